@@ -1,0 +1,211 @@
+"""Settings, from the environment or `.env`. They come in groups, so that a service loads only its own secrets."""
+
+import hashlib
+import hmac
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+import platformdirs
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from shared.errors import OperatorError
+
+ZAI_URL = "https://api.z.ai/api/anthropic"
+TELEGRAM_URL = "https://api.telegram.org"
+
+
+def _url(*schemes: str) -> AfterValidator:
+    def check(value: Any) -> Any:
+        text = value.get_secret_value() if isinstance(value, SecretStr) else value
+        try:
+            parts = urlsplit(text)
+            parts.port  # noqa: B018 - raises if the port is not a number
+        except ValueError:
+            raise ValueError("must be a well-formed address") from None
+        if parts.scheme not in schemes or (parts.scheme.startswith("http") and not parts.hostname):
+            raise ValueError("must be an address that starts with " + " or ".join(f"{s}://" for s in schemes))
+        return value if isinstance(value, SecretStr) else value.rstrip("/")
+
+    return AfterValidator(check)
+
+
+def _shaped(pattern: str, advice: str) -> AfterValidator:
+    def check(value: SecretStr) -> SecretStr:
+        if not re.fullmatch(pattern, value.get_secret_value()):
+            raise ValueError(advice)
+        return value
+
+    return AfterValidator(check)
+
+
+def _zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError("must be a time zone such as Europe/Berlin") from None
+
+
+def _split(value: Any) -> Any:
+    return [part.strip().lower() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+def _bare_key(value: Any) -> Any:
+    """z.ai's own tools keep the key as {"apiKey": "..."}."""
+    if not (isinstance(value, str) and value.startswith("{")):
+        return value
+    try:
+        return json.loads(value)["apiKey"] or ""
+    except (ValueError, KeyError):
+        raise ValueError('must be the bare key or {"apiKey": "..."}') from None
+
+
+HttpUrl = Annotated[str, _url("https", "http")]
+Port = Annotated[int, Field(ge=1, le=65535)]
+Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
+ApiKey = Annotated[SecretStr, BeforeValidator(_bare_key), _shaped(r"[!-~]+", "must be a key, without spaces")]
+
+
+class Group(BaseSettings):
+    """Settings that are loaded together. A secret `x` has a twin `x_file`, which names a file that holds it."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="SAYSO_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        hide_input_in_errors=True,
+        protected_namespaces=(),
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_secret_files(cls, values: dict[str, Any]) -> dict[str, Any]:
+        for twin in [name for name in cls.model_fields if name.endswith("_file") and values.get(name)]:
+            secret = twin.removesuffix("_file")
+            if values.get(secret):
+                raise ValueError(f"Set SAYSO_{secret.upper()} or SAYSO_{twin.upper()}, not both")
+            try:
+                values[secret] = Path(values[twin]).expanduser().read_text(encoding="utf-8-sig").strip()
+            except (OSError, UnicodeError):
+                raise ValueError(f"SAYSO_{twin.upper()} must name a readable text file") from None
+        return values
+
+
+class Settings(Group):
+    """What every service and command needs."""
+
+    home: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+        default_factory=lambda: platformdirs.user_data_path("sayso")
+    )
+    database_url: Annotated[SecretStr, _url("postgresql", "postgres")] | None = None
+    database_url_file: Path | None = None
+    redis_url: Annotated[SecretStr, _url("redis", "rediss", "unix")] | None = None
+    redis_url_file: Path | None = None
+    host: str = "127.0.0.1"
+    port: Port = 8480
+    web_host: str = "127.0.0.1"
+    web_port: Port = 8481
+    web_url: HttpUrl | None = None
+    flower_host: str = "127.0.0.1"
+    flower_port: Port = 5555
+    user_messages_per_minute: int = Field(default=30, ge=0)
+    plugins_off: Names = Field(default_factory=list)
+    timezone: Annotated[str, AfterValidator(_zone)] = "Europe/Berlin"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
+
+    @property
+    def web_address(self) -> str:
+        """Where a browser finds the web chat."""
+        host = "127.0.0.1" if self.web_host in ("0.0.0.0", "::") else self.web_host
+        return self.web_url or f"http://{f'[{host}]' if ':' in host else host}:{self.web_port}"
+
+
+class TelegramSettings(Group):
+    """With no token, only the web channel runs."""
+
+    telegram_token: (
+        Annotated[SecretStr, _shaped(r"[0-9]{1,18}:[A-Za-z0-9_-]+", "must be a token from @BotFather, as 123:ABC")]
+        | None
+    ) = None
+    telegram_token_file: Path | None = None
+    telegram_api_url: HttpUrl = TELEGRAM_URL
+    telegram_sends_per_second: float = Field(default=30, ge=0, allow_inf_nan=False)
+    telegram_concurrency: int = Field(default=100, ge=1)
+
+
+class WebhookSettings(TelegramSettings):
+    """With no public address, the ingress polls."""
+
+    public_url: HttpUrl | None = None
+    telegram_webhook_secret: (
+        Annotated[SecretStr, _shaped(r"[A-Za-z0-9_-]{1,256}", "must be 1 to 256 letters, digits, _ or -")] | None
+    ) = None
+    telegram_webhook_secret_file: Path | None = None
+
+    @model_validator(mode="after")
+    def _telegram_can_call(self) -> Self:
+        if self.public_url and self.telegram_api_url == TELEGRAM_URL:
+            parts = urlsplit(self.public_url)
+            if parts.scheme != "https" or parts.port not in (None, 443, 80, 88, 8443):
+                raise ValueError("SAYSO_PUBLIC_URL must be HTTPS on port 443, 80, 88 or 8443; unset it to poll instead")
+        return self
+
+    @property
+    def webhook_secret(self) -> str | None:
+        """Derived from the token unless given, so that every copy of the ingress agrees on it."""
+        if self.telegram_webhook_secret:
+            return self.telegram_webhook_secret.get_secret_value()
+        if self.telegram_token:
+            return hmac.new(self.telegram_token.get_secret_value().encode(), b"webhook", hashlib.sha256).hexdigest()
+        return None
+
+
+class ModelSettings(Group):
+    """With no key and no address, the built-in interpreter answers."""
+
+    model_api_key: ApiKey | None = None
+    model_api_key_file: Path | None = None
+    model_url: HttpUrl | None = None
+    model_name: str = "glm-5.2"
+    model_timeout: float = Field(default=20, gt=0, le=600)
+    model_concurrency: int = Field(default=4, ge=1)
+    model_allowed_hosts: Names = Field(default_factory=list)
+    model_extra_fields: Annotated[dict[str, Any], NoDecode, BeforeValidator(json.loads)] | None = None
+
+    @model_validator(mode="after")
+    def _provider_is_usable(self) -> Self:
+        if self.model_url:
+            self.check_host("SAYSO_MODEL_URL", self.model_url, default=ZAI_URL)
+            if not self.model_api_key:
+                raise ValueError("SAYSO_MODEL_URL needs SAYSO_MODEL_API_KEY; any word does if the server checks none")
+        return self
+
+    def check_host(self, setting: str, url: str, default: str) -> None:
+        """People's words go to this address, so anything but the default host over HTTPS needs an allowance."""
+        parts = urlsplit(url)
+        is_default = parts.scheme == "https" and parts.hostname == urlsplit(default).hostname
+        if not is_default and parts.hostname not in self.model_allowed_hosts:
+            raise ValueError(f"{setting} is not allowed until you add {parts.hostname} to SAYSO_MODEL_ALLOWED_HOSTS")
+
+
+G = TypeVar("G", bound=Group)
+
+
+def load(group: type[G]) -> G:
+    """Read one group, or raise an OperatorError that names the bad setting and does not quote it."""
+    try:
+        return group()
+    except UnicodeError:
+        raise OperatorError("Save .env as UTF-8 text.") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        reason = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
+        name = f"SAYSO_{str(first['loc'][0]).upper()} " if first["loc"] else ""
+        joint = "" if not name or reason.startswith("must") else "is not valid: "
+        raise OperatorError(f"{name}{joint}{reason}.") from None
