@@ -1,0 +1,86 @@
+"""A model behind an Anthropic-style Messages API."""
+
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+import orjson
+import structlog
+
+from services.runtime.model import failures, replies
+from services.runtime.provider import ModelError, Request, ToolCall
+from shared import strict_json
+from shared.errors import OperatorError
+from shared.http import MEGABYTE, HttpClient, HttpError, TimedOut, TooLarge
+from shared.settings import ZAI_URL, ModelSettings
+
+log = structlog.get_logger()
+
+
+class ModelClient:
+    """One attempt for each request, within one deadline."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        if settings.model_api_key is None:
+            raise OperatorError("Set SAYSO_MODEL_API_KEY to the model provider's key.")
+        url = settings.model_url or ZAI_URL
+        self.name = urlsplit(url).hostname or ""
+        self.model = settings.model_name
+        self._timeout = settings.model_timeout
+        self._extra_fields = extra_fields(self.name, self.model, settings.model_extra_fields or {})
+        headers = {
+            "Content-Type": "application/json",
+            "anthropic-version": "2023-06-01",
+            "x-api-key": settings.model_api_key.get_secret_value(),
+        }
+        self._http = HttpClient(url.removesuffix("/v1/messages").removesuffix("/v1"), headers)
+
+    def ask(self, request: Request) -> ToolCall | str:
+        """Make one call and return the tool call, or else the text. Raises ModelError."""
+        body = {
+            "model": self.model,
+            "max_tokens": request.max_tokens,
+            "tool_choice": {"type": "auto"},  # Forcing a call is ignored by some providers and refused by others.
+            **self._extra_fields,
+            "tools": [request.tool],
+            "system": request.system,
+            "messages": request.messages,
+        }
+        status, answer = self._post(orjson.dumps(body))
+        match answer:
+            case {"type": "message"} if status == 200:
+                return replies.parse(answer, request.tool)
+        failure = failures.classify(status, answer)
+        if failure.alert:
+            log.warning(
+                failure.alert, provider=self.name, model=self.model, status=status, provider_code=failure.number
+            )
+        raise ModelError(failure.code)
+
+    def _post(self, body: bytes) -> tuple[int, Any]:
+        """Return the status and the JSON that came with it, if any."""
+        try:
+            response = self._http.request("POST", "/v1/messages", content=body, timeout=self._timeout, limit=MEGABYTE)
+        except TimedOut:
+            raise ModelError("model_timeout") from None
+        except TooLarge:
+            raise ModelError("model_invalid_output") from None
+        except HttpError as error:
+            log.warning("model_unreachable", provider=self.name, reason=str(error))
+            raise ModelError("model_unavailable") from None
+        try:
+            return response.status_code, strict_json.loads(response.content)
+        except ValueError:
+            return response.status_code, None
+
+
+def extra_fields(host: str, model: str, overrides: dict[str, Any]) -> dict[str, Any]:
+    """Ask z.ai to think as little as this model can. The operator's fields win, and a null removes one."""
+    fields: dict[str, Any] = {}
+    version = re.match(r"glm-(\d+)(?:\.(\d+))?", model.lower())
+    if version and host == urlsplit(ZAI_URL).hostname:
+        if (int(version[1]), int(version[2] or 0)) < (5, 3):
+            fields = {"thinking": {"type": "disabled"}}
+        else:
+            fields = {"thinking": {"type": "enabled", "budget_tokens": 2048}, "output_config": {"effort": "low"}}
+    return {name: value for name, value in (fields | overrides).items() if value is not None}
