@@ -173,7 +173,7 @@ class ModelSettings(Group):
     model_api_key_file: Path | None = None
     model_url: HttpUrl | None = None
     model_name: str = "glm-5.2"
-    model_timeout: float = Field(default=20, gt=0, le=600)
+    model_timeout: float = Field(default=20, gt=0, le=240)
     model_concurrency: int = Field(default=4, ge=1)
     model_allowed_hosts: Names = Field(default_factory=list)
     model_extra_fields: Annotated[dict[str, Any], NoDecode, BeforeValidator(json.loads)] | None = None

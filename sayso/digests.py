@@ -1,0 +1,39 @@
+"""Every digest and hash, over one canonical JSON, so that the same input gives the same result on any machine."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from sayso.manifest import Manifest
+
+canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode
+
+
+def hash_bytes(data: bytes) -> str:
+    return f"sha256:{hashlib.sha256(data).hexdigest()}"
+
+
+def hash_text(text: str) -> str:
+    return hash_bytes(text.encode())
+
+
+def digest(value: Any) -> str:
+    return hash_text(canonical(value))
+
+
+def schema_digest(manifest: Manifest) -> str:
+    """What the plugin's actions take and may do."""
+    return digest([[a.name, a.effect, a.permission, a.recovery, a.schema] for a in manifest.actions])
+
+
+def build_digest(manifest: Manifest, source: Path) -> str:
+    """The manifest and every file of the plugin, which is one module or one package's folder."""
+    root, paths = (source, source.rglob("*")) if source.is_dir() else (source.parent, [source])
+    files = {}
+    for path in paths:
+        name = path.relative_to(root)
+        if path.is_file() and not any(part == "__pycache__" or part.startswith(".") for part in name.parts):
+            files[name.as_posix()] = hash_bytes(path.read_bytes())
+    return digest({"manifest": asdict(manifest), "files": files})

@@ -1,0 +1,105 @@
+"""One definition, from which a plugin's manifest, schemas, digests and list of access all come."""
+
+import inspect
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, get_type_hints
+
+from sayso.actions import Action, Proposal
+from sayso.digests import build_digest, schema_digest
+from sayso.manifest import ActionManifest, Manifest
+
+ROLES = ("admin", "operator")
+CHANNELS = ("telegram_private", "web")
+METHODS = ("answer", "preview", "execute", "reconcile")
+
+
+@dataclass(frozen=True)
+class Plugin:
+    manifest: Manifest
+    schema_digest: str
+    build_digest: str
+    source: Path
+    classes: dict[str, type[Action]]
+
+
+def define_plugin(
+    *,
+    id: str,
+    version: str,
+    display_name: str,
+    summary: str,
+    instructions: str,
+    actions: Sequence[type[Action]],
+    activation_hints: Sequence[str] = (),
+    examples: Sequence[str] = (),
+    roles: Sequence[str] = ROLES,
+    channels: Sequence[str] = CHANNELS,
+) -> Plugin:
+    """Call this in the plugin's module, or in its package's `__init__.py`.
+
+    The model chooses a plugin by its summary and hints, and only then reads its instructions. `/help` shows the examples.
+    """
+    manifest = Manifest(
+        id=id,
+        version=version,
+        display_name=display_name,
+        summary=summary,
+        activation_hints=list(activation_hints),
+        examples=list(examples),
+        instructions=inspect.cleandoc(instructions),
+        roles=list(roles),
+        channels=list(channels),
+        actions=[_describe(action) for action in actions],
+    )
+    module = Path(sys._getframe(1).f_code.co_filename)
+    source = module.parent if module.name == "__init__.py" else module
+    classes = {described.name: action for described, action in zip(manifest.actions, actions, strict=True)}
+    return Plugin(manifest, schema_digest(manifest), build_digest(manifest, source), source, classes)
+
+
+def _describe(action: type[Action]) -> ActionManifest:
+    schema = action.model_json_schema()
+    described = ActionManifest(
+        name=re.sub("(?<!^)(?=[A-Z])", "_", action.__name__).lower(),
+        description=schema.pop("description", ""),
+        effect="read",
+        permission=action.permission,
+        schema=_plain(schema, schema.pop("$defs", {})),
+        methods={name: _access(getattr(action, name)) for name in METHODS if callable(getattr(action, name, None))},
+    )
+    if not issubclass(action, Proposal):
+        return described
+    return replace(
+        described,
+        effect="proposal",
+        success=action.success,
+        operation=action.operation,
+        destination=action.destination,
+        recovery=action.recovery,
+        date_only=action.date_only,
+    )
+
+
+def _access(method: Any) -> list[str]:
+    hints = get_type_hints(method)
+    parameters = list(inspect.signature(method).parameters)[1:]
+    return [getattr(hints.get(name), "__name__", name) for name in parameters]
+
+
+def _plain(schema: Any, definitions: dict[str, Any], within: tuple[str, ...] = ()) -> Any:
+    """Without generated titles, and with references written out, since some model servers drop `$ref`."""
+    if isinstance(schema, list):
+        return [_plain(item, definitions, within) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if isinstance(reference := schema.get("$ref"), str):
+        if reference in within:
+            raise TypeError("An action's input cannot contain itself; use a list of flat items instead.")
+        schema = definitions[reference.rpartition("/")[2]] | {k: v for k, v in schema.items() if k != "$ref"}
+        within = (*within, reference)
+    # A property that is itself called "title" is a schema, not a string.
+    return {k: _plain(v, definitions, within) for k, v in schema.items() if not (k == "title" and isinstance(v, str))}

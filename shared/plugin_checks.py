@@ -1,0 +1,98 @@
+"""What must hold of a plugin before Sayso will start with it."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from sayso.actions import HERE, Recovery
+from sayso.digests import build_digest, schema_digest
+from sayso.manifest import ActionManifest, Manifest
+from sayso.plugin import CHANNELS, ROLES, Plugin
+from shared.permissions import PERMISSIONS
+
+NAME = re.compile("[a-z][a-z0-9_]{0,31}")
+MOST_HINTS, LONGEST_HINT, LONGEST_SUMMARY = 8, 60, 200
+# What each method may ask for, and the permission that the action then needs.
+ACCESS: dict[str, dict[str, str | None]] = {
+    "answer": {"Person": None},
+    "preview": {"Person": None},
+    "execute": {"Person": None, "OwnTodos": "todo:create:self"},
+    "reconcile": {"Person": None},
+}
+
+
+def faults(plugin: Plugin) -> Iterator[str]:
+    manifest = plugin.manifest
+    yield from _identity(manifest)
+    yield from (f"the role {role!r} is unknown" for role in manifest.roles if role not in ROLES)
+    yield from (f"the channel {channel!r} is unknown" for channel in manifest.channels if channel not in CHANNELS)
+    for action in manifest.actions:
+        yield from (f"its action {action.name} {fault}" for fault in _action(action))
+    for kind, stated, computed in (
+        ("schema", plugin.schema_digest, schema_digest(manifest)),
+        ("build", plugin.build_digest, build_digest(manifest, plugin.source)),
+    ):
+        if not re.fullmatch("sha256:[0-9a-f]{64}", stated):
+            yield f"its {kind} digest is malformed"
+        elif stated != computed:
+            yield f"its {kind} digest does not match its definition"
+
+
+def _identity(manifest: Manifest) -> Iterator[str]:
+    if not NAME.fullmatch(manifest.id):
+        yield "its id must be up to 32 lowercase letters, digits or _, starting with a letter"
+    if not re.fullmatch(r"[0-9]+\.[0-9]+\.[0-9]+", manifest.version):
+        yield "its version must look like 1.0.0"
+    for part in ("display_name", "summary", "instructions", "actions", "roles", "channels"):
+        value = getattr(manifest, part)
+        if not (value.strip() if isinstance(value, str) else value):
+            yield f"it has no {part}"
+    if len(manifest.summary) > LONGEST_SUMMARY:
+        yield f"its summary must be at most {LONGEST_SUMMARY} characters"
+    hints = manifest.activation_hints
+    if len(hints) > MOST_HINTS or any(len(hint) > LONGEST_HINT for hint in hints):
+        yield f"it may have at most {MOST_HINTS} hints of {LONGEST_HINT} characters"
+    if len({action.name for action in manifest.actions}) < len(manifest.actions):
+        yield "two of its actions have the same name"
+
+
+def _action(action: ActionManifest) -> Iterator[str]:
+    if not NAME.fullmatch(action.name):
+        yield "needs a class name of up to 32 ASCII letters and digits"
+    if not action.description:
+        yield "needs a docstring, which tells the model what it does"
+    if action.schema.get("type") != "object" or not _is_closed(action.schema):
+        yield "has an open schema: give every value a type, and every nested model extra='forbid'"
+    if action.permission and action.permission not in PERMISSIONS:
+        yield f"names the unknown permission {action.permission!r}"
+    for method, wanted in action.methods.items():
+        for name in wanted:
+            if name not in ACCESS[method]:
+                yield f"asks for {name} in {method}(), which can only be given {' or '.join(ACCESS[method])}"
+            elif ACCESS[method][name] not in (None, action.permission):
+                yield f"needs the permission {ACCESS[method][name]!r} to use {name}"
+    if action.effect == "read":
+        if set(action.methods) != {"answer"}:
+            yield "is a read, so it must define answer() and execute nothing"
+        return
+    if not action.permission:
+        yield "needs a permission"
+    yield from (f"needs {method}()" for method in ("preview", "execute") if method not in action.methods)
+    if action.destination != HERE and action.recovery not in get_args(Recovery):
+        yield f"acts outside Sayso, so it needs a recovery mode: {', '.join(get_args(Recovery))}"
+
+
+def _is_closed(schema: Any) -> bool:
+    """Whether no object with undeclared keys fits the schema, at any depth."""
+    if not isinstance(schema, dict):
+        return schema is False
+    options = [*schema.get("anyOf", []), *schema.get("oneOf", []), *schema.get("allOf", [])]
+    inside = [*options, *schema.get("properties", {}).values(), *schema.get("prefixItems", [])]
+    stated = schema.get("type", [])
+    types = [stated] if isinstance(stated, str) else stated
+    if "object" in types and (schema.get("additionalProperties") is not False or "patternProperties" in schema):
+        return False
+    if "array" in types and schema.get("maxItems", -1) != len(schema.get("prefixItems", [])):
+        inside.append(schema.get("items", True))
+    is_typed = bool(types or options or "enum" in schema or "const" in schema)
+    return is_typed and all(map(_is_closed, inside))
