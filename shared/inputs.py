@@ -1,0 +1,57 @@
+"""What a person can send, once a channel has taken its own details off."""
+
+import re
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+from uuid import UUID
+
+LONGEST_TEXT = 4096
+COMMAND = re.compile(r"/([A-Za-z0-9_]{1,32})(?:\s+(.*))?", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    excerpt: str = ""
+    """Somebody else's words, forwarded or quoted."""
+    reply_to: str | None = None
+    """The outbox's external id of the message of ours that this answers."""
+    kind: Literal["message"] = "message"
+    needs_model: ClassVar[bool] = True
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    words: str = ""
+    kind: Literal["command"] = "command"
+    needs_model: ClassVar[bool] = False
+
+
+@dataclass(frozen=True)
+class Unsupported:
+    what: Literal["edit", "other"]
+    kind: Literal["unsupported"] = "unsupported"
+    needs_model: ClassVar[bool] = False
+
+
+@dataclass(frozen=True)
+class Tap:
+    """A button that the runtime must answer. Its presentation is already closed, so it comes only once."""
+
+    action: str
+    value: object
+    message_id: UUID
+    draft_id: UUID | None
+    obstacle: Literal["expired", "conflicted", "unapplied"] | None
+    """For Approve: why nothing was run."""
+    kind: Literal["tap"] = "tap"
+
+
+Body = Text | Command | Unsupported
+
+
+def read_typed(text: str) -> Text | Command:
+    """For a channel that does not mark commands itself."""
+    command = COMMAND.fullmatch(text)
+    return Command(command[1].lower(), command[2] or "") if command else Text(text)

@@ -1,0 +1,105 @@
+"""The way in, for every channel: a person's input is stored, or their tap is taken."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+from uuid import UUID
+
+from shared.batching import Batcher
+from shared.database import Database, load_sql
+from shared.doorbells import Doorbells
+from shared.ids import new_id
+from shared.inputs import Body
+from shared.messages import read_button_data
+from shared.registry import Registry
+
+ACCEPT_INPUTS = load_sql(__file__, "accept_inputs")
+TAKE_TAPS = load_sql(__file__, "take_taps")
+
+Channel = Literal["telegram_private", "web"]
+Verdict = Literal["accepted", "repeated", "limited", "stranger"]
+
+TOO_FAST = "That is more messages than I take in a minute, so I skipped the latest. Wait a minute and send it again."
+TOO_LATE = "That was already approved, and submitted work cannot be called back."
+NOT_YOURS = "This button is no longer available."
+# What the person is told at once, by the tap's verdict. A repeated Approve is told its attempt's state.
+TOASTS = {
+    "approved": "Approved",
+    "passed": "",
+    "busy": "One moment: I am still answering your last message. Then tap again.",
+    "closed": "These buttons are no longer active.",
+    "forbidden": "You are no longer allowed to do this. Nothing was saved.",
+    "too_late": TOO_LATE,
+    "unknown": NOT_YOURS,
+    "queued": "Already approved. I am working on it.",
+    "executing": "Already approved. I am working on it.",
+    "succeeded": "Already done.",
+    "failed_safe": "That did not work, and nothing was saved.",
+    "outcome_unknown": "Already approved, but I cannot tell whether it went through.",
+    "manually_resolved": "Already approved, and an admin has settled it.",
+}
+
+
+@dataclass(frozen=True)
+class NewInput:
+    key: str
+    """The same for every delivery of this input."""
+    channel: Channel
+    address: str
+    body: Body
+    needs_model: bool
+    sent_at: datetime.datetime
+    thread_id: int | None
+
+
+@dataclass(frozen=True)
+class NewTap:
+    key: str
+    channel: Channel
+    address: str
+    presentation_id: UUID
+    choice: int
+    attempt_id: UUID = field(default_factory=new_id)
+
+
+class Intake:
+    """Both methods raise DatabaseUnavailable, and both are safe to repeat with the same key."""
+
+    def __init__(
+        self, db: Database, doorbells: Doorbells, registry: Registry, channel: Channel, per_minute: int
+    ) -> None:
+        self._db = db
+        self._doorbells = doorbells
+        self._contracts = list(registry.contracts)
+        self._channel = channel
+        self._per_minute = per_minute
+        self._accept = Batcher(self._accept_inputs, key=lambda new: new.address)
+        self._take = Batcher(self._take_taps, key=lambda tap: tap.address)
+
+    def accept(
+        self, key: str, address: str, body: Body, sent_at: datetime.datetime, thread_id: int | None = None
+    ) -> Verdict:
+        return self._accept(NewInput(key, self._channel, address, body, body.needs_model, sent_at, thread_id))
+
+    def tap(self, key: str, address: str, data: str) -> str:
+        """Returns the toast, which may be empty."""
+        press = read_button_data(data)
+        return TOASTS[self._take(NewTap(key, self._channel, address, *press))] if press else NOT_YOURS
+
+    def _accept_inputs(self, inputs: Sequence[NewInput]) -> list[Verdict]:
+        rows = self._db.run(ACCEPT_INPUTS, inputs=list(inputs), per_minute=self._per_minute)
+        verdicts = {row["key"]: row["verdict"] for row in rows}
+        if "accepted" in verdicts.values():
+            self._doorbells.ring("runtime")
+        return [verdicts.get(new.key, "stranger") for new in inputs]
+
+    def _take_taps(self, taps: Sequence[NewTap]) -> list[str]:
+        """A stranger, or someone with another person's button, learns nothing: it is simply unknown."""
+        rows = self._db.run(TAKE_TAPS, taps=list(taps), contracts=self._contracts)
+        verdicts = {row["key"]: row["verdict"] for row in rows}
+        if "approved" in verdicts.values():
+            self._doorbells.ring("executor")
+        if "passed" in verdicts.values():
+            self._doorbells.ring("runtime")
+        return [verdicts.get(tap.key, "unknown") for tap in taps]

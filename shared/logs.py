@@ -1,0 +1,108 @@
+"""Logs hold ids, codes and durations. Secrets and conversation text are kept out of them here."""
+
+import logging
+import re
+import sys
+import traceback
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import gevent
+import structlog
+from structlog.typing import EventDict, Processor
+
+HIDDEN = "[hidden]"
+PRIVATE_KEY = re.compile(
+    r"(?i)(^|[_-])(token|key|apikey|secret|password|authorization|cookie|nonce|text|body|prompt|payload|description)$"
+)
+PRIVATE_VALUE = re.compile(
+    r"""(?x)
+      \d{5,}(:|%3A)[\w-]{20,}           # a bot token
+    | (?<=://)[^/\s@]*:[^/\s]*(?=@)     # a login in an address
+    | (?<=password=)[^\s&]+
+    | (?<=Bearer\ )\S+
+    | (?<=/login/)[\w-]+ | (?<=/calendar/)[\w-]+ | (?<=start=)[\w-]+
+    """
+)
+# Below warning these quote addresses, statements or rows.
+TALKATIVE = ("httpx", "httpcore", "sqlalchemy", "psycopg", "alembic", "celery", "kombu", "redis", "werkzeug")
+
+log = structlog.get_logger()
+
+
+def redact(value: Any) -> Any:
+    """Hide secrets by the name of their key and by their shape, at any depth."""
+    if isinstance(value, Mapping):
+        return {key: HIDDEN if PRIVATE_KEY.search(str(key)) else redact(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | set):
+        return [redact(item) for item in value]
+    if isinstance(value, BaseException):
+        return describe(value)
+    if value is None or isinstance(value, int | float):
+        return value
+    return PRIVATE_VALUE.sub(HIDDEN, str(value))
+
+
+def describe(error: BaseException) -> str:
+    """An error's type and place. Never its message, since Postgres, pydantic and HTTP errors all quote values."""
+    sqlstate = getattr(getattr(error, "orig", error), "sqlstate", None)
+    frames = [f"{Path(frame.f_code.co_filename).name}:{line}" for frame, line in traceback.walk_tb(error.__traceback__)]
+    return " ".join(filter(None, [type(error).__name__, sqlstate, " > ".join(frames[-20:])]))
+
+
+def _redact_record(_logger: Any, _level: str, record: EventDict) -> EventDict:
+    if exc_info := record.pop("exc_info", None):
+        record["error"] = exc_info[1] if isinstance(exc_info, tuple) else sys.exception()
+    return {key: item if key.startswith("_") else redact({key: item})[key] for key, item in record.items()}
+
+
+def configure_logs(service: str, level: str) -> None:
+    """Send every record, ours or a library's, and every uncaught error, through redaction to stderr."""
+
+    def name_service(_logger: Any, _level: str, record: EventDict) -> EventDict:
+        return {"service": service, **record}
+
+    steps: list[Processor] = [
+        structlog.stdlib.ProcessorFormatter.remove_processors_meta,
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso"),
+        name_service,
+        _redact_record,
+        structlog.processors.LogfmtRenderer(key_order=["timestamp", "level", "service", "event"], bool_as_flag=False),
+    ]
+    handler = logging.StreamHandler()
+    handler.setFormatter(structlog.stdlib.ProcessorFormatter(processors=steps))
+    logging.basicConfig(handlers=[handler], level=level.upper(), force=True)
+    logging.raiseExceptions = False  # Its report of a bad record prints the record's arguments.
+    logging.captureWarnings(True)
+    for name in TALKATIVE:
+        logging.getLogger(name).setLevel(max(logging.WARNING, logging.root.level))
+    structlog.configure(
+        processors=[structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        logger_factory=structlog.stdlib.LoggerFactory(),
+        wrapper_class=structlog.make_filtering_bound_logger(logging.root.level),
+        cache_logger_on_first_use=True,
+    )
+    sys.excepthook = lambda _type, error, _traceback: log.error("uncaught", error=error)
+    hub: Any = gevent.get_hub()
+    hub.print_exception = lambda _context, _type, error, _traceback: log.error("uncaught", error=error)
+
+
+class Outage:
+    """Logs a failure that repeats once when it begins, and once when it ends."""
+
+    def __init__(self, of: str) -> None:
+        self.of = of
+        self.cause: str | None = None
+
+    def begin(self, cause: BaseException | str) -> None:
+        name = cause if isinstance(cause, str) else type(cause).__name__
+        if self.cause is None:
+            log.warning("outage_began", of=self.of, cause=name)
+        self.cause = name
+
+    def end(self) -> None:
+        if self.cause is not None:
+            log.warning("outage_ended", of=self.of)
+        self.cause = None

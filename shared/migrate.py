@@ -1,0 +1,50 @@
+"""Brings a database up to this release's schema."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, NullPool, exc, text
+
+from shared.database import create_engine
+from shared.errors import OperatorError
+from shared.roles import grant_roles
+
+SCHEMA_VERSION = "0001"
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+
+def schema_version(connection: Connection) -> str | None:
+    if not connection.scalar(text("SELECT to_regclass('alembic_version')")):
+        return None
+    version: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return version
+
+
+def migrate(database_url: str) -> None:
+    """All or nothing, and safe to run from several processes at once."""
+    try:
+        with create_engine(database_url, poolclass=NullPool).begin() as connection:
+            connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('sayso migrate'))"))
+            version = schema_version(connection) or ""
+            if version > SCHEMA_VERSION:
+                raise OperatorError("This database belongs to a newer Sayso: upgrade Sayso, or restore a backup.")
+            if version < SCHEMA_VERSION:
+                _upgrade(connection)
+            grant_roles(connection)
+    except exc.OperationalError:
+        raise OperatorError("Postgres did not answer or refused the login: check SAYSO_DATABASE_URL.") from None
+    except exc.ProgrammingError as error:
+        if getattr(error.orig, "sqlstate", None) != "42501":
+            raise
+        raise OperatorError(
+            "To migrate, SAYSO_DATABASE_URL needs a user who owns the database and has CREATEROLE."
+        ) from None
+
+
+def _upgrade(connection: Connection) -> None:
+    # Alembic is heavy, and most starts have nothing to upgrade.
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, "head")

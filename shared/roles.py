@@ -1,0 +1,73 @@
+"""A Postgres role for each service, with only the grants that its work needs."""
+
+from sqlalchemy import Connection, text
+
+LEASE = "due_at, lease_owner, lease_generation, tries"
+
+# What shared/intake.py needs: store a person's input, and claim their approval.
+INTAKE = [
+    "SELECT ON people, chats, proposal_authority, live_workers, tasks",
+    "UPDATE (revision, needs_model, due_at, thread_id, blocked) ON chats",
+    "SELECT, INSERT ON seen",
+    "SELECT (chat_id, revision, sent_at), INSERT ON inputs",
+    "SELECT, UPDATE (state, pressed) ON presentations",
+    "SELECT, UPDATE (state) ON proposals",
+    "SELECT (id), UPDATE (state, updated_at) ON drafts",
+    "SELECT (proposal_id, state, receipt), INSERT ON attempts",
+    "SELECT, UPDATE (used_at) ON codes",
+    "INSERT ON audit",
+]
+
+GRANTS = {
+    "ingress": [*INTAKE, "INSERT, UPDATE (address) ON chats"],
+    "web": [
+        *INTAKE,
+        "SELECT ON inputs, outbox",
+        "SELECT, INSERT, DELETE ON browsers",
+        "UPDATE (signed_in_at) ON people",
+    ],
+    "runtime": [
+        "SELECT ON people, chats, inputs, live_workers, tasks",
+        "UPDATE (timezone) ON people",
+        f"UPDATE (conversation_id, answered, unapplied, needs_model, {LEASE}) ON chats",
+        "SELECT, INSERT ON events",
+        "SELECT, INSERT, UPDATE ON summaries, drafts",
+        "SELECT, INSERT, UPDATE (status) ON load_receipts",
+        "SELECT, INSERT, UPDATE (state) ON proposals, presentations",
+        "SELECT (chat_id, id, external_id, draft_id), INSERT ON outbox",
+        "INSERT ON context_receipts, codes, audit",
+    ],
+    "executor": [
+        "SELECT ON approved_proposals, proposal_authority, live_workers",
+        f"SELECT, UPDATE (state, receipt, finished_at, {LEASE}) ON attempts",
+        "SELECT (id), INSERT ON tasks",
+        "EXECUTE ON FUNCTION task_matches",
+        "INSERT ON outbox, presentations, audit",
+    ],
+    "notifier": [
+        "SELECT ON chats, live_workers",
+        "UPDATE (blocked) ON chats",
+        f"SELECT, UPDATE (state, body, external_id, unsure, sent_at, {LEASE}) ON outbox",
+    ],
+    "retention": [
+        "SELECT (created_at, tableoid, ctid), DELETE ON seen, codes, browsers, inputs, events, summaries, load_receipts,"
+        " context_receipts, drafts, proposals, presentations, outbox, attempts, audit",
+        "SELECT (state) ON attempts",
+    ],
+}
+
+
+def grant_roles(connection: Connection) -> None:
+    """Make the roles and their grants match GRANTS, whatever they were before."""
+    quote = connection.dialect.identifier_preparer.quote
+    schema = quote(connection.scalar(text("SELECT current_schema()")))
+    for service, grants in GRANTS.items():
+        role = f"sayso_{service}"
+        if not connection.scalar(text("SELECT to_regrole(:role)"), {"role": role}):
+            connection.exec_driver_sql(f"CREATE ROLE {role}; GRANT {role} TO CURRENT_USER")
+        statements = [
+            f"REVOKE ALL ON ALL TABLES IN SCHEMA {schema} FROM {role}",
+            f"GRANT USAGE ON SCHEMA {schema} TO {role}",
+            *(f"GRANT {grant} TO {role}" for grant in grants),
+        ]
+        connection.exec_driver_sql("; ".join(statements))

@@ -1,0 +1,62 @@
+"""Serves a Flask app on gevent, until the process is asked to stop."""
+
+import socket
+from typing import Any
+
+from flask import Flask, request
+from gevent.event import Event
+from gevent.pywsgi import WSGIHandler, WSGIServer
+from werkzeug.exceptions import HTTPException
+
+from shared.database import DatabaseUnavailable
+from shared.errors import OperatorError
+from shared.logs import log
+from shared.signals import GRACE_SECONDS, on_stop
+
+MOST_CONNECTIONS = 5000
+SILENCE_SECONDS = 75
+PLAIN_TEXT = {"Content-Type": "text/plain; charset=utf-8"}
+
+
+def new_app(name: str, **options: Any) -> Flask:
+    """An app whose failures give a plain answer, and log neither the path nor the body."""
+    app = Flask(name, **options)
+
+    @app.errorhandler(DatabaseUnavailable)
+    def unavailable(_error: DatabaseUnavailable) -> tuple[str, int, dict[str, str]]:
+        return "Sayso cannot reach its database. Try again in a moment.", 503, PLAIN_TEXT
+
+    @app.errorhandler(Exception)
+    def failed(error: Exception) -> tuple[str, int, dict[str, str]]:
+        if isinstance(error, HTTPException):
+            return error.description or error.name, error.code or 500, dict(error.get_headers()) | PLAIN_TEXT
+        log.error("request_failed", endpoint=request.endpoint, error=error)
+        return "Something went wrong on our side.", 500, PLAIN_TEXT
+
+    return app
+
+
+class Handler(WSGIHandler):
+    def handle(self) -> None:
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.socket.settimeout(SILENCE_SECONDS)
+        super().handle()
+
+    def log_request(self) -> None:
+        """Paths can hold sign-in codes."""
+
+    def log_error(self, msg: str, *args: object) -> None:
+        """A malformed request would be quoted."""
+
+
+def serve(app: Flask, host: str, port: int, setting: str, stopping: Event | None = None) -> None:
+    """`setting` names the port in an error. `stopping` is set once a stop is asked for, so long requests can end."""
+    server = WSGIServer((host, port), app, handler_class=Handler, spawn=MOST_CONNECTIONS, backlog=2048, log=None)
+    try:
+        server.start()
+    except OSError:
+        raise OperatorError(f"Cannot listen on {host} port {port}: free it, or change {setting}.") from None
+    stopping = stopping or Event()
+    on_stop(stopping.set)
+    stopping.wait()
+    server.stop(timeout=GRACE_SECONDS)

@@ -1,0 +1,5 @@
+-- hand_back: a worker that was asked to stop returns its leases. That is no failure, so the try is not counted.
+UPDATE {table}
+SET lease_owner = NULL, due_at = now(), tries = tries - 1
+WHERE lease_owner = :worker AND due_at IS NOT NULL
+RETURNING 1

@@ -1,0 +1,94 @@
+-- take_taps: close a presentation, once, for the person it was shown to.
+-- A clean Approve also claims the proposal and queues its attempt. Any other press becomes an input for the runtime.
+-- Locking the chat orders the tap against messages and turns; locking the presentation reads its latest state.
+WITH sender AS (
+    SELECT tap.*, chats.id AS chat_id, chats.person_id, chats.revision, chats.answered, chats.unapplied
+    FROM json_to_recordset(:taps)
+        AS tap (key text, channel text, address text, presentation_id uuid, choice int, attempt_id uuid)
+    JOIN chats USING (channel, address)
+    JOIN people ON people.id = chats.person_id AND people.active
+    ORDER BY chats.id
+    FOR NO KEY UPDATE OF chats
+),
+fresh AS (
+    INSERT INTO seen (key) SELECT key FROM sender ON CONFLICT DO NOTHING RETURNING key
+),
+pressed AS (
+    SELECT
+        sender.*, shown.state, shown.pressed, shown.message_id, shown.draft_id, shown.proposal_id,
+        shown.choices -> choice ->> 'action' AS action, shown.choices -> choice -> 'value' AS value,
+        proposal.payload_hash,
+        CASE
+            WHEN shown.choices -> choice ->> 'action' <> 'approve' THEN NULL
+            WHEN proposal.state IS DISTINCT FROM 'presented' OR proposal.expires_at <= now() THEN 'expired'
+            WHEN proposal.contract_digest NOT IN (SELECT json_array_elements_text(:contracts))
+                OR proposal.payload_hash <> 'sha256:' || encode(sha256(convert_to(proposal.payload, 'UTF8')), 'hex')
+                THEN 'conflicted'
+            WHEN shown.revision < sender.unapplied THEN 'unapplied'
+        END AS obstacle
+    FROM sender
+    LEFT JOIN LATERAL (
+        SELECT * FROM presentations WHERE id = sender.presentation_id AND chat_id = sender.chat_id FOR NO KEY UPDATE
+    ) AS shown ON true
+    LEFT JOIN LATERAL (SELECT * FROM proposals WHERE id = shown.proposal_id LIMIT 1) AS proposal ON true
+),
+judged AS (
+    SELECT pressed.*, CASE
+        WHEN action IS NULL THEN 'unknown'
+        WHEN pressed = 'approve' THEN CASE WHEN action = 'approve' THEN 'submitted' ELSE 'too_late' END
+        WHEN state <> 'active' THEN 'closed'
+        WHEN revision > answered OR key NOT IN (SELECT key FROM fresh) THEN 'busy'
+        WHEN action <> 'approve' OR obstacle IS NOT NULL THEN 'passed'
+        WHEN (SELECT allowed FROM proposal_authority WHERE proposal_id = pressed.proposal_id) THEN 'approved'
+        ELSE 'forbidden'
+    END AS verdict
+    FROM pressed
+),
+closed AS (
+    UPDATE presentations
+    SET state = CASE WHEN obstacle IS NULL THEN 'consumed' WHEN obstacle = 'expired' THEN 'expired' ELSE 'revoked' END,
+        pressed = CASE WHEN obstacle IS NULL THEN action END
+    FROM judged
+    WHERE presentations.id = judged.presentation_id AND verdict IN ('approved', 'passed')
+),
+approved AS (
+    SELECT * FROM judged WHERE verdict = 'approved'
+),
+claimed AS (
+    UPDATE proposals SET state = 'claimed' WHERE id = ANY (ARRAY(SELECT proposal_id FROM approved))
+),
+submitted AS (
+    UPDATE drafts SET state = 'submitted', updated_at = now() WHERE id = ANY (ARRAY(SELECT draft_id FROM approved))
+),
+queued AS (
+    INSERT INTO attempts (id, proposal_id, payload_hash, person_id, chat_id, message_id, due_at)
+    SELECT attempt_id, proposal_id, payload_hash, person_id, chat_id, message_id, now() FROM approved
+),
+audited AS (
+    INSERT INTO audit (action, person_id, details)
+    SELECT 'proposal.approved', person_id, json_build_object(
+        'proposal_id', proposal_id, 'attempt_id', attempt_id, 'payload_hash', payload_hash, 'channel', channel
+    )
+    FROM approved
+),
+passed AS (
+    INSERT INTO inputs (chat_id, revision, kind, body, needs_model, sent_at)
+    SELECT chat_id, revision + 1, 'tap', json_build_object(
+        'kind', 'tap', 'action', action, 'value', value, 'message_id', message_id, 'draft_id', draft_id,
+        'obstacle', obstacle
+    ), action = 'say', now()
+    FROM judged
+    WHERE verdict = 'passed'
+),
+raised AS (
+    UPDATE chats SET revision = judged.revision + 1, needs_model = (action = 'say'), due_at = now(), blocked = false
+    FROM judged
+    WHERE chats.id = judged.chat_id AND verdict = 'passed'
+)
+SELECT key, CASE
+    WHEN verdict = 'submitted' THEN coalesce(
+        (SELECT state FROM attempts WHERE proposal_id = judged.proposal_id), 'queued'
+    )
+    ELSE verdict
+END AS verdict
+FROM judged
