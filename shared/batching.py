@@ -1,5 +1,7 @@
 """Group commit: whatever queued while the last statement ran goes into the next one. There is no timer."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Sequence
 from typing import Generic, TypeVar
 
