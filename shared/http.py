@@ -12,7 +12,7 @@ import re
 import socket
 import time
 import urllib.request
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -71,12 +71,11 @@ class HttpClient:
 
         `parts` are those of `httpx.Request`: `headers`, `params`, `content`, `json`, `data` and `files`.
         """
-        headers = self._headers
-        if extra := parts.pop("headers", None):
-            headers = headers.copy()
-            headers.update(extra)
-        bounds = {"total_seconds": timeout, "reply_bytes": limit}
+        headers, bounds = self._headers, {"total_seconds": timeout, "reply_bytes": limit}
         try:
+            if extra := parts.pop("headers", None):
+                headers = headers.copy()
+                headers.update(extra)
             request = httpx.Request(method, self._url(path), headers=headers, extensions=bounds, **parts)
         except (httpx.InvalidURL, UnicodeError):
             raise NotSent("malformed request") from None
@@ -105,7 +104,7 @@ class _Transport(httpx.BaseTransport):
             if expired is not deadline:
                 raise
             raise (NotSent if connection is None else TimedOut)("deadline passed") from None
-        except (OSError, HTTPParseError) as error:
+        except (OSError, ValueError, HTTPParseError) as error:
             raise (NotSent if connection is None else NoReply)(type(error).__name__) from None
         self._idle_since[connection] = time.monotonic()
         return response
@@ -162,7 +161,7 @@ def _on_the_wire(request: httpx.Request) -> bytes:
     return b"\r\n".join([*lines, b"", request.read()])
 
 
-def _pool_factory(origin: httpx.URL) -> functools.partial[ConnectionPool]:
+def _pool_factory(origin: httpx.URL) -> Callable[[], ConnectionPool]:
     host = origin.raw_host.decode()
     options: dict[str, Any] = {"size": MAX_CONNECTIONS, "network_timeout": None}
     if origin.scheme == "http":
