@@ -57,7 +57,7 @@ class Read(Action):
 
 
 class Proposal(Action):
-    """Runs once, after approval. Define `preview(self, ...) -> Preview`, which is pure, and `execute(self, ...) -> Receipt`.
+    """Runs once, after approval. Define a pure `preview(self, ...) -> Preview`, and `execute(self, ...) -> Receipt`.
 
     A method's parameters are its request for access: Sayso passes what their annotations name.
     """

@@ -13,7 +13,7 @@ QUESTION = "x-question"
 
 
 class Unclear(ValueError):
-    """Raise this in a field's validator to ask for the field again. The reason, if any, is shown before the question."""
+    """Raise this in a field's validator to ask for the field again. Its reason is shown before the question."""
 
 
 def ask(question: str, **constraints: Any) -> Any:

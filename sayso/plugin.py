@@ -41,7 +41,7 @@ def define_plugin(
 ) -> Plugin:
     """Call this in the plugin's module, or in its package's `__init__.py`.
 
-    The model chooses a plugin by its summary and hints, and only then reads its instructions. `/help` shows the examples.
+    The model chooses a plugin by its summary and hints, and only then reads its instructions. `/help` lists examples.
     """
     manifest = Manifest(
         id=id,

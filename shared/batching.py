@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 import gevent
 from gevent.event import AsyncResult
@@ -36,7 +36,7 @@ class Batcher(Generic[T, R]):
         if not self._draining:
             self._draining = True
             gevent.spawn_raw(self._drain)
-        return result.get()
+        return cast(R, result.get())
 
     def until_stored(self, item: T) -> R:
         """Wait out an outage, so that finished work is not done again. The job's deadline bounds the wait."""

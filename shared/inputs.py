@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 from uuid import UUID
 
 LONGEST_TEXT = 4096
@@ -40,7 +40,7 @@ class Tap:
     """A button that the runtime must answer. Its presentation is already closed, so it comes only once."""
 
     action: str
-    value: object
+    value: Any
     message_id: UUID
     draft_id: UUID | None
     obstacle: Literal["expired", "conflicted", "unapplied"] | None

@@ -1,8 +1,9 @@
 """What Sayso says, in a form that any channel can show."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
 from pydantic import TypeAdapter
@@ -49,6 +50,26 @@ class Outgoing:
     draft_id: UUID | None = None
 
 
+@dataclass(frozen=True)
+class Choice:
+    """What a button will mean when it is pressed."""
+
+    label: str
+    action: str
+    value: Any = None
+
+
+@dataclass(frozen=True)
+class Presentation:
+    """Buttons, of which one can be pressed once."""
+
+    id: UUID
+    message_id: UUID
+    draft_id: UUID | None
+    proposal_id: UUID | None
+    choices: list[Choice]
+
+
 class Press(NamedTuple):
     """What a button's data stands for."""
 
@@ -56,8 +77,13 @@ class Press(NamedTuple):
     choice: int
 
 
-def button_data(presentation_id: UUID, choice: int) -> str:
-    return f"{presentation_id.hex}{choice:02x}"
+def present(
+    choices: Sequence[Choice], message_id: UUID, draft_id: UUID | None = None, proposal_id: UUID | None = None
+) -> tuple[Presentation, list[Button]]:
+    """A button carries only its presentation's id and its place in it. What it means stays in the database."""
+    id = new_id()
+    buttons = [Button(choice.label, f"{id.hex}{n:02x}", choice.action == "approve") for n, choice in enumerate(choices)]
+    return Presentation(id, message_id, draft_id, proposal_id, list(choices)), buttons
 
 
 def read_button_data(data: str) -> Press | None:
@@ -67,6 +93,12 @@ def read_button_data(data: str) -> Press | None:
 def storable(text: str) -> str:
     """Postgres holds neither a NUL nor half a surrogate pair."""
     return UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def shorten(text: str, length: int) -> str:
+    """One line of at most this many characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else line[: length - 1] + "…"
 
 
 def utf16_length(text: str) -> int:
@@ -95,7 +127,8 @@ def split(message: Message) -> list[Message]:
 
 
 def _cut(text: str) -> list[str]:
-    pieces, start = [], 0
+    pieces: list[str] = []
+    start = 0
     while True:
         # Decoding drops a character that the limit cuts in half.
         piece = text[start : start + PART_SIZE].encode("utf-16-le")[: 2 * PART_SIZE].decode("utf-16-le", "ignore")

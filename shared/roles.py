@@ -19,7 +19,7 @@ INTAKE = [
 ]
 
 GRANTS = {
-    "ingress": [*INTAKE, "INSERT, UPDATE (address) ON chats"],
+    "ingress": [*INTAKE, "INSERT, UPDATE (address) ON chats", "UPDATE (created_at) ON seen"],
     "web": [
         *INTAKE,
         "SELECT ON inputs, outbox",
@@ -50,7 +50,7 @@ GRANTS = {
         f"SELECT, UPDATE (state, body, external_id, unsure, sent_at, {LEASE}) ON outbox",
     ],
     "retention": [
-        "SELECT (created_at, tableoid, ctid), DELETE ON seen, codes, browsers, inputs, events, summaries, load_receipts,"
+        "SELECT (created_at, ctid), DELETE ON seen, codes, browsers, inputs, events, summaries, load_receipts,"
         " context_receipts, drafts, proposals, presentations, outbox, attempts, audit",
         "SELECT (state) ON attempts",
     ],

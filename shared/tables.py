@@ -1,6 +1,6 @@
 """Every table. Legal states, uniqueness and single use are constraints here, not only checks in Python.
 
-Records that retention deletes on their own schedules have no foreign keys between them, so each can go without the rest.
+Records that retention deletes on their own schedules have no foreign keys between them, so each can go alone.
 """
 
 from typing import Any
@@ -217,7 +217,7 @@ drafts = Table(
     Column("shown", JSON(none_as_null=True)),
     required("updated_at", Time, "now()"),
     created_at(),
-    Index(None, "conversation_id", "updated_at"),
+    Index("drafts_open", "conversation_id", "updated_at", postgresql_where="state IN ('collecting', 'ready')"),
 )
 
 # A trigger keeps everything but the state from changing, and the state from changing twice.

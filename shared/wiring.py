@@ -13,6 +13,7 @@ from shared.settings import Settings, load
 class Wiring:
     settings: Settings
     database_url: str
+    redis_url: str
     db: Database
     doorbells: Doorbells
 
@@ -22,5 +23,5 @@ def wire(service: str) -> Wiring:
     configure_logs(service, settings.log_level)
     if not (settings.database_url and settings.redis_url):
         raise OperatorError("Set SAYSO_DATABASE_URL and SAYSO_REDIS_URL, or use `sayso up`.")
-    url = settings.database_url.get_secret_value()
-    return Wiring(settings, url, Database(url, service), Doorbells(settings.redis_url.get_secret_value()))
+    database_url, redis_url = settings.database_url.get_secret_value(), settings.redis_url.get_secret_value()
+    return Wiring(settings, database_url, redis_url, Database(database_url, service), Doorbells(redis_url))

@@ -21,7 +21,8 @@ SWEEP_SECONDS = 1.0
 LEASE_SECONDS = 60.0
 # The sweep keeps the session busy. If the worker freezes or its machine is cut off, Postgres ends it and the lock goes.
 TAKE_LOCK = text(
-    "SELECT pg_advisory_lock(abs(hashtext('sayso ' || :kind)), :worker), set_config('idle_session_timeout', '15s', false)"
+    "SELECT pg_advisory_lock(abs(hashtext('sayso ' || :kind)), :worker),"
+    " set_config('idle_session_timeout', '15s', false)"
 )
 
 
@@ -42,6 +43,8 @@ class Worker(ABC, Generic[Job]):
         self.db = db
         self.doorbells = doorbells
         self.id = 1 + secrets.randbelow(2**31 - 1)
+        self.known_as: list[str] = [self.kind]
+        """The kinds under which `live_workers` lists it."""
         self.workers = 1
         """How many of this kind were alive at the last sweep."""
         self.running: dict[gevent.Greenlet[..., None], Job] = {}
@@ -73,7 +76,8 @@ class Worker(ABC, Generic[Job]):
         while not self._stopping:
             try:
                 with self.db.hold() as session:
-                    session.execute(TAKE_LOCK, {"kind": self.kind, "worker": self.id})
+                    for kind in self.known_as:
+                        session.execute(TAKE_LOCK, {"kind": kind, "worker": self.id})
                     self._serve(session)
                     self._finish()
             except DatabaseUnavailable:

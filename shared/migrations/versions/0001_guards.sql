@@ -1,8 +1,10 @@
 -- Each worker holds an advisory lock on its kind and id for as long as its session lives.
+-- A runtime worker with no model also holds one as an interpreter.
 CREATE VIEW live_workers AS
 SELECT kind, objid::int AS id
 FROM pg_locks
-JOIN unnest(ARRAY['runtime', 'executor', 'notifier']) AS kind ON classid = abs(hashtext('sayso ' || kind))::oid
+JOIN unnest(ARRAY['runtime', 'executor', 'notifier', 'interpreter']) AS kind
+    ON classid = abs(hashtext('sayso ' || kind))::oid
 WHERE locktype = 'advisory' AND objsubid = 2 AND granted
     AND database = (SELECT oid FROM pg_database WHERE datname = current_database());
 

@@ -63,8 +63,8 @@ CREATE TABLE drafts (
     CONSTRAINT drafts_pkey PRIMARY KEY (id),
     CONSTRAINT drafts_known_state CHECK (state IN ('collecting', 'ready', 'submitted', 'abandoned'))
 );
-CREATE INDEX drafts_by_conversation_id_updated_at ON drafts (conversation_id, updated_at);
 CREATE INDEX drafts_by_created_at ON drafts (created_at);
+CREATE INDEX drafts_open ON drafts (conversation_id, updated_at) WHERE state IN ('collecting', 'ready');
 
 CREATE TABLE events (
     chat_id BIGINT NOT NULL,

@@ -1,0 +1,27 @@
+"""Keeps to Telegram's guidance: about one message a second in a chat, and a set number a second overall."""
+
+import time
+
+import gevent
+
+# A chat may get this many at once, as long as it gets no more in as many seconds.
+BURST = 3
+
+
+class Pace:
+    def __init__(self, sends_per_second: float) -> None:
+        """Zero turns all pacing off."""
+        self._rate = sends_per_second
+        self._next_at = 0.0
+
+    def wait(self, burst_began_seconds_ago: float | None, notifiers: int) -> None:
+        """Each live notifier takes an equal share of the overall rate."""
+        if not self._rate:
+            return
+        if burst_began_seconds_ago is not None and burst_began_seconds_ago < BURST:
+            gevent.sleep(BURST - burst_began_seconds_ago)
+        now = time.monotonic()
+        slot = max(now, self._next_at)
+        self._next_at = slot + notifiers / self._rate
+        if slot > now:
+            gevent.sleep(slot - now)

@@ -1,0 +1,84 @@
+"""Delivers one row to Telegram, and decides by the kind of failure whether to try again."""
+
+from typing import Any
+
+from services.notifier.outbox import Delivery, Result
+from services.notifier.rendering import render
+from shared.logs import Outage, log
+from shared.messages import read_message
+from shared.telegram.client import Telegram, TelegramError
+
+# A new message that may have been shown is sent once more, and no further.
+MOST_UNSURE = 2
+LONGEST_BACKOFF = 30
+
+
+class Sender:
+    def __init__(self, telegram: Telegram) -> None:
+        self._telegram = telegram
+        self._outage = Outage("telegram")
+
+    def deliver(self, delivery: Delivery) -> Result:
+        # Message ids mean nothing to another bot.
+        bot, _, message_id = (delivery.target or "").partition(":")
+        is_edit = bot == str(self._telegram.bot_id)
+        try:
+            if is_edit and self._edit(delivery, int(message_id)):
+                return delivery.result("sent", external_id=delivery.target)
+            is_edit = False
+            if delivery.verb == "clear":
+                return delivery.result("dropped")
+            if delivery.unsure >= MOST_UNSURE:
+                return drop(delivery, "unsure_twice")
+            return delivery.result("sent", external_id=f"{self._telegram.bot_id}:{self._send(delivery)}")
+        except TelegramError as error:
+            return self._after(error, delivery, is_edit)
+
+    def _edit(self, delivery: Delivery, message_id: int) -> bool:
+        """False if the edit is refused for good."""
+        try:
+            if delivery.verb == "clear":
+                self._call(
+                    "editMessageReplyMarkup", delivery, message_id=message_id, reply_markup={"inline_keyboard": []}
+                )
+            else:
+                self._call("editMessageText", delivery, message_id=message_id, **render(read_message(delivery.body)))
+        except TelegramError as error:
+            if error.kind not in ("not_modified", "not_editable", "refused"):
+                raise
+            return error.kind == "not_modified"
+        return True
+
+    def _send(self, delivery: Delivery) -> int:
+        content = render(read_message(delivery.body))
+        if delivery.thread_id:
+            try:
+                return int(
+                    self._call("sendMessage", delivery, message_thread_id=delivery.thread_id, **content)["message_id"]
+                )
+            except TelegramError as error:
+                if error.kind != "no_thread":
+                    raise
+        return int(self._call("sendMessage", delivery, **content)["message_id"])
+
+    def _call(self, method: str, delivery: Delivery, **parameters: Any) -> Any:
+        result = self._telegram.call(method, {"chat_id": int(delivery.address or 0), **parameters})
+        self._outage.end()
+        return result
+
+    def _after(self, error: TelegramError, delivery: Delivery, is_edit: bool) -> Result:
+        if error.kind == "blocked":
+            log.info("bot_blocked", chat=delivery.chat_id)
+            return delivery.result("dropped", blocked=True)
+        if error.kind == "throttled":
+            return delivery.result("pending", retry_in=error.retry_after)
+        if error.kind not in ("unreachable", "unavailable", "unauthorized", "no_reply"):
+            return drop(delivery, error.kind)
+        self._outage.begin(error.kind)
+        backoff = min(0.5 * 2 ** min(delivery.tries - 1, 10), LONGEST_BACKOFF)
+        return delivery.result("pending", unsure=error.kind == "no_reply" and not is_edit, retry_in=backoff)
+
+
+def drop(delivery: Delivery, cause: str) -> Result:
+    log.warning("message_dropped", chat=delivery.chat_id, delivery=delivery.id, cause=cause)
+    return delivery.result("dropped")

@@ -1,0 +1,26 @@
+-- settle_deliveries: record what became of each delivery, if no other worker has taken it since.
+-- A finished Telegram row loses its body, which holds button tokens. A web row is announced to the web service.
+WITH settled AS (
+    UPDATE outbox
+    SET state = result.state,
+        lease_owner = NULL,
+        due_at = CASE WHEN result.state = 'pending' THEN now() + make_interval(secs => result.retry_in) END,
+        sent_at = CASE WHEN result.state = 'sent' THEN now() END,
+        external_id = result.external_id,
+        unsure = result.unsure,
+        body = CASE WHEN result.state = 'pending' OR result.is_web THEN outbox.body END
+    FROM json_to_recordset(:results) AS result (
+        chat_id bigint, id bigint, lease_generation bigint, state text, unsure int, external_id text, retry_in float,
+        is_web bool, blocked bool
+    )
+    WHERE (outbox.chat_id, outbox.id, outbox.lease_generation) = (result.chat_id, result.id, result.lease_generation)
+    RETURNING outbox.chat_id, result.is_web, result.blocked
+),
+blocked AS (
+    UPDATE chats SET blocked = true
+    WHERE id = ANY (ARRAY(
+        SELECT id FROM chats WHERE id = ANY (ARRAY(SELECT chat_id FROM settled WHERE blocked))
+        ORDER BY id FOR NO KEY UPDATE
+    ))
+)
+SELECT pg_notify('sayso_web', chat_id::text) FROM settled WHERE is_web

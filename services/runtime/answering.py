@@ -1,0 +1,75 @@
+"""Decides a turn's outcome, by the kind of its first unanswered input."""
+
+from services.runtime.commands import Commands
+from services.runtime.conversing import FAILURES, MOST_TRIES, Conversing, read_retry
+from services.runtime.drafting import Drafting
+from services.runtime.outcome import Outcome
+from services.runtime.provider import Provider
+from services.runtime.taps import answer_tap
+from services.runtime.turn import Input, Turn
+from shared.database import Database
+from shared.inputs import Command, Tap, Text, Unsupported
+from shared.logs import log
+from shared.registry import Registry
+
+UNSUPPORTED = {
+    "edit": "Editing a message changes nothing here. Send the correction as a new message.",
+    "other": "I can't read that kind of message. Please write what you need.",
+}
+NO_ACCESS = "You no longer have access. An admin can restore it."
+
+
+class Answering:
+    def __init__(self, db: Database, registry: Registry, provider: Provider, web_address: str) -> None:
+        self._db = db
+        self._registry = registry
+        self._conversing = Conversing(db, registry, provider)
+        self._commands = Commands(db, registry, web_address, has_model=provider.name != "built-in")
+
+    def answer(self, turn: Turn) -> Outcome:
+        """Raises Stale if the lease is lost."""
+        if not turn.inputs:  # They waited for so long that retention took them.
+            return Outcome.of(turn, turn.revision)
+        first = turn.inputs[0]
+        if not turn.authority.admitted:
+            return _reply(turn, turn.inputs[-1], NO_ACCESS)
+        if turn.tries > MOST_TRIES + 1:  # Even the offer to try again has failed.
+            return _give_up(turn, first)
+        match first.body:
+            case Text():
+                return self._answer_messages(turn)
+            case Tap(action="say") as tap:
+                retry = read_retry(tap.value)
+                outcome = self._conversing.answer(turn, first.revision, retry.messages, retry)
+                if outcome.messages:
+                    outcome.edit(tap.message_id, None)
+                return outcome
+            case Unsupported(what):
+                return _reply(turn, first, UNSUPPORTED[what])
+        drafting = Drafting(turn, Outcome.of(turn, first.revision), turn.day_of(first.sent_at))
+        if isinstance(first.body, Tap):
+            answer_tap(self._db, self._registry, self._commands, drafting, first.body)
+        else:
+            self._commands.answer(drafting, first.body)
+        return drafting.outcome
+
+    def _answer_messages(self, turn: Turn) -> Outcome:
+        messages = self._conversing.leading_messages(turn)
+        match turn.inputs[len(messages) :]:
+            # The person took it back before we had answered.
+            case [Input(body=Command(name="cancel" | "discard")) as command, *_] if not turn.drafts:
+                return _reply(turn, command, "Okay, I dropped that. Nothing was saved.")
+        return self._conversing.answer(turn, messages[-1].revision, messages)
+
+
+def _reply(turn: Turn, last: Input, text: str) -> Outcome:
+    outcome = Outcome.of(turn, last.revision)
+    outcome.say(text)
+    return outcome
+
+
+def _give_up(turn: Turn, input: Input) -> Outcome:
+    log.error("turn_given_up", chat=turn.id, revision=input.revision)
+    outcome = _reply(turn, input, FAILURES["turn_failed"])
+    outcome.unapplied = input.revision
+    return outcome

@@ -1,0 +1,128 @@
+"""Around the model's two calls: which messages a turn takes, what needs no model, and what a failure becomes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pydantic import TypeAdapter
+
+from services.runtime.context import ContextBuilder
+from services.runtime.lookups import Stale, find_replied_draft
+from services.runtime.model_turn import ModelTurn
+from services.runtime.outcome import NewEvent, Outcome
+from services.runtime.provider import ModelError, Provider, Said
+from services.runtime.summary import fold
+from services.runtime.turn import Draft, Input, Turn
+from shared.database import Database, DatabaseUnavailable
+from shared.inputs import Text
+from shared.logs import log
+from shared.messages import Choice, Message
+from shared.registry import Registry
+
+# A turn that a crash cut short is run once more.
+MOST_TRIES = 2
+FAILURES = {
+    "model_timeout": "The model took too long, so I have not acted on that.",
+    "model_rate_limited": "The model is over its limit just now, so I have not acted on that.",
+    "model_unavailable": "I cannot reach the model just now, so I have not acted on that.",
+    "model_invalid_output": "The model's answer made no sense to me, so I have not acted on that.",
+    "model_policy_rejected": "The model declined that message, so I have not acted on it.",
+    "model_config_error": "The model is not set up correctly, which an admin needs to fix.",
+    "turn_failed": "Something went wrong on my side, so I have not acted on that.",
+}
+ASSENT = re.compile(
+    r"(?i)(?:\W*\b(?:y|yes|yep|yeah|ok|okay|sure|please|approved?|confirm(?:ed)?|do it|go ahead|looks good|it)\b){1,4}"
+    r"\W*|\s*👍\W*"
+)
+
+
+@dataclass(frozen=True)
+class Retry:
+    """What a Try again button holds."""
+
+    messages: list[Input]
+    failed_at: int
+    unapplied_before: int
+
+
+read_retry = TypeAdapter(Retry).validate_python
+
+
+class Conversing:
+    def __init__(self, db: Database, registry: Registry, provider: Provider) -> None:
+        self._db = db
+        self._context = ContextBuilder()
+        self._model_turn = ModelTurn(db, registry, provider, self._context)
+
+    def leading_messages(self, turn: Turn) -> list[Input]:
+        """The messages at the head of the chat's inputs, as far as one request holds them. The rest wait a turn."""
+        taken: list[Input] = []
+        room = self._context.limits.events
+        for input in turn.inputs:
+            if not isinstance(input.body, Text):
+                break
+            room -= self._context.count(input.body.text + "\n")
+            if room < 0 and taken:
+                break
+            taken.append(input)
+        return taken
+
+    def answer(self, turn: Turn, answered: int, messages: list[Input], retry: Retry | None = None) -> Outcome:
+        """Raises Stale."""
+        texts = [(input.body, input.sent_at) for input in messages if isinstance(input.body, Text)]
+        said = [Said(body.text, turn.day_of(sent_at), body.excerpt) for body, sent_at in texts]
+        unapplied = retry.unapplied_before if retry and retry.failed_at == turn.unapplied else turn.unapplied
+        outcome = self._begin(turn, answered, said)
+        outcome.unapplied = unapplied
+        if pointer := _point_to_button(turn, said):
+            outcome.say(pointer)
+            outcome.note(pointer, turn.drafts[0].id)
+            return outcome
+        code = "turn_failed"
+        try:
+            if turn.tries <= MOST_TRIES:
+                self._model_turn.answer(turn, outcome, said, self._drafts(turn, [body for body, _ in texts]))
+                return outcome
+        except Stale:
+            return replace(Outcome.of(turn, turn.answered), calls=outcome.calls)
+        except ModelError as error:
+            code = error.code
+        except DatabaseUnavailable:
+            raise
+        except Exception as error:
+            log.error("turn_raised", chat=turn.id, error=error)
+        log.warning("turn_failed", chat=turn.id, code=code)
+        failed = replace(self._begin(turn, answered, said), calls=outcome.calls, unapplied=answered)
+        failed.offer(Message(text=FAILURES[code]), [Choice("Try again", "say", Retry(messages, answered, unapplied))])
+        failed.note("[That message could not be handled.]")
+        return failed
+
+    @staticmethod
+    def _begin(turn: Turn, answered: int, said: Sequence[Said]) -> Outcome:
+        outcome = Outcome.of(turn, answered)
+        outcome.from_model = True
+        outcome.events += [NewEvent("user", message.text, message.excerpt) for message in said]
+        if checkpoint := fold(turn):
+            outcome.summaries.append(checkpoint)
+        return outcome
+
+    def _drafts(self, turn: Turn, texts: Sequence[Text]) -> list[Draft]:
+        """The open drafts. One whose message the person replied to comes first, as if they had asked for changes."""
+        reply_to = next((text.reply_to for text in reversed(texts) if text.reply_to), None)
+        replied = find_replied_draft(self._db, turn, reply_to) if reply_to else None
+        if replied is None or replied.state == "abandoned":
+            return turn.drafts
+        return [replace(replied, awaiting="changes"), *(draft for draft in turn.drafts if draft.id != replied.id)]
+
+
+def _point_to_button(turn: Turn, said: Sequence[Said]) -> str | None:
+    """A typed yes never approves. It goes to the model only if it may be answering something else."""
+    draft = turn.drafts[0] if turn.drafts else None
+    if not (
+        draft and draft.shown and not draft.awaiting and all(ASSENT.fullmatch(s.text) and not s.excerpt for s in said)
+    ):
+        return None
+    if turn.events and turn.events[-1].draft_id != draft.id and "approve" not in said[-1].text.lower():
+        return None
+    button = "Approve under the preview" if draft.shown.proposal_id else "Continue with date only"
+    return f"To go ahead, tap {button}. I only act on the button, never on a typed yes."

@@ -1,0 +1,85 @@
+"""The runtime worker: claim a chat, decide its turn's outcome, commit it, ring the notifier."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+import gevent
+
+from services.runtime.answering import Answering
+from services.runtime.interpreter import Interpreter
+from services.runtime.lookups import Stale
+from services.runtime.model.client import ModelClient
+from services.runtime.outcome import Finished, Outcome, finish_turns
+from services.runtime.provider import Provider
+from services.runtime.turn import Turn, claim_turns
+from shared.batching import LARGEST_BATCH, Batcher
+from shared.registry import load_registry
+from shared.settings import ModelSettings, TelegramSettings, load
+from shared.telegram.client import Telegram, TelegramError
+from shared.telegram.typing_action import typing_action
+from shared.wiring import Wiring, wire
+from shared.worker import LEASE_SECONDS, Worker
+
+QUICK_TURNS = 20
+# Telegram shows "typing" for five seconds. The ingress starts it.
+TYPING_SECONDS = 4.5
+
+
+class Runtime(Worker[Turn]):
+    kind = "runtime"
+    table = "chats"
+
+    def __init__(self, wiring: Wiring, model: ModelSettings, telegram: Telegram | None) -> None:
+        super().__init__(wiring.db, wiring.doorbells)
+        provider: Provider = ModelClient(model) if model.model_api_key else Interpreter()
+        if isinstance(provider, Interpreter):
+            self.known_as.append("interpreter")
+        self.lease_seconds = max(LEASE_SECONDS, 2 * model.model_timeout + 20)
+        self._model_turns = model.model_concurrency
+        self._telegram = telegram
+        self._answering = Answering(self.db, load_registry(wiring.settings), provider, wiring.settings.web_address)
+        self._finish_turn = Batcher(self._finish_turns, key=lambda outcome: outcome.chat_id)
+
+    def claim(self) -> Sequence[Turn]:
+        model_room, quick_room = self._room()
+        turns = claim_turns(self.db, self.id, min(model_room, LARGEST_BATCH), quick_room, self.lease_seconds)
+        if len(turns) >= LARGEST_BATCH:
+            self.wake()
+        return turns
+
+    def is_full(self) -> bool:
+        return 0 in self._room()
+
+    def perform(self, job: Turn) -> None:
+        with contextlib.suppress(Stale):
+            with self._typing(job):
+                outcome = self._answering.answer(job)
+            if self._finish_turn.until_stored(outcome).is_due:
+                self.wake()
+
+    def _room(self) -> tuple[int, int]:
+        slow = sum(turn.needs_model for turn in self.running.values())
+        return self._model_turns - slow, QUICK_TURNS - (len(self.running) - slow)
+
+    def _finish_turns(self, outcomes: Sequence[Outcome]) -> list[Finished]:
+        finished = finish_turns(self.db, outcomes)
+        self.doorbells.ring("notifier")
+        return finished
+
+    @contextlib.contextmanager
+    def _typing(self, turn: Turn) -> Iterator[None]:
+        def show(telegram: Telegram, address: str) -> None:
+            with contextlib.suppress(TelegramError):
+                telegram.call("sendChatAction", typing_action(address, turn.thread_id))
+
+        timer = gevent.get_hub().loop.timer(TYPING_SECONDS, TYPING_SECONDS)
+        if self._telegram and turn.address and turn.authority.channel == "telegram_private":
+            timer.start(gevent.spawn, show, self._telegram, turn.address)
+        with contextlib.closing(timer):
+            yield
+
+
+def main() -> None:
+    wiring = wire("runtime")
+    telegram = load(TelegramSettings)
+    Runtime(wiring, load(ModelSettings), Telegram(telegram) if telegram.telegram_token else None).run()

@@ -1,0 +1,155 @@
+"""Answers the person's messages with at most two calls: select a plugin, then invoke one of its actions."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from sayso.actions import Answer, Person
+from sayso.calls import InvalidInput, Question, call, validate
+from services.runtime.clock_times import find_clock_time
+from services.runtime.context import ContextBuilder
+from services.runtime.drafting import Drafting
+from services.runtime.loads import Load, check_loads, store_loads
+from services.runtime.lookups import Stale
+from services.runtime.outcome import Outcome
+from services.runtime.prompts import Prompt, invoke_prompt, select_prompt
+from services.runtime.provider import ModelError, OpenDraft, Provider, Said, Situation, ToolCall
+from services.runtime.revising import find_revised, revise
+from services.runtime.turn import Draft, Turn
+from shared.batching import Batcher
+from shared.database import Database
+from shared.ids import new_id
+from shared.intake import TOO_LATE
+from shared.messages import Message, shorten, storable
+from shared.registry import Contract, Registry
+
+NOT_ALLOWED = "You are not allowed to do that here. An admin can change this."
+ONLY_CHAT = "Just chat: nothing was saved."
+FALSE_CLAIM = "Nothing was saved: that only happens when you tap the button under a preview. What would you like to do?"
+LONGEST_REMEMBERED_REPLY = 2000
+
+
+class Selection(BaseModel, strict=True, extra="forbid"):
+    plugin: str
+
+
+class Invocation(Selection):
+    action: str
+    input: dict[str, Any]
+    load_nonce: str
+    revises: str | None = None
+
+
+class ModelTurn:
+    def __init__(self, db: Database, registry: Registry, provider: Provider, context: ContextBuilder) -> None:
+        self._registry = registry
+        self._provider = provider
+        self._context = context
+        self._store_load = Batcher(partial(store_loads, db), key=lambda load: load.chat_id)
+        self._check_load = Batcher(partial(check_loads, db), key=lambda load: load.chat_id)
+
+    def answer(self, turn: Turn, outcome: Outcome, said: Sequence[Said], drafts: Sequence[Draft]) -> None:
+        """Raises ModelError, or Stale."""
+        catalog = self._registry.catalog(turn.authority)
+        if not catalog:
+            return self._say(outcome, NOT_ALLOWED)
+        known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting) for d in drafts]
+        situation = Situation(said, known, list(catalog))
+
+        one_of_each = tuple(next(iter(contracts.values())) for contracts in catalog.values())
+        reply = self._ask(turn, outcome, select_prompt(one_of_each), situation)
+        if isinstance(reply, str):
+            return self._chat(outcome, reply)
+        try:
+            contracts = catalog[Selection(**reply.arguments).plugin]
+        except (ValidationError, KeyError):
+            raise ModelError("model_invalid_output") from None
+
+        plugin, nonce = next(iter(contracts.values())).plugin, secrets.token_hex(8)
+        if not self._store_load.until_stored(Load.of(turn, plugin, nonce)):
+            raise Stale
+        situation = replace(situation, plugin=plugin.manifest.id, nonce=nonce)
+        reply = self._ask(turn, outcome, invoke_prompt(tuple(contracts.values()), bool(drafts)), situation)
+        if isinstance(reply, str):
+            return self._chat(outcome, reply)
+        try:
+            invocation = Invocation(**reply.arguments)
+            contract = contracts[invocation.action]
+            named = {draft.name: draft for draft in drafts}[invocation.revises] if invocation.revises else None
+        except (ValidationError, KeyError):
+            raise ModelError("model_invalid_output") from None
+
+        claimed = replace(Load.of(turn, plugin, storable(invocation.load_nonce)), plugin=storable(invocation.plugin))
+        checked = self._check_load.until_stored(claimed)
+        if not checked.is_current:
+            raise Stale
+        if not checked.matches:
+            raise ModelError("model_invalid_output")
+        if not contract.allows(checked.authority):
+            return self._say(outcome, NOT_ALLOWED)
+
+        outcome.consumes_load = True
+        # Models often write null for a field that they mean to leave out.
+        properties = contract.action.schema["properties"]
+        fields = {
+            name: value for name, value in invocation.input.items() if value is not None or name not in properties
+        }
+        try:
+            if contract.action.effect == "read":
+                return self._read(outcome, contract, fields, Person(turn.timezone, said[-1].day))
+            return self._draft(turn, outcome, said, contract, fields, find_revised(drafts, named, contract, fields))
+        except InvalidInput:
+            raise ModelError("model_invalid_output") from None
+
+    def _ask(self, turn: Turn, outcome: Outcome, prompt: Prompt, situation: Situation) -> ToolCall | str:
+        request, receipt = self._context.build(turn, prompt, situation)
+        outcome.calls.append(receipt | {"provider": self._provider.name, "model": self._provider.model})
+        return self._provider.ask(request)
+
+    def _draft(
+        self,
+        turn: Turn,
+        outcome: Outcome,
+        said: Sequence[Said],
+        contract: Contract,
+        fields: dict[str, Any],
+        revised: Draft | None,
+    ) -> None:
+        if revised and revised.state == "submitted":
+            return self._say(outcome, TOO_LATE)
+        draft = revise(revised or Draft(new_id(), f"d{outcome.answered}", "", "", {}), contract, fields)
+        if contract.action.date_only:
+            # Whatever the model returned, a time is never dropped in silence.
+            named = find_clock_time("\n".join(message.text for message in said))
+            draft = replace(draft, clock_time=named or draft.clock_time)
+        return Drafting(turn, outcome, said[-1].day).advance(draft, contract)
+
+    def _read(self, outcome: Outcome, contract: Contract, fields: dict[str, Any], person: Person) -> None:
+        checked = validate(contract.action_class, contract.action, fields, person)
+        if isinstance(checked, Question):
+            return self._say(outcome, checked.text)
+        answer: Answer = call(checked, contract.action, "answer", {"Person": person})
+        outcome.say(Message(answer.title, fields=list(answer.lines.items())))
+        return outcome.note(f"[Showed the answer of {contract.action.name}.]")
+
+    def _chat(self, outcome: Outcome, text: str) -> None:
+        """A model's words are set apart, so that they cannot pass for a preview or a result."""
+        if self._provider.name == "built-in":
+            return self._say(outcome, text)
+        text = storable(text)
+        words = " ".join(re.findall(r"\w+", text.casefold()))
+        titles = (contract.action.success.casefold() for contract in self._registry.contracts.values())
+        if any(" " in title and title in words for title in titles):
+            return self._say(outcome, FALSE_CLAIM)
+        outcome.say(Message(quote=text, note=ONLY_CHAT))
+        return outcome.note(shorten(text, LONGEST_REMEMBERED_REPLY))
+
+    @staticmethod
+    def _say(outcome: Outcome, text: str) -> None:
+        outcome.say(text)
+        outcome.note(text)

@@ -1,0 +1,57 @@
+-- claim_turns: lease due chats, and read everything that their turns need.
+-- Turns that call the model have their own limit, so that a command or a button never waits for a slow model.
+WITH slow AS (
+    SELECT id, lease_generation FROM chats WHERE due_at <= now() AND needs_model
+    ORDER BY due_at LIMIT :model_room FOR NO KEY UPDATE SKIP LOCKED
+),
+quick AS (
+    SELECT id, lease_generation FROM chats WHERE due_at <= now() AND NOT needs_model
+    ORDER BY due_at LIMIT :quick_room FOR NO KEY UPDATE SKIP LOCKED
+),
+-- A lock returns a row's newest version, but everything else is read from the statement's snapshot. So the revision is
+-- read from the snapshot too, and a chat that had a whole turn in between is left for the next claim.
+taken AS (
+    SELECT chat.*
+    FROM (SELECT * FROM slow UNION ALL SELECT * FROM quick) AS locked,
+        LATERAL (SELECT * FROM chats WHERE id = locked.id AND lease_generation = locked.lease_generation LIMIT 1) AS chat
+),
+leased AS (
+    UPDATE chats
+    SET lease_owner = :worker, lease_generation = lease_generation + 1, tries = tries + 1,
+        due_at = now() + make_interval(secs => :lease_seconds)
+    WHERE id = ANY (ARRAY(SELECT id FROM taken))
+)
+SELECT json_build_object(
+    'id', taken.id, 'lease_generation', taken.lease_generation + 1, 'tries', taken.tries + 1, 'now', now(),
+    'needs_model', needs_model, 'revision', revision, 'answered', answered, 'unapplied', unapplied,
+    'conversation_id', taken.conversation_id, 'address', address, 'thread_id', thread_id,
+    'person_id', person_id, 'timezone', person.timezone,
+    'authority', json_build_object(
+        'admitted', person.active AND address IS NOT NULL, 'role', person.role, 'channel', channel,
+        'revoked', person.revoked
+    ),
+    'summary', to_json(summary),
+    'inputs', ARRAY(
+        SELECT json_build_object('revision', revision, 'body', body, 'sent_at', sent_at)
+        FROM inputs WHERE chat_id = taken.id AND revision > taken.answered ORDER BY revision LIMIT :most_inputs
+    ),
+    'events', ARRAY(
+        SELECT to_json(event) FROM (
+            SELECT id, role, text, excerpt, created_at, draft_id,
+                (SELECT state FROM drafts WHERE id = draft_id) AS draft_state
+            FROM events
+            WHERE chat_id = taken.id AND conversation_id = taken.conversation_id
+                AND id > coalesce(summary.through_event_id, 0)
+            ORDER BY id DESC LIMIT :most_events
+        ) AS event ORDER BY id
+    ),
+    'drafts', ARRAY(
+        SELECT to_json(drafts) FROM drafts
+        WHERE conversation_id = taken.conversation_id AND state IN ('collecting', 'ready')
+            AND updated_at > now() - interval '1 day'
+        ORDER BY updated_at DESC LIMIT :most_drafts
+    )
+)::text AS turn
+FROM taken
+CROSS JOIN LATERAL (SELECT * FROM people WHERE id = taken.person_id LIMIT 1) AS person
+LEFT JOIN LATERAL (SELECT * FROM summaries WHERE conversation_id = taken.conversation_id LIMIT 1) AS summary ON true
