@@ -2,21 +2,18 @@
 
 import datetime
 from dataclasses import replace
-from typing import Any
 
 from shared.sign_in import redeem_invite
 from sqlalchemy import update
 
 from services.ingress.notices import Notices
+from services.ingress.replies import Call
 from services.ingress.updates import Addressed, Blocked, Sent, Tapped, Update
 from shared.database import Database
 from shared.inputs import Command
 from shared.intake import TOO_FAST, Intake
 from shared.tables import chats
 from shared.telegram.typing_action import typing_action
-
-Call = dict[str, Any]
-"""A Bot API call whose result does not matter, with its `method`."""
 
 STRANGER = "This is a private assistant. To use it, ask its admin for an invite link."
 BAD_INVITE = "That invite link has been used or has expired. Ask the admin for a new one."

@@ -6,6 +6,7 @@ from services.ingress.connection import Connection
 from services.ingress.handling import Handler
 from services.ingress.health import add_health
 from services.ingress.polling import Poller
+from services.ingress.replies import Replies
 from services.ingress.updates import Bot
 from services.ingress.webhook import add_webhook
 from shared.intake import Intake
@@ -29,7 +30,7 @@ def main() -> None:
             db, Intake(db, wiring.doorbells, registry, "telegram_private", settings.user_messages_per_minute)
         )
         connection = Connection(telegram, bot)
-        add_webhook(app, secret, bot, handler)
+        add_webhook(app, secret, bot, handler, Replies(telegram))
         if webhook.public_url:
             gevent.spawn(connection.by_webhook, webhook.public_url, secret)
         else:

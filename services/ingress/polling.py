@@ -9,7 +9,8 @@ import gevent
 from gevent.pool import Pool
 from sqlalchemy import Connection, text
 
-from services.ingress.handling import Call, Handler
+from services.ingress.handling import Handler
+from services.ingress.replies import Replies
 from services.ingress.updates import KINDS, Addressed, Bot, Update, read_update
 from shared.database import Database, DatabaseUnavailable
 from shared.logs import log
@@ -29,7 +30,7 @@ class Poller:
         self._telegram = telegram
         self._bot = bot
         self._handler = handler
-        self._replies = Pool(200)
+        self._replies = Replies(telegram)
         self._offset: int | None = None
 
     def run(self, report: Callable[[TelegramError | None], None]) -> None:
@@ -88,11 +89,5 @@ class Poller:
             log.error("update_failed", error=error)
             return False
         for call in calls:
-            # Under a backlog, "typing" is not worth waiting for.
-            if not (call["method"] == "sendChatAction" and self._replies.full()):
-                self._replies.spawn(self._reply, call)
+            self._replies.send(call)
         return True
-
-    def _reply(self, call: Call) -> None:
-        with contextlib.suppress(TelegramError):
-            self._telegram.call(call.pop("method"), call)

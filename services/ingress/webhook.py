@@ -6,6 +6,7 @@ import orjson
 from flask import Flask, Response, abort, request
 
 from services.ingress.handling import Handler
+from services.ingress.replies import Replies
 from services.ingress.updates import Bot, read_update
 from shared import strict_json
 from shared.logs import log
@@ -14,7 +15,7 @@ PATH = "/telegram/webhook"
 LARGEST_UPDATE = 1024 * 1024
 
 
-def add_webhook(app: Flask, secret: str, bot: Bot, handler: Handler) -> None:
+def add_webhook(app: Flask, secret: str, bot: Bot, handler: Handler, replies: Replies) -> None:
     expected = secret.encode()
 
     @app.post(PATH)
@@ -33,4 +34,8 @@ def add_webhook(app: Flask, secret: str, bot: Bot, handler: Handler) -> None:
             log.warning("update_unreadable", size=len(body))
             update = None
         call = update and handler.handle(update)
+        if call and call["method"] == "sendMessage":
+            replies.send(call)
+            call = None
+        # Telegram carries out a call that it finds in our answer, which saves a request.
         return Response(orjson.dumps(call or {}), content_type="application/json")

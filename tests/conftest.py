@@ -1,0 +1,68 @@
+"""Every test runs on real Postgres and Redis, away from the developer's own settings."""
+
+import contextlib
+import os
+
+import pytest
+from hypothesis import settings
+
+from cli.stores import Postgres
+from tests.kit.installation import Installation
+from tests.kit.stores import Databases
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_settings(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.upper().startswith("SAYSO_")]:
+            patch.delenv(name)
+        patch.chdir(tmp_path_factory.mktemp("cwd"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def databases(tmp_path_factory):
+    with Postgres(tmp_path_factory.mktemp("stores")) as postgres:
+        yield Databases(postgres.url)
+
+
+@pytest.fixture
+def database_url(databases):
+    return databases.new()
+
+
+@pytest.fixture(scope="session")
+def shared_sayso(tmp_path_factory, databases):
+    folder = tmp_path_factory.mktemp("sayso")
+    with Installation(folder, databases.new(), "--executor", "2", "--notifier", "2", model_timeout=3) as sayso:
+        yield sayso.start()
+
+
+@pytest.fixture
+def sayso(shared_sayso):
+    """One running Sayso for all tests that leave it as they found it. Each brings its own people."""
+    yield shared_sayso
+    shared_sayso.telegram.clear_faults()
+    shared_sayso.check()
+
+
+@pytest.fixture
+def chat(sayso):
+    return sayso.person()
+
+
+@pytest.fixture
+def own_sayso(tmp_path_factory, databases):
+    """Starts a Sayso that a test may break: `own_sayso("--runtime", "2", model_concurrency=1)`."""
+    with contextlib.ExitStack() as stack:
+
+        def start(*options, database_url=None, ready=True, **settings):
+            folder = tmp_path_factory.mktemp("own")
+            sayso = stack.enter_context(Installation(folder, database_url or databases.new(), *options, **settings))
+            stack.callback(sayso.check)
+            return sayso.start(ready=ready)
+
+        yield start

@@ -1,0 +1,1 @@
+"""A running Sayso, and people who talk to it."""

@@ -1,0 +1,144 @@
+"""`sayso up`, as an operator runs it, between a fake Telegram and a fake model."""
+
+import contextlib
+import itertools
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import psycopg
+from psycopg.rows import namedtuple_row
+from sqlalchemy import NullPool
+
+from cli.stores import Redis
+from shared.database import create_engine
+from shared.people import add_person
+from tests.fakes import FakeModel, FakeTelegram
+from tests.kit.chat import Chat
+from tests.kit.waiting import free_port, until
+
+SAYSO = str(Path(sys.executable).with_name("sayso"))
+_TELEGRAM_IDS = itertools.count(5_000_000_001)
+
+
+class Installation(contextlib.ExitStack):
+    """`settings` are named without SAYSO_, in lowercase. None unsets one."""
+
+    def __init__(self, folder, database_url, *options, **settings):
+        super().__init__()
+        self.folder, self.database_url, self.options = folder, database_url, options
+        self.telegram, self.model = self.enter_context(FakeTelegram()), self.enter_context(FakeModel())
+        self.redis = self.enter_context(Redis(folder))
+        self.url, self.web_url = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+        self.settings = {
+            "home": folder / "home",
+            "database_url": database_url,
+            "redis_url": self.redis.url,
+            "port": self.url.rpartition(":")[2],
+            "web_port": self.web_url.rpartition(":")[2],
+            "public_url": self.url,
+            "telegram_api_url": self.telegram.url,
+            "telegram_token": self.telegram.token,
+            "telegram_sends_per_second": 0,
+            "user_messages_per_minute": 0,
+            "model_url": self.model.url,
+            "model_api_key": self.model.key,
+            "model_allowed_hosts": "127.0.0.1",
+            "log_level": "debug",
+        } | settings
+        self.engine = create_engine(database_url, poolclass=NullPool)
+        self.process = self._connection = None
+        self._lock = threading.Lock()
+        self.callback(lambda: self._connection and self._connection.close())
+        self.callback(self.stop)
+
+    @property
+    def env(self):
+        return os.environ | {f"SAYSO_{k.upper()}": str(v) for k, v in self.settings.items() if v is not None}
+
+    @property
+    def log(self):
+        return (self.folder / "sayso.log").read_text()
+
+    def start(self, *, ready=True, **settings):
+        self.settings |= settings
+        with (self.folder / "sayso.log").open("ab") as log:
+            self.process = subprocess.Popen(
+                [SAYSO, "up", *self.options], env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+        if ready:
+            until(lambda: self.readiness()[0] == 200 or self.process.poll() is not None, explain=self.explain)
+            assert self.process.poll() is None, self.explain()
+        return self
+
+    def stop(self, how=signal.SIGTERM):
+        if self.process:
+            self.process.send_signal(how)
+            self.process.wait()
+            self.process = None
+
+    def restart(self, **settings):
+        self.stop()
+        self.start(**settings)
+
+    def pids(self, service):
+        """Of every process of this kind that has been started, oldest first."""
+        return [int(pid) for pid in re.findall(rf"started.*\b{service}\b.*pid=(\d+)", self.log)]
+
+    def readiness(self):
+        try:
+            with urllib.request.urlopen(f"{self.url}/readyz") as response:
+                return response.status, response.read().decode()
+        except urllib.error.HTTPError as refusal:
+            return refusal.code, refusal.read().decode()
+        except OSError:
+            return 0, ""
+
+    def explain(self):
+        return f"{self.readiness()}\n{self.log[-3000:]}"
+
+    def cli(self, *arguments):
+        done = subprocess.run([SAYSO, *arguments], env=self.env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def sql(self, statement, *parameters):
+        """Run one statement as the database's owner, past its triggers, and return its rows."""
+        with self._lock:
+            if self._connection:
+                try:
+                    self._connection.execute("")
+                except psycopg.OperationalError:  # Postgres has restarted.
+                    self._connection = None
+            self._connection = self._connection or psycopg.connect(
+                self.database_url,
+                autocommit=True,
+                options="-c session_replication_role=replica",
+                row_factory=namedtuple_row,
+            )
+            cursor = self._connection.execute(statement, parameters or None)
+            return cursor.fetchall() if cursor.description else []
+
+    def person(self, role="operator", timezone="Europe/Berlin"):
+        """A new linked person's Telegram chat."""
+        user_id = next(_TELEGRAM_IDS)
+        with self.engine.begin() as connection:
+            name = f"person{user_id % 10**6}"
+            person_id = add_person(connection, name, role=role, timezone=timezone, telegram_id=user_id)
+        return Chat(self, name, person_id, user_id)
+
+    def stranger(self):
+        return next(_TELEGRAM_IDS)
+
+    def check(self):
+        """Sayso broke no rule of Telegram's or the model's."""
+        violations = self.telegram.violations + self.model.violations
+        self.telegram.violations.clear()
+        self.model.violations.clear()
+        assert violations == []
