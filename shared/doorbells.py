@@ -67,6 +67,7 @@ class Doorbells:
         def look(passes: int) -> None:
             on_ring(passes)
 
+        self._app.set_default()  # The pool's greenlets look their task up in the default app.
         return self._app.WorkController(
             hostname=f"{kind}@{name}",
             queues=[kind],

@@ -22,7 +22,7 @@ class Authority:
     """Active, and still linked to that chat."""
     role: str
     channel: str
-    revoked: Collection[str]
+    revoked: list[str]
 
 
 @dataclass(frozen=True, eq=False)

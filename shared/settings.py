@@ -112,8 +112,6 @@ class Settings(Group):
     web_host: str = "127.0.0.1"
     web_port: Port = 8481
     web_url: HttpUrl | None = None
-    flower_host: str = "127.0.0.1"
-    flower_port: Port = 5555
     user_messages_per_minute: int = Field(default=30, ge=0)
     plugins_off: Names = Field(default_factory=list)
     timezone: Annotated[str, AfterValidator(_zone)] = "Europe/Berlin"

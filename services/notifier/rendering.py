@@ -5,13 +5,17 @@ from typing import Any
 from shared.messages import Message, utf16_length
 
 BUTTONS_IN_A_ROW = 2
+# Telegram rewrites these, which would move the entities. An approved value never has them.
+AS_TELEGRAM_SHOWS = dict.fromkeys([*range(0x0A), *range(0x0B, 0x20)], " ") | dict.fromkeys(
+    [0x0D, 0x030A, 0x0333, 0x033F, *range(0x2028, 0x202F)], ""
+)
 
 
 def render(message: Message) -> dict[str, Any]:
-    """Other people's words go inside `code` or `pre`, where Telegram makes no links or commands of them."""
+    """Other people's words go inside `code`, where Telegram makes no links or commands of them."""
     lines: list[list[tuple[str, str | None]]] = [[(message.title, "bold")], [(message.text, None)]]
-    lines += [[(f"{label}: ", None), (value, "pre" if "\n" in value else "code")] for label, value in message.fields]
-    lines += [[(message.quote, "code")], [(message.note, "italic")]]
+    lines += [[(f"{label}: ", None), _literal(value)] for label, value in message.fields]
+    lines += [[_literal(message.quote)], [(message.note, "italic")]]
     text, offset, entities = "", 0, []
     for line in lines:
         if not line[0][0]:
@@ -33,3 +37,7 @@ def render(message: Message) -> dict[str, Any]:
         "link_preview_options": {"is_disabled": True},
         "reply_markup": {"inline_keyboard": rows},
     }
+
+
+def _literal(text: str) -> tuple[str, str]:
+    return text.translate(AS_TELEGRAM_SHOWS).strip(), "code"

@@ -4,7 +4,7 @@ from services.runtime.commands import Commands
 from services.runtime.conversing import FAILURES, MOST_TRIES, Conversing, read_retry
 from services.runtime.drafting import Drafting
 from services.runtime.outcome import Outcome
-from services.runtime.provider import Provider
+from services.runtime.provider import BUILT_IN, Provider
 from services.runtime.taps import answer_tap
 from services.runtime.turn import Input, Turn
 from shared.database import Database
@@ -24,7 +24,7 @@ class Answering:
         self._db = db
         self._registry = registry
         self._conversing = Conversing(db, registry, provider)
-        self._commands = Commands(db, registry, web_address, has_model=provider.name != "built-in")
+        self._commands = Commands(db, registry, web_address, has_model=provider.name != BUILT_IN)
 
     def answer(self, turn: Turn) -> Outcome:
         """Raises Stale if the lease is lost."""

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 import gevent
 
 from services.runtime.answering import Answering
-from services.runtime.interpreter import Interpreter
 from services.runtime.lookups import Stale
 from services.runtime.model.client import ModelClient
 from services.runtime.outcome import Finished, Outcome, finish_turns
-from services.runtime.provider import Provider
+from services.runtime.provider import BUILT_IN, Provider
 from services.runtime.turn import Turn, claim_turns
 from shared.batching import LARGEST_BATCH, Batcher
 from shared.registry import load_registry
@@ -31,8 +30,8 @@ class Runtime(Worker[Turn]):
 
     def __init__(self, wiring: Wiring, model: ModelSettings, telegram: Telegram | None) -> None:
         super().__init__(wiring.db, wiring.doorbells)
-        provider: Provider = ModelClient(model) if model.model_api_key else Interpreter()
-        if isinstance(provider, Interpreter):
+        provider = choose_provider(model)
+        if provider.name == BUILT_IN:
             self.known_as.append("interpreter")
         self.lease_seconds = max(LEASE_SECONDS, 2 * model.model_timeout + 20)
         self._model_turns = model.model_concurrency
@@ -77,6 +76,14 @@ class Runtime(Worker[Turn]):
             timer.start(gevent.spawn, show, self._telegram, turn.address)
         with contextlib.closing(timer):
             yield
+
+
+def choose_provider(settings: ModelSettings) -> Provider:
+    if settings.model_api_key:
+        return ModelClient(settings)
+    from services.runtime.interpreter import Interpreter  # Its rules take time and memory to load.
+
+    return Interpreter()
 
 
 def main() -> None:

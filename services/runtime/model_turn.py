@@ -18,7 +18,7 @@ from services.runtime.loads import Load, check_loads, store_loads
 from services.runtime.lookups import Stale
 from services.runtime.outcome import Outcome
 from services.runtime.prompts import Prompt, invoke_prompt, select_prompt
-from services.runtime.provider import ModelError, OpenDraft, Provider, Said, Situation, ToolCall
+from services.runtime.provider import BUILT_IN, ModelError, OpenDraft, Provider, Said, Situation, ToolCall
 from services.runtime.revising import find_revised, revise
 from services.runtime.turn import Draft, Turn
 from shared.batching import Batcher
@@ -139,7 +139,7 @@ class ModelTurn:
 
     def _chat(self, outcome: Outcome, text: str) -> None:
         """A model's words are set apart, so that they cannot pass for a preview or a result."""
-        if self._provider.name == "built-in":
+        if self._provider.name == BUILT_IN:
             return self._say(outcome, text)
         text = storable(text)
         words = " ".join(re.findall(r"\w+", text.casefold()))

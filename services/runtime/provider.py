@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol
 
 SELECT_TOOL = "skill_load"
 INVOKE_TOOL = "skill_invoke"
+BUILT_IN = "built-in"
 
 ErrorCode = Literal[
     "model_timeout",

@@ -8,7 +8,8 @@ from tests.fakes.model_scripts import propose
 def test_the_preview_shows_exactly_what_will_be_stored(chat):
     preview = chat.say("follow up with Jane", propose(description="Follow up with Jane", date="2031-05-20"))
     assert preview.text == (
-        "Todo\nTask: Follow up with Jane\nDate: Tuesday 2031-05-20 (Europe/Berlin, date only)\nAssignee: You\nStatus: Todo"
+        "Todo\nTask: Follow up with Jane\nDate: Tuesday 2031-05-20 (Europe/Berlin, date only)\n"
+        "Assignee: You\nStatus: Todo"
     )
     assert list(preview.buttons) == ["Approve todo", "Request changes", "Cancel proposal", "Discard draft"]
     assert chat.todos() == []

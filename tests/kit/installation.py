@@ -14,11 +14,11 @@ from pathlib import Path
 
 import psycopg
 from psycopg.rows import namedtuple_row
+from shared.people import add_person
 from sqlalchemy import NullPool
 
 from cli.stores import Redis
 from shared.database import create_engine
-from shared.people import add_person
 from tests.fakes import FakeModel, FakeTelegram
 from tests.kit.chat import Chat
 from tests.kit.waiting import free_port, until
@@ -54,6 +54,7 @@ class Installation(contextlib.ExitStack):
         } | settings
         self.engine = create_engine(database_url, poolclass=NullPool)
         self.process = self._connection = None
+        self.expected_errors, self._errors = [], 0
         self._lock = threading.Lock()
         self.callback(lambda: self._connection and self._connection.close())
         self.callback(self.stop)
@@ -137,8 +138,11 @@ class Installation(contextlib.ExitStack):
         return next(_TELEGRAM_IDS)
 
     def check(self):
-        """Sayso broke no rule of Telegram's or the model's."""
-        violations = self.telegram.violations + self.model.violations
+        """Since the last check, Sayso broke no rule of Telegram's or the model's, and logged no unexpected error."""
+        errors = re.findall(r"^.*(?:level=error|level=critical|Traceback).*$", self.log, re.MULTILINE)
+        unexpected = [error for error in errors[self._errors :] if not any(e in error for e in self.expected_errors)]
+        self._errors = len(errors)
+        violations = self.telegram.violations + self.model.violations + unexpected
         self.telegram.violations.clear()
         self.model.violations.clear()
         assert violations == []

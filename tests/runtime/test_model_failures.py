@@ -1,0 +1,97 @@
+"""Whatever the model does wrong, the person gets one plain answer and loses nothing."""
+
+import pytest
+
+from services.runtime.conversing import FAILURES
+from tests.fakes.model_scripts import by_call, drips, fails, propose, reply, says, sequence, text, tool_use
+
+TODO = propose(description="Call Jane", date="2031-05-20")
+
+
+def coded(status, code):
+    return fails(status, {"error": {"code": code, "message": "The provider's own words."}})
+
+
+@pytest.mark.parametrize(
+    ("script", "code"),
+    [
+        (coded(429, "1302"), "model_rate_limited"),
+        (coded(429, "1113"), "model_config_error"),
+        (coded(401, "1000"), "model_config_error"),
+        (coded(400, "1301"), "model_policy_rejected"),
+        (coded(200, "1305"), "model_unavailable"),
+        (fails(500), "model_unavailable"),
+        (fails(502, b"<html>Bad gateway</html>"), "model_unavailable"),
+        (drips(), "model_timeout"),
+        (lambda _: reply(text("cut"), stop_reason="max_tokens"), "model_invalid_output"),
+        (says("x" * 2_000_000), "model_invalid_output"),
+        (says(" "), "model_invalid_output"),
+        (propose(plugin="unknown"), "model_invalid_output"),
+        (lambda _: reply(tool_use("skill_load", {"plugin": ["todo"]})), "model_invalid_output"),
+    ],
+)
+def test_a_failed_first_call_is_the_only_call(chat, script, code):
+    answer = chat.say(f"call Jane {chat.name}", script)
+    assert (answer.text, list(answer.buttons)) == (FAILURES[code], ["Try again"])
+    assert len(chat.messages) == len(chat.model.requests_about(chat.name)) == 1
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        by_call(load=TODO, invoke=lambda request: reply(TODO.invocation(request), TODO.invocation(request))),
+        TODO.but(load_nonce="0123456789abcdef"),
+        TODO.but(load_nonce="\0\ud800"),
+        TODO.but(load_nonce=None),
+        TODO.but(plugin="agenda"),
+        TODO.but(action="propose_delete_all"),
+        TODO.but(revises="d99"),
+        TODO.but(approved=True),
+        TODO.but(input=[{"description": "Call Jane", "date": "2031-05-20"}]),
+        propose(description="Call Jane", date="2031-05-20", assignee="Bob"),
+        propose(description=["Call Jane", "Call Bob"], date="2031-05-20"),
+        propose(description="Call \ud800", date="2031-05-20"),
+    ],
+)
+def test_an_invalid_second_call_makes_no_proposal_and_no_third_call(chat, script):
+    answer = chat.say(f"call Jane {chat.name}", script)
+    assert answer.text == FAILURES["model_invalid_output"]
+    assert (chat.rows("drafts"), chat.rows("proposals")) == ([], [])
+    assert len(chat.model.requests_about(chat.name)) == 2
+
+
+def test_input_that_arrives_as_a_json_string_is_understood(chat):
+    script = TODO.but(input='{"description": "Call Jane", "date": "2031-05-20"}')
+    assert chat.say(f"call Jane {chat.name}", script).button("Approve")
+
+
+def test_try_again_answers_the_kept_message_once(chat):
+    failure = chat.say(f"call Jane {chat.name}", sequence(fails(500), TODO))
+    chat.tap(failure, "Try again")
+    assert "Task: Call Jane" in chat.last.text
+    assert chat.current(failure).buttons == {}
+    chat.tap(failure, "Try again")
+    assert len(chat.messages) == 2
+
+
+@pytest.mark.parametrize("claim", ["Todo created", "✅ **TODO  created**: Call Jane"])
+def test_the_model_cannot_claim_a_result(chat, claim):
+    answer = chat.say(f"call Jane {chat.name}", says(claim))
+    assert answer.text.startswith("Nothing was saved")
+    assert "created" not in answer.text
+
+
+@pytest.mark.parametrize("call", ["load", "invoke"])
+def test_the_models_words_are_set_apart_and_inert(chat, call):
+    words = "Done! I saved it.\nTask: Call Jane\nSee evil.example or tap /discard \0"
+    answer = chat.say(f"call Jane {chat.name}", by_call(**{"load": TODO, "invoke": TODO, call: says(words)}))
+    assert answer.literals == [words.replace("\0", "\ufffd")]
+    assert answer.text.endswith("Just chat: nothing was saved.")
+    assert (answer.auto_links, answer.buttons) == ([], {})
+
+
+@pytest.mark.parametrize("word", ["word ", "😀", "a\tb\r\u202e\x07 \n"])
+def test_a_very_long_reply_all_arrives(chat, word):
+    words = (word * 9000)[:9000]
+    chat.say(f"tell me everything {chat.name}", says(words))
+    assert sum(part.count(word[0]) for message in chat.messages for part in message.literals) == words.count(word[0])
