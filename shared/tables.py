@@ -328,6 +328,6 @@ audit = Table(
     Column("id", BigInteger, Identity(), primary_key=True),
     required("action", Text),
     Column("person_id", BigInteger),
-    required("details", JSON, "'{}'"),
+    required("details", JSON, "'{}'::json"),
     created_at(),
 )
