@@ -1,11 +1,36 @@
-"""The web chat's process."""
+"""The web service: the chat as a second channel, with the person's todos beside it."""
 
+import gevent
+from gevent.event import Event
+
+from services.web.browsers import Browsers
+from services.web.chat import chat_pages
+from services.web.guards import guard
+from services.web.listener import Listener
+from services.web.sign_in import sign_in_pages
+from services.web.updates import update_stream
+from shared.intake import Intake
+from shared.registry import load_registry
 from shared.serving import new_app, serve
 from shared.wiring import wire
 
 
 def main() -> None:
-    settings = wire("web").settings
+    wiring = wire("web")
+    settings, db = wiring.settings, wiring.db
+    registry = load_registry(settings)
+    intake = Intake(db, wiring.doorbells, registry, "web", settings.user_messages_per_minute)
+    browsers = Browsers(db, secure=settings.web_address.lower().startswith("https:"))
+    stopping = Event()
+    listener = Listener(db, stopping)
+
     app = new_app(__name__)
-    app.add_url_rule("/healthz", "healthz", lambda: "ok")
-    serve(app, settings.web_host, settings.web_port, "SAYSO_WEB_PORT")
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    guard(app, settings.web_address)
+    app.add_url_rule("/healthz", "healthz", lambda: {"alive": True})
+    app.register_blueprint(sign_in_pages(db, browsers, listener))
+    app.register_blueprint(chat_pages(db, browsers, listener, intake, registry))
+    app.register_blueprint(update_stream(db, browsers, listener, stopping))
+
+    gevent.spawn(listener.run)
+    serve(app, settings.web_host, settings.web_port, "SAYSO_WEB_PORT", stopping)

@@ -1,0 +1,20 @@
+-- read_transcript: a window of a chat's inputs and of its sent messages, newest first, from one snapshot.
+-- Both windows are read backwards along a primary key, so the cost is the same for a chat of any length.
+-- News is told by `sent_at`, not by id: ids are drawn before their commit, so a lower one can be sent later.
+SELECT * FROM (
+    SELECT revision AS number, kind, NULL::uuid AS message_id, body, created_at AS at
+    FROM inputs
+    WHERE chat_id = :chat_id AND revision < :before_revision AND revision > :after_revision
+    ORDER BY revision DESC
+    LIMIT :size
+) AS heard
+UNION ALL
+SELECT * FROM (
+    SELECT id, verb, message_id, body, sent_at
+    FROM outbox
+    WHERE chat_id = :chat_id AND id < :before_id AND state = 'sent'
+    ORDER BY id DESC
+    LIMIT :size
+) AS said
+WHERE sent_at > :after_time
+ORDER BY number DESC

@@ -1,0 +1,91 @@
+// The chat page: follows the server's updates, and passes taps on.
+
+import * as composer from "./composer.js";
+import { explain, newId, post, updates } from "./server.js";
+import * as transcript from "./transcript.js";
+
+const TOAST_MS = 4000;
+const LONGEST_PAUSE_MS = 4000;
+const byId = (id) => document.getElementById(id);
+
+let mark = null;
+let connection = null;
+let toastTimer = null;
+
+function toast(text) {
+  clearTimeout(toastTimer);
+  byId("toast").textContent = text;
+  byId("toast").hidden = !text;
+  toastTimer = setTimeout(() => (byId("toast").hidden = true), TOAST_MS);
+}
+
+function show(update) {
+  transcript.announce(mark !== null && !update.earlier);
+  if (update.earlier) transcript.startAgain(update.earlier);
+  if (update.entries) transcript.showNews(update.entries);
+  if ("typing" in update) byId("typing").hidden = !update.typing;
+  if ("interpreter" in update) byId("interpreter").hidden = !update.interpreter;
+  if ("todos" in update) byId("todo-list").innerHTML = update.todos;
+  if (transcript.isEmpty()) byId("welcome")?.removeAttribute("hidden");
+  else byId("welcome")?.remove();
+  mark = update.mark ?? mark;
+}
+
+function leave(reason) {
+  if (!composer.unsentText()) return location.reload();
+  // Leaving the page would take the person's text with it.
+  transcript.startAgain(null);
+  byId("todo-list").replaceChildren();
+  composer.showProblem(reason);
+  mark = null;
+}
+
+async function follow() {
+  let failures = 0;
+  while (true) {
+    // A browser opens only six connections to a server, so a tab that is out of sight gives its own up.
+    while (document.hidden) await new Promise((wake) => addEventListener("visibilitychange", wake, { once: true }));
+    connection = new AbortController();
+    let refusal = null;
+    try {
+      for await (const update of updates(mark, connection)) {
+        show(update);
+        failures = 0;
+        byId("reconnecting").hidden = true;
+      }
+    } catch (error) {
+      if (error.status === 401) refusal = error.message;
+    }
+    if (refusal) leave(refusal);
+    // A stream that worked is opened again at once, and only a failure of that is worth showing.
+    byId("reconnecting").hidden = failures === 0 || refusal !== null;
+    await new Promise((wake) => setTimeout(wake, Math.min(failures++ * 500, LONGEST_PAUSE_MS)));
+  }
+}
+
+async function tap(button) {
+  const buttons = button.parentElement;
+  if (buttons.hasAttribute("aria-busy")) return;
+  buttons.setAttribute("aria-busy", "true");
+  try {
+    const response = await post("/chat/taps", { id: newId(), data: button.dataset.tap });
+    toast((await response.json()).toast);
+  } finally {
+    buttons.removeAttribute("aria-busy");
+  }
+}
+
+byId("scroller").addEventListener("click", async (event) => {
+  const button = event.target.closest("button");
+  try {
+    if (button?.matches("[data-tap]")) await tap(button);
+    if (button?.matches("#earlier")) await transcript.showEarlier();
+  } catch (error) {
+    toast(explain(error));
+  }
+  if (button?.matches(".example")) composer.write(button.textContent);
+  if (button?.matches("[data-reply]")) composer.replyTo({ id: button.closest(".entry").id, words: button.dataset.reply });
+});
+
+addEventListener("visibilitychange", () => document.hidden && connection?.abort());
+follow();

@@ -1,0 +1,91 @@
+// The message box. Text leaves it when sent, comes back if it was not taken, and survives a reload meanwhile.
+
+import { explain, newId, post, Refusal } from "./server.js";
+
+const form = document.getElementById("composer");
+const box = document.getElementById("text");
+const problem = document.getElementById("problem");
+const replying = document.getElementById("replying");
+const storageKey = `unsent:${form.dataset.person}`;
+
+let reply = null; // The preview being answered: its id, and a few words of it.
+let doubtful = null; // The last message whose outcome is unknown. Sent again, it keeps its id and so counts once.
+const queue = []; // Sent one at a time, so that they arrive in order.
+
+const joined = (texts) => texts.filter(Boolean).join("\n");
+export const unsentText = () => joined([...queue.map(({ text }) => text), box.value]);
+
+function refresh() {
+  box.style.height = "auto";
+  box.style.height = `${box.scrollHeight}px`;
+  replying.hidden = !reply;
+  document.getElementById("replying-to").textContent = reply?.words ?? "";
+  sessionStorage.setItem(storageKey, JSON.stringify({ text: unsentText(), reply, doubtful: queue[0] ?? doubtful }));
+}
+
+export function showProblem(text) {
+  problem.textContent = text;
+  problem.hidden = !text;
+}
+
+export function write(text) {
+  box.value = text;
+  refresh();
+  box.focus();
+}
+
+export function replyTo(preview) {
+  reply = preview;
+  write(box.value);
+}
+
+async function sendQueue() {
+  while (queue.length) {
+    const message = queue[0];
+    try {
+      await post("/chat/messages", { id: message.id, text: message.text, reply_to: message.reply?.id ?? "" });
+      queue.shift();
+    } catch (error) {
+      doubtful = error instanceof Refusal ? null : message;
+      reply = message.reply;
+      box.value = unsentText();
+      queue.length = 0;
+      showProblem(explain(error));
+    }
+    refresh();
+  }
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const text = box.value.trim();
+  if (!text) return;
+  const isRetry = doubtful?.text === text && doubtful.reply?.id === reply?.id;
+  queue.push({ id: isRetry ? doubtful.id : newId(), text, reply });
+  reply = doubtful = null;
+  showProblem("");
+  write("");
+  document.getElementById("scroller").scrollTop = 0;
+  if (queue.length === 1) sendQueue();
+});
+
+box.addEventListener("keydown", (event) => {
+  // Enter also confirms a word in an input method, which Safari reports only by this key code.
+  if (event.isComposing || event.keyCode === 229) return;
+  if (event.key === "Escape") replyTo(null);
+  if (event.key === "Enter" && !event.shiftKey) {
+    event.preventDefault();
+    form.requestSubmit();
+  }
+});
+
+box.addEventListener("input", refresh);
+document.getElementById("stop-replying").addEventListener("click", () => replyTo(null));
+document.getElementById("sign-out").addEventListener("submit", () => sessionStorage.removeItem(storageKey));
+
+const saved = JSON.parse(sessionStorage.getItem(storageKey));
+if (saved) {
+  ({ reply, doubtful } = saved);
+  box.value ||= saved.text;
+}
+refresh();

@@ -1,0 +1,49 @@
+// Requests to the web service.
+
+const PATIENCE_MS = 20_000;
+const SILENCE_MS = 40_000; // More than two of the server's heartbeats.
+const UNREACHABLE = "Sayso cannot be reached. Try again in a moment.";
+
+/** The server's own reason for doing nothing. After any other error, the outcome is unknown. */
+export class Refusal extends Error {
+  constructor(status, reason) {
+    super(reason);
+    this.status = status;
+  }
+}
+
+export const explain = (error) => (error instanceof Refusal ? error.message : UNREACHABLE);
+
+// Not `randomUUID`, which a page served over plain HTTP lacks.
+export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+async function request(path, options) {
+  const response = await fetch(path, { signal: AbortSignal.timeout(PATIENCE_MS), ...options });
+  if (response.status >= 500) throw new Error(response.statusText);
+  if (!response.ok) throw new Refusal(response.status, await response.text());
+  return response;
+}
+
+export const get = async (path, query) => (await request(`${path}?${new URLSearchParams(query)}`)).json();
+export const post = (path, fields) => request(path, { method: "POST", body: new URLSearchParams(fields) });
+
+/** Yields each update after `mark`, until the stream ends, goes silent or is aborted. */
+export async function* updates(mark, controller) {
+  const watchSilence = () => setTimeout(() => controller.abort(), SILENCE_MS);
+  let silence = watchSilence();
+  try {
+    const response = await request(`/chat/updates${mark ? `?after=${mark}` : ""}`, { signal: controller.signal });
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    let unfinished = "";
+    for (let chunk; !(chunk = await reader.read()).done; ) {
+      clearTimeout(silence);
+      silence = watchSilence();
+      const events = (unfinished + chunk.value).split("\n\n");
+      unfinished = events.pop();
+      for (const event of events) if (event.startsWith("data:")) yield JSON.parse(event.slice("data:".length));
+    }
+  } finally {
+    clearTimeout(silence);
+    controller.abort();
+  }
+}

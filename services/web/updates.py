@@ -1,0 +1,75 @@
+"""The stream of server-sent events that keeps an open page current. While nothing happens, it asks Postgres nothing."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import gevent
+import orjson
+from flask import Blueprint, Response, request, stream_with_context
+from gevent.event import Event
+from sqlalchemy import text
+
+from services.web.browsers import Browsers, Visitor
+from services.web.listener import Listener
+from services.web.todos import draw_todos
+from services.web.transcript import START, Mark, read_page
+from shared.database import Database, DatabaseUnavailable
+
+USES_INTERPRETER = text("SELECT EXISTS (SELECT FROM live_workers WHERE kind = 'interpreter') AS yes")
+
+# Lets either end notice that the other has gone, and keeps proxies from closing the stream.
+HEARTBEAT_SECONDS = 15
+HEARTBEAT = b":\n\n"
+
+
+class Tab:
+    """What one open page has been sent, so that each update holds only what changed."""
+
+    def __init__(self, db: Database, mark: Mark) -> None:
+        self._db = db
+        self._mark = mark
+        self._shown: dict[str, Any] = {}
+
+    def update(self, visitor: Visitor) -> dict[str, Any]:
+        page = read_page(self._db, visitor, after=self._mark)
+        state = {
+            "mark": str(page.latest),
+            "typing": visitor.unanswered,
+            "interpreter": self._db.run(USES_INTERPRETER)[0]["yes"],
+            "todos": draw_todos(self._db, visitor),
+        }
+        update = {name: value for name, value in state.items() if self._shown.get(name) != value}
+        if page.entries:
+            update["entries"] = page.entries
+        if page.earlier:
+            # More is new than one page holds, so the tab starts again from this page.
+            update["earlier"] = str(page.earlier)
+        self._mark, self._shown = page.latest, state
+        return update
+
+
+def update_stream(db: Database, browsers: Browsers, listener: Listener, stopping: Event) -> Blueprint:
+    pages = Blueprint("updates", __name__)
+
+    def events(chat_id: int, tab: Tab) -> Iterator[bytes]:
+        # Whatever ends the stream, the browser asks again and is told why by the status.
+        with listener.watch(chat_id) as changed, contextlib.suppress(DatabaseUnavailable):
+            while not stopping.is_set() and (visitor := browsers.visitor()):
+                today = visitor.now.date()
+                if update := tab.update(visitor):
+                    yield b"data: " + orjson.dumps(update) + b"\n\n"
+                # Midnight moves todos between groups.
+                while not gevent.wait([changed, stopping], HEARTBEAT_SECONDS, count=1) and visitor.now.date() == today:
+                    yield HEARTBEAT
+                changed.clear()
+
+    @pages.get("/chat/updates")
+    def stream() -> Response:
+        visitor = browsers.require_visitor()
+        tab = Tab(db, Mark.read(request.args.get("after", str(START))))
+        # gevent would end a streamed answer to HEAD with a chunk, which corrupts the connection.
+        body = stream_with_context(events(visitor.chat_id, tab)) if request.method == "GET" else b""
+        return Response(body, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
+
+    return pages

@@ -1,0 +1,159 @@
+"""The pages in a real browser."""
+
+import contextlib
+import datetime
+import json
+import os
+import re
+import subprocess
+from zoneinfo import ZoneInfo
+
+import pytest
+from playwright.sync_api import expect
+
+from services.web.transcript import PAGE_ROWS
+from shared.inputs import LONGEST_TEXT
+from shared.messages import Button
+from tests.kit.installation import SAYSO
+from tests.kit.waiting import free_port, until
+from tests.kit.web import WebChat
+from tests.web.rows import add_sent
+
+
+def box(page):
+    return page.get_by_role("textbox", name="Message")
+
+
+def say(page, text):
+    box(page).fill(text)
+    box(page).press("Enter")
+
+
+@pytest.fixture
+def web(sayso, page):
+    """A person whose chat is open in `page`."""
+    web = WebChat(sayso).sign_in()
+    page.goto(sayso.web_url + web.link())
+    expect(page.get_by_text("What needs doing?")).to_be_visible()
+    return web
+
+
+@contextlib.contextmanager
+def sayso_up(env, output):
+    with output.open("w") as file:
+        process = subprocess.Popen([SAYSO, "up"], env=env, stdin=subprocess.DEVNULL, stdout=file, stderr=file)
+    try:
+        yield
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def test_a_new_installation_makes_its_first_todo_and_keeps_it(page, tmp_path):
+    settings = {"SAYSO_HOME": tmp_path / "home", "SAYSO_PORT": free_port(), "SAYSO_WEB_PORT": free_port()}
+    env = os.environ | {name: str(value) for name, value in settings.items()}
+    output = tmp_path / "output"
+    log, reconnecting = page.get_by_role("log"), page.get_by_text("Reconnecting")
+
+    def exported():
+        lines = subprocess.check_output([SAYSO, "task", "export", "--format", "jsonl"], env=env).splitlines()
+        return [json.loads(line) for line in lines]
+
+    with sayso_up(env, output):
+        page.goto(until(lambda: re.search(r"(http\S+/login/\S+)\s", output.read_text()), 60, output.read_text)[1])
+        say(page, "I need to renew my passport tomorrow")
+        page.get_by_role("button", name="Approve").click()
+        expect(log).to_contain_text("Todo created")
+        expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+        expect(page.get_by_role("complementary")).to_contain_text("Renew my passport")
+        expect(page.get_by_text("Built-in interpreter")).to_be_visible()
+        sent_at = datetime.datetime.fromisoformat(log.locator("time").first.get_attribute("datetime"))
+        tomorrow = sent_at.astimezone(ZoneInfo("Europe/Berlin")).date() + datetime.timedelta(1)
+        [task] = exported()
+        assert (task["description"], task["date"]) == ("Renew my passport", tomorrow.isoformat())
+
+    expect(reconnecting).to_be_visible()
+    with sayso_up(env, output):
+        expect(reconnecting).to_be_hidden()
+        assert exported() == [task]
+        page.reload()
+        expect(log.get_by_text("Todo created")).to_have_count(1)
+
+
+def test_enter_sends_and_shift_enter_makes_a_new_line(page, web):
+    page.keyboard.type("one")
+    page.keyboard.press("Shift+Enter")
+    page.keyboard.type("<b>two</b>\n")
+    expect(page.locator(".mine .bubble")).to_have_js_property("innerText", "one\n<b>two</b>")
+    expect(box(page)).to_have_value("")
+
+
+def test_refused_text_stays_in_the_box_even_through_a_reload(page, web):
+    text = "x" * (LONGEST_TEXT + 1)
+    say(page, text)
+    expect(page.get_by_role("alert")).to_contain_text("4,096")
+    expect(box(page)).to_have_value(text)
+    page.reload()
+    expect(box(page)).to_have_value(text)
+
+
+def test_a_message_whose_answer_was_lost_can_be_sent_again_and_counts_once(page, web):
+    page.route("**/chat/messages", lambda route: (route.fetch(), route.abort()), times=1)
+    say(page, "/help")
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(box(page)).to_have_value("/help")
+    with page.expect_response("**/chat/messages"):
+        box(page).press("Enter")
+    web.settle()
+    assert [message.kind for message in web.messages] == ["mine", "plain"]
+
+
+def test_being_signed_out_hides_the_chat_but_keeps_the_typed_text(sayso, page, web):
+    box(page).fill("Half a thought")
+    add_sent(web, text="Private")
+    expect(page.get_by_text("Private")).to_be_visible()
+    sayso.sql("DELETE FROM browsers WHERE person_id = %s", web.person_id)
+    add_sent(web, text="Private too")
+    expect(page.get_by_role("alert")).to_contain_text("signed out")
+    expect(page.get_by_role("log")).to_be_empty()
+    expect(box(page)).to_have_value("Half a thought")
+
+
+def test_a_reply_replaces_the_preview_that_it_answers(page, web):
+    web.propose("call Jane")
+    page.get_by_role("button", name="Reply", exact=True).click()
+    page.keyboard.type("Remind me to call Joan on 2031-05-21\n")
+    expect(page.locator(".closed")).to_have_count(1)
+    page.locator(".preview", has_text="Joan").get_by_role("button", name="Approve").press("Enter")
+    expect(page.locator("#toast")).to_have_text("Approved")
+    expect(page.locator(".result")).to_be_focused()
+
+
+def test_a_change_reaches_a_message_that_is_loaded_after_it(page, web):
+    edited, cleared = (add_sent(web, text=text, buttons=[Button("Press", "0")]) for text in ("Before", "Kept"))
+    for _ in range(PAGE_ROWS):
+        add_sent(web, text="Filler")
+    add_sent(web, verb="edit", message_id=edited, text="After")
+    page.reload()
+    expect(page.locator(".entry")).to_have_count(PAGE_ROWS - 1)
+    add_sent(web, verb="clear", message_id=cleared)
+    add_sent(web, text="Last")
+    expect(page.get_by_text("Last")).to_be_in_viewport()
+    page.get_by_role("button", name="Show earlier messages").click()
+    expect(page.locator(".bubble")).to_have_text(["After", "Kept", *["Filler"] * PAGE_ROWS, "Last"])
+    expect(page.get_by_role("button", name="Show earlier messages")).to_be_hidden()
+
+
+def test_on_a_phone_the_todos_are_in_a_drawer_and_nothing_overflows(page, web):
+    page.set_viewport_size({"width": 360, "height": 640})
+    web.propose("x" * 300)
+    expect(page.get_by_role("button", name="Approve")).to_be_in_viewport()
+    assert page.evaluate("[document.documentElement, scroller].every((each) => each.scrollWidth <= innerWidth)")
+    expect(page.get_by_text("Nothing is open")).to_be_hidden()
+    page.get_by_role("button", name="Todos").click()
+    expect(page.get_by_text("Nothing is open")).to_be_visible()
+
+
+def test_signing_out_leads_to_the_page_that_explains_signing_in(page, web):
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("heading", name="Sign in with a link")).to_be_visible()
