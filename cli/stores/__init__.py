@@ -3,6 +3,6 @@
 from cli.stores.postgres import Postgres
 from cli.stores.redis import Redis
 from cli.stores.server import Server
-from cli.stores.sharing import Urls, owning, running
+from cli.stores.sharing import Urls, owning, reserving, running
 
-__all__ = ["Postgres", "Redis", "Server", "Urls", "owning", "running"]
+__all__ = ["Postgres", "Redis", "Server", "Urls", "owning", "reserving", "running"]

@@ -38,14 +38,23 @@ def running(settings: Settings, *, redis: bool = True) -> Iterator[Urls]:
 
 
 @contextmanager
+def reserving(settings: Settings) -> Iterator[None]:
+    """Keep a second `sayso up` off the embedded stores."""
+    with ExitStack() as stack:
+        for server in _embedded(settings):
+            claim_folder(server.folder)
+            if not stack.enter_context(Lock(server.folder / "up.lock")).take(patience=0.2):
+                raise OperatorError(f"Sayso is already up on {settings.home}; stop it, or set another SAYSO_HOME.")
+        yield
+
+
+@contextmanager
 def owning(settings: Settings) -> Iterator[tuple[Urls, list[Server]]]:
     """Start the embedded stores for `sayso up`, once any command that has them now is done."""
     servers = _embedded(settings)
     with ExitStack() as stack:
         for server in servers:
             claim_folder(server.folder)
-            if not stack.enter_context(Lock(server.folder / "up.lock")).take(patience=0.2):
-                raise OperatorError(f"Sayso is already up on {settings.home}; stop it, or set another SAYSO_HOME.")
             owner = stack.enter_context(Lock(server.folder / "owner.lock"))
             owner.wait(f"Waiting for another Sayso command to finish with the embedded {server.name}.")
             stack.enter_context(_started(server, patience=UP_WAITS_FOR_GUESTS_SECONDS))

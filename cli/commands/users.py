@@ -1,0 +1,183 @@
+"""`sayso user`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from shared.errors import OperatorError
+from shared.permissions import PERMISSIONS
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+    from shared.people import Person
+
+app = typer.Typer(help="Manage the people who may use Sayso.")
+
+Name = Annotated[str, typer.Argument(help="The person's name, in any letter case.")]
+Permission = Annotated[str, typer.Argument(help=f"One of: {', '.join(PERMISSIONS)}.")]
+
+
+@app.command()
+def add(
+    name: Name,
+    role: Annotated[str, typer.Option(help="operator or admin.")] = "operator",
+    timezone: Annotated[str | None, typer.Option(help="Such as Asia/Tokyo. The default is SAYSO_TIMEZONE.")] = None,
+    telegram_id: Annotated[int | None, typer.Option(help="Link this Telegram user, with no invite.")] = None,
+) -> None:
+    """Add a person."""
+    from cli.connecting import database
+    from shared.people import add_person, check_entry
+    from shared.settings import Settings, load
+
+    name = check_entry(name, telegram_id, role, timezone).name
+    with database() as connection:
+        add_person(connection, name, role=role, timezone=timezone or load(Settings).timezone, telegram_id=telegram_id)
+    print(f"Added {name}. `sayso user invite` links their Telegram, and `sayso user login` signs them in on the web.")
+
+
+@app.command()
+def invite(name: Name) -> None:
+    """Print a one-time link that joins a person's Telegram to Sayso."""
+    from shared.settings import TelegramSettings, load
+    from shared.sign_in import issue_invite
+
+    telegram = load(TelegramSettings)
+    with _person(name, active=True) as (connection, person):
+        if person.telegram_id:
+            raise OperatorError(f"{person.name} already has a Telegram link; `sayso user unlink` removes it.")
+        code = issue_invite(connection, person.id)
+    print(f"This invite for {person.name} works once, for a day.")
+    if telegram.telegram_token is None:
+        print(f"Set SAYSO_TELEGRAM_TOKEN and restart Sayso. Then they send the bot: /start {code}")
+    elif bot := _bot_name():
+        print(f"They open https://t.me/{bot}?start={code}\nor send the bot: /start {code}")
+    else:
+        print(f"Telegram did not give the bot's name, so there is no link. They send the bot: /start {code}")
+
+
+@app.command()
+def login(name: Name) -> None:
+    """Print a link that signs a person in on the web, once, for ten minutes."""
+    from shared.settings import Settings, load
+    from shared.sign_in import issue_login
+
+    with _person(name, active=True) as (connection, person):
+        code = issue_login(connection, person.id)
+    print(f"{load(Settings).web_address}/login/{code}")
+
+
+@app.command("import")
+def import_(file: Annotated[Path, typer.Argument(help="A CSV file in UTF-8.")]) -> None:
+    """Add and link people from a spreadsheet.
+
+    The columns are name, telegram_id and, optionally, role and timezone. A person who is already here takes the role
+    and zone that the file gives. All rows are imported or none, and repeating an import changes nothing.
+    """
+    from cli.connecting import database
+    from cli.spreadsheet import read_people
+    from shared.people import import_people
+    from shared.settings import Settings, load
+
+    entries = read_people(file)
+    with database() as connection:
+        counts = import_people(connection, entries, load(Settings).timezone)
+    print(f"People: {counts['added']} added, {counts['changed']} changed, {counts['unchanged']} unchanged.")
+
+
+@app.command("list")
+def list_(as_json: Annotated[bool, typer.Option("--json", help="Print an array of objects.")] = False) -> None:
+    """List everybody."""
+    import orjson
+
+    from cli.connecting import database
+    from shared.people import list_people
+
+    with database() as connection:
+        everybody = list_people(connection)
+    if as_json:
+        typer.echo(orjson.dumps(everybody))
+        return
+    rows = [("ID", "ROLE", "ACTIVE", "TELEGRAM", "TIMEZONE", "REVOKED", "NAME")]
+    for person in everybody:
+        active, revoked = "yes" if person.active else "no", ",".join(person.revoked) or "-"
+        telegram_id = str(person.telegram_id or "-")
+        rows.append((str(person.id), person.role, active, telegram_id, person.timezone, revoked, person.name))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+@app.command()
+def unlink(name: Name) -> None:
+    """Remove a person's Telegram link, and sign them out on the web."""
+    from shared import people
+
+    with _person(name) as (connection, person):
+        changed = people.unlink(connection, person.id)
+    print(f"{person.name} {'is unlinked' if changed else 'had no Telegram link'}, and is signed out on the web.")
+
+
+@app.command()
+def disable(name: Name) -> None:
+    """Shut a person out, at once. Their todos stay."""
+    _set_active(name, False)
+
+
+@app.command()
+def enable(name: Name) -> None:
+    """Let a disabled person back in."""
+    _set_active(name, True)
+
+
+@app.command()
+def grant(name: Name, permission: Permission) -> None:
+    """Give a person a permission back."""
+    _set_permission(name, permission, True)
+
+
+@app.command()
+def revoke(name: Name, permission: Permission) -> None:
+    """Take a permission from a person, at once."""
+    _set_permission(name, permission, False)
+
+
+def _set_active(name: str, active: bool) -> None:
+    from shared.people import set_active
+
+    with _person(name) as (connection, person):
+        changed = set_active(connection, person.id, active)
+    print(f"{person.name} {'is now' if changed else 'was already'} {'enabled' if active else 'disabled'}.")
+
+
+def _set_permission(name: str, permission: str, granted: bool) -> None:
+    from shared.people import set_permission
+
+    with _person(name) as (connection, person):
+        changed = set_permission(connection, person.id, permission, granted)
+    print(f"{person.name} {'now' if changed else 'already'} {'has' if granted else 'lacks'} {permission}.")
+
+
+@contextmanager
+def _person(name: str, *, active: bool = False) -> Iterator[tuple["Connection", "Person"]]:
+    from cli.connecting import database
+    from shared.people import find_person
+
+    with database() as connection:
+        person = find_person(connection, name)
+        if active and not person.active:
+            raise OperatorError(f"{person.name} is disabled; run `sayso user enable` first.")
+        yield connection, person
+
+
+def _bot_name() -> str | None:
+    from shared.settings import TelegramSettings, load
+    from shared.telegram.client import Telegram, TelegramError
+
+    try:
+        return str(Telegram(load(TelegramSettings)).call("getMe")["username"])
+    except TelegramError:
+        return None

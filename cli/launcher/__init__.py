@@ -1,0 +1,1 @@
+"""Runs the services: all of them under supervision, or one alone."""

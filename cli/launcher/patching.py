@@ -1,0 +1,15 @@
+"""gevent's patches, in two steps, so that a launcher can import the services and still see its children exit."""
+
+from gevent import monkey
+
+
+def patch_for_imports() -> None:
+    """Call before importing ssl, psycopg or redis, which choose how to wait as they are imported."""
+    monkey.patch_all(os=False, signal=False, subprocess=False)
+
+
+def patch_for_serving() -> None:
+    """The rest, which hands child processes over to gevent's loop."""
+    monkey.patch_os()
+    monkey.patch_subprocess()
+    monkey.patch_signal()

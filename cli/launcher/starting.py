@@ -1,0 +1,97 @@
+"""`sayso up` and `sayso run`, step by step. Import this only after `patch_for_imports`."""
+
+import contextlib
+import gc
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Callable, Mapping
+
+from sqlalchemy import NullPool, exc
+
+from cli import stores
+from cli.connecting import check_schema, migrate_database, transaction
+from cli.launcher.checks import check_ports, check_settings
+from cli.launcher.forks import Fork
+from cli.launcher.patching import patch_for_serving
+from cli.launcher.supervisor import supervise
+from cli.launcher.welcome import add_first_admin, welcome
+from shared.database import create_engine
+from shared.logs import configure_logs
+from shared.registry import load_registry
+from shared.settings import Settings, load
+
+
+def up(copies: Mapping[str, int]) -> bool:
+    """Run this many processes of each service until asked to stop. False is a failure, already reported."""
+    _exit_on_signals()
+    settings = load(Settings)
+    check_settings()
+    load_registry(settings)
+    configure_logs("launcher", settings.log_level)
+    with stores.reserving(settings):
+        check_ports(settings)
+        with stores.owning(settings) as (urls, servers):
+            _export(settings, urls)
+            # In a process of its own, so that it overlaps the imports, and Alembic stays out of every service's memory.
+            preparing = Fork("migrate", lambda: _prepare_database(settings, urls.database))
+            preparing.start()
+            services = [Fork(name, _main_of(name)) for name, count in copies.items() for _ in range(count)]
+            if preparing.wait() != 0:
+                return False
+            _freeze()
+            return supervise(servers, services, [Fork("welcome", lambda: welcome(settings, urls.database))])
+
+
+def run(service: str) -> None:
+    _exit_on_signals()
+    settings = load(Settings)
+    main = _main_of(service)
+    with stores.running(settings) as urls:
+        _export(settings, urls)
+        if settings.database_url:
+            _check_schema_if_able(urls.database)
+        else:
+            migrate_database(urls.database)
+        _freeze()
+        patch_for_serving()
+        main()
+        _exit_on_signals()
+
+
+def _prepare_database(settings: Settings, url: str) -> None:
+    migrate_database(url)
+    with transaction(url) as connection:
+        add_first_admin(connection, settings)
+
+
+def _check_schema_if_able(url: str) -> None:
+    """A service waits for a Postgres that is away, and its own login need not be allowed to read the version."""
+    with contextlib.suppress(exc.DBAPIError), create_engine(url, poolclass=NullPool).begin() as connection:
+        check_schema(connection)
+
+
+def _main_of(service: str) -> Callable[[], None]:
+    main: Callable[[], None] = importlib.import_module(f"services.{service}.main").main
+    return main
+
+
+def _export(settings: Settings, urls: stores.Urls) -> None:
+    """Each service reads its own settings, so the embedded stores' addresses must be among them."""
+    if not settings.database_url:
+        os.environ["SAYSO_DATABASE_URL"] = urls.database
+    if not settings.redis_url:
+        os.environ["SAYSO_REDIS_URL"] = urls.redis
+
+
+def _freeze() -> None:
+    """Collecting writes to every object that it visits, which would copy each shared page into every fork."""
+    gc.freeze()
+    gc.enable()
+
+
+def _exit_on_signals() -> None:
+    """For the time before and after the services, so that the stores are stopped on the way out."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit())

@@ -1,0 +1,41 @@
+"""The way into a new installation: a first admin, and a link that signs them in."""
+
+import socket
+import time
+
+from sqlalchemy import Connection, exists, select, text
+
+from cli.connecting import transaction
+from shared.people import add_person, list_people
+from shared.settings import Settings
+from shared.sign_in import issue_login
+from shared.tables import people
+
+
+def add_first_admin(connection: Connection, settings: Settings) -> None:
+    connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('sayso first admin'))"))
+    if not connection.scalar(select(exists().select_from(people))):
+        add_person(connection, "admin", role="admin", timezone=settings.timezone)
+
+
+def welcome(settings: Settings, database_url: str) -> None:
+    """Say where the web chat is, once it answers."""
+    while not _answers(settings.web_host, settings.web_port):
+        time.sleep(0.05)
+    with transaction(database_url) as connection:
+        is_new = not connection.scalar(select(exists().where(people.c.signed_in_at.is_not(None))))
+        admins = list_people(connection, people.c.role == "admin", people.c.active) if is_new else []
+        if admins:
+            link = f"{settings.web_address}/login/{issue_login(connection, admins[0].id)}"
+            news = f"Open this link to sign in as {admins[0].name}. It works once, for ten minutes:\n\n    {link}\n"
+        else:
+            news = f"The web chat is at {settings.web_address}, and `sayso user login NAME` prints a sign-in link."
+    print(f"Sayso is up. {news}", flush=True)
+
+
+def _answers(host: str, port: int) -> bool:
+    try:
+        socket.create_connection(({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port), timeout=1).close()
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,44 @@
+"""The `sayso` command.
+
+Commands import what they need when they run. That keeps `--help` quick, and lets `up` patch for gevent first.
+"""
+
+import sys
+from typing import NoReturn
+
+import typer
+
+from cli.commands import services, tasks, users
+from shared.errors import OperatorError
+
+app = typer.Typer(
+    help="A self-hosted Telegram assistant that acts only on your say-so, and only once.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(services.app)
+app.add_typer(users.app, name="user")
+app.add_typer(tasks.app, name="task")
+
+
+def main() -> NoReturn:
+    try:
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="sayso", standalone_mode=False))
+    except OperatorError as error:
+        _fail(str(error))
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        fault = " ".join(error.format_message().replace("Value error, ", "").split()).rstrip(".")
+        _fail(f"{fault} (see `{context.command_path if context else 'sayso'} --help`).", status=2)
+    except OSError as error:
+        _fail(f"Sayso could not use {error.filename or 'a file'} ({error.strerror}); put that right and try again.")
+    except Exception as error:
+        from shared.logs import describe  # A traceback's last line can quote a secret.
+
+        _fail(f"Sayso failed in a way that it did not expect; please report this: {describe(error)}.")
+
+
+def _fail(sentence: str, status: int = 1) -> NoReturn:
+    print(sentence, file=sys.stderr)
+    sys.exit(status)

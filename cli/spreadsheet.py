@@ -1,0 +1,106 @@
+"""Reads a list of people from a CSV file, as spreadsheets save them."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from shared.errors import OperatorError
+from shared.people import Entry, check_entry
+
+LARGEST_MEGABYTES = 20
+DELIMITERS = ",;\t|"
+HEADER_WITHIN_ROWS = 50
+# A heading, without letter case, spaces or punctuation, and the column that it names.
+COLUMNS = {
+    "name": "name",
+    "telegramid": "telegram_id",
+    "telegramuserid": "telegram_id",
+    "role": "role",
+    "timezone": "timezone",
+}
+# A number format may add thousands separators and zero decimals.
+WHOLE_NUMBER = re.compile(
+    r"(?P<digits>-?\d{1,20}|\d{1,3}(?P<mark>[,.'\u2019 ])\d{3}(?:(?P=mark)\d{3}){1,5})(?:[.,]00?)?", re.ASCII
+)
+ROUNDED_NUMBER = re.compile(r"\d+([.,]\d+)?e\+?\d+", re.IGNORECASE)
+
+Row = tuple[int, list[str]]  # A line number and its cells.
+
+
+def read_people(path: Path) -> list[Entry]:
+    """Every person in the file, or an OperatorError that names the first bad line."""
+    header, rows = _find_header(_read_text(path))
+    entries = []
+    for line, cells in rows:
+        if not any(cells) or _columns(cells) == header:
+            continue
+        try:
+            entries.append(_entry(header, cells))
+        except OperatorError as error:
+            raise OperatorError(f"Nothing was imported because of line {line}: {error}") from None
+    return entries
+
+
+def _read_text(path: Path) -> str:
+    with path.open("rb") as file:
+        content = file.read(LARGEST_MEGABYTES * 2**20 + 1)
+    if len(content) > LARGEST_MEGABYTES * 2**20:
+        raise OperatorError(f"The file is over {LARGEST_MEGABYTES} MB; split it.")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeError:
+        raise OperatorError('The file is not UTF-8 text; save it as "CSV UTF-8".') from None
+
+
+def _find_header(text: str) -> tuple[list[str | None], Iterator[Row]]:
+    """The delimiter is the one under which some early row names the required columns. Rows above that are titles."""
+    for delimiter in DELIMITERS:
+        for index, (line, cells) in enumerate(itertools.islice(_rows(text, delimiter), HEADER_WITHIN_ROWS)):
+            header = _columns(cells)
+            if "name" in header and "telegram_id" in header:
+                if twice := [column for column in header if column and header.count(column) > 1]:
+                    raise OperatorError(f"Line {line} has two {twice[0]} columns; remove one.")
+                # Strict, or a quotation mark that is never closed would swallow the people below it.
+                return header, itertools.islice(_rows(text, delimiter, strict=True), index + 1, None)
+    raise OperatorError("The file needs a header row with the columns name and telegram_id.")
+
+
+def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, [cell.strip() for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error:
+        raise OperatorError(f"Line {line} has a quotation mark out of place, or a huge cell; correct it.") from None
+
+
+def _columns(cells: list[str]) -> list[str | None]:
+    return [COLUMNS.get(re.sub(r"[\W_]", "", cell).lower()) for cell in cells]
+
+
+def _entry(header: list[str | None], cells: list[str]) -> Entry:
+    if any(cells[len(header) :]):
+        raise OperatorError("It has more cells than the header; put quotation marks around a value with a comma.")
+    values = dict(zip(header, cells, strict=False))
+    telegram_id = _telegram_id(values.get("telegram_id", ""))
+    return check_entry(values.get("name", ""), telegram_id, values.get("role") or None, values.get("timezone") or None)
+
+
+def _telegram_id(cell: str) -> int:
+    # '123 and ="123" are how people keep a spreadsheet from rounding a long number.
+    text = " ".join(cell.strip("'=\"").split())
+    if not text:
+        raise OperatorError("The Telegram id is missing; fill it in, or use `sayso user add` for this person.")
+    if ROUNDED_NUMBER.fullmatch(text):
+        raise OperatorError(
+            "The spreadsheet has rounded the Telegram id to a form like 5E+09; format that column as text and enter"
+            " the ids again."
+        )
+    if not (number := WHOLE_NUMBER.fullmatch(text)):
+        raise OperatorError("A Telegram id must be a number in plain digits, not a @username or a phone number.")
+    return int(re.sub(r"[^-\d]", "", number["digits"]))

@@ -1,0 +1,242 @@
+"""People, their Telegram links and their permissions. Every change is audited, in the caller's transaction."""
+
+import functools
+import unicodedata
+import zoneinfo
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, Text, and_, delete, func, insert, literal, select, update
+from sqlalchemy.dialects import postgresql
+
+from shared.errors import OperatorError
+from shared.permissions import PERMISSIONS
+from shared.tables import audit, browsers, chats, codes, people
+
+ROLES = ("operator", "admin")
+LONGEST_NAME = 100
+LARGEST_TELEGRAM_ID = 2**52 - 1
+JOINERS = "\u200c\u200d"  # Invisible, but Persian and Indic spelling need them.
+LINKED = and_(chats.c.channel == "telegram_private", chats.c.address.is_not(None))
+WITH_LINKS = people.outerjoin(chats, and_(chats.c.person_id == people.c.id, LINKED))
+
+Imported = Literal["added", "changed", "unchanged"]
+
+
+@dataclass(frozen=True)
+class Person:
+    id: int
+    name: str
+    role: str
+    timezone: str
+    active: bool
+    revoked: list[str]
+    telegram_id: int | None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What an operator says about a person. Make one with `check_entry`. None leaves a value as it is."""
+
+    name: str
+    telegram_id: int | None
+    role: str | None
+    timezone: str | None
+
+
+def check_entry(name: str, telegram_id: int | None, role: str | None, timezone: str | None) -> Entry:
+    """The entry in its stored spelling, or an OperatorError about the first value that cannot be stored."""
+    if telegram_id is not None and not 0 < telegram_id <= LARGEST_TELEGRAM_ID:
+        raise OperatorError("A Telegram id must be a person's, which is a positive number of at most 16 digits.")
+    if role is not None and role.lower() not in ROLES:
+        raise OperatorError("A role must be operator or admin.")
+    if timezone is not None and timezone.lower() not in _zones():
+        raise OperatorError("A time zone must be a name such as Europe/Berlin.")
+    return Entry(_checked_name(name), telegram_id, role and role.lower(), timezone and _zones()[timezone.lower()])
+
+
+def add_person(
+    connection: Connection,
+    name: str,
+    *,
+    role: str = "operator",
+    timezone: str = "Europe/Berlin",
+    telegram_id: int | None = None,
+) -> int:
+    entry = check_entry(name, telegram_id, role, timezone)
+    [person_id] = _add(connection, [entry], timezone)
+    return person_id
+
+
+def import_people(connection: Connection, entries: Sequence[Entry], default_timezone: str) -> Counter[Imported]:
+    """Add those whose name is new, and bring the others up to date. A link is never moved to another account."""
+    connection.execute(select(func.pg_advisory_xact_lock(func.hashtext("sayso import people"))))
+    everybody = list_people(connection)
+    # Postgres decides which names are the same, since its index has the last word.
+    known = dict(zip(_folded(connection, [person.name for person in everybody]), everybody, strict=True))
+    wanted: dict[str, Entry] = {}
+    for key, entry in zip(_folded(connection, [entry.name for entry in entries]), entries, strict=True):
+        if wanted.setdefault(key, entry) != entry:
+            raise OperatorError(f"{entry.name} is listed twice with different values; give each person their own name.")
+
+    new = [entry for key, entry in wanted.items() if key not in known]
+    old = [(known[key], entry) for key, entry in wanted.items() if key in known]
+    links = [(person.id, entry) for person, entry in old if _needs_link(person, entry)]
+    _link(connection, links)
+    _add(connection, new, default_timezone)
+    changed = {person.id for person, entry in old if _update(connection, person, entry)} | {id for id, _ in links}
+    return Counter({"added": len(new), "changed": len(changed), "unchanged": len(old) - len(changed)})
+
+
+def list_people(connection: Connection, *where: ColumnElement[bool]) -> list[Person]:
+    columns = people.c["id", "name", "role", "timezone", "active", "revoked"]
+    query = select(*columns, chats.c.address.cast(postgresql.BIGINT).label("telegram_id")).select_from(WITH_LINKS)
+    return [Person(**row) for row in connection.execute(query.where(*where).order_by(people.c.id)).mappings()]
+
+
+def find_person(connection: Connection, name: str) -> Person:
+    name = _checked_name(name)
+    for person in list_people(connection, func.lower(people.c.name) == func.lower(name)):
+        return person
+    raise OperatorError(f"Nobody is named {name}; `sayso user list` shows the names and `sayso user add` adds one.")
+
+
+def unlink(connection: Connection, person_id: int) -> bool:
+    """Return whether there was a link. The account could get sign-in links, so browsers are signed out too."""
+    _sign_out(connection, person_id)
+    theirs = update(chats).where(chats.c.person_id == person_id, LINKED).values(address=None)
+    if was_linked := bool(connection.execute(theirs).rowcount):
+        record(connection, "person.unlinked", [person_id])
+    return was_linked
+
+
+def set_active(connection: Connection, person_id: int, active: bool) -> bool:
+    """Return whether that is a change. Disabling also ends the person's open links and browser sign-ins."""
+    if not active:
+        _sign_out(connection, person_id)
+    action = "person.enabled" if active else "person.disabled"
+    return _change(connection, person_id, people.c.active != active, {"active": active}, action)
+
+
+def set_permission(connection: Connection, person_id: int, permission: str, granted: bool) -> bool:
+    """Return whether that is a change."""
+    if permission not in PERMISSIONS:
+        raise OperatorError(f"The permission must be one of these: {', '.join(PERMISSIONS)}.")
+    is_revoked = people.c.revoked.contains([permission])
+    if granted:
+        where, edit, action = is_revoked, func.array_remove, "permission.granted"
+    else:
+        where, edit, action = ~is_revoked, func.array_append, "permission.revoked"
+    revoked = edit(people.c.revoked, literal(permission, Text))
+    return _change(connection, person_id, where, {"revoked": revoked}, action, permission=permission)
+
+
+def record(connection: Connection, action: str, person_ids: Sequence[int], **details: str) -> None:
+    """Audit the same action for each of these people. Details are safe codes: never a name or a Telegram id."""
+    rows = select(literal(action), _unnest(person_ids, postgresql.BIGINT), literal(details, audit.c.details.type))
+    connection.execute(insert(audit).from_select(["action", "person_id", "details"], rows))
+
+
+def _add(connection: Connection, entries: Sequence[Entry], default_timezone: str) -> list[int]:
+    rows = select(
+        _unnest([entry.name for entry in entries]),
+        _unnest([entry.role or "operator" for entry in entries]),
+        _unnest([entry.timezone or default_timezone for entry in entries]),
+    )
+    adding = postgresql.insert(people).from_select(["name", "role", "timezone"], rows).on_conflict_do_nothing()
+    ids = {row.name: row.id for row in connection.execute(adding.returning(people.c.name, people.c.id))}
+    for entry in entries:
+        if entry.name not in ids:
+            raise OperatorError(f"Somebody is already named {entry.name}; choose another name.")
+    _open_chats(connection, "web", [(id, id) for id in ids.values()])
+    for role in ROLES:
+        added = [ids[entry.name] for entry in entries if (entry.role or "operator") == role]
+        record(connection, "person.added", added, role=role)
+    _link(connection, [(ids[entry.name], entry) for entry in entries])
+    return list(ids.values())
+
+
+def _link(connection: Connection, links: Sequence[tuple[int, Entry]]) -> None:
+    linked = link_accounts(connection, [(id, entry.telegram_id) for id, entry in links if entry.telegram_id])
+    for person_id, entry in links:
+        if entry.telegram_id and person_id not in linked:
+            raise OperatorError(
+                f"The Telegram id of {entry.name} is also somebody else's; correct it, or `sayso user unlink` them."
+            )
+
+
+def link_accounts(connection: Connection, links: Sequence[tuple[int, int]]) -> set[int]:
+    """Take (person id, Telegram id) pairs and return who was linked. For the rest, one side already has a link."""
+    linked = _open_chats(connection, "telegram_private", links)
+    record(connection, "person.linked", sorted(linked))
+    return linked
+
+
+def _open_chats(connection: Connection, channel: str, addresses: Sequence[tuple[int, int]]) -> set[int]:
+    rows = select(
+        _unnest([person_id for person_id, _ in addresses], postgresql.BIGINT),
+        literal(channel),
+        _unnest([str(address) for _, address in addresses]),
+    )
+    opening = postgresql.insert(chats).from_select(["person_id", "channel", "address"], rows).on_conflict_do_nothing()
+    return set(connection.scalars(opening.returning(chats.c.person_id)))
+
+
+def _needs_link(person: Person, entry: Entry) -> bool:
+    if entry.telegram_id in (None, person.telegram_id):
+        return False
+    if person.telegram_id:
+        raise OperatorError(f"{person.name} is linked to another Telegram id; correct it, or `sayso user unlink` them.")
+    return True
+
+
+def _update(connection: Connection, person: Person, entry: Entry) -> bool:
+    values = {"role": entry.role or person.role, "timezone": entry.timezone or person.timezone}
+    if values == {"role": person.role, "timezone": person.timezone}:
+        return False
+    return _change(connection, person.id, literal(True), values, "person.changed", role=values["role"])
+
+
+def _change(
+    connection: Connection,
+    person_id: int,
+    where: ColumnElement[bool],
+    values: dict[str, Any],
+    action: str,
+    **details: str,
+) -> bool:
+    if changed := bool(
+        connection.execute(update(people).where(people.c.id == person_id, where).values(values)).rowcount
+    ):
+        record(connection, action, [person_id], **details)
+    return changed
+
+
+def _sign_out(connection: Connection, person_id: int) -> None:
+    for table in (codes, browsers):
+        connection.execute(delete(table).where(table.c.person_id == person_id))
+
+
+def _checked_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", " ".join(name.split()))
+    if not 1 <= len(name.strip(JOINERS)) <= len(name) <= LONGEST_NAME:
+        raise OperatorError(f"A name must have 1 to {LONGEST_NAME} characters.")
+    if any(unicodedata.category(letter) in ("Cc", "Cf", "Cs") and letter not in JOINERS for letter in name):
+        raise OperatorError("A name must have no control or invisible characters.")
+    return name
+
+
+def _folded(connection: Connection, names: Sequence[str]) -> Sequence[str]:
+    return connection.scalars(select(func.lower(_unnest(names)))).all()
+
+
+def _unnest(values: Sequence[object], kind: Any = Text) -> ColumnElement[Any]:
+    """A column with these values, sent as one parameter however many there are."""
+    return func.unnest(literal(list(values), postgresql.ARRAY(kind)))
+
+
+@functools.cache
+def _zones() -> dict[str, str]:
+    return {zone.lower(): zone for zone in zoneinfo.available_timezones() - {"localtime"}}

@@ -1,0 +1,85 @@
+"""One-time codes: a login signs a browser in, and an invite links a Telegram account. Only their hashes are stored."""
+
+import datetime
+import hashlib
+import secrets
+from typing import Literal
+
+from sqlalchemy import Connection, Row, func, insert, select, update
+
+from shared.people import LINKED, link_accounts, record
+from shared.tables import chats, codes, people
+
+LOGIN_LIFETIME = datetime.timedelta(minutes=10)
+INVITE_LIFETIME = datetime.timedelta(days=1)
+
+Redemption = Literal[
+    "linked",  # This account is now, or already was, the invited person's.
+    "taken",  # This account is somebody else's, or the person has another one. The code is not used up.
+    "invalid",  # The code is unknown, used or expired, or its person is disabled.
+]
+
+
+def issue_login(connection: Connection, person_id: int) -> str:
+    """The code for the link `WEB_ADDRESS/login/CODE`."""
+    return _issue(connection, "login", person_id, LOGIN_LIFETIME)
+
+
+def issue_invite(connection: Connection, person_id: int) -> str:
+    """The code for the message `/start CODE`."""
+    return _issue(connection, "invite", person_id, INVITE_LIFETIME)
+
+
+def redeem_login(connection: Connection, code: str) -> int | None:
+    """Use the code up and return its person's id, or None if it signs nobody in."""
+    found = _lock(connection, "login", code)
+    if not (found and found.is_open):
+        return None
+    person_id: int = found.person_id
+    _use_up(connection, code)
+    connection.execute(update(people).where(people.c.id == person_id).values(signed_in_at=func.now()))
+    record(connection, "person.signed_in", [person_id])
+    return person_id
+
+
+def redeem_invite(connection: Connection, code: str, telegram_id: int) -> Redemption:
+    """Link this account to the invited person. Telegram may deliver the same message again, which changes nothing."""
+    found = _lock(connection, "invite", code)
+    if not found:
+        return "invalid"
+    if found.is_open:
+        link_accounts(connection, [(found.person_id, telegram_id)])
+    holder = connection.scalar(select(chats.c.person_id).where(LINKED, chats.c.address == str(telegram_id)))
+    if holder != found.person_id:
+        return "taken" if found.is_open else "invalid"
+    if found.is_open:
+        _use_up(connection, code)
+    return "linked"
+
+
+def _issue(connection: Connection, kind: str, person_id: int, lifetime: datetime.timedelta) -> str:
+    # Letters and digits only, so that no chat app or terminal takes the end of a link for punctuation.
+    code = secrets.token_hex(16)
+    row = {"hash": _hash(code), "kind": kind, "person_id": person_id, "expires_at": func.now() + lifetime}
+    connection.execute(insert(codes).values(row))
+    record(connection, f"{kind}.issued", [person_id])
+    return code
+
+
+def _lock(connection: Connection, kind: str, code: str) -> Row[int, bool] | None:
+    """Of two who race for a code, the second waits here and then sees what the first has done."""
+    is_open = codes.c.used_at.is_(None) & (codes.c.expires_at > func.now())
+    return connection.execute(
+        select(codes.c.person_id, is_open.label("is_open"))
+        .join_from(codes, people)
+        .where(codes.c.hash == _hash(code), codes.c.kind == kind, people.c.active)
+        .with_for_update(of=codes)
+    ).first()
+
+
+def _use_up(connection: Connection, code: str) -> None:
+    connection.execute(update(codes).where(codes.c.hash == _hash(code)).values(used_at=func.now()))
+
+
+def _hash(code: str) -> str:
+    return hashlib.sha256(code.encode(errors="replace")).hexdigest()
