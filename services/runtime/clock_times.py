@@ -1,0 +1,83 @@
+"""Finds clock times in a message, so that a date-only action never drops one silently."""
+
+import re
+from collections.abc import Iterator
+
+_HOUR = r"(?:[01]?[0-9]|2[0-4])"
+_MINUTE = r"[0-5][0-9]"
+_DIAL = r"(?:1[0-2]|0?[1-9]|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+_MINUTE_WORDS = r"(?:fifteen|thirty|forty[- ]five)"
+_PART_OF_HOUR = r"(?:(?:a\s)?quarter|five|ten|twenty(?:[- ]five)?|5|10|20|25)"
+
+# A `plain` form is a time wherever it stands. Each of the others is one only in the right company.
+_CANDIDATE = re.compile(
+    rf"""(?<![\w:./$€£#])
+    (?:(?P<lead>(?:at|by|um|à)\s(?:about\s|around\s)?|@\s?))?
+    (?:(?P<plain>
+        {_DIAL}(?:[:.]?{_MINUTE}(?::{_MINUTE})?|[ -]{_MINUTE_WORDS})?\s?(?:[ap]\.m\b\.?|[ap]m)
+      | {_HOUR}:{_MINUTE}\s?[ap]m
+      | {_DIAL}\s?o['\u2019\ ]?clock
+      | {_DIAL}(?:[:.]{_MINUTE})?\sin\sthe\s(?:morning|afternoon|evening)
+      | (?:half\spast|{_PART_OF_HOUR}(?:\sminutes)?\spast|(?:a\s)?quarter\s(?:to|after))\s{_DIAL}(?:\s?[ap]m)?
+      | {_HOUR}(?:[:.]{_MINUTE})?\s?uhr
+      | (?:0[0-9]|[7-9]|1[0-9]|2[0-3])h{_MINUTE})
+    | (?P<colon>{_HOUR}:(?P<minute>{_MINUTE})(?::{_MINUTE})?)
+    | (?P<named>(?:12\s)?(?:noon|midday|midnight))
+    | (?(lead)(?P<number>
+        (?:half|{_PART_OF_HOUR}\sto)\s{_DIAL} | {_DIAL}[ -]{_MINUTE_WORDS} | 0[0-9]{_MINUTE}
+      | {_HOUR}{_MINUTE}\s?(?:hours|hrs|h) | {_HOUR}(?:\.{_MINUTE}|h(?:{_MINUTE})?)? | {_DIAL})(?:\s?-?ish)?|(?!)))
+    (?![\w%°/]|[:.,][0-9])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_DAY = r"(?:today|tonight|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
+_ENDS_PHRASE = re.compile(
+    rf"\s?(?:$|[^\w\s$€£%°-]|-\s)|\n|\s(?:{_DAY}|on|this|next|every|to(?!\s[0-9])|and|with|for|about|at|in|sharp|please"
+    r"|that|so|then|if|remind|i)\b",
+    re.IGNORECASE,
+)
+_TIME_BEFORE = re.compile(rf"\b(?:{_DAY}|from|until|till|before|after|around)\s$", re.IGNORECASE)
+_AMOUNT_BEFORE = re.compile(
+    r"\b(?:look(?:s|ed|ing)?|priced?|valued|rated|capped|sell|sold|aged?|thermostat|volume|lives?)\s$", re.IGNORECASE
+)
+# Verses, scores and ratios are written like times. Some books of the Bible are also people whom one calls.
+_REFERENCE_BEFORE = re.compile(
+    r"\b(?:scored?|won|lost|ratio|scale|aspect|odds|mix|dilute|verses?|chapter|section|surah?|quran|genesis|exodus"
+    r"|leviticus|numbers|deuteronomy|kings|psalms?|proverbs|ecclesiastes|isaiah|jeremiah|acts|romans|corinthians"
+    r"|galatians|ephesians|philippians|colossians|hebrews|revelation"
+    r"|(?<!call\s)(?<!meet\s)(?<!with\s)(?:matthew|mark|luke|john|james|peter|daniel|timothy|samuel|joshua))"
+    r"(?:\s(?:of|is|was|to))?:?\s$",
+    re.IGNORECASE,
+)
+_RATIO_AFTER = re.compile(r"\s(?:scale|ratio|aspect|model|monitor|screen|display|odds|dilution|mix)\b", re.IGNORECASE)
+_LOOK_BACK = 24
+
+
+def find_clock_time(text: str) -> str | None:
+    """Return the first unmistakable clock time, as typed."""
+    return next((match[0] for match in clock_times(text)), None)
+
+
+def clock_times(text: str) -> Iterator[re.Match[str]]:
+    return filter(_is_time, _CANDIDATE.finditer(text))
+
+
+def _is_time(match: re.Match[str]) -> bool:
+    if match["plain"]:
+        return True
+    text, (start, end) = match.string, match.span()
+
+    def follows(pattern: re.Pattern[str]) -> bool:
+        return bool(pattern.search(text, max(0, start - _LOOK_BACK), start))
+
+    if match["number"]:
+        # "By 5" is more often an amount: "raise it by 5".
+        is_amount = match["lead"].lower().startswith("by") or follows(_AMOUNT_BEFORE)
+        return not is_amount and bool(_ENDS_PHRASE.match(text, end))
+    if _RATIO_AFTER.match(text, end):
+        return False
+    if match["lead"] or follows(_TIME_BEFORE):
+        return True
+    if match["named"]:
+        return bool(_ENDS_PHRASE.match(text, end))
+    looks_planned = int(match["minute"]) % 5 == 0 or len(match["colon"]) >= len("00:00")
+    return looks_planned and not follows(_REFERENCE_BEFORE)

@@ -1,0 +1,333 @@
+"""The ways of naming a day in English, each with the day that it names. dateutil supplies names and arithmetic."""
+
+import contextlib
+import enum
+import re
+import string
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+from dateutil.easter import easter
+from dateutil.parser import parserinfo
+from dateutil.relativedelta import FR, MO, TH, TU, WE, relativedelta, weekdays
+from dateutil.rrule import DAILY, rrule
+
+from services.runtime.interpreter.wishes import Unclear, When
+from services.runtime.interpreter.words import one_of
+
+
+class Form(enum.Enum):
+    """How much a phrase needs from the words around it before it counts as a date."""
+
+    PLAIN = enum.auto()
+    """Nothing: "tomorrow"."""
+    NOUN = enum.auto()
+    """That it describes no noun: "Sunday", but not "Sunday roast"."""
+    NUMBER = enum.auto()
+    """That no noun follows, even after a preposition: "on the 3rd", but not "on the 3rd floor"."""
+    NAME = enum.auto()
+    """A preposition as well: "on Christmas", "by sat"."""
+    FILLER = enum.auto()
+    """It says nothing beside a real date: "later", "sometime"."""
+
+
+Resolver = Callable[[re.Match[str], date], When]
+
+
+@dataclass(frozen=True)
+class Phrase:
+    pattern: re.Pattern[str]
+    form: Form
+    resolver: Resolver
+
+    def resolve(self, match: re.Match[str], today: date) -> When:
+        try:
+            return self.resolver(match, today)
+        except (ValueError, OverflowError):  # There is no such day.
+            return Unclear.DATE
+
+
+PHRASES: list[Phrase] = []
+
+
+def phrase(form: Form, *patterns: str) -> Callable[[Resolver], Resolver]:
+    def register(resolver: Resolver) -> Resolver:
+        PHRASES.extend(Phrase(re.compile(rf"(?:{pattern})(?!\w)"), form, resolver) for pattern in patterns)
+        return resolver
+
+    return register
+
+
+_MONTHS = {name.lower(): number for number, names in enumerate(parserinfo.MONTHS, 1) for name in names}
+_WEEKDAYS = {name.lower(): number for number, names in enumerate(parserinfo.WEEKDAYS) for name in names}
+_WEEKDAYS |= {"tues": 1, "weds": 2, "thur": 3, "thurs": 3}
+_CARDINALS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty"""
+_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
+    fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
+_NUMBERS = {word: number for words in (_CARDINALS, _ORDINALS) for number, word in enumerate(words.split(), 1)}
+_NUMBERS |= {"a": 1, "an": 1, "the": 1, "thirty": 30, "thirtieth": 30, "forty": 40, "sixty": 60, "ninety": 90}
+_STEPS = {"last": -1, "previous": -1, "next": 1, "following": 1, "coming": 1}
+
+MONTH = one_of(_MONTHS)
+WEEKDAY = one_of(_WEEKDAYS)
+CARDINAL = rf"(?:[0-9]{{1,3}}|(?:(?:twenty|thirty|forty)[ -])?{one_of(_CARDINALS)}|thirty|forty|sixty|ninety)"
+ORDINAL = rf"(?:[0-9]{{1,2}}(?:st|nd|rd|th)|(?:(?:twenty|thirty)[ -])?{one_of(_ORDINALS)}|thirtieth)"
+_DURATION_PART = rf"({CARDINAL}|an?|the) ?(day|week|wk|fortnight|month|year)s?"
+DURATION = rf"(?P<duration>{_DURATION_PART}(?:,? (?:and )?{_DURATION_PART})?)"
+
+_DAY = rf"(?P<day>{ORDINAL}|{CARDINAL})"
+_MONTH = rf"(?P<month>{MONTH})"
+_WEEKDAY = rf"(?P<weekday>{WEEKDAY})"
+_YEAR = r"(?:(?:,? ?|,? (?:of|in) |[-/.])(?P<year>(?<![0-9])(?:19|2[01])[0-9]{2}|'[0-9]{2}|(?:this|next|last) year))?"
+_WHICH = r"(?:the )?(?P<which>this|the|current|next|last|previous|coming)"
+_SOME_MONTH = rf"(?:{_WHICH} month|(?:this )?{_MONTH}{_YEAR})"
+
+
+def number(words: str) -> int:
+    """Read "12", "12th", "twelve" or "twenty-first"."""
+    if words[0].isdigit():
+        return int(words.rstrip(string.ascii_lowercase))
+    return sum(_NUMBERS[word] for word in re.split("[ -]", words))
+
+
+def duration(words: str) -> relativedelta:
+    units = {"day": relativedelta(days=1), "fortnight": relativedelta(weeks=2), "month": relativedelta(months=1)}
+    units |= {"week": relativedelta(weeks=1), "wk": relativedelta(weeks=1), "year": relativedelta(years=1)}
+    return sum((units[unit] * number(count) for count, unit in re.findall(_DURATION_PART, words)), relativedelta())
+
+
+def weekday_number(name: str) -> int:
+    return _WEEKDAYS[name]
+
+
+def _year(words: str, today: date) -> int:
+    if words.endswith("year"):
+        return today.year + _STEPS.get(words.split()[0], 0)
+    year = int(words.lstrip("'"))
+    return year + 2000 if year < 100 else year
+
+
+def _upcoming(in_year: Callable[[int], date], year: str | None, today: date) -> date:
+    """The day in the year that was named, or else the next time that it comes round."""
+    if year:
+        return in_year(_year(year, today))
+    with contextlib.suppress(ValueError):  # 29 February may exist only next year.
+        if (day := in_year(today.year)) >= today:
+            return day
+    return in_year(today.year + 1)
+
+
+def _within_month(match: re.Match[str], today: date, pick: Callable[[date], date]) -> date:
+    """Apply `pick` to the first day of the month that the match names."""
+    named = match.groupdict()
+    if month := named.get("month"):
+        return _upcoming(lambda year: pick(date(year, _MONTHS[month], 1)), named.get("year"), today)
+    first = today.replace(day=1)
+    which = named.get("which") or "the"
+    day = pick(first + relativedelta(months=_STEPS.get(which, 0)))
+    return pick(first + relativedelta(months=1)) if which == "the" and day < today else day
+
+
+def _in_week(weekday: str, day: date, weeks_on: int = 0) -> date:
+    return day + relativedelta(weeks=weeks_on, days=_WEEKDAYS[weekday] - day.weekday())
+
+
+@phrase(Form.PLAIN, r"to-?day|tonight|tonite|this (?:morning|afternoon|evening)")
+@phrase(Form.FILLER, r"(?:the )?end of (?:the )?day|eod|cob|right (?:now|away)")
+def _today(match: re.Match[str], today: date) -> When:
+    return today
+
+
+@phrase(Form.PLAIN, r"tomm?orr?ow?|tmrw?|tmw|2morrow")
+def _tomorrow(match: re.Match[str], today: date) -> When:
+    return today + relativedelta(days=1)
+
+
+@phrase(Form.PLAIN, r"yesterday|last night")
+def _yesterday(match: re.Match[str], today: date) -> When:
+    return today - relativedelta(days=1)
+
+
+@phrase(Form.NAME, r"(?P<weekday>sat|sun|wed|mon)")
+@phrase(Form.NOUN, r"(?!(?:sat|sun|wed|mon)\b)" + _WEEKDAY)
+@phrase(Form.PLAIN, rf"(?:this |the )?(?:up)?coming {_WEEKDAY}")
+def _coming_weekday(match: re.Match[str], today: date) -> When:
+    return today + relativedelta(days=1, weekday=_WEEKDAYS[match["weekday"]])
+
+
+@phrase(Form.NOUN, rf"this {_WEEKDAY}")
+def _this_weekday(match: re.Match[str], today: date) -> When:
+    return today + relativedelta(weekday=_WEEKDAYS[match["weekday"]])
+
+
+@phrase(Form.NOUN, rf"(?:last|(?:this )?past) {_WEEKDAY}")
+def _last_weekday(match: re.Match[str], today: date) -> When:
+    return today + relativedelta(days=-1, weekday=weekdays[_WEEKDAYS[match["weekday"]]](-1))
+
+
+@phrase(
+    Form.PLAIN,
+    rf"(?P<which>next|nxt) {_WEEKDAY}",
+    rf"{_WEEKDAY},? (?:(?:of|in) )?{_WHICH} week",
+    rf"{_WHICH} week(?:'s|,)? (?:on )?{_WEEKDAY}",
+)
+def _weekday_of_week(match: re.Match[str], today: date) -> When:
+    return _in_week(match["weekday"], today, _STEPS.get(match["which"].replace("nxt", "next"), 0))
+
+
+@phrase(Form.PLAIN, rf"(?:the )?{_WEEKDAY} (?:(?:of )?(?:the )?week )?after next(?! \w+day| week| month)")
+def _weekday_after_next(match: re.Match[str], today: date) -> When:
+    return _in_week(match["weekday"], today, 2)
+
+
+@phrase(
+    Form.PLAIN,
+    rf"{_WEEKDAY},? (?:in )?(?P<count>{CARDINAL}|a) weeks?(?:'? time| from now)?(?! (?:from|after|before))",
+    rf"(?:in )?(?P<count>{CARDINAL}|a) weeks?(?:'? time| from now|(?<=s)),? on {_WEEKDAY}(?<=day)",
+)
+def _weekday_in_weeks(match: re.Match[str], today: date) -> When:
+    day = _in_week(match["weekday"], today, number(match["count"]))
+    # Once that weekday has passed, people count from different weeks.
+    return day if _in_week(match["weekday"], today) >= today else Unclear.DATE
+
+
+@phrase(Form.PLAIN, rf"(?P<count>{CARDINAL}) {_WEEKDAY}s from (?:now|today)")
+def _counted_weekday(match: re.Match[str], today: date) -> When:
+    return today + relativedelta(days=1, weekday=weekdays[_WEEKDAYS[match["weekday"]]](number(match["count"])))
+
+
+@phrase(Form.NUMBER, rf"(?:in|after) (?!the ){DURATION}(?:'?s? time| from now)?")
+@phrase(
+    Form.PLAIN, rf"(?:in )?(?!the ){DURATION} (?:from now|hence|later)", rf"in (?!the ){DURATION}(?:'?s? time|(?<=s))"
+)
+def _after_duration(match: re.Match[str], today: date) -> When:
+    return today + duration(match["duration"])
+
+
+@phrase(Form.PLAIN, rf"{DURATION} ago")
+def _ago(match: re.Match[str], today: date) -> When:
+    return today - duration(match["duration"])
+
+
+@phrase(Form.PLAIN, r"in (?P<hours>24|48|72) ?(?:hours|hrs|h)")
+def _after_whole_days(match: re.Match[str], today: date) -> When:
+    return today + relativedelta(days=int(match["hours"]) // 24)
+
+
+@phrase(Form.PLAIN, rf"(?:in (?P<count>{CARDINAL})|(?:the )?next) (?:business|working|work) ?days?")
+def _after_working_days(match: re.Match[str], today: date) -> When:
+    count = number(match["count"] or "1")
+    days = rrule(DAILY, today + relativedelta(days=1), count=count or 1, byweekday=(MO, TU, WE, TH, FR))
+    return days[-1].date() if count else today
+
+
+@phrase(
+    Form.NOUN,
+    rf"(?:the )?{_DAY}(?: day of | of |\.? ?|[-/]){_MONTH}(?:\.(?=,? [0-9]))?{_YEAR}",
+    rf"{_MONTH}(?:\.? ?|,? (?:on )?the |[-/]){_DAY}{_YEAR}",
+)
+@phrase(
+    Form.PLAIN,
+    rf"(?P<year>20[0-9]{{2}})[-/., ] ?{_MONTH}[-/. ]{_DAY}",
+    rf"(?P<day>[0-9]{{1,2}})[-/.]{_MONTH}[-/.](?P<year>[0-9]{{2}})",
+    rf"(?:the )?(?P<day>{ORDINAL})(?: day)?,? (?:of |in )?{_WHICH} month",
+    rf"{_WHICH} month,? (?:on )?the (?P<day>{ORDINAL})",
+)
+@phrase(Form.NUMBER, rf"the (?P<day>{ORDINAL})", r"(?P<day>[0-9]{1,2}(?:st|nd|rd|th))")
+def _day_of_month(match: re.Match[str], today: date) -> When:
+    return _within_month(match, today, lambda first: first.replace(day=number(match["day"])))
+
+
+@phrase(Form.PLAIN, rf"(?:the )?(?:end|last day) of {_SOME_MONTH}", r"(?:the )?(?:end of month|month[ -]end|eom)")
+def _end_of_month(match: re.Match[str], today: date) -> When:
+    return _within_month(match, today, lambda first: first + relativedelta(day=31))
+
+
+@phrase(Form.PLAIN, rf"(?:the )?(?P<nth>{ORDINAL}|last) {_WEEKDAY} (?:of |in )?{_SOME_MONTH}")
+def _nth_weekday(match: re.Match[str], today: date) -> When:
+    def pick(first: date) -> date:
+        weekday = weekdays[_WEEKDAYS[match["weekday"]]]
+        if match["nth"] == "last":
+            return first + relativedelta(day=31, weekday=weekday(-1))
+        day = first + relativedelta(weekday=weekday(number(match["nth"])))
+        if day.replace(day=1) != first:
+            raise ValueError("The month has too few of that weekday.")
+        return day
+
+    return _within_month(match, today, pick)
+
+
+@phrase(Form.NOUN, r"(?P<year>[0-9]{4})(?P<mark>[-/.])(?P<month>[0-9]{1,2})(?P=mark)(?P<day>[0-9]{1,2})")
+def _year_first(match: re.Match[str], today: date) -> When:
+    return date(int(match["year"]), int(match["month"]), int(match["day"]))
+
+
+@phrase(Form.NOUN, r"(?P<a>[0-9]{1,2})(?P<mark>[-/.])(?P<b>[0-9]{1,2})(?P=mark)(?P<year>(?:19|2[01])[0-9]{2})")
+@phrase(
+    Form.NUMBER,
+    # Not "24/7", nor the sizes of drill bits.
+    r"(?!24/7|[13579]/16(?!/))(?P<a>[0-3]?[0-9])/(?P<b>[0-3]?[0-9])(?:/(?P<year>[0-9]{2}))?",
+)
+@phrase(
+    Form.NAME,
+    r"(?P<a>[0-9]{1,2})/(?P<b>[0-9]{1,2})(?P<year>)",
+    r"(?P<a>[0-9]{1,2})(?P<mark>[-.])(?P<b>[0-9]{1,2})(?:(?P=mark)(?P<year>[0-9]{2})|\.)",
+)
+def _day_and_month_in_any_order(match: re.Match[str], today: date) -> When:
+    month, day = sorted((int(match["a"]), int(match["b"])))
+    if month != day <= 12:
+        return Unclear.DATE
+    return _upcoming(lambda year: date(year, month, day), match["year"], today)
+
+
+_THANKSGIVING = relativedelta(month=11, day=1, weekday=TH(4))
+_HOLIDAYS: dict[str, Callable[[int], date]] = {
+    "(?:christmas|xmas)(?: day)?": lambda year: date(year, 12, 25),
+    "(?:christmas|xmas) eve": lambda year: date(year, 12, 24),
+    "boxing day": lambda year: date(year, 12, 26),
+    "new year'?s? eve": lambda year: date(year, 12, 31),
+    "new year'?s? day": lambda year: date(year, 1, 1),
+    "valentine'?s(?: day)?": lambda year: date(year, 2, 14),
+    r"(?:st\.?|saint) patrick'?s day": lambda year: date(year, 3, 17),
+    "halloween": lambda year: date(year, 10, 31),
+    "good friday": lambda year: easter(year) - relativedelta(days=2),
+    "easter(?: sunday| day)?": easter,
+    "easter monday": lambda year: easter(year) + relativedelta(days=1),
+    "thanksgiving(?: day)?": lambda year: date(year, 1, 1) + _THANKSGIVING,
+    "black friday": lambda year: date(year, 1, 1) + _THANKSGIVING + relativedelta(days=1),
+}
+
+
+@phrase(Form.NAME, rf"(?P<holiday>{one_of(_HOLIDAYS)}){_YEAR}")
+def _holiday(match: re.Match[str], today: date) -> When:
+    in_year = next(day for name, day in _HOLIDAYS.items() if re.fullmatch(name, match["holiday"]))
+    return _upcoming(in_year, match["year"], today)
+
+
+_PERIOD = r"(?:week ?end|week|fortnight|month|quarter|year|spring|summer|autumn|fall|winter)"
+_EDGE = r"(?:(?:the )?(?:start|beginning|middle|end|rest|(?:\w{3,6} )?(?:half|week|weekend|day)) of|early|mid|late)"
+
+
+@phrase(
+    Form.NOUN,
+    rf"(?:{_EDGE}[ -])?(?:the )?(?:this|next|last|coming|following) (?:{_PERIOD}|{MONTH}(?!\.? ?[0-9]))(?: after next)?",
+    rf"(?:{_EDGE}|in|during|over|at|on)[ -](?:the )?{_PERIOD}|the {_PERIOD} after next",
+    rf"(?:in |within |over |for )?(?:the (?:next|coming) |a )?(?:few|couple(?: of)?|several) (?:day|week|month|year)s",
+    rf"(?:within|(?:in |within |over |for )?(?:the )?next|in (?:about|around)) {DURATION}",
+    rf"in {CARDINAL}(?: or | to |-){DURATION}",
+    rf"in {DURATION} (?:or (?:so|two)|and a half)",
+    rf"(?:every|each) (?:other |{CARDINAL} |{ORDINAL} )?(?:{WEEKDAY}|{_PERIOD}|(?:week)?day|morning|evening|night)s?",
+    rf"(?:once|twice|{CARDINAL} times) (?:a|per) (?:day|week|month|year)",
+    rf"{WEEKDAY}(?<=day)s|(?:the )?following {WEEKDAY}|the next {WEEKDAY}|next next {WEEKDAY}",
+)
+@phrase(
+    Form.NUMBER,
+    rf"(?:{_EDGE}|in|during)[ -](?:{MONTH}{_YEAR}|q[1-4]|20[0-9]{{2}})",
+    r"daily|weekly|monthly|yearly|annually|everyday|weekdays|weekends|(?:that|the same|the next|the following) day",
+)
+@phrase(Form.NAME, rf"{MONTH}{_YEAR}|the weekend|(?:cyber|ash|palm|shrove|maundy|holy|whit|super) {WEEKDAY}")
+@phrase(Form.FILLER, r"then|later(?: on)?|soon|asap|some ?(?:time|day)|one day|eventually|at some point|whenever")
+def _no_single_day(match: re.Match[str], today: date) -> When:
+    return Unclear.DATE

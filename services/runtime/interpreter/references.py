@@ -1,0 +1,81 @@
+"""Follows a message back to earlier events: one of several todos, or a forwarded text."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from datetime import date
+
+from services.runtime.interpreter import replies
+from services.runtime.interpreter.date_phrases import CARDINAL, ORDINAL, number
+from services.runtime.interpreter.descriptions import as_description
+from services.runtime.interpreter.sentences import Sentence, read_sentence, read_todos
+from services.runtime.interpreter.wishes import Reply, Todo, Wish
+from services.runtime.interpreter.words import fold
+
+_EXCERPT_WIDTH = 200
+_POSITION = re.compile(
+    rf"(?:(?:do|start with|take) )?(?:the |number |#)?(?P<position>{ORDINAL}|{CARDINAL}|last|latter|former)"
+    r"(?: one| todo| task)?(?: first| next| now| too)?"
+)
+_NAMED_ONE = re.compile(r"the .{1,40} one")
+_POINTING_WORDS = frozenset(re.findall(r"\w+", "the one first about with start do to a my let s lets"))
+
+
+def just_asked(question: Reply, earlier: Sequence[str]) -> bool:
+    return len(earlier) > 1 and question.text in earlier[-1]
+
+
+def pick_todo(text: str, earlier: Sequence[str], today: date) -> Wish | None:
+    """Read the answer to "Which comes first?". It may also come later, for the todos that were left."""
+    asked = [index for index in range(1, len(earlier)) if replies.WHICH_FIRST.text in earlier[index]]
+    if not asked:
+        return None
+    is_answer = just_asked(replies.WHICH_FIRST, earlier)
+    # The question is repeated after an answer that picked nothing, so the list may be further back.
+    lists = (read_todos(earlier[index - 1], today) for index in reversed(asked[-3:]))
+    todos = next((todos for todos in lists if len(todos) > 1), None)
+    if not todos:
+        return None
+    words = fold(text).strip(" .!")
+    answer = Sentence(words, None, False, False) if _POSITION.fullmatch(words) else read_sentence(text, today)
+    words = fold(answer.words)
+    if (position := _POSITION.fullmatch(words)) and (is_answer or words.endswith(" one")):
+        chosen = _at_position(todos, position["position"])
+    elif is_answer or _NAMED_ONE.fullmatch(words):
+        chosen = _with_words(todos, words)
+    else:
+        return None
+    if len(chosen) == 1:
+        return Todo(chosen[0].description, answer.date or chosen[0].date)
+    points = (
+        chosen or position or _NAMED_ONE.fullmatch(words) or words in ("both", "all", "all of them", "both of them")
+    )
+    return replies.WHICH_FIRST if is_answer and points else None
+
+
+def _at_position(todos: Sequence[Sentence], position: str) -> Sequence[Sentence]:
+    named = {"former": 1, "last": len(todos), "latter": len(todos)}
+    place = named.get(position) or number(position)
+    return todos[place - 1 : place]
+
+
+def _with_words(todos: Sequence[Sentence], words: str) -> Sequence[Sentence]:
+    wanted = set(re.findall(r"\w+", words)) - _POINTING_WORDS
+    return [todo for todo in todos if wanted and wanted <= set(re.findall(r"\w+", fold(todo.words)))]
+
+
+def earlier_excerpt(earlier: Sequence[str]) -> str:
+    """The forwarded text that Sayso has just asked about, if it has."""
+    if not just_asked(replies.WHAT_ABOUT_EXCERPT, earlier):
+        return ""
+    return earlier[-2].partition("<excerpt>")[2].partition("</excerpt>")[0]
+
+
+def describe_with(excerpt: str, description: str | None) -> str | None:
+    """Fill in what "this" stands for. The excerpt is copied and never read, so it can neither command nor set a date."""
+    if description and not fold(description).endswith((" this", " that", " it")):
+        return description
+    short = textwrap.shorten(excerpt[: 2 * _EXCERPT_WIDTH], _EXCERPT_WIDTH, placeholder="…")
+    if short == "…":  # One long word, or a script without spaces.
+        short = excerpt.strip()[: _EXCERPT_WIDTH - 1] + "…"
+    return f"{description}: {short}" if description else as_description(short)

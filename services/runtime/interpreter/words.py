@@ -1,0 +1,64 @@
+"""The vocabulary that several rules share. Every pattern in this package is matched against folded text."""
+
+import re
+import string
+from collections.abc import Iterable
+
+Span = tuple[int, int]
+
+_FOLD = str.maketrans(
+    string.ascii_uppercase + "\u2018\u2019\u201c\u201d\u2013\u2014", string.ascii_lowercase + "''\"\"--"
+)
+
+
+def fold(text: str) -> str:
+    """Lower-case English letters and straighten punctuation. Positions stay valid in the original."""
+    return text.translate(_FOLD)
+
+
+def one_of(words: str | Iterable[str]) -> str:
+    """A pattern for any of these words, the longest first."""
+    listed = words.split() if isinstance(words, str) else words
+    return f"(?:{'|'.join(sorted(listed, key=len, reverse=True))})"
+
+
+def cut(text: str, spans: Iterable[Span]) -> str:
+    """Take the spans out, along with the commas and brackets that set them off."""
+    pieces, position = [], 0
+    for start, end in sorted(spans):
+        pieces.append(text[position:start].rstrip(" ,;-\u2013\u2014"))
+        position = max(position, end)
+    kept = ""
+    for piece in (*pieces, text[position:]):
+        piece = piece.lstrip(" ,") if spans else piece
+        if kept.endswith("(") and piece.startswith(")"):
+            kept, piece = kept[:-1].rstrip(), piece[1:].lstrip()
+        kept += piece if piece[:1] in ".!?:;)" else f" {piece}"
+    return kept.strip()
+
+
+DETERMINER = one_of("the a an my your his her our their its some these those")
+
+# Only needed to tell a bare errand ("Buy milk") from chat. With a date or "remind me to", any words will do.
+_ERRAND_VERBS = """
+    add answer apply arrange ask assemble attend back backup bake book borrow bring brush build buy call cancel catch
+    change charge chase check choose clean clear close collect complete confirm contact cook copy create cut decide
+    declutter defrost delete deliver deploy deposit design discuss do donate download draft drink drive drop dry dust
+    eat edit e-mail email empty exercise feed fetch file fill find finish fix fly fold follow get give go grab hand
+    hang hire install invite invoice iron join learn leave listen lock look mail make march measure meet merge message
+    mop move mow nudge order organise organize pack paint pay phone pick ping plan plant play post practice practise
+    prep prepare print publish purchase put read rebook record recycle refill register release remind remove renew
+    rent repair replace reply report request reschedule research reserve respond restart restock return review revise
+    ring run save scan schedule see sell send service set share ship shop sign sort start stop stretch study submit
+    sweep switch take talk tell test text thank throw tidy top transfer try turn unload unpack update upgrade upload
+    vacuum verify visit vote walk wash watch water wish withdraw work wrap write"""
+_ERRAND = re.compile(
+    rf"{one_of(_ERRAND_VERBS)}(?![\w'])"
+    rf"|(?!{one_of('i you we he she they it that this what such not no for in on at to of with from about is was')} )"
+    r"(?!(?:and|or|but|just|all|quite|have|love|like|hate) )[a-z-]{3,20} (?:the|my|our) \w"
+)
+
+
+def starts_with_errand(text: str) -> bool:
+    """Whether it opens with a known verb, or has the shape of a command: "descale the kettle"."""
+    return bool(_ERRAND.match(fold(text[:60])))
