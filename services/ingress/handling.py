@@ -62,4 +62,6 @@ class Handler:
 
 
 def _notice(notices: Notices, kind: str, address: int, text: str) -> Call | None:
-    return {"method": "sendMessage", "chat_id": address, "text": text} if notices.is_due(kind, address) else None
+    if not notices.is_due(kind, address):
+        return None
+    return {"method": "sendMessage", "chat_id": address, "text": text, "link_preview_options": {"is_disabled": True}}

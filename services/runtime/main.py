@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import gevent
 
+from services.runtime import retention
 from services.runtime.answering import Answering
 from services.runtime.lookups import Stale
 from services.runtime.model.client import ModelClient
@@ -12,6 +13,7 @@ from services.runtime.outcome import Finished, Outcome, finish_turns
 from services.runtime.provider import BUILT_IN, Provider
 from services.runtime.turn import Turn, claim_turns
 from shared.batching import LARGEST_BATCH, Batcher
+from shared.database import Database
 from shared.registry import load_registry
 from shared.settings import ModelSettings, TelegramSettings, load
 from shared.telegram.client import Telegram, TelegramError
@@ -89,4 +91,5 @@ def choose_provider(settings: ModelSettings) -> Provider:
 def main() -> None:
     wiring = wire("runtime")
     telegram = load(TelegramSettings)
+    gevent.spawn(retention.run_forever, Database(wiring.database_url, "retention"))
     Runtime(wiring, load(ModelSettings), Telegram(telegram) if telegram.telegram_token else None).run()

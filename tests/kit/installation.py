@@ -12,6 +12,7 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
+import psutil
 import psycopg
 from psycopg.rows import namedtuple_row
 from shared.people import add_person
@@ -89,8 +90,29 @@ class Installation(contextlib.ExitStack):
         self.start(**settings)
 
     def pids(self, service):
-        """Of every process of this kind that has been started, oldest first."""
-        return [int(pid) for pid in re.findall(rf"started.*\b{service}\b.*pid=(\d+)", self.log)]
+        """Of the launcher's live processes of this kind."""
+        started = map(int, re.findall(rf"started.*\b{service}\b.*pid=(\d+)", self.log))
+        children = {child.pid for child in psutil.Process(self.process.pid).children()}
+        return [pid for pid in started if pid in children]
+
+    def kill(self, service):
+        """SIGKILL every process of this kind. The launcher starts new ones."""
+        for pid in self.pids(service):
+            os.kill(pid, signal.SIGKILL)
+
+    def run(self, service):
+        """One more process of this kind, as `sayso run` starts it."""
+        with (self.folder / "sayso.log").open("ab") as log:
+            process = subprocess.Popen([SAYSO, "run", service], env=self.env, stdout=log, stderr=log)
+        self.callback(process.wait)
+        self.callback(process.kill)
+        return process
+
+    def wait_until_ready(self):
+        until(lambda: self.readiness()[0] == 200, explain=self.explain)
+
+    def workers(self, kind):
+        return {row.id for row in self.sql("SELECT id FROM live_workers WHERE kind = %s", kind)}
 
     def readiness(self):
         try:
@@ -145,4 +167,4 @@ class Installation(contextlib.ExitStack):
         violations = self.telegram.violations + self.model.violations + unexpected
         self.telegram.violations.clear()
         self.model.violations.clear()
-        assert violations == []
+        assert violations == [], violations

@@ -1,0 +1,1 @@
+"""The five promises, under crashes, outages and races."""

@@ -1,0 +1,89 @@
+"""What can go wrong when many people share one statement."""
+
+import datetime
+import random
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import gevent
+import psycopg
+import pytest
+from sqlalchemy import NullPool, exc
+
+from plugins import BUILT_IN
+from services.runtime.turn import claim_turns
+from shared.database import Database, create_engine
+from shared.ids import new_id
+from shared.inputs import Text
+from shared.intake import ACCEPT_INPUTS, Intake, NewInput
+from shared.people import add_person
+from shared.registry import Registry
+from tests.kit.stores import sql
+from tests.kit.waiting import until
+
+NOW = datetime.datetime.now(datetime.UTC)
+
+
+@pytest.fixture
+def world(database_url):
+    with create_engine(database_url, poolclass=NullPool).begin() as connection:
+        people = [str(add_person(connection, f"person{n}", timezone="UTC")) for n in range(40)]
+    web, runtime = Database(database_url, "web"), Database(database_url, "runtime")
+    intake = Intake(web, SimpleNamespace(ring=lambda kind: None), Registry(BUILT_IN), "web", per_minute=0)
+    yield SimpleNamespace(url=database_url, people=people, web=web, runtime=runtime, intake=intake)
+    web.close()
+    runtime.close()
+
+
+def accept_together(world, *messages):
+    def accept(key, address, words):
+        try:
+            return world.intake.accept(key, address, Text(words), NOW)
+        except exc.DataError:
+            return "raised"
+
+    return [job.get() for job in [gevent.spawn(accept, *message) for message in messages]]
+
+
+def test_one_bad_item_does_not_fail_its_batch(world):
+    first, second, third, *_ = world.people
+    verdicts = accept_together(world, ("a", first, "fine"), ("b", second, "\0"), ("c", third, "fine"))
+    assert verdicts == ["accepted", "raised", "accepted"]
+
+
+def test_items_of_one_chat_that_arrive_together_keep_their_order(world):
+    one = world.people[0]
+    verdicts = accept_together(world, ("a", one, "first"), ("a", one, "first"), ("b", one, "second"))
+    assert verdicts == ["accepted", "repeated", "accepted"]
+    assert sql(world.url, "SELECT revision, body ->> 'text' FROM inputs ORDER BY 1") == [(1, "first"), (2, "second")]
+
+
+def test_overlapping_batches_do_not_deadlock(world):
+    def store(seed):
+        dice = random.Random(seed)
+        for _ in range(25):
+            people = dice.sample(world.people, 30)
+            batch = [NewInput(new_id().hex, "web", person, Text("hi"), True, NOW, None) for person in people]
+            world.web.run(ACCEPT_INPUTS, inputs=batch, per_minute=0)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(store, range(4)))
+    assert sql(world.url, "SELECT sum(revision), (SELECT count(*) FROM inputs) FROM chats") == [(3000, 3000)]
+
+
+def test_a_claim_that_races_a_message_reads_revision_and_inputs_from_one_snapshot(world):
+    """The claim is held up on its way from its snapshot to its lock, while a second message commits."""
+    world.intake.accept("a", world.people[0], Text("first"), NOW)
+    sql(
+        world.url,
+        "ALTER TABLE chats ENABLE ROW LEVEL SECURITY;"
+        " CREATE POLICY others ON chats TO sayso_web USING (true);"
+        " CREATE POLICY slow ON chats TO sayso_runtime USING (pg_advisory_xact_lock_shared(1) IS NOT NULL)",
+    )
+    with ThreadPoolExecutor() as pool, psycopg.connect(world.url) as holder:
+        holder.execute("SELECT pg_advisory_lock(1)")
+        claim = pool.submit(claim_turns, world.runtime, 1, 5, 5, 60)
+        until(lambda: sql(world.url, "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'advisory'"))
+        world.intake.accept("b", world.people[0], Text("second"), NOW)
+    [turn] = claim.result()
+    assert (turn.revision, [input.body.text for input in turn.inputs]) == (1, ["first"])

@@ -1,0 +1,148 @@
+"""Outgoing messages: in order for each chat, paced, and retried by the kind of failure."""
+
+import pytest
+
+from tests.fakes import Gate
+from tests.fakes.model_scripts import says
+from tests.fakes.telegram_faults import HTML_PAGE, SERVER_ERROR, TAKE_THEN_DROP, hold, refuse, throttle
+from tests.kit.tripwire import trigger
+from tests.kit.waiting import until
+
+ZONES = ["Asia/Tokyo", "Europe/Paris", "America/Lima", "Africa/Cairo", "Asia/Seoul", "Europe/Oslo"]
+
+
+def ask_six_things(chat):
+    for zone in ZONES:
+        chat.send(f"/timezone {zone}")
+
+
+def answers(chat):
+    chat.settle()
+    return [zone for message in chat.messages for zone in ZONES if zone in message.text]
+
+
+def test_several_notifiers_keep_each_chat_in_order_with_one_send_at_a_time(sayso):
+    chats, gate = [sayso.person() for _ in range(8)], Gate()
+    sayso.telegram.fail("sendMessage", hold(gate), chat=chats[0].user_id)
+    for chat in chats:
+        ask_six_things(chat)
+    assert [answers(chat) for chat in chats[1:]] == [ZONES] * 7
+    assert len(sayso.telegram.calls_to("sendMessage", chats[0].user_id)) == 1
+    gate.release()
+    assert answers(chats[0]) == ZONES
+    assert len(sayso.workers("notifier")) == 2
+
+
+def test_a_throttled_chat_waits_as_told_and_others_do_not(sayso, chat):
+    sayso.telegram.fail("sendMessage", throttle(2), chat=chat.user_id)
+    ask_six_things(chat)
+    assert sayso.person().say("/help")
+    assert chat.messages == []
+    assert answers(chat) == ZONES
+    first, second, *_ = sayso.telegram.calls_to("sendMessage", chat.user_id)
+    assert second.at - first.at >= 2
+
+
+@pytest.mark.parametrize("fault", [SERVER_ERROR, HTML_PAGE], ids=["500", "not JSON"])
+def test_a_server_fault_is_retried_with_backoff(sayso, chat, fault):
+    sayso.telegram.fail("sendMessage", fault, chat=chat.user_id, times=2)
+    ask_six_things(chat)
+    assert answers(chat) == ZONES
+    first, second, third, *_ = sayso.telegram.calls_to("sendMessage", chat.user_id)
+    assert (second.at - first.at >= 0.5, third.at - second.at >= 1) == (True, True)
+
+
+def test_everything_arrives_in_order_after_telegram_was_down(fragile):
+    chat = fragile.person()
+    fragile.telegram.down()
+    try:
+        ask_six_things(chat)
+        until(lambda: any(row.tries >= 2 and row.lease_owner is None for row in chat.rows("outbox")))
+    finally:
+        fragile.telegram.up()
+    assert answers(chat) == ZONES
+
+
+def test_a_message_is_given_up_after_a_day_and_the_next_one_goes(sayso, chat):
+    sayso.telegram.fail("sendMessage", SERVER_ERROR, chat=chat.user_id, times=None)
+    chat.send("/help")
+    sayso.telegram.wait(lambda: sayso.telegram.calls_to("sendMessage", chat.user_id))
+    sayso.sql("UPDATE outbox SET created_at = now() - interval '25 hours' WHERE chat_id = %s", chat.id)
+    assert chat.settle() is None
+    sayso.telegram.clear_faults()
+    assert chat.say("/todo")
+
+
+def test_a_send_whose_reply_is_lost_makes_at_most_one_extra_copy(sayso, chat):
+    sayso.telegram.fail("sendMessage", TAKE_THEN_DROP, chat=chat.user_id, times=None)
+    chat.propose()
+    sayso.telegram.clear_faults()
+    assert [chat.tap(copy, "Approve") for copy in chat.messages] == ["Approved", "Already done."]
+    assert len(chat.todos()) == 1
+
+
+def test_an_edit_that_is_refused_for_good_becomes_a_new_message(sayso, chat):
+    preview = chat.propose()
+    sayso.telegram.fail("editMessageText", refuse(400, "Bad Request: message to edit not found"), chat=chat.user_id)
+    chat.tap(preview, "Approve")
+    assert ["Todo created" in message.text for message in chat.messages] == [False, True]
+
+
+def test_a_slow_result_also_arrives_as_a_new_message(fragile):
+    chat = fragile.person()
+    preview = chat.propose()
+    with trigger(fragile, "BEFORE INSERT ON attempts FOR EACH ROW", "NEW.created_at = now() - interval '11 seconds'"):
+        chat.tap(preview, "Approve")
+    assert ["Todo created" in message.text for message in chat.messages] == [True, True]
+
+
+def test_the_approval_stands_when_answering_the_tap_fails(sayso, chat):
+    preview = chat.propose()
+    sayso.telegram.fail("answerCallbackQuery", refuse(400, "Bad Request: query is too old"), chat=chat.user_id)
+    chat.press(preview, "Approve")
+    assert "Todo created" in chat.settle().text
+
+
+def test_sending_stops_for_a_blocked_bot_and_the_task_stands(sayso, chat):
+    preview = chat.propose()
+    tap = sayso.telegram.tap(chat.user_id, preview, "Approve")
+    sayso.telegram.block(chat.user_id)
+    chat.deliver(tap)
+    chat.settle()
+    assert (len(chat.todos()), len(sayso.telegram.calls_to("editMessageText", chat.user_id))) == (1, 1)
+    assert sayso.sql("SELECT blocked FROM chats WHERE id = %s", chat.id) == [(True,)]
+    chat.deliver(sayso.telegram.unblock(chat.user_id))
+    assert "Just write" in chat.say("/todo").text
+
+
+@pytest.mark.parametrize("how", ["blocked", "unlinked"])
+def test_nothing_is_sent_to_a_chat_that_has_gone_meanwhile(sayso, chat, how):
+    gate = Gate()
+    sayso.telegram.fail("sendMessage", hold(gate), chat=chat.user_id)
+    chat.send(f"a long story {chat.name}", says("word " * 2000))
+    gate.wait_for_call()
+    chat.deliver(sayso.telegram.block(chat.user_id)) if how == "blocked" else sayso.cli("user", "unlink", chat.name)
+    gate.release()
+    chat.settle()
+    assert len(sayso.telegram.calls_to("sendMessage", chat.user_id)) == 1 < len(chat.rows("outbox"))
+
+
+def test_a_message_for_a_deleted_topic_is_sent_outside_it(sayso, chat):
+    update = sayso.telegram.message(chat.user_id, "/help", thread_id=9)
+    sayso.telegram.delete_thread(chat.user_id, 9)
+    chat.deliver(update)
+    assert chat.settle().thread_id is None
+
+
+def test_sends_are_paced_for_each_chat_and_overall(own_sayso):
+    sayso = own_sayso("--notifier", "2", telegram_sends_per_second=20)
+    busy, others = sayso.person(), [sayso.person() for _ in range(30)]
+    ask_six_things(busy)
+    assert answers(busy) == ZONES
+    times = [call.at for call in sayso.telegram.calls_to("sendMessage")]
+    assert all(later - earlier >= 2.9 for earlier, later in zip(times, times[3:], strict=False))
+    for chat in others:
+        chat.send("/todo")
+    assert all(chat.settle() for chat in others)
+    times = [call.at for call in sayso.telegram.calls_to("sendMessage")][6:]
+    assert times[-1] - times[0] >= 1.3

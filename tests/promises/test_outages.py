@@ -1,0 +1,86 @@
+"""Stores come and go. Nothing accepted is lost, nothing needs a restart, and readiness tells the truth."""
+
+import os
+import signal
+
+import redis
+
+from cli.stores import Postgres
+from tests.fakes import Gate
+from tests.fakes.model_scripts import held, propose
+from tests.kit.waiting import until
+
+
+def test_doorbells_reach_each_kind_of_worker_and_are_taken(fragile):
+    chat = fragile.person()
+    with redis.Redis.from_url(fragile.redis.url, socket_timeout=5) as queues:
+        with queues.monitor() as traffic:
+            chat.tap(chat.propose(), "Approve")
+            rung = set()
+            while rung != {"runtime", "executor", "notifier"}:
+                verb, queue, *_ = [*traffic.next_command()["command"].split(), ""]
+                rung |= {queue} if verb == "LPUSH" else set()
+        until(lambda: not any(map(queues.llen, rung)))
+
+
+def test_the_journey_goes_on_without_redis_and_doorbells_come_back(fragile):
+    chat, processes = fragile.person(), fragile.pids("runtime")
+    fragile.expected_errors.extend(["pidbox.py", "consumer: Cannot connect"])  # Celery's own reports.
+    fragile.redis.kill()
+    assert fragile.readiness() == (503, "Redis cannot be reached.\n")
+    chat.tap(chat.propose("without Redis"), "Approve")
+    fragile.redis.start()
+    with redis.Redis.from_url(fragile.redis.url) as queues:
+        until(lambda: sum(client["cmd"] == "brpop" for client in queues.client_list()) == 3, explain=fragile.explain)
+    chat.tap(chat.propose("with an empty Redis"), "Approve")
+    assert (len(chat.todos()), fragile.pids("runtime")) == (2, processes)
+
+
+def test_postgres_crashes_in_the_middle_of_a_turn(own_sayso, tmp_path):
+    with Postgres(tmp_path) as postgres:
+        sayso = own_sayso(database_url=postgres.url)
+        chat, other, gate = sayso.person(), sayso.person(), Gate()
+        preview, processes = other.propose("canary errand"), sayso.pids("runtime")
+        chat.send("canary call", held(gate, propose(description="Call Jane", date="2031-05-20")))
+        gate.wait_for_call()
+        postgres.kill()
+        gate.release()
+        tap = sayso.telegram.tap(other.user_id, preview, "Approve")
+        assert [sayso.telegram.deliver(tap) for _ in range(20)] == [503] * 20
+        assert sayso.readiness() == (503, "Postgres cannot be reached.\n")
+        postgres.start()
+        other.deliver(tap)
+        assert chat.settle().button("Approve")
+        assert "Todo created" in other.settle().text
+        sayso.wait_until_ready()
+        assert (len(chat.messages), len(sayso.model.requests_about("canary call"))) == (1, 2)
+        assert sayso.pids("runtime") == processes
+        assert sayso.log.count("service=ingress event=outage_began") == 1
+        assert "canary" not in sayso.log + postgres.log.read_text()
+        sayso.stop()
+
+
+def test_readiness_names_a_missing_worker(fragile):
+    [notifier] = fragile.pids("notifier")
+    os.kill(fragile.process.pid, signal.SIGSTOP)  # So that the launcher cannot replace it yet.
+    try:
+        os.kill(notifier, signal.SIGKILL)
+        until(lambda: fragile.readiness() == (503, "No notifier worker is running.\n"))
+    finally:
+        os.kill(fragile.process.pid, signal.SIGCONT)
+
+
+def test_readiness_names_a_refused_token(own_sayso):
+    sayso = own_sayso(telegram_token="1:revoked", ready=False)
+    until(lambda: "refuses SAYSO_TELEGRAM_TOKEN" in sayso.readiness()[1], explain=sayso.explain)
+
+
+def test_another_bots_updates_are_handled_and_its_messages_left_alone(fragile):
+    chat, telegram = fragile.person(), fragile.telegram
+    update = chat.send("Remind me to call Jane on 2031-05-20")
+    preview = chat.settle()
+    telegram.token, telegram.bot["id"] = "8000000002:another-bots-token", 8000000002
+    fragile.restart(telegram_token=telegram.token)
+    chat.deliver(telegram.message(chat.user_id, "/discard") | {"update_id": update["update_id"]})
+    assert "Draft discarded" in chat.settle().text
+    assert chat.current(preview) == preview

@@ -1,0 +1,276 @@
+"""Runs the real transitions on real Postgres in every order that Hypothesis can think of, checking the promises.
+
+There are no workers. The machine plays them one step at a time, so it can stop one between any two statements.
+"""
+
+import datetime
+import itertools
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+from sqlalchemy import NullPool, text
+
+from plugins import BUILT_IN
+from services.executor.attempts import claim_attempts, finish_attempts
+from services.executor.endings import failed_safe
+from services.executor.executing import execute
+from services.notifier.outbox import claim_deliveries, settle_deliveries
+from services.runtime.answering import Answering
+from services.runtime.conversing import FAILURES
+from services.runtime.outcome import finish_turns
+from services.runtime.provider import SELECT_TOOL, ModelError, ToolCall
+from services.runtime.turn import claim_turns
+from shared import worker
+from shared.database import Database, create_engine, load_sql
+from shared.inputs import Text
+from shared.intake import Intake
+from shared.people import add_person
+from shared.registry import Registry
+
+REGISTRY = Registry(BUILT_IN)
+TABLES = {"runtime": "chats", "executor": "attempts", "notifier": "outbox"}
+NUMBERS = itertools.count(1)
+# Counted from the newest, where most of what is interesting is.
+RECENT = st.sampled_from([0, 0, 0, 1, 2])
+
+
+class Model:
+    """Takes the last message as the description, unless it asks for a failure."""
+
+    name = model = "scripted"
+
+    def ask(self, request):
+        words = request.situation.said[-1].text
+        if words.startswith("fail"):
+            raise ModelError("model_unavailable")
+        if request.tool["name"] == SELECT_TOOL:
+            return ToolCall({"plugin": "todo"})
+        call = {"plugin": "todo", "action": "propose_create", "load_nonce": request.situation.nonce}
+        return ToolCall(call | {"input": {"description": words, "date": "2031-05-20"}})
+
+
+@dataclass
+class Seen:
+    """A message with buttons, as the person saw it."""
+
+    id: str
+    description: str | None
+    buttons: dict
+    dead: bool = False
+    """It must never be approved from now on."""
+
+
+class Journey(RuleBasedStateMachine):
+    def __init__(self, owner, dbs):
+        super().__init__()
+        self.owner, self.dbs = owner, dbs
+        self.person = add_person(owner, f"person{next(NUMBERS)}", timezone="UTC")
+        [(self.chat,)] = self.sql("SELECT id FROM chats WHERE person_id = :person")
+        silent = SimpleNamespace(ring=lambda kind: None)
+        self.intake = Intake(dbs["web"], silent, REGISTRY, "web", per_minute=0)
+        self.answering = Answering(dbs["runtime"], REGISTRY, Model(), "http://localhost")
+        self.sent, self.seen, self.approved, self.results, self.delivered = [], [], [], [], []
+        self.turns, self.outcomes, self.attempts, self.deliveries = [], [], [], []
+        self.lost = set()
+        """Jobs whose leases have ended while their worker lives on."""
+        self.allowed, self.apologies = True, 0
+
+    def sql(self, statement):
+        result = self.owner.execute(text(statement), {"person": self.person, "chat": getattr(self, "chat", None)})
+        return result.all() if result.returns_rows else []
+
+    # The person.
+
+    @initialize()
+    def begin_with_a_preview(self):
+        self.message("todo")
+        self.work()
+
+    @rule(kind=st.sampled_from(["todo", "todo", "fail"]))
+    def message(self, kind, reply_to=None):
+        number = next(NUMBERS)
+        self.sent.append(body := Text(f"{kind} {number}", reply_to=reply_to))
+        arguments = f"key{number}", str(self.person), body, datetime.datetime.now(datetime.UTC)
+        assert [self.intake.accept(*arguments), self.intake.accept(*arguments)] == ["accepted", "repeated"]
+
+    @rule(which=RECENT, kind=st.sampled_from(["todo", "fail"]))
+    def revise(self, which, kind):
+        self.message(kind, reply_to=self.recent(which).id)
+
+    @rule(which=RECENT, button=st.sampled_from([0, 0, 0, 0, 1, 2, 3]))
+    def tap(self, which, button):
+        message = self.recent(which)
+        label, data = list(message.buttons.items())[button % len(message.buttons)]
+        waiting = {body.text for body in self.sent} - set(self.remembered())
+        toast = self.intake.tap(f"key{next(NUMBERS)}", str(self.person), data)
+        if toast == "Approved":
+            assert (label, message.dead, waiting, self.allowed) == ("Approve todo", False, set(), True)
+            self.approved.append(message.description)
+        message.dead |= toast in ("Approved", "")
+
+    # Time, admins and accidents.
+
+    @rule()
+    def expire(self):
+        self.sql("UPDATE proposals SET expires_at = now() WHERE chat_id = :chat")
+        for message in self.seen:
+            message.dead = True
+
+    @rule()
+    def change_permission(self):
+        self.allowed = not self.allowed
+        self.sql(f"UPDATE people SET revoked = '{{{'' if self.allowed else 'todo:create:self'}}}' WHERE id = :person")
+
+    @precondition(lambda self: self.jobs)
+    @rule(freeze=st.booleans())
+    def crash_and_sweep(self, freeze):
+        """No worker here holds a lock, so the sweep takes each for dead. A frozen one may yet wake."""
+        self.lost |= {id(job) for job in self.jobs}
+        if not freeze:
+            self.turns, self.outcomes, self.attempts, self.deliveries = [], [], [], []
+            self.lost = set()
+        for kind, table in TABLES.items():
+            self.dbs[kind].run(load_sql(worker.__file__, "sweep", table=table), kind=kind, worker=0, running=[])
+
+    @property
+    def jobs(self):
+        return [*self.turns, *(turn for turn, _ in self.outcomes), *self.attempts, *self.deliveries]
+
+    def was_lost(self, job):
+        was = id(job) in self.lost
+        self.lost.discard(id(job))
+        return was
+
+    # The workers.
+
+    @rule()
+    def claim(self):
+        self.turns += claim_turns(self.dbs["runtime"], 1, 5, 5, 60)
+        self.attempts += claim_attempts(self.dbs["executor"], 1, 5, 60)
+        self.deliveries += claim_deliveries(self.dbs["notifier"], 1, 5, 60)
+
+    @precondition(lambda self: self.turns)
+    @rule()
+    def think(self):
+        turn = self.turns.pop(0)
+        self.outcomes.append((turn, self.answering.answer(turn)))
+
+    @precondition(lambda self: self.outcomes)
+    @rule()
+    def finish_turn(self):
+        turn, outcome = self.outcomes.pop(0)
+        [finished] = finish_turns(self.dbs["runtime"], [outcome])
+        assert not (self.was_lost(turn) and finished.stored)
+        if finished.stored and outcome.from_model:
+            assert [(turn.revision,)] == self.sql("SELECT revision FROM chats WHERE id = :chat")
+
+    @precondition(lambda self: self.attempts)
+    @rule()
+    def finish_attempt(self):
+        attempt, before = self.attempts.pop(0), self.tasks()
+        [verdict] = finish_attempts(self.dbs["executor"], [execute(REGISTRY, attempt)])
+        if verdict == "not_allowed":
+            finish_attempts(self.dbs["executor"], [failed_safe(attempt, verdict)])
+        assert (verdict == "lease_lost") == self.was_lost(attempt)
+        assert self.tasks() == before or (self.allowed and verdict == "finished")
+
+    @precondition(lambda self: self.deliveries)
+    @rule()
+    def deliver(self):
+        delivery = self.deliveries.pop(0)
+        self.was_lost(delivery)
+        settle_deliveries(self.dbs["notifier"], [delivery.result("sent", external_id=str(delivery.message_id))])
+        if delivery.id in self.delivered:
+            return
+        self.delivered.append(delivery.id)
+        for message in self.seen:
+            message.dead |= message.id == str(delivery.message_id)
+        body = delivery.body or {"fields": [], "buttons": [], "title": "", "text": ""}
+        self.apologies += body["text"] == FAILURES["turn_failed"] and not body["buttons"]
+        description = dict(body["fields"]).get("Task")
+        if body["title"] == "Todo created" and delivery.verb == "edit":
+            self.results.append(description)
+        if buttons := {button["label"]: button["data"] for button in body["buttons"]}:
+            self.seen.append(Seen(str(delivery.message_id), description, buttons))
+
+    @rule()
+    def work(self):
+        """Everything that is due gets done."""
+        while self.claim() or self.jobs:
+            steps = self.turns, self.outcomes, self.attempts, self.deliveries
+            for waiting, step in zip(
+                steps, (self.think, self.finish_turn, self.finish_attempt, self.deliver), strict=True
+            ):
+                while waiting:
+                    step()
+
+    # The promises.
+
+    @invariant()
+    def every_task_is_one_that_was_shown_and_approved(self):
+        tasks = self.tasks()
+        assert all(tasks.count(description) <= self.approved.count(description) for description in tasks)
+
+    @invariant()
+    def a_draft_has_one_live_proposal_and_at_most_one_task(self):
+        for where in ("state = 'presented'", "id IN (SELECT proposal_id FROM tasks WHERE assignee_id = :person)"):
+            assert not self.sql(
+                f"SELECT FROM proposals WHERE chat_id = :chat AND {where} GROUP BY draft_id HAVING count(*) > 1"
+            )
+
+    @invariant()
+    def messages_leave_in_order(self):
+        assert self.delivered == sorted(self.delivered)
+
+    def teardown(self):
+        try:
+            self.work()
+            states = [state for (state,) in self.sql("SELECT state FROM attempts WHERE chat_id = :chat")]
+            assert len(states) == len(self.approved)
+            assert states.count("succeeded") == len(self.tasks()) == len(states) - states.count("failed_safe")
+            assert sorted(self.results) == self.tasks()
+            # Each message was put to the model, or else the person was told that it was given up.
+            heard = {row[0] for row in self.sql("SELECT text FROM events WHERE chat_id = :chat")}
+            assert len({body.text for body in self.sent} - heard) <= self.apologies
+            assert self.sql("SELECT revision - answered FROM chats WHERE id = :chat") == [(0,)]
+        finally:  # A failed example must leave no work for the next.
+            self.sql("DELETE FROM attempts")
+            self.sql("DELETE FROM outbox")
+            self.sql("UPDATE chats SET answered = revision, due_at = NULL, lease_owner = NULL")
+
+    def recent(self, which):
+        return self.seen[-1 - which % len(self.seen)]
+
+    def tasks(self):
+        return sorted(row[0] for row in self.sql("SELECT description FROM tasks WHERE assignee_id = :person"))
+
+    def remembered(self):
+        """The messages whose turn has been stored."""
+        rows = self.sql(
+            "SELECT body ->> 'text' FROM inputs JOIN chats ON chats.id = chat_id"
+            " WHERE chat_id = :chat AND inputs.revision <= answered AND kind = 'message'"
+        )
+        return [row[0] for row in rows]
+
+
+@pytest.mark.timeout(300)
+def test_the_promises_hold_in_any_order_of_events(database_url):
+    dbs = {service: Database(database_url, service) for service in ("web", *TABLES)}
+    session = {"session_replication_role": "replica"}
+    with create_engine(database_url, session, poolclass=NullPool, isolation_level="AUTOCOMMIT").connect() as owner:
+        owner.execute(text("SELECT pg_sleep_until(pg_postmaster_start_time() + interval '2 seconds')"))
+        budget = settings(max_examples=80, stateful_step_count=40, suppress_health_check=list(HealthCheck))
+        run_state_machine_as_test(lambda: Journey(owner, dbs), settings=budget)
+    for db in dbs.values():
+        db.close()
