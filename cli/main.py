@@ -3,6 +3,7 @@
 Commands import what they need when they run. That keeps `--help` quick, and lets `up` patch for gevent first.
 """
 
+import io
 import sys
 from typing import NoReturn
 
@@ -23,6 +24,8 @@ app.add_typer(tasks.app, name="task")
 
 
 def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack the letters of somebody's name.
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="sayso", standalone_mode=False))
     except OperatorError as error:

@@ -106,6 +106,7 @@ class Server(ABC):
     def _spawn(self, command: list[str], lock: Lock, **options: Any) -> subprocess.Popen[bytes]:
         tether = Tether(parting=signal.SIGINT)
         try:
+            self.log.touch(mode=0o600)
             with self.log.open("ab") as log:
                 process = subprocess.Popen(
                     command,

@@ -1,0 +1,104 @@
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from cli.main import app
+from shared.errors import OperatorError
+from shared.people import add_person
+from shared.sign_in import redeem_invite, redeem_login
+from tests.fakes import FakeTelegram
+from tests.kit.stores import sql
+from tests.kit.waiting import free_port
+
+
+@pytest.fixture
+def command(database_url, monkeypatch):
+    """Runs a command in this process, which is quicker than starting one."""
+    monkeypatch.setenv("SAYSO_DATABASE_URL", database_url)
+
+    def run(*arguments):
+        result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    return run
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys; from cli.main import app; app(['--help'], standalone_mode=False); print(*sys.modules)"
+    words = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "migrate" in words
+    assert words.isdisjoint({"ssl", "sqlalchemy", "psycopg", "pydantic", "rich", "rattler", "gevent"})
+
+
+def test_a_failure_is_one_sentence_that_quotes_no_secret(shell, database_url):
+    assert "sayso user add --help" in shell.refusal("user", "add")
+    assert "missing.csv" in shell.refusal("user", "import", "missing.csv")
+    for url in (f"postgresql://me:hunter2@127.0.0.1:{free_port()}/sayso", "postgresql://me:hunter2%@/?nonsense"):
+        sentence = shell.refusal("user", "list", database_url=url)
+        assert "SAYSO_DATABASE_URL" in sentence
+        assert "hunter2" not in sentence
+
+
+def test_a_named_database_is_migrated_only_when_asked(command, shell, database_url):
+    sql(database_url, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    with pytest.raises(OperatorError, match="sayso migrate"):
+        command("user", "list")
+    assert "sayso migrate" in shell.refusal("run", "web", database_url=database_url)
+    command("migrate")
+    assert command("user", "list", "--json") == "[]\n"
+
+
+def test_a_person_is_managed_by_name(command):
+    command("user", "add", "Änne", "--role", "admin", "--timezone", "asia/tokyo", "--telegram-id", "5000000001")
+    command("user", "revoke", "änne", "todo:create:self")
+    command("user", "disable", "ÄNNE")
+    expected = {"id": 1, "name": "Änne", "role": "admin", "timezone": "Asia/Tokyo"}
+    state = {"active": False, "revoked": ["todo:create:self"], "telegram_id": 5000000001}
+    assert json.loads(command("user", "list", "--json")) == [expected | state]
+    with pytest.raises(OperatorError, match="is disabled"):
+        command("user", "login", "Änne")
+
+    command("user", "grant", "Änne", "todo:create:self")
+    command("user", "enable", "Änne")
+    command("user", "unlink", "Änne")
+    assert command("user", "list").splitlines()[1].split() == ["1", "admin", "yes", "-", "Asia/Tokyo", "-", "Änne"]
+    with pytest.raises(OperatorError, match="Nobody is named Bo"):
+        command("user", "disable", "Bo")
+
+
+def test_printed_links_can_be_redeemed(command, connection, monkeypatch):
+    command("user", "add", "Ann")
+    [login] = re.findall(r"^http://127.0.0.1:8481/login/(\w+)$", command("user", "login", "Ann"))
+    assert "/start " in command("user", "invite", "Ann")
+    with FakeTelegram() as telegram:
+        monkeypatch.setenv("SAYSO_TELEGRAM_API_URL", telegram.url)
+        monkeypatch.setenv("SAYSO_TELEGRAM_TOKEN", telegram.token)
+        [invite] = re.findall(r"https://t.me/sayso_bot\?start=(\w+)", command("user", "invite", "Ann"))
+    assert (redeem_login(connection, login), redeem_invite(connection, invite, 77)) == (1, "linked")
+
+
+def test_an_import_says_what_it_did(command, tmp_path):
+    (tmp_path / "people.csv").write_text("name,telegram_id\nAnn,11\nBo,12\n")
+    assert "2 added" in command("user", "import", str(tmp_path / "people.csv"))
+    assert "0 added, 0 changed, 2 unchanged" in command("user", "import", str(tmp_path / "people.csv"))
+
+
+def test_an_export_has_one_line_for_each_task_however_many(command, engine, database_url):
+    with engine.begin() as connection:
+        add_person(connection, "Ann")
+    sql(
+        database_url,
+        """INSERT INTO tasks (id, description, date, assignee_id, created_by, timezone, attempt_id, proposal_id,
+                              proposal_version, payload_hash)
+           SELECT id, %s, '2031-05-20', 1, 1, 'UTC', id, id, n, 'hash'
+           FROM (SELECT n, gen_random_uuid() AS id FROM generate_series(1, 2500) AS n) AS numbers""",
+        'say "ü"\n',
+    )
+    tasks = [json.loads(line) for line in command("task", "export").splitlines()]
+    assert sorted(task["provenance"]["proposal_version"] for task in tasks) == list(range(1, 2501))
+    assert {(task["description"], task["date"]) for task in tasks} == {('say "ü"\n', "2031-05-20")}
