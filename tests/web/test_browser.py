@@ -129,6 +129,14 @@ def test_a_reply_replaces_the_preview_that_it_answers(page, web):
     expect(page.locator(".result")).to_be_focused()
 
 
+def test_a_canceled_draft_can_be_taken_up_by_a_reply(page, web):
+    web.tap(web.propose("call Jane"), "Cancel")
+    page.locator(".closed").get_by_role("button", name="Reply").click()
+    page.keyboard.type("Remind me to call Jane on 2031-05-21\n")
+    expect(page.locator(".preview")).to_contain_text("2031-05-21")
+    assert len(web.sayso.sql("SELECT id FROM drafts WHERE chat_id = %s", web.id)) == 1
+
+
 def test_a_change_reaches_a_message_that_is_loaded_after_it(page, web):
     edited, cleared = (add_sent(web, text=text, buttons=[Button("Press", "0")]) for text in ("Before", "Kept"))
     for _ in range(PAGE_ROWS):
@@ -144,10 +152,23 @@ def test_a_change_reaches_a_message_that_is_loaded_after_it(page, web):
     expect(page.get_by_role("button", name="Show earlier messages")).to_be_hidden()
 
 
+def test_a_tab_out_of_sight_gives_up_its_connection_and_catches_up_later(page, web):
+    set_hidden = """(value) => {
+        Object.defineProperty(document, "hidden", { value, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+    }"""
+    with page.expect_event("requestfailed", lambda request: "/chat/updates" in request.url):
+        page.evaluate(set_hidden, True)
+    add_sent(web, text="Meanwhile")
+    page.evaluate(set_hidden, False)
+    expect(page.get_by_role("log")).to_contain_text("Meanwhile")
+
+
 def test_on_a_phone_the_todos_are_in_a_drawer_and_nothing_overflows(page, web):
     page.set_viewport_size({"width": 360, "height": 640})
     web.propose("x" * 300)
     expect(page.get_by_role("button", name="Approve")).to_be_in_viewport()
+    page.evaluate("interpreter.hidden = false")  # The header at its widest.
     assert page.evaluate("[document.documentElement, scroller].every((each) => each.scrollWidth <= innerWidth)")
     expect(page.get_by_text("Nothing is open")).to_be_hidden()
     page.get_by_role("button", name="Todos").click()

@@ -77,8 +77,8 @@ def test_every_open_tab_gets_only_what_changed_without_a_connection_of_its_own(s
         for update in map(next, tabs):
             assert set(update) == {"entries", "mark"}
             assert [entry["id"] for entry in update["entries"]] == [id]
-        ours = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'sayso_web'"
-        assert len(sayso.sql(ours)) <= 10
+        ours = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'sayso_web'"
+        assert 1 <= len(sayso.sql(ours)) <= 10
 
 
 def test_a_tab_is_told_while_a_message_is_unanswered(sayso, web):

@@ -8,7 +8,7 @@ const problem = document.getElementById("problem");
 const replying = document.getElementById("replying");
 const storageKey = `unsent:${form.dataset.person}`;
 
-let reply = null; // The preview being answered: its id, and a few words of it.
+let reply = null; // The message being answered: its id, and a few words of it.
 let doubtful = null; // The last message whose outcome is unknown. Sent again, it keeps its id and so counts once.
 const queue = []; // Sent one at a time, so that they arrive in order.
 
@@ -34,8 +34,8 @@ export function write(text) {
   box.focus();
 }
 
-export function replyTo(preview) {
-  reply = preview;
+export function replyTo(message) {
+  reply = message;
   write(box.value);
 }
 

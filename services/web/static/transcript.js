@@ -16,7 +16,7 @@ function draw(id) {
   template.innerHTML = html;
   const element = template.content.firstElementChild;
   element.id = id;
-  if (cleared) element.querySelectorAll(".while-open").forEach((part) => part.remove());
+  if (cleared) element.querySelector(".buttons")?.remove();
   return element;
 }
 
