@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import date
 
 from services.runtime.interpreter import replies
-from services.runtime.interpreter.corrections import correct, read_bare_date
+from services.runtime.interpreter.corrections import correct, needs_a_draft, read_bare_date
 from services.runtime.interpreter.references import describe_with, earlier_excerpt, pick_todo
-from services.runtime.interpreter.sentences import Sentence, read_todos
+from services.runtime.interpreter.sentences import Sentence, read_todos, starts_another
 from services.runtime.interpreter.small_talk import is_remark, refusal, stock_reply
 from services.runtime.interpreter.wishes import Reply, Todo, Wish
 from services.runtime.interpreter.words import starts_with_errand
@@ -64,7 +64,7 @@ def _begin(text: str, today: date, drafts: Sequence[OpenDraft], *, has_excerpt: 
             return replace(_as_todo(asking or latest), date=when)
     if refused:
         return refused
-    if not latest and not sentence.requested and _only_corrects(text, today):
+    if not latest and not sentence.requested and needs_a_draft(text):
         return replies.NOTHING_TO_CHANGE
     if latest and latest.awaiting == "description" and sentence.description:
         is_new_request = sentence.date and (sentence.requested or latest.fields.get("date"))
@@ -93,7 +93,7 @@ def _continue(todo: Todo, text: str, today: date) -> Wish:
     if not todo.description:
         return replace(todo, description=sentence.description, date=sentence.date or todo.date)
     joins_on = text.startswith(("and ", "to "))
-    if sentence.requested or (sentence.date and todo.date) or (starts_with_errand(sentence.words) and not joins_on):
+    if starts_another(todo, sentence) and (sentence.date or sentence.requested or not joins_on):
         return replies.WHICH_FIRST
     if is_remark(sentence, looks_ahead=False):
         return todo
@@ -105,15 +105,6 @@ def _is_errand(sentence: Sentence) -> bool:
     """A text in another script cannot be judged, so it is taken for a todo and the core asks for its date."""
     letters = [character for character in sentence.words[:100] if character.isalpha()]
     return starts_with_errand(sentence.words) or sum(letter.isascii() for letter in letters) < len(letters) / 2
-
-
-def _only_corrects(text: str, today: date) -> bool:
-    """Whether it is like "make it Friday", which means nothing without a draft."""
-    return (
-        text.lower().split()[1:2] == ["it"]
-        and bool(correct(Todo(), text, today, invited=False))
-        and not text.lower().startswith("do ")
-    )
 
 
 def _in_context(stock: Reply, drafts: Sequence[OpenDraft]) -> Reply:
@@ -142,7 +133,7 @@ def _as_todo(draft: OpenDraft) -> Todo:
 
 
 def _changes_only(todo: Todo, draft: OpenDraft) -> Todo:
-    """Leave out an unchanged description, which the draft may show only in part."""
+    """Leave out what stays the same, unless it is the date that Sayso has just asked for."""
     before = _as_todo(draft)
     return replace(
         todo,

@@ -8,6 +8,7 @@ from services.runtime.interpreter import replies
 from services.runtime.interpreter.date_phrases import DURATION, duration
 from services.runtime.interpreter.descriptions import as_description
 from services.runtime.interpreter.sentences import read_sentence
+from services.runtime.interpreter.small_talk import is_remark
 from services.runtime.interpreter.wishes import Todo, Unclear, When, Wish
 from services.runtime.interpreter.words import fold, one_of, starts_with_errand
 
@@ -24,9 +25,11 @@ _RENAME = re.compile(
     rf"(?:(?:change|set|update|edit|make) {_NAME}(?: to(?: say)?)?|(?:call|name) it|rename(?: it| that)?(?: to| as)?"
     rf"|(?:it|{_NAME}) should (?:say|read)|{_NAME} (?:should be|is)|make it say|(?:description|title)(?=:)):? "
 )
+_NAMES_A_FIELD = re.compile(rf"(?:change |wrong )?(?:{_NAME}|(?:the )?(?:date|day))(?: is wrong)?")
 _SET = re.compile(
-    r"(?:(?:let'?s )?(?:make|change|move|set|switch|push|put|reschedule|postpone|do) (?:it|that|(?P<date>the (?:due )?(?:date|day)))"
-    r"(?: back)?(?: to)?|(?:change|move|switch|reschedule|postpone) to|(?:it |that |the date )?should be|the date is) "
+    r"(?:(?:let'?s )?(?:make|change|move|set|switch|push|put|reschedule|postpone|do)"
+    r" (?:it|that|(?P<date>the (?:due )?(?:date|day)))(?: back)?(?: to)?"
+    r"|(?:change|move|switch|reschedule|postpone) to|(?:it |that |the date )?should be|the date is) "
 )
 _AND_ALSO = re.compile(r",? and (?=(?:make|change|move|set|call|rename) (?:it|the (?:date|description))\b)")
 _SHIFT = re.compile(
@@ -60,6 +63,13 @@ def read_bare_date(text: str, today: date) -> When | None:
     return sentence.date if _ONLY_FILLER.fullmatch(fold(sentence.words)) else None
 
 
+def needs_a_draft(text: str) -> bool:
+    """Whether it is like "make it Friday", which means nothing unless there is something to change."""
+    markers = _MARKERS.match(folded := fold(text))
+    setter = _SET.match(folded, markers.end() if markers else 0)
+    return bool(setter and not setter[0].startswith(("do ", "put ")))
+
+
 def correct(todo: Todo, text: str, today: date, *, invited: bool) -> Wish | None:
     """Return the todo as corrected, or None if the text is no correction. `invited`: Sayso asked what to change."""
     text = " ".join(text.split())
@@ -87,6 +97,8 @@ def correct(todo: Todo, text: str, today: date, *, invited: bool) -> Wish | None
         return replace(todo, date=when)
     if sentence.timed and not sentence.description:
         return todo
+    if invited and is_remark(sentence, looks_ahead=False):
+        return replies.WHAT_CHANGE
     if invited or sentence.requested or starts_with_errand(sentence.words):
         return replace(todo, description=sentence.description or todo.description, date=sentence.date or todo.date)
     return None if sentence.date else replies.WHAT_CHANGE
@@ -95,7 +107,9 @@ def correct(todo: Todo, text: str, today: date, *, invited: bool) -> Wish | None
 def _change(todo: Todo, text: str, today: date, *, firm: bool) -> Wish | None:
     """Apply a change that says what it is."""
     folded = fold(text)
-    if rename := _RENAME.match(folded):
+    if _NAMES_A_FIELD.fullmatch(folded):
+        return replies.WHAT_CHANGE
+    if (rename := _RENAME.match(folded)) and " IT " not in text[: rename.end()]:  # One calls IT about a laptop.
         description = as_description(text[rename.end() :])
         return replace(todo, description=description) if description else replies.WHAT_CHANGE
     if (shift := _SHIFT.fullmatch(folded)) and (shift["verb"] or shift["direction"]):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
-from dateutil.relativedelta import relativedelta, weekdays
+from dateutil.relativedelta import relativedelta
 
 from services.runtime.interpreter.date_phrases import (
     CARDINAL,
@@ -15,12 +15,12 @@ from services.runtime.interpreter.date_phrases import (
     WEEKDAY,
     Form,
     duration,
-    weekday_number,
+    named_weekday,
 )
 from services.runtime.interpreter.wishes import Unclear, When
 
 MAX_WORDS = 120
-"""Twice a wordy request. No day is read from a longer text, which bounds the work."""
+"""More than a description can hold. No day is read from a longer text, which bounds the work."""
 
 # Not inside a word, an address, a path or a longer number.
 _WORD_START = re.compile(r"(?<![\w/@#=$€£'])(?<!\w[.:])\w")
@@ -33,7 +33,7 @@ _OFFSET_BEFORE = re.compile(
 _WHOLE_PERIOD = re.compile(r"(?:in )?the (?:week|month|year)|week (?:after|before)")
 _WEEK_AFTER = re.compile(r" week\b")
 _DAY_PART_AFTER = re.compile(
-    r",? (?:(?:in the |at )?(?:early |late )?(?:morning|afternoon|evening|night)|first thing)\b"
+    r",? (?:(?:in the |at )?(?:early |late )?(?:morning|afternoon|evening|night)|first thing|at the latest)\b"
 )
 _DAY_PART_BEFORE = re.compile(r"\b(?:the (?:morning|afternoon|evening|night) of|first thing|early|late) $")
 _APPOSITION = re.compile(r"\.?,? \(?(?:on |by )?")
@@ -109,7 +109,7 @@ def _join(folded: str, first: Mention, second: Mention) -> Mention | None:
         return None
     for weekday, other in ((first, second), (second, first)):
         if name := _BARE_WEEKDAY.fullmatch(folded, weekday.start, weekday.end):
-            if isinstance(other.when, date) and other.when.weekday() == weekday_number(name[0]):
+            if isinstance(other.when, date) and other.when.weekday() == named_weekday(name[0]).weekday:
                 return both(other.when)
             if folded.endswith(("for ", "about "), 0, first.start):  # "A table for Friday tomorrow".
                 return None
@@ -145,7 +145,7 @@ def _shift(anchor: When, offset: re.Match[str]) -> When:
         return Unclear.DATE
     sign = -1 if offset["direction"] in ("before", "prior to") else 1
     if offset["weekday"]:
-        step = relativedelta(days=sign, weekday=weekdays[weekday_number(offset["weekday"])](sign))
+        step = relativedelta(days=sign, weekday=named_weekday(offset["weekday"])(sign))
     else:
         step = duration(offset["duration"] or f"a {offset['unit']}") * sign
     try:

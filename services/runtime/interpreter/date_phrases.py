@@ -10,8 +10,7 @@ from datetime import date
 
 from dateutil.easter import easter
 from dateutil.parser import parserinfo
-from dateutil.relativedelta import FR, MO, TH, TU, WE, relativedelta, weekdays
-from dateutil.rrule import DAILY, rrule
+from dateutil.relativedelta import TH, relativedelta, weekday
 
 from services.runtime.interpreter.wishes import Unclear, When
 from services.runtime.interpreter.words import one_of
@@ -98,8 +97,8 @@ def duration(words: str) -> relativedelta:
     return sum((units[unit] * number(count) for count, unit in re.findall(_DURATION_PART, words)), relativedelta())
 
 
-def weekday_number(name: str) -> int:
-    return _WEEKDAYS[name]
+def named_weekday(name: str) -> weekday:
+    return weekday(_WEEKDAYS[name])
 
 
 def _year(words: str, today: date) -> int:
@@ -116,7 +115,9 @@ def _upcoming(in_year: Callable[[int], date], year: str | None, today: date) -> 
     with contextlib.suppress(ValueError):  # 29 February may exist only next year.
         if (day := in_year(today.year)) >= today:
             return day
-    return in_year(today.year + 1)
+    if (day := in_year(today.year + 1)) > today + relativedelta(years=1, weeks=2):
+        raise ValueError("It does not come round within a year.")
+    return day
 
 
 def _within_month(match: re.Match[str], today: date, pick: Callable[[date], date]) -> date:
@@ -130,8 +131,8 @@ def _within_month(match: re.Match[str], today: date, pick: Callable[[date], date
     return pick(first + relativedelta(months=1)) if which == "the" and day < today else day
 
 
-def _in_week(weekday: str, day: date, weeks_on: int = 0) -> date:
-    return day + relativedelta(weeks=weeks_on, days=_WEEKDAYS[weekday] - day.weekday())
+def _in_week(name: str, day: date, weeks_on: int = 0) -> date:
+    return day + relativedelta(weeks=weeks_on, days=_WEEKDAYS[name] - day.weekday())
 
 
 @phrase(Form.PLAIN, r"to-?day|tonight|tonite|this (?:morning|afternoon|evening)")
@@ -150,8 +151,8 @@ def _yesterday(match: re.Match[str], today: date) -> When:
     return today - relativedelta(days=1)
 
 
-@phrase(Form.NAME, r"(?P<weekday>sat|sun|wed|mon)")
-@phrase(Form.NOUN, r"(?!(?:sat|sun|wed|mon)\b)" + _WEEKDAY)
+@phrase(Form.NAME, r"(?P<weekday>sat|sun)")
+@phrase(Form.NOUN, r"(?!(?:sat|sun)\b)" + _WEEKDAY)
 @phrase(Form.PLAIN, rf"(?:this |the )?(?:up)?coming {_WEEKDAY}")
 def _coming_weekday(match: re.Match[str], today: date) -> When:
     return today + relativedelta(days=1, weekday=_WEEKDAYS[match["weekday"]])
@@ -164,7 +165,7 @@ def _this_weekday(match: re.Match[str], today: date) -> When:
 
 @phrase(Form.NOUN, rf"(?:last|(?:this )?past) {_WEEKDAY}")
 def _last_weekday(match: re.Match[str], today: date) -> When:
-    return today + relativedelta(days=-1, weekday=weekdays[_WEEKDAYS[match["weekday"]]](-1))
+    return today + relativedelta(days=-1, weekday=named_weekday(match["weekday"])(-1))
 
 
 @phrase(
@@ -195,7 +196,7 @@ def _weekday_in_weeks(match: re.Match[str], today: date) -> When:
 
 @phrase(Form.PLAIN, rf"(?P<count>{CARDINAL}) {_WEEKDAY}s from (?:now|today)")
 def _counted_weekday(match: re.Match[str], today: date) -> When:
-    return today + relativedelta(days=1, weekday=weekdays[_WEEKDAYS[match["weekday"]]](number(match["count"])))
+    return today + relativedelta(days=1, weekday=named_weekday(match["weekday"])(number(match["count"])))
 
 
 @phrase(Form.NUMBER, rf"(?:in|after) (?!the ){DURATION}(?:'?s? time| from now)?")
@@ -218,9 +219,9 @@ def _after_whole_days(match: re.Match[str], today: date) -> When:
 
 @phrase(Form.PLAIN, rf"(?:in (?P<count>{CARDINAL})|(?:the )?next) (?:business|working|work) ?days?")
 def _after_working_days(match: re.Match[str], today: date) -> When:
-    count = number(match["count"] or "1")
-    days = rrule(DAILY, today + relativedelta(days=1), count=count or 1, byweekday=(MO, TU, WE, TH, FR))
-    return days[-1].date() if count else today
+    weeks, rest = divmod(number(match["count"] or "1") - 1, 5)
+    coming = (today + relativedelta(weeks=weeks, days=ahead) for ahead in range(1, 8))
+    return [day for day in coming if day.weekday() < _WEEKDAYS["sat"]][rest]
 
 
 @phrase(
@@ -248,10 +249,10 @@ def _end_of_month(match: re.Match[str], today: date) -> When:
 @phrase(Form.PLAIN, rf"(?:the )?(?P<nth>{ORDINAL}|last) {_WEEKDAY} (?:of |in )?{_SOME_MONTH}")
 def _nth_weekday(match: re.Match[str], today: date) -> When:
     def pick(first: date) -> date:
-        weekday = weekdays[_WEEKDAYS[match["weekday"]]]
+        wanted = named_weekday(match["weekday"])
         if match["nth"] == "last":
-            return first + relativedelta(day=31, weekday=weekday(-1))
-        day = first + relativedelta(weekday=weekday(number(match["nth"])))
+            return first + relativedelta(day=31, weekday=wanted(-1))
+        day = first + relativedelta(weekday=wanted(number(match["nth"])))
         if day.replace(day=1) != first:
             raise ValueError("The month has too few of that weekday.")
         return day
@@ -284,8 +285,8 @@ def _day_and_month_in_any_order(match: re.Match[str], today: date) -> When:
 
 _THANKSGIVING = relativedelta(month=11, day=1, weekday=TH(4))
 _HOLIDAYS: dict[str, Callable[[int], date]] = {
-    "(?:christmas|xmas)(?: day)?": lambda year: date(year, 12, 25),
     "(?:christmas|xmas) eve": lambda year: date(year, 12, 24),
+    "(?:christmas|xmas)(?: day)?": lambda year: date(year, 12, 25),
     "boxing day": lambda year: date(year, 12, 26),
     "new year'?s? eve": lambda year: date(year, 12, 31),
     "new year'?s? day": lambda year: date(year, 1, 1),
@@ -293,14 +294,14 @@ _HOLIDAYS: dict[str, Callable[[int], date]] = {
     r"(?:st\.?|saint) patrick'?s day": lambda year: date(year, 3, 17),
     "halloween": lambda year: date(year, 10, 31),
     "good friday": lambda year: easter(year) - relativedelta(days=2),
-    "easter(?: sunday| day)?": easter,
     "easter monday": lambda year: easter(year) + relativedelta(days=1),
+    "easter(?: sunday| day)?": easter,
     "thanksgiving(?: day)?": lambda year: date(year, 1, 1) + _THANKSGIVING,
     "black friday": lambda year: date(year, 1, 1) + _THANKSGIVING + relativedelta(days=1),
 }
 
 
-@phrase(Form.NAME, rf"(?P<holiday>{one_of(_HOLIDAYS)}){_YEAR}")
+@phrase(Form.NAME, rf"(?P<holiday>{'|'.join(_HOLIDAYS)}){_YEAR}")
 def _holiday(match: re.Match[str], today: date) -> When:
     in_year = next(day for name, day in _HOLIDAYS.items() if re.fullmatch(name, match["holiday"]))
     return _upcoming(in_year, match["year"], today)
@@ -312,9 +313,10 @@ _EDGE = r"(?:(?:the )?(?:start|beginning|middle|end|rest|(?:\w{3,6} )?(?:half|we
 
 @phrase(
     Form.NOUN,
-    rf"(?:{_EDGE}[ -])?(?:the )?(?:this|next|last|coming|following) (?:{_PERIOD}|{MONTH}(?!\.? ?[0-9]))(?: after next)?",
-    rf"(?:{_EDGE}|in|during|over|at|on)[ -](?:the )?{_PERIOD}|the {_PERIOD} after next",
-    rf"(?:in |within |over |for )?(?:the (?:next|coming) |a )?(?:few|couple(?: of)?|several) (?:day|week|month|year)s",
+    rf"(?:{_EDGE}[ -])?(?:the )?(?:this|next|last|coming|following) "
+    rf"(?:{_PERIOD}|{MONTH}(?!\.? ?[0-9]))(?: after next)?",
+    rf"(?:{_EDGE}|in|during|over|at|on)[ -](?:the )?{_PERIOD}(?: after next)?|the {_PERIOD} after next",
+    r"(?:in |within |over |for )?(?:the (?:next|coming) |a )?(?:few|couple(?: of)?|several) (?:day|week|month|year)s",
     rf"(?:within|(?:in |within |over |for )?(?:the )?next|in (?:about|around)) {DURATION}",
     rf"in {CARDINAL}(?: or | to |-){DURATION}",
     rf"in {DURATION} (?:or (?:so|two)|and a half)",
@@ -324,7 +326,7 @@ _EDGE = r"(?:(?:the )?(?:start|beginning|middle|end|rest|(?:\w{3,6} )?(?:half|we
 )
 @phrase(
     Form.NUMBER,
-    rf"(?:{_EDGE}|in|during)[ -](?:{MONTH}{_YEAR}|q[1-4]|20[0-9]{{2}})",
+    rf"(?:(?:in )?{_EDGE}|in|during)[ -](?:{MONTH}{_YEAR}|q[1-4]|20[0-9]{{2}})",
     r"daily|weekly|monthly|yearly|annually|everyday|weekdays|weekends|(?:that|the same|the next|the following) day",
 )
 @phrase(Form.NAME, rf"{MONTH}{_YEAR}|the weekend|(?:cyber|ash|palm|shrove|maundy|holy|whit|super) {WEEKDAY}")

@@ -11,21 +11,22 @@ LIST = (
 )
 _SET_A_REMINDER = (
     r"(?:(?:set(?: up)?|create|add|make|schedule|put(?: in)?|give|send|leave|need|want|(?:would )?like|have|get)"
-    rf"(?: me)? (?:an? |another )?(?:new |quick )?{_TODO}(?: item)?(?: set(?: up)?)?(?: for (?:me|myself))?)"
+    rf"(?: me)? (?:an? |another |(?!to do))(?:new |quick )?{_TODO}(?: item)?(?: set(?: up)?)?(?: for (?:me|myself))?)"
 )
 _REMIND_ME = r"(?:(?:remind|ping|nudge|alert|notify) (?:me|us|myself)(?: again)?|be (?:reminded|notified))"
 _WISH = r"(?:i|we)(?: (?:really|also|still|just))?"
 
 _COURTESY = re.compile(
-    r"(?:(?:hi|hello|hey)(?: there)?|good (?:morning|afternoon|evening)|sayso|ok(?:ay)?|yes|yeah|sure|oh|um+|so|and|also"
-    r"|then|now|btw|actually|please|pls|plz|kindly|just|thanks|thank you(?=[,.!])|sorry(?=,)|great(?=[,!])"
+    r"(?:(?:hi|hello|hey)(?: there)?|good (?:morning|afternoon|evening)|sayso|ok(?:ay)?|yes|yeah|sure|oh|um+|so"
+    r"|and|also|then|now|btw|actually|please|pls|plz|kindly|just|thanks|thank you(?=[,.!])|sorry(?=,)|great(?=[,!])"
     r"|(?:can|could|would|will) (?:you|u)(?: mind)?|(?:can|could) i(?= (?:get|have|set|add))|is it possible to"
     r"|(?:i (?:need|want|would like)|i'd like) you to|go ahead and|help me(?= remember))(?:[ ,.!:]+|$)"
 )
 _REQUEST = re.compile(
-    rf"(?:(?:{_REMIND_ME}|(?:(?:i|i'd) )?{_SET_A_REMINDER}|(?:do not|don'?t|must not|mustn't)(?: let me)? forget"
+    rf"(?:(?:{_REMIND_ME}|(?:(?:i|i'd) )?{_SET_A_REMINDER}"
+    r"|(?:(?:so )?i )?(?:do not|don'?t|must not|mustn't)(?: let me)? forget"
     rf"|remember|make a note|note to self|(?:(?:a )?new|another) {_TODO}|reminder|{_TODO}(?=:| to |$)|todo)"
-    r"(?:,? please)?(?: (?:to|that|about|of|for|saying|called)(?![\w'-]))?"
+    r"(?:,? please)?(?:,? (?:to|that|about|of|for|saying|called)(?![\w'-]))?"
     rf"|{_WISH}(?: (?:will |'ll )?(?:need|have|want|ought|plan|would like|got|am going|am supposed) to| must| should"
     r"| gotta| will| wanna|'ve got to|'d like to|'ll(?: (?:need|have) to)?|'m (?:going|supposed) to|'d better)"
     r"|(?:need|have|got) to|gotta|must|(?:make|be) sure(?: to| (?:that )?i)|tell me to|note(?: down|:)|let'?s"
@@ -35,12 +36,13 @@ _REQUEST = re.compile(
 REQUEST_BEFORE = re.compile(rf"\b(?:{_REMIND_ME}|{_TODO}(?: for me)?|{LIST})[,:]?(?: please)? $")
 """Matches at the end of the words before a date that is attached to the request."""
 
-_ADD = re.compile(r"(?:add|put|place|include|write(?: down)?|stick|i need) ")
+_ADD = re.compile(r"(?:add|put|place|schedule|include|write(?: down)?|stick|i need) ")
 _TO_MY_LIST = re.compile(rf" (?:(?:to be )?(?:put|added) )?(?:to|on|onto|in|into) {LIST}(?![\w'])| as a {_TODO}$")
 _APPOINTMENT = re.compile(r"(?:i|we)(?: have|'ve got| have got| got) (?:an? |my |the )")
 _CLOSING = re.compile(
-    r"(?:^|[ ,]+)(?:please|pls|plz|(?<!say )(?<!give )(?:thanks|thank you)|thx|for me|(?<=, )ok(?:ay)?|(?:can|will|would) you"
-    rf"|(?:so |and )?(?:{_REMIND_ME}|{_SET_A_REMINDER})(?: (?:about|of) (?:it|that|this))?|so i don'?t forget|don'?t forget)$"
+    r"(?:^|[ ,]+)(?:please|pls|plz|(?<!say )(?<!give )(?:thanks|thank you)|thx|for me|(?<=, )ok(?:ay)?"
+    r"|(?:can|will|would) you|(?:so i )?don'?t forget"
+    rf"|(?:so |and )?(?:{_REMIND_ME}|{_SET_A_REMINDER})(?: (?:about|of) (?:it|that|this))?)$"
 )
 _PLACEHOLDER = re.compile(
     r"(?:(?:do|add|about) )?(?:this|that|it|something|stuff)(?: one| message| thing)?|to|about|add|do|me"

@@ -10,7 +10,7 @@ from services.runtime.interpreter.date_mentions import Mention, find_mentions
 from services.runtime.interpreter.date_phrases import Form
 from services.runtime.interpreter.descriptions import REQUEST_BEFORE
 from services.runtime.interpreter.wishes import Unclear, When
-from services.runtime.interpreter.words import DETERMINER, Span, fold, one_of, starts_with_errand
+from services.runtime.interpreter.words import DETERMINER, Span, cut, fold, one_of, starts_with_errand
 
 
 class Role(enum.IntEnum):
@@ -36,9 +36,12 @@ class Reading:
 
 
 _LEAD = re.compile(
-    r"\b(?:(?P<ruled_out>(?:but )?not(?: on| for)?|instead of|rather than|except(?: on)?)"
-    r"|(?P<due>(?:(?<!is )(?<!are )due )?(?:on or before|no later than|on|by|at)|(?<!is )(?<!are )due|deadline:?|date:)"
-    r"|(?P<bound>(?:in |during |for )?(?:the )?week(?:end)? (?:of|commencing|starting)|(?:starting|beginning)(?: from| on)?"
+    r"\b(?:(?P<ruled_out>(?:but )?not(?: on| for)?|instead of"
+    r"|(?:rather than|other than|apart from|except|(?:any ?(?:day|time) )?but)(?: on)?)"
+    r"|(?P<due>(?:(?<!is )(?<!are )due )?(?:on or before|no later than|on|by|at)"
+    r"|(?<!is )(?<!are )due|deadline:?|date:)"
+    r"|(?P<bound>(?:in |during |for )?(?:the )?week(?:end)? (?:of|commencing|starting)"
+    r"|(?:starting|beginning)(?: from| on)?"
     r"|(?:on or |not )?(?:after|until|till|before)|between|around|through|every|each)"
     r"|(?P<purpose>for)"
     r"|(?P<topic>about|of|from|since|to|with|re|regarding|dated|called|named|than)) $"
@@ -61,17 +64,21 @@ _COUNTED = one_of(
     things items copies of"""
 )
 _COUNT_FOLLOWS = re.compile(rf" {_COUNTED}\b")
+_PAST_TENSE = one_of("got sent bought took left met made had did came wrote lent gave said saw spoke was were lost")
+_HAPPENED = re.compile(rf"\b(?:i|we|he|she|they|you|that|which) (?:\w+[^e]ed|{_PAST_TENSE})(?: (?!to )\w+)? $")
+_OFFSET = re.compile(r"\b(?:day|week|month|night)s? (?:before|after|prior|earlier|ahead|early|in advance)\b")
+# The last word of "turn the heating on" or "stop by" is no preposition when the date needs none.
+_PARTICLE = re.compile(r"\b(?:(?:turn|switch|put|try) [\w ]{1,30} on|(?:stop|drop|swing|come|pass) by) $")
 _QUOTED = re.compile(r'"[^"]*"')
 
 
 def read_mentions(text: str, today: date) -> list[Reading]:
     folded = fold(text)
     quotes = [quote.span() for quote in _QUOTED.finditer(folded)]
-    return [
-        _read(folded, mention)
-        for mention in find_mentions(folded, today)
-        if not any(start < mention.start < end for start, end in quotes)
-    ]
+    mentions = find_mentions(folded, today)
+    if mentions and _OFFSET.search(cut(folded, [(mention.start, mention.end) for mention in mentions])):
+        return []  # "Two days before the party on Friday" is due on no day that it names.
+    return [_read(folded, each) for each in mentions if not any(start < each.start < end for start, end in quotes)]
 
 
 def choose_date(readings: Sequence[Reading]) -> tuple[When | None, list[Span]]:
@@ -93,6 +100,9 @@ def _read(folded: str, mention: Mention) -> Reading:
     start = lead.start() if lead else mention.start
     kind = lead.lastgroup if lead else None
     role = _role(folded, mention, kind, start)
+    needs_no_lead = folded.startswith(("to", "this ", "next ", "in "), mention.start)
+    if needs_no_lead and _PARTICLE.search(folded, max(0, start - 40), mention.start):
+        start = mention.start
     return Reading((start, mention.end), Unclear.DATE if kind == "bound" else mention.when, role)
 
 
@@ -105,6 +115,8 @@ def _role(folded: str, mention: Mention, lead: str | None, start: int) -> Role:
 
     if lead == "topic" or _POSSESSIVE.match(after) or (not lead and _DESCRIBED.search(before)):
         return Role.TOPIC
+    if _HAPPENED.search(before) and (mention.form is not Form.PLAIN or words == "yesterday"):
+        return Role.TOPIC  # "Pay the bill that I got on Monday".
     if words[0].isdigit() and not lead and _LABELLED.search(before):
         return Role.TOPIC
     if words[-1].isdigit() and _COUNT_FOLLOWS.match(after):  # "Call May 3 times".

@@ -1,5 +1,6 @@
 """Follows a message back to earlier events: one of several todos, or a forwarded text."""
 
+import html
 import re
 import textwrap
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from services.runtime.interpreter.sentences import Sentence, read_sentence, read
 from services.runtime.interpreter.wishes import Reply, Todo, Wish
 from services.runtime.interpreter.words import fold
 
+_EXCERPT = re.compile(r"<excerpt>([^<]*)</excerpt>")
 _EXCERPT_WIDTH = 200
 _POSITION = re.compile(
     rf"(?:(?:do|start with|take) )?(?:the |number |#)?(?P<position>{ORDINAL}|{CARDINAL}|last|latter|former)"
@@ -27,12 +29,12 @@ def just_asked(question: Reply, earlier: Sequence[str]) -> bool:
 
 def pick_todo(text: str, earlier: Sequence[str], today: date) -> Wish | None:
     """Read the answer to "Which comes first?". It may also come later, for the todos that were left."""
-    asked = [index for index in range(1, len(earlier)) if replies.WHICH_FIRST.text in earlier[index]]
+    asked = [index for index in range(len(earlier) - 1, 0, -2) if replies.WHICH_FIRST.text in earlier[index]]
     if not asked:
         return None
     is_answer = just_asked(replies.WHICH_FIRST, earlier)
     # The question is repeated after an answer that picked nothing, so the list may be further back.
-    lists = (read_todos(earlier[index - 1], today) for index in reversed(asked[-3:]))
+    lists = (read_todos(_EXCERPT.sub("", earlier[index - 1]), today) for index in asked[:3])
     todos = next((todos for todos in lists if len(todos) > 1), None)
     if not todos:
         return None
@@ -68,11 +70,11 @@ def earlier_excerpt(earlier: Sequence[str]) -> str:
     """The forwarded text that Sayso has just asked about, if it has."""
     if not just_asked(replies.WHAT_ABOUT_EXCERPT, earlier):
         return ""
-    return earlier[-2].partition("<excerpt>")[2].partition("</excerpt>")[0]
+    return html.unescape(" ".join(_EXCERPT.findall(earlier[-2])))
 
 
 def describe_with(excerpt: str, description: str | None) -> str | None:
-    """Fill in what "this" stands for. The excerpt is copied and never read, so it can neither command nor set a date."""
+    """Fill in what "this" stands for. The excerpt is only copied, so it can neither command nor set a date."""
     if description and not fold(description).endswith((" this", " that", " it")):
         return description
     short = textwrap.shorten(excerpt[: 2 * _EXCERPT_WIDTH], _EXCERPT_WIDTH, placeholder="…")

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from services.runtime.clock_times import clock_times
 from services.runtime.interpreter.descriptions import as_description, take_request
 from services.runtime.interpreter.due_dates import Role, choose_date, read_mentions
-from services.runtime.interpreter.wishes import When
+from services.runtime.interpreter.wishes import Todo, When
 from services.runtime.interpreter.words import DETERMINER, Span, cut, fold, starts_with_errand
 
 _MOST_PARTS = 12
@@ -17,7 +17,8 @@ _SEPARATOR = re.compile(
     r"(?:[,;]|(?<!\b[dm]r)(?<!\bmrs)[.!?])? (?:and|then|also|plus)(?: then| also)? |[,;] |(?<!\b[dm]r)[.!?] "
 )
 _TIME_LEAD = re.compile(
-    r"\b(?:(?:from |between )?[0-9]{1,2}(?::[0-9]{2})? ?(?:-|to|and) ?|(?:from|between|until|till|before|after|around|for) )$"
+    r"\b(?:(?:from |between )?[0-9]{1,2}(?::[0-9]{2})? ?(?:-|to|and) ?"
+    r"|(?:from|between|until|till|before|after|around|for) )$"
 )
 _TIME_TAIL = re.compile(r"(?: (?:sharp|in the (?:morning|afternoon|evening)|at night|utc|gmt|cet|[ecmp][sd]t))?\b")
 _TIME_RANGE = re.compile(r" ?(?:-|to|and|or|until|till) ?")
@@ -55,10 +56,8 @@ def read_todos(text: str, today: date) -> list[Sentence]:
         heading = read_sentence("" if _BULLET.match(lines[0]) else lines[0], today)
         todos = [read_sentence(item, today) for item in items[:_MOST_PARTS]]
         return [replace(todo, date=todo.date or heading.date) for todo in todos]
-    if len(lines) > 1:
-        todos = [read_sentence(line, today) for line in lines[:_MOST_PARTS]]
-        if all(todo.description and (todo.requested or todo.date or starts_with_errand(todo.words)) for todo in todos):
-            return todos
+    if 1 < len(lines) <= _MOST_PARTS and len(todos := _read_lines(lines, today)) > 1:
+        return todos
     text = items[0] if items and len(lines) == 1 else " ".join(lines)
     if bounds := _bounds(text, today):
         edges = pairwise([(0, 0), *bounds, (len(text), len(text))])
@@ -68,9 +67,27 @@ def read_todos(text: str, today: date) -> list[Sentence]:
     return [read_sentence(text, today)]
 
 
+def starts_another(todo: Todo | Sentence, sentence: Sentence) -> bool:
+    """Whether a further line or message is a todo of its own, and not the rest of this one."""
+    stands_alone = sentence.requested or starts_with_errand(sentence.words) or (sentence.date and todo.date)
+    return bool(todo.description and sentence.description and stands_alone)
+
+
+def _read_lines(lines: list[str], today: date) -> list[Sentence]:
+    todos, text = [read_sentence(lines[0], today)], lines[0]
+    for line in lines[1:]:
+        if starts_another(todos[-1], sentence := read_sentence(line, today)):
+            todos.append(sentence)
+            text = line
+        else:
+            text = f"{text} {line}"
+            todos[-1] = read_sentence(text, today)
+    return todos
+
+
 def _bounds(text: str, today: date) -> list[Span]:
     """The separators that come before a second request, or between two clauses that each have a date."""
-    separators = [match.span() for match, _ in zip(_SEPARATOR.finditer(fold(text)), range(_MOST_PARTS), strict=False)]
+    separators = [match.span() for match in islice(_SEPARATOR.finditer(fold(text)), _MOST_PARTS)]
     if not separators:
         return []
     dates = [reading.span for reading in read_mentions(text, today) if reading.role >= Role.FALLBACK]
@@ -95,7 +112,7 @@ def _time_spans(text: str) -> list[Span]:
     """The clock times with their prepositions, except where one names a thing: "the 9:15 train"."""
     folded = fold(text)
     spans: list[Span] = []
-    for time in clock_times(text):
+    for time in islice(clock_times(text), _MOST_PARTS):
         start, end = time.span()
         if tail := _TIME_TAIL.match(folded, end):
             end = tail.end()

@@ -13,16 +13,19 @@ _LONGEST = 80
 # A message made only of these phrases gets the reply of the first kind that it holds.
 _STOCK_PHRASES = {
     replies.HOW_TO_DROP: r"never ?mind|nvm|(?:cancel|discard|forget(?: about)?|scrap|scratch|drop|delete|skip)"
-    r" (?:it|that|this|the (?:draft|proposal))|cancel|discard|stop|abort|no thanks|no thank you|don'?t bother",
+    r" (?:it|that|this|the (?:draft|proposal))|cancel|discard|stop|abort"
+    r"|no thanks|no thank you|don'?t bother",
     replies.HELP: r"help(?: me)?|what can you do|who are you|what are you|how does (?:this|it) work|what is this",
     replies.USE_THE_BUTTON: r"yes|yep|yeah|yup|y|sure|approved?(?: it)?|confirm(?:ed)?|do it|go ahead|save(?: it)?"
     r"|(?:looks|sounds) (?:good|right|great)|correct|that'?s (?:right|correct|fine)|lgtm|👍|✅",
-    replies.THANKS: r"thanks?(?: you)?(?: (?:so|very) much| a lot)?(?: for (?:your|the) help| for that)?|thx|ty|cheers|🙏",
-    replies.FAREWELL: r"(?:good ?)?bye|good ?night|(?:see|talk to) (?:you|ya)(?: (?:later|soon|tomorrow|(?:on )?\w+day))?"
-    r"|have a (?:good|nice|great) \w+",
+    replies.THANKS: r"thanks?(?: you)?(?: (?:so|very) much| a lot)?(?: for (?:your|the) help| for that)?"
+    r"|thx|ty|cheers|🙏",
+    replies.FAREWELL: r"(?:good ?)?bye|good ?night|have a (?:good|nice|great) \w+"
+    r"|(?:see|talk to) (?:you|ya)(?: (?:later|soon|tomorrow|(?:on )?\w+day))?",
     replies.GREETING: r"hi|hello|hey|hiya|yo|howdy|(?:good )?(?:morning|afternoon|evening)|what'?s up|👋"
     r"|how(?: are|'re) (?:you|things)(?: doing)?(?: today)?|how'?s it going",
-    replies.WHAT_CHANGE: r"no|nope|nah|wrong|(?:that|it)(?:'s| is) (?:wrong|not right)|not quite|wait|change (?:it|that)",
+    replies.WHAT_CHANGE: r"no|nope|nah|wrong|(?:that|it)(?:'s| is) (?:wrong|not right)|not quite"
+    r"|wait|change (?:it|that)",
     replies.NOTED: r"ok(?:ay)?|k|fine|cool|great|nice|good|perfect|awesome|al+ ?right|got it|lol|(?:ha){2,}|hm+|wow"
     r"|oh|oops|sorry|please|there|sayso|bot|actually",
 }
@@ -32,18 +35,22 @@ _TODOS = r"(?:to[- ]?dos?|tasks?|reminders?)"
 _LISTING = re.compile(
     rf"(?:list|agenda|(?:my )?{_TODOS}(?: list)?)$|(?:list|show|display|read|view|see|check|tell|give)(?: me)?(?: all)?"
     rf" (?:{LIST}|(?:my |the )?(?:open |overdue )?{_TODOS}|everything)(?: list)?$"
-    rf"|(?:what|which|do i|is there|are there|anything|how many)\b.{{0,60}}\b(?:{LIST}|{_TODOS}|due|i have|need to do|planned)"
+    rf"|(?:what|which|do i|is there|are there|anything|how many)\b.{{0,60}}"
+    rf"\b(?:{LIST}|{_TODOS}|due|i have|need to do|planned)"
 )
 _ALTERING = re.compile(
-    rf"(?:delete|remove|cancel|clear|complete|finish|reopen|edit|change|move|mark|undo)(?: all)?(?: (?:my|the|that|this))?"
-    rf" (?:\w+ )?{_TODOS}\b(?: #?[0-9]+|$| (?:to|about|for|as))|(?:delete|remove|take|cross|tick|check)\b.{{1,80}} (?:from|off)(?: of)? {LIST}"
-    rf"|mark .{{1,80}} (?:done|completed?|finished)$|(?:clear|empty|delete) {LIST}$|(?:done|finished|completed)(?: with .*| #?[0-9]+)?$"
+    r"(?:delete|remove|cancel|clear|(?:complete|finish)(?! the task )|reopen|edit|change|move|mark|undo)(?: all)?"
+    rf"(?: (?:my|the|that|this))? (?:\w+ )?{_TODOS}\b(?: #?[0-9]+|$| (?:to|about|for|as))"
+    rf"|(?:delete|remove|take|cross|tick|check)\b.{{1,80}} (?:from|off)(?: of)? {LIST}"
+    rf"|mark .{{1,80}} (?:done|completed?|finished)$|(?:clear|empty|delete) {LIST}$"
+    r"|(?:done|finished|completed)(?: with .*| #?[0-9]+)?$"
     r"|i(?:'ve| have)? (?:already )?(?:did|done|finished|completed)\b|undo$|(?:delete|complete) #?[0-9]+$"
 )
 _SUBJECT = one_of("i you we he she they it that this there")
 _QUESTION = re.compile(
     r"(?:what|who|when|where|why|how|which)(?:'?s)?\b|(?:is|are|was|were|does|did) "
-    rf"|(?:am|can|could|should|shall|would|will|may|has) {_SUBJECT}\b|(?:do|have) (?:i|you|we|they)\b|(?:tell|show|give) me\b"
+    rf"|(?:am|can|could|should|shall|would|will|may|has) {_SUBJECT}\b"
+    r"|(?:do|have) (?:i|you|we|they)\b|(?:tell|show|give) me\b"
 )
 _REMARK = re.compile(rf"{_SUBJECT}(?:'\w+)? |(?:im|its|thats|happy|nice|lovely|good|what a) ")
 _STATE = re.compile(r"\b(?:is|are|was|were|am|feel|had)\b(?! due)|'(?:m|re)\b|(?:it|that)'s")

@@ -24,34 +24,39 @@ def one_of(words: str | Iterable[str]) -> str:
 
 def cut(text: str, spans: Iterable[Span]) -> str:
     """Take the spans out, along with the commas and brackets that set them off."""
-    pieces, position = [], 0
+    kept, position = "", 0
     for start, end in sorted(spans):
-        pieces.append(text[position:start].rstrip(" ,;-\u2013\u2014"))
+        before = text[position:start].rstrip()
+        kept = _append(kept, before.rstrip(" ,;-\u2013\u2014"))
         position = max(position, end)
-    kept = ""
-    for piece in (*pieces, text[position:]):
-        piece = piece.lstrip(" ,") if spans else piece
-        if kept.endswith("(") and piece.startswith(")"):
-            kept, piece = kept[:-1].rstrip(), piece[1:].lstrip()
-        kept += piece if piece[:1] in ".!?:;)" else f" {piece}"
-    return kept.strip()
+        if before.endswith(",") and text.startswith(",", position):
+            position += 1
+    return _append(kept, text[position:])
+
+
+def _append(kept: str, piece: str) -> str:
+    piece = piece.strip()
+    if kept.endswith("(") and piece.startswith(")"):
+        kept, piece = kept[:-1].rstrip(), piece[1:].lstrip()
+    return kept + piece if not kept or piece[:1] in ",.!?:;)" else f"{kept} {piece}"
 
 
 DETERMINER = one_of("the a an my your his her our their its some these those")
 
 # Only needed to tell a bare errand ("Buy milk") from chat. With a date or "remind me to", any words will do.
 _ERRAND_VERBS = """
-    add answer apply arrange ask assemble attend back backup bake book borrow bring brush build buy call cancel catch
-    change charge chase check choose clean clear close collect complete confirm contact cook copy create cut decide
-    declutter defrost delete deliver deploy deposit design discuss do donate download draft drink drive drop dry dust
-    eat edit e-mail email empty exercise feed fetch file fill find finish fix fly fold follow get give go grab hand
-    hang hire install invite invoice iron join learn leave listen lock look mail make march measure meet merge message
-    mop move mow nudge order organise organize pack paint pay phone pick ping plan plant play post practice practise
-    prep prepare print publish purchase put read rebook record recycle refill register release remind remove renew
-    rent repair replace reply report request reschedule research reserve respond restart restock return review revise
-    ring run save scan schedule see sell send service set share ship shop sign sort start stop stretch study submit
-    sweep switch take talk tell test text thank throw tidy top transfer try turn unload unpack update upgrade upload
-    vacuum verify visit vote walk wash watch water wish withdraw work wrap write"""
+    add answer apply arrange ask assemble attend back backup bake book borrow bring brush build buy call cancel
+    catch change charge chase check choose clean clear close collect complete confirm contact cook copy create cut
+    decide declutter defrost delete deliver deploy deposit design discuss do donate download draft drink drive drop
+    dry dust eat edit e-mail email empty exercise feed fetch file fill find finish fix fly fold follow get give go
+    grab hand hang hire install invite invoice iron join learn leave listen lock look mail make march measure meet
+    merge message mop move mow nudge open order organise organize pack paint pay phone pick ping plan plant play
+    post practice practise prep prepare print publish purchase put read rebook record recycle refill register
+    release remind remove rename renew rent repair replace reply report request reschedule research reserve respond
+    restart restock return review revise ring run save scan schedule see sell send service set share ship shop sign
+    sort start stop stretch study submit sweep switch take talk tell test text thank throw tidy top transfer try
+    turn unload unpack update upgrade upload vacuum verify visit vote walk wash watch water wish withdraw work wrap
+    write"""
 _ERRAND = re.compile(
     rf"{one_of(_ERRAND_VERBS)}(?![\w'])"
     rf"|(?!{one_of('i you we he she they it that this what such not no for in on at to of with from about is was')} )"
