@@ -1,14 +1,19 @@
 """Connections to Postgres: a plain engine for everyday work, and a tuned one for the journey's transitions."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+import gevent
 import orjson
 import psycopg
 import sqlalchemy
-from sqlalchemy import Connection, Engine, RowMapping, TextClause, exc
+from psycopg.pq import TransactionStatus
+from psycopg.rows import dict_row
+from sqlalchemy import Connection, Engine, TextClause, exc
+from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 from shared.logs import Outage
 
@@ -24,16 +29,36 @@ INDEX_PLANS = {
 # A server that vanishes without closing its sockets must become an error, not a wait of many minutes.
 PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
 
+Row = dict[str, Any]
+
 
 class DatabaseUnavailable(Exception):
     """Postgres cannot be reached. Whether the last statement committed is unknown."""
+
+
+class GreenConnection(psycopg.Connection):
+    """Waits on gevent's loop. psycopg's own way goes through an emulated `poll`, and wakes ten times a second."""
+
+    def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
+        if timeout is not None:
+            return super().wait(gen, interval, timeout)
+        hub = gevent.get_hub()
+        try:
+            events = next(gen)
+            while True:
+                with contextlib.closing(hub.loop.io(self.pgconn.socket, events)) as watcher:
+                    hub.wait(watcher)
+                events = gen.send(events)
+        except StopIteration as done:
+            return done.value
 
 
 def create_engine(url: str, session: dict[str, str] | None = None, *, prepare: bool = False, **options: Any) -> Engine:
     """An engine whose connections start with these session settings, and whose errors quote no parameters."""
 
     def connect() -> psycopg.Connection:
-        connection = psycopg.Connection.connect(psycopg.conninfo.make_conninfo(url, **PATIENCE), autocommit=True)
+        kind = GreenConnection if prepare else psycopg.Connection
+        connection = kind.connect(psycopg.conninfo.make_conninfo(url, **PATIENCE), autocommit=True)
         connection.prepare_threshold = 0 if prepare else None
         settings = {"timezone": "UTC", **(session or {})}
         connection.execute(
@@ -96,25 +121,30 @@ class Database:
             connection.detach()
             yield connection
 
-    def run(self, statement: TextClause, **parameters: Any) -> Sequence[RowMapping]:
+    def run(self, statement: TextClause, **parameters: Any) -> list[Row]:
         """Commit one transition. Lists travel as JSON. The statement must be safe to repeat."""
         values = {name: as_parameter(value) for name, value in parameters.items()}
         with self._watch():
             try:
                 return self._execute(statement, values)
-            except exc.DBAPIError as error:
+            except psycopg.OperationalError:
                 # Cheaper than a ping before every statement: after a restart the pool's connections are dead.
-                if not error.connection_invalidated:
-                    raise
+                self._tuned.dispose()
                 return self._execute(statement, values)
 
     def close(self) -> None:
         self._plain.dispose()
         self._tuned.dispose()
 
-    def _execute(self, statement: TextClause, values: dict[str, Any]) -> Sequence[RowMapping]:
-        with self._tuned.connect() as connection:
-            return connection.execute(statement, values).mappings().all()
+    def _execute(self, statement: TextClause, values: dict[str, Any]) -> list[Row]:
+        """On the driver's own cursor, which takes a fifteenth off an idle journey's delay."""
+        with contextlib.closing(self._tuned.raw_connection()) as pooled:
+            driver = cast(GreenConnection, pooled.driver_connection)
+            try:
+                return driver.cursor(row_factory=dict_row).execute(_for_driver(statement), values).fetchall()
+            finally:
+                if driver.pgconn.transaction_status != TransactionStatus.IDLE:  # Broken, or cut off by a deadline.
+                    pooled.invalidate()
 
     @contextlib.contextmanager
     def _watch(self) -> Iterator[None]:
@@ -128,3 +158,8 @@ class Database:
 
 def as_parameter(value: Any) -> Any:
     return orjson.dumps(value).decode() if isinstance(value, list) else value
+
+
+@functools.cache
+def _for_driver(statement: TextClause) -> bytes:
+    return str(statement.compile(dialect=PGDialect_psycopg())).encode()  # type: ignore[no-untyped-call]

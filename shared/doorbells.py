@@ -1,40 +1,28 @@
 """Celery messages that say only "look". Work is a row in Postgres, so a lost or repeated ring costs time alone."""
 
+import base64
+import secrets
 from collections.abc import Callable
 from typing import Any, Literal
 
 import gevent
+import orjson
+import redis
 from celery import Celery
+from celery.worker import strategy
 
 from shared.logs import Outage
 
 Kind = Literal["runtime", "executor", "notifier"]
 KINDS: tuple[Kind, ...] = ("runtime", "executor", "notifier")
-
-
-def celery_app(redis_url: str) -> Celery:
-    app = Celery("sayso", broker=redis_url.replace("unix://", "redis+socket://", 1), fixups=[], set_as_current=False)
-    app.conf.update(
-        task_ignore_result=True,
-        task_publish_retry=False,
-        worker_disable_rate_limits=True,
-        worker_prefetch_multiplier=0,
-        broker_connection_max_retries=None,
-        broker_connection_retry_on_startup=True,
-        broker_transport_options={
-            "ack_emulation": False,
-            "priority_steps": [0],
-            "socket_connect_timeout": 2,
-            "socket_timeout": 5,
-            "max_retries": 0,
-        },
-    )
-    return app
+TIMEOUTS = {"socket_connect_timeout": 2, "socket_timeout": 5}
+NO_ARGUMENTS = base64.b64encode(b"[[],{},{}]").decode()
 
 
 class Doorbells:
     def __init__(self, redis_url: str) -> None:
-        self._app = celery_app(redis_url)
+        self._url = redis_url
+        self._redis = redis.ConnectionPool.from_url(redis_url, **TIMEOUTS).make_connection()
         self._outage = Outage("redis")
         self._wanted: dict[Kind, int] = {}
         self._ringing = False
@@ -53,8 +41,10 @@ class Doorbells:
         while self._wanted:
             kind, passes = self._wanted.popitem()
             try:
-                self._app.send_task(f"{kind}.look", args=[passes], queue=kind, ignore_result=True)
+                self._redis.send_command("LPUSH", kind, _task_message(kind, passes))
+                self._redis.read_response()
             except Exception as error:  # Whatever went wrong, the workers' sweep finds the work.
+                self._redis.disconnect()
                 self._outage.begin(error)
             else:
                 self._outage.end()
@@ -63,12 +53,25 @@ class Doorbells:
     def listen(self, kind: Kind, name: str, on_ring: Callable[[int], None]) -> Any:
         """The Celery worker for this kind's queue, not yet started."""
 
-        @self._app.task(name=f"{kind}.look", shared=False)
-        def look(passes: int) -> None:
-            on_ring(passes)
+        def wake_first(*arguments: Any) -> Callable[..., None]:
+            """The claim sets off before Celery does its own bookkeeping, which then overlaps with Postgres's work."""
+            run_task = strategy.default(*arguments)
 
-        self._app.set_default()  # The pool's greenlets look their task up in the default app.
-        return self._app.WorkController(
+            def on_message(message: Any, *rest: Any) -> None:
+                on_ring(message.headers.get("passes", 0))
+                gevent.sleep()
+                run_task(message, *rest)
+
+            return on_message
+
+        app = celery_app(self._url)
+
+        @app.task(name=f"{kind}.look", Strategy=staticmethod(wake_first))
+        def look() -> None:
+            """By now the worker is looking."""
+
+        app.set_default()  # The pool's greenlets look their task up in the default app.
+        return app.WorkController(
             hostname=f"{kind}@{name}",
             queues=[kind],
             pool_cls="gevent",
@@ -76,3 +79,34 @@ class Doorbells:
             without_gossip=True,
             without_mingle=True,
         )
+
+
+def celery_app(redis_url: str) -> Celery:
+    app = Celery("sayso", broker=redis_url.replace("unix://", "redis+socket://", 1), fixups=[], set_as_current=False)
+    app.conf.update(
+        task_ignore_result=True,
+        worker_disable_rate_limits=True,
+        worker_prefetch_multiplier=0,
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        broker_transport_options={"ack_emulation": False, "priority_steps": [0], **TIMEOUTS},
+    )
+    return app
+
+
+def _task_message(kind: Kind, passes: int) -> bytes:
+    """Celery's message protocol, version 2. Its own `send_task` takes a millisecond, four times in a journey."""
+    id = secrets.token_hex(16)
+    return orjson.dumps(
+        {
+            "headers": {"lang": "py", "task": f"{kind}.look", "id": id, "passes": passes},
+            "properties": {
+                "delivery_tag": id,
+                "body_encoding": "base64",
+                "delivery_info": {"exchange": "", "routing_key": kind},
+            },
+            "content-type": "application/json",
+            "content-encoding": "utf-8",
+            "body": NO_ARGUMENTS,
+        }
+    )

@@ -19,7 +19,7 @@ INTAKE = [
 ]
 
 GRANTS = {
-    "ingress": [*INTAKE, "INSERT, UPDATE (address) ON chats", "UPDATE (created_at) ON seen"],
+    "ingress": [*INTAKE, "INSERT ON chats", "UPDATE (created_at) ON seen"],
     "web": [
         *INTAKE,
         "SELECT ON inputs, outbox",

@@ -1,8 +1,9 @@
 """Serves a Flask app on gevent, until the process is asked to stop."""
 
 import socket
-from typing import Any
+from typing import Any, ClassVar
 
+import gevent
 from flask import Flask, request
 from gevent.event import Event
 from gevent.pywsgi import WSGIHandler, WSGIServer
@@ -37,6 +38,15 @@ def new_app(name: str, **options: Any) -> Flask:
 
 
 class Handler(WSGIHandler):
+    answering: ClassVar[set["Handler"]] = set()
+
+    def handle_one_response(self) -> None:
+        self.answering.add(self)
+        try:
+            super().handle_one_response()
+        finally:
+            self.answering.remove(self)
+
     def handle(self) -> None:
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.socket.settimeout(SILENCE_SECONDS)
@@ -59,4 +69,8 @@ def serve(app: Flask, host: str, port: int, setting: str, stopping: Event | None
     stopping = stopping or Event()
     on_stop(stopping.set)
     stopping.wait()
-    server.stop(timeout=GRACE_SECONDS)
+    server.close()
+    # Only for requests in flight. The server's own stop would also wait for idle connections.
+    with gevent.Timeout(GRACE_SECONDS, False):
+        while Handler.answering:
+            gevent.sleep(0.01)

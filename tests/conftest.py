@@ -4,13 +4,14 @@ import contextlib
 import os
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 from cli.stores import Postgres
 from tests.kit.installation import Installation
 from tests.kit.stores import Databases
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile("unshrunk", settings.get_profile("seeded"), phases=[Phase.generate])
 settings.load_profile("seeded")
 
 

@@ -88,6 +88,7 @@ def _export(settings: Settings, urls: stores.Urls) -> None:
 def _freeze() -> None:
     """Collecting writes to every object that it visits, which would copy each shared page into every fork."""
     gc.freeze()
+    gc.set_threshold(10_000)  # A batch in flight is thousands of objects, nearly all freed by counting.
     gc.enable()
 
 

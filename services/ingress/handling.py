@@ -3,7 +3,6 @@
 import datetime
 from dataclasses import replace
 
-from shared.sign_in import redeem_invite
 from sqlalchemy import update
 
 from services.ingress.notices import Notices
@@ -12,6 +11,7 @@ from services.ingress.updates import Addressed, Blocked, Sent, Tapped, Update
 from shared.database import Database
 from shared.inputs import Command
 from shared.intake import TOO_FAST, Intake
+from shared.sign_in import redeem_invite
 from shared.tables import chats
 from shared.telegram.typing_action import typing_action
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from uuid import UUID
 
-from sqlalchemy import exc
+import psycopg
 
 from services.notifier.pacing import BURST
 from shared.database import Database, load_sql
@@ -56,7 +56,7 @@ class Delivery:
 def claim_deliveries(db: Database, worker: int, room: int, lease_seconds: float) -> list[Delivery]:
     try:
         rows = db.run(CLAIM_DELIVERIES, worker=worker, room=room, lease_seconds=lease_seconds, burst=BURST)
-    except exc.IntegrityError:  # Another notifier took a different row of one chat in the same instant.
+    except psycopg.errors.UniqueViolation:  # Another notifier took a different row of one chat in the same instant.
         return []
     return [Delivery(**row) for row in rows]
 

@@ -12,10 +12,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from flask import abort, render_template
-from sqlalchemy import RowMapping
 
 from services.web.browsers import Visitor
-from shared.database import Database, load_sql
+from shared.database import Database, Row, load_sql
 from shared.messages import read_message
 
 READ_TRANSCRIPT = load_sql(__file__, "read_transcript")
@@ -87,7 +86,7 @@ def latest_inputs(db: Database, visitor: Visitor) -> list[dict[str, object]]:
     return [row["body"] for row in _read_rows(db, visitor, END._replace(outbox=0), START)[0]]
 
 
-def _read_rows(db: Database, visitor: Visitor, before: Mark, after: Mark) -> tuple[list[RowMapping], list[RowMapping]]:
+def _read_rows(db: Database, visitor: Visitor, before: Mark, after: Mark) -> tuple[list[Row], list[Row]]:
     rows = db.run(
         READ_TRANSCRIPT,
         chat_id=visitor.chat_id,
@@ -100,7 +99,7 @@ def _read_rows(db: Database, visitor: Visitor, before: Mark, after: Mark) -> tup
     return [row for row in rows if not row["message_id"]], [row for row in rows if row["message_id"]]
 
 
-def _fold(rows: Sequence[RowMapping], visitor: Visitor, *, from_start: bool) -> list[Entry]:
+def _fold(rows: Sequence[Row], visitor: Visitor, *, from_start: bool) -> list[Entry]:
     """One entry for each message, in the order of their first rows."""
     entries: dict[str, Entry] = {}
     now = visitor.now

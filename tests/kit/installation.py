@@ -15,11 +15,11 @@ from pathlib import Path
 import psutil
 import psycopg
 from psycopg.rows import namedtuple_row
-from shared.people import add_person
 from sqlalchemy import NullPool
 
 from cli.stores import Redis
 from shared.database import create_engine
+from shared.people import add_person
 from tests.fakes import FakeModel, FakeTelegram
 from tests.kit.chat import Chat
 from tests.kit.waiting import free_port, until

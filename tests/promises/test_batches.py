@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import gevent
 import psycopg
 import pytest
-from sqlalchemy import NullPool, exc
+from sqlalchemy import NullPool
 
 from plugins import BUILT_IN
 from services.runtime.turn import claim_turns
@@ -39,7 +39,7 @@ def accept_together(world, *messages):
     def accept(key, address, words):
         try:
             return world.intake.accept(key, address, Text(words), NOW)
-        except exc.DataError:
+        except psycopg.DataError:
             return "raised"
 
     return [job.get() for job in [gevent.spawn(accept, *message) for message in messages]]

@@ -166,6 +166,20 @@ class Journey(RuleBasedStateMachine):
         turn = self.turns.pop(0)
         self.outcomes.append((turn, self.answering.answer(turn)))
 
+    @rule(kind=st.sampled_from(["todo", "fail"]))
+    def think_about_a_new_message(self, kind):
+        """A short cut to where the races are."""
+        self.message(kind)
+        self.claim()
+        if self.turns:
+            self.think()
+
+    @rule()
+    def approve_and_claim(self):
+        self.work()
+        self.tap(0, 0)
+        self.claim()
+
     @precondition(lambda self: self.outcomes)
     @rule()
     def finish_turn(self):
@@ -270,7 +284,7 @@ def test_the_promises_hold_in_any_order_of_events(database_url):
     session = {"session_replication_role": "replica"}
     with create_engine(database_url, session, poolclass=NullPool, isolation_level="AUTOCOMMIT").connect() as owner:
         owner.execute(text("SELECT pg_sleep_until(pg_postmaster_start_time() + interval '2 seconds')"))
-        budget = settings(max_examples=80, stateful_step_count=40, suppress_health_check=list(HealthCheck))
+        budget = settings(max_examples=150, stateful_step_count=40, suppress_health_check=list(HealthCheck))
         run_state_machine_as_test(lambda: Journey(owner, dbs), settings=budget)
     for db in dbs.values():
         db.close()

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.fakes import Gate
-from tests.fakes.model_scripts import by_call, held, propose, says
+from tests.fakes.model_scripts import by_call, fails, held, propose, says
 
 TODO = propose(description="Call Jane", date="2031-05-20")
 OTHER_DIGEST = "sha256:" + "0" * 64
@@ -75,6 +75,16 @@ def test_a_turn_that_goes_stale_in_its_first_call_makes_no_second(chat):
     chat.settle()
     assert [request.tool_name for request in chat.model.requests_about(chat.name)] == ["skill_load", "skill_load"]
     assert len(chat.messages) == 1
+
+
+@pytest.mark.parametrize("script", [says("A stale answer."), fails(500)], ids=["text", "failure"])
+def test_a_stale_turns_answer_is_never_shown(chat, script):
+    gate = Gate()
+    chat.send(f"first {chat.name}", held(gate, script))
+    gate.wait_for_call()
+    chat.send("never mind that", says("Okay."))
+    gate.release()
+    assert (chat.settle().literals, len(chat.messages)) == (["Okay."], 1)
 
 
 def test_each_call_stores_a_context_receipt_without_bodies(chat):

@@ -1,0 +1,88 @@
+"""Removes each guard in turn, in a copy of the source, and reports which tests notice. It fails if none does."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parent.parent
+MACHINE = "tests/promises/test_state_machine.py"
+
+
+class Guard(NamedTuple):
+    name: str
+    file: str
+    code: str
+    without: str
+    tests: str
+    """Tried if the state machine does not notice."""
+
+
+TAPS = "shared/sql/take_taps.sql"
+FINISH_TURNS = "services/runtime/sql/finish_turns.sql"
+FINISH_ATTEMPTS = "services/executor/sql/finish_attempts.sql"
+CLAIM_DELIVERIES = "services/notifier/sql/claim_deliveries.sql"
+ACCEPT = "shared/sql/accept_inputs.sql"
+BUTTONS = "tests/journey/test_buttons.py"
+RACES = "tests/promises/test_races.py"
+BATCHES = "tests/promises/test_batches.py"
+
+GUARDS = [
+    Guard("An update is stored once", ACCEPT, "key NOT IN (SELECT key FROM fresh)", "false", "tests/ingress"),
+    Guard("Batches lock in order", ACCEPT, "ORDER BY chats.id", "", BATCHES),
+    Guard("A button is its owner's", TAPS, " AND chat_id = sender.chat_id", "", BUTTONS),
+    Guard("A second Approve does nothing", TAPS, "WHEN pressed = 'approve' THEN", "WHEN false THEN", BUTTONS),
+    Guard("A closed button does nothing", TAPS, "WHEN state <> 'active' THEN", "WHEN false THEN", BUTTONS),
+    Guard("A tap waits for unanswered messages", TAPS, "revision > answered OR ", "", BUTTONS),
+    Guard("A preview expires", TAPS, " OR proposal.expires_at <= now()", "", BUTTONS),
+    Guard("A failed turn holds back old previews", TAPS, "shown.revision < sender.unapplied", "false", BUTTONS),
+    Guard("Approval checks authority", TAPS, "ELSE 'forbidden'", "ELSE 'approved'", RACES),
+    Guard("Approval checks the contract", TAPS, "proposal.contract_digest NOT IN", "false AND '' IN", BUTTONS),
+    Guard("A stale turn is dropped", FINISH_TURNS, "chats.revision = outcome.revision", "true", "tests/runtime"),
+    Guard("A turn's lease is its own", FINISH_TURNS, " AND chats.lease_generation = outcome.lease_generation", "", RACES),
+    Guard("A revision closes the old preview", FINISH_TURNS, "SELECT presentation_id FROM closing)) AND state = 'active'", "SELECT presentation_id FROM closing)) AND false", BUTTONS),
+    Guard("An attempt's lease is its own", FINISH_ATTEMPTS, "USING (id, lease_generation,", "USING (id,", RACES),
+    Guard("An attempt's lease ends", FINISH_ATTEMPTS, " AND attempts.lease_owner IS NOT NULL AND attempts.due_at > now()", "", RACES),
+    Guard("The writer checks authority", FINISH_ATTEMPTS, "ending.task IS NULL OR", "true OR", RACES),
+    Guard("A different task is no success", FINISH_ATTEMPTS, "ELSE 'collision'", "ELSE 'finished'", RACES),
+    Guard("The executor checks the payload's hash", "services/executor/executing.py", " != attempt.payload_hash", " is None", RACES),
+    Guard("A chat's messages leave in order", CLAIM_DELIVERIES, "IS NOT NULL ORDER BY id", "IS NOT NULL ORDER BY id DESC", RACES),
+    Guard("One chat has one item in a batch", "shared/batching.py", "self._key(entry[0])", "id(entry)", BATCHES),
+]  # fmt: skip
+
+
+def first_failure(copy: Path, tests: str) -> str | None:
+    command = [sys.executable, "-m", "pytest", "-x", "-q", "-n0", "--tb=no", "--hypothesis-profile=unshrunk", tests]
+    env = os.environ | {"PYTHONPATH": str(copy)}
+    output = subprocess.run(command, cwd=copy, env=env, capture_output=True, text=True).stdout
+    failed = re.search(r"^(?:FAILED|ERROR) \S+::(\w+)", output, re.MULTILINE)
+    if not failed and " passed" not in output:
+        raise RuntimeError(output)
+    return failed[1] if failed else None
+
+
+def main() -> None:
+    unnoticed = 0
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder) / "sayso"
+        shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*"))
+        for guard in GUARDS:
+            if sys.argv[1:] and guard.name not in sys.argv[1:]:
+                continue
+            source = (copy / guard.file).read_text()
+            if source.count(guard.code) != 1:
+                raise RuntimeError(f"{guard.file} no longer has, exactly once: {guard.code}")
+            (copy / guard.file).write_text(source.replace(guard.code, guard.without))
+            noticed = "the state machine" if first_failure(copy, MACHINE) else first_failure(copy, guard.tests)
+            (copy / guard.file).write_text(source)
+            print(f"| {guard.name} | {noticed or 'NOTHING'} |", flush=True)
+            unnoticed += noticed is None
+    sys.exit(unnoticed)
+
+
+if __name__ == "__main__":
+    main()

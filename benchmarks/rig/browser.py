@@ -1,0 +1,59 @@
+"""A person in the web chat, making the requests that its page makes."""
+
+import contextlib
+import json
+import re
+import time
+import uuid
+from collections.abc import AsyncIterator
+from typing import Self
+
+import aiohttp
+from sqlalchemy import NullPool, select
+
+from benchmarks.rig.bots import Peer
+from shared.database import create_engine
+from shared.sign_in import issue_login
+from shared.tables import people
+
+
+class Browser:
+    def __init__(self, http: aiohttp.ClientSession, updates: aiohttp.ClientResponse) -> None:
+        self.http, self.updates = http, updates
+
+    @classmethod
+    @contextlib.asynccontextmanager
+    async def for_everybody(cls, bot: Peer) -> AsyncIterator[list[Self]]:
+        with create_engine(bot.stores.database_url, poolclass=NullPool).begin() as connection:
+            codes = [issue_login(connection, id) for id in connection.scalars(select(people.c.id)).all()]
+        url, browsers = f"http://127.0.0.1:{bot.env['SAYSO_WEB_PORT']}", []
+        async with contextlib.AsyncExitStack() as stack:
+            for code in codes:
+                session = aiohttp.ClientSession(
+                    url, headers={"Origin": url}, cookie_jar=aiohttp.CookieJar(unsafe=True), raise_for_status=True
+                )
+                http = await stack.enter_async_context(session)
+                await http.post(f"/login/{code}", allow_redirects=False)
+                browsers.append(cls(http, await stack.enter_async_context(http.get("/chat/updates"))))
+            yield browsers
+
+    async def journey(self, description: str) -> tuple[float, float]:
+        """Seconds from message to preview, and from tap to result."""
+        started = time.perf_counter()
+        await self._post("/chat/messages", text=f"Remind me to {description} on 2031-05-20")
+        preview = await self._wait("Approve", description)
+        tapped = time.perf_counter()
+        await self._post("/chat/taps", data=re.findall(r'data-tap="(\w+)"', preview)[0])
+        await self._wait("Todo created", description)
+        return tapped - started, time.perf_counter() - tapped
+
+    async def _post(self, path: str, **fields: str) -> None:
+        async with self.http.post(path, data={"id": uuid.uuid4().hex, **fields}) as response:
+            await response.read()
+
+    async def _wait(self, *words: str) -> str:
+        async for line in self.updates.content:
+            for entry in json.loads(line[5:]).get("entries", []) if line.startswith(b"data:") else []:
+                if all(word in (entry["html"] or "") for word in words):
+                    return entry["html"]
+        raise ConnectionError("The stream of updates has ended.")
