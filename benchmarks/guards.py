@@ -43,16 +43,42 @@ GUARDS = [
     Guard("Approval checks authority", TAPS, "ELSE 'forbidden'", "ELSE 'approved'", RACES),
     Guard("Approval checks the contract", TAPS, "proposal.contract_digest NOT IN", "false AND '' IN", BUTTONS),
     Guard("A stale turn is dropped", FINISH_TURNS, "chats.revision = outcome.revision", "true", "tests/runtime"),
-    Guard("A turn's lease is its own", FINISH_TURNS, " AND chats.lease_generation = outcome.lease_generation", "", RACES),
-    Guard("A revision closes the old preview", FINISH_TURNS, "SELECT presentation_id FROM closing)) AND state = 'active'", "SELECT presentation_id FROM closing)) AND false", BUTTONS),
+    Guard(
+        "A turn's lease is its own", FINISH_TURNS, " AND chats.lease_generation = outcome.lease_generation", "", RACES
+    ),
+    Guard(
+        "A revision closes the old preview",
+        FINISH_TURNS,
+        "SELECT presentation_id FROM closing)) AND state = 'active'",
+        "SELECT presentation_id FROM closing)) AND false",
+        BUTTONS,
+    ),
     Guard("An attempt's lease is its own", FINISH_ATTEMPTS, "USING (id, lease_generation,", "USING (id,", RACES),
-    Guard("An attempt's lease ends", FINISH_ATTEMPTS, " AND attempts.lease_owner IS NOT NULL AND attempts.due_at > now()", "", RACES),
+    Guard(
+        "An attempt's lease ends",
+        FINISH_ATTEMPTS,
+        " AND attempts.lease_owner IS NOT NULL AND attempts.due_at > now()",
+        "",
+        RACES,
+    ),
     Guard("The writer checks authority", FINISH_ATTEMPTS, "ending.task IS NULL OR", "true OR", RACES),
     Guard("A different task is no success", FINISH_ATTEMPTS, "ELSE 'collision'", "ELSE 'finished'", RACES),
-    Guard("The executor checks the payload's hash", "services/executor/executing.py", " != attempt.payload_hash", " is None", RACES),
-    Guard("A chat's messages leave in order", CLAIM_DELIVERIES, "IS NOT NULL ORDER BY id", "IS NOT NULL ORDER BY id DESC", RACES),
+    Guard(
+        "The executor checks the payload's hash",
+        "services/executor/executing.py",
+        " != attempt.payload_hash",
+        " is None",
+        RACES,
+    ),
+    Guard(
+        "A chat's messages leave in order",
+        CLAIM_DELIVERIES,
+        "IS NOT NULL ORDER BY id",
+        "IS NOT NULL ORDER BY id DESC",
+        RACES,
+    ),
     Guard("One chat has one item in a batch", "shared/batching.py", "self._key(entry[0])", "id(entry)", BATCHES),
-]  # fmt: skip
+]
 
 
 def first_failure(copy: Path, tests: str) -> str | None:

@@ -22,7 +22,7 @@ NO_ARGUMENTS = base64.b64encode(b"[[],{},{}]").decode()
 class Doorbells:
     def __init__(self, redis_url: str) -> None:
         self._url = redis_url
-        self._redis = redis.ConnectionPool.from_url(redis_url, **TIMEOUTS).make_connection()
+        self._redis: Any = redis.ConnectionPool.from_url(redis_url, **TIMEOUTS).make_connection()
         self._outage = Outage("redis")
         self._wanted: dict[Kind, int] = {}
         self._ringing = False

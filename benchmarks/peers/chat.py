@@ -84,8 +84,9 @@ async def telegram(method: str, **call: Any) -> None:
 
 async def ask(system: str, tool: Json, text: str) -> Json | None:
     """The arguments with which the model calls the tool, if it does."""
+    today = datetime.datetime.now(datetime.UTC).date()
     request = {
-        "model": "glm-5.2", "max_tokens": 1024, "system": f"{system}\nToday is {datetime.datetime.now(datetime.UTC).date()}.",
+        "model": "glm-5.2", "max_tokens": 1024, "system": f"{system}\nToday is {today}.",
         "tools": [tool], "messages": [{"role": "user", "content": text}],
     }  # fmt: skip
     response = (await http.post(MODEL_URL, json=request, headers=MODEL_HEADERS)).raise_for_status()

@@ -11,6 +11,7 @@ import pytest
 from sqlalchemy import NullPool
 
 from plugins import BUILT_IN
+from services.runtime.outcome import Outcome, finish_turns
 from services.runtime.turn import claim_turns
 from shared.database import Database, create_engine
 from shared.ids import new_id
@@ -87,3 +88,13 @@ def test_a_claim_that_races_a_message_reads_revision_and_inputs_from_one_snapsho
         world.intake.accept("b", world.people[0], Text("second"), NOW)
     [turn] = claim.result()
     assert (turn.revision, [input.body.text for input in turn.inputs]) == (1, ["first"])
+
+
+def test_a_finish_that_waits_for_a_new_message_leaves_the_chat_due(world):
+    world.intake.accept("a", world.people[0], Text("first"), NOW)
+    [turn] = claim_turns(world.runtime, 1, 5, 5, 60)
+    with ThreadPoolExecutor() as pool, psycopg.connect(world.url) as ingress:
+        ingress.execute("UPDATE chats SET revision = 2 WHERE id = %s", [turn.id])
+        finish = pool.submit(finish_turns, world.runtime, [Outcome.of(turn, answered=1)])
+        until(lambda: sql(world.url, "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'transactionid'"))
+    assert finish.result() == [(True, True)]

@@ -2,7 +2,7 @@
 -- An outcome that rests on the model also needs the chat's revision to be the one it saw, and its load receipt to be
 -- active. Otherwise it is dropped, and the chat is due again with its inputs unanswered.
 WITH held AS (
-    SELECT outcome.*, chats.person_id, chats.tries, chats.revision AS newest,
+    SELECT outcome.*, chats.person_id, chats.tries,
         (NOT outcome.from_model OR chats.revision = outcome.revision) AND (NOT outcome.consumes_load OR EXISTS (
             SELECT FROM load_receipts
             WHERE chat_id = outcome.chat_id AND lease_generation = outcome.lease_generation
@@ -28,7 +28,8 @@ released AS (
         answered = CASE WHEN stands THEN held.answered ELSE chats.answered END,
         unapplied = CASE WHEN stands THEN held.unapplied ELSE chats.unapplied END,
         conversation_id = CASE WHEN stands THEN held.conversation_id ELSE chats.conversation_id END,
-        due_at = CASE WHEN NOT stands OR newest > held.answered THEN now() END,
+        -- From the row itself, since Postgres checks constraints on the snapshot's version before the newest.
+        due_at = CASE WHEN NOT stands OR chats.revision > held.answered THEN now() END,
         -- An input that is too new for this snapshot is taken to need the model.
         needs_model = NOT stands OR coalesce(
             (SELECT needs_model FROM inputs WHERE chat_id = held.chat_id AND revision = held.answered + 1), true

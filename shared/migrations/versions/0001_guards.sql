@@ -50,3 +50,17 @@ FOR EACH ROW WHEN (OLD.state <> 'active') EXECUTE FUNCTION refuse_change();
 
 CREATE TRIGGER attempt_finishes_once AFTER UPDATE OF state ON attempts
 FOR EACH ROW WHEN (OLD.state IN ('succeeded', 'failed_safe', 'manually_resolved')) EXECUTE FUNCTION refuse_change();
+
+-- Tells open web pages that their person's todos or standing have changed, whichever channel or command did it.
+CREATE FUNCTION wake_browsers() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+DECLARE
+    person bigint;
+BEGIN
+    IF TG_TABLE_NAME = 'people' THEN person = NEW.id; ELSE person = coalesce(NEW.assignee_id, OLD.assignee_id); END IF;
+    PERFORM pg_notify('sayso_web', id::text) FROM chats
+    WHERE (SELECT signed_in_at FROM people WHERE id = person) IS NOT NULL AND channel = 'web' AND address = person::text;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER wake_browsers AFTER INSERT OR UPDATE OR DELETE ON tasks FOR EACH ROW EXECUTE FUNCTION wake_browsers();
+CREATE TRIGGER wake_browsers AFTER UPDATE OF active, timezone ON people FOR EACH ROW EXECUTE FUNCTION wake_browsers();
