@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal
 from uuid import UUID
 
 LONGEST_TEXT = 4096
+MOST_PIXELS = 20_000_000
 COMMAND = re.compile(r"/([A-Za-z0-9_]{1,32})(?:\s+(.*))?", re.DOTALL)
 
 
@@ -17,6 +18,19 @@ class Text:
     reply_to: str | None = None
     """The outbox's external id of the message of ours that this answers."""
     kind: Literal["message"] = "message"
+    needs_model: ClassVar[bool] = True
+
+
+@dataclass(frozen=True)
+class Media:
+    what: Literal["voice", "photo"]
+    file_id: str
+    caption: str = ""
+    """The person's own words, so never those of a forwarded message."""
+    forwarded: bool = False
+    in_album: bool = False
+    reply_to: str | None = None
+    kind: Literal["media"] = "media"
     needs_model: ClassVar[bool] = True
 
 
@@ -48,7 +62,7 @@ class Tap:
     kind: Literal["tap"] = "tap"
 
 
-Body = Text | Command | Unsupported
+Body = Text | Media | Command | Unsupported
 
 
 def read_typed(text: str) -> Text | Command:

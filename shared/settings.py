@@ -16,6 +16,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from shared.errors import OperatorError
 
 ZAI_URL = "https://api.z.ai/api/anthropic"
+VOICE_URL = "https://api.groq.com/openai/v1"
+VISION_URL = "https://api.z.ai/api/paas/v4"
 TELEGRAM_URL = "https://api.telegram.org"
 
 
@@ -190,6 +192,26 @@ class ModelSettings(Group):
         is_default = parts.scheme == "https" and parts.hostname == urlsplit(default).hostname
         if not is_default and parts.hostname not in self.model_allowed_hosts:
             raise ValueError(f"{setting} is not allowed until you add {parts.hostname} to SAYSO_MODEL_ALLOWED_HOSTS")
+
+
+class MediaSettings(ModelSettings):
+    """Each service is off until it has a key."""
+
+    voice_api_key: ApiKey | None = None
+    voice_api_key_file: Path | None = None
+    voice_url: HttpUrl = VOICE_URL
+    voice_model: str = "whisper-large-v3"
+    voice_language: Annotated[str, Field(pattern="^[a-z]{2}$")] | None = None
+    vision_api_key: ApiKey | None = None
+    vision_api_key_file: Path | None = None
+    vision_url: HttpUrl = VISION_URL
+    vision_model: str = "glm-4.6v"
+
+    @model_validator(mode="after")
+    def _hosts_are_allowed(self) -> Self:
+        self.check_host("SAYSO_VOICE_URL", self.voice_url, default=VOICE_URL)
+        self.check_host("SAYSO_VISION_URL", self.vision_url, default=VISION_URL)
+        return self
 
 
 G = TypeVar("G", bound=Group)

@@ -157,6 +157,8 @@ events = Table(
     *choice("role", "user", "assistant"),
     required("text", Text),
     required("excerpt", Text, "''"),
+    # The person's own day when they sent it, which their "tomorrow" counts from.
+    Column("day", Date),
     Column("draft_id", Uuid),
     created_at(),
 )

@@ -42,6 +42,14 @@ def shared_sayso(tmp_path_factory, databases):
         yield sayso.start()
 
 
+@pytest.fixture(scope="session")
+def keyless_sayso(tmp_path_factory, databases):
+    """With the built-in interpreter, and neither voice nor photos."""
+    off = dict.fromkeys(["model_url", "model_api_key", "voice_api_key", "vision_api_key"])
+    with Installation(tmp_path_factory.mktemp("keyless"), databases.new(), **off) as sayso:
+        yield sayso.start()
+
+
 @pytest.fixture
 def sayso(shared_sayso):
     """One running Sayso for all tests that leave it as they found it. Each brings its own people."""

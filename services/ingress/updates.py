@@ -3,13 +3,15 @@
 import datetime
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
-from shared.inputs import LONGEST_TEXT, Body, Command, Text, Unsupported
+from shared.inputs import LONGEST_TEXT, MOST_PIXELS, Body, Command, Media, Text, Unsupported
 from shared.messages import storable
 
 KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
 COMMAND = re.compile(r"/([A-Za-z0-9_]+)(?:@(\w+))?(.*)", re.DOTALL)
+# z.ai takes 6,000 pixels a side and 5 MB, perhaps counted after base64.
+VISION_SIDE, VISION_BYTES = 6000, 3_500_000
 # What a person can send that we cannot read. Any other message without text is a service notice, and gets no reply.
 UNREADABLE = {
     *("animation", "audio", "checklist", "contact", "dice", "document", "game", "location", "paid_media", "photo"),
@@ -86,22 +88,45 @@ def read_update(update: Any, bot: Bot) -> Update | None:
 
 
 def _body(message: dict[str, Any], bot: Bot) -> Body | None:
+    forwarded, replied, reply_to = (
+        "forward_origin" in message or "via_bot" in message,
+        message.get("reply_to_message"),
+        None,
+    )
+    match replied:
+        case {"from": {"id": bot.id}, "message_id": int(message_id)}:
+            reply_to = f"{bot.id}:{message_id}"
+    if file_id := _text(message.get("voice") or _best_size(message.get("photo")), "file_id"):
+        caption = "" if forwarded else _text(message, "caption")
+        what: Literal["voice", "photo"] = "voice" if message.get("voice") else "photo"
+        return Media(what, file_id, caption, forwarded, "media_group_id" in message, reply_to)
     if not UNREADABLE.isdisjoint(message):
         return Unsupported("other")
     text = _text(message, "text")
     if not text.strip():
         return None
-    if "forward_origin" in message or "via_bot" in message:
+    if forwarded:
         return Text("", excerpt=text)
     if (command := _command(message)) and (not command[2] or bot.is_named(command[2])):
         return Command(command[1].lower(), command[3].strip())
-    replied = message.get("reply_to_message")
-    match replied:
-        case {"from": {"id": bot.id}, "message_id": int(message_id)}:
-            return Text(text, reply_to=f"{bot.id}:{message_id}")
+    if reply_to:
+        return Text(text, reply_to=reply_to)
     return Text(
         text, excerpt=_text(message.get("quote"), "text") or _text(replied, "text") or _text(replied, "caption")
     )
+
+
+def _best_size(sizes: Any) -> Any:
+    """The largest that the vision service takes, or else the smallest. They come in no promised order."""
+    ranked = []
+    for size in sizes if isinstance(sizes, list) else ():
+        match size:
+            case {"width": int(width), "height": int(height)}:
+                stated = size.get("file_size")
+                is_light = not isinstance(stated, int) or stated <= VISION_BYTES
+                fits = is_light and max(width, height) <= VISION_SIDE and width * height <= MOST_PIXELS
+                ranked.append((width * height if fits else -width * height, size))
+    return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
 
 def _command(message: dict[str, Any]) -> re.Match[str] | None:

@@ -1,15 +1,17 @@
 """Decides a turn's outcome, by the kind of its first unanswered input."""
 
 from services.runtime.commands import Commands
-from services.runtime.conversing import FAILURES, MOST_TRIES, Conversing, read_retry
+from services.runtime.conversing import FAILURES, MOST_TRIES, Conversing, read_kept
 from services.runtime.drafting import Drafting
+from services.runtime.media.reading import MediaReader
 from services.runtime.outcome import Outcome
 from services.runtime.provider import BUILT_IN, Provider
 from services.runtime.taps import answer_tap
 from services.runtime.turn import Input, Turn
 from shared.database import Database
-from shared.inputs import Command, Tap, Text, Unsupported
+from shared.inputs import Command, Media, Tap, Text, Unsupported
 from shared.logs import log
+from shared.messages import Message
 from shared.registry import Registry
 
 UNSUPPORTED = {
@@ -20,9 +22,12 @@ NO_ACCESS = "You no longer have access. An admin can restore it."
 
 
 class Answering:
-    def __init__(self, db: Database, registry: Registry, provider: Provider, web_address: str) -> None:
+    def __init__(
+        self, db: Database, registry: Registry, provider: Provider, media: MediaReader, web_address: str
+    ) -> None:
         self._db = db
         self._registry = registry
+        self._media = media
         self._conversing = Conversing(db, registry, provider)
         self._commands = Commands(db, registry, web_address, has_model=provider.name != BUILT_IN)
 
@@ -39,11 +44,18 @@ class Answering:
             case Text():
                 return self._answer_messages(turn)
             case Tap(action="say") as tap:
-                retry = read_retry(tap.value)
-                outcome = self._conversing.answer(turn, first.revision, retry.messages, retry)
+                kept = read_kept(tap.value)
+                outcome = self._conversing.answer(turn, first.revision, kept.messages, kept)
                 if outcome.messages:
                     outcome.edit(tap.message_id, None)
                 return outcome
+            case Tap(action="dismiss") as tap:
+                outcome = Outcome.of(turn, first.revision)
+                outcome.unapplied = read_kept(tap.value).unapplied_after(turn)
+                outcome.edit(tap.message_id, Message(text="Discarded.", kind="closed"))
+                return outcome
+            case Media() as media:
+                return self._media.answer(turn, first, media)
             case Unsupported(what):
                 return _reply(turn, first, UNSUPPORTED[what])
         drafting = Drafting(turn, Outcome.of(turn, first.revision), turn.day_of(first.sent_at))

@@ -1,5 +1,6 @@
 """Fits a conversation into a request, the same way every time, and writes a receipt of what went in."""
 
+import datetime
 import html
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -8,7 +9,7 @@ from typing import Any
 from sayso.digests import canonical, hash_text
 from sayso.fields import show_day
 from services.runtime.prompts import Prompt
-from services.runtime.provider import ModelError, OpenDraft, Request, Said, Situation
+from services.runtime.provider import ModelError, OpenDraft, Request, Situation
 from services.runtime.summary import recall, summary_text
 from services.runtime.turn import Turn
 
@@ -64,7 +65,7 @@ class ContextBuilder:
         system = f"{prompt.system}\nToday: {show_day(today)} ({turn.timezone})"
         if situation.nonce:
             system += f"\nload_nonce: {situation.nonce}"
-        unanswered = [Entry("user", _dated(said, situation.said[-1]), said.excerpt) for said in situation.said]
+        unanswered = [Entry("user", _dated(said.text, said.day, today), said.excerpt) for said in situation.said]
         unanswered_size = sum(count(entry.text + "\n") for entry in unanswered)
         room = limits.total - count(system) - count(prompt.tool_text) - unanswered_size
         if room < 0:
@@ -76,7 +77,9 @@ class ContextBuilder:
         summary = whole_summary if count(whole_summary) <= min(room, limits.summary) else ""
         room -= count(summary)
 
-        earlier = [Entry(event.role, recall(event), event.excerpt, event.id) for event in turn.events]
+        earlier = [
+            Entry(event.role, _dated(recall(event), event.day, today), event.excerpt, event.id) for event in turn.events
+        ]
         entries = self._latest(earlier, limits.events - unanswered_size) + unanswered
         entries, excerpts_size = self._with_excerpts(entries, min(room, limits.excerpts))
         kept = self._latest(entries[: -len(unanswered)], room - excerpts_size)
@@ -144,8 +147,8 @@ class ContextBuilder:
         return text, len(drafts)
 
 
-def _dated(said: Said, last: Said) -> str:
-    return said.text if said.day == last.day else f"[Sent on {show_day(said.day)}] {said.text}"
+def _dated(text: str, day: datetime.date | None, today: datetime.date) -> str:
+    return f"[Sent on {show_day(day)}] {text}" if day and day != today else text
 
 
 def _draft_line(draft: OpenDraft, fields: dict[str, Any]) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pydantic import TypeAdapter
 
 from services.runtime.context import ContextBuilder
+from services.runtime.loads import StoredLoads
 from services.runtime.lookups import Stale, find_replied_draft
 from services.runtime.model_turn import ModelTurn
 from services.runtime.outcome import NewEvent, Outcome
@@ -37,22 +38,26 @@ ASSENT = re.compile(
 
 
 @dataclass(frozen=True)
-class Retry:
-    """What a Try again button holds."""
+class Kept:
+    """Messages that wait behind a button: Try again, or Use this text."""
 
     messages: list[Input]
-    failed_at: int
+    unapplied_at: int
     unapplied_before: int
 
+    def unapplied_after(self, turn: Turn) -> int:
+        """Once they are dealt with, they no longer hold back older previews."""
+        return self.unapplied_before if self.unapplied_at == turn.unapplied else turn.unapplied
 
-read_retry = TypeAdapter(Retry).validate_python
+
+read_kept = TypeAdapter(Kept).validate_python
 
 
 class Conversing:
     def __init__(self, db: Database, registry: Registry, provider: Provider) -> None:
         self._db = db
         self._context = ContextBuilder()
-        self._model_turn = ModelTurn(db, registry, provider, self._context)
+        self._model_turn = ModelTurn(StoredLoads(db), registry, provider, self._context)
 
     def leading_messages(self, turn: Turn) -> list[Input]:
         """The messages at the head of the chat's inputs, as far as one request holds them. The rest wait a turn."""
@@ -67,11 +72,11 @@ class Conversing:
             taken.append(input)
         return taken
 
-    def answer(self, turn: Turn, answered: int, messages: list[Input], retry: Retry | None = None) -> Outcome:
+    def answer(self, turn: Turn, answered: int, messages: list[Input], kept: Kept | None = None) -> Outcome:
         """Raises Stale."""
         texts = [(input.body, input.sent_at) for input in messages if isinstance(input.body, Text)]
         said = [Said(body.text, turn.day_of(sent_at), body.excerpt) for body, sent_at in texts]
-        unapplied = retry.unapplied_before if retry and retry.failed_at == turn.unapplied else turn.unapplied
+        unapplied = kept.unapplied_after(turn) if kept else turn.unapplied
         outcome = self._begin(turn, answered, said)
         outcome.unapplied = unapplied
         if pointer := _point_to_button(turn, said):
@@ -93,7 +98,7 @@ class Conversing:
             log.error("turn_raised", chat=turn.id, error=error)
         log.warning("turn_failed", chat=turn.id, code=code)
         failed = replace(self._begin(turn, answered, said), calls=outcome.calls, unapplied=answered)
-        failed.offer(Message(text=FAILURES[code]), [Choice("Try again", "say", Retry(messages, answered, unapplied))])
+        failed.offer(Message(text=FAILURES[code]), [Choice("Try again", "say", Kept(messages, answered, unapplied))])
         failed.note("[That message could not be handled.]")
         return failed
 
@@ -101,7 +106,7 @@ class Conversing:
     def _begin(turn: Turn, answered: int, said: Sequence[Said]) -> Outcome:
         outcome = Outcome.of(turn, answered)
         outcome.from_model = True
-        outcome.events += [NewEvent("user", message.text, message.excerpt) for message in said]
+        outcome.events += [NewEvent("user", message.text, message.excerpt, message.day) for message in said]
         if checkpoint := fold(turn):
             outcome.summaries.append(checkpoint)
         return outcome

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from functools import partial
+from typing import NamedTuple, Protocol, Self
 from uuid import UUID
 
 from sayso.digests import hash_text
 from sayso.plugin import Plugin
 from services.runtime.turn import Turn
+from shared.batching import Batcher
 from shared.database import Database, load_sql
 from shared.registry import Authority
 
@@ -38,6 +40,24 @@ class Checked(NamedTuple):
     matches: bool
     """The receipt is active, unexpired, and says the same in every part."""
     authority: Authority
+
+
+class Loads(Protocol):
+    def store(self, load: Load) -> bool: ...
+
+    def check(self, load: Load) -> Checked: ...
+
+
+class StoredLoads:
+    def __init__(self, db: Database) -> None:
+        self._store = Batcher(partial(store_loads, db), key=lambda load: load.chat_id)
+        self._check = Batcher(partial(check_loads, db), key=lambda load: load.chat_id)
+
+    def store(self, load: Load) -> bool:
+        return self._store.until_stored(load)
+
+    def check(self, load: Load) -> Checked:
+        return self._check.until_stored(load)
 
 
 def store_loads(db: Database, loads: Sequence[Load]) -> list[bool]:

@@ -7,15 +7,16 @@ import gevent
 
 from services.runtime import retention
 from services.runtime.answering import Answering
+from services.runtime.choosing import choose_provider
 from services.runtime.lookups import Stale
-from services.runtime.model.client import ModelClient
+from services.runtime.media.reading import MediaReader
 from services.runtime.outcome import Finished, Outcome, finish_turns
-from services.runtime.provider import BUILT_IN, Provider
+from services.runtime.provider import BUILT_IN
 from services.runtime.turn import Turn, claim_turns
 from shared.batching import LARGEST_BATCH, Batcher
 from shared.database import Database
 from shared.registry import load_registry
-from shared.settings import ModelSettings, TelegramSettings, load
+from shared.settings import MediaSettings, TelegramSettings, load
 from shared.telegram.client import Telegram, TelegramError
 from shared.telegram.typing_action import typing_action
 from shared.wiring import Wiring, wire
@@ -30,7 +31,7 @@ class Runtime(Worker[Turn]):
     kind = "runtime"
     table = "chats"
 
-    def __init__(self, wiring: Wiring, model: ModelSettings, telegram: Telegram | None) -> None:
+    def __init__(self, wiring: Wiring, model: MediaSettings, telegram: Telegram | None) -> None:
         super().__init__(wiring.db, wiring.doorbells)
         provider = choose_provider(model)
         if provider.name == BUILT_IN:
@@ -38,7 +39,9 @@ class Runtime(Worker[Turn]):
         self.lease_seconds = max(LEASE_SECONDS, 2 * model.model_timeout + 20)
         self._model_turns = model.model_concurrency
         self._telegram = telegram
-        self._answering = Answering(self.db, load_registry(wiring.settings), provider, wiring.settings.web_address)
+        self._answering = Answering(
+            self.db, load_registry(wiring.settings), provider, MediaReader(model, telegram), wiring.settings.web_address
+        )
         self._finish_turn = Batcher(self._finish_turns, key=lambda outcome: outcome.chat_id)
 
     def claim(self) -> Sequence[Turn]:
@@ -80,16 +83,8 @@ class Runtime(Worker[Turn]):
             yield
 
 
-def choose_provider(settings: ModelSettings) -> Provider:
-    if settings.model_api_key:
-        return ModelClient(settings)
-    from services.runtime.interpreter import Interpreter  # Its rules take time and memory to load.
-
-    return Interpreter()
-
-
 def main() -> None:
     wiring = wire("runtime")
     telegram = load(TelegramSettings)
     gevent.spawn(retention.run_forever, Database(wiring.database_url, "retention"))
-    Runtime(wiring, load(ModelSettings), Telegram(telegram) if telegram.telegram_token else None).run()
+    Runtime(wiring, load(MediaSettings), Telegram(telegram) if telegram.telegram_token else None).run()

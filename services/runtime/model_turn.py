@@ -4,7 +4,6 @@ import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -14,15 +13,13 @@ from sayso.calls import InvalidInput, Question, call, validate
 from services.runtime.clock_times import find_clock_time
 from services.runtime.context import ContextBuilder
 from services.runtime.drafting import Drafting
-from services.runtime.loads import Load, check_loads, store_loads
+from services.runtime.loads import Load, Loads
 from services.runtime.lookups import Stale
 from services.runtime.outcome import Outcome
 from services.runtime.prompts import Prompt, invoke_prompt, select_prompt
 from services.runtime.provider import BUILT_IN, ModelError, OpenDraft, Provider, Said, Situation, ToolCall
 from services.runtime.revising import find_revised, revise
 from services.runtime.turn import Draft, Turn
-from shared.batching import Batcher
-from shared.database import Database
 from shared.ids import new_id
 from shared.intake import TOO_LATE
 from shared.messages import Message, shorten, storable
@@ -46,12 +43,11 @@ class Invocation(Selection):
 
 
 class ModelTurn:
-    def __init__(self, db: Database, registry: Registry, provider: Provider, context: ContextBuilder) -> None:
+    def __init__(self, loads: Loads, registry: Registry, provider: Provider, context: ContextBuilder) -> None:
         self._registry = registry
         self._provider = provider
         self._context = context
-        self._store_load = Batcher(partial(store_loads, db), key=lambda load: load.chat_id)
-        self._check_load = Batcher(partial(check_loads, db), key=lambda load: load.chat_id)
+        self._loads = loads
 
     def answer(self, turn: Turn, outcome: Outcome, said: Sequence[Said], drafts: Sequence[Draft]) -> None:
         """Raises ModelError, or Stale."""
@@ -71,7 +67,7 @@ class ModelTurn:
             raise ModelError("model_invalid_output") from None
 
         plugin, nonce = next(iter(contracts.values())).plugin, secrets.token_hex(8)
-        if not self._store_load.until_stored(Load.of(turn, plugin, nonce)):
+        if not self._loads.store(Load.of(turn, plugin, nonce)):
             raise Stale
         situation = replace(situation, plugin=plugin.manifest.id, nonce=nonce)
         reply = self._ask(turn, outcome, invoke_prompt(tuple(contracts.values()), bool(drafts)), situation)
@@ -85,7 +81,7 @@ class ModelTurn:
             raise ModelError("model_invalid_output") from None
 
         claimed = replace(Load.of(turn, plugin, storable(invocation.load_nonce)), plugin=storable(invocation.plugin))
-        checked = self._check_load.until_stored(claimed)
+        checked = self._loads.check(claimed)
         if not checked.is_current:
             raise Stale
         if not checked.matches:

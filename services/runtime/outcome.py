@@ -21,6 +21,7 @@ class NewEvent:
     role: Literal["user", "assistant"]
     text: str
     excerpt: str = ""
+    day: datetime.date | None = None
     draft_id: UUID | None = None
 
 

@@ -35,7 +35,7 @@ def fold(turn: Turn) -> Summary | None:
         if asked:
             words = shorten(" ".join(said.text for said in asked), LONGEST_SIDE)
             answer = event.draft_state or shorten(event.text, LONGEST_SIDE)
-            lines.append((asked[0].created_at, f'{turn.day_of(asked[0].created_at)} "{words}" -> {answer}'))
+            lines.append((asked[0].created_at, f'{asked[0].day} "{words}" -> {answer}'))
         asked, through = [], event.id
     if through is None or not lines:
         return None

@@ -35,6 +35,7 @@ class Event:
     text: str
     excerpt: str
     created_at: datetime.datetime
+    day: datetime.date | None = None
     draft_id: UUID | None = None
     draft_state: DraftState | None = None
 

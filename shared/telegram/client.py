@@ -2,12 +2,13 @@
 
 import json
 from typing import Any, Literal
+from urllib.parse import quote
 
 import orjson
 
 from shared import strict_json
 from shared.errors import OperatorError
-from shared.http import MEGABYTE, HttpClient, NoReply, NotSent
+from shared.http import MEGABYTE, HttpClient, NoReply, NotSent, TooLarge
 from shared.settings import TelegramSettings
 
 # A full batch of the largest updates that the webhook accepts. A batch that did not fit would stop polling for good.
@@ -26,6 +27,7 @@ ErrorKind = Literal[
     "no_thread",  # The topic is gone.
     "webhook_active",  # Polling is refused while a webhook is set.
     "other_poller",  # Another process polls with this token.
+    "too_large",  # The file is over Telegram's limit, or ours.
     "refused",  # The same call would fail again.
 ]
 
@@ -34,6 +36,7 @@ _BY_DESCRIPTION: dict[tuple[int, str], ErrorKind] = {
     (400, "message to edit not found"): "not_editable",
     (400, "message can't be edited"): "not_editable",
     (400, "message thread not found"): "no_thread",
+    (400, "file is too big"): "too_large",
     (400, "chat not found"): "blocked",
     (409, "webhook is active"): "webhook_active",
     (409, "terminated by setwebhook"): "webhook_active",
@@ -58,6 +61,23 @@ class Telegram:
         token = settings.telegram_token.get_secret_value()
         self.bot_id = int(token.partition(":")[0])
         self._http = HttpClient(f"{settings.telegram_api_url}/bot{token}", {"Content-Type": "application/json"})
+        self._files = HttpClient(f"{settings.telegram_api_url}/file/bot{token}")
+
+    def download(self, file_id: str, *, limit: int, timeout: float) -> bytes:
+        """The limit holds for the bytes that come, whatever size was stated. Raises TelegramError."""
+        try:
+            match self.call("getFile", {"file_id": file_id}):
+                case {"file_size": int(size)} if size > limit:
+                    raise TooLarge
+                case {"file_path": str(path)}:
+                    response = self._files.request("GET", f"/{quote(path)}", timeout=timeout, limit=limit)
+                    if response.status_code == 200:
+                        return response.content
+        except TooLarge:
+            raise TelegramError("too_large") from None
+        except (NotSent, NoReply):
+            raise TelegramError("no_reply") from None
+        raise TelegramError("unavailable")
 
     def call(self, method: str, parameters: dict[str, Any] | None = None, *, timeout: float = 10) -> Any:
         """Make one attempt and return its result. Raises TelegramError."""

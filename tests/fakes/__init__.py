@@ -1,7 +1,8 @@
 """Outside services on loopback, as strict as the real ones. Each records our mistakes in `violations`."""
 
+from tests.fakes.media import FakeMedia
 from tests.fakes.model import FakeModel
 from tests.fakes.server import Gate
 from tests.fakes.telegram import FakeTelegram
 
-__all__ = ["FakeModel", "FakeTelegram", "Gate"]
+__all__ = ["FakeMedia", "FakeModel", "FakeTelegram", "Gate"]

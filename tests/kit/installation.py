@@ -20,7 +20,7 @@ from sqlalchemy import NullPool
 from cli.stores import Redis
 from shared.database import create_engine
 from shared.people import add_person
-from tests.fakes import FakeModel, FakeTelegram
+from tests.fakes import FakeMedia, FakeModel, FakeTelegram
 from tests.kit.chat import Chat
 from tests.kit.waiting import free_port, until
 
@@ -35,6 +35,7 @@ class Installation(contextlib.ExitStack):
         super().__init__()
         self.folder, self.database_url, self.options = folder, database_url, options
         self.telegram, self.model = self.enter_context(FakeTelegram()), self.enter_context(FakeModel())
+        self.media = self.enter_context(FakeMedia())
         self.redis = self.enter_context(Redis(folder))
         self.url, self.web_url = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
         self.settings = {
@@ -51,6 +52,10 @@ class Installation(contextlib.ExitStack):
             "model_url": self.model.url,
             "model_api_key": self.model.key,
             "model_allowed_hosts": "127.0.0.1",
+            "voice_url": self.media.url,
+            "voice_api_key": self.media.key,
+            "vision_url": self.media.url,
+            "vision_api_key": self.media.key,
             "log_level": "debug",
         } | settings
         self.engine = create_engine(database_url, poolclass=NullPool)
@@ -164,7 +169,8 @@ class Installation(contextlib.ExitStack):
         errors = re.findall(r"^.*(?:level=error|level=critical|Traceback).*$", self.log, re.MULTILINE)
         unexpected = [error for error in errors[self._errors :] if not any(e in error for e in self.expected_errors)]
         self._errors = len(errors)
-        violations = self.telegram.violations + self.model.violations + unexpected
+        violations = self.telegram.violations + self.model.violations + self.media.violations + unexpected
         self.telegram.violations.clear()
         self.model.violations.clear()
+        self.media.violations.clear()
         assert violations == [], violations

@@ -79,7 +79,7 @@ class Journey(RuleBasedStateMachine):
         [(self.chat,)] = self.sql("SELECT id FROM chats WHERE person_id = :person")
         silent = SimpleNamespace(ring=lambda kind: None)
         self.intake = Intake(dbs["web"], silent, REGISTRY, "web", per_minute=0)
-        self.answering = Answering(dbs["runtime"], REGISTRY, Model(), "http://localhost")
+        self.answering = Answering(dbs["runtime"], REGISTRY, Model(), None, "http://localhost")
         self.sent, self.seen, self.approved, self.results, self.delivered = [], [], [], [], []
         self.turns, self.outcomes, self.attempts, self.deliveries = [], [], [], []
         self.lost = set()

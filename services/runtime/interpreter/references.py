@@ -1,5 +1,6 @@
 """Follows a message back to earlier events: one of several todos, or a forwarded text."""
 
+import contextlib
 import html
 import re
 import textwrap
@@ -13,6 +14,7 @@ from services.runtime.interpreter.sentences import Sentence, read_sentence, read
 from services.runtime.interpreter.wishes import Reply, Todo, Wish
 from services.runtime.interpreter.words import fold
 
+_SENT_ON = re.compile(r"\[Sent on \w+ ([0-9-]{10})\] ")
 _EXCERPT = re.compile(r"<excerpt>([^<]*)</excerpt>")
 _EXCERPT_WIDTH = 200
 _POSITION = re.compile(
@@ -34,7 +36,7 @@ def pick_todo(text: str, earlier: Sequence[str], today: date) -> Wish | None:
         return None
     is_answer = just_asked(replies.WHICH_FIRST, earlier)
     # The question is repeated after an answer that picked nothing, so the list may be further back.
-    lists = (read_todos(_EXCERPT.sub("", earlier[index - 1]), today) for index in asked[:3])
+    lists = (_todos_in(earlier[index - 1], today) for index in asked[:3])
     todos = next((todos for todos in lists if len(todos) > 1), None)
     if not todos:
         return None
@@ -64,6 +66,14 @@ def _at_position(todos: Sequence[Sentence], position: str) -> Sequence[Sentence]
 def _with_words(todos: Sequence[Sentence], words: str) -> Sequence[Sentence]:
     wanted = set(re.findall(r"\w+", words)) - _POINTING_WORDS
     return [todo for todo in todos if wanted and wanted <= set(re.findall(r"\w+", fold(todo.words)))]
+
+
+def _todos_in(event: str, today: date) -> list[Sentence]:
+    """An event from another day says so, and its "tomorrow" counts from that day."""
+    sent = _SENT_ON.search(event)
+    with contextlib.suppress(ValueError):
+        today = date.fromisoformat(sent[1]) if sent else today
+    return read_todos(_SENT_ON.sub("", _EXCERPT.sub("", event)), today)
 
 
 def earlier_excerpt(earlier: Sequence[str]) -> str:

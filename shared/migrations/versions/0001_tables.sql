@@ -73,6 +73,7 @@ CREATE TABLE events (
     role TEXT NOT NULL,
     text TEXT NOT NULL,
     excerpt TEXT DEFAULT '' NOT NULL,
+    day DATE,
     draft_id UUID,
     created_at TIMESTAMPTZ DEFAULT now() NOT NULL,
     CONSTRAINT events_pkey PRIMARY KEY (chat_id, conversation_id, id),

@@ -1,0 +1,1 @@
+"""Voice notes and photos become text, which the person confirms. The bytes are never stored."""

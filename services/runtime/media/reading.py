@@ -1,0 +1,64 @@
+"""Downloads a file, turns it into text, and offers that text. Only confirmed text enters the conversation."""
+
+from services.runtime.conversing import Kept
+from services.runtime.media.service import Unreadable
+from services.runtime.media.vision import Vision
+from services.runtime.media.voice import Voice
+from services.runtime.outcome import Outcome
+from services.runtime.turn import Input, Turn
+from shared.inputs import LONGEST_TEXT, Media, Text
+from shared.messages import Choice, Message, storable
+from shared.settings import MediaSettings
+from shared.telegram.client import Telegram, TelegramError
+
+DOWNLOAD_SECONDS = 20
+OFF = {
+    "voice": "Voice notes are not set up here. Please type it.",
+    "photo": "Photos are not set up here. Please type it.",
+}
+
+
+class MediaReader:
+    def __init__(self, settings: MediaSettings, telegram: Telegram | None) -> None:
+        self._telegram = telegram
+        self._readers: dict[str, Voice | Vision] = {}
+        if settings.voice_api_key:
+            self._readers["voice"] = Voice(settings, settings.voice_api_key)
+        if settings.vision_api_key:
+            self._readers["photo"] = Vision(settings, settings.vision_api_key)
+
+    def answer(self, turn: Turn, input: Input, media: Media) -> Outcome:
+        outcome = Outcome.of(turn, input.revision)
+        # It may be a correction, so older previews are held back until its text is used.
+        outcome.unapplied = input.revision
+        try:
+            text = storable(self._read(media))
+        except Unreadable as error:
+            outcome.say(str(error))
+            return outcome
+        # What somebody else said, or what a caption is about, is data.
+        is_own = not (media.forwarded or media.caption)
+        body = Text(text, reply_to=media.reply_to) if is_own else Text(media.caption, text, media.reply_to)
+        kept = Kept([Input(input.revision, body, input.sent_at)], input.revision, turn.unapplied)
+        message = Message(
+            text="I heard:" if media.what == "voice" else "I read:",
+            quote=text,
+            note="I read only the first picture of an album." if media.in_album else "",
+        )
+        outcome.offer(message, [Choice("Use this text", "say", kept), Choice("Discard", "dismiss", kept)])
+        return outcome
+
+    def _read(self, media: Media) -> str:
+        reader = self._readers.get(media.what)
+        if reader is None or self._telegram is None:
+            raise Unreadable(OFF[media.what])
+        try:
+            data = self._telegram.download(media.file_id, limit=reader.largest, timeout=DOWNLOAD_SECONDS)
+        except TelegramError as error:
+            failed = f"I could not fetch that {reader.noun}. Please send it again."
+            raise Unreadable(reader.too_large if error.kind == "too_large" else failed) from None
+        if len(text := reader.read(data)) > LONGEST_TEXT:
+            raise Unreadable(
+                f"That {reader.noun} holds more than {LONGEST_TEXT:,} characters. Please send less at once."
+            )
+        return text

@@ -1,0 +1,97 @@
+"""Whole conversations with the built-in interpreter, the same in Telegram and in the web chat."""
+
+import subprocess
+import time
+
+import pytest
+
+from tests.fakes.model_scripts import fails, propose
+from tests.kit.installation import SAYSO
+from tests.kit.web import WebChat
+
+
+@pytest.fixture(params=["telegram", "web"])
+def person(request, keyless_sayso):
+    yield keyless_sayso.person() if request.param == "telegram" else WebChat(keyless_sayso).sign_in()
+    assert keyless_sayso.model.requests == []
+    keyless_sayso.check()
+
+
+def approve(person):
+    person.tap(person.settle(), "Approve")
+    return person.todos()[-1]
+
+
+@pytest.mark.parametrize(
+    "todo", ["Buy salt and pepper", "Call Dr. Smith", "Update the README", "Order 3/4 inch screws", "Read chapter 12"]
+)
+def test_numbers_and_conjunctions_in_a_description_are_just_words(person, todo):
+    assert "For which date?" in person.say(todo).text
+    person.say("20 May 2031")
+    assert approve(person) == (todo, "2031-05-20")
+
+
+def test_a_date_button_thanks_and_a_typed_yes(person):
+    person.tap(person.say("remind me to water the plants"), "Tomorrow")
+    preview = person.settle()
+    assert "tap Approve" in person.say("yes").text
+    assert "welcome" in person.say("thanks!").text
+    assert person.tap(preview, "Approve") == "Approved"
+    assert person.tap(preview, "Approve") == "Already done."
+
+
+def test_all_three_ways_to_revise(person):
+    first = person.say("Call Jane on 20 May 2031")
+    person.say("no, make it 21 May 2031")
+    person.tap(person.settle(), "Request changes")
+    third = person.say("call it Call John")
+    person.say("Buy milk tomorrow")
+    person.say("22 May 2031", reply_to=third.id if isinstance(person, WebChat) else third)
+    person.tap(first, "Approve")
+    assert approve(person) == ("Call John", "2031-05-22")
+    assert len(person.todos()) == 1
+
+
+def test_several_todos_are_taken_one_at_a_time(person):
+    assert "Which comes first?" in person.say("Call Ann on 20 May 2031 and book a flight on 21 May 2031").text
+    person.say("the flight")
+    assert approve(person) == ("Book a flight", "2031-05-21")
+
+
+def test_expiry_cancel_discard_and_the_commands(person):
+    old = person.say("Call Jane on 20 May 2031")
+    person.sayso.sql("UPDATE proposals SET expires_at = now() WHERE chat_id = %s", person.id)
+    person.tap(old, "Approve")
+    person.tap(person.settle(), "Cancel proposal")
+    assert "Draft discarded" in person.say("/discard").text
+    assert "built-in interpreter" in person.say("/help").text
+    assert "built-in interpreter" in person.say("blorp").text
+    assert "Asia/Tokyo" in person.say("/timezone tokyo").text
+    person.say("/new")
+    person.tap(person.say("/sessions"), "Continue 1")
+    assert ("Call Jane" in person.settle().text, person.todos()) == (True, [])
+
+
+def test_tomorrow_in_yesterdays_list_counts_from_yesterday(keyless_sayso):
+    chat = keyless_sayso.person(timezone="UTC")
+    chat.say("Call Ann tomorrow and book a flight on 21 May 2031", date=int(time.time()) - 86_400)
+    chat.say("the first")
+    assert approve(chat) == ("Call Ann", chat.day())
+
+
+def test_voice_and_photos_that_are_off_get_a_plain_reply(keyless_sayso):
+    chat = keyless_sayso.person()
+    assert chat.say(voice={"file_id": "x"}).text == "Voice notes are not set up here. Please type it."
+    assert "not set up" in chat.say(photo=[{"file_id": "x", "width": 1, "height": 1}]).text
+    assert not chat.telegram.calls_to("getFile")
+
+
+def test_the_doctor_reports_what_a_provider_understood(keyless_sayso, sayso):
+    assert "12 of 12 understood" in keyless_sayso.cli("doctor", "--model")
+    sayso.model.on("renew my passport tomorrow", propose(description="Renew my passport", date="2031-05-16"))
+    sayso.model.on("Pay the rent on 1 June", fails(429))
+    report = subprocess.run([SAYSO, "doctor", "--model"], env=sayso.env, capture_output=True, text=True)
+    assert report.returncode == 1
+    assert "WRONG I need to renew my passport tomorrow\n      preview: Renew my passport · 2031-05-16" in report.stdout
+    assert "failed: model_rate_limited" in report.stdout
+    assert sayso.sql("SELECT 1 FROM drafts WHERE fields::text LIKE '%Renew my passport%'") == []
