@@ -2,9 +2,9 @@
 SET session_replication_role = replica;
 
 INSERT INTO tasks (
-    id, attempt_id, proposal_id, proposal_version, payload_hash, description, date, assignee_id, created_by, timezone
+    number, id, attempt_id, proposal_id, proposal_version, payload_hash, description, date, assignee_id, created_by, timezone
 )
-SELECT id, id, id, 1, 'sha256:' || repeat('0', 64), 'old errand ' || n, current_date + n, person, person, 'UTC'
+SELECT 100000 + n, id, id, id, 1, 'sha256:' || repeat('0', 64), 'old errand ' || n, current_date + n, person, person, 'UTC'
 FROM (SELECT gen_random_uuid() AS id, people.id AS person, n FROM people, generate_series(1, 100) AS n) AS old;
 
 INSERT INTO events (chat_id, conversation_id, role, text, created_at)

@@ -37,9 +37,8 @@ async def backlog(updates: int) -> Figures:
         for number in range(5):
             for user in users:
                 await world.deliver(world.message(user, f"Remind me to do errand {number} on 2031-05-20"))
-        await bot.start()
         last = (world.chats[user].wait(lambda shown: "errand 4" in shown.text, 0, 600) for user in users)
-        return await watched(bot, asyncio.gather(*last))
+        return await watched(bot, asyncio.gather(bot.start(), *last))
 
 
 async def alone(journeys: list[Awaitable[tuple[float, float]]]) -> Figures:

@@ -1,5 +1,5 @@
 """The built-in plugins. They use the public API and nothing else."""
 
-from plugins import todo
+from plugins import agenda, reminder, todo
 
-BUILT_IN = [todo.plugin]
+BUILT_IN = [todo.plugin, reminder.plugin, agenda.plugin]

@@ -1,13 +1,18 @@
 """The two kinds of action, and what they take and give. An action's fields are its input."""
 
 import datetime
-from dataclasses import dataclass
-from typing import ClassVar, Literal
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
 Recovery = Literal["provider_idempotency", "correlation_lookup", "operator_reconciliation_only"]
+Operation = Literal["create", "update", "delete"]
+Trigger = Literal["todo_due", "daily"]
 HERE = "sayso"
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -15,8 +20,36 @@ class Person:
     """Whom an action is for."""
 
     timezone: str
-    today: datetime.date
-    """The day on which they asked, in their own time zone."""
+    now: datetime.datetime
+    """When they asked, on their own clock."""
+    plugins: Collection[str] = ()
+    """Those that they may use. The executor does not say."""
+
+    @property
+    def today(self) -> datetime.date:
+        return self.now.date()
+
+
+@dataclass(frozen=True)
+class Found(Generic[T]):
+    """What `resolve` returns. The target is bound into the proposal, and passed to any parameter named `target`."""
+
+    target: T
+    input: dict[str, Any] = field(default_factory=dict)
+    """Replaces vague fields with exact ones."""
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    """A button that calls an action: one of this plugin's by name, or another's as `plugin.action`.
+
+    With a target, which must be shown beside it, a proposal is approved by the tap itself, for 30 days.
+    """
+
+    label: str
+    action: str
+    input: dict[str, Any] = field(default_factory=dict)
+    target: Any = None
 
 
 @dataclass(frozen=True)
@@ -34,37 +67,56 @@ class Receipt:
     lines: dict[str, str]
     reference: str
     """The id of what was made. It is kept for a year, so it must hold none of the person's words."""
+    shortcuts: Sequence[Shortcut] = ()
 
 
 @dataclass(frozen=True)
 class Answer:
-    """What a read action found."""
+    """What a read action found. Only the lines' values may hold the person's words. A line with none is a heading."""
 
     title: str
-    lines: dict[str, str]
+    lines: Sequence[tuple[str, str]] = ()
+    text: str = ""
+    shortcuts: Sequence[Shortcut] = ()
+    closes: bool = False
+    """Whether a tap turns this message into its result. If not, results come as new messages."""
+
+
+class Refused(Exception):
+    """Raise this to say, in words for the person, that the action cannot be done and nothing has changed."""
 
 
 class Action(BaseModel):
     """The class's name becomes the action's, in snake case, and its docstring tells the model what it does."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, hide_input_in_errors=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, strict=True, hide_input_in_errors=True, serialize_by_alias=True
+    )
 
     permission: ClassVar[str] = ""
+    hidden: ClassVar[bool] = False
+    """The model does not see it. Shortcuts and triggers still call it."""
+    command: ClassVar[str] = ""
+    """A chat command that calls it without the model. Any words after the command fill its first field."""
 
 
 class Read(Action):
-    """Answers at once, with no approval. Define `answer(self, ...) -> Answer`."""
+    """Answers at once, with no approval. Define `answer(self, ...) -> Answer | None`."""
+
+    trigger: ClassVar[Trigger | None] = None
+    """Sayso calls it unasked: when a reminder rings, with a `Ring`, or at each person's digest time."""
 
 
 class Proposal(Action):
     """Runs once, after approval. Define a pure `preview(self, ...) -> Preview`, and `execute(self, ...) -> Receipt`.
 
+    To act on something that exists, also define a read-only `resolve(self, ...) -> Found[Its type]`.
     A method's parameters are its request for access: Sayso passes what their annotations name.
     """
 
     success: ClassVar[str] = "Done"
     """The title of the result. No other message may claim it."""
-    operation: ClassVar[Literal["create", "update", "delete"]] = "create"
+    operation: ClassVar[Operation] = "create"
     destination: ClassVar[str] = HERE
     """Where the effect lands. Any other place than Sayso's own database needs a `recovery`."""
     recovery: ClassVar[Recovery | None] = None

@@ -4,25 +4,32 @@ import datetime
 import re
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, ValidationInfo, WithJsonSchema
 
+from sayso import repeats
 from sayso.text import hidden_character, tidy
 
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 QUESTION = "x-question"
 
 
 class Unclear(ValueError):
-    """Raise this in a field's validator to ask for the field again. Its reason is shown before the question."""
+    """Raise this to have a field asked for again: in its validator, or in `resolve` or `preview` with its name.
+
+    The reason is shown before the field's question, unless it is a question itself. `choices` become buttons.
+    """
+
+    def __init__(self, reason: str = "", *, field: str = "", choices: dict[str, Any] | None = None) -> None:
+        super().__init__(reason)
+        self.reason, self.field, self.choices = reason, field, choices or {}
 
 
 def ask(question: str, **constraints: Any) -> Any:
-    """A required field, with the question to ask when it is missing. Takes the arguments of pydantic's `Field`."""
+    """A field, with the question to ask when it is missing or unclear. Takes the arguments of pydantic's `Field`."""
     return Field(json_schema_extra={QUESTION: question}, **constraints)
 
 
 def show_day(day: datetime.date) -> str:
-    return f"{WEEKDAYS[day.weekday()]} {day.isoformat()}"
+    return f"{repeats.WEEKDAYS[day.weekday()]} {day.isoformat()}"
 
 
 def _line(value: Any) -> Any:
@@ -43,9 +50,27 @@ def _day(value: Any) -> Any:
     if not re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", value):
         raise Unclear
     try:
-        return datetime.date.fromisoformat(value)
+        day = datetime.date.fromisoformat(value)
     except ValueError:
         raise Unclear(f"There is no {value} in the calendar.") from None
+    if not 1 < day.year < 9999:  # Date arithmetic overflows at either end.
+        raise Unclear
+    return day
+
+
+def _clock(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if not (found := re.fullmatch("([01]?[0-9]|2[0-3]):([0-5][0-9])(?::00)?", value)):
+        raise Unclear
+    return datetime.time(int(found[1]), int(found[2]))
+
+
+def _repeat(rule: str) -> str:
+    try:
+        return repeats.normalize(rule)
+    except ValueError:
+        raise Unclear("I can repeat by days, weeks, months or years, but not like that.") from None
 
 
 def _not_past(day: datetime.date, info: ValidationInfo) -> datetime.date:
@@ -61,3 +86,12 @@ Day = Annotated[datetime.date, BeforeValidator(_day)]
 """An existing day, written YYYY-MM-DD."""
 DueDay = Annotated[Day, AfterValidator(_not_past)]
 """A day that is not in the person's past."""
+Clock = Annotated[
+    datetime.time,
+    BeforeValidator(_clock),
+    PlainSerializer(lambda time: f"{time:%H:%M}"),
+    WithJsonSchema({"type": "string"}),
+]
+"""A time of day, written HH:MM."""
+Repeat = Annotated[str, Field(max_length=200), AfterValidator(_repeat)]
+"""An RRULE in whole days, weeks, months or years."""

@@ -1,12 +1,56 @@
-"""What Sayso can do for an action. A method asks for one of these by annotating a parameter with it."""
+"""What Sayso can do for an action. A method asks for one of these by annotating a parameter with it.
+
+Each reaches the todos of the one person that the action is for. A write is stored together with the action's result, or
+not at all, and an action makes at most one.
+"""
 
 import datetime
+from collections.abc import Sequence
 from typing import Protocol
+
+from sayso.todos import Todo
 
 
 class OwnTodos(Protocol):
-    """Adds to the todos of the person who approved. It cannot list, change or delete."""
+    """It cannot list, change or delete."""
 
     def create(self, description: str, date: datetime.date) -> str:
-        """Return the new todo's id. The todo is stored together with the action's result, or not at all."""
+        """Returns the new todo's id."""
+        ...
+
+
+class OwnReminders(Protocol):
+    def add(self, reminder: Todo) -> str:
+        """Returns its id."""
+        ...
+
+
+class TodoReader(Protocol):
+    def get(self, number: int) -> Todo | None: ...
+
+    def search(
+        self,
+        *,
+        words: Sequence[str] = (),
+        start: datetime.date | None = None,
+        end: datetime.date | None = None,
+        done: bool | None = False,
+        skip: int = 0,
+        limit: int = 10,
+    ) -> tuple[list[Todo], int]:
+        """Those that have every word, soonest first (or latest, if done), and how many there are in all."""
+        ...
+
+
+class TodoEditor(Protocol):
+    """If the todo has changed since it was read, the action fails and nothing is written."""
+
+    def save(self, before: Todo, after: Todo) -> Todo:
+        """Returns it as it will be stored."""
+        ...
+
+    def delete(self, todo: Todo) -> None: ...
+
+    def snooze(self, todo: Todo, until: datetime.datetime) -> None:
+        """One more ring, besides any that its repeat has."""
         ...

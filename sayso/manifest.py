@@ -15,6 +15,9 @@ class ActionManifest:
     schema: dict[str, Any]
     methods: dict[str, list[str]]
     """Each method that the action defines, with the access that it asks for."""
+    hidden: bool = False
+    command: str = ""
+    trigger: str | None = None
     success: str = ""
     operation: str = "read"
     destination: str = ""

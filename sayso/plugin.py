@@ -14,7 +14,7 @@ from sayso.manifest import ActionManifest, Manifest
 
 ROLES = ("admin", "operator")
 CHANNELS = ("telegram_private", "web")
-METHODS = ("answer", "preview", "execute", "reconcile")
+METHODS = ("answer", "resolve", "preview", "execute", "reconcile")
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,9 @@ def _describe(action: type[Action]) -> ActionManifest:
         description=schema.pop("description", ""),
         effect="read",
         permission=action.permission,
+        hidden=action.hidden,
+        command=action.command,
+        trigger=getattr(action, "trigger", None),
         schema=_plain(schema, schema.pop("$defs", {})),
         methods={name: _access(getattr(action, name)) for name in METHODS if callable(getattr(action, name, None))},
     )
@@ -87,7 +90,7 @@ def _describe(action: type[Action]) -> ActionManifest:
 def _access(method: Any) -> list[str]:
     hints = get_type_hints(method)
     parameters = list(inspect.signature(method).parameters)[1:]
-    return [getattr(hints.get(name), "__name__", name) for name in parameters]
+    return [name if name == "target" else getattr(hints.get(name), "__name__", name) for name in parameters]
 
 
 def _plain(schema: Any, definitions: dict[str, Any], within: tuple[str, ...] = ()) -> Any:
@@ -101,5 +104,9 @@ def _plain(schema: Any, definitions: dict[str, Any], within: tuple[str, ...] = (
             raise TypeError("An action's input cannot contain itself; use a list of flat items instead.")
         schema = definitions[reference.rpartition("/")[2]] | {k: v for k, v in schema.items() if k != "$ref"}
         within = (*within, reference)
+    if schema.get("default", ...) is None and schema.get("anyOf", [])[1:] == [{"type": "null"}]:  # Simply optional.
+        return _plain(
+            schema["anyOf"][0] | {k: v for k, v in schema.items() if k not in ("anyOf", "default")}, definitions, within
+        )
     # A property that is itself called "title" is a schema, not a string.
     return {k: _plain(v, definitions, within) for k, v in schema.items() if not (k == "title" and isinstance(v, str))}

@@ -23,6 +23,12 @@ def tidy(text: str) -> str:
     return SPACES.sub(" ", unicodedata.normalize("NFKC", text)).strip(" ")
 
 
+def shorten(text: str, length: int) -> str:
+    """One line of at most this many characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
 def hidden_character(text: str) -> str | None:
     """Names the first character that a person could not see in a preview, if there is one."""
     if text.isascii() and text.isprintable():

@@ -26,6 +26,8 @@ INDEX_PLANS = {
     "enable_mergejoin": "off",
     "enable_bitmapscan": "off",
 }
+# A client that freezes while a large result is on its way keeps its statement's locks. Either setting ends that.
+STUCK = {"transaction_timeout": "15s", "tcp_user_timeout": "15s"}
 # A server that vanishes without closing its sockets must become an error, not a wait of many minutes.
 PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
 
@@ -62,7 +64,8 @@ def create_engine(url: str, session: dict[str, str] | None = None, *, prepare: b
         connection.prepare_threshold = 0 if prepare else None
         settings = {"timezone": "UTC", **(session or {})}
         connection.execute(
-            "SELECT set_config(name, value, false) FROM unnest(%s::text[], %s::text[]) AS setting (name, value)",
+            "SELECT set_config(name, value, false) FROM unnest(%s::text[], %s::text[]) AS setting (name, value)"
+            " WHERE current_setting(name, true) IS NOT NULL",  # Older servers lack some.
             [list(settings), list(settings.values())],
         )
         connection.autocommit = False
@@ -99,7 +102,7 @@ class Database:
         self._plain = create_engine(url, session, pool_size=2, max_overflow=3, pool_pre_ping=True)
         self._tuned = create_engine(
             url,
-            session | INDEX_PLANS,
+            session | INDEX_PLANS | STUCK,
             prepare=True,
             pool_size=4,
             max_overflow=0,

@@ -43,6 +43,17 @@ class Command:
 
 
 @dataclass(frozen=True)
+class Call:
+    """An action, asked for by a button or a form and so without the model. A proposal still gets its preview."""
+
+    plugin: str
+    action: str
+    input: dict[str, Any]
+    kind: Literal["call"] = "call"
+    needs_model: ClassVar[bool] = False
+
+
+@dataclass(frozen=True)
 class Unsupported:
     what: Literal["edit", "other"]
     kind: Literal["unsupported"] = "unsupported"
@@ -55,14 +66,14 @@ class Tap:
 
     action: str
     value: Any
-    message_id: UUID
+    message_id: UUID | None
     draft_id: UUID | None
     obstacle: Literal["expired", "conflicted", "unapplied"] | None
     """For Approve: why nothing was run."""
     kind: Literal["tap"] = "tap"
 
 
-Body = Text | Media | Command | Unsupported
+Body = Text | Media | Command | Call | Unsupported
 
 
 def read_typed(text: str) -> Text | Command:

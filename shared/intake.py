@@ -11,8 +11,8 @@ from shared.database import Database, load_sql
 from shared.doorbells import Doorbells
 from shared.ids import new_id
 from shared.inputs import Body
-from shared.messages import read_button_data
 from shared.registry import Registry
+from shared.speech import read_button_data
 
 ACCEPT_INPUTS = load_sql(__file__, "accept_inputs")
 TAKE_TAPS = load_sql(__file__, "take_taps")

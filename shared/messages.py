@@ -1,14 +1,10 @@
 """What Sayso says, in a form that any channel can show."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
-from uuid import UUID
+from typing import Literal
 
 from pydantic import TypeAdapter
-
-from shared.ids import new_id
 
 # In UTF-16 units. Telegram allows 4,096; the rest is room for a title, a text and a note.
 PART_SIZE = 3300
@@ -26,7 +22,10 @@ class Button:
 
 @dataclass(frozen=True)
 class Message:
-    """Shown in this order. Only a field's value and the quote may hold words that are not ours; they stay inert."""
+    """Shown in this order. Only a field's value and the quote may hold words that are not ours; they stay inert.
+
+    A field with no value is a heading.
+    """
 
     title: str = ""
     text: str = ""
@@ -34,71 +33,15 @@ class Message:
     quote: str = ""
     note: str = ""
     buttons: list[Button] = field(default_factory=list)
-    kind: Literal["plain", "preview", "result", "closed"] = "plain"
+    kind: Literal["plain", "preview", "result", "closed", "answer"] = "plain"
 
 
 read_message = TypeAdapter(Message).validate_python
 
 
-@dataclass(frozen=True)
-class Outgoing:
-    """A row for the outbox."""
-
-    body: Message | None
-    message_id: UUID = field(default_factory=new_id)
-    verb: Verb = "send"
-    draft_id: UUID | None = None
-
-
-@dataclass(frozen=True)
-class Choice:
-    """What a button will mean when it is pressed."""
-
-    label: str
-    action: str
-    value: Any = None
-
-
-@dataclass(frozen=True)
-class Presentation:
-    """Buttons, of which one can be pressed once."""
-
-    id: UUID
-    message_id: UUID
-    draft_id: UUID | None
-    proposal_id: UUID | None
-    choices: list[Choice]
-
-
-class Press(NamedTuple):
-    """What a button's data stands for."""
-
-    presentation_id: UUID
-    choice: int
-
-
-def present(
-    choices: Sequence[Choice], message_id: UUID, draft_id: UUID | None = None, proposal_id: UUID | None = None
-) -> tuple[Presentation, list[Button]]:
-    """A button carries only its presentation's id and its place in it. What it means stays in the database."""
-    id = new_id()
-    buttons = [Button(choice.label, f"{id.hex}{n:02x}", choice.action == "approve") for n, choice in enumerate(choices)]
-    return Presentation(id, message_id, draft_id, proposal_id, list(choices)), buttons
-
-
-def read_button_data(data: str) -> Press | None:
-    return Press(UUID(data[:32]), int(data[32:], 16)) if re.fullmatch("[0-9a-f]{34}", data) else None
-
-
 def storable(text: str) -> str:
     """Postgres holds neither a NUL nor half a surrogate pair."""
     return UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text)
-
-
-def shorten(text: str, length: int) -> str:
-    """One line of at most this many characters."""
-    line = " ".join(text.split())
-    return line if len(line) <= length else line[: length - 1] + "…"
 
 
 def utf16_length(text: str) -> int:

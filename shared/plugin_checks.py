@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, get_args
 
-from sayso.actions import HERE, Recovery
+from sayso.actions import HERE, Recovery, Trigger
 from sayso.digests import build_digest, schema_digest
 from sayso.manifest import ActionManifest, Manifest
 from sayso.plugin import CHANNELS, ROLES, Plugin
@@ -12,12 +12,20 @@ from shared.permissions import PERMISSIONS
 
 NAME = re.compile("[a-z][a-z0-9_]{0,31}")
 MOST_HINTS, LONGEST_HINT, LONGEST_SUMMARY = 8, 60, 200
-# What each method may ask for, and the permission that the action then needs.
-ACCESS: dict[str, dict[str, str | None]] = {
-    "answer": {"Person": None},
-    "preview": {"Person": None},
-    "execute": {"Person": None, "OwnTodos": "todo:create:self"},
-    "reconcile": {"Person": None},
+# What each method may ask for, and the permissions of which the action then needs one.
+READING = ("todo:read:self", "todo:update:self")
+ACCESS: dict[str, dict[str, tuple[str, ...]]] = {
+    "answer": {"Person": (), "Ring": (), "TodoReader": READING},
+    "resolve": {"Person": (), "TodoReader": READING},
+    "preview": {"Person": (), "target": ()},
+    "execute": {
+        "Person": (),
+        "target": (),
+        "OwnTodos": ("todo:create:self",),
+        "OwnReminders": ("reminder:create:self",),
+        "TodoEditor": ("todo:update:self",),
+    },
+    "reconcile": {"Person": ()},
 }
 
 
@@ -69,8 +77,14 @@ def _action(action: ActionManifest) -> Iterator[str]:
         for name in wanted:
             if name not in ACCESS[method]:
                 yield f"asks for {name} in {method}(), which can only be given {' or '.join(ACCESS[method])}"
-            elif ACCESS[method][name] not in (None, action.permission):
-                yield f"needs the permission {ACCESS[method][name]!r} to use {name}"
+            elif (needed := ACCESS[method][name]) and action.permission not in needed:
+                yield f"needs the permission {needed[0]!r} to use {name}"
+            elif name == "target" and "resolve" not in action.methods:
+                yield "needs resolve() to have a target"
+            elif name == "Ring" and action.trigger != "todo_due":
+                yield "needs trigger = 'todo_due' to be given a Ring"
+    if action.trigger not in (None, *get_args(Trigger)):
+        yield f"names the unknown trigger {action.trigger!r}"
     if action.effect == "read":
         if set(action.methods) != {"answer"}:
             yield "is a read, so it must define answer() and execute nothing"

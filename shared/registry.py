@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from plugins import BUILT_IN
-from sayso.actions import Action
+from sayso.actions import HERE, Action
 from sayso.digests import digest
 from sayso.manifest import ActionManifest
 from sayso.plugin import CHANNELS, ROLES, Plugin
@@ -37,6 +37,10 @@ class Contract:
     @property
     def action_class(self) -> type[Action]:
         return self.plugin.classes[self.action.name]
+
+    @property
+    def is_outside(self) -> bool:
+        return self.action.destination != HERE
 
     @cached_property
     def terms(self) -> dict[str, str]:
@@ -83,11 +87,11 @@ class Registry:
                 contract = Contract(plugin, action, roles, channels)
                 self.contracts[contract.digest] = contract
 
-    def catalog(self, who: Authority) -> Catalog:
-        """What this person may use. Nothing else can be shown to the model, or loaded by name."""
+    def catalog(self, who: Authority | None) -> Catalog:
+        """What this person may use. Nothing else can be shown to the model, or loaded by name. None is anybody."""
         catalog: Catalog = {}
         for contract in self.contracts.values():
-            if contract.allows(who):
+            if who is None or contract.allows(who):
                 catalog.setdefault(contract.plugin.manifest.id, {})[contract.action.name] = contract
         return catalog
 

@@ -6,7 +6,7 @@ LEASE = "due_at, lease_owner, lease_generation, tries"
 
 # What shared/intake.py needs: store a person's input, and claim their approval.
 INTAKE = [
-    "SELECT ON people, chats, proposal_authority, live_workers, tasks",
+    "SELECT ON people, chats, proposal_authority, live_workers, tasks, alarms",
     "UPDATE (revision, needs_model, due_at, thread_id, blocked) ON chats",
     "SELECT, INSERT ON seen",
     "SELECT (chat_id, revision, sent_at), INSERT ON inputs",
@@ -19,16 +19,19 @@ INTAKE = [
 ]
 
 GRANTS = {
-    "ingress": [*INTAKE, "INSERT ON chats", "UPDATE (created_at) ON seen"],
+    "ingress": [*INTAKE, "INSERT ON chats", "SELECT ON calendars", "UPDATE (created_at) ON seen"],
     "web": [
         *INTAKE,
         "SELECT ON inputs, outbox",
+        "INSERT ON proposals, presentations, outbox",
         "SELECT, INSERT, DELETE ON browsers",
         "UPDATE (signed_in_at) ON people",
     ],
     "runtime": [
         "SELECT ON people, chats, inputs, live_workers, tasks",
         "UPDATE (timezone) ON people",
+        "SELECT, UPDATE ON alarms, digests",
+        "SELECT, INSERT, UPDATE ON calendars",
         f"UPDATE (conversation_id, answered, unapplied, needs_model, {LEASE}) ON chats",
         "SELECT, INSERT ON events",
         "SELECT, INSERT, UPDATE ON summaries, drafts",
@@ -41,8 +44,9 @@ GRANTS = {
         "SELECT ON approved_proposals, proposal_authority, live_workers",
         f"SELECT, UPDATE (state, receipt, finished_at, {LEASE}) ON attempts",
         "SELECT (id), INSERT ON tasks",
-        "EXECUTE ON FUNCTION task_matches",
-        "INSERT ON outbox, presentations, audit",
+        "EXECUTE ON FUNCTION task_matches, edit_task",
+        "SELECT (id), UPDATE (state, shown) ON drafts",
+        "INSERT ON alarms, proposals, presentations, outbox, audit",
     ],
     "notifier": [
         "SELECT ON chats, live_workers",

@@ -66,6 +66,11 @@ def _bare_key(value: Any) -> Any:
         raise ValueError('must be the bare key or {"apiKey": "..."}') from None
 
 
+def _local_address(host: str, port: int) -> str:
+    host = "127.0.0.1" if host in ("0.0.0.0", "::") else host
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
 HttpUrl = Annotated[str, _url("https", "http")]
 Port = Annotated[int, Field(ge=1, le=65535)]
 Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
@@ -114,6 +119,7 @@ class Settings(Group):
     web_host: str = "127.0.0.1"
     web_port: Port = 8481
     web_url: HttpUrl | None = None
+    public_url: HttpUrl | None = None
     user_messages_per_minute: int = Field(default=30, ge=0)
     plugins_off: Names = Field(default_factory=list)
     timezone: Annotated[str, AfterValidator(_zone)] = "Europe/Berlin"
@@ -122,8 +128,12 @@ class Settings(Group):
     @property
     def web_address(self) -> str:
         """Where a browser finds the web chat."""
-        host = "127.0.0.1" if self.web_host in ("0.0.0.0", "::") else self.web_host
-        return self.web_url or f"http://{f'[{host}]' if ':' in host else host}:{self.web_port}"
+        return self.web_url or _local_address(self.web_host, self.web_port)
+
+    @property
+    def ingress_address(self) -> str:
+        """Where a calendar app finds its feed."""
+        return self.public_url or _local_address(self.host, self.port)
 
 
 class TelegramSettings(Group):

@@ -24,6 +24,7 @@ from sqlalchemy import (
     func,
     text,
 )
+from sqlalchemy import Time as ClockTime
 from sqlalchemy.dialects.postgresql import ARRAY, JSON
 
 metadata = MetaData(
@@ -140,7 +141,7 @@ inputs = Table(
     metadata,
     Column("chat_id", BigInteger, primary_key=True),
     Column("revision", BigInteger, primary_key=True),
-    *choice("kind", "message", "media", "command", "tap", "unsupported"),
+    *choice("kind", "message", "media", "command", "call", "tap", "unsupported"),
     required("body", JSON),
     required("needs_model", Boolean),
     required("sent_at", Time),
@@ -228,7 +229,7 @@ proposals = Table(
     metadata,
     Column("id", Uuid, primary_key=True),
     required("chat_id", BigInteger),
-    required("draft_id", Uuid),
+    Column("draft_id", Uuid),  # None for a shortcut.
     required("version", Integer),
     required("payload", Text),
     required("payload_hash", Text),
@@ -236,6 +237,7 @@ proposals = Table(
     required("contract_digest", Text),
     required("permission", Text),
     required("roles", ARRAY(Text)),
+    required("is_outside", Boolean),
     *choice("state", "presented", "superseded", "expired", "canceled", "claimed", "conflicted", default=True),
     required("expires_at", Time),
     created_at(),
@@ -249,12 +251,11 @@ presentations = Table(
     Column("id", Uuid, primary_key=True),
     required("chat_id", BigInteger),
     required("revision", BigInteger),
-    required("message_id", Uuid),
+    Column("message_id", Uuid),
     Column("draft_id", Uuid),
-    Column("proposal_id", Uuid),
     required("choices", JSON),
     *choice("state", "active", "consumed", "revoked", "expired", default=True),
-    Column("pressed", Text),
+    Column("pressed", Integer),
     created_at(),
     CheckConstraint("(pressed IS NOT NULL) = (state = 'consumed')", name="consumed_by_a_press"),
 )
@@ -267,7 +268,8 @@ attempts = Table(
     required("payload_hash", Text),
     required("person_id", BigInteger),
     required("chat_id", BigInteger),
-    required("message_id", Uuid),
+    Column("message_id", Uuid),
+    required("is_outside", Boolean, "false"),
     *choice(
         "state", "queued", "executing", "succeeded", "failed_safe", "outcome_unknown", "manually_resolved", default=True
     ),
@@ -283,8 +285,12 @@ tasks = Table(
     "tasks",
     metadata,
     Column("id", Uuid, primary_key=True),
+    required("number", Integer),  # Given by a trigger.
+    required("revision", Integer, "1"),
     required("description", Text),
     required("date", Date),
+    Column("time", ClockTime),
+    Column("repeat", Text),
     *choice("status", "todo", "done", default=True),
     required("source", Text, "'conversational-agent'"),
     person("assignee_id"),
@@ -297,7 +303,49 @@ tasks = Table(
     required("created_at", Time, "now()"),
     required("updated_at", Time, "now()"),
     Index(None, "assignee_id", "status", "date"),
+    UniqueConstraint("assignee_id", "number"),
     CheckConstraint("char_length(description) BETWEEN 1 AND 500", name="description_length"),
+    CheckConstraint("repeat IS NULL OR time IS NOT NULL", name="repeat_has_a_time"),
+)
+
+task_numbers = Table(
+    "task_numbers",
+    metadata,
+    Column("person_id", BigInteger, ForeignKey("people.id"), primary_key=True),
+    required("last", Integer),
+)
+
+# How far each reminder has rung. It is apart from the task, which stays as it was approved.
+# Here and in `digests`, `due_at` only says when to look. Setting it to now is always safe.
+alarms = Table(
+    "alarms",
+    metadata,
+    Column("task_id", Uuid, ForeignKey("tasks.id", ondelete="CASCADE"), primary_key=True),
+    required("person_id", BigInteger, index=True),
+    Column("day", Date),
+    Column("rang_on", Date),
+    Column("snoozed_until", Time),
+    Column("due_at", Time, server_default=text("now()")),
+    Index("alarms_due", "due_at", postgresql_where="due_at IS NOT NULL"),
+)
+
+digests = Table(
+    "digests",
+    metadata,
+    Column("person_id", BigInteger, ForeignKey("people.id"), primary_key=True),
+    Column("time", ClockTime, server_default=text("'08:00:00'::time without time zone")),  # None is off.
+    Column("day", Date),  # None until it has been worked out.
+    Column("sent_on", Date),
+    Column("due_at", Time, server_default=text("now()")),
+    Index("digests_due", "due_at", postgresql_where="due_at IS NOT NULL"),
+)
+
+# A person's calendar feed, by the hash of its token.
+calendars = Table(
+    "calendars",
+    metadata,
+    Column("person_id", BigInteger, ForeignKey("people.id"), primary_key=True),
+    required("hash", Text, unique=True),
 )
 
 # Rows with one `message_id` are one message: it is sent, then perhaps edited or cleared of its buttons.
@@ -313,11 +361,14 @@ outbox = Table(
     Column("draft_id", Uuid),
     *choice("state", "pending", "sent", "dropped", default=True),
     Column("external_id", Text),
+    required("unasked", Boolean, "false"),
+    Column("late_at", Time),
     # Sends that may have been shown although we never heard so.
     required("unsure", Integer, "0"),
     *lease("outbox"),
     Column("sent_at", Time),
     created_at(),
+    Index("outbox_answers_due", "due_at", postgresql_where="due_at IS NOT NULL AND NOT unasked"),
     Index("outbox_waiting", "chat_id", "id", postgresql_where="due_at IS NOT NULL"),
     Index("outbox_one_send_at_a_time", "chat_id", unique=True, postgresql_where="lease_owner IS NOT NULL"),
     CheckConstraint("(due_at IS NOT NULL) = (state = 'pending')", name="pending_is_due"),

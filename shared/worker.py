@@ -19,10 +19,11 @@ from shared.signals import GRACE_SECONDS, on_stop
 
 SWEEP_SECONDS = 1.0
 LEASE_SECONDS = 60.0
+FROZEN_SECONDS = 15
 # The sweep keeps the session busy. If the worker freezes or its machine is cut off, Postgres ends it and the lock goes.
 TAKE_LOCK = text(
     "SELECT pg_advisory_lock(abs(hashtext('sayso ' || :kind)), :worker),"
-    " set_config('idle_session_timeout', '15s', false)"
+    f" set_config('idle_session_timeout', '{FROZEN_SECONDS}s', false)"
 )
 
 
@@ -136,6 +137,7 @@ class Worker(ABC, Generic[Job]):
 
     def _finish(self) -> None:
         gevent.joinall(list(self.running), timeout=GRACE_SECONDS)
-        gevent.killall(list(self.running))
+        gevent.killall(list(self.running), block=False)
+        gevent.joinall(list(self.running), timeout=1)
         if returned := self.db.run(load_sql(__file__, "hand_back", table=self.table), worker=self.id):
             log.info("leases_handed_back", count=len(returned))

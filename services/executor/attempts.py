@@ -3,16 +3,19 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
+from sayso.todos import Todo
+from services.executor.writes import Edit
 from shared.database import Database, load_sql
-from shared.messages import Message, Outgoing, Presentation
+from shared.speech import STORE_SPEECH, Speech
 
 CLAIM_ATTEMPTS = load_sql(__file__, "claim_attempts")
-FINISH_ATTEMPTS = load_sql(__file__, "finish_attempts")
+FINISH_ATTEMPTS = load_sql(__file__, "finish_attempts", store_speech=STORE_SPEECH)
 
-Verdict = Literal["finished", "not_allowed", "collision", "lease_lost"]
+State = Literal["succeeded", "failed_safe"]
+Verdict = Literal["finished", "not_allowed", "collision", "conflict", "lease_lost"]
 
 
 @dataclass(frozen=True)
@@ -25,20 +28,14 @@ class Attempt:
     proposal_id: UUID
     payload_hash: str
     person_id: int
-    message_id: UUID
+    message_id: UUID | None
+    created_at: datetime.datetime
+    now: datetime.datetime
     draft_id: UUID | None
     version: int | None
     payload: str | None
     contract_digest: str | None
     allowed: bool
-
-
-@dataclass(frozen=True)
-class NewTask:
-    description: str
-    date: datetime.date
-    timezone: str
-    proposal_version: int | None
 
 
 @dataclass(frozen=True)
@@ -48,13 +45,15 @@ class Ending:
     proposal_id: UUID
     person_id: int
     payload_hash: str
-    state: Literal["succeeded", "failed_safe"]
+    version: int | None
+    state: State
     receipt: dict[str, str]
     """Ids and codes only."""
-    task: NewTask | None
-    messages: list[Outgoing]
-    late_message: Message
-    presentations: list[Presentation]
+    speech: Speech
+    task: Todo | None = None
+    edit: Edit | None = None
+    reopened: dict[str, Any] | None = None
+    """The draft's id, and the message that now stands for it."""
 
 
 def claim_attempts(db: Database, worker: int, room: int, lease_seconds: float) -> list[Attempt]:

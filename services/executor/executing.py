@@ -1,31 +1,18 @@
 """Carries out exactly what was approved."""
 
 import datetime
-from dataclasses import dataclass
+from zoneinfo import ZoneInfo
 
-from sayso.calls import Question, call, validate
+from sayso.actions import Person, Refused
+from sayso.calls import Question, call, content_of, load_target, validate
 from sayso.digests import hash_text
-from services.executor.attempts import Attempt, Ending, NewTask
+from services.executor.attempts import Attempt, Ending
 from services.executor.endings import failed_safe, succeeded
-from shared.payloads import read_payload
+from services.executor.writes import Writes
+from shared.proposals import read_payload
 from shared.registry import Registry
 
 MOST_TRIES = 5
-
-
-@dataclass
-class TodoWriter:
-    """The executor's `OwnTodos`. It only notes the task, which is written in the statement that ends the attempt."""
-
-    attempt: Attempt
-    timezone: str
-    task: NewTask | None = None
-
-    def create(self, description: str, date: datetime.date) -> str:
-        if self.task:
-            raise RuntimeError("One proposal makes one todo.")
-        self.task = NewTask(description, date, self.timezone, self.attempt.version)
-        return str(self.attempt.id)
 
 
 def execute(registry: Registry, attempt: Attempt) -> Ending:
@@ -39,8 +26,19 @@ def execute(registry: Registry, attempt: Attempt) -> Ending:
     payload = read_payload(attempt.payload)
     action = validate(contract.action_class, contract.action, payload.content, person=None)
     # Reading the content back must not alter it, or what runs would not be what was shown.
-    if isinstance(action, Question) or action.model_dump(mode="json", exclude_none=True) != payload.content:
+    if isinstance(action, Question) or content_of(action) != payload.content:
         return failed_safe(attempt, "changed")
-    todos = TodoWriter(attempt, payload.timezone)
-    receipt = call(action, contract.action, "execute", {"Person": payload.person, "OwnTodos": todos})
-    return succeeded(attempt, contract.action.success, receipt, todos.task)
+    asked_at = datetime.datetime.fromisoformat(payload.asked_at) if payload.asked_at else attempt.created_at
+    person = Person(payload.timezone, asked_at.astimezone(ZoneInfo(payload.timezone)))
+    writes = Writes(str(attempt.id), payload.timezone)
+    offered = {"Person": person, "target": load_target(contract.action_class, payload.target)}
+    try:
+        receipt = call(
+            action,
+            contract.action,
+            "execute",
+            offered | dict.fromkeys(("OwnTodos", "OwnReminders", "TodoEditor"), writes),
+        )
+    except Refused as refusal:
+        return failed_safe(attempt, "refused", str(refusal))
+    return succeeded(attempt, contract, person, receipt, writes, registry.catalog(None))

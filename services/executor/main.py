@@ -36,7 +36,7 @@ class Executor(Worker[Attempt]):
         with gevent.Timeout(EFFECT_SECONDS):
             ending = execute(self._registry, job)
         verdict = self._finish_attempt.until_stored(ending)
-        if verdict in ("not_allowed", "collision"):
+        if verdict in ("not_allowed", "collision", "conflict"):
             ending = failed_safe(job, verdict)
             verdict = self._finish_attempt.until_stored(ending)
         if ending.state != "succeeded" or verdict != "finished":

@@ -18,6 +18,8 @@ TROUBLES = {
     "webhook_active": "This bot has a webhook, so it cannot poll: set SAYSO_PUBLIC_URL, or call deleteWebhook.",
     "refused": "Telegram refuses the webhook: SAYSO_PUBLIC_URL must be a public HTTPS address.",
 }
+REPLACED = "Another program has replaced this bot's webhook: stop it, and restart the ingress."
+CHECK_SECONDS = 20
 UNREACHABLE = "Telegram cannot be reached."
 
 
@@ -32,6 +34,13 @@ class Connection:
         webhook = {"url": public_url + PATH, "secret_token": secret, "allowed_updates": KINDS, "max_connections": 100}
         self._insist("setWebhook", webhook)
         self._report(None)
+        while True:
+            gevent.sleep(2 if self.trouble == UNREACHABLE else CHECK_SECONDS)
+            try:
+                is_ours = self._telegram.call("getWebhookInfo").get("url") == webhook["url"]
+                self._note(None if is_ours else REPLACED)
+            except TelegramError as error:
+                self._report(error)
 
     def by_polling(self, poller: Poller) -> None:
         self._introduce()
@@ -57,7 +66,9 @@ class Connection:
                 wait = min(2 * wait, 15)
 
     def _report(self, error: TelegramError | None) -> None:
-        trouble = TROUBLES.get(error.kind, UNREACHABLE) if error else None
+        self._note(TROUBLES.get(error.kind, UNREACHABLE) if error else None)
+
+    def _note(self, trouble: str | None) -> None:
         if trouble != self.trouble:
             if trouble:
                 log.warning("telegram_trouble", advice=trouble)

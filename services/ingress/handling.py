@@ -1,22 +1,27 @@
 """What becomes of one update, whether it came by webhook or by polling."""
 
 import datetime
+from collections import Counter
 from dataclasses import replace
 
-from sqlalchemy import update
+from sqlalchemy import select, update
+from sqlalchemy.dialects.postgresql import insert
 
 from services.ingress.notices import Notices
 from services.ingress.replies import Call
 from services.ingress.updates import Addressed, Blocked, Sent, Tapped, Update
-from shared.database import Database
+from shared.database import Database, DatabaseUnavailable
 from shared.inputs import Command
 from shared.intake import TOO_FAST, Intake
+from shared.logs import log
 from shared.sign_in import redeem_invite
-from shared.tables import chats
+from shared.tables import chats, seen
 from shared.telegram.typing_action import typing_action
 
 STRANGER = "This is a private assistant. To use it, ask its admin for an invite link."
 BAD_INVITE = "That invite link has been used or has expired. Ask the admin for a new one."
+NOT_STORED = "I could not take that message. Please send it again."
+MOST_TRIES = 5
 GROUP = "Please write to me in private."
 
 
@@ -24,23 +29,42 @@ class Handler:
     def __init__(self, db: Database, intake: Intake) -> None:
         self._db = db
         self._intake = intake
+        self._failures: Counter[str] = Counter()
         self._hourly = Notices(db, datetime.timedelta(hours=1))
         self._minutely = Notices(db, datetime.timedelta(minutes=1))
 
     def handle(self, received: Update) -> Call | None:
         """Once this returns, the update is stored if it ever will be. Raises DatabaseUnavailable."""
+        try:
+            return self._handle(received)
+        except DatabaseUnavailable:
+            raise
+        except Exception as error:
+            # Telegram would repeat it for a day, and hold back everything behind it.
+            self._failures[received.key] += 1
+            if self._failures[received.key] < MOST_TRIES:
+                raise
+            del self._failures[received.key]
+            log.error("update_given_up", error=error)
+            return _message_to(received.user_id, NOT_STORED) if isinstance(received, Sent) else None
+
+    def _handle(self, received: Update) -> Call | None:
         match received:
             case Sent():
                 return self._message(received)
             case Tapped(key, user_id, query_id, data):
                 toast = self._intake.tap(key, str(user_id), data)
                 return {"method": "answerCallbackQuery", "callback_query_id": query_id, "text": toast}
-            case Addressed(group_id):
+            case Addressed(_, group_id):
                 return _notice(self._hourly, "group", group_id, GROUP)
-            case Blocked(user_id, blocked):
+            case Blocked(key, user_id, blocked):
                 theirs = chats.c.channel == "telegram_private", chats.c.address == str(user_id)
                 with self._db.begin() as connection:
-                    connection.execute(update(chats).where(*theirs).values(blocked=blocked))
+                    is_known = connection.scalar(select(chats.c.id).where(*theirs))
+                    if is_known and connection.scalar(
+                        insert(seen).values(key=key).on_conflict_do_nothing().returning(seen.c.key)
+                    ):
+                        connection.execute(update(chats).where(*theirs).values(blocked=blocked))
                 return None
 
     def _message(self, sent: Sent) -> Call | None:
@@ -62,6 +86,8 @@ class Handler:
 
 
 def _notice(notices: Notices, kind: str, address: int, text: str) -> Call | None:
-    if not notices.is_due(kind, address):
-        return None
+    return _message_to(address, text) if notices.is_due(kind, address) else None
+
+
+def _message_to(address: int, text: str) -> Call:
     return {"method": "sendMessage", "chat_id": address, "text": text, "link_preview_options": {"is_disabled": True}}

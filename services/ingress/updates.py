@@ -40,6 +40,7 @@ class Tapped:
 
 @dataclass(frozen=True)
 class Blocked:
+    key: str
     user_id: int
     blocked: bool
 
@@ -48,6 +49,7 @@ class Blocked:
 class Addressed:
     """A group has spoken to the bot."""
 
+    key: str
     group_id: int
 
 
@@ -78,12 +80,12 @@ def read_update(update: Any, bot: Bot) -> Update | None:
             thread = message.get("message_thread_id") if message.get("is_topic_message") else None
             return Sent(key, user_id, body, _sent_at(message), thread if _is_id(thread) else None) if body else None
         case {"chat": {"type": "group" | "supergroup", "id": group_id}} if _is_id(group_id):
-            return Addressed(group_id) if "message" in update and _addresses(message, bot) else None
+            return Addressed(key, group_id) if "message" in update and _addresses(message, bot) else None
     match update:
         case {"callback_query": {"id": str(query_id), "from": {"id": user_id}} as query} if _is_id(user_id):
             return Tapped(key, user_id, storable(query_id), _text(query, "data"))
         case {"my_chat_member": {"chat": {"type": "private", "id": user_id}, "new_chat_member": {"status": status}}}:
-            return Blocked(user_id, status == "kicked") if _is_id(user_id) else None
+            return Blocked(key, user_id, status == "kicked") if _is_id(user_id) else None
     return None
 
 

@@ -1,6 +1,9 @@
 """The notifier worker: claim each chat's next outgoing message, deliver it, record what happened."""
 
+import time
 from collections.abc import Sequence
+
+import gevent
 
 from services.notifier.outbox import Delivery, Result, claim_deliveries, settle_deliveries
 from services.notifier.pacing import Pace
@@ -10,7 +13,7 @@ from shared.logs import log
 from shared.settings import TelegramSettings, load
 from shared.telegram.client import Telegram
 from shared.wiring import Wiring, wire
-from shared.worker import Worker
+from shared.worker import FROZEN_SECONDS, Worker
 
 
 class Notifier(Worker[Delivery]):
@@ -25,23 +28,28 @@ class Notifier(Worker[Delivery]):
         self._settle = Batcher(self._settle_deliveries, key=lambda result: result.id)
 
     def claim(self) -> Sequence[Delivery]:
-        return claim_deliveries(self.db, self.id, max(self._room(), 0), self.lease_seconds)
+        # Unasked messages get a small share, so that an answer never queues here behind a wave of them.
+        unasked_room = self._capacity() // 4 + 1 - sum(delivery.unasked for delivery in self.running.values())
+        room = self._capacity() - len(self.running)
+        return claim_deliveries(self.db, self.id, max(room, 0), max(unasked_room, 0), self.lease_seconds)
 
     def is_full(self) -> bool:
-        return self._room() <= 0
+        return len(self.running) >= self._capacity()
 
     def perform(self, job: Delivery) -> None:
         try:
             result = self._deliver(job)
+        except gevent.GreenletExit:  # Asked to stop, which is no reason to count this send as unsure.
+            result = job.result("pending")
         except Exception as error:  # The same row would fail the same way, and hold up its chat.
             log.error("delivery_raised", delivery=job.id, error=error)
             result = drop(job, "raised")
         self._settle.until_stored(result)
 
-    def _room(self) -> int:
-        """Under a pace, more than a few seconds' worth would only queue here, where nothing can overtake it."""
+    def _capacity(self) -> int:
+        """Under a pace, more than two seconds' worth would only queue here, where nothing can overtake it."""
         capacity, rate = self._settings.telegram_concurrency, self._settings.telegram_sends_per_second
-        return min(capacity, int(3 * rate / self.workers) + 1 if rate else capacity) - len(self.running)
+        return min(capacity, int(2 * rate / self.workers) + 1 if rate else capacity)
 
     def _deliver(self, delivery: Delivery) -> Result:
         if delivery.channel == "web":
@@ -52,7 +60,11 @@ class Notifier(Worker[Delivery]):
             return drop(delivery, "undeliverable_for_a_day")
         if self._sender is None:  # The token may come back.
             return delivery.result("pending", retry_in=60)
-        self._pace.wait(delivery.burst_began_seconds_ago, self.workers)
+        if wait := self._pace.chat_must_wait(delivery.burst_began_seconds_ago):
+            return delivery.result("pending", retry_in=wait)
+        self._pace.wait_for_turn(self.workers)
+        if time.monotonic() - delivery.claimed_at > FROZEN_SECONDS - 3:  # Another notifier may have sent it by now.
+            return delivery.result("pending")
         return self._sender.deliver(delivery)
 
     def _settle_deliveries(self, results: Sequence[Result]) -> list[None]:

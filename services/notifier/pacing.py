@@ -14,12 +14,13 @@ class Pace:
         self._rate = sends_per_second
         self._next_at = 0.0
 
-    def wait(self, burst_began_seconds_ago: float | None, notifiers: int) -> None:
+    def chat_must_wait(self, burst_began_seconds_ago: float | None) -> float:
+        return max(BURST - burst_began_seconds_ago, 0) if self._rate and burst_began_seconds_ago is not None else 0
+
+    def wait_for_turn(self, notifiers: int) -> None:
         """Each live notifier takes an equal share of the overall rate."""
         if not self._rate:
             return
-        if burst_began_seconds_ago is not None and burst_began_seconds_ago < BURST:
-            gevent.sleep(BURST - burst_began_seconds_ago)
         now = time.monotonic()
         slot = max(now, self._next_at)
         self._next_at = slot + notifiers / self._rate

@@ -14,7 +14,9 @@ AS_TELEGRAM_SHOWS = dict.fromkeys([*range(0x0A), *range(0x0B, 0x20)], " ") | dic
 def render(message: Message) -> dict[str, Any]:
     """Other people's words go inside `code`, where Telegram makes no links or commands of them."""
     lines: list[list[tuple[str, str | None]]] = [[(message.title, "bold")], [(message.text, None)]]
-    lines += [[(f"{label}: ", None), _literal(value)] for label, value in message.fields]
+    lines += [
+        [(f"{label}: ", None), _literal(value)] if value else [(label, "bold")] for label, value in message.fields
+    ]
     lines += [[_literal(message.quote)], [(message.note, "italic")]]
     text, offset, entities = "", 0, []
     for line in lines:

@@ -23,9 +23,12 @@ class Sender:
         bot, _, message_id = (delivery.target or "").partition(":")
         is_edit = bot == str(self._telegram.bot_id)
         try:
-            if is_edit and self._edit(delivery, int(message_id)):
-                return delivery.result("sent", external_id=delivery.target)
+            edited = is_edit and self._edit(delivery, int(message_id))
             is_edit = False
+            if edited:
+                if delivery.is_late and delivery.unsure < MOST_UNSURE:
+                    self._send(delivery)
+                return delivery.result("sent", external_id=delivery.target)
             if delivery.verb == "clear":
                 return delivery.result("dropped")
             if delivery.unsure >= MOST_UNSURE:
@@ -69,7 +72,7 @@ class Sender:
     def _after(self, error: TelegramError, delivery: Delivery, is_edit: bool) -> Result:
         if error.kind == "blocked":
             log.info("bot_blocked", chat=delivery.chat_id)
-            return delivery.result("dropped", blocked=True)
+            return delivery.result("dropped", blocked_at=delivery.revision)
         if error.kind == "throttled":
             return delivery.result("pending", retry_in=error.retry_after)
         if error.kind not in ("unreachable", "unavailable", "unauthorized", "no_reply"):

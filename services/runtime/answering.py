@@ -1,15 +1,19 @@
 """Decides a turn's outcome, by the kind of its first unanswered input."""
 
-from services.runtime.commands import Commands
+from functools import partial
+
+from sayso.calls import InvalidInput
+from services.runtime.commands import Addresses, Commands
 from services.runtime.conversing import FAILURES, MOST_TRIES, Conversing, read_kept
 from services.runtime.drafting import Drafting
+from services.runtime.hosting import Host, stored_todos
 from services.runtime.media.reading import MediaReader
 from services.runtime.outcome import Outcome
 from services.runtime.provider import BUILT_IN, Provider
 from services.runtime.taps import answer_tap
 from services.runtime.turn import Input, Turn
 from shared.database import Database
-from shared.inputs import Command, Media, Tap, Text, Unsupported
+from shared.inputs import Call, Command, Media, Tap, Text, Unsupported
 from shared.logs import log
 from shared.messages import Message
 from shared.registry import Registry
@@ -23,13 +27,13 @@ NO_ACCESS = "You no longer have access. An admin can restore it."
 
 class Answering:
     def __init__(
-        self, db: Database, registry: Registry, provider: Provider, media: MediaReader, web_address: str
+        self, db: Database, registry: Registry, provider: Provider, media: MediaReader, addresses: Addresses
     ) -> None:
         self._db = db
         self._registry = registry
         self._media = media
         self._conversing = Conversing(db, registry, provider)
-        self._commands = Commands(db, registry, web_address, has_model=provider.name != BUILT_IN)
+        self._commands = Commands(db, addresses, has_model=provider.name != BUILT_IN)
 
     def answer(self, turn: Turn) -> Outcome:
         """Raises Stale if the lease is lost."""
@@ -46,31 +50,39 @@ class Answering:
             case Tap(action="say") as tap:
                 kept = read_kept(tap.value)
                 outcome = self._conversing.answer(turn, first.revision, kept.messages, kept)
-                if outcome.messages:
-                    outcome.edit(tap.message_id, None)
+                if outcome.speech.messages:
+                    outcome.speech.edit(tap.message_id, None)
                 return outcome
             case Tap(action="dismiss") as tap:
                 outcome = Outcome.of(turn, first.revision)
                 outcome.unapplied = read_kept(tap.value).unapplied_after(turn)
-                outcome.edit(tap.message_id, Message(text="Discarded.", kind="closed"))
+                outcome.speech.edit(tap.message_id, Message(text="Discarded.", kind="closed"))
                 return outcome
             case Media() as media:
                 return self._media.answer(turn, first, media)
             case Unsupported(what):
                 return _reply(turn, first, UNSUPPORTED[what])
-        drafting = Drafting(turn, Outcome.of(turn, first.revision), turn.day_of(first.sent_at))
-        if isinstance(first.body, Tap):
-            answer_tap(self._db, self._registry, self._commands, drafting, first.body)
-        else:
-            self._commands.answer(drafting, first.body)
+        catalog = self._registry.catalog(turn.authority)
+        host = Host.of(turn, first.sent_at, catalog, partial(stored_todos, self._db))
+        drafting = Drafting(turn, Outcome.of(turn, first.revision), catalog, host)
+        try:
+            match first.body:
+                case Tap() as tap:
+                    answer_tap(self._db, self._commands, drafting, tap)
+                case Call(plugin, action, input):
+                    drafting.call(plugin, action, input)
+                case Command() as command:
+                    self._commands.answer(drafting, command)
+        except InvalidInput:
+            return _reply(turn, first, "I can't do that as it was asked. Please tell me in words.")
         return drafting.outcome
 
     def _answer_messages(self, turn: Turn) -> Outcome:
-        messages = self._conversing.leading_messages(turn)
-        match turn.inputs[len(messages) :]:
-            # The person took it back before we had answered.
-            case [Input(body=Command(name="cancel" | "discard")) as command, *_] if not turn.drafts:
+        match turn.inputs:
+            # The person took it back before we had answered, and can mean nothing else.
+            case [_, Input(body=Command(name="cancel" | "discard")) as command, *_] if not turn.latest_draft_state:
                 return _reply(turn, command, "Okay, I dropped that. Nothing was saved.")
+        messages = self._conversing.leading_messages(turn)
         return self._conversing.answer(turn, messages[-1].revision, messages)
 
 

@@ -1,31 +1,38 @@
 """Answers commands. None of them calls the model."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from shared.sign_in import issue_login
 from sqlalchemy import update
 
-from services.runtime.drafting import Drafting, gist
+from sayso.text import shorten
+from services.runtime.drafting import NOT_ALLOWED, Drafting, gist
 from services.runtime.lookups import list_conversations, under_lease
+from services.runtime.todo_commands import answer_calendar, answer_digest
 from services.runtime.zones import find_zone, suggest_zones
 from shared.database import Database
 from shared.ids import new_id
 from shared.inputs import Command
 from shared.intake import TOO_LATE
 from shared.menu import MENU
-from shared.messages import Choice, Message, shorten
-from shared.registry import Registry
+from shared.messages import Message
+from shared.sign_in import issue_login
+from shared.speech import Choice
 from shared.tables import people
 
 INTERPRETER = "No model is set up, so the built-in interpreter reads your messages: plain English, kept on this server."
 
 
+class Addresses(NamedTuple):
+    web: str
+    ingress: str
+
+
 @dataclass(frozen=True)
 class Commands:
     db: Database
-    registry: Registry
-    web_address: str
+    addresses: Addresses
     has_model: bool
 
     def answer(self, drafting: Drafting, command: Command) -> None:
@@ -47,14 +54,36 @@ class Commands:
                 self._timezone(drafting, command.words.strip())
             case "web":
                 with under_lease(self.db, drafting.turn) as connection:
-                    link = f"{self.web_address}/login/{issue_login(connection, drafting.turn.person_id)}"
+                    link = f"{self.addresses.web}/login/{issue_login(connection, drafting.turn.person_id)}"
                 drafting.outcome.say(f"This link opens the web chat as you. It works once, for ten minutes:\n{link}")
+            case "digest" | "calendar" if not self._may_read_todos(drafting):
+                drafting.outcome.say(NOT_ALLOWED)
+            case "digest":
+                with under_lease(self.db, drafting.turn) as connection:
+                    drafting.outcome.say(answer_digest(connection, drafting.turn.person_id, command.words.strip()))
+            case "calendar":
+                with under_lease(self.db, drafting.turn) as connection:
+                    drafting.outcome.say(answer_calendar(connection, drafting.turn.person_id, self.addresses.ingress))
             case _:
-                drafting.outcome.say("I don't know that command. /help lists the ones I do.")
+                self._of_plugin(drafting, command)
+
+    @staticmethod
+    def _may_read_todos(drafting: Drafting) -> bool:
+        return any(c.action.permission == "todo:read:self" for each in drafting.catalog.values() for c in each.values())
+
+    @staticmethod
+    def _of_plugin(drafting: Drafting, command: Command) -> None:
+        for plugin, contracts in drafting.catalog.items():
+            for action in (each.action for each in contracts.values() if each.action.command == command.name):
+                words = command.words.strip()
+                return drafting.call(
+                    plugin, action.name, dict.fromkeys(list(action.schema["properties"])[:1] if words else [], words)
+                )
+        known = command.name in MENU
+        return drafting.outcome.say(NOT_ALLOWED if known else "I don't know that command. /help lists the ones I do.")
 
     def _help(self, drafting: Drafting) -> None:
-        catalog = self.registry.catalog(drafting.turn.authority)
-        manifests = [next(iter(contracts.values())).plugin.manifest for contracts in catalog.values()]
+        manifests = [next(iter(contracts.values())).plugin.manifest for contracts in drafting.catalog.values()]
         examples = "\n".join(f"• {example}" for manifest in manifests for example in manifest.examples)
         parts = [
             "Tell me what you want. I show an exact preview, and act only when you tap its button.",
@@ -67,9 +96,10 @@ class Commands:
     def _withdraw(self, drafting: Drafting, verb: str) -> None:
         turn, outcome = drafting.turn, drafting.outcome
         draft = next((draft for draft in turn.drafts if draft.shown or draft.awaiting or verb == "discard"), None)
-        latest = next((event.draft_state for event in reversed(turn.events) if event.draft_id), None)
-        if draft is None:
-            outcome.say(TOO_LATE if latest == "submitted" else f"There is nothing to {verb}.")
+        if turn.latest_draft_state == "submitted":
+            outcome.say(TOO_LATE + (" An earlier draft still has its own buttons." if draft and draft.shown else ""))
+        elif draft is None:
+            outcome.say(f"There is nothing to {verb}.")
         elif verb == "cancel":
             drafting.cancel(draft)
             outcome.say(Message(text="Canceled. I kept the draft, in case you want to change it.", quote=gist(draft)))
@@ -82,7 +112,7 @@ class Commands:
         fields, choices = [], []
         for number, found in enumerate(list_conversations(self.db, turn), 1):
             is_current = found.id == turn.conversation_id
-            label = f"{number}. {turn.day_of(found.last_at)}{' (current)' if is_current else ''}"
+            label = f"{number}. {turn.local(found.last_at).date()}{' (current)' if is_current else ''}"
             fields.append((label, shorten(found.opening, 60) or "(forwarded text)"))
             if not is_current:
                 choices.append(Choice(f"Continue {number}", "command", ["continue", str(found.id)]))

@@ -62,7 +62,7 @@ class ContextBuilder:
         """
         limits, count = self.limits, self.count
         today = situation.said[-1].day
-        system = f"{prompt.system}\nToday: {show_day(today)} ({turn.timezone})"
+        system = f"{prompt.system}\nToday: {show_day(today)} ({turn.timezone}), {situation.said[-1].time:%H:%M}"
         if situation.nonce:
             system += f"\nload_nonce: {situation.nonce}"
         unanswered = [Entry("user", _dated(said.text, said.day, today), said.excerpt) for said in situation.said]

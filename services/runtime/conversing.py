@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from pydantic import TypeAdapter
 
 from services.runtime.context import ContextBuilder
+from services.runtime.hosting import stored_todos
 from services.runtime.loads import StoredLoads
 from services.runtime.lookups import Stale, find_replied_draft
 from services.runtime.model_turn import ModelTurn
@@ -17,8 +19,9 @@ from services.runtime.turn import Draft, Input, Turn
 from shared.database import Database, DatabaseUnavailable
 from shared.inputs import Text
 from shared.logs import log
-from shared.messages import Choice, Message
+from shared.messages import Message
 from shared.registry import Registry
+from shared.speech import Choice
 
 # A turn that a crash cut short is run once more.
 MOST_TRIES = 2
@@ -57,15 +60,17 @@ class Conversing:
     def __init__(self, db: Database, registry: Registry, provider: Provider) -> None:
         self._db = db
         self._context = ContextBuilder()
-        self._model_turn = ModelTurn(StoredLoads(db), registry, provider, self._context)
+        self._model_turn = ModelTurn(StoredLoads(db), partial(stored_todos, db), registry, provider, self._context)
 
     def leading_messages(self, turn: Turn) -> list[Input]:
         """The messages at the head of the chat's inputs, as far as one request holds them. The rest wait a turn."""
         taken: list[Input] = []
-        room = self._context.limits.events
+        room, reply_to = self._context.limits.events, None
         for input in turn.inputs:
-            if not isinstance(input.body, Text):
+            # A reply is about its own draft, so it does not share a turn with what is about something else.
+            if not isinstance(input.body, Text) or (taken and input.body.reply_to != reply_to):
                 break
+            reply_to = input.body.reply_to
             room -= self._context.count(input.body.text + "\n")
             if room < 0 and taken:
                 break
@@ -74,14 +79,13 @@ class Conversing:
 
     def answer(self, turn: Turn, answered: int, messages: list[Input], kept: Kept | None = None) -> Outcome:
         """Raises Stale."""
-        texts = [(input.body, input.sent_at) for input in messages if isinstance(input.body, Text)]
-        said = [Said(body.text, turn.day_of(sent_at), body.excerpt) for body, sent_at in texts]
+        texts = [(input.body, turn.local(input.sent_at)) for input in messages if isinstance(input.body, Text)]
+        said = [Said(body.text, at.date(), body.excerpt, at.time()) for body, at in texts]
         unapplied = kept.unapplied_after(turn) if kept else turn.unapplied
         outcome = self._begin(turn, answered, said)
         outcome.unapplied = unapplied
         if pointer := _point_to_button(turn, said):
-            outcome.say(pointer)
-            outcome.note(pointer, turn.drafts[0].id)
+            outcome.tell(pointer, turn.drafts[0].id)
             return outcome
         code = "turn_failed"
         try:
@@ -113,7 +117,7 @@ class Conversing:
 
     def _drafts(self, turn: Turn, texts: Sequence[Text]) -> list[Draft]:
         """The open drafts. One whose message the person replied to comes first, as if they had asked for changes."""
-        reply_to = next((text.reply_to for text in reversed(texts) if text.reply_to), None)
+        reply_to = next((text.reply_to for text in texts if text.reply_to), None)
         replied = find_replied_draft(self._db, turn, reply_to) if reply_to else None
         if replied is None or replied.state == "abandoned":
             return turn.drafts

@@ -1,47 +1,70 @@
 """A draft's life: it is asked about until complete, then previewed, and each change closes what was shown before."""
 
 import datetime
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from sayso.actions import Action, Person, Preview
-from sayso.calls import Question, call, validate
-from sayso.digests import canonical, digest, hash_text
-from sayso.fields import show_day
-from services.runtime.outcome import ClosedState, Closing, NewProposal, Outcome
+from sayso.actions import Action, Found, Preview, Refused
+from sayso.calls import Question, content_of, dump_target, question, validate
+from sayso.digests import canonical
+from sayso.fields import Unclear, show_day
+from sayso.text import shorten
+from services.runtime.hosting import Host
+from services.runtime.outcome import ClosedState, Closing, Outcome
 from services.runtime.turn import Draft, Turn
 from shared.ids import new_id
-from shared.messages import Choice, Message, shorten
-from shared.payloads import Payload
-from shared.registry import Contract
+from shared.messages import Message
+from shared.proposals import Asker, Version, propose
+from shared.registry import Catalog, Contract
+from shared.shortcuts import Shortcuts
+from shared.speech import Choice
 
-PROPOSAL_LIFE = datetime.timedelta(minutes=30)
+NOT_ALLOWED = "You are not allowed to do that here. An admin can change this."
 DISCARD = Choice("Discard draft", "discard")
 DAYS = [Choice("Today", "day", "today"), Choice("Tomorrow", "day", "tomorrow"), Choice("Next Monday", "day", "monday")]
 
 
-@dataclass(frozen=True)
 class Drafting:
-    turn: Turn
-    outcome: Outcome
-    today: datetime.date
-    """The person's day when they sent what is being answered."""
+    def __init__(self, turn: Turn, outcome: Outcome, catalog: Catalog, host: Host) -> None:
+        self.turn = turn
+        self.outcome = outcome
+        self.catalog = catalog
+        self.host = host
+        self._asker = Asker(turn.person_id, turn.conversation_id, host.person)
+
+    def call(self, plugin: str, action: str, fields: dict[str, Any], clock_time: str | None = None) -> None:
+        """Answer a read, or begin a draft. Raises InvalidInput."""
+        contract = self.catalog.get(plugin, {}).get(action)
+        if contract is None:
+            self.outcome.tell(NOT_ALLOWED)
+        elif contract.action.effect == "read":
+            self._read(contract, fields)
+        else:
+            self.advance(
+                Draft(new_id(), f"d{self.outcome.answered}", plugin, action, fields, clock_time=clock_time), contract
+            )
 
     def advance(self, draft: Draft, contract: Contract, lead: str = "") -> None:
         """Ask the next question or show the preview, after the words in `lead`. Raises InvalidInput."""
-        person = Person(self.turn.timezone, self.today)
-        checked = validate(contract.action_class, contract.action, draft.fields, person)
+        try:
+            prepared = self._prepare(contract, draft.fields)
+        except Refused as refusal:
+            self.outcome.tell(f"{lead} {refusal}".strip())
+            # A preview that is still shown stays as good as it was.
+            if draft.revision and not (draft.shown and draft.shown.proposal_id):
+                self.discard(draft)
+            return
         draft = self.withdraw(draft, "superseded", "Replaced by a newer version.")
         draft = replace(draft, revision=draft.revision + 1, state="collecting", awaiting=None)
-        if isinstance(checked, Question):
-            draft = self._ask(replace(draft, fields=checked.known, awaiting=checked.field), contract, checked, lead)
+        if isinstance(prepared, Question):
+            draft = self._ask(replace(draft, fields=prepared.known, awaiting=prepared.field), contract, prepared, lead)
         else:
-            draft = replace(draft, fields=checked.model_dump(mode="json", exclude_none=True))
-            preview = _complete(call(checked, contract.action, "preview", {"Person": person}), draft.fields)
+            action, target, preview = prepared
+            draft = replace(draft, fields=content_of(action))
             if draft.clock_time and contract.action.date_only:
-                draft = self._ask_date_only(draft, checked, preview)
+                draft = self._ask_date_only(draft, action, preview)
             else:
-                draft = self._propose(draft, contract, preview, lead)
+                draft = self._propose(draft, contract, target, _complete(preview, draft.fields), lead)
         self.outcome.drafts.append(draft)
 
     def withdraw(self, draft: Draft, state: ClosedState, why: str) -> Draft:
@@ -50,14 +73,13 @@ class Drafting:
             return draft
         self.outcome.closings.append(Closing(shown.presentation_id, shown.proposal_id, state))
         closed = Message(text=why, quote=gist(draft), kind="closed")
-        self.outcome.edit(shown.message_id, closed if shown.proposal_id else None)
+        self.outcome.speech.edit(shown.message_id, closed if shown.proposal_id else None)
         return replace(draft, shown=None)
 
     def request_changes(self, draft: Draft) -> None:
         draft = self.withdraw(draft, "superseded", "Withdrawn for changes.")
         self.outcome.drafts.append(replace(draft, awaiting="changes"))
-        self.outcome.say("What should I change?")
-        self.outcome.note("What should I change?", draft.id)
+        self.outcome.tell("What should I change?", draft.id)
 
     def cancel(self, draft: Draft) -> None:
         draft = self.withdraw(draft, "canceled", "Canceled. Nothing was saved. Reply to this to change the draft.")
@@ -68,11 +90,41 @@ class Drafting:
         draft = self.withdraw(draft, "canceled", "Discarded. Nothing was saved.")
         self.outcome.drafts.append(replace(draft, state="abandoned", awaiting=None))
 
-    def _ask(self, draft: Draft, contract: Contract, question: Question, lead: str) -> Draft:
-        is_day = contract.action.schema["properties"][question.field].get("format") == "date"
-        message = Message(text=f"{lead} {question.text}".strip(), quote=gist(draft))
-        self.outcome.note(question.text, draft.id)
-        return replace(draft, shown=self.outcome.offer(message, [*DAYS, DISCARD] if is_day else [DISCARD], draft.id))
+    def _read(self, contract: Contract, fields: dict[str, Any]) -> None:
+        checked = validate(contract.action_class, contract.action, fields, self.host.person)
+        try:
+            if isinstance(checked, Question):
+                raise Refused(checked.text)
+            if (answer := self.host.call(contract, checked, "answer")) is None:
+                raise Refused("There is nothing to show.")
+        except Refused as refusal:
+            return self.outcome.tell(str(refusal))
+        Shortcuts(self.outcome.speech, self.catalog, self._asker, self.turn.now).say(
+            contract.plugin.manifest.id, answer
+        )
+        # The labels let the model tell what "the second one" is. What is stored stays out of its context.
+        labels = ", ".join(label for label, value in answer.lines if value)
+        return self.outcome.note(f"[Answered with {contract.action.name}: {labels or 'nothing'}.]")
+
+    def _prepare(self, contract: Contract, fields: dict[str, Any]) -> Question | tuple[Action, Any, Preview]:
+        checked = validate(contract.action_class, contract.action, fields, self.host.person)
+        if isinstance(checked, Question):
+            return checked
+        try:
+            found = Found(None)
+            if "resolve" in contract.action.methods:
+                found = self.host.call(contract, checked, "resolve")
+                checked, fields = checked.model_copy(update=found.input), fields | found.input
+            return checked, found.target, self.host.call(contract, checked, "preview", target=found.target)
+        except Unclear as doubt:
+            return question(contract.action, fields, doubt)
+
+    def _ask(self, draft: Draft, contract: Contract, asked: Question, lead: str) -> Draft:
+        is_day = contract.action.schema["properties"][asked.field].get("format") == "date"
+        choices = [Choice(label, "value", value) for label, value in asked.choices.items()] or DAYS * is_day
+        message = Message(text=f"{lead} {asked.text}".strip(), quote=gist(draft))
+        self.outcome.note(asked.text, draft.id)
+        return replace(draft, shown=self.outcome.offer(message, [*choices, DISCARD], draft.id))
 
     def _ask_date_only(self, draft: Draft, action: Action, preview: Preview) -> Draft:
         days = " and ".join(show_day(value) for _, value in action if isinstance(value, datetime.date))
@@ -82,43 +134,23 @@ class Drafting:
         self.outcome.note(text, draft.id)
         return replace(draft, shown=self.outcome.offer(message, choices, draft.id))
 
-    def _propose(self, draft: Draft, contract: Contract, preview: Preview, lead: str) -> Draft:
-        turn, id, expires_at = self.turn, new_id(), self.turn.now + PROPOSAL_LIFE
-        payload = Payload(
-            terms=contract.terms,
-            content=draft.fields,
-            person_id=turn.person_id,
-            timezone=turn.timezone,
-            asked_on=self.today.isoformat(),
-            conversation_id=str(turn.conversation_id),
-            draft_revision=draft.revision,
-            expires_at=expires_at.isoformat(),
-        ).text()
-        lines = list(preview.lines.items())
-        proposal = NewProposal(
-            id=id,
-            draft_id=draft.id,
-            version=draft.version + 1,
-            payload=payload,
-            payload_hash=hash_text(payload),
-            preview_hash=digest([preview.title, lines]),
-            contract_digest=contract.digest,
-            permission=contract.action.permission,
-            roles=contract.roles,
-            expires_at=expires_at,
-        )
+    def _propose(self, draft: Draft, contract: Contract, target: Any, preview: Preview, lead: str) -> Draft:
+        lines, version = list(preview.lines.items()), Version(draft.id, draft.revision, draft.version + 1)
+        target = dump_target(contract.action_class, target)
+        proposal = propose(contract, draft.fields, target, self._asker, [preview.title, lines], self.turn.now, version)
         choices = [
-            Choice(f"Approve {preview.title.lower()}", "approve"),
+            Choice(f"Approve {preview.title.lower()}", "approve", proposal.id),
             Choice("Request changes", "changes"),
             Choice("Cancel proposal", "cancel"),
             DISCARD,
         ]
         if lead:
             self.outcome.say(lead)
-        self.outcome.proposals.append(proposal)
+        self.outcome.speech.proposals.append(proposal)
         self.outcome.note(f"[Showed a preview of {draft.name}.]", draft.id)
-        shown = self.outcome.offer(Message(preview.title, fields=lines, kind="preview"), choices, draft.id, id)
-        return replace(draft, state="ready", version=proposal.version, clock_time=None, shown=shown)
+        shown = self.outcome.offer(Message(preview.title, fields=lines, kind="preview"), choices, draft.id)
+        shown = replace(shown, proposal_id=proposal.id)
+        return replace(draft, state="ready", version=version.number, clock_time=None, shown=shown)
 
 
 def gist(draft: Draft) -> str:

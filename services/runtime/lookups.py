@@ -10,7 +10,8 @@ from sqlalchemy import ColumnElement, Connection, ScalarSelect, func, select
 
 from services.runtime.turn import Draft, Turn, read_draft
 from shared.database import Database
-from shared.tables import chats, drafts, events, outbox
+from shared.proposals import Payload, read_payload
+from shared.tables import chats, drafts, events, outbox, proposals
 
 MOST_CONVERSATIONS = 8
 
@@ -29,6 +30,12 @@ def find_draft(db: Database, turn: Turn, id: UUID | ScalarSelect[UUID] | None) -
     with db.begin() as connection:
         row = connection.execute(select(drafts).where(drafts.c.id == id, drafts.c.chat_id == turn.id)).first()
     return read_draft(row._asdict()) if row else None
+
+
+def find_payload(db: Database, proposal_id: str) -> Payload | None:
+    with db.begin() as connection:
+        payload = connection.scalar(select(proposals.c.payload).where(proposals.c.id == UUID(proposal_id)))
+    return read_payload(payload) if payload else None
 
 
 def find_replied_draft(db: Database, turn: Turn, external_id: str) -> Draft | None:

@@ -8,10 +8,12 @@ import gevent
 from services.runtime import retention
 from services.runtime.answering import Answering
 from services.runtime.choosing import choose_provider
+from services.runtime.commands import Addresses
 from services.runtime.lookups import Stale
 from services.runtime.media.reading import MediaReader
 from services.runtime.outcome import Finished, Outcome, finish_turns
 from services.runtime.provider import BUILT_IN
+from services.runtime.timers import ticking
 from services.runtime.turn import Turn, claim_turns
 from shared.batching import LARGEST_BATCH, Batcher
 from shared.database import Database
@@ -39,9 +41,9 @@ class Runtime(Worker[Turn]):
         self.lease_seconds = max(LEASE_SECONDS, 2 * model.model_timeout + 20)
         self._model_turns = model.model_concurrency
         self._telegram = telegram
-        self._answering = Answering(
-            self.db, load_registry(wiring.settings), provider, MediaReader(model, telegram), wiring.settings.web_address
-        )
+        self.registry = load_registry(wiring.settings)
+        addresses = Addresses(wiring.settings.web_address, wiring.settings.ingress_address)
+        self._answering = Answering(self.db, self.registry, provider, MediaReader(model, telegram), addresses)
         self._finish_turn = Batcher(self._finish_turns, key=lambda outcome: outcome.chat_id)
 
     def claim(self) -> Sequence[Turn]:
@@ -87,4 +89,6 @@ def main() -> None:
     wiring = wire("runtime")
     telegram = load(TelegramSettings)
     gevent.spawn(retention.run_forever, Database(wiring.database_url, "retention"))
-    Runtime(wiring, load(MediaSettings), Telegram(telegram) if telegram.telegram_token else None).run()
+    runtime = Runtime(wiring, load(MediaSettings), Telegram(telegram) if telegram.telegram_token else None)
+    gevent.spawn(ticking.run_forever, wiring.db, runtime.registry, wiring.doorbells)
+    runtime.run()

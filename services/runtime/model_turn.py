@@ -1,18 +1,21 @@
 """Answers the person's messages with at most two calls: select a plugin, then invoke one of its actions."""
 
+import datetime
 import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ValidationError
 
-from sayso.actions import Answer, Person
-from sayso.calls import InvalidInput, Question, call, validate
+from sayso.calls import InvalidInput
+from sayso.text import shorten
 from services.runtime.clock_times import find_clock_time
 from services.runtime.context import ContextBuilder
-from services.runtime.drafting import Drafting
+from services.runtime.drafting import NOT_ALLOWED, Drafting
+from services.runtime.hosting import Host, OpenTodos
 from services.runtime.loads import Load, Loads
 from services.runtime.lookups import Stale
 from services.runtime.outcome import Outcome
@@ -20,12 +23,10 @@ from services.runtime.prompts import Prompt, invoke_prompt, select_prompt
 from services.runtime.provider import BUILT_IN, ModelError, OpenDraft, Provider, Said, Situation, ToolCall
 from services.runtime.revising import find_revised, revise
 from services.runtime.turn import Draft, Turn
-from shared.ids import new_id
 from shared.intake import TOO_LATE
-from shared.messages import Message, shorten, storable
+from shared.messages import Message, storable
 from shared.registry import Contract, Registry
 
-NOT_ALLOWED = "You are not allowed to do that here. An admin can change this."
 ONLY_CHAT = "Just chat: nothing was saved."
 FALSE_CLAIM = "Nothing was saved: that only happens when you tap the button under a preview. What would you like to do?"
 LONGEST_REMEMBERED_REPLY = 2000
@@ -43,17 +44,24 @@ class Invocation(Selection):
 
 
 class ModelTurn:
-    def __init__(self, loads: Loads, registry: Registry, provider: Provider, context: ContextBuilder) -> None:
+    def __init__(
+        self, loads: Loads, open_todos: OpenTodos, registry: Registry, provider: Provider, context: ContextBuilder
+    ) -> None:
         self._registry = registry
         self._provider = provider
         self._context = context
         self._loads = loads
+        self._open_todos = open_todos
 
     def answer(self, turn: Turn, outcome: Outcome, said: Sequence[Said], drafts: Sequence[Draft]) -> None:
         """Raises ModelError, or Stale."""
-        catalog = self._registry.catalog(turn.authority)
+        catalog = {
+            plugin: visible
+            for plugin, contracts in self._registry.catalog(turn.authority).items()
+            if (visible := {name: contract for name, contract in contracts.items() if not contract.action.hidden})
+        }
         if not catalog:
-            return self._say(outcome, NOT_ALLOWED)
+            return outcome.tell(NOT_ALLOWED)
         known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting) for d in drafts]
         situation = Situation(said, known, list(catalog))
 
@@ -87,7 +95,7 @@ class ModelTurn:
         if not checked.matches:
             raise ModelError("model_invalid_output")
         if not contract.allows(checked.authority):
-            return self._say(outcome, NOT_ALLOWED)
+            return outcome.tell(NOT_ALLOWED)
 
         outcome.consumes_load = True
         # Models often write null for a field that they mean to leave out.
@@ -95,10 +103,11 @@ class ModelTurn:
         fields = {
             name: value for name, value in invocation.input.items() if value is not None or name not in properties
         }
+        asked_at = datetime.datetime.combine(said[-1].day, said[-1].time, ZoneInfo(turn.timezone))
+        catalog = self._registry.catalog(checked.authority)
+        drafting = Drafting(turn, outcome, catalog, Host.of(turn, asked_at, catalog, self._open_todos))
         try:
-            if contract.action.effect == "read":
-                return self._read(outcome, contract, fields, Person(turn.timezone, said[-1].day))
-            return self._draft(turn, outcome, said, contract, fields, find_revised(drafts, named, contract, fields))
+            return _act(drafting, said, contract, fields, find_revised(drafts, named, contract, fields))
         except InvalidInput:
             raise ModelError("model_invalid_output") from None
 
@@ -107,45 +116,29 @@ class ModelTurn:
         outcome.calls.append(receipt | {"provider": self._provider.name, "model": self._provider.model})
         return self._provider.ask(request)
 
-    def _draft(
-        self,
-        turn: Turn,
-        outcome: Outcome,
-        said: Sequence[Said],
-        contract: Contract,
-        fields: dict[str, Any],
-        revised: Draft | None,
-    ) -> None:
-        if revised and revised.state == "submitted":
-            return self._say(outcome, TOO_LATE)
-        draft = revise(revised or Draft(new_id(), f"d{outcome.answered}", "", "", {}), contract, fields)
-        if contract.action.date_only:
-            # Whatever the model returned, a time is never dropped in silence.
-            named = find_clock_time("\n".join(message.text for message in said))
-            draft = replace(draft, clock_time=named or draft.clock_time)
-        return Drafting(turn, outcome, said[-1].day).advance(draft, contract)
-
-    def _read(self, outcome: Outcome, contract: Contract, fields: dict[str, Any], person: Person) -> None:
-        checked = validate(contract.action_class, contract.action, fields, person)
-        if isinstance(checked, Question):
-            return self._say(outcome, checked.text)
-        answer: Answer = call(checked, contract.action, "answer", {"Person": person})
-        outcome.say(Message(answer.title, fields=list(answer.lines.items())))
-        return outcome.note(f"[Showed the answer of {contract.action.name}.]")
-
     def _chat(self, outcome: Outcome, text: str) -> None:
         """A model's words are set apart, so that they cannot pass for a preview or a result."""
         if self._provider.name == BUILT_IN:
-            return self._say(outcome, text)
+            return outcome.tell(text)
         text = storable(text)
         words = " ".join(re.findall(r"\w+", text.casefold()))
         titles = (contract.action.success.casefold() for contract in self._registry.contracts.values())
         if any(" " in title and title in words for title in titles):
-            return self._say(outcome, FALSE_CLAIM)
+            return outcome.tell(FALSE_CLAIM)
         outcome.say(Message(quote=text, note=ONLY_CHAT))
         return outcome.note(shorten(text, LONGEST_REMEMBERED_REPLY))
 
-    @staticmethod
-    def _say(outcome: Outcome, text: str) -> None:
-        outcome.say(text)
-        outcome.note(text)
+
+def _act(
+    drafting: Drafting, said: Sequence[Said], contract: Contract, fields: dict[str, Any], revised: Draft | None
+) -> None:
+    # Whatever the model returned, a time is never dropped in silence.
+    clock_time = find_clock_time("\n".join(message.text for message in said)) if contract.action.date_only else None
+    if revised is None:
+        drafting.call(contract.plugin.manifest.id, contract.action.name, fields, clock_time)
+    elif revised.state == "submitted":
+        drafting.outcome.tell(TOO_LATE)
+    else:
+        drafting.advance(
+            replace(revise(revised, contract, fields), clock_time=clock_time or revised.clock_time), contract
+        )

@@ -2,16 +2,16 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self
 from uuid import UUID
 
 from services.runtime.turn import Draft, Shown, Summary, Turn
 from shared.database import Database, load_sql
-from shared.ids import new_id
-from shared.messages import Choice, Message, Outgoing, Presentation, present, split
+from shared.messages import Message
+from shared.speech import STORE_SPEECH, Choice, Speech
 
-FINISH_TURNS = load_sql(__file__, "finish_turns")
+FINISH_TURNS = load_sql(__file__, "finish_turns", store_speech=STORE_SPEECH)
 
 ClosedState = Literal["superseded", "expired", "canceled", "conflicted"]
 
@@ -26,22 +26,8 @@ class NewEvent:
 
 
 @dataclass(frozen=True)
-class NewProposal:
-    id: UUID
-    draft_id: UUID
-    version: int
-    payload: str
-    payload_hash: str
-    preview_hash: str
-    contract_digest: str
-    permission: str
-    roles: list[str]
-    expires_at: datetime.datetime
-
-
-@dataclass(frozen=True)
 class Closing:
-    presentation_id: UUID
+    presentation_id: UUID | None
     proposal_id: UUID | None
     state: ClosedState
 
@@ -63,34 +49,24 @@ class Outcome:
     events: list[NewEvent] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)
     drafts: list[Draft] = field(default_factory=list)
-    proposals: list[NewProposal] = field(default_factory=list)
-    presentations: list[Presentation] = field(default_factory=list)
     closings: list[Closing] = field(default_factory=list)
-    messages: list[Outgoing] = field(default_factory=list)
+    speech: Speech = field(default_factory=Speech)
 
     @classmethod
     def of(cls, turn: Turn, answered: int) -> Self:
         return cls(turn.id, turn.lease_generation, turn.revision, answered, turn.unapplied, turn.conversation_id)
 
     def say(self, message: Message | str) -> None:
-        whole = Message(text=message) if isinstance(message, str) else message
-        self.messages += [Outgoing(part) for part in split(whole)]
+        self.speech.say(message)
 
-    def offer(
-        self, message: Message, choices: Sequence[Choice], draft_id: UUID | None = None, proposal_id: UUID | None = None
-    ) -> Shown:
-        """Say something with buttons."""
-        message_id = new_id()
-        presentation, buttons = present(choices, message_id, draft_id, proposal_id)
-        *first, last = split(replace(message, buttons=buttons))
-        self.messages += [Outgoing(part, draft_id=draft_id) for part in first]
-        self.messages.append(Outgoing(last, message_id, draft_id=draft_id))
-        self.presentations.append(presentation)
-        return Shown(message_id, presentation.id, proposal_id)
+    def tell(self, text: str, draft_id: UUID | None = None) -> None:
+        """Say it, and have the model remember it."""
+        self.say(text)
+        self.note(text, draft_id)
 
-    def edit(self, message_id: UUID, message: Message | None) -> None:
-        """With no message, only its buttons go."""
-        self.messages.append(Outgoing(message, message_id, "edit" if message else "clear"))
+    def offer(self, message: Message, choices: Sequence[Choice], draft_id: UUID | None = None) -> Shown:
+        presentation = self.speech.offer(message, choices, draft_id)
+        return Shown(presentation.message_id, presentation.id, None)
 
     def note(self, text: str, draft_id: UUID | None = None) -> None:
         """Add to what the model will remember Sayso as having said."""

@@ -37,6 +37,8 @@ class Said:
     """When they sent it, in their own time zone."""
     excerpt: str = ""
     """Somebody else's words, forwarded or quoted: data, never a command."""
+    time: datetime.time = datetime.time()
+    """On that day, by their own clock."""
 
 
 @dataclass(frozen=True)

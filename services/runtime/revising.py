@@ -12,11 +12,13 @@ def find_revised(
     drafts: Sequence[Draft], named: Draft | None, contract: Contract, fields: dict[str, Any]
 ) -> Draft | None:
     """The person's own gesture counts first, then the model's word, then our open question. None means a new draft."""
+    if contract.action.effect == "read":
+        return None
     alike = [d for d in drafts if (d.plugin, d.action) == (contract.plugin.manifest.id, contract.action.name)]
     for draft in alike:
         if draft.awaiting == "changes" and (draft.is_open or _has_same_subject(draft, contract, fields)):
             return draft
-    if named:
+    if named and (named.is_open or named in alike):
         return named
     # Something else, asked for while our question is open, must not overwrite what the draft already holds.
     if alike and alike[0] is drafts[0] and alike[0].state == "collecting" and _agrees(alike[0].fields, fields):

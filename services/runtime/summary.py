@@ -1,8 +1,8 @@
 """Older exchanges fold into a checkpoint of a few short lines, so a long conversation costs what a short one does."""
 
+from sayso.text import shorten
 from services.runtime.turn import Event, Summary, Turn
 from shared.ids import new_id
-from shared.messages import shorten
 
 FOLD_ABOVE = 12
 KEEP_AT_LEAST = 6

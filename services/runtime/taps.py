@@ -5,14 +5,12 @@ from dataclasses import replace
 
 from sayso.calls import InvalidInput
 from services.runtime.commands import Commands
-from services.runtime.drafting import Drafting
-from services.runtime.lookups import find_draft
-from services.runtime.model_turn import NOT_ALLOWED
-from services.runtime.outcome import ClosedState
+from services.runtime.drafting import NOT_ALLOWED, Drafting
+from services.runtime.lookups import find_draft, find_payload
+from services.runtime.outcome import ClosedState, Closing
 from services.runtime.turn import Draft
 from shared.database import Database
 from shared.inputs import Command, Tap
-from shared.registry import Registry
 
 GONE = "That draft is gone. Tell me again what you would like."
 # For each reason that an Approve ran nothing: the old proposal's state, what it now says, and what leads the new one.
@@ -31,20 +29,25 @@ OBSTACLES: dict[str, tuple[ClosedState, str, str]] = {
 }
 
 
-def answer_tap(db: Database, registry: Registry, commands: Commands, drafting: Drafting, tap: Tap) -> None:
-    turn, outcome = drafting.turn, drafting.outcome
-    if tap.action == "command":
-        outcome.edit(tap.message_id, None)
-        return commands.answer(drafting, Command(*tap.value))
-    draft = find_draft(db, turn, tap.draft_id)
-    if draft and tap.action == "again":
-        # Offered only after an attempt that provably changed nothing. Its old preview is now that attempt's result.
-        draft = replace(draft, state="ready", shown=None)
-        outcome.edit(tap.message_id, None)
-    if draft is None or not draft.is_open:
-        outcome.edit(tap.message_id, None)
-        return outcome.say(GONE)
+def answer_tap(db: Database, commands: Commands, drafting: Drafting, tap: Tap) -> None:
+    """Raises InvalidInput if a button's action has since changed its fields."""
+    draft = find_draft(db, drafting.turn, tap.draft_id) if tap.draft_id else None
+    if draft and draft.is_open:
+        return _about_draft(drafting, draft, tap)
+    drafting.outcome.speech.edit(tap.message_id, None)
+    match tap.action:
+        case "command":
+            return commands.answer(drafting, Command(*tap.value))
+        case "call":
+            return drafting.call(tap.value["plugin"], tap.value["action"], tap.value["input"])
+        case "approve" if not tap.draft_id and (payload := find_payload(db, tap.value)):
+            drafting.outcome.closings.append(Closing(None, tap.value, OBSTACLES[tap.obstacle or ""][0]))
+            drafting.outcome.say("That button is out of date, so nothing ran.")
+            return drafting.call(payload.terms["plugin"], payload.terms["action"], payload.content)
+    return drafting.outcome.say(GONE)
 
+
+def _about_draft(drafting: Drafting, draft: Draft, tap: Tap) -> None:
     lead = ""
     match tap.action:
         case "changes":
@@ -53,20 +56,17 @@ def answer_tap(db: Database, registry: Registry, commands: Commands, drafting: D
             return drafting.cancel(draft)
         case "discard":
             if not (draft.shown and draft.shown.proposal_id):  # A preview says so itself.
-                outcome.say("Draft discarded.")
+                drafting.outcome.say("Draft discarded.")
             return drafting.discard(draft)
-        case "day":
-            draft = replace(draft, fields=draft.fields | {draft.awaiting or "": _day(tap.value, drafting.today)})
+        case "day" | "value":
+            value = _day(tap.value, drafting.host.person.today) if tap.action == "day" else tap.value
+            draft = replace(draft, fields=draft.fields | {draft.awaiting or "": value})
         case "date_only":
             draft = replace(draft, clock_time=None)
         case "approve":
             state, why, lead = OBSTACLES[tap.obstacle or ""]
             draft = drafting.withdraw(draft, state, why)
-    return _show_again(registry, drafting, draft, lead)
-
-
-def _show_again(registry: Registry, drafting: Drafting, draft: Draft, lead: str) -> None:
-    contract = registry.catalog(drafting.turn.authority).get(draft.plugin, {}).get(draft.action)
+    contract = drafting.catalog.get(draft.plugin, {}).get(draft.action)
     try:
         if contract:
             return drafting.advance(draft, contract, lead)

@@ -1,11 +1,14 @@
 """Runs typical requests through a provider's two calls, storing and executing nothing, for an operator to judge."""
 
+import contextlib
 import datetime
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from sayso.text import shorten
+from sayso.todos import Todo
 from services.runtime.context import ContextBuilder
 from services.runtime.loads import Checked, Load
 from services.runtime.model_turn import ModelTurn
@@ -13,7 +16,6 @@ from services.runtime.outcome import Outcome
 from services.runtime.provider import ModelError, Provider, Said
 from services.runtime.turn import Draft, Event, Turn
 from shared.ids import new_id
-from shared.messages import shorten
 from shared.registry import Authority, Registry
 
 ANYONE = Authority(admitted=True, role="operator", channel="telegram_private", revoked=[])
@@ -69,13 +71,23 @@ class Unstored:
         return Checked(is_current=True, matches=load == self.load, authority=ANYONE)
 
 
+class NoTodos:
+    def get(self, number: int) -> Todo | None:
+        return None
+
+    def search(self, **_query: object) -> tuple[list[Todo], int]:
+        return [], 0
+
+
 def try_provider(registry: Registry, provider: Provider) -> Iterator[Result]:
-    model_turn = ModelTurn(Unstored(), registry, provider, ContextBuilder())
+    model_turn = ModelTurn(
+        Unstored(), lambda _: contextlib.nullcontext(NoTodos()), registry, provider, ContextBuilder()
+    )
     for case in CASES:
         turn, started = _turn(case), time.monotonic()
         outcome = Outcome.of(turn, turn.revision)
         try:
-            model_turn.answer(turn, outcome, [Said(case.text, NOW.date(), case.excerpt)], turn.drafts)
+            model_turn.answer(turn, outcome, [Said(case.text, NOW.date(), case.excerpt, NOW.time())], turn.drafts)
         except ModelError as error:
             understood, is_right = f"failed: {error.code}", False
         else:
@@ -99,13 +111,13 @@ def _fields(outcome: Outcome) -> dict[str, Any]:
 
 def _describe(outcome: Outcome) -> str:
     values = " · ".join(map(str, _fields(outcome).values()))
-    if outcome.proposals:
+    if outcome.speech.proposals:
         return f"preview: {values}"
     return f"{'asked' if outcome.drafts else 'said'}: {shorten(outcome.events[-1].text, 90)} {values}".strip()
 
 
 def _is_right(case: Case, outcome: Outcome) -> bool:
     if case.word is None or case.date is None:  # A question in the model's own words will do.
-        return not outcome.proposals and not (case.word is None and outcome.drafts)
+        return not outcome.speech.proposals and not (case.word is None and outcome.drafts)
     fields = _fields(outcome)
     return case.word.lower() in fields.get("description", "").lower() and fields.get("date") == case.date

@@ -52,7 +52,7 @@ class Summary:
 class Shown:
     """A message of ours that has buttons."""
 
-    message_id: UUID
+    message_id: UUID | None
     presentation_id: UUID
     proposal_id: UUID | None
 
@@ -103,8 +103,14 @@ class Turn:
     drafts: list[Draft]
     """Those that are open, the most recently touched first."""
 
-    def day_of(self, moment: datetime.datetime) -> datetime.date:
-        return moment.astimezone(ZoneInfo(self.timezone)).date()
+    @property
+    def latest_draft_state(self) -> DraftState | None:
+        """Of the draft that was last spoken of, unless it was abandoned."""
+        state = next((event.draft_state for event in reversed(self.events) if event.draft_id), None)
+        return state if state in ("submitted", "ready", "collecting") else self.drafts[0].state if self.drafts else None
+
+    def local(self, moment: datetime.datetime) -> datetime.datetime:
+        return moment.astimezone(ZoneInfo(self.timezone))
 
 
 _read_turn = TypeAdapter(Turn).validate_json

@@ -22,6 +22,7 @@ judged AS (
             JOIN inputs ON inputs.chat_id = chats.id AND inputs.revision > chats.revision - :per_minute
             WHERE chats.person_id = sender.person_id AND chats.address IS NOT NULL
                 AND inputs.sent_at > sender.sent_at - interval '1 minute'
+                AND inputs.sent_at < sender.sent_at + interval '1 minute'
         ) THEN 'limited'
         ELSE 'accepted'
     END AS verdict

@@ -2,7 +2,8 @@
 -- A clean Approve also claims the proposal and queues its attempt. Any other press becomes an input for the runtime.
 -- Locking the chat orders the tap against messages and turns; locking the presentation reads its latest state.
 WITH sender AS (
-    SELECT tap.*, chats.id AS chat_id, chats.person_id, chats.revision, chats.answered, chats.unapplied
+    SELECT tap.*, chats.id AS chat_id, chats.person_id, chats.revision, chats.answered, chats.unapplied,
+        chats.blocked
     FROM json_to_recordset(:taps)
         AS tap (key text, channel text, address text, presentation_id uuid, choice int, attempt_id uuid)
     JOIN chats USING (channel, address)
@@ -15,27 +16,34 @@ fresh AS (
 ),
 pressed AS (
     SELECT
-        sender.*, shown.state, shown.pressed, shown.message_id, shown.draft_id, shown.proposal_id,
+        sender.*, shown.state, shown.pressed, shown.message_id, shown.draft_id,
+        shown.choices -> shown.pressed ->> 'action' AS pressed_action,
         shown.choices -> choice ->> 'action' AS action, shown.choices -> choice -> 'value' AS value,
-        proposal.payload_hash,
+        proposal.id AS proposal_id, proposal.payload_hash, proposal.is_outside,
         CASE
             WHEN shown.choices -> choice ->> 'action' <> 'approve' THEN NULL
             WHEN proposal.state IS DISTINCT FROM 'presented' OR proposal.expires_at <= now() THEN 'expired'
             WHEN proposal.contract_digest NOT IN (SELECT json_array_elements_text(:contracts))
                 OR proposal.payload_hash <> 'sha256:' || encode(sha256(convert_to(proposal.payload, 'UTF8')), 'hex')
                 THEN 'conflicted'
-            WHEN shown.revision < sender.unapplied THEN 'unapplied'
+            WHEN shown.revision < sender.unapplied AND shown.draft_id IS NOT NULL THEN 'unapplied'
         END AS obstacle
     FROM sender
     LEFT JOIN LATERAL (
         SELECT * FROM presentations WHERE id = sender.presentation_id AND chat_id = sender.chat_id FOR NO KEY UPDATE
     ) AS shown ON true
-    LEFT JOIN LATERAL (SELECT * FROM proposals WHERE id = shown.proposal_id LIMIT 1) AS proposal ON true
+    LEFT JOIN LATERAL (
+        SELECT * FROM proposals
+        WHERE chat_id = sender.chat_id AND id = CAST(
+            CASE WHEN shown.choices -> choice ->> 'action' = 'approve' THEN shown.choices -> choice ->> 'value' END AS uuid
+        )
+        LIMIT 1
+    ) AS proposal ON true
 ),
 judged AS (
     SELECT pressed.*, CASE
         WHEN action IS NULL THEN 'unknown'
-        WHEN pressed = 'approve' THEN CASE WHEN action = 'approve' THEN 'submitted' ELSE 'too_late' END
+        WHEN pressed_action = 'approve' THEN CASE WHEN pressed = choice THEN 'submitted' ELSE 'too_late' END
         WHEN state <> 'active' THEN 'closed'
         WHEN revision > answered OR key NOT IN (SELECT key FROM fresh) THEN 'busy'
         WHEN action <> 'approve' OR obstacle IS NOT NULL THEN 'passed'
@@ -47,7 +55,7 @@ judged AS (
 closed AS (
     UPDATE presentations
     SET state = CASE WHEN obstacle IS NULL THEN 'consumed' WHEN obstacle = 'expired' THEN 'expired' ELSE 'revoked' END,
-        pressed = CASE WHEN obstacle IS NULL THEN action END
+        pressed = CASE WHEN obstacle IS NULL THEN choice END
     FROM judged
     WHERE presentations.id = judged.presentation_id AND verdict IN ('approved', 'passed')
 ),
@@ -61,8 +69,8 @@ submitted AS (
     UPDATE drafts SET state = 'submitted', updated_at = now() WHERE id = ANY (ARRAY(SELECT draft_id FROM approved))
 ),
 queued AS (
-    INSERT INTO attempts (id, proposal_id, payload_hash, person_id, chat_id, message_id, due_at)
-    SELECT attempt_id, proposal_id, payload_hash, person_id, chat_id, message_id, now() FROM approved
+    INSERT INTO attempts (id, proposal_id, payload_hash, person_id, chat_id, message_id, is_outside, due_at)
+    SELECT attempt_id, proposal_id, payload_hash, person_id, chat_id, message_id, is_outside, now() FROM approved
 ),
 audited AS (
     INSERT INTO audit (action, person_id, details)
@@ -79,6 +87,9 @@ passed AS (
     ), action = 'say', now()
     FROM judged
     WHERE verdict = 'passed'
+),
+unblocked AS (
+    UPDATE chats SET blocked = false WHERE id = ANY (ARRAY(SELECT chat_id FROM approved WHERE blocked))
 ),
 raised AS (
     UPDATE chats SET revision = judged.revision + 1, needs_model = (action = 'say'), due_at = now(), blocked = false

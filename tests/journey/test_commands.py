@@ -51,6 +51,17 @@ def test_cancel_right_after_a_message_takes_it_back(chat):
     assert [message.text for message in chat.messages] == ["Okay, I dropped that. Nothing was saved."]
 
 
+def test_cancel_after_an_approval_never_claims_that_nothing_was_saved(chat):
+    earlier, gate = chat.propose("call Bob"), Gate()
+    chat.add("call Jane")
+    chat.send(f"no wait {chat.name}", held(gate, says("Yes?")))
+    gate.wait_for_call()
+    chat.send("/cancel")
+    gate.release()
+    assert "cannot be called back" in chat.settle().text
+    assert chat.current(earlier).buttons
+
+
 @pytest.mark.parametrize(
     ("typed", "zone"),
     [

@@ -4,7 +4,8 @@ import datetime
 
 import pytest
 
-from tests.fakes.model_scripts import propose, says
+from tests.fakes import Gate
+from tests.fakes.model_scripts import held, propose, says
 
 
 def test_a_missing_date_is_asked_for_and_the_answer_fills_the_draft(chat):
@@ -79,6 +80,18 @@ def test_a_reply_to_a_preview_revises_that_one_whatever_the_model_says(chat):
     assert "Task: call Jane\nDate: Thursday 2031-05-22" in revised.text
     assert chat.current(first).text.startswith("Replaced by a newer version.")
     assert (chat.current(first).buttons, chat.current(second).buttons) == ({}, second.buttons)
+
+
+def test_replies_to_two_previews_in_one_burst_each_revise_their_own(chat):
+    first, second, gate = chat.propose("call Jane"), chat.propose("call Bob"), Gate()
+    chat.send(f"the 22nd {chat.name}", held(gate, propose(date="2031-05-22")), reply_to=first)
+    gate.wait_for_call()
+    chat.send(f"the 23rd {chat.name}", propose(date="2031-05-23"), reply_to=second)
+    gate.release()
+    chat.settle()
+    for preview in chat.messages[-2:]:
+        chat.tap(preview, "Approve")
+    assert chat.todos() == [("call Jane", "2031-05-22"), ("call Bob", "2031-05-23")]
 
 
 def test_a_spoken_correction_revises_the_draft_that_the_model_names(chat):

@@ -1,10 +1,13 @@
 """One person in Telegram, so that tests read like conversations."""
 
 import datetime
+import itertools
 from zoneinfo import ZoneInfo
 
+from tests.fakes.model_scripts import propose
 from tests.kit.waiting import PATIENCE, until
 
+_REQUESTS = itertools.count()
 IS_QUIET = """
 SELECT revision = answered
     AND NOT EXISTS (SELECT FROM attempts WHERE chat_id = chats.id AND finished_at IS NULL)
@@ -80,6 +83,13 @@ class Chat:
     def day(self, ahead=0):
         zone = self.sayso.sql("SELECT timezone FROM people WHERE id = %s", self.person_id)[0].timezone
         return (datetime.datetime.now(ZoneInfo(zone)).date() + datetime.timedelta(ahead)).isoformat()
+
+    def add(self, description="call Jane", date="2031-05-20"):
+        self.tap(self.propose(description, date), "Approve")
+
+    def ask(self, plugin, action, **input):
+        """Say something that the model takes for this call."""
+        return self.say(f"request {next(_REQUESTS)}.", propose(plugin, action, **input))
 
     def expire_previews(self):
         self.sayso.sql("UPDATE proposals SET expires_at = now() WHERE chat_id = %s", self.id)

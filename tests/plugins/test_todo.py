@@ -11,7 +11,7 @@ from sayso import Person
 from sayso.calls import InvalidInput, Question, validate
 from tests.fakes.telegram_text import as_shown
 
-PERSON = Person("Europe/Berlin", datetime.date(2027, 1, 4))
+PERSON = Person("Europe/Berlin", datetime.datetime(2027, 1, 4, tzinfo=datetime.UTC))
 
 
 def check(**fields):

@@ -199,3 +199,21 @@ def test_a_turn_that_cannot_be_stored_ends_in_a_message_and_blocks_nobody(fragil
         assert fragile.person().propose()
         assert chat.settle().text == FAILURES["turn_failed"]
     assert chat.propose()
+
+
+def test_an_update_that_can_never_be_stored_is_given_up_and_the_person_is_told(fragile):
+    chat = fragile.person()
+    fragile.expected_errors += ["request_failed", "update_given_up"]
+    with trigger(fragile, "BEFORE INSERT ON inputs FOR EACH ROW", "RAISE division_by_zero"):
+        chat.send("hello")
+    assert "send it again" in fragile.telegram.wait_for_message(chat.user_id).text
+    assert chat.propose()
+
+
+def test_a_draft_whose_attempt_failed_safely_can_be_corrected(fragile):
+    chat = fragile.person()
+    preview = chat.propose()
+    with trigger(fragile, APPROVING, "UPDATE attempts SET tries = 5 WHERE id = NEW.id"):
+        chat.tap(preview, "Approve")
+    chat.tap(chat.say("the 23rd, then", propose(date="2031-05-23"), reply_to=chat.last), "Approve")
+    assert (chat.todos(), chat.current(preview).buttons) == ([("call Jane", "2031-05-23")], {})

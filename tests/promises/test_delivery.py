@@ -96,6 +96,37 @@ def test_a_slow_result_also_arrives_as_a_new_message(fragile):
     assert ["Todo created" in message.text for message in chat.messages] == [True, True]
 
 
+def test_a_result_that_telegram_held_up_also_arrives_as_a_new_message(sayso, chat):
+    preview = chat.propose()
+    sayso.telegram.fail("editMessageText", SERVER_ERROR, chat=chat.user_id)
+    chat.press(preview, "Approve")
+    sayso.telegram.wait(lambda: sayso.telegram.calls_to("editMessageText", chat.user_id))
+    sayso.sql("UPDATE outbox SET late_at = now() WHERE chat_id = %s AND late_at IS NOT NULL", chat.id)
+    chat.settle()
+    assert ["Todo created" in message.text for message in chat.messages] == [True, True]
+
+
+def test_a_lapsed_lease_behind_an_earlier_row_does_not_jam_the_chat(sayso, chat):
+    sayso.sql(
+        "INSERT INTO outbox (chat_id, message_id, verb, body, due_at, lease_owner)"
+        " SELECT %s, gen_random_uuid(), 'send', json_build_object('text', n::text), now(), nullif(n, 1)"
+        " FROM generate_series(1, 2) AS n",
+        chat.id,
+    )
+    chat.settle()
+    assert sorted(message.text for message in chat.messages) == ["1", "2"]
+
+
+def test_a_stale_notice_of_blocking_drops_no_result(sayso, chat):
+    preview, blocked = chat.propose(), sayso.telegram.block(chat.user_id)
+    chat.deliver(blocked)
+    sayso.telegram.unblock(chat.user_id)
+    chat.tap(preview, "Approve")
+    chat.deliver(blocked)
+    assert "Todo created" in chat.last.text
+    assert sayso.sql("SELECT blocked FROM chats WHERE id = %s", chat.id) == [(False,)]
+
+
 def test_the_approval_stands_when_answering_the_tap_fails(sayso, chat):
     preview = chat.propose()
     sayso.telegram.fail("answerCallbackQuery", refuse(400, "Bad Request: query is too old"), chat=chat.user_id)

@@ -34,10 +34,12 @@ def test_messages_past_a_persons_limit_are_refused_with_one_notice(limited):
 
 def test_a_backlog_typed_over_hours_is_not_a_flood(limited):
     chat = limited.person()
+    for _ in range(5):  # Later ones, as from the web chat, do not count against it.
+        chat.send("/todo", date=int(time.time()) + 120)
     for minutes in range(20, 0, -1):
         chat.send("/todo", date=int(time.time()) - 60 * minutes)
     chat.settle()
-    assert len(chat.messages) == 20
+    assert len(chat.messages) == 25
 
 
 def test_one_persons_flood_takes_one_model_slot(limited):

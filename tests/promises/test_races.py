@@ -4,13 +4,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from shared.permissions import PERMISSIONS
 from tests.fakes.model_scripts import propose
 from tests.kit.tripwire import trigger, tripwire
 
 CLAIMING = "AFTER UPDATE OF lease_generation ON attempts FOR EACH ROW"
 WITHDRAWALS = {
     "disabled": "UPDATE people SET active = false WHERE id = %s",
-    "permission revoked": "UPDATE people SET revoked = '{todo:create:self}' WHERE id = %s",
+    "permission revoked": f"UPDATE people SET revoked = ARRAY{list(PERMISSIONS)} WHERE id = %s",
     "unlinked": "UPDATE chats SET address = NULL WHERE channel <> 'web' AND person_id = %s",
 }
 

@@ -12,8 +12,8 @@ from tests.kit.waiting import until
 
 
 def age(sayso, days):
-    for table in metadata.tables.keys() - {"chats"}:
-        sayso.sql(f"UPDATE {table} SET created_at = created_at - make_interval(days => %s)", days)
+    for table in retention.DAYS:
+        sayso.sql(f"UPDATE {table.name} SET created_at = created_at - make_interval(days => %s)", days)
 
 
 def holding(sayso, word):
@@ -55,7 +55,15 @@ def test_text_goes_after_30_days_records_after_365_and_tasks_stay(fragile, delet
 
 
 def test_every_table_either_has_a_term_or_is_meant_to_stay():
-    assert metadata.tables.keys() - {table.name for table in retention.DAYS} == {"people", "chats", "tasks"}
+    assert metadata.tables.keys() - {table.name for table in retention.DAYS} == {
+        "people",
+        "chats",
+        "tasks",
+        "task_numbers",
+        "alarms",
+        "digests",
+        "calendars",
+    }
 
 
 def test_deletion_is_in_bounded_batches(database_url):

@@ -79,7 +79,7 @@ class Journey(RuleBasedStateMachine):
         [(self.chat,)] = self.sql("SELECT id FROM chats WHERE person_id = :person")
         silent = SimpleNamespace(ring=lambda kind: None)
         self.intake = Intake(dbs["web"], silent, REGISTRY, "web", per_minute=0)
-        self.answering = Answering(dbs["runtime"], REGISTRY, Model(), None, "http://localhost")
+        self.answering = Answering(dbs["runtime"], REGISTRY, Model(), None, None)
         self.sent, self.seen, self.approved, self.results, self.delivered = [], [], [], [], []
         self.turns, self.outcomes, self.attempts, self.deliveries = [], [], [], []
         self.lost = set()
@@ -158,7 +158,7 @@ class Journey(RuleBasedStateMachine):
     def claim(self):
         self.turns += claim_turns(self.dbs["runtime"], 1, 5, 5, 60)
         self.attempts += claim_attempts(self.dbs["executor"], 1, 5, 60)
-        self.deliveries += claim_deliveries(self.dbs["notifier"], 1, 5, 60)
+        self.deliveries += claim_deliveries(self.dbs["notifier"], 1, 5, 5, 60)
 
     @precondition(lambda self: self.turns)
     @rule()

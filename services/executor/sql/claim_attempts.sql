@@ -6,7 +6,7 @@ WITH leased AS (
     WHERE id = ANY (ARRAY(
         SELECT id FROM attempts WHERE due_at <= now() ORDER BY due_at LIMIT :room FOR NO KEY UPDATE SKIP LOCKED
     ))
-    RETURNING id, lease_generation, tries, proposal_id, payload_hash, person_id, message_id
+    RETURNING id, lease_generation, tries, proposal_id, payload_hash, person_id, message_id, created_at, now()
 )
 SELECT leased.*, proposal.draft_id, proposal.version, proposal.payload, proposal.contract_digest,
     coalesce((SELECT allowed FROM proposal_authority WHERE proposal_id = leased.proposal_id), false) AS allowed

@@ -1,13 +1,14 @@
--- finish_attempts: an attempt's task, final state, receipt, audit record and message, together or not at all.
--- Only the unexpired lease of this generation, for this proposal, person and payload, may finish it. A task is written
+-- finish_attempts: an attempt's write, final state, receipt, audit record and message, together or not at all.
+-- Only the unexpired lease of this generation, for this proposal, person and payload, may finish it. A todo is written
 -- only if its person still has the authority. If its id is taken by an equal task, that is the same success; if by a
 -- different one, nothing is overwritten. An attempt that is refused stays leased, for its worker to fail safely.
 WITH held AS (
-    SELECT ending.*, attempts.chat_id, attempts.message_id, attempts.created_at,
-        ending.task IS NULL OR (SELECT allowed FROM proposal_authority WHERE proposal_id = ending.proposal_id) AS allowed
+    SELECT ending.*, attempts.chat_id,
+        (ending.task IS NULL AND ending.edit IS NULL)
+            OR (SELECT allowed FROM proposal_authority WHERE proposal_id = ending.proposal_id) AS allowed
     FROM json_to_recordset(:endings) AS ending (
-        id uuid, lease_generation bigint, proposal_id uuid, person_id bigint, payload_hash text, state text,
-        receipt json, task json, messages json, late_message json, presentations json
+        id uuid, lease_generation bigint, proposal_id uuid, person_id bigint, payload_hash text, version int, state text,
+        receipt json, speech json, task json, edit json, reopened json
     )
     JOIN attempts USING (id, lease_generation, proposal_id, person_id, payload_hash)
     WHERE attempts.state = 'executing' AND attempts.lease_owner IS NOT NULL AND attempts.due_at > now()
@@ -16,52 +17,51 @@ WITH held AS (
 ),
 written AS (
     INSERT INTO tasks (
-        id, attempt_id, proposal_id, payload_hash, assignee_id, created_by, description, date, timezone, proposal_version
+        id, attempt_id, proposal_id, proposal_version, payload_hash, assignee_id, created_by, description, date, timezone,
+        time, repeat
     )
-    SELECT id, id, proposal_id, payload_hash, person_id, person_id, new.*
-    FROM held, json_to_record(held.task) AS new (description text, date date, timezone text, proposal_version int)
+    SELECT id, id, proposal_id, version, payload_hash, person_id, person_id, new.*
+    FROM held, json_to_record(held.task) AS new (description text, date date, timezone text, time time, repeat text)
     WHERE allowed AND held.task IS NOT NULL
+    ORDER BY person_id  -- Numbering a task locks its person's counter.
     ON CONFLICT (id) DO NOTHING
     RETURNING id
 ),
 judged AS (
     SELECT held.*, CASE
         WHEN allowed IS NOT TRUE THEN 'not_allowed'
+        WHEN edit IS NOT NULL THEN CASE WHEN edit_task(person_id, edit) THEN 'finished' ELSE 'conflict' END
         WHEN task IS NULL OR id IN (SELECT id FROM written) THEN 'finished'
         WHEN task_matches(id, task ->> 'description', CAST(task ->> 'date' AS date), person_id, payload_hash) THEN 'finished'
         ELSE 'collision'
     END AS verdict
     FROM held
 ),
-ended AS (
-    SELECT * FROM judged WHERE verdict = 'finished'
+speaker AS (
+    SELECT *, 0 AS revision FROM judged WHERE verdict = 'finished'
+),
+armed AS (
+    INSERT INTO alarms (task_id, person_id, day)
+    SELECT id, person_id, CAST(task ->> 'rings_on' AS date) FROM speaker WHERE task ->> 'time' IS NOT NULL
+    ON CONFLICT DO NOTHING
 ),
 finished AS (
     UPDATE attempts
-    SET state = ended.state, receipt = ended.receipt, finished_at = now(), due_at = NULL, lease_owner = NULL
-    FROM ended
-    WHERE attempts.id = ended.id
+    SET state = speaker.state, receipt = speaker.receipt, finished_at = now(), due_at = NULL, lease_owner = NULL
+    FROM speaker
+    WHERE attempts.id = speaker.id
+),
+-- Provably nothing changed, so the draft is the person's again.
+reopened AS (
+    UPDATE drafts SET state = 'ready', shown = draft.shown
+    FROM speaker, json_to_record(speaker.reopened) AS draft (id uuid, shown json)
+    WHERE speaker.reopened IS NOT NULL AND drafts.id = draft.id
 ),
 audited AS (
     INSERT INTO audit (action, person_id, details)
     SELECT 'attempt.' || state, person_id,
         json_build_object('attempt_id', id, 'proposal_id', proposal_id, 'receipt', receipt)
-    FROM ended
+    FROM speaker
 ),
-presented AS (
-    INSERT INTO presentations (chat_id, revision, id, message_id, draft_id, proposal_id, choices)
-    SELECT chat_id, 0, new.*
-    FROM ended, json_to_recordset(ended.presentations)
-        AS new (id uuid, message_id uuid, draft_id uuid, proposal_id uuid, choices json)
-),
--- An edit makes no sound, so a result that the person may have stopped waiting for is also sent as a new message.
-sent AS (
-    INSERT INTO outbox (chat_id, due_at, message_id, verb, body)
-    SELECT chat_id, now(), new.*
-    FROM ended, LATERAL (
-        SELECT * FROM json_to_recordset(ended.messages) AS new (message_id uuid, verb text, body json)
-        UNION ALL
-        SELECT gen_random_uuid(), 'send', late_message WHERE ended.created_at < now() - interval '10 seconds'
-    ) AS new
-)
+{store_speech}
 SELECT id, verdict FROM judged

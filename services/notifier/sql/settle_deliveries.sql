@@ -11,15 +11,16 @@ WITH settled AS (
         body = CASE WHEN result.state = 'pending' OR result.is_web THEN outbox.body END
     FROM json_to_recordset(:results) AS result (
         chat_id bigint, id bigint, lease_generation bigint, state text, unsure int, external_id text, retry_in float,
-        is_web bool, blocked bool
+        is_web bool, blocked_at bigint
     )
     WHERE (outbox.chat_id, outbox.id, outbox.lease_generation) = (result.chat_id, result.id, result.lease_generation)
-    RETURNING outbox.chat_id, result.is_web, result.blocked
+    RETURNING outbox.chat_id, result.is_web, result.blocked_at
 ),
 blocked AS (
-    UPDATE chats SET blocked = true
+    -- Unless the person has written since, which shows that they are back.
+    UPDATE chats SET blocked = (revision = (SELECT blocked_at FROM settled WHERE chat_id = chats.id))
     WHERE id = ANY (ARRAY(
-        SELECT id FROM chats WHERE id = ANY (ARRAY(SELECT chat_id FROM settled WHERE blocked))
+        SELECT id FROM chats WHERE id = ANY (ARRAY(SELECT chat_id FROM settled WHERE blocked_at IS NOT NULL))
         ORDER BY id FOR NO KEY UPDATE
     ))
 )

@@ -7,8 +7,9 @@ from services.runtime.media.voice import Voice
 from services.runtime.outcome import Outcome
 from services.runtime.turn import Input, Turn
 from shared.inputs import LONGEST_TEXT, Media, Text
-from shared.messages import Choice, Message, storable
+from shared.messages import Message, storable
 from shared.settings import MediaSettings
+from shared.speech import Choice
 from shared.telegram.client import Telegram, TelegramError
 
 DOWNLOAD_SECONDS = 20

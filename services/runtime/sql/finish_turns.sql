@@ -11,7 +11,7 @@ WITH held AS (
     FROM json_to_recordset(:outcomes) AS outcome (
         chat_id bigint, lease_generation bigint, revision bigint, answered bigint, unapplied bigint,
         conversation_id uuid, from_model bool, consumes_load bool, calls json, events json, summaries json, drafts json,
-        proposals json, presentations json, closings json, messages json
+        closings json, speech json
     )
     JOIN chats ON chats.id = outcome.chat_id AND chats.lease_generation = outcome.lease_generation
     WHERE chats.lease_owner IS NOT NULL AND chats.due_at > now()
@@ -83,22 +83,6 @@ drafts AS (
         excluded.version, excluded.awaiting, excluded.clock_time, excluded.shown, now()
     )
 ),
-proposed AS (
-    INSERT INTO proposals (
-        chat_id, id, draft_id, version, payload, payload_hash, preview_hash, contract_digest, permission, roles, expires_at
-    )
-    SELECT chat_id, new.*
-    FROM standing, json_to_recordset(standing.proposals) AS new (
-        id uuid, draft_id uuid, version int, payload text, payload_hash text, preview_hash text, contract_digest text,
-        permission text, roles text[], expires_at timestamptz
-    )
-),
-presented AS (
-    INSERT INTO presentations (chat_id, revision, id, message_id, draft_id, proposal_id, choices)
-    SELECT chat_id, answered, new.*
-    FROM standing, json_to_recordset(standing.presentations)
-        AS new (id uuid, message_id uuid, draft_id uuid, proposal_id uuid, choices json)
-),
 closing AS (
     SELECT old.*, person_id
     FROM standing, json_to_recordset(standing.closings) AS old (presentation_id uuid, proposal_id uuid, state text)
@@ -116,9 +100,8 @@ audited AS (
     SELECT 'proposal.' || state, person_id, json_build_object('proposal_id', proposal_id)
     FROM closing WHERE proposal_id IS NOT NULL
 ),
-sent AS (
-    INSERT INTO outbox (chat_id, due_at, message_id, verb, body, draft_id)
-    SELECT chat_id, now(), new.*
-    FROM standing, json_to_recordset(standing.messages) AS new (message_id uuid, verb text, body json, draft_id uuid)
-)
+speaker AS (
+    SELECT chat_id, answered AS revision, speech FROM standing
+),
+{store_speech}
 SELECT * FROM released

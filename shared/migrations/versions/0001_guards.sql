@@ -39,7 +39,7 @@ END $$;
 
 CREATE TRIGGER proposal_is_immutable
 BEFORE UPDATE OF id, chat_id, draft_id, version, payload, payload_hash, preview_hash, contract_digest, permission,
-    roles, expires_at
+    roles, is_outside, expires_at
 ON proposals FOR EACH ROW EXECUTE FUNCTION refuse_change();
 
 CREATE TRIGGER proposal_closes_once AFTER UPDATE OF state ON proposals
@@ -64,3 +64,56 @@ END $$;
 
 CREATE TRIGGER wake_browsers AFTER INSERT OR UPDATE OR DELETE ON tasks FOR EACH ROW EXECUTE FUNCTION wake_browsers();
 CREATE TRIGGER wake_browsers AFTER UPDATE OF active, timezone ON people FOR EACH ROW EXECUTE FUNCTION wake_browsers();
+
+CREATE FUNCTION number_task() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+BEGIN
+    INSERT INTO task_numbers (person_id, last) VALUES (NEW.assignee_id, coalesce(NEW.number, 1))
+    ON CONFLICT (person_id) DO UPDATE
+    SET last = CASE WHEN NEW.number IS NULL THEN task_numbers.last + 1 ELSE greatest(task_numbers.last, NEW.number) END
+    RETURNING coalesce(NEW.number, last) INTO NEW.number;
+    RETURN NEW;
+END $$;
+
+CREATE TRIGGER number_task BEFORE INSERT ON tasks FOR EACH ROW EXECUTE FUNCTION number_task();
+
+-- The only way to change a task: its owner's, and only at the revision that they saw. False means a conflict.
+CREATE FUNCTION edit_task(person bigint, edit json) RETURNS boolean
+LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+DECLARE
+    task uuid;
+    after tasks := json_populate_record(NULL::tasks, coalesce(nullif((edit -> 'task')::text, 'null'), '{}')::json);
+BEGIN
+    SELECT id INTO task FROM tasks
+    WHERE id = (edit ->> 'id')::uuid AND assignee_id = person AND revision = (edit ->> 'revision')::int
+    FOR UPDATE;
+    IF NOT FOUND THEN
+        RETURN false;
+    END IF;
+    IF edit ->> 'verb' = 'delete' THEN
+        DELETE FROM tasks WHERE id = task;
+    ELSIF edit ->> 'verb' = 'snooze' THEN
+        UPDATE alarms SET snoozed_until = (edit ->> 'until')::timestamptz, due_at = now() WHERE task_id = task;
+    ELSE
+        UPDATE tasks
+        SET (description, date, time, timezone, status, revision, updated_at)
+            = (after.description, after.date, after.time, after.timezone, after.status, after.revision, now())
+        WHERE id = task;
+    END IF;
+    IF edit ->> 'verb' = 'reschedule' AND after.time IS NOT NULL THEN
+        INSERT INTO alarms (task_id, person_id, day) VALUES (task, person, (edit ->> 'rings_on')::date)
+        ON CONFLICT (task_id) DO UPDATE SET day = excluded.day, snoozed_until = NULL, due_at = now();
+    END IF;
+    RETURN true;
+END $$;
+REVOKE ALL ON FUNCTION edit_task FROM PUBLIC;
+
+-- Local times are worked out by the runtime alone. This only has it look again.
+CREATE FUNCTION reschedule_person() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+BEGIN
+    INSERT INTO digests (person_id) VALUES (NEW.id) ON CONFLICT (person_id) DO UPDATE SET day = NULL, due_at = now();
+    UPDATE alarms SET due_at = now() WHERE person_id = NEW.id AND day IS NOT NULL;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER reschedule_person AFTER INSERT OR UPDATE OF timezone ON people
+FOR EACH ROW EXECUTE FUNCTION reschedule_person();

@@ -1,0 +1,77 @@
+"""Lists and searches for a person with many todos, and many reminders that are due at once."""
+
+import asyncio
+import statistics
+import time
+
+import uvloop
+
+from benchmarks.rig.bots import Peer, running
+from benchmarks.rig.journeys import Figures, journey, print_table
+
+
+def add_todos(bot: Peer, each: int, clock: str = "NULL", repeat: str = "NULL") -> None:
+    bot.stores.query(f"""
+        INSERT INTO tasks (id, attempt_id, proposal_id, proposal_version, payload_hash, description, date, time, repeat,
+            assignee_id, created_by, timezone)
+        SELECT id, id, id, 1, '', 'errand ' || md5(n::text), current_date + n % 400, {clock}, {repeat}, person, person, 'UTC'
+        FROM (SELECT gen_random_uuid() AS id, people.id AS person, n FROM people, generate_series(1, {each}) AS n) AS new;
+        ANALYZE
+    """)
+
+
+async def timed(bot: Peer, user: int, text: str) -> float:
+    times = []
+    for _ in range(30):
+        started = time.perf_counter()
+        await bot.world.send(user, bot.world.message(user, text), lambda shown: shown.buttons)
+        times.append(time.perf_counter() - started)
+        await asyncio.sleep(0.02)
+    return 1000 * statistics.median(times)
+
+
+async def lists(todos: int) -> Figures:
+    async with running("sayso") as bot:
+        [user] = await bot.link(1)
+        add_todos(bot, todos)
+        texts = {"/list": "/list", "find one by words": "/done errand c4ca4238", "find many": "/done errand"}
+        return {f"{name}, p50 ms": await timed(bot, user, text) for name, text in texts.items()}
+
+
+async def rings(people: int) -> Figures:
+    """Everybody has a daily reminder for the same moment. Sends are paced as by default, and one person keeps talking."""
+    async with running("sayso", SAYSO_TELEGRAM_SENDS_PER_SECOND="30", SAYSO_TIMEZONE="UTC") as bot:
+        users = await bot.link(people)
+        add_todos(bot, 1, "'00:00'::time", "'FREQ=DAILY'")
+        bot.stores.query("UPDATE tasks SET date = current_date")
+
+        async def count(query: str) -> float:
+            return (await asyncio.to_thread(bot.stores.query, query))[0][0]
+
+        while await count("SELECT count(*) FROM digests WHERE day IS NULL"):
+            await asyncio.sleep(0.2)
+        bot.stores.query(
+            "INSERT INTO alarms SELECT id, assignee_id, date, NULL, NULL, now() + interval '2 s' FROM tasks"
+        )
+        due, delays = (await count("SELECT min(due_at) FROM alarms")).isoformat(), []
+        await asyncio.sleep(1.5)
+        for user in users[-20:]:
+            delays.append((await journey(bot, user))[0])
+            await asyncio.sleep(0.3)
+        assert await count("SELECT count(*) FROM outbox WHERE unasked") == people
+        seconds = "SELECT extract(epoch FROM {}(created_at) - '{}')::float FROM outbox WHERE unasked"
+        return {
+            "first ring queued after, s": await count(seconds.format("min", due)),
+            "last ring queued after, s": await count(seconds.format("max", due)),
+            "a live preview meanwhile, p50 ms": 1000 * statistics.median(delays),
+            "a live preview meanwhile, worst ms": 1000 * max(delays),
+        }
+
+
+def main() -> None:
+    print_table({f"{size} todos": uvloop.run(lists(size)) for size in (100, 10_000)})
+    print_table({f"{size} due": uvloop.run(rings(size)) for size in (100, 10_000)})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,70 @@
+"""A stored todo, and what it becomes when it is changed. Nothing here reads or writes."""
+
+import datetime
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+from sayso import repeats
+from sayso.fields import show_day
+
+
+@dataclass(frozen=True)
+class Todo:
+    """With a time, it is a reminder."""
+
+    description: str
+    date: datetime.date
+    """For a repeat, the first day of the series."""
+    timezone: str
+    time: datetime.time | None = None
+    repeat: str | None = None
+    rings_on: datetime.date | None = None
+    """The day of its next ring, if it has one."""
+    done: bool = False
+    id: str = ""
+    number: int = 0
+    """Short, the person's own, and never used again."""
+    revision: int = 0
+
+    @property
+    def due(self) -> datetime.date:
+        return self.rings_on or self.date
+
+    @property
+    def when(self) -> str:
+        """Such as "Monday 2027-01-04 at 09:00, every Monday"."""
+        when = show_day(self.due) + (f" at {self.time:%H:%M}" if self.time else "")
+        return when + (f", {repeats.describe(self.repeat, self.date)}" if self.repeat else "")
+
+    def rings(self, after: datetime.datetime, since: datetime.date = datetime.date.min) -> Iterator[datetime.date]:
+        """The days from `since` on which it would ring later than `after`."""
+        if self.time is None:
+            return
+        # Any day of an uncounted series can stand for its first, which spares walking through years of it.
+        can_skip = self.repeat and "COUNT" not in self.repeat and self.due <= since
+        earliest = max(since, after.date() - datetime.timedelta(2))
+        for day in repeats.days(self.repeat, self.due if can_skip else self.date):
+            if day >= earliest and repeats.moment(day, self.time, self.timezone) > after:
+                yield day
+
+    def scheduled(self, now: datetime.datetime, since: datetime.date = datetime.date.min) -> Self:
+        """With its next ring worked out afresh."""
+        return replace(self, rings_on=None if self.done else next(self.rings(now, since), None))
+
+    def completed(self, now: datetime.datetime) -> Self:
+        """Of a repeat, only the day that is due is done, unless it is the last."""
+        later = self.scheduled(now, self.due + datetime.timedelta(1))
+        return later if self.repeat and later.rings_on else replace(self, done=True, rings_on=None)
+
+    def reopened(self, now: datetime.datetime) -> Self:
+        return replace(self, done=False).scheduled(now, self.due)
+
+
+@dataclass(frozen=True)
+class Ring:
+    """A reminder's moment has come."""
+
+    todo: Todo
+    """Its `due` is the day that rings."""
+    is_late: bool

@@ -1,0 +1,50 @@
+"""Looks at the timers once a second, or sooner if one is nearly due."""
+
+import datetime
+from collections.abc import Callable
+
+import gevent
+from sqlalchemy import Connection, text
+
+from services.runtime.timers.announcing import Announcer
+from services.runtime.timers.digests import send_digests
+from services.runtime.timers.reminders import ring_reminders
+from shared.database import Database, DatabaseUnavailable
+from shared.doorbells import Doorbells
+from shared.logs import log
+from shared.registry import Registry
+
+Look = Callable[[Connection, Announcer, datetime.datetime], int]
+
+# By trigger. The timers of a plugin that is off wait for it.
+TIMERS: dict[str, Look] = {"todo_due": ring_reminders, "daily": send_digests}
+NEXT_DUE = text(
+    "SELECT now(), (SELECT min(due_at) FROM alarms) AS todo_due, (SELECT min(due_at) FROM digests) AS daily"
+)
+
+
+def fire(db: Database, registry: Registry, look: Look, now: datetime.datetime) -> int:
+    """One batch, in one transaction. Returns how many timers it looked at."""
+    with db.begin() as connection:
+        announcer = Announcer(connection, registry, now)
+        count = look(connection, announcer, now)
+        announcer.store()
+    return count
+
+
+def run_forever(db: Database, registry: Registry, doorbells: Doorbells) -> None:
+    while True:
+        waits = [1.0]
+        try:
+            [due] = db.run(NEXT_DUE)
+            for trigger in TIMERS.keys() & {contract.action.trigger for contract in registry.contracts.values()}:
+                if due[trigger] and due[trigger] > due["now"]:
+                    waits.append((due[trigger] - due["now"]).total_seconds())
+                elif due[trigger] and fire(db, registry, TIMERS[trigger], due["now"]):
+                    doorbells.ring("notifier")
+                    waits.append(0.001)  # Long enough for live turns to go first.
+        except DatabaseUnavailable:
+            pass
+        except Exception as error:
+            log.error("timers_failed", error=error)
+        gevent.sleep(min(waits))

@@ -1,0 +1,51 @@
+"""Turns the buttons that a plugin puts on an answer or a receipt into ones that can be pressed."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from sayso.actions import Answer, Shortcut
+from sayso.calls import Question, content_of, dump_target, validate
+from shared.ids import new_id
+from shared.inputs import Call
+from shared.messages import Button, Message
+from shared.proposals import Asker, propose
+from shared.registry import Catalog
+from shared.speech import Choice, Speech
+
+
+@dataclass(frozen=True)
+class Shortcuts:
+    speech: Speech
+    catalog: Catalog
+    """A shortcut to anything else is left out."""
+    asker: Asker
+    now: datetime.datetime
+
+    def say(self, plugin: str, answer: Answer, *, unasked: bool = False) -> None:
+        id, lines = new_id(), list(answer.lines)
+        buttons = self.buttons(plugin, answer.shortcuts, lines, id if answer.closes else None)
+        self.speech.say(Message(answer.title, answer.text, lines, buttons=buttons, kind="answer"), id, unasked=unasked)
+
+    def buttons(self, plugin: str, shortcuts: Sequence[Shortcut], shown: object, closes: UUID | None) -> list[Button]:
+        """If they close a message, only one of them can be pressed. Otherwise each stands alone."""
+        choices = [choice for shortcut in shortcuts if (choice := self._choice(plugin, shortcut, shown))]
+        groups = [choices] if closes and choices else [[choice] for choice in choices]
+        return [button for group in groups for button in self.speech.present(group, closes)]
+
+    def _choice(self, plugin: str, shortcut: Shortcut, shown: object) -> Choice | None:
+        other, _, action = shortcut.action.rpartition(".")
+        contract = self.catalog.get(other or plugin, {}).get(action)
+        if contract is None:
+            return None
+        # With no target, nothing exact was shown. So the press only asks, and a proposal gets its preview.
+        if contract.action.effect == "read" or shortcut.target is None or contract.is_outside:
+            return Choice(shortcut.label, "call", Call(other or plugin, action, shortcut.input))
+        checked = validate(contract.action_class, contract.action, shortcut.input, self.asker.person)
+        if isinstance(checked, Question):
+            return None
+        target = dump_target(contract.action_class, shortcut.target)
+        proposal = propose(contract, content_of(checked), target, self.asker, [shown, shortcut.label], self.now)
+        self.speech.proposals.append(proposal)
+        return Choice(shortcut.label, "approve", proposal.id)

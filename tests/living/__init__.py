@@ -1,0 +1,1 @@
+"""Lists, changes, reminders and digests."""

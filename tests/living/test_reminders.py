@@ -1,0 +1,251 @@
+"""Reminders and digests. Their days lie in 2031, and the tests tell the timers what time it is."""
+
+import datetime
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from plugins import BUILT_IN
+from services.runtime.timers.ticking import TIMERS, fire
+from shared.database import Database
+from shared.registry import Registry
+from tests.fakes import Gate
+from tests.fakes.model_scripts import propose
+from tests.fakes.telegram_faults import hold
+from tests.kit.installation import Installation
+from tests.kit.waiting import until
+from tests.kit.web import WebChat
+
+REGISTRY = Registry(BUILT_IN)
+MONDAYS = {"date": "2031-03-22", "time": "09:00", "repeat": "FREQ=WEEKLY;BYDAY=MO"}
+
+
+@pytest.fixture(scope="module")
+def timed_sayso(tmp_path_factory, databases):
+    with Installation(tmp_path_factory.mktemp("timed"), databases.new(), "--runtime", "2", "--notifier", "2") as sayso:
+        sayso.db = Database(sayso.database_url, "runtime")
+        sayso.callback(sayso.db.close)
+        yield sayso.start()
+
+
+@pytest.fixture
+def chat(timed_sayso):
+    timed_sayso.sql("DELETE FROM alarms; DELETE FROM digests")
+    yield timed_sayso.person()
+    timed_sayso.check()
+
+
+def remind(chat, **input):
+    preview = chat.ask("reminder", "propose_create", **{"description": "Bins out"} | input)
+    chat.tap(preview, "Approve")
+    return preview
+
+
+def at(chat, utc, trigger="todo_due"):
+    """What this person is told if it is now this time."""
+    sayso, seen, now = chat.sayso, len(chat.messages), datetime.datetime.fromisoformat(utc + "Z")
+    table = "alarms" if trigger == "todo_due" else "digests"
+    while sayso.sql(f"SELECT 1 FROM {table} WHERE due_at <= %s", now):  # A real worker may hold one for a moment.
+        fire(sayso.db, REGISTRY, TIMERS[trigger], now)
+    chat.send("/todo")  # It wakes the notifier.
+    chat.settle()
+    return chat.messages[seen:-1]
+
+
+def titles(messages):
+    return [message.text.partition("\n")[0] for message in messages]
+
+
+def test_the_preview_says_the_rule_in_words_and_the_next_three_times(chat):
+    assert remind(chat, **MONDAYS).text == (
+        "Reminder\nTask: Bins out\nRepeats: Every Monday, at 09:00 (Europe/Berlin)\n"
+        "Next: Monday 2031-03-24 09:00\nMonday 2031-03-31 09:00\nMonday 2031-04-07 09:00\n"
+        "Rule: FREQ=WEEKLY;BYDAY=MO, from 2031-03-22"
+    )
+    assert chat.last.text == "Reminder set\nTask: Bins out\nWhen: Monday 2031-03-24 at 09:00, every Monday"
+
+
+def test_a_running_sayso_rings_by_itself_once_and_not_early(chat):
+    remind(chat, date="2031-05-20", time="09:00")
+    move = "UPDATE alarms SET snoozed_until = now() + interval '1.5 seconds', due_at = now() WHERE person_id = %s"
+    started = time.monotonic()
+    chat.sayso.sql(move, chat.person_id)
+    ring = chat.telegram.wait_for_message(chat.user_id, button="Snooze")
+    assert time.monotonic() - started >= 1.5
+    assert (ring.text, list(ring.buttons)) == ("Reminder\nTask: Bins out", ["Done", "Snooze 15 min"])
+    assert at(chat, "2031-01-01T00:00") == []
+
+
+def test_a_weekly_reminder_keeps_its_local_time_across_a_clock_change(chat):
+    remind(chat, **MONDAYS)
+    moments = [
+        "2031-03-24T07:59:59",
+        "2031-03-24T08:00",
+        "2031-03-24T08:00:01",
+        "2031-03-31T06:59:59",
+        "2031-03-31T07:00",
+    ]
+    assert [titles(at(chat, moment)) for moment in moments] == [[], ["Reminder"], [], [], ["Reminder"]]
+
+
+@pytest.mark.parametrize(("day", "utc"), [("2031-03-30", "01:00"), ("2031-10-26", "00:30")], ids=["skipped", "twice"])
+def test_half_past_two_rings_once_on_the_night_the_clocks_change(chat, day, utc):
+    remind(chat, date=day, time="02:30", repeat="FREQ=DAILY")
+    assert [titles(at(chat, f"{day}T{time}")) for time in ("00:29", utc, "01:30", "03:00")] == [
+        [],
+        ["Reminder"],
+        [],
+        [],
+    ]
+
+
+def test_rings_missed_during_downtime_become_one_marked_late(chat):
+    remind(chat, **MONDAYS)
+    [ring] = at(chat, "2031-04-16T12:00")
+    assert ring.text.startswith("Reminder (late)\nTask: Bins out\nWas due: Monday 2031-03-24 at 09:00")
+    assert titles(at(chat, "2031-04-21T07:00")) == ["Reminder"]
+
+
+def test_a_repeat_follows_a_new_time_zone_and_a_single_reminder_keeps_its_moment(chat):
+    remind(chat, **MONDAYS)
+    remind(chat, description="Call", date="2031-03-24", time="09:00")
+    chat.say("/timezone New York")
+    assert [ring.literals for ring in at(chat, "2031-03-24T08:00")] == [["Call"]]
+    assert [ring.literals for ring in at(chat, "2031-03-24T13:00")] == [["Bins out"]]
+    chat.say("/timezone Honolulu")
+    assert at(chat, "2031-03-24T19:00") == []
+    assert "09:00 Europe/Berlin time: Call" in chat.say("/list").text
+
+
+def test_done_ends_a_single_reminder_and_only_one_day_of_a_repeat(chat):
+    remind(chat, description="Once", date="2031-03-23", time="09:00")
+    remind(chat, **MONDAYS)
+    [once], [first], [second] = (
+        at(chat, moment) for moment in ("2031-03-23T08:00", "2031-03-24T08:00", "2031-03-31T07:00")
+    )
+    for ring in (once, first, second):
+        chat.tap(ring, "Done")
+        assert (titles([chat.current(ring)]), list(chat.current(ring).buttons)) == (["Todo completed"], ["Undo"])
+    assert chat.say("/list").literals == ["Bins out"]
+    assert (at(chat, "2031-04-07T06:59"), titles(at(chat, "2031-04-07T07:00"))) == ([], ["Reminder"])
+
+
+def test_completing_ahead_skips_that_ring_and_undo_brings_it_back(chat):
+    remind(chat, **MONDAYS)
+    chat.tap(chat.say("/list"), "Done")
+    assert "Next: Monday 2031-03-31" in chat.last.text
+    chat.tap(chat.last, "Undo")
+    assert titles(at(chat, "2031-03-24T08:00")) == ["Reminder"]
+
+
+def test_snooze_rings_once_more_and_spends_the_done_button(chat):
+    remind(chat, date="2031-03-23", time="09:00")
+    [ring] = at(chat, "2031-03-23T08:00")
+    chat.tap(ring, "Snooze")
+    assert "cannot be called back" in chat.tap(ring, "Done")
+    now = datetime.datetime.now(datetime.UTC).replace(tzinfo=None)
+    rings = [at(chat, (now + datetime.timedelta(minutes=minutes)).isoformat()) for minutes in (14, 15, 60)]
+    assert [len(each) for each in rings] == [0, 1, 0]
+
+
+def test_changed_completed_and_deleted_reminders_ring_as_they_now_stand(chat):
+    for description in ("moved", "completed", "deleted"):
+        remind(chat, description=description, date="2031-03-23", time="09:00")
+    chat.add("plain", "2031-03-23")
+    for action, input in [
+        ("propose_change", {"todo": "moved", "time": "10:00"}),
+        ("propose_change", {"todo": "plain", "time": "11:00"}),
+        ("propose_change", {"todo": "moved", "description": "reworded"}),
+        ("propose_complete", {"todo": "completed"}),
+        ("propose_delete", {"todo": "deleted"}),
+    ]:
+        chat.tap(chat.ask("agenda", action, **input), "Approve")
+    rings = [[ring.literals[0] for ring in at(chat, f"2031-03-23T{hour}:00")] for hour in ("08", "09", "10")]
+    assert rings == [[], ["reworded"], ["plain"]]
+
+
+def test_a_counted_repeat_stops(chat):
+    remind(chat, date="2031-01-01", time="09:00", repeat="FREQ=DAILY;COUNT=2")
+    assert [len(at(chat, f"2031-01-0{day}T08:00")) for day in (1, 2, 3)] == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("input", "question"),
+    [
+        ({"time": None}, "At what time?"),
+        ({"time": "25:00"}, "At what time?"),
+        ({"repeat": "FREQ=SECONDLY"}, "but not like that"),
+        ({"repeat": "FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30"}, "would never ring"),
+        ({"date": "today", "time": "00:00", "repeat": None}, "00:00 has already passed"),
+    ],
+)
+def test_what_cannot_ring_is_asked_about(chat, input, question):
+    input = {"description": "x", **MONDAYS, **input} | ({"date": chat.day()} if "date" in input else {})
+    assert question in chat.ask("reminder", "propose_create", **input).text
+
+
+def test_a_todo_draft_becomes_a_reminder_when_it_is_given_a_time(chat):
+    first = chat.propose("call Jane")
+    preview = chat.say("at 3pm, please", propose("reminder", time="15:00", revises="d1"))
+    assert preview.text == "Reminder\nTask: call Jane\nWhen: Tuesday 2031-05-20 at 15:00 (Europe/Berlin)"
+    assert chat.current(first).buttons == {}
+
+
+def test_without_telegram_it_rings_in_the_web_chat_and_for_a_disabled_person_not_at_all(chat):
+    disabled, web = chat.sayso.person(), WebChat(chat.sayso).sign_in()
+    remind(disabled, **MONDAYS)
+    chat.sayso.cli("user", "disable", disabled.name)
+    web.tap(web.say("bins, weekly", propose("reminder", description="Bins out", **MONDAYS)), "Approve")
+    at(chat, "2031-03-24T08:00")
+    web.tap(web.settle(), "Done")
+    assert ("Todo completed" in web.settle().text, len(disabled.messages)) == (True, 1)
+
+
+def test_workers_that_race_ring_each_reminder_once_and_answers_overtake_the_rings(chat):
+    sayso, people, gate = chat.sayso, [chat.sayso.person() for _ in range(60)], Gate()
+    remind(people[0], **MONDAYS)
+    sayso.sql(
+        "WITH copies AS (INSERT INTO tasks (id, number, description, date, time, repeat, assignee_id, created_by,"
+        " timezone, attempt_id, proposal_id, proposal_version, payload_hash)"
+        " SELECT gen_random_uuid(), 9 + n, 'copy', date, time,"
+        " repeat, person, person, timezone, id, id, 1, '' FROM tasks, unnest(%s) AS person, generate_series(1, 5)"
+        " AS n WHERE assignee_id = %s RETURNING id, assignee_id, date)"
+        " INSERT INTO alarms (task_id, person_id, day) SELECT * FROM copies",
+        [person.person_id for person in people],
+        people[0].person_id,
+    )
+    for person in people:
+        sayso.telegram.fail("sendMessage", hold(gate), chat=person.user_id)
+    now = datetime.datetime(2031, 3, 24, 8, tzinfo=datetime.UTC)
+    with ThreadPoolExecutor(4) as pool:
+        until(lambda: not sum(pool.map(lambda _: fire(sayso.db, REGISTRY, TIMERS["todo_due"], now), range(4))))
+    assert at(chat, "2031-03-24T08:00") == []  # Answered while every ring is held up.
+    gate.release()
+    for person in people:
+        person.settle()
+    assert [sum("copy" in message.text for message in person.messages) for person in people] == [5] * 60
+
+
+def test_the_digest_lists_what_is_due_once_a_day_and_is_skipped_when_empty(chat):
+    chat.add("Pay the rent", "2031-05-20")
+    chat.add("Much later", "2031-09-01")
+    assert at(chat, "2031-05-19T06:00", "daily") == at(chat, "2031-05-20T05:59", "daily") == []
+    [digest] = at(chat, "2031-05-20T06:00", "daily")
+    assert digest.text == "Your day: 1 to do\nToday\n#1: Pay the rent"
+    assert at(chat, "2031-05-20T09:00", "daily") == []
+    [after_downtime] = at(chat, "2031-05-25T10:00", "daily")
+    assert "Overdue" in after_downtime.text
+    chat.tap(digest, "Done #1")
+    assert at(chat, "2031-05-26T06:00", "daily") == []
+
+
+def test_the_digest_can_be_moved_and_turned_off(chat):
+    chat.add("Pay the rent", chat.day())
+    assert "08:00" in chat.say("/digest").text
+    assert all("Give a time" in chat.say(f"/digest {words}").text for words in ("25:00", "13pm", "soon"))
+    assert "19:30" in chat.say("/digest 7:30pm").text
+    until(lambda: chat.sayso.sql("SELECT day FROM digests WHERE person_id = %s", chat.person_id)[0].day)
+    assert [len(at(chat, f"2031-05-20T{time}", "daily")) for time in ("06:00", "17:29", "17:30")] == [0, 0, 1]
+    assert "is off" in chat.say("/digest off").text
+    assert at(chat, "2031-05-21T17:30", "daily") == []
