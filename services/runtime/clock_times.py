@@ -32,7 +32,8 @@ _CANDIDATE = re.compile(
 _DAY = r"(?:today|tonight|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
 _ENDS_PHRASE = re.compile(
     rf"\s?(?:$|[^\w\s$€£%°-]|-\s)|\n|\s(?:{_DAY}|on|this|next|every|to(?!\s[0-9])|and|with|for|about|at|in|sharp|please"
-    r"|that|so|then|if|remind|i)\b",
+    r"|that|so|then|if|remind|i|or|instead|call|take|pay|buy|send"
+    r"|each|once|twice|everyday|daily|(?:bi)?(?:week|month)ly|\w{3,6}days|until|till|starting|from|except)\b",
     re.IGNORECASE,
 )
 _TIME_BEFORE = re.compile(rf"\b(?:{_DAY}|from|until|till|before|after|around)\s$", re.IGNORECASE)

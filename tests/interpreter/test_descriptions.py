@@ -35,6 +35,8 @@ def test_the_request_the_date_and_the_time_are_taken_out(text):
         "Stop by",
         "Remind Jane about the lease",
         "Say thanks",
+        "Tell Al thanks",
+        "Make a reminder app",
         "Call Jane and then email Bob",
         "iPhone repair",
         "Müll rausbringen",

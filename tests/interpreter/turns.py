@@ -1,12 +1,12 @@
 """Drives the interpreter through the two calls of a turn, as the runtime does."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import date, time
 
 from services.runtime.interpreter import Interpreter
 from services.runtime.provider import INVOKE_TOOL, SELECT_TOOL, OpenDraft, Request, Said, Situation
 
-TODAY = date(2030, 3, 6)  # A Wednesday.
+TODAY, NOW = date(2030, 3, 6), time(10)  # A Wednesday.
 TOMORROW, FRIDAY, MONDAY = "2030-03-07", "2030-03-08", "2030-03-11"
 
 
@@ -14,16 +14,24 @@ def call(tool, situation):
     return Interpreter().ask(Request("", [], {"name": tool}, 0, situation))
 
 
-def turn(*messages, drafts=(), earlier=(), catalog=("todo",), today=TODAY):
-    """Return the text of the reply, or else the proposed fields, with `revises` among them if it was passed."""
-    said = [Said(message, today) if isinstance(message, str) else message for message in messages]
+def act(*messages, drafts=(), earlier=(), catalog=("todo", "agenda", "reminder"), today=TODAY):
+    """Return the text of the reply, or else "plugin.action" and the fields, with `revises` if it was passed."""
+    said = [Said(message, today, time=NOW) if isinstance(message, str) else message for message in messages]
     situation = Situation(said, drafts, catalog, earlier)
     selected = call(SELECT_TOOL, situation)
     if isinstance(selected, str):
         return selected
     arguments = call(INVOKE_TOOL, replace(situation, plugin=selected.arguments["plugin"], nonce="n")).arguments
-    return arguments["input"] | {key: arguments[key] for key in arguments.keys() & {"revises"}}
+    assert arguments["plugin"] == selected.arguments["plugin"]
+    fields = arguments["input"] | {key: arguments[key] for key in arguments.keys() & {"revises"}}
+    return f"{arguments['plugin']}.{arguments['action']}", fields
 
 
-def draft(awaiting=None, name="d1", **fields):
-    return OpenDraft(name, "todo", "propose_create", fields, awaiting)
+def turn(*messages, catalog=("todo",), **others):
+    """As `act`, for a person who has only todos, and so without the action's name."""
+    outcome = act(*messages, catalog=catalog, **others)
+    return outcome if isinstance(outcome, str) else outcome[1]
+
+
+def draft(awaiting=None, name="d1", of="todo.propose_create", **fields):
+    return OpenDraft(name, *of.split("."), fields, awaiting)

@@ -1,104 +1,141 @@
 """Works out what the person wants from their unanswered messages, the open drafts and what came before."""
 
-import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 
 from services.runtime.interpreter import replies
-from services.runtime.interpreter.corrections import correct, needs_a_draft, read_bare_date
+from services.runtime.interpreter.answers import answer, correct_edit, is_about
+from services.runtime.interpreter.context import Context
+from services.runtime.interpreter.corrections import correct, needs_a_draft
+from services.runtime.interpreter.drafts import AGENDA, REMINDER, as_wish, is_known
+from services.runtime.interpreter.edits import read_edit
+from services.runtime.interpreter.listings import read_listing
 from services.runtime.interpreter.references import describe_with, earlier_excerpt, pick_todo
-from services.runtime.interpreter.sentences import Sentence, read_todos, starts_another
+from services.runtime.interpreter.sentences import Sentence, read_bare_schedule, read_todos, starts_another
 from services.runtime.interpreter.small_talk import is_remark, refusal, stock_reply
-from services.runtime.interpreter.wishes import Reply, Todo, Wish
+from services.runtime.interpreter.times import part_of_day
+from services.runtime.interpreter.wishes import Edit, Listing, Reply, Todo, Wish
 from services.runtime.interpreter.words import starts_with_errand
-from services.runtime.provider import OpenDraft, Said
+from services.runtime.provider import OpenDraft, Situation
+
+_QUESTIONS = {
+    "date": replies.WHICH_DATE,
+    "time": replies.WHICH_TIME,
+    "repeat": replies.WHICH_REPEAT,
+    "description": replies.WHICH_DESCRIPTION,
+    "todo": replies.WHICH_TODO,
+    "changes": replies.WHAT_CHANGE,
+}
 
 
-def understand(said: Sequence[Said], drafts: Sequence[OpenDraft], earlier: Sequence[str]) -> Wish:
+def understand(situation: Situation) -> Wish:
+    said, earlier, catalog = situation.said, situation.earlier, situation.catalog
+    drafts = [draft for draft in situation.drafts if is_known(draft)]
+    awaiting = drafts[0].awaiting if drafts else None
     excerpt = next((message.excerpt for message in reversed(said) if message.excerpt.strip()), "")
     asked_about = earlier_excerpt(earlier)
+    # After "every evening" and "At what time?", 8 is 20:00.
+    part = part_of_day(earlier[-2]) if awaiting == "time" and len(earlier) > 1 else None
     wish: Wish | None = None
     for message in said:
         text = message.text.strip()
-        if not text or wish == replies.WHICH_FIRST:
+        if not text or wish in (replies.WHICH_FIRST, replies.ONE_AT_A_TIME):
             continue
+        context = Context(datetime.combine(message.day, message.time), REMINDER in catalog, AGENDA in catalog, part)
+        part = part_of_day(text) or part
+        is_under_way = isinstance(wish, Todo | Edit)
         if stock := stock_reply(text):
-            if not isinstance(wish, Todo) or stock == replies.HOW_TO_DROP:
-                wish = _in_context(stock, drafts)
-        elif isinstance(wish, Todo):
-            wish = _continue(wish, text, message.day)
+            if not is_under_way or stock == replies.HOW_TO_DROP:
+                wish = _in_context(stock, text, context, drafts, is_first=wish is None)
+        elif isinstance(wish, Todo | Edit):
+            wish = _continue(wish, text, context)
         else:
             # After "What should I do with that?", a bare date is for the forwarded text and not for a draft.
-            wish = pick_todo(text, earlier, message.day) or _begin(
-                text, message.day, () if asked_about else drafts, has_excerpt=bool(excerpt)
+            wish = pick_todo(text, earlier, context) or _begin(
+                text, context, () if asked_about else drafts, has_excerpt=bool(excerpt)
             )
     if wish is None:
         return replies.WHAT_ABOUT_EXCERPT if excerpt else replies.NOT_UNDERSTOOD
-    if isinstance(wish, Reply):
-        return wish
-    if wish.revises:
-        return _changes_only(wish, next(draft for draft in drafts if draft.name == wish.revises))
-    if excerpt or asked_about:
+    if isinstance(wish, Todo) and not wish.revises and (excerpt or asked_about):
         return replace(wish, description=describe_with(excerpt or asked_about, wish.description))
     return wish
 
 
-def _begin(text: str, today: date, drafts: Sequence[OpenDraft], *, has_excerpt: bool) -> Wish:
+def _begin(text: str, context: Context, drafts: Sequence[OpenDraft], *, has_excerpt: bool) -> Wish:
     """Read the first message that says something."""
-    sentence, *others = read_todos(text, today)
+    sentence, *others = read_todos(text, context)
     latest = drafts[0] if drafts else None
     asking = next((draft for draft in drafts if draft.awaiting), None)
     refused = refusal(sentence)
+    saved = _about_saved(text, context)
 
     if latest:
         target = asking if asking and asking.awaiting == "changes" else latest
         invited = target.awaiting == "changes" and not refused and not others
-        if correction := correct(_as_todo(target), text, today, invited=invited):
+        if correction := _correct(as_wish(target), text, context, saved, invited=invited):
             return correction
+    if saved:
+        return saved
     if others:
         return replies.WHICH_FIRST
-    if latest and not (has_excerpt and (sentence.requested or not asking)):
-        answer = text if not (text.isdecimal() and asking) else f"on the {text}th"
-        if (when := read_bare_date(answer, today)) and (asking or not sentence.requested):
-            return replace(_as_todo(asking or latest), date=when)
+    may_answer = latest and not (has_excerpt and (sentence.requested or not asking))
+    if may_answer and (answered := answer(asking or drafts[0], text, sentence, context)):
+        return answered
     if refused:
-        return refused
-    if not latest and not sentence.requested and needs_a_draft(text):
-        return replies.NOTHING_TO_CHANGE
-    if latest and latest.awaiting == "description" and sentence.description:
-        is_new_request = sentence.date and (sentence.requested or latest.fields.get("date"))
-        if not is_new_request:
-            return Todo(sentence.description, sentence.date, latest.name)
-    if latest and sentence.timed and not sentence.description and not sentence.requested:
-        return _as_todo(latest)  # The core explains that a todo holds no time.
-    if is_remark(sentence, looks_ahead=isinstance(sentence.date, date) and sentence.date > today):
+        with_agenda: dict[Reply, Wish] = {replies.CANNOT_LIST: Listing(), replies.CANNOT_ALTER: replies.HOW_TO_ALTER}
+        return with_agenda.get(refused, refused) if context.has_agenda else refused
+    if not latest and not sentence.requested and needs_a_draft(text, context):
+        change = correct(Todo(), text, context, invited=False) if context.has_agenda else None
+        return Edit("change", change=change) if isinstance(change, Todo) else replies.NOTHING_TO_CHANGE
+    day = sentence.schedule.date
+    if is_remark(sentence, looks_ahead=isinstance(day, date) and day > context.today):
         return _still_waiting(drafts) or replies.CHAT
-    if sentence.requested or sentence.date or sentence.timed or _is_errand(sentence):
-        return Todo(sentence.description, sentence.date)
+    if sentence.requested or sentence.schedule or _is_errand(sentence):
+        return Todo(sentence.description, sentence.schedule)
     return _still_waiting(drafts) or replies.NOT_UNDERSTOOD
 
 
-def _continue(todo: Todo, text: str, today: date) -> Wish:
-    """Read a further message of a burst, as the rest of the todo, a correction or another todo."""
-    if correction := correct(todo, text, today, invited=False):
+def _about_saved(text: str, context: Context) -> Wish | None:
+    return (read_listing(text, context.today) or read_edit(text, context)) if context.has_agenda else None
+
+
+def _correct(wish: Todo | Edit, text: str, context: Context, saved: Wish | None, *, invited: bool) -> Wish | None:
+    """Apply the text to what is under way, unless `saved`, its other reading, is about something else."""
+    if isinstance(wish, Edit):
+        return correct_edit(wish, text, context, saved, invited=invited)
+    if saved is None:
+        return correct(wish, text, context, invited=invited)
+    if not (isinstance(saved, Edit) and saved.verb == "change" and is_about(saved, wish, context)):
+        return None
+    if saved.reference and saved.change.schedule:  # "Move the dentist to Friday", while that is the draft.
+        return wish.updated(saved.change.schedule)
+    return correct(wish, text, context, invited=False) or wish.updated(saved.change.schedule, saved.change.description)
+
+
+def _continue(wish: Todo | Edit, text: str, context: Context) -> Wish:
+    """Read a further message of a burst, as the rest of the wish, a correction or another wish."""
+    saved = _about_saved(text, context)
+    if correction := _correct(wish, text, context, saved, invited=False):
         return correction
-    if when := read_bare_date(text, today):
-        return replace(todo, date=when)
-    sentence, *others = read_todos(text.removeprefix("to "), today)
+    if isinstance(wish, Edit) or saved:
+        return replies.ONE_AT_A_TIME
+    if schedule := read_bare_schedule(text, context):
+        return wish.updated(schedule)
+    sentence, *others = read_todos(text.removeprefix("to "), context)
     if others:
         return replies.WHICH_FIRST
     if not sentence.description or refusal(sentence):
-        return todo
-    if not todo.description:
-        return replace(todo, description=sentence.description, date=sentence.date or todo.date)
+        return wish
+    if not wish.description:
+        return wish.updated(sentence.schedule, sentence.description)
     joins_on = text.startswith(("and ", "to "))
-    if starts_another(todo, sentence) and (sentence.date or sentence.requested or not joins_on):
+    if starts_another(wish, sentence) and (sentence.schedule or sentence.requested or not joins_on):
         return replies.WHICH_FIRST
     if is_remark(sentence, looks_ahead=False):
-        return todo
+        return wish
     joint = f"{text.split()[0]} " if joins_on else ""
-    return replace(todo, description=f"{todo.description} {joint}{sentence.words}", date=sentence.date or todo.date)
+    return wish.updated(sentence.schedule, f"{wish.description} {joint}{sentence.words}")
 
 
 def _is_errand(sentence: Sentence) -> bool:
@@ -107,36 +144,22 @@ def _is_errand(sentence: Sentence) -> bool:
     return starts_with_errand(sentence.words) or sum(letter.isascii() for letter in letters) < len(letters) / 2
 
 
-def _in_context(stock: Reply, drafts: Sequence[OpenDraft]) -> Reply:
+def _in_context(stock: Reply, text: str, context: Context, drafts: Sequence[OpenDraft], *, is_first: bool) -> Wish:
     if not drafts:
+        if is_first and (saved := _about_saved(text, context)):  # "Delete it", with no draft to drop.
+            return saved
         without_draft = {
             replies.HOW_TO_DROP: replies.NOTHING_TO_DROP,
             replies.USE_THE_BUTTON: replies.NOTED,
             replies.WHAT_CHANGE: replies.NOTED,
         }
         return without_draft.get(stock, stock)
+    if stock == replies.WHAT_CHANGE and drafts[0].awaiting == "repeat":  # "No" to "How often should it repeat?"
+        return as_wish(drafts[0])
     if stock in (replies.USE_THE_BUTTON, replies.NOTED):
         return _still_waiting(drafts) or replies.USE_THE_BUTTON
     return stock
 
 
 def _still_waiting(drafts: Sequence[OpenDraft]) -> Reply | None:
-    questions = {"date": replies.WHICH_DATE, "description": replies.WHICH_DESCRIPTION, "changes": replies.WHAT_CHANGE}
-    return questions.get(drafts[0].awaiting or "") if drafts else None
-
-
-def _as_todo(draft: OpenDraft) -> Todo:
-    day = None
-    with contextlib.suppress(ValueError):  # A draft may hold a date that was refused, or none.
-        day = date.fromisoformat(str(draft.fields.get("date")))
-    return Todo(draft.fields.get("description"), day, draft.name)
-
-
-def _changes_only(todo: Todo, draft: OpenDraft) -> Todo:
-    """Leave out what stays the same, unless it is the date that Sayso has just asked for."""
-    before = _as_todo(draft)
-    return replace(
-        todo,
-        description=None if todo.description == before.description else todo.description,
-        date=None if todo.date == before.date and draft.awaiting != "date" else todo.date,
-    )
+    return _QUESTIONS.get(drafts[0].awaiting or "") if drafts else None

@@ -1,40 +1,48 @@
 """Reads a message as a change to a todo that is already under way."""
 
+import contextlib
 import re
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime, time
 
 from services.runtime.interpreter import replies
+from services.runtime.interpreter.context import Context
 from services.runtime.interpreter.date_phrases import DURATION, duration
-from services.runtime.interpreter.descriptions import as_description
-from services.runtime.interpreter.sentences import read_sentence
+from services.runtime.interpreter.descriptions import NAME_FIELD, as_description
+from services.runtime.interpreter.repeat_limits import only_once, read_limits
+from services.runtime.interpreter.repeat_phrases import on_weekday
+from services.runtime.interpreter.sentences import LONGEST, read_bare_hour, read_bare_schedule, read_sentence
 from services.runtime.interpreter.small_talk import is_remark
-from services.runtime.interpreter.wishes import Todo, Unclear, When, Wish
-from services.runtime.interpreter.words import fold, one_of, starts_with_errand
-
-_LONGEST = 600
-"""A description's 500 characters, and the words around them."""
+from services.runtime.interpreter.times import LENGTH, in_part_of_day, length
+from services.runtime.interpreter.wishes import Schedule, Todo, Unclear, Wish
+from services.runtime.interpreter.words import cut, fold, starts_with_errand
 
 _MARKERS = re.compile(
-    r"(?:(?:(?P<firm>no|nope|i meant?|correction|scratch that)|actually|sorry|oops|wait|oh|hm+|ok(?:ay)?|yes|but|rather"
-    r"|on second thoughts?|please|(?:can|could) (?:you|we))(?:[ ,.!:-]+|$)){1,5}"
+    r"(?:(?:(?P<firm>no(?! repeat)|nope|i meant?|correction|scratch that)|actually|sorry|oops|wait|oh|hm+|ok(?:ay)?"
+    r"|yes|but|rather|on second thoughts?|please|(?:can|could) (?:you|we))(?:[ ,.!:-]+|$)){1,5}"
 )
 _CLOSING = re.compile(r"(?:,? (?:(?P<instead>instead)|please|thanks))*[.!?]*$")
-_NAME = r"(?:the )?(?:description|text|title|name|wording|task)"
 _RENAME = re.compile(
-    rf"(?:(?:change|set|update|edit|make) {_NAME}(?: to(?: say)?)?|(?:call|name) it|rename(?: it| that)?(?: to| as)?"
-    rf"|(?:it|{_NAME}) should (?:say|read)|{_NAME} (?:should be|is)|make it say|(?:description|title)(?=:)):? "
+    rf"(?:(?:change|set|update|edit|make) {NAME_FIELD}(?: to(?: say)?)?|(?:call|name) it"
+    rf"|rename(?: it| that)?(?: to| as)?|(?:it|{NAME_FIELD}) should (?:say|read)|{NAME_FIELD} (?:should be|is)"
+    r"|make it say|(?:description|title)(?=:)):? "
 )
-_NAMES_A_FIELD = re.compile(rf"(?:change |wrong )?(?:{_NAME}|(?:the )?(?:date|day))(?: is wrong)?")
+_NAMES_A_FIELD = re.compile(rf"(?:change |wrong )?(?:{NAME_FIELD}|(?:the )?(?:date|day|time|repeat))(?: is wrong)?")
 _SET = re.compile(
     r"(?:(?:let'?s )?(?:make|change|move|set|switch|push|put|reschedule|postpone|do)"
-    r" (?:it|that|(?P<date>the (?:due )?(?:date|day)))(?: back)?(?: to)?"
+    r" (?:it|that|(?P<date>the (?:due )?(?:date|day))|(?P<time>the time)|the repeat)(?: back)?(?: to)?"
     r"|(?:change|move|switch|reschedule|postpone) to|(?:it |that |the date )?should be|the date is) "
 )
-_AND_ALSO = re.compile(r",? and (?=(?:make|change|move|set|call|rename) (?:it|the (?:date|description))\b)")
+_AND_ALSO = re.compile(r",? and (?=(?:make|change|move|set|call|rename) (?:it|the (?:date|time|description))\b)")
 _SHIFT = re.compile(
     r"(?:(?P<verb>make|move|push|postpone|delay|bring|put|shift|do)(?: it| that)?(?: (?P<way>back|forward|up|out))? )?"
-    rf"(?:by )?{DURATION}(?: (?P<direction>later|after(?: that)?|earlier|sooner|before(?: that)?|back|forward))?"
+    rf"(?:by )?(?:{DURATION}|{LENGTH})"
+    r"(?: (?P<direction>later|after(?: that)?|earlier|sooner|before(?: that)?|back|forward))?"
+)
+_HALF_OF_DAY = re.compile(r"(?:make it )?(?:in the |at )?(?P<part>[ap]m|morning|afternoon|evening|night)(?:,? not .+)?")
+NO_REPEAT = re.compile(
+    r"(?:make it )?(?:(?:just|only) )?(?:once|one time|(?:a )?one[- ]off)(?: only)?|never|none|not at all"
+    r"|(?:don'?t|do not|no|it shouldn'?t) repeat(?: it)?|no repeats?"
 )
 _SWAPS = [
     re.compile(pattern)
@@ -45,66 +53,55 @@ _SWAPS = [
     )
 ]
 _ADDITION = re.compile(r"(?:and also|and|also add|add|plus) (?!.*\b(?:list|reminder|todo|task)\b)")
-_FILLER = one_of(
-    """let's lets say how what about maybe perhaps probably i think guess it it's its that is due do make works would
-    will be fine good great ok okay then for me on the date day should try go with instead sounds better prefer"""
-)
-_ONLY_FILLER = re.compile(rf"(?:{_FILLER}\b[ ,]*)*")
-_LEAD_IN = re.compile(r"(?:(?:how|what) about|let'?s (?:say|go with)|maybe|to) ")
 
 
-def read_bare_date(text: str, today: date) -> When | None:
-    """Read a message that gives a date and nothing else: "how about Friday?"."""
-    if len(text) > _LONGEST:
-        return None
-    if lead_in := _LEAD_IN.match(fold(text)):
-        text = text[lead_in.end() :]
-    sentence = read_sentence(text, today)
-    return sentence.date if _ONLY_FILLER.fullmatch(fold(sentence.words)) else None
-
-
-def needs_a_draft(text: str) -> bool:
+def needs_a_draft(text: str, context: Context) -> bool:
     """Whether it is like "make it Friday", which means nothing unless there is something to change."""
     markers = _MARKERS.match(folded := fold(text))
     setter = _SET.match(folded, markers.end() if markers else 0)
+    if setter and setter[0] in ("move to ", "switch to "):  # One may move to Berlin.
+        return bool(read_bare_schedule(text[setter.end() :], context))
     return bool(setter and not setter[0].startswith(("do ", "put ")))
 
 
-def correct(todo: Todo, text: str, today: date, *, invited: bool) -> Wish | None:
-    """Return the todo as corrected, or None if the text is no correction. `invited`: Sayso asked what to change."""
+def without_markers(text: str) -> tuple[str, bool]:
+    """Take off "no," and "instead", and tell whether they were there to mark a correction."""
     text = " ".join(text.split())
-    if len(text) > _LONGEST:
-        return None
     markers = _MARKERS.match(fold(text))
     text = text[markers.end() if markers else 0 :]
     closing = _CLOSING.search(fold(text), max(0, len(text) - 30))
-    text = text[: closing.start()] if closing else text
-    firm = invited or bool(markers and markers["firm"]) or bool(closing and closing["instead"])
+    is_firm = bool(markers and markers["firm"]) or bool(closing and closing["instead"])
+    return text[: closing.start()] if closing else text, is_firm
+
+
+def correct(todo: Todo, text: str, context: Context, *, invited: bool) -> Wish | None:
+    """Return the todo as corrected, or None if the text is no correction. `invited`: Sayso asked what to change."""
+    if len(text) > LONGEST:
+        return None
+    markers = _MARKERS.match(fold(text))
+    text, firm = without_markers(text)
+    firm = firm or invited
 
     if joint := _AND_ALSO.search(fold(text)):
-        first = _change(todo, text[: joint.start()], today, firm=firm)
-        return _change(first, text[joint.end() :], today, firm=True) if isinstance(first, Todo) else first
-    if change := _change(todo, text, today, firm=firm):
+        first = _change(todo, text[: joint.start()], context, firm=firm)
+        return _change(first, text[joint.end() :], context, firm=True) if isinstance(first, Todo) else first
+    if change := _change(todo, text, context, firm=firm):
         return change
-    if markers and (when := read_bare_date(text, today)):
-        return replace(todo, date=when)
-    sentence = read_sentence(text, today)
+    if (markers or firm) and (rescheduled := _rescheduled(todo, text, context)):
+        return rescheduled
+    sentence = read_sentence(text, context)
     if markers and "actually" in markers[0] and not sentence.requested:
         firm = firm or _shares_a_word(sentence.words, todo.description or "")
     if not firm:
         return None
-    if when := read_bare_date(text, today):
-        return replace(todo, date=when)
-    if sentence.timed and not sentence.description:
-        return todo
     if invited and is_remark(sentence, looks_ahead=False):
         return replies.WHAT_CHANGE
     if invited or sentence.requested or starts_with_errand(sentence.words):
-        return replace(todo, description=sentence.description or todo.description, date=sentence.date or todo.date)
-    return None if sentence.date else replies.WHAT_CHANGE
+        return todo.updated(sentence.schedule, sentence.description)
+    return None if sentence.schedule else replies.WHAT_CHANGE
 
 
-def _change(todo: Todo, text: str, today: date, *, firm: bool) -> Wish | None:
+def _change(todo: Todo, text: str, context: Context, *, firm: bool) -> Wish | None:
     """Apply a change that says what it is."""
     folded = fold(text)
     if _NAMES_A_FIELD.fullmatch(folded):
@@ -113,42 +110,71 @@ def _change(todo: Todo, text: str, today: date, *, firm: bool) -> Wish | None:
         description = as_description(text[rename.end() :])
         return replace(todo, description=description) if description else replies.WHAT_CHANGE
     if (shift := _SHIFT.fullmatch(folded)) and (shift["verb"] or shift["direction"]):
-        return replace(todo, date=_shifted(todo.date, shift))
-    if swapped := _swap(todo, text, today):
-        return swapped
+        return todo.updated(_shifted(todo.schedule, shift))
+    if changed := _ringing_changed(todo, folded, context) or _swap(todo, text, context):
+        return changed
     if setter := _SET.match(folded):
         rest = text[setter.end() :]
-        if (when := read_bare_date(rest, today)) or setter["date"]:
-            return replace(todo, date=when or Unclear.DATE)
-        sentence = read_sentence(rest, today)
-        if sentence.timed and not sentence.description:
-            return todo
+        if setter["time"]:
+            schedule = read_bare_hour(rest, context) or read_bare_schedule(rest, context)
+            return todo.updated(schedule or Schedule(time=Unclear.TIME))
+        if setter["date"]:
+            return todo.updated(read_bare_schedule(rest, context) or Schedule(Unclear.DATE))
+        if rescheduled := _rescheduled(todo, rest, context):
+            return rescheduled
+        sentence = read_sentence(rest, context)
         if starts_with_errand(sentence.words) or " to " in setter[0]:
-            return replace(todo, description=sentence.description or todo.description, date=sentence.date or todo.date)
+            return todo.updated(sentence.schedule, sentence.description)
         return replies.WHAT_CHANGE
     if firm and todo.description and (addition := _ADDITION.match(folded)):
-        sentence = read_sentence(text[addition.end() :], today)
+        sentence = read_sentence(text[addition.end() :], context)
         if sentence.description:
-            return replace(
-                todo, description=f"{todo.description} and {sentence.words}", date=sentence.date or todo.date
-            )
+            return todo.updated(sentence.schedule, f"{todo.description} and {sentence.words}")
     return None
 
 
-def _shifted(day: When | None, shift: re.Match[str]) -> When:
+def _rescheduled(todo: Todo, text: str, context: Context) -> Todo | None:
+    """Apply a bare date, time or repeat. For a todo that has a time, a bare number is an hour."""
+    schedule = (read_bare_hour(text, context) if todo.schedule.time else None) or read_bare_schedule(text, context)
+    if not schedule:
+        return None
+    if isinstance(todo.schedule.repeat, str) and isinstance(schedule.date, date) and not schedule.repeat:
+        schedule = replace(schedule, repeat=on_weekday(todo.schedule.repeat, fold(text)))
+    return todo.updated(schedule)
+
+
+def _ringing_changed(todo: Todo, folded: str, context: Context) -> Todo | None:
+    """Apply what only makes sense for a reminder: "pm", "until June", "just once"."""
+    hour, rule = todo.schedule.time, todo.schedule.repeat
+    if isinstance(hour, time) and (half := _HALF_OF_DAY.fullmatch(folded)):
+        part = {"am": "morning", "pm": "evening"}.get(half["part"], half["part"])
+        return todo.updated(Schedule(time=hour.replace(hour=in_part_of_day(hour.hour, part))))
+    if not isinstance(rule, str):
+        return None
+    if NO_REPEAT.fullmatch(folded):  # A call can change a draft's field, but not remove it.
+        return todo.updated(Schedule(repeat=only_once(rule)))
+    folded = re.sub(r"^(?:make it |repeat (?:it )?)?(?:only |just )?", "", folded)
+    schedule, spans = read_limits(folded, todo.schedule, 0, context.today)
+    return todo.updated(schedule) if spans and not cut(folded, spans) else None
+
+
+def _shifted(schedule: Schedule, shift: re.Match[str]) -> Schedule:
     direction = shift["direction"] or shift["way"] or shift["verb"]
     earlier = direction.startswith(("earlier", "sooner", "before")) or shift["verb"] == "bring"
     # To move a date "forward" or "back" means opposite things to different people.
     later = direction.startswith(("later", "after")) or shift["verb"] in ("push", "postpone", "delay")
-    if not isinstance(day, date) or not (earlier or later):
-        return Unclear.DATE
-    try:
-        return day + duration(shift["duration"]) * (-1 if earlier else 1)
-    except (ValueError, OverflowError):
-        return Unclear.DATE
+    day, hour, sign = schedule.date, schedule.time, -1 if earlier else 1
+    with contextlib.suppress(ValueError, OverflowError):
+        if isinstance(day, date) and (earlier or later):
+            if shift["duration"]:
+                return Schedule(day + duration(shift["duration"]) * sign)
+            if isinstance(hour, time):
+                moment = datetime.combine(day, hour) + length(shift) * sign
+                return Schedule(moment.date(), moment.time())
+    return Schedule(Unclear.DATE) if shift["duration"] else Schedule(time=Unclear.TIME)
 
 
-def _swap(todo: Todo, text: str, today: date) -> Todo | None:
+def _swap(todo: Todo, text: str, context: Context) -> Todo | None:
     """Apply "not Jane, John" if the todo has a Jane, or "change Monday to Friday"."""
     description = todo.description or ""
     for pattern in _SWAPS:
@@ -156,15 +182,15 @@ def _swap(todo: Todo, text: str, today: date) -> Todo | None:
             continue
         old, new = swap["old"].strip("\"'"), text[slice(*swap.span("new"))].strip('"\u201c\u201d')
         if found := re.search(rf"(?<!\w){re.escape(old)}(?!\w)", fold(description)):
-            sentence = read_sentence(new, today)
+            sentence = read_sentence(new, context)
             if sentence.description:
-                new, todo = sentence.words, replace(todo, date=sentence.date or todo.date)
+                new, todo = sentence.words, todo.updated(sentence.schedule)
             # In "call John, not Jane" the new words repeat the start of the description.
             restated = found.start() > 0 and fold(new).startswith(fold(description[: found.start()]))
             head = "" if restated else description[: found.start()]
             return replace(todo, description=as_description(head + new + description[found.end() :]))
-        if read_bare_date(old, today) and (when := read_bare_date(new, today)):
-            return replace(todo, date=when)
+        if _rescheduled(todo, old, context) and (rescheduled := _rescheduled(todo, new, context)):
+            return rescheduled
     return None
 
 

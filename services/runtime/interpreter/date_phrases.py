@@ -101,6 +101,10 @@ def named_weekday(name: str) -> weekday:
     return weekday(_WEEKDAYS[name])
 
 
+def month_number(name: str) -> int:
+    return _MONTHS[name]
+
+
 def _year(words: str, today: date) -> int:
     if words.endswith("year"):
         return today.year + _STEPS.get(words.split()[0], 0)

@@ -4,14 +4,18 @@ import re
 
 from services.runtime.interpreter.words import fold
 
-_TODO = r"(?:to[- ]?do|task|reminder|chore|errand)"
+TODO = r"(?:to[- ]?do|task|reminder|chore|errand)"
+TODOS = r"(?:to[- ]?dos?|tasks?|reminders?)"
+NAME_FIELD = r"(?:the )?(?:description|text|title|name|wording|task)"
 LIST = (
-    rf"(?:(?:my|the|our) (?:(?:{_TODO}s?|to do's|shopping|grocery) )?list(?: of (?:things to do|{_TODO}s))?"
-    rf"|(?:my|the) (?:{_TODO}s|calendar|agenda|schedule)|my to[- ]?do)"
+    rf"(?:(?:my|the|our) (?:(?:{TODO}s?|to do's|shopping|grocery) )?list(?: of (?:things to do|{TODO}s))?"
+    rf"|(?:my|the) (?:{TODO}s|calendar|agenda|schedule)|my to[- ]?do)"
 )
+_NOT_A_TODO = r"(?:app|bot|list|system|tool|feature|template|board|chart|manager|tracker|widget)s?"
 _SET_A_REMINDER = (
     r"(?:(?:set(?: up)?|create|add|make|schedule|put(?: in)?|give|send|leave|need|want|(?:would )?like|have|get)"
-    rf"(?: me)? (?:an? |another |(?!to do))(?:new |quick )?{_TODO}(?: item)?(?: set(?: up)?)?(?: for (?:me|myself))?)"
+    rf"(?: me)? (?:an? |another |(?!to do))(?:new |quick )?{TODO}(?! {_NOT_A_TODO}\b)(?: item)?(?: set(?: up)?)?"
+    r"(?: for (?:me|myself))?)"
 )
 _REMIND_ME = r"(?:(?:remind|ping|nudge|alert|notify) (?:me|us|myself)(?: again)?|be (?:reminded|notified))"
 _WISH = r"(?:i|we)(?: (?:really|also|still|just))?"
@@ -25,7 +29,7 @@ _COURTESY = re.compile(
 _REQUEST = re.compile(
     rf"(?:(?:{_REMIND_ME}|(?:(?:i|i'd) )?{_SET_A_REMINDER}"
     r"|(?:(?:so )?i )?(?:do not|don'?t|must not|mustn't)(?: let me)? forget"
-    rf"|remember|make a note|note to self|(?:(?:a )?new|another) {_TODO}|reminder|{_TODO}(?=:| to |$)|todo)"
+    rf"|remember|make a note|note to self|(?:(?:a )?new|another) {TODO}|reminder|{TODO}(?=:| to |$)|todo)"
     r"(?:,? please)?(?:,? (?:to|that|about|of|for|saying|called)(?![\w'-]))?"
     rf"|{_WISH}(?: (?:will |'ll )?(?:need|have|want|ought|plan|would like|got|am going|am supposed) to| must| should"
     r"| gotta| will| wanna|'ve got to|'d like to|'ll(?: (?:need|have) to)?|'m (?:going|supposed) to|'d better)"
@@ -33,20 +37,22 @@ _REQUEST = re.compile(
     rf"|(?:add|put) (?:to|on|in) {LIST}(?: to| that)?|(?:to|on|in) {LIST},? (?:please )?(?:add|put))"
     r"(?:[ ,:.!?-]+|$)"
 )
-REQUEST_BEFORE = re.compile(rf"\b(?:{_REMIND_ME}|{_TODO}(?: for me)?|{LIST})[,:]?(?: please)? $")
+REQUEST_BEFORE = re.compile(rf"\b(?:{_REMIND_ME}|{TODO}(?: for me)?|{LIST})[,:]?(?: please)? $")
 """Matches at the end of the words before a date that is attached to the request."""
 
 _ADD = re.compile(r"(?:add|put|place|schedule|include|write(?: down)?|stick|i need) ")
-_TO_MY_LIST = re.compile(rf" (?:(?:to be )?(?:put|added) )?(?:to|on|onto|in|into) {LIST}(?![\w'])| as a {_TODO}$")
+_TO_MY_LIST = re.compile(rf" (?:(?:to be )?(?:put|added) )?(?:to|on|onto|in|into) {LIST}(?![\w'])| as a {TODO}$")
 _APPOINTMENT = re.compile(r"(?:i|we)(?: have|'ve got| have got| got) (?:an? |my |the )")
 _CLOSING = re.compile(
-    r"(?:^|[ ,]+)(?:please|pls|plz|(?<!say )(?<!give )(?:thanks|thank you)|thx|for me|(?<=, )ok(?:ay)?"
+    r"(?:^|[ ,]+)(?:please|pls|plz|thanks|thank you|thx|for me|(?<=, )ok(?:ay)?"
     r"|(?:can|will|would) you|(?:so i )?don'?t forget"
     rf"|(?:so |and )?(?:{_REMIND_ME}|{_SET_A_REMINDER})(?: (?:about|of) (?:it|that|this))?)$"
 )
+_THANKING = re.compile(r"\b(?:say|give|(?:tell|text|message|send|write)(?: [\w']+){1,2}) (?:thanks|thank you)$")
 _PLACEHOLDER = re.compile(
     r"(?:(?:do|add|about) )?(?:this|that|it|something|stuff)(?: one| message| thing)?|to|about|add|do|me"
 )
+_POLITE_END = re.compile(r"(?:[ ,]+(?:please|pls|plz|thanks|thank you|for me|instead)){0,3}[ .!?]*$")
 _EDGES = " ,;:.!?-\u2013\u2014"
 _MOST_LAYERS = 8
 
@@ -67,10 +73,21 @@ def take_request(text: str) -> tuple[str, bool]:
         text = text[appointment.end() :]
     for _ in range(_MOST_LAYERS):
         text = text.rstrip(_EDGES)
-        if not (closing := _CLOSING.search(fold(text), max(0, len(text) - 60))):
+        folded, window = fold(text), max(0, len(text) - 60)
+        if _THANKING.search(folded, window) or not (closing := _CLOSING.search(folded, window)):
             break
         text, requested = text[: closing.start()], requested or "remind" in closing[0]
     return text, requested
+
+
+def without_courtesy(text: str) -> str:
+    """Take off "could you" and "please", and leave any request."""
+    text = " ".join(text.split())
+    for _ in range(_MOST_LAYERS):
+        if opening := _COURTESY.match(fold(text)) or re.match(r"(?:no|nope|sorry|wait|oops)[,.!] ", fold(text)):
+            text = text[opening.end() :]
+    ending = _POLITE_END.search(fold(text), max(0, len(text) - 40))
+    return text[: ending.start()] if ending else text
 
 
 def as_description(words: str) -> str | None:

@@ -10,7 +10,7 @@ from services.runtime.interpreter.date_mentions import Mention, find_mentions
 from services.runtime.interpreter.date_phrases import Form
 from services.runtime.interpreter.descriptions import REQUEST_BEFORE
 from services.runtime.interpreter.wishes import Unclear, When
-from services.runtime.interpreter.words import DETERMINER, Span, cut, fold, one_of, starts_with_errand
+from services.runtime.interpreter.words import DETERMINER, Span, cut, fold, one_of, quotes, starts_with_errand
 
 
 class Role(enum.IntEnum):
@@ -69,16 +69,15 @@ _HAPPENED = re.compile(rf"\b(?:i|we|he|she|they|you|that|which) (?:\w+[^e]ed|{_P
 _OFFSET = re.compile(r"\b(?:day|week|month|night)s? (?:before|after|prior|earlier|ahead|early|in advance)\b")
 # The last word of "turn the heating on" or "stop by" is no preposition when the date needs none.
 _PARTICLE = re.compile(r"\b(?:(?:turn|switch|put|try) [\w ]{1,30} on|(?:stop|drop|swing|come|pass) by) $")
-_QUOTED = re.compile(r'"[^"]*"')
 
 
 def read_mentions(text: str, today: date) -> list[Reading]:
     folded = fold(text)
-    quotes = [quote.span() for quote in _QUOTED.finditer(folded)]
+    quoted = quotes(folded)
     mentions = find_mentions(folded, today)
     if mentions and _OFFSET.search(cut(folded, [(mention.start, mention.end) for mention in mentions])):
         return []  # "Two days before the party on Friday" is due on no day that it names.
-    return [_read(folded, each) for each in mentions if not any(start < each.start < end for start, end in quotes)]
+    return [_read(folded, each) for each in mentions if not any(start < each.start < end for start, end in quoted)]
 
 
 def choose_date(readings: Sequence[Reading]) -> tuple[When | None, list[Span]]:

@@ -5,13 +5,15 @@ import html
 import re
 import textwrap
 from collections.abc import Sequence
-from datetime import date
+from dataclasses import replace
+from datetime import date, datetime
 
 from services.runtime.interpreter import replies
+from services.runtime.interpreter.context import Context
 from services.runtime.interpreter.date_phrases import CARDINAL, ORDINAL, number
 from services.runtime.interpreter.descriptions import as_description
 from services.runtime.interpreter.sentences import Sentence, read_sentence, read_todos
-from services.runtime.interpreter.wishes import Reply, Todo, Wish
+from services.runtime.interpreter.wishes import Reply, Schedule, Todo, Wish
 from services.runtime.interpreter.words import fold
 
 _SENT_ON = re.compile(r"\[Sent on \w+ ([0-9-]{10})\] ")
@@ -29,19 +31,19 @@ def just_asked(question: Reply, earlier: Sequence[str]) -> bool:
     return len(earlier) > 1 and question.text in earlier[-1]
 
 
-def pick_todo(text: str, earlier: Sequence[str], today: date) -> Wish | None:
+def pick_todo(text: str, earlier: Sequence[str], context: Context) -> Wish | None:
     """Read the answer to "Which comes first?". It may also come later, for the todos that were left."""
     asked = [index for index in range(len(earlier) - 1, 0, -2) if replies.WHICH_FIRST.text in earlier[index]]
     if not asked:
         return None
     is_answer = just_asked(replies.WHICH_FIRST, earlier)
     # The question is repeated after an answer that picked nothing, so the list may be further back.
-    lists = (_todos_in(earlier[index - 1], today) for index in asked[:3])
+    lists = (_todos_in(earlier[index - 1], context) for index in asked[:3])
     todos = next((todos for todos in lists if len(todos) > 1), None)
     if not todos:
         return None
     words = fold(text).strip(" .!")
-    answer = Sentence(words, None, False, False) if _POSITION.fullmatch(words) else read_sentence(text, today)
+    answer = Sentence(words, Schedule(), False) if _POSITION.fullmatch(words) else read_sentence(text, context)
     words = fold(answer.words)
     if (position := _POSITION.fullmatch(words)) and (is_answer or words.endswith(" one")):
         chosen = _at_position(todos, position["position"])
@@ -50,7 +52,7 @@ def pick_todo(text: str, earlier: Sequence[str], today: date) -> Wish | None:
     else:
         return None
     if len(chosen) == 1:
-        return Todo(chosen[0].description, answer.date or chosen[0].date)
+        return Todo(chosen[0].description, chosen[0].schedule | answer.schedule)
     points = (
         chosen or position or _NAMED_ONE.fullmatch(words) or words in ("both", "all", "all of them", "both of them")
     )
@@ -68,12 +70,12 @@ def _with_words(todos: Sequence[Sentence], words: str) -> Sequence[Sentence]:
     return [todo for todo in todos if wanted and wanted <= set(re.findall(r"\w+", fold(todo.words)))]
 
 
-def _todos_in(event: str, today: date) -> list[Sentence]:
+def _todos_in(event: str, context: Context) -> list[Sentence]:
     """An event from another day says so, and its "tomorrow" counts from that day."""
-    sent = _SENT_ON.search(event)
-    with contextlib.suppress(ValueError):
-        today = date.fromisoformat(sent[1]) if sent else today
-    return read_todos(_SENT_ON.sub("", _EXCERPT.sub("", event)), today)
+    if sent := _SENT_ON.search(event):
+        with contextlib.suppress(ValueError):
+            context = replace(context, now=datetime.combine(date.fromisoformat(sent[1]), context.now.time()))
+    return read_todos(_SENT_ON.sub("", _EXCERPT.sub("", event)), context)
 
 
 def earlier_excerpt(earlier: Sequence[str]) -> str:

@@ -2,98 +2,139 @@
 
 import re
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, time, timedelta
 from itertools import islice, pairwise
 
-from services.runtime.clock_times import clock_times
-from services.runtime.interpreter.descriptions import as_description, take_request
+from services.runtime.interpreter.context import Context
+from services.runtime.interpreter.date_phrases import CARDINAL
+from services.runtime.interpreter.descriptions import REQUEST_BEFORE, as_description, take_request
 from services.runtime.interpreter.due_dates import Role, choose_date, read_mentions
-from services.runtime.interpreter.wishes import Todo, When
-from services.runtime.interpreter.words import DETERMINER, Span, cut, fold, starts_with_errand
+from services.runtime.interpreter.repeat_limits import read_limits
+from services.runtime.interpreter.repeat_phrases import find_repeat
+from services.runtime.interpreter.times import find_delay, part_of_day, read_times
+from services.runtime.interpreter.wishes import Schedule, Todo, Unclear
+from services.runtime.interpreter.words import Span, cut, fold, one_of, starts_with_errand
 
+LONGEST = 600
+"""A description's 500 characters, and the words around them."""
 _MOST_PARTS = 12
 _BULLET = re.compile(r"(?:[-*•\u2013]|[0-9]{1,2}[.)]|\[ ?\]) ")
 _SEPARATOR = re.compile(
     r"(?:[,;]|(?<!\b[dm]r)(?<!\bmrs)[.!?])? (?:and|then|also|plus)(?: then| also)? |[,;] |(?<!\b[dm]r)[.!?] "
 )
-_TIME_LEAD = re.compile(
-    r"\b(?:(?:from |between )?[0-9]{1,2}(?::[0-9]{2})? ?(?:-|to|and) ?"
-    r"|(?:from|between|until|till|before|after|around|for) )$"
+_ABOUT_REPEAT = re.compile(rf"starting |beginning |until |except |{CARDINAL} times")
+_FILLER = one_of(
+    """let's lets say how what about maybe perhaps probably i think guess it it's its that is due do make works would
+    will be fine good great ok okay then for me on the date day should try go with instead sounds better prefer
+    repeat"""
 )
-_TIME_TAIL = re.compile(r"(?: (?:sharp|in the (?:morning|afternoon|evening)|at night|utc|gmt|cet|[ecmp][sd]t))?\b")
-_TIME_RANGE = re.compile(r" ?(?:-|to|and|or|until|till) ?")
-_TIME_DESCRIBES = re.compile(rf"\b(?:{DETERMINER}|to) $")
+_ONLY_FILLER = re.compile(rf"(?:{_FILLER}\b[ ,]*)*")
+_LEAD_IN = re.compile(r"(?:(?:how|what) about|let'?s (?:say|go with)|maybe|to) ")
+_HOUR = re.compile(
+    rf"(?:at |around |about )?((?:half )?{CARDINAL}(?:[:.]?[0-9]{{2}}| {CARDINAL})?)(?:,? please)?[.!?]?"
+)
+_DAWN = time(6)
 
 
 @dataclass(frozen=True)
 class Sentence:
     words: str
-    """What is left without the request, the date and the time."""
-    date: When | None
+    """What is left without the request, the date, the time and the repeat."""
+    schedule: Schedule
     requested: bool
     """Whether it asks for a todo in so many words."""
-    timed: bool
 
     @property
     def description(self) -> str | None:
         return as_description(self.words)
 
 
-def read_sentence(text: str, today: date) -> Sentence:
+def read_sentence(text: str, context: Context) -> Sentence:
     text = " ".join(text.split())
-    times = _time_spans(text)
-    text = cut(text, times)
-    when, spans = choose_date(read_mentions(text, today))
-    words, requested = take_request(cut(text, spans))
-    return Sentence(words, when, requested, timed=bool(times))
+    part = part_of_day(text) or context.part_of_day
+    runs_overnight = part == "night" or "midnight" in fold(text)
+    text, schedule = _take_time(text, part, context)
+    if context.has_reminders and len(text) <= LONGEST:
+        text, repeat = _take_repeat(text, context.today)
+        schedule |= repeat
+        if not repeat:
+            text, schedule = _take_delay(text, schedule, context)
+    if not schedule.date:
+        day, spans = choose_date(read_mentions(text, context.today))
+        text, schedule = cut(text, spans), replace(schedule, date=day)
+    if context.has_reminders and runs_overnight:
+        schedule = _after_midnight(schedule, context)
+    words, requested = take_request(text)
+    return Sentence(words, schedule, requested)
 
 
-def read_todos(text: str, today: date) -> list[Sentence]:
+def read_bare_schedule(text: str, context: Context) -> Schedule | None:
+    """Read a message that says when and nothing else: "how about Friday?"."""
+    if len(text) > LONGEST:
+        return None
+    if lead_in := _LEAD_IN.match(fold(text)):
+        text = text[lead_in.end() :]
+    sentence = read_sentence(text, context)
+    return sentence.schedule if sentence.schedule and _ONLY_FILLER.fullmatch(fold(sentence.words)) else None
+
+
+def read_bare_hour(text: str, context: Context) -> Schedule | None:
+    """Read a number where a time is expected: "9", "930", "nine thirty"."""
+    if lead_in := _LEAD_IN.match(fold(text)):
+        text = text[lead_in.end() :]
+    hour = _HOUR.fullmatch(fold(text))
+    return read_bare_schedule("at " + re.sub(r"(?<=[0-9]) ?(?=[0-9]{2}$)", ":", hour[1]), context) if hour else None
+
+
+def read_todos(text: str, context: Context) -> list[Sentence]:
     """Return one sentence, unless the text is clearly several todos."""
     lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
     items = [line[bullet.end() :] for line in lines if (bullet := _BULLET.match(line))]
     if len(items) > 1:
-        heading = read_sentence("" if _BULLET.match(lines[0]) else lines[0], today)
-        todos = [read_sentence(item, today) for item in items[:_MOST_PARTS]]
-        return [replace(todo, date=todo.date or heading.date) for todo in todos]
-    if 1 < len(lines) <= _MOST_PARTS and len(todos := _read_lines(lines, today)) > 1:
+        heading = read_sentence("" if _BULLET.match(lines[0]) else lines[0], context)
+        todos = [read_sentence(item, context) for item in items[:_MOST_PARTS]]
+        return [replace(todo, schedule=heading.schedule | todo.schedule) for todo in todos]
+    if 1 < len(lines) <= _MOST_PARTS and len(todos := _read_lines(lines, context)) > 1:
         return todos
     text = items[0] if items and len(lines) == 1 else " ".join(lines)
-    if bounds := _bounds(text, today):
+    if bounds := _bounds(text, context):
         edges = pairwise([(0, 0), *bounds, (len(text), len(text))])
-        todos = [read_sentence(text[before[1] : after[0]], today) for before, after in edges]
+        todos = [read_sentence(text[before[1] : after[0]], context) for before, after in edges]
         if len(todos := [todo for todo in todos if todo.description]) > 1:
             return todos
-    return [read_sentence(text, today)]
+    return [read_sentence(text, context)]
 
 
 def starts_another(todo: Todo | Sentence, sentence: Sentence) -> bool:
     """Whether a further line or message is a todo of its own, and not the rest of this one."""
-    stands_alone = sentence.requested or starts_with_errand(sentence.words) or (sentence.date and todo.date)
+    has_own_date = sentence.schedule.date and todo.schedule.date
+    stands_alone = sentence.requested or starts_with_errand(sentence.words) or has_own_date
     return bool(todo.description and sentence.description and stands_alone)
 
 
-def _read_lines(lines: list[str], today: date) -> list[Sentence]:
-    todos, text = [read_sentence(lines[0], today)], lines[0]
+def _read_lines(lines: list[str], context: Context) -> list[Sentence]:
+    todos, text = [read_sentence(lines[0], context)], lines[0]
     for line in lines[1:]:
-        if starts_another(todos[-1], sentence := read_sentence(line, today)):
+        if starts_another(todos[-1], sentence := read_sentence(line, context)):
             todos.append(sentence)
             text = line
         else:
             text = f"{text} {line}"
-            todos[-1] = read_sentence(text, today)
+            todos[-1] = read_sentence(text, context)
     return todos
 
 
-def _bounds(text: str, today: date) -> list[Span]:
-    """The separators that come before a second request, or between two clauses that each have a date."""
+def _bounds(text: str, context: Context) -> list[Span]:
+    """The separators that come before a second request, or between two clauses that each have a date or time."""
     separators = [match.span() for match in islice(_SEPARATOR.finditer(fold(text)), _MOST_PARTS)]
     if not separators:
         return []
-    dates = [reading.span for reading in read_mentions(text, today) if reading.role >= Role.FALLBACK]
+    dates = [reading.span for reading in read_mentions(text, context.today) if reading.role >= Role.FALLBACK]
     separators = [span for span in separators if not any(start <= span[0] < end for start, end in dates)]
+    separators = [span for span in separators if not _ABOUT_REPEAT.match(fold(text), span[1])]
     bounds = {span for span in separators if _opens_request(text[span[1] : span[1] + 100])}
-    for (_, end), (start, _) in pairwise(dates):
+    times = [each.span for each in read_times(text, None)] if context.has_reminders else []
+    for (_, end), (start, _) in [*pairwise(dates), *pairwise(times)]:
         between = [span for span in separators if end <= span[0] and span[1] <= start]
         if between and bounds.isdisjoint(between):
             # In "buy salt and pepper today and cook on Friday", the separator beside a date is the one.
@@ -108,19 +149,43 @@ def _opens_request(text: str) -> bool:
     return requested and not text.startswith(words[:10])
 
 
-def _time_spans(text: str) -> list[Span]:
-    """The clock times with their prepositions, except where one names a thing: "the 9:15 train"."""
-    folded = fold(text)
-    spans: list[Span] = []
-    for time in islice(clock_times(text), _MOST_PARTS):
-        start, end = time.span()
-        if tail := _TIME_TAIL.match(folded, end):
-            end = tail.end()
-        window = max(0, start - 30)
-        if spans and _TIME_RANGE.fullmatch(folded, spans[-1][1], start):
-            spans[-1] = (spans[-1][0], end)
-        elif lead := _TIME_LEAD.search(folded, window, start):
-            spans.append((lead.start(), end))
-        elif not _TIME_DESCRIBES.search(folded, window, start):
-            spans.append((start, end))
-    return spans
+def _take_time(text: str, part: str | None, context: Context) -> tuple[str, Schedule]:
+    times = read_times(text, part)
+    spans, values = [each.span for each in times], {each.time for each in times}
+    if len(values) <= 1:
+        return cut(text, spans), Schedule(time=next(iter(values), None))
+    if context.has_reminders and REQUEST_BEFORE.search(fold(text), max(0, spans[0][0] - 80), spans[0][0]):
+        spans = spans[:1]  # The other is part of the description: "remind me at 2 about the call at 3".
+    return cut(text, spans), Schedule(time=Unclear.TIME)
+
+
+def _take_repeat(text: str, today: date) -> tuple[str, Schedule]:
+    if not (found := find_repeat(folded := fold(text))):
+        return text, Schedule()
+    spans, rule = found
+    schedule, limits = read_limits(folded, Schedule(repeat=rule), spans[-1][1], today)
+    return cut(text, spans + limits), schedule
+
+
+def _take_delay(text: str, schedule: Schedule, context: Context) -> tuple[str, Schedule]:
+    if not (found := find_delay(text)):
+        return text, schedule
+    span, delay = found
+    rest = cut(text, [span])
+    day, spans = choose_date(read_mentions(rest, context.today))
+    if day not in (None, context.today):  # "Run 5 km in 30 minutes on Friday".
+        return text, schedule
+    if delay is None or schedule.time:
+        return cut(rest, spans), Schedule(context.today, Unclear.TIME)
+    moment = context.now + delay + timedelta(seconds=59)  # Rounded up, so that it never rings early.
+    return cut(rest, spans), Schedule(moment.date(), time(moment.hour, moment.minute))
+
+
+def _after_midnight(schedule: Schedule, context: Context) -> Schedule:
+    """The small hours of "Friday night" are on Saturday, unless they are the ones under way."""
+    day, hour = schedule.date, schedule.time
+    if not (isinstance(day, date) and isinstance(hour, time)) or hour >= _DAWN or schedule.repeat or day == date.max:
+        return schedule
+    return (
+        schedule if day == context.today and context.now.time() < hour else replace(schedule, date=day + timedelta(1))
+    )

@@ -3,7 +3,7 @@
 import re
 
 from services.runtime.interpreter import replies
-from services.runtime.interpreter.descriptions import LIST
+from services.runtime.interpreter.descriptions import LIST, TODOS
 from services.runtime.interpreter.sentences import Sentence
 from services.runtime.interpreter.wishes import Reply
 from services.runtime.interpreter.words import fold, one_of, starts_with_errand
@@ -31,16 +31,15 @@ _STOCK_PHRASES = {
 }
 _STOCK_PHRASE = re.compile(rf"(?:{'|'.join(f'({phrases})' for phrases in _STOCK_PHRASES.values())})(?!\w)[ ,.!?:)]*")
 
-_TODOS = r"(?:to[- ]?dos?|tasks?|reminders?)"
 _LISTING = re.compile(
-    rf"(?:list|agenda|(?:my )?{_TODOS}(?: list)?)$|(?:list|show|display|read|view|see|check|tell|give)(?: me)?(?: all)?"
-    rf" (?:{LIST}|(?:my |the )?(?:open |overdue )?{_TODOS}|everything)(?: list)?$"
+    rf"(?:list|agenda|(?:my )?{TODOS}(?: list)?)$|(?:list|show|display|read|view|see|check|tell|give)(?: me)?(?: all)?"
+    rf" (?:{LIST}|(?:my |the )?(?:open |overdue )?{TODOS}|everything)(?: list)?$"
     rf"|(?:what|which|do i|is there|are there|anything|how many)\b.{{0,60}}"
-    rf"\b(?:{LIST}|{_TODOS}|due|i have|need to do|planned)"
+    rf"\b(?:{LIST}|{TODOS}|due|i have|need to do|planned)"
 )
 _ALTERING = re.compile(
     r"(?:delete|remove|cancel|clear|(?:complete|finish)(?! the task )|reopen|edit|change|move|mark|undo)(?: all)?"
-    rf"(?: (?:my|the|that|this))? (?:\w+ )?{_TODOS}\b(?: #?[0-9]+|$| (?:to|about|for|as))"
+    rf"(?: (?:my|the|that|this))? (?:\w+ )?{TODOS}\b(?: #?[0-9]+|$| (?:to|about|for|as))"
     rf"|(?:delete|remove|take|cross|tick|check)\b.{{1,80}} (?:from|off)(?: of)? {LIST}"
     rf"|mark .{{1,80}} (?:done|completed?|finished)$|(?:clear|empty|delete) {LIST}$"
     r"|(?:done|finished|completed)(?: with .*| #?[0-9]+)?$"
@@ -53,6 +52,7 @@ _QUESTION = re.compile(
     r"|(?:do|have) (?:i|you|we|they)\b|(?:tell|show|give) me\b"
 )
 _REMARK = re.compile(rf"{_SUBJECT}(?:'\w+)? |(?:im|its|thats|happy|nice|lovely|good|what a) ")
+_NOT_AHEAD = re.compile(r"\b(?:was|were|had)\b|^it(?:'s| is)(?: already| now| only)?$")
 _STATE = re.compile(r"\b(?:is|are|was|were|am|feel|had)\b(?! due)|'(?:m|re)\b|(?:it|that)'s")
 
 
@@ -73,7 +73,7 @@ def stock_reply(text: str) -> Reply | None:
 def refusal(sentence: Sentence) -> Reply | None:
     """The reply to a question, or to a request that is not for a new todo."""
     folded = fold(sentence.words)
-    if _LISTING.match(folded):
+    if _LISTING.match(folded) and not (sentence.requested and starts_with_errand(folded)):
         return replies.CANNOT_LIST
     if sentence.requested:
         return None
@@ -87,6 +87,8 @@ def is_remark(sentence: Sentence, *, looks_ahead: bool) -> bool:
     if sentence.requested or starts_with_errand(sentence.words):
         return False
     folded = fold(sentence.words)
+    if sentence.schedule.rings and not looks_ahead:  # "I had lunch at noon", unlike "I'm flying at noon".
+        return bool(_NOT_AHEAD.search(folded))
     if looks_ahead:
         return folded.startswith(("you", "it's ", "it is ", "it will ", "hope ", "i hope "))
     return bool(_REMARK.match(folded) or _STATE.search(folded))

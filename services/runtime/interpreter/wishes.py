@@ -1,26 +1,74 @@
-"""What a person wants, in terms that name no plugin."""
+"""What a person wants, in terms that name no plugin. None stands for what they did not say."""
 
 import datetime
 import enum
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 
 class Unclear(enum.Enum):
+    """They spoke of it, and it has no one certain value."""
+
     DATE = enum.auto()
-    """They spoke of a time, and it is not one certain day."""
+    TIME = enum.auto()
+    REPEAT = enum.auto()
 
 
 When = datetime.date | Unclear
+Verb = Literal["complete", "reopen", "change", "delete"]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    date: When | None = None
+    time: datetime.time | Unclear | None = None
+    repeat: str | Unclear | None = None
+    """An RRULE."""
+
+    def __bool__(self) -> bool:
+        return bool(self.date or self.rings)
+
+    def __or__(self, newer: "Schedule") -> "Schedule":
+        return Schedule(newer.date or self.date, newer.time or self.time, newer.repeat or self.repeat)
+
+    @property
+    def rings(self) -> bool:
+        return bool(self.time or self.repeat)
 
 
 @dataclass(frozen=True)
 class Todo:
-    """A todo to propose. None stands for what the person did not say."""
+    """A todo to propose."""
 
     description: str | None = None
-    date: When | None = None
+    schedule: Schedule = field(default_factory=Schedule)
     revises: str | None = None
     """The name of the draft that this changes."""
+
+    def updated(self, schedule: Schedule, description: str | None = None) -> Self:
+        return replace(self, description=description or self.description, schedule=self.schedule | schedule)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Something to do to a saved todo."""
+
+    verb: Verb
+    reference: str | None = None
+    """Its number, or some of its words."""
+    change: Todo = field(default_factory=Todo)
+    """What it is to become. An empty description is one to ask for."""
+    revises: str | None = None
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The saved todos to show."""
+
+    text: str | None = None
+    start: datetime.date | None = None
+    end: datetime.date | None = None
+    done: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,4 +78,4 @@ class Reply:
     text: str
 
 
-Wish = Todo | Reply
+Wish = Todo | Edit | Listing | Reply

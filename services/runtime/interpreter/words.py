@@ -22,6 +22,10 @@ def one_of(words: str | Iterable[str]) -> str:
     return f"(?:{'|'.join(sorted(listed, key=len, reverse=True))})"
 
 
+def quotes(folded: str) -> list[Span]:
+    return [quote.span() for quote in re.finditer(r'"[^"]*"', folded)]
+
+
 def cut(text: str, spans: Iterable[Span]) -> str:
     """Take the spans out, along with the commas and brackets that set them off."""
     kept, position = "", 0

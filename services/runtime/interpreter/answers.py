@@ -1,0 +1,87 @@
+"""Reads a message as what a draft still lacks, or as a correction to an edit of a saved todo."""
+
+import re
+from dataclasses import replace
+
+from services.runtime.interpreter.context import Context
+from services.runtime.interpreter.corrections import NO_REPEAT, correct, without_markers
+from services.runtime.interpreter.descriptions import as_description
+from services.runtime.interpreter.drafts import as_wish
+from services.runtime.interpreter.edits import read_reference
+from services.runtime.interpreter.sentences import Sentence, read_bare_hour, read_bare_schedule
+from services.runtime.interpreter.small_talk import refusal
+from services.runtime.interpreter.wishes import Edit, Todo, Wish
+from services.runtime.interpreter.words import fold, starts_with_errand
+from services.runtime.provider import OpenDraft
+
+_LONGEST_REFERENCE = 200
+_OTHER_ONE = re.compile(r"(?:not [^,]{1,60}(?:,| but) )?(?:it'?s )?(?P<todo>.+?)(?:,? not .+)?")
+
+
+def answer(draft: OpenDraft, text: str, sentence: Sentence, context: Context) -> Wish | None:
+    """Return the draft with the answer filled in, or None if the text is something else."""
+    wish, awaiting = as_wish(draft), draft.awaiting
+    if isinstance(wish, Todo):
+        return _filled(wish, awaiting, text, sentence, context)
+    if awaiting == "todo":
+        words, _ = without_markers(text)
+        is_new_request = sentence.schedule and starts_with_errand(sentence.words)
+        if sentence.requested or is_new_request or refusal(sentence) or len(words) > _LONGEST_REFERENCE:
+            return None
+        return replace(wish, reference=read_reference(words).words)
+    if wish.verb == "change" and (change := _filled(wish.change, awaiting, text, sentence, context)):
+        return replace(wish, change=change)
+    return None
+
+
+def correct_edit(edit: Edit, text: str, context: Context, saved: Wish | None, *, invited: bool) -> Wish | None:
+    """`saved` is the text as read on its own. With "it" for the todo, it means this edit's."""
+    words, is_firm = without_markers(text)
+    if isinstance(saved, Edit) and saved.reference in (None, edit.reference, (edit.reference or "").lstrip("#")):
+        change = edit.change.updated(saved.change.schedule, saved.change.description)
+        if not (saved.verb == "change" and edit.change.schedule and correct(change, text, context, invited=False)):
+            return replace(edit, verb=saved.verb, change=change if saved.verb == "change" else Todo())
+    elif isinstance(saved, Edit) and not is_about(saved, Todo(edit.change.description), context):
+        return replace(saved, revises=edit.revises) if is_firm and saved.verb == edit.verb else None
+    elif saved and not isinstance(saved, Edit):
+        return None
+    found = _OTHER_ONE.fullmatch(fold(words))
+    reference = read_reference(words[slice(*found.span("todo"))] if found else words)
+    is_meant = is_firm or invited or words.startswith("#") or not edit.reference
+    is_hour = edit.change.schedule.time and (reference.words or "").isdecimal() and edit.reference
+    if reference.words and reference.is_todo and is_meant and not (saved or is_hour):
+        return replace(edit, reference=reference.words)
+    if edit.verb == "change" and (schedule := read_bare_schedule(words, context)):
+        return replace(edit, change=edit.change.updated(schedule))
+    renames = bool(edit.change.description)
+    corrected = correct(edit.change, text, context, invited=invited and renames)
+    # After "done with the dentist", "no, call the plumber" names another todo and no new description.
+    rewords = correct(edit.change, words, context, invited=False) or renames
+    if isinstance(corrected, Todo) and (rewords or corrected.description == edit.change.description):
+        return replace(edit, verb="change", change=corrected)
+    if reference.words and (is_firm or invited) and len(words) <= _LONGEST_REFERENCE and not rewords:
+        return replace(edit, reference=reference.words)
+    return None if isinstance(corrected, Todo) else corrected
+
+
+def is_about(edit: Edit, todo: Todo, context: Context) -> bool:
+    """Whether the edit points at the todo, or names some of its words or its day or time."""
+    if not edit.reference or read_bare_schedule(edit.reference, context):
+        return True
+    if edit.reference.isdecimal() and edit.change.schedule:  # Todo 3, even if this one is to buy 3 apples.
+        return False
+    return set(re.findall(r"[#\w]+", fold(edit.reference))) <= set(re.findall(r"\w+", fold(todo.description or "")))
+
+
+def _filled(todo: Todo, awaiting: str | None, text: str, sentence: Sentence, context: Context) -> Todo | None:
+    schedule = read_bare_hour(text, context) if awaiting == "time" else None
+    is_day_number = text.isdecimal() and awaiting in ("date", "changes")
+    schedule = schedule or read_bare_schedule(f"on the {text}th" if is_day_number else text, context)
+    if schedule and (awaiting or not sentence.requested):
+        return todo.updated(schedule)
+    if awaiting == "repeat" and NO_REPEAT.fullmatch(fold(without_markers(text)[0])):
+        return todo
+    if awaiting == "description" and not refusal(sentence) and (description := as_description(sentence.words)):
+        is_new_request = sentence.schedule and (sentence.requested or todo.schedule)
+        return None if is_new_request else todo.updated(sentence.schedule, description)
+    return None
