@@ -13,7 +13,7 @@ from sqlalchemy.dialects import postgresql
 
 from shared.errors import OperatorError
 from shared.permissions import PERMISSIONS
-from shared.tables import audit, browsers, chats, codes, people
+from shared.tables import audit, browsers, calendars, chats, codes, people
 
 ROLES = ("operator", "admin")
 LONGEST_NAME = 100
@@ -215,7 +215,7 @@ def _change(
 
 
 def _sign_out(connection: Connection, person_id: int) -> None:
-    for table in (codes, browsers):
+    for table in (codes, browsers, calendars):
         connection.execute(delete(table).where(table.c.person_id == person_id))
 
 

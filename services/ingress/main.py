@@ -3,6 +3,7 @@
 import gevent
 
 from services.ingress.connection import Connection
+from services.ingress.feed import add_feed
 from services.ingress.handling import Handler
 from services.ingress.health import add_health
 from services.ingress.polling import Poller
@@ -35,5 +36,6 @@ def main() -> None:
             gevent.spawn(connection.by_webhook, webhook.public_url, secret)
         else:
             gevent.spawn(connection.by_polling, Poller(db, telegram, bot, handler))
+    add_feed(app, db)
     add_health(app, db, wiring.redis_url, connection)
     serve(app, settings.host, settings.port, "SAYSO_PORT")

@@ -94,8 +94,8 @@ def test_an_export_has_one_line_for_each_task_however_many(command, engine, data
     sql(
         database_url,
         """INSERT INTO tasks (id, description, date, assignee_id, created_by, timezone, attempt_id, proposal_id,
-                              proposal_version, payload_hash)
-           SELECT id, %s, '2031-05-20', 1, 1, 'UTC', id, id, n, 'hash'
+                              proposal_version, payload_hash, number)
+           SELECT id, %s, '2031-05-20', 1, 1, 'UTC', id, id, n, 'hash', n
            FROM (SELECT n, gen_random_uuid() AS id FROM generate_series(1, 2500) AS n) AS numbers""",
         'say "ü"\n',
     )

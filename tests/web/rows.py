@@ -20,14 +20,29 @@ def add_sent(web, message=None, verb="send", message_id=None, **fields):
 
 
 def add_todos(web, description, date, count=1, status="todo"):
+    with web.sayso.engine.begin() as connection:  # Not past the triggers, since one numbers them.
+        connection.exec_driver_sql(
+            """
+            INSERT INTO tasks (
+                id, description, date, status, assignee_id, created_by, timezone,
+                attempt_id, proposal_id, proposal_version, payload_hash
+            )
+            SELECT gen_random_uuid(), %s, %s, %s, %s, %s, 'UTC', gen_random_uuid(), gen_random_uuid(), 1, ''
+            FROM generate_series(1, %s)
+            """,
+            (description, date, status, web.person_id, web.person_id, count),
+        )
+
+
+def add_reminder(web, description, date, time, repeat=None, rings_on=None):
+    """Its alarm is not due, so it stays as it is put."""
+    add_todos(web, description, date)
     web.sayso.sql(
         """
-        INSERT INTO tasks (
-            id, description, date, status, assignee_id, created_by, timezone,
-            attempt_id, proposal_id, proposal_version, payload_hash
+        WITH task AS (
+            UPDATE tasks SET time = %s, repeat = %s WHERE assignee_id = %s AND description = %s RETURNING *
         )
-        SELECT gen_random_uuid(), %s, %s, %s, %s, %s, 'UTC', gen_random_uuid(), gen_random_uuid(), 1, ''
-        FROM generate_series(1, %s)
+        INSERT INTO alarms (task_id, person_id, day, due_at) SELECT id, assignee_id, coalesce(%s, date), NULL FROM task
         """,
-        *(description, date, status, web.person_id, web.person_id, count),
+        *(time, repeat, web.person_id, description, rings_on),
     )
