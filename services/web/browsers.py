@@ -11,6 +11,7 @@ from sqlalchemy import Connection, delete, func, insert
 from werkzeug import Response
 
 from shared.database import Database, load_sql
+from shared.registry import Authority
 from shared.tables import browsers
 
 FIND_VISITOR = load_sql(__file__, "find_visitor")
@@ -36,6 +37,14 @@ class Visitor:
     @property
     def now(self) -> datetime.datetime:
         return datetime.datetime.now(ZoneInfo(self.timezone))
+
+    @property
+    def authority(self) -> Authority:
+        return Authority(True, self.role, "web", self.revoked)
+
+    @property
+    def may_read_todos(self) -> bool:
+        return "todo:read:self" not in self.revoked
 
 
 class Browsers:

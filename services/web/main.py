@@ -3,11 +3,13 @@
 import gevent
 from gevent.event import Event
 
+from services.web.agenda import agenda_pages
 from services.web.browsers import Browsers
 from services.web.chat import chat_pages
 from services.web.guards import guard
 from services.web.listener import Listener
 from services.web.sign_in import sign_in_pages
+from services.web.todos import TodoLists
 from services.web.updates import update_stream
 from shared.intake import Intake
 from shared.registry import load_registry
@@ -30,7 +32,8 @@ def main() -> None:
     app.add_url_rule("/healthz", "healthz", lambda: {"alive": True})
     app.register_blueprint(sign_in_pages(db, browsers, listener))
     app.register_blueprint(chat_pages(db, browsers, listener, intake, registry))
-    app.register_blueprint(update_stream(db, browsers, listener, stopping))
+    app.register_blueprint(agenda_pages(db, browsers, listener, intake, registry))
+    app.register_blueprint(update_stream(db, browsers, listener, TodoLists(db, registry), stopping))
 
     gevent.spawn(listener.run)
     serve(app, settings.web_host, settings.web_port, "SAYSO_WEB_PORT", stopping)

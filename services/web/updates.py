@@ -12,7 +12,7 @@ from sqlalchemy import text
 
 from services.web.browsers import Browsers, Visitor
 from services.web.listener import Listener
-from services.web.todos import draw_todos
+from services.web.todos import Listing, TodoLists
 from services.web.transcript import START, Mark, read_page
 from shared.database import Database, DatabaseUnavailable
 
@@ -26,8 +26,10 @@ HEARTBEAT = b":\n\n"
 class Tab:
     """What one open page has been sent, so that each update holds only what changed."""
 
-    def __init__(self, db: Database, mark: Mark) -> None:
+    def __init__(self, db: Database, lists: TodoLists, mark: Mark) -> None:
         self._db = db
+        self._lists = lists
+        self._listing: Listing | None = None
         self._mark = mark
         self._shown: dict[str, Any] = {}
 
@@ -37,19 +39,20 @@ class Tab:
             "mark": str(page.latest),
             "typing": visitor.unanswered,
             "interpreter": self._db.run(USES_INTERPRETER)[0]["yes"],
-            "todos": draw_todos(self._db, visitor),
         }
         update = {name: value for name, value in state.items() if self._shown.get(name) != value}
+        if (listing := self._lists.overview(visitor)) != self._listing:
+            update["todos"] = listing.draw()
         if page.entries:
             update["entries"] = page.entries
         if page.earlier:
             # More is new than one page holds, so the tab starts again from this page.
             update["earlier"] = str(page.earlier)
-        self._mark, self._shown = page.latest, state
+        self._mark, self._shown, self._listing = page.latest, state, listing
         return update
 
 
-def update_stream(db: Database, browsers: Browsers, listener: Listener, stopping: Event) -> Blueprint:
+def update_stream(db: Database, browsers: Browsers, listener: Listener, lists: TodoLists, stopping: Event) -> Blueprint:
     pages = Blueprint("updates", __name__)
 
     def events(chat_id: int, tab: Tab) -> Iterator[bytes]:
@@ -67,7 +70,7 @@ def update_stream(db: Database, browsers: Browsers, listener: Listener, stopping
     @pages.get("/chat/updates")
     def stream() -> Response:
         visitor = browsers.require_visitor()
-        tab = Tab(db, Mark.read(request.args.get("after", str(START))))
+        tab = Tab(db, lists, Mark.read(request.args.get("after", str(START))))
         # gevent would end a streamed answer to HEAD with a chunk, which corrupts the connection.
         body = stream_with_context(events(visitor.chat_id, tab)) if request.method == "GET" else b""
         return Response(body, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})

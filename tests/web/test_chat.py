@@ -136,7 +136,7 @@ def test_open_todos_are_grouped_by_the_persons_own_day(sayso, zone):
     for description, ahead in [("Next", 1), ("Now", 0), ("Missed", -1)]:
         add_todos(web, description, today + datetime.timedelta(ahead))
     add_todos(web, "Finished", today, status="done")
-    expected = ["Overdue", "Missed", "Today", "Now", "Later", "Next"]
+    expected = ["Overdue", "Missed", "Today", "Now", "Today", "Later", "Next", "Tomorrow"]
     assert [line for line in Shown(web.page()["todos"]).lines if line in [*expected, "Finished"]] == expected
 
 
@@ -145,7 +145,7 @@ def test_a_long_todo_list_is_cut_short_and_the_rest_counted(web):
     add_todos(web, "Ahead", "2099-01-01", MOST_SHOWN + 2)
     lines = Shown(web.page()["todos"]).lines
     assert lines.count("Missed") == lines.count("Ahead") == MOST_SHOWN
-    assert {f"and at least {MOST_COUNTED - MOST_SHOWN} more", "and 2 more"} <= set(lines)
+    assert {f"Show all {MOST_COUNTED}+", f"Show all {MOST_SHOWN + 2}"} <= set(lines)
 
 
 def test_examples_come_from_the_plugins_that_the_person_may_use(sayso, web):

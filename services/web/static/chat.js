@@ -2,22 +2,15 @@
 
 import * as composer from "./composer.js";
 import { explain, newId, post, updates } from "./server.js";
+import { toast } from "./toast.js";
+import * as todos from "./todos.js";
 import * as transcript from "./transcript.js";
 
-const TOAST_MS = 4000;
 const LONGEST_PAUSE_MS = 4000;
 const byId = (id) => document.getElementById(id);
 
 let mark = null;
 let connection = null;
-let toastTimer = null;
-
-function toast(text) {
-  clearTimeout(toastTimer);
-  byId("toast").textContent = text;
-  byId("toast").hidden = !text;
-  toastTimer = setTimeout(() => (byId("toast").hidden = true), TOAST_MS);
-}
 
 function show(update) {
   transcript.announce(mark !== null && !update.earlier);
@@ -25,7 +18,9 @@ function show(update) {
   if (update.entries) transcript.showNews(update.entries);
   if ("typing" in update) byId("typing").hidden = !update.typing;
   if ("interpreter" in update) byId("interpreter").hidden = !update.interpreter;
-  if ("todos" in update) byId("todo-list").innerHTML = update.todos;
+  if ("todos" in update) todos.showOverview(update.todos);
+  // A message may be the result of a change that only a search shows.
+  if ("todos" in update || update.entries) todos.refresh();
   if (transcript.isEmpty()) byId("welcome")?.removeAttribute("hidden");
   else byId("welcome")?.remove();
   mark = update.mark ?? mark;
@@ -35,7 +30,7 @@ function leave(reason) {
   if (!composer.unsentText()) return location.reload();
   // Leaving the page would take the person's text with it.
   transcript.startAgain(null);
-  byId("todo-list").replaceChildren();
+  todos.clear();
   composer.showProblem(reason);
   mark = null;
 }
@@ -69,7 +64,7 @@ async function tap(button) {
   buttons.setAttribute("aria-busy", "true");
   try {
     const response = await post("/chat/taps", { id: newId(), data: button.dataset.tap });
-    toast((await response.json()).toast);
+    toast(byId("toast"), (await response.json()).toast);
   } finally {
     buttons.removeAttribute("aria-busy");
   }
@@ -81,7 +76,7 @@ byId("scroller").addEventListener("click", async (event) => {
     if (button?.matches("[data-tap]")) await tap(button);
     if (button?.matches("#earlier")) await transcript.showEarlier();
   } catch (error) {
-    toast(explain(error));
+    toast(byId("toast"), explain(error));
   }
   if (button?.matches(".example")) composer.write(button.textContent);
   if (button?.matches("[data-reply]")) composer.replyTo({ id: button.closest(".entry").id, words: button.dataset.reply });

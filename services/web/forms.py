@@ -1,0 +1,34 @@
+"""What the page's requests have in common: an id that makes a retry count once, and the way into the chat."""
+
+import dataclasses
+import re
+
+from flask import abort, request
+
+from services.web.browsers import SIGNED_OUT, Visitor
+from services.web.transcript import latest_inputs
+from shared.database import Database
+from shared.inputs import Body
+from shared.intake import TOO_FAST, Intake
+
+
+def accept(db: Database, intake: Intake, visitor: Visitor, body: Body) -> None:
+    """Store the input, or end the request with the reason."""
+    verdict = intake.accept(read_key(visitor), visitor.address, body, visitor.now)
+    if verdict == "stranger":
+        abort(401, SIGNED_OUT)
+    # A skipped input uses up its key too, and the answer that said so may never have arrived.
+    if verdict == "limited" or (verdict == "repeated" and dataclasses.asdict(body) not in latest_inputs(db, visitor)):
+        abort(429, TOO_FAST)
+
+
+def read_key(visitor: Visitor) -> str:
+    """The browser makes the id and repeats it on a retry."""
+    return f"web:{visitor.person_id}:{read_id('id') or abort(400, 'The request needs an id.')}"
+
+
+def read_id(field: str) -> str | None:
+    id = request.form.get(field, "")
+    if not re.fullmatch("[0-9A-Za-z-]{0,64}", id):
+        abort(400, f"The request's {field} must be at most 64 letters, digits or hyphens.")
+    return id or None

@@ -1,0 +1,179 @@
+"""The todo list's search and actions."""
+
+import re
+import uuid
+
+import pytest
+from playwright.sync_api import expect
+
+from services.web.todos import PAGE
+from shared.messages import Button
+from tests.kit.web import Shown, WebChat
+from tests.web.rows import add_reminder, add_sent, add_todos
+
+DAY = "2031-05-20"
+
+
+def act(web, verb, number=1, **fields):
+    fields = {"id": uuid.uuid4().hex, "revision": 1, "due": DAY} | fields
+    response = web.http.post(f"/todos/{number}/{verb}", data=fields)
+    web.settle()
+    return response
+
+
+def search(web, **query):
+    return web.http.get("/todos", params=query).raise_for_status().json()["todos"]
+
+
+def numbers(html):
+    return [int(number) for number in re.findall(r'data-number="(\d+)"', html)]
+
+
+def verbs(html):
+    return re.findall(r'data-verb="(\w+)"', html)
+
+
+def states(web):
+    return web.sayso.sql("SELECT status, revision FROM tasks WHERE assignee_id = %s ORDER BY number", web.person_id)
+
+
+def test_a_repeat_is_listed_once_on_its_next_day_with_its_number_time_and_rule(web):
+    add_reminder(web, "Bins", "2020-01-07", "19:00", "FREQ=WEEKLY", rings_on=DAY)
+    add_reminder(web, "Call", DAY, "08:00")
+    add_todos(web, "<b>Plain</b>", "2031-05-19")
+    for html in (web.page()["todos"], search(web)):
+        assert numbers(html) == [3, 2, 1]
+        assert "Overdue" not in html
+        text = Shown(html).text
+        assert "<b>Plain</b>\n#3" in text
+        assert "Call\n#2\nTue 20 May 2031, 08:00 (UTC)" in text
+        assert "Bins\n#1\nTue 20 May 2031, 19:00\nevery Tuesday" in text
+
+
+def test_done_is_one_approved_attempt_whose_result_can_be_undone(sayso, web):
+    add_todos(web, "Rent", DAY)
+    assert act(web, "complete").json() == {"toast": "Approved"}
+    assert states(web) == [("done", 2)]
+    assert sayso.sql("SELECT state FROM attempts WHERE chat_id = %s", web.id) == [("succeeded",)]
+    assert act(web, "complete").status_code == 409
+    web.tap(web.wait_for("Todo completed"), "Undo")
+    assert states(web) == [("todo", 3)]
+
+
+def test_done_on_a_repeat_moves_it_to_its_next_day(web):
+    add_reminder(web, "Bins", "2020-01-07", "19:00", "FREQ=WEEKLY", rings_on=DAY)
+    act(web, "complete")
+    assert 'data-due="2031-05-27"' in web.page()["todos"]
+
+
+def test_a_finished_todo_is_found_under_done_and_can_be_reopened(web):
+    add_todos(web, "Rent", DAY, status="done")
+    assert (verbs(search(web, status="done")), verbs(search(web))) == (["reopen", "delete"], [])
+    act(web, "reopen")
+    assert states(web) == [("todo", 2)]
+
+
+@pytest.mark.parametrize("other", [{"revision": 2}, {"due": "2031-05-21"}, {"number": 2}, {"verb": "reopen"}])
+def test_a_click_on_anything_but_the_todo_as_it_stands_does_nothing(sayso, web, other):
+    add_todos(web, "Rent", DAY)
+    add_todos(WebChat(sayso), "Somebody else's", DAY, 2)
+    refusal = act(web, **{"verb": "complete"} | other)
+    assert (refusal.status_code, "has changed" in refusal.text) == (409, True)
+    assert sayso.sql("SELECT id FROM proposals WHERE chat_id = %s", web.id) == []
+
+
+@pytest.mark.parametrize(
+    ("verb", "fields", "after"), [("change", {"description": "Pay"}, [("Pay", DAY)]), ("delete", {}, [])]
+)
+def test_a_change_or_deletion_waits_for_its_preview_to_be_approved(web, verb, fields, after):
+    add_todos(web, "Rent", DAY)
+    for _ in range(2):
+        assert act(web, verb, id="retried", **fields).status_code == 204
+    [preview] = web.messages
+    assert (preview.kind, web.todos()) == ("preview", [("Rent", DAY)])
+    web.tap(preview, "Approve")
+    assert web.todos() == after
+
+
+@pytest.mark.parametrize("fields", [{}, {"description": "x" * 501}])
+def test_an_empty_or_oversized_change_is_refused(web, fields):
+    add_todos(web, "Rent", DAY)
+    assert (act(web, "change", **fields).status_code, web.messages) == (400, [])
+
+
+@pytest.mark.parametrize(("permission", "listed"), [("todo:update:self", [1]), ("todo:read:self", [])])
+def test_without_a_permission_there_are_no_actions(sayso, web, permission, listed):
+    add_todos(web, "Rent", DAY)
+    assert verbs(web.page()["todos"]) == ["complete", "change", "delete"]
+    sayso.sql("UPDATE people SET revoked = %s WHERE id = %s", [permission], web.person_id)
+    for html in (web.page()["todos"], search(web, words="#1")):
+        assert (numbers(html), verbs(html)) == (listed, [])
+    assert {act(web, verb).status_code for verb in ("complete", "reopen", "change", "delete")} == {403}
+
+
+def test_with_the_plugin_off_the_list_stays_and_its_actions_go(own_sayso):
+    web = WebChat(own_sayso(plugins_off="agenda:web")).sign_in()
+    add_todos(web, "Rent", DAY)
+    html = web.page()["todos"]
+    assert (numbers(html), verbs(html), act(web, "complete").status_code) == ([1], [], 403)
+
+
+def test_a_search_finds_only_ones_own_todos_by_words_or_number(sayso, web):
+    for description in ("Book room 2", "Über 100% sure", "Book the dentist"):
+        add_todos(web, description, DAY)
+    add_todos(WebChat(sayso), "Book", DAY, 4)
+    expected = {"book": [1, 3], "dent BOOK": [3], "über": [2], "%": [2], "#2": [2], "2": [2, 1], "#4": [], "\0": []}
+    assert {words: numbers(search(web, words=words)) for words in expected} == expected
+
+
+def test_the_pages_of_a_group_hold_each_of_its_todos_once(web):
+    add_todos(web, "Ahead", DAY, PAGE + 2)
+    add_todos(web, "Missed", "2020-01-01")
+    pages = [search(web, group="Later", page=page) for page in (1, 2, 3)]
+    assert [number for html in pages for number in numbers(html)] == list(range(1, PAGE + 3))
+    assert f"{PAGE + 1}\N{EN DASH}{PAGE + 2} of {PAGE + 2}" in pages[1]
+
+
+@pytest.mark.parametrize("query", [{"page": "0"}, {"page": "9" * 30}, {"words": "x" * 101}])
+def test_a_search_past_the_limits_is_refused(web, query):
+    assert web.http.get("/todos", params=query).status_code == 400
+
+
+def test_an_answer_shows_its_headings_line_breaks_and_every_button(web):
+    buttons = [Button(f"Done #{number}", str(number)) for number in range(11)]
+    add_sent(web, title="Your todos", fields=[("Today", ""), ("#1", "one\ntwo")], buttons=buttons, kind="answer")
+    [answer] = web.messages
+    assert '<dt class="heading">Today</dt>' in answer.html
+    assert ("one\ntwo" in answer.lines, len(answer.buttons)) == (True, 11)
+
+
+def test_on_a_phone_a_todo_is_found_changed_completed_and_reopened(sayso, page, web):
+    add_todos(web, "Filler", "2031-05-01", PAGE + 1)
+    add_todos(web, "Dentist", "2020-01-01")
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.goto(sayso.web_url + web.link())
+    todos = page.get_by_role("complementary")
+    page.get_by_role("button", name="Todos", exact=True).click()
+    todos.get_by_role("button", name="Show all").click()
+    todos.get_by_role("button", name="Next").click()
+    expect(todos.get_by_role("listitem")).to_have_count(1)
+
+    todos.get_by_role("searchbox").fill("dent")
+    todos.get_by_role("button", name=f"Change #{PAGE + 2}").click()
+    todos.get_by_label("Description").fill("Dentist, upstairs")
+    add_todos(web, "Student loan", DAY)
+    expect(todos).to_contain_text("Student loan")
+    expect(todos.get_by_label("Description")).to_be_focused()
+    todos.get_by_role("button", name="Preview").click()
+    # Its date is past, so there is a preview only if the date was left out.
+    page.get_by_role("button", name="Approve").click()
+    expect(page.get_by_role("log")).to_contain_text("Todo changed")
+
+    page.get_by_role("button", name="Todos", exact=True).click()
+    expect(todos).to_contain_text("Dentist, upstairs")
+    todos.get_by_role("button", name=f"Done #{PAGE + 2}").click()
+    expect(todos).not_to_contain_text("Dentist")
+    todos.get_by_role("radio", name="Done").check()
+    todos.get_by_role("button", name="Reopen #").click()
+    expect(page.get_by_role("log")).to_contain_text("Todo reopened")
+    assert states(web)[-2] == ("todo", 4)
