@@ -34,8 +34,8 @@ BATCHES = "tests/promises/test_batches.py"
 GUARDS = [
     Guard("An update is stored once", ACCEPT, "key NOT IN (SELECT key FROM fresh)", "false", "tests/ingress"),
     Guard("Batches lock in order", ACCEPT, "ORDER BY chats.id", "", BATCHES),
-    Guard("A button is its owner's", TAPS, " AND chat_id = sender.chat_id", "", BUTTONS),
-    Guard("A second Approve does nothing", TAPS, "WHEN pressed = 'approve' THEN", "WHEN false THEN", BUTTONS),
+    Guard("A button is its owner's", TAPS, " AND chat_id = sender.chat_id FOR", " FOR", BUTTONS),
+    Guard("A second Approve does nothing", TAPS, "WHEN pressed_action = 'approve' THEN", "WHEN false THEN", BUTTONS),
     Guard("A closed button does nothing", TAPS, "WHEN state <> 'active' THEN", "WHEN false THEN", BUTTONS),
     Guard("A tap waits for unanswered messages", TAPS, "revision > answered OR ", "", BUTTONS),
     Guard("A preview expires", TAPS, " OR proposal.expires_at <= now()", "", BUTTONS),
@@ -57,15 +57,17 @@ GUARDS = [
     Guard(
         "An attempt's lease ends",
         FINISH_ATTEMPTS,
-        " AND attempts.lease_owner IS NOT NULL AND attempts.due_at > now()",
-        "",
+        "attempts.lease_owner IS NOT NULL AND attempts.due_at > now()",
+        "attempts.finished_at IS NULL",
         RACES,
     ),
-    Guard("The writer checks authority", FINISH_ATTEMPTS, "ending.task IS NULL OR", "true OR", RACES),
+    Guard(
+        "The writer checks authority", FINISH_ATTEMPTS, "(ending.task IS NULL AND ending.edit IS NULL)", "true", RACES
+    ),
     Guard("A different task is no success", FINISH_ATTEMPTS, "ELSE 'collision'", "ELSE 'finished'", RACES),
     Guard(
         "The executor checks the payload's hash",
-        "services/executor/executing.py",
+        "services/executor/approved.py",
         " != attempt.payload_hash",
         " is None",
         RACES,
@@ -73,8 +75,8 @@ GUARDS = [
     Guard(
         "A chat's messages leave in order",
         CLAIM_DELIVERIES,
-        "IS NOT NULL ORDER BY id",
-        "IS NOT NULL ORDER BY id DESC",
+        "lease_owner IS NULL, id",
+        "lease_owner IS NULL, id DESC",
         RACES,
     ),
     Guard("One chat has one item in a batch", "shared/batching.py", "self._key(entry[0])", "id(entry)", BATCHES),

@@ -1,11 +1,13 @@
 """Journeys through two workers of each kind, while processes, Redis and Postgres are killed at random.
 
-Afterwards every approval is checked against the tasks, and every message against the answers.
+One journey in ten saves a draft in a Typefully that often fails, before or after saving. Afterwards every approval is
+checked against the tasks and drafts, and every message against the answers.
 """
 
 import argparse
 import asyncio
 import contextlib
+import datetime
 import os
 import random
 import re
@@ -15,12 +17,19 @@ import time
 from collections import Counter
 
 import uvloop
+from aiohttp import web
 
 from benchmarks.rig.bots import Peer, family, running
 from benchmarks.rig.journeys import errand, print_table
-from benchmarks.rig.world import Shown
+from benchmarks.rig.world import REQUEST, Json, Shown, World, todo_model
 
 PATIENCE = 90
+DRAFTS = "/v2/social-sets/45/drafts"
+TYPEFULLY = {
+    "SAYSO_TYPEFULLY_URL": "{world}/v2",
+    "SAYSO_TYPEFULLY_ACCOUNTS": "work=45",
+    "SAYSO_TYPEFULLY_API_KEY": "key",
+}
 WORKERS = ("--runtime", "2", "--executor", "2", "--notifier", "2")
 
 
@@ -33,22 +42,26 @@ class Person:
         self.used: set[str] = set()
 
     async def journey(self, description: str, approved: list[str]) -> None:
+        self.previews = set[int]()
         since, wanted = len(self.chat.shown), self.dice.random() < 0.9
         await self.deliver(self.world.message(self.user, f"Remind me to {description} on 2031-05-20"))
         while True:
             shown = await self.chat.wait(lambda m: self.is_news(m, description), since, PATIENCE)
+            self.previews.add(shown.message_id)
             self.used |= set(shown.buttons.values())
             if not shown.buttons:
                 return
             if shown.button("Approve"):
                 label = "Approve" if wanted else "Discard"
-                approved += [description] if wanted else []
+                approved += [description] if wanted and not description.startswith("post") else []
             else:
                 label = next(iter(shown.buttons))
                 self.counts[f"offers taken up: {label}"] += 1
             await asyncio.gather(*(self.deliver(self.world.tap(self.user, shown, label)) for _ in range(self.times())))
 
     def is_news(self, shown: Shown, description: str) -> bool:
+        if not shown.buttons and description.startswith("post"):  # Its result is an edit that does not repeat it.
+            return shown.message_id in self.previews
         if shown.button("Approve") or not shown.buttons:
             return description in shown.text and self.used.isdisjoint(shown.buttons.values())
         return self.used.isdisjoint(shown.buttons.values())
@@ -58,6 +71,50 @@ class Person:
 
     def times(self) -> int:
         return 2 if self.dice.random() < 0.1 else 1
+
+
+class Typefully:
+    def __init__(self, world: World, dice: random.Random) -> None:
+        self.world, self.dice, self.drafts = world, dice, list[Json]()
+        world.routes[DRAFTS], world.model = self.serve, self.model
+
+    @staticmethod
+    def model(request: Json) -> Json:
+        """The usual model, except that an errand which starts with "post" is a draft."""
+        answer = todo_model(request)
+        words = REQUEST.findall(request["messages"][-1]["content"])[-1][0]
+        if words.startswith("post"):
+            call = answer["content"][0]["input"]
+            call |= {"plugin": "typefully"} | (
+                {"action": "propose_draft", "input": {"x": [words]}} if "action" in call else {}
+            )
+        return answer
+
+    async def serve(self, request: web.Request) -> web.Response:
+        if request.method == "GET":
+            offset = int(request.query["offset"])
+            return web.json_response(
+                {"results": self.drafts[::-1][offset : offset + 50], "next": offset + 50 < len(self.drafts)}
+            )
+        fate, body = self.dice.choices([201, 429, 422, 500, 502], [80, 5, 5, 5, 5])[0], await request.json()
+        await asyncio.sleep(self.dice.uniform(0, 0.1))
+        if fate in (201, 502):
+            now, id = datetime.datetime.now(datetime.UTC).isoformat(), len(self.drafts)
+            self.drafts.append(draft := body | {"id": id, "status": "draft", "created_at": now})
+            self.world.routes[f"{DRAFTS}/{id}"] = lambda _: asyncio.sleep(0, web.json_response(draft))
+        await asyncio.sleep(self.dice.uniform(0, 0.1))
+        return web.json_response(self.drafts[id] if fate == 201 else {}, status=fate)
+
+    def check(self, bot: Peer) -> dict[str, float]:
+        saved = {draft["scratchpad_text"][-16:] for draft in self.drafts}
+        texts = Counter(draft["platforms"]["x"]["posts"][0]["text"] for draft in self.drafts)
+        rows = bot.stores.query("SELECT state, right(replace(id::text, '-', ''), 16) FROM attempts WHERE is_outside")
+        return {
+            **Counter(f"drafts: {state}" for state, _ in sorted(rows)),
+            "SECOND DRAFTS": texts.total() - len(texts),
+            "FALSE 'NOTHING WAS SAVED'": sum(state == "failed_safe" and marker in saved for state, marker in rows),
+            "FALSE 'SAVED'": sum(state == "succeeded" and marker not in saved for state, marker in rows),
+        }
 
 
 async def wreak_havoc(bot: Peer, dice: random.Random, counts: Counter[str], every: float) -> None:
@@ -82,13 +139,14 @@ async def wreak_havoc(bot: Peer, dice: random.Random, counts: Counter[str], ever
 async def soak(journeys: int, seed: int, every: float) -> dict[str, float]:
     dice, counts, approved, started = random.Random(seed), Counter[str](), list[str](), time.perf_counter()
     remaining, unanswered = iter(range(journeys)), []
-    async with running("sayso", *WORKERS) as bot:
+    async with running("sayso", *WORKERS, **TYPEFULLY) as bot:
+        typefully = Typefully(bot.world, dice)
         bot.world.model_delay, bot.world.telegram_delay = 0.05, 0.02
 
         async def live(person: Person) -> None:
             for _ in remaining:
                 try:
-                    await person.journey(description := errand(), approved)
+                    await person.journey(description := "post " * (dice.random() < 0.1) + errand(), approved)
                 except TimeoutError:
                     unanswered.append(description)
 
@@ -96,12 +154,13 @@ async def soak(journeys: int, seed: int, every: float) -> dict[str, float]:
         havoc = asyncio.ensure_future(wreak_havoc(bot, random.Random(seed), counts, every))
         await asyncio.gather(*map(live, people))
         havoc.cancel()
-        await asyncio.sleep(3)  # Whatever would be done twice has time to be.
+        await asyncio.sleep(8)  # Time for the last lookups, and for whatever would be done twice.
         tasks = Counter(await bot.tasks())
         previews = {
             (m.message_id, m.text) for chat in bot.world.chats.values() for m in chat.shown if m.button("Approve")
         }
         [(waiting,)] = bot.stores.query("SELECT count(*) FROM chats WHERE answered < revision")
+        outside = typefully.check(bot)
     return {
         "journeys": journeys,
         "seconds": time.perf_counter() - started,
@@ -112,6 +171,7 @@ async def soak(journeys: int, seed: int, every: float) -> dict[str, float]:
         "DOUBLED": sum(count - 1 for count in tasks.values()),
         "NEVER APPROVED": len(tasks.keys() - set(approved)),
         "UNANSWERED": len(unanswered) + waiting,
+        **outside,
     }
 
 

@@ -14,8 +14,8 @@ def add_todos(bot: Peer, each: int, clock: str = "NULL", repeat: str = "NULL") -
     bot.stores.query(f"""
         INSERT INTO tasks (id, attempt_id, proposal_id, proposal_version, payload_hash, description, date, time, repeat,
             assignee_id, created_by, timezone)
-        SELECT id, id, id, 1, '', 'errand ' || md5(n::text), current_date + n % 400, {clock}, {repeat}, person, person, 'UTC'
-        FROM (SELECT gen_random_uuid() AS id, people.id AS person, n FROM people, generate_series(1, {each}) AS n) AS new;
+        SELECT id, id, id, 1, '', 'errand ' || md5(n::text), current_date + n % 400, {clock}, {repeat}, who, who, 'UTC'
+        FROM (SELECT gen_random_uuid() AS id, people.id AS who, n FROM people, generate_series(1, {each}) AS n) AS t;
         ANALYZE
     """)
 
@@ -39,7 +39,7 @@ async def lists(todos: int) -> Figures:
 
 
 async def rings(people: int) -> Figures:
-    """Everybody has a daily reminder for the same moment. Sends are paced as by default, and one person keeps talking."""
+    """Everybody has a daily reminder for the same moment. Sends are paced, and some people keep talking."""
     async with running("sayso", SAYSO_TELEGRAM_SENDS_PER_SECOND="30", SAYSO_TIMEZONE="UTC") as bot:
         users = await bot.link(people)
         add_todos(bot, 1, "'00:00'::time", "'FREQ=DAILY'")
@@ -58,7 +58,9 @@ async def rings(people: int) -> Figures:
         for user in users[-20:]:
             delays.append((await journey(bot, user))[0])
             await asyncio.sleep(0.3)
-        assert await count("SELECT count(*) FROM outbox WHERE unasked") == people
+        async with asyncio.timeout(60):
+            while await count("SELECT count(*) FROM outbox WHERE unasked") < people:
+                await asyncio.sleep(0.5)
         seconds = "SELECT extract(epoch FROM {}(created_at) - '{}')::float FROM outbox WHERE unasked"
         return {
             "first ring queued after, s": await count(seconds.format("min", due)),

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import typer
 
-from cli.commands import doctor, services, tasks, users
+from cli.commands import attempts, doctor, services, tasks, users
 from shared.errors import OperatorError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app = typer.Typer(
 app.add_typer(services.app)
 app.add_typer(doctor.app)
 app.add_typer(users.app, name="user")
+app.add_typer(attempts.app, name="attempt")
 app.add_typer(tasks.app, name="task")
 
 

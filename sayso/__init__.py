@@ -1,8 +1,22 @@
 """The public plugin API. A plugin imports these names and nothing else of Sayso's."""
 
-from sayso.actions import Answer, Found, Operation, Person, Preview, Proposal, Read, Receipt, Refused, Shortcut
-from sayso.fields import Clock, Day, DueDay, Line, Repeat, Unclear, ask, show_day
-from sayso.host import OwnReminders, OwnTodos, TodoEditor, TodoReader
+from sayso.actions import (
+    Answer,
+    Attempt,
+    Found,
+    Operation,
+    Person,
+    Preview,
+    Proposal,
+    Read,
+    Receipt,
+    Settings,
+    Shortcut,
+)
+from sayso.errors import NoReply, NotGranted, Refused, TryLater, Unclear, Unreachable
+from sayso.fields import Clock, Day, DueDay, Line, Repeat, Secret, Text, ask, show_day
+from sayso.host import Http, OwnReminders, OwnTodos, Reply, TodoEditor, TodoReader
+from sayso.manifest import Api
 from sayso.plugin import Plugin, define_plugin
 from sayso.repeats import describe as describe_repeat
 from sayso.text import shorten
@@ -10,11 +24,16 @@ from sayso.todos import Ring, Todo
 
 __all__ = [
     "Answer",
+    "Api",
+    "Attempt",
     "Clock",
     "Day",
     "DueDay",
     "Found",
+    "Http",
     "Line",
+    "NoReply",
+    "NotGranted",
     "Operation",
     "OwnReminders",
     "OwnTodos",
@@ -26,12 +45,18 @@ __all__ = [
     "Receipt",
     "Refused",
     "Repeat",
+    "Reply",
     "Ring",
+    "Secret",
+    "Settings",
     "Shortcut",
+    "Text",
     "Todo",
     "TodoEditor",
     "TodoReader",
+    "TryLater",
     "Unclear",
+    "Unreachable",
     "ask",
     "define_plugin",
     "describe_repeat",

@@ -1,7 +1,7 @@
 """The two kinds of action, and what they take and give. An action's fields are its input."""
 
 import datetime
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
@@ -22,12 +22,30 @@ class Person:
     timezone: str
     now: datetime.datetime
     """When they asked, on their own clock."""
-    plugins: Collection[str] = ()
+    plugins: Sequence[str] = ()
     """Those that they may use. The executor does not say."""
 
     @property
     def today(self) -> datetime.date:
         return self.now.date()
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The carrying out of one approval. It is the same for every try and every lookup."""
+
+    key: str
+    """A UUID, for a service that takes an idempotency key."""
+    started_at: datetime.datetime
+
+    @property
+    def marker(self) -> str:
+        """Letters and digits to leave in what is made, so that it can be found again."""
+        return marker_of(self.key)
+
+
+def marker_of(key: str) -> str:
+    return key.replace("-", "")[-16:]
 
 
 @dataclass(frozen=True)
@@ -82,8 +100,10 @@ class Answer:
     """Whether a tap turns this message into its result. If not, results come as new messages."""
 
 
-class Refused(Exception):
-    """Raise this to say, in words for the person, that the action cannot be done and nothing has changed."""
+class Settings(BaseModel):
+    """A plugin's settings, which an admin gives. A method asks for them by annotating a parameter with its subclass."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
 
 class Action(BaseModel):
@@ -96,6 +116,8 @@ class Action(BaseModel):
     permission: ClassVar[str] = ""
     hidden: ClassVar[bool] = False
     """The model does not see it. Shortcuts and triggers still call it."""
+    requires: ClassVar[str] = ""
+    """A setting without which the action is absent."""
     command: ClassVar[str] = ""
     """A chat command that calls it without the model. Any words after the command fill its first field."""
 
@@ -120,5 +142,7 @@ class Proposal(Action):
     destination: ClassVar[str] = HERE
     """Where the effect lands. Any other place than Sayso's own database needs a `recovery`."""
     recovery: ClassVar[Recovery | None] = None
+    check: ClassVar[str] = ""
+    """What the person should check if the outcome is unknown."""
     date_only: ClassVar[bool] = False
     """If the person named a clock time, Sayso asks before leaving it out."""

@@ -1,49 +1,140 @@
-"""How the host calls an action. Plugins do not use this module."""
+"""Every way in which the host calls a plugin. Plugins do not use this module.
+
+What goes in and comes out is plain data, apart from the host's services, so the calls can cross to a child process.
+"""
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, get_args, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_jsonable_python
 
-from sayso.actions import Action, Person
-from sayso.fields import QUESTION, Unclear
+from sayso.actions import Action, Answer, Attempt, Found, Person, Preview, Receipt
+from sayso.errors import InvalidInput, Unclear
+from sayso.fields import QUESTION
 from sayso.manifest import ActionManifest
+from sayso.plugin import Plugin
+from sayso.todos import Ring
+
+Fields = dict[str, Any]
+Services = Mapping[str, object]
+"""By the name of their protocol."""
 
 
-class InvalidInput(Exception):
-    """The input breaks the schema in a way that no answer from the person could mend."""
+@dataclass(frozen=True)
+class Context:
+    person: Person
+    settings: dict[str, Any] = field(default_factory=dict)
+    """Without the secret ones."""
+    ring: Ring | None = None
+    attempt: Attempt | None = None
 
 
 @dataclass(frozen=True)
 class Question:
     field: str
     text: str
-    known: dict[str, Any]
-    """The fields that were fine."""
+    known: Fields
+    """The input without that field."""
     choices: dict[str, Any]
     """Values for the field, by their buttons' labels."""
 
 
-def validate(
-    action: type[Action], manifest: ActionManifest, fields: dict[str, Any], person: Person | None
-) -> Action | Question:
-    """The action with its normalized input, or the first thing to ask. Raises InvalidInput."""
-    try:
-        return action.model_validate_json(json.dumps(fields), context=person)
-    except ValidationError as error:
-        doubts = [_doubt(found) for found in error.errors()]
-    return question(manifest, fields, *doubts)
+@dataclass(frozen=True)
+class Prepared:
+    content: Fields
+    target: Any
+    preview: Preview | None = None
+    """The executor has none."""
 
 
-def question(manifest: ActionManifest, fields: dict[str, Any], first: Unclear, *others: Unclear) -> Question:
+class Calls:
+    """Any of these may raise what the plugin does. Those that take fields also raise InvalidInput."""
+
+    def __init__(self, plugin: Plugin) -> None:
+        self._plugin = plugin
+        self._actions = {action.name: action for action in plugin.manifest.actions}
+
+    def check(self, action: str, fields: Fields, context: Context, services: Services) -> Fields | None:
+        """The normalized input, if it is complete."""
+        checked = self._validate(action, fields, context.person)
+        return None if isinstance(checked, Question) else _content(checked)
+
+    def prepare(self, action: str, fields: Fields, context: Context, services: Services) -> Question | Prepared:
+        checked = self._validate(action, fields, context.person)
+        if isinstance(checked, Question):
+            return checked
+        try:
+            found = Found(None)
+            if "resolve" in self._actions[action].methods:
+                found = self._call(checked, action, "resolve", context, services)
+                checked = checked.model_copy(update=found.input)
+                fields = _content(checked)
+            preview = self._call(checked, action, "preview", context, services, found.target)
+        except Unclear as doubt:
+            return _question(self._actions[action], fields, doubt)
+        return Prepared(_content(checked), to_jsonable_python(found.target), preview)
+
+    def answer(self, action: str, fields: Fields, context: Context, services: Services) -> Question | Answer | None:
+        checked = self._validate(action, fields, context.person)
+        if isinstance(checked, Question):
+            return checked
+        answer: Answer | None = self._call(checked, action, "answer", context, services)
+        return answer
+
+    def execute(self, action: str, approved: Prepared, context: Context, services: Services) -> Receipt:
+        receipt: Receipt = self._call_approved(action, "execute", approved, context, services)
+        return receipt
+
+    def reconcile(self, action: str, approved: Prepared, context: Context, services: Services) -> Receipt | None:
+        receipt: Receipt | None = self._call_approved(action, "reconcile", approved, context, services)
+        return receipt
+
+    def _call_approved(self, action: str, method: str, approved: Prepared, context: Context, services: Services) -> Any:
+        checked = self._validate(action, approved.content, person=None)
+        # Reading the content back must not alter it, or what runs would not be what was shown.
+        if isinstance(checked, Question) or _content(checked) != approved.content:
+            raise InvalidInput
+        return self._call(
+            checked, action, method, context, services, _target_type(type(checked)).validate_python(approved.target)
+        )
+
+    def _validate(self, action: str, fields: Fields, person: Person | None) -> Action | Question:
+        try:
+            return self._plugin.classes[action].model_validate_json(json.dumps(fields), context=person)
+        except ValidationError as error:
+            doubts = [_doubt(found) for found in error.errors()]
+        return _question(self._actions[action], fields, *doubts)
+
+    def _call(
+        self, checked: Action, action: str, method: str, context: Context, services: Services, target: Any = None
+    ) -> Any:
+        offered = {
+            "Person": context.person,
+            "Ring": context.ring,
+            "Attempt": context.attempt,
+            "target": target,
+            **services,
+        }
+        if self._plugin.settings:
+            offered["Settings"] = self._plugin.settings.model_validate(context.settings)
+        return getattr(checked, method)(*(offered[name] for name in self._actions[action].methods[method]))
+
+
+def _content(action: Action) -> Fields:
+    return action.model_dump(mode="json", exclude_none=True)
+
+
+def _question(manifest: ActionManifest, fields: Fields, first: Unclear, *others: Unclear) -> Question:
     if first.field not in manifest.schema["properties"]:
         raise InvalidInput
     asked = manifest.schema["properties"][first.field].get(QUESTION, f"What is the {first.field.replace('_', ' ')}?")
-    unclear = {doubt.field for doubt in (first, *others)}
-    known = {name: value for name, value in fields.items() if name not in unclear}
+    # The other unclear fields are left blank, and not out, so that an optional one is still asked about in its turn.
+    blank = {doubt.field: "" for doubt in others if isinstance(fields.get(doubt.field), str)}
+    known = {name: value for name, value in (fields | blank).items() if name != first.field}
     text = first.reason if first.reason.endswith("?") else f"{first.reason} {asked}".strip()
     return Question(first.field, text, known, first.choices)
 
@@ -57,23 +148,6 @@ def _doubt(found: Mapping[str, Any]) -> Unclear:
     if isinstance(doubt := context.get("error"), Unclear):
         return Unclear(doubt.reason, field=doubt.field or name, choices=doubt.choices)
     raise InvalidInput from None
-
-
-def content_of(action: Action) -> dict[str, Any]:
-    return action.model_dump(mode="json", exclude_none=True)
-
-
-def call(action: Action, manifest: ActionManifest, method: str, offered: Mapping[str, object]) -> Any:
-    """Run one of the action's methods with what it asked for."""
-    return getattr(action, method)(*(offered[name] for name in manifest.methods[method]))
-
-
-def dump_target(action: type[Action], target: Any) -> Any:
-    return _target_type(action).dump_python(target, mode="json")
-
-
-def load_target(action: type[Action], stored: Any) -> Any:
-    return _target_type(action).validate_python(stored)
 
 
 @cache

@@ -7,20 +7,10 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, ValidationInfo, WithJsonSchema
 
 from sayso import repeats
+from sayso.errors import Unclear
 from sayso.text import hidden_character, tidy
 
 QUESTION = "x-question"
-
-
-class Unclear(ValueError):
-    """Raise this to have a field asked for again: in its validator, or in `resolve` or `preview` with its name.
-
-    The reason is shown before the field's question, unless it is a question itself. `choices` become buttons.
-    """
-
-    def __init__(self, reason: str = "", *, field: str = "", choices: dict[str, Any] | None = None) -> None:
-        super().__init__(reason)
-        self.reason, self.field, self.choices = reason, field, choices or {}
 
 
 def ask(question: str, **constraints: Any) -> Any:
@@ -35,12 +25,21 @@ def show_day(day: datetime.date) -> str:
 def _line(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    line = tidy(value)
-    if not line:
+    return _visible(tidy(value))
+
+
+def _text(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return _visible(re.sub("\r\n?|[\u2028\u2029]", "\n", value).replace("\t", " ").strip())
+
+
+def _visible(text: str) -> str:
+    if not text:
         raise Unclear
-    if hidden := hidden_character(line):
+    if hidden := hidden_character(text.replace("\n", " ")):
         raise Unclear(f"That has {hidden}, which a preview cannot show.")
-    return line
+    return text
 
 
 def _day(value: Any) -> Any:
@@ -82,6 +81,10 @@ def _not_past(day: datetime.date, info: ValidationInfo) -> datetime.date:
 
 Line = Annotated[str, BeforeValidator(_line)]
 """One tidy line of visible text."""
+Text = Annotated[str, BeforeValidator(_text)]
+"""Visible text, with its line breaks."""
+Secret = Annotated[str, Field(json_schema_extra={"writeOnly": True})]
+"""A setting that only the host sees. Give it the default "", which is what the plugin reads."""
 Day = Annotated[datetime.date, BeforeValidator(_day)]
 """An existing day, written YYYY-MM-DD."""
 DueDay = Annotated[Day, AfterValidator(_not_past)]

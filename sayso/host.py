@@ -1,12 +1,14 @@
 """What Sayso can do for an action. A method asks for one of these by annotating a parameter with it.
 
-Each reaches the todos of the one person that the action is for. A write is stored together with the action's result, or
-not at all, and an action makes at most one.
+Those for todos reach the one person that the action is for. Their write is stored together with the action's result,
+or not at all, and an action makes at most one.
 """
 
 import datetime
+import json
 from collections.abc import Sequence
-from typing import Protocol
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 from sayso.todos import Todo
 
@@ -53,4 +55,32 @@ class TodoEditor(Protocol):
 
     def snooze(self, todo: Todo, until: datetime.datetime) -> None:
         """One more ring, besides any that its repeat has."""
+        ...
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    text: str
+
+    def json(self) -> Any:
+        """Raises ValueError unless the status is 2xx and the body is JSON."""
+        if not 200 <= self.status < 300:
+            raise ValueError(f"The reply's status is {self.status}.")
+        return json.loads(self.text)
+
+
+class Http(Protocol):
+    """Reaches the plugin's `apis` and nothing else. Only the `execute` of an action with a `destination` may write."""
+
+    def request(
+        self,
+        method: str,
+        url: str,
+        *,
+        json: Any = None,
+        form: dict[str, str] | None = None,
+        params: dict[str, Any] | None = None,
+    ) -> Reply:
+        """`url` is a path under the first api, or an address under any. Raises Unreachable, NoReply or NotGranted."""
         ...

@@ -1,9 +1,25 @@
 """A plugin as plain data. This is all that the core knows of it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 API_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Api:
+    """An address that the plugin may call through `Http`: a fixed one, or the one that an admin gives in a setting."""
+
+    url: str = ""
+    url_setting: str = ""
+    secret: str = ""
+    """The setting that the host adds to each request, in `header`, after `prefix`."""
+    header: str = "Authorization"
+    prefix: str = "Bearer "
+
+    def address(self, settings: Mapping[str, Any]) -> str:
+        return str(settings.get(self.url_setting) or self.url).rstrip("/")
 
 
 @dataclass(frozen=True)
@@ -18,6 +34,8 @@ class ActionManifest:
     hidden: bool = False
     command: str = ""
     trigger: str | None = None
+    requires: str = ""
+    check: str = ""
     success: str = ""
     operation: str = "read"
     destination: str = ""
@@ -37,4 +55,6 @@ class Manifest:
     roles: list[str]
     channels: list[str]
     actions: list[ActionManifest]
+    settings_schema: dict[str, Any] | None = None
+    apis: list[Api] = field(default_factory=list)
     api_version: int = API_VERSION

@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, get_type_hints
 
-from sayso.actions import Action, Proposal
+from pydantic import BaseModel
+
+from sayso.actions import Action, Proposal, Settings
 from sayso.digests import build_digest, schema_digest
-from sayso.manifest import ActionManifest, Manifest
+from sayso.manifest import ActionManifest, Api, Manifest
 
 ROLES = ("admin", "operator")
 CHANNELS = ("telegram_private", "web")
@@ -24,6 +26,7 @@ class Plugin:
     build_digest: str
     source: Path
     classes: dict[str, type[Action]]
+    settings: type[Settings] | None
 
 
 def define_plugin(
@@ -36,6 +39,8 @@ def define_plugin(
     actions: Sequence[type[Action]],
     activation_hints: Sequence[str] = (),
     examples: Sequence[str] = (),
+    settings: type[Settings] | None = None,
+    apis: Sequence[Api] = (),
     roles: Sequence[str] = ROLES,
     channels: Sequence[str] = CHANNELS,
 ) -> Plugin:
@@ -54,15 +59,17 @@ def define_plugin(
         roles=list(roles),
         channels=list(channels),
         actions=[_describe(action) for action in actions],
+        settings_schema=_schema(settings) if settings else None,
+        apis=list(apis),
     )
     module = Path(sys._getframe(1).f_code.co_filename)
     source = module.parent if module.name == "__init__.py" else module
     classes = {described.name: action for described, action in zip(manifest.actions, actions, strict=True)}
-    return Plugin(manifest, schema_digest(manifest), build_digest(manifest, source), source, classes)
+    return Plugin(manifest, schema_digest(manifest), build_digest(manifest, source), source, classes, settings)
 
 
 def _describe(action: type[Action]) -> ActionManifest:
-    schema = action.model_json_schema()
+    schema = _schema(action)
     described = ActionManifest(
         name=re.sub("(?<!^)(?=[A-Z])", "_", action.__name__).lower(),
         description=schema.pop("description", ""),
@@ -71,7 +78,8 @@ def _describe(action: type[Action]) -> ActionManifest:
         hidden=action.hidden,
         command=action.command,
         trigger=getattr(action, "trigger", None),
-        schema=_plain(schema, schema.pop("$defs", {})),
+        schema=schema,
+        requires=action.requires,
         methods={name: _access(getattr(action, name)) for name in METHODS if callable(getattr(action, name, None))},
     )
     if not issubclass(action, Proposal):
@@ -80,6 +88,7 @@ def _describe(action: type[Action]) -> ActionManifest:
         described,
         effect="proposal",
         success=action.success,
+        check=action.check,
         operation=action.operation,
         destination=action.destination,
         recovery=action.recovery,
@@ -90,7 +99,19 @@ def _describe(action: type[Action]) -> ActionManifest:
 def _access(method: Any) -> list[str]:
     hints = get_type_hints(method)
     parameters = list(inspect.signature(method).parameters)[1:]
-    return [name if name == "target" else getattr(hints.get(name), "__name__", name) for name in parameters]
+    return [_access_name(name, hints.get(name)) for name in parameters]
+
+
+def _access_name(parameter: str, hint: Any) -> str:
+    if isinstance(hint, type) and issubclass(hint, Settings):
+        return "Settings"
+    return parameter if parameter == "target" else getattr(hint, "__name__", parameter)
+
+
+def _schema(model: type[BaseModel]) -> dict[str, Any]:
+    schema = model.model_json_schema()
+    plain: dict[str, Any] = _plain(schema, schema.pop("$defs", {}))
+    return plain
 
 
 def _plain(schema: Any, definitions: dict[str, Any], within: tuple[str, ...] = ()) -> Any:

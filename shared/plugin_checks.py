@@ -14,19 +14,23 @@ NAME = re.compile("[a-z][a-z0-9_]{0,31}")
 MOST_HINTS, LONGEST_HINT, LONGEST_SUMMARY = 8, 60, 200
 # What each method may ask for, and the permissions of which the action then needs one.
 READING = ("todo:read:self", "todo:update:self")
-ACCESS: dict[str, dict[str, tuple[str, ...]]] = {
-    "answer": {"Person": (), "Ring": (), "TodoReader": READING},
-    "resolve": {"Person": (), "TodoReader": READING},
-    "preview": {"Person": (), "target": ()},
-    "execute": {
-        "Person": (),
+ANYWHERE: dict[str, tuple[str, ...]] = {"Person": (), "Settings": ()}
+ACCESS = {
+    "answer": ANYWHERE | {"Ring": (), "TodoReader": READING},
+    "resolve": ANYWHERE | {"TodoReader": READING},
+    "preview": ANYWHERE | {"target": ()},
+    "execute": ANYWHERE
+    | {
         "target": (),
+        "Attempt": (),
+        "Http": (),
         "OwnTodos": ("todo:create:self",),
         "OwnReminders": ("reminder:create:self",),
         "TodoEditor": ("todo:update:self",),
     },
-    "reconcile": {"Person": ()},
+    "reconcile": ANYWHERE | {"target": (), "Attempt": (), "Http": ()},
 }
+WRITERS = {"OwnTodos", "OwnReminders", "TodoEditor"}
 
 
 def faults(plugin: Plugin) -> Iterator[str]:
@@ -94,6 +98,10 @@ def _action(action: ActionManifest) -> Iterator[str]:
     yield from (f"needs {method}()" for method in ("preview", "execute") if method not in action.methods)
     if action.destination != HERE and action.recovery not in get_args(Recovery):
         yield f"acts outside Sayso, so it needs a recovery mode: {', '.join(get_args(Recovery))}"
+    if action.recovery == "correlation_lookup" and "reconcile" not in action.methods:
+        yield "needs reconcile() to look for its marker"
+    if action.destination != HERE and not WRITERS.isdisjoint(action.methods.get("execute", ())):
+        yield "cannot both act outside Sayso and write a todo, since only one of the two might happen"
 
 
 def _is_closed(schema: Any) -> bool:

@@ -1,11 +1,13 @@
 """The plugins that this Sayso runs, and who may use which of their actions."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from plugins import BUILT_IN
-from sayso.actions import HERE, Action
+from sayso.actions import HERE
+from sayso.calls import Calls
 from sayso.digests import digest
 from sayso.manifest import ActionManifest
 from sayso.plugin import CHANNELS, ROLES, Plugin
@@ -33,10 +35,9 @@ class Contract:
     action: ActionManifest
     roles: list[str]
     channels: list[str]
-
-    @property
-    def action_class(self) -> type[Action]:
-        return self.plugin.classes[self.action.name]
+    settings: dict[str, Any]
+    """The plugin's, without the secret ones."""
+    calls: Calls
 
     @property
     def is_outside(self) -> bool:
@@ -52,7 +53,9 @@ class Contract:
             "action": self.action.name,
             "operation": self.action.operation,
             "effect": self.action.effect,
-            "destination": self.action.destination,
+            "destination": " ".join(
+                [self.action.destination, *(api.address(self.settings) for api in self.plugin.manifest.apis)]
+            ),
             "permission": self.action.permission,
         }
 
@@ -74,8 +77,10 @@ Catalog = dict[str, dict[str, Contract]]
 
 
 class Registry:
-    def __init__(self, plugins: Sequence[Plugin], off: Collection[str] = ()) -> None:
-        """`off` holds plugin ids, each alone or as `id:role` or `id:channel`. Raises OperatorError."""
+    def __init__(
+        self, plugins: Sequence[Plugin], off: Collection[str] = (), settings: Mapping[str, dict[str, Any]] | None = None
+    ) -> None:
+        """`off` holds plugin ids, alone or as `id:role` or `id:channel`. `settings` are by id. Raises OperatorError."""
         _check(plugins, off)
         self.contracts: dict[str, Contract] = {}
         """By digest."""
@@ -83,9 +88,11 @@ class Registry:
             manifest = plugin.manifest
             roles = sorted(role for role in manifest.roles if f"{manifest.id}:{role}" not in off)
             channels = sorted(channel for channel in manifest.channels if f"{manifest.id}:{channel}" not in off)
+            calls, values = Calls(plugin), (settings or {}).get(manifest.id, {})
             for action in manifest.actions if manifest.id not in off else ():
-                contract = Contract(plugin, action, roles, channels)
-                self.contracts[contract.digest] = contract
+                if not action.requires or values.get(action.requires):
+                    contract = Contract(plugin, action, roles, channels, values, calls)
+                    self.contracts[contract.digest] = contract
 
     def catalog(self, who: Authority | None) -> Catalog:
         """What this person may use. Nothing else can be shown to the model, or loaded by name. None is anybody."""
@@ -97,7 +104,8 @@ class Registry:
 
 
 def load_registry(settings: Settings) -> Registry:
-    return Registry(BUILT_IN, settings.plugins_off)
+    typefully = {"url": settings.typefully_url, "accounts": settings.typefully_accounts}
+    return Registry(BUILT_IN, settings.plugins_off, {"typefully": typefully})
 
 
 def _check(plugins: Sequence[Plugin], off: Collection[str]) -> None:

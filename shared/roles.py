@@ -42,7 +42,7 @@ GRANTS = {
     ],
     "executor": [
         "SELECT ON approved_proposals, proposal_authority, live_workers",
-        f"SELECT, UPDATE (state, receipt, finished_at, {LEASE}) ON attempts",
+        f"SELECT, UPDATE (state, receipt, dispatched_at, finished_at, {LEASE}) ON attempts",
         "SELECT (id), INSERT ON tasks",
         "EXECUTE ON FUNCTION task_matches, edit_task",
         "SELECT (id), UPDATE (state, shown) ON drafts",

@@ -18,6 +18,7 @@ from shared.errors import OperatorError
 ZAI_URL = "https://api.z.ai/api/anthropic"
 VOICE_URL = "https://api.groq.com/openai/v1"
 VISION_URL = "https://api.z.ai/api/paas/v4"
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
 TELEGRAM_URL = "https://api.telegram.org"
 
 
@@ -56,6 +57,10 @@ def _split(value: Any) -> Any:
     return [part.strip().lower() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
+def _json(value: Any) -> Any:
+    return json.loads(value) if isinstance(value, str) else value
+
+
 def _bare_key(value: Any) -> Any:
     """z.ai's own tools keep the key as {"apiKey": "..."}."""
     if not (isinstance(value, str) and value.startswith("{")):
@@ -64,6 +69,28 @@ def _bare_key(value: Any) -> Any:
         return json.loads(value)["apiKey"] or ""
     except (ValueError, KeyError):
         raise ValueError('must be the bare key or {"apiKey": "..."}') from None
+
+
+def _accounts(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    pairs = [
+        re.fullmatch(r"\s*@?([\w.-][\w .-]{0,39}?)\s*=\s*([0-9]{1,18})\s*", part)
+        for part in value.split(",")
+        if part.strip()
+    ]
+    accounts = {pair[1]: int(pair[2]) for pair in pairs if pair}
+    if len({name.casefold() for name in accounts}) < len(pairs):
+        raise ValueError("must be name=social_set_id, comma separated, with each name once")
+    return accounts
+
+
+def private_enough(url: str) -> str:
+    """A secret is sent to this address."""
+    parts = urlsplit(url)
+    if parts.scheme != "https" and (parts.scheme, parts.hostname) not in {("http", host) for host in LOOPBACK}:
+        raise ValueError("must be HTTPS, unless it is on this machine")
+    return url
 
 
 def _local_address(host: str, port: int) -> str:
@@ -121,6 +148,8 @@ class Settings(Group):
     web_url: HttpUrl | None = None
     public_url: HttpUrl | None = None
     user_messages_per_minute: int = Field(default=30, ge=0)
+    typefully_url: Annotated[HttpUrl, AfterValidator(private_enough)] = "https://api.typefully.com/v2"
+    typefully_accounts: Annotated[dict[str, int], NoDecode, BeforeValidator(_accounts)] = Field(default_factory=dict)
     plugins_off: Names = Field(default_factory=list)
     timezone: Annotated[str, AfterValidator(_zone)] = "Europe/Berlin"
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
@@ -186,7 +215,7 @@ class ModelSettings(Group):
     model_timeout: float = Field(default=20, gt=0, le=240)
     model_concurrency: int = Field(default=4, ge=1)
     model_allowed_hosts: Names = Field(default_factory=list)
-    model_extra_fields: Annotated[dict[str, Any], NoDecode, BeforeValidator(json.loads)] | None = None
+    model_extra_fields: Annotated[dict[str, Any], NoDecode, BeforeValidator(_json)] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _provider_is_usable(self) -> Self:
@@ -221,6 +250,19 @@ class MediaSettings(ModelSettings):
     def _hosts_are_allowed(self) -> Self:
         self.check_host("SAYSO_VOICE_URL", self.voice_url, default=VOICE_URL)
         self.check_host("SAYSO_VISION_URL", self.vision_url, default=VISION_URL)
+        return self
+
+
+class TypefullySettings(Settings):
+    """Every service knows the accounts, which turn the plugin on. Only the executor has the key."""
+
+    typefully_api_key: ApiKey | None = None
+    typefully_api_key_file: Path | None = None
+
+    @model_validator(mode="after")
+    def _accounts_have_a_key(self) -> Self:
+        if self.typefully_accounts and not self.typefully_api_key:
+            raise ValueError("SAYSO_TYPEFULLY_ACCOUNTS needs SAYSO_TYPEFULLY_API_KEY")
         return self
 
 

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from pydantic_core import to_jsonable_python
+
 from sayso.actions import Answer, Shortcut
-from sayso.calls import Question, content_of, dump_target, validate
+from sayso.calls import Context
 from shared.ids import new_id
 from shared.inputs import Call
 from shared.messages import Button, Message
@@ -42,10 +44,11 @@ class Shortcuts:
         # With no target, nothing exact was shown. So the press only asks, and a proposal gets its preview.
         if contract.action.effect == "read" or shortcut.target is None or contract.is_outside:
             return Choice(shortcut.label, "call", Call(other or plugin, action, shortcut.input))
-        checked = validate(contract.action_class, contract.action, shortcut.input, self.asker.person)
-        if isinstance(checked, Question):
+        content = contract.calls.check(action, shortcut.input, Context(self.asker.person, contract.settings), {})
+        if content is None:
             return None
-        target = dump_target(contract.action_class, shortcut.target)
-        proposal = propose(contract, content_of(checked), target, self.asker, [shown, shortcut.label], self.now)
+        proposal = propose(
+            contract, content, to_jsonable_python(shortcut.target), self.asker, [shown, shortcut.label], self.now
+        )
         self.speech.proposals.append(proposal)
         return Choice(shortcut.label, "approve", proposal.id)

@@ -275,9 +275,12 @@ attempts = Table(
     ),
     Column("receipt", JSON),
     *lease("attempts"),
+    Column("dispatched_at", Time),  # From then on, an outside effect may have happened.
     Column("finished_at", Time),
     created_at(),
     CheckConstraint("(finished_at IS NULL) = (state IN ('queued', 'executing'))", name="finished_is_final"),
+    CheckConstraint("state <> 'failed_safe' OR dispatched_at IS NULL", name="safe_was_not_dispatched"),
+    Index("attempts_unknown", "created_at", postgresql_where="state = 'outcome_unknown'"),
     CheckConstraint("finished_at IS NOT NULL OR due_at IS NOT NULL", name="unfinished_is_due"),
 )
 
@@ -303,6 +306,7 @@ tasks = Table(
     required("created_at", Time, "now()"),
     required("updated_at", Time, "now()"),
     Index(None, "assignee_id", "status", "date"),
+    Index("tasks_repeating", "assignee_id", postgresql_where="repeat IS NOT NULL AND status = 'todo'"),
     UniqueConstraint("assignee_id", "number"),
     CheckConstraint("char_length(description) BETWEEN 1 AND 500", name="description_length"),
     CheckConstraint("repeat IS NULL OR time IS NOT NULL", name="repeat_has_a_time"),

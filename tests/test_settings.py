@@ -20,6 +20,8 @@ from shared.settings import ModelSettings, Settings, WebhookSettings, load
         (Settings, "SAYSO_TIMEZONE", "Mars/canary"),
         (Settings, "SAYSO_LOG_LEVEL", "canary"),
         (Settings, "SAYSO_DATABASE_URL_FILE", "missing-canary"),
+        (Settings, "SAYSO_TYPEFULLY_ACCOUNTS", "canary"),
+        (Settings, "SAYSO_TYPEFULLY_URL", "http://canary.example/v2"),
         (WebhookSettings, "SAYSO_TELEGRAM_TOKEN", "canary"),
         (WebhookSettings, "SAYSO_TELEGRAM_WEBHOOK_SECRET", "canary=="),
         (WebhookSettings, "SAYSO_PUBLIC_URL", "http://canary.example"),
@@ -44,6 +46,13 @@ def test_a_secret_can_come_from_a_file(monkeypatch, tmp_path, content):
     (tmp_path / "key").write_text(content)
     monkeypatch.setenv("SAYSO_MODEL_API_KEY_FILE", str(tmp_path / "key"))
     assert load(ModelSettings).model_api_key.get_secret_value() == "abc.123"
+
+
+def test_structured_settings_are_read_from_the_environment(monkeypatch):
+    monkeypatch.setenv("SAYSO_MODEL_EXTRA_FIELDS", '{"max_tokens": 100}')
+    monkeypatch.setenv("SAYSO_TYPEFULLY_ACCOUNTS", "work=45, @Ada L = 46,")
+    assert load(ModelSettings).model_extra_fields == {"max_tokens": 100}
+    assert load(Settings).typefully_accounts == {"work": 45, "Ada L": 46}
 
 
 def test_an_empty_key_file_does_not_fall_back_to_the_interpreter(monkeypatch, tmp_path):

@@ -28,13 +28,13 @@ def doctor(
         return
 
     from services.runtime.choosing import choose_provider
-    from services.runtime.trial import CASES, NOW, try_provider
+    from services.runtime.trial import NOW, try_provider
 
-    provider, right = choose_provider(load(ModelSettings)), 0
+    provider, verdicts = choose_provider(load(ModelSettings)), []
     print(f"Trying {provider.model} ({provider.name}), as if today were {NOW:%A %Y-%m-%d}.\n")
     for result in try_provider(registry, provider):
-        right += result.is_right
+        verdicts.append(result.is_right)
         understood = "".join(filter(str.isprintable, result.understood))  # A model's words must not steer the terminal.
         print(f"{'ok   ' if result.is_right else 'WRONG'} {result.said}\n      {understood} ({result.seconds:.1f} s)")
-    print(f"\n{right} of {len(CASES)} understood.")
-    raise typer.Exit(0 if right == len(CASES) else 1)
+    print(f"\n{sum(verdicts)} of {len(verdicts)} understood.")
+    raise typer.Exit(0 if all(verdicts) else 1)

@@ -91,24 +91,19 @@ def import_(file: Annotated[Path, typer.Argument(help="A CSV file in UTF-8.")]) 
 @app.command("list")
 def list_(as_json: Annotated[bool, typer.Option("--json", help="Print an array of objects.")] = False) -> None:
     """List everybody."""
-    import orjson
-
     from cli.connecting import database
+    from cli.printing import print_json, print_table
     from shared.people import list_people
 
     with database() as connection:
         everybody = list_people(connection)
     if as_json:
-        typer.echo(orjson.dumps(everybody))
+        print_json(everybody)
         return
-    rows = [("ID", "ROLE", "ACTIVE", "TELEGRAM", "TIMEZONE", "REVOKED", "NAME")]
-    for person in everybody:
-        active, revoked = "yes" if person.active else "no", ",".join(person.revoked) or "-"
-        telegram_id = str(person.telegram_id or "-")
-        rows.append((str(person.id), person.role, active, telegram_id, person.timezone, revoked, person.name))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    rows = [
+        vars(p) | {"active": "yes" if p.active else "no", "revoked": ",".join(p.revoked) or None} for p in everybody
+    ]
+    print_table(rows, ["id", "role", "active", "telegram_id", "timezone", "revoked", "name"], "There is nobody yet.")
 
 
 @app.command()

@@ -40,8 +40,10 @@ class Watched:
         if now - self.started_at > STEADY_SECONDS:
             self.restarts = 0
         delay = RESTART_DELAYS[min(self.restarts, len(RESTART_DELAYS) - 1)]
-        self.restarts, self.restart_at = self.restarts + 1, now + delay
         status = self.process.status if isinstance(self.process, Fork) else None
+        if status == -signal.SIGKILL:  # Killed from outside, which is not failing to start.
+            delay = min(delay, RESTART_DELAYS[2])
+        self.restarts, self.restart_at = self.restarts + 1, now + delay
         log.warning("exited", process=self.process.name, status=status, restart_in=delay)
 
 

@@ -1,4 +1,4 @@
-"""An attempt's two transitions: it is claimed, and it is finished."""
+"""An attempt's transitions: it is claimed, perhaps marked as dispatched, and finished."""
 
 import datetime
 from collections.abc import Sequence
@@ -12,9 +12,10 @@ from shared.database import Database, load_sql
 from shared.speech import STORE_SPEECH, Speech
 
 CLAIM_ATTEMPTS = load_sql(__file__, "claim_attempts")
+MARK_DISPATCHED = load_sql(__file__, "mark_dispatched")
 FINISH_ATTEMPTS = load_sql(__file__, "finish_attempts", store_speech=STORE_SPEECH)
 
-State = Literal["succeeded", "failed_safe"]
+State = Literal["executing", "succeeded", "failed_safe", "outcome_unknown"]
 Verdict = Literal["finished", "not_allowed", "collision", "conflict", "lease_lost"]
 
 
@@ -25,6 +26,10 @@ class Attempt:
     id: UUID
     lease_generation: int
     tries: int
+    state: State
+    is_outside: bool
+    dispatched_at: datetime.datetime | None
+    finished_at: datetime.datetime | None
     proposal_id: UUID
     payload_hash: str
     person_id: int
@@ -50,14 +55,33 @@ class Ending:
     receipt: dict[str, str]
     """Ids and codes only."""
     speech: Speech
+    dispatched: bool = True
+    """False clears the dispatch mark: provably, nothing changed."""
+    due_in: float | None = None
     task: Todo | None = None
     edit: Edit | None = None
     reopened: dict[str, Any] | None = None
     """The draft's id, and the message that now stands for it."""
 
 
-def claim_attempts(db: Database, worker: int, room: int, lease_seconds: float) -> list[Attempt]:
-    return [Attempt(**row) for row in db.run(CLAIM_ATTEMPTS, worker=worker, room=room, lease_seconds=lease_seconds)]
+def claim_attempts(
+    db: Database, worker: int, inside_room: int, outside_room: int, lease_seconds: float
+) -> list[Attempt]:
+    return [
+        Attempt(**row)
+        for row in db.run(
+            CLAIM_ATTEMPTS,
+            worker=worker,
+            inside_room=inside_room,
+            outside_room=outside_room,
+            lease_seconds=lease_seconds,
+        )
+    ]
+
+
+def mark_dispatched(db: Database, attempt: Attempt) -> bool:
+    """False means that nothing may be sent. This is off the journey's path, so it takes no batch."""
+    return bool(db.run(MARK_DISPATCHED, id=attempt.id, lease_generation=attempt.lease_generation))
 
 
 def finish_attempts(db: Database, endings: Sequence[Ending]) -> list[Verdict]:

@@ -4,14 +4,15 @@ import datetime
 from dataclasses import replace
 from uuid import UUID
 
-from sayso.actions import Person, Receipt
+from sayso.actions import Receipt, marker_of
+from sayso.manifest import ActionManifest
+from services.executor.approved import Approved
 from services.executor.attempts import Attempt, Ending, State
 from services.executor.writes import Writes
 from shared.ids import new_id
 from shared.inputs import Call
-from shared.messages import Message
+from shared.messages import Message, storable
 from shared.proposals import Asker, read_payload
-from shared.registry import Catalog, Contract
 from shared.shortcuts import Shortcuts
 from shared.speech import Choice, Speech
 
@@ -26,26 +27,50 @@ REASONS = {
 }
 
 
-def succeeded(
-    attempt: Attempt, contract: Contract, person: Person, receipt: Receipt, writes: Writes, catalog: Catalog
-) -> Ending:
-    ending = _ending(attempt, "succeeded", {"reference": receipt.reference})
-    shortcuts = Shortcuts(ending.speech, catalog, Asker(attempt.person_id, None, person), attempt.now)
-    lines, id = list(receipt.lines.items()), attempt.message_id or new_id()
+def succeeded(attempt: Attempt, approved: Approved, receipt: Receipt, writes: Writes | None = None) -> Ending:
+    ending, contract = (
+        _ending(attempt, "succeeded", {"reference": storable(receipt.reference[:200])}),
+        approved.contract,
+    )
+    if attempt.state == "outcome_unknown":  # The person was told otherwise, so this must be heard.
+        attempt = replace(attempt, message_id=None)
+    asker = Asker(attempt.person_id, None, approved.context.person)
+    shortcuts = Shortcuts(ending.speech, approved.registry.catalog(None), asker, attempt.now)
+    lines, id = [(label, storable(value)) for label, value in receipt.lines.items()], attempt.message_id or new_id()
     buttons = shortcuts.buttons(contract.plugin.manifest.id, receipt.shortcuts, lines, closes=id)
     _tell(attempt, ending.speech, id, Message(contract.action.success, fields=lines, buttons=buttons, kind="result"))
-    return replace(ending, task=writes.task, edit=writes.edit)
+    return replace(ending, task=writes.task, edit=writes.edit) if writes else ending
+
+
+def again(attempt: Attempt, due_in: float | None, *, dispatched: bool) -> Ending:
+    """Nothing to tell yet. With no `due_in`, an unknown outcome now waits for an admin."""
+    return replace(_ending(attempt, attempt.state, {}), due_in=due_in, dispatched=dispatched)
+
+
+def unknown(attempt: Attempt, action: ActionManifest | None, look_in: float | None) -> Ending:
+    ending = _ending(attempt, "outcome_unknown", {})
+    sentences = [
+        f"{action.destination if action else 'The service'} gave no clear answer, and I will not risk doing it twice.",
+        action.check if action and action.check else "Please check there before you ask again.",
+        "I will look for it myself for five minutes, and tell you if I find it."
+        if look_in
+        else "An admin can settle it.",
+    ]
+    fields = [("Reference", marker_of(str(attempt.id)))]
+    message = Message("I can't tell whether that went through", " ".join(sentences), fields, kind="closed")
+    _tell(attempt, ending.speech, attempt.message_id or new_id(), message)
+    return replace(ending, due_in=look_in)
 
 
 def failed_safe(attempt: Attempt, code: str, reason: str | None = None) -> Ending:
     ending, id = _ending(attempt, "failed_safe", {"code": code}), attempt.message_id or new_id()
-    again = Choice("Show a fresh preview", "again")
+    fresh = Choice("Show a fresh preview", "again")
     if attempt.payload and not attempt.draft_id:
         payload = read_payload(attempt.payload)
-        again = replace(
-            again, action="call", value=Call(payload.terms["plugin"], payload.terms["action"], payload.content)
+        fresh = replace(
+            fresh, action="call", value=Call(payload.terms["plugin"], payload.terms["action"], payload.content)
         )
-    buttons = ending.speech.present([again], id, attempt.draft_id)
+    buttons = ending.speech.present([fresh], id, attempt.draft_id)
     _tell(
         attempt,
         ending.speech,
@@ -53,7 +78,7 @@ def failed_safe(attempt: Attempt, code: str, reason: str | None = None) -> Endin
         Message("Nothing was saved", reason or REASONS[code], buttons=buttons, kind="closed"),
     )
     shown = {"message_id": id, "presentation_id": ending.speech.presentations[0].id, "proposal_id": None}
-    return replace(ending, reopened={"id": attempt.draft_id, "shown": shown})
+    return replace(ending, dispatched=False, reopened={"id": attempt.draft_id, "shown": shown})
 
 
 def _ending(attempt: Attempt, state: State, receipt: dict[str, str]) -> Ending:

@@ -1,44 +1,136 @@
-"""Carries out exactly what was approved."""
+"""Carries out exactly what was approved, and decides what an unclear outcome leads to.
+
+Until the dispatch mark, any failure is tried again. After it, only the action's recovery mode applies.
+"""
 
 import datetime
-from zoneinfo import ZoneInfo
+from collections.abc import Callable, Mapping
+from typing import Any
 
-from sayso.actions import Person, Refused
-from sayso.calls import Question, call, content_of, load_target, validate
-from sayso.digests import hash_text
-from services.executor.attempts import Attempt, Ending
-from services.executor.endings import failed_safe, succeeded
+import gevent
+
+from sayso.errors import InvalidInput, Refused, TryLater
+from services.executor.approved import Approved, read_approved
+from services.executor.attempts import Attempt, Ending, mark_dispatched
+from services.executor.endings import again, failed_safe, succeeded, unknown
 from services.executor.writes import Writes
-from shared.proposals import read_payload
+from shared.database import Database
+from shared.logs import log
+from shared.plugin_http import PluginHttp
 from shared.registry import Registry
 
 MOST_TRIES = 5
+EFFECT_SECONDS = 20
+# How long a service can be trusted to remember a key.
+REPEAT_WITHIN = datetime.timedelta(minutes=10)
+# Seconds after the outcome became unknown.
+LOOKS = (5, 30, 300)
+
+Secrets = Callable[[str], Mapping[str, Any]]
+"""A plugin's secret settings, by its id."""
 
 
-def execute(registry: Registry, attempt: Attempt) -> Ending:
-    if attempt.tries > MOST_TRIES:
-        return failed_safe(attempt, "kept_failing")
-    contract = registry.contracts.get(attempt.contract_digest or "")
-    if contract is None or attempt.payload is None or hash_text(attempt.payload) != attempt.payload_hash:
+class NotDispatched(Exception):
+    """The lease or the authority has gone, so nothing may be sent."""
+
+
+class Dispatch:
+    """The mark that comes before an outside effect, and what is known of that effect."""
+
+    def __init__(self, db: Database, attempt: Attempt) -> None:
+        self._db = db
+        self._attempt = attempt
+        self.is_marked = False
+
+    def mark(self) -> None:
+        if not mark_dispatched(self._db, self._attempt):
+            raise NotDispatched
+        self.is_marked = True
+
+
+class Executing:
+    def __init__(self, db: Database, secrets: Secrets) -> None:
+        self._db = db
+        self._secrets = secrets
+
+    def end(self, registry: Registry, attempt: Attempt) -> Ending:
+        approved = read_approved(registry, attempt)
+        if attempt.state == "outcome_unknown":
+            return self._look(attempt, approved)
+        if attempt.dispatched_at:  # An earlier try may have had its effect, so nothing now is provably safe.
+            if approved and attempt.allowed and _may_repeat(attempt, approved):
+                return self._execute(attempt, approved)
+            return _unknown(attempt, approved)
+        if attempt.tries > MOST_TRIES:
+            return failed_safe(attempt, "kept_failing")
+        if approved is None:
+            return failed_safe(attempt, "changed")
+        return self._execute(attempt, approved) if attempt.allowed else failed_safe(attempt, "not_allowed")
+
+    def _execute(self, attempt: Attempt, approved: Approved) -> Ending:
+        contract, dispatch = approved.contract, Dispatch(self._db, attempt)
+        writes = Writes(str(attempt.id), approved.context.person.timezone)
+        http = self._http(approved, dispatch.mark if contract.is_outside else None)
+        # An action that does not act through the host could do so at any point.
+        is_watched = "Http" in contract.action.methods["execute"] or not contract.is_outside
+        services = dict.fromkeys(("OwnTodos", "OwnReminders", "TodoEditor"), writes) | {"Http": http}
+        try:
+            with gevent.Timeout(EFFECT_SECONDS, TimeoutError):
+                if not is_watched:
+                    dispatch.mark()
+                receipt = contract.calls.execute(contract.action.name, approved.prepared, approved.context, services)
+            return succeeded(attempt, approved, receipt, writes)
+        except Exception as error:
+            is_refusal = isinstance(error, Refused | InvalidInput)
+            if not is_refusal:
+                log.warning("action_raised", attempt=attempt.id, error=error)
+            # A plugin's word that nothing changed counts for one write that was answered, and for no more.
+            untouched = not http.writes and (is_watched or not dispatch.is_marked)
+            is_safe = untouched or (is_refusal and len(http.writes) <= 1 and None not in http.writes)
+            if is_safe and not attempt.dispatched_at:
+                return _after_nothing_changed(attempt, error)
+            if contract.action.recovery == "provider_idempotency" and attempt.tries < MOST_TRIES:
+                return again(attempt, _backoff(attempt), dispatched=True)
+            return _unknown(attempt, approved)
+
+    def _look(self, attempt: Attempt, approved: Approved | None) -> Ending:
+        """Found is success. Not found proves nothing."""
+        try:
+            if approved:
+                with gevent.Timeout(EFFECT_SECONDS, TimeoutError):
+                    name, services = approved.contract.action.name, {"Http": self._http(approved, None)}
+                    if receipt := approved.contract.calls.reconcile(
+                        name, approved.prepared, approved.context, services
+                    ):
+                        return succeeded(attempt, approved, receipt)
+        except Exception as error:
+            log.warning("lookup_failed", attempt=attempt.id, error=error)
+        waited = (attempt.now - (attempt.finished_at or attempt.now)).total_seconds()
+        return again(attempt, next((look - waited for look in LOOKS if look > waited), None), dispatched=True)
+
+    def _http(self, approved: Approved, before_write: Callable[[], None] | None) -> PluginHttp:
+        manifest = approved.contract.plugin.manifest
+        secrets = self._secrets(manifest.id) if manifest.apis else {}
+        return PluginHttp(manifest.apis, {**approved.contract.settings, **secrets}, before_write)
+
+
+def _may_repeat(attempt: Attempt, approved: Approved) -> bool:
+    is_recent = attempt.now - (attempt.dispatched_at or attempt.now) < REPEAT_WITHIN
+    return approved.contract.action.recovery == "provider_idempotency" and is_recent and attempt.tries <= MOST_TRIES
+
+
+def _after_nothing_changed(attempt: Attempt, error: Exception) -> Ending:
+    if isinstance(error, InvalidInput):
         return failed_safe(attempt, "changed")
-    if not attempt.allowed:
-        return failed_safe(attempt, "not_allowed")
-    payload = read_payload(attempt.payload)
-    action = validate(contract.action_class, contract.action, payload.content, person=None)
-    # Reading the content back must not alter it, or what runs would not be what was shown.
-    if isinstance(action, Question) or content_of(action) != payload.content:
-        return failed_safe(attempt, "changed")
-    asked_at = datetime.datetime.fromisoformat(payload.asked_at) if payload.asked_at else attempt.created_at
-    person = Person(payload.timezone, asked_at.astimezone(ZoneInfo(payload.timezone)))
-    writes = Writes(str(attempt.id), payload.timezone)
-    offered = {"Person": person, "target": load_target(contract.action_class, payload.target)}
-    try:
-        receipt = call(
-            action,
-            contract.action,
-            "execute",
-            offered | dict.fromkeys(("OwnTodos", "OwnReminders", "TodoEditor"), writes),
-        )
-    except Refused as refusal:
-        return failed_safe(attempt, "refused", str(refusal))
-    return succeeded(attempt, contract, person, receipt, writes, registry.catalog(None))
+    if isinstance(error, Refused) and not (isinstance(error, TryLater) and attempt.tries < MOST_TRIES):
+        return failed_safe(attempt, "refused", str(error))
+    return again(attempt, _backoff(attempt), dispatched=False)
+
+
+def _unknown(attempt: Attempt, approved: Approved | None) -> Ending:
+    action = approved.contract.action if approved else None
+    return unknown(attempt, action, LOOKS[0] if action and action.recovery == "correlation_lookup" else None)
+
+
+def _backoff(attempt: Attempt) -> float:
+    return 0.5 * 2.0 ** (attempt.tries - 1)

@@ -2,45 +2,49 @@
 
 from collections.abc import Sequence
 
-import gevent
-
 from services.executor.attempts import Attempt, Ending, Verdict, claim_attempts, finish_attempts
 from services.executor.endings import failed_safe
-from services.executor.executing import execute
+from services.executor.executing import Executing, Secrets
 from shared.batching import Batcher
 from shared.logs import log
 from shared.registry import load_registry
+from shared.settings import TypefullySettings, load
 from shared.wiring import Wiring, wire
 from shared.worker import Worker
 
-CAPACITY = 100
-EFFECT_SECONDS = 20
+INSIDE_AT_ONCE, OUTSIDE_AT_ONCE = 100, 50
 
 
 class Executor(Worker[Attempt]):
     kind = "executor"
     table = "attempts"
 
-    def __init__(self, wiring: Wiring) -> None:
+    def __init__(self, wiring: Wiring, secrets: Secrets) -> None:
         super().__init__(wiring.db, wiring.doorbells)
         self._registry = load_registry(wiring.settings)
+        self._executing = Executing(self.db, secrets)
         self._finish_attempt = Batcher(self._finish_attempts, key=lambda ending: ending.id)
 
     def claim(self) -> Sequence[Attempt]:
-        return claim_attempts(self.db, self.id, CAPACITY - len(self.running), self.lease_seconds)
+        return claim_attempts(self.db, self.id, *self._room(), self.lease_seconds)
 
     def is_full(self) -> bool:
-        return len(self.running) >= CAPACITY
+        return 0 in self._room()
 
     def perform(self, job: Attempt) -> None:
-        with gevent.Timeout(EFFECT_SECONDS):
-            ending = execute(self._registry, job)
+        ending = self._executing.end(self._registry, job)
         verdict = self._finish_attempt.until_stored(ending)
         if verdict in ("not_allowed", "collision", "conflict"):
             ending = failed_safe(job, verdict)
             verdict = self._finish_attempt.until_stored(ending)
         if ending.state != "succeeded" or verdict != "finished":
-            log.warning("attempt_failed", attempt=job.id, code=ending.receipt.get("code"), verdict=verdict)
+            log.warning(
+                "attempt_not_done", state=ending.state, attempt=job.id, code=ending.receipt.get("code"), verdict=verdict
+            )
+
+    def _room(self) -> tuple[int, int]:
+        outside = sum(attempt.is_outside for attempt in self.running.values())
+        return INSIDE_AT_ONCE - (len(self.running) - outside), OUTSIDE_AT_ONCE - outside
 
     def _finish_attempts(self, endings: Sequence[Ending]) -> list[Verdict]:
         verdicts = finish_attempts(self.db, endings)
@@ -49,4 +53,6 @@ class Executor(Worker[Attempt]):
 
 
 def main() -> None:
-    Executor(wire("executor")).run()
+    wiring, key = wire("executor"), load(TypefullySettings).typefully_api_key
+    built_in = {"typefully": {"api_key": key.get_secret_value()}} if key else {}
+    Executor(wiring, lambda plugin: built_in.get(plugin, {})).run()

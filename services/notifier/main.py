@@ -62,7 +62,7 @@ class Notifier(Worker[Delivery]):
             return delivery.result("pending", retry_in=60)
         if wait := self._pace.chat_must_wait(delivery.burst_began_seconds_ago):
             return delivery.result("pending", retry_in=wait)
-        self._pace.wait_for_turn(self.workers)
+        self._pace.wait_for_turn(self.workers, unasked=delivery.unasked)
         if time.monotonic() - delivery.claimed_at > FROZEN_SECONDS - 3:  # Another notifier may have sent it by now.
             return delivery.result("pending")
         return self._sender.deliver(delivery)

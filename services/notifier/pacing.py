@@ -17,10 +17,12 @@ class Pace:
     def chat_must_wait(self, burst_began_seconds_ago: float | None) -> float:
         return max(BURST - burst_began_seconds_ago, 0) if self._rate and burst_began_seconds_ago is not None else 0
 
-    def wait_for_turn(self, notifiers: int) -> None:
-        """Each live notifier takes an equal share of the overall rate."""
+    def wait_for_turn(self, notifiers: int, *, unasked: bool) -> None:
+        """Each live notifier takes an equal share of the overall rate. An unasked message takes only a free turn."""
         if not self._rate:
             return
+        while unasked and (wait := self._next_at - time.monotonic()) > 0:
+            gevent.sleep(wait)
         now = time.monotonic()
         slot = max(now, self._next_at)
         self._next_at = slot + notifiers / self._rate

@@ -1,12 +1,10 @@
 """Decides a turn's outcome, by the kind of its first unanswered input."""
 
-from functools import partial
-
-from sayso.calls import InvalidInput
+from sayso.errors import InvalidInput
 from services.runtime.commands import Addresses, Commands
 from services.runtime.conversing import FAILURES, MOST_TRIES, Conversing, read_kept
 from services.runtime.drafting import Drafting
-from services.runtime.hosting import Host, stored_todos
+from services.runtime.hosting import Host, TodosOnDemand
 from services.runtime.media.reading import MediaReader
 from services.runtime.outcome import Outcome
 from services.runtime.provider import BUILT_IN, Provider
@@ -63,7 +61,7 @@ class Answering:
             case Unsupported(what):
                 return _reply(turn, first, UNSUPPORTED[what])
         catalog = self._registry.catalog(turn.authority)
-        host = Host.of(turn, first.sent_at, catalog, partial(stored_todos, self._db))
+        host = Host.of(turn, first.sent_at, catalog, TodosOnDemand(self._db.begin, turn.person_id))
         drafting = Drafting(turn, Outcome.of(turn, first.revision), catalog, host)
         try:
             match first.body:

@@ -8,7 +8,7 @@ from functools import partial
 from pydantic import TypeAdapter
 
 from services.runtime.context import ContextBuilder
-from services.runtime.hosting import stored_todos
+from services.runtime.hosting import TodosOnDemand
 from services.runtime.loads import StoredLoads
 from services.runtime.lookups import Stale, find_replied_draft
 from services.runtime.model_turn import ModelTurn
@@ -60,7 +60,9 @@ class Conversing:
     def __init__(self, db: Database, registry: Registry, provider: Provider) -> None:
         self._db = db
         self._context = ContextBuilder()
-        self._model_turn = ModelTurn(StoredLoads(db), partial(stored_todos, db), registry, provider, self._context)
+        self._model_turn = ModelTurn(
+            StoredLoads(db), partial(TodosOnDemand, db.begin), registry, provider, self._context
+        )
 
     def leading_messages(self, turn: Turn) -> list[Input]:
         """The messages at the head of the chat's inputs, as far as one request holds them. The rest wait a turn."""

@@ -4,10 +4,11 @@ import datetime
 from dataclasses import replace
 from typing import Any
 
-from sayso.actions import Action, Found, Preview, Refused
-from sayso.calls import Question, content_of, dump_target, question, validate
+from sayso.actions import Answer, Preview
+from sayso.calls import Question
 from sayso.digests import canonical
-from sayso.fields import Unclear, show_day
+from sayso.errors import Refused
+from sayso.fields import show_day
 from sayso.text import shorten
 from services.runtime.hosting import Host
 from services.runtime.outcome import ClosedState, Closing, Outcome
@@ -47,7 +48,7 @@ class Drafting:
     def advance(self, draft: Draft, contract: Contract, lead: str = "") -> None:
         """Ask the next question or show the preview, after the words in `lead`. Raises InvalidInput."""
         try:
-            prepared = self._prepare(contract, draft.fields)
+            prepared = self.host.prepare(contract, draft.fields)
         except Refused as refusal:
             self.outcome.tell(f"{lead} {refusal}".strip())
             # A preview that is still shown stays as good as it was.
@@ -59,12 +60,11 @@ class Drafting:
         if isinstance(prepared, Question):
             draft = self._ask(replace(draft, fields=prepared.known, awaiting=prepared.field), contract, prepared, lead)
         else:
-            action, target, preview = prepared
-            draft = replace(draft, fields=content_of(action))
+            draft, preview = replace(draft, fields=prepared.content), prepared.preview or Preview("", {})
             if draft.clock_time and contract.action.date_only:
-                draft = self._ask_date_only(draft, action, preview)
+                draft = self._ask_date_only(draft, contract, preview)
             else:
-                draft = self._propose(draft, contract, target, _complete(preview, draft.fields), lead)
+                draft = self._propose(draft, contract, prepared.target, _complete(preview, draft.fields), lead)
         self.outcome.drafts.append(draft)
 
     def withdraw(self, draft: Draft, state: ClosedState, why: str) -> Draft:
@@ -91,12 +91,10 @@ class Drafting:
         self.outcome.drafts.append(replace(draft, state="abandoned", awaiting=None))
 
     def _read(self, contract: Contract, fields: dict[str, Any]) -> None:
-        checked = validate(contract.action_class, contract.action, fields, self.host.person)
         try:
-            if isinstance(checked, Question):
-                raise Refused(checked.text)
-            if (answer := self.host.call(contract, checked, "answer")) is None:
-                raise Refused("There is nothing to show.")
+            answer = self.host.answer(contract, fields)
+            if not isinstance(answer, Answer):
+                raise Refused(answer.text if answer else "There is nothing to show.")
         except Refused as refusal:
             return self.outcome.tell(str(refusal))
         Shortcuts(self.outcome.speech, self.catalog, self._asker, self.turn.now).say(
@@ -106,28 +104,20 @@ class Drafting:
         labels = ", ".join(label for label, value in answer.lines if value)
         return self.outcome.note(f"[Answered with {contract.action.name}: {labels or 'nothing'}.]")
 
-    def _prepare(self, contract: Contract, fields: dict[str, Any]) -> Question | tuple[Action, Any, Preview]:
-        checked = validate(contract.action_class, contract.action, fields, self.host.person)
-        if isinstance(checked, Question):
-            return checked
-        try:
-            found = Found(None)
-            if "resolve" in contract.action.methods:
-                found = self.host.call(contract, checked, "resolve")
-                checked, fields = checked.model_copy(update=found.input), fields | found.input
-            return checked, found.target, self.host.call(contract, checked, "preview", target=found.target)
-        except Unclear as doubt:
-            return question(contract.action, fields, doubt)
-
     def _ask(self, draft: Draft, contract: Contract, asked: Question, lead: str) -> Draft:
-        is_day = contract.action.schema["properties"][asked.field].get("format") == "date"
-        choices = [Choice(label, "value", value) for label, value in asked.choices.items()] or DAYS * is_day
+        choices = [Choice(label, "value", value) for label, value in asked.choices.items()] or DAYS * _is_day(
+            contract, asked.field
+        )
         message = Message(text=f"{lead} {asked.text}".strip(), quote=gist(draft))
         self.outcome.note(asked.text, draft.id)
         return replace(draft, shown=self.outcome.offer(message, [*choices, DISCARD], draft.id))
 
-    def _ask_date_only(self, draft: Draft, action: Action, preview: Preview) -> Draft:
-        days = " and ".join(show_day(value) for _, value in action if isinstance(value, datetime.date))
+    def _ask_date_only(self, draft: Draft, contract: Contract, preview: Preview) -> Draft:
+        days = " and ".join(
+            show_day(datetime.date.fromisoformat(value))
+            for name, value in draft.fields.items()
+            if _is_day(contract, name)
+        )
         text = f"A {preview.title.lower()} holds a date only, not a time. Go on with {days}?"
         message = Message(text=text, fields=[("Left out", draft.clock_time or "")])
         choices = [Choice("Continue with date only", "date_only"), DISCARD]
@@ -136,7 +126,6 @@ class Drafting:
 
     def _propose(self, draft: Draft, contract: Contract, target: Any, preview: Preview, lead: str) -> Draft:
         lines, version = list(preview.lines.items()), Version(draft.id, draft.revision, draft.version + 1)
-        target = dump_target(contract.action_class, target)
         proposal = propose(contract, draft.fields, target, self._asker, [preview.title, lines], self.turn.now, version)
         choices = [
             Choice(f"Approve {preview.title.lower()}", "approve", proposal.id),
@@ -155,8 +144,12 @@ class Drafting:
 
 def gist(draft: Draft) -> str:
     """Enough of a draft for the person to tell which one is meant."""
-    values = (shorten(part, 120) for value in draft.fields.values() for part in _parts(value))
+    values = (shorten(part, 120) for value in draft.fields.values() for part in _parts(value) if part)
     return shorten(" · ".join(values), 400)
+
+
+def _is_day(contract: Contract, field: str) -> bool:
+    return bool(contract.action.schema["properties"][field].get("format") == "date")
 
 
 def _complete(preview: Preview, fields: dict[str, Any]) -> Preview:

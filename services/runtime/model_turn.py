@@ -3,19 +3,20 @@
 import datetime
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ValidationError
 
-from sayso.calls import InvalidInput
+from sayso.errors import InvalidInput
+from sayso.host import TodoReader
 from sayso.text import shorten
 from services.runtime.clock_times import find_clock_time
 from services.runtime.context import ContextBuilder
 from services.runtime.drafting import NOT_ALLOWED, Drafting
-from services.runtime.hosting import Host, OpenTodos
+from services.runtime.hosting import Host
 from services.runtime.loads import Load, Loads
 from services.runtime.lookups import Stale
 from services.runtime.outcome import Outcome
@@ -45,13 +46,18 @@ class Invocation(Selection):
 
 class ModelTurn:
     def __init__(
-        self, loads: Loads, open_todos: OpenTodos, registry: Registry, provider: Provider, context: ContextBuilder
+        self,
+        loads: Loads,
+        todos_of: Callable[[int], TodoReader],
+        registry: Registry,
+        provider: Provider,
+        context: ContextBuilder,
     ) -> None:
         self._registry = registry
         self._provider = provider
         self._context = context
         self._loads = loads
-        self._open_todos = open_todos
+        self._todos_of = todos_of
 
     def answer(self, turn: Turn, outcome: Outcome, said: Sequence[Said], drafts: Sequence[Draft]) -> None:
         """Raises ModelError, or Stale."""
@@ -78,7 +84,9 @@ class ModelTurn:
         if not self._loads.store(Load.of(turn, plugin, nonce)):
             raise Stale
         situation = replace(situation, plugin=plugin.manifest.id, nonce=nonce)
-        reply = self._ask(turn, outcome, invoke_prompt(tuple(contracts.values()), bool(drafts)), situation)
+        reply = self._ask(
+            turn, outcome, invoke_prompt(tuple(contracts.values()), tuple(draft.name for draft in drafts)), situation
+        )
         if isinstance(reply, str):
             return self._chat(outcome, reply)
         try:
@@ -105,7 +113,7 @@ class ModelTurn:
         }
         asked_at = datetime.datetime.combine(said[-1].day, said[-1].time, ZoneInfo(turn.timezone))
         catalog = self._registry.catalog(checked.authority)
-        drafting = Drafting(turn, outcome, catalog, Host.of(turn, asked_at, catalog, self._open_todos))
+        drafting = Drafting(turn, outcome, catalog, Host.of(turn, asked_at, catalog, self._todos_of(turn.person_id)))
         try:
             return _act(drafting, said, contract, fields, find_revised(drafts, named, contract, fields))
         except InvalidInput:
@@ -121,6 +129,8 @@ class ModelTurn:
         if self._provider.name == BUILT_IN:
             return outcome.tell(text)
         text = storable(text)
+        if re.fullmatch(r"\[[^\[\]]*\]", text.strip()):  # It has copied one of our notes, in place of a call.
+            raise ModelError("model_invalid_output")
         words = " ".join(re.findall(r"\w+", text.casefold()))
         titles = (contract.action.success.casefold() for contract in self._registry.contracts.values())
         if any(" " in title and title in words for title in titles):

@@ -47,8 +47,8 @@ def select_prompt(contracts: tuple[Contract, ...]) -> Prompt:
 
 
 @lru_cache(maxsize=256)
-def invoke_prompt(contracts: tuple[Contract, ...], with_drafts: bool) -> Prompt:
-    """`contracts` are those of one plugin that the person may use."""
+def invoke_prompt(contracts: tuple[Contract, ...], drafts: tuple[str, ...]) -> Prompt:
+    """`contracts` are those of one plugin that the person may use. `drafts` are the open ones' names."""
     plugin = contracts[0].plugin
     manifest, actions = plugin.manifest, [contract.action for contract in contracts]
     lines = [f"- {action.name}({', '.join(action.schema['properties'])}): {action.description}" for action in actions]
@@ -59,9 +59,9 @@ def invoke_prompt(contracts: tuple[Contract, ...], with_drafts: bool) -> Prompt:
         "load_nonce": {"type": "string"},
     }
     tool = _tool(INVOKE_TOOL, "Call one action. Copy load_nonce exactly.", properties)
-    if with_drafts:
+    if drafts:
         advice = "The open draft that the person is correcting or completing, if any. Then give only what changes."
-        properties["revises"] = {"type": "string", "description": advice}
+        properties["revises"] = _one_of(list(drafts)) | {"description": advice}
     system = "\n".join([RULES, f"Loaded: {manifest.id} {manifest.version}", *lines, manifest.instructions])
     return Prompt(system, tool, canonical(tool), plugin)
 

@@ -3,7 +3,7 @@
 import datetime
 from dataclasses import replace
 
-from sayso.calls import InvalidInput
+from sayso.errors import InvalidInput
 from services.runtime.commands import Commands
 from services.runtime.drafting import NOT_ALLOWED, Drafting
 from services.runtime.lookups import find_draft, find_payload

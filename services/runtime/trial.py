@@ -1,6 +1,5 @@
 """Runs typical requests through a provider's two calls, storing and executing nothing, for an operator to judge."""
 
-import contextlib
 import datetime
 import time
 from collections.abc import Iterator
@@ -30,6 +29,9 @@ class Case:
     """Of the description that is wanted. None: no preview is."""
     date: str | None = None
     """None: Sayso should have to ask for it."""
+    plugin: str = "todo"
+    more: dict[str, str] = field(default_factory=dict)
+    """Other fields, and something that each must hold."""
     excerpt: str = ""
     open_draft: dict[str, str] = field(default_factory=dict)
 
@@ -37,11 +39,13 @@ class Case:
 CASES = [
     Case("I need to renew my passport tomorrow", "passport", "2031-05-15"),
     Case("Remind me to follow up with Jane next Tuesday", "Jane", "2031-05-20"),
-    Case("Buy salt and pepper on Friday", "salt and pepper", "2031-05-16"),
-    Case("Pay the rent on 1 June", "rent", "2031-06-01"),
+    Case("Buy salt and pepper", "salt and pepper"),
+    Case(
+        "Take the bins out every Monday at 7pm", "bins", plugin="reminder", more={"time": "19:00", "repeat": "WEEKLY"}
+    ),
+    Case("What's due this week?", plugin="agenda"),
     Case("Order 3/4 inch screws in two weeks", "3/4 inch", "2031-05-28"),
     Case("Remind me to call May today", "May", "2031-05-14"),
-    Case("Remind me to book the dentist", "dentist"),
     Case("Remind me to send the report on 6/7", "report"),
     Case("no, make it Friday", "Jane", "2031-05-16", open_draft={"description": "Call Jane", "date": "2031-05-15"}),
     Case("Remind me to call Ann tomorrow, and remind me to book a flight on Monday"),
@@ -80,10 +84,8 @@ class NoTodos:
 
 
 def try_provider(registry: Registry, provider: Provider) -> Iterator[Result]:
-    model_turn = ModelTurn(
-        Unstored(), lambda _: contextlib.nullcontext(NoTodos()), registry, provider, ContextBuilder()
-    )
-    for case in CASES:
+    model_turn = ModelTurn(Unstored(), lambda _: NoTodos(), registry, provider, ContextBuilder())
+    for case in (case for case in CASES if case.plugin in registry.catalog(ANYONE)):
         turn, started = _turn(case), time.monotonic()
         outcome = Outcome.of(turn, turn.revision)
         try:
@@ -117,7 +119,12 @@ def _describe(outcome: Outcome) -> str:
 
 
 def _is_right(case: Case, outcome: Outcome) -> bool:
-    if case.word is None or case.date is None:  # A question in the model's own words will do.
-        return not outcome.speech.proposals and not (case.word is None and outcome.drafts)
-    fields = _fields(outcome)
-    return case.word.lower() in fields.get("description", "").lower() and fields.get("date") == case.date
+    fields, is_proposed = _fields(outcome), bool(outcome.speech.proposals)
+    loaded = outcome.calls[-1]["plugin"][0] if outcome.consumes_load else None
+    if case.word is None:
+        return not outcome.drafts and (loaded == case.plugin or case.plugin == "todo")
+    if not (case.date or case.more):  # A question in the model's own words will do.
+        return not is_proposed and "date" not in fields
+    wanted = {"description": case.word, **({"date": case.date} if case.date else {}), **case.more}
+    holds = all(part.lower() in fields.get(name, "").lower() for name, part in wanted.items())
+    return is_proposed and loaded == case.plugin and holds

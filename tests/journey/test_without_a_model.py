@@ -72,6 +72,22 @@ def test_expiry_cancel_discard_and_the_commands(person):
     assert ("Call Jane" in person.settle().text, person.todos()) == (True, [])
 
 
+def test_living_with_todos(person):
+    person.say("Book the dentist on 20 May 2031")
+    approve(person)
+    assert "Every Monday, at 09:00" in person.say("remind me to take the bins out every Monday at 9").text
+    approve(person)
+    assert "Friday 2031-05-23" in person.say("move the dentist to 23 May 2031").text
+    approve(person)
+    assert "dentist" not in person.say("what's due next week?").text
+    person.tap(person.say("/list"), "Done #1")
+    person.tap(person.settle(), "Undo")
+    assert "Todo reopened" in person.settle().text
+    person.say("delete 2")
+    assert approve(person) == ("Book the dentist", "2031-05-23")
+    assert "/calendar/" in person.say("/calendar").text
+
+
 def test_tomorrow_in_yesterdays_list_counts_from_yesterday(keyless_sayso):
     chat = keyless_sayso.person(timezone="UTC")
     chat.say("Call Ann tomorrow and book a flight on 21 May 2031", date=int(time.time()) - 86_400)
@@ -89,7 +105,7 @@ def test_voice_and_photos_that_are_off_get_a_plain_reply(keyless_sayso):
 def test_the_doctor_reports_what_a_provider_understood(keyless_sayso, sayso):
     assert "12 of 12 understood" in keyless_sayso.cli("doctor", "--model")
     sayso.model.on("renew my passport tomorrow", propose(description="Renew my passport", date="2031-05-16"))
-    sayso.model.on("Pay the rent on 1 June", fails(429))
+    sayso.model.on("screws in two weeks", fails(429))
     report = subprocess.run([SAYSO, "doctor", "--model"], env=sayso.env, capture_output=True, text=True)
     assert report.returncode == 1
     assert "WRONG I need to renew my passport tomorrow\n      preview: Renew my passport · 2031-05-16" in report.stdout

@@ -59,6 +59,7 @@ class Installation(contextlib.ExitStack):
             "log_level": "debug",
         } | settings
         self.engine = create_engine(database_url, poolclass=NullPool)
+        self.program = [SAYSO]
         self.process = self._connection = None
         self.expected_errors, self._errors = [], 0
         self._lock = threading.Lock()
@@ -77,7 +78,7 @@ class Installation(contextlib.ExitStack):
         self.settings |= settings
         with (self.folder / "sayso.log").open("ab") as log:
             self.process = subprocess.Popen(
-                [SAYSO, "up", *self.options], env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                [*self.program, "up", *self.options], env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )
         if ready:
             until(lambda: self.readiness()[0] == 200 or self.process.poll() is not None, explain=self.explain)

@@ -1,21 +1,24 @@
 """What the todo plugin takes, asks about and refuses."""
 
 import datetime
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.todo import ProposeCreate, plugin
+from plugins.todo import plugin
 from sayso import Person
-from sayso.calls import InvalidInput, Question, validate
+from sayso.calls import Calls, Context, Question
+from sayso.errors import InvalidInput
 from tests.fakes.telegram_text import as_shown
 
 PERSON = Person("Europe/Berlin", datetime.datetime(2027, 1, 4, tzinfo=datetime.UTC))
 
 
 def check(**fields):
-    return validate(ProposeCreate, plugin.manifest.actions[0], fields, PERSON)
+    prepared = Calls(plugin).prepare("propose_create", fields, Context(PERSON), {})
+    return prepared if isinstance(prepared, Question) else SimpleNamespace(**prepared.content)
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ CANNOT = {
     "runtime": [*writes("tasks"), *writes("attempts")],
     "executor": [*CONVERSATION_TEXT, *writes("tasks")[1:], "SELECT description FROM tasks", *writes("attempts")[:2]],
     "notifier": [*writes("tasks"), *writes("attempts"), *writes("proposals")],
-    "web": [*writes("tasks"), "INSERT INTO proposals DEFAULT VALUES"],
+    "web": [*writes("tasks"), "INSERT INTO codes DEFAULT VALUES"],
     "retention": [*CONVERSATION_TEXT, *writes("tasks"), *writes("people")],
 }
 

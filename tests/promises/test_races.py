@@ -88,9 +88,9 @@ def test_a_task_already_under_the_same_id_is_a_success_only_if_it_is_equal(fragi
         chat.press(preview, "Approve")
         wire.wait()
         fragile.sql(
-            "INSERT INTO tasks (id, attempt_id, description, date, assignee_id, created_by, timezone, proposal_id,"
-            " proposal_version, payload_hash) SELECT id, id, %s, '2031-05-20', person_id, person_id, 'Europe/Berlin',"
-            " proposal_id, 1, payload_hash FROM attempts WHERE chat_id = %s",
+            "INSERT INTO tasks (number, id, attempt_id, description, date, assignee_id, created_by, timezone,"
+            " proposal_id, proposal_version, payload_hash) SELECT 9, id, id, %s, '2031-05-20', person_id, person_id,"
+            " 'Europe/Berlin', proposal_id, 1, payload_hash FROM attempts WHERE chat_id = %s",
             description,
             chat.id,
         )

@@ -24,7 +24,7 @@ from sqlalchemy import NullPool, text
 from plugins import BUILT_IN
 from services.executor.attempts import claim_attempts, finish_attempts
 from services.executor.endings import failed_safe
-from services.executor.executing import execute
+from services.executor.executing import Executing
 from services.notifier.outbox import claim_deliveries, settle_deliveries
 from services.runtime.answering import Answering
 from services.runtime.conversing import FAILURES
@@ -157,7 +157,7 @@ class Journey(RuleBasedStateMachine):
     @rule()
     def claim(self):
         self.turns += claim_turns(self.dbs["runtime"], 1, 5, 5, 60)
-        self.attempts += claim_attempts(self.dbs["executor"], 1, 5, 60)
+        self.attempts += claim_attempts(self.dbs["executor"], 1, 5, 5, 60)
         self.deliveries += claim_deliveries(self.dbs["notifier"], 1, 5, 5, 60)
 
     @precondition(lambda self: self.turns)
@@ -193,7 +193,9 @@ class Journey(RuleBasedStateMachine):
     @rule()
     def finish_attempt(self):
         attempt, before = self.attempts.pop(0), self.tasks()
-        [verdict] = finish_attempts(self.dbs["executor"], [execute(REGISTRY, attempt)])
+        [verdict] = finish_attempts(
+            self.dbs["executor"], [Executing(self.dbs["executor"], dict).end(REGISTRY, attempt)]
+        )
         if verdict == "not_allowed":
             finish_attempts(self.dbs["executor"], [failed_safe(attempt, verdict)])
         assert (verdict == "lease_lost") == self.was_lost(attempt)

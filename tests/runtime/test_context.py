@@ -56,7 +56,7 @@ def test_the_stated_limits_and_counter():
 
 
 def test_both_requests_give_the_local_day_and_zone():
-    for prompt in (SELECT, invoke_prompt(CONTRACTS, False)):
+    for prompt in (SELECT, invoke_prompt(CONTRACTS, ())):
         assert "Today: Monday 2027-01-04 (Asia/Tokyo)" in build(prompt=prompt)[0].system
 
 
@@ -68,8 +68,8 @@ def test_the_first_request_has_no_schema_or_instructions():
 
 
 def test_revises_is_offered_only_while_drafts_are_open():
-    assert "revises" not in invoke_prompt(CONTRACTS, False).tool["input_schema"]["properties"]
-    schema = invoke_prompt(CONTRACTS, True).tool["input_schema"]
+    assert "revises" not in invoke_prompt(CONTRACTS, ()).tool["input_schema"]["properties"]
+    schema = invoke_prompt(CONTRACTS, ("d1",)).tool["input_schema"]
     assert "revises" in schema["properties"].keys() - schema["required"]
 
 
@@ -155,7 +155,7 @@ def test_a_request_is_well_formed_repeatable_and_within_the_total(texts, excerpt
 
 def test_a_receipt_has_hashes_and_no_bodies():
     _, receipt = build(
-        ["canary one", "canary two"], {0: "canary three"}, "canary four", prompt=invoke_prompt(CONTRACTS, False)
+        ["canary one", "canary two"], {0: "canary three"}, "canary four", prompt=invoke_prompt(CONTRACTS, ())
     )
     assert b"canary" not in orjson.dumps(receipt)
     assert receipt["event_hashes"] == [hash_text(text) for text in ("canary one", "canary two", "latest")]

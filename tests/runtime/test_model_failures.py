@@ -25,6 +25,7 @@ def coded(status, code):
         (drips(), "model_timeout"),
         (lambda _: reply(text("cut"), stop_reason="max_tokens"), "model_invalid_output"),
         (says("x" * 2_000_000), "model_invalid_output"),
+        (says("[Showed a preview of d1.]"), "model_invalid_output"),
         (says(" "), "model_invalid_output"),
         (propose(plugin="unknown"), "model_invalid_output"),
         (lambda _: reply(tool_use("skill_load", {"plugin": ["todo"]})), "model_invalid_output"),

@@ -1,12 +1,21 @@
--- claim_attempts: lease attempts that are queued or whose lease has ended, with what was approved and whether it still may run.
-WITH leased AS (
+-- claim_attempts: lease attempts that are due, with what was approved and whether it still may run.
+-- Those that act outside have their own limit, so that a slow service never delays a todo.
+WITH inside AS (
+    SELECT id FROM attempts WHERE due_at <= now() AND NOT is_outside
+    ORDER BY due_at LIMIT :inside_room FOR NO KEY UPDATE SKIP LOCKED
+),
+outside AS (
+    SELECT id FROM attempts WHERE due_at <= now() AND is_outside
+    ORDER BY due_at LIMIT :outside_room FOR NO KEY UPDATE SKIP LOCKED
+),
+leased AS (
     UPDATE attempts
-    SET state = 'executing', lease_owner = :worker, lease_generation = lease_generation + 1, tries = tries + 1,
+    SET state = CASE WHEN state = 'queued' THEN 'executing' ELSE state END,
+        lease_owner = :worker, lease_generation = lease_generation + 1, tries = tries + 1,
         due_at = now() + make_interval(secs => :lease_seconds)
-    WHERE id = ANY (ARRAY(
-        SELECT id FROM attempts WHERE due_at <= now() ORDER BY due_at LIMIT :room FOR NO KEY UPDATE SKIP LOCKED
-    ))
-    RETURNING id, lease_generation, tries, proposal_id, payload_hash, person_id, message_id, created_at, now()
+    WHERE id = ANY (ARRAY(SELECT id FROM inside UNION ALL SELECT id FROM outside))
+    RETURNING id, lease_generation, tries, state, is_outside, dispatched_at, finished_at, proposal_id, payload_hash,
+        person_id, message_id, created_at, now()
 )
 SELECT leased.*, proposal.draft_id, proposal.version, proposal.payload, proposal.contract_digest,
     coalesce((SELECT allowed FROM proposal_authority WHERE proposal_id = leased.proposal_id), false) AS allowed

@@ -2,16 +2,17 @@
 -- Only the unexpired lease of this generation, for this proposal, person and payload, may finish it. A todo is written
 -- only if its person still has the authority. If its id is taken by an equal task, that is the same success; if by a
 -- different one, nothing is overwritten. An attempt that is refused stays leased, for its worker to fail safely.
+-- An ending that keeps the state only releases the attempt, for another try or another lookup.
 WITH held AS (
-    SELECT ending.*, attempts.chat_id,
+    SELECT ending.*, attempts.chat_id, attempts.state AS old_state,
         (ending.task IS NULL AND ending.edit IS NULL)
             OR (SELECT allowed FROM proposal_authority WHERE proposal_id = ending.proposal_id) AS allowed
     FROM json_to_recordset(:endings) AS ending (
         id uuid, lease_generation bigint, proposal_id uuid, person_id bigint, payload_hash text, version int, state text,
-        receipt json, speech json, task json, edit json, reopened json
+        receipt json, speech json, task json, edit json, reopened json, dispatched bool, due_in float
     )
     JOIN attempts USING (id, lease_generation, proposal_id, person_id, payload_hash)
-    WHERE attempts.state = 'executing' AND attempts.lease_owner IS NOT NULL AND attempts.due_at > now()
+    WHERE attempts.lease_owner IS NOT NULL AND attempts.due_at > now()
     ORDER BY attempts.id
     FOR NO KEY UPDATE OF attempts
 ),
@@ -47,7 +48,12 @@ armed AS (
 ),
 finished AS (
     UPDATE attempts
-    SET state = speaker.state, receipt = speaker.receipt, finished_at = now(), due_at = NULL, lease_owner = NULL
+    SET state = speaker.state, receipt = speaker.receipt, lease_owner = NULL,
+        due_at = now() + make_interval(secs => speaker.due_in),
+        dispatched_at = CASE WHEN speaker.dispatched THEN attempts.dispatched_at END,
+        finished_at = CASE
+            WHEN speaker.state = speaker.old_state THEN attempts.finished_at ELSE now()
+        END
     FROM speaker
     WHERE attempts.id = speaker.id
 ),
@@ -62,6 +68,7 @@ audited AS (
     SELECT 'attempt.' || state, person_id,
         json_build_object('attempt_id', id, 'proposal_id', proposal_id, 'receipt', receipt)
     FROM speaker
+    WHERE state <> old_state
 ),
 {store_speech}
 SELECT id, verdict FROM judged

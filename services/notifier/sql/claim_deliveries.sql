@@ -29,11 +29,12 @@ leased AS (
         )
         FROM (SELECT * FROM answered UNION ALL SELECT * FROM told) AS chosen
     ))
-    RETURNING chat_id, id, lease_generation, tries, unsure, message_id, verb, body, unasked, late_at, created_at
+    RETURNING chat_id, id, lease_generation, tries, unsure, message_id, verb, body, late_at, created_at
 )
 SELECT
     leased.chat_id, leased.id, leased.lease_generation, leased.tries, leased.unsure - 1 AS unsure, message_id, verb, body,
-    unasked, coalesce(late_at < now(), false) AS is_late, leased.created_at < now() - interval '1 day' AS is_old,
+    leased.chat_id NOT IN (SELECT chat_id FROM answered) AS unasked,
+    coalesce(late_at < now(), false) AS is_late, leased.created_at < now() - interval '1 day' AS is_old,
     chat.channel, chat.address, chat.thread_id, chat.blocked, chat.revision,
     CASE WHEN verb <> 'send' THEN (
         SELECT external_id FROM outbox

@@ -27,7 +27,7 @@ class ModelClient:
         self.name = urlsplit(url).hostname or ""
         self.model = settings.model_name
         self._timeout = settings.model_timeout
-        self._extra_fields = extra_fields(self.name, self.model, settings.model_extra_fields or {})
+        self._extra_fields = extra_fields(self.name, self.model, settings.model_extra_fields)
         headers = {
             "Content-Type": "application/json",
             "anthropic-version": "2023-06-01",

@@ -1,13 +1,13 @@
 """Calls the actions that a timer triggers, and gathers what they say."""
 
-import contextlib
 import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, Row, Select, select, true
 
-from sayso.actions import Person, Trigger
+from sayso.actions import Answer, Person, Trigger
+from sayso.todos import Ring
 from services.runtime.hosting import Host
 from shared.database import as_parameter
 from shared.logs import log
@@ -41,15 +41,15 @@ class Announcer:
         self._now = now
         self._speakers: list[dict[str, Any]] = []
 
-    def announce(self, trigger: Trigger, row: Row[*tuple[Any, ...]], **offered: object) -> None:
+    def announce(self, trigger: Trigger, row: Row[*tuple[Any, ...]], ring: Ring | None = None) -> None:
         catalog = self._registry.catalog(Authority(row.active, row.role, row.channel, row.revoked))
-        person = Person(row.zone, self._now.astimezone(ZoneInfo(row.zone)), catalog.keys())
-        host = Host(row.listener, person, lambda id: contextlib.nullcontext(StoredTodos(self._connection, id)))
+        person = Person(row.zone, self._now.astimezone(ZoneInfo(row.zone)), list(catalog))
+        host = Host(person, StoredTodos(self._connection, row.listener))
         for plugin, contracts in catalog.items():
             for contract in (each for each in contracts.values() if each.action.trigger == trigger):
                 speech = Speech()
                 try:
-                    if answer := host.call(contract, contract.action_class(), "answer", **offered):
+                    if isinstance(answer := host.answer(contract, {}, ring), Answer):
                         Shortcuts(speech, catalog, Asker(row.listener, None, person), self._now).say(
                             plugin, answer, unasked=True
                         )

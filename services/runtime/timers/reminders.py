@@ -43,6 +43,6 @@ def _look(announcer: Announcer, row: Row[*tuple[Any, ...]], now: datetime.dateti
     if snoozed_until in passed:
         snoozed_until = None
     if passed and not todo.done:
-        announcer.announce("todo_due", row, Ring=Ring(replace(todo, rings_on=rang_on), now - min(passed) > LATE))
+        announcer.announce("todo_due", row, Ring(replace(todo, rings_on=rang_on), now - min(passed) > LATE))
     due_at = min(filter(None, (time_on(day), snoozed_until)), default=None)
     return {"task_id": row.task_id, "day": day, "rang_on": rang_on, "snoozed_until": snoozed_until, "due_at": due_at}

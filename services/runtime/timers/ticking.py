@@ -2,8 +2,10 @@
 
 import datetime
 from collections.abc import Callable
+from functools import partial
 
 import gevent
+from gevent.pool import Group
 from sqlalchemy import Connection, text
 
 from services.runtime.timers.announcing import Announcer
@@ -40,7 +42,8 @@ def run_forever(db: Database, registry: Registry, doorbells: Doorbells) -> None:
             for trigger in TIMERS.keys() & {contract.action.trigger for contract in registry.contracts.values()}:
                 if due[trigger] and due[trigger] > due["now"]:
                     waits.append((due[trigger] - due["now"]).total_seconds())
-                elif due[trigger] and fire(db, registry, TIMERS[trigger], due["now"]):
+                # Two batches at once, so that one is worked out while Postgres stores the other.
+                elif due[trigger] and any(Group().map(partial(fire, db, registry, TIMERS[trigger]), [due["now"]] * 2)):
                     doorbells.ring("notifier")
                     waits.append(0.001)  # Long enough for live turns to go first.
         except DatabaseUnavailable:

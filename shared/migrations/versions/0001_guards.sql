@@ -54,16 +54,19 @@ FOR EACH ROW WHEN (OLD.state IN ('succeeded', 'failed_safe', 'manually_resolved'
 -- Tells open web pages that their person's todos or standing have changed, whichever channel or command did it.
 CREATE FUNCTION wake_browsers() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
 DECLARE
-    person bigint;
+    person bigint := to_json(coalesce(NEW, OLD)) ->> TG_ARGV[0];
 BEGIN
-    IF TG_TABLE_NAME = 'people' THEN person = NEW.id; ELSE person = coalesce(NEW.assignee_id, OLD.assignee_id); END IF;
     PERFORM pg_notify('sayso_web', id::text) FROM chats
     WHERE (SELECT signed_in_at FROM people WHERE id = person) IS NOT NULL AND channel = 'web' AND address = person::text;
     RETURN NULL;
 END $$;
 
-CREATE TRIGGER wake_browsers AFTER INSERT OR UPDATE OR DELETE ON tasks FOR EACH ROW EXECUTE FUNCTION wake_browsers();
-CREATE TRIGGER wake_browsers AFTER UPDATE OF active, timezone ON people FOR EACH ROW EXECUTE FUNCTION wake_browsers();
+CREATE TRIGGER wake_browsers AFTER INSERT OR UPDATE OR DELETE ON tasks
+FOR EACH ROW EXECUTE FUNCTION wake_browsers('assignee_id');
+CREATE TRIGGER wake_browsers AFTER UPDATE OF active, role, revoked, timezone ON people
+FOR EACH ROW EXECUTE FUNCTION wake_browsers('id');
+CREATE TRIGGER wake_browsers AFTER UPDATE OF day ON alarms
+FOR EACH ROW WHEN (OLD.day <> NEW.day) EXECUTE FUNCTION wake_browsers('person_id');
 
 CREATE FUNCTION number_task() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
 BEGIN

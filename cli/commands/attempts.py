@@ -1,0 +1,78 @@
+"""`sayso attempt`."""
+
+from enum import StrEnum, auto
+from typing import Annotated
+from uuid import UUID
+
+import typer
+
+from shared.errors import OperatorError
+
+app = typer.Typer(help="See approved actions, and settle those whose outcome is unknown.")
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+class State(StrEnum):
+    queued = auto()
+    executing = auto()
+    succeeded = auto()
+    failed_safe = auto()
+    outcome_unknown = auto()
+    manually_resolved = auto()
+
+
+@app.command("list")
+def list_(
+    state: Annotated[State | None, typer.Option(help="Only those in this state.")] = None,
+    limit: Annotated[int, typer.Option(min=1, help="At most this many.")] = 1000,
+    as_json: AsJson = False,
+) -> None:
+    """List attempts, the latest first."""
+    from cli.connecting import database
+    from cli.printing import print_json, print_table
+    from shared.attempts import list_attempts
+    from shared.tables import attempts
+
+    with database() as connection:
+        found = list_attempts(connection, *([attempts.c.state == state.value] if state else []), limit=limit)
+    if as_json:
+        print_json(found)
+    else:
+        print_table(found, ["id", "state", "person", "plugin", "action", "created_at"], "There are no attempts.")
+
+
+@app.command()
+def show(id: UUID, as_json: AsJson = False) -> None:
+    """Show one attempt, with the reference to look for in the outside service."""
+    from cli.connecting import database
+    from cli.printing import print_json
+    from sayso.actions import marker_of
+    from shared.attempts import list_attempts
+    from shared.tables import attempts
+
+    with database() as connection:
+        found = list_attempts(connection, attempts.c.id == id)
+    if not found:
+        raise OperatorError("No attempt has that id; `sayso attempt list` shows them.")
+    attempt = found[0] | {"reference": marker_of(str(id))}
+    if as_json:
+        print_json(attempt)
+    else:
+        print("\n".join(f"{name:14}{value}" for name, value in attempt.items() if value is not None))
+
+
+@app.command()
+def resolve(
+    id: UUID,
+    happened: Annotated[
+        bool, typer.Option("--happened/--did-not-happen", help="What you found in the outside service.")
+    ],
+) -> None:
+    """Record what became of an attempt whose outcome is unknown, and tell its person. Nothing is run again."""
+    from cli.connecting import database
+    from shared.attempts import resolve_attempt
+
+    with database() as connection:
+        resolve_attempt(connection, id, happened=happened)
+    print("Recorded. The person will be told.")
