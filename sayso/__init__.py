@@ -15,8 +15,9 @@ from sayso.actions import (
 )
 from sayso.errors import NoReply, NotGranted, Refused, TryLater, Unclear, Unreachable
 from sayso.fields import Clock, Day, DueDay, Line, Repeat, Secret, Text, ask, show_day
-from sayso.host import Http, OwnReminders, OwnTodos, Reply, TodoEditor, TodoReader
-from sayso.manifest import Api
+from sayso.hooks import Command, Event, Hook
+from sayso.host import Attachments, Http, Log, OwnReminders, OwnTodos, Programs, Ran, Reply, TodoEditor, TodoReader
+from sayso.manifest import Api, McpServer
 from sayso.plugin import Plugin, define_plugin
 from sayso.repeats import describe as describe_repeat
 from sayso.text import shorten
@@ -25,13 +26,19 @@ from sayso.todos import Ring, Todo
 __all__ = [
     "Answer",
     "Api",
+    "Attachments",
     "Attempt",
     "Clock",
+    "Command",
     "Day",
     "DueDay",
+    "Event",
     "Found",
+    "Hook",
     "Http",
     "Line",
+    "Log",
+    "McpServer",
     "NoReply",
     "NotGranted",
     "Operation",
@@ -40,7 +47,9 @@ __all__ = [
     "Person",
     "Plugin",
     "Preview",
+    "Programs",
     "Proposal",
+    "Ran",
     "Read",
     "Receipt",
     "Refused",

@@ -13,8 +13,9 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from sayso.actions import Action, Answer, Attempt, Found, Person, Preview, Receipt
-from sayso.errors import InvalidInput, Unclear
+from sayso.errors import InvalidInput, Refused, Unclear
 from sayso.fields import QUESTION
+from sayso.hooks import Event
 from sayso.manifest import ActionManifest
 from sayso.plugin import Plugin
 from sayso.todos import Ring
@@ -31,6 +32,7 @@ class Context:
     """Without the secret ones."""
     ring: Ring | None = None
     attempt: Attempt | None = None
+    event: Event | None = None
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,13 @@ class Calls:
         receipt: Receipt | None = self._call_approved(action, "reconcile", approved, context, services)
         return receipt
 
+    def other(self, action: str, method: str, fields: Fields, context: Context, services: Services) -> Any:
+        """A hook's or a command's method."""
+        checked = self._validate(action, fields, context.person)
+        if isinstance(checked, Question):
+            raise Refused(checked.text)
+        return self._call(checked, action, method, context, services)
+
     def _call_approved(self, action: str, method: str, approved: Prepared, context: Context, services: Services) -> Any:
         checked = self._validate(action, approved.content, person=None)
         # Reading the content back must not alter it, or what runs would not be what was shown.
@@ -116,6 +125,7 @@ class Calls:
             "Person": context.person,
             "Ring": context.ring,
             "Attempt": context.attempt,
+            "Event": context.event,
             "target": target,
             **services,
         }

@@ -84,3 +84,34 @@ class Http(Protocol):
     ) -> Reply:
         """`url` is a path under the first api, or an address under any. Raises Unreachable, NoReply or NotGranted."""
         ...
+
+
+@dataclass(frozen=True)
+class Ran:
+    status: int
+    output: str
+    """The first megabyte of it."""
+
+
+class Programs(Protocol):
+    def run(self, argv: list[str], input: str = "") -> Ran:
+        """`argv[0]` is one of the plugin's `programs`. There is no shell, and the environment is empty."""
+        ...
+
+
+class Attachments(Protocol):
+    def read(self, name: str) -> bytes:
+        """A file that an admin has stored for this plugin."""
+        ...
+
+
+class Log(Protocol):
+    def info(self, event: str, details: dict[str, Any] | None = None) -> None:
+        """Details are redacted by key and by shape, and count against 16 KB a minute. Leave the person's words out."""
+        ...
+
+
+SERVICES: dict[str, type] = {
+    service.__name__: service
+    for service in (OwnTodos, OwnReminders, TodoReader, TodoEditor, Http, Programs, Attachments, Log)
+}

@@ -23,10 +23,26 @@ class Api:
 
 
 @dataclass(frozen=True)
+class McpServer:
+    """A local server that `command` starts, or a remote one at `url`. Each of its allowed tools becomes a proposal."""
+
+    name: str
+    command: list[str] = field(default_factory=list)
+    url: str = ""
+    tools: list[str] = field(default_factory=list)
+    """Those that are allowed. With none named, all that it has when the plugin is built."""
+    secret: str = ""
+    """A secret setting. A remote server gets it as a bearer token, and a local one in `secret_variable`."""
+    secret_variable: str = ""
+    requires: str = ""
+    """A setting without which its tools are absent."""
+
+
+@dataclass(frozen=True)
 class ActionManifest:
     name: str
     description: str
-    effect: Literal["read", "proposal"]
+    effect: Literal["read", "proposal", "hook", "command"]
     permission: str
     schema: dict[str, Any]
     methods: dict[str, list[str]]
@@ -41,6 +57,9 @@ class ActionManifest:
     destination: str = ""
     recovery: str | None = None
     date_only: bool = False
+    server: str = ""
+    tool: str = ""
+    """For an MCP server's tool: the names of both."""
 
 
 @dataclass(frozen=True)
@@ -57,4 +76,6 @@ class Manifest:
     actions: list[ActionManifest]
     settings_schema: dict[str, Any] | None = None
     apis: list[Api] = field(default_factory=list)
+    programs: list[str] = field(default_factory=list)
+    mcp_servers: list[McpServer] = field(default_factory=list)
     api_version: int = API_VERSION

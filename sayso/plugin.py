@@ -12,11 +12,12 @@ from pydantic import BaseModel
 
 from sayso.actions import Action, Proposal, Settings
 from sayso.digests import build_digest, schema_digest
-from sayso.manifest import ActionManifest, Api, Manifest
+from sayso.hooks import Command, Hook
+from sayso.manifest import ActionManifest, Api, Manifest, McpServer
 
 ROLES = ("admin", "operator")
 CHANNELS = ("telegram_private", "web")
-METHODS = ("answer", "resolve", "preview", "execute", "reconcile")
+METHODS = ("answer", "resolve", "preview", "execute", "reconcile", "transform", "guard", "observe", "install", "run")
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,16 @@ def define_plugin(
     version: str,
     display_name: str,
     summary: str,
-    instructions: str,
-    actions: Sequence[type[Action]],
+    instructions: str = "",
+    actions: Sequence[type[Action]] = (),
     activation_hints: Sequence[str] = (),
     examples: Sequence[str] = (),
     settings: type[Settings] | None = None,
     apis: Sequence[Api] = (),
+    hooks: Sequence[type[Hook]] = (),
+    commands: Sequence[type[Command]] = (),
+    programs: Sequence[str] = (),
+    mcp_servers: Sequence[McpServer] = (),
     roles: Sequence[str] = ROLES,
     channels: Sequence[str] = CHANNELS,
 ) -> Plugin:
@@ -48,6 +53,7 @@ def define_plugin(
 
     The model chooses a plugin by its summary and hints, and only then reads its instructions. `/help` lists examples.
     """
+    actions = [*actions, *hooks, *commands]
     manifest = Manifest(
         id=id,
         version=version,
@@ -61,6 +67,8 @@ def define_plugin(
         actions=[_describe(action) for action in actions],
         settings_schema=_schema(settings) if settings else None,
         apis=list(apis),
+        programs=list(programs),
+        mcp_servers=list(mcp_servers),
     )
     module = Path(sys._getframe(1).f_code.co_filename)
     source = module.parent if module.name == "__init__.py" else module
@@ -73,7 +81,7 @@ def _describe(action: type[Action]) -> ActionManifest:
     described = ActionManifest(
         name=re.sub("(?<!^)(?=[A-Z])", "_", action.__name__).lower(),
         description=schema.pop("description", ""),
-        effect="read",
+        effect="hook" if issubclass(action, Hook) else "command" if issubclass(action, Command) else "read",
         permission=action.permission,
         hidden=action.hidden,
         command=action.command,

@@ -124,6 +124,19 @@ class Database:
             connection.detach()
             yield connection
 
+    def listen(self, channel: str) -> Iterator[str | None]:
+        """Each notification's payload, after a first None that stands for whatever was missed before."""
+        with self.hold() as session:
+            driver = cast(GreenConnection, session.connection.dbapi_connection)
+            try:
+                driver.execute(f"LISTEN {channel}".encode())
+                yield None
+                while True:
+                    # Collected first, since the connection is locked while `notifies` runs.
+                    yield from [notification.payload for notification in driver.notifies(stop_after=1)]
+            finally:
+                session.invalidate()
+
     def run(self, statement: TextClause, **parameters: Any) -> list[Row]:
         """Commit one transition. Lists travel as JSON. The statement must be safe to repeat."""
         values = {name: as_parameter(value) for name, value in parameters.items()}

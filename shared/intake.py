@@ -71,7 +71,7 @@ class Intake:
     ) -> None:
         self._db = db
         self._doorbells = doorbells
-        self._contracts = list(registry.contracts)
+        self._registry = registry
         self._channel = channel
         self._per_minute = per_minute
         self._accept = Batcher(self._accept_inputs, key=lambda new: new.address)
@@ -96,7 +96,7 @@ class Intake:
 
     def _take_taps(self, taps: Sequence[NewTap]) -> list[str]:
         """A stranger, or someone with another person's button, learns nothing: it is simply unknown."""
-        rows = self._db.run(TAKE_TAPS, taps=list(taps), contracts=self._contracts)
+        rows = self._db.run(TAKE_TAPS, taps=list(taps), contracts=list(self._registry.contracts))
         verdicts = {row["key"]: row["verdict"] for row in rows}
         if "approved" in verdicts.values():
             self._doorbells.ring("executor")

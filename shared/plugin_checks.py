@@ -8,41 +8,39 @@ from sayso.actions import HERE, Recovery, Trigger
 from sayso.digests import build_digest, schema_digest
 from sayso.manifest import ActionManifest, Manifest
 from sayso.plugin import CHANNELS, ROLES, Plugin
-from shared.permissions import PERMISSIONS
+from shared.permissions import NEEDED_FOR, PERMISSIONS, to_use
 
 NAME = re.compile("[a-z][a-z0-9_]{0,31}")
 MOST_HINTS, LONGEST_HINT, LONGEST_SUMMARY = 8, 60, 200
-# What each method may ask for, and the permissions of which the action then needs one.
-READING = ("todo:read:self", "todo:update:self")
-ANYWHERE: dict[str, tuple[str, ...]] = {"Person": (), "Settings": ()}
-ACCESS = {
-    "answer": ANYWHERE | {"Ring": (), "TodoReader": READING},
-    "resolve": ANYWHERE | {"TodoReader": READING},
-    "preview": ANYWHERE | {"target": ()},
-    "execute": ANYWHERE
-    | {
-        "target": (),
-        "Attempt": (),
-        "Http": (),
-        "OwnTodos": ("todo:create:self",),
-        "OwnReminders": ("reminder:create:self",),
-        "TodoEditor": ("todo:update:self",),
-    },
-    "reconcile": ANYWHERE | {"target": (), "Attempt": (), "Http": ()},
-}
+# What each method may ask for.
+ANYWHERE = {"Person", "Settings", "Log", "Attachments"}
 WRITERS = {"OwnTodos", "OwnReminders", "TodoEditor"}
+ACCESS = {
+    "answer": ANYWHERE | {"Ring", "TodoReader", "Http"},
+    "resolve": ANYWHERE | {"TodoReader", "Http"},
+    "preview": {"Person", "Settings", "target"},
+    "execute": ANYWHERE | WRITERS | {"target", "Attempt", "Http", "Programs"},
+    "reconcile": ANYWHERE | {"target", "Attempt", "Http"},
+    "transform": ANYWHERE | {"Event"},
+    "guard": ANYWHERE | {"Event", "Http"},
+    "observe": ANYWHERE | {"Event", "Http", "Programs"},
+    "install": ANYWHERE - {"Person"} | {"Http", "Programs"},
+    "run": ANYWHERE - {"Person"} | {"Http", "Programs"},
+}
+METHODS = {
+    "read": {"answer"},
+    "proposal": {"resolve", "preview", "execute", "reconcile"},
+    "hook": {"transform", "guard", "observe", "install"},
+    "command": {"run"},
+}
 
 
 def faults(plugin: Plugin) -> Iterator[str]:
-    manifest = plugin.manifest
-    yield from _identity(manifest)
-    yield from (f"the role {role!r} is unknown" for role in manifest.roles if role not in ROLES)
-    yield from (f"the channel {channel!r} is unknown" for channel in manifest.channels if channel not in CHANNELS)
-    for action in manifest.actions:
-        yield from (f"its action {action.name} {fault}" for fault in _action(action))
+    """Of a built-in plugin."""
+    yield from manifest_faults(plugin.manifest, is_installed=False)
     for kind, stated, computed in (
-        ("schema", plugin.schema_digest, schema_digest(manifest)),
-        ("build", plugin.build_digest, build_digest(manifest, plugin.source)),
+        ("schema", plugin.schema_digest, schema_digest(plugin.manifest)),
+        ("build", plugin.build_digest, build_digest(plugin.manifest, plugin.source)),
     ):
         if not re.fullmatch("sha256:[0-9a-f]{64}", stated):
             yield f"its {kind} digest is malformed"
@@ -50,12 +48,36 @@ def faults(plugin: Plugin) -> Iterator[str]:
             yield f"its {kind} digest does not match its definition"
 
 
+def manifest_faults(manifest: Manifest, *, is_installed: bool) -> Iterator[str]:
+    yield from _identity(manifest)
+    yield from (f"the role {role!r} is unknown" for role in manifest.roles if role not in ROLES)
+    yield from (f"the channel {channel!r} is unknown" for channel in manifest.channels if channel not in CHANNELS)
+    settings = (manifest.settings_schema or {}).get("properties", {})
+    named = [name for api in manifest.apis for name in (api.url_setting, api.secret)]
+    for name in filter(None, [*named, *(action.requires for action in manifest.actions)]):
+        if name not in settings:
+            yield f"it names the setting {name!r}, which its Settings class does not have"
+    if is_installed and any(action.trigger for action in manifest.actions):
+        yield "only built-in plugins can have a trigger"  # Timers fire inside a transaction, which must stay short.
+    for action in manifest.actions:
+        own = to_use(manifest.id) if is_installed else None
+        yield from (f"its action {action.name} {fault}" for fault in _action(action, own))
+
+
 def _identity(manifest: Manifest) -> Iterator[str]:
     if not NAME.fullmatch(manifest.id):
         yield "its id must be up to 32 lowercase letters, digits or _, starting with a letter"
     if not re.fullmatch(r"[0-9]+\.[0-9]+\.[0-9]+", manifest.version):
         yield "its version must look like 1.0.0"
-    for part in ("display_name", "summary", "instructions", "actions", "roles", "channels"):
+    is_for_the_model = any(action.effect in ("read", "proposal") for action in manifest.actions)
+    for part in (
+        "display_name",
+        "summary",
+        *(["instructions"] if is_for_the_model else []),
+        "actions",
+        "roles",
+        "channels",
+    ):
         value = getattr(manifest, part)
         if not (value.strip() if isinstance(value, str) else value):
             yield f"it has no {part}"
@@ -68,20 +90,27 @@ def _identity(manifest: Manifest) -> Iterator[str]:
         yield "two of its actions have the same name"
 
 
-def _action(action: ActionManifest) -> Iterator[str]:
+def _action(action: ActionManifest, own_permission: str | None) -> Iterator[str]:
     if not NAME.fullmatch(action.name):
         yield "needs a class name of up to 32 ASCII letters and digits"
-    if not action.description:
+    if not action.description and action.effect != "hook":
         yield "needs a docstring, which tells the model what it does"
     if action.schema.get("type") != "object" or not _is_closed(action.schema):
         yield "has an open schema: give every value a type, and every nested model extra='forbid'"
-    if action.permission and action.permission not in PERMISSIONS:
+    if own_permission and action.permission not in ("", own_permission):
+        yield f"must have permission = {own_permission!r}"
+    elif not own_permission and action.permission and action.permission not in PERMISSIONS:
         yield f"names the unknown permission {action.permission!r}"
+    if action.effect == "read" and set(action.methods) != {"answer"}:
+        yield "is a read, so it must define answer() and execute nothing"
+    if not action.methods.keys() <= METHODS[action.effect] or not (action.methods or action.effect == "proposal"):
+        yield f"is a {action.effect}, so its methods must be among {', '.join(sorted(METHODS[action.effect]))}"
+        return
     for method, wanted in action.methods.items():
         for name in wanted:
             if name not in ACCESS[method]:
-                yield f"asks for {name} in {method}(), which can only be given {' or '.join(ACCESS[method])}"
-            elif (needed := ACCESS[method][name]) and action.permission not in needed:
+                yield f"asks for {name} in {method}(), which can only be given {', '.join(sorted(ACCESS[method]))}"
+            elif not own_permission and (needed := NEEDED_FOR.get(name)) and action.permission not in needed:
                 yield f"needs the permission {needed[0]!r} to use {name}"
             elif name == "target" and "resolve" not in action.methods:
                 yield "needs resolve() to have a target"
@@ -89,12 +118,10 @@ def _action(action: ActionManifest) -> Iterator[str]:
                 yield "needs trigger = 'todo_due' to be given a Ring"
     if action.trigger not in (None, *get_args(Trigger)):
         yield f"names the unknown trigger {action.trigger!r}"
-    if action.effect == "read":
-        if set(action.methods) != {"answer"}:
-            yield "is a read, so it must define answer() and execute nothing"
+    if action.effect != "proposal":
         return
     if not action.permission:
-        yield "needs a permission"
+        yield "needs a permission" + (f": write permission = {own_permission!r}" if own_permission else "")
     yield from (f"needs {method}()" for method in ("preview", "execute") if method not in action.methods)
     if action.destination != HERE and action.recovery not in get_args(Recovery):
         yield f"acts outside Sayso, so it needs a recovery mode: {', '.join(get_args(Recovery))}"

@@ -18,11 +18,15 @@ client_for = lru_cache(maxsize=64)(http.HttpClient)
 
 class PluginHttp:
     def __init__(
-        self, apis: list[Api], settings: Mapping[str, Any], before_write: Callable[[], None] | None = None
+        self,
+        apis: list[Api],
+        settings: Mapping[str, Any],
+        secrets: Callable[[], Mapping[str, Any]],
+        before_write: Callable[[], None] | None = None,
     ) -> None:
-        """`settings` include the secret ones. Without `before_write` it can only read."""
+        """Without `before_write` it can only read."""
         self._apis = {api.address(settings): api for api in apis}
-        self._settings = settings
+        self._secrets = secrets
         self._before_write = before_write
         self.writes: list[int | None] = []
         """The status of each write that may have left, or None if no reply came."""
@@ -40,7 +44,7 @@ class PluginHttp:
         if base is None or method not in (READS + WRITES if self._before_write else READS):
             raise errors.NotGranted("That address or method is not granted here.")
         api = self._apis[base]
-        headers = {api.header: api.prefix + str(self._settings.get(api.secret, ""))} if api.secret else None
+        headers = {api.header: api.prefix + str(self._secrets().get(api.secret, ""))} if api.secret else None
         if method in WRITES and self._before_write:
             self._before_write()
             self.writes.append(None)

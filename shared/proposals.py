@@ -52,7 +52,7 @@ class NewProposal:
     payload_hash: str
     preview_hash: str
     contract_digest: str
-    permission: str
+    permissions: list[str]
     roles: list[str]
     is_outside: bool
     expires_at: datetime.datetime
@@ -95,7 +95,7 @@ def propose(
         payload_hash=hash_text(text),
         preview_hash=digest(shown),
         contract_digest=contract.digest,
-        permission=contract.action.permission,
+        permissions=contract.permissions,
         roles=contract.roles,
         is_outside=contract.is_outside,
         expires_at=expires_at,

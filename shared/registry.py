@@ -1,17 +1,18 @@
 """The plugins that this Sayso runs, and who may use which of their actions."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from plugins import BUILT_IN
 from sayso.actions import HERE
 from sayso.calls import Calls
 from sayso.digests import digest
-from sayso.manifest import ActionManifest
+from sayso.manifest import ActionManifest, Manifest
 from sayso.plugin import CHANNELS, ROLES, Plugin
 from shared.errors import OperatorError
+from shared.permissions import NEEDED_FOR, to_use
 from shared.plugin_checks import faults
 from shared.settings import Settings
 
@@ -28,34 +29,60 @@ class Authority:
 
 
 @dataclass(frozen=True, eq=False)
+class Entry:
+    """All that the core knows of a plugin, built in or installed: a manifest, and a way to call it."""
+
+    manifest: Manifest
+    schema_digest: str
+    build_digest: str
+    calls: Calls
+    settings: dict[str, Any]
+    """The secret ones are blank."""
+    secret_names: Collection[str] = ()
+    """Of those that have been given."""
+    is_installed: bool = False
+    disabled: set[tuple[str, str]] = field(default_factory=set)
+    """Hooks that have broken in this process, by name and method."""
+
+    def offers(self, action: ActionManifest) -> bool:
+        return not action.requires or bool(self.settings.get(action.requires)) or action.requires in self.secret_names
+
+
+@dataclass(frozen=True, eq=False)
 class Contract:
     """One action of one build of a plugin, under the policy that settings leave it. A proposal is bound to one."""
 
-    plugin: Plugin
+    plugin: Entry
     action: ActionManifest
     roles: list[str]
     channels: list[str]
-    settings: dict[str, Any]
-    """The plugin's, without the secret ones."""
-    calls: Calls
 
     @property
     def is_outside(self) -> bool:
         return self.action.destination != HERE
 
     @cached_property
+    def permissions(self) -> list[str]:
+        """An installed plugin reaches nothing of a person's that the person could not reach themselves."""
+        if not self.plugin.is_installed:
+            return [self.action.permission] if self.action.permission else []
+        asked = {name for names in self.action.methods.values() for name in names}
+        return [to_use(self.plugin.manifest.id), *sorted(NEEDED_FOR[name][0] for name in asked & NEEDED_FOR.keys())]
+
+    @cached_property
     def terms(self) -> dict[str, str]:
+        addresses = [api.address(self.plugin.settings) for api in self.plugin.manifest.apis]
         return {
             "plugin": self.plugin.manifest.id,
             "build_digest": self.plugin.build_digest,
             "schema_digest": self.plugin.schema_digest,
-            "policy_digest": digest([self.roles, self.channels, self.action.permission]),
+            "policy_digest": digest([self.roles, self.channels, self.permissions]),
+            # What a plugin does with its input can depend on these.
+            "settings_digest": digest(self.plugin.settings),
             "action": self.action.name,
             "operation": self.action.operation,
             "effect": self.action.effect,
-            "destination": " ".join(
-                [self.action.destination, *(api.address(self.settings) for api in self.plugin.manifest.apis)]
-            ),
+            "destination": " ".join([self.action.destination, *addresses]),
             "permission": self.action.permission,
         }
 
@@ -64,12 +91,15 @@ class Contract:
         return digest(self.terms)
 
     def allows(self, who: Authority) -> bool:
-        return (
-            who.admitted
-            and who.role in self.roles
-            and who.channel in self.channels
-            and self.action.permission not in who.revoked
-        )
+        is_open = who.admitted and who.role in self.roles and who.channel in self.channels
+        return is_open and not (who.revoked and any(permission in who.revoked for permission in self.permissions))
+
+
+class Hook(NamedTuple):
+    """A hook, or a command."""
+
+    entry: Entry
+    action: ActionManifest
 
 
 Catalog = dict[str, dict[str, Contract]]
@@ -81,17 +111,34 @@ class Registry:
         self, plugins: Sequence[Plugin], off: Collection[str] = (), settings: Mapping[str, dict[str, Any]] | None = None
     ) -> None:
         """`off` holds plugin ids, alone or as `id:role` or `id:channel`. `settings` are by id. Raises OperatorError."""
-        _check(plugins, off)
+        ids = [plugin.manifest.id for plugin in plugins]
+        for plugin, id in zip(plugins, ids, strict=True):
+            if fault := "another plugin has its id" if ids.count(id) > 1 else next(faults(plugin), None):
+                raise OperatorError(f"The plugin {id!r} cannot be used: {fault}.")
+        self._off = off
+        self._built_in = [
+            Entry(p.manifest, p.schema_digest, p.build_digest, Calls(p), (settings or {}).get(p.manifest.id, {}))
+            for p in plugins
+        ]
+        self.install([])
+
+    def install(self, installed: Sequence[Entry]) -> None:
+        """Replace the installed plugins. On a clash of ids or commands, whichever comes first wins."""
+        taken = {entry.manifest.id for entry in self._built_in}
+        entries = [*self._built_in, *(entry for entry in installed if entry.manifest.id not in taken)]
+        self.entries = [entry for entry in entries if entry.manifest.id not in self._off]
         self.contracts: dict[str, Contract] = {}
         """By digest."""
-        for plugin in plugins:
-            manifest = plugin.manifest
-            roles = sorted(role for role in manifest.roles if f"{manifest.id}:{role}" not in off)
-            channels = sorted(channel for channel in manifest.channels if f"{manifest.id}:{channel}" not in off)
-            calls, values = Calls(plugin), (settings or {}).get(manifest.id, {})
-            for action in manifest.actions if manifest.id not in off else ():
-                if not action.requires or values.get(action.requires):
-                    contract = Contract(plugin, action, roles, channels, values, calls)
+        self._hooks: list[Hook] = []
+        for entry in self.entries:
+            manifest = entry.manifest
+            roles = sorted(role for role in manifest.roles if f"{manifest.id}:{role}" not in self._off)
+            channels = sorted(channel for channel in manifest.channels if f"{manifest.id}:{channel}" not in self._off)
+            for action in filter(entry.offers, manifest.actions):
+                if action.effect in ("hook", "command"):
+                    self._hooks.append(Hook(entry, action))
+                else:
+                    contract = Contract(entry, action, roles, channels)
                     self.contracts[contract.digest] = contract
 
     def catalog(self, who: Authority | None) -> Catalog:
@@ -102,22 +149,22 @@ class Registry:
                 catalog.setdefault(contract.plugin.manifest.id, {})[contract.action.name] = contract
         return catalog
 
+    def hooks(self, method: str) -> list[Hook]:
+        """Those that define this method, in order."""
+        return [
+            h for h in self._hooks if method in h.action.methods and (h.action.name, method) not in h.entry.disabled
+        ]
+
 
 def load_registry(settings: Settings) -> Registry:
-    typefully = {"url": settings.typefully_url, "accounts": settings.typefully_accounts}
-    return Registry(BUILT_IN, settings.plugins_off, {"typefully": typefully})
-
-
-def _check(plugins: Sequence[Plugin], off: Collection[str]) -> None:
-    ids = [plugin.manifest.id for plugin in plugins]
-    for plugin in plugins:
-        id = plugin.manifest.id
-        if fault := "another plugin has its id" if ids.count(id) > 1 else next(faults(plugin), None):
-            raise OperatorError(f"The plugin {id!r} cannot be used: {fault}.")
-    for entry in off:
+    """With the built-in plugins. `shared.installed.generations` adds the others."""
+    ids = [plugin.manifest.id for plugin in BUILT_IN]
+    for entry in settings.plugins_off:
         id, colon, limit = entry.partition(":")
-        if id not in ids or (colon and limit not in (*ROLES, *CHANNELS)):
+        if (id not in ids and not settings.installed_plugins) or (colon and limit not in (*ROLES, *CHANNELS)):
             raise OperatorError(
                 f"SAYSO_PLUGINS_OFF has {entry!r}: write a plugin ({', '.join(ids)}), "
                 f"alone or followed by a colon and one of {', '.join((*ROLES, *CHANNELS))}."
             )
+    typefully = {"url": settings.typefully_url, "accounts": settings.typefully_accounts}
+    return Registry(BUILT_IN, settings.plugins_off, {"typefully": typefully})

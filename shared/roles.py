@@ -4,8 +4,14 @@ from sqlalchemy import Connection, text
 
 LEASE = "due_at, lease_owner, lease_generation, tries"
 
+PLUGINS = (
+    "SELECT (id, position, generation, manifest, schema_digest, build_digest, settings, secret_names)"
+    " ON installed_plugins"
+)
+RUNS_PLUGINS = "SELECT ON installed_plugins, plugin_attachments"
 # What shared/intake.py needs: store a person's input, and claim their approval.
 INTAKE = [
+    PLUGINS,
     "SELECT ON people, chats, proposal_authority, live_workers, tasks, alarms",
     "UPDATE (revision, needs_model, due_at, thread_id, blocked) ON chats",
     "SELECT, INSERT ON seen",
@@ -28,6 +34,7 @@ GRANTS = {
         "UPDATE (signed_in_at) ON people",
     ],
     "runtime": [
+        RUNS_PLUGINS,
         "SELECT ON people, chats, inputs, live_workers, tasks",
         "UPDATE (timezone) ON people",
         "SELECT, UPDATE ON alarms, digests",
@@ -41,6 +48,8 @@ GRANTS = {
         "INSERT ON context_receipts, codes, audit",
     ],
     "executor": [
+        RUNS_PLUGINS,
+        "UPDATE (hook_state, hook_owner, hook_build) ON installed_plugins",
         "SELECT ON approved_proposals, proposal_authority, live_workers",
         f"SELECT, UPDATE (state, receipt, dispatched_at, finished_at, {LEASE}) ON attempts",
         "SELECT (id), INSERT ON tasks",

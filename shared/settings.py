@@ -150,6 +150,7 @@ class Settings(Group):
     user_messages_per_minute: int = Field(default=30, ge=0)
     typefully_url: Annotated[HttpUrl, AfterValidator(private_enough)] = "https://api.typefully.com/v2"
     typefully_accounts: Annotated[dict[str, int], NoDecode, BeforeValidator(_accounts)] = Field(default_factory=dict)
+    installed_plugins: bool = False
     plugins_off: Names = Field(default_factory=list)
     timezone: Annotated[str, AfterValidator(_zone)] = "Europe/Berlin"
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
@@ -251,6 +252,13 @@ class MediaSettings(ModelSettings):
         self.check_host("SAYSO_VOICE_URL", self.voice_url, default=VOICE_URL)
         self.check_host("SAYSO_VISION_URL", self.vision_url, default=VISION_URL)
         return self
+
+
+class PluginSettings(Settings):
+    """For the services that run installed plugins."""
+
+    secret_key: Annotated[SecretStr, _shaped(r".{32,}", "must be at least 32 random characters")] | None = None
+    secret_key_file: Path | None = None
 
 
 class TypefullySettings(Settings):

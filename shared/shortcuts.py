@@ -44,7 +44,9 @@ class Shortcuts:
         # With no target, nothing exact was shown. So the press only asks, and a proposal gets its preview.
         if contract.action.effect == "read" or shortcut.target is None or contract.is_outside:
             return Choice(shortcut.label, "call", Call(other or plugin, action, shortcut.input))
-        content = contract.calls.check(action, shortcut.input, Context(self.asker.person, contract.settings), {})
+        content = contract.plugin.calls.check(
+            action, shortcut.input, Context(self.asker.person, contract.plugin.settings), {}
+        )
         if content is None:
             return None
         proposal = propose(

@@ -16,6 +16,7 @@ from sqlalchemy import (
     Identity,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -235,7 +236,7 @@ proposals = Table(
     required("payload_hash", Text),
     required("preview_hash", Text),
     required("contract_digest", Text),
-    required("permission", Text),
+    required("permissions", ARRAY(Text)),
     required("roles", ARRAY(Text)),
     required("is_outside", Boolean),
     *choice("state", "presented", "superseded", "expired", "canceled", "claimed", "conflicted", default=True),
@@ -376,6 +377,39 @@ outbox = Table(
     Index("outbox_waiting", "chat_id", "id", postgresql_where="due_at IS NOT NULL"),
     Index("outbox_one_send_at_a_time", "chat_id", unique=True, postgresql_where="lease_owner IS NOT NULL"),
     CheckConstraint("(due_at IS NOT NULL) = (state = 'pending')", name="pending_is_due"),
+)
+
+# An installed plugin's archive, lock entry, grant and settings. `generation` takes a new random value at every change
+# that workers must see. The grant is the access that an admin reviewed, which covers all that the manifest asks for.
+installed_plugins = Table(
+    "installed_plugins",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("position", BigInteger, Identity(), nullable=False),
+    required("generation", Uuid, "gen_random_uuid()"),
+    required("archive", LargeBinary),
+    required("manifest", JSON),
+    required("schema_digest", Text),
+    required("build_digest", Text),
+    required("signer", Text),
+    required("source", Text),
+    required("granted", JSON),
+    required("settings", JSON, "'{}'::json"),  # With their defaults filled in, and without the secret ones.
+    Column("secrets", Text),
+    required("secret_names", ARRAY(Text), "'{}'"),
+    *choice("hook_state", "none", "pending", "running", "completed", "failed", default=True),
+    Column("hook_owner", Integer),
+    Column("hook_build", Text),  # The build whose install hook ran.
+    required("created_at", Time, "now()"),
+)
+
+# Files that an admin has given a plugin to read.
+plugin_attachments = Table(
+    "plugin_attachments",
+    metadata,
+    Column("plugin_id", Text, ForeignKey("installed_plugins.id", ondelete="CASCADE"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    required("content", LargeBinary),
 )
 
 # Ids, safe codes and digests only: no conversation text and no Telegram id.

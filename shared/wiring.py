@@ -1,12 +1,18 @@
 """What every service sets up first."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from shared.database import Database
 from shared.doorbells import Doorbells
 from shared.errors import OperatorError
+from shared.hosting import Hosting
+from shared.installed.generations import Generations
+from shared.installed.secrets import read_secrets
 from shared.logs import configure_logs
-from shared.settings import Settings, load
+from shared.registry import Entry, Registry, load_registry
+from shared.settings import PluginSettings, Settings, load
 
 
 @dataclass(frozen=True)
@@ -16,6 +22,25 @@ class Wiring:
     redis_url: str
     db: Database
     doorbells: Doorbells
+
+    def registry(self, on_change: Callable[[], object] = lambda: None) -> Registry:
+        """It follows the installed plugins from now on, if they are allowed."""
+        registry = load_registry(self.settings)
+        if self.settings.installed_plugins:
+            Generations(registry, self.db.begin).follow(self.db, on_change)
+        return registry
+
+    def hosting(self, registry: Registry, built_in_secrets: Mapping[str, dict[str, str]]) -> Hosting:
+        """For the two services that run plugins."""
+        settings = load(PluginSettings)
+
+        def secrets(entry: Entry) -> Mapping[str, Any]:
+            if not entry.is_installed:
+                return built_in_secrets.get(entry.manifest.id, {})
+            with self.db.begin() as connection:
+                return read_secrets(connection, settings, entry.manifest.id)
+
+        return Hosting(registry, self.db.begin, secrets)
 
 
 def wire(service: str) -> Wiring:

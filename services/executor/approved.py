@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from sayso import actions
 from sayso.calls import Context, Prepared
 from sayso.digests import hash_text
+from sayso.hooks import Event
 from services.executor.attempts import Attempt
 from shared.proposals import read_payload
 from shared.registry import Contract, Registry
@@ -19,6 +20,9 @@ class Approved:
     prepared: Prepared
     context: Context
 
+    def event(self, state: str = "") -> Event:
+        return Event(self.contract.plugin.manifest.id, self.contract.action.name, self.prepared.content, state)
+
 
 def read_approved(registry: Registry, attempt: Attempt) -> Approved | None:
     """None if the plugin, its policy or the payload is no longer what the person approved."""
@@ -28,5 +32,5 @@ def read_approved(registry: Registry, attempt: Attempt) -> Approved | None:
     payload = read_payload(attempt.payload)
     asked_at = datetime.datetime.fromisoformat(payload.asked_at) if payload.asked_at else attempt.created_at
     person = actions.Person(payload.timezone, asked_at.astimezone(ZoneInfo(payload.timezone)))
-    context = Context(person, contract.settings, attempt=actions.Attempt(str(attempt.id), attempt.created_at))
+    context = Context(person, contract.plugin.settings, attempt=actions.Attempt(str(attempt.id), attempt.created_at))
     return Approved(registry, contract, Prepared(payload.content, payload.target), context)

@@ -4,8 +4,7 @@ Until the dispatch mark, any failure is tried again. After it, only the action's
 """
 
 import datetime
-from collections.abc import Callable, Mapping
-from typing import Any
+from dataclasses import replace
 
 import gevent
 
@@ -15,9 +14,8 @@ from services.executor.attempts import Attempt, Ending, mark_dispatched
 from services.executor.endings import again, failed_safe, succeeded, unknown
 from services.executor.writes import Writes
 from shared.database import Database
+from shared.hosting import Hosting
 from shared.logs import log
-from shared.plugin_http import PluginHttp
-from shared.registry import Registry
 
 MOST_TRIES = 5
 EFFECT_SECONDS = 20
@@ -25,9 +23,6 @@ EFFECT_SECONDS = 20
 REPEAT_WITHIN = datetime.timedelta(minutes=10)
 # Seconds after the outcome became unknown.
 LOOKS = (5, 30, 300)
-
-Secrets = Callable[[str], Mapping[str, Any]]
-"""A plugin's secret settings, by its id."""
 
 
 class NotDispatched(Exception):
@@ -49,12 +44,12 @@ class Dispatch:
 
 
 class Executing:
-    def __init__(self, db: Database, secrets: Secrets) -> None:
+    def __init__(self, db: Database, hosting: Hosting) -> None:
         self._db = db
-        self._secrets = secrets
+        self._hosting = hosting
 
-    def end(self, registry: Registry, attempt: Attempt) -> Ending:
-        approved = read_approved(registry, attempt)
+    def end(self, attempt: Attempt) -> Ending:
+        approved = read_approved(self._hosting.registry, attempt)
         if attempt.state == "outcome_unknown":
             return self._look(attempt, approved)
         if attempt.dispatched_at:  # An earlier try may have had its effect, so nothing now is provably safe.
@@ -68,24 +63,26 @@ class Executing:
         return self._execute(attempt, approved) if attempt.allowed else failed_safe(attempt, "not_allowed")
 
     def _execute(self, attempt: Attempt, approved: Approved) -> Ending:
-        contract, dispatch = approved.contract, Dispatch(self._db, attempt)
-        writes = Writes(str(attempt.id), approved.context.person.timezone)
-        http = self._http(approved, dispatch.mark if contract.is_outside else None)
+        contract, person, dispatch = approved.contract, approved.context.person, Dispatch(self._db, attempt)
+        writes = Writes(str(attempt.id), person.timezone)
+        hosted = self._hosting.services(contract.plugin, dispatch.mark if contract.is_outside else None)
+        http, calls = hosted.http, contract.plugin.calls
         # An action that does not act through the host could do so at any point.
-        is_watched = "Http" in contract.action.methods["execute"] or not contract.is_outside
-        services = dict.fromkeys(("OwnTodos", "OwnReminders", "TodoEditor"), writes) | {"Http": http}
+        is_watched = not (contract.is_outside and {"Http", "Programs"}.isdisjoint(contract.action.methods["execute"]))
+        services = dict.fromkeys(("OwnTodos", "OwnReminders", "TodoEditor"), writes) | hosted.by_name()
         try:
             with gevent.Timeout(EFFECT_SECONDS, TimeoutError):
+                self._hosting.guard(replace(person, now=attempt.now.astimezone(person.now.tzinfo)), approved.event())
                 if not is_watched:
                     dispatch.mark()
-                receipt = contract.calls.execute(contract.action.name, approved.prepared, approved.context, services)
+                receipt = calls.execute(contract.action.name, approved.prepared, approved.context, services)
             return succeeded(attempt, approved, receipt, writes)
         except Exception as error:
             is_refusal = isinstance(error, Refused | InvalidInput)
             if not is_refusal:
                 log.warning("action_raised", attempt=attempt.id, error=error)
             # A plugin's word that nothing changed counts for one write that was answered, and for no more.
-            untouched = not http.writes and (is_watched or not dispatch.is_marked)
+            untouched = not (http.writes or hosted.ran_a_program) and (is_watched or not dispatch.is_marked)
             is_safe = untouched or (is_refusal and len(http.writes) <= 1 and None not in http.writes)
             if is_safe and not attempt.dispatched_at:
                 return _after_nothing_changed(attempt, error)
@@ -98,8 +95,11 @@ class Executing:
         try:
             if approved:
                 with gevent.Timeout(EFFECT_SECONDS, TimeoutError):
-                    name, services = approved.contract.action.name, {"Http": self._http(approved, None)}
-                    if receipt := approved.contract.calls.reconcile(
+                    name, services = (
+                        approved.contract.action.name,
+                        self._hosting.services(approved.contract.plugin).by_name(),
+                    )
+                    if receipt := approved.contract.plugin.calls.reconcile(
                         name, approved.prepared, approved.context, services
                     ):
                         return succeeded(attempt, approved, receipt)
@@ -107,11 +107,6 @@ class Executing:
             log.warning("lookup_failed", attempt=attempt.id, error=error)
         waited = (attempt.now - (attempt.finished_at or attempt.now)).total_seconds()
         return again(attempt, next((look - waited for look in LOOKS if look > waited), None), dispatched=True)
-
-    def _http(self, approved: Approved, before_write: Callable[[], None] | None) -> PluginHttp:
-        manifest = approved.contract.plugin.manifest
-        secrets = self._secrets(manifest.id) if manifest.apis else {}
-        return PluginHttp(manifest.apis, {**approved.contract.settings, **secrets}, before_write)
 
 
 def _may_repeat(attempt: Attempt, approved: Approved) -> bool:

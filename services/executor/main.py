@@ -1,13 +1,16 @@
 """The executor worker: claim an attempt, carry it out, commit its end, ring the notifier."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import gevent
+
+from services.executor.approved import read_approved
 from services.executor.attempts import Attempt, Ending, Verdict, claim_attempts, finish_attempts
 from services.executor.endings import failed_safe
-from services.executor.executing import Executing, Secrets
+from services.executor.executing import Executing
+from services.executor.install_hooks import run_install_hooks
 from shared.batching import Batcher
 from shared.logs import log
-from shared.registry import load_registry
 from shared.settings import TypefullySettings, load
 from shared.wiring import Wiring, wire
 from shared.worker import Worker
@@ -19,10 +22,10 @@ class Executor(Worker[Attempt]):
     kind = "executor"
     table = "attempts"
 
-    def __init__(self, wiring: Wiring, secrets: Secrets) -> None:
+    def __init__(self, wiring: Wiring, secrets: Mapping[str, dict[str, str]]) -> None:
         super().__init__(wiring.db, wiring.doorbells)
-        self._registry = load_registry(wiring.settings)
-        self._executing = Executing(self.db, secrets)
+        self._hosting = wiring.hosting(wiring.registry(lambda: run_install_hooks(self._hosting, self.id)), secrets)
+        self._executing = Executing(self.db, self._hosting)
         self._finish_attempt = Batcher(self._finish_attempts, key=lambda ending: ending.id)
 
     def claim(self) -> Sequence[Attempt]:
@@ -32,7 +35,7 @@ class Executor(Worker[Attempt]):
         return 0 in self._room()
 
     def perform(self, job: Attempt) -> None:
-        ending = self._executing.end(self._registry, job)
+        ending = self._executing.end(job)
         verdict = self._finish_attempt.until_stored(ending)
         if verdict in ("not_allowed", "collision", "conflict"):
             ending = failed_safe(job, verdict)
@@ -41,6 +44,14 @@ class Executor(Worker[Attempt]):
             log.warning(
                 "attempt_not_done", state=ending.state, attempt=job.id, code=ending.receipt.get("code"), verdict=verdict
             )
+        is_outcome = verdict == "finished" and ending.state != job.state
+        if (
+            is_outcome
+            and self._hosting.registry.hooks("observe")
+            and (approved := read_approved(self._hosting.registry, job))
+        ):
+            # Not as part of this job, so that a slow observer takes no room from todos.
+            gevent.spawn(self._hosting.observe, approved.context.person, approved.event(ending.state))
 
     def _room(self) -> tuple[int, int]:
         outside = sum(attempt.is_outside for attempt in self.running.values())
@@ -54,5 +65,4 @@ class Executor(Worker[Attempt]):
 
 def main() -> None:
     wiring, key = wire("executor"), load(TypefullySettings).typefully_api_key
-    built_in = {"typefully": {"api_key": key.get_secret_value()}} if key else {}
-    Executor(wiring, lambda plugin: built_in.get(plugin, {})).run()
+    Executor(wiring, {"typefully": {"api_key": key.get_secret_value()}} if key else {}).run()

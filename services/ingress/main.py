@@ -11,7 +11,6 @@ from services.ingress.replies import Replies
 from services.ingress.updates import Bot
 from services.ingress.webhook import add_webhook
 from shared.intake import Intake
-from shared.registry import load_registry
 from shared.serving import new_app, serve
 from shared.settings import WebhookSettings, load
 from shared.telegram.client import Telegram
@@ -26,7 +25,7 @@ def main() -> None:
     if webhook.telegram_token and (secret := webhook.webhook_secret):
         telegram = Telegram(webhook)
         bot = Bot(telegram.bot_id)
-        registry = load_registry(settings)
+        registry = wiring.registry()
         handler = Handler(
             db, Intake(db, wiring.doorbells, registry, "telegram_private", settings.user_messages_per_minute)
         )

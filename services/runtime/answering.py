@@ -5,16 +5,17 @@ from services.runtime.commands import Addresses, Commands
 from services.runtime.conversing import FAILURES, MOST_TRIES, Conversing, read_kept
 from services.runtime.drafting import Drafting
 from services.runtime.hosting import Host, TodosOnDemand
+from services.runtime.lookups import Stale
 from services.runtime.media.reading import MediaReader
 from services.runtime.outcome import Outcome
 from services.runtime.provider import BUILT_IN, Provider
 from services.runtime.taps import answer_tap
 from services.runtime.turn import Input, Turn
-from shared.database import Database
+from shared.database import Database, DatabaseUnavailable
+from shared.hosting import Hosting
 from shared.inputs import Call, Command, Media, Tap, Text, Unsupported
 from shared.logs import log
 from shared.messages import Message
-from shared.registry import Registry
 
 UNSUPPORTED = {
     "edit": "Editing a message changes nothing here. Send the correction as a new message.",
@@ -25,12 +26,12 @@ NO_ACCESS = "You no longer have access. An admin can restore it."
 
 class Answering:
     def __init__(
-        self, db: Database, registry: Registry, provider: Provider, media: MediaReader, addresses: Addresses
+        self, db: Database, hosting: Hosting, provider: Provider, media: MediaReader, addresses: Addresses
     ) -> None:
         self._db = db
-        self._registry = registry
+        self._hosting = hosting
         self._media = media
-        self._conversing = Conversing(db, registry, provider)
+        self._conversing = Conversing(db, hosting, provider)
         self._commands = Commands(db, addresses, has_model=provider.name != BUILT_IN)
 
     def answer(self, turn: Turn) -> Outcome:
@@ -60,8 +61,8 @@ class Answering:
                 return self._media.answer(turn, first, media)
             case Unsupported(what):
                 return _reply(turn, first, UNSUPPORTED[what])
-        catalog = self._registry.catalog(turn.authority)
-        host = Host.of(turn, first.sent_at, catalog, TodosOnDemand(self._db.begin, turn.person_id))
+        catalog = self._hosting.registry.catalog(turn.authority)
+        host = Host.of(self._hosting, turn, first.sent_at, catalog, TodosOnDemand(self._db.begin, turn.person_id))
         drafting = Drafting(turn, Outcome.of(turn, first.revision), catalog, host)
         try:
             match first.body:
@@ -73,6 +74,11 @@ class Answering:
                     self._commands.answer(drafting, command)
         except InvalidInput:
             return _reply(turn, first, "I can't do that as it was asked. Please tell me in words.")
+        except (DatabaseUnavailable, Stale):
+            raise
+        except Exception as error:
+            log.warning("turn_raised", chat=turn.id, error=error)
+            return _reply(turn, first, FAILURES["turn_failed"])
         return drafting.outcome
 
     def _answer_messages(self, turn: Turn) -> Outcome:

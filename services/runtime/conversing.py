@@ -17,10 +17,10 @@ from services.runtime.provider import ModelError, Provider, Said
 from services.runtime.summary import fold
 from services.runtime.turn import Draft, Input, Turn
 from shared.database import Database, DatabaseUnavailable
+from shared.hosting import Hosting
 from shared.inputs import Text
 from shared.logs import log
 from shared.messages import Message
-from shared.registry import Registry
 from shared.speech import Choice
 
 # A turn that a crash cut short is run once more.
@@ -57,11 +57,11 @@ read_kept = TypeAdapter(Kept).validate_python
 
 
 class Conversing:
-    def __init__(self, db: Database, registry: Registry, provider: Provider) -> None:
+    def __init__(self, db: Database, hosting: Hosting, provider: Provider) -> None:
         self._db = db
         self._context = ContextBuilder()
         self._model_turn = ModelTurn(
-            StoredLoads(db), partial(TodosOnDemand, db.begin), registry, provider, self._context
+            StoredLoads(db), partial(TodosOnDemand, db.begin), hosting, provider, self._context
         )
 
     def leading_messages(self, turn: Turn) -> list[Input]:
@@ -101,7 +101,7 @@ class Conversing:
         except DatabaseUnavailable:
             raise
         except Exception as error:
-            log.error("turn_raised", chat=turn.id, error=error)
+            log.warning("turn_raised", chat=turn.id, error=error)
         log.warning("turn_failed", chat=turn.id, code=code)
         failed = replace(self._begin(turn, answered, said), calls=outcome.calls, unapplied=answered)
         failed.offer(Message(text=FAILURES[code]), [Choice("Try again", "say", Kept(messages, answered, unapplied))])

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from sayso.actions import Answer, Preview
-from sayso.calls import Question
+from sayso.calls import Prepared, Question
 from sayso.digests import canonical
 from sayso.errors import Refused
 from sayso.fields import show_day
-from sayso.text import shorten
+from sayso.text import hidden_character, shorten
 from services.runtime.hosting import Host
 from services.runtime.outcome import ClosedState, Closing, Outcome
 from services.runtime.turn import Draft, Turn
@@ -49,6 +49,8 @@ class Drafting:
         """Ask the next question or show the preview, after the words in `lead`. Raises InvalidInput."""
         try:
             prepared = self.host.prepare(contract, draft.fields)
+            if isinstance(prepared, Prepared):
+                _refuse_hidden(prepared.content)
         except Refused as refusal:
             self.outcome.tell(f"{lead} {refusal}".strip())
             # A preview that is still shown stays as good as it was.
@@ -150,6 +152,13 @@ def gist(draft: Draft) -> str:
 
 def _is_day(contract: Contract, field: str) -> bool:
     return bool(contract.action.schema["properties"][field].get("format") == "date")
+
+
+def _refuse_hidden(content: dict[str, Any]) -> None:
+    """A field of a plain type has not been checked for what a preview cannot show."""
+    for part in _parts(content):
+        if hidden := hidden_character(part.replace("\n", " ")):
+            raise Refused(f"That has {hidden}, which a preview cannot show.")
 
 
 def _complete(preview: Preview, fields: dict[str, Any]) -> Preview:

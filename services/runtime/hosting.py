@@ -3,16 +3,18 @@
 import contextlib
 import datetime
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection
 
 from sayso.actions import Answer, Person
 from sayso.calls import Context, Fields, Prepared, Question, Services
+from sayso.hooks import Event
 from sayso.host import TodoReader
 from sayso.todos import Ring, Todo
 from services.runtime.turn import Turn
+from shared.hosting import Hosting
 from shared.registry import Catalog, Contract
 from shared.todos import StoredTodos
 
@@ -35,21 +37,35 @@ class TodosOnDemand:
 
 @dataclass(frozen=True)
 class Host:
+    hosting: Hosting
     person: Person
     todos: TodoReader
 
     @classmethod
-    def of(cls, turn: Turn, asked_at: datetime.datetime, catalog: Catalog, todos: TodoReader) -> "Host":
-        return cls(Person(turn.timezone, turn.local(asked_at), list(catalog)), todos)
+    def of(
+        cls, hosting: Hosting, turn: Turn, asked_at: datetime.datetime, catalog: Catalog, todos: TodoReader
+    ) -> "Host":
+        return cls(hosting, Person(turn.timezone, turn.local(asked_at), list(catalog)), todos)
 
     def prepare(self, contract: Contract, fields: Fields) -> Question | Prepared:
-        return contract.calls.prepare(
-            contract.action.name, fields, Context(self.person, contract.settings), self._services()
-        )
+        """With the hooks that come before a preview. Raises Refused."""
+
+        def prepare(input: Fields) -> Question | Prepared:
+            context = Context(self.person, contract.plugin.settings)
+            return contract.plugin.calls.prepare(contract.action.name, input, context, self._services(contract))
+
+        if isinstance(prepared := prepare(fields), Question):
+            return prepared
+        event = Event(contract.plugin.manifest.id, contract.action.name, prepared.content)
+        if (transformed := self.hosting.transform(self.person, event, accepts=prepare)) != prepared.content:
+            prepared = prepare(transformed)
+        if isinstance(prepared, Prepared):
+            self.hosting.guard(self.person, replace(event, input=prepared.content))
+        return prepared
 
     def answer(self, contract: Contract, fields: Fields, ring: Ring | None = None) -> Question | Answer | None:
-        context = Context(self.person, contract.settings, ring)
-        return contract.calls.answer(contract.action.name, fields, context, self._services())
+        context = Context(self.person, contract.plugin.settings, ring)
+        return contract.plugin.calls.answer(contract.action.name, fields, context, self._services(contract))
 
-    def _services(self) -> Services:
-        return {"TodoReader": self.todos}
+    def _services(self, contract: Contract) -> Services:
+        return self.hosting.services(contract.plugin).by_name() | {"TodoReader": self.todos}

@@ -7,11 +7,10 @@ from typing import NamedTuple, Protocol, Self
 from uuid import UUID
 
 from sayso.digests import hash_text
-from sayso.plugin import Plugin
 from services.runtime.turn import Turn
 from shared.batching import Batcher
 from shared.database import Database, load_sql
-from shared.registry import Authority
+from shared.registry import Authority, Entry
 
 STORE_LOADS = load_sql(__file__, "store_loads")
 CHECK_LOADS = load_sql(__file__, "check_loads")
@@ -29,7 +28,7 @@ class Load:
     nonce_hash: str
 
     @classmethod
-    def of(cls, turn: Turn, plugin: Plugin, nonce: str) -> Self:
+    def of(cls, turn: Turn, plugin: Entry, nonce: str) -> Self:
         identity = plugin.manifest.id, plugin.build_digest, plugin.schema_digest
         return cls(turn.id, turn.lease_generation, turn.conversation_id, turn.revision, *identity, hash_text(nonce))
 

@@ -17,7 +17,6 @@ from services.runtime.timers import ticking
 from services.runtime.turn import Turn, claim_turns
 from shared.batching import LARGEST_BATCH, Batcher
 from shared.database import Database
-from shared.registry import load_registry
 from shared.settings import MediaSettings, TelegramSettings, load
 from shared.telegram.client import Telegram, TelegramError
 from shared.telegram.typing_action import typing_action
@@ -41,9 +40,10 @@ class Runtime(Worker[Turn]):
         self.lease_seconds = max(LEASE_SECONDS, 2 * model.model_timeout + 20)
         self._model_turns = model.model_concurrency
         self._telegram = telegram
-        self.registry = load_registry(wiring.settings)
+        self.registry = wiring.registry()
+        self.hosting = wiring.hosting(self.registry, {})
         addresses = Addresses(wiring.settings.web_address, wiring.settings.ingress_address)
-        self._answering = Answering(self.db, self.registry, provider, MediaReader(model, telegram), addresses)
+        self._answering = Answering(self.db, self.hosting, provider, MediaReader(model, telegram), addresses)
         self._finish_turn = Batcher(self._finish_turns, key=lambda outcome: outcome.chat_id)
 
     def claim(self) -> Sequence[Turn]:
@@ -90,5 +90,5 @@ def main() -> None:
     telegram = load(TelegramSettings)
     gevent.spawn(retention.run_forever, Database(wiring.database_url, "retention"))
     runtime = Runtime(wiring, load(MediaSettings), Telegram(telegram) if telegram.telegram_token else None)
-    gevent.spawn(ticking.run_forever, wiring.db, runtime.registry, wiring.doorbells)
+    gevent.spawn(ticking.run_forever, wiring.db, runtime.hosting, wiring.doorbells)
     runtime.run()

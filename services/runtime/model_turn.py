@@ -24,9 +24,10 @@ from services.runtime.prompts import Prompt, invoke_prompt, select_prompt
 from services.runtime.provider import BUILT_IN, ModelError, OpenDraft, Provider, Said, Situation, ToolCall
 from services.runtime.revising import find_revised, revise
 from services.runtime.turn import Draft, Turn
+from shared.hosting import Hosting
 from shared.intake import TOO_LATE
 from shared.messages import Message, storable
-from shared.registry import Contract, Registry
+from shared.registry import Contract
 
 ONLY_CHAT = "Just chat: nothing was saved."
 FALSE_CLAIM = "Nothing was saved: that only happens when you tap the button under a preview. What would you like to do?"
@@ -49,11 +50,11 @@ class ModelTurn:
         self,
         loads: Loads,
         todos_of: Callable[[int], TodoReader],
-        registry: Registry,
+        hosting: Hosting,
         provider: Provider,
         context: ContextBuilder,
     ) -> None:
-        self._registry = registry
+        self._hosting, self._registry = hosting, hosting.registry
         self._provider = provider
         self._context = context
         self._loads = loads
@@ -102,6 +103,8 @@ class ModelTurn:
             raise Stale
         if not checked.matches:
             raise ModelError("model_invalid_output")
+        if contract.digest not in self._registry.contracts:  # Its plugin has changed between the calls.
+            raise ModelError("model_invalid_output")
         if not contract.allows(checked.authority):
             return outcome.tell(NOT_ALLOWED)
 
@@ -113,7 +116,9 @@ class ModelTurn:
         }
         asked_at = datetime.datetime.combine(said[-1].day, said[-1].time, ZoneInfo(turn.timezone))
         catalog = self._registry.catalog(checked.authority)
-        drafting = Drafting(turn, outcome, catalog, Host.of(turn, asked_at, catalog, self._todos_of(turn.person_id)))
+        drafting = Drafting(
+            turn, outcome, catalog, Host.of(self._hosting, turn, asked_at, catalog, self._todos_of(turn.person_id))
+        )
         try:
             return _act(drafting, said, contract, fields, find_revised(drafts, named, contract, fields))
         except InvalidInput:

@@ -7,9 +7,8 @@ from typing import Any
 
 from sayso.digests import canonical
 from sayso.fields import QUESTION
-from sayso.plugin import Plugin
 from services.runtime.provider import INVOKE_TOOL, SELECT_TOOL
-from shared.registry import Contract
+from shared.registry import Contract, Entry
 
 RULES = """\
 You are Sayso, a personal assistant in a chat. You only propose: the person approves an exact preview by tapping its \
@@ -26,7 +25,7 @@ class Prompt:
     tool: dict[str, Any]
     tool_text: str
     """The tool as it is sent, for counting."""
-    plugin: Plugin | None = None
+    plugin: Entry | None = None
 
 
 @lru_cache(maxsize=256)

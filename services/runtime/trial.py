@@ -4,7 +4,7 @@ import datetime
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NoReturn
 
 from sayso.text import shorten
 from sayso.todos import Todo
@@ -14,6 +14,7 @@ from services.runtime.model_turn import ModelTurn
 from services.runtime.outcome import Outcome
 from services.runtime.provider import ModelError, Provider, Said
 from services.runtime.turn import Draft, Event, Turn
+from shared.hosting import Hosting
 from shared.ids import new_id
 from shared.registry import Authority, Registry
 
@@ -84,7 +85,9 @@ class NoTodos:
 
 
 def try_provider(registry: Registry, provider: Provider) -> Iterator[Result]:
-    model_turn = ModelTurn(Unstored(), lambda _: NoTodos(), registry, provider, ContextBuilder())
+    model_turn = ModelTurn(
+        Unstored(), lambda _: NoTodos(), Hosting(registry, _no_database, lambda _: {}), provider, ContextBuilder()
+    )
     for case in (case for case in CASES if case.plugin in registry.catalog(ANYONE)):
         turn, started = _turn(case), time.monotonic()
         outcome = Outcome.of(turn, turn.revision)
@@ -95,6 +98,10 @@ def try_provider(registry: Registry, provider: Provider) -> Iterator[Result]:
         else:
             understood, is_right = _describe(outcome), _is_right(case, outcome)
         yield Result(case.text or f"(forwarded) {case.excerpt}", understood, is_right, time.monotonic() - started)
+
+
+def _no_database() -> NoReturn:
+    raise NotImplementedError("A trial has no database.")
 
 
 def _turn(case: Case) -> Turn:

@@ -2,14 +2,12 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any
 
 from gevent.event import Event
 from sqlalchemy import text
 
 from shared.database import Database, DatabaseUnavailable
 
-LISTEN = "LISTEN sayso_web"
 NOTIFY = text("SELECT pg_notify('sayso_web', :chat_id)")
 RETRY_SECONDS = 0.5
 
@@ -22,15 +20,12 @@ class Listener:
 
     def run(self) -> None:
         while not self._stopping.is_set():
-            with contextlib.suppress(DatabaseUnavailable), self._db.hold() as session:
-                driver: Any = session.connection.dbapi_connection
-                try:
-                    driver.execute(LISTEN)
-                    self._wake_all()  # Whatever was announced while nobody listened is lost.
-                    for notification in driver.notifies():
-                        self._wake(notification.payload)
-                finally:
-                    session.invalidate()
+            with contextlib.suppress(DatabaseUnavailable):
+                for chat_id in self._db.listen("sayso_web"):
+                    if chat_id is None:
+                        self._wake_all()
+                    else:
+                        self._wake(chat_id)
             self._wake_all()  # Watchers meet the outage themselves, so their pages can say so.
             self._stopping.wait(RETRY_SECONDS)
 

@@ -12,7 +12,6 @@ from services.web.sign_in import sign_in_pages
 from services.web.todos import TodoLists
 from services.web.updates import update_stream
 from shared.intake import Intake
-from shared.registry import load_registry
 from shared.serving import new_app, serve
 from shared.wiring import wire
 
@@ -20,7 +19,7 @@ from shared.wiring import wire
 def main() -> None:
     wiring = wire("web")
     settings, db = wiring.settings, wiring.db
-    registry = load_registry(settings)
+    registry = wiring.registry()
     intake = Intake(db, wiring.doorbells, registry, "web", settings.user_messages_per_minute)
     browsers = Browsers(db, secure=settings.web_address.lower().startswith("https:"))
     stopping = Event()

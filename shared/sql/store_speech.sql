@@ -2,13 +2,13 @@
 -- `speaker (chat_id, revision, speech)`, where `speech` is a shared.speech.Speech.
 proposed AS (
     INSERT INTO proposals (
-        chat_id, id, draft_id, version, payload, payload_hash, preview_hash, contract_digest, permission, roles,
+        chat_id, id, draft_id, version, payload, payload_hash, preview_hash, contract_digest, permissions, roles,
         is_outside, expires_at
     )
     SELECT chat_id, new.*
     FROM speaker, json_to_recordset(speech -> 'proposals') AS new (
         id uuid, draft_id uuid, version int, payload text, payload_hash text, preview_hash text, contract_digest text,
-        permission text, roles text[], is_outside bool, expires_at timestamptz
+        permissions text[], roles text[], is_outside bool, expires_at timestamptz
     )
 ),
 presented AS (

@@ -9,6 +9,7 @@ import pytest
 from plugins import BUILT_IN
 from services.runtime.timers.ticking import TIMERS, fire
 from shared.database import Database
+from shared.hosting import Hosting
 from shared.registry import Registry
 from tests.fakes import Gate
 from tests.fakes.model_scripts import propose
@@ -17,7 +18,7 @@ from tests.kit.installation import Installation
 from tests.kit.waiting import until
 from tests.kit.web import WebChat
 
-REGISTRY = Registry(BUILT_IN)
+HOSTING = Hosting(Registry(BUILT_IN), None, None)
 MONDAYS = {"date": "2031-03-22", "time": "09:00", "repeat": "FREQ=WEEKLY;BYDAY=MO"}
 
 
@@ -47,7 +48,7 @@ def at(chat, utc, trigger="todo_due"):
     sayso, seen, now = chat.sayso, len(chat.messages), datetime.datetime.fromisoformat(utc + "Z")
     table = "alarms" if trigger == "todo_due" else "digests"
     while sayso.sql(f"SELECT 1 FROM {table} WHERE due_at <= %s", now):  # A real worker may hold one for a moment.
-        fire(sayso.db, REGISTRY, TIMERS[trigger], now)
+        fire(sayso.db, HOSTING, TIMERS[trigger], now)
     chat.send("/todo")  # It wakes the notifier.
     chat.settle()
     return chat.messages[seen:-1]
@@ -219,7 +220,7 @@ def test_workers_that_race_ring_each_reminder_once_and_answers_overtake_the_ring
         sayso.telegram.fail("sendMessage", hold(gate), chat=person.user_id)
     now = datetime.datetime(2031, 3, 24, 8, tzinfo=datetime.UTC)
     with ThreadPoolExecutor(4) as pool:
-        until(lambda: not sum(pool.map(lambda _: fire(sayso.db, REGISTRY, TIMERS["todo_due"], now), range(4))))
+        until(lambda: not sum(pool.map(lambda _: fire(sayso.db, HOSTING, TIMERS["todo_due"], now), range(4))))
     assert at(chat, "2031-03-24T08:00") == []  # Answered while every ring is held up.
     gate.release()
     for person in people:

@@ -8,7 +8,7 @@ patch_for_imports()
 
 import plugins  # noqa: E402
 from cli.main import main  # noqa: E402
-from sayso import Api, Attempt, Http, Line, Preview, Proposal, Receipt, Refused, TryLater, define_plugin  # noqa: E402
+from sayso import Api, Attempt, Http, Line, Preview, Proposal, Receipt, Refused, Settings, TryLater, define_plugin  # noqa: E402
 from tests.fakes.typefully import KEY  # noqa: E402
 
 
@@ -38,7 +38,11 @@ class Keyed(Blind):
     recovery = "provider_idempotency"
 
 
-api = Api(os.environ["SAYSO_TYPEFULLY_URL"], secret="none", prefix=f"Bearer {KEY}")
+class NoteSettings(Settings):
+    key: str = ""
+
+
+api = Api(os.environ["SAYSO_TYPEFULLY_URL"], secret="key", prefix=f"Bearer {KEY}")
 parts = {"version": "1.0.0", "display_name": "Notes", "summary": "Notes.", "instructions": "Notes."}
-plugins.BUILT_IN.append(define_plugin(id="notes", apis=[api], actions=[Blind, Keyed], **parts))
+plugins.BUILT_IN.append(define_plugin(id="notes", apis=[api], settings=NoteSettings, actions=[Blind, Keyed], **parts))
 main()

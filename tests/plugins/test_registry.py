@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict
 from plugins import BUILT_IN, todo
 from sayso import Answer, Line, OwnTodos, Preview, Proposal, Read, Receipt, define_plugin
 from shared.errors import OperatorError
-from shared.registry import Authority, Registry
+from shared.registry import Authority, Registry, load_registry
+from shared.settings import Settings
 
 OPERATOR = Authority(admitted=True, role="operator", channel="web", revoked=[])
 
@@ -159,7 +160,7 @@ def test_the_catalog_omits_what_the_person_may_not_use(who, off):
 @pytest.mark.parametrize("entry", ["todos", "todo:", "todo:guests"])
 def test_turning_off_something_unknown_is_an_error(entry):
     with pytest.raises(OperatorError, match="SAYSO_PLUGINS_OFF"):
-        Registry(BUILT_IN, [entry])
+        load_registry(Settings(plugins_off=entry))
 
 
 def test_a_narrower_policy_is_another_contract():

@@ -63,6 +63,8 @@ def test_every_table_either_has_a_term_or_is_meant_to_stay():
         "alarms",
         "digests",
         "calendars",
+        "installed_plugins",
+        "plugin_attachments",
     }
 
 

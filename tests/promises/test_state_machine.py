@@ -33,12 +33,14 @@ from services.runtime.provider import SELECT_TOOL, ModelError, ToolCall
 from services.runtime.turn import claim_turns
 from shared import worker
 from shared.database import Database, create_engine, load_sql
+from shared.hosting import Hosting
 from shared.inputs import Text
 from shared.intake import Intake
 from shared.people import add_person
 from shared.registry import Registry
 
 REGISTRY = Registry(BUILT_IN)
+HOSTING = Hosting(REGISTRY, None, None)
 TABLES = {"runtime": "chats", "executor": "attempts", "notifier": "outbox"}
 NUMBERS = itertools.count(1)
 # Counted from the newest, where most of what is interesting is.
@@ -79,7 +81,7 @@ class Journey(RuleBasedStateMachine):
         [(self.chat,)] = self.sql("SELECT id FROM chats WHERE person_id = :person")
         silent = SimpleNamespace(ring=lambda kind: None)
         self.intake = Intake(dbs["web"], silent, REGISTRY, "web", per_minute=0)
-        self.answering = Answering(dbs["runtime"], REGISTRY, Model(), None, None)
+        self.answering = Answering(dbs["runtime"], HOSTING, Model(), None, None)
         self.sent, self.seen, self.approved, self.results, self.delivered = [], [], [], [], []
         self.turns, self.outcomes, self.attempts, self.deliveries = [], [], [], []
         self.lost = set()
@@ -193,9 +195,7 @@ class Journey(RuleBasedStateMachine):
     @rule()
     def finish_attempt(self):
         attempt, before = self.attempts.pop(0), self.tasks()
-        [verdict] = finish_attempts(
-            self.dbs["executor"], [Executing(self.dbs["executor"], dict).end(REGISTRY, attempt)]
-        )
+        [verdict] = finish_attempts(self.dbs["executor"], [Executing(self.dbs["executor"], HOSTING).end(attempt)])
         if verdict == "not_allowed":
             finish_attempts(self.dbs["executor"], [failed_safe(attempt, verdict)])
         assert (verdict == "lease_lost") == self.was_lost(attempt)

@@ -10,9 +10,10 @@ from sayso.actions import Answer, Person, Trigger
 from sayso.todos import Ring
 from services.runtime.hosting import Host
 from shared.database import as_parameter
+from shared.hosting import Hosting
 from shared.logs import log
 from shared.proposals import Asker
-from shared.registry import Authority, Registry
+from shared.registry import Authority
 from shared.shortcuts import Shortcuts
 from shared.speech import SPEAK, Speech
 from shared.tables import chats, people
@@ -35,16 +36,16 @@ def with_listener(query: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
 
 
 class Announcer:
-    def __init__(self, connection: Connection, registry: Registry, now: datetime.datetime) -> None:
+    def __init__(self, connection: Connection, hosting: Hosting, now: datetime.datetime) -> None:
         self._connection = connection
-        self._registry = registry
+        self._hosting = hosting
         self._now = now
         self._speakers: list[dict[str, Any]] = []
 
     def announce(self, trigger: Trigger, row: Row[*tuple[Any, ...]], ring: Ring | None = None) -> None:
-        catalog = self._registry.catalog(Authority(row.active, row.role, row.channel, row.revoked))
+        catalog = self._hosting.registry.catalog(Authority(row.active, row.role, row.channel, row.revoked))
         person = Person(row.zone, self._now.astimezone(ZoneInfo(row.zone)), list(catalog))
-        host = Host(person, StoredTodos(self._connection, row.listener))
+        host = Host(self._hosting, person, StoredTodos(self._connection, row.listener))
         for plugin, contracts in catalog.items():
             for contract in (each for each in contracts.values() if each.action.trigger == trigger):
                 speech = Speech()

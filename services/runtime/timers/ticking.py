@@ -13,8 +13,8 @@ from services.runtime.timers.digests import send_digests
 from services.runtime.timers.reminders import ring_reminders
 from shared.database import Database, DatabaseUnavailable
 from shared.doorbells import Doorbells
+from shared.hosting import Hosting
 from shared.logs import log
-from shared.registry import Registry
 
 Look = Callable[[Connection, Announcer, datetime.datetime], int]
 
@@ -25,25 +25,27 @@ NEXT_DUE = text(
 )
 
 
-def fire(db: Database, registry: Registry, look: Look, now: datetime.datetime) -> int:
+def fire(db: Database, hosting: Hosting, look: Look, now: datetime.datetime) -> int:
     """One batch, in one transaction. Returns how many timers it looked at."""
     with db.begin() as connection:
-        announcer = Announcer(connection, registry, now)
+        announcer = Announcer(connection, hosting, now)
         count = look(connection, announcer, now)
         announcer.store()
     return count
 
 
-def run_forever(db: Database, registry: Registry, doorbells: Doorbells) -> None:
+def run_forever(db: Database, hosting: Hosting, doorbells: Doorbells) -> None:
     while True:
         waits = [1.0]
         try:
             [due] = db.run(NEXT_DUE)
-            for trigger in TIMERS.keys() & {contract.action.trigger for contract in registry.contracts.values()}:
+            for trigger in TIMERS.keys() & {
+                contract.action.trigger for contract in hosting.registry.contracts.values()
+            }:
                 if due[trigger] and due[trigger] > due["now"]:
                     waits.append((due[trigger] - due["now"]).total_seconds())
                 # Two batches at once, so that one is worked out while Postgres stores the other.
-                elif due[trigger] and any(Group().map(partial(fire, db, registry, TIMERS[trigger]), [due["now"]] * 2)):
+                elif due[trigger] and any(Group().map(partial(fire, db, hosting, TIMERS[trigger]), [due["now"]] * 2)):
                     doorbells.ring("notifier")
                     waits.append(0.001)  # Long enough for live turns to go first.
         except DatabaseUnavailable:

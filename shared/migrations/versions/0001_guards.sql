@@ -13,7 +13,7 @@ CREATE VIEW proposal_authority AS
 SELECT
     proposals.id AS proposal_id,
     people.active AND chats.address IS NOT NULL
-        AND people.role = ANY (proposals.roles) AND proposals.permission <> ALL (people.revoked) AS allowed
+        AND people.role = ANY (proposals.roles) AND NOT proposals.permissions && people.revoked AS allowed
 FROM proposals
 JOIN chats ON chats.id = proposals.chat_id
 JOIN people ON people.id = chats.person_id;
@@ -38,7 +38,7 @@ BEGIN
 END $$;
 
 CREATE TRIGGER proposal_is_immutable
-BEFORE UPDATE OF id, chat_id, draft_id, version, payload, payload_hash, preview_hash, contract_digest, permission,
+BEFORE UPDATE OF id, chat_id, draft_id, version, payload, payload_hash, preview_hash, contract_digest, permissions,
     roles, is_outside, expires_at
 ON proposals FOR EACH ROW EXECUTE FUNCTION refuse_change();
 
@@ -120,3 +120,12 @@ END $$;
 
 CREATE TRIGGER reschedule_person AFTER INSERT OR UPDATE OF timezone ON people
 FOR EACH ROW EXECUTE FUNCTION reschedule_person();
+
+CREATE FUNCTION announce_plugins() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NOTIFY sayso_plugins;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER announce_plugins AFTER INSERT OR DELETE OR UPDATE OF generation ON installed_plugins
+FOR EACH STATEMENT EXECUTE FUNCTION announce_plugins();

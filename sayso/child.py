@@ -1,0 +1,52 @@
+"""`python -m sayso.child PROTOCOL MEMORY FOLDER MODULE` serves an installed plugin's calls on its standard streams."""
+
+import contextlib
+import importlib
+import os
+import resource
+import sys
+from typing import Any
+
+from sayso.calls import Calls
+from sayso.host import SERVICES
+from sayso.wire import PROTOCOL, Broken, Wire, arguments_of, load_arguments
+
+
+class Service:
+    """Stands for a host service."""
+
+    def __init__(self, wire: Wire, name: str) -> None:
+        self._wire, self._name = wire, name
+
+    def __getattr__(self, name: str) -> Any:
+        method = getattr(SERVICES[self._name], name)
+        return lambda *values, **named: self._wire.call(
+            self._name, method, arguments_of(method, *values, **named), dict
+        )
+
+
+def main(protocol: str, memory: str, folder: str, module: str) -> None:
+    if int(protocol) != PROTOCOL:
+        sys.exit(f"This child speaks protocol {PROTOCOL}.")
+    with contextlib.suppress(ValueError):  # macOS has no such limit.
+        resource.setrlimit(resource.RLIMIT_AS, (int(memory), int(memory)))
+    wire = Wire(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    # What a plugin prints may be the person's words, and must not disturb the wire.
+    for stream in (0, 1):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    sys.path.insert(0, folder)
+    loaded = importlib.import_module(module)
+    calls = getattr(loaded, "calls", None) or Calls(loaded.plugin)
+    services = {name: Service(wire, name) for name in SERVICES}
+
+    def serve(request: Any) -> Any:
+        arguments = load_arguments(getattr(Calls, request["method"]), request["arguments"])
+        return getattr(calls, request["method"])(**arguments, services=services)
+
+    with contextlib.suppress(Broken):
+        while True:
+            wire.answer(wire.read(), serve)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,31 @@
+"""What a plugin can contribute besides actions: hooks, and commands for the `sayso` command line."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sayso.actions import Action
+
+
+@dataclass(frozen=True)
+class Event:
+    """The proposal that a hook is called about."""
+
+    plugin: str
+    action: str
+    input: dict[str, Any]
+    state: str = ""
+    """For an observer: "succeeded", "failed_safe" or "outcome_unknown"."""
+
+
+class Hook(Action):
+    """Define any of these. Hooks run in the order in which their plugins were installed.
+
+    - `transform(self, event: Event, ...) -> dict | None` may change the input before the preview is fixed.
+    - `guard(self, event: Event, ...) -> None` may raise Refused, before the preview and again before the effect.
+    - `observe(self, event: Event, ...) -> None` hears of an outcome, at most once.
+    - `install(self, ...) -> None` runs once for an installation.
+    """
+
+
+class Command(Action):
+    """`sayso PLUGIN COMMAND`. Its fields are the options. Define `run(self, ...) -> str`, which is printed."""

@@ -1,0 +1,94 @@
+"""Method calls across a pipe, typed by their annotations. The host calls `Calls`, and the child calls host services.
+
+Each message is one line of JSON. While one side waits for its result, it serves the other's calls.
+"""
+
+import inspect
+import json
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, BinaryIO, get_type_hints
+
+from pydantic import ConfigDict, TypeAdapter
+from pydantic_core import to_jsonable_python
+
+from sayso import errors
+
+PROTOCOL = 1
+LONGEST_LINE = 4 * 1024 * 1024
+KNOWN_ERRORS: dict[str, type[Exception]] = {
+    name: getattr(errors, name)
+    for name in ("Refused", "TryLater", "Unreachable", "NoReply", "NotGranted", "InvalidInput")
+}
+
+
+class Broken(Exception):
+    """The other side has gone, or does not keep to the protocol."""
+
+
+class Failed(Exception):
+    """The other side raised something unexpected. The message is its type alone."""
+
+
+class Wire:
+    def __init__(self, incoming: BinaryIO, outgoing: BinaryIO) -> None:
+        self._incoming, self._outgoing = incoming, outgoing
+
+    def call(
+        self, name: str, method: Callable[..., Any], arguments: Mapping[str, Any], serve: Callable[[Any], Any]
+    ) -> Any:
+        """`method` gives the types. `serve` answers a request that comes meanwhile."""
+        self._write(
+            {"to": name, "method": method.__name__, "arguments": to_jsonable_python(arguments, bytes_mode="base64")}
+        )
+        while "to" in (message := self.read()):
+            self.answer(message, serve)
+        if "error" in message:
+            error = KNOWN_ERRORS.get(str(message["error"]))
+            raise error(str(message.get("reason", ""))[:500]) if error else Failed(str(message["error"])[:60])
+        return _load(method, "return", message.get("result"))
+
+    def answer(self, request: Any, serve: Callable[[Any], Any]) -> None:
+        try:
+            reply = {"result": to_jsonable_python(serve(request), bytes_mode="base64")}
+        except Broken:
+            raise
+        except Exception as error:
+            name = next((kind.__name__ for kind in type(error).__mro__ if kind in KNOWN_ERRORS.values()), None)
+            reply = {"error": name, "reason": str(error)} if name else {"error": type(error).__name__}
+        self._write(reply)
+
+    def read(self) -> dict[str, Any]:
+        try:
+            message = json.loads(self._incoming.readline(LONGEST_LINE))
+        except (OSError, ValueError, RecursionError):
+            raise Broken from None
+        if not isinstance(message, dict):
+            raise Broken
+        return message
+
+    def _write(self, message: Mapping[str, Any]) -> None:
+        try:
+            self._outgoing.write(json.dumps(message).encode() + b"\n")
+            self._outgoing.flush()
+        except OSError:
+            raise Broken from None
+
+
+def arguments_of(method: Callable[..., Any], *values: Any, **named: Any) -> dict[str, Any]:
+    """By name, without `self`."""
+    return dict(list(inspect.signature(method).bind(None, *values, **named).arguments.items())[1:])
+
+
+def load_arguments(method: Callable[..., Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _load(method, name, value) for name, value in arguments.items()}
+
+
+def _load(method: Callable[..., Any], name: str, value: Any) -> Any:
+    return _adapter(method, name).validate_json(json.dumps(value))
+
+
+@cache
+def _adapter(method: Callable[..., Any], name: str) -> TypeAdapter[Any]:
+    hint = get_type_hints(method)[name]
+    return TypeAdapter(hint, config=ConfigDict(val_json_bytes="base64") if hint is bytes else None)

@@ -1,0 +1,1 @@
+"""Installed plugins: their archives, their grants and settings, and the child processes that they run in."""

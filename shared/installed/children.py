@@ -1,0 +1,123 @@
+"""Runs a plugin's calls in child processes, with an empty environment, a deadline and a memory limit.
+
+This is not a sandbox: a child runs as Sayso's own user. It keeps an accident in a plugin from harming anything else.
+"""
+
+import contextlib
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO, Any, BinaryIO, cast
+
+import gevent
+from gevent import subprocess
+from gevent.lock import BoundedSemaphore
+
+from sayso.calls import Calls, Services
+from sayso.errors import NotGranted
+from sayso.host import SERVICES
+from sayso.wire import KNOWN_ERRORS, PROTOCOL, Broken, Wire, arguments_of, load_arguments
+
+MOST_CHILDREN = 4
+MEMORY = 512 * 1024 * 1024
+IDLE_SECONDS = 300
+SECONDS = 8
+LONG_SECONDS = 20
+"""For calls that may wait for another service."""
+LONG_CALLS = ("execute", "reconcile", "observe", "install", "run")
+
+
+class TimedOut(Exception):
+    """Our own deadline passed. A stop from above is no timeout, and passes through as it is."""
+
+
+class Child:
+    def __init__(self, folder: Path, module: str, memory: int) -> None:
+        command = [sys.executable, "-I", "-B", "-m", "sayso.child", str(PROTOCOL), str(memory), str(folder), module]
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        self._process = subprocess.Popen(command, env={}, cwd=folder, start_new_session=True, **pipes)
+        self.wire = Wire(cast(BinaryIO, self._process.stdout), cast(BinaryIO, self._process.stdin))
+        self.reaper: gevent.Greenlet[..., None] | None = None
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def kill(self) -> None:
+        """With whatever it has started."""
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        for pipe in (self._process.stdin, self._process.stdout):
+            with contextlib.suppress(OSError):
+                cast(IO[bytes], pipe).close()
+
+
+class Children:
+    """Has the methods of `Calls`. Each generation of a plugin has its own, so nothing here can touch a newer one.
+
+    `module` has a `plugin`, or else its own `calls`. `folder` is asked for when a child is first needed.
+    """
+
+    def __init__(self, folder: Callable[[], Path], module: str, memory: int = MEMORY) -> None:
+        self._folder, self._module, self._memory = folder, module, memory
+        self._idle: list[Child] = []
+        self._room = BoundedSemaphore(MOST_CHILDREN)
+        self._closed = False
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        method = getattr(Calls, name)
+        return lambda *values: self._call(method, arguments_of(method, *values))
+
+    def close(self) -> None:
+        """Calls in flight may finish."""
+        self._closed = True
+        while self._idle:
+            self._idle.pop().kill()
+
+    def _call(self, method: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+        services: Services = arguments.pop("services")
+        is_long = arguments.get("method", method.__name__) in LONG_CALLS
+        with gevent.Timeout(LONG_SECONDS if is_long else SECONDS) as deadline:
+            try:
+                with self._room, self._borrow() as child:
+                    return child.wire.call("calls", method, arguments, lambda request: _serve(services, request))
+            except gevent.Timeout as expired:
+                if expired is not deadline:
+                    raise
+                raise TimedOut from None
+
+    @contextlib.contextmanager
+    def _borrow(self) -> Iterator[Child]:
+        while self._idle and not self._idle[-1].is_alive:
+            self._idle.pop().kill()
+        child = self._idle.pop() if self._idle else Child(self._folder(), self._module, self._memory)
+        if child.reaper:
+            child.reaper.kill(block=False)
+        is_sound = False
+        try:
+            yield child
+            is_sound = True
+        except Exception as error:
+            # One that was cut off could still send its late reply, and one that raised may be in any state.
+            is_sound = type(error) in KNOWN_ERRORS.values()
+            raise
+        finally:
+            if is_sound and not self._closed:
+                self._idle.append(child)
+                child.reaper = gevent.spawn_later(IDLE_SECONDS, child.kill)
+            else:
+                child.kill()
+
+
+def _serve(services: Services, request: Any) -> Any:
+    """`services` holds only what the running method is granted."""
+    try:
+        name, method, arguments = request["to"], request["method"], request["arguments"]
+        if name not in services or method.startswith("_") or method not in vars(SERVICES[name]):
+            raise NotGranted("That service is not granted here.")
+        arguments = load_arguments(getattr(SERVICES[name], method), arguments)
+    except (KeyError, TypeError, AttributeError):
+        raise Broken from None
+    return getattr(services[name], method)(**arguments)
