@@ -88,7 +88,7 @@ class Commands:
         parts = [
             "Tell me what you want. I show an exact preview, and act only when you tap its button.",
             f"Try:\n{examples}" if examples else "You have no permissions here yet. An admin can give you some.",
-            "\n".join(f"/{name}: {purpose}" for name, purpose in MENU.items()),
+            "\n".join(f"/{name}: {purpose}" for name, purpose in MENU.items() if name != "help"),
             f"Your time zone is {drafting.turn.timezone}.",
         ]
         drafting.outcome.say(Message("Sayso", "\n\n".join(parts), note="" if self.has_model else INTERPRETER))

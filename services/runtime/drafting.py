@@ -21,6 +21,7 @@ from shared.shortcuts import Shortcuts
 from shared.speech import Choice
 
 NOT_ALLOWED = "You are not allowed to do that here. An admin can change this."
+LONGEST_GIST = 200
 DISCARD = Choice("Discard draft", "discard")
 DAYS = [Choice("Today", "day", "today"), Choice("Tomorrow", "day", "tomorrow"), Choice("Next Monday", "day", "monday")]
 
@@ -33,7 +34,9 @@ class Drafting:
         self.host = host
         self._asker = Asker(turn.person_id, turn.conversation_id, host.person)
 
-    def call(self, plugin: str, action: str, fields: dict[str, Any], clock_time: str | None = None) -> None:
+    def call(
+        self, plugin: str, action: str, fields: dict[str, Any], clock_time: str | None = None, lead: str = ""
+    ) -> None:
         """Answer a read, or begin a draft. Raises InvalidInput."""
         contract = self.catalog.get(plugin, {}).get(action)
         if contract is None:
@@ -42,7 +45,9 @@ class Drafting:
             self._read(contract, fields)
         else:
             self.advance(
-                Draft(new_id(), f"d{self.outcome.answered}", plugin, action, fields, clock_time=clock_time), contract
+                Draft(new_id(), f"d{self.outcome.answered}", plugin, action, fields, clock_time=clock_time),
+                contract,
+                lead,
             )
 
     def advance(self, draft: Draft, contract: Contract, lead: str = "") -> None:
@@ -110,7 +115,12 @@ class Drafting:
         choices = [Choice(label, "value", value) for label, value in asked.choices.items()] or DAYS * _is_day(
             contract, asked.field
         )
-        message = Message(text=f"{lead} {asked.text}".strip(), quote=gist(draft))
+        has_subject = next(iter(contract.action.schema["properties"])) in draft.fields
+        draft = replace(
+            draft,
+            fields={name: draft.fields[name] for name in contract.action.schema["properties"] if name in draft.fields},
+        )
+        message = Message(text=f"{lead} {asked.text}".strip(), quote=gist(draft) if has_subject else "")
         self.outcome.note(asked.text, draft.id)
         return replace(draft, shown=self.outcome.offer(message, [*choices, DISCARD], draft.id))
 
@@ -140,14 +150,15 @@ class Drafting:
         self.outcome.speech.proposals.append(proposal)
         self.outcome.note(f"[Showed a preview of {draft.name}.]", draft.id)
         shown = self.outcome.offer(Message(preview.title, fields=lines, kind="preview"), choices, draft.id)
-        shown = replace(shown, proposal_id=proposal.id)
+        shown = replace(shown, proposal_id=proposal.id, about=shorten(lines[0][1] if lines else "", LONGEST_GIST))
         return replace(draft, state="ready", version=version.number, clock_time=None, shown=shown)
 
 
 def gist(draft: Draft) -> str:
     """Enough of a draft for the person to tell which one is meant."""
-    values = (shorten(part, 120) for value in draft.fields.values() for part in _parts(value) if part)
-    return shorten(" · ".join(values), 400)
+    if draft.shown and draft.shown.about:
+        return draft.shown.about
+    return shorten(next((part for part in _parts(draft.fields) if part), ""), LONGEST_GIST)
 
 
 def _is_day(contract: Contract, field: str) -> bool:

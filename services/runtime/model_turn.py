@@ -150,7 +150,11 @@ def _act(
     # Whatever the model returned, a time is never dropped in silence.
     clock_time = find_clock_time("\n".join(message.text for message in said)) if contract.action.date_only else None
     if revised is None:
-        drafting.call(contract.plugin.manifest.id, contract.action.name, fields, clock_time)
+        # A correction that names nothing, right after an approval, was most likely meant for what was approved.
+        names_nothing = not fields.keys() & set(contract.action.schema.get("required", ()))
+        is_afterthought = contract.action.operation == "update" and drafting.turn.latest_draft_state == "submitted"
+        lead = "What you approved cannot be called back, but it can be changed." * (names_nothing and is_afterthought)
+        drafting.call(contract.plugin.manifest.id, contract.action.name, fields, clock_time, lead)
     elif revised.state == "submitted":
         drafting.outcome.tell(TOO_LATE)
     else:

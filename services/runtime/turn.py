@@ -55,6 +55,8 @@ class Shown:
     message_id: UUID | None
     presentation_id: UUID
     proposal_id: UUID | None
+    about: str = ""
+    """Enough of a preview for the person to tell which one it was."""
 
 
 @dataclass(frozen=True)

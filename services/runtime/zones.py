@@ -42,7 +42,7 @@ def find_zone(words: str) -> str | None:
 
 
 def suggest_zones(words: str) -> list[str]:
-    close = difflib.get_close_matches(_key(words)[:60], _zones(), n=8, cutoff=0.6)
+    close = difflib.get_close_matches(_key(words)[:60], _zones(), n=8, cutoff=0.75)
     return list(dict.fromkeys(_zones()[key] for key in close))[:4]
 
 

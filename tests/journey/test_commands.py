@@ -14,7 +14,7 @@ def test_help_gives_examples_commands_and_the_zone(chat, command):
     text = chat.say(command).text
     assert "Remind me to call Jane" in text
     assert "Europe/Berlin" in text
-    assert all(f"/{name}" in text for name in MENU)
+    assert all(f"/{name}" in text for name in MENU.keys() - {"help"})
     assert "interpreter" not in text
 
 

@@ -78,7 +78,7 @@ def test_a_reply_to_a_preview_revises_that_one_whatever_the_model_says(chat):
     first, second = chat.propose("call Jane"), chat.propose("call Bob")
     revised = chat.say("make this the 22nd", propose(date="2031-05-22", revises="d2"), reply_to=first)
     assert "Task: call Jane\nDate: Thursday 2031-05-22" in revised.text
-    assert chat.current(first).text.startswith("Replaced by a newer version.")
+    assert chat.current(first).text == "Replaced by a newer version.\ncall Jane"
     assert (chat.current(first).buttons, chat.current(second).buttons) == ({}, second.buttons)
 
 
@@ -102,6 +102,12 @@ def test_a_spoken_correction_revises_the_draft_that_the_model_names(chat):
     assert chat.todos() == []
     chat.tap(second, "Approve")
     assert chat.todos() == [("call Jane", "2031-05-23")]
+
+
+def test_a_replaced_preview_names_what_it_showed_and_not_what_replaced_it(chat):
+    first = chat.propose("call Jane")
+    chat.say("John, not Jane", propose(description="call John"), reply_to=first)
+    assert chat.current(first).literals == ["call Jane"]
 
 
 def test_an_invalid_correction_leaves_the_draft_as_it_was(chat):

@@ -72,6 +72,14 @@ def test_expiry_cancel_discard_and_the_commands(person):
     assert ("Call Jane" in person.settle().text, person.todos()) == (True, [])
 
 
+def test_a_correction_after_approval_becomes_a_change(person):
+    person.say("Call Jane on 20 May 2031")
+    approve(person)
+    assert "cannot be called back, but it can be changed" in person.say("no, make it 21 May 2031").text
+    person.say("Jane")
+    assert (approve(person), len(person.todos())) == (("Call Jane", "2031-05-21"), 1)
+
+
 def test_living_with_todos(person):
     person.say("Book the dentist on 20 May 2031")
     approve(person)
