@@ -27,7 +27,7 @@ def run_install_hooks(hosting: Hosting, worker: int) -> None:
         claim = (
             update(plugins)
             .where(*same, plugins.c.hook_state == "pending")
-            .values(hook_state="running", hook_owner=worker)
+            .values(hook_state="running", hook_owner=worker, hook_build=entry.build_digest)
         )
         if not hooks:
             continue
@@ -43,4 +43,4 @@ def run_install_hooks(hosting: Hosting, worker: int) -> None:
             state = "failed"
         with hosting.begin() as connection:
             mine = plugins.c.id == entry.manifest.id, plugins.c.hook_state == "running", plugins.c.hook_owner == worker
-            connection.execute(update(plugins).where(*mine).values(hook_state=state, hook_build=entry.build_digest))
+            connection.execute(update(plugins).where(*mine).values(hook_state=state))

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -99,6 +100,8 @@ class Generations:
                     for _ in db.listen(CHANNEL):
                         self.refresh()
                         ready.set()
+                        numbers = ",".join(str(each.number) for each in self._current.values())
+                        log.info("plugins_loaded", pid=os.getpid(), generations=numbers)
                         gevent.spawn_later(0.05, on_change)  # By then the service that waited is set up.
                 gevent.sleep(0.25)
 

@@ -1,0 +1,76 @@
+"""One running Sayso that allows installed plugins. Each test removes those that it installs."""
+
+import re
+
+import psutil
+import pytest
+
+from shared.installed import installing
+from shared.installed.archives import read_archive
+from shared.installed.configuring import configure
+from shared.installed.reviews import review
+from shared.settings import PluginSettings
+from tests.kit.installation import Installation
+from tests.kit.plugins import build_plugin
+from tests.kit.waiting import until
+
+
+@pytest.fixture(scope="package")
+def sayso_with_plugins(tmp_path_factory, databases):
+    folder = tmp_path_factory.mktemp("installed")
+    with Installation(folder, databases.new(), "--executor", "2", installed_plugins="true", model_timeout=3) as sayso:
+        yield sayso.start()
+
+
+@pytest.fixture
+def sayso(sayso_with_plugins):
+    sayso = sayso_with_plugins
+    yield sayso
+    with sayso.engine.begin() as connection:
+        for row in sayso.sql("SELECT id FROM installed_plugins"):
+            installing.remove(connection, row.id)
+    wait_for_generations(sayso)
+    sayso.telegram.clear_faults()
+    sayso.check()
+
+
+@pytest.fixture
+def install(sayso, tmp_path):
+    """`install(id, source, **settings)` returns the archive's path, once every service has the plugin."""
+
+    def install(id, source, **settings):
+        path = build_plugin(tmp_path, id, source)
+        install_archive(sayso, path, **settings)
+        return path
+
+    return install
+
+
+def install_archive(sayso, path, **settings):
+    archive, source = read_archive(path.read_bytes()), str(path.parent)
+    with sayso.engine.begin() as connection:
+        installing.install(connection, archive, source, review(connection, archive, source).token)
+        if settings:
+            configure(connection, plugin_settings(sayso), archive.manifest.id, settings)
+    wait_for_generations(sayso)
+
+
+def reconfigure(sayso, id, unset=(), attachments=None, **settings):
+    with sayso.engine.begin() as connection:
+        configure(connection, plugin_settings(sayso), id, settings, unset, attachments)
+    wait_for_generations(sayso)
+
+
+def plugin_settings(sayso):
+    return PluginSettings(home=sayso.settings["home"])
+
+
+def wait_for_generations(sayso):
+    """Until every process that follows the installed plugins has logged that it has the present ones."""
+    wanted = ",".join(str(row[0]) for row in sayso.sql("SELECT generation FROM installed_plugins ORDER BY position"))
+
+    def have_them():
+        latest = dict(re.findall(r"event=plugins_loaded pid=(\d+) generations=(\S*)", sayso.log))
+        return {loaded for pid, loaded in latest.items() if psutil.pid_exists(int(pid))} == {wanted}
+
+    until(have_them, explain=sayso.explain)
