@@ -1,0 +1,1 @@
+"""The plugin kit: what `sayso plugin new`, `test` and `build` do."""

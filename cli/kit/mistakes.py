@@ -1,0 +1,129 @@
+"""Mistakes in a definition that its manifest would not show, each with what to write instead.
+
+These are checked when a plugin is built and not when it is imported, so a new check cannot break an old archive.
+"""
+
+import ast
+import inspect
+import json
+import traceback
+from collections.abc import Collection, Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, get_args, get_origin, get_type_hints
+
+from pydantic import PydanticUserError, TypeAdapter, ValidationError
+
+import sayso
+from sayso.actions import Action, Answer, Found, Preview, Receipt, Settings
+from sayso.manifest import Manifest
+from sayso.plugin import METHODS, Plugin
+
+RETURNS: dict[str, type] = {
+    "answer": Answer,
+    "preview": Preview,
+    "execute": Receipt,
+    "reconcile": Receipt,
+    "transform": dict,
+    "run": str,
+}
+MAY_RETURN_NONE = ("answer", "reconcile", "transform")
+PLAIN_TYPES = "use str, int, float, bool, Literal, Line, Text, Day, a list of those, or a pydantic model of those"
+ADVICE = {
+    "model-field-missing-annotation": "write a field as `name: Line`, and check the spelling of a class attribute",
+    "schema-for-unknown-type": PLAIN_TYPES,
+    "invalid-for-json-schema": PLAIN_TYPES,
+    "class-not-fully-defined": "import or define each type that a field names, above the class",
+}
+
+
+def in_imports(package: Path, provided: Collection[str]) -> Iterator[str]:
+    """Whatever else happens to be installed here may be absent where the plugin runs."""
+    known = {*provided, *(path.name.removesuffix(".py") for path in package.parent.iterdir())}
+    for path in sorted(package.rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_bytes(), str(path))):
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            names += [node.module or ""] if isinstance(node, ast.ImportFrom) and not node.level else []
+            for name in sorted({name.partition(".")[0] for name in names} - known):
+                if (package / f"{name}.py").exists() or (package / name).is_dir():
+                    advice = f"write `from {package.name} import {name}`"
+                else:
+                    advice = f"run `pip install --target {package.name}/vendor` with its package, or use Http for calls"
+                yield f"{path}:{getattr(node, 'lineno', 0)} imports {name}, which Sayso does not provide: {advice}"
+
+
+def in_plugin(plugin: Plugin, folder: str) -> Iterator[str]:
+    manifest = plugin.manifest
+    if manifest.id != folder:
+        yield f'its id is {manifest.id!r} and its folder is {folder!r}: write id="{folder}", or rename the folder'
+    for action in plugin.classes.values():
+        yield from (f"{action.__name__}{mistake}" for mistake in _in_action(action))
+    if plugin.settings:
+        yield from _in_settings(plugin.settings, manifest)
+    for described in manifest.actions:
+        if not plugin.settings and any("Settings" in wanted for wanted in described.methods.values()):
+            yield "a method asks for settings, but the plugin has none: pass settings=YourSettings to define_plugin"
+        for service, argument, example in (("Http", "apis", 'Api("https://...")'), ("Programs", "programs", '"/..."')):
+            if not getattr(manifest, argument) and any(service in wanted for wanted in described.methods.values()):
+                yield f"a method asks for {service}, which reaches nothing: pass {argument}=[{example}] to define_plugin"
+    try:
+        TypeAdapter(Manifest).validate_json(json.dumps(asdict(manifest)), strict=True)
+    except ValidationError as error:
+        yield from (f"{'.'.join(map(str, each['loc']))} has the wrong type: {each['msg']}" for each in error.errors())
+
+
+def explain(error: Exception, root: Path) -> str:
+    """An error from importing the plugin, with its place in the author's code."""
+    if isinstance(error, SyntaxError):
+        return f"{error.filename}:{error.lineno} is not valid Python: {error.msg}"
+    theirs = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).is_relative_to(root)]
+    place = f"{Path(theirs[-1].filename).relative_to(root)}:{theirs[-1].lineno}" if theirs else "its definition"
+    said = str(error).partition("\n")[0].replace(f"{root}/", "")
+    if isinstance(error, NameError) and error.name in sayso.__all__:
+        return f"{place} uses {error.name} without importing it: write `from sayso import {error.name}`"
+    if isinstance(error, ImportError) and error.name == "sayso":
+        return f"{place}: {said.partition(' (')[0]}, which has {', '.join(sayso.__all__)}"
+    if isinstance(error, PydanticUserError) and error.code in ADVICE:
+        return f"{place}: {said.partition('. ')[0]}; {ADVICE[error.code]}"
+    if isinstance(error, KeyError) and theirs and "environ" in (theirs[-1].line or ""):
+        return f"{place} reads {said} from the environment, which is empty: make it a field of a Settings class"
+    return f"{place} raised {type(error).__name__}: {said}"
+
+
+def _in_action(action: type[Action]) -> Iterator[str]:
+    for name in sorted(action.model_fields.keys() & action.__class_vars__):
+        yield f".{name} is annotated, which makes it an input: write `{name} = ...`, or give the input another name"
+    for name in METHODS:
+        if callable(method := getattr(action, name, None)):
+            yield from (f".{name}() {mistake}" for mistake in _in_method(name, method))
+
+
+def _in_method(name: str, method: Any) -> Iterator[str]:
+    hints, parameters = get_type_hints(method), list(inspect.signature(method).parameters.values())
+    if inspect.iscoroutinefunction(method):
+        yield "is async: write a plain `def`"
+    if not parameters or parameters[0].name != "self":
+        yield "needs `self` as its first parameter"
+    for parameter in parameters[1:]:
+        if parameter.kind is not parameter.POSITIONAL_OR_KEYWORD:
+            yield f"cannot be given {parameter.name}: write plain parameters, without * or /"
+        elif parameter.name not in (*hints, "target"):
+            yield f"has no annotation on {parameter.name}: say what it needs, as in `person: Person` or `http: Http`"
+    returned = hints.get("return")
+    if name == "resolve" and get_origin(returned) is not Found:
+        yield "must say what it finds: write `-> Found[YourType]`, and return Found(the_thing)"
+    elif returned and (expected := RETURNS.get(name)):
+        kinds = {get_origin(kind) or kind for kind in (get_args(returned) if get_origin(returned) is not dict else ())}
+        allowed = {expected, type(None)} if name in MAY_RETURN_NONE else {expected}
+        if (get_origin(returned) or returned) not in allowed and not (expected in kinds and kinds <= allowed):
+            yield f"has the wrong return type: write `-> {expected.__name__}`, and return one"
+
+
+def _in_settings(settings: type[Settings], manifest: Manifest) -> Iterator[str]:
+    properties = (manifest.settings_schema or {})["properties"]
+    for name, schema in properties.items():
+        if schema.get("writeOnly") and schema.get("default") != "":
+            yield f'{settings.__name__}.{name} is a secret, which the plugin never sees: write `{name}: Secret = ""`'
+    for name in (api.secret for api in manifest.apis if api.secret in properties):
+        if not properties[name].get("writeOnly"):
+            yield f'{settings.__name__}.{name} is sent as a secret, so write `{name}: Secret = ""`'
