@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import Any, get_args
+from urllib.parse import urlsplit
 
 from sayso.actions import HERE, Recovery, Trigger
 from sayso.digests import build_digest, schema_digest
@@ -33,6 +34,8 @@ METHODS = {
     "hook": {"transform", "guard", "observe", "install"},
     "command": {"run"},
 }
+TOOL_METHODS = {"preview": [], "execute": ["Secrets"]}
+"""Those of an MCP server's tool. The host's own code is behind both."""
 
 
 def faults(plugin: Plugin) -> Iterator[str]:
@@ -59,9 +62,45 @@ def manifest_faults(manifest: Manifest, *, is_installed: bool) -> Iterator[str]:
             yield f"it names the setting {name!r}, which its Settings class does not have"
     if is_installed and any(action.trigger for action in manifest.actions):
         yield "only built-in plugins can have a trigger"  # Timers fire inside a transaction, which must stay short.
+    yield from server_faults(manifest)
     for action in manifest.actions:
         own = to_use(manifest.id) if is_installed else None
         yield from (f"its action {action.name} {fault}" for fault in _action(action, own))
+
+
+def server_faults(manifest: Manifest) -> Iterator[str]:
+    servers = {server.name: server for server in manifest.mcp_servers}
+    if len(servers) < len(manifest.mcp_servers):
+        yield "two of its MCP servers have the same name"
+    settings = (manifest.settings_schema or {}).get("properties", {})
+    for name, server in servers.items():
+        its = f"its MCP server {name!r}"
+        if not NAME.fullmatch(name):
+            yield f"{its} needs a name of up to 32 lowercase letters, digits or _, starting with a letter"
+        if bool(server.command) == bool(server.url):
+            yield f"{its} needs either a command or a url"
+        if server.url and not _is_private_in_transit(server.url):
+            yield f"{its} needs a url that starts with https:// (or http:// on this machine) and holds no password"
+        if server.command and server.secret and not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", server.secret_variable):
+            yield f"{its} needs the name of an environment variable as its secret_variable"
+        for setting in filter(None, (server.secret, server.requires)):
+            if setting not in settings:
+                yield f"{its} names the setting {setting!r}, which its Settings class does not have"
+    for action in manifest.actions:
+        # Anything else could get a tool called without approval, or twice.
+        fixed = "proposal", TOOL_METHODS, "operator_reconciliation_only", f"{manifest.id}::{action.server}"
+        stated = action.effect, action.methods, action.recovery, action.destination
+        if action.server and (action.server not in servers or stated != fixed):
+            yield f"its action {action.name} is not a tool of one of its MCP servers, as a build writes it"
+
+
+def _is_private_in_transit(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    is_here = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+    return bool(parts.hostname) and "@" not in parts.netloc and (parts.scheme == "https" or is_here)
 
 
 def _identity(manifest: Manifest) -> Iterator[str]:
@@ -95,7 +134,7 @@ def _action(action: ActionManifest, own_permission: str | None) -> Iterator[str]
         yield "needs a class name of up to 32 ASCII letters and digits"
     if not action.description and action.effect != "hook":
         yield "needs a docstring, which tells the model what it does"
-    if action.schema.get("type") != "object" or not _is_closed(action.schema):
+    if action.schema.get("type") != "object" or not is_closed(action.schema):
         yield "has an open schema: give every value a type, and every nested model extra='forbid'"
     if own_permission and action.permission not in ("", own_permission):
         yield f"must have permission = {own_permission!r}"
@@ -108,7 +147,7 @@ def _action(action: ActionManifest, own_permission: str | None) -> Iterator[str]
         return
     for method, wanted in action.methods.items():
         for name in wanted:
-            if name not in ACCESS[method]:
+            if name not in ACCESS[method] and not (action.server and name == "Secrets"):
                 yield f"asks for {name} in {method}(), which can only be given {', '.join(sorted(ACCESS[method]))}"
             elif not own_permission and (needed := NEEDED_FOR.get(name)) and action.permission not in needed:
                 yield f"needs the permission {needed[0]!r} to use {name}"
@@ -131,7 +170,7 @@ def _action(action: ActionManifest, own_permission: str | None) -> Iterator[str]
         yield "cannot both act outside Sayso and write a todo, since only one of the two might happen"
 
 
-def _is_closed(schema: Any) -> bool:
+def is_closed(schema: Any) -> bool:
     """Whether no object with undeclared keys fits the schema, at any depth."""
     if not isinstance(schema, dict):
         return schema is False
@@ -144,4 +183,4 @@ def _is_closed(schema: Any) -> bool:
     if "array" in types and schema.get("maxItems", -1) != len(schema.get("prefixItems", [])):
         inside.append(schema.get("items", True))
     is_typed = bool(types or options or "enum" in schema or "const" in schema)
-    return is_typed and all(map(_is_closed, inside))
+    return is_typed and all(map(is_closed, inside))
