@@ -24,8 +24,8 @@ def new(id: Annotated[str, typer.Argument(help="Lowercase letters, digits and _.
     print(f"Edit {id}/__init__.py, then run `sayso plugin test {id}` and `sayso plugin build {id}`.")
 
 
-@app.command()
-def test(folder: Folder = Path()) -> None:
+@app.command("test")
+def run_tests(folder: Folder = Path()) -> None:
     """Check a plugin's definition, then run its tests."""
     from cli.kit.building import VENDOR, check
 

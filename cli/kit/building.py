@@ -73,7 +73,8 @@ def signing_key(path: Path) -> Ed25519PrivateKey:
 
 
 def _files(folder: Path, key_path: Path | None) -> dict[str, bytes]:
-    files, room = {}, archives.LARGEST_UNPACKED
+    files: dict[str, bytes] = {}
+    room = archives.LARGEST_UNPACKED
     for path in _walk(folder, folder):
         if path == key_path:
             continue

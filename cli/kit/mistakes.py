@@ -65,7 +65,7 @@ def in_plugin(plugin: Plugin, folder: str) -> Iterator[str]:
             yield "a method asks for settings, but the plugin has none: pass settings=YourSettings to define_plugin"
         for service, argument, example in (("Http", "apis", 'Api("https://...")'), ("Programs", "programs", '"/..."')):
             if not getattr(manifest, argument) and any(service in wanted for wanted in described.methods.values()):
-                yield f"a method asks for {service}, which reaches nothing: pass {argument}=[{example}] to define_plugin"
+                yield f"a method asks for {service}, so pass {argument}=[{example}] to define_plugin"
     try:
         TypeAdapter(Manifest).validate_json(json.dumps(asdict(manifest)), strict=True)
     except ValidationError as error:
