@@ -5,14 +5,31 @@ Commands import what they need when they run. That keeps `--help` quick, and let
 
 import io
 import sys
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
-from cli.commands import attempts, doctor, services, tasks, users
+from cli.commands import attempts, doctor, plugins, services, tasks, users
 from shared.errors import OperatorError
 
+
+class WithPlugins(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        """Only a name that is no built-in command is looked for among the installed plugins."""
+        if args[0] not in self.commands:
+            from shared.settings import PluginSettings, load
+
+            if (settings := load(PluginSettings)).installed_plugins:
+                from cli import plugin_commands
+
+                if plugin_commands.run(settings, args[0], args[1:]):
+                    raise typer.Exit
+        return super().resolve_command(ctx, args)
+
+
 app = typer.Typer(
+    cls=WithPlugins,
     help="A self-hosted Telegram assistant that acts only on your say-so, and only once.",
     add_completion=False,
     rich_markup_mode=None,
@@ -23,6 +40,7 @@ app.add_typer(doctor.app)
 app.add_typer(users.app, name="user")
 app.add_typer(attempts.app, name="attempt")
 app.add_typer(tasks.app, name="task")
+app.add_typer(plugins.app, name="plugin")
 
 
 def main() -> NoReturn:

@@ -12,8 +12,8 @@ from sqlalchemy import ColumnElement, Connection, Text, and_, delete, func, inse
 from sqlalchemy.dialects import postgresql
 
 from shared.errors import OperatorError
-from shared.permissions import PERMISSIONS
-from shared.tables import audit, browsers, calendars, chats, codes, people
+from shared.permissions import PERMISSIONS, to_use
+from shared.tables import audit, browsers, calendars, chats, codes, installed_plugins, people
 
 ROLES = ("operator", "admin")
 LONGEST_NAME = 100
@@ -121,9 +121,11 @@ def set_active(connection: Connection, person_id: int, active: bool) -> bool:
 
 
 def set_permission(connection: Connection, person_id: int, permission: str, granted: bool) -> bool:
-    """Return whether that is a change."""
-    if permission not in PERMISSIONS:
-        raise OperatorError(f"The permission must be one of these: {', '.join(PERMISSIONS)}.")
+    """Return whether that is a change. A revocation outlasts its plugin, so that reinstalling does not undo it."""
+    known = [*PERMISSIONS, *map(to_use, connection.scalars(select(installed_plugins.c.id)))]
+    revoked_now = connection.scalar(select(people.c.revoked).where(people.c.id == person_id)) or []
+    if permission not in (*known, *revoked_now):
+        raise OperatorError(f"The permission must be one of these: {', '.join(known)}.")
     is_revoked = people.c.revoked.contains([permission])
     if granted:
         where, edit, action = is_revoked, func.array_remove, "permission.granted"

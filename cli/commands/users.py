@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Manage the people who may use Sayso.")
 
 Name = Annotated[str, typer.Argument(help="The person's name, in any letter case.")]
-Permission = Annotated[str, typer.Argument(help=f"One of: {', '.join(PERMISSIONS)}.")]
+Permission = Annotated[str, typer.Argument(help=f"One of: {', '.join(PERMISSIONS)}, plugin:ID:use.")]
 
 
 @app.command()

@@ -110,4 +110,4 @@ def _check_attachments(attachments: Mapping[str, bytes]) -> None:
 
 def _attachment_sizes(connection: Connection, id: str) -> dict[str, int]:
     sizes = select(attached.c.name, func.length(attached.c.content)).where(attached.c.plugin_id == id)
-    return {name: size for name, size in connection.execute(sizes.order_by(attached.c.name))}
+    return dict(connection.execute(sizes.order_by(attached.c.name)).all())

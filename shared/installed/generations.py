@@ -90,6 +90,11 @@ class Generations:
         for old in before.values():
             old.close()
 
+    def close(self) -> None:
+        """End every child process."""
+        for generation in self._current.values():
+            generation.close()
+
     def follow(self, db: Database, on_change: Callable[[], object] = lambda: None) -> None:
         """Returns once the registry is complete, since without its guards and contracts a service would act wrongly."""
         ready = Event()

@@ -46,7 +46,7 @@ def missing(manifest: Manifest, settings: Values, given_secrets: Collection[str]
 
 
 def from_text(schema: Values, text: str) -> Any:
-    """A value as it is typed: text as it is, anything else as JSON. What is not JSON is left for the schema to refuse."""
+    """Text is typed as it is, and anything else as JSON. What is not JSON is left for the schema to refuse."""
     try:
         return text if schema.get("type") == "string" else orjson.loads(text)
     except orjson.JSONDecodeError:
