@@ -1,0 +1,114 @@
+"""`sayso plugin add-mcp`: an MCP server as a plugin that has no code of its own."""
+
+import getpass
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cli.commands.kit import KEY_NAME
+from shared.errors import OperatorError
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+    from sayso.manifest import Manifest, McpServer
+
+app = typer.Typer()
+
+SOURCE = "sayso plugin add-mcp"
+SERVER, SECRET = "server", "secret"
+
+
+@app.command("add-mcp")
+def add_mcp(
+    id: Annotated[str, typer.Argument(help="An id for it, of lowercase letters, digits and _.")],
+    command: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="What starts a local server.")
+    ] = None,
+    url: Annotated[str, typer.Option(help="A remote server's address.")] = "",
+    tool: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Allow this tool. With none named, all are allowed.")
+    ] = None,
+    secret_variable: Annotated[
+        str, typer.Option(metavar="VAR", help="Ask for a secret, which a local server gets in this variable.")
+    ] = "",
+    bearer: Annotated[bool, typer.Option("--bearer", help="Ask for a remote server's bearer token.")] = False,
+    summary: Annotated[str, typer.Option(help="What it is for. The model chooses it by this.")] = "",
+    token: Annotated[str | None, typer.Option(help="From the review. Without it, a terminal is asked.")] = None,
+) -> None:
+    """Offer an MCP server's tools as proposals. Run it again to update them.
+
+    The server is started, or called, to list its tools before you see the review.
+    """
+    from cli.commands.plugins import _accepted, allowed
+    from cli.kit.building import check_id, signing_key
+    from sayso.manifest import McpServer
+    from shared.installed import installing
+    from shared.installed.archives import read_archive, write_archive
+    from shared.installed.configuring import configure
+
+    if bool(command) == bool(url):
+        raise OperatorError("Give either --url URL, or -- followed by the command that starts the server.")
+    if (url and secret_variable) or (command and bearer):
+        raise OperatorError("Use --bearer with --url, and --secret-variable with a command.")
+    settings = allowed()
+    check_id(id)
+    secrets = {SECRET: _read_secret()} if bearer or secret_variable else {}
+    server = McpServer(SERVER, _anchored(command or []), url, tool or [], SECRET if secrets else "", secret_variable)
+    manifest = _manifest(id, server, summary, secrets)
+    archive = read_archive(write_archive(manifest, {}, signing_key(settings.home / KEY_NAME)))
+
+    def store(connection: "Connection", token: str | None) -> str:
+        is_update = any(plugin.id == id for plugin in installing.list_plugins(connection))
+        if is_update:
+            installing.update(connection, settings, archive, SOURCE, token)
+        else:
+            installing.install(connection, archive, SOURCE, token)
+        if secrets:
+            configure(connection, settings, id, secrets)
+        return "Updated" if is_update else "Installed"
+
+    print(f"{_accepted(store, token)} {id}: {', '.join(action.name for action in manifest.actions)}.")
+
+
+def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str]) -> "Manifest":
+    from dataclasses import replace
+
+    from sayso.manifest import Manifest
+    from sayso.plugin import CHANNELS, ROLES
+    from sayso.text import shorten
+    from shared.installed.mcp_calls import freeze_tools
+    from shared.plugin_checks import LONGEST_SUMMARY
+
+    properties = {name: {"type": "string", "writeOnly": True} for name in secrets}
+    declared = Manifest(
+        id=id,
+        version="1.0.0",
+        display_name=id.replace("_", " ").capitalize(),
+        summary=summary,
+        activation_hints=[],
+        examples=[],
+        instructions="",
+        roles=list(ROLES),
+        channels=list(CHANNELS),
+        actions=[],
+        settings_schema={"type": "object", "properties": properties, "additionalProperties": False},
+        mcp_servers=[server],
+    )
+    frozen = freeze_tools(declared, secrets)
+    tools = ", ".join(action.name.replace("_", " ") for action in frozen.actions)
+    return replace(frozen, summary=summary or shorten(f"Tools: {tools}.", LONGEST_SUMMARY))
+
+
+def _anchored(command: list[str]) -> list[str]:
+    """A server starts in an empty folder, where a relative path to its program would lead nowhere."""
+    return [str(Path(command[0]).absolute()), *command[1:]] if command and "/" in command[0] else command
+
+
+def _read_secret() -> str:
+    secret = (getpass.getpass("The server's secret: ") if sys.stdin.isatty() else sys.stdin.readline()).strip()
+    if not secret:
+        raise OperatorError("The secret is empty; type it when asked, or pipe it to this command.")
+    return secret
