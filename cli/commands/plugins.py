@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from cli.commands import mcp
+from cli.commands import kit, mcp
 from shared.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from shared.settings import PluginSettings
 
 app = typer.Typer(help="Write, install and configure plugins.")
+app.add_typer(kit.app)
 app.add_typer(mcp.app)
 
 T = TypeVar("T")

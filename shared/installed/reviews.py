@@ -6,10 +6,8 @@ from dataclasses import asdict, dataclass
 
 from sqlalchemy import Connection, select
 
-from plugins import BUILT_IN
-from sayso.digests import digest, hash_bytes
+from sayso.digests import digest
 from sayso.manifest import ActionManifest, Api, Manifest, McpServer
-from shared.errors import OperatorError
 from shared.installed.archives import Archive
 from shared.installed.setting_values import check_addresses, with_defaults
 from shared.tables import installed_plugins as plugins
@@ -67,8 +65,6 @@ class Review:
 def review(connection: Connection, archive: Archive, source: str) -> Review:
     """`source` is the place that the archive came from, without its file's name, which changes with each version."""
     manifest = archive.manifest
-    if any(plugin.manifest.id == manifest.id for plugin in BUILT_IN):
-        raise OperatorError(f"A built-in plugin has the id {manifest.id}; ask the author to give theirs another.")
     check_addresses(manifest, with_defaults(manifest, {}))
     access = access_of(manifest)
     columns = plugins.c["manifest", "granted", "signer", "source"]
@@ -79,7 +75,6 @@ def review(connection: Connection, archive: Archive, source: str) -> Review:
             wider.append(f"It has another signer. The installed version was signed by {present.signer}.")
         if present.source != source:
             wider.append(visible(f"It has another source. The installed version came from {present.source}."))
-    files = {name: hash_bytes(content) for name, content in archive.files.items()}
     return Review(
         id=manifest.id,
         display_name=visible(manifest.display_name),
@@ -92,7 +87,7 @@ def review(connection: Connection, archive: Archive, source: str) -> Review:
         installed_version=present.manifest["version"] if present else None,
         wider=wider,
         warning=WARNING,
-        token=digest([asdict(manifest), files, list(access), visible(source), archive.signer])[-32:],
+        token=digest([archive.build_digest, list(access), visible(source), archive.signer])[-32:],
     )
 
 

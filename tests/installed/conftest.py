@@ -4,7 +4,9 @@ import re
 
 import psutil
 import pytest
+from sqlalchemy import NullPool
 
+from shared.database import create_engine
 from shared.installed import installing
 from shared.installed.archives import read_archive
 from shared.installed.configuring import configure
@@ -44,6 +46,18 @@ def install(sayso, tmp_path):
         return path
 
     return install
+
+
+@pytest.fixture(scope="module")
+def idle_database(databases):
+    return create_engine(databases.new(), poolclass=NullPool)
+
+
+@pytest.fixture
+def connection(idle_database):
+    """On a database with no Sayso running. Nothing is committed."""
+    with idle_database.connect() as connection:
+        yield connection
 
 
 def install_archive(sayso, path, **settings):
