@@ -38,6 +38,10 @@ class DatabaseUnavailable(Exception):
     """Postgres cannot be reached. Whether the last statement committed is unknown."""
 
 
+class Paused(DatabaseUnavailable):
+    """An admin has paused intake. To a sender it is the same as an outage: nothing was stored, so try again later."""
+
+
 class GreenConnection(psycopg.Connection):
     """Waits on gevent's loop. psycopg's own way goes through an emulated `poll`, and wakes ten times a second."""
 

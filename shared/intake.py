@@ -3,14 +3,15 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from shared.batching import Batcher
-from shared.database import Database, load_sql
-from shared.doorbells import Doorbells
+from shared.database import Database, Paused, Row, load_sql
+from shared.doorbells import Doorbells, Kind
 from shared.ids import new_id
 from shared.inputs import Body
+from shared.logs import trace
 from shared.registry import Registry
 from shared.speech import read_button_data
 
@@ -89,17 +90,21 @@ class Intake:
 
     def _accept_inputs(self, inputs: Sequence[NewInput]) -> list[Verdict]:
         rows = self._db.run(ACCEPT_INPUTS, inputs=list(inputs), per_minute=self._per_minute)
-        verdicts = {row["key"]: row["verdict"] for row in rows}
-        if "accepted" in verdicts.values():
-            self._doorbells.ring("runtime")
+        verdicts = self._hand_on(rows, {"accepted": "runtime"})
         return [verdicts.get(new.key, "stranger") for new in inputs]
 
     def _take_taps(self, taps: Sequence[NewTap]) -> list[str]:
         """A stranger, or someone with another person's button, learns nothing: it is simply unknown."""
         rows = self._db.run(TAKE_TAPS, taps=list(taps), contracts=list(self._registry.contracts))
-        verdicts = {row["key"]: row["verdict"] for row in rows}
-        if "approved" in verdicts.values():
-            self._doorbells.ring("executor")
-        if "passed" in verdicts.values():
-            self._doorbells.ring("runtime")
+        verdicts = self._hand_on(rows, {"approved": "executor", "passed": "runtime"})
         return [verdicts.get(tap.key, "unknown") for tap in taps]
+
+    def _hand_on(self, rows: list[Row], next_worker: dict[str, Kind]) -> dict[str, Any]:
+        """Returns the verdicts by key."""
+        if any(row["verdict"] == "paused" for row in rows):
+            raise Paused
+        for verdict, kind in next_worker.items():
+            if handed := [(row["chat_id"], row["revision"]) for row in rows if row["verdict"] == verdict]:
+                self._doorbells.ring(kind)
+                trace(verdict, handed)
+        return {row["key"]: row["verdict"] for row in rows}

@@ -4,7 +4,7 @@ import logging
 import re
 import sys
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -106,3 +106,9 @@ class Outage:
         if self.cause is not None:
             log.warning("outage_ended", of=self.of)
         self.cause = None
+
+
+def trace(event: str, inputs: Iterable[tuple[int, int]]) -> None:
+    """One line for a batch. A message's correlation id, its chat and revision, follows it through every service."""
+    if ids := ",".join(f"m{chat_id}_{revision}" for chat_id, revision in inputs if revision):
+        gevent.spawn_raw(lambda: log.info(event, ids=ids))  # After the doorbell has gone out.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
+from urllib.parse import unquote
 
 from sayso import errors
 from sayso.host import Reply
@@ -41,7 +42,8 @@ class PluginHttp:
         params: dict[str, Any] | None = None,
     ) -> Reply:
         base = next((base for base in self._apis if url.startswith(("/", f"{base}/")) or url == base), None)
-        if base is None or method not in (READS + WRITES if self._before_write else READS):
+        climbs = ".." in unquote(url.partition("?")[0]).split("/")
+        if not base or climbs or method not in (READS + WRITES if self._before_write else READS):
             raise errors.NotGranted("That address or method is not granted here.")
         api = self._apis[base]
         headers = {api.header: api.prefix + str(self._secrets().get(api.secret, ""))} if api.secret else None

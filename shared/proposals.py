@@ -51,6 +51,7 @@ class NewProposal:
     payload: str
     payload_hash: str
     preview_hash: str
+    plugin: str
     contract_digest: str
     permissions: list[str]
     roles: list[str]
@@ -94,6 +95,7 @@ def propose(
         payload=text,
         payload_hash=hash_text(text),
         preview_hash=digest(shown),
+        plugin=contract.plugin.manifest.id,
         contract_digest=contract.digest,
         permissions=contract.permissions,
         roles=contract.roles,

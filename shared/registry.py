@@ -116,6 +116,8 @@ class Registry:
             if fault := "another plugin has its id" if ids.count(id) > 1 else next(faults(plugin), None):
                 raise OperatorError(f"The plugin {id!r} cannot be used: {fault}.")
         self._off = off
+        self.paused: Collection[str] = ()
+        """The switches that were off at this worker's last claim."""
         self._built_in = [
             Entry(p.manifest, p.schema_digest, p.build_digest, Calls(p), (settings or {}).get(p.manifest.id, {}))
             for p in plugins
@@ -151,9 +153,11 @@ class Registry:
 
     def hooks(self, method: str) -> list[Hook]:
         """Those that define this method, in order."""
-        return [
-            h for h in self._hooks if method in h.action.methods and (h.action.name, method) not in h.entry.disabled
-        ]
+        hooks = [hook for hook in self._hooks if method in hook.action.methods and not self.is_paused(hook.entry)]
+        return [hook for hook in hooks if (hook.action.name, method) not in hook.entry.disabled]
+
+    def is_paused(self, entry: Entry) -> bool:
+        return f"plugin:{entry.manifest.id}" in self.paused
 
 
 def load_registry(settings: Settings) -> Registry:

@@ -81,6 +81,7 @@ def grant_roles(connection: Connection) -> None:
         statements = [
             f"REVOKE ALL ON ALL TABLES IN SCHEMA {schema} FROM {role}",
             f"GRANT USAGE ON SCHEMA {schema} TO {role}",
+            f"GRANT SELECT ON pauses TO {role}",
             *(f"GRANT {grant} TO {role}" for grant in grants),
         ]
         connection.exec_driver_sql("; ".join(statements))

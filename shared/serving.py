@@ -9,7 +9,7 @@ from gevent.event import Event
 from gevent.pywsgi import WSGIHandler, WSGIServer
 from werkzeug.exceptions import HTTPException
 
-from shared.database import DatabaseUnavailable
+from shared.database import DatabaseUnavailable, Paused
 from shared.errors import OperatorError
 from shared.logs import log
 from shared.signals import GRACE_SECONDS, on_stop
@@ -24,7 +24,9 @@ def new_app(name: str, **options: Any) -> Flask:
     app = Flask(name, **options)
 
     @app.errorhandler(DatabaseUnavailable)
-    def unavailable(_error: DatabaseUnavailable) -> tuple[str, int, dict[str, str]]:
+    def unavailable(error: DatabaseUnavailable) -> tuple[str, int, dict[str, str]]:
+        if isinstance(error, Paused):
+            return "An admin has paused Sayso. Try again later.", 503, PLAIN_TEXT
         return "Sayso cannot reach its database. Try again in a moment.", 503, PLAIN_TEXT
 
     @app.errorhandler(Exception)

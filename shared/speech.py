@@ -33,6 +33,7 @@ class Presentation:
     """The message that a press closes. None if it stays, as a list does."""
     draft_id: UUID | None
     choices: list[Choice]
+    waits_for: str | None = None
 
 
 @dataclass(frozen=True)

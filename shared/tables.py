@@ -235,6 +235,7 @@ proposals = Table(
     required("payload", Text),
     required("payload_hash", Text),
     required("preview_hash", Text),
+    required("plugin", Text),
     required("contract_digest", Text),
     required("permissions", ARRAY(Text)),
     required("roles", ARRAY(Text)),
@@ -257,6 +258,8 @@ presentations = Table(
     required("choices", JSON),
     *choice("state", "active", "consumed", "revoked", "expired", default=True),
     Column("pressed", Integer),
+    Column("waits_for", Text),  # A switch, on whose resuming the first button is pressed for the person.
+    Index("presentations_waiting", "waits_for", postgresql_where="waits_for IS NOT NULL"),
     created_at(),
     CheckConstraint("(pressed IS NOT NULL) = (state = 'consumed')", name="consumed_by_a_press"),
 )
@@ -271,6 +274,8 @@ attempts = Table(
     required("chat_id", BigInteger),
     Column("message_id", Uuid),
     required("is_outside", Boolean, "false"),
+    required("plugin", Text, "''"),
+    required("revision", BigInteger, "0"),  # Of the input that led to it. With the chat, it is the correlation id.
     *choice(
         "state", "queued", "executing", "succeeded", "failed_safe", "outcome_unknown", "manually_resolved", default=True
     ),
@@ -368,6 +373,7 @@ outbox = Table(
     Column("external_id", Text),
     required("unasked", Boolean, "false"),
     Column("late_at", Time),
+    required("revision", BigInteger, "0"),
     # Sends that may have been shown although we never heard so.
     required("unsure", Integer, "0"),
     *lease("outbox"),
@@ -411,6 +417,9 @@ plugin_attachments = Table(
     Column("name", Text, primary_key=True),
     required("content", LargeBinary),
 )
+
+# The switches that are off.
+pauses = Table("pauses", metadata, Column("name", Text, primary_key=True), required("created_at", Time, "now()"))
 
 # Ids, safe codes and digests only: no conversation text and no Telegram id.
 audit = Table(

@@ -33,6 +33,9 @@ class Attempt:
     proposal_id: UUID
     payload_hash: str
     person_id: int
+    chat_id: int
+    revision: int
+    paused: list[str]
     message_id: UUID | None
     created_at: datetime.datetime
     now: datetime.datetime
@@ -51,6 +54,8 @@ class Ending:
     person_id: int
     payload_hash: str
     version: int | None
+    chat_id: int
+    revision: int
     state: State
     receipt: dict[str, str]
     """Ids and codes only."""

@@ -10,7 +10,7 @@ from services.executor.endings import failed_safe
 from services.executor.executing import Executing
 from services.executor.install_hooks import run_install_hooks
 from shared.batching import Batcher
-from shared.logs import log
+from shared.logs import log, trace
 from shared.settings import TypefullySettings, load
 from shared.wiring import Wiring, wire
 from shared.worker import Worker
@@ -29,7 +29,10 @@ class Executor(Worker[Attempt]):
         self._finish_attempt = Batcher(self._finish_attempts, key=lambda ending: ending.id)
 
     def claim(self) -> Sequence[Attempt]:
-        return claim_attempts(self.db, self.id, *self._room(), self.lease_seconds)
+        attempts = claim_attempts(self.db, self.id, *self._room(), self.lease_seconds)
+        if attempts:
+            self._hosting.registry.paused = attempts[0].paused
+        return attempts
 
     def is_full(self) -> bool:
         return 0 in self._room()
@@ -60,6 +63,7 @@ class Executor(Worker[Attempt]):
     def _finish_attempts(self, endings: Sequence[Ending]) -> list[Verdict]:
         verdicts = finish_attempts(self.db, endings)
         self.doorbells.ring("notifier")
+        trace("executed", ((ending.chat_id, ending.revision) for ending in endings))
         return verdicts
 
 

@@ -10,6 +10,7 @@ import psycopg
 
 from services.notifier.pacing import BURST
 from shared.database import Database, load_sql
+from shared.logs import trace
 from shared.messages import Verb
 
 CLAIM_DELIVERIES = load_sql(__file__, "claim_deliveries")
@@ -78,5 +79,5 @@ def claim_deliveries(db: Database, worker: int, room: int, unasked_room: int, le
 
 def settle_deliveries(db: Database, results: Sequence[Result]) -> list[None]:
     """A result whose delivery has passed to another worker is ignored: that worker now owns the outcome."""
-    db.run(SETTLE_DELIVERIES, results=list(results))
+    trace("sent", ((row["chat_id"], row["revision"]) for row in db.run(SETTLE_DELIVERIES, results=list(results))))
     return [None] * len(results)

@@ -1,8 +1,10 @@
 """Decides a turn's outcome, by the kind of its first unanswered input."""
 
+from dataclasses import replace
+
 from sayso.errors import InvalidInput
 from services.runtime.commands import Addresses, Commands
-from services.runtime.conversing import FAILURES, MOST_TRIES, Conversing, read_kept
+from services.runtime.conversing import FAILURES, MOST_TRIES, Conversing, Kept, read_kept, wait_for
 from services.runtime.drafting import Drafting
 from services.runtime.hosting import Host, TodosOnDemand
 from services.runtime.lookups import Stale
@@ -48,7 +50,10 @@ class Answering:
                 return self._answer_messages(turn)
             case Tap(action="say") as tap:
                 kept = read_kept(tap.value)
-                outcome = self._conversing.answer(turn, first.revision, kept.messages, kept)
+                if isinstance(media := kept.messages[0].body, Media):
+                    outcome = self._answer_media(turn, replace(kept.messages[0], revision=first.revision), media)
+                else:
+                    outcome = self._conversing.answer(turn, first.revision, kept.messages, kept)
                 if outcome.speech.messages:
                     outcome.speech.edit(tap.message_id, None)
                 return outcome
@@ -58,7 +63,7 @@ class Answering:
                 outcome.speech.edit(tap.message_id, Message(text="Discarded.", kind="closed"))
                 return outcome
             case Media() as media:
-                return self._media.answer(turn, first, media)
+                return self._answer_media(turn, first, media)
             case Unsupported(what):
                 return _reply(turn, first, UNSUPPORTED[what])
         catalog = self._hosting.registry.catalog(turn.authority)
@@ -80,6 +85,11 @@ class Answering:
             log.warning("turn_raised", chat=turn.id, error=error)
             return _reply(turn, first, FAILURES["turn_failed"])
         return drafting.outcome
+
+    def _answer_media(self, turn: Turn, input: Input, media: Media) -> Outcome:
+        if "model" in turn.paused:
+            return wait_for("model", turn, input.revision, Kept([input], input.revision, turn.unapplied))
+        return self._media.answer(turn, input, media)
 
     def _answer_messages(self, turn: Turn) -> Outcome:
         match turn.inputs:

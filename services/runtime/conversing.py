@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -11,7 +12,7 @@ from services.runtime.context import ContextBuilder
 from services.runtime.hosting import TodosOnDemand
 from services.runtime.loads import StoredLoads
 from services.runtime.lookups import Stale, find_replied_draft
-from services.runtime.model_turn import ModelTurn
+from services.runtime.model_turn import ModelTurn, Waits
 from services.runtime.outcome import NewEvent, Outcome
 from services.runtime.provider import ModelError, Provider, Said
 from services.runtime.summary import fold
@@ -34,6 +35,7 @@ FAILURES = {
     "model_config_error": "The model is not set up correctly, which an admin needs to fix.",
     "turn_failed": "Something went wrong on my side, so I have not acted on that.",
 }
+PAUSED = "An admin has paused me. I have kept your message, and will answer it when they resume."
 ASSENT = re.compile(
     r"(?i)(?:\W*\b(?:y|yes|yep|yeah|ok|okay|sure|please|approved?|confirm(?:ed)?|do it|go ahead|looks good|it)\b){1,4}"
     r"\W*|\s*👍\W*"
@@ -54,6 +56,14 @@ class Kept:
 
 
 read_kept = TypeAdapter(Kept).validate_python
+
+
+def wait_for(switch: str, turn: Turn, answered: int, kept: Kept, calls: Sequence[dict[str, Any]] = ()) -> Outcome:
+    """The messages wait behind a button, which resuming presses. Meanwhile the chat's commands and buttons work."""
+    outcome = replace(Outcome.of(turn, answered), calls=list(calls), unapplied=answered)
+    outcome.offer(Message(text=PAUSED), [Choice("Try again", "say", kept)])
+    outcome.speech.presentations[0] = replace(outcome.speech.presentations[0], waits_for=switch)
+    return outcome
 
 
 class Conversing:
@@ -96,6 +106,8 @@ class Conversing:
                 return outcome
         except Stale:
             return replace(Outcome.of(turn, turn.answered), calls=outcome.calls)
+        except Waits as switch:
+            return wait_for(str(switch), turn, answered, Kept(messages, answered, unapplied), outcome.calls)
         except ModelError as error:
             code = error.code
         except DatabaseUnavailable:
@@ -103,6 +115,8 @@ class Conversing:
         except Exception as error:
             log.warning("turn_raised", chat=turn.id, error=error)
         log.warning("turn_failed", chat=turn.id, code=code)
+        for receipt in outcome.calls[-1:]:
+            receipt["failure"] = code
         failed = replace(self._begin(turn, answered, said), calls=outcome.calls, unapplied=answered)
         failed.offer(Message(text=FAILURES[code]), [Choice("Try again", "say", Kept(messages, answered, unapplied))])
         failed.note("[That message could not be handled.]")

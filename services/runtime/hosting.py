@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from sayso.actions import Answer, Person
 from sayso.calls import Context, Fields, Prepared, Question, Services
+from sayso.errors import InvalidInput, Refused
 from sayso.hooks import Event
 from sayso.host import TodoReader
 from sayso.todos import Ring, Todo
@@ -56,8 +57,13 @@ class Host:
 
         if isinstance(prepared := prepare(fields), Question):
             return prepared
+
+        def accepts(input: Fields) -> None:
+            if isinstance(prepare(input), Question):
+                raise InvalidInput
+
         event = Event(contract.plugin.manifest.id, contract.action.name, prepared.content)
-        if (transformed := self.hosting.transform(self.person, event, accepts=prepare)) != prepared.content:
+        if (transformed := self.hosting.transform(self.person, event, accepts)) != prepared.content:
             prepared = prepare(transformed)
         if isinstance(prepared, Prepared):
             self.hosting.guard(self.person, replace(event, input=prepared.content))
@@ -68,4 +74,7 @@ class Host:
         return contract.plugin.calls.answer(contract.action.name, fields, context, self._services(contract))
 
     def _services(self, contract: Contract) -> Services:
+        """Raises Refused."""
+        if self.hosting.registry.is_paused(contract.plugin):
+            raise Refused("An admin has paused that. Please ask again later.")
         return self.hosting.services(contract.plugin).by_name() | {"TodoReader": self.todos}

@@ -17,6 +17,7 @@ from services.runtime.timers import ticking
 from services.runtime.turn import Turn, claim_turns
 from shared.batching import LARGEST_BATCH, Batcher
 from shared.database import Database
+from shared.logs import trace
 from shared.settings import MediaSettings, TelegramSettings, load
 from shared.telegram.client import Telegram, TelegramError
 from shared.telegram.typing_action import typing_action
@@ -49,6 +50,8 @@ class Runtime(Worker[Turn]):
     def claim(self) -> Sequence[Turn]:
         model_room, quick_room = self._room()
         turns = claim_turns(self.db, self.id, min(model_room, LARGEST_BATCH), quick_room, self.lease_seconds)
+        if turns:
+            self.registry.paused = turns[0].paused
         if len(turns) >= LARGEST_BATCH:
             self.wake()
         return turns
@@ -70,6 +73,8 @@ class Runtime(Worker[Turn]):
     def _finish_turns(self, outcomes: Sequence[Outcome]) -> list[Finished]:
         finished = finish_turns(self.db, outcomes)
         self.doorbells.ring("notifier")
+        stored = (outcome for outcome, result in zip(outcomes, finished, strict=True) if result.stored)
+        trace("answered", ((o.chat_id, n) for o in stored for n in range(o.first, o.answered + 1)))
         return finished
 
     @contextlib.contextmanager

@@ -3,6 +3,7 @@
 import datetime
 import re
 import secrets
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -34,6 +35,10 @@ FALSE_CLAIM = "Nothing was saved: that only happens when you tap the button unde
 LONGEST_REMEMBERED_REPLY = 2000
 
 
+class Waits(Exception):
+    """For the switch that is its message."""
+
+
 class Selection(BaseModel, strict=True, extra="forbid"):
     plugin: str
 
@@ -61,7 +66,7 @@ class ModelTurn:
         self._todos_of = todos_of
 
     def answer(self, turn: Turn, outcome: Outcome, said: Sequence[Said], drafts: Sequence[Draft]) -> None:
-        """Raises ModelError, or Stale."""
+        """Raises ModelError, Stale or Waits."""
         catalog = {
             plugin: visible
             for plugin, contracts in self._registry.catalog(turn.authority).items()
@@ -69,6 +74,8 @@ class ModelTurn:
         }
         if not catalog:
             return outcome.tell(NOT_ALLOWED)
+        if "model" in turn.paused:
+            raise Waits("model")
         known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting) for d in drafts]
         situation = Situation(said, known, list(catalog))
 
@@ -82,6 +89,8 @@ class ModelTurn:
             raise ModelError("model_invalid_output") from None
 
         plugin, nonce = next(iter(contracts.values())).plugin, secrets.token_hex(8)
+        if self._registry.is_paused(plugin):
+            raise Waits(f"plugin:{plugin.manifest.id}")
         if not self._loads.store(Load.of(turn, plugin, nonce)):
             raise Stale
         situation = replace(situation, plugin=plugin.manifest.id, nonce=nonce)
@@ -126,8 +135,13 @@ class ModelTurn:
 
     def _ask(self, turn: Turn, outcome: Outcome, prompt: Prompt, situation: Situation) -> ToolCall | str:
         request, receipt = self._context.build(turn, prompt, situation)
-        outcome.calls.append(receipt | {"provider": self._provider.name, "model": self._provider.model})
-        return self._provider.ask(request)
+        receipt |= {"provider": self._provider.name, "model": self._provider.model}
+        outcome.calls.append(receipt)
+        started = time.monotonic()
+        try:
+            return self._provider.ask(request)
+        finally:
+            receipt["milliseconds"] = round(1000 * (time.monotonic() - started))
 
     def _chat(self, outcome: Outcome, text: str) -> None:
         """A model's words are set apart, so that they cannot pass for a preview or a result."""

@@ -37,8 +37,9 @@ class Outcome:
     chat_id: int
     lease_generation: int
     revision: int
+    first: int
     answered: int
-    """The last input that this outcome answers."""
+    """The first and the last input that this outcome answers."""
     unapplied: int
     conversation_id: UUID
     from_model: bool = False
@@ -54,7 +55,15 @@ class Outcome:
 
     @classmethod
     def of(cls, turn: Turn, answered: int) -> Self:
-        return cls(turn.id, turn.lease_generation, turn.revision, answered, turn.unapplied, turn.conversation_id)
+        return cls(
+            turn.id,
+            turn.lease_generation,
+            turn.revision,
+            turn.answered + 1,
+            answered,
+            turn.unapplied,
+            turn.conversation_id,
+        )
 
     def say(self, message: Message | str) -> None:
         self.speech.say(message)

@@ -4,7 +4,7 @@ While a chat has unanswered inputs nothing in it can be approved, so the turn al
 """
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -104,6 +104,7 @@ class Turn:
     events: list[Event]
     drafts: list[Draft]
     """Those that are open, the most recently touched first."""
+    paused: list[str] = field(default_factory=list)
 
     @property
     def latest_draft_state(self) -> DraftState | None:

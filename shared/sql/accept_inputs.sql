@@ -6,6 +6,7 @@ WITH sender AS (
         AS input (key text, channel text, address text, body json, needs_model bool, sent_at timestamptz, thread_id bigint)
     JOIN chats USING (channel, address)
     JOIN people ON people.id = chats.person_id AND people.active
+    WHERE NOT EXISTS (SELECT FROM pauses WHERE name = 'intake')
     ORDER BY chats.id
     FOR NO KEY UPDATE OF chats
 ),
@@ -42,4 +43,5 @@ raised AS (
     FROM judged
     WHERE chats.id = judged.chat_id AND verdict = 'accepted'
 )
-SELECT key, verdict FROM judged
+SELECT key, verdict, chat_id, revision FROM judged
+UNION ALL SELECT NULL, 'paused', NULL, NULL FROM pauses WHERE name = 'intake'

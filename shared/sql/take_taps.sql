@@ -8,6 +8,7 @@ WITH sender AS (
         AS tap (key text, channel text, address text, presentation_id uuid, choice int, attempt_id uuid)
     JOIN chats USING (channel, address)
     JOIN people ON people.id = chats.person_id AND people.active
+    WHERE NOT EXISTS (SELECT FROM pauses WHERE name = 'intake')
     ORDER BY chats.id
     FOR NO KEY UPDATE OF chats
 ),
@@ -19,7 +20,8 @@ pressed AS (
         sender.*, shown.state, shown.pressed, shown.message_id, shown.draft_id,
         shown.choices -> shown.pressed ->> 'action' AS pressed_action,
         shown.choices -> choice ->> 'action' AS action, shown.choices -> choice -> 'value' AS value,
-        proposal.id AS proposal_id, proposal.payload_hash, proposal.is_outside,
+        proposal.id AS proposal_id, proposal.payload_hash, proposal.is_outside, proposal.plugin,
+        shown.revision AS shown_revision,
         CASE
             WHEN shown.choices -> choice ->> 'action' <> 'approve' THEN NULL
             WHEN proposal.state IS DISTINCT FROM 'presented' OR proposal.expires_at <= now() THEN 'expired'
@@ -69,8 +71,9 @@ submitted AS (
     UPDATE drafts SET state = 'submitted', updated_at = now() WHERE id = ANY (ARRAY(SELECT draft_id FROM approved))
 ),
 queued AS (
-    INSERT INTO attempts (id, proposal_id, payload_hash, person_id, chat_id, message_id, is_outside, due_at)
-    SELECT attempt_id, proposal_id, payload_hash, person_id, chat_id, message_id, is_outside, now() FROM approved
+    INSERT INTO attempts (id, proposal_id, payload_hash, person_id, chat_id, message_id, is_outside, plugin, revision, due_at)
+    SELECT attempt_id, proposal_id, payload_hash, person_id, chat_id, message_id, is_outside, plugin, shown_revision, now()
+    FROM approved
 ),
 audited AS (
     INSERT INTO audit (action, person_id, details)
@@ -101,5 +104,6 @@ SELECT key, CASE
         (SELECT state FROM attempts WHERE proposal_id = judged.proposal_id), 'queued'
     )
     ELSE verdict
-END AS verdict
+END AS verdict, chat_id, CASE WHEN verdict = 'passed' THEN revision + 1 ELSE shown_revision END AS revision
 FROM judged
+UNION ALL SELECT NULL, 'paused', NULL, NULL FROM pauses WHERE name = 'intake'

@@ -2,10 +2,12 @@
 -- Those that act outside have their own limit, so that a slow service never delays a todo.
 WITH inside AS (
     SELECT id FROM attempts WHERE due_at <= now() AND NOT is_outside
+        AND NOT EXISTS (SELECT FROM pauses WHERE name IN ('execution', 'plugin:' || plugin))
     ORDER BY due_at LIMIT :inside_room FOR NO KEY UPDATE SKIP LOCKED
 ),
 outside AS (
     SELECT id FROM attempts WHERE due_at <= now() AND is_outside
+        AND NOT EXISTS (SELECT FROM pauses WHERE name IN ('execution', 'plugin:' || plugin))
     ORDER BY due_at LIMIT :outside_room FOR NO KEY UPDATE SKIP LOCKED
 ),
 leased AS (
@@ -15,9 +17,10 @@ leased AS (
         due_at = now() + make_interval(secs => :lease_seconds)
     WHERE id = ANY (ARRAY(SELECT id FROM inside UNION ALL SELECT id FROM outside))
     RETURNING id, lease_generation, tries, state, is_outside, dispatched_at, finished_at, proposal_id, payload_hash,
-        person_id, message_id, created_at, now()
+        person_id, chat_id, revision, message_id, created_at, now()
 )
-SELECT leased.*, proposal.draft_id, proposal.version, proposal.payload, proposal.contract_digest,
+SELECT leased.*, ARRAY(SELECT name FROM pauses) AS paused,
+    proposal.draft_id, proposal.version, proposal.payload, proposal.contract_digest,
     coalesce((SELECT allowed FROM proposal_authority WHERE proposal_id = leased.proposal_id), false) AS allowed
 FROM leased
 LEFT JOIN LATERAL (SELECT * FROM approved_proposals WHERE id = leased.proposal_id LIMIT 1) AS proposal ON true

@@ -4,7 +4,7 @@
 -- different one, nothing is overwritten. An attempt that is refused stays leased, for its worker to fail safely.
 -- An ending that keeps the state only releases the attempt, for another try or another lookup.
 WITH held AS (
-    SELECT ending.*, attempts.chat_id, attempts.state AS old_state,
+    SELECT ending.*, attempts.chat_id, attempts.revision, attempts.state AS old_state,
         (ending.task IS NULL AND ending.edit IS NULL)
             OR (SELECT allowed FROM proposal_authority WHERE proposal_id = ending.proposal_id) AS allowed
     FROM json_to_recordset(:endings) AS ending (
@@ -39,7 +39,7 @@ judged AS (
     FROM held
 ),
 speaker AS (
-    SELECT *, 0 AS revision FROM judged WHERE verdict = 'finished'
+    SELECT * FROM judged WHERE verdict = 'finished'
 ),
 armed AS (
     INSERT INTO alarms (task_id, person_id, day)

@@ -8,6 +8,7 @@ WITH answered AS (
             SELECT id FROM outbox WHERE chat_id = next.chat_id AND due_at IS NOT NULL AND NOT unasked ORDER BY id LIMIT 1
         )
         AND (SELECT bool_and(due_at <= now()) FROM outbox WHERE chat_id = next.chat_id AND due_at IS NOT NULL)
+        AND NOT EXISTS (SELECT FROM pauses WHERE name = 'delivery')
     ORDER BY due_at LIMIT :room FOR NO KEY UPDATE SKIP LOCKED
 ),
 told AS (
@@ -15,6 +16,7 @@ told AS (
     WHERE due_at <= now() AND unasked
         AND id = (SELECT id FROM outbox WHERE chat_id = next.chat_id AND due_at IS NOT NULL ORDER BY id LIMIT 1)
         AND (SELECT bool_and(due_at <= now()) FROM outbox WHERE chat_id = next.chat_id AND due_at IS NOT NULL)
+        AND NOT EXISTS (SELECT FROM pauses WHERE name = 'delivery')
     ORDER BY due_at LIMIT least(:unasked_room, :room - (SELECT count(*) FROM answered)) FOR NO KEY UPDATE SKIP LOCKED
 ),
 leased AS (

@@ -14,7 +14,7 @@ WITH settled AS (
         is_web bool, blocked_at bigint
     )
     WHERE (outbox.chat_id, outbox.id, outbox.lease_generation) = (result.chat_id, result.id, result.lease_generation)
-    RETURNING outbox.chat_id, result.is_web, result.blocked_at
+    RETURNING outbox.chat_id, outbox.revision, outbox.state, result.is_web, result.blocked_at
 ),
 blocked AS (
     -- Unless the person has written since, which shows that they are back.
@@ -24,4 +24,4 @@ blocked AS (
         ORDER BY id FOR NO KEY UPDATE
     ))
 )
-SELECT pg_notify('sayso_web', chat_id::text) FROM settled WHERE is_web
+SELECT chat_id, revision, CASE WHEN is_web THEN pg_notify('sayso_web', chat_id::text) END FROM settled WHERE state = 'sent'

@@ -30,6 +30,7 @@ SELECT json_build_object(
         'admitted', person.active AND address IS NOT NULL, 'role', person.role, 'channel', channel,
         'revoked', person.revoked
     ),
+    'paused', ARRAY(SELECT name FROM pauses),
     'summary', to_json(summary),
     'inputs', ARRAY(
         SELECT json_build_object('revision', revision, 'body', body, 'sent_at', sent_at)

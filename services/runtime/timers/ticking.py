@@ -18,10 +18,11 @@ from shared.logs import log
 
 Look = Callable[[Connection, Announcer, datetime.datetime], int]
 
-# By trigger. The timers of a plugin that is off wait for it.
+# By trigger. The timers of a plugin that is off or paused wait for it.
 TIMERS: dict[str, Look] = {"todo_due": ring_reminders, "daily": send_digests}
 NEXT_DUE = text(
-    "SELECT now(), (SELECT min(due_at) FROM alarms) AS todo_due, (SELECT min(due_at) FROM digests) AS daily"
+    "SELECT now(), ARRAY(SELECT name FROM pauses) AS paused,"
+    " (SELECT min(due_at) FROM alarms) AS todo_due, (SELECT min(due_at) FROM digests) AS daily"
 )
 
 
@@ -39,9 +40,12 @@ def run_forever(db: Database, hosting: Hosting, doorbells: Doorbells) -> None:
         waits = [1.0]
         try:
             [due] = db.run(NEXT_DUE)
-            for trigger in TIMERS.keys() & {
-                contract.action.trigger for contract in hosting.registry.contracts.values()
-            }:
+            registry = hosting.registry
+            registry.paused = due["paused"]
+            triggers = {
+                each.action.trigger for each in registry.contracts.values() if not registry.is_paused(each.plugin)
+            }
+            for trigger in TIMERS.keys() & triggers:
                 if due[trigger] and due[trigger] > due["now"]:
                     waits.append((due[trigger] - due["now"]).total_seconds())
                 # Two batches at once, so that one is worked out while Postgres stores the other.

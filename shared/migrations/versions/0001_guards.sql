@@ -38,8 +38,8 @@ BEGIN
 END $$;
 
 CREATE TRIGGER proposal_is_immutable
-BEFORE UPDATE OF id, chat_id, draft_id, version, payload, payload_hash, preview_hash, contract_digest, permissions,
-    roles, is_outside, expires_at
+BEFORE UPDATE OF id, chat_id, draft_id, version, payload, payload_hash, preview_hash, plugin, contract_digest,
+    permissions, roles, is_outside, expires_at
 ON proposals FOR EACH ROW EXECUTE FUNCTION refuse_change();
 
 CREATE TRIGGER proposal_closes_once AFTER UPDATE OF state ON proposals

@@ -1,0 +1,76 @@
+"""Transforms, guards and observers, and the two example plugins that use them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from shared.hosting import BROKEN_GUARD
+from tests.fakes.server import Server, answer
+from tests.kit.waiting import until
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def hook(id, method, body):
+    return f"""
+from sayso import *
+
+class Act(Hook):
+    def {method}(self, event: Event) -> {"dict | None" if method == "transform" else "None"}:
+        {body}
+
+plugin = define_plugin(id="{id}", version="1.0.0", display_name="Hook", summary="A hook.", hooks=[Act])
+"""
+
+
+def appending(id, suffix):
+    return hook(id, "transform", f"return event.input | {{'description': event.input['description'] + {suffix!r}}}")
+
+
+def test_transforms_run_in_order_before_the_preview_and_are_validated_again(chat, install):
+    install("zebra", appending("zebra", "   first"))
+    install("apple", appending("apple", " second"))
+    preview = chat.propose("call Jane")
+    assert "Task: call Jane first second\n" in preview.text
+    chat.tap(preview, "Approve")
+    assert chat.todos() == [("call Jane first second", "2031-05-20")]
+
+
+@pytest.mark.parametrize(
+    "body", ["raise KeyError", "return event.input | {'assignee': 'Eve'}", "return {}", "return 7"]
+)
+def test_a_broken_transform_disables_only_itself(sayso, chat, install, body):
+    install("broken", hook("broken", "transform", body))
+    install("sound", appending("sound", "!"))
+    disabled = sayso.log.count("hook_disabled")
+    assert all("Task: call Jane!\n" in chat.propose("call Jane").text for _ in range(2))
+    assert sayso.log.count("hook_disabled") == disabled + 1
+
+
+def test_a_broken_guard_refuses_and_a_broken_observer_changes_nothing(sayso, chat, install):
+    install("watcher", hook("watcher", "observe", "raise KeyError"))
+    chat.add("call Jane")
+    until(lambda: "event=hook_disabled plugin=watcher" in sayso.log)
+    install("keeper", hook("keeper", "guard", "raise KeyError"))
+    assert chat.say("Remind me to call Bob on 2031-05-20").text == BROKEN_GUARD
+    assert len(chat.todos()) == 1
+
+
+def test_quiet_hours_veto_a_preview_and_also_one_that_was_shown_before_they_began(chat, install):
+    preview = chat.propose("call Jane")
+    install("quiet_hours", (EXAMPLES / "quiet_hours" / "__init__.py").read_text(), plugins=["todo"], start=0, hours=24)
+    assert chat.say("Remind me to call Bob on 2031-05-20").text == "These are quiet hours, until 00:00."
+    chat.tap(preview, "Approve")
+    assert (chat.current(preview).text, chat.todos()) == ("Nothing was saved\nThese are quiet hours, until 00:00.", [])
+    assert chat.ask("reminder", "propose_create", description="x", date="2031-05-20", time="09:00").button("Approve")
+
+
+def test_the_webhook_hears_of_each_outcome_and_can_be_tried_from_the_command_line(sayso, chat, install):
+    posts = []
+    with Server(lambda request: posts.append(json.loads(request.body)) or answer(202, {})) as server:
+        install("webhook", (EXAMPLES / "webhook" / "__init__.py").read_text(), url=f"{server.url}/hook", token="t")
+        chat.add("call Jane")
+        until(lambda: posts)
+        assert sayso.cli("webhook", "ping", "--text", "hi") == "The webhook answered 202.\n"
+    assert posts == [{"plugin": "todo", "action": "propose_create", "state": "succeeded"}, {"text": "hi"}]
