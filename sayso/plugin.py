@@ -53,6 +53,10 @@ def define_plugin(
 
     The model chooses a plugin by its summary and hints, and only then reads its instructions. `/help` lists examples.
     """
+    lists = {"activation_hints": activation_hints, "examples": examples, "programs": programs}
+    for name, value in (lists | {"roles": roles, "channels": channels}).items():
+        if isinstance(value, str):  # It would pass for a list of its letters.
+            raise TypeError(f'{name} is a list, so write {name}=["..."].')
     actions = [*actions, *hooks, *commands]
     manifest = Manifest(
         id=id,
@@ -77,6 +81,10 @@ def define_plugin(
 
 
 def _describe(action: type[Action]) -> ActionManifest:
+    if not isinstance(action, type):
+        raise TypeError("List each action's class, without () or quotes.")
+    if not issubclass(action, Action):
+        raise TypeError(f"{action.__name__} is not an action, so write class {action.__name__}(Proposal), or (Read).")
     schema = _schema(action)
     described = ActionManifest(
         name=re.sub("(?<!^)(?=[A-Z])", "_", action.__name__).lower(),

@@ -17,6 +17,7 @@ class ProposeFollowUp(Proposal):
 
     permission = "plugin:$id:use"
     success = "Follow-up added"
+    command = "followup"  # `/followup Jane` works even without a model.
 
     who: Line = ask("With whom?", max_length=100)
     date: DueDay = ask("On which date?")

@@ -180,6 +180,8 @@ def _read_manifest(members: Mapping[str, bytes]) -> Signed:
         raise Unfit(f"its {MANIFEST} is malformed, or needs a newer Sayso, at {place!r}") from None
     except (ValueError, TypeError, KeyError, RecursionError):
         raise Unfit(f"its {MANIFEST} is malformed") from None
+    if b"\\u0000" in text.replace(b"\\\\", b""):  # Postgres could not store it.
+        raise Unfit(f"its {MANIFEST} has a NUL character")
     if computed != (signed.schema_digest, signed.build_digest):
         raise Unfit("its digests do not match its manifest")
     return signed.model_copy(update={"signer": signer.public_bytes_raw().hex()})
