@@ -87,7 +87,7 @@ def test_a_changed_or_misnamed_archive_is_refused_before_any_of_its_code_runs(ru
 def test_in_a_terminal_install_shows_the_review_and_asks(sayso, run, tmp_path):
     command = [SAYSO, "plugin", "install", sample.built(tmp_path)]
     keyboard, terminal = pty.openpty()
-    with open(keyboard, "wb"), open(terminal, "rb"):
+    with os.fdopen(keyboard, "wb"), os.fdopen(terminal, "rb"):
         for typed, ids in ((b"\n", []), (b"y\n", ["sample"])):
             os.write(keyboard, typed)
             said = subprocess.run(command, env=sayso.env, stdin=terminal, capture_output=True, text=True).stdout
@@ -154,4 +154,4 @@ def test_help_does_not_load_the_database_or_the_settings(sayso):
     )
     said = subprocess.run([sys.executable, "-c", script], env=sayso.env, capture_output=True, text=True, check=True)
     assert "retry-install" in said.stdout
-    assert not {"sqlalchemy", "pydantic", "gevent"} & set(said.stdout.split())
+    assert not {"sqlalchemy", "shared.settings", "gevent"} & set(said.stdout.split())
