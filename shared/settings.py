@@ -146,6 +146,8 @@ class Settings(Group):
     web_host: str = "127.0.0.1"
     web_port: Port = 8481
     web_url: HttpUrl | None = None
+    flower_host: str = "127.0.0.1"
+    flower_port: Port = 5555
     public_url: HttpUrl | None = None
     user_messages_per_minute: int = Field(default=30, ge=0)
     typefully_url: Annotated[HttpUrl, AfterValidator(private_enough)] = "https://api.typefully.com/v2"
@@ -272,6 +274,13 @@ class TypefullySettings(Settings):
         if self.typefully_accounts and not self.typefully_api_key:
             raise ValueError("SAYSO_TYPEFULLY_ACCOUNTS needs SAYSO_TYPEFULLY_API_KEY")
         return self
+
+
+class MonitoringSettings(Settings):
+    """Flower and /metrics ask for this password, with the user name `sayso`."""
+
+    monitoring_password: SecretStr | None = None
+    monitoring_password_file: Path | None = None
 
 
 G = TypeVar("G", bound=Group)
