@@ -57,6 +57,13 @@ def define_plugin(
     for name, value in (lists | {"roles": roles, "channels": channels}).items():
         if isinstance(value, str):  # It would pass for a list of its letters.
             raise TypeError(f'{name} is a list, so write {name}=["..."].')
+    for name, classes_given in {"actions": actions, "hooks": hooks, "commands": commands}.items():
+        if isinstance(classes_given, type):
+            raise TypeError(f"{name} is a list, so write {name}=[{classes_given.__name__}].")
+    if not all(isinstance(api, Api) for api in apis):
+        raise TypeError('Write apis=[Api("https://...")].')
+    if settings and not (isinstance(settings, type) and issubclass(settings, Settings)):
+        raise TypeError("Write class YourSettings(Settings), and pass settings=YourSettings.")
     actions = [*actions, *hooks, *commands]
     manifest = Manifest(
         id=id,

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
+from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
 from sayso.actions import HERE, Answer, Attempt, Person, Receipt
@@ -214,7 +215,8 @@ class _Services:
         host, is_write = self._host, method not in ("GET", "HEAD")
         apis = {api.address(host.settings): api for api in host.plugin.manifest.apis}
         base = next((base for base in apis if url.startswith(("/", f"{base}/")) or url == base), None)
-        if base is None or (is_write and not self._may_write):
+        climbs = ".." in unquote(url.partition("?")[0]).split("/")
+        if not base or climbs or (is_write and not self._may_write):
             raise NotGranted("That address or method is not granted here.")
         api = apis[base]
         headers = {api.header: api.prefix + host.settings[api.secret]} if api.secret else {}
