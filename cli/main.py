@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from cli.commands import attempts, doctor, pauses, plugins, services, tasks, users
+from cli.commands import attempts, doctor, init, pauses, plugins, services, tasks, users
 from shared.errors import OperatorError
 
 
@@ -36,6 +36,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(services.app)
+app.add_typer(init.app)
 app.add_typer(doctor.app)
 app.add_typer(pauses.app)
 app.add_typer(users.app, name="user")

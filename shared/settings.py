@@ -93,7 +93,7 @@ def private_enough(url: str) -> str:
     return url
 
 
-def _local_address(host: str, port: int) -> str:
+def local_address(host: str, port: int) -> str:
     host = "127.0.0.1" if host in ("0.0.0.0", "::") else host
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
@@ -160,12 +160,12 @@ class Settings(Group):
     @property
     def web_address(self) -> str:
         """Where a browser finds the web chat."""
-        return self.web_url or _local_address(self.web_host, self.web_port)
+        return self.web_url or local_address(self.web_host, self.web_port)
 
     @property
     def ingress_address(self) -> str:
         """Where a calendar app finds its feed."""
-        return self.public_url or _local_address(self.host, self.port)
+        return self.public_url or local_address(self.host, self.port)
 
 
 class TelegramSettings(Group):

@@ -9,32 +9,59 @@ app = typer.Typer()
 
 @app.command()
 def doctor(
-    model: Annotated[
-        bool, typer.Option("--model", help="Try a dozen typical requests on the configured model.")
+    model: Annotated[bool, typer.Option("--model", help="Instead, try a dozen typical requests on the model.")] = False,
+    delete_webhook: Annotated[
+        bool, typer.Option("--delete-webhook", help="First remove the bot's webhook, so that it can poll.")
     ] = False,
 ) -> None:
-    """Check the settings, and optionally what the model understands. Nothing is stored or executed."""
+    """Check every setting and connection, and say how to fix what is wrong."""
     from cli.launcher.checks import check_settings
     from shared.logs import configure_logs
+
+    check_settings()
+    configure_logs("doctor", "error")
+    raise typer.Exit(0 if (_try_model() if model else _check_all(delete_webhook)) else 1)
+
+
+def _check_all(delete_webhook: bool) -> bool:
+    import contextlib
+    import itertools
+
+    from cli.doctor import installation, services
+    from shared.registry import load_registry
+    from shared.settings import MediaSettings, Settings, TypefullySettings, WebhookSettings, load
+    from shared.telegram.client import Telegram, TelegramError
+
+    settings, media, telegram = load(Settings), load(MediaSettings), load(WebhookSettings)
+    load_registry(settings)
+    if delete_webhook:
+        with contextlib.suppress(TelegramError):  # The check below says why.
+            Telegram(telegram).call("deleteWebhook")
+    is_well = True
+    for finding in itertools.chain(
+        installation.check_names(),
+        installation.check_stores(settings),
+        services.check_telegram(telegram, installation.ask_ingress(settings)),
+        map(services.check_model, [media]),
+        services.check_others(media, load(TypefullySettings)),
+    ):
+        print(finding, flush=True)
+        is_well &= not finding.is_fault
+    return is_well
+
+
+def _try_model() -> bool:
+    """Nothing is stored or executed."""
+    from services.runtime.choosing import choose_provider
+    from services.runtime.trial import NOW, try_provider
     from shared.registry import load_registry
     from shared.settings import ModelSettings, Settings, load
 
-    check_settings()
-    settings = load(Settings)
-    configure_logs("doctor", settings.log_level)
-    registry = load_registry(settings)
-    print("The settings and the plugins are valid.")
-    if not model:
-        return
-
-    from services.runtime.choosing import choose_provider
-    from services.runtime.trial import NOW, try_provider
-
     provider, verdicts = choose_provider(load(ModelSettings)), []
     print(f"Trying {provider.model} ({provider.name}), as if today were {NOW:%A %Y-%m-%d}.\n")
-    for result in try_provider(registry, provider):
+    for result in try_provider(load_registry(load(Settings)), provider):
         verdicts.append(result.is_right)
         understood = "".join(filter(str.isprintable, result.understood))  # A model's words must not steer the terminal.
         print(f"{'ok   ' if result.is_right else 'WRONG'} {result.said}\n      {understood} ({result.seconds:.1f} s)")
     print(f"\n{sum(verdicts)} of {len(verdicts)} understood.")
-    raise typer.Exit(0 if all(verdicts) else 1)
+    return all(verdicts)

@@ -42,7 +42,7 @@ def add_mcp(
 
     The server is started, or called, to list its tools before you see the review.
     """
-    from cli.commands.plugins import _accepted, allowed
+    from cli.commands.plugins import accepted, allowed
     from cli.kit.building import check_id, signing_key
     from sayso.manifest import McpServer
     from shared.installed import installing
@@ -70,7 +70,7 @@ def add_mcp(
             configure(connection, settings, id, secrets)
         return "Updated" if is_update else "Installed"
 
-    print(f"{_accepted(store, token)} {id}: {', '.join(action.name for action in manifest.actions)}.")
+    print(f"{accepted(store, token)} {id}: {', '.join(action.name for action in manifest.actions)}.")
 
 
 def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str]) -> "Manifest":

@@ -50,7 +50,7 @@ def install(file: File, token: Token = None) -> None:
 
     allowed()
     archive, source = _open(file)
-    _accepted(lambda connection, token: installing.install(connection, archive, source, token), token)
+    accepted(lambda connection, token: installing.install(connection, archive, source, token), token)
     print(f"Installed {archive.manifest.id} {archive.manifest.version}.")
     _print_missing(archive.manifest.id)
 
@@ -65,7 +65,7 @@ def update(file: File, token: Token = None) -> None:
 
     settings = allowed()
     archive, source = _open(file)
-    lost = _accepted(lambda connection, token: installing.update(connection, settings, archive, source, token), token)
+    lost = accepted(lambda connection, token: installing.update(connection, settings, archive, source, token), token)
     print(f"Updated {archive.manifest.id} to {archive.manifest.version}.")
     if lost:
         print(f"These settings no longer fit, or would go to another address, and were dropped: {', '.join(lost)}.")
@@ -170,7 +170,7 @@ def _open(file: Path) -> tuple["Archive", str]:
     return archive, visible(str(file.resolve().parent))
 
 
-def _accepted(change: Callable[["Connection", str | None], T], token: str | None) -> T:
+def accepted(change: Callable[["Connection", str | None], T], token: str | None) -> T:
     """No transaction is open while the admin reads."""
     from cli.connecting import database
     from shared.installed.installing import ReviewNeeded
@@ -190,7 +190,7 @@ def _accepted(change: Callable[["Connection", str | None], T], token: str | None
     print("Allow this? [y/N] ", end="", flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise OperatorError("Nothing was changed.")
-    return _accepted(change, reviewed.token)
+    return accepted(change, reviewed.token)
 
 
 def _print_review(reviewed: "Review") -> None:

@@ -15,7 +15,7 @@ from shared.telegram.client import Telegram, TelegramError
 TROUBLES = {
     "unauthorized": "Telegram refuses SAYSO_TELEGRAM_TOKEN: get a new one from @BotFather.",
     "other_poller": "Another program is polling with this bot token: stop it, or use another bot.",
-    "webhook_active": "This bot has a webhook, so it cannot poll: set SAYSO_PUBLIC_URL, or call deleteWebhook.",
+    "webhook_active": "This bot has a webhook: set SAYSO_PUBLIC_URL, or run `sayso doctor --delete-webhook`.",
     "refused": "Telegram refuses the webhook: SAYSO_PUBLIC_URL must be a public HTTPS address.",
 }
 REPLACED = "Another program has replaced this bot's webhook: stop it, and restart the ingress."

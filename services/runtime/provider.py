@@ -20,11 +20,11 @@ ErrorCode = Literal[
 
 
 class ModelError(Exception):
-    """A failed call. It carries a safe code and nothing that the provider said."""
+    """A failed call. It carries a safe code, and of what the provider said only its error's number."""
 
-    def __init__(self, code: ErrorCode) -> None:
+    def __init__(self, code: ErrorCode, number: int | None = None) -> None:
         super().__init__(code)
-        self.code = code
+        self.code, self.number = code, number
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ class ModelClient:
             log.warning(
                 failure.alert, provider=self.name, model=self.model, status=status, provider_code=failure.number
             )
-        raise ModelError(failure.code)
+        raise ModelError(failure.code, failure.number)
 
     def _post(self, body: bytes) -> tuple[int, Any]:
         """Return the status and the JSON that came with it, if any."""

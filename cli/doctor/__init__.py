@@ -1,0 +1,1 @@
+"""Live checks of every setting and connection. Each failure says its fix."""

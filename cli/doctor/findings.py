@@ -1,0 +1,16 @@
+"""What a check reports."""
+
+from typing import NamedTuple
+
+
+class Finding(NamedTuple):
+    subject: str
+    text: str
+    is_fault: bool = False
+
+    def __str__(self) -> str:
+        return f"{'FIX' if self.is_fault else 'ok':4}{self.subject}: {self.text}"
+
+
+def fault(subject: str, text: str) -> Finding:
+    return Finding(subject, text, is_fault=True)

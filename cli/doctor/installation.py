@@ -1,0 +1,64 @@
+"""Checks of Sayso's own parts."""
+
+import difflib
+import os
+from collections.abc import Iterator
+
+import dotenv
+import redis
+from sqlalchemy import text
+
+from cli.connecting import database
+from cli.doctor.findings import Finding, fault
+from shared.doorbells import KINDS
+from shared.errors import OperatorError
+from shared.http import HttpClient, HttpError
+from shared.settings import Group, Settings, local_address
+
+
+def check_names() -> Iterator[Finding]:
+    """A misspelt setting is otherwise ignored."""
+    known = set(_names(Group))
+    for name in sorted({*os.environ, *dotenv.dotenv_values(".env", encoding="utf-8-sig")}):
+        if name.upper().startswith("SAYSO_") and name.upper() not in known:
+            if close := difflib.get_close_matches(name.upper(), known, n=1, cutoff=0.85):
+                yield fault("Settings", f"{name} is not a setting; did you mean {close[0]}?")
+
+
+def check_stores(settings: Settings) -> Iterator[Finding]:
+    try:
+        with database() as connection:
+            alive = set(connection.scalars(text("SELECT kind FROM live_workers")))
+    except OperatorError as error:
+        yield fault("Postgres", str(error))
+    else:
+        yield Finding("Postgres", "It answers, and its schema is current.")
+        if not (missing := [kind for kind in KINDS if kind not in alive]):
+            yield Finding("Workers", "One of each kind is running.")
+        elif alive:
+            yield from (
+                fault("Workers", f"No {kind} is running; start one with `sayso run {kind}`.") for kind in missing
+            )
+        else:
+            yield fault("Workers", "None is running; start Sayso with `sayso up`.")
+    if settings.redis_url:
+        try:
+            redis.Redis.from_url(settings.redis_url.get_secret_value(), socket_timeout=3, retry=None).ping()
+            yield Finding("Redis", "It answers.")
+        except redis.RedisError:
+            yield fault("Redis", "It did not answer or refused the login; check that it runs, and SAYSO_REDIS_URL.")
+
+
+def ask_ingress(settings: Settings) -> list[str] | None:
+    """What this machine's ingress says stands in its way, or None if it is not running."""
+    try:
+        reply = HttpClient(local_address(settings.host, settings.port)).request("GET", "/readyz", timeout=5)
+    except HttpError:
+        return None
+    return {200: [], 503: reply.text.splitlines()}.get(reply.status_code)
+
+
+def _names(group: type[Group]) -> Iterator[str]:
+    yield from (f"SAYSO_{name.upper()}" for name in group.model_fields)
+    for subgroup in group.__subclasses__():
+        yield from _names(subgroup)

@@ -1,0 +1,93 @@
+"""Leads from nothing to a linked bot. Each answer is tried before it is kept, and it is safe to run again."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import dotenv
+import typer
+
+from cli import stores
+from cli.connecting import database, migrate_database
+from cli.doctor.services import check_model
+from cli.launcher.welcome import add_first_admin
+from services.ingress.connection import TROUBLES, UNREACHABLE
+from shared.errors import OperatorError
+from shared.logs import configure_logs
+from shared.people import list_people
+from shared.settings import ModelSettings, Settings, WebhookSettings, load
+from shared.sign_in import issue_invite
+from shared.tables import people
+from shared.telegram.client import Telegram, TelegramError
+
+ENV = Path(".env")
+
+
+def set_up() -> None:
+    configure_logs("init", "error")
+    print("In Telegram, send /newbot to @BotFather. It answers with a token.")
+    _ask("SAYSO_TELEGRAM_TOKEN", "Bot token (Enter to skip or keep)", _bot_name, secret=True)
+    print(
+        "\nFor a model, create a Standard (pay-as-you-go) key at z.ai. Without one, a built-in interpreter reads English."
+    )
+    _ask("SAYSO_MODEL_API_KEY", "Model key (Enter to skip or keep)", _try_model, secret=True)
+    _ask("SAYSO_TIMEZONE", f"\nTime zone (Enter for {load(Settings).timezone})", lambda: load(Settings))
+
+    settings, bot = load(Settings), _bot_name()
+    with stores.running(settings, redis=False) as urls:
+        migrate_database(urls.database)
+        with database() as connection:
+            add_first_admin(connection, settings)
+            admins = list_people(connection, people.c.role == "admin", people.c.active)
+            code = issue_invite(connection, admins[0].id) if bot and admins and not admins[0].telegram_id else None
+    if bot:
+        _offer_to_delete_webhook()
+    print("\nAll set. Start Sayso with `sayso up`.")
+    if code:
+        print(
+            f"Then open this link to become its admin. It works once, for a day:\n\n    https://t.me/{bot}?start={code}"
+        )
+
+
+def _ask(setting: str, question: str, check: Callable[[], object], *, secret: bool = False) -> None:
+    while answer := typer.prompt(
+        question, default="", show_default=False, hide_input=secret and sys.stdin.isatty()
+    ).strip():
+        before, os.environ[setting] = os.environ.get(setting, ""), answer
+        try:
+            check()
+        except OperatorError as error:
+            os.environ[setting] = before
+            print(error)
+            continue
+        ENV.touch(mode=0o600)
+        dotenv.set_key(ENV, setting, answer)
+        ENV.chmod(0o600)
+        return
+
+
+def _bot_name() -> str | None:
+    settings = load(WebhookSettings)
+    try:
+        return Telegram(settings).call("getMe")["username"] if settings.telegram_token else None
+    except TelegramError as error:
+        raise OperatorError(TROUBLES.get(error.kind, UNREACHABLE)) from None
+
+
+def _try_model() -> None:
+    if (finding := check_model(load(ModelSettings))).is_fault:
+        raise OperatorError(finding.text)
+
+
+def _offer_to_delete_webhook() -> None:
+    settings = load(WebhookSettings)
+    telegram, question = (
+        Telegram(settings),
+        "\nAnother program has set this bot's webhook. Remove it, so that Sayso can poll?",
+    )
+    try:
+        if not settings.public_url and telegram.call("getWebhookInfo")["url"] and typer.confirm(question):
+            telegram.call("deleteWebhook")
+    except TelegramError:
+        print(f"{UNREACHABLE} Run `sayso doctor` later.")

@@ -1,0 +1,112 @@
+"""`init` leads from nothing to a linked bot, and `doctor` finds each common mistake and says its fix."""
+
+import re
+import stat
+import subprocess
+
+import pytest
+
+from cli.doctor import installation, services
+from shared.settings import MediaSettings, Settings, TypefullySettings, WebhookSettings
+from tests.fakes import FakeModel, FakeTelegram
+from tests.fakes.model_scripts import fails
+from tests.fakes.server import Server, answer
+from tests.fakes.telegram_faults import refuse
+from tests.kit.installation import SAYSO, Installation
+from tests.kit.stores import sql
+from tests.kit.waiting import free_port
+
+
+def faults(findings):
+    return [finding.text for finding in findings if finding.is_fault]
+
+
+def test_init_leads_to_a_linked_bot_that_the_doctor_finds_well(tmp_path, monkeypatch, database_url):
+    monkeypatch.chdir(tmp_path)
+    unset = dict.fromkeys(
+        ["telegram_token", "model_api_key", "model_url", "public_url", "voice_api_key", "vision_api_key"]
+    )
+    with Installation(tmp_path, database_url, **unset) as sayso:
+        sayso.telegram.api.webhook_url = "http://127.0.0.1/old"
+        answers = ["not a token", "1:revoked", sayso.telegram.token, "", "Mars/Base", "Asia/Tokyo", "y"]
+        done = subprocess.run(
+            [SAYSO, "init"], env=sayso.env, input="\n".join(answers) + "\n", capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        assert all(advice in done.stdout for advice in ("must be a token", "refuses", "must be a time zone"))
+        assert stat.S_IMODE((tmp_path / ".env").stat().st_mode) == 0o600
+        sayso.start()
+        sayso.telegram.deliver(
+            sayso.telegram.message(42, "/start " + re.search(r"sayso_bot\?start=(\w+)", done.stdout)[1])
+        )
+        assert "Asia/Tokyo" in sayso.telegram.wait_for_message(42).text
+        report = sayso.cli("doctor")
+        assert ("FIX" in report, report.count("ok  ")) == (False, 5)
+
+
+@pytest.fixture
+def telegram():
+    with FakeTelegram() as telegram:
+        telegram.check = lambda ingress=None, **settings: faults(
+            services.check_telegram(
+                WebhookSettings(**{"telegram_token": telegram.token, "telegram_api_url": telegram.url} | settings),
+                ingress,
+            )
+        )
+        yield telegram
+
+
+def test_a_bad_token(telegram):
+    assert "@BotFather" in telegram.check(telegram_token="1:revoked")[0]
+
+
+def test_a_webhook_left_set_or_missing(telegram):
+    telegram.api.webhook_url = "http://127.0.0.1/old"
+    assert "sayso doctor --delete-webhook" in telegram.check()[0]
+    assert "restart the ingress" in telegram.check(public_url="http://127.0.0.1")[0]
+
+
+def test_a_second_poller_is_found_without_displacing_our_own(telegram):
+    assert telegram.check(ingress=[]) == []
+    assert "Another program is polling" in telegram.check(ingress=[services.TROUBLES["other_poller"]])[0]
+    assert not telegram.calls_to("getUpdates")
+    telegram.fail("getUpdates", refuse(409, "Conflict: terminated by other getUpdates request"))
+    assert "Another program is polling" in telegram.check()[0]
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "advice"), [(429, "1113", "Standard key"), (401, "1000", "SAYSO_MODEL_API_KEY")]
+)
+def test_the_wrong_kind_of_key(status, code, advice):
+    with FakeModel() as model:
+        settings = MediaSettings(model_url=model.url, model_api_key=model.key, model_allowed_hosts="127.0.0.1")
+        assert not services.check_model(settings).is_fault
+        model.on("Hello", fails(status, {"error": {"code": code}}))
+        assert advice in services.check_model(settings).text
+
+
+def test_the_other_services():
+    replies = {"/models": answer(404, {}), "/chat/completions": answer(429, {"error": {"code": "1113"}})}
+    replies |= {"/social-sets/1/": answer(200, {}), "/social-sets/2/": answer(404, b"")}
+    with Server(lambda request: replies[request.path]) as server:
+        keys = {"voice_api_key": "k", "vision_api_key": "k", "voice_url": server.url, "vision_url": server.url}
+        media = MediaSettings(model_allowed_hosts="127.0.0.1", **keys)
+        typefully = TypefullySettings(typefully_api_key="k", typefully_url=server.url, typefully_accounts="a=1,b=2")
+        found = {finding.subject: finding.is_fault for finding in services.check_others(media, typefully)}
+    assert found == {"Voice": False, "Photos": True, "Typefully a": False, "Typefully b": True}
+
+
+def test_a_missing_worker_a_missing_redis_and_a_pending_migration(monkeypatch, database_url):
+    monkeypatch.setenv("SAYSO_DATABASE_URL", database_url)
+    monkeypatch.setenv("SAYSO_REDIS_URL", f"redis://127.0.0.1:{free_port()}")
+    workers, queues = faults(installation.check_stores(Settings()))
+    assert ("`sayso up`" in workers, "SAYSO_REDIS_URL" in queues) == (True, True)
+    sql(database_url, "DROP TABLE alembic_version")
+    assert "`sayso migrate`" in faults(installation.check_stores(Settings()))[0]
+
+
+def test_a_misspelt_setting(monkeypatch):
+    monkeypatch.setenv("SAYSO_TELEGRAM_TOKN", "x")
+    assert faults(installation.check_names()) == [
+        "SAYSO_TELEGRAM_TOKN is not a setting; did you mean SAYSO_TELEGRAM_TOKEN?"
+    ]
