@@ -28,9 +28,7 @@ def set_up() -> None:
     configure_logs("init", "error")
     print("In Telegram, send /newbot to @BotFather. It answers with a token.")
     _ask("SAYSO_TELEGRAM_TOKEN", "Bot token (Enter to skip or keep)", _bot_name, secret=True)
-    print(
-        "\nFor a model, create a Standard (pay-as-you-go) key at z.ai. Without one, a built-in interpreter reads English."
-    )
+    print("\nFor a model, create a Standard (pay-as-you-go) key at z.ai. Without one, built-in rules read English.")
     _ask("SAYSO_MODEL_API_KEY", "Model key (Enter to skip or keep)", _try_model, secret=True)
     _ask("SAYSO_TIMEZONE", f"\nTime zone (Enter for {load(Settings).timezone})", lambda: load(Settings))
 

@@ -45,7 +45,10 @@ class Entry:
     """Hooks that have broken in this process, by name and method."""
 
     def offers(self, action: ActionManifest) -> bool:
-        return not action.requires or bool(self.settings.get(action.requires)) or action.requires in self.secret_names
+        """Nothing is offered until the settings that have no default are given."""
+        is_set_up = all(name in self.settings for name in (self.manifest.settings_schema or {}).get("required", ()))
+        needed = action.requires
+        return is_set_up and (not needed or bool(self.settings.get(needed)) or needed in self.secret_names)
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,9 +20,9 @@ def check_names() -> Iterator[Finding]:
     """A misspelt setting is otherwise ignored."""
     known = set(_names(Group))
     for name in sorted({*os.environ, *dotenv.dotenv_values(".env", encoding="utf-8-sig")}):
-        if name.upper().startswith("SAYSO_") and name.upper() not in known:
-            if close := difflib.get_close_matches(name.upper(), known, n=1, cutoff=0.85):
-                yield fault("Settings", f"{name} is not a setting; did you mean {close[0]}?")
+        close = difflib.get_close_matches(name.upper(), known, n=1, cutoff=0.85)
+        if close and close[0] != name.upper():
+            yield fault("Settings", f"{name} is not a setting; did you mean {close[0]}?")
 
 
 def check_stores(settings: Settings) -> Iterator[Finding]:

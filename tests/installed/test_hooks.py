@@ -7,6 +7,7 @@ import pytest
 
 from shared.hosting import BROKEN_GUARD
 from tests.fakes.server import Server, answer
+from tests.installed.conftest import reconfigure
 from tests.kit.waiting import until
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -74,3 +75,11 @@ def test_the_webhook_hears_of_each_outcome_and_can_be_tried_from_the_command_lin
         until(lambda: posts)
         assert sayso.cli("webhook", "ping", "--text", "hi") == "The webhook answered 202.\n"
     assert posts == [{"plugin": "todo", "action": "propose_create", "state": "succeeded"}, {"text": "hi"}]
+
+
+def test_a_plugin_that_still_lacks_a_required_setting_stays_out_of_the_way(sayso, chat, install):
+    source = hook("keeper", "guard", "raise Refused('Closed.')").replace("hooks=[Act]", "hooks=[Act], settings=Needed")
+    install("keeper", source.replace("class Act", "class Needed(Settings):\n    door: str\n\nclass Act"))
+    assert chat.propose()
+    reconfigure(sayso, "keeper", door="front")
+    assert chat.say("Remind me to call Bob on 2031-05-20").text == "Closed."
