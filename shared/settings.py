@@ -85,6 +85,13 @@ def _accounts(value: Any) -> Any:
     return accounts
 
 
+def _passwords(value: str) -> dict[str, str]:
+    pairs = [re.fullmatch(r"\s*(ingress|runtime|executor|notifier|web)=([!-~]+)\s*", part) for part in value.split(",")]
+    if not all(pairs):
+        raise ValueError("must be service=password, comma separated")
+    return {pair[1]: pair[2] for pair in pairs if pair}
+
+
 def private_enough(url: str) -> str:
     """A secret is sent to this address."""
     parts = urlsplit(url)
@@ -281,6 +288,15 @@ class MonitoringSettings(Settings):
 
     monitoring_password: SecretStr | None = None
     monitoring_password_file: Path | None = None
+
+
+class MigrationSettings(Settings):
+    """`sayso migrate` gives each service that is named here a Postgres login of its own."""
+
+    login_passwords: Annotated[dict[str, SecretStr], NoDecode, BeforeValidator(_passwords)] = Field(
+        default_factory=dict, validate_default=False
+    )
+    login_passwords_file: Path | None = None
 
 
 G = TypeVar("G", bound=Group)
