@@ -52,8 +52,8 @@ def _check_all(delete_webhook: bool) -> bool:
 
 def _try_model() -> bool:
     """Nothing is stored or executed."""
-    from services.runtime.choosing import choose_provider
-    from services.runtime.trial import NOW, try_provider
+    from services.runtime.model.choosing import choose_provider
+    from services.runtime.model.trial import NOW, try_provider
     from shared.registry import load_registry
     from shared.settings import ModelSettings, Settings, load
 

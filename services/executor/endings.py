@@ -75,7 +75,7 @@ def failed_safe(attempt: Attempt, code: str, reason: str | None = None) -> Endin
         attempt,
         ending.speech,
         id,
-        Message("Nothing was saved", reason or REASONS[code], buttons=buttons, kind="closed"),
+        Message("Nothing was saved", storable(reason or REASONS[code]), buttons=buttons, kind="closed"),
     )
     shown = {"message_id": id, "presentation_id": ending.speech.presentations[0].id, "proposal_id": None}
     return replace(ending, dispatched=False, reopened={"id": attempt.draft_id, "shown": shown})

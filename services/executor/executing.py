@@ -10,12 +10,14 @@ import gevent
 
 from sayso.errors import InvalidInput, Refused, TryLater
 from services.executor.approved import Approved, read_approved
-from services.executor.attempts import Attempt, Ending, mark_dispatched
+from services.executor.attempts import Attempt, Ending
+from services.executor.dispatch import Dispatch
 from services.executor.endings import again, failed_safe, succeeded, unknown
 from services.executor.writes import Writes
 from shared.database import Database
 from shared.hosting import Hosting
 from shared.logs import log
+from shared.plugin_checks import WRITERS
 
 MOST_TRIES = 5
 EFFECT_SECONDS = 20
@@ -23,24 +25,6 @@ EFFECT_SECONDS = 20
 REPEAT_WITHIN = datetime.timedelta(minutes=10)
 # Seconds after the outcome became unknown.
 LOOKS = (5, 30, 300)
-
-
-class NotDispatched(Exception):
-    """The lease or the authority has gone, so nothing may be sent."""
-
-
-class Dispatch:
-    """The mark that comes before an outside effect, and what is known of that effect."""
-
-    def __init__(self, db: Database, attempt: Attempt) -> None:
-        self._db = db
-        self._attempt = attempt
-        self.is_marked = False
-
-    def mark(self) -> None:
-        if not mark_dispatched(self._db, self._attempt):
-            raise NotDispatched
-        self.is_marked = True
 
 
 class Executing:
@@ -63,28 +47,24 @@ class Executing:
         return self._execute(attempt, approved) if attempt.allowed else failed_safe(attempt, "not_allowed")
 
     def _execute(self, attempt: Attempt, approved: Approved) -> Ending:
-        contract, person, dispatch = approved.contract, approved.context.person, Dispatch(self._db, attempt)
-        writes = Writes(str(attempt.id), person.timezone)
-        hosted = self._hosting.services(contract.plugin, dispatch.mark if contract.is_outside else None)
-        http, calls = hosted.http, contract.plugin.calls
-        # An action that does not act through the host could do so at any point.
-        is_watched = not (contract.is_outside and {"Http", "Programs"}.isdisjoint(contract.action.methods["execute"]))
-        services = dict.fromkeys(("OwnTodos", "OwnReminders", "TodoEditor"), writes) | hosted.by_name()
+        contract, person = approved.contract, approved.context.person
+        dispatch, writes = (
+            Dispatch(self._db, self._hosting, attempt, contract),
+            Writes(str(attempt.id), person.timezone),
+        )
+        services = dispatch.services.by_name() | dict.fromkeys(WRITERS, writes)
         try:
             with gevent.Timeout(EFFECT_SECONDS, TimeoutError):
                 self._hosting.guard(replace(person, now=attempt.now.astimezone(person.now.tzinfo)), approved.event())
-                if not is_watched:
-                    dispatch.mark()
-                receipt = calls.execute(contract.action.name, approved.prepared, approved.context, services)
+                dispatch.begin()
+                receipt = contract.plugin.calls.execute(
+                    contract.action.name, approved.prepared, approved.context, services
+                )
             return succeeded(attempt, approved, receipt, writes)
         except Exception as error:
-            is_refusal = isinstance(error, Refused | InvalidInput)
-            if not is_refusal:
+            if not isinstance(error, Refused):
                 log.warning("action_raised", attempt=attempt.id, error=error)
-            # A plugin's word that nothing changed counts for one write that was answered, and for no more.
-            untouched = not (http.writes or hosted.ran_a_program) and (is_watched or not dispatch.is_marked)
-            is_safe = untouched or (is_refusal and len(http.writes) <= 1 and None not in http.writes)
-            if is_safe and not attempt.dispatched_at:
+            if dispatch.changed_nothing(error):
                 return _after_nothing_changed(attempt, error)
             if contract.action.recovery == "provider_idempotency" and attempt.tries < MOST_TRIES:
                 return again(attempt, _backoff(attempt), dispatched=True)
@@ -92,19 +72,15 @@ class Executing:
 
     def _look(self, attempt: Attempt, approved: Approved | None) -> Ending:
         """Found is success. Not found proves nothing."""
-        try:
-            if approved:
+        if approved:
+            plugin, action = approved.contract.plugin, approved.contract.action.name
+            services = self._hosting.services(plugin).by_name()
+            try:
                 with gevent.Timeout(EFFECT_SECONDS, TimeoutError):
-                    name, services = (
-                        approved.contract.action.name,
-                        self._hosting.services(approved.contract.plugin).by_name(),
-                    )
-                    if receipt := approved.contract.plugin.calls.reconcile(
-                        name, approved.prepared, approved.context, services
-                    ):
+                    if receipt := plugin.calls.reconcile(action, approved.prepared, approved.context, services):
                         return succeeded(attempt, approved, receipt)
-        except Exception as error:
-            log.warning("lookup_failed", attempt=attempt.id, error=error)
+            except Exception as error:
+                log.warning("lookup_failed", attempt=attempt.id, error=error)
         waited = (attempt.now - (attempt.finished_at or attempt.now)).total_seconds()
         return again(attempt, next((look - waited for look in LOOKS if look > waited), None), dispatched=True)
 

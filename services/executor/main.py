@@ -47,14 +47,14 @@ class Executor(Worker[Attempt]):
             log.warning(
                 "attempt_not_done", state=ending.state, attempt=job.id, code=ending.receipt.get("code"), verdict=verdict
             )
-        is_outcome = verdict == "finished" and ending.state != job.state
-        if (
-            is_outcome
-            and self._hosting.registry.hooks("observe")
-            and (approved := read_approved(self._hosting.registry, job))
-        ):
-            # Not as part of this job, so that a slow observer takes no room from todos.
-            gevent.spawn(self._hosting.observe, approved.context.person, approved.event(ending.state))
+        if verdict == "finished" and ending.state != job.state:
+            self._tell_observers(job, ending.state)
+
+    def _tell_observers(self, attempt: Attempt, state: str) -> None:
+        registry = self._hosting.registry
+        if registry.hooks("observe") and (approved := read_approved(registry, attempt)):
+            # Not as part of the job, so that a slow observer takes no room from todos.
+            gevent.spawn(self._hosting.observe, approved.context.person, approved.event(state))
 
     def _room(self) -> tuple[int, int]:
         outside = sum(attempt.is_outside for attempt in self.running.values())

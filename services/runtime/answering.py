@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from sayso.errors import InvalidInput
-from services.runtime.commands import Addresses, Commands
+from services.runtime.commands.answering import Addresses, Commands
 from services.runtime.conversing import FAILURES, MOST_TRIES, Conversing, Kept, read_kept, wait_for
-from services.runtime.drafting import Drafting
-from services.runtime.hosting import Host, TodosOnDemand
+from services.runtime.drafts.drafting import Drafting
+from services.runtime.drafts.host import Host, TodosOnDemand
+from services.runtime.drafts.taps import answer_tap
 from services.runtime.lookups import Stale
 from services.runtime.media.reading import MediaReader
 from services.runtime.outcome import Outcome
 from services.runtime.provider import BUILT_IN, Provider
-from services.runtime.taps import answer_tap
 from services.runtime.turn import Input, Turn
 from shared.database import Database, DatabaseUnavailable
 from shared.hosting import Hosting
@@ -48,24 +48,29 @@ class Answering:
         match first.body:
             case Text():
                 return self._answer_messages(turn)
-            case Tap(action="say") as tap:
-                kept = read_kept(tap.value)
-                if isinstance(media := kept.messages[0].body, Media):
-                    outcome = self._answer_media(turn, replace(kept.messages[0], revision=first.revision), media)
-                else:
-                    outcome = self._conversing.answer(turn, first.revision, kept.messages, kept)
-                if outcome.speech.messages:
-                    outcome.speech.edit(tap.message_id, None)
-                return outcome
-            case Tap(action="dismiss") as tap:
-                outcome = Outcome.of(turn, first.revision)
-                outcome.unapplied = read_kept(tap.value).unapplied_after(turn)
-                outcome.speech.edit(tap.message_id, Message(text="Discarded.", kind="closed"))
-                return outcome
             case Media() as media:
                 return self._answer_media(turn, first, media)
+            case Tap(action="say" | "dismiss") as tap:
+                return self._answer_kept(turn, first, tap)
             case Unsupported(what):
                 return _reply(turn, first, UNSUPPORTED[what])
+        return self._answer_without_model(turn, first)
+
+    def _answer_kept(self, turn: Turn, input: Input, tap: Tap) -> Outcome:
+        kept = read_kept(tap.value)
+        if tap.action == "dismiss":
+            outcome = replace(Outcome.of(turn, input.revision), unapplied=kept.unapplied_after(turn))
+            outcome.speech.edit(tap.message_id, Message(text="Discarded.", kind="closed"))
+            return outcome
+        if isinstance(media := kept.messages[0].body, Media):
+            outcome = self._answer_media(turn, replace(kept.messages[0], revision=input.revision), media)
+        else:
+            outcome = self._conversing.answer(turn, input.revision, kept.messages, kept)
+        if outcome.speech.messages:  # Otherwise it went stale, and will be run again.
+            outcome.speech.edit(tap.message_id, None)
+        return outcome
+
+    def _answer_without_model(self, turn: Turn, first: Input) -> Outcome:
         catalog = self._hosting.registry.catalog(turn.authority)
         host = Host.of(self._hosting, turn, first.sent_at, catalog, TodosOnDemand(self._db.begin, turn.person_id))
         drafting = Drafting(turn, Outcome.of(turn, first.revision), catalog, host)

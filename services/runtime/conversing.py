@@ -8,14 +8,14 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from services.runtime.context import ContextBuilder
-from services.runtime.hosting import TodosOnDemand
+from services.runtime.context.building import ContextBuilder
+from services.runtime.context.summary import fold
+from services.runtime.drafts.host import TodosOnDemand
 from services.runtime.loads import StoredLoads
 from services.runtime.lookups import Stale, find_replied_draft
 from services.runtime.model_turn import ModelTurn, Waits
 from services.runtime.outcome import NewEvent, Outcome
 from services.runtime.provider import ModelError, Provider, Said
-from services.runtime.summary import fold
 from services.runtime.turn import Draft, Input, Turn
 from shared.database import Database, DatabaseUnavailable
 from shared.hosting import Hosting

@@ -7,10 +7,10 @@ import gevent
 
 from services.runtime import retention
 from services.runtime.answering import Answering
-from services.runtime.choosing import choose_provider
-from services.runtime.commands import Addresses
+from services.runtime.commands.answering import Addresses
 from services.runtime.lookups import Stale
 from services.runtime.media.reading import MediaReader
+from services.runtime.model.choosing import choose_provider
 from services.runtime.outcome import Finished, Outcome, finish_turns
 from services.runtime.provider import BUILT_IN
 from services.runtime.timers import ticking

@@ -15,20 +15,20 @@ from sayso.errors import InvalidInput
 from sayso.host import TodoReader
 from sayso.text import shorten
 from services.runtime.clock_times import find_clock_time
-from services.runtime.context import ContextBuilder
-from services.runtime.drafting import NOT_ALLOWED, Drafting
-from services.runtime.hosting import Host
+from services.runtime.context.building import ContextBuilder
+from services.runtime.context.prompts import Prompt, invoke_prompt, select_prompt
+from services.runtime.drafts.drafting import NOT_ALLOWED, Drafting
+from services.runtime.drafts.host import Host
+from services.runtime.drafts.revising import find_revised, revise
 from services.runtime.loads import Load, Loads
 from services.runtime.lookups import Stale
 from services.runtime.outcome import Outcome
-from services.runtime.prompts import Prompt, invoke_prompt, select_prompt
 from services.runtime.provider import BUILT_IN, ModelError, OpenDraft, Provider, Said, Situation, ToolCall
-from services.runtime.revising import find_revised, revise
 from services.runtime.turn import Draft, Turn
 from shared.hosting import Hosting
 from shared.intake import TOO_LATE
 from shared.messages import Message, storable
-from shared.registry import Contract
+from shared.registry import Authority, Catalog, Contract
 
 ONLY_CHAT = "Just chat: nothing was saved."
 FALSE_CLAIM = "Nothing was saved: that only happens when you tap the button under a preview. What would you like to do?"
@@ -67,71 +67,79 @@ class ModelTurn:
 
     def answer(self, turn: Turn, outcome: Outcome, said: Sequence[Said], drafts: Sequence[Draft]) -> None:
         """Raises ModelError, Stale or Waits."""
-        catalog = {
-            plugin: visible
-            for plugin, contracts in self._registry.catalog(turn.authority).items()
-            if (visible := {name: contract for name, contract in contracts.items() if not contract.action.hidden})
-        }
+        catalog = _visible(self._registry.catalog(turn.authority))
         if not catalog:
             return outcome.tell(NOT_ALLOWED)
         if "model" in turn.paused:
             raise Waits("model")
         known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting) for d in drafts]
         situation = Situation(said, known, list(catalog))
+        try:
+            if contracts := self._select(turn, outcome, situation, catalog):
+                self._invoke(turn, outcome, situation, contracts, drafts)
+        except InvalidInput:
+            raise ModelError("model_invalid_output") from None
+        return None
 
+    def _select(
+        self, turn: Turn, outcome: Outcome, situation: Situation, catalog: Catalog
+    ) -> dict[str, Contract] | None:
+        """The chosen plugin's contracts, unless the model answered in words."""
         one_of_each = tuple(next(iter(contracts.values())) for contracts in catalog.values())
         reply = self._ask(turn, outcome, select_prompt(one_of_each), situation)
         if isinstance(reply, str):
-            return self._chat(outcome, reply)
+            self._chat(outcome, reply)
+            return None
         try:
-            contracts = catalog[Selection(**reply.arguments).plugin]
+            return catalog[Selection(**reply.arguments).plugin]
         except (ValidationError, KeyError):
-            raise ModelError("model_invalid_output") from None
+            raise InvalidInput from None
 
+    def _invoke(
+        self,
+        turn: Turn,
+        outcome: Outcome,
+        situation: Situation,
+        contracts: dict[str, Contract],
+        drafts: Sequence[Draft],
+    ) -> None:
         plugin, nonce = next(iter(contracts.values())).plugin, secrets.token_hex(8)
         if self._registry.is_paused(plugin):
             raise Waits(f"plugin:{plugin.manifest.id}")
         if not self._loads.store(Load.of(turn, plugin, nonce)):
             raise Stale
-        situation = replace(situation, plugin=plugin.manifest.id, nonce=nonce)
-        reply = self._ask(
-            turn, outcome, invoke_prompt(tuple(contracts.values()), tuple(draft.name for draft in drafts)), situation
-        )
+        by_name = {draft.name: draft for draft in drafts}
+        prompt = invoke_prompt(tuple(contracts.values()), tuple(by_name))
+        reply = self._ask(turn, outcome, prompt, replace(situation, plugin=plugin.manifest.id, nonce=nonce))
         if isinstance(reply, str):
             return self._chat(outcome, reply)
         try:
             invocation = Invocation(**reply.arguments)
-            contract = contracts[invocation.action]
-            named = {draft.name: draft for draft in drafts}[invocation.revises] if invocation.revises else None
+            contract, named = contracts[invocation.action], by_name[invocation.revises] if invocation.revises else None
         except (ValidationError, KeyError):
-            raise ModelError("model_invalid_output") from None
+            raise InvalidInput from None
 
-        claimed = replace(Load.of(turn, plugin, storable(invocation.load_nonce)), plugin=storable(invocation.plugin))
-        checked = self._loads.check(claimed)
+        authority = self._check(turn, contract, invocation)
+        if not contract.allows(authority):
+            return outcome.tell(NOT_ALLOWED)
+        outcome.consumes_load = True
+        catalog, last = self._registry.catalog(authority), situation.said[-1]
+        asked_at = datetime.datetime.combine(last.day, last.time, ZoneInfo(turn.timezone))
+        host = Host.of(self._hosting, turn, asked_at, catalog, self._todos_of(turn.person_id))
+        fields = _without_nulls(invocation.input, contract)
+        revised = find_revised(drafts, named, contract, fields)
+        return _act(Drafting(turn, outcome, catalog, host), situation.said, contract, fields, revised)
+
+    def _check(self, turn: Turn, contract: Contract, invocation: Invocation) -> Authority:
+        """Before any plugin code runs. Returns the person's standing as it is now."""
+        claimed = Load.of(turn, contract.plugin, storable(invocation.load_nonce))
+        checked = self._loads.check(replace(claimed, plugin=storable(invocation.plugin)))
         if not checked.is_current:
             raise Stale
-        if not checked.matches:
-            raise ModelError("model_invalid_output")
-        if contract.digest not in self._registry.contracts:  # Its plugin has changed between the calls.
-            raise ModelError("model_invalid_output")
-        if not contract.allows(checked.authority):
-            return outcome.tell(NOT_ALLOWED)
-
-        outcome.consumes_load = True
-        # Models often write null for a field that they mean to leave out.
-        properties = contract.action.schema["properties"]
-        fields = {
-            name: value for name, value in invocation.input.items() if value is not None or name not in properties
-        }
-        asked_at = datetime.datetime.combine(said[-1].day, said[-1].time, ZoneInfo(turn.timezone))
-        catalog = self._registry.catalog(checked.authority)
-        drafting = Drafting(
-            turn, outcome, catalog, Host.of(self._hosting, turn, asked_at, catalog, self._todos_of(turn.person_id))
-        )
-        try:
-            return _act(drafting, said, contract, fields, find_revised(drafts, named, contract, fields))
-        except InvalidInput:
-            raise ModelError("model_invalid_output") from None
+        # The plugin may also have been updated between the calls.
+        if not checked.matches or contract.digest not in self._registry.contracts:
+            raise InvalidInput
+        return checked.authority
 
     def _ask(self, turn: Turn, outcome: Outcome, prompt: Prompt, situation: Situation) -> ToolCall | str:
         request, receipt = self._context.build(turn, prompt, situation)
@@ -149,13 +157,27 @@ class ModelTurn:
             return outcome.tell(text)
         text = storable(text)
         if re.fullmatch(r"\[[^\[\]]*\]", text.strip()):  # It has copied one of our notes, in place of a call.
-            raise ModelError("model_invalid_output")
+            raise InvalidInput
         words = " ".join(re.findall(r"\w+", text.casefold()))
         titles = (contract.action.success.casefold() for contract in self._registry.contracts.values())
         if any(" " in title and title in words for title in titles):
             return outcome.tell(FALSE_CLAIM)
         outcome.say(Message(quote=text, note=ONLY_CHAT))
         return outcome.note(shorten(text, LONGEST_REMEMBERED_REPLY))
+
+
+def _visible(catalog: Catalog) -> Catalog:
+    return {
+        plugin: visible
+        for plugin, contracts in catalog.items()
+        if (visible := {name: contract for name, contract in contracts.items() if not contract.action.hidden})
+    }
+
+
+def _without_nulls(input: dict[str, Any], contract: Contract) -> dict[str, Any]:
+    """Models often write null for a field that they mean to leave out."""
+    known = contract.action.schema["properties"]
+    return {name: value for name, value in input.items() if value is not None or name not in known}
 
 
 def _act(
@@ -172,6 +194,5 @@ def _act(
     elif revised.state == "submitted":
         drafting.outcome.tell(TOO_LATE)
     else:
-        drafting.advance(
-            replace(revise(revised, contract, fields), clock_time=clock_time or revised.clock_time), contract
-        )
+        draft = revise(revised, contract, fields)
+        drafting.advance(replace(draft, clock_time=clock_time or draft.clock_time), contract)

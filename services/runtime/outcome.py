@@ -8,7 +8,7 @@ from uuid import UUID
 
 from services.runtime.turn import Draft, Shown, Summary, Turn
 from shared.database import Database, load_sql
-from shared.messages import Message
+from shared.messages import Message, storable
 from shared.speech import STORE_SPEECH, Choice, Speech
 
 FINISH_TURNS = load_sql(__file__, "finish_turns", store_speech=STORE_SPEECH)
@@ -70,6 +70,7 @@ class Outcome:
 
     def tell(self, text: str, draft_id: UUID | None = None) -> None:
         """Say it, and have the model remember it."""
+        text = storable(text)  # It may be a plugin's refusal.
         self.say(text)
         self.note(text, draft_id)
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from plugins import todo
 from sayso.digests import hash_text
-from services.runtime.context import ContextBuilder, Limits, estimate_tokens
-from services.runtime.prompts import invoke_prompt, select_prompt
+from services.runtime.context.building import ContextBuilder, Limits, estimate_tokens
+from services.runtime.context.prompts import invoke_prompt, select_prompt
 from services.runtime.provider import ModelError, OpenDraft, Said, Situation
 from services.runtime.turn import Event, Summary, Turn
 from shared.registry import Authority, Registry

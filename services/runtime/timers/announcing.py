@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, Select, select, true
 
 from sayso.actions import Answer, Person, Trigger
 from sayso.todos import Ring
-from services.runtime.hosting import Host
+from services.runtime.drafts.host import Host
 from shared.database import as_parameter
 from shared.hosting import Hosting
 from shared.logs import log

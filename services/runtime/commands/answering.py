@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import update
 
 from sayso.text import shorten
-from services.runtime.drafting import NOT_ALLOWED, Drafting, gist
+from services.runtime.commands.todos import answer_calendar, answer_digest
+from services.runtime.commands.zones import find_zone, suggest_zones
+from services.runtime.drafts.drafting import NOT_ALLOWED, Drafting, gist
 from services.runtime.lookups import list_conversations, under_lease
-from services.runtime.todo_commands import answer_calendar, answer_digest
-from services.runtime.zones import find_zone, suggest_zones
 from shared.database import Database
 from shared.ids import new_id
 from shared.inputs import Command

@@ -10,7 +10,7 @@ from sayso.digests import canonical
 from sayso.errors import Refused
 from sayso.fields import show_day
 from sayso.text import hidden_character, shorten
-from services.runtime.hosting import Host
+from services.runtime.drafts.host import Host
 from services.runtime.outcome import ClosedState, Closing, Outcome
 from services.runtime.turn import Draft, Turn
 from shared.ids import new_id

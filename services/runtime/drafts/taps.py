@@ -4,8 +4,8 @@ import datetime
 from dataclasses import replace
 
 from sayso.errors import InvalidInput
-from services.runtime.commands import Commands
-from services.runtime.drafting import NOT_ALLOWED, Drafting
+from services.runtime.commands.answering import Commands
+from services.runtime.drafts.drafting import NOT_ALLOWED, Drafting
 from services.runtime.lookups import find_draft, find_payload
 from services.runtime.outcome import ClosedState, Closing
 from services.runtime.turn import Draft

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from sayso.text import shorten
 from sayso.todos import Todo
-from services.runtime.context import ContextBuilder
+from services.runtime.context.building import ContextBuilder
 from services.runtime.loads import Checked, Load
 from services.runtime.model_turn import ModelTurn
 from services.runtime.outcome import Outcome

@@ -8,9 +8,9 @@ from typing import Any
 
 from sayso.digests import canonical, hash_text
 from sayso.fields import show_day
-from services.runtime.prompts import Prompt
+from services.runtime.context.prompts import Prompt
+from services.runtime.context.summary import recall, summary_text
 from services.runtime.provider import ModelError, OpenDraft, Request, Situation
-from services.runtime.summary import recall, summary_text
 from services.runtime.turn import Turn
 
 ALGORITHM = 1

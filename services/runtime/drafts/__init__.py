@@ -1,0 +1,1 @@
+"""From an action's input to a question or a preview."""
