@@ -1,4 +1,7 @@
-"""People, their Telegram links and their permissions. Every change is audited, in the caller's transaction."""
+"""People, their Telegram links and their permissions.
+
+Every change is audited, in the caller's transaction. `by` is the admin who made it, or None for the command line.
+"""
 
 import functools
 import unicodedata
@@ -64,9 +67,10 @@ def add_person(
     role: str = "operator",
     timezone: str = "Europe/Berlin",
     telegram_id: int | None = None,
+    by: int | None = None,
 ) -> int:
     entry = check_entry(name, telegram_id, role, timezone)
-    [person_id] = _add(connection, [entry], timezone)
+    [person_id] = _add(connection, [entry], timezone, by)
     return person_id
 
 
@@ -103,26 +107,32 @@ def find_person(connection: Connection, name: str) -> Person:
     raise OperatorError(f"Nobody is named {name}; `sayso user list` shows the names and `sayso user add` adds one.")
 
 
-def unlink(connection: Connection, person_id: int) -> bool:
+def unlink(connection: Connection, person_id: int, by: int | None = None) -> bool:
     """Return whether there was a link. The account could get sign-in links, so browsers are signed out too."""
     _sign_out(connection, person_id)
     theirs = update(chats).where(chats.c.person_id == person_id, LINKED).values(address=None)
     if was_linked := bool(connection.execute(theirs).rowcount):
-        record(connection, "person.unlinked", [person_id])
+        record(connection, "person.unlinked", [person_id], by=by)
     return was_linked
 
 
-def set_active(connection: Connection, person_id: int, active: bool) -> bool:
+def set_active(connection: Connection, person_id: int, active: bool, by: int | None = None) -> bool:
     """Return whether that is a change. Disabling also ends the person's open links and browser sign-ins."""
     if not active:
         _sign_out(connection, person_id)
     action = "person.enabled" if active else "person.disabled"
-    return _change(connection, person_id, people.c.active != active, {"active": active}, action)
+    return _change(connection, person_id, people.c.active != active, {"active": active}, action, by=by)
 
 
-def set_permission(connection: Connection, person_id: int, permission: str, granted: bool) -> bool:
+def list_permissions(connection: Connection) -> list[str]:
+    return [*PERMISSIONS, *map(to_use, connection.scalars(select(installed_plugins.c.id)))]
+
+
+def set_permission(
+    connection: Connection, person_id: int, permission: str, granted: bool, by: int | None = None
+) -> bool:
     """Return whether that is a change. A revocation outlasts its plugin, so that reinstalling does not undo it."""
-    known = [*PERMISSIONS, *map(to_use, connection.scalars(select(installed_plugins.c.id)))]
+    known = list_permissions(connection)
     revoked_now = connection.scalar(select(people.c.revoked).where(people.c.id == person_id)) or []
     if permission not in (*known, *revoked_now):
         raise OperatorError(f"The permission must be one of these: {', '.join(known)}.")
@@ -132,16 +142,17 @@ def set_permission(connection: Connection, person_id: int, permission: str, gran
     else:
         where, edit, action = ~is_revoked, func.array_append, "permission.revoked"
     revoked = edit(people.c.revoked, literal(permission, Text))
-    return _change(connection, person_id, where, {"revoked": revoked}, action, permission=permission)
+    return _change(connection, person_id, where, {"revoked": revoked}, action, permission=permission, by=by)
 
 
-def record(connection: Connection, action: str, person_ids: Sequence[int], **details: str) -> None:
+def record(connection: Connection, action: str, person_ids: Sequence[int], **details: str | int | None) -> None:
     """Audit the same action for each of these people. Details are safe codes: never a name or a Telegram id."""
+    details = {name: value for name, value in details.items() if value is not None}
     rows = select(literal(action), _unnest(person_ids, postgresql.BIGINT), literal(details, audit.c.details.type))
     connection.execute(insert(audit).from_select(["action", "person_id", "details"], rows))
 
 
-def _add(connection: Connection, entries: Sequence[Entry], default_timezone: str) -> list[int]:
+def _add(connection: Connection, entries: Sequence[Entry], default_timezone: str, by: int | None = None) -> list[int]:
     rows = select(
         _unnest([entry.name for entry in entries]),
         _unnest([entry.role or "operator" for entry in entries]),
@@ -155,7 +166,7 @@ def _add(connection: Connection, entries: Sequence[Entry], default_timezone: str
     _open_chats(connection, "web", [(id, id) for id in ids.values()])
     for role in ROLES:
         added = [ids[entry.name] for entry in entries if (entry.role or "operator") == role]
-        record(connection, "person.added", added, role=role)
+        record(connection, "person.added", added, role=role, by=by)
     _link(connection, [(ids[entry.name], entry) for entry in entries])
     return list(ids.values())
 
@@ -207,7 +218,7 @@ def _change(
     where: ColumnElement[bool],
     values: dict[str, Any],
     action: str,
-    **details: str,
+    **details: str | int | None,
 ) -> bool:
     if changed := bool(
         connection.execute(update(people).where(people.c.id == person_id, where).values(values)).rowcount

@@ -1,6 +1,13 @@
 """A Postgres role for each service, with only the grants that its work needs."""
 
-from sqlalchemy import Connection, text
+from collections.abc import Mapping
+from typing import cast
+
+import psycopg
+from pydantic import SecretStr
+from sqlalchemy import Connection, exc, text
+
+from shared.errors import OperatorError
 
 LEASE = "due_at, lease_owner, lease_generation, tries"
 
@@ -23,11 +30,24 @@ INTAKE = [
     "SELECT, UPDATE (used_at) ON codes",
     "INSERT ON audit",
 ]
+# What an admin does in the console. It cannot change anybody's role, or a plugin's code or grant.
+CONSOLE = [
+    "SELECT ON audit, context_receipts, plugin_attachments",
+    "SELECT (due_at) ON digests",
+    "SELECT, UPDATE (state, receipt, due_at, lease_owner, lease_generation) ON attempts",
+    "INSERT (name, role, timezone), UPDATE (active, revoked) ON people",
+    "INSERT (person_id, channel, address), UPDATE (address) ON chats",
+    "INSERT, DELETE ON codes, pauses",
+    "SELECT (person_id), DELETE ON calendars",
+    "SELECT (signer, source, hook_state, hook_build, secrets) ON installed_plugins",
+    "UPDATE (generation, settings, secrets, secret_names) ON installed_plugins",
+]
 
 GRANTS = {
     "ingress": [*INTAKE, "INSERT ON chats", "SELECT ON calendars", "UPDATE (created_at) ON seen"],
     "web": [
         *INTAKE,
+        *CONSOLE,
         "SELECT ON inputs, outbox",
         "INSERT ON proposals, presentations, outbox",
         "SELECT, INSERT, DELETE ON browsers",
@@ -81,7 +101,45 @@ def grant_roles(connection: Connection) -> None:
         statements = [
             f"REVOKE ALL ON ALL TABLES IN SCHEMA {schema} FROM {role}",
             f"GRANT USAGE ON SCHEMA {schema} TO {role}",
-            f"GRANT SELECT ON pauses TO {role}",
+            f"GRANT SELECT ON pauses, alembic_version TO {role}",
             *(f"GRANT {grant} TO {role}" for grant in grants),
         ]
         connection.exec_driver_sql("; ".join(statements))
+
+
+def check_membership(connection: Connection) -> None:
+    """Roles belong to the whole server, so another installation's user may have created them."""
+    roles = [f"sayso_{service}" for service in GRANTS]
+    query = text("SELECT role FROM unnest(CAST(:roles AS text[])) AS role WHERE NOT pg_has_role(role, 'MEMBER')")
+    if lacking := connection.scalars(query, {"roles": roles}).all():
+        raise OperatorError(f"Have a Postgres superuser grant {', '.join(lacking)} to the user in SAYSO_DATABASE_URL.")
+
+
+def set_logins(connection: Connection, passwords: Mapping[str, SecretStr]) -> None:
+    """Give each of these services a login with this password, which can assume the service's roles and no others."""
+    for service, password in passwords.items():
+        login = f"sayso_{service}_login"
+        roles = {f"sayso_{service}", "sayso_retention"} if service == "runtime" else {f"sayso_{service}"}
+        try:
+            _set_login(connection, login, password, roles)
+        except exc.ProgrammingError as error:
+            if not isinstance(error.orig, psycopg.errors.InsufficientPrivilege):
+                raise
+            raise OperatorError(
+                f"This Postgres user may not manage {login}; migrate as the user who created Sayso's roles, "
+                "or unset SAYSO_LOGIN_PASSWORDS."
+            ) from None
+
+
+def _set_login(connection: Connection, login: str, password: SecretStr, roles: set[str]) -> None:
+    # Hashed here, so that the password is in no statement that Postgres might log.
+    driver = cast(psycopg.Connection, connection.connection.driver_connection)
+    hashed = driver.pgconn.encrypt_password(password.get_secret_value().encode(), login.encode(), b"scram-sha-256")
+    verb = "ALTER" if connection.scalar(text("SELECT to_regrole(:login)"), {"login": login}) else "CREATE"
+    connection.exec_driver_sql(f"{verb} ROLE {login} LOGIN PASSWORD '{hashed.decode()}'")
+    memberships = text("SELECT roleid::regrole::text FROM pg_auth_members WHERE member = to_regrole(:login)")
+    held = set(connection.scalars(memberships, {"login": login}))
+    for role in roles - held:
+        connection.exec_driver_sql(f"GRANT {role} TO {login}")
+    for role in held - roles:
+        connection.exec_driver_sql(f"REVOKE {role} FROM {login}")

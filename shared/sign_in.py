@@ -20,14 +20,14 @@ Redemption = Literal[
 ]
 
 
-def issue_login(connection: Connection, person_id: int) -> str:
+def issue_login(connection: Connection, person_id: int, by: int | None = None) -> str:
     """The code for the link `WEB_ADDRESS/login/CODE`."""
-    return _issue(connection, "login", person_id, LOGIN_LIFETIME)
+    return _issue(connection, "login", person_id, LOGIN_LIFETIME, by)
 
 
-def issue_invite(connection: Connection, person_id: int) -> str:
+def issue_invite(connection: Connection, person_id: int, by: int | None = None) -> str:
     """The code for the message `/start CODE`."""
-    return _issue(connection, "invite", person_id, INVITE_LIFETIME)
+    return _issue(connection, "invite", person_id, INVITE_LIFETIME, by)
 
 
 def redeem_login(connection: Connection, code: str) -> int | None:
@@ -57,12 +57,12 @@ def redeem_invite(connection: Connection, code: str, telegram_id: int) -> Redemp
     return "linked"
 
 
-def _issue(connection: Connection, kind: str, person_id: int, lifetime: datetime.timedelta) -> str:
+def _issue(connection: Connection, kind: str, person_id: int, lifetime: datetime.timedelta, by: int | None) -> str:
     # Letters and digits only, so that no chat app or terminal takes the end of a link for punctuation.
     code = secrets.token_hex(16)
     row = {"hash": _hash(code), "kind": kind, "person_id": person_id, "expires_at": func.now() + lifetime}
     connection.execute(insert(codes).values(row))
-    record(connection, f"{kind}.issued", [person_id])
+    record(connection, f"{kind}.issued", [person_id], by=by)
     return code
 
 

@@ -201,6 +201,7 @@ context_receipts = Table(
     Column("lease_generation", BigInteger, primary_key=True),
     required("calls", JSON),
     created_at(),
+    Index("context_receipts_failed", "created_at", postgresql_where="calls -> -1 ->> 'failure' IS NOT NULL"),
 )
 
 drafts = Table(
@@ -380,6 +381,7 @@ outbox = Table(
     Column("sent_at", Time),
     created_at(),
     Index("outbox_answers_due", "due_at", postgresql_where="due_at IS NOT NULL AND NOT unasked"),
+    Index("outbox_dropped", "created_at", postgresql_where="state = 'dropped'"),
     Index("outbox_waiting", "chat_id", "id", postgresql_where="due_at IS NOT NULL"),
     Index("outbox_one_send_at_a_time", "chat_id", unique=True, postgresql_where="lease_owner IS NOT NULL"),
     CheckConstraint("(due_at IS NOT NULL) = (state = 'pending')", name="pending_is_due"),

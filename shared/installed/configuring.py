@@ -58,13 +58,15 @@ def configure(
     values: Values,
     unset: Collection[str] = (),
     attachments: Mapping[str, bytes] | None = None,
+    by: int | None = None,
 ) -> None:
     """Other settings stay as they are, and some may still be missing. `unset` names settings or attachments."""
     stored, attachments = locked(connection, id), attachments or {}
     manifest = read_manifest(stored.manifest)
     _check_values(manifest, values)
     _check_attachments(attachments)
-    known = {*setting_values.declared(manifest), *_attachment_sizes(connection, id)}
+    sizes = _attachment_sizes(connection, id)
+    known = {*setting_values.declared(manifest), *sizes}
     for name in unset:
         if name not in known:
             raise OperatorError(
@@ -84,11 +86,13 @@ def configure(
     opened = read_secrets(connection, settings, id) if kept else {}
     secrets = {name: opened[name] for name in kept} | {name: values[name] for name in values if name not in plain}
 
-    connection.execute(delete(attached).where(attached.c.plugin_id == id, attached.c.name.in_([*unset, *attachments])))
+    if replaced := sizes.keys() & {*unset, *attachments}:
+        connection.execute(delete(attached).where(attached.c.plugin_id == id, attached.c.name.in_(replaced)))
     for name, content in attachments.items():
         connection.execute(insert(attached).values(plugin_id=id, name=name, content=content))
     change(connection, id, settings=plain, **sealed(settings, secrets))
-    record(connection, "plugin.configured", id, set=sorted(values), unset=sorted(unset), attached=len(attachments))
+    details = {"set": sorted(values), "unset": sorted(unset), "attached": len(attachments)}
+    record(connection, "plugin.configured", id, **details, **({"by": by} if by else {}))
 
 
 def _check_values(manifest: Manifest, values: Values) -> None:

@@ -34,7 +34,13 @@ CANNOT = {
     "runtime": [*writes("tasks"), *writes("attempts")],
     "executor": [*CONVERSATION_TEXT, *writes("tasks")[1:], "SELECT description FROM tasks", *writes("attempts")[:2]],
     "notifier": [*writes("tasks"), *writes("attempts"), *writes("proposals")],
-    "web": [*writes("tasks"), "INSERT INTO codes DEFAULT VALUES"],
+    "web": [
+        *writes("tasks"),
+        *writes("installed_plugins")[:2],
+        "UPDATE installed_plugins SET archive = NULL",
+        "UPDATE installed_plugins SET granted = NULL",
+        "UPDATE people SET role = NULL",
+    ],
     "retention": [*CONVERSATION_TEXT, *writes("tasks"), *writes("people")],
 }
 

@@ -49,6 +49,7 @@ CREATE TABLE context_receipts (
     CONSTRAINT context_receipts_pkey PRIMARY KEY (chat_id, lease_generation)
 );
 CREATE INDEX context_receipts_by_created_at ON context_receipts (created_at);
+CREATE INDEX context_receipts_failed ON context_receipts (created_at) WHERE calls -> -1 ->> 'failure' IS NOT NULL;
 
 CREATE TABLE drafts (
     id UUID NOT NULL,
@@ -166,6 +167,7 @@ CREATE TABLE outbox (
 );
 CREATE INDEX outbox_answers_due ON outbox (due_at) WHERE due_at IS NOT NULL AND NOT unasked;
 CREATE INDEX outbox_by_created_at ON outbox (created_at);
+CREATE INDEX outbox_dropped ON outbox (created_at) WHERE state = 'dropped';
 CREATE INDEX outbox_due ON outbox (due_at) WHERE due_at IS NOT NULL;
 CREATE UNIQUE INDEX outbox_one_send_at_a_time ON outbox (chat_id) WHERE lease_owner IS NOT NULL;
 CREATE INDEX outbox_waiting ON outbox (chat_id, id) WHERE due_at IS NOT NULL;
