@@ -19,11 +19,15 @@ def schema_version(connection: Connection) -> str | None:
     return version
 
 
+def take_migration_lock(connection: Connection) -> None:
+    connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('sayso migrate'))"))
+
+
 def migrate(database_url: str) -> None:
     """All or nothing, and safe to run from several processes at once."""
     try:
         with create_engine(database_url, poolclass=NullPool).begin() as connection:
-            connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('sayso migrate'))"))
+            take_migration_lock(connection)
             version = schema_version(connection) or ""
             if version > SCHEMA_VERSION:
                 raise OperatorError("This database belongs to a newer Sayso: upgrade Sayso, or restore a backup.")

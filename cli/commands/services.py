@@ -17,10 +17,16 @@ class Service(StrEnum):
     executor = auto()
     notifier = auto()
     web = auto()
+    flower = auto()
 
 
 @app.command()
-def up(runtime: Copies = 1, executor: Copies = 1, notifier: Copies = 1) -> None:
+def up(
+    runtime: Copies = 1,
+    executor: Copies = 1,
+    notifier: Copies = 1,
+    flower: Annotated[bool, typer.Option("--flower", help="Also run Flower, which shows workers and queues.")] = False,
+) -> None:
     """Start everything, and restart whatever dies.
 
     Postgres and Redis are embedded unless the settings name your own. Ctrl-C lets work in flight finish, and a second
@@ -29,28 +35,48 @@ def up(runtime: Copies = 1, executor: Copies = 1, notifier: Copies = 1) -> None:
     _prepare_for_imports()
     from cli.launcher import starting
 
-    if not starting.up({"ingress": 1, "runtime": runtime, "executor": executor, "notifier": notifier, "web": 1}):
+    copies = {"ingress": 1, "runtime": runtime, "executor": executor, "notifier": notifier, "web": 1}
+    if not starting.up(copies, flower=flower):
         raise typer.Exit(1)
 
 
 @app.command()
 def run(service: Service) -> None:
     """Run one service, for containers and process managers."""
-    _prepare_for_imports()
-    from cli.launcher import starting
+    if service is Service.flower:
+        from cli import flower
 
-    starting.run(service)
+        flower.main()
+    else:
+        _prepare_for_imports()
+        from cli.launcher import starting
+
+        starting.run(service)
+
+
+@app.command()
+def health(service: Service) -> None:
+    """Fail unless this service is alive on this machine, for a container's health check."""
+    from cli.launcher.health import check_health
+
+    check_health(service)
 
 
 @app.command()
 def migrate() -> None:
     """Bring the database up to this version's schema."""
     from cli import stores
-    from cli.connecting import migrate_database
-    from shared.settings import Settings, load
+    from cli.connecting import migrate_database, transaction
+    from shared.migrate import take_migration_lock
+    from shared.roles import set_logins
+    from shared.settings import MigrationSettings, load
 
-    with stores.running(load(Settings), redis=False) as urls:
+    settings = load(MigrationSettings)
+    with stores.running(settings, redis=False) as urls:
         migrate_database(urls.database)
+        with transaction(urls.database) as connection:
+            take_migration_lock(connection)
+            set_logins(connection, settings.login_passwords)
     print("The database is up to date.")
 
 

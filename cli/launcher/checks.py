@@ -5,7 +5,7 @@ import errno
 import socket
 
 from shared.errors import OperatorError
-from shared.settings import Group, Settings, load
+from shared.settings import LOOPBACK, Group, MonitoringSettings, Settings, load
 
 
 def check_settings(group: type[Group] = Group) -> None:
@@ -14,8 +14,24 @@ def check_settings(group: type[Group] = Group) -> None:
         check_settings(subgroup)
 
 
-def check_ports(settings: Settings) -> None:
+def check_flower(settings: MonitoringSettings) -> None:
+    password = settings.monitoring_password
+    if not password and settings.flower_host not in LOOPBACK:
+        raise OperatorError("SAYSO_FLOWER_HOST is not loopback, so Flower needs SAYSO_MONITORING_PASSWORD.")
+    if password and not password.get_secret_value().isascii():
+        raise OperatorError("SAYSO_MONITORING_PASSWORD must be ASCII, which is all that Flower can compare.")
+    _check_free([("SAYSO_FLOWER_", settings.flower_host, settings.flower_port)])
+
+
+def check_ports(settings: Settings, *, flower: bool = False) -> None:
     wanted = [("SAYSO_", settings.host, settings.port), ("SAYSO_WEB_", settings.web_host, settings.web_port)]
+    if flower:
+        check_flower(load(MonitoringSettings))
+        wanted.append(("SAYSO_FLOWER_", settings.flower_host, settings.flower_port))
+    _check_free(wanted)
+
+
+def _check_free(wanted: list[tuple[str, str, int]]) -> None:
     # All are held together, which also finds two settings that name one port.
     with contextlib.ExitStack() as held:
         for prefix, host, port in wanted:

@@ -20,10 +20,11 @@ from cli.launcher.welcome import add_first_admin, welcome
 from shared.database import create_engine
 from shared.logs import configure_logs
 from shared.registry import load_registry
+from shared.roles import check_membership
 from shared.settings import Settings, load
 
 
-def up(copies: Mapping[str, int]) -> bool:
+def up(copies: Mapping[str, int], *, flower: bool = False) -> bool:
     """Run this many processes of each service until asked to stop. False is a failure, already reported."""
     _exit_on_signals()
     settings = load(Settings)
@@ -31,13 +32,15 @@ def up(copies: Mapping[str, int]) -> bool:
     load_registry(settings)
     configure_logs("launcher", settings.log_level)
     with stores.reserving(settings):
-        check_ports(settings)
+        check_ports(settings, flower=flower)
         with stores.owning(settings) as (urls, servers):
             _export(settings, urls)
             # In a process of its own, so that it overlaps the imports, and Alembic stays out of every service's memory.
             preparing = Fork("migrate", lambda: _prepare_database(settings, urls.database))
             preparing.start()
             services = [Fork(name, _main_of(name)) for name, count in copies.items() for _ in range(count)]
+            if flower:
+                services.append(Fork("flower", _become_flower))
             if preparing.wait() != 0:
                 return False
             _freeze()
@@ -63,11 +66,17 @@ def run(service: str) -> None:
 def _prepare_database(settings: Settings, url: str) -> None:
     migrate_database(url)
     with transaction(url) as connection:
+        check_membership(connection)
         add_first_admin(connection, settings)
 
 
+def _become_flower() -> None:
+    """In a new interpreter, since Flower runs on asyncio and real threads, and gevent's patches cannot be undone."""
+    os.execv(sys.executable, [sys.executable, "-P", "-c", "from cli.main import main; main()", "run", "flower"])
+
+
 def _check_schema_if_able(url: str) -> None:
-    """A service waits for a Postgres that is away, and its own login need not be allowed to read the version."""
+    """A service waits for a Postgres that is away."""
     with contextlib.suppress(exc.DBAPIError), create_engine(url, poolclass=NullPool).begin() as connection:
         check_schema(connection)
 

@@ -1,0 +1,75 @@
+"""Flower, read-only. It sees only doorbells, which carry nobody's words. Do not import it under gevent's patches."""
+
+import contextlib
+import os
+import signal
+from typing import Any
+
+from flower.app import Flower
+from flower.options import options
+from flower.urls import settings as tornado_settings
+from flower.views.broker import BrokerView
+from flower.views.monitor import Metrics
+from tornado.httputil import HTTPServerRequest
+from tornado.web import ErrorHandler, RequestHandler
+
+from cli import stores
+from cli.launcher.checks import check_flower
+from shared.doorbells import KINDS, celery_app
+from shared.logs import configure_logs, log
+from shared.settings import LOOPBACK, MonitoringSettings, load
+
+
+class EveryQueue(BrokerView):
+    def get_active_queue_names(self) -> list[str]:
+        """Flower lists only the queues of workers that it has met, but a queue without one matters most."""
+        return list(KINDS)
+
+
+class GuardedMetrics(Metrics):
+    def prepare(self) -> None:
+        """Flower's own asks for no password. This raises unless the request has it, or none is set."""
+        self.get_current_user()
+
+
+class GuardedFlower(Flower):
+    def find_handler(self, request: HTTPServerRequest, **kwargs: Any) -> Any:
+        """Without a password, another site could read the pages by pointing its own name at this machine."""
+        if not options.basic_auth and request.host_name.strip("[]") not in LOOPBACK:
+            return self.get_handler_delegate(request, ErrorHandler, {"status_code": 403})
+        return super().find_handler(request, **kwargs)
+
+    def log_request(self, handler: RequestHandler) -> None:
+        """An open page polls every second, which would bury the services' lines."""
+
+
+def main() -> None:
+    settings = load(MonitoringSettings)
+    configure_logs("flower", settings.log_level)
+    check_flower(settings)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        if settings.redis_url:
+            _serve(settings, settings.redis_url.get_secret_value())
+        else:
+            with stores.running(settings) as urls:
+                _serve(settings, urls.redis)
+
+
+def _serve(settings: MonitoringSettings, redis_url: str) -> None:
+    os.environ.pop("FLOWER_UNAUTHENTICATED_API", None)  # It would open the API to every origin.
+    options.address, options.port = settings.flower_host, settings.flower_port
+    options.read_only = True
+    options.max_tasks = 10_000
+    options.purge_offline_workers = 600  # Each start of a worker has a new name.
+    if password := settings.monitoring_password:
+        options.basic_auth = [f"sayso:{password.get_secret_value()}"]
+    flower = GuardedFlower(options, celery_app(redis_url), **tornado_settings)
+    flower.add_handlers(".*", [("/broker", EveryQueue), ("/metrics", GuardedMetrics)])
+    flower.start_http_server()
+    log.info("listening", host=settings.flower_host, port=settings.flower_port)
+    flower.io_loop.add_callback(flower.events.on_enable_events)  # Or the first five seconds' tasks go unseen.
+    try:
+        flower.start()
+    finally:
+        flower.stop()
