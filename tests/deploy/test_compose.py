@@ -1,0 +1,132 @@
+"""docker-compose.yml gives each service what it needs and no more, and its commands make a working Sayso."""
+
+import re
+
+import httpx
+import psycopg
+import pytest
+
+from cli.stores import Postgres
+from shared import settings
+from shared.roles import GRANTS
+from tests.deploy.compose import GUIDE, Project, make_env, read_services, set_up_as_the_image_does
+from tests.kit.installation import Installation
+from tests.kit.waiting import free_port, until
+
+SERVICES = ("ingress", "runtime", "executor", "notifier", "web")
+HOLDERS = {
+    "POSTGRES_PASSWORD": {"postgres", "migrate", "admin"},
+    "REDIS_PASSWORD": {"redis", *SERVICES, "flower", "admin"},
+    **{f"{service.upper()}_PASSWORD": {service, "migrate"} for service in SERVICES},
+    "SAYSO_MONITORING_PASSWORD": {"web", "flower"},
+    "SAYSO_SECRET_KEY": {"runtime", "executor", "web", "admin"},
+    "SAYSO_TELEGRAM_TOKEN": {"ingress", "runtime", "notifier", "admin"},
+    "SAYSO_TELEGRAM_WEBHOOK_SECRET": {"ingress"},
+    **{f"SAYSO_{name}_API_KEY": {"runtime", "admin"} for name in ("MODEL", "VOICE", "VISION")},
+    "SAYSO_TYPEFULLY_API_KEY": {"executor", "admin"},
+}
+GROUPS = [group for group in vars(settings).values() if isinstance(group, type) and issubclass(group, settings.Group)]
+NAMES = {f"SAYSO_{name.upper()}" for group in GROUPS for name in group.model_fields if not name.endswith("_file")}
+
+
+@pytest.fixture(scope="module")
+def env(tmp_path_factory):
+    return make_env(tmp_path_factory.mktemp("env"))
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, env):
+    folder = tmp_path_factory.mktemp("compose")
+    with Postgres(folder) as postgres:
+        owner = set_up_as_the_image_does(postgres, env["POSTGRES_PASSWORD"])
+        with Installation(folder, owner) as sayso:
+            chosen = sayso.settings | {"flower_port": free_port()}
+            project = Project(sayso, env | {f"SAYSO_{k.upper()}": str(v) for k, v in chosen.items()}, postgres)
+            project.start("redis")
+            assert project.start("migrate").wait() == 0, sayso.log
+            project.processes = [(name, project.start(name)) for name in (*SERVICES, "runtime", "flower")]
+            sayso.wait_until_ready()
+            yield project
+            sayso.check()
+
+
+def test_no_service_is_given_anothers_secret():
+    services = read_services({name: f"x{name}x" for name in HOLDERS})
+    assert {name: {s for s in services if f"x{name}x" in str(services[s])} for name in HOLDERS} == HOLDERS
+    assert not any("env_file" in service for service in services.values())
+
+
+def test_every_password_is_required_and_the_guide_makes_each_once(tmp_path):
+    env = make_env(tmp_path)
+    assert make_env(tmp_path) == env
+    required = [name for name in HOLDERS if name.endswith(("_PASSWORD", "_SECRET_KEY"))]
+    assert len({env[name] for name in required}) == len(required)
+    for name in required:
+        with pytest.raises(KeyError, match=name):
+            read_services(env | {name: ""})
+
+
+def test_every_setting_reaches_a_service_and_all_agree_on_the_plugins(env):
+    services = read_services(env | dict.fromkeys(NAMES, "set"))
+    given = {name for service in services.values() for name in service["environment"] if name.startswith("SAYSO_")}
+    assert given == NAMES - {"SAYSO_HOME"}
+    for name in ("TYPEFULLY_ACCOUNTS", "TYPEFULLY_URL", "PLUGINS_OFF", "INSTALLED_PLUGINS"):
+        assert {services[service]["environment"][f"SAYSO_{name}"] for service in (*SERVICES, "admin")} == {"set"}
+
+
+def test_only_loopback_is_published_and_no_store_or_worker(env):
+    assert {name: service["ports"] for name, service in read_services(env).items() if "ports" in service} == {
+        "ingress": ["127.0.0.1:8480:8480"],
+        "web": ["127.0.0.1:8481:8481"],
+        "flower": ["127.0.0.1:5555:5555"],
+    }
+
+
+def test_a_message_becomes_a_todo_with_the_runtime_scaled(project):
+    until(lambda: len(project.sayso.workers("runtime")) == 2)
+    chat = project.sayso.person()
+    chat.add("call Jane", "2031-05-20")
+    assert chat.todos() == [("call Jane", "2031-05-20")]
+    assert "Todo created" in chat.last.text
+
+
+def test_the_guide_leads_to_a_signed_in_admin(project):
+    commands = re.findall(r"^docker compose run --rm admin (.*)$", GUIDE, re.MULTILINE)
+    link = [project.run("admin", *command.split()).stdout for command in commands][-1].strip()
+    assert httpx.post(link, headers={"Origin": project.sayso.web_url}, trust_env=False).status_code == 303
+    assert project.sayso.sql("SELECT role FROM people WHERE signed_in_at IS NOT NULL") == [("admin",)]
+
+
+def test_a_login_needs_its_password_and_assumes_only_its_own_roles(project):
+    for service in SERVICES:
+        with project.connect(service) as connection:
+            may = "SELECT pg_has_role('sayso_' || %s, 'MEMBER')"
+            roles = {role for role in GRANTS if connection.execute(may, [role]).fetchone()[0]}
+        assert roles == ({"runtime", "retention"} if service == "runtime" else {service})
+        with pytest.raises(psycopg.OperationalError, match="password authentication failed"):
+            psycopg.connect(project.environment(service)["SAYSO_DATABASE_URL"], password="wrong")
+
+
+def test_flower_needs_its_password_and_does_not_show_the_brokers(project, env):
+    url = f"http://127.0.0.1:{project.environment('flower')['SAYSO_FLOWER_PORT']}"
+    with httpx.Client(base_url=url, auth=("sayso", env["SAYSO_MONITORING_PASSWORD"]), trust_env=False) as flower:
+        assert project.start_health_check("flower").wait() == 0
+        workers = until(lambda: flower.get("/api/workers?refresh=1").json())
+        worker = next(iter(workers))
+        for path in ("/", "/broker", "/tasks", "/metrics", "/api/workers", f"/worker/{worker}"):
+            page = flower.get(path).raise_for_status()
+            assert env["REDIS_PASSWORD"] not in page.text
+            assert "Access-Control-Allow-Origin" not in page.headers
+            assert flower.get(path, auth=("sayso", "wrong")).status_code == 401
+        assert flower.post(f"/api/worker/shutdown/{worker}").status_code == 403
+
+
+def test_health_checks_pass_until_the_services_stop(project):
+    checks = [project.start_health_check(service) for service in ("ingress", "web", "executor")]
+    assert [check.wait() for check in checks] == [0, 0, 0]
+    stopped = [process for name, process in project.processes if name in ("web", "executor", "flower")]
+    for process in stopped:
+        process.terminate()
+    assert [process.wait() for process in stopped] == [0, 0, 0]
+    checks = [project.start_health_check(service) for service in ("web", "executor")]
+    assert [check.wait() for check in checks] == [1, 1]
