@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from cli.commands import attempts, doctor, init, pauses, plugins, services, tasks, users
+from cli.commands import attempts, data, doctor, init, pauses, plugins, services, status, tasks, users
 from shared.errors import OperatorError
 
 
@@ -38,7 +38,9 @@ app = typer.Typer(
 app.add_typer(services.app)
 app.add_typer(init.app)
 app.add_typer(doctor.app)
+app.add_typer(status.app)
 app.add_typer(pauses.app)
+app.add_typer(data.app)
 app.add_typer(users.app, name="user")
 app.add_typer(attempts.app, name="attempt")
 app.add_typer(tasks.app, name="task")
