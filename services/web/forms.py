@@ -1,4 +1,4 @@
-"""What the page's requests have in common: an id that makes a retry count once, and the way into the chat."""
+"""What requests have in common: their fields, an id that makes a retry count once, and the way into the chat."""
 
 import dataclasses
 import re
@@ -32,3 +32,9 @@ def read_id(field: str) -> str | None:
     if not re.fullmatch("[0-9A-Za-z-]{0,64}", id):
         abort(400, f"The request's {field} must be at most 64 letters, digits or hyphens.")
     return id or None
+
+
+def read_yes_or_no(field: str) -> bool:
+    if request.form.get(field) not in ("yes", "no"):
+        abort(400, f"The request's {field} must be yes or no.")
+    return request.form[field] == "yes"

@@ -8,6 +8,8 @@ from flask import Flask, Response, abort, request
 from shared.errors import OperatorError
 
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+# Probes and Prometheus know this service by other names. A probe learns nothing, and the metrics check for themselves.
+UNDER_ANY_NAME = ("healthz", "metrics.scrape")
 # The longest message fits even if each character takes four bytes, and each byte is percent-encoded.
 LARGEST_BODY = 64 * 1024
 HEADERS = {
@@ -32,8 +34,8 @@ def guard(app: Flask, web_address: str) -> None:
     def check() -> None:
         host = request.headers.get("Host", "").lower()
         name = without_port(host)
-        # Another site can point its own name at this machine. Health probes use any name, and learn nothing.
-        if name not in names and request.endpoint != "healthz":
+        # Another site can point its own name at this machine.
+        if name not in names and request.endpoint not in UNDER_ANY_NAME:
             abort(400, "Sayso does not answer at this address. To use it, set SAYSO_WEB_URL to it.")
         # The CSRF check. Browsers name the asking page's origin on every change, and no page can forge it.
         ours = (origin, f"http://{host}") if name in LOOPBACK else (origin,)

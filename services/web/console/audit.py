@@ -1,0 +1,24 @@
+"""The audit trail, the latest first."""
+
+from flask import Blueprint, render_template
+from sqlalchemy import BigInteger, select
+
+from services.web.console.paging import LARGEST_ID, PAGE, read_position
+from shared.database import Database
+from shared.tables import audit, people
+
+
+def audit_pages(db: Database) -> Blueprint:
+    pages = Blueprint("audit", __name__)
+
+    @pages.get("/audit")
+    def page() -> str:
+        admin_id = audit.c.details["by"].as_string().cast(BigInteger)
+        person, admin = (select(people.c.name).where(people.c.id == id) for id in (audit.c.person_id, admin_id))
+        query = select(audit, person.label("person"), admin.label("admin")).order_by(audit.c.id.desc())
+        earlier = audit.c.id < read_position("before", LARGEST_ID)
+        with db.begin() as connection:
+            rows = connection.execute(query.where(earlier).limit(PAGE + 1)).all()
+        return render_template("console/audit.html", rows=rows[:PAGE], has_more=len(rows) > PAGE)
+
+    return pages

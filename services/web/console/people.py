@@ -1,0 +1,109 @@
+"""People: finding and adding them, their links, their standing and their permissions."""
+
+from flask import Blueprint, abort, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import Connection, select
+from werkzeug import Response
+
+from services.web.console.paging import LARGEST_ID, PAGE, read_position
+from services.web.forms import read_yes_or_no
+from shared import people, tables
+from shared.database import Database
+from shared.errors import OperatorError
+from shared.messages import storable
+from shared.people import Person
+from shared.settings import Settings
+from shared.sign_in import issue_invite, issue_login
+
+PERSON = f"/people/<int(max={LARGEST_ID}):id>"
+
+
+def people_pages(db: Database, settings: Settings) -> Blueprint:
+    pages = Blueprint("people", __name__)
+
+    @pages.get("/people")
+    def page(problem: OperatorError | None = None) -> str:
+        id, name = tables.people.c.id, tables.people.c.name
+        search = storable(request.args.get("search", "").strip())
+        wanted = select(id).where(id > read_position("after", 0), name.icontains(search, autoescape=True))
+        with db.begin() as connection:
+            ids = connection.scalars(wanted.order_by(id).limit(PAGE + 1)).all()
+            found = people.list_people(connection, id.in_(ids[:PAGE]))
+        listing = {"people": found, "has_more": len(ids) > PAGE, "search": search}
+        return render_template("console/people.html", **listing, timezone=settings.timezone, problem=problem)
+
+    @pages.post("/people")
+    def add() -> ResponseReturnValue:
+        name, role, timezone = (request.form[field].strip() for field in ("name", "role", "timezone"))
+        try:
+            with db.begin() as connection:
+                id = people.add_person(connection, name, role=role, timezone=timezone, by=g.admin.person_id)
+        except OperatorError as problem:
+            return page(problem), 400
+        return _back_to(id, "added")
+
+    @pages.get(PERSON)
+    def person(id: int, **issued: str) -> str:
+        with db.begin() as connection:
+            found = _find(connection, id)
+            permissions = dict.fromkeys([*people.list_permissions(connection), *found.revoked])
+        return render_template("console/person.html", person=found, permissions=permissions, **issued)
+
+    # A code is shown in the answer itself, since a redirect would leave it in the browser's history.
+    @pages.post(f"{PERSON}/invite")
+    def invite(id: int) -> str:
+        with db.begin() as connection:
+            if _find_active(connection, id).telegram_id:
+                raise OperatorError("They already have a Telegram link; unlink them first.")
+            code = issue_invite(connection, id, by=g.admin.person_id)
+        return person(id, invite=f"/start {code}")
+
+    @pages.post(f"{PERSON}/login")
+    def login(id: int) -> str:
+        with db.begin() as connection:
+            code = issue_login(connection, _find_active(connection, id).id, by=g.admin.person_id)
+        return person(id, login=f"{settings.web_address}/login/{code}")
+
+    @pages.post(f"{PERSON}/unlink")
+    def unlink(id: int) -> Response:
+        with db.begin() as connection:
+            people.unlink(connection, _find_another(connection, id).id, by=g.admin.person_id)
+        return _back_to(id, "unlinked")
+
+    @pages.post(f"{PERSON}/active")
+    def set_active(id: int) -> Response:
+        with db.begin() as connection:
+            _find_another(connection, id)
+            people.set_active(connection, id, read_yes_or_no("active"), by=g.admin.person_id)
+        return _back_to(id, "saved")
+
+    @pages.post(f"{PERSON}/permissions")
+    def set_permission(id: int) -> Response:
+        permission, granted = request.form["permission"], read_yes_or_no("granted")
+        with db.begin() as connection:
+            people.set_permission(connection, _find(connection, id).id, permission, granted, by=g.admin.person_id)
+        return _back_to(id, "saved")
+
+    return pages
+
+
+def _find(connection: Connection, id: int) -> Person:
+    found = people.list_people(connection, tables.people.c.id == id)
+    return found[0] if found else abort(404, "There is no such person.")
+
+
+def _find_active(connection: Connection, id: int) -> Person:
+    person = _find(connection, id)
+    if not person.active:
+        raise OperatorError(f"{person.name} is disabled; enable them first.")
+    return person
+
+
+def _find_another(connection: Connection, id: int) -> Person:
+    if id == g.admin.person_id:
+        raise OperatorError("That would lock you out; ask another admin, or use the command line.")
+    return _find(connection, id)
+
+
+def _back_to(id: int, done: str) -> Response:
+    return redirect(url_for(".person", id=id, done=done), 303)

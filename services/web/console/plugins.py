@@ -1,0 +1,67 @@
+"""Plugins, and a form for each installed one's settings. Installing stays on the command line."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from flask import Blueprint, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from shared.database import Database
+from shared.errors import OperatorError
+from shared.installed.configuring import Setting, configuration, configure
+from shared.installed.installing import list_plugins
+from shared.installed.setting_values import from_text
+from shared.messages import storable
+from shared.pauses import list_switches
+from shared.settings import PluginSettings
+
+
+def plugin_pages(db: Database, settings: PluginSettings) -> Blueprint:
+    pages = Blueprint("plugins", __name__)
+
+    @pages.get("/plugins")
+    def page() -> str:
+        with db.begin() as connection:
+            plugins, paused = list_plugins(connection), list_switches(connection)
+        return render_template("console/plugins.html", plugins=plugins, paused=paused, settings=settings)
+
+    @pages.get("/plugins/<id>")
+    def form(id: str, problem: OperatorError | None = None) -> str:
+        with db.begin() as connection:
+            present = configuration(connection, storable(id))
+        return render_template("console/plugin.html", id=id, present=present, as_text=_as_text, problem=problem)
+
+    @pages.post("/plugins/<id>")
+    def save(id: str) -> ResponseReturnValue:
+        try:
+            with db.begin() as connection:
+                values, unset = _read_changes(configuration(connection, storable(id)).settings)
+                if values or unset:
+                    configure(connection, settings, id, values, unset, by=g.admin.person_id)
+        except OperatorError as problem:
+            return form(id, problem), 400
+        return redirect(url_for(".form", id=id, done="saved"), 303)
+
+    return pages
+
+
+def _read_changes(present: Sequence[Setting]) -> tuple[dict[str, Any], list[str]]:
+    """The values to set and the names to unset. An empty field unsets a setting, but leaves a secret as it is."""
+    values, unset = {}, request.form.getlist("remove")
+    for setting in present:
+        shown = _as_text(setting.schema, setting.value)
+        typed = request.form.get(f"setting:{setting.name}", shown).replace("\r\n", "\n")
+        if typed and typed != shown:
+            values[setting.name] = from_text(setting.schema, typed)
+        elif typed != shown:
+            unset.append(setting.name)
+    return values, [setting.name for setting in present if setting.name in unset]
+
+
+def _as_text(schema: dict[str, Any], value: Any) -> str:
+    """What `from_text` reads as this value."""
+    if value is None:
+        return ""
+    is_plain = isinstance(value, str) and from_text(schema, value) == value
+    return value if is_plain else json.dumps(value, ensure_ascii=False)

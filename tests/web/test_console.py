@@ -1,0 +1,179 @@
+"""The console, through the requests that its forms make."""
+
+import html
+import re
+import uuid
+
+import pytest
+from playwright.sync_api import expect
+
+from services.web.console.paging import PAGE
+from shared.installed.installing import remove
+from shared.installed.secrets import read_secrets
+from shared.people import Entry, import_people
+from shared.settings import PluginSettings
+from tests.fakes.model_scripts import fails
+from tests.installed import sample
+from tests.kit.web import Shown, WebChat
+
+ADD_UNKNOWN = """
+INSERT INTO attempts (id, proposal_id, payload_hash, person_id, chat_id, state, finished_at)
+VALUES (gen_random_uuid(), gen_random_uuid(), '', %s, %s, 'outcome_unknown', now()) RETURNING id
+"""
+
+
+@pytest.fixture
+def admin(web, sayso):
+    sayso.sql("UPDATE people SET role = 'admin' WHERE id = %s", web.person_id)
+    return web
+
+
+@pytest.fixture
+def plugin(sayso, tmp_path):
+    with sayso.engine.begin() as connection:
+        sample.accept(connection, sample.archive(tmp_path))
+    yield "/admin/plugins/sample"
+    with sayso.engine.begin() as connection:
+        remove(connection, "sample")
+
+
+def read(admin, path):
+    return Shown(admin.http.get(path).raise_for_status().text).text
+
+
+def post(admin, path, **fields):
+    return admin.http.post(path, data=fields, follow_redirects=True)
+
+
+def done_by(admin):
+    return [
+        row.action
+        for row in admin.sayso.sql("SELECT * FROM audit WHERE details ->> 'by' = %s ORDER BY id", str(admin.person_id))
+    ]
+
+
+def test_only_somebody_who_is_an_admin_now_is_let_in_or_shown_the_way(admin, sayso):
+    person = f"/people/{admin.person_id}"
+    pages = ["", "/people", person, "/plugins", "/switches", "/audit"]
+    forms = ["/people", "/plugins/x", "/switches", f"/attempts/{uuid.uuid4()}"]
+    forms += [f"{person}/{verb}" for verb in ("invite", "login", "unlink", "active", "permissions")]
+
+    def statuses(method, paths, **options):
+        return {admin.http.request(method, f"/admin{path}", **options).status_code for path in paths}
+
+    assert statuses("GET", pages) == {200}
+    assert "/admin" in admin.http.get("/").text
+    assert statuses("POST", forms, headers={"Origin": "https://elsewhere.example"}) == {403}
+    sayso.sql("UPDATE people SET role = 'operator' WHERE id = %s", admin.person_id)
+    assert statuses("GET", pages) | statuses("POST", forms) == {403}
+    assert "/admin" not in admin.http.get("/").text
+    admin.http.cookies.clear()
+    assert statuses("GET", pages) | statuses("POST", forms) == {401}
+
+
+def test_an_admin_lets_a_person_in_and_shuts_them_out_and_the_audit_trail_says_who_did(admin, sayso):
+    added = post(admin, "/admin/people", name="<i>Ada</i>", role="operator", timezone="asia/tokyo")
+    path = added.url.path
+    assert "<i>Ada</i>" in Shown(added.text).lines
+    ada = WebChat(sayso, int(path.rpartition("/")[2]))
+    assert ada.http.post(re.search(r"/login/\w+", post(admin, f"{path}/login").text)[0]).status_code == 303
+    assert re.search(r"/start \w{32}<", post(admin, f"{path}/invite").text)
+    assert "Revoked" in post(admin, f"{path}/permissions", permission="todo:read:self", granted="no").text
+    assert ada.http.get("/admin").status_code == 403
+    post(admin, f"{path}/active", active="no")
+    assert ada.http.get("/admin").status_code == 401
+    assert "is disabled" in post(admin, f"{path}/login").text
+    linked = sayso.person()
+    assert "Not linked" in post(admin, f"/admin/people/{linked.person_id}/unlink").text
+    actions = "person.added login.issued invite.issued permission.revoked person.disabled person.unlinked"
+    assert done_by(admin) == actions.split()
+    assert re.search(r"person.disabled\n<i>Ada</i>\nby\nweb\d+", read(admin, "/admin/audit"))
+
+
+@pytest.mark.parametrize("verb", ["active", "unlink"])
+def test_an_admin_cannot_lock_themselves_out(admin, verb):
+    assert "lock you out" in post(admin, f"/admin/people/{admin.person_id}/{verb}", active="no").text
+    assert admin.http.get("/admin").status_code == 200
+
+
+def test_bad_input_is_refused_with_a_reason_and_what_was_typed_is_kept(admin):
+    refused = post(admin, "/admin/people", name="Grace", role="admin", timezone="Mars")
+    assert (refused.status_code, "A time zone must be" in refused.text, 'value="Grace"' in refused.text) == (
+        400,
+        True,
+        True,
+    )
+    assert post(admin, "/admin/switches", name="model", paused="maybe").status_code == 400
+    for path in ("people/0", f"people/{2**63}", f"people?after={2**63}", "audit?before=-1", "plugins/%00"):
+        assert admin.http.get(f"/admin/{path}").status_code in (400, 404)
+    assert "Nobody has" in read(admin, "/admin/people?search=%00")
+    assert done_by(admin) == []
+
+
+def test_people_are_searched_literally_and_paged_with_nobody_left_out(admin, sayso):
+    names = [f"100% paged {number}" for number in range(PAGE + 3)]
+    with sayso.engine.begin() as connection:
+        import_people(connection, [Entry(name, None, None, None) for name in [*names, "1000 paged"]], "UTC")
+    first = admin.http.get("/admin/people", params={"search": "0% PAGED"}).text
+    second = admin.http.get(html.unescape(re.search(r'rel="next" href="(.*?)"', first)[1])).text
+    assert [line for line in Shown(first + second).lines if "paged" in line] == names
+    assert 'rel="next"' not in second
+    earlier = re.search(r'rel="next" href="(.*?)"', admin.http.get("/admin/audit").text)[1]
+    assert "100% paged 0" in read(admin, earlier)
+
+
+def test_failures_are_shown_by_their_code_and_nobodys_words_are(admin, chat, sayso):
+    chat.add("buy a xylophone")
+    chat.say("my xylophone is secret", fails(500))
+    sayso.sql("UPDATE outbox SET state = 'dropped' WHERE chat_id = %s", chat.id)
+    overview = read(admin, "/admin")
+    failed, dropped = overview.partition("Failed turns")[2].split("Dropped messages")
+    assert re.search(rf"{chat.name}\nmodel_\w+\nafter [\d,]+ ms", failed)
+    assert f"m{chat.id}_1" in dropped
+    assert "xylophone" not in overview + read(admin, "/admin/audit") + read(admin, f"/admin/people/{chat.person_id}")
+
+
+def test_settings_are_saved_from_the_form_and_a_secret_is_never_shown(admin, plugin, sayso):
+    def save(**typed):
+        answer = post(admin, plugin, **{f"setting:{name}": text for name, text in typed.items()})
+        assert "hunter2" not in answer.text
+        return answer
+
+    def stored():
+        with sayso.engine.begin() as connection:
+            secrets = read_secrets(connection, PluginSettings(home=sayso.settings["home"]), "sample")
+        values = sayso.sql("SELECT settings FROM installed_plugins")[0].settings | secrets
+        return [values.get(name) for name in ("token", "size", "notes", "greeting")]
+
+    assert save(token="hunter2", size="3", notes="false", greeting="7", since="").status_code == 200
+    assert stored() == ["hunter2", 3, False, "7"]
+    refused = save(token="hunter2", size="many")
+    assert "The setting size must" in refused.text
+    assert 'value="many"' in refused.text
+    assert "another address" in save(token="", url="https://elsewhere.example").text
+    save(token="", greeting="")
+    assert stored() == ["hunter2", 3, False, "Hello"]
+    post(admin, plugin, remove="token")
+    assert stored() == [None, 3, False, "Hello"]
+    assert done_by(admin) == ["plugin.configured"] * 3
+
+
+def test_in_a_browser_an_admin_resolves_an_attempt_and_pauses_a_plugin(admin, sayso, page):
+    [(attempt,)] = sayso.sql(ADD_UNKNOWN, admin.person_id, admin.id)
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(sayso.web_url + admin.link())
+    page.get_by_role("link", name="Console").click()
+    row = page.get_by_role("listitem").filter(has_text=attempt.hex[-16:])
+    row.get_by_text("Resolve").click()
+    row.get_by_role("button", name="It did not happen").click()
+    expect(page.get_by_role("status")).to_contain_text("Recorded")
+    expect(page.get_by_role("table").get_by_role("row").last.get_by_role("cell").last).not_to_have_text("0")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert admin.wait_for("it did not go through")
+    assert post(admin, f"/admin/attempts/{attempt}", happened="yes").status_code == 400
+
+    page.get_by_role("link", name="Switches").click()
+    page.get_by_role("button", name="Pause plugin:todo").click()
+    page.get_by_role("button", name="Resume plugin:todo").click()
+    expect(page.get_by_role("button", name="Pause plugin:todo")).to_be_visible()
+    assert done_by(admin) == ["attempt.manually_resolved", "paused", "resumed"]
