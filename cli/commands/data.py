@@ -1,0 +1,99 @@
+"""`sayso export`, `import`, `backup` and `restore`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from shared.errors import OperatorError
+
+app = typer.Typer()
+
+Target = Annotated[Path, typer.Argument(metavar="FILE", help="Where to write. A file that is there is replaced.")]
+Source = Annotated[Path, typer.Argument(metavar="FILE", exists=True, dir_okay=False, help="The file to read.")]
+
+
+@app.command()
+def export(file: Target) -> None:
+    """Write people and tasks to a portable file."""
+    from cli.connecting import database
+    from cli.data.exporting import write_export
+    from cli.data.files import progress_bars
+
+    with database() as connection, progress_bars() as progress:
+        end = write_export(connection, file, progress)
+    print(f"Exported to {file}. People: {end.people}. Tasks: {end.tasks}.")
+
+
+@app.command("import")
+def import_(
+    file: Source,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the file and say what would happen.")] = False,
+) -> None:
+    """Add the people and tasks of an export, all or none."""
+    from cli.connecting import database
+    from cli.data.files import progress_bars
+    from cli.data.importing import import_file
+
+    with database() as connection, progress_bars() as progress, progress.open(file, "rb", description="Checking") as f:
+        progress.add_task("Importing", total=None)
+        imported = import_file(connection, f, dry_run=dry_run)
+    tasks = imported.tasks
+    print("This was a dry run, and nothing was changed." if dry_run else "Imported.")
+    print(f"People: {imported.new_people} new, {imported.known_people} already here.")
+    print(f"Tasks: {tasks['added'] + tasks['renumbered']} new, {tasks['same'] + tasks['different']} already here.")
+    if tasks["renumbered"]:
+        print(f"New tasks that get another number, since theirs is taken: {tasks['renumbered']}.")
+    if line := imported.first_different_line:
+        print(f"Tasks that differ here and stay as they are: {tasks['different']} (the first is on line {line}).")
+
+
+@app.command()
+def backup(file: Target) -> None:
+    """Write everything to one file, also while Sayso runs."""
+    from cli.connecting import database
+    from cli.data.backups import write_backup
+    from cli.data.files import progress_bars
+    from shared.settings import PluginSettings, load
+
+    with database() as connection, progress_bars() as progress:
+        manifest = write_backup(connection, load(PluginSettings), file, progress)
+    rows = {table.name: table.rows for table in manifest.tables}
+    print(f"Backed up to {file}. People: {rows['people']}. Tasks: {rows['tasks']}.")
+    print(f"Keep it private: it holds conversations{' and the secrets of plugins' if manifest.secret_key else ''}.")
+
+
+@app.command()
+def restore(
+    file: Source,
+    force: Annotated[bool, typer.Option("--force", help="Replace an installation that has tasks.")] = False,
+) -> None:
+    """Replace everything with a backup, repeating nothing."""
+    from cli import stores
+    from cli.connecting import migrate_database, transaction
+    from cli.data.backups import open_backup
+    from cli.data.files import progress_bars
+    from cli.data.restoring import restore_backup
+    from shared.migrate import SCHEMA_VERSION, schema_version
+    from shared.settings import PluginSettings, load
+
+    settings = load(PluginSettings)
+    with open_backup(file) as saved, stores.running(settings, redis=False) as urls:
+        with transaction(urls.database) as connection:
+            version = schema_version(connection) or ""
+        if version > SCHEMA_VERSION:
+            raise OperatorError("The database belongs to a newer Sayso; restore into an empty database or SAYSO_HOME.")
+        if version < SCHEMA_VERSION:
+            migrate_database(urls.database)
+        with transaction(urls.database) as connection, progress_bars() as progress:
+            restored = restore_backup(connection, settings, saved, progress, force=force)
+    print(f"Restored the backup of {saved.manifest.made_at:%Y-%m-%d %H:%M} UTC.")
+    print("Old buttons, invites and sign-ins no longer work; `sayso user login NAME` gives a new sign-in link.")
+    if restored.unknown_attempts:
+        print(f"Attempts whose outcome is unknown: {restored.unknown_attempts}; see `sayso attempt list`.")
+    for name in restored.paused:
+        print(f"{name} is paused; `sayso resume {name}` ends that.")
+    for id in restored.failed_hooks:
+        print(f"The install hook of {id} had not finished; `sayso plugin retry-install {id}` runs it.")
+    for id in restored.unreadable_secrets:
+        print(f"The secrets of {id} were stored under another SAYSO_SECRET_KEY; set that, or give them again.")

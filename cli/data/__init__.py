@@ -1,0 +1,1 @@
+"""Portable exports and full backups. docs/backups.md describes both formats."""

@@ -1,0 +1,90 @@
+"""Adds a portable export to an installation. It changes no person and no task that is already here."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import IO
+
+from sqlalchemy import Connection, column, insert, select, table, text
+
+from cli.data.files import driver_of
+from cli.data.lines import Person, Provenance, Task, bad_line, read_lines
+from cli.data.rings import skip_past_rings
+from shared.database import load_sql
+from shared.people import Entry, import_people
+from shared.tables import alarms, audit
+
+STAGE, SETTLE_PEOPLE, JUDGE_TASKS, ADD_TASKS = (
+    load_sql(__file__, name) for name in ("stage_import", "settle_people", "judge_tasks", "add_tasks")
+)
+TASK_FIELDS = [name for name in Task.model_fields if name != "provenance"]
+UNIQUE = {
+    "name": ("imported_people", "lower(name)"),
+    "id": ("imported_tasks", "id"),
+    "number": ("imported_tasks", "assignee, number"),
+}
+JUDGED = table("judged_tasks", column("id"), column("verdict"))
+
+
+@dataclass(frozen=True)
+class Imported:
+    new_people: int
+    known_people: int
+    tasks: Counter[str]
+    """By verdict: added, renumbered, same or different."""
+    first_different_line: int | None
+
+
+def import_file(connection: Connection, file: IO[bytes], *, dry_run: bool = False) -> Imported:
+    with connection.begin_nested() as changes:
+        people = _stage(connection, file)
+        _refuse_doubles(connection)
+        if not dry_run:  # No number may be given out between judging and adding. Reading goes on.
+            connection.exec_driver_sql("LOCK tasks IN SHARE ROW EXCLUSIVE MODE")
+        new_people = _add_people(connection)
+        connection.execute(JUDGE_TASKS)
+        verdicts = connection.execute(text("SELECT verdict, count(*), min(line) FROM judged_tasks GROUP BY 1")).all()
+        tasks = Counter({verdict: count for verdict, count, _ in verdicts})
+        if dry_run:
+            changes.rollback()
+        else:
+            connection.execute(ADD_TASKS)
+            added = select(JUDGED.c.id).where(JUDGED.c.verdict.in_(["added", "renumbered"]))
+            skip_past_rings(connection, alarms.c.task_id.in_(added))
+            connection.execute(insert(audit).values(action="data.imported", details={"people": new_people, **tasks}))
+    different = next((line for verdict, _, line in verdicts if verdict == "different"), None)
+    return Imported(new_people, people - new_people, tasks, different)
+
+
+def _stage(connection: Connection, file: IO[bytes]) -> int:
+    """Returns how many people the file has."""
+    connection.execute(STAGE)
+    cursor, people = driver_of(connection).cursor(), []
+    columns = ", ".join(["line", *TASK_FIELDS, *Provenance.model_fields])
+    with cursor.copy(f"COPY imported_tasks ({columns}) FROM STDIN") as copy:
+        for number, line in read_lines(file):
+            if isinstance(line, Person):
+                people.append((number, *vars(line).values()))
+            else:
+                own = (getattr(line, name) for name in TASK_FIELDS)
+                copy.write_row((number, *own, *vars(line.provenance).values()))
+    with cursor.copy(f"COPY imported_people (line, {', '.join(Person.model_fields)}) FROM STDIN") as copy:
+        for person in people:
+            copy.write_row(person)
+    return len(people)
+
+
+def _refuse_doubles(connection: Connection) -> None:
+    for field, (staged, key) in UNIQUE.items():
+        doubles = f"SELECT min(line), max(line) FROM {staged} GROUP BY {key} HAVING count(*) > 1 ORDER BY 2 LIMIT 1"
+        for first, last in connection.exec_driver_sql(doubles):
+            raise bad_line(last, f"`{field}` is the same as on line {first}")
+
+
+def _add_people(connection: Connection) -> int:
+    connection.exec_driver_sql(
+        "UPDATE imported_people SET id = people.id FROM people WHERE lower(people.name) = lower(imported_people.name)"
+    )
+    new = connection.exec_driver_sql("SELECT name, role, timezone FROM imported_people WHERE id IS NULL ORDER BY line")
+    added = import_people(connection, [Entry(name, None, role, zone) for name, role, zone in new], "UTC")["added"]
+    connection.execute(SETTLE_PEOPLE)
+    return added

@@ -1,0 +1,113 @@
+"""Replaces an installation's data with a backup, in the caller's transaction, while workers may be running."""
+
+from dataclasses import dataclass
+
+from pydantic import SecretStr
+from rich.progress import Progress
+from sqlalchemy import Connection, Table, exc, exists, func, insert, select, update
+
+from cli.data.backups import Backup
+from cli.data.files import ALL_TABLES
+from cli.data.rings import skip_past_rings
+from cli.data.staging import STAGE, raise_id, staged, without_triggers
+from shared.database import load_sql
+from shared.errors import OperatorError
+from shared.installed.secrets import read_secrets, seal
+from shared.settings import PluginSettings
+from shared.tables import attempts, audit, installed_plugins, metadata, pauses, seen, tasks
+
+CLOSE_RESTORED = load_sql(__file__, "close_restored")
+# These keep their rows and gain the backup's: a handled update stays handled, and what an admin paused stays paused.
+MERGED = (seen, pauses)
+LOCK_TRIES = 100
+
+
+@dataclass(frozen=True)
+class Restored:
+    unknown_attempts: int
+    paused: list[str]
+    failed_hooks: list[str]
+    unreadable_secrets: list[str]
+
+
+def restore_backup(
+    connection: Connection, settings: PluginSettings, backup: Backup, progress: Progress, *, force: bool = False
+) -> Restored:
+    connection.execute(select(func.pg_advisory_xact_lock(func.hashtext("sayso migrate"))))
+    with connection.begin_nested() as early:  # Rolled back to let go of the table, which a worker may be waiting for.
+        _refuse_loss(connection, force)
+        early.rollback()
+    with staged(connection, backup, progress) as last_ids:
+        _lock_everything(connection)
+        _refuse_loss(connection, force)
+        _replace_tables(connection, progress)
+        for table, column, last in last_ids:
+            raise_id(connection, table, column, last)
+    connection.exec_driver_sql(f"ANALYZE {ALL_TABLES}")
+    connection.execute(CLOSE_RESTORED)
+    skip_past_rings(connection)
+    unreadable = _reseal_secrets(connection, settings, backup.manifest.secret_key)
+    # Its trigger has every worker load the plugins afresh, even if there are none now.
+    connection.execute(update(installed_plugins).values(generation=func.gen_random_uuid()))
+    details = {"made_at": backup.manifest.made_at.isoformat()}
+    connection.execute(insert(audit).values(action="data.restored", details=details))
+    return Restored(
+        connection.execute(select(func.count()).where(attempts.c.state == "outcome_unknown")).scalar_one(),
+        list(connection.scalars(select(pauses.c.name).order_by(pauses.c.name))),
+        list(connection.scalars(select(installed_plugins.c.id).where(installed_plugins.c.hook_state == "failed"))),
+        unreadable,
+    )
+
+
+def _refuse_loss(connection: Connection, force: bool) -> None:
+    if not force and connection.scalar(select(exists().select_from(tasks))):
+        raise OperatorError("This installation has tasks, which a restore would replace; back it up, then add --force.")
+
+
+def _lock_everything(connection: Connection) -> None:
+    """Workers take tables in any order. Letting go and trying again keeps a deadlock from ending the restore."""
+    connection.exec_driver_sql("SET LOCAL lock_timeout = '300ms'")
+    for _ in range(LOCK_TRIES):
+        try:
+            with connection.begin_nested():
+                connection.exec_driver_sql(f"LOCK {ALL_TABLES}; SET LOCAL lock_timeout = 0")
+            return
+        except exc.OperationalError as error:
+            if getattr(error.orig, "sqlstate", None) not in ("55P03", "40P01"):  # A timeout, a deadlock.
+                raise
+    raise OperatorError("Something long, such as a backup, is using the database; restore again when it has finished.")
+
+
+def _replace_tables(connection: Connection, progress: Progress) -> None:
+    tables = metadata.sorted_tables
+    copies = [_copy_statement(connection, table) for table in tables]
+    connection.exec_driver_sql(f"TRUNCATE {', '.join(table.name for table in tables if table not in MERGED)}")
+    with without_triggers(connection, [table.name for table in tables]):
+        for copy in progress.track(copies, description="Replacing the data"):
+            connection.exec_driver_sql(copy)
+
+
+def _copy_statement(connection: Connection, table: Table) -> str:
+    values = {name: name for name in table.c.keys()}  # noqa: SIM118
+    if "lease_owner" in values:
+        # Above every generation that a running worker can hold, so that none can finish into the restored rows.
+        newest = connection.scalar(select(func.max(table.c.lease_generation))) or 0
+        values["lease_generation"] = f"greatest(lease_generation, {newest + 1})"
+    return (
+        f"INSERT INTO {table.name} ({', '.join(values)}) SELECT {', '.join(values.values())} FROM {STAGE}.{table.name}"
+        + (" ON CONFLICT DO NOTHING" if table in MERGED else "")
+    )
+
+
+def _reseal_secrets(connection: Connection, settings: PluginSettings, key: str | None) -> list[str]:
+    """Puts plugins' secrets under this installation's key. Returns the plugins whose secrets no key here opens."""
+    old = settings.model_copy(update={"secret_key": SecretStr(key)}) if key else settings
+    unreadable = []
+    for id in connection.scalars(select(installed_plugins.c.id).where(installed_plugins.c.secrets.is_not(None))).all():
+        try:
+            sealed = seal(settings, read_secrets(connection, old, id))
+        except OperatorError:
+            unreadable.append(id)
+        else:
+            connection.execute(update(installed_plugins).where(installed_plugins.c.id == id).values(secrets=sealed))
+    return unreadable

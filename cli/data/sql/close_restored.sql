@@ -1,0 +1,32 @@
+-- close_restored: whatever was open in the backup may have been finished since, so none of it may act.
+UPDATE presentations SET state = 'revoked', waits_for = NULL WHERE state = 'active';
+UPDATE presentations SET waits_for = NULL WHERE waits_for IS NOT NULL;
+UPDATE proposals SET state = 'expired' WHERE state = 'presented';
+UPDATE drafts SET state = 'abandoned' WHERE state IN ('collecting', 'ready');
+UPDATE load_receipts SET status = 'invalidated' WHERE status = 'active';
+UPDATE chats SET answered = revision, due_at = NULL, lease_owner = NULL, tries = 0;
+UPDATE outbox SET state = 'dropped', body = NULL, due_at = NULL, lease_owner = NULL WHERE state = 'pending';
+DELETE FROM codes;
+DELETE FROM browsers;
+
+-- An effect in our own database commits with its attempt's finish, so it is provably not in the restored data.
+-- An outside one may have happened after the backup was made.
+WITH ended AS (
+    UPDATE attempts
+    SET state = CASE WHEN is_outside OR dispatched_at IS NOT NULL THEN 'outcome_unknown' ELSE 'failed_safe' END,
+        receipt = json_build_object('code', 'restored'), finished_at = now()
+    WHERE finished_at IS NULL
+    RETURNING *
+)
+INSERT INTO audit (action, person_id, details)
+SELECT 'attempt.' || state, person_id, json_build_object('attempt_id', id, 'proposal_id', proposal_id, 'receipt', receipt)
+FROM ended;
+
+-- No further lookups.
+UPDATE attempts SET due_at = NULL, lease_owner = NULL WHERE due_at IS NOT NULL OR lease_owner IS NOT NULL;
+
+-- As after a crash, only an admin runs such a hook again.
+UPDATE installed_plugins SET hook_state = 'failed', hook_owner = NULL WHERE hook_state IN ('pending', 'running');
+
+-- With no day, the runtime works out the next digest that is still ahead.
+UPDATE digests SET day = NULL WHERE due_at <= clock_timestamp()

@@ -1,0 +1,28 @@
+-- judge_tasks: decide what becomes of each task. One whose id is here already is never written.
+-- A person's numbers are never used twice, so a new task whose number has been given out gets the next free one.
+CREATE TEMPORARY TABLE judged_tasks ON COMMIT DROP AS
+WITH judged AS (
+    SELECT new.*, assignee.id AS assignee_id, creator.id AS creator_id,
+        greatest(given.last, assignee.last_number, max(new.number) OVER (PARTITION BY assignee.id)) AS highest,
+        CASE
+            WHEN old.id IS NULL AND new.number <= given.last THEN 'renumbered'
+            WHEN old.id IS NULL THEN 'added'
+            WHEN (old.assignee_id, old.revision, old.description, old.date, old.time, old.repeat, old.timezone,
+                    old.status, old.payload_hash)
+                IS NOT DISTINCT FROM (assignee.id, new.revision, new.description, new.date, new.time, new.repeat,
+                    new.timezone, new.status, new.payload_hash) THEN 'same'
+            ELSE 'different'
+        END AS verdict
+    FROM imported_tasks AS new
+    JOIN imported_people AS assignee ON assignee.name = new.assignee
+    JOIN imported_people AS creator ON creator.name = new.created_by
+    LEFT JOIN task_numbers AS given ON given.person_id = assignee.id
+    LEFT JOIN tasks AS old ON old.id = new.id
+)
+SELECT *, CASE
+    WHEN verdict = 'renumbered' THEN highest + row_number() OVER (PARTITION BY assignee_id, verdict ORDER BY number)
+    ELSE number
+END AS free_number
+FROM judged;
+
+ANALYZE judged_tasks

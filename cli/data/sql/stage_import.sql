@@ -1,0 +1,12 @@
+-- stage_import: where a file's lines wait until all of them have been checked.
+CREATE TEMPORARY TABLE imported_people (
+    line bigint, name text, role text, timezone text, active bool, revoked text[], digest_time time, last_number int,
+    id bigint
+) ON COMMIT DROP;
+
+CREATE TEMPORARY TABLE imported_tasks (
+    line bigint, id uuid, number int, revision int, description text, time time, date date, repeat text, timezone text,
+    status text, source text, assignee text, created_by text, created_at timestamptz, updated_at timestamptz,
+    rings_on date, rang_on date, snoozed_until timestamptz, attempt_id uuid, proposal_id uuid, proposal_version int,
+    payload_hash text
+) ON COMMIT DROP

@@ -1,0 +1,13 @@
+import pytest
+
+from tests.data.samples import Store
+
+
+@pytest.fixture
+def source(databases, tmp_path):
+    return Store(databases.new(), tmp_path / "source").fill()
+
+
+@pytest.fixture
+def target(databases, tmp_path):
+    return Store(databases.new(), tmp_path / "target")

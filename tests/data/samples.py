@@ -1,0 +1,95 @@
+"""A small installation's data, and the files that every later release must open.
+
+`python -m tests.data.samples` writes this release's files. Those of a version that has been released never change.
+"""
+
+import tempfile
+from pathlib import Path
+
+from rich.progress import Progress
+from sqlalchemy import NullPool
+
+from cli.data.backups import open_backup, write_backup
+from cli.data.exporting import write_export
+from cli.data.importing import import_file
+from cli.data.lines import VERSION
+from cli.data.restoring import restore_backup
+from cli.stores import Postgres
+from shared.database import create_engine
+from shared.migrate import SCHEMA_VERSION
+from shared.people import add_person
+from shared.settings import PluginSettings
+from tests.kit.stores import Databases, sql
+
+RELEASED = Path(__file__).with_name("released")
+DESCRIPTIONS = ["call Jane", 'buy "crème" \\N 牛乳', "water the plants"]
+
+
+class Store:
+    """One database, and the four commands' functions."""
+
+    def __init__(self, url, home, **settings):
+        self.url, self.settings = url, PluginSettings(home=home, _env_file=None, **settings)
+        self.begin = create_engine(url, poolclass=NullPool).begin
+
+    def sql(self, statement, *parameters):
+        return sql(self.url, statement, *parameters)
+
+    def column(self, statement):
+        return [row[0] for row in self.sql(statement)]
+
+    def add_person(self, name, **options):
+        with self.begin() as connection:
+            return add_person(connection, name, **options)
+
+    def add_task(self, person, description, date="2091-05-20", time=None, repeat=None):
+        with self.begin() as connection:
+            id = connection.exec_driver_sql(
+                "INSERT INTO tasks (id, description, date, time, repeat, assignee_id, created_by, timezone, attempt_id,"
+                " proposal_id, proposal_version, payload_hash) SELECT id, %s, %s, %s, %s, %s, %s, 'Europe/Berlin', id,"
+                " gen_random_uuid(), 1, 'sha256:' || repeat('a', 64) FROM gen_random_uuid() AS id RETURNING id",
+                (description, date, time, repeat, person, person),
+            ).scalar()
+        if time:
+            self.sql("INSERT INTO alarms (task_id, person_id, day) VALUES (%s, %s, %s)", id, person, date)
+
+    def fill(self):
+        ada = self.add_person("Ada", role="admin", telegram_id=7_000_000_001)
+        zoe = self.add_person("Zoë", timezone="Asia/Tokyo")
+        self.add_task(ada, DESCRIPTIONS[0])
+        self.add_task(ada, DESCRIPTIONS[1])
+        self.add_task(zoe, DESCRIPTIONS[2], time="09:00", repeat="FREQ=WEEKLY")
+        self.sql("UPDATE tasks SET status = 'done', revision = 2 WHERE number = 2")
+        self.sql("UPDATE people SET active = false, revoked = '{todo:create:self}' WHERE id = %s", zoe)
+        self.sql("UPDATE digests SET time = CASE WHEN person_id = %s THEN time '07:30' END", ada)
+        self.sql("UPDATE task_numbers SET last = 5 WHERE person_id = %s", ada)
+        self.sql(
+            "INSERT INTO events (chat_id, conversation_id, role, text)"
+            " SELECT id, conversation_id, 'user', E'private\\twords\\n\\\\.\\n' FROM chats"
+        )
+        return self
+
+    def export(self, path):
+        with self.begin() as connection:
+            write_export(connection, path, Progress(disable=True))
+        return path
+
+    def import_(self, path, **options):
+        with self.begin() as connection, path.open("rb") as file:
+            return import_file(connection, file, **options)
+
+    def backup(self, path):
+        with self.begin() as connection:
+            write_backup(connection, self.settings, path, Progress(disable=True))
+        return path
+
+    def restore(self, path, **options):
+        with open_backup(path) as backup, self.begin() as connection:
+            return restore_backup(connection, self.settings, backup, Progress(disable=True), **options)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, Postgres(Path(folder)) as postgres:
+        store = Store(Databases(postgres.url).new(), Path(folder)).fill()
+        print(store.export(RELEASED / f"export-{VERSION}.jsonl"))
+        print(store.backup(RELEASED / f"backup-{SCHEMA_VERSION}.zip"))

@@ -1,0 +1,144 @@
+import json
+import shutil
+import zipfile
+
+import pytest
+
+from shared import migrate
+from shared.errors import OperatorError
+from shared.installed.secrets import read_secrets, seal
+from shared.tables import metadata
+from tests.data.samples import DESCRIPTIONS, RELEASED, Store
+
+SAMPLE = RELEASED / "backup-0001.zip"
+NEXT_MIGRATION = """
+from alembic import op
+revision, down_revision = "9999", "{}"
+def upgrade():
+    op.execute("UPDATE tasks SET description = upper(description)")
+"""
+
+
+def rewritten(path, member, change):
+    with zipfile.ZipFile(SAMPLE) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)) if name == member else old.read(name))
+    return path
+
+
+def with_manifest(path, **fields):
+    return rewritten(path, "manifest.json", lambda content: json.dumps(json.loads(content) | fields))
+
+
+def add_plugin(store):
+    store.sql(
+        "INSERT INTO installed_plugins (id, archive, manifest, schema_digest, build_digest, signer, source, granted,"
+        " secrets, hook_state) VALUES ('notes', %s, '{}', '', '', '', '', '{}', %s, 'pending')",
+        bytes(range(256)),
+        seal(store.settings, {"token": "hunter2"}),
+    )
+
+
+def test_everything_comes_back_for_an_owner_who_is_no_superuser(source, tmp_path):
+    for statement in ("ROLE keeper LOGIN CREATEROLE", "DATABASE kept OWNER keeper"):
+        source.sql(f"CREATE {statement}")
+    url = f"postgresql://keeper@/kept?{source.url.partition('?')[2]}"
+    migrate.migrate(url)
+    keeper, reader = Store(url, tmp_path), Store(url.replace("keeper@", "sayso@"), tmp_path)
+    keeper.restore(source.backup(tmp_path / "first"))
+    keeper.restore(keeper.backup(tmp_path / "second"), force=True)
+    assert (tmp_path / "first").stat().st_mode & 0o777 == 0o600
+    for table in metadata.tables.keys() - {"audit"}:
+        rows = f"SELECT to_jsonb(each) - 'lease_generation' - 'due_at' FROM {table} AS each ORDER BY 1"
+        assert reader.column(rows) == source.column(rows), table
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("backup-*")), ids=lambda path: path.name)
+def test_every_released_backup_restores_and_new_ids_follow_on(target, path):
+    target.restore(path)
+    assert target.column("SELECT description FROM tasks ORDER BY assignee_id, number") == DESCRIPTIONS
+    assert target.add_person("Bo") == 3
+    target.add_task(1, "next")
+    assert target.column("SELECT number FROM tasks WHERE description = 'next'") == [6]
+
+
+def test_an_older_backup_goes_through_the_later_migrations(target, tmp_path, monkeypatch):
+    later = shutil.copytree(migrate.MIGRATIONS, tmp_path / "migrations")
+    (later / "versions" / "9999.py").write_text(NEXT_MIGRATION.format(migrate.SCHEMA_VERSION))
+    monkeypatch.setattr(migrate, "MIGRATIONS", later)
+    target.restore(SAMPLE)
+    assert "CALL JANE" in target.column("SELECT description FROM tasks")
+
+
+def test_a_refused_restore_changes_nothing(target, tmp_path):
+    target.add_task(target.add_person("Bo"), "mine")
+    content = SAMPLE.read_bytes()
+    (tmp_path / "cut").write_bytes(content[:-200])
+    middle = content.index(b"tables/tasks.tsv") + 80
+    (tmp_path / "flipped").write_bytes(content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :])
+    for path, fault in [
+        (tmp_path / "cut", "damaged"),
+        (tmp_path / "flipped", "damaged"),
+        (RELEASED / "export-1.jsonl", "not a Sayso backup"),
+        (rewritten(tmp_path / "short", "tables/events.tsv", lambda rows: rows.partition(b"\n")[2]), "damaged"),
+        (rewritten(tmp_path / "wrong", "tables/tasks.tsv", lambda rows: rows.replace(b"done", b"gone")), "damaged"),
+        (with_manifest(tmp_path / "empty", tables=[]), "damaged"),
+        (with_manifest(tmp_path / "schema", schema_version="9999"), "newer Sayso"),
+        (with_manifest(tmp_path / "format", version=2), "newer Sayso"),
+    ]:
+        with pytest.raises(OperatorError, match=fault):
+            target.restore(path, force=True)
+    with pytest.raises(OperatorError, match="--force"):
+        target.restore(SAMPLE)
+    assert target.column("SELECT description FROM tasks") == ["mine"]
+
+
+def test_unfinished_attempts_end_honestly_and_sign_ins_are_void(source, target, tmp_path):
+    source.sql(
+        "INSERT INTO attempts (id, proposal_id, payload_hash, person_id, chat_id, state, is_outside, due_at,"
+        " finished_at) SELECT gen_random_uuid(), gen_random_uuid(), name, 1, 1, state, is_outside, now(), finished_at"
+        " FROM (VALUES ('inside', 'executing', false, NULL), ('outside', 'queued', true, NULL),"
+        " ('looking', 'outcome_unknown', true, now())) AS each (name, state, is_outside, finished_at)"
+    )
+    source.sql("INSERT INTO codes (hash, kind, person_id, expires_at) VALUES ('a', 'login', 1, 'infinity')")
+    source.sql("INSERT INTO browsers (hash, person_id, expires_at) VALUES ('a', 1, 'infinity')")
+    assert target.restore(source.backup(tmp_path / "backup")).unknown_attempts == 2
+    assert target.sql("SELECT payload_hash, state, due_at FROM attempts ORDER BY 1") == [
+        ("inside", "failed_safe", None),
+        ("looking", "outcome_unknown", None),
+        ("outside", "outcome_unknown", None),
+    ]
+    assert target.sql("SELECT FROM codes UNION ALL SELECT FROM browsers UNION ALL SELECT FROM outbox") == []
+
+
+def test_a_digest_that_fell_due_since_the_backup_is_not_owed(source, target, tmp_path):
+    source.sql("UPDATE digests SET day = '2020-01-01', due_at = '2020-01-01'")
+    target.restore(source.backup(tmp_path / "backup"))
+    assert target.sql("SELECT day, due_at <= now() AS is_due FROM digests") == [(None, True)] * 2
+
+
+def test_leases_ids_and_pauses_of_the_replaced_installation_are_not_undone(source, tmp_path):
+    backup = source.backup(tmp_path / "backup")
+    later = source.add_person("Bo")
+    source.sql("UPDATE chats SET lease_generation = 7; INSERT INTO pauses VALUES ('model')")
+    assert source.restore(backup, force=True).paused == ["model"]
+    assert min(source.column("SELECT lease_generation FROM chats")) > 7
+    assert source.add_person("Bo") > later
+
+
+def test_plugins_come_back_with_their_secrets_and_run_no_hook(source, target, tmp_path):
+    add_plugin(source)
+    assert target.restore(source.backup(tmp_path / "backup")).failed_hooks == ["notes"]
+    assert target.column("SELECT archive FROM installed_plugins") == [bytes(range(256))]
+    generation = "SELECT generation FROM installed_plugins"
+    assert target.column(generation) != source.column(generation)
+    with target.begin() as connection:
+        assert read_secrets(connection, target.settings, "notes") == {"token": "hunter2"}
+
+
+def test_a_key_that_the_operator_chose_stays_out_of_the_backup(source, target, tmp_path):
+    keyed = Store(source.url, tmp_path, secret_key="k" * 32)
+    add_plugin(keyed)
+    backup = keyed.backup(tmp_path / "backup")
+    assert target.restore(backup).unreadable_secrets == ["notes"]
+    assert keyed.restore(backup, force=True).unreadable_secrets == []

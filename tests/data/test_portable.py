@@ -1,0 +1,139 @@
+import datetime
+import io
+import json
+
+import pytest
+
+from cli.data.files import replacing
+from cli.data.lines import read_lines
+from shared.errors import OperatorError
+from tests.data.samples import DESCRIPTIONS, RELEASED
+
+SAMPLE = RELEASED / "export-1.jsonl"
+
+
+def edited(line, **fields):
+    lines = [json.loads(each) for each in SAMPLE.read_bytes().splitlines()]
+    lines[line - 1] |= fields
+    return "".join(f"{json.dumps(each)}\n" for each in lines).encode()
+
+
+def refusal(content):
+    with pytest.raises(OperatorError) as error:
+        list(read_lines(io.BytesIO(content)))
+    return str(error.value)
+
+
+def test_an_export_survives_a_round_trip_and_holds_nothing_private(source, target, tmp_path):
+    first = source.export(tmp_path / "first")
+    target.import_(first)
+    assert target.export(tmp_path / "second").read_bytes().splitlines()[1:] == first.read_bytes().splitlines()[1:]
+    assert first.stat().st_mode & 0o777 == 0o600
+    assert b"7000000001" not in first.read_bytes()
+    assert b"private" not in first.read_bytes()
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("export-*")), ids=lambda path: path.name)
+def test_every_released_export_imports_once_and_a_dry_run_changes_nothing(target, path):
+    foretold = target.import_(path, dry_run=True)
+    assert target.sql("SELECT FROM people UNION ALL SELECT FROM audit") == []
+    assert target.import_(path) == foretold
+    assert target.import_(path).tasks == {"same": 3}
+    assert target.column("SELECT description FROM tasks ORDER BY assignee_id, number") == DESCRIPTIONS
+
+
+def test_people_match_by_name_and_taken_numbers_are_replaced(target):
+    ada = target.add_person("ADA", timezone="UTC")
+    target.add_task(ada, "mine")
+    assert target.import_(SAMPLE).tasks == {"added": 2, "renumbered": 1}
+    target.add_task(ada, "later")
+    numbers = dict(target.sql("SELECT number, description FROM tasks WHERE assignee_id = %s", ada))
+    assert numbers == {1: "mine", 2: DESCRIPTIONS[1], 6: DESCRIPTIONS[0], 7: "later"}
+    assert target.sql("SELECT role, timezone FROM people WHERE id = %s", ada) == [("operator", "UTC")]
+    assert target.import_(SAMPLE).tasks == {"same": 3}
+
+
+def test_a_task_that_differs_is_not_overwritten(target):
+    target.import_(SAMPLE)
+    target.sql("UPDATE tasks SET description = 'changed' WHERE description = 'call Jane'")
+    again = target.import_(SAMPLE)
+    assert (again.tasks, again.first_different_line) == ({"same": 2, "different": 1}, 4)
+    assert "call Jane" not in target.column("SELECT description FROM tasks")
+
+
+def test_imported_rings_that_are_past_are_skipped_but_the_installations_own_are_not(target, tmp_path):
+    target.add_task(target.add_person("Bo"), "due here", "2020-01-06", "09:00")
+    (path := tmp_path / "past").write_bytes(
+        edited(6, date="2020-01-06", rings_on="2020-01-13", snoozed_until="2020-01-06T10:00:00Z")
+    )
+    target.import_(path)
+    own, imported = target.sql("SELECT day, snoozed_until, due_at > now() AS waits FROM alarms ORDER BY person_id")
+    assert own == (datetime.date(2020, 1, 6), None, False)
+    assert (imported.day.weekday(), imported.snoozed_until, imported.waits) == (0, None, True)
+
+
+def test_a_fault_that_only_the_whole_file_shows_imports_nothing(target, tmp_path):
+    first_id = json.loads(SAMPLE.read_bytes().splitlines()[3])["id"]
+    for content, fault in [
+        (edited(5, id=first_id), "Line 5: `id` is the same as on line 4"),
+        (edited(5, number=1), "Line 5: `number` is the same as on line 4"),
+        (edited(7, tasks=4), "Line 7: the counts differ"),
+    ]:
+        (path := tmp_path / "bad").write_bytes(content)
+        with pytest.raises(OperatorError, match=fault):
+            target.import_(path)
+    assert target.sql("SELECT FROM people") == []
+
+
+@pytest.mark.parametrize(
+    ("line", "field", "value"),
+    [
+        *((2, field, "hunter2") for field in ("role", "timezone", "active", "revoked", "digest_time")),
+        *((4, field, "hunter2") for field in ("type", "id", "number", "date", "status", "assignee", "provenance")),
+        (2, "name", "hunter2\0"),
+        (4, "description", "hunter2\u202e"),
+        (4, "description", "hunter2\ud800"),
+        (4, "description", "hunter2" * 100),
+        (4, "date", 1_700_000_000),
+        (4, "number", 2**31),
+        (4, "created_at", "2027-01-02T10:00:00"),
+        (4, "repeat", "FREQ=DAILY"),
+        (6, "repeat", "FREQ=hunter2"),
+        (6, "rings_on", "9999-12-31"),
+    ],
+)
+def test_a_bad_field_is_named_and_not_quoted(line, field, value):
+    sentence = refusal(edited(line, **{field: value}))
+    assert sentence.startswith(f"Line {line}: `{field}` should")
+    assert "hunter2" not in sentence
+
+
+def test_an_unknown_field_is_refused_without_its_name():
+    assert "hunter2" not in refusal(edited(4, hunter2=1))
+
+
+def test_a_file_cut_anywhere_is_refused():
+    content = SAMPLE.read_bytes().rstrip()
+    for length in range(1, len(content)):
+        assert "cut short" in (sentence := refusal(content[:length])) or "UTF-8" in sentence
+
+
+def test_a_newer_export_is_refused():
+    assert "newer Sayso" in refusal(edited(1, version=2))
+
+
+def test_a_file_saved_on_windows_reads_the_same():
+    saved = b"\xef\xbb\xbf" + SAMPLE.read_bytes().replace(b"\n", b"\r\n") + b"\r\n"
+    assert list(read_lines(io.BytesIO(saved))) == list(read_lines(io.BytesIO(SAMPLE.read_bytes())))
+
+
+def test_a_failed_write_leaves_the_earlier_file(tmp_path):
+    def write():
+        with replacing(path) as file:
+            file.write(b"half")
+            raise OSError("full")
+
+    (path := tmp_path / "export").write_text("earlier")
+    with pytest.raises(OSError, match="full"):
+        write()
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
