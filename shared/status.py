@@ -97,7 +97,8 @@ def count_outcomes(
         .subquery()
     )
     hours: dict[datetime.datetime, Counter[str]] = {}
-    for hour, action, count in connection.execute(select(*latest.c, func.count()).group_by(*latest.c)):
+    counted = select(latest.c.hour, latest.c.action, func.count()).group_by(*latest.c)
+    for hour, action, count in connection.execute(counted):
         hours.setdefault(hour, Counter())[states[action]] = count
     return hours
 

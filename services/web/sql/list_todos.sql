@@ -1,7 +1,7 @@
 -- list_todos: a person's first open todos in each group, with the group's size. Counting stops at a limit.
 -- A todo is due on its own date, which an index gives in order. Only a repeat's day must be looked up in its alarm.
 WITH repeating AS MATERIALIZED (
-    SELECT id, coalesce((SELECT day FROM alarms WHERE task_id = tasks.id), date) AS day, time, number
+    SELECT id, coalesce((SELECT coalesce(rang_on, day) FROM alarms WHERE task_id = tasks.id), date) AS day, time, number
     FROM tasks
     WHERE assignee_id = :person_id AND status = 'todo' AND repeat IS NOT NULL
 ),
