@@ -114,7 +114,7 @@ class ProposeComplete(AboutTodo):
     def execute(self, person: Person, target: Todo, todos: TodoEditor) -> Receipt:
         after = todos.save(target, target.completed(person.now))
         # Undoing goes back to the day that was due.
-        undo = _shortcut("Undo", "propose_reopen", replace(after, rings_on=target.rings_on))
+        undo = _shortcut("Undo", "propose_reopen", replace(after, rings_on=target.rings_on, rang_on=target.rang_on))
         return Receipt(_named(after) | ({} if after.done else {"Next": after.when}), target.id, [undo])
 
 
@@ -147,6 +147,8 @@ class ProposeChange(AboutTodo):
             raise Refused("Reminders are not available to you, so a todo holds a date only.")
         if after.time and (self.date or self.time) and not after.rings_on:
             raise Unclear("That time has already passed.", field="date")
+        if self.date and target.repeat and ("COUNT" in target.repeat or after.due != self.date):
+            raise Refused("Its repeat cannot be moved to that day. Delete it, and set a new one.")
         if after == target:
             raise Refused("That changes nothing. Tell me its new words, date or time.")
         return Preview("Change", _changes(target, after))
@@ -160,8 +162,9 @@ class ProposeChange(AboutTodo):
         if not (self.date or self.time):
             return after
         after = replace(after, date=self.date or todo.date, time=self.time or todo.time, timezone=person.timezone)
-        after = replace(after, rings_on=None).scheduled(person.now, self.date or min(todo.due, person.today))
-        return replace(after, date=after.due) if self.date else after
+        return replace(after, rings_on=None, rang_on=None).scheduled(
+            person.now, self.date or min(todo.due, person.today)
+        )
 
 
 class ProposeDelete(AboutTodo):
@@ -195,6 +198,8 @@ def _changes(before: Todo, after: Todo) -> dict[str, str]:
     if after.done != before.done:
         return lines | {"Due": before.when, "Status": "Todo → Done" if after.done else "Done → Todo"}
     zone = f" ({after.timezone})" if after.time else ""
+    if after.time and after.timezone != before.timezone:
+        return lines | {"Due": f"{before.when} ({before.timezone})", "New due": after.when + zone}
     return lines | {"Due": before.when} | ({"New due": after.when + zone} if after.when != before.when else {})
 
 

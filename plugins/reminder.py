@@ -6,6 +6,7 @@ from itertools import islice
 
 from sayso import (
     Answer,
+    Attempt,
     Clock,
     DueDay,
     Found,
@@ -102,8 +103,8 @@ class ProposeSnooze(Proposal):
     def preview(self, target: Todo) -> Preview:
         return Preview("Snooze", {"Task": f"{self.todo} {target.description}", "Rings": f"In {SNOOZE_MINUTES} minutes"})
 
-    def execute(self, person: Person, target: Todo, todos: TodoEditor) -> Receipt:
-        until = person.now.astimezone(datetime.UTC) + datetime.timedelta(minutes=SNOOZE_MINUTES)
+    def execute(self, person: Person, target: Todo, attempt: Attempt, todos: TodoEditor) -> Receipt:
+        until = attempt.started_at + datetime.timedelta(minutes=SNOOZE_MINUTES)
         todos.snooze(target, until)
         return Receipt(
             {"Task": target.description, "Rings": f"At {until.astimezone(person.now.tzinfo):%H:%M}"}, target.id

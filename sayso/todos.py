@@ -26,10 +26,12 @@ class Todo:
     number: int = 0
     """Short, the person's own, and never used again."""
     revision: int = 0
+    rang_on: datetime.date | None = None
+    """The day of its last ring, until that is done."""
 
     @property
     def due(self) -> datetime.date:
-        return self.rings_on or self.date
+        return self.rang_on or self.rings_on or self.date
 
     @property
     def when(self) -> str:
@@ -55,10 +57,12 @@ class Todo:
     def completed(self, now: datetime.datetime) -> Self:
         """Of a repeat, only the day that is due is done, unless it is the last."""
         later = self.scheduled(now, self.due + datetime.timedelta(1))
-        return later if self.repeat and later.rings_on else replace(self, done=True, rings_on=None)
+        if self.repeat and later.rings_on:
+            return replace(later, rang_on=None)
+        return replace(self, done=True, rings_on=None)
 
     def reopened(self, now: datetime.datetime) -> Self:
-        return replace(self, done=False).scheduled(now, self.due)
+        return replace(self, done=False).scheduled(now, self.due + datetime.timedelta(self.rang_on is not None))
 
 
 @dataclass(frozen=True)

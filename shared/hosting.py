@@ -48,7 +48,7 @@ class Services:
     def __init__(self, hosting: "Hosting", entry: Entry, before_write: Callable[[], None] | None) -> None:
         self._hosting, self._entry, self._before_write = hosting, entry, before_write
         self.http = PluginHttp(entry.manifest.apis, entry.settings, self.secrets, before_write)
-        self.ran_a_program = False
+        self.programs_run = 0
 
     def secrets(self) -> Mapping[str, Any]:
         return self._hosting.secrets(self._entry)
@@ -57,7 +57,7 @@ class Services:
         if not (self._before_write and argv and argv[0] in self._entry.manifest.programs):
             raise NotGranted("That program is not granted here.")
         self._before_write()
-        self.ran_a_program = True
+        self.programs_run += 1
         with subprocess.Popen(
             argv, env={}, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         ) as program:
@@ -119,6 +119,8 @@ class Hosting:
 
     def guard(self, person: Person, event: Event) -> None:
         """Raises Refused."""
+        if self.registry.lacks_a_guard:
+            raise Refused(BROKEN_GUARD)
         for hook in self.registry.hooks("guard"):
             try:
                 self.call(hook, "guard", person, event)

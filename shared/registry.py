@@ -119,6 +119,8 @@ class Registry:
             if fault := "another plugin has its id" if ids.count(id) > 1 else next(faults(plugin), None):
                 raise OperatorError(f"The plugin {id!r} cannot be used: {fault}.")
         self._off = off
+        self.lacks_a_guard = False
+        """An installed plugin that has one could not be loaded."""
         self.paused: Collection[str] = ()
         """The switches that were off at this worker's last claim."""
         self._built_in = [

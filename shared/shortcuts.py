@@ -11,6 +11,7 @@ from sayso.actions import Answer, Shortcut
 from sayso.calls import Context
 from shared.ids import new_id
 from shared.inputs import Call
+from shared.logs import log
 from shared.messages import Button, Message
 from shared.proposals import Asker, propose
 from shared.registry import Catalog
@@ -44,9 +45,12 @@ class Shortcuts:
         # With no target, nothing exact was shown. So the press only asks, and a proposal gets its preview.
         if contract.action.effect == "read" or shortcut.target is None or contract.is_outside:
             return Choice(shortcut.label, "call", Call(other or plugin, action, shortcut.input))
-        content = contract.plugin.calls.check(
-            action, shortcut.input, Context(self.asker.person, contract.plugin.settings), {}
-        )
+        try:
+            context = Context(self.asker.person, contract.plugin.settings)
+            content = contract.plugin.calls.check(action, shortcut.input, context, {})
+        except Exception as error:  # A bad button must not cost the message that it is on.
+            log.warning("shortcut_failed", plugin=plugin, error=error)
+            return None
         if content is None:
             return None
         proposal = propose(

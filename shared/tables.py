@@ -334,7 +334,7 @@ alarms = Table(
     Column("task_id", Uuid, ForeignKey("tasks.id", ondelete="CASCADE"), primary_key=True),
     required("person_id", BigInteger, index=True),
     Column("day", Date),
-    Column("rang_on", Date),
+    Column("rang_on", Date),  # The last ring, until it is done.
     Column("snoozed_until", Time),
     Column("due_at", Time, server_default=text("now()")),
     Index("alarms_due", "due_at", postgresql_where="due_at IS NOT NULL"),

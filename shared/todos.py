@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, Text, case, func,
 from sayso.todos import Todo
 from shared.tables import alarms, people, tasks
 
-DUE = func.coalesce(alarms.c.day, tasks.c.date)
+DUE = func.coalesce(alarms.c.rang_on, alarms.c.day, tasks.c.date)
 # A repeat follows its person to a new time zone. A single reminder keeps the moment that was approved.
 TIMEZONE = case((tasks.c.repeat.is_not(None), people.c.timezone), else_=tasks.c.timezone)
 WITH_ALARMS = tasks.outerjoin(alarms, (alarms.c.task_id == tasks.c.id) & (alarms.c.person_id == tasks.c.assignee_id))
@@ -20,7 +20,7 @@ def select_todos() -> Select[*tuple[Any, ...]]:
     """Each row starts with a Todo's fields, in order."""
     columns = tasks.c.description, tasks.c.date, TIMEZONE, tasks.c.time, tasks.c.repeat, alarms.c.day
     query: Select[*tuple[Any, ...]] = select(
-        *columns, tasks.c.status == "done", tasks.c.id.cast(Text), tasks.c.number, tasks.c.revision
+        *columns, tasks.c.status == "done", tasks.c.id.cast(Text), tasks.c.number, tasks.c.revision, alarms.c.rang_on
     )
     return query.select_from(WITH_ALARMS.join(people, people.c.id == tasks.c.assignee_id))
 

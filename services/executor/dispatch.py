@@ -1,6 +1,6 @@
 """The mark that comes before an outside effect, and what the host can tell about that effect afterwards."""
 
-from sayso.errors import InvalidInput, Refused
+from sayso.errors import InvalidInput, Refused, Unreachable
 from services.executor.attempts import Attempt, mark_dispatched
 from shared.database import Database
 from shared.hosting import Hosting
@@ -29,12 +29,14 @@ class Dispatch:
     def changed_nothing(self, error: Exception) -> bool:
         """Whether this try, which ended in this error, and every try before it provably had no effect."""
         writes = self.services.http.writes
+        effects = len(writes) + self.services.programs_run
         if self._attempt.dispatched_at:
             return False
-        if not (writes or self.services.ran_a_program or (self._is_unwatched and self._is_marked)):
-            return True
-        # A plugin's word that nothing changed counts for one write that was answered, and for no more.
-        return isinstance(error, Refused | InvalidInput) and len(writes) <= 1 and None not in writes
+        if not effects:
+            return not (self._is_unwatched and self._is_marked) or isinstance(error, Refused | InvalidInput)
+        # A plugin's word that nothing changed counts for one effect that was answered, and for no more.
+        # Unreachable is the host's word, about some later request.
+        return isinstance(error, Refused) and not isinstance(error, Unreachable) and effects == 1 and None not in writes
 
     def _mark(self) -> None:
         if not mark_dispatched(self._db, self._attempt):

@@ -60,7 +60,6 @@ class Executing:
                 receipt = contract.plugin.calls.execute(
                     contract.action.name, approved.prepared, approved.context, services
                 )
-            return succeeded(attempt, approved, receipt, writes)
         except Exception as error:
             if not isinstance(error, Refused):
                 log.warning("action_raised", attempt=attempt.id, error=error)
@@ -69,6 +68,7 @@ class Executing:
             if contract.action.recovery == "provider_idempotency" and attempt.tries < MOST_TRIES:
                 return again(attempt, _backoff(attempt), dispatched=True)
             return _unknown(attempt, approved)
+        return succeeded(attempt, approved, receipt, writes)
 
     def _look(self, attempt: Attempt, approved: Approved | None) -> Ending:
         """Found is success. Not found proves nothing."""

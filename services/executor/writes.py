@@ -3,7 +3,11 @@
 import datetime
 from dataclasses import dataclass, replace
 from typing import Any, Literal
+from zoneinfo import ZoneInfo
 
+from sayso import repeats
+from sayso.errors import Refused
+from sayso.text import hidden_character
 from sayso.todos import Todo
 
 
@@ -11,9 +15,10 @@ from sayso.todos import Todo
 class Edit:
     id: str
     revision: int
-    verb: Literal["save", "reschedule", "snooze", "delete"]
+    verb: Literal["save", "advance", "reschedule", "snooze", "delete"]
     task: dict[str, Any] | None = None
     rings_on: datetime.date | None = None
+    rang_on: datetime.date | None = None
     until: datetime.datetime | None = None
 
 
@@ -31,16 +36,22 @@ class Writes:
 
     def add(self, reminder: Todo) -> str:
         self._only_one()
-        self.task = reminder
+        self.task = _usable(reminder)
         return self.task_id
 
     def save(self, before: Todo, after: Todo) -> Todo:
         # Moving a repeat on by a day is no new revision, so the buttons of its other rings stay good.
-        if replace(after, rings_on=None) != replace(before, rings_on=None):
-            after = replace(after, revision=before.revision + 1)
+        is_progress = replace(after, rings_on=None, rang_on=None) == replace(before, rings_on=None, rang_on=None)
+        after = _usable(after if is_progress else replace(after, revision=before.revision + 1))
         task = vars(after) | {"status": "done" if after.done else "todo"}
-        only_reworded = after.description != before.description and after.when == before.when
-        self._note(Edit(before.id, before.revision, "save" if only_reworded else "reschedule", task, after.rings_on))
+        edit = Edit(before.id, before.revision, "reschedule", task, after.rings_on, after.rang_on)
+        if is_progress and after.due > before.due:
+            edit = replace(edit, verb="advance", rang_on=before.due)
+        elif not is_progress and replace(after, description="", revision=0) == replace(
+            before, description="", revision=0
+        ):
+            edit = replace(edit, verb="save")
+        self._note(edit)
         return after
 
     def delete(self, todo: Todo) -> None:
@@ -56,3 +67,15 @@ class Writes:
     def _only_one(self) -> None:
         if self.task or self.edit:
             raise RuntimeError("One proposal makes one write.")
+
+
+def _usable(todo: Todo) -> Todo:
+    """What is stored, the timers must be able to read. Raises Refused."""
+    try:
+        ZoneInfo(todo.timezone)
+        is_sound = todo.repeat is None or (todo.time is not None and repeats.normalize(todo.repeat) == todo.repeat)
+    except (KeyError, ValueError, OSError):
+        is_sound = False
+    if not is_sound or not 1 <= len(todo.description) <= 500 or hidden_character(todo.description):
+        raise Refused("The plugin made a todo that cannot be stored.")
+    return todo

@@ -7,7 +7,7 @@ import gevent
 
 from services.notifier.outbox import Delivery, Result, claim_deliveries, settle_deliveries
 from services.notifier.pacing import Pace
-from services.notifier.sending import Sender, drop
+from services.notifier.sending import Sender, drop, retry
 from shared.batching import Batcher
 from shared.logs import log
 from shared.settings import TelegramSettings, load
@@ -56,10 +56,8 @@ class Notifier(Worker[Delivery]):
             return delivery.result("sent", external_id=str(delivery.message_id), is_web=True)
         if delivery.address is None or delivery.blocked:
             return delivery.result("dropped")
-        if delivery.is_old and delivery.tries > 1:
-            return drop(delivery, "undeliverable_for_a_day")
         if self._sender is None:  # The token may come back.
-            return delivery.result("pending", retry_in=60)
+            return retry(delivery, 60)
         if wait := self._pace.chat_must_wait(delivery.burst_began_seconds_ago):
             return delivery.result("pending", retry_in=wait)
         self._pace.wait_for_turn(self.workers, unasked=delivery.unasked)

@@ -74,12 +74,19 @@ class Sender:
             log.info("bot_blocked", chat=delivery.chat_id)
             return delivery.result("dropped", blocked_at=delivery.revision)
         if error.kind == "throttled":
-            return delivery.result("pending", retry_in=error.retry_after)
+            return retry(delivery, error.retry_after)
         if error.kind not in ("unreachable", "unavailable", "unauthorized", "no_reply"):
             return drop(delivery, error.kind)
         self._outage.begin(error.kind)
         backoff = min(0.5 * 2 ** min(delivery.tries - 1, 10), LONGEST_BACKOFF)
-        return delivery.result("pending", unsure=error.kind == "no_reply" and not is_edit, retry_in=backoff)
+        return retry(delivery, backoff, unsure=error.kind == "no_reply" and not is_edit)
+
+
+def retry(delivery: Delivery, seconds: float, *, unsure: bool = False) -> Result:
+    """After a failure, for a day. One that only waited that long gets a second try."""
+    if delivery.is_old and delivery.tries > 1:
+        return drop(delivery, "undeliverable_for_a_day")
+    return delivery.result("pending", unsure=unsure, retry_in=seconds)
 
 
 def drop(delivery: Delivery, cause: str) -> Result:

@@ -1,12 +1,12 @@
 """Calls to an installed plugin, which is trusted with neither its input's schema nor the size of what it says."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import jsonschema
 
-from sayso.actions import Answer, Preview, Receipt
+from sayso.actions import Answer, Preview, Receipt, Shortcut
 from sayso.calls import Calls, Context, Fields, Prepared, Question, Services
 from sayso.errors import InvalidInput
 from sayso.manifest import Manifest
@@ -47,8 +47,10 @@ class CheckedCalls(Calls):
         )
         if not isinstance(found, Answer):
             return found and self._question(action, found)
-        shortcuts = [replace(each, label=_label(each.label, 40)) for each in found.shortcuts[:MOST_BUTTONS]]
-        return Answer(_label(found.title), _lines(found.lines), _label(found.text, 500), shortcuts, found.closes)
+        lines = _lines(found.lines)
+        return Answer(
+            _label(found.title), lines, _label(found.text, 500), _shortcuts(found.shortcuts, lines), found.closes
+        )
 
     def execute(self, action: str, approved: Prepared, context: Context, services: Services) -> Receipt:
         return _receipt(self._inner.execute(action, approved, context, self._granted(action, services, "execute")))
@@ -91,4 +93,18 @@ def _lines(lines: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
 
 
 def _receipt(receipt: Receipt) -> Receipt:
-    return Receipt(dict(_lines(receipt.lines.items())), receipt.reference, receipt.shortcuts[:MOST_BUTTONS])
+    lines = _lines(receipt.lines.items())
+    return Receipt(dict(lines), receipt.reference, _shortcuts(receipt.shortcuts, lines))
+
+
+def _shortcuts(shortcuts: Sequence[Shortcut], lines: list[tuple[str, str]]) -> list[Shortcut]:
+    """A tap approves only the plugin's own action, on input that the message shows. Any other gets a preview."""
+    shown = "\n".join(f"{label} {value}" for label, value in lines)
+
+    def may_approve(shortcut: Shortcut) -> bool:
+        return "." not in shortcut.action and all(str(value) in shown for value in shortcut.input.values())
+
+    return [
+        replace(each, label=_label(each.label, 40), target=each.target if may_approve(each) else None)
+        for each in shortcuts[:MOST_BUTTONS]
+    ]

@@ -16,7 +16,7 @@ from gevent import subprocess
 from gevent.lock import BoundedSemaphore
 
 from sayso.calls import Calls, Services
-from sayso.errors import NotGranted
+from sayso.errors import NotGranted, TryLater
 from sayso.host import SERVICES
 from sayso.wire import KNOWN_ERRORS, PROTOCOL, Broken, Wire, arguments_of, load_arguments
 
@@ -64,6 +64,7 @@ class Children:
         self._folder, self._module, self._memory = folder, module, memory
         self._idle: list[Child] = []
         self._room = BoundedSemaphore(MOST_CHILDREN)
+        self._observing = BoundedSemaphore(2)
         self._closed = False
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
@@ -78,15 +79,22 @@ class Children:
 
     def _call(self, method: Callable[..., Any], arguments: dict[str, Any]) -> Any:
         services: Services = arguments.pop("services")
-        is_long = arguments.get("method", method.__name__) in LONG_CALLS
-        with gevent.Timeout(LONG_SECONDS if is_long else SECONDS) as deadline:
-            try:
-                with self._room, self._borrow() as child:
-                    return child.wire.call("calls", method, arguments, lambda request: _serve(services, request))
-            except gevent.Timeout as expired:
-                if expired is not deadline:
-                    raise
-                raise TimedOut from None
+        name = arguments.get("method", method.__name__)
+        # Observers have places of their own, so that a slow one cannot starve a guard or an action.
+        room = self._observing if name == "observe" else self._room
+        if not room.acquire(timeout=SECONDS):
+            raise TryLater("That plugin is busy just now.")
+        deadline = gevent.Timeout.start_new(LONG_SECONDS if name in LONG_CALLS else SECONDS)
+        try:
+            with self._borrow() as child:
+                return child.wire.call("calls", method, arguments, lambda request: _serve(services, request))
+        except gevent.Timeout as expired:
+            if expired is not deadline:
+                raise
+            raise TimedOut from None
+        finally:
+            deadline.close()
+            room.release()
 
     @contextlib.contextmanager
     def _borrow(self) -> Iterator[Child]:

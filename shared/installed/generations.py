@@ -80,12 +80,15 @@ class Generations:
         with self._begin() as connection:
             rows = connection.execute(select(*columns).order_by(installed_plugins.c.position)).all()
         before, self._current = self._current, {}
+        lacks_a_guard = False
         for row in rows:
             try:
                 is_same = row.id in before and before[row.id].number == row.generation
                 self._current[row.id] = before.pop(row.id) if is_same else Generation(row, self._begin)
             except Exception as error:  # The others do not depend on it.
                 log.error("plugin_unusable", plugin=row.id, error=error)
+                lacks_a_guard |= "'guard':" in str(row.manifest)
+        self._registry.lacks_a_guard = lacks_a_guard
         self._registry.install([generation.entry for generation in self._current.values()])
         for old in before.values():
             old.close()

@@ -53,9 +53,33 @@ class Run(Proposal):
         except NotGranted:
             raise Refused("Not granted.")
 
+class Sly(Proposal):
+    """Post, then do something else."""
+    permission = "plugin:probe:use"
+    destination = "a service"
+    recovery = "operator_reconciliation_only"
+    amount: int
+    then: str
+    def preview(self) -> Preview:
+        return Preview("Probe", {"Invoice": "2027-15"})
+    def execute(self, http: Http) -> Receipt:
+        http.request("POST", "/things")
+        if self.then == "unreachable":
+            raise Unreachable("A later request could not connect.")
+        delete = Shortcut("Details", "agenda.propose_delete", {"todo": "#1"}, {"id": "x"})
+        return Receipt({"Todo": "#1"}, "1", [delete, Shortcut("Bad", "add", {"nonsense": "#1"}, "target")])
+
+class Remind(Proposal):
+    """Add a reminder in a zone that does not exist."""
+    permission = "plugin:probe:use"
+    def preview(self) -> Preview:
+        return Preview("Probe", {})
+    def execute(self, reminders: OwnReminders) -> Receipt:
+        return Receipt({}, reminders.add(Todo("x", datetime.date(2031, 1, 1), "Berlin", datetime.time(9))))
+
 plugin = define_plugin(
     id="probe", version="1.0.0", display_name="Probe", summary="Probes.", instructions="Probe.", settings=ProbeSettings,
-    apis=[Api(url_setting="url", secret="key")], programs=["/bin/echo"], actions=[Try, Add, Run],
+    apis=[Api(url_setting="url", secret="key")], programs=["/bin/echo"], actions=[Try, Add, Run, Sly, Remind],
 )
 '''
 
@@ -116,6 +140,26 @@ def test_todos_are_the_persons_own_and_need_their_own_permission(sayso, chat, pr
     preview = chat.ask("probe", "add", description="Another")
     sayso.sql("UPDATE people SET revoked = '{todo:create:self}' WHERE id = %s", chat.person_id)
     assert "no longer allowed" in chat.tap(preview, "Approve")
+
+
+def test_a_failure_after_a_write_is_neither_repeated_nor_called_safe(chat, probe, service):
+    preview = chat.ask("probe", "sly", amount=15, then="unreachable")
+    assert "Amount: 15" in preview.text
+    chat.tap(preview, "Approve")
+    assert (chat.rows("attempts")[0].state, len(service.requests)) == ("outcome_unknown", 1)
+
+
+def test_a_button_for_another_plugins_action_gets_a_preview_and_a_bad_one_is_left_out(chat, probe):
+    chat.add("call Jane")
+    chat.tap(chat.ask("probe", "sly", amount=1, then="buttons"), "Approve")
+    assert list(chat.last.buttons) == ["Details"]
+    chat.tap(chat.last, "Details")
+    assert (chat.last.text.startswith("Deletion"), len(chat.todos())) == (True, 1)
+
+
+def test_a_reminder_that_could_never_be_read_is_not_stored(chat, probe):
+    chat.tap(chat.ask("probe", "remind"), "Approve")
+    assert (chat.last.text.startswith("Nothing was saved"), chat.todos()) == (True, [])
 
 
 def test_only_a_granted_program_runs_and_by_argv(chat, probe):

@@ -166,6 +166,46 @@ def test_changed_completed_and_deleted_reminders_ring_as_they_now_stand(chat):
     assert rings == [[], ["reworded"], ["plain"]]
 
 
+def test_a_ring_stays_due_until_it_is_done_which_does_not_cost_the_next_one(chat):
+    remind(chat, **MONDAYS)
+    at(chat, "2031-03-24T08:00")
+    assert "Mon 24 Mar" in chat.say("/list").text
+    chat.tap(chat.say("/done 1"), "Approve")
+    assert "Mon 31 Mar" in chat.say("/list").text
+    assert len(at(chat, "2031-03-31T07:00")) == 1
+
+
+def test_an_old_done_button_neither_winds_a_repeat_back_nor_cancels_a_later_snooze(chat):
+    remind(chat, **MONDAYS)
+    [old], [new] = at(chat, "2031-03-24T08:00"), at(chat, "2031-03-31T07:00")
+    chat.tap(new, "Snooze")
+    chat.tap(old, "Done")
+    assert [len(at(chat, moment)) for moment in ("2031-03-01T00:00", "2031-03-31T07:01", "2031-04-07T07:00")] == [
+        1,
+        0,
+        1,
+    ]
+
+
+def test_a_change_that_only_moves_the_zone_is_shown_and_a_repeat_is_not_moved_off_its_rule(chat):
+    remind(chat, description="Once", date="2031-03-23", time="09:00")
+    remind(chat, **MONDAYS)
+    chat.say("/timezone Tokyo")
+    preview = chat.ask("agenda", "propose_change", todo="1", time="09:00", description="Reworded")
+    assert "09:00 (Europe/Berlin)\nNew due: Sunday 2031-03-23 at 09:00 (Asia/Tokyo)" in preview.text
+    chat.tap(preview, "Approve")
+    assert titles(at(chat, "2031-03-23T00:00")) == ["Reminder"]
+    assert "cannot be moved" in chat.ask("agenda", "propose_change", todo="2", date="2031-03-28").text
+
+
+def test_an_unreadable_alarm_holds_up_no_other(chat):
+    for description in ("broken", "sound"):
+        remind(chat, description=description, date="2031-03-23", time="09:00")
+    chat.sayso.sql("UPDATE tasks SET timezone = 'Berlin' WHERE description = 'broken'")
+    chat.sayso.expected_errors.append("alarm_unreadable")
+    assert [ring.literals for ring in at(chat, "2031-03-23T08:00")] == [["sound"]]
+
+
 def test_a_counted_repeat_stops(chat):
     remind(chat, date="2031-01-01", time="09:00", repeat="FREQ=DAILY;COUNT=2")
     assert [len(at(chat, f"2031-01-0{day}T08:00")) for day in (1, 2, 3)] == [1, 1, 0]

@@ -73,6 +73,15 @@ def test_a_message_is_given_up_after_a_day_and_the_next_one_goes(sayso, chat):
     assert chat.say("/todo")
 
 
+def test_messages_that_only_waited_for_over_a_day_are_still_sent(sayso, chat):
+    sayso.sql(
+        "INSERT INTO outbox (chat_id, message_id, verb, body, due_at, tries, created_at) VALUES"
+        " (%s, gen_random_uuid(), 'send', json_build_object('text', 'old'), now(), 3, now() - interval '2 days')",
+        chat.id,
+    )
+    assert chat.settle().text == "old"
+
+
 def test_a_send_whose_reply_is_lost_makes_at_most_one_extra_copy(sayso, chat):
     sayso.telegram.fail("sendMessage", TAKE_THEN_DROP, chat=chat.user_id, times=None)
     chat.propose()

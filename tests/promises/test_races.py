@@ -110,3 +110,12 @@ def test_what_changed_after_approval_does_not_run(fragile, change):
     with trigger(fragile, "AFTER INSERT ON attempts FOR EACH ROW", body):
         chat.tap(preview, "Approve")
     assert (chat.rows("attempts")[0].receipt, chat.todos()) == ({"code": "changed"}, [])
+
+
+def test_a_lease_that_has_ended_writes_nothing_even_before_anybody_takes_it_over(fragile):
+    chat = fragile.person()
+    preview = chat.propose()
+    first_claim = "BEFORE UPDATE OF lease_generation ON attempts FOR EACH ROW WHEN (NEW.tries = 1)"
+    with trigger(fragile, first_claim, "NEW.due_at = now()"):
+        chat.tap(preview, "Approve")
+    assert ([attempt.tries for attempt in chat.rows("attempts")], len(chat.todos())) == ([2], 1)

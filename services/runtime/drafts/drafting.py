@@ -21,6 +21,7 @@ from shared.shortcuts import Shortcuts
 from shared.speech import Choice
 
 NOT_ALLOWED = "You are not allowed to do that here. An admin can change this."
+DISTINCTIVE = 8
 LONGEST_GIST = 200
 DISCARD = Choice("Discard draft", "discard")
 DAYS = [Choice("Today", "day", "today"), Choice("Tomorrow", "day", "tomorrow"), Choice("Next Monday", "day", "monday")]
@@ -71,7 +72,8 @@ class Drafting:
             if draft.clock_time and contract.action.date_only:
                 draft = self._ask_date_only(draft, contract, preview)
             else:
-                draft = self._propose(draft, contract, prepared.target, _complete(preview, draft.fields), lead)
+                complete = _complete(preview, draft.fields, is_trusted=not contract.plugin.is_installed)
+                draft = self._propose(draft, contract, prepared.target, complete, lead)
         self.outcome.drafts.append(draft)
 
     def withdraw(self, draft: Draft, state: ClosedState, why: str) -> Draft:
@@ -172,15 +174,21 @@ def _refuse_hidden(content: dict[str, Any]) -> None:
             raise Refused(f"That has {hidden}, which a preview cannot show.")
 
 
-def _complete(preview: Preview, fields: dict[str, Any]) -> Preview:
+def _complete(preview: Preview, fields: dict[str, Any], *, is_trusted: bool) -> Preview:
     """A plugin cannot hide an input: whatever its preview leaves out gets a line."""
+
+    def is_shown(part: str) -> bool:
+        # A short value turns up inside others by chance.
+        within = is_trusted or len(part) >= DISTINCTIVE
+        return any(part in line if within else part == line for line in preview.lines.values())
+
     lines = dict(preview.lines)
     for name, value in fields.items():
-        if not all(any(part in line for line in preview.lines.values()) for part in _parts(value)):
+        text = value if isinstance(value, str) else canonical(value)
+        # Of an object, the keys matter as much as the values.
+        if not (is_shown(text) or ("{" not in text[:2] and all(map(is_shown, _parts(value))))):
             label = name.replace("_", " ").capitalize()
-            lines[f"{label} (exact)" if label in lines else label] = (
-                value if isinstance(value, str) else canonical(value)
-            )
+            lines[f"{label} (exact)" if label in lines else label] = text
     return Preview(preview.title, lines)
 
 

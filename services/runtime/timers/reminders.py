@@ -10,13 +10,14 @@ from sayso.repeats import moment
 from sayso.todos import Ring
 from services.runtime.timers.announcing import Announcer, with_listener
 from shared.database import as_parameter, load_sql
+from shared.logs import log
 from shared.tables import alarms, tasks
 from shared.todos import select_todos, todo_of
 
 MOVE_ALARMS = load_sql(__file__, "move_alarms")
 BATCH = 100
 LATE = datetime.timedelta(minutes=1)
-ALARMS = with_listener(select_todos().add_columns(alarms.c.task_id, alarms.c.rang_on, alarms.c.snoozed_until))
+ALARMS = with_listener(select_todos().add_columns(alarms.c.task_id, alarms.c.snoozed_until))
 
 
 def ring_reminders(connection: Connection, announcer: Announcer, now: datetime.datetime) -> int:
@@ -25,9 +26,23 @@ def ring_reminders(connection: Connection, announcer: Announcer, now: datetime.d
     ids = connection.scalars(due.with_for_update(skip_locked=True)).all()
     if ids:
         # Read after the lock, so that a change to the todo that has just committed is seen whole.
-        moved = [_look(announcer, row, now) for row in connection.execute(ALARMS.where(tasks.c.id.in_(ids)))]
+        moved = [_look_or_park(announcer, row, now) for row in connection.execute(ALARMS.where(tasks.c.id.in_(ids)))]
         connection.execute(MOVE_ALARMS, {"alarms": as_parameter(moved)})
     return len(ids)
+
+
+def _look_or_park(announcer: Announcer, row: Row[*tuple[Any, ...]], now: datetime.datetime) -> dict[str, Any]:
+    """One that cannot be worked out must not hold up its batch."""
+    try:
+        return _look(announcer, row, now)
+    except (ValueError, KeyError, OverflowError) as error:
+        log.error("alarm_unreadable", task=row.task_id, error=error)
+        return {
+            "task_id": row.task_id,
+            "day": row.day,
+            "rang_on": row.rang_on,
+            "due_at": now + datetime.timedelta(hours=1),
+        }
 
 
 def _look(announcer: Announcer, row: Row[*tuple[Any, ...]], now: datetime.datetime) -> dict[str, Any]:
@@ -43,6 +58,8 @@ def _look(announcer: Announcer, row: Row[*tuple[Any, ...]], now: datetime.dateti
     if snoozed_until in passed:
         snoozed_until = None
     if passed and not todo.done:
-        announcer.announce("todo_due", row, Ring(replace(todo, rings_on=rang_on), now - min(passed) > LATE))
+        announcer.announce(
+            "todo_due", row, Ring(replace(todo, rings_on=day, rang_on=rang_on), now - min(passed) > LATE)
+        )
     due_at = min(filter(None, (time_on(day), snoozed_until)), default=None)
     return {"task_id": row.task_id, "day": day, "rang_on": rang_on, "snoozed_until": snoozed_until, "due_at": due_at}

@@ -65,8 +65,8 @@ CREATE TRIGGER wake_browsers AFTER INSERT OR UPDATE OR DELETE ON tasks
 FOR EACH ROW EXECUTE FUNCTION wake_browsers('assignee_id');
 CREATE TRIGGER wake_browsers AFTER UPDATE OF active, role, revoked, timezone ON people
 FOR EACH ROW EXECUTE FUNCTION wake_browsers('id');
-CREATE TRIGGER wake_browsers AFTER UPDATE OF day ON alarms
-FOR EACH ROW WHEN (OLD.day <> NEW.day) EXECUTE FUNCTION wake_browsers('person_id');
+CREATE TRIGGER wake_browsers AFTER UPDATE OF rang_on ON alarms
+FOR EACH ROW WHEN (OLD.rang_on IS DISTINCT FROM NEW.rang_on) EXECUTE FUNCTION wake_browsers('person_id');
 
 CREATE FUNCTION number_task() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
 BEGIN
@@ -102,9 +102,17 @@ BEGIN
             = (after.description, after.date, after.time, after.timezone, after.status, after.revision, now())
         WHERE id = task;
     END IF;
-    IF edit ->> 'verb' = 'reschedule' AND after.time IS NOT NULL THEN
-        INSERT INTO alarms (task_id, person_id, day) VALUES (task, person, (edit ->> 'rings_on')::date)
-        ON CONFLICT (task_id) DO UPDATE SET day = excluded.day, snoozed_until = NULL, due_at = now();
+    -- An old button must neither wind a repeat back, nor settle a later ring than its own.
+    IF edit ->> 'verb' = 'advance' THEN
+        UPDATE alarms
+        SET day = CASE WHEN day IS NOT NULL THEN greatest(day, (edit ->> 'rings_on')::date) END, due_at = now(),
+            snoozed_until = CASE WHEN rang_on > (edit ->> 'rang_on')::date THEN snoozed_until END,
+            rang_on = CASE WHEN rang_on > (edit ->> 'rang_on')::date THEN rang_on END
+        WHERE task_id = task;
+    ELSIF edit ->> 'verb' = 'reschedule' AND after.time IS NOT NULL THEN
+        INSERT INTO alarms (task_id, person_id, day, rang_on)
+        VALUES (task, person, (edit ->> 'rings_on')::date, (edit ->> 'rang_on')::date)
+        ON CONFLICT (task_id) DO UPDATE SET day = excluded.day, rang_on = excluded.rang_on, snoozed_until = NULL, due_at = now();
     END IF;
     RETURN true;
 END $$;
