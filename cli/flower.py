@@ -17,7 +17,8 @@ from cli import stores
 from cli.launcher.checks import check_flower
 from shared.doorbells import KINDS, celery_app
 from shared.logs import configure_logs, log
-from shared.settings import LOOPBACK, MonitoringSettings, load
+from shared.setting_types import LOOPBACK
+from shared.settings import MonitoringSettings, load
 
 
 class EveryQueue(BrokerView):

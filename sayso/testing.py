@@ -170,7 +170,8 @@ class Host:
                     self._store(*services.change)
                 return Outcome("succeeded", receipt)
             is_refusal = isinstance(error, Refused)
-            is_believed = is_refusal and len(services.writes) <= 1 and None not in services.writes
+            is_own_word = is_refusal and not (services.writes and isinstance(error, Unreachable))
+            is_believed = is_own_word and len(services.writes) <= 1 and None not in services.writes
             if was_dispatched or not (is_believed or (is_watched and not services.writes)):
                 was_dispatched = True
                 if action.recovery != "provider_idempotency":

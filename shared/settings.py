@@ -2,113 +2,38 @@
 
 import hashlib
 import hmac
-import json
-import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo
 
 import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from shared.errors import OperatorError
+from shared.setting_types import (
+    ApiKey,
+    HttpUrl,
+    Names,
+    Port,
+    address,
+    from_accounts,
+    from_json,
+    from_passwords,
+    known_zone,
+    private_enough,
+    shaped,
+)
 
 ZAI_URL = "https://api.z.ai/api/anthropic"
 VOICE_URL = "https://api.groq.com/openai/v1"
 VISION_URL = "https://api.z.ai/api/paas/v4"
-LOOPBACK = ("127.0.0.1", "::1", "localhost")
 TELEGRAM_URL = "https://api.telegram.org"
-
-
-def _url(*schemes: str) -> AfterValidator:
-    def check(value: Any) -> Any:
-        text = value.get_secret_value() if isinstance(value, SecretStr) else value
-        try:
-            parts = urlsplit(text)
-            parts.port  # noqa: B018 - raises if the port is not a number
-        except ValueError:
-            raise ValueError("must be a well-formed address") from None
-        if parts.scheme not in schemes or (parts.scheme.startswith("http") and not parts.hostname):
-            raise ValueError("must be an address that starts with " + " or ".join(f"{s}://" for s in schemes))
-        return value if isinstance(value, SecretStr) else value.rstrip("/")
-
-    return AfterValidator(check)
-
-
-def _shaped(pattern: str, advice: str) -> AfterValidator:
-    def check(value: SecretStr) -> SecretStr:
-        if not re.fullmatch(pattern, value.get_secret_value()):
-            raise ValueError(advice)
-        return value
-
-    return AfterValidator(check)
-
-
-def _zone(name: str) -> str:
-    try:
-        return ZoneInfo(name).key
-    except (KeyError, ValueError, OSError):
-        raise ValueError("must be a time zone such as Europe/Berlin") from None
-
-
-def _split(value: Any) -> Any:
-    return [part.strip().lower() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
-
-
-def _json(value: Any) -> Any:
-    return json.loads(value) if isinstance(value, str) else value
-
-
-def _bare_key(value: Any) -> Any:
-    """z.ai's own tools keep the key as {"apiKey": "..."}."""
-    if not (isinstance(value, str) and value.startswith("{")):
-        return value
-    try:
-        return json.loads(value)["apiKey"] or ""
-    except (ValueError, KeyError):
-        raise ValueError('must be the bare key or {"apiKey": "..."}') from None
-
-
-def _accounts(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    pairs = [
-        re.fullmatch(r"\s*@?([\w.-][\w .-]{0,39}?)\s*=\s*([0-9]{1,18})\s*", part)
-        for part in value.split(",")
-        if part.strip()
-    ]
-    accounts = {pair[1]: int(pair[2]) for pair in pairs if pair}
-    if len({name.casefold() for name in accounts}) < len(pairs):
-        raise ValueError("must be name=social_set_id, comma separated, with each name once")
-    return accounts
-
-
-def _passwords(value: str) -> dict[str, str]:
-    pairs = [re.fullmatch(r"\s*(ingress|runtime|executor|notifier|web)=([!-~]+)\s*", part) for part in value.split(",")]
-    if not all(pairs):
-        raise ValueError("must be service=password, comma separated")
-    return {pair[1]: pair[2] for pair in pairs if pair}
-
-
-def private_enough(url: str) -> str:
-    """A secret is sent to this address."""
-    parts = urlsplit(url)
-    if parts.scheme != "https" and (parts.scheme, parts.hostname) not in {("http", host) for host in LOOPBACK}:
-        raise ValueError("must be HTTPS, unless it is on this machine")
-    return url
 
 
 def local_address(host: str, port: int) -> str:
     host = "127.0.0.1" if host in ("0.0.0.0", "::") else host
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
-
-
-HttpUrl = Annotated[str, _url("https", "http")]
-Port = Annotated[int, Field(ge=1, le=65535)]
-Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
-ApiKey = Annotated[SecretStr, BeforeValidator(_bare_key), _shaped(r"[!-~]+", "must be a key, without spaces")]
 
 
 class Group(BaseSettings):
@@ -144,25 +69,45 @@ class Settings(Group):
     home: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
         default_factory=lambda: platformdirs.user_data_path("sayso")
     )
-    database_url: Annotated[SecretStr, _url("postgresql", "postgres")] | None = None
+    """The embedded stores' data, and generated keys. Default: your user data folder"""
+    database_url: Annotated[SecretStr, address("postgresql", "postgres")] | None = None
+    """`postgresql://...`, version 15 or later. Default: embedded"""
     database_url_file: Path | None = None
-    redis_url: Annotated[SecretStr, _url("redis", "rediss", "unix")] | None = None
+    redis_url: Annotated[SecretStr, address("redis", "rediss", "unix")] | None = None
+    """`redis://...`, `rediss://...` or `unix://...`. Default: embedded"""
     redis_url_file: Path | None = None
     host: str = "127.0.0.1"
+    """Where the ingress listens."""
     port: Port = 8480
+    """The ingress's port."""
     web_host: str = "127.0.0.1"
+    """Where the web chat and the console listen."""
     web_port: Port = 8481
+    """Their port."""
     web_url: HttpUrl | None = None
+    """Where browsers reach the web chat, if it is behind a proxy. Default: its host and port"""
     flower_host: str = "127.0.0.1"
+    """Where Flower listens."""
     flower_port: Port = 5555
+    """Flower's port."""
     public_url: HttpUrl | None = None
+    """Where Telegram and calendar apps reach the ingress. Set: webhook. Unset: long polling."""
     user_messages_per_minute: int = Field(default=30, ge=0)
+    """For each person. 0 is no limit."""
     typefully_url: Annotated[HttpUrl, AfterValidator(private_enough)] = "https://api.typefully.com/v2"
-    typefully_accounts: Annotated[dict[str, int], NoDecode, BeforeValidator(_accounts)] = Field(default_factory=dict)
+    """With its `/v2`. Plain HTTP works only on this machine."""
+    typefully_accounts: Annotated[dict[str, int], NoDecode, BeforeValidator(from_accounts)] = Field(
+        default_factory=dict
+    )
+    """`name=social_set_id`, comma separated. Without any, the Typefully plugin is absent."""
     installed_plugins: bool = False
+    """`true` allows installed plugins."""
     plugins_off: Names = Field(default_factory=list)
-    timezone: Annotated[str, AfterValidator(_zone)] = "Europe/Berlin"
+    """Plugins to turn off, comma separated: `todo`, or only for a role or channel, as `todo:web`."""
+    timezone: Annotated[str, AfterValidator(known_zone)] = "Europe/Berlin"
+    """A new person's time zone."""
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
+    """`debug`, `info`, `warning` or `error`."""
 
     @property
     def web_address(self) -> str:
@@ -179,13 +124,17 @@ class TelegramSettings(Group):
     """With no token, only the web channel runs."""
 
     telegram_token: (
-        Annotated[SecretStr, _shaped(r"[0-9]{1,18}:[A-Za-z0-9_-]+", "must be a token from @BotFather, as 123:ABC")]
+        Annotated[SecretStr, shaped(r"[0-9]{1,18}:[A-Za-z0-9_-]+", "must be a token from @BotFather, as 123:ABC")]
         | None
     ) = None
+    """From @BotFather."""
     telegram_token_file: Path | None = None
     telegram_api_url: HttpUrl = TELEGRAM_URL
+    """Or a local Bot API server, which also accepts a plain HTTP `SAYSO_PUBLIC_URL`."""
     telegram_sends_per_second: float = Field(default=30, ge=0, allow_inf_nan=False)
+    """The overall pace, shared by all notifiers. 0 turns all pacing off."""
     telegram_concurrency: int = Field(default=100, ge=1)
+    """Sends in flight for each notifier."""
 
 
 class WebhookSettings(TelegramSettings):
@@ -193,8 +142,9 @@ class WebhookSettings(TelegramSettings):
 
     public_url: HttpUrl | None = None
     telegram_webhook_secret: (
-        Annotated[SecretStr, _shaped(r"[A-Za-z0-9_-]{1,256}", "must be 1 to 256 letters, digits, _ or -")] | None
+        Annotated[SecretStr, shaped(r"[A-Za-z0-9_-]{1,256}", "must be 1 to 256 letters, digits, _ or -")] | None
     ) = None
+    """Letters, digits, `_` and `-`. Default: derived from the token"""
     telegram_webhook_secret_file: Path | None = None
 
     @model_validator(mode="after")
@@ -219,13 +169,20 @@ class ModelSettings(Group):
     """With no key and no address, the built-in interpreter answers."""
 
     model_api_key: ApiKey | None = None
+    """The bare key, or `{"apiKey": "..."}`."""
     model_api_key_file: Path | None = None
     model_url: HttpUrl | None = None
+    """A server with an Anthropic-style `/v1/messages`. Default: z.ai"""
     model_name: str = "glm-5.2"
+    """The model."""
     model_timeout: float = Field(default=20, gt=0, le=240)
+    """Seconds for one whole call, at most 240."""
     model_concurrency: int = Field(default=4, ge=1)
+    """Calls in flight for each runtime worker. Further turns wait."""
     model_allowed_hosts: Names = Field(default_factory=list)
-    model_extra_fields: Annotated[dict[str, Any], NoDecode, BeforeValidator(_json)] = Field(default_factory=dict)
+    """Other hosts for the model, voice and photos, comma separated. Plain HTTP works only for these."""
+    model_extra_fields: Annotated[dict[str, Any], NoDecode, BeforeValidator(from_json)] = Field(default_factory=dict)
+    """A JSON object added to each request. A null removes one of Sayso's own extra fields."""
 
     @model_validator(mode="after")
     def _provider_is_usable(self) -> Self:
@@ -247,14 +204,21 @@ class MediaSettings(ModelSettings):
     """Each service is off until it has a key."""
 
     voice_api_key: ApiKey | None = None
+    """Turns voice notes on."""
     voice_api_key_file: Path | None = None
     voice_url: HttpUrl = VOICE_URL
+    """A server with `/audio/transcriptions`."""
     voice_model: str = "whisper-large-v3"
+    """Its model."""
     voice_language: Annotated[str, Field(pattern="^[a-z]{2}$")] | None = None
+    """The spoken language, as two letters. Default: detected"""
     vision_api_key: ApiKey | None = None
+    """Turns photos on. For z.ai, a Standard key."""
     vision_api_key_file: Path | None = None
     vision_url: HttpUrl = VISION_URL
+    """A server with `/chat/completions`."""
     vision_model: str = "glm-4.6v"
+    """Its model."""
 
     @model_validator(mode="after")
     def _hosts_are_allowed(self) -> Self:
@@ -266,7 +230,8 @@ class MediaSettings(ModelSettings):
 class PluginSettings(Settings):
     """For the services that run installed plugins."""
 
-    secret_key: Annotated[SecretStr, _shaped(r".{32,}", "must be at least 32 random characters")] | None = None
+    secret_key: Annotated[SecretStr, shaped(r".{32,}", "must be at least 32 random characters")] | None = None
+    """Encrypts plugins' secret settings. At least 32 characters. Default: generated in `SAYSO_HOME`"""
     secret_key_file: Path | None = None
 
 
@@ -274,6 +239,7 @@ class TypefullySettings(Settings):
     """Every service knows the accounts, which turn the plugin on. Only the executor has the key."""
 
     typefully_api_key: ApiKey | None = None
+    """Needed once there are accounts."""
     typefully_api_key_file: Path | None = None
 
     @model_validator(mode="after")
@@ -287,15 +253,17 @@ class MonitoringSettings(Settings):
     """Flower and /metrics ask for this password, with the user name `sayso`."""
 
     monitoring_password: SecretStr | None = None
+    """They need it to listen off loopback."""
     monitoring_password_file: Path | None = None
 
 
 class MigrationSettings(Settings):
     """`sayso migrate` gives each service that is named here a Postgres login of its own."""
 
-    login_passwords: Annotated[dict[str, SecretStr], NoDecode, BeforeValidator(_passwords)] = Field(
+    login_passwords: Annotated[dict[str, SecretStr], NoDecode, BeforeValidator(from_passwords)] = Field(
         default_factory=dict, validate_default=False
     )
+    """`service=password`, comma separated. Each login is named `sayso_SERVICE_login`."""
     login_passwords_file: Path | None = None
 
 

@@ -1,11 +1,10 @@
 """A bad setting is named, and never quoted."""
 
-import re
 from pathlib import Path
 
 import pytest
 
-from shared import settings
+from cli.settings_page import settings_page
 from shared.errors import OperatorError
 from shared.settings import ModelSettings, Settings, WebhookSettings, load
 
@@ -71,8 +70,5 @@ def test_dot_env_is_read_as_windows_saves_it(monkeypatch, tmp_path):
     assert (loaded.port, loaded.timezone, loaded.host) == (9000, "Asia/Tokyo", "127.0.0.1")
 
 
-def test_the_manual_lists_every_setting():
-    groups = [each for each in vars(settings).values() if isinstance(each, type) and issubclass(each, settings.Group)]
-    names = {f"SAYSO_{name.upper()}" for group in groups for name in group.model_fields if not name.endswith("_file")}
-    manual = (Path(__file__).parent.parent / "docs" / "settings.md").read_text()
-    assert set(re.findall(r"SAYSO_\w+", manual)) == names
+def test_the_manual_is_what_the_code_generates():
+    assert (Path(__file__).parent.parent / "docs" / "settings.md").read_text() == settings_page()

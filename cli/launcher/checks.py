@@ -5,7 +5,8 @@ import errno
 import socket
 
 from shared.errors import OperatorError
-from shared.settings import LOOPBACK, Group, MonitoringSettings, Settings, load
+from shared.setting_types import LOOPBACK
+from shared.settings import Group, MonitoringSettings, Settings, load
 
 
 def check_settings(group: type[Group] = Group) -> None:

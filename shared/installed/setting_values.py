@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from sayso.manifest import Manifest
 from shared.errors import OperatorError
 from shared.messages import storable
-from shared.settings import HttpUrl, private_enough
+from shared.setting_types import HttpUrl, private_enough
 
 Values = Mapping[str, Any]
 
