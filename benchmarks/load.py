@@ -62,7 +62,7 @@ async def polling() -> Figures:
 async def web() -> Figures:
     async with running("sayso") as bot:
         await bot.link(64)
-        async with Browser.for_everybody(bot) as browsers:
+        async with Browser.signed_in(bot, most=64) as browsers:
             figures, done = await alone([browser.journey(errand()) for browser in browsers]), 0
 
             async def person(browser: Browser) -> None:

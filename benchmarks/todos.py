@@ -14,7 +14,7 @@ def add_todos(bot: Peer, each: int, clock: str = "NULL", repeat: str = "NULL") -
     bot.stores.query(f"""
         INSERT INTO tasks (id, attempt_id, proposal_id, proposal_version, payload_hash, description, date, time, repeat,
             assignee_id, created_by, timezone)
-        SELECT id, id, id, 1, '', 'errand ' || md5(n::text), current_date + n % 400, {clock}, {repeat}, who, who, 'UTC'
+        SELECT id, id, id, 1, 'x', 'errand ' || md5(n::text), current_date + n % 99, {clock}, {repeat}, who, who, 'UTC'
         FROM (SELECT gen_random_uuid() AS id, people.id AS who, n FROM people, generate_series(1, {each}) AS n) AS t;
         ANALYZE
     """)

@@ -1,6 +1,5 @@
 """The switches with which an admin stops part of Sayso at once. The statement that would do the work checks them."""
 
-
 from sqlalchemy import Connection, delete, insert, select
 from sqlalchemy.dialects import postgresql
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
@@ -66,7 +67,7 @@ def from_accounts(value: Any) -> Any:
         return value
     pairs = [
         re.fullmatch(r"\s*@?([\w.-][\w .-]{0,39}?)\s*=\s*([0-9]{1,18})\s*", part)
-        for part in value.split(",")
+        for part in unicodedata.normalize("NFC", value).split(",")
         if part.strip()
     ]
     accounts = {pair[1]: int(pair[2]) for pair in pairs if pair}

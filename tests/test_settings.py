@@ -49,9 +49,9 @@ def test_a_secret_can_come_from_a_file(monkeypatch, tmp_path, content):
 
 def test_structured_settings_are_read_from_the_environment(monkeypatch):
     monkeypatch.setenv("SAYSO_MODEL_EXTRA_FIELDS", '{"max_tokens": 100}')
-    monkeypatch.setenv("SAYSO_TYPEFULLY_ACCOUNTS", "work=45, @Ada L = 46,")
+    monkeypatch.setenv("SAYSO_TYPEFULLY_ACCOUNTS", "work=45, @Zoe\u0308 L = 46,")
     assert load(ModelSettings).model_extra_fields == {"max_tokens": 100}
-    assert load(Settings).typefully_accounts == {"work": 45, "Ada L": 46}
+    assert load(Settings).typefully_accounts == {"work": 45, "Zoë L": 46}
 
 
 def test_an_empty_key_file_does_not_fall_back_to_the_interpreter(monkeypatch, tmp_path):

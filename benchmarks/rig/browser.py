@@ -23,9 +23,13 @@ class Browser:
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def for_everybody(cls, bot: Peer) -> AsyncIterator[list[Self]]:
+    async def signed_in(cls, bot: Peer, most: int) -> AsyncIterator[list[Self]]:
+        """The first people, of whom the very first is an admin."""
         with create_engine(bot.stores.database_url, poolclass=NullPool).begin() as connection:
-            codes = [issue_login(connection, id) for id in connection.scalars(select(people.c.id)).all()]
+            codes = [
+                issue_login(connection, id)
+                for id in connection.scalars(select(people.c.id).order_by(people.c.id).limit(most)).all()
+            ]
         url, browsers = f"http://127.0.0.1:{bot.env['SAYSO_WEB_PORT']}", []
         async with contextlib.AsyncExitStack() as stack:
             for code in codes:

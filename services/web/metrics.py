@@ -15,7 +15,8 @@ from werkzeug.exceptions import Unauthorized
 
 from services.web import guards
 from shared.database import Database
-from shared.settings import LOOPBACK, MonitoringSettings
+from shared.setting_types import LOOPBACK
+from shared.settings import MonitoringSettings
 from shared.status import count_dropped_messages, read_activity, read_status
 
 RECENT = datetime.timedelta(minutes=5)

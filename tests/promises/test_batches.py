@@ -13,6 +13,7 @@ from sqlalchemy import NullPool
 from plugins import BUILT_IN
 from services.runtime.outcome import Outcome, finish_turns
 from services.runtime.turn import claim_turns
+from shared.batching import Batcher
 from shared.database import Database, create_engine
 from shared.ids import new_id
 from shared.inputs import Text
@@ -57,6 +58,13 @@ def test_items_of_one_chat_that_arrive_together_keep_their_order(world):
     verdicts = accept_together(world, ("a", one, "first"), ("a", one, "first"), ("b", one, "second"))
     assert verdicts == ["accepted", "repeated", "accepted"]
     assert sql(world.url, "SELECT revision, body ->> 'text' FROM inputs ORDER BY 1") == [(1, "first"), (2, "second")]
+
+
+def test_a_batch_holds_one_item_for_each_key():
+    batches = []
+    batcher = Batcher(lambda items: batches.append(items) or items, key=lambda item: item[0])
+    gevent.joinall([gevent.spawn(batcher, item) for item in ("a1", "a2", "b1", "a3")])
+    assert batches == [["a1", "b1"], ["a2"], ["a3"]]
 
 
 def test_overlapping_batches_do_not_deadlock(world):

@@ -1,4 +1,4 @@
--- The first schema. shared/tables.py explains each table.
+-- The first schema. shared/tables explains each table.
 
 CREATE TABLE attempts (
     id UUID NOT NULL,

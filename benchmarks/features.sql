@@ -1,0 +1,14 @@
+-- The records that each task would have left: an attempt, two audit rows and two events, spread over four weeks.
+INSERT INTO attempts (id, proposal_id, payload_hash, person_id, chat_id, state, created_at, finished_at)
+SELECT id, id, '', assignee_id, 1, 'succeeded', now() - number * interval '3 hours', now() FROM tasks;
+
+INSERT INTO audit (action, person_id)
+SELECT action, assignee_id FROM tasks, unnest(ARRAY['proposal.approved', 'attempt.succeeded']) AS action;
+
+INSERT INTO events (chat_id, conversation_id, role, text)
+SELECT chats.id, md5(chats.id::text)::uuid, role, description
+FROM tasks
+JOIN chats ON person_id = assignee_id AND channel = 'telegram_private'
+CROSS JOIN unnest(ARRAY['user', 'assistant']) AS role;
+
+ANALYZE;

@@ -1,0 +1,58 @@
+"""What the tables are made of."""
+
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    CheckConstraint,
+    Column,
+    DateTime,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Text,
+    text,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "%(table_name)s_pkey",
+        "ix": "%(table_name)s_by_%(column_0_N_name)s",
+        "uq": "%(table_name)s_unique_%(column_0_N_name)s",
+        "fk": "%(table_name)s_%(column_0_name)s_fkey",
+        "ck": "%(table_name)s_%(constraint_name)s",
+    }
+)
+Time = DateTime(timezone=True)
+
+
+def required(name: str, kind: Any, default: str | None = None, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, server_default=text(default) if default else None, **options)
+
+
+def choice(name: str, *values: str, default: bool = False) -> tuple[Column[Any], CheckConstraint]:
+    """A text column with a closed set of values, of which the first may be the default."""
+    quoted = [f"'{value}'" for value in values]
+    check = CheckConstraint(f"{name} IN ({', '.join(quoted)})", name=f"known_{name}")
+    return required(name, Text, quoted[0] if default else None), check
+
+
+def person(name: str = "person_id") -> Column[Any]:
+    return Column(name, BigInteger, ForeignKey("people.id"), nullable=False)
+
+
+def created_at() -> Column[Any]:
+    """Indexed for retention."""
+    return required("created_at", Time, "now()", index=True)
+
+
+def lease(table: str) -> tuple[Column[Any] | Index, ...]:
+    """What makes a row work. `due_at` is when a worker may next take it: while it is leased, the lease's end."""
+    return (
+        Column("due_at", Time),
+        Column("lease_owner", Integer),
+        required("lease_generation", BigInteger, "0"),
+        required("tries", Integer, "0"),
+        Index(f"{table}_due", "due_at", postgresql_where="due_at IS NOT NULL"),
+    )
