@@ -58,8 +58,8 @@ def _moment(value: str) -> datetime.datetime:
     return datetime.datetime.fromisoformat(value).astimezone(datetime.UTC)
 
 
-Name = Annotated[str, _written(".+", _name, "1 to 100 visible characters")]
-Description = Annotated[str, _written(".+", _description, "1 to 500 visible characters")]
+Name = Annotated[str, _written(".+", _name, "1 to 100 characters, with no control or invisible ones")]
+Description = Annotated[str, _written(".+", _description, "1 to 500 characters, with no control or invisible ones")]
 Zone = Annotated[str, _written(".+", _zone, "a time zone such as Europe/Berlin")]
 Repeat = Annotated[str, _written(".+", repeats.normalize, "a repeat such as FREQ=WEEKLY;BYDAY=MO")]
 Code = Annotated[str, _written("[!-~]{1,200}", str, "1 to 200 ASCII characters without spaces")]
@@ -188,7 +188,7 @@ def _objects(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
         except ValueError:
             members = None
         if not isinstance(members, dict):
-            raise bad_line(number, "it is cut short, or is not one JSON object with each field once")
+            raise bad_line(number, "it is cut short, or is not exactly one object in strict JSON, with each field once")
         yield number, members
 
 

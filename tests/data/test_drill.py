@@ -5,9 +5,17 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pytest
+
 from cli.stores import Postgres
+from shared.installed.installing import remove
 from tests.data.samples import Store
+from tests.fakes.model_scripts import held, says
+from tests.fakes.server import Gate
+from tests.installed.conftest import install_archive, wait_for_generations
+from tests.installed.test_hooks import appending
 from tests.kit.installation import Installation
+from tests.kit.plugins import build_plugin
 from tests.kit.waiting import until
 
 GUIDE = Path(__file__).parents[2] / "docs" / "backups.md"
@@ -39,8 +47,14 @@ def test_the_drill_loses_no_task_and_repeats_no_message(tmp_path):
         sayso.check()
 
 
-def test_running_workers_repeat_nothing_and_future_reminders_still_ring(own_sayso, tmp_path):
-    sayso = own_sayso()
+@pytest.fixture(scope="module")
+def sayso(tmp_path_factory, databases):
+    with Installation(tmp_path_factory.mktemp("restored"), databases.new(), installed_plugins="true") as sayso:
+        yield sayso.start()
+        sayso.check()
+
+
+def test_running_workers_repeat_nothing_and_future_reminders_still_ring(sayso, tmp_path):
     store, chat, other = Store(sayso.database_url, tmp_path), sayso.person(), sayso.person()
     preview = chat.propose("call Jane")
     sayso.sql("INSERT INTO pauses VALUES ('execution'), ('delivery'), ('plugin:reminder')")
@@ -61,3 +75,24 @@ def test_running_workers_repeat_nothing_and_future_reminders_still_ring(own_says
     sayso.sql("UPDATE alarms SET day = '2020-01-02', due_at = now() WHERE day = '2091-01-01'")
     until(lambda: "rings later" in chat.last.text, explain=sayso.explain)
     assert not [message for message in chat.messages if "rang already" in message.text]
+
+
+def test_a_turn_in_flight_is_dropped_and_workers_load_the_restored_plugins(sayso, tmp_path):
+    store, chat, gate = Store(sayso.database_url, tmp_path), sayso.person(), Gate()
+    install_archive(sayso, build_plugin(tmp_path, "loud", appending("loud", "!")))
+    backup = store.backup(tmp_path / "backup")
+    with store.begin() as connection:
+        remove(connection, "loud")
+    wait_for_generations(sayso)
+    chat.send("a slow question", held(gate, says("a stale answer")))
+    gate.wait_for_call()
+
+    store.restore(backup, force=True)
+    wait_for_generations(sayso)
+    # The same chat and revision, leased again while the old turn still runs.
+    chat.send("a new question", held(gate, says("a fresh answer")))
+    gate.wait_for_call(2)
+    gate.release()
+    assert "a fresh answer" in chat.settle().text
+    assert "Task: call Jane!\n" in chat.propose("call Jane").text
+    assert len(chat.messages) == 2
