@@ -43,7 +43,7 @@ def check_schema(connection: Connection) -> None:
     if version < SCHEMA_VERSION:
         raise OperatorError("The database is not set up for this version of Sayso; run `sayso migrate`.")
     if version > SCHEMA_VERSION:
-        raise OperatorError("The database belongs to a newer Sayso; upgrade Sayso, or restore a backup.")
+        raise OperatorError("The database belongs to a newer Sayso; upgrade, or restore into an empty one.")
 
 
 @contextmanager

@@ -30,9 +30,9 @@ def migrate(database_url: str) -> None:
             take_migration_lock(connection)
             version = schema_version(connection) or ""
             if version > SCHEMA_VERSION:
-                raise OperatorError("This database belongs to a newer Sayso: upgrade Sayso, or restore a backup.")
+                raise OperatorError("This database belongs to a newer Sayso: upgrade, or restore into an empty one.")
             if version < SCHEMA_VERSION:
-                _upgrade(connection)
+                upgrade(connection)
             grant_roles(connection)
     except exc.OperationalError:
         raise OperatorError("Postgres did not answer or refused the login: check SAYSO_DATABASE_URL.") from None
@@ -44,11 +44,11 @@ def migrate(database_url: str) -> None:
         ) from None
 
 
-def _upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, version: str = "head") -> None:
     # Alembic is heavy, and most starts have nothing to upgrade.
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, "head")
+    command.upgrade(config, version)

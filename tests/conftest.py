@@ -1,7 +1,9 @@
 """Every test runs on real Postgres and Redis, away from the developer's own settings."""
 
+import compileall
 import contextlib
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import Phase, settings
@@ -13,6 +15,12 @@ from tests.kit.stores import Databases
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("unshrunk", settings.get_profile("seeded"), phases=[Phase.generate])
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """The suite starts Sayso hundreds of times, also where Python is told not to write bytecode."""
+    for package in ("cli", "plugins", "sayso", "services", "shared"):
+        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=2)
 
 
 @pytest.fixture(scope="session", autouse=True)

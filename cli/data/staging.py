@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import psycopg
-from alembic import command
-from alembic.config import Config
 from alembic.util import CommandError
 from psycopg.sql import SQL, Identifier
 from rich.progress import Progress
@@ -34,11 +32,11 @@ def staged(connection: Connection, backup: Backup, progress: Progress) -> Iterat
     live_path = connection.scalar(text("SHOW search_path"))
     connection.exec_driver_sql(f"CREATE SCHEMA {STAGE}; SET LOCAL search_path = {STAGE}; {COPY_SETTINGS}")
     try:
-        _upgrade(connection, backup.manifest.schema_version)
+        migrate.upgrade(connection, backup.manifest.schema_version)
     except CommandError:
         raise OperatorError(DAMAGED) from None
     _load(connection, backup, progress)
-    _upgrade(connection, "head")
+    migrate.upgrade(connection, "head")
     ids = [(table.name, *last) for table in metadata.sorted_tables for last in last_ids(connection, table).items()]
     connection.execute(text("SELECT set_config('search_path', :path, true)"), {"path": live_path})
     yield ids
@@ -77,9 +75,3 @@ def _load(connection: Connection, backup: Backup, progress: Progress) -> None:
                 raise OperatorError(DAMAGED)
             for column, last in table.last_ids.items():
                 raise_id(connection, table.name, column, last)
-
-
-def _upgrade(connection: Connection, version: str) -> None:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(migrate.MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, version)

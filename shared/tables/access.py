@@ -1,6 +1,5 @@
 """People, their chats, and how they get in."""
 
-
 from sqlalchemy import (
     BigInteger,
     Boolean,

@@ -1,6 +1,5 @@
 """From a draft to its attempt."""
 
-
 from sqlalchemy import (
     BigInteger,
     Boolean,

@@ -1,6 +1,5 @@
 """What admins set, and the record of it."""
 
-
 from sqlalchemy import (
     BigInteger,
     Column,

@@ -1,6 +1,5 @@
 """What people send, what the model is shown, and what Sayso says."""
 
-
 from sqlalchemy import (
     BigInteger,
     Boolean,

@@ -1,6 +1,5 @@
 """Todos, and their timers and feeds."""
 
-
 from sqlalchemy import (
     BigInteger,
     CheckConstraint,
