@@ -28,7 +28,7 @@ COMMANDS = [
     "task export --format csv",
     "task export --format ics",
     "export export.jsonl",
-    "import export.jsonl",
+    "import export.jsonl --merge",
     "backup backup.zip",
     "restore backup.zip --force",
 ]

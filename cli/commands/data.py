@@ -29,6 +29,7 @@ def export(file: Target) -> None:
 def import_(
     file: Source,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the file and say what would happen.")] = False,
+    merge: Annotated[bool, typer.Option("--merge", help="Take people of the same name to be the same.")] = False,
 ) -> None:
     """Add the people and tasks of an export, all or none."""
     from cli.connecting import database
@@ -37,7 +38,7 @@ def import_(
 
     with database() as connection, progress_bars() as progress, progress.open(file, "rb", description="Checking") as f:
         progress.add_task("Importing", total=None)
-        imported = import_file(connection, f, dry_run=dry_run)
+        imported = import_file(connection, f, dry_run=dry_run, merge=merge)
     tasks = imported.tasks
     print("This was a dry run, and nothing was changed." if dry_run else "Imported.")
     print(f"People: {imported.new_people} new, {imported.known_people} already here.")
@@ -91,6 +92,8 @@ def restore(
     print("Old buttons, invites and sign-ins no longer work; `sayso user login NAME` gives a new sign-in link.")
     if restored.unknown_attempts:
         print(f"Attempts whose outcome is unknown: {restored.unknown_attempts}; see `sayso attempt list`.")
+    if restored.skipped_rings:
+        print(f"Reminders that have fallen due since the backup, and will not ring for it: {restored.skipped_rings}.")
     for name in restored.paused:
         print(f"{name} is paused; `sayso resume {name}` ends that.")
     for id in restored.failed_hooks:

@@ -10,11 +10,12 @@ from cli.data.files import driver_of
 from cli.data.lines import Person, Provenance, Task, bad_line, read_lines
 from cli.data.rings import skip_past_rings
 from shared.database import load_sql
+from shared.errors import OperatorError
 from shared.people import Entry, import_people
 from shared.tables import alarms, audit
 
-STAGE, SETTLE_PEOPLE, JUDGE_TASKS, ADD_TASKS = (
-    load_sql(__file__, name) for name in ("stage_import", "settle_people", "judge_tasks", "add_tasks")
+STAGE, FIND_NAMESAKES, SETTLE_PEOPLE, JUDGE_TASKS, ADD_TASKS = (
+    load_sql(__file__, name) for name in ("stage_import", "find_namesakes", "settle_people", "judge_tasks", "add_tasks")
 )
 TASK_FIELDS = [name for name in Task.model_fields if name != "provenance"]
 UNIQUE = {
@@ -34,10 +35,12 @@ class Imported:
     first_different_line: int | None
 
 
-def import_file(connection: Connection, file: IO[bytes], *, dry_run: bool = False) -> Imported:
+def import_file(connection: Connection, file: IO[bytes], *, dry_run: bool = False, merge: bool = False) -> Imported:
     with connection.begin_nested() as changes:
         people = _stage(connection, file)
         _refuse_doubles(connection)
+        if not merge:
+            _refuse_namesakes(connection)
         if not dry_run:  # No number may be given out between judging and adding. Reading goes on.
             connection.exec_driver_sql("LOCK tasks IN SHARE ROW EXCLUSIVE MODE")
         new_people = _add_people(connection)
@@ -78,6 +81,14 @@ def _refuse_doubles(connection: Connection) -> None:
         doubles = f"SELECT min(line), max(line) FROM {staged} GROUP BY {key} HAVING count(*) > 1 ORDER BY 2 LIMIT 1"
         for first, last in connection.exec_driver_sql(doubles):
             raise bad_line(last, f"`{field}` is the same as on line {first}")
+
+
+def _refuse_namesakes(connection: Connection) -> None:
+    if names := connection.scalars(FIND_NAMESAKES).all():
+        raise OperatorError(
+            f"Only a name says that tasks in the file belong to these people here: {', '.join(names)}. "
+            "If they are the same people, add --merge. If not, change the names in the file."
+        )
 
 
 def _add_people(connection: Connection) -> int:

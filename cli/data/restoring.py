@@ -16,7 +16,9 @@ from shared.installed.secrets import read_secrets, seal
 from shared.settings import PluginSettings
 from shared.tables import attempts, audit, installed_plugins, metadata, pauses, seen, tasks
 
-CLOSE_RESTORED = load_sql(__file__, "close_restored")
+NOTE_ACCESS, LIMIT_ACCESS, CLOSE_RESTORED = (
+    load_sql(__file__, name) for name in ("note_access", "limit_access", "close_restored")
+)
 # These keep their rows and gain the backup's: a handled update stays handled, and what an admin paused stays paused.
 MERGED = (seen, pauses)
 LOCK_TRIES = 100
@@ -28,6 +30,7 @@ class Restored:
     paused: list[str]
     failed_hooks: list[str]
     unreadable_secrets: list[str]
+    skipped_rings: int
 
 
 def restore_backup(
@@ -40,12 +43,14 @@ def restore_backup(
     with staged(connection, backup, progress) as last_ids:
         _lock_everything(connection)
         _refuse_loss(connection, force)
+        connection.execute(NOTE_ACCESS)
         _replace_tables(connection, progress)
         for table, column, last in last_ids:
             raise_id(connection, table, column, last)
     connection.exec_driver_sql(f"ANALYZE {ALL_TABLES}")
+    connection.execute(LIMIT_ACCESS)
     connection.execute(CLOSE_RESTORED)
-    skip_past_rings(connection)
+    skipped_rings = skip_past_rings(connection)
     unreadable = _reseal_secrets(connection, settings, backup.manifest.secret_key)
     # Its trigger has every worker load the plugins afresh, even if there are none now.
     connection.execute(update(installed_plugins).values(generation=func.gen_random_uuid()))
@@ -56,6 +61,7 @@ def restore_backup(
         list(connection.scalars(select(pauses.c.name).order_by(pauses.c.name))),
         list(connection.scalars(select(installed_plugins.c.id).where(installed_plugins.c.hook_state == "failed"))),
         unreadable,
+        skipped_rings,
     )
 
 

@@ -5,8 +5,10 @@ import zipfile
 import pytest
 
 from shared import migrate
+from shared.calendars import issue_calendar
 from shared.errors import OperatorError
 from shared.installed.secrets import read_secrets, seal
+from shared.people import add_person, set_active, set_permission, unlink
 from shared.tables import metadata
 from tests.data.samples import DESCRIPTIONS, RELEASED, Store
 
@@ -60,6 +62,24 @@ def test_every_released_backup_restores_and_new_ids_follow_on(target, path):
     assert target.add_person("Bo") == 3
     target.add_task(1, "next")
     assert target.column("SELECT number FROM tasks WHERE description = 'next'") == [6]
+
+
+def test_nobody_regains_access(target, tmp_path):
+    with target.begin() as connection:
+        bo, cy = (add_person(connection, name, role="admin", telegram_id=id) for name, id in (("Bo", 11), ("Cy", 12)))
+        for person in (bo, cy):
+            issue_calendar(connection, person)
+    backup = target.backup(tmp_path / "backup")
+    with target.begin() as connection:
+        set_permission(connection, bo, "todo:read:self", granted=False)
+        set_active(connection, bo, False)
+        unlink(connection, bo)
+    target.sql("UPDATE people SET role = 'operator' WHERE id = %s", bo)
+    target.restore(backup)
+    access = target.sql("SELECT role, active, revoked FROM people ORDER BY id")
+    assert access == [("operator", False, ["todo:read:self"]), ("admin", True, [])]
+    assert target.column("SELECT address FROM chats WHERE channel <> 'web' ORDER BY person_id") == [None, "12"]
+    assert target.column("SELECT person_id FROM calendars") == [cy]
 
 
 def test_an_older_backup_goes_through_the_later_migrations(target, tmp_path, monkeypatch):
@@ -130,6 +150,7 @@ def test_plugins_come_back_with_their_secrets_and_run_no_hook(source, target, tm
     add_plugin(source)
     assert target.restore(source.backup(tmp_path / "backup")).failed_hooks == ["notes"]
     assert target.column("SELECT archive FROM installed_plugins") == [bytes(range(256))]
+    assert target.column("SELECT hook_build = build_digest FROM installed_plugins") == [True]  # No update reruns it.
     generation = "SELECT generation FROM installed_plugins"
     assert target.column(generation) != source.column(generation)
     with target.begin() as connection:

@@ -53,6 +53,15 @@ def test_people_match_by_name_and_taken_numbers_are_replaced(target):
     assert target.import_(SAMPLE).tasks == {"same": 3}
 
 
+def test_a_namesake_who_uses_sayso_gets_tasks_only_when_told(target):
+    target.sql("UPDATE people SET signed_in_at = now() WHERE id = %s", target.add_person("ADA"))
+    with pytest.raises(OperatorError, match=r"here: ADA\..*--merge"):
+        target.import_(SAMPLE)
+    assert target.column("SELECT id FROM tasks") == []
+    assert target.import_(SAMPLE, merge=True).tasks == {"added": 3}
+    assert target.import_(SAMPLE).tasks == {"same": 3}
+
+
 def test_a_task_that_differs_is_not_overwritten(target):
     target.import_(SAMPLE)
     target.sql("UPDATE tasks SET description = 'changed' WHERE description = 'call Jane'")

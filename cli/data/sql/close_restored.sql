@@ -26,7 +26,10 @@ FROM ended;
 UPDATE attempts SET due_at = NULL, lease_owner = NULL WHERE due_at IS NOT NULL OR lease_owner IS NOT NULL;
 
 -- As after a crash, only an admin runs such a hook again.
-UPDATE installed_plugins SET hook_state = 'failed', hook_owner = NULL WHERE hook_state IN ('pending', 'running');
+UPDATE installed_plugins
+SET hook_state = 'failed', hook_owner = NULL,
+    hook_build = CASE WHEN hook_state = 'pending' THEN build_digest ELSE hook_build END
+WHERE hook_state IN ('pending', 'running');
 
 -- With no day, the runtime works out the next digest that is still ahead.
 UPDATE digests SET day = NULL WHERE due_at <= clock_timestamp()

@@ -1,0 +1,16 @@
+-- limit_access: a restore gives nobody back what was taken from them. Another installation's people share only ids.
+DELETE FROM access_before AS was
+WHERE NOT EXISTS (SELECT FROM people WHERE (people.id, people.created_at) = (was.id, was.created_at));
+
+UPDATE people
+SET active = people.active AND was.active,
+    role = CASE WHEN was.role = 'admin' THEN people.role ELSE was.role END,
+    revoked = people.revoked || ARRAY(SELECT unnest(was.revoked) EXCEPT SELECT unnest(people.revoked))
+FROM access_before AS was
+WHERE was.id = people.id;
+
+UPDATE chats SET address = NULL
+FROM access_before AS was
+WHERE was.id = person_id AND channel = 'telegram_private' AND chats.address IS DISTINCT FROM was.address;
+
+DELETE FROM calendars USING access_before AS was WHERE was.id = person_id AND hash IS DISTINCT FROM was.calendar

@@ -1,0 +1,6 @@
+-- note_access: what each person may do just before a restore.
+CREATE TEMPORARY TABLE access_before ON COMMIT DROP AS
+SELECT people.id, people.created_at, role, active, revoked, chats.address, calendars.hash AS calendar
+FROM people
+LEFT JOIN chats ON chats.person_id = people.id AND channel = 'telegram_private' AND address IS NOT NULL
+LEFT JOIN calendars ON calendars.person_id = people.id
