@@ -14,8 +14,11 @@ def sign_in_pages(db: Database, browsers: Browsers, listener: Listener) -> Bluep
 
     @pages.get("/login/<code>")
     def open_link(code: str) -> str:
-        """Link previews and scanners fetch this too, so it uses nothing up. Its script submits the form."""
-        return render_template("signing_in.html")
+        """Link previews and scanners fetch this too, so it uses nothing up. Its script submits the form.
+
+        Not in a browser that is signed in, or any page could move its person into somebody else's chat unnoticed.
+        """
+        return render_template("signing_in.html", signed_in=browsers.visitor())
 
     @pages.post("/login/<code>")
     def use_link(code: str) -> ResponseReturnValue:

@@ -21,6 +21,15 @@ def test_fetching_a_link_does_not_use_it_up(sayso):
     assert is_signed_in(web)
 
 
+def test_a_link_asks_before_it_replaces_a_sign_in(sayso, web):
+    other = WebChat(sayso)
+    link = other.link()
+    assert "sign-in.js" in other.http.get(link).text
+    page = web.http.get(link).text
+    assert "You are signed in as" in page
+    assert "sign-in.js" not in page
+
+
 def test_a_link_signs_in_one_browser_however_many_race(sayso):
     first = WebChat(sayso)
     browsers = [first, *(WebChat(sayso, first.person_id) for _ in range(5))]
