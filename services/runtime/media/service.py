@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import SecretStr
 
+from services.runtime.model.failures import classify
 from shared import strict_json
 from shared.http import HttpClient, HttpError
 from shared.logs import log
@@ -22,16 +23,21 @@ class Service:
         self._http = HttpClient(url, {"Authorization": f"Bearer {key.get_secret_value()}"})
 
     def post(self, path: str, **parts: Any) -> Any:
-        """One attempt. Returns the JSON of a successful reply, or else None."""
+        """One attempt. Returns a successful reply's JSON, or else None. Raises Unreadable if an admin must act."""
         try:
             response = self._http.request("POST", path, timeout=CALL_SECONDS, **parts)
         except HttpError as error:
             log.warning("media_call_failed", of=self._name, reason=str(error))
             return None
-        if response.status_code != 200:
-            log.warning("media_call_failed", of=self._name, status=response.status_code)
-            return None
         try:
-            return strict_json.loads(response.content)
+            answer = strict_json.loads(response.content)
         except ValueError:
-            return None
+            answer = None
+        if response.status_code == 200 and not (isinstance(answer, dict) and "error" in answer):
+            return answer
+        failure = classify(response.status_code, answer)
+        log.warning("media_call_failed", of=self._name, status=response.status_code, number=failure.number)
+        # Without a number, a 400 or the like may be about this one file.
+        if failure.alert and (failure.number or response.status_code in (401, 402, 403, 404)):
+            raise Unreadable(f"The {self._name} service needs an admin's attention. Please type it instead.")
+        return None
