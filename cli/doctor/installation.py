@@ -50,12 +50,21 @@ def check_stores(settings: Settings) -> Iterator[Finding]:
 
 
 def ask_ingress(settings: Settings) -> list[str] | None:
-    """What this machine's ingress says stands in its way, or None if it is not running."""
+    """What this machine's ingress says stands in its way, or None if no ingress is running."""
     try:
         reply = HttpClient(local_address(settings.host, settings.port)).request("GET", "/readyz", timeout=5)
     except HttpError:
-        return None
+        return [] if _polls_elsewhere() else None
     return {200: [], 503: reply.text.splitlines()}.get(reply.status_code)
+
+
+def _polls_elsewhere() -> bool:
+    """As in another container."""
+    try:
+        with database() as connection:
+            return not connection.scalar(text("SELECT pg_try_advisory_xact_lock(hashtext('sayso poller'))"))
+    except OperatorError:
+        return False
 
 
 def _names(group: type[Group]) -> Iterator[str]:

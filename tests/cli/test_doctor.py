@@ -4,6 +4,7 @@ import re
 import stat
 import subprocess
 
+import psycopg
 import pytest
 
 from cli.doctor import installation, services
@@ -94,6 +95,15 @@ def test_the_other_services():
         typefully = TypefullySettings(typefully_api_key="k", typefully_url=server.url, typefully_accounts="a=1,b=2")
         found = {finding.subject: finding.is_fault for finding in services.check_others(media, typefully)}
     assert found == {"Voice": False, "Photos": True, "Typefully a": False, "Typefully b": True}
+
+
+def test_a_poller_in_another_container_counts_as_our_own(monkeypatch, database_url):
+    monkeypatch.setenv("SAYSO_DATABASE_URL", database_url)
+    settings = Settings(port=free_port())
+    assert installation.ask_ingress(settings) is None
+    with psycopg.connect(database_url) as poller:
+        poller.execute("SELECT pg_advisory_lock(hashtext('sayso poller'))")
+        assert installation.ask_ingress(settings) == []
 
 
 def test_a_missing_worker_a_missing_redis_and_a_pending_migration(monkeypatch, database_url):
