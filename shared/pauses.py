@@ -10,7 +10,7 @@ from shared.tables import audit, installed_plugins, pauses
 
 RETRY_WAITING = load_sql(__file__, "retry_waiting")
 SWITCHES = {
-    "intake": "Messages and taps are refused, so Telegram keeps them and delivers them later.",
+    "intake": "Messages and taps are refused, and Telegram keeps them: messages for a day, taps for 150 seconds.",
     "model": "People are told that their message waits, and it is answered on resuming. Commands and buttons work.",
     "execution": "Approved actions wait.",
     "delivery": "Outgoing messages wait.",

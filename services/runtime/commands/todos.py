@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, func, select, update
 
@@ -28,7 +29,10 @@ def answer_digest(connection: Connection, person_id: int, words: str) -> str:
 def answer_calendar(connection: Connection, person_id: int, address: str) -> str:
     link = f"{address}/calendar/{issue_calendar(connection, person_id)}.ics"
     advice = "Subscribe to this in your calendar app. Anyone who has it can read your todos."
-    return f"{advice} It replaces any earlier address.\n{link}"
+    advice += " It replaces any earlier address."
+    if urlsplit(address).hostname in ("127.0.0.1", "localhost", "::1"):
+        advice += " It works only on the machine that runs Sayso, until an admin sets SAYSO_WEB_URL."
+    return f"{advice}\n{link}"
 
 
 def _read_time(words: str) -> datetime.time | None:
