@@ -133,8 +133,8 @@ class TelegramSettings(Group):
     """Or a local Bot API server, which also accepts a plain HTTP `SAYSO_PUBLIC_URL`."""
     telegram_sends_per_second: float = Field(default=30, ge=0, allow_inf_nan=False)
     """The overall pace, shared by all notifiers. 0 turns all pacing off."""
-    telegram_concurrency: int = Field(default=100, ge=1)
-    """Sends in flight for each notifier."""
+    telegram_concurrency: int = Field(default=500, ge=1)
+    """Sends in flight for each notifier. Under a pace it takes at most two seconds' worth."""
 
 
 class WebhookSettings(TelegramSettings):
