@@ -31,7 +31,7 @@ def answer_calendar(connection: Connection, person_id: int, address: str) -> str
     advice = "Subscribe to this in your calendar app. Anyone who has it can read your todos."
     advice += " It replaces any earlier address."
     if urlsplit(address).hostname in ("127.0.0.1", "localhost", "::1"):
-        advice += " It works only on the machine that runs Sayso, until an admin sets SAYSO_WEB_URL."
+        advice += " It works only on the machine that runs Sayso, until an admin sets SAYSO_PUBLIC_URL."
     return f"{advice}\n{link}"
 
 
