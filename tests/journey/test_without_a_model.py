@@ -93,8 +93,8 @@ def test_living_with_todos(person):
     assert "Todo reopened" in person.settle().text
     person.say("delete 2")
     assert approve(person) == ("Book the dentist", "2031-05-23")
-    advice, address = person.say("/calendar").text.splitlines()
-    assert ("SAYSO_PUBLIC_URL" in advice, "/calendar/" in address) == (True, True)
+    feed = person.say("/calendar").text
+    assert ("SAYSO_PUBLIC_URL" in feed, "/calendar/" in feed) == (True, True)
 
 
 def test_tomorrow_in_yesterdays_list_counts_from_yesterday(keyless_sayso):

@@ -65,6 +65,16 @@ def test_a_tap_behind_a_paused_correction_shows_the_preview_afresh(fragile):
     assert "2031-05-23" in chat.settle().text
 
 
+def test_answering_a_paused_plugins_question_keeps_the_draft(fragile):
+    chat = fragile.person()
+    question = chat.say("see the vet", propose(description="See the vet"))
+    with paused(fragile, "plugin:todo"):
+        chat.tap(question, "Tomorrow")
+        assert "paused" in chat.last.text
+    [draft] = chat.rows("drafts")
+    assert (draft.state, draft.fields["description"]) == ("collecting", "See the vet")
+
+
 def test_a_voice_note_waits_for_the_model_too(fragile):
     chat, fragile.media.reply = fragile.person(), heard("hello")
     with paused(fragile, "model"):

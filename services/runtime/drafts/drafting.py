@@ -59,8 +59,9 @@ class Drafting:
                 _refuse_hidden(prepared.content)
         except Refused as refusal:
             self.outcome.tell(f"{lead} {refusal}".strip())
-            # A preview that is still shown stays as good as it was.
-            if draft.revision and not (draft.shown and draft.shown.proposal_id):
+            # A preview that is still shown stays as good as it was, and a pause will end.
+            is_paused = self.host.hosting.registry.is_paused(contract.plugin)
+            if draft.revision and not (is_paused or (draft.shown and draft.shown.proposal_id)):
                 self.discard(draft)
             return
         draft = self.withdraw(draft, "superseded", "Replaced by a newer version.")
