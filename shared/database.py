@@ -17,6 +17,8 @@ from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 from shared.logs import Outage
 
+# Held by the one ingress that polls Telegram. The doctor looks for it too.
+POLLER_LOCK = "hashtext('sayso poller')"
 # A plan that is prepared while a table is tiny would stay a full scan as it grows, so leave the planner only indexes.
 INDEX_PLANS = {
     "jit": "off",

@@ -10,6 +10,7 @@ from sayso.digests import build_digest, schema_digest
 from sayso.manifest import ActionManifest, Manifest
 from sayso.plugin import CHANNELS, ROLES, Plugin
 from shared.permissions import NEEDED_FOR, PERMISSIONS, to_use
+from shared.setting_types import LOOPBACK
 
 NAME = re.compile("[a-z][a-z0-9_]{0,31}")
 MOST_HINTS, LONGEST_HINT, LONGEST_SUMMARY = 8, 60, 200
@@ -99,7 +100,7 @@ def _is_private_in_transit(url: str) -> bool:
         parts = urlsplit(url)
     except ValueError:
         return False
-    is_here = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+    is_here = parts.scheme == "http" and parts.hostname in LOOPBACK
     return bool(parts.hostname) and "@" not in parts.netloc and (parts.scheme == "https" or is_here)
 
 

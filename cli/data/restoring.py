@@ -13,6 +13,7 @@ from cli.data.staging import STAGE, raise_id, staged, without_triggers
 from shared.database import load_sql
 from shared.errors import OperatorError
 from shared.installed.secrets import read_secrets, seal
+from shared.migrate import take_migration_lock
 from shared.settings import PluginSettings
 from shared.tables import attempts, audit, installed_plugins, metadata, pauses, seen, tasks
 
@@ -36,7 +37,7 @@ class Restored:
 def restore_backup(
     connection: Connection, settings: PluginSettings, backup: Backup, progress: Progress, *, force: bool = False
 ) -> Restored:
-    connection.execute(select(func.pg_advisory_xact_lock(func.hashtext("sayso migrate"))))
+    take_migration_lock(connection)
     with connection.begin_nested() as early:  # Rolled back to let go of the table, which a worker may be waiting for.
         _refuse_loss(connection, force)
         early.rollback()

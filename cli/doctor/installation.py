@@ -10,6 +10,7 @@ from sqlalchemy import text
 
 from cli.connecting import database
 from cli.doctor.findings import Finding, fault
+from shared.database import POLLER_LOCK
 from shared.doorbells import KINDS
 from shared.errors import OperatorError
 from shared.http import HttpClient, HttpError
@@ -62,7 +63,7 @@ def _polls_elsewhere() -> bool:
     """As in another container."""
     try:
         with database() as connection:
-            return not connection.scalar(text("SELECT pg_try_advisory_xact_lock(hashtext('sayso poller'))"))
+            return not connection.scalar(text(f"SELECT pg_try_advisory_xact_lock({POLLER_LOCK})"))
     except OperatorError:
         return False
 

@@ -12,16 +12,14 @@ from sqlalchemy import Connection, text
 from services.ingress.handling import Handler
 from services.ingress.replies import Replies
 from services.ingress.updates import KINDS, Addressed, Bot, Update, read_update
-from shared.database import Database, DatabaseUnavailable
+from shared.database import POLLER_LOCK, Database, DatabaseUnavailable
 from shared.logs import log
 from shared.telegram.client import Telegram, TelegramError
 
 LONG_POLL_SECONDS = 30
 # Two pollers displace each other in turn, so one good poll does not show that the other has gone.
 CONFLICT_SECONDS = 10
-TAKE_LOCK = text(
-    "SELECT pg_try_advisory_lock(hashtext('sayso poller')), set_config('idle_session_timeout', '90s', false)"
-)
+TAKE_LOCK = text(f"SELECT pg_try_advisory_lock({POLLER_LOCK}), set_config('idle_session_timeout', '90s', false)")
 
 
 class Poller:

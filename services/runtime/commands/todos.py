@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection, func, select, update
 
 from shared.calendars import issue_calendar
+from shared.setting_types import LOOPBACK
 from shared.tables import digests
 
 TIME = re.compile(r"(?:at )?([0-9]{1,2})(?:[:.]([0-5][0-9]))? ?([ap]m)?")
@@ -30,7 +31,7 @@ def answer_calendar(connection: Connection, person_id: int, address: str) -> str
     link = f"{address}/calendar/{issue_calendar(connection, person_id)}.ics"
     advice = "Subscribe to this in your calendar app. Anyone who has it can read your todos."
     advice += " It replaces any earlier address."
-    if urlsplit(address).hostname in ("127.0.0.1", "localhost", "::1"):
+    if urlsplit(address).hostname in LOOPBACK:
         advice += " It works only on the machine that runs Sayso, until an admin sets SAYSO_PUBLIC_URL."
     return f"{advice}\n{link}"
 
