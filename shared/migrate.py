@@ -8,7 +8,7 @@ from shared.database import create_engine
 from shared.errors import OperatorError
 from shared.roles import grant_roles
 
-SCHEMA_VERSION = "0002"
+SCHEMA_VERSION = "0003"
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 
