@@ -11,15 +11,17 @@ import sys
 import threading
 import time
 import traceback
+import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
+import gevent.resolver.thread
 import gevent.socket
 import pytest
 import trustme
 
-from shared import http
 from shared.errors import OperatorError
-from shared.http import HttpClient, HttpError, NoReply, NotSent, TimedOut, TooLarge
+from shared.http import HttpClient, HttpError, NoReply, NotSent, TimedOut, TooLarge, lookups, transport
+from shared.http.environment import https_proxy_for
 from tests.fakes.server import HangUp, Incoming, Server, answer, drip
 
 OK = b"HTTP/1.1 200 OK\r\n"
@@ -94,13 +96,13 @@ def test_calls_share_a_connection_and_keep_no_cookies(serve, certificate):
 
 
 def test_a_request_leaves_in_one_write_without_delay(serve, monkeypatch):
-    writes, sendall = [], http.gevent.socket.socket.sendall
+    writes, sendall = [], gevent.socket.socket.sendall
 
     def spy(connection, data):
         writes.append((data.endswith(b"body"), bool(connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY))))
         sendall(connection, data)
 
-    monkeypatch.setattr(http.gevent.socket.socket, "sendall", spy)
+    monkeypatch.setattr(gevent.socket.socket, "sendall", spy)
     post(HttpClient(serve().url))
     assert writes == [(True, True)]
 
@@ -144,18 +146,39 @@ def test_a_connection_that_the_server_closed_is_replaced(serve, certificate):
 
 
 def test_a_crowd_of_new_connections_looks_its_host_up_once_for_as_long_as_that_is_good(serve, monkeypatch):
-    server, lookups, look_up = serve(), [], gevent.socket.getaddrinfo
-    monkeypatch.setattr(gevent.socket, "getaddrinfo", lambda *address: lookups.append(address) or look_up(*address))
-    for seconds, expected in ((60, 1), (0, 5)):
-        monkeypatch.setattr(http, "LOOKUP_SECONDS", seconds)
-        lookups.clear()
-        client = HttpClient(server.url)
+    asked, look_up = [], gevent.resolver.thread.Resolver.getaddrinfo
+    monkeypatch.setattr(gevent.resolver.thread.Resolver, "getaddrinfo", lambda *args: asked.append(1) or look_up(*args))
+    for seconds, expected in ((0, 5), (2, 1)):
+        monkeypatch.setattr(lookups, "LOOKUP_SECONDS", seconds)
+        asked.clear()
+        client = HttpClient(serve().url)
         assert [call.get().status_code for call in [gevent.spawn(post, client) for _ in range(5)]] == [200] * 5
-        assert len(lookups) == expected
+        assert len(asked) == expected
+
+
+@pytest.mark.parametrize("cause", ["asked to", "a call got no reply"])
+def test_no_idle_connection_is_used_again(serve, cause):
+    everyone = threading.Barrier(3, timeout=20)
+
+    def respond(request):
+        if request.body == b"together":
+            everyone.wait()
+        return request.hang() if request.body == b"stall" else answer(200, b"fine")
+
+    server = serve(respond)
+    client = HttpClient(server.url)
+    gevent.joinall([gevent.spawn(post, client, content=b"together") for _ in range(3)], raise_error=True)
+    if cause == "asked to":
+        client.reconnect()
+    else:
+        with pytest.raises(TimedOut):
+            post(client, content=b"stall", timeout=0.05)
+    assert post(client).content == b"fine"
+    assert server.connections == 4
 
 
 def test_a_long_idle_connection_is_not_trusted(serve, monkeypatch):
-    monkeypatch.setattr(http, "IDLE_SECONDS", 0)
+    monkeypatch.setattr(transport, "IDLE_SECONDS", 0)
     server = serve()
     client = HttpClient(server.url)
     post(client)
@@ -209,6 +232,11 @@ def test_a_redirect_is_returned_and_not_followed(serve):
     server = serve(lambda _: answer(307, b"", {"Location": "/elsewhere"}))
     assert post(HttpClient(server.url)).status_code == 307
     assert len(server.seen) == 1
+
+
+def test_a_redirect_that_cannot_be_read_is_no_reply(serve):
+    with pytest.raises(NoReply):
+        post(HttpClient(serve(lambda _: answer(307, b"", {"Location": "http://a:b/"})).url))
 
 
 @pytest.mark.parametrize("stall", [Incoming.hang, lambda _: drip(), lambda _: drip(OK + b"X-Slow: a")])
@@ -290,13 +318,57 @@ def test_https_goes_through_the_proxy_unless_the_host_is_exempt(serve, trusted, 
     assert [request.headers["Proxy-Authorization"] for request in server.seen] == [None, None]
 
 
+@pytest.mark.parametrize(
+    ("no_proxy", "host", "is_exempt"),
+    [
+        ("a.test, 127.0.0.0/8", "127.0.0.9", True),
+        ("127.0.0.0/30", "127.0.0.9", False),
+        ("127.0.0.0/8", "::1", False),
+        ("::/64", "::1", True),
+        ("[::1]", "::1", True),
+        ("[::1]:443", "::1", True),
+        (".a.test", "api.a.test", True),
+        ("a.test:8443", "a.test", False),
+        ("a.test", "nota.test", False),
+        ("*", "a.test", True),
+    ],
+)
+def test_no_proxy_takes_names_and_networks(monkeypatch, no_proxy, host, is_exempt):
+    monkeypatch.setenv("https_proxy", "127.0.0.1:3128")
+    monkeypatch.setenv("no_proxy", no_proxy)
+    assert (https_proxy_for(host, 443) is None) == is_exempt
+
+
+def test_the_system_is_never_asked_for_its_proxies(serve, trusted, monkeypatch):
+    for name in ("getproxies", "proxy_bypass"):
+        monkeypatch.delattr(urllib.request, name)
+    assert post(HttpClient(serve(certificate=trusted.issue_cert("127.0.0.1")).url)).content == b"fine"
+
+
+def test_an_ipv6_address_is_reached_through_the_proxy(serve, trusted, monkeypatch):
+    server, proxy = serve(certificate=trusted.issue_cert("::1")), serve(tunnel)
+    monkeypatch.setenv("HTTPS_PROXY", proxy.url)
+    assert post(HttpClient(f"https://[::1]:{server.port}")).content == b"fine"
+    assert [request.path for request in proxy.seen] == [f"[::1]:{server.port}"]
+
+
+def test_a_folder_of_certificates_is_trusted(serve, authority, tmp_path, monkeypatch):
+    authority.cert_pem.write_to_path(tmp_path / "ours.pem")
+    subprocess.run(["openssl", "rehash", tmp_path], check=True)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+    assert post(HttpClient(serve(certificate=authority.issue_cert("127.0.0.1")).url)).content == b"fine"
+
+
 def test_a_proxy_that_refuses_means_not_sent(serve, monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", serve(lambda _: answer(407, b"")).url)
     with pytest.raises(NotSent, match="ProxyError"):
         post(HttpClient(f"https://127.0.0.1:{serve().port}"))
 
 
-@pytest.mark.parametrize(("name", "value"), [("HTTPS_PROXY", "socks5://127.0.0.1"), ("SSL_CERT_FILE", "missing.pem")])
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("HTTPS_PROXY", "socks5://127.0.0.1"), ("SSL_CERT_FILE", "missing.pem"), ("SSL_CERT_DIR", "missing")],
+)
 def test_an_unusable_setting_is_named_at_the_start(monkeypatch, name, value):
     monkeypatch.setenv(name, value)
     with pytest.raises(OperatorError, match=name):

@@ -1,0 +1,41 @@
+"""Host name lookups that calls share."""
+
+import time
+from collections import defaultdict
+from typing import Any
+
+import gevent
+from gevent.lock import Semaphore
+from gevent.resolver.thread import Resolver
+
+LOOKUP_SECONDS = 1.0
+
+
+class SharingResolver(Resolver):
+    """Reuses each answer for a moment. A crowd opens hundreds of connections, and each would queue for a thread."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._turns: defaultdict[str, Semaphore] = defaultdict(Semaphore)
+        self._answers: dict[str, tuple[float, Any]] = {}
+
+    def getaddrinfo(self, *args: Any, **kwargs: Any) -> Any:
+        question = repr((args, kwargs))
+        with self._turns[question]:
+            good_until, answer = self._answers.get(question, (0.0, None))
+            if time.monotonic() > good_until:
+                try:
+                    answer = super().getaddrinfo(*args, **kwargs)
+                except OSError as error:  # Or each caller in turn would wait for the same slow failure.
+                    answer = error
+                self._answers[question] = time.monotonic() + LOOKUP_SECONDS, answer
+        if isinstance(answer, OSError):
+            raise answer
+        return answer
+
+
+def share_lookups() -> None:
+    """Have this thread's greenlets share their lookups from now on."""
+    hub: Any = gevent.get_hub()
+    if not isinstance(hub.resolver, SharingResolver):
+        hub.resolver = SharingResolver()
