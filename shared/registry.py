@@ -26,6 +26,7 @@ class Authority:
     role: str
     channel: str
     revoked: list[str]
+    person_id: int | None = None
 
 
 @dataclass(frozen=True, eq=False)

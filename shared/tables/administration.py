@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     ForeignKey,
     Identity,
@@ -37,6 +38,9 @@ installed_plugins = Table(
     Column("hook_owner", Integer),
     Column("hook_build", Text),  # The build whose install hook ran.
     required("created_at", Time, "now()"),
+    # Who may use it besides admins, unless their permission is revoked.
+    required("for_everybody", Boolean, "false"),
+    required("user_ids", ARRAY(BigInteger), "'{}'"),
 )
 
 # Files that an admin has given a plugin to read.
