@@ -13,7 +13,7 @@ from sqlalchemy import (
     Text,
     Uuid,
 )
-from sqlalchemy.dialects.postgresql import JSON
+from sqlalchemy.dialects.postgresql import ARRAY, JSON
 
 from shared.tables.columns import Time, choice, created_at, lease, metadata, required
 
@@ -103,11 +103,21 @@ outbox = Table(
     required("revision", BigInteger, "0"),
     # Sends that may have been shown although we never heard so.
     required("unsure", Integer, "0"),
+    # A send has begun and is not settled. If its notifier dies, the next claim counts it as unsure.
+    required("sending", Boolean, "false"),
+    # The last try met an outage. While such a row waits, no notifier sends without asking Telegram first.
+    required("stalled", Boolean, "false"),
+    # The reminders that this message rings, which ring again if it cannot be delivered.
+    Column("task_ids", ARRAY(Uuid)),
+    # For "clear": the external id of a copy that an unsure send may have left, as a tap on it told us.
+    Column("copy_id", Text),
     *lease("outbox"),
     Column("sent_at", Time),
     created_at(),
     Index("outbox_answers_due", "due_at", postgresql_where="due_at IS NOT NULL AND NOT unasked"),
     Index("outbox_dropped", "created_at", postgresql_where="state = 'dropped'"),
+    Index("outbox_stalled", "chat_id", postgresql_where="stalled AND due_at IS NOT NULL"),
+    Index("outbox_unsure", "chat_id", "message_id", postgresql_where="unsure > 0 OR sending"),
     Index("outbox_waiting", "chat_id", "id", postgresql_where="due_at IS NOT NULL"),
     Index("outbox_one_send_at_a_time", "chat_id", unique=True, postgresql_where="lease_owner IS NOT NULL"),
     CheckConstraint("(due_at IS NOT NULL) = (state = 'pending')", name="pending_is_due"),

@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     CheckConstraint,
     Column,
     Date,
@@ -63,6 +64,7 @@ alarms = Table(
     Column("day", Date),
     Column("rang_on", Date),  # The last ring, until it is done.
     Column("snoozed_until", Time),
+    required("missed", Boolean, "false"),  # A ring has not reached the person, and comes late when it can.
     Column("due_at", Time, server_default=text("now()")),
     Index("alarms_due", "due_at", postgresql_where="due_at IS NOT NULL"),
 )
