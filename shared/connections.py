@@ -1,23 +1,21 @@
-"""Connections to Postgres, and the small pool on which the journey's statements run."""
+"""Connections to Postgres, and the quick way to run the journey's statements on them."""
 
 import contextlib
 import functools
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, cast
 
 import gevent
 import orjson
 import psycopg
-from gevent.lock import BoundedSemaphore
 from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row
 from psycopg.types.json import set_json_loads
-from sqlalchemy import TextClause, exc
+from sqlalchemy import Engine, TextClause
 from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 # A server that vanishes without closing its sockets must become an error, not a wait of many minutes.
 PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
-WAIT_SECONDS = 30
 
 Row = dict[str, Any]
 
@@ -54,38 +52,19 @@ def connect(url: str, session: Mapping[str, str], *, prepare: bool) -> psycopg.C
     return connection
 
 
-class StatementPool:
-    """Runs single statements. SQLAlchemy's pool and a new cursor for each would add to every step's delay."""
-
-    def __init__(self, connect: Callable[[], psycopg.Connection], size: int) -> None:
-        self._connect = connect
-        self._places = BoundedSemaphore(size)
-        self._idle: list[tuple[psycopg.Connection, dict[bytes, psycopg.RawCursor[Row]]]] = []
-
-    def run(self, statement: TextClause, values: Mapping[str, Any]) -> list[Row]:
-        sql, names = _numbered(statement)
-        if not self._places.acquire(timeout=WAIT_SECONDS):
-            raise exc.TimeoutError
+def run_statement(engine: Engine, statement: TextClause, values: Mapping[str, Any]) -> list[Row]:
+    """Return the rows of one statement, run on the driver itself. SQLAlchemy's results would slow each step."""
+    sql, names = _numbered(statement)
+    with contextlib.closing(engine.raw_connection()) as pooled:
+        connection = cast(psycopg.Connection, pooled.driver_connection)
         try:
-            return self._execute(sql, [values[name] for name in names])
+            if sql not in pooled.info:  # A cursor remembers how to convert its statement's values.
+                pooled.info[sql] = psycopg.RawCursor(connection, row_factory=dict_row)
+            rows: list[Row] = pooled.info[sql].execute(sql, [values[name] for name in names]).fetchall()
+            return rows
         finally:
-            self._places.release()
-
-    def close(self) -> None:
-        while self._idle:
-            self._idle.pop()[0].close()
-
-    def _execute(self, sql: bytes, values: list[Any]) -> list[Row]:
-        connection, cursors = self._idle.pop() if self._idle else (self._connect(), {})
-        try:
-            if sql not in cursors:
-                cursors[sql] = psycopg.RawCursor(connection, row_factory=dict_row)
-            return cursors[sql].execute(sql, values).fetchall()
-        finally:
-            if connection.pgconn.transaction_status == TransactionStatus.IDLE:
-                self._idle.append((connection, cursors))
-            else:  # Broken, or cut off by a deadline.
-                connection.close()
+            if connection.pgconn.transaction_status != TransactionStatus.IDLE:  # Broken, or cut off by a deadline.
+                pooled.invalidate()
 
 
 @functools.cache

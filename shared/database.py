@@ -1,7 +1,6 @@
 """A service's way into Postgres: SQLAlchemy for everyday work, and tuned connections for the journey's transitions."""
 
 import contextlib
-import functools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, cast
@@ -12,7 +11,7 @@ import sqlalchemy
 from sqlalchemy import Connection, Engine, NullPool, TextClause, exc
 
 from shared.connections import Row as Row
-from shared.connections import StatementPool, connect
+from shared.connections import connect, run_statement
 from shared.logs import Outage
 
 # Held by the one ingress that polls Telegram. The doctor looks for it too.
@@ -28,6 +27,8 @@ INDEX_PLANS = {
 }
 # A client that freezes while a large result is on its way keeps its statement's locks. Either setting ends that.
 STUCK = {"transaction_timeout": "15s", "tcp_user_timeout": "15s"}
+# The last connection used goes first, since it has the statements prepared. In autocommit there is nothing to reset.
+STATEMENT_POOL = {"pool_size": 4, "max_overflow": 0, "pool_use_lifo": True, "pool_reset_on_return": None}
 
 
 class DatabaseUnavailable(Exception):
@@ -77,7 +78,7 @@ class Database:
         self._plain = create_engine(url, session, pool_size=2, max_overflow=3, pool_pre_ping=True)
         tuned = session | INDEX_PLANS | STUCK
         self._held = create_engine(url, tuned, prepare=True, poolclass=NullPool, isolation_level="AUTOCOMMIT")
-        self._statements = StatementPool(functools.partial(connect, url, tuned, prepare=True), size=4)
+        self._statements = create_engine(url, tuned, prepare=True, isolation_level="AUTOCOMMIT", **STATEMENT_POOL)
 
     @contextlib.contextmanager
     def begin(self) -> Iterator[Connection]:
@@ -109,15 +110,15 @@ class Database:
         values = {name: as_parameter(value) for name, value in parameters.items()}
         with self._watch():
             try:
-                return self._statements.run(statement, values)
+                return run_statement(self._statements, statement, values)
             except psycopg.OperationalError:
                 # Cheaper than a ping before every statement: after a restart the pool's connections are dead.
-                self._statements.close()
-                return self._statements.run(statement, values)
+                self._statements.dispose()
+                return run_statement(self._statements, statement, values)
 
     def close(self) -> None:
         self._plain.dispose()
-        self._statements.close()
+        self._statements.dispose()
 
     @contextlib.contextmanager
     def _watch(self) -> Iterator[None]:
