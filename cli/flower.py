@@ -17,6 +17,7 @@ from cli import stores
 from cli.launcher.checks import check_flower
 from shared.doorbells import KINDS, celery_app
 from shared.logs import configure_logs, log
+from shared.redis_address import RedisAddress
 from shared.setting_types import LOOPBACK
 from shared.settings import MonitoringSettings, load
 
@@ -65,7 +66,7 @@ def _serve(settings: MonitoringSettings, redis_url: str) -> None:
     options.purge_offline_workers = 600  # Each start of a worker has a new name.
     if password := settings.monitoring_password:
         options.basic_auth = [f"sayso:{password.get_secret_value()}"]
-    flower = GuardedFlower(options, celery_app(redis_url), **tornado_settings)
+    flower = GuardedFlower(options, celery_app(RedisAddress.parse(redis_url)), **tornado_settings)
     flower.add_handlers(".*", [("/broker", EveryQueue), ("/metrics", GuardedMetrics)])
     flower.start_http_server()
     log.info("listening", host=settings.flower_host, port=settings.flower_port)

@@ -1,28 +1,29 @@
 """Celery messages that say only "look". Work is a row in Postgres, so a lost or repeated ring costs time alone."""
 
-import base64
+import os
 import secrets
 from collections.abc import Callable
 from typing import Any, Literal
 
 import gevent
-import orjson
-import redis
 from celery import Celery
 from celery.worker import strategy
+from kombu import Producer
 
 from shared.logs import Outage
+from shared.redis_address import RedisAddress
 
 Kind = Literal["runtime", "executor", "notifier"]
 KINDS: tuple[Kind, ...] = ("runtime", "executor", "notifier")
 TIMEOUTS = {"socket_connect_timeout": 2, "socket_timeout": 5}
-NO_ARGUMENTS = base64.b64encode(b"[[],{},{}]").decode()
+# A Celery task's body: its arguments, its keyword arguments and what follows it.
+NO_ARGUMENTS = b"[[],{},{}]"
 
 
 class Doorbells:
-    def __init__(self, redis_url: str) -> None:
-        self._url = redis_url
-        self._redis: Any = redis.ConnectionPool.from_url(redis_url, **TIMEOUTS).make_connection()
+    def __init__(self, redis: RedisAddress) -> None:
+        self._app = celery_app(redis)
+        self._producer: Producer | None = None
         self._outage = Outage("redis")
         self._wanted: dict[Kind, int] = {}
         self._ringing = False
@@ -41,14 +42,23 @@ class Doorbells:
         while self._wanted:
             kind, passes = self._wanted.popitem()
             try:
-                self._redis.send_command("LPUSH", kind, _task_message(kind, passes))
-                self._redis.read_response()
+                self._send(kind, passes)
             except Exception as error:  # Whatever went wrong, the workers' sweep finds the work.
-                self._redis.disconnect()
                 self._outage.begin(error)
             else:
                 self._outage.end()
         self._ringing = False
+
+    def _send(self, kind: Kind, passes: int) -> None:
+        """Publish the task with kombu. Celery's `send_task` takes several times as long, four times in a journey."""
+        if self._producer is None:
+            # Once it is made, the channel's Redis client connects again by itself.
+            connection = self._app.connection_for_write().ensure_connection(max_retries=0)
+            self._producer = Producer(connection.channel())
+        headers = {"lang": "py", "task": f"{kind}.look", "id": secrets.token_hex(16), "passes": passes}
+        self._producer.publish(
+            NO_ARGUMENTS, kind, content_type="application/json", content_encoding="utf-8", headers=headers
+        )
 
     def listen(self, kind: Kind, name: str, on_ring: Callable[[int], None]) -> Any:
         """The Celery worker for this kind's queue, not yet started."""
@@ -67,7 +77,7 @@ class Doorbells:
 
             return on_message
 
-        app = celery_app(self._url)
+        app = self._app
 
         @app.task(name=f"{kind}.look", Strategy=staticmethod(wake_first))
         def look() -> None:
@@ -84,9 +94,14 @@ class Doorbells:
         )
 
 
-def celery_app(redis_url: str) -> Celery:
-    app = Celery("sayso", broker=redis_url.replace("unix://", "redis+socket://", 1), fixups=[], set_as_current=False)
+def celery_app(redis: RedisAddress) -> Celery:
+    """Return the app that workers, Flower and health checks share."""
+    # Celery lets these override what it is told, and one left by another program would send us to its broker.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    app = Celery("sayso", broker=redis.broker_url, fixups=[], set_as_current=False)
     app.conf.update(
+        broker_use_ssl=redis.tls or False,
         task_ignore_result=True,
         result_backend_thread_safe=True,  # There is none, and each greenlet would make its own.
         worker_disable_rate_limits=True,
@@ -96,21 +111,3 @@ def celery_app(redis_url: str) -> Celery:
         broker_transport_options={"ack_emulation": False, "priority_steps": [0], **TIMEOUTS},
     )
     return app
-
-
-def _task_message(kind: Kind, passes: int) -> bytes:
-    """Celery's message protocol, version 2. Its own `send_task` takes a millisecond, four times in a journey."""
-    id = secrets.token_hex(16)
-    return orjson.dumps(
-        {
-            "headers": {"lang": "py", "task": f"{kind}.look", "id": id, "passes": passes},
-            "properties": {
-                "delivery_tag": id,
-                "body_encoding": "base64",
-                "delivery_info": {"exchange": "", "routing_key": kind},
-            },
-            "content-type": "application/json",
-            "content-encoding": "utf-8",
-            "body": NO_ARGUMENTS,
-        }
-    )

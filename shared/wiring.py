@@ -11,6 +11,7 @@ from shared.hosting import Hosting
 from shared.installed.generations import Generations
 from shared.installed.secrets import read_secrets
 from shared.logs import configure_logs
+from shared.redis_address import RedisAddress
 from shared.registry import Entry, Registry, load_registry
 from shared.settings import PluginSettings, Settings, load
 
@@ -19,7 +20,7 @@ from shared.settings import PluginSettings, Settings, load
 class Wiring:
     settings: Settings
     database_url: str
-    redis_url: str
+    redis: RedisAddress
     db: Database
     doorbells: Doorbells
 
@@ -48,5 +49,6 @@ def wire(service: str) -> Wiring:
     configure_logs(service, settings.log_level)
     if not (settings.database_url and settings.redis_url):
         raise OperatorError("Set SAYSO_DATABASE_URL and SAYSO_REDIS_URL, or use `sayso up`.")
-    database_url, redis_url = settings.database_url.get_secret_value(), settings.redis_url.get_secret_value()
-    return Wiring(settings, database_url, redis_url, Database(database_url, service), Doorbells(redis_url))
+    database_url = settings.database_url.get_secret_value()
+    redis = RedisAddress.parse(settings.redis_url.get_secret_value())
+    return Wiring(settings, database_url, redis, Database(database_url, service), Doorbells(redis))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import redis
 from sqlalchemy import text
 
 from cli.connecting import database
@@ -12,6 +11,7 @@ from shared.doorbells import KINDS
 from shared.errors import OperatorError
 from shared.http import HttpClient, HttpError
 from shared.pauses import list_switches
+from shared.redis_address import RedisAddress
 from shared.settings import Settings, local_address
 
 
@@ -34,11 +34,10 @@ def check_stores(settings: Settings) -> Iterator[Finding]:
             yield fault("Workers", "None is running; start Sayso with `sayso up`.")
         yield from (fault("Pauses", f"{name} is paused; `sayso resume {name}` ends that.") for name in paused)
     if settings.redis_url:
-        try:
-            redis.Redis.from_url(settings.redis_url.get_secret_value(), socket_timeout=3, retry=None).ping()
+        if RedisAddress.parse(settings.redis_url.get_secret_value()).answers(seconds=3):
             yield Finding("Redis", "It answers.")
-        except redis.RedisError:
-            yield fault("Redis", "It did not answer or refused the login; check that it runs, and SAYSO_REDIS_URL.")
+        else:
+            yield fault("Redis", "It did not answer, or its certificate or the login failed; check SAYSO_REDIS_URL.")
 
 
 def ask_ingress(settings: Settings) -> list[str] | None:

@@ -11,6 +11,7 @@ from cli.connecting import database
 from cli.stores import Redis
 from shared.doorbells import celery_app
 from shared.errors import OperatorError
+from shared.redis_address import RedisAddress
 from shared.settings import Settings, load, local_address
 
 PATIENCE_SECONDS = 3
@@ -36,7 +37,8 @@ def _answers(url: str) -> bool:
 
 def _is_working(settings: Settings, kind: str) -> bool:
     """The worker answers through Redis, with its id, and holds its lock in Postgres under that id."""
-    app = celery_app(settings.redis_url.get_secret_value() if settings.redis_url else Redis(settings.home).url)
+    url = settings.redis_url.get_secret_value() if settings.redis_url else Redis(settings.home).url
+    app = celery_app(RedisAddress.parse(url))
     names = f"{kind}@{socket.gethostname()}-*"
     here = app.control.inspect(pattern=names, matcher="glob", limit=1, timeout=PATIENCE_SECONDS)  # type: ignore[arg-type]
     try:

@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator
 
-import redis
 from flask import Flask
 from sqlalchemy import text
 
 from services.ingress.connection import Connection
 from shared.database import Database, DatabaseUnavailable
 from shared.doorbells import KINDS
+from shared.redis_address import RedisAddress
 from shared.serving import PLAIN_TEXT
 
 
-def add_health(app: Flask, db: Database, redis_url: str, telegram: Connection | None) -> None:
-    queues = redis.Redis.from_url(redis_url, socket_timeout=1, socket_connect_timeout=1, retry=None)
-
+def add_health(app: Flask, db: Database, redis: RedisAddress, telegram: Connection | None) -> None:
     def troubles() -> Iterator[str]:
         try:
             with db.begin() as connection:
@@ -22,9 +20,7 @@ def add_health(app: Flask, db: Database, redis_url: str, telegram: Connection | 
             yield from (f"No {kind} worker is running." for kind in KINDS if kind not in alive)
         except DatabaseUnavailable:
             yield "Postgres cannot be reached."
-        try:
-            queues.ping()
-        except redis.RedisError:
+        if not redis.answers(seconds=1):
             yield "Redis cannot be reached."
         if telegram and telegram.trouble:
             yield telegram.trouble

@@ -36,5 +36,5 @@ def main() -> None:
         else:
             gevent.spawn(connection.by_polling, Poller(db, telegram, bot, handler))
     add_feed(app, db)
-    add_health(app, db, wiring.redis_url, connection)
+    add_health(app, db, wiring.redis, connection)
     serve(app, settings.host, settings.port, "SAYSO_PORT")
