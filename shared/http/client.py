@@ -3,7 +3,6 @@
 import functools
 import logging
 from collections.abc import Mapping
-from http.cookiejar import CookieJar
 from typing import Any
 
 import httpx
@@ -26,7 +25,7 @@ class HttpClient:
         self._headers.update(headers)
         self._transport = Transport(httpx.URL(base_url))
         # With no `auth`, httpx would put a login from the address in the place of our Authorization header.
-        self._client = httpx.Client(transport=self._transport, cookies=_NoCookies(), auth=httpx.Auth(), trust_env=False)
+        self._client = _CookielessClient(transport=self._transport, auth=httpx.Auth(), trust_env=False)
 
     def request(self, method: str, path: str, *, timeout: float, limit: int = MEGABYTE, **parts: Any) -> httpx.Response:
         """Return the whole reply, whatever its status, within `timeout` seconds and `limit` bytes. Raises HttpError.
@@ -51,8 +50,11 @@ class HttpClient:
         self._transport.close()
 
 
-class _NoCookies(CookieJar):
-    """A jar that stays empty: one client serves many people."""
+class _NoCookies(httpx.Cookies):
+    def extract_cookies(self, response: httpx.Response) -> None:
+        """Keep none: one client serves many people."""
 
-    def extract_cookies(self, response: object, request: object) -> None:
-        pass
+
+class _CookielessClient(httpx.Client):
+    # A jar that refuses cookies would do, but httpx would first parse each address again for it.
+    cookies = _NoCookies()
