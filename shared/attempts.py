@@ -40,7 +40,10 @@ def list_attempts(connection: Connection, *where: ColumnElement[bool], limit: in
 
 
 def resolve_attempt(connection: Connection, id: UUID, *, happened: bool, by: int | None = None) -> None:
-    """Record what an admin found, and tell the person. It runs nothing. `by` is None for the command line."""
+    """Record what an admin found, and tell the person. It runs nothing. `by` is None for the command line.
+
+    Giving the same finding again changes nothing, and giving the other one is an error.
+    """
     finding = "happened" if happened else "did_not_happen"
     # A new generation, so that a lookup in flight can no longer finish it.
     settle = (
@@ -56,9 +59,8 @@ def resolve_attempt(connection: Connection, id: UUID, *, happened: bool, by: int
     )
     settled = connection.execute(settle.returning(attempts.c.chat_id, attempts.c.person_id)).first()
     if settled is None:
-        raise OperatorError(
-            "Only an attempt whose outcome is unknown can be resolved; `sayso attempt list` shows them."
-        )
+        _require_resolved_as(connection, id, finding)
+        return
     details = {"attempt_id": str(id), "finding": finding, "by": by}
     connection.execute(
         insert(audit).inline().values(action="attempt.manually_resolved", person_id=settled.person_id, details=details)
@@ -66,3 +68,14 @@ def resolve_attempt(connection: Connection, id: UUID, *, happened: bool, by: int
     speech = Speech()
     speech.say(Message(*SETTLED[happened], [("Reference", marker_of(str(id)))]))
     connection.execute(SPEAK, {"speakers": as_parameter([{"chat_id": settled.chat_id, "speech": speech}])})
+
+
+def _require_resolved_as(connection: Connection, id: UUID, finding: str) -> None:
+    resolved = select(attempts.c.receipt).where(attempts.c.id == id, attempts.c.state == "manually_resolved")
+    receipt = connection.scalar(resolved)
+    if receipt is None:
+        raise OperatorError(
+            "Only an attempt whose outcome is unknown can be resolved; `sayso attempt list` shows them."
+        )
+    if receipt["finding"] != finding:
+        raise OperatorError("This attempt was already resolved with the opposite finding, which is final.")

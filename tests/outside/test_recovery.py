@@ -176,10 +176,11 @@ def test_an_admin_settles_an_unknown_outcome(sayso, chat, typefully, flag, told)
     assert sayso.sql("SELECT action FROM audit WHERE person_id = %s ORDER BY id", chat.person_id)[-1] == (
         "attempt.manually_resolved",
     )
+    [opposite] = {"--happened", "--did-not-happen"} - {flag}
     again = subprocess.run(
-        [SAYSO, "attempt", "resolve", listed["id"], flag], env=sayso.env, capture_output=True, text=True
+        [SAYSO, "attempt", "resolve", listed["id"], opposite], env=sayso.env, capture_output=True, text=True
     )
-    assert (again.returncode, again.stderr.startswith("Only an attempt whose outcome is unknown")) == (1, True)
+    assert (again.returncode, "opposite finding" in again.stderr) == (1, True)
 
 
 def test_a_stalled_service_that_fills_the_executor_does_not_delay_a_todo(sayso, chat, typefully):
