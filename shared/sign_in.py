@@ -2,6 +2,7 @@
 
 import datetime
 import hashlib
+import hmac
 import secrets
 from typing import Literal
 
@@ -13,6 +14,7 @@ from shared.tables import chats, codes, people
 LOGIN_LIFETIME = datetime.timedelta(minutes=10)
 INVITE_LIFETIME = datetime.timedelta(days=1)
 
+Kind = Literal["login", "invite"]
 Redemption = Literal[
     "linked",  # This account is now, or already was, the invited person's.
     "taken",  # This account is somebody else's, or the person has another one. The code is not used up.
@@ -20,22 +22,26 @@ Redemption = Literal[
 ]
 
 
-def issue_login(connection: Connection, person_id: int, by: int | None = None) -> str:
-    """The code for the link `WEB_ADDRESS/login/CODE`."""
-    return _issue(connection, "login", person_id, LOGIN_LIFETIME, by)
+def issue_login(connection: Connection, person_id: int, by: int | None = None, code: str | None = None) -> str:
+    """Return the code for the link `WEB_ADDRESS/login/CODE`. It is random, unless `code` gives it."""
+    return _issue(connection, "login", person_id, LOGIN_LIFETIME, by, code)
 
 
-def issue_invite(connection: Connection, person_id: int, by: int | None = None) -> str:
-    """The code for the message `/start CODE`."""
-    return _issue(connection, "invite", person_id, INVITE_LIFETIME, by)
+def issue_invite(connection: Connection, person_id: int, by: int | None = None, code: str | None = None) -> str:
+    """Return the code for the message `/start CODE`. It is random, unless `code` gives it."""
+    return _issue(connection, "invite", person_id, INVITE_LIFETIME, by, code)
+
+
+def find_owner(connection: Connection, kind: Kind, code: str) -> int | None:
+    """Return the id of the person whom the code would let in, or None if it no longer works. Nothing is used up."""
+    found = _lock(connection, kind, code)
+    return found.person_id if found and found.is_open else None
 
 
 def redeem_login(connection: Connection, code: str) -> int | None:
     """Use the code up and return its person's id, or None if it signs nobody in."""
-    found = _lock(connection, "login", code)
-    if not (found and found.is_open):
+    if (person_id := find_owner(connection, "login", code)) is None:
         return None
-    person_id: int = found.person_id
     _use_up(connection, code)
     connection.execute(update(people).where(people.c.id == person_id).values(signed_in_at=func.now()))
     record(connection, "person.signed_in", [person_id])
@@ -62,16 +68,23 @@ def hash_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def _issue(connection: Connection, kind: str, person_id: int, lifetime: datetime.timedelta, by: int | None) -> str:
+def derive(secret: str, purpose: str) -> str:
+    """Return a code that is the same for the same arguments, and that nobody can guess without the secret."""
+    return hmac.digest(secret.encode(errors="replace"), purpose.encode(errors="replace"), "sha256")[:16].hex()
+
+
+def _issue(
+    connection: Connection, kind: Kind, person_id: int, lifetime: datetime.timedelta, by: int | None, code: str | None
+) -> str:
     # Letters and digits only, so that no chat app or terminal takes the end of a link for punctuation.
-    code = secrets.token_hex(16)
+    code = code or secrets.token_hex(16)
     row = {"hash": hash_of(code), "kind": kind, "person_id": person_id, "expires_at": func.now() + lifetime}
     connection.execute(insert(codes).values(row))
     record(connection, f"{kind}.issued", [person_id], by=by)
     return code
 
 
-def _lock(connection: Connection, kind: str, code: str) -> Row[int, bool] | None:
+def _lock(connection: Connection, kind: Kind, code: str) -> Row[int, bool] | None:
     """Of two who race for a code, the second waits here and then sees what the first has done."""
     is_open = codes.c.used_at.is_(None) & (codes.c.expires_at > func.now())
     return connection.execute(

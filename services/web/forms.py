@@ -2,14 +2,43 @@
 
 import dataclasses
 import re
+import secrets
 
 from flask import abort, request
+from sqlalchemy import Connection
+from sqlalchemy.dialects.postgresql import insert
 
-from services.web.browsers import SIGNED_OUT, Visitor
+from services.web.browsers import COOKIE, SIGNED_OUT, Visitor
 from services.web.transcript import latest_inputs
 from shared.database import Database
 from shared.inputs import Body
 from shared.intake import TOO_FAST, Intake
+from shared.sign_in import derive, hash_of
+from shared.tables import seen
+
+
+@dataclasses.dataclass(frozen=True)
+class Submission:
+    """One posting of a form that creates something, and so must tell a repeat from a new request."""
+
+    token: str
+    """A secret of 32 hexadecimal digits that every repeat shares, for naming what the form creates."""
+    is_first: bool
+
+
+def new_form_id() -> str:
+    return secrets.token_hex(16)
+
+
+def note_submission(connection: Connection) -> Submission:
+    """Record the current request, in the transaction that does its work. A repeat waits here for that one's end.
+
+    A repeat has the same browser, address and fields. A form that has no `id` among them is new each time.
+    """
+    id = read_id("id") or new_form_id()
+    token = derive(request.cookies[COOKIE], repr((id, request.path, sorted(request.form.items()))))
+    noting = insert(seen).values(key=f"form:{hash_of(token)}").on_conflict_do_nothing()
+    return Submission(token, is_first=connection.scalar(noting.returning(seen.c.key)) is not None)
 
 
 def accept(db: Database, intake: Intake, visitor: Visitor, body: Body) -> None:

@@ -4,7 +4,7 @@ import gevent
 from gevent.event import Event
 
 from services.web.agenda import agenda_pages
-from services.web.browsers import Browsers
+from services.web.browsers import Browsers, bind_forms
 from services.web.chat import chat_pages
 from services.web.console.pages import console_pages
 from services.web.guards import guard
@@ -33,6 +33,7 @@ def main() -> None:
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     guard(app, settings.web_address)
     app.after_request(as_page)
+    app.url_defaults(bind_forms)
     app.add_url_rule("/healthz", "healthz", lambda: {"alive": True})
     app.register_blueprint(sign_in_pages(db, browsers, listener))
     app.register_blueprint(chat_pages(db, browsers, listener, intake, registry))

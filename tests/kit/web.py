@@ -74,6 +74,13 @@ class WebChat:
         assert self.http.post(self.link()).status_code == 303
         return self
 
+    def open_in(self, page):
+        """Sign a real browser's tab in as this person, and leave it on the chat."""
+        page.goto(self.sayso.web_url + self.link())
+        page.get_by_role("button", name="Open the chat").click()
+        page.wait_for_url(self.sayso.web_url + "/")
+        return self
+
     def say(self, text, script=None, **fields):
         """Returns the last message. `script` is how the model answers this text."""
         if script:
@@ -125,6 +132,11 @@ class WebChat:
     def todos(self):
         rows = self.sayso.sql("SELECT description, date FROM tasks WHERE assignee_id = %s ORDER BY id", self.person_id)
         return [(description, date.isoformat()) for description, date in rows]
+
+    def audited(self):
+        """Returns what the audit trail says that this person did as an admin, in order."""
+        rows = self.sayso.sql("SELECT action FROM audit WHERE details ->> 'by' = %s ORDER BY id", str(self.person_id))
+        return [row.action for row in rows]
 
     def _is_served(self):
         with contextlib.suppress(httpx.TransportError):

@@ -16,6 +16,12 @@ def web(sayso):
     return WebChat(sayso).sign_in()
 
 
+@pytest.fixture
+def admin(web, sayso):
+    sayso.sql("UPDATE people SET role = 'admin' WHERE id = %s", web.person_id)
+    return web
+
+
 # Not for the session: while Playwright runs, its event loop owns the thread.
 @pytest.fixture(scope="module")
 def tab():

@@ -18,12 +18,6 @@ from tests.web.rows import add_unknown_attempt
 
 
 @pytest.fixture
-def admin(web, sayso):
-    sayso.sql("UPDATE people SET role = 'admin' WHERE id = %s", web.person_id)
-    return web
-
-
-@pytest.fixture
 def plugin(sayso, tmp_path):
     with sayso.engine.begin() as connection:
         sample.accept(connection, sample.archive(tmp_path))
@@ -38,13 +32,6 @@ def read(admin, path):
 
 def post(admin, path, **fields):
     return admin.http.post(path, data=fields, follow_redirects=True)
-
-
-def done_by(admin):
-    return [
-        row.action
-        for row in admin.sayso.sql("SELECT * FROM audit WHERE details ->> 'by' = %s ORDER BY id", str(admin.person_id))
-    ]
 
 
 def test_only_somebody_who_is_an_admin_now_is_let_in_or_shown_the_way(admin, sayso):
@@ -81,7 +68,7 @@ def test_an_admin_lets_a_person_in_and_shuts_them_out_and_the_audit_trail_says_w
     linked = sayso.person()
     assert "Not linked" in post(admin, f"/admin/people/{linked.person_id}/unlink").text
     actions = "person.added login.issued invite.issued permission.revoked person.disabled person.unlinked"
-    assert done_by(admin) == actions.split()
+    assert admin.audited() == actions.split()
     assert re.search(r"person.disabled\n<i>Ada</i>\nby\nweb\d+", read(admin, "/admin/audit"))
     for words, found in {"<I>ada": actions.split()[:-1], "Person.Unl": ["person.unlinked"], "%": []}.items():
         lines = Shown(admin.http.get("/admin/audit", params={"search": words}).text).lines
@@ -105,7 +92,7 @@ def test_bad_input_is_refused_with_a_reason_and_what_was_typed_is_kept(admin):
     for path in ("people/0", f"people/{2**63}", f"people?after={2**63}", "audit?before=-1", "plugins/%00"):
         assert admin.http.get(f"/admin/{path}").status_code in (400, 404)
     assert "Nobody has" in read(admin, "/admin/people?search=%00")
-    assert done_by(admin) == []
+    assert admin.audited() == []
 
 
 def test_people_are_searched_literally_and_paged_with_nobody_left_out(admin, sayso):
@@ -157,7 +144,7 @@ def test_settings_are_saved_from_the_form_and_a_secret_is_never_shown(admin, plu
     assert stored() == ["hunter2", 3, False, "Hello"]
     post(admin, plugin, remove="token")
     assert stored() == [None, 3, False, "Hello"]
-    assert done_by(admin) == ["plugin.configured"] * 3
+    assert admin.audited() == ["plugin.configured"] * 3
 
 
 def test_saving_an_old_form_keeps_what_somebody_else_changed_meanwhile(admin, plugin, sayso):
@@ -174,4 +161,4 @@ def test_an_attempt_is_resolved_once_and_a_pause_is_lifted_and_both_are_audited(
     assert admin.wait_for("it did not go through")
     for paused in ("yes", "no"):
         post(admin, "/admin/switches", name="plugin:todo", paused=paused)
-    assert done_by(admin) == ["attempt.manually_resolved", "paused", "resumed"]
+    assert admin.audited() == ["attempt.manually_resolved", "paused", "resumed"]

@@ -1,10 +1,11 @@
 import datetime
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 
 from services.web.browsers import COOKIE
-from tests.kit.web import WebChat
+from tests.kit.web import Shown, WebChat
 
 
 def is_signed_in(web):
@@ -21,13 +22,35 @@ def test_fetching_a_link_does_not_use_it_up(sayso):
     assert is_signed_in(web)
 
 
-def test_a_link_asks_before_it_replaces_a_sign_in(sayso, web):
-    other = WebChat(sayso)
-    link = other.link()
-    assert "sign-in.js" in other.http.get(link).text
-    page = web.http.get(link).text
-    assert "You are signed in as" in page
-    assert "sign-in.js" not in page
+def test_a_link_says_whose_it_is_and_whom_it_would_replace(sayso):
+    ada, bob = WebChat(sayso, name="Ada Linked").sign_in(), WebChat(sayso, name="Bob Linked")
+    link = bob.link()
+    for browser, replaces in ((bob, False), (ada, True)):
+        page = Shown(browser.http.get(link).text)
+        assert "Sign in as\nBob Linked" in page.text
+        assert ("You are signed in as\nAda Linked" in page.text) == replaces
+        assert "script" not in page.tags
+
+
+@pytest.mark.parametrize("was_signed_in", [False, True])
+def test_a_second_tap_signs_in_the_browser_that_lost_the_first_answer_and_no_other(sayso, was_signed_in):
+    web, other = WebChat(sayso), WebChat(sayso)
+    link = web.link()
+    if was_signed_in:
+        web.sign_in()
+    for browser in (web, other):
+        browser.http.get(link)
+    before = httpx.Cookies(web.http.cookies)
+    web.http.post(link)
+    web.http.cookies = before
+    assert not is_signed_in(web)
+
+    assert [other.http.request(method, link).status_code for method in ("GET", "POST")] == [410, 410]
+    assert [web.http.request(method, link).status_code for method in ("GET", "POST", "POST")] == [200, 303, 303]
+    assert (is_signed_in(web), is_signed_in(other)) == (True, False)
+    assert len(sayso.sql("SELECT hash FROM browsers WHERE person_id = %s", web.person_id)) == 1
+    web.http.post("/logout")
+    assert web.http.post(link).status_code == 410
 
 
 def test_a_link_signs_in_one_browser_however_many_race(sayso):
@@ -59,11 +82,14 @@ def test_a_made_up_link_is_a_dead_link(sayso, code):
     assert WebChat(sayso).http.post(f"/login/{code}").status_code == 410
 
 
-def test_a_used_link_opens_the_chat_in_a_browser_that_is_signed_in(sayso):
-    web = WebChat(sayso)
-    link = web.link()
-    web.http.post(link)
-    assert web.http.post(link, follow_redirects=True).url.path == "/"
+@pytest.mark.parametrize("method", ["GET", "POST"])
+def test_a_dead_link_says_so_in_a_browser_that_is_signed_in(sayso, web, method):
+    other = WebChat(sayso)
+    link = other.link()
+    other.http.post(link)
+    response = web.http.request(method, link)
+    assert (response.status_code, "is used or has expired" in response.text) == (410, True)
+    assert "You are still signed in as" in response.text
     assert is_signed_in(web)
 
 

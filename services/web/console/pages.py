@@ -10,6 +10,7 @@ from services.web.console.audit import audit_pages
 from services.web.console.overview import overview_pages
 from services.web.console.people import people_pages
 from services.web.console.plugins import plugin_pages
+from services.web.forms import new_form_id
 from shared.database import Database
 from shared.errors import OperatorError
 from shared.registry import Registry
@@ -19,6 +20,7 @@ from shared.status import in_words
 
 def console_pages(db: Database, browsers: Browsers, settings: PluginSettings, registry: Registry) -> Blueprint:
     console = Blueprint("console", __name__, url_prefix="/admin")
+    console.add_app_template_global(new_form_id)
 
     @console.before_request
     def admit() -> ResponseReturnValue | None:
@@ -31,7 +33,8 @@ def console_pages(db: Database, browsers: Browsers, settings: PluginSettings, re
 
     @console.context_processor
     def for_every_page() -> dict[str, Any]:
-        return {"visitor": g.admin, "in_words": in_words}
+        # The page that says why `admit` failed is drawn too, with no admin.
+        return {"visitor": g.get("admin"), "in_words": in_words}
 
     @console.errorhandler(OperatorError)
     def refused(error: OperatorError) -> ResponseReturnValue:

@@ -6,14 +6,14 @@ from sqlalchemy import Connection, select
 from werkzeug import Response
 
 from services.web.console.paging import LARGEST_ID, PAGE, read_position
-from services.web.forms import read_yes_or_no
+from services.web.forms import note_submission, read_yes_or_no
 from shared import people, tables
 from shared.database import Database
 from shared.errors import OperatorError
 from shared.messages import storable
 from shared.people import Person
 from shared.settings import Settings
-from shared.sign_in import issue_invite, issue_login
+from shared.sign_in import Kind, find_owner, issue_invite, issue_login
 
 PERSON = f"/people/<int(max={LARGEST_ID}):id>"
 
@@ -37,7 +37,10 @@ def people_pages(db: Database, settings: Settings) -> Blueprint:
         name, role, timezone = (request.form[field].strip() for field in ("name", "role", "timezone"))
         try:
             with db.begin() as connection:
-                id = people.add_person(connection, name, role=role, timezone=timezone, by=g.admin.person_id)
+                if note_submission(connection).is_first:
+                    id = people.add_person(connection, name, role=role, timezone=timezone, by=g.admin.person_id)
+                else:
+                    id = people.find_person(connection, name).id
         except OperatorError as problem:
             return page(problem), 400
         return _back_to(id, "added")
@@ -55,13 +58,13 @@ def people_pages(db: Database, settings: Settings) -> Blueprint:
         with db.begin() as connection:
             if _find_active(connection, id).telegram_id:
                 raise OperatorError("They already have a Telegram link; unlink them first.")
-            code = issue_invite(connection, id, by=g.admin.person_id)
+            code = _issue_once(connection, "invite", id)
         return person(id, invite=f"/start {code}")
 
     @pages.post(f"{PERSON}/login")
     def login(id: int) -> str:
         with db.begin() as connection:
-            code = issue_login(connection, _find_active(connection, id).id, by=g.admin.person_id)
+            code = _issue_once(connection, "login", _find_active(connection, id).id)
         return person(id, login=f"{settings.web_address}/login/{code}")
 
     @pages.post(f"{PERSON}/unlink")
@@ -85,6 +88,17 @@ def people_pages(db: Database, settings: Settings) -> Blueprint:
         return _back_to(id, "saved")
 
     return pages
+
+
+def _issue_once(connection: Connection, kind: Kind, person_id: int) -> str:
+    """Return a new code, or the same one again if the form is repeated."""
+    submission = note_submission(connection)
+    if submission.is_first:
+        issue = issue_login if kind == "login" else issue_invite
+        issue(connection, person_id, by=g.admin.person_id, code=submission.token)
+    elif not find_owner(connection, kind, submission.token):
+        raise OperatorError("What this form made is used or has expired; make another on the person's page.")
+    return submission.token
 
 
 def _find(connection: Connection, id: int) -> Person:

@@ -1,12 +1,12 @@
 // The message box. Text leaves it when sent, comes back if it was not taken, and survives a reload meanwhile.
 
-import { explain, newId, post } from "./server.js";
+import { explain, newId, post, visitor } from "./server.js";
 
 const form = document.getElementById("composer");
 const box = document.getElementById("text");
 const problem = document.getElementById("problem");
 const replying = document.getElementById("replying");
-const storageKey = `unsent:${form.dataset.person}`;
+const storageKey = `unsent:${visitor}`;
 
 let reply = null; // The message being answered: its id, and a few words of it.
 let doubtful = null; // The last message whose outcome is unknown. Sent again, it keeps its id and so counts once.
@@ -82,7 +82,7 @@ box.addEventListener("keydown", (event) => {
 // After a tap the focus is on its message, and the next words should not be lost. Space presses a button.
 addEventListener("keydown", (event) => {
   const isLetter = /^\S$/u.test(event.key) && !event.ctrlKey && !event.metaKey;
-  if (isLetter && !event.target.closest("input, textarea, :popover-open")) box.focus();
+  if (isLetter && !event.target.closest("input, textarea, dialog")) box.focus();
 });
 
 box.addEventListener("input", refresh);

@@ -1,4 +1,6 @@
-// Requests to the web service.
+// Requests to the web service. Each names the person whom this page was made for, and is refused for anybody else.
+
+export const { visitor } = document.body.dataset;
 
 const PATIENCE_MS = 20_000;
 const SILENCE_MS = 40_000; // More than two of the server's heartbeats.
@@ -17,23 +19,29 @@ export const explain = (error) => (error instanceof Failure ? error.message : UN
 // Not `randomUUID`, which a page served over plain HTTP lacks.
 export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-async function request(path, options) {
-  const response = await fetch(path, { signal: AbortSignal.timeout(PATIENCE_MS), ...options });
+const addressOf = (path, query) => `${path}?${new URLSearchParams({ ...query, visitor })}`;
+
+/** Gives way to the page that says why this one is signed out. It never settles, so its caller goes no further. */
+const leave = () => new Promise(() => location.replace(addressOf("/")));
+
+async function request(address, options) {
+  const response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE_MS), ...options });
   if (response.ok) return response;
+  if (response.status === 401) return leave();
   // Anything but plain text is a proxy's page.
   const isOurs = response.headers.get("Content-Type")?.startsWith("text/plain");
   throw new Failure(response.status, isOurs ? await response.text() : UNREACHABLE);
 }
 
-export const get = async (path, query) => (await request(`${path}?${new URLSearchParams(query)}`)).json();
-export const post = (path, fields) => request(path, { method: "POST", body: new URLSearchParams(fields) });
+export const get = async (path, query) => (await request(addressOf(path, query))).json();
+export const post = (path, fields) => request(addressOf(path), { method: "POST", body: new URLSearchParams(fields) });
 
 /** Yields each update after `mark`, until the stream ends, goes silent or is aborted. */
 export async function* updates(mark, controller) {
   const watchSilence = () => setTimeout(() => controller.abort(), SILENCE_MS);
   let silence = watchSilence();
   try {
-    const response = await request(`/chat/updates${mark ? `?after=${mark}` : ""}`, { signal: controller.signal });
+    const response = await request(addressOf("/chat/updates", mark && { after: mark }), { signal: controller.signal });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     let unfinished = "";
     for (let chunk; !(chunk = await reader.read()).done; ) {

@@ -1,0 +1,31 @@
+"""A page belongs to the person whom it was made for, whoever signs in to its browser afterwards."""
+
+import re
+
+from tests.kit.web import WebChat
+from tests.web.rows import add_todos, add_unknown_attempt
+
+
+def test_no_request_of_an_old_page_acts_as_the_next_person(admin, sayso):
+    bob = WebChat(sayso)
+    sayso.sql("UPDATE people SET role = 'admin' WHERE id = %s", bob.person_id)
+    add_todos(bob, "Bob's own", "2031-05-20")
+    add_unknown_attempt(bob)
+    pages = ["/", "/admin", "/admin/people", f"/admin/people/{bob.person_id}", "/admin/switches"]
+    forms = {form for page in pages for form in re.findall(r'method="post" action="(.*?)"', admin.http.get(page).text)}
+    assert {"/logout", "/admin/people", "/admin/switches"} < {form.partition("?")[0] for form in forms}
+    admin.http.post(bob.link())
+
+    named = f"?visitor={admin.person_id}"
+    reads = [path + named for path in ("/", "/chat/updates", "/chat/earlier", "/todos")]
+    changes = [path + named for path in ("/chat/messages", "/chat/taps", "/todos/1/complete", "/todos/1/delete")]
+    answers = [*map(admin.http.get, reads), *map(admin.http.post, [*changes, *forms])]
+    assert {(answer.status_code, "Somebody else" in answer.text) for answer in answers} == {(401, True)}
+    assert "own" in admin.http.get("/todos", params={"visitor": bob.person_id}).text
+
+
+def test_an_open_stream_ends_as_soon_as_somebody_else_signs_in(sayso, web):
+    with web.updates(visitor=web.person_id) as updates:
+        next(updates)
+        web.http.post(WebChat(sayso).link())
+        assert list(updates) == []
