@@ -57,4 +57,4 @@ class _NoCookies(httpx.Cookies):
 
 class _CookielessClient(httpx.Client):
     # A jar that refuses cookies would do, but httpx would first parse each address again for it.
-    cookies = _NoCookies()
+    cookies: Any = _NoCookies()
