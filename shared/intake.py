@@ -20,12 +20,15 @@ TAKE_TAPS = load_sql(__file__, "take_taps")
 
 Channel = Literal["telegram_private", "web"]
 Verdict = Literal["accepted", "repeated", "limited", "stranger"]
+AttemptState = Literal["queued", "executing", "succeeded", "failed_safe", "outcome_unknown", "manually_resolved"]
+# A repeated Approve is judged by the state of its attempt.
+TapVerdict = Literal["approved", "passed", "busy", "closed", "forbidden", "too_late", "unknown"] | AttemptState
 
 TOO_FAST = "That is more messages than I take in a minute, so I skipped the latest. Wait a minute and send it again."
 TOO_LATE = "That was already approved, and submitted work cannot be called back."
 NOT_YOURS = "This button is no longer available."
-# What the person is told at once, by the tap's verdict. A repeated Approve is told its attempt's state.
-TOASTS = {
+# What the person is told at once, by the tap's verdict.
+TOASTS: dict[TapVerdict, str] = {
     "approved": "Approved",
     "passed": "",
     "busy": "One moment: I am still answering your last message. Then tap again.",
@@ -83,17 +86,17 @@ class Intake:
     ) -> Verdict:
         return self._accept(NewInput(key, self._channel, address, body, body.needs_model, sent_at, thread_id))
 
-    def tap(self, key: str, address: str, data: str) -> str:
-        """Returns the toast, which may be empty."""
+    def tap(self, key: str, address: str, data: str) -> TapVerdict:
+        """Takes a press of the button that carries `data`, and returns what became of it."""
         press = read_button_data(data)
-        return TOASTS[self._take(NewTap(key, self._channel, address, *press))] if press else NOT_YOURS
+        return self._take(NewTap(key, self._channel, address, *press)) if press else "unknown"
 
     def _accept_inputs(self, inputs: Sequence[NewInput]) -> list[Verdict]:
         rows = self._db.run(ACCEPT_INPUTS, inputs=list(inputs), per_minute=self._per_minute)
         verdicts = self._hand_on(rows, {"accepted": "runtime"})
         return [verdicts.get(new.key, "stranger") for new in inputs]
 
-    def _take_taps(self, taps: Sequence[NewTap]) -> list[str]:
+    def _take_taps(self, taps: Sequence[NewTap]) -> list[TapVerdict]:
         """A stranger, or someone with another person's button, learns nothing: it is simply unknown."""
         rows = self._db.run(TAKE_TAPS, taps=list(taps), contracts=list(self._registry.contracts))
         verdicts = self._hand_on(rows, {"approved": "executor", "passed": "runtime"})

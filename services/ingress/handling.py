@@ -12,7 +12,7 @@ from services.ingress.replies import Call
 from services.ingress.updates import Addressed, Blocked, Sent, Tapped, Update
 from shared.database import Database, DatabaseUnavailable
 from shared.inputs import Command
-from shared.intake import TOO_FAST, Intake
+from shared.intake import TOASTS, TOO_FAST, Intake
 from shared.logs import log
 from shared.sign_in import redeem_invite
 from shared.tables import chats, seen
@@ -56,7 +56,7 @@ class Handler:
             case Sent():
                 return self._message(received)
             case Tapped(key, user_id, query_id, data):
-                return _toast(query_id, self._intake.tap(key, str(user_id), data))
+                return _toast(query_id, TOASTS[self._intake.tap(key, str(user_id), data)])
             case Addressed(_, group_id):
                 return _notice(self._hourly, "group", group_id, GROUP)
             case Blocked(key, user_id, blocked):

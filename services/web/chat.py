@@ -47,10 +47,10 @@ def chat_pages(db: Database, browsers: Browsers, listener: Listener, intake: Int
     @pages.post("/chat/taps")
     def tap() -> ResponseReturnValue:
         visitor = browsers.require_visitor()
-        toast = intake.tap(read_key(visitor), visitor.address, request.form.get("data", ""))
-        if toast == TOASTS["passed"]:  # Only such a tap awaits an answer, which the tabs show.
+        verdict = intake.tap(read_key(visitor), visitor.address, request.form.get("data", ""))
+        if verdict == "passed":  # Only such a tap awaits an answer, which the tabs show.
             listener.announce(visitor.chat_id)
-        return {"toast": toast, "approved": toast == TOASTS["approved"]}
+        return {"toast": TOASTS[verdict], "approved": verdict == "approved"}
 
     @pages.errorhandler(413)
     def too_large(_error: Exception) -> ResponseReturnValue:
