@@ -34,6 +34,8 @@ class Message:
     note: str = ""
     buttons: list[Button] = field(default_factory=list)
     kind: Literal["plain", "preview", "result", "closed", "answer"] = "plain"
+    link: str = ""
+    """An address of Sayso's own with which the text ends. The web chat makes a link of nothing else."""
 
 
 read_message = TypeAdapter(Message).validate_python

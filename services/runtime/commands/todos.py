@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection, func, select, update
 
 from shared.calendars import issue_calendar
+from shared.messages import Message
 from shared.setting_types import LOOPBACK
 from shared.tables import digests
 
@@ -27,13 +28,13 @@ def answer_digest(connection: Connection, person_id: int, words: str) -> str:
     return f"Your digest comes at {time:%H:%M}, on days when something is due. /digest off stops it."
 
 
-def answer_calendar(connection: Connection, person_id: int, address: str) -> str:
+def answer_calendar(connection: Connection, person_id: int, address: str) -> Message:
     link = f"{address}/calendar/{issue_calendar(connection, person_id)}.ics"
     advice = "Subscribe to this in your calendar app. Anyone who has it can read your todos."
     advice += " It replaces any earlier address."
     if urlsplit(address).hostname in LOOPBACK:
         advice += " It works only on the machine that runs Sayso, until an admin sets SAYSO_PUBLIC_URL."
-    return f"{advice}\n{link}"
+    return Message(text=f"{advice}\n{link}", link=link)
 
 
 def _read_time(words: str) -> datetime.time | None:
