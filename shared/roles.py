@@ -12,8 +12,8 @@ from shared.errors import OperatorError
 LEASE = "due_at, lease_owner, lease_generation, tries"
 
 PLUGINS = (
-    "SELECT (id, position, generation, manifest, schema_digest, build_digest, settings, secret_names)"
-    " ON installed_plugins"
+    "SELECT (id, position, generation, manifest, schema_digest, build_digest, settings, secret_names,"
+    " for_everybody, user_ids) ON installed_plugins"
 )
 RUNS_PLUGINS = "SELECT ON installed_plugins, plugin_attachments"
 # What shared/intake.py needs: store a person's input, and claim their approval.
@@ -40,7 +40,7 @@ CONSOLE = [
     "INSERT, DELETE ON codes, pauses",
     "SELECT (person_id), DELETE ON calendars",
     "SELECT (signer, source, hook_state, hook_build, secrets) ON installed_plugins",
-    "UPDATE (generation, settings, secrets, secret_names) ON installed_plugins",
+    "UPDATE (generation, settings, secrets, secret_names, user_ids) ON installed_plugins",
 ]
 
 GRANTS = {
