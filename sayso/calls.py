@@ -5,7 +5,7 @@ What goes in and comes out is plain data, apart from the host's services, so the
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, get_args, get_type_hints
 
@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from sayso.actions import Action, Answer, Attempt, Found, Person, Preview, Receipt
+from sayso.digests import canonical
 from sayso.errors import InvalidInput, Refused, Unclear
 from sayso.fields import QUESTION
 from sayso.hooks import Event
@@ -75,10 +76,17 @@ class Calls:
                 found = self._call(checked, action, "resolve", context, services)
                 checked = checked.model_copy(update=found.input)
                 fields = _content(checked)
-            preview = self._call(checked, action, "preview", context, services, found.target)
+            prepared = Prepared(_content(checked), to_jsonable_python(found.target))
+            # Drawn from the values as they will be stored, so that the executor can draw the very same preview.
+            stored = Prepared(*json.loads(canonical([prepared.content, prepared.target])))
+            return replace(prepared, preview=self.preview(action, stored, context, services))
         except Unclear as doubt:
             return _question(self._actions[action], fields, doubt)
-        return Prepared(_content(checked), to_jsonable_python(found.target), preview)
+
+    def preview(self, action: str, stored: Prepared, context: Context, services: Services) -> Preview:
+        """Return the preview of a proposal's content and target. Nothing is looked up."""
+        preview: Preview = self._call_approved(action, "preview", stored, context, services)
+        return preview
 
     def answer(self, action: str, fields: Fields, context: Context, services: Services) -> Question | Answer | None:
         checked = self._validate(action, fields, context.person)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,16 @@ def hash_text(text: str) -> str:
 
 def digest(value: Any) -> str:
     return hash_text(canonical(value))
+
+
+@cache
+def api_digest(package: Path = Path(__file__).parent) -> str:
+    """Return the digest of this package, whose code validates and shows every plugin's fields.
+
+    It covers what the modules say, and not what they are called. The stand-in for tests never runs in Sayso.
+    """
+    modules = (path for path in package.rglob("*.py") if not path.is_relative_to(package / "testing"))
+    return digest(sorted(hash_bytes(path.read_bytes()) for path in modules))
 
 
 def schema_digest(manifest: Manifest) -> str:
