@@ -44,6 +44,8 @@ chats = Table(
     Column("address", Text),
     Column("thread_id", BigInteger),
     required("blocked", Boolean, "false"),
+    # A message was given up on, and the person is yet to be told so.
+    required("untold", Boolean, "false"),
     required("conversation_id", Uuid, "gen_random_uuid()"),
     # Each input raises the revision. Those above `answered` are waiting for a turn.
     required("revision", BigInteger, "0"),
