@@ -54,16 +54,20 @@ def _read_changes(present: Sequence[Setting]) -> tuple[dict[str, Any], list[str]
     """The values to set and the names to unset. An empty field unsets a setting, but leaves a secret as it is.
 
     A field counts only if it differs from what the form showed, so saving never undoes somebody else's change.
+    It must also differ from what is stored, so that a form which is sent twice changes nothing more.
     """
     values, unset = {}, request.form.getlist("remove")
     for setting in present:
-        shown = _read_field(f"shown:{setting.name}", _as_text(setting.schema, setting.value))
+        stored = _as_text(setting.schema, setting.value)
+        shown = _read_field(f"shown:{setting.name}", stored)
         typed = _read_field(f"setting:{setting.name}", shown)
-        if typed and typed != shown:
+        if typed in (shown, stored):
+            continue
+        if typed:
             values[setting.name] = from_text(setting.schema, typed)
-        elif typed != shown:
+        else:
             unset.append(setting.name)
-    return values, [setting.name for setting in present if setting.name in unset]
+    return values, [setting.name for setting in present if setting.name in unset and setting.is_set]
 
 
 def _read_field(name: str, default: str) -> str:
