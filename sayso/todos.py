@@ -2,11 +2,22 @@
 
 import datetime
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
+from zoneinfo import ZoneInfo
 
 from sayso import repeats
 from sayso.fields import show_day
+
+
+def group_spans(today: datetime.date) -> dict[str, tuple[datetime.date, datetime.date]]:
+    """Return the groups of a list, in order, each with the first and last due day that it holds."""
+    day = datetime.timedelta(1)
+    return {
+        "Overdue": (datetime.date.min, today - day),
+        "Today": (today, today),
+        "Later": (today + day, datetime.date.max),
+    }
 
 
 @dataclass(frozen=True)
@@ -28,9 +39,12 @@ class Todo:
     revision: int = 0
     rang_on: datetime.date | None = None
     """The day of its last ring, until that is done."""
+    snoozed_until: datetime.datetime | None = field(default=None, compare=False)
+    """When it rings once more. A snooze is no change to the todo, so comparisons leave it out."""
 
     @property
     def due(self) -> datetime.date:
+        """The day on which it is due, in its own `timezone`."""
         return self.rang_on or self.rings_on or self.date
 
     @property
@@ -38,6 +52,27 @@ class Todo:
         """Such as "Monday 2027-01-04 at 09:00, every Monday"."""
         when = show_day(self.due) + (f" at {self.time:%H:%M}" if self.time else "")
         return when + (f", {repeats.describe(self.repeat, self.date)}" if self.repeat else "")
+
+    def seen_from(self, timezone: str) -> Self:
+        """Return it with the day and time that a person in this zone reads on their own clock.
+
+        Only a single reminder can differ: it keeps its moment when its person moves, whereas a repeat follows them.
+        """
+        if self.time is None or self.repeat or self.timezone == timezone:
+            return self
+        try:
+            local = repeats.moment(self.due, self.time, self.timezone).astimezone(ZoneInfo(timezone))
+        except OverflowError:  # The calendar's first and last day have no neighbour to move to.
+            return self
+        day = local.date()
+        rings_on, rang_on = self.rings_on and day, self.rang_on and day
+        return replace(self, date=day, time=local.time(), timezone=timezone, rings_on=rings_on, rang_on=rang_on)
+
+    def group(self, today: datetime.date) -> str:
+        """Return the heading under which a list shows it: Overdue, Today, Later or Done."""
+        if self.done:
+            return "Done"
+        return next(name for name, (first, last) in group_spans(today).items() if first <= self.due <= last)
 
     def rings(self, after: datetime.datetime, since: datetime.date = datetime.date.min) -> Iterator[datetime.date]:
         """The days from `since` on which it would ring later than `after`."""
@@ -70,7 +105,9 @@ class Todo:
         return replace(self, done=True, rings_on=None)
 
     def reopened(self, now: datetime.datetime) -> Self:
-        return replace(self, done=False).scheduled(now, self.due + datetime.timedelta(self.rang_on is not None))
+        """Return it open again on the day that was due, which stays due even if its ring has passed meanwhile."""
+        todo = replace(self, done=False).scheduled(now, self.due + datetime.timedelta(self.rang_on is not None))
+        return replace(todo, rang_on=self.due) if self.rings_on and todo.rings_on != self.rings_on else todo
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from shared.tables import alarms
 from shared.todos import select_todos, todo_of
 
 MOVE_ALARMS = load_sql(__file__, "move_alarms")
-ALARMS = select_todos().add_columns(alarms.c.task_id, alarms.c.snoozed_until)
+ALARMS = select_todos().add_columns(alarms.c.task_id)
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,9 @@ WITH_ALARMS = tasks.outerjoin(alarms, (alarms.c.task_id == tasks.c.id) & (alarms
 def select_todos() -> Select[*tuple[Any, ...]]:
     """Each row starts with a Todo's fields, in order."""
     columns = tasks.c.description, tasks.c.date, TIMEZONE, tasks.c.time, tasks.c.repeat, alarms.c.day
+    identity = tasks.c.id.cast(Text), tasks.c.number, tasks.c.revision
     query: Select[*tuple[Any, ...]] = select(
-        *columns, tasks.c.status == "done", tasks.c.id.cast(Text), tasks.c.number, tasks.c.revision, alarms.c.rang_on
+        *columns, tasks.c.status == "done", *identity, alarms.c.rang_on, alarms.c.snoozed_until
     )
     return query.select_from(WITH_ALARMS.join(people, people.c.id == tasks.c.assignee_id))
 

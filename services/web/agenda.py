@@ -13,7 +13,7 @@ from services.web.listener import Listener
 from services.web.todos import Search, TodoLists
 from shared.database import Database
 from shared.inputs import Call
-from shared.intake import Intake
+from shared.intake import TOASTS, Intake
 from shared.messages import storable
 from shared.proposals import Asker
 from shared.registry import Catalog, Registry
@@ -60,7 +60,7 @@ def agenda_pages(db: Database, browsers: Browsers, listener: Listener, intake: I
         lines = [(f"#{number}", todo.description), ("Due", todo.when)]
         [button] = Shortcuts(speech, catalog, asker, now).buttons("agenda", [shortcut], lines, None)
         db.run(SPEAK, speakers=[{"chat_id": visitor.chat_id, "speech": speech}])
-        return {"toast": intake.tap(key, visitor.address, button.data)}
+        return {"toast": TOASTS[intake.tap(key, visitor.address, button.data)]}
 
     @pages.post(f"{TODO}/<any(change, delete):verb>")
     def ask(number: int, verb: str) -> ResponseReturnValue:

@@ -35,6 +35,7 @@ SELECT shown.name AS "group", shown.total, shown.day AS rings_on, task.*
 FROM shown
 CROSS JOIN LATERAL (
     SELECT description, date, time, repeat, number, revision,
+        (SELECT snoozed_until FROM alarms WHERE task_id = tasks.id),
         CASE WHEN repeat IS NULL THEN timezone ELSE CAST(:timezone AS text) END AS timezone
     FROM tasks
     WHERE id = shown.id
