@@ -81,7 +81,7 @@ def main() -> NoReturn:
     except OSError as error:
         _fail(f"Sayso could not use {error.filename or 'a file'} ({error.strerror}); put that right and try again.")
     except Exception as error:
-        from shared.logs import describe  # A traceback's last line can quote a secret.
+        from shared.redaction import describe  # A traceback's last line can quote a secret.
 
         _fail(f"Sayso failed in a way that it did not expect; please report this: {describe(error)}.")
 

@@ -1,59 +1,23 @@
-"""Logs hold ids, codes and durations. Secrets and conversation text are kept out of them here."""
+"""Logs hold ids, codes and durations. Every record passes through `shared.redaction` on its way out."""
 
 import contextlib
 import logging
-import re
 import sys
-import traceback
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Any
 
 import gevent
 import structlog
 from structlog.typing import EventDict, Processor
 
-HIDDEN = "[hidden]"
-PRIVATE_KEY = re.compile(
-    r"(?i)(^|[_-])(token|key|apikey|secret|password|authorization|cookie|nonce|text|body|prompt|payload|description)$"
-)
-PRIVATE_VALUE = re.compile(
-    r"""(?x)
-      (?<!\d)\d{5,}(:|%3A)[\w-]{20,}    # a bot token
-    | \b(gsk_|sk-)[\w-]{20,}            # a key of Groq's, Anthropic's or the like
-    | \b[0-9a-f]{32}\.[A-Za-z0-9]{16}\b # a key of z.ai's
-    | (?<=://)[^/\s@:]*:[^/\s]*(?=@)    # a login in an address
-    | (?<=password=)[^\s&]+
-    | (?<=Bearer\ )\S+
-    | (?<=/login/)[\w-]+ | (?<=/calendar/)[\w-]+ | (?<=start=)[\w-]+
-    """
-)
+from shared.redaction import redact as redact
+
 # Below warning these quote addresses, statements or rows.
 TALKATIVE = ("httpx", "httpcore", "sqlalchemy", "psycopg", "alembic", "celery", "kombu", "redis", "werkzeug")
 
 log = structlog.get_logger()
 # Apart from the logger's steps, which it caches and a forked service inherits from the launcher.
 _this_process: dict[str, str] = {}
-
-
-def redact(value: Any) -> Any:
-    """Hide secrets by the name of their key and by their shape, at any depth."""
-    if isinstance(value, Mapping):
-        return {key: HIDDEN if PRIVATE_KEY.search(str(key)) else redact(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | set):
-        return [redact(item) for item in value]
-    if isinstance(value, BaseException):
-        return describe(value)
-    if value is None or isinstance(value, int | float):
-        return value
-    return PRIVATE_VALUE.sub(HIDDEN, str(value))
-
-
-def describe(error: BaseException) -> str:
-    """An error's type and place. Never its message, since Postgres, pydantic and HTTP errors all quote values."""
-    sqlstate = getattr(getattr(error, "orig", error), "sqlstate", None)
-    frames = [f"{Path(frame.f_code.co_filename).name}:{line}" for frame, line in traceback.walk_tb(error.__traceback__)]
-    return " ".join(filter(None, [type(error).__name__, sqlstate, " > ".join(frames[-20:])]))
 
 
 def _redact_record(_logger: Any, _level: str, record: EventDict) -> EventDict:

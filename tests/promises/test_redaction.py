@@ -14,7 +14,6 @@ import pytest
 import redis
 
 from cli.stores import Postgres
-from shared.logs import redact
 from tests.fakes.media import voice_note
 from tests.fakes.model_scripts import drips, fails, propose, says
 from tests.fakes.server import answer
@@ -129,15 +128,3 @@ def test_no_secret_or_message_text_reaches_logs_redis_flower_or_records(own_says
     ]
     assert [(name, secret) for name, place in places.items() for secret in secrets if secret in place] == []
     assert ("turn_failed" in places["log"], "LPUSH" in places["redis"], "attempt.succeeded" in records) == (True,) * 3
-
-
-def test_redaction_is_by_key_and_by_shape_at_any_depth():
-    record = {
-        "outer": [{"x-api-key": CANARY, "bot_token": [CANARY], "input_tokens": 5}],
-        "url": f"https://api.telegram.org/bot1234567:{CANARY * 4}/getMe",
-        "stores": (f"postgresql://me:{CANARY}@host/db", f"redis://:{CANARY}@host", f"Bearer {CANARY}"),
-        "keys": [f"gsk_{CANARY * 8}", f"sk-ant-{CANARY * 8}", f"{'0a' * 16}.{CANARY}0123456789"],
-        "error": ValueError(CANARY),
-    }
-    assert CANARY not in str(redact(record))
-    assert redact(record)["outer"][0]["input_tokens"] == 5
