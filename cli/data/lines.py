@@ -13,6 +13,9 @@ from sayso import repeats
 from sayso.text import hidden_character, tidy
 from shared.entries import check_name, check_zone
 from shared.errors import OperatorError
+from shared.permissions import PERMISSIONS, to_use
+from shared.plugin_checks import NAME
+from shared.redaction import redact
 
 FORMAT = "sayso-export"
 VERSION = 1
@@ -42,6 +45,12 @@ def _description(value: str) -> str:
     return text
 
 
+def _not_secret(value: str) -> str:
+    if redact(value) != value:
+        raise ValueError
+    return value
+
+
 def _moment(value: str) -> datetime.datetime:
     return datetime.datetime.fromisoformat(value).astimezone(datetime.UTC)
 
@@ -52,7 +61,11 @@ Name = Annotated[
 Description = Annotated[str, _written(".+", _description, "1 to 500 characters, with no control or invisible ones")]
 Zone = Annotated[str, _written(".+", check_zone, "a time zone such as Europe/Berlin")]
 Repeat = Annotated[str, _written(".+", repeats.normalize, "a repeat such as FREQ=WEEKLY;BYDAY=MO")]
-Code = Annotated[str, _written("[!-~]{1,200}", str, "1 to 200 ASCII characters without spaces")]
+Permission = Annotated[
+    str, _written("|".join([*PERMISSIONS, to_use(NAME.pattern)]), _not_secret, "a permission such as todo:read:self")
+]
+Source = Annotated[str, _written("[a-z][a-z_-]{0,31}", _not_secret, "up to 32 lowercase letters, dashes or _")]
+Digest = Annotated[str, _written("sha256:[0-9a-f]{64}", str, "sha256: and 64 lowercase hex digits")]
 Id = Annotated[UUID, _written("[0-9a-fA-F-]{36}", UUID, "a UUID")]
 Day = Annotated[datetime.date, _written(DAY, datetime.date.fromisoformat, "a day, written YYYY-MM-DD")]
 Time = Annotated[
@@ -75,7 +88,7 @@ class Person(Line):
     role: Literal["operator", "admin"]
     timezone: Zone
     active: bool
-    revoked: list[Code]
+    revoked: list[Permission]
     digest_time: Time | None
     last_number: Count
 
@@ -84,7 +97,7 @@ class Provenance(Line):
     attempt_id: Id
     proposal_id: Id
     proposal_version: Count
-    payload_hash: Code
+    payload_hash: Digest
 
 
 class Task(Line):
@@ -97,7 +110,7 @@ class Task(Line):
     repeat: Repeat | None
     timezone: Zone
     status: Literal["todo", "done"]
-    source: Code
+    source: Source
     assignee: Name
     created_by: Name
     created_at: Moment
