@@ -9,19 +9,22 @@ from shared.errors import OperatorError
 
 app = typer.Typer()
 
-Target = Annotated[Path, typer.Argument(metavar="FILE", help="Where to write. A file that is there is replaced.")]
+Target = Annotated[Path, typer.Argument(metavar="FILE", help="Where to write.")]
+Overwrite = Annotated[
+    bool, typer.Option("--force", help="Replace FILE even if it is not this installation's, or holds far more.")
+]
 Source = Annotated[Path, typer.Argument(metavar="FILE", exists=True, dir_okay=False, help="The file to read.")]
 
 
 @app.command()
-def export(file: Target) -> None:
+def export(file: Target, force: Overwrite = False) -> None:
     """Write people and tasks to a portable file."""
     from cli.connecting import database
     from cli.data.exporting import write_export
     from cli.data.files import progress_bars
 
     with database() as connection, progress_bars() as progress:
-        end = write_export(connection, file, progress)
+        end = write_export(connection, file, progress, force=force)
     print(f"Exported to {file}. People: {end.people}. Tasks: {end.tasks}.")
 
 
@@ -50,36 +53,47 @@ def import_(
 
 
 @app.command()
-def backup(file: Target) -> None:
+def backup(file: Target, force: Overwrite = False) -> None:
     """Write everything to one file, also while Sayso runs."""
     from cli.connecting import database
     from cli.data.backups import write_backup
     from cli.data.files import progress_bars
+    from cli.data.keys import describe_key, sealed_secrets, unreadable_secrets
     from shared.settings import PluginSettings, load
 
+    settings = load(PluginSettings)
     with database(may_be_older=True) as connection, progress_bars() as progress:
-        manifest = write_backup(connection, load(PluginSettings), file, progress)
-    rows = {table.name: table.rows for table in manifest.tables}
-    print(f"Backed up to {file}. People: {rows['people']}. Tasks: {rows['tasks']}.")
-    secrets = ", and plugins' secrets along with their key" if manifest.secret_key else ""
-    print(f"Keep it private: it is not encrypted, and holds conversations{secrets}.")
+        saved = write_backup(connection, file, progress, force=force).contents()
+        secrets = sealed_secrets(connection)
+    print(f"Backed up to {file}. People: {saved.people}. Tasks: {saved.tasks}.")
+    print("Keep it private: it is not encrypted, and holds conversations.")
+    if secrets:
+        print(describe_key(settings, unreadable_secrets(settings, secrets)))
 
 
 @app.command()
 def restore(
     file: Source,
     force: Annotated[bool, typer.Option("--force", help="Replace an installation that has tasks.")] = False,
+    key_file: Annotated[
+        Path | None,
+        typer.Option(
+            "--key", metavar="FILE", exists=True, dir_okay=False, help="Your copy of the key to plugins' secrets."
+        ),
+    ] = None,
 ) -> None:
     """Replace everything with a backup, repeating nothing."""
     from cli import stores
     from cli.connecting import migrate_database, transaction
     from cli.data.backups import open_backup
     from cli.data.files import progress_bars
+    from cli.data.keys import describe_key, read_key_file
     from cli.data.restoring import restore_backup
     from shared.migrate import SCHEMA_VERSION, schema_version
     from shared.settings import PluginSettings, load
 
     settings = load(PluginSettings)
+    key = read_key_file(key_file) if key_file else None
     with open_backup(file) as saved, stores.running(settings, redis=False) as urls:
         with transaction(urls.database) as connection:
             version = schema_version(connection) or ""
@@ -88,16 +102,17 @@ def restore(
         if version < SCHEMA_VERSION:
             migrate_database(urls.database)
         with transaction(urls.database) as connection, progress_bars() as progress:
-            restored = restore_backup(connection, settings, saved, progress, force=force)
+            restored = restore_backup(connection, settings, saved, progress, force=force, key=key)
     print(f"Restored the backup of {saved.manifest.made_at:%Y-%m-%d %H:%M} UTC.")
     print("Old buttons, invites and sign-ins no longer work; `sayso user login NAME` gives a new sign-in link.")
+    print("Reminders that fell due since the backup come as one late message to each person.")
+    if not restored.knew_people:
+        print("Access is as of the backup. If you have taken any from somebody since then, take it away again.")
     if restored.unknown_attempts:
         print(f"Attempts whose outcome is unknown: {restored.unknown_attempts}; see `sayso attempt list`.")
-    if restored.skipped_rings:
-        print(f"Reminders that fell due since the backup: {restored.skipped_rings}. They stand as due, without a ring.")
     for name in restored.paused:
         print(f"{name} is paused; `sayso resume {name}` ends that.")
     for id in restored.failed_hooks:
         print(f"The install hook of {id} had not finished; `sayso plugin retry-install {id}` runs it.")
-    for id in restored.unreadable_secrets:
-        print(f"The secrets of {id} were stored under another SAYSO_SECRET_KEY; set that, or give them again.")
+    if restored.has_secrets:
+        print(describe_key(settings, restored.unreadable_secrets))

@@ -10,17 +10,19 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from uuid import UUID
 
 import orjson
+from psycopg.sql import SQL, Identifier
 from pydantic import AwareDatetime, BaseModel
 from rich.progress import Progress
-from sqlalchemy import Connection, Table, func, select, text
+from sqlalchemy import Connection, func, inspect, select, text
+from sqlalchemy.engine.interfaces import ReflectedColumn
 
-from cli.data.files import begin_snapshot, driver_of, refuse_empty_replacement, replacing
+from cli.data.files import begin_snapshot, driver_of, replacing, table_names
+from cli.data.overwriting import Contents, check_overwrite, database_contents
 from shared.errors import OperatorError
 from shared.migrate import SCHEMA_VERSION, schema_version
-from shared.settings import PluginSettings
-from shared.tables import installed_plugins, metadata
 
 FORMAT = "sayso-backup"
 VERSION = 1
@@ -29,7 +31,8 @@ LARGEST_MANIFEST = 2**20
 CHUNK = 2**18
 # So that a server's own settings make no difference to the file.
 COPY_SETTINGS = "SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL client_encoding = 'UTF8'"
-LAST_ID = text("SELECT coalesce(pg_sequence_last_value(pg_get_serial_sequence(:table, :column)), 0)")
+LAST_ID = text("SELECT coalesce(pg_sequence_last_value(pg_get_serial_sequence(quote_ident(:table), :column)), 0)")
+READ_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError)
 DAMAGED = "This file is damaged or is not a Sayso backup; nothing was changed, so try another backup."
 
 
@@ -45,10 +48,16 @@ class Manifest(BaseModel):
     format: str
     version: int
     schema_version: str
+    installation: UUID | None = None
     made_at: AwareDatetime
     tables: list[SavedTable]
     """Each comes after those that it refers to."""
-    secret_key: str | None
+    secret_key: str | None = None
+    """The key to plugins' secrets, which only backups made by 0.2.0 and earlier hold."""
+
+    def contents(self) -> Contents:
+        rows = {table.name: table.rows for table in self.tables}
+        return Contents(self.installation, rows.get("people", 0), rows.get("tasks", 0))
 
 
 @dataclass(frozen=True)
@@ -64,19 +73,22 @@ class Backup:
         return sum(self.archive.getinfo(_member(table.name)).file_size for table in self.manifest.tables)
 
 
-def write_backup(connection: Connection, settings: PluginSettings, path: Path, progress: Progress) -> Manifest:
+def write_backup(connection: Connection, path: Path, progress: Progress, *, force: bool = False) -> Manifest:
+    """Write the database as it is, whatever its schema version, and return the backup's manifest."""
     begin_snapshot(connection)
-    refuse_empty_replacement(connection, path)
+    contents = database_contents(connection)
+    if not force:
+        check_overwrite(path, contents, "backup", _read_contents)
     connection.exec_driver_sql(COPY_SETTINGS)
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-        tables = progress.track(metadata.sorted_tables, description="Backing up")
+        tables = progress.track(_read_tables(connection).items(), description="Backing up")
         manifest = Manifest(
             format=FORMAT,
             version=VERSION,
             schema_version=schema_version(connection) or SCHEMA_VERSION,
+            installation=contents.installation,
             made_at=connection.execute(select(func.now())).scalar_one(),
-            tables=[_save(connection, table, archive) for table in tables],
-            secret_key=_generated_key(connection, settings),
+            tables=[_save(connection, name, columns, archive) for name, columns in tables],
         )
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
     return manifest
@@ -84,14 +96,14 @@ def write_backup(connection: Connection, settings: PluginSettings, path: Path, p
 
 @contextmanager
 def open_backup(path: Path) -> Iterator[Backup]:
-    """Refuses one that is newer than this release, or in which any checksum is wrong."""
+    """Open a backup for reading. One that is newer than this release, or has a wrong checksum, is refused."""
     with path.open("rb") as file, ExitStack() as stack:
         try:
             archive = stack.enter_context(zipfile.ZipFile(file))
             backup = Backup(_read_manifest(archive), archive)
             members = {MANIFEST, *(_member(table.name) for table in backup.manifest.tables)}
             is_whole = members <= set(archive.namelist()) and archive.testzip() is None
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError):
+        except READ_ERRORS:
             is_whole = False
         if not is_whole:
             raise OperatorError(DAMAGED)
@@ -108,29 +120,38 @@ def _read_manifest(archive: zipfile.ZipFile) -> Manifest:
     return Manifest.model_validate(fields)
 
 
-def _save(connection: Connection, table: Table, archive: zipfile.ZipFile) -> SavedTable:
-    columns, cursor = table.c.keys(), driver_of(connection).cursor()
+def _read_contents(path: Path) -> Contents | None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _read_manifest(archive).contents()
+    except (OperatorError, *READ_ERRORS):
+        return None
+
+
+def _read_tables(connection: Connection) -> dict[str, list[ReflectedColumn]]:
+    """Return each table's columns, with every table after those that it refers to."""
+    inspector, names = inspect(connection), table_names(connection)
+    columns = inspector.get_multi_columns(filter_names=names)
+    return {name: columns[None, name] for name, _ in inspector.get_sorted_table_and_fkc_names() if name in names}
+
+
+def _save(connection: Connection, table: str, columns: list[ReflectedColumn], archive: zipfile.ZipFile) -> SavedTable:
+    stored = [column["name"] for column in columns if "computed" not in column]
+    copy = SQL("COPY {} ({}) TO STDOUT").format(Identifier(table), SQL(", ").join(map(Identifier, stored)))
+    cursor = driver_of(connection).cursor()
     with (
-        archive.open(_member(table.name), "w", force_zip64=True) as member,
+        archive.open(_member(table), "w", force_zip64=True) as member,
         io.BufferedWriter(member, CHUNK) as buffered,
-        cursor.copy(f"COPY {table.name} ({', '.join(columns)}) TO STDOUT") as rows,
+        cursor.copy(copy) as rows,
     ):
         buffered.writelines(rows)
-    return SavedTable(name=table.name, columns=columns, rows=cursor.rowcount, last_ids=last_ids(connection, table))
+    last_ids = {each["name"]: last_id(connection, table, each["name"]) for each in columns if "identity" in each}
+    return SavedTable(name=table, columns=stored, rows=cursor.rowcount, last_ids=last_ids)
 
 
-def last_ids(connection: Connection, table: Table) -> dict[str, int]:
-    identities = [column.name for column in table.c if column.identity]
-    return {
-        name: connection.execute(LAST_ID, {"table": table.name, "column": name}).scalar_one() for name in identities
-    }
-
-
-def _generated_key(connection: Connection, settings: PluginSettings) -> str | None:
-    """It would be lost with the machine. A key that the operator chose is theirs to keep, apart from backups."""
-    path = settings.home / "secret-key"
-    is_needed = connection.scalar(select(func.count(installed_plugins.c.secrets)))
-    return path.read_text().strip() if is_needed and not settings.secret_key and path.exists() else None
+def last_id(connection: Connection, table: str, column: str) -> int:
+    """Return the highest id that an identity column has given out."""
+    return int(connection.execute(LAST_ID, {"table": table, "column": column}).scalar_one())
 
 
 def _member(table: str) -> str:

@@ -8,8 +8,10 @@ import orjson
 from rich.progress import Progress
 from sqlalchemy import Connection, Select, func, select
 
-from cli.data.files import begin_snapshot, refuse_empty_replacement, replacing
+from cli.data.files import begin_snapshot, replacing
 from cli.data.lines import FORMAT, VERSION, End, Provenance
+from cli.data.overwriting import check_overwrite, database_contents
+from cli.data.reading import read_contents
 from shared.tables import alarms, digests, people, task_numbers, tasks
 
 PEOPLE = (
@@ -41,18 +43,19 @@ TASKS = (
 )
 
 
-def write_export(connection: Connection, path: Path, progress: Progress) -> End:
+def write_export(connection: Connection, path: Path, progress: Progress, *, force: bool = False) -> End:
+    """Write every person and task, and return the line that counts them."""
     begin_snapshot(connection)
-    refuse_empty_replacement(connection, path)
-    counts = (select(func.count()).select_from(table).scalar_subquery() for table in (people, tasks))
-    now, people_count, task_count = connection.execute(select(func.now(), *counts)).one()
-    end = End(people=people_count, tasks=task_count)
+    contents = database_contents(connection)
+    if not force:
+        check_overwrite(path, contents, "export", read_contents)
+    now, end = connection.scalar(select(func.now())), End(people=contents.people, tasks=contents.tasks)
     with replacing(path) as file:
 
         def write(line: dict[str, Any]) -> None:
             file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
 
-        write({"format": FORMAT, "version": VERSION, "exported_at": now})
+        write({"format": FORMAT, "version": VERSION, "exported_at": now, "installation": contents.installation})
         for person in _stream(connection, "person", PEOPLE):
             write(person)
         for task in progress.track(_stream(connection, "task", TASKS), end.tasks, description="Exporting"):

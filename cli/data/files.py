@@ -11,12 +11,17 @@ from typing import IO, cast
 import psycopg
 from rich.console import Console
 from rich.progress import Progress
-from sqlalchemy import Connection, exists, select
+from sqlalchemy import Connection, text
 
 from shared.errors import OperatorError
-from shared.tables import metadata, people
+from shared.tables import metadata
 
-ALL_TABLES = ", ".join(table.name for table in metadata.sorted_tables)
+# Read from the database, since an older one lacks some of this release's tables.
+TABLE_NAMES = text(
+    "SELECT relname FROM pg_class WHERE relkind = 'r' AND relname <> 'alembic_version'"
+    " AND relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = to_regclass('alembic_version'))"
+    " AND (relname = ANY(:ours) OR has_table_privilege(oid, 'SELECT')) ORDER BY relname"
+)
 
 
 def driver_of(connection: Connection) -> psycopg.Connection:
@@ -24,20 +29,18 @@ def driver_of(connection: Connection) -> psycopg.Connection:
     return cast(psycopg.Connection, connection.connection.driver_connection)
 
 
+def table_names(connection: Connection) -> list[str]:
+    """Return the tables in Sayso's schema, except for any of another program's that this user may not read."""
+    return list(connection.scalars(TABLE_NAMES, {"ours": list(metadata.tables)}))
+
+
 def begin_snapshot(connection: Connection) -> None:
     """From here on the connection sees one moment. Workers carry on, and only a restore or a migration has to wait."""
+    tables = ", ".join(map(connection.dialect.identifier_preparer.quote, table_names(connection)))
     connection.exec_driver_sql("COMMIT AND CHAIN")
     connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
     # Before the first query, since a table that is truncated after a snapshot began looks empty to it.
-    connection.exec_driver_sql(f"LOCK {ALL_TABLES} IN ACCESS SHARE MODE")
-
-
-def refuse_empty_replacement(connection: Connection, path: Path) -> None:
-    """A scheduled job that starts in another folder misses `.env`, and finds a new, empty installation."""
-    if path.is_file() and path.stat().st_size and not connection.scalar(select(exists().select_from(people))):
-        raise OperatorError(
-            f"This installation is empty, so {path} was not replaced; run this in the folder that has your .env."
-        )
+    connection.exec_driver_sql(f"LOCK {tables} IN ACCESS SHARE MODE")
 
 
 @contextmanager

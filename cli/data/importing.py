@@ -4,17 +4,16 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import IO
 
-from sqlalchemy import Connection, column, insert, select, table, text
+from sqlalchemy import Connection, insert, text
 
 from cli.data.files import driver_of
 from cli.data.lines import Person, Provenance, Task
 from cli.data.reading import bad_line, read_lines
-from cli.data.rings import skip_past_rings
 from shared.database import load_sql
 from shared.entries import Entry
 from shared.errors import OperatorError
 from shared.people import import_people
-from shared.tables import alarms, audit
+from shared.tables import audit
 
 STAGE, FIND_NAMESAKES, SETTLE_PEOPLE, JUDGE_TASKS, ADD_TASKS = (
     load_sql(__file__, name) for name in ("stage_import", "find_namesakes", "settle_people", "judge_tasks", "add_tasks")
@@ -25,7 +24,6 @@ UNIQUE = {
     "id": ("imported_tasks", "id"),
     "number": ("imported_tasks", "assignee, number"),
 }
-JUDGED = table("judged_tasks", column("id"), column("verdict"))
 
 
 @dataclass(frozen=True)
@@ -53,8 +51,6 @@ def import_file(connection: Connection, file: IO[bytes], *, dry_run: bool = Fals
             changes.rollback()
         else:
             connection.execute(ADD_TASKS)
-            added = select(JUDGED.c.id).where(JUDGED.c.verdict.in_(["added", "renumbered"]))
-            skip_past_rings(connection, alarms.c.task_id.in_(added))
             connection.execute(insert(audit).values(action="data.imported", details={"people": new_people, **tasks}))
     different = next((line for verdict, _, line in verdicts if verdict == "different"), None)
     return Imported(new_people, people - new_people, tasks, different)

@@ -1,11 +1,15 @@
 """Reads a portable export, line by line. No error quotes the file."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO, Any, TypeVar
+from uuid import UUID
 
+import orjson
 from pydantic import ValidationError
 
 from cli.data.lines import FORMAT, VERSION, End, Line, Person, Task
+from cli.data.overwriting import Contents
 from shared import strict_json
 from shared.errors import OperatorError
 
@@ -48,6 +52,20 @@ def read_lines(file: IO[bytes]) -> Iterator[tuple[int, Person | Task]]:
             case _:
                 raise bad_line(number, "`type` should be person, task or end")
     raise OperatorError("The file is cut short, since it has no end line; nothing was imported, so export again.")
+
+
+def read_contents(path: Path) -> Contents | None:
+    """Return what an export's first and last lines say that it holds, or None if the file is no whole export."""
+    try:
+        with path.open("rb") as file:
+            number, header = next(_objects(file), (1, {}))
+            _check_header(number, header)
+            file.seek(max(0, path.stat().st_size - LONGEST_LINE))
+            last_line = file.read().rstrip().rpartition(b"\n")[2]
+        end, id = orjson.loads(last_line), header.get("installation")
+        return Contents(UUID(str(id)) if id else None, int(end["people"]), int(end["tasks"]))
+    except (OperatorError, KeyError, TypeError, ValueError):
+        return None
 
 
 def _objects(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:

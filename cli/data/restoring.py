@@ -2,17 +2,14 @@
 
 from dataclasses import dataclass
 
-from pydantic import SecretStr
 from rich.progress import Progress
-from sqlalchemy import Connection, Table, exc, exists, func, insert, select, update
+from sqlalchemy import Connection, Table, exc, exists, func, insert, select, text, update
 
 from cli.data.backups import Backup
-from cli.data.files import ALL_TABLES
-from cli.data.rings import skip_past_rings
+from cli.data.keys import bring_back_key, check_key, sealed_secrets, unreadable_secrets
 from cli.data.staging import STAGE, raise_id, staged, without_triggers
 from shared.database import load_sql
 from shared.errors import OperatorError
-from shared.installed.secrets import read_secrets, seal
 from shared.migrate import take_migration_lock
 from shared.settings import PluginSettings
 from shared.tables import attempts, audit, installed_plugins, metadata, pauses, seen, tasks
@@ -22,6 +19,7 @@ NOTE_ACCESS, LIMIT_ACCESS, CLOSE_RESTORED = (
 )
 # These keep their rows and gain the backup's: a handled update stays handled, and what an admin paused stays paused.
 MERGED = (seen, pauses)
+ALL_TABLES = ", ".join(table.name for table in metadata.sorted_tables)
 LOCK_TRIES = 100
 
 
@@ -31,12 +29,21 @@ class Restored:
     paused: list[str]
     failed_hooks: list[str]
     unreadable_secrets: list[str]
-    skipped_rings: int
+    has_secrets: bool
+    knew_people: bool
+    """Whether the replaced installation had any of the backup's people, and so knew what access they have lost."""
 
 
 def restore_backup(
-    connection: Connection, settings: PluginSettings, backup: Backup, progress: Progress, *, force: bool = False
+    connection: Connection,
+    settings: PluginSettings,
+    backup: Backup,
+    progress: Progress,
+    *,
+    force: bool = False,
+    key: str | None = None,
 ) -> Restored:
+    """Replace everything with the backup. `key` is the one that its plugins' secrets were stored under."""
     take_migration_lock(connection)
     with connection.begin_nested() as early:  # Rolled back to let go of the table, which a worker may be waiting for.
         _refuse_loss(connection, force)
@@ -51,18 +58,22 @@ def restore_backup(
     connection.exec_driver_sql(f"ANALYZE {ALL_TABLES}")
     connection.execute(LIMIT_ACCESS)
     connection.execute(CLOSE_RESTORED)
-    skipped_rings = skip_past_rings(connection)
-    unreadable = _reseal_secrets(connection, settings, backup.manifest.secret_key)
+    if key is not None:
+        check_key(key, sealed_secrets(connection))
+    if old_key := key or backup.manifest.secret_key:
+        bring_back_key(connection, settings, old_key)
     # Its trigger has every worker load the plugins afresh, even if there are none now.
     connection.execute(update(installed_plugins).values(generation=func.gen_random_uuid()))
     details = {"made_at": backup.manifest.made_at.isoformat()}
     connection.execute(insert(audit).values(action="data.restored", details=details))
+    secrets = sealed_secrets(connection)
     return Restored(
         connection.execute(select(func.count()).where(attempts.c.state == "outcome_unknown")).scalar_one(),
         list(connection.scalars(select(pauses.c.name).order_by(pauses.c.name))),
         list(connection.scalars(select(installed_plugins.c.id).where(installed_plugins.c.hook_state == "failed"))),
-        unreadable,
-        skipped_rings,
+        unreadable_secrets(settings, secrets),
+        bool(secrets),
+        bool(connection.scalar(text("SELECT EXISTS (SELECT FROM access_before)"))),
     )
 
 
@@ -95,7 +106,7 @@ def _replace_tables(connection: Connection, progress: Progress) -> None:
 
 
 def _copy_statement(connection: Connection, table: Table) -> str:
-    values = {name: name for name in table.c.keys()}  # noqa: SIM118
+    values = {column.name: column.name for column in table.c if not column.computed}
     if "lease_owner" in values:
         # Above every generation that a running worker can hold, so that none can finish into the restored rows.
         newest = connection.scalar(select(func.max(table.c.lease_generation))) or 0
@@ -104,17 +115,3 @@ def _copy_statement(connection: Connection, table: Table) -> str:
         f"INSERT INTO {table.name} ({', '.join(values)}) SELECT {', '.join(values.values())} FROM {STAGE}.{table.name}"
         + (" ON CONFLICT DO NOTHING" if table in MERGED else "")
     )
-
-
-def _reseal_secrets(connection: Connection, settings: PluginSettings, key: str | None) -> list[str]:
-    """Puts plugins' secrets under this installation's key. Returns the plugins whose secrets no key here opens."""
-    old = settings.model_copy(update={"secret_key": SecretStr(key)}) if key else settings
-    unreadable = []
-    for id in connection.scalars(select(installed_plugins.c.id).where(installed_plugins.c.secrets.is_not(None))).all():
-        try:
-            sealed = seal(settings, read_secrets(connection, old, id))
-        except OperatorError:
-            unreadable.append(id)
-        else:
-            connection.execute(update(installed_plugins).where(installed_plugins.c.id == id).values(secrets=sealed))
-    return unreadable

@@ -12,14 +12,13 @@ from psycopg.sql import SQL, Identifier
 from rich.progress import Progress
 from sqlalchemy import Connection, text
 
-from cli.data.backups import COPY_SETTINGS, DAMAGED, Backup, last_ids
-from cli.data.files import driver_of
+from cli.data.backups import COPY_SETTINGS, DAMAGED, Backup, last_id
+from cli.data.files import driver_of, table_names
 from shared import migrate
 from shared.errors import OperatorError
 from shared.tables import metadata
 
 STAGE = "sayso_restoring"
-TABLES = text("SELECT tablename FROM pg_tables WHERE schemaname = :schema AND tablename <> 'alembic_version'")
 RAISE_ID = text(
     "SELECT setval(ids, :last) FROM pg_get_serial_sequence(:table, :column) AS ids"
     " WHERE :last > coalesce(pg_sequence_last_value(ids), 0)"
@@ -37,7 +36,8 @@ def staged(connection: Connection, backup: Backup, progress: Progress) -> Iterat
         raise OperatorError(DAMAGED) from None
     _load(connection, backup, progress)
     migrate.upgrade(connection, "head")
-    ids = [(table.name, *last) for table in metadata.sorted_tables for last in last_ids(connection, table).items()]
+    identities = [(table.name, each.name) for table in metadata.sorted_tables for each in table.c if each.identity]
+    ids = [(table, column, last_id(connection, table, column)) for table, column in identities]
     connection.execute(text("SELECT set_config('search_path', :path, true)"), {"path": live_path})
     yield ids
     connection.exec_driver_sql(f"DROP SCHEMA {STAGE} CASCADE")
@@ -57,14 +57,19 @@ def raise_id(connection: Connection, table: str, column: str, last: int) -> None
 
 
 def _load(connection: Connection, backup: Backup, progress: Progress) -> None:
-    names, tables = list(connection.scalars(TABLES, {"schema": STAGE})), backup.manifest.tables
+    """Fill the staged tables. Tables and columns that Sayso did not make go no further than the stage."""
+    names = table_names(connection)
+    tables = [table for table in backup.manifest.tables if table.name in names]
     if sorted(names) != sorted(table.name for table in tables):
         raise OperatorError(DAMAGED)
     cursor, bar = driver_of(connection).cursor(), progress.add_task("Reading the backup", total=backup.size())
+    connection.exec_driver_sql(f"TRUNCATE {', '.join(names)}")  # A migration may have written rows.
     with without_triggers(connection, names):
         for table in tables:
             columns = SQL(", ").join(map(Identifier, table.columns))
+            additions = (SQL("ADD IF NOT EXISTS {} text").format(Identifier(name)) for name in table.columns)
             try:
+                cursor.execute(SQL("ALTER TABLE {} {}").format(Identifier(table.name), SQL(", ").join(additions)))
                 with cursor.copy(SQL("COPY {} ({}) FROM STDIN").format(Identifier(table.name), columns)) as copy:
                     for chunk in backup.chunks(table):
                         copy.write(chunk)

@@ -8,6 +8,7 @@ from shared.tables.actions import attempts, drafts, presentations, proposals
 from shared.tables.administration import audit, installed_plugins, pauses, plugin_attachments
 from shared.tables.columns import metadata
 from shared.tables.conversation import context_receipts, events, inputs, load_receipts, outbox, summaries
+from shared.tables.installation import installation
 from shared.tables.todos import alarms, calendars, digests, task_numbers, tasks
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "drafts",
     "events",
     "inputs",
+    "installation",
     "installed_plugins",
     "load_receipts",
     "metadata",

@@ -10,4 +10,6 @@ def source(databases, tmp_path):
 
 @pytest.fixture
 def target(databases, tmp_path):
-    return Store(databases.new(), tmp_path / "target")
+    store = Store(databases.new(), tmp_path / "target")
+    store.sql("UPDATE installation SET id = gen_random_uuid()")  # The tests' databases are copies of one.
+    return store

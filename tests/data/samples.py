@@ -8,14 +8,17 @@ from pathlib import Path
 
 from rich.progress import Progress
 from sqlalchemy import NullPool
+from typer.testing import CliRunner
 
 from cli.data.backups import open_backup, write_backup
 from cli.data.exporting import write_export
 from cli.data.importing import import_file
 from cli.data.lines import VERSION
 from cli.data.restoring import restore_backup
+from cli.main import app
 from cli.stores import Postgres
 from shared.database import create_engine
+from shared.installed.secrets import read_secrets, seal
 from shared.migrate import SCHEMA_VERSION
 from shared.people import add_person
 from shared.settings import PluginSettings
@@ -23,6 +26,7 @@ from tests.kit.stores import Databases, sql
 
 RELEASED = Path(__file__).with_name("released")
 DESCRIPTIONS = ["call Jane", 'buy "crème" \\N 牛乳', "water the plants"]
+SECRETS = {"token": "hunter2"}
 
 
 class Store:
@@ -53,6 +57,22 @@ class Store:
         if time:
             self.sql("INSERT INTO alarms (task_id, person_id, day) VALUES (%s, %s, %s)", id, person, date)
 
+    def add_plugin(self):
+        self.sql(
+            "INSERT INTO installed_plugins (id, archive, manifest, schema_digest, build_digest, signer, source,"
+            " granted, secrets, hook_state) VALUES ('notes', %s, '{}', '', '', '', '', '{}', %s, 'pending')",
+            bytes(range(256)),
+            seal(self.settings, SECRETS),
+        )
+
+    def secrets(self):
+        with self.begin() as connection:
+            return read_secrets(connection, self.settings, "notes")
+
+    def cli(self, *words):
+        env = {"SAYSO_DATABASE_URL": self.url, "SAYSO_HOME": str(self.settings.home)}
+        return CliRunner().invoke(app, list(map(str, words)), env=env, catch_exceptions=False).stdout
+
     def fill(self):
         ada = self.add_person("Ada", role="admin", telegram_id=7_000_000_001)
         zoe = self.add_person("Zoë", timezone="Asia/Tokyo")
@@ -69,18 +89,18 @@ class Store:
         )
         return self
 
-    def export(self, path):
+    def export(self, path, **options):
         with self.begin() as connection:
-            write_export(connection, path, Progress(disable=True))
+            write_export(connection, path, Progress(disable=True), **options)
         return path
 
     def import_(self, path, **options):
         with self.begin() as connection, path.open("rb") as file:
             return import_file(connection, file, **options)
 
-    def backup(self, path):
+    def backup(self, path, **options):
         with self.begin() as connection:
-            write_backup(connection, self.settings, path, Progress(disable=True))
+            write_backup(connection, path, Progress(disable=True), **options)
         return path
 
     def restore(self, path, **options):

@@ -12,7 +12,6 @@ from cli.main import app
 from shared import migrate
 from shared.calendars import issue_calendar
 from shared.errors import OperatorError
-from shared.installed.secrets import read_secrets, seal
 from shared.people import add_person, set_active, set_permission, unlink
 from shared.tables import metadata
 from tests.data.samples import DESCRIPTIONS, RELEASED, Store
@@ -41,15 +40,6 @@ def columns_of(backup):
     return {table.name: table.columns for table in backup.manifest.tables}
 
 
-def add_plugin(store):
-    store.sql(
-        "INSERT INTO installed_plugins (id, archive, manifest, schema_digest, build_digest, signer, source, granted,"
-        " secrets, hook_state) VALUES ('notes', %s, '{}', '', '', '', '', '{}', %s, 'pending')",
-        bytes(range(256)),
-        seal(store.settings, {"token": "hunter2"}),
-    )
-
-
 def test_everything_comes_back_for_an_owner_who_is_no_superuser(source, tmp_path):
     for statement in ("ROLE keeper LOGIN CREATEROLE", "DATABASE kept OWNER keeper"):
         source.sql(f"CREATE {statement}")
@@ -73,14 +63,6 @@ def test_every_released_backup_restores_and_new_ids_follow_on(target, path):
     assert target.column("SELECT number FROM tasks WHERE description = 'next'") == [6]
 
 
-def test_an_empty_installation_replaces_no_backup_or_export(target, tmp_path):
-    for write in (target.backup, target.export):
-        path = shutil.copy(SAMPLE, tmp_path / "nightly")
-        with pytest.raises(OperatorError, match="is empty"):
-            write(path)
-        assert path.read_bytes() == SAMPLE.read_bytes()
-
-
 def test_nobody_regains_access(target, tmp_path):
     with target.begin() as connection:
         bo, cy = (add_person(connection, name, role="admin", telegram_id=id) for name, id in (("Bo", 11), ("Cy", 12)))
@@ -92,7 +74,7 @@ def test_nobody_regains_access(target, tmp_path):
         set_active(connection, bo, False)
         unlink(connection, bo)
     target.sql("UPDATE people SET role = 'operator' WHERE id = %s", bo)
-    target.restore(backup)
+    assert target.restore(backup).knew_people
     access = target.sql("SELECT role, active, revoked FROM people ORDER BY id")
     assert access == [("operator", False, ["todo:read:self"]), ("admin", True, [])]
     assert target.column("SELECT address FROM chats WHERE channel <> 'web' ORDER BY person_id") == [None, "12"]
@@ -163,31 +145,25 @@ def test_leases_ids_and_pauses_of_the_replaced_installation_are_not_undone(sourc
     assert source.add_person("Bo") > later
 
 
-def test_plugins_come_back_with_their_secrets_and_run_no_hook(source, target, tmp_path):
-    add_plugin(source)
+def test_plugins_come_back_and_run_no_hook(source, target, tmp_path):
+    source.add_plugin()
     assert target.restore(source.backup(tmp_path / "backup")).failed_hooks == ["notes"]
     assert target.column("SELECT archive FROM installed_plugins") == [bytes(range(256))]
     assert target.column("SELECT hook_build = build_digest FROM installed_plugins") == [True]  # No update reruns it.
     generation = "SELECT generation FROM installed_plugins"
     assert target.column(generation) != source.column(generation)
-    with target.begin() as connection:
-        assert read_secrets(connection, target.settings, "notes") == {"token": "hunter2"}
 
 
-def test_the_command_says_that_a_backup_holds_the_generated_key(source, tmp_path):
-    add_plugin(source)
-    env = {"SAYSO_DATABASE_URL": source.url, "SAYSO_HOME": str(source.settings.home)}
-    said = CliRunner().invoke(app, ["backup", str(tmp_path / "backup")], env=env).stdout
-    assert "Keep it private" in said
-    assert "secrets along with their key" in said
+def test_a_restore_into_an_empty_installation_says_that_access_is_as_of_the_backup(target):
+    assert "Access is as of the backup" in target.cli("restore", SAMPLE)
 
 
-def test_a_key_that_the_operator_chose_stays_out_of_the_backup(source, target, tmp_path):
-    keyed = Store(source.url, tmp_path, secret_key="k" * 32)
-    add_plugin(keyed)
-    backup = keyed.backup(tmp_path / "backup")
-    assert target.restore(backup).unreadable_secrets == ["notes"]
-    assert keyed.restore(backup, force=True).unreadable_secrets == []
+def test_a_backup_carries_tables_and_columns_that_this_release_lacks_and_still_restores(source, target, tmp_path):
+    source.sql('CREATE TABLE "Their notes" AS SELECT 1 AS "order"; ALTER TABLE tasks ADD colour text')
+    with open_backup(source.backup(tmp_path / "backup")) as backup:
+        assert (columns_of(backup)["Their notes"], columns_of(backup)["tasks"][-1]) == (["order"], "colour")
+    target.restore(tmp_path / "backup")
+    assert target.column("SELECT description FROM tasks ORDER BY assignee_id, number") == DESCRIPTIONS
 
 
 @pytest.mark.parametrize("version", [f"{number:04}" for number in range(1, int(migrate.SCHEMA_VERSION))])

@@ -54,7 +54,7 @@ def sayso(tmp_path_factory, databases):
         sayso.check()
 
 
-def test_running_workers_repeat_nothing_while_missed_reminders_stand_as_due_and_future_ones_ring(sayso, tmp_path):
+def test_running_workers_repeat_nothing_and_rings_that_fell_due_come_as_one_message(sayso, tmp_path):
     store, chat, other = Store(sayso.database_url, tmp_path), sayso.person(), sayso.person()
     preview = chat.propose("call Jane")
     sayso.sql("INSERT INTO pauses VALUES ('execution'), ('delivery'), ('plugin:reminder')")
@@ -62,29 +62,18 @@ def test_running_workers_repeat_nothing_while_missed_reminders_stand_as_due_and_
     other.send("/help")
     until(lambda: [row for row in other.rows("outbox") if row.state == "pending"])
     sayso.sql("UPDATE chats SET revision = revision + 1, due_at = now() + '1 hour' WHERE id = %s", other.id)
-    store.add_task(chat.person_id, "rang already", "2020-01-01", "09:00")
-    store.add_task(chat.person_id, "rang already, daily", "2020-01-01", "09:00", "FREQ=DAILY")
+    store.add_task(chat.person_id, "fell due once", "2020-01-01", "09:00")
+    store.add_task(chat.person_id, "fell due daily", "2020-01-01", "09:00", "FREQ=DAILY")
     store.add_task(chat.person_id, "rings later", "2091-01-01", "09:00")
-    backup, missed = store.backup(tmp_path / "backup"), ["rang already", "rang already, daily"]
 
-    assert store.restore(backup, force=True).skipped_rings == 2
+    store.restore(store.backup(tmp_path / "backup"), force=True)
     sayso.sql("DELETE FROM pauses")
+    until(lambda: "fell due" in chat.last.text, explain=sayso.explain)
     chat.add("buy milk")
     assert other.settle() is None
-    assert {description for description, _ in chat.todos()} == {*missed, "rings later", "buy milk"}
-
-    sayso.sql("UPDATE alarms SET day = '2020-01-02', due_at = now() WHERE day = '2091-01-01'")
-    until(lambda: "rings later" in chat.last.text, explain=sayso.explain)
-    assert not [message for message in chat.messages if "rang already" in message.text]
-
-    listed = chat.say("/list")
-    sayso.sql(
-        "UPDATE digests SET time = '00:00', day = '2020-01-01', due_at = now() WHERE person_id = %s", chat.person_id
-    )
-    digest = sayso.telegram.wait_for_message(chat.user_id, "Your day")
-    for message in (listed, digest):
-        overdue = re.split("Today|Later", message.text.partition("Overdue")[2])[0]
-        assert re.findall("rang already(?:, daily)?", overdue) == missed, message.text
+    assert "call Jane" not in {description for description, _ in chat.todos()}
+    [late] = [message.text for message in chat.messages if "fell due" in message.text]
+    assert ("fell due once" in late, "fell due daily" in late, "rings later" in late) == (True, True, False)
 
 
 def test_a_turn_in_flight_is_dropped_and_workers_load_the_restored_plugins(sayso, tmp_path):

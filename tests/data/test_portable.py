@@ -71,15 +71,10 @@ def test_a_task_that_differs_is_not_overwritten(target):
     assert "call Jane" not in target.column("SELECT description FROM tasks")
 
 
-def test_imported_rings_that_are_past_are_skipped_but_the_installations_own_are_not(target, tmp_path):
-    target.add_task(target.add_person("Bo"), "due here", "2020-01-06", "09:00")
-    (path := tmp_path / "past").write_bytes(
-        edited(6, date="2020-01-06", rings_on="2020-01-13", snoozed_until="2020-01-06T10:00:00Z")
-    )
+def test_an_imported_ring_that_is_past_is_still_owed(target, tmp_path):
+    (path := tmp_path / "past").write_bytes(edited(6, date="2020-01-06", rings_on="2020-01-13"))
     target.import_(path)
-    own, imported = target.sql("SELECT day, snoozed_until, due_at > now() AS waits FROM alarms ORDER BY person_id")
-    assert own == (datetime.date(2020, 1, 6), None, False)
-    assert (imported.day.weekday(), imported.snoozed_until, imported.waits) == (0, None, True)
+    assert target.sql("SELECT day, due_at <= now() AS is_due FROM alarms") == [(datetime.date(2020, 1, 13), True)]
 
 
 def test_a_fault_that_only_the_whole_file_shows_imports_nothing(target, tmp_path):
@@ -104,6 +99,8 @@ def test_a_fault_that_only_the_whole_file_shows_imports_nothing(target, tmp_path
         (4, "description", "hunter2\u202e"),
         (4, "description", "hunter2\ud800"),
         (4, "description", "hunter2" * 100),
+        (4, "source", "1234567:hunter2"),
+        (4, "source", "sk-" + "a" * 24),
         (4, "date", 1_700_000_000),
         (4, "number", 2**31),
         (4, "created_at", "2027-01-02T10:00:00"),
@@ -116,6 +113,17 @@ def test_a_bad_field_is_named_and_not_quoted(line, field, value):
     sentence = refusal(edited(line, **{field: value}))
     assert sentence.startswith(f"Line {line}: `{field}` should")
     assert "hunter2" not in sentence
+
+
+@pytest.mark.parametrize("secret", ["1234567:" + "hunter2" * 5, "hunter2" * 9, "sha256:" + "hunter2!" * 8])
+def test_a_secret_passes_for_no_hash_and_no_permission(secret):
+    provenance = json.loads(SAMPLE.read_bytes().splitlines()[3])["provenance"] | {"payload_hash": secret}
+    said = refusal(edited(4, provenance=provenance)), refusal(edited(2, revoked=["plugin:notes:use", secret]))
+    assert [each.partition(" should")[0] for each in said] == [
+        "Line 4: `provenance.payload_hash`",
+        "Line 2: `revoked.1`",
+    ]
+    assert "hunter2" not in str(said)
 
 
 def test_an_unknown_field_is_refused_without_its_name():

@@ -66,6 +66,7 @@ def test_every_table_either_has_a_term_or_is_meant_to_stay():
         "digests",
         "calendars",
         "pauses",
+        "installation",
         "installed_plugins",
         "plugin_attachments",
     }

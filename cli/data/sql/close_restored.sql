@@ -4,6 +4,14 @@ UPDATE presentations SET waits_for = NULL WHERE waits_for IS NOT NULL;
 UPDATE proposals SET state = 'expired' WHERE state = 'presented';
 UPDATE drafts SET state = 'abandoned' WHERE state IN ('collecting', 'ready');
 UPDATE load_receipts SET status = 'invalidated' WHERE status = 'active';
+
+-- Rings that were still queued come late. Of anything else that was, the person is told at the next contact.
+UPDATE alarms SET missed = true, due_at = now()
+WHERE task_id IN (SELECT unnest(task_ids) FROM outbox WHERE state = 'pending');
+UPDATE chats SET untold = true
+WHERE answered < revision
+   OR id IN (SELECT chat_id FROM outbox WHERE state = 'pending' AND task_ids IS NULL AND verb <> 'clear');
+
 UPDATE chats SET answered = revision, due_at = NULL, lease_owner = NULL, tries = 0;
 UPDATE outbox SET state = 'dropped', body = NULL, due_at = NULL, lease_owner = NULL WHERE state = 'pending';
 DELETE FROM codes;

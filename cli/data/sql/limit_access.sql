@@ -13,4 +13,14 @@ UPDATE chats SET address = NULL
 FROM access_before AS was
 WHERE was.id = person_id AND channel = 'telegram_private' AND chats.address IS DISTINCT FROM was.address;
 
-DELETE FROM calendars USING access_before AS was WHERE was.id = person_id AND hash IS DISTINCT FROM was.calendar
+DELETE FROM calendars USING access_before AS was WHERE was.id = person_id AND hash IS DISTINCT FROM was.calendar;
+
+-- A plugin that was not for everybody is left to those who could use it both then and now.
+UPDATE installed_plugins AS plugin
+SET for_everybody = false,
+    user_ids = ARRAY(
+        SELECT id FROM access_before
+        WHERE id = ANY (was.user_ids) AND (plugin.for_everybody OR id = ANY (plugin.user_ids))
+    )
+FROM restricted_before AS was
+WHERE was.id = plugin.id AND EXISTS (SELECT FROM access_before)

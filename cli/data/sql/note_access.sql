@@ -3,4 +3,7 @@ CREATE TEMPORARY TABLE access_before ON COMMIT DROP AS
 SELECT people.id, people.created_at, role, active, revoked, chats.address, calendars.hash AS calendar
 FROM people
 LEFT JOIN chats ON chats.person_id = people.id AND channel = 'telegram_private' AND address IS NOT NULL
-LEFT JOIN calendars ON calendars.person_id = people.id
+LEFT JOIN calendars ON calendars.person_id = people.id;
+
+CREATE TEMPORARY TABLE restricted_before ON COMMIT DROP AS
+SELECT id, user_ids FROM installed_plugins WHERE NOT for_everybody
