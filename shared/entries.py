@@ -1,11 +1,10 @@
 """What may be said about a person, and its one stored spelling. It needs no database."""
 
-import functools
 import unicodedata
-import zoneinfo
 from dataclasses import dataclass
 
 from shared.errors import OperatorError
+from shared.zones import check_zone as check_zone
 
 ROLES = ("operator", "admin")
 LONGEST_NAME = 100
@@ -41,14 +40,3 @@ def check_name(name: str) -> str:
     if any(unicodedata.category(letter) in ("Cc", "Cf", "Cs") and letter not in JOINERS for letter in name):
         raise OperatorError("A name must have no control or invisible characters.")
     return name
-
-
-def check_zone(name: str) -> str:
-    if name.lower() not in _zones():
-        raise OperatorError("A time zone must be a name such as Europe/Berlin.")
-    return _zones()[name.lower()]
-
-
-@functools.cache
-def _zones() -> dict[str, str]:
-    return {zone.lower(): zone for zone in zoneinfo.available_timezones() - {"localtime"}}

@@ -5,10 +5,11 @@ import re
 import unicodedata
 from typing import Annotated, Any
 from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 from pydantic_settings import NoDecode
+
+from shared.zones import describe_wanted, find_zone
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
@@ -41,10 +42,9 @@ def shaped(pattern: str, advice: str) -> AfterValidator:
 
 
 def known_zone(name: str) -> str:
-    try:
-        return ZoneInfo(name).key
-    except (KeyError, ValueError, OSError):
-        raise ValueError("must be a time zone such as Europe/Berlin") from None
+    if zone := find_zone(name):
+        return zone
+    raise ValueError(f"must be {describe_wanted(name)}")
 
 
 def from_list(value: Any) -> Any:

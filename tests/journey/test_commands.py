@@ -69,12 +69,19 @@ def test_cancel_after_an_approval_never_claims_that_nothing_was_saved(chat):
         ("new york", "America/New_York"),
         ("São Paulo", "America/Sao_Paulo"),
         ("München", "Europe/Berlin"),
-        ("utc", "UTC"),
+        ("US/Eastern", "America/New_York"),
     ],
 )
 def test_a_time_zone_can_be_a_zone_or_a_city(chat, typed, zone):
     assert f"now {zone}, where it is" in chat.say(f"/timezone {typed}").text
     assert f"({zone}, date only)" in chat.propose().text
+
+
+def test_an_ambiguous_time_zone_is_asked_about(chat):
+    question = chat.say("/timezone MST")
+    assert "more than one time zone" in question.text
+    chat.tap(question, "America/Phoenix")
+    assert "now America/Phoenix" in chat.last.text
 
 
 def test_an_unknown_time_zone_gets_suggestions(chat):

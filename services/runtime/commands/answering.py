@@ -11,7 +11,6 @@ from sqlalchemy import update
 from sayso.text import shorten
 from services.runtime.commands.listing import read_list_words
 from services.runtime.commands.todos import answer_calendar, answer_digest
-from services.runtime.commands.zones import find_zone, suggest_zones
 from services.runtime.drafts.drafting import NOT_ALLOWED, Drafting, gist
 from services.runtime.lookups import list_conversations, under_lease
 from shared.database import Database
@@ -23,6 +22,7 @@ from shared.messages import Message
 from shared.sign_in import issue_login
 from shared.speech import Choice
 from shared.tables import people
+from shared.zones import find_zone, list_meanings, suggest_zones
 
 UNKNOWN = "I don't know that command. Say it in words, like “delete 3”, or see /help."
 INTERPRETER = "No model is set up, so the built-in interpreter reads your messages: plain English, kept on this server."
@@ -143,8 +143,11 @@ class Commands:
         turn, outcome = drafting.turn, drafting.outcome
         zone = find_zone(words) if words else turn.timezone
         if zone is None:
-            choices = [Choice(name, "command", ["timezone", name]) for name in suggest_zones(words)]
-            if choices:
+            meanings = list_meanings(words)
+            choices = [Choice(name, "command", ["timezone", name]) for name in meanings or suggest_zones(words)]
+            if meanings:
+                outcome.offer(Message(text="That can mean more than one time zone. Which is yours?"), choices)
+            elif choices:
                 outcome.offer(Message(text="I don't know that place. Did you mean one of these?"), choices)
             else:
                 outcome.say("I don't know that place. Try a big city in your zone, like: /timezone Tokyo")

@@ -7,10 +7,10 @@ from datetime import time, timedelta
 from itertools import islice
 
 from services.runtime.clock_times import clock_times
-from services.runtime.commands.zones import find_zone
 from services.runtime.interpreter.date_words import CARDINAL, number
 from services.runtime.interpreter.wishes import Unclear
 from services.runtime.interpreter.words import DETERMINER, Span, fold
+from shared.zones import list_meanings
 
 _MOST_TIMES = 12
 _PART = r"(?:morning|afternoon|evening|night)"
@@ -83,7 +83,7 @@ def find_other_zone(folded: str, times: Sequence[Span]) -> Span | None:
     """Where the text says that its times are not on the person's own clock: "3pm EST", "London time"."""
     for found in _PLACE_TIME.finditer(folded):
         for start in (found.start(), found.start("last")):
-            if find_zone(folded[start : found.end("last")]) or find_zone(folded[start : found.end()]):
+            if list_meanings(folded[start : found.end("last")]) or list_meanings(folded[start : found.end()]):
                 return start, found.end()
     return next((zone.span() for _, end in times if (zone := _ZONE.match(folded, end))), None)
 
