@@ -4,8 +4,7 @@ import difflib
 import os
 from collections.abc import Iterator
 
-import dotenv
-
+from shared.env_file import read_env_file
 from shared.settings import Group, load
 
 
@@ -17,7 +16,7 @@ def check_settings() -> None:
 def misspelt_settings() -> Iterator[str]:
     """A sentence for each name that looks like a setting and is none, since it would be ignored."""
     known = {f"SAYSO_{name.upper()}" for group in _groups(Group) for name in group.model_fields}
-    given = {**_dot_env(), **os.environ}
+    given = {**read_env_file(), **os.environ}
     for name in sorted(name for name, value in given.items() if value and name.upper() not in known):
         if name.upper().startswith("SAYSO_MCP_"):  # Secrets for `sayso plugin` to show an MCP server.
             continue
@@ -25,13 +24,6 @@ def misspelt_settings() -> Iterator[str]:
             yield f"{name} is not a setting; did you mean {close[0]}?"
         elif name.upper().startswith("SAYSO_"):
             yield f"{name} is not a setting; docs/settings.md lists them."
-
-
-def _dot_env() -> dict[str, str | None]:
-    try:
-        return dotenv.dotenv_values(".env", encoding="utf-8-sig")
-    except UnicodeError:  # Loading any group says so.
-        return {}
 
 
 def _groups(group: type[Group]) -> Iterator[type[Group]]:

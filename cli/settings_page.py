@@ -15,6 +15,9 @@ and a misspelt name is reported at the start and by `sayso doctor`. A secret als
 that holds it. Outgoing calls honour `HTTPS_PROXY` (an `http://` proxy), `NO_PROXY` and `SSL_CERT_FILE`, from the
 environment only.
 
+Each line of `.env` is `NAME=value` or a `#` comment, in UTF-8. Any other line stops the start, which gives its number.
+`${OTHER}` in a value stands for that variable, which must be set. Within single quotes it stays as it is written.
+
 This page is generated from `shared/settings.py`, by `python -m cli.settings_page`.
 """
 

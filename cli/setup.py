@@ -3,9 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
-import dotenv
 import typer
 
 from cli import stores
@@ -13,6 +11,7 @@ from cli.connecting import database, migrate_database
 from cli.doctor.services import check_model
 from cli.launcher.welcome import add_first_admin
 from services.ingress.connection import TROUBLES, UNREACHABLE
+from shared.env_file import read_env_file, write_to_env_file
 from shared.errors import OperatorError
 from shared.logs import configure_logs
 from shared.people import list_people
@@ -21,11 +20,10 @@ from shared.sign_in import issue_invite
 from shared.tables import people
 from shared.telegram.client import Telegram, TelegramError
 
-ENV = Path(".env")
-
 
 def set_up() -> None:
     configure_logs("init", "error")
+    read_env_file()  # A bad line would have every answer refused, so it is reported before the first question.
     print("In Telegram, send /newbot to @BotFather. It answers with a token.")
     _ask("SAYSO_TELEGRAM_TOKEN", "Bot token", lambda: f"That is @{_bot_name()}.", secret=True)
     print("\nFor a model, create a Standard (pay-as-you-go) key at z.ai, unless SAYSO_MODEL_URL names another server.")
@@ -64,9 +62,7 @@ def _ask(setting: str, question: str, check: Callable[[], str], *, secret: bool 
             os.environ[setting] = before
             print(error)
             continue
-        ENV.touch(mode=0o600)
-        dotenv.set_key(ENV, setting, answer)
-        ENV.chmod(0o600)
+        write_to_env_file(setting, answer)
         if before not in ("", answer):
             print(f"Unset {setting} in your environment, or that value is used instead of the one in .env.")
         return

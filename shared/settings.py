@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
+from shared.env_file import read_env_file
 from shared.errors import OperatorError
 from shared.setting_types import (
     ApiKey,
@@ -42,8 +43,6 @@ class Group(BaseSettings):
 
     model_config = SettingsConfigDict(
         env_prefix="SAYSO_",
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
         env_ignore_empty=True,
         extra="ignore",
         hide_input_in_errors=True,
@@ -105,8 +104,8 @@ class Settings(Group):
     """`true` allows installed plugins."""
     plugins_off: Names = Field(default_factory=list)
     """Plugins to turn off, comma separated: `todo`, or only for a role or channel, as `todo:web`."""
-    timezone: Annotated[str, AfterValidator(known_zone)] = "Europe/Berlin"
-    """A new person's time zone."""
+    timezone: Annotated[str, AfterValidator(known_zone)] = Field(default="Europe/Berlin", validate_default=False)
+    """A new person's time zone: its name, or a big city."""
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
     """`debug`, `info`, `warning` or `error`."""
 
@@ -277,11 +276,13 @@ PLAINER = {
 
 
 def load(group: type[G]) -> G:
-    """Read one group, or raise an OperatorError that names the bad setting and does not quote it."""
+    """Read a group from the environment, else `.env`. An OperatorError names a bad setting, and does not quote it."""
+    in_file = {name.upper(): value for name, value in read_env_file().items()}
+    given: dict[str, Any] = {
+        field: value for field in group.model_fields if (value := in_file.get(f"SAYSO_{field.upper()}"))
+    }
     try:
-        return group()
-    except UnicodeError:
-        raise OperatorError("Save .env as UTF-8 text.") from None
+        return group(**given | EnvSettingsSource(group)())
     except ValidationError as error:
         first = error.errors()[0]
         reason = PLAINER.get(first["type"], first["msg"]).removeprefix("Value error, ").replace("Input should", "must")
