@@ -5,6 +5,7 @@ import io
 import itertools
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from shared.entries import Entry, check_entry
@@ -13,35 +14,45 @@ from shared.errors import OperatorError
 LARGEST_MEGABYTES = 20
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
-# A heading, without letter case, spaces or punctuation, and the column that it names.
-COLUMNS = {
-    "name": "name",
-    "telegramid": "telegram_id",
-    "telegramuserid": "telegram_id",
-    "role": "role",
-    "timezone": "timezone",
+# Each column's headings, without letter case, spaces, punctuation, or a remark in brackets.
+HEADINGS = {
+    "name": re.compile("(full|display|person|persons)?names?|person"),
+    "telegram_id": re.compile("(telegram|tg)(user|chat|account)?ids?"),
+    "role": re.compile("(user|sayso)?roles?"),
+    "timezone": re.compile("(iana|user|local)?(timezone|tz)s?(name|id|iana)?"),
 }
-# A number format may add thousands separators and zero decimals.
+REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+# A number format may add thousands separators and zero decimals. A zero in front marks a phone number.
 WHOLE_NUMBER = re.compile(
-    r"(?P<digits>-?\d{1,20}|\d{1,3}(?P<mark>[,.'\u2019 ])\d{3}(?:(?P=mark)\d{3}){1,5})(?:[.,]00?)?", re.ASCII
+    r"(?!0)(?P<digits>-?\d{1,20}|\d{1,3}(?P<mark>[,.'\u2019 ])\d{3}(?:(?P=mark)\d{3}){1,5})(?:[.,]00?)?", re.ASCII
 )
 ROUNDED_NUMBER = re.compile(r"\d+([.,]\d+)?e\+?\d+", re.IGNORECASE)
 
 Row = tuple[int, list[str]]  # A line number and its cells.
 
 
-def read_people(path: Path) -> list[Entry]:
-    """Every person in the file, or an OperatorError that names the first bad line."""
-    header, rows = _find_header(_read_text(path))
-    entries = []
+@dataclass(frozen=True)
+class PeopleFile:
+    """The people in a file, and a label for each column that holds something and was not read."""
+
+    entries: list[Entry]
+    unread_columns: list[str]
+
+
+def read_people(path: Path) -> PeopleFile:
+    """Read every person in the file, or raise an OperatorError that names the first bad line."""
+    headings, rows = _find_header(_read_text(path))
+    header, keys = _columns(headings), list(map(_key, headings))
+    entries, unread = [], set[int]()
     for line, cells in rows:
-        if not any(cells) or _columns(cells) == header:
+        if not any(cells) or list(map(_key, cells)) == keys:  # Lists that are pasted together repeat the header.
             continue
         try:
             entries.append(_entry(header, cells))
         except OperatorError as error:
             raise OperatorError(f"Nothing was imported because of line {line}: {error}") from None
-    return entries
+        unread.update(index for index, cell in enumerate(cells) if cell and not header[index])
+    return PeopleFile(entries, [_label(headings, index) for index in sorted(unread)])
 
 
 def _read_text(path: Path) -> str:
@@ -55,8 +66,11 @@ def _read_text(path: Path) -> str:
         raise OperatorError('The file is not UTF-8 text; save it as "CSV UTF-8".') from None
 
 
-def _find_header(text: str) -> tuple[list[str | None], Iterator[Row]]:
-    """The delimiter is the one under which some early row names the required columns. Rows above that are titles."""
+def _find_header(text: str) -> tuple[list[str], Iterator[Row]]:
+    """Return the headings and the rows below them. Rows above them are titles.
+
+    The delimiter is the one under which some early row names the required columns.
+    """
     for delimiter in DELIMITERS:
         for index, (line, cells) in enumerate(itertools.islice(_rows(text, delimiter), HEADER_WITHIN_ROWS)):
             header = _columns(cells)
@@ -64,7 +78,7 @@ def _find_header(text: str) -> tuple[list[str | None], Iterator[Row]]:
                 if twice := [column for column in header if column and header.count(column) > 1]:
                     raise OperatorError(f"Line {line} has two {twice[0]} columns; remove one.")
                 # Strict, or a quotation mark that is never closed would swallow the people below it.
-                return header, itertools.islice(_rows(text, delimiter, strict=True), index + 1, None)
+                return cells, itertools.islice(_rows(text, delimiter, strict=True), index + 1, None)
     raise OperatorError("The file needs a header row with the columns name and telegram_id.")
 
 
@@ -80,18 +94,34 @@ def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
 
 
 def _columns(cells: list[str]) -> list[str | None]:
-    return [COLUMNS.get(re.sub(r"[\W_]", "", cell).lower()) for cell in cells]
+    """Return the column that each of these headings names, or None for one that is not read."""
+    columns: dict[int, str] = {}
+    for column, known in HEADINGS.items():
+        exact = [index for index, cell in enumerate(cells) if _key(cell) == _key(column)]
+        alike = [index for index, cell in enumerate(cells) if known.fullmatch(_key(REMARK.sub("", cell)))]
+        columns |= dict.fromkeys(exact or alike, column)  # Beside "Name", "Display name" is some other column.
+    return [columns.get(index) for index in range(len(cells))]
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading).lower()
+
+
+def _label(headings: list[str], index: int) -> str:
+    """Return a column's heading, quoted so that it cannot steer the terminal, or its number if it has none."""
+    return repr(headings[index][:40]) if headings[index] else f"column {index + 1}"
 
 
 def _entry(header: list[str | None], cells: list[str]) -> Entry:
     if any(cells[len(header) :]):
         raise OperatorError("It has more cells than the header; put quotation marks around a value with a comma.")
     values = dict(zip(header, cells, strict=False))
-    telegram_id = _telegram_id(values.get("telegram_id", ""))
+    telegram_id = read_telegram_id(values.get("telegram_id", ""))
     return check_entry(values.get("name", ""), telegram_id, values.get("role") or None, values.get("timezone") or None)
 
 
-def _telegram_id(cell: str) -> int:
+def read_telegram_id(cell: str) -> int:
+    """Return the id in this text, or raise an OperatorError if it is missing, rounded or a phone number."""
     # '123 and ="123" are how people keep a spreadsheet from rounding a long number.
     text = " ".join(cell.strip("'=\"").split())
     if not text:

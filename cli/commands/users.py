@@ -1,5 +1,6 @@
 """`sayso user`."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,18 +26,20 @@ Permission = Annotated[str, typer.Argument(help=f"One of: {', '.join(PERMISSIONS
 def add(
     name: Name,
     role: Annotated[str, typer.Option(help="operator or admin.")] = "operator",
-    timezone: Annotated[str | None, typer.Option(help="Such as Asia/Tokyo. The default is SAYSO_TIMEZONE.")] = None,
-    telegram_id: Annotated[int | None, typer.Option(help="Link this Telegram user, with no invite.")] = None,
+    timezone: Annotated[str | None, typer.Option(help="A zone or a city. The default is SAYSO_TIMEZONE.")] = None,
+    telegram_id: Annotated[str | None, typer.Option(help="Link this Telegram user, with no invite.")] = None,
 ) -> None:
     """Add a person."""
     from cli.connecting import database
+    from cli.spreadsheet import read_telegram_id
     from shared.entries import check_entry
     from shared.people import add_person
     from shared.settings import Settings, load
 
-    name = check_entry(name, telegram_id, role, timezone).name
+    account = None if telegram_id is None else read_telegram_id(telegram_id)
+    name = check_entry(name, account, role, timezone).name
     with database() as connection:
-        add_person(connection, name, role=role, timezone=timezone or load(Settings).timezone, telegram_id=telegram_id)
+        add_person(connection, name, role=role, timezone=timezone or load(Settings).timezone, telegram_id=account)
     print(f"Added {name}. `sayso user invite` links their Telegram, and `sayso user login` signs them in on the web.")
 
 
@@ -44,7 +47,7 @@ def add(
 def change(
     name: Name,
     role: Annotated[str | None, typer.Option(help="operator or admin.")] = None,
-    timezone: Annotated[str | None, typer.Option(help="Such as Asia/Tokyo.")] = None,
+    timezone: Annotated[str | None, typer.Option(help="A zone, such as Asia/Tokyo, or a city.")] = None,
 ) -> None:
     """Change a person's role or time zone, at once."""
     from shared.entries import check_entry
@@ -102,10 +105,12 @@ def import_(file: Annotated[Path, typer.Argument(help="A CSV file in UTF-8.")]) 
     from shared.people import import_people
     from shared.settings import Settings, load
 
-    entries = read_people(file)
+    people = read_people(file)
     with database() as connection:
-        counts = import_people(connection, entries, load(Settings).timezone)
+        counts = import_people(connection, people.entries, load(Settings).timezone)
     print(f"People: {counts['added']} added, {counts['changed']} changed, {counts['unchanged']} unchanged.")
+    if unread := ", ".join(people.unread_columns):
+        print(f"Not read: {unread}. Sayso reads the columns name, telegram_id, role and timezone.", file=sys.stderr)
 
 
 @app.command("list")
@@ -150,7 +155,7 @@ def enable(name: Name) -> None:
 
 @app.command()
 def grant(name: Name, permission: Permission) -> None:
-    """Give a person a permission back."""
+    """Let a person use an installed plugin, or give them back a permission that was revoked."""
     _set_permission(name, permission, True)
 
 

@@ -17,7 +17,7 @@ def read(tmp_path_factory):
 
     def read(content):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_people(path)
+        return read_people(path).entries
 
     return read
 
@@ -44,12 +44,36 @@ def test_roles_and_zones_are_read_in_any_letter_case(read):
 
 
 @pytest.mark.parametrize(
+    "headings",
+    [
+        "Full name,Telegram ID,Roles,Time zone (IANA)",
+        "Display Name *,Telegram user id [digits],Role (admin/operator),IANA time zone",
+        "Person,tg_id,User role:,TZ",
+    ],
+)
+def test_headings_are_read_as_people_write_them(read, headings):
+    assert read(f"{headings}\nBo,1,admin,EST") == [Entry("Bo", 1, "admin", "America/New_York")]
+
+
+def test_a_columns_own_name_wins_over_a_likeness(read):
+    assert read("Display name,Name,telegram_id\nbobo,Bo,1") == [Entry("Bo", 1, None, None)]
+
+
+def test_each_column_that_holds_something_and_is_not_read_is_named(tmp_path):
+    (path := tmp_path / "people.csv").write_text("name,Rolle,telegram_id,,Empty,\nBo,admin,1,x,,,\n")
+    assert read_people(path).unread_columns == ["'Rolle'", "column 4"]
+
+
+@pytest.mark.parametrize(
     ("row", "cause"),
     [
         ("Bo,5E+09", "rounded"),
         ('Bo,"5,00001E+09"', "rounded"),
         ("Bo,@bo", "plain digits"),
         ("Bo,+4915112345678", "phone number"),
+        ("Bo,015100000000", "phone number"),
+        ("Bo,'004915100000000", "phone number"),
+        ("Bo,015 100 000 000", "phone number"),
         ("Bo,123.000", "plain digits"),
         ("Bo,", "missing"),
         (",12", "name"),
