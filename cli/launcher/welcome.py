@@ -9,7 +9,7 @@ from cli.connecting import transaction
 from shared.people import add_person, list_people
 from shared.settings import Settings
 from shared.sign_in import issue_login
-from shared.tables import people
+from shared.tables import chats, people
 
 
 def add_first_admin(connection: Connection, settings: Settings) -> None:
@@ -23,14 +23,20 @@ def welcome(settings: Settings, database_url: str) -> None:
     while not _answers(settings.web_host, settings.web_port):
         time.sleep(0.05)
     with transaction(database_url) as connection:
-        is_new = not connection.scalar(select(exists().where(people.c.signed_in_at.is_not(None))))
-        admins = list_people(connection, people.c.role == "admin", people.c.active) if is_new else []
-        if admins:
-            link = f"{settings.web_address}/login/{issue_login(connection, admins[0].id)}"
-            news = f"Open this link to sign in as {admins[0].name}. It works once, for ten minutes:\n\n    {link}\n"
-        else:
-            news = f"The web chat is at {settings.web_address}, and `sayso user login NAME` prints a sign-in link."
+        news = describe_way_in(connection, settings)
     print(f"Sayso is up. {news}", flush=True)
+
+
+def describe_way_in(connection: Connection, settings: Settings) -> str:
+    """Return how to sign in. This may end up in a log, so it holds a link only until somebody has found a way in."""
+    is_admin = people.c.role == "admin"
+    was_linked = exists().where(chats.c.person_id == people.c.id, chats.c.channel == "telegram_private")
+    has_got_in = people.c.signed_in_at.is_not(None) | (is_admin & was_linked)
+    is_in_use = connection.scalar(select(exists().select_from(people).where(has_got_in)))
+    if is_in_use or not (admins := list_people(connection, is_admin, people.c.active)):
+        return f"The web chat is at {settings.web_address}, and `sayso user login NAME` prints a sign-in link."
+    link = f"{settings.web_address}/login/{issue_login(connection, admins[0].id)}"
+    return f"Open this link to sign in as {admins[0].name}. It works once, for ten minutes:\n\n    {link}\n"
 
 
 def _answers(host: str, port: int) -> bool:
