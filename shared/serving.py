@@ -1,5 +1,6 @@
 """Serves a Flask app on gevent, until the process is asked to stop."""
 
+import contextlib
 import socket
 from typing import Any, ClassVar
 
@@ -12,9 +13,9 @@ from werkzeug.exceptions import HTTPException
 from shared.database import DatabaseUnavailable, Paused
 from shared.errors import OperatorError
 from shared.logs import log
+from shared.open_files import most_open_files
 from shared.signals import GRACE_SECONDS, on_stop
 
-MOST_CONNECTIONS = 5000
 SILENCE_SECONDS = 75
 PLAIN_TEXT = {"Content-Type": "text/plain; charset=utf-8"}
 
@@ -40,19 +41,38 @@ def new_app(name: str, **options: Any) -> Flask:
 
 
 class Handler(WSGIHandler):
+    """One connection. When it takes the server's last place, it frees that of the one that has been idle longest."""
+
     answering: ClassVar[set["Handler"]] = set()
+    idle: ClassVar[dict["Handler", None]] = {}  # An ordered set, the longest idle first.
+
+    def handle(self) -> None:
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.socket.settimeout(SILENCE_SECONDS)
+        self._make_room()
+        self.idle[self] = None
+        try:
+            super().handle()
+        finally:
+            self.idle.pop(self, None)
 
     def handle_one_response(self) -> None:
+        self.idle.pop(self, None)
         self.answering.add(self)
         try:
             super().handle_one_response()
         finally:
             self.answering.remove(self)
+            self._make_room()
+            self.idle[self] = None
 
-    def handle(self) -> None:
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.socket.settimeout(SILENCE_SECONDS)
-        super().handle()
+    def _make_room(self) -> None:
+        """Close the longest idle connection if the server is full, since a full server accepts no new one."""
+        if self.server.full() and self.idle:
+            del self.idle[oldest := next(iter(self.idle))]
+            # Its own greenlet then reads the end of the stream, and closes it.
+            with contextlib.suppress(OSError):
+                oldest.socket.shutdown(socket.SHUT_RD)
 
     def log_request(self) -> None:
         """Paths can hold sign-in codes."""
@@ -63,7 +83,8 @@ class Handler(WSGIHandler):
 
 def serve(app: Flask, host: str, port: int, setting: str, stopping: Event | None = None) -> None:
     """`setting` names the port in an error. `stopping` is set once a stop is asked for, so long requests can end."""
-    server = WSGIServer((host, port), app, handler_class=Handler, spawn=MOST_CONNECTIONS, backlog=2048, log=None)
+    most = most_open_files() // 2  # The rest are for Postgres, Redis, outgoing calls and files.
+    server = WSGIServer((host, port), app, handler_class=Handler, spawn=most, backlog=2048, log=None)
     try:
         server.start()
     except OSError:

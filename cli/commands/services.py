@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from shared.open_files import raise_open_file_limit
+
 app = typer.Typer()
 
 Copies = Annotated[int, typer.Option(min=1, max=16, metavar="N", help="How many of these workers to run.")]
@@ -32,6 +34,7 @@ def up(
     Postgres and Redis are embedded unless the settings name your own. Ctrl-C lets work in flight finish, and a second
     Ctrl-C does not wait.
     """
+    raise_open_file_limit()
     _prepare_for_imports()
     from cli.launcher import starting
 
@@ -43,6 +46,7 @@ def up(
 @app.command()
 def run(service: Service) -> None:
     """Run one service, for containers and process managers."""
+    raise_open_file_limit()
     if service is Service.flower:
         from cli import flower
 
