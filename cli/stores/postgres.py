@@ -4,6 +4,7 @@ import os
 import pwd
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from cli.stores.files import Lock, claim_folder
@@ -29,6 +30,8 @@ SETTINGS = {
     "port": "5432",
     "max_connections": "200",
     "fsync": "on",
+    # On macOS, the usual ways stop at the drive's cache, which a power cut empties.
+    "wal_sync_method": "fsync_writethrough" if sys.platform == "darwin" else "fdatasync",
     "synchronous_commit": "on",
     "timezone": "UTC",
     # An error quotes values in its message, its detail and its statement. This level is above `error`.
