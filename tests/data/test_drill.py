@@ -61,7 +61,7 @@ def test_running_workers_repeat_nothing_and_rings_that_fell_due_come_as_one_mess
     chat.press(preview, "Approve")
     other.send("/help")
     until(lambda: [row for row in other.rows("outbox") if row.state == "pending"])
-    sayso.sql("UPDATE chats SET revision = revision + 1, due_at = now() + '1 hour' WHERE id = %s", other.id)
+    sayso.sql("UPDATE chats SET revision = revision + 1, due_at = now() + '4 minutes' WHERE id = %s", other.id)
     store.add_task(chat.person_id, "fell due once", "2020-01-01", "09:00")
     store.add_task(chat.person_id, "fell due daily", "2020-01-01", "09:00", "FREQ=DAILY")
     store.add_task(chat.person_id, "rings later", "2091-01-01", "09:00")
