@@ -13,8 +13,9 @@ from sqlalchemy.dialects import postgresql
 
 from shared.entries import ROLES, Entry, check_entry, check_name
 from shared.errors import OperatorError
+from shared.installed.users import add_user, read_users
 from shared.permissions import PERMISSIONS, to_use
-from shared.tables import audit, browsers, calendars, chats, codes, installed_plugins, people
+from shared.tables import audit, browsers, calendars, chats, codes, people
 
 LINKED = and_(chats.c.channel == "telegram_private", chats.c.address.is_not(None))
 WITH_LINKS = people.outerjoin(chats, and_(chats.c.person_id == people.c.id, LINKED))
@@ -105,25 +106,30 @@ def set_active(connection: Connection, person_id: int, active: bool, by: int | N
     return _change(connection, person_id, people.c.active != active, {"active": active}, action, by=by)
 
 
+def read_permissions(connection: Connection, person_id: int) -> dict[str, bool]:
+    """Return every permission, with whether the person has it. A revocation is listed even if its plugin is gone."""
+    role, revoked = connection.execute(select(people.c.role, people.c.revoked).where(people.c.id == person_id)).one()
+    of_plugins = {to_use(id): users.include(person_id, role) for id, users in read_users(connection).items()}
+    return dict.fromkeys(PERMISSIONS, True) | of_plugins | dict.fromkeys(revoked, False)
+
+
 def list_permissions(connection: Connection) -> list[str]:
-    return [*PERMISSIONS, *map(to_use, connection.scalars(select(installed_plugins.c.id)))]
+    return [*PERMISSIONS, *map(to_use, read_users(connection))]
 
 
 def set_permission(
     connection: Connection, person_id: int, permission: str, granted: bool, by: int | None = None
 ) -> bool:
-    """Return whether that is a change. A revocation outlasts its plugin, so that reinstalling does not undo it."""
-    known = list_permissions(connection)
-    revoked_now = connection.scalar(select(people.c.revoked).where(people.c.id == person_id)) or []
-    if permission not in (*known, *revoked_now):
+    """Grant or revoke a permission, and return whether that is a change.
+
+    A grant ends with its plugin. A revocation outlasts it, so that reinstalling lets nobody back in.
+    """
+    if permission not in (known := read_permissions(connection, person_id)):
         raise OperatorError(f"The permission must be one of these: {', '.join(known)}.")
-    is_revoked = people.c.revoked.contains([permission])
-    if granted:
-        where, edit, action = is_revoked, func.array_remove, "permission.granted"
-    else:
-        where, edit, action = ~is_revoked, func.array_append, "permission.revoked"
-    revoked = edit(people.c.revoked, literal(permission, Text))
-    return _change(connection, person_id, where, {"revoked": revoked}, action, permission=permission, by=by)
+    if changed := (_grant if granted else _revoke)(connection, person_id, permission):
+        action = "permission.granted" if granted else "permission.revoked"
+        record(connection, action, [person_id], permission=permission, by=by)
+    return changed
 
 
 def record(connection: Connection, action: str, person_ids: Sequence[int], **details: str | int | None) -> None:
@@ -131,6 +137,24 @@ def record(connection: Connection, action: str, person_ids: Sequence[int], **det
     details = {name: value for name, value in details.items() if value is not None}
     rows = select(literal(action), _unnest(person_ids, postgresql.BIGINT), literal(details, audit.c.details.type))
     connection.execute(insert(audit).from_select(["action", "person_id", "details"], rows))
+
+
+def _grant(connection: Connection, person_id: int, permission: str) -> bool:
+    lifting = update(people).where(people.c.id == person_id, people.c.revoked.contains([permission]))
+    remaining = func.array_remove(people.c.revoked, literal(permission, Text))
+    changed = bool(connection.execute(lifting.values(revoked=remaining)).rowcount)
+    # Only somebody who would still lack it is named, so that what an admin has as an admin ends with the role.
+    role = connection.execute(select(people.c.role).where(people.c.id == person_id)).scalar_one()
+    for plugin_id, users in read_users(connection).items():
+        if to_use(plugin_id) == permission and not users.include(person_id, role):
+            changed |= add_user(connection, plugin_id, person_id)
+    return changed
+
+
+def _revoke(connection: Connection, person_id: int, permission: str) -> bool:
+    revoking = update(people).where(people.c.id == person_id, ~people.c.revoked.contains([permission]))
+    revoked = func.array_append(people.c.revoked, literal(permission, Text))
+    return bool(connection.execute(revoking.values(revoked=revoked)).rowcount)
 
 
 def _add(connection: Connection, entries: Sequence[Entry], default_timezone: str, by: int | None = None) -> list[int]:

@@ -1,5 +1,7 @@
 """The permissions. The core owns them: a plugin can name one but not invent one."""
 
+from dataclasses import dataclass
+
 PERMISSIONS = (
     "todo:create:self",
     "todo:read:self",
@@ -19,3 +21,18 @@ NEEDED_FOR = {
 def to_use(plugin_id: str) -> str:
     """An installed plugin's own permission."""
     return f"plugin:{plugin_id}:use"
+
+
+@dataclass(frozen=True)
+class Users:
+    """The people who have a plugin's own permission, unless it is revoked. Admins are always among them."""
+
+    everybody: bool = False
+    ids: frozenset[int] = frozenset()
+
+    def include(self, person_id: int | None, role: str) -> bool:
+        """The view `proposal_authority` applies the same rule, at the approval and before the effect."""
+        return self.everybody or role == "admin" or person_id in self.ids
+
+
+ADMINS, EVERYBODY = Users(), Users(everybody=True)

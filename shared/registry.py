@@ -12,7 +12,7 @@ from sayso.digests import digest
 from sayso.manifest import ActionManifest, Manifest
 from sayso.plugin import CHANNELS, ROLES, Plugin
 from shared.errors import OperatorError
-from shared.permissions import NEEDED_FOR, to_use
+from shared.permissions import EVERYBODY, NEEDED_FOR, Users, to_use
 from shared.plugin_checks import faults
 from shared.settings import Settings
 
@@ -42,6 +42,7 @@ class Entry:
     secret_names: Collection[str] = ()
     """Of those that have been given."""
     is_installed: bool = False
+    users: Users = EVERYBODY
     disabled: set[tuple[str, str]] = field(default_factory=set)
     """Hooks that have broken in this process, by name and method."""
 
@@ -96,7 +97,8 @@ class Contract:
 
     def allows(self, who: Authority) -> bool:
         is_open = who.admitted and who.role in self.roles and who.channel in self.channels
-        return is_open and not (who.revoked and any(permission in who.revoked for permission in self.permissions))
+        is_revoked = any(permission in who.revoked for permission in self.permissions)
+        return is_open and not is_revoked and self.plugin.users.include(who.person_id, who.role)
 
 
 class Hook(NamedTuple):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cli.commands.kit import KEY_NAME
+from cli.commands.plugin_users import Everybody, Names, find_users, print_users
 from shared.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -36,10 +37,13 @@ def add_mcp(
     ] = "",
     bearer: Annotated[bool, typer.Option("--bearer", help="Ask for a remote server's bearer token.")] = False,
     summary: Annotated[str, typer.Option(help="What it is for. The model chooses it by this.")] = "",
+    names: Names = None,
+    everybody: Everybody = False,
     token: Annotated[str | None, typer.Option(help="From the review. Without it, a terminal is asked.")] = None,
 ) -> None:
     """Offer an MCP server's tools as proposals. Run it again to update them.
 
+    Only admins may use it, unless you say who else. An update keeps who may.
     The server is started, or called, to list its tools before you see the review.
     """
     from cli.commands.plugins import accepted, allowed
@@ -58,6 +62,7 @@ def add_mcp(
     check_id(id, has_code=False)
     with database() as connection:
         present = next((plugin for plugin in installing.list_plugins(connection) if plugin.id == id), None)
+        users = find_users(connection, names, everybody)
     if present and present.source != SOURCE:
         raise OperatorError(f"{id} is a plugin that was installed from an archive; choose another id.")
     secrets = {SECRET: _read_secret()} if bearer or secret_variable else {}
@@ -69,12 +74,15 @@ def add_mcp(
         if present:
             installing.update(connection, settings, archive, SOURCE, token)
         else:
-            installing.install(connection, archive, SOURCE, token)
+            installing.install(connection, archive, SOURCE, token, users)
         if secrets:
             configure(connection, settings, id, secrets)
         return "Updated" if present else "Installed"
 
     print(f"{accepted(store, token)} {id}: {', '.join(action.name for action in manifest.actions)}.")
+    if present and (names or everybody):
+        print("An update keeps who may use it, whatever --user and --everybody say.")
+    print_users(id)
 
 
 def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str]) -> "Manifest":

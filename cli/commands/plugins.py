@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from cli.commands import kit, mcp
+from cli.commands import kit, mcp, plugin_users
+from cli.commands.plugin_users import Everybody, Names, find_users, print_users
 from shared.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Write, install and configure plugins.")
 app.add_typer(kit.app)
 app.add_typer(mcp.app)
+app.add_typer(plugin_users.app)
 
 T = TypeVar("T")
 Id = Annotated[str, typer.Argument(help="The plugin's id.")]
@@ -30,7 +32,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 @app.command()
-def review(file: File, as_json: AsJson = False) -> None:
+def review(file: File, names: Names = None, everybody: Everybody = False, as_json: AsJson = False) -> None:
     """Show what a plugin asks for. None of its code runs."""
     from cli.connecting import database
     from cli.printing import print_json
@@ -39,19 +41,24 @@ def review(file: File, as_json: AsJson = False) -> None:
     allowed()
     archive, source = _open(file)
     with database() as connection:
-        reviewed = reviews.review(connection, archive, source)
+        reviewed = reviews.review(connection, archive, source, find_users(connection, names, everybody))
     (print_json if as_json else _print_review)(reviewed)
 
 
 @app.command()
-def install(file: File, token: Token = None) -> None:
-    """Install a plugin, once you accept its review."""
+def install(file: File, names: Names = None, everybody: Everybody = False, token: Token = None) -> None:
+    """Install a plugin, once you accept its review. Only admins may use it, unless you say who else."""
     from shared.installed import installing
 
     allowed()
     archive, source = _open(file)
-    accepted(lambda connection, token: installing.install(connection, archive, source, token), token)
+
+    def store(connection: "Connection", token: str | None) -> None:
+        installing.install(connection, archive, source, token, find_users(connection, names, everybody))
+
+    accepted(store, token)
     print(f"Installed {archive.manifest.id} {archive.manifest.version}.")
+    print_users(archive.manifest.id)
     _print_missing(archive.manifest.id)
 
 
@@ -203,7 +210,7 @@ def _print_review(reviewed: "Review") -> None:
         print(f"\nNew since {reviewed.installed_version}:", *reviewed.wider, sep="\n  - ")
     elif reviewed.installed_version:
         print(f"\nThat is no more than {reviewed.installed_version} was granted.")
-    print(f"\n{reviewed.warning}\n\nToken: {reviewed.token}")
+    print(f"\nWho may use it: {reviewed.users}.\n\n{reviewed.warning}\n\nToken: {reviewed.token}")
 
 
 def _print_missing(id: str) -> None:

@@ -71,7 +71,7 @@ def check_loads(db: Database, loads: Sequence[Load]) -> list[Checked]:
         Checked(
             row["is_current"],
             bool(row["matches"]),
-            Authority(row["admitted"], row["role"], row["channel"], row["revoked"]),
+            Authority(row["admitted"], row["role"], row["channel"], row["revoked"], row["person_id"]),
         )
         for row in (rows[load.chat_id] for load in loads)
     ]

@@ -17,6 +17,7 @@ from sayso.manifest import Manifest
 from shared.database import Database, DatabaseUnavailable
 from shared.installed.scratch import scratch_folder
 from shared.logs import log
+from shared.permissions import Users
 from shared.registry import Entry, Registry
 from shared.tables import installed_plugins
 
@@ -42,8 +43,16 @@ class Generation:
         self._closing.callback(children.close)
         calls = CheckedCalls(manifest, with_servers(manifest, children, self._closing))
         settings = row.settings | dict.fromkeys(row.secret_names, "")
+        users = Users(row.for_everybody, frozenset(row.user_ids))
         self.entry = Entry(
-            manifest, row.schema_digest, row.build_digest, calls, settings, row.secret_names, is_installed=True
+            manifest,
+            row.schema_digest,
+            row.build_digest,
+            calls,
+            settings,
+            row.secret_names,
+            is_installed=True,
+            users=users,
         )
 
     def close(self) -> None:
@@ -68,7 +77,15 @@ class Generations:
 
     def refresh(self) -> None:
         columns = installed_plugins.c[
-            "id", "generation", "manifest", "schema_digest", "build_digest", "settings", "secret_names"
+            "id",
+            "generation",
+            "manifest",
+            "schema_digest",
+            "build_digest",
+            "settings",
+            "secret_names",
+            "for_everybody",
+            "user_ids",
         ]
         with self._begin() as connection:
             rows = connection.execute(select(*columns).order_by(installed_plugins.c.position)).all()

@@ -15,6 +15,7 @@ from shared.installed.generations import read_manifest
 from shared.installed.own_checks import refusal, refused_settings
 from shared.installed.reviews import Review, access_of, review
 from shared.installed.secrets import read_secrets, seal
+from shared.permissions import ADMINS, Users
 from shared.settings import PluginSettings
 from shared.tables import audit
 from shared.tables import installed_plugins as plugins
@@ -41,11 +42,11 @@ class Listed:
     source: str | None = None
 
 
-def install(connection: Connection, archive: Archive, source: str, token: str | None) -> None:
-    """Raises ReviewNeeded."""
+def install(connection: Connection, archive: Archive, source: str, token: str | None, users: Users = ADMINS) -> None:
+    """Install the plugin for these users. Raises ReviewNeeded."""
     manifest = archive.manifest
     _lock(connection, manifest.id)
-    reviewed = review(connection, archive, source)
+    reviewed = review(connection, archive, source, users)
     if reviewed.installed_version:
         raise OperatorError(f"{manifest.id} is already installed; use `sayso plugin update`.")
     if token != reviewed.token:
@@ -55,10 +56,13 @@ def install(connection: Connection, archive: Archive, source: str, token: str | 
             id=manifest.id,
             settings=setting_values.with_defaults(manifest, {}),
             hook_state=_first_hook_state(manifest),
+            for_everybody=users.everybody,
+            user_ids=sorted(users.ids),
             **_build(archive, source),
         )
     )
-    record(connection, "plugin.installed", manifest.id, build=archive.build_digest, signer=archive.signer)
+    who = {"for_everybody": users.everybody, "user_ids": sorted(users.ids)}
+    record(connection, "plugin.installed", manifest.id, build=archive.build_digest, signer=archive.signer, **who)
 
 
 def update(
@@ -99,6 +103,13 @@ def remove(connection: Connection, id: str) -> None:
     stored = locked(connection, id)
     connection.execute(delete(plugins).where(plugins.c.id == id))
     record(connection, "plugin.removed", id, build=stored.build_digest)
+
+
+def set_for_everybody(connection: Connection, id: str, for_everybody: bool) -> None:
+    """Open the plugin to everybody, or leave it to admins and the people who were named."""
+    locked(connection, id)
+    change(connection, id, for_everybody=for_everybody)
+    record(connection, "plugin.opened" if for_everybody else "plugin.restricted", id)
 
 
 def retry_install(connection: Connection, id: str) -> None:

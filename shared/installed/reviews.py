@@ -10,6 +10,8 @@ from sayso.digests import digest
 from sayso.manifest import ActionManifest, Api, Manifest, McpServer
 from shared.installed.archives import Archive
 from shared.installed.setting_values import check_addresses, with_defaults
+from shared.installed.users import describe_users, read_users
+from shared.permissions import ADMINS, Users
 from shared.tables import installed_plugins as plugins
 
 WARNING = (
@@ -23,10 +25,11 @@ SERVICES = {
     "TodoEditor": "Change, complete and delete the todos of a person who approves.",
     "Attachments": "Read the files that an admin attaches to it.",
 }
+ALSO = "That includes people who may not use this plugin."
 HOOKS = {
-    "transform": "See the input of everybody's proposals, for every plugin, and change it before the preview.",
-    "guard": "See the input of everybody's proposals, for every plugin, and refuse them.",
-    "observe": "See the input and the outcome of everybody's approved actions, for every plugin.",
+    "transform": f"See the input of everybody's proposals, for every plugin, and change it before the preview. {ALSO}",
+    "guard": f"See the input of everybody's proposals, for every plugin, and refuse them. {ALSO}",
+    "observe": f"See the input and the outcome of everybody's approved actions, for every plugin. {ALSO}",
     "install": "Run its install hook, once.",
 }
 WHEN = {
@@ -55,6 +58,8 @@ class Review:
     source: str
     actions: list[str]
     access: list[str]
+    users: str
+    """Who may use its actions, in words."""
     installed_version: str | None
     wider: list[str]
     """What the present grant does not cover. An update needs the token only if there is something."""
@@ -62,19 +67,24 @@ class Review:
     token: str
 
 
-def review(connection: Connection, archive: Archive, source: str) -> Review:
-    """`source` is the place that the archive came from, without its file's name, which changes with each version."""
+def review(connection: Connection, archive: Archive, source: str, users: Users = ADMINS) -> Review:
+    """Return the review of installing the archive for `users`, or of an update, which keeps the present ones.
+
+    `source` is the place that the archive came from, without its file's name, which changes with each version.
+    """
     manifest = archive.manifest
     check_addresses(manifest, with_defaults(manifest, {}))
     access = access_of(manifest)
     columns = plugins.c["manifest", "granted", "signer", "source"]
     wider = []
     if present := connection.execute(select(*columns).where(plugins.c.id == manifest.id)).first():
+        users = read_users(connection)[manifest.id]
         wider = [words for key, words in access.items() if key not in present.granted]
         if present.signer != archive.signer:
             wider.append(f"It has another signer. The installed version was signed by {present.signer}.")
         if present.source != source:
             wider.append(visible(f"It has another source. The installed version came from {present.source}."))
+    terms = [archive.build_digest, list(access), visible(source), archive.signer, users.everybody, sorted(users.ids)]
     return Review(
         id=manifest.id,
         display_name=visible(manifest.display_name),
@@ -84,10 +94,11 @@ def review(connection: Connection, archive: Archive, source: str) -> Review:
         source=visible(source),
         actions=[action.name for action in manifest.actions if action.effect in ("read", "proposal")],
         access=list(access.values()),
+        users=describe_users(connection, manifest.id, users),
         installed_version=present.manifest["version"] if present else None,
         wider=wider,
         warning=WARNING,
-        token=digest([archive.build_digest, list(access), visible(source), archive.signer])[-32:],
+        token=digest(terms)[-32:],
     )
 
 
@@ -111,7 +122,7 @@ def _access(manifest: Manifest) -> Granted:
     for server in manifest.mcp_servers:
         yield from _server(manifest, server)
     for role in manifest.roles:
-        yield ["role", role], f"Be used by each {role}."
+        yield ["role", role], f"Be used by each {role} who may use it."
     for channel in manifest.channels:
         yield ["channel", channel], f"Be used in {CHANNELS[channel]}."
 

@@ -1,16 +1,20 @@
 """One running Sayso that allows installed plugins. Each test removes those that it installs."""
 
+import io
 import re
+import sys
 
 import psutil
 import pytest
 from sqlalchemy import NullPool
 
+from cli.main import main
 from shared.database import create_engine
 from shared.installed import installing
 from shared.installed.archives import read_archive
 from shared.installed.configuring import configure
 from shared.installed.reviews import review
+from shared.permissions import EVERYBODY
 from shared.settings import PluginSettings
 from tests.kit.installation import Installation
 from tests.kit.plugins import build_plugin
@@ -48,6 +52,26 @@ def install(sayso, tmp_path):
     return install
 
 
+@pytest.fixture
+def run(sayso, monkeypatch, capsys):
+    """The command line, in this process. Returns its output, or with `fails`, its output and its error."""
+    for name, value in sayso.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("cli.plugin_commands.configure_logs", lambda *_: None)
+
+    def run(*arguments, stdin="", fails=False):
+        monkeypatch.setattr(sys, "argv", ["sayso", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
+        with pytest.raises(SystemExit) as ended:
+            main()
+        out, error = capsys.readouterr()
+        assert bool(ended.value.code) == fails, error
+        assert error.count("\n") == fails
+        return out + error
+
+    return run
+
+
 @pytest.fixture(scope="module")
 def idle_database(databases):
     return create_engine(databases.new(), poolclass=NullPool)
@@ -60,10 +84,10 @@ def connection(idle_database):
         yield connection
 
 
-def install_archive(sayso, path, **settings):
+def install_archive(sayso, path, users=EVERYBODY, **settings):
     archive, source = read_archive(path.read_bytes()), str(path.parent)
     with sayso.engine.begin() as connection:
-        installing.install(connection, archive, source, review(connection, archive, source).token)
+        installing.install(connection, archive, source, review(connection, archive, source, users).token, users)
         if settings:
             configure(connection, plugin_settings(sayso), archive.manifest.id, settings)
     wait_for_generations(sayso)

@@ -1,6 +1,5 @@
 """`sayso plugin`, and `sayso PLUGIN COMMAND`."""
 
-import io
 import json
 import os
 import pty
@@ -8,32 +7,9 @@ import subprocess
 import sys
 import zipfile
 
-import pytest
-
-from cli.main import main
 from tests.fakes.server import Server, answer
 from tests.installed import sample
 from tests.kit.installation import SAYSO
-
-
-@pytest.fixture
-def run(sayso, monkeypatch, capsys):
-    """The command line, in this process. Returns its output, or with `fails`, its output and its error."""
-    for name, value in sayso.env.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.setattr("cli.plugin_commands.configure_logs", lambda *_: None)
-
-    def run(*arguments, stdin="", fails=False):
-        monkeypatch.setattr(sys, "argv", ["sayso", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
-        with pytest.raises(SystemExit) as ended:
-            main()
-        out, error = capsys.readouterr()
-        assert bool(ended.value.code) == fails, error
-        assert error.count("\n") == fails
-        return out + error
-
-    return run
 
 
 def installed(run):

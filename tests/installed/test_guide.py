@@ -33,7 +33,8 @@ def test_the_todoist_example_passes_its_tests():
     assert passes_its_tests(ROOT / "examples" / "todoist")
 
 
-def test_the_guides_commands_lead_from_nothing_to_an_approved_action(sayso, chat, tmp_path, monkeypatch):
+def test_the_guides_commands_lead_from_nothing_to_an_approved_action(sayso, tmp_path, monkeypatch):
+    chat = sayso.person("admin")
     monkeypatch.chdir(tmp_path)
     *kit, install = (shlex.split(line)[1:] for line in re.search(r"```sh\n(.*?)```", GUIDE, re.DOTALL)[1].splitlines())
     archive = [sayso.cli(*command) for command in kit][-1].splitlines()[-1]

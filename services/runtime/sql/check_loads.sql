@@ -8,7 +8,8 @@ SELECT
                 'active') AND expires_at > now()
         FROM load_receipts WHERE chat_id = load.chat_id AND lease_generation = load.lease_generation
     ) AS matches,
-    person.active AND chat.address IS NOT NULL AS admitted, person.role, chat.channel, person.revoked
+    person.active AND chat.address IS NOT NULL AS admitted, person.role, chat.channel, person.revoked,
+    chat.person_id
 FROM json_to_recordset(:loads) AS load (
     chat_id bigint, lease_generation bigint, conversation_id uuid, revision bigint, plugin text, build_digest text,
     schema_digest text, nonce_hash text

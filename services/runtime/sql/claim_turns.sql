@@ -28,7 +28,7 @@ SELECT json_build_object(
     'person_id', person_id, 'timezone', person.timezone,
     'authority', json_build_object(
         'admitted', person.active AND address IS NOT NULL, 'role', person.role, 'channel', channel,
-        'revoked', person.revoked
+        'revoked', person.revoked, 'person_id', person_id
     ),
     'paused', ARRAY(SELECT name FROM pauses),
     'summary', to_json(summary),
