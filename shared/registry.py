@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from plugins import BUILT_IN
 from sayso.actions import HERE
 from sayso.calls import Calls
-from sayso.digests import digest
+from sayso.digests import api_digest, digest
 from sayso.manifest import ActionManifest, Manifest
 from sayso.plugin import CHANNELS, ROLES, Plugin
 from shared.errors import OperatorError
@@ -81,6 +81,8 @@ class Contract:
             "plugin": self.plugin.manifest.id,
             "build_digest": self.plugin.build_digest,
             "schema_digest": self.plugin.schema_digest,
+            # The host's field types, such as `Line`, are no part of a plugin's build.
+            "api_digest": api_digest(),
             "policy_digest": digest([self.roles, self.channels, self.permissions]),
             # What a plugin does with its input can depend on these.
             "settings_digest": digest(self.plugin.settings),

@@ -36,8 +36,10 @@ class CheckedCalls(Calls):
             return self._question(action, found)
         if found.preview is None:
             raise InvalidInput
-        preview = Preview(_label(found.preview.title, 40), dict(_lines(found.preview.lines.items())))
-        return replace(found, content=self._fitting(action, found.content), preview=preview)
+        return replace(found, content=self._fitting(action, found.content), preview=_preview(found.preview))
+
+    def preview(self, action: str, stored: Prepared, context: Context, services: Services) -> Preview:
+        return _preview(self._inner.preview(action, stored, context, {}))
 
     def answer(self, action: str, fields: Fields, context: Context, services: Services) -> Question | Answer | None:
         granted = self._granted(action, services, "answer")
@@ -87,6 +89,10 @@ def _label(text: str, length: int = 100) -> str:
 def _lines(lines: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
     """An input that this cuts from a preview gets a line of its own from the host."""
     return [(_label(label), storable(value[:LONGEST_VALUE])) for label, value in list(lines)[:MOST_LINES]]
+
+
+def _preview(preview: Preview) -> Preview:
+    return Preview(_label(preview.title, 40), dict(_lines(preview.lines.items())))
 
 
 def _receipt(receipt: Receipt) -> Receipt:

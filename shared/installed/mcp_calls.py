@@ -70,6 +70,9 @@ class Tools:
         tool = self.actions[action]
         return _question(tool.schema, fields) or Prepared(fields, None, _preview(tool, fields))
 
+    def preview(self, action: str, stored: Prepared, context: Context, services: Services) -> Preview:
+        return _preview(self.actions[action], stored.content)
+
     def execute(self, action: str, approved: Prepared, context: Context, services: Services) -> Receipt:
         tool = self.actions[action]
         server = self._servers[tool.server]
