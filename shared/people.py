@@ -113,10 +113,6 @@ def read_permissions(connection: Connection, person_id: int) -> dict[str, bool]:
     return dict.fromkeys(PERMISSIONS, True) | of_plugins | dict.fromkeys(revoked, False)
 
 
-def list_permissions(connection: Connection) -> list[str]:
-    return [*PERMISSIONS, *map(to_use, read_users(connection))]
-
-
 def set_permission(
     connection: Connection, person_id: int, permission: str, granted: bool, by: int | None = None
 ) -> bool:

@@ -158,10 +158,10 @@ def test_a_setting_gates_a_server_even_after_the_preview(sayso, chat, notes):
 
 def test_one_command_adds_the_reference_time_server(sayso, chat):
     command = ["--", sys.executable, "-m", "mcp_server_time"]
-    review = add_mcp(sayso, "time", *command)
+    review = add_mcp(sayso, "time", "--everybody", *command)
     assert "Use the tool convert_time of time::server" in review.stdout
     assert sayso.sql("SELECT id FROM installed_plugins") == []
-    assert add_mcp(sayso, "time", "--token", token_of(review), *command).returncode == 0
+    assert add_mcp(sayso, "time", "--everybody", "--token", token_of(review), *command).returncode == 0
     preview = chat.ask("time", "convert_time", source_timezone="UTC", time="12:00", target_timezone="Asia/Tokyo")
     assert "T21:00:00+09:00" in approve(chat, preview)
 
@@ -171,12 +171,16 @@ def test_a_remote_server_gets_its_bearer_token_and_another_tool_needs_another_re
         try:
             arguments = ["far", "--url", server.stdout.readline().strip(), "--bearer", "--tool", "addNote"]
             token = token_of(add_mcp(sayso, *arguments, secret=SECRET))
-            assert add_mcp(sayso, *arguments, "--token", token, secret=SECRET).stdout == "Installed far: add_note.\n"
+            installed = add_mcp(sayso, *arguments, "--token", token, secret=SECRET)
+            assert installed.stdout.startswith("Installed far: add_note.\nWho may use it: admins only.")
+            assert chat.ask("far", "add_note", text="Hi", colour="red").button("Approve") is None
+            sayso.cli("user", "grant", chat.name, "plugin:far:use")
+            wait_for_generations(sayso)
             assert "Noted: Hi" in approve(chat, chat.ask("far", "add_note", text="Hi", colour="red"))
             wider = add_mcp(sayso, *arguments, "--tool", "die", secret=SECRET)
             assert "New since 1.0.0:\n  - Use the tool die" in wider.stdout
             updated = add_mcp(sayso, *arguments, "--tool", "die", "--token", token_of(wider), secret=SECRET)
-            assert updated.stdout == "Updated far: add_note, die.\n"
+            assert updated.stdout.startswith(f"Updated far: add_note, die.\nWho may use it: admins and {chat.name}.")
             assert UNKNOWN in approve(chat, chat.ask("far", "die"))
         finally:
             server.kill()

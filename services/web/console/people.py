@@ -49,7 +49,7 @@ def people_pages(db: Database, settings: Settings) -> Blueprint:
     def person(id: int, **issued: str) -> str:
         with db.begin() as connection:
             found = _find(connection, id)
-            permissions = dict.fromkeys([*people.list_permissions(connection), *found.revoked])
+            permissions = people.read_permissions(connection, found.id)
         return render_template("console/person.html", person=found, permissions=permissions, **issued)
 
     # A code is shown in the answer itself, since a redirect would leave it in the browser's history.
