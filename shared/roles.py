@@ -29,6 +29,8 @@ INTAKE = [
     "SELECT (proposal_id, state, receipt), INSERT ON attempts",
     "SELECT, UPDATE (used_at) ON codes",
     "INSERT ON audit",
+    "SELECT (chat_id, message_id, unsure, sending, created_at) ON outbox",
+    "INSERT (chat_id, message_id, verb, copy_id, due_at) ON outbox",
 ]
 # What an admin does in the console. It cannot change anybody's role, or a plugin's code or grant.
 CONSOLE = [
@@ -79,8 +81,10 @@ GRANTS = {
     ],
     "notifier": [
         "SELECT ON chats, live_workers",
-        "UPDATE (blocked) ON chats",
-        f"SELECT, UPDATE (state, body, external_id, unsure, sent_at, {LEASE}) ON outbox",
+        "UPDATE (blocked, untold) ON chats",
+        f"SELECT, UPDATE (state, body, external_id, unsure, sending, stalled, sent_at, {LEASE}) ON outbox",
+        "INSERT (chat_id, message_id, verb, body, unsure, due_at) ON outbox",
+        "SELECT (task_id), UPDATE (missed, due_at) ON alarms",
     ],
     "retention": [
         "SELECT (created_at, ctid), DELETE ON seen, codes, browsers, inputs, events, summaries, load_receipts,"

@@ -104,6 +104,13 @@ SELECT key, CASE
         (SELECT state FROM attempts WHERE proposal_id = judged.proposal_id), 'queued'
     )
     ELSE verdict
-END AS verdict, chat_id, CASE WHEN verdict = 'passed' THEN revision + 1 ELSE shown_revision END AS revision
+END AS verdict, chat_id, CASE WHEN verdict = 'passed' THEN revision + 1 ELSE shown_revision END AS revision,
+    -- The message, if its buttons are now closed and an unsure send may have left a second copy of it.
+    CASE WHEN verdict NOT IN ('unknown', 'busy', 'forbidden') THEN (
+        SELECT message_id FROM outbox
+        WHERE chat_id = judged.chat_id AND message_id = judged.message_id
+            AND (unsure > 0 OR sending AND created_at < now() - interval '1 second')
+        LIMIT 1
+    ) END AS copied
 FROM judged
-UNION ALL SELECT NULL, 'paused', NULL, NULL FROM pauses WHERE name = 'intake'
+UNION ALL SELECT NULL, 'paused', NULL, NULL, NULL FROM pauses WHERE name = 'intake'
