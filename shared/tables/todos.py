@@ -64,6 +64,9 @@ alarms = Table(
     Column("day", Date),
     Column("rang_on", Date),  # The last ring, until it is done.
     Column("snoozed_until", Time),
+    # A snooze that Done has put aside, and the day that it was for. Undo brings it back.
+    Column("shelved_snooze", Time),
+    Column("shelved_for", Date),
     required("missed", Boolean, "false"),  # A ring has not reached the person, and comes late when it can.
     Column("due_at", Time, server_default=text("now()")),
     Index("alarms_due", "due_at", postgresql_where="due_at IS NOT NULL"),

@@ -27,6 +27,9 @@ def timed_sayso(tmp_path_factory, databases):
     with Installation(tmp_path_factory.mktemp("timed"), databases.new(), "--runtime", "2", "--notifier", "2") as sayso:
         sayso.db = Database(sayso.database_url, "runtime")
         sayso.callback(sayso.db.close)
+        # These tests run the clock fast on purpose, so the runtime must not rewind their timers.
+        session = sayso.enter_context(sayso.engine.connect()).execution_options(isolation_level="AUTOCOMMIT")
+        session.exec_driver_sql("SELECT pg_advisory_lock(hashtext('sayso rewinding'))")
         yield sayso.start()
 
 
