@@ -18,6 +18,8 @@ from sayso.manifest import Manifest
 from shared.errors import OperatorError
 from shared.installed import archives
 from shared.installed.scratch import scratch_folder
+from shared.installed.secret_checks import secret_faults
+from shared.installed.setting_values import with_defaults
 from shared.plugin_checks import NAME
 from shared.tether import Tether
 
@@ -48,6 +50,7 @@ def check(folder: Path, key_path: Path | None = None) -> tuple[Manifest, dict[st
     check_id(folder.name)
     files = _files(folder, key_path and key_path.resolve())
     manifest = _load(folder.name, files)
+    _refuse(folder.name, secret_faults(manifest, with_defaults(manifest, {})))
     if not manifest.mcp_servers:  # Otherwise it is complete, and checked, only once it has their tools.
         _refuse(folder.name, archives.plugin_faults(manifest, files))
     return manifest, files

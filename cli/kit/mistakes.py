@@ -8,15 +8,16 @@ import inspect
 import json
 import re
 import traceback
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
 
-from pydantic import PydanticUserError, TypeAdapter, ValidationError
+from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
 
 import sayso
 from sayso.actions import HERE, Action, Answer, Found, Preview, Proposal, Receipt, Settings
+from sayso.fields import Secret
 from sayso.host import Http, Programs
 from sayso.manifest import Manifest
 from sayso.plugin import METHODS, Plugin
@@ -31,6 +32,7 @@ RETURNS: dict[str, type] = {
 }
 MAY_RETURN_NONE = ("answer", "reconcile", "transform")
 PLAIN_TYPES = "use str, int, float, bool, Literal, Line, Text, Day, a list of those, or a pydantic model of those"
+OWN_SETTING = 'give each secret a setting of its own, written `name: Secret = ""`'
 ADVICE = {
     "model-field-missing-annotation": "write a field as `name: Line`, and check the spelling of a class attribute",
     "schema-for-unknown-type": PLAIN_TYPES,
@@ -62,6 +64,7 @@ def in_plugin(plugin: Plugin, folder: str) -> Iterator[str]:
         yield f'its id is {manifest.id!r} and its folder is {folder!r}: write id="{folder}", or rename the folder'
     for action in plugin.classes.values():
         yield from (f"{action.__name__}{mistake}" for mistake in _in_action(action))
+        yield from _unprotected_secrets(action, [])
     if plugin.settings:
         yield from _in_settings(plugin.settings, manifest)
     for described in manifest.actions:
@@ -140,6 +143,26 @@ def _in_settings(settings: type[Settings], manifest: Manifest) -> Iterator[str]:
     for name, schema in properties.items():
         if schema.get("writeOnly") and schema.get("default") != "":
             yield f'{settings.__name__}.{name} is a secret, which the plugin never sees: write `{name}: Secret = ""`'
-    for name in (api.secret for api in manifest.apis if api.secret in properties):
-        if not properties[name].get("writeOnly"):
-            yield f'{settings.__name__}.{name} is sent as a secret, so write `{name}: Secret = ""`'
+    yield from _unprotected_secrets(settings, [name for name, schema in properties.items() if schema.get("writeOnly")])
+
+
+def _unprotected_secrets(model: type[BaseModel], protected: Collection[str]) -> Iterator[str]:
+    """Yield a mistake for each field but the protected ones that has a Secret, even one that its schema hides."""
+    hints = get_type_hints(model, include_extras=True)
+    for name, field in model.model_fields.items():
+        if (field.validation_alias or name) not in protected and _names_secret([hints[name], field.default], []):
+            yield f"{model.__name__}.{name} has a Secret where Sayso cannot protect it: {OWN_SETTING}"
+
+
+def _names_secret(hints: Iterable[Any], seen: list[Any]) -> bool:
+    """Return whether Secret is in any of these types, through arguments, aliases and the fields of classes."""
+    for hint in hints:
+        if hint is get_args(Secret)[1]:
+            return True
+        if not any(hint is each for each in seen):
+            seen.append(hint)
+            fields = get_type_hints(hint, include_extras=True).values() if isinstance(hint, type) else ()
+            aliased = getattr(hint, "__value__", None), getattr(hint, "__supertype__", None)
+            if _names_secret([*get_args(hint), *fields, *aliased], seen):
+                return True
+    return False

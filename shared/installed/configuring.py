@@ -14,6 +14,7 @@ from shared.installed.archives import read_archive
 from shared.installed.generations import read_manifest
 from shared.installed.installing import change, locked, record, sealed
 from shared.installed.own_checks import refusal, refused_settings
+from shared.installed.secret_checks import holds_secret, refuse_overlaps
 from shared.installed.secrets import read_secrets
 from shared.installed.setting_values import Values
 from shared.settings import PluginSettings
@@ -45,10 +46,12 @@ class Configuration:
 def configuration(connection: Connection, id: str) -> Configuration:
     stored = locked(connection, id)
     manifest = read_manifest(stored.manifest)
-    secret, present = setting_values.secret_names(manifest), {*stored.settings, *stored.secret_names}
+    secret = {name for name, schema in setting_values.declared(manifest).items() if holds_secret(schema)}
+    shown = {name: value for name, value in stored.settings.items() if name not in secret}
+    present = {*stored.settings, *stored.secret_names}
     missing = setting_values.missing(manifest, stored.settings, stored.secret_names)
     settings = [
-        Setting(name, schema, stored.settings.get(name), name in secret, name in present, name in missing)
+        Setting(name, schema, shown.get(name), name in secret, name in present, name in missing)
         for name, schema in setting_values.declared(manifest).items()
     ]
     return Configuration(settings, _attachment_sizes(connection, id))
@@ -85,6 +88,8 @@ def configure(
 
     staying = {name: value for name, value in stored.settings.items() if name not in unset}
     plain = setting_values.with_defaults(manifest, {**staying, **values})
+    if any(api.address(plain) != api.address(stored.settings) for api in manifest.apis):
+        refuse_overlaps(manifest, plain)
     kept = set(stored.secret_names) - {*values, *unset}
     for name in sorted(kept):
         before, after = (setting_values.destinations(manifest, each, name) for each in (stored.settings, plain))

@@ -14,6 +14,7 @@ from shared.installed.archives import Archive
 from shared.installed.generations import read_manifest
 from shared.installed.own_checks import refusal, refused_settings
 from shared.installed.reviews import Review, access_of, review
+from shared.installed.secret_checks import refuse_overlaps
 from shared.installed.secrets import read_secrets, seal
 from shared.permissions import ADMINS, Users
 from shared.settings import PluginSettings
@@ -83,6 +84,7 @@ def update(
     given = {name: value for name, value in stored.settings.items() if (name, value) not in old_defaults.items()}
     kept = _accepted(archive, _fitting(new, given, secret=False))
     values = setting_values.with_defaults(new, kept)
+    refuse_overlaps(new, values)
     secrets = {
         name: value
         for name, value in _fitting(new, read_secrets(connection, settings, new.id), secret=True).items()

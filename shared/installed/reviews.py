@@ -8,7 +8,9 @@ from sqlalchemy import Connection, select
 
 from sayso.digests import digest
 from sayso.manifest import ActionManifest, Api, Manifest, McpServer
+from shared.errors import OperatorError
 from shared.installed.archives import Archive
+from shared.installed.secret_checks import secret_faults
 from shared.installed.setting_values import check_addresses, with_defaults
 from shared.installed.users import describe_users, read_users
 from shared.permissions import ADMINS, Users
@@ -73,7 +75,10 @@ def review(connection: Connection, archive: Archive, source: str, users: Users =
     `source` is the place that the archive came from, without its file's name, which changes with each version.
     """
     manifest = archive.manifest
-    check_addresses(manifest, with_defaults(manifest, {}))
+    defaults = with_defaults(manifest, {})
+    check_addresses(manifest, defaults)
+    if fault := next(secret_faults(manifest, defaults), None):
+        raise OperatorError(f"The archive is refused: {fault}.")
     access = access_of(manifest)
     columns = plugins.c["manifest", "granted", "signer", "source"]
     wider = []

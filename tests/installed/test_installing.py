@@ -55,7 +55,8 @@ def test_a_review_lists_access_in_plain_words(connection, archive):
     address = "the address in the setting url (by default https://notes.example)"
     assert reviewed.access == [
         "Create todos for a person who approves.",
-        "See the input and the outcome of everybody's approved actions, for every plugin.",
+        "See the input and the outcome of everybody's approved actions, for every plugin. "
+        "That includes people who may not use this plugin.",
         "Write to its addresses after any outcome, with no approval.",
         "Read the files that an admin attaches to it.",
         "Write to its addresses when an admin runs one of its commands.",
@@ -63,8 +64,8 @@ def test_a_review_lists_access_in_plain_words(connection, archive):
         f"Call {address}.",
         f"Have the secret token sent to {address}, as Authorization.",
         "Run the program /bin/date, with any arguments.",
-        "Be used by each admin.",
-        "Be used by each operator.",
+        "Be used by each admin who may use it.",
+        "Be used by each operator who may use it.",
         "Be used in the web chat.",
     ]
     assert "not a sandbox" in reviewed.warning
@@ -145,7 +146,7 @@ def test_equal_or_narrower_access_passes_silently_and_narrows_the_grant(connecti
     update(archive(actions="[Greet]", roles="['admin']"), HERE)
     assert review(connection, archive(), HERE).wider == [
         "Create todos for a person who approves.",
-        "Be used by each operator.",
+        "Be used by each operator who may use it.",
     ]
 
 
