@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, BinaryIO, cast
 
@@ -16,13 +16,15 @@ from sayso.errors import NoReply, NotGranted, Refused
 from sayso.hooks import Event
 from sayso.host import Ran
 from sayso.rules import MAY_WRITE
-from shared.logs import log, redact
+from shared.logs import log
 from shared.plugin_http import PluginHttp
+from shared.redaction import redact
 from shared.registry import Entry, Hook, Registry
 from shared.tables import plugin_attachments
 
 LOG_BYTES_A_MINUTE = 16_384
 LARGEST_OUTPUT = 1024 * 1024
+PEOPLE_TO_DISABLE = 3
 BROKEN_GUARD = "A check that has to pass is not working, so I cannot go ahead. An admin needs to look at it."
 
 Secrets = Callable[[Entry], Mapping[str, Any]]
@@ -108,13 +110,19 @@ class Hosting:
         context = Context(person, hook.entry.settings, event=event)
         return hook.entry.calls.other(hook.action.name, method, fields or {}, context, services)
 
-    def transform(self, person: Person, event: Event, accepts: Callable[[Fields], object]) -> Fields:
-        """`accepts` raises if a transform's result is no longer valid input."""
-        for hook in self.registry.hooks("transform"):
-            with self._disabling(hook, "transform"):
-                if (changed := self.call(hook, "transform", person, event)) is not None:
-                    accepts(changed)
-                    event = replace(event, input=changed)
+    def transform(self, person: Person, event: Event, person_id: int, accepts: Callable[[Fields], bool]) -> Fields:
+        """Return the input after every transform whose result `accepts` takes. It raises if one is malformed."""
+
+        def apply(hook: Hook) -> None:
+            nonlocal event
+            if (changed := self.call(hook, "transform", person, event)) is None:
+                return
+            if accepts(changed):
+                event = replace(event, input=changed)
+            else:
+                log.warning("transform_skipped", plugin=hook.entry.manifest.id, hook=hook.action.name)
+
+        self._run_hooks("transform", event, person_id, apply)
         return event.input
 
     def guard(self, person: Person, event: Event) -> None:
@@ -130,16 +138,25 @@ class Hosting:
                 log.warning("guard_failed", plugin=hook.entry.manifest.id, error=error)
                 raise Refused(BROKEN_GUARD) from None
 
-    def observe(self, person: Person, event: Event) -> None:
-        for hook in self.registry.hooks("observe"):
-            # Its service being away for a moment does not make it broken.
-            with self._disabling(hook, "observe"), contextlib.suppress(Refused, NoReply):
-                self.call(hook, "observe", person, event)
+    def observe(self, person: Person, event: Event, person_id: int = 0) -> None:
+        self._run_hooks("observe", event, person_id, lambda hook: self.call(hook, "observe", person, event))
 
-    @contextlib.contextmanager
-    def _disabling(self, hook: Hook, method: str) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            hook.entry.disabled.add((hook.action.name, method))
-            log.warning("hook_disabled", plugin=hook.entry.manifest.id, hook=hook.action.name, error=error)
+    def _run_hooks(self, method: str, event: Event, person_id: int, run: Callable[[Hook], object]) -> None:
+        """Run each hook that is not disabled for the event's action, and go on past any that fails.
+
+        A failure may come from the input alone. So a hook is disabled only once it has failed for several people with
+        no success in between, and only for that action: nobody can turn it off for others with what they write.
+        """
+        for hook in self.registry.hooks(method):
+            failed_for = hook.entry.failed_for.setdefault((hook.action.name, method, event.plugin, event.action), set())
+            if len(failed_for) >= PEOPLE_TO_DISABLE:
+                continue
+            try:
+                run(hook)
+            except Exception as error:
+                if not isinstance(error, Refused | NoReply):  # A service that is away does not make it broken.
+                    failed_for.add(person_id)
+                what = "hook_disabled" if len(failed_for) >= PEOPLE_TO_DISABLE else "hook_failed"
+                log.warning(what, plugin=hook.entry.manifest.id, hook=hook.action.name, error=error)
+            else:
+                failed_for.clear()

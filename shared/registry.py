@@ -43,8 +43,8 @@ class Entry:
     """Of those that have been given."""
     is_installed: bool = False
     users: Users = EVERYBODY
-    disabled: set[tuple[str, str]] = field(default_factory=set)
-    """Hooks that have broken in this process, by name and method."""
+    failed_for: dict[tuple[str, ...], set[int]] = field(default_factory=dict)
+    """The people for whom a hook has failed in this process since it last worked. `Hosting` keeps it."""
 
     def offers(self, action: ActionManifest) -> bool:
         """Nothing is offered until the settings that have no default are given."""
@@ -163,8 +163,7 @@ class Registry:
 
     def hooks(self, method: str) -> list[Hook]:
         """Those that define this method, in order."""
-        hooks = [hook for hook in self._hooks if method in hook.action.methods and not self.is_paused(hook.entry)]
-        return [hook for hook in hooks if (hook.action.name, method) not in hook.entry.disabled]
+        return [hook for hook in self._hooks if method in hook.action.methods and not self.is_paused(hook.entry)]
 
     def is_paused(self, entry: Entry) -> bool:
         return f"plugin:{entry.manifest.id}" in self.paused

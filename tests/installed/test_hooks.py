@@ -1,16 +1,18 @@
 """Transforms, guards and observers, and the two example plugins that use them."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from shared.hosting import BROKEN_GUARD
+from shared.hosting import BROKEN_GUARD, PEOPLE_TO_DISABLE
 from tests.fakes.server import Server, answer
 from tests.installed.conftest import reconfigure
 from tests.kit.waiting import until
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+APPENDED = "event.input | {{'description': event.input['description'] + {suffix!r}}}"
 
 
 def hook(id, method, body):
@@ -26,7 +28,7 @@ plugin = define_plugin(id="{id}", version="1.0.0", display_name="Hook", summary=
 
 
 def appending(id, suffix):
-    return hook(id, "transform", f"return event.input | {{'description': event.input['description'] + {suffix!r}}}")
+    return hook(id, "transform", f"return {APPENDED.format(suffix=suffix)}")
 
 
 def test_transforms_run_in_order_before_the_preview_and_are_validated_again(chat, install):
@@ -38,21 +40,34 @@ def test_transforms_run_in_order_before_the_preview_and_are_validated_again(chat
     assert chat.todos() == [("call Jane first second", "2031-05-20")]
 
 
-@pytest.mark.parametrize(
-    "body", ["raise KeyError", "return event.input | {'assignee': 'Eve'}", "return {}", "return 7"]
-)
-def test_a_broken_transform_disables_only_itself(sayso, chat, install, body):
+def test_an_input_that_a_hook_cannot_handle_touches_only_its_own_proposal(sayso, chat, install):
+    divides = "1 / (event.input['description'][:4] != 'zero')"
+    install("signer", hook("signer", "transform", f"return {divides} and {APPENDED.format(suffix=' (signed)')}"))
+    install("watcher", hook("watcher", "observe", divides))
+    before = len(sayso.log)
+    assert f"Task: {'x' * 498}\n" in chat.propose("x" * 498).text
+    for number in range(PEOPLE_TO_DISABLE):
+        chat.add(f"zero {number}")
+    until(lambda: sayso.log[before:].count("event=hook_failed plugin=watcher") == PEOPLE_TO_DISABLE)
+    assert "Task: call Jane (signed)\n" in chat.propose("call Jane").text
+    assert "hook_disabled" not in sayso.log[before:]
+
+
+@pytest.mark.parametrize("body", ["raise KeyError", "return event.input | {'assignee': 'Eve'}", "return 7"])
+def test_a_transform_that_fails_for_everybody_disables_only_itself(sayso, install, body):
     install("broken", hook("broken", "transform", body))
     install("sound", appending("sound", "!"))
-    disabled = sayso.log.count("hook_disabled")
-    assert all("Task: call Jane!\n" in chat.propose("call Jane").text for _ in range(2))
-    assert sayso.log.count("hook_disabled") == disabled + 1
+    before = len(sayso.log)
+    for _ in range(PEOPLE_TO_DISABLE + 1):
+        assert "Task: call Jane!\n" in sayso.person().propose("call Jane").text
+    failures = re.findall(r"event=(hook_\w+) plugin=(\w+)", sayso.log[before:])
+    assert failures == [("hook_failed", "broken")] * (PEOPLE_TO_DISABLE - 1) + [("hook_disabled", "broken")]
 
 
 def test_a_broken_guard_refuses_and_a_broken_observer_changes_nothing(sayso, chat, install):
-    install("watcher", hook("watcher", "observe", "raise KeyError"))
+    install("onlooker", hook("onlooker", "observe", "raise KeyError"))
     chat.add("call Jane")
-    until(lambda: "event=hook_disabled plugin=watcher" in sayso.log)
+    until(lambda: "event=hook_failed plugin=onlooker" in sayso.log)
     install("keeper", hook("keeper", "guard", "raise KeyError"))
     assert chat.say("Remind me to call Bob on 2031-05-20").text == BROKEN_GUARD
     assert len(chat.todos()) == 1

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from sayso.actions import Answer, Person
 from sayso.calls import Context, Fields, Prepared, Question, Services
-from sayso.errors import InvalidInput, Refused, TryLater
+from sayso.errors import Refused, TryLater
 from sayso.hooks import Event
 from sayso.host import TodoReader
 from sayso.todos import Ring, Todo
@@ -41,12 +41,13 @@ class Host:
     hosting: Hosting
     person: Person
     todos: TodoReader
+    person_id: int = 0
 
     @classmethod
     def of(
         cls, hosting: Hosting, turn: Turn, asked_at: datetime.datetime, catalog: Catalog, todos: TodoReader
     ) -> "Host":
-        return cls(hosting, Person(turn.timezone, turn.local(asked_at), list(catalog)), todos)
+        return cls(hosting, Person(turn.timezone, turn.local(asked_at), list(catalog)), todos, turn.person_id)
 
     def prepare(self, contract: Contract, fields: Fields) -> Question | Prepared:
         """With the hooks that come before a preview. Raises Refused, which is TryLater for a pause or a veto."""
@@ -58,12 +59,11 @@ class Host:
         if isinstance(prepared := prepare(fields), Question):
             return prepared
 
-        def accepts(input: Fields) -> None:
-            if isinstance(prepare(input), Question):
-                raise InvalidInput
+        def accepts(input: Fields) -> bool:
+            return isinstance(prepare(input), Prepared)
 
         event = Event(contract.plugin.manifest.id, contract.action.name, prepared.content)
-        if (transformed := self.hosting.transform(self.person, event, accepts)) != prepared.content:
+        if (transformed := self.hosting.transform(self.person, event, self.person_id, accepts)) != prepared.content:
             prepared = prepare(transformed)
         if isinstance(prepared, Prepared):
             try:
