@@ -59,7 +59,8 @@ class Commands:
             case "web":
                 with under_lease(self.db, drafting.turn) as connection:
                     link = f"{self.addresses.web}/login/{issue_login(connection, drafting.turn.person_id)}"
-                drafting.outcome.say(f"This link opens the web chat as you. It works once, for ten minutes:\n{link}")
+                text = f"This link opens the web chat as you. It works once, for ten minutes:\n{link}"
+                drafting.outcome.say(Message(text=text, link=link))
             case "digest" | "calendar" if not self._may_read_todos(drafting):
                 drafting.outcome.say(NOT_ALLOWED)
             case "digest":
@@ -82,7 +83,8 @@ class Commands:
         for plugin, contracts in drafting.catalog.items():
             for action in (each.action for each in contracts.values() if each.action.command == command.name):
                 return drafting.call(plugin, action.name, _first_field(action.schema, command.words.strip()))
-        known = command.name in MENU
+        everybodys = drafting.host.hosting.registry.contracts.values()
+        known = command.name in MENU or any(each.action.command == command.name for each in everybodys)
         return drafting.outcome.say(NOT_ALLOWED if known else UNKNOWN)
 
     def _help(self, drafting: Drafting) -> None:
