@@ -54,6 +54,10 @@ class Press(NamedTuple):
     presentation_id: UUID
     choice: int
 
+    @property
+    def data(self) -> str:
+        return f"{self.presentation_id.hex}{self.choice:02x}"
+
 
 @dataclass
 class Speech:
@@ -82,7 +86,7 @@ class Speech:
         id = new_id()
         self.presentations.append(Presentation(id, message_id, draft_id, list(choices)))
         return [
-            Button(choice.label, f"{id.hex}{place:02x}", primary=choice.action == "approve" and draft_id is not None)
+            Button(choice.label, Press(id, place).data, primary=choice.action == "approve" and draft_id is not None)
             for place, choice in enumerate(choices)
         ]
 
