@@ -11,11 +11,12 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationInf
 
 from sayso import repeats
 from sayso.text import hidden_character, tidy
-from shared.entries import check_name, check_zone
+from shared.entries import check_name
 from shared.errors import OperatorError
 from shared.permissions import PERMISSIONS, to_use
 from shared.plugin_checks import NAME
 from shared.redaction import redact
+from shared.zones import check_stored_zone, find_zone
 
 FORMAT = "sayso-export"
 VERSION = 1
@@ -59,7 +60,10 @@ Name = Annotated[
     str, _written(".+", functools.lru_cache(4096)(check_name), "1 to 100 characters, with no control or invisible ones")
 ]
 Description = Annotated[str, _written(".+", _description, "1 to 500 characters, with no control or invisible ones")]
-Zone = Annotated[str, _written(".+", check_zone, "a time zone such as Europe/Berlin")]
+ZONE = "a time zone such as Europe/Berlin"
+# An approved moment keeps its zone, even a fixed one such as EST. A person's zone is looked up as everywhere else.
+Zone = Annotated[str, _written(".+", check_stored_zone, ZONE)]
+PersonsZone = Annotated[str, _written(".+", lambda name: find_zone(name) or check_stored_zone(name), ZONE)]
 Repeat = Annotated[str, _written(".+", repeats.normalize, "a repeat such as FREQ=WEEKLY;BYDAY=MO")]
 Permission = Annotated[
     str, _written("|".join([*PERMISSIONS, to_use(NAME.pattern)]), _not_secret, "a permission such as todo:read:self")
@@ -86,7 +90,7 @@ class Line(BaseModel):
 class Person(Line):
     name: Name
     role: Literal["operator", "admin"]
-    timezone: Zone
+    timezone: PersonsZone
     active: bool
     revoked: list[Permission]
     digest_time: Time | None
