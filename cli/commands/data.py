@@ -63,7 +63,7 @@ def backup(file: Target, force: Overwrite = False) -> None:
 
     settings = load(PluginSettings)
     with database(may_be_older=True) as connection, progress_bars() as progress:
-        saved = write_backup(connection, file, progress, force=force).contents()
+        saved = write_backup(connection, settings, file, progress, force=force).contents()
         secrets = sealed_secrets(connection)
     print(f"Backed up to {file}. People: {saved.people}. Tasks: {saved.tasks}.")
     print("Keep it private: it is not encrypted, and holds conversations.")

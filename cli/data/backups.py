@@ -8,7 +8,8 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from uuid import UUID
 
@@ -20,9 +21,11 @@ from sqlalchemy import Connection, func, inspect, select, text
 from sqlalchemy.engine.interfaces import ReflectedColumn
 
 from cli.data.files import begin_snapshot, driver_of, replacing, table_names
+from cli.data.keys import is_lost_key, sealed_secrets
 from cli.data.overwriting import Contents, check_overwrite, database_contents
 from shared.errors import OperatorError
 from shared.migrate import SCHEMA_VERSION, schema_version
+from shared.settings import PluginSettings
 
 FORMAT = "sayso-backup"
 VERSION = 1
@@ -73,12 +76,14 @@ class Backup:
         return sum(self.archive.getinfo(_member(table.name)).file_size for table in self.manifest.tables)
 
 
-def write_backup(connection: Connection, path: Path, progress: Progress, *, force: bool = False) -> Manifest:
+def write_backup(
+    connection: Connection, settings: PluginSettings, path: Path, progress: Progress, *, force: bool = False
+) -> Manifest:
     """Write the database as it is, whatever its schema version, and return the backup's manifest."""
     begin_snapshot(connection)
     contents = database_contents(connection)
     if not force:
-        check_overwrite(path, contents, "backup", _read_contents)
+        check_overwrite(path, contents, "backup", partial(_read_contents, connection, settings))
     connection.exec_driver_sql(COPY_SETTINGS)
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
         tables = progress.track(_read_tables(connection).items(), description="Backing up")
@@ -120,12 +125,14 @@ def _read_manifest(archive: zipfile.ZipFile) -> Manifest:
     return Manifest.model_validate(fields)
 
 
-def _read_contents(path: Path) -> Contents | None:
+def _read_contents(connection: Connection, settings: PluginSettings, path: Path) -> Contents | None:
     try:
         with zipfile.ZipFile(path) as archive:
-            return _read_manifest(archive).contents()
+            manifest = _read_manifest(archive)
     except (OperatorError, *READ_ERRORS):
         return None
+    has_lost_key = is_lost_key(settings, manifest.secret_key, sealed_secrets(connection))
+    return replace(manifest.contents(), has_lost_key=has_lost_key)
 
 
 def _read_tables(connection: Connection) -> dict[str, list[ReflectedColumn]]:

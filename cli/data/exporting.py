@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 from rich.progress import Progress
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import Connection, Select, case, func, select
 
 from cli.data.files import begin_snapshot, replacing
 from cli.data.lines import FORMAT, VERSION, End, Provenance
@@ -33,7 +33,9 @@ TASKS = (
         _CREATORS.c.name.label("created_by"),
         *tasks.c["created_at", "updated_at"],
         alarms.c.day.label("rings_on"),
-        *alarms.c["rang_on", "snoozed_until"],
+        alarms.c.rang_on,
+        # A ring that has not reached its person travels as a snooze that has just ended.
+        func.coalesce(alarms.c.snoozed_until, case((alarms.c.missed, func.now()))).label("snoozed_until"),
         *(tasks.c[name] for name in Provenance.model_fields),
     )
     .select_from(tasks.outerjoin(alarms))

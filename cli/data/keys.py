@@ -29,6 +29,11 @@ def unreadable_secrets(settings: PluginSettings, secrets: dict[str, str]) -> lis
     return [id for id, sealed in secrets.items() if unseal(key, sealed) is None]
 
 
+def is_lost_key(settings: PluginSettings, key: str | None, secrets: dict[str, str]) -> bool:
+    """Return whether this key opens secrets that the installation's own does not."""
+    return any(unseal(key, secrets[id]) is not None for id in unreadable_secrets(settings, secrets))
+
+
 def describe_key(settings: PluginSettings, unreadable: list[str]) -> str:
     """Return the sentence that tells an admin where the key is, or where a missing one belongs."""
     place = settings.secret_key_file or ("SAYSO_SECRET_KEY" if settings.secret_key else key_path(settings))

@@ -22,13 +22,16 @@ class Contents:
     """None before schema 0003."""
     people: int
     tasks: int
+    has_lost_key: bool = False
+    """Whether it holds a key that this installation's secrets need, and that the installation no longer has."""
 
 
 def database_contents(connection: Connection) -> Contents:
     """Return what the database holds, at any schema version."""
     id = connection.scalar(select(installation.c.id)) if inspect(connection).has_table(installation.name) else None
-    counts = (connection.execute(select(func.count()).select_from(table)).scalar_one() for table in (people, tasks))
-    return Contents(id, *counts)
+    counts = (select(func.count()).select_from(table).scalar_subquery() for table in (people, tasks))
+    people_count, task_count = connection.execute(select(*counts)).one()
+    return Contents(id, people_count, task_count)
 
 
 def check_overwrite(path: Path, ours: Contents, kind: str, read_contents: Callable[[Path], Contents | None]) -> None:
@@ -45,6 +48,8 @@ def _objection(theirs: Contents | None, ours: Contents, kind: str) -> str | None
         return f"is no {kind} that this Sayso can read"
     if theirs.installation not in (None, ours.installation):
         return f"is another installation's {kind} (tasks there: {theirs.tasks}, here: {ours.tasks})"
+    if theirs.has_lost_key:
+        return "holds the key to your plugins' secrets, which this installation lacks (a restore brings it back)"
     for name, there, here in (("tasks", theirs.tasks, ours.tasks), ("people", theirs.people, ours.people)):
         if there > 2 * here:
             return f"holds over twice as many {name} as this installation (there: {there}, here: {here})"

@@ -100,7 +100,7 @@ class Store:
 
     def backup(self, path, **options):
         with self.begin() as connection:
-            write_backup(connection, path, Progress(disable=True), **options)
+            write_backup(connection, self.settings, path, Progress(disable=True), **options)
         return path
 
     def restore(self, path, **options):

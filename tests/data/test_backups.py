@@ -130,6 +130,15 @@ def test_unfinished_attempts_end_honestly_and_sign_ins_are_void(source, target, 
     assert target.sql("SELECT FROM codes UNION ALL SELECT FROM browsers UNION ALL SELECT FROM outbox") == []
 
 
+def test_a_ring_that_was_unsent_in_the_backup_is_still_owed(source, target, tmp_path):
+    source.sql(
+        "INSERT INTO outbox (chat_id, message_id, verb, task_ids) SELECT 1, task_id, 'send', ARRAY[task_id]"
+        " FROM alarms; UPDATE alarms SET due_at = NULL"
+    )
+    target.restore(source.backup(tmp_path / "backup"))
+    assert target.sql("SELECT missed, due_at <= now() AS is_due FROM alarms") == [(True, True)]
+
+
 def test_a_digest_that_fell_due_since_the_backup_is_not_owed(source, target, tmp_path):
     source.sql("UPDATE digests SET day = '2020-01-01', due_at = '2020-01-01'")
     target.restore(source.backup(tmp_path / "backup"))

@@ -16,6 +16,16 @@ def backup(source, tmp_path):
     return source.backup(tmp_path / "backup")
 
 
+@pytest.fixture
+def older_backup(source, backup):
+    files = members(backup)
+    files["manifest.json"] = json.dumps(json.loads(files["manifest.json"]) | {"secret_key": find_key(source.settings)})
+    with zipfile.ZipFile(backup, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return backup
+
+
 def members(path):
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
@@ -37,12 +47,13 @@ def test_secrets_wait_for_their_key_and_a_wrong_one_changes_nothing(source, targ
     assert (target.secrets(), find_key(target.settings)) == (SECRETS, find_key(source.settings))
 
 
-def test_an_older_backup_opens_with_the_key_that_it_holds_and_the_installation_keeps_its_own(source, target, backup):
-    files = members(backup)
-    files["manifest.json"] = json.dumps(json.loads(files["manifest.json"]) | {"secret_key": find_key(source.settings)})
-    with zipfile.ZipFile(backup, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
+def test_an_older_backup_opens_with_the_key_that_it_holds_and_the_installation_keeps_its_own(target, older_backup):
     keyed = Store(target.url, target.settings.home, secret_key="k" * 32)
-    assert keyed.restore(backup).unreadable_secrets == []
+    assert keyed.restore(older_backup).unreadable_secrets == []
     assert (keyed.secrets(), key_path(keyed.settings).exists()) == (SECRETS, False)
+
+
+def test_an_older_backup_is_not_replaced_while_it_holds_the_only_key(source, older_backup, tmp_path):
+    with pytest.raises(OperatorError, match="holds the key"):
+        Store(source.url, tmp_path / "new home").backup(older_backup)
+    assert json.loads(members(source.backup(older_backup))["manifest.json"])["secret_key"] is None

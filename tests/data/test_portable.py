@@ -77,6 +77,19 @@ def test_an_imported_ring_that_is_past_is_still_owed(target, tmp_path):
     assert target.sql("SELECT day, due_at <= now() AS is_due FROM alarms") == [(datetime.date(2020, 1, 13), True)]
 
 
+def test_a_ring_that_had_not_reached_its_person_is_still_owed_after_a_move(source, target, tmp_path):
+    source.sql("UPDATE alarms SET missed = true")
+    target.import_(source.export(tmp_path / "export"))
+    assert target.column("SELECT snoozed_until <= now() FROM alarms") == [True]
+
+
+def test_a_todo_on_the_calendars_last_day_opens_from_an_export_and_from_a_backup(target, tmp_path):
+    (path := tmp_path / "far").write_bytes(edited(4, date="9999-12-31"))
+    target.import_(path)
+    target.restore(target.backup(tmp_path / "backup"), force=True)
+    assert b'"date":"9999-12-31"' in target.export(tmp_path / "export").read_bytes()
+
+
 def test_a_fault_that_only_the_whole_file_shows_imports_nothing(target, tmp_path):
     first_id = json.loads(SAMPLE.read_bytes().splitlines()[3])["id"]
     for content, fault in [
