@@ -132,8 +132,8 @@ def test_unfinished_attempts_end_honestly_and_sign_ins_are_void(source, target, 
 
 def test_a_ring_that_was_unsent_in_the_backup_is_still_owed(source, target, tmp_path):
     source.sql(
-        "INSERT INTO outbox (chat_id, message_id, verb, task_ids) SELECT 1, task_id, 'send', ARRAY[task_id]"
-        " FROM alarms; UPDATE alarms SET due_at = NULL"
+        "INSERT INTO outbox (chat_id, message_id, verb, body, due_at, task_ids)"
+        " SELECT 1, task_id, 'send', '{}', now(), ARRAY[task_id] FROM alarms; UPDATE alarms SET due_at = NULL"
     )
     target.restore(source.backup(tmp_path / "backup"))
     assert target.sql("SELECT missed, due_at <= now() AS is_due FROM alarms") == [(True, True)]
