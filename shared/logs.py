@@ -10,7 +10,7 @@ import gevent
 import structlog
 from structlog.typing import EventDict, Processor
 
-from shared.redaction import redact as redact
+from shared.redaction import redact
 
 # Below warning these quote addresses, statements or rows.
 TALKATIVE = ("httpx", "httpcore", "sqlalchemy", "psycopg", "alembic", "celery", "kombu", "redis", "werkzeug")
@@ -41,10 +41,10 @@ def configure_logs(service: str, level: str) -> None:
     """Send every record, ours or a library's, and every uncaught error, through redaction to stderr."""
     _this_process["service"] = service
     steps: list[Processor] = [
+        _redact_record,  # First, since what the next steps add holds nothing to hide.
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso"),
         lambda _logger, _level, record: {**_this_process, **record},
-        _redact_record,
         structlog.processors.LogfmtRenderer(key_order=["timestamp", "level", "service", "event"], bool_as_flag=False),
     ]
     handler = logging.StreamHandler()

@@ -19,7 +19,8 @@ PRIVATE_NAME = re.compile(
     r"""(?x)
       (token|secret|passw(or)?d|passphrase|credential|authori[sz]ation|cookie|signature|jwt|bearer|sess(ion)?id)s?(_|$)
     | (^|_|api|access|secret|private)keys?(_|$)
-    | (^|_)(auth|cred|pass|pwd|sig|hmac|otp|nonce|dsn|session|text|body|bodie|prompt|payload|description)s?$
+    | (^|_)(o?auth|cred|pass|pwd|sig|hmac|otp|nonce|dsn|session)s?(_header|_value|_code)?$
+    | (^|_)(text|body|bodie|prompt|payload|description)s?$
     """
 )
 ABOUT_A_SECRET = re.compile(r"_(ids?|count|limit|length|size|digest|fingerprint|names?|type|algorithm|at)$")
@@ -40,8 +41,13 @@ SECRET_SHAPE = re.compile(
     | (?<=/login/)[\w-]+ | (?<=/calendar/)[\w-]+ | (?<=start=)[\w-]+ | (?<=[?&]code=)[^\s&]+
     """
 )
-# A name and what joins it to its value, as in a query string, a header, JSON or a repr.
-LABEL = re.compile(r"""(?<![\w-])([\w-]++)\]?\\*+["']?\]?\ *+(?:(=|%3[Dd])\ *+|:\s*+)""")
+# A name and what joins it to its value, as in a query string, a header, JSON, a repr or a command line.
+LABEL = re.compile(
+    r"""(?x)
+    (?<![\w-]) (?P<option>(?=--))? (?P<name>[\w-]++) \\*+["']?\]?
+    (\ *+(?P<colon>:)\s*+ | \ *+(=|%3[Dd])\ *+ | (?(option)\ ++|(?!)))
+    """
+)
 ENCLOSED = r"""
       \\*+"(\\.|[^"])*+"? | b?'(\\.|[^'])*+'?
     | (?!\[hidden\])[\[{(](?s:.*)                       # Its end could only be found by parsing it.
@@ -56,6 +62,8 @@ def redact(value: Any) -> Any:
     match value:
         case None | int() | float():
             return value
+        case {"name": str(name), "value": _} if _is_private(name, is_count=False):
+            return {**redact({key: item for key, item in value.items() if key != "value"}), "value": HIDDEN}
         case Mapping():
             return {_redact_text(str(name)): _redact_named(str(name), item) for name, item in value.items()}
         case [str(name), item]:  # Headers often come as pairs.
@@ -81,8 +89,8 @@ def _redact_named(name: str, value: Any) -> Any:
 def _redact_text(text: str) -> str:
     text, kept, position = SECRET_SHAPE.sub(HIDDEN, text), [], 0
     for label in LABEL.finditer(text):
-        if label.start() >= position and _is_private(label[1], is_count=bool(COUNT.match(text, label.end()))):
-            pattern = VALUE_AFTER_EQUALS if label[2] else VALUE_AFTER_COLON
+        if label.start() >= position and _is_private(label["name"], is_count=bool(COUNT.match(text, label.end()))):
+            pattern = VALUE_AFTER_COLON if label["colon"] else VALUE_AFTER_EQUALS
             if value := pattern.match(text, label.end()):
                 kept += [text[position : label.end()], HIDDEN]
                 position = value.end()
@@ -90,15 +98,15 @@ def _redact_text(text: str) -> str:
 
 
 def _is_private(name: str, *, is_count: bool) -> bool:
-    words = _words(name[-LONGEST_NAME:])
-    if ABOUT_A_SECRET.search(words) or (is_count and COUNTS_TOKENS.search(words)):
-        return False
-    return bool(PRIVATE_NAME.search(words))
+    return _judge_name(name[-LONGEST_NAME:], is_count)
 
 
 @functools.lru_cache(1024)
-def _words(name: str) -> str:
-    return WORD_BREAK.sub("_", name).strip("_").lower()
+def _judge_name(name: str, is_count: bool) -> bool:
+    words = WORD_BREAK.sub("_", name).strip("_").lower()
+    if ABOUT_A_SECRET.search(words) or (is_count and COUNTS_TOKENS.search(words)):
+        return False
+    return bool(PRIVATE_NAME.search(words))
 
 
 def _is_count(value: Any) -> bool:
