@@ -93,22 +93,37 @@ GRANTS = {
     ],
 }
 
+# Not an extension's, nor those of anybody else who keeps functions in the same schema.
+OWN_FUNCTIONS = text("""
+    SELECT pg_proc.oid::regprocedure::text
+    FROM pg_proc JOIN pg_class ON (relnamespace, relowner) = (pronamespace, proowner)
+    WHERE pg_class.oid = 'alembic_version'::regclass AND prokind = 'f'
+        AND pg_proc.oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_proc'::regclass AND deptype = 'e')
+""")
+
 
 def grant_roles(connection: Connection) -> None:
-    """Make the roles and their grants match GRANTS, whatever they were before."""
+    """Make the roles and their grants match GRANTS, whatever they were before, with nothing more through PUBLIC."""
     quote = connection.dialect.identifier_preparer.quote
-    schema = quote(connection.scalar(text("SELECT current_schema()")))
-    for service, grants in GRANTS.items():
-        role = f"sayso_{service}"
+    database, schema = map(quote, connection.execute(text("SELECT current_database(), current_schema()")).one())
+    functions = connection.scalars(OWN_FUNCTIONS).all()
+    # Unless pg_temp is named it is searched first, and a caller's temporary table could stand in for one of ours.
+    statements = [f"ALTER FUNCTION {function} SET search_path = {schema}, pg_temp" for function in functions]
+    roles = {f"sayso_{service}": grants for service, grants in GRANTS.items()}
+    for role in roles:
         if not connection.scalar(text("SELECT to_regrole(:role)"), {"role": role}):
             connection.exec_driver_sql(f"CREATE ROLE {role}; GRANT {role} TO CURRENT_USER")
-        statements = [
-            f"REVOKE ALL ON ALL TABLES IN SCHEMA {schema} FROM {role}",
-            f"GRANT USAGE ON SCHEMA {schema} TO {role}",
-            f"GRANT SELECT ON pauses, alembic_version TO {role}",
-            *(f"GRANT {grant} TO {role}" for grant in grants),
-        ]
-        connection.exec_driver_sql("; ".join(statements))
+    services = ", ".join(roles)
+    statements += [
+        f"REVOKE TEMPORARY ON DATABASE {database} FROM PUBLIC, {services}",
+        f"REVOKE CREATE ON SCHEMA {schema} FROM PUBLIC, {services}",
+        f"REVOKE ALL ON FUNCTION {', '.join(functions)} FROM PUBLIC, {services}",
+        f"REVOKE ALL ON ALL TABLES IN SCHEMA {schema} FROM {services}",
+        f"GRANT USAGE ON SCHEMA {schema} TO {services}",
+        f"GRANT SELECT ON pauses, alembic_version TO {services}",
+        *(f"GRANT {grant} TO {role}" for role, grants in roles.items() for grant in grants),
+    ]
+    connection.exec_driver_sql("; ".join(statements))
 
 
 def check_membership(connection: Connection) -> None:
