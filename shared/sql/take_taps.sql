@@ -25,6 +25,8 @@ pressed AS (
         CASE
             WHEN shown.choices -> choice ->> 'action' <> 'approve' THEN NULL
             WHEN proposal.state IS DISTINCT FROM 'presented' OR proposal.expires_at <= now() THEN 'expired'
+            -- Made by a clock that ran fast, so its expiry says nothing.
+            WHEN proposal.created_at > now() + interval '1 minute' THEN 'expired'
             WHEN proposal.contract_digest NOT IN (SELECT json_array_elements_text(:contracts))
                 OR proposal.payload_hash <> 'sha256:' || encode(sha256(convert_to(proposal.payload, 'UTF8')), 'hex')
                 THEN 'conflicted'
