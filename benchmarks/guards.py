@@ -27,6 +27,9 @@ FINISH_TURNS = "services/runtime/sql/finish_turns.sql"
 FINISH_ATTEMPTS = "services/executor/sql/finish_attempts.sql"
 CLAIM_DELIVERIES = "services/notifier/sql/claim_deliveries.sql"
 ACCEPT = "shared/sql/accept_inputs.sql"
+EDITS = "shared/migrations/versions/0003_task_edits.sql"
+TASK_EDITS = "tests/promises/test_task_edits.py"
+FUNCTIONS = "tests/promises/test_functions.py"
 BUTTONS = "tests/journey/test_buttons.py"
 RACES = "tests/promises/test_races.py"
 BATCHES = "tests/promises/test_batches.py"
@@ -72,6 +75,11 @@ GUARDS = [
         " is None",
         RACES,
     ),
+    Guard("An edit needs its attempt's lease", EDITS, "lease_generation = generation AND ", "", TASK_EDITS),
+    Guard(
+        "An edit is the one that was approved", EDITS, "IF NOT covers_edit(", "IF false AND covers_edit(", TASK_EDITS
+    ),
+    Guard("Functions ignore temporary tables", "shared/roles.py", "{schema}, pg_temp", "{schema}", FUNCTIONS),
     Guard(
         "A chat's messages leave in order",
         CLAIM_DELIVERIES,

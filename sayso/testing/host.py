@@ -167,6 +167,9 @@ class Host:
         checked(Calls.execute, receipt)
         if cut == "after" and not outside.effects:
             raise NoReply
+        if writes.change and not writes.change.is_covered(draft.prepared.target, action.operation):
+            unapproved = Refused("The proposal's target or operation does not cover that change.")
+            return Outcome("failed_safe", reason=str(unapproved), error=unapproved)
         if writes.change and not self._todos.store(*writes.change):
             conflict = Refused("The todo has changed since its preview.")
             return Outcome("failed_safe", reason=str(conflict), error=conflict)

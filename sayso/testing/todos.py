@@ -4,7 +4,7 @@ import datetime
 import uuid
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sayso.rules import is_progress, is_renaming, rests_on_rings, usable
 from sayso.todos import Todo
@@ -12,8 +12,27 @@ from sayso.todos import Todo
 if TYPE_CHECKING:
     from sayso.testing.host import Host
 
-Change = tuple[Todo | None, Todo | None]
-"""A todo before and after."""
+
+class Change(NamedTuple):
+    """A todo before and after a write. A snooze leaves the todo itself as it is."""
+
+    before: Todo | None
+    after: Todo | None
+    snoozed_until: datetime.datetime | None = None
+
+    def is_covered(self, target: Any, operation: str) -> bool:
+        """Whether a proposal with this target and this operation may make the change."""
+        if self.before is None:
+            return True
+        is_declared = operation == "create" or (operation == "delete") == (self.after is None)
+        return is_declared and _holds(target, self.before)
+
+
+def _holds(target: Any, todo: Todo) -> bool:
+    if isinstance(target, dict):
+        is_todo = (target.get("id"), target.get("revision")) == (todo.id, todo.revision)
+        return is_todo or _holds(list(target.values()), todo)
+    return isinstance(target, list) and any(_holds(part, todo) for part in target)
 
 
 class Todos:
@@ -22,6 +41,8 @@ class Todos:
     def __init__(self, host: "Host") -> None:
         self._host, self._numbered = host, 0
         self._changes: list[str] = []
+        self._shelved: dict[tuple[str, datetime.date], datetime.datetime] = {}
+        """The snoozes that Done has put aside, by todo and by the day that was due."""
 
     def get(self, number: int) -> Todo | None:
         return next((todo for todo in self._host.todos if todo.number == number), None)
@@ -50,22 +71,43 @@ class Todos:
             found.sort(key=lambda todo: (todo.due, todo.time or datetime.time.max, todo.number))
         return found[skip : skip + limit], len(found)
 
-    def store(self, before: Todo | None, after: Todo | None) -> bool:
+    def store(self, before: Todo | None, after: Todo | None, snoozed_until: datetime.datetime | None = None) -> bool:
         """False if the todo has changed since it was read."""
         todos = self._host.todos
         if before:
             stored = next((todo for todo in todos if is_progress(before, todo)), None)
             if stored is None or (after and rests_on_rings(before, after) and stored != before):
                 return False
-            if after is not before:
-                place = todos.index(stored)
-                todos[place : place + 1] = [_saved(stored, before, after)] if after else []
+            place = todos.index(stored)
+            if after is None:
+                del todos[place]
+            elif snoozed_until:
+                todos[place] = replace(stored, snoozed_until=snoozed_until if stored.time else None)
+            else:
+                saved = _saved(stored, before, after)
+                todos[place] = replace(saved, snoozed_until=self._move_snooze(stored, before, after))
         elif after:
             self._numbered += 1
             todos.append(replace(after, number=self._numbered))
-        if after and after is not before:
+        if after and not snoozed_until:
             self._changes.append((before or after).id)
         return True
+
+    def _move_snooze(self, stored: Todo, before: Todo, after: Todo) -> datetime.datetime | None:
+        """Return the snooze that is left after a change. Done puts it aside, and reopening brings it back."""
+        snooze, is_advance = stored.snoozed_until, is_progress(before, after) and after.due > before.due
+        if after.time is None:
+            return None
+        if is_renaming(before, after) or (is_advance and stored.rang_on and stored.rang_on > before.due):
+            return snooze
+        if is_advance or after.done:
+            if snooze:
+                self._shelved[stored.id, stored.due] = snooze
+            return None
+        if before.done or is_progress(before, after):
+            shelved = self._shelved.pop((stored.id, after.due), None)
+            return snooze or (shelved if shelved and shelved > self._host.person.now else None)
+        return snooze if stored.rang_on and stored.rang_on == after.rang_on else None
 
 
 def _saved(stored: Todo, before: Todo, after: Todo) -> Todo:
@@ -94,20 +136,20 @@ class Writes:
     def add(self, reminder: Todo) -> str:
         rings_on = reminder.rings_on if reminder.time is not None else None
         new = replace(usable(reminder), id=str(uuid.uuid4()), revision=1, done=False, rings_on=rings_on, rang_on=None)
-        self._note(None, new)
+        self._note(Change(None, replace(new, snoozed_until=None)))
         return new.id
 
     def save(self, before: Todo, after: Todo) -> Todo:
         saved = usable(replace(after, revision=before.revision + (not is_progress(before, after))))
-        self._note(before, saved)
+        self._note(Change(before, saved))
         return saved
 
     def delete(self, todo: Todo) -> None:
-        self._note(todo, None)
+        self._note(Change(todo, None))
 
     def snooze(self, todo: Todo, until: datetime.datetime) -> None:
-        self._note(todo, todo)
+        self._note(Change(todo, todo, until))
 
-    def _note(self, before: Todo | None, after: Todo | None) -> None:
+    def _note(self, change: Change) -> None:
         assert not self.change, "One proposal makes one write."
-        self.change = before, after
+        self.change = change

@@ -16,7 +16,7 @@ MARK_DISPATCHED = load_sql(__file__, "mark_dispatched")
 FINISH_ATTEMPTS = load_sql(__file__, "finish_attempts", store_speech=STORE_SPEECH)
 
 State = Literal["executing", "succeeded", "failed_safe", "outcome_unknown"]
-Verdict = Literal["finished", "not_allowed", "collision", "conflict", "lease_lost"]
+Verdict = Literal["finished", "lease_lost", "not_allowed", "changed", "collision", "conflict", "not_approved"]
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ REASONS = {
     "changed": "Sayso changed between your tap and its turn to run.",
     "collision": "Something else is already stored under the same id.",
     "conflict": "That todo has changed since it was shown.",
+    "not_approved": "The plugin tried to make another change than the one that you approved.",
     "kept_failing": "It kept failing on my side.",
 }
 

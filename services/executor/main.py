@@ -40,7 +40,7 @@ class Executor(Worker[Attempt]):
     def perform(self, job: Attempt) -> None:
         ending = self._executing.end(job)
         verdict = self._finish_attempt.until_stored(ending)
-        if verdict in ("not_allowed", "collision", "conflict"):
+        if verdict not in ("finished", "lease_lost"):
             ending = failed_safe(job, verdict)
             verdict = self._finish_attempt.until_stored(ending)
         if ending.state != "succeeded" or verdict != "finished":
@@ -54,7 +54,7 @@ class Executor(Worker[Attempt]):
         registry = self._hosting.registry
         if registry.hooks("observe") and (approved := read_approved(registry, attempt)):
             # Not as part of the job, so that a slow observer takes no room from todos.
-            gevent.spawn(self._hosting.observe, approved.context.person, approved.event(state))
+            gevent.spawn(self._hosting.observe, approved.context.person, approved.event(state), attempt.person_id)
 
     def _room(self) -> tuple[int, int]:
         outside = sum(attempt.is_outside for attempt in self.running.values())

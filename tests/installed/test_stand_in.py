@@ -176,6 +176,10 @@ class Write(Base):
         eval(self.code)
         return Receipt({}, "written")
 
+class Update(Write):
+    "Write a todo, but delete none."
+    operation = "update"
+
 class Search(Read):
     "Search in several ways."
     def answer(self, todos: TodoReader) -> Answer:
@@ -187,7 +191,7 @@ class Search(Read):
 
 plugin = define_plugin(
     id="both", version="1.0.0", display_name="Both", summary="Cases.", instructions="Cases.", settings=Mine,
-    apis=[Api(url_setting="url")], actions=[Once, Again, Look, Unwatched, Write, Search],
+    apis=[Api(url_setting="url")], actions=[Once, Again, Look, Unwatched, Write, Update, Search],
 )
 """
 # The action, its writes in one try, the service's answers (None is a lost reply), and the outcome.
@@ -262,4 +266,8 @@ def test_todos_are_stored_and_found_as_they_are_in_sayso(chat, install, tmp_path
         outcome = host.approve(host.preview("write", number=number, code=code))
         assert outcome.state == chat.rows("attempts")[-1].state, code
         assert [value for _, value in host.answer("search").lines] == chat.ask("both", "search").literals, code
+    deletion = {"number": 2, "code": "todos.delete(target)"}
+    chat.tap(chat.ask("both", "update", **deletion), "Approve")
+    assert chat.rows("attempts")[-1].receipt == {"code": "not_approved"}
+    assert host.approve(host.preview("update", **deletion)).state == "failed_safe"
     assert [todo.description for todo in host.todos] == ["Milk 1%", "early", "late"]

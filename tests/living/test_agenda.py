@@ -127,13 +127,6 @@ def test_a_todo_that_changed_since_the_preview_is_a_conflict(busy, meanwhile):
     assert tasks(busy) == before
 
 
-def test_the_executors_function_changes_only_the_owners_task(sayso, busy):
-    [(id,)] = sayso.sql("SELECT id::text FROM tasks WHERE assignee_id = %s AND number = 1", busy.person_id)
-    delete = "SELECT edit_task(%s, json_build_object('id', %s::text, 'revision', 1, 'verb', 'delete'))"
-    assert sayso.sql(delete, sayso.person().person_id, id) == [(False,)]
-    assert sayso.sql(delete, busy.person_id, id) == [(True,)]
-
-
 def test_each_capability_has_its_own_permission(sayso, busy):
     listing = busy.say("/list")
     sayso.cli("user", "revoke", busy.name, "todo:update:self")

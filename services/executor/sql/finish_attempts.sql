@@ -31,7 +31,7 @@ written AS (
 judged AS (
     SELECT held.*, CASE
         WHEN allowed IS NOT TRUE THEN 'not_allowed'
-        WHEN edit IS NOT NULL THEN CASE WHEN edit_task(person_id, edit) THEN 'finished' ELSE 'conflict' END
+        WHEN edit IS NOT NULL THEN edit_task(id, lease_generation, edit)
         WHEN task IS NULL OR id IN (SELECT id FROM written) THEN 'finished'
         WHEN task_matches(id, task ->> 'description', CAST(task ->> 'date' AS date), person_id, payload_hash) THEN 'finished'
         ELSE 'collision'
