@@ -39,6 +39,22 @@ x-models: &models
   SAYSO_VISION_URL:
   SAYSO_VISION_MODEL:
 
+# For the services that call out. A proxy's address may hold a password.
+x-network: &network
+  HTTPS_PROXY:
+  https_proxy:
+  HTTP_PROXY:
+  http_proxy:
+  NO_PROXY:
+  no_proxy:
+  SSL_CERT_FILE:
+  SSL_CERT_DIR:
+
+# Each is mounted where its setting names it. Compose cannot leave a mount out, so one that is not set is /dev/null.
+x-certificates: &certificates
+  - &certificate-file "${SSL_CERT_FILE:-/dev/null}:${SSL_CERT_FILE:-/run/no-certificate-file}:ro"
+  - &certificate-folder "${SSL_CERT_DIR:-/dev/null}:${SSL_CERT_DIR:-/run/no-certificate-folder}:ro"
+
 x-image: &image
   build: .
   init: true
@@ -93,11 +109,24 @@ services:
       test: [CMD, redis-cli, -e, ping]
       interval: 5s
 
+  # The only login as Postgres's superuser. It makes the user who owns the database, and ends.
+  owner:
+    image: postgres:17
+    command: [psql, --no-psqlrc, --quiet, --file=/compose-owner.sql]
+    environment:
+      PGHOST: postgres
+      PGUSER: sayso
+      PGPASSWORD: ${POSTGRES_PASSWORD:?see docs/compose.md}
+      OWNER_PASSWORD: ${OWNER_PASSWORD:?see docs/compose.md}
+    volumes: ["./compose-owner.sql:/compose-owner.sql:ro,z"]
+    depends_on:
+      postgres: {condition: service_healthy}
+
   migrate:
     <<: *image
     command: [migrate]
     environment:
-      SAYSO_DATABASE_URL: &owner postgresql://sayso:${POSTGRES_PASSWORD:?see docs/compose.md}@postgres:5432/sayso
+      SAYSO_DATABASE_URL: &owner postgresql://sayso_owner:${OWNER_PASSWORD}@postgres:5432/sayso
       SAYSO_LOGIN_PASSWORDS: >-
         ingress=${INGRESS_PASSWORD:?see docs/compose.md},
         runtime=${RUNTIME_PASSWORD:?see docs/compose.md},
@@ -105,17 +134,18 @@ services:
         notifier=${NOTIFIER_PASSWORD:?see docs/compose.md},
         web=${WEB_PASSWORD:?see docs/compose.md}
     depends_on:
-      postgres: {condition: service_healthy}
+      owner: {condition: service_completed_successfully}
 
   ingress:
     <<: *service
     command: [run, ingress]
     environment:
-      <<: [*settings, *redis, *telegram]
+      <<: [*settings, *redis, *network, *telegram]
       SAYSO_DATABASE_URL: postgresql://sayso_ingress_login:${INGRESS_PASSWORD}@postgres:5432/sayso
       SAYSO_HOST: 0.0.0.0
       SAYSO_TELEGRAM_WEBHOOK_SECRET:
     ports: ["${SAYSO_HOST:-127.0.0.1}:${SAYSO_PORT:-8480}:${SAYSO_PORT:-8480}"]
+    volumes: *certificates
     healthcheck: {<<: *health, test: [CMD, sayso, health, ingress]}
 
   runtime:
@@ -123,27 +153,30 @@ services:
     command: [run, runtime]
     environment:
       # The bot token is for downloading voice notes and photos.
-      <<: [*settings, *redis, *telegram, *models]
+      <<: [*settings, *redis, *network, *telegram, *models]
       SAYSO_DATABASE_URL: postgresql://sayso_runtime_login:${RUNTIME_PASSWORD}@postgres:5432/sayso
       SAYSO_SECRET_KEY: &secret-key ${SAYSO_SECRET_KEY:?see docs/compose.md}
+    volumes: *certificates
     healthcheck: {<<: *health, test: [CMD, sayso, health, runtime]}
 
   executor:
     <<: *service
     command: [run, executor]
     environment:
-      <<: [*settings, *redis]
+      <<: [*settings, *redis, *network]
       SAYSO_DATABASE_URL: postgresql://sayso_executor_login:${EXECUTOR_PASSWORD}@postgres:5432/sayso
       SAYSO_SECRET_KEY: *secret-key
       SAYSO_TYPEFULLY_API_KEY:
+    volumes: *certificates
     healthcheck: {<<: *health, test: [CMD, sayso, health, executor]}
 
   notifier:
     <<: *service
     command: [run, notifier]
     environment:
-      <<: [*settings, *redis, *telegram]
+      <<: [*settings, *redis, *network, *telegram]
       SAYSO_DATABASE_URL: postgresql://sayso_notifier_login:${NOTIFIER_PASSWORD}@postgres:5432/sayso
+    volumes: *certificates
     healthcheck: {<<: *health, test: [CMD, sayso, health, notifier]}
 
   web:
@@ -175,13 +208,13 @@ services:
     <<: *image
     profiles: [admin]
     environment:
-      <<: [*settings, *redis, *telegram, *models]
+      <<: [*settings, *redis, *network, *telegram, *models]
       SAYSO_DATABASE_URL: *owner
       SAYSO_SECRET_KEY: *secret-key
       SAYSO_TYPEFULLY_API_KEY:
-    volumes: ["admin:/home/sayso"]
+    volumes: ["admin:/home/sayso", *certificate-file, *certificate-folder]
     depends_on:
-      postgres: {condition: service_healthy}
+      owner: {condition: service_completed_successfully}
 
 volumes:
   postgres:

@@ -38,7 +38,7 @@ def read_services(env):
     services = yaml.safe_load(source)["services"]
     for service in services.values():
         given = {name: value or env.get(name) for name, value in service["environment"].items()}
-        service["environment"] = {name: value for name, value in given.items() if value}
+        service["environment"] = {name: value for name, value in given.items() if value is not None}
     return services
 
 
@@ -52,6 +52,7 @@ class Project:
             "@redis:6379": f"@127.0.0.1:{self.redis_port}",
             "0.0.0.0": "127.0.0.1",
         }
+        self._postgres = postgres
 
     def environment(self, service):
         given = self.services[service]["environment"]
@@ -71,6 +72,13 @@ class Project:
         self.sayso.callback(process.kill)
         return process
 
+    def make_owner(self):
+        step = self.services["owner"]
+        source, target, _ = step["volumes"][0].split(":")
+        name, *options = (part.replace(target, str(CHECKOUT / source)) for part in step["command"])
+        here = self.environment("owner") | {"PGHOST": str(self._postgres.socket_folder)}
+        subprocess.run([program(name), *options], env=here, check=True)
+
     def run(self, service, *arguments):
         """In this process, which is quicker than starting one."""
         return CliRunner().invoke(app, arguments, env=self.environment(service))
@@ -84,7 +92,7 @@ class Project:
 
 
 def set_up_as_the_image_does(postgres, password):
-    """Returns the owner's address. From here on, every login needs its password."""
+    """Returns the superuser's address. From here on, every login needs its password."""
     sql(postgres.url, "CREATE DATABASE sayso")
     sql(postgres.url, f"ALTER ROLE sayso PASSWORD '{password}'")
     (postgres.data / "pg_hba.conf").write_text("local all all scram-sha-256\n")

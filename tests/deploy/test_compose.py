@@ -6,17 +6,22 @@ import socket
 import httpx
 import psycopg
 import pytest
+from pydantic import SecretStr
+from sqlalchemy import NullPool
 
 from cli.stores import Postgres
 from shared import settings
-from shared.roles import GRANTS
+from shared.database import create_engine
+from shared.migrate import upgrade
+from shared.roles import GRANTS, set_logins
 from tests.deploy.compose import GUIDE, Project, make_env, read_services, set_up_as_the_image_does
 from tests.kit.installation import Installation
 from tests.kit.waiting import PATIENCE, free_port, until
 
 SERVICES = ("ingress", "runtime", "executor", "notifier", "web")
 HOLDERS = {
-    "POSTGRES_PASSWORD": {"postgres", "migrate", "admin"},
+    "POSTGRES_PASSWORD": {"postgres", "owner"},
+    "OWNER_PASSWORD": {"owner", "migrate", "admin"},
     "REDIS_PASSWORD": {"redis", *SERVICES, "flower", "admin"},
     **{f"{service.upper()}_PASSWORD": {service, "migrate"} for service in SERVICES},
     "SAYSO_MONITORING_PASSWORD": {"web", "flower"},
@@ -26,6 +31,13 @@ HOLDERS = {
     **{f"SAYSO_{name}_API_KEY": {"runtime", "admin"} for name in ("MODEL", "VOICE", "VISION")},
     "SAYSO_TYPEFULLY_API_KEY": {"executor", "admin"},
 }
+PROXIES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy")
+CERTIFICATES = {"SSL_CERT_FILE": "/etc/ours/ca.pem", "SSL_CERT_DIR": "/etc/ours/certificates"}
+OWNERS = """
+SELECT relowner::regrole::text FROM pg_class WHERE relnamespace = 'public'::regnamespace
+UNION SELECT proowner::regrole::text FROM pg_proc WHERE pronamespace = 'public'::regnamespace
+UNION SELECT datdba::regrole::text FROM pg_database WHERE datname = current_database()
+"""
 GROUPS = [group for group in vars(settings).values() if isinstance(group, type) and issubclass(group, settings.Group)]
 NAMES = {f"SAYSO_{name.upper()}" for group in GROUPS for name in group.model_fields if not name.endswith("_file")}
 
@@ -33,6 +45,15 @@ NAMES = {f"SAYSO_{name.upper()}" for group in GROUPS for name in group.model_fie
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", int(port))) == 0
+
+
+def install_as_the_superuser(url):
+    """Leave the volume as release 0.2.0 did, with the schema and the roles all made by the image's first user."""
+    with create_engine(url, poolclass=NullPool).begin() as connection:
+        upgrade(connection, "0002")
+        for service in GRANTS:
+            connection.exec_driver_sql(f"CREATE ROLE sayso_{service}")
+        set_logins(connection, dict.fromkeys(SERVICES, SecretStr("old")))
 
 
 @pytest.fixture(scope="module")
@@ -44,11 +65,17 @@ def env(tmp_path_factory):
 def project(tmp_path_factory, env):
     folder = tmp_path_factory.mktemp("compose")
     with Postgres(folder) as postgres:
-        owner = set_up_as_the_image_does(postgres, env["POSTGRES_PASSWORD"])
-        with Installation(folder, owner) as sayso:
+        superuser = set_up_as_the_image_does(postgres, env["POSTGRES_PASSWORD"])
+        install_as_the_superuser(superuser)
+        with Installation(folder, superuser) as sayso, socket.socket() as refusing:
+            # Nothing inside Compose may need the proxy, and an empty value is no value.
+            refusing.bind(("127.0.0.1", 0))
+            proxy = f"http://127.0.0.1:{refusing.getsockname()[1]}"
+            env = env | dict.fromkeys(PROXIES, proxy) | dict.fromkeys(["NO_PROXY", "no_proxy", *CERTIFICATES], "")
             chosen = sayso.settings | {"flower_port": free_port()}
             project = Project(sayso, env | {f"SAYSO_{k.upper()}": str(v) for k, v in chosen.items()}, postgres)
             project.start("redis")
+            project.make_owner()
             assert project.start("migrate").wait() == 0, sayso.log
             project.processes = [(name, project.start(name)) for name in (*SERVICES, "runtime", "flower")]
             # Seven interpreters start at once, and readiness covers neither the web service nor Flower.
@@ -89,6 +116,40 @@ def test_only_loopback_is_published_and_no_store_or_worker(env):
         "web": ["127.0.0.1:8481:8481"],
         "flower": ["127.0.0.1:5555:5555"],
     }
+
+
+def test_the_services_that_call_out_get_the_proxy_and_the_certificates(env):
+    network = dict.fromkeys([*PROXIES, "NO_PROXY", "no_proxy"], "set") | CERTIFICATES
+    mounts = {f"{path}:{path}:ro" for path in CERTIFICATES.values()}
+    services = read_services(env | network)
+    callers = {name for name, service in services.items() if network.keys() & service["environment"].keys()}
+    assert callers == {"ingress", "runtime", "executor", "notifier", "admin"}
+    for name in callers:
+        assert network.items() <= services[name]["environment"].items()
+        assert mounts <= set(services[name]["volumes"])
+    unset = read_services(env | dict.fromkeys(network, ""))["runtime"]["volumes"]
+    assert [mount.partition(":")[0] for mount in unset] == ["/dev/null"] * 2
+
+
+def test_an_earlier_volume_passes_to_an_owner_who_is_no_superuser(project):
+    project.make_owner()  # As on every later start.
+    with project.connect("migrate") as connection:
+        assert connection.execute(OWNERS).fetchall() == [("sayso_owner",)]
+        assert connection.execute("SELECT current_user, current_setting('is_superuser')").fetchone() == (
+            "sayso_owner",
+            "off",
+        )
+
+
+def test_a_new_volume_gets_the_same_owner(tmp_path, env):
+    with Postgres(tmp_path) as postgres:
+        set_up_as_the_image_does(postgres, env["POSTGRES_PASSWORD"])
+        project = Project(None, env, postgres)
+        for _ in range(2):
+            project.make_owner()
+            assert project.run("migrate", "migrate").exit_code == 0
+        with project.connect("executor") as connection:
+            assert connection.execute(OWNERS).fetchall() == [("sayso_owner",)]
 
 
 def test_a_message_becomes_a_todo_with_the_runtime_scaled(project):
