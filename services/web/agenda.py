@@ -1,24 +1,27 @@
 """What a person can do in their todo list. Each action is the agenda plugin's, and takes the same path as in chat."""
 
+import dataclasses
 import re
+from uuid import UUID
 
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from sayso.actions import Person, Shortcut
+from sayso.todos import Todo
 from services.web.browsers import Browsers, Visitor
-from services.web.forms import accept, read_key
+from services.web.forms import accept, new_form_id, note_submission, read_key
 from services.web.listener import Listener
 from services.web.todos import Search, TodoLists
-from shared.database import Database
+from shared.database import Database, as_parameter
 from shared.inputs import Call
 from shared.intake import TOASTS, Intake
 from shared.messages import storable
 from shared.proposals import Asker
 from shared.registry import Catalog, Registry
 from shared.shortcuts import Shortcuts
-from shared.speech import SPEAK, Speech
+from shared.speech import SPEAK, Press, Speech
 from shared.todos import StoredTodos
 
 LONGEST_FIELD = 500
@@ -38,28 +41,32 @@ def agenda_pages(db: Database, browsers: Browsers, listener: Listener, intake: I
             abort(403, "You are not allowed to do this.")
         return catalog
 
+    def require_as_shown(connection: Connection, visitor: Visitor, number: int, *, done: bool) -> Todo:
+        """Return the todo. A click is an approval, so it counts only for the todo exactly as it was shown."""
+        todo = StoredTodos(connection, visitor.person_id).get(number)
+        shown = request.form.get("revision"), request.form.get("due"), done
+        if todo is None or shown != (str(todo.revision), todo.seen_from(visitor.timezone).due.isoformat(), todo.done):
+            listener.announce(visitor.chat_id, only_talk=False)
+            abort(409, CHANGED)
+        return todo
+
     @pages.get("/todos")
     def search() -> ResponseReturnValue:
         return {"todos": lists.search(browsers.require_visitor(), _read_search()).draw()}
 
     @pages.post(f"{TODO}/<any(complete, reopen):verb>")
     def press(number: int, verb: str) -> ResponseReturnValue:
-        """The click is the approval, so it counts only for the todo exactly as it was shown."""
-        visitor, action = browsers.require_visitor(), f"propose_{verb}"
-        catalog, key = require(visitor, action), read_key(visitor)
+        """Make a button for this click and tap it. A repeat taps the same button, which acts only once."""
+        visitor = browsers.require_visitor()
+        catalog = require(visitor, f"propose_{verb}")
+        # The key is new each time, so that a click that found the chat busy can be tried again.
+        key = f"{read_key(visitor)}:{new_form_id()}"
         with db.begin() as connection:
-            todo = StoredTodos(connection, visitor.person_id).get(number)
-            now = connection.execute(select(func.now())).scalar_one()
-        shown = request.form.get("revision"), request.form.get("due"), verb == "reopen"
-        if todo is None or shown != (str(todo.revision), todo.due.isoformat(), todo.done):
-            listener.announce(visitor.chat_id, only_talk=False)
-            abort(409, CHANGED)
-        speech = Speech()
-        asker = Asker(visitor.person_id, None, Person(visitor.timezone, visitor.now, list(catalog)))
-        shortcut = Shortcut(LABELS[verb], action, {"todo": f"#{number}"}, todo)
-        lines = [(f"#{number}", todo.description), ("Due", todo.when)]
-        [button] = Shortcuts(speech, catalog, asker, now).buttons("agenda", [shortcut], lines, None)
-        db.run(SPEAK, speakers=[{"chat_id": visitor.chat_id, "speech": speech}])
+            submission = note_submission(connection)
+            button = Press(UUID(submission.token), 0)
+            if submission.is_first:
+                todo = require_as_shown(connection, visitor, number, done=verb == "reopen")
+                _store_button(connection, visitor, catalog, todo, verb, button)
         return {"toast": TOASTS[intake.tap(key, visitor.address, button.data)]}
 
     @pages.post(f"{TODO}/<any(change, delete):verb>")
@@ -73,6 +80,20 @@ def agenda_pages(db: Database, browsers: Browsers, listener: Listener, intake: I
         return "", 204
 
     return pages
+
+
+def _store_button(
+    connection: Connection, visitor: Visitor, catalog: Catalog, todo: Todo, verb: str, button: Press
+) -> None:
+    speech, name = Speech(), f"#{todo.number}"
+    now = connection.execute(select(func.now())).scalar_one()
+    asker = Asker(visitor.person_id, None, Person(visitor.timezone, visitor.now, list(catalog)))
+    shortcut = Shortcut(LABELS[verb], f"propose_{verb}", {"todo": name}, todo)
+    lines = [(name, todo.description), ("Due", todo.seen_from(visitor.timezone).when)]
+    Shortcuts(speech, catalog, asker, now).buttons("agenda", [shortcut], lines, None)
+    [presentation] = speech.presentations
+    speech.presentations = [dataclasses.replace(presentation, id=button.presentation_id)]
+    connection.execute(SPEAK, {"speakers": as_parameter([{"chat_id": visitor.chat_id, "speech": speech}])})
 
 
 def _read_search() -> Search:

@@ -5,7 +5,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.kit.web import WebChat
-from tests.web.rows import add_unknown_attempt
+from tests.web.rows import add_todos, add_unknown_attempt
 
 
 def form_on(admin, page, button, **typed):
@@ -68,3 +68,15 @@ def test_every_other_form_of_the_console_changes_things_once(admin, chat):
     actions = "permission.revoked permission.granted person.unlinked person.disabled person.enabled paused resumed"
     assert admin.audited() == actions.split()
     assert destination(thrice(form_on(admin, person, "Sign out"))) == "/"
+
+
+def test_done_in_the_list_is_approved_once(sayso, web):
+    add_todos(web, "Rent", "2031-05-20")
+    shown = {"id": "1", "revision": 1, "due": "2031-05-20"}
+    answers = thrice(lambda: web.http.post("/todos/1/complete", data=shown))
+    toasts = sorted(answer.raise_for_status().json()["toast"].split()[0] for answer in answers)
+    assert toasts == ["Already", "Already", "Approved"]
+    web.settle()
+    assert web.http.post("/todos/1/complete", data=shown).json()["toast"] == "Already done."
+    assert sayso.sql("SELECT state FROM attempts WHERE chat_id = %s", web.id) == [("succeeded",)]
+    assert web.http.post("/todos/1/complete", data=shown | {"id": "2"}).status_code == 409
