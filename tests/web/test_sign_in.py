@@ -65,7 +65,11 @@ def test_a_link_signs_in_one_browser_however_many_race(sayso):
 
 @pytest.mark.parametrize(
     "spoil",
-    ["UPDATE codes SET expires_at = now() WHERE person_id = %s", "UPDATE people SET active = false WHERE id = %s"],
+    [
+        "UPDATE codes SET expires_at = now() WHERE person_id = %s",
+        "UPDATE codes SET created_at = now() + '400 days', expires_at = expires_at + '400 days' WHERE person_id = %s",
+        "UPDATE people SET active = false WHERE id = %s",
+    ],
 )
 def test_a_dead_link_explains_how_to_get_another(sayso, spoil):
     web = WebChat(sayso)
