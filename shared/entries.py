@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from shared.errors import OperatorError
-from shared.zones import check_zone as check_zone
+from shared.zones import check_zone
 
 ROLES = ("operator", "admin")
 LONGEST_NAME = 100

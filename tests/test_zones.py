@@ -1,5 +1,6 @@
 import zoneinfo
 from datetime import datetime
+from importlib.resources import files
 
 import pytest
 
@@ -44,7 +45,8 @@ def test_every_name_in_the_database_keeps_its_clocks_and_can_be_typed_again():
     def offsets(name):
         return [datetime(2031, month, 15, tzinfo=zoneinfo.ZoneInfo(name)).utcoffset() for month in (1, 7)]
 
-    for name in zoneinfo.available_timezones() - {"localtime", "Factory", "EST", "MST", "GMT"} | set(ALSO_CALLED):
+    names = {*(files("tzdata") / "zones").read_text().split(), *ALSO_CALLED}
+    for name in names - {"Factory", "EST", "MST", "GMT"}:
         [zone] = list_meanings(name)
         assert (offsets(zone), find_zone(zone)) == (offsets(name), zone), name
 

@@ -155,7 +155,7 @@ def enable(name: Name) -> None:
 
 @app.command()
 def grant(name: Name, permission: Permission) -> None:
-    """Let a person use an installed plugin, or give them back a permission that was revoked."""
+    """Let a person use a plugin, or give a permission back."""
     _set_permission(name, permission, True)
 
 

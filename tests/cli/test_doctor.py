@@ -35,7 +35,7 @@ def test_init_leads_to_a_linked_bot_that_the_doctor_finds_well(tmp_path, monkeyp
         env = sayso.env | {"SAYSO_TIMEZONE": "UTC"}
         done = subprocess.run([SAYSO, "init"], env=env, input="\n".join(answers) + "\n", capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
-        for said in ("must be a token", "refuses", "is @sayso_bot", "must be a time zone", "Unset SAYSO_TIMEZONE"):
+        for said in ("must be a token", "refuses", "is @sayso_bot", "such as Europe", "Unset SAYSO_TIMEZONE"):
             assert said in done.stdout
         assert stat.S_IMODE((tmp_path / ".env").stat().st_mode) == 0o600
         sayso.start()
