@@ -30,6 +30,7 @@ ACCEPT = "shared/sql/accept_inputs.sql"
 EDITS = "shared/migrations/versions/0003_task_edits.sql"
 TASK_EDITS = "tests/promises/test_task_edits.py"
 FUNCTIONS = "tests/promises/test_functions.py"
+PREVIEWS = "tests/promises/test_previews.py"
 BUTTONS = "tests/journey/test_buttons.py"
 RACES = "tests/promises/test_races.py"
 BATCHES = "tests/promises/test_batches.py"
@@ -75,6 +76,7 @@ GUARDS = [
         " is None",
         RACES,
     ),
+    Guard("The preview still reads the same", "services/executor/approved.py", "== preview_hash", '!= ""', PREVIEWS),
     Guard("An edit needs its attempt's lease", EDITS, "lease_generation = generation AND ", "", TASK_EDITS),
     Guard(
         "An edit is the one that was approved", EDITS, "IF NOT covers_edit(", "IF false AND covers_edit(", TASK_EDITS

@@ -1,6 +1,7 @@
 """What a proposal binds. It is written once, and the executor acts on nothing else."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -38,6 +39,8 @@ class Payload:
     conversation_id: str | None
     draft_revision: int
     expires_at: str
+    plugins: Sequence[str] = ()
+    """Those that the person could use, on which the preview may depend."""
 
 
 read_payload = TypeAdapter(Payload).validate_json
@@ -86,6 +89,7 @@ def propose(
         conversation_id=str(asker.conversation_id) if asker.conversation_id else None,
         draft_revision=version.draft_revision if version else 0,
         expires_at=expires_at.isoformat(),
+        plugins=asker.person.plugins if version else (),
     )
     text = canonical(vars(payload))
     return NewProposal(

@@ -43,6 +43,7 @@ class Attempt:
     version: int | None
     payload: str | None
     contract_digest: str | None
+    preview_hash: str | None
     allowed: bool
 
 

@@ -20,7 +20,7 @@ from shared.speech import Choice, Speech
 PROMPT = datetime.timedelta(seconds=10)
 REASONS = {
     "not_allowed": "You are no longer allowed to do this.",
-    "changed": "Sayso changed between your tap and its turn to run.",
+    "changed": "Sayso has changed since that was shown.",
     "collision": "Something else is already stored under the same id.",
     "conflict": "That todo has changed since it was shown.",
     "not_approved": "The plugin tried to make another change than the one that you approved.",

@@ -55,6 +55,9 @@ class Executing:
         services = dispatch.services.by_name() | dict.fromkeys(WRITERS, writes)
         try:
             with gevent.Timeout(MCP_SECONDS if contract.action.server else EFFECT_SECONDS, TimeoutError):
+                # A shortcut has no preview, and after a dispatch it is too late to say that nothing ran.
+                if attempt.draft_id and not attempt.dispatched_at and not approved.reads_as(attempt.preview_hash):
+                    return failed_safe(attempt, "changed")
                 self._hosting.guard(replace(person, now=attempt.now.astimezone(person.now.tzinfo)), approved.event())
                 dispatch.begin()
                 receipt = contract.plugin.calls.execute(

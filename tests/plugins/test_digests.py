@@ -1,10 +1,13 @@
 import runpy
+import shutil
 from pathlib import Path
 
 import pytest
 
-from plugins import todo
-from sayso.digests import digest
+import sayso
+from plugins import BUILT_IN, todo
+from sayso.digests import api_digest, digest
+from shared import registry
 
 SOURCE = Path(todo.__file__).read_text()
 
@@ -57,3 +60,16 @@ def test_the_schema_digest_covers_what_an_action_takes_and_may_do(tmp_path, old,
     if "__base__" in new:
         source = source.replace('success = "Todo created"', "").replace("date_only = True", "")
     assert built(tmp_path, source).schema_digest != todo.plugin.schema_digest
+
+
+def test_a_change_to_a_field_type_changes_every_contract_but_moving_its_file_does_not(tmp_path, monkeypatch):
+    def contracts(name, change):
+        package = shutil.copytree(Path(sayso.__file__).parent, tmp_path / name)
+        change(package / "fields.py")
+        monkeypatch.setattr(registry, "api_digest", lambda: api_digest(package))
+        return registry.Registry(BUILT_IN).contracts.keys()
+
+    original = registry.Registry(BUILT_IN).contracts.keys()
+    assert contracts("moved", lambda path: path.rename(path.with_name("zones.py"))) == original
+    edited = contracts("edited", lambda path: path.write_text(path.read_text().replace("tidy(value)", "value")))
+    assert edited.isdisjoint(original)

@@ -10,11 +10,12 @@ from sayso.errors import Refused, TryLater
 from sayso.fields import show_day
 from sayso.text import shorten
 from services.runtime.drafts.host import Host
-from services.runtime.drafts.previews import complete, parts, refuse_hidden
+from services.runtime.drafts.previews import refuse_hidden
 from services.runtime.outcome import ClosedState, Closing, Outcome
 from services.runtime.turn import Draft, Turn
 from shared.ids import new_id
 from shared.messages import Message, storable
+from shared.previews import complete, parts
 from shared.proposals import Asker, Version, propose
 from shared.registry import Catalog, Contract
 from shared.shortcuts import Shortcuts
@@ -164,7 +165,7 @@ class Drafting:
 
     def _propose(self, draft: Draft, contract: Contract, target: Any, preview: Preview, lead: str) -> Draft:
         lines, version = list(preview.lines.items()), Version(draft.id, draft.revision, draft.version + 1)
-        proposal = propose(contract, draft.fields, target, self._asker, [preview.title, lines], self.turn.now, version)
+        proposal = propose(contract, draft.fields, target, self._asker, vars(preview), self.turn.now, version)
         is_named = contract.is_outside and preview.title.startswith(contract.action.destination)
         choices = [
             Choice(f"Approve {preview.title if is_named else preview.title.lower()}", "approve", proposal.id),

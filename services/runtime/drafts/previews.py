@@ -1,18 +1,11 @@
-"""Sees to it that a preview shows all of an action's input."""
+"""Refuses input that a preview could not show."""
 
-import contextlib
-import datetime
-import re
-from collections.abc import Iterator
 from typing import Any
 
-from sayso import repeats
-from sayso.actions import Preview
-from sayso.digests import canonical
 from sayso.errors import Refused
 from sayso.text import hidden_character
-
-DISTINCTIVE = 8
+from shared.previews import complete as complete
+from shared.previews import parts
 
 
 def refuse_hidden(content: dict[str, Any]) -> None:
@@ -20,38 +13,3 @@ def refuse_hidden(content: dict[str, Any]) -> None:
     for part in parts(content):
         if hidden := hidden_character(part.replace("\n", " ")):
             raise Refused(f"That has {hidden}, which a preview cannot show.")
-
-
-def complete(preview: Preview, fields: dict[str, Any], *, is_trusted: bool) -> Preview:
-    """A plugin cannot hide an input: whatever its preview leaves out gets a line."""
-
-    def is_shown(part: str) -> bool:
-        # A short value turns up inside others by chance.
-        within = is_trusted or len(part) >= DISTINCTIVE
-        spellings = [part, *(_in_words(part, preview) if is_trusted else [])]
-        return any(each in line if within else each == line for line in preview.lines.values() for each in spellings)
-
-    lines = dict(preview.lines)
-    for name, value in fields.items():
-        text = value if isinstance(value, str) else canonical(value)
-        # Of an object, the keys matter as much as the values.
-        if not (is_shown(text) or ("{" not in text[:2] and all(map(is_shown, parts(value))))):
-            label = name.replace("_", " ").capitalize()
-            lines[f"{label} (exact)" if label in lines else label] = text
-    return Preview(preview.title, lines)
-
-
-def parts(value: Any) -> list[str]:
-    if isinstance(value, dict | list):
-        return [part for item in (value.values() if isinstance(value, dict) else value) for part in parts(item)]
-    return [value if isinstance(value, str) else canonical(value)]
-
-
-def _in_words(rule: str, preview: Preview) -> Iterator[str]:
-    """A repeat's wording, which says all of it. A rule may take its day from any that the preview names."""
-    if not repeats.SUPPORTED.fullmatch(rule):
-        return
-    for day in re.findall("[0-9]{4}-[0-9]{2}-[0-9]{2}", " ".join(preview.lines.values())):
-        with contextlib.suppress(ValueError):  # A description may hold such digits.
-            words = repeats.describe(rule, datetime.date.fromisoformat(day))
-            yield from (words, words[0].upper() + words[1:])
