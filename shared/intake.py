@@ -17,6 +17,7 @@ from shared.speech import read_button_data
 
 ACCEPT_INPUTS = load_sql(__file__, "accept_inputs")
 TAKE_TAPS = load_sql(__file__, "take_taps")
+CLEAR_COPIES = load_sql(__file__, "clear_copies")
 
 Channel = Literal["telegram_private", "web"]
 Verdict = Literal["accepted", "repeated", "limited", "stranger"]
@@ -64,6 +65,8 @@ class NewTap:
     address: str
     presentation_id: UUID
     choice: int
+    copy_id: str | None
+    """The external id of the message that was tapped, in a channel that may show a message twice."""
     attempt_id: UUID = field(default_factory=new_id)
 
 
@@ -86,10 +89,10 @@ class Intake:
     ) -> Verdict:
         return self._accept(NewInput(key, self._channel, address, body, body.needs_model, sent_at, thread_id))
 
-    def tap(self, key: str, address: str, data: str) -> TapVerdict:
+    def tap(self, key: str, address: str, data: str, copy_id: str | None = None) -> TapVerdict:
         """Takes a press of the button that carries `data`, and returns what became of it."""
         press = read_button_data(data)
-        return self._take(NewTap(key, self._channel, address, *press)) if press else "unknown"
+        return self._take(NewTap(key, self._channel, address, *press, copy_id)) if press else "unknown"
 
     def _accept_inputs(self, inputs: Sequence[NewInput]) -> list[Verdict]:
         rows = self._db.run(ACCEPT_INPUTS, inputs=list(inputs), per_minute=self._per_minute)
@@ -100,7 +103,20 @@ class Intake:
         """A stranger, or someone with another person's button, learns nothing: it is simply unknown."""
         rows = self._db.run(TAKE_TAPS, taps=list(taps), contracts=list(self._registry.contracts))
         verdicts = self._hand_on(rows, {"approved": "executor", "passed": "runtime"})
+        self._clear_copies(taps, rows)
         return [verdicts.get(tap.key, "unknown") for tap in taps]
+
+    def _clear_copies(self, taps: Sequence[NewTap], rows: list[Row]) -> None:
+        """Has the notifier clear the buttons of each tapped copy that an unsure send may have left behind."""
+        copy_ids = {tap.key: tap.copy_id for tap in taps}
+        copies = [
+            {"chat_id": row["chat_id"], "message_id": row["copied"], "copy_id": copy_ids[row["key"]]}
+            for row in rows
+            if row["copied"] and copy_ids[row["key"]]
+        ]
+        if copies:
+            self._db.run(CLEAR_COPIES, copies=copies)
+            self._doorbells.ring("notifier")
 
     def _hand_on(self, rows: list[Row], next_worker: dict[str, Kind]) -> dict[str, Any]:
         """Returns the verdicts by key."""

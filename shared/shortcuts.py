@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from pydantic_core import to_jsonable_python
@@ -26,10 +27,11 @@ class Shortcuts:
     asker: Asker
     now: datetime.datetime
 
-    def say(self, plugin: str, answer: Answer, *, unasked: bool = False) -> None:
+    def say(self, plugin: str, answer: Answer, **details: Any) -> None:
+        """Says a plugin's answer, with its buttons. `details` are an Outgoing's."""
         id, lines = new_id(), list(answer.lines)
         buttons = self.buttons(plugin, answer.shortcuts, lines, id if answer.closes else None)
-        self.speech.say(Message(answer.title, answer.text, lines, buttons=buttons, kind="answer"), id, unasked=unasked)
+        self.speech.say(Message(answer.title, answer.text, lines, buttons=buttons, kind="answer"), id, **details)
 
     def buttons(self, plugin: str, shortcuts: Sequence[Shortcut], shown: object, closes: UUID | None) -> list[Button]:
         """If they close a message, only one of them can be pressed. Otherwise each stands alone."""

@@ -46,6 +46,8 @@ class Outgoing:
     """Nobody is waiting for it, so answers may go first."""
     late_at: datetime.datetime | None = None
     """An edit makes no sound. Past this time it is also sent as a new message."""
+    task_ids: list[UUID] | None = None
+    """The reminders that it rings, which ring again if it cannot be delivered."""
 
 
 class Press(NamedTuple):

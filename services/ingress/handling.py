@@ -55,8 +55,8 @@ class Handler:
         match received:
             case Sent():
                 return self._message(received)
-            case Tapped(key, user_id, query_id, data):
-                return _toast(query_id, TOASTS[self._intake.tap(key, str(user_id), data)])
+            case Tapped(key, user_id, query_id, data, copy_id):
+                return _toast(query_id, TOASTS[self._intake.tap(key, str(user_id), data, copy_id)])
             case Addressed(_, group_id):
                 return _notice(self._hourly, "group", group_id, GROUP)
             case Blocked(key, user_id, blocked):

@@ -29,6 +29,8 @@ class Tapped:
     user_id: int
     query_id: str
     data: str
+    copy_id: str | None
+    """The external id of the message that was tapped, if Telegram names it."""
 
 
 @dataclass(frozen=True)
@@ -70,9 +72,16 @@ def read_update(update: Any, bot: Bot) -> Update | None:
             return Addressed(key, group_id) if "message" in update and addresses_bot(message, bot) else None
     match update:
         case {"callback_query": {"id": str(query_id), "from": {"id": user_id}} as query} if _is_id(user_id):
-            return Tapped(key, user_id, storable(query_id), field_text(query, "data"))
+            return Tapped(key, user_id, storable(query_id), field_text(query, "data"), _tapped_copy(query, bot))
         case {"my_chat_member": {"chat": {"type": "private", "id": user_id}, "new_chat_member": {"status": status}}}:
             return Blocked(key, user_id, status == "kicked") if _is_id(user_id) else None
+    return None
+
+
+def _tapped_copy(query: dict[str, Any], bot: Bot) -> str | None:
+    match query:
+        case {"message": {"message_id": message_id, "chat": {"type": "private"}}} if _is_id(message_id):
+            return f"{bot.id}:{message_id}"
     return None
 
 

@@ -1,19 +1,20 @@
 """The notifier worker: claim each chat's next outgoing message, deliver it, record what happened."""
 
-import time
+import contextlib
 from collections.abc import Sequence
+from functools import partial
 
-import gevent
-
-from services.notifier.outbox import Delivery, Result, claim_deliveries, settle_deliveries
+from services.notifier.giving_up import Cause, Undeliverable, give_up, tell_of_loss
+from services.notifier.outbox import Delivery, Result, begin_sends, claim_deliveries, settle_deliveries
 from services.notifier.pacing import Pace
-from services.notifier.sending import Sender, drop, retry
+from services.notifier.sending import Sender, retry
 from shared.batching import Batcher
+from shared.database import DatabaseUnavailable
 from shared.logs import log
 from shared.settings import TelegramSettings, load
 from shared.telegram.client import Telegram
 from shared.wiring import Wiring, wire
-from shared.worker import FROZEN_SECONDS, Worker
+from shared.worker import Worker
 
 
 class Notifier(Worker[Delivery]):
@@ -22,16 +23,18 @@ class Notifier(Worker[Delivery]):
 
     def __init__(self, wiring: Wiring, settings: TelegramSettings) -> None:
         super().__init__(wiring.db, wiring.doorbells)
-        self._sender = Sender(Telegram(settings)) if settings.telegram_token else None
         self._settings = settings
         self._pace = Pace(settings.telegram_sends_per_second)
         self._settle = Batcher(self._settle_deliveries, key=lambda result: result.id)
+        begin_send = Batcher(partial(begin_sends, self.db), key=lambda lease: lease.id).until_stored
+        self._sender = Sender(Telegram(settings), self._wait_for_turn, begin_send) if settings.telegram_token else None
 
     def claim(self) -> Sequence[Delivery]:
         # Unasked messages get a small share, so that an answer never queues here behind a wave of them.
-        unasked_room = self._capacity() // 4 + 1 - sum(delivery.unasked for delivery in self.running.values())
-        room = self._capacity() - len(self.running)
-        return claim_deliveries(self.db, self.id, max(room, 0), max(unasked_room, 0), self.lease_seconds)
+        unasked_room = self._capacity() // 4 + 1 - sum(not delivery.is_awaited for delivery in self.running.values())
+        room = max(self._capacity() - len(self.running), 0)
+        free_turns = self._pace.free_turns(room)
+        return claim_deliveries(self.db, self.id, room, max(unasked_room, 0), self.lease_seconds, free_turns)
 
     def is_full(self) -> bool:
         return len(self.running) >= self._capacity()
@@ -39,12 +42,16 @@ class Notifier(Worker[Delivery]):
     def perform(self, job: Delivery) -> None:
         try:
             result = self._deliver(job)
-        except gevent.GreenletExit:  # Asked to stop, which is no reason to count this send as unsure.
-            result = job.result("pending")
+        except Undeliverable as undeliverable:
+            self._give_up(job, undeliverable.cause)
         except Exception as error:  # The same row would fail the same way, and hold up its chat.
             log.error("delivery_raised", delivery=job.id, error=error)
-            result = drop(job, "raised")
-        self._settle.until_stored(result)
+            self._give_up(job, "raised")
+        else:
+            if job.untold and result.state == "sent":
+                with contextlib.suppress(DatabaseUnavailable):  # The next message will tell.
+                    tell_of_loss(self.db, job.chat_id)
+            self._settle.until_stored(result)
 
     def _capacity(self) -> int:
         """Under a pace, more than two seconds' worth would only queue here, where nothing can overtake it."""
@@ -55,15 +62,20 @@ class Notifier(Worker[Delivery]):
         if delivery.channel == "web":
             return delivery.result("sent", external_id=str(delivery.message_id), is_web=True)
         if delivery.address is None or delivery.blocked:
-            return delivery.result("dropped")
+            raise Undeliverable("blocked" if delivery.address else "unlinked")
         if self._sender is None:  # The token may come back.
             return retry(delivery, 60)
         if wait := self._pace.chat_must_wait(delivery.burst_began_seconds_ago):
             return delivery.result("pending", retry_in=wait)
-        self._pace.wait_for_turn(self.workers, unasked=delivery.unasked)
-        if time.monotonic() - delivery.claimed_at > FROZEN_SECONDS - 3:  # Another notifier may have sent it by now.
-            return delivery.result("pending")
         return self._sender.deliver(delivery)
+
+    def _wait_for_turn(self, delivery: Delivery) -> None:
+        # A send that the claim has recorded as begun takes the turn that was free then, and yields it to nobody.
+        self._pace.wait_for_turn(self.workers, unasked=not (delivery.is_awaited or delivery.sending))
+
+    def _give_up(self, delivery: Delivery, cause: Cause) -> None:
+        give_up(self.db, delivery, cause)
+        self.wake()
 
     def _settle_deliveries(self, results: Sequence[Result]) -> list[None]:
         settled = settle_deliveries(self.db, results)

@@ -15,7 +15,15 @@ class Pace:
         self._next_at = 0.0
 
     def chat_must_wait(self, burst_began_seconds_ago: float | None) -> float:
-        return max(BURST - burst_began_seconds_ago, 0) if self._rate and burst_began_seconds_ago is not None else 0
+        """Returns the seconds until a chat may get its next message."""
+        # A burst that began in the future was timed by a clock that has since been corrected.
+        if not self._rate or burst_began_seconds_ago is None or burst_began_seconds_ago < 0:
+            return 0
+        return max(BURST - burst_began_seconds_ago, 0)
+
+    def free_turns(self, wanted: int) -> int:
+        """Returns how many of so many sends could begin now, without waiting for a turn."""
+        return int(self._next_at <= time.monotonic()) if self._rate else wanted
 
     def wait_for_turn(self, notifiers: int, *, unasked: bool) -> None:
         """Each live notifier takes an equal share of the overall rate. An unasked message takes only a free turn."""

@@ -1,54 +1,108 @@
-"""Delivers one row to Telegram, and decides by the kind of failure whether to try again."""
+"""Delivers one row to Telegram, so that it outlasts an outage and is shown at most twice.
 
-import contextlib
+A send without a clear answer is unsure: it may have been shown. Since a message gets only two of those, none is spent
+in doubt. A repeat, and any send during an outage, waits until Telegram answers a probe.
+"""
+
+import datetime
+import time
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from services.notifier.outbox import Delivery, Result
+from services.notifier.giving_up import Undeliverable
+from services.notifier.outbox import Delivery, Lease, Result
 from services.notifier.rendering import render
-from shared.logs import Outage, log
+from shared.logs import Outage
 from shared.messages import Message, read_message
-from shared.telegram.client import Telegram, TelegramError
+from shared.telegram.client import ErrorKind, Telegram, TelegramError
+from shared.worker import FROZEN_SECONDS
 
-# A new message that may have been shown is sent once more, and no further.
 MOST_UNSURE = 2
 LONGEST_BACKOFF = 30
-MISSING = Message(text="Telegram refused a message of mine here, so something is missing.")
+PROBE_SECONDS = 5
+UNSURE: set[ErrorKind] = {"no_reply", "unavailable"}
+OUTAGES: set[ErrorKind] = {*UNSURE, "unreachable", "unauthorized"}
+# How long each stays true. An older ring is made anew, as a late one, from what is still open.
+RING_LIFE = datetime.timedelta(minutes=10)
+DIGEST_LIFE = datetime.timedelta(days=1)
+# Short of the 30 days after which retention would delete it, and tell nobody.
+LONGEST_WAIT = datetime.timedelta(days=28)
 
 
 class Sender:
-    def __init__(self, telegram: Telegram) -> None:
+    def __init__(
+        self, telegram: Telegram, wait_for_turn: Callable[[Delivery], None], begin_send: Callable[[Lease], bool]
+    ) -> None:
+        """`begin_send` records that a send begins, and returns whether it still may."""
         self._telegram = telegram
+        self._wait_for_turn = wait_for_turn
+        self._begin_send = begin_send
         self._outage = Outage("telegram")
+        self._failed_at = 0.0
 
     def deliver(self, delivery: Delivery) -> Result:
-        # Message ids mean nothing to another bot.
-        bot, _, message_id = (delivery.target or "").partition(":")
-        is_edit = bot == str(self._telegram.bot_id)
+        """Makes one try, and returns how it ended. Raises Undeliverable."""
         try:
-            edited = is_edit and self._edit(delivery, int(message_id))
-            is_edit = False
-            if edited:
-                if delivery.is_late and delivery.unsure < MOST_UNSURE:
-                    self._send(delivery, read_message(delivery.body))
-                return delivery.result("sent", external_id=delivery.target)
-            if delivery.verb == "clear":
-                return delivery.result("dropped")
-            if delivery.unsure >= MOST_UNSURE:
-                return drop(delivery, "unsure_twice")
-            sent_id = self._send(delivery, read_message(delivery.body))
-            return delivery.result("sent", external_id=f"{self._telegram.bot_id}:{sent_id}")
+            if delivery.unsure or delivery.in_outage:
+                self._probe(delivery)
+            if delivery.unsure < MOST_UNSURE and _is_stale(delivery):
+                raise Undeliverable("too_old")
+            self._wait_for_turn(delivery)
+            if self._failed_at > delivery.claimed_at:  # An outage has begun while it waited.
+                self._probe(delivery)
+            if time.monotonic() - delivery.claimed_at > FROZEN_SECONDS - 3:  # Another notifier may have it by now.
+                return delivery.result("pending")
+            return self._clear(delivery) if delivery.verb == "clear" else self._show(delivery)
         except TelegramError as error:
-            return self._after(error, delivery, is_edit)
+            return self._after(error, delivery)
 
-    def _edit(self, delivery: Delivery, message_id: int) -> bool:
-        """False if the edit is refused for good."""
+    def _probe(self, delivery: Delivery) -> None:
+        """Raises TelegramError unless Telegram takes messages for this chat, on a fresh connection.
+
+        It sends an empty message, which can only be refused. `getMe` would not do: it may answer while sends fail.
+        """
+        self._telegram.reconnect()
         try:
-            if delivery.verb == "clear":
-                self._call(
-                    "editMessageReplyMarkup", delivery, message_id=message_id, reply_markup={"inline_keyboard": []}
-                )
-            else:
-                self._call("editMessageText", delivery, message_id=message_id, **render(read_message(delivery.body)))
+            self._call("sendMessage", delivery, timeout=PROBE_SECONDS, text="")
+        except TelegramError as error:
+            if error.kind != "refused":
+                raise
+
+    def _clear(self, delivery: Delivery) -> Result:
+        if delivery.copy_id != delivery.target:
+            no_buttons: dict[str, Any] = {"reply_markup": {"inline_keyboard": []}}
+            self._edit("editMessageReplyMarkup", delivery, delivery.copy_id or delivery.target, no_buttons)
+        return delivery.result("sent", external_id=delivery.target)
+
+    def _show(self, delivery: Delivery) -> Result:
+        """Edits the message if there is one to edit, and otherwise sends it."""
+        message, may_send = read_message(delivery.body), delivery.unsure < MOST_UNSURE
+        # An edit makes no sound, so a late one is sent as well. Only the new message then has the buttons.
+        sends_too = delivery.is_late and may_send
+        edited = replace(message, buttons=[]) if sends_too else message
+        if (
+            delivery.target
+            and self._edit("editMessageText", delivery, delivery.target, render(edited))
+            and not sends_too
+        ):
+            return delivery.result("sent", external_id=delivery.target)
+        if not may_send:
+            raise Undeliverable("unsure_twice")
+        if not (delivery.sending or self._begin_send(delivery.lease)):
+            return delivery.result("pending")
+        try:
+            return delivery.result("sent", external_id=f"{self._telegram.bot_id}:{self._send(delivery, message)}")
+        except TelegramError as error:
+            return self._after(error, delivery, unsure=error.kind in UNSURE)
+
+    def _edit(self, method: str, delivery: Delivery, external_id: str | None, content: dict[str, Any]) -> bool:
+        """Returns False if that message can never be changed."""
+        bot, _, message_id = (external_id or "").partition(":")
+        if bot != str(self._telegram.bot_id):  # Message ids mean nothing to another bot.
+            return False
+        try:
+            self._call(method, delivery, message_id=int(message_id), **content)
         except TelegramError as error:
             if error.kind not in ("not_modified", "not_editable", "refused"):
                 raise
@@ -65,34 +119,28 @@ class Sender:
                     raise
         return int(self._call("sendMessage", delivery, **content)["message_id"])
 
-    def _call(self, method: str, delivery: Delivery, **parameters: Any) -> Any:
-        result = self._telegram.call(method, {"chat_id": int(delivery.address or 0), **parameters})
+    def _call(self, method: str, delivery: Delivery, timeout: float = 10, **parameters: Any) -> Any:
+        result = self._telegram.call(method, {"chat_id": int(delivery.address or 0), **parameters}, timeout=timeout)
         self._outage.end()
         return result
 
-    def _after(self, error: TelegramError, delivery: Delivery, is_edit: bool) -> Result:
-        if error.kind == "blocked":
-            log.info("bot_blocked", chat=delivery.chat_id)
-            return delivery.result("dropped", blocked_at=delivery.revision)
+    def _after(self, error: TelegramError, delivery: Delivery, *, unsure: bool = False) -> Result:
         if error.kind == "throttled":
             return retry(delivery, error.retry_after)
-        if error.kind not in ("unreachable", "unavailable", "unauthorized", "no_reply"):
-            # It may be the only answer that the person gets, or one part of a long preview.
-            with contextlib.suppress(TelegramError):
-                self._send(delivery, MISSING)
-            return drop(delivery, error.kind)
+        if error.kind not in OUTAGES:
+            raise Undeliverable("blocked" if error.kind == "blocked" else "refused")
         self._outage.begin(error.kind)
+        self._failed_at = time.monotonic()
         backoff = min(0.5 * 2 ** min(delivery.tries - 1, 10), LONGEST_BACKOFF)
-        return retry(delivery, backoff, unsure=error.kind == "no_reply" and not is_edit)
+        return retry(delivery, backoff, unsure=unsure, stalled=True)
 
 
-def retry(delivery: Delivery, seconds: float, *, unsure: bool = False) -> Result:
-    """After a failure, for a day. One that only waited that long gets a second try."""
-    if delivery.is_old and delivery.tries > 1:
-        return drop(delivery, "undeliverable_for_a_day")
-    return delivery.result("pending", unsure=unsure, retry_in=seconds)
+def retry(delivery: Delivery, seconds: float, **details: bool) -> Result:
+    """Returns the result that has a delivery tried again in so many seconds. Raises Undeliverable after four weeks."""
+    if delivery.age > LONGEST_WAIT:
+        raise Undeliverable("too_old")
+    return delivery.result("pending", retry_in=seconds, **details)
 
 
-def drop(delivery: Delivery, cause: str) -> Result:
-    log.warning("message_dropped", chat=delivery.chat_id, delivery=delivery.id, cause=cause)
-    return delivery.result("dropped")
+def _is_stale(delivery: Delivery) -> bool:
+    return delivery.unasked and delivery.age > (RING_LIFE if delivery.task_ids else DIGEST_LIFE)

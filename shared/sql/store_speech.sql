@@ -18,8 +18,8 @@ presented AS (
         AS new (id uuid, message_id uuid, draft_id uuid, choices json, waits_for text)
 ),
 sent AS (
-    INSERT INTO outbox (chat_id, revision, due_at, message_id, verb, body, draft_id, unasked, late_at)
+    INSERT INTO outbox (chat_id, revision, due_at, message_id, verb, body, draft_id, unasked, late_at, task_ids)
     SELECT chat_id, revision, now(), new.*
     FROM speaker, json_to_recordset(speech -> 'messages')
-        AS new (message_id uuid, verb text, body json, draft_id uuid, unasked bool, late_at timestamptz)
+        AS new (message_id uuid, verb text, body json, draft_id uuid, unasked bool, late_at timestamptz, task_ids uuid[])
 )

@@ -62,6 +62,10 @@ class Telegram:
         self._http = HttpClient(f"{settings.telegram_api_url}/bot{token}", {"Content-Type": "application/json"})
         self._files = HttpClient(f"{settings.telegram_api_url}/file/bot{token}")
 
+    def reconnect(self) -> None:
+        """Makes the next call open a new connection, since those from before an outage may be dead."""
+        self._http.reconnect()
+
     def download(self, file_id: str, *, limit: int, timeout: float) -> bytes:
         """The limit holds for the bytes that come, whatever size was stated. Raises TelegramError."""
         try:

@@ -31,6 +31,11 @@ class Call:
     accepted: bool = False
     """Whether it took effect."""
 
+    @property
+    def is_probe(self):
+        """Whether it is the empty message with which the notifier asks if an outage is over."""
+        return self.method == "sendMessage" and self.parameters.get("text") == ""
+
 
 class FakeTelegram(Server):
     def __init__(self, token=TOKEN):
@@ -65,9 +70,10 @@ class FakeTelegram(Server):
         """The answer to a tap, given as its update or its callback id: None until it comes, and perhaps empty."""
         return self.api.toasts.get(tap if isinstance(tap, str) else tap["callback_query"]["id"])
 
-    def calls_to(self, method, chat=None):
+    def calls_to(self, method, chat=None, *, probes=False):
         with self.changed:
-            return [call for call in self.calls if call.method == method and chat in (None, call.chat_id)]
+            calls = [call for call in self.calls if call.method == method and chat in (None, call.chat_id)]
+        return [call for call in calls if call.is_probe == probes]
 
     def recent(self):
         return f"Violations: {self.violations}. Last calls: {[c for c in self.calls if c.method != 'getUpdates'][-5:]}"
@@ -158,7 +164,10 @@ class FakeTelegram(Server):
     # Faults. `down()` and `up()` come from the server.
 
     def fail(self, methods, fault, *, chat=None, times=1):
-        """Spoil the next calls of a method, a tuple of them, or "download". With `times=None`, until cleared."""
+        """Spoil the next calls of a method, a tuple of them, or "download".
+
+        With `times=None` it is an outage, which lasts until it is cleared and spoils probes too.
+        """
         methods = (methods,) if isinstance(methods, str) else tuple(methods)
         assert set(methods) <= {*METHODS, "download"}, f"No such method: {methods}."
         injection = Injection(methods, fault, chat, times)

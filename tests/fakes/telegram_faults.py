@@ -35,6 +35,8 @@ def _hang_up(_):
 
 SERVER_ERROR = refuse(500, "Internal Server Error")
 HTML_PAGE = Fault(lambda _: answer(502, b"<html><h1>502 Bad Gateway</h1></html>"))
+TAKE_THEN_504 = Fault(lambda _: answer(504, b"<html><h1>504 Gateway Time-out</h1></html>"), takes_effect=True)
+HANG_UP = Fault(_hang_up)
 TAKE_THEN_HANG = Fault(Incoming.hang, takes_effect=True)
 TAKE_THEN_DROP = Fault(_hang_up, takes_effect=True)
 
@@ -61,5 +63,5 @@ class Injection:
             self.fault.gate.release()
 
     def applies_to(self, call):
-        is_spent = self.times is not None and self.hits >= self.times
+        is_spent = self.times is not None and (self.hits >= self.times or call.is_probe)
         return not is_spent and call.method in self.methods and self.chat in (None, call.chat_id)

@@ -13,7 +13,7 @@ from shared.hosting import Hosting
 from shared.registry import Registry
 from tests.fakes import Gate
 from tests.fakes.model_scripts import propose
-from tests.fakes.telegram_faults import hold
+from tests.fakes.telegram_faults import SERVER_ERROR, hold
 from tests.kit.installation import Installation
 from tests.kit.waiting import until
 from tests.kit.web import WebChat
@@ -108,6 +108,96 @@ def test_rings_missed_during_downtime_become_one_marked_late(chat):
     [ring] = at(chat, "2031-04-16T12:00")
     assert ring.text.startswith("Reminder (late)\nTask: Bins out\nWas due: Monday 2031-03-24 at 09:00")
     assert titles(at(chat, "2031-04-21T07:00")) == ["Reminder"]
+
+
+def remind_of_three_things(chat):
+    remind(chat, **MONDAYS)
+    for description in ("Call", "Pay"):
+        remind(chat, description=description, date="2031-03-25", time="09:00")
+
+
+def ring_unheard(chat, *moments, hosting=HOSTING):
+    for utc in moments:
+        fire(chat.sayso.db, hosting, TIMERS["todo_due"], datetime.datetime.fromisoformat(utc + "Z"))
+
+
+def missed(chat):
+    return len(chat.sayso.sql("SELECT 1 FROM alarms WHERE person_id = %s AND missed", chat.person_id))
+
+
+def web_messages(chat):
+    query = "SELECT body FROM outbox JOIN chats ON chats.id = chat_id WHERE channel = 'web' AND person_id = %s"
+    return [row.body["title"] for row in chat.sayso.sql(query, chat.person_id)]
+
+
+def test_several_late_rings_are_one_message_with_buttons_for_each(chat):
+    remind_of_three_things(chat)
+    [rings] = at(chat, "2031-04-16T12:00")
+    assert (titles([rings]), rings.literals[::2]) == (["Reminder (late)"], ["Bins out", "Call", "Pay"])
+    for label in ("Done #2", "Snooze 15 min #3"):
+        chat.tap(rings, label)
+    assert (titles(chat.messages[-2:]), chat.current(rings)) == (["Todo completed", "Reminder snoozed"], rings)
+
+
+def test_rings_that_waited_out_a_long_outage_come_as_one_late_message_of_what_is_still_open(chat):
+    remind_of_three_things(chat)
+    seen = len(chat.messages)
+    with chat.telegram.fail("sendMessage", SERVER_ERROR, chat=chat.user_id, times=None):
+        ring_unheard(chat, "2031-03-24T08:00", "2031-03-25T08:00", "2031-03-31T07:00")
+        chat.sayso.sql("UPDATE tasks SET status = 'done' WHERE assignee_id = %s AND number = 3", chat.person_id)
+        chat.sayso.sql("UPDATE outbox SET created_at = now() - interval '25 hours' WHERE chat_id = %s", chat.id)
+        chat.sayso.person().say("/todo")
+        until(lambda: any(row.stalled for row in chat.rows("outbox")) or missed(chat))
+    rings = chat.telegram.wait_for_message(chat.user_id, "Reminder (late)")
+    chat.settle()
+    assert (chat.messages[seen:], sorted(rings.literals[::2])) == ([rings], ["Bins out", "Call"])
+
+
+def test_rings_wait_for_somebody_who_has_blocked_or_not_started_the_bot_and_never_opened_the_web_chat(chat):
+    remind_of_three_things(chat)
+    seen = len(chat.messages)
+    chat.telegram.block(chat.user_id)  # Sayso is not told, as with a new bot.
+    ring_unheard(chat, "2031-03-24T08:00")
+    chat.say("/todo")
+    ring_unheard(chat, "2031-03-25T08:00")
+    until(lambda: missed(chat) == 3)
+    chat.telegram.unblock(chat.user_id)
+    chat.sayso.sql("UPDATE chats SET blocked = false WHERE id = %s", chat.id)
+    ring_unheard(chat, "2031-03-25T08:02")
+    chat.say("/todo")
+    [rings] = [message for message in chat.messages[seen:] if "Reminder" in message.text]
+    assert (titles([rings]), rings.literals[::2]) == (["Reminder (late)"], ["Bins out", "Call", "Pay"])
+    assert (web_messages(chat), missed(chat)) == ([], 0)
+
+
+@pytest.mark.parametrize("how", ["unblocked", "enabled"])
+def test_a_missed_ring_comes_as_soon_as_its_person_is_back(chat, how):
+    remind(chat, date="2031-03-23", time="09:00")
+    chat.deliver(chat.telegram.block(chat.user_id))
+    if how == "enabled":
+        chat.sayso.sql("UPDATE people SET active = false WHERE id = %s", chat.person_id)
+        chat.deliver(chat.telegram.unblock(chat.user_id))
+    chat.sayso.sql("UPDATE alarms SET snoozed_until = now(), due_at = now() WHERE person_id = %s", chat.person_id)
+    until(lambda: fire(chat.sayso.db, HOSTING, TIMERS["todo_due"], datetime.datetime.now(datetime.UTC)) or missed(chat))
+    if how == "enabled":
+        with chat.sayso.engine.begin() as connection:
+            connection.exec_driver_sql(f"UPDATE people SET active = true WHERE id = {chat.person_id}")
+    else:
+        chat.deliver(chat.telegram.unblock(chat.user_id))
+    assert chat.telegram.wait_for_message(chat.user_id, "Reminder (late)").button("Done")
+
+
+@pytest.mark.parametrize(
+    ("off", "has_signed_in", "on_the_web"),
+    [("telegram_private", True, ["Reminder"]), ("telegram_private", False, []), ("operator", True, [])],
+)
+def test_a_ring_goes_where_its_plugin_is_on_or_else_waits(chat, off, has_signed_in, on_the_web):
+    remind(chat, date="2031-03-23", time="09:00")
+    if has_signed_in:
+        chat.sayso.sql("UPDATE people SET signed_in_at = now() WHERE id = %s", chat.person_id)
+    ring_unheard(chat, "2031-03-23T08:00", hosting=Hosting(Registry(BUILT_IN, [f"reminder:{off}"]), None, None))
+    assert web_messages(chat) == on_the_web
+    assert titles(at(chat, "2031-03-23T08:01")) == ([] if on_the_web else ["Reminder (late)"])
 
 
 def test_a_repeat_follows_a_new_time_zone_and_a_single_reminder_keeps_its_moment(chat):

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import redis
 
+from services.notifier.giving_up import MISSING
 from services.runtime.conversing import FAILURES
 from tests.fakes import Gate
 from tests.fakes.model_scripts import held, propose, sequence
@@ -83,14 +84,16 @@ def test_the_notifier_is_killed_after_telegram_took_the_result(fragile):
 
 def test_a_message_cut_off_mid_send_is_sent_once_more_and_both_copies_share_one_approval(fragile):
     chat = fragile.person()
-    fragile.telegram.fail("sendMessage", TAKE_THEN_HANG, times=None)
+    fragile.telegram.fail("sendMessage", TAKE_THEN_HANG, times=2)
     chat.send("call Jane", TODO)
     for copies in (1, 2):
         fragile.telegram.wait(lambda copies=copies: len(chat.messages) == copies)
         fragile.kill("notifier")
     chat.settle()
-    fragile.telegram.clear_faults()
-    assert [chat.tap(copy, "Approve") for copy in chat.messages] == ["Approved", "Already done."]
+    *copies, notice = chat.messages
+    assert notice.text == MISSING.text
+    assert [chat.tap(copy, "Approve") for copy in copies] == ["Approved", "Already done."]
+    assert [chat.current(copy).buttons for copy in copies] == [{}, {}]
     assert len(chat.todos()) == 1
     assert "Todo created" in chat.last.text
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from services.notifier.sending import MISSING
+from services.notifier.giving_up import MISSING
 from tests.fakes import Gate
 from tests.fakes.model_scripts import says
-from tests.fakes.telegram_faults import HTML_PAGE, SERVER_ERROR, TAKE_THEN_DROP, hold, refuse, throttle
+from tests.fakes.telegram_faults import SERVER_ERROR, TAKE_THEN_DROP, hold, refuse, throttle
 from tests.kit.tripwire import trigger
 from tests.kit.waiting import until
 
@@ -44,15 +44,6 @@ def test_a_throttled_chat_waits_as_told_and_others_do_not(sayso, chat):
     assert second.at - first.at >= 2
 
 
-def test_a_server_fault_is_retried_with_backoff(sayso, chat):
-    for fault in (SERVER_ERROR, HTML_PAGE):
-        sayso.telegram.fail("sendMessage", fault, chat=chat.user_id)
-    ask_six_things(chat)
-    assert answers(chat) == ZONES
-    first, second, third, *_ = sayso.telegram.calls_to("sendMessage", chat.user_id)
-    assert (second.at - first.at >= 0.5, third.at - second.at >= 1) == (True, True)
-
-
 def test_everything_arrives_in_order_after_telegram_was_down(fragile):
     chat = fragile.person()
     fragile.telegram.down()
@@ -62,16 +53,6 @@ def test_everything_arrives_in_order_after_telegram_was_down(fragile):
     finally:
         fragile.telegram.up()
     assert answers(chat) == ZONES
-
-
-def test_a_message_is_given_up_after_a_day_and_the_next_one_goes(sayso, chat):
-    sayso.telegram.fail("sendMessage", SERVER_ERROR, chat=chat.user_id, times=None)
-    chat.send("/help")
-    sayso.telegram.wait(lambda: sayso.telegram.calls_to("sendMessage", chat.user_id))
-    sayso.sql("UPDATE outbox SET created_at = now() - interval '25 hours' WHERE chat_id = %s", chat.id)
-    assert chat.settle() is None
-    sayso.telegram.clear_faults()
-    assert chat.say("/todo")
 
 
 def test_messages_that_only_waited_for_over_a_day_are_still_sent(sayso, chat):
@@ -91,14 +72,6 @@ def test_an_edit_whose_reply_is_lost_is_repeated_and_makes_no_copy(sayso, chat):
     assert len(sayso.telegram.calls_to("editMessageText", chat.user_id)) == 2
 
 
-def test_a_send_whose_reply_is_lost_makes_at_most_one_extra_copy(sayso, chat):
-    sayso.telegram.fail("sendMessage", TAKE_THEN_DROP, chat=chat.user_id, times=None)
-    chat.propose()
-    sayso.telegram.clear_faults()
-    assert [chat.tap(copy, "Approve") for copy in chat.messages] == ["Approved", "Already done."]
-    assert len(chat.todos()) == 1
-
-
 def test_an_edit_that_is_refused_for_good_becomes_a_new_message(sayso, chat):
     preview = chat.propose()
     sayso.telegram.fail("editMessageText", refuse(400, "Bad Request: message to edit not found"), chat=chat.user_id)
@@ -112,6 +85,7 @@ def test_a_slow_result_also_arrives_as_a_new_message(fragile):
     with trigger(fragile, "BEFORE INSERT ON attempts FOR EACH ROW", "NEW.created_at = now() - interval '11 seconds'"):
         chat.tap(preview, "Approve")
     assert ["Todo created" in message.text for message in chat.messages] == [True, True]
+    assert chat.current(preview).buttons == {}
 
 
 def test_a_result_that_telegram_held_up_also_arrives_as_a_new_message(sayso, chat):
@@ -156,7 +130,7 @@ def test_a_message_that_is_refused_for_good_is_not_sent_again_and_the_person_is_
     sayso.telegram.fail("sendMessage", refuse(400, "Bad Request: message is too long"), chat=chat.user_id)
     chat.say("Remind me to call Jane on 2031-05-20")
     assert [(message.text, message.buttons) for message in chat.messages] == [(MISSING.text, {})]
-    assert [(row.state, row.external_id) for row in chat.rows("outbox")] == [("dropped", None)]
+    assert [row.state for row in chat.rows("outbox")] == ["dropped", "sent"]
 
 
 def test_sending_stops_for_a_blocked_bot_and_the_task_stands(sayso, chat):
@@ -168,6 +142,8 @@ def test_sending_stops_for_a_blocked_bot_and_the_task_stands(sayso, chat):
     assert (len(chat.todos()), len(sayso.telegram.calls_to("editMessageText", chat.user_id))) == (1, 1)
     assert sayso.sql("SELECT blocked FROM chats WHERE id = %s", chat.id) == [(True,)]
     chat.deliver(sayso.telegram.unblock(chat.user_id))
+    chat.say("/todo")
+    assert ["Just write" in chat.messages[-2].text, chat.last.text] == [True, MISSING.text]
     assert "Just write" in chat.say("/todo").text
 
 

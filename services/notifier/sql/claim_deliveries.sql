@@ -1,6 +1,7 @@
 -- claim_deliveries: lease the head row of each chat that has nothing in flight.
 -- Chats where somebody waits for an answer come first. Those with only unasked messages get the room that is left.
--- A send counts as unsure from this moment, so that a crash is remembered too.
+-- A first send that has nothing to wait for is recorded as begun here, so that it needs no statement of its own.
+-- One that began and was never settled may have been shown, so it now counts as unsure.
 WITH answered AS (
     SELECT chat_id FROM outbox AS next
     WHERE due_at <= now() AND NOT unasked
@@ -19,25 +20,35 @@ told AS (
         AND NOT EXISTS (SELECT FROM pauses WHERE name = 'delivery')
     ORDER BY due_at LIMIT least(:unasked_room, :room - (SELECT count(*) FROM answered)) FOR NO KEY UPDATE SKIP LOCKED
 ),
+chosen AS (
+    SELECT * FROM answered UNION ALL SELECT * FROM told
+),
+telegram AS (
+    SELECT EXISTS (SELECT FROM outbox WHERE stalled AND due_at IS NOT NULL) AS in_outage
+),
 leased AS (
     UPDATE outbox
-    SET lease_owner = :worker, lease_generation = lease_generation + 1, tries = tries + 1, unsure = unsure + 1,
-        due_at = now() + make_interval(secs => :lease_seconds)
+    SET lease_owner = :worker, lease_generation = lease_generation + 1, tries = tries + 1,
+        due_at = now() + make_interval(secs => :lease_seconds),
+        unsure = unsure + CAST(sending AS int),
+        sending = verb = 'send' AND unsure = 0 AND NOT sending AND NOT (SELECT in_outage FROM telegram)
+            AND (SELECT count(*) FROM chosen) <= :free_turns
     WHERE due_at <= now() AND ctid = ANY (ARRAY(
         -- Ids can commit out of order, so a row whose lease has lapsed goes before any other.
         SELECT (
             SELECT ctid FROM outbox WHERE chat_id = chosen.chat_id AND due_at IS NOT NULL
             ORDER BY lease_owner IS NULL, id LIMIT 1
         )
-        FROM (SELECT * FROM answered UNION ALL SELECT * FROM told) AS chosen
+        FROM chosen
     ))
-    RETURNING chat_id, id, lease_generation, tries, unsure, message_id, verb, body, late_at, created_at
+    RETURNING *
 )
 SELECT
-    leased.chat_id, leased.id, leased.lease_generation, leased.tries, leased.unsure - 1 AS unsure, message_id, verb, body,
-    leased.chat_id NOT IN (SELECT chat_id FROM answered) AS unasked,
-    coalesce(late_at < now(), false) AS is_late, leased.created_at < now() - interval '1 day' AS is_old,
-    chat.channel, chat.address, chat.thread_id, chat.blocked, chat.revision,
+    leased.chat_id, leased.id, leased.lease_generation, leased.tries, unsure, sending, (SELECT in_outage FROM telegram),
+    message_id, verb, body, task_ids, copy_id, unasked,
+    leased.chat_id IN (SELECT chat_id FROM answered) AS is_awaited,
+    coalesce(late_at < now(), false) AS is_late, now() - leased.created_at AS age,
+    chat.channel, chat.address, chat.thread_id, chat.blocked, chat.untold, chat.revision,
     CASE WHEN verb <> 'send' THEN (
         SELECT external_id FROM outbox
         WHERE chat_id = leased.chat_id AND id < leased.id AND message_id = leased.message_id AND external_id IS NOT NULL

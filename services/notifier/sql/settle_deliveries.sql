@@ -1,4 +1,4 @@
--- settle_deliveries: record what became of each delivery, if no other worker has taken it since.
+-- settle_deliveries: record that each delivery has arrived or must wait, if no other worker has taken it since.
 -- A finished Telegram row loses its body, which holds button tokens. A web row is announced to the web service.
 WITH settled AS (
     UPDATE outbox
@@ -8,21 +8,15 @@ WITH settled AS (
         sent_at = CASE WHEN result.state = 'sent' THEN now() END,
         external_id = result.external_id,
         unsure = result.unsure,
+        sending = false,
+        stalled = result.stalled,
         body = CASE WHEN result.state = 'pending' OR result.is_web THEN outbox.body END
     FROM json_to_recordset(:results) AS result (
         chat_id bigint, id bigint, lease_generation bigint, state text, unsure int, external_id text, retry_in float,
-        is_web bool, blocked_at bigint
+        stalled bool, is_web bool
     )
     WHERE (outbox.chat_id, outbox.id, outbox.lease_generation) = (result.chat_id, result.id, result.lease_generation)
-    RETURNING outbox.chat_id, outbox.revision, outbox.state, result.is_web, result.blocked_at
-),
-blocked AS (
-    -- Unless the person has written since, which shows that they are back.
-    UPDATE chats SET blocked = (revision = (SELECT blocked_at FROM settled WHERE chat_id = chats.id))
-    WHERE id = ANY (ARRAY(
-        SELECT id FROM chats WHERE id = ANY (ARRAY(SELECT chat_id FROM settled WHERE blocked_at IS NOT NULL))
-        ORDER BY id FOR NO KEY UPDATE
-    ))
+    RETURNING outbox.chat_id, outbox.revision, outbox.state, result.is_web
 )
 SELECT chat_id, revision, CASE WHEN is_web THEN pg_notify('sayso_web', chat_id || ' talk') END
 FROM settled WHERE state = 'sent'

@@ -2,9 +2,7 @@
 -- the buttons that approve it. The lost part is still leased, so nothing after it in its chat has left.
 UPDATE outbox
 SET body = CAST(CAST(outbox.body AS jsonb) || jsonb_build_object('buttons', '[]'::jsonb, 'note', CAST(:note AS text)) AS json)
-FROM json_to_recordset(:results) AS result (chat_id bigint, id bigint, lease_generation bigint)
-JOIN outbox AS lost USING (chat_id, id, lease_generation)
-WHERE lost.verb = 'send' AND json_array_length(lost.body -> 'buttons') = 0
+FROM outbox AS lost
+WHERE (lost.chat_id, lost.id) = (:chat_id, :id) AND lost.verb = 'send' AND json_array_length(lost.body -> 'buttons') = 0
     AND (outbox.chat_id, outbox.created_at) = (lost.chat_id, lost.created_at)
     AND outbox.id > lost.id AND outbox.due_at IS NOT NULL AND json_array_length(outbox.body -> 'buttons') > 0
-RETURNING outbox.id
