@@ -7,6 +7,7 @@ Run as a module, it reads a `Connection` and prints that server's tools.
 import contextlib
 import json
 import logging
+import os
 import resource
 import sys
 from collections.abc import AsyncIterator, Iterator
@@ -68,6 +69,7 @@ async def _call_once(call: ToolCall, fields: Fields, host: Log) -> CallToolResul
 
 @contextlib.asynccontextmanager
 async def _session(connection: Connection) -> AsyncIterator[Client]:
+    os.environ.update(connection.network)  # The HTTP library reads them there, and this process starts with none.
     async with contextlib.AsyncExitStack() as stack:
         server: Any = connection.url
         if connection.command:

@@ -7,6 +7,8 @@ from typing import Any
 from sayso.manifest import McpServer
 
 CLIENT = "shared.installed.mcp_client"
+NETWORK = ("HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
+"""The variables, in either letter case, without which nothing may be reachable from behind a company's proxy."""
 UNREACHED = "I could not reach that tool's server. An admin needs to look at it."
 
 
@@ -18,13 +20,15 @@ class Connection:
     url: str
     environment: dict[str, str]
     secret: str
+    network: dict[str, str]
 
     @classmethod
     def to(cls, server: McpServer, secret: str) -> "Connection":
         environment = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
+        network = {name: value for name, value in os.environ.items() if name.upper() in NETWORK}
         if secret and server.secret_variable:
             environment[server.secret_variable] = secret
-        return cls(server.command, server.url, environment, secret)
+        return cls(server.command, server.url, network | environment, secret, network)
 
 
 @dataclass(frozen=True, repr=False)

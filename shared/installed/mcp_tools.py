@@ -62,7 +62,7 @@ def _listed_tools(server: McpServer, its_name: str, secret: str) -> dict[str, An
     if not listing.returncode:
         tools: dict[str, Any] = json.loads(listing.stdout)
         return tools
-    advice = "its address" if server.url else "that its command runs from any folder, with only PATH and HOME set"
+    advice = "its address" if server.url else "that its command runs from any folder, with little but PATH and HOME set"
     if server.secret:
         advice += ", and its secret" + ("" if secret else f" (give it in SAYSO_MCP_{server.secret.upper()})")
     # A server that was given a secret may print it, in any form.

@@ -161,7 +161,8 @@ def _api(manifest: Manifest, api: Api) -> Granted:
 def _server(manifest: Manifest, server: McpServer) -> Granted:
     name, place = f"{manifest.id}::{server.name}", [server.name, server.command, server.url]
     if server.command:
-        yield ["server", place], f"Start the MCP server {name} on this machine: {shlex.join(server.command)}"
+        where = "on this machine, with Sayso's proxy and certificate settings"
+        yield ["server", place], f"Start the MCP server {name} {where}: {shlex.join(server.command)}"
     if server.url:
         yield ["remote server", place], f"Call the MCP server {name} at {server.url}."
     if server.secret:

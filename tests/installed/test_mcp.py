@@ -3,8 +3,10 @@
 import contextlib
 import json
 import re
+import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,13 +23,14 @@ from shared.errors import OperatorError
 from shared.installed import mcp_calls, mcp_client
 from shared.installed.archives import read_archive
 from shared.installed.mcp_calls import with_servers
+from shared.installed.mcp_requests import NETWORK, Connection
 from shared.installed.mcp_schemas import CannotFreeze, freeze_schema
 from shared.installed.mcp_tools import freeze_tools
 from shared.plugin_checks import manifest_faults
 from tests.installed.conftest import install_archive, reconfigure, wait_for_generations
 from tests.kit.installation import SAYSO
 from tests.kit.plugins import build_plugin
-from tests.kit.waiting import until
+from tests.kit.waiting import PATIENCE, until
 
 SERVER = [sys.executable, str(Path(__file__).with_name("notes_server.py"))]
 SECRET = "opensesame-4711"
@@ -138,7 +141,8 @@ def test_a_stuck_server_ends_when_its_executor_is_killed(sayso, chat, notes):
 def test_a_local_server_gets_only_its_own_secret_and_its_result_is_bounded(sayso, chat, notes):
     result = approve(chat, chat.ask("notes", "environment"))
     variables = calls(notes)[0]["variables"]
-    assert variables.keys() - {"LC_CTYPE", "__CF_USER_TEXT_ENCODING"} == {"PATH", "HOME", "NOTES_TOKEN"}  # Its own.
+    its_own = {"LC_CTYPE", "__CF_USER_TEXT_ENCODING"}
+    assert {name.upper() for name in variables} - its_own - {*NETWORK} == {"PATH", "HOME", "NOTES_TOKEN"}
     assert variables["NOTES_TOKEN"] == SECRET
     assert "The token is [secret]." in result
     assert len(result) < 3100
@@ -185,6 +189,23 @@ def test_a_remote_server_gets_its_bearer_token_and_another_tool_needs_another_re
         finally:
             server.kill()
     assert [call["tool"] for call in calls(tmp_path)] == ["addNote", "die"]
+
+
+def test_a_server_is_reached_through_the_proxy_and_a_local_one_is_told_of_it(built, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as proxy, ThreadPoolExecutor() as pool:
+        address = f"127.0.0.1:{proxy.getsockname()[1]}"
+        proxy.settimeout(PATIENCE)
+        for name, value in {"https_proxy": f"http://{address}", "no_proxy": "elsewhere.example"}.items():
+            monkeypatch.delenv(name.upper(), raising=False)
+            monkeypatch.setenv(name, value)
+        assert Connection.to(built.manifest.mcp_servers[0], "").environment["https_proxy"] == f"http://{address}"
+        remote = replace(built.manifest, actions=[], mcp_servers=[McpServer("far", url=f"https://{address}/mcp")])
+        listing = pool.submit(freeze_tools, remote)
+        with proxy.accept()[0] as caller:
+            asked = caller.recv(100)
+        proxy.close()
+        assert isinstance(listing.exception(), OperatorError)
+    assert asked.startswith(f"CONNECT {address} ".encode())
 
 
 def test_one_tool_that_cannot_be_closed_fails_the_build_and_is_named(built, tmp_path):
