@@ -58,6 +58,7 @@ _PHRASES = [
     )
 ]
 _DESCRIBED = re.compile(rf"\b(?:{DETERMINER}|about) $")
+_COUNTED = re.compile(rf"(?:\bin {CARDINAL} {_DAY_NAME}s|{CARDINAL} {_DAY_NAME}s(?= from (?:now|today)\b))")
 _MAY_DESCRIBE = re.compile(rf"(?:ly|everyday|{ORDINAL}|last)$|^{_DAY_NAME}s$")
 _CARRIES_ON = one_of("to that about and but at on in for with from until till starting beginning except please instead")
 _NOUN_FOLLOWS = re.compile(rf" (?!(?:{_CARRIES_ON}|remind|i|{CARDINAL} times)\b)\w")
@@ -83,9 +84,11 @@ def on_weekday(rule: str, folded: str) -> str:
 
 
 def _is_repeat(match: re.Match[str]) -> bool:
-    """Not in "the weekly report", "every second window" or a quotation."""
+    """Not in "the weekly report", "every second window", "in three working days" or a quotation."""
     folded, (start, end) = match.string, match.span()
     if _DESCRIBED.search(folded, max(0, start - 10), start) or any(a < start < b for a, b in quotes(folded)):
+        return False
+    if any(counted.start() < start < counted.end() for counted in _COUNTED.finditer(folded)):
         return False
     return not (_MAY_DESCRIBE.search(match[0]) and _NOUN_FOLLOWS.match(folded, end))
 
