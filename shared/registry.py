@@ -110,6 +110,15 @@ class Hook(NamedTuple):
     action: ActionManifest
 
 
+class Offer(NamedTuple):
+    """An action that a person could ask for in words, if they were allowed to."""
+
+    plugin: str
+    action: str
+    description: str
+    is_installed: bool
+
+
 Catalog = dict[str, dict[str, Contract]]
 """Contracts by plugin id and action name."""
 
@@ -139,6 +148,12 @@ class Registry:
         taken = {entry.manifest.id for entry in self._built_in}
         entries = [*self._built_in, *(entry for entry in installed if entry.manifest.id not in taken)]
         self.entries = [entry for entry in entries if entry.manifest.id not in self._off]
+        self._offers = [
+            Offer(entry.manifest.id, action.name, action.description, entry.is_installed)
+            for entry in entries
+            for action in filter(entry.offers, entry.manifest.actions)
+            if action.effect in ("read", "proposal") and not action.hidden
+        ]
         self.contracts: dict[str, Contract] = {}
         """By digest."""
         self._hooks: list[Hook] = []
@@ -154,12 +169,16 @@ class Registry:
                     self.contracts[contract.digest] = contract
 
     def catalog(self, who: Authority | None) -> Catalog:
-        """What this person may use. Nothing else can be shown to the model, or loaded by name. None is anybody."""
+        """What this person may use. Nothing else can be offered to the model, or loaded by name. None is anybody."""
         catalog: Catalog = {}
         for contract in self.contracts.values():
             if who is None or contract.allows(who):
                 catalog.setdefault(contract.plugin.manifest.id, {})[contract.action.name] = contract
         return catalog
+
+    def withheld_from(self, catalog: Catalog) -> tuple[Offer, ...]:
+        """Return the actions that a permission, a role, a channel or a setting keeps out of this catalog."""
+        return tuple(offer for offer in self._offers if offer.action not in catalog.get(offer.plugin, ()))
 
     def hooks(self, method: str) -> list[Hook]:
         """Those that define this method, in order."""

@@ -28,7 +28,7 @@ from services.runtime.turn import Draft, Turn
 from shared.hosting import Hosting
 from shared.intake import TOO_LATE
 from shared.messages import Message, storable
-from shared.registry import Authority, Catalog, Contract
+from shared.registry import Authority, Catalog, Contract, Offer
 
 ONLY_CHAT = "Just chat: nothing was saved."
 FALSE_CLAIM = "Nothing was saved: that only happens when you tap the button under a preview. What would you like to do?"
@@ -74,24 +74,29 @@ class ModelTurn:
             raise Waits("model")
         known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting) for d in drafts]
         situation = Situation(said, known, list(catalog))
+        withheld = self._registry.withheld_from(catalog)
         try:
-            if contracts := self._select(turn, outcome, situation, catalog):
-                self._invoke(turn, outcome, situation, contracts, drafts)
+            if contracts := self._select(turn, outcome, situation, catalog, withheld):
+                self._invoke(turn, outcome, situation, contracts, drafts, withheld)
         except InvalidInput:
             raise ModelError("model_invalid_output") from None
         return None
 
     def _select(
-        self, turn: Turn, outcome: Outcome, situation: Situation, catalog: Catalog
+        self, turn: Turn, outcome: Outcome, situation: Situation, catalog: Catalog, withheld: tuple[Offer, ...]
     ) -> dict[str, Contract] | None:
-        """The chosen plugin's contracts, unless the model answered in words."""
+        """The chosen plugin's contracts, unless the model answered in words or chose one that is withheld."""
         one_of_each = tuple(next(iter(contracts.values())) for contracts in catalog.values())
-        reply = self._ask(turn, outcome, select_prompt(one_of_each), situation)
+        reply = self._ask(turn, outcome, select_prompt(one_of_each, withheld), situation)
         if isinstance(reply, str):
             self._chat(outcome, reply)
             return None
         try:
-            return catalog[Selection(**reply.arguments).plugin]
+            chosen = Selection(**reply.arguments).plugin
+            if chosen not in catalog and any(offer.plugin == chosen for offer in withheld):
+                outcome.tell(NOT_ALLOWED)
+                return None
+            return catalog[chosen]
         except (ValidationError, KeyError):
             raise InvalidInput from None
 
@@ -102,6 +107,7 @@ class ModelTurn:
         situation: Situation,
         contracts: dict[str, Contract],
         drafts: Sequence[Draft],
+        withheld: tuple[Offer, ...],
     ) -> None:
         plugin, nonce = next(iter(contracts.values())).plugin, secrets.token_hex(8)
         if self._registry.is_paused(plugin):
@@ -109,12 +115,14 @@ class ModelTurn:
         if not self._loads.store(Load.of(turn, plugin, nonce)):
             raise Stale
         by_name = {draft.name: draft for draft in drafts}
-        prompt = invoke_prompt(tuple(contracts.values()), tuple(by_name))
+        prompt = invoke_prompt(tuple(contracts.values()), tuple(by_name), withheld)
         reply = self._ask(turn, outcome, prompt, replace(situation, plugin=plugin.manifest.id, nonce=nonce))
         if isinstance(reply, str):
             return self._chat(outcome, reply)
         try:
             invocation = Invocation(**reply.arguments)
+            if any((offer.plugin, offer.action) == (invocation.plugin, invocation.action) for offer in withheld):
+                return outcome.tell(NOT_ALLOWED)
             contract, named = contracts[invocation.action], by_name[invocation.revises] if invocation.revises else None
         except (ValidationError, KeyError):
             raise InvalidInput from None

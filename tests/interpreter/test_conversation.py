@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from services.runtime.interpreter import replies
 from services.runtime.interpreter.wishes import Reply
 from services.runtime.provider import INVOKE_TOOL, SELECT_TOOL, Said, Situation
-from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, call, draft, turn
+from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, act, call, draft, turn
 
 PREVIEW = draft(description="Call Jane about the lease", date=TOMORROW)
 NEEDS_DATE = draft("date", description="Buy milk")
@@ -27,10 +27,6 @@ def test_the_first_call_selects_and_the_second_invokes():
         "input": {"description": "Buy milk", "date": TOMORROW},
         "load_nonce": "abc",
     }
-
-
-def test_a_plugin_outside_the_catalog_is_not_selected():
-    assert turn("Buy milk tomorrow", catalog=["typefully"]) == replies.NO_TODOS.text
 
 
 def test_another_plugins_draft_is_never_revised():
@@ -186,10 +182,6 @@ def test_the_todo_that_was_left_can_be_picked_later():
         ("I'm so tired today", replies.CHAT),
         ("yes", replies.USE_THE_BUTTON),
         ("approve", replies.USE_THE_BUTTON),
-        ("what's on my list for tomorrow?", replies.CANNOT_LIST),
-        ("show my todos", replies.CANNOT_LIST),
-        ("remove milk from my list", replies.CANNOT_ALTER),
-        ("mark the lease as done", replies.CANNOT_ALTER),
         ("qwerty zxcv", replies.NOT_UNDERSTOOD),
     ],
 )
@@ -198,7 +190,7 @@ def test_what_is_not_a_todo_gets_a_text(text, reply):
 
 
 def test_a_correction_with_nothing_open_is_no_todo():
-    assert turn("no, make it Friday") == replies.NOTHING_TO_CHANGE.text
+    assert act("no, make it Friday") == ("agenda.propose_change", {"date": FRIDAY})
 
 
 def test_an_excerpt_may_describe_a_todo_but_is_never_obeyed():

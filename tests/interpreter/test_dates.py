@@ -34,7 +34,7 @@ UNCLEAR = {
     "impossible": ["on February 30", "on 2030-13-01", "on 31/31", "on the fifth Monday of March"],
     "contradictory": ["on Monday, March 12", "on Friday the 13th", "tomorrow, Friday"],
     "competing": ["today or tomorrow", "on Monday and Tuesday", "not tomorrow", "any day but Friday"],
-    "repeat": ["every Monday", "on Fridays", "daily", "twice a week", "every other day"],
+    "repeat": ["twice a week"],
 }
 
 
@@ -70,9 +70,8 @@ def test_anything_but_one_certain_day_is_left_for_the_core_to_ask(words):
         "Wrap Christmas presents",
         "Upgrade to 3.12.25",
         "Open https://example.org/2030-05-01/today",
-        "Rename notes-2030-05-01.txt",
+        "Print notes-2030-05-01.txt",
         'Watch "Friday the 13th" again',
-        "Move the meeting from Monday to Tuesday",
         "Read John 3:16",
         "Book the 9:15 train",
         "Buy salt and pepper",

@@ -174,12 +174,23 @@ def test_words_that_only_look_like_a_reminder_stay_in_a_todo(description):
     ("text", "fields"),
     [
         ("Oil the gate at 3pm", GATE),
-        ("Oil the gate every Monday at 9", GATE),
         ("Oil the gate in 20 minutes", {"description": "Oil the gate in 20 minutes"}),
     ],
 )
 def test_without_reminders_it_is_a_todo(text, fields):
     assert act(text, catalog=["todo", "agenda"]) == (TODO, fields)
+
+
+@pytest.mark.parametrize("words", ["every Monday at 9", "on Fridays", "daily", "every other day"])
+def test_without_reminders_a_repeat_is_still_asked_for_so_that_the_core_can_refuse_it(words):
+    assert act(f"Oil the gate {words}", catalog=["todo", "agenda"])[0] == "reminder.propose_create"
+
+
+@pytest.mark.parametrize(
+    ("words", "date"), [("in three working days", "2030-03-11"), ("two Fridays from now", "2030-03-15")]
+)
+def test_counted_days_are_a_date_and_no_repeat(words, date):
+    assert act(f"Oil the gate {words}") == (TODO, GATE | {"date": date})
 
 
 @pytest.mark.parametrize(

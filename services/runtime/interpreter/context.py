@@ -10,7 +10,6 @@ class Context:
     now: datetime.datetime
     """When it was sent, by the person's own clock."""
     has_reminders: bool
-    has_agenda: bool
     part_of_day: str | None = None
     """Named in an earlier message about the same todo."""
     is_draft: Callable[[str], object] = lambda _: False

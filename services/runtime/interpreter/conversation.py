@@ -20,7 +20,7 @@ from services.runtime.interpreter.sentences import Sentence, read_bare_hour, rea
 from services.runtime.interpreter.several import read_todos, starts_another
 from services.runtime.interpreter.small_talk import is_remark, refusal, stock_reply
 from services.runtime.interpreter.times import implied_part, part_of_day
-from services.runtime.interpreter.wishes import Dropped, Edit, Listing, Removed, Reply, Todo, Wish
+from services.runtime.interpreter.wishes import Dropped, Edit, Removed, Reply, Todo, Wish
 from services.runtime.interpreter.words import fold, starts_with_errand
 from services.runtime.provider import OpenDraft, Situation
 
@@ -40,14 +40,14 @@ def understand(situation: Situation, is_saved: Callable[[str], bool], rung: Save
     said, earlier, catalog = situation.said, situation.earlier, situation.catalog
     excerpt = next((message.excerpt for message in reversed(said) if message.excerpt.strip()), "")
     asked_about = references.earlier_excerpt(earlier)
-    drafts, rung = _in_play(situation), rung if AGENDA in catalog and not excerpt else None
+    drafts, rung = _in_play(situation), None if excerpt else rung
     part: str | None = None
     wish: Wish | None = None
     for message in said:
         text, now = message.text.strip(), datetime.combine(message.day, message.time)
         if not text or wish in (replies.WHICH_FIRST, replies.ONE_AT_A_TIME):
             continue
-        context = Context(now, REMINDER in catalog, AGENDA in catalog, part, partial(_named, drafts), is_saved)
+        context = Context(now, REMINDER in catalog, part, partial(_named, drafts), is_saved)
         if drafts and len(earlier) > 1 and not part and (drafts[0].awaiting == "time" or read_bare_hour(text, context)):
             # After "every evening" or "tonight", 8 is 20:00.
             context = replace(context, part_of_day=part_of_day(earlier[-2]) or implied_part(earlier[-2]))
@@ -114,16 +114,15 @@ def _begin(text: str, context: Context, drafts: Sequence[OpenDraft], *, has_exce
     may_answer = latest and not (has_excerpt and (sentence.requested or not latest.awaiting))
     if may_answer and (answered := answer(drafts[0], text, sentence, context)):
         return answered
-    if context.has_agenda and (listing := read_follow_up(text, context.today)):
+    if listing := read_follow_up(text, context.today):
         return listing
     if refused:
-        with_agenda: dict[Reply, Wish] = {replies.CANNOT_LIST: Listing(), replies.CANNOT_ALTER: replies.HOW_TO_ALTER}
-        return with_agenda.get(refused, refused) if context.has_agenda else refused
+        return refused
     if not latest and not sentence.requested and needs_a_draft(text, context):
-        change = correct(Todo(), text, context, invited=False) if context.has_agenda else None
+        change = correct(Todo(), text, context, invited=False)
         if isinstance(change, Todo):
             return Edit("change", change=change)
-        return replies.HOW_TO_ALTER if context.has_agenda else replies.NOTHING_TO_CHANGE
+        return replies.HOW_TO_ALTER
     day = sentence.schedule.date
     if is_remark(sentence, looks_ahead=isinstance(day, date) and day > context.today):
         return _still_waiting(drafts) or replies.CHAT
@@ -133,7 +132,7 @@ def _begin(text: str, context: Context, drafts: Sequence[OpenDraft], *, has_exce
 
 
 def _about_saved(text: str, context: Context) -> Wish | None:
-    return (read_listing(text, context.today) or read_edit(text, context)) if context.has_agenda else None
+    return read_listing(text, context.today) or read_edit(text, context)
 
 
 def _correct(wish: Todo | Edit, text: str, context: Context, saved: Wish | None, *, invited: bool) -> Wish | None:

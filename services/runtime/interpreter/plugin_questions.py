@@ -72,4 +72,4 @@ def _readings(text: str, context: Context) -> Iterator[object]:
 
 def _context(situation: Situation) -> Context:
     said = situation.said[0]
-    return Context(datetime.datetime.combine(said.day, said.time), has_reminders=True, has_agenda=False)
+    return Context(datetime.datetime.combine(said.day, said.time), has_reminders=True)

@@ -17,7 +17,10 @@ from services.runtime.provider import SELECT_TOOL, Request, Situation, ToolCall
 
 
 class Interpreter:
-    """Both calls read the same situation, and so reach the same wish. One that is given todos serves one turn."""
+    """Both calls read the same situation, and so reach the same wish. One that is given todos serves one turn.
+
+    It calls what was asked for even if the person may not use it, since the core then tells them so.
+    """
 
     name = "built-in"
     model = "interpreter"
@@ -31,6 +34,12 @@ class Interpreter:
         """Raises Dropped."""
         situation = request.situation
         wish = understand(situation, self._is_saved, self._rung)
+        if REMINDER not in situation.catalog:
+            # A todo can stand in for a reminder that rings once, but not for one that repeats.
+            unlimited = replace(situation, catalog=[*situation.catalog, REMINDER])
+            meant = understand(unlimited, self._is_saved, self._rung)
+            if isinstance(meant, Todo) and isinstance(meant.schedule.repeat, str):
+                situation, wish = unlimited, meant
         if asked := answered_draft(situation, wish):
             call = fill(asked, situation, request.tool) if situation.plugin else {"plugin": asked.plugin}
         elif isinstance(wish, Dropped):
@@ -67,8 +76,6 @@ def _call(wish: Todo | Edit | Listing, situation: Situation) -> dict[str, Any] |
     else:
         fields.pop("time", None)  # The core explains that a todo holds no time.
         fields.pop("repeat", None)
-    if plugin not in situation.catalog:
-        return replies.NO_TODOS
     if draft:
         return {"plugin": plugin, "action": action, "input": changes_only(fields, draft), "revises": draft.name}
     if action == CREATE:  # The core asks for a required field that is left out.

@@ -5,7 +5,7 @@ import re
 from services.runtime.interpreter import replies
 from services.runtime.interpreter.descriptions import LIST, TODOS
 from services.runtime.interpreter.sentences import Sentence
-from services.runtime.interpreter.wishes import Reply
+from services.runtime.interpreter.wishes import Listing, Reply
 from services.runtime.interpreter.words import fold, one_of, starts_with_errand
 
 _LONGEST = 80
@@ -75,15 +75,15 @@ def stock_reply(text: str) -> Reply | None:
     return list(_STOCK_PHRASES)[min(kinds) - 1] if kinds else None
 
 
-def refusal(sentence: Sentence) -> Reply | None:
-    """The reply to a question, or to a request that is not for a new todo."""
+def refusal(sentence: Sentence) -> Reply | Listing | None:
+    """Return what answers a question, or a request that is not for a new todo."""
     folded = fold(sentence.words)
     if _LISTING.match(folded) and not (sentence.requested and starts_with_errand(folded)):
-        return replies.CANNOT_LIST
+        return Listing()
     if sentence.requested:
         return None
     if _ALTERING.match(folded):
-        return replies.CANNOT_ALTER
+        return replies.HOW_TO_ALTER
     return replies.CHAT if _QUESTION.match(folded) else None
 
 
