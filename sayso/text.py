@@ -1,5 +1,6 @@
 """Text that reads the same in a preview as it does once stored."""
 
+import itertools
 import re
 import unicodedata
 
@@ -19,8 +20,23 @@ DIRECTION_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\
 
 
 def tidy(text: str) -> str:
-    """NFKC, trimmed, with each run of white space as one space."""
-    return SPACES.sub(" ", unicodedata.normalize("NFKC", text)).strip(" ")
+    """Return the text in NFKC, trimmed, with each run of white space as one space.
+
+    Fractions, superscripts and subscripts stay as they are, since NFKC would make 106 of 10⁶.
+    """
+    if not unicodedata.is_normalized("NFKC", text):
+        runs = ((is_kept, "".join(run)) for is_kept, run in itertools.groupby(text, _is_fraction_or_script))
+        text = "".join(run if is_kept else unicodedata.normalize("NFKC", run) for is_kept, run in runs)
+    return SPACES.sub(" ", text).strip(" ")
+
+
+def _is_fraction_or_script(character: str) -> bool:
+    """Whether it is a fraction, superscript or subscript, or has one in it, as ㎡ does."""
+    parts = unicodedata.decomposition(character).split()
+    return any(
+        part in ("<fraction>", "<super>", "<sub>") if part[0] == "<" else _is_fraction_or_script(chr(int(part, 16)))
+        for part in parts
+    )
 
 
 def shorten(text: str, length: int) -> str:
