@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, Va
 
 from sayso import repeats
 from sayso.errors import Unclear
+from sayso.horizon import FIRST_DAY, LAST_DAY, is_within_horizon
 from sayso.text import hidden_character, tidy
 
 QUESTION = "x-question"
@@ -52,8 +53,8 @@ def _day(value: Any) -> Any:
         day = datetime.date.fromisoformat(value)
     except ValueError:
         raise Unclear(f"There is no {value} in the calendar.") from None
-    if not 1 < day.year < 9999:  # Date arithmetic overflows at either end.
-        raise Unclear
+    if not is_within_horizon(day):
+        raise Unclear(f"I keep to the years {FIRST_DAY.year} to {LAST_DAY.year}.")
     return day
 
 
@@ -86,7 +87,7 @@ Text = Annotated[str, BeforeValidator(_text)]
 Secret = Annotated[str, Field(json_schema_extra={"writeOnly": True})]
 """A setting that only the host sees. Give it the default "", which is what the plugin reads."""
 Day = Annotated[datetime.date, BeforeValidator(_day)]
-"""An existing day, written YYYY-MM-DD."""
+"""An existing day from 1900 to 2199, written YYYY-MM-DD."""
 DueDay = Annotated[Day, AfterValidator(_not_past)]
 """A day that is not in the person's past."""
 Clock = Annotated[

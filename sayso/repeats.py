@@ -2,9 +2,13 @@
 
 import calendar
 import datetime
+import heapq
+import itertools
 import re
 from collections.abc import Iterator
 from zoneinfo import ZoneInfo
+
+from sayso.horizon import LAST_DAY
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
@@ -42,14 +46,19 @@ def normalize(rule: str) -> str:
     return normal
 
 
-def days(rule: str | None, start: datetime.date) -> Iterator[datetime.date]:
-    """Every day of the series, or the one day if there is no rule."""
-    if rule is None:
-        yield start
-    elif _can_occur(_parts(rule), start):
-        from dateutil.rrule import rrulestr  # Importing the plugin API must stay quick.
+def days(rule: str | None, start: datetime.date, since: datetime.date = datetime.date.min) -> Iterator[datetime.date]:
+    """Yield the days of the series from `since` on, or its one day if there is no rule. None is beyond the horizon.
 
-        yield from (day.date() for day in rrulestr(rule, dtstart=datetime.datetime.combine(start, datetime.time())))
+    This is not dateutil's `rrule`, which walks from the start to reach a far day, and to the year 9999 to find none.
+    """
+    parts = _parts(rule or "FREQ=DAILY;COUNT=1")
+    last = min(datetime.date.fromisoformat(parts["UNTIL"]), LAST_DAY) if "UNTIL" in parts else LAST_DAY
+    count = int(parts["COUNT"]) if "COUNT" in parts else None
+    walk = _by_months if parts["FREQ"] in ("MONTHLY", "YEARLY") else _by_days
+    # Only a count needs the days before `since`, and it has at most three digits.
+    found = walk(parts, start, start if count else max(start, since), last)
+    first = since.toordinal()
+    return (datetime.date.fromordinal(day) for day in itertools.islice(found, count) if day >= first)
 
 
 def moment(day: datetime.date, time: datetime.time, timezone: str) -> datetime.datetime:
@@ -86,18 +95,37 @@ def _month_days(parts: dict[str, str], start: datetime.date) -> list[int]:
     return [int(day) for day in parts.get("BYMONTHDAY", str(start.day)).split(",")]
 
 
-def _can_occur(parts: dict[str, str], start: datetime.date) -> bool:
-    """dateutil would search until the year 9999 for a 30 February."""
-    if parts["FREQ"] in ("DAILY", "WEEKLY") or "BYDAY" in parts:
-        return True
+def _by_days(parts: dict[str, str], start: datetime.date, first: datetime.date, last: datetime.date) -> Iterator[int]:
+    """Yield the ordinals of a daily or weekly rule's days, from `first` to `last`."""
+    step, origins = int(parts.get("INTERVAL", 1)) * (7 if parts["FREQ"] == "WEEKLY" else 1), {start.toordinal()}
+    if "BYDAY" in parts:
+        origins = {start.toordinal() - start.weekday() + weekday for weekday in _weekday_numbers(parts["BYDAY"])}
+    begin, end = first.toordinal(), last.toordinal() + 1
+    return iter(heapq.merge(*(range(begin + (origin - begin) % step, end, step) for origin in origins)))
+
+
+def _by_months(parts: dict[str, str], start: datetime.date, first: datetime.date, last: datetime.date) -> Iterator[int]:
+    """Yield the ordinals of a monthly or yearly rule's days, from `first` to `last`."""
     step = int(parts.get("INTERVAL", 1)) * (12 if parts["FREQ"] == "YEARLY" else 1)
-    first = 12 * start.year + int(parts.get("BYMONTH", start.month)) - 1
-    months = (divmod(first + step * n, 12) for n in range(48))
-    return any(
-        calendar.monthrange(year, month + 1)[1] >= min(_month_days(parts, start))
-        for year, month in months
-        if year < 9999
-    )
+    origin = 12 * start.year + int(parts.get("BYMONTH", start.month)) - 1
+    begin, end = 12 * first.year + first.month - 1, 12 * last.year + last.month
+    for months in range(begin + (origin - begin) % step, end, step):
+        year, month = months // 12, months % 12 + 1
+        found = (datetime.date(year, month, day) for day in _days_of_month(parts, start, year, month))
+        yield from (day.toordinal() for day in found if first <= day <= last)
+
+
+def _days_of_month(parts: dict[str, str], start: datetime.date, year: int, month: int) -> list[int]:
+    opens_on, length = calendar.monthrange(year, month)
+    if "BYDAY" not in parts:
+        return sorted({length if day == -1 else day for day in _month_days(parts, start) if day <= length})
+    place, weekdays = int(parts.get("BYSETPOS") or parts["BYDAY"][:-2]), _weekday_numbers(parts["BYDAY"])
+    matching = [day for day in range(1, length + 1) if (opens_on + day - 1) % 7 in weekdays]
+    return [matching[place - 1 if place > 0 else place]]
+
+
+def _weekday_numbers(codes: str) -> set[int]:
+    return {number for number, code in enumerate(CODES) if code in codes}
 
 
 def _day_in_month(parts: dict[str, str], start: datetime.date) -> str:

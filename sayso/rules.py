@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from sayso import repeats
 from sayso.actions import HERE
 from sayso.errors import InvalidInput, NotGranted, Refused, Unreachable
+from sayso.horizon import FIRST_DAY, LAST_DAY, is_within_horizon
 from sayso.manifest import ActionManifest, Api
 from sayso.text import hidden_character
 from sayso.todos import Todo
@@ -66,8 +67,14 @@ def rests_on_rings(before: Todo, after: Todo) -> bool:
     return bool(before.repeat) and is_change
 
 
-def usable(todo: Todo) -> Todo:
-    """What is stored, the timers must be able to read. Raises Refused."""
+def usable(todo: Todo, before: Todo | None = None) -> Todo:
+    """Return the todo if it can be stored and the timers can read it. Raises Refused.
+
+    A date beyond the horizon passes only if the todo had it `before`.
+    """
+    had = {before.date, before.rings_on, before.rang_on} if before else set()
+    if not all(is_within_horizon(day) for day in {todo.date, todo.rings_on, todo.rang_on} - had if day):
+        raise Refused(f"A todo's date must lie in the years {FIRST_DAY.year} to {LAST_DAY.year}.")
     try:
         ZoneInfo(todo.timezone)
         is_sound = todo.repeat is None or (todo.time is not None and repeats.normalize(todo.repeat) == todo.repeat)

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from sayso import repeats
 from sayso.fields import show_day
+from sayso.horizon import LAST_DAY
 
 
 def group_spans(today: datetime.date) -> dict[str, tuple[datetime.date, datetime.date]]:
@@ -78,11 +79,9 @@ class Todo:
         """The days from `since` on which it would ring later than `after`."""
         if self.time is None:
             return
-        # Any day of an uncounted series can stand for its first, which spares walking through years of it.
-        can_skip = self.repeat and "COUNT" not in self.repeat and self.due <= since
-        earliest = max(since, after.date() - datetime.timedelta(2))
-        for day in repeats.days(self.repeat, self.due if can_skip else self.date):
-            if day >= earliest and repeats.moment(day, self.time, self.timezone) > after:
+        earliest = max(since, after.date() - datetime.timedelta(2))  # Two zones can be this many days apart.
+        for day in repeats.days(self.repeat, self.date, earliest):
+            if repeats.moment(day, self.time, self.timezone) > after:
                 yield day
 
     def scheduled(self, now: datetime.datetime, since: datetime.date = datetime.date.min) -> Self:
@@ -99,15 +98,20 @@ class Todo:
 
     def completed(self, now: datetime.datetime) -> Self:
         """Of a repeat, only the day that is due is done, unless it is the last."""
-        later = self.scheduled(now, self.due + datetime.timedelta(1))
+        later = self.scheduled(now, _day_after(self.due))
         if self.repeat and later.rings_on:
             return replace(later, rang_on=None)
         return replace(self, done=True, rings_on=None)
 
     def reopened(self, now: datetime.datetime) -> Self:
         """Return it open again on the day that was due, which stays due even if its ring has passed meanwhile."""
-        todo = replace(self, done=False).scheduled(now, self.due + datetime.timedelta(self.rang_on is not None))
+        todo = replace(self, done=False).scheduled(now, _day_after(self.due) if self.rang_on else self.due)
         return replace(todo, rang_on=self.due) if self.rings_on and todo.rings_on != self.rings_on else todo
+
+
+def _day_after(day: datetime.date) -> datetime.date:
+    """Return the next day. Nothing rings beyond the horizon, so the count stops there, short of an overflow."""
+    return min(day, LAST_DAY) + datetime.timedelta(1)
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ class Writes:
 
     def save(self, before: Todo, after: Todo) -> Todo:
         is_progress = rules.is_progress(before, after)
-        after = rules.usable(after if is_progress else replace(after, revision=before.revision + 1))
+        after = rules.usable(after if is_progress else replace(after, revision=before.revision + 1), before)
         task = vars(after) | {"status": "done" if after.done else "todo"}
         edit = Edit(before.id, before.revision, "reschedule", task, after.rings_on, after.rang_on)
         if is_progress and after.due > before.due:

@@ -3,11 +3,13 @@ from itertools import islice
 from zoneinfo import ZoneInfo
 
 import pytest
+from dateutil.rrule import rrulestr
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sayso import Preview
-from sayso.repeats import days, describe, moment, normalize
+from sayso.horizon import LAST_DAY
+from sayso.repeats import SUPPORTED, days, describe, moment, normalize
 from services.runtime.drafts.previews import complete
 
 START = datetime.date(2031, 1, 15)  # A Wednesday.
@@ -80,6 +82,24 @@ def test_any_rule_is_refused_or_can_be_said_and_walked(frequency, parts, start):
     assert found == sorted(set(found))
     if found and "COUNT" not in rule:  # Any day of a series can stand for its first.
         assert list(islice(days(rule, found[-1]), 2)) == list(islice(days(rule, start), len(found) - 1, len(found) + 1))
+
+
+@given(
+    st.from_regex(SUPPORTED.pattern.replace("[0-9]{8}", "20[3-4][0-9]0[1-9]15"), fullmatch=True),
+    st.dates(datetime.date(2020, 1, 1), datetime.date(2033, 1, 1)),
+    st.dates(datetime.date(2020, 1, 1), datetime.date(2040, 1, 1)),
+)
+def test_a_series_has_the_days_that_dateutil_finds_from_any_day_on(rule, start, since):
+    if found := list(islice(days(rule, start), 1)):  # Where there is none, dateutil searches for a long time.
+        theirs = (at.date() for at in rrulestr(rule, dtstart=datetime.datetime.combine(start, datetime.time())))
+        expected = [day for day in islice((day for day in theirs if day >= since), 5) if day <= LAST_DAY]
+        assert (found[0] >= start, list(islice(days(rule, start, since), 5))) == (True, expected)
+
+
+@pytest.mark.parametrize("rule", [None, "FREQ=DAILY", "FREQ=MONTHLY;BYDAY=1MO", "FREQ=YEARLY;INTERVAL=999;COUNT=999"])
+def test_no_series_goes_beyond_the_horizon(rule):
+    assert list(days(rule, datetime.date.min, LAST_DAY + datetime.timedelta(1))) == []
+    assert list(days(rule, datetime.date.max)) == []
 
 
 @given(
