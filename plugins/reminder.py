@@ -78,9 +78,11 @@ class Announce(Read):
     hidden = True
     trigger = "todo_due"
 
-    def answer(self, ring: Ring) -> Answer:
+    def answer(self, person: Person, ring: Ring) -> Answer:
         todo, named = ring.todo, {"todo": f"#{ring.todo.number}"}
-        lines = [("Task", todo.description), *([("Was due", todo.when)] if ring.is_late else [])]
+        lines = [("Task", todo.description)]
+        if ring.is_late:
+            lines.append(("Was due", todo.seen_from(person.timezone).when))
         shortcuts = [
             Shortcut("Done", "agenda.propose_complete", named, todo),
             Shortcut(f"Snooze {SNOOZE_MINUTES} min", "propose_snooze", named, todo),

@@ -40,7 +40,11 @@ class TodoReader(Protocol):
         skip: int = 0,
         limit: int = 10,
     ) -> tuple[list[Todo], int]:
-        """Those that have every word, and how many there are in all. Soonest first or, if done, last changed first."""
+        """Return those that have every word, and how many there are in all.
+
+        Case, accents and the style of quotes do not count, nor do words after the twentieth. Days are those of the
+        person's own clock. The soonest come first or, if done, the last changed.
+        """
         ...
 
 

@@ -1,18 +1,20 @@
 """Reads one person's todos."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Text, case, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, case, func, select, true
 
+from sayso.search import is_due_between, soonest_first, word_patterns
 from sayso.todos import Todo
 from shared.tables import alarms, people, tasks
 
-DUE = func.coalesce(alarms.c.rang_on, alarms.c.day, tasks.c.date)
 # A repeat follows its person to a new time zone. A single reminder keeps the moment that was approved.
 TIMEZONE = case((tasks.c.repeat.is_not(None), people.c.timezone), else_=tasks.c.timezone)
+# Whether a todo may be due on another day than its stored date. Only `Todo` says on which, so these are read whole.
+MOVES = tasks.c.time.is_not(None) & (tasks.c.repeat.is_not(None) | (tasks.c.timezone != people.c.timezone))
 WITH_ALARMS = tasks.outerjoin(alarms, (alarms.c.task_id == tasks.c.id) & (alarms.c.person_id == tasks.c.assignee_id))
 
 
@@ -28,6 +30,11 @@ def select_todos() -> Select[*tuple[Any, ...]]:
 
 def todo_of(row: Row[*tuple[Any, ...]]) -> Todo:
     return Todo(*row[: len(Todo.__dataclass_fields__)])
+
+
+def has_words(column: ColumnElement[str], words: Iterable[str]) -> ColumnElement[bool]:
+    """Return the condition that a column has all of these words, however they are spelt."""
+    return and_(true(), *(column.regexp_match(pattern) for pattern in word_patterns(words)))
 
 
 @dataclass(frozen=True)
@@ -52,14 +59,30 @@ class StoredTodos:
         skip: int = 0,
         limit: int = 10,
     ) -> tuple[list[Todo], int]:
-        wanted: list[ColumnElement[bool]] = [tasks.c.assignee_id == self.person_id]
-        wanted += [tasks.c.description.icontains(word, autoescape=True) for word in words]
-        wanted += [start <= DUE] if start else []
-        wanted += [end >= DUE] if end else []
+        wanted = [tasks.c.assignee_id == self.person_id, has_words(tasks.c.description, words)]
         wanted += [tasks.c.status == ("done" if done else "todo")] if done is not None else []
-        order = [tasks.c.updated_at.desc()] if done else [DUE, tasks.c.time]
-        query = select_todos().where(*wanted).order_by(*order, tasks.c.number).offset(skip).limit(limit)
-        found = [todo_of(row) for row in self.connection.execute(query)]
-        if found and len(found) < limit:
-            return found, skip + len(found)
-        return found, self.connection.scalar(select(func.count()).select_from(WITH_ALARMS).where(*wanted)) or 0
+        matching = select_todos().add_columns(people.c.timezone.label("zone"), tasks.c.updated_at).where(*wanted)
+        moving = [
+            row
+            for row in self.connection.execute(matching.where(MOVES))
+            if is_due_between(todo_of(row), row.zone, start, end)
+        ]
+        # Postgres pages the others. Any that move may come before the page, so it reads that many more.
+        fixed = matching.where(~MOVES, tasks.c.date.between(start or datetime.date.min, end or datetime.date.max))
+        order = [tasks.c.updated_at.desc()] if done else [tasks.c.date, tasks.c.time]
+        passed = max(skip - len(moving), 0)
+        room = skip - passed + limit
+        rows = self.connection.execute(fixed.order_by(*order, tasks.c.number).offset(passed).limit(room)).all()
+        total = passed + len(rows)
+        if len(rows) == room or (passed and not rows):
+            total = self.connection.scalar(fixed.with_only_columns(func.count())) or 0
+        merged = sorted([*moving, *rows], key=_last_changed_first if done else _soonest_first)
+        return [todo_of(row) for row in merged[skip - passed : room]], total + len(moving)
+
+
+def _soonest_first(row: Row[*tuple[Any, ...]]) -> tuple[Any, ...]:
+    return soonest_first(todo_of(row), row.zone)
+
+
+def _last_changed_first(row: Row[*tuple[Any, ...]]) -> tuple[Any, ...]:
+    return -row.updated_at.timestamp(), row.number

@@ -75,7 +75,7 @@ class ProposeComplete(AboutTodo):
     command = "done"
 
     def preview(self, person: Person, target: Todo) -> Preview:
-        return Preview("Completion", _changes(target, target.completed(person.now)))
+        return Preview("Completion", _changes(person, target, target.completed(person.now)))
 
     def execute(self, person: Person, target: Todo, todos: TodoEditor) -> Receipt:
         after = todos.save(target, target.completed(person.now))
@@ -91,11 +91,11 @@ class ProposeReopen(AboutTodo):
     among_done = True
 
     def preview(self, person: Person, target: Todo) -> Preview:
-        return Preview("Reopening", _changes(target, target.reopened(person.now)))
+        return Preview("Reopening", _changes(person, target, target.reopened(person.now)))
 
     def execute(self, person: Person, target: Todo, todos: TodoEditor) -> Receipt:
         after = todos.save(target, target.reopened(person.now))
-        return Receipt(_named(after) | {"Due": after.when}, target.id)
+        return Receipt(_named(after) | _due(person, after), target.id)
 
 
 class ProposeChange(AboutTodo):
@@ -120,16 +120,18 @@ class ProposeChange(AboutTodo):
             raise Unclear("That would never ring.", field="repeat")
         if after.time and (self.date or self.time) and not after.rings_on:
             raise Unclear("That time has already passed.", field="date")
-        if after == target:
+        if after in (target, target.seen_from(person.timezone)):
             raise Refused("That changes nothing. Tell me its new words, date, time or repeat.")
         removed = {f"New {name}": NONE for name in ("time", "repeat") if getattr(self, name) == NONE}
-        return Preview("Change", _changes(target, after) | removed)
+        return Preview("Change", _changes(person, target, after) | removed)
 
     def execute(self, person: Person, target: Todo, todos: TodoEditor) -> Receipt:
         after = todos.save(target, self._changed(person, target))
-        return Receipt(_named(after) | {"Due": after.when}, target.id)
+        return Receipt(_named(after) | _due(person, after), target.id)
 
     def _changed(self, person: Person, todo: Todo) -> Todo:
+        if self.date or self.time or self.repeat not in (None, NONE):  # They mean the day and time that they see.
+            todo = todo.seen_from(person.timezone)
         after = replace(todo, description=self.description or todo.description)
         if self.time == NONE or (self.repeat == NONE and todo.repeat):  # What is due stays due, for the last time.
             rings_on = todo.rings_on if todo.rings_on == todo.due else None
@@ -158,8 +160,8 @@ class ProposeDelete(AboutTodo):
     operation = "delete"
     among_done = None
 
-    def preview(self, target: Todo) -> Preview:
-        return Preview("Deletion", _named(target) | {"Due": target.when, "After": "Deleted for good"})
+    def preview(self, person: Person, target: Todo) -> Preview:
+        return Preview("Deletion", _named(target) | _due(person, target) | {"After": "Deleted for good"})
 
     def execute(self, target: Todo, todos: TodoEditor) -> Receipt:
         todos.delete(target)
@@ -178,13 +180,16 @@ def _named(todo: Todo) -> dict[str, str]:
     return {"Task": f"#{todo.number} {todo.description}"}
 
 
-def _changes(before: Todo, after: Todo) -> dict[str, str]:
+def _due(person: Person, todo: Todo) -> dict[str, str]:
+    return {"Due": todo.seen_from(person.timezone).when}
+
+
+def _changes(person: Person, before: Todo, after: Todo) -> dict[str, str]:
+    before, after = before.seen_from(person.timezone), after.seen_from(person.timezone)
     lines = _named(before)
     if after.description != before.description:
         lines["New task"] = after.description
     if after.done != before.done:
         return lines | {"Due": before.when, "Status": "Todo → Done" if after.done else "Done → Todo"}
     zone = f" ({after.timezone})" if after.time else ""
-    if after.time and after.timezone != before.timezone:
-        return lines | {"Due": f"{before.when} ({before.timezone})", "New due": after.when + zone}
     return lines | {"Due": before.when} | ({"New due": after.when + zone} if after.when != before.when else {})

@@ -62,7 +62,11 @@ class List(Read):
         if total > len(earlier):
             earlier, _ = todos.search(words=words, end=eve, limit=total)
         rings = [(next(todo.rings(person.now, self.start), None), todo) for todo in earlier if todo.repeat]
-        due = [replace(todo, rang_on=day, repeat=None) for day, todo in rings if day and day <= (self.to or day)]
+        due = [
+            replace(todo, rang_on=day, repeat=None, snoozed_until=None)
+            for day, todo in rings
+            if day and day <= (self.to or day)
+        ]
         lines = [_line(todo, person) for todo in sorted(due, key=lambda todo: (todo.due, todo.time))]
         more = [(f"and {len(lines) - PAGE} more", "")] if len(lines) > PAGE else []
         return [("Repeating", ""), *lines[:PAGE], *more] if lines else []
@@ -102,7 +106,7 @@ def shortcut(label: str, action: str, todo: Todo) -> Shortcut:
 def _listing(title: str, todos: list[Todo], person: Person, more: list[Shortcut]) -> Answer:
     lines: list[tuple[str, str]] = []
     for todo in todos:
-        heading = "Overdue" if todo.due < person.today else "Today" if todo.due == person.today else "Later"
+        heading = todo.seen_from(person.timezone).group(person.today)
         if not todo.done and (heading, "") not in lines:
             lines.append((heading, ""))
         lines.append(_line(todo, person))
@@ -111,13 +115,19 @@ def _listing(title: str, todos: list[Todo], person: Person, more: list[Shortcut]
 
 
 def _line(todo: Todo, person: Person) -> tuple[str, str]:
-    return f"#{todo.number} {_briefly(todo, person)}".strip(), shorten(todo.description, 200)
+    return f"#{todo.number} {_briefly(todo.seen_from(person.timezone), person)}".strip(), shorten(todo.description, 200)
 
 
 def _briefly(todo: Todo, person: Person) -> str:
-    due: datetime.date = todo.due
-    day = (
-        "" if due == person.today else f"{due:%a} {due.day} {due:%b}" + f" {due.year}" * (due.year != person.today.year)
-    )
-    zone = f" {todo.timezone} time" * (todo.timezone != person.timezone)
-    return " ".join(filter(None, [day, f"{todo.time:%H:%M}{zone}" if todo.time else "", todo.repeat and "(repeats)"]))
+    notes = ["repeats"] if todo.repeat else []
+    if todo.snoozed_until and not todo.done:
+        until = todo.snoozed_until.astimezone(person.now.tzinfo)
+        notes.append(f"snoozed until {_day_and_time(until.date(), until.time(), person.today)}")
+    when = _day_and_time(todo.due, todo.time, person.today)
+    return f"{when} ({', '.join(notes)})" if notes else when
+
+
+def _day_and_time(day: datetime.date, time: datetime.time | None, today: datetime.date) -> str:
+    """Return a short form such as "Mon 4 Jan 09:00", which leaves out today and the present year."""
+    named = "" if day == today else f"{day:%a} {day.day} {day:%b}" + f" {day.year}" * (day.year != today.year)
+    return f"{named} {time:%H:%M}".strip() if time else named

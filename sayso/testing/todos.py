@@ -1,12 +1,14 @@
 """Stands in for the stored todos. In Sayso these rules are SQL, so a test runs the same cases through both."""
 
 import datetime
+import re
 import uuid
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sayso.rules import is_progress, is_renaming, rests_on_rings, usable
+from sayso.search import is_due_between, soonest_first, word_patterns
 from sayso.todos import Todo
 
 if TYPE_CHECKING:
@@ -57,18 +59,19 @@ class Todos:
         skip: int = 0,
         limit: int = 10,
     ) -> tuple[list[Todo], int]:
+        patterns, timezone = word_patterns(words), self._host.person.timezone
         found = [
             todo
             for todo in self._host.todos
-            if all(word.lower() in todo.description.lower() for word in words)
-            and (start or todo.due) <= todo.due <= (end or todo.due)
+            if all(re.search(pattern, todo.description) for pattern in patterns)
+            and is_due_between(todo, timezone, start, end)
             and done in (None, todo.done)
         ]
         if done:
             changed_at = {id: place for place, id in enumerate(self._changes)}
             found.sort(key=lambda todo: changed_at.get(todo.id, -1), reverse=True)
         else:
-            found.sort(key=lambda todo: (todo.due, todo.time or datetime.time.max, todo.number))
+            found.sort(key=lambda todo: soonest_first(todo, timezone))
         return found[skip : skip + limit], len(found)
 
     def store(self, before: Todo | None, after: Todo | None, snoozed_until: datetime.datetime | None = None) -> bool:
@@ -140,7 +143,7 @@ class Writes:
         return new.id
 
     def save(self, before: Todo, after: Todo) -> Todo:
-        saved = usable(replace(after, revision=before.revision + (not is_progress(before, after))))
+        saved = usable(replace(after, revision=before.revision + (not is_progress(before, after))), before)
         self._note(Change(before, saved))
         return saved
 

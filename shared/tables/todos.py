@@ -41,7 +41,7 @@ tasks = Table(
     required("created_at", Time, "now()"),
     required("updated_at", Time, "now()"),
     Index(None, "assignee_id", "status", "date"),
-    Index("tasks_repeating", "assignee_id", postgresql_where="repeat IS NOT NULL AND status = 'todo'"),
+    Index("tasks_with_a_time", "assignee_id", "status", postgresql_where="time IS NOT NULL"),
     UniqueConstraint("assignee_id", "number"),
     CheckConstraint("char_length(description) BETWEEN 1 AND 500", name="description_length"),
     CheckConstraint("repeat IS NULL OR time IS NOT NULL", name="repeat_has_a_time"),

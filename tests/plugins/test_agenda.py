@@ -99,6 +99,23 @@ def test_a_new_repeat_counts_from_its_first_ring(rule, days):
     assert [line.split()[1][5:] for line in preview.lines["Next"].splitlines()] == days
 
 
+def test_a_change_after_a_move_starts_from_the_day_and_time_that_the_person_sees():
+    evening = Todo("Call", MONDAY, "America/Los_Angeles", datetime.time(20), rings_on=MONDAY, number=1)
+    lines = change(evening, time="09:00").preview.lines
+    assert (lines["Due"], lines["New due"]) == ("Tuesday 2031-03-25 at 03:00", "Tuesday 2031-03-25 at 09:00 (UTC)")
+
+
+@pytest.mark.parametrize("day", ["1899-12-31", "2200-01-01", "9998-01-05"])
+def test_a_day_beyond_the_horizon_is_refused(day):
+    assert "1900 to 2199" in listing([MONDAYS], **{"from": day}).text
+    assert "1900 to 2199" in change(PLAIN, date=day).text
+
+
+def test_a_list_says_until_when_a_reminder_is_snoozed():
+    snoozed = replace(RUNG, snoozed_until=NOW + datetime.timedelta(minutes=15))
+    assert listing([snoozed]).lines[1] == ("#1 Mon 17 Mar 09:00 (repeats, snoozed until 12:15)", "Bins")
+
+
 def listing(stored, **fields):
     def search(*, start=None, end=None, **_):
         found = [todo for todo in stored if (start or todo.due) <= todo.due <= (end or todo.due)]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from sayso.search import plain
 from services.runtime.interpreter.descriptions import LIST, TODO
 from services.runtime.interpreter.words import fold
 
@@ -28,8 +29,8 @@ class Reference:
 
 def names(words: str, description: str | None) -> bool:
     """Whether the description has all of these as whole words."""
-    wanted = set(re.findall(r"[#\w]+", fold(words)))
-    return bool(wanted) and wanted <= set(re.findall(r"\w+", fold(description or "")))
+    wanted = set(re.findall(r"[#\w]+", plain(words)))
+    return bool(wanted) and wanted <= set(re.findall(r"\w+", plain(description or "")))
 
 
 def read_reference(text: str) -> Reference:

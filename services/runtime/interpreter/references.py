@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
+from sayso.search import plain
 from sayso.todos import Todo as SavedTodo
 from services.runtime.context.summary import FATES
 from services.runtime.interpreter import replies
@@ -75,8 +76,8 @@ def _at_position(todos: Sequence[Sentence], position: str) -> Sequence[Sentence]
 
 
 def _with_words(todos: Sequence[Sentence], words: str) -> Sequence[Sentence]:
-    wanted = set(re.findall(r"\w+", words)) - _POINTING_WORDS
-    return [todo for todo in todos if wanted and wanted <= set(re.findall(r"\w+", fold(todo.words)))]
+    wanted = set(re.findall(r"\w+", plain(words))) - _POINTING_WORDS
+    return [todo for todo in todos if wanted and wanted <= set(re.findall(r"\w+", plain(todo.words)))]
 
 
 def _todos_in(event: str, context: Context) -> list[Sentence]:

@@ -7,6 +7,7 @@ from services.web.console.paging import LARGEST_ID, PAGE, read_position
 from shared.database import Database
 from shared.messages import storable
 from shared.tables import audit, people
+from shared.todos import has_words
 
 
 def audit_pages(db: Database) -> Blueprint:
@@ -18,7 +19,7 @@ def audit_pages(db: Database) -> Blueprint:
         person, admin = (select(people.c.name).where(people.c.id == id) for id in (audit.c.person_id, admin_id))
         query = select(audit, person.label("person"), admin.label("admin")).order_by(audit.c.id.desc())
         if search := storable(request.args.get("search", "").strip()):
-            named = select(people.c.id).where(people.c.name.icontains(search, autoescape=True))
+            named = select(people.c.id).where(has_words(people.c.name, [search]))
             is_action = audit.c.action.icontains(search, autoescape=True)
             query = query.where(or_(is_action, audit.c.person_id.in_(named), admin_id.in_(named)))
         earlier = audit.c.id < read_position("before", LARGEST_ID)
