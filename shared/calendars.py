@@ -1,10 +1,11 @@
 """Todos as an iCalendar file, and the tokens of people's calendar feeds.
 
-A todo becomes an event, since calendar apps ignore VTODO. icalendar is slow to import, so that waits until it is used.
+A todo becomes an event, since calendar apps ignore VTODO.
 """
 
 import datetime
 import functools
+import itertools
 import secrets
 from collections.abc import Iterable, Iterator
 from zoneinfo import ZoneInfo
@@ -12,10 +13,13 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection, select
 from sqlalchemy.dialects.postgresql import insert
 
+from sayso import repeats
 from sayso.digests import hash_text
+from sayso.horizon import LAST_DAY
 from sayso.todos import Todo
 from shared.people import record
 from shared.tables import calendars, people
+from shared.zone_rules import describe_zone
 
 HEAD = (
     "BEGIN:VCALENDAR",
@@ -25,9 +29,6 @@ HEAD = (
     "REFRESH-INTERVAL;VALUE=DURATION:PT1H",
     "X-PUBLISHED-TTL:PT1H",
 )
-# A zone's clock changes are listed for this many years on either side of the present one.
-ZONE_YEARS = 15
-LAST_DAY = datetime.date(9998, 12, 31)  # Any later, and its end might not exist in UTC.
 
 
 def issue_calendar(connection: Connection, person_id: int) -> str:
@@ -61,44 +62,47 @@ def write_calendar(todos: Iterable[Todo]) -> Iterator[bytes]:
 
 
 def _event(todo: Todo, stamp: str) -> Iterator[str]:
-    """As plain lines, which are many times quicker to write than icalendar's components."""
+    """Yield the lines of a todo's event. An open repeat starts on the day that is due, since those before are over."""
+    start = todo.date if todo.done else todo.due
     yield "BEGIN:VEVENT"
     yield f"UID:{todo.id}"
     yield f"SEQUENCE:{todo.revision - 1}"
     yield f"DTSTAMP:{stamp}"
     yield f"SUMMARY:{_escape(todo.description)}"
     if todo.time:
-        yield f"DTSTART;TZID={todo.timezone}:{_day(todo.date)}T{todo.time:%H%M%S}"
+        yield f"DTSTART;TZID={todo.timezone}:{_day(start)}T{todo.time:%H%M%S}"
     else:
-        yield f"DTSTART;VALUE=DATE:{_day(todo.date)}"
-        yield f"DTEND;VALUE=DATE:{_day(todo.date + datetime.timedelta(1))}"
+        yield f"DTSTART;VALUE=DATE:{_day(start)}"
+        if start < datetime.date.max:  # Without an end, it lasts one day all the same.
+            yield f"DTEND;VALUE=DATE:{_day(start + datetime.timedelta(1))}"
     if todo.repeat:
-        yield f"RRULE:{_rule(todo.repeat, todo.timezone)}"
+        yield f"RRULE:{_rule(todo.repeat, todo, start)}"
     if todo.done:
         yield "CATEGORIES:Done"
     yield "TRANSP:TRANSPARENT"  # A todo makes nobody busy.
     yield "END:VEVENT"
 
 
-def _rule(repeat: str, timezone: str) -> str:
-    """Our UNTIL is a local day, and comes last. Beside a start with a zone, it must be a moment in UTC."""
+def _rule(repeat: str, todo: Todo, start: datetime.date) -> str:
+    """Return the rule for what is left of a repeat from `start` on. Its COUNT or UNTIL, if any, comes last."""
+    rule, _, count = repeat.partition(";COUNT=")
+    if count:
+        over = sum(1 for _ in itertools.takewhile(lambda day: day < start, repeats.days(repeat, todo.date)))
+        return f"{rule};COUNT={max(int(count) - over, 1)}"
     rule, _, until = repeat.partition(";UNTIL=")
     if not until:
         return rule
+    # Ours is a local day. Beside a start with a zone, it must be a moment in UTC.
     day = min(datetime.date.fromisoformat(until), LAST_DAY)
-    return f"{rule};UNTIL={_in_utc(datetime.datetime.combine(day, datetime.time.max, ZoneInfo(timezone)))}"
+    return f"{rule};UNTIL={_in_utc(datetime.datetime.combine(day, datetime.time.max, ZoneInfo(todo.timezone)))}"
 
 
 @functools.lru_cache(maxsize=1000)
 def _zone(name: str, year: int) -> bytes:
-    from icalendar import Timezone
-
-    first, last = datetime.date(year - ZONE_YEARS, 1, 1), datetime.date(year + ZONE_YEARS, 1, 1)
-    return bytes(Timezone.from_tzinfo(ZoneInfo(name), name, first, last).to_ical())
+    return _encode(describe_zone(name, year))
 
 
 def _escape(text: str) -> str:
-    """Not icalendar's `vText`, which turns a backslash and an N into a line break."""
     return "\\n".join(text.replace("\\", "\\\\").replace(";", "\\;").replace(",", "\\,").splitlines())
 
 

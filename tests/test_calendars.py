@@ -3,6 +3,7 @@
 import datetime
 import io
 import itertools
+from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 import httpx
@@ -16,6 +17,7 @@ from sayso import repeats
 from sayso.todos import Todo
 from shared.calendars import issue_calendar, write_calendar
 from shared.people import set_active, set_permission, unlink
+from shared.zone_rules import describe_zone
 from tests.web.rows import add_todos
 
 YEAR = datetime.datetime.now(datetime.UTC).year + 1
@@ -63,6 +65,45 @@ def test_a_repeat_may_end_on_the_last_day_there_is():
     [event] = events(written(Todo("On", DAY, "America/Denver", datetime.time(9), "FREQ=YEARLY;UNTIL=99991231", id="a")))
     first = [moment.astimezone(ZoneInfo("America/Denver")) for moment in itertools.islice(event.getrruleset(), 2)]
     assert [(moment.year, moment.hour) for moment in first] == [(YEAR, 9), (YEAR + 1, 9)]
+
+
+@pytest.mark.parametrize("end", ["COUNT=5", f"UNTIL={YEAR}0305"])
+def test_a_repeat_leaves_out_its_finished_days(end):
+    todo = Todo("Pills", DAY, "UTC", datetime.time(9), f"FREQ=DAILY;{end}", DAY.replace(day=4), id="a")
+    [event] = events(written(replace(todo, rang_on=DAY.replace(day=3))))
+    assert [moment.day for moment in event.getrruleset()] == [3, 4, 5]
+
+
+def test_a_todo_on_the_first_or_last_day_there_is_keeps_its_day():
+    days = [datetime.date.min, datetime.date.max]
+    assert [event.dtstart.value for event in events(written(*(Todo("Far", day, "UTC") for day in days)))] == days
+
+
+# One of each kind: the last or nth weekday, a week in or across months, none any more, and no rule at all.
+ZONES = "Europe/Berlin Europe/Dublin America/Nuuk Australia/Lord_Howe Africa/Cairo Asia/Tehran Asia/Gaza UTC"
+
+
+@pytest.mark.parametrize("name", ZONES.split())
+def test_a_zone_changes_its_clocks_at_the_very_second_that_zoneinfo_does(name):
+    described = vobject.readOne("\r\n".join(describe_zone(name, YEAR)), transform=False)
+    onsets = []
+    for part in described.components():
+        before, after = (
+            datetime.datetime.strptime(at.value, "%z").tzinfo for at in (part.tzoffsetfrom, part.tzoffsetto)
+        )
+        start = datetime.datetime.fromisoformat(part.dtstart.value).replace(tzinfo=before)
+        rule = part.getChildValue("rrule", "FREQ=YEARLY;COUNT=1")
+        onsets += [(at, after) for at in itertools.islice(rrule.rrulestr(rule, dtstart=start), 120)]
+    onsets.sort(key=lambda onset: onset[0])
+    ends = [at for at, _ in onsets[1:]] or [onsets[0][0].replace(year=YEAR + 100)]
+    for (start, zone), end in zip(onsets, ends, strict=False):
+        moments = (start, start + (end - start) / 2, end - datetime.timedelta(seconds=1))
+        assert {at.astimezone(ZoneInfo(name)).utcoffset() for at in moments} == {zone.utcoffset(None)}
+
+
+def test_summer_time_is_written_as_the_rules_that_outlook_reads():
+    rules = [line for line in describe_zone("America/New_York", YEAR) if line.startswith("RRULE")]
+    assert rules == ["RRULE:FREQ=YEARLY;BYMONTH=3;BYDAY=2SU", "RRULE:FREQ=YEARLY;BYMONTH=11;BYDAY=1SU"]
 
 
 def new_address(sayso, chat):
