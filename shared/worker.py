@@ -20,6 +20,8 @@ from shared.signals import GRACE_SECONDS, on_stop
 SWEEP_SECONDS = 1.0
 LEASE_SECONDS = 60.0
 FROZEN_SECONDS = 15
+# No retry is put off for longer, so the sweep takes a later due time for the work of a clock that ran fast.
+LONGEST_WAIT = 300
 # The sweep keeps the session busy. If the worker freezes or its machine is cut off, Postgres ends it and the lock goes.
 TAKE_LOCK = text(
     "SELECT pg_advisory_lock(abs(hashtext('sayso ' || :kind)), :worker),"
@@ -85,9 +87,11 @@ class Worker(ABC, Generic[Job]):
                 gevent.sleep(0.25)
 
     def sweep(self, session: Connection) -> float:
-        """Free orphaned leases and wake if work is due. Returns the seconds until the next sweep."""
+        """Free orphaned leases, cut impossible waits, and wake if work is due. Returns the seconds to sleep."""
         running = as_parameter([str(job.id) for job in self.running.values()])
-        found = session.execute(self._sweep_sql, {"kind": self.kind, "worker": self.id, "running": running}).one()
+        limits = {"lease_seconds": self.lease_seconds, "longest_wait": max(self.lease_seconds, LONGEST_WAIT)}
+        ours = {"kind": self.kind, "worker": self.id, "running": running}
+        found = session.execute(self._sweep_sql, ours | limits).one()
         self.workers = max(found.workers, 1)
         if found.freed:
             log.warning("leases_freed", count=found.freed)

@@ -11,6 +11,7 @@ from shared.database import Database
 from shared.tables import seen
 
 MOST_A_MINUTE = 120
+CLOCK_SLACK = datetime.timedelta(minutes=1)
 
 
 class Notices:
@@ -35,7 +36,8 @@ class Notices:
             .on_conflict_do_update(
                 index_elements=["key"],
                 set_={"created_at": func.now()},
-                where=seen.c.created_at < func.now() - self._period,
+                # One that is dated far ahead was sent by a clock that ran fast.
+                where=~seen.c.created_at.between(func.now() - self._period, func.now() + CLOCK_SLACK),
             )
         )
         with self._db.begin() as connection:

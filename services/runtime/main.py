@@ -13,7 +13,7 @@ from services.runtime.media.reading import MediaReader
 from services.runtime.model.choosing import choose_provider
 from services.runtime.outcome import Finished, Outcome, finish_turns
 from services.runtime.provider import BUILT_IN
-from services.runtime.timers import ticking
+from services.runtime.timers import rewinding, ticking
 from services.runtime.turn import Turn, claim_turns
 from shared.batching import LARGEST_BATCH, Batcher
 from shared.database import Database
@@ -96,4 +96,5 @@ def main() -> None:
     gevent.spawn(retention.run_forever, Database(wiring.database_url, "retention"))
     runtime = Runtime(wiring, load(MediaSettings), Telegram(telegram) if telegram.telegram_token else None)
     gevent.spawn(ticking.run_forever, wiring.db, runtime.hosting, wiring.doorbells)
+    gevent.spawn(rewinding.run_forever, wiring.db)
     runtime.run()

@@ -6,12 +6,15 @@ import random
 import gevent
 from sqlalchemy import ColumnElement, Table, Text, any_, delete, func, literal_column, select, text, true
 
+from services.runtime.clock import ClockWatch
 from shared import tables
 from shared.database import Database
 from shared.logs import log
 
 BATCH = 1000
 EVERY_SECONDS = 600
+# After the clock leaps this far ahead, nothing is deleted for a while: it may be wrong, and a deletion is for good.
+LEAP, DOUBT_SECONDS = datetime.timedelta(days=7), 86_400
 TEXT_DAYS, RECORD_DAYS = 30, 365
 DAYS = {
     # Telegram may redeliver for a day, and may use an id again after a week.
@@ -35,9 +38,15 @@ TAKE_LOCK = text("SELECT pg_try_advisory_xact_lock(hashtext('sayso retention'))"
 
 def run_forever(db: Database) -> None:
     gevent.sleep(random.uniform(2, 4))  # Recovery after a start comes first.
+    watch = ClockWatch()
     while True:
         try:
-            if deleted := delete_old(db):
+            with db.begin() as connection:
+                now = connection.execute(select(func.now())).scalar_one()
+            if watch.jump(now) > LEAP:
+                log.warning("clock_leapt_ahead")
+                gevent.sleep(DOUBT_SECONDS)
+            elif deleted := delete_old(db):
                 log.info("old_records_deleted", **deleted)
         except Exception as error:
             log.warning("retention_failed", error=error)
