@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from services.web.browsers import Browsers, Visitor
 from services.web.forms import accept, read_id, read_key
 from services.web.listener import Listener
-from services.web.transcript import Mark, read_page
+from services.web.transcript import Mark, find_spent_buttons, read_page
 from services.web.updates import USES_INTERPRETER
 from shared.database import Database
 from shared.inputs import LONGEST_TEXT, Command, Text, read_typed
@@ -37,6 +37,10 @@ def chat_pages(db: Database, browsers: Browsers, listener: Listener, intake: Int
         page = read_page(db, browsers.require_visitor(), before=Mark.read(request.args.get("before", "")))
         return {"entries": page.entries, "earlier": page.earlier and str(page.earlier)}
 
+    @pages.get("/chat/spent")
+    def spent() -> ResponseReturnValue:
+        return {"spent": find_spent_buttons(db, browsers.require_visitor(), request.args.get("buttons", "").split())}
+
     @pages.post("/chat/messages")
     def say() -> ResponseReturnValue:
         visitor = browsers.require_visitor()
@@ -50,7 +54,7 @@ def chat_pages(db: Database, browsers: Browsers, listener: Listener, intake: Int
         verdict = intake.tap(read_key(visitor), visitor.address, request.form.get("data", ""))
         if verdict == "passed":  # Only such a tap awaits an answer, which the tabs show.
             listener.announce(visitor.chat_id)
-        return {"toast": TOASTS[verdict], "approved": verdict == "approved"}
+        return {"verdict": verdict, "toast": TOASTS[verdict]}
 
     @pages.errorhandler(413)
     def too_large(_error: Exception) -> ResponseReturnValue:

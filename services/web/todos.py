@@ -2,8 +2,9 @@
 
 import datetime
 import itertools
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from flask import render_template
 
@@ -48,6 +49,8 @@ class Listing:
     actions: list[str]
     groups: list[Group] | None
     """None for a person who may not read their todos."""
+    snoozes: dict[int, datetime.datetime]
+    """When each snoozed todo rings, by number and on the person's clock. Todos that differ only in this are equal."""
     search: Search | None = None
     total: int = 0
 
@@ -92,6 +95,8 @@ class TodoLists:
             found, total = stored.search(
                 words=search.words.split(), start=start, end=end, done=search.done, skip=skip, limit=PAGE
             )
+        if not found and search.page > 1:  # Its last todo has left this page.
+            return self.search(visitor, replace(search, page=min(search.page - 1, math.ceil(total / PAGE) or 1)))
         grouped = itertools.groupby((todo for todo in found if todo != named), key=lambda todo: _group(todo, today))
         groups = [Group("By number", [named])] if named and search.page == 1 else []
         return self._listing(visitor, groups + [Group(name, list(todos)) for name, todos in grouped], search, total)
@@ -100,7 +105,13 @@ class TodoLists:
         self, visitor: Visitor, groups: list[Group] | None, search: Search | None = None, total: int = 0
     ) -> Listing:
         actions = list(self._registry.catalog(visitor.authority).get("agenda", {}))
-        return Listing(visitor.timezone, visitor.now.date(), actions, groups, search, total)
+        snoozes = {
+            todo.number: todo.snoozed_until.astimezone(visitor.now.tzinfo)
+            for group in groups or ()
+            for todo in group.todos
+            if todo.snoozed_until and not todo.done
+        }
+        return Listing(visitor.timezone, visitor.now.date(), actions, groups, snoozes, search, total)
 
 
 def _group(todo: Todo, today: datetime.date) -> str:

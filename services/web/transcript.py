@@ -16,10 +16,13 @@ from flask import abort, render_template
 from services.web.browsers import Visitor
 from shared.database import Database, Row, load_sql
 from shared.messages import read_message
+from shared.speech import read_button_data
 
 READ_TRANSCRIPT = load_sql(__file__, "read_transcript")
+FIND_SPENT_BUTTONS = load_sql(__file__, "find_spent_buttons")
 
 PAGE_ROWS = 60
+MOST_BUTTONS = 100
 EPOCH = datetime.datetime.fromtimestamp(0, datetime.UTC)
 MICROSECOND = datetime.timedelta(microseconds=1)
 
@@ -55,6 +58,8 @@ class Entry:
     html: str | None = None
     cleared: bool = False
     """Whether its buttons are gone."""
+    approved: bool = False
+    """Whether one of its buttons has been approved, and the result is still to come."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +91,15 @@ def latest_inputs(db: Database, visitor: Visitor) -> list[dict[str, object]]:
     return [row["body"] for row in _read_rows(db, visitor, END._replace(outbox=0), START)[0]]
 
 
+def find_spent_buttons(db: Database, visitor: Visitor, buttons: Sequence[str]) -> list[str]:
+    """Returns the data of those buttons whose todo has been finished, changed or deleted since they were shown."""
+    if len(buttons) > MOST_BUTTONS:
+        abort(400, f"Ask about up to {MOST_BUTTONS} buttons at a time.")
+    presses = [{"data": data, **press._asdict()} for data in buttons if (press := read_button_data(data))]
+    rows = db.run(FIND_SPENT_BUTTONS, presses=presses, chat_id=visitor.chat_id, person_id=visitor.person_id)
+    return [row["data"] for row in rows]
+
+
 def _read_rows(db: Database, visitor: Visitor, before: Mark, after: Mark) -> tuple[list[Row], list[Row]]:
     rows = db.run(
         READ_TRANSCRIPT,
@@ -114,5 +128,7 @@ def _fold(rows: Sequence[Row], visitor: Visitor, *, from_start: bool) -> list[En
             entry = entries.setdefault(id, Entry(id, begins=row["kind"] == "send" or from_start))
             entry.cleared = row["kind"] == "clear"
             if not entry.cleared:
-                entry.html = render_template("message.html", message=read_message(row["body"]), **times)
+                message = read_message(row["body"])
+                entry.html = render_template("message.html", message=message, unasked=row["unasked"], **times)
+                entry.approved = row["approved"]
     return list(entries.values())

@@ -5,15 +5,19 @@ import uuid
 import orjson
 
 from shared.messages import Message
+from tests.kit.waiting import until
 
 
-def add_sent(web, message=None, verb="send", message_id=None, **fields):
+def add_sent(web, message=None, verb="send", message_id=None, unasked=False, **fields):
     """An outbox row, as the notifier leaves it. Returns its message id."""
     message_id = message_id or str(uuid.uuid4())
     body = None if verb == "clear" else orjson.dumps(message or Message(**fields)).decode()
     web.sayso.sql(
-        "INSERT INTO outbox (chat_id, message_id, verb, body, state, sent_at) VALUES (%s, %s, %s, %s, 'sent', now())",
-        *(web.id, message_id, verb, body),
+        """
+        INSERT INTO outbox (chat_id, message_id, verb, body, unasked, state, sent_at)
+        VALUES (%s, %s, %s, %s, %s, 'sent', now())
+        """,
+        *(web.id, message_id, verb, body, unasked),
     )
     web.sayso.sql("SELECT pg_notify('sayso_web', %s)", f"{web.id} talk")
     return message_id
@@ -46,6 +50,15 @@ def add_reminder(web, description, date, time, repeat=None, rings_on=None):
         """,
         *(time, repeat, web.person_id, description, rings_on),
     )
+
+
+def ring(web):
+    """Has the person's reminders ring now, as a snooze that ends does. Returns the ring."""
+    web.sayso.sql(
+        "UPDATE alarms SET rang_on = day, day = day + 1, snoozed_until = now(), due_at = now() WHERE person_id = %s",
+        web.person_id,
+    )
+    return until(lambda: next((message for message in web.messages if message.button("Snooze")), None))
 
 
 def add_unknown_attempt(web):

@@ -8,7 +8,7 @@ import pytest
 from services.web.todos import PAGE
 from shared.messages import Button
 from tests.kit.web import Shown, WebChat
-from tests.web.rows import add_reminder, add_sent, add_todos
+from tests.web.rows import add_reminder, add_sent, add_todos, ring
 
 DAY = "2031-05-20"
 
@@ -121,9 +121,38 @@ def test_a_search_finds_only_ones_own_todos_by_words_or_number(sayso, web):
 def test_the_pages_of_a_group_hold_each_of_its_todos_once(web):
     add_todos(web, "Ahead", DAY, PAGE + 2)
     add_todos(web, "Missed", "2020-01-01")
-    pages = [search(web, group="Later", page=page) for page in (1, 2, 3)]
+    pages = [search(web, group="Later", page=page) for page in (1, 2)]
     assert [number for html in pages for number in numbers(html)] == list(range(1, PAGE + 3))
     assert f"{PAGE + 1}\N{EN DASH}{PAGE + 2} of {PAGE + 2}" in pages[1]
+    assert search(web, group="Later", page=9) == pages[1]
+
+
+def test_finishing_the_last_todo_of_a_page_shows_the_page_before(web):
+    add_todos(web, "Filler", DAY, PAGE + 1)
+    act(web, "complete", PAGE + 1)
+    assert numbers(search(web, group="Later", page=2)) == list(range(1, PAGE + 1))
+
+
+def test_a_snooze_reaches_the_open_list(web):
+    add_reminder(web, "Bins", DAY, "19:00")
+    with web.updates() as updates:
+        assert "Snoozed" not in next(updates)["todos"]
+        with web.sayso.engine.begin() as connection:
+            snooze = "UPDATE alarms SET snoozed_until = '2031-05-20 19:15Z' WHERE person_id = %s"
+            connection.exec_driver_sql(snooze, (web.person_id,))
+        assert "Snoozed until 21:15" in next(updates)["todos"]
+
+
+def test_a_rings_buttons_are_spent_once_its_day_is_done_and_only_its_person_is_told(sayso, web):
+    add_reminder(web, "Bins", DAY, "19:00", "FREQ=DAILY")
+    buttons = list(ring(web).buttons.values())
+
+    def spent(asker):
+        return asker.http.get("/chat/spent", params={"buttons": " ".join([*buttons, "junk"])}).json()["spent"]
+
+    assert spent(web) == []
+    act(web, "complete")
+    assert (spent(web), spent(WebChat(sayso).sign_in())) == (buttons, [])
 
 
 @pytest.mark.parametrize("query", [{"page": "0"}, {"page": "9" * 30}, {"words": "x" * 101}])

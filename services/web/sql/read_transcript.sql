@@ -2,15 +2,22 @@
 -- Both windows are read backwards along a primary key, so the cost is the same for a chat of any length.
 -- News is told by `sent_at`, not by id: ids are drawn before their commit, so a lower one can be sent later.
 SELECT * FROM (
-    SELECT revision AS number, kind, NULL::uuid AS message_id, body, created_at AS at
+    SELECT revision AS number, kind, NULL::uuid AS message_id, body, created_at AS at, false AS unasked,
+        false AS approved
     FROM inputs
     WHERE chat_id = :chat_id AND revision < :before_revision AND revision > :after_revision
     ORDER BY revision DESC
     LIMIT :size
 ) AS heard
 UNION ALL
-SELECT * FROM (
-    SELECT id, verb, message_id, body, sent_at
+SELECT id, verb, message_id, body, sent_at, unasked, coalesce((
+    -- A button's data begins with the id of its presentation.
+    SELECT choices -> pressed ->> 'action' = 'approve' FROM presentations
+    WHERE id = CAST(substring(body -> 'buttons' -> 0 ->> 'data' FROM '^[0-9a-f]{32}') AS uuid)
+        AND message_id = said.message_id
+), false)
+FROM (
+    SELECT id, verb, message_id, body, sent_at, unasked
     FROM outbox
     WHERE chat_id = :chat_id AND id < :before_id AND state = 'sent'
     ORDER BY id DESC
