@@ -18,13 +18,53 @@ from shared.messages import Button
 from tests.kit.installation import SAYSO
 from tests.kit.waiting import free_port, until
 from tests.kit.web import WebChat
-from tests.web.rows import add_sent, add_todos, add_unknown_attempt
+from tests.web.rows import add_reminder, add_sent, add_todos, add_unknown_attempt, ring
 
 SET_HIDDEN = """(value) => {
     Object.defineProperty(document, "hidden", { value, configurable: true });
     document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
 }"""
 COUNT_LOCKS = "navigator.locks.query().then(({ held, pending }) => [held.length, pending.length])"
+PHONE = {"width": 360, "height": 640}
+HOLD_MS = 500
+RECORD_ALERTS = """() => {
+    window.alerts = [];
+    OscillatorNode.prototype.start = OscillatorNode.prototype.stop = () => alerts.push("tone");
+    window.Notification = class extends EventTarget {
+        static permission = "granted";
+        constructor(title, { body }) { super(); alerts.push(`${title}: ${body}`); }
+    };
+}"""
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def ready(control):
+    """Returns the button, having skipped the half second for which it is disabled."""
+    control.wait_for()
+    until(lambda: control.page.clock.fast_forward(HOLD_MS) or control.is_enabled())
+    return control
+
+
+def middle(control):
+    place = control.bounding_box()
+    return place["x"] + place["width"] / 2, place["y"] + place["height"] / 2
+
+
+def open_drawer(page):
+    button(page, "Todos").click()
+    page.evaluate("drawer.getAnimations().forEach((animation) => animation.finish())")
+
+
+@contextlib.contextmanager
+def stopped_clock(page):
+    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 5)
+    try:
+        yield
+    finally:
+        page.clock.resume()
 
 
 def box(page):
@@ -36,11 +76,16 @@ def say(page, text):
     box(page).press("Enter")
 
 
+@pytest.fixture(scope="module", autouse=True)
+def clock(tab):
+    """The page's clock runs as usual, until a test moves it on or stops it."""
+    tab.clock.install()
+
+
 @pytest.fixture
 def web(sayso, page):
     """A person whose chat is open in `page`."""
-    web = WebChat(sayso).sign_in()
-    page.goto(sayso.web_url + web.link())
+    web = WebChat(sayso).sign_in().open_in(page)
     expect(page.get_by_text("What needs doing?")).to_be_visible()
     return web
 
@@ -77,8 +122,9 @@ def test_a_new_installation_makes_its_first_todo_and_keeps_it(page, tmp_path):
 
     with sayso_up(env, output):
         page.goto(until(lambda: re.search(r"(http\S+/login/\S+)\s", output.read_text()), 60, output.read_text)[1])
+        button(page, "Open the chat").click()
         say(page, "I need to renew my passport tomorrow")
-        page.get_by_role("button", name="Approve").click()
+        ready(page.get_by_role("button", name="Approve")).click()
         expect(log).to_contain_text("Todo created")
         expect(page.get_by_role("button", name="Approve")).to_have_count(0)
         expect(page.get_by_role("complementary")).to_contain_text("Renew my passport")
@@ -114,11 +160,11 @@ def test_refused_text_stays_in_the_box_even_through_a_reload(page, web):
 
 
 def test_a_message_whose_answer_was_lost_can_be_sent_again_and_counts_once(page, web):
-    page.route("**/chat/messages", lambda route: (route.fetch(), route.abort()), times=1)
+    page.route("**/chat/messages?*", lambda route: (route.fetch(), route.abort()), times=1)
     say(page, "/help")
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
     expect(box(page)).to_have_value("/help")
-    with page.expect_response("**/chat/messages"):
+    with page.expect_response("**/chat/messages?*"):
         box(page).press("Enter")
     web.settle()
     assert [message.kind for message in web.messages] == ["mine", "plain"]
@@ -128,10 +174,13 @@ def test_a_pause_is_named_and_an_approval_that_waits_is_shown_as_approved(sayso,
     web.propose()
     approve = page.get_by_role("button", name="Approve")
     with paused(sayso, "intake"):
-        approve.click()
+        ready(approve).click()
         expect(page.locator("#toast")).to_contain_text("An admin has paused Sayso")
     with paused(sayso, "execution"):
         approve.click()
+        expect(page.locator(".preview")).to_contain_text("Approved, working on it")
+        expect(page.locator("#toast")).to_be_hidden()
+        page.reload()
         expect(page.locator(".preview")).to_contain_text("Approved, working on it")
         expect(approve).to_have_count(0)
     expect(page.get_by_role("log")).to_contain_text("Todo created")
@@ -150,14 +199,15 @@ def test_messages_get_their_day_once_it_is_over(sayso, page, web):
     expect(page.locator("#log time")).to_have_text(re.compile(r"^\w{3} \d+ \w{3}, \d\d:\d\d$"))
 
 
-def test_being_signed_out_hides_the_chat_but_keeps_the_typed_text(sayso, page, web):
+def test_a_tab_leaves_when_somebody_else_signs_in_and_keeps_its_text_for_its_own_person(sayso, page, web):
     box(page).fill("Half a thought")
-    add_sent(web, text="Private")
-    expect(page.get_by_text("Private")).to_be_visible()
-    sayso.sql("DELETE FROM browsers WHERE person_id = %s", web.person_id)
-    add_sent(web, text="Private too")
-    expect(page.get_by_role("alert")).to_contain_text("signed out")
-    expect(page.get_by_role("log")).to_be_empty()
+    other = page.context.new_page()
+    WebChat(sayso).open_in(other)
+    expect(page.get_by_text("This tab is signed out").first).to_be_visible()
+    page.get_by_role("link", name="Sayso").click()
+    expect(page.get_by_text("What needs doing?")).to_be_visible()
+    expect(box(page)).to_have_value("")
+    web.open_in(page)
     expect(box(page)).to_have_value("Half a thought")
 
 
@@ -166,8 +216,7 @@ def test_a_reply_replaces_the_preview_that_it_answers(page, web):
     page.get_by_role("button", name="Reply", exact=True).click()
     page.keyboard.type("Remind me to call Joan on 2031-05-21\n")
     expect(page.locator(".closed")).to_have_count(1)
-    page.locator(".preview", has_text="Joan").get_by_role("button", name="Approve").press("Enter")
-    expect(page.locator("#toast")).to_have_text("Approved")
+    ready(page.locator(".preview", has_text="Joan").get_by_role("button", name="Approve")).press("Enter")
     expect(page.locator(".result")).to_be_focused()
     page.keyboard.type("And then")
     expect(box(page)).to_have_value("And then")
@@ -212,7 +261,7 @@ def test_of_the_tabs_out_of_sight_one_listens_and_counts_the_unread_in_its_title
 
 
 def test_on_a_phone_the_todos_are_in_a_drawer_and_nothing_overflows(page, web):
-    page.set_viewport_size({"width": 360, "height": 640})
+    page.set_viewport_size(PHONE)
     web.propose("x" * 300)
     expect(page.get_by_role("button", name="Approve")).to_be_in_viewport()
     page.evaluate("interpreter.hidden = false")  # The header at its widest.
@@ -223,40 +272,167 @@ def test_on_a_phone_the_todos_are_in_a_drawer_and_nothing_overflows(page, web):
 
 
 def test_signing_out_leads_to_the_page_that_explains_signing_in(page, web):
-    page.get_by_role("button", name="Sign out").click()
+    ready(button(page, "Sign out")).click()
     expect(page.get_by_role("heading", name="Sign in with a link")).to_be_visible()
 
 
 def test_on_a_phone_a_todo_is_found_changed_completed_and_reopened(page, web):
     add_todos(web, "Filler", "2031-05-01", PAGE + 1)
     add_todos(web, "Dentist", "2020-01-01")
-    page.set_viewport_size({"width": 360, "height": 640})
+    page.set_viewport_size(PHONE)
     todos = page.get_by_role("complementary")
     page.get_by_role("button", name="Todos", exact=True).click()
     todos.get_by_role("button", name="Show all").click()
+    todos.get_by_role("button", name="Next").scroll_into_view_if_needed()
+    expect(button(page, "Close todos")).to_be_in_viewport()
     todos.get_by_role("button", name="Next").click()
     expect(todos.get_by_role("listitem")).to_have_count(1)
 
     todos.get_by_role("searchbox").fill("dent")
-    todos.get_by_role("button", name=f"Change #{PAGE + 2}").click()
+    ready(button(todos, f"Change #{PAGE + 2}")).click()
     todos.get_by_label("Description").fill("Dentist, upstairs")
     add_todos(web, "Student loan", "2031-05-20")
     expect(todos).to_contain_text("Student loan")
     expect(todos.get_by_label("Description")).to_be_focused()
     todos.get_by_role("button", name="Preview").click()
     # Its date is past, so there is a preview only if the date was left out.
-    page.get_by_role("button", name="Approve").click()
+    ready(page.get_by_role("button", name="Approve")).click()
     expect(page.get_by_role("log")).to_contain_text("Todo changed")
 
     page.get_by_role("button", name="Todos", exact=True).click()
     expect(todos).to_contain_text("Dentist, upstairs")
-    todos.get_by_role("button", name=f"Done #{PAGE + 2}").click()
-    expect(todos).not_to_contain_text("Dentist")
+    ready(button(todos, f"Done #{PAGE + 2}")).click()
+    expect(todos.get_by_role("listitem")).to_have_count(1)
+    ready(button(todos, "Undo")).click()
+    expect(todos).to_contain_text("Todo reopened")
+    ready(button(todos, f"Done #{PAGE + 2}")).click()
     todos.get_by_role("radio", name="Done").check()
-    todos.get_by_role("button", name="Reopen #").click()
-    expect(page.get_by_role("log")).to_contain_text("Todo reopened")
+    ready(todos.get_by_role("button", name="Reopen #")).click()
+    expect(page.locator(".result", has_text="Todo reopened")).to_have_count(2)
     changed = web.sayso.sql("SELECT status, revision FROM tasks WHERE assignee_id = %s AND revision > 1", web.person_id)
-    assert changed == [("todo", 4)]
+    assert changed == [("todo", 6)]
+
+
+def test_a_double_tap_on_the_dimmed_area_only_closes_the_drawer(page, web):
+    page.set_viewport_size({"width": 800, "height": 640})
+    web.propose()
+    approve = page.get_by_role("button", name="Approve")
+    x, y = middle(ready(approve))
+    open_drawer(page)
+    with stopped_clock(page):
+        touch = page.context.new_cdp_session(page)
+        for _ in range(2):
+            touch.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [{"x": x, "y": y}]})
+            touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        expect(page.get_by_role("dialog")).to_be_hidden()
+        expect(approve).to_be_disabled()
+    assert web.settle().kind == "preview"
+
+
+def test_a_button_is_disabled_for_half_a_second_after_it_appears_moves_or_is_uncovered(page, web):
+    press = button(page, "Press")
+
+    def expect_held():
+        expect(press).to_be_disabled()
+        page.clock.run_for(HOLD_MS - 1)
+        assert press.is_disabled()
+        page.clock.run_for(1)
+        assert press.is_enabled()
+
+    with stopped_clock(page):
+        add_sent(web, text="Tall\n" * 40, buttons=[Button("Press", "0")])
+        expect_held()
+        press.focus()
+        add_sent(web, text="This pushes it up")
+        expect_held()
+        expect(press).to_be_focused()
+        page.evaluate(SET_HIDDEN, True)
+        page.evaluate(SET_HIDDEN, False)
+        expect_held()
+        page.evaluate("scroller.scrollTop = -50; scroller.dispatchEvent(new Event('scroll'))")
+        assert press.is_enabled()  # The person's own scrolling surprises nobody.
+
+
+def test_a_press_that_began_too_early_does_not_count(page, web):
+    with stopped_clock(page):
+        web.propose()
+        approve = page.get_by_role("button", name="Approve")
+        page.mouse.move(*middle(approve))
+        page.mouse.down()
+        box(page).focus()
+        page.keyboard.down("Enter")
+        ready(approve).focus()
+        page.keyboard.down("Enter")
+        page.keyboard.up("Enter")
+        page.mouse.up()
+    assert page.locator("[aria-busy]").count() == 0
+    assert web.settle().kind == "preview"
+
+
+def test_a_toast_goes_when_the_next_message_comes(page, web):
+    add_sent(web, text="Old", buttons=[Button("Press", "0")])
+    with stopped_clock(page):
+        ready(button(page, "Press")).click()
+        expect(page.locator("#toast")).to_be_visible()
+        add_sent(web, text="Next")
+        expect(page.locator("#toast")).to_be_hidden()
+
+
+def test_a_ring_that_is_out_of_sight_is_marked_heard_and_notified(page, web):
+    add_sent(web, text="Tall\n" * 80)
+    page.locator(".bubble").click()
+    page.evaluate(RECORD_ALERTS)
+    page.evaluate("scroller.scrollTop = -500")
+    add_sent(web, unasked=True, kind="answer", title="Reminder", fields=[("Task", "Bins")])
+    button(page, "Reminder: Bins").click()
+    expect(page.locator(".answer")).to_be_in_viewport()
+    expect(button(page, "Reminder: Bins")).to_be_hidden()
+    until(lambda: set(page.evaluate("alerts")) == {"tone", "Reminder: Bins"})
+
+    page.set_viewport_size(PHONE)
+    open_drawer(page)
+    add_sent(web, unasked=True, kind="answer", title="Reminder", fields=[("Task", "Rent")])
+    button(page.get_by_role("dialog"), "Reminder: Rent").click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert "Reminder: Rent" in page.evaluate("alerts")
+
+
+def test_ticking_a_todo_takes_away_its_untouched_form_and_its_rings_buttons(page, web):
+    add_reminder(web, "Bins", "2031-05-20", "19:00")
+    ring(web)
+    expect(button(page, "Snooze 15 min")).to_be_visible()
+    ready(button(page, "Change #1")).click()
+    ready(button(page, "Done #1")).click()
+    expect(page.get_by_text("Nothing is open")).to_be_visible()
+    expect(page.locator(".answer [data-tap]")).to_have_count(0)
+
+
+def test_the_list_changes_around_a_date_that_is_being_typed(page, web):
+    add_todos(web, "Rent", "2031-05-20")
+    todos = page.get_by_role("complementary")
+    ready(button(page, "Change #1")).click()
+    todos.get_by_label("Date").focus()
+    page.keyboard.type("111120")
+    add_todos(web, "Earlier", "2020-01-01")
+    expect(todos).to_contain_text("Earlier")
+    page.keyboard.type("32")
+    expect(todos.get_by_label("Date")).to_have_value("2032-11-11")
+
+    web.say("/done 1")
+    web.tap(web.messages[-1], "Approve")
+    expect(todos.locator("section", has_text="No longer in this list").get_by_label("Date")).to_have_value("2032-11-11")
+    button(todos, "Cancel").click()
+    expect(todos.locator("li .words")).to_have_text(["Earlier"])
+
+
+def test_only_saysos_own_address_is_a_link_and_it_can_be_copied(page, web):
+    web.propose(f"open {web.sayso.url}/calendar/forged.ics")
+    web.say("/calendar")
+    link = page.get_by_role("log").get_by_role("link")
+    expect(link).to_have_attribute("href", re.compile(r"/calendar/[\w-]{20,}\.ics$"))
+    button(page, "Copy").click()
+    box(page).press("ControlOrMeta+v")
+    expect(box(page)).to_have_value(link.get_attribute("href"))
 
 
 def test_on_a_phone_an_admin_resolves_an_attempt_and_pauses_a_plugin(sayso, page, web):

@@ -96,7 +96,7 @@ def test_a_tab_is_told_while_a_message_is_unanswered(sayso, web):
     with web.updates() as updates:
         assert next(updates)["typing"] is False
         # Not due for an hour, so that no worker answers it.
-        sayso.sql("UPDATE chats SET revision = 1, due_at = now() + interval '1 hour' WHERE id = %s", web.id)
+        sayso.sql("UPDATE chats SET revision = 1, due_at = now() + interval '4 minutes' WHERE id = %s", web.id)
         add_sent(web, text="Wake up")
         assert next(updates)["typing"] is True
         sayso.sql("UPDATE chats SET answered = 1, due_at = NULL WHERE id = %s", web.id)

@@ -1,6 +1,9 @@
 // The chat page: follows the server's updates, and passes taps on.
 
 import * as composer from "./composer.js";
+import * as drawer from "./drawer.js";
+import * as marker from "./marker.js";
+import { ring } from "./ringing.js";
 import { explain, newId, post, updates } from "./server.js";
 import { toast } from "./toast.js";
 import * as todos from "./todos.js";
@@ -8,12 +11,27 @@ import * as transcript from "./transcript.js";
 import * as unread from "./unread.js";
 
 const LONGEST_PAUSE_MS = 4000;
+const WORKING = ["approved", "queued", "executing"];
 const byId = (id) => document.getElementById(id);
 
 let mark = null;
 let today = null;
 let connection = null;
 let failures = 0;
+
+/** Draws attention to messages that have just come or changed. */
+function point(changes) {
+  const rings = [];
+  for (const { id, begins } of changes) {
+    const entry = byId(id);
+    if (!entry) continue;
+    if (begins) toast(byId("toast"), ""); // It was about an earlier message.
+    const isEchoed = drawer.echo(entry);
+    if (begins && !isEchoed && !entry.matches(".mine")) marker.pointTo(entry);
+    if (begins && entry.matches("[data-unasked]")) rings.push(entry);
+  }
+  ring(rings);
+}
 
 function show(update) {
   transcript.announce(mark !== null && !update.earlier);
@@ -25,21 +43,16 @@ function show(update) {
   if ("interpreter" in update) byId("interpreter").hidden = !update.interpreter;
   if ("todos" in update) todos.showOverview(update.todos);
   // A message may be the result of a change that only a search shows.
-  if ("todos" in update || update.entries) todos.refresh();
+  if ("todos" in update || update.entries) {
+    todos.refresh();
+    transcript.dropSpentButtons().catch(() => {}); // The next update asks again.
+  }
   if (transcript.isEmpty()) byId("welcome")?.removeAttribute("hidden");
   else byId("welcome")?.remove();
+  if (mark && update.entries) point(update.entries);
   const news = mark && update.entries ? update.entries.filter(({ begins }) => begins) : [];
   mark = update.mark ?? mark;
   unread.count(mark, news.length);
-}
-
-function leave(reason) {
-  if (!composer.unsentText()) return location.reload();
-  // Leaving the page would take the person's text with it.
-  transcript.startAgain(null);
-  todos.clear();
-  composer.showProblem(reason);
-  mark = null;
 }
 
 async function listen() {
@@ -60,41 +73,43 @@ function listenInTurn({ signal }) {
 async function follow() {
   while (true) {
     connection = new AbortController();
-    let refusal = null;
-    try {
-      await (document.hidden ? listenInTurn(connection) : listen());
-    } catch (error) {
-      if (error.status === 401) refusal = error.message;
-    }
-    if (refusal) leave(refusal);
+    await (document.hidden ? listenInTurn(connection) : listen()).catch(() => {}); // However it ends, it is tried again.
     // A stream that worked is opened again at once, and only a failure of that is worth showing.
-    byId("reconnecting").hidden = failures === 0 || refusal !== null;
+    byId("reconnecting").hidden = failures === 0;
     await new Promise((wake) => setTimeout(wake, Math.min(failures++ * 500, LONGEST_PAUSE_MS)));
   }
 }
 
-async function tap(button) {
+async function tap(button, notice) {
   const buttons = button.parentElement;
   if (buttons.hasAttribute("aria-busy")) return;
   buttons.setAttribute("aria-busy", "true");
   try {
     const response = await post("/chat/taps", { id: newId(), data: button.dataset.tap });
     const answer = await response.json();
-    toast(byId("toast"), answer.toast);
-    if (answer.approved) transcript.showApproved(buttons.closest(".preview"));
+    const preview = WORKING.includes(answer.verdict) && buttons.closest(".preview");
+    // A preview says so itself. If its result came first, it has left the page and nothing is shown.
+    if (preview) transcript.showApproved(preview);
+    toast(notice, preview ? "" : answer.toast);
+  } catch (error) {
+    toast(notice, explain(error));
   } finally {
     buttons.removeAttribute("aria-busy");
   }
 }
 
-byId("scroller").addEventListener("click", async (event) => {
+function copy(address) {
+  getSelection().selectAllChildren(address);
+  // Not `navigator.clipboard`, which a page served over plain HTTP lacks.
+  if (document.execCommand("copy")) toast(byId("toast"), "Copied");
+}
+
+byId("receipt").addEventListener("click", ({ target }) => target.matches("[data-tap]") && tap(target, byId("todo-toast")));
+byId("scroller").addEventListener("click", (event) => {
   const button = event.target.closest("button");
-  try {
-    if (button?.matches("[data-tap]")) await tap(button);
-    if (button?.matches("#earlier")) await transcript.showEarlier();
-  } catch (error) {
-    toast(byId("toast"), explain(error));
-  }
+  if (button?.matches("[data-tap]")) tap(button, byId("toast"));
+  if (button?.matches("#earlier")) transcript.showEarlier().catch((error) => toast(byId("toast"), explain(error)));
+  if (button?.matches(".copy")) copy(button.previousElementSibling);
   if (button?.matches(".example")) composer.write(button.textContent);
   if (button?.matches("[data-reply]")) composer.replyTo({ id: button.closest(".entry").id, words: button.dataset.reply });
 });

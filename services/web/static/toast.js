@@ -3,6 +3,7 @@
 const TOAST_MS = 4000;
 const timers = new Map();
 
+/** Shows the text in the element, or with no text takes the notice away. */
 export function toast(element, text) {
   clearTimeout(timers.get(element));
   element.textContent = text;

@@ -1,14 +1,15 @@
 // The todo list. It shows the live overview, unless the person has asked for a search, a group or finished todos.
 
+import * as drawer from "./drawer.js";
+import * as editor from "./editor.js";
 import { explain, get, newId, post } from "./server.js";
+import { focusedControl, scrollToStart } from "./steady.js";
 import { toast } from "./toast.js";
 
 const TYPING_MS = 120;
-const panel = document.getElementById("todos");
 const list = document.getElementById("todo-list");
 const filter = document.getElementById("todo-filter");
 const notice = document.getElementById("todo-toast");
-const editor = document.getElementById("todo-editor").content.firstElementChild.cloneNode(true);
 
 let overview = "";
 let place = { group: "", page: 1 };
@@ -16,21 +17,18 @@ let latest = 0; // Counts refreshes, so that a slow answer cannot replace a newe
 let drawn = null;
 let typingTimer = null;
 
+const nameOf = (control) => control.ariaLabel ?? control.textContent;
+
 function draw(html) {
   if (html === drawn) return;
   const template = document.createElement("template");
   template.innerHTML = html;
-  const focused = list.contains(document.activeElement) ? document.activeElement : null;
-  if (editor.isConnected) {
-    // What was typed stays with its todo. If that has left the list, the list waits until the form is closed.
-    const row = template.content.querySelector(`[data-number="${editor.closest("li").dataset.number}"]`);
-    if (!row) return;
-    row.append(editor);
-  }
-  list.replaceChildren(template.content);
+  const focused = list.contains(focusedControl()) ? focusedControl() : null;
+  if (!editor.drawAround(list, template.content)) list.replaceChildren(template.content);
   drawn = html;
-  const same = [...list.querySelectorAll("button, input")].find((control) => control.isEqualNode(focused));
-  if (focused) (same ?? panel).focus({ preventScroll: true });
+  if (!focused || focused.isConnected) return;
+  const same = [...list.querySelectorAll("button")].find((button) => nameOf(button) === nameOf(focused));
+  (same ?? list).focus({ preventScroll: true });
 }
 
 export async function refresh() {
@@ -39,7 +37,9 @@ export async function refresh() {
   if (!search.words.trim() && search.status === "open" && !search.group) return draw(overview);
   try {
     const { todos } = await get("/todos", search);
-    if (turn === latest) draw(todos);
+    if (turn !== latest) return;
+    draw(todos);
+    place.page = list.querySelector(".pages")?.dataset.shown ?? 1; // The page that was asked for may be gone.
   } catch (error) {
     toast(notice, explain(error));
   }
@@ -49,17 +49,11 @@ export function showOverview(html) {
   overview = html;
 }
 
-export function clear() {
-  latest++;
-  editor.remove();
-  draw((overview = ""));
-}
-
 async function go(to) {
   place = to;
-  editor.remove();
+  closeEditor();
   await refresh();
-  panel.scrollTop = 0;
+  scrollToStart(list);
 }
 
 /** Runs one request for a row at a time. */
@@ -75,26 +69,14 @@ async function act(row, request) {
   refresh();
 }
 
-function showChat() {
-  if (panel.matches(":popover-open")) panel.hidePopover();
-  document.getElementById("scroller").scrollTop = 0;
-}
-
-function openEditor(row) {
-  const { description, date, time } = editor.elements;
-  description.defaultValue = row.querySelector(".words").textContent;
-  date.defaultValue = row.dataset.due;
-  time.defaultValue = row.dataset.time;
-  time.required = Boolean(row.dataset.time); // A reminder keeps a time.
-  editor.reset();
-  row.append(editor);
-  description.focus();
-}
-
 function closeEditor() {
-  const row = editor.closest("li");
-  editor.remove();
-  row?.querySelector("[data-verb=change]").focus();
+  editor.close();
+  drawn = null; // The list may have kept a row only for the editor.
+}
+
+function leaveEditor() {
+  editor.form.closest("li")?.querySelector("[data-verb=change]")?.focus();
+  closeEditor();
   refresh();
 }
 
@@ -105,30 +87,29 @@ list.addEventListener("click", (event) => {
   const { verb, group, page } = button.dataset;
   if (group !== undefined) go({ group, page: 1 });
   else if (page) go({ ...place, page });
-  else if (verb === "change") openEditor(row);
-  else if (verb === "delete") act(row, (send) => send(verb).then(showChat));
-  // After the first click of two, another todo may have moved under the pointer.
-  else if (verb && event.detail < 2) {
+  else if (verb === "change") editor.open(row);
+  else if (verb === "delete") act(row, (send) => send(verb).then(drawer.showChat));
+  else if (verb) {
     const { revision, due } = row.dataset;
-    act(row, async (send) => toast(notice, (await (await send(verb, { revision, due })).json()).toast));
+    const id = (button.requestId ??= newId()); // A second click on the button as it was drawn is a repeat.
+    act(row, async (send) => toast(notice, (await (await send(verb, { id, revision, due })).json()).toast));
   }
 });
 
-editor.addEventListener("submit", (event) => {
+editor.form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const changed = [...editor.querySelectorAll("input")].filter((input) => input.value !== input.defaultValue);
-  act(editor.closest("li"), async (send) => {
-    await send("change", Object.fromEntries(changed.map((input) => [input.name, input.value])));
-    closeEditor();
-    showChat();
+  act(editor.form.closest("li"), async (send) => {
+    await send("change", editor.changes());
+    leaveEditor();
+    drawer.showChat();
   });
 });
 
-editor.elements.cancel.addEventListener("click", closeEditor);
-editor.addEventListener("keydown", (event) => {
+editor.form.elements.cancel.addEventListener("click", leaveEditor);
+editor.form.addEventListener("keydown", (event) => {
   if (event.key !== "Escape") return;
   event.preventDefault(); // The drawer stays open.
-  closeEditor();
+  leaveEditor();
 });
 
 filter.addEventListener("submit", (event) => event.preventDefault());

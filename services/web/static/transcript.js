@@ -2,6 +2,7 @@
 
 import { get } from "./server.js";
 
+const MOST_BUTTONS = 100;
 const log = document.getElementById("log");
 const earlierButton = document.getElementById("earlier");
 // The latest state of each message, including changes to those that are on a page not loaded yet.
@@ -11,12 +12,13 @@ let earlierMark = null;
 const merge = (older, newer) => (newer ? { ...newer, html: newer.html ?? older?.html } : older);
 
 function draw(id) {
-  const { html, cleared } = known.get(id);
+  const { html, cleared, approved } = known.get(id);
   const template = document.createElement("template");
   template.innerHTML = html;
   const element = template.content.firstElementChild;
   element.id = id;
   if (cleared) element.querySelector(".buttons")?.remove();
+  if (approved) showApproved(element);
   return element;
 }
 
@@ -29,6 +31,10 @@ function setEarlier(mark) {
 export function announce(wanted) {
   log.setAttribute("aria-live", wanted ? "polite" : "off");
 }
+
+/** Returns a message's title and its first line. */
+export const gist = (entry) =>
+  ["h2, .words", "dd, header + .words"].map((part) => entry.querySelector(part)?.textContent.trim() ?? "");
 
 export const isEmpty = () => !log.firstChild && !earlierMark;
 
@@ -53,12 +59,20 @@ export function showNews(entries) {
   }
 }
 
-/** A result can take a while. If it came first, this preview has already left the page. */
-export function showApproved(preview) {
-  if (!preview) return;
-  if (preview.contains(document.activeElement)) preview.focus({ preventScroll: true });
-  preview.querySelector(".badge").textContent = "Approved, working on it";
-  for (const control of preview.querySelectorAll(".buttons, [data-reply]")) control.remove();
+/** Shows that a message has been approved, for as long as its result takes. */
+export function showApproved(entry) {
+  if (entry.contains(document.activeElement)) entry.focus({ preventScroll: true });
+  for (const old of entry.querySelectorAll(".badge, .buttons, [data-reply]")) old.remove();
+  const badge = Object.assign(document.createElement("span"), { className: "badge", textContent: "Approved, working on it" });
+  entry.querySelector("header").append(badge);
+}
+
+/** Takes their buttons from the rings and digests whose todos have been dealt with in some other way. */
+export async function dropSpentButtons() {
+  const buttons = [...log.querySelectorAll("[data-unasked] [data-tap]")].slice(-MOST_BUTTONS);
+  if (!buttons.length) return;
+  const { spent } = await get("/chat/spent", { buttons: buttons.map((button) => button.dataset.tap).join(" ") });
+  for (const button of buttons) if (spent.includes(button.dataset.tap)) button.remove();
 }
 
 /** What was said today is shown without its day, which it needs once that day is over. */
@@ -78,4 +92,5 @@ export async function showEarlier() {
   announce(false);
   log.prepend(...added.map(({ id }) => draw(id)));
   setEarlier(page.earlier);
+  await dropSpentButtons();
 }
