@@ -155,6 +155,12 @@ def test_saving_an_old_form_keeps_what_somebody_else_changed_meanwhile(admin, pl
     assert (form["setting:greeting"], stored["greeting"], stored["size"]) == ("Hello", "Theirs", 3)
 
 
+def test_saving_the_same_form_twice_changes_the_settings_once(admin, plugin):
+    for _ in range(2):
+        assert "Saved." in post(admin, plugin, **{"shown:greeting": "Hello", "setting:greeting": "Hi"}).text
+    assert admin.audited() == ["plugin.configured"]
+
+
 def test_an_attempt_is_resolved_once_and_a_pause_is_lifted_and_both_are_audited(admin, sayso):
     attempt = add_unknown_attempt(admin)
     assert [post(admin, f"/admin/attempts/{attempt}", happened=it).status_code for it in ("no", "yes")] == [200, 400]
