@@ -138,7 +138,7 @@ class Hosting:
                 log.warning("guard_failed", plugin=hook.entry.manifest.id, error=error)
                 raise Refused(BROKEN_GUARD) from None
 
-    def observe(self, person: Person, event: Event, person_id: int = 0) -> None:
+    def observe(self, person: Person, event: Event, person_id: int) -> None:
         self._run_hooks("observe", event, person_id, lambda hook: self.call(hook, "observe", person, event))
 
     def _run_hooks(self, method: str, event: Event, person_id: int, run: Callable[[Hook], object]) -> None:

@@ -14,7 +14,7 @@ from shared.installed.archives import Archive
 from shared.installed.generations import read_manifest
 from shared.installed.own_checks import refusal, refused_settings
 from shared.installed.reviews import Review, access_of, review
-from shared.installed.secret_checks import refuse_overlaps
+from shared.installed.secret_checks import holds_secret, refuse_overlaps
 from shared.installed.secrets import read_secrets, seal
 from shared.permissions import ADMINS, Users
 from shared.settings import PluginSettings
@@ -82,7 +82,9 @@ def update(
     old_defaults = setting_values.with_defaults(old, {})
     # A value that is only the old default makes way for the new one.
     given = {name: value for name, value in stored.settings.items() if (name, value) not in old_defaults.items()}
-    kept = _accepted(archive, _fitting(new, given, secret=False))
+    # An older build could have a Secret inside a setting, whose value must not pass to one that is shown.
+    plain = {name: value for name, value in given.items() if not holds_secret(setting_values.declared(old).get(name))}
+    kept = _accepted(archive, _fitting(new, plain, secret=False))
     values = setting_values.with_defaults(new, kept)
     refuse_overlaps(new, values)
     secrets = {

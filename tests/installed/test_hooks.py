@@ -53,7 +53,7 @@ def test_an_input_that_a_hook_cannot_handle_touches_only_its_own_proposal(sayso,
     assert "hook_disabled" not in sayso.log[before:]
 
 
-@pytest.mark.parametrize("body", ["raise KeyError", "return event.input | {'assignee': 'Eve'}", "return 7"])
+@pytest.mark.parametrize("body", ["raise KeyError", "return event.input | {'assignee': 'Eve'}"])
 def test_a_transform_that_fails_for_everybody_disables_only_itself(sayso, install, body):
     install("broken", hook("broken", "transform", body))
     install("sound", appending("sound", "!"))

@@ -9,6 +9,7 @@ from cli.kit import mistakes
 from cli.kit.building import signing_key
 from sayso import Api, McpServer
 from shared.errors import OperatorError
+from shared.installed import installing
 from shared.installed.archives import read_archive, write_archive
 from shared.installed.configuring import configuration, configure
 from shared.installed.reviews import review
@@ -112,3 +113,5 @@ def test_an_older_archive_with_a_nested_secret_still_loads_but_is_not_installed_
     connection.execute(update(installed_plugins).values(manifest=asdict(older.manifest), settings={"size": {"a": "b"}}))
     [size] = [each for each in configuration(connection, "sample").settings if each.name == "size"]
     assert (size.value, size.is_secret, size.is_set) == (None, True, True)
+    mended = archive(size="dict[str, str] = {}")
+    assert installing.update(connection, PluginSettings(home=tmp_path), mended, "/plugins") == ["size"]

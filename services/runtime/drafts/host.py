@@ -41,7 +41,7 @@ class Host:
     hosting: Hosting
     person: Person
     todos: TodoReader
-    person_id: int = 0
+    person_id: int
 
     @classmethod
     def of(
