@@ -74,7 +74,8 @@ def test_a_review_lists_access_in_plain_words(connection, archive):
 def test_a_review_names_each_server_and_tool_and_a_changed_tool_is_new_access(connection, archive):
     first = with_server(archive(), secret="token", secret_variable="KEY")
     assert [line for line in review(connection, first, HERE).access if "sample::files" in line] == [
-        "Start the MCP server sample::files on this machine: serve 'my files'",
+        "Start the MCP server sample::files on this machine, with Sayso's proxy and certificate settings: "
+        "serve 'my files'",
         "Have the secret token given to sample::files, in KEY.",
         "Use the tool write of sample::files, with its present input, after a person approves.",
     ]
