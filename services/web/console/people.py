@@ -14,6 +14,7 @@ from shared.messages import storable
 from shared.people import Person
 from shared.settings import Settings
 from shared.sign_in import Kind, find_owner, issue_invite, issue_login
+from shared.todos import has_words
 
 PERSON = f"/people/<int(max={LARGEST_ID}):id>"
 
@@ -25,7 +26,7 @@ def people_pages(db: Database, settings: Settings) -> Blueprint:
     def page(problem: OperatorError | None = None) -> str:
         id, name = tables.people.c.id, tables.people.c.name
         search = storable(request.args.get("search", "").strip())
-        wanted = select(id).where(id > read_position("after", 0), name.icontains(search, autoescape=True))
+        wanted = select(id).where(id > read_position("after", 0), has_words(name, [search]))
         with db.begin() as connection:
             ids = connection.scalars(wanted.order_by(id).limit(PAGE + 1)).all()
             found = people.list_people(connection, id.in_(ids[:PAGE]))
