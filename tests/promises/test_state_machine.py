@@ -123,11 +123,11 @@ class Journey(RuleBasedStateMachine):
         message = self.recent(which)
         label, data = list(message.buttons.items())[button % len(message.buttons)]
         waiting = {body.text for body in self.sent} - set(self.remembered())
-        toast = self.intake.tap(f"key{next(NUMBERS)}", str(self.person), data)
-        if toast == "Approved":
+        verdict = self.intake.tap(f"key{next(NUMBERS)}", str(self.person), data)
+        if verdict == "approved":
             assert (label, message.dead, waiting, self.allowed) == ("Approve todo", False, set(), True)
             self.approved.append(message.description)
-        message.dead |= toast in ("Approved", "")
+        message.dead |= verdict in ("approved", "passed")
 
     # Time, admins and accidents.
 
