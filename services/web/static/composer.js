@@ -1,6 +1,7 @@
 // The message box. Text leaves it when sent, comes back if it was not taken, and survives a reload meanwhile.
 
 import { explain, newId, post, visitor } from "./server.js";
+import { scrollToStart } from "./steady.js";
 
 const form = document.getElementById("composer");
 const box = document.getElementById("text");
@@ -65,7 +66,7 @@ form.addEventListener("submit", (event) => {
   reply = doubtful = null;
   showProblem("");
   write("");
-  document.getElementById("scroller").scrollTop = 0;
+  scrollToStart(document.getElementById("scroller"));
   if (queue.length === 1) sendQueue();
 });
 
