@@ -4,12 +4,15 @@ import datetime
 import itertools
 import math
 import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from functools import partial
 
 from flask import render_template
 
 from sayso.repeats import describe
-from sayso.todos import Todo
+from sayso.search import soonest_first
+from sayso.todos import Todo, group_spans
 from services.web.browsers import Visitor
 from shared.database import Database, load_sql
 from shared.registry import Registry
@@ -21,7 +24,6 @@ LIST_TODOS = load_sql(__file__, "list_todos")
 MOST_SHOWN = 15
 MOST_COUNTED = 500
 PAGE = 50
-DAY = datetime.timedelta(1)
 
 
 @dataclass(frozen=True)
@@ -67,28 +69,37 @@ class TodoLists:
         """Read whenever a todo changes under an open tab, so it reads no more than it counts."""
         if not visitor.may_read_todos:
             return self._listing(visitor, None)
+        today = visitor.now.date()
+        spans = group_spans(today)
         rows = self._db.run(
             LIST_TODOS,
             person_id=visitor.person_id,
             timezone=visitor.timezone,
-            today=visitor.now.date(),
+            spans=[{"first": first, "last": last} for first, last in spans.values()],
             most_shown=MOST_SHOWN,
             most_counted=MOST_COUNTED,
         )
-        grouped = itertools.groupby(rows, key=lambda row: (row.pop("group"), row.pop("total")))
-        return self._listing(visitor, [Group(name, [Todo(**row) for row in rows], n) for (name, n), rows in grouped])
+        todos, totals = defaultdict[str, list[Todo]](list), Counter[str]()
+        for row in rows:
+            counts_as, todo = row.pop("counts_as"), Todo(**row).seen_from(visitor.timezone)
+            name = todo.group(today)
+            todos[name].append(todo)
+            totals[name] += counts_as
+        order = partial(soonest_first, timezone=visitor.timezone)
+        groups = [Group(name, sorted(todos[name], key=order)[:MOST_SHOWN], totals[name]) for name in spans]
+        return self._listing(visitor, [group for group in groups if group.todos])
 
     def search(self, visitor: Visitor, search: Search) -> Listing:
         """A number finds that todo, open or done. Without a #, todos that mention the number follow it."""
         if not visitor.may_read_todos:
             return self._listing(visitor, None)
         today = visitor.now.date()
-        spans = {"Overdue": (None, today - DAY), "Today": (today, today), "Later": (today + DAY, None)}
-        start, end = spans.get(search.group, (None, None))
+        start, end = group_spans(today).get(search.group, (None, None))
         number = re.fullmatch("(#?)([0-9]{1,9})", search.words)
         with self._db.begin() as connection:
             stored = StoredTodos(connection, visitor.person_id)
             named = stored.get(int(number[2])) if number else None
+            named = named and named.seen_from(visitor.timezone)
             if number and number[1] and named:
                 return self._listing(visitor, [Group("By number", [named])], search)
             skip = PAGE * (search.page - 1)
@@ -97,7 +108,8 @@ class TodoLists:
             )
         if not found and search.page > 1:  # Its last todo has left this page.
             return self.search(visitor, replace(search, page=min(search.page - 1, math.ceil(total / PAGE) or 1)))
-        grouped = itertools.groupby((todo for todo in found if todo != named), key=lambda todo: _group(todo, today))
+        seen = (todo.seen_from(visitor.timezone) for todo in found)
+        grouped = itertools.groupby((todo for todo in seen if todo != named), key=lambda todo: todo.group(today))
         groups = [Group("By number", [named])] if named and search.page == 1 else []
         return self._listing(visitor, groups + [Group(name, list(todos)) for name, todos in grouped], search, total)
 
@@ -112,7 +124,3 @@ class TodoLists:
             if todo.snoozed_until and not todo.done
         }
         return Listing(visitor.timezone, visitor.now.date(), actions, groups, snoozes, search, total)
-
-
-def _group(todo: Todo, today: datetime.date) -> str:
-    return "Done" if todo.done else "Overdue" if todo.due < today else "Today" if todo.due == today else "Later"

@@ -45,7 +45,7 @@ def test_a_repeat_is_listed_once_on_its_next_day_with_its_number_time_and_rule(w
         assert "Overdue" not in html
         text = Shown(html).text
         assert "<b>Plain</b>\n#3" in text
-        assert "Call\n#2\nTue 20 May 2031, 08:00 (UTC)" in text
+        assert "Call\n#2\nTue 20 May 2031, 10:00" in text
         assert "Bins\n#1\nTue 20 May 2031, 19:00\nevery Tuesday" in text
 
 

@@ -1,44 +1,35 @@
--- list_todos: a person's first open todos in each group, with the group's size. Counting stops at a limit.
--- A todo is due on its own date, which an index gives in order. Only a repeat's day must be looked up in its alarm.
-WITH repeating AS MATERIALIZED (
-    SELECT id, coalesce((SELECT coalesce(rang_on, day) FROM alarms WHERE task_id = tasks.id), date) AS day, time, number
-    FROM tasks
-    WHERE assignee_id = :person_id AND status = 'todo' AND repeat IS NOT NULL
-),
-shown AS (
-    SELECT span.name, todo.*
-    FROM (
-        VALUES
-            ('Overdue', '-infinity', CAST(:today AS date) - 1),
-            ('Today', CAST(:today AS date), CAST(:today AS date)),
-            ('Later', CAST(:today AS date) + 1, 'infinity')
-    ) AS span (name, first, last)
+-- list_todos: what the overview chooses from. For each span of days, the first open todos that are due on their stored
+-- date, which an index gives in order, with their count up to a limit. Then every open todo that may be due on another
+-- day (MOVES in shared/todos.py), each of which counts as one.
+WITH chosen AS (
+    SELECT todo.id, CASE WHEN todo.place = 1 THEN todo.total ELSE 0 END AS counts_as
+    FROM json_to_recordset(:spans) AS span (first date, last date)
     CROSS JOIN LATERAL (
-        SELECT *, count(*) OVER () AS total
+        SELECT id, count(*) OVER () AS total, row_number() OVER (ORDER BY date, time, number) AS place
         FROM (
-            (
-                SELECT id, date AS day, time, number
-                FROM tasks
-                WHERE assignee_id = :person_id AND status = 'todo' AND date BETWEEN span.first AND span.last
-                    AND repeat IS NULL
-                ORDER BY date
-                LIMIT :most_counted
-            )
-            UNION ALL
-            SELECT * FROM repeating WHERE day BETWEEN span.first AND span.last
+            SELECT id, date, time, number
+            FROM tasks
+            WHERE assignee_id = :person_id AND status = 'todo' AND date BETWEEN span.first AND span.last
+                AND (time IS NULL OR (repeat IS NULL AND timezone = :timezone))
+            ORDER BY date
+            LIMIT :most_counted
         ) AS counted
-        ORDER BY day, time, number
+        ORDER BY place
         LIMIT :most_shown
     ) AS todo
-)
-SELECT shown.name AS "group", shown.total, shown.day AS rings_on, task.*
-FROM shown
-CROSS JOIN LATERAL (
-    SELECT description, date, time, repeat, number, revision,
-        (SELECT snoozed_until FROM alarms WHERE task_id = tasks.id),
-        CASE WHEN repeat IS NULL THEN timezone ELSE CAST(:timezone AS text) END AS timezone
+    UNION ALL
+    SELECT id, 1
     FROM tasks
-    WHERE id = shown.id
+    WHERE assignee_id = :person_id AND status = 'todo' AND time IS NOT NULL
+        AND (repeat IS NOT NULL OR timezone <> :timezone)
+)
+SELECT chosen.counts_as, task.*
+FROM chosen
+CROSS JOIN LATERAL (
+    SELECT description, date, time, repeat, number, revision, day AS rings_on, rang_on, snoozed_until,
+        CASE WHEN repeat IS NULL THEN timezone ELSE :timezone END AS timezone
+    FROM tasks
+    LEFT JOIN alarms ON task_id = id
+    WHERE id = chosen.id
     LIMIT 1
 ) AS task
-ORDER BY shown.day, shown.time, shown.number
