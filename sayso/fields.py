@@ -53,6 +53,10 @@ def _day(value: Any) -> Any:
         day = datetime.date.fromisoformat(value)
     except ValueError:
         raise Unclear(f"There is no {value} in the calendar.") from None
+    return _within_horizon(day)
+
+
+def _within_horizon(day: datetime.date) -> datetime.date:
     if not is_within_horizon(day):
         raise Unclear(f"I keep to the years {FIRST_DAY.year} to {LAST_DAY.year}.")
     return day
@@ -68,9 +72,12 @@ def _clock(value: Any) -> Any:
 
 def _repeat(rule: str) -> str:
     try:
-        return repeats.normalize(rule)
+        rule = repeats.normalize(rule)
     except ValueError:
         raise Unclear("I can repeat by days, weeks, months or years, but not like that.") from None
+    if until := rule.partition(";UNTIL=")[2]:
+        _within_horizon(datetime.date.fromisoformat(until))
+    return rule
 
 
 def _not_past(day: datetime.date, info: ValidationInfo) -> datetime.date:

@@ -11,7 +11,7 @@ from sayso.text import tidy
 from sayso.todos import Todo
 
 MOST_WORDS = 20
-LONGEST_WORD = 501  # No description is this long, so cutting a word here finds nothing more.
+LONGEST_WORD = 30  # A longer one counts as several, since a long pattern can cost Postgres seconds.
 # The accents of Latin, Greek and Cyrillic, and the vowel signs that Hebrew and Arabic mostly leave out.
 ACCENT = "[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670]"
 # What Unicode does not take apart, although people type it the plain way.
@@ -36,7 +36,8 @@ def word_patterns(words: Iterable[str]) -> list[str]:
 
     Each names every letter that it takes, so Python and Postgres read it alike, whatever the database's locale.
     """
-    distinct = list(dict.fromkeys(word[:LONGEST_WORD] for word in words))[:MOST_WORDS]
+    cut = (word[at : at + LONGEST_WORD] for word in words for at in range(0, len(word), LONGEST_WORD))
+    distinct = list(dict.fromkeys(cut))[:MOST_WORDS]
     return [f"{re.escape(word)}|{_any_spelling(plain(word) or word)}" for word in distinct]
 
 

@@ -9,7 +9,7 @@ import pytest
 from plugins import agenda, reminder
 from sayso import Person, Refused, Todo
 from sayso.calls import Calls, Context
-from services.runtime.drafts.previews import complete
+from shared.previews import complete
 
 NOW = datetime.datetime(2031, 3, 19, 12, tzinfo=datetime.UTC)  # A Wednesday.
 MONDAY = datetime.date(2031, 3, 24)
@@ -109,6 +109,7 @@ def test_a_change_after_a_move_starts_from_the_day_and_time_that_the_person_sees
 def test_a_day_beyond_the_horizon_is_refused(day):
     assert "1900 to 2199" in listing([MONDAYS], **{"from": day}).text
     assert "1900 to 2199" in change(PLAIN, date=day).text
+    assert "1900 to 2199" in change(MONDAYS, repeat=f"FREQ=DAILY;UNTIL={day}").text
 
 
 def test_a_list_says_until_when_a_reminder_is_snoozed():

@@ -4,7 +4,6 @@ from typing import Any
 
 from sayso.errors import Refused
 from sayso.text import hidden_character
-from shared.previews import complete as complete
 from shared.previews import parts
 
 
