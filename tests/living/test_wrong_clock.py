@@ -1,12 +1,15 @@
 """After a clock that ran fast has been corrected, nothing waits on the times that it left behind."""
 
 import datetime
+from contextlib import closing
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from sayso import Todo
 from services.ingress.notices import Notices
+from services.runtime import retention
 from services.runtime.clock import ClockWatch
 from services.runtime.timers.rewinding import rewound
 from shared.database import Database
@@ -82,6 +85,27 @@ def test_a_running_sayso_takes_up_waits_and_timers_that_lie_400_days_ahead(sayso
     until(lambda: chat.messages and sayso.sql(mended, chat.person_id), explain=sayso.explain)
     alarm = sayso.sql("SELECT day::text, rang_on FROM alarms WHERE person_id = %s", chat.person_id)
     assert alarm == [(str(chat.day(3)), None)]
+
+
+def test_a_preview_that_is_dated_ahead_is_shown_afresh(sayso, chat):
+    preview = chat.propose()
+    ahead = "created_at = created_at + '400 days', expires_at = expires_at + '400 days'"
+    sayso.sql(f"UPDATE proposals SET {ahead} WHERE chat_id = %s", chat.id)
+    chat.tap(preview, "Approve")
+    assert chat.todos() == []
+    chat.tap(chat.last, "Approve")
+    assert len(chat.todos()) == 1
+
+
+def test_nothing_is_deleted_for_a_day_after_the_clock_has_leapt_ahead(sayso, monkeypatch):
+    def sleep(seconds):
+        if seconds >= retention.EVERY_SECONDS:
+            raise SystemExit(seconds)
+
+    monkeypatch.setattr(retention, "gevent", SimpleNamespace(sleep=sleep))
+    monkeypatch.setattr(ClockWatch, "jump", lambda *_: datetime.timedelta(400))
+    with closing(Database(sayso.database_url, "retention")) as db, pytest.raises(SystemExit, match=r"^86400$"):
+        retention.run_forever(db)
 
 
 def test_a_notice_that_is_dated_ahead_does_not_silence_the_next(sayso):
