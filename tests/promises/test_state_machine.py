@@ -151,7 +151,8 @@ class Journey(RuleBasedStateMachine):
             self.turns, self.outcomes, self.attempts, self.deliveries = [], [], [], []
             self.lost = set()
         for kind, table in TABLES.items():
-            self.dbs[kind].run(load_sql(worker.__file__, "sweep", table=table), kind=kind, worker=0, running=[])
+            sweep = load_sql(worker.__file__, "sweep", table=table)
+            self.dbs[kind].run(sweep, kind=kind, worker=0, running=[], lease_seconds=60, longest_wait=3600)
 
     @property
     def jobs(self):
