@@ -1,13 +1,14 @@
-"""Journeys through two workers of each kind, while processes, Redis and Postgres are killed at random.
+"""Journeys and rings through two workers of each kind, while Telegram fails and processes and stores are killed.
 
 One journey in ten saves a draft in a Typefully that often fails, before or after saving. Afterwards every approval is
-checked against the tasks and drafts, and every message against the answers.
+checked against the tasks and drafts, every message against the answers, and every ring against what was shown.
 """
 
 import argparse
 import asyncio
 import contextlib
 import datetime
+import itertools
 import os
 import random
 import re
@@ -21,7 +22,9 @@ from aiohttp import web
 
 from benchmarks.rig.bots import Peer, family, running
 from benchmarks.rig.journeys import errand, print_table
+from benchmarks.rig.outages import OUTAGES
 from benchmarks.rig.world import REQUEST, Json, Shown, World, todo_model
+from services.notifier.giving_up import MISSING
 
 PATIENCE = 90
 DRAFTS = "/v2/social-sets/45/drafts"
@@ -31,6 +34,25 @@ TYPEFULLY = {
     "SAYSO_TYPEFULLY_API_KEY": "key",
 }
 WORKERS = ("--runtime", "2", "--executor", "2", "--notifier", "2")
+# Reminders for these people, which ring one after another, five a second.
+SET_RINGS = """
+WITH made AS (
+    INSERT INTO tasks (id, description, date, time, timezone, assignee_id, created_by, attempt_id, proposal_id,
+        proposal_version, payload_hash)
+    SELECT id, 'ring ' || n || '.', '2031-05-20', '09:00', 'UTC', person_id, person_id, id, id, 1, ''
+    FROM (SELECT n, gen_random_uuid() AS id FROM generate_series(1, {count}) AS n) AS ring,
+        LATERAL (SELECT person_id FROM chats WHERE address = ((ARRAY{users})[1 + mod(n, 10)])::text) AS chat
+    RETURNING id, assignee_id, date, substring(description FROM '[0-9]+')::int AS n
+)
+INSERT INTO alarms (task_id, person_id, day, rang_on, snoozed_until)
+SELECT id, assignee_id, date, current_date, now() + n * interval '0.2 seconds' FROM made
+"""
+IS_WAITING = "SELECT 1 FROM outbox WHERE state = 'pending' UNION SELECT 1 FROM alarms WHERE missed"
+RUNG = """
+SELECT address::bigint, description
+FROM alarms JOIN tasks ON tasks.id = task_id JOIN chats USING (person_id)
+WHERE channel <> 'web' AND snoozed_until IS NULL
+"""
 
 
 class Person:
@@ -63,10 +85,17 @@ class Person:
         if shown.button("Approve") and description in shown.text:  # Of two copies, the later one gets the result.
             self.previews.add(shown.message_id)
         if not shown.buttons and description.startswith("post"):  # Its result is an edit that does not repeat it.
-            return shown.message_id in self.previews
+            return bool(shown.text) and shown.message_id in self.previews
         if shown.button("Approve") or not shown.buttons:
             return description in shown.text and self.used.isdisjoint(shown.buttons.values())
         return self.used.isdisjoint(shown.buttons.values())
+
+    async def is_told(self, since: int) -> bool:
+        """Whether Sayso says that a message may be missing, at the next contact if not before."""
+        await self.deliver(self.world.message(self.user, "/todo"))
+        with contextlib.suppress(TimeoutError):
+            return bool(await self.chat.wait(lambda shown: shown.text == MISSING.text, since, PATIENCE))
+        return False
 
     async def deliver(self, update: dict) -> None:
         await asyncio.gather(*(self.world.deliver(update, PATIENCE) for _ in range(self.times())))
@@ -119,8 +148,41 @@ class Typefully:
         }
 
 
+async def break_telegram(world: World, dice: random.Random, counts: Counter[str], every: float) -> None:
+    for outage in itertools.cycle(OUTAGES) if every else ():
+        await asyncio.sleep(dice.uniform(0.5 * every, 1.5 * every))
+        counts[f"outages: {outage}"] += 1
+        await asyncio.shield(world.gateway.fail(outage, OUTAGES[outage] * dice.uniform(0.5, 1)))
+
+
+async def count_messages(bot: Peer, listeners: list[Person]) -> dict[str, float]:
+    """Counts the copies of every message that can be told from others by its buttons, and the rings never shown."""
+    chats = bot.world.chats
+    copies = Counter(
+        tuple(shown.buttons.values())
+        for chat in chats.values()
+        for shown in chat.shown
+        if shown.buttons and shown.call["method"] == "sendMessage"
+    )
+    rung = bot.stores.query(RUNG)
+    shown_rings = Counter(
+        ring for each in listeners for shown in each.chat.shown for ring in re.findall(r"ring \d+\.", shown.text)
+    )
+    unheard = Counter(user for user, ring in rung if ring not in shown_rings)
+    untold = [each.user for each in listeners if unheard[each.user] and not await each.is_told(0)]
+    return {
+        **Counter(f"given up: {cause}" for cause in re.findall(r"message_dropped.*cause=(\w+)", bot.log.read_text())),
+        "rings": len(rung),
+        "rings never shown": unheard.total(),
+        "messages shown twice": sum(count == 2 for count in copies.values()),
+        "notices of a missing message": sum(m.text == MISSING.text for chat in chats.values() for m in chat.shown),
+        "SHOWN MORE THAN TWICE": sum(count > 2 for count in [*copies.values(), *shown_rings.values()]),
+        "RINGS LOST IN SILENCE": sum(unheard[user] for user in untold),
+    }
+
+
 async def wreak_havoc(bot: Peer, dice: random.Random, counts: Counter[str], every: float) -> None:
-    while True:
+    while every:
         await asyncio.sleep(dice.uniform(0, 2 * every))
         victim = dice.choice(["ingress", "runtime", "executor", "notifier"] * 3 + ["redis", "postgres"])
         counts[f"kills: {victim}"] += 1
@@ -138,7 +200,7 @@ async def wreak_havoc(bot: Peer, dice: random.Random, counts: Counter[str], ever
                 os.kill(dice.choice(alive), signal.SIGKILL)
 
 
-async def soak(journeys: int, seed: int, every: float) -> dict[str, float]:
+async def soak(journeys: int, seed: int, kill_every: float, outage_every: float) -> dict[str, float]:
     dice, counts, approved, started = random.Random(seed), Counter[str](), list[str](), time.perf_counter()
     remaining, unanswered = iter(range(journeys)), []
     async with running("sayso", *WORKERS, **TYPEFULLY) as bot:
@@ -147,25 +209,32 @@ async def soak(journeys: int, seed: int, every: float) -> dict[str, float]:
 
         async def live(person: Person) -> None:
             for _ in remaining:
+                since = len(person.chat.shown)
                 try:
                     await person.journey(description := "post " * (dice.random() < 0.1) + errand(), approved)
                 except TimeoutError:
+                    if await person.is_told(since):
+                        counts["answers never shown, and told so"] += 1
+                        continue
                     unanswered.append(description)
                     last = [(shown.message_id, shown.text) for shown in person.chat.shown[-4:]]
                     print(f"No answer to {description!r}. The chat ends with {last}", file=sys.stderr)
 
-        people = [Person(bot, user, dice, counts) for user in await bot.link(50)]
-        havoc = asyncio.ensure_future(wreak_havoc(bot, random.Random(seed), counts, every))
+        everybody = [Person(bot, user, dice, counts) for user in await bot.link(60)]
+        people, listeners = everybody[:50], everybody[50:]
+        bot.stores.query(SET_RINGS.format(count=journeys // 4, users=[each.user for each in listeners]))
+        havoc = asyncio.ensure_future(wreak_havoc(bot, random.Random(seed), counts, kill_every))
+        outages = asyncio.ensure_future(break_telegram(bot.world, random.Random(seed), counts, outage_every))
         await asyncio.gather(*map(live, people))
         havoc.cancel()
+        outages.cancel()
         await asyncio.sleep(8)  # Time for the last lookups, and for whatever would be done twice.
-        tasks = Counter(await bot.tasks())
-        previews = {
-            (m.message_id, data)
-            for chat in bot.world.chats.values()
-            for m in chat.shown
-            if (data := m.button("Approve"))
-        }
+        bot.stores.query("DELETE FROM alarms WHERE snoozed_until > now()")
+        async with asyncio.timeout(PATIENCE):
+            while bot.stores.query(IS_WAITING):
+                await asyncio.sleep(0.5)
+        messages = await count_messages(bot, listeners)
+        tasks = Counter(task for task in await bot.tasks() if not task.startswith("ring "))
         [(waiting,)] = bot.stores.query("SELECT count(*) FROM chats WHERE answered < revision")
         outside = typefully.check(bot)
     return {
@@ -173,7 +242,7 @@ async def soak(journeys: int, seed: int, every: float) -> dict[str, float]:
         "seconds": time.perf_counter() - started,
         "approved": len(set(approved)),
         **dict(sorted(counts.items())),
-        "previews shown a second time": len(previews) - len({data for _, data in previews}),
+        **messages,
         "LOST": len(set(approved) - tasks.keys()),
         "DOUBLED": sum(count - 1 for count in tasks.values()),
         "NEVER APPROVED": len(tasks.keys() - set(approved)),
@@ -186,9 +255,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--journeys", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--kill-every", type=float, default=2, help="seconds, on average")
+    parser.add_argument("--kill-every", type=float, default=2, help="seconds, on average; 0 for never")
+    parser.add_argument("--outage-every", type=float, default=15, help="seconds between Telegram's outages; 0 for none")
     options = parser.parse_args()
-    figures = uvloop.run(soak(options.journeys, options.seed, options.kill_every))
+    figures = uvloop.run(soak(options.journeys, options.seed, options.kill_every, options.outage_every))
     print_table({"sayso": figures})
     sys.exit(any(value for row, value in figures.items() if row.isupper()))
 

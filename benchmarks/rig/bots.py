@@ -59,7 +59,7 @@ class Peer:
             "SAYSO_PUBLIC_URL": self.url,
             "SAYSO_DATABASE_URL": stores.database_url,
             "SAYSO_REDIS_URL": stores.redis_url,
-            "SAYSO_TELEGRAM_API_URL": world.url,
+            "SAYSO_TELEGRAM_API_URL": world.gateway.url,
             "SAYSO_TELEGRAM_TOKEN": TOKEN,
             "SAYSO_TELEGRAM_WEBHOOK_SECRET": WEBHOOK_SECRET,
             "SAYSO_TELEGRAM_SENDS_PER_SECOND": "0",
