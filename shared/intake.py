@@ -23,7 +23,9 @@ Channel = Literal["telegram_private", "web"]
 Verdict = Literal["accepted", "repeated", "limited", "stranger"]
 AttemptState = Literal["queued", "executing", "succeeded", "failed_safe", "outcome_unknown", "manually_resolved"]
 # A repeated Approve is judged by the state of its attempt.
-TapVerdict = Literal["approved", "passed", "busy", "closed", "forbidden", "too_late", "unknown"] | AttemptState
+TapVerdict = (
+    Literal["approved", "passed", "busy", "repeated", "closed", "forbidden", "too_late", "unknown"] | AttemptState
+)
 
 TOO_FAST = "That is more messages than I take in a minute, so I skipped the latest. Wait a minute and send it again."
 TOO_LATE = "That was already approved, and submitted work cannot be called back."
@@ -33,6 +35,7 @@ TOASTS: dict[TapVerdict, str] = {
     "approved": "Approved",
     "passed": "",
     "busy": "One moment: I am still answering your last message. Then tap again.",
+    "repeated": "Already chosen.",
     "closed": "These buttons are no longer active.",
     "forbidden": "You are no longer allowed to do this. Nothing was saved.",
     "too_late": TOO_LATE,

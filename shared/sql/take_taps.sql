@@ -48,6 +48,7 @@ judged AS (
     SELECT pressed.*, CASE
         WHEN action IS NULL THEN 'unknown'
         WHEN pressed_action = 'approve' THEN CASE WHEN pressed = choice THEN 'submitted' ELSE 'too_late' END
+        WHEN pressed = choice THEN 'repeated'
         WHEN state <> 'active' THEN 'closed'
         WHEN revision > answered OR key NOT IN (SELECT key FROM fresh) THEN 'busy'
         WHEN action <> 'approve' OR obstacle IS NOT NULL THEN 'passed'
