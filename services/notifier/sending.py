@@ -16,10 +16,10 @@ from services.notifier.rendering import render
 from shared.logs import Outage
 from shared.messages import Message, read_message
 from shared.telegram.client import ErrorKind, Telegram, TelegramError
-from shared.worker import FROZEN_SECONDS
+from shared.worker import FROZEN_SECONDS, LONGEST_WAIT
 
 MOST_UNSURE = 2
-LONGEST_BACKOFF = 30
+LONGEST_BACKOFF = 8
 PROBE_SECONDS = 5
 UNSURE: set[ErrorKind] = {"no_reply", "unavailable"}
 OUTAGES: set[ErrorKind] = {*UNSURE, "unreachable", "unauthorized"}
@@ -27,7 +27,7 @@ OUTAGES: set[ErrorKind] = {*UNSURE, "unreachable", "unauthorized"}
 RING_LIFE = datetime.timedelta(minutes=10)
 DIGEST_LIFE = datetime.timedelta(days=1)
 # Short of the 30 days after which retention would delete it, and tell nobody.
-LONGEST_WAIT = datetime.timedelta(days=28)
+MESSAGE_LIFE = datetime.timedelta(days=28)
 
 
 class Sender:
@@ -44,13 +44,11 @@ class Sender:
     def deliver(self, delivery: Delivery) -> Result:
         """Makes one try, and returns how it ended. Raises Undeliverable."""
         try:
-            if delivery.unsure or delivery.in_outage:
+            self._wait_for_turn(delivery)
+            if delivery.unsure or delivery.in_outage or self._failed_at > delivery.claimed_at:
                 self._probe(delivery)
             if delivery.unsure < MOST_UNSURE and _is_stale(delivery):
                 raise Undeliverable("too_old")
-            self._wait_for_turn(delivery)
-            if self._failed_at > delivery.claimed_at:  # An outage has begun while it waited.
-                self._probe(delivery)
             if time.monotonic() - delivery.claimed_at > FROZEN_SECONDS - 3:  # Another notifier may have it by now.
                 return delivery.result("pending")
             return self._clear(delivery) if delivery.verb == "clear" else self._show(delivery)
@@ -137,9 +135,9 @@ class Sender:
 
 def retry(delivery: Delivery, seconds: float, **details: bool) -> Result:
     """Returns the result that has a delivery tried again in so many seconds. Raises Undeliverable after four weeks."""
-    if delivery.age > LONGEST_WAIT:
+    if delivery.age > MESSAGE_LIFE:
         raise Undeliverable("too_old")
-    return delivery.result("pending", retry_in=seconds, **details)
+    return delivery.result("pending", retry_in=min(seconds, LONGEST_WAIT), **details)
 
 
 def _is_stale(delivery: Delivery) -> bool:

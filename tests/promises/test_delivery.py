@@ -3,6 +3,7 @@
 import pytest
 
 from services.notifier.giving_up import MISSING
+from shared.worker import LONGEST_WAIT
 from tests.fakes import Gate
 from tests.fakes.model_scripts import says
 from tests.fakes.telegram_faults import SERVER_ERROR, TAKE_THEN_DROP, hold, refuse, throttle
@@ -42,6 +43,14 @@ def test_a_throttled_chat_waits_as_told_and_others_do_not(sayso, chat):
     assert answers(chat) == ZONES
     first, second, *_ = sayso.telegram.calls_to("sendMessage", chat.user_id)
     assert second.at - first.at >= 2
+
+
+def test_no_wait_is_longer_than_the_sweep_believes(sayso, chat):
+    sayso.telegram.fail("sendMessage", throttle(3600), chat=chat.user_id)
+    chat.send("/todo")
+    [row] = until(lambda: [row for row in chat.rows("outbox") if row.tries and not row.lease_owner])
+    assert round((row.due_at - row.created_at).total_seconds() / LONGEST_WAIT) == 1
+    sayso.sql("DELETE FROM outbox WHERE chat_id = %s", chat.id)
 
 
 def test_everything_arrives_in_order_after_telegram_was_down(fragile):
