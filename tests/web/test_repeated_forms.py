@@ -80,3 +80,9 @@ def test_done_in_the_list_is_approved_once(sayso, web):
     assert web.http.post("/todos/1/complete", data=shown).json()["toast"] == "Already done."
     assert sayso.sql("SELECT state FROM attempts WHERE chat_id = %s", web.id) == [("succeeded",)]
     assert web.http.post("/todos/1/complete", data=shown | {"id": "2"}).status_code == 409
+
+
+def test_a_second_tap_on_the_same_button_is_no_failure(web):
+    preview = web.propose()
+    assert [web.tap(preview, "Cancel") for _ in range(2)] == ["", "Already chosen."]
+    assert web.tap(preview, "Approve") == "These buttons are no longer active."
