@@ -27,11 +27,12 @@ SET_HIDDEN = """(value) => {
 COUNT_LOCKS = "navigator.locks.query().then(({ held, pending }) => [held.length, pending.length])"
 PHONE = {"width": 360, "height": 640}
 HOLD_MS = 500
-RECORD_ALERTS = """() => {
+RECORD_ALERTS = """{
     window.alerts = [];
     OscillatorNode.prototype.start = OscillatorNode.prototype.stop = () => alerts.push("tone");
     window.Notification = class extends EventTarget {
-        static permission = "granted";
+        static permission = "default";
+        static requestPermission = async () => (this.permission = "granted");
         constructor(title, { body }) { super(); alerts.push(`${title}: ${body}`); }
     };
 }"""
@@ -380,8 +381,11 @@ def test_a_toast_goes_when_the_next_message_comes(page, web):
 
 def test_a_ring_that_is_out_of_sight_is_marked_heard_and_notified(page, web):
     add_sent(web, text="Tall\n" * 80)
-    page.locator(".bubble").click()
-    page.evaluate(RECORD_ALERTS)
+    add_reminder(web, "Bins", "2031-05-20", "19:00")
+    page.add_init_script(RECORD_ALERTS)
+    page.reload()
+    button(page, "Notify me of reminders").click()
+    expect(button(page, "Notify me of reminders")).to_be_hidden()
     page.evaluate("scroller.scrollTop = -500")
     add_sent(web, unasked=True, kind="answer", title="Reminder", fields=[("Task", "Bins")])
     button(page, "Reminder: Bins").click()
@@ -442,13 +446,13 @@ def test_on_a_phone_an_admin_resolves_an_attempt_and_pauses_a_plugin(sayso, page
     page.goto(f"{sayso.web_url}/admin")
     row = page.get_by_role("listitem").filter(has_text=attempt.hex[-16:])
     row.get_by_text("Resolve").click()
-    row.get_by_role("button", name="It did not happen").click()
+    ready(row.get_by_role("button", name="It did not happen")).click()
     expect(page.get_by_role("status")).to_contain_text("Recorded")
     expect(page.get_by_role("table").get_by_role("row").last.get_by_role("cell").last).not_to_have_text("0")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert web.wait_for("it did not go through")
 
     page.get_by_role("link", name="Switches").click()
-    page.get_by_role("button", name="Pause plugin:todo").click()
-    page.get_by_role("button", name="Resume plugin:todo").click()
+    ready(page.get_by_role("button", name="Pause plugin:todo")).click()
+    ready(page.get_by_role("button", name="Resume plugin:todo")).click()
     expect(page.get_by_role("button", name="Pause plugin:todo")).to_be_visible()

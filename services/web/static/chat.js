@@ -5,7 +5,7 @@ import * as drawer from "./drawer.js";
 import * as marker from "./marker.js";
 import { ring } from "./ringing.js";
 import { explain, newId, post, updates } from "./server.js";
-import { toast } from "./toast.js";
+import { dropToasts, toast } from "./toast.js";
 import * as todos from "./todos.js";
 import * as transcript from "./transcript.js";
 import * as unread from "./unread.js";
@@ -20,16 +20,17 @@ let connection = null;
 let failures = 0;
 
 /** Draws attention to messages that have just come or changed. */
-function point(changes) {
+function heed(changes) {
   const rings = [];
   for (const { id, begins } of changes) {
     const entry = byId(id);
     if (!entry) continue;
-    if (begins) toast(byId("toast"), ""); // It was about an earlier message.
+    if (begins) dropToasts(); // They were about something earlier.
     const isEchoed = drawer.echo(entry);
     if (begins && !isEchoed && !entry.matches(".mine")) marker.pointTo(entry);
     if (begins && entry.matches("[data-unasked]")) rings.push(entry);
   }
+  marker.draw();
   ring(rings);
 }
 
@@ -49,7 +50,7 @@ function show(update) {
   }
   if (transcript.isEmpty()) byId("welcome")?.removeAttribute("hidden");
   else byId("welcome")?.remove();
-  if (mark && update.entries) point(update.entries);
+  if (mark && update.entries) heed(update.entries);
   const news = mark && update.entries ? update.entries.filter(({ begins }) => begins) : [];
   mark = update.mark ?? mark;
   unread.count(mark, news.length);

@@ -1,7 +1,7 @@
 // The drawer that holds the todo list on a narrow screen. It is modal, so nothing behind it can be tapped.
 
 import { scrollToStart } from "./steady.js";
-import { toast } from "./toast.js";
+import { dropToasts } from "./toast.js";
 import { gist } from "./transcript.js";
 
 const drawer = document.getElementById("drawer");
@@ -10,10 +10,11 @@ const receipt = document.getElementById("receipt");
 
 export const isOpen = () => drawer.open;
 
-/** Closes the drawer, and scrolls to the newest message. */
-export function showChat() {
+/** Closes the drawer, and scrolls to the newest message, or back to `entry` if that would be out of sight. */
+export function showChat(entry) {
   drawer.close();
   scrollToStart(document.getElementById("scroller"));
+  entry?.scrollIntoView({ block: "nearest" });
 }
 
 /** Repeats a result, with its Undo, in the drawer that hides it. Returns whether it did. */
@@ -27,7 +28,7 @@ export function echo(entry) {
   receipt.replaceChildren(words, ...buttons);
   receipt.dataset.of = entry.id;
   if (hadFocus) receipt.focus();
-  toast(document.getElementById("todo-toast"), "");
+  dropToasts();
   return true;
 }
 

@@ -14,7 +14,8 @@ export function isInSight(entry) {
   return !drawer.isOpen() && box.top + Math.min(box.height, frame.height) / 2 < frame.bottom;
 }
 
-function draw() {
+/** Shows the marker that the person can see, or none once its message has been in sight. */
+export function draw() {
   const entry = document.getElementById(unseen);
   if (!entry || isInSight(entry)) unseen = null;
   const shown = unseen && (drawer.isOpen() ? inDrawer : inChat);
@@ -28,10 +29,11 @@ function draw() {
 export function pointTo(entry) {
   const isRing = (each) => each?.matches("[data-unasked]");
   if (isRing(entry) || !isRing(document.getElementById(unseen))) unseen = entry.id;
-  draw();
 }
 
-for (const marker of [inChat, inDrawer]) marker.addEventListener("click", drawer.showChat);
+for (const marker of [inChat, inDrawer]) {
+  marker.addEventListener("click", () => drawer.showChat(document.getElementById(unseen)));
+}
 scroller.addEventListener("scroll", () => unseen && draw());
 document.getElementById("drawer").addEventListener("close", draw);
 document.getElementById("open-drawer").addEventListener("click", draw);

@@ -36,7 +36,7 @@ function notify(entry) {
     // The tag makes one notification of those from several tabs.
     new Notification(title, { body, tag: entry.id }).addEventListener("click", () => {
       window.focus();
-      showChat();
+      showChat(entry);
     });
   } catch {
     // Chrome on Android grants the permission, and then refuses a page's own notification.

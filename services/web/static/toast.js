@@ -10,3 +10,7 @@ export function toast(element, text) {
   element.hidden = !text;
   timers.set(element, setTimeout(() => (element.hidden = true), TOAST_MS));
 }
+
+export function dropToasts() {
+  for (const element of timers.keys()) element.hidden = true;
+}

@@ -74,6 +74,13 @@ function closeEditor() {
   drawn = null; // The list may have kept a row only for the editor.
 }
 
+function openEditor(row) {
+  const wasOpen = editor.form.isConnected;
+  if (wasOpen) closeEditor();
+  editor.open(row);
+  if (wasOpen) refresh();
+}
+
 function leaveEditor() {
   editor.form.closest("li")?.querySelector("[data-verb=change]")?.focus();
   closeEditor();
@@ -87,8 +94,8 @@ list.addEventListener("click", (event) => {
   const { verb, group, page } = button.dataset;
   if (group !== undefined) go({ group, page: 1 });
   else if (page) go({ ...place, page });
-  else if (verb === "change") editor.open(row);
-  else if (verb === "delete") act(row, (send) => send(verb).then(drawer.showChat));
+  else if (verb === "change") openEditor(row);
+  else if (verb === "delete") act(row, (send) => send(verb).then(() => drawer.showChat()));
   else if (verb) {
     const { revision, due } = row.dataset;
     const id = (button.requestId ??= newId()); // A second click on the button as it was drawn is a repeat.

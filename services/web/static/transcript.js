@@ -64,7 +64,7 @@ export function showApproved(entry) {
   if (entry.contains(document.activeElement)) entry.focus({ preventScroll: true });
   for (const old of entry.querySelectorAll(".badge, .buttons, [data-reply]")) old.remove();
   const badge = Object.assign(document.createElement("span"), { className: "badge", textContent: "Approved, working on it" });
-  entry.querySelector("header").append(badge);
+  entry.querySelector("header, .bubble").append(badge);
 }
 
 /** Takes their buttons from the rings and digests whose todos have been dealt with in some other way. */
