@@ -3,10 +3,11 @@
 import json
 import subprocess
 
+import gevent
 import pytest
-import redis
 
-from shared.doorbells import _task_message
+from shared.doorbells import Doorbells
+from shared.redis_address import RedisAddress
 from tests.fakes import Gate
 from tests.fakes.typefully import late, refuse, save_then
 from tests.kit.installation import SAYSO
@@ -36,11 +37,12 @@ def hurried(chat):
             " WHERE chat_id = %s AND lease_owner IS NULL AND due_at > now()",
             chat.id,
         )
-        queues.lpush("executor", _task_message("executor", 0))
+        doorbells.ring("executor")
+        gevent.sleep()  # A greenlet sends the ring.
         return chat.rows("attempts")[0].due_at is None
 
-    with redis.Redis.from_url(chat.sayso.redis.url) as queues:
-        until(is_at_rest, explain=chat.sayso.explain)
+    doorbells = Doorbells(RedisAddress.parse(chat.sayso.redis.url))
+    until(is_at_rest, explain=chat.sayso.explain)
     chat.settle()
     return chat.rows("attempts")[0].state
 
