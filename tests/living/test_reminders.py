@@ -208,7 +208,7 @@ def test_a_repeat_follows_a_new_time_zone_and_a_single_reminder_keeps_its_moment
     assert [ring.literals for ring in at(chat, "2031-03-24T13:00")] == [["Bins out"]]
     chat.say("/timezone Honolulu")
     assert at(chat, "2031-03-24T19:00") == []
-    assert "09:00 Europe/Berlin time: Call" in chat.say("/list").text
+    assert "#2 Sun 23 Mar 2031 22:00: Call" in chat.say("/list").text
 
 
 def test_done_ends_a_single_reminder_and_only_one_day_of_a_repeat(chat):
@@ -296,7 +296,7 @@ def test_a_change_that_only_moves_the_zone_is_shown_and_a_repeat_can_be_moved_st
     remind(chat, **MONDAYS)
     chat.say("/timezone Tokyo")
     preview = chat.ask("agenda", "propose_change", todo="1", time="09:00", description="Reworded")
-    assert "09:00 (Europe/Berlin)\nNew due: Sunday 2031-03-23 at 09:00 (Asia/Tokyo)" in preview.text
+    assert "17:00\nNew due: Sunday 2031-03-23 at 09:00 (Asia/Tokyo)" in preview.text
     chat.tap(preview, "Approve")
     assert titles(at(chat, "2031-03-23T00:00")) == ["Reminder"]
     chat.tap(chat.ask("agenda", "propose_change", todo="2", date="2031-03-28"), "Every Friday")

@@ -20,10 +20,6 @@ BEGIN
     WHERE task_id = ANY (ARRAY(SELECT task_id FROM alarms WHERE person_id = person AND missed FOR UPDATE SKIP LOCKED));
     RETURN NULL;
 END $$;
-REVOKE ALL ON FUNCTION wake_missed_alarms FROM PUBLIC;
-DO $$ BEGIN
-    EXECUTE 'ALTER FUNCTION wake_missed_alarms SET search_path = ' || quote_ident(current_schema()) || ', pg_temp';
-END $$;
 
 CREATE TRIGGER wake_missed_alarms_when_linked AFTER INSERT ON chats
 FOR EACH ROW EXECUTE FUNCTION wake_missed_alarms('person_id');
