@@ -6,7 +6,7 @@ import pytest
 
 from plugins.typefully import plugin
 from sayso.testing import Host, reply
-from services.notifier.outbox import INCOMPLETE
+from services.notifier.giving_up import INCOMPLETE
 from tests.fakes.model_scripts import propose
 from tests.fakes.server import answer
 from tests.fakes.telegram_faults import TAKE_THEN_DROP, refuse

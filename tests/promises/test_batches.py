@@ -13,7 +13,7 @@ from sqlalchemy import NullPool, text
 from plugins import BUILT_IN
 from services.runtime.outcome import Outcome, finish_turns
 from services.runtime.turn import claim_turns
-from shared import connections
+from shared import database
 from shared.batching import Batcher
 from shared.database import Database, DatabaseUnavailable, create_engine
 from shared.ids import new_id
@@ -49,13 +49,16 @@ def accept_together(world, *messages):
 
 
 def test_a_statement_waits_for_a_connection_only_so_long_and_one_that_is_cut_off_frees_its_place(world, monkeypatch):
-    monkeypatch.setattr(connections, "WAIT_SECONDS", 0.01)
-    stuck = [gevent.spawn(world.web.run, text("SELECT pg_sleep(10)")) for _ in range(4)]
+    monkeypatch.setitem(database.STATEMENT_POOL, "pool_timeout", 0.01)
+    web = database.Database(world.url, "web")
+    web.run(text("SELECT 1"))
+    stuck = [gevent.spawn(web.run, text("SELECT pg_sleep(10)")) for _ in range(4)]
     gevent.sleep()
     with pytest.raises(DatabaseUnavailable):
-        world.web.run(text("SELECT 1"))
+        web.run(text("SELECT 1"))
     gevent.killall(stuck)
-    assert world.web.run(text("SELECT 1 AS one")) == [{"one": 1}]
+    assert web.run(text("SELECT 1 AS one")) == [{"one": 1}]
+    web.close()
 
 
 def test_one_bad_item_does_not_fail_its_batch(world):
