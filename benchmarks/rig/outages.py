@@ -7,7 +7,7 @@ from typing import Any
 from aiohttp import web
 
 # The longest that each lasts, in seconds. Silence must be able to outlast two timeouts.
-OUTAGES = {"refused": 4, "closed": 4, "silent": 25, "502": 4, "500 for sends only": 4, "504 after delivery": 4}
+OUTAGES = {"refused": 4, "closed": 4, "silent": 25, "502": 4, "500 for chats": 4, "504 after delivery": 4}
 
 
 class Gateway:
@@ -42,7 +42,7 @@ class Gateway:
                 request.transport.abort()
             case "502":
                 pass
-            case "500 for sends only" if request.path.endswith("/sendMessage"):
+            case "500 for chats" if not request.path.endswith("/getMe"):
                 return web.json_response({"ok": False, "error_code": 500, "description": "Internal"}, status=500)
             case "504 after delivery":
                 await self._telegram(request)

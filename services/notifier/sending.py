@@ -56,13 +56,13 @@ class Sender:
             return self._after(error, delivery)
 
     def _probe(self, delivery: Delivery) -> None:
-        """Raises TelegramError unless Telegram takes messages for this chat, on a fresh connection.
+        """Raises TelegramError unless Telegram answers for this chat, on a fresh connection.
 
-        It sends an empty message, which can only be refused. `getMe` would not do: it may answer while sends fail.
+        It shows "typing", which travels the same way as a message. `getMe` is answered from the gateway's own memory.
         """
         self._telegram.reconnect()
         try:
-            self._call("sendMessage", delivery, timeout=PROBE_SECONDS, text="")
+            self._call("sendChatAction", delivery, timeout=PROBE_SECONDS, action="typing")
         except TelegramError as error:
             if error.kind != "refused":
                 raise

@@ -31,11 +31,6 @@ class Call:
     accepted: bool = False
     """Whether it took effect."""
 
-    @property
-    def is_probe(self):
-        """Whether it is the empty message with which the notifier asks if an outage is over."""
-        return self.method == "sendMessage" and self.parameters.get("text") == ""
-
 
 class FakeTelegram(Server):
     def __init__(self, token=TOKEN):
@@ -70,10 +65,9 @@ class FakeTelegram(Server):
         """The answer to a tap, given as its update or its callback id: None until it comes, and perhaps empty."""
         return self.api.toasts.get(tap if isinstance(tap, str) else tap["callback_query"]["id"])
 
-    def calls_to(self, method, chat=None, *, probes=False):
+    def calls_to(self, method, chat=None):
         with self.changed:
-            calls = [call for call in self.calls if call.method == method and chat in (None, call.chat_id)]
-        return [call for call in calls if call.is_probe == probes]
+            return [call for call in self.calls if call.method == method and chat in (None, call.chat_id)]
 
     def recent(self):
         return f"Violations: {self.violations}. Last calls: {[c for c in self.calls if c.method != 'getUpdates'][-5:]}"
@@ -164,10 +158,7 @@ class FakeTelegram(Server):
     # Faults. `down()` and `up()` come from the server.
 
     def fail(self, methods, fault, *, chat=None, times=1):
-        """Spoil the next calls of a method, a tuple of them, or "download".
-
-        With `times=None` it is an outage, which lasts until it is cleared and spoils probes too.
-        """
+        """Spoil the next calls of a method, a tuple of them, or "download". With `times=None`, until cleared."""
         methods = (methods,) if isinstance(methods, str) else tuple(methods)
         assert set(methods) <= {*METHODS, "download"}, f"No such method: {methods}."
         injection = Injection(methods, fault, chat, times)

@@ -168,8 +168,6 @@ class BotApi:
 
     def sendMessage(self, chat_id, message_thread_id=None, **content):
         chat = self._chat(chat_id, message_thread_id)
-        if content == {"text": ""}:  # The notifier's probe.
-            raise Refusal("Bad Request: message text is empty", our_bug=False)
         shown = self._content(**content)
         message = Message(next(chat.ids), chat_id, thread_id=message_thread_id, **shown)
         chat.messages[message.id] = message

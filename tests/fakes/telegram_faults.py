@@ -63,5 +63,5 @@ class Injection:
             self.fault.gate.release()
 
     def applies_to(self, call):
-        is_spent = self.times is not None and (self.hits >= self.times or call.is_probe)
+        is_spent = self.times is not None and self.hits >= self.times
         return not is_spent and call.method in self.methods and self.chat in (None, call.chat_id)

@@ -6,7 +6,7 @@ import pytest
 
 from plugins.typefully import plugin
 from sayso.testing import Host, reply
-from services.notifier.giving_up import INCOMPLETE
+from services.notifier.giving_up import INCOMPLETE, MISSING
 from tests.fakes.model_scripts import propose
 from tests.fakes.server import answer
 from tests.fakes.telegram_faults import TAKE_THEN_DROP, refuse
@@ -40,7 +40,9 @@ def test_a_thread_is_shown_in_full_and_saved_once_as_a_private_draft(chat, typef
 def test_a_long_preview_that_loses_a_part_cannot_be_approved(chat, fault, times):
     posts = [f"{number} " + "word " * 50 for number in range(20)]
     chat.telegram.fail("sendMessage", fault, chat=chat.user_id, times=times)
-    assert draft(chat, account="work", x=posts).text.endswith(INCOMPLETE)
+    draft(chat, account="work", x=posts)
+    *_, last_part, notice = chat.messages
+    assert (last_part.text.endswith(INCOMPLETE), notice.text) == (True, MISSING.text)
     assert not any(message.buttons for message in chat.messages)
     assert draft(chat, account="work", x=posts).button("Approve")
 

@@ -10,9 +10,15 @@ from tests.fakes.telegram_faults import HANG_UP, HTML_PAGE, SERVER_ERROR, TAKE_T
 from tests.kit.installation import Installation
 from tests.kit.waiting import until
 
+TO_A_CHAT = ("sendMessage", "sendChatAction")
 
-def calls(chat, **which):
-    return len(chat.telegram.calls_to("sendMessage", chat.user_id, **which))
+
+def sends(chat):
+    return len(chat.telegram.calls_to("sendMessage", chat.user_id))
+
+
+def probes(chat):
+    return len(chat.telegram.calls_to("sendChatAction", chat.user_id))
 
 
 def hurry_until(chat, condition):
@@ -36,15 +42,15 @@ def hurry(chat):
     [(HANG_UP, 1), (SERVER_ERROR, 1), (HTML_PAGE, 1), (TAKE_THEN_504, 2)],
     ids=["closed", "500", "502", "504 after delivery"],
 )
-def test_an_outage_costs_one_send_in_all_although_other_methods_answer(sayso, chat, fault, copies):
+def test_an_outage_costs_one_send_in_all(sayso, chat, fault, copies):
     other = sayso.person()
     for each in (chat, other):
-        sayso.telegram.fail("sendMessage", fault, chat=each.user_id, times=None)
+        sayso.telegram.fail(TO_A_CHAT, fault, chat=each.user_id, times=None)
     chat.send("/todo")
-    hurry_until(chat, lambda: calls(chat, probes=True) >= 2)
+    hurry_until(chat, lambda: probes(chat) >= 2)
     other.send("/todo")
-    until(lambda: calls(other, probes=True))
-    assert (calls(chat), calls(other)) == (1, 0)
+    until(lambda: probes(other))
+    assert (sends(chat), sends(other)) == (1, 0)
     connections = sayso.telegram.connections
     sayso.telegram.clear_faults()
     for each in (chat, other):
@@ -54,11 +60,11 @@ def test_an_outage_costs_one_send_in_all_although_other_methods_answer(sayso, ch
 
 
 def test_an_answer_outlasts_an_outage_of_days(sayso, chat):
-    with sayso.telegram.fail("sendMessage", SERVER_ERROR, chat=chat.user_id, times=None):
+    with sayso.telegram.fail(TO_A_CHAT, SERVER_ERROR, chat=chat.user_id, times=None):
         chat.send("/todo")
-        until(lambda: calls(chat))
+        until(lambda: sends(chat))
         sayso.sql("UPDATE outbox SET created_at = now() - interval '3 days' WHERE chat_id = %s", chat.id)
-        hurry_until(chat, lambda: calls(chat, probes=True) >= 2)
+        hurry_until(chat, lambda: probes(chat) >= 2)
     hurry(chat)
     assert "Just write" in chat.last.text
 
