@@ -53,7 +53,9 @@ def _day(value: Any) -> Any:
         day = datetime.date.fromisoformat(value)
     except ValueError:
         raise Unclear(f"There is no {value} in the calendar.") from None
-    return _within_horizon(day)
+    if not 1 < day.year < 9999:  # Date arithmetic overflows at either end.
+        raise Unclear
+    return day
 
 
 def _within_horizon(day: datetime.date) -> datetime.date:
@@ -94,9 +96,9 @@ Text = Annotated[str, BeforeValidator(_text)]
 Secret = Annotated[str, Field(json_schema_extra={"writeOnly": True})]
 """A setting that only the host sees. Give it the default "", which is what the plugin reads."""
 Day = Annotated[datetime.date, BeforeValidator(_day)]
-"""An existing day from 1900 to 2199, written YYYY-MM-DD."""
-DueDay = Annotated[Day, AfterValidator(_not_past)]
-"""A day that is not in the person's past."""
+"""An existing day, written YYYY-MM-DD."""
+DueDay = Annotated[Day, AfterValidator(_not_past), AfterValidator(_within_horizon)]
+"""A day that is neither in the person's past nor after the year 2199."""
 Clock = Annotated[
     datetime.time,
     BeforeValidator(_clock),

@@ -5,9 +5,10 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from pydantic import TypeAdapter
 
 from plugins import agenda, reminder
-from sayso import Person, Refused, Todo
+from sayso import Day, Person, Refused, Todo
 from sayso.calls import Calls, Context
 from shared.previews import complete
 
@@ -105,11 +106,15 @@ def test_a_change_after_a_move_starts_from_the_day_and_time_that_the_person_sees
     assert (lines["Due"], lines["New due"]) == ("Tuesday 2031-03-25 at 03:00", "Tuesday 2031-03-25 at 09:00 (UTC)")
 
 
-@pytest.mark.parametrize("day", ["1899-12-31", "2200-01-01", "9998-01-05"])
-def test_a_day_beyond_the_horizon_is_refused(day):
-    assert "1900 to 2199" in listing([MONDAYS], **{"from": day}).text
+@pytest.mark.parametrize("day", ["2200-01-01", "9998-01-05"])
+def test_nothing_is_planned_beyond_the_horizon(day):
+    assert listing([MONDAYS], **{"from": day}).text == "Nothing is due then."
     assert "1900 to 2199" in change(PLAIN, date=day).text
     assert "1900 to 2199" in change(MONDAYS, repeat=f"FREQ=DAILY;UNTIL={day}").text
+
+
+def test_a_day_that_is_not_planned_for_may_lie_in_any_century():
+    assert TypeAdapter(Day).validate_python("1890-03-01") == datetime.date(1890, 3, 1)
 
 
 def test_a_list_says_until_when_a_reminder_is_snoozed():
