@@ -49,13 +49,20 @@ _READING = re.compile(
     r" ?(?:(?P<half>[ap])\.?m\.?|(?P<whole_day>uhr|hours|hrs|h)|o.?clock|in the \w+|-?ish)?"
 )
 _AMOUNT = rf"(?:{CARDINAL}|an?)"
+_AND_A_HALF = r"[.,]5| ?½| 1/2| and a half"
 LENGTH = (
-    rf"(?:(?P<half_hour>half an hour|a half hour)|(?P<quarter>(?:a )?quarter of an hour)"
-    rf"|(?:(?P<hours>{_AMOUNT})(?P<half_before>\.5| and a half)? ?(?:hours?|hrs?|h)(?P<half_after> and a half)?)?"
+    rf"(?:(?P<half_hour>(?:half|½|1/2) an hour|(?:a half|½|1/2) hour)|(?P<quarter>(?:a )?quarter of an hour)"
+    rf"|(?:(?P<hours>{_AMOUNT})(?P<half_before>{_AND_A_HALF})? ?(?:hours?|hrs?|h)(?P<half_after> and a half)?)?"
     rf"(?:(?(hours)(?: and | )?)(?P<minutes>{_AMOUNT}) ?(?:minutes?|mins?|(?<=[0-9])m)|(?(hours)|(?!))))"
 )
+_ANY_NUMBER = r"[0-9]{1,5}(?:[.,][0-9]{1,3})?|(?:[0-9]{1,3} ?)?(?:[¼-¾⅐-⅞]|[0-9]/[0-9])"
+# A length that is plainly meant but not read, so that the time is asked for.
+_VAGUE = (
+    rf"(?:a (?:few|couple(?: of)?)|three quarters|{_ANY_NUMBER})(?: of an| an)?"
+    r" ?(?:seconds?|secs?|minutes?|mins?|hours?|hrs?)"
+)
 _DELAY = re.compile(
-    rf"\b(?:(?P<lead>in )(?:about |around )?)?(?:{LENGTH}|(?P<vague>a (?:few|couple(?: of)?) (?:minutes|mins|hours)))"
+    rf"\b(?:(?P<lead>in )(?:about |around )?)?(?:{LENGTH}|(?P<vague>{_VAGUE}))"
     r"(?:'?s? time| (?P<from_now>from now))?(?![\w'-])"
 )
 
