@@ -89,9 +89,8 @@ class Worker(ABC, Generic[Job]):
     def sweep(self, session: Connection) -> float:
         """Free orphaned leases, cut impossible waits, and wake if work is due. Returns the seconds to sleep."""
         running = as_parameter([str(job.id) for job in self.running.values()])
-        limits = {"lease_seconds": self.lease_seconds, "longest_wait": max(self.lease_seconds, LONGEST_WAIT)}
         ours = {"kind": self.kind, "worker": self.id, "running": running}
-        found = session.execute(self._sweep_sql, ours | limits).one()
+        found = session.execute(self._sweep_sql, ours | {"longest_wait": LONGEST_WAIT}).one()
         self.workers = max(found.workers, 1)
         if found.freed:
             log.warning("leases_freed", count=found.freed)

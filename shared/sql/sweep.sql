@@ -1,7 +1,8 @@
 -- sweep: free the leases that nobody is working under, and say when work is next due.
 -- A lease is orphaned if its owner's lock is gone, or if it is ours and we know nothing of it (its job raised, or the
 -- claim's reply was lost). Lapsed leases need no sweep: they are simply due again.
--- A due time beyond the longest wait was set by a clock that ran fast. That work is due now, or when one lease has passed.
+-- A due time beyond the longest wait was set by a clock that ran fast. That work is due now.
+-- A lease is never cut, however long: its job times out by the worker's own count, and the lease is then orphaned.
 WITH orphaned AS (
     SELECT ctid
     FROM {table}
@@ -19,12 +20,11 @@ freed AS (
     RETURNING 1
 ),
 hastened AS (
-    UPDATE {table}
-    SET due_at = now() + make_interval(secs => CASE WHEN lease_owner IS NULL THEN 0 ELSE :lease_seconds END)
+    UPDATE {table} SET due_at = now()
     WHERE ctid = ANY (ARRAY(
         SELECT ctid
         FROM {table}
-        WHERE due_at > now() + make_interval(secs => :longest_wait + 1) AND ctid NOT IN (SELECT ctid FROM orphaned)
+        WHERE due_at > now() + make_interval(secs => :longest_wait + 1) AND lease_owner IS NULL
         FOR NO KEY UPDATE SKIP LOCKED
     ))
     RETURNING 1

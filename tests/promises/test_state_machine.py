@@ -152,7 +152,7 @@ class Journey(RuleBasedStateMachine):
             self.lost = set()
         for kind, table in TABLES.items():
             sweep = load_sql(worker.__file__, "sweep", table=table)
-            self.dbs[kind].run(sweep, kind=kind, worker=0, running=[], lease_seconds=60, longest_wait=3600)
+            self.dbs[kind].run(sweep, kind=kind, worker=0, running=[], longest_wait=3600)
 
     @property
     def jobs(self):
