@@ -84,12 +84,17 @@ class Executing:
                         return succeeded(attempt, approved, receipt)
             except Exception as error:
                 log.warning("lookup_failed", attempt=attempt.id, error=error)
-        waited = (attempt.now - (attempt.finished_at or attempt.now)).total_seconds()
+        waited = _time_since(attempt, attempt.finished_at).total_seconds()
         return again(attempt, next((look - waited for look in LOOKS if look > waited), None), dispatched=True)
 
 
+def _time_since(attempt: Attempt, then: datetime.datetime | None) -> datetime.timedelta:
+    """Return how long ago that was. A moment far ahead was timed by a fast clock, so it cannot count as recent."""
+    return abs(attempt.now - (then or attempt.now))
+
+
 def _may_repeat(attempt: Attempt, approved: Approved) -> bool:
-    is_recent = attempt.now - (attempt.dispatched_at or attempt.now) < REPEAT_WITHIN
+    is_recent = _time_since(attempt, attempt.dispatched_at) < REPEAT_WITHIN
     return approved.contract.action.recovery == "provider_idempotency" and is_recent and attempt.tries <= MOST_TRIES
 
 

@@ -112,6 +112,15 @@ def test_lookups_come_after_5_30_and_300_seconds_page_the_list_and_survive_throt
     assert (waits, hurried(chat), len(typefully.posts)) == ([5, 30, 300], "succeeded", 1)
 
 
+def test_lookups_that_a_fast_clock_timed_come_to_an_end(sayso, chat, typefully):
+    typefully.faults.append(refuse(500))
+    chat.tap(preview(chat, "lookup"), "Approve")
+    ahead = "finished_at = finished_at + '2 hours', due_at = due_at + '2 hours'"
+    sayso.sql(f"UPDATE attempts SET {ahead} WHERE chat_id = %s", chat.id)
+    until(lambda: chat.rows("attempts")[0].due_at is None, explain=sayso.explain)
+    assert (chat.rows("attempts")[0].state, len(typefully.posts)) == ("outcome_unknown", 1)
+
+
 BEFORE_MARK = "AFTER UPDATE OF lease_generation ON attempts FOR EACH ROW"
 AFTER_MARK = "AFTER UPDATE OF dispatched_at ON attempts FOR EACH ROW"
 BEFORE_RESULT = "AFTER INSERT ON outbox FOR EACH ROW"
