@@ -90,6 +90,7 @@ GRANTS = {
         "SELECT (created_at, ctid), DELETE ON seen, codes, browsers, inputs, events, summaries, load_receipts,"
         " context_receipts, drafts, proposals, presentations, outbox, attempts, audit",
         "SELECT (state) ON attempts",
+        "SELECT, UPDATE (clock_read_at, clock_leapt_from, clock_leapt_at) ON installation",
     ],
 }
 

@@ -64,6 +64,7 @@ alarms = Table(
     Column("day", Date),
     Column("rang_on", Date),  # The last ring, until it is done.
     Column("snoozed_until", Time),
+    Column("snoozed_at", Time),  # If this lies ahead, the snooze was timed by a fast clock.
     # A snooze that Done has put aside, and the day that it was for. Undo brings it back.
     Column("shelved_snooze", Time),
     Column("shelved_for", Date),

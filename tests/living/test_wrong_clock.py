@@ -3,7 +3,6 @@
 import datetime
 from contextlib import closing
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 
@@ -11,8 +10,9 @@ from sayso import Todo
 from services.ingress.notices import Notices
 from services.runtime import retention
 from services.runtime.clock import ClockWatch
-from services.runtime.timers.rewinding import rewound
+from services.runtime.timers.rewinding import rewind, rewound
 from shared.database import Database
+from tests.kit.stores import sql
 from tests.kit.waiting import until
 from tests.web.rows import add_reminder
 
@@ -97,15 +97,29 @@ def test_a_preview_that_is_dated_ahead_is_shown_afresh(sayso, chat):
     assert len(chat.todos()) == 1
 
 
-def test_nothing_is_deleted_for_a_day_after_the_clock_has_leapt_ahead(sayso, monkeypatch):
-    def sleep(seconds):
-        if seconds >= retention.EVERY_SECONDS:
-            raise SystemExit(seconds)
+@pytest.mark.parametrize(
+    "ending", ["clock_leapt_at = now() - interval '8 days'", "clock_leapt_at = now() + '400 days'"]
+)
+def test_a_start_far_ahead_deletes_nothing_early_until_a_week_passes_or_the_clock_comes_back(database_url, ending):
+    sql(database_url, "UPDATE installation SET clock_read_at = now() - interval '400 days'")
+    sql(database_url, "INSERT INTO seen SELECT n, now() - n * interval '1 day' FROM unnest('{401, 403}'::int[]) AS n")
+    with closing(Database(database_url, "retention")) as db:
+        assert [retention.delete_old(db) for _ in range(2)] == [{"seen": 1}, {}]
+        sql(database_url, f"UPDATE installation SET {ending}")
+        assert retention.delete_old(db) == {"seen": 1}
 
-    monkeypatch.setattr(retention, "gevent", SimpleNamespace(sleep=sleep))
-    monkeypatch.setattr(ClockWatch, "jump", lambda *_: datetime.timedelta(400))
-    with closing(Database(sayso.database_url, "retention")) as db, pytest.raises(SystemExit, match=r"^86400$"):
-        retention.run_forever(db)
+
+def test_a_snooze_that_is_dated_ahead_lasts_its_fifteen_minutes_from_now(sayso, chat):
+    add_reminder(chat, "Pills", chat.day(3), "09:00")
+    sayso.sql("UPDATE alarms SET snoozed_until = now(), due_at = now() WHERE person_id = %s", chat.person_id)
+    until(lambda: chat.last and chat.last.button("Snooze"), explain=sayso.explain)
+    chat.tap(chat.last, "Snooze")
+    ahead = "snoozed_at = snoozed_at + '2 hours', snoozed_until = snoozed_until + '2 hours'"
+    [(now,)] = sayso.sql(f"UPDATE alarms SET {ahead} WHERE person_id = %s RETURNING now()", chat.person_id)
+    with closing(Database(sayso.database_url, "runtime")) as db:
+        until(lambda: rewind(db, now))
+    [(end,)] = sayso.sql("SELECT snoozed_until FROM alarms WHERE person_id = %s", chat.person_id)
+    assert round((end - now) / datetime.timedelta(minutes=1)) == 15
 
 
 def test_a_notice_that_is_dated_ahead_does_not_silence_the_next(sayso):

@@ -59,6 +59,7 @@ def rewind(db: Database, now: datetime.datetime) -> bool:
     with db.begin() as connection:
         if not connection.scalar(TAKE_LOCK):
             return False
+        _rewind_snoozes(connection, now)
         _rewind_alarms(connection, now)
         _rewind_digests(connection, now)
     return True
@@ -73,6 +74,13 @@ def _rewind_digests(connection: Connection, now: datetime.datetime) -> None:
     sent_on = case((digests.c.sent_on <= _latest_day(now), digests.c.sent_on))
     is_far = (digests.c.due_at > now + DAY) | (digests.c.sent_on > _latest_day(now))
     connection.execute(update(digests).where(is_far).values(day=None, sent_on=sent_on, due_at=func.now()))
+
+
+def _rewind_snoozes(connection: Connection, now: datetime.datetime) -> None:
+    """Start each snooze that is dated in the future afresh, for as long as it was meant to last."""
+    ahead = alarms.c.snoozed_at - now
+    ends = {column: column - ahead for column in (alarms.c.snoozed_until, alarms.c.shelved_snooze)}
+    connection.execute(update(alarms).where(ahead > TOLERANCE).values(ends).values(snoozed_at=now, due_at=now))
 
 
 def _rewind_alarms(connection: Connection, now: datetime.datetime) -> None:

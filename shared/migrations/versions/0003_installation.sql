@@ -1,5 +1,8 @@
 CREATE TABLE installation (
     id UUID NOT NULL,
+    clock_read_at TIMESTAMPTZ DEFAULT now() NOT NULL,
+    clock_leapt_from TIMESTAMPTZ,
+    clock_leapt_at TIMESTAMPTZ,
     CONSTRAINT installation_pkey PRIMARY KEY (id)
 );
 

@@ -155,7 +155,8 @@ BEGIN
     IF verb = 'delete' THEN
         DELETE FROM tasks WHERE id = before.id;
     ELSIF verb = 'snooze' THEN
-        UPDATE alarms SET snoozed_until = (edit ->> 'until')::timestamptz, due_at = now() WHERE task_id = before.id;
+        UPDATE alarms SET snoozed_until = (edit ->> 'until')::timestamptz, snoozed_at = now(), due_at = now()
+        WHERE task_id = before.id;
     ELSE
         UPDATE tasks
         SET (description, date, time, repeat, timezone, status, revision, updated_at) = (
