@@ -15,14 +15,11 @@ from shared.entries import check_name
 from shared.errors import OperatorError
 from shared.permissions import PERMISSIONS, to_use
 from shared.plugin_checks import NAME
-from shared.redaction import redact
 from shared.zones import check_stored_zone, find_zone
 
 FORMAT = "sayso-export"
 VERSION = 1
 DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
-# Far enough from the calendar's ends for any time zone and any next day.
-RINGING_YEARS = range(1970, 9999)
 
 
 def _written(pattern: str, parse: Callable[[str], Any], expected: str) -> PlainValidator:
@@ -46,12 +43,6 @@ def _description(value: str) -> str:
     return text
 
 
-def _not_secret(value: str) -> str:
-    if redact(value) != value:
-        raise ValueError
-    return value
-
-
 def _moment(value: str) -> datetime.datetime:
     return datetime.datetime.fromisoformat(value).astimezone(datetime.UTC)
 
@@ -65,15 +56,20 @@ ZONE = "a time zone such as Europe/Berlin"
 Zone = Annotated[str, _written(".+", check_stored_zone, ZONE)]
 PersonsZone = Annotated[str, _written(".+", lambda name: find_zone(name) or check_stored_zone(name), ZONE)]
 Repeat = Annotated[str, _written(".+", repeats.normalize, "a repeat such as FREQ=WEEKLY;BYDAY=MO")]
+# A file that another program wrote may have codes of its own, which come out again in exports. Tokens are longer.
+SHORT_CODE = "[!-~]{1,20}"
 Permission = Annotated[
-    str, _written("|".join([*PERMISSIONS, to_use(NAME.pattern)]), _not_secret, "a permission such as todo:read:self")
+    str,
+    _written("|".join([*PERMISSIONS, to_use(NAME.pattern), SHORT_CODE]), str, "a permission such as todo:read:self"),
 ]
-Source = Annotated[str, _written("[a-z][a-z_-]{0,31}", _not_secret, "up to 32 lowercase letters, dashes or _")]
-Digest = Annotated[str, _written("sha256:[0-9a-f]{64}", str, "sha256: and 64 lowercase hex digits")]
+Source = Annotated[
+    str, _written(SHORT_CODE + "|[a-z]{1,15}([_.-][a-z]{1,15}){1,9}", str, "1 to 20 ASCII characters without spaces")
+]
+Digest = Annotated[str, _written(f"sha256:[0-9a-f]{{64}}|{SHORT_CODE}", str, "sha256: and 64 lowercase hex digits")]
 Id = Annotated[UUID, _written("[0-9a-fA-F-]{36}", UUID, "a UUID")]
 Day = Annotated[datetime.date, _written(DAY, datetime.date.fromisoformat, "a day, written YYYY-MM-DD")]
 Time = Annotated[
-    datetime.time, _written("[0-9]{2}:[0-9]{2}(:00)?", datetime.time.fromisoformat, "a time such as 08:30")
+    datetime.time, _written("[0-9]{2}:[0-9]{2}(:[0-9.]{2,9})?", datetime.time.fromisoformat, "a time such as 08:30")
 ]
 Moment = Annotated[
     datetime.datetime,
@@ -130,13 +126,6 @@ class Task(Line):
         if repeat and not info.data.get("time"):
             raise ValueError("should be null, since the task has no time")
         return repeat
-
-    @field_validator("date", "rings_on", "rang_on")
-    @classmethod
-    def _can_ring(cls, day: datetime.date | None, info: ValidationInfo) -> datetime.date | None:
-        if day and info.data.get("time") and day.year not in RINGING_YEARS:
-            raise ValueError(f"should be in the years {RINGING_YEARS[0]} to {RINGING_YEARS[-1]}")
-        return day
 
 
 class End(Line):

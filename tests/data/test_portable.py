@@ -90,6 +90,19 @@ def test_a_todo_on_the_calendars_last_day_opens_from_an_export_and_from_a_backup
     assert b'"date":"9999-12-31"' in target.export(tmp_path / "export").read_bytes()
 
 
+@pytest.mark.parametrize(
+    ("line", "fields"),
+    [
+        (2, {"revoked": ["plugin:api_token:use", "plugin:text:use"]}),
+        (4, {"source": "Things3"}),
+        (6, {"date": "9999-06-01", "rings_on": "9999-06-07"}),
+        (6, {"date": "1950-01-02", "time": "09:00:30.250000"}),
+    ],
+)
+def test_whatever_an_earlier_release_could_store_is_read(line, fields):
+    assert len(list(read_lines(io.BytesIO(edited(line, **fields))))) == len(SAMPLE.read_bytes().splitlines()) - 2
+
+
 def test_a_fault_that_only_the_whole_file_shows_imports_nothing(target, tmp_path):
     first_id = json.loads(SAMPLE.read_bytes().splitlines()[3])["id"]
     for content, fault in [
@@ -112,14 +125,13 @@ def test_a_fault_that_only_the_whole_file_shows_imports_nothing(target, tmp_path
         (4, "description", "hunter2\u202e"),
         (4, "description", "hunter2\ud800"),
         (4, "description", "hunter2" * 100),
-        (4, "source", "1234567:hunter2"),
+        (4, "source", "1234567:" + "hunter2" * 5),
         (4, "source", "sk-" + "a" * 24),
         (4, "date", 1_700_000_000),
         (4, "number", 2**31),
         (4, "created_at", "2027-01-02T10:00:00"),
         (4, "repeat", "FREQ=DAILY"),
         (6, "repeat", "FREQ=hunter2"),
-        (6, "rings_on", "9999-12-31"),
     ],
 )
 def test_a_bad_field_is_named_and_not_quoted(line, field, value):
