@@ -3,6 +3,7 @@
 It is not made by pg_dump, which has to be as new as the server and whose output needs more rights to load.
 """
 
+import datetime
 import io
 import zipfile
 import zlib
@@ -22,7 +23,7 @@ from sqlalchemy.engine.interfaces import ReflectedColumn
 
 from cli.data.files import begin_snapshot, driver_of, replacing, table_names
 from cli.data.keys import is_lost_key, sealed_secrets
-from cli.data.overwriting import Contents, check_overwrite, database_contents
+from cli.data.overwriting import Contents, check_overwrite, database_contents, older_identity
 from shared.errors import OperatorError
 from shared.migrate import SCHEMA_VERSION, schema_version
 from shared.settings import PluginSettings
@@ -129,10 +130,19 @@ def _read_contents(connection: Connection, settings: PluginSettings, path: Path)
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = _read_manifest(archive)
+            id = manifest.installation or older_identity(_first_person_added(manifest, archive))
     except (OperatorError, *READ_ERRORS):
         return None
     has_lost_key = is_lost_key(settings, manifest.secret_key, sealed_secrets(connection))
-    return replace(manifest.contents(), has_lost_key=has_lost_key)
+    return replace(manifest.contents(), installation=id, has_lost_key=has_lost_key)
+
+
+def _first_person_added(manifest: Manifest, archive: zipfile.ZipFile) -> datetime.datetime | None:
+    [columns] = (table.columns for table in manifest.tables if table.name == "people")
+    with archive.open(_member("people")) as member:
+        people = (dict(zip(columns, row.decode().rstrip("\n").split("\t"), strict=True)) for row in member)
+        first = min(people, key=lambda person: int(person["id"]), default=None)
+    return datetime.datetime.fromisoformat(first["created_at"]) if first else None
 
 
 def _read_tables(connection: Connection) -> dict[str, list[ReflectedColumn]]:

@@ -3,6 +3,8 @@
 A scheduled job runs on after the data folder is lost, and then finds a new, nearly empty installation.
 """
 
+import datetime
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,13 +15,15 @@ from sqlalchemy import Connection, func, inspect, select
 from shared.errors import OperatorError
 from shared.tables import installation, people, tasks
 
+POSTGRES_EPOCH = datetime.datetime(2000, 1, 1, tzinfo=datetime.UTC)
+
 
 @dataclass(frozen=True)
 class Contents:
     """Whose data a database or file holds, and how much."""
 
     installation: UUID | None
-    """None before schema 0003."""
+    """None for an export by 0.2.0 or earlier, and for an installation of that time with no people."""
     people: int
     tasks: int
     has_lost_key: bool = False
@@ -28,10 +32,21 @@ class Contents:
 
 def database_contents(connection: Connection) -> Contents:
     """Return what the database holds, at any schema version."""
-    id = connection.scalar(select(installation.c.id)) if inspect(connection).has_table(installation.name) else None
+    if inspect(connection).has_table(installation.name):
+        id = connection.scalar(select(installation.c.id))
+    else:
+        id = older_identity(connection.scalar(select(people.c.created_at).order_by(people.c.id).limit(1)))
     counts = (select(func.count()).select_from(table).scalar_subquery() for table in (people, tasks))
     people_count, task_count = connection.execute(select(*counts)).one()
     return Contents(id, people_count, task_count)
+
+
+def older_identity(first_person_added: datetime.datetime | None) -> UUID | None:
+    """Return the identity that 0003_installation.sql gives to data from before that schema."""
+    if first_person_added is None:
+        return None
+    microseconds = (first_person_added - POSTGRES_EPOCH) // datetime.timedelta(microseconds=1)
+    return UUID(bytes=hashlib.sha256(microseconds.to_bytes(8, signed=True)).digest()[:16])
 
 
 def check_overwrite(path: Path, ours: Contents, kind: str, read_contents: Callable[[Path], Contents | None]) -> None:

@@ -28,18 +28,17 @@ def test_another_installations_file_is_kept_until_its_backup_is_restored(source,
     assert "Tasks: 4" in target.cli("export", export)
 
 
-@pytest.mark.parametrize(("kind", "sample"), [("backup", OLD_BACKUP), ("export", OLD_EXPORT)])
-def test_a_file_that_names_no_installation_is_judged_by_its_size(target, tmp_path, kind, sample):
-    write, path = getattr(target, kind), shutil.copy(sample, tmp_path / "nightly")
+def test_a_file_that_names_no_installation_is_judged_by_its_size(target, tmp_path):
+    write, path = target.export, shutil.copy(OLD_EXPORT, tmp_path / "nightly")
     admin = target.add_person("Admin")
     target.add_task(admin, "first")
     assert_refused(write, path, r"over twice as many tasks .*there: 3, here: 1")
     target.add_task(admin, "second")
-    assert write(path).read_bytes() != sample.read_bytes()
+    assert write(path).read_bytes() != OLD_EXPORT.read_bytes()
 
     target.sql("DELETE FROM tasks")
     assert_refused(write, path, "over twice as many tasks")
-    assert "Tasks: 0" in target.cli(kind, path, "--force")
+    assert "Tasks: 0" in target.cli("export", path, "--force")
     for name in ("Bo", "Cy"):
         target.add_person(name)
     write(path)
@@ -55,6 +54,13 @@ def test_a_file_of_another_kind_is_kept_and_an_empty_one_is_not(source, tmp_path
             assert_refused(write, path, "that this Sayso can read")
         path.write_bytes(b"")
         assert write(path).stat().st_size
+
+
+def test_an_older_backup_is_replaced_only_by_the_installation_that_it_became(source, target, tmp_path):
+    path = shutil.copy(OLD_BACKUP, tmp_path / "nightly")
+    assert_refused(source.backup, path, "another installation's backup")
+    target.restore(path)
+    assert target.backup(path).read_bytes() != OLD_BACKUP.read_bytes()
 
 
 def test_an_older_backup_gives_the_same_identity_each_time_it_is_upgraded(target, tmp_path):
