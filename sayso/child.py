@@ -35,6 +35,7 @@ def main(protocol: str, memory: str, folder: str, module: str) -> None:
     # What a plugin prints may be the person's words, and must not disturb the wire.
     for stream in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    os.environ.pop("PYTHONHASHSEED", None)  # It was for Python's start, and a plugin gets no environment.
     sys.path.insert(0, folder)
     loaded = importlib.import_module(module)
     calls = getattr(loaded, "calls", None) or Calls(loaded.plugin)
