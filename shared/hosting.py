@@ -12,6 +12,7 @@ from sqlalchemy import Connection, select
 
 from sayso.actions import Person
 from sayso.calls import Context, Fields
+from sayso.digests import digest
 from sayso.errors import NoReply, NotGranted, Refused
 from sayso.hooks import Event
 from sayso.host import Ran
@@ -24,7 +25,6 @@ from shared.tables import plugin_attachments
 
 LOG_BYTES_A_MINUTE = 16_384
 LARGEST_OUTPUT = 1024 * 1024
-PEOPLE_TO_DISABLE = 3
 BROKEN_GUARD = "A check that has to pass is not working, so I cannot go ahead. An admin needs to look at it."
 
 Secrets = Callable[[Entry], Mapping[str, Any]]
@@ -142,21 +142,17 @@ class Hosting:
         self._run_hooks("observe", event, person_id, lambda hook: self.call(hook, "observe", person, event))
 
     def _run_hooks(self, method: str, event: Event, person_id: int, run: Callable[[Hook], object]) -> None:
-        """Run each hook that is not disabled for the event's action, and go on past any that fails.
-
-        A failure may come from the input alone. So a hook is disabled only once it has failed for several people with
-        no success in between, and only for that action: nobody can turn it off for others with what they write.
-        """
+        """Run each hook that is not disabled for this person and action, and go on past any that fails."""
         for hook in self.registry.hooks(method):
-            failed_for = hook.entry.failed_for.setdefault((hook.action.name, method, event.plugin, event.action), set())
-            if len(failed_for) >= PEOPLE_TO_DISABLE:
+            failures = hook.entry.hook_failures[hook.action.name, method, event.plugin, event.action]
+            if failures.disable_for(person_id):
                 continue
             try:
                 run(hook)
             except Exception as error:
                 if not isinstance(error, Refused | NoReply):  # A service that is away does not make it broken.
-                    failed_for.add(person_id)
-                what = "hook_disabled" if len(failed_for) >= PEOPLE_TO_DISABLE else "hook_failed"
+                    failures.add(person_id, digest(event.input), hung=isinstance(error, TimeoutError))
+                what = "hook_disabled" if failures.disable_for(person_id) else "hook_failed"
                 log.warning(what, plugin=hook.entry.manifest.id, hook=hook.action.name, error=error)
             else:
-                failed_for.clear()
+                failures.clear()

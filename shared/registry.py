@@ -1,5 +1,6 @@
 """The plugins that this Sayso runs, and who may use which of their actions."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +13,7 @@ from sayso.digests import api_digest, digest
 from sayso.manifest import ActionManifest, Manifest
 from sayso.plugin import CHANNELS, ROLES, Plugin
 from shared.errors import OperatorError
+from shared.hook_failures import HookFailures
 from shared.permissions import EVERYBODY, NEEDED_FOR, Users, to_use
 from shared.plugin_checks import faults
 from shared.settings import Settings
@@ -43,8 +45,8 @@ class Entry:
     """Of those that have been given."""
     is_installed: bool = False
     users: Users = EVERYBODY
-    failed_for: dict[tuple[str, ...], set[int]] = field(default_factory=dict)
-    """The people for whom a hook has failed in this process since it last worked. `Hosting` keeps it."""
+    hook_failures: dict[tuple[str, ...], HookFailures] = field(default_factory=lambda: defaultdict(HookFailures))
+    """By hook and action. They are kept here so that any change to the plugin forgets them."""
 
     def offers(self, action: ActionManifest) -> bool:
         """Nothing is offered until the settings that have no default are given."""

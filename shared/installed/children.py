@@ -30,7 +30,7 @@ LONG_SECONDS = 20
 LONG_CALLS = ("execute", "reconcile", "observe", "install", "run")
 
 
-class TimedOut(Exception):
+class TimedOut(TimeoutError):
     """Our own deadline passed. A stop from above is no timeout, and passes through as it is."""
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from shared.hosting import BROKEN_GUARD, PEOPLE_TO_DISABLE
+from shared.hook_failures import INPUTS_TO_DISABLE
+from shared.hosting import BROKEN_GUARD
 from tests.fakes.server import Server, answer
 from tests.installed.conftest import reconfigure
 from tests.kit.waiting import until
@@ -46,9 +47,9 @@ def test_an_input_that_a_hook_cannot_handle_touches_only_its_own_proposal(sayso,
     install("watcher", hook("watcher", "observe", divides))
     before = len(sayso.log)
     assert f"Task: {'x' * 498}\n" in chat.propose("x" * 498).text
-    for number in range(PEOPLE_TO_DISABLE):
+    for number in range(INPUTS_TO_DISABLE):
         chat.add(f"zero {number}")
-    until(lambda: sayso.log[before:].count("event=hook_failed plugin=watcher") == PEOPLE_TO_DISABLE)
+    until(lambda: sayso.log[before:].count("event=hook_failed plugin=watcher") == INPUTS_TO_DISABLE)
     assert "Task: call Jane (signed)\n" in chat.propose("call Jane").text
     assert "hook_disabled" not in sayso.log[before:]
 
@@ -58,10 +59,10 @@ def test_a_transform_that_fails_for_everybody_disables_only_itself(sayso, instal
     install("broken", hook("broken", "transform", body))
     install("sound", appending("sound", "!"))
     before = len(sayso.log)
-    for _ in range(PEOPLE_TO_DISABLE + 1):
-        assert "Task: call Jane!\n" in sayso.person().propose("call Jane").text
+    for number in range(INPUTS_TO_DISABLE + 1):
+        assert f"Task: call {number}!\n" in sayso.person().propose(f"call {number}").text
     failures = re.findall(r"event=(hook_\w+) plugin=(\w+)", sayso.log[before:])
-    assert failures == [("hook_failed", "broken")] * (PEOPLE_TO_DISABLE - 1) + [("hook_disabled", "broken")]
+    assert failures == [("hook_failed", "broken")] * (INPUTS_TO_DISABLE - 1) + [("hook_disabled", "broken")]
 
 
 def test_a_broken_guard_refuses_and_a_broken_observer_changes_nothing(sayso, chat, install):
