@@ -42,16 +42,18 @@ ALSO_CALLED = {
     "Europe/Dublin": "ist",
     "Europe/Istanbul": "ankara",
     "Europe/Lisbon": "porto",
-    "Europe/London": "uk, manchester, edinburgh, glasgow, bst, gmt",
+    "Europe/London": "uk, manchester, edinburgh, glasgow, bst",
     "Europe/Madrid": "barcelona, seville, cordoba",
     "Europe/Paris": "france, lyon, marseille",
     "Europe/Rome": "italy, milan, naples",
     "Europe/Warsaw": "krakow",
     "Europe/Zurich": "geneva, bern, basel",
-    "UTC": "gmt",
+    "Pacific/Auckland": "new zealand, wellington",
 }
 # The regions whose zones are named after cities, unlike US/Eastern or Brazil/West.
 REGIONS = ("Africa/", "America/", "Antarctica/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/")
+# Australia/West and the like name no city, and WEST is Lisbon's summer time.
+NOT_CITIES = ("/North", "/South", "/West", "/Center")
 
 
 def list_meanings(words: str) -> list[str]:
@@ -67,7 +69,7 @@ def find_zone(words: str) -> str | None:
 
 def suggest_zones(words: str) -> list[str]:
     """Return up to four zones whose names are spelt much like these words."""
-    if re.search("[0-9]", words):  # "UTC+2" is spelt much like UTC, and is two hours off.
+    if re.search(r"\d", words):  # "UTC+2" is spelt much like UTC, and is two hours off.
         return []
     close = difflib.get_close_matches(_key(words)[:60], _meanings(), n=8, cutoff=0.75)
     return list(dict.fromkeys(zone for key in close for zone in sorted(_meanings()[key])))[:4]
@@ -94,7 +96,7 @@ def check_stored_zone(name: str) -> str:
 
 def _key(words: str) -> str:
     """Return the words without case, accents or punctuation, except for the sign of an offset."""
-    return "".join(re.findall(r"[a-z0-9]|[+-](?=[0-9])", unicodedata.normalize("NFKD", words).casefold()))
+    return "".join(re.findall(r"[a-z\d]|[+-](?=\d)", unicodedata.normalize("NFKD", words).casefold()))
 
 
 @cache
@@ -102,7 +104,7 @@ def _meanings() -> dict[str, set[str]]:
     official, colloquial = defaultdict(set), defaultdict(set)
     for name, zone in _current_names().items():
         official[_key(name)].add(zone)
-        if name.startswith(REGIONS):
+        if name.startswith(REGIONS) and not name.endswith(NOT_CITIES):
             official[_key(name.rpartition("/")[2])].add(zone)
     for zone, names in ALSO_CALLED.items():
         for name in names.split(","):

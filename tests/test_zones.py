@@ -26,6 +26,7 @@ def test_a_zone_means_the_same_on_every_way_in(look_up):
     for words in ("EST", "edt", "US/Eastern", "America/New York", "new york", "EST5EDT"):
         assert look_up(words) == "America/New_York"
     others = {"Tokyo": "Asia/Tokyo", "Calcutta": "Asia/Kolkata", "Oslo": "Europe/Oslo", "Etc/UTC": "UTC"}
+    others |= {"GMT": "UTC", "Wellington": "Pacific/Auckland", "New Zealand": "Pacific/Auckland"}
     assert {words: look_up(words) for words in others} == others
     assert (look_up("Etc/GMT+2"), look_up("Etc/GMT-2")) == ("Etc/GMT+2", "Etc/GMT-2")
 
@@ -36,7 +37,7 @@ def test_an_ambiguous_zone_is_refused_with_its_meanings(look_up):
 
 
 def test_what_is_no_zone_is_refused(look_up):
-    for words in ("GMT+2", "UTC-5", "Eastern", "localtime", "Factory", "posix/EST", "東京"):
+    for words in ("GMT+2", "UTC-5", "Eastern", "localtime", "Factory", "posix/EST", "東京", "WEST", "GMT+٣"):
         with pytest.raises(OperatorError, match="such as Europe/Berlin"):
             look_up(words)
 
@@ -46,7 +47,7 @@ def test_every_name_in_the_database_keeps_its_clocks_and_can_be_typed_again():
         return [datetime(2031, month, 15, tzinfo=zoneinfo.ZoneInfo(name)).utcoffset() for month in (1, 7)]
 
     names = {*(files("tzdata") / "zones").read_text().split(), *ALSO_CALLED}
-    for name in names - {"Factory", "EST", "MST", "GMT"}:
+    for name in names - {"Factory", "EST", "MST"}:
         [zone] = list_meanings(name)
         assert (offsets(zone), find_zone(zone)) == (offsets(name), zone), name
 
