@@ -27,6 +27,9 @@ WHOLE_NUMBER = re.compile(
     r"(?!0)(?P<digits>-?\d{1,20}|\d{1,3}(?P<mark>[,.'\u2019 ])\d{3}(?:(?P=mark)\d{3}){1,5})(?:[.,]00?)?", re.ASCII
 )
 ROUNDED_NUMBER = re.compile(r"\d+([.,]\d+)?e\+?\d+", re.IGNORECASE)
+# A spreadsheet drops the + from a phone number, which leaves one of these. Telegram's ids are shorter so far, but it
+# allows itself 52 bits, so they cannot be refused.
+PHONE_LIKE = range(12_000_000_000, 10**15)
 
 Row = tuple[int, list[str]]  # A line number and its cells.
 
@@ -37,6 +40,11 @@ class PeopleFile:
 
     entries: list[Entry]
     unread_columns: list[str]
+
+    @property
+    def phone_like(self) -> list[str]:
+        """The names of those whose id looks more like a phone number with its country's code."""
+        return [entry.name for entry in self.entries if (entry.telegram_id or 0) in PHONE_LIKE]
 
 
 def read_people(path: Path) -> PeopleFile:

@@ -111,6 +111,10 @@ def import_(file: Annotated[Path, typer.Argument(help="A CSV file in UTF-8.")]) 
     print(f"People: {counts['added']} added, {counts['changed']} changed, {counts['unchanged']} unchanged.")
     if unread := ", ".join(people.unread_columns):
         print(f"Not read: {unread}. Sayso reads the columns name, telegram_id, role and timezone.", file=sys.stderr)
+    if names := people.phone_like:
+        who = names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"
+        advice = "Sayso cannot reach a phone number: use `sayso user unlink`, then `sayso user invite`."
+        print(f"The id given for {who} looks like a phone number without its +. {advice}", file=sys.stderr)
 
 
 @app.command("list")

@@ -64,6 +64,11 @@ def test_each_column_that_holds_something_and_is_not_read_is_named(tmp_path):
     assert read_people(path).unread_columns == ["'Rolle'", "column 4"]
 
 
+def test_an_id_that_looks_like_a_phone_number_without_its_plus_is_pointed_out(tmp_path):
+    (path := tmp_path / "people.csv").write_text("name,telegram_id\nAl,4915100000000\nBo,8999999999\nCy,14155550123")
+    assert read_people(path).phone_like == ["Al", "Cy"]
+
+
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
