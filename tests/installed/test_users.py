@@ -93,6 +93,21 @@ def test_a_restore_keeps_grants_but_gives_none_back(databases, tmp_path):
         assert [read_permissions(connection, person)[USE] for person in (ann, bob)] == [False, True]
 
 
+def test_an_import_brings_revocations_and_no_grants(databases, tmp_path):
+    source, target = (Store(databases.new(), tmp_path / "home") for _ in range(2))
+    archive = sample.archive(tmp_path)
+    with source.begin() as connection:
+        install(connection, archive, Users(ids=frozenset({add_person(connection, "Ann")})))
+        set_permission(connection, add_person(connection, "Bob", role="admin"), USE, granted=False)
+        add_person(connection, "Cy", role="admin")
+    with target.begin() as connection:
+        install(connection, archive, ADMINS)
+    target.import_(source.export(tmp_path / "export"))
+    with target.begin() as connection:
+        people = target.column("SELECT id FROM people ORDER BY name")
+        assert [read_permissions(connection, person)[USE] for person in people] == [False, False, True]
+
+
 def test_a_plugin_from_before_schema_0003_stays_for_everybody(connection):
     connection.exec_driver_sql("CREATE SCHEMA old; SET LOCAL search_path = old")
     migrate.upgrade(connection, "0002")
