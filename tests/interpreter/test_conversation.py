@@ -69,7 +69,7 @@ def test_a_complete_request_is_a_new_todo_whatever_is_open(text, open_draft):
         ("call John, not Jane", {"description": "Call John about the lease"}),
         ("replace lease with deposit", {"description": "Call Jane about the deposit"}),
         ("no, email Jane", {"description": "Email Jane"}),
-        ("make it 3pm", {}),
+        ("make it 3pm", {"time": "15:00"}),
         ("it's not Jane it's John", {"description": "Call John about the lease"}),
         ("and the keys", {"description": "Call Jane about the lease and the keys"}),
         ("remind me a day before", {"date": "2030-03-06"}),
@@ -226,7 +226,7 @@ def test_any_input_gets_a_fixed_text_or_a_well_formed_call(burst, drafts, earlie
     if isinstance(outcome, str):
         assert outcome in {*FIXED_TEXTS, "dropped d1"}
     else:
-        assert outcome.keys() <= {"description", "date", "revises"}
+        assert outcome.keys() <= {"description", "date", "time", "repeat", "revises"}
         assert outcome.get("revises") in {None, *(open_draft.name for open_draft in drafts)}
         assert outcome.get("description", "x").strip()
 

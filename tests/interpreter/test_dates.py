@@ -12,7 +12,7 @@ days = st.dates(date(2024, 1, 1), date(2090, 1, 1))
 
 CERTAIN = {
     "2030-03-06": ["today", "tonight", "this Wednesday", "by end of day", "later today"],
-    TOMORROW: ["tomorrow", "tmrw", "tomorrow morning", "first thing tomorrow", "in 24 hours", "sometime tomorrow"],
+    TOMORROW: ["tomorrow", "tmrw", "tomorrow morning", "first thing tomorrow", "sometime tomorrow"],
     FRIDAY: ["on Friday", "by Fri", "Friday", "this coming Friday", "the day after tomorrow", "on Friday the 8th"],
     MONDAY: ["next Monday", "on Monday next week", "next week on Monday", "in three working days", "in 5 days"],
     "2030-03-13": ["on Wednesday", "Wed", "in a week", "a week from today", "in one week's time"],
@@ -34,7 +34,6 @@ UNCLEAR = {
     "impossible": ["on February 30", "on 2030-13-01", "on 31/31", "on the fifth Monday of March"],
     "contradictory": ["on Monday, March 12", "on Friday the 13th", "tomorrow, Friday"],
     "competing": ["today or tomorrow", "on Monday and Tuesday", "not tomorrow", "any day but Friday"],
-    "repeat": ["twice a week"],
 }
 
 
@@ -47,6 +46,11 @@ def test_a_certain_day_is_found_anywhere_in_the_sentence(words, day):
 @pytest.mark.parametrize("words", [words for phrases in UNCLEAR.values() for words in phrases])
 def test_anything_but_one_certain_day_is_left_for_the_core_to_ask(words):
     assert turn(f"Remind me to oil the gate {words}") == {"description": "Oil the gate"}
+
+
+@pytest.mark.parametrize(("words", "found"), [("in 24 hours", {"date": TOMORROW}), ("twice a week", {})])
+def test_without_reminders_a_time_or_a_repeat_leaves_only_its_day(words, found):
+    assert turn(f"Remind me {words} to oil the gate", catalog=["todo"]) == {"description": "Oil the gate", **found}
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,9 @@ from tests.interpreter.turns import TOMORROW, turn
     ],
 )
 def test_the_request_the_date_and_the_time_are_taken_out(text):
-    assert turn(text) == {"description": "Renew my passport", "date": TOMORROW}
+    wanted = {"description": "Renew my passport", "date": TOMORROW}
+    assert turn(text, catalog=["todo"]) == wanted
+    assert turn(text).items() >= wanted.items()
 
 
 @pytest.mark.parametrize(

@@ -38,9 +38,9 @@ def act(*messages, drafts=(), earlier=(), catalog=("todo", "agenda", "reminder")
     return f"{arguments['plugin']}.{arguments['action']}", fields
 
 
-def turn(*messages, catalog=("todo",), **others):
-    """As `act`, for a person who has only todos, and so without the action's name."""
-    outcome = act(*messages, catalog=catalog, **others)
+def turn(*messages, **others):
+    """Return what `act` does, without the action's name."""
+    outcome = act(*messages, **others)
     return outcome if isinstance(outcome, str) else outcome[1]
 
 
