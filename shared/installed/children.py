@@ -36,11 +36,13 @@ class TimedOut(TimeoutError):
 
 class Child:
     def __init__(self, folder: Path, module: str, memory: int, parting: signal.Signals = signal.SIGKILL) -> None:
-        command = [sys.executable, "-I", "-B", "-m", "sayso.child", str(PROTOCOL), str(memory), str(folder), module]
+        # As -I, which would ignore the seed. With one seed, a set in a preview has the same order in every child.
+        python, env = [sys.executable, "-s", "-P", "-B"], {"PYTHONHASHSEED": "0"}
+        command = [*python, "-m", "sayso.child", str(PROTOCOL), str(memory), str(folder), module]
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         self._tether = Tether(parting)  # A plugin that is stuck would not notice that its worker has been killed.
         try:
-            self._process = subprocess.Popen(command, env={}, cwd=folder, process_group=self._tether.group, **pipes)
+            self._process = subprocess.Popen(command, env=env, cwd=folder, process_group=self._tether.group, **pipes)
         except BaseException:
             self._tether.close()
             raise
