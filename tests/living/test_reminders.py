@@ -187,6 +187,21 @@ def test_a_missed_ring_comes_as_soon_as_its_person_is_back(chat, how):
     assert chat.telegram.wait_for_message(chat.user_id, "Reminder (late)").button("Done")
 
 
+def test_rings_that_went_to_the_web_chat_instead_come_in_telegram_once_the_person_is_back(chat):
+    remind_of_three_things(chat)
+    chat.sayso.sql("UPDATE people SET signed_in_at = now() WHERE id = %s", chat.person_id)
+    chat.deliver(chat.telegram.block(chat.user_id))
+    ring_unheard(chat, "2031-03-24T08:00", "2031-03-25T08:00")
+    chat.sayso.sql("UPDATE tasks SET status = 'done' WHERE assignee_id = %s AND number = 3", chat.person_id)
+    chat.deliver(chat.telegram.unblock(chat.user_id))
+    rings = chat.telegram.wait_for_message(chat.user_id, "Reminder (late)")
+    assert (rings.literals[::2], web_messages(chat)) == (["Bins out", "Call"], ["Reminder"] * 3)
+    chat.settle()
+    for update in (chat.telegram.block(chat.user_id), chat.telegram.unblock(chat.user_id)):
+        chat.deliver(update)
+    assert at(chat, "2031-03-25T08:01") == []
+
+
 @pytest.mark.parametrize(
     ("off", "has_signed_in", "on_the_web"),
     [("telegram_private", True, ["Reminder"]), ("telegram_private", False, []), ("operator", True, [])],

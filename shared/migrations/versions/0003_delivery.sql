@@ -21,6 +21,25 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- Somebody who comes back to Telegram, as everybody must for a new bot, may never have looked at the web chat. So the
+-- rings that went there since their last message in Telegram count as missed.
+CREATE FUNCTION miss_web_rings() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$
+BEGIN
+    UPDATE alarms SET missed = true, due_at = now()
+    WHERE task_id = ANY (ARRAY(
+        SELECT task_id FROM alarms
+        WHERE task_id = ANY (ARRAY(
+            SELECT unnest(task_ids) FROM outbox
+            WHERE chat_id = (SELECT id FROM chats WHERE person_id = NEW.person_id AND channel = 'web' AND address IS NOT NULL)
+                AND id > (SELECT coalesce(max(id), 0) FROM outbox WHERE chat_id = NEW.id AND state = 'sent')
+        ))
+        FOR UPDATE SKIP LOCKED
+    ));
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER miss_web_rings AFTER UPDATE OF blocked ON chats
+FOR EACH ROW WHEN (OLD.blocked AND NOT NEW.blocked) EXECUTE FUNCTION miss_web_rings();
 CREATE TRIGGER wake_missed_alarms_when_linked AFTER INSERT ON chats
 FOR EACH ROW EXECUTE FUNCTION wake_missed_alarms('person_id');
 CREATE TRIGGER wake_missed_alarms_when_unblocked AFTER UPDATE OF blocked ON chats
