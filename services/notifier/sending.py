@@ -19,6 +19,8 @@ from shared.telegram.client import ErrorKind, Telegram, TelegramError
 from shared.worker import FROZEN_SECONDS, LONGEST_WAIT
 
 MOST_UNSURE = 2
+# An edit is safe to repeat, but one that always fails would hold up its chat.
+MOST_EDIT_TRIES = 10
 LONGEST_BACKOFF = 8
 PROBE_SECONDS = 5
 UNSURE: set[ErrorKind] = {"no_reply", "unavailable"}
@@ -95,14 +97,16 @@ class Sender:
             return self._after(error, delivery, unsure=error.kind in UNSURE)
 
     def _edit(self, method: str, delivery: Delivery, external_id: str | None, content: dict[str, Any]) -> bool:
-        """Returns False if that message can never be changed."""
+        """Returns False if that message cannot be changed."""
         bot, _, message_id = (external_id or "").partition(":")
         if bot != str(self._telegram.bot_id):  # Message ids mean nothing to another bot.
             return False
         try:
             self._call(method, delivery, message_id=int(message_id), **content)
         except TelegramError as error:
-            if error.kind not in ("not_modified", "not_editable", "refused"):
+            # A try this late follows a probe, so Telegram itself has just answered.
+            keeps_failing = error.kind in UNSURE and delivery.tries >= MOST_EDIT_TRIES
+            if error.kind not in ("not_modified", "not_editable", "refused") and not keeps_failing:
                 raise
             return error.kind == "not_modified"
         return True

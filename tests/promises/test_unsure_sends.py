@@ -5,6 +5,7 @@ import pytest
 from services.notifier.giving_up import MISSING
 from services.notifier.outbox import begin_sends, claim_deliveries
 from services.notifier.pacing import Pace
+from services.notifier.sending import MOST_EDIT_TRIES
 from shared.database import Database
 from tests.fakes.telegram_faults import HANG_UP, HTML_PAGE, SERVER_ERROR, TAKE_THEN_504, TAKE_THEN_DROP
 from tests.kit.installation import Installation
@@ -97,6 +98,16 @@ def test_both_copies_of_a_preview_share_one_approval_and_lose_their_buttons(says
     assert (chat.current(leftover).buttons, len(chat.todos())) == ({}, 1)
     assert "Todo created" in chat.current(preview).text
     assert len(sayso.telegram.calls_to("editMessageReplyMarkup", chat.user_id)) == 1
+
+
+def test_an_edit_that_always_fails_becomes_a_new_message_and_frees_its_chat(sayso, chat):
+    preview = chat.propose()
+    sayso.telegram.fail("editMessageText", SERVER_ERROR, chat=chat.user_id, times=None)
+    chat.press(preview, "Approve")
+    until(lambda: sayso.telegram.calls_to("editMessageText", chat.user_id))
+    sayso.sql("UPDATE outbox SET tries = %s WHERE chat_id = %s", MOST_EDIT_TRIES, chat.id)
+    hurry(chat)
+    assert ["Todo created" in message.text for message in chat.messages] == [False, True]
 
 
 def test_a_lost_lease_counts_as_unsure_only_if_its_send_had_begun(database_url, tmp_path):
