@@ -5,9 +5,12 @@ import os
 import signal
 from typing import Any
 
+import redis.asyncio
+from flower.api.tasks import GetQueueLengths
 from flower.app import Flower
 from flower.options import options
 from flower.urls import settings as tornado_settings
+from flower.views import BaseHandler
 from flower.views.broker import BrokerView
 from flower.views.monitor import Metrics
 from tornado.httputil import HTTPServerRequest
@@ -22,10 +25,29 @@ from shared.setting_types import LOOPBACK
 from shared.settings import MonitoringSettings, load
 
 
-class EveryQueue(BrokerView):
+class EveryQueue(BaseHandler):
+    """Makes one of Flower's pages count the doorbells of every kind."""
+
+    def initialize(self, address: RedisAddress) -> None:
+        self._address = address
+
+    def get_broker(self) -> Any:
+        """Flower reads the address in its own way, which loses a socket's database and user name."""
+        broker = super().get_broker()  # type: ignore[no-untyped-call]
+        broker.redis = redis.asyncio.Redis(**self._address.client_options(seconds=2))
+        return broker
+
     def get_active_queue_names(self) -> list[str]:
         """Flower lists only the queues of workers that it has met, but a queue without one matters most."""
         return list(KINDS)
+
+
+class QueuesPage(EveryQueue, BrokerView):
+    pass
+
+
+class QueuesApi(EveryQueue, GetQueueLengths):
+    pass
 
 
 class GuardedMetrics(Metrics):
@@ -66,8 +88,10 @@ def _serve(settings: MonitoringSettings, redis_url: str) -> None:
     options.purge_offline_workers = 600  # Each start of a worker has a new name.
     if password := settings.monitoring_password:
         options.basic_auth = [f"sayso:{password.get_secret_value()}"]
-    flower = GuardedFlower(options, celery_app(RedisAddress.parse(redis_url)), **tornado_settings)
-    flower.add_handlers(".*", [("/broker", EveryQueue), ("/metrics", GuardedMetrics)])
+    address = RedisAddress.parse(redis_url)
+    flower = GuardedFlower(options, celery_app(address), **tornado_settings)
+    queues = [("/broker", QueuesPage, {"address": address}), ("/api/queues/length", QueuesApi, {"address": address})]
+    flower.add_handlers(".*", [*queues, ("/metrics", GuardedMetrics)])
     flower.start_http_server()
     log.info("listening", host=settings.flower_host, port=settings.flower_port)
     flower.io_loop.add_callback(flower.events.on_enable_events)  # Or the first five seconds' tasks go unseen.

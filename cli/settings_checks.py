@@ -5,12 +5,15 @@ import os
 from collections.abc import Iterator
 
 from shared.env_file import read_env_file
-from shared.settings import Group, load
+from shared.redis_address import RedisAddress
+from shared.settings import Group, Settings, load
 
 
 def check_settings() -> None:
     for group in _groups(Group):
         load(group)
+    if redis_url := load(Settings).redis_url:
+        RedisAddress.parse(redis_url.get_secret_value())
 
 
 def misspelt_settings() -> Iterator[str]:

@@ -46,7 +46,7 @@ class RedisAddress:
 
     @property
     def broker_url(self) -> str:
-        """The address in the one form that kombu and Flower read as we do. `tls` goes to them apart from it."""
+        """The address in the one form that kombu reads as we do. `tls` goes to it apart from it."""
         username, password = (quote(part or "", safe="") for part in (self.username, self.password))
         login = f"{username}:{password}@" if username or password else ""
         if self.path:
@@ -54,12 +54,16 @@ class RedisAddress:
         host = f"[{self.host}]" if ":" in self.host else self.host
         return f"{'rediss' if self.tls else 'redis'}://{login}{host}:{self.port}/{self.db}"
 
+    def client_options(self, seconds: float) -> dict[str, Any]:
+        """Return the arguments for a redis-py client that makes one try, of so many seconds."""
+        options = {name: getattr(self, name) for name in PLACE - {"path"}} | (self.tls or {})
+        options |= {"unix_socket_path": self.path, "ssl": bool(self.tls)}
+        return options | {"socket_timeout": seconds, "socket_connect_timeout": seconds, "retry": None}
+
     def answers(self, seconds: float) -> bool:
         """Whether Redis takes the login and answers within that time."""
-        options = {name: getattr(self, name) for name in PLACE - {"path"}} | (self.tls or {})
-        options |= {"socket_timeout": seconds, "socket_connect_timeout": seconds, "retry": None}
         try:
-            with redis.Redis(unix_socket_path=self.path, ssl=bool(self.tls), **options) as client:
+            with redis.Redis(**self.client_options(seconds)) as client:
                 return bool(client.ping())
         except redis.RedisError:
             return False

@@ -1,17 +1,22 @@
 """Every client reads Redis's address alike, and none talks to a server whose certificate is wrong."""
 
+import contextlib
+import os
 import subprocess
 
 import gevent
+import httpx
 import pytest
 import redis
 import trustme
 from kombu.exceptions import OperationalError
 
+from cli.settings_checks import check_settings
 from cli.stores.programs import program
 from shared.doorbells import Doorbells, celery_app
 from shared.errors import OperatorError
 from shared.redis_address import RedisAddress
+from tests.kit.installation import SAYSO
 from tests.kit.waiting import free_port, until
 
 PASSWORD = "p@ss;w/rd"
@@ -61,6 +66,24 @@ def test_a_doorbell_goes_to_the_queue_that_workers_read(server, url, monkeypatch
         assert connection.channel().basic_get("runtime", no_ack=True).headers["task"] == "runtime.look"
 
 
+def test_flower_counts_the_queues_in_a_sockets_own_database(server):
+    port, url = free_port(), "unix://{folder}/s?db=4&password={password}".format(**server)
+    settings = {"SAYSO_REDIS_URL": url, "SAYSO_FLOWER_PORT": str(port), "SAYSO_MONITORING_PASSWORD": "x" * 20}
+    with redis.Redis("127.0.0.1", server["port"], db=4, password=PASSWORD) as queues:
+        queues.rpush("executor", "one", "two")
+
+    def lengths():
+        with contextlib.suppress(httpx.TransportError):
+            api = f"http://127.0.0.1:{port}/api/queues/length"
+            return httpx.get(api, auth=("sayso", "x" * 20), trust_env=False, verify=False).json()["active_queues"]
+
+    with subprocess.Popen([SAYSO, "run", "flower"], env=os.environ | settings) as flower:
+        try:
+            assert {"name": "executor", "messages": 2} in until(lengths)
+        finally:
+            flower.kill()
+
+
 @pytest.mark.parametrize(
     "url",
     ["rediss://:{password}@127.0.0.1:{tls}", "rediss://:{password}@localhost:{tls}?ssl_ca_certs={folder}/ca.pem"],
@@ -84,7 +107,8 @@ def test_a_server_with_a_bad_certificate_is_refused(server, url):
         ("unix://secret", "name its socket"),
     ],
 )
-def test_an_address_that_cannot_be_read_is_refused_without_quoting_it(url, advice):
+def test_an_address_that_cannot_be_read_is_refused_without_quoting_it(url, advice, monkeypatch):
+    monkeypatch.setenv("SAYSO_REDIS_URL", url)
     with pytest.raises(OperatorError, match=advice) as refusal:
-        RedisAddress.parse(url)
+        check_settings()
     assert "secret" not in str(refusal.value)
