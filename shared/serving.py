@@ -41,35 +41,47 @@ def new_app(name: str, **options: Any) -> Flask:
 
 
 class Handler(WSGIHandler):
-    """One connection. When it takes the server's last place, it frees that of the one that has been idle longest."""
+    """One connection. When it takes the server's last place, it frees that of one which waits for its client."""
 
     answering: ClassVar[set["Handler"]] = set()
-    idle: ClassVar[dict["Handler", None]] = {}  # An ordered set, the longest idle first.
+    connected: ClassVar[dict["Handler", None]] = {}  # An ordered set, the least recently answered first.
 
     def handle(self) -> None:
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.socket.settimeout(SILENCE_SECONDS)
         self._make_room()
-        self.idle[self] = None
+        self.connected[self] = None
         try:
             super().handle()
         finally:
-            self.idle.pop(self, None)
+            self.connected.pop(self, None)
 
     def handle_one_response(self) -> None:
-        self.idle.pop(self, None)
         self.answering.add(self)
         try:
             super().handle_one_response()
         finally:
             self.answering.remove(self)
+            self.connected.pop(self, None)
             self._make_room()
-            self.idle[self] = None
+            self.connected[self] = None
+
+    def read_request(self, raw_requestline: str) -> Any:
+        try:
+            return super().read_request(raw_requestline)
+        except OSError:  # The headers were cut short, for which gevent would print a traceback.
+            return False
+
+    def _awaits_client(self) -> bool:
+        """Return whether a request, or the rest of its body, is still to be read."""
+        if self not in self.answering or (body := self.wsgi_input) is None:
+            return True
+        return bool(body.chunk_length != 0 if body.chunked_input else body.position < (body.content_length or 0))
 
     def _make_room(self) -> None:
-        """Close the longest idle connection if the server is full, since a full server accepts no new one."""
-        if self.server.full() and self.idle:
-            del self.idle[oldest := next(iter(self.idle))]
+        """Close the connection that has waited longest if the server is full, since it then accepts no new one."""
+        if self.server.full() and (oldest := next(filter(Handler._awaits_client, self.connected), None)):
+            del self.connected[oldest]
             # Its own greenlet then reads the end of the stream, and closes it.
             with contextlib.suppress(OSError):
                 oldest.socket.shutdown(socket.SHUT_RD)
