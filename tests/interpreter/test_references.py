@@ -99,6 +99,10 @@ def test_words_that_name_no_todo_mean_the_one_that_rang(text, action, fields):
     assert act(text, rung=RUNG) == (action, {"todo": "#7"} | fields)
 
 
+def test_a_question_after_a_ring_is_still_a_question():
+    assert act("what is due this week?", rung=RUNG)[0] == "agenda.list"
+
+
 def test_a_ring_takes_no_answer_from_a_draft_and_a_delay_never_moves_a_whole_repeat():
     assert act("Friday", drafts=[VET], rung=RUNG) == (CREATE, {"date": FRIDAY, "revises": "d1"})
     assert act("in an hour", rung=replace(RUNG, repeat="FREQ=DAILY")) == replies.HOW_TO_SNOOZE.text

@@ -17,6 +17,7 @@ from services.runtime.interpreter.corrections import correct, without_markers
 from services.runtime.interpreter.date_words import CARDINAL, ORDINAL, number
 from services.runtime.interpreter.descriptions import as_description
 from services.runtime.interpreter.edits import read_edit
+from services.runtime.interpreter.listings import read_listing
 from services.runtime.interpreter.sentences import Sentence, read_bare_schedule, read_sentence
 from services.runtime.interpreter.several import read_todos
 from services.runtime.interpreter.wishes import Edit, Reply, Schedule, Todo, Wish
@@ -117,6 +118,8 @@ def answer_repeat(text: str, earlier: Sequence[str], context: Context) -> Todo |
 
 def answer_ring(text: str, rung: SavedTodo, context: Context, *, has_drafts: bool) -> Wish | None:
     """Read "done" or "in an hour" as being about the reminder that has rung."""
+    if read_listing(text, context.today):  # "What is due this week?" would also read as "it is due this week".
+        return None
     edit = read_edit(text, context)
     if not isinstance(edit, Edit):
         schedule = read_bare_schedule(_SNOOZE_FOR.sub("in ", fold(text)), context)
