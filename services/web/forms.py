@@ -19,7 +19,7 @@ from shared.tables import seen
 
 @dataclasses.dataclass(frozen=True)
 class Submission:
-    """One posting of a form that creates something, and so must tell a repeat from a new request."""
+    """One posting of a form whose work must be done once, and which so must tell a repeat from a new request."""
 
     token: str
     """A secret of 32 hexadecimal digits that every repeat shares, for naming what the form creates."""

@@ -156,8 +156,9 @@ def test_saving_an_old_form_keeps_what_somebody_else_changed_meanwhile(admin, pl
 
 
 def test_saving_the_same_form_twice_changes_the_settings_once(admin, plugin):
+    id = re.search(r'name="id" value="(.*?)"', admin.http.get(plugin).text)[1]
     for _ in range(2):
-        assert "Saved." in post(admin, plugin, **{"shown:greeting": "Hello", "setting:greeting": "Hi"}).text
+        assert "Saved." in post(admin, plugin, id=id, **{"setting:token": "hunter2", "setting:greeting": "Hi"}).text
     assert admin.audited() == ["plugin.configured"]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from services.web.forms import note_submission
 from shared.database import Database
 from shared.errors import OperatorError
 from shared.installed.configuring import Setting, configuration, configure
@@ -41,7 +42,7 @@ def plugin_pages(db: Database, settings: PluginSettings, registry: Registry) -> 
         try:
             with db.begin() as connection:
                 values, unset = _read_changes(configuration(connection, storable(id)).settings)
-                if values or unset:
+                if (values or unset) and note_submission(connection).is_first:
                     configure(connection, settings, id, values, unset, by=g.admin.person_id)
         except OperatorError as problem:
             return form(id, problem), 400
@@ -54,14 +55,12 @@ def _read_changes(present: Sequence[Setting]) -> tuple[dict[str, Any], list[str]
     """The values to set and the names to unset. An empty field unsets a setting, but leaves a secret as it is.
 
     A field counts only if it differs from what the form showed, so saving never undoes somebody else's change.
-    It must also differ from what is stored, so that a form which is sent twice changes nothing more.
     """
     values, unset = {}, request.form.getlist("remove")
     for setting in present:
-        stored = _as_text(setting.schema, setting.value)
-        shown = _read_field(f"shown:{setting.name}", stored)
+        shown = _read_field(f"shown:{setting.name}", _as_text(setting.schema, setting.value))
         typed = _read_field(f"setting:{setting.name}", shown)
-        if typed in (shown, stored):
+        if typed == shown:
             continue
         if typed:
             values[setting.name] = from_text(setting.schema, typed)
