@@ -67,7 +67,9 @@ def agenda_pages(db: Database, browsers: Browsers, listener: Listener, intake: I
             if submission.is_first:
                 todo = require_as_shown(connection, visitor, number, done=verb == "reopen")
                 _store_button(connection, visitor, catalog, todo, verb, button)
-        return {"toast": TOASTS[intake.tap(key, visitor.address, button.data)]}
+        verdict = intake.tap(key, visitor.address, button.data)
+        listener.announce_tap(visitor.chat_id, verdict)
+        return {"toast": TOASTS[verdict]}
 
     @pages.post(f"{TODO}/<any(change, delete):verb>")
     def ask(number: int, verb: str) -> ResponseReturnValue:

@@ -8,6 +8,7 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from flask import abort, current_app, g, request
@@ -40,6 +41,10 @@ class Visitor:
     chat_id: int
     address: str
     unanswered: bool
+    working_messages: list[UUID]
+    """The messages that they have approved, and whose results are still to come."""
+    working_todos: list[int]
+    """The numbers of the todos that those approvals are about to change."""
 
     @property
     def now(self) -> datetime.datetime:

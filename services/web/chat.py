@@ -52,8 +52,7 @@ def chat_pages(db: Database, browsers: Browsers, listener: Listener, intake: Int
     def tap() -> ResponseReturnValue:
         visitor = browsers.require_visitor()
         verdict = intake.tap(read_key(visitor), visitor.address, request.form.get("data", ""))
-        if verdict == "passed":  # Only such a tap awaits an answer, which the tabs show.
-            listener.announce(visitor.chat_id)
+        listener.announce_tap(visitor.chat_id, verdict)
         return {"verdict": verdict, "toast": TOASTS[verdict]}
 
     @pages.errorhandler(413)

@@ -6,13 +6,16 @@ Its payload is the chat's id, followed by ` talk` if the person's todos and stan
 import contextlib
 from collections.abc import Iterator
 
+import gevent
 from gevent.event import Event
 from sqlalchemy import text
 
 from shared.database import Database, DatabaseUnavailable
+from shared.intake import TapVerdict
 
 NOTIFY = text("SELECT pg_notify('sayso_web', :payload)")
 RETRY_SECONDS = 0.5
+USUAL_RESULT_SECONDS = 0.5
 
 
 class Watch:
@@ -66,6 +69,13 @@ class Listener:
         """Wake the chat's tabs in every web process. After an outage they all wake anyway."""
         with contextlib.suppress(DatabaseUnavailable):
             self._db.run(NOTIFY, payload=f"{chat_id} talk" if only_talk else str(chat_id))
+
+    def announce_tap(self, chat_id: int, verdict: TapVerdict) -> None:
+        """Wake the chat's tabs if a tap has left them waiting for an answer or a result."""
+        if verdict == "passed":
+            self.announce(chat_id)
+        elif verdict == "approved":  # Not at once, since that would only hold up a result that comes in time.
+            gevent.spawn_later(USUAL_RESULT_SECONDS, self.announce, chat_id)
 
     def _wake(self, payload: str) -> None:
         chat_id, _, what = payload.partition(" ")

@@ -53,6 +53,8 @@ class Listing:
     """None for a person who may not read their todos."""
     snoozes: dict[int, datetime.datetime]
     """When each snoozed todo rings, by number and on the person's clock. Todos that differ only in this are equal."""
+    working: list[int]
+    """The numbers of the todos with an approved change that is still to be made."""
     search: Search | None = None
     total: int = 0
 
@@ -123,4 +125,6 @@ class TodoLists:
             for todo in group.todos
             if todo.snoozed_until and not todo.done
         }
-        return Listing(visitor.timezone, visitor.now.date(), actions, groups, snoozes, search, total)
+        return Listing(
+            visitor.timezone, visitor.now.date(), actions, groups, snoozes, visitor.working_todos, search, total
+        )

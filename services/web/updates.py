@@ -36,11 +36,16 @@ class Tab:
     def update(self, visitor: Visitor, *, todos_changed: bool) -> dict[str, Any]:
         page = read_page(self._db, visitor, after=self._mark)
         state = self._shown | {"mark": str(page.latest), "typing": visitor.unanswered, "today": visitor.now.date()}
+        # The page was read after the visitor, so it may already hold a message's result.
+        state["working"] = sorted(set(map(str, visitor.working_messages)) - {entry.id for entry in page.entries})
         # Postgres reads its whole lock table for this, so ask only when Sayso has spoken.
         if not self._shown or page.latest.outbox != self._mark.outbox:
             state["interpreter"] = self._db.run(USES_INTERPRETER)[0]["yes"]
         update = {name: value for name, value in state.items() if self._shown.get(name) != value}
-        if (todos_changed or "today" in update) and (listing := self._lists.overview(visitor)) != self._listing:
+        is_stale = (
+            todos_changed or "today" in update or (self._listing and self._listing.working != visitor.working_todos)
+        )
+        if is_stale and (listing := self._lists.overview(visitor)) != self._listing:
             update["todos"], self._listing = listing.draw(), listing
         if page.entries:
             update["entries"] = page.entries

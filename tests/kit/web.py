@@ -77,7 +77,7 @@ class WebChat:
     def open_in(self, page):
         """Sign a real browser's tab in as this person, and leave it on the chat."""
         page.goto(self.sayso.web_url + self.link())
-        page.get_by_role("button", name="Open the chat").click()
+        page.locator("main form").evaluate("form => form.submit()")  # Its button is held for half a second.
         page.wait_for_url(self.sayso.web_url + "/")
         return self
 

@@ -1,5 +1,6 @@
 """Rows written straight into the database, for histories that would take long to talk into being."""
 
+import contextlib
 import uuid
 
 import orjson
@@ -71,3 +72,12 @@ def add_unknown_attempt(web):
         *(web.person_id, web.id),
     )
     return id
+
+
+@contextlib.contextmanager
+def paused(sayso, switch):
+    sayso.sql("INSERT INTO pauses (name) VALUES (%s)", switch)
+    try:
+        yield
+    finally:
+        sayso.sql("DELETE FROM pauses WHERE name = %s", switch)

@@ -18,7 +18,7 @@ from shared.messages import Button
 from tests.kit.installation import SAYSO
 from tests.kit.waiting import free_port, until
 from tests.kit.web import WebChat
-from tests.web.rows import add_reminder, add_sent, add_todos, add_unknown_attempt, ring
+from tests.web.rows import add_reminder, add_sent, add_todos, add_unknown_attempt, paused, ring
 
 SET_HIDDEN = """(value) => {
     Object.defineProperty(document, "hidden", { value, configurable: true });
@@ -89,15 +89,6 @@ def web(sayso, page):
     web = WebChat(sayso).sign_in().open_in(page)
     expect(page.get_by_text("What needs doing?")).to_be_visible()
     return web
-
-
-@contextlib.contextmanager
-def paused(sayso, switch):
-    sayso.sql("INSERT INTO pauses (name) VALUES (%s)", switch)
-    try:
-        yield
-    finally:
-        sayso.sql("DELETE FROM pauses WHERE name = %s", switch)
 
 
 @contextlib.contextmanager
@@ -177,8 +168,12 @@ def test_a_pause_is_named_and_an_approval_that_waits_is_shown_as_approved(sayso,
     with paused(sayso, "intake"):
         ready(approve).click()
         expect(page.locator("#toast")).to_contain_text("An admin has paused Sayso")
+    other = page.context.new_page()
+    other.goto(sayso.web_url)
+    expect(other.get_by_role("button", name="Approve")).to_be_visible()
     with paused(sayso, "execution"):
-        approve.click()
+        ready(approve).click()
+        expect(other.locator(".preview")).to_contain_text("Approved, working on it")
         expect(page.locator(".preview")).to_contain_text("Approved, working on it")
         expect(page.locator("#toast")).to_be_hidden()
         page.reload()
@@ -354,6 +349,18 @@ def test_a_button_is_disabled_for_half_a_second_after_it_appears_moves_or_is_unc
         assert press.is_enabled()  # The person's own scrolling surprises nobody.
 
 
+def test_the_buttons_that_sign_in_and_that_unfold_are_held_too(sayso, page, admin):
+    with stopped_clock(page):
+        page.goto(sayso.web_url + admin.link())
+        expect(button(page, "Open the chat")).to_be_disabled()
+        expect(ready(button(page, "Open the chat"))).to_be_focused()
+        admin.open_in(page)
+        page.goto(f"{sayso.web_url}/admin/people")
+        ready(button(page, "Sign out"))
+        page.get_by_text("Add a person").click()
+        expect(button(page, "Add")).to_be_disabled()
+
+
 def test_a_press_that_began_too_early_does_not_count(page, web):
     with stopped_clock(page):
         web.propose()
@@ -401,12 +408,13 @@ def test_a_ring_that_is_out_of_sight_is_marked_heard_and_notified(page, web):
     assert "Reminder: Rent" in page.evaluate("alerts")
 
 
-def test_ticking_a_todo_takes_away_its_untouched_form_and_its_rings_buttons(page, web):
+def test_ticking_a_todo_takes_away_its_untouched_form_and_its_buttons_in_rings_and_lists(page, web):
     add_reminder(web, "Bins", "2031-05-20", "19:00")
     ring(web)
-    expect(button(page, "Snooze 15 min")).to_be_visible()
+    web.say("/list 2031-05-20")
+    expect(page.locator(".answer", has=page.locator("[data-tap]"))).to_have_count(2)
     ready(button(page, "Change #1")).click()
-    ready(button(page, "Done #1")).click()
+    ready(button(page.get_by_role("complementary"), "Done #1")).click()
     expect(page.get_by_text("Nothing is open")).to_be_visible()
     expect(page.locator(".answer [data-tap]")).to_have_count(0)
 

@@ -29,7 +29,6 @@ def test_a_link_says_whose_it_is_and_whom_it_would_replace(sayso):
         page = Shown(browser.http.get(link).text)
         assert "Sign in as\nBob Linked" in page.text
         assert ("You are signed in as\nAda Linked" in page.text) == replaces
-        assert "script" not in page.tags
 
 
 @pytest.mark.parametrize("was_signed_in", [False, True])
@@ -125,3 +124,9 @@ def test_signing_out_ends_that_browser_and_its_open_tabs_but_no_other(sayso, web
 def test_an_expired_cookie_is_signed_out(sayso, web):
     sayso.sql("UPDATE browsers SET expires_at = now() WHERE person_id = %s", web.person_id)
     assert not is_signed_in(web)
+
+
+def test_a_sign_in_from_a_clock_that_ran_fast_ends_once_it_is_corrected(sayso, web):
+    ahead = "created_at = created_at + '400 days', expires_at = expires_at + '400 days'"
+    sayso.sql(f"UPDATE browsers SET {ahead} WHERE person_id = %s", web.person_id)
+    assert web.http.get("/").status_code == 401

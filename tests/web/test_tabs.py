@@ -3,7 +3,7 @@
 import re
 
 from tests.kit.web import WebChat
-from tests.web.rows import add_todos, add_unknown_attempt
+from tests.web.rows import add_todos, add_unknown_attempt, paused
 
 
 def test_no_request_of_an_old_page_acts_as_the_next_person(admin, sayso):
@@ -22,6 +22,18 @@ def test_no_request_of_an_old_page_acts_as_the_next_person(admin, sayso):
     answers = [*map(admin.http.get, reads), *map(admin.http.post, [*changes, *forms])]
     assert {(answer.status_code, "Somebody else" in answer.text) for answer in answers} == {(401, True)}
     assert "own" in admin.http.get("/todos", params={"visitor": bob.person_id}).text
+
+
+def test_every_tab_shows_a_tick_that_waits_until_it_has_failed(sayso, web):
+    add_todos(web, "Rent", "2031-05-20")
+    with web.updates() as updates:
+        lists = (update["todos"] for update in updates if "todos" in update)
+        assert "working on it" not in next(lists)
+        with paused(sayso, "execution"):
+            web.http.post("/todos/1/complete", data={"id": "1", "revision": 1, "due": "2031-05-20"})
+            assert "working on it" in next(lists)
+            sayso.sql("UPDATE tasks SET revision = 2 WHERE assignee_id = %s", web.person_id)
+        assert "working on it" not in next(lists)
 
 
 def test_an_open_stream_ends_as_soon_as_somebody_else_signs_in(sayso, web):

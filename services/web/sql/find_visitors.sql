@@ -1,8 +1,21 @@
 -- find_visitors: the person that each cookie stands for, while it is unexpired and they are active.
 SELECT
     browsers.hash, people.id AS person_id, people.name, people.role, people.revoked, people.timezone,
-    chats.id AS chat_id, chats.address, chats.revision > chats.answered AS unanswered
+    chats.id AS chat_id, chats.address, chats.revision > chats.answered AS unanswered,
+    coalesce(working.messages, '{}') AS working_messages, coalesce(working.todos, '{}') AS working_todos
 FROM json_array_elements_text(:hashes) AS asked (hash)
 JOIN browsers ON browsers.hash = asked.hash AND browsers.expires_at > now()
+    AND browsers.created_at < now() + interval '1 day'  -- One from a clock that ran fast would last too long.
 JOIN people ON people.id = browsers.person_id AND people.active
 JOIN chats ON chats.channel = 'web' AND chats.address = people.id::text
+CROSS JOIN LATERAL (
+    SELECT array_agg(message_id ORDER BY id) FILTER (WHERE message_id IS NOT NULL) AS messages,
+        array_agg(todo ORDER BY id) FILTER (WHERE todo IS NOT NULL) AS todos
+    FROM attempts
+    LEFT JOIN LATERAL (
+        SELECT CAST(CAST(payload AS json) -> 'target' ->> 'number' AS int) AS todo FROM proposals
+        WHERE id = attempts.proposal_id AND plugin IN ('agenda', 'reminder')  -- Another's target need not be a todo.
+        LIMIT 1
+    ) AS shown ON true
+    WHERE due_at IS NOT NULL AND finished_at IS NULL AND person_id = people.id  -- Only `due_at` has an index.
+) AS working

@@ -40,6 +40,7 @@ function show(update) {
   if (today && update.today && update.today !== today) transcript.showDays();
   today = update.today ?? today;
   if (update.entries) transcript.showNews(update.entries);
+  if (update.working) transcript.showWorking(update.working);
   if ("typing" in update) byId("typing").hidden = !update.typing;
   if ("interpreter" in update) byId("interpreter").hidden = !update.interpreter;
   if ("todos" in update) todos.showOverview(update.todos);

@@ -28,6 +28,7 @@ function hold(button) {
 function release(button) {
   held.delete(button);
   button.disabled = false;
+  if (button.autofocus && document.activeElement === document.body) button.focus(); // It was held as the page loaded.
   if (parked?.button !== button) return;
   if (focusedControl() === button) button.focus({ preventScroll: true });
   parked = null;
@@ -55,7 +56,8 @@ function locate(button, dialog, floating) {
   }
   const isBehind = dialog ? !dialog.contains(button) : false;
   const isUnder = floating.some((cover) => overlap(box, cover));
-  return { box, top, heights, covered: document.hidden || !box.width || isBehind || isUnder };
+  const isFolded = Boolean(button.closest("details:not([open])")); // It keeps its size there.
+  return { box, top, heights, covered: document.hidden || !box.width || isBehind || isUnder || isFolded };
 }
 
 function hasMoved(was, now) {

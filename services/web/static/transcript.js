@@ -67,9 +67,14 @@ export function showApproved(entry) {
   entry.querySelector("header, .bubble").append(badge);
 }
 
-/** Takes their buttons from the rings and digests whose todos have been dealt with in some other way. */
+/** Shows these messages as approved, in whichever tab that was done. */
+export function showWorking(ids) {
+  for (const entry of ids.map((id) => document.getElementById(id))) if (entry?.querySelector(".buttons")) showApproved(entry);
+}
+
+/** Takes their buttons from the rings, digests and lists whose todos have been dealt with since. */
 export async function dropSpentButtons() {
-  const buttons = [...log.querySelectorAll("[data-unasked] [data-tap]")].slice(-MOST_BUTTONS);
+  const buttons = [...log.querySelectorAll(":is([data-unasked], .answer) [data-tap]")].slice(-MOST_BUTTONS);
   if (!buttons.length) return;
   const { spent } = await get("/chat/spent", { buttons: buttons.map((button) => button.dataset.tap).join(" ") });
   for (const button of buttons) if (spent.includes(button.dataset.tap)) button.remove();
