@@ -54,7 +54,7 @@ def _day(value: Any) -> Any:
     except ValueError:
         raise Unclear(f"There is no {value} in the calendar.") from None
     if not 1 < day.year < 9999:  # Date arithmetic overflows at either end.
-        raise Unclear
+        raise Unclear(f"The year {day.year} is too far off.")
     return day
 
 

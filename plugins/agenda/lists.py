@@ -14,6 +14,7 @@ from sayso import (
     Shortcut,
     Todo,
     TodoReader,
+    ask,
     shorten,
 )
 
@@ -28,8 +29,8 @@ class List(Read):
     command = "list"
 
     text: Line | None = Field(default=None, max_length=100)
-    start: Day | None = Field(default=None, alias="from")
-    to: Day | None = None
+    start: Day | None = ask("For which day?", default=None, alias="from")
+    to: Day | None = ask("Until which day?", default=None)
     done: bool | None = None
     page: int | None = Field(default=None, ge=1, le=100_000)
 

@@ -113,6 +113,10 @@ def test_nothing_is_planned_beyond_the_horizon(day):
     assert "1900 to 2199" in change(MONDAYS, repeat=f"FREQ=DAILY;UNTIL={day}").text
 
 
+def test_a_list_for_the_calendars_last_day_is_refused_in_plain_words():
+    assert listing([MONDAYS], **{"from": "9999-12-31"}).text == "The year 9999 is too far off. For which day?"
+
+
 def test_a_day_that_is_not_planned_for_may_lie_in_any_century():
     assert TypeAdapter(Day).validate_python("1890-03-01") == datetime.date(1890, 3, 1)
 
