@@ -20,6 +20,8 @@ from shared.zones import check_stored_zone, find_zone
 FORMAT = "sayso-export"
 VERSION = 1
 DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
+# Far enough from the calendar's ends for any time zone and any next day.
+FIRST_RING, LAST_RING = datetime.date(1, 1, 4), datetime.date(9999, 12, 28)
 
 
 def _written(pattern: str, parse: Callable[[str], Any], expected: str) -> PlainValidator:
@@ -126,6 +128,13 @@ class Task(Line):
         if repeat and not info.data.get("time"):
             raise ValueError("should be null, since the task has no time")
         return repeat
+
+    @field_validator("date", "rings_on", "rang_on")
+    @classmethod
+    def _can_ring(cls, day: datetime.date | None, info: ValidationInfo) -> datetime.date | None:
+        if day and info.data.get("time") and not FIRST_RING <= day <= LAST_RING:
+            raise ValueError(f"should be from {FIRST_RING} to {LAST_RING}")
+        return day
 
 
 class End(Line):

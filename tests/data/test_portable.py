@@ -128,6 +128,7 @@ def test_a_fault_that_only_the_whole_file_shows_imports_nothing(target, tmp_path
         (4, "source", "1234567:" + "hunter2" * 5),
         (4, "source", "sk-" + "a" * 24),
         (4, "date", 1_700_000_000),
+        (6, "rings_on", "9999-12-31"),
         (4, "number", 2**31),
         (4, "created_at", "2027-01-02T10:00:00"),
         (4, "repeat", "FREQ=DAILY"),
