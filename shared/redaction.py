@@ -19,7 +19,7 @@ PRIVATE_NAME = re.compile(
     r"""(?x)
       (token|secret|passw(or)?d|passphrase|credential|authori[sz]ation|cookie|signature|jwt|bearer|sess(ion)?id)s?(_|$)
     | (^|_|api|access|secret|private)keys?(_|$)
-    | (^|_)(o?auth|cred|pass|pwd|sig|hmac|otp|nonce|dsn|session)s?(_header|_value|_code)?$
+    | (^|_)(o?auth|cred|pass|pwd|sig|hmac|otp|nonce|dsn|session|assertion|connection_?string)s?(_header|_value|_code)?$
     | (^|_)(text|body|bodie|prompt|payload|description)s?$
     """
 )
@@ -38,6 +38,7 @@ SECRET_SHAPE = re.compile(
     | (?<=://)[^/\s]+(?=@)                              # a login in an address
     | (?i:bearer)(\s|%20|\+)++\S+
     | (?i:basic)\ ++(?!.?[a-z]*+(?![A-Z0-9+/=]))[A-Za-z0-9+/]{4,}=*   # base64, unlike the word in "basic settings"
+    | (?<=hooks\.slack\.com/)\S+ | (?<=/api/webhooks/)\S+            # addresses that are their own secret
     | (?<=/login/)[\w-]+ | (?<=/calendar/)[\w-]+ | (?<=start=)[\w-]+ | (?<=[?&]code=)[^\s&]+
     """
 )

@@ -14,6 +14,7 @@ from shared.redaction import HIDDEN, redact
 CANARY = "canary"
 NAMES = ["credential", "access token", "client secret", "signature", "x hub signature", "x amz signature", "sig"]
 NAMES += ["api key", "password", "db passwd", "authorization", "set cookie", "jwt", "refresh token"]
+NAMES += ["connection string"]
 SPELLINGS = [
     "_".join,
     "".join,
@@ -105,3 +106,8 @@ def test_long_text_is_redacted_to_its_end(piece):
     """A pattern that took quadratic time would need minutes for some of these."""
     text = piece * (100_000 // len(piece))
     assert CANARY not in str(redact({text: f"{text}\nbearer {CANARY}"}))
+
+
+@pytest.mark.parametrize("start", ["client_assertion=", "hooks.slack.com/services/T0/", "discord.com/api/webhooks/1/"])
+def test_a_signed_assertion_and_a_webhooks_address_are_hidden(start):
+    assert CANARY not in redact(start + CANARY)
