@@ -65,10 +65,8 @@ GUARDS = [
         "attempts.finished_at IS NULL",
         RACES,
     ),
-    Guard(
-        "The writer checks authority", FINISH_ATTEMPTS, "(ending.task IS NULL AND ending.edit IS NULL)", "true", RACES
-    ),
-    Guard("A different task is no success", FINISH_ATTEMPTS, "ELSE 'collision'", "ELSE 'finished'", RACES),
+    Guard("The writer checks authority", EDITS, "= proposal.id) IS NOT TRUE", "= proposal.id) IS NULL", RACES),
+    Guard("A different task is no success", EDITS, "RETURN 'collision'", "RETURN 'finished'", RACES),
     Guard(
         "The executor checks the payload's hash",
         "services/executor/approved.py",

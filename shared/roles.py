@@ -74,10 +74,9 @@ GRANTS = {
         "UPDATE (hook_state, hook_owner, hook_build) ON installed_plugins",
         "SELECT ON approved_proposals, proposal_authority, live_workers",
         f"SELECT, UPDATE (state, receipt, dispatched_at, finished_at, {LEASE}) ON attempts",
-        "SELECT (id), INSERT ON tasks",
-        "EXECUTE ON FUNCTION task_matches, edit_task",
+        "EXECUTE ON FUNCTION add_task, edit_task",
         "SELECT (id), UPDATE (state, shown) ON drafts",
-        "INSERT ON alarms, proposals, presentations, outbox, audit",
+        "INSERT ON proposals, presentations, outbox, audit",
     ],
     "notifier": [
         "SELECT ON chats, live_workers",

@@ -40,7 +40,6 @@ class Attempt:
     created_at: datetime.datetime
     now: datetime.datetime
     draft_id: UUID | None
-    version: int | None
     payload: str | None
     contract_digest: str | None
     preview_hash: str | None
@@ -54,7 +53,6 @@ class Ending:
     proposal_id: UUID
     person_id: int
     payload_hash: str
-    version: int | None
     chat_id: int
     revision: int
     state: State

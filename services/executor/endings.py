@@ -85,7 +85,7 @@ def failed_safe(attempt: Attempt, code: str, reason: str | None = None) -> Endin
 
 def _ending(attempt: Attempt, state: State, receipt: dict[str, str]) -> Ending:
     fence = attempt.id, attempt.lease_generation, attempt.proposal_id, attempt.person_id, attempt.payload_hash
-    return Ending(*fence, attempt.version, attempt.chat_id, attempt.revision, state, receipt, Speech())
+    return Ending(*fence, attempt.chat_id, attempt.revision, state, receipt, Speech())
 
 
 def _tell(attempt: Attempt, speech: Speech, id: UUID, message: Message) -> None:

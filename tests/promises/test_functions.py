@@ -38,7 +38,7 @@ def test_a_temporary_table_cannot_stand_in_for_a_real_one(database_url):
     [(person,)] = sql(database_url, "SELECT id FROM people")
     with psycopg.connect(database_url) as connection:
         connection.execute("GRANT TEMPORARY ON DATABASE " + connection.info.dbname + " TO sayso_executor")
-        connection.execute("SET ROLE sayso_executor")
+        connection.execute("GRANT INSERT ON tasks TO sayso_executor; SET ROLE sayso_executor")
         connection.execute("CREATE TEMPORARY TABLE task_numbers (person_id bigint PRIMARY KEY, last int)")
         connection.execute(
             "INSERT INTO tasks (id, attempt_id, proposal_id, proposal_version, payload_hash, assignee_id, created_by,"

@@ -30,7 +30,7 @@ CONVERSATION_TEXT = [
 CANNOT = {
     "ingress": [*writes("tasks"), "INSERT INTO proposals DEFAULT VALUES", "INSERT INTO codes DEFAULT VALUES"],
     "runtime": [*writes("tasks"), *writes("attempts")],
-    "executor": [*CONVERSATION_TEXT, *writes("tasks")[1:], "SELECT description FROM tasks", *writes("attempts")[:2]],
+    "executor": [*CONVERSATION_TEXT, *writes("tasks"), "SELECT description FROM tasks", *writes("attempts")[:2]],
     "notifier": [*writes("tasks"), *writes("attempts"), *writes("proposals")],
     "web": [
         *writes("tasks"),

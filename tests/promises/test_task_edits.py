@@ -1,21 +1,27 @@
-"""`edit_task` makes only the edit that was approved, whatever the executor's login asks of it."""
+"""`add_task` and `edit_task` write only what was approved, whatever the executor's login asks of them."""
 
 import datetime
 import json
 import uuid
 from dataclasses import replace
+from types import SimpleNamespace
+from zoneinfo import ZoneInfo
 
 import psycopg
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pydantic_core import to_json, to_jsonable_python
 
 from plugins import BUILT_IN
-from sayso import Person, Todo
+from sayso import Person, Refused, Todo
+from sayso.calls import Context, Prepared
 from services.executor.writes import Writes
 from shared.proposals import Asker, propose
 from shared.registry import Registry
 
 NOW = datetime.datetime(2031, 1, 1, tzinfo=datetime.UTC)
+ADA = Person("UTC", NOW)
 CATALOG = Registry(BUILT_IN).catalog(None)
 ATTEMPT, DAY = uuid.uuid4(), datetime.date(2031, 5, 20)
 JANE, BOB = (Todo(name, DAY, "UTC", id=str(uuid.uuid4()), revision=1) for name in ("call Jane", "call Bob"))
@@ -52,11 +58,10 @@ def database(databases):
         yield connection
 
 
-def verdict(database, action, edit, meanwhile="", **content):
-    """Return what the executor is told when it asks for `edit`, after `action` has been approved for JANE."""
+def verdict(database, action, edit, meanwhile="", target=JANE, person=ADA, **content):
+    """Return what the executor is told when it asks for `edit`, after `action` has been approved for `target`."""
     plugin, name = action.split(".")
-    asker = Asker(1, None, Person("UTC", NOW))
-    proposal = propose(CATALOG[plugin][name], content, to_jsonable_python(JANE), asker, None, NOW)
+    proposal = propose(CATALOG[plugin][name], content, to_jsonable_python(target), Asker(1, None, person), None, NOW)
     row = to_jsonable_python(proposal) | {"chat_id": 1, "state": "claimed", "created_at": NOW.isoformat()}
     with database.transaction(force_rollback=True):
         database.execute("SET LOCAL session_replication_role = replica")
@@ -70,8 +75,9 @@ def verdict(database, action, edit, meanwhile="", **content):
         )
         database.execute(meanwhile)
         before = database.execute("TABLE tasks").fetchall()
-        database.execute("SET LOCAL ROLE sayso_executor")
-        [(told,)] = database.execute("SELECT edit_task(%s, 1, %s)", [ATTEMPT, to_json(edit).decode()])
+        database.execute("SET LOCAL session_replication_role = origin; SET LOCAL ROLE sayso_executor")
+        function = "add_task" if isinstance(edit, Todo) else "edit_task"
+        [(told,)] = database.execute(f"SELECT {function}(%s, 1, %s)", [ATTEMPT, to_json(edit).decode()])
         database.execute("RESET ROLE")
         assert (database.execute("TABLE tasks").fetchall() != before) == (told == "finished")
     return told
@@ -96,6 +102,26 @@ def verdict(database, action, edit, meanwhile="", **content):
 )
 def test_an_edit_needs_a_leased_attempt_its_payload_and_the_persons_own_task(database, meanwhile, expected):
     assert verdict(database, "agenda.propose_complete", DONE, meanwhile) == expected
+
+
+@pytest.mark.parametrize(
+    ("action", "task", "meanwhile", "expected"),
+    [
+        ("todo.propose_create", JANE, "", "finished"),
+        ("todo.propose_create", JANE, "UPDATE attempts SET due_at = now()", "lease_lost"),
+        ("todo.propose_create", BOB, "", "not_approved"),
+        ("todo.propose_create", replace(JANE, date=NOW.date()), "", "not_approved"),
+        ("todo.propose_create", replace(JANE, time=NOW.time()), "", "not_approved"),
+        ("agenda.propose_complete", JANE, "", "not_allowed"),
+    ],
+)
+def test_only_the_approved_task_is_added(database, action, task, meanwhile, expected):
+    assert verdict(database, action, task, meanwhile, description="call Jane", date=str(DAY)) == expected
+
+
+def test_the_executor_has_no_other_way_to_write(database):
+    query = "SELECT has_any_column_privilege('sayso_executor', unnest('{tasks,alarms}'::text[]), 'INSERT, UPDATE')"
+    assert database.execute(query).fetchall() == [(False,), (False,)]
 
 
 def test_an_approval_to_create_edits_nothing(database):
@@ -124,3 +150,47 @@ def test_an_approval_to_create_edits_nothing(database):
 )
 def test_an_edit_that_the_payload_does_not_cover_is_refused(database, action, content, edit):
     assert verdict(database, action, edit, **content) == "not_approved"
+
+
+ZONES = st.sampled_from(["UTC", "Asia/Tokyo", "America/Los_Angeles"])
+TIMES = st.sampled_from([datetime.time(0, 30), datetime.time(23, 30)])
+RULES = ["FREQ=DAILY", "FREQ=WEEKLY;BYDAY=MO", "FREQ=DAILY;COUNT=1"]
+CHANGES = {
+    "description": st.just("call Eve"),
+    "date": st.sampled_from([str(DAY), "2031-06-02"]),
+    "time": st.sampled_from(["00:30", "12:00", "none"]),
+    "repeat": st.sampled_from([*RULES, "none"]),
+}
+
+
+@st.composite
+def stored_todos(draw, zone):
+    day = draw(st.sampled_from([DAY, datetime.date(2030, 12, 30), datetime.date(9999, 6, 1)]))
+    time = draw(st.none() | TIMES)
+    repeat = time and draw(st.none() | st.sampled_from(RULES))
+    todo = replace(JANE, date=day, time=time, repeat=repeat, timezone=zone if repeat else draw(ZONES), number=1)
+    todo = replace(todo.scheduled(NOW), rang_on=day if time and day < NOW.date() else None)
+    return todo.completed(NOW) if draw(st.booleans()) else todo
+
+
+@settings(max_examples=60)
+@given(st.data(), ZONES, st.fixed_dictionaries({}, optional=CHANGES))
+def test_whatever_the_agenda_previews_is_covered(database, data, zone, changes):
+    todo, person = data.draw(stored_todos(zone)), Person(zone, NOW.astimezone(ZoneInfo(zone)), ["reminder"])
+    stored = to_json(vars(todo) | {"status": "done" if todo.done else "todo"}).decode()
+    meanwhile = (
+        "UPDATE tasks SET (date, time, repeat, timezone, status) = (SELECT date, time, repeat, timezone, status"
+        f" FROM json_populate_record(tasks, '{stored}'))"
+    )
+    reader = {"TodoReader": SimpleNamespace(get=lambda number: todo)}
+    for name in ("propose_change", "propose_complete", "propose_reopen", "propose_delete"):
+        calls, writes = CATALOG["agenda"][name].plugin.calls, Writes("", zone)
+        fields = {"todo": "1"} | (changes if name == "propose_change" else {})
+        try:
+            prepared = calls.prepare(name, fields, Context(person), reader)
+        except Refused:
+            continue
+        if isinstance(prepared, Prepared):
+            calls.execute(name, prepared, Context(person), {"TodoEditor": writes})
+            told = verdict(database, f"agenda.{name}", writes.edit, meanwhile, todo, person, **prepared.content)
+            assert told == "finished"

@@ -1,4 +1,4 @@
-DROP FUNCTION edit_task(bigint, json);
+DROP FUNCTION edit_task(bigint, json), task_matches;
 
 -- Whether an approved payload covers an edit, which would turn the task `before` into `after`.
 -- The task must be in the payload's target, at this revision. Beyond that, an installed plugin is held only to the
@@ -10,6 +10,9 @@ DECLARE
     keeps_text_and_time boolean := (after.description, after.date, after.time, after.repeat)
         IS NOT DISTINCT FROM (before.description, before.date, before.time, before.repeat)
         AND after.timezone IN (before.timezone, payload #>> '{target,timezone}');
+    -- A single reminder is changed as its person's clock shows it. Postgres may have other zone rules than Python.
+    changes_zone boolean := before.time IS NOT NULL AND before.repeat IS NULL AND after.timezone <> before.timezone
+        AND content ?| '{date,time,repeat}';
 BEGIN
     RETURN coalesce(
         jsonb_path_exists(
@@ -31,14 +34,20 @@ BEGIN
             WHEN 'agenda.propose_change' THEN verb <> 'snooze' AND after.status = before.status
                 AND after.description = coalesce(content ->> 'description', before.description)
                 AND after.timezone IN (before.timezone, payload #>> '{target,timezone}', payload ->> 'timezone')
-                AND after.time IS NOT DISTINCT FROM nullif(coalesce(content ->> 'time', before.time::text), 'none')::time
+                AND CASE
+                    WHEN content ? 'time' THEN after.time IS NOT DISTINCT FROM nullif(content ->> 'time', 'none')::time
+                    WHEN changes_zone THEN after.time IS NOT NULL
+                    ELSE after.time IS NOT DISTINCT FROM before.time
+                END
                 AND after.repeat IS NOT DISTINCT FROM CASE
                     WHEN after.time IS NOT NULL THEN nullif(coalesce(content ->> 'repeat', before.repeat), 'none')
                 END
                 AND CASE
                     -- The day then depends on a repeat's rule, which only Python reads.
                     WHEN coalesce(before.repeat, after.repeat) IS NOT NULL AND content ?| '{date,time,repeat}' THEN true
-                    ELSE after.date = coalesce((content ->> 'date')::date, before.date)
+                    WHEN content ? 'date' THEN after.date = (content ->> 'date')::date
+                    WHEN changes_zone THEN abs(after.date - before.date) <= 2
+                    ELSE after.date = before.date
                 END
             ELSE true
         END,
@@ -93,42 +102,103 @@ BEGIN
     WHERE task_id = before.id;
 END $$;
 
--- The only way to change a task. It takes the executor's word for nothing that it can look up, and returns a verdict:
+-- What an attempt may write by, or else why it may write nothing:
 --   lease_lost    the attempt is not executing under an unexpired lease of this generation
---   not_allowed   its person may not have it carried out, or it was not proposed with the right to change todos
 --   changed       its payload is not the one that was approved
+--   not_allowed   its person may not have it carried out, or it was not proposed with any of these permissions
+CREATE FUNCTION read_approval(
+    attempt_id uuid, generation bigint, needs_one_of text[],
+    OUT refusal text, OUT person_id bigint, OUT proposal_id uuid, OUT version int, OUT payload_hash text, OUT payload jsonb
+) LANGUAGE plpgsql AS $$
+BEGIN
+    SELECT CASE
+            WHEN proposal.state IS DISTINCT FROM 'claimed'
+                OR attempt.payload_hash <> 'sha256:' || encode(sha256(convert_to(proposal.payload, 'UTF8')), 'hex')
+                THEN 'changed'
+            WHEN NOT needs_one_of && proposal.permissions
+                OR (SELECT allowed FROM proposal_authority AS its WHERE its.proposal_id = proposal.id) IS NOT TRUE
+                THEN 'not_allowed'
+        END,
+        attempt.person_id, proposal.id, proposal.version, attempt.payload_hash, proposal.payload::jsonb
+    INTO refusal, person_id, proposal_id, version, payload_hash, payload
+    FROM attempts AS attempt
+    LEFT JOIN LATERAL (SELECT * FROM proposals WHERE id = attempt.proposal_id LIMIT 1) AS proposal ON true
+    WHERE attempt.id = attempt_id AND attempt.state = 'executing'
+        AND lease_generation = generation AND lease_owner IS NOT NULL AND due_at > now()
+    FOR NO KEY UPDATE OF attempt;
+    IF NOT FOUND THEN
+        refusal := 'lease_lost';
+    END IF;
+END $$;
+
+-- The only way for a service to add a task, which takes its attempt's id. It returns a refusal as above, or:
+--   not_approved  a built-in action's payload has other values
+--   collision     a different task has that id
+--   finished      the task is stored, now or by an earlier try
+CREATE FUNCTION add_task(attempt_id uuid, generation bigint, task json) RETURNS text
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+DECLARE
+    approval record := read_approval(attempt_id, generation, '{todo:create:self,reminder:create:self}');
+    content jsonb := approval.payload -> 'content';
+    new record;
+BEGIN
+    IF approval.refusal IS NOT NULL THEN
+        RETURN approval.refusal;
+    END IF;
+    SELECT * INTO new
+    FROM json_to_record(task) AS (description text, date date, timezone text, time time, repeat text, rings_on date);
+    IF approval.payload #>> '{terms,plugin}' IN ('todo', 'reminder') AND (
+        (new.description, new.time, new.repeat, new.timezone) IS NOT DISTINCT FROM
+            (content ->> 'description', (content ->> 'time')::time, content ->> 'repeat', approval.payload ->> 'timezone')
+        -- A repeat starts at its first ring, which only Python can work out.
+        AND (new.repeat IS NOT NULL OR new.date = (content ->> 'date')::date)
+    ) IS NOT TRUE THEN
+        RETURN 'not_approved';
+    END IF;
+
+    INSERT INTO tasks (
+        id, attempt_id, proposal_id, proposal_version, payload_hash, assignee_id, created_by,
+        description, date, timezone, time, repeat
+    )
+    VALUES (
+        attempt_id, attempt_id, approval.proposal_id, approval.version, approval.payload_hash, approval.person_id,
+        approval.person_id, new.description, new.date, new.timezone, new.time, new.repeat
+    )
+    ON CONFLICT (id) DO NOTHING;
+    IF NOT FOUND THEN
+        PERFORM FROM tasks
+        WHERE (id, tasks.attempt_id, description, date, assignee_id, payload_hash) = (
+            add_task.attempt_id, add_task.attempt_id, new.description, new.date, approval.person_id, approval.payload_hash
+        );
+        IF NOT FOUND THEN
+            RETURN 'collision';
+        END IF;
+    END IF;
+    IF new.time IS NOT NULL THEN
+        INSERT INTO alarms (task_id, person_id, day) VALUES (attempt_id, approval.person_id, new.rings_on)
+        ON CONFLICT DO NOTHING;
+    END IF;
+    RETURN 'finished';
+END $$;
+
+-- The only way to change a task. It returns a refusal as above, or:
 --   conflict      the task is not this person's, or is no longer as they saw it
 --   not_approved  the payload does not cover this edit
 --   finished      the edit is made
 CREATE FUNCTION edit_task(attempt_id uuid, generation bigint, edit json) RETURNS text
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
-    attempt attempts;
-    proposal proposals;
+    approval record := read_approval(attempt_id, generation, '{todo:update:self}');
     before tasks;
     after tasks;
     verb text := edit ->> 'verb';
 BEGIN
-    SELECT * INTO attempt FROM attempts
-    WHERE id = edit_task.attempt_id AND state = 'executing'
-        AND lease_generation = generation AND lease_owner IS NOT NULL AND due_at > now()
-    FOR NO KEY UPDATE;
-    IF NOT FOUND THEN
-        RETURN 'lease_lost';
-    END IF;
-    SELECT * INTO proposal FROM proposals
-    WHERE id = attempt.proposal_id AND state = 'claimed'
-        AND attempt.payload_hash = 'sha256:' || encode(sha256(convert_to(payload, 'UTF8')), 'hex');
-    IF NOT FOUND THEN
-        RETURN 'changed';
-    END IF;
-    IF NOT 'todo:update:self' = ANY (proposal.permissions)
-        OR (SELECT allowed FROM proposal_authority WHERE proposal_id = proposal.id) IS NOT TRUE THEN
-        RETURN 'not_allowed';
+    IF approval.refusal IS NOT NULL THEN
+        RETURN approval.refusal;
     END IF;
 
     SELECT * INTO before FROM tasks
-    WHERE id = (edit ->> 'id')::uuid AND assignee_id = attempt.person_id AND revision = (edit ->> 'revision')::int
+    WHERE id = (edit ->> 'id')::uuid AND assignee_id = approval.person_id AND revision = (edit ->> 'revision')::int
     FOR UPDATE;
     IF NOT FOUND THEN
         RETURN 'conflict';
@@ -148,7 +218,7 @@ BEGIN
             after.timezone := before.timezone;
         END IF;
     END IF;
-    IF NOT covers_edit(proposal.payload::jsonb, verb, before, after) THEN
+    IF NOT covers_edit(approval.payload, verb, before, after) THEN
         RETURN 'not_approved';
     END IF;
 
