@@ -111,6 +111,10 @@ def probe(chat, install, service):
     return run
 
 
+def test_every_child_orders_a_set_alike_so_that_a_preview_reads_the_same_in_the_executor(probe):
+    assert probe("sys.flags.hash_randomization") == "0"
+
+
 def test_the_child_is_warm_and_has_no_environment_secret_or_core_module(probe):
     assert probe("os.getpid()") == probe("os.getpid()")
     assert probe("sorted(os.environ.keys() - {'LC_CTYPE'})") == "[]"
