@@ -1,1 +1,0 @@
-ALTER TABLE alarms ADD COLUMN shelved_snooze timestamptz, ADD COLUMN shelved_for date, ADD COLUMN snoozed_at timestamptz;

@@ -1,0 +1,15 @@
+"""Deliveries outlast outages, Postgres checks each write to a task, and a new plugin is for admins only."""
+
+from pathlib import Path
+
+from alembic import op
+
+revision = "0003"
+down_revision = "0002"
+
+PARTS = ("delivery", "installation", "plugin_users", "preview_hash", "reminders", "task_edits", "zones")
+
+
+def upgrade() -> None:
+    for part in PARTS:
+        op.get_bind().exec_driver_sql(Path(__file__).with_name(f"0003_{part}.sql").read_text(encoding="utf-8"))
