@@ -10,8 +10,8 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from services.runtime.interpreter import Interpreter
-from services.runtime.provider import INVOKE_TOOL, SELECT_TOOL, Request, Said, Situation
+from sayso_runtime.interpreter import Interpreter
+from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Request, Said, Situation
 
 ASK = "ask"
 VERDICTS = ("right", "wrong date", "asked needlessly", "should have asked")

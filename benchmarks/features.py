@@ -15,8 +15,8 @@ from benchmarks.rig.bots import Sayso, running
 from benchmarks.rig.browser import Browser
 from benchmarks.rig.journeys import Figures, errand, journey, print_table
 from benchmarks.todos import add_todos
-from services.runtime.retention import delete_old
-from shared.database import Database
+from sayso_runtime.retention import delete_old
+from sayso_shared.db.database import Database
 
 PAGES = ["/", "/todos?words=errand", "/admin/", "/admin/people", "/admin/plugins", "/admin/audit", "/metrics"]
 COMMANDS = [

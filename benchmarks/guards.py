@@ -22,12 +22,12 @@ class Guard(NamedTuple):
     """Tried if the state machine does not notice."""
 
 
-TAPS = "shared/sql/take_taps.sql"
-FINISH_TURNS = "services/runtime/sql/finish_turns.sql"
-FINISH_ATTEMPTS = "services/executor/sql/finish_attempts.sql"
-CLAIM_DELIVERIES = "services/notifier/sql/claim_deliveries.sql"
-ACCEPT = "shared/sql/accept_inputs.sql"
-EDITS = "shared/migrations/versions/0003_task_edits.sql"
+TAPS = "shared/sayso_shared/chat/sql/take_taps.sql"
+FINISH_TURNS = "services/runtime/sayso_runtime/turns/sql/finish_turns.sql"
+FINISH_ATTEMPTS = "services/executor/sayso_executor/sql/finish_attempts.sql"
+CLAIM_DELIVERIES = "services/notifier/sayso_notifier/sql/claim_deliveries.sql"
+ACCEPT = "shared/sayso_shared/chat/sql/accept_inputs.sql"
+EDITS = "shared/sayso_shared/db/migrations/versions/0003_task_edits.sql"
 TASK_EDITS = "tests/promises/test_task_edits.py"
 FUNCTIONS = "tests/promises/test_functions.py"
 PREVIEWS = "tests/promises/test_previews.py"
@@ -69,17 +69,29 @@ GUARDS = [
     Guard("A different task is no success", EDITS, "RETURN 'collision'", "RETURN 'finished'", RACES),
     Guard(
         "The executor checks the payload's hash",
-        "services/executor/approved.py",
+        "services/executor/sayso_executor/approved.py",
         " != attempt.payload_hash",
         " is None",
         RACES,
     ),
-    Guard("The preview still reads the same", "services/executor/approved.py", "== preview_hash", '!= ""', PREVIEWS),
+    Guard(
+        "The preview still reads the same",
+        "services/executor/sayso_executor/approved.py",
+        "== preview_hash",
+        '!= ""',
+        PREVIEWS,
+    ),
     Guard("An edit needs its attempt's lease", EDITS, "lease_generation = generation AND ", "", TASK_EDITS),
     Guard(
         "An edit is the one that was approved", EDITS, "IF NOT covers_edit(", "IF false AND covers_edit(", TASK_EDITS
     ),
-    Guard("Functions ignore temporary tables", "shared/roles.py", "{schema}, pg_temp", "{schema}", FUNCTIONS),
+    Guard(
+        "Functions ignore temporary tables",
+        "shared/sayso_shared/db/grants.py",
+        "{schema}, pg_temp",
+        "{schema}",
+        FUNCTIONS,
+    ),
     Guard(
         "A chat's messages leave in order",
         CLAIM_DELIVERIES,
@@ -87,7 +99,13 @@ GUARDS = [
         "lease_owner IS NULL, id DESC",
         RACES,
     ),
-    Guard("One chat has one item in a batch", "shared/batching.py", "self._key(entry[0])", "id(entry)", BATCHES),
+    Guard(
+        "One chat has one item in a batch",
+        "shared/sayso_shared/db/batching.py",
+        "self._key(entry[0])",
+        "id(entry)",
+        BATCHES,
+    ),
 ]
 
 

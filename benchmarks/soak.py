@@ -24,7 +24,7 @@ from benchmarks.rig.bots import Peer, family, running
 from benchmarks.rig.journeys import errand, print_table
 from benchmarks.rig.outages import OUTAGES
 from benchmarks.rig.world import REQUEST, Json, Shown, World, todo_model
-from services.notifier.giving_up import MISSING
+from sayso_notifier.giving_up import MISSING
 
 PATIENCE = 90
 DRAFTS = "/v2/social-sets/45/drafts"

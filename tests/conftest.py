@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import Phase, settings
 
-from cli.stores import Postgres
+from sayso_cli.stores import Postgres
 from tests.kit.installation import Installation
 from tests.kit.stores import Databases
 

@@ -12,9 +12,9 @@ import aiohttp
 from sqlalchemy import NullPool, select
 
 from benchmarks.rig.bots import Peer
-from shared.database import create_engine
-from shared.sign_in import issue_login
-from shared.tables import people
+from sayso_shared.db.database import create_engine
+from sayso_shared.db.tables import people
+from sayso_shared.people.sign_in import issue_login
 
 
 class Browser:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import psycopg
 
-from cli.stores import Postgres, Redis
+from sayso_cli.stores import Postgres, Redis
 
 
 class Stores(contextlib.ExitStack):

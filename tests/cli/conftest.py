@@ -9,7 +9,7 @@ import psutil
 import pytest
 from sqlalchemy import NullPool
 
-from shared.database import create_engine
+from sayso_shared.db.database import create_engine
 from tests.kit.waiting import free_port, until
 
 SAYSO = str(Path(sys.executable).with_name("sayso"))

@@ -10,11 +10,11 @@ from importlib.metadata import version
 import pytest
 from typer.testing import CliRunner
 
-from cli import connecting
-from cli.main import app, main
-from shared.errors import OperatorError
-from shared.people import add_person
-from shared.sign_in import redeem_invite, redeem_login
+from sayso_cli import connecting
+from sayso_cli.main import app, main
+from sayso_shared.errors import OperatorError
+from sayso_shared.people.people import add_person
+from sayso_shared.people.sign_in import redeem_invite, redeem_login
 from tests.fakes import FakeTelegram
 from tests.kit.stores import sql
 from tests.kit.waiting import free_port
@@ -34,7 +34,7 @@ def command(database_url, monkeypatch):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys; from cli.main import app; app(['--help'], standalone_mode=False); print(*sys.modules)"
+    script = "import sys; from sayso_cli.main import app; app(['--help'], standalone_mode=False); print(*sys.modules)"
     words = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "migrate" in words
     assert words.isdisjoint({"ssl", "sqlalchemy", "psycopg", "pydantic", "rich", "rattler", "gevent"})
@@ -67,14 +67,14 @@ def exit_status(monkeypatch):
 
 def test_a_question_that_gets_no_answer_is_no_crash(exit_status, monkeypatch, capsys):
     monkeypatch.setattr(sys, "stdin", io.StringIO())
-    monkeypatch.setattr("cli.setup.configure_logs", lambda *_: None)
+    monkeypatch.setattr("sayso_cli.setup.configure_logs", lambda *_: None)
     assert exit_status("init") == 1
     assert "not answered" in capsys.readouterr().err
 
 
 def test_a_terminated_backup_leaves_no_part_of_itself(exit_status, monkeypatch, database_url, tmp_path):
     monkeypatch.setenv("SAYSO_DATABASE_URL", database_url)
-    monkeypatch.setattr("cli.data.backups._save", lambda *_: signal.raise_signal(signal.SIGTERM))
+    monkeypatch.setattr("sayso_cli.data.backups._save", lambda *_: signal.raise_signal(signal.SIGTERM))
     assert exit_status("backup", str(tmp_path / "backup.zip")) == 143
     assert not list(tmp_path.iterdir())
 

@@ -8,9 +8,9 @@ import psycopg
 import pytest
 from typer.testing import CliRunner
 
-from cli.doctor import installation, services
-from cli.main import app
-from shared.settings import MediaSettings, Settings, TypefullySettings, WebhookSettings
+from sayso_cli.doctor import installation, services
+from sayso_cli.main import app
+from sayso_shared.settings.groups import MediaSettings, Settings, TypefullySettings, WebhookSettings
 from tests.fakes import FakeModel, FakeTelegram
 from tests.fakes.model_scripts import fails
 from tests.fakes.server import Server, answer

@@ -10,8 +10,8 @@ import pytest
 import vobject
 from sqlalchemy import insert
 
-from shared.people import add_person
-from shared.tables import tasks
+from sayso_shared.db.tables import tasks
+from sayso_shared.people.people import add_person
 from tests.cli.conftest import SAYSO
 
 FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1"]

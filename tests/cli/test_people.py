@@ -1,10 +1,10 @@
 import pytest
 from sqlalchemy import select
 
-from shared.entries import Entry
-from shared.errors import OperatorError
-from shared.people import add_person, import_people, list_people, set_active, set_permission, unlink
-from shared.tables import audit, chats
+from sayso_shared.db.tables import audit, chats
+from sayso_shared.errors import OperatorError
+from sayso_shared.people.people import add_person, import_people, list_people, set_active, set_permission, unlink
+from sayso_shared.people.validation import Entry
 
 
 def entry(name, telegram_id, role=None, timezone=None):

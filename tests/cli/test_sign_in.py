@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import func, insert, select, text, update
 
-from shared.people import add_person, find_person, set_active, unlink
-from shared.sign_in import issue_invite, issue_login, redeem_invite, redeem_login
-from shared.tables import audit, browsers, codes
+from sayso_shared.db.tables import audit, browsers, codes
+from sayso_shared.people.people import add_person, find_person, set_active, unlink
+from sayso_shared.people.sign_in import issue_invite, issue_login, redeem_invite, redeem_login
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cli.spreadsheet import DELIMITERS, LARGEST_MEGABYTES, read_people
-from shared.entries import LARGEST_TELEGRAM_ID, Entry
-from shared.errors import OperatorError
+from sayso_cli.spreadsheet import DELIMITERS, LARGEST_MEGABYTES, read_people
+from sayso_shared.errors import OperatorError
+from sayso_shared.people.validation import LARGEST_TELEGRAM_ID, Entry
 
 
 @pytest.fixture(scope="module")

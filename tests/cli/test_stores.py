@@ -11,10 +11,10 @@ import psycopg
 import pytest
 import redis
 
-from cli.stores import Postgres, Redis, programs, running, stand_in
-from cli.stores.files import Lock, claim_folder
-from shared.errors import OperatorError
-from shared.settings import Settings
+from sayso_cli.stores import Postgres, Redis, programs, running, stand_in
+from sayso_cli.stores.files import Lock, claim_folder
+from sayso_shared.errors import OperatorError
+from sayso_shared.settings.groups import Settings
 from tests.kit.stores import sql
 from tests.kit.waiting import until
 
@@ -152,7 +152,7 @@ def test_an_owner_stops_its_store_only_after_its_guests_have_left(home):
 
 def test_neither_stores_nor_their_sockets_outlive_an_owner_that_is_killed(home):
     script = (
-        "import sys; from cli.stores import running; from shared.settings import Settings\n"
+        "import sys; from sayso_cli.stores import running; from sayso_shared.settings.groups import Settings\n"
         "with running(Settings(home=sys.argv[1])): print(flush=True); input()"
     )
     with psutil.Popen([sys.executable, "-c", script, home], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as owner:

@@ -11,9 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from cli.launcher.supervisor import RESTART_DELAYS
-from cli.stores import Postgres, running
-from shared.settings import Settings
+from sayso_cli.launcher.supervisor import RESTART_DELAYS
+from sayso_cli.stores import Postgres, running
+from sayso_shared.settings.groups import Settings
 from tests.cli.conftest import Shell, is_alive
 from tests.kit.stores import sql
 from tests.kit.waiting import until
@@ -104,10 +104,10 @@ def supervised(job):
     """A launcher whose one service runs this line of Python."""
     script = f"""
 import signal, sys, time
-from cli.launcher.forks import Fork
-from cli.launcher.supervisor import supervise
-from shared.errors import OperatorError
-from shared.logs import configure_logs
+from sayso_cli.launcher.forks import Fork
+from sayso_cli.launcher.supervisor import supervise
+from sayso_shared.errors import OperatorError
+from sayso_shared.logs import configure_logs
 def job(): {job}
 configure_logs("launcher", "warning")
 sys.exit(not supervise([], [Fork("job", job)]))

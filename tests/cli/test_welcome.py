@@ -1,9 +1,9 @@
 from sqlalchemy import func, select
 
-from cli.launcher.welcome import add_first_admin, describe_way_in
-from shared.people import add_person, unlink
-from shared.settings import Settings
-from shared.tables import codes
+from sayso_cli.launcher.welcome import add_first_admin, describe_way_in
+from sayso_shared.db.tables import codes
+from sayso_shared.people.people import add_person, unlink
+from sayso_shared.settings.groups import Settings
 
 
 def test_a_start_prints_a_sign_in_link_only_until_an_admin_is_linked(connection):

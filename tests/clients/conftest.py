@@ -1,7 +1,7 @@
 import pytest
 
-from shared.settings import TelegramSettings
-from shared.telegram.client import Telegram
+from sayso_shared.settings.groups import TelegramSettings
+from sayso_shared.telegram.client import Telegram
 from tests.fakes import FakeModel, FakeTelegram
 
 

@@ -2,8 +2,8 @@
 
 import gevent
 
-from services.ingress import connection
-from services.ingress.content import Bot
+from sayso_ingress.telegram import connection
+from sayso_ingress.telegram.content import Bot
 from tests.fakes.telegram_faults import throttle
 from tests.kit.waiting import until
 

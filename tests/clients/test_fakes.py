@@ -5,8 +5,8 @@ from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
 import pytest
 
-from shared.http import HttpClient
-from shared.telegram.client import TelegramError
+from sayso_shared.http import HttpClient
+from sayso_shared.telegram.client import TelegramError
 from tests.fakes import FakeModel, Gate
 from tests.fakes.model_scripts import fails, held, propose, says, sequence
 from tests.fakes.server import Server, answer

@@ -19,9 +19,9 @@ import gevent.socket
 import pytest
 import trustme
 
-from shared.errors import OperatorError
-from shared.http import HttpClient, HttpError, NoReply, NotSent, TimedOut, TooLarge, lookups, transport
-from shared.http.environment import https_proxy_for
+from sayso_shared.errors import OperatorError
+from sayso_shared.http import HttpClient, HttpError, NoReply, NotSent, TimedOut, TooLarge, lookups, transport
+from sayso_shared.http.environment import https_proxy_for
 from tests.fakes.server import HangUp, Incoming, Server, answer, drip
 
 OK = b"HTTP/1.1 200 OK\r\n"
@@ -401,7 +401,7 @@ def test_threads_can_share_a_client(serve):
 GREENLETS = """
 from gevent import monkey; monkey.patch_all()
 import sys, gevent
-from shared.http import HttpClient
+from sayso_shared.http import HttpClient
 
 client = HttpClient(sys.argv[1])
 for _ in range(2):

@@ -9,10 +9,10 @@ from PIL import Image
 from pydantic import SecretStr
 from structlog.testing import capture_logs
 
-from services.runtime.media.service import Service, Unreadable
-from services.runtime.media.vision import Vision
-from services.runtime.media.voice import Voice
-from shared.settings import MediaSettings
+from sayso_runtime.media.service import Service, Unreadable
+from sayso_runtime.media.vision import Vision
+from sayso_runtime.media.voice import Voice
+from sayso_shared.settings.groups import MediaSettings
 from tests.fakes import FakeMedia
 from tests.fakes.media import heard, photo, seen
 from tests.fakes.server import answer

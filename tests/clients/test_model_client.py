@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from structlog.testing import capture_logs
 
-from services.runtime.model import failures, replies
-from services.runtime.model.client import ModelClient, extra_fields
-from services.runtime.provider import ModelError, Request, Situation, ToolCall
-from shared.settings import ModelSettings
+from sayso_runtime.model import failures, replies
+from sayso_runtime.model.client import ModelClient, extra_fields
+from sayso_runtime.model.provider import ModelError, Request, Situation, ToolCall
+from sayso_shared.settings.groups import ModelSettings
 from tests.fakes import FakeModel
 from tests.fakes.model_scripts import THINKING, drips, fails, propose, reply, says, text, tool_use
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shared.strict_json import MAX_DEPTH, loads, salvage
+from sayso_shared.strict_json import MAX_DEPTH, loads, salvage
 
 SECRET = "very-secret"
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)

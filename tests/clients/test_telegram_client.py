@@ -3,10 +3,10 @@ import traceback
 
 import pytest
 
-from services.notifier.rendering import render
-from shared.messages import Message
-from shared.settings import TelegramSettings
-from shared.telegram.client import Telegram, TelegramError
+from sayso_notifier.channels.telegram.rendering import render
+from sayso_shared.chat.messages import Message
+from sayso_shared.settings.groups import TelegramSettings
+from sayso_shared.telegram.client import Telegram, TelegramError
 from tests.fakes.server import answer
 from tests.fakes.telegram_faults import HTML_PAGE, SERVER_ERROR, TAKE_THEN_DROP, TAKE_THEN_HANG, Fault, refuse
 

@@ -10,18 +10,18 @@ from rich.progress import Progress
 from sqlalchemy import NullPool
 from typer.testing import CliRunner
 
-from cli.data.backups import open_backup, write_backup
-from cli.data.exporting import write_export
-from cli.data.importing import import_file
-from cli.data.lines import VERSION
-from cli.data.restoring import restore_backup
-from cli.main import app
-from cli.stores import Postgres
-from shared.database import create_engine
-from shared.installed.secrets import read_secrets, seal
-from shared.migrate import SCHEMA_VERSION
-from shared.people import add_person
-from shared.settings import PluginSettings
+from sayso_cli.data.backups import open_backup, write_backup
+from sayso_cli.data.exporting import write_export
+from sayso_cli.data.importing import import_file
+from sayso_cli.data.lines import VERSION
+from sayso_cli.data.restoring import restore_backup
+from sayso_cli.main import app
+from sayso_cli.stores import Postgres
+from sayso_shared.db.database import create_engine
+from sayso_shared.db.migrate import SCHEMA_VERSION
+from sayso_shared.people.people import add_person
+from sayso_shared.plugin_host.installed.secrets import read_secrets, seal
+from sayso_shared.settings.groups import PluginSettings
 from tests.kit.stores import Databases, sql
 
 RELEASED = Path(__file__).with_name("released")

@@ -7,13 +7,13 @@ from types import SimpleNamespace
 import pytest
 from typer.testing import CliRunner
 
-from cli.data.backups import open_backup
-from cli.main import app
-from shared import migrate
-from shared.calendars import issue_calendar
-from shared.errors import OperatorError
-from shared.people import add_person, set_active, set_permission, unlink
-from shared.tables import metadata
+from sayso_cli.data.backups import open_backup
+from sayso_cli.main import app
+from sayso_shared.db import migrate
+from sayso_shared.db.tables import metadata
+from sayso_shared.errors import OperatorError
+from sayso_shared.people.people import add_person, set_active, set_permission, unlink
+from sayso_shared.todos.calendar import issue_calendar
 from tests.data.samples import DESCRIPTIONS, RELEASED, Store
 
 SAMPLE = RELEASED / "backup-0001.zip"
@@ -181,7 +181,7 @@ def test_an_older_database_is_backed_up_as_it_is_and_no_command_migrates_it(vers
     with target.begin() as connection:
         migrate.upgrade(connection, version)
     # Stands in for the embedded Postgres, the only one that a command sets up unasked.
-    monkeypatch.setattr("cli.stores.running", lambda *_, **__: nullcontext(SimpleNamespace(database=target.url)))
+    monkeypatch.setattr("sayso_cli.stores.running", lambda *_, **__: nullcontext(SimpleNamespace(database=target.url)))
     assert "older Sayso" in str(CliRunner().invoke(app, ["status"]).exception)
     assert CliRunner().invoke(app, ["backup", str(tmp_path / "backup.zip")]).exit_code == 0
     assert target.column("SELECT version_num FROM alembic_version") == [version]

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from cli.stores import Postgres
-from shared.installed.installing import remove
+from sayso_cli.stores import Postgres
+from sayso_shared.plugin_host.installed.installing import remove
 from tests.data.samples import Store
 from tests.fakes.model_scripts import held, says
 from tests.fakes.server import Gate
-from tests.installed.conftest import install_archive, wait_for_generations
-from tests.installed.test_hooks import appending
+from tests.installed_plugins.conftest import install_archive, wait_for_generations
+from tests.installed_plugins.test_hooks import appending
 from tests.kit.installation import Installation
 from tests.kit.plugins import build_plugin
 from tests.kit.waiting import until

@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
-from shared.errors import OperatorError
-from shared.installed.secrets import find_key, key_path
+from sayso_shared.errors import OperatorError
+from sayso_shared.plugin_host.installed.secrets import find_key, key_path
 from tests.data.samples import SECRETS, Store
 
 

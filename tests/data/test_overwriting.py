@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from shared.errors import OperatorError
+from sayso_shared.errors import OperatorError
 from tests.data.samples import RELEASED
 
 OLD_BACKUP, OLD_EXPORT = RELEASED / "backup-0002.zip", RELEASED / "export-1.jsonl"

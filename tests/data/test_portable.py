@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from cli.data.files import replacing
-from cli.data.reading import read_lines
-from shared.errors import OperatorError
+from sayso_cli.data.files import replacing
+from sayso_cli.data.reading import read_lines
+from sayso_shared.errors import OperatorError
 from tests.data.samples import DESCRIPTIONS, RELEASED
 
 SAMPLE = RELEASED / "export-1.jsonl"

@@ -4,8 +4,8 @@ import re
 
 from sqlalchemy import NullPool
 
-from shared.database import create_engine
-from shared.migrate import upgrade
+from sayso_shared.db.database import create_engine
+from sayso_shared.db.migrate import upgrade
 from tests.data.samples import RELEASED
 from tests.kit.stores import sql
 

@@ -10,8 +10,8 @@ import yaml
 from dotenv import dotenv_values
 from typer.testing import CliRunner
 
-from cli.main import app
-from cli.stores.programs import program
+from sayso_cli.main import app
+from sayso_cli.stores.programs import program
 from tests.kit.installation import SAYSO
 from tests.kit.stores import sql
 from tests.kit.waiting import free_port

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import httpx
 
-from cli.stores import Postgres
+from sayso_cli.stores import Postgres
 from tests.kit.installation import Installation
 from tests.kit.waiting import until
 from tests.kit.web import WebChat

@@ -9,11 +9,11 @@ import pytest
 from pydantic import SecretStr
 from sqlalchemy import NullPool
 
-from cli.stores import Postgres
-from shared import settings
-from shared.database import create_engine
-from shared.migrate import upgrade
-from shared.roles import GRANTS, set_logins
+from sayso_cli.stores import Postgres
+from sayso_shared.db.database import create_engine
+from sayso_shared.db.grants import GRANTS, set_logins
+from sayso_shared.db.migrate import upgrade
+from sayso_shared.settings import groups as settings
 from tests.deploy.compose import GUIDE, Project, make_env, read_services, set_up_as_the_image_does
 from tests.kit.installation import Installation
 from tests.kit.waiting import PATIENCE, free_port, until

@@ -6,10 +6,10 @@ import re
 import httpx
 import pytest
 
-from cli.launcher.checks import check_flower
-from shared.doorbells import KINDS
-from shared.errors import OperatorError
-from shared.settings import MonitoringSettings
+from sayso_cli.launcher.checks import check_flower
+from sayso_shared.errors import OperatorError
+from sayso_shared.settings.groups import MonitoringSettings
+from sayso_shared.workers.doorbells import KINDS
 from tests.kit.waiting import free_port, until
 
 

@@ -4,10 +4,10 @@ import pytest
 from pydantic import SecretStr
 from sqlalchemy import NullPool, text
 
-from shared.database import create_engine
-from shared.errors import OperatorError
-from shared.roles import check_membership, grant_roles, set_logins
-from shared.settings import MigrationSettings, load
+from sayso_shared.db.database import create_engine
+from sayso_shared.db.grants import check_membership, grant_roles, set_logins
+from sayso_shared.errors import OperatorError
+from sayso_shared.settings.groups import MigrationSettings, load
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@
 
 import pytest
 
-from shared.settings import TelegramSettings
-from shared.telegram.client import Telegram
+from sayso_shared.settings.groups import TelegramSettings
+from sayso_shared.telegram.client import Telegram
 from tests.fakes.telegram_faults import SERVER_ERROR, refuse
 from tests.kit.installation import Installation
 from tests.kit.tripwire import trigger

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from services.ingress.content import Bot
-from services.ingress.updates import Sent, read_update
-from shared.inputs import LONGEST_TEXT, Command, Text, Unsupported
+from sayso_ingress.telegram.content import Bot
+from sayso_ingress.telegram.updates import Sent, read_update
+from sayso_shared.chat.inputs import LONGEST_TEXT, Command, Text, Unsupported
 
 PERSON = {"chat": {"id": 1, "type": "private"}, "from": {"id": 1, "is_bot": False}}
 PHOTO = [{"file_id": "f", "width": 4, "height": 3}]

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from services.ingress.handling import BAD_INVITE, GROUP, STRANGER
+from sayso_ingress.telegram.handling import BAD_INVITE, GROUP, STRANGER
 from tests.fakes.media import photo, seen
 from tests.fakes.model_scripts import says
 

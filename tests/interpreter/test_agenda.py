@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sayso.repeats import normalize
-from services.runtime.context.summary import FATES
-from services.runtime.interpreter import replies
-from services.runtime.interpreter.wishes import Reply
+from sayso_runtime.interpreter import replies
+from sayso_runtime.interpreter.wishes import Reply
+from sayso_runtime.model.context.summary import FATES
 from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, act, draft
 
 COMPLETE, REOPEN, CHANGE, DELETE = (f"agenda.propose_{verb}" for verb in ("complete", "reopen", "change", "delete"))

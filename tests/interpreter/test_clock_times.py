@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from services.runtime.clock_times import find_clock_time
+from sayso_runtime.drafts.clock_times import find_clock_time
 
 TIMES = """at 3pm|15:30|9 a.m.|noon|at 9 o'clock|half past six|at 9|at nine|um 15 Uhr|14h30|7:45 PM|at 9.30|@ 10:05
 |by midnight|quarter to five|at half six|at 0900|8 in the evening|at six thirty"""

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from services.runtime.interpreter import replies
-from services.runtime.interpreter.wishes import Reply
-from services.runtime.provider import INVOKE_TOOL, SELECT_TOOL, Said, Situation
+from sayso_runtime.interpreter import replies
+from sayso_runtime.interpreter.wishes import Reply
+from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Said, Situation
 from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, act, call, draft, turn
 
 PREVIEW = draft(description="Call Jane about the lease", date=TOMORROW)

@@ -6,8 +6,8 @@ from datetime import time
 import pytest
 
 from sayso import Todo
-from services.runtime.context.summary import FATES
-from services.runtime.interpreter import replies
+from sayso_runtime.interpreter import replies
+from sayso_runtime.model.context.summary import FATES
 from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW, act, draft
 
 CREATE, REMIND = "todo.propose_create", "reminder.propose_create"

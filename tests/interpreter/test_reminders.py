@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sayso.repeats import normalize
-from services.runtime.interpreter import replies
-from services.runtime.provider import Said
+from sayso_runtime.interpreter import replies
+from sayso_runtime.model.provider import Said
 from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, act, draft
 
 REMINDER, TODO = "reminder.propose_create", "todo.propose_create"

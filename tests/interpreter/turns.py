@@ -5,9 +5,9 @@ from datetime import date, time
 from types import SimpleNamespace
 
 from sayso import Todo
-from services.runtime.interpreter import Interpreter
-from services.runtime.interpreter.wishes import Dropped
-from services.runtime.provider import INVOKE_TOOL, SELECT_TOOL, OpenDraft, Request, Said, Situation
+from sayso_runtime.interpreter import Interpreter
+from sayso_runtime.interpreter.wishes import Dropped
+from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, OpenDraft, Request, Said, Situation
 
 TODAY, NOW = date(2030, 3, 6), time(10)  # A Wednesday.
 TOMORROW, FRIDAY, MONDAY = "2030-03-07", "2030-03-08", "2030-03-11"

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from shared.menu import MENU
+from sayso_shared.chat.menu import MENU
 from tests.fakes import Gate
 from tests.fakes.model_scripts import held, propose, says
 

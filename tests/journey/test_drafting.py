@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import pytest
 
-from plugins import BUILT_IN
 from sayso import Refused
-from services.runtime.commands.listing import read_list_words
-from services.runtime.drafts.drafting import Drafting
-from services.runtime.drafts.host import Host
-from services.runtime.model.trial import ANYONE, NoTodos
-from services.runtime.outcome import Outcome
-from services.runtime.turn import Turn
-from shared.hosting import Hosting
-from shared.ids import new_id
-from shared.menu import examples_of
-from shared.registry import Registry
+from sayso_plugins import BUILT_IN
+from sayso_runtime.commands.listing import read_list_words
+from sayso_runtime.drafts.drafting import Drafting
+from sayso_runtime.drafts.host import Host
+from sayso_runtime.model.trial import ANYONE, NoTodos
+from sayso_runtime.turns.outcome import Outcome
+from sayso_runtime.turns.turn import Turn
+from sayso_shared.chat.menu import examples_of
+from sayso_shared.ids import new_id
+from sayso_shared.plugin_host.hosting import Hosting
+from sayso_shared.plugin_host.registry import Registry
 
 NOW = datetime.datetime(2031, 5, 14, tzinfo=datetime.UTC)
 TURN = Turn(0, 1, 1, NOW, False, 1, 0, 0, new_id(), None, None, 0, "UTC", ANYONE, None, [], [], [])

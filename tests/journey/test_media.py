@@ -2,7 +2,7 @@
 
 import pytest
 
-from shared.tables import metadata
+from sayso_shared.db.tables import metadata
 from tests.fakes.media import heard, photo, seen, voice_note
 from tests.fakes.model_scripts import propose, says
 from tests.fakes.server import answer

@@ -2,10 +2,10 @@
 
 import pytest
 
-from plugins import BUILT_IN
-from services.runtime.context.prompts import WITHHELD
-from services.runtime.drafts.drafting import NOT_ALLOWED
-from shared.registry import Authority, Registry
+from sayso_plugins import BUILT_IN
+from sayso_runtime.drafts.drafting import NOT_ALLOWED
+from sayso_runtime.model.context.prompts import WITHHELD
+from sayso_shared.plugin_host.registry import Authority, Registry
 from tests.fakes.model_scripts import propose
 from tests.kit.web import WebChat
 

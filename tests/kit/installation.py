@@ -17,9 +17,9 @@ import psycopg
 from psycopg.rows import namedtuple_row
 from sqlalchemy import NullPool
 
-from cli.stores import Redis
-from shared.database import create_engine
-from shared.people import add_person
+from sayso_cli.stores import Redis
+from sayso_shared.db.database import create_engine
+from sayso_shared.people.people import add_person
 from tests.fakes import FakeMedia, FakeModel, FakeTelegram
 from tests.kit.chat import Chat
 from tests.kit.waiting import free_port, until

@@ -4,7 +4,7 @@ import tempfile
 import textwrap
 from pathlib import Path
 
-from cli.kit.building import build
+from sayso_cli.kit.building import build
 
 
 def write_plugin(tmp_path, id, source):

@@ -5,7 +5,7 @@ import itertools
 import psycopg
 from psycopg.rows import namedtuple_row
 
-from shared.migrate import migrate
+from sayso_shared.db.migrate import migrate
 
 _NUMBERS = itertools.count(1)
 

@@ -8,8 +8,8 @@ from html.parser import HTMLParser
 
 import httpx
 
-from shared.people import add_person
-from shared.sign_in import issue_login
+from sayso_shared.people.people import add_person
+from sayso_shared.people.sign_in import issue_login
 from tests.kit.chat import IS_QUIET
 from tests.kit.waiting import PATIENCE, until
 

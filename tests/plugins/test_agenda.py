@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pytest
 from pydantic import TypeAdapter
 
-from plugins import agenda, reminder
 from sayso import Day, Person, Refused, Todo
 from sayso.calls import Calls, Context
-from shared.previews import complete
+from sayso_plugins import agenda, reminder
+from sayso_shared.chat.previews import complete
 
 NOW = datetime.datetime(2031, 3, 19, 12, tzinfo=datetime.UTC)  # A Wednesday.
 MONDAY = datetime.date(2031, 3, 24)

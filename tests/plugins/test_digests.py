@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import sayso
-from plugins import BUILT_IN, todo
 from sayso.digests import api_digest, digest
-from shared import registry
+from sayso_plugins import BUILT_IN, todo
+from sayso_shared.plugin_host import registry
 
 SOURCE = Path(todo.__file__).read_text()
 

@@ -6,11 +6,11 @@ from typing import Any
 import pytest
 from pydantic import BaseModel, ConfigDict
 
-from plugins import BUILT_IN, todo
 from sayso import Answer, Line, OwnTodos, Preview, Proposal, Read, Receipt, define_plugin
-from shared.errors import OperatorError
-from shared.registry import Authority, Registry, load_registry
-from shared.settings import Settings
+from sayso_plugins import BUILT_IN, todo
+from sayso_shared.errors import OperatorError
+from sayso_shared.plugin_host.registry import Authority, Registry, load_registry
+from sayso_shared.settings.groups import Settings
 
 OPERATOR = Authority(admitted=True, role="operator", channel="web", revoked=[])
 

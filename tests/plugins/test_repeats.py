@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sayso import Preview
 from sayso.horizon import LAST_DAY
 from sayso.repeats import SUPPORTED, days, describe, moment, normalize
-from shared.previews import complete
+from sayso_shared.chat.previews import complete
 
 START = datetime.date(2031, 1, 15)  # A Wednesday.
 

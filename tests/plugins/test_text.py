@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sayso.search import MOST_WORDS, plain, word_patterns
 from sayso.text import tidy
-from services.runtime.interpreter.naming import names
+from sayso_runtime.interpreter.naming import names
 from tests.interpreter.turns import TOMORROW, act, turn
 
 

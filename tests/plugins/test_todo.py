@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.todo import plugin
 from sayso import Person
 from sayso.calls import Calls, Context, Question
 from sayso.errors import InvalidInput
+from sayso_plugins.todo import plugin
 from tests.fakes.telegram_text import as_shown
 
 PERSON = Person("Europe/Berlin", datetime.datetime(2027, 1, 4, tzinfo=datetime.UTC))

@@ -10,17 +10,17 @@ import psycopg
 import pytest
 from sqlalchemy import NullPool, text
 
-from plugins import BUILT_IN
-from services.runtime.outcome import Outcome, finish_turns
-from services.runtime.turn import claim_turns
-from shared import database
-from shared.batching import Batcher
-from shared.database import Database, DatabaseUnavailable, create_engine
-from shared.ids import new_id
-from shared.inputs import Text
-from shared.intake import ACCEPT_INPUTS, Intake, NewInput
-from shared.people import add_person
-from shared.registry import Registry
+from sayso_plugins import BUILT_IN
+from sayso_runtime.turns.outcome import Outcome, finish_turns
+from sayso_runtime.turns.turn import claim_turns
+from sayso_shared.chat.inputs import Text
+from sayso_shared.chat.intake import ACCEPT_INPUTS, Intake, NewInput
+from sayso_shared.db import database
+from sayso_shared.db.batching import Batcher
+from sayso_shared.db.database import Database, DatabaseUnavailable, create_engine
+from sayso_shared.ids import new_id
+from sayso_shared.people.people import add_person
+from sayso_shared.plugin_host.registry import Registry
 from tests.kit.stores import sql
 from tests.kit.waiting import until
 

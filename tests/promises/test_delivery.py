@@ -2,8 +2,8 @@
 
 import pytest
 
-from services.notifier.giving_up import MISSING
-from shared.worker import LONGEST_WAIT
+from sayso_notifier.giving_up import MISSING
+from sayso_shared.workers.worker import LONGEST_WAIT
 from tests.fakes import Gate
 from tests.fakes.model_scripts import says
 from tests.fakes.telegram_faults import SERVER_ERROR, TAKE_THEN_DROP, hold, refuse, throttle

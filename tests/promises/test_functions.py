@@ -3,8 +3,8 @@
 import psycopg
 import pytest
 
-from shared.migrate import migrate
-from shared.roles import GRANTS
+from sayso_shared.db.grants import GRANTS
+from sayso_shared.db.migrate import migrate
 from tests.kit.stores import sql
 
 EXPOSED = """

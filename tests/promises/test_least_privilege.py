@@ -6,8 +6,8 @@ import sys
 import psycopg
 import pytest
 
-from shared.roles import GRANTS
-from shared.tables import metadata
+from sayso_shared.db.grants import GRANTS
+from sayso_shared.db.tables import metadata
 from tests.kit.waiting import until
 
 
@@ -71,7 +71,7 @@ def test_a_running_service_works_under_its_own_role(fragile):
 
 def test_only_the_runtime_can_call_the_model():
     probe = "".join(
-        f"import sys, services.{service}.main; print('services.runtime.model.client' in sys.modules)\n"
+        f"import sys, sayso_{service}.main; print('sayso_runtime.model.client' in sys.modules)\n"
         for service in ("ingress", "executor", "notifier", "web", "runtime")
     )
     loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout

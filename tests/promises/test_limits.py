@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from services.ingress.notices import MOST_A_MINUTE
-from shared.intake import TOO_FAST
+from sayso_ingress.telegram.notices import MOST_A_MINUTE
+from sayso_shared.chat.intake import TOO_FAST
 from tests.fakes import Gate
 from tests.fakes.model_scripts import held, says
 from tests.kit.installation import Installation

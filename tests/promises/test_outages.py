@@ -5,7 +5,7 @@ import signal
 
 import redis
 
-from cli.stores import Postgres
+from sayso_cli.stores import Postgres
 from tests.fakes import Gate
 from tests.fakes.model_scripts import held, propose
 from tests.kit.waiting import until

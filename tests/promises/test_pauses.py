@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from shared.errors import OperatorError
-from shared.pauses import set_paused
+from sayso_shared.admin.pauses import set_paused
+from sayso_shared.errors import OperatorError
 from tests.fakes.media import heard, voice_note
 from tests.fakes.model_scripts import propose
 from tests.kit.waiting import until

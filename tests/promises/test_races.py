@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from shared.permissions import PERMISSIONS
+from sayso_shared.people.permissions import PERMISSIONS
 from tests.fakes.model_scripts import propose
 from tests.kit.tripwire import trigger, tripwire
 

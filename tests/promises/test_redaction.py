@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import redis
 
-from cli.stores import Postgres
+from sayso_cli.stores import Postgres
 from tests.fakes.media import voice_note
 from tests.fakes.model_scripts import drips, fails, propose, says
 from tests.fakes.server import answer

@@ -3,9 +3,9 @@
 import pytest
 from sqlalchemy import event
 
-from services.runtime import retention
-from shared.database import Database
-from shared.tables import metadata
+from sayso_runtime import retention
+from sayso_shared.db.database import Database
+from sayso_shared.db.tables import metadata
 from tests.fakes.model_scripts import fails, propose
 from tests.kit.stores import sql
 from tests.kit.waiting import until

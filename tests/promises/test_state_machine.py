@@ -21,23 +21,23 @@ from hypothesis.stateful import (
 )
 from sqlalchemy import NullPool, make_url, text
 
-from plugins import BUILT_IN
-from services.executor.attempts import claim_attempts, finish_attempts
-from services.executor.endings import failed_safe
-from services.executor.executing import Executing
-from services.notifier.outbox import claim_deliveries, settle_deliveries
-from services.runtime.answering import Answering
-from services.runtime.conversing import FAILURES
-from services.runtime.outcome import finish_turns
-from services.runtime.provider import SELECT_TOOL, ModelError, ToolCall
-from services.runtime.turn import claim_turns
-from shared import worker
-from shared.database import Database, create_engine, load_sql
-from shared.hosting import Hosting
-from shared.inputs import Text
-from shared.intake import Intake
-from shared.people import add_person
-from shared.registry import Registry
+from sayso_executor.attempts import claim_attempts, finish_attempts
+from sayso_executor.endings import failed_safe
+from sayso_executor.executing import Executing
+from sayso_notifier.outbox import claim_deliveries, settle_deliveries
+from sayso_plugins import BUILT_IN
+from sayso_runtime.model.provider import SELECT_TOOL, ModelError, ToolCall
+from sayso_runtime.turns.messages import FAILURES
+from sayso_runtime.turns.outcome import finish_turns
+from sayso_runtime.turns.routing import Answering
+from sayso_runtime.turns.turn import claim_turns
+from sayso_shared.chat.inputs import Text
+from sayso_shared.chat.intake import Intake
+from sayso_shared.db.database import Database, create_engine, load_sql
+from sayso_shared.people.people import add_person
+from sayso_shared.plugin_host.hosting import Hosting
+from sayso_shared.plugin_host.registry import Registry
+from sayso_shared.workers import worker
 from tests.kit.stores import sql
 
 REGISTRY = Registry(BUILT_IN)

@@ -13,12 +13,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic_core import to_json, to_jsonable_python
 
-from plugins import BUILT_IN
 from sayso import Person, Refused, Todo
 from sayso.calls import Context, Prepared
-from services.executor.writes import Writes
-from shared.proposals import Asker, propose
-from shared.registry import Registry
+from sayso_executor.writes import Writes
+from sayso_plugins import BUILT_IN
+from sayso_shared.chat.proposals import Asker, propose
+from sayso_shared.plugin_host.registry import Registry
 
 NOW = datetime.datetime(2031, 1, 1, tzinfo=datetime.UTC)
 ADA = Person("UTC", NOW)

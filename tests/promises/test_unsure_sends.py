@@ -2,11 +2,11 @@
 
 import pytest
 
-from services.notifier.giving_up import MISSING
-from services.notifier.outbox import begin_sends, claim_deliveries
-from services.notifier.pacing import Pace
-from services.notifier.sending import MOST_EDIT_TRIES
-from shared.database import Database
+from sayso_notifier.channels.telegram.pacing import Pace
+from sayso_notifier.channels.telegram.sending import MOST_EDIT_TRIES
+from sayso_notifier.giving_up import MISSING
+from sayso_notifier.outbox import begin_sends, claim_deliveries
+from sayso_shared.db.database import Database
 from tests.fakes.telegram_faults import HANG_UP, HTML_PAGE, SERVER_ERROR, TAKE_THEN_504, TAKE_THEN_DROP
 from tests.kit.installation import Installation
 from tests.kit.waiting import until

@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins import todo
 from sayso.digests import hash_text
-from services.runtime.context.building import ContextBuilder, Limits, estimate_tokens
-from services.runtime.context.prompts import invoke_prompt, select_prompt
-from services.runtime.provider import ModelError, OpenDraft, Said, Situation
-from services.runtime.turn import Event, Summary, Turn
-from shared.registry import Authority, Registry
+from sayso_plugins import todo
+from sayso_runtime.model.context.building import ContextBuilder, Limits, estimate_tokens
+from sayso_runtime.model.context.prompts import invoke_prompt, select_prompt
+from sayso_runtime.model.provider import ModelError, OpenDraft, Said, Situation
+from sayso_runtime.turns.turn import Event, Summary, Turn
+from sayso_shared.plugin_host.registry import Authority, Registry
 
 NOW = datetime.datetime(2027, 1, 4, 12, tzinfo=datetime.UTC)
 CONTRACTS = tuple(Registry([todo.plugin]).contracts.values())

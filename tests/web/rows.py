@@ -5,7 +5,7 @@ import uuid
 
 import orjson
 
-from shared.messages import Message
+from sayso_shared.chat.messages import Message
 from tests.kit.waiting import until
 
 

@@ -11,10 +11,10 @@ from zoneinfo import ZoneInfo
 import pytest
 from playwright.sync_api import expect
 
-from services.web.todos import PAGE
-from services.web.transcript import PAGE_ROWS
-from shared.inputs import LONGEST_TEXT
-from shared.messages import Button
+from sayso_shared.chat.inputs import LONGEST_TEXT
+from sayso_shared.chat.messages import Button
+from sayso_web.todos import PAGE
+from sayso_web.transcript import PAGE_ROWS
 from tests.kit.installation import SAYSO
 from tests.kit.waiting import free_port, until
 from tests.kit.web import WebChat

@@ -4,9 +4,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from services.web.todos import MOST_COUNTED, MOST_SHOWN
-from services.web.transcript import PAGE_ROWS
-from shared.inputs import LONGEST_TEXT
+from sayso_shared.chat.inputs import LONGEST_TEXT
+from sayso_web.todos import MOST_COUNTED, MOST_SHOWN
+from sayso_web.transcript import PAGE_ROWS
 from tests.kit.waiting import until
 from tests.kit.web import Shown, WebChat
 from tests.web.rows import add_sent, add_todos

@@ -6,13 +6,13 @@ import uuid
 
 import pytest
 
-from services.web.console.paging import PAGE
-from shared.installed.installing import remove
-from shared.installed.secrets import read_secrets
-from shared.people import Entry, import_people
-from shared.settings import PluginSettings
+from sayso_shared.people.people import Entry, import_people
+from sayso_shared.plugin_host.installed.installing import remove
+from sayso_shared.plugin_host.installed.secrets import read_secrets
+from sayso_shared.settings.groups import PluginSettings
+from sayso_web.console.paging import PAGE
 from tests.fakes.model_scripts import fails
-from tests.installed import sample
+from tests.installed_plugins import sample
 from tests.kit.web import Shown, WebChat
 from tests.web.rows import add_unknown_attempt
 

@@ -3,7 +3,7 @@ import re
 import httpx
 import pytest
 
-from services.web.guards import LARGEST_BODY
+from sayso_web.guards import LARGEST_BODY
 from tests.kit.web import Shown, WebChat
 from tests.web.rows import add_sent, add_todos
 

@@ -10,14 +10,14 @@ from zoneinfo import ZoneInfo
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from cli.commands.status import status
-from services.web.console.chart import chart_of
-from services.web.guards import guard
-from services.web.metrics import metrics_page
-from shared.database import Database, create_engine
-from shared.people import add_person
-from shared.serving import new_app
-from shared.settings import MonitoringSettings
+from sayso_cli.commands.status import status
+from sayso_shared.db.database import Database, create_engine
+from sayso_shared.people.people import add_person
+from sayso_shared.settings.groups import MonitoringSettings
+from sayso_shared.workers.serving import new_app
+from sayso_web.console.chart import chart_of
+from sayso_web.guards import guard
+from sayso_web.metrics import metrics_page
 
 ROOT = Path(__file__).parents[2]
 # Everything that waits is leased or put off, so its due time does not tell its age.

@@ -2,10 +2,10 @@
 
 import pytest
 
-from services.web.browsers import COOKIE
-from services.web.guards import origin_of
-from shared.errors import OperatorError
-from shared.intake import TOO_FAST
+from sayso_shared.chat.intake import TOO_FAST
+from sayso_shared.errors import OperatorError
+from sayso_web.browsers import COOKIE
+from sayso_web.guards import origin_of
 from tests.kit.installation import Installation
 from tests.kit.web import WebChat
 from tests.web.rows import add_todos

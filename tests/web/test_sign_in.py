@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from services.web.browsers import COOKIE
+from sayso_web.browsers import COOKIE
 from tests.kit.web import Shown, WebChat
 
 

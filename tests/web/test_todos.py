@@ -5,8 +5,8 @@ import uuid
 
 import pytest
 
-from services.web.todos import PAGE
-from shared.messages import Button
+from sayso_shared.chat.messages import Button
+from sayso_web.todos import PAGE
 from tests.kit.web import Shown, WebChat
 from tests.web.rows import add_reminder, add_sent, add_todos, ring
 

@@ -1,0 +1,83 @@
+"""`sayso attempt`."""
+
+import json
+from enum import StrEnum, auto
+from typing import Annotated
+from uuid import UUID
+
+import typer
+
+from sayso_shared.errors import OperatorError
+
+app = typer.Typer(help="See approved actions, and settle those whose outcome is unknown.")
+
+Id = Annotated[UUID, typer.Argument(help="From `sayso attempt list`.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+class State(StrEnum):
+    queued = auto()
+    executing = auto()
+    succeeded = auto()
+    failed_safe = auto()
+    outcome_unknown = auto()
+    manually_resolved = auto()
+
+
+@app.command("list")
+def list_(
+    state: Annotated[State | None, typer.Option(help="Only those in this state.")] = None,
+    limit: Annotated[int, typer.Option(min=1, help="At most this many.")] = 1000,
+    as_json: AsJson = False,
+) -> None:
+    """List attempts, the latest first."""
+    from sayso_cli.connecting import database
+    from sayso_cli.printing import print_json, print_table
+    from sayso_shared.admin.attempts import list_attempts
+    from sayso_shared.db.tables import attempts
+
+    with database() as connection:
+        found = list_attempts(connection, *([attempts.c.state == state.value] if state else []), limit=limit)
+    if as_json:
+        print_json(found)
+    else:
+        columns = ["id", "state", "person", "plugin", "action", "created_at", "reference"]
+        print_table(found, columns, f"No attempt is in the state {state}." if state else "There are no attempts.")
+
+
+@app.command()
+def show(id: Id, as_json: AsJson = False) -> None:
+    """Show one attempt. Its reference is what to look for in the outside service."""
+    from sayso_cli.connecting import database
+    from sayso_cli.printing import print_json
+    from sayso_shared.admin.attempts import list_attempts
+    from sayso_shared.db.tables import attempts
+
+    with database() as connection:
+        found = list_attempts(connection, attempts.c.id == id)
+    if not found:
+        raise OperatorError("No attempt has that id; `sayso attempt list` shows them.")
+    [attempt] = found
+    if as_json:
+        print_json(attempt)
+    else:
+        attempt["receipt"] = json.dumps(attempt["receipt"]) if attempt["receipt"] else None
+        print("\n".join(f"{name:14}{value}" for name, value in attempt.items() if value is not None))
+
+
+@app.command()
+def resolve(
+    id: Id,
+    happened: Annotated[
+        bool | None, typer.Option("--happened/--did-not-happen", help="What you found in the outside service.")
+    ] = None,
+) -> None:
+    """Record what became of an attempt whose outcome is unknown. Its person is told, and nothing is run again."""
+    from sayso_cli.connecting import database
+    from sayso_shared.admin.attempts import resolve_attempt
+
+    if happened is None:  # Typer's own refusal would name only the first of the two.
+        raise OperatorError("Say what you found in the outside service: add --happened or --did-not-happen.")
+    with database() as connection:
+        resolve_attempt(connection, id, happened=happened)
+    print("Recorded. The person will be told.")

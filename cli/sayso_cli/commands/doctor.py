@@ -1,0 +1,71 @@
+"""`sayso doctor`."""
+
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def doctor(
+    model: Annotated[bool, typer.Option("--model", help="Instead, try a dozen typical requests on the model.")] = False,
+    delete_webhook: Annotated[
+        bool, typer.Option("--delete-webhook", help="First remove the bot's webhook, so that it can poll.")
+    ] = False,
+) -> None:
+    """Check every setting and connection, and say each fix."""
+    from sayso_cli.doctor.findings import fault
+    from sayso_cli.settings_checks import check_settings, misspelt_settings
+    from sayso_shared.logs import configure_logs
+
+    # First, since a misspelt name can be the cause of a refusal.
+    for sentence in (misspelt := list(misspelt_settings())):
+        print(fault("Settings", sentence), flush=True)
+    check_settings()
+    configure_logs("doctor", "error")
+    is_well = _try_model() if model else _check_all(delete_webhook)
+    raise typer.Exit(0 if is_well and not misspelt else 1)
+
+
+def _check_all(delete_webhook: bool) -> bool:
+    import contextlib
+    import itertools
+
+    from sayso_cli.doctor import installation, services
+    from sayso_shared.plugin_host.registry import load_registry
+    from sayso_shared.settings.groups import MediaSettings, Settings, TypefullySettings, WebhookSettings, load
+    from sayso_shared.telegram.client import Telegram, TelegramError
+
+    settings, media, telegram = load(Settings), load(MediaSettings), load(WebhookSettings)
+    load_registry(settings)
+    if delete_webhook:
+        with contextlib.suppress(TelegramError):  # The check below says why.
+            Telegram(telegram).call("deleteWebhook")
+    is_well = True
+    for finding in itertools.chain(
+        installation.check_stores(settings),
+        services.check_telegram(telegram, installation.ask_ingress(settings)),
+        map(services.check_model, [media]),
+        services.check_others(media, load(TypefullySettings)),
+    ):
+        print(finding, flush=True)
+        is_well &= not finding.is_fault
+    return is_well
+
+
+def _try_model() -> bool:
+    """Nothing is stored or executed."""
+    from sayso_runtime.model.choosing import choose_provider
+    from sayso_runtime.model.trial import NOW, try_provider
+    from sayso_shared.plugin_host.registry import load_registry
+    from sayso_shared.settings.groups import ModelSettings, Settings, load
+
+    provider, verdicts = choose_provider(load(ModelSettings)), []
+    print(f"Trying {provider.model} ({provider.name}), as if today were {NOW:%A %Y-%m-%d}.\n")
+    for result in try_provider(load_registry(load(Settings)), provider):
+        verdicts.append(result.is_right)
+        understood = "".join(filter(str.isprintable, result.understood))  # A model's words must not steer the terminal.
+        print(f"{'ok   ' if result.is_right else 'WRONG'} {result.said}\n      {understood} ({result.seconds:.1f} s)")
+    print(f"\n{sum(verdicts)} of {len(verdicts)} understood.")
+    return all(verdicts)

@@ -1,0 +1,16 @@
+"""`sayso init`."""
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def init() -> None:
+    """Set up a bot, step by step.
+
+    It asks for a bot token, a model key and a time zone, tries each, writes .env, and prints your invite.
+    """
+    from sayso_cli.setup import set_up
+
+    set_up()

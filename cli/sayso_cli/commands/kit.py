@@ -1,0 +1,59 @@
+"""`sayso plugin new`, `test` and `build`, for a plugin's author. None needs a running Sayso."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+Folder = Annotated[Path, typer.Argument(help="The plugin's folder.", metavar="DIR")]
+KEY_NAME = "author-key.pem"
+NO_TESTS = 5  # pytest's exit status.
+
+
+@app.command()
+def new(id: Annotated[str, typer.Argument(help="Lowercase letters, digits and _.")]) -> None:
+    """Start a plugin in a new folder, with one action and its tests."""
+    from sayso_cli.kit.scaffolding import scaffold
+
+    scaffold(Path(id))
+    print(f"Edit {id}/__init__.py, then run `sayso plugin test {id}` and `sayso plugin build {id}`.")
+
+
+@app.command("test")
+def run_tests(folder: Folder = Path()) -> None:
+    """Check a plugin's definition, then run its tests."""
+    from sayso_cli.kit.building import VENDOR, check
+
+    manifest, _ = check(folder := folder.resolve())
+    print(f"The definition of {manifest.id} {manifest.version} is sound.", flush=True)
+    pytest = [sys.executable, "-P", "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", f"--ignore={VENDOR}"]
+    # Whatever project the folder lies in, its pytest settings are not the plugin's.
+    alone = ["-c", os.devnull, "--rootdir=.", "--confcutdir=."]
+    env = os.environ | {"PYTHONPATH": str(folder / VENDOR)}
+    status = subprocess.run([*pytest, *alone, "."], cwd=folder, env=env).returncode
+    if status == NO_TESTS:
+        print(f"It has no tests; write them in test_{manifest.id}.py.", file=sys.stderr)
+    raise typer.Exit(status)
+
+
+@app.command()
+def build(
+    folder: Folder = Path(),
+    key: Annotated[Path | None, typer.Option(help=f"The signing key. [default: {KEY_NAME} in SAYSO_HOME]")] = None,
+    out: Annotated[Path | None, typer.Option(help="The folder to write to. [default: DIR/dist]")] = None,
+) -> None:
+    """Write a plugin's signed archive, and print its path."""
+    from sayso_cli.kit import building
+    from sayso_shared.settings.groups import Settings, load
+
+    key = key or load(Settings).home / KEY_NAME
+    is_first = not key.exists()
+    path = building.build(folder, key, out or folder / "dist")
+    if is_first:
+        print(f"Created your signing key, {key}. Keep it: an update under another key needs a new review.")
+    print(path)

@@ -1,0 +1,126 @@
+"""`sayso plugin add-mcp`: an MCP server as a plugin that has no code of its own."""
+
+import getpass
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sayso_cli.commands.kit import KEY_NAME
+from sayso_cli.commands.plugin_users import Everybody, Names, find_users, print_users
+from sayso_shared.errors import OperatorError
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+    from sayso.manifest import Manifest, McpServer
+
+app = typer.Typer()
+
+SOURCE = "sayso plugin add-mcp"
+SERVER, SECRET = "server", "secret"
+
+
+@app.command("add-mcp")
+def add_mcp(
+    id: Annotated[str, typer.Argument(help="An id for it, of lowercase letters, digits and _.")],
+    command: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="What starts a local server.")
+    ] = None,
+    url: Annotated[str, typer.Option(help="A remote server's address.")] = "",
+    tool: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Allow this tool. With none named, all are allowed.")
+    ] = None,
+    secret_variable: Annotated[
+        str, typer.Option(metavar="VAR", help="Ask for a secret, which a local server gets in this variable.")
+    ] = "",
+    bearer: Annotated[bool, typer.Option("--bearer", help="Ask for a remote server's bearer token.")] = False,
+    summary: Annotated[str, typer.Option(help="What it is for. The model chooses it by this.")] = "",
+    names: Names = None,
+    everybody: Everybody = False,
+    token: Annotated[str | None, typer.Option(help="From the review. Without it, a terminal is asked.")] = None,
+) -> None:
+    """Offer an MCP server's tools as proposals. Run it again to update them.
+
+    Only admins may use it, unless you say who else. An update keeps who may.
+    The server is started, or called, to list its tools before you see the review.
+    """
+    from sayso.manifest import McpServer
+    from sayso_cli.commands.plugins import accepted, allowed
+    from sayso_cli.connecting import database
+    from sayso_cli.kit.building import check_id, signing_key
+    from sayso_shared.plugin_host.installed import installing
+    from sayso_shared.plugin_host.installed.archives import read_archive, write_archive
+    from sayso_shared.plugin_host.installed.configuring import configure
+
+    if bool(command) == bool(url):
+        raise OperatorError("Give either --url URL, or -- followed by the command that starts the server.")
+    if (url and secret_variable) or (command and bearer):
+        raise OperatorError("Use --bearer with --url, and --secret-variable with a command.")
+    settings = allowed()
+    check_id(id, has_code=False)
+    with database() as connection:
+        present = next((plugin for plugin in installing.list_plugins(connection) if plugin.id == id), None)
+        users = find_users(connection, names, everybody)
+    if present and present.source != SOURCE:
+        raise OperatorError(f"{id} is a plugin that was installed from an archive; choose another id.")
+    secrets = {SECRET: _read_secret()} if bearer or secret_variable else {}
+    server = McpServer(SERVER, _anchored(command or []), url, tool or [], SECRET if secrets else "", secret_variable)
+    manifest = _manifest(id, server, summary, secrets)
+    archive = read_archive(write_archive(manifest, {}, signing_key(settings.home / KEY_NAME)))
+
+    def store(connection: "Connection", token: str | None) -> str:
+        if present:
+            installing.update(connection, settings, archive, SOURCE, token)
+        else:
+            installing.install(connection, archive, SOURCE, token, users)
+        if secrets:
+            configure(connection, settings, id, secrets)
+        return "Updated" if present else "Installed"
+
+    print(f"{accepted(store, token)} {id}: {', '.join(action.name for action in manifest.actions)}.")
+    if present and (names or everybody):
+        print("An update keeps who may use it, whatever --user and --everybody say.")
+    print_users(id)
+
+
+def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str]) -> "Manifest":
+    from dataclasses import replace
+
+    from sayso.manifest import Manifest
+    from sayso.plugin import CHANNELS, ROLES
+    from sayso.text import shorten
+    from sayso_cli.kit.mcp_tools import freeze_tools
+    from sayso_shared.plugin_host.checks import LONGEST_SUMMARY
+
+    properties = {name: {"type": "string", "writeOnly": True} for name in secrets}
+    declared = Manifest(
+        id=id,
+        version="1.0.0",
+        display_name=id.replace("_", " ").capitalize(),
+        summary=summary,
+        activation_hints=[],
+        examples=[],
+        instructions="",
+        roles=list(ROLES),
+        channels=list(CHANNELS),
+        actions=[],
+        settings_schema={"type": "object", "properties": properties, "additionalProperties": False},
+        mcp_servers=[server],
+    )
+    frozen = freeze_tools(declared, secrets)
+    tools = ", ".join(action.name.replace("_", " ") for action in frozen.actions)
+    return replace(frozen, summary=summary or shorten(f"Tools: {tools}.", LONGEST_SUMMARY))
+
+
+def _anchored(command: list[str]) -> list[str]:
+    """A server starts in an empty folder, where a relative path to its program would lead nowhere."""
+    return [str(Path(command[0]).absolute()), *command[1:]] if command and "/" in command[0] else command
+
+
+def _read_secret() -> str:
+    secret = (getpass.getpass("The server's secret: ") if sys.stdin.isatty() else sys.stdin.readline()).strip()
+    if not secret:
+        raise OperatorError("The secret is empty; type it when asked, or pipe it to this command.")
+    return secret

@@ -1,0 +1,224 @@
+"""`sayso plugin`: the admin's commands. The author's are in `kit`."""
+
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from sayso_cli.commands import kit, mcp, plugin_users
+from sayso_cli.commands.plugin_users import Everybody, Names, find_users, print_users
+from sayso_shared.errors import OperatorError
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+    from sayso_shared.plugin_host.installed.archives import Archive
+    from sayso_shared.plugin_host.installed.reviews import Review
+    from sayso_shared.settings.groups import PluginSettings
+
+app = typer.Typer(help="Write, install and configure plugins.")
+app.add_typer(kit.app)
+app.add_typer(mcp.app)
+app.add_typer(plugin_users.app)
+
+T = TypeVar("T")
+Id = Annotated[str, typer.Argument(help="The plugin's id.")]
+File = Annotated[Path, typer.Argument(metavar="ARCHIVE", help="A file that `sayso plugin build` wrote.")]
+Token = Annotated[str | None, typer.Option(help="From `sayso plugin review`. Without it, a terminal is asked.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@app.command()
+def review(file: File, names: Names = None, everybody: Everybody = False, as_json: AsJson = False) -> None:
+    """Show what a plugin asks for. None of its code runs."""
+    from sayso_cli.connecting import database
+    from sayso_cli.printing import print_json
+    from sayso_shared.plugin_host.installed import reviews
+
+    allowed()
+    archive, source = _open(file)
+    with database() as connection:
+        reviewed = reviews.review(connection, archive, source, find_users(connection, names, everybody))
+    (print_json if as_json else _print_review)(reviewed)
+
+
+@app.command()
+def install(file: File, names: Names = None, everybody: Everybody = False, token: Token = None) -> None:
+    """Install a plugin, once you accept its review. Only admins may use it, unless you say who else."""
+    from sayso_shared.plugin_host.installed import installing
+
+    allowed()
+    archive, source = _open(file)
+
+    def store(connection: "Connection", token: str | None) -> None:
+        installing.install(connection, archive, source, token, find_users(connection, names, everybody))
+
+    accepted(store, token)
+    print(f"Installed {archive.manifest.id} {archive.manifest.version}.")
+    print_users(archive.manifest.id)
+    _print_missing(archive.manifest.id)
+
+
+@app.command()
+def update(file: File, token: Token = None) -> None:
+    """Replace a plugin with another version.
+
+    You are asked only if it wants more access, or has another signer, or is in another folder.
+    """
+    from sayso_shared.plugin_host.installed import installing
+
+    settings = allowed()
+    archive, source = _open(file)
+    lost = accepted(lambda connection, token: installing.update(connection, settings, archive, source, token), token)
+    print(f"Updated {archive.manifest.id} to {archive.manifest.version}.")
+    if lost:
+        print(f"These settings no longer fit, or would go to another address, and were dropped: {', '.join(lost)}.")
+    _print_missing(archive.manifest.id)
+
+
+@app.command()
+def remove(id: Id) -> None:
+    """Remove a plugin, with its settings and attachments."""
+    from sayso_cli.connecting import database
+    from sayso_shared.plugin_host.installed import installing
+
+    with database() as connection:
+        installing.remove(connection, id)
+    print(f"Removed {id}. Whatever it has made, here or elsewhere, stays.")
+
+
+@app.command("list")
+def list_(as_json: AsJson = False) -> None:
+    """List the built-in and installed plugins."""
+    from sayso_cli.connecting import database
+    from sayso_cli.printing import print_json, print_table
+    from sayso_shared.plugin_host.installed.installing import list_plugins
+
+    with database() as connection:
+        listed = list_plugins(connection)
+    if as_json:
+        print_json(listed)
+        return
+    rows = [
+        vars(p)
+        | {
+            "kind": "built-in" if p.built_in else "installed",
+            "install_hook": None if p.hook_state == "none" else p.hook_state,
+            "missing_settings": ",".join(p.missing_settings) or None,
+        }
+        for p in listed
+    ]
+    print_table(rows, ["id", "version", "kind", "install_hook", "missing_settings"], "There are no plugins.")
+
+
+@app.command()
+def configure(
+    id: Id,
+    values: Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Settings to give.")] = None,
+    secret: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Ask for this secret, or read it from stdin.")
+    ] = None,
+    unset: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Drop a setting or attachment.")] = None,
+    attach: Annotated[list[str] | None, typer.Option(metavar="NAME=FILE", help="Store a file of up to 1 MB.")] = None,
+) -> None:
+    """Change a plugin's settings or, with only its id, show them."""
+    from sayso_cli import plugin_settings
+    from sayso_cli.connecting import database
+    from sayso_shared.plugin_host.installed import configuring
+
+    settings = allowed()
+    with database() as connection:
+        present = configuring.configuration(connection, id)
+    if not (values or secret or unset or attach):
+        plugin_settings.show(present)
+        return
+    attachments = plugin_settings.read_attachments(attach or [])
+    given = plugin_settings.read_values(present, values or [], secret or [])
+    with database() as connection:
+        configuring.configure(connection, settings, id, given, unset or [], attachments, runs_validators=True)
+    print(f"Configured {id}.")
+    _print_missing(id)
+
+
+@app.command("retry-install")
+def retry_install(id: Id) -> None:
+    """Run an install hook that failed again."""
+    from sayso_cli.connecting import database
+    from sayso_shared.plugin_host.installed import installing
+
+    allowed()
+    with database() as connection:
+        installing.retry_install(connection, id)
+    print(f"The install hook of {id} will run as soon as an executor is up; `sayso plugin list` shows how it went.")
+
+
+def allowed() -> "PluginSettings":
+    from sayso_shared.settings.groups import PluginSettings, load
+
+    settings = load(PluginSettings)
+    if not settings.installed_plugins:
+        raise OperatorError("Installed plugins are off; set SAYSO_INSTALLED_PLUGINS=true and restart Sayso.")
+    return settings
+
+
+def _open(file: Path) -> tuple["Archive", str]:
+    """With its source, which is its folder: the next version's file in the same folder has the same source."""
+    from sayso_shared.plugin_host.installed.archives import LARGEST_ARCHIVE, read_archive
+    from sayso_shared.plugin_host.installed.reviews import visible
+
+    if file.is_dir():
+        raise OperatorError(f"{file} is a folder; give the archive that `sayso plugin build {file}` writes.")
+    with file.open("rb") as opened:
+        archive = read_archive(opened.read(LARGEST_ARCHIVE + 1))
+    id = archive.manifest.id
+    if re.split("[-.]", file.name)[0] != id:
+        raise OperatorError(f"That archive holds the plugin {id}, so its name must start with {id}-; check the file.")
+    return archive, visible(str(file.resolve().parent))
+
+
+def accepted(change: Callable[["Connection", str | None], T], token: str | None) -> T:
+    """No transaction is open while the admin reads."""
+    from sayso_cli.connecting import database
+    from sayso_shared.plugin_host.installed.installing import ReviewNeeded
+
+    try:
+        with database() as connection:
+            return change(connection, token)
+    except ReviewNeeded as needed:
+        reviewed = needed.review
+    _print_review(reviewed)
+    if token is not None:
+        raise OperatorError(
+            "That token is not this review's, so nothing was changed; read the review, and use its own."
+        )
+    if not sys.stdin.isatty():
+        raise OperatorError(f"Nothing was changed; to accept the review, add --token {reviewed.token}.")
+    print("Allow this? [y/N] ", end="", flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise OperatorError("Nothing was changed.")
+    return accepted(change, reviewed.token)
+
+
+def _print_review(reviewed: "Review") -> None:
+    print(f"{reviewed.id} {reviewed.version}, which calls itself {reviewed.display_name}: {reviewed.summary}")
+    print(f"Signer:  {reviewed.signer}\nSource:  {reviewed.source}\nActions: {', '.join(reviewed.actions) or 'none'}")
+    print("\nIt asks to:", *reviewed.access, sep="\n  - ")
+    if reviewed.wider:
+        print(f"\nNew since {reviewed.installed_version}:", *reviewed.wider, sep="\n  - ")
+    elif reviewed.installed_version:
+        print(f"\nThat is no more than {reviewed.installed_version} was granted.")
+    print(f"\nWho may use it: {reviewed.users}.\n\n{reviewed.warning}\n\nToken: {reviewed.token}")
+
+
+def _print_missing(id: str) -> None:
+    from sayso_cli.connecting import database
+    from sayso_shared.plugin_host.installed.configuring import configuration
+
+    with database() as connection:
+        missing = [setting for setting in configuration(connection, id).settings if setting.is_missing]
+    if missing:
+        wanted = " ".join(f"--secret {each.name}" if each.is_secret else f"{each.name}=VALUE" for each in missing)
+        print(f"Some of it needs settings: sayso plugin configure {id} {wanted}")

@@ -1,0 +1,81 @@
+"""How a command reaches the database, with each way of failing put into one sentence."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import psycopg
+from sqlalchemy import Connection, NullPool, exc
+
+from sayso_cli import stores
+from sayso_shared.db.database import create_engine
+from sayso_shared.db.migrate import SCHEMA_VERSION, migrate, schema_version
+from sayso_shared.errors import OperatorError
+from sayso_shared.settings.groups import Settings, load
+
+OLDEST_POSTGRES = 15
+
+
+@contextmanager
+def database(*, may_be_older: bool = False) -> Iterator[Connection]:
+    """One transaction on this installation's database. An embedded one is started, and set up if it is new.
+
+    An older one is not migrated in passing: its own release may still be running, and would not start on it again.
+    """
+    settings = load(Settings)
+    with stores.running(settings, redis=False) as urls:
+        if not settings.database_url:
+            with transaction(urls.database) as connection:
+                is_new = schema_version(connection) is None
+            if is_new:
+                migrate_database(urls.database)
+        with transaction(urls.database) as connection:
+            check_schema(connection, may_be_older=may_be_older)
+            yield connection
+
+
+@contextmanager
+def transaction(url: str) -> Iterator[Connection]:
+    with _explained(), create_engine(url, poolclass=NullPool).begin() as connection:
+        yield connection
+
+
+def migrate_database(url: str) -> None:
+    _check_server(url)
+    with _explained():
+        migrate(url)
+
+
+def _check_server(url: str) -> None:
+    """On the bare driver, since SQLAlchemy cannot even greet a database in SQL_ASCII."""
+    with suppress(psycopg.Error), psycopg.connect(url, connect_timeout=5) as connection:  # Migrating says why.
+        if connection.info.server_version < OLDEST_POSTGRES * 10_000:
+            raise OperatorError(f"This Postgres is too old; SAYSO_DATABASE_URL needs {OLDEST_POSTGRES} or later.")
+        if connection.info.parameter_status("server_encoding") != "UTF8":
+            raise OperatorError(
+                "The database in SAYSO_DATABASE_URL cannot hold all text; use one with ENCODING 'UTF8'."
+            )
+
+
+def check_schema(connection: Connection, *, may_be_older: bool = False) -> None:
+    if (version := schema_version(connection)) is None:
+        raise OperatorError("The database is not set up for this version of Sayso; run `sayso migrate`.")
+    if version < SCHEMA_VERSION and not may_be_older:
+        raise OperatorError("The database belongs to an older Sayso; back up, stop Sayso, then run `sayso migrate`.")
+    if version > SCHEMA_VERSION:
+        raise OperatorError("The database belongs to a newer Sayso; upgrade, or restore into an empty one.")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Postgres's own messages are left out, since they quote values and parts of the address."""
+    try:
+        yield
+    except exc.DBAPIError as error:
+        sqlstate = getattr(error.orig, "sqlstate", None)
+        if sqlstate == "42501":
+            advice = "Postgres did not allow that; set SAYSO_DATABASE_URL to the user who owns the database."
+        elif sqlstate:
+            advice = f"Postgres stopped the command with error {sqlstate}; see its log, then try again."
+        else:
+            advice = "Postgres did not answer or refused the login; check that it runs, and check SAYSO_DATABASE_URL."
+        raise OperatorError(advice) from None

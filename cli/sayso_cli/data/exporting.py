@@ -1,0 +1,74 @@
+"""Writes a portable export."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import orjson
+from rich.progress import Progress
+from sqlalchemy import Connection, Select, case, func, select
+
+from sayso_cli.data.files import begin_snapshot, replacing
+from sayso_cli.data.lines import FORMAT, VERSION, End, Provenance
+from sayso_cli.data.overwriting import check_overwrite, database_contents
+from sayso_cli.data.reading import read_contents
+from sayso_shared.db.tables import alarms, digests, people, task_numbers, tasks
+
+PEOPLE = (
+    select(
+        *people.c["name", "role", "timezone", "active", "revoked"],
+        func.to_char(digests.c.time, "HH24:MI").label("digest_time"),
+        func.coalesce(task_numbers.c.last, 0).label("last_number"),
+    )
+    .select_from(people.outerjoin(digests).outerjoin(task_numbers))
+    .order_by(people.c.id)
+)
+_CREATORS = people.alias()
+TASKS = (
+    select(
+        *tasks.c["id", "number", "revision", "description", "date"],
+        func.to_char(tasks.c.time, "HH24:MI").label("time"),
+        *tasks.c["repeat", "timezone", "status", "source"],
+        people.c.name.label("assignee"),
+        _CREATORS.c.name.label("created_by"),
+        *tasks.c["created_at", "updated_at"],
+        alarms.c.day.label("rings_on"),
+        alarms.c.rang_on,
+        # A ring that has not reached its person travels as a snooze that has just ended.
+        func.coalesce(alarms.c.snoozed_until, case((alarms.c.missed, func.now()))).label("snoozed_until"),
+        *(tasks.c[name] for name in Provenance.model_fields),
+    )
+    .select_from(tasks.outerjoin(alarms))
+    .join(people, people.c.id == tasks.c.assignee_id)
+    .join(_CREATORS, _CREATORS.c.id == tasks.c.created_by)
+    .order_by(tasks.c.assignee_id, tasks.c.number)
+)
+
+
+def write_export(connection: Connection, path: Path, progress: Progress, *, force: bool = False) -> End:
+    """Write every person and task, and return the line that counts them."""
+    begin_snapshot(connection)
+    contents = database_contents(connection)
+    if not force:
+        check_overwrite(path, contents, "export", read_contents)
+    now, end = connection.scalar(select(func.now())), End(people=contents.people, tasks=contents.tasks)
+    with replacing(path) as file:
+
+        def write(line: dict[str, Any]) -> None:
+            file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
+
+        write({"format": FORMAT, "version": VERSION, "exported_at": now, "installation": contents.installation})
+        for person in _stream(connection, "person", PEOPLE):
+            write(person)
+        for task in progress.track(_stream(connection, "task", TASKS), end.tasks, description="Exporting"):
+            task["provenance"] = {name: task.pop(name) for name in Provenance.model_fields}
+            write(task)
+        write({"type": "end", **end.model_dump()})
+    return end
+
+
+def _stream(connection: Connection, kind: str, query: Select[*tuple[Any, ...]]) -> Iterator[dict[str, Any]]:
+    rows = connection.execute(query.execution_options(yield_per=1000))
+    names = ["type", *map(str, rows.keys())]
+    for row in rows:
+        yield dict(zip(names, (kind, *row), strict=True))

@@ -1,0 +1,67 @@
+"""What exports and backups share: COPY, one snapshot, a file that is whole or absent, and a progress bar."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+import psycopg
+from rich.console import Console
+from rich.progress import Progress
+from sqlalchemy import Connection, text
+
+from sayso_shared.db.tables import metadata
+from sayso_shared.errors import OperatorError
+
+# Read from the database, since an older one lacks some of this release's tables.
+TABLE_NAMES = text(
+    "SELECT relname FROM pg_class WHERE relkind = 'r' AND relname <> 'alembic_version'"
+    " AND relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = to_regclass('alembic_version'))"
+    " AND (relname = ANY(:ours) OR has_table_privilege(oid, 'SELECT')) ORDER BY relname"
+)
+
+
+def driver_of(connection: Connection) -> psycopg.Connection:
+    """The same transaction, for COPY."""
+    return cast(psycopg.Connection, connection.connection.driver_connection)
+
+
+def table_names(connection: Connection) -> list[str]:
+    """Return the tables in Sayso's schema, except for any of another program's that this user may not read."""
+    return list(connection.scalars(TABLE_NAMES, {"ours": list(metadata.tables)}))
+
+
+def begin_snapshot(connection: Connection) -> None:
+    """From here on the connection sees one moment. Workers carry on, and only a restore or a migration has to wait."""
+    tables = ", ".join(map(connection.dialect.identifier_preparer.quote, table_names(connection)))
+    connection.exec_driver_sql("COMMIT AND CHAIN")
+    connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+    # Before the first query, since a table that is truncated after a snapshot began looks empty to it.
+    connection.exec_driver_sql(f"LOCK {tables} IN ACCESS SHARE MODE")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that only its owner can read, and that takes the path once it is whole and on the disk."""
+    target = path.resolve()
+    if not target.parent.is_dir() or (target.exists() and not target.is_file()):
+        raise OperatorError(f"Sayso cannot write {path}; name an ordinary file in a folder that exists.")
+    try:
+        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".sayso-", suffix=".partial")
+    except OSError as error:
+        raise OperatorError(f"Sayso cannot write in {target.parent} ({error.strerror}); name another folder.") from None
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        Path(name).replace(target)
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+def progress_bars() -> Progress:
+    return Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())

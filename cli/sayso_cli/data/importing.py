@@ -1,0 +1,99 @@
+"""Adds a portable export to an installation. It changes no person and no task that is already here."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import IO
+
+from sqlalchemy import Connection, insert, text
+
+from sayso_cli.data.files import driver_of
+from sayso_cli.data.lines import Person, Provenance, Task
+from sayso_cli.data.reading import bad_line, read_lines
+from sayso_shared.db.database import load_sql
+from sayso_shared.db.tables import audit
+from sayso_shared.errors import OperatorError
+from sayso_shared.people.people import import_people
+from sayso_shared.people.validation import Entry
+
+STAGE, FIND_NAMESAKES, SETTLE_PEOPLE, JUDGE_TASKS, ADD_TASKS = (
+    load_sql(__file__, name) for name in ("stage_import", "find_namesakes", "settle_people", "judge_tasks", "add_tasks")
+)
+TASK_FIELDS = [name for name in Task.model_fields if name != "provenance"]
+UNIQUE = {
+    "name": ("imported_people", "lower(name)"),
+    "id": ("imported_tasks", "id"),
+    "number": ("imported_tasks", "assignee, number"),
+}
+
+
+@dataclass(frozen=True)
+class Imported:
+    new_people: int
+    known_people: int
+    tasks: Counter[str]
+    """By verdict: added, renumbered, same or different."""
+    first_different_line: int | None
+
+
+def import_file(connection: Connection, file: IO[bytes], *, dry_run: bool = False, merge: bool = False) -> Imported:
+    with connection.begin_nested() as changes:
+        people = _stage(connection, file)
+        _refuse_doubles(connection)
+        if not merge:
+            _refuse_namesakes(connection)
+        if not dry_run:  # No number may be given out between judging and adding. Reading goes on.
+            connection.exec_driver_sql("LOCK tasks IN SHARE ROW EXCLUSIVE MODE")
+        new_people = _add_people(connection)
+        connection.execute(JUDGE_TASKS)
+        verdicts = connection.execute(text("SELECT verdict, count(*), min(line) FROM judged_tasks GROUP BY 1")).all()
+        tasks = Counter({verdict: count for verdict, count, _ in verdicts})
+        if dry_run:
+            changes.rollback()
+        else:
+            connection.execute(ADD_TASKS)
+            connection.execute(insert(audit).values(action="data.imported", details={"people": new_people, **tasks}))
+    different = next((line for verdict, _, line in verdicts if verdict == "different"), None)
+    return Imported(new_people, people - new_people, tasks, different)
+
+
+def _stage(connection: Connection, file: IO[bytes]) -> int:
+    """Returns how many people the file has."""
+    connection.execute(STAGE)
+    cursor, people = driver_of(connection).cursor(), []
+    columns = ", ".join(["line", *TASK_FIELDS, *Provenance.model_fields])
+    with cursor.copy(f"COPY imported_tasks ({columns}) FROM STDIN") as copy:
+        for number, line in read_lines(file):
+            if isinstance(line, Person):
+                people.append((number, *vars(line).values()))
+            else:
+                own = (getattr(line, name) for name in TASK_FIELDS)
+                copy.write_row((number, *own, *vars(line.provenance).values()))
+    with cursor.copy(f"COPY imported_people (line, {', '.join(Person.model_fields)}) FROM STDIN") as copy:
+        for person in people:
+            copy.write_row(person)
+    return len(people)
+
+
+def _refuse_doubles(connection: Connection) -> None:
+    for field, (staged, key) in UNIQUE.items():
+        doubles = f"SELECT min(line), max(line) FROM {staged} GROUP BY {key} HAVING count(*) > 1 ORDER BY 2 LIMIT 1"
+        for first, last in connection.exec_driver_sql(doubles):
+            raise bad_line(last, f"`{field}` is the same as on line {first}")
+
+
+def _refuse_namesakes(connection: Connection) -> None:
+    if names := connection.scalars(FIND_NAMESAKES).all():
+        raise OperatorError(
+            f"Only a name says that tasks in the file belong to these people here: {', '.join(names)}. "
+            "If they are the same people, add --merge. If not, change the names in the file."
+        )
+
+
+def _add_people(connection: Connection) -> int:
+    connection.exec_driver_sql(
+        "UPDATE imported_people SET id = people.id FROM people WHERE lower(people.name) = lower(imported_people.name)"
+    )
+    new = connection.exec_driver_sql("SELECT name, role, timezone FROM imported_people WHERE id IS NULL ORDER BY line")
+    added = import_people(connection, [Entry(name, None, role, zone) for name, role, zone in new], "UTC")["added"]
+    connection.execute(SETTLE_PEOPLE)
+    return added

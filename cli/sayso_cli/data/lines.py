@@ -1,0 +1,142 @@
+"""The lines of a portable export, and what each field may hold."""
+
+import datetime
+import functools
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationInfo, field_validator
+
+from sayso import repeats
+from sayso.text import hidden_character, tidy
+from sayso_shared.errors import OperatorError
+from sayso_shared.people.permissions import PERMISSIONS, to_use
+from sayso_shared.people.validation import check_name
+from sayso_shared.people.zones import check_stored_zone, find_zone
+from sayso_shared.plugin_host.checks import NAME
+
+FORMAT = "sayso-export"
+VERSION = 1
+DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
+# Far enough from the calendar's ends for any time zone and any next day.
+FIRST_RING, LAST_RING = datetime.date(1, 1, 4), datetime.date(9999, 12, 28)
+
+
+def _written(pattern: str, parse: Callable[[str], Any], expected: str) -> PlainValidator:
+    matches = re.compile(pattern, re.DOTALL).fullmatch
+
+    def check(value: object) -> Any:
+        try:
+            if isinstance(value, str) and matches(value):
+                return parse(value)
+        except (ValueError, OverflowError, OperatorError):
+            pass
+        raise ValueError(f"should be {expected}")
+
+    return PlainValidator(check)
+
+
+def _description(value: str) -> str:
+    text = tidy(value)
+    if not 1 <= len(text) <= 500 or hidden_character(text):
+        raise ValueError
+    return text
+
+
+def _moment(value: str) -> datetime.datetime:
+    return datetime.datetime.fromisoformat(value).astimezone(datetime.UTC)
+
+
+Name = Annotated[
+    str, _written(".+", functools.lru_cache(4096)(check_name), "1 to 100 characters, with no control or invisible ones")
+]
+Description = Annotated[str, _written(".+", _description, "1 to 500 characters, with no control or invisible ones")]
+ZONE = "a time zone such as Europe/Berlin"
+# An approved moment keeps its zone, even a fixed one such as EST. A person's zone is looked up as everywhere else.
+Zone = Annotated[str, _written(".+", check_stored_zone, ZONE)]
+PersonsZone = Annotated[str, _written(".+", lambda name: find_zone(name) or check_stored_zone(name), ZONE)]
+Repeat = Annotated[str, _written(".+", repeats.normalize, "a repeat such as FREQ=WEEKLY;BYDAY=MO")]
+# A file that another program wrote may have codes of its own, which come out again in exports. Tokens are longer.
+SHORT_CODE = "[!-~]{1,20}"
+Permission = Annotated[
+    str,
+    _written("|".join([*PERMISSIONS, to_use(NAME.pattern), SHORT_CODE]), str, "a permission such as todo:read:self"),
+]
+Source = Annotated[
+    str, _written(SHORT_CODE + "|[a-z]{1,15}([_.-][a-z]{1,15}){1,9}", str, "1 to 20 ASCII characters without spaces")
+]
+Digest = Annotated[str, _written(f"sha256:[0-9a-f]{{64}}|{SHORT_CODE}", str, "sha256: and 64 lowercase hex digits")]
+Id = Annotated[UUID, _written("[0-9a-fA-F-]{36}", UUID, "a UUID")]
+Day = Annotated[datetime.date, _written(DAY, datetime.date.fromisoformat, "a day, written YYYY-MM-DD")]
+Time = Annotated[
+    datetime.time, _written("[0-9]{2}:[0-9]{2}(:[0-9.]{2,9})?", datetime.time.fromisoformat, "a time such as 08:30")
+]
+Moment = Annotated[
+    datetime.datetime,
+    _written(DAY + "[T ][0-9:.]+(Z|[+-][0-9:]+)", _moment, "a moment with its offset, such as 2027-01-12T08:30:00Z"),
+]
+Count = Annotated[int, Field(ge=0, le=10**9)]
+Number = Annotated[int, Field(ge=1, le=10**9)]
+
+
+class Line(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class Person(Line):
+    name: Name
+    role: Literal["operator", "admin"]
+    timezone: PersonsZone
+    active: bool
+    revoked: list[Permission]
+    digest_time: Time | None
+    last_number: Count
+
+
+class Provenance(Line):
+    attempt_id: Id
+    proposal_id: Id
+    proposal_version: Count
+    payload_hash: Digest
+
+
+class Task(Line):
+    id: Id
+    number: Number
+    revision: Number
+    description: Description
+    time: Time | None
+    date: Day
+    repeat: Repeat | None
+    timezone: Zone
+    status: Literal["todo", "done"]
+    source: Source
+    assignee: Name
+    created_by: Name
+    created_at: Moment
+    updated_at: Moment
+    rings_on: Day | None
+    rang_on: Day | None
+    snoozed_until: Moment | None
+    provenance: Provenance
+
+    @field_validator("repeat")
+    @classmethod
+    def _has_a_time(cls, repeat: str | None, info: ValidationInfo) -> str | None:
+        if repeat and not info.data.get("time"):
+            raise ValueError("should be null, since the task has no time")
+        return repeat
+
+    @field_validator("date", "rings_on", "rang_on")
+    @classmethod
+    def _can_ring(cls, day: datetime.date | None, info: ValidationInfo) -> datetime.date | None:
+        if day and info.data.get("time") and not FIRST_RING <= day <= LAST_RING:
+            raise ValueError(f"should be from {FIRST_RING} to {LAST_RING}")
+        return day
+
+
+class End(Line):
+    people: Count
+    tasks: Count

@@ -1,0 +1,109 @@
+"""Reads a portable export, line by line. No error quotes the file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any, TypeVar
+from uuid import UUID
+
+import orjson
+from pydantic import ValidationError
+
+from sayso_cli.data.lines import FORMAT, VERSION, End, Line, Person, Task
+from sayso_cli.data.overwriting import Contents
+from sayso_shared import strict_json
+from sayso_shared.errors import OperatorError
+
+LONGEST_LINE = 65_536
+
+
+Kind = TypeVar("Kind", bound=Line)
+
+
+def bad_line(number: int, fault: str) -> OperatorError:
+    return OperatorError(f"Line {number}: {fault}; nothing was imported, so correct it or export again.")
+
+
+def read_lines(file: IO[bytes]) -> Iterator[tuple[int, Person | Task]]:
+    """Each person and task with its line's number. Only reaching the end shows that the file is whole."""
+    objects = _objects(file)
+    _check_header(*next(objects, (1, {})))
+    names: set[str] = set()
+    people = tasks = 0
+    for number, members in objects:
+        match members.pop("type", None):
+            case "person":
+                person = _checked(number, Person, members)
+                names.add(person.name)
+                people += 1
+                yield number, person
+            case "task":
+                task = _checked(number, Task, members)
+                for field in ("assignee", "created_by"):
+                    if getattr(task, field) not in names:
+                        raise bad_line(number, f"`{field}` should be the name of a person on an earlier line")
+                tasks += 1
+                yield number, task
+            case "end":
+                if _checked(number, End, members) != End(people=people, tasks=tasks):
+                    raise bad_line(number, f"the counts differ from the {people} people and {tasks} tasks above")
+                if extra := next(objects, None):
+                    raise bad_line(extra[0], "it comes after the end line")
+                return
+            case _:
+                raise bad_line(number, "`type` should be person, task or end")
+    raise OperatorError("The file is cut short, since it has no end line; nothing was imported, so export again.")
+
+
+def read_contents(path: Path) -> Contents | None:
+    """Return what an export's first and last lines say that it holds, or None if the file is no whole export."""
+    try:
+        with path.open("rb") as file:
+            number, header = next(_objects(file), (1, {}))
+            _check_header(number, header)
+            file.seek(max(0, path.stat().st_size - LONGEST_LINE))
+            last_line = file.read().rstrip().rpartition(b"\n")[2]
+        end, id = orjson.loads(last_line), header.get("installation")
+        return Contents(UUID(str(id)) if id else None, int(end["people"]), int(end["tasks"]))
+    except (OperatorError, KeyError, TypeError, ValueError):
+        return None
+
+
+def _objects(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), b""), 1):
+        if len(line) > LONGEST_LINE:
+            raise bad_line(number, f"it is longer than {LONGEST_LINE} bytes")
+        if not line.strip():
+            continue
+        try:
+            members = strict_json.loads(line.decode("utf-8-sig"))
+        except UnicodeError:
+            raise bad_line(number, "it is not UTF-8 text (a backup is read by `sayso restore`)") from None
+        except ValueError:
+            members = None
+        if not isinstance(members, dict):
+            raise bad_line(number, "it is cut short, or is not exactly one object in strict JSON, with each field once")
+        yield number, members
+
+
+def _check_header(number: int, header: dict[str, Any]) -> None:
+    if header.get("format") != FORMAT:
+        raise OperatorError("This file does not start as a Sayso export does; make one with `sayso export FILE`.")
+    if type(version := header.get("version")) is not int or version < 1:
+        raise bad_line(number, "`version` should be a whole number from 1")
+    if version > VERSION:
+        raise OperatorError("This export is from a newer Sayso; upgrade Sayso, then import it.")
+
+
+def _checked(number: int, kind: type[Kind], members: dict[str, Any]) -> Kind:
+    try:
+        return kind.model_validate(members)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+    field = ".".join(map(str, first["loc"]))
+    if first["type"] == "missing":
+        raise bad_line(number, f"`{field}` is missing")
+    if first["type"] == "extra_forbidden" or not field:  # The field's name is the file's own text.
+        raise bad_line(number, "it has a field that an export does not have")
+    if first["type"] == "model_type":
+        raise bad_line(number, f"`{field}` should be an object")
+    raise bad_line(number, f"`{field}` {first['msg'].removeprefix('Value error, ').removeprefix('Input ')}")

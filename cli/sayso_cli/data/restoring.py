@@ -1,0 +1,117 @@
+"""Replaces an installation's data with a backup, in the caller's transaction, while workers may be running."""
+
+from dataclasses import dataclass
+
+from rich.progress import Progress
+from sqlalchemy import Connection, Table, exc, exists, func, insert, select, text, update
+
+from sayso_cli.data.backups import Backup
+from sayso_cli.data.keys import bring_back_key, check_key, sealed_secrets, unreadable_secrets
+from sayso_cli.data.staging import STAGE, raise_id, staged, without_triggers
+from sayso_shared.db.database import load_sql
+from sayso_shared.db.migrate import take_migration_lock
+from sayso_shared.db.tables import attempts, audit, installed_plugins, metadata, pauses, seen, tasks
+from sayso_shared.errors import OperatorError
+from sayso_shared.settings.groups import PluginSettings
+
+NOTE_ACCESS, LIMIT_ACCESS, CLOSE_RESTORED = (
+    load_sql(__file__, name) for name in ("note_access", "limit_access", "close_restored")
+)
+# These keep their rows and gain the backup's: a handled update stays handled, and what an admin paused stays paused.
+MERGED = (seen, pauses)
+ALL_TABLES = ", ".join(table.name for table in metadata.sorted_tables)
+LOCK_TRIES = 100
+
+
+@dataclass(frozen=True)
+class Restored:
+    unknown_attempts: int
+    paused: list[str]
+    failed_hooks: list[str]
+    unreadable_secrets: list[str]
+    has_secrets: bool
+    knew_people: bool
+    """Whether the replaced installation had any of the backup's people, and so knew what access they have lost."""
+
+
+def restore_backup(
+    connection: Connection,
+    settings: PluginSettings,
+    backup: Backup,
+    progress: Progress,
+    *,
+    force: bool = False,
+    key: str | None = None,
+) -> Restored:
+    """Replace everything with the backup. `key` is the one that its plugins' secrets were stored under."""
+    take_migration_lock(connection)
+    with connection.begin_nested() as early:  # Rolled back to let go of the table, which a worker may be waiting for.
+        _refuse_loss(connection, force)
+        early.rollback()
+    with staged(connection, backup, progress) as last_ids:
+        _lock_everything(connection)
+        _refuse_loss(connection, force)
+        connection.execute(NOTE_ACCESS)
+        _replace_tables(connection, progress)
+        for table, column, last in last_ids:
+            raise_id(connection, table, column, last)
+    connection.exec_driver_sql(f"ANALYZE {ALL_TABLES}")
+    connection.execute(LIMIT_ACCESS)
+    connection.execute(CLOSE_RESTORED)
+    if key is not None:
+        check_key(key, sealed_secrets(connection))
+    if old_key := key or backup.manifest.secret_key:
+        bring_back_key(connection, settings, old_key)
+    # Its trigger has every worker load the plugins afresh, even if there are none now.
+    connection.execute(update(installed_plugins).values(generation=func.gen_random_uuid()))
+    details = {"made_at": backup.manifest.made_at.isoformat()}
+    connection.execute(insert(audit).values(action="data.restored", details=details))
+    secrets = sealed_secrets(connection)
+    return Restored(
+        connection.execute(select(func.count()).where(attempts.c.state == "outcome_unknown")).scalar_one(),
+        list(connection.scalars(select(pauses.c.name).order_by(pauses.c.name))),
+        list(connection.scalars(select(installed_plugins.c.id).where(installed_plugins.c.hook_state == "failed"))),
+        unreadable_secrets(settings, secrets),
+        bool(secrets),
+        bool(connection.scalar(text("SELECT EXISTS (SELECT FROM access_before)"))),
+    )
+
+
+def _refuse_loss(connection: Connection, force: bool) -> None:
+    if not force and connection.scalar(select(exists().select_from(tasks))):
+        raise OperatorError("This installation has tasks, which a restore would replace; back it up, then add --force.")
+
+
+def _lock_everything(connection: Connection) -> None:
+    """Workers take tables in any order. Letting go and trying again keeps a deadlock from ending the restore."""
+    connection.exec_driver_sql("SET LOCAL lock_timeout = '300ms'")
+    for _ in range(LOCK_TRIES):
+        try:
+            with connection.begin_nested():
+                connection.exec_driver_sql(f"LOCK {ALL_TABLES}; SET LOCAL lock_timeout = 0")
+            return
+        except exc.OperationalError as error:
+            if getattr(error.orig, "sqlstate", None) not in ("55P03", "40P01"):  # A timeout, a deadlock.
+                raise
+    raise OperatorError("Something long, such as a backup, is using the database; restore again when it has finished.")
+
+
+def _replace_tables(connection: Connection, progress: Progress) -> None:
+    tables = metadata.sorted_tables
+    copies = [_copy_statement(connection, table) for table in tables]
+    connection.exec_driver_sql(f"TRUNCATE {', '.join(table.name for table in tables if table not in MERGED)}")
+    with without_triggers(connection, [table.name for table in tables]):
+        for copy in progress.track(copies, description="Replacing the data"):
+            connection.exec_driver_sql(copy)
+
+
+def _copy_statement(connection: Connection, table: Table) -> str:
+    values = {column.name: column.name for column in table.c if not column.computed}
+    if "lease_owner" in values:
+        # Above every generation that a running worker can hold, so that none can finish into the restored rows.
+        newest = connection.scalar(select(func.max(table.c.lease_generation))) or 0
+        values["lease_generation"] = f"greatest(lease_generation, {newest + 1})"
+    return (
+        f"INSERT INTO {table.name} ({', '.join(values)}) SELECT {', '.join(values.values())} FROM {STAGE}.{table.name}"
+        + (" ON CONFLICT DO NOTHING" if table in MERGED else "")
+    )

@@ -1,0 +1,118 @@
+"""Checks of the outside services. They make the smallest real call, and change nothing."""
+
+import datetime
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import SecretStr
+
+from sayso_cli.doctor.findings import Finding, fault
+from sayso_ingress.telegram.connection import TROUBLES, UNREACHABLE
+from sayso_ingress.telegram.webhook import PATH
+from sayso_runtime.model.client import ModelClient
+from sayso_runtime.model.failures import classify
+from sayso_runtime.model.provider import SELECT_TOOL, ModelError, Request, Said, Situation
+from sayso_shared import strict_json
+from sayso_shared.http import HttpClient, HttpError
+from sayso_shared.settings.groups import MediaSettings, ModelSettings, TypefullySettings, WebhookSettings
+from sayso_shared.telegram.client import Telegram, TelegramError
+
+LISTEN_SECONDS = 3
+WRONG_KIND = (1113, 1309, 1311, 1313, 1314, 1315)
+WRONG_KIND_ADVICE = "z.ai finds no balance, or this is a Coding Plan key; create a Standard key, and add credit."
+MODEL_ADVICE = {
+    "model_config_error": "It refuses the request; check SAYSO_MODEL_API_KEY, SAYSO_MODEL_NAME and SAYSO_MODEL_URL.",
+    "model_rate_limited": "It is over its limit or quota; wait, or look at the provider's console.",
+    "model_timeout": "It is too slow; raise SAYSO_MODEL_TIMEOUT, or choose a faster model.",
+    "model_invalid_output": "Its answer cannot be read; check that SAYSO_MODEL_URL is a Messages API with tools.",
+}
+
+
+def check_telegram(settings: WebhookSettings, ingress_says: list[str] | None) -> Iterator[Finding]:
+    if not settings.telegram_token:
+        yield Finding("Telegram", "No token is set, so only the web chat runs.")
+        return
+    telegram = Telegram(settings)
+    try:
+        yield Finding("Telegram", f"The token is @{telegram.call('getMe')['username']}'s.")
+        webhook = telegram.call("getWebhookInfo")
+        if settings.public_url:
+            yield _webhook(webhook, settings.public_url + PATH)
+        elif webhook["url"]:
+            raise TelegramError("webhook_active")
+        elif ingress_says is None:
+            # With no offset this confirms nothing. Another poller would displace it.
+            telegram.call("getUpdates", {"timeout": LISTEN_SECONDS, "limit": 1}, timeout=LISTEN_SECONDS + 10)
+        elif TROUBLES["other_poller"] in ingress_says:  # Asking Telegram would displace our own poller.
+            raise TelegramError("other_poller")
+    except TelegramError as error:
+        yield fault("Telegram", TROUBLES.get(error.kind, f"{UNREACHABLE} Check the network and HTTPS_PROXY."))
+
+
+def _webhook(info: dict[str, Any], ours: str) -> Finding:
+    if info["url"] != ours:
+        return fault(
+            "Webhook", "Telegram does not have SAYSO_PUBLIC_URL as the webhook; restart the ingress to set it."
+        )
+    if info.get("pending_update_count") and (error := info.get("last_error_message")):
+        cause = "".join(filter(str.isprintable, error[:200]))
+        return fault("Webhook", f"Telegram cannot deliver ({cause}); check that SAYSO_PUBLIC_URL reaches the ingress.")
+    return Finding("Webhook", "Telegram has it.")
+
+
+def check_model(settings: ModelSettings) -> Finding:
+    if not settings.model_api_key:
+        return Finding("Model", "No key is set, so the built-in interpreter answers.")
+    client = ModelClient(settings)
+    tool = {"name": SELECT_TOOL, "description": "Unused.", "input_schema": {"type": "object", "properties": {}}}
+    situation = Situation([Said("Hello", datetime.date.min)], [], [])
+    try:
+        client.ask(Request("Answer in one word.", [{"role": "user", "content": "Hello"}], tool, 4096, situation))
+    except ModelError as error:
+        advice = MODEL_ADVICE.get(error.code, "It cannot be reached; check the network and SAYSO_MODEL_URL.")
+        return fault("Model", WRONG_KIND_ADVICE if error.number in WRONG_KIND else advice)
+    return Finding("Model", f"{client.model} answers. `sayso doctor --model` shows how well it understands.")
+
+
+def check_others(media: MediaSettings, typefully: TypefullySettings) -> Iterator[Finding]:
+    if media.voice_api_key:
+        yield _probe(
+            "Voice", media.voice_url, media.voice_api_key, "GET", "/models", "SAYSO_VOICE_API_KEY", may_lack=True
+        )
+    if media.vision_api_key:
+        hello = {"model": media.vision_model, "max_tokens": 1, "messages": [{"role": "user", "content": "Hello"}]}
+        advice = "SAYSO_VISION_API_KEY and SAYSO_VISION_MODEL"
+        yield _probe("Photos", media.vision_url, media.vision_api_key, "POST", "/chat/completions", advice, json=hello)
+    if key := typefully.typefully_api_key:
+        if not typefully.typefully_accounts:
+            yield fault("Typefully", "The plugin stays off until SAYSO_TYPEFULLY_ACCOUNTS has name=social_set_id.")
+        for name, id in typefully.typefully_accounts.items():
+            advice = "SAYSO_TYPEFULLY_API_KEY and that account's id"
+            yield _probe(f"Typefully {name}", typefully.typefully_url, key, "GET", f"/social-sets/{id}/", advice)
+
+
+def _probe(
+    subject: str,
+    url: str,
+    key: SecretStr,
+    method: str,
+    path: str,
+    settings: str,
+    *,
+    may_lack: bool = False,
+    **parts: Any,
+) -> Finding:
+    """`may_lack` is for a route that a working server need not have."""
+    try:
+        reply = HttpClient(url, {"Authorization": f"Bearer {key.get_secret_value()}"}).request(
+            method, path, timeout=20, **parts
+        )
+        if reply.is_success or (may_lack and reply.status_code in (404, 405)):
+            return Finding(subject, "It answers.")
+        if classify(reply.status_code, strict_json.loads(reply.content)).number in WRONG_KIND:
+            return fault(subject, WRONG_KIND_ADVICE)
+    except HttpError:
+        return fault(subject, "It cannot be reached; check the network and its address.")
+    except ValueError:
+        pass
+    return fault(subject, f"It answers with status {reply.status_code}; check {settings}.")

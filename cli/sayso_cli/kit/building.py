@@ -1,0 +1,137 @@
+"""From a plugin's folder to its signed archive. The author's code runs only in a child process."""
+
+import contextlib
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from pydantic import TypeAdapter
+
+from sayso.manifest import Manifest
+from sayso_shared.errors import OperatorError
+from sayso_shared.plugin_host.checks import NAME
+from sayso_shared.plugin_host.installed import archives
+from sayso_shared.plugin_host.installed.secret_checks import secret_faults
+from sayso_shared.plugin_host.installed.setting_values import with_defaults
+from sayso_shared.plugin_host.scratch import scratch_folder
+from sayso_shared.tether import Tether
+
+LOAD_SECONDS = 20
+VENDOR = "vendor"
+FOR_THE_AUTHOR = ("tests", "test_*.py", "*_test.py", "conftest.py", "dist", "*.zip", "*.pem")
+
+
+def build(folder: Path, key_path: Path, out_dir: Path) -> Path:
+    """Raises OperatorError, and then writes no archive. The key is created if there is none."""
+    manifest, files = check(folder, key_path)
+    if manifest.mcp_servers:
+        from sayso_cli.kit.mcp_tools import freeze_tools
+
+        manifest = freeze_tools(manifest)
+    data = archives.write_archive(manifest, files, signing_key(key_path))
+    archives.read_archive(data)
+    out_dir.mkdir(parents=True, exist_ok=True)
+    (path := out_dir / f"{manifest.id}-{manifest.version}.zip").write_bytes(data)
+    return path
+
+
+def check(folder: Path, key_path: Path | None = None) -> tuple[Manifest, dict[str, bytes]]:
+    """The manifest, without any MCP server's tools, and the files to ship. Raises OperatorError with every mistake."""
+    folder = folder.resolve()
+    if not (folder / "__init__.py").is_file():
+        raise OperatorError(f"{folder} has no __init__.py; name a plugin's folder, or run `sayso plugin new ID`.")
+    check_id(folder.name)
+    files = _files(folder, key_path and key_path.resolve())
+    manifest = _load(folder.name, files)
+    _refuse(folder.name, secret_faults(manifest, with_defaults(manifest, {})))
+    if not manifest.mcp_servers:  # Otherwise it is complete, and checked, only once it has their tools.
+        _refuse(folder.name, archives.plugin_faults(manifest, files))
+    return manifest, files
+
+
+def check_id(id: str, *, has_code: bool = True) -> None:
+    if not NAME.fullmatch(id):
+        _refuse(id, ["its id, which is its folder's name, must be up to 32 of a-z, 0-9 and _, starting with a letter"])
+    _refuse(id, archives.id_faults(id, has_code=has_code))
+
+
+def signing_key(path: Path) -> Ed25519PrivateKey:
+    if not path.exists():
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+        # Private from the start, and linked into place whole, so that two first builds agree on one key.
+        with tempfile.NamedTemporaryFile(dir=path.parent, buffering=0) as draft, contextlib.suppress(FileExistsError):
+            draft.write(Ed25519PrivateKey.generate().private_bytes(*form))
+            path.hardlink_to(draft.name)
+    with contextlib.suppress(ValueError, TypeError, UnsupportedAlgorithm):
+        if isinstance(key := serialization.load_pem_private_key(path.read_bytes(), None), Ed25519PrivateKey):
+            return key
+    raise OperatorError(f"{path} is not an unencrypted Ed25519 key in PEM form; name another with --key.")
+
+
+def _files(folder: Path, key_path: Path | None) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    room = archives.LARGEST_UNPACKED
+    for path in _walk(folder, folder):
+        if path == key_path:
+            continue
+        if (room := room - path.stat().st_size) < 0 or len(files) == archives.MOST_FILES:
+            limits = f"{archives.MOST_FILES} files or {archives.LARGEST_UNPACKED // archives.MB} MB"
+            _refuse(folder.name, [f"it has more than {limits}, so move out what it does not need"])
+        root = folder / VENDOR if path.is_relative_to(folder / VENDOR) else folder.parent
+        files[path.relative_to(root).as_posix()] = path.read_bytes()
+    return files
+
+
+def _walk(top: Path, folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        is_local = path.name.startswith(".") or path.name == "__pycache__" or (path / "pyvenv.cfg").exists()
+        if is_local or (folder == top and any(map(path.match, FOR_THE_AUTHOR))):
+            continue
+        if path.is_symlink() or not (path.is_dir() or path.is_file()):
+            _refuse(top.name, [f"{path.relative_to(top)} is a link or a special file, so put a copy in its place"])
+        yield from _walk(top, path) if path.is_dir() else [path]
+
+
+def _load(id: str, files: Mapping[str, bytes]) -> Manifest:
+    described = _describe(id, files)
+    _refuse(id, described["mistakes"])
+    return TypeAdapter(Manifest).validate_python(described["manifest"])
+
+
+def _describe(id: str, files: Mapping[str, bytes]) -> Any:
+    """From a copy of just what will be shipped, and as the host will: with an empty environment."""
+    with scratch_folder("build", {f"code/{name}": content for name, content in files.items()}) as scratch:
+        code, report = scratch / "code", scratch / "report.json"
+        provided = ",".join(archives.PROVIDED)
+        command = [sys.executable, "-I", "-B", "-m", "sayso_cli.kit.describing", id, provided, str(report)]
+        quiet = subprocess.DEVNULL
+        with contextlib.closing(Tether()) as tether:
+            try:
+                subprocess.run(
+                    command,
+                    env={},
+                    cwd=code,
+                    stdin=quiet,
+                    stdout=quiet,
+                    stderr=quiet,
+                    process_group=tether.group,
+                    timeout=LOAD_SECONDS,
+                )
+            except subprocess.TimeoutExpired:
+                _refuse(id, [f"importing it takes more than {LOAD_SECONDS} seconds, so move slow work into a method"])
+        if not report.exists():
+            _refuse(id, ["importing it ends the process, so move what does that into a method"])
+        return json.loads(report.read_bytes())
+
+
+def _refuse(id: str, mistakes: Iterable[str]) -> None:
+    if lines := [f"- {mistake.rstrip('.')}." for mistake in dict.fromkeys(mistakes)]:
+        raise OperatorError("\n".join([f"The plugin {id!r} needs a change:", *lines]))

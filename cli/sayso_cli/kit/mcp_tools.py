@@ -1,0 +1,114 @@
+"""Lists the tools of a plugin's MCP servers when it is built, and makes a proposal of each."""
+
+import itertools
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+from sayso.manifest import ActionManifest, Manifest, McpServer
+from sayso.text import shorten
+from sayso_shared.chat.messages import storable
+from sayso_shared.errors import OperatorError
+from sayso_shared.people.permissions import to_use
+from sayso_shared.plugin_host.checks import TOOL_METHODS, server_faults
+from sayso_shared.plugin_host.installed.reviews import visible
+from sayso_shared.plugin_host.mcp.requests import CLIENT, Connection
+from sayso_shared.plugin_host.mcp.schemas import LONGEST_DESCRIPTION, CannotFreeze, freeze_schema
+
+MOST_TOOLS = 100
+LISTING_SECONDS = 90
+"""A server's first start may download it."""
+INSTRUCTIONS = "Each action is a tool of another program. Give only the fields that the person's request calls for."
+
+
+def freeze_tools(manifest: Manifest, secrets: Mapping[str, str] | None = None) -> Manifest:
+    """With an action for each allowed tool, as its server describes it now. Raises OperatorError.
+
+    A server that lists its tools only for a secret gets it from `secrets`, or else from SAYSO_MCP_<SETTING>.
+    """
+    if not manifest.mcp_servers:
+        return manifest
+    if fault := next(server_faults(manifest), None):
+        raise OperatorError(f"The plugin {manifest.id!r} cannot be built: {fault}.")
+    actions = [action for action in manifest.actions if not action.server]
+    for server in manifest.mcp_servers:
+        secret = (secrets or {}).get(server.secret) or os.environ.get(f"SAYSO_MCP_{server.secret.upper()}", "")
+        for tool, (description, schema) in _allowed_tools(manifest.id, server, secret).items():
+            name = _action_name(tool, [action.name for action in actions])
+            actions.append(_action(manifest.id, server, name, tool, description, schema))
+    return replace(manifest, actions=actions, instructions=manifest.instructions or INSTRUCTIONS)
+
+
+def _listed_tools(server: McpServer, its_name: str, secret: str) -> dict[str, Any]:
+    if server.command and not shutil.which(server.command[0]):
+        raise OperatorError(f"{its_name} cannot start: there is no program {server.command[0]!r}; check its path.")
+    with tempfile.TemporaryFile() as stderr:  # A pipe would stay open for as long as anything that the server started.
+        listing = subprocess.run(
+            [sys.executable, "-I", "-B", "-m", CLIENT, str(LISTING_SECONDS)],
+            input=json.dumps(asdict(Connection.to(server, secret))).encode(),
+            env={},
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+        )
+        stderr.seek(max(stderr.tell() - 4096, 0))
+        printed = stderr.read().decode(errors="replace")
+    if not listing.returncode:
+        tools: dict[str, Any] = json.loads(listing.stdout)
+        return tools
+    advice = "its address" if server.url else "that its command runs from any folder, with little but PATH and HOME set"
+    if server.secret:
+        advice += ", and its secret" + ("" if secret else f" (give it in SAYSO_MCP_{server.secret.upper()})")
+    # A server that was given a secret may print it, in any form.
+    said = [] if secret or server.url else printed.strip().splitlines()
+    last = f" It last printed: {visible(shorten(said[-1], 300))}" if said else ""
+    raise OperatorError(f"{its_name} did not list its tools. Check {advice}.{last}")
+
+
+def _allowed_tools(id: str, server: McpServer, secret: str) -> dict[str, Any]:
+    its_name = f"The MCP server {id}::{server.name}"
+    tools = _listed_tools(server, its_name, secret)
+    if unknown := [tool for tool in server.tools if tool not in tools]:
+        raise OperatorError(f"{its_name} has no tool {unknown[0]!r}. It has {sorted(tools)}.")
+    allowed = {tool: tools[tool] for tool in sorted(server.tools or tools)}
+    if not 0 < len(allowed) <= MOST_TOOLS:
+        raise OperatorError(f"{its_name} has {len(allowed)} tools; allow from 1 to {MOST_TOOLS}.")
+    return allowed
+
+
+def _action(id: str, server: McpServer, name: str, tool: str, description: str, schema: Any) -> ActionManifest:
+    try:
+        frozen = freeze_schema(schema)
+    except CannotFreeze as reason:
+        raise OperatorError(
+            f"The tool {tool!r} of the MCP server {id}::{server.name} cannot be used: its input {reason}. To leave it "
+            "out, name the tools that you want: with --tool NAME, or in a plugin with McpServer(tools=[...])."
+        ) from None
+    return ActionManifest(
+        name=name,
+        description=shorten(storable(description), LONGEST_DESCRIPTION) or f"Call {name}.",
+        effect="proposal",
+        permission=to_use(id),
+        schema=frozen,
+        methods=TOOL_METHODS,
+        requires=server.requires,
+        success="Done",
+        operation="update",
+        destination=f"{id}::{server.name}",
+        recovery="operator_reconciliation_only",
+        server=server.name,
+        tool=tool,
+    )
+
+
+def _action_name(tool: str, taken: Collection[str]) -> str:
+    words = re.findall("[a-z0-9]+", re.sub("(?<=[a-z0-9])(?=[A-Z])", "_", tool).lower())
+    stem = "_".join(words if words and words[0][0].isalpha() else ["tool", *words])
+    names = itertools.chain([stem[:32]], (f"{stem[:28]}_{number}" for number in itertools.count(2)))
+    return next(name for name in names if name not in taken)

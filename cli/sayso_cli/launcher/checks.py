@@ -1,0 +1,47 @@
+"""Whether the services may listen where the settings say, checked before anything starts."""
+
+import contextlib
+import errno
+import socket
+
+from sayso_shared.errors import OperatorError
+from sayso_shared.settings.groups import MonitoringSettings, Settings, load
+from sayso_shared.settings.values import LOOPBACK
+
+
+def check_flower(settings: MonitoringSettings) -> None:
+    password = settings.monitoring_password
+    if not password and settings.flower_host not in LOOPBACK:
+        raise OperatorError("SAYSO_FLOWER_HOST is not loopback, so Flower needs SAYSO_MONITORING_PASSWORD.")
+    if password and not password.get_secret_value().isascii():
+        raise OperatorError("SAYSO_MONITORING_PASSWORD must be ASCII, which is all that Flower can compare.")
+    _check_free([("SAYSO_FLOWER_", settings.flower_host, settings.flower_port)])
+
+
+def check_ports(settings: Settings, *, flower: bool = False) -> None:
+    wanted = [("SAYSO_", settings.host, settings.port), ("SAYSO_WEB_", settings.web_host, settings.web_port)]
+    if flower:
+        check_flower(load(MonitoringSettings))
+        wanted.append(("SAYSO_FLOWER_", settings.flower_host, settings.flower_port))
+    _check_free(wanted)
+
+
+def _check_free(wanted: list[tuple[str, str, int]]) -> None:
+    # All are held together, which also finds two settings that name one port.
+    with contextlib.ExitStack() as held:
+        for prefix, host, port in wanted:
+            try:
+                probe = held.enter_context(socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET))
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+                probe.bind((host, port))
+                probe.listen()
+            except (OSError, TypeError) as error:  # TypeError: a host name that cannot be encoded.
+                raise OperatorError(_advice(getattr(error, "errno", None), prefix, port)) from None
+
+
+def _advice(cause: int | None, prefix: str, port: int) -> str:
+    if cause == errno.EADDRINUSE:
+        return f"Port {port} is in use; stop what listens there, or set {prefix}PORT to a free port."
+    if cause == errno.EACCES:
+        return f"This user may not listen on port {port}; set {prefix}PORT to 1024 or more."
+    return f"{prefix}HOST must be an address of this machine, such as 127.0.0.1."

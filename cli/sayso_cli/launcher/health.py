@@ -1,0 +1,50 @@
+"""Whether a service is alive on this machine. Another machine's copy of it does not count."""
+
+import socket
+
+import httpx
+from kombu.exceptions import OperationalError
+from redis import RedisError
+from sqlalchemy import text
+
+from sayso_cli.connecting import database
+from sayso_cli.stores import Redis
+from sayso_shared.errors import OperatorError
+from sayso_shared.settings.groups import Settings, load, local_address
+from sayso_shared.workers.doorbells import celery_app
+from sayso_shared.workers.redis_address import RedisAddress
+
+PATIENCE_SECONDS = 3
+
+
+def check_health(service: str) -> None:
+    settings = load(Settings)
+    pages = {
+        "ingress": f"{local_address(settings.host, settings.port)}/healthz",
+        "web": f"{local_address(settings.web_host, settings.web_port)}/healthz",
+        "flower": f"{local_address(settings.flower_host, settings.flower_port)}/healthcheck",
+    }
+    if not (_answers(pages[service]) if service in pages else _is_working(settings, service)):
+        raise OperatorError(f"No {service} answers on this machine; see its log.")
+
+
+def _answers(url: str) -> bool:
+    try:
+        return httpx.get(url, timeout=PATIENCE_SECONDS, trust_env=False).is_success
+    except httpx.TransportError:
+        return False
+
+
+def _is_working(settings: Settings, kind: str) -> bool:
+    """The worker answers through Redis, with its id, and holds its lock in Postgres under that id."""
+    url = settings.redis_url.get_secret_value() if settings.redis_url else Redis(settings.home).url
+    app = celery_app(RedisAddress.parse(url))
+    names = f"{kind}@{socket.gethostname()}-*"
+    here = app.control.inspect(pattern=names, matcher="glob", limit=1, timeout=PATIENCE_SECONDS)  # type: ignore[arg-type]
+    try:
+        app.connection().ensure_connection(max_retries=0).release()  # The ping would wait for Redis without end.
+        ids = {int(name.rpartition("-")[2]) for name in here.ping() or {}}
+    except (OperationalError, RedisError):
+        raise OperatorError("Redis did not answer; check that it runs, and check SAYSO_REDIS_URL.") from None
+    with database() as connection:
+        return not ids.isdisjoint(connection.scalars(text("SELECT id FROM live_workers")))

@@ -1,0 +1,115 @@
+"""`sayso up` and `sayso run`, step by step. Import this only after `patch_for_imports`."""
+
+import contextlib
+import gc
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Callable, Mapping
+
+from sqlalchemy import NullPool, exc
+
+from sayso_cli import stores
+from sayso_cli.connecting import check_schema, migrate_database, transaction
+from sayso_cli.launcher.checks import check_ports
+from sayso_cli.launcher.forks import Fork
+from sayso_cli.launcher.patching import patch_for_serving
+from sayso_cli.launcher.supervisor import supervise
+from sayso_cli.launcher.welcome import add_first_admin, welcome
+from sayso_cli.settings_checks import check_settings, misspelt_settings
+from sayso_shared.db.database import create_engine
+from sayso_shared.db.grants import check_membership
+from sayso_shared.logs import configure_logs
+from sayso_shared.plugin_host.registry import load_registry
+from sayso_shared.settings.groups import Settings, load
+
+
+def up(copies: Mapping[str, int], *, flower: bool = False) -> bool:
+    """Run this many processes of each service until asked to stop. False is a failure, already reported."""
+    _exit_on_signals()
+    _warn_of_misspelt_settings()
+    settings = load(Settings)
+    check_settings()
+    load_registry(settings)
+    configure_logs("launcher", settings.log_level)
+    with stores.reserving(settings):
+        check_ports(settings, flower=flower)
+        with stores.owning(settings) as (urls, servers):
+            _export(settings, urls)
+            # In a process of its own, so that it overlaps the imports, and Alembic stays out of every service's memory.
+            preparing = Fork("migrate", lambda: _prepare_database(settings, urls.database))
+            preparing.start()
+            services = [Fork(name, _main_of(name)) for name, count in copies.items() for _ in range(count)]
+            if flower:
+                services.append(Fork("flower", _become_flower))
+            if preparing.wait() != 0:
+                return False
+            _freeze()
+            return supervise(servers, services, [Fork("welcome", lambda: welcome(settings, urls.database))])
+
+
+def run(service: str) -> None:
+    _exit_on_signals()
+    _warn_of_misspelt_settings()
+    settings = load(Settings)
+    main = _main_of(service)
+    with stores.running(settings) as urls:
+        _export(settings, urls)
+        if settings.database_url:
+            _check_schema_if_able(urls.database)
+        else:
+            migrate_database(urls.database)
+        _freeze()
+        patch_for_serving()
+        main()
+        _exit_on_signals()
+
+
+def _warn_of_misspelt_settings() -> None:
+    for sentence in misspelt_settings():
+        print(sentence, file=sys.stderr)
+
+
+def _prepare_database(settings: Settings, url: str) -> None:
+    migrate_database(url)
+    with transaction(url) as connection:
+        check_membership(connection)
+        add_first_admin(connection, settings)
+
+
+def _become_flower() -> None:
+    """In a new interpreter, since Flower runs on asyncio and real threads, and gevent's patches cannot be undone."""
+    os.execv(sys.executable, [sys.executable, "-P", "-c", "from sayso_cli.main import main; main()", "run", "flower"])
+
+
+def _check_schema_if_able(url: str) -> None:
+    """A service waits for a Postgres that is away."""
+    with contextlib.suppress(exc.DBAPIError), create_engine(url, poolclass=NullPool).begin() as connection:
+        check_schema(connection)
+
+
+def _main_of(service: str) -> Callable[[], None]:
+    main: Callable[[], None] = importlib.import_module(f"sayso_{service}.main").main
+    return main
+
+
+def _export(settings: Settings, urls: stores.Urls) -> None:
+    """Each service reads its own settings, so the embedded stores' addresses must be among them."""
+    if not settings.database_url:
+        os.environ["SAYSO_DATABASE_URL"] = urls.database
+    if not settings.redis_url:
+        os.environ["SAYSO_REDIS_URL"] = urls.redis
+
+
+def _freeze() -> None:
+    """Collecting writes to every object that it visits, which would copy each shared page into every fork."""
+    gc.freeze()
+    gc.set_threshold(10_000)  # A batch in flight is thousands of objects, nearly all freed by counting.
+    gc.enable()
+
+
+def _exit_on_signals() -> None:
+    """For the time before and after the services, so that the stores are stopped on the way out."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit())

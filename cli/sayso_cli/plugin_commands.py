@@ -1,0 +1,125 @@
+"""`sayso PLUGIN COMMAND`. The host parses the options from the manifest, so help runs none of the plugin's code."""
+
+import argparse
+import datetime
+from collections.abc import Mapping
+from typing import Any, NoReturn
+from zoneinfo import ZoneInfo
+
+from sayso.actions import Person
+from sayso.errors import InvalidInput, NoReply, NotGranted, Refused
+from sayso.manifest import ActionManifest, Manifest
+from sayso.wire import Failed
+from sayso_cli.connecting import database
+from sayso_shared.errors import OperatorError
+from sayso_shared.logs import configure_logs
+from sayso_shared.plugin_host.children import TimedOut
+from sayso_shared.plugin_host.hosting import Hosting
+from sayso_shared.plugin_host.installed.generations import Generations
+from sayso_shared.plugin_host.installed.reviews import visible
+from sayso_shared.plugin_host.installed.secrets import read_secrets
+from sayso_shared.plugin_host.installed.setting_values import from_text, schema_fault
+from sayso_shared.plugin_host.registry import Entry, Hook, load_registry
+from sayso_shared.settings.groups import PluginSettings
+
+COMMAND = "the command"  # No field can have this name.
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise OperatorError(f"{visible(message[0].upper() + message[1:])} (see `{self.prog} --help`).")
+
+
+def run(settings: PluginSettings, id: str, arguments: list[str]) -> bool:
+    """Returns whether there is such a plugin."""
+    configure_logs("cli", settings.log_level)
+    registry = load_registry(settings)
+    with database() as connection:
+        connection.commit()  # This keeps an embedded database up. No transaction stays open while the plugin runs.
+        begin = connection.engine.begin
+
+        def secrets(entry: Entry) -> Mapping[str, Any]:
+            with begin() as reading:
+                return read_secrets(reading, settings, entry.manifest.id)
+
+        generations = Generations(registry, begin)
+        generations.refresh()
+        try:
+            for entry in registry.entries:
+                if entry.is_installed and entry.manifest.id == id:
+                    _run(Hosting(registry, begin, secrets), entry, arguments, ZoneInfo(settings.timezone))
+                    return True
+        finally:
+            generations.close()
+    return False
+
+
+def parse(manifest: Manifest, arguments: list[str]) -> tuple[ActionManifest, dict[str, Any]]:
+    """The command and its fields. For help, it prints that and exits."""
+    commands = [action for action in manifest.actions if action.effect == "command"]
+    if not commands:
+        raise OperatorError(f"The plugin {manifest.id} has no commands.")
+    parser = Parser(prog=f"sayso {manifest.id}", description=visible(manifest.summary), allow_abbrev=False)
+    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in commands:
+        about = visible(" ".join(command.description.split()))
+        # An option of the plugin's may be called "help"; -h still gives ours.
+        own = choices.add_parser(
+            _dashed(command.name),
+            help=about.replace("%", "%%"),
+            description=about,
+            allow_abbrev=False,
+            conflict_handler="resolve",
+            argument_default=argparse.SUPPRESS,
+        )
+        own.set_defaults(**{COMMAND: command})
+        for name, schema in command.schema.get("properties", {}).items():
+            _add_option(own, name, schema, name in command.schema.get("required", []))
+    fields = vars(parser.parse_args(arguments or ["--help"]))
+    chosen: ActionManifest = fields.pop(COMMAND)
+    for name, value in fields.items():
+        if fault := schema_fault(chosen.schema["properties"][name], value):
+            raise OperatorError(f"--{_dashed(name)} {fault}.")
+    return chosen, fields
+
+
+def _add_option(parser: Parser, name: str, schema: dict[str, Any], required: bool) -> None:
+    """A list's option is repeated, a boolean is a flag, and an object is JSON."""
+    is_list = schema.get("type") == "array"
+    each = schema.get("items", {}) if is_list else schema
+    how: dict[str, Any] = {"action": "append" if is_list else "store", "type": lambda text: from_text(each, text)}
+    if schema.get("type") == "boolean":
+        how = {"action": argparse.BooleanOptionalAction}
+    about = [schema.get("description", "")]
+    if "enum" in each:
+        about.append(f"One of: {', '.join(map(str, each['enum']))}.")
+    if "default" in schema:
+        about.append(f"The default is {schema['default']!r}.")
+    words = visible(" ".join(about).strip()).replace("%", "%%")
+    parser.add_argument(f"--{_dashed(name)}", dest=name, required=required, help=words, **how)
+
+
+def _run(hosting: Hosting, entry: Entry, arguments: list[str], zone: ZoneInfo) -> None:
+    id = entry.manifest.id
+    command, fields = parse(entry.manifest, arguments)
+    if Hook(entry, command) not in hosting.registry.hooks("run"):
+        raise OperatorError(f"That command needs the setting {command.requires}; see `sayso plugin configure {id}`.")
+    try:
+        said = hosting.call(Hook(entry, command), "run", Person(zone.key, datetime.datetime.now(zone)), fields=fields)
+    except OperatorError:
+        raise
+    except (Refused, NotGranted) as refusal:
+        raise OperatorError(visible(str(refusal)) or f"The plugin {id} refused.") from None
+    except InvalidInput:
+        raise OperatorError(f"The plugin {id} does not take those options; see `sayso {id} --help`.") from None
+    except (TimedOut, NoReply):
+        raise OperatorError(f"The plugin {id} got no answer in time; check what it did before you repeat it.") from None
+    except Exception as error:
+        cause = f" with {visible(str(error))}" if isinstance(error, Failed) else ""
+        raise OperatorError(f"The plugin {id} failed{cause}; check what it did, and tell its author.") from None
+    if said:
+        print("\n".join("\t".join(map(visible, line.split("\t"))) for line in str(said).splitlines()))
+
+
+def _dashed(name: str) -> str:
+    return visible(name).replace("_", "-")

@@ -1,0 +1,93 @@
+"""Leads from nothing to a linked bot. Each answer is tried before it is kept, and it is safe to run again."""
+
+import os
+import sys
+from collections.abc import Callable
+
+import typer
+
+from sayso_cli import stores
+from sayso_cli.connecting import database, migrate_database
+from sayso_cli.doctor.services import check_model
+from sayso_cli.launcher.welcome import add_first_admin
+from sayso_ingress.telegram.connection import TROUBLES, UNREACHABLE
+from sayso_shared.db.tables import people
+from sayso_shared.errors import OperatorError
+from sayso_shared.logs import configure_logs
+from sayso_shared.people.people import list_people
+from sayso_shared.people.sign_in import issue_invite
+from sayso_shared.settings.env_file import read_env_file, write_to_env_file
+from sayso_shared.settings.groups import ModelSettings, Settings, WebhookSettings, load
+from sayso_shared.telegram.client import Telegram, TelegramError
+
+
+def set_up() -> None:
+    configure_logs("init", "error")
+    read_env_file()  # A bad line would have every answer refused, so it is reported before the first question.
+    print("In Telegram, send /newbot to @BotFather. It answers with a token.")
+    _ask("SAYSO_TELEGRAM_TOKEN", "Bot token", lambda: f"That is @{_bot_name()}.", secret=True)
+    print("\nFor a model, create a Standard (pay-as-you-go) key at z.ai, unless SAYSO_MODEL_URL names another server.")
+    print("Without a key, the built-in interpreter reads plain English.")
+    _ask("SAYSO_MODEL_API_KEY", "Model key", _try_model, secret=True)
+    _ask(
+        "SAYSO_TIMEZONE",
+        f"\nTime zone (Enter for {load(Settings).timezone})",
+        lambda: f"New people start in {load(Settings).timezone}.",
+    )
+
+    settings, bot = load(Settings), _bot_name()
+    with stores.running(settings, redis=False) as urls:
+        migrate_database(urls.database)
+        with database() as connection:
+            add_first_admin(connection, settings)
+            admins = list_people(connection, people.c.role == "admin", people.c.active)
+            code = issue_invite(connection, admins[0].id) if bot and admins and not admins[0].telegram_id else None
+    if bot:
+        _offer_to_delete_webhook()
+    print("\nAll set. Start Sayso with `sayso up`.")
+    if code:
+        print("Then open this link to become its admin. It works once, for a day:")
+        print(f"\n    https://t.me/{bot}?start={code}")
+
+
+def _ask(setting: str, question: str, check: Callable[[], str], *, secret: bool = False) -> None:
+    """`check` tries the answer and says what it found."""
+    question += " (not shown; Enter to skip or keep)" if secret else ""
+    is_hidden = secret and sys.stdin.isatty()
+    while answer := typer.prompt(question, default="", show_default=False, hide_input=is_hidden).strip():
+        before, os.environ[setting] = os.environ.get(setting, ""), answer
+        try:
+            print(check())
+        except OperatorError as error:
+            os.environ[setting] = before
+            print(error)
+            continue
+        write_to_env_file(setting, answer)
+        if before not in ("", answer):
+            print(f"Unset {setting} in your environment, or that value is used instead of the one in .env.")
+        return
+
+
+def _bot_name() -> str | None:
+    settings = load(WebhookSettings)
+    try:
+        return Telegram(settings).call("getMe")["username"] if settings.telegram_token else None
+    except TelegramError as error:
+        raise OperatorError(TROUBLES.get(error.kind, UNREACHABLE)) from None
+
+
+def _try_model() -> str:
+    if (finding := check_model(load(ModelSettings))).is_fault:
+        raise OperatorError(f"Model: {finding.text}")
+    return finding.text
+
+
+def _offer_to_delete_webhook() -> None:
+    settings = load(WebhookSettings)
+    telegram = Telegram(settings)
+    question = "\nAnother program has set this bot's webhook. Remove it, so that Sayso can poll?"
+    try:
+        if not settings.public_url and telegram.call("getWebhookInfo")["url"] and typer.confirm(question):
+            telegram.call("deleteWebhook")
+    except TelegramError:
+        print(f"{UNREACHABLE} Run `sayso doctor` later.")

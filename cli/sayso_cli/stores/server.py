@@ -1,0 +1,136 @@
+"""What the two embedded stores have in common: a private folder, a private socket and one child process."""
+
+import contextlib
+import hashlib
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from sayso_cli.stores.files import POLL_SECONDS, Lock, claim_folder
+from sayso_shared.errors import OperatorError
+from sayso_shared.tether import Tether
+
+PATIENCE_SECONDS = 60
+# Leaves room for a socket's name within 100 bytes, and needs no quoting in a URL or a server's options.
+PLAIN_SHORT_PATH = re.compile(r"[A-Za-z0-9_./-]{1,80}")
+
+
+class Server(ABC):
+    """A store that keeps its files in a subfolder of `folder`. It can be started again after `stop` or `kill`."""
+
+    name: ClassVar[str]
+    socket_name: ClassVar[str]
+    uid: int | None = None  # The user it runs as, if that is not this process's.
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve() / self.name
+        self.log = self.folder / "server.log"
+        self.socket_folder = self.folder / "socket"
+        if self.uid is not None or not PLAIN_SHORT_PATH.fullmatch(str(self.socket_folder)):
+            # Not TMPDIR, which can be long, and can differ between two commands that must find the same socket.
+            self.socket_folder = Path("/tmp", "sayso-" + hashlib.sha256(bytes(self.folder)).hexdigest()[:20])
+        self._child: tuple[subprocess.Popen[bytes], Tether] | None = None
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @property
+    @abstractmethod
+    def url(self) -> str:
+        """The same for every start on this folder."""
+
+    @abstractmethod
+    def _launch(self, lock: Lock) -> None:
+        """Prepare the folder, which no other server is using, and `_spawn` the server."""
+
+    @property
+    def pid(self) -> int | None:
+        """None unless this object's server is alive."""
+        return self._child[0].pid if self._child and self._child[0].poll() is None else None
+
+    def answers(self) -> bool:
+        """Whether a server on this folder takes connections, whoever started it."""
+        with socket.socket(socket.AF_UNIX) as probe:
+            return probe.connect_ex(str(self.socket_folder / self.socket_name)) == 0
+
+    def start(self) -> None:
+        """Return once the server takes connections."""
+        if self.pid:
+            return
+        self._reap()
+        claim_folder(self.folder)
+        # The server's processes inherit this lock, so taking it proves that the last of an earlier start is gone.
+        with Lock(self.folder / "server.lock") as lock:
+            if not lock.take(patience=PATIENCE_SECONDS, notice=f"Waiting for an earlier {self.name} to stop."):
+                raise OperatorError(f"Another {self.name} is still using {self.folder}; stop it first.")
+            shutil.rmtree(self.socket_folder, ignore_errors=True)
+            claim_folder(self.socket_folder, owner=self.uid)
+            try:
+                self._launch(lock)
+                # No deadline: replaying the log after a crash takes as long as it takes.
+                while not self.answers():
+                    if not self.pid:
+                        raise self._failure()
+                    time.sleep(POLL_SECONDS)
+            except BaseException:
+                self.stop()
+                shutil.rmtree(self.socket_folder, ignore_errors=True)
+                raise
+
+    def stop(self) -> None:
+        """Stop cleanly, which both servers do on SIGINT."""
+        if not self._child:
+            return
+        process = self._child[0]
+        process.send_signal(signal.SIGINT)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(PATIENCE_SECONDS)
+        self.kill()
+
+    def kill(self) -> None:
+        """Stop as in a crash."""
+        if self._child:
+            shutil.rmtree(self.socket_folder, ignore_errors=True)  # While the tether still has the lock.
+            self._reap()
+
+    def _spawn(self, command: list[str], lock: Lock, **options: Any) -> subprocess.Popen[bytes]:
+        tether = Tether(signal.SIGINT, leftover=self.socket_folder, holding=[lock.descriptor])
+        try:
+            self.log.touch(mode=0o600)
+            with self.log.open("ab") as log:
+                process = subprocess.Popen(
+                    command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    env={"PATH": os.defpath, "LC_ALL": "C"},
+                    pass_fds=[lock.descriptor],
+                    process_group=tether.group,
+                    umask=0o077,
+                    **options,
+                )
+        except OSError as error:
+            tether.close()
+            raise OperatorError(f"Sayso must be able to run {command[0]} ({error.strerror}).") from None
+        self._child = process, tether
+        return process
+
+    def _reap(self) -> None:
+        if self._child:
+            (process, tether), self._child = self._child, None
+            tether.close()
+            process.wait()
+
+    def _failure(self) -> OperatorError:
+        return OperatorError(f"The embedded {self.name} did not start; the end of {self.log} says why.")

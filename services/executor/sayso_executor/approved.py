@@ -1,0 +1,50 @@
+"""What an attempt is to do, read back from its proposal."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from zoneinfo import ZoneInfo
+
+from sayso import actions
+from sayso.calls import Context, Prepared
+from sayso.digests import digest, hash_text
+from sayso.errors import Unclear
+from sayso.hooks import Event
+from sayso_executor.attempts import Attempt
+from sayso_shared.chat.previews import complete
+from sayso_shared.chat.proposals import read_payload
+from sayso_shared.plugin_host.registry import Contract, Registry
+
+
+@dataclass(frozen=True)
+class Approved:
+    registry: Registry
+    contract: Contract
+    prepared: Prepared
+    context: Context
+    plugins: Sequence[str]
+    """Those that the person could use when the preview was drawn."""
+
+    def reads_as(self, preview_hash: str | None) -> bool:
+        """Whether its preview, if drawn again as of the moment when it was asked for, has this hash."""
+        plugin, person = self.contract.plugin, replace(self.context.person, plugins=self.plugins)
+        try:
+            drawn = plugin.calls.preview(self.contract.action.name, self.prepared, Context(person, plugin.settings), {})
+        except Unclear:
+            return False
+        return digest(vars(complete(drawn, self.prepared.content, is_trusted=not plugin.is_installed))) == preview_hash
+
+    def event(self, state: str = "") -> Event:
+        return Event(self.contract.plugin.manifest.id, self.contract.action.name, self.prepared.content, state)
+
+
+def read_approved(registry: Registry, attempt: Attempt) -> Approved | None:
+    """None if the plugin, its policy or the payload is no longer what the person approved."""
+    contract = registry.contracts.get(attempt.contract_digest or "")
+    if contract is None or attempt.payload is None or hash_text(attempt.payload) != attempt.payload_hash:
+        return None
+    payload = read_payload(attempt.payload)
+    asked_at = datetime.datetime.fromisoformat(payload.asked_at) if payload.asked_at else attempt.created_at
+    person = actions.Person(payload.timezone, asked_at.astimezone(ZoneInfo(payload.timezone)))
+    context = Context(person, contract.plugin.settings, attempt=actions.Attempt(str(attempt.id), attempt.created_at))
+    return Approved(registry, contract, Prepared(payload.content, payload.target), context, payload.plugins)

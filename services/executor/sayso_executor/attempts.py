@@ -1,0 +1,94 @@
+"""An attempt's transitions: it is claimed, perhaps marked as dispatched, and finished."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+from uuid import UUID
+
+from sayso.todos import Todo
+from sayso_executor.writes import Edit
+from sayso_shared.chat.replies import STORE_SPEECH, Speech
+from sayso_shared.db.database import Database, load_sql
+
+CLAIM_ATTEMPTS = load_sql(__file__, "claim_attempts")
+MARK_DISPATCHED = load_sql(__file__, "mark_dispatched")
+FINISH_ATTEMPTS = load_sql(__file__, "finish_attempts", store_speech=STORE_SPEECH)
+
+State = Literal["executing", "succeeded", "failed_safe", "outcome_unknown"]
+Verdict = Literal["finished", "lease_lost", "not_allowed", "changed", "collision", "conflict", "not_approved"]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The proposal's parts are None if retention has taken it."""
+
+    id: UUID
+    lease_generation: int
+    tries: int
+    state: State
+    is_outside: bool
+    dispatched_at: datetime.datetime | None
+    finished_at: datetime.datetime | None
+    proposal_id: UUID
+    payload_hash: str
+    person_id: int
+    chat_id: int
+    revision: int
+    paused: list[str]
+    message_id: UUID | None
+    created_at: datetime.datetime
+    now: datetime.datetime
+    draft_id: UUID | None
+    payload: str | None
+    contract_digest: str | None
+    preview_hash: str | None
+    allowed: bool
+
+
+@dataclass(frozen=True)
+class Ending:
+    id: UUID
+    lease_generation: int
+    proposal_id: UUID
+    person_id: int
+    payload_hash: str
+    chat_id: int
+    revision: int
+    state: State
+    receipt: dict[str, str]
+    """Ids and codes only."""
+    speech: Speech
+    dispatched: bool = True
+    """False clears the dispatch mark: provably, nothing changed."""
+    due_in: float | None = None
+    task: Todo | None = None
+    edit: Edit | None = None
+    reopened: dict[str, Any] | None = None
+    """The draft's id, and the message that now stands for it."""
+
+
+def claim_attempts(
+    db: Database, worker: int, inside_room: int, outside_room: int, lease_seconds: float
+) -> list[Attempt]:
+    return [
+        Attempt(**row)
+        for row in db.run(
+            CLAIM_ATTEMPTS,
+            worker=worker,
+            inside_room=inside_room,
+            outside_room=outside_room,
+            lease_seconds=lease_seconds,
+        )
+    ]
+
+
+def mark_dispatched(db: Database, attempt: Attempt) -> bool:
+    """False means that nothing may be sent. This is off the journey's path, so it takes no batch."""
+    return bool(db.run(MARK_DISPATCHED, id=attempt.id, lease_generation=attempt.lease_generation))
+
+
+def finish_attempts(db: Database, endings: Sequence[Ending]) -> list[Verdict]:
+    """Any verdict but "finished" means that nothing was written."""
+    verdicts = {row["id"]: row["verdict"] for row in db.run(FINISH_ATTEMPTS, endings=list(endings))}
+    return [verdicts.get(ending.id, "lease_lost") for ending in endings]

@@ -1,0 +1,38 @@
+"""The mark that comes before an outside effect, and what the host can tell about that effect afterwards."""
+
+from sayso import rules
+from sayso_executor.attempts import Attempt, mark_dispatched
+from sayso_shared.db.database import Database
+from sayso_shared.plugin_host.hosting import Hosting
+from sayso_shared.plugin_host.registry import Contract
+
+
+class NotDispatched(Exception):
+    """The lease or the authority has gone, so nothing may be sent."""
+
+
+class Dispatch:
+    """One try at an attempt."""
+
+    def __init__(self, db: Database, hosting: Hosting, attempt: Attempt, contract: Contract) -> None:
+        self._db, self._attempt = db, attempt
+        self._is_marked = False
+        self._is_unwatched = rules.is_unwatched(contract.action)
+        self.services = hosting.services(contract.plugin, self._mark if contract.is_outside else None)
+
+    def begin(self) -> None:
+        """Call just before the action. Otherwise the mark is made by its first write."""
+        if self._is_unwatched:
+            self._mark()
+
+    def changed_nothing(self, error: Exception) -> bool:
+        """Whether this try, which ended in this error, and every try before it provably had no effect."""
+        effects = [*self.services.http.writes, *[0] * self.services.programs_run]
+        return not self._attempt.dispatched_at and rules.changed_nothing(
+            error, effects, ran_unwatched=self._is_unwatched and self._is_marked
+        )
+
+    def _mark(self) -> None:
+        if not mark_dispatched(self._db, self._attempt):
+            raise NotDispatched
+        self._is_marked = True

@@ -1,0 +1,95 @@
+"""How an attempt ends, and what the person is told. The preview turns into the result."""
+
+import datetime
+from dataclasses import replace
+from uuid import UUID
+
+from sayso.actions import Receipt, marker_of
+from sayso.manifest import ActionManifest
+from sayso_executor.approved import Approved
+from sayso_executor.attempts import Attempt, Ending, State
+from sayso_executor.writes import Writes
+from sayso_shared.chat.inputs import Call
+from sayso_shared.chat.messages import Message, storable
+from sayso_shared.chat.proposals import Asker, read_payload
+from sayso_shared.chat.replies import Choice, Speech
+from sayso_shared.chat.shortcuts import Shortcuts
+from sayso_shared.ids import new_id
+
+# A result that takes longer may find the person gone.
+PROMPT = datetime.timedelta(seconds=10)
+REASONS = {
+    "not_allowed": "You are no longer allowed to do this.",
+    "changed": "Sayso has changed since that was shown.",
+    "collision": "Something else is already stored under the same id.",
+    "conflict": "That todo has changed since it was shown.",
+    "not_approved": "The plugin tried to make another change than the one that you approved.",
+    "kept_failing": "It kept failing on my side.",
+}
+
+
+def succeeded(attempt: Attempt, approved: Approved, receipt: Receipt, writes: Writes | None = None) -> Ending:
+    ending, contract = (
+        _ending(attempt, "succeeded", {"reference": storable(receipt.reference[:200])}),
+        approved.contract,
+    )
+    if attempt.state == "outcome_unknown":  # The person was told otherwise, so this must be heard.
+        attempt = replace(attempt, message_id=None)
+    asker = Asker(attempt.person_id, None, approved.context.person)
+    shortcuts = Shortcuts(ending.speech, approved.registry.catalog(None), asker, attempt.now)
+    lines, id = [(label, storable(value)) for label, value in receipt.lines.items()], attempt.message_id or new_id()
+    buttons = shortcuts.buttons(contract.plugin.manifest.id, receipt.shortcuts, lines, closes=id)
+    _tell(attempt, ending.speech, id, Message(contract.action.success, fields=lines, buttons=buttons, kind="result"))
+    return replace(ending, task=writes.task, edit=writes.edit) if writes else ending
+
+
+def again(attempt: Attempt, due_in: float | None, *, dispatched: bool) -> Ending:
+    """Nothing to tell yet. With no `due_in`, an unknown outcome now waits for an admin."""
+    return replace(_ending(attempt, attempt.state, {}), due_in=due_in, dispatched=dispatched)
+
+
+def unknown(attempt: Attempt, action: ActionManifest | None, look_in: float | None) -> Ending:
+    ending = _ending(attempt, "outcome_unknown", {})
+    service = action.destination if action else "the service"
+    sentences = [
+        f"I got no clear answer from {service}, and I will not risk doing it twice.",
+        action.check if action and action.check else "Please check there before you ask again.",
+        "I will look for it myself for five minutes, and tell you if I find it."
+        if look_in
+        else "An admin can settle it.",
+    ]
+    fields = [("Reference", marker_of(str(attempt.id)))]
+    message = Message("I can't tell whether that went through", " ".join(sentences), fields, kind="closed")
+    _tell(attempt, ending.speech, attempt.message_id or new_id(), message)
+    return replace(ending, due_in=look_in)
+
+
+def failed_safe(attempt: Attempt, code: str, reason: str | None = None) -> Ending:
+    ending, id = _ending(attempt, "failed_safe", {"code": code}), attempt.message_id or new_id()
+    fresh = Choice("Show a fresh preview", "again")
+    if attempt.payload and not attempt.draft_id:
+        payload = read_payload(attempt.payload)
+        fresh = replace(
+            fresh, action="call", value=Call(payload.terms["plugin"], payload.terms["action"], payload.content)
+        )
+    buttons = ending.speech.present([fresh], id, attempt.draft_id)
+    _tell(
+        attempt,
+        ending.speech,
+        id,
+        Message("Nothing was saved", storable(reason or REASONS[code]), buttons=buttons, kind="closed"),
+    )
+    shown = {"message_id": id, "presentation_id": ending.speech.presentations[0].id, "proposal_id": None}
+    return replace(ending, dispatched=False, reopened={"id": attempt.draft_id, "shown": shown})
+
+
+def _ending(attempt: Attempt, state: State, receipt: dict[str, str]) -> Ending:
+    fence = attempt.id, attempt.lease_generation, attempt.proposal_id, attempt.person_id, attempt.payload_hash
+    return Ending(*fence, attempt.chat_id, attempt.revision, state, receipt, Speech())
+
+
+def _tell(attempt: Attempt, speech: Speech, id: UUID, message: Message) -> None:
+    if attempt.message_id:
+        speech.edit(id, message, late_at=attempt.created_at + PROMPT)
+    else:
+        speech.say(message, id)

@@ -1,0 +1,84 @@
+"""Runs each plugin's install hook once: pending, running, then completed or failed."""
+
+import contextlib
+import datetime
+
+import gevent
+from gevent.lock import Semaphore
+from sqlalchemy import Integer, column, literal, select, table, update
+
+from sayso.actions import Person
+from sayso_shared.db.database import DatabaseUnavailable
+from sayso_shared.db.tables import installed_plugins as plugins
+from sayso_shared.db.tables import pauses
+from sayso_shared.logs import log
+from sayso_shared.plugin_host.hosting import Hosting
+from sayso_shared.plugin_host.registry import Entry, Hook
+
+LIVE_WORKERS = select(column("id", Integer)).select_from(table("live_workers"))
+LOOK_SECONDS = 0.5
+
+_watching = Semaphore()
+
+
+def run_install_hooks(hosting: Hosting, worker: int) -> None:
+    """Call after each change to the plugins. It returns once no hook is left to run, or to outlive its worker."""
+    with _watching:
+        while True:
+            with contextlib.suppress(DatabaseUnavailable):
+                _fail_orphans(hosting, worker)
+                if not _run_pending(hosting, worker):
+                    return
+            gevent.sleep(LOOK_SECONDS)
+
+
+def _fail_orphans(hosting: Hosting, worker: int) -> None:
+    """They may have half happened, so only an admin runs them again. One of our own is one whose end was not stored."""
+    is_orphan = plugins.c.hook_owner.not_in(LIVE_WORKERS) | (plugins.c.hook_owner == worker)
+    failing = update(plugins).where(plugins.c.hook_state == "running", is_orphan).values(hook_state="failed")
+    with hosting.begin() as connection:
+        for id in connection.scalars(failing.returning(plugins.c.id)):
+            log.warning("install_hook_orphaned", plugin=id)
+
+
+def _run_pending(hosting: Hosting, worker: int) -> bool:
+    """Returns whether to look again."""
+    unsettled = select(plugins.c.id, plugins.c.hook_state).where(plugins.c.hook_state.in_(["pending", "running"]))
+    with hosting.begin() as connection:
+        states = dict(connection.execute(unsettled).all())
+    look_again = "running" in states.values()
+    for entry in hosting.registry.entries:
+        actions = [action for action in entry.manifest.actions if "install" in action.methods and entry.offers(action)]
+        if actions and states.get(entry.manifest.id) == "pending":
+            look_again = True
+            if _claim(hosting, worker, entry):
+                _run(hosting, worker, entry, [Hook(entry, action) for action in actions])
+    return look_again
+
+
+def _claim(hosting: Hosting, worker: int, entry: Entry) -> bool:
+    """Not before this worker counts as alive, or another would take the hook for an orphan."""
+    id = entry.manifest.id
+    is_due = plugins.c.id == id, plugins.c.build_digest == entry.build_digest, plugins.c.hook_state == "pending"
+    is_paused = select(pauses).where(pauses.c.name == f"plugin:{id}").exists()
+    claim = (
+        update(plugins)
+        .where(*is_due, ~is_paused, literal(worker).in_(LIVE_WORKERS))
+        .values(hook_state="running", hook_owner=worker, hook_build=entry.build_digest)
+    )
+    with hosting.begin() as connection:
+        return bool(connection.execute(claim).rowcount)
+
+
+def _run(hosting: Hosting, worker: int, entry: Entry, hooks: list[Hook]) -> None:
+    state = "completed"
+    try:
+        for hook in hooks:
+            hosting.call(hook, "install", Person("UTC", datetime.datetime.now(datetime.UTC)))
+    except Exception as error:
+        log.warning("install_hook_failed", plugin=entry.manifest.id, error=error)
+        state = "failed"
+    # Also if it was taken for an orphan meanwhile. A retry clears the owner.
+    mine = plugins.c.id == entry.manifest.id, plugins.c.hook_owner == worker
+    with hosting.begin() as connection:
+        connection.execute(update(plugins).where(*mine).values(hook_state=state))

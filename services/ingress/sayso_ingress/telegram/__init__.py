@@ -1,0 +1,1 @@
+"""Receives Telegram's updates, by webhook or by polling, and stores them as inputs."""

@@ -1,0 +1,94 @@
+"""What a person's Telegram message holds: words, a command, a voice note or a photo."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sayso_ingress.telegram.words import field_text, words_of
+from sayso_shared.chat.inputs import (
+    LONGEST_TEXT,
+    MOST_PIXELS,
+    VISION_BYTES,
+    VISION_SIDE,
+    Body,
+    Command,
+    Media,
+    Text,
+    Unsupported,
+)
+
+COMMAND = re.compile(r"/([A-Za-z0-9_]+)(?:@(\w+))?(.*)", re.DOTALL)
+# Telegram's own notices in a private chat get no reply. Anything else does, even a kind that is newer than this list.
+NOTICES = {
+    *("pinned_message", "message_auto_delete_timer_changed", "chat_background_set", "proximity_alert_triggered"),
+    *("forum_topic_created", "forum_topic_edited", "forum_topic_closed", "forum_topic_reopened"),
+    *("checklist_tasks_done", "checklist_tasks_added", "poll_option_added", "poll_option_deleted"),
+    *("gift", "unique_gift", "gift_upgrade_sent", "successful_payment", "refunded_payment"),
+    *("connected_website", "write_access_allowed", "managed_bot_created", "paid_message_price_changed"),
+}
+
+
+@dataclass
+class Bot:
+    id: int
+    username: str | None = None
+    """Unknown until Telegram has answered `getMe`."""
+
+    def is_named(self, name: str) -> bool:
+        return self.username is None or name.lower() == self.username.lower()
+
+
+def read_body(message: dict[str, Any], bot: Bot) -> Body | None:
+    """None for a notice."""
+    forwarded = "forward_origin" in message or "via_bot" in message
+    replied, reply_to = message.get("reply_to_message"), None
+    match replied:
+        case {"from": {"id": bot.id}, "message_id": int(message_id)}:
+            reply_to = f"{bot.id}:{message_id}"
+    if file_id := field_text(message.get("voice") or _best_size(message.get("photo")), "file_id"):
+        what: Literal["voice", "photo"] = "voice" if message.get("voice") else "photo"
+        return Media(what, file_id, words_of(message), forwarded, "media_group_id" in message, reply_to)
+    text = "" if "caption" in message else words_of(message)
+    if len(text) > LONGEST_TEXT:
+        return Unsupported("long")
+    if not text.strip():
+        return Unsupported("other") if NOTICES.isdisjoint(message) else None
+    if forwarded:
+        return Text("", excerpt=text)
+    if (command := _command(message)) and (not command[2] or bot.is_named(command[2])):
+        return Command(command[1].lower(), command[3].strip())
+    if reply_to:
+        return Text(text, reply_to=reply_to)
+    return Text(text, excerpt=field_text(message.get("quote"), "text") or words_of(replied)[:LONGEST_TEXT])
+
+
+def addresses_bot(message: dict[str, Any], bot: Bot) -> bool:
+    """Whether a message in a group is meant for us."""
+    if command := _command(message):
+        return not command[2] or bot.is_named(command[2])
+    match message:
+        case {"reply_to_message": {"from": {"id": bot.id}}}:
+            return True
+    return bot.username is not None and any(map(bot.is_named, re.findall(r"@(\w+)", words_of(message))))
+
+
+def _command(message: dict[str, Any]) -> re.Match[str] | None:
+    entities = message.get("entities")
+    for entity in entities if isinstance(entities, list) else ():
+        match entity:
+            case {"type": "bot_command", "offset": 0}:
+                return COMMAND.fullmatch(field_text(message, "text"))
+    return None
+
+
+def _best_size(sizes: Any) -> Any:
+    """The largest that the vision service takes, or else the smallest. They come in no promised order."""
+    ranked = []
+    for size in sizes if isinstance(sizes, list) else ():
+        match size:
+            case {"width": int(width), "height": int(height)}:
+                stated = size.get("file_size")
+                is_light = not isinstance(stated, int) or stated <= VISION_BYTES
+                fits = is_light and max(width, height) <= VISION_SIDE and width * height <= MOST_PIXELS
+                ranked.append((width * height if fits else -width * height, size))
+    return max(ranked, key=lambda pair: pair[0])[1] if ranked else None

@@ -1,0 +1,44 @@
+"""Rations the fixed replies to those whose messages we do not store."""
+
+import datetime
+import time
+
+from sqlalchemy import func
+from sqlalchemy.dialects.postgresql import insert
+
+from sayso.digests import hash_text
+from sayso_shared.db.database import Database
+from sayso_shared.db.tables import seen
+
+MOST_A_MINUTE = 120
+CLOCK_SLACK = datetime.timedelta(minutes=1)
+
+
+class Notices:
+    """One notice to each address in a period, and a cap on all of them, so a flood writes and sends next to nothing."""
+
+    def __init__(self, db: Database, period: datetime.timedelta) -> None:
+        self._db = db
+        self._period = period
+        self._minute = 0
+        self._this_minute: set[str] = set()
+
+    def is_due(self, kind: str, address: int) -> bool:
+        if (minute := int(time.monotonic() // 60)) != self._minute:
+            self._minute, self._this_minute = minute, set()
+        key = f"{kind}:{hash_text(str(address))}"
+        if key in self._this_minute or len(self._this_minute) >= MOST_A_MINUTE:
+            return False
+        self._this_minute.add(key)
+        renew = (
+            insert(seen)
+            .values(key=key)
+            .on_conflict_do_update(
+                index_elements=["key"],
+                set_={"created_at": func.now()},
+                # One that is dated far ahead was sent by a clock that ran fast.
+                where=~seen.c.created_at.between(func.now() - self._period, func.now() + CLOCK_SLACK),
+            )
+        )
+        with self._db.begin() as connection:
+            return connection.scalar(renew.returning(seen.c.key)) is not None

@@ -1,0 +1,97 @@
+"""Reads a Telegram update, trusting nothing about its shape."""
+
+import datetime
+from dataclasses import dataclass
+from typing import Any
+
+from sayso_ingress.telegram.content import Bot, addresses_bot, read_body
+from sayso_ingress.telegram.words import field_text
+from sayso_shared.chat.inputs import Body, Unsupported
+from sayso_shared.chat.messages import storable
+
+KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
+
+
+@dataclass(frozen=True)
+class Sent:
+    """A message in a private chat."""
+
+    key: str
+    user_id: int
+    body: Body
+    sent_at: datetime.datetime
+    thread_id: int | None
+
+
+@dataclass(frozen=True)
+class Tapped:
+    key: str
+    user_id: int
+    query_id: str
+    data: str
+    copy_id: str | None
+    """The external id of the message that was tapped, if Telegram names it."""
+
+
+@dataclass(frozen=True)
+class Blocked:
+    key: str
+    user_id: int
+    blocked: bool
+
+
+@dataclass(frozen=True)
+class Addressed:
+    """A group has spoken to the bot."""
+
+    key: str
+    group_id: int
+
+
+Update = Sent | Tapped | Blocked | Addressed
+
+
+def read_update(update: Any, bot: Bot) -> Update | None:
+    """None for whatever we have no use for, or cannot understand."""
+    if not (isinstance(update, dict) and _is_id(update.get("update_id"))):
+        return None
+    key = f"{bot.id}:{update['update_id']}"
+    message: Any = update.get("message") or update.get("edited_message")
+    match message:
+        case {"chat": {"type": "private"}, "from": {"id": user_id, "is_bot": False}} if _is_id(user_id):
+            if "edited_message" in update:
+                # A live location is edited every few seconds, by nobody.
+                body: Body | None = None if "location" in message else Unsupported("edit")
+            else:
+                body = read_body(message, bot)
+            if "message" in update and isinstance(album := message.get("media_group_id"), str):
+                key = f"{bot.id}:{user_id}:{storable(album[:64])}"  # Its pictures get one reply between them.
+            thread = message.get("message_thread_id") if message.get("is_topic_message") else None
+            return Sent(key, user_id, body, _sent_at(message), thread if _is_id(thread) else None) if body else None
+        case {"chat": {"type": "group" | "supergroup", "id": group_id}} if _is_id(group_id):
+            return Addressed(key, group_id) if "message" in update and addresses_bot(message, bot) else None
+    match update:
+        case {"callback_query": {"id": str(query_id), "from": {"id": user_id}} as query} if _is_id(user_id):
+            return Tapped(key, user_id, storable(query_id), field_text(query, "data"), _tapped_copy(query, bot))
+        case {"my_chat_member": {"chat": {"type": "private", "id": user_id}, "new_chat_member": {"status": status}}}:
+            return Blocked(key, user_id, status == "kicked") if _is_id(user_id) else None
+    return None
+
+
+def _tapped_copy(query: dict[str, Any], bot: Bot) -> str | None:
+    match query:
+        case {"message": {"message_id": message_id, "chat": {"type": "private"}}} if _is_id(message_id):
+            return f"{bot.id}:{message_id}"
+    return None
+
+
+def _sent_at(message: dict[str, Any]) -> datetime.datetime:
+    """A message can arrive a day after it was typed, and "tomorrow" counts from the typing."""
+    match message.get("date"):
+        case int(seconds) if 0 < seconds < 2**33:
+            return datetime.datetime.fromtimestamp(seconds, datetime.UTC)
+    return datetime.datetime.now(datetime.UTC)
+
+
+def _is_id(value: Any) -> bool:
+    return type(value) is int and abs(value) < 2**63

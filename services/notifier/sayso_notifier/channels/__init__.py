@@ -1,0 +1,1 @@
+"""The channels that a message can leave by."""

@@ -1,0 +1,1 @@
+"""Delivers messages to Telegram."""

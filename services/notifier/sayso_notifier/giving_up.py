@@ -1,0 +1,85 @@
+"""Gives up on a message, never in silence: a ring comes again later, and of anything else the person is told."""
+
+from dataclasses import asdict
+from typing import Literal
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
+
+from sayso_notifier.outbox import Delivery
+from sayso_shared.chat.messages import Message
+from sayso_shared.db.database import Database, load_sql
+from sayso_shared.db.tables import alarms, chats, outbox
+from sayso_shared.logs import log
+
+STRIP_BUTTONS = load_sql(__file__, "strip_buttons")
+INCOMPLETE = "Part of this may not have reached you, so it cannot be approved. Please ask again."
+MISSING = Message(
+    text="A message of mine may not have reached you. If you miss an answer, please ask again. /list shows your todos."
+)
+MISSING_ID = UUID(int=0)
+"""The message id of every such notice."""
+
+Cause = Literal[
+    "blocked",  # The person has blocked the bot, or has never started it.
+    "unlinked",  # The chat is no longer the person's.
+    "too_old",  # It has waited for longer than it stays true.
+    "unsure_twice",  # It may have been shown twice already.
+    "refused",  # Telegram would refuse it every time.
+    "raised",  # Our own code would fail on it every time.
+]
+# After these, nothing speaks against the ring itself, and it has not been shown twice.
+RINGS_AGAIN: set[Cause] = {"blocked", "unlinked", "too_old"}
+
+
+class Undeliverable(Exception):
+    """Raised when a delivery must be given up on."""
+
+    def __init__(self, cause: Cause) -> None:
+        self.cause = cause
+
+
+def give_up(db: Database, delivery: Delivery, cause: Cause) -> None:
+    """Drops a delivery and makes up for it, in one transaction, unless another worker has taken it since."""
+    in_chat, chat = outbox.c.chat_id == delivery.chat_id, chats.c.id == delivery.chat_id
+    is_held = outbox.c.id == delivery.id, outbox.c.lease_generation == delivery.lease_generation
+    with db.begin() as connection:
+        if not connection.scalar(select(outbox.c.id).where(in_chat, *is_held).with_for_update()):
+            return
+        if cause == "blocked" and not delivery.blocked:  # Unless the person has written since, and so is back.
+            connection.execute(update(chats).where(chat, chats.c.revision == delivery.revision).values(blocked=True))
+        if delivery.task_ids and cause in RINGS_AGAIN:
+            # The rings that wait behind it go too, so that they all come as one message.
+            rung = _drop(connection, in_chat, outbox.c.task_ids.is_not(None))
+            connection.execute(update(alarms).where(alarms.c.task_id.in_(rung)).values(missed=True, due_at=func.now()))
+        else:
+            connection.execute(STRIP_BUTTONS, {"chat_id": delivery.chat_id, "id": delivery.id, "note": INCOMPLETE})
+            _drop(connection, in_chat, *is_held)
+            if delivery.verb != "clear":
+                connection.execute(update(chats).where(chat).values(untold=True))
+                if cause not in ("blocked", "unlinked") and delivery.message_id != MISSING_ID:
+                    _tell(connection, delivery.chat_id)
+    log.warning("message_dropped", chat=delivery.chat_id, delivery=delivery.id, cause=cause)
+
+
+def tell_of_loss(db: Database, chat_id: int) -> None:
+    """Queues the notice that a chat is owed, now that a message has got through to it."""
+    with db.begin() as connection:
+        _tell(connection, chat_id)
+
+
+def _drop(connection: Connection, *which: ColumnElement[bool]) -> list[UUID]:
+    """Drops the waiting rows among these, and returns the reminders that they would have rung."""
+    ended = update(outbox).values(state="dropped", body=None, due_at=None, lease_owner=None)
+    rings = connection.scalars(ended.where(outbox.c.due_at.is_not(None), *which).returning(outbox.c.task_ids))
+    return [task_id for task_ids in rings for task_id in task_ids or ()]
+
+
+def _tell(connection: Connection, chat_id: int) -> None:
+    connection.execute(update(chats).where(chats.c.id == chat_id).values(untold=False))
+    notice = {"chat_id": chat_id, "message_id": MISSING_ID}
+    if not connection.scalar(select(exists(select(outbox.c.id).filter_by(**notice, state="pending")))):
+        # It gets one unsure send in place of two, since it is owed again at the next contact if that one fails.
+        connection.execute(
+            insert(outbox).inline().values(**notice, verb="send", body=asdict(MISSING), unsure=1, due_at=func.now())
+        )

@@ -1,0 +1,93 @@
+"""Reads a message as what a draft still lacks, or as a correction to an edit of a saved todo."""
+
+import re
+from dataclasses import replace
+
+from sayso_runtime.interpreter.context import Context
+from sayso_runtime.interpreter.corrections import NO_REPEAT, correct, without_markers
+from sayso_runtime.interpreter.descriptions import as_description
+from sayso_runtime.interpreter.drafts import as_wish
+from sayso_runtime.interpreter.naming import names, read_reference
+from sayso_runtime.interpreter.sentences import Sentence, read_bare_hour, read_bare_schedule
+from sayso_runtime.interpreter.small_talk import refusal
+from sayso_runtime.interpreter.wishes import Edit, Removed, Schedule, Todo, Wish
+from sayso_runtime.interpreter.words import fold, starts_with_errand
+from sayso_runtime.model.provider import OpenDraft
+
+_LONGEST_REFERENCE = 200
+_OTHER_ONE = re.compile(r"(?:not [^,]{1,60}(?:,| but) )?(?:it'?s )?(?P<todo>.+?)(?:,? not .+)?")
+
+
+def answer(draft: OpenDraft, text: str, sentence: Sentence, context: Context) -> Wish | None:
+    """Return the draft with the answer filled in, or None if the text is something else."""
+    wish, awaiting = as_wish(draft), draft.awaiting
+    if isinstance(wish, Todo):
+        return _filled(wish, awaiting, text, sentence, context)
+    if awaiting == "todo":
+        words, _ = without_markers(text)
+        is_new_request = sentence.schedule and starts_with_errand(sentence.words)
+        if sentence.requested or is_new_request or refusal(sentence) or len(words) > _LONGEST_REFERENCE:
+            return None
+        return replace(wish, reference=read_reference(words).words)
+    if wish.verb == "change" and (change := _filled(wish.change, awaiting, text, sentence, context)):
+        return replace(wish, change=change)
+    return None
+
+
+def correct_edit(edit: Edit, text: str, context: Context, saved: Wish | None, *, invited: bool) -> Wish | None:
+    """`saved` is the text as read on its own. With "it" for the todo, it means this edit's."""
+    words, is_firm = without_markers(text)
+    if isinstance(saved, Edit) and saved.reference in (None, edit.reference, (edit.reference or "").lstrip("#")):
+        change = edit.change.updated(saved.change.schedule, saved.change.description)
+        if not (saved.verb == "change" and edit.change.schedule and correct(change, text, context, invited=False)):
+            return replace(edit, verb=saved.verb, change=change if saved.verb == "change" else Todo())
+    elif isinstance(saved, Edit) and not is_about(saved, Todo(edit.change.description), context):
+        return replace(saved, revises=edit.revises) if is_firm and saved.verb == edit.verb else None
+    elif saved and not isinstance(saved, Edit):
+        return None
+    found = _OTHER_ONE.fullmatch(fold(words))
+    reference = read_reference(words[slice(*found.span("todo"))] if found else words)
+    is_meant = is_firm or invited or words.startswith("#") or not edit.reference
+    is_hour = edit.change.schedule.time and (reference.words or "").isdecimal() and edit.reference
+    if reference.words and reference.is_todo and is_meant and not (saved or is_hour):
+        return replace(edit, reference=reference.words)
+    ends_repeat = edit.change.schedule.repeat and fold(words).startswith(("until ", "till "))
+    if edit.verb == "change" and not ends_repeat and (schedule := read_bare_schedule(words, context)):
+        return replace(edit, change=edit.change.updated(schedule))
+    renames = bool(edit.change.description)
+    corrected = correct(edit.change, text, context, invited=invited and renames)
+    # After "done with the dentist", "no, call the plumber" names another todo and no new description.
+    rewords = correct(edit.change, words, context, invited=False) or renames
+    if isinstance(corrected, Todo) and (rewords or corrected.description == edit.change.description):
+        return replace(edit, verb="change", change=corrected)
+    if reference.words and (is_firm or invited) and len(words) <= _LONGEST_REFERENCE and not rewords:
+        return replace(edit, reference=reference.words)
+    return None if isinstance(corrected, Todo) else corrected
+
+
+def is_about(edit: Edit, todo: Todo, context: Context) -> bool:
+    """Whether the edit points at the todo, or names some of its words or its day or time."""
+    if not edit.reference or read_bare_schedule(edit.reference, context):
+        return True
+    if edit.reference.isdecimal() and edit.change.schedule:  # Todo 3, even if this one is to buy 3 apples.
+        return False
+    return names(edit.reference, todo.description)
+
+
+def _filled(todo: Todo, awaiting: str | None, text: str, sentence: Sentence, context: Context) -> Todo | None:
+    context = context.near(todo.schedule.time)
+    schedule = read_bare_hour(text, context) if awaiting == "time" or (todo.schedule.time and not awaiting) else None
+    is_day_number = text.isdecimal() and awaiting in ("date", "changes")
+    schedule = schedule or read_bare_schedule(f"on the {text}th" if is_day_number else text, context)
+    if schedule and (awaiting or not sentence.requested):
+        return todo.updated(schedule)
+    if awaiting == "repeat" and NO_REPEAT.fullmatch(fold(without_markers(text)[0])):
+        return todo.updated(Schedule(repeat=Removed.NONE))
+    if (
+        awaiting == "description"
+        and not refusal(sentence)
+        and (description := as_description(sentence.words.removeprefix("to ")))
+    ):
+        is_new_request = sentence.schedule and (sentence.requested or todo.schedule)
+        return None if is_new_request else todo.updated(sentence.schedule, description)
+    return None

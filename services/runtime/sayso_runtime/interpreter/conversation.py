@@ -1,0 +1,217 @@
+"""Works out what the person wants from their unanswered messages, the open drafts and what came before."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import date, datetime
+from functools import partial
+
+from sayso.todos import Todo as SavedTodo
+from sayso_runtime.interpreter import references, replies
+from sayso_runtime.interpreter.answers import answer, correct_edit, is_about
+from sayso_runtime.interpreter.context import Context
+from sayso_runtime.interpreter.corrections import correct, needs_a_draft
+from sayso_runtime.interpreter.dates.times import implied_part, part_of_day
+from sayso_runtime.interpreter.drafts import AGENDA, REMINDER, as_wish, is_known
+from sayso_runtime.interpreter.edits import read_edit
+from sayso_runtime.interpreter.listings import read_follow_up, read_listing
+from sayso_runtime.interpreter.naming import names
+from sayso_runtime.interpreter.sentences import Sentence, read_bare_hour, read_bare_schedule, read_sentence
+from sayso_runtime.interpreter.several import read_todos, starts_another
+from sayso_runtime.interpreter.small_talk import is_remark, refusal, stock_reply
+from sayso_runtime.interpreter.wishes import Dropped, Edit, Removed, Reply, Todo, Wish
+from sayso_runtime.interpreter.words import fold, starts_with_errand
+from sayso_runtime.model.context.summary import FATES
+from sayso_runtime.model.provider import OpenDraft, Situation
+
+_QUESTIONS = {
+    "date": replies.WHICH_DATE,
+    "time": replies.WHICH_TIME,
+    "repeat": replies.WHICH_REPEAT,
+    "description": replies.WHICH_DESCRIPTION,
+    "todo": replies.WHICH_TODO,
+    "changes": replies.WHAT_CHANGE,
+    "another try": replies.HELD_BACK,
+}
+_ASIDES = replies.WHICH_FIRST, replies.WHICH_REPEATS, replies.WHAT_ABOUT_EXCERPT
+
+
+def understand(situation: Situation, is_saved: Callable[[str], bool], rung: SavedTodo | None) -> Wish:
+    said, earlier, catalog = situation.said, situation.earlier, situation.catalog
+    excerpt = next((message.excerpt for message in reversed(said) if message.excerpt.strip()), "")
+    asked_about = references.earlier_excerpt(earlier)
+    drafts, rung = _in_play(situation), None if excerpt else rung
+    part: str | None = None
+    wish: Wish | None = None
+    for message in said:
+        text, now = message.text.strip(), datetime.combine(message.day, message.time)
+        if not text or wish in (replies.WHICH_FIRST, replies.ONE_AT_A_TIME):
+            continue
+        context = Context(now, REMINDER in catalog, part, partial(_named, drafts), is_saved)
+        if drafts and len(earlier) > 1 and not part and (drafts[0].awaiting == "time" or read_bare_hour(text, context)):
+            # After "every evening" or "tonight", 8 is 20:00.
+            context = replace(context, part_of_day=part_of_day(earlier[-2]) or implied_part(earlier[-2]))
+        part, stock = part_of_day(text) or part, stock_reply(text)
+        if isinstance(wish, Todo | Edit) and stock == replies.NOTHING_TO_DROP:
+            wish = Dropped(wish.revises) if wish.revises else stock
+        elif stock and isinstance(wish, Todo | Edit | Dropped):
+            continue
+        elif isinstance(wish, Todo | Edit):
+            wish = _continue(wish, text, context)
+        elif rung and (edit := references.answer_ring(text, rung, context, has_drafts=bool(drafts))):
+            wish = edit
+        else:
+            if stock:
+                wish = _in_context(stock, text, context, _at_hand(drafts, earlier), is_first=wish is None)
+            else:
+                wish = references.pick_todo(text, earlier, context) or references.answer_repeat(text, earlier, context)
+                wish = wish or _begin(text, context, drafts, has_excerpt=bool(excerpt))
+            if isinstance(wish, Edit) and not (wish.reference or wish.revises) and (stock or _is_afterthought(text)):
+                wish = replace(wish, reference=references.just_approved(earlier, context))
+    if wish is None:
+        return replies.WHAT_ABOUT_EXCERPT if excerpt else replies.NOT_UNDERSTOOD
+    if isinstance(wish, Edit) and wish.verb == "delete" and (unsaved := _named(drafts, wish.reference)):
+        return wish if is_saved(wish.reference or "") else Dropped(unsaved[0].name)
+    if isinstance(wish, Todo) and not wish.revises and (excerpt or asked_about):
+        return replace(wish, description=references.describe_with(excerpt or asked_about, wish.description))
+    return wish
+
+
+def _in_play(situation: Situation) -> list[OpenDraft]:
+    """After a question that left no draft, such as "Which comes first?", a bare date is not for an older one."""
+    earlier, drafts = situation.earlier, [draft for draft in situation.drafts if is_known(draft)]
+    if any(references.just_asked(question, earlier) for question in _ASIDES):
+        return []
+    if drafts and not drafts[0].awaiting and references.just_asked(replies.WHAT_CHANGE, earlier):
+        drafts[0] = replace(drafts[0], awaiting="changes")
+    return drafts
+
+
+def _named(drafts: Sequence[OpenDraft], words: str | None) -> list[OpenDraft]:
+    """The drafts of new todos that have these words. A number is a saved todo's, even beside "buy 3 apples"."""
+    if not words or words.isdecimal():
+        return []
+    return [draft for draft in drafts if draft.plugin != AGENDA and names(words, draft.fields.get("description"))]
+
+
+def _begin(text: str, context: Context, drafts: Sequence[OpenDraft], *, has_excerpt: bool) -> Wish:
+    """Read the first message that says something."""
+    sentence, *others = read_todos(text, context)
+    latest = drafts[0] if drafts else None
+    refused = refusal(sentence)
+    saved = _about_saved(text, context)
+
+    if latest:
+        named = _named(drafts, saved.reference) if isinstance(saved, Edit) else []
+        target = next(iter(named or [draft for draft in drafts if draft.awaiting == "changes"]), latest)
+        invited = target.awaiting == "changes" and not refused and not others
+        if correction := _correct(as_wish(target), text, context, saved, invited=invited):
+            return correction
+    if saved:
+        return saved
+    if others:
+        return replies.WHICH_FIRST
+    may_answer = latest and not (has_excerpt and (sentence.requested or not latest.awaiting))
+    if may_answer and (answered := answer(drafts[0], text, sentence, context)):
+        return answered
+    if listing := read_follow_up(text, context.today):
+        return listing
+    if refused:
+        return refused
+    if not latest and not sentence.requested and needs_a_draft(text, context):
+        change = correct(Todo(), text, context, invited=False)
+        if isinstance(change, Todo):
+            return Edit("change", change=change)
+        return replies.HOW_TO_ALTER
+    day = sentence.schedule.date
+    if is_remark(sentence, looks_ahead=isinstance(day, date) and day > context.today):
+        return _still_waiting(drafts) or replies.CHAT
+    if sentence.requested or sentence.schedule or _is_errand(sentence):
+        return Todo(sentence.description, sentence.schedule)
+    return _still_waiting(drafts) or replies.NOT_UNDERSTOOD
+
+
+def _about_saved(text: str, context: Context) -> Wish | None:
+    return read_listing(text, context.today) or read_edit(text, context)
+
+
+def _correct(wish: Todo | Edit, text: str, context: Context, saved: Wish | None, *, invited: bool) -> Wish | None:
+    """Apply the text to what is under way, unless `saved`, its other reading, is about something else."""
+    if isinstance(wish, Edit):
+        return correct_edit(wish, text, context, saved, invited=invited)
+    if saved is None:
+        return correct(wish, text, context, invited=invited)
+    if not (isinstance(saved, Edit) and saved.verb == "change" and is_about(saved, wish, context)):
+        return None
+    if saved.change.schedule.time is Removed.NONE:
+        return correct(wish, "no time", context, invited=False)
+    if saved.change.schedule.repeat is Removed.NONE:
+        return correct(wish, "once", context, invited=False)
+    if saved.reference and saved.change.schedule:  # "Move the dentist to Friday", while that is the draft.
+        return wish.updated(saved.change.schedule)
+    return correct(wish, text, context, invited=False) or wish.updated(saved.change.schedule, saved.change.description)
+
+
+def _continue(wish: Todo | Edit, text: str, context: Context) -> Wish:
+    """Read a further message of a burst, as the rest of the wish, a correction or another wish."""
+    saved = _about_saved(text, context)
+    if correction := _correct(wish, text, context, saved, invited=False):
+        return correction
+    if isinstance(wish, Edit) or saved:
+        return replies.ONE_AT_A_TIME
+    if schedule := read_bare_schedule(text, context):
+        return wish.updated(schedule)
+    sentence, *others = read_todos(text.removeprefix("to "), context)
+    if others:
+        return replies.WHICH_FIRST
+    if not sentence.description or refusal(sentence):
+        return wish
+    if not wish.description:
+        return wish.updated(sentence.schedule, sentence.description)
+    joins_on = text.startswith(("and ", "to "))
+    if starts_another(wish, sentence) and (sentence.schedule or sentence.requested or not joins_on):
+        return replies.WHICH_FIRST
+    if is_remark(sentence, looks_ahead=False):
+        return wish
+    joint = f"{text.split()[0]} " if joins_on else ""
+    return wish.updated(sentence.schedule, f"{wish.description} {joint}{sentence.words}")
+
+
+def _is_afterthought(text: str) -> bool:
+    """A plain "move it" or "done" may as well be about one of several rings or a digest, which no event shows."""
+    return bool(re.match(r"(?:no|oops|sorry|wait|actually|make (?:it|that))\b", fold(text)))
+
+
+def _is_errand(sentence: Sentence) -> bool:
+    """A text in another script cannot be judged, so it is taken for a todo and the core asks for its date."""
+    letters = [character for character in sentence.words[:100] if character.isalpha()]
+    return starts_with_errand(sentence.words) or sum(letter.isascii() for letter in letters) < len(letters) / 2
+
+
+def _at_hand(drafts: Sequence[OpenDraft], earlier: Sequence[str]) -> Sequence[OpenDraft]:
+    """Once a draft is settled, "cancel that" is not about one from before it, unless it is a reply to that."""
+    asides = "[Answered", replies.THANKS.text, replies.NOTED.text, replies.NOTHING_TO_DROP.text
+    is_settled = next((said for said in earlier[::-2] if not said.startswith(asides)), "").endswith((*FATES.values(),))
+    return [draft for draft in drafts if draft.awaiting == "changes" or not is_settled]
+
+
+def _in_context(stock: Reply, text: str, context: Context, drafts: Sequence[OpenDraft], *, is_first: bool) -> Wish:
+    if not drafts:
+        if is_first and (saved := _about_saved(text, context)):  # "Delete it", with no draft to drop.
+            return saved
+        return replies.NOTED if stock in (replies.USE_THE_BUTTON, replies.WHAT_CHANGE) else stock
+    wish = as_wish(drafts[0])
+    if stock == replies.NOTHING_TO_RETRY:
+        return wish
+    is_no = stock == replies.WHAT_CHANGE and re.fullmatch(r"(?:no(?:pe)?\W*)+", fold(text))
+    if stock == replies.NOTHING_TO_DROP or (is_no and isinstance(wish, Edit) and wish.verb != "change"):
+        return Dropped(drafts[0].name)
+    if stock == replies.WHAT_CHANGE and drafts[0].awaiting == "repeat":  # "No" to "How often should it repeat?"
+        return answer(drafts[0], "once", read_sentence("", context), context) or stock
+    if stock in (replies.USE_THE_BUTTON, replies.NOTED):
+        return _still_waiting(drafts) or replies.USE_THE_BUTTON
+    return stock
+
+
+def _still_waiting(drafts: Sequence[OpenDraft]) -> Reply | None:
+    return _QUESTIONS.get(drafts[0].awaiting or "") if drafts else None

@@ -1,0 +1,148 @@
+"""Finds the stretches of a sentence that speak of a day, and joins those that belong together."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
+from dateutil.relativedelta import relativedelta
+
+from sayso_runtime.interpreter.dates.phrases import PHRASES, Form
+from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, ORDINAL, WEEKDAY, duration, named_weekday
+from sayso_runtime.interpreter.wishes import Unclear, When
+
+MAX_WORDS = 120
+"""More than a description can hold. No day is read from a longer text, which bounds the work."""
+
+# Not inside a word, an address, a path or a longer number.
+_WORD_START = re.compile(r"(?<![\w/@#=$€£'])(?<!\w[.:])\w")
+_GLUED_ON = re.compile(r"[/@%°]|\.\w|[:,][0-9]{2}(?![0-9]{2})")
+
+_OFFSET_BEFORE = re.compile(
+    rf"\b(?:in )?(?:{DURATION}|(?P<unit>day|week)|(?:the )?(?:first )?(?P<weekday>{WEEKDAY}))"
+    r" (?P<direction>after|from|before|prior to|(?<=week )on|(?<=weeks )on) $"
+)
+_WHOLE_PERIOD = re.compile(r"(?:in )?the (?:week|month|year)|week (?:after|before)")
+_WEEK_AFTER = re.compile(r" week\b")
+_DAY_PART_AFTER = re.compile(
+    r",? (?:(?:in the |at )?(?:early |late )?(?:morning|afternoon|evening|night)|first thing|at the latest)\b"
+)
+_DAY_PART_BEFORE = re.compile(r"\b(?:the (?:morning|afternoon|evening|night) of|first thing|early|late) $")
+_APPOSITION = re.compile(r"\.?,? \(?(?:on |by )?")
+_ALTERNATIVE = r"(?: ?[-/&] ?|,? (?:to|through|thru|until|till|or|and|or maybe) (?:on )?)"
+_CHOICE = re.compile(_ALTERNATIVE)
+_NUMBER_BEFORE = re.compile(rf"\b(?:the )?(?:{ORDINAL}|{CARDINAL}|this|next){_ALTERNATIVE}$")
+_NUMBER_AFTER = re.compile(
+    rf"{_ALTERNATIVE}(?:the )?(?:{ORDINAL}|{CARDINAL}|so|later|next|(?:day|week) after)\b(?! \w)"
+)
+_SECOND_THOUGHT = re.compile(
+    r"[ ,.-]{1,5}(?:(?:no|wait|sorry|actually|i mean|or rather|make (?:it|that))[ ,]{1,2}){1,3}(?:on )?"
+)
+_BARE_WEEKDAY = re.compile(WEEKDAY)
+
+
+@dataclass(frozen=True)
+class Mention:
+    start: int
+    end: int
+    when: When
+    form: Form
+
+
+def find_mentions(folded: str, today: date) -> list[Mention]:
+    mentions: list[Mention] = []
+    for mention in _phrases(folded, today):
+        if mentions and (joined := _join(folded, mentions[-1], mention)):
+            mentions[-1] = joined
+        else:
+            mentions.append(mention)
+    widened: list[Mention] = []
+    for mention in mentions:
+        mention = _widen(folded, mention)
+        while widened and widened[-1].end > mention.start:  # "The Monday" of "the Monday after Easter".
+            mention = replace(mention, start=min(mention.start, widened.pop().start))
+        widened.append(mention)
+    return widened
+
+
+def _phrases(folded: str, today: date) -> Iterator[Mention]:
+    """The longest phrase at each word, without overlaps."""
+    starts = [word.start() for word in _WORD_START.finditer(folded)]
+    if len(starts) > MAX_WORDS:
+        return
+    end = 0
+    for start in starts:
+        if start < end:
+            continue
+        matches = [(match, phrase) for phrase in PHRASES if (match := phrase.pattern.match(folded, start))]
+        if not matches:
+            continue
+        match, phrase = max(matches, key=lambda found: (found[0].end(), -found[1].form.value))
+        end = match.end()
+        if not _GLUED_ON.match(folded, end):
+            yield Mention(start, end, phrase.resolve(match, today), phrase.form)
+
+
+def _join(folded: str, first: Mention, second: Mention) -> Mention | None:
+    gap = folded[first.end : second.start]
+    end = second.end + ("(" in gap and folded.startswith(")", second.end))
+
+    def both(when: When, form: Form = Form.PLAIN) -> Mention:
+        return Mention(first.start, end, when, form)
+
+    if Form.FILLER in (first.form, second.form):
+        real = second if first.form is Form.FILLER else first
+        return both(real.when, real.form) if _APPOSITION.fullmatch(gap) else None
+    if _SECOND_THOUGHT.fullmatch(gap):
+        return both(second.when)
+    if _CHOICE.fullmatch(gap):
+        return both(first.when if first.when == second.when else Unclear.DATE, Form.NOUN)
+    if not _APPOSITION.fullmatch(gap):
+        return None
+    for weekday, other in ((first, second), (second, first)):
+        if name := _BARE_WEEKDAY.fullmatch(folded, weekday.start, weekday.end):
+            if isinstance(other.when, date) and other.when.weekday() == named_weekday(name[0]).weekday:
+                return both(other.when)
+            if folded.endswith(("for ", "about "), 0, first.start):  # "A table for Friday tomorrow".
+                return None
+            if first.form is Form.NAME and not isinstance(first.when, date):  # "Call May on Monday".
+                return None
+            return both(Unclear.DATE)
+    return both(first.when) if first.when == second.when else None
+
+
+def _widen(folded: str, mention: Mention) -> Mention:
+    """Take in the words that shift the day ("two days before"), blur it ("5 to") or name a part of it."""
+    if mention.form is Form.FILLER:
+        return mention
+
+    def before(pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return pattern.search(folded, max(0, mention.start - 50), mention.start)
+
+    if offset := before(_OFFSET_BEFORE):
+        mention = Mention(offset.start(), mention.end, _shift(mention.when, offset), Form.PLAIN)
+    if week := _WEEK_AFTER.match(folded, mention.end):  # British "Friday week", or "Easter week".
+        mention = replace(mention, end=week.end(), when=Unclear.DATE)
+    if other := before(_NUMBER_BEFORE):
+        mention = replace(mention, start=other.start(), when=Unclear.DATE)
+    if other := _NUMBER_AFTER.match(folded, mention.end):
+        mention = replace(mention, end=other.end(), when=Unclear.DATE)
+    if part := before(_DAY_PART_BEFORE):
+        mention = replace(mention, start=part.start())
+    if part := _DAY_PART_AFTER.match(folded, mention.end):
+        mention = replace(mention, end=part.end())
+    return mention
+
+
+def _shift(anchor: When, offset: re.Match[str]) -> When:
+    if not isinstance(anchor, date) or _WHOLE_PERIOD.match(offset[0]):
+        return Unclear.DATE
+    sign = -1 if offset["direction"] in ("before", "prior to") else 1
+    if offset["weekday"]:
+        step = relativedelta(days=sign, weekday=named_weekday(offset["weekday"])(sign))
+    else:
+        step = duration(offset["duration"] or f"a {offset['unit']}") * sign
+    try:
+        return anchor + step
+    except (ValueError, OverflowError):
+        return Unclear.DATE

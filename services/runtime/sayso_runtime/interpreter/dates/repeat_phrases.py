@@ -1,0 +1,135 @@
+"""The ways of saying how often in English, each with its RRULE."""
+
+import re
+
+from sayso_runtime.interpreter.dates.words import CARDINAL, MONTH, ORDINAL, WEEKDAY, month_number, named_weekday, number
+from sayso_runtime.interpreter.wishes import Unclear
+from sayso_runtime.interpreter.words import DETERMINER, Span, one_of, quotes
+
+_CODES = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"]
+_UNITS = {"week": ("WEEKLY", 1), "fortnight": ("WEEKLY", 2), "month": ("MONTHLY", 1), "quarter": ("MONTHLY", 3)}
+_UNITS |= dict.fromkeys(("day", "morning", "afternoon", "evening", "night"), ("DAILY", 1)) | {"year": ("YEARLY", 1)}
+_ADVERBS = {f"{unit}ly": unit for unit in ("night", "week", "fortnight", "month", "quarter", "year")}
+_ADVERBS |= {"daily": "day", "everyday": "day", "annually": "year"}
+_MOST_MONTH_DAYS = 10
+
+_EVERY = rf"(?:every|each) (?:single )?(?:(?P<interval>other|{CARDINAL}|{ORDINAL}) )??"
+_HOW_OFTEN = rf"(?:(?:(?:once )?{_EVERY}|once (?:a|per) )(?P<unit>{one_of(_UNITS)})s?|(?P<adverb>{one_of(_ADVERBS)}))"
+_WORKDAY = r"(?:week|work|working|business) ?day"
+_DAY_NAME = rf"(?:{WEEKDAY}|{_WORKDAY}|weekend)"
+_AND = r"(?:,? and |, ?| ?[&/] ?)"
+_THROUGH = r"(?: ?- ?| (?:to|through|thru) )"
+_PART = r"(?: (?:morning|afternoon|evening|night)s?)?"
+_WEEKDAYS = rf"(?P<weekdays>{_DAY_NAME}s?(?:(?:{_AND}|{_THROUGH}| )(?:every |on )?{_DAY_NAME}s?){{0,6}}){_PART}"
+_MONTH_DAY = rf"(?:{ORDINAL}|last)(?: day)?"
+_WHICH_DAYS = (
+    rf"(?:(?:the )?(?:(?P<place>{ORDINAL}|last) (?P<kind>{WEEKDAY}|{_WORKDAY})"
+    rf"|(?P<days>{_MONTH_DAY}(?:{_AND}(?:the )?{_MONTH_DAY}){{0,30}}|end|[0-9]{{1,2}}(?= {MONTH}\b)))"
+    rf"(?: (?:of |in )?(?P<month>{MONTH})\b| (?P<of_month>(?:of|in) (?:the|a) month))?"
+    rf"|(?P<month_first>{MONTH}) (?:the )?(?P<day>{ORDINAL}|[0-9]{{1,2}})|{_WEEKDAYS})"
+)
+_UNSUPPORTED = (
+    rf"(?:every|each) (?:other |{CARDINAL} ?|half(?: an)? )?(?:hour|hr|minute|min|second(?! \w))s?"
+    r"|every (?:few|couple(?: of)?) \w+|every (?:now and (?:then|again)|so often)"
+    rf"|every {CARDINAL}(?: or | to |-){CARDINAL} \w+"
+    rf"|every (?:{MONTH}|spring|summer|autumn|fall|winter|easter|christmas|thanksgiving)"
+    rf"|(?:twice|(?:{CARDINAL}|several|a few) times) (?:(?:a|an|per|every|each) (?:hour|{one_of(_UNITS)})|daily|weekly)"
+    rf"|(?:on )?(?:the )?(?:{ORDINAL}|last){_AND}(?:{ORDINAL}|last) {WEEKDAY}s? of (?:the|every|each) month"
+    r"|(?P<adverb>hourly|bi-?(?:weekly|monthly))"
+)
+_PHRASES = [
+    re.compile(rf"(?<![\w/@#.-])(?:{pattern})(?![\w'/-])")
+    for pattern in (
+        _UNSUPPORTED,
+        _HOW_OFTEN,
+        rf"{_HOW_OFTEN},? (?:on |at |from (?={WEEKDAY}{_THROUGH}{WEEKDAY}))?{_WHICH_DAYS}",
+        rf"(?:on |at )?{_WHICH_DAYS},? (?:of |in )?{_HOW_OFTEN}",
+        rf"{_EVERY}{_WHICH_DAYS}",
+        rf"(?:on |at )?(?={_DAY_NAME}(?:s|{_PART}s)\b(?<=[ydgnt]s)){_WEEKDAYS}",
+        rf"(?:on )?(?:the )?(?P<place>{ORDINAL}|last) (?P<kind>{WEEKDAY}) (?P<of_month>of the month)",
+    )
+]
+_DESCRIBED = re.compile(rf"\b(?:{DETERMINER}|about) $")
+_COUNTED = re.compile(rf"(?:\bin {CARDINAL} {_DAY_NAME}s|{CARDINAL} {_DAY_NAME}s(?= from (?:now|today)\b))")
+_MAY_DESCRIBE = re.compile(rf"(?:ly|everyday|{ORDINAL}|last)$|^{_DAY_NAME}s$")
+_CARRIES_ON = one_of("to that about and but at on in for with from until till starting beginning except please instead")
+_NOUN_FOLLOWS = re.compile(rf" (?!(?:{_CARRIES_ON}|remind|i|{CARDINAL} times)\b)\w")
+
+
+def find_repeat(folded: str) -> tuple[list[Span], str | Unclear] | None:
+    """Where the text says how often, and the rule, which is unclear if it is not supported or one of several."""
+    found = [match for phrase in _PHRASES for match in phrase.finditer(folded) if _is_repeat(match)]
+    chosen: list[re.Match[str]] = []
+    for match in sorted(found, key=lambda match: (match.start(), -match.end())):
+        if not chosen or match.start() >= chosen[-1].end():
+            chosen.append(match)
+    if not chosen:
+        return None
+    rules = {Unclear.REPEAT if match.re is _PHRASES[0] else _rule(match.groupdict()) for match in chosen}
+    return [match.span() for match in chosen], rules.pop() if len(rules) == 1 else Unclear.REPEAT
+
+
+def on_weekday(rule: str, folded: str) -> str:
+    """Move a weekly rule to the weekday that the text names, if it names one."""
+    named = re.search(rf"\b{WEEKDAY}\b", folded)
+    return re.sub("BYDAY=[A-Z,]+", f"BYDAY={_codes(named[0])}", rule) if named and "WEEKLY" in rule else rule
+
+
+def _is_repeat(match: re.Match[str]) -> bool:
+    """Not in "the weekly report", "every second window", "in three working days" or a quotation."""
+    folded, (start, end) = match.string, match.span()
+    if _DESCRIBED.search(folded, max(0, start - 10), start) or any(a < start < b for a, b in quotes(folded)):
+        return False
+    if any(counted.start() < start < counted.end() for counted in _COUNTED.finditer(folded)):
+        return False
+    return not (_MAY_DESCRIBE.search(match[0]) and _NOUN_FOLLOWS.match(folded, end))
+
+
+def _rule(said: dict[str, str | None]) -> str | Unclear:
+    if (days := _which_days(said)) is None:
+        return Unclear.REPEAT
+    implied, parts = days
+    unit = said.get("unit") or _ADVERBS.get(said.get("adverb") or "")
+    frequency, step = _UNITS[unit] if unit else (implied, 1)
+    count = said.get("interval") or "1"
+    interval = step * (2 if count == "other" else number(count))
+    if (frequency, interval, implied) == ("DAILY", 1, "WEEKLY"):  # "Every day, Monday to Friday".
+        frequency = implied
+    # "Every second Tuesday" is fortnightly to some and monthly to others.
+    is_two_way = said.get("place") and not (unit or said.get("of_month") or said.get("month"))
+    if is_two_way or implied not in ("", frequency) or not 0 < interval < 1000:
+        return Unclear.REPEAT
+    return f"FREQ={frequency}{f';INTERVAL={interval}' if interval > 1 else ''}{parts}"
+
+
+def _which_days(said: dict[str, str | None]) -> tuple[str, str] | None:
+    """The frequency that the named days call for, and their part of the rule. None if no rule can hold them."""
+    if weekdays := said.get("weekdays"):
+        return "WEEKLY", f";BYDAY={_codes(weekdays)}"
+    if (place := said.get("place")) and (kind := said.get("kind")):
+        nth, codes = -1 if place == "last" else number(place), _codes(kind)
+        if nth not in (-1, 1, 2, 3, 4):
+            return None
+        parts = f";BYDAY={codes};BYSETPOS={nth}" if "," in codes else f";BYDAY={nth}{codes}"
+    elif named := said.get("days") or said.get("day"):
+        words = re.findall(rf"last|end|{ORDINAL}|[0-9]+", named)
+        days = [-1 if word in ("last", "end") else number(word) for word in words]
+        if len(days) > _MOST_MONTH_DAYS or not all(0 < abs(day) <= 31 for day in days):
+            return None
+        parts = f";BYMONTHDAY={','.join(map(str, days))}"
+    else:
+        return "", ""
+    month = said.get("month") or said.get("month_first")
+    return ("YEARLY", f";BYMONTH={month_number(month)}{parts}") if month else ("MONTHLY", parts)
+
+
+def _codes(words: str) -> str:
+    days: list[int] = []
+    for through, name in re.findall(rf"({_THROUGH})?({_DAY_NAME})s?\b", words):
+        if not re.fullmatch(WEEKDAY, name):
+            days += [5, 6] if name == "weekend" else range(5)
+        elif through:
+            days += [(days[-1] + step) % 7 for step in range((named_weekday(name).weekday - days[-1]) % 7 + 1)]
+        else:
+            days.append(named_weekday(name).weekday)
+    return ",".join(_CODES[day] for day in sorted(set(days)))

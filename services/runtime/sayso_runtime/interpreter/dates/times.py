@@ -1,0 +1,165 @@
+"""Reads the time of day from a sentence: "at half past six", "in 20 minutes"."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import time, timedelta
+from itertools import islice
+
+from sayso_runtime.drafts.clock_times import clock_times
+from sayso_runtime.interpreter.dates.words import CARDINAL, number
+from sayso_runtime.interpreter.wishes import Unclear
+from sayso_runtime.interpreter.words import DETERMINER, Span, fold
+from sayso_shared.people.zones import list_meanings
+
+_MOST_TIMES = 12
+_PART = r"(?:morning|afternoon|evening|night)"
+_LEAD = re.compile(
+    r"\b(?:(?P<range>(?:from |between |at )?[0-9]{1,2}(?::[0-9]{2})? ?(?:-|to|and|or) ?)"
+    rf"|(?:from|between|until|till|before|after|around|for|in the {_PART}) )$"
+)
+_TAIL = re.compile(
+    rf"(?: (?:sharp|in the {_PART}|at night)"
+    rf"|(?P<range>(?:,? (?:and|or|to|until|till) |-){CARDINAL})"
+    r"(?=$|[,;!?]|\.$| (?:to|on|every|each|daily|tomorrow)\b))?\b"
+)
+_ZONE = re.compile(
+    r" \(?(?:(?:utc|gmt)(?: ?[+-][0-9:]{1,5})?|ces?t|bst|ist|jst|ae[sd]t|[ecmp][sd]t|[ecp]t|pacific|eastern)"
+    r"(?: time)?\b\)?"
+)
+_PLACE_TIME = re.compile(r"(?:\b(?P<first>\w+) )?\b(?P<last>\w+) time\b")
+_OCCASION = re.compile(
+    r"\b(?:(?P<waking>wake|get up|(?:^|set (?:\w+ )?)alarm|breakfast|sunrise)"
+    r"|(?P<dining>dinner|supper|drinks|pub|party|movie|film|cinema|concert|to bed|bedtime))\b"
+)
+_ONLY_MENTIONS = re.compile(
+    r"\b(?:book|buy|order|plan|prep|prepare|reserve|defrost|cancel|confirm|call|ring|email|text|for(?! d)|about)\b"
+    r"|(?<!\bto )(?<!\bat )\bthe $"
+)
+_RANGE = re.compile(r" ?(?:-|to|and|or|until|till|,) ?")
+_DESCRIBES = re.compile(rf"\b(?:{DETERMINER}|to) $")
+_PART_OF_DAY = re.compile(
+    rf"\b(?:(?:this|tomorrow|every|each|the|at|\w*days?) (?:early |late )?({_PART})s?(?!-)|to(night)|(night)ly)\b"
+)
+_READING = re.compile(
+    rf"(?:(?:at|by|um|à|@) ?(?:about |around )?)?"
+    rf"(?:(?:a )?(?P<offset>half|quarter|{CARDINAL})(?: minutes)? (?:(?P<way>past|after|to) |(?<=half )))?"
+    r"(?P<hour>[0-9]{1,2}|[a-z]+)"
+    r"(?:[:.h]?(?P<minute>[0-9]{2})(?::[0-9]{2})?|[ -](?P<spoken>fifteen|thirty|forty.five))?"
+    r" ?(?:(?P<half>[ap])\.?m\.?|(?P<whole_day>uhr|hours|hrs|h)|o.?clock|in the \w+|-?ish)?"
+)
+_AMOUNT = rf"(?:{CARDINAL}|an?)"
+_AND_A_HALF = r"[.,]5| ?½| 1/2| and a half"
+LENGTH = (
+    rf"(?:(?P<half_hour>(?:half|½|1/2) an hour|(?:a half|½|1/2) hour)|(?P<quarter>(?:a )?quarter of an hour)"
+    rf"|(?:(?P<hours>{_AMOUNT})(?P<half_before>{_AND_A_HALF})? ?(?:hours?|hrs?|h)(?P<half_after> and a half)?)?"
+    rf"(?:(?(hours)(?: and | )?)(?P<minutes>{_AMOUNT}) ?(?:minutes?|mins?|(?<=[0-9])m)|(?(hours)|(?!))))"
+)
+_ANY_NUMBER = r"[0-9]{1,5}(?:[.,][0-9]{1,3})?|(?:[0-9]{1,3} ?)?(?:[¼-¾⅐-⅞]|[0-9]/[0-9])"
+# A length that is plainly meant but not read, so that the time is asked for.
+_VAGUE = (
+    rf"(?:a (?:few|couple(?: of)?)|three quarters|{_ANY_NUMBER})(?: of an| an)?"
+    r" ?(?:seconds?|secs?|minutes?|mins?|hours?|hrs?)"
+)
+_DELAY = re.compile(
+    rf"\b(?:(?P<lead>in )(?:about |around )?)?(?:{LENGTH}|(?P<vague>{_VAGUE}))"
+    r"(?:'?s? time| (?P<from_now>from now))?(?![\w'-])"
+)
+
+
+@dataclass(frozen=True)
+class ClockTime:
+    span: Span
+    """Includes the preposition."""
+    time: time | Unclear
+
+
+def part_of_day(text: str) -> str | None:
+    parts = {found[found.lastindex or 0] for found in _PART_OF_DAY.finditer(fold(text))}
+    return parts.pop() if len(parts) == 1 else None
+
+
+def implied_part(text: str) -> str | None:
+    """The half of the day that the errand itself is in: "dinner at 8", but not "book dinner at 8"."""
+    folded = fold(text)
+    found = _OCCASION.search(folded)
+    return found.lastgroup if found and not _ONLY_MENTIONS.search(folded, 0, found.start()) else None
+
+
+def find_other_zone(folded: str, times: Sequence[Span]) -> Span | None:
+    """Where the text says that its times are not on the person's own clock: "3pm EST", "London time"."""
+    for found in _PLACE_TIME.finditer(folded):
+        for start in (found.start(), found.start("last")):
+            if list_meanings(folded[start : found.end("last")]) or list_meanings(folded[start : found.end()]):
+                return start, found.end()
+    return next((zone.span() for _, end in times if (zone := _ZONE.match(folded, end))), None)
+
+
+def read_times(text: str, part: str | None) -> list[ClockTime]:
+    """The clock times, except where one names a thing: "the 9:15 train"."""
+    folded = fold(text)
+    times: list[ClockTime] = []
+    for found in islice(clock_times(text), _MOST_TIMES):
+        start, end = found.span()
+        value = _time(fold(found[0]), part)
+        if tail := _TAIL.match(folded, end):
+            end, value = tail.end(), Unclear.TIME if tail["range"] else value
+        window = max(0, start - 30)
+        if times and (start < times[-1].span[1] or _RANGE.fullmatch(folded, times[-1].span[1], start)):
+            times[-1] = ClockTime((times[-1].span[0], end), Unclear.TIME)
+        elif lead := _LEAD.search(folded, window, start):
+            times.append(ClockTime((lead.start(), end), Unclear.TIME if lead["range"] else value))
+        elif not _DESCRIBES.search(folded, window, start):
+            times.append(ClockTime((start, end), value))
+    return times
+
+
+def find_delay(text: str) -> tuple[Span, timedelta | None] | None:
+    """Where the text says "in 20 minutes", and how long that is, unless it is vague or one of several."""
+    delays = [found for found in _DELAY.finditer(fold(text)) if found["lead"] or found["from_now"]]
+    if not delays:
+        return None
+    return delays[0].span(), None if delays[0]["vague"] or len(delays) > 1 else length(delays[0])
+
+
+def length(found: re.Match[str]) -> timedelta:
+    """Read a match of LENGTH."""
+    half = found["half_hour"] or found["half_before"] or found["half_after"]
+    minutes = number(found["minutes"] or "0") + (30 if half else 15 if found["quarter"] else 0)
+    return timedelta(hours=number(found["hours"] or "0"), minutes=minutes)
+
+
+def in_part_of_day(hour: int, part: str | None) -> int:
+    """The hour out of 24 for one out of 12. With no part named, 7 to 11 are in the morning."""
+    match part:
+        case "morning":
+            is_early = True
+        case "afternoon" | "evening":
+            is_early = False
+        case "waking":
+            is_early = 4 <= hour <= 11
+        case "dining":
+            is_early = hour == 11
+        case "night":
+            is_early = hour % 12 < 6
+        case _:
+            is_early = 7 <= hour <= 11
+    return hour % 12 + (0 if is_early else 12)
+
+
+def _time(words: str, part: str | None) -> time | Unclear:
+    if words.endswith(("noon", "midday", "midnight")) and not words.endswith("afternoon"):
+        return time(0 if words.endswith("midnight") else 12)
+    if not (found := _READING.fullmatch(words)):
+        return Unclear.TIME
+    if found["way"] == "to" and found["offset"].isdigit():  # "At 5 to 6" may be a range.
+        return Unclear.TIME
+    hour = number(found["hour"])
+    counts_to_24 = hour > 12 or found["hour"].startswith("0") or found["whole_day"] or re.search("[0-9]h", words)
+    if found["half"] and hour <= 12:
+        hour = in_part_of_day(hour, "morning" if found["half"] == "a" else "evening")
+    elif not counts_to_24:
+        hour = in_part_of_day(hour, part_of_day(words) or part)
+    offset = {"half": 30, "quarter": 15}.get(found["offset"]) or number(found["offset"] or "0")
+    minutes = 60 * hour + number(found["minute"] or found["spoken"] or "0")
+    return time(*divmod((minutes + (-offset if found["way"] == "to" else offset)) % (24 * 60), 60))

@@ -1,0 +1,100 @@
+"""The runtime worker: claim a chat, decide its turn's outcome, commit it, ring the notifier."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+import gevent
+
+from sayso_runtime import retention
+from sayso_runtime.commands.running import Addresses
+from sayso_runtime.media.reading import MediaReader
+from sayso_runtime.model.choosing import choose_provider
+from sayso_runtime.model.provider import BUILT_IN
+from sayso_runtime.timers import rewinding, ticking
+from sayso_runtime.turns.lookups import Stale
+from sayso_runtime.turns.outcome import Finished, Outcome, finish_turns
+from sayso_runtime.turns.routing import Answering
+from sayso_runtime.turns.turn import Turn, claim_turns
+from sayso_shared.bootstrap import Wiring, wire
+from sayso_shared.db.batching import LARGEST_BATCH, Batcher
+from sayso_shared.db.database import Database
+from sayso_shared.logs import trace
+from sayso_shared.settings.groups import MediaSettings, TelegramSettings, load
+from sayso_shared.telegram.client import Telegram, TelegramError
+from sayso_shared.telegram.typing_action import typing_action
+from sayso_shared.workers.worker import LEASE_SECONDS, Worker
+
+QUICK_TURNS = 20
+# Telegram shows "typing" for five seconds. The ingress starts it.
+TYPING_SECONDS = 4.5
+
+
+class Runtime(Worker[Turn]):
+    kind = "runtime"
+    table = "chats"
+
+    def __init__(self, wiring: Wiring, model: MediaSettings, telegram: Telegram | None) -> None:
+        super().__init__(wiring.db, wiring.doorbells)
+        provider = choose_provider(model)
+        if provider.name == BUILT_IN:
+            self.known_as.append("interpreter")
+        self.lease_seconds = max(LEASE_SECONDS, 2 * model.model_timeout + 20)
+        self._model_turns = model.model_concurrency
+        self._telegram = telegram
+        self.registry = wiring.registry()
+        self.hosting = wiring.hosting(self.registry, {})
+        addresses = Addresses(wiring.settings.web_address, wiring.settings.ingress_address)
+        self._answering = Answering(self.db, self.hosting, provider, MediaReader(model, telegram), addresses)
+        self._finish_turn = Batcher(self._finish_turns, key=lambda outcome: outcome.chat_id)
+
+    def claim(self) -> Sequence[Turn]:
+        model_room, quick_room = self._room()
+        turns = claim_turns(self.db, self.id, min(model_room, LARGEST_BATCH), quick_room, self.lease_seconds)
+        if turns:
+            self.registry.paused = turns[0].paused
+        if len(turns) >= LARGEST_BATCH:
+            self.wake()
+        return turns
+
+    def is_full(self) -> bool:
+        return 0 in self._room()
+
+    def perform(self, job: Turn) -> None:
+        with contextlib.suppress(Stale):
+            with self._typing(job):
+                outcome = self._answering.answer(job)
+            if self._finish_turn.until_stored(outcome).is_due:
+                self.wake()
+
+    def _room(self) -> tuple[int, int]:
+        slow = sum(turn.needs_model for turn in self.running.values())
+        return self._model_turns - slow, QUICK_TURNS - (len(self.running) - slow)
+
+    def _finish_turns(self, outcomes: Sequence[Outcome]) -> list[Finished]:
+        finished = finish_turns(self.db, outcomes)
+        self.doorbells.ring("notifier")
+        stored = (outcome for outcome, result in zip(outcomes, finished, strict=True) if result.stored)
+        trace("answered", ((o.chat_id, n) for o in stored for n in range(o.first, o.answered + 1)))
+        return finished
+
+    @contextlib.contextmanager
+    def _typing(self, turn: Turn) -> Iterator[None]:
+        def show(telegram: Telegram, address: str) -> None:
+            with contextlib.suppress(TelegramError):
+                telegram.call("sendChatAction", typing_action(address, turn.thread_id))
+
+        timer = gevent.get_hub().loop.timer(TYPING_SECONDS, TYPING_SECONDS)
+        if self._telegram and turn.address and turn.authority.channel == "telegram_private":
+            timer.start(gevent.spawn, show, self._telegram, turn.address)
+        with contextlib.closing(timer):
+            yield
+
+
+def main() -> None:
+    wiring = wire("runtime")
+    telegram = load(TelegramSettings)
+    gevent.spawn(retention.run_forever, Database(wiring.database_url, "retention"))
+    runtime = Runtime(wiring, load(MediaSettings), Telegram(telegram) if telegram.telegram_token else None)
+    gevent.spawn(ticking.run_forever, wiring.db, runtime.hosting, wiring.doorbells)
+    gevent.spawn(rewinding.run_forever, wiring.db)
+    runtime.run()

@@ -1,0 +1,72 @@
+"""Downloads a file, turns it into text, and offers that text. Only confirmed text enters the conversation."""
+
+from sayso_runtime.media.service import Unreadable
+from sayso_runtime.media.vision import Vision
+from sayso_runtime.media.voice import Voice
+from sayso_runtime.turns.messages import Kept
+from sayso_runtime.turns.outcome import Outcome
+from sayso_runtime.turns.turn import Input, Turn
+from sayso_shared.chat.inputs import LONGEST_TEXT, Media, Text
+from sayso_shared.chat.messages import Message, storable
+from sayso_shared.chat.replies import Choice
+from sayso_shared.logs import log
+from sayso_shared.settings.groups import MediaSettings
+from sayso_shared.telegram.client import Telegram, TelegramError
+
+DOWNLOAD_SECONDS = 20
+OFF = {
+    "voice": "Voice notes are not set up here. Please type it.",
+    "photo": "Photos are not set up here. Please type it.",
+}
+
+
+class MediaReader:
+    def __init__(self, settings: MediaSettings, telegram: Telegram | None) -> None:
+        self._telegram = telegram
+        self._readers: dict[str, Voice | Vision] = {}
+        if settings.voice_api_key:
+            self._readers["voice"] = Voice(settings, settings.voice_api_key)
+        if settings.vision_api_key:
+            self._readers["photo"] = Vision(settings, settings.vision_api_key)
+
+    def answer(self, turn: Turn, input: Input, media: Media) -> Outcome:
+        outcome = Outcome.of(turn, input.revision)
+        # It may be a correction, so older previews are held back until its text is used.
+        outcome.unapplied = input.revision
+        try:
+            text = storable(self._read(media))
+        except Unreadable as error:
+            outcome.say(str(error))
+            return outcome
+        # What somebody else said, or what a caption is about, is data.
+        if media.forwarded:
+            text = f"{text}\n\n{media.caption}".strip()
+            body = Text("", text, media.reply_to)
+        elif media.caption:
+            body = Text(media.caption, text, media.reply_to)
+        else:
+            body = Text(text, reply_to=media.reply_to)
+        kept = Kept([Input(input.revision, body, input.sent_at)], input.revision, turn.unapplied)
+        message = Message(
+            text="I heard:" if media.what == "voice" else "I read:",
+            quote=text,
+            note="I read only the first picture of an album." if media.in_album else "",
+        )
+        outcome.offer(message, [Choice("Use this text", "say", kept), Choice("Discard", "dismiss", kept)])
+        return outcome
+
+    def _read(self, media: Media) -> str:
+        reader = self._readers.get(media.what)
+        if reader is None or self._telegram is None:
+            raise Unreadable(OFF[media.what])
+        try:
+            data = self._telegram.download(media.file_id, limit=reader.largest, timeout=DOWNLOAD_SECONDS)
+        except TelegramError as error:
+            log.warning("media_download_failed", cause=error.kind)
+            failed = f"I could not fetch that {reader.noun}. Please send it again."
+            raise Unreadable(reader.too_large if error.kind == "too_large" else failed) from None
+        if len(text := reader.read(data)) > LONGEST_TEXT:
+            raise Unreadable(
+                f"That {reader.noun} holds more than {LONGEST_TEXT:,} characters. Please send less at once."
+            )
+        return text

@@ -1,0 +1,45 @@
+"""What the voice and vision services have in common."""
+
+from typing import Any
+
+from pydantic import SecretStr
+
+from sayso_runtime.model.failures import classify
+from sayso_shared import strict_json
+from sayso_shared.http import HttpClient, HttpError
+from sayso_shared.logs import log
+
+# With the download, this stays within a turn's lease.
+CALL_SECONDS = 25
+
+
+class Unreadable(Exception):
+    """The file gave no text. The message is a sentence for the person."""
+
+
+class Service:
+    def __init__(self, name: str, url: str, key: SecretStr) -> None:
+        self._name = name
+        self._http = HttpClient(url, {"Authorization": f"Bearer {key.get_secret_value()}"})
+
+    def post(self, path: str, **parts: Any) -> Any:
+        """One attempt. Returns a successful reply's JSON, or else None. Raises Unreadable if an admin must act."""
+        try:
+            response = self._http.request("POST", path, timeout=CALL_SECONDS, **parts)
+        except HttpError as error:
+            log.warning("media_call_failed", of=self._name, reason=str(error))
+            return None
+        try:
+            answer = strict_json.loads(response.content)
+        except ValueError:
+            answer = None
+        failure = classify(response.status_code, answer)
+        # Errors also come with status 200.
+        if response.status_code == 200 and isinstance(answer, dict) and not (answer.get("error") or failure.number):
+            return answer
+        log.warning("media_call_failed", of=self._name, status=response.status_code, number=failure.number)
+        # A plain 400 or the like may be about this one file. Some servers repeat the status as their number.
+        is_specific = failure.number not in (None, response.status_code) or response.status_code in (401, 402, 403, 404)
+        if failure.alert and is_specific:
+            raise Unreadable(f"The {self._name} service needs an admin's attention. Please type it instead.")
+        return None

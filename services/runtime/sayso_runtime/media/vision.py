@@ -1,0 +1,65 @@
+"""A photo to text, through an OpenAI-style chat route such as z.ai's. The model gets no tools."""
+
+import base64
+import io
+import re
+from urllib.parse import urlsplit
+
+from PIL import Image
+from pydantic import SecretStr
+
+from sayso_runtime.media.service import Service, Unreadable
+from sayso_runtime.model.client import ALWAYS_THINKS, NO_THINKING, glm_version
+from sayso_shared.chat.inputs import MOST_PIXELS, VISION_BYTES, VISION_SIDE
+from sayso_shared.http import MEGABYTE
+from sayso_shared.settings.groups import MediaSettings
+
+PROMPT = "Copy out any text in the picture, and nothing else. If it has none, describe it in one sentence."
+ASIDES = re.compile(r"<think>.*?(?:</think>|\Z)|<\|(?:begin|end)_of_box\|>", re.DOTALL)
+# Any JPEG of this size is within the service's limits.
+SMALL_SIDE = 2000
+
+
+class Vision:
+    noun = "photo"
+    largest = 10 * MEGABYTE
+    too_large = "That photo is over 20 megapixels or 10 MB. Please send a smaller one."
+
+    def __init__(self, settings: MediaSettings, key: SecretStr) -> None:
+        self._service = Service("vision", settings.vision_url, key)
+        self._request: dict[str, object] = {"model": settings.vision_model, "max_tokens": 2048}
+        version = glm_version(urlsplit(settings.vision_url).hostname, settings.vision_model)
+        if version and version < ALWAYS_THINKS:  # Thinking would spend the tokens.
+            self._request |= NO_THINKING
+
+    def read(self, data: bytes) -> str:
+        """Raises Unreadable."""
+        try:
+            image = Image.open(io.BytesIO(data), formats=["JPEG", "PNG"])  # Reads the header alone.
+            if image.width * image.height > MOST_PIXELS:
+                raise Unreadable(self.too_large)
+            kind = "png" if image.format == "PNG" else "jpeg"
+            if len(data) > VISION_BYTES or max(image.size) > VISION_SIDE:
+                kind, data = "jpeg", _shrunk(image)
+        except Image.DecompressionBombError:
+            raise Unreadable(self.too_large) from None
+        except (OSError, ValueError):
+            raise Unreadable("I can't open that photo. Please send it again, or type it.") from None
+        # The bytes, and never Telegram's address for them, which holds the bot token.
+        url = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+        content = [{"type": "text", "text": PROMPT}, {"type": "image_url", "image_url": {"url": url}}]
+        request = self._request | {"messages": [{"role": "user", "content": content}]}
+        match self._service.post("/chat/completions", json=request):
+            case {"choices": [{"finish_reason": "stop", "message": {"content": str(text)}}, *_]}:
+                if text := ASIDES.sub("", text).strip():
+                    return text
+            case {"choices": [{"finish_reason": "length"}, *_]}:
+                raise Unreadable("That photo holds more than I can read at once. Please send a part of it.")
+        raise Unreadable("I could not read that photo just now. Please send it again later, or type it.")
+
+
+def _shrunk(image: Image.Image) -> bytes:
+    file = io.BytesIO()
+    image.thumbnail((SMALL_SIDE, SMALL_SIDE))
+    image.convert("RGB").save(file, "JPEG")
+    return file.getvalue()

@@ -1,0 +1,64 @@
+"""Turns a provider's refusal into a safe code: by z.ai's own number first, since its 429 can mean anything."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from sayso_runtime.model.provider import ErrorCode
+
+_QUOTA_SPENT = (1308, 1310, *range(1316, 1322))
+_BY_NUMBER: dict[int, ErrorCode] = {
+    **dict.fromkeys((*range(1000, 1006), 1220), "model_config_error"),  # The key or its permissions.
+    **dict.fromkeys((1113, 1309, 1311, 1313, 1314, 1315), "model_config_error"),  # The balance or the plan.
+    **dict.fromkeys((*range(1210, 1216), 1261), "model_config_error"),  # The model's name or a parameter.
+    **dict.fromkeys((1302, 1303, *_QUOTA_SPENT), "model_rate_limited"),
+    **dict.fromkeys((500, 1200, 1230, 1234, 1305), "model_unavailable"),
+    1301: "model_policy_rejected",
+}
+_NUMBER = re.compile(r"\[?([0-9]{3,4})(?:\]|\Z)")
+
+
+@dataclass(frozen=True)
+class Failure:
+    code: ErrorCode
+    number: int | None
+    """The provider's code for it, which an operator can look up."""
+
+    @property
+    def alert(self) -> str | None:
+        """The event to log, if waiting a moment will not help."""
+        if self.number in _QUOTA_SPENT:
+            return "model_quota_spent"
+        return "model_misconfigured" if self.code == "model_config_error" else None
+
+
+def classify(status: int, answer: Any) -> Failure:
+    """Classify anything that is not a message. Errors also come with status 200."""
+    number = _number(answer)
+    match answer:
+        case {"code": 500, "msg": "404 NOT_FOUND"}:  # How z.ai answers a wrong path.
+            return Failure("model_config_error", number)
+        case _ if number is not None and number in _BY_NUMBER:
+            return Failure(_BY_NUMBER[number], number)
+        case {"error": _} | {"code": _} if status == 200:
+            return Failure("model_unavailable", number)
+    return Failure(_by_status(status), number)
+
+
+def _number(answer: Any) -> int | None:
+    """It comes as a number, as a string, or in brackets at the start of the message."""
+    if not isinstance(answer, dict):
+        return None
+    error = answer["error"] if isinstance(answer.get("error"), dict) else {}
+    places = error.get("code"), answer.get("code"), error.get("message")
+    return next((int(found[1]) for place in places if (found := _NUMBER.match(str(place)))), None)
+
+
+def _by_status(status: int) -> ErrorCode:
+    if status == 408:
+        return "model_timeout"
+    if status == 429:
+        return "model_rate_limited"
+    if status >= 500:
+        return "model_unavailable"
+    return "model_config_error" if status >= 300 else "model_invalid_output"

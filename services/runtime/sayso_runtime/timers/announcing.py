@@ -1,0 +1,115 @@
+"""Calls the actions that a timer triggers, and gathers what they say for a chat where the person will see it."""
+
+import datetime
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Any
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection, Row, Select, func, select
+
+from sayso.actions import Answer, Person, Trigger
+from sayso.todos import Ring, Todo
+from sayso_runtime.drafts.host import Host
+from sayso_shared.chat.proposals import Asker
+from sayso_shared.chat.replies import SPEAK, Speech
+from sayso_shared.chat.shortcuts import Shortcuts
+from sayso_shared.db.database import as_parameter
+from sayso_shared.db.tables import chats, people
+from sayso_shared.logs import log
+from sayso_shared.plugin_host.hosting import Hosting
+from sayso_shared.plugin_host.registry import Authority, Catalog
+from sayso_shared.todos.store import StoredTodos
+
+# Telegram comes first, since a browser may be closed.
+CHANNELS = "telegram_private", "web"
+# The ids, by channel, of the chats where a person can be reached. Not everybody has ever opened their web chat.
+OPEN_CHATS = (
+    select(func.json_object_agg(chats.c.channel, chats.c.id))
+    .where(chats.c.person_id == people.c.id, chats.c.address.is_not(None), ~chats.c.blocked)
+    .where((chats.c.channel != "web") | people.c.signed_in_at.is_not(None))
+    .scalar_subquery()
+)
+# A message with more rings than this has no buttons, which would fill the screen.
+MOST_RINGS_WITH_BUTTONS = 10
+
+
+def with_listener(query: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
+    """Adds what `announce` needs to a query that has `people`."""
+    person = people.c.id.label("listener"), people.c.timezone.label("zone"), *people.c["active", "role", "revoked"]
+    return query.add_columns(*person, OPEN_CHATS.label("open_chats"))
+
+
+@dataclass(frozen=True)
+class Announcement:
+    """What one plugin has to say in one chat."""
+
+    chat_id: int
+    catalog: Catalog
+    asker: Asker
+    plugin: str
+    answer: Answer
+    todos: list[Todo]
+    """The reminders that it rings."""
+
+
+class Announcer:
+    def __init__(self, connection: Connection, hosting: Hosting, now: datetime.datetime) -> None:
+        self._connection = connection
+        self._hosting = hosting
+        self._now = now
+        self._on_time: list[Announcement] = []
+        self._late: defaultdict[tuple[int, str], list[Announcement]] = defaultdict(list)
+
+    def announce(self, trigger: Trigger, row: Row[*tuple[Any, ...]], ring: Ring | None = None) -> bool:
+        """Speaks in the first open chat where this person may use such an action. Returns whether anything was said."""
+        for channel in (each for each in CHANNELS if each in (row.open_chats or ())):
+            catalog = self._hosting.registry.catalog(
+                Authority(row.active, row.role, channel, row.revoked, row.listener)
+            )
+            contracts = [
+                each for actions in catalog.values() for each in actions.values() if each.action.trigger == trigger
+            ]
+            if contracts:
+                break
+        else:
+            return False
+        person = Person(row.zone, self._now.astimezone(ZoneInfo(row.zone)), list(catalog))
+        host = Host(self._hosting, person, StoredTodos(self._connection, row.listener), row.listener)
+        chat_id, asker, has_spoken = row.open_chats[channel], Asker(row.listener, None, person), False
+        for contract in contracts:
+            plugin = contract.plugin.manifest.id
+            try:
+                answer = host.answer(contract, {}, ring)
+            except Exception as error:  # One bad timer must not hold up everybody's.
+                log.error("trigger_failed", plugin=plugin, person=row.listener, error=error)
+                continue
+            if isinstance(answer, Answer):
+                gathered = self._late[chat_id, plugin] if ring and ring.is_late else self._on_time
+                gathered.append(Announcement(chat_id, catalog, asker, plugin, answer, [ring.todo] if ring else []))
+                has_spoken = True
+        return has_spoken
+
+    def store(self) -> None:
+        """Queues all that was said. The late rings of one chat become one message."""
+        if announcements := [*map(_as_one, self._late.values()), *self._on_time]:
+            speakers = [{"chat_id": each.chat_id, "speech": self._speech(each)} for each in announcements]
+            self._connection.execute(SPEAK, {"speakers": as_parameter(speakers)})
+
+    def _speech(self, announcement: Announcement) -> Speech:
+        speech, task_ids = Speech(), [UUID(todo.id) for todo in announcement.todos]
+        shortcuts = Shortcuts(speech, announcement.catalog, announcement.asker, self._now)
+        shortcuts.say(announcement.plugin, announcement.answer, unasked=True, task_ids=task_ids or None)
+        return speech
+
+
+def _as_one(rings: list[Announcement]) -> Announcement:
+    """Returns one announcement that lists these rings under their todos' numbers, each with buttons of its own."""
+    if len(rings) == 1:
+        return rings[0]
+    named = [(f"#{ring.todos[0].number}", ring.answer) for ring in rings]
+    lines = [line for name, answer in named for line in [(name, ""), *answer.lines]]
+    shortcuts = [replace(each, label=f"{each.label} {name}") for name, answer in named for each in answer.shortcuts]
+    answer = Answer(rings[0].answer.title, lines, shortcuts=shortcuts if len(rings) <= MOST_RINGS_WITH_BUTTONS else ())
+    return replace(rings[0], answer=answer, todos=[todo for ring in rings for todo in ring.todos])

@@ -1,0 +1,38 @@
+"""Sends each person's digest at their local time, at most once a day."""
+
+import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection, Row, bindparam, select, update
+
+from sayso.repeats import moment
+from sayso_runtime.timers.announcing import Announcer, with_listener
+from sayso_shared.db.tables import digests, people
+
+BATCH = 50
+DIGESTS = with_listener(select(digests).join_from(digests, people))
+
+
+def send_digests(connection: Connection, announcer: Announcer, now: datetime.datetime) -> int:
+    """Returns how many it looked at."""
+    due = select(digests.c.person_id).where(digests.c.due_at <= now).order_by(digests.c.due_at).limit(BATCH)
+    ids = connection.scalars(due.with_for_update(skip_locked=True)).all()
+    if ids:
+        moved = [_look(announcer, row, now) for row in connection.execute(DIGESTS.where(people.c.id.in_(ids))).all()]
+        connection.execute(update(digests).where(digests.c.person_id == bindparam("id")), moved)
+    return len(ids)
+
+
+def _look(announcer: Announcer, row: Row[*tuple[Any, ...]], now: datetime.datetime) -> dict[str, Any]:
+    today, sent_on = now.astimezone(ZoneInfo(row.zone)).date(), row.sent_on
+    if row.time is None:
+        return {"id": row.person_id, "day": None, "sent_on": sent_on, "due_at": None}
+    # After downtime, only today's is worth sending.
+    if row.day and row.day <= today and moment(today, row.time, row.zone) <= now:
+        announcer.announce("daily", row)
+        sent_on = today
+    day = max(today, sent_on + datetime.timedelta(1)) if sent_on else today
+    if moment(day, row.time, row.zone) <= now:
+        day += datetime.timedelta(1)
+    return {"id": row.person_id, "day": day, "sent_on": sent_on, "due_at": moment(day, row.time, row.zone)}

@@ -1,0 +1,59 @@
+"""Looks at the timers once a second, or sooner if one is nearly due."""
+
+import datetime
+from collections.abc import Callable
+from functools import partial
+
+import gevent
+from gevent.pool import Group
+from sqlalchemy import Connection, text
+
+from sayso_runtime.timers.announcing import Announcer
+from sayso_runtime.timers.digests import send_digests
+from sayso_runtime.timers.reminders import ring_reminders
+from sayso_shared.db.database import Database, DatabaseUnavailable
+from sayso_shared.logs import log
+from sayso_shared.plugin_host.hosting import Hosting
+from sayso_shared.workers.doorbells import Doorbells
+
+Look = Callable[[Connection, Announcer, datetime.datetime], int]
+
+# By trigger. The timers of a plugin that is off or paused wait for it.
+TIMERS: dict[str, Look] = {"todo_due": ring_reminders, "daily": send_digests}
+NEXT_DUE = text(
+    "SELECT now(), ARRAY(SELECT name FROM pauses) AS paused,"
+    " (SELECT min(due_at) FROM alarms) AS todo_due, (SELECT min(due_at) FROM digests) AS daily"
+)
+
+
+def fire(db: Database, hosting: Hosting, look: Look, now: datetime.datetime) -> int:
+    """One batch, in one transaction. Returns how many timers it looked at."""
+    with db.begin() as connection:
+        announcer = Announcer(connection, hosting, now)
+        count = look(connection, announcer, now)
+        announcer.store()
+    return count
+
+
+def run_forever(db: Database, hosting: Hosting, doorbells: Doorbells) -> None:
+    while True:
+        waits = [1.0]
+        try:
+            [due] = db.run(NEXT_DUE)
+            registry = hosting.registry
+            registry.paused = due["paused"]
+            triggers = {
+                each.action.trigger for each in registry.contracts.values() if not registry.is_paused(each.plugin)
+            }
+            for trigger in TIMERS.keys() & triggers:
+                if due[trigger] and due[trigger] > due["now"]:
+                    waits.append((due[trigger] - due["now"]).total_seconds())
+                # Two batches at once, so that one is worked out while Postgres stores the other.
+                elif due[trigger] and any(Group().map(partial(fire, db, hosting, TIMERS[trigger]), [due["now"]] * 2)):
+                    doorbells.ring("notifier")
+                    waits.append(0.001)  # Long enough for live turns to go first.
+        except DatabaseUnavailable:
+            pass
+        except Exception as error:
+            log.error("timers_failed", error=error)
+        gevent.sleep(min(waits))

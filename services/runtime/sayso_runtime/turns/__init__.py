@@ -1,0 +1,1 @@
+"""A turn, from its claim to its outcome."""

@@ -1,0 +1,127 @@
+"""A turn: one chat under lease, with everything that is needed to answer its next inputs.
+
+While a chat has unanswered inputs nothing in it can be approved, so the turn alone changes its drafts.
+"""
+
+import datetime
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, TypeAdapter
+
+from sayso_shared.chat.inputs import Body, Tap
+from sayso_shared.db.database import Database, load_sql
+from sayso_shared.plugin_host.registry import Authority
+
+CLAIM_TURNS = load_sql(__file__, "claim_turns")
+LIMITS = {"most_inputs": 50, "most_events": 100, "most_drafts": 8}
+
+DraftState = Literal["collecting", "ready", "submitted", "abandoned"]
+
+
+@dataclass(frozen=True)
+class Input:
+    revision: int
+    body: Annotated[Body | Tap, Field(discriminator="kind")]
+    sent_at: datetime.datetime
+
+
+@dataclass(frozen=True)
+class Event:
+    id: int
+    role: Literal["user", "assistant"]
+    text: str
+    excerpt: str
+    created_at: datetime.datetime
+    day: datetime.date | None = None
+    draft_id: UUID | None = None
+    draft_state: DraftState | None = None
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: UUID
+    through_event_id: int
+    lines: list[tuple[datetime.datetime, str]]
+    created_at: datetime.datetime
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A message of ours that has buttons."""
+
+    message_id: UUID | None
+    presentation_id: UUID
+    proposal_id: UUID | None
+    about: str = ""
+    """Enough of a preview for the person to tell which one it was."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    id: UUID
+    name: str
+    """What the model calls it."""
+    plugin: str
+    action: str
+    fields: dict[str, Any]
+    state: DraftState = "collecting"
+    revision: int = 0
+    version: int = 0
+    """Of its latest proposal."""
+    awaiting: str | None = None
+    """The field that we asked for, or "changes"."""
+    clock_time: str | None = None
+    """A time that the person named, and has not yet agreed to leave out."""
+    shown: Shown | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in ("collecting", "ready")
+
+
+@dataclass(frozen=True)
+class Turn:
+    id: int
+    """The chat's."""
+    lease_generation: int
+    tries: int
+    now: datetime.datetime
+    needs_model: bool
+    revision: int
+    answered: int
+    unapplied: int
+    conversation_id: UUID
+    address: str | None
+    thread_id: int | None
+    person_id: int
+    timezone: str
+    authority: Authority
+    summary: Summary | None
+    inputs: list[Input]
+    events: list[Event]
+    drafts: list[Draft]
+    """Those that are open, the most recently touched first."""
+    paused: list[str] = field(default_factory=list)
+
+    @property
+    def latest_draft_state(self) -> DraftState | None:
+        """Of the draft that was last spoken of, unless it was abandoned."""
+        state = next((event.draft_state for event in reversed(self.events) if event.draft_id), None)
+        return state if state in ("submitted", "ready", "collecting") else self.drafts[0].state if self.drafts else None
+
+    def local(self, moment: datetime.datetime) -> datetime.datetime:
+        return moment.astimezone(ZoneInfo(self.timezone))
+
+
+_read_turn = TypeAdapter(Turn).validate_json
+read_draft = TypeAdapter(Draft).validate_python
+
+
+def claim_turns(db: Database, worker: int, model_room: int, quick_room: int, lease_seconds: float) -> list[Turn]:
+    rows = db.run(
+        CLAIM_TURNS, worker=worker, model_room=model_room, quick_room=quick_room, lease_seconds=lease_seconds, **LIMITS
+    )
+    return [_read_turn(row["turn"]) for row in rows]

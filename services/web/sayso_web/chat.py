@@ -1,0 +1,80 @@
+"""The chat page, and the two things that a person can do on it: say something, and tap a button."""
+
+import dataclasses
+
+from flask import Blueprint, abort, render_template, request
+from flask.typing import ResponseReturnValue
+
+from sayso_shared.chat.inputs import LONGEST_TEXT, Command, Text, read_typed
+from sayso_shared.chat.intake import TOASTS, Intake
+from sayso_shared.chat.menu import examples_of
+from sayso_shared.chat.messages import storable
+from sayso_shared.db.database import Database
+from sayso_shared.plugin_host.registry import Registry
+from sayso_shared.workers.serving import PLAIN_TEXT
+from sayso_web.browsers import Browsers, Visitor
+from sayso_web.forms import accept, read_id, read_key
+from sayso_web.listener import Listener
+from sayso_web.transcript import Mark, find_spent_buttons, read_page
+from sayso_web.updates import USES_INTERPRETER
+
+TOO_LONG = f"A message can have up to {LONGEST_TEXT:,} characters. Shorten this one and send it again."
+MOST_EXAMPLES = 4
+
+
+def chat_pages(db: Database, browsers: Browsers, listener: Listener, intake: Intake, registry: Registry) -> Blueprint:
+    pages = Blueprint("chat", __name__)
+
+    @pages.get("/")
+    def page() -> ResponseReturnValue:
+        if not (visitor := browsers.visitor()):
+            return render_template("signed_out.html"), 401
+        examples = _examples(registry, visitor, has_model=not db.run(USES_INTERPRETER)[0]["yes"])
+        return render_template("chat.html", visitor=visitor, examples=examples)
+
+    @pages.get("/chat/earlier")
+    def earlier() -> ResponseReturnValue:
+        page = read_page(db, browsers.require_visitor(), before=Mark.read(request.args.get("before", "")))
+        return {"entries": page.entries, "earlier": page.earlier and str(page.earlier)}
+
+    @pages.get("/chat/spent")
+    def spent() -> ResponseReturnValue:
+        return {"spent": find_spent_buttons(db, browsers.require_visitor(), request.args.get("buttons", "").split())}
+
+    @pages.post("/chat/messages")
+    def say() -> ResponseReturnValue:
+        visitor = browsers.require_visitor()
+        accept(db, intake, visitor, _read_body())
+        listener.announce(visitor.chat_id)
+        return "", 204
+
+    @pages.post("/chat/taps")
+    def tap() -> ResponseReturnValue:
+        visitor = browsers.require_visitor()
+        verdict = intake.tap(read_key(visitor), visitor.address, request.form.get("data", ""))
+        listener.announce_tap(visitor.chat_id, verdict)
+        return {"verdict": verdict, "toast": TOASTS[verdict]}
+
+    @pages.errorhandler(413)
+    def too_large(_error: Exception) -> ResponseReturnValue:
+        return TOO_LONG, 413, PLAIN_TEXT
+
+    return pages
+
+
+def _read_body() -> Text | Command:
+    text = storable(request.form.get("text", "")).strip()
+    if not text:
+        abort(400, "Write a message first.")
+    if len(text) > LONGEST_TEXT:
+        abort(413)
+    body = read_typed(text)
+    return dataclasses.replace(body, reply_to=read_id("reply_to")) if isinstance(body, Text) else body
+
+
+def _examples(registry: Registry, visitor: Visitor, *, has_model: bool) -> list[str]:
+    """From the plugins that this person may use: each one's first example, then each one's second."""
+    catalog = registry.catalog(visitor.authority)
+    manifests = [next(iter(contracts.values())).plugin.manifest for contracts in catalog.values()]
+    ranked = [pair for manifest in manifests for pair in enumerate(examples_of(manifest, has_model=has_model))]
+    return [example for _, example in sorted(ranked, key=lambda pair: pair[0])[:MOST_EXAMPLES]]

@@ -1,0 +1,54 @@
+"""What is waiting, what went wrong, and the two remedies: resolving an attempt, and pausing."""
+
+import datetime
+from uuid import UUID
+
+from flask import Blueprint, g, redirect, render_template, request, url_for
+from werkzeug import Response
+
+from sayso_shared.admin import status
+from sayso_shared.admin.attempts import resolve_attempt
+from sayso_shared.admin.pauses import PLUGIN_SWITCH, SWITCHES, list_switches, set_paused
+from sayso_shared.db.database import Database
+from sayso_web.console.chart import HOURS, chart_of
+from sayso_web.forms import read_yes_or_no
+
+WEEK = datetime.timedelta(days=7)
+
+
+def overview_pages(db: Database) -> Blueprint:
+    pages = Blueprint("overview", __name__)
+
+    @pages.get("/", strict_slashes=False)
+    def page() -> str:
+        with db.begin() as connection:
+            outcomes = status.count_outcomes(connection, datetime.timedelta(hours=HOURS), g.admin.timezone)
+            readings = {
+                "status": status.read_status(connection),
+                "troubled": status.list_troubled_attempts(connection),
+                "failed_turns": status.list_failed_turns(connection, WEEK),
+                "dropped": status.list_dropped_messages(connection, WEEK),
+            }
+        chart = chart_of(outcomes, g.admin.now)
+        return render_template("console/overview.html", **readings, chart=chart, most=status.MOST_COUNTED)
+
+    @pages.post("/attempts/<uuid:id>")
+    def resolve(id: UUID) -> Response:
+        with db.begin() as connection:
+            resolve_attempt(connection, id, happened=read_yes_or_no("happened"), by=g.admin.person_id)
+        return redirect(url_for(".page", done="resolved"), 303)
+
+    @pages.get("/switches")
+    def switches() -> str:
+        with db.begin() as connection:
+            paused = list_switches(connection)
+        effects = {name: SWITCHES.get(name, PLUGIN_SWITCH) for name in paused}
+        return render_template("console/switches.html", paused=paused, effects=effects)
+
+    @pages.post("/switches")
+    def switch() -> Response:
+        with db.begin() as connection:
+            set_paused(connection, request.form["name"], read_yes_or_no("paused"), by=g.admin.person_id)
+        return redirect(url_for(".switches"), 303)
+
+    return pages

@@ -1,0 +1,50 @@
+"""The console's pages, behind one check that the visitor is an admin."""
+
+from typing import Any
+
+from flask import Blueprint, abort, g, render_template
+from flask.typing import ResponseReturnValue
+
+from sayso_shared.admin.status import in_words
+from sayso_shared.db.database import Database
+from sayso_shared.errors import OperatorError
+from sayso_shared.plugin_host.registry import Registry
+from sayso_shared.settings.groups import PluginSettings
+from sayso_web.browsers import Browsers
+from sayso_web.console.audit import audit_pages
+from sayso_web.console.overview import overview_pages
+from sayso_web.console.people import people_pages
+from sayso_web.console.plugins import plugin_pages
+from sayso_web.forms import new_form_id
+
+
+def console_pages(db: Database, browsers: Browsers, settings: PluginSettings, registry: Registry) -> Blueprint:
+    console = Blueprint("console", __name__, url_prefix="/admin")
+    console.add_app_template_global(new_form_id)
+
+    @console.before_request
+    def admit() -> ResponseReturnValue | None:
+        g.admin = browsers.visitor()
+        if g.admin is None:
+            return render_template("signed_out.html"), 401
+        if g.admin.role != "admin":
+            abort(403, "The console is for admins.")
+        return None
+
+    @console.context_processor
+    def for_every_page() -> dict[str, Any]:
+        # The page that says why `admit` failed is drawn too, with no admin.
+        return {"visitor": g.get("admin"), "in_words": in_words}
+
+    @console.errorhandler(OperatorError)
+    def refused(error: OperatorError) -> ResponseReturnValue:
+        return render_template("console/refused.html", problem=error), 400
+
+    for pages in (
+        overview_pages(db),
+        people_pages(db, settings),
+        plugin_pages(db, settings, registry),
+        audit_pages(db),
+    ):
+        console.register_blueprint(pages)
+    return console

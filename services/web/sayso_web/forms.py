@@ -1,0 +1,69 @@
+"""What requests have in common: their fields, an id that makes a retry count once, and the way into the chat."""
+
+import dataclasses
+import re
+import secrets
+
+from flask import abort, request
+from sqlalchemy import Connection
+from sqlalchemy.dialects.postgresql import insert
+
+from sayso_shared.chat.inputs import Body
+from sayso_shared.chat.intake import TOO_FAST, Intake
+from sayso_shared.db.database import Database
+from sayso_shared.db.tables import seen
+from sayso_shared.people.sign_in import derive, hash_of
+from sayso_web.browsers import COOKIE, SIGNED_OUT, Visitor
+from sayso_web.transcript import latest_inputs
+
+
+@dataclasses.dataclass(frozen=True)
+class Submission:
+    """One posting of a form whose work must be done once, and which so must tell a repeat from a new request."""
+
+    token: str
+    """A secret of 32 hexadecimal digits that every repeat shares, for naming what the form creates."""
+    is_first: bool
+
+
+def new_form_id() -> str:
+    return secrets.token_hex(16)
+
+
+def note_submission(connection: Connection) -> Submission:
+    """Record the current request, in the transaction that does its work. A repeat waits here for that one's end.
+
+    A repeat has the same browser, address and fields. A form that has no `id` among them is new each time.
+    """
+    id = read_id("id") or new_form_id()
+    token = derive(request.cookies[COOKIE], repr((id, request.path, sorted(request.form.items()))))
+    noting = insert(seen).values(key=f"form:{hash_of(token)}").on_conflict_do_nothing()
+    return Submission(token, is_first=connection.scalar(noting.returning(seen.c.key)) is not None)
+
+
+def accept(db: Database, intake: Intake, visitor: Visitor, body: Body) -> None:
+    """Store the input, or end the request with the reason."""
+    verdict = intake.accept(read_key(visitor), visitor.address, body, visitor.now)
+    if verdict == "stranger":
+        abort(401, SIGNED_OUT)
+    # A skipped input uses up its key too, and the answer that said so may never have arrived.
+    if verdict == "limited" or (verdict == "repeated" and dataclasses.asdict(body) not in latest_inputs(db, visitor)):
+        abort(429, TOO_FAST)
+
+
+def read_key(visitor: Visitor) -> str:
+    """The browser makes the id and repeats it on a retry."""
+    return f"web:{visitor.person_id}:{read_id('id') or abort(400, 'The request needs an id.')}"
+
+
+def read_id(field: str) -> str | None:
+    id = request.form.get(field, "")
+    if not re.fullmatch("[0-9A-Za-z-]{0,64}", id):
+        abort(400, f"The request's {field} must be at most 64 letters, digits or hyphens.")
+    return id or None
+
+
+def read_yes_or_no(field: str) -> bool:
+    if request.form.get(field) not in ("yes", "no"):
+        abort(400, f"The request's {field} must be yes or no.")
+    return request.form[field] == "yes"

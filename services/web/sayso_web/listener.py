@@ -1,0 +1,87 @@
+"""One LISTEN connection for the process. Like a doorbell, a notification says only "look at this chat".
+
+Its payload is the chat's id, followed by ` talk` if the person's todos and standing are as they were.
+"""
+
+import contextlib
+from collections.abc import Iterator
+
+import gevent
+from gevent.event import Event
+from sqlalchemy import text
+
+from sayso_shared.chat.intake import TapVerdict
+from sayso_shared.db.database import Database, DatabaseUnavailable
+
+NOTIFY = text("SELECT pg_notify('sayso_web', :payload)")
+RETRY_SECONDS = 0.5
+USUAL_RESULT_SECONDS = 0.5
+
+
+class Watch:
+    """What may have changed since a tab last looked."""
+
+    def __init__(self) -> None:
+        self.woken = Event()
+        self._todos_changed = True
+
+    def wake(self, *, only_talk: bool) -> None:
+        self._todos_changed |= not only_talk
+        self.woken.set()
+
+    def take(self) -> bool:
+        """Call it before looking. Returns whether the todos are worth reading again."""
+        self.woken.clear()
+        changed, self._todos_changed = self._todos_changed, False
+        return changed
+
+
+class Listener:
+    def __init__(self, db: Database, stopping: Event) -> None:
+        self._db = db
+        self._stopping = stopping
+        self._watches: dict[str, set[Watch]] = {}
+
+    def run(self) -> None:
+        while not self._stopping.is_set():
+            with contextlib.suppress(DatabaseUnavailable):
+                for payload in self._db.listen("sayso_web"):
+                    if payload is None:
+                        self._wake_all()
+                    else:
+                        self._wake(payload)
+            self._wake_all()  # Tabs meet the outage themselves, so their pages can say so.
+            self._stopping.wait(RETRY_SECONDS)
+
+    @contextlib.contextmanager
+    def watch(self, chat_id: int) -> Iterator[Watch]:
+        watch = Watch()
+        watches = self._watches.setdefault(str(chat_id), set())
+        watches.add(watch)
+        try:
+            yield watch
+        finally:
+            watches.remove(watch)
+            if not watches:
+                del self._watches[str(chat_id)]
+
+    def announce(self, chat_id: int, *, only_talk: bool = True) -> None:
+        """Wake the chat's tabs in every web process. After an outage they all wake anyway."""
+        with contextlib.suppress(DatabaseUnavailable):
+            self._db.run(NOTIFY, payload=f"{chat_id} talk" if only_talk else str(chat_id))
+
+    def announce_tap(self, chat_id: int, verdict: TapVerdict) -> None:
+        """Wake the chat's tabs if a tap has left them waiting for an answer or a result."""
+        if verdict == "passed":
+            self.announce(chat_id)
+        elif verdict == "approved":  # Not at once, since that would only hold up a result that comes in time.
+            gevent.spawn_later(USUAL_RESULT_SECONDS, self.announce, chat_id)
+
+    def _wake(self, payload: str) -> None:
+        chat_id, _, what = payload.partition(" ")
+        for watch in self._watches.get(chat_id, ()):
+            watch.wake(only_talk=what == "talk")
+
+    def _wake_all(self) -> None:
+        for chat_id in self._watches:
+            self._wake(chat_id)

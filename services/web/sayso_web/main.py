@@ -1,0 +1,46 @@
+"""The web service: the chat as a second channel, with the person's todos beside it, the console and the metrics."""
+
+import gevent
+from gevent.event import Event
+
+from sayso_shared.bootstrap import wire
+from sayso_shared.chat.intake import Intake
+from sayso_shared.settings.groups import MonitoringSettings, PluginSettings, load
+from sayso_shared.workers.serving import new_app, serve
+from sayso_web.agenda import agenda_pages
+from sayso_web.browsers import Browsers, bind_forms
+from sayso_web.chat import chat_pages
+from sayso_web.console.pages import console_pages
+from sayso_web.guards import guard
+from sayso_web.listener import Listener
+from sayso_web.metrics import metrics_page
+from sayso_web.problems import as_page
+from sayso_web.sign_in import sign_in_pages
+from sayso_web.todos import TodoLists
+from sayso_web.updates import update_stream
+
+
+def main() -> None:
+    wiring = wire("web")
+    settings, db = wiring.settings, wiring.db
+    registry = wiring.registry()
+    intake = Intake(db, wiring.doorbells, registry, "web", settings.user_messages_per_minute)
+    browsers = Browsers(db, secure=settings.web_address.lower().startswith("https:"))
+    stopping = Event()
+    listener = Listener(db, stopping)
+
+    app = new_app(__name__)
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    guard(app, settings.web_address)
+    app.after_request(as_page)
+    app.url_defaults(bind_forms)
+    app.add_url_rule("/healthz", "healthz", lambda: {"alive": True})
+    app.register_blueprint(sign_in_pages(db, browsers, listener))
+    app.register_blueprint(chat_pages(db, browsers, listener, intake, registry))
+    app.register_blueprint(agenda_pages(db, browsers, listener, intake, registry))
+    app.register_blueprint(update_stream(db, browsers, listener, TodoLists(db, registry), stopping))
+    app.register_blueprint(console_pages(db, browsers, load(PluginSettings), registry))
+    app.register_blueprint(metrics_page(db, load(MonitoringSettings)))
+
+    gevent.spawn(listener.run)
+    serve(app, settings.web_host, settings.web_port, "SAYSO_WEB_PORT", stopping)

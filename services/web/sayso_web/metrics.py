@@ -1,0 +1,90 @@
+"""`GET /metrics`. It is read from Postgres at each scrape, so any copy of this service speaks for every process."""
+
+import datetime
+import hmac
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from flask import Blueprint, abort, request
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Unauthorized
+
+from sayso_shared.admin.status import count_dropped_messages, read_activity, read_status
+from sayso_shared.db.database import Database
+from sayso_shared.settings.groups import MonitoringSettings
+from sayso_shared.settings.values import LOOPBACK
+from sayso_web import guards
+
+RECENT = datetime.timedelta(minutes=5)
+DAY = datetime.timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Readings(Collector):
+    """None is a counter: retention deletes old rows, so a total would not only grow."""
+
+    db: Database
+
+    def collect(self) -> Iterator[Metric]:
+        with self.db.begin() as connection:
+            now, recent = read_status(connection), read_activity(connection, RECENT)
+            dropped = count_dropped_messages(connection, DAY)
+        waiting = {name: step.waiting for name, step in now.steps.items()}
+        oldest = {name: step.oldest_seconds for name, step in now.steps.items()}
+        yield _by("step", "sayso_waiting", "Unfinished work.", waiting)
+        yield _by("step", "sayso_oldest_waiting_seconds", "The age of the oldest unfinished work.", oldest)
+        yield _by("kind", "sayso_workers", "Live workers.", now.workers)
+        yield _by("switch", "sayso_paused", "1 while an admin has paused it.", now.paused)
+        yield GaugeMetricFamily("sayso_unknown_attempts", "Attempts whose outcome is unknown.", now.unknown_attempts)
+        yield GaugeMetricFamily("sayso_stuck_attempts", "Attempts unfinished after five minutes.", now.stuck_attempts)
+        yield _by("state", "sayso_recent_outcomes", "Attempts' outcomes in five minutes.", recent.outcomes)
+        yield GaugeMetricFamily("sayso_recent_model_calls", "Model calls in five minutes.", recent.model_calls)
+        yield _quantiles("sayso_recent_model_call_seconds", "How long those calls took.", recent.model_seconds)
+        yield _by("code", "sayso_recent_failed_turns", "Turns that failed in five minutes.", recent.failed_turns)
+        yield GaugeMetricFamily("sayso_dropped_messages", "Messages of the last day that were given up on.", dropped)
+
+
+def metrics_page(db: Database, settings: MonitoringSettings) -> Blueprint:
+    pages = Blueprint("metrics", __name__)
+
+    @pages.get("/metrics")
+    def scrape() -> tuple[bytes, dict[str, str]]:
+        if settings.monitoring_password:
+            _require_password(settings.monitoring_password.get_secret_value())
+        elif not _is_private(settings):
+            abort(403, "To read the metrics from anywhere but this machine, set SAYSO_MONITORING_PASSWORD.")
+        return generate_latest(Readings(db)), {"Content-Type": CONTENT_TYPE_LATEST}
+
+    return pages
+
+
+def _require_password(password: str) -> None:
+    given = request.authorization
+    login = f"{given.username}:{given.password}" if given and given.type == "basic" else ""
+    if not hmac.compare_digest(login.encode(), f"sayso:{password}".encode()):
+        challenge = WWWAuthenticate("basic", {"realm": "Sayso metrics"})
+        raise Unauthorized("Give the user name sayso and SAYSO_MONITORING_PASSWORD.", www_authenticate=challenge)
+
+
+def _is_private(settings: MonitoringSettings) -> bool:
+    """A web address means that a proxy lets others in. And another site can point its own name at this machine."""
+    name = guards.without_port(request.host.lower())
+    return settings.web_host in LOOPBACK and not settings.web_url and name in guards.LOOPBACK
+
+
+def _by(label: str, name: str, about: str, values: Mapping[str, float]) -> GaugeMetricFamily:
+    family = GaugeMetricFamily(name, about, labels=[label])
+    for key, value in values.items():
+        family.add_metric([key], value)
+    return family
+
+
+def _quantiles(name: str, about: str, values: Mapping[float, float]) -> Metric:
+    """A summary without `_count` and `_sum`, which would have to be counters."""
+    family = Metric(name, about, "summary")
+    for quantile, value in values.items():
+        family.add_sample(name, {"quantile": str(quantile)}, value)
+    return family

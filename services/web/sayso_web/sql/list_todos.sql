@@ -1,0 +1,35 @@
+-- list_todos: what the overview chooses from. For each span of days, the first open todos that are due on their stored
+-- date, which an index gives in order, with their count up to a limit. Then every open todo that may be due on another
+-- day (MOVES in shared/sayso_shared/todos/store.py), each of which counts as one.
+WITH chosen AS (
+    SELECT todo.id, CASE WHEN todo.place = 1 THEN todo.total ELSE 0 END AS counts_as
+    FROM json_to_recordset(:spans) AS span (first date, last date)
+    CROSS JOIN LATERAL (
+        SELECT id, count(*) OVER () AS total, row_number() OVER (ORDER BY date, time, number) AS place
+        FROM (
+            SELECT id, date, time, number
+            FROM tasks
+            WHERE assignee_id = :person_id AND status = 'todo' AND date BETWEEN span.first AND span.last
+                AND (time IS NULL OR (repeat IS NULL AND timezone = :timezone))
+            ORDER BY date
+            LIMIT :most_counted
+        ) AS counted
+        ORDER BY place
+        LIMIT :most_shown
+    ) AS todo
+    UNION ALL
+    SELECT id, 1
+    FROM tasks
+    WHERE assignee_id = :person_id AND status = 'todo' AND time IS NOT NULL
+        AND (repeat IS NOT NULL OR timezone <> :timezone)
+)
+SELECT chosen.counts_as, task.*
+FROM chosen
+CROSS JOIN LATERAL (
+    SELECT description, date, time, repeat, number, revision, day AS rings_on, rang_on, snoozed_until,
+        CASE WHEN repeat IS NULL THEN timezone ELSE :timezone END AS timezone
+    FROM tasks
+    LEFT JOIN alarms ON task_id = id
+    WHERE id = chosen.id
+    LIMIT 1
+) AS task

@@ -1,0 +1,130 @@
+"""A person's own todos, as shown beside the chat: an overview that stays current, or a page of a search."""
+
+import datetime
+import itertools
+import math
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from functools import partial
+
+from flask import render_template
+
+from sayso.repeats import describe
+from sayso.search import soonest_first
+from sayso.todos import Todo, group_spans
+from sayso_shared.db.database import Database, load_sql
+from sayso_shared.plugin_host.registry import Registry
+from sayso_shared.todos.store import StoredTodos
+from sayso_web.browsers import Visitor
+
+LIST_TODOS = load_sql(__file__, "list_todos")
+
+# For each group of the overview.
+MOST_SHOWN = 15
+MOST_COUNTED = 500
+PAGE = 50
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    todos: list[Todo]
+    total: int | None = None
+    """Only the overview counts each group."""
+
+
+@dataclass(frozen=True)
+class Search:
+    words: str = ""
+    done: bool = False
+    group: str = ""
+    page: int = 1
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Everything that the list shows, so an equal one need not be drawn again."""
+
+    timezone: str
+    today: datetime.date
+    actions: list[str]
+    groups: list[Group] | None
+    """None for a person who may not read their todos."""
+    snoozes: dict[int, datetime.datetime]
+    """When each snoozed todo rings, by number and on the person's clock. Todos that differ only in this are equal."""
+    working: list[int]
+    """The numbers of the todos with an approved change that is still to be made."""
+    search: Search | None = None
+    total: int = 0
+
+    def draw(self) -> str:
+        return render_template("todos.html", **vars(self), describe=describe, most_counted=MOST_COUNTED, per_page=PAGE)
+
+
+class TodoLists:
+    def __init__(self, db: Database, registry: Registry) -> None:
+        self._db = db
+        self._registry = registry
+
+    def overview(self, visitor: Visitor) -> Listing:
+        """Read whenever a todo changes under an open tab, so it reads no more than it counts."""
+        if not visitor.may_read_todos:
+            return self._listing(visitor, None)
+        today = visitor.now.date()
+        spans = group_spans(today)
+        rows = self._db.run(
+            LIST_TODOS,
+            person_id=visitor.person_id,
+            timezone=visitor.timezone,
+            spans=[{"first": first, "last": last} for first, last in spans.values()],
+            most_shown=MOST_SHOWN,
+            most_counted=MOST_COUNTED,
+        )
+        todos, totals = defaultdict[str, list[Todo]](list), Counter[str]()
+        for row in rows:
+            counts_as, todo = row.pop("counts_as"), Todo(**row).seen_from(visitor.timezone)
+            name = todo.group(today)
+            todos[name].append(todo)
+            totals[name] += counts_as
+        order = partial(soonest_first, timezone=visitor.timezone)
+        groups = [Group(name, sorted(todos[name], key=order)[:MOST_SHOWN], totals[name]) for name in spans]
+        return self._listing(visitor, [group for group in groups if group.todos])
+
+    def search(self, visitor: Visitor, search: Search) -> Listing:
+        """A number finds that todo, open or done. Without a #, todos that mention the number follow it."""
+        if not visitor.may_read_todos:
+            return self._listing(visitor, None)
+        today = visitor.now.date()
+        start, end = group_spans(today).get(search.group, (None, None))
+        number = re.fullmatch("(#?)([0-9]{1,9})", search.words)
+        with self._db.begin() as connection:
+            stored = StoredTodos(connection, visitor.person_id)
+            named = stored.get(int(number[2])) if number else None
+            named = named and named.seen_from(visitor.timezone)
+            if number and number[1] and named:
+                return self._listing(visitor, [Group("By number", [named])], search)
+            skip = PAGE * (search.page - 1)
+            found, total = stored.search(
+                words=search.words.split(), start=start, end=end, done=search.done, skip=skip, limit=PAGE
+            )
+        if not found and search.page > 1:  # Its last todo has left this page.
+            return self.search(visitor, replace(search, page=min(search.page - 1, math.ceil(total / PAGE) or 1)))
+        seen = (todo.seen_from(visitor.timezone) for todo in found)
+        grouped = itertools.groupby((todo for todo in seen if todo != named), key=lambda todo: todo.group(today))
+        groups = [Group("By number", [named])] if named and search.page == 1 else []
+        return self._listing(visitor, groups + [Group(name, list(todos)) for name, todos in grouped], search, total)
+
+    def _listing(
+        self, visitor: Visitor, groups: list[Group] | None, search: Search | None = None, total: int = 0
+    ) -> Listing:
+        actions = list(self._registry.catalog(visitor.authority).get("agenda", {}))
+        snoozes = {
+            todo.number: todo.snoozed_until.astimezone(visitor.now.tzinfo)
+            for group in groups or ()
+            for todo in group.todos
+            if todo.snoozed_until and not todo.done
+        }
+        return Listing(
+            visitor.timezone, visitor.now.date(), actions, groups, snoozes, visitor.working_todos, search, total
+        )

@@ -1,0 +1,85 @@
+"""The stream of server-sent events that keeps an open page current. While nothing happens, it asks Postgres nothing."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import gevent
+import orjson
+from flask import Blueprint, Response, request, stream_with_context
+from gevent.event import Event
+from sqlalchemy import text
+
+from sayso_shared.db.database import Database, DatabaseUnavailable
+from sayso_web.browsers import Browsers, Visitor
+from sayso_web.listener import Listener
+from sayso_web.todos import Listing, TodoLists
+from sayso_web.transcript import START, Mark, read_page
+
+USES_INTERPRETER = text("SELECT EXISTS (SELECT FROM live_workers WHERE kind = 'interpreter') AS yes")
+
+# Lets either end notice that the other has gone, and keeps proxies from closing the stream.
+HEARTBEAT_SECONDS = 15
+HEARTBEAT = b":\n\n"
+
+
+class Tab:
+    """What one open page has been sent, so that each update holds only what changed."""
+
+    def __init__(self, db: Database, lists: TodoLists, mark: Mark) -> None:
+        self._db = db
+        self._lists = lists
+        self._listing: Listing | None = None
+        self._mark = mark
+        self._shown: dict[str, Any] = {}
+
+    def update(self, visitor: Visitor, *, todos_changed: bool) -> dict[str, Any]:
+        page = read_page(self._db, visitor, after=self._mark)
+        state = self._shown | {"mark": str(page.latest), "typing": visitor.unanswered, "today": visitor.now.date()}
+        # The page was read after the visitor, so it may already hold a message's result.
+        state["working"] = sorted(set(map(str, visitor.working_messages)) - {entry.id for entry in page.entries})
+        # Postgres reads its whole lock table for this, so ask only when Sayso has spoken.
+        if not self._shown or page.latest.outbox != self._mark.outbox:
+            state["interpreter"] = self._db.run(USES_INTERPRETER)[0]["yes"]
+        update = {name: value for name, value in state.items() if self._shown.get(name) != value}
+        is_stale = (
+            todos_changed or "today" in update or (self._listing and self._listing.working != visitor.working_todos)
+        )
+        if is_stale and (listing := self._lists.overview(visitor)) != self._listing:
+            update["todos"], self._listing = listing.draw(), listing
+        if page.entries:
+            update["entries"] = page.entries
+        if page.earlier:
+            # More is new than one page holds, so the tab starts again from this page.
+            update["earlier"] = str(page.earlier)
+        self._mark, self._shown = page.latest, state
+        return update
+
+
+def update_stream(db: Database, browsers: Browsers, listener: Listener, lists: TodoLists, stopping: Event) -> Blueprint:
+    pages = Blueprint("updates", __name__)
+
+    def events(chat_id: int, tab: Tab) -> Iterator[bytes]:
+        # Whatever ends the stream, the browser asks again and is told why by the status.
+        with listener.watch(chat_id) as watch, contextlib.suppress(DatabaseUnavailable):
+            while not stopping.is_set():
+                todos_changed = watch.take()
+                if not (visitor := browsers.visitor()):
+                    return
+                today = visitor.now.date()
+                if update := tab.update(visitor, todos_changed=todos_changed):
+                    yield b"data: " + orjson.dumps(update) + b"\n\n"
+                # Midnight moves todos between groups.
+                wakers = [watch.woken, stopping]
+                while not gevent.wait(wakers, HEARTBEAT_SECONDS, count=1) and visitor.now.date() == today:
+                    yield HEARTBEAT
+
+    @pages.get("/chat/updates")
+    def stream() -> Response:
+        visitor = browsers.require_visitor()
+        tab = Tab(db, lists, Mark.read(request.args.get("after", str(START))))
+        # gevent would end a streamed answer to HEAD with a chunk, which corrupts the connection.
+        body = stream_with_context(events(visitor.chat_id, tab)) if request.method == "GET" else b""
+        return Response(body, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
+
+    return pages

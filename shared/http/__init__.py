@@ -1,6 +1,0 @@
-"""The one way to call an outside service: one attempt, one deadline, a capped reply."""
-
-from shared.http.client import MEGABYTE, HttpClient
-from shared.http.errors import HttpError, NoReply, NotSent, TimedOut, TooLarge
-
-__all__ = ["MEGABYTE", "HttpClient", "HttpError", "NoReply", "NotSent", "TimedOut", "TooLarge"]

@@ -1,0 +1,1 @@
+"""What an admin sees and does, in the console and on the command line alike."""

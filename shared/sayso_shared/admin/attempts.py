@@ -1,0 +1,81 @@
+"""Attempts as an admin sees them, and the settling of those whose outcome Sayso cannot know."""
+
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, func, insert, select, update
+from sqlalchemy.dialects.postgresql import JSON
+
+from sayso.actions import marker_of
+from sayso_shared.chat.messages import Message
+from sayso_shared.chat.replies import SPEAK, Speech
+from sayso_shared.db.database import as_parameter
+from sayso_shared.db.tables import attempts, audit, people, proposals
+from sayso_shared.errors import OperatorError
+
+SETTLED = {
+    True: ("Settled: it went through", "An admin checked, and what you approved did happen."),
+    False: (
+        "Settled: it did not go through",
+        "An admin checked, and it did not happen. Ask again if you still want it.",
+    ),
+}
+
+
+def list_attempts(connection: Connection, *where: ColumnElement[bool], limit: int = 50) -> list[dict[str, Any]]:
+    """The latest first. They hold none of the person's words."""
+    terms = proposals.c.payload.cast(JSON)["terms"]
+    what = (terms[name].astext.label(name) for name in ("plugin", "action", "destination"))
+    own = attempts.c["id", "state", "tries", "created_at", "dispatched_at", "finished_at", "receipt", "proposal_id"]
+    query = select(*own, people.c.name.label("person"), *what).select_from(
+        attempts.join(people, people.c.id == attempts.c.person_id).outerjoin(
+            proposals, proposals.c.id == attempts.c.proposal_id
+        )
+    )
+    rows = connection.execute(query.where(*where).order_by(attempts.c.created_at.desc()).limit(limit))
+    return [
+        {str(name): value for name, value in row.items()} | {"reference": marker_of(str(row["id"]))}
+        for row in rows.mappings()
+    ]
+
+
+def resolve_attempt(connection: Connection, id: UUID, *, happened: bool, by: int | None = None) -> None:
+    """Record what an admin found, and tell the person. It runs nothing. `by` is None for the command line.
+
+    Giving the same finding again changes nothing, and giving the other one is an error.
+    """
+    finding = "happened" if happened else "did_not_happen"
+    # A new generation, so that a lookup in flight can no longer finish it.
+    settle = (
+        update(attempts)
+        .where(attempts.c.id == id, attempts.c.state == "outcome_unknown")
+        .values(
+            state="manually_resolved",
+            receipt=func.json_build_object("finding", finding),
+            due_at=None,
+            lease_owner=None,
+            lease_generation=attempts.c.lease_generation + 1,
+        )
+    )
+    settled = connection.execute(settle.returning(attempts.c.chat_id, attempts.c.person_id)).first()
+    if settled is None:
+        _require_resolved_as(connection, id, finding)
+        return
+    details = {"attempt_id": str(id), "finding": finding, "by": by}
+    connection.execute(
+        insert(audit).inline().values(action="attempt.manually_resolved", person_id=settled.person_id, details=details)
+    )
+    speech = Speech()
+    speech.say(Message(*SETTLED[happened], [("Reference", marker_of(str(id)))]))
+    connection.execute(SPEAK, {"speakers": as_parameter([{"chat_id": settled.chat_id, "speech": speech}])})
+
+
+def _require_resolved_as(connection: Connection, id: UUID, finding: str) -> None:
+    resolved = select(attempts.c.receipt).where(attempts.c.id == id, attempts.c.state == "manually_resolved")
+    receipt = connection.scalar(resolved)
+    if receipt is None:
+        raise OperatorError(
+            "Only an attempt whose outcome is unknown can be resolved; `sayso attempt list` shows them."
+        )
+    if receipt["finding"] != finding:
+        raise OperatorError("This attempt was already resolved with the opposite finding, which is final.")

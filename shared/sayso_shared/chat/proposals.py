@@ -1,0 +1,108 @@
+"""What a proposal binds. It is written once, and the executor acts on nothing else."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from pydantic import TypeAdapter
+
+from sayso.actions import Person
+from sayso.digests import canonical, digest, hash_text
+from sayso_shared.ids import new_id
+from sayso_shared.plugin_host.registry import Contract
+
+PREVIEW_LIFE = datetime.timedelta(minutes=30)
+SHORTCUT_LIFE = datetime.timedelta(days=30)
+
+
+class Asker(NamedTuple):
+    """For whom a proposal is made."""
+
+    person_id: int
+    conversation_id: UUID | None
+    person: Person
+
+
+@dataclass(frozen=True)
+class Payload:
+    terms: dict[str, str]
+    """The contract's: plugin, digests, action, operation, effect, destination and permission."""
+    content: dict[str, Any]
+    target: Any
+    """What the action resolved, with its revision."""
+    person_id: int
+    timezone: str
+    asked_at: str | None
+    """None for a shortcut, which is asked for by its tap."""
+    conversation_id: str | None
+    draft_revision: int
+    expires_at: str
+    plugins: Sequence[str] = ()
+    """Those that the person could use, on which the preview may depend."""
+
+
+read_payload = TypeAdapter(Payload).validate_json
+
+
+@dataclass(frozen=True)
+class NewProposal:
+    id: UUID
+    draft_id: UUID | None
+    version: int
+    payload: str
+    payload_hash: str
+    preview_hash: str
+    plugin: str
+    contract_digest: str
+    permissions: list[str]
+    roles: list[str]
+    is_outside: bool
+    expires_at: datetime.datetime
+
+
+class Version(NamedTuple):
+    draft_id: UUID
+    draft_revision: int
+    number: int
+
+
+def propose(
+    contract: Contract,
+    content: dict[str, Any],
+    target: Any,
+    asker: Asker,
+    shown: object,
+    now: datetime.datetime,
+    version: Version | None = None,
+) -> NewProposal:
+    """`now` is the database's. With no draft's version it is a shortcut: a button that is approved by its own tap."""
+    expires_at = now + (PREVIEW_LIFE if version else SHORTCUT_LIFE)
+    payload = Payload(
+        terms=contract.terms,
+        content=content,
+        target=target,
+        person_id=asker.person_id,
+        timezone=asker.person.timezone,
+        asked_at=asker.person.now.isoformat() if version else None,
+        conversation_id=str(asker.conversation_id) if asker.conversation_id else None,
+        draft_revision=version.draft_revision if version else 0,
+        expires_at=expires_at.isoformat(),
+        plugins=asker.person.plugins if version else (),
+    )
+    text = canonical(vars(payload))
+    return NewProposal(
+        id=new_id(),
+        draft_id=version.draft_id if version else None,
+        version=version.number if version else 1,
+        payload=text,
+        payload_hash=hash_text(text),
+        preview_hash=digest(shown),
+        plugin=contract.plugin.manifest.id,
+        contract_digest=contract.digest,
+        permissions=contract.permissions,
+        roles=contract.roles,
+        is_outside=contract.is_outside,
+        expires_at=expires_at,
+    )

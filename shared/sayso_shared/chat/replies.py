@@ -1,0 +1,104 @@
+"""What Sayso says in one chat, with what its buttons stand for. It is gathered, and then stored in one statement."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from sayso_shared.chat.messages import Button, Message, Verb, split
+from sayso_shared.chat.proposals import NewProposal
+from sayso_shared.db.database import load_sql
+from sayso_shared.ids import new_id
+
+STORE_SPEECH = load_sql(__file__, "store_speech").text
+SPEAK = load_sql(__file__, "speak", store_speech=STORE_SPEECH)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a button will mean when it is pressed. For "approve", the value is the proposal's id."""
+
+    label: str
+    action: str
+    value: Any = None
+
+
+@dataclass(frozen=True)
+class Presentation:
+    """Buttons, of which one can be pressed once."""
+
+    id: UUID
+    message_id: UUID | None
+    """The message that a press closes. None if it stays, as a list does."""
+    draft_id: UUID | None
+    choices: list[Choice]
+    waits_for: str | None = None
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    message_id: UUID
+    verb: Verb
+    body: Message | None
+    draft_id: UUID | None = None
+    unasked: bool = False
+    """Nobody is waiting for it, so answers may go first."""
+    late_at: datetime.datetime | None = None
+    """An edit makes no sound. Past this time it is also sent as a new message."""
+    task_ids: list[UUID] | None = None
+    """The reminders that it rings, which ring again if it cannot be delivered."""
+
+
+class Press(NamedTuple):
+    """What a button's data stands for."""
+
+    presentation_id: UUID
+    choice: int
+
+    @property
+    def data(self) -> str:
+        return f"{self.presentation_id.hex}{self.choice:02x}"
+
+
+@dataclass
+class Speech:
+    proposals: list[NewProposal] = field(default_factory=list)
+    presentations: list[Presentation] = field(default_factory=list)
+    messages: list[Outgoing] = field(default_factory=list)
+
+    def say(self, message: Message | str, id: UUID | None = None, **details: Any) -> None:
+        """`id` names the last part, which has the buttons. `details` are an Outgoing's."""
+        *first, last = split(Message(text=message) if isinstance(message, str) else message)
+        self.messages += [Outgoing(new_id(), "send", part, **details) for part in first]
+        self.messages.append(Outgoing(id or new_id(), "send", last, **details))
+
+    def edit(self, id: UUID | None, message: Message | None, **details: Any) -> None:
+        """With no message, only its buttons go. With no id there is nothing to change, so a message is sent anew."""
+        if id and message and len(split(message)) > 1:
+            self.edit(id, Message(message.title, "See below.", kind=message.kind))
+            self.say(message)
+        elif id:
+            self.messages.append(Outgoing(id, "edit" if message else "clear", message, **details))
+        elif message:
+            self.say(message)
+
+    def present(self, choices: Sequence[Choice], message_id: UUID | None, draft_id: UUID | None = None) -> list[Button]:
+        """A button carries only its presentation's id and its place in it. What it means stays in the database."""
+        id = new_id()
+        self.presentations.append(Presentation(id, message_id, draft_id, list(choices)))
+        return [
+            Button(choice.label, Press(id, place).data, primary=choice.action == "approve" and draft_id is not None)
+            for place, choice in enumerate(choices)
+        ]
+
+    def offer(self, message: Message, choices: Sequence[Choice], draft_id: UUID | None = None) -> Presentation:
+        """Say something with buttons, of which one can be pressed."""
+        id = new_id()
+        self.say(replace(message, buttons=self.present(choices, id, draft_id)), id, draft_id=draft_id)
+        return self.presentations[-1]
+
+
+def read_button_data(data: str) -> Press | None:
+    is_ours = len(data) == 34 and not data.strip("0123456789abcdef")
+    return Press(UUID(data[:32]), int(data[32:], 16)) if is_ours else None

@@ -1,0 +1,62 @@
+"""Turns the buttons that a plugin puts on an answer or a receipt into ones that can be pressed."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from pydantic_core import to_jsonable_python
+
+from sayso.actions import Answer, Shortcut
+from sayso.calls import Context
+from sayso_shared.chat.inputs import Call
+from sayso_shared.chat.messages import Button, Message
+from sayso_shared.chat.proposals import Asker, propose
+from sayso_shared.chat.replies import Choice, Speech
+from sayso_shared.ids import new_id
+from sayso_shared.logs import log
+from sayso_shared.plugin_host.registry import Catalog
+
+
+@dataclass(frozen=True)
+class Shortcuts:
+    speech: Speech
+    catalog: Catalog
+    """A shortcut to anything else is left out."""
+    asker: Asker
+    now: datetime.datetime
+
+    def say(self, plugin: str, answer: Answer, **details: Any) -> None:
+        """Says a plugin's answer, with its buttons. `details` are an Outgoing's."""
+        id, lines = new_id(), list(answer.lines)
+        buttons = self.buttons(plugin, answer.shortcuts, lines, id if answer.closes else None)
+        self.speech.say(Message(answer.title, answer.text, lines, buttons=buttons, kind="answer"), id, **details)
+
+    def buttons(self, plugin: str, shortcuts: Sequence[Shortcut], shown: object, closes: UUID | None) -> list[Button]:
+        """If they close a message, only one of them can be pressed. Otherwise each stands alone."""
+        choices = [choice for shortcut in shortcuts if (choice := self._choice(plugin, shortcut, shown))]
+        groups = [choices] if closes and choices else [[choice] for choice in choices]
+        return [button for group in groups for button in self.speech.present(group, closes)]
+
+    def _choice(self, plugin: str, shortcut: Shortcut, shown: object) -> Choice | None:
+        other, _, action = shortcut.action.rpartition(".")
+        contract = self.catalog.get(other or plugin, {}).get(action)
+        if contract is None:
+            return None
+        # With no target, nothing exact was shown. So the press only asks, and a proposal gets its preview.
+        if contract.action.effect == "read" or shortcut.target is None or contract.is_outside:
+            return Choice(shortcut.label, "call", Call(other or plugin, action, shortcut.input))
+        try:
+            context = Context(self.asker.person, contract.plugin.settings)
+            content = contract.plugin.calls.check(action, shortcut.input, context, {})
+        except Exception as error:  # A bad button must not cost the message that it is on.
+            log.warning("shortcut_failed", plugin=plugin, error=error)
+            return None
+        if content is None:
+            return None
+        proposal = propose(
+            contract, content, to_jsonable_python(shortcut.target), self.asker, [shown, shortcut.label], self.now
+        )
+        self.speech.proposals.append(proposal)
+        return Choice(shortcut.label, "approve", proposal.id)

@@ -1,0 +1,1 @@
+"""Postgres: connections, group commit, tables, grants and migrations."""

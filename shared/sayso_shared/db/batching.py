@@ -1,0 +1,77 @@
+"""Group commit: whatever queued while the last statement ran goes into the next one. There is no timer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Generic, TypeVar, cast
+
+import gevent
+from gevent.event import AsyncResult
+
+from sayso_shared.db.database import DatabaseUnavailable
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Transitions join their items to each other by nested loops, which is only cheap for small batches.
+LARGEST_BATCH = 100
+
+
+class Batcher(Generic[T, R]):
+    """Turns a transition over a list into a call for one item.
+
+    The transition returns one result for each item, in order. Items with the same key never share a batch, since one
+    statement cannot change a row twice; they keep their order.
+    """
+
+    def __init__(self, transition: Callable[[Sequence[T]], Sequence[R]], key: Callable[[T], Hashable]) -> None:
+        self._transition = transition
+        self._key = key
+        self._waiting: list[tuple[T, AsyncResult[R]]] = []
+        self._draining = False
+
+    def __call__(self, item: T) -> R:
+        result: AsyncResult[R] = AsyncResult()
+        self._waiting.append((item, result))
+        if not self._draining:
+            self._draining = True
+            gevent.spawn_raw(self._drain)
+        return cast(R, result.get())
+
+    def until_stored(self, item: T) -> R:
+        """Wait out an outage, so that finished work is not done again. The job's deadline bounds the wait."""
+        while True:
+            try:
+                return self(item)
+            except DatabaseUnavailable:
+                gevent.sleep(0.25)
+
+    def _drain(self) -> None:
+        try:
+            while self._waiting:
+                self._commit(self._take())
+        finally:
+            self._draining = False
+
+    def _take(self) -> list[tuple[T, AsyncResult[R]]]:
+        batch: dict[Hashable, tuple[T, AsyncResult[R]]] = {}
+        later = []
+        for entry in self._waiting:
+            if len(batch) == LARGEST_BATCH or batch.setdefault(self._key(entry[0]), entry) is not entry:
+                later.append(entry)
+        self._waiting = later
+        return list(batch.values())
+
+    def _commit(self, batch: list[tuple[T, AsyncResult[R]]]) -> None:
+        try:
+            values = self._transition([item for item, _ in batch])
+        except Exception as error:
+            if len(batch) == 1 or isinstance(error, DatabaseUnavailable):
+                for _, result in batch:
+                    result.set_exception(error)
+            else:  # One bad item must not fail its neighbours.
+                for entry in batch:
+                    self._commit([entry])
+        else:
+            for (_, result), value in zip(batch, values, strict=True):
+                result.set(value)

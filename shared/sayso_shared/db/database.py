@@ -1,0 +1,134 @@
+"""A service's way into Postgres: SQLAlchemy for everyday work, and tuned connections for the journey's transitions."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, cast
+
+import orjson
+import psycopg
+import sqlalchemy
+from sqlalchemy import Connection, Engine, NullPool, TextClause, exc
+
+from sayso_shared.db.connections import Row as Row
+from sayso_shared.db.connections import connect, run_statement
+from sayso_shared.logs import Outage
+
+# Held by the one ingress that polls Telegram. The doctor looks for it too.
+POLLER_LOCK = "hashtext('sayso poller')"
+# A plan that is prepared while a table is tiny would stay a full scan as it grows, so leave the planner only indexes.
+INDEX_PLANS = {
+    "jit": "off",
+    "plan_cache_mode": "force_generic_plan",
+    "enable_seqscan": "off",
+    "enable_hashjoin": "off",
+    "enable_mergejoin": "off",
+    "enable_bitmapscan": "off",
+}
+# A client that freezes while a large result is on its way keeps its statement's locks. Either setting ends that.
+STUCK = {"transaction_timeout": "15s", "tcp_user_timeout": "15s"}
+# The last connection used goes first, since it has the statements prepared. In autocommit there is nothing to reset.
+STATEMENT_POOL = {"pool_size": 4, "max_overflow": 0, "pool_use_lifo": True, "pool_reset_on_return": None}
+
+
+class DatabaseUnavailable(Exception):
+    """Postgres cannot be reached. Whether the last statement committed is unknown."""
+
+
+class Paused(DatabaseUnavailable):
+    """An admin has paused intake. To a sender it is the same as an outage: nothing was stored, so try again later."""
+
+
+def create_engine(url: str, session: dict[str, str] | None = None, *, prepare: bool = False, **options: Any) -> Engine:
+    """An engine whose connections start with these session settings, and whose errors quote no parameters."""
+
+    def creator() -> psycopg.Connection:
+        connection = connect(url, session or {}, prepare=prepare)
+        connection.autocommit = False
+        return connection
+
+    return sqlalchemy.create_engine(
+        "postgresql+psycopg://",
+        creator=creator,
+        hide_parameters=True,
+        json_serializer=orjson.dumps,
+        json_deserializer=orjson.loads,
+        use_native_hstore=False,
+        **options,
+    )
+
+
+def load_sql(beside: str, name: str, **names: str) -> TextClause:
+    """The statement in `sql/NAME.sql` beside a module, with any `{table}` names filled in."""
+    source = (Path(beside).parent / "sql" / f"{name}.sql").read_text(encoding="utf-8")
+    return sqlalchemy.text(source.format(**names) if names else source)
+
+
+class Database:
+    """One service's way into Postgres, under that service's role."""
+
+    def __init__(self, url: str, service: str) -> None:
+        # A frozen process must not hold row locks for long.
+        session = {
+            "role": f"sayso_{service}",
+            "application_name": f"sayso_{service}",
+            "idle_in_transaction_session_timeout": "10s",
+        }
+        self._outage = Outage("postgres")
+        self._plain = create_engine(url, session, pool_size=2, max_overflow=3, pool_pre_ping=True)
+        tuned = session | INDEX_PLANS | STUCK
+        self._held = create_engine(url, tuned, prepare=True, poolclass=NullPool, isolation_level="AUTOCOMMIT")
+        self._statements = create_engine(url, tuned, prepare=True, isolation_level="AUTOCOMMIT", **STATEMENT_POOL)
+
+    @contextlib.contextmanager
+    def begin(self) -> Iterator[Connection]:
+        """A transaction, for everything off the journey's path."""
+        with self._watch(), self._plain.begin() as connection:
+            yield connection
+
+    @contextlib.contextmanager
+    def hold(self) -> Iterator[Connection]:
+        """A connection of one's own, in autocommit, for a session's lock or for listening. It is closed afterwards."""
+        with self._watch(), self._held.connect() as connection:
+            yield connection
+
+    def listen(self, channel: str) -> Iterator[str | None]:
+        """Each notification's payload, after a first None that stands for whatever was missed before."""
+        with self.hold() as session:
+            driver = cast(psycopg.Connection, session.connection.dbapi_connection)
+            try:
+                driver.execute(f"LISTEN {channel}".encode())
+                yield None
+                while True:
+                    # Collected first, since the connection is locked while `notifies` runs.
+                    yield from [notification.payload for notification in driver.notifies(stop_after=1)]
+            finally:
+                session.invalidate()
+
+    def run(self, statement: TextClause, **parameters: Any) -> list[Row]:
+        """Commit one transition. Lists travel as JSON. The statement must be safe to repeat."""
+        values = {name: as_parameter(value) for name, value in parameters.items()}
+        with self._watch():
+            try:
+                return run_statement(self._statements, statement, values)
+            except psycopg.OperationalError:
+                # Cheaper than a ping before every statement: after a restart the pool's connections are dead.
+                self._statements.dispose()
+                return run_statement(self._statements, statement, values)
+
+    def close(self) -> None:
+        self._plain.dispose()
+        self._statements.dispose()
+
+    @contextlib.contextmanager
+    def _watch(self) -> Iterator[None]:
+        try:
+            yield
+        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError, psycopg.OperationalError) as error:
+            self._outage.begin(error)
+            raise DatabaseUnavailable from None
+        self._outage.end()
+
+
+def as_parameter(value: Any) -> Any:
+    return orjson.dumps(value).decode() if isinstance(value, list) else value

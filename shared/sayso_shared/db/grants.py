@@ -1,0 +1,164 @@
+"""A Postgres role for each service, with only the grants that its work needs."""
+
+from collections.abc import Mapping
+from typing import cast
+
+import psycopg
+from pydantic import SecretStr
+from sqlalchemy import Connection, exc, text
+
+from sayso_shared.errors import OperatorError
+
+LEASE = "due_at, lease_owner, lease_generation, tries"
+
+PLUGINS = (
+    "SELECT (id, position, generation, manifest, schema_digest, build_digest, settings, secret_names,"
+    " for_everybody, user_ids) ON installed_plugins"
+)
+RUNS_PLUGINS = "SELECT ON installed_plugins, plugin_attachments"
+# What shared/sayso_shared/chat/intake.py needs: store a person's input, and claim their approval.
+INTAKE = [
+    PLUGINS,
+    "SELECT ON people, chats, proposal_authority, live_workers, tasks, alarms",
+    "UPDATE (revision, needs_model, due_at, thread_id, blocked) ON chats",
+    "SELECT, INSERT ON seen",
+    "SELECT (chat_id, revision, sent_at), INSERT ON inputs",
+    "SELECT, UPDATE (state, pressed) ON presentations",
+    "SELECT, UPDATE (state) ON proposals",
+    "SELECT (id), UPDATE (state, updated_at) ON drafts",
+    "SELECT (proposal_id, state, receipt), INSERT ON attempts",
+    "SELECT, UPDATE (used_at) ON codes",
+    "INSERT ON audit",
+    "SELECT (chat_id, message_id, unsure, sending, created_at) ON outbox",
+    "INSERT (chat_id, message_id, verb, copy_id, due_at) ON outbox",
+]
+# What an admin does in the console. It cannot change anybody's role, or a plugin's code or grant.
+CONSOLE = [
+    "SELECT ON audit, context_receipts, plugin_attachments",
+    "SELECT (due_at) ON digests",
+    "SELECT, UPDATE (state, receipt, due_at, lease_owner, lease_generation) ON attempts",
+    "INSERT (name, role, timezone), UPDATE (active, revoked) ON people",
+    "INSERT (person_id, channel, address), UPDATE (address) ON chats",
+    "INSERT, DELETE ON codes, pauses",
+    "SELECT (person_id), DELETE ON calendars",
+    "SELECT (signer, source, hook_state, hook_build, secrets) ON installed_plugins",
+    "UPDATE (generation, settings, secrets, secret_names, user_ids) ON installed_plugins",
+]
+
+GRANTS = {
+    "ingress": [*INTAKE, "INSERT ON chats", "SELECT ON calendars", "UPDATE (created_at) ON seen"],
+    "web": [
+        *INTAKE,
+        *CONSOLE,
+        "SELECT ON inputs, outbox",
+        "INSERT ON proposals, presentations, outbox",
+        "SELECT, INSERT, DELETE ON browsers",
+        "UPDATE (signed_in_at) ON people",
+    ],
+    "runtime": [
+        RUNS_PLUGINS,
+        "SELECT ON people, chats, inputs, live_workers, tasks",
+        "UPDATE (timezone) ON people",
+        "SELECT, UPDATE ON alarms, digests",
+        "SELECT, INSERT, UPDATE ON calendars",
+        f"UPDATE (conversation_id, answered, unapplied, needs_model, {LEASE}) ON chats",
+        "SELECT, INSERT ON events",
+        "SELECT, INSERT, UPDATE ON summaries, drafts",
+        "SELECT, INSERT, UPDATE (status) ON load_receipts",
+        "SELECT, INSERT, UPDATE (state) ON proposals, presentations",
+        "SELECT (chat_id, id, external_id, draft_id, unasked), INSERT ON outbox",
+        "INSERT ON context_receipts, codes, audit",
+    ],
+    "executor": [
+        RUNS_PLUGINS,
+        "UPDATE (hook_state, hook_owner, hook_build) ON installed_plugins",
+        "SELECT ON approved_proposals, proposal_authority, live_workers",
+        f"SELECT, UPDATE (state, receipt, dispatched_at, finished_at, {LEASE}) ON attempts",
+        "EXECUTE ON FUNCTION add_task, edit_task",
+        "SELECT (id), UPDATE (state, shown) ON drafts",
+        "INSERT ON proposals, presentations, outbox, audit",
+    ],
+    "notifier": [
+        "SELECT ON chats, live_workers",
+        "UPDATE (blocked, untold) ON chats",
+        f"SELECT, UPDATE (state, body, external_id, unsure, sending, stalled, sent_at, {LEASE}) ON outbox",
+        "INSERT (chat_id, message_id, verb, body, unsure, due_at) ON outbox",
+        "SELECT (task_id), UPDATE (missed, due_at) ON alarms",
+    ],
+    "retention": [
+        "SELECT (created_at, ctid), DELETE ON seen, codes, browsers, inputs, events, summaries, load_receipts,"
+        " context_receipts, drafts, proposals, presentations, outbox, attempts, audit",
+        "SELECT (state) ON attempts",
+        "SELECT, UPDATE (clock_read_at, clock_leapt_from, clock_leapt_at) ON installation",
+    ],
+}
+
+# Not an extension's, nor those of anybody else who keeps functions in the same schema.
+OWN_FUNCTIONS = text("""
+    SELECT pg_proc.oid::regprocedure::text
+    FROM pg_proc JOIN pg_class ON (relnamespace, relowner) = (pronamespace, proowner)
+    WHERE pg_class.oid = 'alembic_version'::regclass AND prokind = 'f'
+        AND pg_proc.oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_proc'::regclass AND deptype = 'e')
+""")
+
+
+def grant_roles(connection: Connection) -> None:
+    """Make the roles and their grants match GRANTS, whatever they were before, with nothing more through PUBLIC."""
+    quote = connection.dialect.identifier_preparer.quote
+    database, schema = map(quote, connection.execute(text("SELECT current_database(), current_schema()")).one())
+    functions = connection.scalars(OWN_FUNCTIONS).all()
+    # Unless pg_temp is named it is searched first, and a caller's temporary table could stand in for one of ours.
+    statements = [f"ALTER FUNCTION {function} SET search_path = {schema}, pg_temp" for function in functions]
+    roles = {f"sayso_{service}": grants for service, grants in GRANTS.items()}
+    for role in roles:
+        if not connection.scalar(text("SELECT to_regrole(:role)"), {"role": role}):
+            connection.exec_driver_sql(f"CREATE ROLE {role}; GRANT {role} TO CURRENT_USER")
+    services = ", ".join(roles)
+    statements += [
+        f"REVOKE TEMPORARY ON DATABASE {database} FROM PUBLIC, {services}",
+        f"REVOKE CREATE ON SCHEMA {schema} FROM PUBLIC, {services}",
+        f"REVOKE ALL ON FUNCTION {', '.join(functions)} FROM PUBLIC, {services}",
+        f"REVOKE ALL ON ALL TABLES IN SCHEMA {schema} FROM {services}",
+        f"GRANT USAGE ON SCHEMA {schema} TO {services}",
+        f"GRANT SELECT ON pauses, alembic_version TO {services}",
+        *(f"GRANT {grant} TO {role}" for role, grants in roles.items() for grant in grants),
+    ]
+    connection.exec_driver_sql("; ".join(statements))
+
+
+def check_membership(connection: Connection) -> None:
+    """Roles belong to the whole server, so another installation's user may have created them."""
+    roles = [f"sayso_{service}" for service in GRANTS]
+    query = text("SELECT role FROM unnest(CAST(:roles AS text[])) AS role WHERE NOT pg_has_role(role, 'MEMBER')")
+    if lacking := connection.scalars(query, {"roles": roles}).all():
+        raise OperatorError(f"Have a Postgres superuser grant {', '.join(lacking)} to the user in SAYSO_DATABASE_URL.")
+
+
+def set_logins(connection: Connection, passwords: Mapping[str, SecretStr]) -> None:
+    """Give each of these services a login with this password, which can assume the service's roles and no others."""
+    for service, password in passwords.items():
+        login = f"sayso_{service}_login"
+        roles = {f"sayso_{service}", "sayso_retention"} if service == "runtime" else {f"sayso_{service}"}
+        try:
+            _set_login(connection, login, password, roles)
+        except exc.ProgrammingError as error:
+            if not isinstance(error.orig, psycopg.errors.InsufficientPrivilege):
+                raise
+            raise OperatorError(
+                f"This Postgres user may not manage {login}; migrate as the user who created Sayso's roles, "
+                "or unset SAYSO_LOGIN_PASSWORDS."
+            ) from None
+
+
+def _set_login(connection: Connection, login: str, password: SecretStr, roles: set[str]) -> None:
+    # Hashed here, so that the password is in no statement that Postgres might log.
+    driver = cast(psycopg.Connection, connection.connection.driver_connection)
+    hashed = driver.pgconn.encrypt_password(password.get_secret_value().encode(), login.encode(), b"scram-sha-256")
+    verb = "ALTER" if connection.scalar(text("SELECT to_regrole(:login)"), {"login": login}) else "CREATE"
+    connection.exec_driver_sql(f"{verb} ROLE {login} LOGIN PASSWORD '{hashed.decode()}'")
+    memberships = text("SELECT roleid::regrole::text FROM pg_auth_members WHERE member = to_regrole(:login)")
+    held = set(connection.scalars(memberships, {"login": login}))
+    for role in roles - held:
+        connection.exec_driver_sql(f"GRANT {role} TO {login}")
+    for role in held - roles:
+        connection.exec_driver_sql(f"REVOKE {role} FROM {login}")

@@ -1,0 +1,54 @@
+"""Brings a database up to this release's schema."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, NullPool, exc, text
+
+from sayso_shared.db.database import create_engine
+from sayso_shared.db.grants import grant_roles
+from sayso_shared.errors import OperatorError
+
+SCHEMA_VERSION = "0003"
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+
+def schema_version(connection: Connection) -> str | None:
+    if not connection.scalar(text("SELECT to_regclass('alembic_version')")):
+        return None
+    version: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return version
+
+
+def take_migration_lock(connection: Connection) -> None:
+    connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('sayso migrate'))"))
+
+
+def migrate(database_url: str) -> None:
+    """All or nothing, and safe to run from several processes at once."""
+    try:
+        with create_engine(database_url, poolclass=NullPool).begin() as connection:
+            take_migration_lock(connection)
+            version = schema_version(connection) or ""
+            if version > SCHEMA_VERSION:
+                raise OperatorError("This database belongs to a newer Sayso: upgrade, or restore into an empty one.")
+            if version < SCHEMA_VERSION:
+                upgrade(connection)
+            grant_roles(connection)
+    except exc.OperationalError:
+        raise OperatorError("Postgres did not answer or refused the login: check SAYSO_DATABASE_URL.") from None
+    except exc.ProgrammingError as error:
+        if getattr(error.orig, "sqlstate", None) != "42501":
+            raise
+        raise OperatorError(
+            "To migrate, SAYSO_DATABASE_URL needs a user who owns the database and has CREATEROLE."
+        ) from None
+
+
+def upgrade(connection: Connection, version: str = "head") -> None:
+    # Alembic is heavy, and most starts have nothing to upgrade.
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, version)

@@ -1,0 +1,41 @@
+"""Every table. Legal states, uniqueness and single use are constraints here, not only checks in Python.
+
+Records that retention deletes on their own schedules have no foreign keys between them, so each can go alone.
+"""
+
+from sayso_shared.db.tables.access import browsers, chats, codes, people, seen
+from sayso_shared.db.tables.actions import attempts, drafts, presentations, proposals
+from sayso_shared.db.tables.administration import audit, installed_plugins, pauses, plugin_attachments
+from sayso_shared.db.tables.columns import metadata
+from sayso_shared.db.tables.conversation import context_receipts, events, inputs, load_receipts, outbox, summaries
+from sayso_shared.db.tables.installation import installation
+from sayso_shared.db.tables.todos import alarms, calendars, digests, task_numbers, tasks
+
+__all__ = [
+    "alarms",
+    "attempts",
+    "audit",
+    "browsers",
+    "calendars",
+    "chats",
+    "codes",
+    "context_receipts",
+    "digests",
+    "drafts",
+    "events",
+    "inputs",
+    "installation",
+    "installed_plugins",
+    "load_receipts",
+    "metadata",
+    "outbox",
+    "pauses",
+    "people",
+    "plugin_attachments",
+    "presentations",
+    "proposals",
+    "seen",
+    "summaries",
+    "task_numbers",
+    "tasks",
+]

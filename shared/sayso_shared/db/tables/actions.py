@@ -1,0 +1,104 @@
+"""From a draft to its attempt."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+    Uuid,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, JSON
+
+from sayso_shared.db.tables.columns import Time, choice, created_at, lease, metadata, required
+
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    required("chat_id", BigInteger),
+    required("conversation_id", Uuid),
+    required("name", Text),
+    required("plugin", Text),
+    required("action", Text),
+    required("fields", JSON),
+    *choice("state", "collecting", "ready", "submitted", "abandoned"),
+    required("revision", Integer),
+    required("version", Integer),
+    Column("awaiting", Text),
+    Column("clock_time", Text),
+    Column("shown", JSON(none_as_null=True)),
+    required("updated_at", Time, "now()"),
+    created_at(),
+    Index("drafts_open", "conversation_id", "updated_at", postgresql_where="state IN ('collecting', 'ready')"),
+)
+
+# A trigger keeps everything but the state from changing, and the state from changing twice.
+proposals = Table(
+    "proposals",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    required("chat_id", BigInteger),
+    Column("draft_id", Uuid),  # None for a shortcut.
+    required("version", Integer),
+    required("payload", Text),
+    required("payload_hash", Text),
+    required("preview_hash", Text),
+    required("plugin", Text),
+    required("contract_digest", Text),
+    required("permissions", ARRAY(Text)),
+    required("roles", ARRAY(Text)),
+    required("is_outside", Boolean),
+    *choice("state", "presented", "superseded", "expired", "canceled", "claimed", "conflicted", default=True),
+    required("expires_at", Time),
+    created_at(),
+    UniqueConstraint("draft_id", "version"),
+)
+
+# Buttons, of which one can be pressed once.
+presentations = Table(
+    "presentations",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    required("chat_id", BigInteger),
+    required("revision", BigInteger),
+    Column("message_id", Uuid),
+    Column("draft_id", Uuid),
+    required("choices", JSON),
+    *choice("state", "active", "consumed", "revoked", "expired", default=True),
+    Column("pressed", Integer),
+    Column("waits_for", Text),  # A switch, on whose resuming the first button is pressed for the person.
+    Index("presentations_waiting", "waits_for", postgresql_where="waits_for IS NOT NULL"),
+    created_at(),
+    CheckConstraint("(pressed IS NOT NULL) = (state = 'consumed')", name="consumed_by_a_press"),
+)
+
+attempts = Table(
+    "attempts",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    required("proposal_id", Uuid, unique=True),
+    required("payload_hash", Text),
+    required("person_id", BigInteger),
+    required("chat_id", BigInteger),
+    Column("message_id", Uuid),
+    required("is_outside", Boolean, "false"),
+    required("plugin", Text, "''"),
+    required("revision", BigInteger, "0"),  # Of the input that led to it. With the chat, it is the correlation id.
+    *choice(
+        "state", "queued", "executing", "succeeded", "failed_safe", "outcome_unknown", "manually_resolved", default=True
+    ),
+    Column("receipt", JSON),
+    *lease("attempts"),
+    Column("dispatched_at", Time),  # From then on, an outside effect may have happened.
+    Column("finished_at", Time),
+    created_at(),
+    CheckConstraint("(finished_at IS NULL) = (state IN ('queued', 'executing'))", name="finished_is_final"),
+    CheckConstraint("state <> 'failed_safe' OR dispatched_at IS NULL", name="safe_was_not_dispatched"),
+    Index("attempts_unknown", "created_at", postgresql_where="state = 'outcome_unknown'"),
+    CheckConstraint("finished_at IS NOT NULL OR due_at IS NOT NULL", name="unfinished_is_due"),
+)

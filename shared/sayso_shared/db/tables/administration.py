@@ -1,0 +1,67 @@
+"""What admins set, and the record of it."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ForeignKey,
+    Identity,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    Uuid,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, JSON
+
+from sayso_shared.db.tables.columns import Time, choice, created_at, metadata, required
+
+# An installed plugin's archive, lock entry, grant and settings. `generation` takes a new random value at every change
+# that workers must see. The grant is the access that an admin reviewed, which covers all that the manifest asks for.
+installed_plugins = Table(
+    "installed_plugins",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("position", BigInteger, Identity(), nullable=False),
+    required("generation", Uuid, "gen_random_uuid()"),
+    required("archive", LargeBinary),
+    required("manifest", JSON),
+    required("schema_digest", Text),
+    required("build_digest", Text),
+    required("signer", Text),
+    required("source", Text),
+    required("granted", JSON),
+    required("settings", JSON, "'{}'::json"),  # With their defaults filled in, and without the secret ones.
+    Column("secrets", Text),
+    required("secret_names", ARRAY(Text), "'{}'"),
+    *choice("hook_state", "none", "pending", "running", "completed", "failed", default=True),
+    Column("hook_owner", Integer),
+    Column("hook_build", Text),  # The build whose install hook ran.
+    required("created_at", Time, "now()"),
+    # Who may use it besides admins, unless their permission is revoked.
+    required("for_everybody", Boolean, "false"),
+    required("user_ids", ARRAY(BigInteger), "'{}'"),
+)
+
+# Files that an admin has given a plugin to read.
+plugin_attachments = Table(
+    "plugin_attachments",
+    metadata,
+    Column("plugin_id", Text, ForeignKey("installed_plugins.id", ondelete="CASCADE"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    required("content", LargeBinary),
+)
+
+# The switches that are off.
+pauses = Table("pauses", metadata, Column("name", Text, primary_key=True), required("created_at", Time, "now()"))
+
+# Ids, safe codes and digests only: no conversation text and no Telegram id.
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", BigInteger, Identity(), primary_key=True),
+    required("action", Text),
+    Column("person_id", BigInteger),
+    required("details", JSON, "'{}'::json"),
+    created_at(),
+)

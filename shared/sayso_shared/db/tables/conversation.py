@@ -1,0 +1,124 @@
+"""What people send, what the model is shown, and what Sayso says."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Date,
+    Identity,
+    Index,
+    Integer,
+    Table,
+    Text,
+    Uuid,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, JSON
+
+from sayso_shared.db.tables.columns import Time, choice, created_at, lease, metadata, required
+
+# What a person sent, in our order of arrival.
+inputs = Table(
+    "inputs",
+    metadata,
+    Column("chat_id", BigInteger, primary_key=True),
+    Column("revision", BigInteger, primary_key=True),
+    *choice("kind", "message", "media", "command", "call", "tap", "unsupported"),
+    required("body", JSON),
+    required("needs_model", Boolean),
+    required("sent_at", Time),
+    created_at(),
+)
+
+# A conversation as the model sees it.
+events = Table(
+    "events",
+    metadata,
+    Column("chat_id", BigInteger, primary_key=True),
+    Column("conversation_id", Uuid, primary_key=True),
+    Column("id", BigInteger, Identity(), primary_key=True),
+    *choice("role", "user", "assistant"),
+    required("text", Text),
+    required("excerpt", Text, "''"),
+    # The person's own day when they sent it, which their "tomorrow" counts from.
+    Column("day", Date),
+    Column("draft_id", Uuid),
+    created_at(),
+)
+
+# A conversation's checkpoint. It is as old as its oldest line, so folding never lengthens the life of any text.
+summaries = Table(
+    "summaries",
+    metadata,
+    Column("conversation_id", Uuid, primary_key=True),
+    required("id", Uuid),
+    required("through_event_id", BigInteger),
+    required("lines", JSON),
+    created_at(),
+)
+
+# A turn is known by its chat and the generation of its lease.
+load_receipts = Table(
+    "load_receipts",
+    metadata,
+    Column("chat_id", BigInteger, primary_key=True),
+    Column("lease_generation", BigInteger, primary_key=True),
+    required("conversation_id", Uuid),
+    required("revision", BigInteger),
+    required("plugin", Text),
+    required("build_digest", Text),
+    required("schema_digest", Text),
+    required("nonce_hash", Text),
+    *choice("status", "active", "consumed", "invalidated", "expired", default=True),
+    required("expires_at", Time),
+    created_at(),
+)
+
+# One row for each turn, with a receipt for each of its calls.
+context_receipts = Table(
+    "context_receipts",
+    metadata,
+    Column("chat_id", BigInteger, primary_key=True),
+    Column("lease_generation", BigInteger, primary_key=True),
+    required("calls", JSON),
+    created_at(),
+    Index("context_receipts_failed", "created_at", postgresql_where="calls -> -1 ->> 'failure' IS NOT NULL"),
+)
+
+# Rows with one `message_id` are one message: it is sent, then perhaps edited or cleared of its buttons.
+# A Telegram row loses its body once sent. Web rows keep theirs, since they are the transcript.
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("chat_id", BigInteger, primary_key=True),
+    Column("id", BigInteger, Identity(), primary_key=True),
+    required("message_id", Uuid),
+    *choice("verb", "send", "edit", "clear"),
+    Column("body", JSON(none_as_null=True)),
+    Column("draft_id", Uuid),
+    *choice("state", "pending", "sent", "dropped", default=True),
+    Column("external_id", Text),
+    required("unasked", Boolean, "false"),
+    Column("late_at", Time),
+    required("revision", BigInteger, "0"),
+    # Sends that may have been shown although we never heard so.
+    required("unsure", Integer, "0"),
+    # A send has begun and is not settled. If its notifier dies, the next claim counts it as unsure.
+    required("sending", Boolean, "false"),
+    # The last try met an outage. While such a row waits, no notifier sends without asking Telegram first.
+    required("stalled", Boolean, "false"),
+    # The reminders that this message rings, which ring again if it cannot be delivered.
+    Column("task_ids", ARRAY(Uuid)),
+    # For "clear": the external id of a copy that an unsure send may have left, as a tap on it told us.
+    Column("copy_id", Text),
+    *lease("outbox"),
+    Column("sent_at", Time),
+    created_at(),
+    Index("outbox_answers_due", "due_at", postgresql_where="due_at IS NOT NULL AND NOT unasked"),
+    Index("outbox_dropped", "created_at", postgresql_where="state = 'dropped'"),
+    Index("outbox_stalled", "chat_id", postgresql_where="stalled AND due_at IS NOT NULL"),
+    Index("outbox_unsure", "chat_id", "message_id", postgresql_where="unsure > 0 OR sending"),
+    Index("outbox_waiting", "chat_id", "id", postgresql_where="due_at IS NOT NULL"),
+    Index("outbox_one_send_at_a_time", "chat_id", unique=True, postgresql_where="lease_owner IS NOT NULL"),
+    CheckConstraint("(due_at IS NOT NULL) = (state = 'pending')", name="pending_is_due"),
+)

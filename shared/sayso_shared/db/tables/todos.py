@@ -1,0 +1,93 @@
+"""Todos, and their timers and feeds."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Date,
+    ForeignKey,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+    Uuid,
+    text,
+)
+from sqlalchemy import Time as ClockTime
+
+from sayso_shared.db.tables.columns import Time, choice, metadata, person, required
+
+tasks = Table(
+    "tasks",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    required("number", Integer),  # Given by a trigger.
+    required("revision", Integer, "1"),
+    required("description", Text),
+    required("date", Date),
+    Column("time", ClockTime),
+    Column("repeat", Text),
+    *choice("status", "todo", "done", default=True),
+    required("source", Text, "'conversational-agent'"),
+    person("assignee_id"),
+    person("created_by"),
+    required("timezone", Text),
+    required("attempt_id", Uuid),
+    required("proposal_id", Uuid),
+    required("proposal_version", Integer),
+    required("payload_hash", Text),
+    required("created_at", Time, "now()"),
+    required("updated_at", Time, "now()"),
+    Index(None, "assignee_id", "status", "date"),
+    Index("tasks_with_a_time", "assignee_id", "status", postgresql_where="time IS NOT NULL"),
+    UniqueConstraint("assignee_id", "number"),
+    CheckConstraint("char_length(description) BETWEEN 1 AND 500", name="description_length"),
+    CheckConstraint("repeat IS NULL OR time IS NOT NULL", name="repeat_has_a_time"),
+)
+
+task_numbers = Table(
+    "task_numbers",
+    metadata,
+    Column("person_id", BigInteger, ForeignKey("people.id"), primary_key=True),
+    required("last", Integer),
+)
+
+# How far each reminder has rung. It is apart from the task, which stays as it was approved.
+# Here and in `digests`, `due_at` only says when to look. Setting it to now is always safe.
+alarms = Table(
+    "alarms",
+    metadata,
+    Column("task_id", Uuid, ForeignKey("tasks.id", ondelete="CASCADE"), primary_key=True),
+    required("person_id", BigInteger, index=True),
+    Column("day", Date),
+    Column("rang_on", Date),  # The last ring, until it is done.
+    Column("snoozed_until", Time),
+    Column("snoozed_at", Time),  # If this lies ahead, the snooze was timed by a fast clock.
+    # A snooze that Done has put aside, and the day that it was for. Undo brings it back.
+    Column("shelved_snooze", Time),
+    Column("shelved_for", Date),
+    required("missed", Boolean, "false"),  # A ring has not reached the person, and comes late when it can.
+    Column("due_at", Time, server_default=text("now()")),
+    Index("alarms_due", "due_at", postgresql_where="due_at IS NOT NULL"),
+)
+
+digests = Table(
+    "digests",
+    metadata,
+    Column("person_id", BigInteger, ForeignKey("people.id"), primary_key=True),
+    Column("time", ClockTime, server_default=text("'08:00:00'::time without time zone")),  # None is off.
+    Column("day", Date),  # None until it has been worked out.
+    Column("sent_on", Date),
+    Column("due_at", Time, server_default=text("now()")),
+    Index("digests_due", "due_at", postgresql_where="due_at IS NOT NULL"),
+)
+
+# A person's calendar feed, by the hash of its token.
+calendars = Table(
+    "calendars",
+    metadata,
+    Column("person_id", BigInteger, ForeignKey("people.id"), primary_key=True),
+    required("hash", Text, unique=True),
+)

@@ -1,0 +1,91 @@
+"""Logs hold ids, codes and durations. Every record passes through `sayso_shared.redaction` on its way out."""
+
+import contextlib
+import logging
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import gevent
+import structlog
+from structlog.typing import EventDict, Processor
+
+from sayso_shared.redaction import redact
+
+# Below warning these quote addresses, statements or rows.
+TALKATIVE = ("httpx", "httpcore", "sqlalchemy", "psycopg", "alembic", "celery", "kombu", "redis", "werkzeug")
+
+log = structlog.get_logger()
+# Apart from the logger's steps, which it caches and a forked service inherits from the launcher.
+_this_process: dict[str, str] = {}
+
+
+def _redact_record(_logger: Any, _level: str, record: EventDict) -> EventDict:
+    if exc_info := record.pop("exc_info", None):
+        record["error"] = exc_info[1] if isinstance(exc_info, tuple) else sys.exception()
+    redacted: EventDict = redact(record)
+    return redacted
+
+
+class _Stderr:
+    """Takes our own lines, without the cost of `logging`. A full disk or a closed pipe must not fail a job."""
+
+    def info(self, line: str) -> None:
+        with contextlib.suppress(OSError, ValueError):
+            sys.stderr.write(f"{line}\n")
+
+    debug = warning = error = info
+
+
+def configure_logs(service: str, level: str) -> None:
+    """Send every record, ours or a library's, and every uncaught error, through redaction to stderr."""
+    _this_process["service"] = service
+    steps: list[Processor] = [
+        _redact_record,  # First, since what the next steps add holds nothing to hide.
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso"),
+        lambda _logger, _level, record: {**_this_process, **record},
+        structlog.processors.LogfmtRenderer(key_order=["timestamp", "level", "service", "event"], bool_as_flag=False),
+    ]
+    handler = logging.StreamHandler()
+    formatter = structlog.stdlib.ProcessorFormatter
+    handler.setFormatter(formatter(processors=[formatter.remove_processors_meta, *steps]))
+    logging.basicConfig(handlers=[handler], level=level.upper(), force=True)
+    logging.raiseExceptions = False  # Its report of a bad record prints the record's arguments.
+    logging.captureWarnings(True)
+    for name in TALKATIVE:
+        logging.getLogger(name).setLevel(max(logging.WARNING, logging.root.level))
+    structlog.configure(
+        processors=steps,
+        logger_factory=_Stderr,
+        wrapper_class=structlog.make_filtering_bound_logger(logging.root.level),
+        cache_logger_on_first_use=True,
+    )
+    sys.excepthook = lambda _type, error, _traceback: log.error("uncaught", error=error)
+    hub: Any = gevent.get_hub()
+    hub.print_exception = lambda _context, _type, error, _traceback: log.error("uncaught", error=error)
+
+
+class Outage:
+    """Logs a failure that repeats once when it begins, and once when it ends."""
+
+    def __init__(self, of: str) -> None:
+        self.of = of
+        self.cause: str | None = None
+
+    def begin(self, cause: BaseException | str) -> None:
+        name = cause if isinstance(cause, str) else type(cause).__name__
+        if self.cause is None:
+            log.warning("outage_began", of=self.of, cause=name)
+        self.cause = name
+
+    def end(self) -> None:
+        if self.cause is not None:
+            log.warning("outage_ended", of=self.of)
+        self.cause = None
+
+
+def trace(event: str, inputs: Iterable[tuple[int, int]]) -> None:
+    """One line for a batch. A message's correlation id, its chat and revision, follows it through every service."""
+    if ids := ",".join(f"m{chat_id}_{revision}" for chat_id, revision in inputs if revision):
+        gevent.spawn_raw(lambda: log.info(event, ids=ids))  # After the doorbell has gone out.

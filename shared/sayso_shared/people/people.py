@@ -1,0 +1,235 @@
+"""People, their Telegram links and their permissions.
+
+Every change is audited, in the caller's transaction. `by` is the admin who made it, or None for the command line.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, Text, and_, delete, func, insert, literal, select, update
+from sqlalchemy.dialects import postgresql
+
+from sayso_shared.db.tables import audit, browsers, calendars, chats, codes, people
+from sayso_shared.errors import OperatorError
+from sayso_shared.people.permissions import PERMISSIONS, to_use
+from sayso_shared.people.plugin_users import add_user, read_users
+from sayso_shared.people.validation import ROLES, Entry, check_entry, check_name
+
+LINKED = and_(chats.c.channel == "telegram_private", chats.c.address.is_not(None))
+WITH_LINKS = people.outerjoin(chats, and_(chats.c.person_id == people.c.id, LINKED))
+
+Imported = Literal["added", "changed", "unchanged"]
+
+
+@dataclass(frozen=True)
+class Person:
+    id: int
+    name: str
+    role: str
+    timezone: str
+    active: bool
+    revoked: list[str]
+    telegram_id: int | None
+
+
+def add_person(
+    connection: Connection,
+    name: str,
+    *,
+    role: str = "operator",
+    timezone: str = "Europe/Berlin",
+    telegram_id: int | None = None,
+    by: int | None = None,
+) -> int:
+    entry = check_entry(name, telegram_id, role, timezone)
+    [person_id] = _add(connection, [entry], timezone, by)
+    return person_id
+
+
+def import_people(connection: Connection, entries: Sequence[Entry], default_timezone: str) -> Counter[Imported]:
+    """Add those whose name is new, and bring the others up to date. A link is never moved to another account."""
+    connection.execute(select(func.pg_advisory_xact_lock(func.hashtext("sayso import people"))))
+    everybody = list_people(connection)
+    # Postgres decides which names are the same, since its index has the last word.
+    known = dict(zip(_folded(connection, [person.name for person in everybody]), everybody, strict=True))
+    wanted: dict[str, Entry] = {}
+    for key, entry in zip(_folded(connection, [entry.name for entry in entries]), entries, strict=True):
+        if wanted.setdefault(key, entry) != entry:
+            raise OperatorError(f"{entry.name} is listed twice with different values; give each person their own name.")
+
+    new = [entry for key, entry in wanted.items() if key not in known]
+    old = [(known[key], entry) for key, entry in wanted.items() if key in known]
+    links = [(person.id, entry) for person, entry in old if _needs_link(person, entry)]
+    _link(connection, links)
+    _add(connection, new, default_timezone)
+    changed = {person.id for person, entry in old if change_person(connection, person, entry)} | {id for id, _ in links}
+    return Counter({"added": len(new), "changed": len(changed), "unchanged": len(old) - len(changed)})
+
+
+def list_people(connection: Connection, *where: ColumnElement[bool]) -> list[Person]:
+    columns = people.c["id", "name", "role", "timezone", "active", "revoked"]
+    query = select(*columns, chats.c.address.cast(postgresql.BIGINT).label("telegram_id")).select_from(WITH_LINKS)
+    return [Person(**row) for row in connection.execute(query.where(*where).order_by(people.c.id)).mappings()]
+
+
+def find_person(connection: Connection, name: str) -> Person:
+    name = check_name(name)
+    for person in list_people(connection, func.lower(people.c.name) == func.lower(name)):
+        return person
+    raise OperatorError(f"Nobody is named {name}; `sayso user list` shows the names and `sayso user add` adds one.")
+
+
+def change_person(connection: Connection, person: Person, entry: Entry) -> bool:
+    """Give the person the entry's role and time zone. Return whether that is a change."""
+    values = {"role": entry.role or person.role, "timezone": entry.timezone or person.timezone}
+    if values == {"role": person.role, "timezone": person.timezone}:
+        return False
+    return _change(connection, person.id, literal(True), values, "person.changed", role=values["role"])
+
+
+def unlink(connection: Connection, person_id: int, by: int | None = None) -> bool:
+    """Return whether there was a link. The account could get sign-in links, so browsers are signed out too."""
+    _sign_out(connection, person_id)
+    theirs = update(chats).where(chats.c.person_id == person_id, LINKED).values(address=None)
+    if was_linked := bool(connection.execute(theirs).rowcount):
+        record(connection, "person.unlinked", [person_id], by=by)
+    return was_linked
+
+
+def set_active(connection: Connection, person_id: int, active: bool, by: int | None = None) -> bool:
+    """Return whether that is a change. Disabling also ends the person's open links and browser sign-ins."""
+    if not active:
+        _sign_out(connection, person_id)
+    action = "person.enabled" if active else "person.disabled"
+    return _change(connection, person_id, people.c.active != active, {"active": active}, action, by=by)
+
+
+def read_permissions(connection: Connection, person_id: int) -> dict[str, bool]:
+    """Return every permission, with whether the person has it. A revocation is listed even if its plugin is gone."""
+    role, revoked = connection.execute(select(people.c.role, people.c.revoked).where(people.c.id == person_id)).one()
+    of_plugins = {to_use(id): users.include(person_id, role) for id, users in read_users(connection).items()}
+    return dict.fromkeys(PERMISSIONS, True) | of_plugins | dict.fromkeys(revoked, False)
+
+
+def set_permission(
+    connection: Connection, person_id: int, permission: str, granted: bool, by: int | None = None
+) -> bool:
+    """Grant or revoke a permission, and return whether that is a change.
+
+    A grant ends with its plugin. A revocation outlasts it, so that reinstalling lets nobody back in.
+    """
+    if permission not in (known := read_permissions(connection, person_id)):
+        raise OperatorError(f"The permission must be one of these: {', '.join(known)}.")
+    if changed := (_grant if granted else _revoke)(connection, person_id, permission):
+        action = "permission.granted" if granted else "permission.revoked"
+        record(connection, action, [person_id], permission=permission, by=by)
+    return changed
+
+
+def record(connection: Connection, action: str, person_ids: Sequence[int], **details: str | int | None) -> None:
+    """Audit the same action for each of these people. Details are safe codes: never a name or a Telegram id."""
+    details = {name: value for name, value in details.items() if value is not None}
+    rows = select(literal(action), _unnest(person_ids, postgresql.BIGINT), literal(details, audit.c.details.type))
+    connection.execute(insert(audit).from_select(["action", "person_id", "details"], rows))
+
+
+def _grant(connection: Connection, person_id: int, permission: str) -> bool:
+    lifting = update(people).where(people.c.id == person_id, people.c.revoked.contains([permission]))
+    remaining = func.array_remove(people.c.revoked, literal(permission, Text))
+    changed = bool(connection.execute(lifting.values(revoked=remaining)).rowcount)
+    # Only somebody who would still lack it is named, so that what an admin has as an admin ends with the role.
+    role = connection.execute(select(people.c.role).where(people.c.id == person_id)).scalar_one()
+    for plugin_id, users in read_users(connection).items():
+        if to_use(plugin_id) == permission and not users.include(person_id, role):
+            changed |= add_user(connection, plugin_id, person_id)
+    return changed
+
+
+def _revoke(connection: Connection, person_id: int, permission: str) -> bool:
+    revoking = update(people).where(people.c.id == person_id, ~people.c.revoked.contains([permission]))
+    revoked = func.array_append(people.c.revoked, literal(permission, Text))
+    return bool(connection.execute(revoking.values(revoked=revoked)).rowcount)
+
+
+def _add(connection: Connection, entries: Sequence[Entry], default_timezone: str, by: int | None = None) -> list[int]:
+    rows = select(
+        _unnest([entry.name for entry in entries]),
+        _unnest([entry.role or "operator" for entry in entries]),
+        _unnest([entry.timezone or default_timezone for entry in entries]),
+    )
+    adding = postgresql.insert(people).from_select(["name", "role", "timezone"], rows).on_conflict_do_nothing()
+    ids = {row.name: row.id for row in connection.execute(adding.returning(people.c.name, people.c.id))}
+    for entry in entries:
+        if entry.name not in ids:
+            raise OperatorError(f"Somebody is already named {entry.name}; choose another name.")
+    _open_chats(connection, "web", [(id, id) for id in ids.values()])
+    for role in ROLES:
+        added = [ids[entry.name] for entry in entries if (entry.role or "operator") == role]
+        record(connection, "person.added", added, role=role, by=by)
+    _link(connection, [(ids[entry.name], entry) for entry in entries])
+    return list(ids.values())
+
+
+def _link(connection: Connection, links: Sequence[tuple[int, Entry]]) -> None:
+    linked = link_accounts(connection, [(id, entry.telegram_id) for id, entry in links if entry.telegram_id])
+    for person_id, entry in links:
+        if entry.telegram_id and person_id not in linked:
+            raise OperatorError(
+                f"The Telegram id of {entry.name} is also somebody else's; correct it, or `sayso user unlink` them."
+            )
+
+
+def link_accounts(connection: Connection, links: Sequence[tuple[int, int]]) -> set[int]:
+    """Take (person id, Telegram id) pairs and return who was linked. For the rest, one side already has a link."""
+    linked = _open_chats(connection, "telegram_private", links)
+    record(connection, "person.linked", sorted(linked))
+    return linked
+
+
+def _open_chats(connection: Connection, channel: str, addresses: Sequence[tuple[int, int]]) -> set[int]:
+    rows = select(
+        _unnest([person_id for person_id, _ in addresses], postgresql.BIGINT),
+        literal(channel),
+        _unnest([str(address) for _, address in addresses]),
+    )
+    opening = postgresql.insert(chats).from_select(["person_id", "channel", "address"], rows).on_conflict_do_nothing()
+    return set(connection.scalars(opening.returning(chats.c.person_id)))
+
+
+def _needs_link(person: Person, entry: Entry) -> bool:
+    if entry.telegram_id in (None, person.telegram_id):
+        return False
+    if person.telegram_id:
+        raise OperatorError(f"{person.name} is linked to another Telegram id; correct it, or `sayso user unlink` them.")
+    return True
+
+
+def _change(
+    connection: Connection,
+    person_id: int,
+    where: ColumnElement[bool],
+    values: dict[str, Any],
+    action: str,
+    **details: str | int | None,
+) -> bool:
+    if changed := bool(
+        connection.execute(update(people).where(people.c.id == person_id, where).values(values)).rowcount
+    ):
+        record(connection, action, [person_id], **details)
+    return changed
+
+
+def _sign_out(connection: Connection, person_id: int) -> None:
+    for table in (codes, browsers, calendars):
+        connection.execute(delete(table).where(table.c.person_id == person_id))
+
+
+def _folded(connection: Connection, names: Sequence[str]) -> Sequence[str]:
+    return connection.scalars(select(func.lower(_unnest(names)))).all()
+
+
+def _unnest(values: Sequence[object], kind: Any = Text) -> ColumnElement[Any]:
+    """A column with these values, sent as one parameter however many there are."""
+    return func.unnest(literal(list(values), postgresql.ARRAY(kind)))

@@ -1,0 +1,42 @@
+"""What may be said about a person, and its one stored spelling. It needs no database."""
+
+import unicodedata
+from dataclasses import dataclass
+
+from sayso_shared.errors import OperatorError
+from sayso_shared.people.zones import check_zone
+
+ROLES = ("operator", "admin")
+LONGEST_NAME = 100
+LARGEST_TELEGRAM_ID = 2**52 - 1
+JOINERS = "\u200c\u200d"  # Invisible, but Persian and Indic spelling need them.
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What an operator says about a person. Make one with `check_entry`. None leaves a value as it is."""
+
+    name: str
+    telegram_id: int | None
+    role: str | None
+    timezone: str | None
+
+
+def check_entry(name: str, telegram_id: int | None, role: str | None, timezone: str | None) -> Entry:
+    """The entry in its stored spelling, or an OperatorError about the first value that cannot be stored."""
+    if telegram_id is not None and not 0 < telegram_id <= LARGEST_TELEGRAM_ID:
+        raise OperatorError("A Telegram id must be a person's, which is a positive number of at most 16 digits.")
+    if role is not None and role.lower() not in ROLES:
+        raise OperatorError("A role must be operator or admin.")
+    return Entry(
+        check_name(name), telegram_id, role and role.lower(), None if timezone is None else check_zone(timezone)
+    )
+
+
+def check_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", " ".join(name.split()))
+    if not 1 <= len(name.strip(JOINERS)) <= len(name) <= LONGEST_NAME:
+        raise OperatorError(f"A name must have 1 to {LONGEST_NAME} characters.")
+    if any(unicodedata.category(letter) in ("Cc", "Cf", "Cs") and letter not in JOINERS for letter in name):
+        raise OperatorError("A name must have no control or invisible characters.")
+    return name

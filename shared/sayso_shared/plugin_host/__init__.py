@@ -1,0 +1,1 @@
+"""The host of plugins: the registry, its checks, and the services that plugins may call."""

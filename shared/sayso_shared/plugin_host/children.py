@@ -1,0 +1,189 @@
+"""Runs a plugin's calls in child processes, with an empty environment, a deadline and a memory limit.
+
+This is not a sandbox: a child runs as Sayso's own user. It keeps an accident in a plugin from harming anything else.
+"""
+
+import contextlib
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO, Any, BinaryIO, cast
+
+import gevent
+from gevent import subprocess
+from gevent.lock import BoundedSemaphore
+
+from sayso.calls import Calls, Services
+from sayso.errors import NotGranted, TryLater
+from sayso.host import SERVICES
+from sayso.wire import KNOWN_ERRORS, PROTOCOL, Broken, Failed, Wire, arguments_of, load_arguments
+from sayso_shared.logs import log
+from sayso_shared.tether import Tether
+
+MOST_CHILDREN = 4
+MEMORY = 512 * 1024 * 1024
+IDLE_SECONDS = 300
+SECONDS = 8
+LONG_SECONDS = 20
+"""For calls that may wait for another service."""
+LONG_CALLS = ("execute", "reconcile", "observe", "install", "run")
+
+
+class TimedOut(TimeoutError):
+    """Our own deadline passed. A stop from above is no timeout, and passes through as it is."""
+
+
+class Child:
+    def __init__(self, folder: Path, module: str, memory: int, parting: signal.Signals = signal.SIGKILL) -> None:
+        # As -I, which would ignore the seed. With one seed, a set in a preview has the same order in every child.
+        python, env = [sys.executable, "-s", "-P", "-B"], {"PYTHONHASHSEED": "0"}
+        command = [*python, "-m", "sayso.child", str(PROTOCOL), str(memory), str(folder), module]
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        self._tether = Tether(parting)  # A plugin that is stuck would not notice that its worker has been killed.
+        try:
+            self._process = subprocess.Popen(command, env=env, cwd=folder, process_group=self._tether.group, **pipes)
+        except BaseException:
+            self._tether.close()
+            raise
+        self.wire = Wire(cast(BinaryIO, self._process.stdout), cast(BinaryIO, self._process.stdin))
+        self.reaper: gevent.Greenlet[..., None] | None = None
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def kill(self) -> None:
+        """With whatever it has started."""
+        try:
+            self._tether.close()
+        finally:
+            for pipe in (self._process.stdin, self._process.stdout):
+                with contextlib.suppress(OSError):
+                    cast(IO[bytes], pipe).close()
+
+
+class Children:
+    """Has the methods of `Calls`. Each generation of a plugin has its own, so nothing here can touch a newer one.
+
+    `module` has a `plugin`, or else its own `calls`. `folder` is entered for as long as any child lives.
+    A child gets `parting` if this process is killed. Failures are logged under `plugin`, which defaults to `module`.
+    """
+
+    def __init__(
+        self,
+        folder: Callable[[], contextlib.AbstractContextManager[Path]],
+        module: str,
+        memory: int = MEMORY,
+        long_seconds: float = LONG_SECONDS,
+        parting: signal.Signals = signal.SIGKILL,
+        plugin: str = "",
+    ) -> None:
+        self._open_folder, self._module, self._memory = folder, module, memory
+        self._long_seconds, self._parting, self._plugin = long_seconds, parting, plugin or module
+        self._folder: Path | None = None
+        self._closing_folder = contextlib.ExitStack()
+        self._opening = BoundedSemaphore()
+        self._living = 0
+        self._idle: list[Child] = []
+        self._room = BoundedSemaphore(MOST_CHILDREN)
+        self._observing = BoundedSemaphore(2)
+        self._closed = False
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        method = getattr(Calls, name)
+        return lambda *values: self._call(method, arguments_of(method, *values))
+
+    def close(self) -> None:
+        """Calls in flight may finish."""
+        self._closed = True
+        while self._idle:
+            self._end(self._idle.pop())
+
+    def _call(self, method: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+        services: Services = arguments.pop("services")
+        name = arguments.get("method", method.__name__)
+        # Observers have places of their own, so that a slow one cannot starve a guard or an action.
+        room = self._observing if name == "observe" else self._room
+        if not room.acquire(timeout=SECONDS):
+            raise TryLater("That plugin is busy just now.")
+        deadline = gevent.Timeout.start_new(self._long_seconds if name in LONG_CALLS else SECONDS)
+        try:
+            with self._borrow() as child:
+                return child.wire.call("calls", method, arguments, lambda request: _serve(services, request))
+        except gevent.Timeout as expired:
+            if expired is not deadline:
+                raise
+            self._log(arguments, name, "it took too long")
+            raise TimedOut from None
+        except (Failed, Broken) as error:
+            self._log(arguments, name, str(error) or "its process ended")
+            raise
+        finally:
+            deadline.close()
+            room.release()
+
+    def _log(self, arguments: dict[str, Any], call: str, cause: str) -> None:
+        if call not in ("run", "check_settings"):  # The admin is told in a sentence.
+            log.warning("plugin_failed", plugin=self._plugin, action=arguments["action"], call=call, cause=cause)
+
+    @contextlib.contextmanager
+    def _borrow(self) -> Iterator[Child]:
+        while self._idle and not self._idle[-1].is_alive:
+            self._end(self._idle.pop())
+        child = self._idle.pop() if self._idle else self._start()
+        if child.reaper:
+            child.reaper.kill(block=False)
+        is_sound = False
+        try:
+            yield child
+            is_sound = True
+        except Exception as error:
+            # One that was cut off could still send its late reply, and one that raised may be in any state.
+            is_sound = type(error) in KNOWN_ERRORS.values()
+            raise
+        finally:
+            if is_sound and not self._closed:
+                self._idle.append(child)
+                child.reaper = gevent.spawn_later(IDLE_SECONDS, self._end_if_idle, child)
+            else:
+                self._end(child)
+
+    def _start(self) -> Child:
+        self._living += 1
+        try:
+            with self._opening:
+                self._folder = self._folder or self._closing_folder.enter_context(self._open_folder())
+            return Child(self._folder, self._module, self._memory, self._parting)
+        except BaseException:
+            self._leave_folder()
+            raise
+
+    def _end_if_idle(self, child: Child) -> None:
+        if child in self._idle:
+            self._idle.remove(child)
+            self._end(child)
+
+    def _end(self, child: Child) -> None:
+        try:
+            child.kill()
+        finally:
+            self._leave_folder()
+
+    def _leave_folder(self) -> None:
+        self._living -= 1
+        if not self._living:
+            self._folder = None
+            self._closing_folder.pop_all().close()
+
+
+def _serve(services: Services, request: Any) -> Any:
+    """`services` holds only what the running method is granted."""
+    try:
+        name, method, arguments = request["to"], request["method"], request["arguments"]
+        if name not in services or method.startswith("_") or method not in vars(SERVICES[name]):
+            raise NotGranted("That service is not granted here.")
+        arguments = load_arguments(getattr(SERVICES[name], method), arguments)
+    except (KeyError, TypeError, AttributeError):
+        raise Broken from None
+    return getattr(services[name], method)(**arguments)

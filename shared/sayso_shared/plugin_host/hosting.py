@@ -1,0 +1,158 @@
+"""The host services that do not depend on which service is calling, and the calling of hooks."""
+
+import contextlib
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, BinaryIO, cast
+
+import orjson
+from gevent import subprocess
+from sqlalchemy import Connection, select
+
+from sayso.actions import Person
+from sayso.calls import Context, Fields
+from sayso.digests import digest
+from sayso.errors import NoReply, NotGranted, Refused
+from sayso.hooks import Event
+from sayso.host import Ran
+from sayso.rules import MAY_WRITE
+from sayso_shared.db.tables import plugin_attachments
+from sayso_shared.logs import log
+from sayso_shared.plugin_host.http import PluginHttp
+from sayso_shared.plugin_host.registry import Entry, Hook, Registry
+from sayso_shared.redaction import redact
+
+LOG_BYTES_A_MINUTE = 16_384
+LARGEST_OUTPUT = 1024 * 1024
+BROKEN_GUARD = "A check that has to pass is not working, so I cannot go ahead. An admin needs to look at it."
+
+Secrets = Callable[[Entry], Mapping[str, Any]]
+"""A plugin's secret settings."""
+
+
+class PluginLog:
+    def __init__(self, plugin: str) -> None:
+        self._plugin, self._minute, self._left = plugin, -1, 0
+
+    def info(self, event: str, details: dict[str, Any] | None = None) -> None:
+        if (minute := int(time.monotonic() // 60)) != self._minute:
+            self._minute, self._left = minute, LOG_BYTES_A_MINUTE
+        had_room, self._left = self._left >= 0, self._left - len(orjson.dumps([event, details])) - 100
+        if self._left >= 0:
+            log.info("plugin_log", plugin=self._plugin, said=event, details=redact(details or {}))
+        elif had_room:
+            log.warning("plugin_log_full", plugin=self._plugin)
+
+
+class Services:
+    """One call's `Http`, `Programs`, `Attachments` and `Secrets`. Without `before_write` they only read."""
+
+    def __init__(self, hosting: "Hosting", entry: Entry, before_write: Callable[[], None] | None) -> None:
+        self._hosting, self._entry, self._before_write = hosting, entry, before_write
+        self.http = PluginHttp(entry.manifest.apis, entry.settings, self.secrets, before_write)
+        self.programs_run = 0
+
+    def secrets(self) -> Mapping[str, Any]:
+        return self._hosting.secrets(self._entry)
+
+    def run(self, argv: list[str], input: str = "") -> Ran:
+        if not (self._before_write and argv and argv[0] in self._entry.manifest.programs):
+            raise NotGranted("That program is not granted here.")
+        self._before_write()
+        self.programs_run += 1
+        with subprocess.Popen(
+            argv, env={}, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as program:
+            try:
+                stdin, stdout = cast(BinaryIO, program.stdin), cast(BinaryIO, program.stdout)
+                with contextlib.suppress(BrokenPipeError), stdin:
+                    stdin.write(input.encode())
+                output = stdout.read(LARGEST_OUTPUT)
+                if len(output) < LARGEST_OUTPUT:
+                    program.wait()
+            finally:
+                program.kill()
+        return Ran(program.returncode, output.decode(errors="replace"))
+
+    def read(self, name: str) -> bytes:
+        theirs = plugin_attachments.c.plugin_id == self._entry.manifest.id, plugin_attachments.c.name == name
+        with self._hosting.begin() as connection:
+            content: bytes | None = connection.scalar(select(plugin_attachments.c.content).where(*theirs))
+        if content is None:
+            raise NotGranted("There is no such attachment.")
+        return content
+
+    def by_name(self) -> dict[str, object]:
+        """`Secrets` is for the host's own MCP client. No plugin can ask for it."""
+        logs = self._hosting.log_of(self._entry.manifest.id)
+        return {"Http": self.http, "Programs": self, "Attachments": self, "Log": logs, "Secrets": self.secrets}
+
+
+class Hosting:
+    def __init__(
+        self, registry: Registry, begin: Callable[[], contextlib.AbstractContextManager[Connection]], secrets: Secrets
+    ) -> None:
+        self.registry, self.begin, self.secrets = registry, begin, secrets
+        self._logs: dict[str, PluginLog] = {}
+
+    def log_of(self, plugin: str) -> PluginLog:
+        return self._logs.setdefault(plugin, PluginLog(plugin))
+
+    def services(self, entry: Entry, before_write: Callable[[], None] | None = None) -> Services:
+        return Services(self, entry, before_write)
+
+    def call(
+        self, hook: Hook, method: str, person: Person, event: Event | None = None, fields: Fields | None = None
+    ) -> Any:
+        """One hook or command. Those that come before an approval can only read."""
+        services = self.services(hook.entry, (lambda: None) if method in MAY_WRITE else None).by_name()
+        context = Context(person, hook.entry.settings, event=event)
+        return hook.entry.calls.other(hook.action.name, method, fields or {}, context, services)
+
+    def transform(self, person: Person, event: Event, person_id: int, accepts: Callable[[Fields], bool]) -> Fields:
+        """Return the input after every transform whose result `accepts` takes. It raises if one is malformed."""
+
+        def apply(hook: Hook) -> None:
+            nonlocal event
+            if (changed := self.call(hook, "transform", person, event)) is None:
+                return
+            if accepts(changed):
+                event = replace(event, input=changed)
+            else:
+                log.warning("transform_skipped", plugin=hook.entry.manifest.id, hook=hook.action.name)
+
+        self._run_hooks("transform", event, person_id, apply)
+        return event.input
+
+    def guard(self, person: Person, event: Event) -> None:
+        """Raises Refused."""
+        if self.registry.lacks_a_guard:
+            raise Refused(BROKEN_GUARD)
+        for hook in self.registry.hooks("guard"):
+            try:
+                self.call(hook, "guard", person, event)
+            except Refused as veto:
+                raise Refused(str(veto)) from None
+            except Exception as error:
+                log.warning("guard_failed", plugin=hook.entry.manifest.id, error=error)
+                raise Refused(BROKEN_GUARD) from None
+
+    def observe(self, person: Person, event: Event, person_id: int) -> None:
+        self._run_hooks("observe", event, person_id, lambda hook: self.call(hook, "observe", person, event))
+
+    def _run_hooks(self, method: str, event: Event, person_id: int, run: Callable[[Hook], object]) -> None:
+        """Run each hook that is not disabled for this person and action, and go on past any that fails."""
+        for hook in self.registry.hooks(method):
+            failures = hook.entry.hook_failures[hook.action.name, method, event.plugin, event.action]
+            if failures.disable_for(person_id):
+                continue
+            try:
+                run(hook)
+            except Exception as error:
+                if not isinstance(error, Refused | NoReply):  # A service that is away does not make it broken.
+                    failures.add(person_id, digest(event.input), hung=isinstance(error, TimeoutError))
+                what = "hook_disabled" if failures.disable_for(person_id) else "hook_failed"
+                log.warning(what, plugin=hook.entry.manifest.id, hook=hook.action.name, error=error)
+            else:
+                failures.clear()

@@ -1,0 +1,58 @@
+"""The `Http` host service: calls to a plugin's granted addresses, to which the host adds the secret."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from sayso import errors
+from sayso.host import Reply
+from sayso.manifest import Api
+from sayso.rules import WRITES, granted_api
+from sayso_shared import http
+
+CALL_SECONDS = 17  # Some services give a request fifteen, and an effect may take twenty.
+
+client_for = lru_cache(maxsize=64)(http.HttpClient)
+
+
+class PluginHttp:
+    def __init__(
+        self,
+        apis: list[Api],
+        settings: Mapping[str, Any],
+        secrets: Callable[[], Mapping[str, Any]],
+        before_write: Callable[[], None] | None = None,
+    ) -> None:
+        """Without `before_write` it can only read."""
+        self._apis, self._settings = apis, settings
+        self._secrets = secrets
+        self._before_write = before_write
+        self.writes: list[int | None] = []
+        """The status of each write that may have left, or None if no reply came."""
+
+    def request(
+        self,
+        method: str,
+        url: str,
+        *,
+        json: Any = None,
+        form: dict[str, str] | None = None,
+        params: dict[str, Any] | None = None,
+    ) -> Reply:
+        base, api = granted_api(self._apis, self._settings, method, url, may_write=bool(self._before_write))
+        headers = {api.header: api.prefix + str(self._secrets().get(api.secret, ""))} if api.secret else None
+        if method in WRITES and self._before_write:
+            self._before_write()
+            self.writes.append(None)
+        try:
+            parts = {"headers": headers, "json": json, "data": form, "params": params}
+            response = client_for(base).request(method, url.removeprefix(base), timeout=CALL_SECONDS, **parts)
+        except http.NotSent:
+            if method in WRITES:
+                self.writes.pop()
+            raise errors.Unreachable("The service could not be reached.") from None
+        except http.NoReply:
+            raise errors.NoReply from None
+        if method in WRITES:
+            self.writes[-1] = response.status_code
+        return Reply(response.status_code, response.text)

@@ -1,0 +1,134 @@
+"""An installed plugin's settings and attachments. Every change is audited, in the caller's transaction."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, delete, func, insert, select
+
+from sayso.manifest import Manifest
+from sayso_shared.db.tables import installed_plugins as plugins
+from sayso_shared.db.tables import plugin_attachments as attached
+from sayso_shared.errors import OperatorError
+from sayso_shared.plugin_host.installed import setting_values
+from sayso_shared.plugin_host.installed.archives import read_archive
+from sayso_shared.plugin_host.installed.generations import read_manifest
+from sayso_shared.plugin_host.installed.installing import change, locked, record, sealed
+from sayso_shared.plugin_host.installed.own_checks import refusal, refused_settings
+from sayso_shared.plugin_host.installed.secret_checks import holds_secret, refuse_overlaps
+from sayso_shared.plugin_host.installed.secrets import read_secrets
+from sayso_shared.plugin_host.installed.setting_values import Values
+from sayso_shared.settings.groups import PluginSettings
+
+LARGEST_ATTACHMENT = 1024 * 1024
+ATTACHMENT_NAME = re.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    schema: dict[str, Any]
+    value: Any
+    """None for a secret."""
+    is_secret: bool
+    is_set: bool
+    is_missing: bool
+
+
+@dataclass(frozen=True)
+class Configuration:
+    settings: list[Setting]
+    attachments: dict[str, int]
+    """Sizes, by name."""
+
+
+def configuration(connection: Connection, id: str) -> Configuration:
+    stored = locked(connection, id)
+    manifest = read_manifest(stored.manifest)
+    secret = {name for name, schema in setting_values.declared(manifest).items() if holds_secret(schema)}
+    shown = {name: value for name, value in stored.settings.items() if name not in secret}
+    present = {*stored.settings, *stored.secret_names}
+    missing = setting_values.missing(manifest, stored.settings, stored.secret_names)
+    settings = [
+        Setting(name, schema, shown.get(name), name in secret, name in present, name in missing)
+        for name, schema in setting_values.declared(manifest).items()
+    ]
+    return Configuration(settings, _attachment_sizes(connection, id))
+
+
+def configure(
+    connection: Connection,
+    settings: PluginSettings,
+    id: str,
+    values: Values,
+    unset: Collection[str] = (),
+    attachments: Mapping[str, bytes] | None = None,
+    by: int | None = None,
+    *,
+    runs_validators: bool = False,
+) -> None:
+    """Other settings stay as they are, and some may still be missing. `unset` names settings or attachments.
+
+    The console cannot ask for `runs_validators`, since the web service may neither read nor run a plugin's code.
+    """
+    stored, attachments = locked(connection, id), attachments or {}
+    manifest = read_manifest(stored.manifest)
+    _check_values(manifest, values)
+    _check_attachments(attachments)
+    sizes = _attachment_sizes(connection, id)
+    known = {*setting_values.declared(manifest), *sizes}
+    for name in unset:
+        if name not in known:
+            raise OperatorError(
+                f"{id} has no setting or attachment {name!r}; `sayso plugin configure {id}` lists them."
+            )
+        if name in values or name in attachments:
+            raise OperatorError(f"{name} is both given and unset; choose one.")
+
+    staying = {name: value for name, value in stored.settings.items() if name not in unset}
+    plain = setting_values.with_defaults(manifest, {**staying, **values})
+    if any(api.address(plain) != api.address(stored.settings) for api in manifest.apis):
+        refuse_overlaps(manifest, plain)
+    kept = set(stored.secret_names) - {*values, *unset}
+    for name in sorted(kept):
+        before, after = (setting_values.destinations(manifest, each, name) for each in (stored.settings, plain))
+        if setting_values.has_moved(before, after):
+            raise OperatorError(f"The secret {name} was given for another address; give it again too, or unset it.")
+    if runs_validators and plain != stored.settings:
+        archive = read_archive(connection.execute(select(plugins.c.archive).where(plugins.c.id == id)).scalar_one())
+        if refused := refused_settings(archive, plain):
+            raise refusal(id, refused)
+    # They are opened only if one is kept, so that secrets under a lost key can be replaced.
+    opened = read_secrets(connection, settings, id) if kept else {}
+    secrets = {name: opened[name] for name in kept} | {name: values[name] for name in values if name not in plain}
+
+    if replaced := sizes.keys() & {*unset, *attachments}:
+        connection.execute(delete(attached).where(attached.c.plugin_id == id, attached.c.name.in_(replaced)))
+    for name, content in attachments.items():
+        connection.execute(insert(attached).values(plugin_id=id, name=name, content=content))
+    change(connection, id, settings=plain, **sealed(settings, secrets))
+    details = {"set": sorted(values), "unset": sorted(unset), "attached": len(attachments)}
+    record(connection, "plugin.configured", id, **details, **({"by": by} if by else {}))
+
+
+def _check_values(manifest: Manifest, values: Values) -> None:
+    declared = setting_values.declared(manifest)
+    for name, value in values.items():
+        if name not in declared:  # It is not quoted: a secret with a = in it may have been typed in its place.
+            raise OperatorError(f"{manifest.id} has no such setting; it has {', '.join(declared) or 'none'}.")
+        if fault := setting_values.fault(manifest, name, value):
+            raise OperatorError(f"The setting {name} {fault}.")
+
+
+def _check_attachments(attachments: Mapping[str, bytes]) -> None:
+    for name, content in attachments.items():
+        if not ATTACHMENT_NAME.fullmatch(name):
+            raise OperatorError("An attachment's name must be up to 64 letters, digits, dots, dashes or _.")
+        if len(content) > LARGEST_ATTACHMENT:
+            raise OperatorError(f"The attachment {name} must be at most 1 MB.")
+
+
+def _attachment_sizes(connection: Connection, id: str) -> dict[str, int]:
+    sizes = select(attached.c.name, func.length(attached.c.content)).where(attached.c.plugin_id == id)
+    return dict(connection.execute(sizes.order_by(attached.c.name)).all())

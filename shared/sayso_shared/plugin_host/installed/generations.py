@@ -1,0 +1,129 @@
+"""Keeps a service's registry in step with the installed plugins, without a restart."""
+
+import contextlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+import gevent
+from gevent.event import Event
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, Row, select
+
+from sayso.errors import TryLater
+from sayso.manifest import Manifest
+from sayso_shared.db.database import Database, DatabaseUnavailable
+from sayso_shared.db.tables import installed_plugins
+from sayso_shared.logs import log
+from sayso_shared.people.permissions import Users
+from sayso_shared.plugin_host.registry import Entry, Registry
+from sayso_shared.plugin_host.scratch import scratch_folder
+
+CHANNEL = "sayso_plugins"
+"""A trigger on the table notifies it."""
+Begin = Callable[[], contextlib.AbstractContextManager[Connection]]
+
+read_manifest = TypeAdapter(Manifest).validate_python
+
+
+class Generation:
+    """One installed plugin, from one change to the next. Its code is unpacked only while a child runs it."""
+
+    def __init__(self, row: Row[*tuple[Any, ...]], begin: Begin) -> None:
+        from sayso_shared.plugin_host.children import Children
+        from sayso_shared.plugin_host.installed.checked_calls import (
+            CheckedCalls,  # Only installations with plugins pay for these.
+        )
+        from sayso_shared.plugin_host.mcp.calls import with_servers
+
+        self.number: UUID = row.generation
+        self._id, self._begin, self._build_digest = row.id, begin, row.build_digest
+        self._closing = contextlib.ExitStack()
+        manifest, children = read_manifest(row.manifest), Children(self._unpacked, row.id)
+        self._closing.callback(children.close)
+        calls = CheckedCalls(manifest, with_servers(manifest, children, self._closing))
+        settings = row.settings | dict.fromkeys(row.secret_names, "")
+        users = Users(row.for_everybody, frozenset(row.user_ids))
+        self.entry = Entry(
+            manifest,
+            row.schema_digest,
+            row.build_digest,
+            calls,
+            settings,
+            row.secret_names,
+            is_installed=True,
+            users=users,
+        )
+
+    def close(self) -> None:
+        self._closing.close()
+
+    def _unpacked(self) -> contextlib.AbstractContextManager[Path]:
+        from sayso_shared.plugin_host.installed.archives import read_archive
+
+        same = installed_plugins.c.id == self._id, installed_plugins.c.build_digest == self._build_digest
+        with self._begin() as connection:
+            data = connection.scalar(select(installed_plugins.c.archive).where(*same))
+        if data is None:
+            raise TryLater("That plugin has just been updated or removed. Please ask again.")
+        return scratch_folder(self._id, read_archive(data).files)
+
+
+class Generations:
+    def __init__(self, registry: Registry, begin: Begin) -> None:
+        self._registry = registry
+        self._begin = begin
+        self._current: dict[str, Generation] = {}
+
+    def refresh(self) -> None:
+        columns = installed_plugins.c[
+            "id",
+            "generation",
+            "manifest",
+            "schema_digest",
+            "build_digest",
+            "settings",
+            "secret_names",
+            "for_everybody",
+            "user_ids",
+        ]
+        with self._begin() as connection:
+            rows = connection.execute(select(*columns).order_by(installed_plugins.c.position)).all()
+        before, self._current = self._current, {}
+        lacks_a_guard = False
+        for row in rows:
+            try:
+                is_same = row.id in before and before[row.id].number == row.generation
+                self._current[row.id] = before.pop(row.id) if is_same else Generation(row, self._begin)
+            except Exception as error:  # The others do not depend on it.
+                log.error("plugin_unusable", plugin=row.id, error=error)
+                lacks_a_guard |= "'guard':" in str(row.manifest)
+        self._registry.lacks_a_guard = lacks_a_guard
+        self._registry.install([generation.entry for generation in self._current.values()])
+        for old in before.values():
+            old.close()
+
+    def close(self) -> None:
+        """End every child process."""
+        for generation in self._current.values():
+            generation.close()
+
+    def follow(self, db: Database, on_change: Callable[[], object] = lambda: None) -> None:
+        """Returns once the registry is complete, since without its guards and contracts a service would act wrongly."""
+        ready = Event()
+
+        def listen() -> None:
+            while True:
+                with contextlib.suppress(DatabaseUnavailable):
+                    for _ in db.listen(CHANNEL):
+                        self.refresh()
+                        ready.set()
+                        numbers = ",".join(str(each.number) for each in self._current.values())
+                        log.info("plugins_loaded", pid=os.getpid(), generations=numbers)
+                        gevent.spawn_later(0.05, on_change)  # By then the service that waited is set up.
+                gevent.sleep(0.25)
+
+        gevent.spawn(listen)
+        ready.wait()

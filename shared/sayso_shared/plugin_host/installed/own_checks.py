@@ -1,0 +1,31 @@
+"""Runs a plugin's own validators on its settings, which its schema cannot express."""
+
+import contextlib
+
+from sayso.text import shorten
+from sayso.wire import Failed
+from sayso_shared.errors import OperatorError
+from sayso_shared.plugin_host.installed.archives import Archive
+from sayso_shared.plugin_host.installed.reviews import visible
+from sayso_shared.plugin_host.installed.setting_values import Values
+from sayso_shared.plugin_host.scratch import scratch_folder
+
+
+def refused_settings(archive: Archive, plain: Values) -> dict[str, str]:
+    """Reasons by the settings' names, and under "" for several together. Call it only once the review is accepted."""
+    from sayso_shared.plugin_host.children import Children  # Most commands start no child.
+
+    id = archive.manifest.id
+    with contextlib.closing(Children(lambda: scratch_folder(id, archive.files), id)) as children:
+        try:
+            refused: dict[str, str] = children.check_settings(plain, {})
+        except Exception as error:
+            cause = f" with {visible(str(error))}" if isinstance(error, Failed) else ""
+            raise OperatorError(f"The plugin {id} failed{cause} as it checked its settings; tell its author.") from None
+    return {name: visible(shorten(reason, 200)).rstrip(".") for name, reason in refused.items()}
+
+
+def refusal(id: str, refused: dict[str, str]) -> OperatorError:
+    name, reason = next(iter(refused.items()))
+    which = f"the setting {visible(name)}" if name else "these settings together"
+    return OperatorError(f"Nothing was changed, since {id} refuses {which}: {reason}.")

@@ -1,0 +1,174 @@
+"""What an admin reads before a plugin is installed. The host writes it, from the manifest alone."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+
+from sqlalchemy import Connection, select
+
+from sayso.digests import digest
+from sayso.manifest import ActionManifest, Api, Manifest, McpServer
+from sayso_shared.db.tables import installed_plugins as plugins
+from sayso_shared.errors import OperatorError
+from sayso_shared.people.permissions import ADMINS, Users
+from sayso_shared.people.plugin_users import describe_users, read_users
+from sayso_shared.plugin_host.installed.archives import Archive
+from sayso_shared.plugin_host.installed.secret_checks import secret_faults
+from sayso_shared.plugin_host.installed.setting_values import check_addresses, with_defaults
+
+WARNING = (
+    "This is not a sandbox. The plugin's code runs as Sayso's own user, and can do whatever that user can. "
+    "Install it only if you trust whoever signed it."
+)
+SERVICES = {
+    "OwnTodos": "Create todos for a person who approves.",
+    "OwnReminders": "Create reminders for a person who approves.",
+    "TodoReader": "Read the todos of a person who uses it.",
+    "TodoEditor": "Change, complete and delete the todos of a person who approves.",
+    "Attachments": "Read the files that an admin attaches to it.",
+}
+ALSO = "That includes people who may not use this plugin."
+HOOKS = {
+    "transform": f"See the input of everybody's proposals, for every plugin, and change it before the preview. {ALSO}",
+    "guard": f"See the input of everybody's proposals, for every plugin, and refuse them. {ALSO}",
+    "observe": f"See the input and the outcome of everybody's approved actions, for every plugin. {ALSO}",
+    "install": "Run its install hook, once.",
+}
+WHEN = {
+    "answer": "before any approval",
+    "resolve": "before any approval",
+    "execute": "after a person approves",
+    "reconcile": "after a person approves",
+    "guard": "about any proposal, with no approval",
+    "observe": "after any outcome, with no approval",
+    "install": "in its install hook",
+    "run": "when an admin runs one of its commands",
+}
+CHANNELS = {"telegram_private": "private Telegram chats", "web": "the web chat"}
+
+Granted = Iterator[tuple[object, str]]
+"""Each piece of access: the facts that define it, and the same in words. A grant holds digests of the facts."""
+
+
+@dataclass(frozen=True)
+class Review:
+    id: str
+    display_name: str
+    version: str
+    summary: str
+    signer: str
+    source: str
+    actions: list[str]
+    access: list[str]
+    users: str
+    """Who may use its actions, in words."""
+    installed_version: str | None
+    wider: list[str]
+    """What the present grant does not cover. An update needs the token only if there is something."""
+    warning: str
+    token: str
+
+
+def review(connection: Connection, archive: Archive, source: str, users: Users = ADMINS) -> Review:
+    """Return the review of installing the archive for `users`, or of an update, which keeps the present ones.
+
+    `source` is the place that the archive came from, without its file's name, which changes with each version.
+    """
+    manifest = archive.manifest
+    defaults = with_defaults(manifest, {})
+    check_addresses(manifest, defaults)
+    if fault := next(secret_faults(manifest, defaults), None):
+        raise OperatorError(f"The archive is refused: {fault}.")
+    access = access_of(manifest)
+    columns = plugins.c["manifest", "granted", "signer", "source"]
+    wider = []
+    if present := connection.execute(select(*columns).where(plugins.c.id == manifest.id)).first():
+        users = read_users(connection)[manifest.id]
+        wider = [words for key, words in access.items() if key not in present.granted]
+        if present.signer != archive.signer:
+            wider.append(f"It has another signer. The installed version was signed by {present.signer}.")
+        if present.source != source:
+            wider.append(visible(f"It has another source. The installed version came from {present.source}."))
+    terms = [archive.build_digest, list(access), visible(source), archive.signer, users.everybody, sorted(users.ids)]
+    return Review(
+        id=manifest.id,
+        display_name=visible(manifest.display_name),
+        version=manifest.version,
+        summary=visible(manifest.summary),
+        signer=archive.signer,
+        source=visible(source),
+        actions=[action.name for action in manifest.actions if action.effect in ("read", "proposal")],
+        access=list(access.values()),
+        users=describe_users(connection, manifest.id, users),
+        installed_version=present.manifest["version"] if present else None,
+        wider=wider,
+        warning=WARNING,
+        token=digest(terms)[-32:],
+    )
+
+
+def access_of(manifest: Manifest) -> dict[str, str]:
+    """Any change to a piece's facts makes it a new piece, so a change that may or may not be wider is asked about."""
+    return {digest(facts): visible(words) for facts, words in _access(manifest)}
+
+
+def visible(text: str) -> str:
+    """An author's text cannot add a line to the review, or move a terminal's cursor."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def _access(manifest: Manifest) -> Granted:
+    for action in manifest.actions:
+        yield from _action(action)
+    for api in manifest.apis:
+        yield from _api(manifest, api)
+    for program in manifest.programs:
+        yield ["program", program], f"Run the program {program}, with any arguments."
+    for server in manifest.mcp_servers:
+        yield from _server(manifest, server)
+    for role in manifest.roles:
+        yield ["role", role], f"Be used by each {role} who may use it."
+    for channel in manifest.channels:
+        yield ["channel", channel], f"Be used in {CHANNELS[channel]}."
+
+
+def _action(action: ActionManifest) -> Granted:
+    for method, asked in action.methods.items():
+        if method in HOOKS:
+            yield ["hook", method], HOOKS[method]
+        yield from ((["service", name], SERVICES[name]) for name in asked if name in SERVICES)
+        if "Http" in asked:
+            verb = "Write to" if method in ("execute", "observe", "install", "run") else "Read from"
+            yield ["http", verb, WHEN[method]], f"{verb} its addresses {WHEN[method]}."
+        if "Programs" in asked:
+            yield ["programs", WHEN[method]], f"Run its programs {WHEN[method]}."
+    if action.effect == "command":
+        yield ["command", action.name], f"Add the command {action.name.replace('_', '-')} to the command line."
+    if action.command:
+        yield ["chat command", action.command], f"Add /{action.command} to the chat."
+
+
+def _api(manifest: Manifest, api: Api) -> Granted:
+    address = api.address(with_defaults(manifest, {}))
+    where = address
+    if api.url_setting:
+        where = f"the address in the setting {api.url_setting}" + (f" (by default {address})" if address else "")
+    yield ["address", api.url_setting, address], f"Call {where}."
+    if api.secret:
+        yield ["secret", address, asdict(api)], f"Have the secret {api.secret} sent to {where}, as {api.header}."
+
+
+def _server(manifest: Manifest, server: McpServer) -> Granted:
+    name, place = f"{manifest.id}::{server.name}", [server.name, server.command, server.url]
+    if server.command:
+        where = "on this machine, with Sayso's proxy and certificate settings"
+        yield ["server", place], f"Start the MCP server {name} {where}: {shlex.join(server.command)}"
+    if server.url:
+        yield ["remote server", place], f"Call the MCP server {name} at {server.url}."
+    if server.secret:
+        given = f"in {server.secret_variable}" if server.command else "as a bearer token"
+        yield ["secret", place, server.secret, given], f"Have the secret {server.secret} given to {name}, {given}."
+    for action in manifest.actions:
+        if action.server == server.name:
+            words = f"Use the tool {action.tool} of {name}, with its present input, after a person approves."
+            yield ["tool", place, action.tool, action.schema], words

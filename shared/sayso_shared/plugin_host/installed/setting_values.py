@@ -1,0 +1,123 @@
+"""The rules for an installed plugin's settings. No error here quotes a value, since it may be a secret."""
+
+import shlex
+from collections.abc import Collection, Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+import orjson
+from pydantic import TypeAdapter, ValidationError
+
+from sayso.manifest import Manifest
+from sayso_shared.chat.messages import storable
+from sayso_shared.errors import OperatorError
+from sayso_shared.plugin_host.formats import validator_of
+from sayso_shared.settings.values import HttpUrl, private_enough
+
+Values = Mapping[str, Any]
+KINDS = {
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+    "array": 'a list in JSON, such as ["a", "b"]',
+}
+RULES = {
+    "enum": "must be one of {}",
+    "minimum": "must be at least {}",
+    "maximum": "must be at most {}",
+    "exclusiveMinimum": "must be more than {}",
+    "exclusiveMaximum": "must be less than {}",
+    "maxLength": "must have at most {} characters",
+}
+
+
+def declared(manifest: Manifest) -> dict[str, dict[str, Any]]:
+    """Each setting's schema."""
+    return dict((manifest.settings_schema or {}).get("properties", {}))
+
+
+def secret_names(manifest: Manifest) -> set[str]:
+    return {name for name, schema in declared(manifest).items() if schema.get("writeOnly")}
+
+
+def with_defaults(manifest: Manifest, given: Values) -> dict[str, Any]:
+    """Without the secret ones."""
+    defaults = {name: schema["default"] for name, schema in declared(manifest).items() if "default" in schema}
+    secret = secret_names(manifest)
+    return {name: value for name, value in {**defaults, **given}.items() if name not in secret}
+
+
+def missing(manifest: Manifest, settings: Values, given_secrets: Collection[str]) -> list[str]:
+    """Those without which some of the plugin cannot work."""
+    needed = {
+        *(manifest.settings_schema or {}).get("required", []),
+        *(api.url_setting for api in manifest.apis if not api.url),
+        *(api.secret for api in manifest.apis),
+        *(server.secret for server in manifest.mcp_servers),
+        *(action.requires for action in manifest.actions),
+    } - set(given_secrets)
+    return [name for name in declared(manifest) if name in needed and settings.get(name) in (None, "")]
+
+
+def from_text(schema: Values, text: str) -> Any:
+    """Text is typed as it is, and anything else as JSON. What is not JSON is left for the schema to refuse."""
+    try:
+        return text if schema.get("type") == "string" else orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return text
+
+
+def schema_fault(schema: Values, value: Any) -> str | None:
+    if isinstance(value, str) and storable(value) != value:
+        return "must be UTF-8 text"
+    validator = validator_of(schema)
+    for error in validator.iter_errors(value):
+        rule, limit = str(error.validator), orjson.dumps(error.validator_value).decode()
+        if rule == "type" and (kind := KINDS.get(str(error.validator_value))):
+            return f"must be {kind}"
+        return RULES[rule].format(limit) if rule in RULES else f"must fit {rule}: {limit}"
+    return None
+
+
+def fault(manifest: Manifest, name: str, value: Any) -> str | None:
+    """Why this declared setting cannot have this value."""
+    if found := schema_fault(declared(manifest)[name], value):
+        return found
+    if name in secret_names(manifest) and value == "":
+        return "must not be empty"
+    if any(api.secret == name for api in manifest.apis) and not (str(value).isascii() and str(value).isprintable()):
+        return "must be one line of ASCII, since it is sent in a header"
+    if value and any(api.url_setting == name for api in manifest.apis):
+        return _address_fault(str(value))
+    return None
+
+
+def check_addresses(manifest: Manifest, settings: Values) -> None:
+    addresses = [url for api in manifest.apis for url in (api.url, api.address(settings))]
+    for address in filter(None, [*addresses, *(server.url for server in manifest.mcp_servers)]):
+        if found := _address_fault(address):
+            raise OperatorError(f"Each address that {manifest.id} calls {found}; ask its author to correct that.")
+
+
+def destinations(manifest: Manifest, settings: Values, secret: str) -> set[str]:
+    """Where the host sends this secret."""
+    apis = {api.address(settings) for api in manifest.apis if api.secret == secret}
+    servers = {shlex.join([*server.command, server.url]) for server in manifest.mcp_servers if server.secret == secret}
+    return (apis | servers) - {""}
+
+
+def has_moved(before: set[str], after: set[str]) -> bool:
+    """Of a secret's destinations. Losing the last one counts, or a secret could be moved in two steps."""
+    return bool(before) and not (after and after <= before)
+
+
+def _address_fault(address: str) -> str | None:
+    try:
+        private_enough(TypeAdapter(HttpUrl).validate_python(address))
+    except ValidationError as error:
+        return error.errors()[0]["msg"].removeprefix("Value error, ")
+    except ValueError as error:
+        return str(error)
+    if "@" in urlsplit(address).netloc or " " in address or not address.isprintable():
+        return "must have no login, space or control character in it"
+    return None

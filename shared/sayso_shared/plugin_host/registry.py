@@ -1,0 +1,204 @@
+"""The plugins that this Sayso runs, and who may use which of their actions."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from sayso.actions import HERE
+from sayso.calls import Calls
+from sayso.digests import api_digest, digest
+from sayso.manifest import ActionManifest, Manifest
+from sayso.plugin import CHANNELS, ROLES, Plugin
+from sayso_plugins import BUILT_IN
+from sayso_shared.errors import OperatorError
+from sayso_shared.hook_failures import HookFailures
+from sayso_shared.people.permissions import EVERYBODY, NEEDED_FOR, Users, to_use
+from sayso_shared.plugin_host.checks import faults
+from sayso_shared.settings.groups import Settings
+
+
+@dataclass(frozen=True)
+class Authority:
+    """A person's standing in one chat."""
+
+    admitted: bool
+    """Active, and still linked to that chat."""
+    role: str
+    channel: str
+    revoked: list[str]
+    person_id: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """All that the core knows of a plugin, built in or installed: a manifest, and a way to call it."""
+
+    manifest: Manifest
+    schema_digest: str
+    build_digest: str
+    calls: Calls
+    settings: dict[str, Any]
+    """The secret ones are blank."""
+    secret_names: Collection[str] = ()
+    """Of those that have been given."""
+    is_installed: bool = False
+    users: Users = EVERYBODY
+    hook_failures: dict[tuple[str, ...], HookFailures] = field(default_factory=lambda: defaultdict(HookFailures))
+    """By hook and action. They are kept here so that any change to the plugin forgets them."""
+
+    def offers(self, action: ActionManifest) -> bool:
+        """Nothing is offered until the settings that have no default are given."""
+        is_set_up = all(name in self.settings for name in (self.manifest.settings_schema or {}).get("required", ()))
+        needed = action.requires
+        return is_set_up and (not needed or bool(self.settings.get(needed)) or needed in self.secret_names)
+
+
+@dataclass(frozen=True, eq=False)
+class Contract:
+    """One action of one build of a plugin, under the policy that settings leave it. A proposal is bound to one."""
+
+    plugin: Entry
+    action: ActionManifest
+    roles: list[str]
+    channels: list[str]
+
+    @property
+    def is_outside(self) -> bool:
+        return self.action.destination != HERE
+
+    @cached_property
+    def permissions(self) -> list[str]:
+        """An installed plugin reaches nothing of a person's that the person could not reach themselves."""
+        if not self.plugin.is_installed:
+            return [self.action.permission] if self.action.permission else []
+        asked = {name for names in self.action.methods.values() for name in names}
+        return [to_use(self.plugin.manifest.id), *sorted(NEEDED_FOR[name][0] for name in asked & NEEDED_FOR.keys())]
+
+    @cached_property
+    def terms(self) -> dict[str, str]:
+        addresses = [api.address(self.plugin.settings) for api in self.plugin.manifest.apis]
+        return {
+            "plugin": self.plugin.manifest.id,
+            "build_digest": self.plugin.build_digest,
+            "schema_digest": self.plugin.schema_digest,
+            # The host's field types, such as `Line`, are no part of a plugin's build.
+            "api_digest": api_digest(),
+            "policy_digest": digest([self.roles, self.channels, self.permissions]),
+            # What a plugin does with its input can depend on these.
+            "settings_digest": digest(self.plugin.settings),
+            "action": self.action.name,
+            "operation": self.action.operation,
+            "effect": self.action.effect,
+            "destination": " ".join([self.action.destination, *addresses]),
+            "permission": self.action.permission,
+        }
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.terms)
+
+    def allows(self, who: Authority) -> bool:
+        is_open = who.admitted and who.role in self.roles and who.channel in self.channels
+        is_revoked = any(permission in who.revoked for permission in self.permissions)
+        return is_open and not is_revoked and self.plugin.users.include(who.person_id, who.role)
+
+
+class Hook(NamedTuple):
+    """A hook, or a command."""
+
+    entry: Entry
+    action: ActionManifest
+
+
+class Offer(NamedTuple):
+    """An action that a person could ask for in words, if they were allowed to."""
+
+    plugin: str
+    action: str
+    description: str
+    is_installed: bool
+
+
+Catalog = dict[str, dict[str, Contract]]
+"""Contracts by plugin id and action name."""
+
+
+class Registry:
+    def __init__(
+        self, plugins: Sequence[Plugin], off: Collection[str] = (), settings: Mapping[str, dict[str, Any]] | None = None
+    ) -> None:
+        """`off` holds plugin ids, alone or as `id:role` or `id:channel`. `settings` are by id. Raises OperatorError."""
+        ids = [plugin.manifest.id for plugin in plugins]
+        for plugin, id in zip(plugins, ids, strict=True):
+            if fault := "another plugin has its id" if ids.count(id) > 1 else next(faults(plugin), None):
+                raise OperatorError(f"The plugin {id!r} cannot be used: {fault}.")
+        self._off = off
+        self.lacks_a_guard = False
+        """An installed plugin that has one could not be loaded."""
+        self.paused: Collection[str] = ()
+        """The switches that were off at this worker's last claim."""
+        self._built_in = [
+            Entry(p.manifest, p.schema_digest, p.build_digest, Calls(p), (settings or {}).get(p.manifest.id, {}))
+            for p in plugins
+        ]
+        self.install([])
+
+    def install(self, installed: Sequence[Entry]) -> None:
+        """Replace the installed plugins. On a clash of ids or commands, whichever comes first wins."""
+        taken = {entry.manifest.id for entry in self._built_in}
+        entries = [*self._built_in, *(entry for entry in installed if entry.manifest.id not in taken)]
+        self.entries = [entry for entry in entries if entry.manifest.id not in self._off]
+        self._offers = [
+            Offer(entry.manifest.id, action.name, action.description, entry.is_installed)
+            for entry in entries
+            for action in filter(entry.offers, entry.manifest.actions)
+            if action.effect in ("read", "proposal") and not action.hidden
+        ]
+        self.contracts: dict[str, Contract] = {}
+        """By digest."""
+        self._hooks: list[Hook] = []
+        for entry in self.entries:
+            manifest = entry.manifest
+            roles = sorted(role for role in manifest.roles if f"{manifest.id}:{role}" not in self._off)
+            channels = sorted(channel for channel in manifest.channels if f"{manifest.id}:{channel}" not in self._off)
+            for action in filter(entry.offers, manifest.actions):
+                if action.effect in ("hook", "command"):
+                    self._hooks.append(Hook(entry, action))
+                else:
+                    contract = Contract(entry, action, roles, channels)
+                    self.contracts[contract.digest] = contract
+
+    def catalog(self, who: Authority | None) -> Catalog:
+        """What this person may use. Nothing else can be offered to the model, or loaded by name. None is anybody."""
+        catalog: Catalog = {}
+        for contract in self.contracts.values():
+            if who is None or contract.allows(who):
+                catalog.setdefault(contract.plugin.manifest.id, {})[contract.action.name] = contract
+        return catalog
+
+    def withheld_from(self, catalog: Catalog) -> tuple[Offer, ...]:
+        """Return the actions that a permission, a role, a channel or a setting keeps out of this catalog."""
+        return tuple(offer for offer in self._offers if offer.action not in catalog.get(offer.plugin, ()))
+
+    def hooks(self, method: str) -> list[Hook]:
+        """Those that define this method, in order."""
+        return [hook for hook in self._hooks if method in hook.action.methods and not self.is_paused(hook.entry)]
+
+    def is_paused(self, entry: Entry) -> bool:
+        return f"plugin:{entry.manifest.id}" in self.paused
+
+
+def load_registry(settings: Settings) -> Registry:
+    """With the built-in plugins. `sayso_shared.plugin_host.installed.generations` adds the others."""
+    ids = [plugin.manifest.id for plugin in BUILT_IN]
+    for entry in settings.plugins_off:
+        id, colon, limit = entry.partition(":")
+        if (id not in ids and not settings.installed_plugins) or (colon and limit not in (*ROLES, *CHANNELS)):
+            raise OperatorError(
+                f"SAYSO_PLUGINS_OFF has {entry!r}: write a plugin ({', '.join(ids)}), "
+                f"alone or followed by a colon and one of {', '.join((*ROLES, *CHANNELS))}."
+            )
+    typefully = {"url": settings.typefully_url, "accounts": settings.typefully_accounts}
+    return Registry(BUILT_IN, settings.plugins_off, {"typefully": typefully})

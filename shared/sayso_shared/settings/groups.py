@@ -1,0 +1,291 @@
+"""Settings, from the environment or `.env`. They come in groups, so that a service loads only its own secrets."""
+
+import hashlib
+import hmac
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
+
+from sayso_shared.errors import OperatorError
+from sayso_shared.settings.env_file import read_env_file
+from sayso_shared.settings.values import (
+    ApiKey,
+    HttpUrl,
+    Names,
+    Port,
+    address,
+    from_accounts,
+    from_json,
+    from_passwords,
+    known_zone,
+    language_code,
+    private_enough,
+    shaped,
+)
+
+ZAI_URL = "https://api.z.ai/api/anthropic"
+VOICE_URL = "https://api.groq.com/openai/v1"
+VISION_URL = "https://api.z.ai/api/paas/v4"
+TELEGRAM_URL = "https://api.telegram.org"
+
+
+def local_address(host: str, port: int) -> str:
+    host = "127.0.0.1" if host in ("0.0.0.0", "::") else host
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+class Group(BaseSettings):
+    """Settings that are loaded together. A secret `x` has a twin `x_file`, which names a file that holds it."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="SAYSO_",
+        env_ignore_empty=True,
+        extra="ignore",
+        hide_input_in_errors=True,
+        protected_namespaces=(),
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_secret_files(cls, values: dict[str, Any]) -> dict[str, Any]:
+        for twin in [name for name in cls.model_fields if name.endswith("_file") and values.get(name)]:
+            secret = twin.removesuffix("_file")
+            if values.get(secret):
+                raise ValueError(f"Set SAYSO_{secret.upper()} or SAYSO_{twin.upper()}, not both")
+            try:
+                values[secret] = Path(values[twin]).expanduser().read_text(encoding="utf-8-sig").strip()
+            except (OSError, UnicodeError):
+                raise ValueError(f"SAYSO_{twin.upper()} must name a readable text file") from None
+        return values
+
+
+class Settings(Group):
+    """What every service and command needs."""
+
+    home: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+        default_factory=lambda: platformdirs.user_data_path("sayso")
+    )
+    """The embedded stores' data, and generated keys. Default: your user data folder"""
+    database_url: Annotated[SecretStr, address("postgresql", "postgres")] | None = None
+    """`postgresql://...`, version 15 or later. Default: embedded"""
+    database_url_file: Path | None = None
+    redis_url: Annotated[SecretStr, address("redis", "rediss", "unix")] | None = None
+    """`redis://...`, `rediss://...` or `unix://...`. Default: embedded"""
+    redis_url_file: Path | None = None
+    host: str = "127.0.0.1"
+    """Where the ingress listens."""
+    port: Port = 8480
+    """The ingress's port."""
+    web_host: str = "127.0.0.1"
+    """Where the web chat and the console listen."""
+    web_port: Port = 8481
+    """Their port."""
+    web_url: HttpUrl | None = None
+    """Where browsers reach the web chat, if it is behind a proxy. Default: its host and port"""
+    flower_host: str = "127.0.0.1"
+    """Where Flower listens."""
+    flower_port: Port = 5555
+    """Flower's port."""
+    public_url: HttpUrl | None = None
+    """Where Telegram and calendar apps reach the ingress. Set: webhook. Unset: long polling."""
+    user_messages_per_minute: int = Field(default=30, ge=0)
+    """For each person. 0 is no limit."""
+    typefully_url: Annotated[HttpUrl, AfterValidator(private_enough)] = "https://api.typefully.com/v2"
+    """With its `/v2`. Plain HTTP works only on this machine."""
+    typefully_accounts: Annotated[dict[str, int], NoDecode, BeforeValidator(from_accounts)] = Field(
+        default_factory=dict
+    )
+    """`name=social_set_id`, comma separated. Without any, the Typefully plugin is absent."""
+    installed_plugins: bool = False
+    """`true` allows installed plugins."""
+    plugins_off: Names = Field(default_factory=list)
+    """Plugins to turn off, comma separated: `todo`, or only for a role or channel, as `todo:web`."""
+    timezone: Annotated[str, AfterValidator(known_zone)] = Field(default="Europe/Berlin", validate_default=False)
+    """A new person's time zone: its name, or a big city."""
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
+    """`debug`, `info`, `warning` or `error`."""
+
+    @property
+    def web_address(self) -> str:
+        """Where a browser finds the web chat."""
+        return self.web_url or local_address(self.web_host, self.web_port)
+
+    @property
+    def ingress_address(self) -> str:
+        """Where a calendar app finds its feed."""
+        return self.public_url or local_address(self.host, self.port)
+
+
+class TelegramSettings(Group):
+    """With no token, only the web channel runs."""
+
+    telegram_token: (
+        Annotated[SecretStr, shaped(r"[0-9]{1,18}:[A-Za-z0-9_-]+", "must be a token from @BotFather, as 123:ABC")]
+        | None
+    ) = None
+    """From @BotFather."""
+    telegram_token_file: Path | None = None
+    telegram_api_url: HttpUrl = TELEGRAM_URL
+    """Or a local Bot API server, which also accepts a plain HTTP `SAYSO_PUBLIC_URL`."""
+    telegram_sends_per_second: float = Field(default=30, ge=0, allow_inf_nan=False)
+    """The overall pace, shared by all notifiers. 0 turns all pacing off."""
+    telegram_concurrency: int = Field(default=500, ge=1)
+    """Sends in flight for each notifier. Under a pace it takes at most two seconds' worth."""
+
+
+class WebhookSettings(TelegramSettings):
+    """With no public address, the ingress polls."""
+
+    public_url: HttpUrl | None = None
+    telegram_webhook_secret: (
+        Annotated[SecretStr, shaped(r"[A-Za-z0-9_-]{1,256}", "must be 1 to 256 letters, digits, _ or -")] | None
+    ) = None
+    """Letters, digits, `_` and `-`. Default: derived from the token"""
+    telegram_webhook_secret_file: Path | None = None
+
+    @model_validator(mode="after")
+    def _telegram_can_call(self) -> Self:
+        if self.public_url and self.telegram_api_url == TELEGRAM_URL:
+            parts = urlsplit(self.public_url)
+            if parts.scheme != "https" or parts.port not in (None, 443, 80, 88, 8443):
+                raise ValueError("SAYSO_PUBLIC_URL must be HTTPS on port 443, 80, 88 or 8443; unset it to poll instead")
+        return self
+
+    @property
+    def webhook_secret(self) -> str | None:
+        """Derived from the token unless given, so that every copy of the ingress agrees on it."""
+        if self.telegram_webhook_secret:
+            return self.telegram_webhook_secret.get_secret_value()
+        if self.telegram_token:
+            return hmac.new(self.telegram_token.get_secret_value().encode(), b"webhook", hashlib.sha256).hexdigest()
+        return None
+
+
+class ModelSettings(Group):
+    """With no key and no address, the built-in interpreter answers."""
+
+    model_api_key: ApiKey | None = None
+    """The bare key, or `{"apiKey": "..."}`."""
+    model_api_key_file: Path | None = None
+    model_url: HttpUrl | None = None
+    """A server with an Anthropic-style `/v1/messages`. Default: z.ai"""
+    model_name: str = "glm-5.2"
+    """The model."""
+    model_timeout: float = Field(default=20, gt=0, le=240)
+    """Seconds for one whole call, at most 240."""
+    model_concurrency: int = Field(default=4, ge=1)
+    """Calls in flight for each runtime worker. Further turns wait."""
+    model_allowed_hosts: Names = Field(default_factory=list)
+    """Other hosts for the model, voice and photos, comma separated. Plain HTTP works only for these."""
+    model_extra_fields: Annotated[dict[str, Any], NoDecode, BeforeValidator(from_json)] = Field(default_factory=dict)
+    """A JSON object added to each request. A null removes one of Sayso's own extra fields."""
+
+    @model_validator(mode="after")
+    def _provider_is_usable(self) -> Self:
+        if self.model_url:
+            self.check_host("SAYSO_MODEL_URL", self.model_url, default=ZAI_URL)
+            if not self.model_api_key:
+                raise ValueError("SAYSO_MODEL_URL needs SAYSO_MODEL_API_KEY; any word does if the server checks none")
+        return self
+
+    def check_host(self, setting: str, url: str, default: str) -> None:
+        """People's words go to this address, so anything but the default host over HTTPS needs an allowance."""
+        parts = urlsplit(url)
+        is_default = parts.scheme == "https" and parts.hostname == urlsplit(default).hostname
+        if not is_default and parts.hostname not in self.model_allowed_hosts:
+            raise ValueError(f"{setting} is not allowed until you add {parts.hostname} to SAYSO_MODEL_ALLOWED_HOSTS")
+
+
+class MediaSettings(ModelSettings):
+    """Each service is off until it has a key."""
+
+    voice_api_key: ApiKey | None = None
+    """Turns voice notes on."""
+    voice_api_key_file: Path | None = None
+    voice_url: HttpUrl = VOICE_URL
+    """A server with `/audio/transcriptions`."""
+    voice_model: str = "whisper-large-v3"
+    """Its model."""
+    voice_language: Annotated[str, AfterValidator(language_code)] | None = None
+    """The spoken language, as two letters. Default: detected"""
+    vision_api_key: ApiKey | None = None
+    """Turns photos on. For z.ai, a Standard key."""
+    vision_api_key_file: Path | None = None
+    vision_url: HttpUrl = VISION_URL
+    """A server with `/chat/completions`."""
+    vision_model: str = "glm-4.6v"
+    """Its model."""
+
+    @model_validator(mode="after")
+    def _hosts_are_allowed(self) -> Self:
+        self.check_host("SAYSO_VOICE_URL", self.voice_url, default=VOICE_URL)
+        self.check_host("SAYSO_VISION_URL", self.vision_url, default=VISION_URL)
+        return self
+
+
+class PluginSettings(Settings):
+    """For the services that run installed plugins."""
+
+    secret_key: Annotated[SecretStr, shaped(r".{32,}", "must be at least 32 random characters")] | None = None
+    """Encrypts plugins' secret settings. At least 32 characters. Default: generated in `SAYSO_HOME`"""
+    secret_key_file: Path | None = None
+
+
+class TypefullySettings(Settings):
+    """Every service knows the accounts, which turn the plugin on. Only the executor has the key."""
+
+    typefully_api_key: ApiKey | None = None
+    """Needed once there are accounts."""
+    typefully_api_key_file: Path | None = None
+
+    @model_validator(mode="after")
+    def _accounts_have_a_key(self) -> Self:
+        if self.typefully_accounts and not self.typefully_api_key:
+            raise ValueError("SAYSO_TYPEFULLY_ACCOUNTS needs SAYSO_TYPEFULLY_API_KEY")
+        return self
+
+
+class MonitoringSettings(Settings):
+    """Flower and /metrics ask for this password, with the user name `sayso`."""
+
+    monitoring_password: SecretStr | None = None
+    """They need it to listen off loopback."""
+    monitoring_password_file: Path | None = None
+
+
+class MigrationSettings(Settings):
+    """`sayso migrate` gives each service that is named here a Postgres login of its own."""
+
+    login_passwords: Annotated[dict[str, SecretStr], NoDecode, BeforeValidator(from_passwords)] = Field(
+        default_factory=dict, validate_default=False
+    )
+    """`service=password`, comma separated. Each login is named `sayso_SERVICE_login`."""
+    login_passwords_file: Path | None = None
+
+
+G = TypeVar("G", bound=Group)
+PLAINER = {
+    "bool_parsing": "must be true or false",
+    "int_parsing": "must be a whole number",
+    "float_parsing": "must be a number, such as 20 or 0.5",
+}
+
+
+def load(group: type[G]) -> G:
+    """Read a group from the environment, else `.env`. An OperatorError names a bad setting, and does not quote it."""
+    in_file = {name.upper(): value for name, value in read_env_file().items()}
+    given: dict[str, Any] = {
+        field: value for field in group.model_fields if (value := in_file.get(f"SAYSO_{field.upper()}"))
+    }
+    try:
+        return group(**given | EnvSettingsSource(group)())
+    except ValidationError as error:
+        first = error.errors()[0]
+        reason = PLAINER.get(first["type"], first["msg"]).removeprefix("Value error, ").replace("Input should", "must")
+        name = f"SAYSO_{str(first['loc'][0]).upper()} " if first["loc"] else ""
+        joint = "" if not name or reason.startswith("must") else "is not valid: "
+        raise OperatorError(f"{name}{joint}{reason}.") from None

@@ -1,0 +1,119 @@
+"""Calls to the Telegram Bot API. The token is part of every address, so only a safe error kind leaves this module."""
+
+from typing import Any, Literal
+from urllib.parse import quote
+
+import orjson
+
+from sayso_shared import strict_json
+from sayso_shared.errors import OperatorError
+from sayso_shared.http import MEGABYTE, HttpClient, NoReply, NotSent, TooLarge
+from sayso_shared.settings.groups import TelegramSettings
+
+# A full batch of the largest updates that the webhook accepts. A batch that did not fit would stop polling for good.
+UPDATES_LIMIT = 100 * MEGABYTE
+MAX_RETRY_AFTER = 24 * 3600
+
+ErrorKind = Literal[
+    "unreachable",  # Not sent.
+    "throttled",  # Not carried out; wait for `retry_after` seconds.
+    "unavailable",  # A server fault, or an answer that is not Telegram's. The outcome is unknown.
+    "no_reply",  # Sent, then a timeout or a broken connection. The outcome is unknown.
+    "unauthorized",  # The token, or the API's address, is wrong.
+    "blocked",  # This chat cannot be written to.
+    "not_modified",  # The message already reads like that.
+    "not_editable",  # The message is gone or cannot be changed.
+    "no_thread",  # The topic is gone.
+    "webhook_active",  # Polling is refused while a webhook is set.
+    "other_poller",  # Another process polls with this token.
+    "too_large",  # The file is over Telegram's limit, or ours.
+    "refused",  # The same call would fail again.
+]
+
+_BY_DESCRIPTION: dict[tuple[int, str], ErrorKind] = {
+    (400, "message is not modified"): "not_modified",
+    (400, "message to edit not found"): "not_editable",
+    (400, "message can't be edited"): "not_editable",
+    (400, "message thread not found"): "no_thread",
+    (400, "file is too big"): "too_large",
+    (400, "chat not found"): "blocked",
+    (409, "webhook is active"): "webhook_active",
+    (409, "terminated by setwebhook"): "webhook_active",
+    (409, "terminated by other getupdates"): "other_poller",
+}
+_BY_STATUS: dict[int, ErrorKind] = {401: "unauthorized", 403: "blocked", 404: "unauthorized"}
+
+
+class TelegramError(Exception):
+    """A failed call. It carries nothing that Telegram said, except how long to wait when throttled."""
+
+    def __init__(self, kind: ErrorKind, retry_after: float = 0) -> None:
+        super().__init__(kind)
+        self.kind = kind
+        self.retry_after = retry_after
+
+
+class Telegram:
+    def __init__(self, settings: TelegramSettings) -> None:
+        if settings.telegram_token is None:
+            raise OperatorError("Set SAYSO_TELEGRAM_TOKEN to the token from @BotFather.")
+        token = settings.telegram_token.get_secret_value()
+        self.bot_id = int(token.partition(":")[0])
+        self._http = HttpClient(f"{settings.telegram_api_url}/bot{token}", {"Content-Type": "application/json"})
+        self._files = HttpClient(f"{settings.telegram_api_url}/file/bot{token}")
+
+    def reconnect(self) -> None:
+        """Makes the next call open a new connection, since those from before an outage may be dead."""
+        self._http.reconnect()
+
+    def download(self, file_id: str, *, limit: int, timeout: float) -> bytes:
+        """The limit holds for the bytes that come, whatever size was stated. Raises TelegramError."""
+        try:
+            match self.call("getFile", {"file_id": file_id}):
+                case {"file_size": int(size)} if size > limit:
+                    raise TooLarge
+                case {"file_path": str(path)}:
+                    response = self._files.request("GET", f"/{quote(path)}", timeout=timeout, limit=limit)
+                    if response.status_code == 200:
+                        return response.content
+        except TooLarge:
+            raise TelegramError("too_large") from None
+        except (NotSent, NoReply):
+            raise TelegramError("no_reply") from None
+        raise TelegramError("unavailable")
+
+    def call(self, method: str, parameters: dict[str, Any] | None = None, *, timeout: float = 10) -> Any:
+        """Make one attempt and return its result. Raises TelegramError."""
+        limit = UPDATES_LIMIT if method == "getUpdates" else MEGABYTE
+        try:
+            body = orjson.dumps(parameters or {})
+            response = self._http.request("POST", f"/{method}", content=body, timeout=timeout, limit=limit)
+        except orjson.JSONEncodeError:
+            raise TelegramError("refused") from None
+        except NotSent:
+            raise TelegramError("unreachable") from None
+        except NoReply:
+            raise TelegramError("no_reply") from None
+        try:
+            answer = strict_json.salvage(response.content)
+        except ValueError:
+            raise TelegramError("unavailable") from None
+        match answer:
+            case {"ok": True, "result": result} if response.status_code == 200:
+                return result
+            case {"ok": False} if 400 <= response.status_code < 500:
+                raise _refusal(response.status_code, answer)
+        raise TelegramError("unavailable")
+
+
+def _refusal(status: int, answer: dict[str, Any]) -> TelegramError:
+    if status == 429:
+        match answer:
+            case {"parameters": {"retry_after": int(seconds) | float(seconds)}} if seconds > 0:
+                return TelegramError("throttled", min(seconds, MAX_RETRY_AFTER))
+        return TelegramError("throttled", 1)
+    description = str(answer.get("description")).lower()
+    for (known_status, phrase), kind in _BY_DESCRIPTION.items():
+        if status == known_status and phrase in description:
+            return TelegramError(kind)
+    return TelegramError(_BY_STATUS.get(status, "refused"))

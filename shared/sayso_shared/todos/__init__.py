@@ -1,0 +1,1 @@
+"""Stored todos, their alarms and their calendar."""

@@ -1,0 +1,1 @@
+"""What keeps a service running: the workers' loop, doorbells, signals and the HTTP server."""

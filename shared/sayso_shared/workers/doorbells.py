@@ -1,0 +1,113 @@
+"""Celery messages that say only "look". Work is a row in Postgres, so a lost or repeated ring costs time alone."""
+
+import os
+import secrets
+from collections.abc import Callable
+from typing import Any, Literal
+
+import gevent
+from celery import Celery
+from celery.worker import strategy
+from kombu import Producer
+
+from sayso_shared.logs import Outage
+from sayso_shared.workers.redis_address import RedisAddress
+
+Kind = Literal["runtime", "executor", "notifier"]
+KINDS: tuple[Kind, ...] = ("runtime", "executor", "notifier")
+TIMEOUTS = {"socket_connect_timeout": 2, "socket_timeout": 5}
+# A Celery task's body: its arguments, its keyword arguments and what follows it.
+NO_ARGUMENTS = b"[[],{},{}]"
+
+
+class Doorbells:
+    def __init__(self, redis: RedisAddress) -> None:
+        self._app = celery_app(redis)
+        self._producer: Producer | None = None
+        self._outage = Outage("redis")
+        self._wanted: dict[Kind, int] = {}
+        self._ringing = False
+
+    def ring(self, kind: Kind, passes: int = 0) -> None:
+        """Call after the commit. It returns at once, and rings that pile up become one.
+
+        `passes` counts the full workers that have already passed this ring on.
+        """
+        self._wanted[kind] = min(passes, self._wanted.get(kind, passes))
+        if not self._ringing:
+            self._ringing = True
+            gevent.spawn_raw(self._publish)
+
+    def _publish(self) -> None:
+        while self._wanted:
+            kind, passes = self._wanted.popitem()
+            try:
+                self._send(kind, passes)
+            except Exception as error:  # Whatever went wrong, the workers' sweep finds the work.
+                self._outage.begin(error)
+            else:
+                self._outage.end()
+        self._ringing = False
+
+    def _send(self, kind: Kind, passes: int) -> None:
+        """Publish the task with kombu. Celery's `send_task` takes several times as long, four times in a journey."""
+        if self._producer is None:
+            # Once it is made, the channel's Redis client connects again by itself.
+            connection = self._app.connection_for_write().ensure_connection(max_retries=0)
+            self._producer = Producer(connection.channel())
+        headers = {"lang": "py", "task": f"{kind}.look", "id": secrets.token_hex(16), "passes": passes}
+        self._producer.publish(
+            NO_ARGUMENTS, kind, content_type="application/json", content_encoding="utf-8", headers=headers
+        )
+
+    def listen(self, kind: Kind, name: str, on_ring: Callable[[int], None]) -> Any:
+        """The Celery worker for this kind's queue, not yet started."""
+
+        def wake_first(task: Any, app: Celery, consumer: Any, **options: Any) -> Callable[..., None]:
+            """Celery's bookkeeping for a task costs more than the claim, so it is done only once Flower has asked."""
+            run_task = strategy.default(task, app, consumer, **options)
+
+            def on_message(message: Any, *rest: Any) -> None:
+                on_ring(message.headers.get("passes", 0))
+                gevent.sleep()  # The claim sets off first.
+                if "task" in consumer.event_dispatcher.groups:
+                    run_task(message, *rest)
+                else:
+                    message.ack()
+
+            return on_message
+
+        app = self._app
+
+        @app.task(name=f"{kind}.look", Strategy=staticmethod(wake_first))
+        def look() -> None:
+            """By now the worker is looking."""
+
+        app.set_default()  # The pool's greenlets look their task up in the default app.
+        return app.WorkController(
+            hostname=f"{kind}@{name}",
+            queues=[kind],
+            pool_cls="gevent",
+            concurrency=10,
+            without_gossip=True,
+            without_mingle=True,
+        )
+
+
+def celery_app(redis: RedisAddress) -> Celery:
+    """Return the app that workers, Flower and health checks share."""
+    # Celery lets these override what it is told, and one left by another program would send us to its broker.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    app = Celery("sayso", broker=redis.broker_url, fixups=[], set_as_current=False)
+    app.conf.update(
+        broker_use_ssl=redis.tls or False,
+        task_ignore_result=True,
+        result_backend_thread_safe=True,  # There is none, and each greenlet would make its own.
+        worker_disable_rate_limits=True,
+        worker_prefetch_multiplier=0,
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        broker_transport_options={"ack_emulation": False, "priority_steps": [0], **TIMEOUTS},
+    )
+    return app

@@ -1,0 +1,111 @@
+"""Serves a Flask app on gevent, until the process is asked to stop."""
+
+import contextlib
+import socket
+from typing import Any, ClassVar
+
+import gevent
+from flask import Flask, request
+from gevent.event import Event
+from gevent.pywsgi import WSGIHandler, WSGIServer
+from werkzeug.exceptions import HTTPException
+
+from sayso_shared.db.database import DatabaseUnavailable, Paused
+from sayso_shared.errors import OperatorError
+from sayso_shared.logs import log
+from sayso_shared.workers.open_files import most_open_files
+from sayso_shared.workers.signals import GRACE_SECONDS, on_stop
+
+SILENCE_SECONDS = 75
+PLAIN_TEXT = {"Content-Type": "text/plain; charset=utf-8"}
+
+
+def new_app(name: str, **options: Any) -> Flask:
+    """An app whose failures give a plain answer, and log neither the path nor the body."""
+    app = Flask(name, **options)
+
+    @app.errorhandler(DatabaseUnavailable)
+    def unavailable(error: DatabaseUnavailable) -> tuple[str, int, dict[str, str]]:
+        if isinstance(error, Paused):
+            return "An admin has paused Sayso. Try again later.", 503, PLAIN_TEXT
+        return "Sayso cannot reach its database. Try again in a moment.", 503, PLAIN_TEXT
+
+    @app.errorhandler(Exception)
+    def failed(error: Exception) -> tuple[str, int, dict[str, str]]:
+        if isinstance(error, HTTPException):
+            return error.description or error.name, error.code or 500, dict(error.get_headers()) | PLAIN_TEXT
+        log.error("request_failed", endpoint=request.endpoint, error=error)
+        return "Something went wrong on our side.", 500, PLAIN_TEXT
+
+    return app
+
+
+class Handler(WSGIHandler):
+    """One connection. When it takes the server's last place, it frees that of one which waits for its client."""
+
+    answering: ClassVar[set["Handler"]] = set()
+    connected: ClassVar[dict["Handler", None]] = {}  # An ordered set, the least recently answered first.
+
+    def handle(self) -> None:
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.socket.settimeout(SILENCE_SECONDS)
+        self._make_room()
+        self.connected[self] = None
+        try:
+            super().handle()
+        finally:
+            self.connected.pop(self, None)
+
+    def handle_one_response(self) -> None:
+        self.answering.add(self)
+        try:
+            super().handle_one_response()
+        finally:
+            self.answering.remove(self)
+            self.connected.pop(self, None)
+            self._make_room()
+            self.connected[self] = None
+
+    def read_request(self, raw_requestline: str) -> Any:
+        try:
+            return super().read_request(raw_requestline)
+        except OSError:  # The headers were cut short, for which gevent would print a traceback.
+            return False
+
+    def _awaits_client(self) -> bool:
+        """Return whether a request, or the rest of its body, is still to be read."""
+        if self not in self.answering or (body := self.wsgi_input) is None:
+            return True
+        return bool(body.chunk_length != 0 if body.chunked_input else body.position < (body.content_length or 0))
+
+    def _make_room(self) -> None:
+        """Close the connection that has waited longest if the server is full, since it then accepts no new one."""
+        if self.server.full() and (oldest := next(filter(Handler._awaits_client, self.connected), None)):
+            del self.connected[oldest]
+            # Its own greenlet then reads the end of the stream, and closes it.
+            with contextlib.suppress(OSError):
+                oldest.socket.shutdown(socket.SHUT_RD)
+
+    def log_request(self) -> None:
+        """Paths can hold sign-in codes."""
+
+    def log_error(self, msg: str, *args: object) -> None:
+        """A malformed request would be quoted."""
+
+
+def serve(app: Flask, host: str, port: int, setting: str, stopping: Event | None = None) -> None:
+    """`setting` names the port in an error. `stopping` is set once a stop is asked for, so long requests can end."""
+    most = most_open_files() // 2  # The rest are for Postgres, Redis, outgoing calls and files.
+    server = WSGIServer((host, port), app, handler_class=Handler, spawn=most, backlog=2048, log=None)
+    try:
+        server.start()
+    except OSError:
+        raise OperatorError(f"Cannot listen on {host} port {port}: free it, or change {setting}.") from None
+    stopping = stopping or Event()
+    on_stop(stopping.set)
+    stopping.wait()
+    server.close()
+    # Only for requests in flight. The server's own stop would also wait for idle connections.
+    with gevent.Timeout(GRACE_SECONDS, False):
+        while Handler.answering:
+            gevent.sleep(0.01)

@@ -1,0 +1,146 @@
+"""The loop that every worker runs: wait for a doorbell or the sweep, claim what it can start now, and start it."""
+
+import contextlib
+import secrets
+import socket
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+import gevent
+from gevent.event import Event
+from sqlalchemy import Connection, text
+
+from sayso_shared.db.database import Database, DatabaseUnavailable, as_parameter, load_sql
+from sayso_shared.logs import log
+from sayso_shared.workers.doorbells import Doorbells, Kind
+from sayso_shared.workers.signals import GRACE_SECONDS, on_stop
+
+SWEEP_SECONDS = 1.0
+LEASE_SECONDS = 60.0
+FROZEN_SECONDS = 15
+# No retry is put off for longer, so the sweep takes a later due time for the work of a clock that ran fast.
+LONGEST_WAIT = 300
+# The sweep keeps the session busy. If the worker freezes or its machine is cut off, Postgres ends it and the lock goes.
+TAKE_LOCK = text(
+    "SELECT pg_advisory_lock(abs(hashtext('sayso ' || :kind)), :worker),"
+    f" set_config('idle_session_timeout', '{FROZEN_SECONDS}s', false)"
+)
+
+
+class Leased(Protocol):
+    @property
+    def id(self) -> Any: ...
+
+
+Job = TypeVar("Job", bound=Leased)
+
+
+class Worker(ABC, Generic[Job]):
+    kind: ClassVar[Kind]
+    table: ClassVar[str]
+    lease_seconds = LEASE_SECONDS
+
+    def __init__(self, db: Database, doorbells: Doorbells) -> None:
+        self.db = db
+        self.doorbells = doorbells
+        self.id = 1 + secrets.randbelow(2**31 - 1)
+        self.known_as: list[str] = [self.kind]
+        """The kinds under which `live_workers` lists it."""
+        self.workers = 1
+        """How many of this kind were alive at the last sweep."""
+        self.running: dict[gevent.Greenlet[..., None], Job] = {}
+        self._sweep_sql = load_sql(__file__, "sweep", table=self.table)
+        self._awake = Event()
+        self._passes: int | None = None
+        self._was_full = False
+        self._stopping = False
+
+    @abstractmethod
+    def claim(self) -> Sequence[Job]:
+        """Lease due work, no more than can start now."""
+
+    @abstractmethod
+    def is_full(self) -> bool:
+        """Whether due work may have been left for want of room."""
+
+    @abstractmethod
+    def perform(self, job: Job) -> None:
+        """Do one job and record its end. If this raises, the sweep makes the job due again."""
+
+    def wake(self) -> None:
+        self._awake.set()
+
+    def run(self) -> None:
+        """Work until asked to stop. Neither store has to be up."""
+        on_stop(self._stop)
+        gevent.spawn(self.doorbells.listen(self.kind, f"{socket.gethostname()}-{self.id}", self._on_ring).start)
+        while not self._stopping:
+            try:
+                with self.db.hold() as session:
+                    for kind in self.known_as:
+                        session.execute(TAKE_LOCK, {"kind": kind, "worker": self.id})
+                    self._serve(session)
+                    self._finish()
+            except DatabaseUnavailable:
+                gevent.sleep(0.25)
+
+    def sweep(self, session: Connection) -> float:
+        """Free orphaned leases, cut impossible waits, and wake if work is due. Returns the seconds to sleep."""
+        running = as_parameter([str(job.id) for job in self.running.values()])
+        ours = {"kind": self.kind, "worker": self.id, "running": running}
+        found = session.execute(self._sweep_sql, ours | {"longest_wait": LONGEST_WAIT}).one()
+        self.workers = max(found.workers, 1)
+        if found.freed:
+            log.warning("leases_freed", count=found.freed)
+        if found.freed or found.due:
+            self.wake()
+        return float(min(SWEEP_SECONDS, max(found.next_due or SWEEP_SECONDS, 0.05)))
+
+    def _serve(self, session: Connection) -> None:
+        # Sweeps and claims take turns here, so a sweep never sees a lease of ours that `running` lacks.
+        sweep_at = 0.0
+        while not self._stopping:
+            if time.monotonic() >= sweep_at:
+                sweep_at = self.sweep(session) + time.monotonic()
+            if self._awake.wait(max(sweep_at - time.monotonic(), 0)) and not self._stopping:
+                self._awake.clear()
+                # The session's own failure, at the next sweep, is what gives up the lock.
+                with contextlib.suppress(DatabaseUnavailable):
+                    self._fill()
+
+    def _fill(self) -> None:
+        passes, self._passes = self._passes, None
+        for job in self.claim():
+            self.running[gevent.spawn(self._perform, job)] = job
+        self._was_full = self.is_full()
+        # One ring wakes one worker. A full one passes it on, until each has had it.
+        if self._was_full and passes is not None and passes + 1 < self.workers:
+            self.doorbells.ring(self.kind, passes + 1)
+
+    def _perform(self, job: Job) -> None:
+        try:
+            with gevent.Timeout(self.lease_seconds):
+                self.perform(job)
+        except (Exception, gevent.Timeout) as error:
+            log.error("job_failed", job=job.id, error=error)
+        finally:
+            del self.running[gevent.getcurrent()]  # type: ignore[arg-type]
+            if self._was_full:
+                self.wake()
+
+    def _on_ring(self, passes: int) -> None:
+        self._passes = passes if self._passes is None else min(passes, self._passes)
+        self.wake()
+
+    def _stop(self) -> None:
+        self._stopping = True
+        self.wake()
+
+    def _finish(self) -> None:
+        gevent.joinall(list(self.running), timeout=GRACE_SECONDS)
+        gevent.killall(list(self.running), block=False)
+        gevent.joinall(list(self.running), timeout=1)
+        if returned := self.db.run(load_sql(__file__, "hand_back", table=self.table), worker=self.id):
+            log.info("leases_handed_back", count=len(returned))

@@ -1,0 +1,19 @@
+"""A message of any length reaches Telegram whole."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sayso_notifier.channels.telegram.rendering import render
+from sayso_shared.chat.messages import Button, Message, split, utf16_length
+
+texts = st.builds(lambda word, times: word * times, st.sampled_from(["a", "word ", "😀"]), st.integers(0, 5000))
+
+
+@given(text=texts, values=st.lists(texts, max_size=3), quote=texts)
+def test_every_part_fits_and_together_they_hold_everything_with_the_buttons_last(text, values, quote):
+    buttons = [Button("Approve", "data")]
+    parts = split(Message("Title", text, [("Label", value) for value in values], quote, "Note", buttons))
+    assert all(0 < utf16_length(render(part)["text"]) <= 4096 for part in parts)
+    held = "".join(part.text + "".join(value for _, value in part.fields) + part.quote for part in parts)
+    assert held == text + "".join(values) + quote
+    assert [part.buttons for part in parts] == [*[[]] * (len(parts) - 1), buttons]
