@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sayso_runtime.interpreter import Interpreter
-from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Request, Said, Situation
+from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, ModelRequest, Said, Situation
 
 ASK = "ask"
 VERDICTS = ("right", "wrong date", "asked needlessly", "should have asked")
@@ -21,11 +21,11 @@ def due_date(text: str, today: datetime.date) -> str:
     """Make the two calls of a turn, and return the date that the person would see in a preview, or "ask"."""
     interpreter = Interpreter()
     situation = Situation(said=[Said(text, today)], drafts=[], catalog=["todo"])
-    selected = interpreter.ask(Request("", [], {"name": SELECT_TOOL}, 0, situation))
+    selected = interpreter.ask(ModelRequest("", [], {"name": SELECT_TOOL}, 0, situation))
     if isinstance(selected, str):
         return ASK
     situation = replace(situation, plugin=selected.arguments["plugin"], nonce="nonce")
-    invoked = interpreter.ask(Request("", [], {"name": INVOKE_TOOL}, 0, situation))
+    invoked = interpreter.ask(ModelRequest("", [], {"name": INVOKE_TOOL}, 0, situation))
     day: str = "" if isinstance(invoked, str) else invoked.arguments["input"].get("date", "")
     return day if day >= today.isoformat() else ASK  # The core asks about a missing or past date.
 

@@ -13,9 +13,9 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from sayso.actions import Action, Answer, Attempt, Found, Person, Preview, Receipt
-from sayso.digests import canonical
 from sayso.errors import InvalidInput, Refused, Unclear
 from sayso.fields import QUESTION
+from sayso.hashes import canonical
 from sayso.hooks import Event
 from sayso.manifest import ActionManifest
 from sayso.plugin import Plugin

@@ -13,7 +13,7 @@ from sayso.host import SERVICES
 from sayso.wire import PROTOCOL, Broken, Wire, arguments_of, load_arguments
 
 
-class Service:
+class RemoteService:
     """Stands for a host service."""
 
     def __init__(self, wire: Wire, name: str) -> None:
@@ -39,7 +39,7 @@ def main(protocol: str, memory: str, folder: str, module: str) -> None:
     sys.path.insert(0, folder)
     loaded = importlib.import_module(module)
     calls = getattr(loaded, "calls", None) or Calls(loaded.plugin)
-    services = {name: Service(wire, name) for name in SERVICES}
+    services = {name: RemoteService(wire, name) for name in SERVICES}
 
     def serve(request: Any) -> Any:
         arguments = load_arguments(getattr(Calls, request["method"]), request["arguments"])

@@ -11,7 +11,7 @@ from typing import Any, get_type_hints
 from pydantic import BaseModel
 
 from sayso.actions import Action, Proposal, Settings
-from sayso.digests import build_digest, schema_digest
+from sayso.hashes import build_digest, schema_digest
 from sayso.hooks import Command, Hook
 from sayso.manifest import ActionManifest, Api, Manifest, McpServer
 

@@ -9,8 +9,8 @@ from sqlalchemy import Connection, NullPool, exc
 from sayso_cli import stores
 from sayso_shared.db.database import create_engine
 from sayso_shared.db.migrate import SCHEMA_VERSION, migrate, schema_version
-from sayso_shared.errors import OperatorError
-from sayso_shared.settings.groups import Settings, load
+from sayso_shared.errors import PlainError
+from sayso_shared.settings.groups import CoreSettings, load
 
 OLDEST_POSTGRES = 15
 
@@ -21,7 +21,7 @@ def database(*, may_be_older: bool = False) -> Iterator[Connection]:
 
     An older one is not migrated in passing: its own release may still be running, and would not start on it again.
     """
-    settings = load(Settings)
+    settings = load(CoreSettings)
     with stores.running(settings, redis=False) as urls:
         if not settings.database_url:
             with transaction(urls.database) as connection:
@@ -49,20 +49,18 @@ def _check_server(url: str) -> None:
     """On the bare driver, since SQLAlchemy cannot even greet a database in SQL_ASCII."""
     with suppress(psycopg.Error), psycopg.connect(url, connect_timeout=5) as connection:  # Migrating says why.
         if connection.info.server_version < OLDEST_POSTGRES * 10_000:
-            raise OperatorError(f"This Postgres is too old; SAYSO_DATABASE_URL needs {OLDEST_POSTGRES} or later.")
+            raise PlainError(f"This Postgres is too old; SAYSO_DATABASE_URL needs {OLDEST_POSTGRES} or later.")
         if connection.info.parameter_status("server_encoding") != "UTF8":
-            raise OperatorError(
-                "The database in SAYSO_DATABASE_URL cannot hold all text; use one with ENCODING 'UTF8'."
-            )
+            raise PlainError("The database in SAYSO_DATABASE_URL cannot hold all text; use one with ENCODING 'UTF8'.")
 
 
 def check_schema(connection: Connection, *, may_be_older: bool = False) -> None:
     if (version := schema_version(connection)) is None:
-        raise OperatorError("The database is not set up for this version of Sayso; run `sayso migrate`.")
+        raise PlainError("The database is not set up for this version of Sayso; run `sayso migrate`.")
     if version < SCHEMA_VERSION and not may_be_older:
-        raise OperatorError("The database belongs to an older Sayso; back up, stop Sayso, then run `sayso migrate`.")
+        raise PlainError("The database belongs to an older Sayso; back up, stop Sayso, then run `sayso migrate`.")
     if version > SCHEMA_VERSION:
-        raise OperatorError("The database belongs to a newer Sayso; upgrade, or restore into an empty one.")
+        raise PlainError("The database belongs to a newer Sayso; upgrade, or restore into an empty one.")
 
 
 @contextmanager
@@ -78,4 +76,4 @@ def _explained() -> Iterator[None]:
             advice = f"Postgres stopped the command with error {sqlstate}; see its log, then try again."
         else:
             advice = "Postgres did not answer or refused the login; check that it runs, and check SAYSO_DATABASE_URL."
-        raise OperatorError(advice) from None
+        raise PlainError(advice) from None

@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 from sayso_cli.commands import attempts, data, doctor, init, pauses, plugins, services, status, tasks, users
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 
 class WithPlugins(TyperGroup):
@@ -70,7 +70,7 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that unfinished files are removed.
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="sayso", standalone_mode=False))
-    except OperatorError as error:
+    except PlainError as error:
         _fail(str(error))
     except typer.Abort:
         _fail("\nStopped at a question that was not answered.")

@@ -11,15 +11,15 @@ from sayso.errors import InvalidInput, NoReply, NotGranted, Refused
 from sayso.manifest import ActionManifest, Manifest
 from sayso.wire import Failed
 from sayso_cli.connecting import database
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.logs import configure_logs
-from sayso_shared.plugin_host.children import TimedOut
+from sayso_shared.plugin_host.children import ChildTimedOut
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.installed.generations import Generations
 from sayso_shared.plugin_host.installed.reviews import visible
 from sayso_shared.plugin_host.installed.secrets import read_secrets
 from sayso_shared.plugin_host.installed.setting_values import from_text, schema_fault
-from sayso_shared.plugin_host.registry import Entry, Hook, load_registry
+from sayso_shared.plugin_host.registry import RegisteredHook, RegisteredPlugin, load_registry
 from sayso_shared.settings.groups import PluginSettings
 
 COMMAND = "the command"  # No field can have this name.
@@ -27,7 +27,7 @@ COMMAND = "the command"  # No field can have this name.
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise OperatorError(f"{visible(message[0].upper() + message[1:])} (see `{self.prog} --help`).")
+        raise PlainError(f"{visible(message[0].upper() + message[1:])} (see `{self.prog} --help`).")
 
 
 def run(settings: PluginSettings, id: str, arguments: list[str]) -> bool:
@@ -38,7 +38,7 @@ def run(settings: PluginSettings, id: str, arguments: list[str]) -> bool:
         connection.commit()  # This keeps an embedded database up. No transaction stays open while the plugin runs.
         begin = connection.engine.begin
 
-        def secrets(entry: Entry) -> Mapping[str, Any]:
+        def secrets(entry: RegisteredPlugin) -> Mapping[str, Any]:
             with begin() as reading:
                 return read_secrets(reading, settings, entry.manifest.id)
 
@@ -58,7 +58,7 @@ def parse(manifest: Manifest, arguments: list[str]) -> tuple[ActionManifest, dic
     """The command and its fields. For help, it prints that and exits."""
     commands = [action for action in manifest.actions if action.effect == "command"]
     if not commands:
-        raise OperatorError(f"The plugin {manifest.id} has no commands.")
+        raise PlainError(f"The plugin {manifest.id} has no commands.")
     parser = Parser(prog=f"sayso {manifest.id}", description=visible(manifest.summary), allow_abbrev=False)
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in commands:
@@ -79,7 +79,7 @@ def parse(manifest: Manifest, arguments: list[str]) -> tuple[ActionManifest, dic
     chosen: ActionManifest = fields.pop(COMMAND)
     for name, value in fields.items():
         if fault := schema_fault(chosen.schema["properties"][name], value):
-            raise OperatorError(f"--{_dashed(name)} {fault}.")
+            raise PlainError(f"--{_dashed(name)} {fault}.")
     return chosen, fields
 
 
@@ -99,24 +99,26 @@ def _add_option(parser: Parser, name: str, schema: dict[str, Any], required: boo
     parser.add_argument(f"--{_dashed(name)}", dest=name, required=required, help=words, **how)
 
 
-def _run(hosting: Hosting, entry: Entry, arguments: list[str], zone: ZoneInfo) -> None:
+def _run(hosting: Hosting, entry: RegisteredPlugin, arguments: list[str], zone: ZoneInfo) -> None:
     id = entry.manifest.id
     command, fields = parse(entry.manifest, arguments)
-    if Hook(entry, command) not in hosting.registry.hooks("run"):
-        raise OperatorError(f"That command needs the setting {command.requires}; see `sayso plugin configure {id}`.")
+    if RegisteredHook(entry, command) not in hosting.registry.hooks("run"):
+        raise PlainError(f"That command needs the setting {command.requires}; see `sayso plugin configure {id}`.")
     try:
-        said = hosting.call(Hook(entry, command), "run", Person(zone.key, datetime.datetime.now(zone)), fields=fields)
-    except OperatorError:
+        said = hosting.call(
+            RegisteredHook(entry, command), "run", Person(zone.key, datetime.datetime.now(zone)), fields=fields
+        )
+    except PlainError:
         raise
     except (Refused, NotGranted) as refusal:
-        raise OperatorError(visible(str(refusal)) or f"The plugin {id} refused.") from None
+        raise PlainError(visible(str(refusal)) or f"The plugin {id} refused.") from None
     except InvalidInput:
-        raise OperatorError(f"The plugin {id} does not take those options; see `sayso {id} --help`.") from None
-    except (TimedOut, NoReply):
-        raise OperatorError(f"The plugin {id} got no answer in time; check what it did before you repeat it.") from None
+        raise PlainError(f"The plugin {id} does not take those options; see `sayso {id} --help`.") from None
+    except (ChildTimedOut, NoReply):
+        raise PlainError(f"The plugin {id} got no answer in time; check what it did before you repeat it.") from None
     except Exception as error:
         cause = f" with {visible(str(error))}" if isinstance(error, Failed) else ""
-        raise OperatorError(f"The plugin {id} failed{cause}; check what it did, and tell its author.") from None
+        raise PlainError(f"The plugin {id} failed{cause}; check what it did, and tell its author.") from None
     if said:
         print("\n".join("\t".join(map(visible, line.split("\t"))) for line in str(said).splitlines()))
 

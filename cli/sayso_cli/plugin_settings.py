@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sayso_cli.printing import print_table
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed.configuring import LARGEST_ATTACHMENT, Configuration, Setting
 from sayso_shared.plugin_host.installed.reviews import visible
 from sayso_shared.plugin_host.installed.setting_values import from_text
@@ -28,9 +28,9 @@ def read_values(present: Configuration, pairs: list[str], secret_names: list[str
     secret = [setting.name for setting in present.settings if setting.is_secret]
     typed = _split(pairs, "Write each setting as NAME=VALUE.")
     for name in typed.keys() & secret:
-        raise OperatorError(f"{name} is a secret, and others can see a command line; use --secret {name} instead.")
+        raise PlainError(f"{name} is a secret, and others can see a command line; use --secret {name} instead.")
     if not set(secret_names) <= set(secret):
-        raise OperatorError(f"--secret takes the name of a secret setting; it has {', '.join(secret) or 'none'}.")
+        raise PlainError(f"--secret takes the name of a secret setting; it has {', '.join(secret) or 'none'}.")
     typed |= _read_secrets(secret_names)
     return {name: from_text(schemas.get(name, {}), text) for name, text in typed.items()}
 
@@ -49,13 +49,13 @@ def _read_secrets(names: list[str]) -> dict[str, str]:
     text = sys.stdin.read().rstrip("\r\n")
     lines = [text] if len(names) == 1 else text.splitlines()
     if len(lines) != len(names):
-        raise OperatorError("Give one line on stdin for each --secret, in the same order.")
+        raise PlainError("Give one line on stdin for each --secret, in the same order.")
     return dict(zip(names, lines, strict=True))
 
 
 def _split(pairs: list[str], advice: str) -> dict[str, str]:
     if not all("=" in pair for pair in pairs):
-        raise OperatorError(advice)
+        raise PlainError(advice)
     return {name: value for name, _, value in (pair.partition("=") for pair in pairs)}
 
 

@@ -5,20 +5,20 @@ import os
 from collections.abc import Iterator
 
 from sayso_shared.settings.env_file import read_env_file
-from sayso_shared.settings.groups import Group, Settings, load
+from sayso_shared.settings.groups import CoreSettings, SettingsGroup, load
 from sayso_shared.workers.redis_address import RedisAddress
 
 
 def check_settings() -> None:
-    for group in _groups(Group):
+    for group in _groups(SettingsGroup):
         load(group)
-    if redis_url := load(Settings).redis_url:
+    if redis_url := load(CoreSettings).redis_url:
         RedisAddress.parse(redis_url.get_secret_value())
 
 
 def misspelt_settings() -> Iterator[str]:
     """A sentence for each name that looks like a setting and is none, since it would be ignored."""
-    known = {f"SAYSO_{name.upper()}" for group in _groups(Group) for name in group.model_fields}
+    known = {f"SAYSO_{name.upper()}" for group in _groups(SettingsGroup) for name in group.model_fields}
     given = {**read_env_file(), **os.environ}
     for name in sorted(name for name, value in given.items() if value and name.upper() not in known):
         if name.upper().startswith("SAYSO_MCP_"):  # Secrets for `sayso plugin` to show an MCP server.
@@ -29,7 +29,7 @@ def misspelt_settings() -> Iterator[str]:
             yield f"{name} is not a setting; docs/settings.md lists them."
 
 
-def _groups(group: type[Group]) -> Iterator[type[Group]]:
+def _groups(group: type[SettingsGroup]) -> Iterator[type[SettingsGroup]]:
     for subgroup in group.__subclasses__():
         yield subgroup
         yield from _groups(subgroup)

@@ -12,12 +12,12 @@ from sayso_cli.doctor.services import check_model
 from sayso_cli.launcher.welcome import add_first_admin
 from sayso_ingress.telegram.connection import TROUBLES, UNREACHABLE
 from sayso_shared.db.tables import people
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.logs import configure_logs
 from sayso_shared.people.people import list_people
 from sayso_shared.people.sign_in import issue_invite
 from sayso_shared.settings.env_file import read_env_file, write_to_env_file
-from sayso_shared.settings.groups import ModelSettings, Settings, WebhookSettings, load
+from sayso_shared.settings.groups import CoreSettings, ModelSettings, WebhookSettings, load
 from sayso_shared.telegram.client import Telegram, TelegramError
 
 
@@ -31,11 +31,11 @@ def set_up() -> None:
     _ask("SAYSO_MODEL_API_KEY", "Model key", _try_model, secret=True)
     _ask(
         "SAYSO_TIMEZONE",
-        f"\nTime zone (Enter for {load(Settings).timezone})",
-        lambda: f"New people start in {load(Settings).timezone}.",
+        f"\nTime zone (Enter for {load(CoreSettings).timezone})",
+        lambda: f"New people start in {load(CoreSettings).timezone}.",
     )
 
-    settings, bot = load(Settings), _bot_name()
+    settings, bot = load(CoreSettings), _bot_name()
     with stores.running(settings, redis=False) as urls:
         migrate_database(urls.database)
         with database() as connection:
@@ -58,7 +58,7 @@ def _ask(setting: str, question: str, check: Callable[[], str], *, secret: bool 
         before, os.environ[setting] = os.environ.get(setting, ""), answer
         try:
             print(check())
-        except OperatorError as error:
+        except PlainError as error:
             os.environ[setting] = before
             print(error)
             continue
@@ -73,12 +73,12 @@ def _bot_name() -> str | None:
     try:
         return Telegram(settings).call("getMe")["username"] if settings.telegram_token else None
     except TelegramError as error:
-        raise OperatorError(TROUBLES.get(error.kind, UNREACHABLE)) from None
+        raise PlainError(TROUBLES.get(error.kind, UNREACHABLE)) from None
 
 
 def _try_model() -> str:
     if (finding := check_model(load(ModelSettings))).is_fault:
-        raise OperatorError(f"Model: {finding.text}")
+        raise PlainError(f"Model: {finding.text}")
     return finding.text
 
 

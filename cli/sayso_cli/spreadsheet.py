@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from sayso_shared.errors import OperatorError
-from sayso_shared.people.validation import Entry, check_entry
+from sayso_shared.errors import PlainError
+from sayso_shared.people.validation import PersonDetails, check_details
 
 LARGEST_MEGABYTES = 20
 DELIMITERS = ",;\t|"
@@ -38,7 +38,7 @@ Row = tuple[int, list[str]]  # A line number and its cells.
 class PeopleFile:
     """The people in a file, and a label for each column that holds something and was not read."""
 
-    entries: list[Entry]
+    entries: list[PersonDetails]
     unread_columns: list[str]
 
     @property
@@ -48,7 +48,7 @@ class PeopleFile:
 
 
 def read_people(path: Path) -> PeopleFile:
-    """Read every person in the file, or raise an OperatorError that names the first bad line."""
+    """Read every person in the file, or raise a PlainError that names the first bad line."""
     headings, rows = _find_header(_read_text(path))
     header, keys = _columns(headings), list(map(_key, headings))
     entries, unread = [], set[int]()
@@ -57,8 +57,8 @@ def read_people(path: Path) -> PeopleFile:
             continue
         try:
             entries.append(_entry(header, cells))
-        except OperatorError as error:
-            raise OperatorError(f"Nothing was imported because of line {line}: {error}") from None
+        except PlainError as error:
+            raise PlainError(f"Nothing was imported because of line {line}: {error}") from None
         unread.update(index for index, cell in enumerate(cells) if cell and not header[index])
     return PeopleFile(entries, [_label(headings, index) for index in sorted(unread)])
 
@@ -67,11 +67,11 @@ def _read_text(path: Path) -> str:
     with path.open("rb") as file:
         content = file.read(LARGEST_MEGABYTES * 2**20 + 1)
     if len(content) > LARGEST_MEGABYTES * 2**20:
-        raise OperatorError(f"The file is over {LARGEST_MEGABYTES} MB; split it.")
+        raise PlainError(f"The file is over {LARGEST_MEGABYTES} MB; split it.")
     try:
         return content.decode("utf-8-sig")
     except UnicodeError:
-        raise OperatorError('The file is not UTF-8 text; save it as "CSV UTF-8".') from None
+        raise PlainError('The file is not UTF-8 text; save it as "CSV UTF-8".') from None
 
 
 def _find_header(text: str) -> tuple[list[str], Iterator[Row]]:
@@ -84,10 +84,10 @@ def _find_header(text: str) -> tuple[list[str], Iterator[Row]]:
             header = _columns(cells)
             if "name" in header and "telegram_id" in header:
                 if twice := [column for column in header if column and header.count(column) > 1]:
-                    raise OperatorError(f"Line {line} has two {twice[0]} columns; remove one.")
+                    raise PlainError(f"Line {line} has two {twice[0]} columns; remove one.")
                 # Strict, or a quotation mark that is never closed would swallow the people below it.
                 return cells, itertools.islice(_rows(text, delimiter, strict=True), index + 1, None)
-    raise OperatorError("The file needs a header row with the columns name and telegram_id.")
+    raise PlainError("The file needs a header row with the columns name and telegram_id.")
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
@@ -98,7 +98,7 @@ def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
             yield line, [cell.strip() for cell in cells]
             line = reader.line_num + 1
     except csv.Error:
-        raise OperatorError(f"Line {line} has a quotation mark out of place, or a huge cell; correct it.") from None
+        raise PlainError(f"Line {line} has a quotation mark out of place, or a huge cell; correct it.") from None
 
 
 def _columns(cells: list[str]) -> list[str | None]:
@@ -120,25 +120,27 @@ def _label(headings: list[str], index: int) -> str:
     return repr(headings[index][:40]) if headings[index] else f"column {index + 1}"
 
 
-def _entry(header: list[str | None], cells: list[str]) -> Entry:
+def _entry(header: list[str | None], cells: list[str]) -> PersonDetails:
     if any(cells[len(header) :]):
-        raise OperatorError("It has more cells than the header; put quotation marks around a value with a comma.")
+        raise PlainError("It has more cells than the header; put quotation marks around a value with a comma.")
     values = dict(zip(header, cells, strict=False))
     telegram_id = read_telegram_id(values.get("telegram_id", ""))
-    return check_entry(values.get("name", ""), telegram_id, values.get("role") or None, values.get("timezone") or None)
+    return check_details(
+        values.get("name", ""), telegram_id, values.get("role") or None, values.get("timezone") or None
+    )
 
 
 def read_telegram_id(cell: str) -> int:
-    """Return the id in this text, or raise an OperatorError if it is missing, rounded or a phone number."""
+    """Return the id in this text, or raise a PlainError if it is missing, rounded or a phone number."""
     # '123 and ="123" are how people keep a spreadsheet from rounding a long number.
     text = " ".join(cell.strip("'=\"").split())
     if not text:
-        raise OperatorError("The Telegram id is missing; fill it in, or use `sayso user add` for this person.")
+        raise PlainError("The Telegram id is missing; fill it in, or use `sayso user add` for this person.")
     if ROUNDED_NUMBER.fullmatch(text):
-        raise OperatorError(
+        raise PlainError(
             "The spreadsheet has rounded the Telegram id to a form like 5E+09; format that column as text and enter"
             " the ids again."
         )
     if not (number := WHOLE_NUMBER.fullmatch(text)):
-        raise OperatorError("A Telegram id must be a number in plain digits, not a @username or a phone number.")
+        raise PlainError("A Telegram id must be a number in plain digits, not a @username or a phone number.")
     return int(re.sub(r"[^-\d]", "", number["digits"]))

@@ -11,7 +11,7 @@ from sayso.wire import arguments_of, load
 T = TypeVar("T")
 
 
-class Service:
+class CopyingService:
     """Passes on a host service's arguments as Sayso would get them."""
 
     def __init__(self, name: str, inner: object) -> None:

@@ -14,7 +14,7 @@ from sayso.errors import InvalidInput, NoReply, Refused, TryLater
 from sayso.hooks import Event
 from sayso.host import Ran, Reply
 from sayso.plugin import Plugin
-from sayso.testing.crossing import Service, checked
+from sayso.testing.crossing import CopyingService, checked
 from sayso.testing.outside import Interrupt, Outside, Request
 from sayso.testing.todos import Todos, Writes
 from sayso.todos import Todo
@@ -125,7 +125,9 @@ class Host:
     def _services(self, outside: Outside, writes: Writes | None = None) -> Services:
         writers = dict.fromkeys(["OwnTodos", "OwnReminders", "TodoEditor"], writes)
         others = dict.fromkeys(["Http", "Programs", "Attachments", "Log"], outside)
-        return {name: Service(name, each) for name, each in {"TodoReader": self._todos, **writers, **others}.items()}
+        return {
+            name: CopyingService(name, each) for name, each in {"TodoReader": self._todos, **writers, **others}.items()
+        }
 
     def _start(self, action: str, input: dict[str, Any]) -> Any:
         method = Calls.answer if self._actions[self._offered(action)].effect == "read" else Calls.prepare

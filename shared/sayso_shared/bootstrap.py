@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from sayso_shared.db.database import Database
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.logs import configure_logs
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.installed.generations import Generations
 from sayso_shared.plugin_host.installed.secrets import read_secrets
-from sayso_shared.plugin_host.registry import Entry, Registry, load_registry
-from sayso_shared.settings.groups import PluginSettings, Settings, load
+from sayso_shared.plugin_host.registry import RegisteredPlugin, Registry, load_registry
+from sayso_shared.settings.groups import CoreSettings, PluginSettings, load
 from sayso_shared.workers.doorbells import Doorbells
 from sayso_shared.workers.redis_address import RedisAddress
 
 
 @dataclass(frozen=True)
-class Wiring:
-    settings: Settings
+class Bootstrap:
+    settings: CoreSettings
     database_url: str
     redis: RedisAddress
     db: Database
@@ -35,7 +35,7 @@ class Wiring:
         """For the two services that run plugins."""
         settings = load(PluginSettings)
 
-        def secrets(entry: Entry) -> Mapping[str, Any]:
+        def secrets(entry: RegisteredPlugin) -> Mapping[str, Any]:
             if not entry.is_installed:
                 return built_in_secrets.get(entry.manifest.id, {})
             with self.db.begin() as connection:
@@ -44,11 +44,11 @@ class Wiring:
         return Hosting(registry, self.db.begin, secrets)
 
 
-def wire(service: str) -> Wiring:
-    settings = load(Settings)
+def bootstrap(service: str) -> Bootstrap:
+    settings = load(CoreSettings)
     configure_logs(service, settings.log_level)
     if not (settings.database_url and settings.redis_url):
-        raise OperatorError("Set SAYSO_DATABASE_URL and SAYSO_REDIS_URL, or use `sayso up`.")
+        raise PlainError("Set SAYSO_DATABASE_URL and SAYSO_REDIS_URL, or use `sayso up`.")
     database_url = settings.database_url.get_secret_value()
     redis = RedisAddress.parse(settings.redis_url.get_secret_value())
-    return Wiring(settings, database_url, redis, Database(database_url, service), Doorbells(redis))
+    return Bootstrap(settings, database_url, redis, Database(database_url, service), Doorbells(redis))

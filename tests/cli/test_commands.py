@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from sayso_cli import connecting
 from sayso_cli.main import app, main
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.people.people import add_person
 from sayso_shared.people.sign_in import redeem_invite, redeem_login
 from tests.fakes import FakeTelegram
@@ -101,7 +101,7 @@ def test_a_failure_is_one_sentence_that_quotes_no_secret(exit_status, monkeypatc
 
 def test_a_named_database_is_migrated_only_when_asked(command, shell, database_url):
     sql(database_url, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
-    with pytest.raises(OperatorError, match="sayso migrate"):
+    with pytest.raises(PlainError, match="sayso migrate"):
         command("user", "list")
     assert "sayso migrate" in shell.refusal("run", "web", database_url=database_url)
     command("migrate")
@@ -110,10 +110,10 @@ def test_a_named_database_is_migrated_only_when_asked(command, shell, database_u
 
 def test_a_database_that_cannot_serve_is_refused_by_name(database_url, monkeypatch):
     sql(database_url, "CREATE DATABASE ascii ENCODING 'SQL_ASCII' LOCALE_PROVIDER libc LOCALE 'C' TEMPLATE template0")
-    with pytest.raises(OperatorError, match="ENCODING 'UTF8'"):
+    with pytest.raises(PlainError, match="ENCODING 'UTF8'"):
         connecting.migrate_database(re.sub(r"@/\w+", "@/ascii", database_url))
     monkeypatch.setattr(connecting, "OLDEST_POSTGRES", 99)
-    with pytest.raises(OperatorError, match="too old"):
+    with pytest.raises(PlainError, match="too old"):
         connecting.migrate_database(database_url)
 
 
@@ -124,7 +124,7 @@ def test_a_person_is_managed_by_name(command):
     expected = {"id": 1, "name": "Änne", "role": "admin", "timezone": "Asia/Tokyo"}
     state = {"active": False, "revoked": ["todo:create:self"], "telegram_id": 5000000001}
     assert json.loads(command("user", "list", "--json")) == [expected | state]
-    with pytest.raises(OperatorError, match="is disabled"):
+    with pytest.raises(PlainError, match="is disabled"):
         command("user", "login", "Änne")
 
     command("user", "grant", "Änne", "todo:create:self")
@@ -133,7 +133,7 @@ def test_a_person_is_managed_by_name(command):
     assert "is now an operator, in Asia/Tokyo" in command("user", "change", "Änne", "--role", "Operator")
     assert "was already" in command("user", "change", "Änne", "--timezone", "asia/tokyo")
     assert command("user", "list").splitlines()[1].split() == ["1", "operator", "yes", "-", "Asia/Tokyo", "-", "Änne"]
-    with pytest.raises(OperatorError, match="Nobody is named Bo"):
+    with pytest.raises(PlainError, match="Nobody is named Bo"):
         command("user", "disable", "Bo")
 
 

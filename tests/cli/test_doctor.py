@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from sayso_cli.doctor import installation, services
 from sayso_cli.main import app
-from sayso_shared.settings.groups import MediaSettings, Settings, TypefullySettings, WebhookSettings
+from sayso_shared.settings.groups import CoreSettings, MediaSettings, TypefullySettings, WebhookSettings
 from tests.fakes import FakeModel, FakeTelegram
 from tests.fakes.model_scripts import fails
 from tests.fakes.server import Server, answer
@@ -101,7 +101,7 @@ def test_the_other_services():
 
 def test_a_poller_in_another_container_counts_as_our_own(monkeypatch, database_url):
     monkeypatch.setenv("SAYSO_DATABASE_URL", database_url)
-    settings = Settings(port=free_port())
+    settings = CoreSettings(port=free_port())
     assert installation.ask_ingress(settings) is None
     with psycopg.connect(database_url) as poller:
         poller.execute("SELECT pg_advisory_lock(hashtext('sayso poller'))")
@@ -112,11 +112,11 @@ def test_a_missing_worker_a_pause_a_missing_redis_and_a_pending_migration(monkey
     monkeypatch.setenv("SAYSO_DATABASE_URL", database_url)
     monkeypatch.setenv("SAYSO_REDIS_URL", f"redis://127.0.0.1:{free_port()}")
     sql(database_url, "INSERT INTO pauses (name) VALUES ('delivery')")
-    workers, pause, queues = faults(installation.check_stores(Settings()))
+    workers, pause, queues = faults(installation.check_stores(CoreSettings()))
     assert "`sayso resume delivery`" in pause
     assert ("`sayso up`" in workers, "SAYSO_REDIS_URL" in queues) == (True, True)
     sql(database_url, "DROP TABLE alembic_version")
-    assert "`sayso migrate`" in faults(installation.check_stores(Settings()))[0]
+    assert "`sayso migrate`" in faults(installation.check_stores(CoreSettings()))[0]
 
 
 def test_misspelt_settings_are_named_before_the_refusal_that_they_cause(monkeypatch):

@@ -2,13 +2,13 @@ import pytest
 from sqlalchemy import select
 
 from sayso_shared.db.tables import audit, chats
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.people.people import add_person, import_people, list_people, set_active, set_permission, unlink
-from sayso_shared.people.validation import Entry
+from sayso_shared.people.validation import PersonDetails
 
 
 def entry(name, telegram_id, role=None, timezone=None):
-    return Entry(name, telegram_id, role, timezone)
+    return PersonDetails(name, telegram_id, role, timezone)
 
 
 def test_everybody_has_a_web_chat_and_relinking_makes_a_new_telegram_chat(connection):
@@ -51,9 +51,9 @@ def test_values_that_cannot_be_stored_are_refused_with_the_cause(connection):
         ({"telegram_id": -100}, "positive"),
         ({"telegram_id": 2**63}, "16 digits"),
     ]:
-        with pytest.raises(OperatorError, match=cause):
+        with pytest.raises(PlainError, match=cause):
             add_person(connection, **{"name": "Bo"} | values)
-    with pytest.raises(OperatorError, match="todo:create:self"):
+    with pytest.raises(PlainError, match="todo:create:self"):
         set_permission(connection, ann, "todo:create:all", False)
 
 
@@ -79,7 +79,7 @@ def test_an_import_with_one_conflict_imports_nobody(engine):
         (entry("Cy", 12), "somebody else's"),
         (entry("BO", 99), "listed twice"),
     ]:
-        with pytest.raises(OperatorError, match=cause), engine.begin() as connection:
+        with pytest.raises(PlainError, match=cause), engine.begin() as connection:
             import_people(connection, [entry("Bo", 12), conflict], "UTC")
     with engine.begin() as connection:
         assert [person.name for person in list_people(connection)] == ["Ann"]

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sayso_cli.spreadsheet import DELIMITERS, LARGEST_MEGABYTES, read_people
-from sayso_shared.errors import OperatorError
-from sayso_shared.people.validation import LARGEST_TELEGRAM_ID, Entry
+from sayso_shared.errors import PlainError
+from sayso_shared.people.validation import LARGEST_TELEGRAM_ID, PersonDetails
 
 
 @pytest.fixture(scope="module")
@@ -36,11 +36,13 @@ def read(tmp_path_factory):
     ],
 )
 def test_a_list_is_read_as_spreadsheets_save_it(read, content):
-    assert read(content) == [Entry("Zoë", 5000000001, None, None)]
+    assert read(content) == [PersonDetails("Zoë", 5000000001, None, None)]
 
 
 def test_roles_and_zones_are_read_in_any_letter_case(read):
-    assert read("name,telegram_id,Role,Time zone\nBo,1,ADMIN,asia/tokyo") == [Entry("Bo", 1, "admin", "Asia/Tokyo")]
+    assert read("name,telegram_id,Role,Time zone\nBo,1,ADMIN,asia/tokyo") == [
+        PersonDetails("Bo", 1, "admin", "Asia/Tokyo")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -52,11 +54,11 @@ def test_roles_and_zones_are_read_in_any_letter_case(read):
     ],
 )
 def test_headings_are_read_as_people_write_them(read, headings):
-    assert read(f"{headings}\nBo,1,admin,EST") == [Entry("Bo", 1, "admin", "America/New_York")]
+    assert read(f"{headings}\nBo,1,admin,EST") == [PersonDetails("Bo", 1, "admin", "America/New_York")]
 
 
 def test_a_columns_own_name_wins_over_a_likeness(read):
-    assert read("Display name,Name,telegram_id\nbobo,Bo,1") == [Entry("Bo", 1, None, None)]
+    assert read("Display name,Name,telegram_id\nbobo,Bo,1") == [PersonDetails("Bo", 1, None, None)]
 
 
 def test_each_column_that_holds_something_and_is_not_read_is_named(tmp_path):
@@ -87,7 +89,7 @@ def test_an_id_that_looks_like_a_phone_number_without_its_plus_is_pointed_out(tm
     ],
 )
 def test_a_bad_row_is_refused_with_its_line_and_the_cause(read, row, cause):
-    with pytest.raises(OperatorError, match=f"(?i)line 4.*{cause}"):
+    with pytest.raises(PlainError, match=f"(?i)line 4.*{cause}"):
         read(f"name,telegram_id,notes\nAnn,11\n\n{row}\n")
 
 
@@ -99,7 +101,7 @@ def test_a_file_that_is_no_such_list_is_refused_with_the_cause(read):
         ("name,telegram_id\nZoë,1".encode("cp1252"), "CSV UTF-8"),
         (b"\n" * (LARGEST_MEGABYTES * 2**20 + 1), "split it"),
     ]:
-        with pytest.raises(OperatorError, match=cause):
+        with pytest.raises(PlainError, match=cause):
             read(content)
 
 
@@ -115,5 +117,5 @@ def test_what_was_written_is_read_back(read, rows, delimiter):
 
 @given(st.text('a1,."\r\n\x00 -E²', max_size=30))
 def test_any_rows_give_valid_people_or_a_sentence(read, rows):
-    with contextlib.suppress(OperatorError):
+    with contextlib.suppress(PlainError):
         assert all(entry.name and entry.telegram_id > 0 for entry in read(f"name,telegram_id\n{rows}"))

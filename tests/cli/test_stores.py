@@ -13,8 +13,8 @@ import redis
 
 from sayso_cli.stores import Postgres, Redis, programs, running, stand_in
 from sayso_cli.stores.files import Lock, claim_folder
-from sayso_shared.errors import OperatorError
-from sayso_shared.settings.groups import Settings
+from sayso_shared.errors import PlainError
+from sayso_shared.settings.groups import CoreSettings
 from tests.kit.stores import sql
 from tests.kit.waiting import until
 
@@ -104,45 +104,45 @@ def test_the_stand_in_is_never_an_account(monkeypatch):
     monkeypatch.setattr(stand_in, "IDS", [0, 65520])
     assert stand_in.unused_id() == 65520
     monkeypatch.setattr(stand_in, "IDS", [0])
-    with pytest.raises(OperatorError, match="other than root"):
+    with pytest.raises(PlainError, match="other than root"):
         stand_in.unused_id()
 
 
 def test_a_store_that_cannot_start_names_its_log(tmp_path):
     postgres = Postgres(tmp_path)
     postgres.data.mkdir(parents=True)
-    with pytest.raises(OperatorError, match=r"server\.log"):
+    with pytest.raises(PlainError, match=r"server\.log"):
         postgres.start()
     assert not postgres.socket_folder.exists()
 
 
 def test_a_user_without_a_name_is_told_why_there_is_no_postgres(tmp_path, monkeypatch):
     monkeypatch.setattr(pwd, "getpwuid", {}.__getitem__)
-    with pytest.raises(OperatorError, match="user with a name"):
+    with pytest.raises(PlainError, match="user with a name"):
         Postgres(tmp_path).start()
 
 
 def test_another_users_folder_is_refused_and_left_alone(tmp_path, monkeypatch):
     tmp_path.chmod(0o755)
     monkeypatch.setattr(os, "geteuid", lambda: tmp_path.stat().st_uid + 1)
-    with pytest.raises(OperatorError, match="belongs to another user"):
+    with pytest.raises(PlainError, match="belongs to another user"):
         claim_folder(tmp_path)
     assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o755
 
 
 def test_named_stores_are_used_and_nothing_is_embedded(tmp_path):
     urls = "postgresql://127.0.0.1/sayso", "redis://127.0.0.1"
-    with running(Settings(home=tmp_path / "home", database_url=urls[0], redis_url=urls[1])) as found:
+    with running(CoreSettings(home=tmp_path / "home", database_url=urls[0], redis_url=urls[1])) as found:
         assert found == urls
     assert not (tmp_path / "home").exists()
 
 
 def test_an_owner_stops_its_store_only_after_its_guests_have_left(home):
-    owner = running(Settings(home=home), redis=False)
+    owner = running(CoreSettings(home=home), redis=False)
     owner.__enter__()
     assert not Redis(home).answers()
     with ThreadPoolExecutor() as threads:
-        with running(Settings(home=home), redis=False) as urls:
+        with running(CoreSettings(home=home), redis=False) as urls:
             leaving = threads.submit(owner.__exit__, None, None, None)
             sql(urls.database, "SELECT pg_sleep(0.2)")
             assert not leaving.done()
@@ -152,8 +152,8 @@ def test_an_owner_stops_its_store_only_after_its_guests_have_left(home):
 
 def test_neither_stores_nor_their_sockets_outlive_an_owner_that_is_killed(home):
     script = (
-        "import sys; from sayso_cli.stores import running; from sayso_shared.settings.groups import Settings\n"
-        "with running(Settings(home=sys.argv[1])): print(flush=True); input()"
+        "import sys; from sayso_cli.stores import running; from sayso_shared.settings.groups import CoreSettings\n"
+        "with running(CoreSettings(home=sys.argv[1])): print(flush=True); input()"
     )
     with psutil.Popen([sys.executable, "-c", script, home], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as owner:
         owner.stdout.readline()

@@ -13,7 +13,7 @@ import pytest
 
 from sayso_cli.launcher.supervisor import RESTART_DELAYS
 from sayso_cli.stores import Postgres, running
-from sayso_shared.settings.groups import Settings
+from sayso_shared.settings.groups import CoreSettings
 from tests.cli.conftest import Shell, is_alive
 from tests.kit.stores import sql
 from tests.kit.waiting import until
@@ -67,7 +67,7 @@ def test_commands_share_a_fresh_home_and_leave_nothing_running(used):
 
 def test_up_waits_for_a_command_that_has_the_stores_and_takes_its_children_along_when_killed(used):
     with used:
-        with running(Settings(home=used.home), redis=False) as urls:
+        with running(CoreSettings(home=used.home), redis=False) as urls:
             sql(urls.database, "UPDATE people SET role = 'admin', signed_in_at = now()")
             launcher = used.spawn("up")
             used.wait_for("Waiting for another Sayso command")
@@ -106,7 +106,7 @@ def supervised(job):
 import signal, sys, time
 from sayso_cli.launcher.forks import Fork
 from sayso_cli.launcher.supervisor import supervise
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.logs import configure_logs
 def job(): {job}
 configure_logs("launcher", "warning")
@@ -116,7 +116,7 @@ sys.exit(not supervise([], [Fork("job", job)]))
 
 
 def test_a_service_that_needs_the_operator_stops_the_launcher():
-    with supervised("raise OperatorError('Put it right.')") as launcher:
+    with supervised("raise PlainError('Put it right.')") as launcher:
         assert (launcher.stderr.read(), launcher.wait()) == ("Put it right.\n", 1)
 
 

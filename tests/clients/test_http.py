@@ -19,7 +19,7 @@ import gevent.socket
 import pytest
 import trustme
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.http import HttpClient, HttpError, NoReply, NotSent, TimedOut, TooLarge, lookups, transport
 from sayso_shared.http.environment import https_proxy_for
 from tests.fakes.server import HangUp, Incoming, Server, answer, drip
@@ -371,7 +371,7 @@ def test_a_proxy_that_refuses_means_not_sent(serve, monkeypatch):
 )
 def test_an_unusable_setting_is_named_at_the_start(monkeypatch, name, value):
     monkeypatch.setenv(name, value)
-    with pytest.raises(OperatorError, match=name):
+    with pytest.raises(PlainError, match=name):
         HttpClient("https://127.0.0.1")
 
 

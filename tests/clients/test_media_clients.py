@@ -9,7 +9,7 @@ from PIL import Image
 from pydantic import SecretStr
 from structlog.testing import capture_logs
 
-from sayso_runtime.media.service import Service, Unreadable
+from sayso_runtime.media.service import MediaService, Unreadable
 from sayso_runtime.media.vision import Vision
 from sayso_runtime.media.voice import Voice
 from sayso_shared.settings.groups import MediaSettings
@@ -86,7 +86,7 @@ def test_text_that_was_cut_short_is_not_used_and_sending_it_again_is_not_advised
 )
 def test_thinking_is_turned_off_for_zais_models_that_allow_it(monkeypatch, model, thinking):
     sent = {}
-    monkeypatch.setattr(Service, "post", lambda _self, _path, json: sent.update(json))
+    monkeypatch.setattr(MediaService, "post", lambda _self, _path, json: sent.update(json))
     with pytest.raises(Unreadable):
         Vision(MediaSettings(_env_file=None, vision_model=model), SecretStr("key")).read(photo())
     assert (sent["model"], sent.get("thinking")) == (model, thinking)

@@ -9,7 +9,7 @@ from structlog.testing import capture_logs
 
 from sayso_runtime.model import failures, replies
 from sayso_runtime.model.client import ModelClient, extra_fields
-from sayso_runtime.model.provider import ModelError, Request, Situation, ToolCall
+from sayso_runtime.model.provider import ModelError, ModelRequest, Situation, ToolCall
 from sayso_shared.settings.groups import ModelSettings
 from tests.fakes import FakeModel
 from tests.fakes.model_scripts import THINKING, drips, fails, propose, reply, says, text, tool_use
@@ -29,7 +29,7 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=1
 def ask(model, script, words=WORDS, **overrides):
     values = {"model_api_key": model.key, "model_url": model.url, "model_allowed_hosts": "127.0.0.1"} | overrides
     model.on(words, script)
-    request = Request("load_nonce: n1", [{"role": "user", "content": words}], TOOL, 4096, Situation([], [], []))
+    request = ModelRequest("load_nonce: n1", [{"role": "user", "content": words}], TOOL, 4096, Situation([], [], []))
     return ModelClient(ModelSettings(_env_file=None, **values)).ask(request)
 
 

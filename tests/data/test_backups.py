@@ -11,7 +11,7 @@ from sayso_cli.data.backups import open_backup
 from sayso_cli.main import app
 from sayso_shared.db import migrate
 from sayso_shared.db.tables import metadata
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.people.people import add_person, set_active, set_permission, unlink
 from sayso_shared.todos.calendar import issue_calendar
 from tests.data.samples import DESCRIPTIONS, RELEASED, Store
@@ -105,9 +105,9 @@ def test_a_refused_restore_changes_nothing(target, tmp_path):
         (with_manifest(tmp_path / "schema", schema_version="9999"), "newer Sayso"),
         (with_manifest(tmp_path / "format", version=2), "newer Sayso"),
     ]:
-        with pytest.raises(OperatorError, match=fault):
+        with pytest.raises(PlainError, match=fault):
             target.restore(path, force=True)
-    with pytest.raises(OperatorError, match="--force"):
+    with pytest.raises(PlainError, match="--force"):
         target.restore(SAMPLE)
     assert target.column("SELECT description FROM tasks") == ["mine"]
 

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed.secrets import find_key, key_path
 from tests.data.samples import SECRETS, Store
 
@@ -38,9 +38,9 @@ def test_the_key_stays_out_and_the_command_says_where_it_is(source, backup):
 
 def test_secrets_wait_for_their_key_and_a_wrong_one_changes_nothing(source, target, backup, tmp_path):
     assert "secrets of notes are kept, but their key is not in" in target.cli("restore", backup)
-    with pytest.raises(OperatorError, match="another SAYSO_SECRET_KEY"):
+    with pytest.raises(PlainError, match="another SAYSO_SECRET_KEY"):
         target.secrets()
-    with pytest.raises(OperatorError, match="opens none"):
+    with pytest.raises(PlainError, match="opens none"):
         target.restore(backup, force=True, key="another key")
     assert find_key(target.settings) is None
     target.cli("restore", target.backup(tmp_path / "later"), "--force", "--key", key_path(source.settings))
@@ -54,6 +54,6 @@ def test_an_older_backup_opens_with_the_key_that_it_holds_and_the_installation_k
 
 
 def test_an_older_backup_is_not_replaced_while_it_holds_the_only_key(source, older_backup, tmp_path):
-    with pytest.raises(OperatorError, match="holds the key"):
+    with pytest.raises(PlainError, match="holds the key"):
         Store(source.url, tmp_path / "new home").backup(older_backup)
     assert json.loads(members(source.backup(older_backup))["manifest.json"])["secret_key"] is None

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from tests.data.samples import RELEASED
 
 OLD_BACKUP, OLD_EXPORT = RELEASED / "backup-0002.zip", RELEASED / "export-1.jsonl"
@@ -12,7 +12,7 @@ OLD_BACKUP, OLD_EXPORT = RELEASED / "backup-0002.zip", RELEASED / "export-1.json
 
 def assert_refused(write, path, reason):
     before = path.read_bytes()
-    with pytest.raises(OperatorError, match=f"{reason}.*--force"):
+    with pytest.raises(PlainError, match=f"{reason}.*--force"):
         write(path)
     assert path.read_bytes() == before
 

@@ -7,7 +7,7 @@ import pytest
 
 from sayso_cli.data.files import replacing
 from sayso_cli.data.reading import read_lines
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from tests.data.samples import DESCRIPTIONS, RELEASED
 
 SAMPLE = RELEASED / "export-1.jsonl"
@@ -20,7 +20,7 @@ def edited(line, **fields):
 
 
 def refusal(content):
-    with pytest.raises(OperatorError) as error:
+    with pytest.raises(PlainError) as error:
         list(read_lines(io.BytesIO(content)))
     return str(error.value)
 
@@ -56,7 +56,7 @@ def test_people_match_by_name_and_taken_numbers_are_replaced(target):
 
 def test_a_namesake_who_uses_sayso_gets_tasks_only_when_told(target):
     target.sql("UPDATE people SET signed_in_at = now() WHERE id = %s", target.add_person("ADA"))
-    with pytest.raises(OperatorError, match=r"here: ADA\..*--merge"):
+    with pytest.raises(PlainError, match=r"here: ADA\..*--merge"):
         target.import_(SAMPLE)
     assert target.column("SELECT id FROM tasks") == []
     assert target.import_(SAMPLE, merge=True).tasks == {"added": 3}
@@ -111,7 +111,7 @@ def test_a_fault_that_only_the_whole_file_shows_imports_nothing(target, tmp_path
         (edited(7, tasks=4), "Line 7: the counts differ"),
     ]:
         (path := tmp_path / "bad").write_bytes(content)
-        with pytest.raises(OperatorError, match=fault):
+        with pytest.raises(PlainError, match=fault):
             target.import_(path)
     assert target.sql("SELECT FROM people") == []
 
@@ -185,5 +185,5 @@ def test_a_failed_write_leaves_the_earlier_file(tmp_path):
 
 @pytest.mark.skipif(not Path("/proc").is_dir(), reason="It needs a folder that refuses even root.")
 def test_a_folder_that_takes_no_file_is_named():
-    with pytest.raises(OperatorError, match="cannot write in /proc "), replacing(Path("/proc/export")):
+    with pytest.raises(PlainError, match="cannot write in /proc "), replacing(Path("/proc/export")):
         pass

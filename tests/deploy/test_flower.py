@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from sayso_cli.launcher.checks import check_flower
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import MonitoringSettings
 from sayso_shared.workers.doorbells import KINDS
 from tests.kit.waiting import free_port, until
@@ -45,5 +45,5 @@ def test_flower_shows_each_kind_of_worker_and_task_and_no_private_text(own_sayso
 
 @pytest.mark.parametrize("settings", [{"flower_host": "0.0.0.0"}, {"monitoring_password": "pässword"}])
 def test_flower_refuses_to_start_without_a_password_that_protects_it(settings):
-    with pytest.raises(OperatorError, match="SAYSO_MONITORING_PASSWORD"):
+    with pytest.raises(PlainError, match="SAYSO_MONITORING_PASSWORD"):
         check_flower(MonitoringSettings(**settings))

@@ -6,7 +6,7 @@ from sqlalchemy import NullPool, text
 
 from sayso_shared.db.database import create_engine
 from sayso_shared.db.grants import check_membership, grant_roles, set_logins
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import MigrationSettings, load
 
 
@@ -30,14 +30,14 @@ def test_a_login_takes_a_new_password_and_loses_other_roles(connection):
 def test_a_user_who_did_not_create_the_roles_is_told_what_to_do(connection):
     grant_roles(connection)
     connection.exec_driver_sql("CREATE ROLE newcomer CREATEROLE; SET ROLE newcomer")
-    with pytest.raises(OperatorError, match="superuser grant sayso_ingress, "):
+    with pytest.raises(PlainError, match="superuser grant sayso_ingress, "):
         check_membership(connection)
-    with pytest.raises(OperatorError, match="may not manage sayso_web_login"):
+    with pytest.raises(PlainError, match="may not manage sayso_web_login"):
         set_logins(connection, {"web": SecretStr("new")})
 
 
 @pytest.mark.parametrize("value", ["canary", "retention=canary", "web=canary,runtime="])
 def test_bad_passwords_are_refused_and_not_quoted(monkeypatch, value):
     monkeypatch.setenv("SAYSO_LOGIN_PASSWORDS", value)
-    with pytest.raises(OperatorError, match=r"^SAYSO_LOGIN_PASSWORDS must be service=password, comma separated\.$"):
+    with pytest.raises(PlainError, match=r"^SAYSO_LOGIN_PASSWORDS must be service=password, comma separated\.$"):
         load(MigrationSettings)

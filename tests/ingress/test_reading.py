@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from sayso_ingress.telegram.content import Bot
 from sayso_ingress.telegram.updates import Sent, read_update
-from sayso_shared.chat.inputs import LONGEST_TEXT, Command, Text, Unsupported
+from sayso_shared.chat.inputs import LONGEST_TEXT, SlashCommand, Text, Unsupported
 
 PERSON = {"chat": {"id": 1, "type": "private"}, "from": {"id": 1, "is_bot": False}}
 PHOTO = [{"file_id": "f", "width": 4, "height": 3}]
@@ -84,7 +84,7 @@ def test_an_edit_of_an_album_is_not_taken_for_one_more_of_its_pictures():
 
 def test_a_command_needs_its_entity_at_the_start_whatever_else_is_there():
     command, bold = ({"type": kind, "offset": 0, "length": 5} for kind in ("bot_command", "bold"))
-    assert read(text="/help me", entities=[bold, command]).body == Command("help", "me")
+    assert read(text="/help me", entities=[bold, command]).body == SlashCommand("help", "me")
     assert read(text="/help me", entities=[bold]).body == Text("/help me")
     assert read(text="/help@other", entities=[command]).body == Text("/help@other")
 

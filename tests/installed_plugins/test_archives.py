@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed.archives import MB, read_archive, write_archive
 
 KEY, OTHER_KEY = (Ed25519PrivateKey.from_private_bytes(bytes([n]) * 32) for n in (1, 2))
@@ -123,7 +123,7 @@ BAD = {
 
 @pytest.mark.parametrize("cause", BAD)
 def test_a_bad_archive_is_refused_with_its_cause(cause):
-    with pytest.raises(OperatorError) as refusal:
+    with pytest.raises(PlainError) as refusal:
         read_archive(BAD[cause]())
     assert cause in str(refusal.value)
 
@@ -132,7 +132,7 @@ def test_an_entry_that_understates_its_size_is_not_unpacked():
     data = with_files({"zeros": bytes(30 * MB)}).replace(struct.pack("<I", 30 * MB), struct.pack("<I", 10))
     tracemalloc.start()
     try:
-        with pytest.raises(OperatorError, match="damaged"):
+        with pytest.raises(PlainError, match="damaged"):
             read_archive(data)
         assert tracemalloc.get_traced_memory()[1] < 10 * MB
     finally:
@@ -144,6 +144,6 @@ def test_a_damaged_archive_is_refused_or_else_holds_the_same_plugin(damage):
     data = bytearray(GOOD)
     for place, value in damage:
         data[place] = value
-    with contextlib.suppress(OperatorError):
+    with contextlib.suppress(PlainError):
         archive = read_archive(bytes(data))
         assert (archive.manifest, archive.files) == (MANIFEST, FILES)

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import select
 
 from sayso_shared.db.tables import audit, installed_plugins
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed import configuring, installing
 from sayso_shared.plugin_host.installed.reviews import review
 from sayso_shared.plugin_host.installed.secrets import read_secrets
@@ -76,7 +76,7 @@ def test_defaults_are_filled_in_and_come_back_when_a_setting_is_unset(connection
 )
 def test_a_bad_value_changes_nothing_and_is_not_quoted(connection, configure, arguments, said):
     before = row(connection)
-    with pytest.raises(OperatorError, match=said) as error:
+    with pytest.raises(PlainError, match=said) as error:
         configure(*arguments)
     assert SECRET not in str(error.value)
     assert row(connection) == before
@@ -95,7 +95,7 @@ def test_a_secret_is_stored_encrypted_and_never_shown_again(connection, configur
 def test_a_secret_under_a_lost_key_can_be_given_again(connection, configure, tmp_path):
     configure({"token": "old"})
     other = PluginSettings(home=tmp_path / "other")
-    with pytest.raises(OperatorError, match="another SAYSO_SECRET_KEY"):
+    with pytest.raises(PlainError, match="another SAYSO_SECRET_KEY"):
         configuring.configure(connection, other, "sample", {"size": 2})
     configuring.configure(connection, other, "sample", {"token": SECRET})
     assert read_secrets(connection, other, "sample") == {"token": SECRET}
@@ -104,7 +104,7 @@ def test_a_secret_under_a_lost_key_can_be_given_again(connection, configure, tmp
 def test_a_stored_secret_does_not_follow_an_address(connection, configure):
     configure({"token": SECRET, "url": "https://mine.example"})
     for moving in ([{"url": "https://other.example"}], [{"url": ""}], [{}, ["url"]]):
-        with pytest.raises(OperatorError, match="given for another address"):
+        with pytest.raises(PlainError, match="given for another address"):
             configure(*moving)
     configure({"url": "https://other.example", "token": "another"})
     configure({"url": "http://127.0.0.1:1"}, ["token"])
@@ -147,7 +147,7 @@ VALIDATED = """int = 1
 def test_a_value_that_the_plugins_own_validator_refuses_is_not_stored(connection, archive, settings, values, said):
     sample.accept(connection, archive(size=VALIDATED))
     before = row(connection)
-    with pytest.raises(OperatorError, match=said):
+    with pytest.raises(PlainError, match=said):
         configuring.configure(connection, settings, "sample", values, runs_validators=True)
     assert row(connection) == before
 
@@ -161,7 +161,7 @@ def test_a_refused_value_from_the_console_is_named_until_it_is_corrected(sayso, 
 
 def test_an_update_keeps_no_setting_that_its_validators_refuse(connection, configure, archive, update):
     configure({"greeting": "Oi", "size": 6})
-    with pytest.raises(OperatorError, match="these settings together"):
+    with pytest.raises(PlainError, match="these settings together"):
         update(archive(size=VALIDATED))
     configure({"size": 5})
     assert update(archive(size=VALIDATED)) == ["greeting"]

@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from sayso.manifest import McpServer
 from sayso_shared.db.tables import audit, installed_plugins
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.people.people import set_permission
 from sayso_shared.plugin_host.installed import installing
 from sayso_shared.plugin_host.installed.archives import read_archive
@@ -94,7 +94,7 @@ def test_an_author_cannot_write_lines_of_the_review(connection, archive):
 def test_a_plugin_that_would_call_plain_http_is_refused(connection, archive):
     api = replace(archive().manifest.apis[0], url_setting="", url="http://notes.example")
     for unsafe in (altered(archive(), apis=[api]), with_server(archive(), command=[], url="http://notes.example")):
-        with pytest.raises(OperatorError, match="must be HTTPS"):
+        with pytest.raises(PlainError, match="must be HTTPS"):
             review(connection, unsafe, HERE)
 
 
@@ -169,24 +169,24 @@ def test_a_broken_plugin_keeps_no_other_from_being_updated_and_can_be_removed(co
 
 
 def test_each_command_says_when_another_is_the_right_one(connection, archive, update):
-    with pytest.raises(OperatorError, match="No plugin 'sample' is installed"):
+    with pytest.raises(PlainError, match="No plugin 'sample' is installed"):
         update(archive(), HERE)
     accept(connection, archive())
-    with pytest.raises(OperatorError, match="already installed"):
+    with pytest.raises(PlainError, match="already installed"):
         accept(connection, archive())
-    with pytest.raises(OperatorError, match="built in"):
+    with pytest.raises(PlainError, match="built in"):
         installing.remove(connection, "todo")
 
 
 def test_an_update_keeps_the_hooks_state_and_only_the_build_that_failed_is_retried(connection, archive, update):
     first = archive(hooks="[SetUp]")
     accept(connection, first)
-    with pytest.raises(OperatorError, match="it is pending"):
+    with pytest.raises(PlainError, match="it is pending"):
         installing.retry_install(connection, "sample")
     installing.change(connection, "sample", hook_state="failed", hook_build=first.build_digest)
     update(archive(hooks="[SetUp]", version="1.0.1"), HERE)
     assert installing.list_plugins(connection)[-1].hook_state == "failed"
-    with pytest.raises(OperatorError, match="updated since"):
+    with pytest.raises(PlainError, match="updated since"):
         installing.retry_install(connection, "sample")
 
 
@@ -207,7 +207,7 @@ def test_of_two_installs_at_once_one_is_told_that_it_came_second(sayso, archive)
             accept(connection, archive())
             racing = pool.submit(second)
             until(lambda: sayso.sql("SELECT 1 FROM pg_locks WHERE NOT granted"))
-        with pytest.raises(OperatorError, match="already installed"):
+        with pytest.raises(PlainError, match="already installed"):
             racing.result()
 
 
@@ -232,7 +232,7 @@ def test_install_update_and_removal_reach_every_worker_without_a_restart(sayso, 
 
 
 def test_a_plugins_permission_can_be_revoked_and_granted(sayso, chat, install):
-    with sayso.engine.begin() as connection, pytest.raises(OperatorError, match="must be one of"):
+    with sayso.engine.begin() as connection, pytest.raises(PlainError, match="must be one of"):
         set_permission(connection, chat.person_id, "plugin:sample:use", False)
     install("sample", sample.source())
     for granted in (False, True):
@@ -277,7 +277,7 @@ def test_an_install_hook_runs_once_and_a_failed_one_only_when_retried(sayso, ins
         retry(sayso)
         until(lambda: hook_state(sayso) == "completed", explain=sayso.explain)
         assert statuses == []
-        with pytest.raises(OperatorError, match="it is completed"):
+        with pytest.raises(PlainError, match="it is completed"):
             retry(sayso)
 
 

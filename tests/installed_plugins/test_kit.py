@@ -8,7 +8,7 @@ import pytest
 
 from sayso_cli.kit import building, describing
 from sayso_cli.kit.scaffolding import DEFINITION, scaffold
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed import archives
 from sayso_shared.plugin_host.installed.archives import read_archive
 from tests.kit.installation import SAYSO
@@ -74,7 +74,7 @@ def load_here(tmp_path, monkeypatch):
 def test_a_mistake_gets_an_error_that_says_what_to_write(tmp_path, request, advice):
     if advice in MISTAKES:
         request.getfixturevalue("load_here")
-    with pytest.raises(OperatorError) as error:
+    with pytest.raises(PlainError) as error:
         build_plugin(tmp_path, "hello", NEW.replace(*(MISTAKES | IN_A_CHILD)[advice], 1))
     assert advice in str(error.value)
     assert list(tmp_path.rglob("*.zip")) == []
@@ -82,14 +82,14 @@ def test_a_mistake_gets_an_error_that_says_what_to_write(tmp_path, request, advi
 
 def test_a_definition_that_hangs_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(building, "LOAD_SECONDS", 0.3)
-    with pytest.raises(OperatorError, match="move slow work into a method"):
+    with pytest.raises(PlainError, match="move slow work into a method"):
         build_plugin(tmp_path, "hello", "import signal; signal.pause()")
 
 
 @pytest.mark.parametrize("id", ["My-Plugin", "todo", "calendar", "taken"])
 def test_new_writes_nothing_under_an_id_that_cannot_be_used(tmp_path, id):
     (tmp_path / "taken").mkdir()
-    with pytest.raises(OperatorError):
+    with pytest.raises(PlainError):
         scaffold(tmp_path / id)
     assert list(tmp_path.rglob("*")) == [tmp_path / "taken"]
 

@@ -20,13 +20,13 @@ from sayso import Unreachable
 from sayso.calls import Prepared
 from sayso.manifest import McpServer
 from sayso_cli.kit.mcp_tools import freeze_tools
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.checks import manifest_faults
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.mcp import calls as mcp_calls
 from sayso_shared.plugin_host.mcp import client as mcp_client
 from sayso_shared.plugin_host.mcp.calls import with_servers
-from sayso_shared.plugin_host.mcp.requests import NETWORK, Connection
+from sayso_shared.plugin_host.mcp.requests import NETWORK, McpConnection
 from sayso_shared.plugin_host.mcp.schemas import CannotFreeze, freeze_schema
 from tests.installed_plugins.conftest import install_archive, reconfigure, wait_for_generations
 from tests.kit.installation import SAYSO
@@ -199,20 +199,20 @@ def test_a_server_is_reached_through_the_proxy_and_a_local_one_is_told_of_it(bui
         for name, value in {"https_proxy": f"http://{address}", "no_proxy": "elsewhere.example"}.items():
             monkeypatch.delenv(name.upper(), raising=False)
             monkeypatch.setenv(name, value)
-        assert Connection.to(built.manifest.mcp_servers[0], "").environment["https_proxy"] == f"http://{address}"
+        assert McpConnection.to(built.manifest.mcp_servers[0], "").environment["https_proxy"] == f"http://{address}"
         remote = replace(built.manifest, actions=[], mcp_servers=[McpServer("far", url=f"https://{address}/mcp")])
         listing = pool.submit(freeze_tools, remote)
         with proxy.accept()[0] as caller:
             asked = caller.recv(100)
         proxy.close()
-        assert isinstance(listing.exception(), OperatorError)
+        assert isinstance(listing.exception(), PlainError)
     assert asked.startswith(f"CONNECT {address} ".encode())
 
 
 def test_one_tool_that_cannot_be_closed_fails_the_build_and_is_named(built, tmp_path):
     (tmp_path / "loose").touch()
     manifest = replace(built.manifest, mcp_servers=[McpServer("desk", [*SERVER, str(tmp_path)])])
-    with pytest.raises(OperatorError, match=r"The tool 'tag' .* does not name in 'labels'.* --tool NAME"):
+    with pytest.raises(PlainError, match=r"The tool 'tag' .* does not name in 'labels'.* --tool NAME"):
         freeze_tools(manifest)
 
 
@@ -226,7 +226,7 @@ def test_one_tool_that_cannot_be_closed_fails_the_build_and_is_named(built, tmp_
 )
 def test_a_server_that_fails_to_list_is_quoted_unless_it_had_a_secret(built, command, secret, ending):
     server = McpServer("desk", command, secret="token", secret_variable="KEY")
-    with pytest.raises(OperatorError) as error:
+    with pytest.raises(PlainError) as error:
         freeze_tools(replace(built.manifest, mcp_servers=[server]), {"token": secret})
     assert str(error.value).endswith(ending)
 

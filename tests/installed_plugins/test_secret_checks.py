@@ -9,7 +9,7 @@ from sayso import Api, McpServer
 from sayso_cli.kit import mistakes
 from sayso_cli.kit.building import signing_key
 from sayso_shared.db.tables import installed_plugins
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed import installing
 from sayso_shared.plugin_host.installed.archives import read_archive, write_archive
 from sayso_shared.plugin_host.installed.configuring import configuration, configure
@@ -91,13 +91,13 @@ def test_a_secret_has_one_place_to_go(changes, fault):
 
 
 def test_the_build_refuses_two_apis_at_one_address(tmp_path):
-    with pytest.raises(OperatorError, match="overlap"):
+    with pytest.raises(PlainError, match="overlap"):
         sample.built(tmp_path, apis=f"[Api({A!r}, secret='token'), Api({A!r})]")
 
 
 def test_settings_cannot_make_two_apis_overlap(connection, tmp_path):
     sample.accept(connection, sample.archive(tmp_path, apis=f"[Api({A!r}, secret='token'), Api(url_setting='url')]"))
-    with pytest.raises(OperatorError, match="overlap"):
+    with pytest.raises(PlainError, match="overlap"):
         configure(connection, PluginSettings(home=tmp_path), "sample", {"url": f"{A}/notes"})
 
 
@@ -107,7 +107,7 @@ def test_an_older_archive_with_a_nested_secret_still_loads_but_is_not_installed_
         return read_archive(write_archive(defined(**changes).manifest, files, key))
 
     older = archive(size="dict[str, Secret] = {}")
-    with pytest.raises(OperatorError, match="has a Secret inside it"):
+    with pytest.raises(PlainError, match="has a Secret inside it"):
         review(connection, older, "/plugins")
     sample.accept(connection, archive())
     connection.execute(update(installed_plugins).values(manifest=asdict(older.manifest), settings={"size": {"a": "b"}}))

@@ -8,7 +8,7 @@ from sayso import Answer, Read, ask, define_plugin
 from sayso.calls import Calls, Context
 from sayso.testing import Host
 from sayso_runtime.interpreter import Dropped, Interpreter, replies
-from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Request, Said, Situation
+from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, ModelRequest, Said, Situation
 from sayso_shared.plugin_host.installed.checked_calls import CheckedCalls
 from tests.installed_plugins import sample
 from tests.interpreter.turns import FRIDAY, TODAY, draft
@@ -28,11 +28,11 @@ def answer(field, text, last="Which?"):
     """The reply's text, or else the plugin that is called and its input."""
     drafts = [draft(field, "d2", "later.propose_push"), draft("date", description="An older todo")]
     situation = Situation([Said(text, TODAY)], drafts, ["todo", "agenda", "later"], ["/push", last])
-    chosen = Interpreter().ask(Request("", [], {"name": SELECT_TOOL}, 0, situation))
+    chosen = Interpreter().ask(ModelRequest("", [], {"name": SELECT_TOOL}, 0, situation))
     if isinstance(chosen, str):
         return chosen
     situation = replace(situation, plugin=chosen.arguments["plugin"], nonce="n")
-    call = Interpreter().ask(Request("", [], {"name": INVOKE_TOOL, "input_schema": OFFERED}, 0, situation))
+    call = Interpreter().ask(ModelRequest("", [], {"name": INVOKE_TOOL, "input_schema": OFFERED}, 0, situation))
     return call if isinstance(call, str) else (call.arguments["plugin"], call.arguments["input"])
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from sayso.repeats import normalize
 from sayso_runtime.interpreter import replies
-from sayso_runtime.interpreter.wishes import Reply
+from sayso_runtime.interpreter.wishes import FixedReply
 from sayso_runtime.model.context.summary import FATES
 from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, act, draft
 
@@ -252,7 +252,7 @@ REPEATING = draft(of=REMINDER, description="Run", date=FRIDAY, time="09:00", rep
 def test_any_input_gets_a_fixed_text_or_a_call_that_fits_its_action(burst, drafts):
     outcome = act(*burst, drafts=drafts)
     if isinstance(outcome, str):
-        assert outcome == "dropped d1" or Reply(outcome) in vars(replies).values()
+        assert outcome == "dropped d1" or FixedReply(outcome) in vars(replies).values()
     else:
         action, fields = outcome
         assert fields.keys() - {"revises"} <= FIELDS[action]

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sayso_runtime.interpreter import replies
-from sayso_runtime.interpreter.wishes import Reply
+from sayso_runtime.interpreter.wishes import FixedReply
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Said, Situation
 from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, act, call, draft, turn
 
@@ -15,7 +15,7 @@ NEEDS_DATE = draft("date", description="Buy milk")
 NEEDS_DESCRIPTION = draft("description", date=TOMORROW)
 NEEDS_CHANGES = replace(PREVIEW, awaiting="changes")
 SEVERAL = "Buy salt and pepper tomorrow and call Jane on Friday"
-FIXED_TEXTS = {reply.text for reply in vars(replies).values() if isinstance(reply, Reply)}
+FIXED_TEXTS = {reply.text for reply in vars(replies).values() if isinstance(reply, FixedReply)}
 
 
 def test_the_first_call_selects_and_the_second_invokes():

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from sayso import Todo
 from sayso_runtime.interpreter import Interpreter
 from sayso_runtime.interpreter.wishes import Dropped
-from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, OpenDraft, Request, Said, Situation
+from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, ModelRequest, OpenDraft, Said, Situation
 
 TODAY, NOW = date(2030, 3, 6), time(10)  # A Wednesday.
 TOMORROW, FRIDAY, MONDAY = "2030-03-07", "2030-03-08", "2030-03-11"
@@ -17,7 +17,7 @@ def call(tool, situation, saved=(), rung=None):
     def search(words):
         return [Todo(each, TODAY, "UTC") for each in saved if all(word.lower() in each.lower() for word in words)], 0
 
-    return Interpreter(SimpleNamespace(search=search), rung).ask(Request("", [], {"name": tool}, 0, situation))
+    return Interpreter(SimpleNamespace(search=search), rung).ask(ModelRequest("", [], {"name": tool}, 0, situation))
 
 
 def act(*messages, drafts=(), earlier=(), catalog=("todo", "agenda", "reminder"), today=TODAY, **stored):

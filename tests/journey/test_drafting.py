@@ -9,9 +9,9 @@ from sayso import Refused
 from sayso_plugins import BUILT_IN
 from sayso_runtime.commands.listing import read_list_words
 from sayso_runtime.drafts.drafting import Drafting
-from sayso_runtime.drafts.host import Host
+from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.model.trial import ANYONE, NoTodos
-from sayso_runtime.turns.outcome import Outcome
+from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.chat.menu import examples_of
 from sayso_shared.ids import new_id
@@ -31,8 +31,8 @@ class Vetoing(Hosting):
 def drafting(hosting=Hosting, paused=()):
     registry = Registry(BUILT_IN)
     registry.paused, catalog = paused, registry.catalog(ANYONE)
-    host = Host.of(hosting(registry, None, None), TURN, NOW, catalog, NoTodos())
-    return Drafting(TURN, Outcome.of(TURN, 1), catalog, host)
+    host = PluginCaller.of(hosting(registry, None, None), TURN, NOW, catalog, NoTodos())
+    return Drafting(TURN, TurnOutcome.of(TURN, 1), catalog, host)
 
 
 def begin(plugin, action, fields, **obstacle):

@@ -37,7 +37,7 @@ def hurried(chat):
             " WHERE chat_id = %s AND lease_owner IS NULL AND due_at > now()",
             chat.id,
         )
-        doorbells.ring("executor")
+        doorbells.send("executor")
         gevent.sleep()  # A greenlet sends the ring.
         return chat.rows("attempts")[0].due_at is None
 

@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict
 
 from sayso import Answer, Line, OwnTodos, Preview, Proposal, Read, Receipt, define_plugin
 from sayso_plugins import BUILT_IN, todo
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.registry import Authority, Registry, load_registry
-from sayso_shared.settings.groups import Settings
+from sayso_shared.settings.groups import CoreSettings
 
 OPERATOR = Authority(admitted=True, role="operator", channel="web", revoked=[])
 
@@ -43,7 +43,7 @@ def variant(base=ProposeNote, fields=None, **attributes):
 
 
 def refusal(*plugins):
-    with pytest.raises(OperatorError) as refused:
+    with pytest.raises(PlainError) as refused:
         Registry(plugins)
     assert f"The plugin {plugins[0].manifest.id!r}" in str(refused.value)
     return str(refused.value)
@@ -159,8 +159,8 @@ def test_the_catalog_omits_what_the_person_may_not_use(who, off):
 
 @pytest.mark.parametrize("entry", ["todos", "todo:", "todo:guests"])
 def test_turning_off_something_unknown_is_an_error(entry):
-    with pytest.raises(OperatorError, match="SAYSO_PLUGINS_OFF"):
-        load_registry(Settings(plugins_off=entry))
+    with pytest.raises(PlainError, match="SAYSO_PLUGINS_OFF"):
+        load_registry(CoreSettings(plugins_off=entry))
 
 
 def test_a_narrower_policy_is_another_contract():

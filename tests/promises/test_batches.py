@@ -11,7 +11,7 @@ import pytest
 from sqlalchemy import NullPool, text
 
 from sayso_plugins import BUILT_IN
-from sayso_runtime.turns.outcome import Outcome, finish_turns
+from sayso_runtime.turns.outcome import TurnOutcome, finish_turns
 from sayso_runtime.turns.turn import claim_turns
 from sayso_shared.chat.inputs import Text
 from sayso_shared.chat.intake import ACCEPT_INPUTS, Intake, NewInput
@@ -117,6 +117,6 @@ def test_a_finish_that_waits_for_a_new_message_leaves_the_chat_due(world):
     [turn] = claim_turns(world.runtime, 1, 5, 5, 60)
     with ThreadPoolExecutor() as pool, psycopg.connect(world.url) as ingress:
         ingress.execute("UPDATE chats SET revision = 2 WHERE id = %s", [turn.id])
-        finish = pool.submit(finish_turns, world.runtime, [Outcome.of(turn, answered=1)])
+        finish = pool.submit(finish_turns, world.runtime, [TurnOutcome.of(turn, answered=1)])
         until(lambda: sql(world.url, "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'transactionid'"))
     assert finish.result() == [(True, True)]

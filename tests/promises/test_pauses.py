@@ -6,7 +6,7 @@ import re
 import pytest
 
 from sayso_shared.admin.pauses import set_paused
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from tests.fakes.media import heard, voice_note
 from tests.fakes.model_scripts import propose
 from tests.kit.waiting import until
@@ -119,7 +119,7 @@ def test_outgoing_messages_wait(fragile):
 
 
 def test_an_unknown_switch_is_refused(fragile):
-    with fragile.engine.begin() as connection, pytest.raises(OperatorError, match="plugin:todo"):
+    with fragile.engine.begin() as connection, pytest.raises(PlainError, match="plugin:todo"):
         set_paused(connection, "plugin:todos", True)
 
 

@@ -5,12 +5,12 @@ import json
 
 from sayso import Found, Person, Preview, Proposal, define_plugin
 from sayso.calls import Calls, Context, Prepared
-from sayso.digests import canonical, digest
+from sayso.hashes import canonical, hash_json
 
 
 def test_a_preview_that_would_now_read_differently_runs_nothing(sayso, chat):
     old = chat.propose("call Jane")
-    shown_then = digest(vars(Preview("Todo", {"Task": "call Eve"})))
+    shown_then = hash_json(vars(Preview("Todo", {"Task": "call Eve"})))
     sayso.sql("UPDATE proposals SET preview_hash = %s WHERE chat_id = %s", shown_then, chat.id)
     chat.tap(old, "Approve")
     assert (chat.todos(), chat.rows("attempts")[0].receipt) == ([], {"code": "changed"})

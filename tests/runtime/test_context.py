@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sayso.digests import hash_text
+from sayso.hashes import hash_text
 from sayso_plugins import todo
 from sayso_runtime.model.context.building import ContextBuilder, Limits, estimate_tokens
 from sayso_runtime.model.context.prompts import invoke_prompt, select_prompt
 from sayso_runtime.model.provider import ModelError, OpenDraft, Said, Situation
-from sayso_runtime.turns.turn import Event, Summary, Turn
+from sayso_runtime.turns.turn import PastEvent, Summary, Turn
 from sayso_shared.plugin_host.registry import Authority, Registry
 
 NOW = datetime.datetime(2027, 1, 4, 12, tzinfo=datetime.UTC)
@@ -26,7 +26,8 @@ TURN = Turn(1, 1, 1, NOW, True, 7, 6, 0, UUID(int=1), "1", None, 1, "Asia/Tokyo"
 
 def build(texts=(), excerpts=(), summary="", drafts=(), said="latest", prompt=SELECT, count=len, **limits):
     events = [
-        Event(n + 1, ("user", "assistant")[n % 2], text, dict(excerpts).get(n, ""), NOW) for n, text in enumerate(texts)
+        PastEvent(n + 1, ("user", "assistant")[n % 2], text, dict(excerpts).get(n, ""), NOW)
+        for n, text in enumerate(texts)
     ]
     turn = replace(TURN, events=events, summary=Summary(UUID(int=2), 0, [(NOW, summary)], NOW) if summary else None)
     open_drafts = [OpenDraft(f"d{n}", "todo", "propose_create", {"description": d}, None) for n, d in enumerate(drafts)]

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.settings.env_file import ENV_FILE, read_env_file, write_to_env_file
-from sayso_shared.settings.groups import MonitoringSettings, Settings, load
+from sayso_shared.settings.groups import CoreSettings, MonitoringSettings, load
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -40,8 +40,8 @@ def test_variables_are_filled_in_except_within_single_quotes(written, value):
 )
 def test_a_line_that_cannot_be_read_is_refused_by_its_number_and_not_quoted(line):
     ENV_FILE.write_bytes(f"# Mine\r\nSAYSO_PORT=9000\r\n\r\n  \r\n{line}\r\nSAYSO_HOST=::1\r\n".encode())
-    with pytest.raises(OperatorError, match=r"^Line 5 of \.env") as refusal:
-        load(Settings)
+    with pytest.raises(PlainError, match=r"^Line 5 of \.env") as refusal:
+        load(CoreSettings)
     assert "canary" not in str(refusal.value)
 
 
@@ -49,7 +49,7 @@ def test_the_environment_wins_unless_it_is_empty(monkeypatch):
     ENV_FILE.write_text("SAYSO_PORT=9000\nsayso_web_port=9001\n")
     monkeypatch.setenv("SAYSO_PORT", "9002")
     monkeypatch.setenv("SAYSO_WEB_PORT", "")
-    assert (load(Settings).port, load(Settings).web_port) == (9002, 9001)
+    assert (load(CoreSettings).port, load(CoreSettings).web_port) == (9002, 9001)
 
 
 def test_a_folder_of_that_name_holds_no_settings():

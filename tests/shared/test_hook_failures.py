@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 from sayso import Event
 from sayso_plugins import BUILT_IN
-from sayso_shared.plugin_host.children import TimedOut
+from sayso_shared.plugin_host.children import ChildTimedOut
 from sayso_shared.plugin_host.hosting import Hosting
-from sayso_shared.plugin_host.registry import Hook, Registry
+from sayso_shared.plugin_host.registry import RegisteredHook, Registry
 
 ANN, BOB, CY = 1, 2, 3
 
@@ -22,7 +22,7 @@ def called_on(error, proposals):
             raise error
 
     entry = replace(Registry(BUILT_IN).entries[0], calls=SimpleNamespace(other=transform))
-    registry = SimpleNamespace(hooks=lambda _: [Hook(entry, entry.manifest.actions[0])])
+    registry = SimpleNamespace(hooks=lambda _: [RegisteredHook(entry, entry.manifest.actions[0])])
     hosting = Hosting(registry, begin=None, secrets=None)
     for person_id, description in proposals:
         event = Event("todo", "propose_create", {"description": description})
@@ -32,12 +32,12 @@ def called_on(error, proposals):
 
 def test_a_hook_that_keeps_hanging_is_disabled_for_that_person_until_it_works_for_another():
     proposals = [(ANN, "a"), (ANN, "b"), (ANN, "c"), (ANN, "d"), (BOB, "fine"), (ANN, "e")]
-    assert called_on(TimedOut, proposals) == ["a", "b", "c", "fine", "e"]
+    assert called_on(ChildTimedOut, proposals) == ["a", "b", "c", "fine", "e"]
 
 
 def test_one_input_never_disables_a_hook_however_often_and_by_whomever_it_is_sent():
     proposals = [(person, "a") for person in (ANN, ANN, ANN, BOB, CY)]
-    assert called_on(TimedOut, [*proposals, (ANN, "fine")]) == [*"aaaaa", "fine"]
+    assert called_on(ChildTimedOut, [*proposals, (ANN, "fine")]) == [*"aaaaa", "fine"]
 
 
 def test_quick_failures_disable_a_hook_only_if_several_people_have_them():

@@ -13,7 +13,7 @@ from kombu.exceptions import OperationalError
 
 from sayso_cli.settings_checks import check_settings
 from sayso_cli.stores.programs import program
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.workers.doorbells import Doorbells, celery_app
 from sayso_shared.workers.redis_address import RedisAddress
 from tests.kit.installation import SAYSO
@@ -59,7 +59,7 @@ def test_a_doorbell_goes_to_the_queue_that_workers_read(server, url, monkeypatch
         monkeypatch.setenv(name, "memory://")
     address = RedisAddress.parse(url.format(**server))
     assert address.answers(seconds=5)
-    Doorbells(address).ring("runtime")
+    Doorbells(address).send("runtime")
     with redis.Redis("127.0.0.1", server["port"], db=3, password=PASSWORD) as queues:
         until(lambda: gevent.sleep() or queues.llen("runtime"))
     with celery_app(address).connection_for_read() as connection:
@@ -109,6 +109,6 @@ def test_a_server_with_a_bad_certificate_is_refused(server, url):
 )
 def test_an_address_that_cannot_be_read_is_refused_without_quoting_it(url, advice, monkeypatch):
     monkeypatch.setenv("SAYSO_REDIS_URL", url)
-    with pytest.raises(OperatorError, match=advice) as refusal:
+    with pytest.raises(PlainError, match=advice) as refusal:
         check_settings()
     assert "secret" not in str(refusal.value)

@@ -12,7 +12,7 @@ from sqlalchemy import NullPool
 from sayso_shared.db.database import create_engine
 from sayso_shared.db.migrate import MIGRATIONS, SCHEMA_VERSION, migrate
 from sayso_shared.db.tables import metadata
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from tests.kit.stores import sql
 
 RULES = """
@@ -44,7 +44,7 @@ def test_several_processes_can_migrate_at_once(database_url):
 
 def test_an_older_release_refuses_a_newer_database(database_url):
     sql(database_url, "UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(OperatorError, match="newer Sayso"):
+    with pytest.raises(PlainError, match="newer Sayso"):
         migrate(database_url)
 
 

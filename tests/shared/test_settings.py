@@ -5,25 +5,25 @@ from pathlib import Path
 import pytest
 
 from sayso_cli.settings_page import settings_page
-from sayso_shared.errors import OperatorError
-from sayso_shared.settings.groups import MediaSettings, ModelSettings, Settings, WebhookSettings, load
+from sayso_shared.errors import PlainError
+from sayso_shared.settings.groups import CoreSettings, MediaSettings, ModelSettings, WebhookSettings, load
 
 
 @pytest.mark.parametrize(
     ("group", "name", "value"),
     [
-        (Settings, "SAYSO_PORT", "canary"),
-        (Settings, "SAYSO_WEB_PORT", "70000"),
-        (Settings, "SAYSO_DATABASE_URL", "mysql://me:canary@host/db"),
-        (Settings, "SAYSO_DATABASE_URL", "postgresql://me:p@canary@127.0.0.1/db"),
-        (Settings, "SAYSO_INSTALLED_PLUGINS", "canary"),
+        (CoreSettings, "SAYSO_PORT", "canary"),
+        (CoreSettings, "SAYSO_WEB_PORT", "70000"),
+        (CoreSettings, "SAYSO_DATABASE_URL", "mysql://me:canary@host/db"),
+        (CoreSettings, "SAYSO_DATABASE_URL", "postgresql://me:p@canary@127.0.0.1/db"),
+        (CoreSettings, "SAYSO_INSTALLED_PLUGINS", "canary"),
         (MediaSettings, "SAYSO_VOICE_LANGUAGE", "canary"),
-        (Settings, "SAYSO_REDIS_URL", "redis://host:canary"),
-        (Settings, "SAYSO_TIMEZONE", "Mars/canary"),
-        (Settings, "SAYSO_LOG_LEVEL", "canary"),
-        (Settings, "SAYSO_DATABASE_URL_FILE", "missing-canary"),
-        (Settings, "SAYSO_TYPEFULLY_ACCOUNTS", "canary"),
-        (Settings, "SAYSO_TYPEFULLY_URL", "http://canary.example/v2"),
+        (CoreSettings, "SAYSO_REDIS_URL", "redis://host:canary"),
+        (CoreSettings, "SAYSO_TIMEZONE", "Mars/canary"),
+        (CoreSettings, "SAYSO_LOG_LEVEL", "canary"),
+        (CoreSettings, "SAYSO_DATABASE_URL_FILE", "missing-canary"),
+        (CoreSettings, "SAYSO_TYPEFULLY_ACCOUNTS", "canary"),
+        (CoreSettings, "SAYSO_TYPEFULLY_URL", "http://canary.example/v2"),
         (WebhookSettings, "SAYSO_TELEGRAM_TOKEN", "canary"),
         (WebhookSettings, "SAYSO_TELEGRAM_WEBHOOK_SECRET", "canary=="),
         (WebhookSettings, "SAYSO_PUBLIC_URL", "http://canary.example"),
@@ -38,7 +38,7 @@ from sayso_shared.settings.groups import MediaSettings, ModelSettings, Settings,
 )
 def test_a_bad_value_names_its_setting(monkeypatch, group, name, value):
     monkeypatch.setenv(name, value)
-    with pytest.raises(OperatorError, match=f"^{name} (must|needs|is not allowed) ") as refused:
+    with pytest.raises(PlainError, match=f"^{name} (must|needs|is not allowed) ") as refused:
         load(group)
     assert "canary" not in str(refused.value)
 
@@ -54,13 +54,13 @@ def test_structured_settings_are_read_from_the_environment(monkeypatch):
     monkeypatch.setenv("SAYSO_MODEL_EXTRA_FIELDS", '{"max_tokens": 100}')
     monkeypatch.setenv("SAYSO_TYPEFULLY_ACCOUNTS", "work=45, @Zoe\u0308 L = 46,")
     assert load(ModelSettings).model_extra_fields == {"max_tokens": 100}
-    assert load(Settings).typefully_accounts == {"work": 45, "Zoë L": 46}
+    assert load(CoreSettings).typefully_accounts == {"work": 45, "Zoë L": 46}
 
 
 def test_an_empty_key_file_does_not_fall_back_to_the_interpreter(monkeypatch, tmp_path):
     (tmp_path / "key").write_text("\n")
     monkeypatch.setenv("SAYSO_MODEL_API_KEY_FILE", str(tmp_path / "key"))
-    with pytest.raises(OperatorError, match="SAYSO_MODEL_API_KEY"):
+    with pytest.raises(PlainError, match="SAYSO_MODEL_API_KEY"):
         load(ModelSettings)
 
 
@@ -69,7 +69,7 @@ def test_dot_env_is_read_as_windows_saves_it(monkeypatch, tmp_path):
     Path(".env").write_bytes(
         b'\xef\xbb\xbfSAYSO_PORT=9000\r\n\r\nexport SAYSO_TIMEZONE="Asia/Tokyo"\r\nSAYSO_HOST=\r\n'
     )
-    loaded = load(Settings)
+    loaded = load(CoreSettings)
     assert (loaded.port, loaded.timezone, loaded.host) == (9000, "Asia/Tokyo", "127.0.0.1")
 
 

@@ -4,10 +4,10 @@ from importlib.resources import files
 
 import pytest
 
-from sayso_shared.errors import OperatorError
-from sayso_shared.people.validation import check_entry
+from sayso_shared.errors import PlainError
+from sayso_shared.people.validation import check_details
 from sayso_shared.people.zones import ALSO_CALLED, check_stored_zone, find_zone, list_meanings
-from sayso_shared.settings.groups import Settings, load
+from sayso_shared.settings.groups import CoreSettings, load
 
 
 @pytest.fixture(params=["setting", "entry"])
@@ -17,7 +17,9 @@ def look_up(request, monkeypatch, tmp_path):
 
     def look_up(words):
         monkeypatch.setenv("SAYSO_TIMEZONE", words)
-        return load(Settings).timezone if request.param == "setting" else check_entry("Bo", 1, None, words).timezone
+        return (
+            load(CoreSettings).timezone if request.param == "setting" else check_details("Bo", 1, None, words).timezone
+        )
 
     return look_up
 
@@ -32,13 +34,13 @@ def test_a_zone_means_the_same_on_every_way_in(look_up):
 
 
 def test_an_ambiguous_zone_is_refused_with_its_meanings(look_up):
-    with pytest.raises(OperatorError, match=r"America/Denver or America/Phoenix, since .* ambiguous"):
+    with pytest.raises(PlainError, match=r"America/Denver or America/Phoenix, since .* ambiguous"):
         look_up("MST")
 
 
 def test_what_is_no_zone_is_refused(look_up):
     for words in ("GMT+2", "UTC-5", "Eastern", "localtime", "Factory", "posix/EST", "東京", "WEST", "GMT+٣"):
-        with pytest.raises(OperatorError, match="such as Europe/Berlin"):
+        with pytest.raises(PlainError, match="such as Europe/Berlin"):
             look_up(words)
 
 

@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 
-from sayso_shared.people.people import Entry, import_people
+from sayso_shared.people.people import PersonDetails, import_people
 from sayso_shared.plugin_host.installed.installing import remove
 from sayso_shared.plugin_host.installed.secrets import read_secrets
 from sayso_shared.settings.groups import PluginSettings
@@ -98,7 +98,7 @@ def test_bad_input_is_refused_with_a_reason_and_what_was_typed_is_kept(admin):
 def test_people_are_searched_literally_and_paged_with_nobody_left_out(admin, sayso):
     names = [f"100% paged {number}" for number in range(PAGE + 3)]
     with sayso.engine.begin() as connection:
-        import_people(connection, [Entry(name, None, None, None) for name in [*names, "1000 paged"]], "UTC")
+        import_people(connection, [PersonDetails(name, None, None, None) for name in [*names, "1000 paged"]], "UTC")
     first = admin.http.get("/admin/people", params={"search": "0% PAGED"}).text
     second = admin.http.get(html.unescape(re.search(r'rel="next" href="(.*?)"', first)[1])).text
     assert [line for line in Shown(first + second).lines if "paged" in line] == names

@@ -3,7 +3,7 @@
 import pytest
 
 from sayso_shared.chat.intake import TOO_FAST
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_web.browsers import COOKIE
 from sayso_web.guards import origin_of
 from tests.kit.installation import Installation
@@ -62,5 +62,5 @@ def test_the_web_address_is_compared_as_a_browser_writes_it(address, origin):
 
 
 def test_a_web_address_with_a_path_stops_the_start():
-    with pytest.raises(OperatorError, match="SAYSO_WEB_URL"):
+    with pytest.raises(PlainError, match="SAYSO_WEB_URL"):
         origin_of("https://example.test/sayso")

@@ -7,7 +7,7 @@ from uuid import UUID
 
 import typer
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 app = typer.Typer(help="See approved actions, and settle those whose outcome is unknown.")
 
@@ -56,7 +56,7 @@ def show(id: Id, as_json: AsJson = False) -> None:
     with database() as connection:
         found = list_attempts(connection, attempts.c.id == id)
     if not found:
-        raise OperatorError("No attempt has that id; `sayso attempt list` shows them.")
+        raise PlainError("No attempt has that id; `sayso attempt list` shows them.")
     [attempt] = found
     if as_json:
         print_json(attempt)
@@ -77,7 +77,7 @@ def resolve(
     from sayso_shared.admin.attempts import resolve_attempt
 
     if happened is None:  # Typer's own refusal would name only the first of the two.
-        raise OperatorError("Say what you found in the outside service: add --happened or --did-not-happen.")
+        raise PlainError("Say what you found in the outside service: add --happened or --did-not-happen.")
     with database() as connection:
         resolve_attempt(connection, id, happened=happened)
     print("Recorded. The person will be told.")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 app = typer.Typer()
 
@@ -98,7 +98,7 @@ def restore(
         with transaction(urls.database) as connection:
             version = schema_version(connection) or ""
         if version > SCHEMA_VERSION:
-            raise OperatorError("The database belongs to a newer Sayso; restore into an empty database or SAYSO_HOME.")
+            raise PlainError("The database belongs to a newer Sayso; restore into an empty database or SAYSO_HOME.")
         if version < SCHEMA_VERSION:
             migrate_database(urls.database)
         with transaction(urls.database) as connection, progress_bars() as progress:

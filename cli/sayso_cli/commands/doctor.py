@@ -34,10 +34,10 @@ def _check_all(delete_webhook: bool) -> bool:
 
     from sayso_cli.doctor import installation, services
     from sayso_shared.plugin_host.registry import load_registry
-    from sayso_shared.settings.groups import MediaSettings, Settings, TypefullySettings, WebhookSettings, load
+    from sayso_shared.settings.groups import CoreSettings, MediaSettings, TypefullySettings, WebhookSettings, load
     from sayso_shared.telegram.client import Telegram, TelegramError
 
-    settings, media, telegram = load(Settings), load(MediaSettings), load(WebhookSettings)
+    settings, media, telegram = load(CoreSettings), load(MediaSettings), load(WebhookSettings)
     load_registry(settings)
     if delete_webhook:
         with contextlib.suppress(TelegramError):  # The check below says why.
@@ -59,11 +59,11 @@ def _try_model() -> bool:
     from sayso_runtime.model.choosing import choose_provider
     from sayso_runtime.model.trial import NOW, try_provider
     from sayso_shared.plugin_host.registry import load_registry
-    from sayso_shared.settings.groups import ModelSettings, Settings, load
+    from sayso_shared.settings.groups import CoreSettings, ModelSettings, load
 
     provider, verdicts = choose_provider(load(ModelSettings)), []
     print(f"Trying {provider.model} ({provider.name}), as if today were {NOW:%A %Y-%m-%d}.\n")
-    for result in try_provider(load_registry(load(Settings)), provider):
+    for result in try_provider(load_registry(load(CoreSettings)), provider):
         verdicts.append(result.is_right)
         understood = "".join(filter(str.isprintable, result.understood))  # A model's words must not steer the terminal.
         print(f"{'ok   ' if result.is_right else 'WRONG'} {result.said}\n      {understood} ({result.seconds:.1f} s)")

@@ -49,9 +49,9 @@ def build(
 ) -> None:
     """Write a plugin's signed archive, and print its path."""
     from sayso_cli.kit import building
-    from sayso_shared.settings.groups import Settings, load
+    from sayso_shared.settings.groups import CoreSettings, load
 
-    key = key or load(Settings).home / KEY_NAME
+    key = key or load(CoreSettings).home / KEY_NAME
     is_first = not key.exists()
     path = building.build(folder, key, out or folder / "dist")
     if is_first:

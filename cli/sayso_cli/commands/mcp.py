@@ -9,7 +9,7 @@ import typer
 
 from sayso_cli.commands.kit import KEY_NAME
 from sayso_cli.commands.plugin_users import Everybody, Names, find_users, print_users
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -55,16 +55,16 @@ def add_mcp(
     from sayso_shared.plugin_host.installed.configuring import configure
 
     if bool(command) == bool(url):
-        raise OperatorError("Give either --url URL, or -- followed by the command that starts the server.")
+        raise PlainError("Give either --url URL, or -- followed by the command that starts the server.")
     if (url and secret_variable) or (command and bearer):
-        raise OperatorError("Use --bearer with --url, and --secret-variable with a command.")
+        raise PlainError("Use --bearer with --url, and --secret-variable with a command.")
     settings = allowed()
     check_id(id, has_code=False)
     with database() as connection:
         present = next((plugin for plugin in installing.list_plugins(connection) if plugin.id == id), None)
         users = find_users(connection, names, everybody)
     if present and present.source != SOURCE:
-        raise OperatorError(f"{id} is a plugin that was installed from an archive; choose another id.")
+        raise PlainError(f"{id} is a plugin that was installed from an archive; choose another id.")
     secrets = {SECRET: _read_secret()} if bearer or secret_variable else {}
     server = McpServer(SERVER, _anchored(command or []), url, tool or [], SECRET if secrets else "", secret_variable)
     manifest = _manifest(id, server, summary, secrets)
@@ -122,5 +122,5 @@ def _anchored(command: list[str]) -> list[str]:
 def _read_secret() -> str:
     secret = (getpass.getpass("The server's secret: ") if sys.stdin.isatty() else sys.stdin.readline()).strip()
     if not secret:
-        raise OperatorError("The secret is empty; type it when asked, or pipe it to this command.")
+        raise PlainError("The secret is empty; type it when asked, or pipe it to this command.")
     return secret

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import Users, to_use
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def find_users(connection: "Connection", names: list[str] | None, everybody: boo
     from sayso_shared.people.people import find_person
 
     if names and everybody:
-        raise OperatorError("Give either --user or --everybody, not both.")
+        raise PlainError("Give either --user or --everybody, not both.")
     return Users(everybody, frozenset(find_person(connection, name).id for name in names or []))
 
 

@@ -10,7 +10,7 @@ import typer
 
 from sayso_cli.commands import kit, mcp, plugin_users
 from sayso_cli.commands.plugin_users import Everybody, Names, find_users, print_users
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -160,7 +160,7 @@ def allowed() -> "PluginSettings":
 
     settings = load(PluginSettings)
     if not settings.installed_plugins:
-        raise OperatorError("Installed plugins are off; set SAYSO_INSTALLED_PLUGINS=true and restart Sayso.")
+        raise PlainError("Installed plugins are off; set SAYSO_INSTALLED_PLUGINS=true and restart Sayso.")
     return settings
 
 
@@ -170,12 +170,12 @@ def _open(file: Path) -> tuple["Archive", str]:
     from sayso_shared.plugin_host.installed.reviews import visible
 
     if file.is_dir():
-        raise OperatorError(f"{file} is a folder; give the archive that `sayso plugin build {file}` writes.")
+        raise PlainError(f"{file} is a folder; give the archive that `sayso plugin build {file}` writes.")
     with file.open("rb") as opened:
         archive = read_archive(opened.read(LARGEST_ARCHIVE + 1))
     id = archive.manifest.id
     if re.split("[-.]", file.name)[0] != id:
-        raise OperatorError(f"That archive holds the plugin {id}, so its name must start with {id}-; check the file.")
+        raise PlainError(f"That archive holds the plugin {id}, so its name must start with {id}-; check the file.")
     return archive, visible(str(file.resolve().parent))
 
 
@@ -191,14 +191,12 @@ def accepted(change: Callable[["Connection", str | None], T], token: str | None)
         reviewed = needed.review
     _print_review(reviewed)
     if token is not None:
-        raise OperatorError(
-            "That token is not this review's, so nothing was changed; read the review, and use its own."
-        )
+        raise PlainError("That token is not this review's, so nothing was changed; read the review, and use its own.")
     if not sys.stdin.isatty():
-        raise OperatorError(f"Nothing was changed; to accept the review, add --token {reviewed.token}.")
+        raise PlainError(f"Nothing was changed; to accept the review, add --token {reviewed.token}.")
     print("Allow this? [y/N] ", end="", flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise OperatorError("Nothing was changed.")
+        raise PlainError("Nothing was changed.")
     return accepted(change, reviewed.token)
 
 

@@ -13,7 +13,7 @@ app = typer.Typer()
 Copies = Annotated[int, typer.Option(min=1, max=16, metavar="N", help="How many of these workers to run.")]
 
 
-class Service(StrEnum):
+class ServiceName(StrEnum):
     ingress = auto()
     runtime = auto()
     executor = auto()
@@ -44,10 +44,10 @@ def up(
 
 
 @app.command()
-def run(service: Service) -> None:
+def run(service: ServiceName) -> None:
     """Run one service, for containers and process managers."""
     raise_open_file_limit()
-    if service is Service.flower:
+    if service is ServiceName.flower:
         from sayso_cli import flower
 
         flower.main()
@@ -59,7 +59,7 @@ def run(service: Service) -> None:
 
 
 @app.command()
-def health(service: Service) -> None:
+def health(service: ServiceName) -> None:
     """Fail unless this service is alive on this machine.
 
     It is meant for the health check of a container or a process manager.

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import PERMISSIONS
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
-    from sayso_shared.people.people import Person
+    from sayso_shared.people.people import StoredPerson
 
 app = typer.Typer(help="Manage the people who may use Sayso.")
 
@@ -33,13 +33,13 @@ def add(
     from sayso_cli.connecting import database
     from sayso_cli.spreadsheet import read_telegram_id
     from sayso_shared.people.people import add_person
-    from sayso_shared.people.validation import check_entry
-    from sayso_shared.settings.groups import Settings, load
+    from sayso_shared.people.validation import check_details
+    from sayso_shared.settings.groups import CoreSettings, load
 
     account = None if telegram_id is None else read_telegram_id(telegram_id)
-    name = check_entry(name, account, role, timezone).name
+    name = check_details(name, account, role, timezone).name
     with database() as connection:
-        add_person(connection, name, role=role, timezone=timezone or load(Settings).timezone, telegram_id=account)
+        add_person(connection, name, role=role, timezone=timezone or load(CoreSettings).timezone, telegram_id=account)
     print(f"Added {name}. `sayso user invite` links their Telegram, and `sayso user login` signs them in on the web.")
 
 
@@ -51,11 +51,11 @@ def change(
 ) -> None:
     """Change a person's role or time zone, at once."""
     from sayso_shared.people.people import change_person
-    from sayso_shared.people.validation import check_entry
+    from sayso_shared.people.validation import check_details
 
     if role is None and timezone is None:
-        raise OperatorError("Say what to change, with --role or --timezone.")
-    entry = check_entry(name, None, role, timezone)
+        raise PlainError("Say what to change, with --role or --timezone.")
+    entry = check_details(name, None, role, timezone)
     with _person(name) as (connection, person):
         changed = change_person(connection, person, entry)
     role, timezone = entry.role or person.role, entry.timezone or person.timezone
@@ -71,7 +71,7 @@ def invite(name: Name) -> None:
     telegram = load(TelegramSettings)
     with _person(name, active=True) as (connection, person):
         if person.telegram_id:
-            raise OperatorError(f"{person.name} already has a Telegram link; `sayso user unlink` removes it.")
+            raise PlainError(f"{person.name} already has a Telegram link; `sayso user unlink` removes it.")
         code = issue_invite(connection, person.id)
     print(f"This invite for {person.name} works once, for a day.")
     if telegram.telegram_token is None:
@@ -86,11 +86,11 @@ def invite(name: Name) -> None:
 def login(name: Name) -> None:
     """Print a link that signs a person in on the web. It works once, for ten minutes."""
     from sayso_shared.people.sign_in import issue_login
-    from sayso_shared.settings.groups import Settings, load
+    from sayso_shared.settings.groups import CoreSettings, load
 
     with _person(name, active=True) as (connection, person):
         code = issue_login(connection, person.id)
-    print(f"{load(Settings).web_address}/login/{code}")
+    print(f"{load(CoreSettings).web_address}/login/{code}")
 
 
 @app.command("import")
@@ -103,11 +103,11 @@ def import_(file: Annotated[Path, typer.Argument(help="A CSV file in UTF-8.")]) 
     from sayso_cli.connecting import database
     from sayso_cli.spreadsheet import read_people
     from sayso_shared.people.people import import_people
-    from sayso_shared.settings.groups import Settings, load
+    from sayso_shared.settings.groups import CoreSettings, load
 
     people = read_people(file)
     with database() as connection:
-        counts = import_people(connection, people.entries, load(Settings).timezone)
+        counts = import_people(connection, people.entries, load(CoreSettings).timezone)
     print(f"People: {counts['added']} added, {counts['changed']} changed, {counts['unchanged']} unchanged.")
     if unread := ", ".join(people.unread_columns):
         print(f"Not read: {unread}. Sayso reads the columns name, telegram_id, role and timezone.", file=sys.stderr)
@@ -186,14 +186,14 @@ def _set_permission(name: str, permission: str, granted: bool) -> None:
 
 
 @contextmanager
-def _person(name: str, *, active: bool = False) -> Iterator[tuple["Connection", "Person"]]:
+def _person(name: str, *, active: bool = False) -> Iterator[tuple["Connection", "StoredPerson"]]:
     from sayso_cli.connecting import database
     from sayso_shared.people.people import find_person
 
     with database() as connection:
         person = find_person(connection, name)
         if active and not person.active:
-            raise OperatorError(f"{person.name} is disabled; run `sayso user enable` first.")
+            raise PlainError(f"{person.name} is disabled; run `sayso user enable` first.")
         yield connection, person
 
 

@@ -25,7 +25,7 @@ from sayso_cli.data.files import begin_snapshot, driver_of, replacing, table_nam
 from sayso_cli.data.keys import is_lost_key, sealed_secrets
 from sayso_cli.data.overwriting import Contents, check_overwrite, database_contents, older_identity
 from sayso_shared.db.migrate import SCHEMA_VERSION, schema_version
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import PluginSettings
 
 FORMAT = "sayso-backup"
@@ -48,7 +48,7 @@ class SavedTable(BaseModel):
     """By identity column. Other rows can still name an id whose own row has been deleted."""
 
 
-class Manifest(BaseModel):
+class BackupManifest(BaseModel):
     format: str
     version: int
     schema_version: str
@@ -66,7 +66,7 @@ class Manifest(BaseModel):
 
 @dataclass(frozen=True)
 class Backup:
-    manifest: Manifest
+    manifest: BackupManifest
     archive: zipfile.ZipFile
 
     def chunks(self, table: SavedTable) -> Iterator[bytes]:
@@ -79,7 +79,7 @@ class Backup:
 
 def write_backup(
     connection: Connection, settings: PluginSettings, path: Path, progress: Progress, *, force: bool = False
-) -> Manifest:
+) -> BackupManifest:
     """Write the database as it is, whatever its schema version, and return the backup's manifest."""
     begin_snapshot(connection)
     contents = database_contents(connection)
@@ -88,7 +88,7 @@ def write_backup(
     connection.exec_driver_sql(COPY_SETTINGS)
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
         tables = progress.track(_read_tables(connection).items(), description="Backing up")
-        manifest = Manifest(
+        manifest = BackupManifest(
             format=FORMAT,
             version=VERSION,
             schema_version=schema_version(connection) or SCHEMA_VERSION,
@@ -112,18 +112,18 @@ def open_backup(path: Path) -> Iterator[Backup]:
         except READ_ERRORS:
             is_whole = False
         if not is_whole:
-            raise OperatorError(DAMAGED)
+            raise PlainError(DAMAGED)
         yield backup
 
 
-def _read_manifest(archive: zipfile.ZipFile) -> Manifest:
+def _read_manifest(archive: zipfile.ZipFile) -> BackupManifest:
     with archive.open(MANIFEST) as member:
         fields = orjson.loads(member.read(LARGEST_MANIFEST))
     if fields["format"] != FORMAT:
         raise ValueError
     if fields["version"] > VERSION or fields["schema_version"] > SCHEMA_VERSION:
-        raise OperatorError("This backup is from a newer Sayso; upgrade Sayso, then restore it.")
-    return Manifest.model_validate(fields)
+        raise PlainError("This backup is from a newer Sayso; upgrade Sayso, then restore it.")
+    return BackupManifest.model_validate(fields)
 
 
 def _read_contents(connection: Connection, settings: PluginSettings, path: Path) -> Contents | None:
@@ -131,13 +131,13 @@ def _read_contents(connection: Connection, settings: PluginSettings, path: Path)
         with zipfile.ZipFile(path) as archive:
             manifest = _read_manifest(archive)
             id = manifest.installation or older_identity(_first_person_added(manifest, archive))
-    except (OperatorError, *READ_ERRORS):
+    except (PlainError, *READ_ERRORS):
         return None
     has_lost_key = is_lost_key(settings, manifest.secret_key, sealed_secrets(connection))
     return replace(manifest.contents(), installation=id, has_lost_key=has_lost_key)
 
 
-def _first_person_added(manifest: Manifest, archive: zipfile.ZipFile) -> datetime.datetime | None:
+def _first_person_added(manifest: BackupManifest, archive: zipfile.ZipFile) -> datetime.datetime | None:
     [columns] = (table.columns for table in manifest.tables if table.name == "people")
     with archive.open(_member("people")) as member:
         people = (dict(zip(columns, row.decode().rstrip("\n").split("\t"), strict=True)) for row in member)

@@ -14,7 +14,7 @@ from rich.progress import Progress
 from sqlalchemy import Connection, text
 
 from sayso_shared.db.tables import metadata
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 # Read from the database, since an older one lacks some of this release's tables.
 TABLE_NAMES = text(
@@ -48,11 +48,11 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that only its owner can read, and that takes the path once it is whole and on the disk."""
     target = path.resolve()
     if not target.parent.is_dir() or (target.exists() and not target.is_file()):
-        raise OperatorError(f"Sayso cannot write {path}; name an ordinary file in a folder that exists.")
+        raise PlainError(f"Sayso cannot write {path}; name an ordinary file in a folder that exists.")
     try:
         descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".sayso-", suffix=".partial")
     except OSError as error:
-        raise OperatorError(f"Sayso cannot write in {target.parent} ({error.strerror}); name another folder.") from None
+        raise PlainError(f"Sayso cannot write in {target.parent} ({error.strerror}); name another folder.") from None
     try:
         with os.fdopen(descriptor, "wb") as file:
             yield file

@@ -7,18 +7,18 @@ from typing import IO
 from sqlalchemy import Connection, insert, text
 
 from sayso_cli.data.files import driver_of
-from sayso_cli.data.lines import Person, Provenance, Task
+from sayso_cli.data.lines import PersonLine, Provenance, TaskLine
 from sayso_cli.data.reading import bad_line, read_lines
 from sayso_shared.db.database import load_sql
 from sayso_shared.db.tables import audit
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.people.people import import_people
-from sayso_shared.people.validation import Entry
+from sayso_shared.people.validation import PersonDetails
 
 STAGE, FIND_NAMESAKES, SETTLE_PEOPLE, JUDGE_TASKS, ADD_TASKS = (
     load_sql(__file__, name) for name in ("stage_import", "find_namesakes", "settle_people", "judge_tasks", "add_tasks")
 )
-TASK_FIELDS = [name for name in Task.model_fields if name != "provenance"]
+TASK_FIELDS = [name for name in TaskLine.model_fields if name != "provenance"]
 UNIQUE = {
     "name": ("imported_people", "lower(name)"),
     "id": ("imported_tasks", "id"),
@@ -63,12 +63,12 @@ def _stage(connection: Connection, file: IO[bytes]) -> int:
     columns = ", ".join(["line", *TASK_FIELDS, *Provenance.model_fields])
     with cursor.copy(f"COPY imported_tasks ({columns}) FROM STDIN") as copy:
         for number, line in read_lines(file):
-            if isinstance(line, Person):
+            if isinstance(line, PersonLine):
                 people.append((number, *vars(line).values()))
             else:
                 own = (getattr(line, name) for name in TASK_FIELDS)
                 copy.write_row((number, *own, *vars(line.provenance).values()))
-    with cursor.copy(f"COPY imported_people (line, {', '.join(Person.model_fields)}) FROM STDIN") as copy:
+    with cursor.copy(f"COPY imported_people (line, {', '.join(PersonLine.model_fields)}) FROM STDIN") as copy:
         for person in people:
             copy.write_row(person)
     return len(people)
@@ -83,7 +83,7 @@ def _refuse_doubles(connection: Connection) -> None:
 
 def _refuse_namesakes(connection: Connection) -> None:
     if names := connection.scalars(FIND_NAMESAKES).all():
-        raise OperatorError(
+        raise PlainError(
             f"Only a name says that tasks in the file belong to these people here: {', '.join(names)}. "
             "If they are the same people, add --merge. If not, change the names in the file."
         )
@@ -94,6 +94,8 @@ def _add_people(connection: Connection) -> int:
         "UPDATE imported_people SET id = people.id FROM people WHERE lower(people.name) = lower(imported_people.name)"
     )
     new = connection.exec_driver_sql("SELECT name, role, timezone FROM imported_people WHERE id IS NULL ORDER BY line")
-    added = import_people(connection, [Entry(name, None, role, zone) for name, role, zone in new], "UTC")["added"]
+    added = import_people(connection, [PersonDetails(name, None, role, zone) for name, role, zone in new], "UTC")[
+        "added"
+    ]
     connection.execute(SETTLE_PEOPLE)
     return added

@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlalchemy import Connection, select, update
 
 from sayso_shared.db.tables import installed_plugins as plugins
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed.secrets import find_key, keep_key, key_path, seal, unseal
 from sayso_shared.settings.groups import PluginSettings
 
@@ -47,7 +47,7 @@ def describe_key(settings: PluginSettings, unreadable: list[str]) -> str:
 
 def check_key(key: str, secrets: dict[str, str]) -> None:
     if secrets and all(unseal(key, sealed) is None for sealed in secrets.values()):
-        raise OperatorError("That key opens none of the backup's secrets, so nothing was changed; try another --key.")
+        raise PlainError("That key opens none of the backup's secrets, so nothing was changed; try another --key.")
 
 
 def bring_back_key(connection: Connection, settings: PluginSettings, key: str) -> None:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationInf
 
 from sayso import repeats
 from sayso.text import hidden_character, tidy
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import PERMISSIONS, to_use
 from sayso_shared.people.validation import check_name
 from sayso_shared.people.zones import check_stored_zone, find_zone
@@ -31,7 +31,7 @@ def _written(pattern: str, parse: Callable[[str], Any], expected: str) -> PlainV
         try:
             if isinstance(value, str) and matches(value):
                 return parse(value)
-        except (ValueError, OverflowError, OperatorError):
+        except (ValueError, OverflowError, PlainError):
             pass
         raise ValueError(f"should be {expected}")
 
@@ -85,7 +85,7 @@ class Line(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
-class Person(Line):
+class PersonLine(Line):
     name: Name
     role: Literal["operator", "admin"]
     timezone: PersonsZone
@@ -102,7 +102,7 @@ class Provenance(Line):
     payload_hash: Digest
 
 
-class Task(Line):
+class TaskLine(Line):
     id: Id
     number: Number
     revision: Number

@@ -13,7 +13,7 @@ from uuid import UUID
 from sqlalchemy import Connection, func, inspect, select
 
 from sayso_shared.db.tables import installation, people, tasks
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 POSTGRES_EPOCH = datetime.datetime(2000, 1, 1, tzinfo=datetime.UTC)
 
@@ -52,7 +52,7 @@ def older_identity(first_person_added: datetime.datetime | None) -> UUID | None:
 def check_overwrite(path: Path, ours: Contents, kind: str, read_contents: Callable[[Path], Contents | None]) -> None:
     """Raise unless the path is free, or is an earlier file of this kind that `ours` can take the place of."""
     if path.is_file() and path.stat().st_size and (objection := _objection(read_contents(path), ours, kind)):
-        raise OperatorError(
+        raise PlainError(
             f"{path} {objection}, so it was not replaced. Check that you are in the folder that has your .env and "
             "that no data was lost; then name another file, or add --force."
         )

@@ -8,10 +8,10 @@ from uuid import UUID
 import orjson
 from pydantic import ValidationError
 
-from sayso_cli.data.lines import FORMAT, VERSION, End, Line, Person, Task
+from sayso_cli.data.lines import FORMAT, VERSION, End, Line, PersonLine, TaskLine
 from sayso_cli.data.overwriting import Contents
 from sayso_shared import strict_json
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 LONGEST_LINE = 65_536
 
@@ -19,11 +19,11 @@ LONGEST_LINE = 65_536
 Kind = TypeVar("Kind", bound=Line)
 
 
-def bad_line(number: int, fault: str) -> OperatorError:
-    return OperatorError(f"Line {number}: {fault}; nothing was imported, so correct it or export again.")
+def bad_line(number: int, fault: str) -> PlainError:
+    return PlainError(f"Line {number}: {fault}; nothing was imported, so correct it or export again.")
 
 
-def read_lines(file: IO[bytes]) -> Iterator[tuple[int, Person | Task]]:
+def read_lines(file: IO[bytes]) -> Iterator[tuple[int, PersonLine | TaskLine]]:
     """Each person and task with its line's number. Only reaching the end shows that the file is whole."""
     objects = _objects(file)
     _check_header(*next(objects, (1, {})))
@@ -32,12 +32,12 @@ def read_lines(file: IO[bytes]) -> Iterator[tuple[int, Person | Task]]:
     for number, members in objects:
         match members.pop("type", None):
             case "person":
-                person = _checked(number, Person, members)
+                person = _checked(number, PersonLine, members)
                 names.add(person.name)
                 people += 1
                 yield number, person
             case "task":
-                task = _checked(number, Task, members)
+                task = _checked(number, TaskLine, members)
                 for field in ("assignee", "created_by"):
                     if getattr(task, field) not in names:
                         raise bad_line(number, f"`{field}` should be the name of a person on an earlier line")
@@ -51,7 +51,7 @@ def read_lines(file: IO[bytes]) -> Iterator[tuple[int, Person | Task]]:
                 return
             case _:
                 raise bad_line(number, "`type` should be person, task or end")
-    raise OperatorError("The file is cut short, since it has no end line; nothing was imported, so export again.")
+    raise PlainError("The file is cut short, since it has no end line; nothing was imported, so export again.")
 
 
 def read_contents(path: Path) -> Contents | None:
@@ -64,7 +64,7 @@ def read_contents(path: Path) -> Contents | None:
             last_line = file.read().rstrip().rpartition(b"\n")[2]
         end, id = orjson.loads(last_line), header.get("installation")
         return Contents(UUID(str(id)) if id else None, int(end["people"]), int(end["tasks"]))
-    except (OperatorError, KeyError, TypeError, ValueError):
+    except (PlainError, KeyError, TypeError, ValueError):
         return None
 
 
@@ -87,11 +87,11 @@ def _objects(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def _check_header(number: int, header: dict[str, Any]) -> None:
     if header.get("format") != FORMAT:
-        raise OperatorError("This file does not start as a Sayso export does; make one with `sayso export FILE`.")
+        raise PlainError("This file does not start as a Sayso export does; make one with `sayso export FILE`.")
     if type(version := header.get("version")) is not int or version < 1:
         raise bad_line(number, "`version` should be a whole number from 1")
     if version > VERSION:
-        raise OperatorError("This export is from a newer Sayso; upgrade Sayso, then import it.")
+        raise PlainError("This export is from a newer Sayso; upgrade Sayso, then import it.")
 
 
 def _checked(number: int, kind: type[Kind], members: dict[str, Any]) -> Kind:

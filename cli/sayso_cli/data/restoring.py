@@ -11,7 +11,7 @@ from sayso_cli.data.staging import STAGE, raise_id, staged, without_triggers
 from sayso_shared.db.database import load_sql
 from sayso_shared.db.migrate import take_migration_lock
 from sayso_shared.db.tables import attempts, audit, installed_plugins, metadata, pauses, seen, tasks
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import PluginSettings
 
 NOTE_ACCESS, LIMIT_ACCESS, CLOSE_RESTORED = (
@@ -79,7 +79,7 @@ def restore_backup(
 
 def _refuse_loss(connection: Connection, force: bool) -> None:
     if not force and connection.scalar(select(exists().select_from(tasks))):
-        raise OperatorError("This installation has tasks, which a restore would replace; back it up, then add --force.")
+        raise PlainError("This installation has tasks, which a restore would replace; back it up, then add --force.")
 
 
 def _lock_everything(connection: Connection) -> None:
@@ -93,7 +93,7 @@ def _lock_everything(connection: Connection) -> None:
         except exc.OperationalError as error:
             if getattr(error.orig, "sqlstate", None) not in ("55P03", "40P01"):  # A timeout, a deadlock.
                 raise
-    raise OperatorError("Something long, such as a backup, is using the database; restore again when it has finished.")
+    raise PlainError("Something long, such as a backup, is using the database; restore again when it has finished.")
 
 
 def _replace_tables(connection: Connection, progress: Progress) -> None:

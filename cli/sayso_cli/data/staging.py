@@ -16,7 +16,7 @@ from sayso_cli.data.backups import COPY_SETTINGS, DAMAGED, Backup, last_id
 from sayso_cli.data.files import driver_of, table_names
 from sayso_shared.db import migrate
 from sayso_shared.db.tables import metadata
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 STAGE = "sayso_restoring"
 RAISE_ID = text(
@@ -33,7 +33,7 @@ def staged(connection: Connection, backup: Backup, progress: Progress) -> Iterat
     try:
         migrate.upgrade(connection, backup.manifest.schema_version)
     except CommandError:
-        raise OperatorError(DAMAGED) from None
+        raise PlainError(DAMAGED) from None
     _load(connection, backup, progress)
     migrate.upgrade(connection, "head")
     identities = [(table.name, each.name) for table in metadata.sorted_tables for each in table.c if each.identity]
@@ -61,7 +61,7 @@ def _load(connection: Connection, backup: Backup, progress: Progress) -> None:
     names = table_names(connection)
     tables = [table for table in backup.manifest.tables if table.name in names]
     if sorted(names) != sorted(table.name for table in tables):
-        raise OperatorError(DAMAGED)
+        raise PlainError(DAMAGED)
     cursor, bar = driver_of(connection).cursor(), progress.add_task("Reading the backup", total=backup.size())
     connection.exec_driver_sql(f"TRUNCATE {', '.join(names)}")  # A migration may have written rows.
     with without_triggers(connection, names):
@@ -75,8 +75,8 @@ def _load(connection: Connection, backup: Backup, progress: Progress) -> None:
                         copy.write(chunk)
                         progress.advance(bar, len(chunk))
             except (psycopg.DataError, psycopg.IntegrityError, psycopg.ProgrammingError):
-                raise OperatorError(DAMAGED) from None
+                raise PlainError(DAMAGED) from None
             if cursor.rowcount != table.rows:
-                raise OperatorError(DAMAGED)
+                raise PlainError(DAMAGED)
             for column, last in table.last_ids.items():
                 raise_id(connection, table.name, column, last)

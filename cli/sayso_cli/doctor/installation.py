@@ -8,19 +8,19 @@ from sayso_cli.connecting import database
 from sayso_cli.doctor.findings import Finding, fault
 from sayso_shared.admin.pauses import list_switches
 from sayso_shared.db.database import POLLER_LOCK
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.http import HttpClient, HttpError
-from sayso_shared.settings.groups import Settings, local_address
+from sayso_shared.settings.groups import CoreSettings, local_address
 from sayso_shared.workers.doorbells import KINDS
 from sayso_shared.workers.redis_address import RedisAddress
 
 
-def check_stores(settings: Settings) -> Iterator[Finding]:
+def check_stores(settings: CoreSettings) -> Iterator[Finding]:
     try:
         with database() as connection:
             alive = set(connection.scalars(text("SELECT kind FROM live_workers")))
             paused = [name for name, is_paused in list_switches(connection).items() if is_paused]
-    except OperatorError as error:
+    except PlainError as error:
         yield fault("Postgres", str(error))
     else:
         yield Finding("Postgres", "It answers, and its schema is current.")
@@ -40,7 +40,7 @@ def check_stores(settings: Settings) -> Iterator[Finding]:
             yield fault("Redis", "It did not answer, or its certificate or the login failed; check SAYSO_REDIS_URL.")
 
 
-def ask_ingress(settings: Settings) -> list[str] | None:
+def ask_ingress(settings: CoreSettings) -> list[str] | None:
     """What this machine's ingress says stands in its way, or None if no ingress is running."""
     try:
         reply = HttpClient(local_address(settings.host, settings.port)).request("GET", "/readyz", timeout=5)
@@ -54,5 +54,5 @@ def _polls_elsewhere() -> bool:
     try:
         with database() as connection:
             return not connection.scalar(text(f"SELECT pg_try_advisory_xact_lock({POLLER_LOCK})"))
-    except OperatorError:
+    except PlainError:
         return False

@@ -11,7 +11,7 @@ from sayso_ingress.telegram.connection import TROUBLES, UNREACHABLE
 from sayso_ingress.telegram.webhook import PATH
 from sayso_runtime.model.client import ModelClient
 from sayso_runtime.model.failures import classify
-from sayso_runtime.model.provider import SELECT_TOOL, ModelError, Request, Said, Situation
+from sayso_runtime.model.provider import SELECT_TOOL, ModelError, ModelRequest, Said, Situation
 from sayso_shared import strict_json
 from sayso_shared.http import HttpClient, HttpError
 from sayso_shared.settings.groups import MediaSettings, ModelSettings, TypefullySettings, WebhookSettings
@@ -67,7 +67,7 @@ def check_model(settings: ModelSettings) -> Finding:
     tool = {"name": SELECT_TOOL, "description": "Unused.", "input_schema": {"type": "object", "properties": {}}}
     situation = Situation([Said("Hello", datetime.date.min)], [], [])
     try:
-        client.ask(Request("Answer in one word.", [{"role": "user", "content": "Hello"}], tool, 4096, situation))
+        client.ask(ModelRequest("Answer in one word.", [{"role": "user", "content": "Hello"}], tool, 4096, situation))
     except ModelError as error:
         advice = MODEL_ADVICE.get(error.code, "It cannot be reached; check the network and SAYSO_MODEL_URL.")
         return fault("Model", WRONG_KIND_ADVICE if error.number in WRONG_KIND else advice)

@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from pydantic import TypeAdapter
 
 from sayso.manifest import Manifest
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.checks import NAME
 from sayso_shared.plugin_host.installed import archives
 from sayso_shared.plugin_host.installed.secret_checks import secret_faults
@@ -29,7 +29,7 @@ FOR_THE_AUTHOR = ("tests", "test_*.py", "*_test.py", "conftest.py", "dist", "*.z
 
 
 def build(folder: Path, key_path: Path, out_dir: Path) -> Path:
-    """Raises OperatorError, and then writes no archive. The key is created if there is none."""
+    """Raises PlainError, and then writes no archive. The key is created if there is none."""
     manifest, files = check(folder, key_path)
     if manifest.mcp_servers:
         from sayso_cli.kit.mcp_tools import freeze_tools
@@ -43,10 +43,10 @@ def build(folder: Path, key_path: Path, out_dir: Path) -> Path:
 
 
 def check(folder: Path, key_path: Path | None = None) -> tuple[Manifest, dict[str, bytes]]:
-    """The manifest, without any MCP server's tools, and the files to ship. Raises OperatorError with every mistake."""
+    """The manifest, without any MCP server's tools, and the files to ship. Raises PlainError with every mistake."""
     folder = folder.resolve()
     if not (folder / "__init__.py").is_file():
-        raise OperatorError(f"{folder} has no __init__.py; name a plugin's folder, or run `sayso plugin new ID`.")
+        raise PlainError(f"{folder} has no __init__.py; name a plugin's folder, or run `sayso plugin new ID`.")
     check_id(folder.name)
     files = _files(folder, key_path and key_path.resolve())
     manifest = _load(folder.name, files)
@@ -73,7 +73,7 @@ def signing_key(path: Path) -> Ed25519PrivateKey:
     with contextlib.suppress(ValueError, TypeError, UnsupportedAlgorithm):
         if isinstance(key := serialization.load_pem_private_key(path.read_bytes(), None), Ed25519PrivateKey):
             return key
-    raise OperatorError(f"{path} is not an unencrypted Ed25519 key in PEM form; name another with --key.")
+    raise PlainError(f"{path} is not an unencrypted Ed25519 key in PEM form; name another with --key.")
 
 
 def _files(folder: Path, key_path: Path | None) -> dict[str, bytes]:
@@ -134,4 +134,4 @@ def _describe(id: str, files: Mapping[str, bytes]) -> Any:
 
 def _refuse(id: str, mistakes: Iterable[str]) -> None:
     if lines := [f"- {mistake.rstrip('.')}." for mistake in dict.fromkeys(mistakes)]:
-        raise OperatorError("\n".join([f"The plugin {id!r} needs a change:", *lines]))
+        raise PlainError("\n".join([f"The plugin {id!r} needs a change:", *lines]))

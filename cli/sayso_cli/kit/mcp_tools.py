@@ -15,11 +15,11 @@ from typing import Any
 from sayso.manifest import ActionManifest, Manifest, McpServer
 from sayso.text import shorten
 from sayso_shared.chat.messages import storable
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import to_use
 from sayso_shared.plugin_host.checks import TOOL_METHODS, server_faults
 from sayso_shared.plugin_host.installed.reviews import visible
-from sayso_shared.plugin_host.mcp.requests import CLIENT, Connection
+from sayso_shared.plugin_host.mcp.requests import CLIENT, McpConnection
 from sayso_shared.plugin_host.mcp.schemas import LONGEST_DESCRIPTION, CannotFreeze, freeze_schema
 
 MOST_TOOLS = 100
@@ -29,14 +29,14 @@ INSTRUCTIONS = "Each action is a tool of another program. Give only the fields t
 
 
 def freeze_tools(manifest: Manifest, secrets: Mapping[str, str] | None = None) -> Manifest:
-    """With an action for each allowed tool, as its server describes it now. Raises OperatorError.
+    """With an action for each allowed tool, as its server describes it now. Raises PlainError.
 
     A server that lists its tools only for a secret gets it from `secrets`, or else from SAYSO_MCP_<SETTING>.
     """
     if not manifest.mcp_servers:
         return manifest
     if fault := next(server_faults(manifest), None):
-        raise OperatorError(f"The plugin {manifest.id!r} cannot be built: {fault}.")
+        raise PlainError(f"The plugin {manifest.id!r} cannot be built: {fault}.")
     actions = [action for action in manifest.actions if not action.server]
     for server in manifest.mcp_servers:
         secret = (secrets or {}).get(server.secret) or os.environ.get(f"SAYSO_MCP_{server.secret.upper()}", "")
@@ -48,11 +48,11 @@ def freeze_tools(manifest: Manifest, secrets: Mapping[str, str] | None = None) -
 
 def _listed_tools(server: McpServer, its_name: str, secret: str) -> dict[str, Any]:
     if server.command and not shutil.which(server.command[0]):
-        raise OperatorError(f"{its_name} cannot start: there is no program {server.command[0]!r}; check its path.")
+        raise PlainError(f"{its_name} cannot start: there is no program {server.command[0]!r}; check its path.")
     with tempfile.TemporaryFile() as stderr:  # A pipe would stay open for as long as anything that the server started.
         listing = subprocess.run(
             [sys.executable, "-I", "-B", "-m", CLIENT, str(LISTING_SECONDS)],
-            input=json.dumps(asdict(Connection.to(server, secret))).encode(),
+            input=json.dumps(asdict(McpConnection.to(server, secret))).encode(),
             env={},
             stdout=subprocess.PIPE,
             stderr=stderr,
@@ -68,17 +68,17 @@ def _listed_tools(server: McpServer, its_name: str, secret: str) -> dict[str, An
     # A server that was given a secret may print it, in any form.
     said = [] if secret or server.url else printed.strip().splitlines()
     last = f" It last printed: {visible(shorten(said[-1], 300))}" if said else ""
-    raise OperatorError(f"{its_name} did not list its tools. Check {advice}.{last}")
+    raise PlainError(f"{its_name} did not list its tools. Check {advice}.{last}")
 
 
 def _allowed_tools(id: str, server: McpServer, secret: str) -> dict[str, Any]:
     its_name = f"The MCP server {id}::{server.name}"
     tools = _listed_tools(server, its_name, secret)
     if unknown := [tool for tool in server.tools if tool not in tools]:
-        raise OperatorError(f"{its_name} has no tool {unknown[0]!r}. It has {sorted(tools)}.")
+        raise PlainError(f"{its_name} has no tool {unknown[0]!r}. It has {sorted(tools)}.")
     allowed = {tool: tools[tool] for tool in sorted(server.tools or tools)}
     if not 0 < len(allowed) <= MOST_TOOLS:
-        raise OperatorError(f"{its_name} has {len(allowed)} tools; allow from 1 to {MOST_TOOLS}.")
+        raise PlainError(f"{its_name} has {len(allowed)} tools; allow from 1 to {MOST_TOOLS}.")
     return allowed
 
 
@@ -86,7 +86,7 @@ def _action(id: str, server: McpServer, name: str, tool: str, description: str, 
     try:
         frozen = freeze_schema(schema)
     except CannotFreeze as reason:
-        raise OperatorError(
+        raise PlainError(
             f"The tool {tool!r} of the MCP server {id}::{server.name} cannot be used: its input {reason}. To leave it "
             "out, name the tools that you want: with --tool NAME, or in a plugin with McpServer(tools=[...])."
         ) from None

@@ -4,7 +4,7 @@ from pathlib import Path
 from string import Template
 
 from sayso_cli.kit.building import check_id
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 DEFINITION = '''\
 """Sets a date to follow up with somebody."""
@@ -66,7 +66,7 @@ def scaffold(folder: Path) -> None:
     """The folder's name is the plugin's id."""
     check_id(id := folder.name)
     if folder.exists():
-        raise OperatorError(f"{folder} already exists; choose another id, or move it away.")
+        raise PlainError(f"{folder} already exists; choose another id, or move it away.")
     folder.mkdir(parents=True)
     (folder / "__init__.py").write_text(Template(DEFINITION).substitute(id=id, name=id.replace("_", " ").capitalize()))
     (folder / f"test_{id}.py").write_text(TESTS)

@@ -4,21 +4,21 @@ import contextlib
 import errno
 import socket
 
-from sayso_shared.errors import OperatorError
-from sayso_shared.settings.groups import MonitoringSettings, Settings, load
+from sayso_shared.errors import PlainError
+from sayso_shared.settings.groups import CoreSettings, MonitoringSettings, load
 from sayso_shared.settings.values import LOOPBACK
 
 
 def check_flower(settings: MonitoringSettings) -> None:
     password = settings.monitoring_password
     if not password and settings.flower_host not in LOOPBACK:
-        raise OperatorError("SAYSO_FLOWER_HOST is not loopback, so Flower needs SAYSO_MONITORING_PASSWORD.")
+        raise PlainError("SAYSO_FLOWER_HOST is not loopback, so Flower needs SAYSO_MONITORING_PASSWORD.")
     if password and not password.get_secret_value().isascii():
-        raise OperatorError("SAYSO_MONITORING_PASSWORD must be ASCII, which is all that Flower can compare.")
+        raise PlainError("SAYSO_MONITORING_PASSWORD must be ASCII, which is all that Flower can compare.")
     _check_free([("SAYSO_FLOWER_", settings.flower_host, settings.flower_port)])
 
 
-def check_ports(settings: Settings, *, flower: bool = False) -> None:
+def check_ports(settings: CoreSettings, *, flower: bool = False) -> None:
     wanted = [("SAYSO_", settings.host, settings.port), ("SAYSO_WEB_", settings.web_host, settings.web_port)]
     if flower:
         check_flower(load(MonitoringSettings))
@@ -36,7 +36,7 @@ def _check_free(wanted: list[tuple[str, str, int]]) -> None:
                 probe.bind((host, port))
                 probe.listen()
             except (OSError, TypeError) as error:  # TypeError: a host name that cannot be encoded.
-                raise OperatorError(_advice(getattr(error, "errno", None), prefix, port)) from None
+                raise PlainError(_advice(getattr(error, "errno", None), prefix, port)) from None
 
 
 def _advice(cause: int | None, prefix: str, port: int) -> str:

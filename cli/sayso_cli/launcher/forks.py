@@ -9,12 +9,12 @@ from typing import NoReturn
 import gevent
 
 from sayso_cli.launcher.patching import patch_for_serving
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.logs import log
 from sayso_shared.tether import Tether
 
 # The child has told the operator what to put right. Starting it again would only repeat that.
-NEEDS_OPERATOR = os.EX_CONFIG
+NEEDS_FIXING = os.EX_CONFIG
 HANDLED_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD)
 
 
@@ -71,9 +71,9 @@ class Fork:
             patch_for_serving()
             self._job()
             status = 0
-        except OperatorError as error:
+        except PlainError as error:
             print(error, file=sys.stderr)
-            status = NEEDS_OPERATOR
+            status = NEEDS_FIXING
         except BaseException as error:
             log.error("uncaught", error=error)
         finally:

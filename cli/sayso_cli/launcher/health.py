@@ -9,8 +9,8 @@ from sqlalchemy import text
 
 from sayso_cli.connecting import database
 from sayso_cli.stores import Redis
-from sayso_shared.errors import OperatorError
-from sayso_shared.settings.groups import Settings, load, local_address
+from sayso_shared.errors import PlainError
+from sayso_shared.settings.groups import CoreSettings, load, local_address
 from sayso_shared.workers.doorbells import celery_app
 from sayso_shared.workers.redis_address import RedisAddress
 
@@ -18,14 +18,14 @@ PATIENCE_SECONDS = 3
 
 
 def check_health(service: str) -> None:
-    settings = load(Settings)
+    settings = load(CoreSettings)
     pages = {
         "ingress": f"{local_address(settings.host, settings.port)}/healthz",
         "web": f"{local_address(settings.web_host, settings.web_port)}/healthz",
         "flower": f"{local_address(settings.flower_host, settings.flower_port)}/healthcheck",
     }
     if not (_answers(pages[service]) if service in pages else _is_working(settings, service)):
-        raise OperatorError(f"No {service} answers on this machine; see its log.")
+        raise PlainError(f"No {service} answers on this machine; see its log.")
 
 
 def _answers(url: str) -> bool:
@@ -35,7 +35,7 @@ def _answers(url: str) -> bool:
         return False
 
 
-def _is_working(settings: Settings, kind: str) -> bool:
+def _is_working(settings: CoreSettings, kind: str) -> bool:
     """The worker answers through Redis, with its id, and holds its lock in Postgres under that id."""
     url = settings.redis_url.get_secret_value() if settings.redis_url else Redis(settings.home).url
     app = celery_app(RedisAddress.parse(url))
@@ -45,6 +45,6 @@ def _is_working(settings: Settings, kind: str) -> bool:
         app.connection().ensure_connection(max_retries=0).release()  # The ping would wait for Redis without end.
         ids = {int(name.rpartition("-")[2]) for name in here.ping() or {}}
     except (OperationalError, RedisError):
-        raise OperatorError("Redis did not answer; check that it runs, and check SAYSO_REDIS_URL.") from None
+        raise PlainError("Redis did not answer; check that it runs, and check SAYSO_REDIS_URL.") from None
     with database() as connection:
         return not ids.isdisjoint(connection.scalars(text("SELECT id FROM live_workers")))

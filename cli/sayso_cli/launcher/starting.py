@@ -22,14 +22,14 @@ from sayso_shared.db.database import create_engine
 from sayso_shared.db.grants import check_membership
 from sayso_shared.logs import configure_logs
 from sayso_shared.plugin_host.registry import load_registry
-from sayso_shared.settings.groups import Settings, load
+from sayso_shared.settings.groups import CoreSettings, load
 
 
 def up(copies: Mapping[str, int], *, flower: bool = False) -> bool:
     """Run this many processes of each service until asked to stop. False is a failure, already reported."""
     _exit_on_signals()
     _warn_of_misspelt_settings()
-    settings = load(Settings)
+    settings = load(CoreSettings)
     check_settings()
     load_registry(settings)
     configure_logs("launcher", settings.log_level)
@@ -52,7 +52,7 @@ def up(copies: Mapping[str, int], *, flower: bool = False) -> bool:
 def run(service: str) -> None:
     _exit_on_signals()
     _warn_of_misspelt_settings()
-    settings = load(Settings)
+    settings = load(CoreSettings)
     main = _main_of(service)
     with stores.running(settings) as urls:
         _export(settings, urls)
@@ -71,7 +71,7 @@ def _warn_of_misspelt_settings() -> None:
         print(sentence, file=sys.stderr)
 
 
-def _prepare_database(settings: Settings, url: str) -> None:
+def _prepare_database(settings: CoreSettings, url: str) -> None:
     migrate_database(url)
     with transaction(url) as connection:
         check_membership(connection)
@@ -94,7 +94,7 @@ def _main_of(service: str) -> Callable[[], None]:
     return main
 
 
-def _export(settings: Settings, urls: stores.Urls) -> None:
+def _export(settings: CoreSettings, urls: stores.Urls) -> None:
     """Each service reads its own settings, so the embedded stores' addresses must be among them."""
     if not settings.database_url:
         os.environ["SAYSO_DATABASE_URL"] = urls.database

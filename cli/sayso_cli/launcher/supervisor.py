@@ -7,9 +7,9 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sayso_cli.launcher.forks import HANDLED_SIGNALS, NEEDS_OPERATOR, Fork
+from sayso_cli.launcher.forks import HANDLED_SIGNALS, NEEDS_FIXING, Fork
 from sayso_cli.stores import Server
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.logs import log
 
 # The pause before each restart in a row. A process that lives for a while starts again from the first.
@@ -29,7 +29,7 @@ class Watched:
         self.started_at, self.restart_at = time.monotonic(), None
         try:
             self.process.start()
-        except (OperatorError, OSError) as error:
+        except (PlainError, OSError) as error:
             log.error("start_failed", process=self.process.name, error=error)
             self.plan_restart()
         else:
@@ -89,7 +89,7 @@ def _watch(watched: Sequence[Watched], errands: Sequence[Fork], signals: Signals
         errands = [errand for errand in errands if errand.pid]
         for item in watched:
             if item.restart_at is None and not item.process.pid:
-                if isinstance(item.process, Fork) and item.process.status == NEEDS_OPERATOR:
+                if isinstance(item.process, Fork) and item.process.status == NEEDS_FIXING:
                     return False
                 item.plan_restart()
             if item.restart_at is not None and item.restart_at <= time.monotonic():

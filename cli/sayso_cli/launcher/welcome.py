@@ -9,16 +9,16 @@ from sayso_cli.connecting import transaction
 from sayso_shared.db.tables import chats, people
 from sayso_shared.people.people import add_person, list_people
 from sayso_shared.people.sign_in import issue_login
-from sayso_shared.settings.groups import Settings
+from sayso_shared.settings.groups import CoreSettings
 
 
-def add_first_admin(connection: Connection, settings: Settings) -> None:
+def add_first_admin(connection: Connection, settings: CoreSettings) -> None:
     connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('sayso first admin'))"))
     if not connection.scalar(select(exists().select_from(people))):
         add_person(connection, "admin", role="admin", timezone=settings.timezone)
 
 
-def welcome(settings: Settings, database_url: str) -> None:
+def welcome(settings: CoreSettings, database_url: str) -> None:
     """Say where the web chat is, once it answers."""
     while not _answers(settings.web_host, settings.web_port):
         time.sleep(0.05)
@@ -27,7 +27,7 @@ def welcome(settings: Settings, database_url: str) -> None:
     print(f"Sayso is up. {news}", flush=True)
 
 
-def describe_way_in(connection: Connection, settings: Settings) -> str:
+def describe_way_in(connection: Connection, settings: CoreSettings) -> str:
     """Return how to sign in. This may end up in a log, so it holds a link only until somebody has found a way in."""
     is_admin = people.c.role == "admin"
     was_linked = exists().where(chats.c.person_id == people.c.id, chats.c.channel == "telegram_private")

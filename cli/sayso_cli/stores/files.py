@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from typing import Self
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 POLL_SECONDS = 0.01
 NOTICE_SECONDS = 3
@@ -23,13 +23,13 @@ def claim_folder(folder: Path, mode: int = 0o700, owner: int | None = None) -> N
         # lstat, since anybody can leave a link under our name in a folder such as /tmp.
         found = folder.lstat()
         if found.st_uid != os.geteuid() and not (found.st_uid == owner and stat.S_ISDIR(found.st_mode)):
-            raise OperatorError(f"{folder} belongs to another user; run Sayso as that user, or move the folder away.")
+            raise PlainError(f"{folder} belongs to another user; run Sayso as that user, or move the folder away.")
         if stat.S_IMODE(found.st_mode) != mode:
             folder.chmod(mode)
         if owner is not None:
             os.chown(folder, owner, -1)
     except OSError as error:
-        raise OperatorError(f"Sayso must be able to write to {folder} ({error.strerror}).") from None
+        raise PlainError(f"Sayso must be able to write to {folder} ({error.strerror}).") from None
 
 
 class Lock:

@@ -11,7 +11,7 @@ from sayso_cli.stores.files import Lock, claim_folder
 from sayso_cli.stores.programs import program
 from sayso_cli.stores.server import Server
 from sayso_cli.stores.stand_in import hand_over, named_uid, unused_id
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 OWN_WORKING_FOLDER = Path("/proc/self/cwd")
 
@@ -77,7 +77,7 @@ class Postgres(Server):
         try:
             pwd.getpwuid(os.geteuid())
         except KeyError:
-            raise OperatorError(
+            raise PlainError(
                 "The embedded Postgres can be set up only by a user with a name; run as one, or set SAYSO_DATABASE_URL."
             ) from None
         unfinished = self.folder / "data.new"

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from sayso_cli.stores.files import POLL_SECONDS, Lock, claim_folder
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.tether import Tether
 
 PATIENCE_SECONDS = 60
@@ -73,7 +73,7 @@ class Server(ABC):
         # The server's processes inherit this lock, so taking it proves that the last of an earlier start is gone.
         with Lock(self.folder / "server.lock") as lock:
             if not lock.take(patience=PATIENCE_SECONDS, notice=f"Waiting for an earlier {self.name} to stop."):
-                raise OperatorError(f"Another {self.name} is still using {self.folder}; stop it first.")
+                raise PlainError(f"Another {self.name} is still using {self.folder}; stop it first.")
             shutil.rmtree(self.socket_folder, ignore_errors=True)
             claim_folder(self.socket_folder, owner=self.uid)
             try:
@@ -122,7 +122,7 @@ class Server(ABC):
                 )
         except OSError as error:
             tether.close()
-            raise OperatorError(f"Sayso must be able to run {command[0]} ({error.strerror}).") from None
+            raise PlainError(f"Sayso must be able to run {command[0]} ({error.strerror}).") from None
         self._child = process, tether
         return process
 
@@ -132,5 +132,5 @@ class Server(ABC):
             tether.close()
             process.wait()
 
-    def _failure(self) -> OperatorError:
-        return OperatorError(f"The embedded {self.name} did not start; the end of {self.log} says why.")
+    def _failure(self) -> PlainError:
+        return PlainError(f"The embedded {self.name} did not start; the end of {self.log} says why.")

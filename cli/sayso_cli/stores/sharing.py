@@ -13,8 +13,8 @@ from sayso_cli.stores.files import Lock, claim_folder
 from sayso_cli.stores.postgres import Postgres
 from sayso_cli.stores.redis import Redis
 from sayso_cli.stores.server import Server
-from sayso_shared.errors import OperatorError
-from sayso_shared.settings.groups import Settings
+from sayso_shared.errors import PlainError
+from sayso_shared.settings.groups import CoreSettings
 
 UP_WAITS_FOR_GUESTS_SECONDS = 10
 
@@ -25,7 +25,7 @@ class Urls(NamedTuple):
 
 
 @contextmanager
-def running(settings: Settings, *, redis: bool = True) -> Iterator[Urls]:
+def running(settings: CoreSettings, *, redis: bool = True) -> Iterator[Urls]:
     """Use the stores that the settings name, or else the embedded ones, started for the while if need be.
 
     With `redis=False` the embedded Redis is not started, and its URL may lead nowhere.
@@ -38,18 +38,18 @@ def running(settings: Settings, *, redis: bool = True) -> Iterator[Urls]:
 
 
 @contextmanager
-def reserving(settings: Settings) -> Iterator[None]:
+def reserving(settings: CoreSettings) -> Iterator[None]:
     """Keep a second `sayso up` off the embedded stores."""
     with ExitStack() as stack:
         for server in _embedded(settings):
             claim_folder(server.folder)
             if not stack.enter_context(Lock(server.folder / "up.lock")).take(patience=0.2):
-                raise OperatorError(f"Sayso is already up on {settings.home}; stop it, or set another SAYSO_HOME.")
+                raise PlainError(f"Sayso is already up on {settings.home}; stop it, or set another SAYSO_HOME.")
         yield
 
 
 @contextmanager
-def owning(settings: Settings) -> Iterator[tuple[Urls, list[Server]]]:
+def owning(settings: CoreSettings) -> Iterator[tuple[Urls, list[Server]]]:
     """Start the embedded stores for `sayso up`, once any command that has them now is done."""
     servers = _embedded(settings)
     with ExitStack() as stack:
@@ -61,12 +61,12 @@ def owning(settings: Settings) -> Iterator[tuple[Urls, list[Server]]]:
         yield _urls(settings), servers
 
 
-def _embedded(settings: Settings) -> list[Server]:
+def _embedded(settings: CoreSettings) -> list[Server]:
     kinds: list[tuple[type[Server], object]] = [(Postgres, settings.database_url), (Redis, settings.redis_url)]
     return [kind(settings.home) for kind, url in kinds if url is None]
 
 
-def _urls(settings: Settings) -> Urls:
+def _urls(settings: CoreSettings) -> Urls:
     return Urls(
         database=settings.database_url.get_secret_value() if settings.database_url else Postgres(settings.home).url,
         redis=settings.redis_url.get_secret_value() if settings.redis_url else Redis(settings.home).url,

@@ -8,7 +8,7 @@ import os
 import pwd
 from pathlib import Path
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 # Above those that systems give to people and services, and within the 16 bits that a container may be limited to.
 IDS = range(65520, 65530)
@@ -20,9 +20,7 @@ def unused_id() -> int:
     for id in IDS:
         if not _is_taken(id):
             return id
-    raise OperatorError(
-        f"Postgres needs a free user id from {IDS[0]} to {IDS[-1]}; run Sayso as a user other than root."
-    )
+    raise PlainError(f"Postgres needs a free user id from {IDS[0]} to {IDS[-1]}; run Sayso as a user other than root.")
 
 
 def named_uid() -> int:
@@ -33,7 +31,7 @@ def named_uid() -> int:
     try:
         return pwd.getpwnam(LENDER).pw_uid
     except KeyError:
-        raise OperatorError(
+        raise PlainError(
             f"Postgres cannot be set up as root; run Sayso as another user, or add a user named {LENDER}."
         ) from None
 

@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 
 from sayso import actions
 from sayso.calls import Context, Prepared
-from sayso.digests import digest, hash_text
 from sayso.errors import Unclear
+from sayso.hashes import hash_json, hash_text
 from sayso.hooks import Event
-from sayso_executor.attempts import Attempt
+from sayso_executor.attempts import ClaimedAttempt
 from sayso_shared.chat.previews import complete
 from sayso_shared.chat.proposals import read_payload
 from sayso_shared.plugin_host.registry import Contract, Registry
@@ -32,13 +32,15 @@ class Approved:
             drawn = plugin.calls.preview(self.contract.action.name, self.prepared, Context(person, plugin.settings), {})
         except Unclear:
             return False
-        return digest(vars(complete(drawn, self.prepared.content, is_trusted=not plugin.is_installed))) == preview_hash
+        return (
+            hash_json(vars(complete(drawn, self.prepared.content, is_trusted=not plugin.is_installed))) == preview_hash
+        )
 
     def event(self, state: str = "") -> Event:
         return Event(self.contract.plugin.manifest.id, self.contract.action.name, self.prepared.content, state)
 
 
-def read_approved(registry: Registry, attempt: Attempt) -> Approved | None:
+def read_approved(registry: Registry, attempt: ClaimedAttempt) -> Approved | None:
     """None if the plugin, its policy or the payload is no longer what the person approved."""
     contract = registry.contracts.get(attempt.contract_digest or "")
     if contract is None or attempt.payload is None or hash_text(attempt.payload) != attempt.payload_hash:

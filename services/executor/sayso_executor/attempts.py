@@ -7,20 +7,20 @@ from typing import Any, Literal
 from uuid import UUID
 
 from sayso.todos import Todo
-from sayso_executor.writes import Edit
-from sayso_shared.chat.replies import STORE_SPEECH, Speech
+from sayso_executor.writes import TaskEdit
+from sayso_shared.chat.replies import STORE_REPLIES, Replies
 from sayso_shared.db.database import Database, load_sql
 
 CLAIM_ATTEMPTS = load_sql(__file__, "claim_attempts")
 MARK_DISPATCHED = load_sql(__file__, "mark_dispatched")
-FINISH_ATTEMPTS = load_sql(__file__, "finish_attempts", store_speech=STORE_SPEECH)
+FINISH_ATTEMPTS = load_sql(__file__, "finish_attempts", store_replies=STORE_REPLIES)
 
 State = Literal["executing", "succeeded", "failed_safe", "outcome_unknown"]
 Verdict = Literal["finished", "lease_lost", "not_allowed", "changed", "collision", "conflict", "not_approved"]
 
 
 @dataclass(frozen=True)
-class Attempt:
+class ClaimedAttempt:
     """The proposal's parts are None if retention has taken it."""
 
     id: UUID
@@ -58,21 +58,21 @@ class Ending:
     state: State
     receipt: dict[str, str]
     """Ids and codes only."""
-    speech: Speech
+    replies: Replies
     dispatched: bool = True
     """False clears the dispatch mark: provably, nothing changed."""
     due_in: float | None = None
     task: Todo | None = None
-    edit: Edit | None = None
+    edit: TaskEdit | None = None
     reopened: dict[str, Any] | None = None
     """The draft's id, and the message that now stands for it."""
 
 
 def claim_attempts(
     db: Database, worker: int, inside_room: int, outside_room: int, lease_seconds: float
-) -> list[Attempt]:
+) -> list[ClaimedAttempt]:
     return [
-        Attempt(**row)
+        ClaimedAttempt(**row)
         for row in db.run(
             CLAIM_ATTEMPTS,
             worker=worker,
@@ -83,7 +83,7 @@ def claim_attempts(
     ]
 
 
-def mark_dispatched(db: Database, attempt: Attempt) -> bool:
+def mark_dispatched(db: Database, attempt: ClaimedAttempt) -> bool:
     """False means that nothing may be sent. This is off the journey's path, so it takes no batch."""
     return bool(db.run(MARK_DISPATCHED, id=attempt.id, lease_generation=attempt.lease_generation))
 

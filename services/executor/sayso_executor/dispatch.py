@@ -1,7 +1,7 @@
 """The mark that comes before an outside effect, and what the host can tell about that effect afterwards."""
 
 from sayso import rules
-from sayso_executor.attempts import Attempt, mark_dispatched
+from sayso_executor.attempts import ClaimedAttempt, mark_dispatched
 from sayso_shared.db.database import Database
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Contract
@@ -14,7 +14,7 @@ class NotDispatched(Exception):
 class Dispatch:
     """One try at an attempt."""
 
-    def __init__(self, db: Database, hosting: Hosting, attempt: Attempt, contract: Contract) -> None:
+    def __init__(self, db: Database, hosting: Hosting, attempt: ClaimedAttempt, contract: Contract) -> None:
         self._db, self._attempt = db, attempt
         self._is_marked = False
         self._is_unwatched = rules.is_unwatched(contract.action)

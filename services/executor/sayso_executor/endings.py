@@ -7,12 +7,12 @@ from uuid import UUID
 from sayso.actions import Receipt, marker_of
 from sayso.manifest import ActionManifest
 from sayso_executor.approved import Approved
-from sayso_executor.attempts import Attempt, Ending, State
+from sayso_executor.attempts import ClaimedAttempt, Ending, State
 from sayso_executor.writes import Writes
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Message, storable
 from sayso_shared.chat.proposals import Asker, read_payload
-from sayso_shared.chat.replies import Choice, Speech
+from sayso_shared.chat.replies import Choice, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.ids import new_id
 
@@ -28,7 +28,7 @@ REASONS = {
 }
 
 
-def succeeded(attempt: Attempt, approved: Approved, receipt: Receipt, writes: Writes | None = None) -> Ending:
+def succeeded(attempt: ClaimedAttempt, approved: Approved, receipt: Receipt, writes: Writes | None = None) -> Ending:
     ending, contract = (
         _ending(attempt, "succeeded", {"reference": storable(receipt.reference[:200])}),
         approved.contract,
@@ -36,19 +36,19 @@ def succeeded(attempt: Attempt, approved: Approved, receipt: Receipt, writes: Wr
     if attempt.state == "outcome_unknown":  # The person was told otherwise, so this must be heard.
         attempt = replace(attempt, message_id=None)
     asker = Asker(attempt.person_id, None, approved.context.person)
-    shortcuts = Shortcuts(ending.speech, approved.registry.catalog(None), asker, attempt.now)
+    shortcuts = Shortcuts(ending.replies, approved.registry.catalog(None), asker, attempt.now)
     lines, id = [(label, storable(value)) for label, value in receipt.lines.items()], attempt.message_id or new_id()
     buttons = shortcuts.buttons(contract.plugin.manifest.id, receipt.shortcuts, lines, closes=id)
-    _tell(attempt, ending.speech, id, Message(contract.action.success, fields=lines, buttons=buttons, kind="result"))
+    _tell(attempt, ending.replies, id, Message(contract.action.success, fields=lines, buttons=buttons, kind="result"))
     return replace(ending, task=writes.task, edit=writes.edit) if writes else ending
 
 
-def again(attempt: Attempt, due_in: float | None, *, dispatched: bool) -> Ending:
+def again(attempt: ClaimedAttempt, due_in: float | None, *, dispatched: bool) -> Ending:
     """Nothing to tell yet. With no `due_in`, an unknown outcome now waits for an admin."""
     return replace(_ending(attempt, attempt.state, {}), due_in=due_in, dispatched=dispatched)
 
 
-def unknown(attempt: Attempt, action: ActionManifest | None, look_in: float | None) -> Ending:
+def unknown(attempt: ClaimedAttempt, action: ActionManifest | None, look_in: float | None) -> Ending:
     ending = _ending(attempt, "outcome_unknown", {})
     service = action.destination if action else "the service"
     sentences = [
@@ -60,11 +60,11 @@ def unknown(attempt: Attempt, action: ActionManifest | None, look_in: float | No
     ]
     fields = [("Reference", marker_of(str(attempt.id)))]
     message = Message("I can't tell whether that went through", " ".join(sentences), fields, kind="closed")
-    _tell(attempt, ending.speech, attempt.message_id or new_id(), message)
+    _tell(attempt, ending.replies, attempt.message_id or new_id(), message)
     return replace(ending, due_in=look_in)
 
 
-def failed_safe(attempt: Attempt, code: str, reason: str | None = None) -> Ending:
+def failed_safe(attempt: ClaimedAttempt, code: str, reason: str | None = None) -> Ending:
     ending, id = _ending(attempt, "failed_safe", {"code": code}), attempt.message_id or new_id()
     fresh = Choice("Show a fresh preview", "again")
     if attempt.payload and not attempt.draft_id:
@@ -72,24 +72,24 @@ def failed_safe(attempt: Attempt, code: str, reason: str | None = None) -> Endin
         fresh = replace(
             fresh, action="call", value=Call(payload.terms["plugin"], payload.terms["action"], payload.content)
         )
-    buttons = ending.speech.present([fresh], id, attempt.draft_id)
+    buttons = ending.replies.present([fresh], id, attempt.draft_id)
     _tell(
         attempt,
-        ending.speech,
+        ending.replies,
         id,
         Message("Nothing was saved", storable(reason or REASONS[code]), buttons=buttons, kind="closed"),
     )
-    shown = {"message_id": id, "presentation_id": ending.speech.presentations[0].id, "proposal_id": None}
+    shown = {"message_id": id, "presentation_id": ending.replies.presentations[0].id, "proposal_id": None}
     return replace(ending, dispatched=False, reopened={"id": attempt.draft_id, "shown": shown})
 
 
-def _ending(attempt: Attempt, state: State, receipt: dict[str, str]) -> Ending:
+def _ending(attempt: ClaimedAttempt, state: State, receipt: dict[str, str]) -> Ending:
     fence = attempt.id, attempt.lease_generation, attempt.proposal_id, attempt.person_id, attempt.payload_hash
-    return Ending(*fence, attempt.chat_id, attempt.revision, state, receipt, Speech())
+    return Ending(*fence, attempt.chat_id, attempt.revision, state, receipt, Replies())
 
 
-def _tell(attempt: Attempt, speech: Speech, id: UUID, message: Message) -> None:
+def _tell(attempt: ClaimedAttempt, replies: Replies, id: UUID, message: Message) -> None:
     if attempt.message_id:
-        speech.edit(id, message, late_at=attempt.created_at + PROMPT)
+        replies.edit(id, message, late_at=attempt.created_at + PROMPT)
     else:
-        speech.say(message, id)
+        replies.say(message, id)

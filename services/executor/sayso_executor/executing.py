@@ -11,7 +11,7 @@ import gevent
 from sayso.errors import InvalidInput, Refused, TryLater
 from sayso.rules import LOOKS, MOST_TRIES
 from sayso_executor.approved import Approved, read_approved
-from sayso_executor.attempts import Attempt, Ending
+from sayso_executor.attempts import ClaimedAttempt, Ending
 from sayso_executor.dispatch import Dispatch
 from sayso_executor.endings import again, failed_safe, succeeded, unknown
 from sayso_executor.writes import Writes
@@ -32,7 +32,7 @@ class Executing:
         self._db = db
         self._hosting = hosting
 
-    def end(self, attempt: Attempt) -> Ending:
+    def end(self, attempt: ClaimedAttempt) -> Ending:
         approved = read_approved(self._hosting.registry, attempt)
         if attempt.state == "outcome_unknown":
             return self._look(attempt, approved)
@@ -46,7 +46,7 @@ class Executing:
             return failed_safe(attempt, "changed")
         return self._execute(attempt, approved) if attempt.allowed else failed_safe(attempt, "not_allowed")
 
-    def _execute(self, attempt: Attempt, approved: Approved) -> Ending:
+    def _execute(self, attempt: ClaimedAttempt, approved: Approved) -> Ending:
         contract, person = approved.contract, approved.context.person
         dispatch, writes = (
             Dispatch(self._db, self._hosting, attempt, contract),
@@ -73,7 +73,7 @@ class Executing:
             return _unknown(attempt, approved)
         return succeeded(attempt, approved, receipt, writes)
 
-    def _look(self, attempt: Attempt, approved: Approved | None) -> Ending:
+    def _look(self, attempt: ClaimedAttempt, approved: Approved | None) -> Ending:
         """Found is success. Not found proves nothing."""
         if approved:
             plugin, action = approved.contract.plugin, approved.contract.action.name
@@ -88,17 +88,17 @@ class Executing:
         return again(attempt, next((look - waited for look in LOOKS if look > waited), None), dispatched=True)
 
 
-def _time_since(attempt: Attempt, then: datetime.datetime | None) -> datetime.timedelta:
+def _time_since(attempt: ClaimedAttempt, then: datetime.datetime | None) -> datetime.timedelta:
     """Return how long ago that was. A moment far ahead was timed by a fast clock, so it cannot count as recent."""
     return abs(attempt.now - (then or attempt.now))
 
 
-def _may_repeat(attempt: Attempt, approved: Approved) -> bool:
+def _may_repeat(attempt: ClaimedAttempt, approved: Approved) -> bool:
     is_recent = _time_since(attempt, attempt.dispatched_at) < REPEAT_WITHIN
     return approved.contract.action.recovery == "provider_idempotency" and is_recent and attempt.tries <= MOST_TRIES
 
 
-def _after_nothing_changed(attempt: Attempt, error: Exception) -> Ending:
+def _after_nothing_changed(attempt: ClaimedAttempt, error: Exception) -> Ending:
     if isinstance(error, InvalidInput):
         return failed_safe(attempt, "changed")
     if isinstance(error, Refused) and not (isinstance(error, TryLater) and attempt.tries < MOST_TRIES):
@@ -106,10 +106,10 @@ def _after_nothing_changed(attempt: Attempt, error: Exception) -> Ending:
     return again(attempt, _backoff(attempt), dispatched=False)
 
 
-def _unknown(attempt: Attempt, approved: Approved | None) -> Ending:
+def _unknown(attempt: ClaimedAttempt, approved: Approved | None) -> Ending:
     action = approved.contract.action if approved else None
     return unknown(attempt, action, LOOKS[0] if action and action.recovery == "correlation_lookup" else None)
 
 
-def _backoff(attempt: Attempt) -> float:
+def _backoff(attempt: ClaimedAttempt) -> float:
     return 0.5 * 2.0 ** (attempt.tries - 1)

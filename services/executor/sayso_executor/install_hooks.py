@@ -13,7 +13,7 @@ from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.db.tables import pauses
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.hosting import Hosting
-from sayso_shared.plugin_host.registry import Entry, Hook
+from sayso_shared.plugin_host.registry import RegisteredHook, RegisteredPlugin
 
 LIVE_WORKERS = select(column("id", Integer)).select_from(table("live_workers"))
 LOOK_SECONDS = 0.5
@@ -52,11 +52,11 @@ def _run_pending(hosting: Hosting, worker: int) -> bool:
         if actions and states.get(entry.manifest.id) == "pending":
             look_again = True
             if _claim(hosting, worker, entry):
-                _run(hosting, worker, entry, [Hook(entry, action) for action in actions])
+                _run(hosting, worker, entry, [RegisteredHook(entry, action) for action in actions])
     return look_again
 
 
-def _claim(hosting: Hosting, worker: int, entry: Entry) -> bool:
+def _claim(hosting: Hosting, worker: int, entry: RegisteredPlugin) -> bool:
     """Not before this worker counts as alive, or another would take the hook for an orphan."""
     id = entry.manifest.id
     is_due = plugins.c.id == id, plugins.c.build_digest == entry.build_digest, plugins.c.hook_state == "pending"
@@ -70,7 +70,7 @@ def _claim(hosting: Hosting, worker: int, entry: Entry) -> bool:
         return bool(connection.execute(claim).rowcount)
 
 
-def _run(hosting: Hosting, worker: int, entry: Entry, hooks: list[Hook]) -> None:
+def _run(hosting: Hosting, worker: int, entry: RegisteredPlugin, hooks: list[RegisteredHook]) -> None:
     state = "completed"
     try:
         for hook in hooks:

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import gevent
 
 from sayso_executor.approved import read_approved
-from sayso_executor.attempts import Attempt, Ending, Verdict, claim_attempts, finish_attempts
+from sayso_executor.attempts import ClaimedAttempt, Ending, Verdict, claim_attempts, finish_attempts
 from sayso_executor.endings import failed_safe
 from sayso_executor.executing import Executing
 from sayso_executor.install_hooks import run_install_hooks
-from sayso_shared.bootstrap import Wiring, wire
+from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.db.batching import Batcher
 from sayso_shared.logs import log, trace
 from sayso_shared.settings.groups import TypefullySettings, load
@@ -18,17 +18,17 @@ from sayso_shared.workers.worker import Worker
 INSIDE_AT_ONCE, OUTSIDE_AT_ONCE = 100, 50
 
 
-class Executor(Worker[Attempt]):
+class Executor(Worker[ClaimedAttempt]):
     kind = "executor"
     table = "attempts"
 
-    def __init__(self, wiring: Wiring, secrets: Mapping[str, dict[str, str]]) -> None:
-        super().__init__(wiring.db, wiring.doorbells)
-        self._hosting = wiring.hosting(wiring.registry(lambda: run_install_hooks(self._hosting, self.id)), secrets)
+    def __init__(self, boot: Bootstrap, secrets: Mapping[str, dict[str, str]]) -> None:
+        super().__init__(boot.db, boot.doorbells)
+        self._hosting = boot.hosting(boot.registry(lambda: run_install_hooks(self._hosting, self.id)), secrets)
         self._executing = Executing(self.db, self._hosting)
         self._finish_attempt = Batcher(self._finish_attempts, key=lambda ending: ending.id)
 
-    def claim(self) -> Sequence[Attempt]:
+    def claim(self) -> Sequence[ClaimedAttempt]:
         attempts = claim_attempts(self.db, self.id, *self._room(), self.lease_seconds)
         if attempts:
             self._hosting.registry.paused = attempts[0].paused
@@ -37,7 +37,7 @@ class Executor(Worker[Attempt]):
     def is_full(self) -> bool:
         return 0 in self._room()
 
-    def perform(self, job: Attempt) -> None:
+    def perform(self, job: ClaimedAttempt) -> None:
         ending = self._executing.end(job)
         verdict = self._finish_attempt.until_stored(ending)
         if verdict not in ("finished", "lease_lost"):
@@ -50,7 +50,7 @@ class Executor(Worker[Attempt]):
         if verdict == "finished" and ending.state != job.state:
             self._tell_observers(job, ending.state)
 
-    def _tell_observers(self, attempt: Attempt, state: str) -> None:
+    def _tell_observers(self, attempt: ClaimedAttempt, state: str) -> None:
         registry = self._hosting.registry
         if registry.hooks("observe") and (approved := read_approved(registry, attempt)):
             # Not as part of the job, so that a slow observer takes no room from todos.
@@ -62,11 +62,11 @@ class Executor(Worker[Attempt]):
 
     def _finish_attempts(self, endings: Sequence[Ending]) -> list[Verdict]:
         verdicts = finish_attempts(self.db, endings)
-        self.doorbells.ring("notifier")
+        self.doorbells.send("notifier")
         trace("executed", ((ending.chat_id, ending.revision) for ending in endings))
         return verdicts
 
 
 def main() -> None:
-    wiring, key = wire("executor"), load(TypefullySettings).typefully_api_key
-    Executor(wiring, {"typefully": {"api_key": key.get_secret_value()}} if key else {}).run()
+    boot, key = bootstrap("executor"), load(TypefullySettings).typefully_api_key
+    Executor(boot, {"typefully": {"api_key": key.get_secret_value()}} if key else {}).run()

@@ -9,7 +9,7 @@ from sayso.todos import Todo
 
 
 @dataclass(frozen=True)
-class Edit:
+class TaskEdit:
     id: str
     revision: int
     verb: Literal["save", "advance", "reschedule", "snooze", "delete"]
@@ -28,7 +28,7 @@ class Writes:
     task_id: str
     timezone: str
     task: Todo | None = None
-    edit: Edit | None = None
+    edit: TaskEdit | None = None
 
     def create(self, description: str, date: datetime.date) -> str:
         return self.add(Todo(description, date, self.timezone))
@@ -42,7 +42,7 @@ class Writes:
         is_progress = rules.is_progress(before, after)
         after = rules.usable(after if is_progress else replace(after, revision=before.revision + 1), before)
         task = vars(after) | {"status": "done" if after.done else "todo"}
-        edit = Edit(before.id, before.revision, "reschedule", task, after.rings_on, after.rang_on)
+        edit = TaskEdit(before.id, before.revision, "reschedule", task, after.rings_on, after.rang_on)
         if is_progress and after.due > before.due:
             edit = replace(edit, verb="advance", rang_on=before.due)
         elif rules.is_renaming(before, after):
@@ -53,12 +53,12 @@ class Writes:
         return after
 
     def delete(self, todo: Todo) -> None:
-        self._note(Edit(todo.id, todo.revision, "delete"))
+        self._note(TaskEdit(todo.id, todo.revision, "delete"))
 
     def snooze(self, todo: Todo, until: datetime.datetime) -> None:
-        self._note(Edit(todo.id, todo.revision, "snooze", until=until))
+        self._note(TaskEdit(todo.id, todo.revision, "snooze", until=until))
 
-    def _note(self, edit: Edit) -> None:
+    def _note(self, edit: TaskEdit) -> None:
         self._only_one()
         self.edit = edit
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from flask import Flask
 from sqlalchemy import text
 
-from sayso_ingress.telegram.connection import Connection
+from sayso_ingress.telegram.connection import BotConnection
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.workers.doorbells import KINDS
 from sayso_shared.workers.redis_address import RedisAddress
 from sayso_shared.workers.serving import PLAIN_TEXT
 
 
-def add_health(app: Flask, db: Database, redis: RedisAddress, telegram: Connection | None) -> None:
+def add_health(app: Flask, db: Database, redis: RedisAddress, telegram: BotConnection | None) -> None:
     def troubles() -> Iterator[str]:
         try:
             with db.begin() as connection:

@@ -7,8 +7,8 @@ from functools import partial
 from sayso_notifier.channels.telegram.pacing import Pace
 from sayso_notifier.channels.telegram.sending import Sender, retry
 from sayso_notifier.giving_up import Cause, Undeliverable, give_up, tell_of_loss
-from sayso_notifier.outbox import Delivery, Result, begin_sends, claim_deliveries, settle_deliveries
-from sayso_shared.bootstrap import Wiring, wire
+from sayso_notifier.outbox import Delivery, Settlement, begin_sends, claim_deliveries, settle_deliveries
+from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import DatabaseUnavailable
 from sayso_shared.logs import log
@@ -21,8 +21,8 @@ class Notifier(Worker[Delivery]):
     kind = "notifier"
     table = "outbox"
 
-    def __init__(self, wiring: Wiring, settings: TelegramSettings) -> None:
-        super().__init__(wiring.db, wiring.doorbells)
+    def __init__(self, boot: Bootstrap, settings: TelegramSettings) -> None:
+        super().__init__(boot.db, boot.doorbells)
         self._settings = settings
         self._pace = Pace(settings.telegram_sends_per_second)
         self._settle = Batcher(self._settle_deliveries, key=lambda result: result.id)
@@ -58,7 +58,7 @@ class Notifier(Worker[Delivery]):
         capacity, rate = self._settings.telegram_concurrency, self._settings.telegram_sends_per_second
         return min(capacity, int(2 * rate / self.workers) + 1 if rate else capacity)
 
-    def _deliver(self, delivery: Delivery) -> Result:
+    def _deliver(self, delivery: Delivery) -> Settlement:
         if delivery.channel == "web":
             return delivery.result("sent", external_id=str(delivery.message_id), is_web=True)
         if delivery.address is None or delivery.blocked:
@@ -77,11 +77,11 @@ class Notifier(Worker[Delivery]):
         give_up(self.db, delivery, cause)
         self.wake()
 
-    def _settle_deliveries(self, results: Sequence[Result]) -> list[None]:
+    def _settle_deliveries(self, results: Sequence[Settlement]) -> list[None]:
         settled = settle_deliveries(self.db, results)
         self.wake()  # Each of these chats may have another message waiting.
         return settled
 
 
 def main() -> None:
-    Notifier(wire("notifier"), load(TelegramSettings)).run()
+    Notifier(bootstrap("notifier"), load(TelegramSettings)).run()

@@ -29,7 +29,7 @@ class Lease:
 
 
 @dataclass(frozen=True)
-class Result(Lease):
+class Settlement(Lease):
     """What became of a delivery that was not given up on: it has arrived, or it will be tried again."""
 
     state: Literal["sent", "pending"]
@@ -81,8 +81,8 @@ class Delivery(Lease):
     def lease(self) -> Lease:
         return Lease(self.chat_id, self.id, self.lease_generation)
 
-    def result(self, state: Literal["sent", "pending"], *, unsure: bool = False, **details: Any) -> Result:
-        return Result(self.chat_id, self.id, self.lease_generation, state, self.unsure + unsure, **details)
+    def result(self, state: Literal["sent", "pending"], *, unsure: bool = False, **details: Any) -> Settlement:
+        return Settlement(self.chat_id, self.id, self.lease_generation, state, self.unsure + unsure, **details)
 
 
 def claim_deliveries(
@@ -111,7 +111,7 @@ def begin_sends(db: Database, leases: Sequence[Lease]) -> list[bool]:
     return [lease.id in held for lease in leases]
 
 
-def settle_deliveries(db: Database, results: Sequence[Result]) -> list[None]:
+def settle_deliveries(db: Database, results: Sequence[Settlement]) -> list[None]:
     """A result whose delivery has passed to another worker is ignored: that worker now owns the outcome."""
     trace("sent", ((row["chat_id"], row["revision"]) for row in db.run(SETTLE_DELIVERIES, results=list(results))))
     return [None] * len(results)

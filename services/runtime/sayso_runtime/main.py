@@ -12,10 +12,10 @@ from sayso_runtime.model.choosing import choose_provider
 from sayso_runtime.model.provider import BUILT_IN
 from sayso_runtime.timers import rewinding, ticking
 from sayso_runtime.turns.lookups import Stale
-from sayso_runtime.turns.outcome import Finished, Outcome, finish_turns
+from sayso_runtime.turns.outcome import Finished, TurnOutcome, finish_turns
 from sayso_runtime.turns.routing import Answering
 from sayso_runtime.turns.turn import Turn, claim_turns
-from sayso_shared.bootstrap import Wiring, wire
+from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.db.batching import LARGEST_BATCH, Batcher
 from sayso_shared.db.database import Database
 from sayso_shared.logs import trace
@@ -33,17 +33,17 @@ class Runtime(Worker[Turn]):
     kind = "runtime"
     table = "chats"
 
-    def __init__(self, wiring: Wiring, model: MediaSettings, telegram: Telegram | None) -> None:
-        super().__init__(wiring.db, wiring.doorbells)
+    def __init__(self, boot: Bootstrap, model: MediaSettings, telegram: Telegram | None) -> None:
+        super().__init__(boot.db, boot.doorbells)
         provider = choose_provider(model)
         if provider.name == BUILT_IN:
             self.known_as.append("interpreter")
         self.lease_seconds = max(LEASE_SECONDS, 2 * model.model_timeout + 20)
         self._model_turns = model.model_concurrency
         self._telegram = telegram
-        self.registry = wiring.registry()
-        self.hosting = wiring.hosting(self.registry, {})
-        addresses = Addresses(wiring.settings.web_address, wiring.settings.ingress_address)
+        self.registry = boot.registry()
+        self.hosting = boot.hosting(self.registry, {})
+        addresses = Addresses(boot.settings.web_address, boot.settings.ingress_address)
         self._answering = Answering(self.db, self.hosting, provider, MediaReader(model, telegram), addresses)
         self._finish_turn = Batcher(self._finish_turns, key=lambda outcome: outcome.chat_id)
 
@@ -70,9 +70,9 @@ class Runtime(Worker[Turn]):
         slow = sum(turn.needs_model for turn in self.running.values())
         return self._model_turns - slow, QUICK_TURNS - (len(self.running) - slow)
 
-    def _finish_turns(self, outcomes: Sequence[Outcome]) -> list[Finished]:
+    def _finish_turns(self, outcomes: Sequence[TurnOutcome]) -> list[Finished]:
         finished = finish_turns(self.db, outcomes)
-        self.doorbells.ring("notifier")
+        self.doorbells.send("notifier")
         stored = (outcome for outcome, result in zip(outcomes, finished, strict=True) if result.stored)
         trace("answered", ((o.chat_id, n) for o in stored for n in range(o.first, o.answered + 1)))
         return finished
@@ -91,10 +91,10 @@ class Runtime(Worker[Turn]):
 
 
 def main() -> None:
-    wiring = wire("runtime")
+    boot = bootstrap("runtime")
     telegram = load(TelegramSettings)
-    gevent.spawn(retention.run_forever, Database(wiring.database_url, "retention"))
-    runtime = Runtime(wiring, load(MediaSettings), Telegram(telegram) if telegram.telegram_token else None)
-    gevent.spawn(ticking.run_forever, wiring.db, runtime.hosting, wiring.doorbells)
-    gevent.spawn(rewinding.run_forever, wiring.db)
+    gevent.spawn(retention.run_forever, Database(boot.database_url, "retention"))
+    runtime = Runtime(boot, load(MediaSettings), Telegram(telegram) if telegram.telegram_token else None)
+    gevent.spawn(ticking.run_forever, boot.db, runtime.hosting, boot.doorbells)
+    gevent.spawn(rewinding.run_forever, boot.db)
     runtime.run()

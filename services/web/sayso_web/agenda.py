@@ -14,7 +14,7 @@ from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.intake import TOASTS, Intake
 from sayso_shared.chat.messages import storable
 from sayso_shared.chat.proposals import Asker
-from sayso_shared.chat.replies import SPEAK, Press, Speech
+from sayso_shared.chat.replies import QUEUE_REPLIES, Press, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.db.database import Database, as_parameter
 from sayso_shared.plugin_host.registry import Catalog, Registry
@@ -87,15 +87,15 @@ def agenda_pages(db: Database, browsers: Browsers, listener: Listener, intake: I
 def _store_button(
     connection: Connection, visitor: Visitor, catalog: Catalog, todo: Todo, verb: str, button: Press
 ) -> None:
-    speech, name = Speech(), f"#{todo.number}"
+    replies, name = Replies(), f"#{todo.number}"
     now = connection.execute(select(func.now())).scalar_one()
     asker = Asker(visitor.person_id, None, Person(visitor.timezone, visitor.now, list(catalog)))
     shortcut = Shortcut(LABELS[verb], f"propose_{verb}", {"todo": name}, todo)
     lines = [(name, todo.description), ("Due", todo.seen_from(visitor.timezone).when)]
-    Shortcuts(speech, catalog, asker, now).buttons("agenda", [shortcut], lines, None)
-    [presentation] = speech.presentations
-    speech.presentations = [dataclasses.replace(presentation, id=button.presentation_id)]
-    connection.execute(SPEAK, {"speakers": as_parameter([{"chat_id": visitor.chat_id, "speech": speech}])})
+    Shortcuts(replies, catalog, asker, now).buttons("agenda", [shortcut], lines, None)
+    [presentation] = replies.presentations
+    replies.presentations = [dataclasses.replace(presentation, id=button.presentation_id)]
+    connection.execute(QUEUE_REPLIES, {"recipients": as_parameter([{"chat_id": visitor.chat_id, "replies": replies}])})
 
 
 def _read_search() -> Search:

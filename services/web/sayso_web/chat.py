@@ -5,7 +5,7 @@ import dataclasses
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
-from sayso_shared.chat.inputs import LONGEST_TEXT, Command, Text, read_typed
+from sayso_shared.chat.inputs import LONGEST_TEXT, SlashCommand, Text, read_typed
 from sayso_shared.chat.intake import TOASTS, Intake
 from sayso_shared.chat.menu import examples_of
 from sayso_shared.chat.messages import storable
@@ -62,7 +62,7 @@ def chat_pages(db: Database, browsers: Browsers, listener: Listener, intake: Int
     return pages
 
 
-def _read_body() -> Text | Command:
+def _read_body() -> Text | SlashCommand:
     text = storable(request.form.get("text", "")).strip()
     if not text:
         abort(400, "Write a message first.")

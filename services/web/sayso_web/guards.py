@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, request
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 # Probes and Prometheus know this service by other names. A probe learns nothing, and the metrics check for themselves.
@@ -53,7 +53,7 @@ def origin_of(web_address: str) -> str:
     """As a browser writes it: in lower-case ASCII, without the scheme's default port."""
     parts = urlsplit(web_address.lower())
     if parts.path or parts.query or parts.fragment or parts.username:
-        raise OperatorError("SAYSO_WEB_URL must have only a scheme, a host and a port, as https://sayso.example.com.")
+        raise PlainError("SAYSO_WEB_URL must have only a scheme, a host and a port, as https://sayso.example.com.")
     port = "" if parts.port in (None, 443 if parts.scheme == "https" else 80) else f":{parts.port}"
     return f"{parts.scheme}://{without_port(parts.netloc).encode('idna').decode()}{port}"
 

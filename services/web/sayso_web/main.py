@@ -3,7 +3,7 @@
 import gevent
 from gevent.event import Event
 
-from sayso_shared.bootstrap import wire
+from sayso_shared.bootstrap import bootstrap
 from sayso_shared.chat.intake import Intake
 from sayso_shared.settings.groups import MonitoringSettings, PluginSettings, load
 from sayso_shared.workers.serving import new_app, serve
@@ -21,10 +21,10 @@ from sayso_web.updates import update_stream
 
 
 def main() -> None:
-    wiring = wire("web")
-    settings, db = wiring.settings, wiring.db
-    registry = wiring.registry()
-    intake = Intake(db, wiring.doorbells, registry, "web", settings.user_messages_per_minute)
+    boot = bootstrap("web")
+    settings, db = boot.settings, boot.db
+    registry = boot.registry()
+    intake = Intake(db, boot.doorbells, registry, "web", settings.user_messages_per_minute)
     browsers = Browsers(db, secure=settings.web_address.lower().startswith("https:"))
     stopping = Event()
     listener = Listener(db, stopping)

@@ -27,7 +27,7 @@ PAGE = 50
 
 
 @dataclass(frozen=True)
-class Group:
+class TodoGroup:
     name: str
     todos: list[Todo]
     total: int | None = None
@@ -43,13 +43,13 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Listing:
+class TodoPanel:
     """Everything that the list shows, so an equal one need not be drawn again."""
 
     timezone: str
     today: datetime.date
     actions: list[str]
-    groups: list[Group] | None
+    groups: list[TodoGroup] | None
     """None for a person who may not read their todos."""
     snoozes: dict[int, datetime.datetime]
     """When each snoozed todo rings, by number and on the person's clock. Todos that differ only in this are equal."""
@@ -67,7 +67,7 @@ class TodoLists:
         self._db = db
         self._registry = registry
 
-    def overview(self, visitor: Visitor) -> Listing:
+    def overview(self, visitor: Visitor) -> TodoPanel:
         """Read whenever a todo changes under an open tab, so it reads no more than it counts."""
         if not visitor.may_read_todos:
             return self._listing(visitor, None)
@@ -88,10 +88,10 @@ class TodoLists:
             todos[name].append(todo)
             totals[name] += counts_as
         order = partial(soonest_first, timezone=visitor.timezone)
-        groups = [Group(name, sorted(todos[name], key=order)[:MOST_SHOWN], totals[name]) for name in spans]
+        groups = [TodoGroup(name, sorted(todos[name], key=order)[:MOST_SHOWN], totals[name]) for name in spans]
         return self._listing(visitor, [group for group in groups if group.todos])
 
-    def search(self, visitor: Visitor, search: Search) -> Listing:
+    def search(self, visitor: Visitor, search: Search) -> TodoPanel:
         """A number finds that todo, open or done. Without a #, todos that mention the number follow it."""
         if not visitor.may_read_todos:
             return self._listing(visitor, None)
@@ -103,7 +103,7 @@ class TodoLists:
             named = stored.get(int(number[2])) if number else None
             named = named and named.seen_from(visitor.timezone)
             if number and number[1] and named:
-                return self._listing(visitor, [Group("By number", [named])], search)
+                return self._listing(visitor, [TodoGroup("By number", [named])], search)
             skip = PAGE * (search.page - 1)
             found, total = stored.search(
                 words=search.words.split(), start=start, end=end, done=search.done, skip=skip, limit=PAGE
@@ -112,12 +112,12 @@ class TodoLists:
             return self.search(visitor, replace(search, page=min(search.page - 1, math.ceil(total / PAGE) or 1)))
         seen = (todo.seen_from(visitor.timezone) for todo in found)
         grouped = itertools.groupby((todo for todo in seen if todo != named), key=lambda todo: todo.group(today))
-        groups = [Group("By number", [named])] if named and search.page == 1 else []
-        return self._listing(visitor, groups + [Group(name, list(todos)) for name, todos in grouped], search, total)
+        groups = [TodoGroup("By number", [named])] if named and search.page == 1 else []
+        return self._listing(visitor, groups + [TodoGroup(name, list(todos)) for name, todos in grouped], search, total)
 
     def _listing(
-        self, visitor: Visitor, groups: list[Group] | None, search: Search | None = None, total: int = 0
-    ) -> Listing:
+        self, visitor: Visitor, groups: list[TodoGroup] | None, search: Search | None = None, total: int = 0
+    ) -> TodoPanel:
         actions = list(self._registry.catalog(visitor.authority).get("agenda", {}))
         snoozes = {
             todo.number: todo.snoozed_until.astimezone(visitor.now.tzinfo)
@@ -125,6 +125,6 @@ class TodoLists:
             for todo in group.todos
             if todo.snoozed_until and not todo.done
         }
-        return Listing(
+        return TodoPanel(
             visitor.timezone, visitor.now.date(), actions, groups, snoozes, visitor.working_todos, search, total
         )

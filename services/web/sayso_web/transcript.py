@@ -49,7 +49,7 @@ END = Mark(10**17 - 1, 10**17 - 1)
 
 
 @dataclass
-class Entry:
+class TranscriptItem:
     """What one page knows about one message."""
 
     id: str
@@ -64,7 +64,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Page:
-    entries: list[Entry]
+    entries: list[TranscriptItem]
     earlier: Mark | None
     """Where the page before this one ends, if there are more rows than fit."""
     latest: Mark
@@ -113,19 +113,19 @@ def _read_rows(db: Database, visitor: Visitor, before: Mark, after: Mark) -> tup
     return [row for row in rows if not row["message_id"]], [row for row in rows if row["message_id"]]
 
 
-def _fold(rows: Sequence[Row], visitor: Visitor, *, from_start: bool) -> list[Entry]:
+def _fold(rows: Sequence[Row], visitor: Visitor, *, from_start: bool) -> list[TranscriptItem]:
     """One entry for each message, in the order of their first rows."""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, TranscriptItem] = {}
     now = visitor.now
     for row in rows:
         times = {"at": row["at"].astimezone(now.tzinfo), "today": now.date()}
         if row["kind"] in ("message", "command"):
             id = f"input-{row['number']}"
-            entries[id] = Entry(id, True, render_template("input.html", body=row["body"], **times))
+            entries[id] = TranscriptItem(id, True, render_template("input.html", body=row["body"], **times))
         elif row["message_id"]:
             id = str(row["message_id"])
             # Retention may have taken a message's first row and left its edit.
-            entry = entries.setdefault(id, Entry(id, begins=row["kind"] == "send" or from_start))
+            entry = entries.setdefault(id, TranscriptItem(id, begins=row["kind"] == "send" or from_start))
             entry.cleared = row["kind"] == "clear"
             if not entry.cleared:
                 message = read_message(row["body"])

@@ -13,7 +13,7 @@ from sqlalchemy import text
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_web.browsers import Browsers, Visitor
 from sayso_web.listener import Listener
-from sayso_web.todos import Listing, TodoLists
+from sayso_web.todos import TodoLists, TodoPanel
 from sayso_web.transcript import START, Mark, read_page
 
 USES_INTERPRETER = text("SELECT EXISTS (SELECT FROM live_workers WHERE kind = 'interpreter') AS yes")
@@ -29,7 +29,7 @@ class Tab:
     def __init__(self, db: Database, lists: TodoLists, mark: Mark) -> None:
         self._db = db
         self._lists = lists
-        self._listing: Listing | None = None
+        self._listing: TodoPanel | None = None
         self._mark = mark
         self._shown: dict[str, Any] = {}
 

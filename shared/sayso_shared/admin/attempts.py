@@ -8,10 +8,10 @@ from sqlalchemy.dialects.postgresql import JSON
 
 from sayso.actions import marker_of
 from sayso_shared.chat.messages import Message
-from sayso_shared.chat.replies import SPEAK, Speech
+from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
 from sayso_shared.db.database import as_parameter
 from sayso_shared.db.tables import attempts, audit, people, proposals
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 SETTLED = {
     True: ("Settled: it went through", "An admin checked, and what you approved did happen."),
@@ -65,17 +65,15 @@ def resolve_attempt(connection: Connection, id: UUID, *, happened: bool, by: int
     connection.execute(
         insert(audit).inline().values(action="attempt.manually_resolved", person_id=settled.person_id, details=details)
     )
-    speech = Speech()
-    speech.say(Message(*SETTLED[happened], [("Reference", marker_of(str(id)))]))
-    connection.execute(SPEAK, {"speakers": as_parameter([{"chat_id": settled.chat_id, "speech": speech}])})
+    replies = Replies()
+    replies.say(Message(*SETTLED[happened], [("Reference", marker_of(str(id)))]))
+    connection.execute(QUEUE_REPLIES, {"recipients": as_parameter([{"chat_id": settled.chat_id, "replies": replies}])})
 
 
 def _require_resolved_as(connection: Connection, id: UUID, finding: str) -> None:
     resolved = select(attempts.c.receipt).where(attempts.c.id == id, attempts.c.state == "manually_resolved")
     receipt = connection.scalar(resolved)
     if receipt is None:
-        raise OperatorError(
-            "Only an attempt whose outcome is unknown can be resolved; `sayso attempt list` shows them."
-        )
+        raise PlainError("Only an attempt whose outcome is unknown can be resolved; `sayso attempt list` shows them.")
     if receipt["finding"] != finding:
-        raise OperatorError("This attempt was already resolved with the opposite finding, which is final.")
+        raise PlainError("This attempt was already resolved with the opposite finding, which is final.")

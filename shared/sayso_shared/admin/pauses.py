@@ -6,7 +6,7 @@ from sqlalchemy.dialects import postgresql
 from sayso_plugins import BUILT_IN
 from sayso_shared.db.database import load_sql
 from sayso_shared.db.tables import audit, installed_plugins, pauses
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 RETRY_WAITING = load_sql(__file__, "retry_waiting")
 SWITCHES = {
@@ -28,7 +28,7 @@ def list_switches(connection: Connection) -> dict[str, bool]:
 def set_paused(connection: Connection, name: str, paused: bool, by: int | None = None) -> bool:
     """Returns whether that is a change. Work in flight finishes. `by` is None for the command line."""
     if name not in (known := list_switches(connection)):
-        raise OperatorError(f"There is no such switch; use one of {', '.join(known)}.")
+        raise PlainError(f"There is no such switch; use one of {', '.join(known)}.")
     change = (
         postgresql.insert(pauses).values(name=name).on_conflict_do_nothing()
         if paused

@@ -37,7 +37,7 @@ class Media:
 
 
 @dataclass(frozen=True)
-class Command:
+class SlashCommand:
     name: str
     words: str = ""
     kind: Literal["command"] = "command"
@@ -75,10 +75,10 @@ class Tap:
     kind: Literal["tap"] = "tap"
 
 
-Body = Text | Media | Command | Call | Unsupported
+Body = Text | Media | SlashCommand | Call | Unsupported
 
 
-def read_typed(text: str) -> Text | Command:
+def read_typed(text: str) -> Text | SlashCommand:
     """For a channel that does not mark commands itself."""
     command = COMMAND.fullmatch(text)
-    return Command(command[1].lower(), command[2] or "") if command else Text(text)
+    return SlashCommand(command[1].lower(), command[2] or "") if command else Text(text)

@@ -119,7 +119,7 @@ class Intake:
         ]
         if copies:
             self._db.run(CLEAR_COPIES, copies=copies)
-            self._doorbells.ring("notifier")
+            self._doorbells.send("notifier")
 
     def _hand_on(self, rows: list[Row], next_worker: dict[str, Kind]) -> dict[str, Any]:
         """Returns the verdicts by key."""
@@ -127,6 +127,6 @@ class Intake:
             raise Paused
         for verdict, kind in next_worker.items():
             if handed := [(row["chat_id"], row["revision"]) for row in rows if row["verdict"] == verdict]:
-                self._doorbells.ring(kind)
+                self._doorbells.send(kind)
                 trace(verdict, handed)
         return {row["key"]: row["verdict"] for row in rows}

@@ -8,7 +8,7 @@ from typing import Any
 
 from sayso import repeats
 from sayso.actions import Preview
-from sayso.digests import canonical
+from sayso.hashes import canonical
 
 DISTINCTIVE = 8
 

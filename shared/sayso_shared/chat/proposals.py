@@ -9,7 +9,7 @@ from uuid import UUID
 from pydantic import TypeAdapter
 
 from sayso.actions import Person
-from sayso.digests import canonical, digest, hash_text
+from sayso.hashes import canonical, hash_json, hash_text
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.registry import Contract
 
@@ -98,9 +98,9 @@ def propose(
         version=version.number if version else 1,
         payload=text,
         payload_hash=hash_text(text),
-        preview_hash=digest(shown),
+        preview_hash=hash_json(shown),
         plugin=contract.plugin.manifest.id,
-        contract_digest=contract.digest,
+        contract_digest=contract.hash,
         permissions=contract.permissions,
         roles=contract.roles,
         is_outside=contract.is_outside,

@@ -11,8 +11,8 @@ from sayso_shared.chat.proposals import NewProposal
 from sayso_shared.db.database import load_sql
 from sayso_shared.ids import new_id
 
-STORE_SPEECH = load_sql(__file__, "store_speech").text
-SPEAK = load_sql(__file__, "speak", store_speech=STORE_SPEECH)
+STORE_REPLIES = load_sql(__file__, "store_replies").text
+QUEUE_REPLIES = load_sql(__file__, "queue_replies", store_replies=STORE_REPLIES)
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Press(NamedTuple):
 
 
 @dataclass
-class Speech:
+class Replies:
     proposals: list[NewProposal] = field(default_factory=list)
     presentations: list[Presentation] = field(default_factory=list)
     messages: list[Outgoing] = field(default_factory=list)

@@ -13,7 +13,7 @@ from sayso.calls import Context
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Button, Message
 from sayso_shared.chat.proposals import Asker, propose
-from sayso_shared.chat.replies import Choice, Speech
+from sayso_shared.chat.replies import Choice, Replies
 from sayso_shared.ids import new_id
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.registry import Catalog
@@ -21,7 +21,7 @@ from sayso_shared.plugin_host.registry import Catalog
 
 @dataclass(frozen=True)
 class Shortcuts:
-    speech: Speech
+    replies: Replies
     catalog: Catalog
     """A shortcut to anything else is left out."""
     asker: Asker
@@ -31,13 +31,13 @@ class Shortcuts:
         """Says a plugin's answer, with its buttons. `details` are an Outgoing's."""
         id, lines = new_id(), list(answer.lines)
         buttons = self.buttons(plugin, answer.shortcuts, lines, id if answer.closes else None)
-        self.speech.say(Message(answer.title, answer.text, lines, buttons=buttons, kind="answer"), id, **details)
+        self.replies.say(Message(answer.title, answer.text, lines, buttons=buttons, kind="answer"), id, **details)
 
     def buttons(self, plugin: str, shortcuts: Sequence[Shortcut], shown: object, closes: UUID | None) -> list[Button]:
         """If they close a message, only one of them can be pressed. Otherwise each stands alone."""
         choices = [choice for shortcut in shortcuts if (choice := self._choice(plugin, shortcut, shown))]
         groups = [choices] if closes and choices else [[choice] for choice in choices]
-        return [button for group in groups for button in self.speech.present(group, closes)]
+        return [button for group in groups for button in self.replies.present(group, closes)]
 
     def _choice(self, plugin: str, shortcut: Shortcut, shown: object) -> Choice | None:
         other, _, action = shortcut.action.rpartition(".")
@@ -58,5 +58,5 @@ class Shortcuts:
         proposal = propose(
             contract, content, to_jsonable_python(shortcut.target), self.asker, [shown, shortcut.label], self.now
         )
-        self.speech.proposals.append(proposal)
+        self.replies.proposals.append(proposal)
         return Choice(shortcut.label, "approve", proposal.id)

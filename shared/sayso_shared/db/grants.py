@@ -7,7 +7,7 @@ import psycopg
 from pydantic import SecretStr
 from sqlalchemy import Connection, exc, text
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 LEASE = "due_at, lease_owner, lease_generation, tries"
 
@@ -131,7 +131,7 @@ def check_membership(connection: Connection) -> None:
     roles = [f"sayso_{service}" for service in GRANTS]
     query = text("SELECT role FROM unnest(CAST(:roles AS text[])) AS role WHERE NOT pg_has_role(role, 'MEMBER')")
     if lacking := connection.scalars(query, {"roles": roles}).all():
-        raise OperatorError(f"Have a Postgres superuser grant {', '.join(lacking)} to the user in SAYSO_DATABASE_URL.")
+        raise PlainError(f"Have a Postgres superuser grant {', '.join(lacking)} to the user in SAYSO_DATABASE_URL.")
 
 
 def set_logins(connection: Connection, passwords: Mapping[str, SecretStr]) -> None:
@@ -144,7 +144,7 @@ def set_logins(connection: Connection, passwords: Mapping[str, SecretStr]) -> No
         except exc.ProgrammingError as error:
             if not isinstance(error.orig, psycopg.errors.InsufficientPrivilege):
                 raise
-            raise OperatorError(
+            raise PlainError(
                 f"This Postgres user may not manage {login}; migrate as the user who created Sayso's roles, "
                 "or unset SAYSO_LOGIN_PASSWORDS."
             ) from None

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, NullPool, exc, text
 
 from sayso_shared.db.database import create_engine
 from sayso_shared.db.grants import grant_roles
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 SCHEMA_VERSION = "0003"
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -30,16 +30,16 @@ def migrate(database_url: str) -> None:
             take_migration_lock(connection)
             version = schema_version(connection) or ""
             if version > SCHEMA_VERSION:
-                raise OperatorError("This database belongs to a newer Sayso: upgrade, or restore into an empty one.")
+                raise PlainError("This database belongs to a newer Sayso: upgrade, or restore into an empty one.")
             if version < SCHEMA_VERSION:
                 upgrade(connection)
             grant_roles(connection)
     except exc.OperationalError:
-        raise OperatorError("Postgres did not answer or refused the login: check SAYSO_DATABASE_URL.") from None
+        raise PlainError("Postgres did not answer or refused the login: check SAYSO_DATABASE_URL.") from None
     except exc.ProgrammingError as error:
         if getattr(error.orig, "sqlstate", None) != "42501":
             raise
-        raise OperatorError(
+        raise PlainError(
             "To migrate, SAYSO_DATABASE_URL needs a user who owns the database and has CREATEROLE."
         ) from None
 

@@ -11,7 +11,7 @@ import certifi
 import gevent.ssl
 import httpx
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 
 def https_proxy_for(host: str, port: int) -> httpx.URL | None:
@@ -25,7 +25,7 @@ def https_proxy_for(host: str, port: int) -> httpx.URL | None:
         proxy = httpx.URL(setting if "://" in setting else f"http://{setting}")
         if proxy.scheme == "http" and proxy.host:
             return proxy
-    raise OperatorError("HTTPS_PROXY must be an address such as http://proxy.example:3128.")
+    raise PlainError("HTTPS_PROXY must be an address such as http://proxy.example:3128.")
 
 
 def _is_exempt(host: str, port: int, no_proxy: str) -> bool:
@@ -48,11 +48,11 @@ def tls_context() -> gevent.ssl.SSLContext:
     file = os.environ.get("SSL_CERT_FILE") or gevent.ssl.get_default_verify_paths().cafile or certifi.where()
     folder = os.environ.get("SSL_CERT_DIR") or None
     if folder and not any(Path(each).is_dir() for each in folder.split(os.pathsep)):
-        raise OperatorError("SSL_CERT_DIR must name a folder of certificates, prepared by `openssl rehash`.")
+        raise PlainError("SSL_CERT_DIR must name a folder of certificates, prepared by `openssl rehash`.")
     try:
         return _trusting(file, folder)
     except OSError:
-        raise OperatorError("SSL_CERT_FILE must name a readable file of PEM certificates.") from None
+        raise PlainError("SSL_CERT_FILE must name a readable file of PEM certificates.") from None
 
 
 @functools.cache

@@ -12,10 +12,10 @@ from sqlalchemy import ColumnElement, Connection, Text, and_, delete, func, inse
 from sqlalchemy.dialects import postgresql
 
 from sayso_shared.db.tables import audit, browsers, calendars, chats, codes, people
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import PERMISSIONS, to_use
 from sayso_shared.people.plugin_users import add_user, read_users
-from sayso_shared.people.validation import ROLES, Entry, check_entry, check_name
+from sayso_shared.people.validation import ROLES, PersonDetails, check_details, check_name
 
 LINKED = and_(chats.c.channel == "telegram_private", chats.c.address.is_not(None))
 WITH_LINKS = people.outerjoin(chats, and_(chats.c.person_id == people.c.id, LINKED))
@@ -24,7 +24,7 @@ Imported = Literal["added", "changed", "unchanged"]
 
 
 @dataclass(frozen=True)
-class Person:
+class StoredPerson:
     id: int
     name: str
     role: str
@@ -43,21 +43,21 @@ def add_person(
     telegram_id: int | None = None,
     by: int | None = None,
 ) -> int:
-    entry = check_entry(name, telegram_id, role, timezone)
+    entry = check_details(name, telegram_id, role, timezone)
     [person_id] = _add(connection, [entry], timezone, by)
     return person_id
 
 
-def import_people(connection: Connection, entries: Sequence[Entry], default_timezone: str) -> Counter[Imported]:
+def import_people(connection: Connection, entries: Sequence[PersonDetails], default_timezone: str) -> Counter[Imported]:
     """Add those whose name is new, and bring the others up to date. A link is never moved to another account."""
     connection.execute(select(func.pg_advisory_xact_lock(func.hashtext("sayso import people"))))
     everybody = list_people(connection)
     # Postgres decides which names are the same, since its index has the last word.
     known = dict(zip(_folded(connection, [person.name for person in everybody]), everybody, strict=True))
-    wanted: dict[str, Entry] = {}
+    wanted: dict[str, PersonDetails] = {}
     for key, entry in zip(_folded(connection, [entry.name for entry in entries]), entries, strict=True):
         if wanted.setdefault(key, entry) != entry:
-            raise OperatorError(f"{entry.name} is listed twice with different values; give each person their own name.")
+            raise PlainError(f"{entry.name} is listed twice with different values; give each person their own name.")
 
     new = [entry for key, entry in wanted.items() if key not in known]
     old = [(known[key], entry) for key, entry in wanted.items() if key in known]
@@ -68,20 +68,20 @@ def import_people(connection: Connection, entries: Sequence[Entry], default_time
     return Counter({"added": len(new), "changed": len(changed), "unchanged": len(old) - len(changed)})
 
 
-def list_people(connection: Connection, *where: ColumnElement[bool]) -> list[Person]:
+def list_people(connection: Connection, *where: ColumnElement[bool]) -> list[StoredPerson]:
     columns = people.c["id", "name", "role", "timezone", "active", "revoked"]
     query = select(*columns, chats.c.address.cast(postgresql.BIGINT).label("telegram_id")).select_from(WITH_LINKS)
-    return [Person(**row) for row in connection.execute(query.where(*where).order_by(people.c.id)).mappings()]
+    return [StoredPerson(**row) for row in connection.execute(query.where(*where).order_by(people.c.id)).mappings()]
 
 
-def find_person(connection: Connection, name: str) -> Person:
+def find_person(connection: Connection, name: str) -> StoredPerson:
     name = check_name(name)
     for person in list_people(connection, func.lower(people.c.name) == func.lower(name)):
         return person
-    raise OperatorError(f"Nobody is named {name}; `sayso user list` shows the names and `sayso user add` adds one.")
+    raise PlainError(f"Nobody is named {name}; `sayso user list` shows the names and `sayso user add` adds one.")
 
 
-def change_person(connection: Connection, person: Person, entry: Entry) -> bool:
+def change_person(connection: Connection, person: StoredPerson, entry: PersonDetails) -> bool:
     """Give the person the entry's role and time zone. Return whether that is a change."""
     values = {"role": entry.role or person.role, "timezone": entry.timezone or person.timezone}
     if values == {"role": person.role, "timezone": person.timezone}:
@@ -121,7 +121,7 @@ def set_permission(
     A grant ends with its plugin. A revocation outlasts it, so that reinstalling lets nobody back in.
     """
     if permission not in (known := read_permissions(connection, person_id)):
-        raise OperatorError(f"The permission must be one of these: {', '.join(known)}.")
+        raise PlainError(f"The permission must be one of these: {', '.join(known)}.")
     if changed := (_grant if granted else _revoke)(connection, person_id, permission):
         action = "permission.granted" if granted else "permission.revoked"
         record(connection, action, [person_id], permission=permission, by=by)
@@ -153,7 +153,9 @@ def _revoke(connection: Connection, person_id: int, permission: str) -> bool:
     return bool(connection.execute(revoking.values(revoked=revoked)).rowcount)
 
 
-def _add(connection: Connection, entries: Sequence[Entry], default_timezone: str, by: int | None = None) -> list[int]:
+def _add(
+    connection: Connection, entries: Sequence[PersonDetails], default_timezone: str, by: int | None = None
+) -> list[int]:
     rows = select(
         _unnest([entry.name for entry in entries]),
         _unnest([entry.role or "operator" for entry in entries]),
@@ -163,7 +165,7 @@ def _add(connection: Connection, entries: Sequence[Entry], default_timezone: str
     ids = {row.name: row.id for row in connection.execute(adding.returning(people.c.name, people.c.id))}
     for entry in entries:
         if entry.name not in ids:
-            raise OperatorError(f"Somebody is already named {entry.name}; choose another name.")
+            raise PlainError(f"Somebody is already named {entry.name}; choose another name.")
     _open_chats(connection, "web", [(id, id) for id in ids.values()])
     for role in ROLES:
         added = [ids[entry.name] for entry in entries if (entry.role or "operator") == role]
@@ -172,11 +174,11 @@ def _add(connection: Connection, entries: Sequence[Entry], default_timezone: str
     return list(ids.values())
 
 
-def _link(connection: Connection, links: Sequence[tuple[int, Entry]]) -> None:
+def _link(connection: Connection, links: Sequence[tuple[int, PersonDetails]]) -> None:
     linked = link_accounts(connection, [(id, entry.telegram_id) for id, entry in links if entry.telegram_id])
     for person_id, entry in links:
         if entry.telegram_id and person_id not in linked:
-            raise OperatorError(
+            raise PlainError(
                 f"The Telegram id of {entry.name} is also somebody else's; correct it, or `sayso user unlink` them."
             )
 
@@ -198,11 +200,11 @@ def _open_chats(connection: Connection, channel: str, addresses: Sequence[tuple[
     return set(connection.scalars(opening.returning(chats.c.person_id)))
 
 
-def _needs_link(person: Person, entry: Entry) -> bool:
+def _needs_link(person: StoredPerson, entry: PersonDetails) -> bool:
     if entry.telegram_id in (None, person.telegram_id):
         return False
     if person.telegram_id:
-        raise OperatorError(f"{person.name} is linked to another Telegram id; correct it, or `sayso user unlink` them.")
+        raise PlainError(f"{person.name} is linked to another Telegram id; correct it, or `sayso user unlink` them.")
     return True
 
 

@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import dataclass
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.people.zones import check_zone
 
 ROLES = ("operator", "admin")
@@ -13,7 +13,7 @@ JOINERS = "\u200c\u200d"  # Invisible, but Persian and Indic spelling need them.
 
 
 @dataclass(frozen=True)
-class Entry:
+class PersonDetails:
     """What an operator says about a person. Make one with `check_entry`. None leaves a value as it is."""
 
     name: str
@@ -22,13 +22,13 @@ class Entry:
     timezone: str | None
 
 
-def check_entry(name: str, telegram_id: int | None, role: str | None, timezone: str | None) -> Entry:
-    """The entry in its stored spelling, or an OperatorError about the first value that cannot be stored."""
+def check_details(name: str, telegram_id: int | None, role: str | None, timezone: str | None) -> PersonDetails:
+    """The entry in its stored spelling, or a PlainError about the first value that cannot be stored."""
     if telegram_id is not None and not 0 < telegram_id <= LARGEST_TELEGRAM_ID:
-        raise OperatorError("A Telegram id must be a person's, which is a positive number of at most 16 digits.")
+        raise PlainError("A Telegram id must be a person's, which is a positive number of at most 16 digits.")
     if role is not None and role.lower() not in ROLES:
-        raise OperatorError("A role must be operator or admin.")
-    return Entry(
+        raise PlainError("A role must be operator or admin.")
+    return PersonDetails(
         check_name(name), telegram_id, role and role.lower(), None if timezone is None else check_zone(timezone)
     )
 
@@ -36,7 +36,7 @@ def check_entry(name: str, telegram_id: int | None, role: str | None, timezone: 
 def check_name(name: str) -> str:
     name = unicodedata.normalize("NFC", " ".join(name.split()))
     if not 1 <= len(name.strip(JOINERS)) <= len(name) <= LONGEST_NAME:
-        raise OperatorError(f"A name must have 1 to {LONGEST_NAME} characters.")
+        raise PlainError(f"A name must have 1 to {LONGEST_NAME} characters.")
     if any(unicodedata.category(letter) in ("Cc", "Cf", "Cs") and letter not in JOINERS for letter in name):
-        raise OperatorError("A name must have no control or invisible characters.")
+        raise PlainError("A name must have no control or invisible characters.")
     return name

@@ -7,7 +7,7 @@ from collections import defaultdict
 from functools import cache
 from importlib.resources import files
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 # What people call a zone, beyond its names in the time zone database. These win over that database, in which EST is a
 # fixed offset without summer time. A name that is listed under several zones is ambiguous.
@@ -83,10 +83,10 @@ def describe_wanted(words: str) -> str:
 
 
 def check_zone(words: str) -> str:
-    """Return the zone that these words name, or raise an OperatorError that says what to give instead."""
+    """Return the zone that these words name, or raise a PlainError that says what to give instead."""
     if zone := find_zone(words):
         return zone
-    raise OperatorError(f"A time zone must be {describe_wanted(words)}.")
+    raise PlainError(f"A time zone must be {describe_wanted(words)}.")
 
 
 def check_stored_zone(name: str) -> str:

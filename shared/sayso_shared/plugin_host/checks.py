@@ -6,7 +6,7 @@ from typing import Any, get_args
 from urllib.parse import urlsplit
 
 from sayso.actions import HERE, Recovery, Trigger
-from sayso.digests import build_digest, schema_digest
+from sayso.hashes import build_digest, schema_digest
 from sayso.manifest import ActionManifest, Manifest
 from sayso.plugin import CHANNELS, ROLES, Plugin
 from sayso_shared.people.permissions import NEEDED_FOR, PERMISSIONS, to_use

@@ -30,7 +30,7 @@ LONG_SECONDS = 20
 LONG_CALLS = ("execute", "reconcile", "observe", "install", "run")
 
 
-class TimedOut(TimeoutError):
+class ChildTimedOut(TimeoutError):
     """Our own deadline passed. A stop from above is no timeout, and passes through as it is."""
 
 
@@ -115,7 +115,7 @@ class Children:
             if expired is not deadline:
                 raise
             self._log(arguments, name, "it took too long")
-            raise TimedOut from None
+            raise ChildTimedOut from None
         except (Failed, Broken) as error:
             self._log(arguments, name, str(error) or "its process ended")
             raise

@@ -12,22 +12,22 @@ from sqlalchemy import Connection, select
 
 from sayso.actions import Person
 from sayso.calls import Context, Fields
-from sayso.digests import digest
 from sayso.errors import NoReply, NotGranted, Refused
+from sayso.hashes import hash_json
 from sayso.hooks import Event
 from sayso.host import Ran
 from sayso.rules import MAY_WRITE
 from sayso_shared.db.tables import plugin_attachments
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.http import PluginHttp
-from sayso_shared.plugin_host.registry import Entry, Hook, Registry
+from sayso_shared.plugin_host.registry import RegisteredHook, RegisteredPlugin, Registry
 from sayso_shared.redaction import redact
 
 LOG_BYTES_A_MINUTE = 16_384
 LARGEST_OUTPUT = 1024 * 1024
 BROKEN_GUARD = "A check that has to pass is not working, so I cannot go ahead. An admin needs to look at it."
 
-Secrets = Callable[[Entry], Mapping[str, Any]]
+Secrets = Callable[[RegisteredPlugin], Mapping[str, Any]]
 """A plugin's secret settings."""
 
 
@@ -48,7 +48,7 @@ class PluginLog:
 class Services:
     """One call's `Http`, `Programs`, `Attachments` and `Secrets`. Without `before_write` they only read."""
 
-    def __init__(self, hosting: "Hosting", entry: Entry, before_write: Callable[[], None] | None) -> None:
+    def __init__(self, hosting: "Hosting", entry: RegisteredPlugin, before_write: Callable[[], None] | None) -> None:
         self._hosting, self._entry, self._before_write = hosting, entry, before_write
         self.http = PluginHttp(entry.manifest.apis, entry.settings, self.secrets, before_write)
         self.programs_run = 0
@@ -99,11 +99,16 @@ class Hosting:
     def log_of(self, plugin: str) -> PluginLog:
         return self._logs.setdefault(plugin, PluginLog(plugin))
 
-    def services(self, entry: Entry, before_write: Callable[[], None] | None = None) -> Services:
+    def services(self, entry: RegisteredPlugin, before_write: Callable[[], None] | None = None) -> Services:
         return Services(self, entry, before_write)
 
     def call(
-        self, hook: Hook, method: str, person: Person, event: Event | None = None, fields: Fields | None = None
+        self,
+        hook: RegisteredHook,
+        method: str,
+        person: Person,
+        event: Event | None = None,
+        fields: Fields | None = None,
     ) -> Any:
         """One hook or command. Those that come before an approval can only read."""
         services = self.services(hook.entry, (lambda: None) if method in MAY_WRITE else None).by_name()
@@ -113,7 +118,7 @@ class Hosting:
     def transform(self, person: Person, event: Event, person_id: int, accepts: Callable[[Fields], bool]) -> Fields:
         """Return the input after every transform whose result `accepts` takes. It raises if one is malformed."""
 
-        def apply(hook: Hook) -> None:
+        def apply(hook: RegisteredHook) -> None:
             nonlocal event
             if (changed := self.call(hook, "transform", person, event)) is None:
                 return
@@ -141,7 +146,7 @@ class Hosting:
     def observe(self, person: Person, event: Event, person_id: int) -> None:
         self._run_hooks("observe", event, person_id, lambda hook: self.call(hook, "observe", person, event))
 
-    def _run_hooks(self, method: str, event: Event, person_id: int, run: Callable[[Hook], object]) -> None:
+    def _run_hooks(self, method: str, event: Event, person_id: int, run: Callable[[RegisteredHook], object]) -> None:
         """Run each hook that is not disabled for this person and action, and go on past any that fails."""
         for hook in self.registry.hooks(method):
             failures = hook.entry.hook_failures[hook.action.name, method, event.plugin, event.action]
@@ -151,7 +156,7 @@ class Hosting:
                 run(hook)
             except Exception as error:
                 if not isinstance(error, Refused | NoReply):  # A service that is away does not make it broken.
-                    failures.add(person_id, digest(event.input), hung=isinstance(error, TimeoutError))
+                    failures.add(person_id, hash_json(event.input), hung=isinstance(error, TimeoutError))
                 what = "hook_disabled" if failures.disable_for(person_id) else "hook_failed"
                 log.warning(what, plugin=hook.entry.manifest.id, hook=hook.action.name, error=error)
             else:

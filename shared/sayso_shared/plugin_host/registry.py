@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 from sayso.actions import HERE
 from sayso.calls import Calls
-from sayso.digests import api_digest, digest
+from sayso.hashes import api_digest, hash_json
 from sayso.manifest import ActionManifest, Manifest
 from sayso.plugin import CHANNELS, ROLES, Plugin
 from sayso_plugins import BUILT_IN
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.hook_failures import HookFailures
 from sayso_shared.people.permissions import EVERYBODY, NEEDED_FOR, Users, to_use
 from sayso_shared.plugin_host.checks import faults
-from sayso_shared.settings.groups import Settings
+from sayso_shared.settings.groups import CoreSettings
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Authority:
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class RegisteredPlugin:
     """All that the core knows of a plugin, built in or installed: a manifest, and a way to call it."""
 
     manifest: Manifest
@@ -59,7 +59,7 @@ class Entry:
 class Contract:
     """One action of one build of a plugin, under the policy that settings leave it. A proposal is bound to one."""
 
-    plugin: Entry
+    plugin: RegisteredPlugin
     action: ActionManifest
     roles: list[str]
     channels: list[str]
@@ -85,9 +85,9 @@ class Contract:
             "schema_digest": self.plugin.schema_digest,
             # The host's field types, such as `Line`, are no part of a plugin's build.
             "api_digest": api_digest(),
-            "policy_digest": digest([self.roles, self.channels, self.permissions]),
+            "policy_digest": hash_json([self.roles, self.channels, self.permissions]),
             # What a plugin does with its input can depend on these.
-            "settings_digest": digest(self.plugin.settings),
+            "settings_digest": hash_json(self.plugin.settings),
             "action": self.action.name,
             "operation": self.action.operation,
             "effect": self.action.effect,
@@ -96,8 +96,8 @@ class Contract:
         }
 
     @cached_property
-    def digest(self) -> str:
-        return digest(self.terms)
+    def hash(self) -> str:
+        return hash_json(self.terms)
 
     def allows(self, who: Authority) -> bool:
         is_open = who.admitted and who.role in self.roles and who.channel in self.channels
@@ -105,10 +105,10 @@ class Contract:
         return is_open and not is_revoked and self.plugin.users.include(who.person_id, who.role)
 
 
-class Hook(NamedTuple):
+class RegisteredHook(NamedTuple):
     """A hook, or a command."""
 
-    entry: Entry
+    entry: RegisteredPlugin
     action: ActionManifest
 
 
@@ -129,23 +129,25 @@ class Registry:
     def __init__(
         self, plugins: Sequence[Plugin], off: Collection[str] = (), settings: Mapping[str, dict[str, Any]] | None = None
     ) -> None:
-        """`off` holds plugin ids, alone or as `id:role` or `id:channel`. `settings` are by id. Raises OperatorError."""
+        """`off` holds plugin ids, alone or as `id:role` or `id:channel`. `settings` are by id. Raises PlainError."""
         ids = [plugin.manifest.id for plugin in plugins]
         for plugin, id in zip(plugins, ids, strict=True):
             if fault := "another plugin has its id" if ids.count(id) > 1 else next(faults(plugin), None):
-                raise OperatorError(f"The plugin {id!r} cannot be used: {fault}.")
+                raise PlainError(f"The plugin {id!r} cannot be used: {fault}.")
         self._off = off
         self.lacks_a_guard = False
         """An installed plugin that has one could not be loaded."""
         self.paused: Collection[str] = ()
         """The switches that were off at this worker's last claim."""
         self._built_in = [
-            Entry(p.manifest, p.schema_digest, p.build_digest, Calls(p), (settings or {}).get(p.manifest.id, {}))
+            RegisteredPlugin(
+                p.manifest, p.schema_digest, p.build_digest, Calls(p), (settings or {}).get(p.manifest.id, {})
+            )
             for p in plugins
         ]
         self.install([])
 
-    def install(self, installed: Sequence[Entry]) -> None:
+    def install(self, installed: Sequence[RegisteredPlugin]) -> None:
         """Replace the installed plugins. On a clash of ids or commands, whichever comes first wins."""
         taken = {entry.manifest.id for entry in self._built_in}
         entries = [*self._built_in, *(entry for entry in installed if entry.manifest.id not in taken)]
@@ -158,17 +160,17 @@ class Registry:
         ]
         self.contracts: dict[str, Contract] = {}
         """By digest."""
-        self._hooks: list[Hook] = []
+        self._hooks: list[RegisteredHook] = []
         for entry in self.entries:
             manifest = entry.manifest
             roles = sorted(role for role in manifest.roles if f"{manifest.id}:{role}" not in self._off)
             channels = sorted(channel for channel in manifest.channels if f"{manifest.id}:{channel}" not in self._off)
             for action in filter(entry.offers, manifest.actions):
                 if action.effect in ("hook", "command"):
-                    self._hooks.append(Hook(entry, action))
+                    self._hooks.append(RegisteredHook(entry, action))
                 else:
                     contract = Contract(entry, action, roles, channels)
-                    self.contracts[contract.digest] = contract
+                    self.contracts[contract.hash] = contract
 
     def catalog(self, who: Authority | None) -> Catalog:
         """What this person may use. Nothing else can be offered to the model, or loaded by name. None is anybody."""
@@ -182,21 +184,21 @@ class Registry:
         """Return the actions that a permission, a role, a channel or a setting keeps out of this catalog."""
         return tuple(offer for offer in self._offers if offer.action not in catalog.get(offer.plugin, ()))
 
-    def hooks(self, method: str) -> list[Hook]:
+    def hooks(self, method: str) -> list[RegisteredHook]:
         """Those that define this method, in order."""
         return [hook for hook in self._hooks if method in hook.action.methods and not self.is_paused(hook.entry)]
 
-    def is_paused(self, entry: Entry) -> bool:
+    def is_paused(self, entry: RegisteredPlugin) -> bool:
         return f"plugin:{entry.manifest.id}" in self.paused
 
 
-def load_registry(settings: Settings) -> Registry:
+def load_registry(settings: CoreSettings) -> Registry:
     """With the built-in plugins. `sayso_shared.plugin_host.installed.generations` adds the others."""
     ids = [plugin.manifest.id for plugin in BUILT_IN]
     for entry in settings.plugins_off:
         id, colon, limit = entry.partition(":")
         if (id not in ids and not settings.installed_plugins) or (colon and limit not in (*ROLES, *CHANNELS)):
-            raise OperatorError(
+            raise PlainError(
                 f"SAYSO_PLUGINS_OFF has {entry!r}: write a plugin ({', '.join(ids)}), "
                 f"alone or followed by a colon and one of {', '.join((*ROLES, *CHANNELS))}."
             )

@@ -10,7 +10,7 @@ import dotenv
 from dotenv.parser import Binding, parse_stream
 from dotenv.variables import Variable, parse_variables
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 ENV_FILE = Path(".env")
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
@@ -18,13 +18,13 @@ CURLY_QUOTES = tuple("\u2018\u2019\u201c\u201d\u201e")
 
 
 def read_env_file(path: Path = ENV_FILE) -> dict[str, str]:
-    """Return each name in the file with its value, or raise an OperatorError that names the first bad line."""
+    """Return each name in the file with its value, or raise a PlainError that names the first bad line."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except (FileNotFoundError, IsADirectoryError):  # Some people give this name to a virtual environment.
         return {}
     except UnicodeError:
-        raise OperatorError("Save .env as UTF-8 text.") from None
+        raise PlainError("Save .env as UTF-8 text.") from None
     values: dict[str, str] = {}
     for binding in parse_stream(io.StringIO(text)):
         if binding.key or binding.error:
@@ -54,7 +54,7 @@ def _expand(binding: Binding, value: str, known: Mapping[str, str]) -> str:
     return "".join(part.resolve(known) for part in parts)
 
 
-def _refusal(binding: Binding, fault: str) -> OperatorError:
+def _refusal(binding: Binding, fault: str) -> PlainError:
     text, line = binding.original  # It begins with the blank lines above it.
     line += text.removesuffix(text.lstrip()).count("\n")
-    return OperatorError(f"Line {line} of .env {fault}.")
+    return PlainError(f"Line {line} of .env {fault}.")

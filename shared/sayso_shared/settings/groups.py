@@ -10,7 +10,7 @@ import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.settings.env_file import read_env_file
 from sayso_shared.settings.values import (
     ApiKey,
@@ -38,7 +38,7 @@ def local_address(host: str, port: int) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-class Group(BaseSettings):
+class SettingsGroup(BaseSettings):
     """Settings that are loaded together. A secret `x` has a twin `x_file`, which names a file that holds it."""
 
     model_config = SettingsConfigDict(
@@ -63,7 +63,7 @@ class Group(BaseSettings):
         return values
 
 
-class Settings(Group):
+class CoreSettings(SettingsGroup):
     """What every service and command needs."""
 
     home: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
@@ -120,7 +120,7 @@ class Settings(Group):
         return self.public_url or local_address(self.host, self.port)
 
 
-class TelegramSettings(Group):
+class TelegramSettings(SettingsGroup):
     """With no token, only the web channel runs."""
 
     telegram_token: (
@@ -165,7 +165,7 @@ class WebhookSettings(TelegramSettings):
         return None
 
 
-class ModelSettings(Group):
+class ModelSettings(SettingsGroup):
     """With no key and no address, the built-in interpreter answers."""
 
     model_api_key: ApiKey | None = None
@@ -227,7 +227,7 @@ class MediaSettings(ModelSettings):
         return self
 
 
-class PluginSettings(Settings):
+class PluginSettings(CoreSettings):
     """For the services that run installed plugins."""
 
     secret_key: Annotated[SecretStr, shaped(r".{32,}", "must be at least 32 random characters")] | None = None
@@ -235,7 +235,7 @@ class PluginSettings(Settings):
     secret_key_file: Path | None = None
 
 
-class TypefullySettings(Settings):
+class TypefullySettings(CoreSettings):
     """Every service knows the accounts, which turn the plugin on. Only the executor has the key."""
 
     typefully_api_key: ApiKey | None = None
@@ -249,7 +249,7 @@ class TypefullySettings(Settings):
         return self
 
 
-class MonitoringSettings(Settings):
+class MonitoringSettings(CoreSettings):
     """Flower and /metrics ask for this password, with the user name `sayso`."""
 
     monitoring_password: SecretStr | None = None
@@ -257,7 +257,7 @@ class MonitoringSettings(Settings):
     monitoring_password_file: Path | None = None
 
 
-class MigrationSettings(Settings):
+class MigrationSettings(CoreSettings):
     """`sayso migrate` gives each service that is named here a Postgres login of its own."""
 
     login_passwords: Annotated[dict[str, SecretStr], NoDecode, BeforeValidator(from_passwords)] = Field(
@@ -267,7 +267,7 @@ class MigrationSettings(Settings):
     login_passwords_file: Path | None = None
 
 
-G = TypeVar("G", bound=Group)
+G = TypeVar("G", bound=SettingsGroup)
 PLAINER = {
     "bool_parsing": "must be true or false",
     "int_parsing": "must be a whole number",
@@ -276,7 +276,7 @@ PLAINER = {
 
 
 def load(group: type[G]) -> G:
-    """Read a group from the environment, else `.env`. An OperatorError names a bad setting, and does not quote it."""
+    """Read a group from the environment, else `.env`. An PlainError names a bad setting, and does not quote it."""
     in_file = {name.upper(): value for name, value in read_env_file().items()}
     given: dict[str, Any] = {
         field: value for field in group.model_fields if (value := in_file.get(f"SAYSO_{field.upper()}"))
@@ -288,4 +288,4 @@ def load(group: type[G]) -> G:
         reason = PLAINER.get(first["type"], first["msg"]).removeprefix("Value error, ").replace("Input should", "must")
         name = f"SAYSO_{str(first['loc'][0]).upper()} " if first["loc"] else ""
         joint = "" if not name or reason.startswith("must") else "is not valid: "
-        raise OperatorError(f"{name}{joint}{reason}.") from None
+        raise PlainError(f"{name}{joint}{reason}.") from None

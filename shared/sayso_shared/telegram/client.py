@@ -6,7 +6,7 @@ from urllib.parse import quote
 import orjson
 
 from sayso_shared import strict_json
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.http import MEGABYTE, HttpClient, NoReply, NotSent, TooLarge
 from sayso_shared.settings.groups import TelegramSettings
 
@@ -56,7 +56,7 @@ class TelegramError(Exception):
 class Telegram:
     def __init__(self, settings: TelegramSettings) -> None:
         if settings.telegram_token is None:
-            raise OperatorError("Set SAYSO_TELEGRAM_TOKEN to the token from @BotFather.")
+            raise PlainError("Set SAYSO_TELEGRAM_TOKEN to the token from @BotFather.")
         token = settings.telegram_token.get_secret_value()
         self.bot_id = int(token.partition(":")[0])
         self._http = HttpClient(f"{settings.telegram_api_url}/bot{token}", {"Content-Type": "application/json"})

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, select
 from sqlalchemy.dialects.postgresql import insert
 
 from sayso import repeats
-from sayso.digests import hash_text
+from sayso.hashes import hash_text
 from sayso.horizon import LAST_DAY
 from sayso.todos import Todo
 from sayso_shared.db.tables import calendars, people

@@ -28,7 +28,7 @@ class Clocks(NamedTuple):
     name: str
 
 
-class Change(NamedTuple):
+class ClockChange(NamedTuple):
     before: Clocks
     after: Clocks
     at: datetime.datetime
@@ -39,8 +39,8 @@ class Change(NamedTuple):
 class Run:
     """The same change in successive years."""
 
-    first: Change
-    last: Change
+    first: ClockChange
+    last: ClockChange
     rules: list[str]
     """Those that give each of its days, the most widely understood first."""
 
@@ -61,11 +61,11 @@ def _clocks(zone: ZoneInfo, timestamp: int) -> Clocks:
     return Clocks(local.utcoffset() or datetime.timedelta(), bool(local.dst()), local.tzname() or "")
 
 
-def _change(before: Clocks, after: Clocks, timestamp: int) -> Change:
-    return Change(before, after, datetime.datetime.fromtimestamp(timestamp, datetime.timezone(before.offset)))
+def _change(before: Clocks, after: Clocks, timestamp: int) -> ClockChange:
+    return ClockChange(before, after, datetime.datetime.fromtimestamp(timestamp, datetime.timezone(before.offset)))
 
 
-def _changes(zone: ZoneInfo, start: int, end: int) -> Iterator[Change]:
+def _changes(zone: ZoneInfo, start: int, end: int) -> Iterator[ClockChange]:
     times = range(start, end, STEP_SECONDS)
     for (low, before), (high, after) in itertools.pairwise((time, _clocks(zone, time)) for time in times):
         if before != after:
@@ -75,7 +75,7 @@ def _changes(zone: ZoneInfo, start: int, end: int) -> Iterator[Change]:
             yield _change(before, after, high)
 
 
-def _runs(changes: Iterator[Change]) -> list[Run]:
+def _runs(changes: Iterator[ClockChange]) -> list[Run]:
     by_kind = defaultdict[object, list[Run]](list)
     for change in changes:
         runs, rules = by_kind[change.before, change.after, change.at.time()], _rules_for(change.at.date())

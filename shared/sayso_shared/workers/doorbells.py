@@ -26,30 +26,30 @@ class Doorbells:
         self._producer: Producer | None = None
         self._outage = Outage("redis")
         self._wanted: dict[Kind, int] = {}
-        self._ringing = False
+        self._publishing = False
 
-    def ring(self, kind: Kind, passes: int = 0) -> None:
+    def send(self, kind: Kind, passes: int = 0) -> None:
         """Call after the commit. It returns at once, and rings that pile up become one.
 
         `passes` counts the full workers that have already passed this ring on.
         """
         self._wanted[kind] = min(passes, self._wanted.get(kind, passes))
-        if not self._ringing:
-            self._ringing = True
+        if not self._publishing:
+            self._publishing = True
             gevent.spawn_raw(self._publish)
 
     def _publish(self) -> None:
         while self._wanted:
             kind, passes = self._wanted.popitem()
             try:
-                self._send(kind, passes)
+                self._publish_one(kind, passes)
             except Exception as error:  # Whatever went wrong, the workers' sweep finds the work.
                 self._outage.begin(error)
             else:
                 self._outage.end()
-        self._ringing = False
+        self._publishing = False
 
-    def _send(self, kind: Kind, passes: int) -> None:
+    def _publish_one(self, kind: Kind, passes: int) -> None:
         """Publish the task with kombu. Celery's `send_task` takes several times as long, four times in a journey."""
         if self._producer is None:
             # Once it is made, the channel's Redis client connects again by itself.
@@ -60,7 +60,7 @@ class Doorbells:
             NO_ARGUMENTS, kind, content_type="application/json", content_encoding="utf-8", headers=headers
         )
 
-    def listen(self, kind: Kind, name: str, on_ring: Callable[[int], None]) -> Any:
+    def listen(self, kind: Kind, name: str, on_doorbell: Callable[[int], None]) -> Any:
         """The Celery worker for this kind's queue, not yet started."""
 
         def wake_first(task: Any, app: Celery, consumer: Any, **options: Any) -> Callable[..., None]:
@@ -68,7 +68,7 @@ class Doorbells:
             run_task = strategy.default(task, app, consumer, **options)
 
             def on_message(message: Any, *rest: Any) -> None:
-                on_ring(message.headers.get("passes", 0))
+                on_doorbell(message.headers.get("passes", 0))
                 gevent.sleep()  # The claim sets off first.
                 if "task" in consumer.event_dispatcher.groups:
                     run_task(message, *rest)

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlsplit
 import redis
 from redis.connection import parse_url
 
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 
 PLACE = {"host", "port", "path", "db", "username", "password"}
 TLS_OPTIONS = {"ssl_ca_certs", "ssl_certfile", "ssl_keyfile", "ssl_cert_reqs", "ssl_check_hostname"}
@@ -28,20 +28,20 @@ class RedisAddress:
 
     @classmethod
     def parse(cls, url: str) -> "RedisAddress":
-        """Return the address, or raise an OperatorError that says what is wanted and quotes none of it."""
+        """Return the address, or raise a PlainError that says what is wanted and quotes none of it."""
         try:
             parts, options = urlsplit(url), parse_url(url)  # type: ignore[no-untyped-call]
         except ValueError:
-            raise OperatorError("SAYSO_REDIS_URL must be a well-formed address.") from None
+            raise PlainError("SAYSO_REDIS_URL must be a well-formed address.") from None
         options.pop("connection_class", None)
         if parts.scheme == "unix" and "path" not in options:
-            raise OperatorError("SAYSO_REDIS_URL must name its socket, as in unix:///run/redis.sock.")
+            raise PlainError("SAYSO_REDIS_URL must name its socket, as in unix:///run/redis.sock.")
         if parts.scheme != "unix" and parts.path.strip("/") and not parts.path.strip("/").isdecimal():
-            raise OperatorError("SAYSO_REDIS_URL must give its database as a number, as in redis://host/0.")
+            raise PlainError("SAYSO_REDIS_URL must give its database as a number, as in redis://host/0.")
         tls = _checked_tls(options) if parts.scheme == "rediss" else None
         if options.keys() - PLACE:
             known = ", ".join(sorted(TLS_OPTIONS))
-            raise OperatorError(f"SAYSO_REDIS_URL takes only db, username, password and, with rediss://, {known}.")
+            raise PlainError(f"SAYSO_REDIS_URL takes only db, username, password and, with rediss://, {known}.")
         return cls(**options, tls=tls)
 
     @property
@@ -74,5 +74,5 @@ def _checked_tls(options: dict[str, Any]) -> dict[str, Any]:
     tls = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
     tls |= {name: options.pop(name) for name in TLS_OPTIONS & options.keys()}
     if tls["ssl_cert_reqs"] not in ("required", "optional", "none"):
-        raise OperatorError("SAYSO_REDIS_URL must have ssl_cert_reqs=required, or none.")
+        raise PlainError("SAYSO_REDIS_URL must have ssl_cert_reqs=required, or none.")
     return tls

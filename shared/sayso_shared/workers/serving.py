@@ -11,7 +11,7 @@ from gevent.pywsgi import WSGIHandler, WSGIServer
 from werkzeug.exceptions import HTTPException
 
 from sayso_shared.db.database import DatabaseUnavailable, Paused
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.logs import log
 from sayso_shared.workers.open_files import most_open_files
 from sayso_shared.workers.signals import GRACE_SECONDS, on_stop
@@ -40,11 +40,11 @@ def new_app(name: str, **options: Any) -> Flask:
     return app
 
 
-class Handler(WSGIHandler):
+class ConnectionHandler(WSGIHandler):
     """One connection. When it takes the server's last place, it frees that of one which waits for its client."""
 
-    answering: ClassVar[set["Handler"]] = set()
-    connected: ClassVar[dict["Handler", None]] = {}  # An ordered set, the least recently answered first.
+    answering: ClassVar[set["ConnectionHandler"]] = set()
+    connected: ClassVar[dict["ConnectionHandler", None]] = {}  # An ordered set, the least recently answered first.
 
     def handle(self) -> None:
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -80,7 +80,7 @@ class Handler(WSGIHandler):
 
     def _make_room(self) -> None:
         """Close the connection that has waited longest if the server is full, since it then accepts no new one."""
-        if self.server.full() and (oldest := next(filter(Handler._awaits_client, self.connected), None)):
+        if self.server.full() and (oldest := next(filter(ConnectionHandler._awaits_client, self.connected), None)):
             del self.connected[oldest]
             # Its own greenlet then reads the end of the stream, and closes it.
             with contextlib.suppress(OSError):
@@ -96,16 +96,16 @@ class Handler(WSGIHandler):
 def serve(app: Flask, host: str, port: int, setting: str, stopping: Event | None = None) -> None:
     """`setting` names the port in an error. `stopping` is set once a stop is asked for, so long requests can end."""
     most = most_open_files() // 2  # The rest are for Postgres, Redis, outgoing calls and files.
-    server = WSGIServer((host, port), app, handler_class=Handler, spawn=most, backlog=2048, log=None)
+    server = WSGIServer((host, port), app, handler_class=ConnectionHandler, spawn=most, backlog=2048, log=None)
     try:
         server.start()
     except OSError:
-        raise OperatorError(f"Cannot listen on {host} port {port}: free it, or change {setting}.") from None
+        raise PlainError(f"Cannot listen on {host} port {port}: free it, or change {setting}.") from None
     stopping = stopping or Event()
     on_stop(stopping.set)
     stopping.wait()
     server.close()
     # Only for requests in flight. The server's own stop would also wait for idle connections.
     with gevent.Timeout(GRACE_SECONDS, False):
-        while Handler.answering:
+        while ConnectionHandler.answering:
             gevent.sleep(0.01)

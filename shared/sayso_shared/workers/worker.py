@@ -75,7 +75,7 @@ class Worker(ABC, Generic[Job]):
     def run(self) -> None:
         """Work until asked to stop. Neither store has to be up."""
         on_stop(self._stop)
-        gevent.spawn(self.doorbells.listen(self.kind, f"{socket.gethostname()}-{self.id}", self._on_ring).start)
+        gevent.spawn(self.doorbells.listen(self.kind, f"{socket.gethostname()}-{self.id}", self._on_doorbell).start)
         while not self._stopping:
             try:
                 with self.db.hold() as session:
@@ -117,7 +117,7 @@ class Worker(ABC, Generic[Job]):
         self._was_full = self.is_full()
         # One ring wakes one worker. A full one passes it on, until each has had it.
         if self._was_full and passes is not None and passes + 1 < self.workers:
-            self.doorbells.ring(self.kind, passes + 1)
+            self.doorbells.send(self.kind, passes + 1)
 
     def _perform(self, job: Job) -> None:
         try:
@@ -130,7 +130,7 @@ class Worker(ABC, Generic[Job]):
             if self._was_full:
                 self.wake()
 
-    def _on_ring(self, passes: int) -> None:
+    def _on_doorbell(self, passes: int) -> None:
         self._passes = passes if self._passes is None else min(passes, self._passes)
         self.wake()
 

@@ -6,7 +6,7 @@ WITH held AS (
     SELECT ending.*, attempts.chat_id, attempts.revision, attempts.state AS old_state
     FROM json_to_recordset(:endings) AS ending (
         id uuid, lease_generation bigint, proposal_id uuid, person_id bigint, payload_hash text, state text,
-        receipt json, speech json, task json, edit json, reopened json, dispatched bool, due_in float
+        receipt json, replies json, task json, edit json, reopened json, dispatched bool, due_in float
     )
     JOIN attempts USING (id, lease_generation, proposal_id, person_id, payload_hash)
     WHERE attempts.lease_owner IS NOT NULL AND attempts.due_at > now()
@@ -22,32 +22,32 @@ judged AS (
     FROM held
     ORDER BY person_id  -- Numbering a task locks its person's counter.
 ),
-speaker AS (
+recipient AS (
     SELECT * FROM judged WHERE verdict = 'finished'
 ),
 finished AS (
     UPDATE attempts
-    SET state = speaker.state, receipt = speaker.receipt, lease_owner = NULL,
-        due_at = now() + make_interval(secs => speaker.due_in),
-        dispatched_at = CASE WHEN speaker.dispatched THEN attempts.dispatched_at END,
+    SET state = recipient.state, receipt = recipient.receipt, lease_owner = NULL,
+        due_at = now() + make_interval(secs => recipient.due_in),
+        dispatched_at = CASE WHEN recipient.dispatched THEN attempts.dispatched_at END,
         finished_at = CASE
-            WHEN speaker.state = speaker.old_state THEN attempts.finished_at ELSE now()
+            WHEN recipient.state = recipient.old_state THEN attempts.finished_at ELSE now()
         END
-    FROM speaker
-    WHERE attempts.id = speaker.id
+    FROM recipient
+    WHERE attempts.id = recipient.id
 ),
 -- Provably nothing changed, so the draft is the person's again.
 reopened AS (
     UPDATE drafts SET state = 'ready', shown = draft.shown
-    FROM speaker, json_to_record(speaker.reopened) AS draft (id uuid, shown json)
-    WHERE speaker.reopened IS NOT NULL AND drafts.id = draft.id
+    FROM recipient, json_to_record(recipient.reopened) AS draft (id uuid, shown json)
+    WHERE recipient.reopened IS NOT NULL AND drafts.id = draft.id
 ),
 audited AS (
     INSERT INTO audit (action, person_id, details)
     SELECT 'attempt.' || state, person_id,
         json_build_object('attempt_id', id, 'proposal_id', proposal_id, 'receipt', receipt)
-    FROM speaker
+    FROM recipient
     WHERE state <> old_state
 ),
-{store_speech}
+{store_replies}
 SELECT id, verdict FROM judged

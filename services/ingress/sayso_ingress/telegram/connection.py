@@ -24,7 +24,7 @@ CHECK_SECONDS = 20
 UNREACHABLE = "Telegram cannot be reached."
 
 
-class Connection:
+class BotConnection:
     def __init__(self, telegram: Telegram, bot: Bot) -> None:
         self._telegram = telegram
         self._bot = bot

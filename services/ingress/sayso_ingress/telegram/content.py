@@ -11,8 +11,8 @@ from sayso_shared.chat.inputs import (
     VISION_BYTES,
     VISION_SIDE,
     Body,
-    Command,
     Media,
+    SlashCommand,
     Text,
     Unsupported,
 )
@@ -56,7 +56,7 @@ def read_body(message: dict[str, Any], bot: Bot) -> Body | None:
     if forwarded:
         return Text("", excerpt=text)
     if (command := _command(message)) and (not command[2] or bot.is_named(command[2])):
-        return Command(command[1].lower(), command[3].strip())
+        return SlashCommand(command[1].lower(), command[3].strip())
     if reply_to:
         return Text(text, reply_to=reply_to)
     return Text(text, excerpt=field_text(message.get("quote"), "text") or words_of(replied)[:LONGEST_TEXT])

@@ -10,7 +10,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sayso_ingress.telegram.notices import Notices
 from sayso_ingress.telegram.replies import Call
 from sayso_ingress.telegram.updates import Addressed, Blocked, Sent, Tapped, Update
-from sayso_shared.chat.inputs import Command
+from sayso_shared.chat.inputs import SlashCommand
 from sayso_shared.chat.intake import TOASTS, TOO_FAST, Intake
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.db.tables import chats, seen
@@ -26,7 +26,7 @@ GROUP = "Please write to me in private."
 MOST_TRIES = 5
 
 
-class Handler:
+class UpdateHandler:
     def __init__(self, db: Database, intake: Intake) -> None:
         self._db = db
         self._intake = intake
@@ -71,7 +71,7 @@ class Handler:
 
     def _message(self, sent: Sent) -> Call | None:
         body, address, invited = sent.body, str(sent.user_id), False
-        if isinstance(body, Command) and body.name == "start" and body.words:
+        if isinstance(body, SlashCommand) and body.name == "start" and body.words:
             with self._db.begin() as connection:
                 redeem_invite(connection, body.words, sent.user_id)
             body, invited = replace(body, words=""), True  # The code is a secret.

@@ -6,7 +6,7 @@ import time
 from sqlalchemy import func
 from sqlalchemy.dialects.postgresql import insert
 
-from sayso.digests import hash_text
+from sayso.hashes import hash_text
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import seen
 

@@ -10,7 +10,7 @@ from gevent.pool import Pool
 from sqlalchemy import Connection, text
 
 from sayso_ingress.telegram.content import Bot
-from sayso_ingress.telegram.handling import Handler
+from sayso_ingress.telegram.handling import UpdateHandler
 from sayso_ingress.telegram.replies import Replies
 from sayso_ingress.telegram.updates import KINDS, Addressed, Update, read_update
 from sayso_shared.db.database import POLLER_LOCK, Database, DatabaseUnavailable
@@ -25,7 +25,7 @@ TAKE_LOCK = text(f"SELECT pg_try_advisory_lock({POLLER_LOCK}), set_config('idle_
 
 
 class Poller:
-    def __init__(self, db: Database, telegram: Telegram, bot: Bot, handler: Handler) -> None:
+    def __init__(self, db: Database, telegram: Telegram, bot: Bot, handler: UpdateHandler) -> None:
         self._db = db
         self._telegram = telegram
         self._bot = bot

@@ -6,7 +6,7 @@ import orjson
 from flask import Flask, Response, abort, request
 
 from sayso_ingress.telegram.content import Bot
-from sayso_ingress.telegram.handling import Handler
+from sayso_ingress.telegram.handling import UpdateHandler
 from sayso_ingress.telegram.replies import Replies
 from sayso_ingress.telegram.updates import read_update
 from sayso_shared import strict_json
@@ -16,7 +16,7 @@ PATH = "/telegram/webhook"
 LARGEST_UPDATE = 1024 * 1024
 
 
-def add_webhook(app: Flask, secret: str, bot: Bot, handler: Handler, replies: Replies) -> None:
+def add_webhook(app: Flask, secret: str, bot: Bot, handler: UpdateHandler, replies: Replies) -> None:
     expected = secret.encode()
 
     @app.post(PATH)

@@ -13,7 +13,7 @@ def read_list_words(words: str, today: datetime.date, todos: TodoReader) -> dict
     # Its rules take time and memory to load.
     from sayso_runtime.interpreter.drafts import as_fields
     from sayso_runtime.interpreter.listings import read_listing
-    from sayso_runtime.interpreter.wishes import Listing
+    from sayso_runtime.interpreter.wishes import ListWish
 
     listing = read_listing(f"todos {words}", today)
-    return as_fields(listing) if isinstance(listing, Listing) else {"text": words}
+    return as_fields(listing) if isinstance(listing, ListWish) else {"text": words}

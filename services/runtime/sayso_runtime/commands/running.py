@@ -13,7 +13,7 @@ from sayso_runtime.commands.listing import read_list_words
 from sayso_runtime.commands.todos import answer_calendar, answer_digest
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting, gist
 from sayso_runtime.turns.lookups import list_conversations, under_lease
-from sayso_shared.chat.inputs import Command
+from sayso_shared.chat.inputs import SlashCommand
 from sayso_shared.chat.intake import TOO_LATE
 from sayso_shared.chat.menu import MENU, examples_of
 from sayso_shared.chat.messages import Message
@@ -39,7 +39,7 @@ class Commands:
     addresses: Addresses
     has_model: bool
 
-    def answer(self, drafting: Drafting, command: Command) -> None:
+    def answer(self, drafting: Drafting, command: SlashCommand) -> None:
         match command.name:
             case "start" | "help":
                 self._help(drafting)
@@ -79,7 +79,7 @@ class Commands:
         return any(c.action.permission == "todo:read:self" for each in drafting.catalog.values() for c in each.values())
 
     @staticmethod
-    def _of_plugin(drafting: Drafting, command: Command) -> None:
+    def _of_plugin(drafting: Drafting, command: SlashCommand) -> None:
         for plugin, contracts in drafting.catalog.items():
             for action in (each.action for each in contracts.values() if each.action.command == command.name):
                 return drafting.call(plugin, action.name, _first_field(action.schema, command.words.strip()))

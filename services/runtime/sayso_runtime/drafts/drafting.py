@@ -9,9 +9,9 @@ from sayso.calls import Prepared, Question
 from sayso.errors import Refused, TryLater
 from sayso.fields import show_day
 from sayso.text import shorten
-from sayso_runtime.drafts.host import Host
+from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.previews import refuse_hidden
-from sayso_runtime.turns.outcome import ClosedState, Closing, Outcome
+from sayso_runtime.turns.outcome import ClosedState, Closing, TurnOutcome
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.messages import Message, storable
 from sayso_shared.chat.previews import complete, parts
@@ -28,7 +28,7 @@ DAYS = [Choice("Today", "day", "today"), Choice("Tomorrow", "day", "tomorrow"), 
 
 
 class Drafting:
-    def __init__(self, turn: Turn, outcome: Outcome, catalog: Catalog, host: Host) -> None:
+    def __init__(self, turn: Turn, outcome: TurnOutcome, catalog: Catalog, host: PluginCaller) -> None:
         self.turn = turn
         self.outcome = outcome
         self.catalog = catalog
@@ -81,7 +81,7 @@ class Drafting:
             return draft
         self.outcome.closings.append(Closing(shown.presentation_id, shown.proposal_id, state))
         closed = Message(text=why, quote=gist(draft), kind="closed")
-        self.outcome.speech.edit(shown.message_id, closed if shown.proposal_id else None)
+        self.outcome.replies.edit(shown.message_id, closed if shown.proposal_id else None)
         return replace(draft, shown=None)
 
     def request_changes(self, draft: Draft) -> None:
@@ -125,7 +125,7 @@ class Drafting:
                 raise Refused(answer.text if answer else "There is nothing to show.")
         except Refused as refusal:
             return self.outcome.tell(str(refusal))
-        Shortcuts(self.outcome.speech, self.catalog, self._asker, self.turn.now).say(
+        Shortcuts(self.outcome.replies, self.catalog, self._asker, self.turn.now).say(
             contract.plugin.manifest.id, answer
         )
         # The labels let the model tell what "the second one" is. What is stored stays out of its context.
@@ -175,7 +175,7 @@ class Drafting:
         ]
         if lead:
             self.outcome.say(lead)
-        self.outcome.speech.proposals.append(proposal)
+        self.outcome.replies.proposals.append(proposal)
         self.outcome.note(f"[Showed a preview of {draft.name}.]", draft.id)
         shown = self.outcome.offer(Message(preview.title, fields=lines, kind="preview"), choices, draft.id)
         shown = replace(shown, proposal_id=proposal.id, about=shorten(lines[0][1] if lines else "", LONGEST_GIST))

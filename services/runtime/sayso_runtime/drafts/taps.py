@@ -9,7 +9,7 @@ from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
 from sayso_runtime.turns.lookups import find_draft, find_payload
 from sayso_runtime.turns.outcome import ClosedState, Closing
 from sayso_runtime.turns.turn import Draft
-from sayso_shared.chat.inputs import Command, Tap
+from sayso_shared.chat.inputs import SlashCommand, Tap
 from sayso_shared.db.database import Database
 
 GONE = "That draft is gone. Tell me again what you would like."
@@ -34,10 +34,10 @@ def answer_tap(db: Database, commands: Commands, drafting: Drafting, tap: Tap) -
     draft = find_draft(db, drafting.turn, tap.draft_id) if tap.draft_id else None
     if draft and draft.is_open:
         return _about_draft(drafting, draft, tap)
-    drafting.outcome.speech.edit(tap.message_id, None)
+    drafting.outcome.replies.edit(tap.message_id, None)
     match tap.action:
         case "command":
-            return commands.answer(drafting, Command(*tap.value))
+            return commands.answer(drafting, SlashCommand(*tap.value))
         case "call":
             return drafting.call(tap.value["plugin"], tap.value["action"], tap.value["input"])
         case "approve" if not tap.draft_id and (payload := find_payload(db, tap.value)):

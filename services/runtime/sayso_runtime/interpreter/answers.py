@@ -3,14 +3,14 @@
 import re
 from dataclasses import replace
 
-from sayso_runtime.interpreter.context import Context
+from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.corrections import NO_REPEAT, correct, without_markers
 from sayso_runtime.interpreter.descriptions import as_description
 from sayso_runtime.interpreter.drafts import as_wish
 from sayso_runtime.interpreter.naming import names, read_reference
 from sayso_runtime.interpreter.sentences import Sentence, read_bare_hour, read_bare_schedule
 from sayso_runtime.interpreter.small_talk import refusal
-from sayso_runtime.interpreter.wishes import Edit, Removed, Schedule, Todo, Wish
+from sayso_runtime.interpreter.wishes import EditWish, Removed, Schedule, TodoWish, Wish
 from sayso_runtime.interpreter.words import fold, starts_with_errand
 from sayso_runtime.model.provider import OpenDraft
 
@@ -18,10 +18,10 @@ _LONGEST_REFERENCE = 200
 _OTHER_ONE = re.compile(r"(?:not [^,]{1,60}(?:,| but) )?(?:it'?s )?(?P<todo>.+?)(?:,? not .+)?")
 
 
-def answer(draft: OpenDraft, text: str, sentence: Sentence, context: Context) -> Wish | None:
+def answer(draft: OpenDraft, text: str, sentence: Sentence, context: Background) -> Wish | None:
     """Return the draft with the answer filled in, or None if the text is something else."""
     wish, awaiting = as_wish(draft), draft.awaiting
-    if isinstance(wish, Todo):
+    if isinstance(wish, TodoWish):
         return _filled(wish, awaiting, text, sentence, context)
     if awaiting == "todo":
         words, _ = without_markers(text)
@@ -34,16 +34,16 @@ def answer(draft: OpenDraft, text: str, sentence: Sentence, context: Context) ->
     return None
 
 
-def correct_edit(edit: Edit, text: str, context: Context, saved: Wish | None, *, invited: bool) -> Wish | None:
+def correct_edit(edit: EditWish, text: str, context: Background, saved: Wish | None, *, invited: bool) -> Wish | None:
     """`saved` is the text as read on its own. With "it" for the todo, it means this edit's."""
     words, is_firm = without_markers(text)
-    if isinstance(saved, Edit) and saved.reference in (None, edit.reference, (edit.reference or "").lstrip("#")):
+    if isinstance(saved, EditWish) and saved.reference in (None, edit.reference, (edit.reference or "").lstrip("#")):
         change = edit.change.updated(saved.change.schedule, saved.change.description)
         if not (saved.verb == "change" and edit.change.schedule and correct(change, text, context, invited=False)):
-            return replace(edit, verb=saved.verb, change=change if saved.verb == "change" else Todo())
-    elif isinstance(saved, Edit) and not is_about(saved, Todo(edit.change.description), context):
+            return replace(edit, verb=saved.verb, change=change if saved.verb == "change" else TodoWish())
+    elif isinstance(saved, EditWish) and not is_about(saved, TodoWish(edit.change.description), context):
         return replace(saved, revises=edit.revises) if is_firm and saved.verb == edit.verb else None
-    elif saved and not isinstance(saved, Edit):
+    elif saved and not isinstance(saved, EditWish):
         return None
     found = _OTHER_ONE.fullmatch(fold(words))
     reference = read_reference(words[slice(*found.span("todo"))] if found else words)
@@ -58,14 +58,14 @@ def correct_edit(edit: Edit, text: str, context: Context, saved: Wish | None, *,
     corrected = correct(edit.change, text, context, invited=invited and renames)
     # After "done with the dentist", "no, call the plumber" names another todo and no new description.
     rewords = correct(edit.change, words, context, invited=False) or renames
-    if isinstance(corrected, Todo) and (rewords or corrected.description == edit.change.description):
+    if isinstance(corrected, TodoWish) and (rewords or corrected.description == edit.change.description):
         return replace(edit, verb="change", change=corrected)
     if reference.words and (is_firm or invited) and len(words) <= _LONGEST_REFERENCE and not rewords:
         return replace(edit, reference=reference.words)
-    return None if isinstance(corrected, Todo) else corrected
+    return None if isinstance(corrected, TodoWish) else corrected
 
 
-def is_about(edit: Edit, todo: Todo, context: Context) -> bool:
+def is_about(edit: EditWish, todo: TodoWish, context: Background) -> bool:
     """Whether the edit points at the todo, or names some of its words or its day or time."""
     if not edit.reference or read_bare_schedule(edit.reference, context):
         return True
@@ -74,7 +74,9 @@ def is_about(edit: Edit, todo: Todo, context: Context) -> bool:
     return names(edit.reference, todo.description)
 
 
-def _filled(todo: Todo, awaiting: str | None, text: str, sentence: Sentence, context: Context) -> Todo | None:
+def _filled(
+    todo: TodoWish, awaiting: str | None, text: str, sentence: Sentence, context: Background
+) -> TodoWish | None:
     context = context.near(todo.schedule.time)
     schedule = read_bare_hour(text, context) if awaiting == "time" or (todo.schedule.time and not awaiting) else None
     is_day_number = text.isdecimal() and awaiting in ("date", "changes")

@@ -4,13 +4,13 @@ import re
 from itertools import islice
 
 from sayso_runtime.interpreter import replies
-from sayso_runtime.interpreter.context import Context
+from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.times import LENGTH
 from sayso_runtime.interpreter.dates.words import DURATION
 from sayso_runtime.interpreter.descriptions import NAME_FIELD, as_description
 from sayso_runtime.interpreter.naming import SEVERAL, read_reference
 from sayso_runtime.interpreter.sentences import read_bare_hour, read_bare_schedule, read_sentence
-from sayso_runtime.interpreter.wishes import Edit, Removed, Reply, Schedule, Todo, Unclear
+from sayso_runtime.interpreter.wishes import EditWish, FixedReply, Removed, Schedule, TodoWish, Vague
 from sayso_runtime.interpreter.words import fold, starts_with_errand
 
 _MOST_SPLITS = 6
@@ -48,7 +48,7 @@ _TO = re.compile(r"(?:^| )(?:back |forward )?(?:to(?: say)?|until|till|for|as|(?
 _FROM = re.compile(r" from (?P<old>.+)")
 
 
-def read_change(text: str, context: Context) -> Edit | Reply | None:
+def read_change(text: str, context: Background) -> EditWish | FixedReply | None:
     if _SNOOZE.fullmatch(fold(text)):
         return replies.HOW_TO_SNOOZE
     if edit := _removal(text) or _restated(text, context):
@@ -58,14 +58,16 @@ def read_change(text: str, context: Context) -> Edit | Reply | None:
     return None
 
 
-def _removal(text: str) -> Edit | None:
+def _removal(text: str) -> EditWish | None:
     for pattern, schedule in _REMOVALS.items():
         if found := re.fullmatch(pattern, fold(text)):
-            return Edit("change", read_reference(text[slice(*found.span("todo"))]).words, Todo(schedule=schedule))
+            return EditWish(
+                "change", read_reference(text[slice(*found.span("todo"))]).words, TodoWish(schedule=schedule)
+            )
     return None
 
 
-def _restated(text: str, context: Context) -> Edit | None:
+def _restated(text: str, context: Background) -> EditWish | None:
     """Read "the dentist moved to Friday" or "make 3 weekly". "Make the bed every day" is an errand."""
     if not (found := _MAKE.fullmatch(fold(text)) or _MOVED.fullmatch(fold(text)) or _IS.fullmatch(fold(text))):
         return None
@@ -79,10 +81,10 @@ def _restated(text: str, context: Context) -> Edit | None:
     else:  # "The party is on Friday" may be news to somebody who has saved "Buy a cake for the party".
         is_named = context.is_todo if found["now"] or found["arrow"] else context.is_draft
         is_meant = bool(reference.words and (reference.is_todo or is_named(reference.words)))
-    return Edit("change", reference.words, Todo(schedule=schedule)) if is_meant else None
+    return EditWish("change", reference.words, TodoWish(schedule=schedule)) if is_meant else None
 
 
-def _change(opening: re.Match[str], rest: str, context: Context) -> Edit | Reply | None:
+def _change(opening: re.Match[str], rest: str, context: Background) -> EditWish | FixedReply | None:
     if field := _FIELD_OF.match(fold(rest).partition(" to ")[0]):
         rest = rest[field.end() :]
     renames = bool(opening["renames"] or (field and field["name"]))
@@ -104,13 +106,15 @@ def _change(opening: re.Match[str], rest: str, context: Context) -> Edit | Reply
         if schedule and SEVERAL.fullmatch(fold(named)):
             return replies.ONE_AT_A_TIME
         if schedule:
-            return Edit("change", reference.words, Todo(schedule=schedule))
+            return EditWish("change", reference.words, TodoWish(schedule=schedule))
 
     shift = _BY_A_LENGTH.search(fold(rest)) if opening["moves"] or opening["delays"] else None
     if shift and (opening["delays"] or re.search("back|forward|later|earlier|by", shift[0])):
         # Only the plugin knows the day and time that this would count from.
-        unknown = Schedule(Unclear.DATE) if shift["duration"] else Schedule(time=Unclear.TIME)
-        return Edit("change", read_reference(rest[: shift.start()].removesuffix(" for")).words, Todo(schedule=unknown))
+        unknown = Schedule(Vague.DATE) if shift["duration"] else Schedule(time=Vague.TIME)
+        return EditWish(
+            "change", read_reference(rest[: shift.start()].removesuffix(" for")).words, TodoWish(schedule=unknown)
+        )
 
     named, new, _ = splits[0] if splits else (rest, "", None)
     reference = read_reference(named)
@@ -119,11 +123,11 @@ def _change(opening: re.Match[str], rest: str, context: Context) -> Edit | Reply
     if not reference.is_todo and read_sentence(rest, context).schedule:  # "Rename the photos on Friday".
         return None
     if renames or (new and not (field or opening["moves"] or opening["delays"])):
-        return Edit("change", reference.words, Todo(as_description(new) or ""))
+        return EditWish("change", reference.words, TodoWish(as_description(new) or ""))
     if new and not reference.words and not field and not read_sentence(new, context).words[:1].isdigit():
         return None  # "Move to Berlin".
     if field or opening["moves"] or opening["delays"]:
         is_time = (field and field["time"]) or re.search(r"hour|min", fold(new))
-        unknown = Schedule(time=Unclear.TIME) if is_time else Schedule(Unclear.DATE)
-        return Edit("change", reference.words, Todo(schedule=unknown))
-    return Edit("change", reference.words)
+        unknown = Schedule(time=Vague.TIME) if is_time else Schedule(Vague.DATE)
+        return EditWish("change", reference.words, TodoWish(schedule=unknown))
+    return EditWish("change", reference.words)

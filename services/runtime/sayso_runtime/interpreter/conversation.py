@@ -9,7 +9,7 @@ from functools import partial
 from sayso.todos import Todo as SavedTodo
 from sayso_runtime.interpreter import references, replies
 from sayso_runtime.interpreter.answers import answer, correct_edit, is_about
-from sayso_runtime.interpreter.context import Context
+from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.corrections import correct, needs_a_draft
 from sayso_runtime.interpreter.dates.times import implied_part, part_of_day
 from sayso_runtime.interpreter.drafts import AGENDA, REMINDER, as_wish, is_known
@@ -19,7 +19,7 @@ from sayso_runtime.interpreter.naming import names
 from sayso_runtime.interpreter.sentences import Sentence, read_bare_hour, read_bare_schedule, read_sentence
 from sayso_runtime.interpreter.several import read_todos, starts_another
 from sayso_runtime.interpreter.small_talk import is_remark, refusal, stock_reply
-from sayso_runtime.interpreter.wishes import Dropped, Edit, Removed, Reply, Todo, Wish
+from sayso_runtime.interpreter.wishes import Dropped, EditWish, FixedReply, Removed, TodoWish, Wish
 from sayso_runtime.interpreter.words import fold, starts_with_errand
 from sayso_runtime.model.context.summary import FATES
 from sayso_runtime.model.provider import OpenDraft, Situation
@@ -47,16 +47,16 @@ def understand(situation: Situation, is_saved: Callable[[str], bool], rung: Save
         text, now = message.text.strip(), datetime.combine(message.day, message.time)
         if not text or wish in (replies.WHICH_FIRST, replies.ONE_AT_A_TIME):
             continue
-        context = Context(now, REMINDER in catalog, part, partial(_named, drafts), is_saved)
+        context = Background(now, REMINDER in catalog, part, partial(_named, drafts), is_saved)
         if drafts and len(earlier) > 1 and not part and (drafts[0].awaiting == "time" or read_bare_hour(text, context)):
             # After "every evening" or "tonight", 8 is 20:00.
             context = replace(context, part_of_day=part_of_day(earlier[-2]) or implied_part(earlier[-2]))
         part, stock = part_of_day(text) or part, stock_reply(text)
-        if isinstance(wish, Todo | Edit) and stock == replies.NOTHING_TO_DROP:
+        if isinstance(wish, TodoWish | EditWish) and stock == replies.NOTHING_TO_DROP:
             wish = Dropped(wish.revises) if wish.revises else stock
-        elif stock and isinstance(wish, Todo | Edit | Dropped):
+        elif stock and isinstance(wish, TodoWish | EditWish | Dropped):
             continue
-        elif isinstance(wish, Todo | Edit):
+        elif isinstance(wish, TodoWish | EditWish):
             wish = _continue(wish, text, context)
         elif rung and (edit := references.answer_ring(text, rung, context, has_drafts=bool(drafts))):
             wish = edit
@@ -66,13 +66,17 @@ def understand(situation: Situation, is_saved: Callable[[str], bool], rung: Save
             else:
                 wish = references.pick_todo(text, earlier, context) or references.answer_repeat(text, earlier, context)
                 wish = wish or _begin(text, context, drafts, has_excerpt=bool(excerpt))
-            if isinstance(wish, Edit) and not (wish.reference or wish.revises) and (stock or _is_afterthought(text)):
+            if (
+                isinstance(wish, EditWish)
+                and not (wish.reference or wish.revises)
+                and (stock or _is_afterthought(text))
+            ):
                 wish = replace(wish, reference=references.just_approved(earlier, context))
     if wish is None:
         return replies.WHAT_ABOUT_EXCERPT if excerpt else replies.NOT_UNDERSTOOD
-    if isinstance(wish, Edit) and wish.verb == "delete" and (unsaved := _named(drafts, wish.reference)):
+    if isinstance(wish, EditWish) and wish.verb == "delete" and (unsaved := _named(drafts, wish.reference)):
         return wish if is_saved(wish.reference or "") else Dropped(unsaved[0].name)
-    if isinstance(wish, Todo) and not wish.revises and (excerpt or asked_about):
+    if isinstance(wish, TodoWish) and not wish.revises and (excerpt or asked_about):
         return replace(wish, description=references.describe_with(excerpt or asked_about, wish.description))
     return wish
 
@@ -94,7 +98,7 @@ def _named(drafts: Sequence[OpenDraft], words: str | None) -> list[OpenDraft]:
     return [draft for draft in drafts if draft.plugin != AGENDA and names(words, draft.fields.get("description"))]
 
 
-def _begin(text: str, context: Context, drafts: Sequence[OpenDraft], *, has_excerpt: bool) -> Wish:
+def _begin(text: str, context: Background, drafts: Sequence[OpenDraft], *, has_excerpt: bool) -> Wish:
     """Read the first message that says something."""
     sentence, *others = read_todos(text, context)
     latest = drafts[0] if drafts else None
@@ -102,7 +106,7 @@ def _begin(text: str, context: Context, drafts: Sequence[OpenDraft], *, has_exce
     saved = _about_saved(text, context)
 
     if latest:
-        named = _named(drafts, saved.reference) if isinstance(saved, Edit) else []
+        named = _named(drafts, saved.reference) if isinstance(saved, EditWish) else []
         target = next(iter(named or [draft for draft in drafts if draft.awaiting == "changes"]), latest)
         invited = target.awaiting == "changes" and not refused and not others
         if correction := _correct(as_wish(target), text, context, saved, invited=invited):
@@ -119,29 +123,31 @@ def _begin(text: str, context: Context, drafts: Sequence[OpenDraft], *, has_exce
     if refused:
         return refused
     if not latest and not sentence.requested and needs_a_draft(text, context):
-        change = correct(Todo(), text, context, invited=False)
-        if isinstance(change, Todo):
-            return Edit("change", change=change)
+        change = correct(TodoWish(), text, context, invited=False)
+        if isinstance(change, TodoWish):
+            return EditWish("change", change=change)
         return replies.HOW_TO_ALTER
     day = sentence.schedule.date
     if is_remark(sentence, looks_ahead=isinstance(day, date) and day > context.today):
         return _still_waiting(drafts) or replies.CHAT
     if sentence.requested or sentence.schedule or _is_errand(sentence):
-        return Todo(sentence.description, sentence.schedule)
+        return TodoWish(sentence.description, sentence.schedule)
     return _still_waiting(drafts) or replies.NOT_UNDERSTOOD
 
 
-def _about_saved(text: str, context: Context) -> Wish | None:
+def _about_saved(text: str, context: Background) -> Wish | None:
     return read_listing(text, context.today) or read_edit(text, context)
 
 
-def _correct(wish: Todo | Edit, text: str, context: Context, saved: Wish | None, *, invited: bool) -> Wish | None:
+def _correct(
+    wish: TodoWish | EditWish, text: str, context: Background, saved: Wish | None, *, invited: bool
+) -> Wish | None:
     """Apply the text to what is under way, unless `saved`, its other reading, is about something else."""
-    if isinstance(wish, Edit):
+    if isinstance(wish, EditWish):
         return correct_edit(wish, text, context, saved, invited=invited)
     if saved is None:
         return correct(wish, text, context, invited=invited)
-    if not (isinstance(saved, Edit) and saved.verb == "change" and is_about(saved, wish, context)):
+    if not (isinstance(saved, EditWish) and saved.verb == "change" and is_about(saved, wish, context)):
         return None
     if saved.change.schedule.time is Removed.NONE:
         return correct(wish, "no time", context, invited=False)
@@ -152,12 +158,12 @@ def _correct(wish: Todo | Edit, text: str, context: Context, saved: Wish | None,
     return correct(wish, text, context, invited=False) or wish.updated(saved.change.schedule, saved.change.description)
 
 
-def _continue(wish: Todo | Edit, text: str, context: Context) -> Wish:
+def _continue(wish: TodoWish | EditWish, text: str, context: Background) -> Wish:
     """Read a further message of a burst, as the rest of the wish, a correction or another wish."""
     saved = _about_saved(text, context)
     if correction := _correct(wish, text, context, saved, invited=False):
         return correction
-    if isinstance(wish, Edit) or saved:
+    if isinstance(wish, EditWish) or saved:
         return replies.ONE_AT_A_TIME
     if schedule := read_bare_schedule(text, context):
         return wish.updated(schedule)
@@ -195,7 +201,9 @@ def _at_hand(drafts: Sequence[OpenDraft], earlier: Sequence[str]) -> Sequence[Op
     return [draft for draft in drafts if draft.awaiting == "changes" or not is_settled]
 
 
-def _in_context(stock: Reply, text: str, context: Context, drafts: Sequence[OpenDraft], *, is_first: bool) -> Wish:
+def _in_context(
+    stock: FixedReply, text: str, context: Background, drafts: Sequence[OpenDraft], *, is_first: bool
+) -> Wish:
     if not drafts:
         if is_first and (saved := _about_saved(text, context)):  # "Delete it", with no draft to drop.
             return saved
@@ -204,7 +212,7 @@ def _in_context(stock: Reply, text: str, context: Context, drafts: Sequence[Open
     if stock == replies.NOTHING_TO_RETRY:
         return wish
     is_no = stock == replies.WHAT_CHANGE and re.fullmatch(r"(?:no(?:pe)?\W*)+", fold(text))
-    if stock == replies.NOTHING_TO_DROP or (is_no and isinstance(wish, Edit) and wish.verb != "change"):
+    if stock == replies.NOTHING_TO_DROP or (is_no and isinstance(wish, EditWish) and wish.verb != "change"):
         return Dropped(drafts[0].name)
     if stock == replies.WHAT_CHANGE and drafts[0].awaiting == "repeat":  # "No" to "How often should it repeat?"
         return answer(drafts[0], "once", read_sentence("", context), context) or stock
@@ -213,5 +221,5 @@ def _in_context(stock: Reply, text: str, context: Context, drafts: Sequence[Open
     return stock
 
 
-def _still_waiting(drafts: Sequence[OpenDraft]) -> Reply | None:
+def _still_waiting(drafts: Sequence[OpenDraft]) -> FixedReply | None:
     return _QUESTIONS.get(drafts[0].awaiting or "") if drafts else None

@@ -7,7 +7,7 @@ from datetime import date, datetime, time
 
 from sayso import repeats
 from sayso_runtime.interpreter import replies
-from sayso_runtime.interpreter.context import Context
+from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.repeat_limits import read_limits
 from sayso_runtime.interpreter.dates.repeat_phrases import on_weekday
 from sayso_runtime.interpreter.dates.times import LENGTH, in_part_of_day, length
@@ -15,7 +15,7 @@ from sayso_runtime.interpreter.dates.words import DURATION, duration
 from sayso_runtime.interpreter.descriptions import NAME_FIELD, as_description
 from sayso_runtime.interpreter.sentences import LONGEST, read_bare_hour, read_bare_schedule, read_sentence
 from sayso_runtime.interpreter.small_talk import is_remark
-from sayso_runtime.interpreter.wishes import Removed, Schedule, Todo, Unclear, Wish
+from sayso_runtime.interpreter.wishes import Removed, Schedule, TodoWish, Vague, Wish
 from sayso_runtime.interpreter.words import cut, fold, starts_with_errand
 
 _MARKERS = re.compile(
@@ -63,7 +63,7 @@ _SWAPS = [
 _ADDITION = re.compile(r"(?:and also|and|also add|add|plus) (?!.*\b(?:list|reminder|todo|task)\b)")
 
 
-def needs_a_draft(text: str, context: Context) -> bool:
+def needs_a_draft(text: str, context: Background) -> bool:
     """Whether it is like "make it Friday", which means nothing unless there is something to change."""
     markers = _MARKERS.match(folded := fold(text))
     setter = _SET.match(folded, markers.end() if markers else 0)
@@ -84,7 +84,7 @@ def without_markers(text: str) -> tuple[str, bool]:
     return text[: closing.start()] if closing else text, is_firm
 
 
-def correct(todo: Todo, text: str, context: Context, *, invited: bool) -> Wish | None:
+def correct(todo: TodoWish, text: str, context: Background, *, invited: bool) -> Wish | None:
     """Return the todo as corrected, or None if the text is no correction. `invited`: Sayso asked what to change."""
     if len(text) > LONGEST:
         return None
@@ -94,7 +94,7 @@ def correct(todo: Todo, text: str, context: Context, *, invited: bool) -> Wish |
 
     if joint := _AND_ALSO.search(fold(text)):
         first = _change(todo, text[: joint.start()], context, firm=firm)
-        return _change(first, text[joint.end() :], context, firm=True) if isinstance(first, Todo) else first
+        return _change(first, text[joint.end() :], context, firm=True) if isinstance(first, TodoWish) else first
     if change := _change(todo, text, context, firm=firm):
         return change
     if (markers or firm) and (rescheduled := _rescheduled(todo, text, context)):
@@ -111,7 +111,7 @@ def correct(todo: Todo, text: str, context: Context, *, invited: bool) -> Wish |
     return None if sentence.schedule else replies.WHAT_CHANGE
 
 
-def _change(todo: Todo, text: str, context: Context, *, firm: bool) -> Wish | None:
+def _change(todo: TodoWish, text: str, context: Background, *, firm: bool) -> Wish | None:
     """Apply a change that says what it is."""
     folded = fold(text)
     if _NAMES_A_FIELD.fullmatch(folded):
@@ -128,9 +128,9 @@ def _change(todo: Todo, text: str, context: Context, *, firm: bool) -> Wish | No
         if setter["time"]:
             nearby = context.near(todo.schedule.time)
             schedule = read_bare_hour(rest, nearby) or read_bare_schedule(rest, nearby)
-            return todo.updated(schedule or Schedule(time=Unclear.TIME))
+            return todo.updated(schedule or Schedule(time=Vague.TIME))
         if setter["date"]:
-            return todo.updated(read_bare_schedule(rest, context) or Schedule(Unclear.DATE))
+            return todo.updated(read_bare_schedule(rest, context) or Schedule(Vague.DATE))
         if rescheduled := _rescheduled(todo, rest, context):
             return rescheduled
         sentence = read_sentence(rest, context)
@@ -146,7 +146,7 @@ def _change(todo: Todo, text: str, context: Context, *, firm: bool) -> Wish | No
     return None
 
 
-def _rescheduled(todo: Todo, text: str, context: Context) -> Todo | None:
+def _rescheduled(todo: TodoWish, text: str, context: Background) -> TodoWish | None:
     """Apply a bare date, time or repeat. For a todo that has a time, a bare number is an hour."""
     context = context.near(todo.schedule.time)
     schedule = (read_bare_hour(text, context) if todo.schedule.time else None) or read_bare_schedule(text, context)
@@ -157,7 +157,7 @@ def _rescheduled(todo: Todo, text: str, context: Context) -> Todo | None:
     return todo.updated(schedule)
 
 
-def _ringing_changed(todo: Todo, folded: str, context: Context) -> Todo | None:
+def _ringing_changed(todo: TodoWish, folded: str, context: Background) -> TodoWish | None:
     """Apply what only makes sense for a reminder: "pm", "no time", "until June", "just once"."""
     hour, rule = todo.schedule.time, todo.schedule.repeat
     if isinstance(hour, time) and (half := _HALF_OF_DAY.fullmatch(folded)):
@@ -174,7 +174,7 @@ def _ringing_changed(todo: Todo, folded: str, context: Context) -> Todo | None:
     return todo.updated(schedule) if spans and not cut(folded, spans) else None
 
 
-def _first_ring(schedule: Schedule, context: Context) -> date | None:
+def _first_ring(schedule: Schedule, context: Background) -> date | None:
     """The day that is left when a repeat is taken off."""
     if not (isinstance(schedule.date, date) and isinstance(schedule.repeat, str)):
         return None
@@ -199,10 +199,10 @@ def _shifted(schedule: Schedule, shift: re.Match[str]) -> Schedule:
             if isinstance(hour, time):
                 moment = datetime.combine(day, hour) + length(shift) * sign
                 return Schedule(moment.date(), moment.time())
-    return Schedule(Unclear.DATE) if shift["duration"] else Schedule(time=Unclear.TIME)
+    return Schedule(Vague.DATE) if shift["duration"] else Schedule(time=Vague.TIME)
 
 
-def _swap(todo: Todo, text: str, context: Context) -> Todo | None:
+def _swap(todo: TodoWish, text: str, context: Background) -> TodoWish | None:
     """Apply "not Jane, John" if the todo has a Jane, or "change Monday to Friday"."""
     description = todo.description or ""
     for pattern in _SWAPS:

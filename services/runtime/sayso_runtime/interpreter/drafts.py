@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar, get_args
 
-from sayso_runtime.interpreter.wishes import Edit, Listing, Removed, Schedule, Todo, Unclear, Verb
+from sayso_runtime.interpreter.wishes import EditWish, ListWish, Removed, Schedule, TodoWish, Vague, Verb
 from sayso_runtime.model.provider import OpenDraft
 
 TODO, REMINDER, AGENDA = "todo", "reminder", "agenda"
@@ -20,25 +20,25 @@ def is_known(draft: OpenDraft) -> bool:
     return draft.action in {TODO: [CREATE], REMINDER: [CREATE], AGENDA: list(_VERBS)}.get(draft.plugin, [])
 
 
-def as_wish(draft: OpenDraft) -> Todo | Edit:
+def as_wish(draft: OpenDraft) -> TodoWish | EditWish:
     fields = draft.fields
     day = _parsed(datetime.date.fromisoformat, fields.get("date"))
     time = _parsed(Removed, fields.get("time")) or _parsed(datetime.time.fromisoformat, fields.get("time"))
     schedule = Schedule(day, time, _parsed(Removed, fields.get("repeat")) or fields.get("repeat"))
-    todo = Todo(fields.get("description"), schedule)
+    todo = TodoWish(fields.get("description"), schedule)
     if draft.plugin == AGENDA:
-        return Edit(_VERBS[draft.action], fields.get("todo"), todo, draft.name)
+        return EditWish(_VERBS[draft.action], fields.get("todo"), todo, draft.name)
     return replace(todo, revises=draft.name)
 
 
-def as_fields(wish: Todo | Edit | Listing) -> dict[str, Any]:
+def as_fields(wish: TodoWish | EditWish | ListWish) -> dict[str, Any]:
     """What is unclear is an empty text, which the core asks about."""
     match wish:
-        case Listing():
+        case ListWish():
             values = {"text": wish.text, "from": wish.start, "to": wish.end, "done": wish.done or None}
-        case Edit():
+        case EditWish():
             return ({"todo": wish.reference} if wish.reference else {}) | as_fields(wish.change)
-        case Todo():
+        case TodoWish():
             values = {"description": wish.description} | vars(wish.schedule)
     return {name: _written(value) for name, value in values.items() if value is not None}
 
@@ -56,7 +56,7 @@ def _parsed(parse: Callable[[str], Parsed], value: object) -> Parsed | None:
 
 def _written(value: object) -> object:
     match value:
-        case Unclear():
+        case Vague():
             return ""
         case Removed():
             return value.value

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 
 from sayso_runtime.interpreter import replies
+from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.changes import read_change
-from sayso_runtime.interpreter.context import Context
 from sayso_runtime.interpreter.descriptions import LIST, TODOS, without_courtesy
 from sayso_runtime.interpreter.naming import SEVERAL, read_reference
 from sayso_runtime.interpreter.sentences import read_sentence
-from sayso_runtime.interpreter.wishes import Edit, Reply, Verb
+from sayso_runtime.interpreter.wishes import EditWish, FixedReply, Verb
 from sayso_runtime.interpreter.words import fold
 
 _LONGEST = 600
@@ -69,7 +69,7 @@ _FORMS = [
 ]
 
 
-def read_edit(text: str, context: Context) -> Edit | Reply | None:
+def read_edit(text: str, context: Background) -> EditWish | FixedReply | None:
     if len(text) > _LONGEST:
         return None
     text = without_courtesy(text)
@@ -87,10 +87,10 @@ def read_edit(text: str, context: Context) -> Edit | Reply | None:
         sentence, reference = read_sentence(named, context), read_reference(named)
         # With "Cancel the gym" saved, those words are that errand again.
         if form.needs == "match" and context.is_todo(reference.words) and not context.is_todo(text):
-            return Edit(form.verb, reference.words)
+            return EditWish(form.verb, reference.words)
         if not reference.is_todo and (is_doubtful or (form.needs == "no date" and sentence.schedule)):
             continue
         if sentence.schedule and not reference.is_todo:  # "I finished the report yesterday".
             reference = read_reference(sentence.words)
-        return Edit(form.verb, reference.words)
+        return EditWish(form.verb, reference.words)
     return None

@@ -8,7 +8,7 @@ from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.dates.mentions import find_mentions
 from sayso_runtime.interpreter.dates.periods import read_period
 from sayso_runtime.interpreter.descriptions import LIST, TODOS, without_courtesy
-from sayso_runtime.interpreter.wishes import Listing, Reply
+from sayso_runtime.interpreter.wishes import FixedReply, ListWish
 from sayso_runtime.interpreter.words import fold, one_of
 
 _LONGEST = 200
@@ -40,7 +40,7 @@ _BEFORE_DAYS = re.compile(r"(?:(?:by|until|till|up to|before|after|from|between|
 _OPEN_ENDED = re.compile(r"(?:(?P<way>by|until|till|up to|before|after|from) )?(?P<days>.+)")
 
 
-def read_listing(text: str, today: date) -> Listing | Reply | None:
+def read_listing(text: str, today: date) -> ListWish | FixedReply | None:
     if len(text) > _LONGEST:
         return None
     text = without_courtesy(text)
@@ -48,18 +48,18 @@ def read_listing(text: str, today: date) -> Listing | Reply | None:
     if (opening := _OPENING.match(folded)) and (listing := _narrowed(text, opening, today)):
         return listing
     if search := _SEARCH.fullmatch(folded):
-        return Listing(_search_words(text[slice(*search.span(search.lastgroup or 0))]))
+        return ListWish(_search_words(text[slice(*search.span(search.lastgroup or 0))]))
     return None
 
 
-def read_follow_up(text: str, today: date) -> Listing | None:
+def read_follow_up(text: str, today: date) -> ListWish | None:
     """Read "what about Monday?"."""
     found = re.fullmatch(r"(?:what|how) about (.+?)\??", fold(text[:_LONGEST]))
     period = _period(found[1], today) if found else None
-    return Listing(None, *period) if period else None
+    return ListWish(None, *period) if period else None
 
 
-def _narrowed(text: str, opening: re.Match[str], today: date) -> Listing | Reply | None:
+def _narrowed(text: str, opening: re.Match[str], today: date) -> ListWish | FixedReply | None:
     """Read what follows the opening. None if that makes it something else: "list the bike on eBay"."""
     folded = fold(text)
     topic = _TOPIC.search(folded, opening.end())
@@ -72,7 +72,7 @@ def _narrowed(text: str, opening: re.Match[str], today: date) -> Listing | Reply
         return None
     if not days and (last := find_mentions(fold(words), today)[-1:]) and 0 < last[0].start < last[0].end == len(words):
         words, days = re.sub(r"(?: (?:due|on|for|in))* $", "", words[: last[0].start]), fold(words[last[0].start :])
-    listing = Listing(_search_words(words))
+    listing = ListWish(_search_words(words))
     period = _period(days, today) if days else (None, None)
     if period is None:
         mentions = find_mentions(days, today)

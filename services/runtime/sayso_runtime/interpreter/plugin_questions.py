@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sayso_runtime.interpreter import replies
-from sayso_runtime.interpreter.context import Context
+from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.words import CARDINAL, number
 from sayso_runtime.interpreter.drafts import is_known
 from sayso_runtime.interpreter.sentences import read_bare_schedule, read_sentence
 from sayso_runtime.interpreter.small_talk import stock_reply
-from sayso_runtime.interpreter.wishes import Dropped, Edit, Listing, Reply, Wish
+from sayso_runtime.interpreter.wishes import Dropped, EditWish, FixedReply, ListWish, Wish
 from sayso_runtime.interpreter.words import fold
 from sayso_runtime.model.provider import OpenDraft, Situation
 
@@ -29,18 +29,18 @@ def answered_draft(situation: Situation, otherwise: Wish) -> OpenDraft | None:
     text, context = said.text.strip(), _context(situation)
     last = situation.earlier[-1].rpartition("\n")[2] if situation.earlier else ""
     # Any words can be an answer, so the question lapses once the talk has moved on.
-    if not last.endswith(replies.ANSWER_AGAIN.text) and ("?" not in last or Reply(last) in vars(replies).values()):
+    if not last.endswith(replies.ANSWER_AGAIN.text) and ("?" not in last or FixedReply(last) in vars(replies).values()):
         return None
     if fold(text) in _TRUTH or _NUMBER.fullmatch(text) or read_bare_schedule(text, context):
         return draft
     if (stock := stock_reply(text)) == replies.NOTHING_TO_DROP:
         raise Dropped(draft.name)
     sentence = read_sentence(text, context)
-    is_other_request = sentence.requested or sentence.schedule or isinstance(otherwise, Edit | Listing)
+    is_other_request = sentence.requested or sentence.schedule or isinstance(otherwise, EditWish | ListWish)
     return None if stock or is_other_request else draft
 
 
-def fill(draft: OpenDraft, situation: Situation, tool: Mapping[str, Any]) -> dict[str, Any] | Reply:
+def fill(draft: OpenDraft, situation: Situation, tool: Mapping[str, Any]) -> dict[str, Any] | FixedReply:
     """The call that gives the draft the first reading of the message that fits its field."""
     from sayso_shared.plugin_host.installed.setting_values import (
         schema_fault,  # Only installations with plugins pay for this.
@@ -55,10 +55,10 @@ def fill(draft: OpenDraft, situation: Situation, tool: Mapping[str, Any]) -> dic
             input = {draft.awaiting: value}
             return {"plugin": draft.plugin, "action": draft.action, "input": input, "revises": draft.name}
     is_plain = schema.get("type") in ("integer", "number") or "enum" in schema
-    return Reply(f"That {fault if is_plain else 'does not fit'}. {replies.ANSWER_AGAIN.text}")
+    return FixedReply(f"That {fault if is_plain else 'does not fit'}. {replies.ANSWER_AGAIN.text}")
 
 
-def _readings(text: str, context: Context) -> Iterator[object]:
+def _readings(text: str, context: Background) -> Iterator[object]:
     """The words themselves come first, so that a text field gets them as they are."""
     yield text
     yield (folded := fold(text))
@@ -72,6 +72,6 @@ def _readings(text: str, context: Context) -> Iterator[object]:
         yield when.date.isoformat()
 
 
-def _context(situation: Situation) -> Context:
+def _context(situation: Situation) -> Background:
     said = situation.said[0]
-    return Context(datetime.datetime.combine(said.day, said.time), has_reminders=True)
+    return Background(datetime.datetime.combine(said.day, said.time), has_reminders=True)

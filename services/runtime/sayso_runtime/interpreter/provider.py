@@ -12,8 +12,8 @@ from sayso_runtime.interpreter.conversation import understand
 from sayso_runtime.interpreter.drafts import AGENDA, CREATE, REMINDER, TODO, as_fields, changes_only
 from sayso_runtime.interpreter.naming import names
 from sayso_runtime.interpreter.plugin_questions import answered_draft, fill
-from sayso_runtime.interpreter.wishes import Dropped, Edit, Listing, Removed, Reply, Schedule, Todo, Unclear
-from sayso_runtime.model.provider import SELECT_TOOL, Request, Situation, ToolCall
+from sayso_runtime.interpreter.wishes import Dropped, EditWish, FixedReply, ListWish, Removed, Schedule, TodoWish, Vague
+from sayso_runtime.model.provider import SELECT_TOOL, ModelRequest, Situation, ToolCall
 
 
 class Interpreter:
@@ -30,7 +30,7 @@ class Interpreter:
         self._is_saved = cache(partial(_is_saved, todos)) if todos else lambda _: False
         self._rung = rung
 
-    def ask(self, request: Request) -> ToolCall | str:
+    def ask(self, request: ModelRequest) -> ToolCall | str:
         """Raises Dropped."""
         situation = request.situation
         wish = understand(situation, self._is_saved, self._rung)
@@ -38,15 +38,15 @@ class Interpreter:
             # A todo can stand in for a reminder that rings once, but not for one that repeats.
             unlimited = replace(situation, catalog=[*situation.catalog, REMINDER])
             meant = understand(unlimited, self._is_saved, self._rung)
-            if isinstance(meant, Todo) and isinstance(meant.schedule.repeat, str):
+            if isinstance(meant, TodoWish) and isinstance(meant.schedule.repeat, str):
                 situation, wish = unlimited, meant
         if asked := answered_draft(situation, wish):
             call = fill(asked, situation, request.tool) if situation.plugin else {"plugin": asked.plugin}
         elif isinstance(wish, Dropped):
             raise wish
         else:
-            call = wish if isinstance(wish, Reply) else _call(wish, situation)
-        if isinstance(call, Reply):
+            call = wish if isinstance(wish, FixedReply) else _call(wish, situation)
+        if isinstance(call, FixedReply):
             return call.text
         if request.tool["name"] == SELECT_TOOL:
             return ToolCall({"plugin": call["plugin"]})
@@ -58,12 +58,12 @@ def _is_saved(todos: TodoReader, words: str) -> bool:
     return any(names(words, todo.description) for todo in found)
 
 
-def _call(wish: Todo | Edit | Listing, situation: Situation) -> dict[str, Any] | Reply:
-    if isinstance(wish, Listing):
+def _call(wish: TodoWish | EditWish | ListWish, situation: Situation) -> dict[str, Any] | FixedReply:
+    if isinstance(wish, ListWish):
         return {"plugin": AGENDA, "action": "list", "input": as_fields(wish)}
     draft = next((draft for draft in situation.drafts if draft.name == wish.revises), None)
     plugin, action, fields = TODO, CREATE, as_fields(wish)
-    if isinstance(wish, Edit):
+    if isinstance(wish, EditWish):
         plugin, action = AGENDA, f"propose_{wish.verb}"
     elif wish.schedule.time is Removed.NONE:
         fields = as_fields(replace(wish, schedule=Schedule(wish.schedule.date)))
@@ -71,7 +71,7 @@ def _call(wish: Todo | Edit | Listing, situation: Situation) -> dict[str, Any] |
         plugin = REMINDER
         fields.setdefault("date", _first_day(wish.schedule, situation))
         # The core would first ask at what time, which makes no sense for "every two hours".
-        if wish.schedule.repeat is Unclear.REPEAT and not all(map(fields.get, ("description", "date", "time"))):
+        if wish.schedule.repeat is Vague.REPEAT and not all(map(fields.get, ("description", "date", "time"))):
             return replies.WHICH_REPEATS
     else:
         fields.pop("time", None)  # The core explains that a todo holds no time.

@@ -11,7 +11,7 @@ from datetime import date, datetime
 from sayso.search import plain
 from sayso.todos import Todo as SavedTodo
 from sayso_runtime.interpreter import replies
-from sayso_runtime.interpreter.context import Context
+from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.corrections import correct, without_markers
 from sayso_runtime.interpreter.dates.words import CARDINAL, ORDINAL, number
 from sayso_runtime.interpreter.descriptions import as_description
@@ -19,7 +19,7 @@ from sayso_runtime.interpreter.edits import read_edit
 from sayso_runtime.interpreter.listings import read_listing
 from sayso_runtime.interpreter.sentences import Sentence, read_bare_schedule, read_sentence
 from sayso_runtime.interpreter.several import read_todos
-from sayso_runtime.interpreter.wishes import Edit, Reply, Schedule, Todo, Wish
+from sayso_runtime.interpreter.wishes import EditWish, FixedReply, Schedule, TodoWish, Wish
 from sayso_runtime.interpreter.words import fold
 from sayso_runtime.model.context.summary import FATES
 
@@ -35,11 +35,11 @@ _NAMED_ONE = re.compile(r"the .{1,40} one")
 _POINTING_WORDS = frozenset(re.findall(r"\w+", "the one first about with start do to a my let s lets"))
 
 
-def just_asked(question: Reply, earlier: Sequence[str]) -> bool:
+def just_asked(question: FixedReply, earlier: Sequence[str]) -> bool:
     return len(earlier) > 1 and question.text in earlier[-1]
 
 
-def pick_todo(text: str, earlier: Sequence[str], context: Context) -> Wish | None:
+def pick_todo(text: str, earlier: Sequence[str], context: Background) -> Wish | None:
     """Read the answer to "Which comes first?". It may also come later, for the todos that were left."""
     asked = [index for index in range(len(earlier) - 1, 0, -2) if replies.WHICH_FIRST.text in earlier[index]]
     if not asked:
@@ -63,7 +63,7 @@ def pick_todo(text: str, earlier: Sequence[str], context: Context) -> Wish | Non
     else:
         return None
     if len(chosen) == 1:
-        return Todo(chosen[0].description, chosen[0].schedule | answer.schedule)
+        return TodoWish(chosen[0].description, chosen[0].schedule | answer.schedule)
     points = (
         chosen or position or _NAMED_ONE.fullmatch(words) or words in ("both", "all", "all of them", "both of them")
     )
@@ -81,7 +81,7 @@ def _with_words(todos: Sequence[Sentence], words: str) -> Sequence[Sentence]:
     return [todo for todo in todos if wanted and wanted <= set(re.findall(r"\w+", plain(todo.words)))]
 
 
-def _todos_in(event: str, context: Context) -> list[Sentence]:
+def _todos_in(event: str, context: Background) -> list[Sentence]:
     """An event from another day says so, and its "tomorrow" counts from that day."""
     if sent := _SENT_ON.search(event):
         with contextlib.suppress(ValueError):
@@ -89,41 +89,41 @@ def _todos_in(event: str, context: Context) -> list[Sentence]:
     return read_todos(_SENT_ON.sub("", _EXCERPT.sub("", event)), context)
 
 
-def just_approved(earlier: Sequence[str], context: Context) -> str | None:
+def just_approved(earlier: Sequence[str], context: Background) -> str | None:
     """Words that find the todo which the last exchange saved or changed, if that exchange names it for certain."""
     for index in range(len(earlier) - 1, 0, -2):
         if not earlier[index].endswith(FATES["submitted"]):
             break
         text = _SENT_ON.sub("", earlier[index - 1])
-        if isinstance(edit := read_edit(text, context), Edit):
+        if isinstance(edit := read_edit(text, context), EditWish):
             return None if edit.change.description else edit.reference
         words, is_firm = without_markers(text)
         if read_bare_schedule(words, context):
             continue
         sentence, *others = read_todos(text, context)
         is_request = sentence.requested or sentence.schedule
-        is_correction = is_firm or correct(Todo(), text, context, invited=False)
+        is_correction = is_firm or correct(TodoWish(), text, context, invited=False)
         return sentence.description if is_request and not (others or is_correction or "<excerpt>" in text) else None
     return None
 
 
-def answer_repeat(text: str, earlier: Sequence[str], context: Context) -> Todo | None:
+def answer_repeat(text: str, earlier: Sequence[str], context: Background) -> TodoWish | None:
     """Read the answer to "How often, and at what time?", which left no draft behind."""
     if not just_asked(replies.WHICH_REPEATS, earlier):
         return None
     asked, schedule = _todos_in(earlier[-2], context)[0], read_bare_schedule(f"every {text}", context)
     schedule = schedule if schedule and isinstance(schedule.repeat, str) else read_bare_schedule(text, context)
-    return Todo(asked.description, asked.schedule | schedule) if schedule else None
+    return TodoWish(asked.description, asked.schedule | schedule) if schedule else None
 
 
-def answer_ring(text: str, rung: SavedTodo, context: Context, *, has_drafts: bool) -> Wish | None:
+def answer_ring(text: str, rung: SavedTodo, context: Background, *, has_drafts: bool) -> Wish | None:
     """Read "done" or "in an hour" as being about the reminder that has rung."""
     if read_listing(text, context.today):  # "What is due this week?" would also read as "it is due this week".
         return None
     edit = read_edit(text, context)
-    if not isinstance(edit, Edit):
+    if not isinstance(edit, EditWish):
         schedule = read_bare_schedule(_SNOOZE_FOR.sub("in ", fold(text)), context)
-        edit = Edit("change", change=Todo(schedule=schedule)) if schedule else None
+        edit = EditWish("change", change=TodoWish(schedule=schedule)) if schedule else None
         if edit and rung.repeat and not has_drafts:  # They mean this ring, and a change would move them all.
             return replies.HOW_TO_SNOOZE
     if not edit or edit.reference or (has_drafts and edit.verb != "complete"):

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
-from sayso_runtime.interpreter.context import Context
+from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.due_dates import choose_date, read_mentions
 from sayso_runtime.interpreter.dates.repeat_limits import read_limits
 from sayso_runtime.interpreter.dates.repeat_phrases import find_repeat
@@ -20,7 +20,7 @@ from sayso_runtime.interpreter.dates.times import (
 )
 from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, duration
 from sayso_runtime.interpreter.descriptions import REQUEST_BEFORE, as_description, take_request
-from sayso_runtime.interpreter.wishes import Schedule, Unclear
+from sayso_runtime.interpreter.wishes import Schedule, Vague
 from sayso_runtime.interpreter.words import cut, fold, one_of
 
 LONGEST = 600
@@ -54,7 +54,7 @@ class Sentence:
         return as_description(self.words)
 
 
-def read_sentence(text: str, context: Context) -> Sentence:
+def read_sentence(text: str, context: Background) -> Sentence:
     text = " ".join(text.split())
     part = part_of_day(text) or context.part_of_day
     runs_overnight = part == "night" or "midnight" in fold(text)
@@ -75,12 +75,12 @@ def read_sentence(text: str, context: Context) -> Sentence:
     if notice:
         schedule = _ahead(schedule, notice, context)
     elif schedule.time and _OFFSET.search(fold(text[:LONGEST])):
-        schedule = replace(schedule, time=Unclear.TIME)
+        schedule = replace(schedule, time=Vague.TIME)
     words, requested = take_request(text)
     return Sentence(words, schedule, requested or bool(notice))
 
 
-def read_bare_schedule(text: str, context: Context) -> Schedule | None:
+def read_bare_schedule(text: str, context: Background) -> Schedule | None:
     """Read a message that says when and nothing else: "how about Friday?"."""
     if len(text) > LONGEST:
         return None
@@ -90,7 +90,7 @@ def read_bare_schedule(text: str, context: Context) -> Schedule | None:
     return sentence.schedule if sentence.schedule and _ONLY_FILLER.fullmatch(fold(sentence.words)) else None
 
 
-def read_bare_hour(text: str, context: Context) -> Schedule | None:
+def read_bare_hour(text: str, context: Background) -> Schedule | None:
     """Read a number where a time is expected: "9", "930", "nine thirty"."""
     if lead_in := _LEAD_IN.match(fold(text)):
         text = text[lead_in.end() :]
@@ -98,43 +98,43 @@ def read_bare_hour(text: str, context: Context) -> Schedule | None:
     return read_bare_schedule("at " + re.sub(r"(?<=[0-9]) ?(?=[0-9]{2}$)", ":", hour[1]), context) if hour else None
 
 
-def _take_time(text: str, part: str | None, context: Context) -> tuple[str, Schedule]:
+def _take_time(text: str, part: str | None, context: Background) -> tuple[str, Schedule]:
     times = read_times(text, part)
     spans, values = [each.span for each in times], {each.time for each in times}
     # Another zone's time is not the person's own, so it is asked for like a range.
     if times and len(text) <= LONGEST and (zone := find_other_zone(fold(text), spans)):
-        return cut(text, [*spans, zone]), Schedule(time=Unclear.TIME)
+        return cut(text, [*spans, zone]), Schedule(time=Vague.TIME)
     if len(values) <= 1:
         return cut(text, spans), Schedule(time=next(iter(values), None))
     if context.has_reminders and REQUEST_BEFORE.search(fold(text), max(0, spans[0][0] - 80), spans[0][0]):
         spans = spans[:1]  # The other is part of the description: "remind me at 2 about the call at 3".
-    return cut(text, spans), Schedule(time=Unclear.TIME)
+    return cut(text, spans), Schedule(time=Vague.TIME)
 
 
-def _take_date(text: str, schedule: Schedule, context: Context) -> tuple[str, Schedule]:
+def _take_date(text: str, schedule: Schedule, context: Background) -> tuple[str, Schedule]:
     readings = read_mentions(text, context.today)
     day, spans = choose_date(readings)
     # A time with no day means the next such moment, which "Thursday yoga at 6" does not.
     if day is None and schedule.time and not schedule.repeat and context.has_reminders:
         named = {reading.when for reading in readings if isinstance(reading.when, date)}
-        day = Unclear.DATE if named - {context.today} else None
+        day = Vague.DATE if named - {context.today} else None
     return cut(text, spans), replace(schedule, date=day)
 
 
-def _has_passed(schedule: Schedule, context: Context) -> bool:
+def _has_passed(schedule: Schedule, context: Background) -> bool:
     return schedule.date == context.today and isinstance(schedule.time, time) and schedule.time < context.now.time()
 
 
-def _ahead(schedule: Schedule, notice: re.Match[str], context: Context) -> Schedule:
+def _ahead(schedule: Schedule, notice: re.Match[str], context: Background) -> Schedule:
     """Apply "remind me the day before", or "30 minutes before", which is asked about if it crosses midnight."""
     day, hour = schedule.date, schedule.time
     if notice["duration"]:
         with contextlib.suppress(ValueError, OverflowError):
             if isinstance(day, date) and not schedule.repeat:
                 return replace(schedule, date=day - duration(notice["duration"]))
-        return replace(schedule, date=Unclear.DATE, repeat=schedule.repeat and Unclear.REPEAT)
+        return replace(schedule, date=Vague.DATE, repeat=schedule.repeat and Vague.REPEAT)
     moment = datetime.combine(context.today, hour) - length(notice) if isinstance(hour, time) else None
-    return replace(schedule, time=moment.time() if moment and moment.date() == context.today else Unclear.TIME)
+    return replace(schedule, time=moment.time() if moment and moment.date() == context.today else Vague.TIME)
 
 
 def _take_repeat(text: str, today: date) -> tuple[str, Schedule]:
@@ -145,7 +145,7 @@ def _take_repeat(text: str, today: date) -> tuple[str, Schedule]:
     return cut(text, spans + limits), schedule
 
 
-def _take_delay(text: str, schedule: Schedule, context: Context) -> tuple[str, Schedule]:
+def _take_delay(text: str, schedule: Schedule, context: Background) -> tuple[str, Schedule]:
     if not (found := find_delay(text)):
         return text, schedule
     span, delay = found
@@ -154,12 +154,12 @@ def _take_delay(text: str, schedule: Schedule, context: Context) -> tuple[str, S
     if day not in (None, context.today):  # "Run 5 km in 30 minutes on Friday".
         return text, schedule
     if delay is None or schedule.time:
-        return cut(rest, spans), Schedule(context.today, Unclear.TIME)
+        return cut(rest, spans), Schedule(context.today, Vague.TIME)
     moment = context.now + delay + timedelta(seconds=59)  # Rounded up, so that it never rings early.
     return cut(rest, spans), Schedule(moment.date(), time(moment.hour, moment.minute))
 
 
-def _after_midnight(schedule: Schedule, context: Context) -> Schedule:
+def _after_midnight(schedule: Schedule, context: Background) -> Schedule:
     """The small hours of "Friday night" are on Saturday, unless they are the ones under way."""
     day, hour = schedule.date, schedule.time
     if not (isinstance(day, date) and isinstance(hour, time)) or hour >= _DAWN or schedule.repeat or day == date.max:

@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 from itertools import islice, pairwise
 
-from sayso_runtime.interpreter.context import Context
+from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.due_dates import Role, read_mentions
 from sayso_runtime.interpreter.dates.times import read_times
 from sayso_runtime.interpreter.dates.words import CARDINAL
 from sayso_runtime.interpreter.descriptions import take_request
 from sayso_runtime.interpreter.sentences import LONGEST, NOTICE, Sentence, read_sentence
-from sayso_runtime.interpreter.wishes import Todo
+from sayso_runtime.interpreter.wishes import TodoWish
 from sayso_runtime.interpreter.words import Span, fold, starts_with_errand
 
 _MOST_PARTS = 12
@@ -21,7 +21,7 @@ _SEPARATOR = re.compile(
 _ABOUT_REPEAT = re.compile(rf"starting |beginning |until |except |{CARDINAL} times")
 
 
-def read_todos(text: str, context: Context) -> list[Sentence]:
+def read_todos(text: str, context: Background) -> list[Sentence]:
     """Return one sentence, unless the text is clearly several todos."""
     lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
     items = [line[bullet.end() :] for line in lines if (bullet := _BULLET.match(line))]
@@ -40,14 +40,14 @@ def read_todos(text: str, context: Context) -> list[Sentence]:
     return [read_sentence(text, context)]
 
 
-def starts_another(todo: Todo | Sentence, sentence: Sentence) -> bool:
+def starts_another(todo: TodoWish | Sentence, sentence: Sentence) -> bool:
     """Whether a further line or message is a todo of its own, and not the rest of this one."""
     has_own_date = sentence.schedule.date and todo.schedule.date
     stands_alone = sentence.requested or starts_with_errand(sentence.words) or has_own_date
     return bool(todo.description and sentence.description and stands_alone)
 
 
-def _read_lines(lines: list[str], context: Context) -> list[Sentence]:
+def _read_lines(lines: list[str], context: Background) -> list[Sentence]:
     todos, text = [read_sentence(lines[0], context)], lines[0]
     for line in lines[1:]:
         if starts_another(todos[-1], sentence := read_sentence(line, context)):
@@ -59,7 +59,7 @@ def _read_lines(lines: list[str], context: Context) -> list[Sentence]:
     return todos
 
 
-def _bounds(text: str, context: Context) -> list[Span]:
+def _bounds(text: str, context: Background) -> list[Span]:
     """The separators that come before a second request, or between two clauses that each have a date or time."""
     separators = [match.span() for match in islice(_SEPARATOR.finditer(fold(text)), _MOST_PARTS)]
     if not separators or NOTICE.search(fold(text[-LONGEST:])):

@@ -5,7 +5,7 @@ import re
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.descriptions import LIST, TODOS
 from sayso_runtime.interpreter.sentences import Sentence
-from sayso_runtime.interpreter.wishes import Listing, Reply
+from sayso_runtime.interpreter.wishes import FixedReply, ListWish
 from sayso_runtime.interpreter.words import fold, one_of, starts_with_errand
 
 _LONGEST = 80
@@ -61,7 +61,7 @@ _NOT_AHEAD = re.compile(r"\b(?:was|were|had)\b|^it(?:'s| is)(?: already| now| on
 _STATE = re.compile(r"\b(?:is|are|was|were|am|feel|had)\b(?! due)|'(?:m|re)\b|(?:it|that)'s")
 
 
-def stock_reply(text: str) -> Reply | None:
+def stock_reply(text: str) -> FixedReply | None:
     """The reply to a message that holds nothing but greetings, thanks, yes, no and the like."""
     folded = " ".join(fold(text).split())
     if len(folded) > _LONGEST:
@@ -75,11 +75,11 @@ def stock_reply(text: str) -> Reply | None:
     return list(_STOCK_PHRASES)[min(kinds) - 1] if kinds else None
 
 
-def refusal(sentence: Sentence) -> Reply | Listing | None:
+def refusal(sentence: Sentence) -> FixedReply | ListWish | None:
     """Return what answers a question, or a request that is not for a new todo."""
     folded = fold(sentence.words)
     if _LISTING.match(folded) and not (sentence.requested and starts_with_errand(folded)):
-        return Listing()
+        return ListWish()
     if sentence.requested:
         return None
     if _ALTERING.match(folded):

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from sayso_runtime.drafts.drafting import Drafting
-from sayso_runtime.drafts.host import Host, TodosOnDemand
+from sayso_runtime.drafts.plugin_caller import PluginCaller, TodosOnDemand
 from sayso_runtime.interpreter import Dropped, Interpreter
 from sayso_runtime.model.provider import Provider, Said
 from sayso_runtime.model.turn import ModelTurn
 from sayso_runtime.turns.lookups import find_rung, was_unasked
-from sayso_runtime.turns.outcome import Outcome
+from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.intake import TOO_LATE
 from sayso_shared.db.database import Database
@@ -19,7 +19,7 @@ class InterpreterTurn:
     def __init__(self, db: Database, hosting: Hosting, turn_with: Callable[[Provider], ModelTurn]) -> None:
         self._db, self._hosting, self._turn_with = db, hosting, turn_with
 
-    def answer(self, turn: Turn, outcome: Outcome, said: Sequence[Said], drafts: Sequence[Draft]) -> None:
+    def answer(self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], drafts: Sequence[Draft]) -> None:
         """Raises what a ModelTurn does."""
         todos, reply_to = TodosOnDemand(self._db.begin, turn.person_id), said[0].reply_to
         may_be_ring = not reply_to or was_unasked(self._db, turn, reply_to)
@@ -30,7 +30,9 @@ class InterpreterTurn:
         except Dropped as name:
             draft = next(draft for draft in drafts if draft.name == str(name))
             if draft.is_open:
-                Drafting(turn, outcome, {}, Host.of(self._hosting, turn, turn.now, {}, todos)).discard_aloud(draft)
+                Drafting(turn, outcome, {}, PluginCaller.of(self._hosting, turn, turn.now, {}, todos)).discard_aloud(
+                    draft
+                )
                 outcome.note("Draft discarded.", draft.id)
             else:
                 outcome.tell(TOO_LATE, draft.id)

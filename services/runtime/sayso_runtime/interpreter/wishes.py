@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 
-class Unclear(enum.Enum):
+class Vague(enum.Enum):
     """They spoke of it, and it has no one certain value."""
 
     DATE = enum.auto()
@@ -20,15 +20,15 @@ class Removed(enum.Enum):
     NONE = "none"
 
 
-When = datetime.date | Unclear
+When = datetime.date | Vague
 Verb = Literal["complete", "reopen", "change", "delete"]
 
 
 @dataclass(frozen=True)
 class Schedule:
     date: When | None = None
-    time: datetime.time | Unclear | Removed | None = None
-    repeat: str | Unclear | Removed | None = None
+    time: datetime.time | Vague | Removed | None = None
+    repeat: str | Vague | Removed | None = None
     """An RRULE."""
 
     def __bool__(self) -> bool:
@@ -43,7 +43,7 @@ class Schedule:
 
 
 @dataclass(frozen=True)
-class Todo:
+class TodoWish:
     """A todo to propose."""
 
     description: str | None = None
@@ -56,19 +56,19 @@ class Todo:
 
 
 @dataclass(frozen=True)
-class Edit:
+class EditWish:
     """Something to do to a saved todo."""
 
     verb: Verb
     reference: str | None = None
     """Its number, or some of its words."""
-    change: Todo = field(default_factory=Todo)
+    change: TodoWish = field(default_factory=TodoWish)
     """What it is to become. An empty description is one to ask for."""
     revises: str | None = None
 
 
 @dataclass(frozen=True)
-class Listing:
+class ListWish:
     """The saved todos to show."""
 
     text: str | None = None
@@ -78,7 +78,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Reply:
+class FixedReply:
     """Nothing to do but answer. The text is one of `replies`, so it never holds the person's words."""
 
     text: str
@@ -88,4 +88,4 @@ class Dropped(Exception):
     """They no longer want the draft whose name is the message. No tool call says that, so it is raised."""
 
 
-Wish = Todo | Edit | Listing | Reply | Dropped
+Wish = TodoWish | EditWish | ListWish | FixedReply | Dropped

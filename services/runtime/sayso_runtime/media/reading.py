@@ -4,7 +4,7 @@ from sayso_runtime.media.service import Unreadable
 from sayso_runtime.media.vision import Vision
 from sayso_runtime.media.voice import Voice
 from sayso_runtime.turns.messages import Kept
-from sayso_runtime.turns.outcome import Outcome
+from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Input, Turn
 from sayso_shared.chat.inputs import LONGEST_TEXT, Media, Text
 from sayso_shared.chat.messages import Message, storable
@@ -29,8 +29,8 @@ class MediaReader:
         if settings.vision_api_key:
             self._readers["photo"] = Vision(settings, settings.vision_api_key)
 
-    def answer(self, turn: Turn, input: Input, media: Media) -> Outcome:
-        outcome = Outcome.of(turn, input.revision)
+    def answer(self, turn: Turn, input: Input, media: Media) -> TurnOutcome:
+        outcome = TurnOutcome.of(turn, input.revision)
         # It may be a correction, so older previews are held back until its text is used.
         outcome.unapplied = input.revision
         try:

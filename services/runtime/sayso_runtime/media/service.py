@@ -17,7 +17,7 @@ class Unreadable(Exception):
     """The file gave no text. The message is a sentence for the person."""
 
 
-class Service:
+class MediaService:
     def __init__(self, name: str, url: str, key: SecretStr) -> None:
         self._name = name
         self._http = HttpClient(url, {"Authorization": f"Bearer {key.get_secret_value()}"})

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from PIL import Image
 from pydantic import SecretStr
 
-from sayso_runtime.media.service import Service, Unreadable
+from sayso_runtime.media.service import MediaService, Unreadable
 from sayso_runtime.model.client import ALWAYS_THINKS, NO_THINKING, glm_version
 from sayso_shared.chat.inputs import MOST_PIXELS, VISION_BYTES, VISION_SIDE
 from sayso_shared.http import MEGABYTE
@@ -26,7 +26,7 @@ class Vision:
     too_large = "That photo is over 20 megapixels or 10 MB. Please send a smaller one."
 
     def __init__(self, settings: MediaSettings, key: SecretStr) -> None:
-        self._service = Service("vision", settings.vision_url, key)
+        self._service = MediaService("vision", settings.vision_url, key)
         self._request: dict[str, object] = {"model": settings.vision_model, "max_tokens": 2048}
         version = glm_version(urlsplit(settings.vision_url).hostname, settings.vision_model)
         if version and version < ALWAYS_THINKS:  # Thinking would spend the tokens.

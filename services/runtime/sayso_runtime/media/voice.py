@@ -6,7 +6,7 @@ import re
 from pydantic import SecretStr
 from tinytag import TinyTag, TinyTagException
 
-from sayso_runtime.media.service import Service, Unreadable
+from sayso_runtime.media.service import MediaService, Unreadable
 from sayso_shared.http import MEGABYTE
 from sayso_shared.settings.groups import MediaSettings
 
@@ -26,7 +26,7 @@ class Voice:
 
     def __init__(self, settings: MediaSettings, key: SecretStr) -> None:
         self._settings = settings
-        self._service = Service("voice", settings.voice_url, key)
+        self._service = MediaService("voice", settings.voice_url, key)
 
     def read(self, data: bytes) -> str:
         """Raises Unreadable."""

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 import orjson
 
 from sayso_runtime.model import failures, replies
-from sayso_runtime.model.provider import ModelError, Request, ToolCall
+from sayso_runtime.model.provider import ModelError, ModelRequest, ToolCall
 from sayso_shared import strict_json
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.http import MEGABYTE, HttpClient, HttpError, TimedOut, TooLarge
 from sayso_shared.logs import log
 from sayso_shared.settings.groups import ZAI_URL, ModelSettings
@@ -24,7 +24,7 @@ class ModelClient:
 
     def __init__(self, settings: ModelSettings) -> None:
         if settings.model_api_key is None:
-            raise OperatorError("Set SAYSO_MODEL_API_KEY to the model provider's key.")
+            raise PlainError("Set SAYSO_MODEL_API_KEY to the model provider's key.")
         url = settings.model_url or ZAI_URL
         self.name = urlsplit(url).hostname or ""
         self.model = settings.model_name
@@ -37,7 +37,7 @@ class ModelClient:
         }
         self._http = HttpClient(url.removesuffix("/v1/messages").removesuffix("/v1"), headers)
 
-    def ask(self, request: Request) -> ToolCall | str:
+    def ask(self, request: ModelRequest) -> ToolCall | str:
         """Make one call and return the tool call, or else the text. Raises ModelError."""
         body = {
             "model": self.model,

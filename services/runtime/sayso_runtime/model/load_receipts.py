@@ -6,11 +6,11 @@ from functools import partial
 from typing import NamedTuple, Protocol, Self
 from uuid import UUID
 
-from sayso.digests import hash_text
+from sayso.hashes import hash_text
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import Database, load_sql
-from sayso_shared.plugin_host.registry import Authority, Entry
+from sayso_shared.plugin_host.registry import Authority, RegisteredPlugin
 
 STORE_LOADS = load_sql(__file__, "store_loads")
 CHECK_LOADS = load_sql(__file__, "check_loads")
@@ -28,7 +28,7 @@ class Load:
     nonce_hash: str
 
     @classmethod
-    def of(cls, turn: Turn, plugin: Entry, nonce: str) -> Self:
+    def of(cls, turn: Turn, plugin: RegisteredPlugin, nonce: str) -> Self:
         identity = plugin.manifest.id, plugin.build_digest, plugin.schema_digest
         return cls(turn.id, turn.lease_generation, turn.conversation_id, turn.revision, *identity, hash_text(nonce))
 

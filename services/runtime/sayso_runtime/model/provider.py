@@ -74,7 +74,7 @@ class Situation:
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     system: str
     messages: list[dict[str, str]]
     tool: dict[str, Any]
@@ -94,6 +94,6 @@ class Provider(Protocol):
     name: str
     model: str
 
-    def ask(self, request: Request) -> ToolCall | str:
+    def ask(self, request: ModelRequest) -> ToolCall | str:
         """Make one call and return the tool call, or else the text. Raises ModelError."""
         ...

@@ -12,8 +12,8 @@ from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.load_receipts import Checked, Load
 from sayso_runtime.model.provider import ModelError, Provider, Said
 from sayso_runtime.model.turn import ModelTurn
-from sayso_runtime.turns.outcome import Outcome
-from sayso_runtime.turns.turn import Draft, Event, Turn
+from sayso_runtime.turns.outcome import TurnOutcome
+from sayso_runtime.turns.turn import Draft, PastEvent, Turn
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Authority, Registry
@@ -56,7 +56,7 @@ CASES = [
 
 
 @dataclass(frozen=True)
-class Result:
+class TrialResult:
     said: str
     understood: str
     is_right: bool
@@ -84,20 +84,20 @@ class NoTodos:
         return [], 0
 
 
-def try_provider(registry: Registry, provider: Provider) -> Iterator[Result]:
+def try_provider(registry: Registry, provider: Provider) -> Iterator[TrialResult]:
     model_turn = ModelTurn(
         Unstored(), lambda _: NoTodos(), Hosting(registry, _no_database, lambda _: {}), provider, ContextBuilder()
     )
     for case in (case for case in CASES if case.plugin in registry.catalog(ANYONE)):
         turn, started = _turn(case), time.monotonic()
-        outcome = Outcome.of(turn, turn.revision)
+        outcome = TurnOutcome.of(turn, turn.revision)
         try:
             model_turn.answer(turn, outcome, [Said(case.text, NOW.date(), case.excerpt, NOW.time())], turn.drafts)
         except ModelError as error:
             understood, is_right = f"failed: {error.code}", False
         else:
             understood, is_right = _describe(outcome), _is_right(case, outcome)
-        yield Result(case.text or f"(forwarded) {case.excerpt}", understood, is_right, time.monotonic() - started)
+        yield TrialResult(case.text or f"(forwarded) {case.excerpt}", understood, is_right, time.monotonic() - started)
 
 
 def _no_database() -> NoReturn:
@@ -110,23 +110,23 @@ def _turn(case: Case) -> Turn:
         return turn
     draft = Draft(new_id(), "d1", "todo", "propose_create", case.open_draft, "ready")
     asked = "Remind me to {description} on {date}".format(**case.open_draft)
-    events = [Event(1, "user", asked, "", NOW), Event(2, "assistant", "[Showed a preview of d1.]", "", NOW)]
+    events = [PastEvent(1, "user", asked, "", NOW), PastEvent(2, "assistant", "[Showed a preview of d1.]", "", NOW)]
     return replace(turn, drafts=[draft], events=events)
 
 
-def _fields(outcome: Outcome) -> dict[str, Any]:
+def _fields(outcome: TurnOutcome) -> dict[str, Any]:
     return outcome.drafts[0].fields if outcome.drafts else {}
 
 
-def _describe(outcome: Outcome) -> str:
+def _describe(outcome: TurnOutcome) -> str:
     values = " · ".join(map(str, _fields(outcome).values()))
-    if outcome.speech.proposals:
+    if outcome.replies.proposals:
         return f"preview: {values}"
     return f"{'asked' if outcome.drafts else 'said'}: {shorten(outcome.events[-1].text, 90)} {values}".strip()
 
 
-def _is_right(case: Case, outcome: Outcome) -> bool:
-    fields, is_proposed = _fields(outcome), bool(outcome.speech.proposals)
+def _is_right(case: Case, outcome: TurnOutcome) -> bool:
+    fields, is_proposed = _fields(outcome), bool(outcome.replies.proposals)
     loaded = outcome.calls[-1]["plugin"][0] if outcome.consumes_load else None
     if case.word is None:
         return not outcome.drafts and (loaded == case.plugin or case.plugin == "todo")

@@ -16,14 +16,14 @@ from sayso.host import TodoReader
 from sayso.text import shorten
 from sayso_runtime.drafts.clock_times import find_clock_time
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
-from sayso_runtime.drafts.host import Host
+from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.revising import find_revised, revise
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt
 from sayso_runtime.model.load_receipts import Load, Loads
 from sayso_runtime.model.provider import BUILT_IN, ModelError, OpenDraft, Provider, Said, Situation, ToolCall
 from sayso_runtime.turns.lookups import Stale
-from sayso_runtime.turns.outcome import Outcome
+from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.intake import TOO_LATE
 from sayso_shared.chat.messages import Message, storable
@@ -65,7 +65,7 @@ class ModelTurn:
         self._loads = loads
         self._todos_of = todos_of
 
-    def answer(self, turn: Turn, outcome: Outcome, said: Sequence[Said], drafts: Sequence[Draft]) -> None:
+    def answer(self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], drafts: Sequence[Draft]) -> None:
         """Raises ModelError, Stale or Waits."""
         catalog = _visible(self._registry.catalog(turn.authority))
         if not catalog:
@@ -83,7 +83,7 @@ class ModelTurn:
         return None
 
     def _select(
-        self, turn: Turn, outcome: Outcome, situation: Situation, catalog: Catalog, withheld: tuple[Offer, ...]
+        self, turn: Turn, outcome: TurnOutcome, situation: Situation, catalog: Catalog, withheld: tuple[Offer, ...]
     ) -> dict[str, Contract] | None:
         """The chosen plugin's contracts, unless the model answered in words or chose one that is withheld."""
         one_of_each = tuple(next(iter(contracts.values())) for contracts in catalog.values())
@@ -103,7 +103,7 @@ class ModelTurn:
     def _invoke(
         self,
         turn: Turn,
-        outcome: Outcome,
+        outcome: TurnOutcome,
         situation: Situation,
         contracts: dict[str, Contract],
         drafts: Sequence[Draft],
@@ -133,7 +133,7 @@ class ModelTurn:
         outcome.consumes_load = True
         catalog, last = self._registry.catalog(authority), situation.said[-1]
         asked_at = datetime.datetime.combine(last.day, last.time, ZoneInfo(turn.timezone))
-        host = Host.of(self._hosting, turn, asked_at, catalog, self._todos_of(turn.person_id))
+        host = PluginCaller.of(self._hosting, turn, asked_at, catalog, self._todos_of(turn.person_id))
         fields = _without_nulls(invocation.input, contract)
         revised = find_revised(drafts, named, contract, fields)
         return _act(Drafting(turn, outcome, catalog, host), situation.said, contract, fields, revised)
@@ -145,11 +145,11 @@ class ModelTurn:
         if not checked.is_current:
             raise Stale
         # The plugin may also have been updated between the calls.
-        if not checked.matches or contract.digest not in self._registry.contracts:
+        if not checked.matches or contract.hash not in self._registry.contracts:
             raise InvalidInput
         return checked.authority
 
-    def _ask(self, turn: Turn, outcome: Outcome, prompt: Prompt, situation: Situation) -> ToolCall | str:
+    def _ask(self, turn: Turn, outcome: TurnOutcome, prompt: Prompt, situation: Situation) -> ToolCall | str:
         request, receipt = self._context.build(turn, prompt, situation)
         receipt |= {"provider": self._provider.name, "model": self._provider.model}
         outcome.calls.append(receipt)
@@ -159,7 +159,7 @@ class ModelTurn:
         finally:
             receipt["milliseconds"] = round(1000 * (time.monotonic() - started))
 
-    def _chat(self, outcome: Outcome, text: str) -> None:
+    def _chat(self, outcome: TurnOutcome, text: str) -> None:
         """A model's words are set apart, so that they cannot pass for a preview or a result."""
         if self._provider.name == BUILT_IN:
             return outcome.tell(text)

@@ -11,9 +11,9 @@ from sqlalchemy import Connection, Row, Select, func, select
 
 from sayso.actions import Answer, Person, Trigger
 from sayso.todos import Ring, Todo
-from sayso_runtime.drafts.host import Host
+from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_shared.chat.proposals import Asker
-from sayso_shared.chat.replies import SPEAK, Speech
+from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.db.database import as_parameter
 from sayso_shared.db.tables import chats, people
@@ -76,7 +76,7 @@ class Announcer:
         else:
             return False
         person = Person(row.zone, self._now.astimezone(ZoneInfo(row.zone)), list(catalog))
-        host = Host(self._hosting, person, StoredTodos(self._connection, row.listener), row.listener)
+        host = PluginCaller(self._hosting, person, StoredTodos(self._connection, row.listener), row.listener)
         chat_id, asker, has_spoken = row.open_chats[channel], Asker(row.listener, None, person), False
         for contract in contracts:
             plugin = contract.plugin.manifest.id
@@ -94,14 +94,14 @@ class Announcer:
     def store(self) -> None:
         """Queues all that was said. The late rings of one chat become one message."""
         if announcements := [*map(_as_one, self._late.values()), *self._on_time]:
-            speakers = [{"chat_id": each.chat_id, "speech": self._speech(each)} for each in announcements]
-            self._connection.execute(SPEAK, {"speakers": as_parameter(speakers)})
+            recipients = [{"chat_id": each.chat_id, "replies": self._replies(each)} for each in announcements]
+            self._connection.execute(QUEUE_REPLIES, {"recipients": as_parameter(recipients)})
 
-    def _speech(self, announcement: Announcement) -> Speech:
-        speech, task_ids = Speech(), [UUID(todo.id) for todo in announcement.todos]
-        shortcuts = Shortcuts(speech, announcement.catalog, announcement.asker, self._now)
+    def _replies(self, announcement: Announcement) -> Replies:
+        replies, task_ids = Replies(), [UUID(todo.id) for todo in announcement.todos]
+        shortcuts = Shortcuts(replies, announcement.catalog, announcement.asker, self._now)
         shortcuts.say(announcement.plugin, announcement.answer, unasked=True, task_ids=task_ids or None)
-        return speech
+        return replies
 
 
 def _as_one(rings: list[Announcement]) -> Announcement:

@@ -9,7 +9,7 @@ from gevent.pool import Group
 from sqlalchemy import Connection, text
 
 from sayso_runtime.timers.announcing import Announcer
-from sayso_runtime.timers.digests import send_digests
+from sayso_runtime.timers.daily_digests import send_digests
 from sayso_runtime.timers.reminders import ring_reminders
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.logs import log
@@ -50,7 +50,7 @@ def run_forever(db: Database, hosting: Hosting, doorbells: Doorbells) -> None:
                     waits.append((due[trigger] - due["now"]).total_seconds())
                 # Two batches at once, so that one is worked out while Postgres stores the other.
                 elif due[trigger] and any(Group().map(partial(fire, db, hosting, TIMERS[trigger]), [due["now"]] * 2)):
-                    doorbells.ring("notifier")
+                    doorbells.send("notifier")
                     waits.append(0.001)  # Long enough for live turns to go first.
         except DatabaseUnavailable:
             pass

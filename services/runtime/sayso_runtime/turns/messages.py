@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter
 
-from sayso_runtime.drafts.host import TodosOnDemand
+from sayso_runtime.drafts.plugin_caller import TodosOnDemand
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.summary import fold
 from sayso_runtime.model.load_receipts import StoredLoads
 from sayso_runtime.model.provider import BUILT_IN, ModelError, Provider, Said
 from sayso_runtime.model.turn import ModelTurn, Waits
 from sayso_runtime.turns.lookups import Stale, find_replied_draft
-from sayso_runtime.turns.outcome import NewEvent, Outcome
+from sayso_runtime.turns.outcome import NewEvent, TurnOutcome
 from sayso_runtime.turns.turn import Draft, Input, Turn
 from sayso_shared.chat.inputs import Text
 from sayso_shared.chat.messages import Message
@@ -61,11 +61,11 @@ class Kept:
 read_kept = TypeAdapter(Kept).validate_python
 
 
-def wait_for(switch: str, turn: Turn, answered: int, kept: Kept, calls: Sequence[dict[str, Any]] = ()) -> Outcome:
+def wait_for(switch: str, turn: Turn, answered: int, kept: Kept, calls: Sequence[dict[str, Any]] = ()) -> TurnOutcome:
     """The messages wait behind a button, which resuming presses. Meanwhile the chat's commands and buttons work."""
-    outcome = replace(Outcome.of(turn, answered), calls=list(calls), unapplied=answered)
+    outcome = replace(TurnOutcome.of(turn, answered), calls=list(calls), unapplied=answered)
     outcome.offer(Message(text=PAUSED), [Choice("Try again", "say", kept)])
-    outcome.speech.presentations[0] = replace(outcome.speech.presentations[0], waits_for=switch)
+    outcome.replies.presentations[0] = replace(outcome.replies.presentations[0], waits_for=switch)
     return outcome
 
 
@@ -99,7 +99,7 @@ class Conversing:
             taken.append(input)
         return taken
 
-    def answer(self, turn: Turn, answered: int, messages: list[Input], kept: Kept | None = None) -> Outcome:
+    def answer(self, turn: Turn, answered: int, messages: list[Input], kept: Kept | None = None) -> TurnOutcome:
         """Raises Stale."""
         texts = [(input.body, turn.local(input.sent_at)) for input in messages if isinstance(input.body, Text)]
         said = [Said(body.text, at.date(), body.excerpt, at.time(), body.reply_to) for body, at in texts]
@@ -115,7 +115,7 @@ class Conversing:
                 self._model_turn.answer(turn, outcome, said, self._drafts(turn, said[0].reply_to))
                 return outcome
         except Stale:
-            return replace(Outcome.of(turn, turn.answered), calls=outcome.calls)
+            return replace(TurnOutcome.of(turn, turn.answered), calls=outcome.calls)
         except Waits as switch:
             return wait_for(str(switch), turn, answered, Kept(messages, answered, unapplied), outcome.calls)
         except ModelError as error:
@@ -133,8 +133,8 @@ class Conversing:
         return failed
 
     @staticmethod
-    def _begin(turn: Turn, answered: int, said: Sequence[Said]) -> Outcome:
-        outcome = Outcome.of(turn, answered)
+    def _begin(turn: Turn, answered: int, said: Sequence[Said]) -> TurnOutcome:
+        outcome = TurnOutcome.of(turn, answered)
         outcome.from_model = True
         outcome.events += [NewEvent("user", message.text, message.excerpt, message.day) for message in said]
         if checkpoint := fold(turn):

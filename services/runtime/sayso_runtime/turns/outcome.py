@@ -8,10 +8,10 @@ from uuid import UUID
 
 from sayso_runtime.turns.turn import Draft, Shown, Summary, Turn
 from sayso_shared.chat.messages import Message, storable
-from sayso_shared.chat.replies import STORE_SPEECH, Choice, Speech
+from sayso_shared.chat.replies import STORE_REPLIES, Choice, Replies
 from sayso_shared.db.database import Database, load_sql
 
-FINISH_TURNS = load_sql(__file__, "finish_turns", store_speech=STORE_SPEECH)
+FINISH_TURNS = load_sql(__file__, "finish_turns", store_replies=STORE_REPLIES)
 
 ClosedState = Literal["superseded", "expired", "canceled", "conflicted"]
 
@@ -33,7 +33,7 @@ class Closing:
 
 
 @dataclass
-class Outcome:
+class TurnOutcome:
     chat_id: int
     lease_generation: int
     revision: int
@@ -51,7 +51,7 @@ class Outcome:
     summaries: list[Summary] = field(default_factory=list)
     drafts: list[Draft] = field(default_factory=list)
     closings: list[Closing] = field(default_factory=list)
-    speech: Speech = field(default_factory=Speech)
+    replies: Replies = field(default_factory=Replies)
 
     @classmethod
     def of(cls, turn: Turn, answered: int) -> Self:
@@ -66,16 +66,16 @@ class Outcome:
         )
 
     def say(self, message: Message | str) -> None:
-        self.speech.say(message)
+        self.replies.say(message)
 
     def tell(self, text: str, draft_id: UUID | None = None) -> None:
         """Say it, and have the model remember it."""
         text = storable(text)  # It may be a plugin's refusal.
-        self.speech.say(text, draft_id=draft_id)
+        self.replies.say(text, draft_id=draft_id)
         self.note(text, draft_id)
 
     def offer(self, message: Message, choices: Sequence[Choice], draft_id: UUID | None = None) -> Shown:
-        presentation = self.speech.offer(message, choices, draft_id)
+        presentation = self.replies.offer(message, choices, draft_id)
         return Shown(presentation.message_id, presentation.id, None)
 
     def note(self, text: str, draft_id: UUID | None = None) -> None:
@@ -89,7 +89,7 @@ class Finished(NamedTuple):
     """The chat has more to answer."""
 
 
-def finish_turns(db: Database, outcomes: Sequence[Outcome]) -> list[Finished]:
+def finish_turns(db: Database, outcomes: Sequence[TurnOutcome]) -> list[Finished]:
     """An outcome that is not stored was stale, or its lease has passed to another worker."""
     rows = {row["id"]: Finished(row["stands"], row["is_due"]) for row in db.run(FINISH_TURNS, outcomes=list(outcomes))}
     return [rows.get(outcome.chat_id, Finished(False, False)) for outcome in outcomes]

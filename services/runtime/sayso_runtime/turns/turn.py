@@ -29,7 +29,7 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Event:
+class PastEvent:
     id: int
     role: Literal["user", "assistant"]
     text: str
@@ -101,7 +101,7 @@ class Turn:
     authority: Authority
     summary: Summary | None
     inputs: list[Input]
-    events: list[Event]
+    events: list[PastEvent]
     drafts: list[Draft]
     """Those that are open, the most recently touched first."""
     paused: list[str] = field(default_factory=list)

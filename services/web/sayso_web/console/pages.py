@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from sayso_shared.admin.status import in_words
 from sayso_shared.db.database import Database
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.settings.groups import PluginSettings
 from sayso_web.browsers import Browsers
@@ -36,8 +36,8 @@ def console_pages(db: Database, browsers: Browsers, settings: PluginSettings, re
         # The page that says why `admit` failed is drawn too, with no admin.
         return {"visitor": g.get("admin"), "in_words": in_words}
 
-    @console.errorhandler(OperatorError)
-    def refused(error: OperatorError) -> ResponseReturnValue:
+    @console.errorhandler(PlainError)
+    def refused(error: PlainError) -> ResponseReturnValue:
         return render_template("console/refused.html", problem=error), 400
 
     for pages in (

@@ -8,11 +8,11 @@ from werkzeug import Response
 from sayso_shared.chat.messages import storable
 from sayso_shared.db import tables
 from sayso_shared.db.database import Database
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.people import people
-from sayso_shared.people.people import Person
+from sayso_shared.people.people import StoredPerson
 from sayso_shared.people.sign_in import Kind, find_owner, issue_invite, issue_login
-from sayso_shared.settings.groups import Settings
+from sayso_shared.settings.groups import CoreSettings
 from sayso_shared.todos.store import has_words
 from sayso_web.console.paging import LARGEST_ID, PAGE, read_position
 from sayso_web.forms import note_submission, read_yes_or_no
@@ -20,11 +20,11 @@ from sayso_web.forms import note_submission, read_yes_or_no
 PERSON = f"/people/<int(max={LARGEST_ID}):id>"
 
 
-def people_pages(db: Database, settings: Settings) -> Blueprint:
+def people_pages(db: Database, settings: CoreSettings) -> Blueprint:
     pages = Blueprint("people", __name__)
 
     @pages.get("/people")
-    def page(problem: OperatorError | None = None) -> str:
+    def page(problem: PlainError | None = None) -> str:
         id, name = tables.people.c.id, tables.people.c.name
         search = storable(request.args.get("search", "").strip())
         wanted = select(id).where(id > read_position("after", 0), has_words(name, [search]))
@@ -43,7 +43,7 @@ def people_pages(db: Database, settings: Settings) -> Blueprint:
                     id = people.add_person(connection, name, role=role, timezone=timezone, by=g.admin.person_id)
                 else:
                     id = people.find_person(connection, name).id
-        except OperatorError as problem:
+        except PlainError as problem:
             return page(problem), 400
         return _back_to(id, "added")
 
@@ -59,7 +59,7 @@ def people_pages(db: Database, settings: Settings) -> Blueprint:
     def invite(id: int) -> str:
         with db.begin() as connection:
             if _find_active(connection, id).telegram_id:
-                raise OperatorError("They already have a Telegram link; unlink them first.")
+                raise PlainError("They already have a Telegram link; unlink them first.")
             code = _issue_once(connection, "invite", id)
         return person(id, invite=f"/start {code}")
 
@@ -99,25 +99,25 @@ def _issue_once(connection: Connection, kind: Kind, person_id: int) -> str:
         issue = issue_login if kind == "login" else issue_invite
         issue(connection, person_id, by=g.admin.person_id, code=submission.token)
     elif not find_owner(connection, kind, submission.token):
-        raise OperatorError("What this form made is used or has expired; make another on the person's page.")
+        raise PlainError("What this form made is used or has expired; make another on the person's page.")
     return submission.token
 
 
-def _find(connection: Connection, id: int) -> Person:
+def _find(connection: Connection, id: int) -> StoredPerson:
     found = people.list_people(connection, tables.people.c.id == id)
     return found[0] if found else abort(404, "There is no such person.")
 
 
-def _find_active(connection: Connection, id: int) -> Person:
+def _find_active(connection: Connection, id: int) -> StoredPerson:
     person = _find(connection, id)
     if not person.active:
-        raise OperatorError(f"{person.name} is disabled; enable them first.")
+        raise PlainError(f"{person.name} is disabled; enable them first.")
     return person
 
 
-def _find_another(connection: Connection, id: int) -> Person:
+def _find_another(connection: Connection, id: int) -> StoredPerson:
     if id == g.admin.person_id:
-        raise OperatorError("That would lock you out; ask another admin, or use the command line.")
+        raise PlainError("That would lock you out; ask another admin, or use the command line.")
     return _find(connection, id)
 
 

@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from sayso_shared.admin.pauses import list_switches
 from sayso_shared.chat.messages import storable
 from sayso_shared.db.database import Database
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed.configuring import Setting, configuration, configure
 from sayso_shared.plugin_host.installed.installing import list_plugins
 from sayso_shared.plugin_host.installed.setting_values import from_text
@@ -32,7 +32,7 @@ def plugin_pages(db: Database, settings: PluginSettings, registry: Registry) -> 
         return render_template("console/plugins.html", plugins=plugins, paused=paused, on=on)
 
     @pages.get("/plugins/<id>")
-    def form(id: str, problem: OperatorError | None = None) -> str:
+    def form(id: str, problem: PlainError | None = None) -> str:
         with db.begin() as connection:
             present = configuration(connection, storable(id))
         return render_template("console/plugin.html", id=id, present=present, as_text=_as_text, problem=problem)
@@ -44,7 +44,7 @@ def plugin_pages(db: Database, settings: PluginSettings, registry: Registry) -> 
                 values, unset = _read_changes(configuration(connection, storable(id)).settings)
                 if (values or unset) and note_submission(connection).is_first:
                     configure(connection, settings, id, values, unset, by=g.admin.person_id)
-        except OperatorError as problem:
+        except PlainError as problem:
             return form(id, problem), 400
         return redirect(url_for(".form", id=id, done="saved"), 303)
 

@@ -20,10 +20,10 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from sayso.digests import digest, hash_bytes, schema_digest
+from sayso.hashes import hash_bytes, hash_json, schema_digest
 from sayso.manifest import API_VERSION, Manifest
 from sayso_plugins import BUILT_IN
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.checks import manifest_faults
 
 FORMAT = 1
@@ -73,7 +73,7 @@ def write_archive(manifest: Manifest, files: Mapping[str, bytes], key: Ed25519Pr
     hashes = {name: hash_bytes(files[name]) for name in sorted(files)}
     built = {"manifest": asdict(manifest), "files": hashes}
     head = {"format": FORMAT, "signer": key.public_key().public_bytes_raw().hex()}
-    digests = {"schema_digest": schema_digest(manifest), "build_digest": digest(built)}
+    digests = {"schema_digest": schema_digest(manifest), "build_digest": hash_json(built)}
     signed = json.dumps(head | digests | built, indent=1).encode()  # Unsorted, since the order of fields matters.
     members = {MANIFEST: signed, SIGNATURE: key.sign(signed).hex().encode()} | {CODE + n: files[n] for n in hashes}
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
@@ -83,7 +83,7 @@ def write_archive(manifest: Manifest, files: Mapping[str, bytes], key: Ed25519Pr
 
 
 def read_archive(data: bytes) -> Archive:
-    """Raises OperatorError with the cause. Whether its signer is the expected one is for the caller to say."""
+    """Raises PlainError with the cause. Whether its signer is the expected one is for the caller to say."""
     try:
         members = _unzip(data)
         signed = _read_manifest(members)
@@ -91,7 +91,7 @@ def read_archive(data: bytes) -> Archive:
         if fault := next(plugin_faults(signed.manifest, files), None):
             raise Unfit(fault)
     except Unfit as cause:
-        raise OperatorError(f"The archive is refused: {cause}.") from None
+        raise PlainError(f"The archive is refused: {cause}.") from None
     return Archive(signed.manifest, signed.schema_digest, signed.build_digest, signed.signer, files, data)
 
 
@@ -174,7 +174,7 @@ def _read_manifest(members: Mapping[str, bytes]) -> Signed:
         _check_version("plugin API", raw["manifest"]["api_version"], API_VERSION)
         signed = Signed.model_validate_json(text)
         # Over the manifest as it was written, so that a field added by a later release leaves the digest alone.
-        computed = schema_digest(signed.manifest), digest({"manifest": raw["manifest"], "files": raw["files"]})
+        computed = schema_digest(signed.manifest), hash_json({"manifest": raw["manifest"], "files": raw["files"]})
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"]))[:100]
         raise Unfit(f"its {MANIFEST} is malformed, or needs a newer Sayso, at {place!r}") from None

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, func, insert, select
 from sayso.manifest import Manifest
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.db.tables import plugin_attachments as attached
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed import setting_values
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.installed.generations import read_manifest
@@ -80,11 +80,9 @@ def configure(
     known = {*setting_values.declared(manifest), *sizes}
     for name in unset:
         if name not in known:
-            raise OperatorError(
-                f"{id} has no setting or attachment {name!r}; `sayso plugin configure {id}` lists them."
-            )
+            raise PlainError(f"{id} has no setting or attachment {name!r}; `sayso plugin configure {id}` lists them.")
         if name in values or name in attachments:
-            raise OperatorError(f"{name} is both given and unset; choose one.")
+            raise PlainError(f"{name} is both given and unset; choose one.")
 
     staying = {name: value for name, value in stored.settings.items() if name not in unset}
     plain = setting_values.with_defaults(manifest, {**staying, **values})
@@ -94,7 +92,7 @@ def configure(
     for name in sorted(kept):
         before, after = (setting_values.destinations(manifest, each, name) for each in (stored.settings, plain))
         if setting_values.has_moved(before, after):
-            raise OperatorError(f"The secret {name} was given for another address; give it again too, or unset it.")
+            raise PlainError(f"The secret {name} was given for another address; give it again too, or unset it.")
     if runs_validators and plain != stored.settings:
         archive = read_archive(connection.execute(select(plugins.c.archive).where(plugins.c.id == id)).scalar_one())
         if refused := refused_settings(archive, plain):
@@ -116,17 +114,17 @@ def _check_values(manifest: Manifest, values: Values) -> None:
     declared = setting_values.declared(manifest)
     for name, value in values.items():
         if name not in declared:  # It is not quoted: a secret with a = in it may have been typed in its place.
-            raise OperatorError(f"{manifest.id} has no such setting; it has {', '.join(declared) or 'none'}.")
+            raise PlainError(f"{manifest.id} has no such setting; it has {', '.join(declared) or 'none'}.")
         if fault := setting_values.fault(manifest, name, value):
-            raise OperatorError(f"The setting {name} {fault}.")
+            raise PlainError(f"The setting {name} {fault}.")
 
 
 def _check_attachments(attachments: Mapping[str, bytes]) -> None:
     for name, content in attachments.items():
         if not ATTACHMENT_NAME.fullmatch(name):
-            raise OperatorError("An attachment's name must be up to 64 letters, digits, dots, dashes or _.")
+            raise PlainError("An attachment's name must be up to 64 letters, digits, dots, dashes or _.")
         if len(content) > LARGEST_ATTACHMENT:
-            raise OperatorError(f"The attachment {name} must be at most 1 MB.")
+            raise PlainError(f"The attachment {name} must be at most 1 MB.")
 
 
 def _attachment_sizes(connection: Connection, id: str) -> dict[str, int]:

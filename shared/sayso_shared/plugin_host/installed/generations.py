@@ -18,7 +18,7 @@ from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.db.tables import installed_plugins
 from sayso_shared.logs import log
 from sayso_shared.people.permissions import Users
-from sayso_shared.plugin_host.registry import Entry, Registry
+from sayso_shared.plugin_host.registry import RegisteredPlugin, Registry
 from sayso_shared.plugin_host.scratch import scratch_folder
 
 CHANNEL = "sayso_plugins"
@@ -46,7 +46,7 @@ class Generation:
         calls = CheckedCalls(manifest, with_servers(manifest, children, self._closing))
         settings = row.settings | dict.fromkeys(row.secret_names, "")
         users = Users(row.for_everybody, frozenset(row.user_ids))
-        self.entry = Entry(
+        self.entry = RegisteredPlugin(
             manifest,
             row.schema_digest,
             row.build_digest,

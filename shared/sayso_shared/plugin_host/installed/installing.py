@@ -10,7 +10,7 @@ from sayso.manifest import Manifest
 from sayso_plugins import BUILT_IN
 from sayso_shared.db.tables import audit
 from sayso_shared.db.tables import installed_plugins as plugins
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import ADMINS, Users
 from sayso_shared.plugin_host.installed import setting_values
 from sayso_shared.plugin_host.installed.archives import Archive
@@ -24,7 +24,7 @@ from sayso_shared.settings.groups import PluginSettings
 Stored = Row[*tuple[Any, ...]]
 
 
-class ReviewNeeded(OperatorError):
+class ReviewNeeded(PlainError):
     """The token was missing, wrong or stale. Nothing was written."""
 
     def __init__(self, review: Review) -> None:
@@ -49,7 +49,7 @@ def install(connection: Connection, archive: Archive, source: str, token: str | 
     _lock(connection, manifest.id)
     reviewed = review(connection, archive, source, users)
     if reviewed.installed_version:
-        raise OperatorError(f"{manifest.id} is already installed; use `sayso plugin update`.")
+        raise PlainError(f"{manifest.id} is already installed; use `sayso plugin update`.")
     if token != reviewed.token:
         raise ReviewNeeded(reviewed)
     connection.execute(
@@ -120,9 +120,9 @@ def retry_install(connection: Connection, id: str) -> None:
     stored = locked(connection, id)
     if stored.hook_state != "failed":
         state = "it has none" if stored.hook_state == "none" else f"it is {stored.hook_state}"
-        raise OperatorError(f"Only a failed install hook can be run again, and for {id} {state}.")
+        raise PlainError(f"Only a failed install hook can be run again, and for {id} {state}.")
     if stored.hook_build != stored.build_digest:
-        raise OperatorError(f"{id} has been updated since its install hook failed; remove it, and install it again.")
+        raise PlainError(f"{id} has been updated since its install hook failed; remove it, and install it again.")
     change(connection, id, hook_state="pending", hook_owner=None)
     record(connection, "plugin.install_retried", id, build=stored.build_digest)
 
@@ -145,12 +145,12 @@ def list_plugins(connection: Connection) -> list[Listed]:
 def locked(connection: Connection, id: str) -> Stored:
     """The plugin's row, without its archive. No other admin can change it until this transaction ends."""
     if any(plugin.manifest.id == id for plugin in BUILT_IN):
-        raise OperatorError(f"{id} is built in; SAYSO_PLUGINS_OFF turns it off, and its settings are Sayso's own.")
+        raise PlainError(f"{id} is built in; SAYSO_PLUGINS_OFF turns it off, and its settings are Sayso's own.")
     _lock(connection, id)
     columns = plugins.c["manifest", "build_digest", "settings", "secret_names", "hook_state", "hook_build"]
     if stored := connection.execute(select(*columns).where(plugins.c.id == id)).first():
         return stored
-    raise OperatorError(f"No plugin {id!r} is installed; `sayso plugin list` shows those that are.")
+    raise PlainError(f"No plugin {id!r} is installed; `sayso plugin list` shows those that are.")
 
 
 def change(connection: Connection, id: str, **values: Any) -> None:

@@ -4,7 +4,7 @@ import contextlib
 
 from sayso.text import shorten
 from sayso.wire import Failed
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed.archives import Archive
 from sayso_shared.plugin_host.installed.reviews import visible
 from sayso_shared.plugin_host.installed.setting_values import Values
@@ -21,11 +21,11 @@ def refused_settings(archive: Archive, plain: Values) -> dict[str, str]:
             refused: dict[str, str] = children.check_settings(plain, {})
         except Exception as error:
             cause = f" with {visible(str(error))}" if isinstance(error, Failed) else ""
-            raise OperatorError(f"The plugin {id} failed{cause} as it checked its settings; tell its author.") from None
+            raise PlainError(f"The plugin {id} failed{cause} as it checked its settings; tell its author.") from None
     return {name: visible(shorten(reason, 200)).rstrip(".") for name, reason in refused.items()}
 
 
-def refusal(id: str, refused: dict[str, str]) -> OperatorError:
+def refusal(id: str, refused: dict[str, str]) -> PlainError:
     name, reason = next(iter(refused.items()))
     which = f"the setting {visible(name)}" if name else "these settings together"
-    return OperatorError(f"Nothing was changed, since {id} refuses {which}: {reason}.")
+    return PlainError(f"Nothing was changed, since {id} refuses {which}: {reason}.")

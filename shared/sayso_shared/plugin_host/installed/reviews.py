@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass
 
 from sqlalchemy import Connection, select
 
-from sayso.digests import digest
+from sayso.hashes import hash_json
 from sayso.manifest import ActionManifest, Api, Manifest, McpServer
 from sayso_shared.db.tables import installed_plugins as plugins
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import ADMINS, Users
 from sayso_shared.people.plugin_users import describe_users, read_users
 from sayso_shared.plugin_host.installed.archives import Archive
@@ -78,7 +78,7 @@ def review(connection: Connection, archive: Archive, source: str, users: Users =
     defaults = with_defaults(manifest, {})
     check_addresses(manifest, defaults)
     if fault := next(secret_faults(manifest, defaults), None):
-        raise OperatorError(f"The archive is refused: {fault}.")
+        raise PlainError(f"The archive is refused: {fault}.")
     access = access_of(manifest)
     columns = plugins.c["manifest", "granted", "signer", "source"]
     wider = []
@@ -103,13 +103,13 @@ def review(connection: Connection, archive: Archive, source: str, users: Users =
         installed_version=present.manifest["version"] if present else None,
         wider=wider,
         warning=WARNING,
-        token=digest(terms)[-32:],
+        token=hash_json(terms)[-32:],
     )
 
 
 def access_of(manifest: Manifest) -> dict[str, str]:
     """Any change to a piece's facts makes it a new piece, so a change that may or may not be wider is asked about."""
-    return {digest(facts): visible(words) for facts, words in _access(manifest)}
+    return {hash_json(facts): visible(words) for facts, words in _access(manifest)}
 
 
 def visible(text: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from sayso.manifest import Api, Manifest
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed.setting_values import Values, declared, secret_names
 
 DEFAULT_PORTS = {"http": ":80", "https": ":443"}
@@ -35,9 +35,9 @@ def secret_faults(manifest: Manifest, settings: Values) -> Iterator[str]:
 
 
 def refuse_overlaps(manifest: Manifest, settings: Values) -> None:
-    """Raise OperatorError if the addresses in an admin's settings make two apis overlap."""
+    """Raise PlainError if the addresses in an admin's settings make two apis overlap."""
     if fault := next(_overlaps(manifest, settings), None):
-        raise OperatorError(f"{manifest.id} cannot have these settings, since {fault}.")
+        raise PlainError(f"{manifest.id} cannot have these settings, since {fault}.")
 
 
 def holds_secret(schema: Any) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from sayso_shared.db.tables import installed_plugins
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import PluginSettings
 
 
@@ -35,7 +35,7 @@ def unseal(key: str | None, sealed: str) -> dict[str, Any] | None:
 def read_secrets(connection: Connection, settings: PluginSettings, plugin_id: str) -> dict[str, Any]:
     sealed = connection.scalar(select(installed_plugins.c.secrets).where(installed_plugins.c.id == plugin_id))
     if (values := unseal(find_key(settings), sealed) if sealed else {}) is None:
-        raise OperatorError(
+        raise PlainError(
             f"The secrets of {plugin_id} were stored under another SAYSO_SECRET_KEY; set that, or give them again."
         )
     return values

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from sayso.manifest import Manifest
 from sayso_shared.chat.messages import storable
-from sayso_shared.errors import OperatorError
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.formats import validator_of
 from sayso_shared.settings.values import HttpUrl, private_enough
 
@@ -96,7 +96,7 @@ def check_addresses(manifest: Manifest, settings: Values) -> None:
     addresses = [url for api in manifest.apis for url in (api.url, api.address(settings))]
     for address in filter(None, [*addresses, *(server.url for server in manifest.mcp_servers)]):
         if found := _address_fault(address):
-            raise OperatorError(f"Each address that {manifest.id} calls {found}; ask its author to correct that.")
+            raise PlainError(f"Each address that {manifest.id} calls {found}; ask its author to correct that.")
 
 
 def destinations(manifest: Manifest, settings: Values, secret: str) -> set[str]:

@@ -9,13 +9,13 @@ from typing import Any, cast
 
 from sayso.actions import Preview, Receipt
 from sayso.calls import Context, Fields, Prepared, Question, Services
-from sayso.digests import canonical
 from sayso.errors import InvalidInput, Refused, Unreachable
+from sayso.hashes import canonical
 from sayso.manifest import ActionManifest, Manifest
 from sayso.text import shorten
 from sayso_shared.plugin_host.children import Children
 from sayso_shared.plugin_host.formats import validator_of
-from sayso_shared.plugin_host.mcp.requests import CLIENT, UNREACHED, Connection, ToolCall
+from sayso_shared.plugin_host.mcp.requests import CLIENT, UNREACHED, McpCall, McpConnection
 
 START_SECONDS, TOOL_SECONDS = 14, 14
 """To start a server and list its tools, and then for the tool alone."""
@@ -85,7 +85,7 @@ class Tools:
             if not secret:
                 raise Refused("That tool's secret is missing or cannot be read. An admin needs to give it again.")
         call, sending = (
-            ToolCall(Connection.to(server, secret), tool.tool, tool.schema, START_SECONDS, TOOL_SECONDS),
+            McpCall(McpConnection.to(server, secret), tool.tool, tool.schema, START_SECONDS, TOOL_SECONDS),
             Sending(),
         )
         try:

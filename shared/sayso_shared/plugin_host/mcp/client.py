@@ -24,7 +24,7 @@ from sayso.calls import Context, Fields, Prepared, Services
 from sayso.errors import NoReply, Refused, Unreachable
 from sayso.host import Log
 from sayso.text import shorten
-from sayso_shared.plugin_host.mcp.requests import UNREACHED, Connection, ToolCall
+from sayso_shared.plugin_host.mcp.requests import UNREACHED, McpCall, McpConnection
 from sayso_shared.plugin_host.mcp.schemas import CannotFreeze, freeze_schema
 from sayso_shared.plugin_host.scratch import scratch_folder
 
@@ -36,7 +36,7 @@ CHANGED = "That tool has changed since it was reviewed, so I did not call it. An
 
 class ToolCalls:
     def execute(self, action: str, approved: Prepared, context: Context, services: Services) -> Receipt:
-        call = TypeAdapter(ToolCall).validate_python(approved.target)
+        call = TypeAdapter(McpCall).validate_python(approved.target)
         connection, tool = call.connection, call.tool
         result = anyio.run(_call_once, call, approved.content, cast(Log, services["Log"]))
         text = _text(result)
@@ -46,7 +46,7 @@ class ToolCalls:
         return Receipt({"Tool": shorten(tool, 100), "Result": shown or "(empty)"}, reference=action)
 
 
-async def _call_once(call: ToolCall, fields: Fields, host: Log) -> CallToolResult:
+async def _call_once(call: McpCall, fields: Fields, host: Log) -> CallToolResult:
     """Raises Refused only if the call was never sent."""
     is_unchanged, result = None, None
     # How far it got decides the outcome. What was raised does not, least of all while the session closes.
@@ -68,7 +68,7 @@ async def _call_once(call: ToolCall, fields: Fields, host: Log) -> CallToolResul
 
 
 @contextlib.asynccontextmanager
-async def _session(connection: Connection) -> AsyncIterator[Client]:
+async def _session(connection: McpConnection) -> AsyncIterator[Client]:
     os.environ.update(connection.network)  # The HTTP library reads them there, and this process starts with none.
     async with contextlib.AsyncExitStack() as stack:
         server: Any = connection.url
@@ -119,7 +119,7 @@ def _text(result: CallToolResult) -> str:
     return "\n".join(parts).strip()
 
 
-async def _print_tools(connection: Connection, seconds: float) -> None:
+async def _print_tools(connection: McpConnection, seconds: float) -> None:
     with anyio.fail_after(seconds):
         async with _session(connection) as client:
             tools = await _tools(client)
@@ -131,6 +131,6 @@ calls = ToolCalls()
 if __name__ == "__main__":
     logging.disable()
     try:
-        anyio.run(_print_tools, Connection(**json.load(sys.stdin)), float(sys.argv[1]))
+        anyio.run(_print_tools, McpConnection(**json.load(sys.stdin)), float(sys.argv[1]))
     except Exception:
         sys.exit(1)  # In silence, so that the last line on stderr is the server's.

@@ -13,7 +13,7 @@ UNREACHED = "I could not reach that tool's server. An admin needs to look at it.
 
 
 @dataclass(frozen=True, repr=False)
-class Connection:
+class McpConnection:
     """All that the client needs to reach one server."""
 
     command: list[str]
@@ -23,7 +23,7 @@ class Connection:
     network: dict[str, str]
 
     @classmethod
-    def to(cls, server: McpServer, secret: str) -> "Connection":
+    def to(cls, server: McpServer, secret: str) -> "McpConnection":
         environment = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
         network = {name: value for name, value in os.environ.items() if name.upper() in NETWORK}
         if secret and server.secret_variable:
@@ -32,10 +32,10 @@ class Connection:
 
 
 @dataclass(frozen=True, repr=False)
-class ToolCall:
+class McpCall:
     """What the client gets as an action's target."""
 
-    connection: Connection
+    connection: McpConnection
     tool: str
     frozen_schema: dict[str, Any]
     start_seconds: float

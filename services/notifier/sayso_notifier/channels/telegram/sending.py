@@ -12,7 +12,7 @@ from typing import Any
 
 from sayso_notifier.channels.telegram.rendering import render
 from sayso_notifier.giving_up import Undeliverable
-from sayso_notifier.outbox import Delivery, Lease, Result
+from sayso_notifier.outbox import Delivery, Lease, Settlement
 from sayso_shared.chat.messages import Message, read_message
 from sayso_shared.logs import Outage
 from sayso_shared.telegram.client import ErrorKind, Telegram, TelegramError
@@ -43,7 +43,7 @@ class Sender:
         self._outage = Outage("telegram")
         self._failed_at = 0.0
 
-    def deliver(self, delivery: Delivery) -> Result:
+    def deliver(self, delivery: Delivery) -> Settlement:
         """Makes one try, and returns how it ended. Raises Undeliverable."""
         try:
             self._wait_for_turn(delivery)
@@ -69,13 +69,13 @@ class Sender:
             if error.kind != "refused":
                 raise
 
-    def _clear(self, delivery: Delivery) -> Result:
+    def _clear(self, delivery: Delivery) -> Settlement:
         if delivery.copy_id != delivery.target:
             no_buttons: dict[str, Any] = {"reply_markup": {"inline_keyboard": []}}
             self._edit("editMessageReplyMarkup", delivery, delivery.copy_id or delivery.target, no_buttons)
         return delivery.result("sent", external_id=delivery.target)
 
-    def _show(self, delivery: Delivery) -> Result:
+    def _show(self, delivery: Delivery) -> Settlement:
         """Edits the message if there is one to edit, and otherwise sends it."""
         message, may_send = read_message(delivery.body), delivery.unsure < MOST_UNSURE
         # An edit makes no sound, so a late one is sent as well. Only the new message then has the buttons.
@@ -126,7 +126,7 @@ class Sender:
         self._outage.end()
         return result
 
-    def _after(self, error: TelegramError, delivery: Delivery, *, unsure: bool = False) -> Result:
+    def _after(self, error: TelegramError, delivery: Delivery, *, unsure: bool = False) -> Settlement:
         if error.kind == "throttled":
             return retry(delivery, error.retry_after)
         if error.kind not in OUTAGES:
@@ -137,7 +137,7 @@ class Sender:
         return retry(delivery, backoff, unsure=unsure, stalled=True)
 
 
-def retry(delivery: Delivery, seconds: float, **details: bool) -> Result:
+def retry(delivery: Delivery, seconds: float, **details: bool) -> Settlement:
     """Returns the result that has a delivery tried again in so many seconds. Raises Undeliverable after four weeks."""
     if delivery.age > MESSAGE_LIFE:
         raise Undeliverable("too_old")

@@ -9,7 +9,7 @@ from datetime import date
 from sayso_runtime.interpreter.dates.mentions import Mention, find_mentions
 from sayso_runtime.interpreter.dates.phrases import Form
 from sayso_runtime.interpreter.descriptions import REQUEST_BEFORE
-from sayso_runtime.interpreter.wishes import Unclear, When
+from sayso_runtime.interpreter.wishes import Vague, When
 from sayso_runtime.interpreter.words import DETERMINER, Span, cut, fold, one_of, quotes, starts_with_errand
 
 
@@ -89,9 +89,9 @@ def choose_date(readings: Sequence[Reading]) -> tuple[When | None, list[Span]]:
     chosen = [reading for reading in readings if reading.role is best]
     ruled_out = [reading.span for reading in readings if reading.role is Role.RULED_OUT]
     if best is Role.RULED_OUT:
-        return Unclear.DATE, ruled_out
+        return Vague.DATE, ruled_out
     if len({reading.when for reading in chosen}) > 1:
-        return Unclear.DATE, []  # One of them probably belongs to the description.
+        return Vague.DATE, []  # One of them probably belongs to the description.
     return chosen[0].when, [reading.span for reading in chosen] + ruled_out
 
 
@@ -103,7 +103,7 @@ def _read(folded: str, mention: Mention) -> Reading:
     needs_no_lead = folded.startswith(("to", "this ", "next ", "in "), mention.start)
     if needs_no_lead and _PARTICLE.search(folded, max(0, start - 40), mention.start):
         start = mention.start
-    return Reading((start, mention.end), Unclear.DATE if kind == "bound" else mention.when, role)
+    return Reading((start, mention.end), Vague.DATE if kind == "bound" else mention.when, role)
 
 
 def _role(folded: str, mention: Mention, lead: str | None, start: int) -> Role:

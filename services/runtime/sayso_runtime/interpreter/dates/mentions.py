@@ -9,7 +9,7 @@ from dateutil.relativedelta import relativedelta
 
 from sayso_runtime.interpreter.dates.phrases import PHRASES, Form
 from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, ORDINAL, WEEKDAY, duration, named_weekday
-from sayso_runtime.interpreter.wishes import Unclear, When
+from sayso_runtime.interpreter.wishes import Vague, When
 
 MAX_WORDS = 120
 """More than a description can hold. No day is read from a longer text, which bounds the work."""
@@ -96,7 +96,7 @@ def _join(folded: str, first: Mention, second: Mention) -> Mention | None:
     if _SECOND_THOUGHT.fullmatch(gap):
         return both(second.when)
     if _CHOICE.fullmatch(gap):
-        return both(first.when if first.when == second.when else Unclear.DATE, Form.NOUN)
+        return both(first.when if first.when == second.when else Vague.DATE, Form.NOUN)
     if not _APPOSITION.fullmatch(gap):
         return None
     for weekday, other in ((first, second), (second, first)):
@@ -107,7 +107,7 @@ def _join(folded: str, first: Mention, second: Mention) -> Mention | None:
                 return None
             if first.form is Form.NAME and not isinstance(first.when, date):  # "Call May on Monday".
                 return None
-            return both(Unclear.DATE)
+            return both(Vague.DATE)
     return both(first.when) if first.when == second.when else None
 
 
@@ -122,11 +122,11 @@ def _widen(folded: str, mention: Mention) -> Mention:
     if offset := before(_OFFSET_BEFORE):
         mention = Mention(offset.start(), mention.end, _shift(mention.when, offset), Form.PLAIN)
     if week := _WEEK_AFTER.match(folded, mention.end):  # British "Friday week", or "Easter week".
-        mention = replace(mention, end=week.end(), when=Unclear.DATE)
+        mention = replace(mention, end=week.end(), when=Vague.DATE)
     if other := before(_NUMBER_BEFORE):
-        mention = replace(mention, start=other.start(), when=Unclear.DATE)
+        mention = replace(mention, start=other.start(), when=Vague.DATE)
     if other := _NUMBER_AFTER.match(folded, mention.end):
-        mention = replace(mention, end=other.end(), when=Unclear.DATE)
+        mention = replace(mention, end=other.end(), when=Vague.DATE)
     if part := before(_DAY_PART_BEFORE):
         mention = replace(mention, start=part.start())
     if part := _DAY_PART_AFTER.match(folded, mention.end):
@@ -136,7 +136,7 @@ def _widen(folded: str, mention: Mention) -> Mention:
 
 def _shift(anchor: When, offset: re.Match[str]) -> When:
     if not isinstance(anchor, date) or _WHOLE_PERIOD.match(offset[0]):
-        return Unclear.DATE
+        return Vague.DATE
     sign = -1 if offset["direction"] in ("before", "prior to") else 1
     if offset["weekday"]:
         step = relativedelta(days=sign, weekday=named_weekday(offset["weekday"])(sign))
@@ -145,4 +145,4 @@ def _shift(anchor: When, offset: re.Match[str]) -> When:
     try:
         return anchor + step
     except (ValueError, OverflowError):
-        return Unclear.DATE
+        return Vague.DATE

@@ -21,7 +21,7 @@ from sayso_runtime.interpreter.dates.words import (
     named_weekday,
     number,
 )
-from sayso_runtime.interpreter.wishes import Unclear, When
+from sayso_runtime.interpreter.wishes import Vague, When
 
 
 class Form(enum.Enum):
@@ -52,7 +52,7 @@ class Phrase:
         try:
             return self.resolver(match, today)
         except (ValueError, OverflowError):  # There is no such day.
-            return Unclear.DATE
+            return Vague.DATE
 
 
 PHRASES: list[Phrase] = []
@@ -165,7 +165,7 @@ def _weekday_after_next(match: re.Match[str], today: date) -> When:
 def _weekday_in_weeks(match: re.Match[str], today: date) -> When:
     day = _in_week(match["weekday"], today, number(match["count"]))
     # Once that weekday has passed, people count from different weeks.
-    return day if _in_week(match["weekday"], today) >= today else Unclear.DATE
+    return day if _in_week(match["weekday"], today) >= today else Vague.DATE
 
 
 @phrase(Form.PLAIN, rf"(?P<count>{CARDINAL}) {_WEEKDAY}s from (?:now|today)")
@@ -253,7 +253,7 @@ def _year_first(match: re.Match[str], today: date) -> When:
 def _day_and_month_in_any_order(match: re.Match[str], today: date) -> When:
     month, day = sorted((int(match["a"]), int(match["b"])))
     if month != day <= 12:
-        return Unclear.DATE
+        return Vague.DATE
     return _upcoming(lambda year: date(year, month, day), match["year"], today)
 
 
@@ -306,4 +306,4 @@ _EDGE = r"(?:(?:the )?(?:start|beginning|middle|end|rest|(?:\w{3,6} )?(?:half|we
 @phrase(Form.NAME, rf"{MONTH}{_YEAR}|the weekend|(?:cyber|ash|palm|shrove|maundy|holy|whit|super) {WEEKDAY}")
 @phrase(Form.FILLER, r"then|later(?: on)?|soon|asap|some ?(?:time|day)|one day|eventually|at some point|whenever")
 def _no_single_day(match: re.Match[str], today: date) -> When:
-    return Unclear.DATE
+    return Vague.DATE

@@ -8,7 +8,7 @@ from sayso import repeats
 from sayso_runtime.interpreter.dates.mentions import find_mentions
 from sayso_runtime.interpreter.dates.periods import read_period
 from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, duration, number
-from sayso_runtime.interpreter.wishes import Schedule, Unclear
+from sayso_runtime.interpreter.wishes import Schedule, Vague
 from sayso_runtime.interpreter.words import Span
 
 _MOST_LIMITS = 4
@@ -36,7 +36,7 @@ def read_limits(folded: str, repeat: Schedule, beside: int, today: date) -> tupl
         end, days = period
         spans.append((bound.start(), end))
         if bound["start"]:
-            start = max(days[0], today) if days else Unclear.DATE
+            start = max(days[0], today) if days else Vague.DATE
         else:
             ends.append(f";UNTIL={days[1]:%Y%m%d}" if days else None)
     for found in _LENGTH.finditer(folded, beside):
@@ -47,7 +47,7 @@ def read_limits(folded: str, repeat: Schedule, beside: int, today: date) -> tupl
     rule = repeat.repeat
     moves_each_year = "YEARLY" in str(rule) and _MOVING_HOLIDAY.match(folded, beside)
     if None in ends or len(ends) > 1 or moves_each_year:
-        rule = Unclear.REPEAT
+        rule = Vague.REPEAT
     elif ends and isinstance(rule, str):
         rule = f"{_END.sub('', rule)}{ends[0]}"
     return Schedule(start, repeat=rule), spans

@@ -3,7 +3,7 @@
 import re
 
 from sayso_runtime.interpreter.dates.words import CARDINAL, MONTH, ORDINAL, WEEKDAY, month_number, named_weekday, number
-from sayso_runtime.interpreter.wishes import Unclear
+from sayso_runtime.interpreter.wishes import Vague
 from sayso_runtime.interpreter.words import DETERMINER, Span, one_of, quotes
 
 _CODES = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"]
@@ -56,7 +56,7 @@ _CARRIES_ON = one_of("to that about and but at on in for with from until till st
 _NOUN_FOLLOWS = re.compile(rf" (?!(?:{_CARRIES_ON}|remind|i|{CARDINAL} times)\b)\w")
 
 
-def find_repeat(folded: str) -> tuple[list[Span], str | Unclear] | None:
+def find_repeat(folded: str) -> tuple[list[Span], str | Vague] | None:
     """Where the text says how often, and the rule, which is unclear if it is not supported or one of several."""
     found = [match for phrase in _PHRASES for match in phrase.finditer(folded) if _is_repeat(match)]
     chosen: list[re.Match[str]] = []
@@ -65,8 +65,8 @@ def find_repeat(folded: str) -> tuple[list[Span], str | Unclear] | None:
             chosen.append(match)
     if not chosen:
         return None
-    rules = {Unclear.REPEAT if match.re is _PHRASES[0] else _rule(match.groupdict()) for match in chosen}
-    return [match.span() for match in chosen], rules.pop() if len(rules) == 1 else Unclear.REPEAT
+    rules = {Vague.REPEAT if match.re is _PHRASES[0] else _rule(match.groupdict()) for match in chosen}
+    return [match.span() for match in chosen], rules.pop() if len(rules) == 1 else Vague.REPEAT
 
 
 def on_weekday(rule: str, folded: str) -> str:
@@ -85,9 +85,9 @@ def _is_repeat(match: re.Match[str]) -> bool:
     return not (_MAY_DESCRIBE.search(match[0]) and _NOUN_FOLLOWS.match(folded, end))
 
 
-def _rule(said: dict[str, str | None]) -> str | Unclear:
+def _rule(said: dict[str, str | None]) -> str | Vague:
     if (days := _which_days(said)) is None:
-        return Unclear.REPEAT
+        return Vague.REPEAT
     implied, parts = days
     unit = said.get("unit") or _ADVERBS.get(said.get("adverb") or "")
     frequency, step = _UNITS[unit] if unit else (implied, 1)
@@ -98,7 +98,7 @@ def _rule(said: dict[str, str | None]) -> str | Unclear:
     # "Every second Tuesday" is fortnightly to some and monthly to others.
     is_two_way = said.get("place") and not (unit or said.get("of_month") or said.get("month"))
     if is_two_way or implied not in ("", frequency) or not 0 < interval < 1000:
-        return Unclear.REPEAT
+        return Vague.REPEAT
     return f"FREQ={frequency}{f';INTERVAL={interval}' if interval > 1 else ''}{parts}"
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 
 from sayso_runtime.drafts.clock_times import clock_times
 from sayso_runtime.interpreter.dates.words import CARDINAL, number
-from sayso_runtime.interpreter.wishes import Unclear
+from sayso_runtime.interpreter.wishes import Vague
 from sayso_runtime.interpreter.words import DETERMINER, Span, fold
 from sayso_shared.people.zones import list_meanings
 
@@ -71,7 +71,7 @@ _DELAY = re.compile(
 class ClockTime:
     span: Span
     """Includes the preposition."""
-    time: time | Unclear
+    time: time | Vague
 
 
 def part_of_day(text: str) -> str | None:
@@ -103,12 +103,12 @@ def read_times(text: str, part: str | None) -> list[ClockTime]:
         start, end = found.span()
         value = _time(fold(found[0]), part)
         if tail := _TAIL.match(folded, end):
-            end, value = tail.end(), Unclear.TIME if tail["range"] else value
+            end, value = tail.end(), Vague.TIME if tail["range"] else value
         window = max(0, start - 30)
         if times and (start < times[-1].span[1] or _RANGE.fullmatch(folded, times[-1].span[1], start)):
-            times[-1] = ClockTime((times[-1].span[0], end), Unclear.TIME)
+            times[-1] = ClockTime((times[-1].span[0], end), Vague.TIME)
         elif lead := _LEAD.search(folded, window, start):
-            times.append(ClockTime((lead.start(), end), Unclear.TIME if lead["range"] else value))
+            times.append(ClockTime((lead.start(), end), Vague.TIME if lead["range"] else value))
         elif not _DESCRIBES.search(folded, window, start):
             times.append(ClockTime((start, end), value))
     return times
@@ -147,13 +147,13 @@ def in_part_of_day(hour: int, part: str | None) -> int:
     return hour % 12 + (0 if is_early else 12)
 
 
-def _time(words: str, part: str | None) -> time | Unclear:
+def _time(words: str, part: str | None) -> time | Vague:
     if words.endswith(("noon", "midday", "midnight")) and not words.endswith("afternoon"):
         return time(0 if words.endswith("midnight") else 12)
     if not (found := _READING.fullmatch(words)):
-        return Unclear.TIME
+        return Vague.TIME
     if found["way"] == "to" and found["offset"].isdigit():  # "At 5 to 6" may be a range.
-        return Unclear.TIME
+        return Vague.TIME
     hour = number(found["hour"])
     counts_to_24 = hour > 12 or found["hour"].startswith("0") or found["whole_day"] or re.search("[0-9]h", words)
     if found["half"] and hour <= 12:

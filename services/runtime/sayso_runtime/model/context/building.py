@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from sayso.digests import canonical, hash_text
 from sayso.fields import show_day
+from sayso.hashes import canonical, hash_text
 from sayso_runtime.model.context.prompts import Prompt
 from sayso_runtime.model.context.summary import recall, summary_text
-from sayso_runtime.model.provider import ModelError, OpenDraft, Request, Situation
+from sayso_runtime.model.provider import ModelError, ModelRequest, OpenDraft, Situation
 from sayso_runtime.turns.turn import Turn
 
 ALGORITHM = 1
@@ -35,7 +35,7 @@ def estimate_tokens(text: str) -> int:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ContextLine:
     """An event, or an unanswered message, which has no id yet."""
 
     role: str
@@ -55,7 +55,7 @@ class ContextBuilder:
         self.count = count
         self._stated_limits = asdict(self.limits)
 
-    def build(self, turn: Turn, prompt: Prompt, situation: Situation) -> tuple[Request, dict[str, Any]]:
+    def build(self, turn: Turn, prompt: Prompt, situation: Situation) -> tuple[ModelRequest, dict[str, Any]]:
         """The request and its receipt. Unanswered messages always go in whole.
 
         What is left goes to open drafts, then the summary, excerpts and earlier events, each within its limit.
@@ -65,7 +65,7 @@ class ContextBuilder:
         system = f"{prompt.system}\nToday: {show_day(today)} ({turn.timezone}), {situation.said[-1].time:%H:%M}"
         if situation.nonce:
             system += f"\nload_nonce: {situation.nonce}"
-        unanswered = [Entry("user", _dated(said.text, said.day, today), said.excerpt) for said in situation.said]
+        unanswered = [ContextLine("user", _dated(said.text, said.day, today), said.excerpt) for said in situation.said]
         unanswered_size = sum(count(entry.text + "\n") for entry in unanswered)
         room = limits.total - count(system) - count(prompt.tool_text) - unanswered_size
         if room < 0:
@@ -78,7 +78,8 @@ class ContextBuilder:
         room -= count(summary)
 
         earlier = [
-            Entry(event.role, _dated(recall(event), event.day, today), event.excerpt, event.id) for event in turn.events
+            ContextLine(event.role, _dated(recall(event), event.day, today), event.excerpt, event.id)
+            for event in turn.events
         ]
         entries = self._latest(earlier, limits.events - unanswered_size) + unanswered
         entries, excerpts_size = self._with_excerpts(entries, min(room, limits.excerpts))
@@ -107,9 +108,9 @@ class ContextBuilder:
             },
         }
         situation = replace(situation, earlier=[message["content"] for message in _messages("", kept)])
-        return Request(system, messages, prompt.tool, limits.output, situation), receipt
+        return ModelRequest(system, messages, prompt.tool, limits.output, situation), receipt
 
-    def _latest(self, entries: Sequence[Entry], room: int) -> list[Entry]:
+    def _latest(self, entries: Sequence[ContextLine], room: int) -> list[ContextLine]:
         """The latest whole entries that fit, starting with one of the person's."""
         start = len(entries)
         for index in reversed(range(len(entries))):
@@ -120,12 +121,12 @@ class ContextBuilder:
                 start = index
         return list(entries[start:])
 
-    def _with_excerpts(self, entries: list[Entry], room: int) -> tuple[list[Entry], int]:
+    def _with_excerpts(self, entries: list[ContextLine], room: int) -> tuple[list[ContextLine], int]:
         """Keeps the latest whole excerpts that fit, and returns the size of all that stands for them."""
         quoting = [index for index, entry in enumerate(entries) if entry.excerpt]
         if not quoting:
             return entries, 0
-        marker = self.count(Entry("user", "", LEFT_OUT).render() + "\n")
+        marker = self.count(ContextLine("user", "", LEFT_OUT).render() + "\n")
         used = marker * len(quoting)
         for index in reversed(quoting):
             extra = self.count(replace(entries[index], text="").render() + "\n") - marker
@@ -164,7 +165,7 @@ def _shortened(fields: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _messages(preface: str, entries: Sequence[Entry]) -> list[dict[str, str]]:
+def _messages(preface: str, entries: Sequence[ContextLine]) -> list[dict[str, str]]:
     """Roles alternate. The preface quotes the person, so it goes in their first message and not in the system text."""
     messages: list[dict[str, str]] = []
     for entry in entries:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sayso.digests import canonical
 from sayso.fields import QUESTION
+from sayso.hashes import canonical
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL
-from sayso_shared.plugin_host.registry import Contract, Entry, Offer
+from sayso_shared.plugin_host.registry import Contract, Offer, RegisteredPlugin
 
 RULES = """\
 You are Sayso, a personal assistant in a chat. You only propose: the person approves an exact preview by tapping its \
@@ -28,7 +28,7 @@ class Prompt:
     tool: dict[str, Any]
     tool_text: str
     """The tool as it is sent, for counting."""
-    plugin: Entry | None = None
+    plugin: RegisteredPlugin | None = None
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,7 @@
 """Older exchanges fold into a checkpoint of a few short lines, so a long conversation costs what a short one does."""
 
 from sayso.text import shorten
-from sayso_runtime.turns.turn import Event, Summary, Turn
+from sayso_runtime.turns.turn import PastEvent, Summary, Turn
 from sayso_shared.ids import new_id
 
 FOLD_ABOVE = 12
@@ -11,7 +11,7 @@ LONGEST_SIDE = 80
 FATES = {"submitted": " [The person approved it. It cannot be revised.]", "abandoned": " [The person discarded it.]"}
 
 
-def recall(event: Event) -> str:
+def recall(event: PastEvent) -> str:
     """An event's text, with what has since become of its draft."""
     return event.text + FATES.get(event.draft_state or "", "")
 
@@ -26,7 +26,7 @@ def fold(turn: Turn) -> Summary | None:
     if len(events) <= FOLD_ABOVE:
         return None
     lines = list(turn.summary.lines) if turn.summary else []
-    asked: list[Event] = []
+    asked: list[PastEvent] = []
     through = None
     for event in events[:-KEEP_AT_LEAST]:
         if event.role == "user":

@@ -11,7 +11,7 @@ WITH held AS (
     FROM json_to_recordset(:outcomes) AS outcome (
         chat_id bigint, lease_generation bigint, revision bigint, answered bigint, unapplied bigint,
         conversation_id uuid, from_model bool, consumes_load bool, calls json, events json, summaries json, drafts json,
-        closings json, speech json
+        closings json, replies json
     )
     JOIN chats ON chats.id = outcome.chat_id AND chats.lease_generation = outcome.lease_generation
     WHERE chats.lease_owner IS NOT NULL AND chats.due_at > now()
@@ -100,8 +100,8 @@ audited AS (
     SELECT 'proposal.' || state, person_id, json_build_object('proposal_id', proposal_id)
     FROM closing WHERE proposal_id IS NOT NULL
 ),
-speaker AS (
-    SELECT chat_id, answered AS revision, speech FROM standing
+recipient AS (
+    SELECT chat_id, answered AS revision, replies FROM standing
 ),
-{store_speech}
+{store_replies}
 SELECT * FROM released

@@ -1,12 +1,12 @@
--- store_speech: the part of a statement that stores what Sayso says. The statement provides
--- `speaker (chat_id, revision, speech)`, where `speech` is a sayso_shared.chat.replies.Speech.
+-- store_replies: the part of a statement that stores what Sayso says. The statement provides
+-- `recipient (chat_id, revision, replies)`, where `replies` is a sayso_shared.chat.replies.Replies.
 proposed AS (
     INSERT INTO proposals (
         chat_id, id, draft_id, version, payload, payload_hash, preview_hash, contract_digest, permissions, roles,
         is_outside, expires_at, plugin
     )
     SELECT chat_id, new.*
-    FROM speaker, json_to_recordset(speech -> 'proposals') AS new (
+    FROM recipient, json_to_recordset(replies -> 'proposals') AS new (
         id uuid, draft_id uuid, version int, payload text, payload_hash text, preview_hash text, contract_digest text,
         permissions text[], roles text[], is_outside bool, expires_at timestamptz, plugin text
     )
@@ -14,12 +14,12 @@ proposed AS (
 presented AS (
     INSERT INTO presentations (chat_id, revision, id, message_id, draft_id, choices, waits_for)
     SELECT chat_id, revision, new.*
-    FROM speaker, json_to_recordset(speech -> 'presentations')
+    FROM recipient, json_to_recordset(replies -> 'presentations')
         AS new (id uuid, message_id uuid, draft_id uuid, choices json, waits_for text)
 ),
 sent AS (
     INSERT INTO outbox (chat_id, revision, due_at, message_id, verb, body, draft_id, unasked, late_at, task_ids)
     SELECT chat_id, revision, now(), new.*
-    FROM speaker, json_to_recordset(speech -> 'messages')
+    FROM recipient, json_to_recordset(replies -> 'messages')
         AS new (message_id uuid, verb text, body json, draft_id uuid, unasked bool, late_at timestamptz, task_ids uuid[])
 )

@@ -37,7 +37,7 @@ class TodosOnDemand:
 
 
 @dataclass(frozen=True)
-class Host:
+class PluginCaller:
     hosting: Hosting
     person: Person
     todos: TodoReader
@@ -46,7 +46,7 @@ class Host:
     @classmethod
     def of(
         cls, hosting: Hosting, turn: Turn, asked_at: datetime.datetime, catalog: Catalog, todos: TodoReader
-    ) -> "Host":
+    ) -> "PluginCaller":
         return cls(hosting, Person(turn.timezone, turn.local(asked_at), list(catalog)), todos, turn.person_id)
 
     def prepare(self, contract: Contract, fields: Fields) -> Question | Prepared:

@@ -20,7 +20,7 @@ def hash_text(text: str) -> str:
     return hash_bytes(text.encode())
 
 
-def digest(value: Any) -> str:
+def hash_json(value: Any) -> str:
     return hash_text(canonical(value))
 
 
@@ -31,12 +31,12 @@ def api_digest(package: Path = Path(__file__).parent) -> str:
     It covers what the modules say, and not what they are called. The stand-in for tests never runs in Sayso.
     """
     modules = (path for path in package.rglob("*.py") if not path.is_relative_to(package / "testing"))
-    return digest(sorted(hash_bytes(path.read_bytes()) for path in modules))
+    return hash_json(sorted(hash_bytes(path.read_bytes()) for path in modules))
 
 
 def schema_digest(manifest: Manifest) -> str:
     """What the plugin's actions take and may do."""
-    return digest([[a.name, a.effect, a.permission, a.recovery, a.schema] for a in manifest.actions])
+    return hash_json([[a.name, a.effect, a.permission, a.recovery, a.schema] for a in manifest.actions])
 
 
 def build_digest(manifest: Manifest, source: Path) -> str:
@@ -47,4 +47,4 @@ def build_digest(manifest: Manifest, source: Path) -> str:
         name = path.relative_to(root)
         if path.is_file() and not any(part == "__pycache__" or part.startswith(".") for part in name.parts):
             files[name.as_posix()] = hash_bytes(path.read_bytes())
-    return digest({"manifest": asdict(manifest), "files": files})
+    return hash_json({"manifest": asdict(manifest), "files": files})

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import sayso
-from sayso.digests import api_digest, digest
+from sayso.hashes import api_digest, hash_json
 from sayso_plugins import BUILT_IN, todo
 from sayso_shared.plugin_host import registry
 
@@ -21,7 +21,8 @@ def built(folder, source=SOURCE, name="todo.py"):
 def test_canonical_json_has_one_spelling():
     # printf '{"a":"é","b":[1,null]}' | sha256sum
     assert (
-        digest({"b": [1, None], "a": "é"}) == "sha256:3d92f6368f93f3cb36a4e7a721098054dfbfd705e31fa50409f2d99e0727a08c"
+        hash_json({"b": [1, None], "a": "é"})
+        == "sha256:3d92f6368f93f3cb36a4e7a721098054dfbfd705e31fa50409f2d99e0727a08c"
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
-class Context:
+class Background:
     now: datetime.datetime
     """When it was sent, by the person's own clock."""
     has_reminders: bool
@@ -23,7 +23,7 @@ class Context:
     def is_todo(self, words: str | None) -> bool:
         return bool(words and (self.is_draft(words) or self.is_saved(words)))
 
-    def near(self, hour: object) -> "Context":
+    def near(self, hour: object) -> "Background":
         """For correcting a time: "make it 8" keeps 19:00 in the evening, and 05:00 in the morning."""
         if self.part_of_day or not isinstance(hour, datetime.time):
             return self
