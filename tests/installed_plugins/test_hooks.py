@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sayso_shared.hook_failures import INPUTS_TO_DISABLE
+from sayso_shared.plugin_host.hook_failures import INPUTS_TO_DISABLE
 from sayso_shared.plugin_host.hosting import BROKEN_GUARD
 from tests.fakes.server import Server, answer
 from tests.installed_plugins.conftest import reconfigure

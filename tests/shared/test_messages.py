@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sayso_notifier.channels.telegram.rendering import render
-from sayso_shared.chat.messages import Button, Message, split, utf16_length
+from sayso_shared.chat.messages import Button, Message, split
+from sayso_shared.text import utf16_length
 
 texts = st.builds(lambda word, times: word * times, st.sampled_from(["a", "word ", "😀"]), st.integers(0, 5000))
 

@@ -10,11 +10,12 @@ from sayso_executor.approved import Approved
 from sayso_executor.attempts import ClaimedAttempt, Ending, State
 from sayso_executor.writes import Writes
 from sayso_shared.chat.inputs import Call
-from sayso_shared.chat.messages import Message, storable
+from sayso_shared.chat.messages import Message
 from sayso_shared.chat.proposals import Asker, read_payload
 from sayso_shared.chat.replies import Choice, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.ids import new_id
+from sayso_shared.text import storable
 
 # A result that takes longer may find the person gone.
 PROMPT = datetime.timedelta(seconds=10)

@@ -12,12 +12,12 @@ from sayso.actions import Person, Shortcut
 from sayso.todos import Todo
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.intake import TOASTS, Intake
-from sayso_shared.chat.messages import storable
 from sayso_shared.chat.proposals import Asker
 from sayso_shared.chat.replies import QUEUE_REPLIES, Press, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.db.database import Database, as_parameter
 from sayso_shared.plugin_host.registry import Catalog, Registry
+from sayso_shared.text import storable
 from sayso_shared.todos.store import StoredTodos
 from sayso_web.browsers import Browsers, Visitor
 from sayso_web.forms import accept, new_form_id, note_submission, read_key

@@ -8,9 +8,9 @@ from flask.typing import ResponseReturnValue
 from sayso_shared.chat.inputs import LONGEST_TEXT, SlashCommand, Text, read_typed
 from sayso_shared.chat.intake import TOASTS, Intake
 from sayso_shared.chat.menu import examples_of
-from sayso_shared.chat.messages import storable
 from sayso_shared.db.database import Database
 from sayso_shared.plugin_host.registry import Registry
+from sayso_shared.text import storable
 from sayso_shared.workers.serving import PLAIN_TEXT
 from sayso_web.browsers import Browsers, Visitor
 from sayso_web.forms import accept, read_id, read_key

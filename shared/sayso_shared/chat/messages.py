@@ -1,14 +1,14 @@
 """What Sayso says, in a form that any channel can show."""
 
-import re
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pydantic import TypeAdapter
 
+from sayso_shared.text import utf16_length
+
 # In UTF-16 units. Telegram allows 4,096; the rest is room for a title and a note.
 PART_SIZE = 3300
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 Verb = Literal["send", "edit", "clear"]
 
@@ -39,15 +39,6 @@ class Message:
 
 
 read_message = TypeAdapter(Message).validate_python
-
-
-def storable(text: str) -> str:
-    """Postgres holds neither a NUL nor half a surrogate pair."""
-    return UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text)
-
-
-def utf16_length(text: str) -> int:
-    return len(text.encode("utf-16-le")) // 2
 
 
 def split(message: Message) -> list[Message]:

@@ -13,9 +13,9 @@ from sayso.manifest import ActionManifest, Manifest
 from sayso.plugin import CHANNELS, ROLES, Plugin
 from sayso_plugins import BUILT_IN
 from sayso_shared.errors import PlainError
-from sayso_shared.hook_failures import HookFailures
 from sayso_shared.people.permissions import EVERYBODY, NEEDED_FOR, Users, to_use
 from sayso_shared.plugin_host.checks import faults
+from sayso_shared.plugin_host.hook_failures import HookFailures
 from sayso_shared.settings.groups import CoreSettings
 
 

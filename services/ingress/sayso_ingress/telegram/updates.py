@@ -7,7 +7,7 @@ from typing import Any
 from sayso_ingress.telegram.content import Bot, addresses_bot, read_body
 from sayso_ingress.telegram.words import field_text
 from sayso_shared.chat.inputs import Body, Unsupported
-from sayso_shared.chat.messages import storable
+from sayso_shared.text import storable
 
 KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sayso_shared.chat.inputs import LONGEST_TEXT
-from sayso_shared.chat.messages import storable
+from sayso_shared.text import storable
 
 # Where a rich message's blocks keep what a reader sees, in reading order.
 INLINE = ("label", "summary", "text", "alternative_text", "expression")

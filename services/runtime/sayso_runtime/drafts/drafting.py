@@ -13,13 +13,14 @@ from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.previews import refuse_hidden
 from sayso_runtime.turns.outcome import ClosedState, Closing, TurnOutcome
 from sayso_runtime.turns.turn import Draft, Turn
-from sayso_shared.chat.messages import Message, storable
+from sayso_shared.chat.messages import Message
 from sayso_shared.chat.previews import complete, parts
 from sayso_shared.chat.proposals import Asker, Version, propose
 from sayso_shared.chat.replies import Choice
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.registry import Catalog, Contract
+from sayso_shared.text import storable
 
 NOT_ALLOWED = "You are not allowed to do that here. An admin can change this."
 LONGEST_GIST = 200

@@ -26,9 +26,10 @@ from sayso_runtime.turns.lookups import Stale
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.intake import TOO_LATE
-from sayso_shared.chat.messages import Message, storable
+from sayso_shared.chat.messages import Message
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Authority, Catalog, Contract, Offer
+from sayso_shared.text import storable
 
 ONLY_CHAT = "Just chat: nothing was saved."
 FALSE_CLAIM = "Nothing was saved: that only happens when you tap the button under a preview. What would you like to do?"

@@ -7,9 +7,10 @@ from typing import Any, Literal, NamedTuple, Self
 from uuid import UUID
 
 from sayso_runtime.turns.turn import Draft, Shown, Summary, Turn
-from sayso_shared.chat.messages import Message, storable
+from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import STORE_REPLIES, Choice, Replies
 from sayso_shared.db.database import Database, load_sql
+from sayso_shared.text import storable
 
 FINISH_TURNS = load_sql(__file__, "finish_turns", store_replies=STORE_REPLIES)
 

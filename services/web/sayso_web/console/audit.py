@@ -3,9 +3,9 @@
 from flask import Blueprint, render_template, request
 from sqlalchemy import BigInteger, or_, select
 
-from sayso_shared.chat.messages import storable
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import audit, people
+from sayso_shared.text import storable
 from sayso_shared.todos.store import has_words
 from sayso_web.console.paging import LARGEST_ID, PAGE, read_position
 

@@ -5,7 +5,6 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection, select
 from werkzeug import Response
 
-from sayso_shared.chat.messages import storable
 from sayso_shared.db import tables
 from sayso_shared.db.database import Database
 from sayso_shared.errors import PlainError
@@ -13,6 +12,7 @@ from sayso_shared.people import people
 from sayso_shared.people.people import StoredPerson
 from sayso_shared.people.sign_in import Kind, find_owner, issue_invite, issue_login
 from sayso_shared.settings.groups import CoreSettings
+from sayso_shared.text import storable
 from sayso_shared.todos.store import has_words
 from sayso_web.console.paging import LARGEST_ID, PAGE, read_position
 from sayso_web.forms import note_submission, read_yes_or_no

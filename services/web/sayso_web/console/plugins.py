@@ -8,7 +8,6 @@ from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from sayso_shared.admin.pauses import list_switches
-from sayso_shared.chat.messages import storable
 from sayso_shared.db.database import Database
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed.configuring import Setting, configuration, configure
@@ -16,6 +15,7 @@ from sayso_shared.plugin_host.installed.installing import list_plugins
 from sayso_shared.plugin_host.installed.setting_values import from_text
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.settings.groups import PluginSettings
+from sayso_shared.text import storable
 from sayso_web.forms import note_submission
 
 

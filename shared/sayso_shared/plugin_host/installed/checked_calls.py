@@ -9,8 +9,8 @@ from sayso.calls import Calls, Context, Fields, Prepared, Question, Services
 from sayso.errors import InvalidInput
 from sayso.manifest import Manifest
 from sayso.text import shorten
-from sayso_shared.chat.messages import storable
 from sayso_shared.plugin_host.formats import validator_of
+from sayso_shared.text import storable
 
 # A value that breaks only these can be asked about. Anything else is the model's fault, and reaches no plugin code.
 ASKABLE = ("required", "format", "maxLength", "minLength", "maximum", "minimum", "exclusiveMaximum", "exclusiveMinimum")

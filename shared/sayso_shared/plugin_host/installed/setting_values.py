@@ -9,10 +9,10 @@ import orjson
 from pydantic import TypeAdapter, ValidationError
 
 from sayso.manifest import Manifest
-from sayso_shared.chat.messages import storable
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.formats import validator_of
 from sayso_shared.settings.values import HttpUrl, private_enough
+from sayso_shared.text import storable
 
 Values = Mapping[str, Any]
 KINDS = {

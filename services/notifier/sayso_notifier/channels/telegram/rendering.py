@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from sayso_shared.chat.messages import Message, utf16_length
+from sayso_shared.chat.messages import Message
+from sayso_shared.text import utf16_length
 
 BUTTONS_IN_A_ROW = 2
 MOST_ENTITIES = 100
