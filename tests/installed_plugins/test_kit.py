@@ -41,7 +41,7 @@ MISTAKES = {
     "write actions=[ProposeFollowUp]": ("[ProposeFollowUp]", "ProposeFollowUp"),
     "apis=[Api(": ("actions=", 'apis=["https://example.invalid"], actions='),
     "pass settings=YourSettings": ("actions=", "settings=dict, actions="),
-    "without ()": ("[ProposeFollowUp]", '[ProposeFollowUp(who="a", date=__import__("datetime").date.max)]'),
+    "without ()": ("[ProposeFollowUp]", '[ProposeFollowUp(who="a", date="2031-05-20")]'),
     "the class itself, without ()": ("[ProposeFollowUp]", "[ProposeFollowUp()]"),
     "without the /": ('"followup"', '"/followup"'),
     "without a destination": ("todos: OwnTodos", "programs: __import__('sayso').Programs"),
