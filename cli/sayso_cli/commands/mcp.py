@@ -9,6 +9,7 @@ import typer
 
 from sayso_cli.commands.kit import KEY_NAME
 from sayso_cli.commands.plugin_users import Everybody, Names, find_users, print_users
+from sayso_cli.plugins.consent import change_with_consent, require_installed_plugins
 from sayso_shared.errors import PlainError
 
 if TYPE_CHECKING:
@@ -47,7 +48,6 @@ def add_mcp(
     The server is started, or called, to list its tools before you see the review.
     """
     from sayso.manifest import McpServer
-    from sayso_cli.commands.plugins import accepted, allowed
     from sayso_cli.connecting import database
     from sayso_cli.kit.building import check_id, signing_key
     from sayso_shared.plugin_host.installed import installing
@@ -58,7 +58,7 @@ def add_mcp(
         raise PlainError("Give either --url URL, or -- followed by the command that starts the server.")
     if (url and secret_variable) or (command and bearer):
         raise PlainError("Use --bearer with --url, and --secret-variable with a command.")
-    settings = allowed()
+    settings = require_installed_plugins()
     check_id(id, has_code=False)
     with database() as connection:
         present = next((plugin for plugin in installing.list_plugins(connection) if plugin.id == id), None)
@@ -79,7 +79,7 @@ def add_mcp(
             configure(connection, settings, id, secrets)
         return "Updated" if present else "Installed"
 
-    print(f"{accepted(store, token)} {id}: {', '.join(action.name for action in manifest.actions)}.")
+    print(f"{change_with_consent(store, token)} {id}: {', '.join(action.name for action in manifest.actions)}.")
     if present and (names or everybody):
         print("An update keeps who may use it, whatever --user and --everybody say.")
     print_users(id)

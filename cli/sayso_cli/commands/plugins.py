@@ -1,30 +1,26 @@
 """`sayso plugin`: the admin's commands. The author's are in `kit`."""
 
 import re
-import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sayso_cli.commands import kit, mcp, plugin_users
 from sayso_cli.commands.plugin_users import Everybody, Names, find_users, print_users
+from sayso_cli.plugins.consent import change_with_consent, print_review, require_installed_plugins
 from sayso_shared.errors import PlainError
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
     from sayso_shared.plugin_host.installed.archives import Archive
-    from sayso_shared.plugin_host.installed.reviews import Review
-    from sayso_shared.settings.groups import PluginSettings
 
 app = typer.Typer(help="Write, install and configure plugins.")
 app.add_typer(kit.app)
 app.add_typer(mcp.app)
 app.add_typer(plugin_users.app)
 
-T = TypeVar("T")
 Id = Annotated[str, typer.Argument(help="The plugin's id.")]
 File = Annotated[Path, typer.Argument(metavar="ARCHIVE", help="A file that `sayso plugin build` wrote.")]
 Token = Annotated[str | None, typer.Option(help="From `sayso plugin review`. Without it, a terminal is asked.")]
@@ -38,11 +34,11 @@ def review(file: File, names: Names = None, everybody: Everybody = False, as_jso
     from sayso_cli.printing import print_json
     from sayso_shared.plugin_host.installed import reviews
 
-    allowed()
+    require_installed_plugins()
     archive, source = _open(file)
     with database() as connection:
         reviewed = reviews.review(connection, archive, source, find_users(connection, names, everybody))
-    (print_json if as_json else _print_review)(reviewed)
+    (print_json if as_json else print_review)(reviewed)
 
 
 @app.command()
@@ -50,13 +46,13 @@ def install(file: File, names: Names = None, everybody: Everybody = False, token
     """Install a plugin, once you accept its review. Only admins may use it, unless you say who else."""
     from sayso_shared.plugin_host.installed import installing
 
-    allowed()
+    require_installed_plugins()
     archive, source = _open(file)
 
     def store(connection: "Connection", token: str | None) -> None:
         installing.install(connection, archive, source, token, find_users(connection, names, everybody))
 
-    accepted(store, token)
+    change_with_consent(store, token)
     print(f"Installed {archive.manifest.id} {archive.manifest.version}.")
     print_users(archive.manifest.id)
     _print_missing(archive.manifest.id)
@@ -70,9 +66,11 @@ def update(file: File, token: Token = None) -> None:
     """
     from sayso_shared.plugin_host.installed import installing
 
-    settings = allowed()
+    settings = require_installed_plugins()
     archive, source = _open(file)
-    lost = accepted(lambda connection, token: installing.update(connection, settings, archive, source, token), token)
+    lost = change_with_consent(
+        lambda connection, token: installing.update(connection, settings, archive, source, token), token
+    )
     print(f"Updated {archive.manifest.id} to {archive.manifest.version}.")
     if lost:
         print(f"These settings no longer fit, or would go to another address, and were dropped: {', '.join(lost)}.")
@@ -129,7 +127,7 @@ def configure(
     from sayso_cli.connecting import database
     from sayso_shared.plugin_host.installed import configuring
 
-    settings = allowed()
+    settings = require_installed_plugins()
     with database() as connection:
         present = configuring.configuration(connection, id)
     if not (values or secret or unset or attach):
@@ -149,19 +147,10 @@ def retry_install(id: Id) -> None:
     from sayso_cli.connecting import database
     from sayso_shared.plugin_host.installed import installing
 
-    allowed()
+    require_installed_plugins()
     with database() as connection:
         installing.retry_install(connection, id)
     print(f"The install hook of {id} will run as soon as an executor is up; `sayso plugin list` shows how it went.")
-
-
-def allowed() -> "PluginSettings":
-    from sayso_shared.settings.groups import PluginSettings, load
-
-    settings = load(PluginSettings)
-    if not settings.installed_plugins:
-        raise PlainError("Installed plugins are off; set SAYSO_INSTALLED_PLUGINS=true and restart Sayso.")
-    return settings
 
 
 def _open(file: Path) -> tuple["Archive", str]:
@@ -177,38 +166,6 @@ def _open(file: Path) -> tuple["Archive", str]:
     if re.split("[-.]", file.name)[0] != id:
         raise PlainError(f"That archive holds the plugin {id}, so its name must start with {id}-; check the file.")
     return archive, visible(str(file.resolve().parent))
-
-
-def accepted(change: Callable[["Connection", str | None], T], token: str | None) -> T:
-    """No transaction is open while the admin reads."""
-    from sayso_cli.connecting import database
-    from sayso_shared.plugin_host.installed.installing import ReviewNeeded
-
-    try:
-        with database() as connection:
-            return change(connection, token)
-    except ReviewNeeded as needed:
-        reviewed = needed.review
-    _print_review(reviewed)
-    if token is not None:
-        raise PlainError("That token is not this review's, so nothing was changed; read the review, and use its own.")
-    if not sys.stdin.isatty():
-        raise PlainError(f"Nothing was changed; to accept the review, add --token {reviewed.token}.")
-    print("Allow this? [y/N] ", end="", flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise PlainError("Nothing was changed.")
-    return accepted(change, reviewed.token)
-
-
-def _print_review(reviewed: "Review") -> None:
-    print(f"{reviewed.id} {reviewed.version}, which calls itself {reviewed.display_name}: {reviewed.summary}")
-    print(f"Signer:  {reviewed.signer}\nSource:  {reviewed.source}\nActions: {', '.join(reviewed.actions) or 'none'}")
-    print("\nIt asks to:", *reviewed.access, sep="\n  - ")
-    if reviewed.wider:
-        print(f"\nNew since {reviewed.installed_version}:", *reviewed.wider, sep="\n  - ")
-    elif reviewed.installed_version:
-        print(f"\nThat is no more than {reviewed.installed_version} was granted.")
-    print(f"\nWho may use it: {reviewed.users}.\n\n{reviewed.warning}\n\nToken: {reviewed.token}")
 
 
 def _print_missing(id: str) -> None:
