@@ -22,7 +22,7 @@ class WithPlugins(TyperGroup):
             from sayso_shared.settings.groups import PluginSettings, load
 
             if (settings := load(PluginSettings)).installed_plugins:
-                from sayso_cli import plugin_commands
+                from sayso_cli.plugins import plugin_commands
 
                 if plugin_commands.run(settings, args[0], args[1:]):
                     raise typer.Exit

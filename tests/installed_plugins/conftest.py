@@ -57,7 +57,7 @@ def run(sayso, monkeypatch, capsys):
     """The command line, in this process. Returns its output, or with `fails`, its output and its error."""
     for name, value in sayso.env.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr("sayso_cli.plugin_commands.configure_logs", lambda *_: None)
+    monkeypatch.setattr("sayso_cli.plugins.plugin_commands.configure_logs", lambda *_: None)
 
     def run(*arguments, stdin="", fails=False):
         monkeypatch.setattr(sys, "argv", ["sayso", *map(str, arguments)])

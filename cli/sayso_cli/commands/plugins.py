@@ -123,8 +123,8 @@ def configure(
     attach: Annotated[list[str] | None, typer.Option(metavar="NAME=FILE", help="Store a file of up to 1 MB.")] = None,
 ) -> None:
     """Change a plugin's settings or, with only its id, show them."""
-    from sayso_cli import plugin_settings
     from sayso_cli.connecting import database
+    from sayso_cli.plugins import plugin_settings
     from sayso_shared.plugin_host.installed import configuring
 
     settings = require_installed_plugins()

@@ -48,7 +48,7 @@ def run(service: ServiceName) -> None:
     """Run one service, for containers and process managers."""
     raise_open_file_limit()
     if service is ServiceName.flower:
-        from sayso_cli import flower
+        from sayso_cli.launcher import flower
 
         flower.main()
     else:
