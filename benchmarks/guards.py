@@ -111,7 +111,9 @@ GUARDS = [
 
 def first_failure(copy: Path, tests: str) -> str | None:
     command = [sys.executable, "-m", "pytest", "-x", "-q", "-n0", "--tb=no", "--hypothesis-profile=unshrunk", tests]
-    env = os.environ | {"PYTHONPATH": str(copy)}
+    # Ahead of the installed packages, or the tests would run code that still has its guard.
+    packages = [copy / "sayso", *copy.glob("*/sayso_*"), *copy.glob("services/*/sayso_*")]
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(str(package.parent) for package in packages)}
     output = subprocess.run(command, cwd=copy, env=env, capture_output=True, text=True).stdout
     failed = re.search(r"^(?:FAILED|ERROR) \S+::(\w+)", output, re.MULTILINE)
     if not failed and " passed" not in output:
