@@ -35,7 +35,10 @@ def answer(draft: OpenDraft, text: str, sentence: Sentence, context: Background)
 
 
 def correct_edit(edit: EditWish, text: str, context: Background, saved: Wish | None, *, invited: bool) -> Wish | None:
-    """`saved` is the text as read on its own. With "it" for the todo, it means this edit's."""
+    """Return the edit as corrected, or None if the text is no correction.
+
+    `saved` is the text as read on its own. Where that has "it" for the todo, it means this edit's todo.
+    """
     words, is_firm = without_markers(text)
     if isinstance(saved, EditWish) and saved.reference in (None, edit.reference, (edit.reference or "").lstrip("#")):
         change = edit.change.updated(saved.change.schedule, saved.change.description)
@@ -66,7 +69,7 @@ def correct_edit(edit: EditWish, text: str, context: Background, saved: Wish | N
 
 
 def is_about(edit: EditWish, todo: TodoWish, context: Background) -> bool:
-    """Whether the edit points at the todo, or names some of its words or its day or time."""
+    """Return whether the edit points at the todo, or names some of its words or its day or time."""
     if not edit.reference or read_bare_schedule(edit.reference, context):
         return True
     if edit.reference.isdecimal() and edit.change.schedule:  # Todo 3, even if this one is to buy 3 apples.

@@ -49,6 +49,7 @@ _FROM = re.compile(r" from (?P<old>.+)")
 
 
 def read_change(text: str, context: Background) -> EditWish | FixedReply | None:
+    """Return the change that the text asks for, a reply if it cannot be made so, or None if it asks for none."""
     if _SNOOZE.fullmatch(fold(text)):
         return replies.HOW_TO_SNOOZE
     if edit := _removal(text) or _restated(text, context):

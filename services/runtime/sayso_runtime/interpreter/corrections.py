@@ -64,7 +64,7 @@ _ADDITION = re.compile(r"(?:and also|and|also add|add|plus) (?!.*\b(?:list|remin
 
 
 def needs_a_draft(text: str, context: Background) -> bool:
-    """Whether it is like "make it Friday", which means nothing unless there is something to change."""
+    """Return whether the text is like "make it Friday", which means nothing without something to change."""
     markers = _MARKERS.match(folded := fold(text))
     setter = _SET.match(folded, markers.end() if markers else 0)
     if markers and not setter:  # "No wait, Tuesday".
@@ -85,7 +85,10 @@ def without_markers(text: str) -> tuple[str, bool]:
 
 
 def correct(todo: TodoWish, text: str, context: Background, *, invited: bool) -> Wish | None:
-    """Return the todo as corrected, or None if the text is no correction. `invited`: Sayso asked what to change."""
+    """Return the todo as corrected, or None if the text is no correction.
+
+    `invited` is true when Sayso has just asked what to change.
+    """
     if len(text) > LONGEST:
         return None
     markers = _MARKERS.match(fold(text))
@@ -112,7 +115,7 @@ def correct(todo: TodoWish, text: str, context: Background, *, invited: bool) ->
 
 
 def _change(todo: TodoWish, text: str, context: Background, *, firm: bool) -> Wish | None:
-    """Apply a change that says what it is."""
+    """Apply a correction that names what it changes, such as a new description or a shift of the day."""
     folded = fold(text)
     if _NAMES_A_FIELD.fullmatch(folded):
         return replies.WHAT_CHANGE
@@ -175,7 +178,7 @@ def _ringing_changed(todo: TodoWish, folded: str, context: Background) -> TodoWi
 
 
 def _first_ring(schedule: Schedule, context: Background) -> date | None:
-    """The day that is left when a repeat is taken off."""
+    """Return the day that remains when a repeat is taken off."""
     if not (isinstance(schedule.date, date) and isinstance(schedule.repeat, str)):
         return None
     hour = schedule.time if isinstance(schedule.time, time) else time.max

@@ -39,7 +39,7 @@ _REQUEST = re.compile(
     r"(?:[ ,:.!?-]+|$)"
 )
 REQUEST_BEFORE = re.compile(rf"\b(?:{_REMIND_ME}|{TODO}(?: for me)?|{LIST})[,:]?(?: please)? $")
-"""Matches at the end of the words before a date that is attached to the request."""
+"""A pattern for the end of the words before a date that is attached to the request."""
 
 _ADD = re.compile(r"(?:add|put|place|schedule|include|write(?: down)?|stick|i need) ")
 _SHORTHAND = re.compile(r"add |2 ")
@@ -60,7 +60,7 @@ _MOST_LAYERS = 8
 
 
 def take_request(text: str) -> tuple[str, bool]:
-    """Return the rest of the text, and whether it held a request."""
+    """Return the text without its request and courtesies, and whether it held a request."""
     text, requested = text.lstrip(" ,;:"), False
     for _ in range(_MOST_LAYERS):  # "Hi, could you please remind me that I need to..."
         folded = fold(text[:120])
@@ -99,7 +99,7 @@ def without_courtesy(text: str) -> str:
 
 
 def as_description(words: str) -> str | None:
-    """Return None for words that only point at something: "that", "do it"."""
+    """Return the words as a todo's description, or None if they only point at something: "that", "do it"."""
     words = words.strip()
     if len(words) > 1 and fold(words[0]) == fold(words[-1]) in "\"'" and fold(words).count(fold(words[0])) == 2:
         words = words[1:-1].strip()

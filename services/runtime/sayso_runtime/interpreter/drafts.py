@@ -17,6 +17,7 @@ Parsed = TypeVar("Parsed")
 
 
 def is_known(draft: OpenDraft) -> bool:
+    """Return whether the draft is of a built-in action for which the interpreter has rules."""
     return draft.action in {TODO: [CREATE], REMINDER: [CREATE], AGENDA: list(_VERBS)}.get(draft.plugin, [])
 
 
@@ -32,7 +33,7 @@ def as_wish(draft: OpenDraft) -> TodoWish | EditWish:
 
 
 def as_fields(wish: TodoWish | EditWish | ListWish) -> dict[str, Any]:
-    """What is unclear is an empty text, which the core asks about."""
+    """Return the wish as an action's input. What is unclear becomes an empty text, which the core asks about."""
     match wish:
         case ListWish():
             values = {"text": wish.text, "from": wish.start, "to": wish.end, "done": wish.done or None}
@@ -44,7 +45,7 @@ def as_fields(wish: TodoWish | EditWish | ListWish) -> dict[str, Any]:
 
 
 def changes_only(fields: dict[str, Any], draft: OpenDraft) -> dict[str, Any]:
-    """Leave out what stays the same, unless it is what Sayso has just asked for."""
+    """Return the fields that differ from the draft's, and the one that Sayso has just asked for."""
     return {name: value for name, value in fields.items() if value != draft.fields.get(name) or name == draft.awaiting}
 
 

@@ -28,9 +28,11 @@ _NO_CLAUSE = r"(?!.*\b(?:if|when|whether|once|until|after|before|sure|what|that 
 
 @dataclass(frozen=True)
 class _Form:
+    """One way of asking for an edit of a saved todo."""
+
     verb: Verb
     needs: str
-    """What it takes not to be an errand: "nothing", "no date", a "todo" that is called one or has a number.
+    """What sets it apart from an errand: "nothing", "no date", a "todo" that is called one or has a number.
     For a "match", the words of a draft or an open todo will also do."""
     pattern: str
 
@@ -70,6 +72,7 @@ _FORMS = [
 
 
 def read_edit(text: str, context: Background) -> EditWish | FixedReply | None:
+    """Return the edit that the text asks for, a reply if it cannot be made so, or None if it asks for none."""
     if len(text) > _LONGEST:
         return None
     text = without_courtesy(text)

@@ -41,6 +41,7 @@ _OPEN_ENDED = re.compile(r"(?:(?P<way>by|until|till|up to|before|after|from) )?(
 
 
 def read_listing(text: str, today: date) -> ListWish | FixedReply | None:
+    """Return the list that the text asks for, a question if its days are unclear, or None if it asks for none."""
     if len(text) > _LONGEST:
         return None
     text = without_courtesy(text)
@@ -53,14 +54,14 @@ def read_listing(text: str, today: date) -> ListWish | FixedReply | None:
 
 
 def read_follow_up(text: str, today: date) -> ListWish | None:
-    """Read "what about Monday?"."""
+    """Return the list that a follow-up such as "what about Monday?" asks for."""
     found = re.fullmatch(r"(?:what|how) about (.+?)\??", fold(text[:_LONGEST]))
     period = _period(found[1], today) if found else None
     return ListWish(None, *period) if period else None
 
 
 def _narrowed(text: str, opening: re.Match[str], today: date) -> ListWish | FixedReply | None:
-    """Read what follows the opening. None if that makes it something else: "list the bike on eBay"."""
+    """Read what follows the opening. Return None if that makes it something else: "list the bike on eBay"."""
     folded = fold(text)
     topic = _TOPIC.search(folded, opening.end())
     head = folded[: topic.start() if topic else None].rstrip()

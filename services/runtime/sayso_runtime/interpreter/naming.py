@@ -21,14 +21,16 @@ _ARTICLE = re.compile(r"(?:the|my|our|an?) ")
 
 @dataclass(frozen=True)
 class Reference:
+    """The way in which a person has named a saved todo."""
+
     words: str | None
-    """None if it only points: "it"."""
+    """The todo's number or some of its words, or None if the person only points at it: "it"."""
     is_todo: bool
     """Whether it can mean nothing but a todo: "#3", "the milk reminder"."""
 
 
 def names(words: str, description: str | None) -> bool:
-    """Whether the description has all of these as whole words."""
+    """Return whether the description has all of these words, as whole words."""
     wanted = set(re.findall(r"[#\w]+", plain(words)))
     return bool(wanted) and wanted <= set(re.findall(r"\w+", plain(description or "")))
 

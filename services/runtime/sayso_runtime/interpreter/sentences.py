@@ -24,7 +24,7 @@ from sayso_runtime.interpreter.wishes import Schedule, Vague
 from sayso_runtime.interpreter.words import cut, fold, one_of
 
 LONGEST = 600
-"""A description's 500 characters, and the words around them."""
+"""The longest sentence that is read: a description's 500 characters, and the words around them."""
 _FILLER = one_of(
     """let's lets say how what about maybe perhaps probably i think guess it it's its that is due do make works would
     will be fine good great ok okay then for me on the date day should try go with instead sounds better prefer
@@ -43,6 +43,8 @@ _DAWN = time(6)
 
 @dataclass(frozen=True)
 class Sentence:
+    """One message, or one part of a message, read as a todo."""
+
     words: str
     """What is left without the request, the date, the time and the repeat."""
     schedule: Schedule

@@ -41,7 +41,7 @@ def read_todos(text: str, context: Background) -> list[Sentence]:
 
 
 def starts_another(todo: TodoWish | Sentence, sentence: Sentence) -> bool:
-    """Whether a further line or message is a todo of its own, and not the rest of this one."""
+    """Return whether a further line or message is a todo of its own, and not the rest of this one."""
     has_own_date = sentence.schedule.date and todo.schedule.date
     stands_alone = sentence.requested or starts_with_errand(sentence.words) or has_own_date
     return bool(todo.description and sentence.description and stands_alone)
@@ -60,7 +60,7 @@ def _read_lines(lines: list[str], context: Background) -> list[Sentence]:
 
 
 def _bounds(text: str, context: Background) -> list[Span]:
-    """The separators that come before a second request, or between two clauses that each have a date or time."""
+    """Return the separators before a second request, or between two clauses that each have a date or time."""
     separators = [match.span() for match in islice(_SEPARATOR.finditer(fold(text)), _MOST_PARTS)]
     if not separators or NOTICE.search(fold(text[-LONGEST:])):
         return []

@@ -62,7 +62,7 @@ _STATE = re.compile(r"\b(?:is|are|was|were|am|feel|had)\b(?! due)|'(?:m|re)\b|(?
 
 
 def stock_reply(text: str) -> FixedReply | None:
-    """The reply to a message that holds nothing but greetings, thanks, yes, no and the like."""
+    """Return the reply to a message that holds nothing but greetings, thanks, yes, no and the like."""
     folded = " ".join(fold(text).split())
     if len(folded) > _LONGEST:
         return None
@@ -76,7 +76,7 @@ def stock_reply(text: str) -> FixedReply | None:
 
 
 def refusal(sentence: Sentence) -> FixedReply | ListWish | None:
-    """Return what answers a question, or a request that is not for a new todo."""
+    """Return the list or reply for a sentence that is a question, or a request for anything but a new todo."""
     folded = fold(sentence.words)
     if _LISTING.match(folded) and not (sentence.requested and starts_with_errand(folded)):
         return ListWish()
@@ -88,7 +88,7 @@ def refusal(sentence: Sentence) -> FixedReply | ListWish | None:
 
 
 def is_remark(sentence: Sentence, *, looks_ahead: bool) -> bool:
-    """Whether it only says how things are: "I'm tired today", unlike "I'm flying to Oslo on Friday"."""
+    """Return whether it only says how things are: "I'm tired today", unlike "I'm flying to Oslo on Friday"."""
     if sentence.requested or starts_with_errand(sentence.words):
         return False
     folded = fold(sentence.words)

@@ -17,12 +17,13 @@ def fold(text: str) -> str:
 
 
 def one_of(words: str | Iterable[str]) -> str:
-    """A pattern for any of these words, the longest first."""
+    """Return a pattern that matches any of these words, the longest first."""
     listed = words.split() if isinstance(words, str) else words
     return f"(?:{'|'.join(sorted(listed, key=len, reverse=True))})"
 
 
 def quotes(folded: str) -> list[Span]:
+    """Return where the text is in quotation marks."""
     return [quote.span() for quote in re.finditer(r'"[^"]*"', folded)]
 
 
@@ -47,7 +48,7 @@ def _append(kept: str, piece: str) -> str:
 
 DETERMINER = one_of("the a an my your his her our their its some these those")
 
-# Only needed to tell a bare errand ("Buy milk") from chat. With a date or "remind me to", any words will do.
+# These verbs only serve to tell a bare errand ("Buy milk") from chat. With a date or "remind me to", any words will do.
 _ERRAND_VERBS = """
     add answer apply arrange ask assemble attend back backup bake book borrow bring brush build buy call cancel
     catch change charge chase check choose clean clear close collect complete confirm contact cook copy create cut
@@ -79,5 +80,5 @@ def starts_with_verb(folded: str) -> bool:
 
 
 def starts_with_errand(text: str) -> bool:
-    """Whether it opens with a known verb, or has the shape of a command: "descale the kettle"."""
+    """Return whether the text opens with a known verb, or has the shape of a command: "descale the kettle"."""
     return bool(_ERRAND.match(fold(text[:60])))

@@ -19,18 +19,20 @@ class Role(enum.IntEnum):
     TOPIC = enum.auto()
     """Part of the description: "the Monday report"."""
     RULED_OUT = enum.auto()
-    """As in "not Monday"."""
+    """A day that is ruled out: "not Monday"."""
     FALLBACK = enum.auto()
     """The date unless there is a better one: "book a table for Friday"."""
     DUE = enum.auto()
     REQUESTED = enum.auto()
-    """Attached to the request itself: "remind me on Monday to"."""
+    """A day that is attached to the request itself: "remind me on Monday to"."""
 
 
 @dataclass(frozen=True)
 class Reading:
+    """A mention of a day, with the role that it has in its sentence."""
+
     span: Span
-    """Includes the preposition."""
+    """Where the mention stands in the text, with its preposition."""
     when: When
     role: Role
 
@@ -73,6 +75,7 @@ _PARTICLE = re.compile(r"\b(?:(?:turn|switch|put|try) [\w ]{1,30} on|(?:stop|dro
 
 
 def read_mentions(text: str, today: date) -> list[Reading]:
+    """Return each mention of a day in the text, with its role."""
     folded = fold(text)
     quoted = quotes(folded)
     mentions = find_mentions(folded, today)
@@ -142,5 +145,5 @@ def _role(folded: str, mention: Mention, lead: str | None, start: int) -> Role:
 
 
 def _is_bare_ordinal(words: str) -> bool:
-    """Whether it may as well mean one of several things, as "the second" may."""
+    """Return whether the words may as well mean one of several things, as "the second" may."""
     return bool(re.fullmatch(r"the [a-z -]+|(?:the )?[0-9](?:st|nd|rd|th)", words))

@@ -12,9 +12,9 @@ from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, ORDINAL, W
 from sayso_runtime.interpreter.wishes import Vague, When
 
 MAX_WORDS = 120
-"""More than a description can hold. No day is read from a longer text, which bounds the work."""
+"""The most words from which a day is read. It is more than a description can hold, and it bounds the work."""
 
-# Not inside a word, an address, a path or a longer number.
+# A phrase never starts inside a word, an address, a path or a longer number.
 _WORD_START = re.compile(r"(?<![\w/@#=$€£'])(?<!\w[.:])\w")
 _GLUED_ON = re.compile(r"[/@%°]|\.\w|[:,][0-9]{2}(?![0-9]{2})")
 
@@ -43,6 +43,8 @@ _BARE_WEEKDAY = re.compile(WEEKDAY)
 
 @dataclass(frozen=True)
 class Mention:
+    """A stretch of a sentence that speaks of a day, and the day that it names."""
+
     start: int
     end: int
     when: When
@@ -66,7 +68,7 @@ def find_mentions(folded: str, today: date) -> list[Mention]:
 
 
 def _phrases(folded: str, today: date) -> Iterator[Mention]:
-    """The longest phrase at each word, without overlaps."""
+    """Yield the longest phrase that starts at each word, without overlaps."""
     starts = [word.start() for word in _WORD_START.finditer(folded)]
     if len(starts) > MAX_WORDS:
         return
@@ -84,6 +86,7 @@ def _phrases(folded: str, today: date) -> Iterator[Mention]:
 
 
 def _join(folded: str, first: Mention, second: Mention) -> Mention | None:
+    """Return the one mention that two neighbours make together, or None if they stay apart."""
     gap = folded[first.end : second.start]
     end = second.end + ("(" in gap and folded.startswith(")", second.end))
 

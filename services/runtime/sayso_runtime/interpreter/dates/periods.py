@@ -14,7 +14,7 @@ _AHEAD = re.compile(rf"(?:the )?(?:next|coming) {DURATION}")
 
 
 def read_period(folded: str, today: date) -> tuple[date, date] | None:
-    """The first and last day, if the words name those and nothing else."""
+    """Return the first and last day of a period, if the words name one and nothing else."""
     if found := _CALENDAR.fullmatch(folded):
         return _calendar_period(found["unit"], {"next": 1, "last": -1}.get(found["which"], 0), today)
     if found := _NAMED_MONTH.fullmatch(folded):

@@ -28,15 +28,15 @@ class Form(enum.Enum):
     """How much a phrase needs from the words around it before it counts as a date."""
 
     PLAIN = enum.auto()
-    """Nothing: "tomorrow"."""
+    """A phrase that needs nothing: "tomorrow"."""
     NOUN = enum.auto()
-    """That it describes no noun: "Sunday", but not "Sunday roast"."""
+    """A phrase that must describe no noun: "Sunday", but not "Sunday roast"."""
     NUMBER = enum.auto()
-    """That no noun follows, even after a preposition: "on the 3rd", but not "on the 3rd floor"."""
+    """A phrase that no noun may follow, even after a preposition: "on the 3rd", but not "on the 3rd floor"."""
     NAME = enum.auto()
-    """A preposition as well: "on Christmas", "by sat"."""
+    """A phrase that also needs a preposition: "on Christmas", "by sat"."""
     FILLER = enum.auto()
-    """It says nothing beside a real date: "later", "sometime"."""
+    """A phrase that says nothing beside a real date: "later", "sometime"."""
 
 
 Resolver = Callable[[re.Match[str], date], When]
@@ -44,6 +44,8 @@ Resolver = Callable[[re.Match[str], date], When]
 
 @dataclass(frozen=True)
 class Phrase:
+    """One way of naming a day: its pattern, its form and the function that works the day out."""
+
     pattern: re.Pattern[str]
     form: Form
     resolver: Resolver
@@ -59,6 +61,8 @@ PHRASES: list[Phrase] = []
 
 
 def phrase(form: Form, *patterns: str) -> Callable[[Resolver], Resolver]:
+    """Return a decorator that registers a function as the meaning of these patterns."""
+
     def register(resolver: Resolver) -> Resolver:
         PHRASES.extend(Phrase(re.compile(rf"(?:{pattern})(?!\w)"), form, resolver) for pattern in patterns)
         return resolver
@@ -83,7 +87,7 @@ def _year(words: str, today: date) -> int:
 
 
 def _upcoming(in_year: Callable[[int], date], year: str | None, today: date) -> date:
-    """The day in the year that was named, or else the next time that it comes round."""
+    """Return the day in the year that was named, or else the next time that it comes round."""
     if year:
         return in_year(_year(year, today))
     with contextlib.suppress(ValueError):  # 29 February may exist only next year.
@@ -242,7 +246,7 @@ def _year_first(match: re.Match[str], today: date) -> When:
 @phrase(Form.NOUN, r"(?P<a>[0-9]{1,2})(?P<mark>[-/.])(?P<b>[0-9]{1,2})(?P=mark)(?P<year>(?:19|2[01])[0-9]{2})")
 @phrase(
     Form.NUMBER,
-    # Not "24/7", nor the sizes of drill bits.
+    # The patterns leave out "24/7" and the sizes of drill bits.
     r"(?!24/7|[13579]/16(?!/))(?P<a>[0-3]?[0-9])/(?P<b>[0-3]?[0-9])(?:/(?P<year>[0-9]{2}))?",
 )
 @phrase(

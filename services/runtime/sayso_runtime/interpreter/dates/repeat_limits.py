@@ -54,7 +54,7 @@ def read_limits(folded: str, repeat: Schedule, beside: int, today: date) -> tupl
 
 
 def _period_at(folded: str, start: int, today: date, since: date) -> tuple[int, tuple[date, date] | None] | None:
-    """Where the date at `start` ends, and its first and last day if they are certain."""
+    """Return where the date at `start` ends, and its first and last day if they are certain."""
     rest = _BOUND.split(folded[start:], maxsplit=1)[0].rstrip()
     mention = next((each for each in find_mentions(rest, today) if each.start == 0), None)
     if not mention:

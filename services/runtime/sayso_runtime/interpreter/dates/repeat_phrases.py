@@ -57,7 +57,7 @@ _NOUN_FOLLOWS = re.compile(rf" (?!(?:{_CARRIES_ON}|remind|i|{CARDINAL} times)\b)
 
 
 def find_repeat(folded: str) -> tuple[list[Span], str | Vague] | None:
-    """Where the text says how often, and the rule, which is unclear if it is not supported or one of several."""
+    """Return where the text says how often, and the rule, which is vague if unsupported or one of several."""
     found = [match for phrase in _PHRASES for match in phrase.finditer(folded) if _is_repeat(match)]
     chosen: list[re.Match[str]] = []
     for match in sorted(found, key=lambda match: (match.start(), -match.end())):
@@ -76,7 +76,10 @@ def on_weekday(rule: str, folded: str) -> str:
 
 
 def _is_repeat(match: re.Match[str]) -> bool:
-    """Not in "the weekly report", "every second window", "in three working days" or a quotation."""
+    """Return whether a match says how often.
+
+    It does not in "the weekly report", "every second window", "in three working days" or a quotation.
+    """
     folded, (start, end) = match.string, match.span()
     if _DESCRIBED.search(folded, max(0, start - 10), start) or any(a < start < b for a, b in quotes(folded)):
         return False
@@ -103,7 +106,7 @@ def _rule(said: dict[str, str | None]) -> str | Vague:
 
 
 def _which_days(said: dict[str, str | None]) -> tuple[str, str] | None:
-    """The frequency that the named days call for, and their part of the rule. None if no rule can hold them."""
+    """Return the frequency that the named days call for and their part of the rule, or None if no rule fits."""
     if weekdays := said.get("weekdays"):
         return "WEEKLY", f";BYDAY={_codes(weekdays)}"
     if (place := said.get("place")) and (kind := said.get("kind")):

@@ -69,25 +69,28 @@ _DELAY = re.compile(
 
 @dataclass(frozen=True)
 class ClockTime:
+    """A time of day that a sentence names."""
+
     span: Span
-    """Includes the preposition."""
+    """Where the time stands in the text, with its preposition."""
     time: time | Vague
 
 
 def part_of_day(text: str) -> str | None:
+    """Return the part of the day that the text names, as "tonight" does, if it names one."""
     parts = {found[found.lastindex or 0] for found in _PART_OF_DAY.finditer(fold(text))}
     return parts.pop() if len(parts) == 1 else None
 
 
 def implied_part(text: str) -> str | None:
-    """The half of the day that the errand itself is in: "dinner at 8", but not "book dinner at 8"."""
+    """Return the half of the day that the errand itself is in: "dinner at 8", but not "book dinner at 8"."""
     folded = fold(text)
     found = _OCCASION.search(folded)
     return found.lastgroup if found and not _ONLY_MENTIONS.search(folded, 0, found.start()) else None
 
 
 def find_other_zone(folded: str, times: Sequence[Span]) -> Span | None:
-    """Where the text says that its times are not on the person's own clock: "3pm EST", "London time"."""
+    """Return where the text says that its times are not on the person's own clock: "3pm EST", "London time"."""
     for found in _PLACE_TIME.finditer(folded):
         for start in (found.start(), found.start("last")):
             if list_meanings(folded[start : found.end("last")]) or list_meanings(folded[start : found.end()]):
@@ -96,7 +99,7 @@ def find_other_zone(folded: str, times: Sequence[Span]) -> Span | None:
 
 
 def read_times(text: str, part: str | None) -> list[ClockTime]:
-    """The clock times, except where one names a thing: "the 9:15 train"."""
+    """Return the clock times in the text, except any that names a thing: "the 9:15 train"."""
     folded = fold(text)
     times: list[ClockTime] = []
     for found in islice(clock_times(text), _MOST_TIMES):
@@ -115,7 +118,7 @@ def read_times(text: str, part: str | None) -> list[ClockTime]:
 
 
 def find_delay(text: str) -> tuple[Span, timedelta | None] | None:
-    """Where the text says "in 20 minutes", and how long that is, unless it is vague or one of several."""
+    """Return where the text says "in 20 minutes", and how long that is, unless it is vague or one of several."""
     delays = [found for found in _DELAY.finditer(fold(text)) if found["lead"] or found["from_now"]]
     if not delays:
         return None
@@ -123,14 +126,14 @@ def find_delay(text: str) -> tuple[Span, timedelta | None] | None:
 
 
 def length(found: re.Match[str]) -> timedelta:
-    """Read a match of LENGTH."""
+    """Return the length of time that a match of LENGTH names."""
     half = found["half_hour"] or found["half_before"] or found["half_after"]
     minutes = number(found["minutes"] or "0") + (30 if half else 15 if found["quarter"] else 0)
     return timedelta(hours=number(found["hours"] or "0"), minutes=minutes)
 
 
 def in_part_of_day(hour: int, part: str | None) -> int:
-    """The hour out of 24 for one out of 12. With no part named, 7 to 11 are in the morning."""
+    """Return the hour out of 24 for one out of 12. With no part of the day named, 7 to 11 are in the morning."""
     match part:
         case "morning":
             is_early = True

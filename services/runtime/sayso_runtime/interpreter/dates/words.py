@@ -10,7 +10,7 @@ from sayso_runtime.interpreter.words import one_of
 
 _MONTHS = {name.lower(): number for number, names in enumerate(parserinfo.MONTHS, 1) for name in names}
 _WEEKDAYS = {name.lower(): number for number, names in enumerate(parserinfo.WEEKDAYS) for name in names}
-# Listed, since guessing by likeness would also take "sundae" and "sturdy".
+# The misspellings are listed, since guessing by likeness would also take "sundae" and "sturdy".
 _OTHER_SPELLINGS = [
     "mondy monady mondya munday",
     "tues tuseday teusday tusday tuesdy",
@@ -37,13 +37,14 @@ DURATION = rf"(?P<duration>{_DURATION_PART}(?:,? (?:and )?{_DURATION_PART})?)"
 
 
 def number(words: str) -> int:
-    """Read "12", "12th", "twelve" or "twenty-first"."""
+    """Return the number in "12", "12th", "twelve" or "twenty-first"."""
     if words[0].isdigit():
         return int(words.rstrip(string.ascii_lowercase))
     return sum(_NUMBERS[word] for word in re.split("[ -]", words))
 
 
 def duration(words: str) -> relativedelta:
+    """Return the length of time in words such as "2 weeks"."""
     units = {"day": relativedelta(days=1), "fortnight": relativedelta(weeks=2), "month": relativedelta(months=1)}
     units |= {"week": relativedelta(weeks=1), "wk": relativedelta(weeks=1), "year": relativedelta(years=1)}
     return sum((units[unit] * number(count) for count, unit in re.findall(_DURATION_PART, words)), relativedelta())
