@@ -5,6 +5,7 @@ import inspect
 import itertools
 from collections.abc import Iterator
 
+from sayso_shared.plugin_host.built_in_settings import built_in_groups
 from sayso_shared.settings import groups as settings
 
 OPENING = """\
@@ -18,33 +19,45 @@ environment only.
 Each line of `.env` is `NAME=value` or a `#` comment, in UTF-8. Any other line stops the start, which gives its number.
 `${OTHER}` in a value stands for that variable, which must be set. Within single quotes it stays as it is written.
 
-This page is generated from `shared/sayso_shared/settings/groups.py`, by `python -m sayso_cli.settings_page`.
+This page is generated from `shared/sayso_shared/settings/groups.py` and the built-in plugins' settings models, by
+`python -m sayso_cli.settings_page`.
 """
 
 
 def settings_page() -> str:
+    """Return the page: a section for each group of Sayso's own, then one for each built-in plugin with settings."""
     sections, listed = [OPENING], set[str]()
     for node in ast.parse(inspect.getsource(settings)).body:
-        if isinstance(node, ast.ClassDef) and (rows := list(_rows(node, listed))):
-            title = node.name.removesuffix("Settings") or "General"
-            table = "\n".join(["| Setting | Meaning | Default |", "|---|---|---|", *rows])
-            sections.append(f"## {title}\n\n{ast.get_docstring(node)}\n\n{table}\n")
+        if isinstance(node, ast.ClassDef) and (meanings := dict(_docstrings(node, listed))):
+            sections.append(_section(getattr(settings, node.name), meanings))
+    for group in built_in_groups():
+        meanings = {name: field.description for name, field in group.model_fields.items() if field.description}
+        sections.append(_section(group, meanings))
     return "\n".join(sections)
 
 
-def _rows(group: ast.ClassDef, listed: set[str]) -> Iterator[str]:
-    fields = getattr(settings, group.name).model_fields
+def _docstrings(group: ast.ClassDef, listed: set[str]) -> Iterator[tuple[str, str]]:
+    """Yield each setting of a group with its docstring. One that an earlier group `listed` needs none."""
     for statement, following in itertools.pairwise([*group.body, None]):
         match statement, following:
             case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
                 listed.add(name)
-                meaning, _, stated = text.partition(" Default: ")
-                value = fields[name].get_default(call_default_factory=True)
-                shown = "none" if value in (None, [], {}) else f"`{str(value).lower() if value is False else value}`"
-                meaning += " Secret." if f"{name}_file" in fields else ""
-                yield f"| `SAYSO_{name.upper()}` | {meaning} | {stated or shown} |"
+                yield name, text
             case ast.AnnAssign(target=ast.Name(id=name)), _ if name not in listed and not name.endswith("_file"):
                 raise ValueError(f"The setting {name} needs a docstring.")
+
+
+def _section(group: type[settings.SettingsGroup], meanings: dict[str, str]) -> str:
+    title = "General" if group is settings.CoreSettings else group.__name__.removesuffix("Settings")
+    lines = [f"## {title}", "", inspect.getdoc(group) or "", "", "| Setting | Meaning | Default |", "|---|---|---|"]
+    for name, text in meanings.items():
+        meaning, _, stated = text.partition(" Default: ")
+        if f"{name}_file" in group.model_fields:
+            meaning += " Secret."
+        value = group.model_fields[name].get_default(call_default_factory=True)
+        shown = "none" if value in (None, [], {}) else f"`{str(value).lower() if value is False else value}`"
+        lines.append(f"| `SAYSO_{name.upper()}` | {meaning} | {stated or shown} |")
+    return "\n".join(lines) + "\n"
 
 
 if __name__ == "__main__":

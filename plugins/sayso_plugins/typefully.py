@@ -3,11 +3,11 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from sayso import (
     Api,
@@ -48,11 +48,40 @@ EMOJI = re.compile(
 WIDE = re.compile("[^\0-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037]")
 
 
+def _read_accounts(value: Any) -> Any:
+    """Return the social set ids, by name, from text such as "work=45, personal=46"."""
+    if not isinstance(value, str):
+        return value
+    pairs = [
+        re.fullmatch(r"\s*@?([\w.-][\w .-]{0,39}?)\s*=\s*([0-9]{1,18})\s*", part)
+        for part in unicodedata.normalize("NFC", value).split(",")
+        if part.strip()
+    ]
+    accounts = {pair[1]: int(pair[2]) for pair in pairs if pair}
+    if len({name.casefold() for name in accounts}) < len(pairs):
+        raise ValueError("must be name=social_set_id, comma separated, with each name once")
+    return accounts
+
+
 class TypefullySettings(Settings):
-    api_key: Secret = ""
-    url: str = "https://api.typefully.com/v2"
-    accounts: dict[str, int] = Field(default_factory=dict)
-    """Social set ids, by name."""
+    """Every service knows the accounts, which turn the plugin on. Only the executor has the key."""
+
+    api_key: Secret = Field(default="", description="Needed once there are accounts.")
+    url: str = Field(
+        default="https://api.typefully.com/v2", description="With its `/v2`. Plain HTTP works only on this machine."
+    )
+    accounts: Annotated[dict[str, int], BeforeValidator(_read_accounts)] = Field(
+        default_factory=dict,
+        description="`name=social_set_id`, comma separated. Without any, the Typefully plugin is absent.",
+    )
+
+
+def probes(settings: Mapping[str, Any]) -> Iterator[tuple[str, str, str]]:
+    """Yield one probe for each account, with which `sayso doctor` tries the key."""
+    if not settings["accounts"]:
+        raise Refused("The plugin stays off until SAYSO_TYPEFULLY_ACCOUNTS has name=social_set_id.")
+    for name, id in settings["accounts"].items():
+        yield f"Typefully {name}", f"/social-sets/{id}/", "SAYSO_TYPEFULLY_API_KEY and that account's id"
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from sayso_cli.doctor import installation, services
 from sayso_cli.main import app
-from sayso_shared.settings.groups import CoreSettings, MediaSettings, TypefullySettings, WebhookSettings
+from sayso_shared.settings.groups import CoreSettings, MediaSettings, WebhookSettings
 from tests.fakes import FakeModel, FakeTelegram
 from tests.fakes.model_scripts import fails
 from tests.fakes.server import Server, answer
@@ -88,14 +88,20 @@ def test_the_wrong_kind_of_key(status, code, advice):
         assert advice in services.check_model(settings).text
 
 
-def test_the_other_services():
+def test_the_other_services(monkeypatch):
     replies = {"/models": answer(404, {}), "/chat/completions": answer(429, {"error": {"code": "1113"}})}
     replies |= {"/social-sets/1/": answer(200, {}), "/social-sets/2/": answer(404, b"")}
     with Server(lambda request: replies[request.path]) as server:
         keys = {"voice_api_key": "k", "vision_api_key": "k", "voice_url": server.url, "vision_url": server.url}
         media = MediaSettings(model_allowed_hosts="127.0.0.1", **keys)
-        typefully = TypefullySettings(typefully_api_key="k", typefully_url=server.url, typefully_accounts="a=1,b=2")
-        found = {finding.subject: finding.is_fault for finding in services.check_others(media, typefully)}
+        monkeypatch.setenv("SAYSO_TYPEFULLY_URL", server.url)
+        assert not list(services.check_built_in_plugins())
+        monkeypatch.setenv("SAYSO_TYPEFULLY_API_KEY", "k")
+        [advice] = faults(services.check_built_in_plugins())
+        assert advice == "The plugin stays off until SAYSO_TYPEFULLY_ACCOUNTS has name=social_set_id."
+        monkeypatch.setenv("SAYSO_TYPEFULLY_ACCOUNTS", "a=1,b=2")
+        findings = [*services.check_media(media), *services.check_built_in_plugins()]
+    found = {finding.subject: finding.is_fault for finding in findings}
     assert found == {"Voice": False, "Photos": True, "Typefully a": False, "Typefully b": True}
 
 

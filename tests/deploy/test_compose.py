@@ -9,11 +9,11 @@ import pytest
 from pydantic import SecretStr
 from sqlalchemy import NullPool
 
+from sayso_cli.settings_checks import setting_names
 from sayso_cli.stores import Postgres
 from sayso_shared.db.database import create_engine
 from sayso_shared.db.grants import GRANTS, set_logins
 from sayso_shared.db.migrate import upgrade
-from sayso_shared.settings import groups as settings
 from tests.deploy.compose import GUIDE, Project, make_env, read_services, set_up_as_the_image_does
 from tests.kit.installation import Installation
 from tests.kit.waiting import PATIENCE, free_port, until
@@ -38,8 +38,7 @@ SELECT relowner::regrole::text FROM pg_class WHERE relnamespace = 'public'::regn
 UNION SELECT proowner::regrole::text FROM pg_proc WHERE pronamespace = 'public'::regnamespace
 UNION SELECT datdba::regrole::text FROM pg_database WHERE datname = current_database()
 """
-GROUPS = [group for group in vars(settings).values() if isinstance(group, type) and issubclass(group, settings.Group)]
-NAMES = {f"SAYSO_{name.upper()}" for group in GROUPS for name in group.model_fields if not name.endswith("_file")}
+NAMES = {name for name in setting_names() if not name.endswith("_FILE")}
 
 
 def is_listening(port):

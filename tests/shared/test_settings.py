@@ -22,8 +22,6 @@ from sayso_shared.settings.groups import CoreSettings, MediaSettings, ModelSetti
         (CoreSettings, "SAYSO_TIMEZONE", "Mars/canary"),
         (CoreSettings, "SAYSO_LOG_LEVEL", "canary"),
         (CoreSettings, "SAYSO_DATABASE_URL_FILE", "missing-canary"),
-        (CoreSettings, "SAYSO_TYPEFULLY_ACCOUNTS", "canary"),
-        (CoreSettings, "SAYSO_TYPEFULLY_URL", "http://canary.example/v2"),
         (WebhookSettings, "SAYSO_TELEGRAM_TOKEN", "canary"),
         (WebhookSettings, "SAYSO_TELEGRAM_WEBHOOK_SECRET", "canary=="),
         (WebhookSettings, "SAYSO_PUBLIC_URL", "http://canary.example"),
@@ -52,9 +50,7 @@ def test_a_secret_can_come_from_a_file(monkeypatch, tmp_path, content):
 
 def test_structured_settings_are_read_from_the_environment(monkeypatch):
     monkeypatch.setenv("SAYSO_MODEL_EXTRA_FIELDS", '{"max_tokens": 100}')
-    monkeypatch.setenv("SAYSO_TYPEFULLY_ACCOUNTS", "work=45, @Zoe\u0308 L = 46,")
     assert load(ModelSettings).model_extra_fields == {"max_tokens": 100}
-    assert load(CoreSettings).typefully_accounts == {"work": 45, "Zoë L": 46}
 
 
 def test_an_empty_key_file_does_not_fall_back_to_the_interpreter(monkeypatch, tmp_path):

@@ -34,7 +34,7 @@ def _check_all(delete_webhook: bool) -> bool:
 
     from sayso_cli.doctor import installation, services
     from sayso_shared.plugin_host.registry import load_registry
-    from sayso_shared.settings.groups import CoreSettings, MediaSettings, TypefullySettings, WebhookSettings, load
+    from sayso_shared.settings.groups import CoreSettings, MediaSettings, WebhookSettings, load
     from sayso_shared.telegram.client import Telegram, TelegramError
 
     settings, media, telegram = load(CoreSettings), load(MediaSettings), load(WebhookSettings)
@@ -47,7 +47,8 @@ def _check_all(delete_webhook: bool) -> bool:
         installation.check_stores(settings),
         services.check_telegram(telegram, installation.ask_ingress(settings)),
         map(services.check_model, [media]),
-        services.check_others(media, load(TypefullySettings)),
+        services.check_media(media),
+        services.check_built_in_plugins(),
     ):
         print(finding, flush=True)
         is_well &= not finding.is_fault

@@ -6,15 +6,18 @@ from typing import Any
 
 from pydantic import SecretStr
 
+from sayso import Refused
 from sayso_cli.doctor.findings import Finding, fault
 from sayso_ingress.telegram.connection import TROUBLES, UNREACHABLE
 from sayso_ingress.telegram.webhook import PATH
+from sayso_plugins import BUILT_IN, PROBES
 from sayso_runtime.model.client import ModelClient
 from sayso_runtime.model.failures import classify
 from sayso_runtime.model.provider import SELECT_TOOL, ModelError, ModelRequest, Said, Situation
 from sayso_shared import strict_json
 from sayso_shared.http import HttpClient, HttpError
-from sayso_shared.settings.groups import MediaSettings, ModelSettings, TypefullySettings, WebhookSettings
+from sayso_shared.plugin_host.built_in_settings import load_secrets, load_settings
+from sayso_shared.settings.groups import MediaSettings, ModelSettings, WebhookSettings
 from sayso_shared.telegram.client import Telegram, TelegramError
 
 LISTEN_SECONDS = 3
@@ -74,7 +77,7 @@ def check_model(settings: ModelSettings) -> Finding:
     return Finding("Model", f"{client.model} answers. `sayso doctor --model` shows how well it understands.")
 
 
-def check_others(media: MediaSettings, typefully: TypefullySettings) -> Iterator[Finding]:
+def check_media(media: MediaSettings) -> Iterator[Finding]:
     if media.voice_api_key:
         yield _probe(
             "Voice", media.voice_url, media.voice_api_key, "GET", "/models", "SAYSO_VOICE_API_KEY", may_lack=True
@@ -83,12 +86,18 @@ def check_others(media: MediaSettings, typefully: TypefullySettings) -> Iterator
         hello = {"model": media.vision_model, "max_tokens": 1, "messages": [{"role": "user", "content": "Hello"}]}
         advice = "SAYSO_VISION_API_KEY and SAYSO_VISION_MODEL"
         yield _probe("Photos", media.vision_url, media.vision_api_key, "POST", "/chat/completions", advice, json=hello)
-    if key := typefully.typefully_api_key:
-        if not typefully.typefully_accounts:
-            yield fault("Typefully", "The plugin stays off until SAYSO_TYPEFULLY_ACCOUNTS has name=social_set_id.")
-        for name, id in typefully.typefully_accounts.items():
-            advice = "SAYSO_TYPEFULLY_API_KEY and that account's id"
-            yield _probe(f"Typefully {name}", typefully.typefully_url, key, "GET", f"/social-sets/{id}/", advice)
+
+
+def check_built_in_plugins() -> Iterator[Finding]:
+    """Try the API of each built-in plugin that has probes, if its key is set."""
+    for plugin in BUILT_IN:
+        if (probes := PROBES.get(plugin.manifest.id)) and (secrets := load_secrets(plugin)):
+            [api], settings = plugin.manifest.apis, load_settings(plugin)
+            try:
+                for subject, path, advice in probes(settings):
+                    yield _probe(subject, api.address(settings), SecretStr(secrets[api.secret]), "GET", path, advice)
+            except Refused as refusal:
+                yield fault(plugin.manifest.display_name, str(refusal))
 
 
 def _probe(

@@ -12,7 +12,7 @@ from sayso_executor.install_hooks import run_install_hooks
 from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.db.batching import Batcher
 from sayso_shared.logs import log, trace
-from sayso_shared.settings.groups import TypefullySettings, load
+from sayso_shared.plugin_host.built_in_settings import load_all_secrets
 from sayso_shared.workers.worker import Worker
 
 INSIDE_AT_ONCE, OUTSIDE_AT_ONCE = 100, 50
@@ -68,5 +68,4 @@ class Executor(Worker[ClaimedAttempt]):
 
 
 def main() -> None:
-    boot, key = bootstrap("executor"), load(TypefullySettings).typefully_api_key
-    Executor(boot, {"typefully": {"api_key": key.get_secret_value()}} if key else {}).run()
+    Executor(bootstrap("executor"), load_all_secrets()).run()

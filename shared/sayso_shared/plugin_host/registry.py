@@ -14,6 +14,7 @@ from sayso.plugin import CHANNELS, ROLES, Plugin
 from sayso_plugins import BUILT_IN
 from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import EVERYBODY, NEEDED_FOR, Users, to_use
+from sayso_shared.plugin_host.built_in_settings import load_settings
 from sayso_shared.plugin_host.checks import faults
 from sayso_shared.plugin_host.hook_failures import HookFailures
 from sayso_shared.settings.groups import CoreSettings
@@ -202,5 +203,4 @@ def load_registry(settings: CoreSettings) -> Registry:
                 f"SAYSO_PLUGINS_OFF has {entry!r}: write a plugin ({', '.join(ids)}), "
                 f"alone or followed by a colon and one of {', '.join((*ROLES, *CHANNELS))}."
             )
-    typefully = {"url": settings.typefully_url, "accounts": settings.typefully_accounts}
-    return Registry(BUILT_IN, settings.plugins_off, {"typefully": typefully})
+    return Registry(BUILT_IN, settings.plugins_off, {plugin.manifest.id: load_settings(plugin) for plugin in BUILT_IN})

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
@@ -18,12 +19,10 @@ from sayso_shared.settings.values import (
     Names,
     Port,
     address,
-    from_accounts,
     from_json,
     from_passwords,
     known_zone,
     language_code,
-    private_enough,
     shaped,
 )
 
@@ -94,12 +93,6 @@ class CoreSettings(SettingsGroup):
     """Where Telegram and calendar apps reach the ingress. Set: webhook. Unset: long polling."""
     user_messages_per_minute: int = Field(default=30, ge=0)
     """For each person. 0 is no limit."""
-    typefully_url: Annotated[HttpUrl, AfterValidator(private_enough)] = "https://api.typefully.com/v2"
-    """With its `/v2`. Plain HTTP works only on this machine."""
-    typefully_accounts: Annotated[dict[str, int], NoDecode, BeforeValidator(from_accounts)] = Field(
-        default_factory=dict
-    )
-    """`name=social_set_id`, comma separated. Without any, the Typefully plugin is absent."""
     installed_plugins: bool = False
     """`true` allows installed plugins."""
     plugins_off: Names = Field(default_factory=list)
@@ -235,20 +228,6 @@ class PluginSettings(CoreSettings):
     secret_key_file: Path | None = None
 
 
-class TypefullySettings(CoreSettings):
-    """Every service knows the accounts, which turn the plugin on. Only the executor has the key."""
-
-    typefully_api_key: ApiKey | None = None
-    """Needed once there are accounts."""
-    typefully_api_key_file: Path | None = None
-
-    @model_validator(mode="after")
-    def _accounts_have_a_key(self) -> Self:
-        if self.typefully_accounts and not self.typefully_api_key:
-            raise ValueError("SAYSO_TYPEFULLY_ACCOUNTS needs SAYSO_TYPEFULLY_API_KEY")
-        return self
-
-
 class MonitoringSettings(CoreSettings):
     """Flower and /metrics ask for this password, with the user name `sayso`."""
 
@@ -266,6 +245,15 @@ class MigrationSettings(CoreSettings):
     """`service=password`, comma separated. Each login is named `sayso_SERVICE_login`."""
     login_passwords_file: Path | None = None
 
+
+def _subgroups(group: type[SettingsGroup]) -> Iterator[type[SettingsGroup]]:
+    for subgroup in group.__subclasses__():
+        yield subgroup
+        yield from _subgroups(subgroup)
+
+
+GROUPS = list(_subgroups(SettingsGroup))
+"""Every group above. Those of the built-in plugins are made later, from the plugins' own settings models."""
 
 G = TypeVar("G", bound=SettingsGroup)
 PLAINER = {

@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -72,20 +71,6 @@ def bare_key(value: Any) -> Any:
         return json.loads(value)["apiKey"] or ""
     except (ValueError, KeyError):
         raise ValueError('must be the bare key or {"apiKey": "..."}') from None
-
-
-def from_accounts(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    pairs = [
-        re.fullmatch(r"\s*@?([\w.-][\w .-]{0,39}?)\s*=\s*([0-9]{1,18})\s*", part)
-        for part in unicodedata.normalize("NFC", value).split(",")
-        if part.strip()
-    ]
-    accounts = {pair[1]: int(pair[2]) for pair in pairs if pair}
-    if len({name.casefold() for name in accounts}) < len(pairs):
-        raise ValueError("must be name=social_set_id, comma separated, with each name once")
-    return accounts
 
 
 def from_passwords(value: str) -> dict[str, str]:
