@@ -76,7 +76,7 @@ def main() -> NoReturn:
         _fail("\nStopped at a question that was not answered.")
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
-        fault = " ".join(error.format_message().replace("Value error, ", "").split()).rstrip(".")
+        fault = " ".join(error.format_message().split()).rstrip(".")
         _fail(f"{fault} (see `{context.command_path if context else 'sayso'} --help`).", status=2)
     except OSError as error:
         _fail(f"Sayso could not use {error.filename or 'a file'} ({error.strerror}); put that right and try again.")

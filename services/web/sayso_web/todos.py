@@ -24,11 +24,13 @@ LIST_TODOS = load_sql(__file__, "list_todos")
 MOST_SHOWN = 15
 MOST_COUNTED = 500
 PAGE = 50
+NUMBERED = "numbered"  # The group of the one todo that a search names by its number.
 
 
 @dataclass(frozen=True)
 class TodoGroup:
-    name: str
+    key: str
+    """What `Todo.group` gives for its todos, or NUMBERED. The template has the heading for each key."""
     todos: list[Todo]
     total: int | None = None
     """Only the overview counts each group."""
@@ -103,7 +105,7 @@ class TodoLists:
             named = stored.get(int(number[2])) if number else None
             named = named and named.seen_from(visitor.timezone)
             if number and number[1] and named:
-                return self._listing(visitor, [TodoGroup("By number", [named])], search)
+                return self._listing(visitor, [TodoGroup(NUMBERED, [named])], search)
             skip = PAGE * (search.page - 1)
             found, total = stored.search(
                 words=search.words.split(), start=start, end=end, done=search.done, skip=skip, limit=PAGE
@@ -112,7 +114,7 @@ class TodoLists:
             return self.search(visitor, replace(search, page=min(search.page - 1, math.ceil(total / PAGE) or 1)))
         seen = (todo.seen_from(visitor.timezone) for todo in found)
         grouped = itertools.groupby((todo for todo in seen if todo != named), key=lambda todo: todo.group(today))
-        groups = [TodoGroup("By number", [named])] if named and search.page == 1 else []
+        groups = [TodoGroup(NUMBERED, [named])] if named and search.page == 1 else []
         return self._listing(visitor, groups + [TodoGroup(name, list(todos)) for name, todos in grouped], search, total)
 
     def _listing(

@@ -13,21 +13,24 @@ const notice = document.getElementById("todo-toast");
 
 let overview = "";
 let place = { group: "", page: 1 };
-let latest = 0; // Counts refreshes, so that a slow answer cannot replace a newer one.
+let latest = 0; // Counts refreshes, so that a slow response cannot replace a newer one.
 let drawn = null;
 let typingTimer = null;
 
-const nameOf = (control) => control.ariaLabel ?? control.textContent;
+/** Returns what tells a control from the others in the list, and stays the same when the list is drawn again. */
+const keyOf = (control) =>
+  JSON.stringify([control.closest("li")?.dataset.number, control.dataset.verb, control.dataset.group, control.name]);
 
 function draw(html) {
   if (html === drawn) return;
   const template = document.createElement("template");
   template.innerHTML = html;
   const focused = list.contains(focusedControl()) ? focusedControl() : null;
+  const key = focused && keyOf(focused);
   if (!editor.drawAround(list, template.content)) list.replaceChildren(template.content);
   drawn = html;
   if (!focused || focused.isConnected) return;
-  const same = [...list.querySelectorAll("button")].find((button) => nameOf(button) === nameOf(focused));
+  const same = [...list.querySelectorAll("button")].find((button) => keyOf(button) === key);
   (same ?? list).focus({ preventScroll: true });
 }
 
