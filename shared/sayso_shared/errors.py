@@ -1,5 +1,8 @@
-"""The error that an operator is meant to read."""
+"""The error that is meant to be read by whoever runs Sayso."""
 
 
 class PlainError(Exception):
-    """Something the operator can put right. The message is one sentence that says how, and quotes no secret."""
+    """Raised for something that an admin can put right.
+
+    The message is a sentence that says how, and quotes no secret.
+    """

@@ -6,7 +6,7 @@ from uuid import UUID
 
 
 def new_id() -> UUID:
-    """A version 7 UUID. It starts with the time, so new rows land together in an index; 74 bits are random."""
+    """Return a version 7 UUID. It starts with the time, so new rows land together in an index; 74 bits are random."""
     milliseconds = time.time_ns() // 1_000_000
     random = secrets.randbits(74)
     return UUID(int=milliseconds << 80 | 7 << 76 | (random >> 62) << 64 | 2 << 62 | random & (2**62 - 1))

@@ -1,4 +1,4 @@
-"""Logs hold ids, codes and durations. Every record passes through `sayso_shared.redaction` on its way out."""
+"""Sets up logging. Logs hold ids, codes and durations, and every record is redacted on its way out."""
 
 import contextlib
 import logging
@@ -12,11 +12,11 @@ from structlog.typing import EventDict, Processor
 
 from sayso_shared.redaction import redact
 
-# Below warning these quote addresses, statements or rows.
+# Below the level `warning`, these libraries quote addresses, statements or rows.
 TALKATIVE = ("httpx", "httpcore", "sqlalchemy", "psycopg", "alembic", "celery", "kombu", "redis", "werkzeug")
 
 log = structlog.get_logger()
-# Apart from the logger's steps, which it caches and a forked service inherits from the launcher.
+# The service's name is kept outside the logger's steps, since those are cached and a fork inherits the launcher's.
 _this_process: dict[str, str] = {}
 
 
@@ -28,7 +28,10 @@ def _redact_record(_logger: Any, _level: str, record: EventDict) -> EventDict:
 
 
 class _Stderr:
-    """Takes our own lines, without the cost of `logging`. A full disk or a closed pipe must not fail a job."""
+    """Writes Sayso's own lines to stderr, without the cost of `logging`.
+
+    A full disk or a closed pipe must not fail a job.
+    """
 
     def info(self, line: str) -> None:
         with contextlib.suppress(OSError, ValueError):
@@ -86,6 +89,9 @@ class Outage:
 
 
 def trace(event: str, inputs: Iterable[tuple[int, int]]) -> None:
-    """One line for a batch. A message's correlation id, its chat and revision, follows it through every service."""
+    """Log one line for a batch of inputs, each given as its chat's id and its revision.
+
+    Those two make a message's correlation id, which follows it through every service.
+    """
     if ids := ",".join(f"m{chat_id}_{revision}" for chat_id, revision in inputs if revision):
         gevent.spawn_raw(lambda: log.info(event, ids=ids))  # After the doorbell has gone out.

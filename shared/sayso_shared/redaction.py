@@ -111,4 +111,5 @@ def _judge_name(name: str, is_count: bool) -> bool:
 
 
 def _is_count(value: Any) -> bool:
+    """Return whether the value is a whole number or None, or a mapping of only those."""
     return all(map(_is_count, value.values())) if isinstance(value, Mapping) else isinstance(value, int | None)

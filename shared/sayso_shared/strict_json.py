@@ -1,4 +1,4 @@
-"""JSON from people and models, read so that it has one meaning and a bounded cost."""
+"""Reads JSON from people and models so that it has one meaning and a bounded cost."""
 
 import json
 import math
@@ -15,8 +15,8 @@ _NEXT_BRACKET = re.compile(r'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.?)*+"?)*+(?:([\[{])
 def loads(data: bytes | str) -> Any:
     """Parse UTF-8 JSON, or raise a ValueError that quotes none of it.
 
-    Refuses nesting deeper than MAX_DEPTH, numbers that are not finite and duplicate keys. Strings may still hold NUL
-    and lone surrogates.
+    It refuses nesting deeper than MAX_DEPTH, numbers that are not finite and duplicate keys. Strings may still hold
+    NUL and lone surrogates.
     """
     try:
         text = data if isinstance(data, str) else data.decode()
@@ -28,9 +28,10 @@ def loads(data: bytes | str) -> Any:
 
 
 def salvage(data: bytes) -> Any:
-    """Parse JSON that carries other people's bytes, where one odd part must not cost the rest. Raises ValueError.
+    """Parse JSON that carries other people's bytes, where one odd part must not cost the rest.
 
-    Bytes that are not UTF-8 become U+FFFD, and whatever is nested deeper than MAX_DEPTH becomes null.
+    Bytes that are not UTF-8 become U+FFFD, and whatever is nested deeper than MAX_DEPTH becomes null. What is still not
+    JSON raises a ValueError.
     """
     text = data.decode(errors="replace")
     edges = [0, *_too_deep(text), len(text)]

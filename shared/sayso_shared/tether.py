@@ -11,7 +11,7 @@ from pathlib import Path
 
 @functools.cache
 def _lifeline() -> tuple[int, int]:
-    """A pipe that nobody writes to. Its readers see the end of it when this process is gone."""
+    """Return the ends of a pipe that nobody writes to. Its readers see the end of it when this process is gone."""
     return os.pipe()
 
 

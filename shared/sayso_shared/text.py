@@ -6,9 +6,10 @@ UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def storable(text: str) -> str:
-    """Postgres holds neither a NUL nor half a surrogate pair."""
+    """Return the text with U+FFFD for each NUL and each half of a surrogate pair, which Postgres cannot hold."""
     return UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def utf16_length(text: str) -> int:
+    """Return the text's length in UTF-16 units, in which Telegram states its limits."""
     return len(text.encode("utf-16-le")) // 2

@@ -32,10 +32,12 @@ TODO = "/todos/<int(max=999999999):number>"
 
 
 def agenda_pages(db: Database, browsers: Browsers, listener: Listener, intake: Intake, registry: Registry) -> Blueprint:
+    """Return the routes of the todo list: searching it, and finishing, reopening, changing or deleting a todo."""
     pages = Blueprint("agenda", __name__)
     lists = TodoLists(db, registry)
 
     def require(visitor: Visitor, action: str) -> Catalog:
+        """Return the visitor's catalog, or end the request if they may not use this action of the agenda."""
         catalog = registry.catalog(visitor.authority)
         if not visitor.may_read_todos or action not in catalog.get("agenda", {}):
             abort(403, "You are not allowed to do this.")
@@ -73,7 +75,10 @@ def agenda_pages(db: Database, browsers: Browsers, listener: Listener, intake: I
 
     @pages.post(f"{TODO}/<any(change, delete):verb>")
     def ask(number: int, verb: str) -> ResponseReturnValue:
-        """This only asks. The plugin checks the fields, and its preview or question appears in the chat."""
+        """Ask for a change or a deletion.
+
+        The plugin checks the fields, and its preview or question appears in the chat.
+        """
         visitor, action = browsers.require_visitor(), f"propose_{verb}"
         require(visitor, action)
         changes = _read_changes() if verb == "change" else {}
@@ -87,6 +92,7 @@ def agenda_pages(db: Database, browsers: Browsers, listener: Listener, intake: I
 def _store_button(
     connection: Connection, visitor: Visitor, catalog: Catalog, todo: Todo, verb: str, button: Press
 ) -> None:
+    """Store a button whose tap approves this verb for this todo, as if a list in the chat had shown it."""
     replies, name = Replies(), f"#{todo.number}"
     now = connection.execute(select(func.now())).scalar_one()
     asker = Asker(visitor.person_id, None, Person(visitor.timezone, visitor.now, list(catalog)))

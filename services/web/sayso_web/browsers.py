@@ -41,6 +41,7 @@ class Visitor:
     chat_id: int
     address: str
     unanswered: bool
+    """Whether their chat has an input that Sayso has not answered yet."""
     working_messages: list[UUID]
     """The messages that they have approved, and whose results are still to come."""
     working_todos: list[int]
@@ -60,7 +61,7 @@ class Visitor:
 
 
 class Browsers:
-    """Every method is about the browser that made the current request."""
+    """Signs browsers in and out, and finds who is signed in. Each method acts on the browser of the current request."""
 
     def __init__(self, db: Database, *, secure: bool) -> None:
         self._db = db
@@ -80,6 +81,7 @@ class Browsers:
         return visitor
 
     def require_visitor(self) -> Visitor:
+        """Return who is signed in, or end the request if nobody is."""
         return self.visitor() or abort(401, SIGNED_OUT)
 
     def sign_in(self, connection: Connection, cookie: str, response: Response) -> None:
@@ -105,6 +107,7 @@ class Browsers:
 
 
 def add_browser(connection: Connection, cookie: str, person_id: int) -> None:
+    """Store the hash of a cookie that signs this person in."""
     row = {"hash": hash_of(cookie), "person_id": person_id, "expires_at": func.now() + LIFETIME}
     connection.execute(insert(browsers).values(row))
 

@@ -23,6 +23,7 @@ MOST_EXAMPLES = 4
 
 
 def chat_pages(db: Database, browsers: Browsers, listener: Listener, intake: Intake, registry: Registry) -> Blueprint:
+    """Return the routes of the chat: its page, its earlier messages, and sending a message or a tap."""
     pages = Blueprint("chat", __name__)
 
     @pages.get("/")
@@ -73,7 +74,7 @@ def _read_body() -> Text | SlashCommand:
 
 
 def _examples(registry: Registry, visitor: Visitor, *, has_model: bool) -> list[str]:
-    """From the plugins that this person may use: each one's first example, then each one's second."""
+    """Return example messages from the plugins that this person may use: each one's first, then each one's second."""
     catalog = registry.catalog(visitor.authority)
     manifests = [next(iter(contracts.values())).plugin.manifest for contracts in catalog.values()]
     ranked = [pair for manifest in manifests for pair in enumerate(examples_of(manifest, has_model=has_model))]

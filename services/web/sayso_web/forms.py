@@ -19,7 +19,7 @@ from sayso_web.transcript import latest_inputs
 
 @dataclasses.dataclass(frozen=True)
 class Submission:
-    """One posting of a form whose work must be done once, and which so must tell a repeat from a new request."""
+    """One posting of a form whose work must be done only once, however often the browser repeats it."""
 
     token: str
     """A secret of 32 hexadecimal digits that every repeat shares, for naming what the form creates."""
@@ -42,21 +42,22 @@ def note_submission(connection: Connection) -> Submission:
 
 
 def accept(db: Database, intake: Intake, visitor: Visitor, body: Body) -> None:
-    """Store the input, or end the request with the reason."""
+    """Store an input in the visitor's chat, or end the request with the reason why it was not taken."""
     verdict = intake.accept(read_key(visitor), visitor.address, body, visitor.now)
     if verdict == "stranger":
         abort(401, SIGNED_OUT)
-    # A skipped input uses up its key too, and the answer that said so may never have arrived.
+    # A skipped input uses up its key too, and the response that said so may never have arrived.
     if verdict == "limited" or (verdict == "repeated" and dataclasses.asdict(body) not in latest_inputs(db, visitor)):
         abort(429, TOO_FAST)
 
 
 def read_key(visitor: Visitor) -> str:
-    """The browser makes the id and repeats it on a retry."""
+    """Return the key under which this request counts once. The browser makes its id, and repeats it on a retry."""
     return f"web:{visitor.person_id}:{read_id('id') or abort(400, 'The request needs an id.')}"
 
 
 def read_id(field: str) -> str | None:
+    """Return the id in a field of the form, or None if it is empty. A malformed one ends the request."""
     id = request.form.get(field, "")
     if not re.fullmatch("[0-9A-Za-z-]{0,64}", id):
         abort(400, f"The request's {field} must be at most 64 letters, digits or hyphens.")

@@ -1,4 +1,4 @@
-"""What every request must pass, and what every answer carries."""
+"""The checks that every request must pass, and the headers that every response carries."""
 
 import re
 from urllib.parse import urlsplit
@@ -26,6 +26,7 @@ HEADERS = {
 
 
 def guard(app: Flask, web_address: str) -> None:
+    """Make the app refuse unknown host names, other sites' forms and large bodies, and add the security headers."""
     origin = origin_of(web_address)
     names = (*LOOPBACK, without_port(urlsplit(origin).netloc))
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY
@@ -50,7 +51,7 @@ def guard(app: Flask, web_address: str) -> None:
 
 
 def origin_of(web_address: str) -> str:
-    """As a browser writes it: in lower-case ASCII, without the scheme's default port."""
+    """Return an address's origin as a browser writes it: in lower-case ASCII, without the scheme's default port."""
     parts = urlsplit(web_address.lower())
     if parts.path or parts.query or parts.fragment or parts.username:
         raise PlainError("SAYSO_WEB_URL must have only a scheme, a host and a port, as https://sayso.example.com.")

@@ -1,4 +1,6 @@
-"""One LISTEN connection for the process. Like a doorbell, a notification says only "look at this chat".
+"""Wakes open tabs when their chat changes, through one LISTEN connection for the process.
+
+Like a doorbell, a notification says only "look at this chat".
 
 Its payload is the chat's id, followed by ` talk` if the person's todos and standing are as they were.
 """
@@ -30,19 +32,22 @@ class Watch:
         self.woken.set()
 
     def take(self) -> bool:
-        """Call it before looking. Returns whether the todos are worth reading again."""
+        """Return whether the todos may have changed, and start watching afresh. Call it before reading the chat."""
         self.woken.clear()
         changed, self._todos_changed = self._todos_changed, False
         return changed
 
 
 class Listener:
+    """Passes Postgres's notifications on to the tabs that watch each chat."""
+
     def __init__(self, db: Database, stopping: Event) -> None:
         self._db = db
         self._stopping = stopping
         self._watches: dict[str, set[Watch]] = {}
 
     def run(self) -> None:
+        """Listen until the service stops, and connect again after an outage."""
         while not self._stopping.is_set():
             with contextlib.suppress(DatabaseUnavailable):
                 for payload in self._db.listen("sayso_web"):
@@ -55,6 +60,7 @@ class Listener:
 
     @contextlib.contextmanager
     def watch(self, chat_id: int) -> Iterator[Watch]:
+        """Yield a watch that is woken whenever this chat may have changed."""
         watch = Watch()
         watches = self._watches.setdefault(str(chat_id), set())
         watches.add(watch)
@@ -71,7 +77,7 @@ class Listener:
             self._db.run(NOTIFY, payload=f"{chat_id} talk" if only_talk else str(chat_id))
 
     def announce_tap(self, chat_id: int, verdict: TapVerdict) -> None:
-        """Wake the chat's tabs if a tap has left them waiting for an answer or a result."""
+        """Wake the chat's tabs if a tap has left them waiting for a reply or a result."""
         if verdict == "passed":
             self.announce(chat_id)
         elif verdict == "approved":  # Not at once, since that would only hold up a result that comes in time.

@@ -1,4 +1,4 @@
-"""The web service: the chat as a second channel, with the person's todos beside it, the console and the metrics."""
+"""Puts the web service's pages together, and serves them."""
 
 import gevent
 from gevent.event import Event

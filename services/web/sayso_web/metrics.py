@@ -24,7 +24,7 @@ DAY = datetime.timedelta(days=1)
 
 @dataclass(frozen=True)
 class Readings(Collector):
-    """None is a counter: retention deletes old rows, so a total would not only grow."""
+    """Reads the metrics from Postgres. None is a counter: retention deletes old rows, so a total could fall."""
 
     db: Database
 
@@ -70,12 +70,17 @@ def _require_password(password: str) -> None:
 
 
 def _is_private(settings: MonitoringSettings) -> bool:
-    """A web address means that a proxy lets others in. And another site can point its own name at this machine."""
+    """Return whether only this machine can have made the request.
+
+    A web address in the settings means that a proxy lets others in. The host name is checked too, since another site
+    can point its own name at this machine.
+    """
     name = guards.without_port(request.host.lower())
     return settings.web_host in LOOPBACK and not settings.web_url and name in guards.LOOPBACK
 
 
 def _by(label: str, name: str, about: str, values: Mapping[str, float]) -> GaugeMetricFamily:
+    """Return a gauge with one sample for each value of a label."""
     family = GaugeMetricFamily(name, about, labels=[label])
     for key, value in values.items():
         family.add_metric([key], value)
@@ -83,7 +88,7 @@ def _by(label: str, name: str, about: str, values: Mapping[str, float]) -> Gauge
 
 
 def _quantiles(name: str, about: str, values: Mapping[float, float]) -> Metric:
-    """A summary without `_count` and `_sum`, which would have to be counters."""
+    """Return a summary of quantiles. It has no `_count` and `_sum`, which would have to be counters."""
     family = Metric(name, about, "summary")
     for quantile, value in values.items():
         family.add_sample(name, {"quantile": str(quantile)}, value)

@@ -1,4 +1,4 @@
-"""Failures are plain text, for the chat's scripts. A person who has navigated to one gets it as a page."""
+"""Shows a failure as a page to a person who has navigated to it. The chat's scripts get it as plain text."""
 
 from flask import Response, render_template, request
 
@@ -7,6 +7,7 @@ HEADINGS = {401: "This tab is signed out", 503: "Sayso is not available"}
 
 
 def as_page(response: Response) -> Response:
+    """Return the response, turned into an HTML page if it is a plain-text failure and the browser asked for HTML."""
     is_failure = response.status_code >= 400 and response.mimetype == "text/plain"
     if is_failure and "text/html" in request.accept_mimetypes.values():
         problem = NO_PAGE if request.routing_exception else response.get_data(as_text=True)

@@ -1,6 +1,6 @@
 """Signing in with a one-time link, and signing out.
 
-The answer that carries a browser's cookie may be lost, as when a second tap cancels the first. So the link's page
+The response that carries a browser's cookie may be lost, as when a second tap cancels the first. So the link's page
 first gives the browser a random ticket, and the cookie is derived from the ticket and the link. That browser can then
 ask for the same cookie again, while for every other one the link is used up.
 """
@@ -66,6 +66,7 @@ def sign_in_pages(db: Database, browsers: Browsers, listener: Listener) -> Bluep
 
 
 def _read_ticket() -> str:
+    """Return the browser's ticket, or a new one if it has none."""
     return request.cookies.get(TICKET) or secrets.token_urlsafe(32)
 
 

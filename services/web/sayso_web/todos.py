@@ -20,7 +20,7 @@ from sayso_web.browsers import Visitor
 
 LIST_TODOS = load_sql(__file__, "list_todos")
 
-# For each group of the overview.
+# The limits for each group of the overview.
 MOST_SHOWN = 15
 MOST_COUNTED = 500
 PAGE = 50
@@ -29,15 +29,19 @@ NUMBERED = "numbered"  # The group of the one todo that a search names by its nu
 
 @dataclass(frozen=True)
 class TodoGroup:
+    """The todos under one heading of the list."""
+
     key: str
     """What `Todo.group` gives for its todos, or NUMBERED. The template has the heading for each key."""
     todos: list[Todo]
     total: int | None = None
-    """Only the overview counts each group."""
+    """How many todos the group has, shown or not. Only the overview counts them."""
 
 
 @dataclass(frozen=True)
 class Search:
+    """What a person has asked the list to show in place of the overview."""
+
     words: str = ""
     done: bool = False
     group: str = ""
@@ -46,15 +50,18 @@ class Search:
 
 @dataclass(frozen=True)
 class TodoPanel:
-    """Everything that the list shows, so an equal one need not be drawn again."""
+    """Everything that the todo list shows, so that a panel which equals the last one need not be drawn again."""
 
     timezone: str
     today: datetime.date
     actions: list[str]
     groups: list[TodoGroup] | None
-    """None for a person who may not read their todos."""
+    """The groups to show, or None for a person who may not read their todos."""
     snoozes: dict[int, datetime.datetime]
-    """When each snoozed todo rings, by number and on the person's clock. Todos that differ only in this are equal."""
+    """When each snoozed todo rings, by number and on the person's clock.
+
+    It is kept apart because two todos that differ only in their snooze compare as equal.
+    """
     working: list[int]
     """The numbers of the todos with an approved change that is still to be made."""
     search: Search | None = None
@@ -65,14 +72,19 @@ class TodoPanel:
 
 
 class TodoLists:
+    """Reads a visitor's todos into a panel."""
+
     def __init__(self, db: Database, registry: Registry) -> None:
         self._db = db
         self._registry = registry
 
     def overview(self, visitor: Visitor) -> TodoPanel:
-        """Read whenever a todo changes under an open tab, so it reads no more than it counts."""
+        """Return the first open todos of each group.
+
+        It runs whenever a todo changes under an open tab, so it reads no more rows than it counts.
+        """
         if not visitor.may_read_todos:
-            return self._listing(visitor, None)
+            return self._panel(visitor, None)
         today = visitor.now.date()
         spans = group_spans(today)
         rows = self._db.run(
@@ -91,12 +103,15 @@ class TodoLists:
             totals[name] += counts_as
         order = partial(soonest_first, timezone=visitor.timezone)
         groups = [TodoGroup(name, sorted(todos[name], key=order)[:MOST_SHOWN], totals[name]) for name in spans]
-        return self._listing(visitor, [group for group in groups if group.todos])
+        return self._panel(visitor, [group for group in groups if group.todos])
 
     def search(self, visitor: Visitor, search: Search) -> TodoPanel:
-        """A number finds that todo, open or done. Without a #, todos that mention the number follow it."""
+        """Return one page of the todos that match.
+
+        A number finds that todo, open or done. Without a #, todos that mention the number follow it.
+        """
         if not visitor.may_read_todos:
-            return self._listing(visitor, None)
+            return self._panel(visitor, None)
         today = visitor.now.date()
         start, end = group_spans(today).get(search.group, (None, None))
         number = re.fullmatch("(#?)([0-9]{1,9})", search.words)
@@ -105,7 +120,7 @@ class TodoLists:
             named = stored.get(int(number[2])) if number else None
             named = named and named.seen_from(visitor.timezone)
             if number and number[1] and named:
-                return self._listing(visitor, [TodoGroup(NUMBERED, [named])], search)
+                return self._panel(visitor, [TodoGroup(NUMBERED, [named])], search)
             skip = PAGE * (search.page - 1)
             found, total = stored.search(
                 words=search.words.split(), start=start, end=end, done=search.done, skip=skip, limit=PAGE
@@ -115,9 +130,9 @@ class TodoLists:
         seen = (todo.seen_from(visitor.timezone) for todo in found)
         grouped = itertools.groupby((todo for todo in seen if todo != named), key=lambda todo: todo.group(today))
         groups = [TodoGroup(NUMBERED, [named])] if named and search.page == 1 else []
-        return self._listing(visitor, groups + [TodoGroup(name, list(todos)) for name, todos in grouped], search, total)
+        return self._panel(visitor, groups + [TodoGroup(name, list(todos)) for name, todos in grouped], search, total)
 
-    def _listing(
+    def _panel(
         self, visitor: Visitor, groups: list[TodoGroup] | None, search: Search | None = None, total: int = 0
     ) -> TodoPanel:
         actions = list(self._registry.catalog(visitor.authority).get("agenda", {}))

@@ -31,9 +31,9 @@ class Mark(NamedTuple):
     """A place in both halves of a transcript, which the browser hands back as it got it."""
 
     inputs: int
-    """A revision."""
+    """The place among the chat's inputs, as a revision."""
     outbox: int
-    """An id when reading earlier rows; microseconds since the epoch when reading news."""
+    """The place among Sayso's messages: an id when reading earlier rows, and microseconds since the epoch for news."""
 
     @classmethod
     def read(cls, text: str) -> Self:
@@ -64,14 +64,17 @@ class TranscriptItem:
 
 @dataclass(frozen=True)
 class Page:
+    """A stretch of a transcript, oldest first."""
+
     entries: list[TranscriptItem]
     earlier: Mark | None
     """Where the page before this one ends, if there are more rows than fit."""
     latest: Mark
+    """Where this page ends, from which later news is read."""
 
 
 def read_page(db: Database, visitor: Visitor, *, before: Mark = END, after: Mark = START) -> Page:
-    """The last rows between two marks."""
+    """Return the last page of the transcript between two marks."""
     heard, said = _read_rows(db, visitor, before, after)
     rows = list(heapq.merge(heard, said, key=lambda row: row["at"], reverse=True))[:PAGE_ROWS]
     earlier = Mark(
@@ -88,11 +91,12 @@ def read_page(db: Database, visitor: Visitor, *, before: Mark = END, after: Mark
 
 
 def latest_inputs(db: Database, visitor: Visitor) -> list[dict[str, object]]:
+    """Return the bodies of the chat's latest inputs, newest first."""
     return [row["body"] for row in _read_rows(db, visitor, END._replace(outbox=0), START)[0]]
 
 
 def find_spent_buttons(db: Database, visitor: Visitor, buttons: Sequence[str]) -> list[str]:
-    """Returns the data of those buttons whose todo has been finished, changed or deleted since they were shown."""
+    """Return the data of those buttons whose todo has been finished, changed or deleted since they were shown."""
     if len(buttons) > MOST_BUTTONS:
         abort(400, f"Ask about up to {MOST_BUTTONS} buttons at a time.")
     presses = [{"data": data, **press._asdict()} for data in buttons if (press := read_button_data(data))]
@@ -101,6 +105,7 @@ def find_spent_buttons(db: Database, visitor: Visitor, buttons: Sequence[str]) -
 
 
 def _read_rows(db: Database, visitor: Visitor, before: Mark, after: Mark) -> tuple[list[Row], list[Row]]:
+    """Return the person's inputs and Sayso's messages between two marks, each newest first."""
     rows = db.run(
         READ_TRANSCRIPT,
         chat_id=visitor.chat_id,
@@ -114,7 +119,7 @@ def _read_rows(db: Database, visitor: Visitor, before: Mark, after: Mark) -> tup
 
 
 def _fold(rows: Sequence[Row], visitor: Visitor, *, from_start: bool) -> list[TranscriptItem]:
-    """One entry for each message, in the order of their first rows."""
+    """Return one item for each message, in the order of their first rows."""
     entries: dict[str, TranscriptItem] = {}
     now = visitor.now
     for row in rows:

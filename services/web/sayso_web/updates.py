@@ -29,11 +29,12 @@ class Tab:
     def __init__(self, db: Database, lists: TodoLists, mark: Mark) -> None:
         self._db = db
         self._lists = lists
-        self._listing: TodoPanel | None = None
+        self._panel: TodoPanel | None = None
         self._mark = mark
         self._shown: dict[str, Any] = {}
 
     def update(self, visitor: Visitor, *, todos_changed: bool) -> dict[str, Any]:
+        """Return what has changed since the last update, which is empty if nothing has."""
         page = read_page(self._db, visitor, after=self._mark)
         state = self._shown | {"mark": str(page.latest), "typing": visitor.unanswered, "today": visitor.now.date()}
         # The page was read after the visitor, so it may already hold a message's result.
@@ -42,11 +43,9 @@ class Tab:
         if not self._shown or page.latest.outbox != self._mark.outbox:
             state["interpreter"] = self._db.run(USES_INTERPRETER)[0]["yes"]
         update = {name: value for name, value in state.items() if self._shown.get(name) != value}
-        is_stale = (
-            todos_changed or "today" in update or (self._listing and self._listing.working != visitor.working_todos)
-        )
-        if is_stale and (listing := self._lists.overview(visitor)) != self._listing:
-            update["todos"], self._listing = listing.draw(), listing
+        is_stale = todos_changed or "today" in update or (self._panel and self._panel.working != visitor.working_todos)
+        if is_stale and (panel := self._lists.overview(visitor)) != self._panel:
+            update["todos"], self._panel = panel.draw(), panel
         if page.entries:
             update["entries"] = page.entries
         if page.earlier:
@@ -57,6 +56,7 @@ class Tab:
 
 
 def update_stream(db: Database, browsers: Browsers, listener: Listener, lists: TodoLists, stopping: Event) -> Blueprint:
+    """Return the route that streams a chat's updates to a tab."""
     pages = Blueprint("updates", __name__)
 
     def events(chat_id: int, tab: Tab) -> Iterator[bytes]:
@@ -78,7 +78,7 @@ def update_stream(db: Database, browsers: Browsers, listener: Listener, lists: T
     def stream() -> Response:
         visitor = browsers.require_visitor()
         tab = Tab(db, lists, Mark.read(request.args.get("after", str(START))))
-        # gevent would end a streamed answer to HEAD with a chunk, which corrupts the connection.
+        # gevent would end a streamed response to HEAD with a chunk, which corrupts the connection.
         body = stream_with_context(events(visitor.chat_id, tab)) if request.method == "GET" else b""
         return Response(body, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
 

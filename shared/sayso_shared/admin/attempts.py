@@ -23,7 +23,7 @@ SETTLED = {
 
 
 def list_attempts(connection: Connection, *where: ColumnElement[bool], limit: int = 50) -> list[dict[str, Any]]:
-    """The latest first. They hold none of the person's words."""
+    """Return the attempts that match, the latest first. They hold none of the person's words."""
     terms = proposals.c.payload.cast(JSON)["terms"]
     what = (terms[name].astext.label(name) for name in ("plugin", "action", "destination"))
     own = attempts.c["id", "state", "tries", "created_at", "dispatched_at", "finished_at", "receipt", "proposal_id"]

@@ -19,14 +19,17 @@ PLUGIN_SWITCH = "Its requests, approved actions and timers wait, and its hooks d
 
 
 def list_switches(connection: Connection) -> dict[str, bool]:
-    """Whether each is paused."""
+    """Return every switch's name, with whether it is paused."""
     paused = list(connection.scalars(select(pauses.c.name)))
     ids = [*(plugin.manifest.id for plugin in BUILT_IN), *connection.scalars(select(installed_plugins.c.id))]
     return {name: name in paused for name in (*SWITCHES, *(f"plugin:{id}" for id in ids), *paused)}
 
 
 def set_paused(connection: Connection, name: str, paused: bool, by: int | None = None) -> bool:
-    """Returns whether that is a change. Work in flight finishes. `by` is None for the command line."""
+    """Pause or resume a switch, and return whether that is a change.
+
+    Work in flight finishes. `by` is the admin who does it, or None for the command line.
+    """
     if name not in (known := list_switches(connection)):
         raise PlainError(f"There is no such switch; use one of {', '.join(known)}.")
     change = (

@@ -27,19 +27,23 @@ MOST_COUNTED = 10_000
 MOST_TURNS = 2_000  # Fewer, since each one's JSON is parsed.
 MOST_LISTED = 20
 
-# Spelled as in the index `context_receipts_failed`.
+# Postgres uses the index `context_receipts_failed` only if this is spelt as it is there.
 FAILURE = literal_column("calls -> -1 ->> 'failure'", Text)
 IS_UNKNOWN = attempts.c.state == "outcome_unknown"
 
 
 @dataclass(frozen=True)
 class Step:
+    """The work that waits at one step: how much there is, and the age of the oldest."""
+
     waiting: int = 0
     oldest_seconds: float = 0
 
 
 @dataclass(frozen=True)
 class Status:
+    """The present state of Sayso's waiting work, workers, switches and attempts."""
+
     steps: dict[str, Step]
     workers: dict[str, int]
     paused: dict[str, bool]
@@ -49,12 +53,12 @@ class Status:
 
 @dataclass(frozen=True)
 class Activity:
-    """Of a period that ends now."""
+    """What Sayso has done in a period that ends now."""
 
     outcomes: dict[str, int]
     model_calls: int
     model_seconds: dict[float, float]
-    """By quantile. Empty if there was no call."""
+    """How long the model calls took, by quantile. It is empty if there was no call."""
     failed_turns: dict[str, int]
 
 
@@ -87,7 +91,10 @@ def read_activity(connection: Connection, period: datetime.timedelta) -> Activit
 def count_outcomes(
     connection: Connection, period: datetime.timedelta, timezone: str = "UTC"
 ) -> dict[datetime.datetime, Counter[str]]:
-    """By the start of the hour in which attempts reached them, which is what the audit trail has an index for."""
+    """Return how many attempts reached each outcome, by the start of the hour in which they did.
+
+    They are counted in the audit trail, which has an index for that time.
+    """
     states = {f"attempt.{state}": state for state in OUTCOMES}
     latest = (
         select(func.date_trunc("hour", audit.c.created_at, timezone).label("hour"), audit.c.action)
@@ -104,27 +111,30 @@ def count_outcomes(
 
 
 def list_troubled_attempts(connection: Connection) -> list[dict[str, Any]]:
-    """The latest whose outcome is unknown, then some that are stuck."""
+    """Return the latest attempts whose outcome is unknown, and then some that are stuck."""
     stuck = connection.scalars(_stuck().limit(MOST_LISTED)).all()
     unknown = list_attempts(connection, IS_UNKNOWN, limit=MOST_LISTED)
     return unknown + list_attempts(connection, attempts.c.id.in_(stuck))
 
 
 def list_failed_turns(connection: Connection, period: datetime.timedelta) -> list[dict[str, Any]]:
+    """Return the latest turns whose last model call failed, each with its failure's code and its duration."""
     milliseconds = context_receipts.c.calls[-1]["milliseconds"].label("milliseconds")
     return _latest(connection, _failed_turns(period).add_columns(FAILURE.label("code"), milliseconds))
 
 
 def list_dropped_messages(connection: Connection, period: datetime.timedelta) -> list[dict[str, Any]]:
+    """Return the latest outgoing messages that were given up on."""
     return _latest(connection, _dropped(period))
 
 
 def count_dropped_messages(connection: Connection, period: datetime.timedelta) -> int:
-    """Of those that were queued in this period."""
+    """Return how many of the messages that were queued in this period were given up on."""
     return _count(connection, _dropped(period))
 
 
 def in_words(seconds: float) -> str:
+    """Return a duration as a person reads it, such as "5 min"."""
     for unit, length in (("d", 86_400), ("h", 3_600), ("min", 60)):
         if seconds >= 2 * length:
             return f"{int(seconds // length)} {unit}"
@@ -132,7 +142,10 @@ def in_words(seconds: float) -> str:
 
 
 def _stuck() -> Select[Any]:
-    """Limited before the age is looked at, or Postgres might go through every old attempt."""
+    """Return the query for attempts that have been unfinished for too long.
+
+    It is limited before the age is looked at, or Postgres might go through every old attempt.
+    """
     due = select(*attempts.c["id", "state", "created_at"]).where(attempts.c.due_at.is_not(None))
     first = due.order_by(attempts.c.due_at).limit(MOST_COUNTED).subquery()
     is_unfinished = first.c.state.in_(["queued", "executing"])
@@ -151,7 +164,7 @@ def _dropped(period: datetime.timedelta) -> Select[*tuple[Any, ...]]:
 
 
 def _latest(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[dict[str, Any]]:
-    """The first rows of a query about chats, each with its person's name."""
+    """Return the first rows of a query about chats, each with its person's name."""
     rows = query.limit(MOST_LISTED).subquery()
     named = select(rows, people.c.name.label("person")).join(chats, chats.c.id == rows.c.chat_id).join(people)
     return [row._asdict() for row in connection.execute(named.order_by(rows.c.created_at.desc()))]

@@ -39,7 +39,10 @@ class Batcher(Generic[T, R]):
         return cast(R, result.get())
 
     def until_stored(self, item: T) -> R:
-        """Wait out an outage, so that finished work is not done again. The job's deadline bounds the wait."""
+        """Return the item's result, and wait out any outage so that finished work is not done again.
+
+        The job's deadline bounds the wait.
+        """
         while True:
             try:
                 return self(item)
@@ -54,6 +57,7 @@ class Batcher(Generic[T, R]):
             self._draining = False
 
     def _take(self) -> list[tuple[T, AsyncResult[R]]]:
+        """Remove the next batch from the waiting items, and return it."""
         batch: dict[Hashable, tuple[T, AsyncResult[R]]] = {}
         later = []
         for entry in self._waiting:

@@ -21,7 +21,10 @@ Row = dict[str, Any]
 
 
 class GreenConnection(psycopg.Connection):
-    """Waits on gevent's loop. psycopg's own way goes through an emulated `poll`, and wakes ten times a second."""
+    """A connection that waits on gevent's loop.
+
+    psycopg's own way goes through an emulated `poll`, and wakes ten times a second.
+    """
 
     def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
         if timeout is not None:
@@ -38,7 +41,7 @@ class GreenConnection(psycopg.Connection):
 
 
 def connect(url: str, session: Mapping[str, str], *, prepare: bool) -> psycopg.Connection:
-    """A connection in autocommit, with these session settings."""
+    """Return a connection in autocommit, with these session settings."""
     kind = GreenConnection if prepare else psycopg.Connection
     connection = kind.connect(psycopg.conninfo.make_conninfo(url, **PATIENCE), autocommit=True)
     connection.prepare_threshold = 0 if prepare else None
@@ -69,6 +72,9 @@ def run_statement(engine: Engine, statement: TextClause, values: Mapping[str, An
 
 @functools.cache
 def _numbered(statement: TextClause) -> tuple[bytes, list[str]]:
-    """With `$1` for each name. psycopg would parse a long statement's named parameters again at every call."""
+    """Return a statement with `$1`, `$2`... for its named parameters, and their names in that order.
+
+    psycopg would parse a long statement's named parameters again at every call.
+    """
     compiled = statement.compile(dialect=PGDialect_psycopg(paramstyle="numeric_dollar"))  # type: ignore[no-untyped-call]
     return str(compiled).encode(), compiled.positiontup or []

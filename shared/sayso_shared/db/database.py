@@ -32,15 +32,18 @@ STATEMENT_POOL = {"pool_size": 4, "max_overflow": 0, "pool_use_lifo": True, "poo
 
 
 class DatabaseUnavailable(Exception):
-    """Postgres cannot be reached. Whether the last statement committed is unknown."""
+    """Raised when Postgres cannot be reached. Whether the last statement committed is unknown."""
 
 
 class Paused(DatabaseUnavailable):
-    """An admin has paused intake. To a sender it is the same as an outage: nothing was stored, so try again later."""
+    """Raised when an admin has paused intake.
+
+    To a sender it is the same as an outage: nothing was stored, so they try again later.
+    """
 
 
 def create_engine(url: str, session: dict[str, str] | None = None, *, prepare: bool = False, **options: Any) -> Engine:
-    """An engine whose connections start with these session settings, and whose errors quote no parameters."""
+    """Return an engine whose connections start with these session settings, and whose errors quote no parameters."""
 
     def creator() -> psycopg.Connection:
         connection = connect(url, session or {}, prepare=prepare)
@@ -59,7 +62,7 @@ def create_engine(url: str, session: dict[str, str] | None = None, *, prepare: b
 
 
 def load_sql(beside: str, name: str, **names: str) -> TextClause:
-    """The statement in `sql/NAME.sql` beside a module, with any `{table}` names filled in."""
+    """Return the statement in `sql/NAME.sql` beside a module, with any `{table}` names filled in."""
     source = (Path(beside).parent / "sql" / f"{name}.sql").read_text(encoding="utf-8")
     return sqlalchemy.text(source.format(**names) if names else source)
 
@@ -82,18 +85,18 @@ class Database:
 
     @contextlib.contextmanager
     def begin(self) -> Iterator[Connection]:
-        """A transaction, for everything off the journey's path."""
+        """Yield a connection in a transaction, for everything off the journey's path."""
         with self._watch(), self._plain.begin() as connection:
             yield connection
 
     @contextlib.contextmanager
     def hold(self) -> Iterator[Connection]:
-        """A connection of one's own, in autocommit, for a session's lock or for listening. It is closed afterwards."""
+        """Yield an unshared connection in autocommit, for a session's lock or for listening, and then close it."""
         with self._watch(), self._held.connect() as connection:
             yield connection
 
     def listen(self, channel: str) -> Iterator[str | None]:
-        """Each notification's payload, after a first None that stands for whatever was missed before."""
+        """Yield each notification's payload, after a first None that stands for whatever was missed before."""
         with self.hold() as session:
             driver = cast(psycopg.Connection, session.connection.dbapi_connection)
             try:
@@ -106,7 +109,7 @@ class Database:
                 session.invalidate()
 
     def run(self, statement: TextClause, **parameters: Any) -> list[Row]:
-        """Commit one transition. Lists travel as JSON. The statement must be safe to repeat."""
+        """Commit one transition, and return its rows. Lists travel as JSON. The statement must be safe to repeat."""
         values = {name: as_parameter(value) for name, value in parameters.items()}
         with self._watch():
             try:
@@ -122,6 +125,7 @@ class Database:
 
     @contextlib.contextmanager
     def _watch(self) -> Iterator[None]:
+        """Turn a lost connection into DatabaseUnavailable, and log when an outage begins and ends."""
         try:
             yield
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError, psycopg.OperationalError) as error:
@@ -131,4 +135,5 @@ class Database:
 
 
 def as_parameter(value: Any) -> Any:
+    """Return a value as a statement takes it: a list as JSON, and anything else as it is."""
     return orjson.dumps(value).decode() if isinstance(value, list) else value

@@ -93,7 +93,7 @@ GRANTS = {
     ],
 }
 
-# Not an extension's, nor those of anybody else who keeps functions in the same schema.
+# Sayso's own functions: not an extension's, nor those of anybody else who keeps functions in the same schema.
 OWN_FUNCTIONS = text("""
     SELECT pg_proc.oid::regprocedure::text
     FROM pg_proc JOIN pg_class ON (relnamespace, relowner) = (pronamespace, proowner)
@@ -127,7 +127,10 @@ def grant_roles(connection: Connection) -> None:
 
 
 def check_membership(connection: Connection) -> None:
-    """Roles belong to the whole server, so another installation's user may have created them."""
+    """Raise a PlainError unless this Postgres user can assume every service's role.
+
+    Roles belong to the whole server, so another installation's user may have created them.
+    """
     roles = [f"sayso_{service}" for service in GRANTS]
     query = text("SELECT role FROM unnest(CAST(:roles AS text[])) AS role WHERE NOT pg_has_role(role, 'MEMBER')")
     if lacking := connection.scalars(query, {"roles": roles}).all():

@@ -13,6 +13,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 
 
 def schema_version(connection: Connection) -> str | None:
+    """Return the database's schema version, or None if it has not been set up."""
     if not connection.scalar(text("SELECT to_regclass('alembic_version')")):
         return None
     version: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
@@ -20,11 +21,12 @@ def schema_version(connection: Connection) -> str | None:
 
 
 def take_migration_lock(connection: Connection) -> None:
+    """Wait for any other migration or restore, and keep new ones out until this transaction ends."""
     connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('sayso migrate'))"))
 
 
 def migrate(database_url: str) -> None:
-    """All or nothing, and safe to run from several processes at once."""
+    """Upgrade the schema and set the services' grants, all or nothing. Several processes may run it at once."""
     try:
         with create_engine(database_url, poolclass=NullPool).begin() as connection:
             take_migration_lock(connection)
@@ -45,6 +47,7 @@ def migrate(database_url: str) -> None:
 
 
 def upgrade(connection: Connection, version: str = "head") -> None:
+    """Run the migrations up to this version, in the caller's transaction."""
     # Alembic is heavy, and most starts have nothing to upgrade.
     from alembic import command
     from alembic.config import Config

@@ -25,6 +25,8 @@ Imported = Literal["added", "changed", "unchanged"]
 
 @dataclass(frozen=True)
 class StoredPerson:
+    """A person as the database has them, with their Telegram id if they are linked."""
+
     id: int
     name: str
     role: str
@@ -43,28 +45,34 @@ def add_person(
     telegram_id: int | None = None,
     by: int | None = None,
 ) -> int:
-    entry = check_details(name, telegram_id, role, timezone)
-    [person_id] = _add(connection, [entry], timezone, by)
+    """Add a person with a web chat, link them if a Telegram id is given, and return their id."""
+    details = check_details(name, telegram_id, role, timezone)
+    [person_id] = _add(connection, [details], timezone, by)
     return person_id
 
 
-def import_people(connection: Connection, entries: Sequence[PersonDetails], default_timezone: str) -> Counter[Imported]:
-    """Add those whose name is new, and bring the others up to date. A link is never moved to another account."""
+def import_people(connection: Connection, listed: Sequence[PersonDetails], default_timezone: str) -> Counter[Imported]:
+    """Add the people whose name is new, bring the others up to date, and return how many there were of each.
+
+    A link is never moved to another account.
+    """
     connection.execute(select(func.pg_advisory_xact_lock(func.hashtext("sayso import people"))))
     everybody = list_people(connection)
     # Postgres decides which names are the same, since its index has the last word.
     known = dict(zip(_folded(connection, [person.name for person in everybody]), everybody, strict=True))
     wanted: dict[str, PersonDetails] = {}
-    for key, entry in zip(_folded(connection, [entry.name for entry in entries]), entries, strict=True):
-        if wanted.setdefault(key, entry) != entry:
-            raise PlainError(f"{entry.name} is listed twice with different values; give each person their own name.")
+    for key, details in zip(_folded(connection, [details.name for details in listed]), listed, strict=True):
+        if wanted.setdefault(key, details) != details:
+            raise PlainError(f"{details.name} is listed twice with different values; give each person their own name.")
 
-    new = [entry for key, entry in wanted.items() if key not in known]
-    old = [(known[key], entry) for key, entry in wanted.items() if key in known]
-    links = [(person.id, entry) for person, entry in old if _needs_link(person, entry)]
+    new = [details for key, details in wanted.items() if key not in known]
+    old = [(known[key], details) for key, details in wanted.items() if key in known]
+    links = [(person.id, details) for person, details in old if _needs_link(person, details)]
     _link(connection, links)
     _add(connection, new, default_timezone)
-    changed = {person.id for person, entry in old if change_person(connection, person, entry)} | {id for id, _ in links}
+    changed = {person.id for person, details in old if change_person(connection, person, details)} | {
+        id for id, _ in links
+    }
     return Counter({"added": len(new), "changed": len(changed), "unchanged": len(old) - len(changed)})
 
 
@@ -75,22 +83,26 @@ def list_people(connection: Connection, *where: ColumnElement[bool]) -> list[Sto
 
 
 def find_person(connection: Connection, name: str) -> StoredPerson:
+    """Return the person of this name, in any letter case, or raise a PlainError."""
     name = check_name(name)
     for person in list_people(connection, func.lower(people.c.name) == func.lower(name)):
         return person
     raise PlainError(f"Nobody is named {name}; `sayso user list` shows the names and `sayso user add` adds one.")
 
 
-def change_person(connection: Connection, person: StoredPerson, entry: PersonDetails) -> bool:
-    """Give the person the entry's role and time zone. Return whether that is a change."""
-    values = {"role": entry.role or person.role, "timezone": entry.timezone or person.timezone}
+def change_person(connection: Connection, person: StoredPerson, details: PersonDetails) -> bool:
+    """Give the person the role and time zone in `details`, and return whether that is a change."""
+    values = {"role": details.role or person.role, "timezone": details.timezone or person.timezone}
     if values == {"role": person.role, "timezone": person.timezone}:
         return False
     return _change(connection, person.id, literal(True), values, "person.changed", role=values["role"])
 
 
 def unlink(connection: Connection, person_id: int, by: int | None = None) -> bool:
-    """Return whether there was a link. The account could get sign-in links, so browsers are signed out too."""
+    """Remove the person's Telegram link, and return whether there was one.
+
+    That account could get sign-in links, so the person's browsers are signed out too.
+    """
     _sign_out(connection, person_id)
     theirs = update(chats).where(chats.c.person_id == person_id, LINKED).values(address=None)
     if was_linked := bool(connection.execute(theirs).rowcount):
@@ -99,7 +111,10 @@ def unlink(connection: Connection, person_id: int, by: int | None = None) -> boo
 
 
 def set_active(connection: Connection, person_id: int, active: bool, by: int | None = None) -> bool:
-    """Return whether that is a change. Disabling also ends the person's open links and browser sign-ins."""
+    """Enable or disable a person, and return whether that is a change.
+
+    Disabling also ends the person's open links and browser sign-ins.
+    """
     if not active:
         _sign_out(connection, person_id)
     action = "person.enabled" if active else "person.disabled"
@@ -154,43 +169,47 @@ def _revoke(connection: Connection, person_id: int, permission: str) -> bool:
 
 
 def _add(
-    connection: Connection, entries: Sequence[PersonDetails], default_timezone: str, by: int | None = None
+    connection: Connection, listed: Sequence[PersonDetails], default_timezone: str, by: int | None = None
 ) -> list[int]:
     rows = select(
-        _unnest([entry.name for entry in entries]),
-        _unnest([entry.role or "operator" for entry in entries]),
-        _unnest([entry.timezone or default_timezone for entry in entries]),
+        _unnest([details.name for details in listed]),
+        _unnest([details.role or "operator" for details in listed]),
+        _unnest([details.timezone or default_timezone for details in listed]),
     )
     adding = postgresql.insert(people).from_select(["name", "role", "timezone"], rows).on_conflict_do_nothing()
     ids = {row.name: row.id for row in connection.execute(adding.returning(people.c.name, people.c.id))}
-    for entry in entries:
-        if entry.name not in ids:
-            raise PlainError(f"Somebody is already named {entry.name}; choose another name.")
+    for details in listed:
+        if details.name not in ids:
+            raise PlainError(f"Somebody is already named {details.name}; choose another name.")
     _open_chats(connection, "web", [(id, id) for id in ids.values()])
     for role in ROLES:
-        added = [ids[entry.name] for entry in entries if (entry.role or "operator") == role]
+        added = [ids[details.name] for details in listed if (details.role or "operator") == role]
         record(connection, "person.added", added, role=role, by=by)
-    _link(connection, [(ids[entry.name], entry) for entry in entries])
+    _link(connection, [(ids[details.name], details) for details in listed])
     return list(ids.values())
 
 
 def _link(connection: Connection, links: Sequence[tuple[int, PersonDetails]]) -> None:
-    linked = link_accounts(connection, [(id, entry.telegram_id) for id, entry in links if entry.telegram_id])
-    for person_id, entry in links:
-        if entry.telegram_id and person_id not in linked:
+    linked = link_accounts(connection, [(id, details.telegram_id) for id, details in links if details.telegram_id])
+    for person_id, details in links:
+        if details.telegram_id and person_id not in linked:
             raise PlainError(
-                f"The Telegram id of {entry.name} is also somebody else's; correct it, or `sayso user unlink` them."
+                f"The Telegram id of {details.name} is also somebody else's; correct it, or `sayso user unlink` them."
             )
 
 
 def link_accounts(connection: Connection, links: Sequence[tuple[int, int]]) -> set[int]:
-    """Take (person id, Telegram id) pairs and return who was linked. For the rest, one side already has a link."""
+    """Link each pair of a person's id and a Telegram id, and return the ids of the people who were linked.
+
+    A pair is left out if either side already has a link.
+    """
     linked = _open_chats(connection, "telegram_private", links)
     record(connection, "person.linked", sorted(linked))
     return linked
 
 
 def _open_chats(connection: Connection, channel: str, addresses: Sequence[tuple[int, int]]) -> set[int]:
+    """Add a chat for each pair of a person's id and an address, and return the ids of those who got one."""
     rows = select(
         _unnest([person_id for person_id, _ in addresses], postgresql.BIGINT),
         literal(channel),
@@ -200,8 +219,8 @@ def _open_chats(connection: Connection, channel: str, addresses: Sequence[tuple[
     return set(connection.scalars(opening.returning(chats.c.person_id)))
 
 
-def _needs_link(person: StoredPerson, entry: PersonDetails) -> bool:
-    if entry.telegram_id in (None, person.telegram_id):
+def _needs_link(person: StoredPerson, details: PersonDetails) -> bool:
+    if details.telegram_id in (None, person.telegram_id):
         return False
     if person.telegram_id:
         raise PlainError(f"{person.name} is linked to another Telegram id; correct it, or `sayso user unlink` them.")
@@ -216,6 +235,7 @@ def _change(
     action: str,
     **details: str | int | None,
 ) -> bool:
+    """Update the person if `where` holds, audit that as `action`, and return whether it was done."""
     if changed := bool(
         connection.execute(update(people).where(people.c.id == person_id, where).values(values)).rowcount
     ):
@@ -224,14 +244,16 @@ def _change(
 
 
 def _sign_out(connection: Connection, person_id: int) -> None:
+    """End the person's one-time codes, browser sign-ins and calendar feed."""
     for table in (codes, browsers, calendars):
         connection.execute(delete(table).where(table.c.person_id == person_id))
 
 
 def _folded(connection: Connection, names: Sequence[str]) -> Sequence[str]:
+    """Return the names in lower case, as Postgres makes it."""
     return connection.scalars(select(func.lower(_unnest(names)))).all()
 
 
 def _unnest(values: Sequence[object], kind: Any = Text) -> ColumnElement[Any]:
-    """A column with these values, sent as one parameter however many there are."""
+    """Return a column with these values, which are sent as one parameter however many there are."""
     return func.unnest(literal(list(values), postgresql.ARRAY(kind)))

@@ -1,4 +1,4 @@
-"""The permissions. The core owns them: a plugin can name one but not invent one."""
+"""The permissions that a person can have. The core owns them: a plugin can name one but not invent one."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ NEEDED_FOR = {
 
 
 def to_use(plugin_id: str) -> str:
-    """An installed plugin's own permission."""
+    """Return the name of an installed plugin's own permission."""
     return f"plugin:{plugin_id}:use"
 
 
@@ -31,7 +31,10 @@ class Users:
     ids: frozenset[int] = frozenset()
 
     def include(self, person_id: int | None, role: str) -> bool:
-        """The view `proposal_authority` applies the same rule, at the approval and before the effect."""
+        """Return whether this person is one of the users.
+
+        The view `proposal_authority` applies the same rule, at the approval and before the effect.
+        """
         return self.everybody or role == "admin" or person_id in self.ids
 
 

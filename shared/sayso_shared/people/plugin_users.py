@@ -1,4 +1,4 @@
-"""Who may use each installed plugin."""
+"""Reads, extends and describes the set of people who may use each installed plugin."""
 
 from sqlalchemy import BigInteger, Connection, func, literal, select, update
 

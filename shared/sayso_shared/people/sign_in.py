@@ -64,7 +64,7 @@ def redeem_invite(connection: Connection, code: str, telegram_id: int) -> Redemp
 
 
 def hash_of(secret: str) -> str:
-    """What is stored in place of a code or a cookie."""
+    """Return the hash that is stored in place of a code or a cookie."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
@@ -85,7 +85,10 @@ def _issue(
 
 
 def _lock(connection: Connection, kind: Kind, code: str) -> Row[int, bool] | None:
-    """Of two who race for a code, the second waits here and then sees what the first has done."""
+    """Lock a code's row, and return its person's id and whether it still works.
+
+    Of two who race for a code, the second waits here and then sees what the first has done.
+    """
     # A code that is dated in the future was made by a wrong clock, and would stay good for too long.
     is_open = codes.c.used_at.is_(None) & (codes.c.created_at <= func.now()) & (codes.c.expires_at > func.now())
     return connection.execute(

@@ -1,4 +1,4 @@
-"""What may be said about a person, and its one stored spelling. It needs no database."""
+"""Checks a person's details, and gives each its one stored spelling. It needs no database."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ JOINERS = "\u200c\u200d"  # Invisible, but Persian and Indic spelling need them.
 
 @dataclass(frozen=True)
 class PersonDetails:
-    """What an operator says about a person. Make one with `check_entry`. None leaves a value as it is."""
+    """What an admin says about a person. Make one with `check_details`. None leaves a value as it is."""
 
     name: str
     telegram_id: int | None
@@ -23,7 +23,7 @@ class PersonDetails:
 
 
 def check_details(name: str, telegram_id: int | None, role: str | None, timezone: str | None) -> PersonDetails:
-    """The entry in its stored spelling, or a PlainError about the first value that cannot be stored."""
+    """Return the details in their stored spelling, or raise a PlainError about the first that cannot be stored."""
     if telegram_id is not None and not 0 < telegram_id <= LARGEST_TELEGRAM_ID:
         raise PlainError("A Telegram id must be a person's, which is a positive number of at most 16 digits.")
     if role is not None and role.lower() not in ROLES:
@@ -34,6 +34,7 @@ def check_details(name: str, telegram_id: int | None, role: str | None, timezone
 
 
 def check_name(name: str) -> str:
+    """Return a name in its stored spelling, or raise a PlainError."""
     name = unicodedata.normalize("NFC", " ".join(name.split()))
     if not 1 <= len(name.strip(JOINERS)) <= len(name) <= LONGEST_NAME:
         raise PlainError(f"A name must have 1 to {LONGEST_NAME} characters.")

@@ -101,6 +101,7 @@ def _key(words: str) -> str:
 
 @cache
 def _meanings() -> dict[str, set[str]]:
+    """Return the zones that each known name can mean, by the name's `_key`."""
     official, colloquial = defaultdict(set), defaultdict(set)
     for name, zone in _current_names().items():
         official[_key(name)].add(zone)

@@ -1,1 +1,1 @@
-"""Stored todos, their alarms and their calendar."""
+"""Stored todos: reading and searching them, and writing them as a calendar."""

@@ -32,7 +32,7 @@ HEAD = (
 
 
 def issue_calendar(connection: Connection, person_id: int) -> str:
-    """A new token, which ends the one before. Only its hash is kept."""
+    """Return a new token for the person's feed, which ends the one before. Only its hash is kept."""
     token = secrets.token_urlsafe(32)
     adding = insert(calendars).values(person_id=person_id, hash=hash_text(token))
     connection.execute(adding.on_conflict_do_update(index_elements=["person_id"], set_={"hash": adding.excluded.hash}))
@@ -41,7 +41,7 @@ def issue_calendar(connection: Connection, person_id: int) -> str:
 
 
 def find_calendar(connection: Connection, token: str) -> int | None:
-    """Whose feed this is, if they may read their todos right now."""
+    """Return the id of the person whose feed this is, or None unless they may read their todos right now."""
     allowed = people.c.active, ~people.c.revoked.contains(["todo:read:self"])
     query = select(people.c.id).join(calendars).where(calendars.c.hash == hash_text(token), *allowed)
     person_id: int | None = connection.scalar(query)
@@ -49,7 +49,7 @@ def find_calendar(connection: Connection, token: str) -> int | None:
 
 
 def write_calendar(todos: Iterable[Todo]) -> Iterator[bytes]:
-    """The file, an event at a time."""
+    """Yield the iCalendar file of these todos, an event at a time."""
     now = datetime.datetime.now(datetime.UTC)
     stamp, zones = _in_utc(now), set()
     yield _encode(HEAD)
@@ -111,7 +111,7 @@ def _encode(lines: Iterable[str]) -> bytes:
 
 
 def _fold(line: bytes) -> bytes:
-    """At most 75 bytes a line, and never within a character."""
+    """Return a line folded to at most 75 bytes a row, and never within a character."""
     folded = b""
     while len(line) > 75:
         head = line[:75].decode(errors="ignore").encode()

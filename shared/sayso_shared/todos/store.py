@@ -19,7 +19,7 @@ WITH_ALARMS = tasks.outerjoin(alarms, (alarms.c.task_id == tasks.c.id) & (alarms
 
 
 def select_todos() -> Select[*tuple[Any, ...]]:
-    """Each row starts with a Todo's fields, in order."""
+    """Return a query for todos, whose rows start with a Todo's fields in order."""
     columns = tasks.c.description, tasks.c.date, TIMEZONE, tasks.c.time, tasks.c.repeat, alarms.c.day
     identity = tasks.c.id.cast(Text), tasks.c.number, tasks.c.revision
     query: Select[*tuple[Any, ...]] = select(
@@ -29,6 +29,7 @@ def select_todos() -> Select[*tuple[Any, ...]]:
 
 
 def todo_of(row: Row[*tuple[Any, ...]]) -> Todo:
+    """Return the todo in a row of `select_todos`."""
     return Todo(*row[: len(Todo.__dataclass_fields__)])
 
 
@@ -39,7 +40,7 @@ def has_words(column: ColumnElement[str], words: Iterable[str]) -> ColumnElement
 
 @dataclass(frozen=True)
 class StoredTodos:
-    """The plugins' `TodoReader`."""
+    """One person's todos in the database. It is the `TodoReader` that plugins are given."""
 
     connection: Connection
     person_id: int

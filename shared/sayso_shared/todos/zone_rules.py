@@ -29,10 +29,12 @@ class Clocks(NamedTuple):
 
 
 class ClockChange(NamedTuple):
+    """A change of a zone's clocks."""
+
     before: Clocks
     after: Clocks
     at: datetime.datetime
-    """On the clock as it was before."""
+    """The moment of the change, on the clock as it was before."""
 
 
 @dataclass
@@ -42,7 +44,7 @@ class Run:
     first: ClockChange
     last: ClockChange
     rules: list[str]
-    """Those that give each of its days, the most widely understood first."""
+    """The yearly rules that give each of its days, the most widely understood first."""
 
 
 def describe_zone(name: str, year: int) -> Iterator[str]:
@@ -66,6 +68,7 @@ def _change(before: Clocks, after: Clocks, timestamp: int) -> ClockChange:
 
 
 def _changes(zone: ZoneInfo, start: int, end: int) -> Iterator[ClockChange]:
+    """Yield each change of the zone's clocks between two timestamps, found to the second by bisection."""
     times = range(start, end, STEP_SECONDS)
     for (low, before), (high, after) in itertools.pairwise((time, _clocks(zone, time)) for time in times):
         if before != after:
@@ -76,6 +79,7 @@ def _changes(zone: ZoneInfo, start: int, end: int) -> Iterator[ClockChange]:
 
 
 def _runs(changes: Iterator[ClockChange]) -> list[Run]:
+    """Return the changes gathered into runs that one yearly rule can describe, the earliest first."""
     by_kind = defaultdict[object, list[Run]](list)
     for change in changes:
         runs, rules = by_kind[change.before, change.after, change.at.time()], _rules_for(change.at.date())
@@ -105,6 +109,7 @@ def _weeks_with(number: int, allowed: range) -> list[str]:
 
 
 def _observance(run: Run, last_year: int) -> Iterator[str]:
+    """Yield the lines of a run's STANDARD or DAYLIGHT component."""
     before, after, at = run.first
     # Ireland's seasonal time is its winter, but to a calendar app DAYLIGHT is the clock that is ahead.
     is_summer = after.offset > before.offset and (before.is_seasonal or after.is_seasonal)

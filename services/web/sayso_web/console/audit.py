@@ -1,4 +1,4 @@
-"""The audit trail, the latest first."""
+"""The console's page of the audit trail, with the latest entry first."""
 
 from flask import Blueprint, render_template, request
 from sqlalchemy import BigInteger, or_, select

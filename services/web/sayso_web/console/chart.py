@@ -12,11 +12,14 @@ HOURS = 24
 
 @dataclass(frozen=True)
 class Chart:
+    """The outcomes of attempts, counted for each hour and in all."""
+
     bars: list[tuple[datetime.datetime, Counter[str]]]
     totals: Counter[str]
     top: int
-    """Even, so that the middle line is at a whole number."""
+    """The number at the top of the scale. It is even, so that the middle line is at a whole number."""
     is_cut: bool
+    """Whether there were more outcomes than are counted, so that the earliest bars may be too short."""
 
 
 def chart_of(outcomes: Mapping[datetime.datetime, Counter[str]], now: datetime.datetime) -> Chart:

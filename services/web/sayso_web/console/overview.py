@@ -1,4 +1,4 @@
-"""What is waiting, what went wrong, and the two remedies: resolving an attempt, and pausing."""
+"""The console's overview of what waits and what went wrong, with its remedies: resolving an attempt, and pausing."""
 
 import datetime
 from uuid import UUID

@@ -1,4 +1,4 @@
-"""Long lists are paged by id, so that a late page costs what the first does."""
+"""Pages long lists by id, so that a late page costs no more than the first."""
 
 from flask import abort, request
 
@@ -7,6 +7,7 @@ LARGEST_ID = 2**63 - 1
 
 
 def read_position(name: str, default: int) -> int:
+    """Return the id in this parameter of the query, from which a page starts."""
     position = request.args.get(name, default, type=int)
     if not 0 <= position <= LARGEST_ID:
         abort(400, "There is no such page.")

@@ -1,4 +1,4 @@
-"""People: finding and adding them, their links, their standing and their permissions."""
+"""The console's pages for finding and adding people, giving them links, and changing what they may do."""
 
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -54,7 +54,7 @@ def people_pages(db: Database, settings: CoreSettings) -> Blueprint:
             permissions = people.read_permissions(connection, found.id)
         return render_template("console/person.html", person=found, permissions=permissions, **issued)
 
-    # A code is shown in the answer itself, since a redirect would leave it in the browser's history.
+    # A code is shown in the response itself, since a redirect would leave it in the browser's history.
     @pages.post(f"{PERSON}/invite")
     def invite(id: int) -> str:
         with db.begin() as connection:
@@ -116,6 +116,7 @@ def _find_active(connection: Connection, id: int) -> StoredPerson:
 
 
 def _find_another(connection: Connection, id: int) -> StoredPerson:
+    """Return the person, or raise a PlainError if it is the admin who asks."""
     if id == g.admin.person_id:
         raise PlainError("That would lock you out; ask another admin, or use the command line.")
     return _find(connection, id)

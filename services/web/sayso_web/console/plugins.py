@@ -1,4 +1,4 @@
-"""Plugins, and a form for each installed one's settings. Installing stays on the command line."""
+"""The console's list of plugins, and a form for each installed one's settings. Installing stays on the command line."""
 
 import json
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ def plugin_pages(db: Database, settings: PluginSettings, registry: Registry) -> 
         with db.begin() as connection:
             plugins, paused = list_plugins(connection), list_switches(connection)
         # An installed plugin may have only hooks, so that it is on without being in the catalog.
-        loaded = {entry.manifest.id for entry in registry.entries}
+        loaded = {plugin.manifest.id for plugin in registry.entries}
         on = [plugin.id for plugin in plugins if plugin.id in (registry.catalog(None) if plugin.built_in else loaded)]
         return render_template("console/plugins.html", plugins=plugins, paused=paused, on=on)
 
@@ -52,7 +52,7 @@ def plugin_pages(db: Database, settings: PluginSettings, registry: Registry) -> 
 
 
 def _read_changes(present: Sequence[Setting]) -> tuple[dict[str, Any], list[str]]:
-    """The values to set and the names to unset. An empty field unsets a setting, but leaves a secret as it is.
+    """Return the values to set and the names to unset. An empty field unsets a setting, but leaves a secret as it is.
 
     A field counts only if it differs from what the form showed, so saving never undoes somebody else's change.
     """
@@ -74,7 +74,7 @@ def _read_field(name: str, default: str) -> str:
 
 
 def _as_text(schema: dict[str, Any], value: Any) -> str:
-    """What `from_text` reads as this value."""
+    """Return the text that `from_text` reads as this value."""
     if value is None:
         return ""
     is_plain = isinstance(value, str) and from_text(schema, value) == value

@@ -65,7 +65,7 @@ async function listen() {
   }
 }
 
-/** A browser opens only six connections to a server, so of the tabs that are out of sight only one listens. */
+/** Listens once no other hidden tab does, since a browser opens only six connections to a server. */
 function listenInTurn({ signal }) {
   if (navigator.locks) return navigator.locks.request("listening", { signal }, listen);
   // A page served over plain HTTP from another machine has no locks.
@@ -88,11 +88,11 @@ async function tap(button, notice) {
   buttons.setAttribute("aria-busy", "true");
   try {
     const response = await post("/chat/taps", { id: newId(), data: button.dataset.tap });
-    const answer = await response.json();
-    const preview = WORKING.includes(answer.verdict) && buttons.closest(".preview");
+    const tapped = await response.json();
+    const preview = WORKING.includes(tapped.verdict) && buttons.closest(".preview");
     // A preview says so itself. If its result came first, it has left the page and nothing is shown.
     if (preview) transcript.showApproved(preview);
-    toast(notice, preview ? "" : answer.toast);
+    toast(notice, preview ? "" : tapped.toast);
   } catch (error) {
     toast(notice, explain(error));
   } finally {

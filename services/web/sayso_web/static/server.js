@@ -6,7 +6,7 @@ const PATIENCE_MS = 20_000;
 const SILENCE_MS = 40_000; // More than two of the server's heartbeats.
 const UNREACHABLE = "Sayso cannot be reached. Try again in a moment.";
 
-/** The server's own words. Only below 500 is it certain that nothing was done. */
+/** A failed request, with the server's own reason. Only with a status below 500 is it certain that nothing was done. */
 class Failure extends Error {
   constructor(status, reason) {
     super(reason);

@@ -27,7 +27,7 @@ function setEarlier(mark) {
   earlierButton.hidden = !mark;
 }
 
-/** Screen readers should read out news, not history. */
+/** Sets whether screen readers read out what is added to the log. They should read news, not history. */
 export function announce(wanted) {
   log.setAttribute("aria-live", wanted ? "polite" : "off");
 }
@@ -80,7 +80,7 @@ export async function dropSpentButtons() {
   for (const button of buttons) if (spent.includes(button.dataset.tap)) button.remove();
 }
 
-/** What was said today is shown without its day, which it needs once that day is over. */
+/** Adds the day to the times of messages that were shown without one, once that day is over. */
 export function showDays() {
   for (const time of log.querySelectorAll("time[data-day]")) {
     time.prepend(time.dataset.day);

@@ -11,7 +11,7 @@ function draw() {
   document.title = unread ? `(${unread}) ${title}` : title;
 }
 
-/** The chat has reached `mark`, by this many new messages. */
+/** Records that the chat has reached `mark`, with this many new messages. */
 export function count(mark, messages) {
   latest = mark;
   unread += messages;

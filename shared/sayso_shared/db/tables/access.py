@@ -1,4 +1,4 @@
-"""People, their chats, and how they get in."""
+"""The tables of people, their chats, and how they get in."""
 
 from sqlalchemy import (
     BigInteger,

@@ -1,4 +1,4 @@
-"""From a draft to its attempt."""
+"""The tables that take an action from its draft to its attempt."""
 
 from sqlalchemy import (
     BigInteger,
@@ -88,7 +88,7 @@ attempts = Table(
     Column("message_id", Uuid),
     required("is_outside", Boolean, "false"),
     required("plugin", Text, "''"),
-    required("revision", BigInteger, "0"),  # Of the input that led to it. With the chat, it is the correlation id.
+    required("revision", BigInteger, "0"),  # The revision of the input that led to it, for the correlation id.
     *choice(
         "state", "queued", "executing", "succeeded", "failed_safe", "outcome_unknown", "manually_resolved", default=True
     ),

@@ -1,4 +1,4 @@
-"""What admins set, and the record of it."""
+"""The tables of what admins set, and the audit trail."""
 
 from sqlalchemy import (
     BigInteger,
@@ -52,10 +52,10 @@ plugin_attachments = Table(
     required("content", LargeBinary),
 )
 
-# The switches that are off.
+# The switches that are paused.
 pauses = Table("pauses", metadata, Column("name", Text, primary_key=True), required("created_at", Time, "now()"))
 
-# Ids, safe codes and digests only: no conversation text and no Telegram id.
+# Ids, safe codes and hashes only: no conversation text and no Telegram id.
 audit = Table(
     "audit",
     metadata,

@@ -1,4 +1,4 @@
-"""What the tables are made of."""
+"""The metadata of the tables, and the kinds of column that they share."""
 
 from typing import Any
 
@@ -28,27 +28,32 @@ Time = DateTime(timezone=True)
 
 
 def required(name: str, kind: Any, default: str | None = None, **options: Any) -> Column[Any]:
+    """Return a column that is never NULL. `default` is an SQL expression."""
     return Column(name, kind, nullable=False, server_default=text(default) if default else None, **options)
 
 
 def choice(name: str, *values: str, default: bool = False) -> tuple[Column[Any], CheckConstraint]:
-    """A text column with a closed set of values, of which the first may be the default."""
+    """Return a text column and the check that limits it to these values, of which the first may be the default."""
     quoted = [f"'{value}'" for value in values]
     check = CheckConstraint(f"{name} IN ({', '.join(quoted)})", name=f"known_{name}")
     return required(name, Text, quoted[0] if default else None), check
 
 
 def person(name: str = "person_id") -> Column[Any]:
+    """Return a column that refers to a person."""
     return Column(name, BigInteger, ForeignKey("people.id"), nullable=False)
 
 
 def created_at() -> Column[Any]:
-    """Indexed for retention."""
+    """Return the column of a row's creation time, which is indexed for retention."""
     return required("created_at", Time, "now()", index=True)
 
 
 def lease(table: str) -> tuple[Column[Any] | Index, ...]:
-    """What makes a row work. `due_at` is when a worker may next take it: while it is leased, the lease's end."""
+    """Return the columns and the index that make a table's rows work for workers to lease.
+
+    `due_at` is when a worker may next take a row. While the row is leased, that is the lease's end.
+    """
     return (
         Column("due_at", Time),
         Column("lease_owner", Integer),

@@ -1,4 +1,4 @@
-"""What an installation knows about itself."""
+"""The table of what an installation knows about itself."""
 
 from sqlalchemy import Column, Table, Uuid
 

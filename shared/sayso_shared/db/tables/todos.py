@@ -1,4 +1,4 @@
-"""Todos, and their timers and feeds."""
+"""The tables of todos, their timers and their calendar feeds."""
 
 from sqlalchemy import (
     BigInteger,
