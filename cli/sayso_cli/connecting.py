@@ -17,7 +17,7 @@ OLDEST_POSTGRES = 15
 
 @contextmanager
 def database(*, may_be_older: bool = False) -> Iterator[Connection]:
-    """One transaction on this installation's database. An embedded one is started, and set up if it is new.
+    """Yield one transaction on this installation's database. An embedded one is started, and set up if it is new.
 
     An older one is not migrated in passing: its own release may still be running, and would not start on it again.
     """
@@ -35,6 +35,7 @@ def database(*, may_be_older: bool = False) -> Iterator[Connection]:
 
 @contextmanager
 def transaction(url: str) -> Iterator[Connection]:
+    """Yield one transaction on the database at this address, whatever its schema."""
     with _explained(), create_engine(url, poolclass=NullPool).begin() as connection:
         yield connection
 
@@ -46,8 +47,11 @@ def migrate_database(url: str) -> None:
 
 
 def _check_server(url: str) -> None:
-    """On the bare driver, since SQLAlchemy cannot even greet a database in SQL_ASCII."""
-    with suppress(psycopg.Error), psycopg.connect(url, connect_timeout=5) as connection:  # Migrating says why.
+    """Raise a PlainError if the server is too old, or the database cannot hold all text.
+
+    It uses the bare driver, since SQLAlchemy cannot even connect to a database in SQL_ASCII.
+    """
+    with suppress(psycopg.Error), psycopg.connect(url, connect_timeout=5) as connection:  # Migrating reports it.
         if connection.info.server_version < OLDEST_POSTGRES * 10_000:
             raise PlainError(f"This Postgres is too old; SAYSO_DATABASE_URL needs {OLDEST_POSTGRES} or later.")
         if connection.info.parameter_status("server_encoding") != "UTF8":
@@ -55,6 +59,7 @@ def _check_server(url: str) -> None:
 
 
 def check_schema(connection: Connection, *, may_be_older: bool = False) -> None:
+    """Raise a PlainError unless the database has this release's schema, or an older one where that is allowed."""
     if (version := schema_version(connection)) is None:
         raise PlainError("The database is not set up for this version of Sayso; run `sayso migrate`.")
     if version < SCHEMA_VERSION and not may_be_older:
@@ -65,7 +70,10 @@ def check_schema(connection: Connection, *, may_be_older: bool = False) -> None:
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    """Postgres's own messages are left out, since they quote values and parts of the address."""
+    """Turn a database error into a PlainError that says what to do.
+
+    Postgres's own messages are left out, since they quote values and parts of the address.
+    """
     try:
         yield
     except exc.DBAPIError as error:

@@ -16,8 +16,10 @@ from sayso_shared.errors import PlainError
 
 
 class WithPlugins(TyperGroup):
+    """The top-level group of commands, in which an installed plugin's id is a command too."""
+
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        """Only a name that is no built-in command is looked for among the installed plugins."""
+        """Return the built-in command of this name. If there is none, run the installed plugin's of that id."""
         if args[0] not in self.commands:
             from sayso_shared.settings.groups import PluginSettings, load
 
@@ -65,6 +67,7 @@ def _options(
 
 
 def main() -> NoReturn:
+    """Run the command line, and exit. Every failure is printed as a sentence, never as a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack the letters of somebody's name.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that unfinished files are removed.

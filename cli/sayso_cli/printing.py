@@ -12,6 +12,7 @@ def print_json(value: object) -> None:
 
 
 def print_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], if_empty: str) -> None:
+    """Print these columns of the rows under their headings, or print `if_empty` if there are no rows."""
     if not rows:
         print(if_empty)
         return

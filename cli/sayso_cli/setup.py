@@ -1,4 +1,7 @@
-"""Leads from nothing to a linked bot. Each answer is tried before it is kept, and it is safe to run again."""
+"""`sayso init`, which leads from nothing to a linked bot.
+
+Each value is tried before it is kept, and it is safe to run again.
+"""
 
 import os
 import sys
@@ -22,8 +25,9 @@ from sayso_shared.telegram.client import Telegram, TelegramError
 
 
 def set_up() -> None:
+    """Ask for each setting, prepare the database with its first admin, and print their invite."""
     configure_logs("init", "error")
-    read_env_file()  # A bad line would have every answer refused, so it is reported before the first question.
+    read_env_file()  # A bad line would have every value refused, so it is reported before the first question.
     print("In Telegram, send /newbot to @BotFather. It answers with a token.")
     _ask("SAYSO_TELEGRAM_TOKEN", "Bot token", lambda: f"That is @{_bot_name()}.", secret=True)
     print("\nFor a model, create a Standard (pay-as-you-go) key at z.ai, unless SAYSO_MODEL_URL names another server.")
@@ -51,24 +55,28 @@ def set_up() -> None:
 
 
 def _ask(setting: str, question: str, check: Callable[[], str], *, secret: bool = False) -> None:
-    """`check` tries the answer and says what it found."""
+    """Ask for a setting until a value works or the question is skipped, and write the value to .env.
+
+    `check` tries the value, and returns a sentence about what it found.
+    """
     question += " (not shown; Enter to skip or keep)" if secret else ""
     is_hidden = secret and sys.stdin.isatty()
-    while answer := typer.prompt(question, default="", show_default=False, hide_input=is_hidden).strip():
-        before, os.environ[setting] = os.environ.get(setting, ""), answer
+    while typed := typer.prompt(question, default="", show_default=False, hide_input=is_hidden).strip():
+        before, os.environ[setting] = os.environ.get(setting, ""), typed
         try:
             print(check())
         except PlainError as error:
             os.environ[setting] = before
             print(error)
             continue
-        write_to_env_file(setting, answer)
-        if before not in ("", answer):
+        write_to_env_file(setting, typed)
+        if before not in ("", typed):
             print(f"Unset {setting} in your environment, or that value is used instead of the one in .env.")
         return
 
 
 def _bot_name() -> str | None:
+    """Return the bot's user name, or None if no token is set."""
     settings = load(WebhookSettings)
     try:
         return Telegram(settings).call("getMe")["username"] if settings.telegram_token else None

@@ -1,4 +1,4 @@
-"""`sayso attempt`."""
+"""`sayso attempt`, which lists and shows attempts, and resolves those whose outcome is unknown."""
 
 import json
 from enum import StrEnum, auto

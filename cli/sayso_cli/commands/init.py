@@ -1,4 +1,4 @@
-"""`sayso init`."""
+"""`sayso init`, which sets up a bot by asking questions."""
 
 import typer
 

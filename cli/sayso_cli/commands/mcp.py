@@ -86,6 +86,7 @@ def add_mcp(
 
 
 def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str]) -> "Manifest":
+    """Return the manifest of a plugin that offers this server's tools, as the server lists them now."""
     from dataclasses import replace
 
     from sayso.manifest import Manifest
@@ -115,7 +116,10 @@ def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str
 
 
 def _anchored(command: list[str]) -> list[str]:
-    """A server starts in an empty folder, where a relative path to its program would lead nowhere."""
+    """Return the command with an absolute path to its program, if it had a relative one.
+
+    A server starts in an empty folder, where a relative path would lead nowhere.
+    """
     return [str(Path(command[0]).absolute()), *command[1:]] if command and "/" in command[0] else command
 
 

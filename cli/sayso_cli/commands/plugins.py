@@ -154,7 +154,10 @@ def retry_install(id: Id) -> None:
 
 
 def _open(file: Path) -> tuple["Archive", str]:
-    """With its source, which is its folder: the next version's file in the same folder has the same source."""
+    """Return the archive in a file, and its source.
+
+    The source is the file's folder, so the next version's file in the same folder has the same source.
+    """
     from sayso_shared.plugin_host.installed.archives import LARGEST_ARCHIVE, read_archive
     from sayso_shared.plugin_host.installed.reviews import visible
 
@@ -169,6 +172,7 @@ def _open(file: Path) -> tuple["Archive", str]:
 
 
 def _print_missing(id: str) -> None:
+    """Print the command that gives a plugin the settings that it still lacks, if there are any."""
     from sayso_cli.connecting import database
     from sayso_shared.plugin_host.installed.configuring import configuration
 

@@ -1,4 +1,4 @@
-"""`sayso up`, `sayso run` and `sayso migrate`."""
+"""`sayso up`, `run`, `health` and `migrate`, which start the services and look after them."""
 
 import gc
 from enum import StrEnum, auto

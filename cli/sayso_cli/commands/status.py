@@ -1,4 +1,4 @@
-"""`sayso status`."""
+"""`sayso status`, which shows how Sayso is doing."""
 
 from typing import Annotated
 

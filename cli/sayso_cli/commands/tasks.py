@@ -1,4 +1,4 @@
-"""`sayso task`."""
+"""`sayso task`, which exports the stored todos for other programs."""
 
 import codecs
 import csv
@@ -67,6 +67,7 @@ def _write_ics(connection: "Connection") -> None:
 
 
 def _tasks(connection: "Connection") -> Iterator[dict[str, Any]]:
+    """Yield each task's columns, with its assignee's name and the time zone that applies to it."""
     from sqlalchemy import select
 
     from sayso_shared.db.tables import people, tasks
@@ -87,7 +88,10 @@ def _stream(connection: "Connection", query: "Select[Any]") -> "Result[Any]":
 
 
 def _inert(cells: Iterable[object]) -> list[object]:
-    """An apostrophe keeps a spreadsheet from running text as a formula. Quotes alone do not."""
+    """Return the cells, with an apostrophe before any that a spreadsheet would run as a formula.
+
+    Quotation marks alone do not stop that.
+    """
     return [
         f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell for cell in cells
     ]

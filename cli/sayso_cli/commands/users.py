@@ -1,4 +1,4 @@
-"""`sayso user`."""
+"""`sayso user`, which manages people, their links and their permissions."""
 
 import sys
 from collections.abc import Iterator
@@ -55,10 +55,10 @@ def change(
 
     if role is None and timezone is None:
         raise PlainError("Say what to change, with --role or --timezone.")
-    entry = check_details(name, None, role, timezone)
+    details = check_details(name, None, role, timezone)
     with _person(name) as (connection, person):
-        changed = change_person(connection, person, entry)
-    role, timezone = entry.role or person.role, entry.timezone or person.timezone
+        changed = change_person(connection, person, details)
+    role, timezone = details.role or person.role, details.timezone or person.timezone
     print(f"{person.name} {'is now' if changed else 'was already'} an {role}, in {timezone}.")
 
 
@@ -187,6 +187,7 @@ def _set_permission(name: str, permission: str, granted: bool) -> None:
 
 @contextmanager
 def _person(name: str, *, active: bool = False) -> Iterator[tuple["Connection", "StoredPerson"]]:
+    """Yield a transaction and the person of this name. With `active`, a disabled person is refused."""
     from sayso_cli.connecting import database
     from sayso_shared.people.people import find_person
 
@@ -198,6 +199,7 @@ def _person(name: str, *, active: bool = False) -> Iterator[tuple["Connection", 
 
 
 def _bot_name() -> str | None:
+    """Return the bot's user name, or None if Telegram does not give it."""
     from sayso_shared.settings.groups import TelegramSettings, load
     from sayso_shared.telegram.client import Telegram, TelegramError
 

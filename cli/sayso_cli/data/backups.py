@@ -41,11 +41,13 @@ DAMAGED = "This file is damaged or is not a Sayso backup; nothing was changed, s
 
 
 class SavedTable(BaseModel):
+    """What a backup's manifest says about one table."""
+
     name: str
     columns: list[str]
     rows: int
     last_ids: dict[str, int]
-    """By identity column. Other rows can still name an id whose own row has been deleted."""
+    """The last id that each identity column gave out. Other rows can still name an id whose row is deleted."""
 
 
 class BackupManifest(BaseModel):
@@ -55,7 +57,7 @@ class BackupManifest(BaseModel):
     installation: UUID | None = None
     made_at: AwareDatetime
     tables: list[SavedTable]
-    """Each comes after those that it refers to."""
+    """The saved tables, each after those that it refers to."""
     secret_key: str | None = None
     """The key to plugins' secrets, which only backups made by 0.2.0 and earlier hold."""
 
@@ -66,6 +68,8 @@ class BackupManifest(BaseModel):
 
 @dataclass(frozen=True)
 class Backup:
+    """A backup file that is open for reading."""
+
     manifest: BackupManifest
     archive: zipfile.ZipFile
 
@@ -74,6 +78,7 @@ class Backup:
             yield from iter(lambda: member.read(CHUNK), b"")
 
     def size(self) -> int:
+        """Return how many bytes the tables take when they are unpacked."""
         return sum(self.archive.getinfo(_member(table.name)).file_size for table in self.manifest.tables)
 
 
@@ -127,6 +132,7 @@ def _read_manifest(archive: zipfile.ZipFile) -> BackupManifest:
 
 
 def _read_contents(connection: Connection, settings: PluginSettings, path: Path) -> Contents | None:
+    """Return what the backup at this path holds, or None if it cannot be read as one."""
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = _read_manifest(archive)
@@ -153,6 +159,7 @@ def _read_tables(connection: Connection) -> dict[str, list[ReflectedColumn]]:
 
 
 def _save(connection: Connection, table: str, columns: list[ReflectedColumn], archive: zipfile.ZipFile) -> SavedTable:
+    """Copy a table into the archive, and return its entry for the manifest."""
     stored = [column["name"] for column in columns if "computed" not in column]
     copy = SQL("COPY {} ({}) TO STDOUT").format(Identifier(table), SQL(", ").join(map(Identifier, stored)))
     cursor = driver_of(connection).cursor()

@@ -25,7 +25,7 @@ TABLE_NAMES = text(
 
 
 def driver_of(connection: Connection) -> psycopg.Connection:
-    """The same transaction, for COPY."""
+    """Return psycopg's own connection, in the same transaction, since only that can run COPY."""
     return cast(psycopg.Connection, connection.connection.driver_connection)
 
 
@@ -35,7 +35,10 @@ def table_names(connection: Connection) -> list[str]:
 
 
 def begin_snapshot(connection: Connection) -> None:
-    """From here on the connection sees one moment. Workers carry on, and only a restore or a migration has to wait."""
+    """Make the connection see the database as of one moment from here on.
+
+    Workers carry on, and only a restore or a migration has to wait.
+    """
     tables = ", ".join(map(connection.dialect.identifier_preparer.quote, table_names(connection)))
     connection.exec_driver_sql("COMMIT AND CHAIN")
     connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
@@ -45,7 +48,7 @@ def begin_snapshot(connection: Connection) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that only its owner can read, and that takes the path once it is whole and on the disk."""
+    """Yield a file that only its owner can read, and that takes the path once it is whole and on the disk."""
     target = path.resolve()
     if not target.parent.is_dir() or (target.exists() and not target.is_file()):
         raise PlainError(f"Sayso cannot write {path}; name an ordinary file in a folder that exists.")

@@ -28,14 +28,17 @@ UNIQUE = {
 
 @dataclass(frozen=True)
 class Imported:
+    """What an import did, or would do in a dry run."""
+
     new_people: int
     known_people: int
     tasks: Counter[str]
-    """By verdict: added, renumbered, same or different."""
+    """The number of tasks with each verdict: added, renumbered, same or different."""
     first_different_line: int | None
 
 
 def import_file(connection: Connection, file: IO[bytes], *, dry_run: bool = False, merge: bool = False) -> Imported:
+    """Add an export's people and tasks, all or none. With `merge`, people of the same name count as the same."""
     with connection.begin_nested() as changes:
         people = _stage(connection, file)
         _refuse_doubles(connection)
@@ -57,7 +60,7 @@ def import_file(connection: Connection, file: IO[bytes], *, dry_run: bool = Fals
 
 
 def _stage(connection: Connection, file: IO[bytes]) -> int:
-    """Returns how many people the file has."""
+    """Load the file's lines into temporary tables, and return how many people it has."""
     connection.execute(STAGE)
     cursor, people = driver_of(connection).cursor(), []
     columns = ", ".join(["line", *TASK_FIELDS, *Provenance.model_fields])
@@ -75,6 +78,7 @@ def _stage(connection: Connection, file: IO[bytes]) -> int:
 
 
 def _refuse_doubles(connection: Connection) -> None:
+    """Raise a PlainError if two lines have the same name, id or number."""
     for field, (staged, key) in UNIQUE.items():
         doubles = f"SELECT min(line), max(line) FROM {staged} GROUP BY {key} HAVING count(*) > 1 ORDER BY 2 LIMIT 1"
         for first, last in connection.exec_driver_sql(doubles):
@@ -82,6 +86,7 @@ def _refuse_doubles(connection: Connection) -> None:
 
 
 def _refuse_namesakes(connection: Connection) -> None:
+    """Raise a PlainError if people here would gain tasks that only a name says are theirs."""
     if names := connection.scalars(FIND_NAMESAKES).all():
         raise PlainError(
             f"Only a name says that tasks in the file belong to these people here: {', '.join(names)}. "
@@ -90,12 +95,11 @@ def _refuse_namesakes(connection: Connection) -> None:
 
 
 def _add_people(connection: Connection) -> int:
+    """Add the file's people who are not here yet, and return how many they are."""
     connection.exec_driver_sql(
         "UPDATE imported_people SET id = people.id FROM people WHERE lower(people.name) = lower(imported_people.name)"
     )
     new = connection.exec_driver_sql("SELECT name, role, timezone FROM imported_people WHERE id IS NULL ORDER BY line")
-    added = import_people(connection, [PersonDetails(name, None, role, zone) for name, role, zone in new], "UTC")[
-        "added"
-    ]
+    counts = import_people(connection, [PersonDetails(name, None, role, zone) for name, role, zone in new], "UTC")
     connection.execute(SETTLE_PEOPLE)
-    return added
+    return counts["added"]

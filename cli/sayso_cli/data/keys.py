@@ -46,6 +46,7 @@ def describe_key(settings: PluginSettings, unreadable: list[str]) -> str:
 
 
 def check_key(key: str, secrets: dict[str, str]) -> None:
+    """Raise a PlainError if there are secrets, and this key opens none of them."""
     if secrets and all(unseal(key, sealed) is None for sealed in secrets.values()):
         raise PlainError("That key opens none of the backup's secrets, so nothing was changed; try another --key.")
 

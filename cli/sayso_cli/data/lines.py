@@ -25,6 +25,7 @@ FIRST_RING, LAST_RING = datetime.date(1, 1, 4), datetime.date(9999, 12, 28)
 
 
 def _written(pattern: str, parse: Callable[[str], Any], expected: str) -> PlainValidator:
+    """Return a validator that parses text of this pattern, and says what is `expected` of any other value."""
     matches = re.compile(pattern, re.DOTALL).fullmatch
 
     def check(value: object) -> Any:
@@ -67,7 +68,7 @@ Permission = Annotated[
 Source = Annotated[
     str, _written(SHORT_CODE + "|[a-z]{1,15}([_.-][a-z]{1,15}){1,9}", str, "1 to 20 ASCII characters without spaces")
 ]
-Digest = Annotated[str, _written(f"sha256:[0-9a-f]{{64}}|{SHORT_CODE}", str, "sha256: and 64 lowercase hex digits")]
+Hash = Annotated[str, _written(f"sha256:[0-9a-f]{{64}}|{SHORT_CODE}", str, "sha256: and 64 lowercase hex digits")]
 Id = Annotated[UUID, _written("[0-9a-fA-F-]{36}", UUID, "a UUID")]
 Day = Annotated[datetime.date, _written(DAY, datetime.date.fromisoformat, "a day, written YYYY-MM-DD")]
 Time = Annotated[
@@ -82,6 +83,8 @@ Number = Annotated[int, Field(ge=1, le=10**9)]
 
 
 class Line(BaseModel):
+    """The base of an export's lines, which converts no types and allows no unknown field."""
+
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
@@ -96,10 +99,12 @@ class PersonLine(Line):
 
 
 class Provenance(Line):
+    """The approval from which a task came."""
+
     attempt_id: Id
     proposal_id: Id
     proposal_version: Count
-    payload_hash: Digest
+    payload_hash: Hash
 
 
 class TaskLine(Line):
@@ -138,5 +143,7 @@ class TaskLine(Line):
 
 
 class End(Line):
+    """An export's last line, whose counts show that the file is whole."""
+
     people: Count
     tasks: Count

@@ -23,7 +23,10 @@ class Contents:
     """Whose data a database or file holds, and how much."""
 
     installation: UUID | None
-    """None for an export by 0.2.0 or earlier, and for an installation of that time with no people."""
+    """The installation's id.
+
+    It is None for an export by 0.2.0 or earlier, and for an installation of that time with no people.
+    """
     people: int
     tasks: int
     has_lost_key: bool = False
@@ -59,6 +62,7 @@ def check_overwrite(path: Path, ours: Contents, kind: str, read_contents: Callab
 
 
 def _objection(theirs: Contents | None, ours: Contents, kind: str) -> str | None:
+    """Return why a file with `theirs` should not be replaced by one with `ours`, or None if it may be."""
     if theirs is None:
         return f"is no {kind} that this Sayso can read"
     if theirs.installation not in (None, ours.installation):

@@ -20,11 +20,12 @@ Kind = TypeVar("Kind", bound=Line)
 
 
 def bad_line(number: int, fault: str) -> PlainError:
+    """Return the error for a fault on this line of the file."""
     return PlainError(f"Line {number}: {fault}; nothing was imported, so correct it or export again.")
 
 
 def read_lines(file: IO[bytes]) -> Iterator[tuple[int, PersonLine | TaskLine]]:
-    """Each person and task with its line's number. Only reaching the end shows that the file is whole."""
+    """Yield each person and task with its line's number. Only reaching the end shows that the file is whole."""
     objects = _objects(file)
     _check_header(*next(objects, (1, {})))
     names: set[str] = set()
@@ -69,6 +70,7 @@ def read_contents(path: Path) -> Contents | None:
 
 
 def _objects(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield the JSON object on each line that is not blank, with the line's number."""
     for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), b""), 1):
         if len(line) > LONGEST_LINE:
             raise bad_line(number, f"it is longer than {LONGEST_LINE} bytes")
@@ -95,6 +97,7 @@ def _check_header(number: int, header: dict[str, Any]) -> None:
 
 
 def _checked(number: int, kind: type[Kind], members: dict[str, Any]) -> Kind:
+    """Return an object as a line of this kind, or raise a PlainError about its first fault."""
     try:
         return kind.model_validate(members)
     except ValidationError as error:

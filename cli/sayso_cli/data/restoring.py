@@ -25,6 +25,8 @@ LOCK_TRIES = 100
 
 @dataclass(frozen=True)
 class Restored:
+    """What an admin needs to know after a restore."""
+
     unknown_attempts: int
     paused: list[str]
     failed_hooks: list[str]
@@ -83,7 +85,10 @@ def _refuse_loss(connection: Connection, force: bool) -> None:
 
 
 def _lock_everything(connection: Connection) -> None:
-    """Workers take tables in any order. Letting go and trying again keeps a deadlock from ending the restore."""
+    """Lock every table.
+
+    Workers take tables in any order. Letting go and trying again keeps a deadlock from ending the restore.
+    """
     connection.exec_driver_sql("SET LOCAL lock_timeout = '300ms'")
     for _ in range(LOCK_TRIES):
         try:
@@ -106,6 +111,7 @@ def _replace_tables(connection: Connection, progress: Progress) -> None:
 
 
 def _copy_statement(connection: Connection, table: Table) -> str:
+    """Return the statement that copies a staged table's rows into the live table."""
     values = {column.name: column.name for column in table.c if not column.computed}
     if "lease_owner" in values:
         # Above every generation that a running worker can hold, so that none can finish into the restored rows.

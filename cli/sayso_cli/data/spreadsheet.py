@@ -44,7 +44,7 @@ class PeopleFile:
     @property
     def phone_like(self) -> list[str]:
         """The names of those whose id looks more like a phone number with its country's code."""
-        return [entry.name for entry in self.entries if (entry.telegram_id or 0) in PHONE_LIKE]
+        return [person.name for person in self.entries if (person.telegram_id or 0) in PHONE_LIKE]
 
 
 def read_people(path: Path) -> PeopleFile:
@@ -56,7 +56,7 @@ def read_people(path: Path) -> PeopleFile:
         if not any(cells) or list(map(_key, cells)) == keys:  # Lists that are pasted together repeat the header.
             continue
         try:
-            entries.append(_entry(header, cells))
+            entries.append(_read_person(header, cells))
         except PlainError as error:
             raise PlainError(f"Nothing was imported because of line {line}: {error}") from None
         unread.update(index for index, cell in enumerate(cells) if cell and not header[index])
@@ -91,6 +91,7 @@ def _find_header(text: str) -> tuple[list[str], Iterator[Row]]:
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
+    """Yield each row's cells, with the number of the line on which it starts."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = 1
     try:
@@ -120,7 +121,7 @@ def _label(headings: list[str], index: int) -> str:
     return repr(headings[index][:40]) if headings[index] else f"column {index + 1}"
 
 
-def _entry(header: list[str | None], cells: list[str]) -> PersonDetails:
+def _read_person(header: list[str | None], cells: list[str]) -> PersonDetails:
     if any(cells[len(header) :]):
         raise PlainError("It has more cells than the header; put quotation marks around a value with a comma.")
     values = dict(zip(header, cells, strict=False))

@@ -27,7 +27,7 @@ RAISE_ID = text(
 
 @contextmanager
 def staged(connection: Connection, backup: Backup, progress: Progress) -> Iterator[list[tuple[str, str, int]]]:
-    """While it is open, STAGE holds the backup in this release's schema. Gives each identity column's last id."""
+    """Keep the backup in STAGE, migrated to this release's schema, and yield each identity column's last id."""
     live_path = connection.scalar(text("SHOW search_path"))
     connection.exec_driver_sql(f"CREATE SCHEMA {STAGE}; SET LOCAL search_path = {STAGE}; {COPY_SETTINGS}")
     try:
@@ -45,14 +45,17 @@ def staged(connection: Connection, backup: Backup, progress: Progress) -> Iterat
 
 @contextmanager
 def without_triggers(connection: Connection, tables: list[str]) -> Iterator[None]:
-    """A table's owner may do this. Foreign keys and checks still hold."""
+    """Turn off the triggers of these tables meanwhile, as their owner may. Foreign keys and checks still hold."""
     connection.exec_driver_sql("; ".join(f"ALTER TABLE {name} DISABLE TRIGGER USER" for name in tables))
     yield
     connection.exec_driver_sql("; ".join(f"ALTER TABLE {name} ENABLE TRIGGER USER" for name in tables))
 
 
 def raise_id(connection: Connection, table: str, column: str, last: int) -> None:
-    """Never lowers it, so an id that a running worker remembers is not given out again."""
+    """Raise an identity column's counter to `last`.
+
+    It is never lowered, so an id that a running worker remembers is not given out again.
+    """
     connection.execute(RAISE_ID, {"table": table, "column": column, "last": last})
 
 

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Finding(NamedTuple):
+    """One line of the doctor's report: what was checked, and what was found or must be put right."""
+
     subject: str
     text: str
     is_fault: bool = False

@@ -16,6 +16,7 @@ from sayso_shared.workers.redis_address import RedisAddress
 
 
 def check_stores(settings: CoreSettings) -> Iterator[Finding]:
+    """Yield findings about Postgres, the workers, the pauses and Redis."""
     try:
         with database() as connection:
             alive = set(connection.scalars(text("SELECT kind FROM live_workers")))
@@ -50,7 +51,7 @@ def ask_ingress(settings: CoreSettings) -> list[str] | None:
 
 
 def _polls_elsewhere() -> bool:
-    """As in another container."""
+    """Return whether an ingress that cannot be reached from here is polling, as one in another container may."""
     try:
         with database() as connection:
             return not connection.scalar(text(f"SELECT pg_try_advisory_xact_lock({POLLER_LOCK})"))

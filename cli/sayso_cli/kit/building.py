@@ -1,4 +1,4 @@
-"""From a plugin's folder to its signed archive. The author's code runs only in a child process."""
+"""Builds a plugin's folder into its signed archive. The author's code runs only in a child process."""
 
 import contextlib
 import json
@@ -29,7 +29,10 @@ FOR_THE_AUTHOR = ("tests", "test_*.py", "*_test.py", "conftest.py", "dist", "*.z
 
 
 def build(folder: Path, key_path: Path, out_dir: Path) -> Path:
-    """Raises PlainError, and then writes no archive. The key is created if there is none."""
+    """Write the plugin's signed archive and return its path, or raise a PlainError and write none.
+
+    The signing key is created if there is none.
+    """
     manifest, files = check(folder, key_path)
     if manifest.mcp_servers:
         from sayso_cli.kit.mcp_tools import freeze_tools
@@ -43,7 +46,10 @@ def build(folder: Path, key_path: Path, out_dir: Path) -> Path:
 
 
 def check(folder: Path, key_path: Path | None = None) -> tuple[Manifest, dict[str, bytes]]:
-    """The manifest, without any MCP server's tools, and the files to ship. Raises PlainError with every mistake."""
+    """Return the manifest, without any MCP server's tools, and the files to ship.
+
+    A PlainError lists every mistake that was found.
+    """
     folder = folder.resolve()
     if not (folder / "__init__.py").is_file():
         raise PlainError(f"{folder} has no __init__.py; name a plugin's folder, or run `sayso plugin new ID`.")
@@ -57,12 +63,14 @@ def check(folder: Path, key_path: Path | None = None) -> tuple[Manifest, dict[st
 
 
 def check_id(id: str, *, has_code: bool = True) -> None:
+    """Raise a PlainError unless a plugin may have this id."""
     if not NAME.fullmatch(id):
         _refuse(id, ["its id, which is its folder's name, must be up to 32 of a-z, 0-9 and _, starting with a letter"])
     _refuse(id, archives.id_faults(id, has_code=has_code))
 
 
 def signing_key(path: Path) -> Ed25519PrivateKey:
+    """Return the author's key at this path, after creating it if there is none."""
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
@@ -77,6 +85,7 @@ def signing_key(path: Path) -> Ed25519PrivateKey:
 
 
 def _files(folder: Path, key_path: Path | None) -> dict[str, bytes]:
+    """Return the contents of the files to ship, by their names in the archive. The signing key is left out."""
     files: dict[str, bytes] = {}
     room = archives.LARGEST_UNPACKED
     for path in _walk(folder, folder):
@@ -91,6 +100,7 @@ def _files(folder: Path, key_path: Path | None) -> dict[str, bytes]:
 
 
 def _walk(top: Path, folder: Path) -> Iterator[Path]:
+    """Yield the files below a folder, without hidden ones, caches, virtual environments and the author's own."""
     for path in sorted(folder.iterdir()):
         is_local = path.name.startswith(".") or path.name == "__pycache__" or (path / "pyvenv.cfg").exists()
         if is_local or (folder == top and any(map(path.match, FOR_THE_AUTHOR))):
@@ -107,7 +117,10 @@ def _load(id: str, files: Mapping[str, bytes]) -> Manifest:
 
 
 def _describe(id: str, files: Mapping[str, bytes]) -> Any:
-    """From a copy of just what will be shipped, and as the host will: with an empty environment."""
+    """Import the plugin in a child process, and return the child's report.
+
+    The child has a copy of just what will be shipped, and an empty environment, as it will under the host.
+    """
     with scratch_folder("build", {f"code/{name}": content for name, content in files.items()}) as scratch:
         code, report = scratch / "code", scratch / "report.json"
         provided = ",".join(archives.PROVIDED)
@@ -133,5 +146,6 @@ def _describe(id: str, files: Mapping[str, bytes]) -> Any:
 
 
 def _refuse(id: str, mistakes: Iterable[str]) -> None:
+    """Raise a PlainError that lists these mistakes, if there are any."""
     if lines := [f"- {mistake.rstrip('.')}." for mistake in dict.fromkeys(mistakes)]:
         raise PlainError("\n".join([f"The plugin {id!r} needs a change:", *lines]))

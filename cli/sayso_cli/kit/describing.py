@@ -12,6 +12,7 @@ from sayso_cli.kit import mistakes
 
 
 def describe(id: str, provided: list[str]) -> dict[str, Any]:
+    """Return the plugin's mistakes, and its manifest if it has none."""
     sys.path.insert(0, str(Path.cwd()))
     try:
         if found := list(mistakes.in_imports(Path(id), provided)):

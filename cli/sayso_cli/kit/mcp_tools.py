@@ -24,14 +24,15 @@ from sayso_shared.text import storable
 
 MOST_TOOLS = 100
 LISTING_SECONDS = 90
-"""A server's first start may download it."""
+"""How long a server has to list its tools. It is long because a server's first start may download it."""
 INSTRUCTIONS = "Each action is a tool of another program. Give only the fields that the person's request calls for."
 
 
 def freeze_tools(manifest: Manifest, secrets: Mapping[str, str] | None = None) -> Manifest:
-    """With an action for each allowed tool, as its server describes it now. Raises PlainError.
+    """Return the manifest with an action for each allowed tool, as its server describes it now.
 
-    A server that lists its tools only for a secret gets it from `secrets`, or else from SAYSO_MCP_<SETTING>.
+    A server that lists its tools only for a secret gets it from `secrets`, or else from SAYSO_MCP_<SETTING>. Any
+    failure is a PlainError.
     """
     if not manifest.mcp_servers:
         return manifest
@@ -47,6 +48,7 @@ def freeze_tools(manifest: Manifest, secrets: Mapping[str, str] | None = None) -
 
 
 def _listed_tools(server: McpServer, its_name: str, secret: str) -> dict[str, Any]:
+    """Return each tool's description and schema by its name, as a child process gets them from the server."""
     if server.command and not shutil.which(server.command[0]):
         raise PlainError(f"{its_name} cannot start: there is no program {server.command[0]!r}; check its path.")
     with tempfile.TemporaryFile() as stderr:  # A pipe would stay open for as long as anything that the server started.
@@ -108,6 +110,7 @@ def _action(id: str, server: McpServer, name: str, tool: str, description: str, 
 
 
 def _action_name(tool: str, taken: Collection[str]) -> str:
+    """Return a valid action name that is made from a tool's name, and is not taken."""
     words = re.findall("[a-z0-9]+", re.sub("(?<=[a-z0-9])(?=[A-Z])", "_", tool).lower())
     stem = "_".join(words if words and words[0][0].isalpha() else ["tool", *words])
     names = itertools.chain([stem[:32]], (f"{stem[:28]}_{number}" for number in itertools.count(2)))

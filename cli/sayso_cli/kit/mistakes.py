@@ -1,4 +1,4 @@
-"""Mistakes in a definition that its manifest would not show, each with what to write instead.
+"""Finds mistakes in a definition that its manifest would not show, each with what to write instead.
 
 These are checked when a plugin is built and not when it is imported, so a new check cannot break an old archive.
 """
@@ -42,7 +42,10 @@ ADVICE = {
 
 
 def in_imports(package: Path, provided: Collection[str]) -> Iterator[str]:
-    """Whatever else happens to be installed here may be absent where the plugin runs."""
+    """Yield a mistake for each import that neither Sayso nor the plugin provides.
+
+    Whatever else happens to be installed here may be absent where the plugin runs.
+    """
     known = {*provided, *(path.name.removesuffix(".py") for path in package.parent.iterdir())}
     for path in sorted(package.rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_bytes(), str(path))):
@@ -59,6 +62,7 @@ def in_imports(package: Path, provided: Collection[str]) -> Iterator[str]:
 
 
 def in_plugin(plugin: Plugin, folder: str) -> Iterator[str]:
+    """Yield the mistakes in an imported plugin's id, actions, settings and manifest."""
     manifest = plugin.manifest
     if manifest.id != folder:
         yield f'its id is {manifest.id!r} and its folder is {folder!r}: write id="{folder}", or rename the folder'
@@ -80,7 +84,7 @@ def in_plugin(plugin: Plugin, folder: str) -> Iterator[str]:
 
 
 def explain(error: Exception, root: Path) -> str:
-    """An error from importing the plugin, with its place in the author's code."""
+    """Return an error from importing the plugin as a mistake, with its place in the author's code."""
     if isinstance(error, SyntaxError):
         return f"{error.filename}:{error.lineno} is not valid Python: {error.msg}"
     theirs = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).is_relative_to(root)]
@@ -112,7 +116,7 @@ def _in_action(action: type[Action]) -> Iterator[str]:
 
 
 def _acts_outside(action: type[Proposal]) -> bool:
-    """`Http` alone says nothing, since it may only be for reading."""
+    """Return whether a proposal evidently writes outside Sayso. `Http` alone is no sign, as it may only read."""
     asked = get_type_hints(execute).values() if (execute := getattr(action, "execute", None)) else ()
     return Programs in asked or (Http in asked and bool(action.recovery))
 

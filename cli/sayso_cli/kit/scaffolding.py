@@ -63,7 +63,7 @@ def test_a_missing_date_is_asked_for():
 
 
 def scaffold(folder: Path) -> None:
-    """The folder's name is the plugin's id."""
+    """Create a new plugin in this folder, whose name is the plugin's id."""
     check_id(id := folder.name)
     if folder.exists():
         raise PlainError(f"{folder} already exists; choose another id, or move it away.")

@@ -1,4 +1,4 @@
-"""Whether the services may listen where the settings say, checked before anything starts."""
+"""Checks, before anything starts, that the services can listen where the settings say."""
 
 import contextlib
 import errno
@@ -10,6 +10,7 @@ from sayso_shared.settings.values import LOOPBACK
 
 
 def check_flower(settings: MonitoringSettings) -> None:
+    """Raise a PlainError unless Flower's port is free, and it has a usable password wherever it needs one."""
     password = settings.monitoring_password
     if not password and settings.flower_host not in LOOPBACK:
         raise PlainError("SAYSO_FLOWER_HOST is not loopback, so Flower needs SAYSO_MONITORING_PASSWORD.")
@@ -19,6 +20,7 @@ def check_flower(settings: MonitoringSettings) -> None:
 
 
 def check_ports(settings: CoreSettings, *, flower: bool = False) -> None:
+    """Raise a PlainError unless every service can listen at its address."""
     wanted = [("SAYSO_", settings.host, settings.port), ("SAYSO_WEB_", settings.web_host, settings.web_port)]
     if flower:
         check_flower(load(MonitoringSettings))
@@ -27,6 +29,7 @@ def check_ports(settings: CoreSettings, *, flower: bool = False) -> None:
 
 
 def _check_free(wanted: list[tuple[str, str, int]]) -> None:
+    """Try to listen at each address, which is given as its settings' prefix, a host and a port."""
     # All are held together, which also finds two settings that name one port.
     with contextlib.ExitStack() as held:
         for prefix, host, port in wanted:

@@ -1,4 +1,7 @@
-"""Flower, read-only. It sees only doorbells, which carry nobody's words. Do not import it under gevent's patches."""
+"""Runs Flower, read-only. It sees only doorbells, which carry nobody's words.
+
+Do not import this module under gevent's patches.
+"""
 
 import contextlib
 import os
@@ -32,13 +35,19 @@ class EveryQueue(BaseHandler):
         self._address = address
 
     def get_broker(self) -> Any:
-        """Flower reads the address in its own way, which loses a socket's database and user name."""
+        """Return Flower's broker, with a Redis client that is made from Sayso's reading of the address.
+
+        Flower's own reading loses a socket's database and user name.
+        """
         broker = super().get_broker()  # type: ignore[no-untyped-call]
         broker.redis = redis.asyncio.Redis(**self._address.client_options(seconds=2))
         return broker
 
     def get_active_queue_names(self) -> list[str]:
-        """Flower lists only the queues of workers that it has met, but a queue without one matters most."""
+        """Return every queue's name.
+
+        Flower lists only the queues of workers that it has met, but a queue without one matters most.
+        """
         return list(KINDS)
 
 
@@ -51,20 +60,27 @@ class QueuesApi(EveryQueue, GetQueueLengths):
 
 
 class GuardedMetrics(Metrics):
+    """Flower's metrics behind the password, for which its own handler does not ask."""
+
     def prepare(self) -> None:
-        """Flower's own asks for no password. This raises unless the request has it, or none is set."""
+        """Refuse the request unless it has the password, or none is set."""
         self.get_current_user()
 
 
 class GuardedFlower(Flower):
+    """Flower with a check of the host name, and without a log of requests."""
+
     def find_handler(self, request: HTTPServerRequest, **kwargs: Any) -> Any:
-        """Without a password, another site could read the pages by pointing its own name at this machine."""
+        """Return the request's handler. If no password is set, every host name but a loopback one is refused.
+
+        Another site could otherwise read the pages by pointing its own name at this machine.
+        """
         if not options.basic_auth and request.host_name.strip("[]") not in LOOPBACK:
             return self.get_handler_delegate(request, ErrorHandler, {"status_code": 403})
         return super().find_handler(request, **kwargs)
 
     def log_request(self, handler: RequestHandler) -> None:
-        """An open page polls every second, which would bury the services' lines."""
+        """Log nothing, since an open page polls every second and would bury the services' lines."""
 
 
 def main() -> None:
@@ -94,7 +110,7 @@ def _serve(settings: MonitoringSettings, redis_url: str) -> None:
     flower.add_handlers(".*", [*queues, ("/metrics", GuardedMetrics)])
     flower.start_http_server()
     log.info("listening", host=settings.flower_host, port=settings.flower_port)
-    flower.io_loop.add_callback(flower.events.on_enable_events)  # Or the first five seconds' tasks go unseen.
+    flower.io_loop.add_callback(flower.events.on_enable_events)  # Or the first five seconds' Celery tasks go unseen.
     try:
         flower.start()
     finally:

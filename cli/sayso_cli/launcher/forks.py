@@ -13,28 +13,30 @@ from sayso_shared.errors import PlainError
 from sayso_shared.logs import log
 from sayso_shared.tether import Tether
 
-# The child has told the operator what to put right. Starting it again would only repeat that.
+# The status of a child that has told the admin what to put right. Starting it again would only repeat that.
 NEEDS_FIXING = os.EX_CONFIG
 HANDLED_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD)
 
 
 class Fork:
+    """A job that runs in a forked process. It can be started again once that process has ended."""
+
     def __init__(self, name: str, job: Callable[[], object]) -> None:
         self.name = name
-        self.status: int | None = None  # Of the last process that ended: negative for a signal.
+        self.status: int | None = None  # How the last process ended. It is negative for a signal.
         self._job = job
         self._child: tuple[int, Tether] | None = None
 
     @property
     def pid(self) -> int | None:
-        """None unless the process is alive."""
+        """The id of the process, or None unless it is alive."""
         self._collect(os.WNOHANG)
         return self._child[0] if self._child else None
 
     def start(self) -> None:
         tether = Tether()
         sys.stdout.flush()
-        # Or a signal for the child could meet the launcher's handlers there.
+        # Signals are blocked across the fork, or one for the child could run the launcher's handlers there.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, HANDLED_SIGNALS)
         try:
             if (pid := os.fork()) == 0:
@@ -48,10 +50,12 @@ class Fork:
             os.kill(pid, number)
 
     def wait(self) -> int | None:
+        """Wait for the process to end, and return its status."""
         self._collect(0)
         return self.status
 
     def _collect(self, flags: int) -> None:
+        """Note the status of the process if it has ended. `flags` are those of `waitpid`."""
         if self._child:
             pid, tether = self._child
             ended, status = os.waitpid(pid, flags)
@@ -60,6 +64,7 @@ class Fork:
                 tether.close()
 
     def _run(self, tether: Tether) -> NoReturn:
+        """Run the job in the child, and end the child with a status that says how it went."""
         status = 1
         try:
             tether.enter()

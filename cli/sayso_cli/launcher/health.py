@@ -1,4 +1,4 @@
-"""Whether a service is alive on this machine. Another machine's copy of it does not count."""
+"""Checks that a service is alive on this machine. Another machine's copy of it does not count."""
 
 import socket
 
@@ -18,17 +18,18 @@ PATIENCE_SECONDS = 3
 
 
 def check_health(service: str) -> None:
+    """Raise a PlainError unless this service is alive on this machine."""
     settings = load(CoreSettings)
     pages = {
         "ingress": f"{local_address(settings.host, settings.port)}/healthz",
         "web": f"{local_address(settings.web_host, settings.web_port)}/healthz",
         "flower": f"{local_address(settings.flower_host, settings.flower_port)}/healthcheck",
     }
-    if not (_answers(pages[service]) if service in pages else _is_working(settings, service)):
+    if not (_responds(pages[service]) if service in pages else _is_working(settings, service)):
         raise PlainError(f"No {service} answers on this machine; see its log.")
 
 
-def _answers(url: str) -> bool:
+def _responds(url: str) -> bool:
     try:
         return httpx.get(url, timeout=PATIENCE_SECONDS, trust_env=False).is_success
     except httpx.TransportError:
@@ -36,7 +37,10 @@ def _answers(url: str) -> bool:
 
 
 def _is_working(settings: CoreSettings, kind: str) -> bool:
-    """The worker answers through Redis, with its id, and holds its lock in Postgres under that id."""
+    """Return whether a worker of this kind on this machine reaches both stores.
+
+    It must respond through Redis with its id, and hold its lock in Postgres under that id.
+    """
     url = settings.redis_url.get_secret_value() if settings.redis_url else Redis(settings.home).url
     app = celery_app(RedisAddress.parse(url))
     names = f"{kind}@{socket.gethostname()}-*"

@@ -4,13 +4,16 @@ from gevent import config, monkey
 
 
 def patch_for_imports() -> None:
-    """Call before importing ssl, psycopg or redis, which choose how to wait as they are imported."""
+    """Apply all of gevent's patches but those for processes and signals.
+
+    Call it before importing ssl, psycopg or redis, which choose how to wait as they are imported.
+    """
     config.track_greenlet_tree = False  # A debugging aid, which copies the stack at every spawn.
     monkey.patch_all(os=False, signal=False, subprocess=False)
 
 
 def patch_for_serving() -> None:
-    """The rest, which hands child processes over to gevent's loop."""
+    """Apply the remaining patches, which hand child processes over to gevent's loop."""
     monkey.patch_os()
     monkey.patch_subprocess()
     monkey.patch_signal()

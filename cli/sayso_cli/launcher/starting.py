@@ -26,7 +26,7 @@ from sayso_shared.settings.groups import CoreSettings, load
 
 
 def up(copies: Mapping[str, int], *, flower: bool = False) -> bool:
-    """Run this many processes of each service until asked to stop. False is a failure, already reported."""
+    """Run this many processes of each service until asked to stop. Return False after a failure, which is reported."""
     _exit_on_signals()
     _warn_of_misspelt_settings()
     settings = load(CoreSettings)
@@ -50,6 +50,7 @@ def up(copies: Mapping[str, int], *, flower: bool = False) -> bool:
 
 
 def run(service: str) -> None:
+    """Run one service in this process until it is asked to stop."""
     _exit_on_signals()
     _warn_of_misspelt_settings()
     settings = load(CoreSettings)
@@ -79,12 +80,15 @@ def _prepare_database(settings: CoreSettings, url: str) -> None:
 
 
 def _become_flower() -> None:
-    """In a new interpreter, since Flower runs on asyncio and real threads, and gevent's patches cannot be undone."""
+    """Replace this process with a new interpreter that runs Flower.
+
+    Flower runs on asyncio and real threads, and gevent's patches cannot be undone.
+    """
     os.execv(sys.executable, [sys.executable, "-P", "-c", "from sayso_cli.main import main; main()", "run", "flower"])
 
 
 def _check_schema_if_able(url: str) -> None:
-    """A service waits for a Postgres that is away."""
+    """Check the schema, unless Postgres cannot be reached: the service then starts, and waits for it."""
     with contextlib.suppress(exc.DBAPIError), create_engine(url, poolclass=NullPool).begin() as connection:
         check_schema(connection)
 
@@ -95,7 +99,7 @@ def _main_of(service: str) -> Callable[[], None]:
 
 
 def _export(settings: CoreSettings, urls: stores.Urls) -> None:
-    """Each service reads its own settings, so the embedded stores' addresses must be among them."""
+    """Put the embedded stores' addresses in the environment, where each service reads its own settings."""
     if not settings.database_url:
         os.environ["SAYSO_DATABASE_URL"] = urls.database
     if not settings.redis_url:
@@ -103,13 +107,16 @@ def _export(settings: CoreSettings, urls: stores.Urls) -> None:
 
 
 def _freeze() -> None:
-    """Collecting writes to every object that it visits, which would copy each shared page into every fork."""
+    """Exempt all that has been imported from garbage collection, and turn the collector back on.
+
+    Collecting writes to every object that it visits, which would copy each shared page into every fork.
+    """
     gc.freeze()
     gc.set_threshold(10_000)  # A batch in flight is thousands of objects, nearly all freed by counting.
     gc.enable()
 
 
 def _exit_on_signals() -> None:
-    """For the time before and after the services, so that the stores are stopped on the way out."""
+    """Make a signal exit by an exception before and after the services run, so that the stores are stopped."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: sys.exit())

@@ -20,6 +20,8 @@ STOP_SECONDS = 30
 
 @dataclass
 class Watched:
+    """A process that the supervisor keeps alive, with the state of its restarts."""
+
     process: Fork | Server
     started_at: float = field(default_factory=time.monotonic)
     restart_at: float | None = None
@@ -48,7 +50,7 @@ class Watched:
 
 
 class Signals:
-    """While in use, signals are bytes in a pipe, so that none is missed between a look and a sleep."""
+    """Turns signals into bytes in a pipe while it is in use, so that none is missed between a check and a sleep."""
 
     def __enter__(self) -> "Signals":
         self._read, self._write = os.pipe()
@@ -65,13 +67,17 @@ class Signals:
         os.close(self._write)
 
     def wait(self, until: float | None) -> set[int]:
+        """Sleep until a signal comes or the monotonic clock reaches `until`, and return the signals that came."""
         timeout = None if until is None else max(0, until - time.monotonic())
         readable, _, _ = select.select([self._read], [], [], timeout)
         return set(os.read(self._read, 1024)) if readable else set()
 
 
 def supervise(stores: Sequence[Server], services: Sequence[Fork], errands: Sequence[Fork] = ()) -> bool:
-    """Return True after a stop that was asked for, and False if a service needs the operator. Errands run once."""
+    """Keep the stores and services running, and run each errand once.
+
+    Return True after a stop that was asked for, and False if a service needs an admin to put something right.
+    """
     watched = [*map(Watched, stores), *map(Watched, services)]
     with Signals() as signals:
         try:
@@ -101,7 +107,7 @@ def _watch(watched: Sequence[Watched], errands: Sequence[Fork], signals: Signals
 
 
 def _stop(forks: Sequence[Fork], signals: Signals) -> None:
-    """Ask, then kill those that are left at the deadline or at the next Ctrl-C."""
+    """Ask the processes to stop, then kill those that are left at the deadline or at the next Ctrl-C."""
     for fork in forks:
         fork.send(signal.SIGTERM)
     deadline = time.monotonic() + STOP_SECONDS

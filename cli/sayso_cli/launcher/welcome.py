@@ -13,14 +13,15 @@ from sayso_shared.settings.groups import CoreSettings
 
 
 def add_first_admin(connection: Connection, settings: CoreSettings) -> None:
+    """Add a person named admin, unless the installation has people already."""
     connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('sayso first admin'))"))
     if not connection.scalar(select(exists().select_from(people))):
         add_person(connection, "admin", role="admin", timezone=settings.timezone)
 
 
 def welcome(settings: CoreSettings, database_url: str) -> None:
-    """Say where the web chat is, once it answers."""
-    while not _answers(settings.web_host, settings.web_port):
+    """Print where the web chat is, once it takes connections."""
+    while not _is_listening(settings.web_host, settings.web_port):
         time.sleep(0.05)
     with transaction(database_url) as connection:
         news = describe_way_in(connection, settings)
@@ -39,7 +40,7 @@ def describe_way_in(connection: Connection, settings: CoreSettings) -> str:
     return f"Open this link to sign in as {admins[0].name}. It works once, for ten minutes:\n\n    {link}\n"
 
 
-def _answers(host: str, port: int) -> bool:
+def _is_listening(host: str, port: int) -> bool:
     try:
         socket.create_connection(({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port), timeout=1).close()
     except OSError:

@@ -1,4 +1,7 @@
-"""`sayso PLUGIN COMMAND`. The host parses the options from the manifest, so help runs none of the plugin's code."""
+"""`sayso PLUGIN COMMAND`, which runs a command of an installed plugin.
+
+The options are parsed from the manifest, so asking for help runs none of the plugin's code.
+"""
 
 import argparse
 import datetime
@@ -22,32 +25,34 @@ from sayso_shared.plugin_host.installed.setting_values import from_text, schema_
 from sayso_shared.plugin_host.registry import RegisteredHook, RegisteredPlugin, load_registry
 from sayso_shared.settings.groups import PluginSettings
 
-COMMAND = "the command"  # No field can have this name.
+COMMAND = "the command"  # Where the parser puts the chosen command. No field can have this name.
 
 
 class Parser(argparse.ArgumentParser):
+    """An argument parser that raises a PlainError where argparse would print its usage and exit."""
+
     def error(self, message: str) -> NoReturn:
         raise PlainError(f"{visible(message[0].upper() + message[1:])} (see `{self.prog} --help`).")
 
 
 def run(settings: PluginSettings, id: str, arguments: list[str]) -> bool:
-    """Returns whether there is such a plugin."""
+    """Run a command of the installed plugin with this id, and return whether there is such a plugin."""
     configure_logs("cli", settings.log_level)
     registry = load_registry(settings)
     with database() as connection:
         connection.commit()  # This keeps an embedded database up. No transaction stays open while the plugin runs.
         begin = connection.engine.begin
 
-        def secrets(entry: RegisteredPlugin) -> Mapping[str, Any]:
+        def secrets(plugin: RegisteredPlugin) -> Mapping[str, Any]:
             with begin() as reading:
-                return read_secrets(reading, settings, entry.manifest.id)
+                return read_secrets(reading, settings, plugin.manifest.id)
 
         generations = Generations(registry, begin)
         generations.refresh()
         try:
-            for entry in registry.entries:
-                if entry.is_installed and entry.manifest.id == id:
-                    _run(Hosting(registry, begin, secrets), entry, arguments, ZoneInfo(settings.timezone))
+            for plugin in registry.entries:
+                if plugin.is_installed and plugin.manifest.id == id:
+                    _run(Hosting(registry, begin, secrets), plugin, arguments, ZoneInfo(settings.timezone))
                     return True
         finally:
             generations.close()
@@ -55,7 +60,7 @@ def run(settings: PluginSettings, id: str, arguments: list[str]) -> bool:
 
 
 def parse(manifest: Manifest, arguments: list[str]) -> tuple[ActionManifest, dict[str, Any]]:
-    """The command and its fields. For help, it prints that and exits."""
+    """Return the command that the arguments name, and its fields. If they ask for help, print that and exit."""
     commands = [action for action in manifest.actions if action.effect == "command"]
     if not commands:
         raise PlainError(f"The plugin {manifest.id} has no commands.")
@@ -84,7 +89,7 @@ def parse(manifest: Manifest, arguments: list[str]) -> tuple[ActionManifest, dic
 
 
 def _add_option(parser: Parser, name: str, schema: dict[str, Any], required: bool) -> None:
-    """A list's option is repeated, a boolean is a flag, and an object is JSON."""
+    """Add the option for one field. A list's option is repeated, a boolean is a flag, and an object is JSON."""
     is_list = schema.get("type") == "array"
     each = schema.get("items", {}) if is_list else schema
     how: dict[str, Any] = {"action": "append" if is_list else "store", "type": lambda text: from_text(each, text)}
@@ -99,14 +104,14 @@ def _add_option(parser: Parser, name: str, schema: dict[str, Any], required: boo
     parser.add_argument(f"--{_dashed(name)}", dest=name, required=required, help=words, **how)
 
 
-def _run(hosting: Hosting, entry: RegisteredPlugin, arguments: list[str], zone: ZoneInfo) -> None:
-    id = entry.manifest.id
-    command, fields = parse(entry.manifest, arguments)
-    if RegisteredHook(entry, command) not in hosting.registry.hooks("run"):
+def _run(hosting: Hosting, plugin: RegisteredPlugin, arguments: list[str], zone: ZoneInfo) -> None:
+    id = plugin.manifest.id
+    command, fields = parse(plugin.manifest, arguments)
+    if RegisteredHook(plugin, command) not in hosting.registry.hooks("run"):
         raise PlainError(f"That command needs the setting {command.requires}; see `sayso plugin configure {id}`.")
     try:
         said = hosting.call(
-            RegisteredHook(entry, command), "run", Person(zone.key, datetime.datetime.now(zone)), fields=fields
+            RegisteredHook(plugin, command), "run", Person(zone.key, datetime.datetime.now(zone)), fields=fields
         )
     except PlainError:
         raise

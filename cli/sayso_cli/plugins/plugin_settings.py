@@ -14,6 +14,7 @@ from sayso_shared.plugin_host.installed.setting_values import from_text
 
 
 def show(present: Configuration) -> None:
+    """Print a plugin's settings, without the secret ones' values, and its attachments."""
     rows = [
         {"name": visible(each.name), "value": _shown(each), "about": visible(str(each.schema.get("description", "")))}
         for each in present.settings
@@ -24,6 +25,7 @@ def show(present: Configuration) -> None:
 
 
 def read_values(present: Configuration, pairs: list[str], secret_names: list[str]) -> dict[str, Any]:
+    """Return the settings to store, from the NAME=VALUE pairs and from the secrets, which are asked for."""
     schemas = {setting.name: setting.schema for setting in present.settings}
     secret = [setting.name for setting in present.settings if setting.is_secret]
     typed = _split(pairs, "Write each setting as NAME=VALUE.")
@@ -36,6 +38,7 @@ def read_values(present: Configuration, pairs: list[str], secret_names: list[str
 
 
 def read_attachments(pairs: list[str]) -> dict[str, bytes]:
+    """Return the contents of the files in NAME=FILE pairs, by name."""
     attachments = {}
     for name, path in _split(pairs, "Write each attachment as --attach NAME=FILE.").items():
         with Path(path).expanduser().open("rb") as file:
@@ -44,6 +47,7 @@ def read_attachments(pairs: list[str]) -> dict[str, bytes]:
 
 
 def _read_secrets(names: list[str]) -> dict[str, str]:
+    """Return these secrets as they are typed at a terminal, or as they come on stdin."""
     if not names or sys.stdin.isatty():
         return {name: getpass.getpass(f"{name}: ") for name in names}
     text = sys.stdin.read().rstrip("\r\n")

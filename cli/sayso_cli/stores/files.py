@@ -45,7 +45,10 @@ class Lock:
         os.close(self.descriptor)
 
     def take(self, *, shared: bool = False, patience: float = 0, notice: str = "") -> bool:
-        """Try for `patience` seconds. If that takes a while, say `notice` on stderr."""
+        """Try for `patience` seconds to take the lock, and return whether that worked.
+
+        If it takes a while, `notice` is printed on stderr.
+        """
         started = time.monotonic()
         while True:
             try:
@@ -62,6 +65,7 @@ class Lock:
             time.sleep(POLL_SECONDS)
 
     def wait(self, notice: str) -> None:
+        """Take the lock, however long that takes."""
         self.take(patience=math.inf, notice=notice)
 
     def release(self) -> None:

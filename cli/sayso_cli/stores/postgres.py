@@ -73,7 +73,10 @@ class Postgres(Server):
         self._spawn_in(self.data, "postgres", [f"--{name}={value}" for name, value in settings.items()], lock)
 
     def _create_data(self, lock: Lock) -> None:
-        """Under another name until it is whole, so that an interrupted first start leaves nothing to repair."""
+        """Create the data folder.
+
+        It has another name until it is whole, so that an interrupted first start leaves nothing to repair.
+        """
         try:
             pwd.getpwuid(os.geteuid())
         except KeyError:
@@ -88,6 +91,7 @@ class Postgres(Server):
         unfinished.rename(self.data)
 
     def _spawn_in(self, data: Path, name: str, options: list[str], lock: Lock) -> subprocess.Popen[bytes]:
+        """Start one of Postgres's programs on a data folder, as the stand-in user if this process is root."""
         path = str(program(name))
         if self.uid is None:
             claim_folder(data)

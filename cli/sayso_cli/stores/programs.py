@@ -1,4 +1,4 @@
-"""Where the Postgres and Redis programs are. They are installed on first use, and never taken from PATH."""
+"""Finds the Postgres and Redis programs. They are installed on first use, and never taken from PATH."""
 
 import os
 import shutil
@@ -17,7 +17,7 @@ PACKAGES = [f"postgresql {POSTGRES_VERSION}.*", "redis-server >=7.2"]
 
 
 def program(name: str) -> Path:
-    """The path of a program such as `postgres`, `pg_dump` or `redis-server`."""
+    """Return the path of a program such as `postgres`, `pg_dump` or `redis-server`."""
     # Root runs Postgres as another user, who cannot enter root's own cache.
     cache = platformdirs.site_cache_path("sayso") if os.geteuid() == 0 else platformdirs.user_cache_path("sayso")
     return install(cache) / "bin" / name
@@ -45,7 +45,10 @@ def install(cache: Path) -> Path:
 
 
 def _download(prefix: Path, downloads: Path, lock: Lock) -> None:
-    """In a process of its own, because rattler's threads and memory must not be in a launcher that forks."""
+    """Download the programs into `prefix`.
+
+    This runs in a process of its own, because rattler's threads and memory must not be in a launcher that forks.
+    """
     log = prefix.with_name("install.log")
     tether = Tether()
     try:

@@ -48,7 +48,7 @@ class Server(ABC):
     @property
     @abstractmethod
     def url(self) -> str:
-        """The same for every start on this folder."""
+        """The server's address, which is the same for every start on this folder."""
 
     @abstractmethod
     def _launch(self, lock: Lock) -> None:
@@ -56,16 +56,16 @@ class Server(ABC):
 
     @property
     def pid(self) -> int | None:
-        """None unless this object's server is alive."""
+        """The id of the server's process, or None unless this object started it and it is alive."""
         return self._child[0].pid if self._child and self._child[0].poll() is None else None
 
     def answers(self) -> bool:
-        """Whether a server on this folder takes connections, whoever started it."""
+        """Return whether a server on this folder takes connections, whoever started it."""
         with socket.socket(socket.AF_UNIX) as probe:
             return probe.connect_ex(str(self.socket_folder / self.socket_name)) == 0
 
     def start(self) -> None:
-        """Return once the server takes connections."""
+        """Start the server unless it is running, and return once it takes connections."""
         if self.pid:
             return
         self._reap()
@@ -105,6 +105,7 @@ class Server(ABC):
             self._reap()
 
     def _spawn(self, command: list[str], lock: Lock, **options: Any) -> subprocess.Popen[bytes]:
+        """Start a program that writes to the server's log, holds the lock, and cannot outlive this process."""
         tether = Tether(signal.SIGINT, leftover=self.socket_folder, holding=[lock.descriptor])
         try:
             self.log.touch(mode=0o600)
@@ -127,6 +128,7 @@ class Server(ABC):
         return process
 
     def _reap(self) -> None:
+        """Kill whatever is left of the last process, and wait for its end."""
         if self._child:
             (process, tether), self._child = self._child, None
             tether.close()

@@ -20,6 +20,8 @@ UP_WAITS_FOR_GUESTS_SECONDS = 10
 
 
 class Urls(NamedTuple):
+    """The addresses of Postgres and Redis."""
+
     database: str
     redis: str
 
@@ -62,6 +64,7 @@ def owning(settings: CoreSettings) -> Iterator[tuple[Urls, list[Server]]]:
 
 
 def _embedded(settings: CoreSettings) -> list[Server]:
+    """Return an embedded server for each store that the settings give no address for."""
     kinds: list[tuple[type[Server], object]] = [(Postgres, settings.database_url), (Redis, settings.redis_url)]
     return [kind(settings.home) for kind, url in kinds if url is None]
 
@@ -75,6 +78,7 @@ def _urls(settings: CoreSettings) -> Urls:
 
 @contextmanager
 def _joined_or_started(server: Server) -> Iterator[None]:
+    """Use a server as a guest if another process owns it, and otherwise start it as its owner."""
     claim_folder(server.folder)
     with Lock(server.folder / "owner.lock") as owner, Lock(server.folder / "guests.lock") as guests:
         # An owner whose store does not answer is starting or stopping it, so one of the two ways soon opens.
@@ -89,6 +93,7 @@ def _joined_or_started(server: Server) -> Iterator[None]:
 
 @contextmanager
 def _started(server: Server, patience: float) -> Iterator[None]:
+    """Run a server meanwhile. Before it is stopped, its guests get `patience` seconds to finish."""
     with Lock(server.folder / "guests.lock") as guests, server:
         try:
             yield

@@ -1,4 +1,4 @@
-"""Who runs the embedded Postgres in place of root, which Postgres refuses.
+"""The user who runs the embedded Postgres in place of root, which Postgres refuses.
 
 It is a number that no account has, so nothing else runs as it, and the system's accounts need no change.
 """
@@ -16,7 +16,7 @@ LENDER = "daemon"  # Linux and macOS both have it.
 
 
 def unused_id() -> int:
-    """For both the user and the group."""
+    """Return a number that is free as both a user id and a group id."""
     for id in IDS:
         if not _is_taken(id):
             return id
@@ -24,9 +24,9 @@ def unused_id() -> int:
 
 
 def named_uid() -> int:
-    """For initdb alone, which insists on a user with a name.
+    """Return the id of a user with a name, on which initdb alone insists.
 
-    It keeps the unused group, since Linux lets a process look into another only if user and group both match.
+    initdb keeps the unused group, since Linux lets a process look into another only if user and group both match.
     """
     try:
         return pwd.getpwnam(LENDER).pw_uid
@@ -37,7 +37,10 @@ def named_uid() -> int:
 
 
 def hand_over(folder: Path, uid: int, gid: int) -> None:
-    """From initdb's user, an earlier stand-in, or root after a copy. The folder is last, so a cut-off run resumes."""
+    """Give a folder to this user, from initdb's user, an earlier stand-in, or root after a copy.
+
+    The folder itself changes hands last, so a run that was cut off is taken up again.
+    """
     if folder.stat().st_uid != uid:
         for path in (*folder.rglob("*"), folder):
             os.chown(path, uid, gid, follow_symlinks=False)
