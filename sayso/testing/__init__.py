@@ -1,7 +1,8 @@
 """Stands in for Sayso in a plugin's tests. It needs no server, and keeps to the executor's rules."""
 
-from sayso.rules import MOST_TRIES
+from sayso.recovery import MOST_TRIES
 from sayso.testing.host import NOW, Draft, Host, Outcome
-from sayso.testing.outside import Interrupt, Request, reply
+from sayso.testing.outside import Interrupt, reply
+from sayso.testing.world import Request
 
 __all__ = ["MOST_TRIES", "NOW", "Draft", "Host", "Interrupt", "Outcome", "Request", "reply"]

@@ -7,17 +7,19 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from sayso import rules
+from sayso import recovery, rules
 from sayso.actions import HERE, Answer, Attempt, Person, Receipt
 from sayso.calls import Calls, Context, Prepared, Question, Services
-from sayso.errors import InvalidInput, NoReply, Refused, TryLater
+from sayso.errors import NoReply, Refused
 from sayso.hooks import Event
 from sayso.host import Ran, Reply
 from sayso.plugin import Plugin
 from sayso.testing.crossing import CopyingService, checked
-from sayso.testing.outside import Interrupt, Outside, Request
-from sayso.testing.todos import Todos, Writes
+from sayso.testing.outside import Interrupt, OutsideServices
+from sayso.testing.todos import TodosInMemory, covers_edit
+from sayso.testing.world import Request, World
 from sayso.todos import Todo
+from sayso.writes import TodoWriter
 
 NOW = datetime.datetime(2030, 1, 7, 9, tzinfo=datetime.UTC)
 
@@ -43,7 +45,7 @@ class Outcome:
     """The last that it raised."""
 
 
-class Host:
+class Host(World):
     """One person's Sayso with one plugin. Actions are named in snake case, and their input is JSON, as a model's is.
 
     `http` plays the outside service, and may raise Unreachable or NoReply. `programs` gets an argv and an input.
@@ -61,20 +63,14 @@ class Host:
         timezone: str = "UTC",
         now: datetime.datetime = NOW,
     ) -> None:
-        self.plugin, self.http, self.programs, self.attachments = plugin, http, programs, attachments or {}
-        self.person = Person(timezone, now.astimezone(ZoneInfo(timezone)), [plugin.manifest.id])
-        self.settings = (
-            plugin.settings.model_validate(settings or {}).model_dump(mode="json") if plugin.settings else {}
-        )
-        self.todos: list[Todo] = []
-        self.requests: list[Request] = []
-        """Those that reached `http`."""
-        self.logged: list[tuple[str, dict[str, Any]]] = []
+        person = Person(timezone, now.astimezone(ZoneInfo(timezone)), [plugin.manifest.id])
+        values = plugin.settings.model_validate(settings or {}).model_dump(mode="json") if plugin.settings else {}
+        super().__init__(plugin, person, values, http, programs, attachments or {})
         self._calls, self._actions = Calls(plugin), {action.name: action for action in plugin.manifest.actions}
         self._outcomes: dict[str, Outcome] = {}
-        self._todos = Todos(self)
+        self._todos = TodosInMemory(self)
         for todo in todos:
-            self._todos.store(None, replace(todo, id=str(uuid.uuid4())))
+            self._todos.insert(replace(todo, id=str(uuid.uuid4())))
 
     def preview(self, action: str, /, **input: Any) -> Draft:
         found = self._start(action, input)
@@ -102,8 +98,8 @@ class Host:
     def repeat(self, draft: Draft) -> Outcome:
         """Execute an approved draft again, as the executor does if it dies before it has stored the result."""
         assert draft.attempt.key in self._outcomes, "Approve the draft first."
-        assert self._actions[draft.action].recovery == "provider_idempotency", "Sayso never repeats this action."
-        return self._carry_out(draft, None, was_dispatched=True)
+        assert recovery.may_repeat(self._actions[draft.action], tries=2), "Sayso never repeats this action."
+        return self._carry_out(draft, None, is_dispatched=True)
 
     def hook(self, name: str, method: str, event: Event | None = None) -> Any:
         return self._other(name, method, {}, event)
@@ -122,8 +118,8 @@ class Host:
         secret = {name: "" for name, schema in schemas.items() if schema.get("writeOnly")}
         return Context(self.person, self.settings | secret, **parts)
 
-    def _services(self, outside: Outside, writes: Writes | None = None) -> Services:
-        writers = dict.fromkeys(["OwnTodos", "OwnReminders", "TodoEditor"], writes)
+    def _services(self, outside: OutsideServices, writer: TodoWriter | None = None) -> Services:
+        writers = dict.fromkeys(["OwnTodos", "OwnReminders", "TodoEditor"], writer)
         others = dict.fromkeys(["Http", "Programs", "Attachments", "Log"], outside)
         return {
             name: CopyingService(name, each) for name, each in {"TodoReader": self._todos, **writers, **others}.items()
@@ -131,55 +127,62 @@ class Host:
 
     def _start(self, action: str, input: dict[str, Any]) -> Any:
         method = Calls.answer if self._actions[self._offered(action)].effect == "read" else Calls.prepare
-        return checked(method, method(self._calls, action, input, self._context(), self._services(Outside(self))))
+        return checked(
+            method, method(self._calls, action, input, self._context(), self._services(OutsideServices(self)))
+        )
 
     def _other(self, name: str, method: str, fields: dict[str, Any], event: Event | None = None) -> Any:
-        services = self._services(Outside(self, may_write=method in rules.MAY_WRITE))
+        services = self._services(OutsideServices(self, may_write=method in rules.MAY_WRITE))
         result = self._calls.other(self._offered(name), method, fields, self._context(event=event), services)
         return checked(Calls.other, result)
 
-    def _carry_out(self, draft: Draft, interrupt: Interrupt | None, was_dispatched: bool = False) -> Outcome:
-        action = self._actions[draft.action]
-        for tries in range(1, rules.MOST_TRIES + 1):
-            cut = interrupt if tries == 1 else None
-            outside = Outside(self, may_write=action.destination != HERE, interrupt=cut)
+    def _carry_out(self, draft: Draft, interrupt: Interrupt | None, is_dispatched: bool = False) -> Outcome:
+        """Try the action until it has an outcome, as the executor does, but without waiting between tries."""
+        action, tries = self._actions[draft.action], 1
+        while recovery.may_try(tries):
+            outside = OutsideServices(self, may_write=action.destination != HERE, interrupt=interrupt)
             try:
-                return self._try(draft, outside, cut)
+                return self._try_action(draft, outside, interrupt)
             except AssertionError:
                 raise
             except Exception as raised:
                 error = raised
-            is_harmless = rules.changed_nothing(error, outside.effects, ran_unwatched=rules.is_unwatched(action))
-            if was_dispatched := was_dispatched or not is_harmless:
-                if action.recovery != "provider_idempotency":
+            is_dispatched = recovery.is_dispatched_after(
+                error, outside.effects, was_dispatched=is_dispatched, ran_unwatched=recovery.is_unwatched(action)
+            )
+            match recovery.decide_after_error(action, error, tries, is_dispatched=is_dispatched):
+                case "try_again":
+                    tries, interrupt = tries + 1, None
+                case "refused":
+                    return _refused(error)
+                case "invalid":
                     break
-            elif isinstance(error, InvalidInput):
-                break
-            elif isinstance(error, Refused) and not (isinstance(error, TryLater) and tries < rules.MOST_TRIES):
-                return Outcome("failed_safe", reason=str(error), error=error)
-        return self._look(draft, error) if was_dispatched else Outcome("failed_safe", error=error)
+                case "unknown":
+                    return self._look_up_outcome(draft, error)
+        return Outcome("failed_safe", error=error)
 
-    def _try(self, draft: Draft, outside: Outside, cut: Interrupt | None) -> Outcome:
-        action, writes = self._actions[draft.action], Writes(self.person.timezone)
-        if cut == "before" and (action.destination == HERE or rules.is_unwatched(action)):
+    def _try_action(self, draft: Draft, outside: OutsideServices, interrupt: Interrupt | None) -> Outcome:
+        action, writer = self._actions[draft.action], TodoWriter(str(uuid.uuid4()), self.person.timezone)
+        if interrupt == "before" and (action.destination == HERE or recovery.is_unwatched(action)):
             raise NoReply
-        context, services = self._context(attempt=draft.attempt), self._services(outside, writes)
+        context, services = self._context(attempt=draft.attempt), self._services(outside, writer)
         receipt = self._calls.execute(action.name, draft.prepared, context, services)
         assert isinstance(receipt, Receipt), "execute() must return a Receipt."
         checked(Calls.execute, receipt)
-        if cut == "after" and not outside.effects:
+        if interrupt == "after" and not outside.effects:
             raise NoReply
-        if writes.change and not writes.change.is_covered(draft.prepared.target, action.operation):
-            unapproved = Refused("The proposal's target or operation does not cover that change.")
-            return Outcome("failed_safe", reason=str(unapproved), error=unapproved)
-        if writes.change and not self._todos.store(*writes.change):
-            conflict = Refused("The todo has changed since its preview.")
-            return Outcome("failed_safe", reason=str(conflict), error=conflict)
+        if writer.added:
+            self._todos.add(writer.new_id, writer.added)
+        elif writer.edit:
+            if not covers_edit(draft.prepared.target, action.operation, writer.edit):
+                return _refused(Refused("The proposal's target or operation does not cover that change."))
+            if not self._todos.apply(writer.edit):
+                return _refused(Refused("The todo has changed since its preview."))
         return Outcome("succeeded", receipt)
 
-    def _look(self, draft: Draft, error: Exception) -> Outcome:
-        for _ in rules.LOOKS if self._actions[draft.action].recovery == "correlation_lookup" else ():
-            context, services = self._context(attempt=draft.attempt), self._services(Outside(self))
+    def _look_up_outcome(self, draft: Draft, error: Exception) -> Outcome:
+        for _ in recovery.lookup_seconds(self._actions[draft.action]):
+            context, services = self._context(attempt=draft.attempt), self._services(OutsideServices(self))
             try:
                 if found := self._calls.reconcile(draft.action, draft.prepared, context, services):
                     return Outcome("succeeded", checked(Calls.reconcile, found))
@@ -188,3 +191,7 @@ class Host:
             except Exception as raised:
                 error = raised
         return Outcome("outcome_unknown", error=error)
+
+
+def _refused(error: Exception) -> Outcome:
+    return Outcome("failed_safe", reason=str(error), error=error)

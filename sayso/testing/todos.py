@@ -1,33 +1,25 @@
-"""Stands in for the stored todos. In Sayso these rules are SQL, so a test runs the same cases through both."""
+"""The stand-in for the stored todos.
+
+It does in memory what the SQL functions `add_task`, `edit_task`, `covers_edit` and `edit_alarm` do in Sayso, where only
+Postgres can guard a write. A test runs the same cases through both.
+"""
 
 import datetime
 import re
-import uuid
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
-from sayso.rules import is_progress, is_renaming, rests_on_rings, usable
 from sayso.search import is_due_between, soonest_first, word_patterns
+from sayso.testing.world import World
 from sayso.todos import Todo
-
-if TYPE_CHECKING:
-    from sayso.testing.host import Host
+from sayso.writes import TodoEdit, differs_only_in_rings
 
 
-class Change(NamedTuple):
-    """A todo before and after a write. A snooze leaves the todo itself as it is."""
-
-    before: Todo | None
-    after: Todo | None
-    snoozed_until: datetime.datetime | None = None
-
-    def is_covered(self, target: Any, operation: str) -> bool:
-        """Whether a proposal with this target and this operation may make the change."""
-        if self.before is None:
-            return True
-        is_declared = operation == "create" or (operation == "delete") == (self.after is None)
-        return is_declared and _holds(target, self.before)
+def covers_edit(target: Any, operation: str, edit: TodoEdit) -> bool:
+    """Return whether a proposal with this target and this operation may make the edit."""
+    is_declared = operation == "create" or (operation == "delete") == (edit.verb == "delete")
+    return is_declared and _holds(target, edit.before)
 
 
 def _holds(target: Any, todo: Todo) -> bool:
@@ -37,17 +29,18 @@ def _holds(target: Any, todo: Todo) -> bool:
     return isinstance(target, list) and any(_holds(part, todo) for part in target)
 
 
-class Todos:
-    """The `TodoReader` of `host.todos`, and the storing of a change."""
+class TodosInMemory:
+    """The `TodoReader` of a world's todos, which also stores their writes."""
 
-    def __init__(self, host: "Host") -> None:
-        self._host, self._numbered = host, 0
+    def __init__(self, world: World) -> None:
+        self._world, self._last_number = world, 0
         self._changes: list[str] = []
+        """The id of the todo that each write has saved, oldest first."""
         self._shelved: dict[tuple[str, datetime.date], datetime.datetime] = {}
         """The snoozes that Done has put aside, by todo and by the day that was due."""
 
     def get(self, number: int) -> Todo | None:
-        return next((todo for todo in self._host.todos if todo.number == number), None)
+        return next((todo for todo in self._world.todos if todo.number == number), None)
 
     def search(
         self,
@@ -59,10 +52,10 @@ class Todos:
         skip: int = 0,
         limit: int = 10,
     ) -> tuple[list[Todo], int]:
-        patterns, timezone = word_patterns(words), self._host.person.timezone
+        patterns, timezone = word_patterns(words), self._world.person.timezone
         found = [
             todo
-            for todo in self._host.todos
+            for todo in self._world.todos
             if all(re.search(pattern, todo.description) for pattern in patterns)
             and is_due_between(todo, timezone, start, end)
             and done in (None, todo.done)
@@ -74,85 +67,61 @@ class Todos:
             found.sort(key=lambda todo: soonest_first(todo, timezone))
         return found[skip : skip + limit], len(found)
 
-    def store(self, before: Todo | None, after: Todo | None, snoozed_until: datetime.datetime | None = None) -> bool:
-        """False if the todo has changed since it was read."""
-        todos = self._host.todos
-        if before:
-            stored = next((todo for todo in todos if is_progress(before, todo)), None)
-            if stored is None or (after and rests_on_rings(before, after) and stored != before):
-                return False
-            place = todos.index(stored)
-            if after is None:
-                del todos[place]
-            elif snoozed_until:
-                todos[place] = replace(stored, snoozed_until=snoozed_until if stored.time else None)
-            else:
-                saved = _saved(stored, before, after)
-                todos[place] = replace(saved, snoozed_until=self._move_snooze(stored, before, after))
-        elif after:
-            self._numbered += 1
-            todos.append(replace(after, number=self._numbered))
-        if after and not snoozed_until:
-            self._changes.append((before or after).id)
+    def insert(self, todo: Todo) -> None:
+        """Store the todo as it is, under the next number."""
+        self._last_number += 1
+        self._world.todos.append(replace(todo, number=self._last_number))
+        self._changes.append(todo.id)
+
+    def add(self, id: str, todo: Todo) -> None:
+        """Store a plugin's new todo, which starts open and has not yet rung."""
+        rings_on = todo.rings_on if todo.time is not None else None
+        self.insert(replace(todo, id=id, revision=1, done=False, rings_on=rings_on, rang_on=None, snoozed_until=None))
+
+    def apply(self, edit: TodoEdit) -> bool:
+        """Make the edit, or return False if the todo has changed since it was read."""
+        todos = self._world.todos
+        stored = next((todo for todo in todos if differs_only_in_rings(edit.before, todo)), None)
+        if stored is None or (edit.rests_on_rings and stored != edit.before):
+            return False
+        place = todos.index(stored)
+        if edit.after:
+            rings_on, rang_on = _move_rings(stored, edit, edit.after)
+            saved = replace(edit.after, id=stored.id, number=stored.number, rings_on=rings_on, rang_on=rang_on)
+            todos[place] = replace(saved, snoozed_until=self._move_snooze(stored, edit, edit.after))
+            self._changes.append(stored.id)
+        elif edit.verb == "snooze":
+            todos[place] = replace(stored, snoozed_until=edit.until if stored.time else None)
+        else:
+            del todos[place]
         return True
 
-    def _move_snooze(self, stored: Todo, before: Todo, after: Todo) -> datetime.datetime | None:
-        """Return the snooze that is left after a change. Done puts it aside, and reopening brings it back."""
-        snooze, is_advance = stored.snoozed_until, is_progress(before, after) and after.due > before.due
+    def _move_snooze(self, stored: Todo, edit: TodoEdit, after: Todo) -> datetime.datetime | None:
+        """Return the snooze that is left after an edit. Done puts it aside, and reopening brings it back."""
+        snooze, before = stored.snoozed_until, edit.before
         if after.time is None:
             return None
-        if is_renaming(before, after) or (is_advance and stored.rang_on and stored.rang_on > before.due):
+        if edit.verb == "save" or (edit.verb == "advance" and _has_rung_since(stored, before)):
             return snooze
-        if is_advance or after.done:
+        if edit.verb == "advance" or after.done:
             if snooze:
                 self._shelved[stored.id, stored.due] = snooze
             return None
-        if before.done or is_progress(before, after):
+        if before.done or differs_only_in_rings(before, after):
             shelved = self._shelved.pop((stored.id, after.due), None)
-            return snooze or (shelved if shelved and shelved > self._host.person.now else None)
+            return snooze or (shelved if shelved and shelved > self._world.person.now else None)
         return snooze if stored.rang_on and stored.rang_on == after.rang_on else None
 
 
-def _saved(stored: Todo, before: Todo, after: Todo) -> Todo:
-    """The todo may have rung since `before` was read."""
-    rings_on, rang_on = after.rings_on, after.rang_on
-    if is_progress(before, after) and after.due > before.due:
+def _move_rings(stored: Todo, edit: TodoEdit, after: Todo) -> tuple[datetime.date | None, datetime.date | None]:
+    """Return the days of the next and the last ring after an edit. The todo may have rung since it was read."""
+    if edit.verb == "advance":
         rings_on = stored.rings_on and max(stored.rings_on, after.rings_on or stored.rings_on)
-        rang_on = stored.rang_on if stored.rang_on and stored.rang_on > before.due else None
-    elif is_renaming(before, after):
-        rings_on, rang_on = stored.rings_on, stored.rang_on
-    elif after.time is None:
-        rings_on = rang_on = None
-    return replace(after, id=stored.id, number=stored.number, rings_on=rings_on, rang_on=rang_on)
+        return rings_on, stored.rang_on if _has_rung_since(stored, edit.before) else None
+    if edit.verb == "save":
+        return stored.rings_on, stored.rang_on
+    return (None, None) if after.time is None else (after.rings_on, after.rang_on)
 
 
-class Writes:
-    """One try's `OwnTodos`, `OwnReminders` and `TodoEditor`. Its change is stored only if the try succeeds."""
-
-    def __init__(self, timezone: str) -> None:
-        self._timezone = timezone
-        self.change: Change | None = None
-
-    def create(self, description: str, date: datetime.date) -> str:
-        return self.add(Todo(description, date, self._timezone))
-
-    def add(self, reminder: Todo) -> str:
-        rings_on = reminder.rings_on if reminder.time is not None else None
-        new = replace(usable(reminder), id=str(uuid.uuid4()), revision=1, done=False, rings_on=rings_on, rang_on=None)
-        self._note(Change(None, replace(new, snoozed_until=None)))
-        return new.id
-
-    def save(self, before: Todo, after: Todo) -> Todo:
-        saved = usable(replace(after, revision=before.revision + (not is_progress(before, after))), before)
-        self._note(Change(before, saved))
-        return saved
-
-    def delete(self, todo: Todo) -> None:
-        self._note(Change(todo, None))
-
-    def snooze(self, todo: Todo, until: datetime.datetime) -> None:
-        self._note(Change(todo, todo, until))
-
-    def _note(self, change: Change) -> None:
-        assert not self.change, "One proposal makes one write."
-        self.change = change
+def _has_rung_since(stored: Todo, before: Todo) -> bool:
+    return stored.rang_on is not None and stored.rang_on > before.due

@@ -250,8 +250,12 @@ def test_tries_and_recovery_end_as_they_do_in_sayso(sayso, install, tmp_path):
             chat.press(chat.ask("both", action, case=str(case), writes=writes), "Approve")
 
         def states():
+            ids = [chat.id for chat in chats]
+            # The pauses between tries are tested with the rules, so none is waited out here.
+            waiting = "chat_id = ANY(%s) AND lease_owner IS NULL AND due_at > now()"
+            sayso.sql(f"UPDATE attempts SET due_at = now() WHERE {waiting}", ids)
             settled = "SELECT state FROM attempts WHERE chat_id = ANY(%s) AND due_at IS NULL ORDER BY chat_id"
-            return [row.state for row in sayso.sql(settled, [chat.id for chat in chats])]
+            return [row.state for row in sayso.sql(settled, ids)]
 
         until(lambda: len(states()) == len(TRIES), explain=sayso.explain)
     assert states() == expected

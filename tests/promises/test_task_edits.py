@@ -15,7 +15,8 @@ from pydantic_core import to_json, to_jsonable_python
 
 from sayso import Person, Refused, Todo
 from sayso.calls import Context, Prepared
-from sayso_executor.writes import Writes
+from sayso.writes import TodoWriter
+from sayso_executor.writes import to_task_edit
 from sayso_plugins import BUILT_IN
 from sayso_shared.chat.proposals import Asker, propose
 from sayso_shared.plugin_host.registry import Registry
@@ -28,9 +29,9 @@ JANE, BOB = (Todo(name, DAY, "UTC", id=str(uuid.uuid4()), revision=1) for name i
 
 
 def written(method, *arguments):
-    writes = Writes("", "UTC")
-    getattr(writes, method)(*arguments)
-    return writes.edit
+    writer = TodoWriter("", "UTC")
+    getattr(writer, method)(*arguments)
+    return to_task_edit(writer.edit)
 
 
 def saved(**changes):
@@ -184,13 +185,15 @@ def test_whatever_the_agenda_previews_is_covered(database, data, zone, changes):
     )
     reader = {"TodoReader": SimpleNamespace(get=lambda number: todo)}
     for name in ("propose_change", "propose_complete", "propose_reopen", "propose_delete"):
-        calls, writes = CATALOG["agenda"][name].plugin.calls, Writes("", zone)
+        calls, writer = CATALOG["agenda"][name].plugin.calls, TodoWriter("", zone)
         fields = {"todo": "1"} | (changes if name == "propose_change" else {})
         try:
             prepared = calls.prepare(name, fields, Context(person), reader)
         except Refused:
             continue
         if isinstance(prepared, Prepared):
-            calls.execute(name, prepared, Context(person), {"TodoEditor": writes})
-            told = verdict(database, f"agenda.{name}", writes.edit, meanwhile, todo, person, **prepared.content)
+            calls.execute(name, prepared, Context(person), {"TodoEditor": writer})
+            told = verdict(
+                database, f"agenda.{name}", to_task_edit(writer.edit), meanwhile, todo, person, **prepared.content
+            )
             assert told == "finished"

@@ -9,9 +9,9 @@ import pytest
 from sqlalchemy import literal, select
 
 from sayso import Refused, Todo
-from sayso.rules import usable
 from sayso.search import soonest_first
 from sayso.testing import Host
+from sayso.writes import check_storable
 from sayso_plugins import agenda
 from sayso_shared.todos.store import StoredTodos, has_words
 from tests.kit.web import WebChat
@@ -88,6 +88,6 @@ def test_todos_at_the_ends_of_the_calendar_can_be_listed_and_done(sayso, chat):
 
 def test_a_plugin_can_keep_a_date_beyond_the_horizon_but_not_give_one():
     far = Todo("Far", datetime.date.max, "UTC")
-    assert usable(replace(far, done=True), far).done
+    check_storable(replace(far, done=True), far)
     with pytest.raises(Refused, match="1900 to 2199"):
-        usable(far)
+        check_storable(far)

@@ -1,6 +1,6 @@
 """The mark that comes before an outside effect, and what the host can tell about that effect afterwards."""
 
-from sayso import rules
+from sayso import recovery
 from sayso_executor.attempts import ClaimedAttempt, mark_dispatched
 from sayso_shared.db.database import Database
 from sayso_shared.plugin_host.hosting import Hosting
@@ -17,7 +17,7 @@ class Dispatch:
     def __init__(self, db: Database, hosting: Hosting, attempt: ClaimedAttempt, contract: Contract) -> None:
         self._db, self._attempt = db, attempt
         self._is_marked = False
-        self._is_unwatched = rules.is_unwatched(contract.action)
+        self._is_unwatched = recovery.is_unwatched(contract.action)
         self.services = hosting.services(contract.plugin, self._mark if contract.is_outside else None)
 
     def begin(self) -> None:
@@ -25,11 +25,15 @@ class Dispatch:
         if self._is_unwatched:
             self._mark()
 
-    def changed_nothing(self, error: Exception) -> bool:
-        """Whether this try, which ended in this error, and every try before it provably had no effect."""
-        effects = [*self.services.http.writes, *[0] * self.services.programs_run]
-        return not self._attempt.dispatched_at and rules.changed_nothing(
-            error, effects, ran_unwatched=self._is_unwatched and self._is_marked
+    def is_dispatched_after(self, error: Exception) -> bool:
+        """Return whether this try, which raised this error, or any before it may have had an effect."""
+        # A program that was started counts as a write that got a response, whatever its status.
+        effects = self.services.http.writes + [0 for _ in range(self.services.programs_run)]
+        return recovery.is_dispatched_after(
+            error,
+            effects,
+            was_dispatched=self._attempt.dispatched_at is not None,
+            ran_unwatched=self._is_unwatched and self._is_marked,
         )
 
     def _mark(self) -> None:

@@ -6,9 +6,11 @@ from uuid import UUID
 
 from sayso.actions import Receipt, marker_of
 from sayso.manifest import ActionManifest
+from sayso.recovery import lookup_seconds
+from sayso.writes import TodoWriter
 from sayso_executor.approved import Approved
 from sayso_executor.attempts import ClaimedAttempt, Ending, State
-from sayso_executor.writes import Writes
+from sayso_executor.writes import to_task_edit
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.proposals import Asker, read_payload
@@ -29,7 +31,9 @@ REASONS = {
 }
 
 
-def succeeded(attempt: ClaimedAttempt, approved: Approved, receipt: Receipt, writes: Writes | None = None) -> Ending:
+def succeeded(
+    attempt: ClaimedAttempt, approved: Approved, receipt: Receipt, writer: TodoWriter | None = None
+) -> Ending:
     ending, contract = (
         _ending(attempt, "succeeded", {"reference": storable(receipt.reference[:200])}),
         approved.contract,
@@ -41,7 +45,9 @@ def succeeded(attempt: ClaimedAttempt, approved: Approved, receipt: Receipt, wri
     lines, id = [(label, storable(value)) for label, value in receipt.lines.items()], attempt.message_id or new_id()
     buttons = shortcuts.buttons(contract.plugin.manifest.id, receipt.shortcuts, lines, closes=id)
     _tell(attempt, ending.replies, id, Message(contract.action.success, fields=lines, buttons=buttons, kind="result"))
-    return replace(ending, task=writes.task, edit=writes.edit) if writes else ending
+    if writer is None:
+        return ending
+    return replace(ending, task=writer.added, edit=to_task_edit(writer.edit) if writer.edit else None)
 
 
 def again(attempt: ClaimedAttempt, due_in: float | None, *, dispatched: bool) -> Ending:
@@ -49,7 +55,8 @@ def again(attempt: ClaimedAttempt, due_in: float | None, *, dispatched: bool) ->
     return replace(_ending(attempt, attempt.state, {}), due_in=due_in, dispatched=dispatched)
 
 
-def unknown(attempt: ClaimedAttempt, action: ActionManifest | None, look_in: float | None) -> Ending:
+def unknown(attempt: ClaimedAttempt, action: ActionManifest | None) -> Ending:
+    look_in = min(lookup_seconds(action), default=None) if action else None
     ending = _ending(attempt, "outcome_unknown", {})
     service = action.destination if action else "the service"
     sentences = [

@@ -1,6 +1,6 @@
-"""Carries out exactly what was approved, and decides what an unclear outcome leads to.
+"""The steps of a claimed attempt: whether it may run, its try, and the lookup of an unknown outcome.
 
-Until the dispatch mark, any failure is tried again. After it, only the action's recovery mode applies.
+The rules of retry and recovery are in `sayso.recovery`. Each step returns an `Ending`, which the worker stores.
 """
 
 import datetime
@@ -8,56 +8,56 @@ from dataclasses import replace
 
 import gevent
 
-from sayso.errors import InvalidInput, Refused, TryLater
-from sayso.rules import LOOKS, MOST_TRIES
+from sayso import recovery
+from sayso.errors import Refused
+from sayso.writes import TodoWriter
+from sayso_executor import endings
 from sayso_executor.approved import Approved, read_approved
 from sayso_executor.attempts import ClaimedAttempt, Ending
 from sayso_executor.dispatch import Dispatch
-from sayso_executor.endings import again, failed_safe, succeeded, unknown
-from sayso_executor.writes import Writes
 from sayso_shared.db.database import Database
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.checks import WRITERS
 from sayso_shared.plugin_host.hosting import Hosting
 
 EFFECT_SECONDS = 20
-# An MCP tool's server starts first. This is above the client's own limits, and below the lease.
+# An MCP tool has to start its server first. This limit is above the MCP client's own, and below the lease.
 MCP_SECONDS = 50
-# How long a service can be trusted to remember a key.
-REPEAT_WITHIN = datetime.timedelta(minutes=10)
 
 
 class Executing:
+    """Takes a claimed attempt to its ending, carrying out exactly what was approved."""
+
     def __init__(self, db: Database, hosting: Hosting) -> None:
         self._db = db
         self._hosting = hosting
 
     def end(self, attempt: ClaimedAttempt) -> Ending:
+        """Decide whether the attempt is tried, looked up or given up, and return how that ends."""
         approved = read_approved(self._hosting.registry, attempt)
         if attempt.state == "outcome_unknown":
-            return self._look(attempt, approved)
-        if attempt.dispatched_at:  # An earlier try may have had its effect, so nothing now is provably safe.
-            if approved and attempt.allowed and _may_repeat(attempt, approved):
-                return self._execute(attempt, approved)
-            return _unknown(attempt, approved)
-        if attempt.tries > MOST_TRIES:
-            return failed_safe(attempt, "kept_failing")
+            return self.look_up_outcome(attempt, approved)
+        if attempt.dispatched_at:
+            return self.repeat_if_safe(attempt, approved)
+        if not recovery.may_try(attempt.tries):
+            return endings.failed_safe(attempt, "kept_failing")
         if approved is None:
-            return failed_safe(attempt, "changed")
-        return self._execute(attempt, approved) if attempt.allowed else failed_safe(attempt, "not_allowed")
+            return endings.failed_safe(attempt, "changed")
+        if not attempt.allowed:
+            return endings.failed_safe(attempt, "not_allowed")
+        return self.try_action(attempt, approved)
 
-    def _execute(self, attempt: ClaimedAttempt, approved: Approved) -> Ending:
+    def try_action(self, attempt: ClaimedAttempt, approved: Approved) -> Ending:
+        """Check the preview and ask the guards, then run the action once."""
         contract, person = approved.contract, approved.context.person
-        dispatch, writes = (
-            Dispatch(self._db, self._hosting, attempt, contract),
-            Writes(str(attempt.id), person.timezone),
-        )
-        services = dispatch.services.by_name() | dict.fromkeys(WRITERS, writes)
+        dispatch = Dispatch(self._db, self._hosting, attempt, contract)
+        writer = TodoWriter(str(attempt.id), person.timezone)
+        services = dispatch.services.by_name() | dict.fromkeys(WRITERS, writer)
         try:
             with gevent.Timeout(MCP_SECONDS if contract.action.server else EFFECT_SECONDS, TimeoutError):
                 # A shortcut has no preview, and after a dispatch it is too late to say that nothing ran.
                 if attempt.draft_id and not attempt.dispatched_at and not approved.reads_as(attempt.preview_hash):
-                    return failed_safe(attempt, "changed")
+                    return endings.failed_safe(attempt, "changed")
                 self._hosting.guard(replace(person, now=attempt.now.astimezone(person.now.tzinfo)), approved.event())
                 dispatch.begin()
                 receipt = contract.plugin.calls.execute(
@@ -66,50 +66,48 @@ class Executing:
         except Exception as error:
             if not isinstance(error, Refused):
                 log.warning("action_raised", attempt=attempt.id, error=error)
-            if dispatch.changed_nothing(error):
-                return _after_nothing_changed(attempt, error)
-            if contract.action.recovery == "provider_idempotency" and attempt.tries < MOST_TRIES:
-                return again(attempt, _backoff(attempt), dispatched=True)
-            return _unknown(attempt, approved)
-        return succeeded(attempt, approved, receipt, writes)
+            return _end_after_error(attempt, approved, error, is_dispatched=dispatch.is_dispatched_after(error))
+        return endings.succeeded(attempt, approved, receipt, writer)
 
-    def _look(self, attempt: ClaimedAttempt, approved: Approved | None) -> Ending:
-        """Found is success. Not found proves nothing."""
+    def repeat_if_safe(self, attempt: ClaimedAttempt, approved: Approved | None) -> Ending:
+        """Try again after a try that may have had its effect, if the action allows it. Else the outcome is unknown."""
+        since_dispatch = _time_since(attempt, attempt.dispatched_at)
+        if (
+            approved
+            and attempt.allowed
+            and recovery.may_repeat(approved.contract.action, attempt.tries, since_dispatch)
+        ):
+            return self.try_action(attempt, approved)
+        return endings.unknown(attempt, approved.contract.action if approved else None)
+
+    def look_up_outcome(self, attempt: ClaimedAttempt, approved: Approved | None) -> Ending:
+        """Ask the plugin to find the effect. To find it is a success, whereas not to find it proves nothing."""
         if approved:
             plugin, action = approved.contract.plugin, approved.contract.action.name
             services = self._hosting.services(plugin).by_name()
             try:
                 with gevent.Timeout(EFFECT_SECONDS, TimeoutError):
                     if receipt := plugin.calls.reconcile(action, approved.prepared, approved.context, services):
-                        return succeeded(attempt, approved, receipt)
+                        return endings.succeeded(attempt, approved, receipt)
             except Exception as error:
                 log.warning("lookup_failed", attempt=attempt.id, error=error)
-        waited = _time_since(attempt, attempt.finished_at).total_seconds()
-        return again(attempt, next((look - waited for look in LOOKS if look > waited), None), dispatched=True)
+        due_in = recovery.seconds_to_next_lookup(_time_since(attempt, attempt.finished_at))
+        return endings.again(attempt, due_in, dispatched=True)
+
+
+def _end_after_error(attempt: ClaimedAttempt, approved: Approved, error: Exception, *, is_dispatched: bool) -> Ending:
+    action = approved.contract.action
+    match recovery.decide_after_error(action, error, attempt.tries, is_dispatched=is_dispatched):
+        case "try_again":
+            return endings.again(attempt, recovery.seconds_to_next_try(attempt.tries), dispatched=is_dispatched)
+        case "refused":
+            return endings.failed_safe(attempt, "refused", str(error))
+        case "invalid":
+            return endings.failed_safe(attempt, "changed")
+        case "unknown":
+            return endings.unknown(attempt, action)
 
 
 def _time_since(attempt: ClaimedAttempt, then: datetime.datetime | None) -> datetime.timedelta:
     """Return how long ago that was. A moment far ahead was timed by a fast clock, so it cannot count as recent."""
     return abs(attempt.now - (then or attempt.now))
-
-
-def _may_repeat(attempt: ClaimedAttempt, approved: Approved) -> bool:
-    is_recent = _time_since(attempt, attempt.dispatched_at) < REPEAT_WITHIN
-    return approved.contract.action.recovery == "provider_idempotency" and is_recent and attempt.tries <= MOST_TRIES
-
-
-def _after_nothing_changed(attempt: ClaimedAttempt, error: Exception) -> Ending:
-    if isinstance(error, InvalidInput):
-        return failed_safe(attempt, "changed")
-    if isinstance(error, Refused) and not (isinstance(error, TryLater) and attempt.tries < MOST_TRIES):
-        return failed_safe(attempt, "refused", str(error))
-    return again(attempt, _backoff(attempt), dispatched=False)
-
-
-def _unknown(attempt: ClaimedAttempt, approved: Approved | None) -> Ending:
-    action = approved.contract.action if approved else None
-    return unknown(attempt, action, LOOKS[0] if action and action.recovery == "correlation_lookup" else None)
-
-
-def _backoff(attempt: ClaimedAttempt) -> float:
-    return 0.5 * 2.0 ** (attempt.tries - 1)
