@@ -64,6 +64,7 @@ class ProposeCreate(Proposal):
         return Receipt({"Task": self.description, "When": reminder.when}, reference=reminders.add(reminder))
 
     def _reminder(self, person: Person) -> Todo:
+        """Return the reminder that this would create, or raise Unclear if it would never ring."""
         reminder = Todo(self.description, self.date, person.timezone, self.time, self.repeat).begun(person.now)
         if reminder.rings_on:
             return reminder

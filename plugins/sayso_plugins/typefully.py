@@ -31,7 +31,7 @@ from sayso import (
 NAMES = {"x": "X", "linkedin": "LinkedIn"}
 LIMITS = {"x": 280, "linkedin": 3000}
 PAGE = 50
-# Typefully's clock is not ours.
+# Typefully's clock may differ from ours, so a lookup begins this much before the attempt did.
 MARGIN = datetime.timedelta(minutes=5)
 REFUSALS = {
     **dict.fromkeys((400, 422), "Typefully did not accept that draft."),
@@ -64,11 +64,12 @@ def _read_accounts(value: Any) -> Any:
 
 
 class TypefullySettings(Settings):
-    """Every service knows the accounts, which turn the plugin on. Only the executor has the key."""
+    """The Typefully plugin. Every service knows the accounts, which turn it on. Only the executor has the key."""
 
-    api_key: Secret = Field(default="", description="Needed once there are accounts.")
+    api_key: Secret = Field(default="", description="Typefully's API key, which is needed once there are accounts.")
     url: str = Field(
-        default="https://api.typefully.com/v2", description="With its `/v2`. Plain HTTP works only on this machine."
+        default="https://api.typefully.com/v2",
+        description="The API's address, with its `/v2`. Plain HTTP works only on this machine.",
     )
     accounts: Annotated[dict[str, int], BeforeValidator(_read_accounts)] = Field(
         default_factory=dict,
@@ -86,6 +87,8 @@ def probes(settings: Mapping[str, Any]) -> Iterator[tuple[str, str, str]]:
 
 @dataclass(frozen=True)
 class Account:
+    """A Typefully social set, under the name that the settings give it."""
+
     name: str
     social_set: int
 
@@ -158,6 +161,7 @@ class ProposeDraft(Proposal):
         return None
 
     def _threads(self) -> dict[str, list[str]]:
+        """Return the posts for each platform, or raise Unclear if the platforms or the text are missing."""
         threads = {platform: posts for platform in NAMES if (posts := getattr(self, platform))}
         if threads and not (self.posts or self.platforms):
             return threads
@@ -184,6 +188,7 @@ class ProposeDraft(Proposal):
 
 
 def _check(platform: str, posts: list[str], field: str) -> None:
+    """Raise Unclear about `field` if the platform would not take these posts."""
     if platform == "linkedin" and len(posts) > 1:
         raise Unclear("LinkedIn takes one post, not a thread.", field=field)
     for number, post in enumerate(posts, 1):
@@ -197,10 +202,12 @@ def _check(platform: str, posts: list[str], field: str) -> None:
 
 
 def _drafts(account: Account) -> str:
+    """Return the path of the account's drafts in Typefully's API."""
     return f"/social-sets/{account.social_set}/drafts"
 
 
 def _made_since(http: Http, account: Account, since: datetime.datetime) -> Iterator[int]:
+    """Yield the ids of the account's drafts that were made since that time, newest first."""
     offset = 0
     while True:
         query = {"order_by": "-created_at", "limit": PAGE, "offset": offset}
@@ -215,6 +222,7 @@ def _made_since(http: Http, account: Account, since: datetime.datetime) -> Itera
 
 
 def _texts(draft: dict[str, Any]) -> dict[str, list[str]]:
+    """Return the posts of a saved draft, for each platform that it is enabled for."""
     return {
         name: [post.get("text") for post in each.get("posts") or []]
         for name, each in (draft.get("platforms") or {}).items()

@@ -18,6 +18,8 @@ from sayso_shared.workers.redis_address import RedisAddress
 
 @dataclass(frozen=True)
 class Bootstrap:
+    """A service's settings, and its connections to Postgres and Redis."""
+
     settings: CoreSettings
     database_url: str
     redis: RedisAddress
@@ -25,26 +27,27 @@ class Bootstrap:
     doorbells: Doorbells
 
     def registry(self, on_change: Callable[[], object] = lambda: None) -> Registry:
-        """It follows the installed plugins from now on, if they are allowed."""
+        """Return the registry. If installed plugins are allowed, it follows their changes from now on."""
         registry = load_registry(self.settings)
         if self.settings.installed_plugins:
             Generations(registry, self.db.begin).follow(self.db, on_change)
         return registry
 
     def hosting(self, registry: Registry, built_in_secrets: Mapping[str, dict[str, str]]) -> Hosting:
-        """For the two services that run plugins."""
+        """Return the host services for plugins. Only the runtime and the executor run plugins, and need them."""
         settings = load(PluginSettings)
 
-        def secrets(entry: RegisteredPlugin) -> Mapping[str, Any]:
-            if not entry.is_installed:
-                return built_in_secrets.get(entry.manifest.id, {})
+        def secrets(plugin: RegisteredPlugin) -> Mapping[str, Any]:
+            if not plugin.is_installed:
+                return built_in_secrets.get(plugin.manifest.id, {})
             with self.db.begin() as connection:
-                return read_secrets(connection, settings, entry.manifest.id)
+                return read_secrets(connection, settings, plugin.manifest.id)
 
         return Hosting(registry, self.db.begin, secrets)
 
 
 def bootstrap(service: str) -> Bootstrap:
+    """Load the settings, set up the log, and return what the named service needs to start."""
     settings = load(CoreSettings)
     configure_logs(service, settings.log_level)
     if not (settings.database_url and settings.redis_url):

@@ -35,6 +35,7 @@ NONE: Final = "none"
 
 
 def _none(value: object) -> object:
+    """Accept only the word that removes a time or a repeat."""
     if value != NONE:  # Any other error would overrule the question that the field's own type asks.
         raise Unclear
     return value
@@ -44,9 +45,10 @@ Removed = Annotated[Literal["none"], BeforeValidator(_none)]
 
 
 class AboutTodo(Proposal):
+    # The base of these proposals, which finds the todo. It has no docstring, since an action's goes to the model.
     permission = "todo:update:self"
     operation: ClassVar[Operation] = "update"
-    among_done: ClassVar[bool | None] = False
+    among_done: ClassVar[bool | None] = False  # Whether the todo must be done, or open. None takes either.
 
     todo: Reference = ask("Which todo? Give its number or a few of its words.", max_length=500)
 
@@ -130,6 +132,7 @@ class ProposeChange(AboutTodo):
         return Receipt(_named(after) | _due(person, after), target.id)
 
     def _changed(self, person: Person, todo: Todo) -> Todo:
+        """Return the todo as this change would leave it."""
         if self.date or self.time or self.repeat not in (None, NONE):  # They mean the day and time that they see.
             todo = todo.seen_from(person.timezone)
         after = replace(todo, description=self.description or todo.description)
@@ -169,7 +172,7 @@ class ProposeDelete(AboutTodo):
 
 
 def _how_often(rule: str, todo: Todo, day: datetime.date) -> Unclear:
-    """A repeat cannot simply move to a day that its rule does not have."""
+    """Return the question of how it should repeat, since a repeat cannot move to a day that its rule lacks."""
     moved = ";".join(part for part in rule.split(";") if not part.startswith("BY"))
     words = describe_repeat(moved, day)
     choices = {words[0].upper() + words[1:]: moved, "Stop repeating": NONE}
@@ -185,6 +188,7 @@ def _due(person: Person, todo: Todo) -> dict[str, str]:
 
 
 def _changes(person: Person, before: Todo, after: Todo) -> dict[str, str]:
+    """Return the lines of a preview that shows how the todo changes."""
     before, after = before.seen_from(person.timezone), after.seen_from(person.timezone)
     lines = _named(before)
     if after.description != before.description:

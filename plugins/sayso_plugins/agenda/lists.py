@@ -55,7 +55,10 @@ class List(Read):
         return replace(listing, lines=[*listing.lines, *repeats])
 
     def _repeats(self, person: Person, todos: TodoReader) -> list[tuple[str, str]]:
-        """Those that ring on the days asked for, but are due before. They get no Done, which would be for that day."""
+        """Return lines for the repeats that ring on the days asked for, but are due before them.
+
+        They get no Done button, which would complete the earlier day.
+        """
         if not self.start:
             return []
         words, eve = search_words(self.text or ""), self.start - datetime.timedelta(1)
@@ -73,6 +76,7 @@ class List(Read):
         return [("Repeating", ""), *lines[:PAGE], *more] if lines else []
 
     def _nothing(self, person: Person) -> str:
+        """Return the sentence that says that no todo was found."""
         if self.text or self.page or (self.done and (self.start or self.to)):
             return "No todos match that."
         if self.to and not self.start and self.to == person.today - datetime.timedelta(1):
@@ -96,20 +100,24 @@ class Digest(Read):
 
 
 def search_words(text: str) -> list[str]:
+    """Return the words to search for, without fillers unless there is nothing else."""
     words = text.split()
     return ([word for word in words if word.lower() not in FILLER] or words)[:12]
 
 
 def shortcut(label: str, action: str, todo: Todo) -> Shortcut:
+    """Return a button that applies the action to this todo."""
     return Shortcut(label, action, {"todo": f"#{todo.number}"}, todo)
 
 
 def _listing(title: str, todos: list[Todo], person: Person, more: list[Shortcut]) -> Answer:
     lines: list[tuple[str, str]] = []
+    begun = set()
     for todo in todos:
-        heading = todo.seen_from(person.timezone).group(person.today)
-        if not todo.done and (heading, "") not in lines:
-            lines.append((heading, ""))
+        group = todo.seen_from(person.timezone).group(person.today)
+        if not todo.done and group not in begun:
+            begun.add(group)
+            lines.append((group, ""))
         lines.append(_line(todo, person))
     verb, action = ("Reopen", "propose_reopen") if todos[0].done else ("Done", "propose_complete")
     return Answer(title, lines, shortcuts=[*(shortcut(f"{verb} #{t.number}", action, t) for t in todos), *more])
@@ -120,6 +128,7 @@ def _line(todo: Todo, person: Person) -> tuple[str, str]:
 
 
 def _briefly(todo: Todo, person: Person) -> str:
+    """Return when the todo is due, with a note if it repeats or is snoozed."""
     notes = ["repeats"] if todo.repeat else []
     if todo.snoozed_until and not todo.done:
         until = todo.snoozed_until.astimezone(person.now.tzinfo)
@@ -130,5 +139,6 @@ def _briefly(todo: Todo, person: Person) -> str:
 
 def _day_and_time(day: datetime.date, time: datetime.time | None, today: datetime.date) -> str:
     """Return a short form such as "Mon 4 Jan 09:00", which leaves out today and the present year."""
-    named = "" if day == today else f"{day:%a} {day.day} {day:%b}" + f" {day.year}" * (day.year != today.year)
+    year = "" if day.year == today.year else f" {day.year}"
+    named = "" if day == today else f"{day:%a} {day.day} {day:%b}{year}"
     return f"{named} {time:%H:%M}".strip() if time else named

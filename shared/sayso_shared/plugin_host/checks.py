@@ -36,11 +36,11 @@ METHODS = {
     "command": {"run"},
 }
 TOOL_METHODS = {"preview": [], "execute": ["Secrets"]}
-"""Those of an MCP server's tool. The host's own code is behind both."""
+"""The methods of an action that is an MCP server's tool. The host's own code is behind both."""
 
 
 def faults(plugin: Plugin) -> Iterator[str]:
-    """Of a built-in plugin."""
+    """Yield each reason why a built-in plugin cannot be used."""
     yield from manifest_faults(plugin.manifest, is_installed=False)
     for kind, stated, computed in (
         ("schema", plugin.schema_digest, schema_digest(plugin.manifest)),
@@ -53,6 +53,7 @@ def faults(plugin: Plugin) -> Iterator[str]:
 
 
 def manifest_faults(manifest: Manifest, *, is_installed: bool) -> Iterator[str]:
+    """Yield each reason why a plugin with this manifest cannot be used."""
     yield from _identity(manifest)
     yield from (f"the role {role!r} is unknown" for role in manifest.roles if role not in ROLES)
     yield from (f"the channel {channel!r} is unknown" for channel in manifest.channels if channel not in CHANNELS)
@@ -70,6 +71,7 @@ def manifest_faults(manifest: Manifest, *, is_installed: bool) -> Iterator[str]:
 
 
 def server_faults(manifest: Manifest) -> Iterator[str]:
+    """Yield each fault in the plugin's MCP servers, and in the actions that are their tools."""
     servers = {server.name: server for server in manifest.mcp_servers}
     if len(servers) < len(manifest.mcp_servers):
         yield "two of its MCP servers have the same name"
@@ -105,6 +107,7 @@ def _is_private_in_transit(url: str) -> bool:
 
 
 def _identity(manifest: Manifest) -> Iterator[str]:
+    """Yield each fault in how the plugin names and describes itself."""
     if not NAME.fullmatch(manifest.id):
         yield "its id must be up to 32 lowercase letters, digits or _, starting with a letter"
     if not re.fullmatch(r"[0-9]+\.[0-9]+\.[0-9]+", manifest.version):
@@ -131,6 +134,7 @@ def _identity(manifest: Manifest) -> Iterator[str]:
 
 
 def _action(action: ActionManifest, own_permission: str | None) -> Iterator[str]:
+    """Yield each fault in one action. Only an installed plugin has `own_permission`, the one that it may name."""
     if not NAME.fullmatch(action.name):
         yield "needs a class name of up to 32 ASCII letters and digits"
     if not action.description and action.effect != "hook":
@@ -172,7 +176,7 @@ def _action(action: ActionManifest, own_permission: str | None) -> Iterator[str]
 
 
 def is_closed(schema: Any) -> bool:
-    """Whether no object with undeclared keys fits the schema, at any depth."""
+    """Return whether no object with undeclared keys fits the schema, at any depth."""
     if not isinstance(schema, dict):
         return schema is False
     options = [*schema.get("anyOf", []), *schema.get("oneOf", []), *schema.get("allOf", [])]

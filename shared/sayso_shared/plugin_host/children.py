@@ -26,17 +26,20 @@ MEMORY = 512 * 1024 * 1024
 IDLE_SECONDS = 300
 SECONDS = 8
 LONG_SECONDS = 20
-"""For calls that may wait for another service."""
+"""The deadline of the calls that may wait for another service."""
 LONG_CALLS = ("execute", "reconcile", "observe", "install", "run")
 
 
 class ChildTimedOut(TimeoutError):
-    """Our own deadline passed. A stop from above is no timeout, and passes through as it is."""
+    """Raised when a child misses the deadline for its call. A timeout of the caller's passes through as it is."""
 
 
 class Child:
+    """One process that runs a plugin's code, and the wire over which it is called."""
+
     def __init__(self, folder: Path, module: str, memory: int, parting: signal.Signals = signal.SIGKILL) -> None:
-        # As -I, which would ignore the seed. With one seed, a set in a preview has the same order in every child.
+        # These flags isolate Python as -I does, but -I would ignore the seed.
+        # With one seed, a set in a preview has the same order in every child.
         python, env = [sys.executable, "-s", "-P", "-B"], {"PYTHONHASHSEED": "0"}
         command = [*python, "-m", "sayso.child", str(PROTOCOL), str(memory), str(folder), module]
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
@@ -54,7 +57,7 @@ class Child:
         return self._process.poll() is None
 
     def kill(self) -> None:
-        """With whatever it has started."""
+        """Kill the process, together with whatever it has started."""
         try:
             self._tether.close()
         finally:
@@ -64,10 +67,12 @@ class Child:
 
 
 class Children:
-    """Has the methods of `Calls`. Each generation of a plugin has its own, so nothing here can touch a newer one.
+    """A pool of child processes that has the methods of `Calls`, and runs each call in one of them.
 
-    `module` has a `plugin`, or else its own `calls`. `folder` is entered for as long as any child lives.
-    A child gets `parting` if this process is killed. Failures are logged under `plugin`, which defaults to `module`.
+    Each generation of a plugin has its own pool, so nothing here can touch a newer generation.
+
+    `module` has a `plugin`, or else its own `calls`. `folder` is entered for as long as any child lives. A child gets
+    the signal `parting` if this process is killed. Failures are logged under `plugin`, which defaults to `module`.
     """
 
     def __init__(
@@ -95,7 +100,7 @@ class Children:
         return lambda *values: self._call(method, arguments_of(method, *values))
 
     def close(self) -> None:
-        """Calls in flight may finish."""
+        """End the idle children now, and each of the others when its call has finished."""
         self._closed = True
         while self._idle:
             self._end(self._idle.pop())
@@ -124,11 +129,12 @@ class Children:
             room.release()
 
     def _log(self, arguments: dict[str, Any], call: str, cause: str) -> None:
-        if call not in ("run", "check_settings"):  # The admin is told in a sentence.
+        if call not in ("run", "check_settings"):  # The admin who started these sees the error.
             log.warning("plugin_failed", plugin=self._plugin, action=arguments["action"], call=call, cause=cause)
 
     @contextlib.contextmanager
     def _borrow(self) -> Iterator[Child]:
+        """Lend an idle or a new child for one call, and keep it afterwards only if it is still sound."""
         while self._idle and not self._idle[-1].is_alive:
             self._end(self._idle.pop())
         child = self._idle.pop() if self._idle else self._start()
@@ -139,7 +145,7 @@ class Children:
             yield child
             is_sound = True
         except Exception as error:
-            # One that was cut off could still send its late reply, and one that raised may be in any state.
+            # A child that was cut off could still send its late reply, and one that raised may be in any state.
             is_sound = type(error) in KNOWN_ERRORS.values()
             raise
         finally:
@@ -178,7 +184,7 @@ class Children:
 
 
 def _serve(services: Services, request: Any) -> Any:
-    """`services` holds only what the running method is granted."""
+    """Carry out a child's request to a host service. `services` holds only what the running method is granted."""
     try:
         name, method, arguments = request["to"], request["method"], request["arguments"]
         if name not in services or method.startswith("_") or method not in vars(SERVICES[name]):

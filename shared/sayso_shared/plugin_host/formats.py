@@ -14,7 +14,7 @@ def validator_of(schema: Mapping[str, Any]) -> jsonschema.Draft202012Validator:
 
 
 def _as_uri(iri: object) -> object:
-    """An IRI is a URI with some characters left unescaped."""
+    """Return an IRI as a URI, by escaping the characters that an IRI may leave unescaped."""
     if not isinstance(iri, str):
         return iri
     return "".join(letter if letter < "\xa0" else quote(letter, errors="surrogatepass") for letter in iri)
@@ -27,7 +27,7 @@ FORMATS.checks("iri-reference")(lambda value: FORMATS.conforms(_as_uri(value), "
 
 @FORMATS.checks("time")
 def _is_time(value: object) -> bool:
-    """With an offset, as the standard has it, or without, as pydantic writes a time of day."""
+    """Return whether this is a time with an offset, as the standard has it, or without, as pydantic writes it."""
     return not isinstance(value, str) or any(
         FORMATS.conforms(f"2000-01-01T{value}{offset}", "date-time") for offset in ("", "Z")
     )

@@ -13,19 +13,19 @@ class HookFailures:
     """
 
     _latest: dict[int, str] = field(default_factory=dict)
-    """The digest of each person's latest failed input."""
+    """The hash of each person's latest failed input."""
     _hung: dict[int, set[str]] = field(default_factory=dict)
-    """The digests of each person's inputs on which it ran out of time."""
+    """The hashes of each person's inputs on which the hook ran out of time."""
 
-    def add(self, person_id: int, input_digest: str, *, hung: bool) -> None:
-        self._latest[person_id] = input_digest
+    def add(self, person_id: int, input_hash: str, *, hung: bool) -> None:
+        self._latest[person_id] = input_hash
         if hung:
-            self._hung.setdefault(person_id, set()).add(input_digest)
+            self._hung.setdefault(person_id, set()).add(input_hash)
 
     def clear(self) -> None:
         self._latest.clear()
         self._hung.clear()
 
     def disable_for(self, person_id: int) -> bool:
-        """Return whether it fails for several people, or keeps this one waiting, who may be the only one."""
+        """Return whether the hook fails for several people, or keeps this one waiting, who may be the only one."""
         return max(len(set(self._latest.values())), len(self._hung.get(person_id, ()))) >= INPUTS_TO_DISABLE

@@ -28,10 +28,12 @@ LARGEST_OUTPUT = 1024 * 1024
 BROKEN_GUARD = "A check that has to pass is not working, so I cannot go ahead. An admin needs to look at it."
 
 Secrets = Callable[[RegisteredPlugin], Mapping[str, Any]]
-"""A plugin's secret settings."""
+"""A function that returns a plugin's secret settings."""
 
 
 class PluginLog:
+    """The `Log` host service, which writes a plugin's lines to Sayso's log, up to a limit for each minute."""
+
     def __init__(self, plugin: str) -> None:
         self._plugin, self._minute, self._left = plugin, -1, 0
 
@@ -48,16 +50,16 @@ class PluginLog:
 class Services:
     """One call's `Http`, `Programs`, `Attachments` and `Secrets`. Without `before_write` they only read."""
 
-    def __init__(self, hosting: "Hosting", entry: RegisteredPlugin, before_write: Callable[[], None] | None) -> None:
-        self._hosting, self._entry, self._before_write = hosting, entry, before_write
-        self.http = PluginHttp(entry.manifest.apis, entry.settings, self.secrets, before_write)
+    def __init__(self, hosting: "Hosting", plugin: RegisteredPlugin, before_write: Callable[[], None] | None) -> None:
+        self._hosting, self._plugin, self._before_write = hosting, plugin, before_write
+        self.http = PluginHttp(plugin.manifest.apis, plugin.settings, self.secrets, before_write)
         self.programs_run = 0
 
     def secrets(self) -> Mapping[str, Any]:
-        return self._hosting.secrets(self._entry)
+        return self._hosting.secrets(self._plugin)
 
     def run(self, argv: list[str], input: str = "") -> Ran:
-        if not (self._before_write and argv and argv[0] in self._entry.manifest.programs):
+        if not (self._before_write and argv and argv[0] in self._plugin.manifest.programs):
             raise NotGranted("That program is not granted here.")
         self._before_write()
         self.programs_run += 1
@@ -76,7 +78,7 @@ class Services:
         return Ran(program.returncode, output.decode(errors="replace"))
 
     def read(self, name: str) -> bytes:
-        theirs = plugin_attachments.c.plugin_id == self._entry.manifest.id, plugin_attachments.c.name == name
+        theirs = plugin_attachments.c.plugin_id == self._plugin.manifest.id, plugin_attachments.c.name == name
         with self._hosting.begin() as connection:
             content: bytes | None = connection.scalar(select(plugin_attachments.c.content).where(*theirs))
         if content is None:
@@ -84,12 +86,14 @@ class Services:
         return content
 
     def by_name(self) -> dict[str, object]:
-        """`Secrets` is for the host's own MCP client. No plugin can ask for it."""
-        logs = self._hosting.log_of(self._entry.manifest.id)
+        """Return the services by their names. `Secrets` is for the host's own MCP client: no plugin can ask for it."""
+        logs = self._hosting.log_of(self._plugin.manifest.id)
         return {"Http": self.http, "Programs": self, "Attachments": self, "Log": logs, "Secrets": self.secrets}
 
 
 class Hosting:
+    """Gives plugins their host services, and calls their hooks and commands."""
+
     def __init__(
         self, registry: Registry, begin: Callable[[], contextlib.AbstractContextManager[Connection]], secrets: Secrets
     ) -> None:
@@ -99,8 +103,8 @@ class Hosting:
     def log_of(self, plugin: str) -> PluginLog:
         return self._logs.setdefault(plugin, PluginLog(plugin))
 
-    def services(self, entry: RegisteredPlugin, before_write: Callable[[], None] | None = None) -> Services:
-        return Services(self, entry, before_write)
+    def services(self, plugin: RegisteredPlugin, before_write: Callable[[], None] | None = None) -> Services:
+        return Services(self, plugin, before_write)
 
     def call(
         self,
@@ -110,13 +114,16 @@ class Hosting:
         event: Event | None = None,
         fields: Fields | None = None,
     ) -> Any:
-        """One hook or command. Those that come before an approval can only read."""
-        services = self.services(hook.entry, (lambda: None) if method in MAY_WRITE else None).by_name()
-        context = Context(person, hook.entry.settings, event=event)
-        return hook.entry.calls.other(hook.action.name, method, fields or {}, context, services)
+        """Call one hook or command, and return its result. A hook that comes before an approval can only read."""
+        services = self.services(hook.plugin, (lambda: None) if method in MAY_WRITE else None).by_name()
+        context = Context(person, hook.plugin.settings, event=event)
+        return hook.plugin.calls.other(hook.action.name, method, fields or {}, context, services)
 
     def transform(self, person: Person, event: Event, person_id: int, accepts: Callable[[Fields], bool]) -> Fields:
-        """Return the input after every transform whose result `accepts` takes. It raises if one is malformed."""
+        """Return the input after every transform whose result `accepts` takes.
+
+        `accepts` raises for a malformed result, which then counts as a failure of that hook.
+        """
 
         def apply(hook: RegisteredHook) -> None:
             nonlocal event
@@ -125,13 +132,13 @@ class Hosting:
             if accepts(changed):
                 event = replace(event, input=changed)
             else:
-                log.warning("transform_skipped", plugin=hook.entry.manifest.id, hook=hook.action.name)
+                log.warning("transform_skipped", plugin=hook.plugin.manifest.id, hook=hook.action.name)
 
         self._run_hooks("transform", event, person_id, apply)
         return event.input
 
     def guard(self, person: Person, event: Event) -> None:
-        """Raises Refused."""
+        """Ask every guard about a proposal, and raise Refused if one refuses it, fails or is missing."""
         if self.registry.lacks_a_guard:
             raise Refused(BROKEN_GUARD)
         for hook in self.registry.hooks("guard"):
@@ -140,16 +147,17 @@ class Hosting:
             except Refused as veto:
                 raise Refused(str(veto)) from None
             except Exception as error:
-                log.warning("guard_failed", plugin=hook.entry.manifest.id, error=error)
+                log.warning("guard_failed", plugin=hook.plugin.manifest.id, error=error)
                 raise Refused(BROKEN_GUARD) from None
 
     def observe(self, person: Person, event: Event, person_id: int) -> None:
+        """Tell every observer how an approved action has ended."""
         self._run_hooks("observe", event, person_id, lambda hook: self.call(hook, "observe", person, event))
 
     def _run_hooks(self, method: str, event: Event, person_id: int, run: Callable[[RegisteredHook], object]) -> None:
         """Run each hook that is not disabled for this person and action, and go on past any that fails."""
         for hook in self.registry.hooks(method):
-            failures = hook.entry.hook_failures[hook.action.name, method, event.plugin, event.action]
+            failures = hook.plugin.hook_failures[hook.action.name, method, event.plugin, event.action]
             if failures.disable_for(person_id):
                 continue
             try:
@@ -158,6 +166,6 @@ class Hosting:
                 if not isinstance(error, Refused | NoReply):  # A service that is away does not make it broken.
                     failures.add(person_id, hash_json(event.input), hung=isinstance(error, TimeoutError))
                 what = "hook_disabled" if failures.disable_for(person_id) else "hook_failed"
-                log.warning(what, plugin=hook.entry.manifest.id, hook=hook.action.name, error=error)
+                log.warning(what, plugin=hook.plugin.manifest.id, hook=hook.action.name, error=error)
             else:
                 failures.clear()

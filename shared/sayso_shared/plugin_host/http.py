@@ -16,6 +16,8 @@ client_for = lru_cache(maxsize=64)(http.HttpClient)
 
 
 class PluginHttp:
+    """The HTTP requests of one call to a plugin. Without `before_write` it can only read."""
+
     def __init__(
         self,
         apis: list[Api],
@@ -23,7 +25,6 @@ class PluginHttp:
         secrets: Callable[[], Mapping[str, Any]],
         before_write: Callable[[], None] | None = None,
     ) -> None:
-        """Without `before_write` it can only read."""
         self._apis, self._settings = apis, settings
         self._secrets = secrets
         self._before_write = before_write

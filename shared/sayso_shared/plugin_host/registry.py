@@ -25,7 +25,7 @@ class Authority:
     """A person's standing in one chat."""
 
     admitted: bool
-    """Active, and still linked to that chat."""
+    """Whether the person is active, and still linked to that chat."""
     role: str
     channel: str
     revoked: list[str]
@@ -41,16 +41,16 @@ class RegisteredPlugin:
     build_digest: str
     calls: Calls
     settings: dict[str, Any]
-    """The secret ones are blank."""
+    """The plugin's settings, in which each secret is blank or left out."""
     secret_names: Collection[str] = ()
-    """Of those that have been given."""
+    """The names of the secrets that an admin has given."""
     is_installed: bool = False
     users: Users = EVERYBODY
     hook_failures: dict[tuple[str, ...], HookFailures] = field(default_factory=lambda: defaultdict(HookFailures))
-    """By hook and action. They are kept here so that any change to the plugin forgets them."""
+    """The failures of each hook for each action. They are kept here so that any change to the plugin forgets them."""
 
     def offers(self, action: ActionManifest) -> bool:
-        """Nothing is offered until the settings that have no default are given."""
+        """Return whether the action has the settings that it needs, including all that have no default."""
         is_set_up = all(name in self.settings for name in (self.manifest.settings_schema or {}).get("required", ()))
         needed = action.requires
         return is_set_up and (not needed or bool(self.settings.get(needed)) or needed in self.secret_names)
@@ -67,11 +67,16 @@ class Contract:
 
     @property
     def is_outside(self) -> bool:
+        """Whether the action has its effect outside Sayso."""
         return self.action.destination != HERE
 
     @cached_property
     def permissions(self) -> list[str]:
-        """An installed plugin reaches nothing of a person's that the person could not reach themselves."""
+        """The permissions that a person needs for the action.
+
+        An installed plugin also needs those of the host services that it asks for, so that it reaches nothing of a
+        person's that the person could not reach themselves.
+        """
         if not self.plugin.is_installed:
             return [self.action.permission] if self.action.permission else []
         asked = {name for names in self.action.methods.values() for name in names}
@@ -79,6 +84,7 @@ class Contract:
 
     @cached_property
     def terms(self) -> dict[str, str]:
+        """The facts that an approval is bound to. A change to any of them makes this another contract."""
         addresses = [api.address(self.plugin.settings) for api in self.plugin.manifest.apis]
         return {
             "plugin": self.plugin.manifest.id,
@@ -101,15 +107,16 @@ class Contract:
         return hash_json(self.terms)
 
     def allows(self, who: Authority) -> bool:
+        """Return whether this person may use the action in this chat."""
         is_open = who.admitted and who.role in self.roles and who.channel in self.channels
         is_revoked = any(permission in who.revoked for permission in self.permissions)
         return is_open and not is_revoked and self.plugin.users.include(who.person_id, who.role)
 
 
 class RegisteredHook(NamedTuple):
-    """A hook, or a command."""
+    """A hook or a command, with the plugin that it belongs to."""
 
-    entry: RegisteredPlugin
+    plugin: RegisteredPlugin
     action: ActionManifest
 
 
@@ -127,17 +134,22 @@ Catalog = dict[str, dict[str, Contract]]
 
 
 class Registry:
+    """The plugins that are turned on, with the contracts of their actions and their hooks."""
+
     def __init__(
         self, plugins: Sequence[Plugin], off: Collection[str] = (), settings: Mapping[str, dict[str, Any]] | None = None
     ) -> None:
-        """`off` holds plugin ids, alone or as `id:role` or `id:channel`. `settings` are by id. Raises PlainError."""
+        """Register the built-in plugins, or raise PlainError if one of them is faulty.
+
+        `off` holds plugin ids, alone or as `id:role` or `id:channel`. `settings` are by plugin id.
+        """
         ids = [plugin.manifest.id for plugin in plugins]
         for plugin, id in zip(plugins, ids, strict=True):
             if fault := "another plugin has its id" if ids.count(id) > 1 else next(faults(plugin), None):
                 raise PlainError(f"The plugin {id!r} cannot be used: {fault}.")
         self._off = off
         self.lacks_a_guard = False
-        """An installed plugin that has one could not be loaded."""
+        """Whether an installed plugin that has a guard could not be loaded."""
         self.paused: Collection[str] = ()
         """The switches that were off at this worker's last claim."""
         self._built_in = [
@@ -150,31 +162,34 @@ class Registry:
 
     def install(self, installed: Sequence[RegisteredPlugin]) -> None:
         """Replace the installed plugins. On a clash of ids or commands, whichever comes first wins."""
-        taken = {entry.manifest.id for entry in self._built_in}
-        entries = [*self._built_in, *(entry for entry in installed if entry.manifest.id not in taken)]
-        self.entries = [entry for entry in entries if entry.manifest.id not in self._off]
+        taken = {plugin.manifest.id for plugin in self._built_in}
+        plugins = [*self._built_in, *(plugin for plugin in installed if plugin.manifest.id not in taken)]
+        self.entries = [plugin for plugin in plugins if plugin.manifest.id not in self._off]
         self._offers = [
-            Offer(entry.manifest.id, action.name, action.description, entry.is_installed)
-            for entry in entries
-            for action in filter(entry.offers, entry.manifest.actions)
+            Offer(plugin.manifest.id, action.name, action.description, plugin.is_installed)
+            for plugin in plugins
+            for action in filter(plugin.offers, plugin.manifest.actions)
             if action.effect in ("read", "proposal") and not action.hidden
         ]
         self.contracts: dict[str, Contract] = {}
-        """By digest."""
+        """The contract of each action that is offered, by its hash."""
         self._hooks: list[RegisteredHook] = []
-        for entry in self.entries:
-            manifest = entry.manifest
+        for plugin in self.entries:
+            manifest = plugin.manifest
             roles = sorted(role for role in manifest.roles if f"{manifest.id}:{role}" not in self._off)
             channels = sorted(channel for channel in manifest.channels if f"{manifest.id}:{channel}" not in self._off)
-            for action in filter(entry.offers, manifest.actions):
+            for action in filter(plugin.offers, manifest.actions):
                 if action.effect in ("hook", "command"):
-                    self._hooks.append(RegisteredHook(entry, action))
+                    self._hooks.append(RegisteredHook(plugin, action))
                 else:
-                    contract = Contract(entry, action, roles, channels)
+                    contract = Contract(plugin, action, roles, channels)
                     self.contracts[contract.hash] = contract
 
     def catalog(self, who: Authority | None) -> Catalog:
-        """What this person may use. Nothing else can be offered to the model, or loaded by name. None is anybody."""
+        """Return the actions that this person may use, or with None those that anybody may.
+
+        Nothing else can be offered to the model, or loaded by name.
+        """
         catalog: Catalog = {}
         for contract in self.contracts.values():
             if who is None or contract.allows(who):
@@ -186,21 +201,21 @@ class Registry:
         return tuple(offer for offer in self._offers if offer.action not in catalog.get(offer.plugin, ()))
 
     def hooks(self, method: str) -> list[RegisteredHook]:
-        """Those that define this method, in order."""
-        return [hook for hook in self._hooks if method in hook.action.methods and not self.is_paused(hook.entry)]
+        """Return the hooks that define this method, in order, without those of paused plugins."""
+        return [hook for hook in self._hooks if method in hook.action.methods and not self.is_paused(hook.plugin)]
 
-    def is_paused(self, entry: RegisteredPlugin) -> bool:
-        return f"plugin:{entry.manifest.id}" in self.paused
+    def is_paused(self, plugin: RegisteredPlugin) -> bool:
+        return f"plugin:{plugin.manifest.id}" in self.paused
 
 
 def load_registry(settings: CoreSettings) -> Registry:
-    """With the built-in plugins. `sayso_shared.plugin_host.installed.generations` adds the others."""
+    """Return a registry of the built-in plugins. `Generations` adds the installed ones."""
     ids = [plugin.manifest.id for plugin in BUILT_IN]
-    for entry in settings.plugins_off:
-        id, colon, limit = entry.partition(":")
+    for item in settings.plugins_off:
+        id, colon, limit = item.partition(":")
         if (id not in ids and not settings.installed_plugins) or (colon and limit not in (*ROLES, *CHANNELS)):
             raise PlainError(
-                f"SAYSO_PLUGINS_OFF has {entry!r}: write a plugin ({', '.join(ids)}), "
+                f"SAYSO_PLUGINS_OFF has {item!r}: write a plugin ({', '.join(ids)}), "
                 f"alone or followed by a colon and one of {', '.join((*ROLES, *CHANNELS))}."
             )
     return Registry(BUILT_IN, settings.plugins_off, {plugin.manifest.id: load_settings(plugin) for plugin in BUILT_IN})

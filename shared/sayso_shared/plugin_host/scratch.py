@@ -13,7 +13,7 @@ REMOVE_AT_END_OF_INPUT = "trap '' HUP INT TERM; read _; rm -rf -- \"$0\""
 
 @contextlib.contextmanager
 def scratch_folder(purpose: str, files: Mapping[str, bytes]) -> Iterator[Path]:
-    """With these files in it, by their paths."""
+    """Yield a temporary folder that holds these files, which are given by their paths."""
     folder = Path(tempfile.mkdtemp(prefix=f"sayso-{purpose}-")).resolve()
     with subprocess.Popen(
         ["/bin/sh", "-c", REMOVE_AT_END_OF_INPUT, folder],

@@ -33,6 +33,7 @@ TELEGRAM_URL = "https://api.telegram.org"
 
 
 def local_address(host: str, port: int) -> str:
+    """Return the address at which this machine reaches a server that listens on this host and port."""
     host = "127.0.0.1" if host in ("0.0.0.0", "::") else host
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
@@ -63,12 +64,12 @@ class SettingsGroup(BaseSettings):
 
 
 class CoreSettings(SettingsGroup):
-    """What every service and command needs."""
+    """The settings that every service and command needs."""
 
     home: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
         default_factory=lambda: platformdirs.user_data_path("sayso")
     )
-    """The embedded stores' data, and generated keys. Default: your user data folder"""
+    """The folder for the embedded stores' data, and for generated keys. Default: your user data folder"""
     database_url: Annotated[SecretStr, address("postgresql", "postgres")] | None = None
     """`postgresql://...`, version 15 or later. Default: embedded"""
     database_url_file: Path | None = None
@@ -82,7 +83,7 @@ class CoreSettings(SettingsGroup):
     web_host: str = "127.0.0.1"
     """Where the web chat and the console listen."""
     web_port: Port = 8481
-    """Their port."""
+    """The port of the web chat and the console."""
     web_url: HttpUrl | None = None
     """Where browsers reach the web chat, if it is behind a proxy. Default: its host and port"""
     flower_host: str = "127.0.0.1"
@@ -92,7 +93,7 @@ class CoreSettings(SettingsGroup):
     public_url: HttpUrl | None = None
     """Where Telegram and calendar apps reach the ingress. Set: webhook. Unset: long polling."""
     user_messages_per_minute: int = Field(default=30, ge=0)
-    """For each person. 0 is no limit."""
+    """The most messages that one person may send in a minute. 0 is no limit."""
     installed_plugins: bool = False
     """`true` allows installed plugins."""
     plugins_off: Names = Field(default_factory=list)
@@ -114,16 +115,16 @@ class CoreSettings(SettingsGroup):
 
 
 class TelegramSettings(SettingsGroup):
-    """With no token, only the web channel runs."""
+    """The bot, and how fast it sends. With no token, only the web channel runs."""
 
     telegram_token: (
         Annotated[SecretStr, shaped(r"[0-9]{1,18}:[A-Za-z0-9_-]+", "must be a token from @BotFather, as 123:ABC")]
         | None
     ) = None
-    """From @BotFather."""
+    """The bot's token, from @BotFather."""
     telegram_token_file: Path | None = None
     telegram_api_url: HttpUrl = TELEGRAM_URL
-    """Or a local Bot API server, which also accepts a plain HTTP `SAYSO_PUBLIC_URL`."""
+    """The Bot API's address. A local Bot API server also accepts a plain HTTP `SAYSO_PUBLIC_URL`."""
     telegram_sends_per_second: float = Field(default=30, ge=0, allow_inf_nan=False)
     """The overall pace, shared by all notifiers. 0 turns all pacing off."""
     telegram_concurrency: int = Field(default=500, ge=1)
@@ -131,13 +132,13 @@ class TelegramSettings(SettingsGroup):
 
 
 class WebhookSettings(TelegramSettings):
-    """With no public address, the ingress polls."""
+    """How Telegram delivers messages to the ingress. With no public address, the ingress polls."""
 
     public_url: HttpUrl | None = None
     telegram_webhook_secret: (
         Annotated[SecretStr, shaped(r"[A-Za-z0-9_-]{1,256}", "must be 1 to 256 letters, digits, _ or -")] | None
     ) = None
-    """Letters, digits, `_` and `-`. Default: derived from the token"""
+    """The secret in each call from Telegram, of letters, digits, `_` and `-`. Default: derived from the token"""
     telegram_webhook_secret_file: Path | None = None
 
     @model_validator(mode="after")
@@ -150,7 +151,7 @@ class WebhookSettings(TelegramSettings):
 
     @property
     def webhook_secret(self) -> str | None:
-        """Derived from the token unless given, so that every copy of the ingress agrees on it."""
+        """The webhook's secret. Unless given, it is derived from the token, so that every ingress agrees on it."""
         if self.telegram_webhook_secret:
             return self.telegram_webhook_secret.get_secret_value()
         if self.telegram_token:
@@ -159,7 +160,7 @@ class WebhookSettings(TelegramSettings):
 
 
 class ModelSettings(SettingsGroup):
-    """With no key and no address, the built-in interpreter answers."""
+    """The language model. With no key and no address, the built-in interpreter answers."""
 
     model_api_key: ApiKey | None = None
     """The bare key, or `{"apiKey": "..."}`."""
@@ -167,7 +168,7 @@ class ModelSettings(SettingsGroup):
     model_url: HttpUrl | None = None
     """A server with an Anthropic-style `/v1/messages`. Default: z.ai"""
     model_name: str = "glm-5.2"
-    """The model."""
+    """The model's name."""
     model_timeout: float = Field(default=20, gt=0, le=240)
     """Seconds for one whole call, at most 240."""
     model_concurrency: int = Field(default=4, ge=1)
@@ -186,7 +187,7 @@ class ModelSettings(SettingsGroup):
         return self
 
     def check_host(self, setting: str, url: str, default: str) -> None:
-        """People's words go to this address, so anything but the default host over HTTPS needs an allowance."""
+        """Refuse an address unless it is the default host over HTTPS, or allowed, since people's words go to it."""
         parts = urlsplit(url)
         is_default = parts.scheme == "https" and parts.hostname == urlsplit(default).hostname
         if not is_default and parts.hostname not in self.model_allowed_hosts:
@@ -194,24 +195,24 @@ class ModelSettings(SettingsGroup):
 
 
 class MediaSettings(ModelSettings):
-    """Each service is off until it has a key."""
+    """The services that read voice notes and photos. Each is off until it has a key."""
 
     voice_api_key: ApiKey | None = None
-    """Turns voice notes on."""
+    """The key that turns voice notes on."""
     voice_api_key_file: Path | None = None
     voice_url: HttpUrl = VOICE_URL
     """A server with `/audio/transcriptions`."""
     voice_model: str = "whisper-large-v3"
-    """Its model."""
+    """The model that transcribes voice notes."""
     voice_language: Annotated[str, AfterValidator(language_code)] | None = None
     """The spoken language, as two letters. Default: detected"""
     vision_api_key: ApiKey | None = None
-    """Turns photos on. For z.ai, a Standard key."""
+    """The key that turns photos on. For z.ai, a Standard key."""
     vision_api_key_file: Path | None = None
     vision_url: HttpUrl = VISION_URL
     """A server with `/chat/completions`."""
     vision_model: str = "glm-4.6v"
-    """Its model."""
+    """The model that reads photos."""
 
     @model_validator(mode="after")
     def _hosts_are_allowed(self) -> Self:
@@ -221,23 +222,23 @@ class MediaSettings(ModelSettings):
 
 
 class PluginSettings(CoreSettings):
-    """For the services that run installed plugins."""
+    """The settings of the services that run installed plugins."""
 
     secret_key: Annotated[SecretStr, shaped(r".{32,}", "must be at least 32 random characters")] | None = None
-    """Encrypts plugins' secret settings. At least 32 characters. Default: generated in `SAYSO_HOME`"""
+    """The key, of at least 32 characters, that encrypts plugins' secret settings. Default: generated in `SAYSO_HOME`"""
     secret_key_file: Path | None = None
 
 
 class MonitoringSettings(CoreSettings):
-    """Flower and /metrics ask for this password, with the user name `sayso`."""
+    """Access to Flower and /metrics, which ask for this password, with the user name `sayso`."""
 
     monitoring_password: SecretStr | None = None
-    """They need it to listen off loopback."""
+    """The password, without which they listen only on loopback."""
     monitoring_password_file: Path | None = None
 
 
 class MigrationSettings(CoreSettings):
-    """`sayso migrate` gives each service that is named here a Postgres login of its own."""
+    """The services' Postgres logins. `sayso migrate` gives each service that is named here one of its own."""
 
     login_passwords: Annotated[dict[str, SecretStr], NoDecode, BeforeValidator(from_passwords)] = Field(
         default_factory=dict, validate_default=False
@@ -264,7 +265,7 @@ PLAINER = {
 
 
 def load(group: type[G]) -> G:
-    """Read a group from the environment, else `.env`. An PlainError names a bad setting, and does not quote it."""
+    """Read a group from the environment, else `.env`. A PlainError names a bad setting, and does not quote it."""
     in_file = {name.upper(): value for name, value in read_env_file().items()}
     given: dict[str, Any] = {
         field: value for field in group.model_fields if (value := in_file.get(f"SAYSO_{field.upper()}"))

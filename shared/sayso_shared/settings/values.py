@@ -14,6 +14,8 @@ LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 def address(*schemes: str) -> AfterValidator:
+    """Return a validator for an address with one of these schemes. It strips a last slash, except from a secret."""
+
     def check(value: Any) -> Any:
         text = value.get_secret_value() if isinstance(value, SecretStr) else value
         try:
@@ -32,6 +34,8 @@ def address(*schemes: str) -> AfterValidator:
 
 
 def shaped(pattern: str, advice: str) -> AfterValidator:
+    """Return a validator that refuses, with this advice, a secret that does not match the pattern."""
+
     def check(value: SecretStr) -> SecretStr:
         if not re.fullmatch(pattern, value.get_secret_value()):
             raise ValueError(advice)
@@ -41,12 +45,14 @@ def shaped(pattern: str, advice: str) -> AfterValidator:
 
 
 def known_zone(name: str) -> str:
+    """Return the time zone that has this name, or that this big city lies in."""
     if zone := find_zone(name):
         return zone
     raise ValueError(f"must be {describe_wanted(name)}")
 
 
 def from_list(value: Any) -> Any:
+    """Return the parts of comma-separated text, in lower case."""
     return [part.strip().lower() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
@@ -64,7 +70,7 @@ def language_code(code: str) -> str:
 
 
 def bare_key(value: Any) -> Any:
-    """z.ai's own tools keep the key as {"apiKey": "..."}."""
+    """Return the key itself, also from {"apiKey": "..."}, which is how z.ai's own tools keep it."""
     if not (isinstance(value, str) and value.startswith("{")):
         return value
     try:
@@ -74,6 +80,7 @@ def bare_key(value: Any) -> Any:
 
 
 def from_passwords(value: str) -> dict[str, str]:
+    """Return the passwords, by service, from text such as "web=abc,runtime=def"."""
     pairs = [re.fullmatch(r"\s*(ingress|runtime|executor|notifier|web)=([!-~]+)\s*", part) for part in value.split(",")]
     if not all(pairs):
         raise ValueError("must be service=password, comma separated")
@@ -81,7 +88,7 @@ def from_passwords(value: str) -> dict[str, str]:
 
 
 def private_enough(url: str) -> str:
-    """A secret is sent to this address."""
+    """Return the address if a secret may be sent to it: over HTTPS, or within this machine."""
     parts = urlsplit(url)
     if parts.scheme != "https" and (parts.scheme, parts.hostname) not in {("http", host) for host in LOOPBACK}:
         raise ValueError("must be HTTPS, unless it is on this machine")

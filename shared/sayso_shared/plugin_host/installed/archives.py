@@ -41,18 +41,23 @@ RESERVED = PROVIDED | {"typing_inspection", "dateutil", "six", "tzdata", "shared
 
 @dataclass(frozen=True)
 class Archive:
+    """A plugin's archive that has passed every check."""
+
     manifest: Manifest
     schema_digest: str
     build_digest: str
     signer: str
     """An Ed25519 public key, in hex."""
     files: dict[str, bytes] = field(repr=False)
-    """By their paths under the folder that goes on `sys.path`."""
+    """The plugin's files, by their paths under the folder that goes on `sys.path`."""
     data: bytes = field(repr=False)
 
 
 class Signed(BaseModel):
-    """`manifest.json`. A part that this release does not know could be access that its review would not show."""
+    """The contents of `manifest.json`.
+
+    A part that this release does not know is refused, since it could be access that the review would not show.
+    """
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
@@ -65,11 +70,11 @@ class Signed(BaseModel):
 
 
 class Unfit(Exception):
-    """Why an archive is refused."""
+    """Raised when an archive is refused. Its message says why."""
 
 
 def write_archive(manifest: Manifest, files: Mapping[str, bytes], key: Ed25519PrivateKey) -> bytes:
-    """The same arguments give the same bytes. Nothing is checked."""
+    """Return a signed archive, without checking the plugin. The same arguments give the same bytes."""
     hashes = {name: hash_bytes(files[name]) for name in sorted(files)}
     built = {"manifest": asdict(manifest), "files": hashes}
     head = {"format": FORMAT, "signer": key.public_key().public_bytes_raw().hex()}
@@ -83,7 +88,10 @@ def write_archive(manifest: Manifest, files: Mapping[str, bytes], key: Ed25519Pr
 
 
 def read_archive(data: bytes) -> Archive:
-    """Raises PlainError with the cause. Whether its signer is the expected one is for the caller to say."""
+    """Check an archive and return its contents, or raise PlainError with the cause.
+
+    Whether its signer is the expected one is for the caller to say.
+    """
     try:
         members = _unzip(data)
         signed = _read_manifest(members)
@@ -96,7 +104,7 @@ def read_archive(data: bytes) -> Archive:
 
 
 def plugin_faults(manifest: Manifest, files: Collection[str]) -> Iterator[str]:
-    """What keeps a plugin with these files from being installed."""
+    """Yield each reason why a plugin with these files cannot be installed."""
     yield from id_faults(manifest.id, has_code=bool(files))
     schemas = {f"the schema of its action {action.name!r}": action.schema for action in manifest.actions}
     if manifest.settings_schema is not None:
@@ -110,6 +118,7 @@ def plugin_faults(manifest: Manifest, files: Collection[str]) -> Iterator[str]:
 
 
 def id_faults(id: str, *, has_code: bool) -> Iterator[str]:
+    """Yield each reason why an installed plugin cannot have this id."""
     if any(plugin.manifest.id == id for plugin in BUILT_IN):
         yield f"its id is a built-in plugin's, so choose another, such as my_{id}"
     elif has_code and id in RESERVED:
@@ -202,6 +211,7 @@ def _check_signature(signer: Ed25519PublicKey, signature: bytes, text: bytes) ->
 
 
 def _listed_files(members: Mapping[str, bytes], hashes: Mapping[str, str]) -> dict[str, bytes]:
+    """Return the plugin's files, which must be exactly those whose hashes were signed."""
     if unlisted := members.keys() - {MANIFEST, SIGNATURE, *(CODE + name for name in hashes)}:
         raise Unfit(f"{min(unlisted)!r} is not listed in its manifest")
     for name, expected in hashes.items():
@@ -223,7 +233,10 @@ def _schema_fault(schema: dict[str, Any]) -> str | None:
 
 
 def _has_reference(schema: Any) -> bool:
-    """A validator would fetch a remote one, and a local one could hide an open object or a loop."""
+    """Return whether the schema has a reference, at any depth.
+
+    A validator would fetch a remote one, and a local one could hide an open object or a loop.
+    """
     if isinstance(schema, dict):
         is_one = any(isinstance(schema.get(key), str) for key in ("$ref", "$dynamicRef", "$recursiveRef"))
         return is_one or _has_reference(list(schema.values()))

@@ -18,8 +18,10 @@ MOST_LINES, MOST_BUTTONS, LONGEST_VALUE = 60, 20, 20_000
 
 
 class CheckedCalls(Calls):
+    """A wrapper that checks each input against its schema, and cuts each result down to size."""
+
     def __init__(self, manifest: Manifest, inner: Any) -> None:
-        """`inner` has the methods of `Calls`."""
+        """Wrap `inner`, which has the methods of `Calls`."""
         self._actions = {action.name: action for action in manifest.actions}
         self._inner = inner
 
@@ -66,10 +68,12 @@ class CheckedCalls(Calls):
         )
 
     def _granted(self, action: str, services: Services, *methods: str) -> Services:
+        """Return only the services that these methods of the action ask for."""
         asked = {name for method in methods for name in self._actions[action].methods.get(method, ())}
         return {name: service for name, service in services.items() if name in asked}
 
     def _fitting(self, action: str, fields: Fields, allowed: tuple[str, ...] = ()) -> Fields:
+        """Return the fields, or raise InvalidInput if they break a rule of the schema that is not `allowed`."""
         validator = validator_of(self._actions[action].schema)
         if any(error.validator not in allowed for error in validator.iter_errors(fields)):
             raise InvalidInput
@@ -87,7 +91,7 @@ def _label(text: str, length: int = 100) -> str:
 
 
 def _lines(lines: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-    """An input that this cuts from a preview gets a line of its own from the host."""
+    """Return the lines, cut to size. An input that this cuts from a preview gets a line of its own from the host."""
     return [(_label(label), storable(value[:LONGEST_VALUE])) for label, value in list(lines)[:MOST_LINES]]
 
 
@@ -101,7 +105,10 @@ def _receipt(receipt: Receipt) -> Receipt:
 
 
 def _shortcuts(shortcuts: Sequence[Shortcut], lines: list[tuple[str, str]]) -> list[Shortcut]:
-    """A tap approves only the plugin's own action, on input that the message shows. Any other gets a preview."""
+    """Return the shortcuts, cut to size, and without a target unless a tap may approve them at once.
+
+    A tap approves only the plugin's own action, on input that the message shows. Any other gets a preview.
+    """
     shown = "\n".join(f"{label} {value}" for label, value in lines)
 
     def may_approve(shortcut: Shortcut) -> bool:

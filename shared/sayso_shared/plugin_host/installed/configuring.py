@@ -27,10 +27,12 @@ ATTACHMENT_NAME = re.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 
 @dataclass(frozen=True)
 class Setting:
+    """One setting of an installed plugin, as an admin is shown it."""
+
     name: str
     schema: dict[str, Any]
     value: Any
-    """None for a secret."""
+    """The present value, or None for a secret."""
     is_secret: bool
     is_set: bool
     is_missing: bool
@@ -38,9 +40,11 @@ class Setting:
 
 @dataclass(frozen=True)
 class Configuration:
+    """An installed plugin's settings and attachments, as an admin is shown them."""
+
     settings: list[Setting]
     attachments: dict[str, int]
-    """Sizes, by name."""
+    """The size of each attachment in bytes, by its name."""
 
 
 def configuration(connection: Connection, id: str) -> Configuration:
@@ -68,9 +72,10 @@ def configure(
     *,
     runs_validators: bool = False,
 ) -> None:
-    """Other settings stay as they are, and some may still be missing. `unset` names settings or attachments.
+    """Store these values and attachments, and remove the settings or attachments that `unset` names.
 
-    The console cannot ask for `runs_validators`, since the web service may neither read nor run a plugin's code.
+    Other settings stay as they are, and some may still be missing. The console cannot ask for `runs_validators`, since
+    the web service may neither read nor run a plugin's code.
     """
     stored, attachments = locked(connection, id), attachments or {}
     manifest = read_manifest(stored.manifest)
@@ -97,7 +102,7 @@ def configure(
         archive = read_archive(connection.execute(select(plugins.c.archive).where(plugins.c.id == id)).scalar_one())
         if refused := refused_settings(archive, plain):
             raise refusal(id, refused)
-    # They are opened only if one is kept, so that secrets under a lost key can be replaced.
+    # The stored secrets are opened only if one is kept, so that secrets under a lost key can be replaced.
     opened = read_secrets(connection, settings, id) if kept else {}
     secrets = {name: opened[name] for name in kept} | {name: values[name] for name in values if name not in plain}
 

@@ -22,7 +22,7 @@ from sayso_shared.plugin_host.registry import RegisteredPlugin, Registry
 from sayso_shared.plugin_host.scratch import scratch_folder
 
 CHANNEL = "sayso_plugins"
-"""A trigger on the table notifies it."""
+"""The Postgres channel that a trigger notifies whenever `installed_plugins` changes."""
 Begin = Callable[[], contextlib.AbstractContextManager[Connection]]
 
 read_manifest = TypeAdapter(Manifest).validate_python
@@ -32,10 +32,9 @@ class Generation:
     """One installed plugin, from one change to the next. Its code is unpacked only while a child runs it."""
 
     def __init__(self, row: Row[*tuple[Any, ...]], begin: Begin) -> None:
+        # These are imported here so that only installations with plugins pay for them.
         from sayso_shared.plugin_host.children import Children
-        from sayso_shared.plugin_host.installed.checked_calls import (
-            CheckedCalls,  # Only installations with plugins pay for these.
-        )
+        from sayso_shared.plugin_host.installed.checked_calls import CheckedCalls
         from sayso_shared.plugin_host.mcp.calls import with_servers
 
         self.number: UUID = row.generation
@@ -46,7 +45,7 @@ class Generation:
         calls = CheckedCalls(manifest, with_servers(manifest, children, self._closing))
         settings = row.settings | dict.fromkeys(row.secret_names, "")
         users = Users(row.for_everybody, frozenset(row.user_ids))
-        self.entry = RegisteredPlugin(
+        self.plugin = RegisteredPlugin(
             manifest,
             row.schema_digest,
             row.build_digest,
@@ -72,12 +71,15 @@ class Generation:
 
 
 class Generations:
+    """The present generation of each installed plugin, in one service's registry."""
+
     def __init__(self, registry: Registry, begin: Begin) -> None:
         self._registry = registry
         self._begin = begin
         self._current: dict[str, Generation] = {}
 
     def refresh(self) -> None:
+        """Read the installed plugins, register those that have changed, and close the generations that they replace."""
         columns = installed_plugins.c[
             "id",
             "generation",
@@ -97,11 +99,12 @@ class Generations:
             try:
                 is_same = row.id in before and before[row.id].number == row.generation
                 self._current[row.id] = before.pop(row.id) if is_same else Generation(row, self._begin)
-            except Exception as error:  # The others do not depend on it.
+            except Exception as error:  # The other plugins do not depend on this one.
                 log.error("plugin_unusable", plugin=row.id, error=error)
+                # The manifest may be what cannot be read, so no shape is assumed of it.
                 lacks_a_guard |= "'guard':" in str(row.manifest)
         self._registry.lacks_a_guard = lacks_a_guard
-        self._registry.install([generation.entry for generation in self._current.values()])
+        self._registry.install([generation.plugin for generation in self._current.values()])
         for old in before.values():
             old.close()
 
@@ -111,7 +114,11 @@ class Generations:
             generation.close()
 
     def follow(self, db: Database, on_change: Callable[[], object] = lambda: None) -> None:
-        """Returns once the registry is complete, since without its guards and contracts a service would act wrongly."""
+        """Refresh now, and from now on whenever a plugin changes.
+
+        This returns only once the registry is complete, since without its guards and contracts a service would act
+        wrongly.
+        """
         ready = Event()
 
         def listen() -> None:

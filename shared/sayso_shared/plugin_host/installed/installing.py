@@ -1,7 +1,7 @@
 """Installing, updating and removing plugins. Every change is audited, in the caller's transaction."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import sqlalchemy
 from sqlalchemy import Connection, Row, delete, func, insert, select
@@ -25,7 +25,7 @@ Stored = Row[*tuple[Any, ...]]
 
 
 class ReviewNeeded(PlainError):
-    """The token was missing, wrong or stale. Nothing was written."""
+    """Raised when the token of a review is missing, wrong or stale. Nothing was written."""
 
     def __init__(self, review: Review) -> None:
         super().__init__(f"Nothing was changed; read the new review of {review.id}, and give its token.")
@@ -34,6 +34,8 @@ class ReviewNeeded(PlainError):
 
 @dataclass(frozen=True)
 class Listed:
+    """A built-in or installed plugin, as the list of plugins shows it."""
+
     id: str
     version: str
     built_in: bool
@@ -41,10 +43,17 @@ class Listed:
     missing_settings: list[str]
     signer: str | None = None
     source: str | None = None
+    is_readable: ClassVar[bool] = True
+
+
+class Unreadable(Listed):
+    """An installed plugin whose manifest cannot be read. It is still listed, so that it can be removed."""
+
+    is_readable = False
 
 
 def install(connection: Connection, archive: Archive, source: str, token: str | None, users: Users = ADMINS) -> None:
-    """Install the plugin for these users. Raises ReviewNeeded."""
+    """Install the plugin for these users, or raise ReviewNeeded unless `token` is that of its review."""
     manifest = archive.manifest
     _lock(connection, manifest.id)
     reviewed = review(connection, archive, source, users)
@@ -69,9 +78,10 @@ def install(connection: Connection, archive: Archive, source: str, token: str | 
 def update(
     connection: Connection, settings: PluginSettings, archive: Archive, source: str, token: str | None = None
 ) -> list[str]:
-    """Returns the names of the settings that could not be kept. Raises ReviewNeeded.
+    """Update an installed plugin, and return the names of the settings that could not be kept.
 
-    The grant becomes what the new version asks for, so access that one version gives up is asked about if it returns.
+    Raise ReviewNeeded if it asks for wider access without its review's token, or if the token is wrong. The grant
+    becomes what the new version asks for, so access that one version gives up is asked about if it returns.
     """
     new = archive.manifest
     stored = locked(connection, new.id)
@@ -103,7 +113,7 @@ def update(
 
 
 def remove(connection: Connection, id: str) -> None:
-    """With its settings and attachments. Todos that it made, and whatever it holds elsewhere, stay."""
+    """Remove a plugin with its settings and attachments. Todos that it made, and whatever it holds elsewhere, stay."""
     stored = locked(connection, id)
     connection.execute(delete(plugins).where(plugins.c.id == id))
     record(connection, "plugin.removed", id, build=stored.build_digest)
@@ -117,6 +127,7 @@ def set_for_everybody(connection: Connection, id: str, for_everybody: bool) -> N
 
 
 def retry_install(connection: Connection, id: str) -> None:
+    """Have a plugin's failed install hook run again."""
     stored = locked(connection, id)
     if stored.hook_state != "failed":
         state = "it has none" if stored.hook_state == "none" else f"it is {stored.hook_state}"
@@ -128,22 +139,22 @@ def retry_install(connection: Connection, id: str) -> None:
 
 
 def list_plugins(connection: Connection) -> list[Listed]:
-    """In the order in which they win a clash of names."""
+    """Return every plugin, in the order in which they win a clash of names."""
     listed = [Listed(plugin.manifest.id, plugin.manifest.version, True, "none", []) for plugin in BUILT_IN]
     columns = plugins.c["id", "manifest", "settings", "secret_names", "hook_state", "signer", "source"]
     for row in connection.execute(select(*columns).order_by(plugins.c.position)):
         try:
             manifest = read_manifest(row.manifest)
-        except ValueError:  # It is still listed, so that it can be removed.
-            version, missing = "unreadable", []
+        except ValueError:
+            listed.append(Unreadable(row.id, "unreadable", False, row.hook_state, [], row.signer, row.source))
         else:
-            version, missing = manifest.version, setting_values.missing(manifest, row.settings, row.secret_names)
-        listed.append(Listed(row.id, version, False, row.hook_state, missing, row.signer, row.source))
+            missing = setting_values.missing(manifest, row.settings, row.secret_names)
+            listed.append(Listed(row.id, manifest.version, False, row.hook_state, missing, row.signer, row.source))
     return listed
 
 
 def locked(connection: Connection, id: str) -> Stored:
-    """The plugin's row, without its archive. No other admin can change it until this transaction ends."""
+    """Lock and return the plugin's row, without its archive. No other admin can change it during this transaction."""
     if any(plugin.manifest.id == id for plugin in BUILT_IN):
         raise PlainError(f"{id} is built in; SAYSO_PLUGINS_OFF turns it off, and its settings are Sayso's own.")
     _lock(connection, id)
@@ -154,23 +165,23 @@ def locked(connection: Connection, id: str) -> Stored:
 
 
 def change(connection: Connection, id: str, **values: Any) -> None:
-    """As a new generation, which every running service takes up when the transaction commits."""
+    """Change the plugin's row to a new generation, which every service takes up when the transaction commits."""
     changing = sqlalchemy.update(plugins).where(plugins.c.id == id)
     connection.execute(changing.values(generation=func.gen_random_uuid(), **values))
 
 
 def sealed(settings: PluginSettings, secrets: dict[str, Any]) -> dict[str, Any]:
-    """The columns that hold these."""
+    """Return the values of the columns that hold these secrets."""
     return {"secrets": seal(settings, secrets) if secrets else None, "secret_names": sorted(secrets)}
 
 
 def record(connection: Connection, action: str, id: str, **details: object) -> None:
-    """Details are digests and the names of settings, never their values."""
+    """Add a line to the audit log. Its details may be hashes and the names of settings, but never their values."""
     connection.execute(insert(audit).values(action=action, details={"plugin": id, **details}))
 
 
 def _lock(connection: Connection, id: str) -> None:
-    """On the id, since there is no row before the first install."""
+    """Lock the plugin's id and not its row, since there is no row before the first install."""
     connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(f"sayso plugin {id!a}"))))
 
 
@@ -179,6 +190,7 @@ def _first_hook_state(manifest: Manifest) -> str:
 
 
 def _build(archive: Archive, source: str) -> dict[str, Any]:
+    """Return the values of the columns that describe this build of a plugin."""
     return {
         "archive": archive.data,
         "manifest": asdict(archive.manifest),
@@ -191,7 +203,10 @@ def _build(archive: Archive, source: str) -> dict[str, Any]:
 
 
 def _accepted(archive: Archive, given: dict[str, Any]) -> dict[str, Any]:
-    """Without those that its own validators refuse. If they name none, the admin must choose what to change."""
+    """Return the given settings without those that the plugin's own validators refuse.
+
+    If the validators name none of them, raise PlainError, since the admin must choose what to change.
+    """
     while given and (refused := refused_settings(archive, setting_values.with_defaults(archive.manifest, given))):
         if not refused.keys() & given.keys():
             raise refusal(archive.manifest.id, refused)
@@ -200,7 +215,10 @@ def _accepted(archive: Archive, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _fitting(manifest: Manifest, values: dict[str, Any], *, secret: bool) -> dict[str, Any]:
-    """A secret is never carried over to a setting that the plugin could read."""
+    """Return the values that fit the manifest's secret, or else its plain, settings.
+
+    The two kinds are kept apart so that a secret is never carried over to a setting that the plugin could read.
+    """
     secrets = setting_values.secret_names(manifest)
     names = secrets if secret else setting_values.declared(manifest).keys() - secrets
     return {n: value for n, value in values.items() if n in names and not setting_values.fault(manifest, n, value)}

@@ -12,7 +12,10 @@ from sayso_shared.plugin_host.scratch import scratch_folder
 
 
 def refused_settings(archive: Archive, plain: Values) -> dict[str, str]:
-    """Reasons by the settings' names, and under "" for several together. Call it only once the review is accepted."""
+    """Return the plugin's reasons for refusing settings, by their names, and under "" for several together.
+
+    This runs the plugin's code, so call it only once the review is accepted.
+    """
     from sayso_shared.plugin_host.children import Children  # Most commands start no child.
 
     id = archive.manifest.id
@@ -26,6 +29,7 @@ def refused_settings(archive: Archive, plain: Values) -> dict[str, str]:
 
 
 def refusal(id: str, refused: dict[str, str]) -> PlainError:
+    """Return the error that tells an admin the first of these reasons."""
     name, reason = next(iter(refused.items()))
     which = f"the setting {visible(name)}" if name else "these settings together"
     return PlainError(f"Nothing was changed, since {id} refuses {which}: {reason}.")

@@ -47,11 +47,13 @@ WHEN = {
 CHANNELS = {"telegram_private": "private Telegram chats", "web": "the web chat"}
 
 Granted = Iterator[tuple[object, str]]
-"""Each piece of access: the facts that define it, and the same in words. A grant holds digests of the facts."""
+"""Each piece of access: the facts that define it, and the same in words. A grant holds hashes of the facts."""
 
 
 @dataclass(frozen=True)
 class Review:
+    """What a plugin asks for, in words, with the token by which an admin accepts exactly that."""
+
     id: str
     display_name: str
     version: str
@@ -108,12 +110,15 @@ def review(connection: Connection, archive: Archive, source: str, users: Users =
 
 
 def access_of(manifest: Manifest) -> dict[str, str]:
-    """Any change to a piece's facts makes it a new piece, so a change that may or may not be wider is asked about."""
+    """Return each piece of access that the plugin asks for, in words, by the hash of its facts.
+
+    Any change to a piece's facts makes it a new piece, so a change that may or may not be wider is asked about.
+    """
     return {hash_json(facts): visible(words) for facts, words in _access(manifest)}
 
 
 def visible(text: str) -> str:
-    """An author's text cannot add a line to the review, or move a terminal's cursor."""
+    """Return the text with unprintable characters escaped, so that it cannot add a line or move a cursor."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 

@@ -33,6 +33,7 @@ def unseal(key: str | None, sealed: str) -> dict[str, Any] | None:
 
 
 def read_secrets(connection: Connection, settings: PluginSettings, plugin_id: str) -> dict[str, Any]:
+    """Return an installed plugin's secrets, or raise PlainError if they were sealed under another key."""
     sealed = connection.scalar(select(installed_plugins.c.secrets).where(installed_plugins.c.id == plugin_id))
     if (values := unseal(find_key(settings), sealed) if sealed else {}) is None:
         raise PlainError(

@@ -32,7 +32,7 @@ RULES = {
 
 
 def declared(manifest: Manifest) -> dict[str, dict[str, Any]]:
-    """Each setting's schema."""
+    """Return the schema of each of the plugin's settings, by name."""
     return dict((manifest.settings_schema or {}).get("properties", {}))
 
 
@@ -41,14 +41,14 @@ def secret_names(manifest: Manifest) -> set[str]:
 
 
 def with_defaults(manifest: Manifest, given: Values) -> dict[str, Any]:
-    """Without the secret ones."""
+    """Return the given settings and the defaults of the others, without the secret ones."""
     defaults = {name: schema["default"] for name, schema in declared(manifest).items() if "default" in schema}
     secret = secret_names(manifest)
     return {name: value for name, value in {**defaults, **given}.items() if name not in secret}
 
 
 def missing(manifest: Manifest, settings: Values, given_secrets: Collection[str]) -> list[str]:
-    """Those without which some of the plugin cannot work."""
+    """Return the names of the settings that are not given, and without which some of the plugin cannot work."""
     needed = {
         *(manifest.settings_schema or {}).get("required", []),
         *(api.url_setting for api in manifest.apis if not api.url),
@@ -60,7 +60,10 @@ def missing(manifest: Manifest, settings: Values, given_secrets: Collection[str]
 
 
 def from_text(schema: Values, text: str) -> Any:
-    """Text is typed as it is, and anything else as JSON. What is not JSON is left for the schema to refuse."""
+    """Return the value that an admin means by this text: a string as it is, and anything else read as JSON.
+
+    What is not JSON is returned as text, for the schema to refuse.
+    """
     try:
         return text if schema.get("type") == "string" else orjson.loads(text)
     except orjson.JSONDecodeError:
@@ -68,6 +71,7 @@ def from_text(schema: Values, text: str) -> Any:
 
 
 def schema_fault(schema: Values, value: Any) -> str | None:
+    """Return why the value does not fit the schema, or None if it does."""
     if isinstance(value, str) and storable(value) != value:
         return "must be UTF-8 text"
     validator = validator_of(schema)
@@ -80,7 +84,7 @@ def schema_fault(schema: Values, value: Any) -> str | None:
 
 
 def fault(manifest: Manifest, name: str, value: Any) -> str | None:
-    """Why this declared setting cannot have this value."""
+    """Return why this declared setting cannot have this value, or None if it can."""
     if found := schema_fault(declared(manifest)[name], value):
         return found
     if name in secret_names(manifest) and value == "":
@@ -93,6 +97,7 @@ def fault(manifest: Manifest, name: str, value: Any) -> str | None:
 
 
 def check_addresses(manifest: Manifest, settings: Values) -> None:
+    """Raise PlainError if an address that the plugin calls is malformed, or unsafe for a secret."""
     addresses = [url for api in manifest.apis for url in (api.url, api.address(settings))]
     for address in filter(None, [*addresses, *(server.url for server in manifest.mcp_servers)]):
         if found := _address_fault(address):
@@ -100,14 +105,17 @@ def check_addresses(manifest: Manifest, settings: Values) -> None:
 
 
 def destinations(manifest: Manifest, settings: Values, secret: str) -> set[str]:
-    """Where the host sends this secret."""
+    """Return the addresses and servers to which the host sends this secret."""
     apis = {api.address(settings) for api in manifest.apis if api.secret == secret}
     servers = {shlex.join([*server.command, server.url]) for server in manifest.mcp_servers if server.secret == secret}
     return (apis | servers) - {""}
 
 
 def has_moved(before: set[str], after: set[str]) -> bool:
-    """Of a secret's destinations. Losing the last one counts, or a secret could be moved in two steps."""
+    """Return whether a secret's destinations have changed so that it must be given again.
+
+    Losing the last destination counts, or a secret could be moved in two steps.
+    """
     return bool(before) and not (after and after <= before)
 
 

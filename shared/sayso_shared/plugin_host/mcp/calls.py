@@ -1,4 +1,4 @@
-"""Answers the host's calls to the actions that are an MCP server's tools."""
+"""Serves the host's calls to the actions that are an MCP server's tools."""
 
 import contextlib
 import resource
@@ -18,13 +18,13 @@ from sayso_shared.plugin_host.formats import validator_of
 from sayso_shared.plugin_host.mcp.requests import CLIENT, UNREACHED, McpCall, McpConnection
 
 START_SECONDS, TOOL_SECONDS = 14, 14
-"""To start a server and list its tools, and then for the tool alone."""
+"""The time allowed to start a server and list its tools, and then the time for the tool alone."""
 SPARE_SECONDS = 12
-"""For the client's own start, and to stop a local server, which would outlive a client that is killed."""
+"""The time allowed for the client to start, and to stop a local server, which would outlive a client that is killed."""
 
 
 def with_servers(manifest: Manifest, own: Any, closing: contextlib.ExitStack) -> Any:
-    """Has the methods of `Calls`: for actions that are a server's tools, and through `own` for the rest."""
+    """Return an object with the methods of `Calls`, which serves MCP tools itself and leaves the rest to `own`."""
     # The client limits its own memory, since a limit set here would pass to the servers that it starts.
     seconds = START_SECONDS + TOOL_SECONDS + SPARE_SECONDS
     # Interrupted, the client stops its server. Killed, it could not.
@@ -41,6 +41,8 @@ def with_servers(manifest: Manifest, own: Any, closing: contextlib.ExitStack) ->
 
 
 class Routes:
+    """Sends each call to the MCP tools or to the plugin's own code, which is never given `Secrets`."""
+
     def __init__(self, tools: "Tools", own: Any) -> None:
         self._tools, self._own = tools, own
 
@@ -56,7 +58,7 @@ class Routes:
 
 
 class Tools:
-    """A server hears of a request only once it is approved."""
+    """The calls to the actions that are MCP tools. A server hears of a request only once it is approved."""
 
     def __init__(self, manifest: Manifest, client: Children) -> None:
         self.actions = {action.name: action for action in manifest.actions if action.server}
@@ -98,7 +100,10 @@ class Tools:
 
 
 class Sending:
-    """The client's `Log`. It logs once, just before it sends, so whatever ends it sooner has changed nothing."""
+    """The MCP client's `Log`, by which the host learns whether a call may have been sent.
+
+    The client logs once, just before it sends, so whatever ends it sooner has changed nothing.
+    """
 
     has_begun = False
 
@@ -107,7 +112,7 @@ class Sending:
 
 
 def _question(schema: dict[str, Any], fields: Fields) -> Question | None:
-    """About the first field that is missing or does not fit."""
+    """Return a question about the first field that is missing or does not fit, or None if all is well."""
     validator = validator_of(schema)
     if not (errors := list(validator.iter_errors(fields))):
         return None

@@ -1,7 +1,7 @@
 """The MCP client. It is asyncio, so it runs only in a child process, where no plugin code is imported.
 
 Each call has a session of its own, so no server outlives a call or carries one person's state to the next.
-Run as a module, it reads a `Connection` and prints that server's tools.
+Run as a module, it reads an `McpConnection` and prints that server's tools.
 """
 
 import contextlib
@@ -35,6 +35,8 @@ CHANGED = "That tool has changed since it was reviewed, so I did not call it. An
 
 
 class ToolCalls:
+    """The one call that the host makes to this process: to run an approved tool."""
+
     def execute(self, action: str, approved: Prepared, context: Context, services: Services) -> Receipt:
         call = TypeAdapter(McpCall).validate_python(approved.target)
         connection, tool = call.connection, call.tool
@@ -47,7 +49,7 @@ class ToolCalls:
 
 
 async def _call_once(call: McpCall, fields: Fields, host: Log) -> CallToolResult:
-    """Raises Refused only if the call was never sent."""
+    """Call the tool if its schema is still the reviewed one. Refused is raised only if nothing was sent."""
     is_unchanged, result = None, None
     # How far it got decides the outcome. What was raised does not, least of all while the session closes.
     with contextlib.suppress(Exception), anyio.move_on_after(call.start_seconds) as scope:
@@ -85,7 +87,10 @@ async def _session(connection: McpConnection) -> AsyncIterator[Client]:
 
 @contextlib.contextmanager
 def _limited_memory() -> Iterator[None]:
-    """Only once the server has started: it would inherit the limit, and Node cannot start under one."""
+    """Limit this process's memory.
+
+    Enter it only once the server has started, which would inherit the limit. Node cannot start under one.
+    """
     before = resource.getrlimit(resource.RLIMIT_DATA)
     with contextlib.suppress(ValueError):  # A lower limit is in force already.
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, before[1]))

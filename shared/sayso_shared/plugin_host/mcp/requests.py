@@ -24,6 +24,7 @@ class McpConnection:
 
     @classmethod
     def to(cls, server: McpServer, secret: str) -> "McpConnection":
+        """Return the connection to this server, with only the environment variables that it needs."""
         environment = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
         network = {name: value for name, value in os.environ.items() if name.upper() in NETWORK}
         if secret and server.secret_variable:
@@ -33,7 +34,7 @@ class McpConnection:
 
 @dataclass(frozen=True, repr=False)
 class McpCall:
-    """What the client gets as an action's target."""
+    """One call of a tool, which the client gets as an action's target."""
 
     connection: McpConnection
     tool: str

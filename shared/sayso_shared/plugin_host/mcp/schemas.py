@@ -16,11 +16,11 @@ LEFT_OUT = ("$schema", "$id", "$defs", "definitions", "$comment", "title", QUEST
 
 
 class CannotFreeze(Exception):
-    """The message says why, and follows the words "its input"."""
+    """Raised when a schema cannot be frozen. Its message says why, and follows the words "its input"."""
 
 
 def freeze_schema(schema: dict[str, Any]) -> dict[str, Any]:
-    """The result accepts nothing that `schema` does not."""
+    """Return the schema written out and closed. The result accepts nothing that `schema` does not."""
     body = {key: value for key, value in schema.items() if key not in LEFT_OUT}
     body = _written_out(body, schema, itertools.count(), 0)
     try:
@@ -34,6 +34,7 @@ def freeze_schema(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def _written_out(part: Any, root: dict[str, Any], count: Iterator[int], depth: int) -> Any:
+    """Return this part of a schema with each reference replaced by what it points at."""
     if depth > DEEPEST or next(count) > MOST_PARTS:
         raise CannotFreeze("contains itself, or is too large")
     if isinstance(part, list):
@@ -60,6 +61,7 @@ def _pointed_at(reference: str, root: dict[str, Any]) -> dict[str, Any]:
 
 
 def _closed(schema: Any, field: str) -> Any:
+    """Return the schema with every object closed to keys that it does not name."""
     if not isinstance(schema, dict):
         return schema
     closed = {key: value for key, value in schema.items() if key not in LEFT_OUT}
