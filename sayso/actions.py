@@ -11,6 +11,7 @@ Recovery = Literal["provider_idempotency", "correlation_lookup", "operator_recon
 Operation = Literal["create", "update", "delete"]
 Trigger = Literal["todo_due", "daily"]
 HERE = "sayso"
+"""The `destination` of an action whose effect lands in Sayso's own database."""
 
 T = TypeVar("T")
 # A service's ids are often numbers, and refusing one after the effect would make a success an unknown outcome.
@@ -19,16 +20,18 @@ _numbers_as_text = with_config(ConfigDict(coerce_numbers_to_str=True))
 
 @dataclass(frozen=True)
 class Person:
-    """Whom an action is for."""
+    """The person whom an action is for."""
 
     timezone: str
+    """The name of their time zone, such as "Europe/Berlin"."""
     now: datetime.datetime
-    """When they asked, on their own clock."""
+    """The moment when they asked, on their own clock."""
     plugins: Sequence[str] = ()
-    """Those that they may use. The executor does not say."""
+    """The ids of the plugins that this person may use. Empty during `execute`."""
 
     @property
     def today(self) -> datetime.date:
+        """The day on which they asked, on their own clock."""
         return self.now.date()
 
 
@@ -37,8 +40,9 @@ class Attempt:
     """The carrying out of one approval. It is the same for every try and every lookup."""
 
     key: str
-    """A UUID, for a service that takes an idempotency key."""
+    """A UUID to give to a service that takes an idempotency key."""
     started_at: datetime.datetime
+    """The moment of the approval."""
 
     @property
     def marker(self) -> str:
@@ -47,16 +51,18 @@ class Attempt:
 
 
 def marker_of(key: str) -> str:
+    """Return the marker of the attempt that has this key."""
     return key.replace("-", "")[-16:]
 
 
 @dataclass(frozen=True)
 class Found(Generic[T]):
-    """What `resolve` returns. The target is bound into the proposal, and passed to any parameter named `target`."""
+    """The thing that `resolve` has found for a proposal to act on."""
 
     target: T
+    """The thing itself. It is bound into the proposal, and passed to any parameter named `target`."""
     input: dict[str, Any] = field(default_factory=dict)
-    """Replaces vague fields with exact ones."""
+    """Exact values that replace vague fields of the action's input."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,7 @@ class Shortcut:
 @_numbers_as_text
 @dataclass(frozen=True)
 class Preview:
-    """What the person approves. Sayso adds a line for any input that these lines leave out."""
+    """The title and lines that the person approves. Sayso adds a line for any input that these leave out."""
 
     title: str
     lines: dict[str, str]
@@ -84,7 +90,7 @@ class Preview:
 @_numbers_as_text
 @dataclass(frozen=True)
 class Receipt:
-    """What was done, shown under the action's `success` title."""
+    """The account of what a proposal did, which is shown under the action's `success` title."""
 
     lines: dict[str, str]
     reference: str
@@ -95,7 +101,10 @@ class Receipt:
 @_numbers_as_text
 @dataclass(frozen=True)
 class Answer:
-    """What a read action found. Only the lines' values may hold the person's words. A line with none is a heading."""
+    """The result of a read action.
+
+    Only the lines' values may hold the person's words. A line with no value is a heading.
+    """
 
     title: str
     lines: Sequence[tuple[str, str]] = ()
@@ -112,30 +121,36 @@ class Settings(BaseModel):
 
 
 class Action(BaseModel):
-    """The class's name becomes the action's, in snake case, and its docstring tells the model what it does."""
+    """The base of everything that Sayso can call in a plugin. Its fields are its input.
+
+    The class's name becomes the action's, in snake case, and its docstring tells the model what it does.
+    """
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, strict=True, hide_input_in_errors=True, serialize_by_alias=True
     )
 
     permission: ClassVar[str] = ""
+    """The permission that a person needs to use the action: "plugin:ID:use". A proposal must have it."""
     hidden: ClassVar[bool] = False
-    """The model does not see it. Shortcuts and triggers still call it."""
+    """Whether the action is kept from the model. Shortcuts and triggers still call it."""
     requires: ClassVar[str] = ""
-    """A setting without which the action is absent."""
+    """The name of a setting without which the action is absent."""
     command: ClassVar[str] = ""
-    """A chat command that calls it without the model. Any words after the command fill its first field."""
+    """A chat command that calls the action without the model. Any words after the command fill its first field."""
 
 
 class Read(Action):
-    """Answers at once, with no approval. Define `answer(self, ...) -> Answer | None`."""
+    """An action that answers at once, with no approval. Define `answer(self, ...) -> Answer | None`."""
 
     trigger: ClassVar[Trigger | None] = None
-    """Sayso calls it unasked: when a reminder rings, with a `Ring`, or at each person's digest time."""
+    """When Sayso calls the action unasked: as a reminder rings, with a `Ring`, or at each person's digest time."""
 
 
 class Proposal(Action):
-    """Runs once, after approval. Define a pure `preview(self, ...) -> Preview`, and `execute(self, ...) -> Receipt`.
+    """An action that runs once, after the person has approved its preview.
+
+    Define a pure `preview(self, ...) -> Preview`, and `execute(self, ...) -> Receipt`.
 
     To act on something that exists, also define a read-only `resolve(self, ...) -> Found[Its type]`.
     A method's parameters are its request for access: Sayso passes what their annotations name.
@@ -144,10 +159,12 @@ class Proposal(Action):
     success: ClassVar[str] = "Done"
     """The title of the result. No other message may claim it."""
     operation: ClassVar[Operation] = "create"
+    """The kind of change that the action makes."""
     destination: ClassVar[str] = HERE
     """Where the effect lands. Any other place than Sayso's own database needs a `recovery`."""
     recovery: ClassVar[Recovery | None] = None
+    """How an unclear outcome is settled: by a repeat under the same key, by `reconcile`, or by an admin."""
     check: ClassVar[str] = ""
     """What the person should check if the outcome is unknown."""
     date_only: ClassVar[bool] = False
-    """If the person named a clock time, Sayso asks before leaving it out."""
+    """Whether the action takes a day but no time. If the person named a time, Sayso asks before leaving it out."""

@@ -22,15 +22,18 @@ from sayso.plugin import Plugin
 from sayso.todos import Ring
 
 Fields = dict[str, Any]
+"""An action's input as JSON, by field name."""
 Services = Mapping[str, object]
-"""By the name of their protocol."""
+"""The host services that a call may use, by the name of their protocol."""
 
 
 @dataclass(frozen=True)
 class Context:
+    """The plain values that a plugin's method can ask for."""
+
     person: Person
     settings: dict[str, Any] = field(default_factory=dict)
-    """Without the secret ones."""
+    """The plugin's settings, without the secret ones."""
     ring: Ring | None = None
     attempt: Attempt | None = None
     event: Event | None = None
@@ -38,6 +41,8 @@ class Context:
 
 @dataclass(frozen=True)
 class Question:
+    """A question to the person about a field that is missing or unclear."""
+
     field: str
     text: str
     known: Fields
@@ -48,25 +53,28 @@ class Question:
 
 @dataclass(frozen=True)
 class Prepared:
+    """A proposal's complete input, with its target and its preview."""
+
     content: Fields
     target: Any
     preview: Preview | None = None
-    """The executor has none."""
+    """The preview, which is None once the proposal has been read back for the executor."""
 
 
 class Calls:
-    """Any of these may raise what the plugin does. Those that take fields also raise InvalidInput."""
+    """The calls into one plugin. Any may raise what the plugin raises, and those that take fields, InvalidInput."""
 
     def __init__(self, plugin: Plugin) -> None:
         self._plugin = plugin
         self._actions = {action.name: action for action in plugin.manifest.actions}
 
     def check(self, action: str, fields: Fields, context: Context, services: Services) -> Fields | None:
-        """The normalized input, if it is complete."""
+        """Return the normalized input, or None if it is not complete."""
         checked = self._validate(action, fields, context.person)
         return None if isinstance(checked, Question) else _content(checked)
 
     def prepare(self, action: str, fields: Fields, context: Context, services: Services) -> Question | Prepared:
+        """Resolve and preview a proposal, or return the question that must be answered first."""
         checked = self._validate(action, fields, context.person)
         if isinstance(checked, Question):
             return checked
@@ -89,6 +97,7 @@ class Calls:
         return preview
 
     def answer(self, action: str, fields: Fields, context: Context, services: Services) -> Question | Answer | None:
+        """Run a read action, or return the question that must be answered first."""
         checked = self._validate(action, fields, context.person)
         if isinstance(checked, Question):
             return checked
@@ -96,22 +105,27 @@ class Calls:
         return answer
 
     def execute(self, action: str, approved: Prepared, context: Context, services: Services) -> Receipt:
+        """Carry out an approved proposal, and return its receipt."""
         receipt: Receipt = self._call_approved(action, "execute", approved, context, services)
         return receipt
 
     def reconcile(self, action: str, approved: Prepared, context: Context, services: Services) -> Receipt | None:
+        """Look for the effect of an approved proposal, and return its receipt if it is found."""
         receipt: Receipt | None = self._call_approved(action, "reconcile", approved, context, services)
         return receipt
 
     def other(self, action: str, method: str, fields: Fields, context: Context, services: Services) -> Any:
-        """A hook's or a command's method."""
+        """Call a method of a hook or of a command, and return its result."""
         checked = self._validate(action, fields, context.person)
         if isinstance(checked, Question):
             raise Refused(checked.text)
         return self._call(checked, action, method, context, services)
 
     def check_settings(self, values: Fields, services: Services) -> dict[str, str]:
-        """Why each is refused, by its name, or under "" for several together. One that is missing may come later."""
+        """Return the reason for each setting that is refused, by its name, or under "" for several together.
+
+        A setting that is missing is not refused, since it may be given later.
+        """
         try:
             if self._plugin.settings:
                 self._plugin.settings.model_validate(values)
@@ -173,6 +187,7 @@ def _question(manifest: ActionManifest, fields: Fields, first: Unclear, *others:
 
 
 def _doubt(found: Mapping[str, Any]) -> Unclear:
+    """Turn one of pydantic's errors into an Unclear. Raise InvalidInput if no answer could mend it."""
     context, name = found.get("ctx", {}), str(found["loc"][0]) if found["loc"] else ""
     if found["type"] == "missing":
         return Unclear(field=name)
@@ -187,7 +202,7 @@ def _doubt(found: Mapping[str, Any]) -> Unclear:
 
 @cache
 def _target_type(action: type[Action]) -> TypeAdapter[Any]:
-    """The T of `resolve`'s `Found[T]`."""
+    """Return the validator of the action's target, which is the T of `resolve`'s `Found[T]`."""
     resolve = getattr(action, "resolve", None)
     kind: Any = get_args(get_type_hints(resolve)["return"])[0] if resolve else Any
     return TypeAdapter(kind)

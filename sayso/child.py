@@ -1,4 +1,7 @@
-"""`python -m sayso.child PROTOCOL MEMORY FOLDER MODULE` serves an installed plugin's calls on its standard streams."""
+"""The process of an installed plugin, which serves the host's calls on its standard streams.
+
+The host starts it as `python -m sayso.child PROTOCOL MEMORY FOLDER MODULE`.
+"""
 
 import contextlib
 import importlib
@@ -14,7 +17,7 @@ from sayso.wire import PROTOCOL, Broken, Wire, arguments_of, load_arguments
 
 
 class RemoteService:
-    """Stands for a host service."""
+    """A host service as the child sees it. Each call of a method goes across the wire."""
 
     def __init__(self, wire: Wire, name: str) -> None:
         self._wire, self._name = wire, name

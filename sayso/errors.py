@@ -1,4 +1,4 @@
-"""What a plugin raises, and what it may have to catch."""
+"""The exceptions that a plugin raises, and those that it may have to catch."""
 
 from typing import Any
 
@@ -19,20 +19,20 @@ class Refused(Exception):
 
 
 class TryLater(Refused):
-    """Nothing has changed, and the same call may work in a moment. After five tries it counts as a refusal."""
+    """Raise this when nothing has changed and the same call may work in a moment. The fifth is a refusal."""
 
 
 class Unreachable(TryLater):
-    """From `Http`: the request provably never left."""
+    """Raised by `Http` when the request provably never left."""
 
 
 class NoReply(Exception):
-    """From `Http`: the request may have been carried out. Let it pass, and the recovery mode takes over."""
+    """Raised by `Http` when the request may have been carried out. Let it pass, and the recovery mode takes over."""
 
 
 class NotGranted(Exception):
-    """From a host service: the plugin, or the person, may not do that."""
+    """Raised by a host service when the plugin, or the person, may not do what was asked."""
 
 
 class InvalidInput(Exception):
-    """The input breaks the schema in a way that no answer from the person could mend."""
+    """Raised when the input breaks the schema in a way that no answer from the person could mend."""

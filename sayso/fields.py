@@ -12,14 +12,19 @@ from sayso.horizon import FIRST_DAY, LAST_DAY, is_within_horizon
 from sayso.text import hidden_character, tidy
 
 QUESTION = "x-question"
+"""The key under which a field's schema holds its question."""
 
 
 def ask(question: str, **constraints: Any) -> Any:
-    """A field, with the question to ask when it is missing or unclear. Takes the arguments of pydantic's `Field`."""
+    """Return a field with the question to ask when it is missing or unclear.
+
+    It also takes the arguments of pydantic's `Field`.
+    """
     return Field(json_schema_extra={QUESTION: question}, **constraints)
 
 
 def show_day(day: datetime.date) -> str:
+    """Return the day as a preview shows it, such as "Monday 2027-01-04"."""
     return f"{repeats.WEEKDAYS[day.weekday()]} {day.isoformat()}"
 
 

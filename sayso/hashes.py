@@ -1,4 +1,4 @@
-"""Every digest and hash, over one canonical JSON, so that the same input gives the same result on any machine."""
+"""Hashes over one canonical JSON, so that the same input gives the same result on any machine."""
 
 import hashlib
 import json
@@ -26,7 +26,7 @@ def hash_json(value: Any) -> str:
 
 @cache
 def api_digest(package: Path = Path(__file__).parent) -> str:
-    """Return the digest of this package, whose code validates and shows every plugin's fields.
+    """Return the hash of this package, whose code validates and shows every plugin's fields.
 
     It covers what the modules say, and not what they are called. The stand-in for tests never runs in Sayso.
     """
@@ -35,12 +35,12 @@ def api_digest(package: Path = Path(__file__).parent) -> str:
 
 
 def schema_digest(manifest: Manifest) -> str:
-    """What the plugin's actions take and may do."""
+    """Return the hash of what the plugin's actions take and may do."""
     return hash_json([[a.name, a.effect, a.permission, a.recovery, a.schema] for a in manifest.actions])
 
 
 def build_digest(manifest: Manifest, source: Path) -> str:
-    """The manifest and every file of the plugin, which is one module or one package's folder."""
+    """Return the hash of the manifest and of every file in `source`, which is a module or a package's folder."""
     root, paths = (source, source.rglob("*")) if source.is_dir() else (source.parent, [source])
     files = {}
     for path in paths:

@@ -14,11 +14,13 @@ class Event:
     action: str
     input: dict[str, Any]
     state: str = ""
-    """For an observer: "succeeded", "failed_safe" or "outcome_unknown"."""
+    """The outcome that an observer hears of: "succeeded", "failed_safe" or "outcome_unknown". Else it is empty."""
 
 
 class Hook(Action):
-    """Define any of these. Hooks run in the order in which their plugins were installed.
+    """Code that Sayso calls around proposals, or once after the plugin is installed.
+
+    Hooks run in the order in which their plugins were installed. Define any of these methods:
 
     - `transform(self, event: Event, ...) -> dict | None` may change the input before the preview is fixed.
     - `guard(self, event: Event, ...) -> None` may raise Refused, before the preview and again before the effect.
@@ -28,4 +30,7 @@ class Hook(Action):
 
 
 class Command(Action):
-    """`sayso PLUGIN COMMAND`. Its fields are the options. Define `run(self, ...) -> str`, which is printed."""
+    """A command that an admin runs as `sayso PLUGIN COMMAND`.
+
+    Its fields are the options. Define `run(self, ...) -> str`, whose result is printed.
+    """

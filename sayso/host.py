@@ -1,7 +1,7 @@
-"""What Sayso can do for an action. A method asks for one of these by annotating a parameter with it.
+"""The host services: what Sayso can do for an action. A method asks for one by annotating a parameter with it.
 
-Those for todos reach the one person that the action is for. Their write is stored together with the action's result,
-or not at all, and an action makes at most one.
+The services for todos reach only the person whom the action is for. An action makes at most one write through them,
+which is stored together with its result, or not at all.
 """
 
 import datetime
@@ -14,21 +14,27 @@ from sayso.todos import Todo
 
 
 class OwnTodos(Protocol):
-    """It cannot list, change or delete."""
+    """The service that adds a todo for the person. It cannot list, change or delete any."""
 
     def create(self, description: str, date: datetime.date) -> str:
-        """Returns the new todo's id."""
+        """Add a todo that is due on this day, and return its id."""
         ...
 
 
 class OwnReminders(Protocol):
+    """The service that adds a reminder for the person."""
+
     def add(self, reminder: Todo) -> str:
-        """Returns its id."""
+        """Add the reminder, and return its id."""
         ...
 
 
 class TodoReader(Protocol):
-    def get(self, number: int) -> Todo | None: ...
+    """The service that reads the person's todos and reminders."""
+
+    def get(self, number: int) -> Todo | None:
+        """Return the todo that has this number, or None."""
+        ...
 
     def search(
         self,
@@ -40,7 +46,7 @@ class TodoReader(Protocol):
         skip: int = 0,
         limit: int = 10,
     ) -> tuple[list[Todo], int]:
-        """Return those that have every word, and how many there are in all.
+        """Return a page of the todos that have every word, and how many there are in all.
 
         Case, accents and the style of quotes do not count, nor do words after the twentieth. Days are those of the
         person's own clock. The soonest come first or, if done, the last changed.
@@ -49,33 +55,41 @@ class TodoReader(Protocol):
 
 
 class TodoEditor(Protocol):
-    """If the todo has changed since it was read, the action fails and nothing is written."""
+    """The service that changes or deletes one of the person's todos.
+
+    If the todo has changed since it was read, the action fails and nothing is written.
+    """
 
     def save(self, before: Todo, after: Todo) -> Todo:
-        """Returns it with its new revision."""
+        """Replace the todo `before` with `after`, and return that with its new revision."""
         ...
 
     def delete(self, todo: Todo) -> None: ...
 
     def snooze(self, todo: Todo, until: datetime.datetime) -> None:
-        """One more ring, besides any that its repeat has."""
+        """Have the reminder ring once more at `until`, besides any rings that its repeat has."""
         ...
 
 
 @dataclass(frozen=True)
 class Reply:
+    """An outside service's response to a request through `Http`."""
+
     status: int
     text: str
 
     def json(self) -> Any:
-        """Raises ValueError unless the status is 2xx and the body is JSON."""
+        """Return the parsed body. Raise ValueError unless the status is 2xx and the body is JSON."""
         if not 200 <= self.status < 300:
             raise ValueError(f"The reply's status is {self.status}.")
         return json.loads(self.text)
 
 
 class Http(Protocol):
-    """Reaches the plugin's `apis` and nothing else. Only the `execute` of an action with a `destination` may write."""
+    """The service that sends requests to the plugin's `apis`, and nowhere else.
+
+    Of an action's methods, only the `execute` of one with a `destination` may write.
+    """
 
     def request(
         self,
@@ -86,32 +100,46 @@ class Http(Protocol):
         form: dict[str, str] | None = None,
         params: dict[str, Any] | None = None,
     ) -> Reply:
-        """`url` is a path under the first api, or an address under any. Raises Unreachable, NoReply or NotGranted."""
+        """Send a request and return its response, or raise Unreachable, NoReply or NotGranted.
+
+        `url` is a path under the plugin's first api, or a full address under any of them.
+        """
         ...
 
 
 @dataclass(frozen=True)
 class Ran:
+    """The exit status and the output of a program that has run."""
+
     status: int
     output: str
-    """The first megabyte of it."""
+    """The first megabyte of what the program printed."""
 
 
 class Programs(Protocol):
+    """The service that runs the plugin's `programs`."""
+
     def run(self, argv: list[str], input: str = "") -> Ran:
-        """`argv[0]` is one of the plugin's `programs`. There is no shell, and the environment is empty."""
+        """Run `argv[0]`, which is one of the plugin's `programs`, with no shell and an empty environment."""
         ...
 
 
 class Attachments(Protocol):
+    """The service that reads the files that an admin has stored for this plugin."""
+
     def read(self, name: str) -> bytes:
-        """A file that an admin has stored for this plugin."""
+        """Return the content of the file with this name, or raise NotGranted."""
         ...
 
 
 class Log(Protocol):
+    """The service that writes to Sayso's log."""
+
     def info(self, event: str, details: dict[str, Any] | None = None) -> None:
-        """Details are redacted by key and by shape, and count against 16 KB a minute. Leave the person's words out."""
+        """Log an event. Leave the person's words out of it.
+
+        Details are redacted by key and by shape, and count against a limit of 16 KB a minute.
+        """
         ...
 
 

@@ -14,32 +14,38 @@ class Api:
     url: str = ""
     url_setting: str = ""
     secret: str = ""
-    """The setting that the host adds to each request, in `header`, after `prefix`."""
+    """The name of the setting that the host adds to each request, in `header`, after `prefix`."""
     header: str = "Authorization"
     prefix: str = "Bearer "
 
     def address(self, settings: Mapping[str, Any]) -> str:
+        """Return the address under these settings, without a closing slash."""
         return str(settings.get(self.url_setting) or self.url).rstrip("/")
 
 
 @dataclass(frozen=True)
 class McpServer:
-    """A local server that `command` starts, or a remote one at `url`. Each of its allowed tools becomes a proposal."""
+    """An MCP server, each of whose allowed tools becomes a proposal.
+
+    It is a local one that `command` starts, or a remote one at `url`.
+    """
 
     name: str
     command: list[str] = field(default_factory=list)
     url: str = ""
     tools: list[str] = field(default_factory=list)
-    """Those that are allowed. With none named, all that it has when the plugin is built."""
+    """The names of the allowed tools. If empty, all that the server has when the plugin is built are allowed."""
     secret: str = ""
-    """A secret setting. A remote server gets it as a bearer token, and a local one in `secret_variable`."""
+    """The name of a secret setting. A remote server gets it as a bearer token, a local one in `secret_variable`."""
     secret_variable: str = ""
     requires: str = ""
-    """A setting without which its tools are absent."""
+    """The name of a setting without which the server's tools are absent."""
 
 
 @dataclass(frozen=True)
 class ActionManifest:
+    """An action, a hook or a command as plain data. Most fields come from its class's variables of the same name."""
+
     name: str
     description: str
     effect: Literal["read", "proposal", "hook", "command"]
@@ -58,12 +64,15 @@ class ActionManifest:
     recovery: str | None = None
     date_only: bool = False
     server: str = ""
+    """The name of the MCP server, if the action is one of its tools."""
     tool: str = ""
-    """For an MCP server's tool: the names of both."""
+    """The name of that tool on its server."""
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """A plugin's description of itself, as `define_plugin` makes it and its archive holds it."""
+
     id: str
     version: str
     display_name: str

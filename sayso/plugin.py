@@ -1,4 +1,4 @@
-"""One definition, from which a plugin's manifest, schemas, digests and list of access all come."""
+"""The definition of a plugin, from which its manifest, schemas, hashes and list of access all come."""
 
 import inspect
 import re
@@ -22,6 +22,8 @@ METHODS = ("answer", "resolve", "preview", "execute", "reconcile", "transform", 
 
 @dataclass(frozen=True)
 class Plugin:
+    """A plugin as `define_plugin` returns it: its manifest, and the classes that the manifest describes."""
+
     manifest: Manifest
     schema_digest: str
     build_digest: str
@@ -49,7 +51,7 @@ def define_plugin(
     roles: Sequence[str] = ROLES,
     channels: Sequence[str] = CHANNELS,
 ) -> Plugin:
-    """Call this in the plugin's module, or in its package's `__init__.py`.
+    """Return a plugin's definition. Assign it to `plugin` in the plugin's module, or its package's `__init__.py`.
 
     The model chooses a plugin by its summary and hints, and only then reads its instructions. `/help` lists examples.
     """
@@ -120,6 +122,7 @@ def _describe(action: type[Action]) -> ActionManifest:
 
 
 def _access(method: Any) -> list[str]:
+    """Return the name of what each of the method's parameters asks for."""
     hints = get_type_hints(method)
     parameters = list(inspect.signature(method).parameters)[1:]
     return [_access_name(name, hints.get(name)) for name in parameters]
@@ -138,7 +141,7 @@ def _schema(model: type[BaseModel]) -> dict[str, Any]:
 
 
 def _plain(schema: Any, definitions: dict[str, Any], within: tuple[str, ...] = ()) -> Any:
-    """Without generated titles, and with references written out, since some model servers drop `$ref`."""
+    """Return the schema without generated titles, and with each `$ref` written out, as some model servers drop it."""
     if isinstance(schema, list):
         return [_plain(item, definitions, within) for item in schema]
     if not isinstance(schema, dict):

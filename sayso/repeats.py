@@ -33,7 +33,7 @@ ORDER = ("FREQ", "INTERVAL", "BYMONTH", "BYMONTHDAY", "BYDAY", "BYSETPOS", "COUN
 
 
 def normalize(rule: str) -> str:
-    """One spelling for each rule. Raises ValueError for any that is not supported."""
+    """Return the rule in its one spelling. Raise ValueError if it is not supported."""
     parts = _parts(rule.upper().replace("+", "").strip("; ").removeprefix("RRULE:"))
     parts = {name: value for name, value in parts.items() if f"{name}={value}" not in ("INTERVAL=1", "WKST=MO")}
     if parts.get("FREQ") == "DAILY" and "BYDAY" in parts and "INTERVAL" not in parts:
@@ -62,7 +62,10 @@ def days(rule: str | None, start: datetime.date, since: datetime.date = datetime
 
 
 def moment(day: datetime.date, time: datetime.time, timezone: str) -> datetime.datetime:
-    """In UTC. A time that comes twice is the first; one that the clocks skip is the next that exists."""
+    """Return the moment, in UTC, at which the zone's clocks show this day and time.
+
+    A time that comes twice is the first of the two. One that the clocks skip is the next that exists.
+    """
     zone, local = ZoneInfo(timezone), datetime.datetime.combine(day, time)
     while (found := local.replace(tzinfo=zone).astimezone(datetime.UTC)).astimezone(zone).replace(tzinfo=None) != local:
         local += datetime.timedelta(minutes=1)
@@ -70,6 +73,7 @@ def moment(day: datetime.date, time: datetime.time, timezone: str) -> datetime.d
 
 
 def describe(rule: str, start: datetime.date) -> str:
+    """Return the rule in words, such as "every Monday", for a series that begins on `start`."""
     parts = _parts(rule)
     unit, interval = UNITS[parts["FREQ"]], int(parts.get("INTERVAL", 1))
     every = f"every {unit}" if interval == 1 else f"every {interval} {unit}s"

@@ -16,7 +16,7 @@ MAY_WRITE = ("observe", "install", "run")
 def granted_api(
     apis: Sequence[Api], settings: Mapping[str, Any], method: str, url: str, *, may_write: bool
 ) -> tuple[str, Api]:
-    """The api that this request is for, after its address. Raises NotGranted."""
+    """Return the address and the api that this request is for. Raise NotGranted if the plugin may not send it."""
     by_address = {api.address(settings): api for api in apis}
     base = next((base for base in by_address if url.startswith(("/", f"{base}/")) or url == base), None)
     climbs = ".." in unquote(url.partition("?")[0]).split("/")

@@ -42,7 +42,7 @@ def word_patterns(words: Iterable[str]) -> list[str]:
 
 
 def is_due_between(todo: Todo, timezone: str, start: datetime.date | None, end: datetime.date | None) -> bool:
-    """Whether it is due on one of these days, for a person in this zone."""
+    """Return whether the todo is due on one of these days, for a person in this zone."""
     due = todo.seen_from(timezone).due
     return (start or due) <= due <= (end or due)
 

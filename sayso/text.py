@@ -31,7 +31,7 @@ def tidy(text: str) -> str:
 
 
 def _is_fraction_or_script(character: str) -> bool:
-    """Whether it is a fraction, superscript or subscript, or has one in it, as ㎡ does."""
+    """Return whether the character is a fraction, superscript or subscript, or has one in it, as ㎡ does."""
     parts = unicodedata.decomposition(character).split()
     return any(
         part in ("<fraction>", "<super>", "<sub>") if part[0] == "<" else _is_fraction_or_script(chr(int(part, 16)))
@@ -40,13 +40,13 @@ def _is_fraction_or_script(character: str) -> bool:
 
 
 def shorten(text: str, length: int) -> str:
-    """One line of at most this many characters."""
+    """Return the text as one line of at most `length` characters, ending in … if it was cut."""
     line = " ".join(text.split())
     return line if len(line) <= length else line[: length - 1] + "…"
 
 
 def hidden_character(text: str) -> str | None:
-    """Names the first character that a person could not see in a preview, if there is one."""
+    """Return a description of the first character that a person could not see in a preview, or None."""
     if text.isascii() and text.isprintable():
         return None
     for character in NEEDED.sub("", text):

@@ -23,21 +23,23 @@ def group_spans(today: datetime.date) -> dict[str, tuple[datetime.date, datetime
 
 @dataclass(frozen=True)
 class Todo:
-    """With a time, it is a reminder."""
+    """One of a person's todos. One that has a time is a reminder."""
 
     description: str
     date: datetime.date
-    """For a repeat, the first day of the series."""
+    """The day that it was set for. For a repeat, this is the first day of the series."""
     timezone: str
     time: datetime.time | None = None
     repeat: str | None = None
+    """The RRULE by which the reminder repeats, if it does."""
     rings_on: datetime.date | None = None
     """The day of its next ring, if it has one."""
     done: bool = False
     id: str = ""
     number: int = 0
-    """Short, the person's own, and never used again."""
+    """The short number by which its person names it. No other todo of theirs ever gets the same."""
     revision: int = 0
+    """The count that each change raises. A ring, or a repeat's progress, is no change."""
     rang_on: datetime.date | None = None
     """The day of its last ring, until that is done."""
     snoozed_until: datetime.datetime | None = field(default=None, compare=False)
@@ -50,12 +52,12 @@ class Todo:
 
     @property
     def when(self) -> str:
-        """Such as "Monday 2027-01-04 at 09:00, every Monday"."""
+        """Its day, time and repeat in words, such as "Monday 2027-01-04 at 09:00, every Monday"."""
         when = show_day(self.due) + (f" at {self.time:%H:%M}" if self.time else "")
         return when + (f", {repeats.describe(self.repeat, self.date)}" if self.repeat else "")
 
     def seen_from(self, timezone: str) -> Self:
-        """Return it with the day and time that a person in this zone reads on their own clock.
+        """Return the todo with the day and time that a person in this zone reads on their own clock.
 
         Only a single reminder can differ: it keeps its moment when its person moves, whereas a repeat follows them.
         """
@@ -76,7 +78,7 @@ class Todo:
         return next(name for name, (first, last) in group_spans(today).items() if first <= self.due <= last)
 
     def rings(self, after: datetime.datetime, since: datetime.date = datetime.date.min) -> Iterator[datetime.date]:
-        """The days from `since` on which it would ring later than `after`."""
+        """Yield the days from `since` on which the reminder would ring later than `after`."""
         if self.time is None:
             return
         earliest = max(since, after.date() - datetime.timedelta(2))  # Two zones can be this many days apart.
@@ -85,11 +87,14 @@ class Todo:
                 yield day
 
     def scheduled(self, now: datetime.datetime, since: datetime.date = datetime.date.min) -> Self:
-        """With its next ring worked out afresh."""
+        """Return the todo with its next ring worked out afresh."""
         return replace(self, rings_on=None if self.done else next(self.rings(now, since), None))
 
     def begun(self, now: datetime.datetime) -> Self:
-        """Starting at its first ring from `date` on. "Every other Tuesday" and "3 times" count from there."""
+        """Return the todo with its series starting at its first ring from `date` on.
+
+        "Every other Tuesday" and "3 times" count from there.
+        """
         parts = (self.repeat or "").split(";")
         counting = ("COUNT", "INTERVAL") if any(part.startswith("BY") for part in parts) else ("COUNT",)
         rule = ";".join(part for part in parts if not part.startswith(counting))
@@ -97,14 +102,14 @@ class Todo:
         return replace(first, date=first.due, repeat=self.repeat)
 
     def completed(self, now: datetime.datetime) -> Self:
-        """Of a repeat, only the day that is due is done, unless it is the last."""
+        """Return the todo as done. Of a repeat, only the day that is due is done, unless it is the last."""
         later = self.scheduled(now, _day_after(self.due))
         if self.repeat and later.rings_on:
             return replace(later, rang_on=None)
         return replace(self, done=True, rings_on=None)
 
     def reopened(self, now: datetime.datetime) -> Self:
-        """Return it open again on the day that was due, which stays due even if its ring has passed meanwhile."""
+        """Return the todo open again on the day that was due, which stays due even if its ring has since passed."""
         todo = replace(self, done=False).scheduled(now, _day_after(self.due) if self.rang_on else self.due)
         return replace(todo, rang_on=self.due) if self.rings_on and todo.rings_on != self.rings_on else todo
 
@@ -116,8 +121,9 @@ def _day_after(day: datetime.date) -> datetime.date:
 
 @dataclass(frozen=True)
 class Ring:
-    """A reminder's moment has come."""
+    """The ringing of a reminder, which is passed to an action whose trigger is "todo_due"."""
 
     todo: Todo
-    """Its `due` is the day that rings."""
+    """The reminder. Its `due` is the day that rings."""
     is_late: bool
+    """Whether the ring comes late, as when Sayso was not running."""

@@ -25,22 +25,27 @@ KNOWN_ERRORS: dict[str, type[Exception]] = {
 
 
 class Broken(Exception):
-    """The other side has gone, or does not keep to the protocol."""
+    """Raised when the other side has gone, or does not keep to the protocol."""
 
 
 class Failed(Exception):
-    """The other side raised something unexpected. The message is its type and place, and never its text."""
+    """Raised when the other side raised something unexpected. It names that error's type and place, never its text."""
 
 
 class Wire:
+    """One end of the pipe between the host and a plugin's process."""
+
     def __init__(self, incoming: BinaryIO, outgoing: BinaryIO, code: Path | None = None) -> None:
-        """An error's place is the last line that it passed in the folder `code`."""
+        """Wrap two streams. An error is reported with the last line that it passed in the folder `code`."""
         self._incoming, self._outgoing, self._code = incoming, outgoing, code
 
     def call(
         self, name: str, method: Callable[..., Any], arguments: Mapping[str, Any], serve: Callable[[Any], Any]
     ) -> Any:
-        """`method` gives the types. `serve` answers a request that comes meanwhile."""
+        """Call a method of `name` on the other side, and return its result.
+
+        `method` gives the types, and `serve` handles any request that comes meanwhile.
+        """
         self._write(
             {"to": name, "method": method.__name__, "arguments": to_jsonable_python(arguments, bytes_mode="base64")}
         )
@@ -55,6 +60,7 @@ class Wire:
             raise Failed("a result of the wrong type") from None
 
     def answer(self, request: Any, serve: Callable[[Any], Any]) -> None:
+        """Serve one request of the other side, and send back its result or its error."""
         try:
             reply = {"result": to_jsonable_python(serve(request), bytes_mode="base64")}
         except Broken:
@@ -65,6 +71,7 @@ class Wire:
         self._write(reply)
 
     def read(self) -> dict[str, Any]:
+        """Return the next message, or raise Broken."""
         try:
             message = json.loads(self._incoming.readline(LONGEST_LINE))
         except (OSError, ValueError, RecursionError):
@@ -89,16 +96,17 @@ class Wire:
 
 
 def arguments_of(method: Callable[..., Any], *values: Any, **named: Any) -> dict[str, Any]:
-    """By name, without `self`."""
+    """Return the arguments of a call to this method by name, without `self`."""
     return dict(list(inspect.signature(method).bind(None, *values, **named).arguments.items())[1:])
 
 
 def load_arguments(method: Callable[..., Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Return plain arguments as the types that the method's annotations name."""
     return {name: load(method, name, value) for name, value in arguments.items()}
 
 
 def load(method: Callable[..., Any], name: str, value: Any) -> Any:
-    """Plain data, as the type of this parameter or of "return"."""
+    """Return plain data as the type of the method's parameter `name`, or of its result if that is "return"."""
     return _adapter(method, name).validate_json(json.dumps(value))
 
 

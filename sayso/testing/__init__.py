@@ -1,4 +1,4 @@
-"""Stands in for Sayso in a plugin's tests. It needs no server, and keeps to the executor's rules."""
+"""A stand-in for Sayso in a plugin's tests. It needs no server, and follows the executor's own rules."""
 
 from sayso.recovery import MOST_TRIES
 from sayso.testing.host import NOW, Draft, Host, Outcome

@@ -1,4 +1,7 @@
-"""An installed plugin's values cross a pipe as JSON. One that could not fails here, in the author's test."""
+"""The check that a value could cross the pipe to or from an installed plugin, as JSON.
+
+One that could not fails here, in the author's test.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -12,7 +15,7 @@ T = TypeVar("T")
 
 
 class CopyingService:
-    """Passes on a host service's arguments as Sayso would get them."""
+    """A wrapper that passes on a host service's arguments as Sayso would get them."""
 
     def __init__(self, name: str, inner: object) -> None:
         self._name, self._inner = name, inner
@@ -31,7 +34,7 @@ class CopyingService:
 
 
 def checked(method: Callable[..., Any], result: T) -> T:
-    """The result of this method of `Calls`."""
+    """Return the result of this method of `Calls`, or fail the test if Sayso could not read it."""
     _crossed(method, "return", result, "Sayso cannot read what the plugin returned")
     return result
 

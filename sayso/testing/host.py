@@ -1,4 +1,4 @@
-"""Stands in for the runtime and the executor: previews, approvals, tries and recovery."""
+"""The stand-in for the runtime and the executor: previews, approvals, tries and recovery."""
 
 import datetime
 import uuid
@@ -37,12 +37,14 @@ class Draft:
 
 @dataclass(frozen=True)
 class Outcome:
+    """The way in which an approved draft ended."""
+
     state: Literal["succeeded", "failed_safe", "outcome_unknown"]
     receipt: Receipt | None = None
     reason: str = ""
-    """What the plugin said when it refused."""
+    """The words with which the action was refused, if it was."""
     error: Exception | None = field(default=None, compare=False)
-    """The last that it raised."""
+    """The last exception that the plugin raised, if the action did not succeed."""
 
 
 class Host(World):
@@ -73,6 +75,7 @@ class Host(World):
             self._todos.insert(replace(todo, id=str(uuid.uuid4())))
 
     def preview(self, action: str, /, **input: Any) -> Draft:
+        """Return the draft that Sayso would show for this input. Fail the test if it would show none."""
         found = self._start(action, input)
         assert isinstance(found, Prepared), f"Sayso would show no preview, but this: {found}"
         assert found.preview, "preview() must return a Preview."
@@ -80,17 +83,22 @@ class Host(World):
         return Draft(found.preview.title, found.preview.lines, action, replace(found, preview=None), attempt)
 
     def question(self, action: str, /, **input: Any) -> Question:
+        """Return the question that Sayso would ask about this input. Fail the test if it would ask none."""
         found = self._start(action, input)
         assert isinstance(found, Question), f"Sayso would ask nothing, but show this: {found}"
         return found
 
     def answer(self, action: str, /, **input: Any) -> Answer | None:
+        """Run a read action and return its answer. Fail the test if Sayso would ask or preview instead."""
         found = self._start(action, input)
         assert found is None or isinstance(found, Answer), f"Sayso would give no answer, but this: {found}"
         return found
 
     def approve(self, draft: Draft, *, interrupt: Interrupt | None = None) -> Outcome:
-        """`interrupt` cuts the first try off, before or after its effect. A second approval runs nothing."""
+        """Carry the draft out, with any further tries and lookups, and return its outcome.
+
+        `interrupt` cuts the first try off, before or after its effect. A second approval runs nothing.
+        """
         if draft.attempt.key not in self._outcomes:
             self._outcomes[draft.attempt.key] = self._carry_out(draft, interrupt)
         return self._outcomes[draft.attempt.key]
@@ -102,9 +110,11 @@ class Host(World):
         return self._carry_out(draft, None, is_dispatched=True)
 
     def hook(self, name: str, method: str, event: Event | None = None) -> Any:
+        """Call a method of the hook `name`, such as "guard", and return its result."""
         return self._other(name, method, {}, event)
 
     def command(self, name: str, /, **options: Any) -> Any:
+        """Run one of the plugin's commands, and return what it would print."""
         return self._other(name, "run", options)
 
     def _offered(self, name: str) -> str:

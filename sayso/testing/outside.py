@@ -1,4 +1,4 @@
-"""Stands in for the host services that have nothing to do with todos."""
+"""The stand-in for the host services that have nothing to do with todos."""
 
 import json
 from collections.abc import Callable
@@ -10,20 +10,22 @@ from sayso.rules import WRITES, granted_api
 from sayso.testing.world import Request, World
 
 Interrupt = Literal["before", "after"]
+"""Where a try is cut off: before or after its effect."""
 Result = TypeVar("Result", Reply, Ran)
 
 
 def reply(body: Any = None, status: int = 200) -> Reply:
-    """A reply in JSON, for an `http` function to return."""
+    """Return a response with this body as JSON, for an `http` function to give back."""
     return Reply(status, json.dumps(body))
 
 
 class OutsideServices:
-    """One call's `Http`, `Programs`, `Attachments` and `Log`."""
+    """The `Http`, `Programs`, `Attachments` and `Log` of one call into the plugin."""
 
     def __init__(self, world: World, may_write: bool = False, interrupt: Interrupt | None = None) -> None:
         self._world, self._may_write, self._interrupt = world, may_write, interrupt
         self.effects: list[int | None] = []
+        """The status of each write so far, or None for one that got no response."""
 
     def request(self, method: str, url: str, *, json: Any = None, form: Any = None, params: Any = None) -> Reply:
         world = self._world

@@ -18,15 +18,17 @@ from sayso_shared.plugin_host.registry import Contract, Registry
 
 @dataclass(frozen=True)
 class Approved:
+    """What the person approved: one action of one build, with its input and its context."""
+
     registry: Registry
     contract: Contract
     prepared: Prepared
     context: Context
     plugins: Sequence[str]
-    """Those that the person could use when the preview was drawn."""
+    """The ids of the plugins that the person could use when the preview was drawn."""
 
     def reads_as(self, preview_hash: str | None) -> bool:
-        """Whether its preview, if drawn again as of the moment when it was asked for, has this hash."""
+        """Return whether the preview, if drawn again as of the moment when it was asked for, has this hash."""
         plugin, person = self.contract.plugin, replace(self.context.person, plugins=self.plugins)
         try:
             drawn = plugin.calls.preview(self.contract.action.name, self.prepared, Context(person, plugin.settings), {})
@@ -37,11 +39,12 @@ class Approved:
         )
 
     def event(self, state: str = "") -> Event:
+        """Return the proposal as a hook is told of it."""
         return Event(self.contract.plugin.manifest.id, self.contract.action.name, self.prepared.content, state)
 
 
 def read_approved(registry: Registry, attempt: ClaimedAttempt) -> Approved | None:
-    """None if the plugin, its policy or the payload is no longer what the person approved."""
+    """Return what was approved, or None if the plugin, its policy or the payload has changed since."""
     contract = registry.contracts.get(attempt.contract_digest or "")
     if contract is None or attempt.payload is None or hash_text(attempt.payload) != attempt.payload_hash:
         return None

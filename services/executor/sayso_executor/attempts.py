@@ -17,11 +17,12 @@ FINISH_ATTEMPTS = load_sql(__file__, "finish_attempts", store_replies=STORE_REPL
 
 State = Literal["executing", "succeeded", "failed_safe", "outcome_unknown"]
 Verdict = Literal["finished", "lease_lost", "not_allowed", "changed", "collision", "conflict", "not_approved"]
+"""What Postgres says to an ending: that it is stored, or why it is not."""
 
 
 @dataclass(frozen=True)
 class ClaimedAttempt:
-    """The proposal's parts are None if retention has taken it."""
+    """An attempt that this worker has leased. Its proposal's fields are None if retention has removed that."""
 
     id: UUID
     lease_generation: int
@@ -48,6 +49,8 @@ class ClaimedAttempt:
 
 @dataclass(frozen=True)
 class Ending:
+    """What a claim of an attempt stores: its outcome and the reply, or only when it is due again."""
+
     id: UUID
     lease_generation: int
     proposal_id: UUID
@@ -57,20 +60,22 @@ class Ending:
     revision: int
     state: State
     receipt: dict[str, str]
-    """Ids and codes only."""
+    """The ids and codes that are kept with the attempt. It holds none of the person's words."""
     replies: Replies
     dispatched: bool = True
-    """False clears the dispatch mark: provably, nothing changed."""
+    """Whether a dispatch mark stays. False clears it, because provably nothing changed."""
     due_in: float | None = None
+    """The seconds until the next try or lookup, if there is one."""
     task: Todo | None = None
     edit: TaskEdit | None = None
     reopened: dict[str, Any] | None = None
-    """The draft's id, and the message that now stands for it."""
+    """The id of the draft that is the person's again, and the message that now stands for it."""
 
 
 def claim_attempts(
     db: Database, worker: int, inside_room: int, outside_room: int, lease_seconds: float
 ) -> list[ClaimedAttempt]:
+    """Lease the attempts that are due, as many of each kind as there is room for."""
     return [
         ClaimedAttempt(**row)
         for row in db.run(
@@ -84,11 +89,14 @@ def claim_attempts(
 
 
 def mark_dispatched(db: Database, attempt: ClaimedAttempt) -> bool:
-    """False means that nothing may be sent. This is off the journey's path, so it takes no batch."""
+    """Commit the dispatch mark, and return whether the effect may be sent.
+
+    This is off the journey's path, so it is not batched.
+    """
     return bool(db.run(MARK_DISPATCHED, id=attempt.id, lease_generation=attempt.lease_generation))
 
 
 def finish_attempts(db: Database, endings: Sequence[Ending]) -> list[Verdict]:
-    """Any verdict but "finished" means that nothing was written."""
+    """Store the endings, and return a verdict for each. Any but "finished" means that nothing was written."""
     verdicts = {row["id"]: row["verdict"] for row in db.run(FINISH_ATTEMPTS, endings=list(endings))}
     return [verdicts.get(ending.id, "lease_lost") for ending in endings]

@@ -8,11 +8,11 @@ from sayso_shared.plugin_host.registry import Contract
 
 
 class NotDispatched(Exception):
-    """The lease or the authority has gone, so nothing may be sent."""
+    """Raised when the lease or the person's authority has gone, so that nothing may be sent."""
 
 
 class Dispatch:
-    """One try at an attempt."""
+    """The host services of one try, which commit the dispatch mark before anything is sent outside."""
 
     def __init__(self, db: Database, hosting: Hosting, attempt: ClaimedAttempt, contract: Contract) -> None:
         self._db, self._attempt = db, attempt
@@ -21,7 +21,7 @@ class Dispatch:
         self.services = hosting.services(contract.plugin, self._mark if contract.is_outside else None)
 
     def begin(self) -> None:
-        """Call just before the action. Otherwise the mark is made by its first write."""
+        """Mark an unwatched action just before it runs. Any other is marked by its first write through the host."""
         if self._is_unwatched:
             self._mark()
 

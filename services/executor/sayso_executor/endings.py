@@ -19,8 +19,8 @@ from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.ids import new_id
 from sayso_shared.text import storable
 
-# A result that takes longer may find the person gone.
-PROMPT = datetime.timedelta(seconds=10)
+# A result that takes longer than this may find that the person has left the chat.
+LATE_AFTER = datetime.timedelta(seconds=10)
 REASONS = {
     "not_allowed": "You are no longer allowed to do this.",
     "changed": "Sayso has changed since that was shown.",
@@ -34,10 +34,9 @@ REASONS = {
 def succeeded(
     attempt: ClaimedAttempt, approved: Approved, receipt: Receipt, writer: TodoWriter | None = None
 ) -> Ending:
-    ending, contract = (
-        _ending(attempt, "succeeded", {"reference": storable(receipt.reference[:200])}),
-        approved.contract,
-    )
+    """Return the ending that stores the try's write, if it made one, and shows the receipt."""
+    contract = approved.contract
+    ending = _ending(attempt, "succeeded", {"reference": storable(receipt.reference[:200])})
     if attempt.state == "outcome_unknown":  # The person was told otherwise, so this must be heard.
         attempt = replace(attempt, message_id=None)
     asker = Asker(attempt.person_id, None, approved.context.person)
@@ -51,11 +50,15 @@ def succeeded(
 
 
 def again(attempt: ClaimedAttempt, due_in: float | None, *, dispatched: bool) -> Ending:
-    """Nothing to tell yet. With no `due_in`, an unknown outcome now waits for an admin."""
+    """Return the ending that tells the person nothing, and leaves the attempt for another try or lookup.
+
+    With no `due_in`, an unknown outcome now waits for an admin.
+    """
     return replace(_ending(attempt, attempt.state, {}), due_in=due_in, dispatched=dispatched)
 
 
 def unknown(attempt: ClaimedAttempt, action: ActionManifest | None) -> Ending:
+    """Return the ending that says that the outcome is unknown, and plans its first lookup if the action has any."""
     look_in = min(lookup_seconds(action), default=None) if action else None
     ending = _ending(attempt, "outcome_unknown", {})
     service = action.destination if action else "the service"
@@ -73,6 +76,7 @@ def unknown(attempt: ClaimedAttempt, action: ActionManifest | None) -> Ending:
 
 
 def failed_safe(attempt: ClaimedAttempt, code: str, reason: str | None = None) -> Ending:
+    """Return the ending that says that nothing was saved, and offers a fresh preview."""
     ending, id = _ending(attempt, "failed_safe", {"code": code}), attempt.message_id or new_id()
     fresh = Choice("Show a fresh preview", "again")
     if attempt.payload and not attempt.draft_id:
@@ -97,7 +101,8 @@ def _ending(attempt: ClaimedAttempt, state: State, receipt: dict[str, str]) -> E
 
 
 def _tell(attempt: ClaimedAttempt, replies: Replies, id: UUID, message: Message) -> None:
+    """Turn the preview into this message, or send it as a new one if there is no preview to edit."""
     if attempt.message_id:
-        replies.edit(id, message, late_at=attempt.created_at + PROMPT)
+        replies.edit(id, message, late_at=attempt.created_at + LATE_AFTER)
     else:
         replies.say(message, id)

@@ -22,7 +22,10 @@ _watching = Semaphore()
 
 
 def run_install_hooks(hosting: Hosting, worker: int) -> None:
-    """Call after each change to the plugins. It returns once no hook is left to run, or to outlive its worker."""
+    """Run the install hooks that are pending. Call this after each change to the plugins.
+
+    It returns once none is pending or running, since one that runs elsewhere could still lose its worker.
+    """
     with _watching:
         while True:
             with contextlib.suppress(DatabaseUnavailable):
@@ -33,7 +36,10 @@ def run_install_hooks(hosting: Hosting, worker: int) -> None:
 
 
 def _fail_orphans(hosting: Hosting, worker: int) -> None:
-    """They may have half happened, so only an admin runs them again. One of our own is one whose end was not stored."""
+    """Mark as failed the running hooks whose worker has died, and this worker's own whose end was not stored.
+
+    They may have half happened, so only an admin runs them again.
+    """
     is_orphan = plugins.c.hook_owner.not_in(LIVE_WORKERS) | (plugins.c.hook_owner == worker)
     failing = update(plugins).where(plugins.c.hook_state == "running", is_orphan).values(hook_state="failed")
     with hosting.begin() as connection:
@@ -42,43 +48,48 @@ def _fail_orphans(hosting: Hosting, worker: int) -> None:
 
 
 def _run_pending(hosting: Hosting, worker: int) -> bool:
-    """Returns whether to look again."""
+    """Run each pending hook that this worker can claim, and return whether to look again."""
     unsettled = select(plugins.c.id, plugins.c.hook_state).where(plugins.c.hook_state.in_(["pending", "running"]))
     with hosting.begin() as connection:
         states = dict(connection.execute(unsettled).all())
     look_again = "running" in states.values()
-    for entry in hosting.registry.entries:
-        actions = [action for action in entry.manifest.actions if "install" in action.methods and entry.offers(action)]
-        if actions and states.get(entry.manifest.id) == "pending":
+    for plugin in hosting.registry.entries:
+        actions = [
+            action for action in plugin.manifest.actions if "install" in action.methods and plugin.offers(action)
+        ]
+        if actions and states.get(plugin.manifest.id) == "pending":
             look_again = True
-            if _claim(hosting, worker, entry):
-                _run(hosting, worker, entry, [RegisteredHook(entry, action) for action in actions])
+            if _claim(hosting, worker, plugin):
+                _run(hosting, worker, plugin, [RegisteredHook(plugin, action) for action in actions])
     return look_again
 
 
-def _claim(hosting: Hosting, worker: int, entry: RegisteredPlugin) -> bool:
-    """Not before this worker counts as alive, or another would take the hook for an orphan."""
-    id = entry.manifest.id
-    is_due = plugins.c.id == id, plugins.c.build_digest == entry.build_digest, plugins.c.hook_state == "pending"
+def _claim(hosting: Hosting, worker: int, plugin: RegisteredPlugin) -> bool:
+    """Claim the plugin's install hook, and return whether that worked.
+
+    It fails until this worker counts as alive, or another would take the hook for an orphan.
+    """
+    id = plugin.manifest.id
+    is_due = plugins.c.id == id, plugins.c.build_digest == plugin.build_digest, plugins.c.hook_state == "pending"
     is_paused = select(pauses).where(pauses.c.name == f"plugin:{id}").exists()
     claim = (
         update(plugins)
         .where(*is_due, ~is_paused, literal(worker).in_(LIVE_WORKERS))
-        .values(hook_state="running", hook_owner=worker, hook_build=entry.build_digest)
+        .values(hook_state="running", hook_owner=worker, hook_build=plugin.build_digest)
     )
     with hosting.begin() as connection:
         return bool(connection.execute(claim).rowcount)
 
 
-def _run(hosting: Hosting, worker: int, entry: RegisteredPlugin, hooks: list[RegisteredHook]) -> None:
+def _run(hosting: Hosting, worker: int, plugin: RegisteredPlugin, hooks: list[RegisteredHook]) -> None:
     state = "completed"
     try:
         for hook in hooks:
             hosting.call(hook, "install", Person("UTC", datetime.datetime.now(datetime.UTC)))
     except Exception as error:
-        log.warning("install_hook_failed", plugin=entry.manifest.id, error=error)
+        log.warning("install_hook_failed", plugin=plugin.manifest.id, error=error)
         state = "failed"
-    # Also if it was taken for an orphan meanwhile. A retry clears the owner.
-    mine = plugins.c.id == entry.manifest.id, plugins.c.hook_owner == worker
+    # The end is stored even if the hook was taken for an orphan meanwhile, but not after a retry has cleared its owner.
+    mine = plugins.c.id == plugin.manifest.id, plugins.c.hook_owner == worker
     with hosting.begin() as connection:
         connection.execute(update(plugins).where(*mine).values(hook_state=state))

@@ -1,4 +1,4 @@
-"""The executor worker: claim an attempt, carry it out, commit its end, ring the notifier."""
+"""The executor worker: it claims an attempt, carries it out, stores its ending and wakes the notifier."""
 
 from collections.abc import Mapping, Sequence
 
@@ -19,6 +19,8 @@ INSIDE_AT_ONCE, OUTSIDE_AT_ONCE = 100, 50
 
 
 class Executor(Worker[ClaimedAttempt]):
+    """The worker that carries out attempts. Those that act outside Sayso have a limit of their own."""
+
     kind = "executor"
     table = "attempts"
 
@@ -38,6 +40,7 @@ class Executor(Worker[ClaimedAttempt]):
         return 0 in self._room()
 
     def perform(self, job: ClaimedAttempt) -> None:
+        """Take the attempt to its ending and store that. If Postgres refuses its write, fail it safely instead."""
         ending = self._executing.end(job)
         verdict = self._finish_attempt.until_stored(ending)
         if verdict not in ("finished", "lease_lost"):
@@ -53,10 +56,11 @@ class Executor(Worker[ClaimedAttempt]):
     def _tell_observers(self, attempt: ClaimedAttempt, state: str) -> None:
         registry = self._hosting.registry
         if registry.hooks("observe") and (approved := read_approved(registry, attempt)):
-            # Not as part of the job, so that a slow observer takes no room from todos.
+            # Observers run apart from the job, so that a slow one takes no room from todos.
             gevent.spawn(self._hosting.observe, approved.context.person, approved.event(state), attempt.person_id)
 
     def _room(self) -> tuple[int, int]:
+        """Return how many more attempts this worker can take: inside Sayso, and outside it."""
         outside = sum(attempt.is_outside for attempt in self.running.values())
         return INSIDE_AT_ONCE - (len(self.running) - outside), OUTSIDE_AT_ONCE - outside
 
