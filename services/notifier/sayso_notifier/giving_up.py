@@ -25,7 +25,7 @@ Cause = Literal[
     "unlinked",  # The chat is no longer the person's.
     "too_old",  # It has waited for longer than it stays true.
     "unsure_twice",  # It may have been shown twice already.
-    "refused",  # Telegram would refuse it every time.
+    "refused",  # The channel would refuse it every time.
     "raised",  # Our own code would fail on it every time.
 ]
 # After these, nothing speaks against the ring itself, and it has not been shown twice.
@@ -40,42 +40,55 @@ class Undeliverable(Exception):
 
 
 def give_up(db: Database, delivery: Delivery, cause: Cause) -> None:
-    """Drops a delivery and makes up for it, in one transaction, unless another worker has taken it since."""
-    in_chat, chat = outbox.c.chat_id == delivery.chat_id, chats.c.id == delivery.chat_id
-    is_held = outbox.c.id == delivery.id, outbox.c.lease_generation == delivery.lease_generation
+    """Drop a delivery and make up for it, in one transaction, unless another worker has taken it since."""
+    held = select(outbox.c.id).filter_by(**asdict(delivery.lease)).with_for_update()
     with db.begin() as connection:
-        if not connection.scalar(select(outbox.c.id).where(in_chat, *is_held).with_for_update()):
+        if not connection.scalar(held):
             return
-        if cause == "blocked" and not delivery.blocked:  # Unless the person has written since, and so is back.
-            connection.execute(update(chats).where(chat, chats.c.revision == delivery.revision).values(blocked=True))
+        if cause == "blocked" and not delivery.blocked:
+            # A newer revision means that the person has written since, and so is back.
+            unchanged = update(chats).filter_by(id=delivery.chat_id, revision=delivery.revision)
+            connection.execute(unchanged.values(blocked=True))
         if delivery.task_ids and cause in RINGS_AGAIN:
-            # The rings that wait behind it go too, so that they all come as one message.
-            rung = _drop(connection, in_chat, outbox.c.task_ids.is_not(None))
-            connection.execute(update(alarms).where(alarms.c.task_id.in_(rung)).values(missed=True, due_at=func.now()))
+            _ring_again(connection, delivery.chat_id)
         else:
-            connection.execute(STRIP_BUTTONS, {"chat_id": delivery.chat_id, "id": delivery.id, "note": INCOMPLETE})
-            _drop(connection, in_chat, *is_held)
-            if delivery.verb != "clear":
-                connection.execute(update(chats).where(chat).values(untold=True))
-                if cause not in ("blocked", "unlinked") and delivery.message_id != MISSING_ID:
-                    _tell(connection, delivery.chat_id)
+            _lose_message(connection, delivery, cause)
     log.warning("message_dropped", chat=delivery.chat_id, delivery=delivery.id, cause=cause)
 
 
 def tell_of_loss(db: Database, chat_id: int) -> None:
-    """Queues the notice that a chat is owed, now that a message has got through to it."""
+    """Queue the notice that a chat is owed, now that a message has got through to it."""
     with db.begin() as connection:
-        _tell(connection, chat_id)
+        _queue_notice(connection, chat_id)
+
+
+def _ring_again(connection: Connection, chat_id: int) -> None:
+    """Drop all of the chat's waiting rings and mark their alarms as missed, so that they come again as one message."""
+    task_ids = _drop(connection, outbox.c.chat_id == chat_id, outbox.c.task_ids.is_not(None))
+    connection.execute(update(alarms).where(alarms.c.task_id.in_(task_ids)).values(missed=True, due_at=func.now()))
+
+
+def _lose_message(connection: Connection, delivery: Delivery, cause: Cause) -> None:
+    """Drop one message for good, and see that the person is told: now if they can be reached, or else later."""
+    connection.execute(STRIP_BUTTONS, {"chat_id": delivery.chat_id, "id": delivery.id, "note": INCOMPLETE})
+    _drop(connection, outbox.c.chat_id == delivery.chat_id, outbox.c.id == delivery.id)
+    if delivery.verb == "clear":  # It had nothing to say.
+        return
+    if cause in ("blocked", "unlinked") or delivery.message_id == MISSING_ID:
+        connection.execute(update(chats).where(chats.c.id == delivery.chat_id).values(untold=True))
+    else:
+        _queue_notice(connection, delivery.chat_id)
 
 
 def _drop(connection: Connection, *which: ColumnElement[bool]) -> list[UUID]:
-    """Drops the waiting rows among these, and returns the reminders that they would have rung."""
+    """Drop the waiting rows among these, and return the reminders that they would have rung."""
     ended = update(outbox).values(state="dropped", body=None, due_at=None, lease_owner=None)
     rings = connection.scalars(ended.where(outbox.c.due_at.is_not(None), *which).returning(outbox.c.task_ids))
     return [task_id for task_ids in rings for task_id in task_ids or ()]
 
 
-def _tell(connection: Connection, chat_id: int) -> None:
+def _queue_notice(connection: Connection, chat_id: int) -> None:
+    """Queue the notice that a message may be missing, unless one is already waiting."""
     connection.execute(update(chats).where(chats.c.id == chat_id).values(untold=False))
     notice = {"chat_id": chat_id, "message_id": MISSING_ID}
     if not connection.scalar(select(exists(select(outbox.c.id).filter_by(**notice, state="pending")))):

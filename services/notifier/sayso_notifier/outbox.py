@@ -9,7 +9,7 @@ from uuid import UUID
 
 import psycopg
 
-from sayso_notifier.channels.telegram.pacing import BURST
+from sayso_shared.chat.intake import Channel
 from sayso_shared.chat.messages import Verb
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.logs import trace
@@ -17,6 +17,8 @@ from sayso_shared.logs import trace
 CLAIM_DELIVERIES = load_sql(__file__, "claim_deliveries")
 BEGIN_SENDS = load_sql(__file__, "begin_sends")
 SETTLE_DELIVERIES = load_sql(__file__, "settle_deliveries")
+# The length of a burst. A claim says when the chat's last so many messages began, so that a channel can pace it.
+BURST = 3
 
 
 @dataclass(frozen=True)
@@ -34,16 +36,39 @@ class Settlement(Lease):
 
     state: Literal["sent", "pending"]
     unsure: int
+    """How many sends may have been shown, this one included."""
     external_id: str | None = None
+    """The channel's id for the message that has arrived."""
     retry_in: float = 0
     stalled: bool = False
+    """Whether this try met an outage."""
     is_web: bool = False
+    """Whether the row keeps its body, and is announced to the web service."""
 
 
 @dataclass(frozen=True)
 class Delivery(Lease):
     """A claimed row of the outbox, with all that the notifier needs to know about its chat."""
 
+    # The message.
+    message_id: UUID
+    verb: Verb
+    body: dict[str, Any] | None
+    target: str | None
+    """The external id of the message to change."""
+    copy_id: str | None
+    """The external id of a tapped copy, whose buttons are to be cleared unless it is the target."""
+    task_ids: list[UUID] | None
+    """The reminders that this message rings."""
+    unasked: bool
+    """Whether Sayso says this of its own accord, as it does a ring or a digest."""
+    is_awaited: bool
+    """Whether the person is waiting for this message, or for one behind it."""
+    is_late: bool
+    """Whether it is an edit that comes so late that it must also be sent as a new message."""
+    age: datetime.timedelta
+
+    # This try.
     tries: int
     unsure: int
     """How many earlier sends may have been shown."""
@@ -51,44 +76,41 @@ class Delivery(Lease):
     """Whether the claim has recorded that the send begins, in which case it must begin at once."""
     in_outage: bool
     """Whether any waiting message, in any chat, met an outage at its last try."""
-    message_id: UUID
-    verb: Verb
-    body: dict[str, Any] | None
-    task_ids: list[UUID] | None
-    """The reminders that this message rings."""
-    unasked: bool
-    is_awaited: bool
-    """Whether this message is an answer, or one waits behind it."""
-    is_late: bool
-    age: datetime.timedelta
-    channel: str
+    claimed_at: float
+    """When the claim began, by `time.monotonic`."""
+
+    # The chat.
+    channel: Channel
     address: str | None
-    """None once the chat no longer belongs to the person."""
+    """The chat's address in its channel, or None once the chat no longer belongs to the person."""
     thread_id: int | None
+    revision: int
     blocked: bool
     untold: bool
     """Whether the person is yet to be told that an earlier message was given up on."""
-    revision: int
-    target: str | None
-    """The external id of the message to change."""
-    copy_id: str | None
-    """The external id of a tapped copy, whose buttons are to be cleared unless it is the target."""
     burst_began_seconds_ago: float | None
-    claimed_at: float
-    """By `time.monotonic`."""
+    """How long ago the first of the chat's last BURST messages was sent."""
 
     @property
     def lease(self) -> Lease:
         return Lease(self.chat_id, self.id, self.lease_generation)
 
-    def result(self, state: Literal["sent", "pending"], *, unsure: bool = False, **details: Any) -> Settlement:
-        return Settlement(self.chat_id, self.id, self.lease_generation, state, self.unsure + unsure, **details)
+    def sent(self, external_id: str | None, *, is_web: bool = False) -> Settlement:
+        """Return the settlement which says that the message has arrived."""
+        return Settlement(self.chat_id, self.id, self.lease_generation, "sent", self.unsure, external_id, is_web=is_web)
+
+    def postponed(self, seconds: float = 0, *, unsure: bool = False, stalled: bool = False) -> Settlement:
+        """Return the settlement that asks for another try in so many seconds. `unsure` says this one may be shown."""
+        all_unsure = self.unsure + 1 if unsure else self.unsure
+        return Settlement(
+            self.chat_id, self.id, self.lease_generation, "pending", all_unsure, retry_in=seconds, stalled=stalled
+        )
 
 
 def claim_deliveries(
     db: Database, worker: int, room: int, unasked_room: int, lease_seconds: float, free_turns: int = 0
 ) -> list[Delivery]:
-    """Leases the next message of up to `room` chats. `free_turns` is how many sends could begin without waiting."""
+    """Lease the next message of up to `room` chats. `free_turns` is how many sends could begin without waiting."""
     started = time.monotonic()
     try:
         rows = db.run(
@@ -106,12 +128,13 @@ def claim_deliveries(
 
 
 def begin_sends(db: Database, leases: Sequence[Lease]) -> list[bool]:
-    """Records that these sends begin now. Returns, for each, whether its lease still holds, so that it may."""
+    """Record that these sends begin now. Return, for each, whether its lease still holds, so that it may."""
     held = {row["id"] for row in db.run(BEGIN_SENDS, leases=list(leases))}
     return [lease.id in held for lease in leases]
 
 
-def settle_deliveries(db: Database, results: Sequence[Settlement]) -> list[None]:
-    """A result whose delivery has passed to another worker is ignored: that worker now owns the outcome."""
-    trace("sent", ((row["chat_id"], row["revision"]) for row in db.run(SETTLE_DELIVERIES, results=list(results))))
-    return [None] * len(results)
+def settle_deliveries(db: Database, settlements: Sequence[Settlement]) -> list[None]:
+    """Record how these tries ended. One whose delivery has passed to another worker is ignored."""
+    rows = db.run(SETTLE_DELIVERIES, results=list(settlements))
+    trace("sent", ((row["chat_id"], row["revision"]) for row in rows))
+    return [None] * len(settlements)

@@ -1,8 +1,8 @@
--- claim_deliveries: lease the head row of each chat that has nothing in flight.
--- Chats where somebody waits for an answer come first. Those with only unasked messages get the room that is left.
+-- claim_deliveries: lease the first waiting row of each chat that has nothing in flight.
+-- Chats where somebody waits for a reply come first. Those with only unasked messages get the room that is left.
 -- A first send that has nothing to wait for is recorded as begun here, so that it needs no statement of its own.
 -- One that began and was never settled may have been shown, so it now counts as unsure.
-WITH answered AS (
+WITH awaited AS (
     SELECT chat_id FROM outbox AS next
     WHERE due_at <= now() AND NOT unasked
         AND id = (
@@ -12,18 +12,18 @@ WITH answered AS (
         AND NOT EXISTS (SELECT FROM pauses WHERE name = 'delivery')
     ORDER BY due_at LIMIT :room FOR NO KEY UPDATE SKIP LOCKED
 ),
-told AS (
+unawaited AS (
     SELECT chat_id FROM outbox AS next
     WHERE due_at <= now() AND unasked
         AND id = (SELECT id FROM outbox WHERE chat_id = next.chat_id AND due_at IS NOT NULL ORDER BY id LIMIT 1)
         AND (SELECT bool_and(due_at <= now()) FROM outbox WHERE chat_id = next.chat_id AND due_at IS NOT NULL)
         AND NOT EXISTS (SELECT FROM pauses WHERE name = 'delivery')
-    ORDER BY due_at LIMIT least(:unasked_room, :room - (SELECT count(*) FROM answered)) FOR NO KEY UPDATE SKIP LOCKED
+    ORDER BY due_at LIMIT least(:unasked_room, :room - (SELECT count(*) FROM awaited)) FOR NO KEY UPDATE SKIP LOCKED
 ),
 chosen AS (
-    SELECT * FROM answered UNION ALL SELECT * FROM told
+    SELECT * FROM awaited UNION ALL SELECT * FROM unawaited
 ),
-telegram AS (
+outage AS (
     SELECT EXISTS (SELECT FROM outbox WHERE stalled AND due_at IS NOT NULL) AS in_outage
 ),
 leased AS (
@@ -31,7 +31,7 @@ leased AS (
     SET lease_owner = :worker, lease_generation = lease_generation + 1, tries = tries + 1,
         due_at = now() + make_interval(secs => :lease_seconds),
         unsure = unsure + CAST(sending AS int),
-        sending = verb = 'send' AND unsure = 0 AND NOT sending AND NOT (SELECT in_outage FROM telegram)
+        sending = verb = 'send' AND unsure = 0 AND NOT sending AND NOT (SELECT in_outage FROM outage)
             AND (SELECT count(*) FROM chosen) <= :free_turns
     WHERE due_at <= now() AND ctid = ANY (ARRAY(
         -- Ids can commit out of order, so a row whose lease has lapsed goes before any other.
@@ -44,9 +44,9 @@ leased AS (
     RETURNING *
 )
 SELECT
-    leased.chat_id, leased.id, leased.lease_generation, leased.tries, unsure, sending, (SELECT in_outage FROM telegram),
+    leased.chat_id, leased.id, leased.lease_generation, leased.tries, unsure, sending, (SELECT in_outage FROM outage),
     message_id, verb, body, task_ids, copy_id, unasked,
-    leased.chat_id IN (SELECT chat_id FROM answered) AS is_awaited,
+    leased.chat_id IN (SELECT chat_id FROM awaited) AS is_awaited,
     coalesce(late_at < now(), false) AS is_late, now() - leased.created_at AS age,
     chat.channel, chat.address, chat.thread_id, chat.blocked, chat.untold, chat.revision,
     CASE WHEN verb <> 'send' THEN (

@@ -1,5 +1,6 @@
--- strip_buttons: a long message comes in parts, stored in one transaction. If one is lost, the last must not carry
--- the buttons that approve it. The lost part is still leased, so nothing after it in its chat has left.
+-- strip_buttons: take the buttons off a long message that has lost a part, so that it cannot be approved unseen.
+-- Its parts were stored in one transaction, and the last has the buttons. The lost part is still leased, so nothing
+-- after it in its chat has left.
 UPDATE outbox
 SET body = CAST(CAST(outbox.body AS jsonb) || jsonb_build_object('buttons', '[]'::jsonb, 'note', CAST(:note AS text)) AS json)
 FROM outbox AS lost

@@ -4,29 +4,29 @@ import time
 
 import gevent
 
-# A chat may get this many at once, as long as it gets no more in as many seconds.
-BURST = 3
+from sayso_notifier.outbox import BURST
 
 
 class Pace:
+    """One notifier's turns to send. A rate of zero turns all pacing off."""
+
     def __init__(self, sends_per_second: float) -> None:
-        """Zero turns all pacing off."""
         self._rate = sends_per_second
         self._next_at = 0.0
 
     def chat_must_wait(self, burst_began_seconds_ago: float | None) -> float:
-        """Returns the seconds until a chat may get its next message."""
+        """Return the seconds until a chat may get its next message. It may get BURST of them in as many seconds."""
         # A burst that began in the future was timed by a clock that has since been corrected.
         if not self._rate or burst_began_seconds_ago is None or burst_began_seconds_ago < 0:
             return 0
         return max(BURST - burst_began_seconds_ago, 0)
 
     def free_turns(self, wanted: int) -> int:
-        """Returns how many of so many sends could begin now, without waiting for a turn."""
+        """Return how many of so many sends could begin now, without waiting for a turn."""
         return int(self._next_at <= time.monotonic()) if self._rate else wanted
 
     def wait_for_turn(self, notifiers: int, *, unasked: bool) -> None:
-        """Each live notifier takes an equal share of the overall rate. An unasked message takes only a free turn."""
+        """Wait for a turn in this notifier's equal share of the rate. An unasked message takes only a free turn."""
         if not self._rate:
             return
         while unasked and (wait := self._next_at - time.monotonic()) > 0:

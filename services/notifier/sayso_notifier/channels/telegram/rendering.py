@@ -1,4 +1,4 @@
-"""A message as Telegram takes it: plain text with entities, never markup."""
+"""Writes a message as Telegram takes it: plain text with entities, never markup."""
 
 from typing import Any
 
@@ -14,7 +14,10 @@ AS_TELEGRAM_SHOWS = dict.fromkeys([*range(0x0A), *range(0x0B, 0x20)], " ") | dic
 
 
 def render(message: Message) -> dict[str, Any]:
-    """Other people's words go inside `code`, where Telegram makes no links or commands of them."""
+    """Return the message as Bot API parameters.
+
+    Other people's words go inside `code`, where Telegram makes no links or commands of them.
+    """
     lines: list[list[tuple[str, str | None]]] = [[(message.title, "bold")], [(message.text, None)]]
     lines += [
         [(f"{label}: ", None), _literal(value)] if value else [(label, "bold")] for label, value in message.fields
