@@ -17,7 +17,7 @@ def test_the_webhook_is_set_despite_throttling_and_one_that_replaces_it_is_named
         until(lambda: gevent.sleep(0.01) or ours.trouble is None)
         assert telegram.api.webhook_url == "https://sayso.example/telegram/webhook"
         telegram.api.webhook_url = "https://another.example"
-        until(lambda: gevent.sleep(0.01) or ours.trouble == connection.REPLACED)
+        until(lambda: gevent.sleep(0.01) or ours.trouble == "replaced")
     finally:
         running.kill()
     assert (len(telegram.calls_to("setWebhook")), telegram.violations) == (2, [])

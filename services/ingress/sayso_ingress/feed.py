@@ -1,4 +1,4 @@
-"""A person's open todos, for their calendar app. The address is the only credential."""
+"""Serves a person's open todos to their calendar app. The address is the only credential."""
 
 import io
 

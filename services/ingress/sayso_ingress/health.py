@@ -1,15 +1,18 @@
-"""Whether this process is alive, and whether Sayso as a whole can do its job."""
+"""The health checks: whether this process is alive, and whether Sayso as a whole can do its job."""
 
 from collections.abc import Iterator
 
 from flask import Flask
 from sqlalchemy import text
 
-from sayso_ingress.telegram.connection import BotConnection
+from sayso_ingress.telegram.connection import BotConnection, advice_for
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.workers.doorbells import KINDS
 from sayso_shared.workers.redis_address import RedisAddress
 from sayso_shared.workers.serving import PLAIN_TEXT
+
+TROUBLE_HEADER = "Sayso-Telegram-Trouble"
+"""The header in which `/readyz` gives programs the code of a trouble with Telegram."""
 
 
 def add_health(app: Flask, db: Database, redis: RedisAddress, telegram: BotConnection | None) -> None:
@@ -23,7 +26,7 @@ def add_health(app: Flask, db: Database, redis: RedisAddress, telegram: BotConne
         if not redis.answers(seconds=1):
             yield "Redis cannot be reached."
         if telegram and telegram.trouble:
-            yield telegram.trouble
+            yield advice_for(telegram.trouble)
 
     @app.get("/healthz")
     def alive() -> tuple[str, dict[str, str]]:
@@ -32,4 +35,7 @@ def add_health(app: Flask, db: Database, redis: RedisAddress, telegram: BotConne
     @app.get("/readyz")
     def ready() -> tuple[str, int, dict[str, str]]:
         found = list(troubles())
-        return "\n".join(found or ["Ready."]) + "\n", 503 if found else 200, PLAIN_TEXT
+        if not found:
+            return "Ready.\n", 200, PLAIN_TEXT
+        code: dict[str, str] = {TROUBLE_HEADER: telegram.trouble} if telegram and telegram.trouble else {}
+        return "\n".join(found) + "\n", 503, PLAIN_TEXT | code

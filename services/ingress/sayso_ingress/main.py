@@ -1,16 +1,17 @@
-"""The ingress: takes Telegram's updates, by webhook or by polling, and stores them."""
+"""Starts the ingress: connects to Telegram, adds the other routes, and serves them."""
 
 import gevent
+from flask import Flask
 
 from sayso_ingress.feed import add_feed
 from sayso_ingress.health import add_health
+from sayso_ingress.telegram.calls import BackgroundCalls
 from sayso_ingress.telegram.connection import BotConnection
 from sayso_ingress.telegram.content import Bot
-from sayso_ingress.telegram.handling import UpdateHandler
+from sayso_ingress.telegram.handling import CHANNEL, UpdateHandler
 from sayso_ingress.telegram.polling import Poller
-from sayso_ingress.telegram.replies import Replies
 from sayso_ingress.telegram.webhook import add_webhook
-from sayso_shared.bootstrap import bootstrap
+from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.chat.intake import Intake
 from sayso_shared.settings.groups import WebhookSettings, load
 from sayso_shared.telegram.client import Telegram
@@ -18,23 +19,27 @@ from sayso_shared.workers.serving import new_app, serve
 
 
 def main() -> None:
-    boot, webhook = bootstrap("ingress"), load(WebhookSettings)
-    settings, db = boot.settings, boot.db
+    boot = bootstrap("ingress")
     app = new_app(__name__, static_folder=None)
-    connection = None
-    if webhook.telegram_token and (secret := webhook.webhook_secret):
-        telegram = Telegram(webhook)
-        bot = Bot(telegram.bot_id)
-        registry = boot.registry()
-        handler = UpdateHandler(
-            db, Intake(db, boot.doorbells, registry, "telegram_private", settings.user_messages_per_minute)
-        )
-        connection = BotConnection(telegram, bot)
-        add_webhook(app, secret, bot, handler, Replies(telegram))
-        if webhook.public_url:
-            gevent.spawn(connection.by_webhook, webhook.public_url, secret)
-        else:
-            gevent.spawn(connection.by_polling, Poller(db, telegram, bot, handler))
-    add_feed(app, db)
-    add_health(app, db, boot.redis, connection)
-    serve(app, settings.host, settings.port, "SAYSO_PORT")
+    connection = _connect_telegram(app, boot)
+    add_feed(app, boot.db)
+    add_health(app, boot.db, boot.redis, connection)
+    serve(app, boot.settings.host, boot.settings.port, "SAYSO_PORT")
+
+
+def _connect_telegram(app: Flask, boot: Bootstrap) -> BotConnection | None:
+    """Start to receive updates: by webhook if Sayso has a public address, or else by polling. With no bot, do not."""
+    settings = load(WebhookSettings)
+    if not (settings.telegram_token and (secret := settings.webhook_secret)):
+        return None
+    telegram = Telegram(settings)
+    bot = Bot(telegram.bot_id)
+    intake = Intake(boot.db, boot.doorbells, boot.registry(), CHANNEL, boot.settings.user_messages_per_minute)
+    handler = UpdateHandler(boot.db, intake)
+    add_webhook(app, secret, bot, handler, BackgroundCalls(telegram))
+    connection = BotConnection(telegram, bot)
+    if settings.public_url:
+        gevent.spawn(connection.by_webhook, settings.public_url, secret)
+    else:
+        gevent.spawn(connection.by_polling, Poller(boot.db, telegram, bot, handler))
+    return connection

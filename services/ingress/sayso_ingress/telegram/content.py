@@ -1,4 +1,4 @@
-"""What a person's Telegram message holds: words, a command, a voice note or a photo."""
+"""Reads what a person's Telegram message holds: words, a command, a voice note or a photo."""
 
 import re
 from dataclasses import dataclass
@@ -30,16 +30,19 @@ NOTICES = {
 
 @dataclass
 class Bot:
+    """Sayso's own identity in Telegram."""
+
     id: int
     username: str | None = None
-    """Unknown until Telegram has answered `getMe`."""
+    """The bot's @name, or None until Telegram has responded to `getMe`."""
 
     def is_named(self, name: str) -> bool:
+        """Return whether this @name is the bot's. While its own is unknown, any may be."""
         return self.username is None or name.lower() == self.username.lower()
 
 
 def read_body(message: dict[str, Any], bot: Bot) -> Body | None:
-    """None for a notice."""
+    """Return the input that a private message holds, or None if it is one of Telegram's own notices."""
     forwarded = "forward_origin" in message or "via_bot" in message
     replied, reply_to = message.get("reply_to_message"), None
     match replied:
@@ -63,7 +66,7 @@ def read_body(message: dict[str, Any], bot: Bot) -> Body | None:
 
 
 def addresses_bot(message: dict[str, Any], bot: Bot) -> bool:
-    """Whether a message in a group is meant for us."""
+    """Return whether a message in a group is meant for us."""
     if command := _command(message):
         return not command[2] or bot.is_named(command[2])
     match message:
@@ -82,7 +85,7 @@ def _command(message: dict[str, Any]) -> re.Match[str] | None:
 
 
 def _best_size(sizes: Any) -> Any:
-    """The largest that the vision service takes, or else the smallest. They come in no promised order."""
+    """Return a photo's largest size that the vision service takes, or else its smallest. They come in any order."""
     ranked = []
     for size in sizes if isinstance(sizes, list) else ():
         match size:

@@ -1,4 +1,4 @@
-"""What becomes of one update, whether it came by webhook or by polling."""
+"""Hands one update to the intake, and decides what its sender is told at once."""
 
 import datetime
 from collections import Counter
@@ -7,17 +7,18 @@ from dataclasses import replace
 from sqlalchemy import select, update
 from sqlalchemy.dialects.postgresql import insert
 
+from sayso_ingress.telegram.calls import BotCall
 from sayso_ingress.telegram.notices import Notices
-from sayso_ingress.telegram.replies import Call
 from sayso_ingress.telegram.updates import Addressed, Blocked, Sent, Tapped, Update
 from sayso_shared.chat.inputs import SlashCommand
-from sayso_shared.chat.intake import TOASTS, TOO_FAST, Intake
+from sayso_shared.chat.intake import TOASTS, TOO_FAST, Channel, Intake
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.db.tables import chats, seen
 from sayso_shared.logs import log
 from sayso_shared.people.sign_in import redeem_invite
 from sayso_shared.telegram.typing_action import typing_action
 
+CHANNEL: Channel = "telegram_private"
 STRANGER = "This is a private assistant. To use it, ask its admin for an invite link."
 BAD_INVITE = "That invite link has been used or has expired. Ask the admin for a new one."
 NOT_STORED = "I could not take that message. Please send it again."
@@ -27,6 +28,8 @@ MOST_TRIES = 5
 
 
 class UpdateHandler:
+    """The one way on for an update, whether it came by webhook or by polling."""
+
     def __init__(self, db: Database, intake: Intake) -> None:
         self._db = db
         self._intake = intake
@@ -34,10 +37,13 @@ class UpdateHandler:
         self._hourly = Notices(db, datetime.timedelta(hours=1))
         self._minutely = Notices(db, datetime.timedelta(minutes=1))
 
-    def handle(self, received: Update) -> Call | None:
-        """Once this returns, the update is stored if it ever will be. Raises DatabaseUnavailable."""
+    def handle(self, received: Update) -> BotCall | None:
+        """Store an update, and return the call that acknowledges it, if any.
+
+        Once this returns, the update is stored if it ever will be. If it raises, Telegram must send the update again.
+        """
         try:
-            return self._handle(received)
+            return self._route(received)
         except DatabaseUnavailable:
             raise
         except Exception as error:
@@ -47,29 +53,22 @@ class UpdateHandler:
                 raise
             del self._failures[received.key]
             log.error("update_given_up", error=error)
-            if isinstance(received, Tapped):
-                return _toast(received.query_id, TAP_NOT_STORED)
-            return _message_to(received.user_id, NOT_STORED, received.thread_id) if isinstance(received, Sent) else None
+            return _ask_to_repeat(received)
 
-    def _handle(self, received: Update) -> Call | None:
+    def _route(self, received: Update) -> BotCall | None:
         match received:
             case Sent():
-                return self._message(received)
-            case Tapped(key, user_id, query_id, data, copy_id):
-                return _toast(query_id, TOASTS[self._intake.tap(key, str(user_id), data, copy_id)])
-            case Addressed(_, group_id):
-                return _notice(self._hourly, "group", group_id, GROUP)
-            case Blocked(key, user_id, blocked):
-                theirs = chats.c.channel == "telegram_private", chats.c.address == str(user_id)
-                with self._db.begin() as connection:
-                    is_known = connection.scalar(select(chats.c.id).where(*theirs))
-                    if is_known and connection.scalar(
-                        insert(seen).values(key=key).on_conflict_do_nothing().returning(seen.c.key)
-                    ):
-                        connection.execute(update(chats).where(*theirs).values(blocked=blocked))
+                return self._accept_message(received)
+            case Tapped():
+                return self._take_tap(received)
+            case Addressed():
+                return _notice(self._hourly, "group", received.group_id, GROUP)
+            case Blocked():
+                self._record_block(received)
                 return None
 
-    def _message(self, sent: Sent) -> Call | None:
+    def _accept_message(self, sent: Sent) -> BotCall | None:
+        """Store a message, after redeeming the invite that it may carry. Return "typing", or why it was not taken."""
         body, address, invited = sent.body, str(sent.user_id), False
         if isinstance(body, SlashCommand) and body.name == "start" and body.words:
             with self._db.begin() as connection:
@@ -86,15 +85,37 @@ class UpdateHandler:
                 return _notice(self._hourly, "stranger", sent.user_id, STRANGER, sent.thread_id)
         return None
 
+    def _take_tap(self, tapped: Tapped) -> BotCall:
+        verdict = self._intake.tap(tapped.key, str(tapped.user_id), tapped.data, tapped.copy_id)
+        return _toast(tapped.query_id, TOASTS[verdict])
 
-def _notice(notices: Notices, kind: str, address: int, text: str, thread_id: int | None = None) -> Call | None:
+    def _record_block(self, change: Blocked) -> None:
+        """Record, once, that a known person has blocked or unblocked the bot."""
+        theirs = chats.c.channel == CHANNEL, chats.c.address == str(change.user_id)
+        mark_seen = insert(seen).values(key=change.key).on_conflict_do_nothing().returning(seen.c.key)
+        with self._db.begin() as connection:
+            if connection.scalar(select(chats.c.id).where(*theirs)) and connection.scalar(mark_seen):
+                connection.execute(update(chats).where(*theirs).values(blocked=change.blocked))
+
+
+def _ask_to_repeat(lost: Update) -> BotCall | None:
+    """Return the call that tells a person that their message or tap was given up on."""
+    match lost:
+        case Sent():
+            return _message_to(lost.user_id, NOT_STORED, lost.thread_id)
+        case Tapped():
+            return _toast(lost.query_id, TAP_NOT_STORED)
+    return None
+
+
+def _notice(notices: Notices, kind: str, address: int, text: str, thread_id: int | None = None) -> BotCall | None:
     return _message_to(address, text, thread_id) if notices.is_due(kind, address) else None
 
 
-def _message_to(address: int, text: str, thread_id: int | None) -> Call:
+def _message_to(address: int, text: str, thread_id: int | None) -> BotCall:
     call = {"method": "sendMessage", "chat_id": address, "text": text, "link_preview_options": {"is_disabled": True}}
     return call | ({"message_thread_id": thread_id} if thread_id else {})
 
 
-def _toast(query_id: str, text: str) -> Call:
+def _toast(query_id: str, text: str) -> BotCall:
     return {"method": "answerCallbackQuery", "callback_query_id": query_id, "text": text}

@@ -15,7 +15,7 @@ CLOCK_SLACK = datetime.timedelta(minutes=1)
 
 
 class Notices:
-    """One notice to each address in a period, and a cap on all of them, so a flood writes and sends next to nothing."""
+    """A ration of one notice to each address in a period, with a cap on all, so that a flood costs next to nothing."""
 
     def __init__(self, db: Database, period: datetime.timedelta) -> None:
         self._db = db
@@ -24,6 +24,7 @@ class Notices:
         self._this_minute: set[str] = set()
 
     def is_due(self, kind: str, address: int) -> bool:
+        """Return whether this address may get this kind of notice now, and if so count it as sent."""
         if (minute := int(time.monotonic() // 60)) != self._minute:
             self._minute, self._this_minute = minute, set()
         key = f"{kind}:{hash_text(str(address))}"

@@ -9,9 +9,9 @@ import gevent
 from gevent.pool import Pool
 from sqlalchemy import Connection, text
 
+from sayso_ingress.telegram.calls import BackgroundCalls
 from sayso_ingress.telegram.content import Bot
 from sayso_ingress.telegram.handling import UpdateHandler
-from sayso_ingress.telegram.replies import Replies
 from sayso_ingress.telegram.updates import KINDS, Addressed, Update, read_update
 from sayso_shared.db.database import POLLER_LOCK, Database, DatabaseUnavailable
 from sayso_shared.logs import log
@@ -25,16 +25,18 @@ TAKE_LOCK = text(f"SELECT pg_try_advisory_lock({POLLER_LOCK}), set_config('idle_
 
 
 class Poller:
+    """The loop that calls `getUpdates`, for as long as this ingress holds the poller's lock."""
+
     def __init__(self, db: Database, telegram: Telegram, bot: Bot, handler: UpdateHandler) -> None:
         self._db = db
         self._telegram = telegram
         self._bot = bot
         self._handler = handler
-        self._replies = Replies(telegram)
+        self._calls = BackgroundCalls(telegram)
         self._offset: int | None = None
 
     def run(self, report: Callable[[TelegramError | None], None]) -> None:
-        """Never returns. `report` hears of each failure, and of None whenever all is well."""
+        """Wait for the lock and poll, for ever. `report` hears of each failure, and of None whenever all is well."""
         while True:
             with contextlib.suppress(DatabaseUnavailable), self._db.hold() as session:
                 while not session.scalar(TAKE_LOCK):
@@ -44,6 +46,7 @@ class Poller:
             gevent.sleep(0.5)
 
     def _lead(self, session: Connection, report: Callable[[TelegramError | None], None]) -> None:
+        """Poll until the lock is lost, and back off after each failure."""
         wait, backoff, calm_at = 0, FIRST_BACKOFF, 0.0
         while True:
             session.exec_driver_sql("SELECT")  # Fails if the lock has gone with its session.
@@ -63,6 +66,7 @@ class Poller:
                     report(None)
 
     def _poll(self, wait: int) -> None:
+        """Fetch one batch of updates, store it, and have the next call confirm it."""
         parameters: dict[str, Any] = {"timeout": wait, "allowed_updates": KINDS}
         if self._offset is not None:
             parameters["offset"] = self._offset
@@ -81,10 +85,11 @@ class Poller:
                 self._offset = last + 1
 
     def _store(self, updates: list[Update]) -> bool:
+        """Store one sender's updates in order, and return whether all went well."""
         try:
             for update in updates:
                 if call := self._handler.handle(update):
-                    self._replies.send(call)
+                    self._calls.send(call)
         except DatabaseUnavailable:
             return False
         except Exception as error:

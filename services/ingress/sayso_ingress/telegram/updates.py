@@ -25,6 +25,8 @@ class Sent:
 
 @dataclass(frozen=True)
 class Tapped:
+    """A press of a button."""
+
     key: str
     user_id: int
     query_id: str
@@ -35,6 +37,8 @@ class Tapped:
 
 @dataclass(frozen=True)
 class Blocked:
+    """The news that a person has blocked the bot, or unblocked it."""
+
     key: str
     user_id: int
     blocked: bool
@@ -42,7 +46,7 @@ class Blocked:
 
 @dataclass(frozen=True)
 class Addressed:
-    """A group has spoken to the bot."""
+    """A message in a group that is meant for the bot."""
 
     key: str
     group_id: int
@@ -52,7 +56,7 @@ Update = Sent | Tapped | Blocked | Addressed
 
 
 def read_update(update: Any, bot: Bot) -> Update | None:
-    """None for whatever we have no use for, or cannot understand."""
+    """Return what an update says, or None if we have no use for it or cannot understand it."""
     if not (isinstance(update, dict) and _is_id(update.get("update_id"))):
         return None
     key = f"{bot.id}:{update['update_id']}"
@@ -86,7 +90,7 @@ def _tapped_copy(query: dict[str, Any], bot: Bot) -> str | None:
 
 
 def _sent_at(message: dict[str, Any]) -> datetime.datetime:
-    """A message can arrive a day after it was typed, and "tomorrow" counts from the typing."""
+    """Return when a message was typed. It can arrive a day later, and "tomorrow" counts from the typing."""
     match message.get("date"):
         case int(seconds) if 0 < seconds < 2**33:
             return datetime.datetime.fromtimestamp(seconds, datetime.UTC)

@@ -1,4 +1,4 @@
-"""A Telegram message's words as plain text, whichever field holds them."""
+"""Reads a Telegram message's words as plain text, whichever field holds them."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +12,10 @@ NESTED = ("blocks", "items", "cells", "caption", "credit")
 
 
 def words_of(message: Any) -> str:
-    """A link that hides behind its words gets its address in brackets. Only a rich message can pass LONGEST_TEXT."""
+    """Return a message's words, with each hidden link's address in brackets.
+
+    Only those of a rich message can be longer than LONGEST_TEXT.
+    """
     match message:
         case {"rich_message": rich}:  # Pasting formatted text makes one.
             return storable("\n".join(filter(None, map(str.strip, _lines(rich)))))
@@ -24,13 +27,13 @@ def words_of(message: Any) -> str:
 
 
 def field_text(holder: Any, name: str) -> str:
-    """Telegram itself allows no more than LONGEST_TEXT, so the cut loses nothing that it really sent."""
+    """Return a field's text, or "" if it has none. It is cut at LONGEST_TEXT, which is all that Telegram allows."""
     value = holder.get(name) if isinstance(holder, dict) else None
     return storable(value[:LONGEST_TEXT]) if isinstance(value, str) else ""
 
 
 def _with_addresses(text: str, entities: list[Any]) -> str:
-    """The words matter more, so the addresses are left out if both do not fit."""
+    """Return the text with each link's address after its words, or the words alone if both do not fit."""
     # Offsets count UTF-16 units.
     units, start, linked = text.encode("utf-16-le"), 0, ""
     for entity in entities:
