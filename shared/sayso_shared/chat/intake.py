@@ -73,6 +73,15 @@ class NewTap:
     attempt_id: UUID = field(default_factory=new_id)
 
 
+@dataclass(frozen=True)
+class TappedCopy:
+    """A tapped message that an unsure send may have shown twice."""
+
+    chat_id: int
+    message_id: UUID
+    copy_id: str
+
+
 class Intake:
     """Both methods raise DatabaseUnavailable, and both are safe to repeat with the same key."""
 
@@ -113,9 +122,9 @@ class Intake:
         """Has the notifier clear the buttons of each tapped copy that an unsure send may have left behind."""
         copy_ids = {tap.key: tap.copy_id for tap in taps}
         copies = [
-            {"chat_id": row["chat_id"], "message_id": row["copied"], "copy_id": copy_ids[row["key"]]}
+            TappedCopy(row["chat_id"], row["copied"], copy_id)
             for row in rows
-            if row["copied"] and copy_ids[row["key"]]
+            if row["copied"] and (copy_id := copy_ids[row["key"]])
         ]
         if copies:
             self._db.run(CLEAR_COPIES, copies=copies)

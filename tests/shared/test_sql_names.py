@@ -1,0 +1,109 @@
+"""Dataclasses reach SQL, and come back, by the names of their fields. A name that differs is a silent NULL.
+
+The places are found in the source, so a new one fails here until it has a line below. A class is named with its
+top-level package, and is followed by the names that only one side has on purpose.
+"""
+
+import re
+
+import pytest
+
+from tests.shared.sql_names import MODULES, fields_of, find_json_names, find_statements, returned_columns
+
+# The SQL names every field, and nothing else.
+WHOLE = {
+    "accept_inputs unpacks inputs": "sayso_shared.NewInput",
+    "begin_sends unpacks leases": "sayso_notifier.Lease",
+    "check_loads unpacks loads": "sayso_runtime.Load",
+    "claim_attempts returns": "sayso_executor.ClaimedAttempt",
+    "claim_deliveries returns": "sayso_notifier.Delivery claimed_at",
+    "claim_turns builds admitted...": "sayso_shared.Authority",
+    "claim_turns builds id...": "sayso_runtime.Turn",
+    "claim_turns builds revision...": "sayso_runtime.Input",
+    "claim_turns packs drafts": "sayso_runtime.Draft chat_id conversation_id created_at updated_at",
+    "claim_turns packs event": "sayso_runtime.PastEvent",
+    "claim_turns packs summary": "sayso_runtime.Summary conversation_id",
+    "clear_copies unpacks copies": "sayso_shared.TappedCopy",
+    "find_spent_buttons unpacks presses": "sayso_shared.Press data",
+    "find_visitors returns": "sayso_web.Visitor hash",
+    "finish_attempts unpacks endings": "sayso_executor.Ending chat_id revision",
+    "finish_turns unpacks closings": "sayso_runtime.Closing",
+    "finish_turns unpacks drafts": "sayso_runtime.Draft",
+    "finish_turns unpacks events": "sayso_runtime.NewEvent",
+    "finish_turns unpacks outcomes": "sayso_runtime.TurnOutcome first",
+    "finish_turns unpacks summaries": "sayso_runtime.Summary",
+    "list_todos returns": "sayso.Todo counts_as done id",
+    "move_alarms unpacks alarms": "sayso_shared.Moved passed_at",
+    "retry_waiting builds kind...": "sayso_shared.Tap",
+    "settle_deliveries unpacks results": "sayso_notifier.Settlement",
+    "store_loads unpacks loads": "sayso_runtime.Load",
+    "store_replies reads replies": "sayso_shared.Replies",
+    "store_replies unpacks messages": "sayso_shared.Outgoing",
+    "store_replies unpacks presentations": "sayso_shared.Presentation",
+    "store_replies unpacks proposals": "sayso_shared.NewProposal",
+    "take_taps builds kind...": "sayso_shared.Tap",
+    "take_taps unpacks taps": "sayso_shared.NewTap copy_id",
+}
+# The SQL names only the fields that it needs.
+PART = {
+    "accept_inputs reads body": "sayso_shared.Text",
+    "add_task() reads content": "sayso_plugins.reminder.ProposeCreate",
+    "add_task() reads payload": "sayso_shared.Payload",
+    "add_task() unpacks task": "sayso.Todo",
+    "covers_edit() builds id...": "sayso.Todo",
+    "covers_edit() reads content": "sayso_plugins.ProposeChange",
+    "covers_edit() reads payload": "sayso_shared.Payload",
+    "covers_edit() reads target": "sayso.Todo",
+    "edit_alarm() reads edit": "sayso_executor.TaskEdit",
+    "edit_task() reads edit": "sayso_executor.TaskEdit",
+    "edit_task() unpacks task": "sayso.Todo status",
+    "find_spent_buttons reads meaning": "sayso_shared.Choice",
+    "find_spent_buttons reads payload": "sayso_shared.Payload",
+    "find_spent_buttons reads todo": "sayso.Todo",
+    "find_visitors reads payload": "sayso_shared.Payload",
+    "find_visitors reads target": "sayso.Todo",
+    "read_transcript reads body": "sayso_shared.Message",
+    "read_transcript reads buttons": "sayso_shared.Button",
+    "read_transcript reads choices": "sayso_shared.Choice",
+    "retry_waiting reads choices": "sayso_shared.Choice",
+    "strip_buttons builds buttons...": "sayso_shared.Message",
+    "strip_buttons reads body": "sayso_shared.Message",
+    "take_taps reads choices": "sayso_shared.Choice",
+}
+NO_DATACLASS = {
+    # Audit details and receipts, which are shown as they are.
+    "close_restored builds attempt_id...",
+    "close_restored builds code...",
+    "finish_attempts builds attempt_id...",
+    "finish_turns builds proposal_id...",
+    "take_taps builds proposal_id...",
+    # Dicts, whose keys no renaming of a field can change.
+    "add_task() reads terms",
+    "conversation.py reads calls",
+    "covers_edit() reads terms",
+    "finish_attempts unpacks reopened",
+    "list_todos unpacks spans",
+    "queue_replies unpacks recipients",
+    "read_model_calls reads call",
+    "status.py reads calls",
+}
+
+STATEMENTS = find_statements()
+JSON_NAMES = find_json_names(STATEMENTS)
+
+
+@pytest.mark.parametrize("place", WHOLE | PART)
+def test_sql_and_its_dataclass_use_the_same_names(place):
+    name, *one_sided = (WHOLE | PART)[place].split()
+    statement, use = place.split()[:2]
+    in_sql = returned_columns(STATEMENTS[statement]) if use == "returns" else JSON_NAMES[place]
+    assert in_sql
+    assert (in_sql ^ fields_of(name) if place in WHOLE else in_sql - fields_of(name)) == set(one_sided)
+
+
+def test_every_place_is_compared():
+    listed = {place for place in (*WHOLE, *PART, *NO_DATACLASS) if not place.endswith(" returns")}
+    assert set(JSON_NAMES) == listed
+    runners = "".join(source for source in MODULES.values() if "load_sql(" in source)
+    made_from_rows = {line.split()[0].split(".")[-1] for place, line in WHOLE.items() if place.endswith(" returns")}
+    assert set(re.findall(r"\b([A-Z]\w+)\(\*\*", runners)) <= made_from_rows
