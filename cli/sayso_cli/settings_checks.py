@@ -11,6 +11,7 @@ from sayso_shared.workers.redis_address import RedisAddress
 
 
 def check_settings() -> None:
+    """Load every group of settings, so that the first bad value raises a PlainError."""
     for group in GROUPS:
         load(group)
     load_all_secrets()
@@ -19,7 +20,7 @@ def check_settings() -> None:
 
 
 def misspelt_settings() -> Iterator[str]:
-    """A sentence for each name that looks like a setting and is none, since it would be ignored."""
+    """Yield a sentence for each name that looks like a setting and is none, since it would be ignored."""
     known = setting_names()
     given = {**read_env_file(), **os.environ}
     for name in sorted(name for name, value in given.items() if value and name.upper() not in known):

@@ -3,6 +3,7 @@
 import re
 import stat
 import subprocess
+from urllib.parse import urlsplit
 
 import psycopg
 import pytest
@@ -10,6 +11,7 @@ from typer.testing import CliRunner
 
 from sayso_cli.doctor import installation, services
 from sayso_cli.main import app
+from sayso_ingress.health import TROUBLE_HEADER
 from sayso_shared.settings.groups import CoreSettings, MediaSettings, WebhookSettings
 from tests.fakes import FakeModel, FakeTelegram
 from tests.fakes.model_scripts import fails
@@ -71,7 +73,7 @@ def test_a_webhook_left_set_or_missing(telegram):
 
 def test_a_second_poller_is_found_without_displacing_our_own(telegram):
     assert telegram.check(ingress=[]) == []
-    assert "Another program is polling" in telegram.check(ingress=[services.TROUBLES["other_poller"]])[0]
+    assert "Another program is polling" in telegram.check(ingress=["other_poller"])[0]
     assert not telegram.calls_to("getUpdates")
     telegram.fail("getUpdates", refuse(409, "Conflict: terminated by other getUpdates request"))
     assert "Another program is polling" in telegram.check()[0]
@@ -103,6 +105,12 @@ def test_the_other_services(monkeypatch):
         findings = [*services.check_media(media), *services.check_built_in_plugins()]
     found = {finding.subject: finding.is_fault for finding in findings}
     assert found == {"Voice": False, "Photos": True, "Typefully a": False, "Typefully b": True}
+
+
+def test_the_ingress_names_its_trouble_by_a_code_whatever_its_words():
+    troubled = answer(503, b"Ein anderes Programm fragt ab.", {TROUBLE_HEADER: "other_poller"})
+    with Server(lambda request: troubled) as ingress:
+        assert installation.ask_ingress(CoreSettings(port=urlsplit(ingress.url).port)) == ["other_poller"]
 
 
 def test_a_poller_in_another_container_counts_as_our_own(monkeypatch, database_url):

@@ -1,4 +1,4 @@
-"""`sayso doctor`."""
+"""`sayso doctor`, which checks an installation, or tries its model."""
 
 from typing import Annotated
 
@@ -29,6 +29,7 @@ def doctor(
 
 
 def _check_all(delete_webhook: bool) -> bool:
+    """Print the finding of every check, and return whether none is a fault."""
     import contextlib
     import itertools
 
@@ -56,7 +57,7 @@ def _check_all(delete_webhook: bool) -> bool:
 
 
 def _try_model() -> bool:
-    """Nothing is stored or executed."""
+    """Print what the model makes of typical requests, and return whether all were right. Nothing is stored or run."""
     from sayso_runtime.model.choosing import choose_provider
     from sayso_runtime.model.trial import NOW, try_provider
     from sayso_shared.plugin_host.registry import load_registry

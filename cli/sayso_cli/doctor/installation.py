@@ -6,6 +6,7 @@ from sqlalchemy import text
 
 from sayso_cli.connecting import database
 from sayso_cli.doctor.findings import Finding, fault
+from sayso_ingress.health import TROUBLE_HEADER
 from sayso_shared.admin.pauses import list_switches
 from sayso_shared.db.database import POLLER_LOCK
 from sayso_shared.errors import PlainError
@@ -42,12 +43,12 @@ def check_stores(settings: CoreSettings) -> Iterator[Finding]:
 
 
 def ask_ingress(settings: CoreSettings) -> list[str] | None:
-    """What this machine's ingress says stands in its way, or None if no ingress is running."""
+    """Return the codes of the ingress's troubles with Telegram, or None if no ingress is running."""
     try:
-        reply = HttpClient(local_address(settings.host, settings.port)).request("GET", "/readyz", timeout=5)
+        response = HttpClient(local_address(settings.host, settings.port)).request("GET", "/readyz", timeout=5)
     except HttpError:
         return [] if _polls_elsewhere() else None
-    return {200: [], 503: reply.text.splitlines()}.get(reply.status_code)
+    return response.headers.get_list(TROUBLE_HEADER) if response.status_code in (200, 503) else None
 
 
 def _polls_elsewhere() -> bool:

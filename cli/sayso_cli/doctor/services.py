@@ -31,7 +31,11 @@ MODEL_ADVICE = {
 }
 
 
-def check_telegram(settings: WebhookSettings, ingress_says: list[str] | None) -> Iterator[Finding]:
+def check_telegram(settings: WebhookSettings, ingress_troubles: list[str] | None) -> Iterator[Finding]:
+    """Yield findings about the bot's token, and about whether updates can reach Sayso.
+
+    `ingress_troubles` is what `ask_ingress` returns.
+    """
     if not settings.telegram_token:
         yield Finding("Telegram", "No token is set, so only the web chat runs.")
         return
@@ -43,10 +47,10 @@ def check_telegram(settings: WebhookSettings, ingress_says: list[str] | None) ->
             yield _webhook(webhook, settings.public_url + PATH)
         elif webhook["url"]:
             raise TelegramError("webhook_active")
-        elif ingress_says is None:
+        elif ingress_troubles is None:
             # With no offset this confirms nothing. Another poller would displace it.
             telegram.call("getUpdates", {"timeout": LISTEN_SECONDS, "limit": 1}, timeout=LISTEN_SECONDS + 10)
-        elif TROUBLES["other_poller"] in ingress_says:  # Asking Telegram would displace our own poller.
+        elif "other_poller" in ingress_troubles:  # Asking Telegram would displace our own poller.
             raise TelegramError("other_poller")
     except TelegramError as error:
         yield fault("Telegram", TROUBLES.get(error.kind, f"{UNREACHABLE} Check the network and HTTPS_PROXY."))
@@ -64,6 +68,7 @@ def _webhook(info: dict[str, Any], ours: str) -> Finding:
 
 
 def check_model(settings: ModelSettings) -> Finding:
+    """Return whether the model takes a small request, and what to put right if it does not."""
     if not settings.model_api_key:
         return Finding("Model", "No key is set, so the built-in interpreter answers.")
     client = ModelClient(settings)
@@ -78,6 +83,7 @@ def check_model(settings: ModelSettings) -> Finding:
 
 
 def check_media(media: MediaSettings) -> Iterator[Finding]:
+    """Yield a finding for the voice service and for the photo service, if their keys are set."""
     if media.voice_api_key:
         yield _probe(
             "Voice", media.voice_url, media.voice_api_key, "GET", "/models", "SAYSO_VOICE_API_KEY", may_lack=True
@@ -111,17 +117,20 @@ def _probe(
     may_lack: bool = False,
     **parts: Any,
 ) -> Finding:
-    """`may_lack` is for a route that a working server need not have."""
+    """Make one request to a service and return the finding, which names `settings` if the service refuses.
+
+    `may_lack` is for a route that a working server need not have.
+    """
     try:
-        reply = HttpClient(url, {"Authorization": f"Bearer {key.get_secret_value()}"}).request(
+        response = HttpClient(url, {"Authorization": f"Bearer {key.get_secret_value()}"}).request(
             method, path, timeout=20, **parts
         )
-        if reply.is_success or (may_lack and reply.status_code in (404, 405)):
+        if response.is_success or (may_lack and response.status_code in (404, 405)):
             return Finding(subject, "It answers.")
-        if classify(reply.status_code, strict_json.loads(reply.content)).number in WRONG_KIND:
+        if classify(response.status_code, strict_json.loads(response.content)).number in WRONG_KIND:
             return fault(subject, WRONG_KIND_ADVICE)
     except HttpError:
         return fault(subject, "It cannot be reached; check the network and its address.")
     except ValueError:
         pass
-    return fault(subject, f"It answers with status {reply.status_code}; check {settings}.")
+    return fault(subject, f"It answers with status {response.status_code}; check {settings}.")
