@@ -12,7 +12,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from flask import abort, render_template
+from pydantic import TypeAdapter
 
+from sayso.todos import Todo
 from sayso_shared.chat.messages import read_message
 from sayso_shared.chat.replies import read_button_data
 from sayso_shared.db.database import Database, Row, load_sql
@@ -20,6 +22,8 @@ from sayso_web.browsers import Visitor
 
 READ_TRANSCRIPT = load_sql(__file__, "read_transcript")
 FIND_SPENT_BUTTONS = load_sql(__file__, "find_spent_buttons")
+
+read_todo = TypeAdapter(Todo).validate_python
 
 PAGE_ROWS = 60
 MOST_BUTTONS = 100
@@ -101,7 +105,15 @@ def find_spent_buttons(db: Database, visitor: Visitor, buttons: Sequence[str]) -
         abort(400, f"Ask about up to {MOST_BUTTONS} buttons at a time.")
     presses = [{"data": data, **press._asdict()} for data in buttons if (press := read_button_data(data))]
     rows = db.run(FIND_SPENT_BUTTONS, presses=presses, chat_id=visitor.chat_id, person_id=visitor.person_id)
-    return [row["data"] for row in rows]
+    return [row["data"] for row in rows if not _is_as_shown(row)]
+
+
+def _is_as_shown(row: Row) -> bool:
+    if row["revision"] is None:
+        return False
+    shown, stored = read_todo(row["shown"]), read_todo(row)
+    # Finishing one day of a repeat leaves its revision as it is, and moves only the day that is due.
+    return stored.revision == shown.revision and stored.due <= shown.due
 
 
 def _read_rows(db: Database, visitor: Visitor, before: Mark, after: Mark) -> tuple[list[Row], list[Row]]:

@@ -1,6 +1,6 @@
--- find_spent_buttons: of these buttons in a chat, those that act on a todo which is no longer as it was shown.
--- Finishing one day of a repeat leaves its revision as it is, and moves only the day that is due.
-SELECT press.data
+-- find_spent_buttons: of these buttons in a chat, those that act on a todo, each with the todo as it was shown and its
+-- columns as they are now, which are null if it is gone. The caller compares them, since only `Todo` knows its due day.
+SELECT press.data, shown.todo AS shown, stored.*
 FROM json_to_recordset(:presses) AS press (data text, presentation_id uuid, choice int)
 CROSS JOIN LATERAL (
     SELECT choices -> press.choice AS meaning FROM presentations
@@ -13,11 +13,10 @@ CROSS JOIN LATERAL (
         AND plugin IN ('agenda', 'reminder')  -- Another plugin's target need not be a todo.
     LIMIT 1
 ) AS shown
-WHERE NOT EXISTS (
-    SELECT FROM tasks
+LEFT JOIN LATERAL (
+    SELECT description, date, timezone, revision, day AS rings_on, rang_on
+    FROM tasks
     LEFT JOIN alarms ON alarms.task_id = tasks.id
     WHERE assignee_id = :person_id AND number = CAST(todo ->> 'number' AS int)
-        AND revision = CAST(todo ->> 'revision' AS int)
-        AND coalesce(rang_on, day, date)
-            <= CAST(coalesce(todo ->> 'rang_on', todo ->> 'rings_on', todo ->> 'date') AS date)
-)
+    LIMIT 1
+) AS stored ON true
