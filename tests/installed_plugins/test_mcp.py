@@ -245,7 +245,7 @@ def call_once(monkeypatch, start_seconds, start):
     client = SimpleNamespace(session=SimpleNamespace(call_tool=call_tool))
     monkeypatch.setattr(mcp_client, "_session", lambda _: contextlib.nullcontext(client))
     monkeypatch.setattr(mcp_client, "_tools", tools)
-    call = mcp_calls.ToolCall(None, "tool", freeze_schema(schema), start_seconds, 1000)
+    call = mcp_calls.McpCall(None, "tool", freeze_schema(schema), start_seconds, 1000)
     return anyio.run(mcp_client._call_once, call, {}, mcp_calls.Sending()).left
 
 

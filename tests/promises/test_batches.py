@@ -32,7 +32,7 @@ def world(database_url):
     with create_engine(database_url, poolclass=NullPool).begin() as connection:
         people = [str(add_person(connection, f"person{n}", timezone="UTC")) for n in range(40)]
     web, runtime = Database(database_url, "web"), Database(database_url, "runtime")
-    intake = Intake(web, SimpleNamespace(ring=lambda kind: None), Registry(BUILT_IN), "web", per_minute=0)
+    intake = Intake(web, SimpleNamespace(send=lambda kind: None), Registry(BUILT_IN), "web", per_minute=0)
     yield SimpleNamespace(url=database_url, people=people, web=web, runtime=runtime, intake=intake)
     web.close()
     runtime.close()
