@@ -1,4 +1,4 @@
-"""Every test runs on real Postgres and Redis, away from the developer's own settings."""
+"""Real Postgres, Redis and workers for the tests, away from the developer's own settings."""
 
 import compileall
 import contextlib
@@ -11,6 +11,8 @@ from hypothesis import Phase, settings
 from sayso_cli.stores import Postgres
 from tests.kit.installation import Installation
 from tests.kit.stores import Databases
+
+pytest_plugins = ["tests.kit.quick"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("unshrunk", settings.get_profile("seeded"), phases=[Phase.generate])

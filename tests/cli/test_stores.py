@@ -18,6 +18,8 @@ from sayso_shared.settings.groups import CoreSettings
 from tests.kit.stores import sql
 from tests.kit.waiting import until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):

@@ -18,6 +18,8 @@ from tests.cli.conftest import Shell, is_alive
 from tests.kit.stores import sql
 from tests.kit.waiting import until
 
+pytestmark = pytest.mark.slow
+
 
 def answers(port, path):
     try:

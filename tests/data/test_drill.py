@@ -18,6 +18,8 @@ from tests.kit.installation import Installation
 from tests.kit.plugins import build_plugin
 from tests.kit.waiting import until
 
+pytestmark = pytest.mark.slow
+
 GUIDE = Path(__file__).parents[2] / "docs" / "backups.md"
 
 

@@ -11,6 +11,8 @@ from tests.installed_plugins.conftest import wait_for_generations
 from tests.kit.installation import SAYSO
 from tests.kit.plugins import write_plugin
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 GUIDE = (ROOT / "docs" / "plugins.md").read_text()
 BLOCKS = [block.partition("\n") for block in re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)]

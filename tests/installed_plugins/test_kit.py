@@ -103,6 +103,7 @@ def test_a_build_is_repeatable_and_ships_vendored_code_but_no_tests_or_secrets(t
     assert (folder / "key").stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.slow
 def test_a_failing_test_fails_the_command(tmp_path):
     folder = write_plugin(tmp_path, "hello", {"__init__.py": NEW, "test_it.py": "def test_it(): assert 0"})
     done = subprocess.run([SAYSO, "plugin", "test"], cwd=folder, capture_output=True, text=True)

@@ -33,6 +33,8 @@ from tests.kit.installation import SAYSO
 from tests.kit.plugins import build_plugin
 from tests.kit.waiting import PATIENCE, until
 
+pytestmark = pytest.mark.slow
+
 SERVER = [sys.executable, str(Path(__file__).with_name("notes_server.py"))]
 SECRET = "opensesame-4711"
 UNKNOWN = "I can't tell whether that went through"

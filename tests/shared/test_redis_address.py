@@ -19,6 +19,8 @@ from sayso_shared.workers.redis_address import RedisAddress
 from tests.kit.installation import SAYSO
 from tests.kit.waiting import free_port, until
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "p@ss;w/rd"
 QUOTED = "p%40ss%3Bw%2Frd"
 

@@ -20,6 +20,8 @@ from tests.kit.waiting import free_port, until
 from tests.kit.web import WebChat
 from tests.web.rows import add_reminder, add_sent, add_todos, add_unknown_attempt, paused, ring
 
+pytestmark = pytest.mark.slow
+
 SET_HIDDEN = """(value) => {
     Object.defineProperty(document, "hidden", { value, configurable: true });
     document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
