@@ -14,21 +14,25 @@ COMMAND = re.compile(r"/([A-Za-z0-9_]{1,32})(?:\s+(.*))?", re.DOTALL)
 
 @dataclass(frozen=True)
 class Text:
+    """A written message."""
+
     text: str
     excerpt: str = ""
     """Somebody else's words, forwarded or quoted."""
     reply_to: str | None = None
-    """The outbox's external id of the message of ours that this answers."""
+    """The outbox's external id of the message of ours that the person replied to."""
     kind: Literal["message"] = "message"
     needs_model: ClassVar[bool] = True
 
 
 @dataclass(frozen=True)
 class Media:
+    """A voice note or a photo, which is still to be fetched and put into words."""
+
     what: Literal["voice", "photo"]
     file_id: str
     caption: str = ""
-    """Somebody else's words if the message was forwarded."""
+    """The words sent with it, which are somebody else's if the message was forwarded."""
     forwarded: bool = False
     in_album: bool = False
     reply_to: str | None = None
@@ -38,6 +42,8 @@ class Media:
 
 @dataclass(frozen=True)
 class SlashCommand:
+    """A command such as `/done 3`: its name, and the words after it."""
+
     name: str
     words: str = ""
     kind: Literal["command"] = "command"
@@ -57,6 +63,8 @@ class Call:
 
 @dataclass(frozen=True)
 class Unsupported:
+    """Something that Sayso cannot take, kept so that the person is told why."""
+
     what: Literal["edit", "long", "other"]
     kind: Literal["unsupported"] = "unsupported"
     needs_model: ClassVar[bool] = False
@@ -64,14 +72,14 @@ class Unsupported:
 
 @dataclass(frozen=True)
 class Tap:
-    """A button that the runtime must answer. Its presentation is already closed, so it comes only once."""
+    """A press of a button that the runtime must handle. Its presentation is already closed, so it comes only once."""
 
     action: str
     value: Any
     message_id: UUID | None
     draft_id: UUID | None
     obstacle: Literal["expired", "conflicted", "unapplied"] | None
-    """For Approve: why nothing was run."""
+    """The reason why nothing was run, if the button was Approve."""
     kind: Literal["tap"] = "tap"
 
 
@@ -79,6 +87,6 @@ Body = Text | Media | SlashCommand | Call | Unsupported
 
 
 def read_typed(text: str) -> Text | SlashCommand:
-    """For a channel that does not mark commands itself."""
+    """Return typed text as a command or a message, for a channel that does not mark commands itself."""
     command = COMMAND.fullmatch(text)
     return SlashCommand(command[1].lower(), command[2] or "") if command else Text(text)

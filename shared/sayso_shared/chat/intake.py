@@ -51,8 +51,10 @@ TOASTS: dict[TapVerdict, str] = {
 
 @dataclass(frozen=True)
 class NewInput:
+    """An input on its way into `accept_inputs`."""
+
     key: str
-    """The same for every delivery of this input."""
+    """The input's identity, which is the same each time that its channel sends it."""
     channel: Channel
     address: str
     body: Body
@@ -63,6 +65,8 @@ class NewInput:
 
 @dataclass(frozen=True)
 class NewTap:
+    """A press of a button on its way into `take_taps`."""
+
     key: str
     channel: Channel
     address: str
@@ -83,7 +87,10 @@ class TappedCopy:
 
 
 class Intake:
-    """Both methods raise DatabaseUnavailable, and both are safe to repeat with the same key."""
+    """One channel's way in.
+
+    Both methods may raise DatabaseUnavailable, and both are safe to repeat with the same key.
+    """
 
     def __init__(
         self, db: Database, doorbells: Doorbells, registry: Registry, channel: Channel, per_minute: int
@@ -99,10 +106,11 @@ class Intake:
     def accept(
         self, key: str, address: str, body: Body, sent_at: datetime.datetime, thread_id: int | None = None
     ) -> Verdict:
+        """Store an input once, make its chat due, and return what became of it."""
         return self._accept(NewInput(key, self._channel, address, body, body.needs_model, sent_at, thread_id))
 
     def tap(self, key: str, address: str, data: str, copy_id: str | None = None) -> TapVerdict:
-        """Takes a press of the button that carries `data`, and returns what became of it."""
+        """Take a press of the button that carries `data`, and return what became of it."""
         press = read_button_data(data)
         return self._take(NewTap(key, self._channel, address, *press, copy_id)) if press else "unknown"
 
@@ -112,14 +120,14 @@ class Intake:
         return [verdicts.get(new.key, "stranger") for new in inputs]
 
     def _take_taps(self, taps: Sequence[NewTap]) -> list[TapVerdict]:
-        """A stranger, or someone with another person's button, learns nothing: it is simply unknown."""
+        """Return each tap's verdict. A stranger, or someone with another's button, learns nothing: it is "unknown"."""
         rows = self._db.run(TAKE_TAPS, taps=list(taps), contracts=list(self._registry.contracts))
         verdicts = self._hand_on(rows, {"approved": "executor", "passed": "runtime"})
         self._clear_copies(taps, rows)
         return [verdicts.get(tap.key, "unknown") for tap in taps]
 
     def _clear_copies(self, taps: Sequence[NewTap], rows: list[Row]) -> None:
-        """Has the notifier clear the buttons of each tapped copy that an unsure send may have left behind."""
+        """Have the notifier clear the buttons of each tapped copy that an unsure send may have left behind."""
         copy_ids = {tap.key: tap.copy_id for tap in taps}
         copies = [
             TappedCopy(row["chat_id"], row["copied"], copy_id)
@@ -131,7 +139,7 @@ class Intake:
             self._doorbells.send("notifier")
 
     def _hand_on(self, rows: list[Row], next_worker: dict[str, Kind]) -> dict[str, Any]:
-        """Returns the verdicts by key."""
+        """Wake the workers that these verdicts give work to, and return the verdicts by key."""
         if any(row["verdict"] == "paused" for row in rows):
             raise Paused
         for verdict, kind in next_worker.items():

@@ -20,5 +20,8 @@ INTERPRETED = ("todo", "reminder", "agenda")
 
 
 def examples_of(manifest: Manifest, *, has_model: bool) -> list[str]:
-    """Those that will be understood. The built-in interpreter would make a todo of another plugin's sentence."""
+    """Return those of a plugin's examples that will be understood.
+
+    With no model, the built-in interpreter would make a todo of another plugin's sentence.
+    """
     return [each for each in manifest.examples if has_model or manifest.id in INTERPRETED or each.startswith("/")]

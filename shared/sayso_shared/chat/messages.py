@@ -15,6 +15,8 @@ Verb = Literal["send", "edit", "clear"]
 
 @dataclass(frozen=True)
 class Button:
+    """A button as it is shown. A press sends its `data` back."""
+
     label: str
     data: str
     primary: bool = False
@@ -22,9 +24,10 @@ class Button:
 
 @dataclass(frozen=True)
 class Message:
-    """Shown in this order. Only a field's value and the quote may hold words that are not ours; they stay inert.
+    """One message, whose parts are shown in the order below.
 
-    A field with no value is a heading.
+    Only a field's value and the quote may hold words that are not ours, and they stay inert. A field with no value is
+    a heading.
     """
 
     title: str = ""
@@ -42,7 +45,7 @@ read_message = TypeAdapter(Message).validate_python
 
 
 def split(message: Message) -> list[Message]:
-    """Parts that each fit one Telegram message, with the title on the first and the buttons on the last."""
+    """Return parts that each fit one Telegram message, with the title on the first and the buttons on the last."""
     parts = [Message(text=piece, kind=message.kind) for piece in _cut(message.text)]
     parts[0] = replace(parts[0], title=message.title)
     room = PART_SIZE - utf16_length(parts[-1].text)

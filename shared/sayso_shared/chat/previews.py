@@ -14,7 +14,7 @@ DISTINCTIVE = 8
 
 
 def complete(preview: Preview, fields: dict[str, Any], *, is_trusted: bool) -> Preview:
-    """A plugin cannot hide an input: whatever its preview leaves out gets a line."""
+    """Return the preview with a line for each field that it leaves out, so that a plugin cannot hide an input."""
 
     def is_shown(part: str) -> bool:
         # A short value turns up inside others by chance.
@@ -33,13 +33,14 @@ def complete(preview: Preview, fields: dict[str, Any], *, is_trusted: bool) -> P
 
 
 def parts(value: Any) -> list[str]:
+    """Return every plain value inside a JSON value, as text."""
     if isinstance(value, dict | list):
         return [part for item in (value.values() if isinstance(value, dict) else value) for part in parts(item)]
     return [value if isinstance(value, str) else canonical(value)]
 
 
 def _in_words(rule: str, preview: Preview) -> Iterator[str]:
-    """A repeat's wording, which says all of it. A rule may take its day from any that the preview names."""
+    """Yield the wordings that say all of a repeat's rule. It may take its day from any that the preview names."""
     if not repeats.SUPPORTED.fullmatch(rule):
         return
     for day in re.findall("[0-9]{4}-[0-9]{2}-[0-9]{2}", " ".join(preview.lines.values())):

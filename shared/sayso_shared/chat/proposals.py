@@ -18,7 +18,7 @@ SHORTCUT_LIFE = datetime.timedelta(days=30)
 
 
 class Asker(NamedTuple):
-    """For whom a proposal is made."""
+    """The person for whom a proposal is made, and their conversation."""
 
     person_id: int
     conversation_id: UUID | None
@@ -27,20 +27,22 @@ class Asker(NamedTuple):
 
 @dataclass(frozen=True)
 class Payload:
+    """All that an approval covers. It is stored as canonical JSON, and bound by its hash."""
+
     terms: dict[str, str]
-    """The contract's: plugin, digests, action, operation, effect, destination and permission."""
+    """The contract's terms: its plugin, hashes, action, operation, effect, destination and permission."""
     content: dict[str, Any]
     target: Any
     """What the action resolved, with its revision."""
     person_id: int
     timezone: str
     asked_at: str | None
-    """None for a shortcut, which is asked for by its tap."""
+    """When the person asked, or None for a shortcut, which is asked for by its tap."""
     conversation_id: str | None
     draft_revision: int
     expires_at: str
     plugins: Sequence[str] = ()
-    """Those that the person could use, on which the preview may depend."""
+    """The ids of the plugins that the person could use, on which the preview may depend."""
 
 
 read_payload = TypeAdapter(Payload).validate_json
@@ -48,6 +50,8 @@ read_payload = TypeAdapter(Payload).validate_json
 
 @dataclass(frozen=True)
 class NewProposal:
+    """A row for `proposals` that is yet to be stored."""
+
     id: UUID
     draft_id: UUID | None
     version: int
@@ -63,6 +67,8 @@ class NewProposal:
 
 
 class Version(NamedTuple):
+    """The place of a proposal among those of its draft."""
+
     draft_id: UUID
     draft_revision: int
     number: int
@@ -77,7 +83,10 @@ def propose(
     now: datetime.datetime,
     version: Version | None = None,
 ) -> NewProposal:
-    """`now` is the database's. With no draft's version it is a shortcut: a button that is approved by its own tap."""
+    """Return a proposal that binds this content, target and preview. `now` is the database's time.
+
+    With no draft's `version` it is a shortcut: a button that is approved by its own tap.
+    """
     expires_at = now + (PREVIEW_LIFE if version else SHORTCUT_LIFE)
     payload = Payload(
         terms=contract.terms,

@@ -26,7 +26,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Presentation:
-    """Buttons, of which one can be pressed once."""
+    """A set of buttons, of which one can be pressed once."""
 
     id: UUID
     message_id: UUID | None
@@ -38,14 +38,16 @@ class Presentation:
 
 @dataclass(frozen=True)
 class Outgoing:
+    """A row for the outbox: a message to send, or a change to one that was sent."""
+
     message_id: UUID
     verb: Verb
     body: Message | None
     draft_id: UUID | None = None
     unasked: bool = False
-    """Nobody is waiting for it, so answers may go first."""
+    """Whether nobody is waiting for it, so that awaited replies may go first."""
     late_at: datetime.datetime | None = None
-    """An edit makes no sound. Past this time it is also sent as a new message."""
+    """The time past which an edit is also sent as a new message, since an edit makes no sound."""
     task_ids: list[UUID] | None = None
     """The reminders that it rings, which ring again if it cannot be delivered."""
 
@@ -63,18 +65,26 @@ class Press(NamedTuple):
 
 @dataclass
 class Replies:
+    """The messages for one chat, with the presentations and proposals behind their buttons."""
+
     proposals: list[NewProposal] = field(default_factory=list)
     presentations: list[Presentation] = field(default_factory=list)
     messages: list[Outgoing] = field(default_factory=list)
 
     def say(self, message: Message | str, id: UUID | None = None, **details: Any) -> None:
-        """`id` names the last part, which has the buttons. `details` are an Outgoing's."""
+        """Add a message, in parts if it is long.
+
+        `id` names the last part, which has the buttons. `details` are further fields of Outgoing.
+        """
         *first, last = split(Message(text=message) if isinstance(message, str) else message)
         self.messages += [Outgoing(new_id(), "send", part, **details) for part in first]
         self.messages.append(Outgoing(id or new_id(), "send", last, **details))
 
     def edit(self, id: UUID | None, message: Message | None, **details: Any) -> None:
-        """With no message, only its buttons go. With no id there is nothing to change, so a message is sent anew."""
+        """Change an earlier message into this one, or with no `message` only take its buttons off.
+
+        With no `id` there is nothing to change, so the message is sent anew.
+        """
         if id and message and len(split(message)) > 1:
             self.edit(id, Message(message.title, "See below.", kind=message.kind))
             self.say(message)
@@ -84,7 +94,10 @@ class Replies:
             self.say(message)
 
     def present(self, choices: Sequence[Choice], message_id: UUID | None, draft_id: UUID | None = None) -> list[Button]:
-        """A button carries only its presentation's id and its place in it. What it means stays in the database."""
+        """Add a presentation of these choices, and return its buttons.
+
+        A button carries only its presentation's id and its place in it. What it means stays in the database.
+        """
         id = new_id()
         self.presentations.append(Presentation(id, message_id, draft_id, list(choices)))
         return [
@@ -100,5 +113,6 @@ class Replies:
 
 
 def read_button_data(data: str) -> Press | None:
+    """Return the press that a button's data stands for, or None if Sayso did not write it."""
     is_ours = len(data) == 34 and not data.strip("0123456789abcdef")
     return Press(UUID(data[:32]), int(data[32:], 16)) if is_ours else None

@@ -21,20 +21,22 @@ from sayso_shared.plugin_host.registry import Catalog
 
 @dataclass(frozen=True)
 class Shortcuts:
+    """The maker of one person's shortcut buttons. It adds what they stand for to `replies`."""
+
     replies: Replies
     catalog: Catalog
-    """A shortcut to anything else is left out."""
+    """The actions that the person may use. A shortcut to any other is left out."""
     asker: Asker
     now: datetime.datetime
 
     def say(self, plugin: str, answer: Answer, **details: Any) -> None:
-        """Says a plugin's answer, with its buttons. `details` are an Outgoing's."""
+        """Say a plugin's answer, with its buttons. `details` are further fields of Outgoing."""
         id, lines = new_id(), list(answer.lines)
         buttons = self.buttons(plugin, answer.shortcuts, lines, id if answer.closes else None)
         self.replies.say(Message(answer.title, answer.text, lines, buttons=buttons, kind="answer"), id, **details)
 
     def buttons(self, plugin: str, shortcuts: Sequence[Shortcut], shown: object, closes: UUID | None) -> list[Button]:
-        """If they close a message, only one of them can be pressed. Otherwise each stands alone."""
+        """Return the shortcuts' buttons. If they close a message only one can be pressed, or else each stands alone."""
         choices = [choice for shortcut in shortcuts if (choice := self._choice(plugin, shortcut, shown))]
         groups = [choices] if closes and choices else [[choice] for choice in choices]
         return [button for group in groups for button in self.replies.present(group, closes)]

@@ -1,4 +1,4 @@
-"""The one way to call an outside service: one attempt, one deadline, a capped reply."""
+"""The one way to call an outside service: one try, one deadline, a capped response."""
 
 from sayso_shared.http.client import MEGABYTE, HttpClient
 from sayso_shared.http.errors import HttpError, NoReply, NotSent, TimedOut, TooLarge

@@ -17,7 +17,7 @@ logging.getLogger("httpx").setLevel(logging.WARNING)
 
 
 class HttpClient:
-    """Calls to the addresses under one base URL. Keep it for the life of the process, and make it after any fork."""
+    """A client for one base URL. Keep it for the life of the process, and make it after any fork."""
 
     def __init__(self, base_url: str, headers: Mapping[str, str] | None = None) -> None:
         self._url = functools.lru_cache(maxsize=64)(lambda path: httpx.URL(base_url + path))
@@ -28,7 +28,7 @@ class HttpClient:
         self._client = _CookielessClient(transport=self._transport, auth=httpx.Auth(), trust_env=False)
 
     def request(self, method: str, path: str, *, timeout: float, limit: int = MEGABYTE, **parts: Any) -> httpx.Response:
-        """Return the whole reply, whatever its status, within `timeout` seconds and `limit` bytes. Raises HttpError.
+        """Return the whole response, of any status, within `timeout` seconds and `limit` bytes, or raise HttpError.
 
         `parts` are those of `httpx.Request`: `headers`, `params`, `content`, `json`, `data` and `files`.
         """
@@ -52,7 +52,7 @@ class HttpClient:
 
 class _NoCookies(httpx.Cookies):
     def extract_cookies(self, response: httpx.Response) -> None:
-        """Keep none: one client serves many people."""
+        """Keep no cookies, since one client serves many people."""
 
 
 class _CookielessClient(httpx.Client):

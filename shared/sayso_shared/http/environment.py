@@ -29,7 +29,7 @@ def https_proxy_for(host: str, port: int) -> httpx.URL | None:
 
 
 def _is_exempt(host: str, port: int, no_proxy: str) -> bool:
-    """Whether NO_PROXY lists the host: by name, by domain or, for an IP address, by network."""
+    """Return whether NO_PROXY lists the host: by name, by domain or, for an IP address, by network."""
     for entry in no_proxy.split(","):
         with contextlib.suppress(ValueError):  # The host or the entry is a name.
             if ipaddress.ip_address(host) in ipaddress.ip_network(entry.strip().strip("[]"), strict=False):

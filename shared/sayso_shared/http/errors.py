@@ -2,20 +2,20 @@
 
 
 class HttpError(Exception):
-    """A call that gave no usable reply. Its text never holds an address, a header or a body."""
+    """A call that gave no usable response. Its text never holds an address, a header or a body."""
 
 
 class NotSent(HttpError):
-    """Provably, nothing of the request left. It is safe to repeat."""
+    """Raised when provably nothing of the request left, so that it is safe to repeat."""
 
 
 class NoReply(HttpError):
-    """The service may have received the request and acted on it."""
+    """Raised when no usable response came, though the service may have received the request and acted on it."""
 
 
 class TimedOut(NoReply):
-    """The deadline passed after sending began."""
+    """Raised when the deadline passed after sending began."""
 
 
 class TooLarge(NoReply):
-    """The reply was over the limit."""
+    """Raised when the response was over the limit."""

@@ -12,26 +12,29 @@ LOOKUP_SECONDS = 1.0
 
 
 class SharingResolver(Resolver):
-    """Reuses each answer for a moment. A crowd opens hundreds of connections, and each would queue for a thread."""
+    """A resolver that reuses each result for a moment.
+
+    A crowd opens hundreds of connections, and each would otherwise queue for a thread.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self._turns: defaultdict[str, Semaphore] = defaultdict(Semaphore)
-        self._answers: dict[str, tuple[float, Any]] = {}
+        self._results: dict[str, tuple[float, Any]] = {}
 
     def getaddrinfo(self, *args: Any, **kwargs: Any) -> Any:
         question = repr((args, kwargs))
         with self._turns[question]:
-            good_until, answer = self._answers.get(question, (0.0, None))
+            good_until, result = self._results.get(question, (0.0, None))
             if time.monotonic() > good_until:
                 try:
-                    answer = super().getaddrinfo(*args, **kwargs)
+                    result = super().getaddrinfo(*args, **kwargs)
                 except OSError as error:  # Or each caller in turn would wait for the same slow failure.
-                    answer = error
-                self._answers[question] = time.monotonic() + LOOKUP_SECONDS, answer
-        if isinstance(answer, OSError):
-            raise answer
-        return answer
+                    result = error
+                self._results[question] = time.monotonic() + LOOKUP_SECONDS, result
+        if isinstance(result, OSError):
+            raise result
+        return result
 
 
 def share_lookups() -> None:

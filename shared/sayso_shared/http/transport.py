@@ -35,7 +35,7 @@ _LINE_BREAK = re.compile(rb"[\r\n\0]")
 
 
 class Transport(httpx.BaseTransport):
-    """Kept-alive connections to one origin. A request's extensions give its `seconds` and its reply's `limit`."""
+    """Kept-alive connections to one origin. A request's extensions give its `seconds` and its response's `limit`."""
 
     def __init__(self, origin: httpx.URL) -> None:
         self._new_pool = _pool_factory(origin)
@@ -87,12 +87,12 @@ class Transport(httpx.BaseTransport):
             pool.release_socket(connection)
 
 
-class _CappedReply(HTTPSocketPoolResponse):
-    """Counts bytes as they arrive, so that endless headers or chunk framing end as an endless body does."""
+class _CappedResponse(HTTPSocketPoolResponse):
+    """A response that counts its bytes as they arrive, so that endless headers or framing are cut off too."""
 
     def __init__(self, connection: gevent.socket.socket, pool: ConnectionPool, method: str, limit: int) -> None:
         self._limit, self._received = limit, 0
-        super().__init__(connection, pool, block_size=HEAD_LIMIT, method=method)  # A reply to HEAD has no body.
+        super().__init__(connection, pool, block_size=HEAD_LIMIT, method=method)  # HEAD gets no body.
 
     def feed(self, data: str | bytes) -> None:
         super().feed(data)
@@ -105,20 +105,20 @@ def _exchange(
     pool: ConnectionPool, connection: gevent.socket.socket, message: bytes, method: str, limit: int
 ) -> httpx.Response:
     try:
-        # A server that refuses an upload may hang up before its end, with the answer already on its way.
+        # A server that refuses an upload may hang up before its end, with the response already on its way.
         with contextlib.suppress(ConnectionError):
             connection.sendall(message)
     except BaseException:
         pool.release_socket(connection)
         raise
-    with _CappedReply(connection, pool, method, limit) as reply:
-        body = reply.read()
+    with _CappedResponse(connection, pool, method, limit) as response:
+        body = response.read()
     if len(body) > limit:
         raise TooLarge("reply over the limit")
-    if reply.get("content-encoding", "identity") != "identity":
+    if response.get("content-encoding", "identity") != "identity":
         raise NoReply("compressed reply")  # We asked for none, and its real size is unknown.
-    headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in reply.items()]
-    return httpx.Response(reply.status_code, headers=headers, content=body)
+    headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in response.items()]
+    return httpx.Response(response.status_code, headers=headers, content=body)
 
 
 def _on_the_wire(request: httpx.Request) -> bytes:

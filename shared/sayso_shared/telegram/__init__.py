@@ -1,0 +1,1 @@
+"""The client for Telegram's Bot API, which the services share."""

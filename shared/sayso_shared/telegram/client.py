@@ -17,7 +17,7 @@ MAX_RETRY_AFTER = 24 * 3600
 ErrorKind = Literal[
     "unreachable",  # Not sent.
     "throttled",  # Not carried out; wait for `retry_after` seconds.
-    "unavailable",  # A server fault, or an answer that is not Telegram's. The outcome is unknown.
+    "unavailable",  # A server fault, or a response that is not Telegram's. The outcome is unknown.
     "no_reply",  # Sent, then a timeout or a broken connection. The outcome is unknown.
     "unauthorized",  # The token, or the API's address, is wrong.
     "blocked",  # This chat cannot be written to.
@@ -54,6 +54,8 @@ class TelegramError(Exception):
 
 
 class Telegram:
+    """The Bot API, for one bot's token."""
+
     def __init__(self, settings: TelegramSettings) -> None:
         if settings.telegram_token is None:
             raise PlainError("Set SAYSO_TELEGRAM_TOKEN to the token from @BotFather.")
@@ -63,11 +65,11 @@ class Telegram:
         self._files = HttpClient(f"{settings.telegram_api_url}/file/bot{token}")
 
     def reconnect(self) -> None:
-        """Makes the next call open a new connection, since those from before an outage may be dead."""
+        """Make the next call open a new connection, since those from before an outage may be dead."""
         self._http.reconnect()
 
     def download(self, file_id: str, *, limit: int, timeout: float) -> bytes:
-        """The limit holds for the bytes that come, whatever size was stated. Raises TelegramError."""
+        """Return a file's bytes, or raise TelegramError. `limit` holds for what comes, whatever size was stated."""
         try:
             match self.call("getFile", {"file_id": file_id}):
                 case {"file_size": int(size)} if size > limit:
@@ -83,7 +85,7 @@ class Telegram:
         raise TelegramError("unavailable")
 
     def call(self, method: str, parameters: dict[str, Any] | None = None, *, timeout: float = 10) -> Any:
-        """Make one attempt and return its result. Raises TelegramError."""
+        """Call a method once, and return its result or raise TelegramError."""
         limit = UPDATES_LIMIT if method == "getUpdates" else MEGABYTE
         try:
             body = orjson.dumps(parameters or {})
@@ -95,24 +97,24 @@ class Telegram:
         except NoReply:
             raise TelegramError("no_reply") from None
         try:
-            answer = strict_json.salvage(response.content)
+            envelope = strict_json.salvage(response.content)
         except ValueError:
             raise TelegramError("unavailable") from None
-        match answer:
+        match envelope:
             case {"ok": True, "result": result} if response.status_code == 200:
                 return result
             case {"ok": False} if 400 <= response.status_code < 500:
-                raise _refusal(response.status_code, answer)
+                raise _refusal(response.status_code, envelope)
         raise TelegramError("unavailable")
 
 
-def _refusal(status: int, answer: dict[str, Any]) -> TelegramError:
+def _refusal(status: int, envelope: dict[str, Any]) -> TelegramError:
     if status == 429:
-        match answer:
+        match envelope:
             case {"parameters": {"retry_after": int(seconds) | float(seconds)}} if seconds > 0:
                 return TelegramError("throttled", min(seconds, MAX_RETRY_AFTER))
         return TelegramError("throttled", 1)
-    description = str(answer.get("description")).lower()
+    description = str(envelope.get("description")).lower()
     for (known_status, phrase), kind in _BY_DESCRIPTION.items():
         if status == known_status and phrase in description:
             return TelegramError(kind)

@@ -1,4 +1,4 @@
-"""Celery messages that say only "look". Work is a row in Postgres, so a lost or repeated ring costs time alone."""
+"""Celery messages that only say "look". Work is a row in Postgres, so a lost or repeated one costs only time."""
 
 import os
 import secrets
@@ -21,6 +21,8 @@ NO_ARGUMENTS = b"[[],{},{}]"
 
 
 class Doorbells:
+    """A service's way to send doorbells, which wake workers, and to listen for its own."""
+
     def __init__(self, redis: RedisAddress) -> None:
         self._app = celery_app(redis)
         self._producer: Producer | None = None
@@ -29,9 +31,10 @@ class Doorbells:
         self._publishing = False
 
     def send(self, kind: Kind, passes: int = 0) -> None:
-        """Call after the commit. It returns at once, and rings that pile up become one.
+        """Send a doorbell that wakes one worker of this kind. Call it after the commit.
 
-        `passes` counts the full workers that have already passed this ring on.
+        It returns at once, and doorbells that pile up become one. `passes` counts the full workers that have already
+        passed this one on.
         """
         self._wanted[kind] = min(passes, self._wanted.get(kind, passes))
         if not self._publishing:
@@ -50,7 +53,7 @@ class Doorbells:
         self._publishing = False
 
     def _publish_one(self, kind: Kind, passes: int) -> None:
-        """Publish the task with kombu. Celery's `send_task` takes several times as long, four times in a journey."""
+        """Publish the Celery task with kombu. `send_task` takes several times as long, four times in a journey."""
         if self._producer is None:
             # Once it is made, the channel's Redis client connects again by itself.
             connection = self._app.connection_for_write().ensure_connection(max_retries=0)
@@ -61,10 +64,13 @@ class Doorbells:
         )
 
     def listen(self, kind: Kind, name: str, on_doorbell: Callable[[int], None]) -> Any:
-        """The Celery worker for this kind's queue, not yet started."""
+        """Return the Celery worker for this kind's queue, not yet started."""
 
         def wake_first(task: Any, app: Celery, consumer: Any, **options: Any) -> Callable[..., None]:
-            """Celery's bookkeeping for a task costs more than the claim, so it is done only once Flower has asked."""
+            """Return a message handler that wakes the worker, and runs the Celery task only once Flower has asked.
+
+            Celery's bookkeeping costs more than the claim itself.
+            """
             run_task = strategy.default(task, app, consumer, **options)
 
             def on_message(message: Any, *rest: Any) -> None:
@@ -81,9 +87,9 @@ class Doorbells:
 
         @app.task(name=f"{kind}.look", Strategy=staticmethod(wake_first))
         def look() -> None:
-            """By now the worker is looking."""
+            """Do nothing: `wake_first` has already woken the worker."""
 
-        app.set_default()  # The pool's greenlets look their task up in the default app.
+        app.set_default()  # The pool's greenlets look their Celery task up in the default app.
         return app.WorkController(
             hostname=f"{kind}@{name}",
             queues=[kind],

@@ -46,7 +46,7 @@ class RedisAddress:
 
     @property
     def broker_url(self) -> str:
-        """The address in the one form that kombu reads as we do. `tls` goes to it apart from it."""
+        """The address in the one form that kombu reads as we do. kombu is given `tls` separately."""
         username, password = (quote(part or "", safe="") for part in (self.username, self.password))
         login = f"{username}:{password}@" if username or password else ""
         if self.path:
@@ -61,7 +61,7 @@ class RedisAddress:
         return options | {"socket_timeout": seconds, "socket_connect_timeout": seconds, "retry": None}
 
     def answers(self, seconds: float) -> bool:
-        """Whether Redis takes the login and answers within that time."""
+        """Return whether Redis takes the login and responds within that time."""
         try:
             with redis.Redis(**self.client_options(seconds)) as client:
                 return bool(client.ping())

@@ -21,7 +21,7 @@ PLAIN_TEXT = {"Content-Type": "text/plain; charset=utf-8"}
 
 
 def new_app(name: str, **options: Any) -> Flask:
-    """An app whose failures give a plain answer, and log neither the path nor the body."""
+    """Return an app whose failures give a plain response, and log neither the path nor the body."""
     app = Flask(name, **options)
 
     @app.errorhandler(DatabaseUnavailable)
@@ -43,8 +43,8 @@ def new_app(name: str, **options: Any) -> Flask:
 class ConnectionHandler(WSGIHandler):
     """One connection. When it takes the server's last place, it frees that of one which waits for its client."""
 
-    answering: ClassVar[set["ConnectionHandler"]] = set()
-    connected: ClassVar[dict["ConnectionHandler", None]] = {}  # An ordered set, the least recently answered first.
+    responding: ClassVar[set["ConnectionHandler"]] = set()
+    connected: ClassVar[dict["ConnectionHandler", None]] = {}  # An ordered set, the least recently served first.
 
     def handle(self) -> None:
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -57,11 +57,11 @@ class ConnectionHandler(WSGIHandler):
             self.connected.pop(self, None)
 
     def handle_one_response(self) -> None:
-        self.answering.add(self)
+        self.responding.add(self)
         try:
             super().handle_one_response()
         finally:
-            self.answering.remove(self)
+            self.responding.remove(self)
             self.connected.pop(self, None)
             self._make_room()
             self.connected[self] = None
@@ -74,7 +74,7 @@ class ConnectionHandler(WSGIHandler):
 
     def _awaits_client(self) -> bool:
         """Return whether a request, or the rest of its body, is still to be read."""
-        if self not in self.answering or (body := self.wsgi_input) is None:
+        if self not in self.responding or (body := self.wsgi_input) is None:
             return True
         return bool(body.chunk_length != 0 if body.chunked_input else body.position < (body.content_length or 0))
 
@@ -87,14 +87,17 @@ class ConnectionHandler(WSGIHandler):
                 oldest.socket.shutdown(socket.SHUT_RD)
 
     def log_request(self) -> None:
-        """Paths can hold sign-in codes."""
+        """Log nothing, since paths can hold sign-in codes."""
 
     def log_error(self, msg: str, *args: object) -> None:
-        """A malformed request would be quoted."""
+        """Log nothing, since a malformed request would be quoted."""
 
 
 def serve(app: Flask, host: str, port: int, setting: str, stopping: Event | None = None) -> None:
-    """`setting` names the port in an error. `stopping` is set once a stop is asked for, so long requests can end."""
+    """Serve the app until a stop is asked for, and then let the requests in flight finish.
+
+    `setting` names the port in an error. `stopping` is set at the stop, so that long requests can end.
+    """
     most = most_open_files() // 2  # The rest are for Postgres, Redis, outgoing calls and files.
     server = WSGIServer((host, port), app, handler_class=ConnectionHandler, spawn=most, backlog=2048, log=None)
     try:
@@ -105,7 +108,7 @@ def serve(app: Flask, host: str, port: int, setting: str, stopping: Event | None
     on_stop(stopping.set)
     stopping.wait()
     server.close()
-    # Only for requests in flight. The server's own stop would also wait for idle connections.
+    # Wait only for requests in flight. The server's own stop would also wait for idle connections.
     with gevent.Timeout(GRACE_SECONDS, False):
-        while ConnectionHandler.answering:
+        while ConnectionHandler.responding:
             gevent.sleep(0.01)

@@ -10,5 +10,6 @@ GRACE_SECONDS = 5.0
 
 
 def on_stop(stop: Callable[[], object]) -> None:
+    """Have `stop` called when the process gets SIGTERM or SIGINT."""
     for number in (signal.SIGTERM, signal.SIGINT):
         gevent.signal_handler(number, stop)

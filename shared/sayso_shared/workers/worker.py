@@ -19,6 +19,7 @@ from sayso_shared.workers.signals import GRACE_SECONDS, on_stop
 
 SWEEP_SECONDS = 1.0
 LEASE_SECONDS = 60.0
+# A worker that is silent for this long loses its lock, and with it its leases.
 FROZEN_SECONDS = 15
 # No retry is put off for longer, so the sweep takes a later due time for the work of a clock that ran fast.
 LONGEST_WAIT = 300
@@ -30,6 +31,8 @@ TAKE_LOCK = text(
 
 
 class Leased(Protocol):
+    """A row that a worker has claimed."""
+
     @property
     def id(self) -> Any: ...
 
@@ -38,6 +41,8 @@ Job = TypeVar("Job", bound=Leased)
 
 
 class Worker(ABC, Generic[Job]):
+    """A process that leases due rows of one `table`, and performs each in a greenlet of its own."""
+
     kind: ClassVar[Kind]
     table: ClassVar[str]
     lease_seconds = LEASE_SECONDS
@@ -49,7 +54,7 @@ class Worker(ABC, Generic[Job]):
         self.known_as: list[str] = [self.kind]
         """The kinds under which `live_workers` lists it."""
         self.workers = 1
-        """How many of this kind were alive at the last sweep."""
+        """The number of workers of this kind that were alive at the last sweep."""
         self.running: dict[gevent.Greenlet[..., None], Job] = {}
         self._sweep_sql = load_sql(__file__, "sweep", table=self.table)
         self._awake = Event()
@@ -63,13 +68,14 @@ class Worker(ABC, Generic[Job]):
 
     @abstractmethod
     def is_full(self) -> bool:
-        """Whether due work may have been left for want of room."""
+        """Return whether due work may have been left for want of room."""
 
     @abstractmethod
     def perform(self, job: Job) -> None:
         """Do one job and record its end. If this raises, the sweep makes the job due again."""
 
     def wake(self) -> None:
+        """Have the loop claim again as soon as it can."""
         self._awake.set()
 
     def run(self) -> None:
@@ -87,7 +93,7 @@ class Worker(ABC, Generic[Job]):
                 gevent.sleep(0.25)
 
     def sweep(self, session: Connection) -> float:
-        """Free orphaned leases, cut impossible waits, and wake if work is due. Returns the seconds to sleep."""
+        """Free orphaned leases, cut impossible waits, and wake if work is due. Return the seconds to sleep."""
         running = as_parameter([str(job.id) for job in self.running.values()])
         ours = {"kind": self.kind, "worker": self.id, "running": running}
         found = session.execute(self._sweep_sql, ours | {"longest_wait": LONGEST_WAIT}).one()
@@ -111,11 +117,12 @@ class Worker(ABC, Generic[Job]):
                     self._fill()
 
     def _fill(self) -> None:
+        """Claim due work, and start it."""
         passes, self._passes = self._passes, None
         for job in self.claim():
             self.running[gevent.spawn(self._perform, job)] = job
         self._was_full = self.is_full()
-        # One ring wakes one worker. A full one passes it on, until each has had it.
+        # One doorbell wakes one worker. A full one passes it on, until each has had it.
         if self._was_full and passes is not None and passes + 1 < self.workers:
             self.doorbells.send(self.kind, passes + 1)
 
@@ -139,6 +146,7 @@ class Worker(ABC, Generic[Job]):
         self.wake()
 
     def _finish(self) -> None:
+        """Give running jobs a moment to end, stop the rest, and hand their leases back."""
         gevent.joinall(list(self.running), timeout=GRACE_SECONDS)
         gevent.killall(list(self.running), block=False)
         gevent.joinall(list(self.running), timeout=1)

@@ -1,5 +1,5 @@
 -- accept_inputs: store each input once, for a linked and active person, and make their chat due.
--- Raising the revision is what makes a turn in flight stale, and what holds back approvals until the answer.
+-- Raising the revision is what makes a turn in flight stale, and what holds back approvals until it is answered.
 WITH sender AS (
     SELECT input.*, chats.id AS chat_id, chats.person_id, chats.revision + 1 AS revision
     FROM json_to_recordset(:inputs)

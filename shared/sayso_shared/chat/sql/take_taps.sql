@@ -1,5 +1,6 @@
--- take_taps: close a presentation, once, for the person it was shown to.
--- A clean Approve also claims the proposal and queues its attempt. Any other press becomes an input for the runtime.
+-- take_taps: close each tapped presentation, once, for the person it was shown to.
+-- An Approve that meets no obstacle also claims the proposal and queues its attempt. Any other press becomes an input
+-- for the runtime.
 -- Locking the chat orders the tap against messages and turns; locking the presentation reads its latest state.
 WITH sender AS (
     SELECT tap.*, chats.id AS chat_id, chats.person_id, chats.revision, chats.answered, chats.unapplied,
