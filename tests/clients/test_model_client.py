@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from structlog.testing import capture_logs
 
-from sayso_runtime.model import failures, replies
-from sayso_runtime.model.client import ModelClient, extra_fields
+from sayso_runtime.model import failures
+from sayso_runtime.model.anthropic import responses
+from sayso_runtime.model.anthropic.client import AnthropicClient, extra_fields
 from sayso_runtime.model.provider import ModelError, ModelRequest, Situation, ToolCall
 from sayso_shared.settings.groups import ModelSettings
 from tests.fakes import FakeModel
@@ -30,7 +31,7 @@ def ask(model, script, words=WORDS, **overrides):
     values = {"model_api_key": model.key, "model_url": model.url, "model_allowed_hosts": "127.0.0.1"} | overrides
     model.on(words, script)
     request = ModelRequest("load_nonce: n1", [{"role": "user", "content": words}], TOOL, 4096, Situation([], [], []))
-    return ModelClient(ModelSettings(_env_file=None, **values)).ask(request)
+    return AnthropicClient(ModelSettings(_env_file=None, **values)).ask(request)
 
 
 @pytest.fixture
@@ -52,7 +53,7 @@ def failure(model, caplog):
 
 
 def test_the_default_provider_is_zai():
-    client = ModelClient(ModelSettings(_env_file=None, model_api_key="key"))
+    client = AnthropicClient(ModelSettings(_env_file=None, model_api_key="key"))
     assert (client.name, client.model) == ("api.z.ai", "glm-5.2")
 
 
@@ -225,7 +226,7 @@ damaged_blocks = st.builds(lambda block, name, value: block | {name: value}, blo
 def test_a_call_comes_only_from_a_finished_reply_with_exactly_one(content, stop_reason):
     calls = [block for block in content if isinstance(block, dict) and block.get("type") == "tool_use"]
     try:
-        outcome = replies.parse(reply(content=content, stop_reason=stop_reason), TOOL)
+        outcome = responses.parse(reply(content=content, stop_reason=stop_reason), TOOL)
     except ModelError:
         return
     assert stop_reason != "max_tokens"

@@ -13,7 +13,7 @@ import pytest
 
 from sayso import Person
 from sayso.calls import Context
-from sayso_runtime.turns.messages import FAILURES
+from sayso_runtime.messages import FAILURES
 from sayso_shared.plugin_host import children
 from sayso_shared.plugin_host.scratch import scratch_folder
 from tests.fakes.server import Server, answer

@@ -26,10 +26,10 @@ from sayso_executor.endings import failed_safe
 from sayso_executor.executing import Executing
 from sayso_notifier.outbox import claim_deliveries, settle_deliveries
 from sayso_plugins import BUILT_IN
+from sayso_runtime.messages import FAILURES
 from sayso_runtime.model.provider import SELECT_TOOL, ModelError, ToolCall
-from sayso_runtime.turns.messages import FAILURES
+from sayso_runtime.routing import Answering
 from sayso_runtime.turns.outcome import finish_turns
-from sayso_runtime.turns.routing import Answering
 from sayso_runtime.turns.turn import claim_turns
 from sayso_shared.chat.inputs import Text
 from sayso_shared.chat.intake import Intake

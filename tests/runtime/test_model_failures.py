@@ -2,7 +2,7 @@
 
 import pytest
 
-from sayso_runtime.turns.messages import FAILURES
+from sayso_runtime.messages import FAILURES
 from tests.fakes.model_scripts import THINKING, by_call, drips, fails, propose, reply, says, sequence, text, tool_use
 
 TODO = propose(description="Call Jane", date="2031-05-20")

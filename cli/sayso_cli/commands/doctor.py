@@ -58,8 +58,8 @@ def _check_all(delete_webhook: bool) -> bool:
 
 def _try_model() -> bool:
     """Print what the model makes of typical requests, and return whether all were right. Nothing is stored or run."""
-    from sayso_runtime.model.choosing import choose_provider
     from sayso_runtime.model.trial import NOW, try_provider
+    from sayso_runtime.providers import choose_provider
     from sayso_shared.plugin_host.registry import load_registry
     from sayso_shared.settings.groups import CoreSettings, ModelSettings, load
 

@@ -11,7 +11,7 @@ from sayso_cli.doctor.findings import Finding, fault
 from sayso_ingress.telegram.connection import TROUBLES, UNREACHABLE
 from sayso_ingress.telegram.webhook import PATH
 from sayso_plugins import BUILT_IN, PROBES
-from sayso_runtime.model.client import ModelClient
+from sayso_runtime.model.anthropic.client import AnthropicClient
 from sayso_runtime.model.failures import classify
 from sayso_runtime.model.provider import SELECT_TOOL, ModelError, ModelRequest, Said, Situation
 from sayso_shared import strict_json
@@ -71,7 +71,7 @@ def check_model(settings: ModelSettings) -> Finding:
     """Return whether the model takes a small request, and what to put right if it does not."""
     if not settings.model_api_key:
         return Finding("Model", "No key is set, so the built-in interpreter answers.")
-    client = ModelClient(settings)
+    client = AnthropicClient(settings)
     tool = {"name": SELECT_TOOL, "description": "Unused.", "input_schema": {"type": "object", "properties": {}}}
     situation = Situation([Said("Hello", datetime.date.min)], [], [])
     try:

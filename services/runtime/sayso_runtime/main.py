@@ -8,12 +8,12 @@ import gevent
 from sayso_runtime import retention
 from sayso_runtime.commands.running import Addresses
 from sayso_runtime.media.reading import MediaReader
-from sayso_runtime.model.choosing import choose_provider
 from sayso_runtime.model.provider import BUILT_IN
+from sayso_runtime.providers import choose_provider
+from sayso_runtime.routing import Answering
 from sayso_runtime.timers import rewinding, ticking
 from sayso_runtime.turns.lookups import Stale
 from sayso_runtime.turns.outcome import Finished, TurnOutcome, finish_turns
-from sayso_runtime.turns.routing import Answering
 from sayso_runtime.turns.turn import Turn, claim_turns
 from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.db.batching import LARGEST_BATCH, Batcher

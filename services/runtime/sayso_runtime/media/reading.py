@@ -3,7 +3,7 @@
 from sayso_runtime.media.service import Unreadable
 from sayso_runtime.media.vision import Vision
 from sayso_runtime.media.voice import Voice
-from sayso_runtime.turns.messages import Kept
+from sayso_runtime.messages import Kept
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Input, Turn
 from sayso_shared.chat.inputs import LONGEST_TEXT, Media, Text

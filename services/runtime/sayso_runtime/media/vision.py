@@ -9,7 +9,7 @@ from PIL import Image
 from pydantic import SecretStr
 
 from sayso_runtime.media.service import MediaService, Unreadable
-from sayso_runtime.model.client import ALWAYS_THINKS, NO_THINKING, glm_version
+from sayso_runtime.model.anthropic.client import ALWAYS_THINKS, NO_THINKING, glm_version
 from sayso_shared.chat.inputs import MOST_PIXELS, VISION_BYTES, VISION_SIDE
 from sayso_shared.http import MEGABYTE
 from sayso_shared.settings.groups import MediaSettings

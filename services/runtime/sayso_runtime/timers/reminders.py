@@ -8,10 +8,10 @@ from uuid import UUID
 from sqlalchemy import Connection, Row, select, update
 
 from sayso.todos import Ring
+from sayso_runtime.timers.alarms import ALARMS, Moved, move_on, store_moved
 from sayso_runtime.timers.announcing import Announcer, with_listener
 from sayso_shared.db.tables import alarms, people, tasks
 from sayso_shared.logs import log
-from sayso_shared.todos.alarms import ALARMS, Moved, move_on, store_moved
 from sayso_shared.todos.store import todo_of
 
 BATCH = 100

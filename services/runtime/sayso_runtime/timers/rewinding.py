@@ -11,10 +11,10 @@ from sqlalchemy import Connection, Row, bindparam, case, func, text, update
 from sayso.repeats import moment
 from sayso.todos import Todo
 from sayso_runtime.clock import ClockWatch
+from sayso_runtime.timers.alarms import ALARMS
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.db.tables import alarms, digests, tasks
 from sayso_shared.logs import log
-from sayso_shared.todos.alarms import ALARMS
 from sayso_shared.todos.store import todo_of
 
 EVERY_SECONDS = 2

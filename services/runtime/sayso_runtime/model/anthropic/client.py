@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 
 import orjson
 
-from sayso_runtime.model import failures, replies
+from sayso_runtime.model import failures
+from sayso_runtime.model.anthropic import responses
 from sayso_runtime.model.provider import ModelError, ModelRequest, ToolCall
 from sayso_shared import strict_json
 from sayso_shared.errors import PlainError
@@ -19,7 +20,7 @@ NO_THINKING = {"thinking": {"type": "disabled"}}
 ALWAYS_THINKS = (5, 3)
 
 
-class ModelClient:
+class AnthropicClient:
     """One attempt for each request, within one deadline."""
 
     def __init__(self, settings: ModelSettings) -> None:
@@ -51,7 +52,7 @@ class ModelClient:
         status, answer = self._post(orjson.dumps(body))
         match answer:
             case {"type": "message"} if status == 200:
-                return replies.parse(answer, request.tool)
+                return responses.parse(answer, request.tool)
         failure = failures.classify(status, answer)
         if failure.alert:
             log.warning(

@@ -6,11 +6,11 @@ from sayso.errors import InvalidInput
 from sayso_runtime.commands.running import Addresses, Commands
 from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.drafts.plugin_caller import PluginCaller, TodosOnDemand
-from sayso_runtime.drafts.taps import answer_tap
 from sayso_runtime.media.reading import MediaReader
+from sayso_runtime.messages import FAILURES, MOST_TRIES, Conversing, Kept, read_kept, wait_for
 from sayso_runtime.model.provider import BUILT_IN, Provider
+from sayso_runtime.taps import answer_tap
 from sayso_runtime.turns.lookups import Stale
-from sayso_runtime.turns.messages import FAILURES, MOST_TRIES, Conversing, Kept, read_kept, wait_for
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Input, Turn
 from sayso_shared.chat.inputs import LONGEST_TEXT, Call, Media, SlashCommand, Tap, Text, Unsupported
