@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sayso_runtime.interpreter import Interpreter
-from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, ModelRequest, Said, Situation
+from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, ModelRequest, Said, Situation, ToolCall
 
 ASK = "ask"
 VERDICTS = ("right", "wrong date", "asked needlessly", "should have asked")
@@ -22,11 +22,11 @@ def due_date(text: str, today: datetime.date) -> str:
     interpreter = Interpreter()
     situation = Situation(said=[Said(text, today)], drafts=[], catalog=["todo"])
     selected = interpreter.ask(ModelRequest("", [], {"name": SELECT_TOOL}, 0, situation))
-    if isinstance(selected, str):
+    if not isinstance(selected, ToolCall):
         return ASK
     situation = replace(situation, plugin=selected.arguments["plugin"], nonce="nonce")
     invoked = interpreter.ask(ModelRequest("", [], {"name": INVOKE_TOOL}, 0, situation))
-    day: str = "" if isinstance(invoked, str) else invoked.arguments["input"].get("date", "")
+    day: str = invoked.arguments["input"].get("date", "") if isinstance(invoked, ToolCall) else ""
     return day if day >= today.isoformat() else ASK  # The core asks about a missing or past date.
 
 

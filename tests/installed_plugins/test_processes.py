@@ -223,7 +223,7 @@ def test_a_hang_ends_at_our_deadline_and_its_late_reply_reaches_no_later_call(ca
     pid = int(calls("os.getpid()"))
     with monkeypatch.context() as patch:
         patch.setattr(children, "SECONDS", 0.2)
-        with pytest.raises(children.TimedOut):
+        with pytest.raises(children.ChildTimedOut):
             calls("time.sleep(60) or 'late'")
     assert calls("'fresh'") == "'fresh'"
     assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == "zombie"

@@ -7,8 +7,8 @@ import pytest
 from sayso import Answer, Read, ask, define_plugin
 from sayso.calls import Calls, Context
 from sayso.testing import Host
-from sayso_runtime.interpreter import Dropped, Interpreter, replies
-from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, ModelRequest, Said, Situation
+from sayso_runtime.interpreter import Interpreter, replies
+from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Discard, ModelRequest, Said, Situation
 from sayso_shared.plugin_host.installed.checked_calls import CheckedCalls
 from tests.installed_plugins import sample
 from tests.interpreter.turns import FRIDAY, TODAY, draft
@@ -29,7 +29,7 @@ def answer(field, text, last="Which?"):
     drafts = [draft(field, "d2", "later.propose_push"), draft("date", description="An older todo")]
     situation = Situation([Said(text, TODAY)], drafts, ["todo", "agenda", "later"], ["/push", last])
     chosen = Interpreter().ask(ModelRequest("", [], {"name": SELECT_TOOL}, 0, situation))
-    if isinstance(chosen, str):
+    if isinstance(chosen, str | Discard):
         return chosen
     situation = replace(situation, plugin=chosen.arguments["plugin"], nonce="n")
     call = Interpreter().ask(ModelRequest("", [], {"name": INVOKE_TOOL, "input_schema": OFFERED}, 0, situation))
@@ -83,8 +83,7 @@ def test_the_question_lapses_once_the_talk_has_moved_on(last):
 
 
 def test_never_mind_drops_the_draft_that_asked():
-    with pytest.raises(Dropped, match="d2"):
-        answer("who", "never mind")
+    assert answer("who", "never mind") == Discard("d2")
 
 
 def test_a_number_out_of_range_is_asked_for_again():

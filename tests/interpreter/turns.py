@@ -6,8 +6,7 @@ from types import SimpleNamespace
 
 from sayso import Todo
 from sayso_runtime.interpreter import Interpreter
-from sayso_runtime.interpreter.wishes import Dropped
-from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, ModelRequest, OpenDraft, Said, Situation
+from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Discard, ModelRequest, OpenDraft, Said, Situation
 
 TODAY, NOW = date(2030, 3, 6), time(10)  # A Wednesday.
 TOMORROW, FRIDAY, MONDAY = "2030-03-07", "2030-03-08", "2030-03-11"
@@ -24,10 +23,9 @@ def act(*messages, drafts=(), earlier=(), catalog=("todo", "agenda", "reminder")
     """Return the text of the reply, or else "plugin.action" and the fields, with `revises` if it was passed."""
     said = [Said(message, today, time=NOW) if isinstance(message, str) else message for message in messages]
     situation = Situation(said, drafts, catalog, earlier)
-    try:
-        selected = call(SELECT_TOOL, situation, **stored)
-    except Dropped as name:
-        return f"dropped {name}"
+    selected = call(SELECT_TOOL, situation, **stored)
+    if isinstance(selected, Discard):
+        return f"dropped {selected.draft}"
     if isinstance(selected, str):
         return selected
     arguments = call(

@@ -28,7 +28,8 @@ from sayso_notifier.outbox import claim_deliveries, settle_deliveries
 from sayso_plugins import BUILT_IN
 from sayso_runtime.messages import FAILURES
 from sayso_runtime.model.provider import SELECT_TOOL, ModelError, ToolCall
-from sayso_runtime.routing import Answering
+from sayso_runtime.providers import ChosenProvider
+from sayso_runtime.routing import Router
 from sayso_runtime.turns.outcome import finish_turns
 from sayso_runtime.turns.turn import claim_turns
 from sayso_shared.chat.inputs import Text
@@ -87,9 +88,9 @@ class Journey(RuleBasedStateMachine):
         self.owner, self.dbs = owner, dbs
         self.person = add_person(owner, f"person{next(NUMBERS)}", timezone="UTC")
         [(self.chat,)] = self.sql("SELECT id FROM chats WHERE person_id = :person")
-        silent = SimpleNamespace(ring=lambda kind: None)
+        silent = SimpleNamespace(send=lambda kind: None)
         self.intake = Intake(dbs["web"], silent, REGISTRY, "web", per_minute=0)
-        self.answering = Answering(dbs["runtime"], HOSTING, Model(), None, None)
+        self.router = Router(dbs["runtime"], HOSTING, ChosenProvider(Model()), None, None)
         self.sent, self.seen, self.approved, self.results, self.delivered = [], [], [], [], []
         self.turns, self.outcomes, self.attempts, self.deliveries = [], [], [], []
         self.lost = set()
@@ -175,7 +176,7 @@ class Journey(RuleBasedStateMachine):
     @rule()
     def think(self):
         turn = self.turns.pop(0)
-        self.outcomes.append((turn, self.answering.answer(turn)))
+        self.outcomes.append((turn, self.router.route(turn)))
 
     @rule(kind=st.sampled_from(["todo", "fail"]))
     def think_about_a_new_message(self, kind):
@@ -215,7 +216,7 @@ class Journey(RuleBasedStateMachine):
     def deliver(self):
         delivery = self.deliveries.pop(0)
         self.was_lost(delivery)
-        settle_deliveries(self.dbs["notifier"], [delivery.result("sent", external_id=str(delivery.message_id))])
+        settle_deliveries(self.dbs["notifier"], [delivery.sent(str(delivery.message_id))])
         if delivery.id in self.delivered:
             return
         self.delivered.append(delivery.id)

@@ -63,7 +63,7 @@ def _try_model() -> bool:
     from sayso_shared.plugin_host.registry import load_registry
     from sayso_shared.settings.groups import CoreSettings, ModelSettings, load
 
-    provider, verdicts = choose_provider(load(ModelSettings)), []
+    provider, verdicts = choose_provider(load(ModelSettings)).provider, []
     print(f"Trying {provider.model} ({provider.name}), as if today were {NOW:%A %Y-%m-%d}.\n")
     for result in try_provider(load_registry(load(CoreSettings)), provider):
         verdicts.append(result.is_right)

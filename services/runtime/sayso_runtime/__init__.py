@@ -1,0 +1,1 @@
+"""The runtime, which turns what people say into questions, answers and previews. Start at `main`."""

@@ -1,4 +1,4 @@
-"""The runtime worker: claim a chat, decide its turn's outcome, commit it, ring the notifier."""
+"""The runtime worker. It claims a chat's turn, routes it to an outcome, stores that, and wakes the notifier."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,9 @@ from sayso_runtime.commands.running import Addresses
 from sayso_runtime.media.reading import MediaReader
 from sayso_runtime.model.provider import BUILT_IN
 from sayso_runtime.providers import choose_provider
-from sayso_runtime.routing import Answering
+from sayso_runtime.routing import Router
 from sayso_runtime.timers import rewinding, ticking
-from sayso_runtime.turns.lookups import Stale
+from sayso_runtime.turns.lease import LeaseLost
 from sayso_runtime.turns.outcome import Finished, TurnOutcome, finish_turns
 from sayso_runtime.turns.turn import Turn, claim_turns
 from sayso_shared.bootstrap import Bootstrap, bootstrap
@@ -24,6 +24,7 @@ from sayso_shared.telegram.client import Telegram, TelegramError
 from sayso_shared.telegram.typing_action import typing_action
 from sayso_shared.workers.worker import LEASE_SECONDS, Worker
 
+# How many turns that need no model a worker runs at once.
 QUICK_TURNS = 20
 # Telegram shows "typing" for five seconds. The ingress starts it.
 TYPING_SECONDS = 4.5
@@ -35,8 +36,8 @@ class Runtime(Worker[Turn]):
 
     def __init__(self, boot: Bootstrap, model: MediaSettings, telegram: Telegram | None) -> None:
         super().__init__(boot.db, boot.doorbells)
-        provider = choose_provider(model)
-        if provider.name == BUILT_IN:
+        chosen = choose_provider(model)
+        if chosen.provider.name == BUILT_IN:
             self.known_as.append("interpreter")
         self.lease_seconds = max(LEASE_SECONDS, 2 * model.model_timeout + 20)
         self._model_turns = model.model_concurrency
@@ -44,7 +45,7 @@ class Runtime(Worker[Turn]):
         self.registry = boot.registry()
         self.hosting = boot.hosting(self.registry, {})
         addresses = Addresses(boot.settings.web_address, boot.settings.ingress_address)
-        self._answering = Answering(self.db, self.hosting, provider, MediaReader(model, telegram), addresses)
+        self._router = Router(self.db, self.hosting, chosen, MediaReader(model, telegram), addresses)
         self._finish_turn = Batcher(self._finish_turns, key=lambda outcome: outcome.chat_id)
 
     def claim(self) -> Sequence[Turn]:
@@ -60,13 +61,14 @@ class Runtime(Worker[Turn]):
         return 0 in self._room()
 
     def perform(self, job: Turn) -> None:
-        with contextlib.suppress(Stale):
+        with contextlib.suppress(LeaseLost):
             with self._typing(job):
-                outcome = self._answering.answer(job)
+                outcome = self._router.route(job)
             if self._finish_turn.until_stored(outcome).is_due:
                 self.wake()
 
     def _room(self) -> tuple[int, int]:
+        """Return how many more turns this worker can take, with the model and without it."""
         slow = sum(turn.needs_model for turn in self.running.values())
         return self._model_turns - slow, QUICK_TURNS - (len(self.running) - slow)
 
@@ -79,6 +81,8 @@ class Runtime(Worker[Turn]):
 
     @contextlib.contextmanager
     def _typing(self, turn: Turn) -> Iterator[None]:
+        """Keep Telegram showing "typing" for as long as the turn takes."""
+
         def show(telegram: Telegram, address: str) -> None:
             with contextlib.suppress(TelegramError):
                 telegram.call("sendChatAction", typing_action(address, turn.thread_id))

@@ -1,20 +1,18 @@
-"""Around the model's two calls: which messages a turn takes, what needs no model, and what a failure becomes."""
+"""Decides which messages a turn takes, whether they need the model, and what a failed model turn becomes."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING, Any
-
-from pydantic import TypeAdapter
+from dataclasses import replace
 
 from sayso_runtime.drafts.plugin_caller import TodosOnDemand
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.summary import fold
 from sayso_runtime.model.load_receipts import StoredLoads
-from sayso_runtime.model.provider import BUILT_IN, ModelError, Provider, Said
-from sayso_runtime.model.turn import ModelTurn, Waits
-from sayso_runtime.turns.lookups import Stale, find_replied_draft
+from sayso_runtime.model.provider import ModelError, Said
+from sayso_runtime.model.turn import ModelTurn, Overtaken, Paused
+from sayso_runtime.providers import ChosenProvider
+from sayso_runtime.turns.kept import Kept, keep_until_resumed
+from sayso_runtime.turns.lookups import find_replied_draft
 from sayso_runtime.turns.outcome import NewEvent, TurnOutcome
 from sayso_runtime.turns.turn import Draft, Input, Turn
 from sayso_shared.chat.inputs import Text
@@ -23,9 +21,6 @@ from sayso_shared.chat.replies import Choice
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.hosting import Hosting
-
-if TYPE_CHECKING:
-    from sayso_runtime.interpreter.turn import InterpreterTurn
 
 # A turn that a crash cut short is run once more.
 MOST_TRIES = 2
@@ -38,58 +33,28 @@ FAILURES = {
     "model_config_error": "The model is not set up correctly, which an admin needs to fix.",
     "turn_failed": "Something went wrong on my side, so I have not acted on that.",
 }
-PAUSED = "An admin has paused me. I have kept your message, and will answer it when they resume."
 ASSENT = re.compile(
     r"(?i)(?:\W*\b(?:y|yes|yep|yeah|ok|okay|sure|please|approved?|confirm(?:ed)?|do it|go ahead|looks good|it)\b){1,4}"
     r"\W*|\s*👍\W*"
 )
 
 
-@dataclass(frozen=True)
-class Kept:
-    """Messages that wait behind a button: Try again, or Use this text."""
+class MessageReader:
+    """The reader of text messages, which has a model or the interpreter work out what they ask for."""
 
-    messages: list[Input]
-    unapplied_at: int
-    unapplied_before: int
-
-    def unapplied_after(self, turn: Turn) -> int:
-        """Once they are dealt with, they no longer hold back older previews."""
-        return self.unapplied_before if self.unapplied_at == turn.unapplied else turn.unapplied
-
-
-read_kept = TypeAdapter(Kept).validate_python
-
-
-def wait_for(switch: str, turn: Turn, answered: int, kept: Kept, calls: Sequence[dict[str, Any]] = ()) -> TurnOutcome:
-    """The messages wait behind a button, which resuming presses. Meanwhile the chat's commands and buttons work."""
-    outcome = replace(TurnOutcome.of(turn, answered), calls=list(calls), unapplied=answered)
-    outcome.offer(Message(text=PAUSED), [Choice("Try again", "say", kept)])
-    outcome.replies.presentations[0] = replace(outcome.replies.presentations[0], waits_for=switch)
-    return outcome
-
-
-class Conversing:
-    def __init__(self, db: Database, hosting: Hosting, provider: Provider) -> None:
+    def __init__(self, db: Database, hosting: Hosting, chosen: ChosenProvider) -> None:
         self._db = db
+        self._hosting = hosting
+        self._chosen = chosen
         self._context = ContextBuilder()
-        turn_with = partial(
-            ModelTurn, StoredLoads(db), partial(TodosOnDemand, db.begin), hosting, context=self._context
-        )
-        self._model_turn: ModelTurn | InterpreterTurn
-        if provider.name == BUILT_IN:
-            from sayso_runtime.interpreter import turn as interpreter_turn  # Its rules take time and memory to load.
+        self._loads = StoredLoads(db)
 
-            self._model_turn = interpreter_turn.InterpreterTurn(db, hosting, turn_with)
-        else:
-            self._model_turn = turn_with(provider)
-
-    def leading_messages(self, turn: Turn) -> list[Input]:
-        """The messages at the head of the chat's inputs, as far as one request holds them. The rest wait a turn."""
+    def take_leading(self, turn: Turn) -> list[Input]:
+        """Return as many of the chat's first messages as one request holds. The rest wait for the next turn."""
         taken: list[Input] = []
         room, reply_to = self._context.limits.events, None
         for input in turn.inputs:
-            # A reply is about its own draft, so it does not share a turn with what is about something else.
+            # A reply is about its own draft, so it does not share a turn with a message about something else.
             if not isinstance(input.body, Text) or (taken and input.body.reply_to != reply_to):
                 break
             reply_to = input.body.reply_to
@@ -99,62 +64,77 @@ class Conversing:
             taken.append(input)
         return taken
 
-    def answer(self, turn: Turn, answered: int, messages: list[Input], kept: Kept | None = None) -> TurnOutcome:
-        """Raises Stale."""
+    def understand(self, turn: Turn, answered: int, messages: list[Input], kept: Kept | None = None) -> TurnOutcome:
+        """Return the outcome of these messages. `kept` is given when they come back from behind a button."""
         texts = [(input.body, turn.local(input.sent_at)) for input in messages if isinstance(input.body, Text)]
         said = [Said(body.text, at.date(), body.excerpt, at.time(), body.reply_to) for body, at in texts]
-        unapplied = kept.unapplied_after(turn) if kept else turn.unapplied
-        outcome = self._begin(turn, answered, said)
-        outcome.unapplied = unapplied
+        outcome = _begin_outcome(turn, answered, said)
+        outcome.unapplied = kept.unapplied_after(turn) if kept else turn.unapplied
+        for_later = Kept(messages, answered, outcome.unapplied)
         if pointer := _point_to_button(turn, said):
-            outcome.tell(pointer, turn.drafts[0].id)
+            outcome.show_and_remember(pointer, turn.drafts[0].id)
             return outcome
-        code = "turn_failed"
+        if turn.tries > MOST_TRIES:
+            return _offer_retry(turn, said, outcome, for_later, "turn_failed")
         try:
-            if turn.tries <= MOST_TRIES:
-                self._model_turn.answer(turn, outcome, said, self._drafts(turn, said[0].reply_to))
-                return outcome
-        except Stale:
-            return replace(TurnOutcome.of(turn, turn.answered), calls=outcome.calls)
-        except Waits as switch:
-            return wait_for(str(switch), turn, answered, Kept(messages, answered, unapplied), outcome.calls)
+            interruption = self._run_model_turn(turn, outcome, said)
         except ModelError as error:
-            code = error.code
+            return _offer_retry(turn, said, outcome, for_later, error.code)
         except DatabaseUnavailable:
             raise
         except Exception as error:
             log.warning("turn_raised", chat=turn.id, error=error)
-        log.warning("turn_failed", chat=turn.id, code=code)
-        for receipt in outcome.calls[-1:]:
-            receipt["failure"] = code
-        failed = replace(self._begin(turn, answered, said), calls=outcome.calls, unapplied=answered)
-        failed.offer(Message(text=FAILURES[code]), [Choice("Try again", "say", Kept(messages, answered, unapplied))])
-        failed.note("[That message could not be handled.]")
-        return failed
-
-    @staticmethod
-    def _begin(turn: Turn, answered: int, said: Sequence[Said]) -> TurnOutcome:
-        outcome = TurnOutcome.of(turn, answered)
-        outcome.from_model = True
-        outcome.events += [NewEvent("user", message.text, message.excerpt, message.day) for message in said]
-        if checkpoint := fold(turn):
-            outcome.summaries.append(checkpoint)
+            return _offer_retry(turn, said, outcome, for_later, "turn_failed")
+        match interruption:
+            case Overtaken():
+                return replace(TurnOutcome.of(turn, turn.answered), calls=outcome.calls)
+            case Paused(switch):
+                return replace(keep_until_resumed(switch, turn, for_later), calls=outcome.calls)
         return outcome
 
-    def _drafts(self, turn: Turn, reply_to: str | None) -> list[Draft]:
-        """The open drafts. One whose message the person replied to comes first, as if they had asked for changes."""
+    def _run_model_turn(self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said]) -> Paused | Overtaken | None:
+        provider, drafts = self._chosen.provider, self._list_drafts(turn, said[0].reply_to)
+        if brief := self._chosen.brief:
+            provider, drafts = brief(self._db, turn, said, drafts)
+        todos = TodosOnDemand(self._db.begin, turn.person_id)
+        return ModelTurn(turn, outcome, said, drafts, provider, self._hosting, self._context, self._loads, todos).run()
+
+    def _list_drafts(self, turn: Turn, reply_to: str | None) -> Sequence[Draft]:
+        """Return the open drafts. One that the person replied to comes first, as if they had asked for changes."""
         replied = find_replied_draft(self._db, turn, reply_to) if reply_to else None
         if replied is None or replied.state == "abandoned":
             return turn.drafts
         return [replace(replied, awaiting="changes"), *(draft for draft in turn.drafts if draft.id != replied.id)]
 
 
+def _begin_outcome(turn: Turn, answered: int, said: Sequence[Said]) -> TurnOutcome:
+    """Return an outcome that so far only adds the person's messages to the conversation."""
+    outcome = TurnOutcome.of(turn, answered)
+    outcome.from_model = True
+    outcome.events += [NewEvent("user", message.text, message.excerpt, message.day) for message in said]
+    if checkpoint := fold(turn):
+        outcome.summaries.append(checkpoint)
+    return outcome
+
+
+def _offer_retry(turn: Turn, said: Sequence[Said], unfinished: TurnOutcome, kept: Kept, code: str) -> TurnOutcome:
+    """Return an outcome that offers Try again. Of the unfinished outcome, only the context receipts are kept."""
+    log.warning("turn_failed", chat=turn.id, code=code)
+    if unfinished.calls:
+        unfinished.calls[-1]["failure"] = code
+    answered = unfinished.answered
+    outcome = replace(_begin_outcome(turn, answered, said), calls=unfinished.calls, unapplied=answered)
+    outcome.show_buttons(Message(text=FAILURES[code]), [Choice("Try again", "say", kept)])
+    outcome.remember("[That message could not be handled.]")
+    return outcome
+
+
 def _point_to_button(turn: Turn, said: Sequence[Said]) -> str | None:
-    """A typed yes never approves. It goes to the model only if it may be answering something else."""
+    """Return the reply to a typed yes, which never approves, or None if the words may be about something else."""
     draft = turn.drafts[0] if turn.drafts else None
-    if not (
-        draft and draft.shown and not draft.awaiting and all(ASSENT.fullmatch(s.text) and not s.excerpt for s in said)
-    ):
+    if not draft or not draft.shown or draft.awaiting:
+        return None
+    if not all(ASSENT.fullmatch(message.text) and not message.excerpt for message in said):
         return None
     if turn.events and turn.events[-1].draft_id != draft.id and "approve" not in said[-1].text.lower():
         return None

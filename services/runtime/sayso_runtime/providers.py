@@ -1,13 +1,29 @@
-"""Which provider answers. With no key, none is ever called."""
+"""Chooses who understands messages: the configured model, or the built-in interpreter when there is no key."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from sayso_runtime.model.anthropic.client import AnthropicClient
-from sayso_runtime.model.provider import Provider
+from sayso_runtime.model.provider import Provider, Said
+from sayso_runtime.turns.turn import Draft, Turn
+from sayso_shared.db.database import Database
 from sayso_shared.settings.groups import ModelSettings
 
+Briefing = Callable[[Database, Turn, Sequence[Said], Sequence[Draft]], tuple[Provider, Sequence[Draft]]]
 
-def choose_provider(settings: ModelSettings) -> Provider:
+
+@dataclass(frozen=True)
+class ChosenProvider:
+    provider: Provider
+    brief: Briefing | None = None
+    """A function that prepares the provider, and the drafts that it may see, for one turn. A model needs none."""
+
+
+def choose_provider(settings: ModelSettings) -> ChosenProvider:
     if settings.model_api_key:
-        return AnthropicClient(settings)
-    from sayso_runtime.interpreter import Interpreter  # Its rules take time and memory to load.
+        return ChosenProvider(AnthropicClient(settings))
+    # The interpreter's rules take time and memory to load, which an installation with a model should not pay.
+    from sayso_runtime.interpreter import Interpreter
+    from sayso_runtime.interpreter.briefing import brief_interpreter
 
-    return Interpreter()
+    return ChosenProvider(Interpreter(), brief_interpreter)

@@ -13,6 +13,7 @@ from sayso_shared.logs import log
 BATCH = 1000
 EVERY_SECONDS = 600
 TEXT_DAYS, RECORD_DAYS = 30, 365
+# How many days each table's rows are kept.
 DAYS = {
     # Telegram may redeliver for a day, and may use an id again after a week.
     tables.seen: 2,
@@ -46,7 +47,7 @@ def run_forever(db: Database) -> None:
 
 
 def delete_old(db: Database) -> dict[str, int]:
-    """Returns how many rows went from each table. It stops early if another worker is at it."""
+    """Delete old rows, and return how many went from each table. Stop early if another worker is at it."""
     [clock] = db.run(READ_CLOCK)
     if clock["is_doubted"]:
         log.warning("clock_leapt_ahead")

@@ -1,4 +1,4 @@
-"""Decides a turn's outcome, by the kind of its first unanswered input."""
+"""Routes a turn by the kind of its first unanswered input: messages, a file, a tap or a command."""
 
 from dataclasses import replace
 
@@ -7,10 +7,12 @@ from sayso_runtime.commands.running import Addresses, Commands
 from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.drafts.plugin_caller import PluginCaller, TodosOnDemand
 from sayso_runtime.media.reading import MediaReader
-from sayso_runtime.messages import FAILURES, MOST_TRIES, Conversing, Kept, read_kept, wait_for
-from sayso_runtime.model.provider import BUILT_IN, Provider
-from sayso_runtime.taps import answer_tap
-from sayso_runtime.turns.lookups import Stale
+from sayso_runtime.messages import FAILURES, MOST_TRIES, MessageReader
+from sayso_runtime.model.provider import BUILT_IN
+from sayso_runtime.providers import ChosenProvider
+from sayso_runtime.taps import apply_tap
+from sayso_runtime.turns.kept import Kept, keep_until_resumed, read_kept
+from sayso_runtime.turns.lease import LeaseLost
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Input, Turn
 from sayso_shared.chat.inputs import LONGEST_TEXT, Call, Media, SlashCommand, Tap, Text, Unsupported
@@ -27,19 +29,19 @@ UNSUPPORTED = {
 NO_ACCESS = "You no longer have access. An admin can restore it."
 
 
-class Answering:
+class Router:
     def __init__(
-        self, db: Database, hosting: Hosting, provider: Provider, media: MediaReader, addresses: Addresses
+        self, db: Database, hosting: Hosting, chosen: ChosenProvider, media: MediaReader, addresses: Addresses
     ) -> None:
         self._db = db
         self._hosting = hosting
         self._media = media
-        self._conversing = Conversing(db, hosting, provider)
-        self._commands = Commands(db, addresses, has_model=provider.name != BUILT_IN)
+        self._messages = MessageReader(db, hosting, chosen)
+        self._commands = Commands(db, addresses, has_model=chosen.provider.name != BUILT_IN)
 
-    def answer(self, turn: Turn) -> TurnOutcome:
-        """Raises Stale if the lease is lost."""
-        if not turn.inputs:  # They waited for so long that retention took them.
+    def route(self, turn: Turn) -> TurnOutcome:
+        """Hand the turn to the code for its first input, and return the outcome. Raises LeaseLost."""
+        if not turn.inputs:  # They waited for so long that retention deleted them.
             return TurnOutcome.of(turn, turn.revision)
         first = turn.inputs[0]
         if not turn.authority.admitted:
@@ -48,69 +50,69 @@ class Answering:
             return _give_up(turn, first)
         match first.body:
             case Text():
-                return self._answer_messages(turn)
+                return self._understand_messages(turn)
             case Media() as media:
-                return self._answer_media(turn, first, media)
+                return self._read_media(turn, first, media)
             case Tap(action="say" | "dismiss") as tap:
-                return self._answer_kept(turn, first, tap)
+                return self._use_or_dismiss_kept(turn, first, tap)
             case Unsupported(what):
                 return _reply(turn, first, UNSUPPORTED[what])
-        return self._answer_without_model(turn, first)
+        return self._act_without_model(turn, first)
 
-    def _answer_kept(self, turn: Turn, input: Input, tap: Tap) -> TurnOutcome:
+    def _understand_messages(self, turn: Turn) -> TurnOutcome:
+        match turn.inputs:
+            # The person took the message back before it was answered, and can mean nothing else.
+            case [_, Input(body=SlashCommand(name="cancel" | "discard")) as command, *_] if not turn.latest_draft_state:
+                return _reply(turn, command, "Okay, I dropped that. Nothing was saved.")
+        messages = self._messages.take_leading(turn)
+        return self._messages.understand(turn, messages[-1].revision, messages)
+
+    def _read_media(self, turn: Turn, input: Input, media: Media) -> TurnOutcome:
+        if "model" in turn.paused:
+            return keep_until_resumed("model", turn, Kept([input], input.revision, turn.unapplied))
+        return self._media.offer_text(turn, input, media)
+
+    def _use_or_dismiss_kept(self, turn: Turn, input: Input, tap: Tap) -> TurnOutcome:
         kept = read_kept(tap.value)
         if tap.action == "dismiss":
             outcome = replace(TurnOutcome.of(turn, input.revision), unapplied=kept.unapplied_after(turn))
             outcome.replies.edit(tap.message_id, Message(text="Discarded.", kind="closed"))
             return outcome
         if isinstance(media := kept.messages[0].body, Media):
-            outcome = self._answer_media(turn, replace(kept.messages[0], revision=input.revision), media)
+            outcome = self._read_media(turn, replace(kept.messages[0], revision=input.revision), media)
         else:
-            outcome = self._conversing.answer(turn, input.revision, kept.messages, kept)
-        if outcome.replies.messages:  # Otherwise it went stale, and will be run again.
+            outcome = self._messages.understand(turn, input.revision, kept.messages, kept)
+        if outcome.replies.messages:  # Otherwise the turn was overtaken, and will be run again.
             outcome.replies.edit(tap.message_id, None)
         return outcome
 
-    def _answer_without_model(self, turn: Turn, first: Input) -> TurnOutcome:
+    def _act_without_model(self, turn: Turn, first: Input) -> TurnOutcome:
         catalog = self._hosting.registry.catalog(turn.authority)
-        host = PluginCaller.of(
-            self._hosting, turn, first.sent_at, catalog, TodosOnDemand(self._db.begin, turn.person_id)
-        )
-        drafting = Drafting(turn, TurnOutcome.of(turn, first.revision), catalog, host)
+        todos = TodosOnDemand(self._db.begin, turn.person_id)
+        caller = PluginCaller.of(self._hosting, turn, first.sent_at, catalog, todos)
+        drafting = Drafting(turn, TurnOutcome.of(turn, first.revision), catalog, caller)
         try:
             match first.body:
                 case Tap() as tap:
-                    answer_tap(self._db, self._commands, drafting, tap)
+                    apply_tap(self._db, self._commands, drafting, tap)
                 case Call(plugin, action, input):
-                    drafting.call(plugin, action, input)
+                    drafting.start(plugin, action, input)
                 case SlashCommand() as command:
-                    self._commands.answer(drafting, command)
+                    self._commands.run(drafting, command)
         except InvalidInput:
             return _reply(turn, first, "I can't do that as it was asked. Please tell me in words.")
-        except (DatabaseUnavailable, Stale):
+        except (DatabaseUnavailable, LeaseLost):
             raise
         except Exception as error:
             log.warning("turn_raised", chat=turn.id, error=error)
             return _reply(turn, first, FAILURES["turn_failed"])
         return drafting.outcome
 
-    def _answer_media(self, turn: Turn, input: Input, media: Media) -> TurnOutcome:
-        if "model" in turn.paused:
-            return wait_for("model", turn, input.revision, Kept([input], input.revision, turn.unapplied))
-        return self._media.answer(turn, input, media)
-
-    def _answer_messages(self, turn: Turn) -> TurnOutcome:
-        match turn.inputs:
-            # The person took it back before we had answered, and can mean nothing else.
-            case [_, Input(body=SlashCommand(name="cancel" | "discard")) as command, *_] if not turn.latest_draft_state:
-                return _reply(turn, command, "Okay, I dropped that. Nothing was saved.")
-        messages = self._conversing.leading_messages(turn)
-        return self._conversing.answer(turn, messages[-1].revision, messages)
-
 
 def _reply(turn: Turn, last: Input, text: str) -> TurnOutcome:
+    """Return an outcome that only shows this text, and counts every input up to `last` as answered."""
     outcome = TurnOutcome.of(turn, last.revision)
-    outcome.say(text)
+    outcome.show(text)
     return outcome
 
 

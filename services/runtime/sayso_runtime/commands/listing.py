@@ -1,4 +1,4 @@
-"""The words after `/list`."""
+"""Reads the words after `/list`."""
 
 import datetime
 from typing import Any
@@ -7,10 +7,10 @@ from sayso.host import TodoReader
 
 
 def read_list_words(words: str, today: datetime.date, todos: TodoReader) -> dict[str, Any]:
-    """The input for `/list milk`, `/list tomorrow` or `/list done`. "April" is a month only if no todo has the word."""
+    """Return the input for words such as "milk", "tomorrow" or "done". "April" is a month only if no todo has it."""
     if todos.search(words=words.split(), limit=1)[0]:
         return {"text": words}
-    # Its rules take time and memory to load.
+    # With a model, nothing else needs the interpreter, whose rules take time and memory to load.
     from sayso_runtime.interpreter.drafts import as_fields
     from sayso_runtime.interpreter.listings import read_listing
     from sayso_runtime.interpreter.wishes import ListWish

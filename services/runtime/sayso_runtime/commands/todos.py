@@ -1,4 +1,4 @@
-"""`/digest` and `/calendar`."""
+"""The `/digest` and `/calendar` commands."""
 
 import datetime
 import re
@@ -15,7 +15,8 @@ TIME = re.compile(r"(?:at )?([0-9]{1,2})(?:[:.]([0-5][0-9]))? ?([ap]m)?")
 USUAL_TIME = datetime.time(8)
 
 
-def answer_digest(connection: Connection, person_id: int, words: str) -> str:
+def show_or_set_digest(connection: Connection, person_id: int, words: str) -> str:
+    """Set the digest's time if the words give one, and return the reply."""
     theirs, words = digests.c.person_id == person_id, words.lower()
     time = connection.scalar(select(digests.c.time).where(theirs))
     if words:
@@ -28,7 +29,7 @@ def answer_digest(connection: Connection, person_id: int, words: str) -> str:
     return f"Your digest comes at {time:%H:%M}, on days when something is due. /digest off stops it."
 
 
-def answer_calendar(connection: Connection, person_id: int, address: str) -> Message:
+def issue_calendar_link(connection: Connection, person_id: int, address: str) -> Message:
     link = f"{address}/calendar/{issue_calendar(connection, person_id)}.ics"
     advice = "Subscribe to this in your calendar app. Anyone who has it can read your todos."
     advice += " It replaces any earlier address."

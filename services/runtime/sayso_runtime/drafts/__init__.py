@@ -1,1 +1,1 @@
-"""From an action's input to a question or a preview."""
+"""Takes an action's input through questions and corrections to a preview."""

@@ -66,6 +66,7 @@ def find_clock_time(text: str) -> str | None:
 
 
 def clock_times(text: str) -> Iterator[re.Match[str]]:
+    """Return a match for each unmistakable clock time."""
     return filter(_is_time, _CANDIDATE.finditer(text))
 
 

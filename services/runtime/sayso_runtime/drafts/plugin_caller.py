@@ -3,8 +3,8 @@
 import contextlib
 import datetime
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 from sqlalchemy import Connection
 
@@ -18,6 +18,18 @@ from sayso_runtime.turns.turn import Turn
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Catalog, Contract
 from sayso_shared.todos.store import StoredTodos
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why an action cannot go ahead, in words for the person."""
+
+    reason: str
+    is_temporary: bool = False
+    """Whether the same input may work later."""
+
+
+PAUSED = Refusal("An admin has paused that. Please ask again later.", is_temporary=True)
 
 
 @dataclass(frozen=True)
@@ -38,46 +50,58 @@ class TodosOnDemand:
 
 @dataclass(frozen=True)
 class PluginCaller:
+    """The caller of plugins on one person's behalf."""
+
     hosting: Hosting
     person: Person
     todos: TodoReader
     person_id: int
 
     @classmethod
-    def of(
-        cls, hosting: Hosting, turn: Turn, asked_at: datetime.datetime, catalog: Catalog, todos: TodoReader
-    ) -> "PluginCaller":
+    def of(cls, hosting: Hosting, turn: Turn, asked_at: datetime.datetime, catalog: Catalog, todos: TodoReader) -> Self:
         return cls(hosting, Person(turn.timezone, turn.local(asked_at), list(catalog)), todos, turn.person_id)
 
-    def prepare(self, contract: Contract, fields: Fields) -> Question | Prepared:
-        """With the hooks that come before a preview. Raises Refused, which is TryLater for a pause or a veto."""
+    def prepare(self, contract: Contract, fields: Fields) -> Question | Prepared | Refusal:
+        """Have the plugin prepare this input, and run the hooks that come before a preview."""
+        if self.hosting.registry.is_paused(contract.plugin):
+            return PAUSED
+        try:
+            prepared = self._prepare_and_transform(contract, fields)
+        except Refused as refused:
+            return Refusal(str(refused), is_temporary=isinstance(refused, TryLater))
+        if isinstance(prepared, Prepared):
+            try:
+                self.hosting.guard(self.person, _event(contract, prepared))
+            except Refused as veto:  # Quiet hours end, and a broken guard gets mended.
+                return Refusal(str(veto), is_temporary=True)
+        return prepared
 
+    def read(self, contract: Contract, fields: Fields, ring: Ring | None = None) -> Question | Answer | Refusal | None:
+        """Run a read action. None means that it has nothing to show."""
+        if self.hosting.registry.is_paused(contract.plugin):
+            return PAUSED
+        context = Context(self.person, contract.plugin.settings, ring)
+        try:
+            return contract.plugin.calls.answer(contract.action.name, fields, context, self._services(contract))
+        except Refused as refused:
+            return Refusal(str(refused), is_temporary=isinstance(refused, TryLater))
+
+    def _prepare_and_transform(self, contract: Contract, fields: Fields) -> Question | Prepared:
         def prepare(input: Fields) -> Question | Prepared:
             context = Context(self.person, contract.plugin.settings)
             return contract.plugin.calls.prepare(contract.action.name, input, context, self._services(contract))
 
-        if isinstance(prepared := prepare(fields), Question):
-            return prepared
-
         def accepts(input: Fields) -> bool:
             return isinstance(prepare(input), Prepared)
 
-        event = Event(contract.plugin.manifest.id, contract.action.name, prepared.content)
-        if (transformed := self.hosting.transform(self.person, event, self.person_id, accepts)) != prepared.content:
-            prepared = prepare(transformed)
-        if isinstance(prepared, Prepared):
-            try:
-                self.hosting.guard(self.person, replace(event, input=prepared.content))
-            except Refused as veto:  # Quiet hours end, and a broken guard gets mended.
-                raise TryLater(str(veto)) from None
-        return prepared
-
-    def answer(self, contract: Contract, fields: Fields, ring: Ring | None = None) -> Question | Answer | None:
-        context = Context(self.person, contract.plugin.settings, ring)
-        return contract.plugin.calls.answer(contract.action.name, fields, context, self._services(contract))
+        if isinstance(prepared := prepare(fields), Question):
+            return prepared
+        transformed = self.hosting.transform(self.person, _event(contract, prepared), self.person_id, accepts)
+        return prepared if transformed == prepared.content else prepare(transformed)
 
     def _services(self, contract: Contract) -> Services:
-        """Raises TryLater."""
-        if self.hosting.registry.is_paused(contract.plugin):
-            raise TryLater("An admin has paused that. Please ask again later.")
         return self.hosting.services(contract.plugin).by_name() | {"TodoReader": self.todos}
+
+
+def _event(contract: Contract, prepared: Prepared) -> Event:
+    return Event(contract.plugin.manifest.id, contract.action.name, prepared.content)

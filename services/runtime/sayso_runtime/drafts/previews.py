@@ -1,14 +1,39 @@
-"""Refuses input that a preview could not show."""
+"""Shows a proposal's preview with its buttons, and refuses input that a preview could not show."""
 
+from dataclasses import replace
 from typing import Any
+from uuid import UUID
 
-from sayso.errors import Refused
-from sayso.text import hidden_character
+from sayso.actions import Preview
+from sayso.text import hidden_character, shorten
+from sayso_runtime.drafts.closing import DISCARD, LONGEST_GIST
+from sayso_runtime.drafts.plugin_caller import Refusal
+from sayso_runtime.turns.outcome import TurnOutcome
+from sayso_runtime.turns.turn import Draft, Shown
+from sayso_shared.chat.messages import Message
 from sayso_shared.chat.previews import parts
+from sayso_shared.chat.replies import Choice
+from sayso_shared.plugin_host.registry import Contract
 
 
-def refuse_hidden(content: dict[str, Any]) -> None:
-    """A field of a plain type has not been checked for what a preview cannot show."""
+def show_preview(outcome: TurnOutcome, draft: Draft, contract: Contract, preview: Preview, proposal_id: UUID) -> Shown:
+    # A title that starts with an outside service's name keeps its capital.
+    is_named = contract.is_outside and preview.title.startswith(contract.action.destination)
+    choices = [
+        Choice(f"Approve {preview.title if is_named else preview.title.lower()}", "approve", proposal_id),
+        Choice("Request changes", "changes"),
+        Choice("Cancel proposal", "cancel"),
+        DISCARD,
+    ]
+    lines = list(preview.lines.items())
+    outcome.remember(f"[Showed a preview of {draft.name}.]", draft.id)
+    shown = outcome.show_buttons(Message(preview.title, fields=lines, kind="preview"), choices, draft.id)
+    return replace(shown, proposal_id=proposal_id, about=shorten(lines[0][1] if lines else "", LONGEST_GIST))
+
+
+def find_unshowable(content: dict[str, Any]) -> Refusal | None:
+    """Return a refusal if the content has a hidden character. Nothing else checks fields of a plain type for one."""
     for part in parts(content):
         if hidden := hidden_character(part.replace("\n", " ")):
-            raise Refused(f"That has {hidden}, which a preview cannot show.")
+            return Refusal(f"That has {hidden}, which a preview cannot show.")
+    return None

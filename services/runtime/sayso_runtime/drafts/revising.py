@@ -1,17 +1,44 @@
-"""Which draft a call is about."""
+"""Decides whether a model's invocation starts a new draft or revises one that exists."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from sayso_runtime.drafts.clock_times import find_clock_time
+from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.turns.turn import Draft
+from sayso_shared.chat.intake import TOO_LATE
 from sayso_shared.plugin_host.registry import Contract
+
+AFTERTHOUGHT = "What you approved cannot be called back, but it can be changed."
+
+
+def start_or_revise(
+    drafting: Drafting, contract: Contract, fields: dict[str, Any], revised: Draft | None, words: str
+) -> None:
+    """Put the fields into the `revised` draft, or into a new one. `words` is what the person wrote."""
+    # Whatever the model returned, a time is never dropped in silence.
+    clock_time = find_clock_time(words) if contract.action.date_only else None
+    if revised is None:
+        # A correction that names nothing, right after an approval, was most likely meant for what was approved.
+        names_nothing = not fields.keys() & set(contract.action.schema.get("required", ()))
+        is_afterthought = contract.action.operation == "update" and drafting.turn.latest_draft_state == "submitted"
+        lead = AFTERTHOUGHT if names_nothing and is_afterthought else ""
+        drafting.start(contract.plugin.manifest.id, contract.action.name, fields, clock_time, lead)
+    elif revised.state == "submitted":
+        drafting.outcome.show_and_remember(TOO_LATE)
+    else:
+        draft = _revise(revised, contract, fields)
+        drafting.advance(replace(draft, clock_time=clock_time or draft.clock_time), contract)
 
 
 def find_revised(
     drafts: Sequence[Draft], named: Draft | None, contract: Contract, fields: dict[str, Any]
 ) -> Draft | None:
-    """The person's own gesture counts first, then the model's word, then our open question. None means a new draft."""
+    """Return the draft that these fields revise, or None for a new one.
+
+    The person's own gesture counts first, then the draft that the model `named`, then Sayso's open question.
+    """
     if contract.action.effect == "read":
         return None
     alike = [d for d in drafts if (d.plugin, d.action) == (contract.plugin.manifest.id, contract.action.name)]
@@ -26,14 +53,14 @@ def find_revised(
     return None
 
 
-def revise(draft: Draft, contract: Contract, fields: dict[str, Any]) -> Draft:
-    """Fields left out keep their value, also when the draft moves to another action that has them."""
+def _revise(draft: Draft, contract: Contract, fields: dict[str, Any]) -> Draft:
+    """Return the draft with these fields. The others keep their values, even in a move to another action."""
     kept = {name: value for name, value in draft.fields.items() if name in contract.action.schema["properties"]}
     return replace(draft, plugin=contract.plugin.manifest.id, action=contract.action.name, fields=kept | fields)
 
 
 def _has_same_subject(draft: Draft, contract: Contract, fields: dict[str, Any]) -> bool:
-    """A reply to finished work may well be a new request. An action's first field says what it is about."""
+    """Return whether the action's first field is unchanged. If not, a reply to finished work is a new request."""
     subject = list(contract.action.schema["properties"])[:1]
     return _agrees(draft.fields, {name: fields[name] for name in subject if name in fields})
 

@@ -5,6 +5,5 @@ kind of thing from the person's words.
 """
 
 from sayso_runtime.interpreter.provider import Interpreter
-from sayso_runtime.interpreter.wishes import Dropped
 
-__all__ = ["Dropped", "Interpreter"]
+__all__ = ["Interpreter"]

@@ -19,10 +19,10 @@ from sayso_runtime.interpreter.naming import names
 from sayso_runtime.interpreter.sentences import Sentence, read_bare_hour, read_bare_schedule, read_sentence
 from sayso_runtime.interpreter.several import read_todos, starts_another
 from sayso_runtime.interpreter.small_talk import is_remark, refusal, stock_reply
-from sayso_runtime.interpreter.wishes import Dropped, EditWish, FixedReply, Removed, TodoWish, Wish
+from sayso_runtime.interpreter.wishes import EditWish, FixedReply, Removed, TodoWish, Wish
 from sayso_runtime.interpreter.words import fold, starts_with_errand
 from sayso_runtime.model.context.summary import FATES
-from sayso_runtime.model.provider import OpenDraft, Situation
+from sayso_runtime.model.provider import Discard, OpenDraft, Situation
 
 _QUESTIONS = {
     "date": replies.WHICH_DATE,
@@ -53,8 +53,8 @@ def understand(situation: Situation, is_saved: Callable[[str], bool], rung: Save
             context = replace(context, part_of_day=part_of_day(earlier[-2]) or implied_part(earlier[-2]))
         part, stock = part_of_day(text) or part, stock_reply(text)
         if isinstance(wish, TodoWish | EditWish) and stock == replies.NOTHING_TO_DROP:
-            wish = Dropped(wish.revises) if wish.revises else stock
-        elif stock and isinstance(wish, TodoWish | EditWish | Dropped):
+            wish = Discard(wish.revises) if wish.revises else stock
+        elif stock and isinstance(wish, TodoWish | EditWish | Discard):
             continue
         elif isinstance(wish, TodoWish | EditWish):
             wish = _continue(wish, text, context)
@@ -75,7 +75,7 @@ def understand(situation: Situation, is_saved: Callable[[str], bool], rung: Save
     if wish is None:
         return replies.WHAT_ABOUT_EXCERPT if excerpt else replies.NOT_UNDERSTOOD
     if isinstance(wish, EditWish) and wish.verb == "delete" and (unsaved := _named(drafts, wish.reference)):
-        return wish if is_saved(wish.reference or "") else Dropped(unsaved[0].name)
+        return wish if is_saved(wish.reference or "") else Discard(unsaved[0].name)
     if isinstance(wish, TodoWish) and not wish.revises and (excerpt or asked_about):
         return replace(wish, description=references.describe_with(excerpt or asked_about, wish.description))
     return wish
@@ -213,7 +213,7 @@ def _in_context(
         return wish
     is_no = stock == replies.WHAT_CHANGE and re.fullmatch(r"(?:no(?:pe)?\W*)+", fold(text))
     if stock == replies.NOTHING_TO_DROP or (is_no and isinstance(wish, EditWish) and wish.verb != "change"):
-        return Dropped(drafts[0].name)
+        return Discard(drafts[0].name)
     if stock == replies.WHAT_CHANGE and drafts[0].awaiting == "repeat":  # "No" to "How often should it repeat?"
         return answer(drafts[0], "once", read_sentence("", context), context) or stock
     if stock in (replies.USE_THE_BUTTON, replies.NOTED):

@@ -11,16 +11,16 @@ from sayso_runtime.interpreter.dates.words import CARDINAL, number
 from sayso_runtime.interpreter.drafts import is_known
 from sayso_runtime.interpreter.sentences import read_bare_schedule, read_sentence
 from sayso_runtime.interpreter.small_talk import stock_reply
-from sayso_runtime.interpreter.wishes import Dropped, EditWish, FixedReply, ListWish, Wish
+from sayso_runtime.interpreter.wishes import EditWish, FixedReply, ListWish, Wish
 from sayso_runtime.interpreter.words import fold
-from sayso_runtime.model.provider import OpenDraft, Situation
+from sayso_runtime.model.provider import Discard, OpenDraft, Situation
 
 _NUMBER = re.compile(r"-?[0-9]{1,15}(?P<fraction>\.[0-9]{1,15})?")
 _TRUTH = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
 
-def answered_draft(situation: Situation, otherwise: Wish) -> OpenDraft | None:
-    """The draft whose question is being answered. `otherwise` is the message as read without it. Raises Dropped."""
+def answered_draft(situation: Situation, otherwise: Wish) -> OpenDraft | Discard | None:
+    """The draft whose question is being answered. `otherwise` is the message as read without it."""
     draft, (said, *more) = next(iter(situation.drafts), None), situation.said
     if not draft or is_known(draft) or draft.plugin not in situation.catalog or more or said.excerpt:
         return None
@@ -34,7 +34,7 @@ def answered_draft(situation: Situation, otherwise: Wish) -> OpenDraft | None:
     if fold(text) in _TRUTH or _NUMBER.fullmatch(text) or read_bare_schedule(text, context):
         return draft
     if (stock := stock_reply(text)) == replies.NOTHING_TO_DROP:
-        raise Dropped(draft.name)
+        return Discard(draft.name)
     sentence = read_sentence(text, context)
     is_other_request = sentence.requested or sentence.schedule or isinstance(otherwise, EditWish | ListWish)
     return None if stock or is_other_request else draft

@@ -12,8 +12,8 @@ from sayso_runtime.interpreter.conversation import understand
 from sayso_runtime.interpreter.drafts import AGENDA, CREATE, REMINDER, TODO, as_fields, changes_only
 from sayso_runtime.interpreter.naming import names
 from sayso_runtime.interpreter.plugin_questions import answered_draft, fill
-from sayso_runtime.interpreter.wishes import Dropped, EditWish, FixedReply, ListWish, Removed, Schedule, TodoWish, Vague
-from sayso_runtime.model.provider import SELECT_TOOL, ModelRequest, Situation, ToolCall
+from sayso_runtime.interpreter.wishes import EditWish, FixedReply, ListWish, Removed, Schedule, TodoWish, Vague
+from sayso_runtime.model.provider import SELECT_TOOL, Discard, ModelRequest, Situation, ToolCall
 
 
 class Interpreter:
@@ -30,8 +30,7 @@ class Interpreter:
         self._is_saved = cache(partial(_is_saved, todos)) if todos else lambda _: False
         self._rung = rung
 
-    def ask(self, request: ModelRequest) -> ToolCall | str:
-        """Raises Dropped."""
+    def ask(self, request: ModelRequest) -> ToolCall | Discard | str:
         situation = request.situation
         wish = understand(situation, self._is_saved, self._rung)
         if REMINDER not in situation.catalog:
@@ -40,10 +39,13 @@ class Interpreter:
             meant = understand(unlimited, self._is_saved, self._rung)
             if isinstance(meant, TodoWish) and isinstance(meant.schedule.repeat, str):
                 situation, wish = unlimited, meant
-        if asked := answered_draft(situation, wish):
+        asked = answered_draft(situation, wish)
+        if isinstance(asked, Discard):
+            return asked
+        if asked:
             call = fill(asked, situation, request.tool) if situation.plugin else {"plugin": asked.plugin}
-        elif isinstance(wish, Dropped):
-            raise wish
+        elif isinstance(wish, Discard):
+            return wish
         else:
             call = wish if isinstance(wish, FixedReply) else _call(wish, situation)
         if isinstance(call, FixedReply):

@@ -5,6 +5,8 @@ import enum
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
+from sayso_runtime.model.provider import Discard
+
 
 class Vague(enum.Enum):
     """They spoke of it, and it has no one certain value."""
@@ -84,8 +86,4 @@ class FixedReply:
     text: str
 
 
-class Dropped(Exception):
-    """They no longer want the draft whose name is the message. No tool call says that, so it is raised."""
-
-
-Wish = TodoWish | EditWish | ListWish | FixedReply | Dropped
+Wish = TodoWish | EditWish | ListWish | FixedReply | Discard

@@ -3,7 +3,7 @@
 from sayso_runtime.media.service import Unreadable
 from sayso_runtime.media.vision import Vision
 from sayso_runtime.media.voice import Voice
-from sayso_runtime.messages import Kept
+from sayso_runtime.turns.kept import Kept
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Input, Turn
 from sayso_shared.chat.inputs import LONGEST_TEXT, Media, Text
@@ -30,14 +30,15 @@ class MediaReader:
         if settings.vision_api_key:
             self._readers["photo"] = Vision(settings, settings.vision_api_key)
 
-    def answer(self, turn: Turn, input: Input, media: Media) -> TurnOutcome:
+    def offer_text(self, turn: Turn, input: Input, media: Media) -> TurnOutcome:
+        """Return an outcome that shows the file's text for the person to confirm, or says why there is none."""
         outcome = TurnOutcome.of(turn, input.revision)
         # It may be a correction, so older previews are held back until its text is used.
         outcome.unapplied = input.revision
         try:
             text = storable(self._read(media))
         except Unreadable as error:
-            outcome.say(str(error))
+            outcome.show(error.advice)
             return outcome
         # What somebody else said, or what a caption is about, is data.
         if media.forwarded:
@@ -53,7 +54,7 @@ class MediaReader:
             quote=text,
             note="I read only the first picture of an album." if media.in_album else "",
         )
-        outcome.offer(message, [Choice("Use this text", "say", kept), Choice("Discard", "dismiss", kept)])
+        outcome.show_buttons(message, [Choice("Use this text", "say", kept), Choice("Discard", "dismiss", kept)])
         return outcome
 
     def _read(self, media: Media) -> str:

@@ -1,4 +1,4 @@
-"""What the voice and vision services have in common."""
+"""The HTTP client that the voice and vision services share."""
 
 from typing import Any
 
@@ -14,7 +14,11 @@ CALL_SECONDS = 25
 
 
 class Unreadable(Exception):
-    """The file gave no text. The message is a sentence for the person."""
+    """Raised when a file gives no text. `advice` tells the person what to do about it."""
+
+    def __init__(self, advice: str) -> None:
+        super().__init__(advice)
+        self.advice = advice
 
 
 class MediaService:
@@ -23,20 +27,20 @@ class MediaService:
         self._http = HttpClient(url, {"Authorization": f"Bearer {key.get_secret_value()}"})
 
     def post(self, path: str, **parts: Any) -> Any:
-        """One attempt. Returns a successful reply's JSON, or else None. Raises Unreadable if an admin must act."""
+        """Post once, and return the JSON of a success or else None. Raises Unreadable if an admin must act."""
         try:
             response = self._http.request("POST", path, timeout=CALL_SECONDS, **parts)
         except HttpError as error:
             log.warning("media_call_failed", of=self._name, reason=str(error))
             return None
         try:
-            answer = strict_json.loads(response.content)
+            body = strict_json.loads(response.content)
         except ValueError:
-            answer = None
-        failure = classify(response.status_code, answer)
+            body = None
+        failure = classify(response.status_code, body)
         # Errors also come with status 200.
-        if response.status_code == 200 and isinstance(answer, dict) and not (answer.get("error") or failure.number):
-            return answer
+        if response.status_code == 200 and isinstance(body, dict) and not (body.get("error") or failure.number):
+            return body
         log.warning("media_call_failed", of=self._name, status=response.status_code, number=failure.number)
         # A plain 400 or the like may be about this one file. Some servers repeat the status as their number.
         is_specific = failure.number not in (None, response.status_code) or response.status_code in (401, 402, 403, 404)

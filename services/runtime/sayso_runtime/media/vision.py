@@ -1,4 +1,4 @@
-"""A photo to text, through an OpenAI-style chat route such as z.ai's. The model gets no tools."""
+"""Turns a photo into text, through an OpenAI-style chat route such as z.ai's. The model gets no tools."""
 
 import base64
 import io
@@ -9,7 +9,7 @@ from PIL import Image
 from pydantic import SecretStr
 
 from sayso_runtime.media.service import MediaService, Unreadable
-from sayso_runtime.model.anthropic.client import ALWAYS_THINKS, NO_THINKING, glm_version
+from sayso_runtime.model.glm import ALWAYS_THINKS, NO_THINKING, glm_version
 from sayso_shared.chat.inputs import MOST_PIXELS, VISION_BYTES, VISION_SIDE
 from sayso_shared.http import MEGABYTE
 from sayso_shared.settings.groups import MediaSettings
@@ -33,7 +33,7 @@ class Vision:
             self._request |= NO_THINKING
 
     def read(self, data: bytes) -> str:
-        """Raises Unreadable."""
+        """Return the photo's text, or a description if it has none. Raises Unreadable."""
         try:
             image = Image.open(io.BytesIO(data), formats=["JPEG", "PNG"])  # Reads the header alone.
             if image.width * image.height > MOST_PIXELS:
@@ -45,7 +45,7 @@ class Vision:
             raise Unreadable(self.too_large) from None
         except (OSError, ValueError):
             raise Unreadable("I can't open that photo. Please send it again, or type it.") from None
-        # The bytes, and never Telegram's address for them, which holds the bot token.
+        # The service gets the bytes, and never Telegram's address for them, which holds the bot token.
         url = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
         content = [{"type": "text", "text": PROMPT}, {"type": "image_url", "image_url": {"url": url}}]
         request = self._request | {"messages": [{"role": "user", "content": content}]}

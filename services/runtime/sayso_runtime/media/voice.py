@@ -1,4 +1,4 @@
-"""Speech to text, through an OpenAI-style transcription route such as Groq's."""
+"""Turns speech into text, through an OpenAI-style transcription route such as Groq's."""
 
 import io
 import re
@@ -11,7 +11,8 @@ from sayso_shared.http import MEGABYTE
 from sayso_shared.settings.groups import MediaSettings
 
 LONGEST_SECONDS = 300
-# By leading bytes. Groq goes by the file's name, and refuses Telegram's own `.oga`.
+# The extension and media type for a file's leading bytes.
+# Groq goes by the file's name, and refuses Telegram's own `.oga`.
 FORMATS = {
     rb"OggS": ("ogg", "audio/ogg"),
     rb"ID3|\xff[\xe0-\xff]": ("mp3", "audio/mpeg"),
@@ -29,7 +30,7 @@ class Voice:
         self._service = MediaService("voice", settings.voice_url, key)
 
     def read(self, data: bytes) -> str:
-        """Raises Unreadable."""
+        """Return what is said in the recording. Raises Unreadable."""
         found = next((kind for start, kind in FORMATS.items() if re.match(start, data, re.DOTALL)), None)
         seconds = _seconds(data) if found else None
         if not (found and seconds):
@@ -49,7 +50,7 @@ class Voice:
 
 
 def _seconds(data: bytes) -> float | None:
-    """From the file itself: the duration in the update is only the sender's claim."""
+    """Return the duration that the file itself gives, since the one in the update is only the sender's claim."""
     try:
         return TinyTag.get(file_obj=io.BytesIO(data), tags=False).duration
     except TinyTagException:

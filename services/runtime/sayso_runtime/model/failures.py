@@ -1,4 +1,4 @@
-"""Turns a provider's refusal into a safe code: by z.ai's own number first, since its 429 can mean anything."""
+"""Turns a provider's refusal into a safe code. z.ai's own number counts first, since its 429 can mean anything."""
 
 import re
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"\[?([0-9]{3,4})(?:\]|\Z)")
 class Failure:
     code: ErrorCode
     number: int | None
-    """The provider's code for it, which an operator can look up."""
+    """The provider's own code for the failure, which an admin can look up."""
 
     @property
     def alert(self) -> str | None:
@@ -32,10 +32,10 @@ class Failure:
         return "model_misconfigured" if self.code == "model_config_error" else None
 
 
-def classify(status: int, answer: Any) -> Failure:
-    """Classify anything that is not a message. Errors also come with status 200."""
-    number = _number(answer)
-    match answer:
+def classify(status: int, body: Any) -> Failure:
+    """Classify a response that is not a success. Errors also come with status 200."""
+    number = _number(body)
+    match body:
         case {"code": 500, "msg": "404 NOT_FOUND"}:  # How z.ai answers a wrong path.
             return Failure("model_config_error", number)
         case _ if number is not None and number in _BY_NUMBER:
@@ -45,12 +45,12 @@ def classify(status: int, answer: Any) -> Failure:
     return Failure(_by_status(status), number)
 
 
-def _number(answer: Any) -> int | None:
-    """It comes as a number, as a string, or in brackets at the start of the message."""
-    if not isinstance(answer, dict):
+def _number(body: Any) -> int | None:
+    """Return the provider's code, which comes as a number, as a string, or in brackets at the start of the message."""
+    if not isinstance(body, dict):
         return None
-    error = answer["error"] if isinstance(answer.get("error"), dict) else {}
-    places = error.get("code"), answer.get("code"), error.get("message")
+    error = body["error"] if isinstance(body.get("error"), dict) else {}
+    places = error.get("code"), body.get("code"), error.get("message")
     return next((int(found[1]) for place in places if (found := _NUMBER.match(str(place)))), None)
 
 

@@ -18,6 +18,8 @@ CHECK_LOADS = load_sql(__file__, "check_loads")
 
 @dataclass(frozen=True)
 class Load:
+    """What a load receipt records: which turn loaded which build of a plugin, under which nonce."""
+
     chat_id: int
     lease_generation: int
     conversation_id: UUID
@@ -34,20 +36,27 @@ class Load:
 
 
 class Checked(NamedTuple):
+    """What the check of a load receipt found."""
+
     is_current: bool
-    """The lease holds and no new input has come."""
+    """Whether the lease holds and no new input has come."""
     matches: bool
-    """The receipt is active, unexpired, and says the same in every part."""
+    """Whether the load receipt is active, unexpired, and says the same in every part."""
     authority: Authority
+    """The person's standing as it is now."""
 
 
 class Loads(Protocol):
+    """A store of load receipts."""
+
     def store(self, load: Load) -> bool: ...
 
     def check(self, load: Load) -> Checked: ...
 
 
 class StoredLoads:
+    """Load receipts in Postgres."""
+
     def __init__(self, db: Database) -> None:
         self._store = Batcher(partial(store_loads, db), key=lambda load: load.chat_id)
         self._check = Batcher(partial(check_loads, db), key=lambda load: load.chat_id)
@@ -60,7 +69,7 @@ class StoredLoads:
 
 
 def store_loads(db: Database, loads: Sequence[Load]) -> list[bool]:
-    """False where the turn has gone stale, so that a second call would be wasted."""
+    """Store load receipts. Return False for each turn that is overtaken, whose second call would be wasted."""
     stored = {row["chat_id"] for row in db.run(STORE_LOADS, loads=list(loads))}
     return [load.chat_id in stored for load in loads]
 

@@ -90,10 +90,18 @@ class ToolCall:
     arguments: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Discard:
+    """The person's wish to discard a draft. Only the built-in interpreter can return one."""
+
+    draft: str
+    """The draft's name."""
+
+
 class Provider(Protocol):
     name: str
     model: str
 
-    def ask(self, request: ModelRequest) -> ToolCall | str:
+    def ask(self, request: ModelRequest) -> ToolCall | Discard | str:
         """Make one call and return the tool call, or else the text. Raises ModelError."""
         ...

@@ -1,4 +1,4 @@
-"""Runs typical requests through a provider's two calls, storing and executing nothing, for an operator to judge."""
+"""Runs typical requests through a provider's two calls, storing and executing nothing, for an admin to judge."""
 
 import datetime
 import time
@@ -25,11 +25,13 @@ NOW = datetime.datetime(2031, 5, 14, 10, tzinfo=datetime.UTC)
 
 @dataclass(frozen=True)
 class Case:
+    """A request, and what a provider that understands it would draft."""
+
     text: str
     word: str | None = None
-    """Of the description that is wanted. None: no preview is."""
+    """A word that the description must hold, or None if there should be no draft."""
     date: str | None = None
-    """None: Sayso should have to ask for it."""
+    """The expected date, or None if Sayso should have to ask for it."""
     plugin: str = "todo"
     more: dict[str, str] = field(default_factory=dict)
     """Other fields, and something that each must hold."""
@@ -64,7 +66,7 @@ class TrialResult:
 
 
 class Unstored:
-    """Load receipts, in memory."""
+    """Load receipts that are kept in memory."""
 
     load: Load | None = None
 
@@ -77,6 +79,8 @@ class Unstored:
 
 
 class NoTodos:
+    """A `TodoReader` for a person with no todos."""
+
     def get(self, number: int) -> Todo | None:
         return None
 
@@ -85,14 +89,13 @@ class NoTodos:
 
 
 def try_provider(registry: Registry, provider: Provider) -> Iterator[TrialResult]:
-    model_turn = ModelTurn(
-        Unstored(), lambda _: NoTodos(), Hosting(registry, _no_database, lambda _: {}), provider, ContextBuilder()
-    )
+    hosting, context = Hosting(registry, _no_database, lambda _: {}), ContextBuilder()
     for case in (case for case in CASES if case.plugin in registry.catalog(ANYONE)):
         turn, started = _turn(case), time.monotonic()
         outcome = TurnOutcome.of(turn, turn.revision)
+        said = [Said(case.text, NOW.date(), case.excerpt, NOW.time())]
         try:
-            model_turn.answer(turn, outcome, [Said(case.text, NOW.date(), case.excerpt, NOW.time())], turn.drafts)
+            ModelTurn(turn, outcome, said, turn.drafts, provider, hosting, context, Unstored(), NoTodos()).run()
         except ModelError as error:
             understood, is_right = f"failed: {error.code}", False
         else:

@@ -19,6 +19,8 @@ ALARMS = select_todos().add_columns(alarms.c.task_id)
 
 @dataclass(frozen=True)
 class Moved:
+    """Where an alarm stands once it has been moved on."""
+
     task_id: UUID
     day: datetime.date | None
     rang_on: datetime.date | None
@@ -29,7 +31,7 @@ class Moved:
 
 
 def move_on(row: Row[*tuple[Any, ...]], now: datetime.datetime) -> Moved:
-    """`row` is one of ALARMS."""
+    """Return where an alarm, given as a row of ALARMS, stands at `now`."""
     todo, snoozed_until = todo_of(row), row.snoozed_until
 
     def time_on(day: datetime.date | None) -> datetime.datetime | None:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, Select, func, select
 
 from sayso.actions import Answer, Person, Trigger
 from sayso.todos import Ring, Todo
-from sayso_runtime.drafts.plugin_caller import PluginCaller
+from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
 from sayso_shared.chat.proposals import Asker
 from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
@@ -36,7 +36,7 @@ MOST_RINGS_WITH_BUTTONS = 10
 
 
 def with_listener(query: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
-    """Adds what `announce` needs to a query that has `people`."""
+    """Return the query, which must join `people`, with the columns that `announce` needs."""
     person = people.c.id.label("listener"), people.c.timezone.label("zone"), *people.c["active", "role", "revoked"]
     return query.add_columns(*person, OPEN_CHATS.label("open_chats"))
 
@@ -51,10 +51,12 @@ class Announcement:
     plugin: str
     answer: Answer
     todos: list[Todo]
-    """The reminders that it rings."""
+    """The reminders that this announcement rings."""
 
 
 class Announcer:
+    """The announcements of one batch of timers, gathered until `store` queues them."""
+
     def __init__(self, connection: Connection, hosting: Hosting, now: datetime.datetime) -> None:
         self._connection = connection
         self._hosting = hosting
@@ -63,7 +65,7 @@ class Announcer:
         self._late: defaultdict[tuple[int, str], list[Announcement]] = defaultdict(list)
 
     def announce(self, trigger: Trigger, row: Row[*tuple[Any, ...]], ring: Ring | None = None) -> bool:
-        """Speaks in the first open chat where this person may use such an action. Returns whether anything was said."""
+        """Run the trigger's actions for the first open chat that allows any. Return whether anything was said."""
         for channel in (each for each in CHANNELS if each in (row.open_chats or ())):
             catalog = self._hosting.registry.catalog(
                 Authority(row.active, row.role, channel, row.revoked, row.listener)
@@ -76,23 +78,25 @@ class Announcer:
         else:
             return False
         person = Person(row.zone, self._now.astimezone(ZoneInfo(row.zone)), list(catalog))
-        host = PluginCaller(self._hosting, person, StoredTodos(self._connection, row.listener), row.listener)
+        caller = PluginCaller(self._hosting, person, StoredTodos(self._connection, row.listener), row.listener)
         chat_id, asker, has_spoken = row.open_chats[channel], Asker(row.listener, None, person), False
         for contract in contracts:
             plugin = contract.plugin.manifest.id
             try:
-                answer = host.answer(contract, {}, ring)
+                answer = caller.read(contract, {}, ring)
             except Exception as error:  # One bad timer must not hold up everybody's.
                 log.error("trigger_failed", plugin=plugin, person=row.listener, error=error)
                 continue
-            if isinstance(answer, Answer):
+            if isinstance(answer, Refusal):
+                log.error("trigger_failed", plugin=plugin, person=row.listener, code="refused")
+            elif isinstance(answer, Answer):
                 gathered = self._late[chat_id, plugin] if ring and ring.is_late else self._on_time
                 gathered.append(Announcement(chat_id, catalog, asker, plugin, answer, [ring.todo] if ring else []))
                 has_spoken = True
         return has_spoken
 
     def store(self) -> None:
-        """Queues all that was said. The late rings of one chat become one message."""
+        """Queue all that was said. The late rings of one chat become one message."""
         if announcements := [*map(_as_one, self._late.values()), *self._on_time]:
             recipients = [{"chat_id": each.chat_id, "replies": self._replies(each)} for each in announcements]
             self._connection.execute(QUEUE_REPLIES, {"recipients": as_parameter(recipients)})
@@ -105,7 +109,7 @@ class Announcer:
 
 
 def _as_one(rings: list[Announcement]) -> Announcement:
-    """Returns one announcement that lists these rings under their todos' numbers, each with buttons of its own."""
+    """Return one announcement that lists these rings under their todos' numbers, each with buttons of its own."""
     if len(rings) == 1:
         return rings[0]
     named = [(f"#{ring.todos[0].number}", ring.answer) for ring in rings]

@@ -15,7 +15,7 @@ DIGESTS = with_listener(select(digests).join_from(digests, people))
 
 
 def send_digests(connection: Connection, announcer: Announcer, now: datetime.datetime) -> int:
-    """Returns how many it looked at."""
+    """Send a batch of the digests that are due, and return how many were looked at."""
     due = select(digests.c.person_id).where(digests.c.due_at <= now).order_by(digests.c.due_at).limit(BATCH)
     ids = connection.scalars(due.with_for_update(skip_locked=True)).all()
     if ids:
@@ -25,6 +25,7 @@ def send_digests(connection: Connection, announcer: Announcer, now: datetime.dat
 
 
 def _look(announcer: Announcer, row: Row[*tuple[Any, ...]], now: datetime.datetime) -> dict[str, Any]:
+    """Send this digest if its time has come, and return its row's new values."""
     today, sent_on = now.astimezone(ZoneInfo(row.zone)).date(), row.sent_on
     if row.time is None:
         return {"id": row.person_id, "day": None, "sent_on": sent_on, "due_at": None}

@@ -23,7 +23,7 @@ WITH_LISTENERS = with_listener(ALARMS.add_columns(alarms.c.missed)).order_by(tas
 
 
 def ring_reminders(connection: Connection, announcer: Announcer, now: datetime.datetime) -> int:
-    """Rings a batch of the alarms that are due, and returns how many it looked at."""
+    """Ring a batch of the alarms that are due, and return how many were looked at."""
     if ids := _lock_batch(connection, now):
         # Read after the lock, so that a change to the todo that has just committed is seen whole.
         rows = connection.execute(WITH_LISTENERS.where(tasks.c.id.in_(ids))).all()
@@ -35,7 +35,7 @@ def ring_reminders(connection: Connection, announcer: Announcer, now: datetime.d
 
 
 def _lock_batch(connection: Connection, now: datetime.datetime) -> list[UUID]:
-    """Locks the due and missed alarms of whole people, so that one person's late rings meet in one message."""
+    """Lock the due and missed alarms of whole people, so that one person's late rings meet in one message."""
     next_up = select(people.c.id).join(alarms, alarms.c.person_id == people.c.id).where(alarms.c.due_at <= now)
     next_up = next_up.order_by(alarms.c.due_at).limit(BATCH)
     person_ids = connection.scalars(next_up.with_for_update(of=people, key_share=True, skip_locked=True)).all()
@@ -52,7 +52,7 @@ def _lock_batch(connection: Connection, now: datetime.datetime) -> list[UUID]:
 
 
 def _look(announcer: Announcer, row: Row[*tuple[Any, ...]], now: datetime.datetime) -> tuple[Moved, bool]:
-    """Rings this alarm if a ring has come. Returns where the alarm now stands, and whether that ring was missed."""
+    """Ring this alarm if a ring has come. Return where the alarm now stands, and whether that ring was missed."""
     unmoved = Moved(row.task_id, row.day, row.rang_on, row.snoozed_until, now + LOOK_AGAIN)
     try:
         moved = move_on(row, now)

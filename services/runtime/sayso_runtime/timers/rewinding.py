@@ -55,7 +55,7 @@ def run_forever(db: Database) -> None:
 
 
 def rewind(db: Database, now: datetime.datetime) -> bool:
-    """Wind back every timer that is further on than it can be. Returns False if another worker is at it."""
+    """Wind back every timer that is further on than it can be. Return False if another worker is at it."""
     with db.begin() as connection:
         if not connection.scalar(TAKE_LOCK):
             return False
@@ -98,6 +98,7 @@ def _rewind_alarms(connection: Connection, now: datetime.datetime) -> None:
 
 
 def _change(row: Row[*tuple[Any, ...]], now: datetime.datetime) -> dict[str, Any] | None:
+    """Return the parameters of REWIND for this alarm, or None if it is right as it is."""
     todo = todo_of(row)
     try:
         right = rewound(todo, now, is_changed_ahead=row.updated_at > now + TOLERANCE)
@@ -126,7 +127,7 @@ def rewound(todo: Todo, now: datetime.datetime, *, is_changed_ahead: bool = Fals
 
 
 def _skips(todo: Todo, now: datetime.datetime, span: datetime.timedelta, rings: int) -> bool:
-    """Whether its next ring is more than this span away, and leaves out at least this many that are still to come."""
+    """Return whether the next ring is more than `span` away, and skips at least this many that are still to come."""
     next_day = todo.rings_on or datetime.date.max
     coming = (day for day in todo.rings(now) if day != todo.rang_on)
     skipped = [day for day in itertools.islice(coming, rings) if day < next_day]

@@ -18,7 +18,7 @@ from sayso_shared.workers.doorbells import Doorbells
 
 Look = Callable[[Connection, Announcer, datetime.datetime], int]
 
-# By trigger. The timers of a plugin that is off or paused wait for it.
+# What fires each trigger's timers. The timers of a plugin that is off or paused wait for it.
 TIMERS: dict[str, Look] = {"todo_due": ring_reminders, "daily": send_digests}
 NEXT_DUE = text(
     "SELECT now(), ARRAY(SELECT name FROM pauses) AS paused,"
@@ -27,7 +27,7 @@ NEXT_DUE = text(
 
 
 def fire(db: Database, hosting: Hosting, look: Look, now: datetime.datetime) -> int:
-    """One batch, in one transaction. Returns how many timers it looked at."""
+    """Fire one batch of timers in one transaction, and return how many were looked at."""
     with db.begin() as connection:
         announcer = Announcer(connection, hosting, now)
         count = look(connection, announcer, now)

@@ -1,1 +1,1 @@
-"""A turn, from its claim to its outcome."""
+"""What a turn reads when it is claimed, and what it stores when it is finished."""

@@ -28,6 +28,8 @@ class NewEvent:
 
 @dataclass(frozen=True)
 class Closing:
+    """A set of buttons to revoke, and a proposal to close in this state."""
+
     presentation_id: UUID | None
     proposal_id: UUID | None
     state: ClosedState
@@ -39,15 +41,18 @@ class TurnOutcome:
     lease_generation: int
     revision: int
     first: int
+    """The revision of the first input that this outcome answers."""
     answered: int
-    """The first and the last input that this outcome answers."""
+    """The revision of the last input that this outcome answers."""
     unapplied: int
+    """The chat's new value for `Turn.unapplied`."""
     conversation_id: UUID
     from_model: bool = False
-    """If so, any newer input makes it stale."""
+    """Whether this outcome rests on the model, in which case any newer input makes it stale."""
     consumes_load: bool = False
+    """Whether this outcome uses up the turn's load receipt, and stands only while that is active."""
     calls: list[dict[str, Any]] = field(default_factory=list)
-    """Context receipts."""
+    """The context receipt of each model call."""
     events: list[NewEvent] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)
     drafts: list[Draft] = field(default_factory=list)
@@ -56,6 +61,7 @@ class TurnOutcome:
 
     @classmethod
     def of(cls, turn: Turn, answered: int) -> Self:
+        """Return an outcome that changes nothing yet, and answers the inputs up to this revision."""
         return cls(
             turn.id,
             turn.lease_generation,
@@ -66,31 +72,33 @@ class TurnOutcome:
             turn.conversation_id,
         )
 
-    def say(self, message: Message | str) -> None:
+    def show(self, message: Message | str) -> None:
+        """Show the person a message, which the model will not remember."""
         self.replies.say(message)
 
-    def tell(self, text: str, draft_id: UUID | None = None) -> None:
-        """Say it, and have the model remember it."""
-        text = storable(text)  # It may be a plugin's refusal.
-        self.replies.say(text, draft_id=draft_id)
-        self.note(text, draft_id)
-
-    def offer(self, message: Message, choices: Sequence[Choice], draft_id: UUID | None = None) -> Shown:
+    def show_buttons(self, message: Message, choices: Sequence[Choice], draft_id: UUID | None = None) -> Shown:
+        """Show the person a message with buttons, which the model will not remember."""
         presentation = self.replies.offer(message, choices, draft_id)
         return Shown(presentation.message_id, presentation.id, None)
 
-    def note(self, text: str, draft_id: UUID | None = None) -> None:
-        """Add to what the model will remember Sayso as having said."""
+    def remember(self, text: str, draft_id: UUID | None = None) -> None:
+        """Add to what the model will remember of Sayso's side. The person does not see it."""
         self.events.append(NewEvent("assistant", text, draft_id=draft_id))
+
+    def show_and_remember(self, text: str, draft_id: UUID | None = None) -> None:
+        """Show the person a text, which the model will also remember."""
+        text = storable(text)  # It may be a plugin's refusal.
+        self.replies.say(text, draft_id=draft_id)
+        self.remember(text, draft_id)
 
 
 class Finished(NamedTuple):
     stored: bool
     is_due: bool
-    """The chat has more to answer."""
+    """Whether the chat has more inputs to answer."""
 
 
 def finish_turns(db: Database, outcomes: Sequence[TurnOutcome]) -> list[Finished]:
-    """An outcome that is not stored was stale, or its lease has passed to another worker."""
+    """Store these outcomes and release their chats. One that is stale, or has lost its lease, is not stored."""
     rows = {row["id"]: Finished(row["stands"], row["is_due"]) for row in db.run(FINISH_TURNS, outcomes=list(outcomes))}
     return [rows.get(outcome.chat_id, Finished(False, False)) for outcome in outcomes]

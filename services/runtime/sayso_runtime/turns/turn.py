@@ -23,6 +23,8 @@ DraftState = Literal["collecting", "ready", "submitted", "abandoned"]
 
 @dataclass(frozen=True)
 class Input:
+    """A message, command or tap that has not been answered yet."""
+
     revision: int
     body: Annotated[Body | Tap, Field(discriminator="kind")]
     sent_at: datetime.datetime
@@ -42,6 +44,8 @@ class PastEvent:
 
 @dataclass(frozen=True)
 class Summary:
+    """The lines that stand for a conversation's older events."""
+
     id: UUID
     through_event_id: int
     lines: list[tuple[datetime.datetime, str]]
@@ -50,7 +54,7 @@ class Summary:
 
 @dataclass(frozen=True)
 class Shown:
-    """A message of ours that has buttons."""
+    """A message from Sayso that has buttons."""
 
     message_id: UUID | None
     presentation_id: UUID
@@ -61,18 +65,20 @@ class Shown:
 
 @dataclass(frozen=True)
 class Draft:
+    """An action's input while it is being completed or corrected."""
+
     id: UUID
     name: str
-    """What the model calls it."""
+    """The name by which the model knows this draft."""
     plugin: str
     action: str
     fields: dict[str, Any]
     state: DraftState = "collecting"
     revision: int = 0
     version: int = 0
-    """Of its latest proposal."""
+    """The version of the draft's latest proposal."""
     awaiting: str | None = None
-    """The field that we asked for, or "changes"."""
+    """What Sayso waits for: the name of a field that it asked for, "changes" or "another try"."""
     clock_time: str | None = None
     """A time that the person named, and has not yet agreed to leave out."""
     shown: Shown | None = None
@@ -85,14 +91,18 @@ class Draft:
 @dataclass(frozen=True)
 class Turn:
     id: int
-    """The chat's."""
+    """The id of the chat."""
     lease_generation: int
     tries: int
+    """How often the chat has been claimed since a turn last finished, this claim included."""
     now: datetime.datetime
     needs_model: bool
     revision: int
+    """The revision of the chat's latest input."""
     answered: int
+    """The revision of the latest input that has been answered."""
     unapplied: int
+    """The revision of the latest message that was not acted on. Previews from before it cannot be approved."""
     conversation_id: UUID
     address: str | None
     thread_id: int | None
@@ -103,16 +113,18 @@ class Turn:
     inputs: list[Input]
     events: list[PastEvent]
     drafts: list[Draft]
-    """Those that are open, the most recently touched first."""
+    """The open drafts, the most recently touched first."""
     paused: list[str] = field(default_factory=list)
+    """The names of the pauses that are in force."""
 
     @property
     def latest_draft_state(self) -> DraftState | None:
-        """Of the draft that was last spoken of, unless it was abandoned."""
+        """The state of the draft that was last spoken of, unless it was abandoned."""
         state = next((event.draft_state for event in reversed(self.events) if event.draft_id), None)
         return state if state in ("submitted", "ready", "collecting") else self.drafts[0].state if self.drafts else None
 
     def local(self, moment: datetime.datetime) -> datetime.datetime:
+        """Return the moment in the person's time zone."""
         return moment.astimezone(ZoneInfo(self.timezone))
 
 
@@ -121,6 +133,7 @@ read_draft = TypeAdapter(Draft).validate_python
 
 
 def claim_turns(db: Database, worker: int, model_room: int, quick_room: int, lease_seconds: float) -> list[Turn]:
+    """Lease due chats: up to `model_room` whose turn needs the model, and up to `quick_room` others."""
     rows = db.run(
         CLAIM_TURNS, worker=worker, model_room=model_room, quick_room=quick_room, lease_seconds=lease_seconds, **LIMITS
     )

@@ -1,6 +1,5 @@
-"""A model behind an Anthropic-style Messages API."""
+"""Sends a request to a model behind an Anthropic-style Messages API."""
 
-import re
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -8,6 +7,7 @@ import orjson
 
 from sayso_runtime.model import failures
 from sayso_runtime.model.anthropic import responses
+from sayso_runtime.model.glm import ALWAYS_THINKS, NO_THINKING, glm_version
 from sayso_runtime.model.provider import ModelError, ModelRequest, ToolCall
 from sayso_shared import strict_json
 from sayso_shared.errors import PlainError
@@ -15,13 +15,9 @@ from sayso_shared.http import MEGABYTE, HttpClient, HttpError, TimedOut, TooLarg
 from sayso_shared.logs import log
 from sayso_shared.settings.groups import ZAI_URL, ModelSettings
 
-NO_THINKING = {"thinking": {"type": "disabled"}}
-# From this version on, GLM refuses NO_THINKING.
-ALWAYS_THINKS = (5, 3)
-
 
 class AnthropicClient:
-    """One attempt for each request, within one deadline."""
+    """A provider that sends each request once, within one deadline."""
 
     def __init__(self, settings: ModelSettings) -> None:
         if settings.model_api_key is None:
@@ -49,11 +45,11 @@ class AnthropicClient:
             "system": request.system,
             "messages": request.messages,
         }
-        status, answer = self._post(orjson.dumps(body))
-        match answer:
+        status, received = self._post(orjson.dumps(body))
+        match received:
             case {"type": "message"} if status == 200:
-                return responses.parse(answer, request.tool)
-        failure = failures.classify(status, answer)
+                return responses.parse(received, request.tool)
+        failure = failures.classify(status, received)
         if failure.alert:
             log.warning(
                 failure.alert, provider=self.name, model=self.model, status=status, provider_code=failure.number
@@ -78,15 +74,9 @@ class AnthropicClient:
 
 
 def extra_fields(host: str, model: str, overrides: dict[str, Any]) -> dict[str, Any]:
-    """Ask z.ai to think as little as this model can. The operator's fields win, and a null removes one."""
+    """Return the fields that make a GLM model think least. The admin's overrides win, and a null removes a field."""
     fields: dict[str, Any] = {}
     if version := glm_version(host, model):
         low_effort = {"thinking": {"type": "enabled", "budget_tokens": 2048}, "output_config": {"effort": "low"}}
         fields = NO_THINKING if version < ALWAYS_THINKS else low_effort
     return {name: value for name, value in (fields | overrides).items() if value is not None}
-
-
-def glm_version(host: str | None, model: str) -> tuple[int, int] | None:
-    """None unless z.ai serves it, since other servers refuse z.ai's fields."""
-    found = re.match(r"glm-(\d+)(?:\.(\d+))?", model.lower())
-    return (int(found[1]), int(found[2] or 0)) if found and host == urlsplit(ZAI_URL).hostname else None

@@ -1,4 +1,4 @@
-"""Reads a Messages reply: one call of the offered tool, or plain text, and nothing else."""
+"""Reads a Messages response: one call of the offered tool, or plain text, and nothing else."""
 
 import contextlib
 import re

@@ -1,0 +1,54 @@
+"""Prepares the interpreter for one turn. It runs in the worker, so unlike a model it may look at saved todos."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from sayso.repeats import moment
+from sayso.todos import Todo
+from sayso_runtime.drafts.plugin_caller import TodosOnDemand
+from sayso_runtime.interpreter.provider import Interpreter
+from sayso_runtime.model.provider import Said
+from sayso_runtime.turns.turn import Draft, Turn
+from sayso_shared.db.database import Database
+from sayso_shared.db.tables import alarms, outbox, tasks
+from sayso_shared.todos.store import select_todos, todo_of
+
+
+def brief_interpreter(
+    db: Database, turn: Turn, said: Sequence[Said], drafts: Sequence[Draft]
+) -> tuple[Interpreter, list[Draft]]:
+    """Return an interpreter that knows this person's todos and latest ring, and the drafts that they may mean."""
+    reply_to = said[0].reply_to
+    may_be_about_ring = not reply_to or _was_unasked(db, turn, reply_to)
+    rung = _find_rung(db, turn, is_reply=bool(reply_to)) if may_be_about_ring else None
+    drafts = [] if rung and reply_to else [draft for draft in drafts if not _is_passed_over(turn, draft)]
+    return Interpreter(TodosOnDemand(db.begin, turn.person_id), rung), drafts
+
+
+def _was_unasked(db: Database, turn: Turn, external_id: str) -> bool:
+    """Return whether that message from Sayso was a ring or a digest."""
+    query = select(outbox.c.id).where(
+        outbox.c.chat_id == turn.id, outbox.c.external_id == external_id, outbox.c.unasked
+    )
+    with db.begin() as connection:
+        return connection.scalar(query.limit(1)) is not None
+
+
+def _find_rung(db: Database, turn: Turn, *, is_reply: bool) -> Todo | None:
+    """Return the only reminder that has rung since the last exchange or, for a reply to a ring, the only one due."""
+    query = select_todos().where(
+        alarms.c.person_id == turn.person_id, alarms.c.rang_on.is_not(None), tasks.c.status == "todo"
+    )
+    with db.begin() as connection:
+        due = [todo_of(row) for row in connection.execute(query)]
+    if turn.events and not (is_reply and len(due) == 1):
+        since = turn.events[-1].created_at
+        due = [todo for todo in due if todo.time and moment(todo.due, todo.time, todo.timezone) > since]
+    return due[0] if len(due) == 1 else None
+
+
+def _is_passed_over(turn: Turn, draft: Draft) -> bool:
+    """Return whether the talk has moved on from a question that any words could answer, such as "Which todo?"."""
+    latest = next((event.draft_id for event in reversed(turn.events) if event.draft_id), draft.id)
+    return draft.awaiting in ("description", "todo") and latest != draft.id

@@ -1,0 +1,38 @@
+"""Messages that are kept behind a button, so that a failure or a pause loses nothing that the person wrote."""
+
+from dataclasses import dataclass, replace
+
+from pydantic import TypeAdapter
+
+from sayso_runtime.turns.outcome import TurnOutcome
+from sayso_runtime.turns.turn import Input, Turn
+from sayso_shared.chat.messages import Message
+from sayso_shared.chat.replies import Choice
+
+PAUSED = "An admin has paused me. I have kept your message, and will answer it when they resume."
+
+
+@dataclass(frozen=True)
+class Kept:
+    """Messages that wait behind a button: Try again, or Use this text."""
+
+    messages: list[Input]
+    unapplied_at: int
+    """The revision of the last input that the turn which kept them answered."""
+    unapplied_before: int
+    """The chat's `unapplied` without them."""
+
+    def unapplied_after(self, turn: Turn) -> int:
+        """Return the chat's `unapplied` once these messages are dealt with and no longer hold back older previews."""
+        return self.unapplied_before if self.unapplied_at == turn.unapplied else turn.unapplied
+
+
+read_kept = TypeAdapter(Kept).validate_python
+
+
+def keep_until_resumed(switch: str, turn: Turn, kept: Kept) -> TurnOutcome:
+    """Return an outcome whose button is pressed when the pause ends. Meanwhile, commands and other buttons work."""
+    outcome = replace(TurnOutcome.of(turn, kept.unapplied_at), unapplied=kept.unapplied_at)
+    outcome.show_buttons(Message(text=PAUSED), [Choice("Try again", "say", kept)])
+    outcome.replies.presentations[0] = replace(outcome.replies.presentations[0], waits_for=switch)
+    return outcome
