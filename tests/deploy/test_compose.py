@@ -9,7 +9,7 @@ import pytest
 from pydantic import SecretStr
 from sqlalchemy import NullPool
 
-from sayso_cli.settings_checks import setting_names
+from sayso_cli.settings.checks import setting_names
 from sayso_cli.stores import Postgres
 from sayso_shared.db.database import create_engine
 from sayso_shared.db.grants import GRANTS, set_logins

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sayso_cli.settings_checks import check_settings, misspelt_settings
+from sayso_cli.settings.checks import check_settings, misspelt_settings
 from sayso_plugins import typefully
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.built_in_settings import load_all_secrets, load_secrets, load_settings

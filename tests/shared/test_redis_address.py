@@ -11,7 +11,7 @@ import redis
 import trustme
 from kombu.exceptions import OperationalError
 
-from sayso_cli.settings_checks import check_settings
+from sayso_cli.settings.checks import check_settings
 from sayso_cli.stores.programs import program
 from sayso_shared.errors import PlainError
 from sayso_shared.workers.doorbells import Doorbells, celery_app

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from sayso_cli.settings_page import settings_page
+from sayso_cli.settings.page import settings_page
 from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import CoreSettings, MediaSettings, ModelSettings, WebhookSettings, load
 

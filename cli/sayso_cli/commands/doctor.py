@@ -16,7 +16,7 @@ def doctor(
 ) -> None:
     """Check every setting and connection, and say each fix."""
     from sayso_cli.doctor.findings import fault
-    from sayso_cli.settings_checks import check_settings, misspelt_settings
+    from sayso_cli.settings.checks import check_settings, misspelt_settings
     from sayso_shared.logs import configure_logs
 
     # First, since a misspelt name can be the cause of a refusal.

@@ -17,7 +17,7 @@ from sayso_cli.launcher.forks import Fork
 from sayso_cli.launcher.patching import patch_for_serving
 from sayso_cli.launcher.supervisor import supervise
 from sayso_cli.launcher.welcome import add_first_admin, welcome
-from sayso_cli.settings_checks import check_settings, misspelt_settings
+from sayso_cli.settings.checks import check_settings, misspelt_settings
 from sayso_shared.db.database import create_engine
 from sayso_shared.db.grants import check_membership
 from sayso_shared.logs import configure_logs

@@ -1,4 +1,4 @@
-"""`python -m sayso_cli.settings_page > docs/settings.md` writes the manual's page from the settings' own docstrings."""
+"""`python -m sayso_cli.settings.page > docs/settings.md` writes the manual's page from the settings' own docstrings."""
 
 import ast
 import inspect
@@ -20,7 +20,7 @@ Each line of `.env` is `NAME=value` or a `#` comment, in UTF-8. Any other line s
 `${OTHER}` in a value stands for that variable, which must be set. Within single quotes it stays as it is written.
 
 This page is generated from `shared/sayso_shared/settings/groups.py` and the built-in plugins' settings models, by
-`python -m sayso_cli.settings_page`.
+`python -m sayso_cli.settings.page`.
 """
 
 

@@ -1,0 +1,1 @@
+"""All the settings taken together: checking them, and writing their page of the manual."""
