@@ -2,13 +2,16 @@
 
 import compileall
 import contextlib
+import gc
 import os
+import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import Phase, settings
 
-from sayso_cli.stores import Postgres
+from sayso_cli.stores.postgres import SETTINGS, Postgres
 from tests.kit.installation import Installation
 from tests.kit.stores import Databases
 
@@ -20,9 +23,16 @@ settings.load_profile("seeded")
 
 
 def pytest_configure():
-    """The suite starts Sayso hundreds of times, also where Python is told not to write bytecode."""
+    """Keep bytecode even where Python is told not to write it, since the suite starts Sayso hundreds of times."""
     for package in ("cli", "plugins", "sayso", "services", "shared"):
         compileall.compile_dir(Path(__file__).parent.parent / package, quiet=2)
+    sys.dont_write_bytecode = False  # Or each runner rewrites the assertions of every test file, on every run.
+    gc.set_threshold(50_000)  # Collecting the tests makes many objects, and frees few.
+
+
+def pytest_collection_modifyitems(items):
+    """Start the browser's long file first. At the end, it would keep one runner busy while the others stood idle."""
+    items.sort(key=lambda item: "tab" not in item.fixturenames)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -30,13 +40,19 @@ def _no_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.upper().startswith("SAYSO_")]:
             patch.delenv(name)
+        # `sayso plugin test` would load this project's pytest plugins, which a plugin's author does not have.
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 
 
 @pytest.fixture(scope="session")
 def databases(tmp_path_factory):
-    with Postgres(tmp_path_factory.mktemp("stores")) as postgres:
+    postgres = Postgres(tmp_path_factory.mktemp("stores"))
+    # No test crashes this server, so it need not wait for the disk. Those that crash one start their own.
+    with mock.patch.dict(SETTINGS, fsync="off", full_page_writes="off"):
+        postgres.start()
+    with postgres:
         yield Databases(postgres.url)
 
 

@@ -29,7 +29,6 @@ from sayso_shared.plugin_host.mcp.calls import with_servers
 from sayso_shared.plugin_host.mcp.requests import NETWORK, McpConnection
 from sayso_shared.plugin_host.mcp.schemas import CannotFreeze, freeze_schema
 from tests.installed_plugins.conftest import install_archive, reconfigure, wait_for_generations
-from tests.kit.installation import SAYSO
 from tests.kit.plugins import build_plugin
 from tests.kit.waiting import PATIENCE, until
 
@@ -79,9 +78,7 @@ def approve(chat, preview):
 
 
 def add_mcp(sayso, *arguments, secret=""):
-    done = subprocess.run(
-        [SAYSO, "plugin", "add-mcp", *arguments], env=sayso.env, input=secret, capture_output=True, text=True
-    )
+    done = sayso.command("plugin", "add-mcp", *arguments, input=secret)
     wait_for_generations(sayso)
     return done
 

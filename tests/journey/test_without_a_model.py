@@ -1,12 +1,10 @@
 """Whole conversations with the built-in interpreter, the same in Telegram and in the web chat."""
 
-import subprocess
 import time
 
 import pytest
 
 from tests.fakes.model_scripts import fails, propose
-from tests.kit.installation import SAYSO
 from tests.kit.web import WebChat
 
 
@@ -147,7 +145,7 @@ def test_the_doctor_reports_what_a_provider_understood(keyless_sayso, sayso):
     assert "12 of 12 understood" in keyless_sayso.cli("doctor", "--model")
     sayso.model.on("renew my passport tomorrow", propose(description="Renew my passport", date="2031-05-16"))
     sayso.model.on("screws in two weeks", fails(429))
-    report = subprocess.run([SAYSO, "doctor", "--model"], env=sayso.env, capture_output=True, text=True)
+    report = sayso.command("doctor", "--model")
     assert report.returncode == 1
     assert "WRONG I need to renew my passport tomorrow\n      preview: Renew my passport · 2031-05-16" in report.stdout
     assert "failed: model_rate_limited" in report.stdout

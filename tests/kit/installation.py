@@ -22,6 +22,7 @@ from sayso_shared.db.database import create_engine
 from sayso_shared.people.people import add_person
 from tests.fakes import FakeMedia, FakeModel, FakeTelegram
 from tests.kit.chat import Chat
+from tests.kit.commands import run_command
 from tests.kit.waiting import free_port, until
 
 SAYSO = str(Path(sys.executable).with_name("sayso"))
@@ -133,8 +134,13 @@ class Installation(contextlib.ExitStack):
     def explain(self):
         return f"{self.readiness()}\n{self.log[-3000:]}"
 
+    def command(self, *arguments, input=""):
+        """Return the `CompletedProcess` of a `sayso` command, which may fail."""
+        return run_command(arguments, self.env, input)
+
     def cli(self, *arguments):
-        done = subprocess.run([SAYSO, *arguments], env=self.env, capture_output=True, text=True)
+        """Return the output of a `sayso` command, which must succeed."""
+        done = self.command(*arguments)
         assert done.returncode == 0, done.stderr
         return done.stdout
 

@@ -28,7 +28,7 @@ class Databases:
 
     def new(self):
         name = f"test{next(_NUMBERS)}"
-        sql(self._url, f"CREATE DATABASE {name} TEMPLATE migrated")
+        sql(self._url, f"CREATE DATABASE {name} TEMPLATE migrated STRATEGY file_copy")
         return self._named(name)
 
     def _named(self, name):

@@ -1,7 +1,6 @@
 """Whatever the service or the executor does, there is no second effect and no false "nothing was saved"."""
 
 import json
-import subprocess
 
 import gevent
 import pytest
@@ -10,7 +9,6 @@ from sayso_shared.workers.doorbells import Doorbells
 from sayso_shared.workers.redis_address import RedisAddress
 from tests.fakes import Gate
 from tests.fakes.typefully import late, refuse, save_then
-from tests.kit.installation import SAYSO
 from tests.kit.tripwire import trigger, tripwire
 from tests.kit.waiting import until
 
@@ -188,9 +186,7 @@ def test_an_admin_settles_an_unknown_outcome(sayso, chat, typefully, flag, told)
         "attempt.manually_resolved",
     )
     [opposite] = {"--happened", "--did-not-happen"} - {flag}
-    again = subprocess.run(
-        [SAYSO, "attempt", "resolve", listed["id"], opposite], env=sayso.env, capture_output=True, text=True
-    )
+    again = sayso.command("attempt", "resolve", listed["id"], opposite)
     assert (again.returncode, "opposite finding" in again.stderr) == (1, True)
 
 
