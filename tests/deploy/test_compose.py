@@ -18,6 +18,8 @@ from tests.deploy.compose import GUIDE, Project, make_env, read_services, set_up
 from tests.kit.installation import Installation
 from tests.kit.waiting import PATIENCE, free_port, until
 
+pytestmark = pytest.mark.slow
+
 SERVICES = ("ingress", "runtime", "executor", "notifier", "web")
 HOLDERS = {
     "POSTGRES_PASSWORD": {"postgres", "owner"},
