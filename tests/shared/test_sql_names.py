@@ -33,7 +33,7 @@ WHOLE = {
     "finish_turns unpacks outcomes": "sayso_runtime.TurnOutcome first",
     "finish_turns unpacks summaries": "sayso_runtime.Summary",
     "list_todos returns": "sayso.Todo counts_as done id",
-    "move_alarms unpacks alarms": "sayso_shared.Moved passed_at",
+    "move_alarms unpacks alarms": "sayso_runtime.Moved passed_at",
     "retry_waiting builds kind...": "sayso_shared.Tap",
     "settle_deliveries unpacks results": "sayso_notifier.Settlement",
     "store_loads unpacks loads": "sayso_runtime.Load",
