@@ -23,7 +23,7 @@ from sqlalchemy import NullPool, make_url, text
 
 from sayso_executor.attempts import claim_attempts, finish_attempts
 from sayso_executor.endings import failed_safe
-from sayso_executor.executing import Executing
+from sayso_executor.steps import AttemptSteps
 from sayso_notifier.outbox import claim_deliveries, settle_deliveries
 from sayso_plugins import BUILT_IN
 from sayso_runtime.messages import FAILURES
@@ -205,7 +205,8 @@ class Journey(RuleBasedStateMachine):
     @rule()
     def finish_attempt(self):
         attempt, before = self.attempts.pop(0), self.tasks()
-        [verdict] = finish_attempts(self.dbs["executor"], [Executing(self.dbs["executor"], HOSTING).end(attempt)])
+        ending = AttemptSteps(self.dbs["executor"], HOSTING).decide_ending(attempt)
+        [verdict] = finish_attempts(self.dbs["executor"], [ending])
         if verdict == "not_allowed":
             finish_attempts(self.dbs["executor"], [failed_safe(attempt, verdict)])
         assert (verdict == "lease_lost") == self.was_lost(attempt)

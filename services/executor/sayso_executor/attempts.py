@@ -7,7 +7,7 @@ from typing import Any, Literal
 from uuid import UUID
 
 from sayso.todos import Todo
-from sayso_executor.writes import TaskEdit
+from sayso_executor.task_edits import TaskEdit
 from sayso_shared.chat.replies import STORE_REPLIES, Replies
 from sayso_shared.db.database import Database, load_sql
 

@@ -10,7 +10,7 @@ from sayso.recovery import lookup_seconds
 from sayso.writes import TodoWriter
 from sayso_executor.approved import Approved
 from sayso_executor.attempts import ClaimedAttempt, Ending, State
-from sayso_executor.writes import to_task_edit
+from sayso_executor.task_edits import to_task_edit
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.proposals import Asker, read_payload

@@ -7,8 +7,8 @@ import gevent
 from sayso_executor.approved import read_approved
 from sayso_executor.attempts import ClaimedAttempt, Ending, Verdict, claim_attempts, finish_attempts
 from sayso_executor.endings import failed_safe
-from sayso_executor.executing import Executing
 from sayso_executor.install_hooks import run_install_hooks
+from sayso_executor.steps import AttemptSteps
 from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.db.batching import Batcher
 from sayso_shared.logs import log, trace
@@ -27,7 +27,7 @@ class Executor(Worker[ClaimedAttempt]):
     def __init__(self, boot: Bootstrap, secrets: Mapping[str, dict[str, str]]) -> None:
         super().__init__(boot.db, boot.doorbells)
         self._hosting = boot.hosting(boot.registry(lambda: run_install_hooks(self._hosting, self.id)), secrets)
-        self._executing = Executing(self.db, self._hosting)
+        self._steps = AttemptSteps(self.db, self._hosting)
         self._finish_attempt = Batcher(self._finish_attempts, key=lambda ending: ending.id)
 
     def claim(self) -> Sequence[ClaimedAttempt]:
@@ -41,7 +41,7 @@ class Executor(Worker[ClaimedAttempt]):
 
     def perform(self, job: ClaimedAttempt) -> None:
         """Take the attempt to its ending and store that. If Postgres refuses its write, fail it safely instead."""
-        ending = self._executing.end(job)
+        ending = self._steps.decide_ending(job)
         verdict = self._finish_attempt.until_stored(ending)
         if verdict not in ("finished", "lease_lost"):
             ending = failed_safe(job, verdict)

@@ -25,14 +25,14 @@ EFFECT_SECONDS = 20
 MCP_SECONDS = 50
 
 
-class Executing:
-    """Takes a claimed attempt to its ending, carrying out exactly what was approved."""
+class AttemptSteps:
+    """The steps that take a claimed attempt to its ending, and carry out exactly what was approved."""
 
     def __init__(self, db: Database, hosting: Hosting) -> None:
         self._db = db
         self._hosting = hosting
 
-    def end(self, attempt: ClaimedAttempt) -> Ending:
+    def decide_ending(self, attempt: ClaimedAttempt) -> Ending:
         """Decide whether the attempt is tried, looked up or given up, and return how that ends."""
         approved = read_approved(self._hosting.registry, attempt)
         if attempt.state == "outcome_unknown":
