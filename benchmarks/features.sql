@@ -5,10 +5,10 @@ SELECT id, id, '', assignee_id, 1, 'succeeded', now() - number * interval '3 hou
 INSERT INTO audit (action, person_id)
 SELECT action, assignee_id FROM tasks, unnest(ARRAY['proposal.approved', 'attempt.succeeded']) AS action;
 
-INSERT INTO events (chat_id, conversation_id, role, text)
-SELECT chats.id, md5(chats.id::text)::uuid, role, description
+INSERT INTO events (chat_id, conversation_id, body)
+SELECT chats.id, md5(chats.id::text)::uuid, json_build_object('kind', kind, 'text', description)
 FROM tasks
 JOIN chats ON person_id = assignee_id AND channel = 'telegram_private'
-CROSS JOIN unnest(ARRAY['user', 'assistant']) AS role;
+CROSS JOIN unnest(ARRAY['person_said', 'sayso_said']) AS kind;
 
 ANALYZE;

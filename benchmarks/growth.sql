@@ -7,8 +7,9 @@ INSERT INTO tasks (
 SELECT 100000 + n, id, id, id, 1, 'sha256:' || repeat('0', 64), 'old errand ' || n, current_date + n, person, person, 'UTC'
 FROM (SELECT gen_random_uuid() AS id, people.id AS person, n FROM people, generate_series(1, 100) AS n) AS old;
 
-INSERT INTO events (chat_id, conversation_id, role, text, created_at)
-SELECT chats.id, md5(chats.id::text)::uuid, (ARRAY['assistant', 'user'])[1 + n % 2], 'something said long ago',
+INSERT INTO events (chat_id, conversation_id, body, created_at)
+SELECT chats.id, md5(chats.id::text)::uuid,
+    json_build_object('kind', (ARRAY['sayso_said', 'person_said'])[1 + n % 2], 'text', 'something said long ago'),
     now() - interval '20 days'
 FROM (SELECT id FROM chats WHERE channel = 'telegram_private' ORDER BY id) AS chats,
     LATERAL generate_series(1, 1000 + 0 * chats.id) AS n;

@@ -84,8 +84,9 @@ class Store:
         self.sql("UPDATE digests SET time = CASE WHEN person_id = %s THEN time '07:30' END", ada)
         self.sql("UPDATE task_numbers SET last = 5 WHERE person_id = %s", ada)
         self.sql(
-            "INSERT INTO events (chat_id, conversation_id, role, text)"
-            " SELECT id, conversation_id, 'user', E'private\\twords\\n\\\\.\\n' FROM chats"
+            "INSERT INTO events (chat_id, conversation_id, body)"
+            " SELECT id, conversation_id,"
+            " json_build_object('kind', 'person_said', 'text', E'private\\twords\\n\\\\.\\n') FROM chats"
         )
         return self
 

@@ -9,9 +9,10 @@ from sayso.calls import Calls, Context
 from sayso.testing import Host
 from sayso_runtime.interpreter import Interpreter, replies
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Discard, ModelRequest, Said, Situation
+from sayso_runtime.turns.events import Answered, Asked, FixedReply, SaysoSaid
 from sayso_shared.plugin_host.installed.checked_calls import CheckedCalls
 from tests.installed_plugins import sample
-from tests.interpreter.turns import FRIDAY, TODAY, draft
+from tests.interpreter.turns import FRIDAY, TODAY, draft, history
 
 FIELDS = {
     "days": {"type": "integer", "minimum": 1, "maximum": 30},
@@ -21,19 +22,20 @@ FIELDS = {
     "level": {"type": "string", "enum": ["low", "high"]},
     "urgent": {"type": "boolean"},
 }
-OFFERED = {"properties": {"action": {"enum": ["propose_push"]}, "input": {"properties": FIELDS}}}
+OFFERED = {"propose_push": FIELDS}
 
 
-def answer(field, text, last="Which?"):
-    """The reply's text, or else the plugin that is called and its input."""
+def answer(field, text, last=None):
+    """Return the reply, or else the plugin that is called and its input."""
     drafts = [draft(field, "d2", "later.propose_push"), draft("date", description="An older todo")]
-    situation = Situation([Said(text, TODAY)], drafts, ["todo", "agenda", "later"], ["/push", last])
+    earlier = history("push it", last or Asked(field, "Tell me."))
+    situation = Situation([Said(text, TODAY)], drafts, ["todo", "agenda", "later"], earlier)
     chosen = Interpreter().ask(ModelRequest("", [], {"name": SELECT_TOOL}, 0, situation))
-    if isinstance(chosen, str | Discard):
+    if isinstance(chosen, FixedReply | Discard):
         return chosen
-    situation = replace(situation, plugin=chosen.arguments["plugin"], nonce="n")
-    call = Interpreter().ask(ModelRequest("", [], {"name": INVOKE_TOOL, "input_schema": OFFERED}, 0, situation))
-    return call if isinstance(call, str) else (call.arguments["plugin"], call.arguments["input"])
+    situation = replace(situation, plugin=chosen.arguments["plugin"], nonce="n", actions=OFFERED)
+    call = Interpreter().ask(ModelRequest("", [], {"name": INVOKE_TOOL}, 0, situation))
+    return call if isinstance(call, FixedReply) else (call.arguments["plugin"], call.arguments["input"])
 
 
 @pytest.mark.parametrize(
@@ -65,7 +67,7 @@ def test_an_answer_is_read_as_its_field_takes_it(field, text, value):
     ],
 )
 def test_an_answer_that_does_not_fit_is_asked_for_again(field, text, said):
-    assert said in answer(field, text)
+    assert said in answer(field, text).text
 
 
 def test_the_question_stays_open_after_an_answer_that_did_not_fit():
@@ -77,7 +79,7 @@ def test_another_request_is_not_taken_for_the_answer(text):
     assert answer("who", text)[0] in ("todo", "agenda")
 
 
-@pytest.mark.parametrize("last", ["[Answered with list: nothing.]", replies.WHICH_FIRST.text])
+@pytest.mark.parametrize("last", [Answered("list", []), replies.WHICH_FIRST, SaysoSaid("Why?")])
 def test_the_question_lapses_once_the_talk_has_moved_on(last):
     assert answer("who", "buy milk", last)[0] == "todo"
 

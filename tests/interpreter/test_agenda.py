@@ -4,9 +4,7 @@ from hypothesis import strategies as st
 
 from sayso.repeats import normalize
 from sayso_runtime.interpreter import replies
-from sayso_runtime.interpreter.wishes import FixedReply
-from sayso_runtime.model.context.summary import FATES
-from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, act, draft
+from tests.interpreter.turns import FIXED_TEXTS, FRIDAY, MONDAY, TODAY, TOMORROW, act, draft, preview
 
 COMPLETE, REOPEN, CHANGE, DELETE = (f"agenda.propose_{verb}" for verb in ("complete", "reopen", "change", "delete"))
 TODO, REMINDER = "todo.propose_create", "reminder.propose_create"
@@ -222,9 +220,9 @@ def test_what_about_a_day_lists_it_unless_a_draft_is_open():
     ],
 )
 def test_an_afterthought_means_the_todo_just_approved_where_that_is_certain(before, text, todo):
-    earlier = [event for said in before for event in (said, "A preview" + FATES["submitted"])]
+    earlier = [event for said in before for event in (said, preview("submitted"))]
     assert act(text, earlier=earlier) == (CHANGE, {"date": FRIDAY} | ({"todo": todo} if todo else {}))
-    assert act(text, earlier=[*earlier, "hi", "Hello!"]) == (CHANGE, {"date": FRIDAY})
+    assert act(text, earlier=[*earlier, "hi", replies.GREETING]) == (CHANGE, {"date": FRIDAY})
 
 
 def test_a_burst_makes_one_edit():
@@ -252,7 +250,7 @@ REPEATING = draft(of=REMINDER, description="Run", date=FRIDAY, time="09:00", rep
 def test_any_input_gets_a_fixed_text_or_a_call_that_fits_its_action(burst, drafts):
     outcome = act(*burst, drafts=drafts)
     if isinstance(outcome, str):
-        assert outcome == "dropped d1" or FixedReply(outcome) in vars(replies).values()
+        assert outcome in {*FIXED_TEXTS, "dropped d1"}
     else:
         action, fields = outcome
         assert fields.keys() - {"revises"} <= FIELDS[action]

@@ -7,8 +7,7 @@ import pytest
 
 from sayso import Todo
 from sayso_runtime.interpreter import replies
-from sayso_runtime.model.context.summary import FATES
-from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW, act, draft
+from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW, act, draft, preview
 
 CREATE, REMIND = "todo.propose_create", "reminder.propose_create"
 CHANGE, COMPLETE, DELETE = "agenda.propose_change", "agenda.propose_complete", "agenda.propose_delete"
@@ -31,9 +30,9 @@ def test_words_drop_the_draft_that_they_mean(burst, name):
     assert act(*burst, drafts=[CAKE, VET]) == f"dropped {name}"
 
 
-@pytest.mark.parametrize("fate", FATES.values())
+@pytest.mark.parametrize("fate", ["submitted", "abandoned"])
 def test_never_mind_does_not_reach_past_a_settled_draft(fate):
-    earlier = ["buy milk today", f"[A preview]{fate}", "thanks", replies.THANKS.text]
+    earlier = ["buy milk today", preview(fate), "thanks", replies.THANKS]
     assert act("never mind", drafts=[VET], earlier=earlier) == replies.NOTHING_TO_DROP.text
 
 
@@ -109,13 +108,13 @@ def test_a_ring_takes_no_answer_from_a_draft_and_a_delay_never_moves_a_whole_rep
 
 
 def test_the_answer_to_a_question_without_a_draft_is_not_for_an_older_draft():
-    earlier = ["gym 3 times per week", replies.WHICH_REPEATS.text]
+    earlier = ["gym 3 times per week", replies.WHICH_REPEATS]
     fields = {"description": "Gym", "date": str(TODAY), "repeat": "FREQ=WEEKLY;BYDAY=MO,WE,FR"}
     assert act("monday wednesday friday", drafts=[VET], earlier=earlier) == (REMIND, fields)
 
 
 def test_the_answer_to_what_should_change_revises_the_draft():
-    earlier = ["change the text", replies.WHAT_CHANGE.text]
+    earlier = ["change the text", replies.WHAT_CHANGE]
     assert act("call the vet", drafts=[VET], earlier=earlier) == (
         CREATE,
         {"description": "Call the vet", "revises": "d1"},
@@ -123,4 +122,4 @@ def test_the_answer_to_what_should_change_revises_the_draft():
 
 
 def test_an_hour_keeps_the_part_of_day_just_named():
-    assert act("at 7", drafts=[VET], earlier=["tomorrow evening", "[A preview]"])[1]["time"] == "19:00"
+    assert act("at 7", drafts=[VET], earlier=["tomorrow evening", preview()])[1]["time"] == "19:00"

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from sayso.repeats import normalize
 from sayso_runtime.interpreter import replies
 from sayso_runtime.model.provider import Said
+from sayso_runtime.turns.events import Asked
 from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, act, draft
 
 REMINDER, TODO = "reminder.propose_create", "todo.propose_create"
@@ -220,7 +221,7 @@ def test_a_time_is_not_taken_for_today_while_another_day_is_named(text):
 def test_two_errands_with_a_time_each_are_two_todos():
     text = "Call Al at 3pm and email Bo at 5pm"
     assert act(text) == replies.WHICH_FIRST.text
-    picked = act("the second", earlier=[text, replies.WHICH_FIRST.text])
+    picked = act("the second", earlier=[text, replies.WHICH_FIRST])
     assert picked == (REMINDER, {"description": "Email Bo", "date": str(TODAY), "time": "17:00"})
 
 
@@ -256,7 +257,10 @@ def test_an_answer_fills_what_was_asked_for(awaiting, text, change):
 
 def test_an_hour_is_in_the_part_of_day_named_before_the_question():
     asking = draft("time", of=REMINDER, **GATE, date=str(TODAY), repeat="FREQ=DAILY")
-    assert act("8", drafts=[asking], earlier=["Oil the gate every evening", "At what time?"])[1]["time"] == "20:00"
+    assert (
+        act("8", drafts=[asking], earlier=["Oil the gate every evening", Asked("time", "At what time?")])[1]["time"]
+        == "20:00"
+    )
     assert act("blorp", drafts=[asking]) == replies.WHICH_TIME.text
 
 

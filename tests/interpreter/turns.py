@@ -1,15 +1,19 @@
 """Drives the interpreter through the two calls of a turn, as the runtime does."""
 
 from dataclasses import replace
-from datetime import date, time
+from datetime import UTC, date, datetime, time
 from types import SimpleNamespace
 
 from sayso import Todo
-from sayso_runtime.interpreter import Interpreter
+from sayso_runtime.interpreter import Interpreter, replies
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Discard, ModelRequest, OpenDraft, Said, Situation
+from sayso_runtime.turns.events import FixedReply, PersonSaid, Previewed
+from sayso_runtime.turns.turn import PastEvent
 
 TODAY, NOW = date(2030, 3, 6), time(10)  # A Wednesday.
 TOMORROW, FRIDAY, MONDAY = "2030-03-07", "2030-03-08", "2030-03-11"
+EARLIER = datetime.combine(TODAY, time(9), UTC)
+FIXED_TEXTS = {reply.text for reply in vars(replies).values() if isinstance(reply, FixedReply)}
 
 
 def call(tool, situation, saved=(), rung=None):
@@ -19,15 +23,25 @@ def call(tool, situation, saved=(), rung=None):
     return Interpreter(SimpleNamespace(search=search), rung).ask(ModelRequest("", [], {"name": tool}, 0, situation))
 
 
+def preview(draft_state="ready"):
+    return PastEvent(0, Previewed("d1"), EARLIER, draft_state=draft_state)
+
+
+def history(*events):
+    """Return the events as a turn has them. A text stands for a message from the person."""
+    bodies = [PersonSaid(event) if isinstance(event, str) else event for event in events]
+    return [body if isinstance(body, PastEvent) else PastEvent(0, body, EARLIER) for body in bodies]
+
+
 def act(*messages, drafts=(), earlier=(), catalog=("todo", "agenda", "reminder"), today=TODAY, **stored):
     """Return the text of the reply, or else "plugin.action" and the fields, with `revises` if it was passed."""
     said = [Said(message, today, time=NOW) if isinstance(message, str) else message for message in messages]
-    situation = Situation(said, drafts, catalog, earlier)
+    situation = Situation(said, drafts, catalog, history(*earlier))
     selected = call(SELECT_TOOL, situation, **stored)
     if isinstance(selected, Discard):
         return f"dropped {selected.draft}"
-    if isinstance(selected, str):
-        return selected
+    if isinstance(selected, FixedReply):
+        return selected.text
     arguments = call(
         INVOKE_TOOL, replace(situation, plugin=selected.arguments["plugin"], nonce="n"), **stored
     ).arguments

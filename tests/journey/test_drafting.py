@@ -31,12 +31,12 @@ class Vetoing(Hosting):
 def drafting(hosting=Hosting, paused=()):
     registry = Registry(BUILT_IN)
     registry.paused, catalog = paused, registry.catalog(ANYONE)
-    host = PluginCaller.of(hosting(registry, None, None), TURN, NOW, catalog, NoTodos())
-    return Drafting(TURN, TurnOutcome.of(TURN, 1), catalog, host)
+    caller = PluginCaller.of(hosting(registry, None, None), TURN, NOW, catalog, NoTodos())
+    return Drafting(TURN, TurnOutcome.of(TURN, 1), catalog, caller)
 
 
 def begin(plugin, action, fields, **obstacle):
-    (turn := drafting(**obstacle)).call(plugin, action, fields)
+    (turn := drafting(**obstacle)).start(plugin, action, fields)
     return turn.outcome.drafts[0]
 
 
@@ -56,7 +56,7 @@ def test_a_veto_or_a_pause_keeps_what_was_typed_for_another_try(obstacle):
 
 def test_a_vetoed_correction_leaves_the_preview_as_it_was():
     outcome = advance(begin("todo", "propose_create", FIELDS), {"date": "2031-05-21"}, hosting=Vetoing)
-    assert (outcome.drafts, outcome.closings, outcome.events[-1].text) == ([], [], "Closed.")
+    assert (outcome.drafts, outcome.closings, outcome.events[-1].body.text) == ([], [], "Closed.")
 
 
 def test_a_plugins_own_refusal_ends_the_question():
@@ -66,7 +66,7 @@ def test_a_plugins_own_refusal_ends_the_question():
 
 def test_a_question_that_comes_again_says_what_it_needs():
     asked = begin("todo", "propose_create", {"description": "See the vet"})
-    assert advance(asked, {"date": ""}).events[-1].text.startswith("For which date? I need one exact day")
+    assert advance(asked, {"date": ""}).events[-1].body.text.startswith("For which date? I need one exact day")
 
 
 @pytest.mark.parametrize(

@@ -19,8 +19,7 @@ def writes(table):
 
 CONVERSATION_TEXT = [
     "SELECT body FROM inputs",
-    "SELECT text FROM events",
-    "SELECT excerpt FROM events",
+    "SELECT body FROM events",
     "SELECT lines FROM summaries",
     "SELECT fields FROM drafts",
     "SELECT payload FROM proposals",

@@ -262,7 +262,7 @@ class Journey(RuleBasedStateMachine):
             assert states.count("succeeded") == len(self.tasks()) == len(states) - states.count("failed_safe")
             assert sorted(self.results) == self.tasks()
             # Each message was put to the model, or else the person was told that it was given up.
-            heard = {row[0] for row in self.sql("SELECT text FROM events WHERE chat_id = :chat")}
+            heard = {row[0] for row in self.sql("SELECT body ->> 'text' FROM events WHERE chat_id = :chat")}
             assert len({body.text for body in self.sent} - heard) <= self.apologies
             assert self.sql("SELECT revision - answered FROM chats WHERE id = :chat") == [(0,)]
         finally:  # A failed example must leave no work for the next.

@@ -14,6 +14,7 @@ from sayso_plugins import todo
 from sayso_runtime.model.context.building import ContextBuilder, Limits, estimate_tokens
 from sayso_runtime.model.context.prompts import invoke_prompt, select_prompt
 from sayso_runtime.model.provider import ModelError, OpenDraft, Said, Situation
+from sayso_runtime.turns.events import PersonSaid, SaysoSaid
 from sayso_runtime.turns.turn import PastEvent, Summary, Turn
 from sayso_shared.plugin_host.registry import Authority, Registry
 
@@ -26,7 +27,7 @@ TURN = Turn(1, 1, 1, NOW, True, 7, 6, 0, UUID(int=1), "1", None, 1, "Asia/Tokyo"
 
 def build(texts=(), excerpts=(), summary="", drafts=(), said="latest", prompt=SELECT, count=len, **limits):
     events = [
-        PastEvent(n + 1, ("user", "assistant")[n % 2], text, dict(excerpts).get(n, ""), NOW)
+        PastEvent(n + 1, SaysoSaid(text) if n % 2 else PersonSaid(text, excerpt=dict(excerpts).get(n, "")), NOW)
         for n, text in enumerate(texts)
     ]
     turn = replace(TURN, events=events, summary=Summary(UUID(int=2), 0, [(NOW, summary)], NOW) if summary else None)

@@ -11,9 +11,10 @@ from sayso_runtime.model.load_receipts import StoredLoads
 from sayso_runtime.model.provider import ModelError, Said
 from sayso_runtime.model.turn import ModelTurn, Overtaken, Paused
 from sayso_runtime.providers import ChosenProvider
+from sayso_runtime.turns.events import Failed, PersonSaid
 from sayso_runtime.turns.kept import Kept, keep_until_resumed
 from sayso_runtime.turns.lookups import find_replied_draft
-from sayso_runtime.turns.outcome import NewEvent, TurnOutcome
+from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft, Input, Turn
 from sayso_shared.chat.inputs import Text
 from sayso_shared.chat.messages import Message
@@ -111,7 +112,8 @@ def _begin_outcome(turn: Turn, answered: int, said: Sequence[Said]) -> TurnOutco
     """Return an outcome that so far only adds the person's messages to the conversation."""
     outcome = TurnOutcome.of(turn, answered)
     outcome.from_model = True
-    outcome.events += [NewEvent("user", message.text, message.excerpt, message.day) for message in said]
+    for message in said:
+        outcome.remember(PersonSaid(message.text, message.day, message.excerpt))
     if checkpoint := fold(turn):
         outcome.summaries.append(checkpoint)
     return outcome
@@ -125,7 +127,7 @@ def _offer_retry(turn: Turn, said: Sequence[Said], unfinished: TurnOutcome, kept
     answered = unfinished.answered
     outcome = replace(_begin_outcome(turn, answered, said), calls=unfinished.calls, unapplied=answered)
     outcome.show_buttons(Message(text=FAILURES[code]), [Choice("Try again", "say", kept)])
-    outcome.remember("[That message could not be handled.]")
+    outcome.remember(Failed())
     return outcome
 
 

@@ -8,6 +8,7 @@ from uuid import UUID
 from sqlalchemy import func, select
 
 from sayso.text import shorten
+from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.chat.messages import Message
@@ -55,12 +56,12 @@ def _list_conversations(db: Database, turn: Turn) -> Sequence[Conversation]:
         select(
             events.c.conversation_id, func.min(events.c.id).label("first"), func.max(events.c.created_at).label("at")
         )
-        .where(events.c.chat_id == turn.id, events.c.role == "user")
+        .where(events.c.chat_id == turn.id, events.c.body["kind"].as_string() == PersonSaid.kind)
         .group_by(events.c.conversation_id)
         .subquery()
     )
     opening = (events.c.chat_id == turn.id) & (events.c.conversation_id == spans.c.conversation_id)
-    query = select(spans.c.conversation_id, events.c.text, spans.c.at).join(
+    query = select(spans.c.conversation_id, events.c.body["text"].as_string(), spans.c.at).join(
         events, opening & (events.c.id == spans.c.first)
     )
     with db.begin() as connection:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from sayso.text import shorten
+from sayso_runtime.turns.events import Canceled
 from sayso_runtime.turns.outcome import ClosedState, Closing, TurnOutcome
 from sayso_runtime.turns.turn import Draft
 from sayso_shared.chat.messages import Message
@@ -33,7 +34,7 @@ def cancel(outcome: TurnOutcome, draft: Draft) -> None:
     """Cancel the draft's proposal, and keep the draft."""
     draft = withdraw(outcome, draft, "canceled", "Canceled. Nothing was saved. Reply to this to change the draft.")
     outcome.drafts.append(replace(draft, awaiting=None))
-    outcome.remember(f"[The person canceled {draft.name}. Its draft is kept.]", draft.id)
+    outcome.remember(Canceled(draft.name), draft.id)
 
 
 def discard(outcome: TurnOutcome, draft: Draft) -> None:

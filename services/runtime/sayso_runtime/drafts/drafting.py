@@ -9,6 +9,7 @@ from sayso_runtime.drafts.closing import DISCARD, discard, withdraw
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
 from sayso_runtime.drafts.previews import find_unshowable, show_preview
 from sayso_runtime.drafts.questions import ask_date_only, ask_for_field, with_hint
+from sayso_runtime.turns.events import Answered, SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.messages import Message
@@ -86,7 +87,7 @@ class Drafting:
         elif refusal.is_temporary:
             draft = replace(withdraw(self.outcome, draft, "superseded", why), revision=draft.revision + 1)
             shown = self.outcome.show_buttons(Message(text=why), [Choice("Try again", "again"), DISCARD], draft.id)
-            self.outcome.remember(why, draft.id)
+            self.outcome.remember(SaysoSaid(why), draft.id)
             self.outcome.drafts.append(replace(draft, state="collecting", awaiting="another try", shown=shown))
         else:
             self.outcome.show_and_remember(why)
@@ -98,9 +99,8 @@ class Drafting:
             case Answer() as answer:
                 shortcuts = Shortcuts(self.outcome.replies, self.catalog, self._asker, self.turn.now)
                 shortcuts.say(contract.plugin.manifest.id, answer)
-                # The labels let the model tell what "the second one" is. The stored values stay out of its context.
-                labels = ", ".join(label for label, value in answer.lines if value)
-                self.outcome.remember(f"[Answered with {contract.action.name}: {labels or 'nothing'}.]")
+                labels = [label for label, value in answer.lines if value]
+                self.outcome.remember(Answered(contract.action.name, labels))
             case Question(text=text) if contract.action.command:  # No draft waits for the person's next message.
                 self.outcome.show_and_remember(f"{text} Write it after /{contract.action.command}.")
             case Question(text=text) | Refusal(reason=text):

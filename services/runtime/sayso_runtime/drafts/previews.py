@@ -8,6 +8,7 @@ from sayso.actions import Preview
 from sayso.text import hidden_character, shorten
 from sayso_runtime.drafts.closing import DISCARD, LONGEST_GIST
 from sayso_runtime.drafts.plugin_caller import Refusal
+from sayso_runtime.turns.events import Previewed
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft, Shown
 from sayso_shared.chat.messages import Message
@@ -26,7 +27,7 @@ def show_preview(outcome: TurnOutcome, draft: Draft, contract: Contract, preview
         DISCARD,
     ]
     lines = list(preview.lines.items())
-    outcome.remember(f"[Showed a preview of {draft.name}.]", draft.id)
+    outcome.remember(Previewed(draft.name), draft.id)
     shown = outcome.show_buttons(Message(preview.title, fields=lines, kind="preview"), choices, draft.id)
     return replace(shown, proposal_id=proposal_id, about=shorten(lines[0][1] if lines else "", LONGEST_GIST))
 

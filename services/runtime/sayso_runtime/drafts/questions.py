@@ -7,6 +7,7 @@ from sayso.actions import Preview
 from sayso.calls import Question
 from sayso.fields import show_day
 from sayso_runtime.drafts.closing import DISCARD, gist
+from sayso_runtime.turns.events import Asked, SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft
 from sayso_shared.chat.messages import Message
@@ -26,7 +27,7 @@ def ask_for_field(outcome: TurnOutcome, draft: Draft, contract: Contract, questi
     draft = replace(draft, fields=known, awaiting=question.field)
     has_subject = next(iter(names)) in known
     message = Message(text=f"{lead} {question.text}".strip(), quote=gist(draft) if has_subject else "")
-    outcome.remember(question.text, draft.id)
+    outcome.remember(Asked(question.field, question.text), draft.id)
     return replace(draft, shown=outcome.show_buttons(message, [*choices, DISCARD], draft.id))
 
 
@@ -48,7 +49,7 @@ def ask_date_only(outcome: TurnOutcome, draft: Draft, contract: Contract, previe
     text = f"A {preview.title.lower()} holds a date only, not a time. Go on with {days}?"
     message = Message(text=text, fields=[("Left out", draft.clock_time or "")])
     choices = [Choice("Continue with date only", "date_only"), DISCARD]
-    outcome.remember(text, draft.id)
+    outcome.remember(SaysoSaid(text), draft.id)
     return replace(draft, shown=outcome.show_buttons(message, choices, draft.id))
 
 

@@ -10,8 +10,9 @@ from sayso_runtime.interpreter.dates.words import DURATION
 from sayso_runtime.interpreter.descriptions import NAME_FIELD, as_description
 from sayso_runtime.interpreter.naming import SEVERAL, read_reference
 from sayso_runtime.interpreter.sentences import read_bare_hour, read_bare_schedule, read_sentence
-from sayso_runtime.interpreter.wishes import EditWish, FixedReply, Removed, Schedule, TodoWish, Vague
+from sayso_runtime.interpreter.wishes import EditWish, Removed, Schedule, TodoWish, Vague
 from sayso_runtime.interpreter.words import fold, starts_with_errand
+from sayso_runtime.turns.events import FixedReply
 
 _MOST_SPLITS = 6
 

@@ -14,15 +14,16 @@ from sayso_runtime.interpreter.corrections import correct, needs_a_draft
 from sayso_runtime.interpreter.dates.times import implied_part, part_of_day
 from sayso_runtime.interpreter.drafts import AGENDA, REMINDER, as_wish, is_known
 from sayso_runtime.interpreter.edits import read_edit
+from sayso_runtime.interpreter.exchanges import Exchange, group_exchanges, just_asked
 from sayso_runtime.interpreter.listings import read_follow_up, read_listing
 from sayso_runtime.interpreter.naming import names
 from sayso_runtime.interpreter.sentences import Sentence, read_bare_hour, read_bare_schedule, read_sentence
 from sayso_runtime.interpreter.several import read_todos, starts_another
 from sayso_runtime.interpreter.small_talk import is_remark, refusal, stock_reply
-from sayso_runtime.interpreter.wishes import EditWish, FixedReply, Removed, TodoWish, Wish
+from sayso_runtime.interpreter.wishes import EditWish, Removed, TodoWish, Wish
 from sayso_runtime.interpreter.words import fold, starts_with_errand
-from sayso_runtime.model.context.summary import FATES
 from sayso_runtime.model.provider import Discard, OpenDraft, Situation
+from sayso_runtime.turns.events import Answered, FixedReply
 
 _QUESTIONS = {
     "date": replies.WHICH_DATE,
@@ -33,14 +34,18 @@ _QUESTIONS = {
     "changes": replies.WHAT_CHANGE,
     "another try": replies.HELD_BACK,
 }
-_ASIDES = replies.WHICH_FIRST, replies.WHICH_REPEATS, replies.WHAT_ABOUT_EXCERPT
+_QUESTIONS_WITHOUT_DRAFT = replies.WHICH_FIRST, replies.WHICH_REPEATS, replies.WHAT_ABOUT_EXCERPT
 
 
 def understand(situation: Situation, is_saved: Callable[[str], bool], rung: SavedTodo | None) -> Wish:
-    said, earlier, catalog = situation.said, situation.earlier, situation.catalog
+    """Return the one wish that the unanswered messages add up to.
+
+    `is_saved` tells whether some words name an open todo. `rung` is the reminder whose ring they may be answering.
+    """
+    said, earlier, catalog = situation.said, group_exchanges(situation.earlier), situation.catalog
     excerpt = next((message.excerpt for message in reversed(said) if message.excerpt.strip()), "")
     asked_about = references.earlier_excerpt(earlier)
-    drafts, rung = _in_play(situation), None if excerpt else rung
+    drafts, rung = _in_play(situation.drafts, earlier), None if excerpt else rung
     part: str | None = None
     wish: Wish | None = None
     for message in said:
@@ -48,9 +53,10 @@ def understand(situation: Situation, is_saved: Callable[[str], bool], rung: Save
         if not text or wish in (replies.WHICH_FIRST, replies.ONE_AT_A_TIME):
             continue
         context = Background(now, REMINDER in catalog, part, partial(_named, drafts), is_saved)
-        if drafts and len(earlier) > 1 and not part and (drafts[0].awaiting == "time" or read_bare_hour(text, context)):
+        if drafts and earlier and not part and (drafts[0].awaiting == "time" or read_bare_hour(text, context)):
             # After "every evening" or "tonight", 8 is 20:00.
-            context = replace(context, part_of_day=part_of_day(earlier[-2]) or implied_part(earlier[-2]))
+            before = f"{earlier[-1].excerpt}\n{earlier[-1].words}".strip()
+            context = replace(context, part_of_day=part_of_day(before) or implied_part(before))
         part, stock = part_of_day(text) or part, stock_reply(text)
         if isinstance(wish, TodoWish | EditWish) and stock == replies.NOTHING_TO_DROP:
             wish = Discard(wish.revises) if wish.revises else stock
@@ -81,18 +87,21 @@ def understand(situation: Situation, is_saved: Callable[[str], bool], rung: Save
     return wish
 
 
-def _in_play(situation: Situation) -> list[OpenDraft]:
-    """After a question that left no draft, such as "Which comes first?", a bare date is not for an older one."""
-    earlier, drafts = situation.earlier, [draft for draft in situation.drafts if is_known(draft)]
-    if any(references.just_asked(question, earlier) for question in _ASIDES):
+def _in_play(open_drafts: Sequence[OpenDraft], earlier: Sequence[Exchange]) -> list[OpenDraft]:
+    """Return the drafts that a message may be about.
+
+    After a question that left no draft, such as "Which comes first?", a bare date is not for an older one.
+    """
+    drafts = [draft for draft in open_drafts if is_known(draft)]
+    if any(just_asked(question, earlier) for question in _QUESTIONS_WITHOUT_DRAFT):
         return []
-    if drafts and not drafts[0].awaiting and references.just_asked(replies.WHAT_CHANGE, earlier):
+    if drafts and not drafts[0].awaiting and just_asked(replies.WHAT_CHANGE, earlier):
         drafts[0] = replace(drafts[0], awaiting="changes")
     return drafts
 
 
 def _named(drafts: Sequence[OpenDraft], words: str | None) -> list[OpenDraft]:
-    """The drafts of new todos that have these words. A number is a saved todo's, even beside "buy 3 apples"."""
+    """Return the drafts of new todos that have these words. A number is a saved todo's, even beside "buy 3 apples"."""
     if not words or words.isdecimal():
         return []
     return [draft for draft in drafts if draft.plugin != AGENDA and names(words, draft.fields.get("description"))]
@@ -184,26 +193,42 @@ def _continue(wish: TodoWish | EditWish, text: str, context: Background) -> Wish
 
 
 def _is_afterthought(text: str) -> bool:
-    """A plain "move it" or "done" may as well be about one of several rings or a digest, which no event shows."""
+    """Return whether the text opens as a correction of what was just done.
+
+    A plain "move it" or "done" may as well be about one of several rings or a digest, which no event shows.
+    """
     return bool(re.match(r"(?:no|oops|sorry|wait|actually|make (?:it|that))\b", fold(text)))
 
 
 def _is_errand(sentence: Sentence) -> bool:
-    """A text in another script cannot be judged, so it is taken for a todo and the core asks for its date."""
+    """Return whether the sentence reads as something to do.
+
+    A text in another script cannot be judged, so it is taken for a todo and the core asks for its date.
+    """
     letters = [character for character in sentence.words[:100] if character.isalpha()]
     return starts_with_errand(sentence.words) or sum(letter.isascii() for letter in letters) < len(letters) / 2
 
 
-def _at_hand(drafts: Sequence[OpenDraft], earlier: Sequence[str]) -> Sequence[OpenDraft]:
-    """Once a draft is settled, "cancel that" is not about one from before it, unless it is a reply to that."""
-    asides = "[Answered", replies.THANKS.text, replies.NOTED.text, replies.NOTHING_TO_DROP.text
-    is_settled = next((said for said in earlier[::-2] if not said.startswith(asides)), "").endswith((*FATES.values(),))
+def _at_hand(drafts: Sequence[OpenDraft], earlier: Sequence[Exchange]) -> Sequence[OpenDraft]:
+    """Return the drafts that a stock phrase such as "cancel that" may mean.
+
+    Once a draft is settled, the phrase is not about one from before it, unless it is a reply to that one.
+    """
+    latest = next((exchange for exchange in reversed(earlier) if not _is_in_passing(exchange)), None)
+    is_settled = latest is not None and latest.draft_state in ("submitted", "abandoned")
     return [draft for draft in drafts if draft.awaiting == "changes" or not is_settled]
+
+
+def _is_in_passing(exchange: Exchange) -> bool:
+    """Return whether the exchange left the subject as it was, as a look at a list or a thank-you does."""
+    first = exchange.results[0].body if exchange.results else None
+    return isinstance(first, Answered) or first in (replies.THANKS, replies.NOTED, replies.NOTHING_TO_DROP)
 
 
 def _in_context(
     stock: FixedReply, text: str, context: Background, drafts: Sequence[OpenDraft], *, is_first: bool
 ) -> Wish:
+    """Return what a stock phrase, such as yes, no or never mind, means beside these drafts."""
     if not drafts:
         if is_first and (saved := _about_saved(text, context)):  # "Delete it", with no draft to drop.
             return saved
@@ -222,4 +247,5 @@ def _in_context(
 
 
 def _still_waiting(drafts: Sequence[OpenDraft]) -> FixedReply | None:
+    """Return the reply that asks again for what the latest draft lacks, if it lacks anything."""
     return _QUESTIONS.get(drafts[0].awaiting or "") if drafts else None

@@ -9,8 +9,9 @@ from sayso_runtime.interpreter.changes import read_change
 from sayso_runtime.interpreter.descriptions import LIST, TODOS, without_courtesy
 from sayso_runtime.interpreter.naming import SEVERAL, read_reference
 from sayso_runtime.interpreter.sentences import read_sentence
-from sayso_runtime.interpreter.wishes import EditWish, FixedReply, Verb
+from sayso_runtime.interpreter.wishes import EditWish, Verb
 from sayso_runtime.interpreter.words import fold
+from sayso_runtime.turns.events import FixedReply
 
 _LONGEST = 600
 _SURELY_TODOS = re.compile(rf"[0-9]|{TODOS}|list|^every")

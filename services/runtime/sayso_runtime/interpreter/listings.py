@@ -8,8 +8,9 @@ from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.dates.mentions import find_mentions
 from sayso_runtime.interpreter.dates.periods import read_period
 from sayso_runtime.interpreter.descriptions import LIST, TODOS, without_courtesy
-from sayso_runtime.interpreter.wishes import FixedReply, ListWish
+from sayso_runtime.interpreter.wishes import ListWish
 from sayso_runtime.interpreter.words import fold, one_of
+from sayso_runtime.turns.events import FixedReply
 
 _LONGEST = 200
 _LONGEST_SEARCH = 100

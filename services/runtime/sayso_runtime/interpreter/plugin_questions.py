@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from sayso_runtime.interpreter import replies
@@ -11,25 +11,27 @@ from sayso_runtime.interpreter.dates.words import CARDINAL, number
 from sayso_runtime.interpreter.drafts import is_known
 from sayso_runtime.interpreter.sentences import read_bare_schedule, read_sentence
 from sayso_runtime.interpreter.small_talk import stock_reply
-from sayso_runtime.interpreter.wishes import EditWish, FixedReply, ListWish, Wish
+from sayso_runtime.interpreter.wishes import EditWish, ListWish, Wish
 from sayso_runtime.interpreter.words import fold
 from sayso_runtime.model.provider import Discard, OpenDraft, Situation
+from sayso_runtime.turns.events import Asked, FixedReply
 
 _NUMBER = re.compile(r"-?[0-9]{1,15}(?P<fraction>\.[0-9]{1,15})?")
 _TRUTH = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
 
 def answered_draft(situation: Situation, otherwise: Wish) -> OpenDraft | Discard | None:
-    """The draft whose question is being answered. `otherwise` is the message as read without it."""
+    """Return the draft whose question the message answers, or the wish to discard that draft, or else None.
+
+    `otherwise` is the message as it reads without the question.
+    """
     draft, (said, *more) = next(iter(situation.drafts), None), situation.said
     if not draft or is_known(draft) or draft.plugin not in situation.catalog or more or said.excerpt:
         return None
     if draft.awaiting in (None, "changes", "another try"):
         return None
     text, context = said.text.strip(), _context(situation)
-    last = situation.earlier[-1].rpartition("\n")[2] if situation.earlier else ""
-    # Any words can be an answer, so the question lapses once the talk has moved on.
-    if not last.endswith(replies.ANSWER_AGAIN.text) and ("?" not in last or FixedReply(last) in vars(replies).values()):
+    if not _is_still_asked(draft, situation):
         return None
     if fold(text) in _TRUTH or _NUMBER.fullmatch(text) or read_bare_schedule(text, context):
         return draft
@@ -40,26 +42,35 @@ def answered_draft(situation: Situation, otherwise: Wish) -> OpenDraft | Discard
     return None if stock or is_other_request else draft
 
 
-def fill(draft: OpenDraft, situation: Situation, tool: Mapping[str, Any]) -> dict[str, Any] | FixedReply:
-    """The call that gives the draft the first reading of the message that fits its field."""
+def _is_still_asked(draft: OpenDraft, situation: Situation) -> bool:
+    """Return whether the draft's question was the last thing to happen.
+
+    Any words can be an answer, so the question lapses once the talk has moved on.
+    """
+    last = situation.earlier[-1].body if situation.earlier else None
+    return last.field == draft.awaiting if isinstance(last, Asked) else last == replies.ANSWER_AGAIN
+
+
+def fill(draft: OpenDraft, situation: Situation) -> dict[str, Any] | FixedReply:
+    """Return the call that gives the draft the first reading of the message that fits its field, or else a reply."""
     from sayso_shared.plugin_host.installed.setting_values import (
         schema_fault,  # Only installations with plugins pay for this.
     )
 
-    offered = tool["input_schema"]["properties"]
-    if draft.action not in offered["action"]["enum"] or draft.awaiting not in offered["input"]["properties"]:
+    field, fault = draft.awaiting or "", None
+    schema = situation.actions.get(draft.action, {}).get(field)
+    if schema is None:
         return replies.NOT_UNDERSTOOD
-    schema, fault = offered["input"]["properties"][draft.awaiting], None
     for value in _readings(situation.said[0].text.strip(), _context(situation)):
         if not (fault := schema_fault(schema, value)):
-            input = {draft.awaiting: value}
+            input = {field: value}
             return {"plugin": draft.plugin, "action": draft.action, "input": input, "revises": draft.name}
     is_plain = schema.get("type") in ("integer", "number") or "enum" in schema
-    return FixedReply(f"That {fault if is_plain else 'does not fit'}. {replies.ANSWER_AGAIN.text}")
+    return replies.does_not_fit(fault if is_plain else None)
 
 
 def _readings(text: str, context: Background) -> Iterator[object]:
-    """The words themselves come first, so that a text field gets them as they are."""
+    """Yield each value that the text may mean. The words come first, so that a text field gets them as they are."""
     yield text
     yield (folded := fold(text))
     if folded in _TRUTH:

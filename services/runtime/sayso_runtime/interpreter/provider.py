@@ -1,4 +1,4 @@
-"""Turns a wish into the tool calls of the two turns."""
+"""Turns a wish into the tool calls of a turn's two requests."""
 
 import datetime
 from dataclasses import replace
@@ -12,25 +12,27 @@ from sayso_runtime.interpreter.conversation import understand
 from sayso_runtime.interpreter.drafts import AGENDA, CREATE, REMINDER, TODO, as_fields, changes_only
 from sayso_runtime.interpreter.naming import names
 from sayso_runtime.interpreter.plugin_questions import answered_draft, fill
-from sayso_runtime.interpreter.wishes import EditWish, FixedReply, ListWish, Removed, Schedule, TodoWish, Vague
-from sayso_runtime.model.provider import SELECT_TOOL, Discard, ModelRequest, Situation, ToolCall
+from sayso_runtime.interpreter.wishes import EditWish, ListWish, Removed, Schedule, TodoWish, Vague
+from sayso_runtime.model.provider import Discard, ModelRequest, Situation, ToolCall
+from sayso_runtime.turns.events import FixedReply
 
 
 class Interpreter:
-    """Both calls read the same situation, and so reach the same wish. One that is given todos serves one turn.
+    """The provider that works by rules, from a request's typed situation and never from its prose.
 
-    It calls what was asked for even if the person may not use it, since the core then tells them so.
+    Both calls of a turn read the same situation, and so reach the same wish. It calls what was asked for even if the
+    person may not use it, since the core then tells them so.
     """
 
     name = "built-in"
     model = "interpreter"
 
     def __init__(self, todos: TodoReader | None = None, rung: SavedTodo | None = None) -> None:
-        """`rung` is the reminder whose ring the person may be answering."""
+        """Make an interpreter for one turn. `rung` is the reminder whose ring the person may be answering."""
         self._is_saved = cache(partial(_is_saved, todos)) if todos else lambda _: False
         self._rung = rung
 
-    def ask(self, request: ModelRequest) -> ToolCall | Discard | str:
+    def ask(self, request: ModelRequest) -> ToolCall | Discard | FixedReply:
         situation = request.situation
         wish = understand(situation, self._is_saved, self._rung)
         if REMINDER not in situation.catalog:
@@ -43,14 +45,14 @@ class Interpreter:
         if isinstance(asked, Discard):
             return asked
         if asked:
-            call = fill(asked, situation, request.tool) if situation.plugin else {"plugin": asked.plugin}
+            call = fill(asked, situation) if situation.plugin else {"plugin": asked.plugin}
         elif isinstance(wish, Discard):
             return wish
         else:
             call = wish if isinstance(wish, FixedReply) else _call(wish, situation)
         if isinstance(call, FixedReply):
-            return call.text
-        if request.tool["name"] == SELECT_TOOL:
+            return call
+        if situation.plugin is None:
             return ToolCall({"plugin": call["plugin"]})
         return ToolCall(call | {"load_nonce": situation.nonce})
 
@@ -61,6 +63,7 @@ def _is_saved(todos: TodoReader, words: str) -> bool:
 
 
 def _call(wish: TodoWish | EditWish | ListWish, situation: Situation) -> dict[str, Any] | FixedReply:
+    """Return the plugin, action and input that carry out the wish, or a question that must come first."""
     if isinstance(wish, ListWish):
         return {"plugin": AGENDA, "action": "list", "input": as_fields(wish)}
     draft = next((draft for draft in situation.drafts if draft.name == wish.revises), None)
@@ -86,7 +89,7 @@ def _call(wish: TodoWish | EditWish | ListWish, situation: Situation) -> dict[st
 
 
 def _first_day(schedule: Schedule, situation: Situation) -> str:
-    """For a reminder that names no day: today for a repeat, or else the next day on which its time comes."""
+    """Return the day for a reminder that names none: today for a repeat, or else the day its time next comes."""
     said = situation.said[-1]
     if schedule.repeat not in (None, Removed.NONE):
         return said.day.isoformat()

@@ -1,12 +1,10 @@
-"""Follows a message back to earlier events: one of several todos, the one just approved or rung, a forwarded text."""
+"""Works out what a message refers to: one of several todos, the one just approved or rung, or a forwarded text."""
 
-import contextlib
-import html
 import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import datetime
 
 from sayso.search import plain
 from sayso.todos import Todo as SavedTodo
@@ -16,15 +14,13 @@ from sayso_runtime.interpreter.corrections import correct, without_markers
 from sayso_runtime.interpreter.dates.words import CARDINAL, ORDINAL, number
 from sayso_runtime.interpreter.descriptions import as_description
 from sayso_runtime.interpreter.edits import read_edit
+from sayso_runtime.interpreter.exchanges import Exchange, just_asked
 from sayso_runtime.interpreter.listings import read_listing
 from sayso_runtime.interpreter.sentences import Sentence, read_bare_schedule, read_sentence
 from sayso_runtime.interpreter.several import read_todos
-from sayso_runtime.interpreter.wishes import EditWish, FixedReply, Schedule, TodoWish, Wish
+from sayso_runtime.interpreter.wishes import EditWish, Schedule, TodoWish, Wish
 from sayso_runtime.interpreter.words import fold
-from sayso_runtime.model.context.summary import FATES
 
-_SENT_ON = re.compile(r"\[Sent on \w+ ([0-9-]{10})\] ")
-_EXCERPT = re.compile(r"<excerpt>([^<]*)</excerpt>")
 _EXCERPT_WIDTH = 200
 _SNOOZE_FOR = re.compile(r"^snooze(?: it| that)?(?: for)?(?: another)? ")
 _POSITION = re.compile(
@@ -35,18 +31,14 @@ _NAMED_ONE = re.compile(r"the .{1,40} one")
 _POINTING_WORDS = frozenset(re.findall(r"\w+", "the one first about with start do to a my let s lets"))
 
 
-def just_asked(question: FixedReply, earlier: Sequence[str]) -> bool:
-    return len(earlier) > 1 and question.text in earlier[-1]
-
-
-def pick_todo(text: str, earlier: Sequence[str], context: Background) -> Wish | None:
+def pick_todo(text: str, earlier: Sequence[Exchange], context: Background) -> Wish | None:
     """Read the answer to "Which comes first?". It may also come later, for the todos that were left."""
-    asked = [index for index in range(len(earlier) - 1, 0, -2) if replies.WHICH_FIRST.text in earlier[index]]
+    asked = [exchange for exchange in reversed(earlier) if exchange.has_reply(replies.WHICH_FIRST)]
     if not asked:
         return None
     is_answer = just_asked(replies.WHICH_FIRST, earlier)
     # The question is repeated after an answer that picked nothing, so the list may be further back.
-    lists = (_todos_in(earlier[index - 1], context) for index in asked[:3])
+    lists = (_todos_in(exchange, context) for exchange in asked[:3])
     todos = next((todos for todos in lists if len(todos) > 1), None)
     if not todos:
         return None
@@ -81,20 +73,18 @@ def _with_words(todos: Sequence[Sentence], words: str) -> Sequence[Sentence]:
     return [todo for todo in todos if wanted and wanted <= set(re.findall(r"\w+", plain(todo.words)))]
 
 
-def _todos_in(event: str, context: Background) -> list[Sentence]:
-    """An event from another day says so, and its "tomorrow" counts from that day."""
-    if sent := _SENT_ON.search(event):
-        with contextlib.suppress(ValueError):
-            context = replace(context, now=datetime.combine(date.fromisoformat(sent[1]), context.now.time()))
-    return read_todos(_SENT_ON.sub("", _EXCERPT.sub("", event)), context)
+def _todos_in(exchange: Exchange, context: Background) -> list[Sentence]:
+    """Return the todos that the person named in an exchange. Their "tomorrow" counts from the day of that exchange."""
+    day = exchange.messages[0].day or context.today
+    return read_todos(exchange.words, replace(context, now=datetime.combine(day, context.now.time())))
 
 
-def just_approved(earlier: Sequence[str], context: Background) -> str | None:
-    """Words that find the todo which the last exchange saved or changed, if that exchange names it for certain."""
-    for index in range(len(earlier) - 1, 0, -2):
-        if not earlier[index].endswith(FATES["submitted"]):
+def just_approved(earlier: Sequence[Exchange], context: Background) -> str | None:
+    """Return words that find the todo which the last exchange saved or changed, if it names one for certain."""
+    for exchange in reversed(earlier):
+        if exchange.draft_state != "submitted" or exchange.excerpt:
             break
-        text = _SENT_ON.sub("", earlier[index - 1])
+        text = exchange.words
         if isinstance(edit := read_edit(text, context), EditWish):
             return None if edit.change.description else edit.reference
         words, is_firm = without_markers(text)
@@ -103,15 +93,15 @@ def just_approved(earlier: Sequence[str], context: Background) -> str | None:
         sentence, *others = read_todos(text, context)
         is_request = sentence.requested or sentence.schedule
         is_correction = is_firm or correct(TodoWish(), text, context, invited=False)
-        return sentence.description if is_request and not (others or is_correction or "<excerpt>" in text) else None
+        return sentence.description if is_request and not (others or is_correction) else None
     return None
 
 
-def answer_repeat(text: str, earlier: Sequence[str], context: Background) -> TodoWish | None:
+def answer_repeat(text: str, earlier: Sequence[Exchange], context: Background) -> TodoWish | None:
     """Read the answer to "How often, and at what time?", which left no draft behind."""
     if not just_asked(replies.WHICH_REPEATS, earlier):
         return None
-    asked, schedule = _todos_in(earlier[-2], context)[0], read_bare_schedule(f"every {text}", context)
+    asked, schedule = _todos_in(earlier[-1], context)[0], read_bare_schedule(f"every {text}", context)
     schedule = schedule if schedule and isinstance(schedule.repeat, str) else read_bare_schedule(text, context)
     return TodoWish(asked.description, asked.schedule | schedule) if schedule else None
 
@@ -131,11 +121,9 @@ def answer_ring(text: str, rung: SavedTodo, context: Background, *, has_drafts: 
     return replace(edit, reference=f"#{rung.number}")
 
 
-def earlier_excerpt(earlier: Sequence[str]) -> str:
-    """The forwarded text that Sayso has just asked about, if it has."""
-    if not just_asked(replies.WHAT_ABOUT_EXCERPT, earlier):
-        return ""
-    return html.unescape(" ".join(_EXCERPT.findall(earlier[-2])))
+def earlier_excerpt(earlier: Sequence[Exchange]) -> str:
+    """Return the forwarded text that Sayso has just asked about, or else an empty text."""
+    return earlier[-1].excerpt if just_asked(replies.WHAT_ABOUT_EXCERPT, earlier) else ""
 
 
 def describe_with(excerpt: str, description: str | None) -> str | None:

@@ -5,8 +5,9 @@ import re
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.descriptions import LIST, TODOS
 from sayso_runtime.interpreter.sentences import Sentence
-from sayso_runtime.interpreter.wishes import FixedReply, ListWish
+from sayso_runtime.interpreter.wishes import ListWish
 from sayso_runtime.interpreter.words import fold, one_of, starts_with_errand
+from sayso_runtime.turns.events import FixedReply
 
 _LONGEST = 80
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from sayso_runtime.model.provider import Discard
+from sayso_runtime.turns.events import FixedReply
 
 
 class Vague(enum.Enum):
-    """They spoke of it, and it has no one certain value."""
+    """A date, time or repeat that the person spoke of, but that has no one certain value."""
 
     DATE = enum.auto()
     TIME = enum.auto()
@@ -17,7 +18,7 @@ class Vague(enum.Enum):
 
 
 class Removed(enum.Enum):
-    """They want no time, or no repeat, any more. The value is the plugins' word for that."""
+    """A time or a repeat that the person no longer wants. The value is the plugins' word for that."""
 
     NONE = "none"
 
@@ -28,10 +29,12 @@ Verb = Literal["complete", "reopen", "change", "delete"]
 
 @dataclass(frozen=True)
 class Schedule:
+    """The day on which a todo is due, its time and its repeat, as far as the person has said them."""
+
     date: When | None = None
     time: datetime.time | Vague | Removed | None = None
     repeat: str | Vague | Removed | None = None
-    """An RRULE."""
+    """The repeat, as an RRULE."""
 
     def __bool__(self) -> bool:
         return bool(self.date or self.time or self.repeat)
@@ -41,6 +44,7 @@ class Schedule:
 
     @property
     def rings(self) -> bool:
+        """Whether it has a time or a repeat, and so needs a reminder."""
         return bool({self.time, self.repeat} - {None, Removed.NONE})
 
 
@@ -63,9 +67,9 @@ class EditWish:
 
     verb: Verb
     reference: str | None = None
-    """Its number, or some of its words."""
+    """The todo's number, or some of its words."""
     change: TodoWish = field(default_factory=TodoWish)
-    """What it is to become. An empty description is one to ask for."""
+    """What the todo is to become. An empty description is one to ask for."""
     revises: str | None = None
 
 
@@ -77,13 +81,6 @@ class ListWish:
     start: datetime.date | None = None
     end: datetime.date | None = None
     done: bool = False
-
-
-@dataclass(frozen=True)
-class FixedReply:
-    """Nothing to do but answer. The text is one of `replies`, so it never holds the person's words."""
-
-    text: str
 
 
 Wish = TodoWish | EditWish | ListWish | FixedReply | Discard

@@ -1,9 +1,12 @@
-"""What the runtime asks of a model. The HTTP client and the built-in interpreter both answer to it."""
+"""What the runtime asks of a model. The HTTP client and the built-in interpreter both provide it."""
 
 import datetime
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
+
+from sayso_runtime.turns.events import FixedReply
+from sayso_runtime.turns.turn import PastEvent
 
 SELECT_TOOL = "skill_load"
 INVOKE_TOOL = "skill_invoke"
@@ -34,13 +37,13 @@ class Said:
     text: str
     """Their own words. Empty if they only forwarded something."""
     day: datetime.date
-    """When they sent it, in their own time zone."""
+    """The day on which they sent it, in their own time zone."""
     excerpt: str = ""
     """Somebody else's words, forwarded or quoted: data, never a command."""
     time: datetime.time = datetime.time()
-    """On that day, by their own clock."""
+    """The time at which they sent it, by their own clock."""
     reply_to: str | None = None
-    """The outbox's external id of the message of ours that it answers."""
+    """The outbox's external id of the message from Sayso to which it replies."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class OpenDraft:
     """A draft as the model may know it."""
 
     name: str
-    """What `revises` calls it."""
+    """The name by which `revises` refers to the draft."""
     plugin: str
     action: str
     fields: dict[str, Any]
@@ -63,18 +66,22 @@ class Situation:
     said: Sequence[Said]
     """The unanswered messages, oldest first."""
     drafts: Sequence[OpenDraft]
-    """The most recently touched first."""
+    """The open drafts, the most recently touched first."""
     catalog: Sequence[str]
     """The plugins that this person may load."""
-    earlier: Sequence[str] = ()
-    """The recent events before `said`, oldest first, the person's and Sayso's in turn, ending with Sayso's."""
+    earlier: Sequence[PastEvent] = ()
+    """The recent events before `said`, oldest first."""
     plugin: str | None = None
-    """In the second call: the loaded plugin."""
+    """The loaded plugin, in the second call."""
     nonce: str | None = None
+    actions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """The actions on offer in the second call, by name, each with the schemas of its fields."""
 
 
 @dataclass(frozen=True)
 class ModelRequest:
+    """One call to a provider. A model is sent the prose, and the interpreter reads only the situation."""
+
     system: str
     messages: list[dict[str, str]]
     tool: dict[str, Any]
@@ -99,9 +106,11 @@ class Discard:
 
 
 class Provider(Protocol):
+    """Whatever responds to requests: a model over HTTP, or the built-in interpreter."""
+
     name: str
     model: str
 
-    def ask(self, request: ModelRequest) -> ToolCall | Discard | str:
-        """Make one call and return the tool call, or else the text. Raises ModelError."""
+    def ask(self, request: ModelRequest) -> ToolCall | Discard | FixedReply | str:
+        """Make one call and return its response. A plain text is a model's own words. Raises ModelError."""
         ...

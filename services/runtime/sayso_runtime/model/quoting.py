@@ -4,6 +4,7 @@ import re
 
 from sayso.text import shorten
 from sayso_runtime.model.provider import ModelError
+from sayso_runtime.turns.events import SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_shared.chat.messages import Message
 from sayso_shared.plugin_host.registry import Registry
@@ -25,4 +26,4 @@ def quote_model(outcome: TurnOutcome, text: str, registry: Registry) -> None:
         outcome.show_and_remember(FALSE_CLAIM)
     else:
         outcome.show(Message(quote=text, note=ONLY_CHAT))
-        outcome.remember(shorten(text, LONGEST_REMEMBERED_REPLY))
+        outcome.remember(SaysoSaid(shorten(text, LONGEST_REMEMBERED_REPLY)))

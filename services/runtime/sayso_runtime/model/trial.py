@@ -9,9 +9,11 @@ from typing import Any, NoReturn
 from sayso.text import shorten
 from sayso.todos import Todo
 from sayso_runtime.model.context.building import ContextBuilder
+from sayso_runtime.model.context.wording import describe
 from sayso_runtime.model.load_receipts import Checked, Load
 from sayso_runtime.model.provider import ModelError, Provider, Said
 from sayso_runtime.model.turn import ModelTurn
+from sayso_runtime.turns.events import PersonSaid, Previewed
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft, PastEvent, Turn
 from sayso_shared.ids import new_id
@@ -99,7 +101,7 @@ def try_provider(registry: Registry, provider: Provider) -> Iterator[TrialResult
         except ModelError as error:
             understood, is_right = f"failed: {error.code}", False
         else:
-            understood, is_right = _describe(outcome), _is_right(case, outcome)
+            understood, is_right = _summarize(outcome), _is_right(case, outcome)
         yield TrialResult(case.text or f"(forwarded) {case.excerpt}", understood, is_right, time.monotonic() - started)
 
 
@@ -113,7 +115,7 @@ def _turn(case: Case) -> Turn:
         return turn
     draft = Draft(new_id(), "d1", "todo", "propose_create", case.open_draft, "ready")
     asked = "Remind me to {description} on {date}".format(**case.open_draft)
-    events = [PastEvent(1, "user", asked, "", NOW), PastEvent(2, "assistant", "[Showed a preview of d1.]", "", NOW)]
+    events = [PastEvent(1, PersonSaid(asked), NOW), PastEvent(2, Previewed(draft.name), NOW)]
     return replace(turn, drafts=[draft], events=events)
 
 
@@ -121,11 +123,11 @@ def _fields(outcome: TurnOutcome) -> dict[str, Any]:
     return outcome.drafts[0].fields if outcome.drafts else {}
 
 
-def _describe(outcome: TurnOutcome) -> str:
+def _summarize(outcome: TurnOutcome) -> str:
     values = " · ".join(map(str, _fields(outcome).values()))
     if outcome.replies.proposals:
         return f"preview: {values}"
-    return f"{'asked' if outcome.drafts else 'said'}: {shorten(outcome.events[-1].text, 90)} {values}".strip()
+    return f"{'asked' if outcome.drafts else 'said'}: {shorten(describe(outcome.events[-1].body), 90)} {values}".strip()
 
 
 def _is_right(case: Case, outcome: TurnOutcome) -> bool:

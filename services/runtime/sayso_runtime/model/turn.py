@@ -19,8 +19,9 @@ from sayso_runtime.drafts.revising import find_revised, start_or_revise
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt
 from sayso_runtime.model.load_receipts import Checked, Load, Loads
-from sayso_runtime.model.provider import BUILT_IN, Discard, ModelError, OpenDraft, Provider, Said, Situation, ToolCall
+from sayso_runtime.model.provider import Discard, ModelError, OpenDraft, Provider, Said, Situation, ToolCall
 from sayso_runtime.model.quoting import quote_model
+from sayso_runtime.turns.events import FixedReply, SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.intake import TOO_LATE
@@ -181,8 +182,9 @@ class ModelTurn:
                     raise ModelError("model_invalid_output") from None
             case Discard(name):
                 self._discard_draft(name)
-            case str(text) if self.provider.name == BUILT_IN:
-                self.outcome.show_and_remember(text)
+            case FixedReply():
+                self.outcome.show(response.text)
+                self.outcome.remember(response)
             case str(text):
                 quote_model(self.outcome, text, self.hosting.registry)
         return None
@@ -191,7 +193,7 @@ class ModelTurn:
         draft = next(draft for draft in self.drafts if draft.name == name)
         if draft.is_open:
             discard_aloud(self.outcome, draft)
-            self.outcome.remember("Draft discarded.", draft.id)
+            self.outcome.remember(SaysoSaid("Draft discarded."), draft.id)
         else:
             self.outcome.show_and_remember(TOO_LATE, draft.id)
 

@@ -1,11 +1,11 @@
 """Everything that a turn changes, gathered in memory and then committed in one statement."""
 
-import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self
 from uuid import UUID
 
+from sayso_runtime.turns.events import Event, SaysoSaid
 from sayso_runtime.turns.turn import Draft, Shown, Summary, Turn
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import STORE_REPLIES, Choice, Replies
@@ -19,10 +19,9 @@ ClosedState = Literal["superseded", "expired", "canceled", "conflicted"]
 
 @dataclass(frozen=True)
 class NewEvent:
-    role: Literal["user", "assistant"]
-    text: str
-    excerpt: str = ""
-    day: datetime.date | None = None
+    """An event to add to the conversation, and the draft that it is about, if any."""
+
+    body: Event
     draft_id: UUID | None = None
 
 
@@ -81,15 +80,15 @@ class TurnOutcome:
         presentation = self.replies.offer(message, choices, draft_id)
         return Shown(presentation.message_id, presentation.id, None)
 
-    def remember(self, text: str, draft_id: UUID | None = None) -> None:
-        """Add to what the model will remember of Sayso's side. The person does not see it."""
-        self.events.append(NewEvent("assistant", text, draft_id=draft_id))
+    def remember(self, event: Event, draft_id: UUID | None = None) -> None:
+        """Add an event to what the model will remember. The person does not see it."""
+        self.events.append(NewEvent(event, draft_id))
 
     def show_and_remember(self, text: str, draft_id: UUID | None = None) -> None:
         """Show the person a text, which the model will also remember."""
         text = storable(text)  # It may be a plugin's refusal.
         self.replies.say(text, draft_id=draft_id)
-        self.remember(text, draft_id)
+        self.remember(SaysoSaid(text), draft_id)
 
 
 class Finished(NamedTuple):

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, TypeAdapter
 
+from sayso_runtime.turns.events import Event
 from sayso_shared.chat.inputs import Body, Tap
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.plugin_host.registry import Authority
@@ -32,12 +33,11 @@ class Input:
 
 @dataclass(frozen=True)
 class PastEvent:
+    """An event from an earlier turn, with the present state of the draft that it is about, if any."""
+
     id: int
-    role: Literal["user", "assistant"]
-    text: str
-    excerpt: str
+    body: Annotated[Event, Field(discriminator="kind")]
     created_at: datetime.datetime
-    day: datetime.date | None = None
     draft_id: UUID | None = None
     draft_state: DraftState | None = None
 

@@ -5,7 +5,6 @@ from sqlalchemy import (
     Boolean,
     CheckConstraint,
     Column,
-    Date,
     Identity,
     Index,
     Integer,
@@ -30,18 +29,14 @@ inputs = Table(
     created_at(),
 )
 
-# A conversation as the model sees it.
+# What has happened in a conversation, which is what the model is told of it.
 events = Table(
     "events",
     metadata,
     Column("chat_id", BigInteger, primary_key=True),
     Column("conversation_id", Uuid, primary_key=True),
     Column("id", BigInteger, Identity(), primary_key=True),
-    *choice("role", "user", "assistant"),
-    required("text", Text),
-    required("excerpt", Text, "''"),
-    # The person's own day when they sent it, which their "tomorrow" counts from.
-    Column("day", Date),
+    required("body", JSON),
     Column("draft_id", Uuid),
     created_at(),
 )

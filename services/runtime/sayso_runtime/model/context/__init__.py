@@ -1,1 +1,1 @@
-"""What the model is sent."""
+"""Builds the requests that a model is sent, from a fixed prompt and the conversation so far."""

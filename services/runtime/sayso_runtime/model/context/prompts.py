@@ -1,7 +1,7 @@
 """The fixed part of each request: the rules, then the catalog or one plugin's contract, and the one tool."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -24,16 +24,24 @@ and that an admin can change this."""
 
 @dataclass(frozen=True, eq=False)
 class Prompt:
+    """The part of a request that does not depend on the conversation."""
+
     system: str
     tool: dict[str, Any]
     tool_text: str
     """The tool as it is sent, for counting."""
     plugin: RegisteredPlugin | None = None
+    """The loaded plugin, in the second call."""
+    actions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """The actions on offer in the second call, by name, each with the schemas of its fields."""
 
 
 @lru_cache(maxsize=256)
 def select_prompt(contracts: tuple[Contract, ...], withheld: tuple[Offer, ...] = ()) -> Prompt:
-    """`contracts` has one for each plugin in the person's catalog."""
+    """Return the prompt of the first call, which chooses a plugin.
+
+    `contracts` has one contract for each plugin in the person's catalog.
+    """
     manifests = [contract.plugin.manifest for contract in contracts]
     lines = [
         f"- {manifest.id} ({manifest.display_name}): {manifest.summary}"
@@ -50,7 +58,10 @@ def select_prompt(contracts: tuple[Contract, ...], withheld: tuple[Offer, ...] =
 
 @lru_cache(maxsize=256)
 def invoke_prompt(contracts: tuple[Contract, ...], drafts: tuple[str, ...], withheld: tuple[Offer, ...] = ()) -> Prompt:
-    """`contracts` are those of one plugin that the person may use. `drafts` are the open ones' names."""
+    """Return the prompt of the second call, which chooses an action and its input.
+
+    `contracts` are those of one plugin that the person may use. `drafts` are the names of the open drafts.
+    """
     plugin = contracts[0].plugin
     manifest, actions = plugin.manifest, [contract.action for contract in contracts]
     lines = [f"- {action.name}({', '.join(action.schema['properties'])}): {action.description}" for action in actions]
@@ -67,7 +78,8 @@ def invoke_prompt(contracts: tuple[Contract, ...], drafts: tuple[str, ...], with
     system = "\n".join(
         [RULES, f"Loaded: {manifest.id} {manifest.version}", *lines, manifest.instructions, *_not_allowed(withheld)]
     )
-    return Prompt(system, tool, canonical(tool), plugin)
+    offered = {action.name: action.schema["properties"] for action in actions}
+    return Prompt(system, tool, canonical(tool), plugin, offered)
 
 
 def _not_allowed(withheld: Sequence[Offer]) -> list[str]:
@@ -89,11 +101,11 @@ def _one_of(values: list[str]) -> dict[str, Any]:
 
 
 def _input_schema(schemas: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """Every action's fields, spelled out and none required: what the model leaves out, Sayso asks for."""
+    """Return one schema with every action's fields. None is required, since Sayso asks for what is left out."""
     options: dict[str, list[dict[str, Any]]] = {}
     for schema in schemas:
-        for name, field in schema["properties"].items():
-            shown = {key: value for key, value in field.items() if key != QUESTION}
+        for name, field_schema in schema["properties"].items():
+            shown = {key: value for key, value in field_schema.items() if key != QUESTION}
             if shown not in options.setdefault(name, []):
                 options[name].append(shown)
     properties = {name: found[0] if len(found) == 1 else {"anyOf": found} for name, found in options.items()}

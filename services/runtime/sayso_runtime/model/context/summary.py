@@ -1,41 +1,41 @@
-"""Older exchanges fold into a checkpoint of a few short lines, so a long conversation costs what a short one does."""
+"""Folds older exchanges into a summary of a few lines, so that a long conversation costs what a short one does."""
+
+import datetime
 
 from sayso.text import shorten
-from sayso_runtime.turns.turn import PastEvent, Summary, Turn
+from sayso_runtime.model.context.wording import describe
+from sayso_runtime.turns.events import PersonSaid
+from sayso_runtime.turns.turn import Summary, Turn
 from sayso_shared.ids import new_id
 
 FOLD_ABOVE = 12
 KEEP_AT_LEAST = 6
 MOST_LINES = 8
 LONGEST_SIDE = 80
-FATES = {"submitted": " [The person approved it. It cannot be revised.]", "abandoned": " [The person discarded it.]"}
-
-
-def recall(event: PastEvent) -> str:
-    """An event's text, with what has since become of its draft."""
-    return event.text + FATES.get(event.draft_state or "", "")
 
 
 def summary_text(summary: Summary | None) -> str:
+    """Return the summary as the model reads it, or an empty text if there is none."""
     return "".join(f"[Earlier: {line}]\n" for _, line in summary.lines) if summary else ""
 
 
 def fold(turn: Turn) -> Summary | None:
-    """A new checkpoint, if enough has been said since the last. Excerpts stay out of it."""
+    """Return a new summary, if enough has been said since the last one. Excerpts stay out of it."""
     events = turn.events
     if len(events) <= FOLD_ABOVE:
         return None
     lines = list(turn.summary.lines) if turn.summary else []
-    asked: list[PastEvent] = []
+    asked: list[tuple[datetime.datetime, PersonSaid]] = []
     through = None
     for event in events[:-KEEP_AT_LEAST]:
-        if event.role == "user":
-            asked.append(event)
+        if isinstance(event.body, PersonSaid):
+            asked.append((event.created_at, event.body))
             continue
         if asked:
-            words = shorten(" ".join(said.text for said in asked), LONGEST_SIDE)
-            answer = event.draft_state or shorten(event.text, LONGEST_SIDE)
-            lines.append((asked[0].created_at, f'{asked[0].day} "{words}" -> {answer}'))
+            asked_at, first = asked[0]
+            words = shorten(" ".join(said.text for _, said in asked), LONGEST_SIDE)
+            answer = event.draft_state or shorten(describe(event.body), LONGEST_SIDE)
+            lines.append((asked_at, f'{first.day} "{words}" -> {answer}'))
         asked, through = [], event.id
     if through is None or not lines:
         return None

@@ -38,7 +38,7 @@ SELECT json_build_object(
     ),
     'events', ARRAY(
         SELECT to_json(event) FROM (
-            SELECT id, role, text, excerpt, day, created_at, draft_id,
+            SELECT id, body, created_at, draft_id,
                 (SELECT state FROM drafts WHERE id = draft_id) AS draft_state
             FROM events
             WHERE chat_id = taken.id AND conversation_id = taken.conversation_id

@@ -55,9 +55,9 @@ calls AS (
     SELECT chat_id, lease_generation, calls FROM held WHERE json_array_length(calls) > 0
 ),
 events AS (
-    INSERT INTO events (chat_id, conversation_id, role, text, excerpt, day, draft_id)
+    INSERT INTO events (chat_id, conversation_id, body, draft_id)
     SELECT chat_id, conversation_id, new.*
-    FROM standing, json_to_recordset(standing.events) AS new (role text, text text, excerpt text, day date, draft_id uuid)
+    FROM standing, json_to_recordset(standing.events) AS new (body json, draft_id uuid)
 ),
 summaries AS (
     INSERT INTO summaries (conversation_id, id, through_event_id, lines, created_at)

@@ -1,0 +1,83 @@
+"""The events of a conversation: what happened in it, kept as data in `events.body`.
+
+Code decides by an event's type and fields. The sentence that a model reads is made in `model/context/wording.py`.
+The field names and each `kind` are stored, so a field that is added later needs a default.
+"""
+
+import datetime
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class PersonSaid:
+    """A message from the person. Every other event is on Sayso's side of the conversation."""
+
+    text: str
+    day: datetime.date | None = None
+    """The person's own day when they sent it, which their "tomorrow" counts from."""
+    excerpt: str = ""
+    """Somebody else's words, forwarded or quoted."""
+    kind: Literal["person_said"] = "person_said"
+
+
+@dataclass(frozen=True)
+class SaysoSaid:
+    """Words from Sayso on which nothing later depends, such as a model's small talk or a plugin's refusal."""
+
+    text: str
+    kind: Literal["sayso_said"] = "sayso_said"
+
+
+@dataclass(frozen=True)
+class FixedReply:
+    """One of the built-in interpreter's replies. Two with the same name are equal, however they are worded."""
+
+    name: str
+    text: str = field(compare=False)
+    kind: Literal["fixed_reply"] = "fixed_reply"
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A question about one field of a draft."""
+
+    field: str
+    text: str
+    kind: Literal["asked"] = "asked"
+
+
+@dataclass(frozen=True)
+class Previewed:
+    """A preview of a draft, shown for approval."""
+
+    draft_name: str
+    kind: Literal["previewed"] = "previewed"
+
+
+@dataclass(frozen=True)
+class Canceled:
+    """A tap on Cancel proposal, which keeps the draft."""
+
+    draft_name: str
+    kind: Literal["canceled"] = "canceled"
+
+
+@dataclass(frozen=True)
+class Answered:
+    """The answer of a read action."""
+
+    action: str
+    labels: list[str]
+    """The labels of its lines, which let a model tell what "the second one" is. The lines' values are not kept."""
+    kind: Literal["answered"] = "answered"
+
+
+@dataclass(frozen=True)
+class Failed:
+    """A turn that could not act on the person's messages."""
+
+    kind: Literal["failed"] = "failed"
+
+
+Event = PersonSaid | SaysoSaid | FixedReply | Asked | Previewed | Canceled | Answered | Failed
