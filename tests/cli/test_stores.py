@@ -142,14 +142,14 @@ def test_named_stores_are_used_and_nothing_is_embedded(tmp_path):
 def test_an_owner_stops_its_store_only_after_its_guests_have_left(home):
     owner = running(CoreSettings(home=home), redis=False)
     owner.__enter__()
-    assert not Redis(home).answers()
+    assert not Redis(home).responds()
     with ThreadPoolExecutor() as threads:
         with running(CoreSettings(home=home), redis=False) as urls:
             leaving = threads.submit(owner.__exit__, None, None, None)
             sql(urls.database, "SELECT pg_sleep(0.2)")
             assert not leaving.done()
         leaving.result()
-    assert not Postgres(home).answers()
+    assert not Postgres(home).responds()
 
 
 def test_neither_stores_nor_their_sockets_outlive_an_owner_that_is_killed(home):
@@ -159,7 +159,7 @@ def test_neither_stores_nor_their_sockets_outlive_an_owner_that_is_killed(home):
     )
     with psutil.Popen([sys.executable, "-c", script, home], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as owner:
         owner.stdout.readline()
-        assert (Postgres(home).answers(), Redis(home).answers()) == (True, True)
+        assert (Postgres(home).responds(), Redis(home).responds()) == (True, True)
         owner.kill()
     for server in (Postgres(home), Redis(home)):
         with Lock(server.folder / "server.lock") as lock:

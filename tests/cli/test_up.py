@@ -64,7 +64,7 @@ def test_a_first_start_signs_an_admin_in_restarts_what_dies_and_stops_cleanly(sh
 
 def test_commands_share_a_fresh_home_and_leave_nothing_running(used):
     assert {person["name"] for person in json.loads(used.output("user", "list", "--json"))} == {"Ann", "Bo"}
-    assert not Postgres(used.home).answers()
+    assert not Postgres(used.home).responds()
 
 
 def test_up_waits_for_a_command_that_has_the_stores_and_takes_its_children_along_when_killed(used):
@@ -87,7 +87,7 @@ def test_one_service_runs_alone(used):
         until(lambda: answers(used.settings["web_port"], "/healthz"), explain=used.log.read_text)
         service.terminate()
         assert service.wait() == 0
-    assert not Postgres(used.home).answers()
+    assert not Postgres(used.home).responds()
 
 
 def test_a_bad_setting_or_a_busy_port_stops_the_start_by_name(shell):

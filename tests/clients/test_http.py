@@ -20,7 +20,7 @@ import pytest
 import trustme
 
 from sayso_shared.errors import PlainError
-from sayso_shared.http import HttpClient, HttpError, NoReply, NotSent, TimedOut, TooLarge, lookups, transport
+from sayso_shared.http import HttpClient, HttpError, NoResponse, NotSent, TimedOut, TooLarge, lookups, transport
 from sayso_shared.http.environment import https_proxy_for
 from tests.fakes.server import HangUp, Incoming, Server, answer, drip
 
@@ -200,7 +200,7 @@ def test_a_post_with_a_broken_reply_is_never_resent(serve, sent_back):
     server = serve(lambda request: answer(200, b"") if len(server.seen) == 1 else then_hang_up(sent_back)(request))
     client = HttpClient(server.url)
     post(client)
-    with pytest.raises(NoReply):
+    with pytest.raises(NoResponse):
         post(client)
     assert len(server.seen) == 2
 
@@ -235,7 +235,7 @@ def test_a_redirect_is_returned_and_not_followed(serve):
 
 
 def test_a_redirect_that_cannot_be_read_is_no_reply(serve):
-    with pytest.raises(NoReply):
+    with pytest.raises(NoResponse):
         post(HttpClient(serve(lambda _: answer(307, b"", {"Location": "http://a:b/"})).url))
 
 
@@ -286,7 +286,7 @@ def test_an_endless_reply_is_cut_off(serve, start, forever):
 
 def test_a_compressed_reply_is_never_expanded(serve):
     server = serve(lambda _: answer(200, gzip.compress(bytes(2_000_000)), {"Content-Encoding": "gzip"}))
-    with pytest.raises(NoReply):
+    with pytest.raises(NoResponse):
         post(HttpClient(server.url))
     assert server.seen[0].headers["Accept-Encoding"] == "identity"
 

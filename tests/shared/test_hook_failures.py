@@ -21,7 +21,7 @@ def called_on(error, proposals):
         if seen[-1] != "fine":
             raise error
 
-    entry = replace(Registry(BUILT_IN).entries[0], calls=SimpleNamespace(other=transform))
+    entry = replace(Registry(BUILT_IN).plugins[0], calls=SimpleNamespace(other=transform))
     registry = SimpleNamespace(hooks=lambda _: [RegisteredHook(entry, entry.manifest.actions[0])])
     hosting = Hosting(registry, begin=None, secrets=None)
     for person_id, description in proposals:

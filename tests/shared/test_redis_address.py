@@ -60,7 +60,7 @@ def test_a_doorbell_goes_to_the_queue_that_workers_read(server, url, monkeypatch
     for name in ("CELERY_BROKER_URL", "CELERY_BROKER_READ_URL", "CELERY_BROKER_WRITE_URL"):
         monkeypatch.setenv(name, "memory://")
     address = RedisAddress.parse(url.format(**server))
-    assert address.answers(seconds=5)
+    assert address.responds(seconds=5)
     Doorbells(address).send("runtime")
     with redis.Redis("127.0.0.1", server["port"], db=3, password=PASSWORD) as queues:
         until(lambda: gevent.sleep() or queues.llen("runtime"))
@@ -93,7 +93,7 @@ def test_flower_counts_the_queues_in_a_sockets_own_database(server):
 )
 def test_a_server_with_a_bad_certificate_is_refused(server, url):
     address = RedisAddress.parse(url.format(**server))
-    assert not address.answers(seconds=5)
+    assert not address.responds(seconds=5)
     with pytest.raises(OperationalError, match="CERTIFICATE_VERIFY_FAILED"):
         celery_app(address).connection_for_read().ensure_connection(max_retries=0)
 

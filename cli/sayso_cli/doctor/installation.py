@@ -36,7 +36,7 @@ def check_stores(settings: CoreSettings) -> Iterator[Finding]:
             yield fault("Workers", "None is running; start Sayso with `sayso up`.")
         yield from (fault("Pauses", f"{name} is paused; `sayso resume {name}` ends that.") for name in paused)
     if settings.redis_url:
-        if RedisAddress.parse(settings.redis_url.get_secret_value()).answers(seconds=3):
+        if RedisAddress.parse(settings.redis_url.get_secret_value()).responds(seconds=3):
             yield Finding("Redis", "It answers.")
         else:
             yield fault("Redis", "It did not answer, or its certificate or the login failed; check SAYSO_REDIS_URL.")

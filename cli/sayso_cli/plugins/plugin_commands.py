@@ -50,7 +50,7 @@ def run(settings: PluginSettings, id: str, arguments: list[str]) -> bool:
         generations = Generations(registry, begin)
         generations.refresh()
         try:
-            for plugin in registry.entries:
+            for plugin in registry.plugins:
                 if plugin.is_installed and plugin.manifest.id == id:
                     _run(Hosting(registry, begin, secrets), plugin, arguments, ZoneInfo(settings.timezone))
                     return True

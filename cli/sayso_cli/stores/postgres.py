@@ -56,13 +56,13 @@ class Postgres(Server):
     def url(self) -> str:
         return f"postgresql://sayso@/postgres?host={self.socket_folder}&port=5432"
 
-    def answers(self) -> bool:
+    def responds(self) -> bool:
         # The socket opens before recovery ends. The last line of this file is what `pg_ctl --wait` goes by.
         try:
             ready = (self.data / "postmaster.pid").read_bytes().split()[-1:] == [b"ready"]
         except FileNotFoundError:
             return False
-        return ready and super().answers()
+        return ready and super().responds()
 
     def _launch(self, lock: Lock) -> None:
         if not self.data.exists():

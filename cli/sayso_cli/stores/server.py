@@ -59,7 +59,7 @@ class Server(ABC):
         """The id of the server's process, or None unless this object started it and it is alive."""
         return self._child[0].pid if self._child and self._child[0].poll() is None else None
 
-    def answers(self) -> bool:
+    def responds(self) -> bool:
         """Return whether a server on this folder takes connections, whoever started it."""
         with socket.socket(socket.AF_UNIX) as probe:
             return probe.connect_ex(str(self.socket_folder / self.socket_name)) == 0
@@ -79,7 +79,7 @@ class Server(ABC):
             try:
                 self._launch(lock)
                 # No deadline: replaying the log after a crash takes as long as it takes.
-                while not self.answers():
+                while not self.responds():
                     if not self.pid:
                         raise self._failure()
                     time.sleep(POLL_SECONDS)

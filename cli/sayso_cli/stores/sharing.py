@@ -83,7 +83,7 @@ def _joined_or_started(server: Server) -> Iterator[None]:
     with Lock(server.folder / "owner.lock") as owner, Lock(server.folder / "guests.lock") as guests:
         # An owner whose store does not answer is starting or stopping it, so one of the two ways soon opens.
         while not owner.take(patience=0.02):
-            if guests.take(shared=True) and server.answers():
+            if guests.take(shared=True) and server.responds():
                 yield
                 return
             guests.release()

@@ -53,7 +53,7 @@ def _run_pending(hosting: Hosting, worker: int) -> bool:
     with hosting.begin() as connection:
         states = dict(connection.execute(unsettled).all())
     look_again = "running" in states.values()
-    for plugin in hosting.registry.entries:
+    for plugin in hosting.registry.plugins:
         actions = [
             action for action in plugin.manifest.actions if "install" in action.methods and plugin.offers(action)
         ]

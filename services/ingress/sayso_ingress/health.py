@@ -23,7 +23,7 @@ def add_health(app: Flask, db: Database, redis: RedisAddress, telegram: BotConne
             yield from (f"No {kind} worker is running." for kind in KINDS if kind not in alive)
         except DatabaseUnavailable:
             yield "Postgres cannot be reached."
-        if not redis.answers(seconds=1):
+        if not redis.responds(seconds=1):
             yield "Redis cannot be reached."
         if telegram and telegram.trouble:
             yield advice_for(telegram.trouble)

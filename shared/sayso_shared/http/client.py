@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx
 
-from sayso_shared.http.errors import NoReply, NotSent
+from sayso_shared.http.errors import NoResponse, NotSent
 from sayso_shared.http.transport import Transport
 
 MEGABYTE = 1024 * 1024
@@ -43,7 +43,7 @@ class HttpClient:
         try:
             return self._client.send(request)
         except (httpx.RemoteProtocolError, httpx.InvalidURL, ValueError):  # httpx reads even a redirect it ignores.
-            raise NoReply("malformed redirect") from None
+            raise NoResponse("malformed redirect") from None
 
     def reconnect(self) -> None:
         """Give up every open connection, so that the next request opens a fresh one. Calls in flight finish."""

@@ -9,13 +9,13 @@ class NotSent(HttpError):
     """Raised when provably nothing of the request left, so that it is safe to repeat."""
 
 
-class NoReply(HttpError):
+class NoResponse(HttpError):
     """Raised when no usable response came, though the service may have received the request and acted on it."""
 
 
-class TimedOut(NoReply):
+class TimedOut(NoResponse):
     """Raised when the deadline passed after sending began."""
 
 
-class TooLarge(NoReply):
+class TooLarge(NoResponse):
     """Raised when the response was over the limit."""

@@ -22,7 +22,7 @@ from geventhttpclient.errors import HTTPParseError
 from geventhttpclient.response import HTTPSocketPoolResponse
 
 from sayso_shared.http.environment import bracketed, https_proxy_for, tls_context
-from sayso_shared.http.errors import NoReply, NotSent, TimedOut, TooLarge
+from sayso_shared.http.errors import NoResponse, NotSent, TimedOut, TooLarge
 from sayso_shared.http.lookups import share_lookups
 
 HEAD_LIMIT = 64 * 1024
@@ -59,7 +59,7 @@ class Transport(httpx.BaseTransport):
             # What cut this connection has probably cut the idle ones too, and each would cost a request its outcome.
             if pool is self._pool():
                 self.close()
-            raise (TimedOut if error is deadline else NoReply)(cause) from None
+            raise (TimedOut if error is deadline else NoResponse)(cause) from None
         self._idle_since[connection] = time.monotonic()
         return response
 
@@ -116,7 +116,7 @@ def _exchange(
     if len(body) > limit:
         raise TooLarge("reply over the limit")
     if response.get("content-encoding", "identity") != "identity":
-        raise NoReply("compressed reply")  # We asked for none, and its real size is unknown.
+        raise NoResponse("compressed reply")  # We asked for none, and its real size is unknown.
     headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in response.items()]
     return httpx.Response(response.status_code, headers=headers, content=body)
 

@@ -52,7 +52,7 @@ class PluginHttp:
             if method in WRITES:
                 self.writes.pop()
             raise errors.Unreachable("The service could not be reached.") from None
-        except http.NoReply:
+        except http.NoResponse:
             raise errors.NoReply from None
         if method in WRITES:
             self.writes[-1] = response.status_code

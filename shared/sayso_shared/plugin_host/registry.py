@@ -164,7 +164,7 @@ class Registry:
         """Replace the installed plugins. On a clash of ids or commands, whichever comes first wins."""
         taken = {plugin.manifest.id for plugin in self._built_in}
         plugins = [*self._built_in, *(plugin for plugin in installed if plugin.manifest.id not in taken)]
-        self.entries = [plugin for plugin in plugins if plugin.manifest.id not in self._off]
+        self.plugins = [plugin for plugin in plugins if plugin.manifest.id not in self._off]
         self._offers = [
             Offer(plugin.manifest.id, action.name, action.description, plugin.is_installed)
             for plugin in plugins
@@ -174,7 +174,7 @@ class Registry:
         self.contracts: dict[str, Contract] = {}
         """The contract of each action that is offered, by its hash."""
         self._hooks: list[RegisteredHook] = []
-        for plugin in self.entries:
+        for plugin in self.plugins:
             manifest = plugin.manifest
             roles = sorted(role for role in manifest.roles if f"{manifest.id}:{role}" not in self._off)
             channels = sorted(channel for channel in manifest.channels if f"{manifest.id}:{channel}" not in self._off)

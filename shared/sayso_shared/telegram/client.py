@@ -7,7 +7,7 @@ import orjson
 
 from sayso_shared import strict_json
 from sayso_shared.errors import PlainError
-from sayso_shared.http import MEGABYTE, HttpClient, NoReply, NotSent, TooLarge
+from sayso_shared.http import MEGABYTE, HttpClient, NoResponse, NotSent, TooLarge
 from sayso_shared.settings.groups import TelegramSettings
 
 # A full batch of the largest updates that the webhook accepts. A batch that did not fit would stop polling for good.
@@ -80,7 +80,7 @@ class Telegram:
                         return response.content
         except TooLarge:
             raise TelegramError("too_large") from None
-        except (NotSent, NoReply):
+        except (NotSent, NoResponse):
             raise TelegramError("no_reply") from None
         raise TelegramError("unavailable")
 
@@ -94,7 +94,7 @@ class Telegram:
             raise TelegramError("refused") from None
         except NotSent:
             raise TelegramError("unreachable") from None
-        except NoReply:
+        except NoResponse:
             raise TelegramError("no_reply") from None
         try:
             envelope = strict_json.salvage(response.content)

@@ -60,7 +60,7 @@ class RedisAddress:
         options |= {"unix_socket_path": self.path, "ssl": bool(self.tls)}
         return options | {"socket_timeout": seconds, "socket_connect_timeout": seconds, "retry": None}
 
-    def answers(self, seconds: float) -> bool:
+    def responds(self, seconds: float) -> bool:
         """Return whether Redis takes the login and responds within that time."""
         try:
             with redis.Redis(**self.client_options(seconds)) as client:

@@ -27,7 +27,7 @@ def plugin_pages(db: Database, settings: PluginSettings, registry: Registry) -> 
         with db.begin() as connection:
             plugins, paused = list_plugins(connection), list_switches(connection)
         # An installed plugin may have only hooks, so that it is on without being in the catalog.
-        loaded = {plugin.manifest.id for plugin in registry.entries}
+        loaded = {plugin.manifest.id for plugin in registry.plugins}
         on = [plugin.id for plugin in plugins if plugin.id in (registry.catalog(None) if plugin.built_in else loaded)]
         return render_template("console/plugins.html", plugins=plugins, paused=paused, on=on)
 
