@@ -120,7 +120,8 @@ def test_a_frozen_executor_that_wakes_after_its_lease_writes_nothing(fragile):
         chat.press(preview, "Approve")
         wire.wait()
         os.kill(frozen, signal.SIGSTOP)
-    fragile.sql("UPDATE attempts SET due_at = now() WHERE chat_id = %s", chat.id)
+    # A late result is also sent as a new message, and this one waits for another executor to start.
+    fragile.sql("UPDATE attempts SET due_at = now(), created_at = now() + '1 minute' WHERE chat_id = %s", chat.id)
     other = fragile.run("executor")
     happened_once(chat)
     os.kill(frozen, signal.SIGCONT)
