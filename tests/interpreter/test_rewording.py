@@ -9,7 +9,7 @@ from sayso_plugins import BUILT_IN
 from sayso_runtime.interpreter import Interpreter, replies
 from sayso_runtime.model.context import building
 from sayso_runtime.model.provider import Said
-from sayso_runtime.model.trial import ANYONE, NoTodos, Unstored
+from sayso_runtime.model.trial import ANYONE, LoadsInMemory, NoTodos
 from sayso_runtime.model.turn import ModelTurn
 from sayso_runtime.turns.events import FixedReply, PersonSaid
 from sayso_runtime.turns.outcome import TurnOutcome
@@ -37,7 +37,7 @@ def converse(messages):
         turn, said = replace(turn, drafts=open_drafts), [Said(message.text, TODAY, message.excerpt, NOW.time())]
         outcome, context = TurnOutcome.of(turn, revision), building.ContextBuilder()
         outcome.remember(message)
-        ModelTurn(turn, outcome, said, open_drafts, Interpreter(), HOSTING, context, Unstored(), NoTodos()).run()
+        ModelTurn(turn, outcome, said, open_drafts, Interpreter(), HOSTING, context, LoadsInMemory(), NoTodos()).run()
         events += outcome.events
         drafts |= {draft.id: draft for draft in outcome.drafts}
     return [event.body for event in events], [draft.fields for draft in drafts.values() if draft.is_open]

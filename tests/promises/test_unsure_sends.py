@@ -119,14 +119,14 @@ def test_a_lost_lease_counts_as_unsure_only_if_its_send_had_begun(database_url, 
         db = Database(database_url, "notifier")
         idle.callback(db.close)
 
-        def claim_and_die(free_turns):
-            [delivery] = claim_deliveries(db, 1, 5, 5, 0, free_turns)
+        def claim_and_die(free_slots):
+            [delivery] = claim_deliveries(db, 1, 5, 5, 0, free_slots)
             return delivery
 
-        never_begun = [claim_and_die(free_turns=0) for _ in range(3)]
-        first, waiting, second = (claim_and_die(free_turns=1) for _ in range(3))
+        never_begun = [claim_and_die(free_slots=0) for _ in range(3)]
+        first, waiting, second = (claim_and_die(free_slots=1) for _ in range(3))
         assert begin_sends(db, [waiting.lease]) + begin_sends(db, [second.lease]) == [False, True]
-        claims = [*never_begun, first, waiting, second, claim_and_die(free_turns=1)]
+        claims = [*never_begun, first, waiting, second, claim_and_die(free_slots=1)]
     assert [each.unsure for each in claims] == [0, 0, 0, 0, 1, 1, 2]
     assert [each for each in claims if each.sending] == [first]
 

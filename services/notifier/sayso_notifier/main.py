@@ -29,8 +29,8 @@ class Notifier(Worker[Delivery]):
         room = max(capacity - len(self.running), 0)
         # Unasked messages get a small share, so that an awaited reply never queues here behind a wave of them.
         unasked_room = max(capacity // 4 + 1 - sum(not delivery.is_awaited for delivery in self.running.values()), 0)
-        free_turns = min(channel.free_turns(room) for channel in self._channels.values())
-        return claim_deliveries(self.db, self.id, room, unasked_room, self.lease_seconds, free_turns)
+        free_slots = min(channel.free_slots(room) for channel in self._channels.values())
+        return claim_deliveries(self.db, self.id, room, unasked_room, self.lease_seconds, free_slots)
 
     def is_full(self) -> bool:
         return len(self.running) >= self._capacity()

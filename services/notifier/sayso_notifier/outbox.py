@@ -108,9 +108,9 @@ class Delivery(Lease):
 
 
 def claim_deliveries(
-    db: Database, worker: int, room: int, unasked_room: int, lease_seconds: float, free_turns: int = 0
+    db: Database, worker: int, room: int, unasked_room: int, lease_seconds: float, free_slots: int = 0
 ) -> list[Delivery]:
-    """Lease the next message of up to `room` chats. `free_turns` is how many sends could begin without waiting."""
+    """Lease the next message of up to `room` chats. `free_slots` is how many sends could begin without waiting."""
     started = time.monotonic()
     try:
         rows = db.run(
@@ -119,7 +119,7 @@ def claim_deliveries(
             room=room,
             unasked_room=unasked_room,
             lease_seconds=lease_seconds,
-            free_turns=free_turns,
+            free_slots=free_slots,
             burst=BURST,
         )
     except psycopg.errors.UniqueViolation:  # Another notifier took a different row of one chat in the same instant.

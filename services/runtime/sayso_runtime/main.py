@@ -34,18 +34,18 @@ class Runtime(Worker[Turn]):
     kind = "runtime"
     table = "chats"
 
-    def __init__(self, boot: Bootstrap, model: MediaSettings, telegram: Telegram | None) -> None:
+    def __init__(self, boot: Bootstrap, settings: MediaSettings, telegram: Telegram | None) -> None:
         super().__init__(boot.db, boot.doorbells)
-        chosen = choose_provider(model)
+        chosen = choose_provider(settings)
         if chosen.provider.name == BUILT_IN:
             self.known_as.append("interpreter")
-        self.lease_seconds = max(LEASE_SECONDS, 2 * model.model_timeout + 20)
-        self._model_turns = model.model_concurrency
+        self.lease_seconds = max(LEASE_SECONDS, 2 * settings.model_timeout + 20)
+        self._model_turns = settings.model_concurrency
         self._telegram = telegram
         self.registry = boot.registry()
         self.hosting = boot.hosting(self.registry, {})
         addresses = Addresses(boot.settings.web_address, boot.settings.ingress_address)
-        self._router = Router(self.db, self.hosting, chosen, MediaReader(model, telegram), addresses)
+        self._router = Router(self.db, self.hosting, chosen, MediaReader(settings, telegram), addresses)
         self._finish_turn = Batcher(self._finish_turns, key=lambda outcome: outcome.chat_id)
 
     def claim(self) -> Sequence[Turn]:

@@ -11,7 +11,7 @@ from sayso_runtime.model.load_receipts import StoredLoads
 from sayso_runtime.model.provider import ModelError, Said
 from sayso_runtime.model.turn import ModelTurn, Overtaken, Paused
 from sayso_runtime.providers import ChosenProvider
-from sayso_runtime.turns.events import Failed, PersonSaid
+from sayso_runtime.turns.events import PersonSaid, TurnFailed
 from sayso_runtime.turns.kept import Kept, keep_until_resumed
 from sayso_runtime.turns.lookups import find_replied_draft
 from sayso_runtime.turns.outcome import TurnOutcome
@@ -127,7 +127,7 @@ def _offer_retry(turn: Turn, said: Sequence[Said], unfinished: TurnOutcome, kept
     answered = unfinished.answered
     outcome = replace(_begin_outcome(turn, answered, said), calls=unfinished.calls, unapplied=answered)
     outcome.show_buttons(Message(text=FAILURES[code]), [Choice("Try again", "say", kept)])
-    outcome.remember(Failed())
+    outcome.remember(TurnFailed())
     return outcome
 
 

@@ -9,7 +9,7 @@ from uuid import UUID
 from sayso_shared.chat.inputs import Body
 from sayso_shared.chat.replies import read_button_data
 from sayso_shared.db.batching import Batcher
-from sayso_shared.db.database import Database, Paused, Row, load_sql
+from sayso_shared.db.database import Database, IntakePaused, Row, load_sql
 from sayso_shared.ids import new_id
 from sayso_shared.logs import trace
 from sayso_shared.plugin_host.registry import Registry
@@ -141,7 +141,7 @@ class Intake:
     def _hand_on(self, rows: list[Row], next_worker: dict[str, Kind]) -> dict[str, Any]:
         """Wake the workers that these verdicts give work to, and return the verdicts by key."""
         if any(row["verdict"] == "paused" for row in rows):
-            raise Paused
+            raise IntakePaused
         for verdict, kind in next_worker.items():
             if handed := [(row["chat_id"], row["revision"]) for row in rows if row["verdict"] == verdict]:
                 self._doorbells.send(kind)

@@ -35,7 +35,7 @@ class DatabaseUnavailable(Exception):
     """Raised when Postgres cannot be reached. Whether the last statement committed is unknown."""
 
 
-class Paused(DatabaseUnavailable):
+class IntakePaused(DatabaseUnavailable):
     """Raised when an admin has paused intake.
 
     To a sender it is the same as an outage: nothing was stored, so they try again later.

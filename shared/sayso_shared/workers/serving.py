@@ -10,7 +10,7 @@ from gevent.event import Event
 from gevent.pywsgi import WSGIHandler, WSGIServer
 from werkzeug.exceptions import HTTPException
 
-from sayso_shared.db.database import DatabaseUnavailable, Paused
+from sayso_shared.db.database import DatabaseUnavailable, IntakePaused
 from sayso_shared.errors import PlainError
 from sayso_shared.logs import log
 from sayso_shared.workers.open_files import most_open_files
@@ -26,7 +26,7 @@ def new_app(name: str, **options: Any) -> Flask:
 
     @app.errorhandler(DatabaseUnavailable)
     def unavailable(error: DatabaseUnavailable) -> tuple[str, int, dict[str, str]]:
-        if isinstance(error, Paused):
+        if isinstance(error, IntakePaused):
             return "An admin has paused Sayso. Try again later.", 503, PLAIN_TEXT
         return "Sayso cannot reach its database. Try again in a moment.", 503, PLAIN_TEXT
 

@@ -20,7 +20,7 @@ class Channel(Protocol):
     def capacity(self) -> int:
         """Return how many deliveries this notifier may have under way at once."""
 
-    def free_turns(self, wanted: int) -> int:
+    def free_slots(self, wanted: int) -> int:
         """Return how many of so many sends could begin now, without waiting."""
 
 

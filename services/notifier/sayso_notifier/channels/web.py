@@ -14,5 +14,5 @@ class WebChannel:
     def capacity(self) -> int:
         return sys.maxsize
 
-    def free_turns(self, wanted: int) -> int:
+    def free_slots(self, wanted: int) -> int:
         return wanted

@@ -32,7 +32,7 @@ leased AS (
         due_at = now() + make_interval(secs => :lease_seconds),
         unsure = unsure + CAST(sending AS int),
         sending = verb = 'send' AND unsure = 0 AND NOT sending AND NOT (SELECT in_outage FROM outage)
-            AND (SELECT count(*) FROM chosen) <= :free_turns
+            AND (SELECT count(*) FROM chosen) <= :free_slots
     WHERE due_at <= now() AND ctid = ANY (ARRAY(
         -- Ids can commit out of order, so a row whose lease has lapsed goes before any other.
         SELECT (

@@ -49,14 +49,14 @@ _TO = re.compile(r"(?:^| )(?:back |forward )?(?:to(?: say)?|until|till|for|as|(?
 _FROM = re.compile(r" from (?P<old>.+)")
 
 
-def read_change(text: str, context: Background) -> EditWish | FixedReply | None:
+def read_change(text: str, background: Background) -> EditWish | FixedReply | None:
     """Return the change that the text asks for, a reply if it cannot be made so, or None if it asks for none."""
     if _SNOOZE.fullmatch(fold(text)):
         return replies.HOW_TO_SNOOZE
-    if edit := _removal(text) or _restated(text, context):
+    if edit := _removal(text) or _restated(text, background):
         return edit
     if opening := _CHANGE.match(fold(text)):
-        return _change(opening, text[opening.end() :], context)
+        return _change(opening, text[opening.end() :], background)
     return None
 
 
@@ -69,42 +69,44 @@ def _removal(text: str) -> EditWish | None:
     return None
 
 
-def _restated(text: str, context: Background) -> EditWish | None:
+def _restated(text: str, background: Background) -> EditWish | None:
     """Read "the dentist moved to Friday" or "make 3 weekly". "Make the bed every day" is an errand."""
     if not (found := _MAKE.fullmatch(fold(text)) or _MOVED.fullmatch(fold(text)) or _IS.fullmatch(fold(text))):
         return None
-    reference, schedule = read_reference(text[slice(*found.span("todo"))]), read_bare_schedule(found["new"], context)
+    reference, schedule = read_reference(text[slice(*found.span("todo"))]), read_bare_schedule(found["new"], background)
     if not schedule:
         return None
     if found.re is _MOVED:
-        is_meant = not (starts_with_errand(text) or read_sentence(text, context).requested)
+        is_meant = not (starts_with_errand(text) or read_sentence(text, background).requested)
     elif found.re is _MAKE:
-        is_meant = reference.is_todo or bool(found["repeats"]) or context.is_todo(reference.words)
+        is_meant = reference.is_todo or bool(found["repeats"]) or background.is_todo(reference.words)
     else:  # "The party is on Friday" may be news to somebody who has saved "Buy a cake for the party".
-        is_named = context.is_todo if found["now"] or found["arrow"] else context.is_draft
+        is_named = background.is_todo if found["now"] or found["arrow"] else background.is_draft
         is_meant = bool(reference.words and (reference.is_todo or is_named(reference.words)))
     return EditWish("change", reference.words, TodoWish(schedule=schedule)) if is_meant else None
 
 
-def _change(opening: re.Match[str], rest: str, context: Background) -> EditWish | FixedReply | None:
+def _change(opening: re.Match[str], rest: str, background: Background) -> EditWish | FixedReply | None:
     if field := _FIELD_OF.match(fold(rest).partition(" to ")[0]):
         rest = rest[field.end() :]
     renames = bool(opening["renames"] or (field and field["name"]))
-    if (terse := re.fullmatch(r"(#?[0-9]+) (\S+)", rest)) and read_bare_schedule(terse[2], context):  # "Move 3 Friday".
+    if (terse := re.fullmatch(r"(#?[0-9]+) (\S+)", rest)) and read_bare_schedule(
+        terse[2], background
+    ):  # "Move 3 Friday".
         rest = f"{terse[1]} to {terse[2]}"
     splits = [(rest[: to.start()], rest[to.end() :], to) for to in islice(_TO.finditer(fold(rest)), _MOST_SPLITS)]
     for named, new, to in [] if renames else splits:
-        if (old := _FROM.search(fold(named))) and read_bare_schedule(old["old"], context):
+        if (old := _FROM.search(fold(named))) and read_bare_schedule(old["old"], background):
             named = named[: old.start()]
         reference = read_reference(named)
         is_certain = reference.is_todo or opening["delays"]
         if to["by"] or " for " in to[0]:  # "Move the sofa by Friday" and "change money for Friday" are errands.
-            is_known = opening[0].startswith("reschedule") or context.is_todo(reference.words)
+            is_known = opening[0].startswith("reschedule") or background.is_todo(reference.words)
             is_certain = is_certain or (not to["by"] and is_known)
             if not is_certain:
                 continue
         expects_hour = field["time"] if field else opening["moves"] or opening["delays"]
-        schedule = read_bare_schedule(new, context) or (read_bare_hour(new, context) if expects_hour else None)
+        schedule = read_bare_schedule(new, background) or (read_bare_hour(new, background) if expects_hour else None)
         if schedule and SEVERAL.fullmatch(fold(named)):
             return replies.ONE_AT_A_TIME
         if schedule:
@@ -122,11 +124,11 @@ def _change(opening: re.Match[str], rest: str, context: Background) -> EditWish 
     reference = read_reference(named)
     if not (reference.is_todo or opening["renames"] or opening["delays"]):
         return None
-    if not reference.is_todo and read_sentence(rest, context).schedule:  # "Rename the photos on Friday".
+    if not reference.is_todo and read_sentence(rest, background).schedule:  # "Rename the photos on Friday".
         return None
     if renames or (new and not (field or opening["moves"] or opening["delays"])):
         return EditWish("change", reference.words, TodoWish(as_description(new) or ""))
-    if new and not reference.words and not field and not read_sentence(new, context).words[:1].isdigit():
+    if new and not reference.words and not field and not read_sentence(new, background).words[:1].isdigit():
         return None  # "Move to Berlin".
     if field or opening["moves"] or opening["delays"]:
         is_time = (field and field["time"]) or re.search(r"hour|min", fold(new))

@@ -8,7 +8,7 @@ from functools import partial
 
 from sayso.todos import Todo as SavedTodo
 from sayso_runtime.interpreter import references, replies
-from sayso_runtime.interpreter.answers import answer, correct_edit, is_about
+from sayso_runtime.interpreter.answers import correct_edit, fill_awaited, is_about
 from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.corrections import correct, needs_a_draft
 from sayso_runtime.interpreter.dates.times import implied_part, part_of_day
@@ -52,32 +52,34 @@ def understand(situation: Situation, is_saved: Callable[[str], bool], rung: Save
         text, now = message.text.strip(), datetime.combine(message.day, message.time)
         if not text or wish in (replies.WHICH_FIRST, replies.ONE_AT_A_TIME):
             continue
-        context = Background(now, REMINDER in catalog, part, partial(_named, drafts), is_saved)
-        if drafts and earlier and not part and (drafts[0].awaiting == "time" or read_bare_hour(text, context)):
+        background = Background(now, REMINDER in catalog, part, partial(_named, drafts), is_saved)
+        if drafts and earlier and not part and (drafts[0].awaiting == "time" or read_bare_hour(text, background)):
             # After "every evening" or "tonight", 8 is 20:00.
             before = f"{earlier[-1].excerpt}\n{earlier[-1].words}".strip()
-            context = replace(context, part_of_day=part_of_day(before) or implied_part(before))
+            background = replace(background, part_of_day=part_of_day(before) or implied_part(before))
         part, stock = part_of_day(text) or part, stock_reply(text)
         if isinstance(wish, TodoWish | EditWish) and stock == replies.NOTHING_TO_DROP:
             wish = Discard(wish.revises) if wish.revises else stock
         elif stock and isinstance(wish, TodoWish | EditWish | Discard):
             continue
         elif isinstance(wish, TodoWish | EditWish):
-            wish = _continue(wish, text, context)
-        elif rung and (edit := references.answer_ring(text, rung, context, has_drafts=bool(drafts))):
+            wish = _continue(wish, text, background)
+        elif rung and (edit := references.read_about_ring(text, rung, background, has_drafts=bool(drafts))):
             wish = edit
         else:
             if stock:
-                wish = _in_context(stock, text, context, _at_hand(drafts, earlier), is_first=wish is None)
+                wish = _in_context(stock, text, background, _at_hand(drafts, earlier), is_first=wish is None)
             else:
-                wish = references.pick_todo(text, earlier, context) or references.answer_repeat(text, earlier, context)
-                wish = wish or _begin(text, context, drafts, has_excerpt=bool(excerpt))
+                wish = references.pick_todo(text, earlier, background) or references.read_how_often(
+                    text, earlier, background
+                )
+                wish = wish or _begin(text, background, drafts, has_excerpt=bool(excerpt))
             if (
                 isinstance(wish, EditWish)
                 and not (wish.reference or wish.revises)
                 and (stock or _is_afterthought(text))
             ):
-                wish = replace(wish, reference=references.just_approved(earlier, context))
+                wish = replace(wish, reference=references.just_approved(earlier, background))
     if wish is None:
         return replies.WHAT_ABOUT_EXCERPT if excerpt else replies.NOT_UNDERSTOOD
     if isinstance(wish, EditWish) and wish.verb == "delete" and (unsaved := _named(drafts, wish.reference)):
@@ -107,76 +109,78 @@ def _named(drafts: Sequence[OpenDraft], words: str | None) -> list[OpenDraft]:
     return [draft for draft in drafts if draft.plugin != AGENDA and names(words, draft.fields.get("description"))]
 
 
-def _begin(text: str, context: Background, drafts: Sequence[OpenDraft], *, has_excerpt: bool) -> Wish:
+def _begin(text: str, background: Background, drafts: Sequence[OpenDraft], *, has_excerpt: bool) -> Wish:
     """Read the first message that says something."""
-    sentence, *others = read_todos(text, context)
+    sentence, *others = read_todos(text, background)
     latest = drafts[0] if drafts else None
     refused = refusal(sentence)
-    saved = _about_saved(text, context)
+    saved = _about_saved(text, background)
 
     if latest:
         named = _named(drafts, saved.reference) if isinstance(saved, EditWish) else []
         target = next(iter(named or [draft for draft in drafts if draft.awaiting == "changes"]), latest)
         invited = target.awaiting == "changes" and not refused and not others
-        if correction := _correct(as_wish(target), text, context, saved, invited=invited):
+        if correction := _correct(as_wish(target), text, background, saved, invited=invited):
             return correction
     if saved:
         return saved
     if others:
         return replies.WHICH_FIRST
     may_answer = latest and not (has_excerpt and (sentence.requested or not latest.awaiting))
-    if may_answer and (answered := answer(drafts[0], text, sentence, context)):
+    if may_answer and (answered := fill_awaited(drafts[0], text, sentence, background)):
         return answered
-    if listing := read_follow_up(text, context.today):
+    if listing := read_follow_up(text, background.today):
         return listing
     if refused:
         return refused
-    if not latest and not sentence.requested and needs_a_draft(text, context):
-        change = correct(TodoWish(), text, context, invited=False)
+    if not latest and not sentence.requested and needs_a_draft(text, background):
+        change = correct(TodoWish(), text, background, invited=False)
         if isinstance(change, TodoWish):
             return EditWish("change", change=change)
         return replies.HOW_TO_ALTER
     day = sentence.schedule.date
-    if is_remark(sentence, looks_ahead=isinstance(day, date) and day > context.today):
+    if is_remark(sentence, looks_ahead=isinstance(day, date) and day > background.today):
         return _still_waiting(drafts) or replies.CHAT
     if sentence.requested or sentence.schedule or _is_errand(sentence):
         return TodoWish(sentence.description, sentence.schedule)
     return _still_waiting(drafts) or replies.NOT_UNDERSTOOD
 
 
-def _about_saved(text: str, context: Background) -> Wish | None:
-    return read_listing(text, context.today) or read_edit(text, context)
+def _about_saved(text: str, background: Background) -> Wish | None:
+    return read_listing(text, background.today) or read_edit(text, background)
 
 
 def _correct(
-    wish: TodoWish | EditWish, text: str, context: Background, saved: Wish | None, *, invited: bool
+    wish: TodoWish | EditWish, text: str, background: Background, saved: Wish | None, *, invited: bool
 ) -> Wish | None:
     """Apply the text to what is under way, unless `saved`, its other reading, is about something else."""
     if isinstance(wish, EditWish):
-        return correct_edit(wish, text, context, saved, invited=invited)
+        return correct_edit(wish, text, background, saved, invited=invited)
     if saved is None:
-        return correct(wish, text, context, invited=invited)
-    if not (isinstance(saved, EditWish) and saved.verb == "change" and is_about(saved, wish, context)):
+        return correct(wish, text, background, invited=invited)
+    if not (isinstance(saved, EditWish) and saved.verb == "change" and is_about(saved, wish, background)):
         return None
     if saved.change.schedule.time is Removed.NONE:
-        return correct(wish, "no time", context, invited=False)
+        return correct(wish, "no time", background, invited=False)
     if saved.change.schedule.repeat is Removed.NONE:
-        return correct(wish, "once", context, invited=False)
+        return correct(wish, "once", background, invited=False)
     if saved.reference and saved.change.schedule:  # "Move the dentist to Friday", while that is the draft.
         return wish.updated(saved.change.schedule)
-    return correct(wish, text, context, invited=False) or wish.updated(saved.change.schedule, saved.change.description)
+    return correct(wish, text, background, invited=False) or wish.updated(
+        saved.change.schedule, saved.change.description
+    )
 
 
-def _continue(wish: TodoWish | EditWish, text: str, context: Background) -> Wish:
+def _continue(wish: TodoWish | EditWish, text: str, background: Background) -> Wish:
     """Read a further message of a burst, as the rest of the wish, a correction or another wish."""
-    saved = _about_saved(text, context)
-    if correction := _correct(wish, text, context, saved, invited=False):
+    saved = _about_saved(text, background)
+    if correction := _correct(wish, text, background, saved, invited=False):
         return correction
     if isinstance(wish, EditWish) or saved:
         return replies.ONE_AT_A_TIME
-    if schedule := read_bare_schedule(text, context):
+    if schedule := read_bare_schedule(text, background):
         return wish.updated(schedule)
-    sentence, *others = read_todos(text.removeprefix("to "), context)
+    sentence, *others = read_todos(text.removeprefix("to "), background)
     if others:
         return replies.WHICH_FIRST
     if not sentence.description or refusal(sentence):
@@ -226,11 +230,11 @@ def _is_in_passing(exchange: Exchange) -> bool:
 
 
 def _in_context(
-    stock: FixedReply, text: str, context: Background, drafts: Sequence[OpenDraft], *, is_first: bool
+    stock: FixedReply, text: str, background: Background, drafts: Sequence[OpenDraft], *, is_first: bool
 ) -> Wish:
     """Return what a stock phrase, such as yes, no or never mind, means beside these drafts."""
     if not drafts:
-        if is_first and (saved := _about_saved(text, context)):  # "Delete it", with no draft to drop.
+        if is_first and (saved := _about_saved(text, background)):  # "Delete it", with no draft to drop.
             return saved
         return replies.NOTED if stock in (replies.USE_THE_BUTTON, replies.WHAT_CHANGE) else stock
     wish = as_wish(drafts[0])
@@ -240,7 +244,7 @@ def _in_context(
     if stock == replies.NOTHING_TO_DROP or (is_no and isinstance(wish, EditWish) and wish.verb != "change"):
         return Discard(drafts[0].name)
     if stock == replies.WHAT_CHANGE and drafts[0].awaiting == "repeat":  # "No" to "How often should it repeat?"
-        return answer(drafts[0], "once", read_sentence("", context), context) or stock
+        return fill_awaited(drafts[0], "once", read_sentence("", background), background) or stock
     if stock in (replies.USE_THE_BUTTON, replies.NOTED):
         return _still_waiting(drafts) or replies.USE_THE_BUTTON
     return stock

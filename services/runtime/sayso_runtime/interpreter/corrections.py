@@ -63,14 +63,14 @@ _SWAPS = [
 _ADDITION = re.compile(r"(?:and also|and|also add|add|plus) (?!.*\b(?:list|reminder|todo|task)\b)")
 
 
-def needs_a_draft(text: str, context: Background) -> bool:
+def needs_a_draft(text: str, background: Background) -> bool:
     """Return whether the text is like "make it Friday", which means nothing without something to change."""
     markers = _MARKERS.match(folded := fold(text))
     setter = _SET.match(folded, markers.end() if markers else 0)
     if markers and not setter:  # "No wait, Tuesday".
-        return bool(_DOUBT.search(markers[0]) and read_bare_schedule(text[markers.end() :], context))
+        return bool(_DOUBT.search(markers[0]) and read_bare_schedule(text[markers.end() :], background))
     if setter and setter[0] in ("move to ", "switch to "):  # One may move to Berlin.
-        return bool(read_bare_schedule(text[setter.end() :], context))
+        return bool(read_bare_schedule(text[setter.end() :], background))
     return bool(setter and not setter[0].startswith(("do ", "put ")))
 
 
@@ -84,7 +84,7 @@ def without_markers(text: str) -> tuple[str, bool]:
     return text[: closing.start()] if closing else text, is_firm
 
 
-def correct(todo: TodoWish, text: str, context: Background, *, invited: bool) -> Wish | None:
+def correct(todo: TodoWish, text: str, background: Background, *, invited: bool) -> Wish | None:
     """Return the todo as corrected, or None if the text is no correction.
 
     `invited` is true when Sayso has just asked what to change.
@@ -96,13 +96,13 @@ def correct(todo: TodoWish, text: str, context: Background, *, invited: bool) ->
     firm = firm or invited
 
     if joint := _AND_ALSO.search(fold(text)):
-        first = _change(todo, text[: joint.start()], context, firm=firm)
-        return _change(first, text[joint.end() :], context, firm=True) if isinstance(first, TodoWish) else first
-    if change := _change(todo, text, context, firm=firm):
+        first = _change(todo, text[: joint.start()], background, firm=firm)
+        return _change(first, text[joint.end() :], background, firm=True) if isinstance(first, TodoWish) else first
+    if change := _change(todo, text, background, firm=firm):
         return change
-    if (markers or firm) and (rescheduled := _rescheduled(todo, text, context)):
+    if (markers or firm) and (rescheduled := _rescheduled(todo, text, background)):
         return rescheduled
-    sentence = read_sentence(text, context)
+    sentence = read_sentence(text, background)
     if markers and "actually" in markers[0] and not sentence.requested:
         firm = firm or _shares_a_word(sentence.words, todo.description or "")
     if not firm:
@@ -114,7 +114,7 @@ def correct(todo: TodoWish, text: str, context: Background, *, invited: bool) ->
     return None if sentence.schedule else replies.WHAT_CHANGE
 
 
-def _change(todo: TodoWish, text: str, context: Background, *, firm: bool) -> Wish | None:
+def _change(todo: TodoWish, text: str, background: Background, *, firm: bool) -> Wish | None:
     """Apply a correction that names what it changes, such as a new description or a shift of the day."""
     folded = fold(text)
     if _NAMES_A_FIELD.fullmatch(folded):
@@ -124,24 +124,24 @@ def _change(todo: TodoWish, text: str, context: Background, *, firm: bool) -> Wi
         return replace(todo, description=description) if description else replies.WHAT_CHANGE
     if (shift := _SHIFT.fullmatch(folded)) and (shift["verb"] or shift["direction"]):
         return todo.updated(_shifted(todo.schedule, shift))
-    if changed := _ringing_changed(todo, folded, context) or _swap(todo, text, context):
+    if changed := _ringing_changed(todo, folded, background) or _swap(todo, text, background):
         return changed
     if setter := _SET.match(folded):
         rest = text[setter.end() :]
         if setter["time"]:
-            nearby = context.near(todo.schedule.time)
+            nearby = background.near(todo.schedule.time)
             schedule = read_bare_hour(rest, nearby) or read_bare_schedule(rest, nearby)
             return todo.updated(schedule or Schedule(time=Vague.TIME))
         if setter["date"]:
-            return todo.updated(read_bare_schedule(rest, context) or Schedule(Vague.DATE))
-        if rescheduled := _rescheduled(todo, rest, context):
+            return todo.updated(read_bare_schedule(rest, background) or Schedule(Vague.DATE))
+        if rescheduled := _rescheduled(todo, rest, background):
             return rescheduled
-        sentence = read_sentence(rest, context)
+        sentence = read_sentence(rest, background)
         if starts_with_errand(sentence.words) or " to " in setter[0]:
             return todo.updated(sentence.schedule, sentence.description)
         return replies.WHAT_CHANGE
     if todo.description and (addition := _ADDITION.match(folded)):
-        sentence = read_sentence(text[addition.end() :], context)
+        sentence = read_sentence(text[addition.end() :], background)
         stands_alone = sentence.schedule or sentence.requested or starts_with_errand(sentence.words)
         goes_on = folded.startswith("and ") and (not stands_alone or folded.endswith(" it"))
         if sentence.description and (firm or goes_on):
@@ -149,10 +149,12 @@ def _change(todo: TodoWish, text: str, context: Background, *, firm: bool) -> Wi
     return None
 
 
-def _rescheduled(todo: TodoWish, text: str, context: Background) -> TodoWish | None:
+def _rescheduled(todo: TodoWish, text: str, background: Background) -> TodoWish | None:
     """Apply a bare date, time or repeat. For a todo that has a time, a bare number is an hour."""
-    context = context.near(todo.schedule.time)
-    schedule = (read_bare_hour(text, context) if todo.schedule.time else None) or read_bare_schedule(text, context)
+    background = background.near(todo.schedule.time)
+    schedule = (read_bare_hour(text, background) if todo.schedule.time else None) or read_bare_schedule(
+        text, background
+    )
     if not schedule:
         return None
     if isinstance(todo.schedule.repeat, str) and isinstance(schedule.date, date) and not schedule.repeat:
@@ -160,24 +162,26 @@ def _rescheduled(todo: TodoWish, text: str, context: Background) -> TodoWish | N
     return todo.updated(schedule)
 
 
-def _ringing_changed(todo: TodoWish, folded: str, context: Background) -> TodoWish | None:
+def _ringing_changed(todo: TodoWish, folded: str, background: Background) -> TodoWish | None:
     """Apply what only makes sense for a reminder: "pm", "no time", "until June", "just once"."""
     hour, rule = todo.schedule.time, todo.schedule.repeat
     if isinstance(hour, time) and (half := _HALF_OF_DAY.fullmatch(folded)):
         part = {"am": "morning", "pm": "evening"}.get(half["part"], half["part"])
         return todo.updated(Schedule(time=hour.replace(hour=in_part_of_day(hour.hour, part))))
     if _NO_TIME.fullmatch(folded):
-        return todo.updated(Schedule(_first_ring(todo.schedule, context), Removed.NONE, Removed.NONE if rule else None))
+        return todo.updated(
+            Schedule(_first_ring(todo.schedule, background), Removed.NONE, Removed.NONE if rule else None)
+        )
     if not isinstance(rule, str):
         return None
     if NO_REPEAT.fullmatch(folded):
-        return todo.updated(Schedule(_first_ring(todo.schedule, context), repeat=Removed.NONE))
+        return todo.updated(Schedule(_first_ring(todo.schedule, background), repeat=Removed.NONE))
     folded = re.sub(r"^(?:make it |repeat (?:it )?)?(?:only |just )?", "", folded)
-    schedule, spans = read_limits(folded, todo.schedule, 0, context.today)
+    schedule, spans = read_limits(folded, todo.schedule, 0, background.today)
     return todo.updated(schedule) if spans and not cut(folded, spans) else None
 
 
-def _first_ring(schedule: Schedule, context: Background) -> date | None:
+def _first_ring(schedule: Schedule, background: Background) -> date | None:
     """Return the day that remains when a repeat is taken off."""
     if not (isinstance(schedule.date, date) and isinstance(schedule.repeat, str)):
         return None
@@ -186,7 +190,7 @@ def _first_ring(schedule: Schedule, context: Background) -> date | None:
         days = repeats.days(repeats.normalize(schedule.repeat), schedule.date)
     except ValueError:  # A draft may hold a rule that has yet to be asked about.
         return None
-    return next((day for day in days if datetime.combine(day, hour) > context.now), None)
+    return next((day for day in days if datetime.combine(day, hour) > background.now), None)
 
 
 def _shifted(schedule: Schedule, shift: re.Match[str]) -> Schedule:
@@ -205,7 +209,7 @@ def _shifted(schedule: Schedule, shift: re.Match[str]) -> Schedule:
     return Schedule(Vague.DATE) if shift["duration"] else Schedule(time=Vague.TIME)
 
 
-def _swap(todo: TodoWish, text: str, context: Background) -> TodoWish | None:
+def _swap(todo: TodoWish, text: str, background: Background) -> TodoWish | None:
     """Apply "not Jane, John" if the todo has a Jane, or "change Monday to Friday"."""
     description = todo.description or ""
     for pattern in _SWAPS:
@@ -213,14 +217,14 @@ def _swap(todo: TodoWish, text: str, context: Background) -> TodoWish | None:
             continue
         old, new = swap["old"].strip("\"'"), text[slice(*swap.span("new"))].strip('"\u201c\u201d')
         if found := re.search(rf"(?<!\w){re.escape(old)}(?!\w)", fold(description)):
-            sentence = read_sentence(new, context)
+            sentence = read_sentence(new, background)
             if sentence.description:
                 new, todo = sentence.words, todo.updated(sentence.schedule)
             # In "call John, not Jane" the new words repeat the start of the description.
             restated = found.start() > 0 and fold(new).startswith(fold(description[: found.start()]))
             head = "" if restated else description[: found.start()]
             return replace(todo, description=as_description(head + new + description[found.end() :]))
-        if _rescheduled(todo, old, context) and (rescheduled := _rescheduled(todo, new, context)):
+        if _rescheduled(todo, old, background) and (rescheduled := _rescheduled(todo, new, background)):
             return rescheduled
     return None
 

@@ -72,25 +72,25 @@ _FORMS = [
 ]
 
 
-def read_edit(text: str, context: Background) -> EditWish | FixedReply | None:
+def read_edit(text: str, background: Background) -> EditWish | FixedReply | None:
     """Return the edit that the text asks for, a reply if it cannot be made so, or None if it asks for none."""
     if len(text) > _LONGEST:
         return None
     text = without_courtesy(text)
-    if change := read_change(text, context):
+    if change := read_change(text, background):
         return change
     for form in _FORMS:
         if not (found := re.fullmatch(form.pattern, fold(text))):
             continue
         named = text[slice(*found.span("todo"))]
-        if found.start("todo") == 0 and read_sentence(text, context).requested and not read_reference(named).is_todo:
+        if found.start("todo") == 0 and read_sentence(text, background).requested and not read_reference(named).is_todo:
             continue  # "Remind me that the laundry is done".
         is_doubtful = form.needs in ("todo", "match")
         if SEVERAL.fullmatch(fold(named)) and (not is_doubtful or _SURELY_TODOS.search(fold(named))):
             return replies.ONE_AT_A_TIME
-        sentence, reference = read_sentence(named, context), read_reference(named)
+        sentence, reference = read_sentence(named, background), read_reference(named)
         # With "Cancel the gym" saved, those words are that errand again.
-        if form.needs == "match" and context.is_todo(reference.words) and not context.is_todo(text):
+        if form.needs == "match" and background.is_todo(reference.words) and not background.is_todo(text):
             return EditWish(form.verb, reference.words)
         if not reference.is_todo and (is_doubtful or (form.needs == "no date" and sentence.schedule)):
             continue

@@ -30,14 +30,14 @@ def answered_draft(situation: Situation, otherwise: Wish) -> OpenDraft | Discard
         return None
     if draft.awaiting in (None, "changes", "another try"):
         return None
-    text, context = said.text.strip(), _context(situation)
+    text, background = said.text.strip(), _context(situation)
     if not _is_still_asked(draft, situation):
         return None
-    if fold(text) in _TRUTH or _NUMBER.fullmatch(text) or read_bare_schedule(text, context):
+    if fold(text) in _TRUTH or _NUMBER.fullmatch(text) or read_bare_schedule(text, background):
         return draft
     if (stock := stock_reply(text)) == replies.NOTHING_TO_DROP:
         return Discard(draft.name)
-    sentence = read_sentence(text, context)
+    sentence = read_sentence(text, background)
     is_other_request = sentence.requested or sentence.schedule or isinstance(otherwise, EditWish | ListWish)
     return None if stock or is_other_request else draft
 
@@ -69,7 +69,7 @@ def fill(draft: OpenDraft, situation: Situation) -> dict[str, Any] | FixedReply:
     return replies.does_not_fit(fault if is_plain else None)
 
 
-def _readings(text: str, context: Background) -> Iterator[object]:
+def _readings(text: str, background: Background) -> Iterator[object]:
     """Yield each value that the text may mean. The words come first, so that a text field gets them as they are."""
     yield text
     yield (folded := fold(text))
@@ -79,7 +79,7 @@ def _readings(text: str, context: Background) -> Iterator[object]:
         yield float(text) if found["fraction"] else int(text)
     elif re.fullmatch(CARDINAL, folded):
         yield number(folded)
-    elif (when := read_bare_schedule(text, context)) and isinstance(when.date, datetime.date) and not when.rings:
+    elif (when := read_bare_schedule(text, background)) and isinstance(when.date, datetime.date) and not when.rings:
         yield when.date.isoformat()
 
 

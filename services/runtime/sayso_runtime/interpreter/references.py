@@ -31,20 +31,20 @@ _NAMED_ONE = re.compile(r"the .{1,40} one")
 _POINTING_WORDS = frozenset(re.findall(r"\w+", "the one first about with start do to a my let s lets"))
 
 
-def pick_todo(text: str, earlier: Sequence[Exchange], context: Background) -> Wish | None:
+def pick_todo(text: str, earlier: Sequence[Exchange], background: Background) -> Wish | None:
     """Read the answer to "Which comes first?". It may also come later, for the todos that were left."""
     asked = [exchange for exchange in reversed(earlier) if exchange.has_reply(replies.WHICH_FIRST)]
     if not asked:
         return None
     is_answer = just_asked(replies.WHICH_FIRST, earlier)
     # The question is repeated after an answer that picked nothing, so the list may be further back.
-    lists = (_todos_in(exchange, context) for exchange in asked[:3])
+    lists = (_todos_in(exchange, background) for exchange in asked[:3])
     todos = next((todos for todos in lists if len(todos) > 1), None)
     if not todos:
         return None
     words = fold(text).strip(" .!")
     goes_on, words = words.startswith("now the "), words.removeprefix("now ")
-    answer = Sentence(words, Schedule(), False) if _POSITION.fullmatch(words) else read_sentence(text, context)
+    answer = Sentence(words, Schedule(), False) if _POSITION.fullmatch(words) else read_sentence(text, background)
     words = fold(answer.words)
     if (position := _POSITION.fullmatch(words)) and (is_answer or goes_on or words.endswith(" one")):
         chosen = _at_position(todos, position["position"])
@@ -73,46 +73,46 @@ def _with_words(todos: Sequence[Sentence], words: str) -> Sequence[Sentence]:
     return [todo for todo in todos if wanted and wanted <= set(re.findall(r"\w+", plain(todo.words)))]
 
 
-def _todos_in(exchange: Exchange, context: Background) -> list[Sentence]:
+def _todos_in(exchange: Exchange, background: Background) -> list[Sentence]:
     """Return the todos that the person named in an exchange. Their "tomorrow" counts from the day of that exchange."""
-    day = exchange.messages[0].day or context.today
-    return read_todos(exchange.words, replace(context, now=datetime.combine(day, context.now.time())))
+    day = exchange.messages[0].day or background.today
+    return read_todos(exchange.words, replace(background, now=datetime.combine(day, background.now.time())))
 
 
-def just_approved(earlier: Sequence[Exchange], context: Background) -> str | None:
+def just_approved(earlier: Sequence[Exchange], background: Background) -> str | None:
     """Return words that find the todo which the last exchange saved or changed, if it names one for certain."""
     for exchange in reversed(earlier):
         if exchange.draft_state != "submitted" or exchange.excerpt:
             break
         text = exchange.words
-        if isinstance(edit := read_edit(text, context), EditWish):
+        if isinstance(edit := read_edit(text, background), EditWish):
             return None if edit.change.description else edit.reference
         words, is_firm = without_markers(text)
-        if read_bare_schedule(words, context):
+        if read_bare_schedule(words, background):
             continue
-        sentence, *others = read_todos(text, context)
+        sentence, *others = read_todos(text, background)
         is_request = sentence.requested or sentence.schedule
-        is_correction = is_firm or correct(TodoWish(), text, context, invited=False)
+        is_correction = is_firm or correct(TodoWish(), text, background, invited=False)
         return sentence.description if is_request and not (others or is_correction) else None
     return None
 
 
-def answer_repeat(text: str, earlier: Sequence[Exchange], context: Background) -> TodoWish | None:
+def read_how_often(text: str, earlier: Sequence[Exchange], background: Background) -> TodoWish | None:
     """Read the answer to "How often, and at what time?", which left no draft behind."""
     if not just_asked(replies.WHICH_REPEATS, earlier):
         return None
-    asked, schedule = _todos_in(earlier[-1], context)[0], read_bare_schedule(f"every {text}", context)
-    schedule = schedule if schedule and isinstance(schedule.repeat, str) else read_bare_schedule(text, context)
+    asked, schedule = _todos_in(earlier[-1], background)[0], read_bare_schedule(f"every {text}", background)
+    schedule = schedule if schedule and isinstance(schedule.repeat, str) else read_bare_schedule(text, background)
     return TodoWish(asked.description, asked.schedule | schedule) if schedule else None
 
 
-def answer_ring(text: str, rung: SavedTodo, context: Background, *, has_drafts: bool) -> Wish | None:
+def read_about_ring(text: str, rung: SavedTodo, background: Background, *, has_drafts: bool) -> Wish | None:
     """Read "done" or "in an hour" as being about the reminder that has rung."""
-    if read_listing(text, context.today):  # "What is due this week?" would also read as "it is due this week".
+    if read_listing(text, background.today):  # "What is due this week?" would also read as "it is due this week".
         return None
-    edit = read_edit(text, context)
+    edit = read_edit(text, background)
     if not isinstance(edit, EditWish):
-        schedule = read_bare_schedule(_SNOOZE_FOR.sub("in ", fold(text)), context)
+        schedule = read_bare_schedule(_SNOOZE_FOR.sub("in ", fold(text)), background)
         edit = EditWish("change", change=TodoWish(schedule=schedule)) if schedule else None
         if edit and rung.repeat and not has_drafts:  # They mean this ring, and a change would move them all.
             return replies.HOW_TO_SNOOZE

@@ -56,51 +56,51 @@ class Sentence:
         return as_description(self.words)
 
 
-def read_sentence(text: str, context: Background) -> Sentence:
+def read_sentence(text: str, background: Background) -> Sentence:
     text = " ".join(text.split())
-    part = part_of_day(text) or context.part_of_day
+    part = part_of_day(text) or background.part_of_day
     runs_overnight = part == "night" or "midnight" in fold(text)
-    notice = NOTICE.search(fold(text)) if context.has_reminders and len(text) <= LONGEST else None
+    notice = NOTICE.search(fold(text)) if background.has_reminders and len(text) <= LONGEST else None
     text = text[: notice.start()] if notice else text
-    untimed, (text, schedule) = text, _take_time(text, part or implied_part(text), context)
-    if context.has_reminders and len(text) <= LONGEST:
-        text, repeat = _take_repeat(text, context.today)
+    untimed, (text, schedule) = text, _take_time(text, part or implied_part(text), background)
+    if background.has_reminders and len(text) <= LONGEST:
+        text, repeat = _take_repeat(text, background.today)
         schedule |= repeat
         if not repeat:
-            text, schedule = _take_delay(text, schedule, context)
+            text, schedule = _take_delay(text, schedule, background)
     if not schedule.date:
-        text, schedule = _take_date(text, schedule, context)
-    if not (part or schedule.repeat) and _has_passed(schedule, context):  # "Today at 8", said at noon.
-        schedule |= _take_time(untimed, "evening", context)[1]
-    if context.has_reminders and runs_overnight:
-        schedule = _after_midnight(schedule, context)
+        text, schedule = _take_date(text, schedule, background)
+    if not (part or schedule.repeat) and _has_passed(schedule, background):  # "Today at 8", said at noon.
+        schedule |= _take_time(untimed, "evening", background)[1]
+    if background.has_reminders and runs_overnight:
+        schedule = _after_midnight(schedule, background)
     if notice:
-        schedule = _ahead(schedule, notice, context)
+        schedule = _ahead(schedule, notice, background)
     elif schedule.time and _OFFSET.search(fold(text[:LONGEST])):
         schedule = replace(schedule, time=Vague.TIME)
     words, requested = take_request(text)
     return Sentence(words, schedule, requested or bool(notice))
 
 
-def read_bare_schedule(text: str, context: Background) -> Schedule | None:
+def read_bare_schedule(text: str, background: Background) -> Schedule | None:
     """Read a message that says when and nothing else: "how about Friday?"."""
     if len(text) > LONGEST:
         return None
     if lead_in := _LEAD_IN.match(fold(text)):
         text = text[lead_in.end() :]
-    sentence = read_sentence(text, context)
+    sentence = read_sentence(text, background)
     return sentence.schedule if sentence.schedule and _ONLY_FILLER.fullmatch(fold(sentence.words)) else None
 
 
-def read_bare_hour(text: str, context: Background) -> Schedule | None:
+def read_bare_hour(text: str, background: Background) -> Schedule | None:
     """Read a number where a time is expected: "9", "930", "nine thirty"."""
     if lead_in := _LEAD_IN.match(fold(text)):
         text = text[lead_in.end() :]
     hour = _HOUR.fullmatch(fold(text))
-    return read_bare_schedule("at " + re.sub(r"(?<=[0-9]) ?(?=[0-9]{2}$)", ":", hour[1]), context) if hour else None
+    return read_bare_schedule("at " + re.sub(r"(?<=[0-9]) ?(?=[0-9]{2}$)", ":", hour[1]), background) if hour else None
 
 
-def _take_time(text: str, part: str | None, context: Background) -> tuple[str, Schedule]:
+def _take_time(text: str, part: str | None, background: Background) -> tuple[str, Schedule]:
     times = read_times(text, part)
     spans, values = [each.span for each in times], {each.time for each in times}
     # Another zone's time is not the person's own, so it is asked for like a range.
@@ -108,26 +108,28 @@ def _take_time(text: str, part: str | None, context: Background) -> tuple[str, S
         return cut(text, [*spans, zone]), Schedule(time=Vague.TIME)
     if len(values) <= 1:
         return cut(text, spans), Schedule(time=next(iter(values), None))
-    if context.has_reminders and REQUEST_BEFORE.search(fold(text), max(0, spans[0][0] - 80), spans[0][0]):
+    if background.has_reminders and REQUEST_BEFORE.search(fold(text), max(0, spans[0][0] - 80), spans[0][0]):
         spans = spans[:1]  # The other is part of the description: "remind me at 2 about the call at 3".
     return cut(text, spans), Schedule(time=Vague.TIME)
 
 
-def _take_date(text: str, schedule: Schedule, context: Background) -> tuple[str, Schedule]:
-    readings = read_mentions(text, context.today)
+def _take_date(text: str, schedule: Schedule, background: Background) -> tuple[str, Schedule]:
+    readings = read_mentions(text, background.today)
     day, spans = choose_date(readings)
     # A time with no day means the next such moment, which "Thursday yoga at 6" does not.
-    if day is None and schedule.time and not schedule.repeat and context.has_reminders:
+    if day is None and schedule.time and not schedule.repeat and background.has_reminders:
         named = {reading.when for reading in readings if isinstance(reading.when, date)}
-        day = Vague.DATE if named - {context.today} else None
+        day = Vague.DATE if named - {background.today} else None
     return cut(text, spans), replace(schedule, date=day)
 
 
-def _has_passed(schedule: Schedule, context: Background) -> bool:
-    return schedule.date == context.today and isinstance(schedule.time, time) and schedule.time < context.now.time()
+def _has_passed(schedule: Schedule, background: Background) -> bool:
+    return (
+        schedule.date == background.today and isinstance(schedule.time, time) and schedule.time < background.now.time()
+    )
 
 
-def _ahead(schedule: Schedule, notice: re.Match[str], context: Background) -> Schedule:
+def _ahead(schedule: Schedule, notice: re.Match[str], background: Background) -> Schedule:
     """Apply "remind me the day before", or "30 minutes before", which is asked about if it crosses midnight."""
     day, hour = schedule.date, schedule.time
     if notice["duration"]:
@@ -135,8 +137,8 @@ def _ahead(schedule: Schedule, notice: re.Match[str], context: Background) -> Sc
             if isinstance(day, date) and not schedule.repeat:
                 return replace(schedule, date=day - duration(notice["duration"]))
         return replace(schedule, date=Vague.DATE, repeat=schedule.repeat and Vague.REPEAT)
-    moment = datetime.combine(context.today, hour) - length(notice) if isinstance(hour, time) else None
-    return replace(schedule, time=moment.time() if moment and moment.date() == context.today else Vague.TIME)
+    moment = datetime.combine(background.today, hour) - length(notice) if isinstance(hour, time) else None
+    return replace(schedule, time=moment.time() if moment and moment.date() == background.today else Vague.TIME)
 
 
 def _take_repeat(text: str, today: date) -> tuple[str, Schedule]:
@@ -147,25 +149,27 @@ def _take_repeat(text: str, today: date) -> tuple[str, Schedule]:
     return cut(text, spans + limits), schedule
 
 
-def _take_delay(text: str, schedule: Schedule, context: Background) -> tuple[str, Schedule]:
+def _take_delay(text: str, schedule: Schedule, background: Background) -> tuple[str, Schedule]:
     if not (found := find_delay(text)):
         return text, schedule
     span, delay = found
     rest = cut(text, [span])
-    day, spans = choose_date(read_mentions(rest, context.today))
-    if day not in (None, context.today):  # "Run 5 km in 30 minutes on Friday".
+    day, spans = choose_date(read_mentions(rest, background.today))
+    if day not in (None, background.today):  # "Run 5 km in 30 minutes on Friday".
         return text, schedule
     if delay is None or schedule.time:
-        return cut(rest, spans), Schedule(context.today, Vague.TIME)
-    moment = context.now + delay + timedelta(seconds=59)  # Rounded up, so that it never rings early.
+        return cut(rest, spans), Schedule(background.today, Vague.TIME)
+    moment = background.now + delay + timedelta(seconds=59)  # Rounded up, so that it never rings early.
     return cut(rest, spans), Schedule(moment.date(), time(moment.hour, moment.minute))
 
 
-def _after_midnight(schedule: Schedule, context: Background) -> Schedule:
+def _after_midnight(schedule: Schedule, background: Background) -> Schedule:
     """The small hours of "Friday night" are on Saturday, unless they are the ones under way."""
     day, hour = schedule.date, schedule.time
     if not (isinstance(day, date) and isinstance(hour, time)) or hour >= _DAWN or schedule.repeat or day == date.max:
         return schedule
     return (
-        schedule if day == context.today and context.now.time() < hour else replace(schedule, date=day + timedelta(1))
+        schedule
+        if day == background.today and background.now.time() < hour
+        else replace(schedule, date=day + timedelta(1))
     )

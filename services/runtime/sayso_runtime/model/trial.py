@@ -67,7 +67,7 @@ class TrialResult:
     seconds: float
 
 
-class Unstored:
+class LoadsInMemory:
     """Load receipts that are kept in memory."""
 
     load: Load | None = None
@@ -97,7 +97,7 @@ def try_provider(registry: Registry, provider: Provider) -> Iterator[TrialResult
         outcome = TurnOutcome.of(turn, turn.revision)
         said = [Said(case.text, NOW.date(), case.excerpt, NOW.time())]
         try:
-            ModelTurn(turn, outcome, said, turn.drafts, provider, hosting, context, Unstored(), NoTodos()).run()
+            ModelTurn(turn, outcome, said, turn.drafts, provider, hosting, context, LoadsInMemory(), NoTodos()).run()
         except ModelError as error:
             understood, is_right = f"failed: {error.code}", False
         else:

@@ -35,9 +35,9 @@ OPEN_CHATS = (
 MOST_RINGS_WITH_BUTTONS = 10
 
 
-def with_listener(query: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
+def with_recipient(query: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
     """Return the query, which must join `people`, with the columns that `announce` needs."""
-    person = people.c.id.label("listener"), people.c.timezone.label("zone"), *people.c["active", "role", "revoked"]
+    person = people.c.id.label("recipient_id"), people.c.timezone.label("zone"), *people.c["active", "role", "revoked"]
     return query.add_columns(*person, OPEN_CHATS.label("open_chats"))
 
 
@@ -68,7 +68,7 @@ class Announcer:
         """Run the trigger's actions for the first open chat that allows any. Return whether anything was said."""
         for channel in (each for each in CHANNELS if each in (row.open_chats or ())):
             catalog = self._hosting.registry.catalog(
-                Authority(row.active, row.role, channel, row.revoked, row.listener)
+                Authority(row.active, row.role, channel, row.revoked, row.recipient_id)
             )
             contracts = [
                 each for actions in catalog.values() for each in actions.values() if each.action.trigger == trigger
@@ -78,17 +78,17 @@ class Announcer:
         else:
             return False
         person = Person(row.zone, self._now.astimezone(ZoneInfo(row.zone)), list(catalog))
-        caller = PluginCaller(self._hosting, person, StoredTodos(self._connection, row.listener), row.listener)
-        chat_id, asker, has_spoken = row.open_chats[channel], Asker(row.listener, None, person), False
+        caller = PluginCaller(self._hosting, person, StoredTodos(self._connection, row.recipient_id), row.recipient_id)
+        chat_id, asker, has_spoken = row.open_chats[channel], Asker(row.recipient_id, None, person), False
         for contract in contracts:
             plugin = contract.plugin.manifest.id
             try:
                 answer = caller.read(contract, {}, ring)
             except Exception as error:  # One bad timer must not hold up everybody's.
-                log.error("trigger_failed", plugin=plugin, person=row.listener, error=error)
+                log.error("trigger_failed", plugin=plugin, person=row.recipient_id, error=error)
                 continue
             if isinstance(answer, Refusal):
-                log.error("trigger_failed", plugin=plugin, person=row.listener, code="refused")
+                log.error("trigger_failed", plugin=plugin, person=row.recipient_id, code="refused")
             elif isinstance(answer, Answer):
                 gathered = self._late[chat_id, plugin] if ring and ring.is_late else self._on_time
                 gathered.append(Announcement(chat_id, catalog, asker, plugin, answer, [ring.todo] if ring else []))

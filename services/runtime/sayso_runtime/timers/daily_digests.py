@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection, Row, bindparam, select, update
 
 from sayso.repeats import moment
-from sayso_runtime.timers.announcing import Announcer, with_listener
+from sayso_runtime.timers.announcing import Announcer, with_recipient
 from sayso_shared.db.tables import digests, people
 
 BATCH = 50
-DIGESTS = with_listener(select(digests).join_from(digests, people))
+DIGESTS = with_recipient(select(digests).join_from(digests, people))
 
 
 def send_digests(connection: Connection, announcer: Announcer, now: datetime.datetime) -> int:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, select, update
 
 from sayso.todos import Ring
 from sayso_runtime.timers.alarms import ALARMS, Moved, move_on, store_moved
-from sayso_runtime.timers.announcing import Announcer, with_listener
+from sayso_runtime.timers.announcing import Announcer, with_recipient
 from sayso_shared.db.tables import alarms, people, tasks
 from sayso_shared.logs import log
 from sayso_shared.todos.store import todo_of
@@ -19,14 +19,14 @@ LARGEST_BATCH = 1000
 LATE = datetime.timedelta(minutes=1)
 # A missed ring is looked at as soon as its person comes back. This is for what no trigger sees, such as settings.
 LOOK_AGAIN = datetime.timedelta(minutes=1)
-WITH_LISTENERS = with_listener(ALARMS.add_columns(alarms.c.missed)).order_by(tasks.c.number)
+WITH_RECIPIENTS = with_recipient(ALARMS.add_columns(alarms.c.missed)).order_by(tasks.c.number)
 
 
 def ring_reminders(connection: Connection, announcer: Announcer, now: datetime.datetime) -> int:
     """Ring a batch of the alarms that are due, and return how many were looked at."""
     if ids := _lock_batch(connection, now):
         # Read after the lock, so that a change to the todo that has just committed is seen whole.
-        rows = connection.execute(WITH_LISTENERS.where(tasks.c.id.in_(ids))).all()
+        rows = connection.execute(WITH_RECIPIENTS.where(tasks.c.id.in_(ids))).all()
         looks = [_look(announcer, row, now) for row in rows]
         store_moved(connection, [moved for moved, _ in looks])
         if changed := [row.task_id for row, (_, missed) in zip(rows, looks, strict=True) if missed != row.missed]:

@@ -74,10 +74,10 @@ class Answered:
 
 
 @dataclass(frozen=True)
-class Failed:
+class TurnFailed:
     """A turn that could not act on the person's messages."""
 
     kind: Literal["failed"] = "failed"
 
 
-Event = PersonSaid | SaysoSaid | FixedReply | Asked | Previewed | Canceled | Answered | Failed
+Event = PersonSaid | SaysoSaid | FixedReply | Asked | Previewed | Canceled | Answered | TurnFailed

@@ -46,7 +46,7 @@ class Listed:
     is_readable: ClassVar[bool] = True
 
 
-class Unreadable(Listed):
+class UnreadablePlugin(Listed):
     """An installed plugin whose manifest cannot be read. It is still listed, so that it can be removed."""
 
     is_readable = False
@@ -146,7 +146,7 @@ def list_plugins(connection: Connection) -> list[Listed]:
         try:
             manifest = read_manifest(row.manifest)
         except ValueError:
-            listed.append(Unreadable(row.id, "unreadable", False, row.hook_state, [], row.signer, row.source))
+            listed.append(UnreadablePlugin(row.id, "unreadable", False, row.hook_state, [], row.signer, row.source))
         else:
             missing = setting_values.missing(manifest, row.settings, row.secret_names)
             listed.append(Listed(row.id, manifest.version, False, row.hook_state, missing, row.signer, row.source))

@@ -34,8 +34,8 @@ class TelegramChannel:
             return retry(delivery, NO_TOKEN_SECONDS)
         if wait := self._pace.chat_must_wait(delivery.burst_began_seconds_ago):
             return delivery.postponed(wait)
-        # A send that the claim has recorded as begun takes the turn that was free then, and yields it to nobody.
-        self._pace.wait_for_turn(self._count_notifiers(), unasked=not (delivery.is_awaited or delivery.sending))
+        # A send that the claim has recorded as begun takes the slot that was free then, and yields it to nobody.
+        self._pace.wait_for_slot(self._count_notifiers(), unasked=not (delivery.is_awaited or delivery.sending))
         return self._sender.deliver(delivery)
 
     def capacity(self) -> int:
@@ -43,5 +43,5 @@ class TelegramChannel:
         # Under a pace, more than two seconds' worth would only queue here, where nothing can overtake it.
         return min(capacity, int(2 * rate / self._count_notifiers()) + 1) if rate else capacity
 
-    def free_turns(self, wanted: int) -> int:
-        return self._pace.free_turns(wanted)
+    def free_slots(self, wanted: int) -> int:
+        return self._pace.free_slots(wanted)

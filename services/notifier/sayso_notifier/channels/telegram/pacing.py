@@ -8,7 +8,7 @@ from sayso_notifier.outbox import BURST
 
 
 class Pace:
-    """One notifier's turns to send. A rate of zero turns all pacing off."""
+    """One notifier's slots to send. A rate of zero turns all pacing off."""
 
     def __init__(self, sends_per_second: float) -> None:
         self._rate = sends_per_second
@@ -21,12 +21,12 @@ class Pace:
             return 0
         return max(BURST - burst_began_seconds_ago, 0)
 
-    def free_turns(self, wanted: int) -> int:
-        """Return how many of so many sends could begin now, without waiting for a turn."""
+    def free_slots(self, wanted: int) -> int:
+        """Return how many of so many sends could begin now, without waiting for a slot."""
         return int(self._next_at <= time.monotonic()) if self._rate else wanted
 
-    def wait_for_turn(self, notifiers: int, *, unasked: bool) -> None:
-        """Wait for a turn in this notifier's equal share of the rate. An unasked message takes only a free turn."""
+    def wait_for_slot(self, notifiers: int, *, unasked: bool) -> None:
+        """Wait for a slot in this notifier's equal share of the rate. An unasked message takes only a free slot."""
         if not self._rate:
             return
         while unasked and (wait := self._next_at - time.monotonic()) > 0:

@@ -5,11 +5,11 @@ from sayso_runtime.turns.events import (
     Asked,
     Canceled,
     Event,
-    Failed,
     FixedReply,
     PersonSaid,
     Previewed,
     SaysoSaid,
+    TurnFailed,
 )
 from sayso_runtime.turns.turn import PastEvent
 
@@ -27,7 +27,7 @@ def describe(event: Event) -> str:
             return f"[The person canceled {draft_name}. Its draft is kept.]"
         case Answered(action, labels):
             return f"[Answered with {action}: {', '.join(labels) or 'nothing'}.]"
-        case Failed():
+        case TurnFailed():
             return "[That message could not be handled.]"
 
 
