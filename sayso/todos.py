@@ -72,7 +72,7 @@ class Todo:
         return replace(self, date=day, time=local.time(), timezone=timezone, rings_on=rings_on, rang_on=rang_on)
 
     def group(self, today: datetime.date) -> str:
-        """Return the heading under which a list shows it: Overdue, Today, Later or Done."""
+        """Return the key of its group in a list: "Overdue", "Today", "Later" or "Done"."""
         if self.done:
             return "Done"
         return next(name for name, (first, last) in group_spans(today).items() if first <= self.due <= last)

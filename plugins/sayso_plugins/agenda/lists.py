@@ -18,6 +18,8 @@ from sayso import (
     shorten,
 )
 
+# The words shown for each key of `Todo.group`.
+HEADINGS = {"Overdue": "Overdue", "Today": "Today", "Later": "Later"}
 PAGE = 10
 FILLER = {"a", "an", "the", "my", "to", "todo", "task", "reminder", "one", "about"}
 
@@ -117,7 +119,7 @@ def _listing(title: str, todos: list[Todo], person: Person, more: list[Shortcut]
         group = todo.seen_from(person.timezone).group(person.today)
         if not todo.done and group not in begun:
             begun.add(group)
-            lines.append((group, ""))
+            lines.append((HEADINGS[group], ""))
         lines.append(_line(todo, person))
     verb, action = ("Reopen", "propose_reopen") if todos[0].done else ("Done", "propose_complete")
     return Answer(title, lines, shortcuts=[*(shortcut(f"{verb} #{t.number}", action, t) for t in todos), *more])

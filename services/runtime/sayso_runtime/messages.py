@@ -15,7 +15,7 @@ from sayso_runtime.turns.events import PersonSaid, TurnFailed
 from sayso_runtime.turns.kept import Kept, keep_until_resumed
 from sayso_runtime.turns.lookups import find_replied_draft
 from sayso_runtime.turns.outcome import TurnOutcome
-from sayso_runtime.turns.turn import Draft, Input, Turn
+from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft, Input, Turn
 from sayso_shared.chat.inputs import Text
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import Choice
@@ -105,7 +105,10 @@ class MessageReader:
         replied = find_replied_draft(self._db, turn, reply_to) if reply_to else None
         if replied is None or replied.state == "abandoned":
             return turn.drafts
-        return [replace(replied, awaiting="changes"), *(draft for draft in turn.drafts if draft.id != replied.id)]
+        return [
+            replace(replied, awaiting=AWAITING_CHANGES),
+            *(draft for draft in turn.drafts if draft.id != replied.id),
+        ]
 
 
 def _begin_outcome(turn: Turn, answered: int, said: Sequence[Said]) -> TurnOutcome:

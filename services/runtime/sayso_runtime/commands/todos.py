@@ -42,5 +42,7 @@ def _read_time(words: str) -> datetime.time | None:
     found = TIME.fullmatch(words)
     if not found or int(found[1]) > (12 if found[3] else 23):
         return None
-    hour = int(found[1]) % 12 + 12 * (found[3] == "pm") if found[3] else int(found[1])
+    hour = int(found[1])
+    if found[3]:
+        hour = hour % 12 + (12 if found[3] == "pm" else 0)
     return datetime.time(hour, int(found[2] or 0))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sayso.text import shorten
 from sayso_runtime.turns.events import Canceled
 from sayso_runtime.turns.outcome import ClosedState, Closing, TurnOutcome
-from sayso_runtime.turns.turn import Draft
+from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.previews import parts
 from sayso_shared.chat.replies import Choice
@@ -26,7 +26,7 @@ def withdraw(outcome: TurnOutcome, draft: Draft, state: ClosedState, why: str) -
 
 def request_changes(outcome: TurnOutcome, draft: Draft) -> None:
     draft = withdraw(outcome, draft, "superseded", "Withdrawn for changes.")
-    outcome.drafts.append(replace(draft, awaiting="changes"))
+    outcome.drafts.append(replace(draft, awaiting=AWAITING_CHANGES))
     outcome.show_and_remember("What should I change?", draft.id)
 
 

@@ -11,7 +11,7 @@ from sayso_runtime.drafts.previews import find_unshowable, show_preview
 from sayso_runtime.drafts.questions import ask_date_only, ask_for_field, with_hint
 from sayso_runtime.turns.events import Answered, SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
-from sayso_runtime.turns.turn import Draft, Turn
+from sayso_runtime.turns.turn import AWAITING_RETRY, Draft, Turn
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.previews import complete
 from sayso_shared.chat.proposals import Asker, Version, propose
@@ -88,7 +88,7 @@ class Drafting:
             draft = replace(withdraw(self.outcome, draft, "superseded", why), revision=draft.revision + 1)
             shown = self.outcome.show_buttons(Message(text=why), [Choice("Try again", "again"), DISCARD], draft.id)
             self.outcome.remember(SaysoSaid(why), draft.id)
-            self.outcome.drafts.append(replace(draft, state="collecting", awaiting="another try", shown=shown))
+            self.outcome.drafts.append(replace(draft, state="collecting", awaiting=AWAITING_RETRY, shown=shown))
         else:
             self.outcome.show_and_remember(why)
             if draft.revision:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sayso_runtime.drafts.clock_times import find_clock_time
 from sayso_runtime.drafts.drafting import Drafting
-from sayso_runtime.turns.turn import Draft
+from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft
 from sayso_shared.chat.intake import TOO_LATE
 from sayso_shared.plugin_host.registry import Contract
 
@@ -43,7 +43,7 @@ def find_revised(
         return None
     alike = [d for d in drafts if (d.plugin, d.action) == (contract.plugin.manifest.id, contract.action.name)]
     for draft in alike:
-        if draft.awaiting == "changes" and (draft.is_open or _has_same_subject(draft, contract, fields)):
+        if draft.awaiting == AWAITING_CHANGES and (draft.is_open or _has_same_subject(draft, contract, fields)):
             return draft
     if named and (named.is_open or named in alike):
         return named

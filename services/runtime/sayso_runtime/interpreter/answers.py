@@ -13,6 +13,7 @@ from sayso_runtime.interpreter.small_talk import refusal
 from sayso_runtime.interpreter.wishes import EditWish, Removed, Schedule, TodoWish, Wish
 from sayso_runtime.interpreter.words import fold, starts_with_errand
 from sayso_runtime.model.provider import OpenDraft
+from sayso_runtime.turns.turn import AWAITING_CHANGES
 
 _LONGEST_REFERENCE = 200
 _OTHER_ONE = re.compile(r"(?:not [^,]{1,60}(?:,| but) )?(?:it'?s )?(?P<todo>.+?)(?:,? not .+)?")
@@ -84,7 +85,7 @@ def _filled(
 ) -> TodoWish | None:
     background = background.near(todo.schedule.time)
     schedule = read_bare_hour(text, background) if awaiting == "time" or (todo.schedule.time and not awaiting) else None
-    is_day_number = text.isdecimal() and awaiting in ("date", "changes")
+    is_day_number = text.isdecimal() and awaiting in ("date", AWAITING_CHANGES)
     schedule = schedule or read_bare_schedule(f"on the {text}th" if is_day_number else text, background)
     if schedule and (awaiting or not sentence.requested):
         return todo.updated(schedule)

@@ -24,6 +24,7 @@ from sayso_runtime.interpreter.wishes import EditWish, Removed, TodoWish, Wish
 from sayso_runtime.interpreter.words import fold, starts_with_errand
 from sayso_runtime.model.provider import Discard, OpenDraft, Situation
 from sayso_runtime.turns.events import Answered, FixedReply
+from sayso_runtime.turns.turn import AWAITING_CHANGES, AWAITING_RETRY
 
 _QUESTIONS = {
     "date": replies.WHICH_DATE,
@@ -31,8 +32,8 @@ _QUESTIONS = {
     "repeat": replies.WHICH_REPEAT,
     "description": replies.WHICH_DESCRIPTION,
     "todo": replies.WHICH_TODO,
-    "changes": replies.WHAT_CHANGE,
-    "another try": replies.HELD_BACK,
+    AWAITING_CHANGES: replies.WHAT_CHANGE,
+    AWAITING_RETRY: replies.HELD_BACK,
 }
 _QUESTIONS_WITHOUT_DRAFT = replies.WHICH_FIRST, replies.WHICH_REPEATS, replies.WHAT_ABOUT_EXCERPT
 
@@ -98,7 +99,7 @@ def _in_play(open_drafts: Sequence[OpenDraft], earlier: Sequence[Exchange]) -> l
     if any(just_asked(question, earlier) for question in _QUESTIONS_WITHOUT_DRAFT):
         return []
     if drafts and not drafts[0].awaiting and just_asked(replies.WHAT_CHANGE, earlier):
-        drafts[0] = replace(drafts[0], awaiting="changes")
+        drafts[0] = replace(drafts[0], awaiting=AWAITING_CHANGES)
     return drafts
 
 
@@ -118,8 +119,8 @@ def _begin(text: str, background: Background, drafts: Sequence[OpenDraft], *, ha
 
     if latest:
         named = _named(drafts, saved.reference) if isinstance(saved, EditWish) else []
-        target = next(iter(named or [draft for draft in drafts if draft.awaiting == "changes"]), latest)
-        invited = target.awaiting == "changes" and not refused and not others
+        target = next(iter(named or [draft for draft in drafts if draft.awaiting == AWAITING_CHANGES]), latest)
+        invited = target.awaiting == AWAITING_CHANGES and not refused and not others
         if correction := _correct(as_wish(target), text, background, saved, invited=invited):
             return correction
     if saved:
@@ -220,7 +221,7 @@ def _at_hand(drafts: Sequence[OpenDraft], earlier: Sequence[Exchange]) -> Sequen
     """
     latest = next((exchange for exchange in reversed(earlier) if not _is_in_passing(exchange)), None)
     is_settled = latest is not None and latest.draft_state in ("submitted", "abandoned")
-    return [draft for draft in drafts if draft.awaiting == "changes" or not is_settled]
+    return [draft for draft in drafts if draft.awaiting == AWAITING_CHANGES or not is_settled]
 
 
 def _is_in_passing(exchange: Exchange) -> bool:

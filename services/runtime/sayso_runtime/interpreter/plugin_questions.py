@@ -15,6 +15,7 @@ from sayso_runtime.interpreter.wishes import EditWish, ListWish, Wish
 from sayso_runtime.interpreter.words import fold
 from sayso_runtime.model.provider import Discard, OpenDraft, Situation
 from sayso_runtime.turns.events import Asked, FixedReply
+from sayso_runtime.turns.turn import AWAITING_CHANGES, AWAITING_RETRY
 
 _NUMBER = re.compile(r"-?[0-9]{1,15}(?P<fraction>\.[0-9]{1,15})?")
 _TRUTH = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
@@ -28,7 +29,7 @@ def answered_draft(situation: Situation, otherwise: Wish) -> OpenDraft | Discard
     draft, (said, *more) = next(iter(situation.drafts), None), situation.said
     if not draft or is_known(draft) or draft.plugin not in situation.catalog or more or said.excerpt:
         return None
-    if draft.awaiting in (None, "changes", "another try"):
+    if draft.awaiting in (None, AWAITING_CHANGES, AWAITING_RETRY):
         return None
     text, background = said.text.strip(), _context(situation)
     if not _is_still_asked(draft, situation):

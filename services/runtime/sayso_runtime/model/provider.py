@@ -56,7 +56,7 @@ class OpenDraft:
     action: str
     fields: dict[str, Any]
     awaiting: str | None
-    """The field that Sayso asked for, "changes" after Request changes or a reply to its preview, or None."""
+    """What Sayso waits for, as in `Draft.awaiting`. A reply to the preview counts as Request changes."""
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,9 @@ CLAIM_TURNS = load_sql(__file__, "claim_turns")
 LIMITS = {"most_inputs": 50, "most_events": 100, "most_drafts": 8}
 
 DraftState = Literal["collecting", "ready", "submitted", "abandoned"]
+# The two values of `Draft.awaiting` that name no field. They are stored, and a model reads them.
+AWAITING_CHANGES = "changes"
+AWAITING_RETRY = "another try"
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,7 @@ class Draft:
     version: int = 0
     """The version of the draft's latest proposal."""
     awaiting: str | None = None
-    """What Sayso waits for: the name of a field that it asked for, "changes" or "another try"."""
+    """What Sayso waits for: the name of a field that it asked for, AWAITING_CHANGES or AWAITING_RETRY."""
     clock_time: str | None = None
     """A time that the person named, and has not yet agreed to leave out."""
     shown: Shown | None = None
