@@ -51,6 +51,8 @@ class SavedTable(BaseModel):
 
 
 class BackupManifest(BaseModel):
+    """A backup's description of itself."""
+
     format: str
     version: int
     schema_version: str

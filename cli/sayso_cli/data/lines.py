@@ -89,6 +89,8 @@ class Line(BaseModel):
 
 
 class PersonLine(Line):
+    """An export's line for one person."""
+
     name: Name
     role: Literal["operator", "admin"]
     timezone: PersonsZone
@@ -108,6 +110,8 @@ class Provenance(Line):
 
 
 class TaskLine(Line):
+    """An export's line for one todo."""
+
     id: Id
     number: Number
     revision: Number

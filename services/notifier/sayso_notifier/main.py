@@ -36,6 +36,7 @@ class Notifier(Worker[Delivery]):
         return len(self.running) >= self._capacity()
 
     def perform(self, job: Delivery) -> None:
+        """Have the chat's channel deliver the message, and then record how that went or give the message up."""
         try:
             settlement = self._channels[job.channel].deliver(job)
         except Undeliverable as undeliverable:

@@ -5,6 +5,8 @@ import time
 
 
 class ClockWatch:
+    """A comparison of the database's clock with the monotonic one, from one reading to the next."""
+
     def __init__(self) -> None:
         self._origin: datetime.datetime | None = None
 

@@ -31,6 +31,8 @@ TYPING_SECONDS = 4.5
 
 
 class Runtime(Worker[Turn]):
+    """The worker that takes turns. Those that need the model have a limit of their own."""
+
     kind = "runtime"
     table = "chats"
 
@@ -61,6 +63,7 @@ class Runtime(Worker[Turn]):
         return 0 in self._room()
 
     def perform(self, job: Turn) -> None:
+        """Route the turn to its outcome, and store that."""
         with contextlib.suppress(LeaseLost):
             with self._typing(job):
                 outcome = self._router.route(job)

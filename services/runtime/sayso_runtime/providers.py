@@ -14,6 +14,8 @@ Briefing = Callable[[Database, Turn, Sequence[Said], Sequence[Draft]], tuple[Pro
 
 @dataclass(frozen=True)
 class ChosenProvider:
+    """The provider that the settings call for, with any preparation that it needs."""
+
     provider: Provider
     brief: Briefing | None = None
     """A function that prepares the provider, and the drafts that it may see, for one turn. A model needs none."""

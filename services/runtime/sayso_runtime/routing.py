@@ -30,6 +30,8 @@ NO_ACCESS = "You no longer have access. An admin can restore it."
 
 
 class Router:
+    """The first step of every turn, which chooses the code that takes it."""
+
     def __init__(
         self, db: Database, hosting: Hosting, chosen: ChosenProvider, media: MediaReader, addresses: Addresses
     ) -> None:

@@ -22,7 +22,7 @@ CLEAR_COPIES = load_sql(__file__, "clear_copies")
 Channel = Literal["telegram_private", "web"]
 Verdict = Literal["accepted", "repeated", "limited", "stranger"]
 AttemptState = Literal["queued", "executing", "succeeded", "failed_safe", "outcome_unknown", "manually_resolved"]
-# A repeated Approve is judged by the state of its attempt.
+# A tap is "passed" when it becomes an input for the runtime. A repeated Approve is judged by the state of its attempt.
 TapVerdict = (
     Literal["approved", "passed", "busy", "repeated", "closed", "forbidden", "too_late", "unknown"] | AttemptState
 )
@@ -87,7 +87,7 @@ class TappedCopy:
 
 
 class Intake:
-    """One channel's way in.
+    """The place where one channel hands in its people's inputs and taps.
 
     Both methods may raise DatabaseUnavailable, and both are safe to repeat with the same key.
     """

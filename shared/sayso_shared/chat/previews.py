@@ -46,4 +46,5 @@ def _in_words(rule: str, preview: Preview) -> Iterator[str]:
     for day in re.findall("[0-9]{4}-[0-9]{2}-[0-9]{2}", " ".join(preview.lines.values())):
         with contextlib.suppress(ValueError):  # A description may hold such digits.
             words = repeats.describe(rule, datetime.date.fromisoformat(day))
+            # The reminder plugin starts a line with these words, and so gives them a capital.
             yield from (words, words[0].upper() + words[1:])

@@ -14,6 +14,7 @@ from sayso_shared.db.tables import alarms, people, tasks
 # A repeat follows its person to a new time zone. A single reminder keeps the moment that was approved.
 TIMEZONE = case((tasks.c.repeat.is_not(None), people.c.timezone), else_=tasks.c.timezone)
 # Whether a todo may be due on another day than its stored date. Only `Todo` says on which, so these are read whole.
+# The web's `list_todos.sql` spells out this condition and TIMEZONE, so change it with them.
 MOVES = tasks.c.time.is_not(None) & (tasks.c.repeat.is_not(None) | (tasks.c.timezone != people.c.timezone))
 WITH_ALARMS = tasks.outerjoin(alarms, (alarms.c.task_id == tasks.c.id) & (alarms.c.person_id == tasks.c.assignee_id))
 

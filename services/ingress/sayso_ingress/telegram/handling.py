@@ -28,7 +28,7 @@ MOST_TRIES = 5
 
 
 class UpdateHandler:
-    """The one way on for an update, whether it came by webhook or by polling."""
+    """The handler of every update, whether it came by webhook or by polling."""
 
     def __init__(self, db: Database, intake: Intake) -> None:
         self._db = db

@@ -17,6 +17,8 @@ LARGEST_UPDATE = 1024 * 1024
 
 
 def add_webhook(app: Flask, secret: str, bot: Bot, handler: UpdateHandler, calls: BackgroundCalls) -> None:
+    """Add the route that takes Telegram's updates, from a caller that has this secret."""
+
     @app.post(PATH, endpoint="webhook")
     def receive_update() -> Response:
         _require_secret(secret)

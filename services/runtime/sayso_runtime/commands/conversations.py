@@ -20,6 +20,8 @@ MOST_CONVERSATIONS = 8
 
 
 class Conversation(NamedTuple):
+    """One of a chat's conversations, as `/sessions` lists it."""
+
     id: UUID
     opening: str
     """The person's first message in it."""

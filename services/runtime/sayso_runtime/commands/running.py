@@ -37,6 +37,8 @@ class Addresses(NamedTuple):
 
 @dataclass(frozen=True)
 class Commands:
+    """The runner of the commands that a person types, such as `/list`."""
+
     db: Database
     addresses: Addresses
     has_model: bool

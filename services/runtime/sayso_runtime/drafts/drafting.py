@@ -25,7 +25,7 @@ NOT_ALLOWED = "You are not allowed to do that here. An admin can change this."
 
 
 class Drafting:
-    """One turn's use of the actions in `catalog`. Input that does not fit its action raises InvalidInput."""
+    """The starting and advancing of drafts in one turn. Input that does not fit its action raises InvalidInput."""
 
     def __init__(self, turn: Turn, outcome: TurnOutcome, catalog: Catalog, caller: PluginCaller) -> None:
         self.turn = turn

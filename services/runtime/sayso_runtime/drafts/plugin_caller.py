@@ -77,7 +77,7 @@ class PluginCaller:
         return prepared
 
     def read(self, contract: Contract, fields: Fields, ring: Ring | None = None) -> Question | Answer | Refusal | None:
-        """Run a read action. None means that it has nothing to show."""
+        """Run a read action and return what it gives, which is None if it has nothing to show."""
         if self.hosting.registry.is_paused(contract.plugin):
             return PAUSED
         context = Context(self.person, contract.plugin.settings, ring)

@@ -18,6 +18,7 @@ from sayso_shared.plugin_host.registry import Contract
 
 
 def show_preview(outcome: TurnOutcome, draft: Draft, contract: Contract, preview: Preview, proposal_id: UUID) -> Shown:
+    """Show the preview with its four buttons, and return what the draft keeps of that message."""
     # A title that starts with an outside service's name keeps its capital.
     is_named = contract.is_outside and preview.title.startswith(contract.action.destination)
     choices = [

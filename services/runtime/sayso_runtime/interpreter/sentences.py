@@ -164,7 +164,7 @@ def _take_delay(text: str, schedule: Schedule, background: Background) -> tuple[
 
 
 def _after_midnight(schedule: Schedule, background: Background) -> Schedule:
-    """The small hours of "Friday night" are on Saturday, unless they are the ones under way."""
+    """Move the small hours of "Friday night" to Saturday, unless they are the ones under way."""
     day, hour = schedule.date, schedule.time
     if not (isinstance(day, date) and isinstance(hour, time)) or hour >= _DAWN or schedule.repeat or day == date.max:
         return schedule

@@ -22,6 +22,8 @@ OFF = {
 
 
 class MediaReader:
+    """The reader of voice notes and photos, with whichever of the two services has a key."""
+
     def __init__(self, settings: MediaSettings, telegram: Telegram | None) -> None:
         self._telegram = telegram
         self._readers: dict[str, Voice | Vision] = {}

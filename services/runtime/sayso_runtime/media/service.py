@@ -22,6 +22,8 @@ class Unreadable(Exception):
 
 
 class MediaService:
+    """An outside service that turns a file into text."""
+
     def __init__(self, name: str, url: str, key: SecretStr) -> None:
         self._name = name
         self._http = HttpClient(url, {"Authorization": f"Bearer {key.get_secret_value()}"})

@@ -21,6 +21,8 @@ SMALL_SIDE = 2000
 
 
 class Vision:
+    """The reader of photos."""
+
     noun = "photo"
     largest = 10 * MEGABYTE
     too_large = "That photo is over 20 megapixels or 10 MB. Please send a smaller one."

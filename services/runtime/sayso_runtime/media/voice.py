@@ -21,6 +21,8 @@ FORMATS = {
 
 
 class Voice:
+    """The reader of voice notes."""
+
     noun = "voice note"
     largest = 20 * MEGABYTE
     too_large = "That voice note is over 5 minutes or 20 MB. Please send a shorter one."

@@ -20,6 +20,8 @@ _NUMBER = re.compile(r"\[?([0-9]{3,4})(?:\]|\Z)")
 
 @dataclass(frozen=True)
 class Failure:
+    """Why a provider refused a call, in codes that are safe to log."""
+
     code: ErrorCode
     number: int | None
     """The provider's own code for the failure, which an admin can look up."""

@@ -21,6 +21,7 @@ def quote_model(outcome: TurnOutcome, text: str, registry: Registry) -> None:
     if re.fullmatch(r"\[[^\[\]]*\]", text.strip()):  # The model has imitated a bracketed event, in place of a call.
         raise ModelError("model_invalid_output")
     words = " ".join(re.findall(r"\w+", text.casefold()))
+    # The titles come from the manifests that results are shown from, so rewording one changes both.
     titles = (contract.action.success.casefold() for contract in registry.contracts.values())
     if any(" " in title and title in words for title in titles):
         outcome.show_and_remember(FALSE_CLAIM)

@@ -61,6 +61,8 @@ CASES = [
 
 @dataclass(frozen=True)
 class TrialResult:
+    """What a provider made of one case, and how long it took."""
+
     said: str
     understood: str
     is_right: bool

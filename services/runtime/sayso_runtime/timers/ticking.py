@@ -16,6 +16,7 @@ from sayso_shared.logs import log
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.workers.doorbells import Doorbells
 
+# A function that fires one batch of due timers, and returns how many it looked at.
 Look = Callable[[Connection, Announcer, datetime.datetime], int]
 
 # What fires each trigger's timers. The timers of a plugin that is off or paused wait for it.
@@ -36,6 +37,7 @@ def fire(db: Database, hosting: Hosting, look: Look, now: datetime.datetime) -> 
 
 
 def run_forever(db: Database, hosting: Hosting, doorbells: Doorbells) -> None:
+    """Fire the timers that are due, wake the notifier, and sleep until the next look."""
     while True:
         waits = [1.0]
         try:

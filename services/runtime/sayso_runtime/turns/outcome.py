@@ -36,6 +36,8 @@ class Closing:
 
 @dataclass
 class TurnOutcome:
+    """All that one turn changes. Its steps add to it, and nothing is stored until `finish_turns`."""
+
     chat_id: int
     lease_generation: int
     revision: int
@@ -92,6 +94,8 @@ class TurnOutcome:
 
 
 class Finished(NamedTuple):
+    """What became of an outcome that was handed to `finish_turns`."""
+
     stored: bool
     is_due: bool
     """Whether the chat has more inputs to answer."""

@@ -93,6 +93,8 @@ class Draft:
 
 @dataclass(frozen=True)
 class Turn:
+    """A leased chat, as `claim_turns` read it: its unanswered inputs, its recent events and its open drafts."""
+
     id: int
     """The id of the chat."""
     lease_generation: int

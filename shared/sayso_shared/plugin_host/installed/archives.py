@@ -182,7 +182,7 @@ def _read_manifest(members: Mapping[str, bytes]) -> Signed:
         _check_signature(signer, members[SIGNATURE], text)
         _check_version("plugin API", raw["manifest"]["api_version"], API_VERSION)
         signed = Signed.model_validate_json(text)
-        # Over the manifest as it was written, so that a field added by a later release leaves the digest alone.
+        # Over the manifest as it was written, so that a field added by a later release leaves the hash alone.
         computed = schema_digest(signed.manifest), hash_json({"manifest": raw["manifest"], "files": raw["files"]})
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"]))[:100]
