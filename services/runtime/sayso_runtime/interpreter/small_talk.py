@@ -89,7 +89,7 @@ def refusal(sentence: Sentence) -> FixedReply | ListWish | None:
 
 
 def is_remark(sentence: Sentence, *, looks_ahead: bool) -> bool:
-    """Return whether the sentence only says how things are: "I'm tired today", unlike "I'm flying to Oslo on Friday"."""
+    """Return whether the text only says how things are: "I'm tired today", unlike "I'm flying to Oslo on Friday"."""
     if sentence.requested or starts_with_errand(sentence.words):
         return False
     folded = fold(sentence.words)
