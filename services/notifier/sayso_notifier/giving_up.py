@@ -74,6 +74,8 @@ def _lose_message(connection: Connection, delivery: Delivery, cause: Cause) -> N
     _drop(connection, outbox.c.chat_id == delivery.chat_id, outbox.c.id == delivery.id)
     if delivery.verb == "clear":  # It had nothing to say.
         return
+    if delivery.is_alert:  # The notice could be dropped too, and that would raise another alert.
+        return
     if cause in ("blocked", "unlinked") or delivery.message_id == MISSING_ID:
         connection.execute(update(chats).where(chats.c.id == delivery.chat_id).values(untold=True))
     else:

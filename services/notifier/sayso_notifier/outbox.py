@@ -62,6 +62,8 @@ class Delivery(Lease):
     """The reminders that this message rings."""
     unasked: bool
     """Whether Sayso says this of its own accord, as it does a ring or a digest."""
+    is_alert: bool
+    """Whether it tells an admin of a trouble, or that one has cleared."""
     is_awaited: bool
     """Whether the person is waiting for this message, or for one behind it."""
     is_late: bool

@@ -10,12 +10,15 @@ UPDATE alarms SET missed = true, due_at = now()
 WHERE task_id IN (SELECT unnest(task_ids) FROM outbox WHERE state = 'pending');
 UPDATE chats SET untold = true
 WHERE answered < revision
-   OR id IN (SELECT chat_id FROM outbox WHERE state = 'pending' AND task_ids IS NULL AND verb <> 'clear');
+   OR id IN (SELECT chat_id FROM outbox WHERE state = 'pending' AND task_ids IS NULL AND verb <> 'clear' AND NOT is_alert);
 
 UPDATE chats SET answered = revision, due_at = NULL, lease_owner = NULL, tries = 0;
 UPDATE outbox SET state = 'dropped', body = NULL, due_at = NULL, lease_owner = NULL WHERE state = 'pending';
 DELETE FROM codes;
 DELETE FROM browsers;
+
+-- Admins may have heard long ago that these troubles cleared. Any that are still there are told afresh.
+DELETE FROM alerts;
 
 -- An effect in our own database commits with its attempt's finish, so it is provably not in the restored data.
 -- An outside one may have happened after the backup was made.

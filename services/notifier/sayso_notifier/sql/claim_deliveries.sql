@@ -45,7 +45,7 @@ leased AS (
 )
 SELECT
     leased.chat_id, leased.id, leased.lease_generation, leased.tries, unsure, sending, (SELECT in_outage FROM outage),
-    message_id, verb, body, task_ids, copy_id, unasked,
+    message_id, verb, body, task_ids, copy_id, unasked, is_alert,
     leased.chat_id IN (SELECT chat_id FROM awaited) AS is_awaited,
     coalesce(late_at < now(), false) AS is_late, now() - leased.created_at AS age,
     chat.channel, chat.address, chat.thread_id, chat.blocked, chat.untold, chat.revision,

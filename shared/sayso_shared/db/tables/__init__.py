@@ -5,7 +5,7 @@ Records that retention deletes on their own schedules have no foreign keys betwe
 
 from sayso_shared.db.tables.access import browsers, chats, codes, people, seen
 from sayso_shared.db.tables.actions import attempts, drafts, presentations, proposals
-from sayso_shared.db.tables.administration import audit, installed_plugins, pauses, plugin_attachments
+from sayso_shared.db.tables.administration import alerts, audit, installed_plugins, pauses, plugin_attachments
 from sayso_shared.db.tables.columns import metadata
 from sayso_shared.db.tables.conversation import context_receipts, events, inputs, load_receipts, outbox, summaries
 from sayso_shared.db.tables.installation import installation
@@ -13,6 +13,7 @@ from sayso_shared.db.tables.todos import alarms, calendars, digests, task_number
 
 __all__ = [
     "alarms",
+    "alerts",
     "attempts",
     "audit",
     "browsers",

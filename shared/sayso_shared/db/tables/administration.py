@@ -1,4 +1,4 @@
-"""The tables of what admins set, and the audit trail."""
+"""The tables of what admins set and were told, and the audit trail."""
 
 from sqlalchemy import (
     BigInteger,
@@ -54,6 +54,18 @@ plugin_attachments = Table(
 
 # The switches that are paused.
 pauses = Table("pauses", metadata, Column("name", Text, primary_key=True), required("created_at", Time, "now()"))
+
+# The last thing that an admin's chat was told about each trouble.
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("chat_id", BigInteger, ForeignKey("chats.id", ondelete="CASCADE"), primary_key=True),
+    Column("trouble", Text, primary_key=True),
+    required("is_cleared", Boolean),
+    Column("latest_at", Time),  # The trouble's latest occurrence that the chat knows of.
+    required("streak", Integer),  # How many alerts there have been without a quiet hour between them.
+    required("told_at", Time),
+)
 
 # Ids, safe codes and hashes only: no conversation text and no Telegram id.
 audit = Table(

@@ -94,6 +94,8 @@ outbox = Table(
     *choice("state", "pending", "sent", "dropped", default=True),
     Column("external_id", Text),
     required("unasked", Boolean, "false"),
+    # An alert's loss is no dropped message, or one alert could lead to the next for ever.
+    required("is_alert", Boolean, "false"),
     Column("late_at", Time),
     required("revision", BigInteger, "0"),
     # Sends that may have been shown although we never heard so.

@@ -7,7 +7,17 @@ from alembic import op
 revision = "0003"
 down_revision = "0002"
 
-PARTS = ("delivery", "events", "installation", "plugin_users", "preview_hash", "reminders", "task_edits", "zones")
+PARTS = (
+    "alerts",
+    "delivery",
+    "events",
+    "installation",
+    "plugin_users",
+    "preview_hash",
+    "reminders",
+    "task_edits",
+    "zones",
+)
 
 
 def upgrade() -> None:
