@@ -3,7 +3,7 @@
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Uuid, func, insert, select, update
 from sqlalchemy.dialects.postgresql import JSON
 
 from sayso.actions import marker_of
@@ -12,6 +12,9 @@ from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
 from sayso_shared.db.database import as_parameter
 from sayso_shared.db.tables import attempts, audit, people, proposals
 from sayso_shared.errors import PlainError
+
+AUDITED_ATTEMPT = audit.c.details["attempt_id"].as_string().cast(Uuid)
+"""The id of the attempt that an audit record is about, or NULL."""
 
 SETTLED = {
     True: ("Settled: it went through", "An admin checked, and what you approved did happen."),
