@@ -1,4 +1,4 @@
-"""The error that is meant to be read by whoever runs Sayso."""
+"""The errors that are meant to be read by whoever runs Sayso."""
 
 
 class PlainError(Exception):
@@ -6,3 +6,7 @@ class PlainError(Exception):
 
     The message is a sentence that says how, and quotes no secret.
     """
+
+
+class TemporaryError(PlainError):
+    """Raised for something that may also come right by itself, such as a server that does not answer yet."""

@@ -4,7 +4,7 @@ import contextlib
 import errno
 import socket
 
-from sayso_shared.errors import PlainError
+from sayso_shared.errors import PlainError, TemporaryError
 from sayso_shared.settings.groups import CoreSettings, MonitoringSettings, load
 from sayso_shared.settings.values import LOOPBACK
 
@@ -39,12 +39,13 @@ def _check_free(wanted: list[tuple[str, str, int]]) -> None:
                 probe.bind((host, port))
                 probe.listen()
             except (OSError, TypeError) as error:  # TypeError: a host name that cannot be encoded.
-                raise PlainError(_advice(getattr(error, "errno", None), prefix, port)) from None
+                raise _refusal(getattr(error, "errno", None), prefix, port) from None
 
 
-def _advice(cause: int | None, prefix: str, port: int) -> str:
+def _refusal(cause: int | None, prefix: str, port: int) -> PlainError:
     if cause == errno.EADDRINUSE:
-        return f"Port {port} is in use; stop what listens there, or set {prefix}PORT to a free port."
+        return PlainError(f"Port {port} is in use; stop what listens there, or set {prefix}PORT to a free port.")
     if cause == errno.EACCES:
-        return f"This user may not listen on port {port}; set {prefix}PORT to 1024 or more."
-    return f"{prefix}HOST must be an address of this machine, such as 127.0.0.1."
+        return PlainError(f"This user may not listen on port {port}; set {prefix}PORT to 1024 or more.")
+    kind = TemporaryError if cause == errno.EADDRNOTAVAIL else PlainError  # At boot, a VPN's address comes late.
+    return kind(f"{prefix}HOST must be an address of this machine, such as 127.0.0.1.")

@@ -9,7 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from sayso_cli.stores.files import Lock, claim_folder
-from sayso_shared.errors import PlainError
+from sayso_shared.errors import TemporaryError
 from sayso_shared.tether import Tether
 
 POSTGRES_VERSION = 17  # A data folder can be read only by the major version that wrote it.
@@ -64,7 +64,7 @@ def _download(prefix: Path, downloads: Path, lock: Lock) -> None:
     finally:
         tether.close()
     if done.returncode:
-        raise PlainError(
+        raise TemporaryError(
             f"Postgres and Redis could not be installed from conda-forge (see {log}); check the network and try again,"
             " or set SAYSO_DATABASE_URL and SAYSO_REDIS_URL to servers of your own."
         )
