@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sayso_shared.admin.health import Health
 from sayso_shared.db.database import Database
 from sayso_shared.errors import PlainError
 from sayso_shared.logs import configure_logs
@@ -25,6 +26,10 @@ class Bootstrap:
     redis: RedisAddress
     db: Database
     doorbells: Doorbells
+
+    @property
+    def health(self) -> Health:
+        return Health(self.db.begin, self.redis, self.settings)
 
     def registry(self, on_change: Callable[[], object] = lambda: None) -> Registry:
         """Return the registry. If installed plugins are allowed, it follows their changes from now on."""

@@ -76,6 +76,7 @@ def _lose_message(connection: Connection, delivery: Delivery, cause: Cause) -> N
         return
     if delivery.is_alert:  # The notice could be dropped too, and that would raise another alert.
         return
+    connection.execute(update(outbox).filter_by(chat_id=delivery.chat_id, id=delivery.id).values(lost_at=func.now()))
     if cause in ("blocked", "unlinked") or delivery.message_id == MISSING_ID:
         connection.execute(update(chats).where(chats.c.id == delivery.chat_id).values(untold=True))
     else:

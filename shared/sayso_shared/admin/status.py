@@ -4,13 +4,14 @@ Every query follows an index and stops at a limit, so that looking at a Sayso in
 """
 
 import datetime
+import itertools
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Select, Text, func, literal_column, select, text
+from sqlalchemy import Connection, Select, Text, func, literal_column, or_, select, text
 
-from sayso_shared.admin.attempts import list_attempts
+from sayso_shared.admin.attempts import AUDITED_ATTEMPT, list_attempts
 from sayso_shared.admin.pauses import list_switches
 from sayso_shared.db.database import load_sql
 from sayso_shared.db.tables import attempts, audit, chats, context_receipts, outbox, people
@@ -65,14 +66,19 @@ class Activity:
 def read_status(connection: Connection) -> Status:
     rows = connection.execute(READ_WAITING, {"most": MOST_COUNTED})
     steps = {row.step: Step(row.waiting, row.oldest_seconds) for row in rows}
-    alive = Counter(connection.scalars(text("SELECT kind FROM live_workers")))
     return Status(
         steps={step: steps.get(step, Step()) for step in STEPS},
-        workers={kind: alive[kind] for kind in KINDS},
+        workers=count_workers(connection),
         paused=list_switches(connection),
         unknown_attempts=_count(connection, select(attempts.c.created_at).where(IS_UNKNOWN)),
         stuck_attempts=_count(connection, _stuck()),
     )
+
+
+def count_workers(connection: Connection) -> dict[str, int]:
+    """Return how many workers of each kind are alive."""
+    alive = Counter(connection.scalars(text("SELECT kind FROM live_workers")))
+    return {kind: alive[kind] for kind in KINDS}
 
 
 def read_activity(connection: Connection, period: datetime.timedelta) -> Activity:
@@ -93,12 +99,15 @@ def count_outcomes(
 ) -> dict[datetime.datetime, Counter[str]]:
     """Return how many attempts reached each outcome, by the start of the hour in which they did.
 
-    They are counted in the audit trail, which has an index for that time.
+    Each counts once, under its latest outcome. They are counted in the audit trail, which has an index for that time.
     """
     states = {f"attempt.{state}": state for state in OUTCOMES}
+    # An unknown outcome that is settled has a second record, which is the one that counts.
+    is_still_unknown = select(attempts.c.id).where(attempts.c.id == AUDITED_ATTEMPT, IS_UNKNOWN).exists()
     latest = (
         select(func.date_trunc("hour", audit.c.created_at, timezone).label("hour"), audit.c.action)
         .where(audit.c.created_at > func.now() - period, audit.c.action.in_(states))
+        .where(or_(audit.c.action != "attempt.outcome_unknown", is_still_unknown))
         .order_by(audit.c.created_at.desc())
         .limit(MOST_COUNTED)
         .subquery()
@@ -123,14 +132,31 @@ def list_failed_turns(connection: Connection, period: datetime.timedelta) -> lis
     return _latest(connection, _failed_turns(period).add_columns(FAILURE.label("code"), milliseconds))
 
 
+def list_latest_failures(connection: Connection) -> list[str]:
+    """Return the codes of the turns that have failed since the model last served one, the latest first."""
+    latest = text("SELECT failure FROM model_turns ORDER BY created_at DESC LIMIT :most")
+    return list(itertools.takewhile(bool, connection.scalars(latest, {"most": MOST_LISTED}).all()))
+
+
 def list_dropped_messages(connection: Connection, period: datetime.timedelta) -> list[dict[str, Any]]:
-    """Return the latest outgoing messages that were given up on."""
-    return _latest(connection, _dropped(period))
+    """Return the latest outgoing messages that were dropped for good."""
+    return _latest(connection, _dropped(period).add_columns(*outbox.c["chat_id", "revision", "tries"]))
 
 
 def count_dropped_messages(connection: Connection, period: datetime.timedelta) -> int:
-    """Return how many of the messages that were queued in this period were given up on."""
+    """Return how many messages were dropped for good in this period."""
     return _count(connection, _dropped(period))
+
+
+def count_stalled_messages(connection: Connection) -> int:
+    """Return how many waiting messages met an outage at their last try."""
+    return _count(connection, select(outbox.c.due_at).where(outbox.c.stalled, outbox.c.due_at.is_not(None)))
+
+
+def count_unreachable_people(connection: Connection) -> int:
+    """Return how many active people have blocked the bot, or have never started it."""
+    blocked = select(chats.c.id).join(people).where(chats.c.blocked, chats.c.address.is_not(None), people.c.active)
+    return _count(connection, blocked)
 
 
 def in_words(seconds: float) -> str:
@@ -154,20 +180,20 @@ def _stuck() -> Select[Any]:
 
 def _failed_turns(period: datetime.timedelta) -> Select[*tuple[Any, ...]]:
     at = context_receipts.c.created_at
-    found = select(at, context_receipts.c.chat_id).where(FAILURE.is_not(None), at > func.now() - period)
+    found = select(at.label("at"), context_receipts.c.chat_id).where(FAILURE.is_not(None), at > func.now() - period)
     return found.order_by(at.desc())
 
 
 def _dropped(period: datetime.timedelta) -> Select[*tuple[Any, ...]]:
-    found = select(*outbox.c["created_at", "chat_id", "revision", "tries"]).where(outbox.c.state == "dropped")
-    return found.where(outbox.c.created_at > func.now() - period).order_by(outbox.c.created_at.desc())
+    at = outbox.c.lost_at
+    return select(at.label("at")).where(at > func.now() - period).order_by(at.desc())
 
 
 def _latest(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[dict[str, Any]]:
-    """Return the first rows of a query about chats, each with its person's name."""
+    """Return the first rows of a query that has a `chat_id` and a time `at`, each with its person's name."""
     rows = query.limit(MOST_LISTED).subquery()
     named = select(rows, people.c.name.label("person")).join(chats, chats.c.id == rows.c.chat_id).join(people)
-    return [row._asdict() for row in connection.execute(named.order_by(rows.c.created_at.desc()))]
+    return [row._asdict() for row in connection.execute(named.order_by(rows.c.at.desc()))]
 
 
 def _count(connection: Connection, query: Select[*tuple[Any, ...]]) -> int:

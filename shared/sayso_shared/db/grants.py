@@ -35,19 +35,38 @@ INTAKE = [
 # What an admin does in the console. It cannot change anybody's role, or a plugin's code or grant.
 CONSOLE = [
     "SELECT ON audit, context_receipts, plugin_attachments",
-    "SELECT (due_at) ON digests",
     "SELECT, UPDATE (state, receipt, due_at, lease_owner, lease_generation) ON attempts",
-    "INSERT (name, role, timezone), UPDATE (active, revoked) ON people",
+    "INSERT (name, role, timezone), UPDATE (name, active, revoked) ON people",
     "INSERT (person_id, channel, address), UPDATE (address) ON chats",
     "INSERT, DELETE ON codes, pauses",
     "SELECT (person_id), DELETE ON calendars",
-    "SELECT (signer, source, hook_state, hook_build, secrets) ON installed_plugins",
+    "SELECT (signer, source, hook_state, hook_build, secrets, archive) ON installed_plugins",
     "UPDATE (generation, settings, secrets, secret_names, user_ids) ON installed_plugins",
+]
+# What shared/sayso_shared/admin/health.py reads, which is states and times. Every service may.
+HEALTH = [
+    "SELECT ON live_workers, model_turns",
+    "SELECT (has_bot) ON installation",
+    "SELECT (id) ON installed_plugins",
+    "SELECT (id, active) ON people",
+    "SELECT (id, person_id, answered, blocked, address, due_at) ON chats",
+    "SELECT (chat_id, revision, created_at) ON inputs",
+    "SELECT (id, state, due_at, finished_at, created_at) ON attempts",
+    "SELECT (stalled, due_at, lost_at, created_at) ON outbox",
+    "SELECT (due_at) ON alarms, digests",
 ]
 
 GRANTS = {
-    "ingress": [*INTAKE, "INSERT ON chats", "SELECT ON calendars", "UPDATE (created_at) ON seen"],
+    "ingress": [
+        *HEALTH,
+        *INTAKE,
+        "INSERT ON chats",
+        "SELECT ON calendars",
+        "UPDATE (created_at) ON seen",
+        "UPDATE (has_bot) ON installation",
+    ],
     "web": [
+        *HEALTH,
         *INTAKE,
         *CONSOLE,
         "SELECT ON inputs, outbox",
@@ -56,6 +75,7 @@ GRANTS = {
         "UPDATE (signed_in_at) ON people",
     ],
     "runtime": [
+        *HEALTH,
         RUNS_PLUGINS,
         "SELECT ON people, chats, inputs, live_workers, tasks",
         "UPDATE (timezone) ON people",
@@ -70,6 +90,7 @@ GRANTS = {
         "INSERT ON context_receipts, codes, audit",
     ],
     "executor": [
+        *HEALTH,
         RUNS_PLUGINS,
         "UPDATE (hook_state, hook_owner, hook_build) ON installed_plugins",
         "SELECT ON approved_proposals, proposal_authority, live_workers",
@@ -79,9 +100,10 @@ GRANTS = {
         "INSERT ON proposals, presentations, outbox, audit",
     ],
     "notifier": [
+        *HEALTH,
         "SELECT ON chats, live_workers",
         "UPDATE (blocked, untold) ON chats",
-        f"SELECT, UPDATE (state, body, external_id, unsure, sending, stalled, sent_at, {LEASE}) ON outbox",
+        f"SELECT, UPDATE (state, body, external_id, unsure, sending, stalled, sent_at, lost_at, {LEASE}) ON outbox",
         "INSERT (chat_id, message_id, verb, body, unsure, due_at) ON outbox",
         "SELECT (task_id), UPDATE (missed, due_at) ON alarms",
     ],

@@ -56,6 +56,7 @@ chats = Table(
     *lease("chats"),
     UniqueConstraint("channel", "address"),
     Index("chats_one_for_each_channel", "person_id", "channel", unique=True, postgresql_where="address IS NOT NULL"),
+    Index("chats_blocked", "person_id", postgresql_where="blocked"),
     CheckConstraint("(due_at IS NOT NULL) = (revision > answered)", name="unanswered_is_due"),
 )
 

@@ -110,9 +110,11 @@ outbox = Table(
     Column("copy_id", Text),
     *lease("outbox"),
     Column("sent_at", Time),
+    # When it was dropped for good. A ring that goes back to its alarm is dropped, but not lost.
+    Column("lost_at", Time),
     created_at(),
     Index("outbox_answers_due", "due_at", postgresql_where="due_at IS NOT NULL AND NOT unasked"),
-    Index("outbox_dropped", "created_at", postgresql_where="state = 'dropped'"),
+    Index("outbox_lost", "lost_at", postgresql_where="lost_at IS NOT NULL"),
     Index("outbox_stalled", "chat_id", postgresql_where="stalled AND due_at IS NOT NULL"),
     Index("outbox_unsure", "chat_id", "message_id", postgresql_where="unsure > 0 OR sending"),
     Index("outbox_waiting", "chat_id", "id", postgresql_where="due_at IS NOT NULL"),

@@ -1,6 +1,6 @@
 """The table of what an installation knows about itself."""
 
-from sqlalchemy import Column, Table, Uuid
+from sqlalchemy import Boolean, Column, Table, Uuid
 
 from sayso_shared.db.tables.columns import Time, metadata, required
 
@@ -13,4 +13,5 @@ installation = Table(
     required("clock_read_at", Time, "now()"),
     Column("clock_leapt_from", Time),
     Column("clock_leapt_at", Time),
+    required("has_bot", Boolean, "false"),  # Whether the last ingress to start had a bot token.
 )

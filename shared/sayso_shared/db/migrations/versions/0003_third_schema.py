@@ -16,6 +16,7 @@ PARTS = (
     "preview_hash",
     "reminders",
     "task_edits",
+    "troubles",
     "zones",
 )
 
