@@ -55,10 +55,13 @@ HEALTH = [
     "SELECT (stalled, due_at, lost_at, created_at) ON outbox",
     "SELECT (due_at) ON alarms, digests",
 ]
+# What shared/sayso_shared/admin/alerts.py needs, apart from the outbox.
+ALERTS = ["SELECT (role) ON people", "SELECT, INSERT, UPDATE, DELETE ON alerts"]
 
 GRANTS = {
     "ingress": [
         *HEALTH,
+        *ALERTS,
         *INTAKE,
         "INSERT ON chats",
         "SELECT ON calendars",
@@ -67,6 +70,7 @@ GRANTS = {
     ],
     "web": [
         *HEALTH,
+        *ALERTS,
         *INTAKE,
         *CONSOLE,
         "SELECT ON inputs, outbox",
@@ -101,10 +105,11 @@ GRANTS = {
     ],
     "notifier": [
         *HEALTH,
+        *ALERTS,
         "SELECT ON chats, live_workers",
         "UPDATE (blocked, untold) ON chats",
         f"SELECT, UPDATE (state, body, external_id, unsure, sending, stalled, sent_at, lost_at, {LEASE}) ON outbox",
-        "INSERT (chat_id, message_id, verb, body, unsure, due_at) ON outbox",
+        "INSERT (chat_id, message_id, verb, body, is_alert, unsure, due_at) ON outbox",
         "SELECT (task_id), UPDATE (missed, due_at) ON alarms",
     ],
     "retention": [
