@@ -88,10 +88,12 @@ class Outage:
         self.cause = None
 
 
-def trace(event: str, inputs: Iterable[tuple[int, int]]) -> None:
-    """Log one line for a batch of inputs, each given as its chat's id and its revision.
+def correlation_id(chat_id: int, revision: int) -> str:
+    """Return the id that follows an input through every service. With revision 0, no input led to the work."""
+    return f"m{chat_id}_{revision}"
 
-    Those two make a message's correlation id, which follows it through every service.
-    """
-    if ids := ",".join(f"m{chat_id}_{revision}" for chat_id, revision in inputs if revision):
+
+def trace(event: str, inputs: Iterable[tuple[int, int]]) -> None:
+    """Log one line for a batch of inputs, each given as its chat's id and its revision."""
+    if ids := ",".join(correlation_id(chat_id, revision) for chat_id, revision in inputs if revision):
         gevent.spawn_raw(lambda: log.info(event, ids=ids))  # After the doorbell has gone out.

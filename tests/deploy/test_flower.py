@@ -29,7 +29,7 @@ def test_flower_shows_each_kind_of_worker_and_task_and_no_private_text(own_sayso
     def tasks_after_a_journey():
         chat.add("canary")
         shown = get("/tasks/datatable?draw=1&start=0&length=1000&order[0][column]=0&columns[0][data]=name").text
-        return all(f"{kind}.look" in shown for kind in KINDS) and shown
+        return all(name in shown for name in ("runtime.turn", "executor.attempt", "notifier.delivery")) and shown
 
     until(lambda: workers() == set(KINDS), explain=sayso.explain)
     assert "canary" not in until(tasks_after_a_journey)

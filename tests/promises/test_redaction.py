@@ -107,7 +107,7 @@ def test_no_secret_or_message_text_reaches_logs_redis_flower_or_records(own_says
         chat = sayso.person()
         with redis_traffic(sayso.redis.url) as traffic, flower(sayso.redis.url) as flower_page:
             fail_in_every_way(sayso, chat)
-            until(lambda: chat.say(f"/todo {CANARY}") and "runtime.look" in flower_page("tasks"))
+            until(lambda: chat.say(f"/todo {CANARY}") and "runtime.turn" in flower_page("tasks"))
             shown = flower_page("tasks") + flower_page("workers?refresh=1")
         tables = ("audit", "context_receipts", "load_receipts", "attempts")
         records = str([sayso.sql(f"SELECT * FROM {table}") for table in tables])

@@ -30,7 +30,7 @@ WHOLE = {
     "finish_turns unpacks closings": "sayso_runtime.Closing",
     "finish_turns unpacks drafts": "sayso_runtime.Draft",
     "finish_turns unpacks events": "sayso_runtime.NewEvent",
-    "finish_turns unpacks outcomes": "sayso_runtime.TurnOutcome first",
+    "finish_turns unpacks outcomes": "sayso_runtime.TurnOutcome failure first",
     "finish_turns unpacks summaries": "sayso_runtime.Summary",
     "list_todos returns": "sayso.Todo counts_as done id",
     "move_alarms unpacks alarms": "sayso_runtime.Moved passed_at",

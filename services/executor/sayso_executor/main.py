@@ -11,8 +11,9 @@ from sayso_executor.install_hooks import run_install_hooks
 from sayso_executor.steps import AttemptSteps
 from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.db.batching import Batcher
-from sayso_shared.logs import log, trace
+from sayso_shared.logs import correlation_id, log, trace
 from sayso_shared.plugin_host.built_in_settings import load_all_secrets
+from sayso_shared.workers.celery_tasks import Result
 from sayso_shared.workers.worker import Worker
 
 INSIDE_AT_ONCE, OUTSIDE_AT_ONCE = 100, 50
@@ -23,6 +24,7 @@ class Executor(Worker[ClaimedAttempt]):
 
     kind = "executor"
     table = "attempts"
+    job_name = "attempt"
 
     def __init__(self, boot: Bootstrap, secrets: Mapping[str, dict[str, str]]) -> None:
         super().__init__(boot.db, boot.doorbells)
@@ -39,7 +41,7 @@ class Executor(Worker[ClaimedAttempt]):
     def is_full(self) -> bool:
         return 0 in self._room()
 
-    def perform(self, job: ClaimedAttempt) -> None:
+    def perform(self, job: ClaimedAttempt) -> Result:
         """Take the attempt to its ending and store that. If Postgres refuses its write, fail it safely instead."""
         ending = self._steps.decide_ending(job)
         verdict = self._finish_attempt.until_stored(ending)
@@ -52,6 +54,10 @@ class Executor(Worker[ClaimedAttempt]):
             )
         if verdict == "finished" and ending.state != job.state:
             self._tell_observers(job, ending.state)
+        return _result_of(ending, verdict)
+
+    def correlation_id(self, job: ClaimedAttempt) -> str:
+        return correlation_id(job.chat_id, job.revision)
 
     def _tell_observers(self, attempt: ClaimedAttempt, state: str) -> None:
         registry = self._hosting.registry
@@ -69,6 +75,16 @@ class Executor(Worker[ClaimedAttempt]):
         self.doorbells.send("notifier")
         trace("executed", ((ending.chat_id, ending.revision) for ending in endings))
         return verdicts
+
+
+def _result_of(ending: Ending, verdict: Verdict) -> Result:
+    if verdict != "finished":
+        return Result(verdict, failed=True)
+    if ending.state == "executing":
+        return Result("will_retry", failed=True)
+    if ending.state == "failed_safe":
+        return Result(f"failed_safe:{ending.receipt['code']}", failed=True)
+    return Result(ending.state, failed=ending.state != "succeeded")
 
 
 def main() -> None:

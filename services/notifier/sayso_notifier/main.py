@@ -9,7 +9,8 @@ from sayso_notifier.outbox import Delivery, Settlement, claim_deliveries, settle
 from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import DatabaseUnavailable
-from sayso_shared.logs import log
+from sayso_shared.logs import correlation_id, log
+from sayso_shared.workers.celery_tasks import Result
 from sayso_shared.workers.worker import Worker
 
 
@@ -18,6 +19,7 @@ class Notifier(Worker[Delivery]):
 
     kind = "notifier"
     table = "outbox"
+    job_name = "delivery"
 
     def __init__(self, boot: Bootstrap) -> None:
         super().__init__(boot.db, boot.doorbells)
@@ -35,27 +37,35 @@ class Notifier(Worker[Delivery]):
     def is_full(self) -> bool:
         return len(self.running) >= self._capacity()
 
-    def perform(self, job: Delivery) -> None:
+    def perform(self, job: Delivery) -> Result:
         """Have the chat's channel deliver the message, and then record how that went or give the message up."""
         try:
             settlement = self._channels[job.channel].deliver(job)
         except Undeliverable as undeliverable:
-            self._give_up(job, undeliverable.cause)
+            return self._give_up(job, undeliverable.cause)
         except Exception as error:  # The same row would fail the same way, and hold up its chat.
             log.error("delivery_raised", delivery=job.id, error=error)
-            self._give_up(job, "raised")
-        else:
-            if job.untold and settlement.state == "sent":
-                with contextlib.suppress(DatabaseUnavailable):  # The notice stays owed, for the next message.
-                    tell_of_loss(self.db, job.chat_id)
-            self._settle.until_stored(settlement)
+            return self._give_up(job, "raised")
+        if job.untold and settlement.state == "sent":
+            with contextlib.suppress(DatabaseUnavailable):  # The notice stays owed, for the next message.
+                tell_of_loss(self.db, job.chat_id)
+        self._settle.until_stored(settlement)
+        if settlement.state == "sent":
+            return Result("sent")
+        if settlement.stalled or settlement.unsure > job.unsure:
+            return Result("will_retry", failed=True)
+        return Result("postponed")
+
+    def correlation_id(self, job: Delivery) -> str:
+        return correlation_id(job.chat_id, job.input_revision)
 
     def _capacity(self) -> int:
         return min(channel.capacity() for channel in self._channels.values())
 
-    def _give_up(self, delivery: Delivery, cause: Cause) -> None:
+    def _give_up(self, delivery: Delivery, cause: Cause) -> Result:
         give_up(self.db, delivery, cause)
         self.wake()
+        return Result(cause, failed=True)
 
     def _settle_deliveries(self, settlements: Sequence[Settlement]) -> list[None]:
         settled = settle_deliveries(self.db, settlements)

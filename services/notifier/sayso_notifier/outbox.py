@@ -69,6 +69,8 @@ class Delivery(Lease):
     is_late: bool
     """Whether it is an edit that comes so late that it must also be sent as a new message."""
     age: datetime.timedelta
+    input_revision: int
+    """The revision of the input that led to this message, or 0 if none did."""
 
     # This try.
     tries: int

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import gevent
 
@@ -18,10 +19,12 @@ from sayso_runtime.turns.turn import Turn, claim_turns
 from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.db.batching import LARGEST_BATCH, Batcher
 from sayso_shared.db.database import Database
-from sayso_shared.logs import trace
+from sayso_shared.logs import correlation_id, trace
 from sayso_shared.settings.groups import MediaSettings, TelegramSettings, load
 from sayso_shared.telegram.client import Telegram, TelegramError
 from sayso_shared.telegram.typing_action import typing_action
+from sayso_shared.workers.celery_tasks import Result
+from sayso_shared.workers.loops import keep_running
 from sayso_shared.workers.worker import LEASE_SECONDS, Worker
 
 # How many turns that need no model a worker runs at once.
@@ -35,6 +38,7 @@ class Runtime(Worker[Turn]):
 
     kind = "runtime"
     table = "chats"
+    job_name = "turn"
 
     def __init__(self, boot: Bootstrap, settings: MediaSettings, telegram: Telegram | None) -> None:
         super().__init__(boot.db, boot.doorbells)
@@ -62,13 +66,22 @@ class Runtime(Worker[Turn]):
     def is_full(self) -> bool:
         return 0 in self._room()
 
-    def perform(self, job: Turn) -> None:
+    def perform(self, job: Turn) -> Result:
         """Route the turn to its outcome, and store that."""
-        with contextlib.suppress(LeaseLost):
+        try:
             with self._typing(job):
                 outcome = self._router.route(job)
-            if self._finish_turn.until_stored(outcome).is_due:
-                self.wake()
+        except LeaseLost:
+            return Result("lease_lost", failed=True)
+        finished = self._finish_turn.until_stored(outcome)
+        if finished.is_due:
+            self.wake()
+        if outcome.failure:
+            return Result(outcome.failure, failed=True)
+        return Result("answered" if finished.stored and outcome.answered > job.answered else "overtaken")
+
+    def correlation_id(self, job: Turn) -> str:
+        return correlation_id(job.id, job.answered + 1)
 
     def _room(self) -> tuple[int, int]:
         """Return how many more turns this worker can take, with the model and without it."""
@@ -100,8 +113,9 @@ class Runtime(Worker[Turn]):
 def main() -> None:
     boot = bootstrap("runtime")
     telegram = load(TelegramSettings)
-    gevent.spawn(retention.run_forever, Database(boot.database_url, "retention"))
+    retention_db = Database(boot.database_url, "retention")
+    keep_running("retention", partial(retention.run_forever, retention_db), pause=retention.EVERY_SECONDS)
     runtime = Runtime(boot, load(MediaSettings), Telegram(telegram) if telegram.telegram_token else None)
-    gevent.spawn(ticking.run_forever, boot.db, runtime.hosting, boot.doorbells)
-    gevent.spawn(rewinding.run_forever, boot.db)
+    keep_running("timers", partial(ticking.run_forever, boot.db, runtime.hosting, boot.doorbells))
+    keep_running("rewinding", partial(rewinding.run_forever, boot.db))
     runtime.run()

@@ -128,7 +128,7 @@ def _offer_retry(turn: Turn, said: Sequence[Said], unfinished: TurnOutcome, kept
     if unfinished.calls:
         unfinished.calls[-1]["failure"] = code
     answered = unfinished.answered
-    outcome = replace(_begin_outcome(turn, answered, said), calls=unfinished.calls, unapplied=answered)
+    outcome = replace(_begin_outcome(turn, answered, said), calls=unfinished.calls, unapplied=answered, failure=code)
     outcome.show_buttons(Message(text=FAILURES[code]), [Choice("Try again", "say", kept)])
     outcome.remember(TurnFailed())
     return outcome

@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 import gevent
 from celery import Celery
-from celery.worker import strategy
 from kombu import Producer
 
 from sayso_shared.logs import Outage
@@ -24,7 +23,7 @@ class Doorbells:
     """A service's way to send doorbells, which wake workers, and to listen for its own."""
 
     def __init__(self, redis: RedisAddress) -> None:
-        self._app = celery_app(redis)
+        self.app = celery_app(redis)
         self._producer: Producer | None = None
         self._outage = Outage("redis")
         self._wanted: dict[Kind, int] = {}
@@ -42,56 +41,52 @@ class Doorbells:
             gevent.spawn_raw(self._publish)
 
     def _publish(self) -> None:
-        while self._wanted:
-            kind, passes = self._wanted.popitem()
-            try:
-                self._publish_one(kind, passes)
-            except Exception as error:  # Whatever went wrong, the workers' sweep finds the work.
-                self._outage.begin(error)
-            else:
-                self._outage.end()
-        self._publishing = False
+        try:
+            while self._wanted:
+                kind, passes = self._wanted.popitem()
+                try:
+                    self._publish_one(kind, passes)
+                except Exception as error:  # Whatever went wrong, the workers' sweep finds the work.
+                    self._outage.begin(error)
+                else:
+                    self._outage.end()
+        finally:
+            self._publishing = False
 
     def _publish_one(self, kind: Kind, passes: int) -> None:
         """Publish the Celery task with kombu. `send_task` takes several times as long, four times in a journey."""
         if self._producer is None:
             # Once it is made, the channel's Redis client connects again by itself.
-            connection = self._app.connection_for_write().ensure_connection(max_retries=0)
+            connection = self.app.connection_for_write().ensure_connection(max_retries=0)
             self._producer = Producer(connection.channel())
         headers = {"lang": "py", "task": f"{kind}.look", "id": secrets.token_hex(16), "passes": passes}
         self._producer.publish(
             NO_ARGUMENTS, kind, content_type="application/json", content_encoding="utf-8", headers=headers
         )
 
-    def listen(self, kind: Kind, name: str, on_doorbell: Callable[[int], None]) -> Any:
+    def listen(self, kind: Kind, hostname: str, on_doorbell: Callable[[int], None]) -> Any:
         """Return the Celery worker for this kind's queue, not yet started."""
 
-        def wake_first(task: Any, app: Celery, consumer: Any, **options: Any) -> Callable[..., None]:
-            """Return a message handler that wakes the worker, and runs the Celery task only once Flower has asked.
+        def wake_only(*_arguments: Any, **_options: Any) -> Callable[..., None]:
+            """Return a message handler that wakes the worker, and runs no Celery task.
 
-            Celery's bookkeeping costs more than the claim itself.
+            Celery's bookkeeping costs more than the claim itself, and would show Flower a doorbell as work.
             """
-            run_task = strategy.default(task, app, consumer, **options)
 
-            def on_message(message: Any, *rest: Any) -> None:
+            def on_message(message: Any, *_rest: Any) -> None:
                 on_doorbell(message.headers.get("passes", 0))
                 gevent.sleep()  # The claim sets off first.
-                if "task" in consumer.event_dispatcher.groups:
-                    run_task(message, *rest)
-                else:
-                    message.ack()
+                message.ack()
 
             return on_message
 
-        app = self._app
-
-        @app.task(name=f"{kind}.look", Strategy=staticmethod(wake_first))
+        @self.app.task(name=f"{kind}.look", Strategy=staticmethod(wake_only))
         def look() -> None:
-            """Do nothing: `wake_first` has already woken the worker."""
+            """Do nothing: `wake_only` has already woken the worker."""
 
-        app.set_default()  # The pool's greenlets look their Celery task up in the default app.
-        return app.WorkController(
-            hostname=f"{kind}@{name}",
+        self.app.set_default()  # Celery's worker looks its tasks up in the default app.
+        return self.app.WorkController(
+            hostname=hostname,
             queues=[kind],
             pool_cls="gevent",
             concurrency=10,

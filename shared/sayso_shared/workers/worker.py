@@ -14,7 +14,9 @@ from sqlalchemy import Connection, text
 
 from sayso_shared.db.database import Database, DatabaseUnavailable, as_parameter, load_sql
 from sayso_shared.logs import log
+from sayso_shared.workers.celery_tasks import CeleryTasks, Result
 from sayso_shared.workers.doorbells import Doorbells, Kind
+from sayso_shared.workers.loops import keep_running
 from sayso_shared.workers.signals import GRACE_SECONDS, on_stop
 
 SWEEP_SECONDS = 1.0
@@ -45,6 +47,7 @@ class Worker(ABC, Generic[Job]):
 
     kind: ClassVar[Kind]
     table: ClassVar[str]
+    job_name: ClassVar[str]
     lease_seconds = LEASE_SECONDS
 
     def __init__(self, db: Database, doorbells: Doorbells) -> None:
@@ -56,6 +59,8 @@ class Worker(ABC, Generic[Job]):
         self.workers = 1
         """The number of workers of this kind that were alive at the last sweep."""
         self.running: dict[gevent.Greenlet[..., None], Job] = {}
+        self._hostname = f"{self.kind}@{socket.gethostname()}-{self.id}"
+        self._celery_tasks = CeleryTasks(doorbells.app, self._hostname, f"{self.kind}.{self.job_name}")
         self._sweep_sql = load_sql(__file__, "sweep", table=self.table)
         self._awake = Event()
         self._passes: int | None = None
@@ -71,8 +76,12 @@ class Worker(ABC, Generic[Job]):
         """Return whether due work may have been left for want of room."""
 
     @abstractmethod
-    def perform(self, job: Job) -> None:
-        """Do one job and record its end. If this raises, the sweep makes the job due again."""
+    def perform(self, job: Job) -> Result:
+        """Do one job, record its end and return its result. If this raises, the sweep makes the job due again."""
+
+    @abstractmethod
+    def correlation_id(self, job: Job) -> str:
+        """Return the correlation id of the input that led to this job."""
 
     def wake(self) -> None:
         """Have the loop claim again as soon as it can."""
@@ -81,7 +90,10 @@ class Worker(ABC, Generic[Job]):
     def run(self) -> None:
         """Work until asked to stop. Neither store has to be up."""
         on_stop(self._stop)
-        gevent.spawn(self.doorbells.listen(self.kind, f"{socket.gethostname()}-{self.id}", self._on_doorbell).start)
+        self._celery_tasks.answer_flower()
+        # Celery's worker returns after a fatal error, and cannot be started twice.
+        keep_running("celery", lambda: self.doorbells.listen(self.kind, self._hostname, self._on_doorbell).start())
+        keep_running("celery_tasks", self._celery_tasks.publish_forever)
         while not self._stopping:
             try:
                 with self.db.hold() as session:
@@ -119,20 +131,25 @@ class Worker(ABC, Generic[Job]):
     def _fill(self) -> None:
         """Claim due work, and start it."""
         passes, self._passes = self._passes, None
+        received = time.time()
         for job in self.claim():
-            self.running[gevent.spawn(self._perform, job)] = job
+            self.running[gevent.spawn(self._perform, job, received)] = job
         self._was_full = self.is_full()
         # One doorbell wakes one worker. A full one passes it on, until each has had it.
         if self._was_full and passes is not None and passes + 1 < self.workers:
             self.doorbells.send(self.kind, passes + 1)
 
-    def _perform(self, job: Job) -> None:
+    def _perform(self, job: Job, received: float) -> None:
+        task = self._celery_tasks.start(self.correlation_id(job), received)
+        result = Result("worker_stopped", failed=True)
         try:
             with gevent.Timeout(self.lease_seconds):
-                self.perform(job)
+                result = self.perform(job)
         except (Exception, gevent.Timeout) as error:
             log.error("job_failed", job=job.id, error=error)
+            result = Result(type(error).__name__, failed=True)
         finally:
+            self._celery_tasks.end(task, result)
             del self.running[gevent.getcurrent()]  # type: ignore[arg-type]
             if self._was_full:
                 self.wake()
@@ -152,3 +169,5 @@ class Worker(ABC, Generic[Job]):
         gevent.joinall(list(self.running), timeout=1)
         if returned := self.db.run(load_sql(__file__, "hand_back", table=self.table), worker=self.id):
             log.info("leases_handed_back", count=len(returned))
+        with gevent.Timeout(1, False):  # A Redis that hangs must not hold up the stop.
+            self._celery_tasks.publish()

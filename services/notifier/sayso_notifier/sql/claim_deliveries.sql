@@ -48,6 +48,7 @@ SELECT
     message_id, verb, body, task_ids, copy_id, unasked, is_alert,
     leased.chat_id IN (SELECT chat_id FROM awaited) AS is_awaited,
     coalesce(late_at < now(), false) AS is_late, now() - leased.created_at AS age,
+    leased.revision AS input_revision,
     chat.channel, chat.address, chat.thread_id, chat.blocked, chat.untold, chat.revision,
     CASE WHEN verb <> 'send' THEN (
         SELECT external_id FROM outbox

@@ -41,6 +41,7 @@ class MediaReader:
             text = storable(self._read(media))
         except Unreadable as error:
             outcome.show(error.advice)
+            outcome.failure = f"{media.what}_unreadable"
             return outcome
         # What somebody else said, or what a caption is about, is data.
         if media.forwarded:

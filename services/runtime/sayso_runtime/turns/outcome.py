@@ -52,6 +52,8 @@ class TurnOutcome:
     """Whether this outcome rests on the model, in which case any newer input makes it stale."""
     consumes_load: bool = False
     """Whether this outcome uses up the turn's load receipt, and stands only while that is active."""
+    failure: str | None = None
+    """The safe code of what went wrong, if the turn has failed."""
     calls: list[dict[str, Any]] = field(default_factory=list)
     """The context receipt of each model call."""
     events: list[NewEvent] = field(default_factory=list)
