@@ -29,7 +29,7 @@ class Bootstrap:
 
     @property
     def health(self) -> Health:
-        return Health(self.db.begin, self.redis, self.settings)
+        return Health(self.db, self.redis, self.settings)
 
     def registry(self, on_change: Callable[[], object] = lambda: None) -> Registry:
         """Return the registry. If installed plugins are allowed, it follows their changes from now on."""

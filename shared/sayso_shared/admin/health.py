@@ -5,8 +5,7 @@ It is worked out when somebody asks, so it adds nothing to the journey, and it c
 
 import datetime
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import psycopg
@@ -14,13 +13,14 @@ from sqlalchemy import Connection, exc, func, select, text
 
 from sayso_plugins import BUILT_IN
 from sayso_shared.admin import status
-from sayso_shared.admin.telegram_link import read_link_states
-from sayso_shared.admin.troubles import Code, Trouble, trouble
-from sayso_shared.db.database import DatabaseUnavailable
+from sayso_shared.admin.telegram_link import LinkState, read_link_states
+from sayso_shared.admin.troubles import Trouble, trouble
+from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.db.tables import attempts, installation
 from sayso_shared.settings.groups import CoreSettings
 from sayso_shared.workers.redis_address import RedisAddress
 
+POSTGRES_DOWN = trouble("postgres_down", "postgres")
 LONGEST_WAIT_SECONDS = 120
 DROPS_COUNT_FOR = datetime.timedelta(days=1)
 FAILURES_IN_A_ROW = 3
@@ -33,60 +33,53 @@ LEAST_FREE_BYTES, LEAST_FREE_SHARE = 2**30, 0.1
 WRITE_A_FILE = "SET LOCAL work_mem = '64kB'; SELECT count(*) FROM generate_series(1, 10000)"
 TIMED_PLUGINS = {plugin.manifest.id for plugin in BUILT_IN if any(each.trigger for each in plugin.manifest.actions)}
 
-Check = Callable[[Connection], Iterator[Trouble]]
+
+def find_troubles(connection: Connection | None, redis: RedisAddress, settings: CoreSettings) -> list[Trouble]:
+    """Return everything that is wrong now, the gravest first. `connection` is None if Postgres cannot be reached."""
+    found = [*find_outages(connection, redis), *find_disk_troubles(settings)]
+    if connection:
+        found += [
+            *find_model_troubles(connection),
+            *_find_delivery_troubles(connection),
+            *find_unknown_outcomes(connection),
+            *_find_waiting_troubles(connection, settings),
+        ]
+    return found
+
+
+def find_outages(connection: Connection | None, redis: RedisAddress) -> Iterator[Trouble]:
+    """Yield only the troubles that make Sayso unready: with the stores, the workers or the link to Telegram."""
+    if not connection:
+        yield POSTGRES_DOWN
+    elif not _can_write(connection):
+        yield trouble("postgres_cannot_write", "postgres")
+    if not redis.responds(REDIS_SECONDS):
+        yield trouble("redis_down", "redis")
+    if connection:
+        yield from find_missing_workers(connection)
+        yield from _find_link_troubles(connection)
 
 
 @dataclass(frozen=True)
 class Health:
-    """Finds an installation's troubles. `begin` opens a transaction, or raises DatabaseUnavailable."""
+    """A service's way to ask those two questions, which works whether or not Postgres can be reached."""
 
-    begin: Callable[[], AbstractContextManager[Connection]]
+    db: Database
     redis: RedisAddress
     settings: CoreSettings
 
     def find_troubles(self) -> list[Trouble]:
-        """Return everything that is wrong now, the gravest first."""
-        return [*self._ask_stores(_find_outages, self._find_work_troubles), *self._find_disk_troubles()]
+        return self._ask(lambda connection: find_troubles(connection, self.redis, self.settings))
 
     def find_outages(self) -> list[Trouble]:
-        """Return only the troubles that make Sayso unready: with the stores, the workers or the link to Telegram."""
-        return self._ask_stores(_find_outages)
+        return self._ask(lambda connection: find_outages(connection, self.redis))
 
-    def _ask_stores(self, *checks: Check) -> list[Trouble]:
-        redis = [] if self.redis.responds(REDIS_SECONDS) else [trouble("redis_down", "redis")]
+    def _ask(self, find: Callable[[Connection | None], Iterable[Trouble]]) -> list[Trouble]:
         try:
-            with self.begin() as connection:
-                return [*redis, *(found for check in checks for found in check(connection))]
+            with self.db.begin() as connection:
+                return list(find(connection))
         except DatabaseUnavailable:
-            return [trouble("postgres_down", "postgres"), *redis]
-
-    def _find_work_troubles(self, connection: Connection) -> Iterator[Trouble]:
-        now = status.read_status(connection)
-        paused = [switch for switch, is_paused in now.paused.items() if is_paused]
-        yield from _find_model_troubles(connection)
-        if stalled := status.count_stalled_messages(connection):
-            yield trouble("sends_stalled", "telegram", stalled)
-        excused = _held_steps([*paused, *(f"plugin:{id}" for id in TIMED_PLUGINS & {*self.settings.plugins_off})])
-        for name, step in now.steps.items():
-            if step.oldest_seconds > LONGEST_WAIT_SECONDS and name not in excused:
-                yield trouble("waiting_too_long", name)
-        if now.unknown_attempts:
-            latest_at = connection.scalar(select(func.max(attempts.c.finished_at)).where(status.IS_UNKNOWN))
-            yield trouble("unknown_outcomes", "attempts", now.unknown_attempts, latest_at)
-        counts: list[tuple[Code, str, int]] = [
-            ("stuck_attempts", "attempts", now.stuck_attempts),
-            ("messages_dropped", "outbox", status.count_dropped_messages(connection, DROPS_COUNT_FOR)),
-            ("people_unreachable", "people", status.count_unreachable_people(connection)),
-        ]
-        yield from (trouble(code, subject, count) for code, subject, count in counts if count)
-        yield from (trouble("paused", switch) for switch in paused)
-
-    def _find_disk_troubles(self) -> Iterator[Trouble]:
-        """Yield a trouble if the embedded Postgres is short of room. No other server tells how much it has."""
-        if (folder := self.settings.home / "postgres").exists():
-            disk = shutil.disk_usage(folder)
-            if disk.free < min(LEAST_FREE_BYTES, LEAST_FREE_SHARE * disk.total):
-                yield trouble("disk_nearly_full", "disk")
+            return list(find(None))
 
 
 def find_missing_workers(connection: Connection) -> list[Trouble]:
@@ -94,14 +87,73 @@ def find_missing_workers(connection: Connection) -> list[Trouble]:
     return [trouble("no_worker", kind) for kind, count in status.count_workers(connection).items() if not count]
 
 
-def _find_outages(connection: Connection) -> Iterator[Trouble]:
-    if not _can_write(connection):
-        yield trouble("postgres_cannot_write", "postgres")
-    yield from find_missing_workers(connection)
+def find_disk_troubles(settings: CoreSettings) -> Iterator[Trouble]:
+    """Yield a trouble if the embedded Postgres is short of room. No other server tells how much it has."""
+    if (folder := settings.home / "postgres").exists():
+        disk = shutil.disk_usage(folder)
+        if disk.free < min(LEAST_FREE_BYTES, LEAST_FREE_SHARE * disk.total):
+            yield trouble("disk_nearly_full", "disk")
+
+
+def find_model_troubles(connection: Connection) -> Iterator[Trouble]:
+    """Yield what is wrong with the model, judged by the turns since the last one that went well."""
+    failures = status.list_latest_failures(connection)
+    if "model_config_error" in failures:
+        yield trouble("model_refused", "model")
+    elif len(failures) >= FAILURES_IN_A_ROW:
+        yield trouble("model_failing", "model")
+
+
+def find_unknown_outcomes(connection: Connection) -> Iterator[Trouble]:
+    """Yield one trouble for all the attempts whose outcome is unknown, if there are any."""
+    if count := status.count_unknown_attempts(connection):
+        latest_at = connection.scalar(select(func.max(attempts.c.finished_at)).where(status.IS_UNKNOWN))
+        yield trouble("unknown_outcomes", "attempts", count, latest_at)
+
+
+def find_dropped_messages(connection: Connection) -> Iterator[Trouble]:
+    """Yield one trouble for all the messages that were dropped for good in the last day, if there are any."""
+    if count := status.count_dropped_messages(connection, DROPS_COUNT_FOR):
+        yield trouble("messages_dropped", "outbox", count)
+
+
+def _find_link_troubles(connection: Connection) -> Iterator[Trouble]:
     states = read_link_states(connection)
     if not states and connection.scalar(select(installation.c.has_bot)):
         yield trouble("no_ingress", "ingress")
-    yield from (trouble(state, "telegram") for state in states if state != "connected")
+    for state in states:
+        # One more ingress that starts beside a connected one takes nothing away.
+        if state != "telegram_starting" or "connected" not in states:
+            yield from find_link_outage(state)
+
+
+def find_link_outage(state: LinkState) -> Iterator[Trouble]:
+    """Yield the trouble, if any, that makes an ingress in this state unready."""
+    # A proxy may send nothing to an unready ingress, and then Telegram's posts could never stop failing.
+    if state != "connected" and state != "telegram_webhook_failing":
+        yield trouble(state, "telegram")
+
+
+def _find_delivery_troubles(connection: Connection) -> Iterator[Trouble]:
+    if "telegram_webhook_failing" in read_link_states(connection):
+        yield trouble("telegram_webhook_failing", "telegram")
+    if stalled := status.count_stalled_messages(connection):
+        yield trouble("sends_stalled", "telegram", stalled)
+    yield from find_dropped_messages(connection)
+    if unreachable := status.count_unreachable_people(connection):
+        yield trouble("people_unreachable", "people", unreachable)
+
+
+def _find_waiting_troubles(connection: Connection, settings: CoreSettings) -> Iterator[Trouble]:
+    now = status.read_status(connection)
+    paused = [switch for switch, is_paused in now.paused.items() if is_paused]
+    held = _held_steps(paused, settings.plugins_off)
+    if now.stuck_attempts and "attempts" not in held:
+        yield trouble("stuck_attempts", "attempts", now.stuck_attempts)
+    for name, step in now.steps.items():
+        if step.oldest_seconds > LONGEST_WAIT_SECONDS and name not in held:
+            yield trouble("waiting_too_long", name)
+    yield from (trouble("paused", switch) for switch in paused)
 
 
 def _can_write(connection: Connection) -> bool:
@@ -116,21 +168,12 @@ def _can_write(connection: Connection) -> bool:
     return bool(connection.scalar(text("SHOW transaction_read_only")) == "off")
 
 
-def _find_model_troubles(connection: Connection) -> Iterator[Trouble]:
-    """Yield what is wrong with the model, judged by the turns since the last one that went well."""
-    failures = status.list_latest_failures(connection)
-    if "model_config_error" in failures:
-        yield trouble("model_refused", "model")
-    elif len(failures) >= FAILURES_IN_A_ROW:
-        yield trouble("model_failing", "model")
-
-
-def _held_steps(switches: list[str]) -> set[str]:
-    """Return the steps at which work is meant to wait while these switches are paused."""
+def _held_steps(switches: list[str], plugins_off: list[str]) -> set[str]:
+    """Return the steps at which work is meant to wait while these switches are paused and these plugins are off."""
     plugins = {switch.removeprefix("plugin:") for switch in switches if switch.startswith("plugin:")}
     is_held = {
         "attempts": "execution" in switches or plugins,
         "outbox": "delivery" in switches,
-        "timers": plugins & TIMED_PLUGINS,
+        "timers": TIMED_PLUGINS & {*plugins, *plugins_off},
     }
     return {step for step in is_held if is_held[step]}

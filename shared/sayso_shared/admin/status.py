@@ -1,4 +1,4 @@
-"""How Sayso is doing, for the console, `sayso status` and the metrics. It reads none of anybody's words.
+"""The numbers behind the console, `sayso status`, the metrics and the troubles. None comes from anybody's words.
 
 Every query follows an index and stops at a limit, so that looking at a Sayso in trouble does not add to the trouble.
 """
@@ -70,7 +70,7 @@ def read_status(connection: Connection) -> Status:
         steps={step: steps.get(step, Step()) for step in STEPS},
         workers=count_workers(connection),
         paused=list_switches(connection),
-        unknown_attempts=_count(connection, select(attempts.c.created_at).where(IS_UNKNOWN)),
+        unknown_attempts=count_unknown_attempts(connection),
         stuck_attempts=_count(connection, _stuck()),
     )
 
@@ -79,6 +79,10 @@ def count_workers(connection: Connection) -> dict[str, int]:
     """Return how many workers of each kind are alive."""
     alive = Counter(connection.scalars(text("SELECT kind FROM live_workers")))
     return {kind: alive[kind] for kind in KINDS}
+
+
+def count_unknown_attempts(connection: Connection) -> int:
+    return _count(connection, select(attempts.c.created_at).where(IS_UNKNOWN))
 
 
 def read_activity(connection: Connection, period: datetime.timedelta) -> Activity:

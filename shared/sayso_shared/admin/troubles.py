@@ -12,6 +12,7 @@ LinkCode = Literal[
     "telegram_webhook_active",
     "telegram_webhook_refused",
     "telegram_webhook_replaced",
+    "telegram_webhook_failing",
 ]
 """What can keep Telegram's updates from an ingress that is running."""
 
@@ -47,6 +48,7 @@ ADVICE: dict[Code, str] = {
     "telegram_webhook_active": "This bot has a webhook; set SAYSO_PUBLIC_URL, or run `sayso doctor --delete-webhook`.",
     "telegram_webhook_refused": "Telegram refuses the webhook; SAYSO_PUBLIC_URL must be a public HTTPS address.",
     "telegram_webhook_replaced": "Another program has replaced this bot's webhook; stop it, and restart the ingress.",
+    "telegram_webhook_failing": "Telegram cannot deliver updates; check that SAYSO_PUBLIC_URL reaches the ingress.",
     "disk_nearly_full": "The disk of SAYSO_HOME is nearly full; free some space before Postgres stops.",
     "sends_stalled": "Messages cannot be sent to Telegram for now; check the notifier's network and bot token.",
     "model_refused": (
@@ -54,7 +56,7 @@ ADVICE: dict[Code, str] = {
         "then send the bot a message."
     ),
     "model_failing": "The model has failed several turns in a row; `sayso doctor` says why.",
-    "unknown_outcomes": "The outcome of {count} is unknown; check the outside service, then resolve in the console.",
+    "unknown_outcomes": "The outcome of {count} is unknown; look in the outside service, then tell the console.",
     "stuck_attempts": "Five minutes have not been enough to finish {count}; see the executor's log.",
     "waiting_too_long": "Work has waited in {subject} for over two minutes; see the workers' logs, or add a worker.",
     "messages_dropped": "Sayso gave up on {count} in the last day; the console shows whose, and the notifier's log why.",
