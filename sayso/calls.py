@@ -164,7 +164,7 @@ class Calls:
         if self._plugin.settings:
             try:
                 offered["Settings"] = self._plugin.settings.model_validate(context.settings)
-            except ValidationError as error:  # The console stores a value without running the plugin's validators.
+            except ValidationError as error:  # What was accepted once may not be now, such as a date that has passed.
                 place = error.errors()[0]["loc"]
                 which = f"the setting {place[0]}" if place else "the settings"
                 raise Refused(f"An admin needs to correct {which} of the plugin {self._plugin.manifest.id}.") from None

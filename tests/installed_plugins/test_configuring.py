@@ -1,7 +1,7 @@
 """Settings, secrets and attachments, and the actions that depend on them."""
 
+import contextlib
 import functools
-import subprocess
 
 import pytest
 from sqlalchemy import select
@@ -14,7 +14,6 @@ from sayso_shared.plugin_host.installed.secrets import read_secrets
 from sayso_shared.settings.groups import PluginSettings
 from tests.installed_plugins import sample
 from tests.installed_plugins.conftest import reconfigure
-from tests.kit.installation import SAYSO
 from tests.kit.waiting import until
 
 SECRET = "correct-horse-battery"
@@ -147,16 +146,29 @@ VALIDATED = """int = 1
 def test_a_value_that_the_plugins_own_validator_refuses_is_not_stored(connection, archive, settings, values, said):
     sample.accept(connection, archive(size=VALIDATED))
     before = row(connection)
-    with pytest.raises(PlainError, match=said):
-        configuring.configure(connection, settings, "sample", values, runs_validators=True)
+    validated = configuring.validated(lambda: contextlib.nullcontext(connection), "sample", values)
+    with pytest.raises(PlainError, match=said), validated:
+        configuring.configure(connection, settings, "sample", values)
     assert row(connection) == before
 
 
-def test_a_refused_value_from_the_console_is_named_until_it_is_corrected(sayso, chat, install):
+def test_the_validators_run_again_if_somebody_changes_a_setting_meanwhile(connection, archive, settings):
+    sample.accept(connection, archive(size=VALIDATED, notes=False))
+    others = iter([{"notes": True}])
+
+    @contextlib.contextmanager
+    def begin():
+        yield connection
+        configuring.configure(connection, settings, "sample", next(others, {}))
+
+    with pytest.raises(PlainError, match="need a small size"), configuring.validated(begin, "sample", {"size": 6}):
+        pass
+
+
+def test_a_stored_value_that_the_plugin_now_refuses_is_named_until_it_is_corrected(chat, install, run):
     install("sample", sample.source(size=VALIDATED), greeting="Oi")
     assert "correct the setting greeting of the plugin sample" in chat.ask("sample", "greet").text
-    done = subprocess.run([SAYSO, "plugin", "configure", "sample", "size=2"], env=sayso.env, capture_output=True)
-    assert b"refuses the setting greeting" in done.stderr
+    assert "refuses the setting greeting" in run("plugin", "configure", "sample", "size=2", fails=True)
 
 
 def test_an_update_keeps_no_setting_that_its_validators_refuse(connection, configure, archive, update):

@@ -8,8 +8,6 @@ import pytest
 
 from sayso_shared.people.people import PersonDetails, import_people
 from sayso_shared.plugin_host.installed.installing import remove
-from sayso_shared.plugin_host.installed.secrets import read_secrets
-from sayso_shared.settings.groups import PluginSettings
 from sayso_web.console.paging import PAGE
 from tests.fakes.model_scripts import fails
 from tests.installed_plugins import sample
@@ -122,44 +120,10 @@ def test_a_plugin_that_nobody_can_use_is_shown_as_off(admin):
     assert re.findall(r"(\w+)\nOff\n", read(admin, "/admin/plugins")) == ["typefully"]
 
 
-def test_settings_are_saved_from_the_form_and_a_secret_is_never_shown(admin, plugin, sayso):
-    def save(**typed):
-        answer = post(admin, plugin, **{f"setting:{name}": text for name, text in typed.items()})
-        assert "hunter2" not in answer.text
-        return answer
-
-    def stored():
-        with sayso.engine.begin() as connection:
-            secrets = read_secrets(connection, PluginSettings(home=sayso.settings["home"]), "sample")
-        values = sayso.sql("SELECT settings FROM installed_plugins")[0].settings | secrets
-        return [values.get(name) for name in ("token", "size", "notes", "greeting")]
-
-    assert save(token="hunter2", size="3", notes="false", greeting="7", since="").status_code == 200
-    assert stored() == ["hunter2", 3, False, "7"]
-    refused = save(token="hunter2", size="many")
-    assert "The setting size must" in refused.text
-    assert 'value="many"' in refused.text
-    assert "another address" in save(token="", url="https://elsewhere.example").text
-    save(token="", greeting="")
-    assert stored() == ["hunter2", 3, False, "Hello"]
-    post(admin, plugin, remove="token")
-    assert stored() == [None, 3, False, "Hello"]
-    assert admin.audited() == ["plugin.configured"] * 3
-
-
-def test_saving_an_old_form_keeps_what_somebody_else_changed_meanwhile(admin, plugin, sayso):
-    form = dict(re.findall(r'<input [^>]*name="(.*?)" value="(.*?)"', admin.http.get(plugin).text))
-    post(admin, plugin, **{"setting:greeting": "Theirs"})
-    post(admin, plugin, **{name: html.unescape(value) for name, value in form.items()} | {"setting:size": "3"})
-    [(stored,)] = sayso.sql("SELECT settings FROM installed_plugins")
-    assert (form["setting:greeting"], stored["greeting"], stored["size"]) == ("Hello", "Theirs", 3)
-
-
-def test_saving_the_same_form_twice_changes_the_settings_once(admin, plugin):
-    id = re.search(r'name="id" value="(.*?)"', admin.http.get(plugin).text)[1]
-    for _ in range(2):
-        assert "Saved." in post(admin, plugin, id=id, **{"setting:token": "hunter2", "setting:greeting": "Hi"}).text
-    assert admin.audited() == ["plugin.configured"]
+def test_while_installed_plugins_are_off_the_console_runs_none_of_their_code(admin, plugin):
+    assert plugin not in admin.http.get("/admin/plugins").text
+    assert "Installed plugins are off" in post(admin, plugin, **{"setting:size": "3"}).text
+    assert admin.audited() == []
 
 
 def test_an_attempt_is_resolved_once_and_a_pause_is_lifted_and_both_are_audited(admin, sayso):

@@ -135,8 +135,8 @@ def configure(
         return
     attachments = plugin_settings.read_attachments(attach or [])
     given = plugin_settings.read_values(present, values or [], secret or [])
-    with database() as connection:
-        configuring.configure(connection, settings, id, given, unset or [], attachments, runs_validators=True)
+    with configuring.validated(database, id, given, unset or []) as connection:
+        configuring.configure(connection, settings, id, given, unset or [], attachments)
     print(f"Configured {id}.")
     _print_missing(id)
 

@@ -20,8 +20,7 @@ def require_installed_plugins() -> "PluginSettings":
     from sayso_shared.settings.groups import PluginSettings, load
 
     settings = load(PluginSettings)
-    if not settings.installed_plugins:
-        raise PlainError("Installed plugins are off; set SAYSO_INSTALLED_PLUGINS=true and restart Sayso.")
+    settings.require_installed_plugins()
     return settings
 
 

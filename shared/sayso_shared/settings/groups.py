@@ -228,6 +228,11 @@ class PluginSettings(CoreSettings):
     """The key, of at least 32 characters, that encrypts plugins' secret settings. Default: generated in `SAYSO_HOME`"""
     secret_key_file: Path | None = None
 
+    def require_installed_plugins(self) -> None:
+        """Raise a PlainError if installed plugins are turned off, and so none of their code may run."""
+        if not self.installed_plugins:
+            raise PlainError("Installed plugins are off; set SAYSO_INSTALLED_PLUGINS=true and restart Sayso.")
+
 
 class MonitoringSettings(CoreSettings):
     """Access to Flower and /metrics, which ask for this password, with the user name `sayso`."""

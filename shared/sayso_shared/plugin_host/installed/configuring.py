@@ -1,7 +1,8 @@
 """An installed plugin's settings and attachments. Every change is audited, in the caller's transaction."""
 
+import contextlib
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,8 +14,8 @@ from sayso_shared.db.tables import plugin_attachments as attached
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed import setting_values
 from sayso_shared.plugin_host.installed.archives import read_archive
-from sayso_shared.plugin_host.installed.generations import read_manifest
-from sayso_shared.plugin_host.installed.installing import change, locked, record, sealed
+from sayso_shared.plugin_host.installed.generations import Begin, read_manifest
+from sayso_shared.plugin_host.installed.installing import Stored, change, locked, record, sealed
 from sayso_shared.plugin_host.installed.own_checks import refusal, refused_settings
 from sayso_shared.plugin_host.installed.secret_checks import holds_secret, refuse_overlaps
 from sayso_shared.plugin_host.installed.secrets import read_secrets
@@ -61,6 +62,27 @@ def configuration(connection: Connection, id: str) -> Configuration:
     return Configuration(settings, _attachment_sizes(connection, id))
 
 
+@contextlib.contextmanager
+def validated(begin: Begin, id: str, values: Values, unset: Collection[str] = ()) -> Iterator[Connection]:
+    """Yield the transaction in which to `configure` this change, once the plugin's own validators have accepted it.
+
+    They run between transactions, since they may take seconds. If somebody changes or updates the plugin meanwhile,
+    they run again.
+    """
+    accepted = None
+    while True:
+        with begin() as connection:
+            stored = locked(connection, id)
+            plain = _plain_after(stored, values, unset)
+            if plain == stored.settings or (stored.build_digest, plain) == accepted:
+                yield connection
+                return
+            archive = connection.execute(select(plugins.c.archive).where(plugins.c.id == id)).scalar_one()
+        if refused := refused_settings(read_archive(archive), plain):
+            raise refusal(id, refused)
+        accepted = stored.build_digest, plain
+
+
 def configure(
     connection: Connection,
     settings: PluginSettings,
@@ -69,17 +91,14 @@ def configure(
     unset: Collection[str] = (),
     attachments: Mapping[str, bytes] | None = None,
     by: int | None = None,
-    *,
-    runs_validators: bool = False,
 ) -> None:
     """Store these values and attachments, and remove the settings or attachments that `unset` names.
 
-    Other settings stay as they are, and some may still be missing. The console cannot ask for `runs_validators`, since
-    the web service may neither read nor run a plugin's code.
+    Other settings stay as they are, and some may still be missing. To change a setting that is not secret, take the
+    connection from `validated`.
     """
     stored, attachments = locked(connection, id), attachments or {}
-    manifest = read_manifest(stored.manifest)
-    _check_values(manifest, values)
+    manifest, plain = read_manifest(stored.manifest), _plain_after(stored, values, unset)
     _check_attachments(attachments)
     sizes = _attachment_sizes(connection, id)
     known = {*setting_values.declared(manifest), *sizes}
@@ -89,8 +108,6 @@ def configure(
         if name in values or name in attachments:
             raise PlainError(f"{name} is both given and unset; choose one.")
 
-    staying = {name: value for name, value in stored.settings.items() if name not in unset}
-    plain = setting_values.with_defaults(manifest, {**staying, **values})
     if any(api.address(plain) != api.address(stored.settings) for api in manifest.apis):
         refuse_overlaps(manifest, plain)
     kept = set(stored.secret_names) - {*values, *unset}
@@ -98,10 +115,6 @@ def configure(
         before, after = (setting_values.destinations(manifest, each, name) for each in (stored.settings, plain))
         if setting_values.has_moved(before, after):
             raise PlainError(f"The secret {name} was given for another address; give it again too, or unset it.")
-    if runs_validators and plain != stored.settings:
-        archive = read_archive(connection.execute(select(plugins.c.archive).where(plugins.c.id == id)).scalar_one())
-        if refused := refused_settings(archive, plain):
-            raise refusal(id, refused)
     # The stored secrets are opened only if one is kept, so that secrets under a lost key can be replaced.
     opened = read_secrets(connection, settings, id) if kept else {}
     secrets = {name: opened[name] for name in kept} | {name: values[name] for name in values if name not in plain}
@@ -113,6 +126,14 @@ def configure(
     change(connection, id, settings=plain, **sealed(settings, secrets))
     details = {"set": sorted(values), "unset": sorted(unset), "attached": len(attachments)}
     record(connection, "plugin.configured", id, **details, **({"by": by} if by else {}))
+
+
+def _plain_after(stored: Stored, values: Values, unset: Collection[str]) -> dict[str, Any]:
+    """Return the settings that are not secret as a change would leave them. Raise PlainError for a bad value."""
+    manifest = read_manifest(stored.manifest)
+    _check_values(manifest, values)
+    staying = {name: value for name, value in stored.settings.items() if name not in unset}
+    return setting_values.with_defaults(manifest, {**staying, **values})
 
 
 def _check_values(manifest: Manifest, values: Values) -> None:

@@ -18,7 +18,11 @@ from sayso_shared.settings.groups import PluginSettings
 
 def seal(settings: PluginSettings, values: dict[str, Any]) -> str:
     """Return the values encrypted under this installation's key, which is generated if there is none yet."""
-    key = find_key(settings) or keep_key(settings, secrets.token_urlsafe(32))
+    return seal_under(find_key(settings) or keep_key(settings, secrets.token_urlsafe(32)), values)
+
+
+def seal_under(key: str, values: dict[str, Any]) -> str:
+    """Return the values encrypted under this key."""
     return str(_cipher(key).encrypt(json.dumps(values).encode()).decode())
 
 
@@ -27,7 +31,7 @@ def unseal(key: str | None, sealed: str) -> dict[str, Any] | None:
     from cryptography.fernet import InvalidToken
 
     try:
-        return json.loads(_cipher(key).decrypt(sealed)) if key else None
+        return json.loads(_cipher(key).decrypt(sealed.encode())) if key else None
     except InvalidToken:
         return None
 

@@ -62,8 +62,11 @@ def missing(manifest: Manifest, settings: Values, given_secrets: Collection[str]
 def from_text(schema: Values, text: str) -> Any:
     """Return the value that an admin means by this text: a string as it is, and anything else read as JSON.
 
-    What is not JSON is returned as text, for the schema to refuse.
+    What is not JSON is returned as text, for the schema to refuse. A secret loses the white space around it, which
+    comes along with a paste and which nobody can see in a masked field.
     """
+    if schema.get("writeOnly"):
+        text = text.strip()
     try:
         return text if schema.get("type") == "string" else orjson.loads(text)
     except orjson.JSONDecodeError:
