@@ -18,6 +18,7 @@ from sayso_shared.settings.groups import PluginSettings
 from sayso_shared.text import storable
 from sayso_web.console.typed_secrets import TypedSecrets
 from sayso_web.forms import note_submission
+from sayso_web.updates import USES_INTERPRETER
 
 
 def plugin_pages(db: Database, settings: PluginSettings, registry: Registry) -> Blueprint:
@@ -31,7 +32,12 @@ def plugin_pages(db: Database, settings: PluginSettings, registry: Registry) -> 
         loaded = {plugin.manifest.id for plugin in registry.plugins}
         on = [plugin.id for plugin in plugins if plugin.id in (registry.catalog(None) if plugin.built_in else loaded)]
         return render_template(
-            "console/plugins.html", plugins=plugins, paused=paused, on=on, allows_installed=settings.installed_plugins
+            "console/plugins.html",
+            plugins=plugins,
+            paused=paused,
+            on=on,
+            allows_installed=settings.installed_plugins,
+            lacks_model=db.run(USES_INTERPRETER)[0]["yes"],
         )
 
     @pages.get("/plugins/<id>")

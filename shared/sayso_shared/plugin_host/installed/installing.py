@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Row, delete, func, insert, select
 
 from sayso.manifest import Manifest
 from sayso_plugins import BUILT_IN
+from sayso_shared.chat.menu import actions_needing_model
 from sayso_shared.db.tables import audit
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.errors import PlainError
@@ -41,6 +42,8 @@ class Listed:
     built_in: bool
     hook_state: str
     missing_settings: list[str]
+    needs_model_for: list[str]
+    """The names of its actions that nobody can ask for unless a model is set up."""
     signer: str | None = None
     source: str | None = None
     is_readable: ClassVar[bool] = True
@@ -140,16 +143,20 @@ def retry_install(connection: Connection, id: str) -> None:
 
 def list_plugins(connection: Connection) -> list[Listed]:
     """Return every plugin, in the order in which they win a clash of names."""
-    listed = [Listed(plugin.manifest.id, plugin.manifest.version, True, "none", []) for plugin in BUILT_IN]
+    built_in = (plugin.manifest for plugin in BUILT_IN)
+    listed = [Listed(each.id, each.version, True, "none", [], actions_needing_model(each)) for each in built_in]
     columns = plugins.c["id", "manifest", "settings", "secret_names", "hook_state", "signer", "source"]
     for row in connection.execute(select(*columns).order_by(plugins.c.position)):
         try:
             manifest = read_manifest(row.manifest)
         except ValueError:
-            listed.append(UnreadablePlugin(row.id, "unreadable", False, row.hook_state, [], row.signer, row.source))
+            listed.append(UnreadablePlugin(row.id, "unreadable", False, row.hook_state, [], [], row.signer, row.source))
         else:
             missing = setting_values.missing(manifest, row.settings, row.secret_names)
-            listed.append(Listed(row.id, manifest.version, False, row.hook_state, missing, row.signer, row.source))
+            needing = actions_needing_model(manifest)
+            listed.append(
+                Listed(row.id, manifest.version, False, row.hook_state, missing, needing, row.signer, row.source)
+            )
     return listed
 
 
