@@ -59,6 +59,13 @@ def test_a_link_or_invite_is_made_once_and_a_repeat_never_revives_it(admin, says
     assert 'class="issued"' in form_on(admin, page, button)().text
 
 
+def test_a_repeat_makes_no_other_link_after_the_admin_has_used_their_own(admin):
+    make = form_on(admin, f"/admin/people/{admin.person_id}", "Make a sign-in link")
+    assert admin.http.post(re.search(r'class="issued">(.*?)<', make().text)[1]).status_code == 303  # A new cookie.
+    assert "used or has expired" in make().text
+    assert admin.audited() == ["login.issued"]
+
+
 def test_every_other_form_of_the_console_changes_things_once(admin, chat):
     person = f"/admin/people/{chat.person_id}"
     for button in ("Revoke todo:read", "Grant todo:read", "Unlink", "Disable", "Enable"):

@@ -4,7 +4,7 @@ import dataclasses
 import re
 import secrets
 
-from flask import abort, request
+from flask import abort, g, request
 from sqlalchemy import Connection
 from sqlalchemy.dialects.postgresql import insert
 
@@ -22,7 +22,7 @@ class Submission:
     """One posting of a form whose work must be done only once, however often the browser repeats it."""
 
     token: str
-    """A secret of 32 hexadecimal digits that every repeat shares, for naming what the form creates."""
+    """A secret of 32 hexadecimal digits, for naming what the form creates. Repeats with the same cookie share it."""
     is_first: bool
 
 
@@ -33,11 +33,12 @@ def new_form_id() -> str:
 def note_submission(connection: Connection) -> Submission:
     """Record the current request, in the transaction that does its work. A repeat waits here for that one's end.
 
-    A repeat has the same browser, address and fields. A form that has no `id` among them is new each time.
+    A repeat has the same person, address and fields. A form that has no `id` among them is new each time.
     """
     id = read_id("id") or new_form_id()
-    token = derive(request.cookies[COOKIE], repr((id, request.path, sorted(request.form.items()))))
-    noting = insert(seen).values(key=f"form:{hash_of(token)}").on_conflict_do_nothing()
+    form = derive(id, repr((g.visitor.person_id, request.path, sorted(request.form.items()))))
+    noting = insert(seen).values(key=f"form:{hash_of(form)}").on_conflict_do_nothing()
+    token = derive(request.cookies[COOKIE], form)
     return Submission(token, is_first=connection.scalar(noting.returning(seen.c.key)) is not None)
 
 
