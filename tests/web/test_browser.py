@@ -449,6 +449,17 @@ def test_only_saysos_own_address_is_a_link_and_it_can_be_copied(page, web):
     expect(box(page)).to_have_value(link.get_attribute("href"))
 
 
+def test_reloading_a_new_link_posts_nothing_and_an_open_chat_shows_a_new_name(sayso, page, admin):
+    admin.open_in(page)
+    sayso.cli("user", "change", page.locator(".account .name").inner_text(), "--name", "<i>Renamed</i>")
+    expect(page.locator(".account .name")).to_have_text("<i>Renamed</i>")
+    page.goto(address := f"{sayso.web_url}/admin/people/{admin.person_id}")
+    ready(button(page, "Make a sign-in link")).click()
+    expect(page.locator(".issued")).to_be_visible()
+    expect(page).to_have_url(address)
+    assert (page.reload().request.method, admin.audited()) == ("GET", ["login.issued"])
+
+
 def test_on_a_phone_an_admin_resolves_an_attempt_and_pauses_a_plugin(sayso, page, web):
     sayso.sql("UPDATE people SET role = 'admin' WHERE id = %s", web.person_id)
     attempt = add_unknown_attempt(web)

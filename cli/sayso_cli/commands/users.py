@@ -46,20 +46,26 @@ def add(
 @app.command()
 def change(
     name: Name,
+    new_name: Annotated[str | None, typer.Option("--name", metavar="NEW", help="A name that nobody else has.")] = None,
     role: Annotated[str | None, typer.Option(help="operator or admin.")] = None,
     timezone: Annotated[str | None, typer.Option(help="A zone, such as Asia/Tokyo, or a city.")] = None,
 ) -> None:
-    """Change a person's role or time zone, at once."""
-    from sayso_shared.people.people import change_person
+    """Change a person's name, role or time zone, at once."""
+    from sayso_shared.people.people import change_person, rename
     from sayso_shared.people.validation import check_details
 
-    if role is None and timezone is None:
-        raise PlainError("Say what to change, with --role or --timezone.")
-    details = check_details(name, None, role, timezone)
+    if new_name is None and role is None and timezone is None:
+        raise PlainError("Say what to change, with --name, --role or --timezone.")
+    details = check_details(name if new_name is None else new_name, None, role, timezone)
     with _person(name) as (connection, person):
+        renamed = new_name is not None and rename(connection, person.id, details.name)
         changed = change_person(connection, person, details)
-    role, timezone = details.role or person.role, details.timezone or person.timezone
-    print(f"{person.name} {'is now' if changed else 'was already'} an {role}, in {timezone}.")
+    called = person.name if new_name is None else details.name
+    if new_name is not None:
+        print(f"{person.name} {'is now' if renamed else 'was already'} named {called}.")
+    if details.role or details.timezone:
+        role, timezone = details.role or person.role, details.timezone or person.timezone
+        print(f"{called} {'is now' if changed else 'was already'} an {role}, in {timezone}.")
 
 
 @app.command()
@@ -133,6 +139,8 @@ def list_(as_json: Annotated[bool, typer.Option("--json", help="Print an array o
         vars(p) | {"active": "yes" if p.active else "no", "revoked": ",".join(p.revoked) or None} for p in everybody
     ]
     print_table(rows, ["id", "role", "active", "telegram_id", "timezone", "revoked", "name"], "There is nobody yet.")
+    if unreachable := ", ".join(person.name for person in everybody if person.unreachable):
+        print(f"Unreachable in Telegram: {unreachable}. Ask them to send the bot /start, or `sayso user unlink` them.")
 
 
 @app.command()

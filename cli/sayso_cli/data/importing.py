@@ -15,8 +15,9 @@ from sayso_shared.errors import PlainError
 from sayso_shared.people.people import import_people
 from sayso_shared.people.validation import PersonDetails
 
-STAGE, FIND_NAMESAKES, SETTLE_PEOPLE, JUDGE_TASKS, ADD_TASKS = (
-    load_sql(__file__, name) for name in ("stage_import", "find_namesakes", "settle_people", "judge_tasks", "add_tasks")
+STAGE, MATCH_PEOPLE, FIND_NAMESAKES, SETTLE_PEOPLE, JUDGE_TASKS, ADD_TASKS = (
+    load_sql(__file__, name)
+    for name in ("stage_import", "match_people", "find_namesakes", "settle_people", "judge_tasks", "add_tasks")
 )
 TASK_FIELDS = [name for name in TaskLine.model_fields if name != "provenance"]
 UNIQUE = {
@@ -42,6 +43,7 @@ def import_file(connection: Connection, file: IO[bytes], *, dry_run: bool = Fals
     with connection.begin_nested() as changes:
         people = _stage(connection, file)
         _refuse_doubles(connection)
+        _match_people(connection)
         if not merge:
             _refuse_namesakes(connection)
         if not dry_run:  # No number may be given out between judging and adding. Reading goes on.
@@ -85,6 +87,17 @@ def _refuse_doubles(connection: Connection) -> None:
             raise bad_line(last, f"`{field}` is the same as on line {first}")
 
 
+def _match_people(connection: Connection) -> None:
+    """Note who each of the file's people is here, and raise a PlainError if two of them would be the same."""
+    connection.execute(MATCH_PEOPLE)
+    doubles = "SELECT min(line), max(line) FROM imported_people WHERE id IS NOT NULL GROUP BY id HAVING count(*) > 1"
+    for first, last in connection.exec_driver_sql(doubles):
+        raise PlainError(
+            f"One person here has the tasks of line {first} and the name of line {last}, or the other way round. "
+            "If those are two people, change that name here or in the file."
+        )
+
+
 def _refuse_namesakes(connection: Connection) -> None:
     """Raise a PlainError if people here would gain tasks that only a name says are theirs."""
     if names := connection.scalars(FIND_NAMESAKES).all():
@@ -96,9 +109,6 @@ def _refuse_namesakes(connection: Connection) -> None:
 
 def _add_people(connection: Connection) -> int:
     """Add the file's people who are not here yet, and return how many they are."""
-    connection.exec_driver_sql(
-        "UPDATE imported_people SET id = people.id FROM people WHERE lower(people.name) = lower(imported_people.name)"
-    )
     new = connection.exec_driver_sql("SELECT name, role, timezone FROM imported_people WHERE id IS NULL ORDER BY line")
     counts = import_people(connection, [PersonDetails(name, None, role, zone) for name, role, zone in new], "UTC")
     connection.execute(SETTLE_PEOPLE)

@@ -37,6 +37,7 @@ class Tab:
         """Return what has changed since the last update, which is empty if nothing has."""
         page = read_page(self._db, visitor, after=self._mark)
         state = self._shown | {"mark": str(page.latest), "typing": visitor.unanswered, "today": visitor.now.date()}
+        state["name"] = visitor.name
         # The page was read after the visitor, so it may already hold a message's result.
         state["working"] = sorted(set(map(str, visitor.working_messages)) - {entry.id for entry in page.entries})
         # Postgres reads its whole lock table for this, so ask only when Sayso has spoken.

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Text, and_, delete, func, insert, literal, select, update
+from sqlalchemy import ColumnElement, Connection, Text, and_, delete, exc, func, insert, literal, select, update
 from sqlalchemy.dialects import postgresql
 
 from sayso_shared.db.tables import audit, browsers, calendars, chats, codes, people
@@ -34,6 +34,8 @@ class StoredPerson:
     active: bool
     revoked: list[str]
     telegram_id: int | None
+    unreachable: bool
+    """Whether Telegram refuses the bot's messages to them, since they have blocked it or have never started it."""
 
 
 def add_person(
@@ -78,7 +80,9 @@ def import_people(connection: Connection, listed: Sequence[PersonDetails], defau
 
 def list_people(connection: Connection, *where: ColumnElement[bool]) -> list[StoredPerson]:
     columns = people.c["id", "name", "role", "timezone", "active", "revoked"]
-    query = select(*columns, chats.c.address.cast(postgresql.BIGINT).label("telegram_id")).select_from(WITH_LINKS)
+    telegram_id = chats.c.address.cast(postgresql.BIGINT).label("telegram_id")
+    unreachable = func.coalesce(chats.c.blocked, False).label("unreachable")
+    query = select(*columns, telegram_id, unreachable).select_from(WITH_LINKS)
     return [StoredPerson(**row) for row in connection.execute(query.where(*where).order_by(people.c.id)).mappings()]
 
 
@@ -96,6 +100,19 @@ def change_person(connection: Connection, person: StoredPerson, details: PersonD
     if values == {"role": person.role, "timezone": person.timezone}:
         return False
     return _change(connection, person.id, literal(True), values, "person.changed", role=values["role"])
+
+
+def rename(connection: Connection, person_id: int, name: str, by: int | None = None) -> bool:
+    """Give the person this name, and return whether that is a change. Raise a PlainError if somebody else has it.
+
+    All that is theirs refers to them by id, so nothing else has to change.
+    """
+    name = check_name(name)
+    try:
+        with connection.begin_nested():  # The index decides, since two admins may give out one name at once.
+            return _change(connection, person_id, people.c.name != name, {"name": name}, "person.renamed", by=by)
+    except exc.IntegrityError:
+        raise _name_is_taken(name) from None
 
 
 def unlink(connection: Connection, person_id: int, by: int | None = None) -> bool:
@@ -180,7 +197,7 @@ def _add(
     ids = {row.name: row.id for row in connection.execute(adding.returning(people.c.name, people.c.id))}
     for details in listed:
         if details.name not in ids:
-            raise PlainError(f"Somebody is already named {details.name}; choose another name.")
+            raise _name_is_taken(details.name)
     _open_chats(connection, "web", [(id, id) for id in ids.values()])
     for role in ROLES:
         added = [ids[details.name] for details in listed if (details.role or "operator") == role]
@@ -189,12 +206,17 @@ def _add(
     return list(ids.values())
 
 
+def _name_is_taken(name: str) -> PlainError:
+    return PlainError(f"Somebody is already named {name}; choose another name.")
+
+
 def _link(connection: Connection, links: Sequence[tuple[int, PersonDetails]]) -> None:
     linked = link_accounts(connection, [(id, details.telegram_id) for id, details in links if details.telegram_id])
     for person_id, details in links:
         if details.telegram_id and person_id not in linked:
             raise PlainError(
-                f"The Telegram id of {details.name} is also somebody else's; correct it, or `sayso user unlink` them."
+                f"The Telegram id of {details.name} is also somebody else's; if that is the same person, use the name "
+                "that `sayso user list` shows, and otherwise correct the id or `sayso user unlink` them."
             )
 
 

@@ -1,4 +1,4 @@
--- settle_people: give the people who were just added the rest of their line, then find everybody's id.
+-- settle_people: give the people who were just added the rest of their line, then find their ids.
 UPDATE people SET (active, revoked) = (new.active, new.revoked)
 FROM imported_people AS new
 WHERE new.id IS NULL AND people.name = new.name;
@@ -7,5 +7,5 @@ UPDATE digests SET time = new.digest_time
 FROM imported_people AS new JOIN people USING (name)
 WHERE new.id IS NULL AND digests.person_id = people.id;
 
-UPDATE imported_people SET id = people.id FROM people WHERE lower(people.name) = lower(imported_people.name);
+UPDATE imported_people AS new SET id = people.id FROM people WHERE new.id IS NULL AND people.name = new.name;
 ANALYZE imported_people, imported_tasks

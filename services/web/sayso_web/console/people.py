@@ -1,4 +1,4 @@
-"""The console's pages for finding and adding people, giving them links, and changing what they may do."""
+"""The console's pages for finding, adding and renaming people, giving them links, and changing what they may do."""
 
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -48,11 +48,21 @@ def people_pages(db: Database, settings: CoreSettings) -> Blueprint:
         return _back_to(id, "added")
 
     @pages.get(PERSON)
-    def person(id: int, **issued: str) -> str:
+    def person(id: int, problem: PlainError | None = None, **issued: str) -> str:
         with db.begin() as connection:
             found = _find(connection, id)
             permissions = people.read_permissions(connection, found.id)
-        return render_template("console/person.html", person=found, permissions=permissions, **issued)
+        return render_template("console/person.html", person=found, permissions=permissions, problem=problem, **issued)
+
+    @pages.post(f"{PERSON}/name")
+    def rename(id: int) -> ResponseReturnValue:
+        try:
+            with db.begin() as connection:
+                if note_submission(connection).is_first:  # A repeat must not undo a later rename.
+                    people.rename(connection, _find(connection, id).id, request.form["name"], by=g.admin.person_id)
+        except PlainError as problem:
+            return person(id, problem), 400
+        return _back_to(id, "saved")
 
     # A code is shown in the response itself, since a redirect would leave it in the browser's history.
     @pages.post(f"{PERSON}/invite")

@@ -42,6 +42,7 @@ function show(update) {
   if (update.entries) transcript.showNews(update.entries);
   if (update.working) transcript.showWorking(update.working);
   if ("typing" in update) byId("typing").hidden = !update.typing;
+  if ("name" in update) document.querySelector(".account .name").textContent = update.name;
   if ("interpreter" in update) byId("interpreter").hidden = !update.interpreter;
   if ("todos" in update) todos.showOverview(update.todos);
   // A message may be the result of a change that only a search shows.
