@@ -46,6 +46,9 @@ read_message = TypeAdapter(Message).validate_python
 
 def split(message: Message) -> list[Message]:
     """Return parts that each fit one Telegram message, with the title on the first and the buttons on the last."""
+    whole = "".join([message.text, *(f"{label}: {value}\n" for label, value in message.fields), message.quote])
+    if utf16_length(whole) <= PART_SIZE:
+        return [message]
     parts = [Message(text=piece, kind=message.kind) for piece in _cut(message.text)]
     parts[0] = replace(parts[0], title=message.title)
     room = PART_SIZE - utf16_length(parts[-1].text)

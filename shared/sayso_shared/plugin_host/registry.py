@@ -109,7 +109,7 @@ class Contract:
     def allows(self, who: Authority) -> bool:
         """Return whether this person may use the action in this chat."""
         is_open = who.admitted and who.role in self.roles and who.channel in self.channels
-        is_revoked = any(permission in who.revoked for permission in self.permissions)
+        is_revoked = not set(who.revoked).isdisjoint(self.permissions)
         return is_open and not is_revoked and self.plugin.users.include(who.person_id, who.role)
 
 
