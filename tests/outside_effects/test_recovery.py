@@ -178,7 +178,7 @@ def test_an_admin_settles_an_unknown_outcome(sayso, chat, typefully, flag, told)
     chat.tap(preview(chat, "operator"), "Approve")
     [listed] = [a for a in json.loads(sayso.cli("attempt", "list", "--json")) if a["person"] == chat.name]
     assert (listed["state"], listed["plugin"]) == ("outcome_unknown", "notes")
-    assert chat.last.literals[0] in sayso.cli("attempt", "show", listed["id"])
+    assert chat.last.literals[-1] in sayso.cli("attempt", "show", listed["id"])
     sayso.cli("attempt", "resolve", listed["id"], flag)
     assert told in chat.settle().text
     assert (chat.rows("attempts")[0].state, len(typefully.posts)) == ("manually_resolved", 1)

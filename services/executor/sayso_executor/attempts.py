@@ -38,12 +38,15 @@ class ClaimedAttempt:
     revision: int
     paused: list[str]
     message_id: UUID | None
+    plugin: str
+    action: str | None
     created_at: datetime.datetime
     now: datetime.datetime
     draft_id: UUID | None
     payload: str | None
     contract_digest: str | None
     preview_hash: str | None
+    preview: dict[str, Any] | None
     allowed: bool
 
 

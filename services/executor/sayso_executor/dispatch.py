@@ -36,6 +36,11 @@ class Dispatch:
             ran_unwatched=self._is_unwatched and self._is_marked,
         )
 
+    @property
+    def last_status(self) -> int | None:
+        """The HTTP status of this try's last write, if it made one and got a response."""
+        return next(reversed(self.services.http.writes), None)
+
     def _mark(self) -> None:
         if not mark_dispatched(self._db, self._attempt):
             raise NotDispatched

@@ -4,7 +4,7 @@ import datetime
 from dataclasses import replace
 from uuid import UUID
 
-from sayso.actions import Receipt, marker_of
+from sayso.actions import Receipt
 from sayso.manifest import ActionManifest
 from sayso.recovery import lookup_seconds
 from sayso.writes import TodoWriter
@@ -14,6 +14,7 @@ from sayso_executor.task_edits import to_task_edit
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.proposals import Asker, read_payload
+from sayso_shared.chat.recaps import recap
 from sayso_shared.chat.replies import Choice, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.ids import new_id
@@ -37,11 +38,14 @@ def succeeded(
     """Return the ending that stores the try's write, if it made one, and shows the receipt."""
     contract = approved.contract
     ending = _ending(attempt, "succeeded", {"reference": storable(receipt.reference[:200])})
-    if attempt.state == "outcome_unknown":  # The person was told otherwise, so this must be heard.
+    lines = [(label, storable(value)) for label, value in receipt.lines.items()]
+    if attempt.state == "outcome_unknown":
+        # The person was told otherwise, so this must be heard. As a new message, it has to say what it is about.
         attempt = replace(attempt, message_id=None)
+        lines += [line for line in recap(attempt) if line not in lines]
     asker = Asker(attempt.person_id, None, approved.context.person)
     shortcuts = Shortcuts(ending.replies, approved.registry.catalog(None), asker, attempt.now)
-    lines, id = [(label, storable(value)) for label, value in receipt.lines.items()], attempt.message_id or new_id()
+    id = attempt.message_id or new_id()
     buttons = shortcuts.buttons(contract.plugin.manifest.id, receipt.shortcuts, lines, closes=id)
     _tell(attempt, ending.replies, id, Message(contract.action.success, fields=lines, buttons=buttons, kind="result"))
     if writer is None:
@@ -57,10 +61,10 @@ def again(attempt: ClaimedAttempt, due_in: float | None, *, dispatched: bool) ->
     return replace(_ending(attempt, attempt.state, {}), due_in=due_in, dispatched=dispatched)
 
 
-def unknown(attempt: ClaimedAttempt, action: ActionManifest | None) -> Ending:
+def unknown(attempt: ClaimedAttempt, action: ActionManifest | None, code: str, status: int | None = None) -> Ending:
     """Return the ending that says that the outcome is unknown, and plans its first lookup if the action has any."""
     look_in = min(lookup_seconds(action), default=None) if action else None
-    ending = _ending(attempt, "outcome_unknown", {})
+    ending = _ending(attempt, "outcome_unknown", _cause(code, status))
     service = action.destination if action else "the service"
     sentences = [
         f"I got no clear answer from {service}, and I will not risk doing it twice.",
@@ -69,15 +73,14 @@ def unknown(attempt: ClaimedAttempt, action: ActionManifest | None) -> Ending:
         if look_in
         else "An admin can settle it.",
     ]
-    fields = [("Reference", marker_of(str(attempt.id)))]
-    message = Message("I can't tell whether that went through", " ".join(sentences), fields, kind="closed")
+    message = Message("I can't tell whether that went through", " ".join(sentences), recap(attempt), kind="closed")
     _tell(attempt, ending.replies, attempt.message_id or new_id(), message)
     return replace(ending, due_in=look_in)
 
 
-def failed_safe(attempt: ClaimedAttempt, code: str, reason: str | None = None) -> Ending:
+def failed_safe(attempt: ClaimedAttempt, code: str, reason: str | None = None, status: int | None = None) -> Ending:
     """Return the ending that says that nothing was saved, and offers a fresh preview."""
-    ending, id = _ending(attempt, "failed_safe", {"code": code}), attempt.message_id or new_id()
+    ending, id = _ending(attempt, "failed_safe", _cause(code, status)), attempt.message_id or new_id()
     fresh = Choice("Show a fresh preview", "again")
     if attempt.payload and not attempt.draft_id:
         payload = read_payload(attempt.payload)
@@ -93,6 +96,14 @@ def failed_safe(attempt: ClaimedAttempt, code: str, reason: str | None = None) -
     )
     shown = {"message_id": id, "presentation_id": ending.replies.presentations[0].id, "proposal_id": None}
     return replace(ending, dispatched=False, reopened={"id": attempt.draft_id, "shown": shown})
+
+
+def _cause(code: str, status: int | None) -> dict[str, str]:
+    """Return the receipt from which an admin learns why an attempt did not succeed.
+
+    It has a code and the service's HTTP status. A plugin's own sentence is left out, since it may quote the person.
+    """
+    return {"code": code} | ({"status": str(status)} if status else {})
 
 
 def _ending(attempt: ClaimedAttempt, state: State, receipt: dict[str, str]) -> Ending:

@@ -9,7 +9,7 @@ from dataclasses import replace
 import gevent
 
 from sayso import recovery
-from sayso.errors import Refused
+from sayso.errors import NoReply, Refused, TryLater, Unreachable
 from sayso.writes import TodoWriter
 from sayso_executor import endings
 from sayso_executor.approved import Approved, read_approved
@@ -23,6 +23,15 @@ from sayso_shared.plugin_host.hosting import Hosting
 EFFECT_SECONDS = 20
 # An MCP tool has to start its server first. This limit is above the MCP client's own, and below the lease.
 MCP_SECONDS = 50
+# The code that is kept for an error. The first class that fits counts.
+CODES = {
+    Unreachable: "unreachable",
+    TryLater: "busy",
+    Refused: "refused",
+    NoReply: "no_response",
+    TimeoutError: "timed_out",
+    Exception: "plugin_error",
+}
 
 
 class AttemptSteps:
@@ -66,7 +75,7 @@ class AttemptSteps:
         except Exception as error:
             if not isinstance(error, Refused):
                 log.warning("action_raised", attempt=attempt.id, error=error)
-            return _end_after_error(attempt, approved, error, is_dispatched=dispatch.is_dispatched_after(error))
+            return _end_after_error(attempt, approved, error, dispatch)
         return endings.succeeded(attempt, approved, receipt, writer)
 
     def repeat_if_safe(self, attempt: ClaimedAttempt, approved: Approved | None) -> Ending:
@@ -78,7 +87,7 @@ class AttemptSteps:
             and recovery.may_repeat(approved.contract.action, attempt.tries, since_dispatch)
         ):
             return self.try_action(attempt, approved)
-        return endings.unknown(attempt, approved.contract.action if approved else None)
+        return endings.unknown(attempt, approved.contract.action if approved else None, "interrupted")
 
     def look_up_outcome(self, attempt: ClaimedAttempt, approved: Approved | None) -> Ending:
         """Ask the plugin to find the effect. To find it is a success, whereas not to find it proves nothing."""
@@ -95,17 +104,18 @@ class AttemptSteps:
         return endings.again(attempt, due_in, dispatched=True)
 
 
-def _end_after_error(attempt: ClaimedAttempt, approved: Approved, error: Exception, *, is_dispatched: bool) -> Ending:
-    action = approved.contract.action
+def _end_after_error(attempt: ClaimedAttempt, approved: Approved, error: Exception, dispatch: Dispatch) -> Ending:
+    action, is_dispatched = approved.contract.action, dispatch.is_dispatched_after(error)
+    code = next(code for kind, code in CODES.items() if isinstance(error, kind))
     match recovery.decide_after_error(action, error, attempt.tries, is_dispatched=is_dispatched):
         case "try_again":
             return endings.again(attempt, recovery.seconds_to_next_try(attempt.tries), dispatched=is_dispatched)
         case "refused":
-            return endings.failed_safe(attempt, "refused", str(error))
+            return endings.failed_safe(attempt, code, str(error), dispatch.last_status)
         case "invalid":
             return endings.failed_safe(attempt, "changed")
         case "unknown":
-            return endings.unknown(attempt, action)
+            return endings.unknown(attempt, action, code, dispatch.last_status)
 
 
 def _time_since(attempt: ClaimedAttempt, then: datetime.datetime | None) -> datetime.timedelta:

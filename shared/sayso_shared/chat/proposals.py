@@ -8,7 +8,7 @@ from uuid import UUID
 
 from pydantic import TypeAdapter
 
-from sayso.actions import Person
+from sayso.actions import Person, Preview
 from sayso.hashes import canonical, hash_json, hash_text
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.registry import Contract
@@ -59,11 +59,14 @@ class NewProposal:
     payload_hash: str
     preview_hash: str
     plugin: str
+    action: str
     contract_digest: str
     permissions: list[str]
     roles: list[str]
     is_outside: bool
     expires_at: datetime.datetime
+    preview: Preview | None = None
+    """What the person saw of an action outside Sayso, for the recap if its outcome is unknown."""
 
 
 class Version(NamedTuple):
@@ -109,6 +112,7 @@ def propose(
         payload_hash=hash_text(text),
         preview_hash=hash_json(shown),
         plugin=contract.plugin.manifest.id,
+        action=contract.action.name,
         contract_digest=contract.hash,
         permissions=contract.permissions,
         roles=contract.roles,

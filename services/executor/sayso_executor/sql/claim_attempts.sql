@@ -17,10 +17,10 @@ leased AS (
         due_at = now() + make_interval(secs => :lease_seconds)
     WHERE id = ANY (ARRAY(SELECT id FROM inside UNION ALL SELECT id FROM outside))
     RETURNING id, lease_generation, tries, state, is_outside, dispatched_at, finished_at, proposal_id, payload_hash,
-        person_id, chat_id, revision, message_id, created_at, now()
+        person_id, chat_id, revision, message_id, plugin, action, created_at, now()
 )
 SELECT leased.*, ARRAY(SELECT name FROM pauses) AS paused,
-    proposal.draft_id, proposal.payload, proposal.contract_digest, proposal.preview_hash,
+    proposal.draft_id, proposal.payload, proposal.contract_digest, proposal.preview_hash, proposal.preview,
     coalesce((SELECT allowed FROM proposal_authority WHERE proposal_id = leased.proposal_id), false) AS allowed
 FROM leased
 LEFT JOIN LATERAL (SELECT * FROM approved_proposals WHERE id = leased.proposal_id LIMIT 1) AS proposal ON true

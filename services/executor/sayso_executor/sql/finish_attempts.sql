@@ -27,7 +27,8 @@ recipient AS (
 ),
 finished AS (
     UPDATE attempts
-    SET state = recipient.state, receipt = recipient.receipt, lease_owner = NULL,
+    SET state = recipient.state, lease_owner = NULL,
+        receipt = CASE WHEN recipient.state = recipient.old_state THEN attempts.receipt ELSE recipient.receipt END,
         due_at = now() + make_interval(secs => recipient.due_in),
         dispatched_at = CASE WHEN recipient.dispatched THEN attempts.dispatched_at END,
         finished_at = CASE

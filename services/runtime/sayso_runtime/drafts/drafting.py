@@ -74,7 +74,7 @@ class Drafting:
         preview = complete(preview, draft.fields, is_trusted=not contract.plugin.is_installed)
         version = Version(draft.id, draft.revision, draft.version + 1)
         proposal = propose(contract, draft.fields, target, self._asker, vars(preview), self.turn.now, version)
-        self.outcome.replies.proposals.append(proposal)
+        self.outcome.replies.proposals.append(replace(proposal, preview=preview) if contract.is_outside else proposal)
         if lead:
             self.outcome.show(lead)
         shown = show_preview(self.outcome, draft, contract, preview, proposal.id)

@@ -22,7 +22,7 @@ pressed AS (
         shown.choices -> shown.pressed ->> 'action' AS pressed_action,
         shown.choices -> choice ->> 'action' AS action, shown.choices -> choice -> 'value' AS value,
         proposal.id AS proposal_id, proposal.payload_hash, proposal.is_outside, proposal.plugin,
-        shown.revision AS shown_revision,
+        proposal.action AS proposed_action, shown.revision AS shown_revision,
         CASE
             WHEN shown.choices -> choice ->> 'action' <> 'approve' THEN NULL
             WHEN proposal.state IS DISTINCT FROM 'presented' OR proposal.expires_at <= now() THEN 'expired'
@@ -75,8 +75,11 @@ submitted AS (
     UPDATE drafts SET state = 'submitted', updated_at = now() WHERE id = ANY (ARRAY(SELECT draft_id FROM approved))
 ),
 queued AS (
-    INSERT INTO attempts (id, proposal_id, payload_hash, person_id, chat_id, message_id, is_outside, plugin, revision, due_at)
-    SELECT attempt_id, proposal_id, payload_hash, person_id, chat_id, message_id, is_outside, plugin, shown_revision, now()
+    INSERT INTO attempts (
+        id, proposal_id, payload_hash, person_id, chat_id, message_id, is_outside, plugin, action, revision, due_at
+    )
+    SELECT attempt_id, proposal_id, payload_hash, person_id, chat_id, message_id, is_outside, plugin, proposed_action,
+        shown_revision, now()
     FROM approved
 ),
 audited AS (

@@ -47,8 +47,10 @@ proposals = Table(
     required("version", Integer),
     required("payload", Text),
     required("payload_hash", Text),
+    Column("preview", JSON),  # Only for an action outside Sayso, whose outcome may be unknown.
     required("preview_hash", Text),
     required("plugin", Text),
+    required("action", Text),
     required("contract_digest", Text),
     required("permissions", ARRAY(Text)),
     required("roles", ARRAY(Text)),
@@ -88,6 +90,7 @@ attempts = Table(
     Column("message_id", Uuid),
     required("is_outside", Boolean, "false"),
     required("plugin", Text, "''"),
+    Column("action", Text),  # None if its proposal was deleted before schema 0003.
     required("revision", BigInteger, "0"),  # The revision of the input that led to it, for the correlation id.
     *choice(
         "state", "queued", "executing", "succeeded", "failed_safe", "outcome_unknown", "manually_resolved", default=True

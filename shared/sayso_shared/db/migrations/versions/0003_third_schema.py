@@ -9,9 +9,11 @@ down_revision = "0002"
 
 PARTS = (
     "alerts",
+    "attempts",
     "delivery",
     "events",
     "installation",
+    "names",
     "plugin_users",
     "preview_hash",
     "reminders",
