@@ -26,43 +26,54 @@ class State(StrEnum):
 
 @app.command("list")
 def list_(
+    words: Annotated[
+        list[str] | None, typer.Argument(help="A reference or part of one, a plugin, an action or a person.")
+    ] = None,
     state: Annotated[State | None, typer.Option(help="Only those in this state.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="At most this many.")] = 1000,
     as_json: AsJson = False,
 ) -> None:
-    """List attempts, the latest first."""
+    """List attempts, the latest first, or those that match all of some words."""
     from sayso_cli.connecting import database
     from sayso_cli.printing import print_json, print_table
+    from sayso_shared.admin.attempt_search import matches
     from sayso_shared.admin.attempts import list_attempts
     from sayso_shared.db.tables import attempts
 
+    in_state = [attempts.c.state == state.value] if state else []
     with database() as connection:
-        found = list_attempts(connection, *([attempts.c.state == state.value] if state else []), limit=limit)
+        found = list_attempts(connection, matches(connection, " ".join(words or [])), *in_state, limit=limit)
     if as_json:
         print_json(found)
-    else:
-        columns = ["id", "state", "person", "plugin", "action", "created_at", "reference"]
-        print_table(found, columns, f"No attempt is in the state {state}." if state else "There are no attempts.")
+        return
+    if_empty = f"No attempt is in the state {state}." if state else "There are no attempts."
+    columns = ["id", "state", "person", "plugin", "action", "created_at", "reference", "reason"]
+    print_table(found, columns, "No attempt matches." if words else if_empty)
 
 
 @app.command()
-def show(id: Id, as_json: AsJson = False) -> None:
-    """Show one attempt. Its reference is what to look for in the outside service."""
+def show(
+    words: Annotated[list[str], typer.Argument(metavar="ID", help="Its id, or its reference or part of that.")],
+    as_json: AsJson = False,
+) -> None:
+    """Show one attempt, and why it failed. Its reference is what to look for in the outside service."""
     from sayso_cli.connecting import database
     from sayso_cli.printing import print_json
+    from sayso_shared.admin.attempt_search import matches
     from sayso_shared.admin.attempts import list_attempts
-    from sayso_shared.db.tables import attempts
 
     with database() as connection:
-        found = list_attempts(connection, attempts.c.id == id)
+        found = list_attempts(connection, matches(connection, " ".join(words)), limit=2)
     if not found:
-        raise PlainError("No attempt has that id; `sayso attempt list` shows them.")
+        raise PlainError("No attempt has that id or reference; `sayso attempt list` shows them.")
+    if len(found) > 1:
+        raise PlainError("Several attempts match that; give it to `sayso attempt list` to see them.")
     [attempt] = found
     if as_json:
         print_json(attempt)
     else:
         attempt["receipt"] = json.dumps(attempt["receipt"]) if attempt["receipt"] else None
-        print("\n".join(f"{name:14}{value}" for name, value in attempt.items() if value is not None))
+        print("\n".join(f"{name:15}{value}" for name, value in attempt.items() if value is not None))
 
 
 @app.command()

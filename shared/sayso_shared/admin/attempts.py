@@ -7,7 +7,9 @@ from sqlalchemy import ColumnElement, Connection, Uuid, func, insert, select, up
 from sqlalchemy.dialects.postgresql import JSON
 
 from sayso.actions import marker_of
+from sayso_shared.admin.attempt_reasons import explain
 from sayso_shared.chat.messages import Message
+from sayso_shared.chat.recaps import recap
 from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
 from sayso_shared.db.database import as_parameter
 from sayso_shared.db.tables import attempts, audit, people, proposals
@@ -27,19 +29,27 @@ SETTLED = {
 
 def list_attempts(connection: Connection, *where: ColumnElement[bool], limit: int = 50) -> list[dict[str, Any]]:
     """Return the attempts that match, the latest first. They hold none of the person's words."""
-    terms = proposals.c.payload.cast(JSON)["terms"]
-    what = (terms[name].astext.label(name) for name in ("plugin", "action", "destination"))
-    own = attempts.c["id", "state", "tries", "created_at", "dispatched_at", "finished_at", "receipt", "proposal_id"]
-    query = select(*own, people.c.name.label("person"), *what).select_from(
-        attempts.join(people, people.c.id == attempts.c.person_id).outerjoin(
-            proposals, proposals.c.id == attempts.c.proposal_id
-        )
+    own = attempts.c["id", "state", "plugin", "action", "tries", "created_at", "dispatched_at", "finished_at"]
+    matching = select(*own, *attempts.c["receipt", "proposal_id", "person_id"]).where(*where)
+    found = matching.order_by(attempts.c.created_at.desc(), attempts.c.id.desc()).limit(limit).subquery()
+    destination = proposals.c.payload.cast(JSON)["terms"]["destination"].astext
+    query = (
+        select(found, people.c.name.label("person"), destination.label("destination"))
+        .join(people, people.c.id == found.c.person_id)
+        .outerjoin(proposals, proposals.c.id == found.c.proposal_id)
     )
-    rows = connection.execute(query.where(*where).order_by(attempts.c.created_at.desc()).limit(limit))
     return [
-        {str(name): value for name, value in row.items()} | {"reference": marker_of(str(row["id"]))}
-        for row in rows.mappings()
+        {str(name): value for name, value in row.items()}
+        | {"reference": marker_of(str(row["id"])), "reason": explain(row["receipt"])}
+        for row in connection.execute(query.order_by(found.c.created_at.desc(), found.c.id.desc())).mappings()
     ]
+
+
+def is_earlier_than(id: UUID) -> ColumnElement[bool]:
+    """Return the condition that an attempt comes after this one in `list_attempts`."""
+    last = attempts.alias()
+    at = select(last.c.created_at).where(last.c.id == id).scalar_subquery()
+    return (attempts.c.created_at <= at) & ((attempts.c.created_at < at) | (attempts.c.id < id))
 
 
 def resolve_attempt(connection: Connection, id: UUID, *, happened: bool, by: int | None = None) -> None:
@@ -69,7 +79,9 @@ def resolve_attempt(connection: Connection, id: UUID, *, happened: bool, by: int
         insert(audit).inline().values(action="attempt.manually_resolved", person_id=settled.person_id, details=details)
     )
     replies = Replies()
-    replies.say(Message(*SETTLED[happened], [("Reference", marker_of(str(id)))]))
+    recalled = select(*attempts.c["id", "created_at", "plugin", "action"], *proposals.c["payload", "preview"])
+    recalled = recalled.outerjoin(proposals, proposals.c.id == attempts.c.proposal_id).where(attempts.c.id == id)
+    replies.say(Message(*SETTLED[happened], recap(connection.execute(recalled).one())))
     connection.execute(QUEUE_REPLIES, {"recipients": as_parameter([{"chat_id": settled.chat_id, "replies": replies}])})
 
 

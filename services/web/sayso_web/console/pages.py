@@ -11,6 +11,7 @@ from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.settings.groups import PluginSettings
 from sayso_web.browsers import Browsers
+from sayso_web.console.attempts import attempt_pages
 from sayso_web.console.audit import audit_pages
 from sayso_web.console.overview import overview_pages
 from sayso_web.console.people import people_pages
@@ -42,6 +43,7 @@ def console_pages(db: Database, browsers: Browsers, settings: PluginSettings, re
 
     for pages in (
         overview_pages(db),
+        attempt_pages(db),
         people_pages(db, settings),
         plugin_pages(db, settings, registry),
         audit_pages(db),

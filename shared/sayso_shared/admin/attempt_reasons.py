@@ -1,0 +1,32 @@
+"""Tells an admin, in plain words, why an attempt did not simply succeed."""
+
+from collections.abc import Mapping
+
+REASONS = {
+    "refused": "The plugin, its service or a guard refused it.",
+    "unreachable": "The service could not be reached.",
+    "busy": "The service or the plugin was too busy to take it.",
+    "no_response": "The request was sent, and no response came.",
+    "timed_out": "The action ran out of time.",
+    "plugin_error": "The plugin failed after it may have acted.",
+    "interrupted": "A try was cut short after it may have acted, and it was not safe to repeat.",
+    "kept_failing": "Every try ended in an unexpected error or was cut short. The executor's log has the attempt's id.",
+    "not_allowed": "The person was disabled or unlinked, or lost the permission, before it ran.",
+    "changed": "The plugin, its settings or Sayso changed after the preview was shown.",
+    "conflict": "The todo changed after the preview was shown.",
+    "collision": "Another todo is stored under the same id.",
+    "not_approved": "The plugin tried to make another change than the approved one.",
+    "restored": "It was unfinished in the backup that was restored.",
+    "happened": "An admin found that it happened.",
+    "did_not_happen": "An admin found that it did not happen.",
+}
+HINTS = dict.fromkeys(["401", "403"], " Check the plugin's key or token.")
+
+
+def explain(receipt: Mapping[str, str] | None) -> str | None:
+    """Return the reason that an attempt's receipt stands for, or None if it gives none."""
+    receipt = receipt or {}
+    reason = REASONS.get(receipt.get("code") or receipt.get("finding", ""))
+    if reason and (status := receipt.get("status")):
+        return f"{reason} The service responded with HTTP {status}.{HINTS.get(status, '')}"
+    return reason
