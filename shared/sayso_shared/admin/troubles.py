@@ -56,10 +56,10 @@ ADVICE: dict[Code, str] = {
         "then send the bot a message."
     ),
     "model_failing": "The model has failed several turns in a row; `sayso doctor` says why.",
-    "unknown_outcomes": "The outcome of {count} is unknown; look in the outside service, then tell the console.",
+    "unknown_outcomes": "The outcome of {count} is unknown; check the outside service, and resolve it in the console.",
     "stuck_attempts": "Five minutes have not been enough to finish {count}; see the executor's log.",
     "waiting_too_long": "Work has waited in {subject} for over two minutes; see the workers' logs, or add a worker.",
-    "messages_dropped": "Sayso gave up on {count} in the last day; the console shows whose, and the notifier's log why.",
+    "messages_dropped": "Sayso dropped {count} in the last day; the console shows whose, and the notifier's log why.",
     "people_unreachable": "The bot cannot reach {count}; `sayso user list` shows who must send it /start.",
     "paused": "An admin has paused {subject}; `sayso resume {subject}` ends that.",
 }

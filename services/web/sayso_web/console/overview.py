@@ -1,13 +1,11 @@
-"""The console's overview of what waits and what went wrong, with its remedies: resolving an attempt, and pausing."""
+"""The console's overview of what waits and what went wrong, and its switches."""
 
 import datetime
-from uuid import UUID
 
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from sayso_shared.admin import status
-from sayso_shared.admin.attempts import resolve_attempt
 from sayso_shared.admin.pauses import PLUGIN_SWITCH, SWITCHES, list_switches, set_paused
 from sayso_shared.db.database import Database
 from sayso_web.console.chart import HOURS, chart_of
@@ -31,12 +29,6 @@ def overview_pages(db: Database) -> Blueprint:
             }
         chart = chart_of(outcomes, g.admin.now)
         return render_template("console/overview.html", **readings, chart=chart, most=status.MOST_COUNTED)
-
-    @pages.post("/attempts/<uuid:id>")
-    def resolve(id: UUID) -> Response:
-        with db.begin() as connection:
-            resolve_attempt(connection, id, happened=read_yes_or_no("happened"), by=g.admin.person_id)
-        return redirect(url_for(".page", done="resolved"), 303)
 
     @pages.get("/switches")
     def switches() -> str:
