@@ -10,9 +10,10 @@ from collections.abc import Callable
 import typer
 
 from sayso_cli import stores
-from sayso_cli.connecting import database, migrate_database
+from sayso_cli.connecting import database
 from sayso_cli.doctor.services import check_model
 from sayso_cli.launcher.welcome import add_first_admin
+from sayso_cli.upgrading import upgrade_database
 from sayso_ingress.telegram.connection import TROUBLES, UNREACHABLE
 from sayso_shared.db.tables import people
 from sayso_shared.errors import PlainError
@@ -41,7 +42,7 @@ def set_up() -> None:
 
     settings, bot = load(CoreSettings), _bot_name()
     with stores.running(settings, redis=False) as urls:
-        migrate_database(urls.database)
+        upgrade_database(settings, urls.database)
         with database() as connection:
             add_first_admin(connection, settings)
             admins = list_people(connection, people.c.role == "admin", people.c.active)

@@ -93,7 +93,7 @@ def test_one_service_runs_alone(used):
 def test_a_bad_setting_or_a_busy_port_stops_the_start_by_name(shell):
     done = shell.run("up", model_timeout="soon", databse_url="postgresql://")
     assert (done.returncode, re.findall(r"^SAYSO_\w+", done.stderr, re.MULTILINE)) == (
-        1,
+        os.EX_CONFIG,
         ["SAYSO_DATABSE_URL", "SAYSO_MODEL_TIMEOUT"],
     )
     assert "SAYSO_PLUGINS_OFF" in shell.refusal("up", plugins_off="nothing")

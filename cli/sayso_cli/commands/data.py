@@ -84,11 +84,12 @@ def restore(
 ) -> None:
     """Replace everything with a backup, repeating nothing."""
     from sayso_cli import stores
-    from sayso_cli.connecting import migrate_database, transaction
+    from sayso_cli.connecting import transaction
     from sayso_cli.data.backups import open_backup
     from sayso_cli.data.files import progress_bars
     from sayso_cli.data.keys import describe_key, read_key_file
     from sayso_cli.data.restoring import restore_backup
+    from sayso_cli.upgrading import upgrade_database
     from sayso_shared.db.migrate import SCHEMA_VERSION, schema_version
     from sayso_shared.settings.groups import PluginSettings, load
 
@@ -100,7 +101,7 @@ def restore(
         if version > SCHEMA_VERSION:
             raise PlainError("The database belongs to a newer Sayso; restore into an empty database or SAYSO_HOME.")
         if version < SCHEMA_VERSION:
-            migrate_database(urls.database)
+            upgrade_database(settings, urls.database)
         with transaction(urls.database) as connection, progress_bars() as progress:
             restored = restore_backup(connection, settings, saved, progress, force=force, key=key)
     print(f"Restored the backup of {saved.manifest.made_at:%Y-%m-%d %H:%M} UTC.")

@@ -1,6 +1,7 @@
 """`sayso up`, `run`, `health` and `migrate`, which start the services and look after them."""
 
 import gc
+import os
 from enum import StrEnum, auto
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from sayso_shared.workers.open_files import raise_open_file_limit
 app = typer.Typer()
 
 Copies = Annotated[int, typer.Option(min=1, max=16, metavar="N", help="How many of these workers to run.")]
+WithFlower = Annotated[bool, typer.Option("--flower", help="Also run Flower, which shows workers and queues.")]
 
 
 class ServiceName(StrEnum):
@@ -27,7 +29,8 @@ def up(
     runtime: Copies = 1,
     executor: Copies = 1,
     notifier: Copies = 1,
-    flower: Annotated[bool, typer.Option("--flower", help="Also run Flower, which shows workers and queues.")] = False,
+    flower: WithFlower = False,
+    needs_fixing_status: Annotated[int, typer.Option(hidden=True)] = os.EX_CONFIG,  # For the launchd agent.
 ) -> None:
     """Start everything, and restart whatever dies.
 
@@ -39,8 +42,8 @@ def up(
     from sayso_cli.launcher import starting
 
     copies = {"ingress": 1, "runtime": runtime, "executor": executor, "notifier": notifier, "web": 1}
-    if not starting.up(copies, flower=flower):
-        raise typer.Exit(1)
+    status = starting.up(copies, flower=flower)
+    raise typer.Exit(needs_fixing_status if status == os.EX_CONFIG else status)
 
 
 @app.command()
@@ -73,14 +76,15 @@ def health(service: ServiceName) -> None:
 def migrate() -> None:
     """Bring the database up to this version's schema."""
     from sayso_cli import stores
-    from sayso_cli.connecting import migrate_database, transaction
+    from sayso_cli.connecting import transaction
+    from sayso_cli.upgrading import upgrade_database
     from sayso_shared.db.grants import set_logins
     from sayso_shared.db.migrate import take_migration_lock
     from sayso_shared.settings.groups import MigrationSettings, load
 
     settings = load(MigrationSettings)
     with stores.running(settings, redis=False) as urls:
-        migrate_database(urls.database)
+        upgrade_database(settings, urls.database)
         with transaction(urls.database) as connection:
             take_migration_lock(connection)
             set_logins(connection, settings.login_passwords)

@@ -16,6 +16,7 @@ from sqlalchemy import Connection, text
 from sayso_shared.db.tables import metadata
 from sayso_shared.errors import PlainError
 
+UNFINISHED_PREFIX = ".sayso-"
 # Read from the database, since an older one lacks some of this release's tables.
 TABLE_NAMES = text(
     "SELECT relname FROM pg_class WHERE relkind = 'r' AND relname <> 'alembic_version'"
@@ -53,7 +54,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     if not target.parent.is_dir() or (target.exists() and not target.is_file()):
         raise PlainError(f"Sayso cannot write {path}; name an ordinary file in a folder that exists.")
     try:
-        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".sayso-", suffix=".partial")
+        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=UNFINISHED_PREFIX, suffix=".partial")
     except OSError as error:
         raise PlainError(f"Sayso cannot write in {target.parent} ({error.strerror}); name another folder.") from None
     try:

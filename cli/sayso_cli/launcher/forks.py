@@ -9,13 +9,20 @@ from typing import NoReturn
 import gevent
 
 from sayso_cli.launcher.patching import patch_for_serving
-from sayso_shared.errors import PlainError
+from sayso_shared.errors import PlainError, TemporaryError
 from sayso_shared.logs import log
 from sayso_shared.tether import Tether
 
-# The status of a child that has told the admin what to put right. Starting it again would only repeat that.
+# The status of a process that has told the admin what to put right. Starting it again would only repeat that.
 NEEDS_FIXING = os.EX_CONFIG
+MAY_PASS = os.EX_TEMPFAIL
 HANDLED_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD)
+
+
+def report(error: PlainError) -> int:
+    """Print the error, and return the status with which the process should end."""
+    print(error, file=sys.stderr)
+    return MAY_PASS if isinstance(error, TemporaryError) else NEEDS_FIXING
 
 
 class Fork:
@@ -77,8 +84,7 @@ class Fork:
             self._job()
             status = 0
         except PlainError as error:
-            print(error, file=sys.stderr)
-            status = NEEDS_FIXING
+            status = report(error)
         except BaseException as error:
             log.error("uncaught", error=error)
         finally:

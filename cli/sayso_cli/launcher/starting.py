@@ -11,27 +11,34 @@ from collections.abc import Callable, Mapping
 from sqlalchemy import NullPool, exc
 
 from sayso_cli import stores
-from sayso_cli.connecting import check_schema, migrate_database, transaction
+from sayso_cli.connecting import check_schema, transaction
 from sayso_cli.launcher.checks import check_ports
-from sayso_cli.launcher.forks import Fork
+from sayso_cli.launcher.forks import MAY_PASS, NEEDS_FIXING, Fork, report
 from sayso_cli.launcher.patching import patch_for_serving
 from sayso_cli.launcher.supervisor import supervise
 from sayso_cli.launcher.welcome import add_first_admin, welcome
-from sayso_cli.settings.checks import check_settings, misspelt_settings
+from sayso_cli.settings.checks import checked_settings, warn_of_misspelt_settings
+from sayso_cli.upgrading import upgrade_database
 from sayso_shared.db.database import create_engine
 from sayso_shared.db.grants import check_membership
+from sayso_shared.errors import PlainError
 from sayso_shared.logs import configure_logs
-from sayso_shared.plugin_host.registry import load_registry
 from sayso_shared.settings.groups import CoreSettings, load
 
 
-def up(copies: Mapping[str, int], *, flower: bool = False) -> bool:
-    """Run this many processes of each service until asked to stop. Return False after a failure, which is reported."""
+def up(copies: Mapping[str, int], *, flower: bool = False) -> int:
+    """Run this many processes of each service until asked to stop, and return the exit status.
+
+    A failure is reported, and its status tells a service manager whether another start could go better.
+    """
     _exit_on_signals()
-    _warn_of_misspelt_settings()
-    settings = load(CoreSettings)
-    check_settings()
-    load_registry(settings)
+    try:
+        return _launch(checked_settings(), copies, flower=flower)
+    except PlainError as error:
+        return report(error)
+
+
+def _launch(settings: CoreSettings, copies: Mapping[str, int], *, flower: bool) -> int:
     configure_logs("launcher", settings.log_level)
     with stores.reserving(settings):
         check_ports(settings, flower=flower)
@@ -43,16 +50,18 @@ def up(copies: Mapping[str, int], *, flower: bool = False) -> bool:
             services = [Fork(name, _main_of(name)) for name, count in copies.items() for _ in range(count)]
             if flower:
                 services.append(Fork("flower", _become_flower))
-            if preparing.wait() != 0:
-                return False
+            if status := preparing.wait():
+                # A migration that fails by itself would do so again, after making yet another backup.
+                return MAY_PASS if status == MAY_PASS or status < 0 else NEEDS_FIXING
             _freeze()
-            return supervise(servers, services, [Fork("welcome", lambda: welcome(settings, urls.database))])
+            errands = [Fork("welcome", lambda: welcome(settings, urls.database))]
+            return os.EX_OK if supervise(servers, services, errands) else NEEDS_FIXING
 
 
 def run(service: str) -> None:
     """Run one service in this process until it is asked to stop."""
     _exit_on_signals()
-    _warn_of_misspelt_settings()
+    warn_of_misspelt_settings()
     settings = load(CoreSettings)
     main = _main_of(service)
     with stores.running(settings) as urls:
@@ -60,20 +69,15 @@ def run(service: str) -> None:
         if settings.database_url:
             _check_schema_if_able(urls.database)
         else:
-            migrate_database(urls.database)
+            upgrade_database(settings, urls.database)
         _freeze()
         patch_for_serving()
         main()
         _exit_on_signals()
 
 
-def _warn_of_misspelt_settings() -> None:
-    for sentence in misspelt_settings():
-        print(sentence, file=sys.stderr)
-
-
 def _prepare_database(settings: CoreSettings, url: str) -> None:
-    migrate_database(url)
+    upgrade_database(settings, url)
     with transaction(url) as connection:
         check_membership(connection)
         add_first_admin(connection, settings)

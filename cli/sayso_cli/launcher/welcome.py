@@ -21,7 +21,7 @@ def add_first_admin(connection: Connection, settings: CoreSettings) -> None:
 
 def welcome(settings: CoreSettings, database_url: str) -> None:
     """Print where the web chat is, once it takes connections."""
-    while not _is_listening(settings.web_host, settings.web_port):
+    while not is_listening(settings.web_host, settings.web_port):
         time.sleep(0.05)
     with transaction(database_url) as connection:
         news = describe_way_in(connection, settings)
@@ -40,7 +40,7 @@ def describe_way_in(connection: Connection, settings: CoreSettings) -> str:
     return f"Open this link to sign in as {admins[0].name}. It works once, for ten minutes:\n\n    {link}\n"
 
 
-def _is_listening(host: str, port: int) -> bool:
+def is_listening(host: str, port: int) -> bool:
     try:
         socket.create_connection(({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port), timeout=1).close()
     except OSError:

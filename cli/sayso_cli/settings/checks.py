@@ -2,12 +2,23 @@
 
 import difflib
 import os
+import sys
 from collections.abc import Iterator
 
 from sayso_shared.plugin_host.built_in_settings import built_in_groups, load_all_secrets
+from sayso_shared.plugin_host.registry import load_registry
 from sayso_shared.settings.env_file import read_env_file
 from sayso_shared.settings.groups import GROUPS, CoreSettings, load
 from sayso_shared.workers.redis_address import RedisAddress
+
+
+def checked_settings() -> CoreSettings:
+    """Return the core settings, or raise a PlainError for any setting with which `sayso up` could not start."""
+    warn_of_misspelt_settings()
+    settings = load(CoreSettings)
+    check_settings()
+    load_registry(settings)
+    return settings
 
 
 def check_settings() -> None:
@@ -17,6 +28,11 @@ def check_settings() -> None:
     load_all_secrets()
     if redis_url := load(CoreSettings).redis_url:
         RedisAddress.parse(redis_url.get_secret_value())
+
+
+def warn_of_misspelt_settings() -> None:
+    for sentence in misspelt_settings():
+        print(sentence, file=sys.stderr)
 
 
 def misspelt_settings() -> Iterator[str]:
