@@ -11,7 +11,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from sayso_cli.commands import attempts, data, doctor, init, pauses, plugins, services, status, tasks, users
+from sayso_cli.commands import always_on, attempts, data, doctor, init, pauses, plugins, services, status, tasks, users
 from sayso_shared.errors import PlainError
 
 
@@ -45,6 +45,7 @@ app.add_typer(doctor.app)
 app.add_typer(status.app)
 app.add_typer(pauses.app)
 app.add_typer(data.app)
+app.add_typer(always_on.app, name="service")
 app.add_typer(users.app, name="user")
 app.add_typer(attempts.app, name="attempt")
 app.add_typer(tasks.app, name="task")

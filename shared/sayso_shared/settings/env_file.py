@@ -19,14 +19,8 @@ CURLY_QUOTES = tuple("\u2018\u2019\u201c\u201d\u201e")
 
 def read_env_file(path: Path = ENV_FILE) -> dict[str, str]:
     """Return each name in the file with its value, or raise a PlainError that names the first bad line."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except (FileNotFoundError, IsADirectoryError):  # Some people give this name to a virtual environment.
-        return {}
-    except UnicodeError:
-        raise PlainError("Save .env as UTF-8 text.") from None
     values: dict[str, str] = {}
-    for binding in parse_stream(io.StringIO(text)):
+    for binding in _read_bindings(path):
         if binding.key or binding.error:
             if not (binding.key and NAME.fullmatch(binding.key)) or binding.value is None:
                 raise _refusal(binding, "must be NAME=value, with any quotation marks in pairs, or begin with #")
@@ -34,11 +28,26 @@ def read_env_file(path: Path = ENV_FILE) -> dict[str, str]:
     return values
 
 
+def variables_in_env_file() -> set[str]:
+    """Return each name that a value in the file has as ${NAME}."""
+    parts = (part for binding in _read_bindings(ENV_FILE) for part in parse_variables(binding.value or ""))
+    return {part.name for part in parts if isinstance(part, Variable)}
+
+
 def write_to_env_file(name: str, value: str) -> None:
     """Set one name, in single quotes so that it reads back the same, in a file that only its owner can read."""
     ENV_FILE.touch(mode=0o600)
     ENV_FILE.chmod(0o600)
     dotenv.set_key(ENV_FILE, name, value, follow_symlinks=True)
+
+
+def _read_bindings(path: Path) -> list[Binding]:
+    try:
+        return list(parse_stream(io.StringIO(path.read_text(encoding="utf-8-sig"))))
+    except (FileNotFoundError, IsADirectoryError):  # Some people give this name to a virtual environment.
+        return []
+    except UnicodeError:
+        raise PlainError("Save .env as UTF-8 text.") from None
 
 
 def _expand(binding: Binding, value: str, known: Mapping[str, str]) -> str:
