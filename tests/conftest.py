@@ -80,6 +80,8 @@ def keyless_sayso(tmp_path_factory, databases):
 def sayso(shared_sayso):
     """One running Sayso for all tests that leave it as they found it. Each brings its own people."""
     yield shared_sayso
+    # Or this test's admins would be alerted to the troubles of later tests, in the middle of those.
+    shared_sayso.sql("UPDATE people SET role = 'operator' WHERE role = 'admin'")
     shared_sayso.telegram.clear_faults()
     shared_sayso.check()
 

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 
+from sayso_notifier.alerting import watch_troubles
 from sayso_notifier.channels import open_channels
 from sayso_notifier.giving_up import Cause, Undeliverable, give_up, tell_of_loss
 from sayso_notifier.outbox import Delivery, Settlement, claim_deliveries, settle_deliveries
@@ -11,6 +12,7 @@ from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import DatabaseUnavailable
 from sayso_shared.logs import correlation_id, log
 from sayso_shared.workers.celery_tasks import Result
+from sayso_shared.workers.loops import keep_running
 from sayso_shared.workers.worker import Worker
 
 
@@ -74,4 +76,7 @@ class Notifier(Worker[Delivery]):
 
 
 def main() -> None:
-    Notifier(bootstrap("notifier")).run()
+    boot = bootstrap("notifier")
+    notifier = Notifier(boot)
+    keep_running("alerts", watch_troubles(boot.db, boot.settings, notifier.wake).run)
+    notifier.run()

@@ -1,0 +1,28 @@
+"""Tells admins in Telegram that no notifier is running. The notifier sends every other alert."""
+
+from functools import partial
+
+from sayso_ingress.telegram.handling import CHANNEL
+from sayso_shared.admin.alerts import Alert, find_notifier_alerts, forget_alert, record_alert
+from sayso_shared.admin.watching import Watcher
+from sayso_shared.db.database import Database
+from sayso_shared.telegram.client import Telegram, TelegramError
+
+
+def watch_notifier(db: Database, telegram: Telegram) -> Watcher:
+    """Return the watcher that sends this one alert as a fixed notice, past the outbox."""
+
+    def tell(alert: Alert) -> None:
+        with db.begin() as connection:
+            if not record_alert(connection, alert):
+                return
+        text = f"{alert.message.title}\n{alert.message.text}"
+        notice = {"chat_id": int(alert.address), "text": text, "link_preview_options": {"is_disabled": True}}
+        try:
+            telegram.call("sendMessage", notice)
+        except TelegramError as error:
+            if error.kind not in ("no_reply", "unavailable"):  # After those, it may have been shown.
+                with db.begin() as connection:
+                    forget_alert(connection, alert)
+
+    return Watcher(db, partial(find_notifier_alerts, channel=CHANNEL), tell)
