@@ -1,6 +1,7 @@
 """What a person can type, as `/help`, Telegram's menu and an empty web chat list it."""
 
 from sayso.manifest import Manifest
+from sayso_shared.plugin_host.interpreted import INTERPRETED
 
 MENU = {
     "help": "What you can ask for",
@@ -16,16 +17,6 @@ MENU = {
     "timezone": "Show or change your time zone",
     "web": "Get a link to the web chat",
 }
-INTERPRETED = ("todo", "reminder", "agenda")
-
-
-def actions_needing_model(manifest: Manifest) -> list[str]:
-    """Return the names of a plugin's actions that only a model can choose.
-
-    The built-in interpreter knows only its own plugins, so any other action needs a command.
-    """
-    offered = [action for action in manifest.actions if action.effect in ("read", "proposal") and not action.hidden]
-    return [action.name for action in offered if not action.command and manifest.id not in INTERPRETED]
 
 
 def examples_of(manifest: Manifest, *, has_model: bool) -> list[str]:

@@ -8,7 +8,6 @@ from sqlalchemy import Connection, Row, delete, func, insert, select
 
 from sayso.manifest import Manifest
 from sayso_plugins import BUILT_IN
-from sayso_shared.chat.menu import actions_needing_model
 from sayso_shared.db.tables import audit
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.errors import PlainError
@@ -20,6 +19,7 @@ from sayso_shared.plugin_host.installed.own_checks import refusal, refused_setti
 from sayso_shared.plugin_host.installed.reviews import Review, access_of, review
 from sayso_shared.plugin_host.installed.secret_checks import holds_secret, refuse_overlaps
 from sayso_shared.plugin_host.installed.secrets import read_secrets, seal
+from sayso_shared.plugin_host.interpreted import actions_needing_model
 from sayso_shared.settings.groups import PluginSettings
 
 Stored = Row[*tuple[Any, ...]]
