@@ -20,5 +20,5 @@ WHERE pronamespace = 'public'::regnamespace AND proowner = 'sayso'::regrole \gex
 
 SELECT format('GRANT %I TO sayso_owner WITH ADMIN OPTION', rolname)
 FROM pg_roles
-WHERE rolname ~ '^sayso_(ingress|runtime|executor|notifier|web|retention)(_login)?$'
+WHERE rolname ~ '^sayso_(ingress|runtime|executor|notifier|web|flower|retention)(_login)?$'
     AND NOT pg_has_role('sayso_owner', oid, 'MEMBER WITH ADMIN OPTION') \gexec

@@ -98,7 +98,7 @@ services:
       interval: 5s
       start_period: 60s
 
-  # It holds only doorbells, so it saves nothing.
+  # It holds only doorbells and news for Flower, so it saves nothing.
   redis:
     image: redis:8
     restart: unless-stopped
@@ -132,7 +132,8 @@ services:
         runtime=${RUNTIME_PASSWORD:?see docs/compose.md},
         executor=${EXECUTOR_PASSWORD:?see docs/compose.md},
         notifier=${NOTIFIER_PASSWORD:?see docs/compose.md},
-        web=${WEB_PASSWORD:?see docs/compose.md}
+        web=${WEB_PASSWORD:?see docs/compose.md},
+        flower=${FLOWER_PASSWORD:?see docs/compose.md}
     depends_on:
       owner: {condition: service_completed_successfully}
 
@@ -197,6 +198,7 @@ services:
     command: [run, flower]
     environment:
       <<: *redis
+      SAYSO_DATABASE_URL: postgresql://sayso_flower_login:${FLOWER_PASSWORD}@postgres:5432/sayso
       SAYSO_FLOWER_HOST: 0.0.0.0
       SAYSO_FLOWER_PORT:
       SAYSO_MONITORING_PASSWORD: *monitoring

@@ -25,7 +25,7 @@ HOLDERS = {
     "POSTGRES_PASSWORD": {"postgres", "owner"},
     "OWNER_PASSWORD": {"owner", "migrate", "admin"},
     "REDIS_PASSWORD": {"redis", *SERVICES, "flower", "admin"},
-    **{f"{service.upper()}_PASSWORD": {service, "migrate"} for service in SERVICES},
+    **{f"{service.upper()}_PASSWORD": {service, "migrate"} for service in (*SERVICES, "flower")},
     "SAYSO_MONITORING_PASSWORD": {"web", "flower"},
     "SAYSO_SECRET_KEY": {"runtime", "executor", "web", "admin"},
     "SAYSO_TELEGRAM_TOKEN": {"ingress", "runtime", "notifier", "admin"},
@@ -52,7 +52,7 @@ def install_as_the_superuser(url):
     """Leave the volume as release 0.2.0 did, with the schema and the roles all made by the image's first user."""
     with create_engine(url, poolclass=NullPool).begin() as connection:
         upgrade(connection, "0002")
-        for service in GRANTS:
+        for service in (*SERVICES, "retention"):
             connection.exec_driver_sql(f"CREATE ROLE sayso_{service}")
         set_logins(connection, dict.fromkeys(SERVICES, SecretStr("old")))
 
@@ -169,7 +169,7 @@ def test_the_guide_leads_to_a_signed_in_admin(project):
 
 
 def test_a_login_needs_its_password_and_assumes_only_its_own_roles(project):
-    for service in SERVICES:
+    for service in (*SERVICES, "flower"):
         with project.connect(service) as connection:
             may = "SELECT pg_has_role('sayso_' || %s, 'MEMBER')"
             roles = {role for role in GRANTS if connection.execute(may, [role]).fetchone()[0]}
@@ -189,6 +189,8 @@ def test_flower_needs_its_password_and_does_not_show_the_brokers(project, env):
             assert env["REDIS_PASSWORD"] not in page.text
             assert "Access-Control-Allow-Origin" not in page.headers
             assert flower.get(path, auth=("sayso", "wrong")).status_code == 401
+        queues = flower.get("/api/queues/length").json()["active_queues"]
+        assert {queue["name"]: queue["consumers"] for queue in queues}["executor"] == 1
         assert flower.post(f"/api/worker/shutdown/{worker}").status_code == 403
 
 

@@ -38,6 +38,7 @@ CANNOT = {
         "UPDATE installed_plugins SET granted = NULL",
         "UPDATE people SET role = NULL",
     ],
+    "flower": [*CONVERSATION_TEXT, *writes("chats"), "SELECT address FROM chats", "SELECT name FROM people"],
     "retention": [*CONVERSATION_TEXT, *writes("tasks"), *writes("people")],
 }
 

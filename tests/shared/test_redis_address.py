@@ -1,11 +1,8 @@
 """Every client reads Redis's address alike, and none talks to a server whose certificate is wrong."""
 
-import contextlib
-import os
 import subprocess
 
 import gevent
-import httpx
 import pytest
 import redis
 import trustme
@@ -16,7 +13,6 @@ from sayso_cli.stores.programs import program
 from sayso_shared.errors import PlainError
 from sayso_shared.workers.doorbells import Doorbells, celery_app
 from sayso_shared.workers.redis_address import RedisAddress
-from tests.kit.installation import SAYSO
 from tests.kit.waiting import free_port, until
 
 pytestmark = pytest.mark.slow
@@ -66,24 +62,6 @@ def test_a_doorbell_goes_to_the_queue_that_workers_read(server, url, monkeypatch
         until(lambda: gevent.sleep() or queues.llen("runtime"))
     with celery_app(address).connection_for_read() as connection:
         assert connection.channel().basic_get("runtime", no_ack=True).headers["task"] == "runtime.look"
-
-
-def test_flower_counts_the_queues_in_a_sockets_own_database(server):
-    port, url = free_port(), "unix://{folder}/s?db=4&password={password}".format(**server)
-    settings = {"SAYSO_REDIS_URL": url, "SAYSO_FLOWER_PORT": str(port), "SAYSO_MONITORING_PASSWORD": "x" * 20}
-    with redis.Redis("127.0.0.1", server["port"], db=4, password=PASSWORD) as queues:
-        queues.rpush("executor", "one", "two")
-
-    def lengths():
-        with contextlib.suppress(httpx.TransportError):
-            api = f"http://127.0.0.1:{port}/api/queues/length"
-            return httpx.get(api, auth=("sayso", "x" * 20), trust_env=False, verify=False).json()["active_queues"]
-
-    with subprocess.Popen([SAYSO, "run", "flower"], env=os.environ | settings) as flower:
-        try:
-            assert {"name": "executor", "messages": 2} in until(lengths)
-        finally:
-            flower.kill()
 
 
 @pytest.mark.parametrize(

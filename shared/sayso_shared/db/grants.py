@@ -112,6 +112,14 @@ GRANTS = {
         "INSERT (chat_id, message_id, verb, body, is_alert, unsure, due_at) ON outbox",
         "SELECT (task_id), UPDATE (missed, due_at) ON alarms",
     ],
+    # Only what shared/sayso_shared/admin/queues.py needs to count waiting work.
+    "flower": [
+        "SELECT ON live_workers",
+        "SELECT (id, answered, due_at, lease_owner) ON chats",
+        "SELECT (chat_id, revision, created_at) ON inputs",
+        "SELECT (state, created_at, due_at, lease_owner) ON attempts, outbox",
+        "SELECT (due_at) ON alarms, digests",
+    ],
     "retention": [
         "SELECT (created_at, ctid), DELETE ON seen, codes, browsers, inputs, events, summaries, load_receipts,"
         " context_receipts, drafts, proposals, presentations, outbox, attempts, audit",

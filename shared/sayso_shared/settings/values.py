@@ -81,7 +81,10 @@ def bare_key(value: Any) -> Any:
 
 def from_passwords(value: str) -> dict[str, str]:
     """Return the passwords, by service, from text such as "web=abc,runtime=def"."""
-    pairs = [re.fullmatch(r"\s*(ingress|runtime|executor|notifier|web)=([!-~]+)\s*", part) for part in value.split(",")]
+    pairs = [
+        re.fullmatch(r"\s*(ingress|runtime|executor|notifier|web|flower)=([!-~]+)\s*", part)
+        for part in value.split(",")
+    ]
     if not all(pairs):
         raise ValueError("must be service=password, comma separated")
     return {pair[1]: pair[2] for pair in pairs if pair}

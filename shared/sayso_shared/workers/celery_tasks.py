@@ -140,7 +140,8 @@ class CeleryTasks:
         for task in self._running:
             events += self._announce(task)
         if events:  # Flower takes its Active count from heartbeats, and Celery's next one may be two seconds off.
-            events.append(self._event("worker-heartbeat", time.time(), active=len(self._running)))
+            running = [task.id for task in self._running]
+            events.append(self._event("worker-heartbeat", time.time(), active=len(running), running=running))
         return events
 
     def _announce(self, task: CeleryTask) -> list[Event]:

@@ -1,0 +1,90 @@
+"""The pages of Flower's that Sayso changes."""
+
+import asyncio
+from typing import Any
+
+from flower.api.tasks import GetQueueLengths
+from flower.views import BaseHandler
+from flower.views.broker import BrokerView
+from flower.views.monitor import Metrics
+from flower.views.workers import WorkerView
+from tornado.web import HTTPError, authenticated
+
+from sayso_shared.admin.queues import read_queues
+from sayso_shared.db.database import Database, DatabaseUnavailable
+
+
+class PostgresBroker:
+    """What Flower asks for its queues. Redis would answer with a count of doorbells."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def queues(self, _names: list[str]) -> list[dict[str, Any]]:
+        """Return every kind's queue in Flower's words, which are RabbitMQ's."""
+        try:
+            return await asyncio.to_thread(self._read)
+        except DatabaseUnavailable:
+            raise HTTPError(503, "Postgres cannot be reached.") from None
+
+    def _read(self) -> list[dict[str, Any]]:
+        with self._db.begin() as connection:
+            return [
+                {
+                    "name": queue.kind,
+                    "messages": queue.waiting,
+                    "messages_unacknowledged": queue.leased,
+                    "messages_ready": queue.waiting - queue.leased,
+                    "consumers": queue.workers,
+                }
+                for queue in read_queues(connection)
+            ]
+
+
+class CountsInPostgres(BaseHandler):
+    """Makes one of Flower's pages take its queues from Postgres."""
+
+    def initialize(self, db: Database) -> None:
+        self._db = db
+
+    def get_broker(self) -> PostgresBroker:
+        return PostgresBroker(self._db)
+
+
+class QueuesPage(CountsInPostgres, BrokerView):
+    pass
+
+
+class QueuesApi(CountsInPostgres, GetQueueLengths):
+    pass
+
+
+class WorkerPage(WorkerView):
+    """A worker's page with the jobs that it has now. Flower's own shows those that it had at the last visit."""
+
+    list_limit = 1000
+
+    @authenticated
+    async def get(self, name: str) -> None:
+        flower: Any = self.application
+        if name in flower.workers:
+            flower.workers[name].pop("active", None)  # Flower waits for the worker only if something is missing.
+        await super().get(name)  # type: ignore[misc]
+
+
+class GuardedMetrics(Metrics):
+    """Flower's metrics behind the password, for which its own handler does not ask."""
+
+    def prepare(self) -> None:
+        """Refuse the request unless it has the password, or none is set."""
+        self.get_current_user()
+
+
+def list_pages(db: Database) -> list[Any]:
+    """Return the routes that go before Flower's own."""
+    return [
+        ("/broker", QueuesPage, {"db": db}),
+        ("/api/queues/length", QueuesApi, {"db": db}),
+        ("/worker/(.+)", WorkerPage),
+        ("/metrics", GuardedMetrics),
+    ]
