@@ -1,18 +1,25 @@
 """How a command reaches the database, with each way of failing put into one sentence."""
 
+import os
+import socket
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import cast
 
 import psycopg
+from psycopg.pq import Ping
 from sqlalchemy import Connection, NullPool, exc
 
 from sayso_cli import stores
+from sayso_shared.db.connections import ping
 from sayso_shared.db.database import create_engine
 from sayso_shared.db.migrate import SCHEMA_VERSION, migrate, schema_version
 from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import CoreSettings, load
 
 OLDEST_POSTGRES = 15
+WATCH_SECONDS = 2
 
 
 @contextmanager
@@ -36,7 +43,8 @@ def database(*, may_be_older: bool = False) -> Iterator[Connection]:
 @contextmanager
 def transaction(url: str) -> Iterator[Connection]:
     """Yield one transaction on the database at this address, whatever its schema."""
-    with _explained(), create_engine(url, poolclass=NullPool).begin() as connection:
+    engine = create_engine(url, poolclass=NullPool)
+    with _explained(), engine.connect() as connection, _watched(url, connection), connection.begin():
         yield connection
 
 
@@ -69,6 +77,25 @@ def check_schema(connection: Connection, *, may_be_older: bool = False) -> None:
 
 
 @contextmanager
+def _watched(url: str, connection: Connection) -> Iterator[None]:
+    """Cut the connection if its server freezes meanwhile. A time limit would also cut a long backup short."""
+    done = threading.Event()
+    driver = cast(psycopg.Connection, connection.connection.dbapi_connection)
+
+    def watch(line: socket.socket) -> None:
+        with line, suppress(OSError):
+            while not done.wait(WATCH_SECONDS):
+                if ping(url) == Ping.NO_RESPONSE:
+                    line.shutdown(socket.SHUT_RDWR)
+
+    threading.Thread(target=watch, args=[socket.socket(fileno=os.dup(driver.fileno()))], daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+@contextmanager
 def _explained() -> Iterator[None]:
     """Turn a database error into a PlainError that says what to do.
 
@@ -80,8 +107,12 @@ def _explained() -> Iterator[None]:
         sqlstate = getattr(error.orig, "sqlstate", None)
         if sqlstate == "42501":
             advice = "Postgres did not allow that; set SAYSO_DATABASE_URL to the user who owns the database."
+        elif sqlstate == "53100":
+            advice = "Postgres's disk is full; free some space there, then try again."
         elif sqlstate:
             advice = f"Postgres stopped the command with error {sqlstate}; see its log, then try again."
+        elif not load(CoreSettings).database_url:
+            advice = "The embedded postgres stopped answering; try again, and if that fails, restart Sayso."
         else:
             advice = "Postgres did not answer or refused the login; check that it runs, and check SAYSO_DATABASE_URL."
         raise PlainError(advice) from None

@@ -1,4 +1,4 @@
-"""Keeps the services and the embedded stores alive until it is asked to stop. Between events it sleeps."""
+"""Keeps the services and the embedded stores alive until it is asked to stop."""
 
 import os
 import select
@@ -16,6 +16,8 @@ from sayso_shared.logs import log
 RESTART_DELAYS = (0, 0.1, 0.2, 0.5, 1, 2, 5, 10)
 STEADY_SECONDS = 5
 STOP_SECONDS = 30
+# No signal says that a store's socket has been removed, so the supervisor looks this often.
+LOOK_SECONDS = 1
 
 
 @dataclass
@@ -66,9 +68,9 @@ class Signals:
         os.close(self._read)
         os.close(self._write)
 
-    def wait(self, until: float | None) -> set[int]:
+    def wait(self, until: float) -> set[int]:
         """Sleep until a signal comes or the monotonic clock reaches `until`, and return the signals that came."""
-        timeout = None if until is None else max(0, until - time.monotonic())
+        timeout = max(0, until - time.monotonic())
         readable, _, _ = select.select([self._read], [], [], timeout)
         return set(os.read(self._read, 1024)) if readable else set()
 
@@ -94,14 +96,17 @@ def _watch(watched: Sequence[Watched], errands: Sequence[Fork], signals: Signals
     while True:
         errands = [errand for errand in errands if errand.pid]
         for item in watched:
+            if isinstance(item.process, Server) and item.process.has_lost_socket:
+                log.warning("socket_lost", process=item.process.name)
+                item.process.stop()  # Only a start makes a new one.
             if item.restart_at is None and not item.process.pid:
                 if isinstance(item.process, Fork) and item.process.status == NEEDS_FIXING:
                     return False
                 item.plan_restart()
             if item.restart_at is not None and item.restart_at <= time.monotonic():
                 item.start()
-        next_restart = min((item.restart_at for item in watched if item.restart_at is not None), default=None)
-        if signals.wait(next_restart) & {signal.SIGINT, signal.SIGTERM}:
+        restarts = [item.restart_at for item in watched if item.restart_at is not None]
+        if signals.wait(min([*restarts, time.monotonic() + LOOK_SECONDS])) & {signal.SIGINT, signal.SIGTERM}:
             log.info("stopping")
             return True
 

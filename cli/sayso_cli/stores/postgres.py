@@ -7,10 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+from psycopg.pq import Ping
+
 from sayso_cli.stores.files import Lock, claim_folder
 from sayso_cli.stores.programs import program
-from sayso_cli.stores.server import Server
+from sayso_cli.stores.server import Server, State
 from sayso_cli.stores.stand_in import hand_over, named_uid, unused_id
+from sayso_shared.db.connections import ping
 from sayso_shared.errors import PlainError
 
 OWN_WORKING_FOLDER = Path("/proc/self/cwd")
@@ -51,18 +54,23 @@ class Postgres(Server):
         self.uid = unused_id() if os.geteuid() == 0 else None
         super().__init__(folder)
         self.data = self.folder / "data"
+        self._unfinished = self.folder / "data.new"
 
     @property
     def url(self) -> str:
         return f"postgresql://sayso@/postgres?host={self.socket_folder}&port=5432"
 
-    def responds(self) -> bool:
-        # The socket opens before recovery ends. The last line of this file is what `pg_ctl --wait` goes by.
+    def state(self) -> State:
+        if (state := super().state()) != "ready":
+            return "busy" if self._unfinished.exists() else state
+        # The socket opens before recovery ends. Asking then would fill the log, so go by this file, as `pg_ctl` does.
         try:
-            ready = (self.data / "postmaster.pid").read_bytes().split()[-1:] == [b"ready"]
+            if (self.data / "postmaster.pid").read_bytes().split()[-1:] != [b"ready"]:
+                return "busy"
         except FileNotFoundError:
-            return False
-        return ready and super().responds()
+            return "down"
+        answer = ping(self.url)
+        return "ready" if answer == Ping.OK else "busy" if answer == Ping.REJECT else "frozen"
 
     def _launch(self, lock: Lock) -> None:
         if not self.data.exists():
@@ -83,12 +91,11 @@ class Postgres(Server):
             raise PlainError(
                 "The embedded Postgres can be set up only by a user with a name; run as one, or set SAYSO_DATABASE_URL."
             ) from None
-        unfinished = self.folder / "data.new"
-        shutil.rmtree(unfinished, ignore_errors=True)
-        if self._spawn_in(unfinished, "initdb", INITDB_OPTIONS, lock).wait():
+        shutil.rmtree(self._unfinished, ignore_errors=True)
+        if self._spawn_in(self._unfinished, "initdb", INITDB_OPTIONS, lock).wait():
             raise self._failure()
         self._reap()
-        unfinished.rename(self.data)
+        self._unfinished.rename(self.data)
 
     def _spawn_in(self, data: Path, name: str, options: list[str], lock: Lock) -> subprocess.Popen[bytes]:
         """Start one of Postgres's programs on a data folder, as the stand-in user if this process is root."""

@@ -1,25 +1,33 @@
 """What the two embedded stores have in common: a private folder, a private socket and one child process."""
 
 import contextlib
+import errno
 import hashlib
+import math
 import os
 import re
 import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
-from sayso_cli.stores.files import POLL_SECONDS, Lock, claim_folder
+from sayso_cli.stores.files import NOTICE_SECONDS, POLL_SECONDS, Lock, claim_folder
 from sayso_shared.errors import PlainError
 from sayso_shared.tether import Tether
 
 PATIENCE_SECONDS = 60
 # Leaves room for a socket's name within 100 bytes, and needs no quoting in a URL or a server's options.
 PLAIN_SHORT_PATH = re.compile(r"[A-Za-z0-9_./-]{1,80}")
+# With less room than this, Postgres cannot make its next log file.
+FULL_DISK_BYTES = 32 * 2**20
+
+State = Literal["ready", "busy", "frozen", "down"]
+"""How a server is doing. A busy one is starting, recovering from a crash or stopping, which ends by itself."""
 
 
 class Server(ABC):
@@ -59,10 +67,29 @@ class Server(ABC):
         """The id of the server's process, or None unless this object started it and it is alive."""
         return self._child[0].pid if self._child and self._child[0].poll() is None else None
 
+    @property
+    def has_lost_socket(self) -> bool:
+        """Whether the socket has been removed from under the server, as a cleaner of /tmp may do."""
+        return bool(self.pid) and not (self.socket_folder / self.socket_name).exists()
+
+    def state(self) -> State:
+        """Return how the server on this folder is doing, whoever started it."""
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.setblocking(False)  # A server that accepts nothing fills its queue, and `connect` would then hang.
+            code = probe.connect_ex(str(self.socket_folder / self.socket_name))
+        return "ready" if code == 0 else "frozen" if code == errno.EAGAIN else "down"
+
     def responds(self) -> bool:
         """Return whether a server on this folder takes connections, whoever started it."""
-        with socket.socket(socket.AF_UNIX) as probe:
-            return probe.connect_ex(str(self.socket_folder / self.socket_name)) == 0
+        return self.state() == "ready"
+
+    def explain(self, state: State) -> str:
+        """Return the sentence that tells an admin what this state means, and what to do."""
+        if state == "busy":
+            return f"Waiting for the embedded {self.name} to start or stop. Recovery from a crash can take minutes."
+        if state == "frozen":
+            return f"The embedded {self.name} is running but does not answer; stop Sayso and start it again."
+        return f"The embedded {self.name} is down, or has lost its socket; {self._where_to_look()}."
 
     def start(self) -> None:
         """Start the server unless it is running, and return once it takes connections."""
@@ -78,11 +105,7 @@ class Server(ABC):
             claim_folder(self.socket_folder, owner=self.uid)
             try:
                 self._launch(lock)
-                # No deadline: replaying the log after a crash takes as long as it takes.
-                while not self.responds():
-                    if not self.pid:
-                        raise self._failure()
-                    time.sleep(POLL_SECONDS)
+                self._wait_until_ready()
             except BaseException:
                 self.stop()
                 shutil.rmtree(self.socket_folder, ignore_errors=True)
@@ -94,8 +117,12 @@ class Server(ABC):
             return
         process = self._child[0]
         process.send_signal(signal.SIGINT)
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(PATIENCE_SECONDS)
+        try:
+            process.wait(NOTICE_SECONDS)
+        except subprocess.TimeoutExpired:
+            print(f"Waiting up to a minute for the embedded {self.name} to stop.", file=sys.stderr)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(PATIENCE_SECONDS)
         self.kill()
 
     def kill(self) -> None:
@@ -103,6 +130,17 @@ class Server(ABC):
         if self._child:
             shutil.rmtree(self.socket_folder, ignore_errors=True)  # While the tether still has the lock.
             self._reap()
+
+    def _wait_until_ready(self) -> None:
+        """Wait with no deadline, since replaying the log after a crash takes as long as it takes."""
+        notice_at = time.monotonic() + NOTICE_SECONDS
+        while not self.responds():
+            if not self.pid:
+                raise self._failure()
+            if time.monotonic() > notice_at:
+                print(self.explain("busy"), file=sys.stderr)
+                notice_at = math.inf
+            time.sleep(POLL_SECONDS)
 
     def _spawn(self, command: list[str], lock: Lock, **options: Any) -> subprocess.Popen[bytes]:
         """Start a program that writes to the server's log, holds the lock, and cannot outlive this process."""
@@ -135,4 +173,10 @@ class Server(ABC):
             process.wait()
 
     def _failure(self) -> PlainError:
-        return PlainError(f"The embedded {self.name} did not start; the end of {self.log} says why.")
+        return PlainError(f"The embedded {self.name} did not start; {self._where_to_look()}.")
+
+    def _where_to_look(self) -> str:
+        # On a full disk, the server cannot even write to its log.
+        if shutil.disk_usage(self.folder).free < FULL_DISK_BYTES:
+            return f"the disk that holds {self.folder} is full, so free some space there"
+        return f"the end of {self.log} says why"

@@ -5,6 +5,8 @@ it stops the store. `sayso up` is never a guest, because it has to restart a sto
 """
 
 import math
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
@@ -17,6 +19,8 @@ from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import CoreSettings
 
 UP_WAITS_FOR_GUESTS_SECONDS = 10
+# Long enough for `sayso up` to restart a store, and short enough for a command to say in time that it has not.
+GUEST_WAITS_SECONDS = 3.5
 
 
 class Urls(NamedTuple):
@@ -78,15 +82,28 @@ def _urls(settings: CoreSettings) -> Urls:
 
 @contextmanager
 def _joined_or_started(server: Server) -> Iterator[None]:
-    """Use a server as a guest if another process owns it, and otherwise start it as its owner."""
+    """Use a server as a guest if another process owns it, and otherwise start it as its owner.
+
+    Raises a PlainError if the owner's server stays down or frozen.
+    """
     claim_folder(server.folder)
+    deadline = notice_at = time.monotonic() + GUEST_WAITS_SECONDS
     with Lock(server.folder / "owner.lock") as owner, Lock(server.folder / "guests.lock") as guests:
-        # An owner whose store does not answer is starting or stopping it, so one of the two ways soon opens.
         while not owner.take(patience=0.02):
-            if guests.take(shared=True) and server.responds():
+            # The owner keeps guests out while it stops the store.
+            state = server.state() if guests.take(shared=True) else "busy"
+            if state == "ready":
                 yield
                 return
             guests.release()
+            if state == "busy":
+                if time.monotonic() > notice_at:
+                    print(server.explain(state), file=sys.stderr)
+                    notice_at = math.inf
+                # A busy server may look down for a moment before it is ready.
+                deadline = max(deadline, time.monotonic() + 1)
+            elif time.monotonic() > deadline:
+                raise PlainError(server.explain(state))
         with _started(server, patience=math.inf):
             yield
 

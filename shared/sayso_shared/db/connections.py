@@ -8,7 +8,7 @@ from typing import Any, cast
 import gevent
 import orjson
 import psycopg
-from psycopg.pq import TransactionStatus
+from psycopg.pq import Ping, TransactionStatus
 from psycopg.rows import dict_row
 from psycopg.types.json import set_json_loads
 from sqlalchemy import Engine, TextClause
@@ -16,6 +16,7 @@ from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 # A server that vanishes without closing its sockets must become an error, not a wait of many minutes.
 PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
+PING_SECONDS = 4
 
 Row = dict[str, Any]
 
@@ -53,6 +54,11 @@ def connect(url: str, session: Mapping[str, str], *, prepare: bool) -> psycopg.C
         [list(settings), list(settings.values())],
     )
     return connection
+
+
+def ping(url: str) -> Ping:
+    """Return whether the server takes connections, refuses them for now, or does not respond. It does not log in."""
+    return Ping(psycopg.pq.PGconn.ping(psycopg.conninfo.make_conninfo(url, connect_timeout=PING_SECONDS).encode()))
 
 
 def run_statement(engine: Engine, statement: TextClause, values: Mapping[str, Any]) -> list[Row]:
