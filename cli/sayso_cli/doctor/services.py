@@ -12,7 +12,7 @@ from sayso_ingress.telegram.connection import TROUBLES, UNREACHABLE
 from sayso_ingress.telegram.webhook import PATH
 from sayso_plugins import BUILT_IN, PROBES
 from sayso_runtime.model.anthropic.client import AnthropicClient
-from sayso_runtime.model.failures import classify
+from sayso_runtime.model.failures import classify, reports_error
 from sayso_runtime.model.provider import SELECT_TOOL, ModelError, ModelRequest, Said, Situation
 from sayso_shared import strict_json
 from sayso_shared.http import HttpClient, HttpError
@@ -91,7 +91,16 @@ def check_media(media: MediaSettings) -> Iterator[Finding]:
     if media.vision_api_key:
         hello = {"model": media.vision_model, "max_tokens": 1, "messages": [{"role": "user", "content": "Hello"}]}
         advice = "SAYSO_VISION_API_KEY and SAYSO_VISION_MODEL"
-        yield _probe("Photos", media.vision_url, media.vision_api_key, "POST", "/chat/completions", advice, json=hello)
+        yield _probe(
+            "Photos",
+            media.vision_url,
+            media.vision_api_key,
+            "POST",
+            "/chat/completions",
+            advice,
+            holds="choices",
+            json=hello,
+        )
 
 
 def check_built_in_plugins() -> Iterator[Finding]:
@@ -115,22 +124,32 @@ def _probe(
     settings: str,
     *,
     may_lack: bool = False,
+    holds: str | None = None,
     **parts: Any,
 ) -> Finding:
     """Make one request to a service and return the finding, which names `settings` if the service refuses.
 
-    `may_lack` is for a route that a working server need not have.
+    `may_lack` is for a route that a working server need not have. `holds` is a field that a real response fills.
     """
     try:
         response = HttpClient(url, {"Authorization": f"Bearer {key.get_secret_value()}"}).request(
             method, path, timeout=20, **parts
         )
-        if response.is_success or (may_lack and response.status_code in (404, 405)):
-            return Finding(subject, "It answers.")
-        if classify(response.status_code, strict_json.loads(response.content)).number in WRONG_KIND:
-            return fault(subject, WRONG_KIND_ADVICE)
     except HttpError:
         return fault(subject, "It cannot be reached; check the network and its address.")
+    try:
+        body = strict_json.loads(response.content)
     except ValueError:
-        pass
-    return fault(subject, f"It answers with status {response.status_code}; check {settings}.")
+        body = None
+    if may_lack and response.status_code in (404, 405):
+        return Finding(subject, "It answers.")
+    if (number := classify(response.status_code, body).number) in WRONG_KIND:
+        return fault(subject, WRONG_KIND_ADVICE)
+    if not response.is_success:
+        return fault(subject, f"It answers with status {response.status_code}; check {settings}.")
+    if reports_error(body):
+        error = f"error {number}" if number else "an error"
+        return fault(subject, f"It answers with {error}; check its address and {settings}, or try again later.")
+    if not isinstance(body, dict) or (holds and not body.get(holds)):
+        return fault(subject, "Something else answers in its place; check its address.")
+    return Finding(subject, "It answers.")

@@ -101,11 +101,28 @@ class Telegram:
         except ValueError:
             raise TelegramError("unavailable") from None
         match envelope:
-            case {"ok": True, "result": result} if response.status_code == 200:
+            case {"ok": True, "result": result} if response.status_code == 200 and _is_result_of(method, result):
                 return result
             case {"ok": False} if 400 <= response.status_code < 500:
                 raise _refusal(response.status_code, envelope)
         raise TelegramError("unavailable")
+
+
+def _is_result_of(method: str, result: Any) -> bool:
+    """Return whether a result has the shape that the method's callers rely on."""
+    match method, result:
+        case ("getUpdates", list(updates)):
+            # Without an id, an update could never be confirmed, and would come again at once for ever.
+            return all(isinstance(update, dict) and isinstance(update.get("update_id"), int) for update in updates)
+        case ("getMe", {"username": str()}) | ("getFile", dict()) | ("sendMessage", {"message_id": int()}):
+            return True
+        case ("getWebhookInfo", {"url": str()}):
+            return isinstance(result.get("last_error_message", ""), str)
+        case ("editMessageText" | "editMessageReplyMarkup", dict()):
+            return True
+        case ("getUpdates" | "getMe" | "getFile" | "sendMessage" | "getWebhookInfo", _):
+            return False
+    return result is True
 
 
 def _refusal(status: int, envelope: dict[str, Any]) -> TelegramError:

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import SecretStr
 
-from sayso_runtime.model.failures import classify
+from sayso_runtime.model.failures import classify, reports_error
 from sayso_shared import strict_json
 from sayso_shared.http import HttpClient, HttpError
 from sayso_shared.logs import log
@@ -39,10 +39,9 @@ class MediaService:
             body = strict_json.loads(response.content)
         except ValueError:
             body = None
-        failure = classify(response.status_code, body)
-        # Errors also come with status 200.
-        if response.status_code == 200 and isinstance(body, dict) and not (body.get("error") or failure.number):
+        if response.status_code == 200 and isinstance(body, dict) and not reports_error(body):
             return body
+        failure = classify(response.status_code, body)
         log.warning("media_call_failed", of=self._name, status=response.status_code, number=failure.number)
         # A plain 400 or the like may be about this one file. Some servers repeat the status as their number.
         is_specific = failure.number not in (None, response.status_code) or response.status_code in (401, 402, 403, 404)

@@ -34,6 +34,11 @@ class Failure:
         return "model_misconfigured" if self.code == "model_config_error" else None
 
 
+def reports_error(body: Any) -> bool:
+    """Return whether a response's JSON holds an error, as it may even with status 200."""
+    return isinstance(body, dict) and bool(body.get("error") or _number(body) or body.get("success") is False)
+
+
 def classify(status: int, body: Any) -> Failure:
     """Classify a response that is not a success. Errors also come with status 200."""
     number = _number(body)
