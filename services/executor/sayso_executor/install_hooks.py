@@ -1,6 +1,5 @@
 """Runs each plugin's install hook once: pending, running, then completed or failed."""
 
-import contextlib
 import datetime
 
 import gevent
@@ -8,7 +7,6 @@ from gevent.lock import Semaphore
 from sqlalchemy import Integer, column, literal, select, table, update
 
 from sayso.actions import Person
-from sayso_shared.db.database import DatabaseUnavailable
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.db.tables import pauses
 from sayso_shared.logs import log
@@ -22,16 +20,15 @@ _watching = Semaphore()
 
 
 def run_install_hooks(hosting: Hosting, worker: int) -> None:
-    """Run the install hooks that are pending. Call this after each change to the plugins.
+    """Run the install hooks that are pending. Call this after each change to the plugins, and again if it raises.
 
     It returns once none is pending or running, since one that runs elsewhere could still lose its worker.
     """
     with _watching:
         while True:
-            with contextlib.suppress(DatabaseUnavailable):
-                _fail_orphans(hosting, worker)
-                if not _run_pending(hosting, worker):
-                    return
+            _fail_orphans(hosting, worker)
+            if not _run_pending(hosting, worker):
+                return
             gevent.sleep(LOOK_SECONDS)
 
 

@@ -16,7 +16,6 @@ from sayso_shared.chat.intake import TapVerdict
 from sayso_shared.db.database import Database, DatabaseUnavailable
 
 NOTIFY = text("SELECT pg_notify('sayso_web', :payload)")
-RETRY_SECONDS = 0.5
 USUAL_RESULT_SECONDS = 0.5
 
 
@@ -41,22 +40,20 @@ class Watch:
 class Listener:
     """Passes Postgres's notifications on to the tabs that watch each chat."""
 
-    def __init__(self, db: Database, stopping: Event) -> None:
+    def __init__(self, db: Database) -> None:
         self._db = db
-        self._stopping = stopping
         self._watches: dict[str, set[Watch]] = {}
 
     def run(self) -> None:
-        """Listen until the service stops, and connect again after an outage."""
-        while not self._stopping.is_set():
-            with contextlib.suppress(DatabaseUnavailable):
-                for payload in self._db.listen("sayso_web"):
-                    if payload is None:
-                        self._wake_all()
-                    else:
-                        self._wake(payload)
+        """Wake tabs as notifications come, until the connection is lost."""
+        try:
+            for payload in self._db.listen("sayso_web"):
+                if payload is None:
+                    self._wake_all()
+                else:
+                    self._wake(payload)
+        finally:
             self._wake_all()  # Tabs meet the outage themselves, so their pages can say so.
-            self._stopping.wait(RETRY_SECONDS)
 
     @contextlib.contextmanager
     def watch(self, chat_id: int) -> Iterator[Watch]:

@@ -1,11 +1,11 @@
 """Puts the web service's pages together, and serves them."""
 
-import gevent
 from gevent.event import Event
 
 from sayso_shared.bootstrap import bootstrap
 from sayso_shared.chat.intake import Intake
 from sayso_shared.settings.groups import MonitoringSettings, PluginSettings, load
+from sayso_shared.workers.loops import keep_running
 from sayso_shared.workers.serving import new_app, serve
 from sayso_web.agenda import agenda_pages
 from sayso_web.browsers import Browsers, bind_forms
@@ -27,7 +27,7 @@ def main() -> None:
     intake = Intake(db, boot.doorbells, registry, "web", settings.user_messages_per_minute)
     browsers = Browsers(db, secure=settings.web_address.lower().startswith("https:"))
     stopping = Event()
-    listener = Listener(db, stopping)
+    listener = Listener(db)
 
     app = new_app(__name__)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
@@ -42,5 +42,5 @@ def main() -> None:
     app.register_blueprint(console_pages(db, browsers, load(PluginSettings), registry))
     app.register_blueprint(metrics_page(db, load(MonitoringSettings)))
 
-    gevent.spawn(listener.run)
+    keep_running("listener", listener.run)
     serve(app, settings.web_host, settings.web_port, "SAYSO_WEB_PORT", stopping)

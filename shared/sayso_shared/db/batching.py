@@ -27,12 +27,12 @@ class Batcher(Generic[T, R]):
     def __init__(self, transition: Callable[[Sequence[T]], Sequence[R]], key: Callable[[T], Hashable]) -> None:
         self._transition = transition
         self._key = key
-        self._waiting: list[tuple[T, AsyncResult[R]]] = []
+        self._waiting: list[tuple[Hashable, T, AsyncResult[R]]] = []
         self._draining = False
 
     def __call__(self, item: T) -> R:
         result: AsyncResult[R] = AsyncResult()
-        self._waiting.append((item, result))
+        self._waiting.append((self._key(item), item, result))
         if not self._draining:
             self._draining = True
             gevent.spawn_raw(self._drain)
@@ -60,15 +60,17 @@ class Batcher(Generic[T, R]):
         """Remove the next batch from the waiting items, and return it."""
         batch: dict[Hashable, tuple[T, AsyncResult[R]]] = {}
         later = []
-        for entry in self._waiting:
-            if len(batch) == LARGEST_BATCH or batch.setdefault(self._key(entry[0]), entry) is not entry:
-                later.append(entry)
+        for key, item, result in self._waiting:
+            if len(batch) == LARGEST_BATCH or key in batch:
+                later.append((key, item, result))
+            else:
+                batch[key] = item, result
         self._waiting = later
         return list(batch.values())
 
     def _commit(self, batch: list[tuple[T, AsyncResult[R]]]) -> None:
         try:
-            values = self._transition([item for item, _ in batch])
+            answered = list(zip(batch, self._transition([item for item, _ in batch]), strict=True))
         except Exception as error:
             if len(batch) == 1 or isinstance(error, DatabaseUnavailable):
                 for _, result in batch:
@@ -77,5 +79,5 @@ class Batcher(Generic[T, R]):
                 for entry in batch:
                     self._commit([entry])
         else:
-            for (_, result), value in zip(batch, values, strict=True):
+            for (_, result), value in answered:
                 result.set(value)

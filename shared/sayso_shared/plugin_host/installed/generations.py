@@ -14,12 +14,13 @@ from sqlalchemy import Connection, Row, select
 
 from sayso.errors import TryLater
 from sayso.manifest import Manifest
-from sayso_shared.db.database import Database, DatabaseUnavailable
+from sayso_shared.db.database import Database
 from sayso_shared.db.tables import installed_plugins
 from sayso_shared.logs import log
 from sayso_shared.people.permissions import Users
 from sayso_shared.plugin_host.registry import RegisteredPlugin, Registry
 from sayso_shared.plugin_host.scratch import scratch_folder
+from sayso_shared.workers.loops import keep_running, run_until_done
 
 CHANNEL = "sayso_plugins"
 """The Postgres channel that a trigger notifies whenever `installed_plugins` changes."""
@@ -122,15 +123,13 @@ class Generations:
         ready = Event()
 
         def listen() -> None:
-            while True:
-                with contextlib.suppress(DatabaseUnavailable):
-                    for _ in db.listen(CHANNEL):
-                        self.refresh()
-                        ready.set()
-                        numbers = ",".join(str(each.number) for each in self._current.values())
-                        log.info("plugins_loaded", pid=os.getpid(), generations=numbers)
-                        gevent.spawn_later(0.05, on_change)  # By then the service that waited is set up.
-                gevent.sleep(0.25)
+            for _ in db.listen(CHANNEL):
+                self.refresh()
+                ready.set()
+                numbers = ",".join(str(each.number) for each in self._current.values())
+                log.info("plugins_loaded", pid=os.getpid(), generations=numbers)
+                # After this delay, the service that waited is set up.
+                gevent.spawn_later(0.05, run_until_done, "plugins_changed", on_change)
 
-        gevent.spawn(listen)
+        keep_running("plugins", listen)
         ready.wait()
