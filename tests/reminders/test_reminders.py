@@ -331,7 +331,9 @@ def test_an_unreadable_alarm_holds_up_no_other(chat):
         remind(chat, description=description, date="2031-03-23", time="09:00")
     chat.sayso.sql("UPDATE tasks SET timezone = 'Berlin' WHERE description = 'broken'")
     chat.sayso.expected_errors.append("alarm_unreadable")
-    assert [ring.literals for ring in at(chat, "2031-03-23T08:00")] == [["sound"]]
+    ring, notice = at(chat, "2031-03-23T08:00")
+    assert (ring.literals, "could not ring reminder #1" in notice.text) == (["sound"], True)
+    assert at(chat, "2031-03-23T10:00") == []
 
 
 @pytest.mark.parametrize("is_done", [False, True])

@@ -13,6 +13,7 @@ from sayso.hooks import Event
 from sayso_executor.attempts import ClaimedAttempt
 from sayso_shared.chat.previews import complete
 from sayso_shared.chat.proposals import read_payload
+from sayso_shared.logs import log
 from sayso_shared.plugin_host.registry import Contract, Registry
 
 
@@ -44,12 +45,16 @@ class Approved:
 
 
 def read_approved(registry: Registry, attempt: ClaimedAttempt) -> Approved | None:
-    """Return what was approved, or None if the plugin, its policy or the payload has changed since."""
+    """Return what was approved, or None if the plugin, its policy or the payload has changed or cannot be read."""
     contract = registry.contracts.get(attempt.contract_digest or "")
     if contract is None or attempt.payload is None or hash_text(attempt.payload) != attempt.payload_hash:
         return None
-    payload = read_payload(attempt.payload)
-    asked_at = datetime.datetime.fromisoformat(payload.asked_at) if payload.asked_at else attempt.created_at
-    person = actions.Person(payload.timezone, asked_at.astimezone(ZoneInfo(payload.timezone)))
+    try:
+        payload = read_payload(attempt.payload)
+        asked_at = datetime.datetime.fromisoformat(payload.asked_at) if payload.asked_at else attempt.created_at
+        person = actions.Person(payload.timezone, asked_at.astimezone(ZoneInfo(payload.timezone)))
+    except (ValueError, KeyError, OSError) as error:
+        log.error("proposal_unreadable", attempt=attempt.id, error=error)
+        return None
     context = Context(person, contract.plugin.settings, attempt=actions.Attempt(str(attempt.id), attempt.created_at))
     return Approved(registry, contract, Prepared(payload.content, payload.target), context, payload.plugins)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sayso.errors import InvalidInput
 from sayso_runtime.commands.running import Addresses, Commands
+from sayso_runtime.drafts.closing import discard
 from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.drafts.plugin_caller import PluginCaller, TodosOnDemand
 from sayso_runtime.media.reading import MediaReader
@@ -19,6 +20,7 @@ from sayso_shared.chat.inputs import LONGEST_TEXT, Call, Media, SlashCommand, Ta
 from sayso_shared.chat.messages import Message
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.logs import log
+from sayso_shared.people.zones import is_known_zone
 from sayso_shared.plugin_host.hosting import Hosting
 
 UNSUPPORTED = {
@@ -27,6 +29,9 @@ UNSUPPORTED = {
     "other": "I can't read that kind of message. Please write what you need.",
 }
 NO_ACCESS = "You no longer have access. An admin can restore it."
+UNREADABLE_INPUT = "I could not read something that you sent, so I have not acted on it. Please send it again."
+UNREADABLE_DRAFT = "I could not read a draft of yours, so I have discarded it. Please tell me again what you wanted."
+UNKNOWN_ZONE = "I no longer know your time zone, so I have not acted on that. Name your city, like: /timezone Tokyo"
 
 
 class Router:
@@ -49,7 +54,15 @@ class Router:
         if not turn.authority.admitted:
             return _reply(turn, turn.inputs[-1], NO_ACCESS)
         if turn.tries > MOST_TRIES + 1:  # Even the offer to try again has failed.
-            return _give_up(turn, first)
+            log.error("turn_given_up", chat=turn.id, revision=first.revision)
+            return _fail(turn, first, FAILURES["turn_failed"])
+        if turn.unreadable_drafts:
+            return _discard_unreadable_drafts(turn)
+        if not is_known_zone(turn.timezone):
+            if not _sets_zone(first):
+                log.error("zone_unreadable", person=turn.person_id)
+                return _fail(turn, first, UNKNOWN_ZONE)
+            turn = replace(turn, timezone="UTC")
         match first.body:
             case Text():
                 return self._understand_messages(turn)
@@ -57,6 +70,8 @@ class Router:
                 return self._read_media(turn, first, media)
             case Tap(action="say" | "dismiss") as tap:
                 return self._use_or_dismiss_kept(turn, first, tap)
+            case Unsupported("unreadable"):
+                return _fail(turn, first, UNREADABLE_INPUT)
             case Unsupported(what):
                 return _reply(turn, first, UNSUPPORTED[what])
         return self._act_without_model(turn, first)
@@ -118,8 +133,23 @@ def _reply(turn: Turn, last: Input, text: str) -> TurnOutcome:
     return outcome
 
 
-def _give_up(turn: Turn, input: Input) -> TurnOutcome:
-    log.error("turn_given_up", chat=turn.id, revision=input.revision)
-    outcome = _reply(turn, input, FAILURES["turn_failed"])
-    outcome.unapplied = input.revision
+def _fail(turn: Turn, input: Input, text: str) -> TurnOutcome:
+    """Return an outcome that gives this input up. It may have been a correction, so it holds back older previews."""
+    return replace(_reply(turn, input, text), unapplied=input.revision)
+
+
+def _discard_unreadable_drafts(turn: Turn) -> TurnOutcome:
+    """Return an outcome that answers no input, so that the next turn takes them without these drafts."""
+    # Such a draft may no longer say which preview is its own, so all older ones are held back.
+    outcome = replace(TurnOutcome.of(turn, turn.answered), unapplied=turn.inputs[0].revision)
+    for draft in turn.unreadable_drafts:
+        discard(outcome, draft)
+    outcome.show(UNREADABLE_DRAFT)
     return outcome
+
+
+def _sets_zone(input: Input) -> bool:
+    match input.body:
+        case SlashCommand("timezone", words) | Tap("command", ["timezone", words]):
+            return bool(words.strip())
+    return False

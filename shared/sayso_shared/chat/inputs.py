@@ -65,7 +65,7 @@ class Call:
 class Unsupported:
     """Something that Sayso cannot take, kept so that the person is told why."""
 
-    what: Literal["edit", "long", "other"]
+    what: Literal["edit", "long", "other", "unreadable"]
     kind: Literal["unsupported"] = "unsupported"
     needs_model: ClassVar[bool] = False
 

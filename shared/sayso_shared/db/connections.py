@@ -14,6 +14,8 @@ from psycopg.types.json import set_json_loads
 from sqlalchemy import Engine, TextClause
 from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
+from sayso_shared import strict_json
+
 # A server that vanishes without closing its sockets must become an error, not a wait of many minutes.
 PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
 PING_SECONDS = 4
@@ -46,7 +48,7 @@ def connect(url: str, session: Mapping[str, str], *, prepare: bool) -> psycopg.C
     kind = GreenConnection if prepare else psycopg.Connection
     connection = kind.connect(psycopg.conninfo.make_conninfo(url, **PATIENCE), autocommit=True)
     connection.prepare_threshold = 0 if prepare else None
-    set_json_loads(orjson.loads, connection)
+    set_json_loads(_read_json, connection)
     settings = {"timezone": "UTC", **session}
     connection.execute(
         "SELECT set_config(name, value, false) FROM unnest(%s::text[], %s::text[]) AS setting (name, value)"
@@ -54,6 +56,14 @@ def connect(url: str, session: Mapping[str, str], *, prepare: bool) -> psycopg.C
         [list(settings), list(settings.values())],
     )
     return connection
+
+
+def _read_json(data: bytes | str) -> Any:
+    """Parse a stored value. Postgres stores some that orjson refuses, and one such must not fail a whole result."""
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        return strict_json.salvage(data.encode() if isinstance(data, str) else data)
 
 
 def ping(url: str) -> Ping:

@@ -6,6 +6,7 @@ import unicodedata
 from collections import defaultdict
 from functools import cache
 from importlib.resources import files
+from zoneinfo import ZoneInfo
 
 from sayso_shared.errors import PlainError
 
@@ -65,6 +66,15 @@ def find_zone(words: str) -> str | None:
     """Return the zone that these words name, or None unless there is exactly one."""
     meanings = list_meanings(words)
     return meanings[0] if len(meanings) == 1 else None
+
+
+def is_known_zone(name: str) -> bool:
+    """Return whether a stored zone can be used here. An update of the time zone database may have dropped it."""
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        return False
+    return True
 
 
 def suggest_zones(words: str) -> list[str]:

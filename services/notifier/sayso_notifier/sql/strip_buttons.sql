@@ -4,6 +4,8 @@
 UPDATE outbox
 SET body = CAST(CAST(outbox.body AS jsonb) || jsonb_build_object('buttons', '[]'::jsonb, 'note', CAST(:note AS text)) AS json)
 FROM outbox AS lost
-WHERE (lost.chat_id, lost.id) = (:chat_id, :id) AND lost.verb = 'send' AND json_array_length(lost.body -> 'buttons') = 0
+WHERE (lost.chat_id, lost.id) = (:chat_id, :id) AND lost.verb = 'send'
+    -- As text, since the part may have been lost because it cannot be read.
+    AND CAST(lost.body AS text) !~ '"buttons":\s*\[\s*\{'
     AND (outbox.chat_id, outbox.created_at) = (lost.chat_id, lost.created_at)
     AND outbox.id > lost.id AND outbox.due_at IS NOT NULL AND json_array_length(outbox.body -> 'buttons') > 0

@@ -33,6 +33,8 @@ OPEN_CHATS = (
 )
 # A message with more rings than this has no buttons, which would fill the screen.
 MOST_RINGS_WITH_BUTTONS = 10
+# What a timer raises if its row, its todo or its person's time zone makes no sense.
+UNREADABLE = ValueError, LookupError, OverflowError, TypeError, OSError
 
 
 def with_recipient(query: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
@@ -61,6 +63,7 @@ class Announcer:
         self._connection = connection
         self._hosting = hosting
         self._now = now
+        self._notices: defaultdict[int, Replies] = defaultdict(Replies)
         self._on_time: list[Announcement] = []
         self._late: defaultdict[tuple[int, str], list[Announcement]] = defaultdict(list)
 
@@ -95,10 +98,16 @@ class Announcer:
                 has_spoken = True
         return has_spoken
 
+    def tell(self, row: Row[*tuple[Any, ...]], text: str) -> None:
+        """Say this in the person's first open chat, if they have one, in place of what a timer could not say."""
+        if row.active and (channel := next((each for each in CHANNELS if each in (row.open_chats or ())), None)):
+            self._notices[row.open_chats[channel]].say(text)
+
     def store(self) -> None:
         """Queue all that was said. The late rings of one chat become one message."""
-        if announcements := [*map(_as_one, self._late.values()), *self._on_time]:
-            recipients = [{"chat_id": each.chat_id, "replies": self._replies(each)} for each in announcements]
+        announcements = [*map(_as_one, self._late.values()), *self._on_time]
+        said = [*((each.chat_id, self._replies(each)) for each in announcements), *self._notices.items()]
+        if recipients := [{"chat_id": chat_id, "replies": replies} for chat_id, replies in said]:
             self._connection.execute(QUEUE_REPLIES, {"recipients": as_parameter(recipients)})
 
     def _replies(self, announcement: Announcement) -> Replies:

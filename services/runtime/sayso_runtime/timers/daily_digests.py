@@ -7,10 +7,12 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection, Row, bindparam, select, update
 
 from sayso.repeats import moment
-from sayso_runtime.timers.announcing import Announcer, with_recipient
+from sayso_runtime.timers.announcing import UNREADABLE, Announcer, with_recipient
 from sayso_shared.db.tables import digests, people
+from sayso_shared.logs import log
 
 BATCH = 50
+CANNOT_SEND = "I could not send your digest, since I cannot work out its time. Check /timezone and /digest."
 DIGESTS = with_recipient(select(digests).join_from(digests, people))
 
 
@@ -26,6 +28,15 @@ def send_digests(connection: Connection, announcer: Announcer, now: datetime.dat
 
 def _look(announcer: Announcer, row: Row[*tuple[Any, ...]], now: datetime.datetime) -> dict[str, Any]:
     """Send this digest if its time has come, and return its row's new values."""
+    try:
+        return _send_if_due(announcer, row, now)
+    except UNREADABLE as error:  # It must not hold up its batch.
+        log.error("digest_unreadable", person=row.person_id, error=error)
+        announcer.tell(row, CANNOT_SEND)
+        return {"id": row.person_id, "day": row.day, "sent_on": row.sent_on, "due_at": now + datetime.timedelta(1)}
+
+
+def _send_if_due(announcer: Announcer, row: Row[*tuple[Any, ...]], now: datetime.datetime) -> dict[str, Any]:
     today, sent_on = now.astimezone(ZoneInfo(row.zone)).date(), row.sent_on
     if row.time is None:
         return {"id": row.person_id, "day": None, "sent_on": sent_on, "due_at": None}

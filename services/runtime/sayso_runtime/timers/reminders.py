@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, select, update
 
 from sayso.todos import Ring
 from sayso_runtime.timers.alarms import ALARMS, Moved, move_on, store_moved
-from sayso_runtime.timers.announcing import Announcer, with_recipient
+from sayso_runtime.timers.announcing import UNREADABLE, Announcer, with_recipient
 from sayso_shared.db.tables import alarms, people, tasks
 from sayso_shared.logs import log
 from sayso_shared.todos.store import todo_of
@@ -19,6 +19,7 @@ LARGEST_BATCH = 1000
 LATE = datetime.timedelta(minutes=1)
 # A missed ring is looked at as soon as its person comes back. This is for what no trigger sees, such as settings.
 LOOK_AGAIN = datetime.timedelta(minutes=1)
+CANNOT_RING = "I could not ring reminder #{number}, since I cannot work out its time. Check /timezone, or set it anew."
 WITH_RECIPIENTS = with_recipient(ALARMS.add_columns(alarms.c.missed)).order_by(tasks.c.number)
 
 
@@ -55,15 +56,23 @@ def _look(announcer: Announcer, row: Row[*tuple[Any, ...]], now: datetime.dateti
     """Ring this alarm if a ring has come. Return where the alarm now stands, and whether that ring was missed."""
     unmoved = Moved(row.task_id, row.day, row.rang_on, row.snoozed_until, now + LOOK_AGAIN)
     try:
-        moved = move_on(row, now)
-    except (ValueError, KeyError, OverflowError) as error:  # It must not hold up its batch.
+        moved = _ring(announcer, row, now)
+    except UNREADABLE as error:  # It must not hold up its batch.
         log.error("alarm_unreadable", task=row.task_id, error=error)
-        return replace(unmoved, due_at=now + datetime.timedelta(hours=1)), row.missed
+        if not row.missed:
+            announcer.tell(row, CANNOT_RING.format(number=row.number))
+        return replace(unmoved, due_at=now + datetime.timedelta(hours=1)), True
+    return (moved, False) if moved else (unmoved, True)
+
+
+def _ring(announcer: Announcer, row: Row[*tuple[Any, ...]], now: datetime.datetime) -> Moved | None:
+    """Announce any ring that has come, and return the alarm moved on, or None if its person cannot be reached."""
+    moved = move_on(row, now)
     # A missed ring is owed for as long as it has been neither done nor snoozed.
     is_owed = row.missed and row.rang_on and not row.snoozed_until
     if (moved.passed_at or is_owed) and not (todo := todo_of(row)).done:
         rung = replace(todo, rings_on=moved.day, rang_on=moved.rang_on)
         is_late = row.missed or now - (moved.passed_at or now) > LATE
         if not announcer.announce("todo_due", row, Ring(rung, is_late=is_late)):
-            return unmoved, True
-    return moved, False
+            return None
+    return moved

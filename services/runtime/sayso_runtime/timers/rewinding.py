@@ -12,6 +12,7 @@ from sayso.repeats import moment
 from sayso.todos import Todo
 from sayso_runtime.clock import ClockWatch
 from sayso_runtime.timers.alarms import ALARMS
+from sayso_runtime.timers.announcing import UNREADABLE
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.db.tables import alarms, digests, tasks
 from sayso_shared.logs import log
@@ -99,10 +100,10 @@ def _rewind_alarms(connection: Connection, now: datetime.datetime) -> None:
 
 def _change(row: Row[*tuple[Any, ...]], now: datetime.datetime) -> dict[str, Any] | None:
     """Return the parameters of REWIND for this alarm, or None if it is right as it is."""
-    todo = todo_of(row)
     try:
+        todo = todo_of(row)
         right = rewound(todo, now, is_changed_ahead=row.updated_at > now + TOLERANCE)
-    except (ValueError, KeyError, OverflowError):  # Ringing logs the alarms that cannot be read.
+    except UNREADABLE:  # Ringing logs the alarms that cannot be read.
         return None
     old = {"id": row.task_id, "old_day": todo.rings_on, "old_rang_on": todo.rang_on}
     return None if right == todo else old | {"day": right.rings_on, "rang_on": right.rang_on}

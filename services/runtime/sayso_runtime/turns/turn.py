@@ -3,17 +3,21 @@
 While a chat has unanswered inputs nothing in it can be approved, so the turn alone changes its drafts.
 """
 
+import contextlib
 import datetime
+import json
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field, TypeAdapter, ValidationError
 
 from sayso_runtime.turns.events import Event
+from sayso_shared import strict_json
 from sayso_shared.chat.inputs import Body, Tap
 from sayso_shared.db.database import Database, load_sql
+from sayso_shared.logs import log
 from sayso_shared.plugin_host.registry import Authority
 
 CLAIM_TURNS = load_sql(__file__, "claim_turns")
@@ -121,6 +125,8 @@ class Turn:
     """The open drafts, the most recently touched first."""
     paused: list[str] = field(default_factory=list)
     """The names of the pauses that are in force."""
+    unreadable_drafts: list[Draft] = field(default_factory=list)
+    """What is left of the open drafts that could not be read."""
 
     @property
     def latest_draft_state(self) -> DraftState | None:
@@ -133,6 +139,7 @@ class Turn:
         return moment.astimezone(ZoneInfo(self.timezone))
 
 
+_PARTS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in (Input, PastEvent, Summary, Shown, Draft)}
 _read_turn = TypeAdapter(Turn).validate_json
 read_draft = TypeAdapter(Draft).validate_python
 
@@ -142,4 +149,41 @@ def claim_turns(db: Database, worker: int, model_room: int, quick_room: int, lea
     rows = db.run(
         CLAIM_TURNS, worker=worker, model_room=model_room, quick_room=quick_room, lease_seconds=lease_seconds, **LIMITS
     )
-    return [_read_turn(row["turn"]) for row in rows]
+    return [turn for row in rows if (turn := _read_or_salvage(row["turn"]))]
+
+
+def _read_or_salvage(text: str) -> Turn | None:
+    """Return the turn, without any row that cannot be read. With None, the sweep makes its chat due again."""
+    with contextlib.suppress(ValidationError):
+        return _read_turn(text)
+    try:
+        turn = _without_unreadable_rows(strict_json.salvage(text.encode()))
+        log.error("row_unreadable", chat=turn["id"])
+        return _read_turn(json.dumps(turn))
+    except ValueError as error:
+        log.error("turn_unreadable", error=error)
+        return None
+
+
+def _without_unreadable_rows(turn: dict[str, Any]) -> dict[str, Any]:
+    """Leave out such events and summaries, and mark such inputs and drafts, of which the person must be told."""
+    marked = {"body": {"kind": "unsupported", "what": "unreadable"}, "sent_at": turn["now"]}
+    return turn | {
+        "inputs": [input if _is_readable(Input, input) else input | marked for input in turn["inputs"]],
+        "events": [event for event in turn["events"] if _is_readable(PastEvent, event)],
+        "summary": turn["summary"] if _is_readable(Summary, turn["summary"]) else None,
+        "drafts": [draft for draft in turn["drafts"] if _is_readable(Draft, draft)],
+        "unreadable_drafts": [
+            draft | {"fields": {}, "shown": draft["shown"] if _is_readable(Shown, draft["shown"]) else None}
+            for draft in turn["drafts"]
+            if not _is_readable(Draft, draft)
+        ],
+    }
+
+
+def _is_readable(kind: type, row: Any) -> bool:
+    try:
+        _PARTS[kind].validate_json(json.dumps(row))
+    except ValidationError:
+        return False
+    return True
