@@ -15,7 +15,7 @@ from sayso_cli import stores
 from sayso_shared.db.connections import ping
 from sayso_shared.db.database import create_engine
 from sayso_shared.db.migrate import SCHEMA_VERSION, migrate, schema_version
-from sayso_shared.errors import PlainError
+from sayso_shared.errors import PlainError, TemporaryError
 from sayso_shared.settings.groups import CoreSettings, load
 
 OLDEST_POSTGRES = 15
@@ -71,7 +71,7 @@ def check_schema(connection: Connection, *, may_be_older: bool = False) -> None:
     if (version := schema_version(connection)) is None:
         raise PlainError("The database is not set up for this version of Sayso; run `sayso migrate`.")
     if version < SCHEMA_VERSION and not may_be_older:
-        raise PlainError("The database belongs to an older Sayso; back up, stop Sayso, then run `sayso migrate`.")
+        raise PlainError("The database belongs to an older Sayso; restart Sayso, or stop it and run `sayso migrate`.")
     if version > SCHEMA_VERSION:
         raise PlainError("The database belongs to a newer Sayso; upgrade, or restore into an empty one.")
 
@@ -115,4 +115,4 @@ def _explained() -> Iterator[None]:
             advice = "The embedded postgres stopped answering; try again, and if that fails, restart Sayso."
         else:
             advice = "Postgres did not answer or refused the login; check that it runs, and check SAYSO_DATABASE_URL."
-        raise PlainError(advice) from None
+        raise (PlainError if sqlstate else TemporaryError)(advice) from None

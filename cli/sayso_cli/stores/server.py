@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 from sayso_cli.stores.files import NOTICE_SECONDS, POLL_SECONDS, Lock, claim_folder
-from sayso_shared.errors import PlainError
+from sayso_shared.errors import PlainError, TemporaryError
 from sayso_shared.tether import Tether
 
 PATIENCE_SECONDS = 60
@@ -100,7 +100,7 @@ class Server(ABC):
         # The server's processes inherit this lock, so taking it proves that the last of an earlier start is gone.
         with Lock(self.folder / "server.lock") as lock:
             if not lock.take(patience=PATIENCE_SECONDS, notice=f"Waiting for an earlier {self.name} to stop."):
-                raise PlainError(f"Another {self.name} is still using {self.folder}; stop it first.")
+                raise TemporaryError(f"Another {self.name} is still using {self.folder}; stop it first.")
             shutil.rmtree(self.socket_folder, ignore_errors=True)
             claim_folder(self.socket_folder, owner=self.uid)
             try:
@@ -172,8 +172,8 @@ class Server(ABC):
             tether.close()
             process.wait()
 
-    def _failure(self) -> PlainError:
-        return PlainError(f"The embedded {self.name} did not start; {self._where_to_look()}.")
+    def _failure(self) -> TemporaryError:
+        return TemporaryError(f"The embedded {self.name} did not start; {self._where_to_look()}.")
 
     def _where_to_look(self) -> str:
         # On a full disk, the server cannot even write to its log.

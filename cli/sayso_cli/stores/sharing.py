@@ -15,7 +15,7 @@ from sayso_cli.stores.files import Lock, claim_folder
 from sayso_cli.stores.postgres import Postgres
 from sayso_cli.stores.redis import Redis
 from sayso_cli.stores.server import Server
-from sayso_shared.errors import PlainError
+from sayso_shared.errors import PlainError, TemporaryError
 from sayso_shared.settings.groups import CoreSettings
 
 UP_WAITS_FOR_GUESTS_SECONDS = 10
@@ -84,7 +84,7 @@ def _urls(settings: CoreSettings) -> Urls:
 def _joined_or_started(server: Server) -> Iterator[None]:
     """Use a server as a guest if another process owns it, and otherwise start it as its owner.
 
-    Raises a PlainError if the owner's server stays down or frozen.
+    Raises a TemporaryError if the owner's server stays down or frozen.
     """
     claim_folder(server.folder)
     deadline = notice_at = time.monotonic() + GUEST_WAITS_SECONDS
@@ -103,7 +103,7 @@ def _joined_or_started(server: Server) -> Iterator[None]:
                 # A busy server may look down for a moment before it is ready.
                 deadline = max(deadline, time.monotonic() + 1)
             elif time.monotonic() > deadline:
-                raise PlainError(server.explain(state))
+                raise TemporaryError(server.explain(state))
         with _started(server, patience=math.inf):
             yield
 

@@ -38,11 +38,8 @@ TAKE_LOCK = text("SELECT pg_try_advisory_xact_lock(hashtext('sayso retention'))"
 def run_forever(db: Database) -> None:
     gevent.sleep(random.uniform(2, 4))  # Recovery after a start comes first.
     while True:
-        try:
-            if deleted := delete_old(db):
-                log.info("old_records_deleted", **deleted)
-        except Exception as error:
-            log.warning("retention_failed", error=error)
+        if deleted := delete_old(db):
+            log.info("old_records_deleted", **deleted)
         gevent.sleep(EVERY_SECONDS)
 
 

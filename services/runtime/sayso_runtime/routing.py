@@ -122,7 +122,7 @@ class Router:
             raise
         except Exception as error:
             log.warning("turn_raised", chat=turn.id, error=error)
-            return _reply(turn, first, FAILURES["turn_failed"])
+            return replace(_reply(turn, first, FAILURES["turn_failed"]), failure="turn_failed")
         return drafting.outcome
 
 
@@ -135,7 +135,7 @@ def _reply(turn: Turn, last: Input, text: str) -> TurnOutcome:
 
 def _fail(turn: Turn, input: Input, text: str) -> TurnOutcome:
     """Return an outcome that gives this input up. It may have been a correction, so it holds back older previews."""
-    return replace(_reply(turn, input, text), unapplied=input.revision)
+    return replace(_reply(turn, input, text), unapplied=input.revision, failure="turn_failed")
 
 
 def _discard_unreadable_drafts(turn: Turn) -> TurnOutcome:

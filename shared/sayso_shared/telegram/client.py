@@ -29,6 +29,8 @@ ErrorKind = Literal[
     "too_large",  # The file is over Telegram's limit, or ours.
     "refused",  # The same call would fail again.
 ]
+UNSURE: set[ErrorKind] = {"no_reply", "unavailable"}
+"""The failures after which a call may have been carried out."""
 
 _BY_DESCRIPTION: dict[tuple[int, str], ErrorKind] = {
     (400, "message is not modified"): "not_modified",

@@ -13,7 +13,7 @@ from sayso.todos import Todo
 from sayso_runtime.clock import ClockWatch
 from sayso_runtime.timers.alarms import ALARMS
 from sayso_runtime.timers.announcing import UNREADABLE
-from sayso_shared.db.database import Database, DatabaseUnavailable
+from sayso_shared.db.database import Database
 from sayso_shared.db.tables import alarms, digests, tasks
 from sayso_shared.logs import log
 from sayso_shared.todos.store import todo_of
@@ -43,15 +43,10 @@ REWIND = (
 def run_forever(db: Database) -> None:
     watch, is_needed = ClockWatch(), True  # The clock may have been corrected while Sayso was down.
     while True:
-        try:
-            [clock] = db.run(READ_CLOCK)
-            is_needed |= watch.jump(clock["now"]) < -TOLERANCE or bool(clock["was_fast"])
-            if is_needed and rewind(db, clock["now"]):
-                is_needed = False
-        except DatabaseUnavailable:
-            pass
-        except Exception as error:
-            log.error("rewinding_failed", error=error)
+        [clock] = db.run(READ_CLOCK)
+        is_needed |= watch.jump(clock["now"]) < -TOLERANCE or bool(clock["was_fast"])
+        if is_needed and rewind(db, clock["now"]):
+            is_needed = False
         gevent.sleep(EVERY_SECONDS)
 
 

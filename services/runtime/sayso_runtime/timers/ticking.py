@@ -11,8 +11,7 @@ from sqlalchemy import Connection, text
 from sayso_runtime.timers.announcing import Announcer
 from sayso_runtime.timers.daily_digests import send_digests
 from sayso_runtime.timers.reminders import ring_reminders
-from sayso_shared.db.database import Database, DatabaseUnavailable
-from sayso_shared.logs import log
+from sayso_shared.db.database import Database
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.workers.doorbells import Doorbells
 
@@ -40,22 +39,15 @@ def run_forever(db: Database, hosting: Hosting, doorbells: Doorbells) -> None:
     """Fire the timers that are due, wake the notifier, and sleep until the next look."""
     while True:
         waits = [1.0]
-        try:
-            [due] = db.run(NEXT_DUE)
-            registry = hosting.registry
-            registry.paused = due["paused"]
-            triggers = {
-                each.action.trigger for each in registry.contracts.values() if not registry.is_paused(each.plugin)
-            }
-            for trigger in TIMERS.keys() & triggers:
-                if due[trigger] and due[trigger] > due["now"]:
-                    waits.append((due[trigger] - due["now"]).total_seconds())
-                # Two batches at once, so that one is worked out while Postgres stores the other.
-                elif due[trigger] and any(Group().map(partial(fire, db, hosting, TIMERS[trigger]), [due["now"]] * 2)):
-                    doorbells.send("notifier")
-                    waits.append(0.001)  # Long enough for live turns to go first.
-        except DatabaseUnavailable:
-            pass
-        except Exception as error:
-            log.error("timers_failed", error=error)
+        [due] = db.run(NEXT_DUE)
+        registry = hosting.registry
+        registry.paused = due["paused"]
+        triggers = {each.action.trigger for each in registry.contracts.values() if not registry.is_paused(each.plugin)}
+        for trigger in TIMERS.keys() & triggers:
+            if due[trigger] and due[trigger] > due["now"]:
+                waits.append((due[trigger] - due["now"]).total_seconds())
+            # Two batches at once, so that one is worked out while Postgres stores the other.
+            elif due[trigger] and any(Group().map(partial(fire, db, hosting, TIMERS[trigger]), [due["now"]] * 2)):
+                doorbells.send("notifier")
+                waits.append(0.001)  # Long enough for live turns to go first.
         gevent.sleep(min(waits))
