@@ -57,9 +57,10 @@ def test_the_person_sees_their_words_inert_when_it_is_unknown_and_when_a_lookup_
     [
         ("SELECT %s::int", WORDS),
         ("UPDATE proposals SET preview = NULL WHERE chat_id = %s", f'["{WORDS}"]'),
+        ("UPDATE proposals SET payload = '{', preview = '7' WHERE chat_id = %s", "typefully.propose_draft"),
         ("DELETE FROM proposals WHERE chat_id = %s", "typefully.propose_draft"),
     ],
-    ids=["with its preview", "from release 0.2.0", "after retention"],
+    ids=["with its preview", "from release 0.2.0", "unreadable", "after retention"],
 )
 def test_the_person_sees_what_an_admin_has_settled(sayso, chat, typefully, loss, shown):
     typefully.faults.append(refuse(500))

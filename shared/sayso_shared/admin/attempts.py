@@ -4,11 +4,11 @@ from typing import Any
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, Connection, Uuid, func, insert, select, update
-from sqlalchemy.dialects.postgresql import JSON
 
 from sayso.actions import marker_of
 from sayso_shared.admin.attempt_reasons import explain
 from sayso_shared.chat.messages import Message
+from sayso_shared.chat.proposals import read_payload_if_any
 from sayso_shared.chat.recaps import recap
 from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
 from sayso_shared.db.database import as_parameter
@@ -32,17 +32,23 @@ def list_attempts(connection: Connection, *where: ColumnElement[bool], limit: in
     own = attempts.c["id", "state", "plugin", "action", "tries", "created_at", "dispatched_at", "finished_at"]
     matching = select(*own, *attempts.c["receipt", "proposal_id", "person_id"]).where(*where)
     found = matching.order_by(attempts.c.created_at.desc(), attempts.c.id.desc()).limit(limit).subquery()
-    destination = proposals.c.payload.cast(JSON)["terms"]["destination"].astext
     query = (
-        select(found, people.c.name.label("person"), destination.label("destination"))
+        select(found, people.c.name.label("person"), proposals.c.payload)
         .join(people, people.c.id == found.c.person_id)
         .outerjoin(proposals, proposals.c.id == found.c.proposal_id)
     )
-    return [
-        {str(name): value for name, value in row.items()}
-        | {"reference": marker_of(str(row["id"])), "reason": explain(row["receipt"])}
-        for row in connection.execute(query.order_by(found.c.created_at.desc(), found.c.id.desc())).mappings()
-    ]
+    rows = connection.execute(query.order_by(found.c.created_at.desc(), found.c.id.desc()))
+    return [_describe(row._asdict()) for row in rows]
+
+
+def _describe(row: dict[str, Any]) -> dict[str, Any]:
+    """Return an attempt's row without its payload, and with its destination, its reference and its reason."""
+    payload = read_payload_if_any(row.pop("payload"))
+    return {str(name): value for name, value in row.items()} | {
+        "destination": payload.terms.get("destination") if payload else None,
+        "reference": marker_of(str(row["id"])),
+        "reason": explain(row["receipt"]),
+    }
 
 
 def is_earlier_than(id: UUID) -> ColumnElement[bool]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from sayso.actions import Person, Preview
 from sayso.hashes import canonical, hash_json, hash_text
@@ -46,6 +46,14 @@ class Payload:
 
 
 read_payload = TypeAdapter(Payload).validate_json
+
+
+def read_payload_if_any(text: str | None) -> Payload | None:
+    """Return the stored payload, or None if retention has deleted it or it cannot be read."""
+    try:
+        return read_payload(text) if text else None
+    except ValidationError:
+        return None
 
 
 @dataclass(frozen=True)
