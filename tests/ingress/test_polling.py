@@ -4,7 +4,8 @@ import pytest
 
 from sayso_shared.settings.groups import TelegramSettings
 from sayso_shared.telegram.client import Telegram
-from tests.fakes.telegram_faults import SERVER_ERROR, refuse
+from tests.fakes.server import answer
+from tests.fakes.telegram_faults import SERVER_ERROR, Fault, refuse
 from tests.kit.installation import Installation
 from tests.kit.tripwire import trigger
 from tests.kit.waiting import until
@@ -29,6 +30,13 @@ def test_the_journey_by_polling(sayso, chat):
     assert chat.todos() == [("call Jane", "2031-05-20")]
     assert sayso.telegram.calls_to("sendChatAction", chat.user_id)
     assert sayso.telegram.api.allowed_updates == ["message", "edited_message", "callback_query", "my_chat_member"]
+
+
+def test_polling_outlives_a_null_result(sayso, chat):
+    null = sayso.telegram.fail("getUpdates", Fault(lambda _: answer(200, {"ok": True, "result": None})), times=1)
+    chat.send("/help")  # Ends the poll that is under way.
+    until(lambda: null.hits)
+    assert "Just write" in chat.say("/todo").text
 
 
 def test_the_offset_follows_ids_that_start_again_lower(sayso, chat):

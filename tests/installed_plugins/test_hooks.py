@@ -104,7 +104,11 @@ def test_a_plugin_that_still_lacks_a_required_setting_stays_out_of_the_way(sayso
 def test_a_guard_that_cannot_be_loaded_refuses(sayso, chat, install):
     install("keeper", hook("keeper", "guard", "pass"))
     sayso.expected_errors.append("plugin_unusable")
-    sayso.sql("UPDATE installed_plugins SET manifest = (manifest::jsonb - 'id')::json, generation = gen_random_uuid()")
+    sayso.sql(
+        "UPDATE installed_plugins SET manifest = (manifest::jsonb - 'id')::json, generation = gen_random_uuid(),"
+        " settings = %s",
+        '"\\ud800"',  # JSON to Postgres, but not to orjson.
+    )
     sayso.sql("NOTIFY sayso_plugins")
     until(lambda: "service=runtime event=plugin_unusable" in sayso.log)
     assert chat.say("Remind me to call Bob on 2031-05-20").text == BROKEN_GUARD
