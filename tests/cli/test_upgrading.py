@@ -1,12 +1,15 @@
 import datetime
 import os
 import stat
+from contextlib import closing
 
 import pytest
 
 from sayso_cli.data.backups import open_backup
 from sayso_cli.upgrading import upgrade_database
+from sayso_runtime import retention
 from sayso_shared.db import migrate, upgrade_backups
+from sayso_shared.db.database import Database
 from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import CoreSettings
 from tests.kit.stores import sql
@@ -50,3 +53,16 @@ def test_a_copy_goes_after_30_days_by_its_name_and_other_files_stay(tmp_path):
     for days, left in ((29, {copy, own}), (31, {own})):
         upgrade_backups.delete_old(tmp_path, datetime.datetime.now(datetime.UTC) + datetime.timedelta(days=days))
         assert set(copy.parent.iterdir()) == left
+
+
+def test_retention_deletes_an_old_copy_unless_the_clock_has_leapt(database_url, tmp_path):
+    made_at = datetime.datetime.now(datetime.UTC) - datetime.timedelta(days=31)
+    copy = tmp_path / upgrade_backups.FOLDER / f"schema-0002-{made_at:%Y%m%dT%H%M%SZ}.zip"
+    copy.parent.mkdir()
+    copy.touch()
+    leap = "clock_read_at = now() - interval '30 days'"
+    with closing(Database(database_url, "retention")) as db:
+        for change, is_kept in ((leap, True), ("clock_leapt_from = NULL", False)):
+            sql(database_url, f"UPDATE installation SET {change}")
+            retention.delete_old(db, tmp_path)
+            assert copy.exists() == is_kept

@@ -1,5 +1,7 @@
 """Every copy of conversation text goes after 30 days, and nothing else changes."""
 
+from pathlib import Path
+
 import pytest
 from sqlalchemy import event
 
@@ -21,9 +23,9 @@ def holding(sayso, word):
 
 
 @pytest.fixture
-def delete_old(fragile):
+def delete_old(fragile, tmp_path):
     db = Database(fragile.database_url, "retention")
-    yield lambda: retention.delete_old(db)
+    yield lambda: retention.delete_old(db, tmp_path)
     db.close()
 
 
@@ -73,18 +75,21 @@ def test_every_table_either_has_a_term_or_is_meant_to_stay():
     }
 
 
-def test_deletion_is_in_bounded_batches(database_url):
+def test_deletion_is_in_bounded_batches(database_url, tmp_path):
     sql(database_url, "INSERT INTO seen SELECT n, now() - interval '3 days' FROM generate_series(1, 2500) AS n")
     sql(database_url, "INSERT INTO seen VALUES ('yesterday', now() - interval '25 hours')")
     db, sizes = Database(database_url, "retention"), []
     with db.begin() as connection:
         event.listen(connection.engine, "after_execute", lambda *call: sizes.append(call[-1].rowcount))
-    assert retention.delete_old(db) == {"seen": 2500}
+    assert retention.delete_old(db, tmp_path) == {"seen": 2500}
     assert (max(sizes), sql(database_url, "SELECT key FROM seen")) == (retention.BATCH, [("yesterday",)])
     db.close()
 
 
 def test_a_running_sayso_does_it_unasked(fragile):
     fragile.sql("INSERT INTO seen VALUES ('old', now() - interval '3 days')")
+    backup = Path(fragile.settings["home"], "upgrade-backups/schema-0002-20200101T000000Z.zip")
+    backup.parent.mkdir(parents=True)
+    backup.touch()
     fragile.kill("runtime")
-    until(lambda: not fragile.sql("SELECT 1 FROM seen WHERE key = 'old'"))
+    until(lambda: not fragile.sql("SELECT 1 FROM seen WHERE key = 'old'") and not backup.exists())

@@ -100,13 +100,15 @@ def test_a_preview_that_is_dated_ahead_is_shown_afresh(sayso, chat):
 @pytest.mark.parametrize(
     "ending", ["clock_leapt_at = now() - interval '8 days'", "clock_leapt_at = now() + '400 days'"]
 )
-def test_a_start_far_ahead_deletes_nothing_early_until_a_week_passes_or_the_clock_comes_back(database_url, ending):
+def test_a_start_far_ahead_deletes_nothing_early_until_a_week_passes_or_the_clock_comes_back(
+    database_url, ending, tmp_path
+):
     sql(database_url, "UPDATE installation SET clock_read_at = now() - interval '400 days'")
     sql(database_url, "INSERT INTO seen SELECT n, now() - n * interval '1 day' FROM unnest('{401, 403}'::int[]) AS n")
     with closing(Database(database_url, "retention")) as db:
-        assert [retention.delete_old(db) for _ in range(2)] == [{"seen": 1}, {}]
+        assert [retention.delete_old(db, tmp_path) for _ in range(2)] == [{"seen": 1}, {}]
         sql(database_url, f"UPDATE installation SET {ending}")
-        assert retention.delete_old(db) == {"seen": 1}
+        assert retention.delete_old(db, tmp_path) == {"seen": 1}
 
 
 def test_a_snooze_that_is_dated_ahead_lasts_its_fifteen_minutes_from_now(sayso, chat):

@@ -2,11 +2,12 @@
 
 import datetime
 import random
+from pathlib import Path
 
 import gevent
 from sqlalchemy import ColumnElement, Table, Text, any_, delete, func, literal_column, select, text, true
 
-from sayso_shared.db import tables
+from sayso_shared.db import tables, upgrade_backups
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.logs import log
 
@@ -35,16 +36,19 @@ READ_CLOCK = load_sql(__file__, "read_retention_clock")
 TAKE_LOCK = text("SELECT pg_try_advisory_xact_lock(hashtext('sayso retention'))")
 
 
-def run_forever(db: Database) -> None:
+def run_forever(db: Database, home: Path) -> None:
     gevent.sleep(random.uniform(2, 4))  # Recovery after a start comes first.
     while True:
-        if deleted := delete_old(db):
+        if deleted := delete_old(db, home):
             log.info("old_records_deleted", **deleted)
         gevent.sleep(EVERY_SECONDS)
 
 
-def delete_old(db: Database) -> dict[str, int]:
-    """Delete old rows, and return how many went from each table. Stop early if another worker is at it."""
+def delete_old(db: Database, home: Path) -> dict[str, int]:
+    """Delete old rows and upgrade backups, and return how many rows went from each table.
+
+    Stop early if another worker is at it.
+    """
     [clock] = db.run(READ_CLOCK)
     if clock["is_doubted"]:
         log.warning("clock_leapt_ahead")
@@ -59,6 +63,7 @@ def delete_old(db: Database) -> dict[str, int]:
             if count:
                 deleted[table.name] = deleted.get(table.name, 0) + count
                 gevent.sleep(0.02)  # Leaves Postgres to live work.
+    upgrade_backups.delete_old(home, clock["now"])
     return deleted
 
 
