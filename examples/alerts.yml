@@ -7,27 +7,21 @@ groups:
         for: 2m
         labels: {severity: page}
         annotations:
-          summary: The web service or Postgres does not answer.
+          summary: The web service does not answer.
 
-      - alert: SaysoHasNoWorker
-        expr: sayso_workers == 0
+      - alert: SaysoIsInTrouble
+        expr: sayso_trouble{code!~"paused|unknown_outcomes|messages_dropped|people_unreachable|disk_nearly_full"} == 1
         for: 1m
         labels: {severity: page}
         annotations:
-          summary: No {{ $labels.kind }} worker is running.
+          summary: Sayso has the trouble {{ $labels.code }}. `sayso status` says what to do.
 
-      # If SAYSO_PLUGINS_OFF turns off a plugin that has timers, they wait for good: add {step!="timers"}.
-      - alert: SaysoIsBehind
-        # A pause excuses only the steps that it holds up.
-        expr: |
-          sayso_oldest_waiting_seconds > 120
-          unless (sayso_waiting{step="outbox"} and on (job) sayso_paused{switch="delivery"} == 1)
-          unless (sayso_waiting{step="attempts"} and on (job) sayso_paused{switch=~"execution|plugin:.+"} == 1)
-          unless (sayso_waiting{step="timers"} and on (job) sayso_paused{switch=~"plugin:.+"} == 1)
-        for: 2m
-        labels: {severity: page}
+      - alert: SaysoNeedsAnAdmin
+        expr: sayso_trouble{code=~"unknown_outcomes|messages_dropped|people_unreachable|disk_nearly_full"} == 1
+        for: 15m
+        labels: {severity: ticket}
         annotations:
-          summary: Work at the step {{ $labels.step }} has waited {{ $value | humanizeDuration }}.
+          summary: Sayso has the trouble {{ $labels.code }}. `sayso status` says what to do.
 
       - alert: SaysoIsStillPaused
         expr: sayso_paused == 1
@@ -36,22 +30,9 @@ groups:
         annotations:
           summary: The switch {{ $labels.switch }} has been paused for an hour.
 
-      - alert: SaysoOutcomeIsUnknown
-        expr: sayso_unknown_attempts > 0
-        for: 15m
-        labels: {severity: ticket}
-        annotations:
-          summary: An attempt's outcome is unknown. Resolve it in the console.
-
       - alert: SaysoTurnsAreFailing
         expr: sayso_recent_failed_turns >= 3
         for: 5m
         labels: {severity: ticket}
         annotations:
           summary: Turns are failing with {{ $labels.code }}.
-
-      - alert: SaysoDropsMessages
-        expr: sayso_dropped_messages > 10
-        labels: {severity: ticket}
-        annotations:
-          summary: More than ten messages of the last day could not be delivered.

@@ -14,7 +14,8 @@ from sayso_cli.connecting import database
 from sayso_cli.doctor.services import check_model
 from sayso_cli.launcher.welcome import add_first_admin
 from sayso_cli.upgrading import upgrade_database
-from sayso_ingress.telegram.connection import TROUBLES, UNREACHABLE
+from sayso_ingress.telegram.connection import link_code
+from sayso_shared.admin.troubles import ADVICE
 from sayso_shared.db.tables import people
 from sayso_shared.errors import PlainError
 from sayso_shared.logs import configure_logs
@@ -82,7 +83,7 @@ def _bot_name() -> str | None:
     try:
         return Telegram(settings).call("getMe")["username"] if settings.telegram_token else None
     except TelegramError as error:
-        raise PlainError(TROUBLES.get(error.kind, UNREACHABLE)) from None
+        raise PlainError(ADVICE[link_code(error)]) from None
 
 
 def _try_model() -> str:
@@ -99,4 +100,4 @@ def _offer_to_delete_webhook() -> None:
         if not settings.public_url and telegram.call("getWebhookInfo")["url"] and typer.confirm(question):
             telegram.call("deleteWebhook")
     except TelegramError:
-        print(f"{UNREACHABLE} Run `sayso doctor` later.")
+        print("Telegram cannot be reached. Run `sayso doctor` later.")

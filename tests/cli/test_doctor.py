@@ -3,16 +3,13 @@
 import re
 import stat
 import subprocess
-from urllib.parse import urlsplit
 
-import psycopg
 import pytest
 from typer.testing import CliRunner
 
 from sayso_cli.doctor import installation, services
 from sayso_cli.main import app
-from sayso_ingress.health import TROUBLE_HEADER
-from sayso_shared.settings.groups import CoreSettings, MediaSettings, WebhookSettings
+from sayso_shared.settings.groups import MediaSettings, WebhookSettings
 from tests.fakes import FakeModel, FakeTelegram
 from tests.fakes.model_scripts import fails
 from tests.fakes.server import Server, answer
@@ -52,10 +49,10 @@ def test_init_leads_to_a_linked_bot_that_the_doctor_finds_well(tmp_path, monkeyp
 @pytest.fixture
 def telegram():
     with FakeTelegram() as telegram:
-        telegram.check = lambda ingress=None, **settings: faults(
+        telegram.check = lambda has_ingress=False, **settings: faults(
             services.check_telegram(
                 WebhookSettings(**{"telegram_token": telegram.token, "telegram_api_url": telegram.url} | settings),
-                ingress,
+                has_ingress=has_ingress,
             )
         )
         yield telegram
@@ -72,8 +69,7 @@ def test_a_webhook_left_set_or_missing(telegram):
 
 
 def test_a_second_poller_is_found_without_displacing_our_own(telegram):
-    assert telegram.check(ingress=[]) == []
-    assert "Another program is polling" in telegram.check(ingress=["other_poller"])[0]
+    assert telegram.check(has_ingress=True) == []
     assert not telegram.calls_to("getUpdates")
     telegram.fail("getUpdates", refuse(409, "Conflict: terminated by other getUpdates request"))
     assert "Another program is polling" in telegram.check()[0]
@@ -107,30 +103,15 @@ def test_the_other_services(monkeypatch):
     assert found == {"Voice": False, "Photos": True, "Typefully a": False, "Typefully b": True}
 
 
-def test_the_ingress_names_its_trouble_by_a_code_whatever_its_words():
-    troubled = answer(503, b"Ein anderes Programm fragt ab.", {TROUBLE_HEADER: "other_poller"})
-    with Server(lambda request: troubled) as ingress:
-        assert installation.ask_ingress(CoreSettings(port=urlsplit(ingress.url).port)) == ["other_poller"]
-
-
-def test_a_poller_in_another_container_counts_as_our_own(monkeypatch, database_url):
-    monkeypatch.setenv("SAYSO_DATABASE_URL", database_url)
-    settings = CoreSettings(port=free_port())
-    assert installation.ask_ingress(settings) is None
-    with psycopg.connect(database_url) as poller:
-        poller.execute("SELECT pg_advisory_lock(hashtext('sayso poller'))")
-        assert installation.ask_ingress(settings) == []
-
-
 def test_a_missing_worker_a_pause_a_missing_redis_and_a_pending_migration(monkeypatch, database_url):
     monkeypatch.setenv("SAYSO_DATABASE_URL", database_url)
     monkeypatch.setenv("SAYSO_REDIS_URL", f"redis://127.0.0.1:{free_port()}")
     sql(database_url, "INSERT INTO pauses (name) VALUES ('delivery')")
-    workers, pause, queues = faults(installation.check_stores(CoreSettings()))
+    queues, workers, _, _, pause = faults(installation.check_installation().findings)
     assert "`sayso resume delivery`" in pause
     assert ("`sayso up`" in workers, "SAYSO_REDIS_URL" in queues) == (True, True)
     sql(database_url, "DROP TABLE alembic_version")
-    assert "`sayso migrate`" in faults(installation.check_stores(CoreSettings()))[0]
+    assert "`sayso migrate`" in faults(installation.check_installation().findings)[0]
 
 
 def test_misspelt_settings_are_named_before_the_refusal_that_they_cause(monkeypatch):

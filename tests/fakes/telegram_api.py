@@ -145,7 +145,8 @@ class BotApi:
 
     def getWebhookInfo(self):
         info = {"url": self.webhook_url or "", "has_custom_certificate": False, "pending_update_count": len(self.queue)}
-        return info | ({"last_error_message": self.webhook_error} if self.webhook_error else {})
+        error = {"last_error_message": self.webhook_error, "last_error_date": int(time.time())}
+        return info | (error if self.webhook_error else {})
 
     def getUpdates(self, offset=0, limit=100, timeout=0, **_):
         """Returns JSON text, so that an update can be one that Python could not write."""

@@ -108,7 +108,7 @@ def test_people_are_searched_literally_and_paged_with_nobody_left_out(admin, say
 def test_failures_are_shown_by_their_code_and_nobodys_words_are(admin, chat, sayso):
     chat.add("buy a xylophone")
     chat.say("my xylophone is secret", fails(500))
-    sayso.sql("UPDATE outbox SET state = 'dropped' WHERE chat_id = %s", chat.id)
+    sayso.sql("UPDATE outbox SET state = 'dropped', lost_at = now() WHERE chat_id = %s", chat.id)
     overview = read(admin, "/admin")
     failed, dropped = overview.partition("Failed turns")[2].split("Dropped messages")
     assert re.search(rf"{chat.name}\nmodel_\w+\nafter [\d,]+ ms", failed)

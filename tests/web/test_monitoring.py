@@ -11,9 +11,11 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from sayso_cli.commands.status import status
+from sayso_shared.admin.health import Health
 from sayso_shared.db.database import Database, create_engine
 from sayso_shared.people.people import add_person
-from sayso_shared.settings.groups import MonitoringSettings
+from sayso_shared.settings.groups import CoreSettings, MonitoringSettings
+from sayso_shared.workers.redis_address import RedisAddress
 from sayso_shared.workers.serving import new_app
 from sayso_web.console.chart import chart_of
 from sayso_web.guards import guard
@@ -29,9 +31,9 @@ INSERT INTO attempts (id, proposal_id, payload_hash, person_id, chat_id, state, 
 SELECT gen_random_uuid(), gen_random_uuid(), '', 1, 1, state, now() + '1 min', finished, now() - age::interval
 FROM (VALUES ('executing', NULL, '600 s'), ('queued', NULL, '1 s'), ('outcome_unknown', now(), '1 day'))
     AS given (state, finished, age);
-INSERT INTO outbox (chat_id, message_id, verb, state, due_at, created_at) VALUES
-    (1, gen_random_uuid(), 'send', 'pending', now() + '1 min', now() - interval '300 s'),
-    (1, gen_random_uuid(), 'send', 'dropped', NULL, now());
+INSERT INTO outbox (chat_id, message_id, verb, state, due_at, created_at, lost_at) VALUES
+    (1, gen_random_uuid(), 'send', 'pending', now() + '1 min', now() - interval '300 s', NULL),
+    (1, gen_random_uuid(), 'send', 'dropped', NULL, now() - interval '2 days', now());
 UPDATE digests SET due_at = now() + '1 hour';
 INSERT INTO pauses (name) VALUES ('delivery');
 INSERT INTO audit (action, created_at) VALUES
@@ -54,13 +56,14 @@ def troubled(databases):
 
 
 @pytest.fixture
-def scrape(troubled):
+def scrape(troubled, tmp_path):
     db = Database(troubled, "web")
+    health = Health(db, RedisAddress(path=str(tmp_path / "none")), CoreSettings(home=tmp_path))
 
     def scrape(host="localhost", auth=None, **given):
         app, settings = new_app(__name__), MonitoringSettings(**given)
         guard(app, settings.web_address)
-        app.register_blueprint(metrics_page(db, settings))
+        app.register_blueprint(metrics_page(health, settings))
         return app.test_client().get("/metrics", headers={"Host": host}, auth=auth)
 
     yield scrape
@@ -76,7 +79,9 @@ def test_the_metrics_count_what_waits_and_what_went_wrong(scrape):
     found = {name.removeprefix("sayso_"): value for name, value in samples(scrape().text).items() if value}
     ages = [found.pop(f"oldest_waiting_seconds:{step}") // 100 for step in ("chats", "outbox", "attempts")]
     assert ages == [1, 3, 6]
+    troubles = ("redis_down", "no_worker", "messages_dropped", "unknown_outcomes", "stuck_attempts", "waiting_too_long")
     assert found == {
+        **{f"trouble:{code}": 1 for code in (*troubles, "paused")},
         "waiting:chats": 1,
         "waiting:attempts": 2,
         "waiting:outbox": 1,
@@ -136,10 +141,12 @@ def test_status_tells_a_person_and_a_script_the_same(troubled, monkeypatch, caps
     monkeypatch.setenv("SAYSO_DATABASE_URL", troubled)
     status(as_json=True)
     read = json.loads(capsys.readouterr().out)
+    assert {"code": "paused", "subject": "delivery"}.items() <= read["troubles"][-1].items()
     assert read["steps"]["attempts"]["waiting"] == 2
     assert [attempt["state"] for attempt in read["attempts"]] == ["outcome_unknown", "executing"]
     status()
     printed = capsys.readouterr().out
+    assert all(f"{trouble['code']}: {trouble['advice']}\n" in printed for trouble in read["troubles"])
     assert re.search(r"attempts +2 +10 min\n.*0 executor.*Paused: delivery\nAttempts: 1 stuck, 1 with", printed, re.S)
     assert all(re.search(f"{attempt['id']}.* {attempt['reference']}", printed) for attempt in read["attempts"])
 

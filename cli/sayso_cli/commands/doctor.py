@@ -33,7 +33,7 @@ def _check_all(delete_webhook: bool) -> bool:
     import contextlib
     import itertools
 
-    from sayso_cli.doctor import installation, services
+    from sayso_cli.doctor import installation, plugins, services
     from sayso_shared.plugin_host.registry import load_registry
     from sayso_shared.settings.groups import CoreSettings, MediaSettings, WebhookSettings, load
     from sayso_shared.telegram.client import Telegram, TelegramError
@@ -43,17 +43,20 @@ def _check_all(delete_webhook: bool) -> bool:
     if delete_webhook:
         with contextlib.suppress(TelegramError):  # The check below says why.
             Telegram(telegram).call("deleteWebhook")
-    is_well = True
+    report = installation.check_installation()
+    printed = set()
     for finding in itertools.chain(
-        installation.check_stores(settings),
-        services.check_telegram(telegram, installation.ask_ingress(settings)),
+        report.findings,
+        services.check_telegram(telegram, has_ingress=report.has_ingress),
         map(services.check_model, [media]),
+        plugins.check_model_need(settings),
         services.check_media(media),
         services.check_built_in_plugins(),
     ):
-        print(finding, flush=True)
-        is_well &= not finding.is_fault
-    return is_well
+        if finding not in printed:  # A call to Telegram may find what the ingress has found too.
+            print(finding, flush=True)
+            printed.add(finding)
+    return not any(finding.is_fault for finding in printed)
 
 
 def _try_model() -> bool:

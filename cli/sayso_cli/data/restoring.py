@@ -10,7 +10,7 @@ from sayso_cli.data.keys import bring_back_key, check_key, sealed_secrets, unrea
 from sayso_cli.data.staging import STAGE, raise_id, staged, without_triggers
 from sayso_shared.db.database import load_sql
 from sayso_shared.db.migrate import take_migration_lock
-from sayso_shared.db.tables import attempts, audit, installed_plugins, metadata, pauses, seen, tasks
+from sayso_shared.db.tables import attempts, audit, installation, installed_plugins, metadata, pauses, seen, tasks
 from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import PluginSettings
 
@@ -54,7 +54,9 @@ def restore_backup(
         _lock_everything(connection)
         _refuse_loss(connection, force)
         connection.execute(NOTE_ACCESS)
+        has_bot = connection.scalar(select(installation.c.has_bot))  # It tells of the ingress here, not of the data.
         _replace_tables(connection, progress)
+        connection.execute(update(installation).values(has_bot=has_bot))
         for table, column, last in last_ids:
             raise_id(connection, table, column, last)
     connection.exec_driver_sql(f"ANALYZE {ALL_TABLES}")

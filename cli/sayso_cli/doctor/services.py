@@ -8,13 +8,14 @@ from pydantic import SecretStr
 
 from sayso import Refused
 from sayso_cli.doctor.findings import Finding, fault
-from sayso_ingress.telegram.connection import TROUBLES, UNREACHABLE
+from sayso_ingress.telegram.connection import link_code
 from sayso_ingress.telegram.webhook import PATH
 from sayso_plugins import BUILT_IN, PROBES
 from sayso_runtime.model.anthropic.client import AnthropicClient
 from sayso_runtime.model.failures import classify, reports_error
 from sayso_runtime.model.provider import SELECT_TOOL, ModelError, ModelRequest, Said, Situation
 from sayso_shared import strict_json
+from sayso_shared.admin.troubles import ADVICE
 from sayso_shared.http import HttpClient, HttpError
 from sayso_shared.plugin_host.built_in_settings import load_secrets, load_settings
 from sayso_shared.settings.groups import MediaSettings, ModelSettings, WebhookSettings
@@ -31,10 +32,10 @@ MODEL_ADVICE = {
 }
 
 
-def check_telegram(settings: WebhookSettings, ingress_troubles: list[str] | None) -> Iterator[Finding]:
+def check_telegram(settings: WebhookSettings, *, has_ingress: bool) -> Iterator[Finding]:
     """Yield findings about the bot's token, and about whether updates can reach Sayso.
 
-    `ingress_troubles` is what `ask_ingress` returns.
+    A live ingress finds another poller by itself, and a poll from here would displace it.
     """
     if not settings.telegram_token:
         yield Finding("Telegram", "No token is set, so only the web chat runs.")
@@ -47,13 +48,11 @@ def check_telegram(settings: WebhookSettings, ingress_troubles: list[str] | None
             yield _webhook(webhook, settings.public_url + PATH)
         elif webhook["url"]:
             raise TelegramError("webhook_active")
-        elif ingress_troubles is None:
+        elif not has_ingress:
             # With no offset this confirms nothing. Another poller would displace it.
             telegram.call("getUpdates", {"timeout": LISTEN_SECONDS, "limit": 1}, timeout=LISTEN_SECONDS + 10)
-        elif "other_poller" in ingress_troubles:  # Asking Telegram would displace our own poller.
-            raise TelegramError("other_poller")
     except TelegramError as error:
-        yield fault("Telegram", TROUBLES.get(error.kind, f"{UNREACHABLE} Check the network and HTTPS_PROXY."))
+        yield fault("Telegram", ADVICE[link_code(error)])
 
 
 def _webhook(info: dict[str, Any], ours: str) -> Finding:

@@ -8,17 +8,19 @@ from redis import RedisError
 from sqlalchemy import text
 
 from sayso_cli.connecting import database
-from sayso_cli.stores import Redis
-from sayso_shared.errors import PlainError
+from sayso_cli.troubles import find_troubles, print_troubles, redis_address
+from sayso_shared.errors import PlainError, TemporaryError
 from sayso_shared.settings.groups import CoreSettings, load, local_address
 from sayso_shared.workers.doorbells import celery_app
-from sayso_shared.workers.redis_address import RedisAddress
 
 PATIENCE_SECONDS = 3
 
 
 def check_health(service: str) -> None:
-    """Raise a PlainError unless this service is alive on this machine."""
+    """Raise a PlainError unless this service is alive on this machine, and then print Sayso's troubles.
+
+    Those do not fail the check, since restarting this service would mend none of them.
+    """
     settings = load(CoreSettings)
     pages = {
         "ingress": f"{local_address(settings.host, settings.port)}/healthz",
@@ -27,6 +29,17 @@ def check_health(service: str) -> None:
     }
     if not (_responds(pages[service]) if service in pages else _is_working(settings, service)):
         raise PlainError(f"No {service} answers on this machine; see its log.")
+    if service != "flower":  # Its role may not read what they are worked out from.
+        _print_troubles()
+
+
+def _print_troubles() -> None:
+    try:
+        with database() as connection:
+            troubles = find_troubles(connection)
+    except TemporaryError:
+        troubles = find_troubles(None)
+    print_troubles(troubles)
 
 
 def _responds(url: str) -> bool:
@@ -41,8 +54,7 @@ def _is_working(settings: CoreSettings, kind: str) -> bool:
 
     It must respond through Redis with its id, and hold its lock in Postgres under that id.
     """
-    url = settings.redis_url.get_secret_value() if settings.redis_url else Redis(settings.home).url
-    app = celery_app(RedisAddress.parse(url))
+    app = celery_app(redis_address(settings))
     names = f"{kind}@{socket.gethostname()}-*"
     here = app.control.inspect(pattern=names, matcher="glob", limit=1, timeout=PATIENCE_SECONDS)  # type: ignore[arg-type]
     try:

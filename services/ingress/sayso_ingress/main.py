@@ -1,33 +1,39 @@
 """Starts the ingress: connects to Telegram, adds the other routes, and serves them."""
 
+from functools import partial
+
 import gevent
 from flask import Flask
 
 from sayso_ingress.feed import add_feed
 from sayso_ingress.health import add_health
+from sayso_ingress.telegram.alerting import watch_notifier
 from sayso_ingress.telegram.calls import BackgroundCalls
 from sayso_ingress.telegram.connection import BotConnection
 from sayso_ingress.telegram.content import Bot
 from sayso_ingress.telegram.handling import CHANNEL, UpdateHandler
+from sayso_ingress.telegram.link_state import Link, record_bot
 from sayso_ingress.telegram.polling import Poller
 from sayso_ingress.telegram.webhook import add_webhook
 from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.chat.intake import Intake
 from sayso_shared.settings.groups import WebhookSettings, load
 from sayso_shared.telegram.client import Telegram
+from sayso_shared.workers.loops import keep_running, run_until_done
 from sayso_shared.workers.serving import new_app, serve
 
 
 def main() -> None:
     boot = bootstrap("ingress")
     app = new_app(__name__, static_folder=None)
-    connection = _connect_telegram(app, boot)
+    link = _connect_telegram(app, boot)
+    gevent.spawn(run_until_done, "record_bot", partial(record_bot, boot.db, has_bot=link is not None), pause=10)
     add_feed(app, boot.db)
-    add_health(app, boot.db, boot.redis, connection)
+    add_health(app, boot.health, link)
     serve(app, boot.settings.host, boot.settings.port, "SAYSO_PORT")
 
 
-def _connect_telegram(app: Flask, boot: Bootstrap) -> BotConnection | None:
+def _connect_telegram(app: Flask, boot: Bootstrap) -> Link | None:
     """Start to receive updates: by webhook if Sayso has a public address, or else by polling. With no bot, do not."""
     settings = load(WebhookSettings)
     if not (settings.telegram_token and (secret := settings.webhook_secret)):
@@ -39,7 +45,9 @@ def _connect_telegram(app: Flask, boot: Bootstrap) -> BotConnection | None:
     add_webhook(app, secret, bot, handler, BackgroundCalls(telegram))
     connection = BotConnection(telegram, bot)
     if settings.public_url:
-        gevent.spawn(connection.by_webhook, settings.public_url, secret)
+        keep_running("webhook", partial(connection.by_webhook, settings.public_url, secret))
     else:
-        gevent.spawn(connection.by_polling, Poller(boot.db, telegram, bot, handler))
-    return connection
+        keep_running("polling", partial(connection.by_polling, Poller(boot.db, telegram, bot, handler)))
+    keep_running("alerts", watch_notifier(boot.db, telegram).run)
+    keep_running("link_state", partial(connection.link.keep_shown, boot.db))
+    return connection.link

@@ -39,8 +39,8 @@ def main() -> None:
     app.register_blueprint(chat_pages(db, browsers, listener, intake, registry))
     app.register_blueprint(agenda_pages(db, browsers, listener, intake, registry))
     app.register_blueprint(update_stream(db, browsers, listener, TodoLists(db, registry), stopping))
-    app.register_blueprint(console_pages(db, browsers, load(PluginSettings), registry))
-    app.register_blueprint(metrics_page(db, load(MonitoringSettings)))
+    app.register_blueprint(console_pages(db, boot.health, browsers, load(PluginSettings), registry))
+    app.register_blueprint(metrics_page(boot.health, load(MonitoringSettings)))
 
     keep_running("listener", listener.run)
     serve(app, settings.web_host, settings.web_port, "SAYSO_WEB_PORT", stopping)

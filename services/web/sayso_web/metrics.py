@@ -1,9 +1,11 @@
 """`GET /metrics`. It is read from Postgres at each scrape, so any copy of this service speaks for every process."""
 
+import contextlib
 import datetime
 import hmac
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import get_args
 
 from flask import Blueprint, abort, request
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -12,26 +14,36 @@ from prometheus_client.registry import Collector
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
+from sayso_shared.admin.health import DROPS_COUNT_FOR, POSTGRES_DOWN, Health
 from sayso_shared.admin.status import count_dropped_messages, read_activity, read_status
-from sayso_shared.db.database import Database
+from sayso_shared.admin.troubles import Code
+from sayso_shared.db.database import DatabaseUnavailable
 from sayso_shared.settings.groups import MonitoringSettings
 from sayso_shared.settings.values import LOOPBACK
 from sayso_web import guards
 
 RECENT = datetime.timedelta(minutes=5)
-DAY = datetime.timedelta(days=1)
 
 
 @dataclass(frozen=True)
 class Readings(Collector):
     """Reads the metrics from Postgres. None is a counter: retention deletes old rows, so a total could fall."""
 
-    db: Database
+    health: Health
 
     def collect(self) -> Iterator[Metric]:
-        with self.db.begin() as connection:
+        troubles = self.health.find_troubles()
+        found = {trouble.code for trouble in troubles}
+        present = {code: code in found for code in get_args(Code)}
+        yield _by("code", "sayso_trouble", "1 while Sayso has this trouble.", present)
+        if POSTGRES_DOWN not in troubles:
+            with contextlib.suppress(DatabaseUnavailable):  # The troubles matter most when the rest cannot be read.
+                yield from self._read_numbers()
+
+    def _read_numbers(self) -> Iterator[Metric]:
+        with self.health.db.begin() as connection:
             now, recent = read_status(connection), read_activity(connection, RECENT)
-            dropped = count_dropped_messages(connection, DAY)
+            dropped = count_dropped_messages(connection, DROPS_COUNT_FOR)
         waiting = {name: step.waiting for name, step in now.steps.items()}
         oldest = {name: step.oldest_seconds for name, step in now.steps.items()}
         yield _by("step", "sayso_waiting", "Unfinished work.", waiting)
@@ -44,10 +56,10 @@ class Readings(Collector):
         yield GaugeMetricFamily("sayso_recent_model_calls", "Model calls in five minutes.", recent.model_calls)
         yield _quantiles("sayso_recent_model_call_seconds", "How long those calls took.", recent.model_seconds)
         yield _by("code", "sayso_recent_failed_turns", "Turns that failed in five minutes.", recent.failed_turns)
-        yield GaugeMetricFamily("sayso_dropped_messages", "Messages of the last day that were given up on.", dropped)
+        yield GaugeMetricFamily("sayso_dropped_messages", "Messages that were dropped in the last day.", dropped)
 
 
-def metrics_page(db: Database, settings: MonitoringSettings) -> Blueprint:
+def metrics_page(health: Health, settings: MonitoringSettings) -> Blueprint:
     pages = Blueprint("metrics", __name__)
 
     @pages.get("/metrics")
@@ -56,7 +68,7 @@ def metrics_page(db: Database, settings: MonitoringSettings) -> Blueprint:
             _require_password(settings.monitoring_password.get_secret_value())
         elif not _is_private(settings):
             abort(403, "To read the metrics from anywhere but this machine, set SAYSO_MONITORING_PASSWORD.")
-        return generate_latest(Readings(db)), {"Content-Type": CONTENT_TYPE_LATEST}
+        return generate_latest(Readings(health)), {"Content-Type": CONTENT_TYPE_LATEST}
 
     return pages
 

@@ -3,11 +3,13 @@
 It is worked out when somebody asks, so it adds nothing to the journey, and it changes no row.
 """
 
+import contextlib
 import datetime
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+import gevent
 import psycopg
 from sqlalchemy import Connection, exc, func, select, text
 
@@ -24,13 +26,14 @@ POSTGRES_DOWN = trouble("postgres_down", "postgres")
 LONGEST_WAIT_SECONDS = 120
 DROPS_COUNT_FOR = datetime.timedelta(days=1)
 FAILURES_IN_A_ROW = 3
-REDIS_SECONDS = 2
+POSTGRES_SECONDS, REDIS_SECONDS = 5, 2
 # A disk is nearly full when it has less room than both of these.
 LEAST_FREE_BYTES, LEAST_FREE_SHARE = 2**30, 0.1
 
 # On a full disk, changing a row still works for a while, since its page and the log are already there. These rows do
 # not fit in this much memory, so Postgres must put them in a new file, of 140 kB, which it deletes at once.
 WRITE_A_FILE = "SET LOCAL work_mem = '64kB'; SELECT count(*) FROM generate_series(1, 10000)"
+CANNOT_WRITE = (psycopg.errors.DiskFull, psycopg.errors.ConfigurationLimitExceeded, psycopg.errors.IoError)
 TIMED_PLUGINS = {plugin.manifest.id for plugin in BUILT_IN if any(each.trigger for each in plugin.manifest.actions)}
 
 
@@ -76,10 +79,20 @@ class Health:
 
     def _ask(self, find: Callable[[Connection | None], Iterable[Trouble]]) -> list[Trouble]:
         try:
-            with self.db.begin() as connection:
+            with time_limit(), self.db.begin() as connection:
                 return list(find(connection))
         except DatabaseUnavailable:
             return list(find(None))
+
+
+@contextlib.contextmanager
+def time_limit() -> Iterator[None]:
+    """Raise DatabaseUnavailable if a service's quick look at Postgres takes as long as only a frozen server needs."""
+    # Unlike an ordinary exception, gevent's own makes SQLAlchemy drop the connection and not wait for a rollback.
+    with gevent.Timeout(POSTGRES_SECONDS, False):
+        yield
+        return
+    raise DatabaseUnavailable
 
 
 def find_missing_workers(connection: Connection) -> list[Trouble]:
@@ -162,7 +175,7 @@ def _can_write(connection: Connection) -> bool:
             connection.exec_driver_sql(WRITE_A_FILE)
             savepoint.rollback()  # It puts work_mem back.
     except exc.OperationalError as error:
-        if isinstance(error.orig, psycopg.errors.DiskFull | psycopg.errors.IoError):
+        if isinstance(error.orig, CANNOT_WRITE):
             return False
         raise
     return bool(connection.scalar(text("SHOW transaction_read_only")) == "off")

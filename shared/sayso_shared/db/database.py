@@ -14,8 +14,6 @@ from sayso_shared.db.connections import Row as Row
 from sayso_shared.db.connections import connect, run_statement
 from sayso_shared.logs import Outage
 
-# Held by the one ingress that polls Telegram. The doctor looks for it too.
-POLLER_LOCK = "hashtext('sayso poller')"
 # A plan that is prepared while a table is tiny would stay a full scan as it grows, so leave the planner only indexes.
 INDEX_PLANS = {
     "jit": "off",

@@ -49,10 +49,10 @@ HEALTH = [
     "SELECT (has_bot) ON installation",
     "SELECT (id) ON installed_plugins",
     "SELECT (id, active) ON people",
-    "SELECT (id, person_id, answered, blocked, address, due_at) ON chats",
+    "SELECT (id, person_id, answered, blocked, address, due_at, lease_owner) ON chats",
     "SELECT (chat_id, revision, created_at) ON inputs",
-    "SELECT (id, state, due_at, finished_at, created_at) ON attempts",
-    "SELECT (stalled, due_at, lost_at, created_at) ON outbox",
+    "SELECT (id, state, due_at, lease_owner, finished_at, created_at) ON attempts",
+    "SELECT (stalled, due_at, lease_owner, lost_at, created_at) ON outbox",
     "SELECT (due_at) ON alarms, digests",
 ]
 # What shared/sayso_shared/admin/alerts.py needs, apart from the outbox.

@@ -13,7 +13,10 @@ WHERE answered < revision
    OR id IN (SELECT chat_id FROM outbox WHERE state = 'pending' AND task_ids IS NULL AND verb <> 'clear' AND NOT is_alert);
 
 UPDATE chats SET answered = revision, due_at = NULL, lease_owner = NULL, tries = 0;
-UPDATE outbox SET state = 'dropped', body = NULL, due_at = NULL, lease_owner = NULL WHERE state = 'pending';
+UPDATE outbox
+SET state = 'dropped', body = NULL, due_at = NULL, lease_owner = NULL,
+    lost_at = CASE WHEN task_ids IS NULL AND verb <> 'clear' AND NOT is_alert THEN now() END
+WHERE state = 'pending';
 DELETE FROM codes;
 DELETE FROM browsers;
 

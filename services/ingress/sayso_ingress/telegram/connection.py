@@ -1,34 +1,47 @@
 """Introduces Sayso to Telegram, and keeps track of whether updates can reach it."""
 
 import contextlib
+import time
+from collections.abc import Iterator
 from typing import Any
 
 import gevent
 
 from sayso_ingress.telegram.content import Bot
+from sayso_ingress.telegram.link_state import Link
 from sayso_ingress.telegram.polling import Poller
 from sayso_ingress.telegram.updates import KINDS
 from sayso_ingress.telegram.webhook import PATH
+from sayso_shared.admin.telegram_link import LinkState
+from sayso_shared.admin.troubles import ADVICE, LinkCode
 from sayso_shared.chat.menu import MENU
 from sayso_shared.logs import log
-from sayso_shared.telegram.client import Telegram, TelegramError
+from sayso_shared.telegram.client import ErrorKind, Telegram, TelegramError
 
-TROUBLES = {
-    "unauthorized": "Telegram refuses SAYSO_TELEGRAM_TOKEN: get a new one from @BotFather.",
-    "other_poller": "Another program is polling with this bot token: stop it, or use another bot.",
-    "webhook_active": "This bot has a webhook: set SAYSO_PUBLIC_URL, or run `sayso doctor --delete-webhook`.",
-    "refused": "Telegram refuses the webhook: SAYSO_PUBLIC_URL must be a public HTTPS address.",
-    "replaced": "Another program has replaced this bot's webhook: stop it, and restart the ingress.",
-    "starting": "Telegram has not answered yet.",
+# Every other failure means that Telegram cannot be reached.
+LINK_CODES: dict[ErrorKind, LinkCode] = {
+    "unauthorized": "telegram_token_refused",
+    "other_poller": "telegram_other_poller",
+    "webhook_active": "telegram_webhook_active",
+    "refused": "telegram_webhook_refused",
 }
-"""What to tell an admin, by the code of the trouble. Every other failure has the code "unreachable"."""
-UNREACHABLE = "Telegram cannot be reached."
-CHECK_SECONDS = 20
+WEBHOOK_OPTIONS = {"allowed_updates": KINDS, "max_connections": 100}
+CHECK_SECONDS = 8
+# Telegram goes on reporting its last error long after its posts get through again.
+ERROR_COUNTS_FOR_SECONDS = 120
 
 
-def advice_for(trouble: str) -> str:
-    """Return the sentence that explains a trouble's code to an admin."""
-    return TROUBLES.get(trouble, UNREACHABLE)
+def link_code(error: TelegramError) -> LinkCode:
+    """Return the code of the trouble that a failed call shows."""
+    return LINK_CODES.get(error.kind, "telegram_unreachable")
+
+
+def judge_webhook(info: dict[str, Any], ours: str) -> LinkState:
+    """Return the state of the link, given the result of `getWebhookInfo` and the address of our webhook."""
+    if info.get("url") != ours:
+        return "telegram_webhook_replaced"
+    has_just_failed = time.time() - info.get("last_error_date", 0) < ERROR_COUNTS_FOR_SECONDS
+    return "telegram_webhook_failing" if has_just_failed and info.get("pending_update_count") else "connected"
 
 
 class BotConnection:
@@ -37,27 +50,36 @@ class BotConnection:
     def __init__(self, telegram: Telegram, bot: Bot) -> None:
         self._telegram = telegram
         self._bot = bot
-        self.trouble: str | None = "starting"
-        """The code of what keeps updates from arriving, or None if all is well."""
+        self.link = Link()
 
     def by_webhook(self, public_url: str, secret: str) -> None:
-        """Set the webhook, and then keep checking that it is still ours. This never returns."""
-        self._introduce()
-        webhook = {"url": public_url + PATH, "secret_token": secret, "allowed_updates": KINDS, "max_connections": 100}
-        self._insist("setWebhook", webhook)
-        self._report(None)
-        while True:
-            gevent.sleep(2 if self.trouble == "unreachable" else CHECK_SECONDS)
-            try:
-                is_ours = self._telegram.call("getWebhookInfo").get("url") == webhook["url"]
-                self._note(None if is_ours else "replaced")
-            except TelegramError as error:
-                self._report(error)
+        """Set the webhook, and then keep checking that it is still ours, and that it works. This never returns."""
+        url = public_url + PATH
+        with self._noting_failure():
+            self._introduce()
+            self._insist("setWebhook", {"url": url, "secret_token": secret, **WEBHOOK_OPTIONS})
+            self._note("connected")
+            while True:
+                gevent.sleep(2 if self.link.state == "telegram_unreachable" else CHECK_SECONDS)
+                try:
+                    self._note(judge_webhook(self._telegram.call("getWebhookInfo", timeout=5), url))
+                except TelegramError as error:
+                    self._report(error)
 
     def by_polling(self, poller: Poller) -> None:
         """Poll for updates. This never returns."""
-        self._introduce()
-        poller.run(self._report)
+        with self._noting_failure():
+            self._introduce()
+            poller.run(self._report)
+
+    @contextlib.contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        """Count the link as broken if its loop raises, so that a loop that keeps failing does not look well."""
+        try:
+            yield
+        except Exception:
+            self._note("telegram_unreachable")
+            raise
 
     def _introduce(self) -> None:
         self._bot.username = self._insist("getMe", {}).get("username")
@@ -80,15 +102,13 @@ class BotConnection:
                 wait = min(2 * wait, 15)
 
     def _report(self, error: TelegramError | None) -> None:
-        if error is None:
-            self._note(None)
-        else:
-            self._note(error.kind if error.kind in TROUBLES else "unreachable")
+        self._note(link_code(error) if error else "connected")
 
-    def _note(self, trouble: str | None) -> None:
-        if trouble != self.trouble:
-            if trouble:
-                log.warning("telegram_trouble", advice=advice_for(trouble))
-            else:
-                log.info("telegram_connected", bot=self._bot.username)
-        self.trouble = trouble
+    def _note(self, state: LinkState) -> None:
+        if state == self.link.state:
+            return
+        self.link.change_to(state)
+        if state == "connected":
+            log.info("telegram_connected", bot=self._bot.username)
+        else:
+            log.warning("telegram_trouble", advice=ADVICE[state])

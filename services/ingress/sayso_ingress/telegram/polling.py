@@ -13,7 +13,7 @@ from sayso_ingress.telegram.calls import BackgroundCalls
 from sayso_ingress.telegram.content import Bot
 from sayso_ingress.telegram.handling import UpdateHandler
 from sayso_ingress.telegram.updates import KINDS, Addressed, Update, read_update
-from sayso_shared.db.database import POLLER_LOCK, Database, DatabaseUnavailable
+from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.logs import log
 from sayso_shared.telegram.client import Telegram, TelegramError
 
@@ -21,7 +21,9 @@ LONG_POLL_SECONDS = 30
 # Two pollers displace each other in turn, so one good poll does not show that the other has gone.
 CONFLICT_SECONDS = 10
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.5, 8
-TAKE_LOCK = text(f"SELECT pg_try_advisory_lock({POLLER_LOCK}), set_config('idle_session_timeout', '90s', false)")
+TAKE_LOCK = text(
+    "SELECT pg_try_advisory_lock(hashtext('sayso poller')), set_config('idle_session_timeout', '90s', false)"
+)
 
 
 class Poller:

@@ -6,6 +6,7 @@ from flask import Blueprint, g, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from sayso_shared.admin import status
+from sayso_shared.admin.health import Health
 from sayso_shared.admin.pauses import PLUGIN_SWITCH, SWITCHES, list_switches, set_paused
 from sayso_shared.db.database import Database
 from sayso_web.console.chart import HOURS, chart_of
@@ -14,7 +15,7 @@ from sayso_web.forms import read_yes_or_no
 WEEK = datetime.timedelta(days=7)
 
 
-def overview_pages(db: Database) -> Blueprint:
+def overview_pages(db: Database, health: Health) -> Blueprint:
     pages = Blueprint("overview", __name__)
 
     @pages.get("/", strict_slashes=False)
@@ -28,7 +29,9 @@ def overview_pages(db: Database) -> Blueprint:
                 "dropped": status.list_dropped_messages(connection, WEEK),
             }
         chart = chart_of(outcomes, g.admin.now)
-        return render_template("console/overview.html", **readings, chart=chart, most=status.MOST_COUNTED)
+        return render_template(
+            "console/overview.html", **readings, troubles=health.find_troubles(), chart=chart, most=status.MOST_COUNTED
+        )
 
     @pages.get("/switches")
     def switches() -> str:

@@ -5,11 +5,13 @@ from typing import Any
 from flask import Blueprint, abort, g, render_template
 from flask.typing import ResponseReturnValue
 
+from sayso_shared.admin.health import POSTGRES_DOWN, Health, time_limit
 from sayso_shared.admin.status import in_words
-from sayso_shared.db.database import Database
+from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.settings.groups import PluginSettings
+from sayso_shared.workers.serving import PLAIN_TEXT
 from sayso_web.browsers import Browsers
 from sayso_web.console.attempts import attempt_pages
 from sayso_web.console.audit import audit_pages
@@ -19,13 +21,16 @@ from sayso_web.console.plugins import plugin_pages
 from sayso_web.forms import new_form_id
 
 
-def console_pages(db: Database, browsers: Browsers, settings: PluginSettings, registry: Registry) -> Blueprint:
+def console_pages(
+    db: Database, health: Health, browsers: Browsers, settings: PluginSettings, registry: Registry
+) -> Blueprint:
     console = Blueprint("console", __name__, url_prefix="/admin")
     console.add_app_template_global(new_form_id)
 
     @console.before_request
     def admit() -> ResponseReturnValue | None:
-        g.admin = browsers.visitor()
+        with time_limit():
+            g.admin = browsers.visitor()
         if g.admin is None:
             return render_template("signed_out.html"), 401
         if g.admin.role != "admin":
@@ -41,8 +46,13 @@ def console_pages(db: Database, browsers: Browsers, settings: PluginSettings, re
     def refused(error: PlainError) -> ResponseReturnValue:
         return render_template("console/refused.html", problem=error), 400
 
+    @console.errorhandler(DatabaseUnavailable)
+    def unavailable(error: DatabaseUnavailable) -> ResponseReturnValue:
+        # Without Postgres nobody is known to be an admin, so no other trouble is shown.
+        return POSTGRES_DOWN.advice, 503, PLAIN_TEXT
+
     for pages in (
-        overview_pages(db),
+        overview_pages(db, health),
         attempt_pages(db),
         people_pages(db, settings),
         plugin_pages(db, settings, registry),
