@@ -8,6 +8,7 @@ from sayso_shared.settings.groups import MonitoringSettings, PluginSettings, loa
 from sayso_shared.workers.loops import keep_running
 from sayso_shared.workers.serving import new_app, serve
 from sayso_web.agenda import agenda_pages
+from sayso_web.alerting import watch_notifier
 from sayso_web.browsers import Browsers, bind_forms
 from sayso_web.chat import chat_pages
 from sayso_web.console.pages import console_pages
@@ -43,4 +44,5 @@ def main() -> None:
     app.register_blueprint(metrics_page(boot.health, load(MonitoringSettings)))
 
     keep_running("listener", listener.run)
+    keep_running("alerts", watch_notifier(db, listener).run)
     serve(app, settings.web_host, settings.web_port, "SAYSO_WEB_PORT", stopping)

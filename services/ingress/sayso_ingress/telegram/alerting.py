@@ -6,7 +6,7 @@ from sayso_ingress.telegram.handling import CHANNEL
 from sayso_shared.admin.alerts import Alert, find_notifier_alerts, forget_alert, record_alert
 from sayso_shared.admin.watching import Watcher
 from sayso_shared.db.database import Database
-from sayso_shared.telegram.client import Telegram, TelegramError
+from sayso_shared.telegram.client import UNSURE, Telegram, TelegramError
 
 
 def watch_notifier(db: Database, telegram: Telegram) -> Watcher:
@@ -21,7 +21,7 @@ def watch_notifier(db: Database, telegram: Telegram) -> Watcher:
         try:
             telegram.call("sendMessage", notice)
         except TelegramError as error:
-            if error.kind not in ("no_reply", "unavailable"):  # After those, it may have been shown.
+            if error.kind not in UNSURE:
                 with db.begin() as connection:
                     forget_alert(connection, alert)
 

@@ -15,7 +15,7 @@ from sayso_notifier.giving_up import Undeliverable
 from sayso_notifier.outbox import Delivery, Lease, Settlement
 from sayso_shared.chat.messages import Message, read_message
 from sayso_shared.logs import Outage
-from sayso_shared.telegram.client import ErrorKind, Telegram, TelegramError
+from sayso_shared.telegram.client import UNSURE, ErrorKind, Telegram, TelegramError
 from sayso_shared.workers.worker import FROZEN_SECONDS, LONGEST_WAIT
 
 MOST_UNSURE = 2
@@ -23,7 +23,6 @@ MOST_UNSURE = 2
 MOST_EDIT_TRIES = 10
 LONGEST_BACKOFF = 8
 PROBE_SECONDS = 5
-UNSURE: set[ErrorKind] = {"no_reply", "unavailable"}
 OUTAGES: set[ErrorKind] = {*UNSURE, "unreachable", "unauthorized"}
 # How long a ring and a digest stay true. An older ring is made anew, as a late one, from what is still open.
 RING_LIFE = datetime.timedelta(minutes=10)
