@@ -12,11 +12,9 @@ from sayso.hashes import hash_json, hash_text
 from sayso.hooks import Event
 from sayso_executor.attempts import ClaimedAttempt
 from sayso_shared.chat.previews import complete
-from sayso_shared.chat.proposals import Payload, read_payload
-from sayso_shared.logs import log
+from sayso_shared.chat.proposals import read_payload_if_any
+from sayso_shared.people.zones import is_known_zone
 from sayso_shared.plugin_host.registry import Contract, Registry
-
-UNREADABLE = ValueError, KeyError, OSError
 
 
 @dataclass(frozen=True)
@@ -51,27 +49,9 @@ def read_approved(registry: Registry, attempt: ClaimedAttempt) -> Approved | Non
     contract = registry.contracts.get(attempt.contract_digest or "")
     if contract is None or attempt.payload is None or hash_text(attempt.payload) != attempt.payload_hash:
         return None
-    try:
-        payload, person = _read_payload(attempt.payload, attempt)
-    except UNREADABLE:
+    if not (payload := read_payload_if_any(attempt.payload)) or not is_known_zone(payload.timezone):
         return None
+    asked_at = datetime.datetime.fromisoformat(payload.asked_at) if payload.asked_at else attempt.created_at
+    person = actions.Person(payload.timezone, asked_at.astimezone(ZoneInfo(payload.timezone)))
     context = Context(person, contract.plugin.settings, attempt=actions.Attempt(str(attempt.id), attempt.created_at))
     return Approved(registry, contract, Prepared(payload.content, payload.target), context, payload.plugins)
-
-
-def without_unreadable_payload(attempt: ClaimedAttempt) -> ClaimedAttempt:
-    """Return the attempt as if retention had removed its payload, if that cannot be read, so that it can still end."""
-    try:
-        if attempt.payload:
-            _read_payload(attempt.payload, attempt)
-    except UNREADABLE as error:
-        log.error("proposal_unreadable", attempt=attempt.id, error=error)
-        return replace(attempt, payload=None)
-    return attempt
-
-
-def _read_payload(text: str, attempt: ClaimedAttempt) -> tuple[Payload, actions.Person]:
-    """Return the payload, and its person as of the moment when they asked."""
-    payload = read_payload(text)
-    asked_at = datetime.datetime.fromisoformat(payload.asked_at) if payload.asked_at else attempt.created_at
-    return payload, actions.Person(payload.timezone, asked_at.astimezone(ZoneInfo(payload.timezone)))

@@ -13,7 +13,7 @@ from sayso_executor.attempts import ClaimedAttempt, Ending, State
 from sayso_executor.task_edits import to_task_edit
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Message
-from sayso_shared.chat.proposals import Asker, read_payload
+from sayso_shared.chat.proposals import Asker, read_payload_if_any
 from sayso_shared.chat.recaps import recap
 from sayso_shared.chat.replies import Choice, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
@@ -82,8 +82,7 @@ def failed_safe(attempt: ClaimedAttempt, code: str, reason: str | None = None, s
     """Return the ending that says that nothing was saved, and offers a fresh preview."""
     ending, id = _ending(attempt, "failed_safe", _cause(code, status)), attempt.message_id or new_id()
     fresh = Choice("Show a fresh preview", "again")
-    if attempt.payload and not attempt.draft_id:
-        payload = read_payload(attempt.payload)
+    if not attempt.draft_id and (payload := read_payload_if_any(attempt.payload)):
         fresh = replace(
             fresh, action="call", value=Call(payload.terms["plugin"], payload.terms["action"], payload.content)
         )

@@ -12,7 +12,7 @@ from sayso import recovery
 from sayso.errors import NoReply, Refused, TryLater, Unreachable
 from sayso.writes import TodoWriter
 from sayso_executor import endings
-from sayso_executor.approved import Approved, read_approved, without_unreadable_payload
+from sayso_executor.approved import Approved, read_approved
 from sayso_executor.attempts import ClaimedAttempt, Ending
 from sayso_executor.dispatch import Dispatch
 from sayso_shared.db.database import Database
@@ -44,8 +44,6 @@ class AttemptSteps:
     def decide_ending(self, attempt: ClaimedAttempt) -> Ending:
         """Decide whether the attempt is tried, looked up or given up, and return how that ends."""
         approved = read_approved(self._hosting.registry, attempt)
-        if approved is None:
-            attempt = without_unreadable_payload(attempt)
         if attempt.state == "outcome_unknown":
             return self.look_up_outcome(attempt, approved)
         if attempt.dispatched_at:
