@@ -18,7 +18,7 @@ WHOLE = {
     "claim_attempts returns": "sayso_executor.ClaimedAttempt",
     "claim_deliveries returns": "sayso_notifier.Delivery claimed_at",
     "claim_turns builds admitted...": "sayso_shared.Authority",
-    "claim_turns builds id...": "sayso_runtime.Turn",
+    "claim_turns builds id...": "sayso_runtime.Turn unreadable_drafts",
     "claim_turns builds revision...": "sayso_runtime.Input",
     "claim_turns packs drafts": "sayso_runtime.Draft chat_id conversation_id created_at updated_at",
     "claim_turns packs event": "sayso_runtime.PastEvent",
@@ -67,7 +67,6 @@ PART = {
     "read_transcript reads choices": "sayso_shared.Choice",
     "retry_waiting reads choices": "sayso_shared.Choice",
     "strip_buttons builds buttons...": "sayso_shared.Message",
-    "strip_buttons reads body": "sayso_shared.Message",
     "take_taps reads choices": "sayso_shared.Choice",
 }
 NO_DATACLASS = {
