@@ -7,7 +7,7 @@ import statistics
 import aiohttp
 import uvloop
 
-from benchmarks.rig.bots import Peer, running
+from benchmarks.rig.bots import Peer, cpu_seconds, family, running
 from benchmarks.rig.journeys import Figures, keep_busy, print_table
 from benchmarks.rig.world import free_port
 
@@ -39,7 +39,10 @@ async def measure(*, watched: bool) -> Figures:
             await keep_busy(bot, users, seconds=1)
         await asyncio.sleep(1.5)  # For the last batch of events.
         before, page = await count_successes(bot), asyncio.ensure_future(keep_page_open(bot))
+        flower = next(process.pid for process in family(bot.process.pid) if process.cmdline()[-1] == "flower")
+        cpu = cpu_seconds(flower)
         done, figures = await keep_busy(bot, users, SECONDS)
+        figures["of which Flower's own"] = 1000 * (cpu_seconds(flower) - cpu) / done
         page.cancel()
         await asyncio.sleep(1.5)
         return figures | {"tasks shown/journey": (await count_successes(bot) - before) / done}

@@ -1,6 +1,7 @@
 """Sets Flower up, and serves it until asked to stop."""
 
 import contextlib
+import gc
 import os
 import signal
 from typing import Any
@@ -63,6 +64,9 @@ def _serve(settings: MonitoringSettings, urls: stores.Urls) -> None:
     flower.add_handlers(".*", list_pages(Database(urls.database, "flower")))
     flower.start_http_server()
     log.info("listening", host=settings.flower_host, port=settings.flower_port)
+    # Each task is a cycle of objects. At the collector's usual pace, visiting them is much of Flower's work.
+    gc.freeze()
+    gc.set_threshold(50_000, 1, 1)
     try:
         flower.start()
     finally:
