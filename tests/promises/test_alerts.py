@@ -3,7 +3,6 @@
 import contextlib
 
 import pytest
-from gevent.event import Event
 
 from sayso_ingress.telegram import alerting as ingress
 from sayso_notifier.alerting import watch_troubles
@@ -198,7 +197,7 @@ def test_a_missing_notifier_is_told_by_the_ingress_and_the_web_service(site):
         web_db = site.connect("web")
         watchers = (
             ingress.watch_notifier(site.connect("ingress"), telegram),
-            web.watch_notifier(web_db, Listener(web_db, Event())),
+            web.watch_notifier(web_db, Listener(web_db)),
         )
         site.run_workers()
         fake.fail("sendMessage", throttle(1))
