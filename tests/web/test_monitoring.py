@@ -11,13 +11,16 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from sayso_cli.commands.status import status
-from sayso_shared.admin.health import Health
+from sayso_shared.admin.health import POSTGRES_DOWN, Health
 from sayso_shared.db.database import Database, create_engine
 from sayso_shared.people.people import add_person
-from sayso_shared.settings.groups import CoreSettings, MonitoringSettings
+from sayso_shared.plugin_host.registry import load_registry
+from sayso_shared.settings.groups import CoreSettings, MonitoringSettings, PluginSettings
 from sayso_shared.workers.redis_address import RedisAddress
 from sayso_shared.workers.serving import new_app
+from sayso_web.browsers import COOKIE, Browsers
 from sayso_web.console.chart import chart_of
+from sayso_web.console.pages import console_pages
 from sayso_web.guards import guard
 from sayso_web.metrics import metrics_page
 
@@ -96,6 +99,19 @@ def test_the_metrics_count_what_waits_and_what_went_wrong(scrape):
         "recent_failed_turns:model_timeout": 1,
         "dropped_messages": 1,
     }
+
+
+def test_without_postgres_the_metrics_and_the_console_name_that(tmp_path):
+    db, app = Database(f"postgresql:///sayso?host={tmp_path}", "web"), new_app(__name__)
+    health = Health(db, RedisAddress(path=str(tmp_path / "none")), CoreSettings(home=tmp_path))
+    browsers = Browsers(db, secure=False)
+    app.register_blueprint(metrics_page(health, MonitoringSettings()))
+    app.register_blueprint(console_pages(db, health, browsers, PluginSettings(), load_registry(health.settings)))
+    client = app.test_client()
+    client.set_cookie(COOKIE, "0" * 32)
+    found = {name for name, value in samples(client.get("/metrics").text).items() if value}
+    assert found == {"sayso_trouble:postgres_down", "sayso_trouble:redis_down"}
+    assert client.get("/admin").text == POSTGRES_DOWN.advice
 
 
 def test_only_a_summary_has_quantiles(scrape):

@@ -89,10 +89,13 @@ class Health:
 def time_limit() -> Iterator[None]:
     """Raise DatabaseUnavailable if a service's quick look at Postgres takes as long as only a frozen server needs."""
     # Unlike an ordinary exception, gevent's own makes SQLAlchemy drop the connection and not wait for a rollback.
-    with gevent.Timeout(POSTGRES_SECONDS, False):
-        yield
-        return
-    raise DatabaseUnavailable
+    with gevent.Timeout(POSTGRES_SECONDS) as limit:
+        try:
+            yield
+        except (gevent.Timeout, exc.DBAPIError):  # The pool's ping, if cut short, raises an error of its own.
+            if limit.pending:
+                raise
+            raise DatabaseUnavailable from None
 
 
 def find_missing_workers(connection: Connection) -> list[Trouble]:
