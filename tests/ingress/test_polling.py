@@ -72,6 +72,6 @@ def test_readiness_says_why_polling_is_refused_and_the_poller_backs_off(sayso):
     conflict = sayso.telegram.fail("getUpdates", refuse(409, "Conflict: terminated by other getUpdates"), times=None)
     sayso.telegram.deliver({"update_id": 1})
     sayso.telegram.wait(lambda: conflict.hits >= 3)
-    assert sayso.readiness() == (503, "Another program is polling with this bot token: stop it, or use another bot.\n")
+    assert sayso.readiness() == (503, "Another program is polling with this bot token; stop it, or use another bot.\n")
     *_, earlier, later = sayso.telegram.calls_to("getUpdates")
     assert later.at - earlier.at >= 1

@@ -139,7 +139,7 @@ def test_a_message_that_is_refused_for_good_is_not_sent_again_and_the_person_is_
     sayso.telegram.fail("sendMessage", refuse(400, "Bad Request: message is too long"), chat=chat.user_id)
     chat.say("Remind me to call Jane on 2031-05-20")
     assert [(message.text, message.buttons) for message in chat.messages] == [(MISSING.text, {})]
-    assert [row.state for row in chat.rows("outbox")] == ["dropped", "sent"]
+    assert [(row.state, bool(row.lost_at)) for row in chat.rows("outbox")] == [("dropped", True), ("sent", False)]
 
 
 def test_sending_stops_for_a_blocked_bot_and_the_task_stands(sayso, chat):

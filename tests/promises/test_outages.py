@@ -6,6 +6,7 @@ import signal
 import redis
 
 from sayso_cli.stores import Postgres
+from sayso_shared.admin.troubles import ADVICE, trouble
 from tests.fakes import Gate
 from tests.fakes.model_scripts import held, propose
 from tests.kit.waiting import until
@@ -27,7 +28,7 @@ def test_the_journey_goes_on_without_redis_and_doorbells_come_back(fragile):
     chat, processes = fragile.person(), fragile.pids("runtime")
     fragile.expected_errors.extend(["pidbox.py", "consumer: Cannot connect"])  # Celery's own reports.
     fragile.redis.kill()
-    assert fragile.readiness() == (503, "Redis cannot be reached.\n")
+    assert fragile.readiness() == (503, ADVICE["redis_down"] + "\n")
     chat.tap(chat.propose("without Redis"), "Approve")
     fragile.redis.start()
     with redis.Redis.from_url(fragile.redis.url) as queues:
@@ -62,7 +63,7 @@ def test_postgres_crashes_in_the_middle_of_a_turn(own_sayso, tmp_path):
         gate.release()
         tap = sayso.telegram.tap(other.user_id, preview, "Approve")
         assert [sayso.telegram.deliver(tap) for _ in range(20)] == [503] * 20
-        assert sayso.readiness() == (503, "Postgres cannot be reached.\n")
+        assert sayso.readiness() == (503, ADVICE["postgres_down"] + "\n")
         postgres.start()
         other.deliver(tap)
         assert chat.settle().button("Approve")
@@ -80,7 +81,7 @@ def test_readiness_names_a_missing_worker(fragile):
     os.kill(fragile.process.pid, signal.SIGSTOP)  # So that the launcher cannot replace it yet.
     try:
         os.kill(notifier, signal.SIGKILL)
-        until(lambda: fragile.readiness() == (503, "No notifier worker is running.\n"))
+        until(lambda: fragile.readiness() == (503, trouble("no_worker", "notifier").advice + "\n"))
     finally:
         os.kill(fragile.process.pid, signal.SIGCONT)
 

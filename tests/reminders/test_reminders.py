@@ -151,6 +151,7 @@ def test_rings_that_waited_out_a_long_outage_come_as_one_late_message_of_what_is
     rings = chat.telegram.wait_for_message(chat.user_id, "Reminder (late)")
     chat.settle()
     assert (chat.messages[seen:], sorted(rings.literals[::2])) == ([rings], ["Bins out", "Call"])
+    assert {row.lost_at for row in chat.rows("outbox") if row.state == "dropped"} == {None}
 
 
 def test_rings_wait_for_somebody_who_has_blocked_or_not_started_the_bot_and_never_opened_the_web_chat(chat):

@@ -3,6 +3,7 @@
 import contextlib
 import uuid
 
+from sayso_shared.admin.health import POSTGRES_DOWN
 from tests.kit.installation import Installation
 from tests.kit.stores import sql
 from tests.kit.web import WebChat
@@ -27,7 +28,7 @@ def test_every_page_says_that_postgres_is_down(tmp_path, databases):
         sayso.sql("UPDATE people SET role = 'admin'")
         link, person = admin.link(), f"/admin/people/{admin.person_id}"
         both = [link, "/admin/people", "/admin/switches", "/admin/plugins/x"]
-        reads = [*both, "/", "/chat/updates", "/todos", "/metrics", "/admin", "/admin/plugins", "/admin/audit", person]
+        reads = [*both, "/", "/chat/updates", "/todos", "/admin", "/admin/plugins", "/admin/audit", person]
         changes = [*both, "/logout", "/chat/messages", "/chat/taps", "/todos/1/complete"]
         changes += [f"/admin/attempts/{uuid.uuid4()}", f"{person}/login", f"{person}/active"]
 
@@ -39,7 +40,9 @@ def test_every_page_says_that_postgres_is_down(tmp_path, databases):
                     admin.http.headers["Accept"] = accept
                     for answer in [*map(admin.http.get, reads), *(admin.http.post(it, data=FORM) for it in changes)]:
                         assert (answer.status_code, answer.headers["Content-Type"].partition(";")[0]) == (503, accept)
-                        assert "cannot reach its database" in answer.text
+                        is_console = answer.url.path.startswith("/admin")
+                        assert (POSTGRES_DOWN.advice if is_console else "cannot reach its database") in answer.text
+                assert 'sayso_trouble{code="postgres_down"} 1' in admin.http.get("/metrics").text
         assert admin.http.get("/admin").status_code == 200
         assert admin.http.post(link).status_code == 303
         sayso.check()

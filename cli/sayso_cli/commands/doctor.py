@@ -49,7 +49,7 @@ def _check_all(delete_webhook: bool) -> bool:
         report.findings,
         services.check_telegram(telegram, has_ingress=report.has_ingress),
         map(services.check_model, [media]),
-        plugins.check_model_need(settings),
+        plugins.check_model_need(settings) if report.has_database else (),
         services.check_media(media),
         services.check_built_in_plugins(),
     ):

@@ -18,10 +18,12 @@ WELL = [
 
 
 class Report(NamedTuple):
-    """The findings about Sayso's own parts, and whether an ingress with a bot is alive on any machine."""
+    """The findings about Sayso's own parts, and what the other checks need to know of them."""
 
     findings: list[Finding]
+    has_database: bool = False
     has_ingress: bool = False
+    """Whether an ingress with a bot is alive on any machine."""
 
 
 def check_installation() -> Report:
@@ -34,7 +36,8 @@ def check_installation() -> Report:
     except PlainError as error:
         return Report([fault("Postgres", str(error))])
     codes = {trouble.code for trouble in troubles}
-    return Report([*(well for well, code in WELL if code not in codes), *map(_as_fault, troubles)], has_ingress)
+    findings = [*(well for well, code in WELL if code not in codes), *map(_as_fault, troubles)]
+    return Report(findings, has_database=True, has_ingress=has_ingress)
 
 
 def _as_fault(trouble: Trouble) -> Finding:

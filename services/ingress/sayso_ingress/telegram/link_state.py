@@ -1,7 +1,12 @@
 """Keeps Postgres told of this ingress's link to Telegram, for the health checks of every other process."""
 
+from typing import Any, cast
+
+import gevent
+import psycopg
 from gevent.event import Event
-from sqlalchemy import update
+from gevent.socket import wait_read
+from sqlalchemy import Connection, update
 
 from sayso_shared.admin.telegram_link import LinkState, show_link_state
 from sayso_shared.db.database import Database
@@ -32,8 +37,17 @@ class Link:
                 if (state := self.state) != shown:
                     show_link_state(session, state, shown)
                     shown = state
-                if not self._changed.wait(PING_SECONDS):
-                    session.exec_driver_sql("SELECT")
+                self._rest(session)
+                session.exec_driver_sql("SELECT")
+
+    def _rest(self, session: Connection) -> None:
+        """Wait until the state changes, a ping is due, or Postgres ends the session and so makes it readable."""
+        ended = gevent.spawn(wait_read, cast(psycopg.Connection, session.connection.dbapi_connection).fileno())
+        reasons: list[Any] = [self._changed, ended]
+        try:
+            gevent.wait(reasons, timeout=PING_SECONDS, count=1)
+        finally:
+            ended.kill()
 
 
 def record_bot(db: Database, has_bot: bool) -> None:
