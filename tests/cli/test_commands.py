@@ -122,7 +122,7 @@ def test_a_person_is_managed_by_name(command):
     command("user", "revoke", "änne", "todo:create:self")
     command("user", "disable", "ÄNNE")
     expected = {"id": 1, "name": "Änne", "role": "admin", "timezone": "Asia/Tokyo"}
-    state = {"active": False, "revoked": ["todo:create:self"], "telegram_id": 5000000001}
+    state = {"active": False, "revoked": ["todo:create:self"], "telegram_id": 5000000001, "unreachable": False}
     assert json.loads(command("user", "list", "--json")) == [expected | state]
     with pytest.raises(PlainError, match="is disabled"):
         command("user", "login", "Änne")

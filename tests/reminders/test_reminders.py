@@ -46,12 +46,16 @@ def remind(chat, **input):
     return preview
 
 
+def fire_all(sayso, utc, trigger, hosting):
+    now, table = datetime.datetime.fromisoformat(utc + "Z"), "alarms" if trigger == "todo_due" else "digests"
+    while sayso.sql(f"SELECT 1 FROM {table} WHERE due_at <= %s", now):  # A real worker may hold one for a moment.
+        fire(sayso.db, hosting, TIMERS[trigger], now)
+
+
 def at(chat, utc, trigger="todo_due"):
     """What this person is told if it is now this time."""
-    sayso, seen, now = chat.sayso, len(chat.messages), datetime.datetime.fromisoformat(utc + "Z")
-    table = "alarms" if trigger == "todo_due" else "digests"
-    while sayso.sql(f"SELECT 1 FROM {table} WHERE due_at <= %s", now):  # A real worker may hold one for a moment.
-        fire(sayso.db, HOSTING, TIMERS[trigger], now)
+    seen = len(chat.messages)
+    fire_all(chat.sayso, utc, trigger, HOSTING)
     chat.send("/todo")  # It wakes the notifier.
     chat.settle()
     return chat.messages[seen:-1]
@@ -118,7 +122,7 @@ def remind_of_three_things(chat):
 
 def ring_unheard(chat, *moments, hosting=HOSTING):
     for utc in moments:
-        fire(chat.sayso.db, hosting, TIMERS["todo_due"], datetime.datetime.fromisoformat(utc + "Z"))
+        fire_all(chat.sayso, utc, "todo_due", hosting)
 
 
 def missed(chat):

@@ -1,5 +1,6 @@
 """A page belongs to the person whom it was made for, whoever signs in to its browser afterwards."""
 
+import html
 import re
 
 from tests.kit.web import WebChat
@@ -12,7 +13,8 @@ def test_no_request_of_an_old_page_acts_as_the_next_person(admin, sayso):
     add_todos(bob, "Bob's own", "2031-05-20")
     add_unknown_attempt(bob)
     pages = ["/", "/admin", "/admin/people", f"/admin/people/{bob.person_id}", "/admin/switches"]
-    forms = {form for page in pages for form in re.findall(r'method="post" action="(.*?)"', admin.http.get(page).text)}
+    shown = "".join(admin.http.get(page).text for page in pages)
+    forms = set(map(html.unescape, re.findall(r'method="post" action="(.*?)"', shown)))
     assert {"/logout", "/admin/people", "/admin/switches"} < {form.partition("?")[0] for form in forms}
     admin.http.post(bob.link())
 

@@ -33,7 +33,7 @@ def list_(
     limit: Annotated[int, typer.Option(min=1, help="At most this many.")] = 1000,
     as_json: AsJson = False,
 ) -> None:
-    """List attempts, the latest first, or those that match all of some words."""
+    """List attempts, the latest first. Words narrow it to those that match them all."""
     from sayso_cli.connecting import database
     from sayso_cli.printing import print_json, print_table
     from sayso_shared.admin.attempt_search import matches

@@ -9,7 +9,7 @@ app = typer.Typer()
 
 @app.command()
 def status(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
-    """Show what is wrong, and the waiting work, workers, pauses and stuck attempts."""
+    """Show what is wrong, the waiting work and the workers."""
     from sayso_cli.connecting import database
     from sayso_cli.printing import print_json, print_table
     from sayso_cli.troubles import find_troubles, print_troubles
