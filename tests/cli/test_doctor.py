@@ -1,5 +1,6 @@
 """`init` leads from nothing to a linked bot, and `doctor` finds each common mistake and says its fix."""
 
+import os
 import re
 import stat
 import subprocess
@@ -7,13 +8,16 @@ import subprocess
 import pytest
 from typer.testing import CliRunner
 
+from sayso_cli.connecting import transaction
 from sayso_cli.doctor import installation, services
 from sayso_cli.main import app
+from sayso_shared.people.people import add_person
 from sayso_shared.settings.groups import MediaSettings, WebhookSettings
 from tests.fakes import FakeModel, FakeTelegram
 from tests.fakes.model_scripts import fails
 from tests.fakes.server import Server, answer
 from tests.fakes.telegram_faults import refuse
+from tests.kit.commands import run_command
 from tests.kit.installation import SAYSO, Installation
 from tests.kit.stores import sql
 from tests.kit.waiting import free_port
@@ -49,10 +53,10 @@ def test_init_leads_to_a_linked_bot_that_the_doctor_finds_well(tmp_path, monkeyp
 @pytest.fixture
 def telegram():
     with FakeTelegram() as telegram:
-        telegram.check = lambda has_ingress=False, **settings: faults(
+        telegram.check = lambda may_have_ingress=False, **settings: faults(
             services.check_telegram(
                 WebhookSettings(**{"telegram_token": telegram.token, "telegram_api_url": telegram.url} | settings),
-                has_ingress=has_ingress,
+                may_have_ingress=may_have_ingress,
             )
         )
         yield telegram
@@ -69,10 +73,21 @@ def test_a_webhook_left_set_or_missing(telegram):
 
 
 def test_a_second_poller_is_found_without_displacing_our_own(telegram):
-    assert telegram.check(has_ingress=True) == []
+    assert telegram.check(may_have_ingress=True) == []
     assert not telegram.calls_to("getUpdates")
     telegram.fail("getUpdates", refuse(409, "Conflict: terminated by other getUpdates request"))
     assert "Another program is polling" in telegram.check()[0]
+
+
+def test_without_postgres_the_doctor_does_not_poll_since_our_own_ingress_may(monkeypatch, tmp_path):
+    with FakeTelegram() as telegram:
+        monkeypatch.setenv("SAYSO_TELEGRAM_TOKEN", telegram.token)
+        monkeypatch.setenv("SAYSO_TELEGRAM_API_URL", telegram.url)
+        monkeypatch.setenv("SAYSO_DATABASE_URL", f"postgresql:///sayso?host={tmp_path}")
+        monkeypatch.setenv("SAYSO_HOME", str(tmp_path))
+        report = run_command(["doctor"], dict(os.environ)).stdout
+        assert ("FIX Postgres" in report, "ok  Telegram" in report) == (True, True)
+        assert not telegram.calls_to("getUpdates")
 
 
 @pytest.mark.parametrize(
@@ -112,6 +127,22 @@ def test_a_missing_worker_a_pause_a_missing_redis_and_a_pending_migration(monkey
     assert ("`sayso up`" in workers, "SAYSO_REDIS_URL" in queues) == (True, True)
     sql(database_url, "DROP TABLE alembic_version")
     assert "`sayso migrate`" in faults(installation.check_installation().findings)[0]
+
+
+def test_a_dropped_message_and_a_person_who_blocked_the_bot_are_told_but_are_no_faults(monkeypatch, database_url):
+    monkeypatch.setenv("SAYSO_DATABASE_URL", database_url)
+    monkeypatch.setenv("SAYSO_REDIS_URL", f"redis://127.0.0.1:{free_port()}")
+    with transaction(database_url) as connection:
+        add_person(connection, "Ada", telegram_id=7)
+        connection.exec_driver_sql(
+            "UPDATE chats SET blocked = true WHERE channel <> 'web';"
+            "INSERT INTO outbox (chat_id, message_id, verb, state, lost_at)"
+            " SELECT id, gen_random_uuid(), 'send', 'dropped', now() FROM chats WHERE blocked"
+        )
+    *_, dropped, unreachable = installation.check_installation().findings
+    assert str(dropped).startswith("FYI Outbox: Sayso dropped 1 message")
+    assert str(unreachable).startswith("FYI People: The bot cannot reach 1 person")
+    assert faults([dropped, unreachable]) == []
 
 
 def test_misspelt_settings_are_named_before_the_refusal_that_they_cause(monkeypatch):

@@ -47,7 +47,7 @@ def _check_all(delete_webhook: bool) -> bool:
     printed = set()
     for finding in itertools.chain(
         report.findings,
-        services.check_telegram(telegram, has_ingress=report.has_ingress),
+        services.check_telegram(telegram, may_have_ingress=report.may_have_ingress),
         map(services.check_model, [media]),
         plugins.check_model_need(settings) if report.has_database else (),
         services.check_media(media),

@@ -1,6 +1,6 @@
 """What a check reports."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Finding(NamedTuple):
@@ -8,11 +8,15 @@ class Finding(NamedTuple):
 
     subject: str
     text: str
-    is_fault: bool = False
+    mark: Literal["ok", "FYI", "FIX"] = "ok"
+
+    @property
+    def is_fault(self) -> bool:
+        return self.mark == "FIX"
 
     def __str__(self) -> str:
-        return f"{'FIX' if self.is_fault else 'ok':4}{self.subject}: {self.text}"
+        return f"{self.mark:4}{self.subject}: {self.text}"
 
 
 def fault(subject: str, text: str) -> Finding:
-    return Finding(subject, text, is_fault=True)
+    return Finding(subject, text, "FIX")

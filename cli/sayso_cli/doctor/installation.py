@@ -6,7 +6,7 @@ from sayso_cli.connecting import database
 from sayso_cli.doctor.findings import Finding, fault
 from sayso_cli.troubles import find_troubles
 from sayso_shared.admin.telegram_link import read_link_states
-from sayso_shared.admin.troubles import Trouble
+from sayso_shared.admin.troubles import Code, Trouble
 from sayso_shared.errors import PlainError, TemporaryError
 
 # What is said of a part that has none of these troubles.
@@ -15,6 +15,8 @@ WELL = [
     (Finding("Redis", "It answers."), "redis_down"),
     (Finding("Workers", "One of each kind is running."), "no_worker"),
 ]
+# No admin can put these right: a dropped message is past, and anybody may block the bot. So they fail no check.
+ONLY_TOLD: set[Code] = {"messages_dropped", "people_unreachable"}
 
 
 class Report(NamedTuple):
@@ -22,23 +24,23 @@ class Report(NamedTuple):
 
     findings: list[Finding]
     has_database: bool = False
-    has_ingress: bool = False
-    """Whether an ingress with a bot is alive on any machine."""
+    may_have_ingress: bool = True
+    """False only if Postgres says that no ingress with a bot is alive on any machine."""
 
 
 def check_installation() -> Report:
-    """Return a fault for each of Sayso's troubles, and a finding for each main part that is well."""
+    """Return a finding for each of Sayso's troubles, and for each main part that is well."""
     try:
         with database() as connection:
             troubles, has_ingress = find_troubles(connection), bool(read_link_states(connection))
     except TemporaryError as error:
-        return Report([*map(_as_fault, find_troubles(None)), fault("Postgres", str(error))])
+        return Report([*map(_as_finding, find_troubles(None)), fault("Postgres", str(error))])
     except PlainError as error:
         return Report([fault("Postgres", str(error))])
     codes = {trouble.code for trouble in troubles}
-    findings = [*(well for well, code in WELL if code not in codes), *map(_as_fault, troubles)]
-    return Report(findings, has_database=True, has_ingress=has_ingress)
+    findings = [*(well for well, code in WELL if code not in codes), *map(_as_finding, troubles)]
+    return Report(findings, has_database=True, may_have_ingress=has_ingress)
 
 
-def _as_fault(trouble: Trouble) -> Finding:
-    return fault(trouble.subject.capitalize(), trouble.advice)
+def _as_finding(trouble: Trouble) -> Finding:
+    return Finding(trouble.subject.capitalize(), trouble.advice, "FYI" if trouble.code in ONLY_TOLD else "FIX")

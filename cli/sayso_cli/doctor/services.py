@@ -32,7 +32,7 @@ MODEL_ADVICE = {
 }
 
 
-def check_telegram(settings: WebhookSettings, *, has_ingress: bool) -> Iterator[Finding]:
+def check_telegram(settings: WebhookSettings, *, may_have_ingress: bool) -> Iterator[Finding]:
     """Yield findings about the bot's token, and about whether updates can reach Sayso.
 
     A live ingress finds another poller by itself, and a poll from here would displace it.
@@ -48,7 +48,7 @@ def check_telegram(settings: WebhookSettings, *, has_ingress: bool) -> Iterator[
             yield _webhook(webhook, settings.public_url + PATH)
         elif webhook["url"]:
             raise TelegramError("webhook_active")
-        elif not has_ingress:
+        elif not may_have_ingress:
             # With no offset this confirms nothing. Another poller would displace it.
             telegram.call("getUpdates", {"timeout": LISTEN_SECONDS, "limit": 1}, timeout=LISTEN_SECONDS + 10)
     except TelegramError as error:

@@ -38,7 +38,7 @@ Code = Literal[
 ADVICE: dict[Code, str] = {
     "postgres_down": "Postgres cannot be reached; see that it runs and has disk space, and check SAYSO_DATABASE_URL.",
     "postgres_cannot_write": "Postgres cannot write; free some space on its disk, or end its read-only mode.",
-    "redis_down": "Redis cannot be reached; see that it runs, and check SAYSO_REDIS_URL and any certificate.",
+    "redis_down": "Redis cannot be reached; start it or `sayso up`, and check any SAYSO_REDIS_URL and certificate.",
     "no_worker": "No {subject} worker is running; start `sayso up`, or `sayso run {subject}`.",
     "no_ingress": "No ingress is taking the bot's messages; start `sayso up`, or `sayso run ingress`.",
     "telegram_starting": "Telegram has not answered yet; give it a few seconds.",
