@@ -54,6 +54,21 @@ def test_an_update_is_confirmed_only_once_it_is_stored(sayso, chat):
     assert "Just write" in sayso.telegram.wait_for_message(chat.user_id).text
 
 
+def test_updates_that_can_never_be_stored_are_each_given_up_once(sayso, chat):
+    sayso.expected_errors += ["update_failed", "update_given_up"]
+    other = sayso.person()
+    with trigger(sayso, "BEFORE INSERT ON inputs FOR EACH ROW", "RAISE division_by_zero"):
+        failures = sayso.log.count("update_failed")
+        sayso.telegram.deliver(sayso.telegram.message(chat.user_id, "/todo"))
+        until(lambda: sayso.log.count("update_failed") > failures)  # So the two run out of tries at different times.
+        sayso.telegram.deliver(last := sayso.telegram.message(other.user_id, "/todo"))
+        confirmed = last["update_id"] + 1
+        sayso.telegram.wait(lambda: sayso.telegram.calls_to("getUpdates")[-1].parameters.get("offset") == confirmed)
+    for each in (chat, other):
+        assert "send it again" in sayso.telegram.wait_for_message(each.user_id).text
+        assert len(each.messages) == 1
+
+
 def test_the_approval_stands_when_answering_the_tap_fails(sayso, chat):
     preview, fault = chat.propose(), sayso.telegram.fail("answerCallbackQuery", SERVER_ERROR)
     chat.press(preview, "Approve")

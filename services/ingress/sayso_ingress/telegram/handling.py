@@ -42,6 +42,9 @@ class UpdateHandler:
 
         Once this returns, the update is stored if it ever will be. If it raises, Telegram must send the update again.
         """
+        # A polled batch comes again while any of its updates fails, and those given up on must not start afresh.
+        if self._failures[received.key] >= MOST_TRIES:
+            return None
         try:
             return self._route(received)
         except DatabaseUnavailable:
@@ -51,7 +54,6 @@ class UpdateHandler:
             self._failures[received.key] += 1
             if self._failures[received.key] < MOST_TRIES:
                 raise
-            del self._failures[received.key]
             log.error("update_given_up", error=error)
             return _ask_to_repeat(received)
 
