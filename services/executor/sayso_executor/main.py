@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import gevent
 
 from sayso_executor.approved import read_approved
-from sayso_executor.attempts import ClaimedAttempt, Ending, Verdict, claim_attempts, finish_attempts
+from sayso_executor.attempts import ClaimedAttempt, Ending, State, Verdict, claim_attempts, finish_attempts
 from sayso_executor.endings import failed_safe
 from sayso_executor.install_hooks import run_install_hooks
 from sayso_executor.steps import AttemptSteps
@@ -54,7 +54,7 @@ class Executor(Worker[ClaimedAttempt]):
             )
         if verdict == "finished" and ending.state != job.state:
             self._tell_observers(job, ending.state)
-        return _result_of(ending, verdict)
+        return result_of(job.state, ending, verdict)
 
     def correlation_id(self, job: ClaimedAttempt) -> str:
         return correlation_id(job.chat_id, job.revision)
@@ -77,14 +77,15 @@ class Executor(Worker[ClaimedAttempt]):
         return verdicts
 
 
-def _result_of(ending: Ending, verdict: Verdict) -> Result:
+def result_of(before: State, ending: Ending, verdict: Verdict) -> Result:
+    """Return what Flower shows of a job, given the state in which its attempt was claimed."""
     if verdict != "finished":
         return Result(verdict, failed=True)
-    if ending.state == "executing":
-        return Result("will_retry", failed=True)
-    if ending.state == "failed_safe":
-        return Result(f"failed_safe:{ending.receipt['code']}", failed=True)
-    return Result(ending.state, failed=ending.state != "succeeded")
+    if ending.state == "succeeded":
+        return Result("succeeded")
+    if ending.state == before:
+        return Result("still_unknown" if before == "outcome_unknown" else "will_retry", failed=True)
+    return Result(f"{ending.state}:{ending.receipt['code']}", failed=True)
 
 
 def main() -> None:
