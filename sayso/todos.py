@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from sayso import repeats
 from sayso.fields import show_day
@@ -66,6 +66,8 @@ class Todo:
         try:
             local = repeats.moment(self.due, self.time, self.timezone).astimezone(ZoneInfo(timezone))
         except OverflowError:  # The calendar's first and last day have no neighbour to move to.
+            return self
+        except ZoneInfoNotFoundError:  # An update has dropped the zone, which must not hide a whole list.
             return self
         day = local.date()
         rings_on, rang_on = self.rings_on and day, self.rang_on and day

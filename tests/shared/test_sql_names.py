@@ -62,8 +62,6 @@ PART = {
     "find_spent_buttons reads todo": "sayso.Todo",
     "find_visitors reads payload": "sayso_shared.Payload",
     "find_visitors reads target": "sayso.Todo",
-    "read_transcript reads body": "sayso_shared.Message",
-    "read_transcript reads buttons": "sayso_shared.Button",
     "read_transcript reads choices": "sayso_shared.Choice",
     "retry_waiting reads choices": "sayso_shared.Choice",
     "strip_buttons builds buttons...": "sayso_shared.Message",

@@ -19,6 +19,7 @@ from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.db.tables import browsers
 from sayso_shared.people.sign_in import hash_of
+from sayso_shared.people.zones import is_known_zone
 from sayso_shared.plugin_host.registry import Authority
 
 FIND_VISITORS = load_sql(__file__, "find_visitors")
@@ -100,6 +101,9 @@ class Browsers:
 
     def _find_visitors(self, hashes: Sequence[str]) -> list[Visitor | None]:
         found = {row.pop("hash"): row for row in self._db.run(FIND_VISITORS, hashes=list(hashes))}
+        for row in found.values():
+            if not is_known_zone(row["timezone"]):  # They need the chat to set another, which the runtime asks for.
+                row["timezone"] = "UTC"
         return [Visitor(**found[each]) if each in found else None for each in hashes]
 
     def _forget(self, connection: Connection) -> None:

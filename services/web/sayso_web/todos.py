@@ -14,6 +14,7 @@ from sayso.repeats import describe
 from sayso.search import soonest_first
 from sayso.todos import Todo, group_spans
 from sayso_shared.db.database import Database, load_sql
+from sayso_shared.logs import log
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.todos.store import StoredTodos
 from sayso_web.browsers import Visitor
@@ -68,7 +69,18 @@ class TodoPanel:
     total: int = 0
 
     def draw(self) -> str:
-        return render_template("todos.html", **vars(self), describe=describe, most_counted=MOST_COUNTED, per_page=PAGE)
+        return render_template(
+            "todos.html", **vars(self), describe=_describe_repeat, most_counted=MOST_COUNTED, per_page=PAGE
+        )
+
+
+def _describe_repeat(todo: Todo) -> str:
+    """Return a todo's repeat in words. A rule that cannot be read must not take the list and the chat with it."""
+    try:
+        return describe(todo.repeat or "", todo.date)
+    except (LookupError, ValueError):
+        log.error("row_unreadable", number=todo.number)
+        return "its repeat cannot be read"
 
 
 class TodoLists:

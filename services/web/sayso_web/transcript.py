@@ -7,24 +7,31 @@ holds changes as well as whole messages, and the browser applies each change to 
 import datetime
 import heapq
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 from flask import abort, render_template
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from sayso.todos import Todo
-from sayso_shared.chat.messages import read_message
+from sayso_shared.chat.inputs import SlashCommand, Text
+from sayso_shared.chat.messages import Message, read_message
 from sayso_shared.chat.replies import read_button_data
 from sayso_shared.db.database import Database, Row, load_sql
+from sayso_shared.logs import log
+from sayso_shared.text import storable
 from sayso_web.browsers import Visitor
 
 READ_TRANSCRIPT = load_sql(__file__, "read_transcript")
 FIND_SPENT_BUTTONS = load_sql(__file__, "find_spent_buttons")
 
 read_todo = TypeAdapter(Todo).validate_python
+read_input: Callable[[Any], Text | SlashCommand] = TypeAdapter(Text | SlashCommand).validate_python
 
+T = TypeVar("T")
+
+UNREADABLE = "This message cannot be read."
 PAGE_ROWS = 60
 MOST_BUTTONS = 100
 EPOCH = datetime.datetime.fromtimestamp(0, datetime.UTC)
@@ -138,14 +145,24 @@ def _fold(rows: Sequence[Row], visitor: Visitor, *, from_start: bool) -> list[Tr
         times = {"at": row["at"].astimezone(now.tzinfo), "today": now.date()}
         if row["kind"] in ("message", "command"):
             id = f"input-{row['number']}"
-            entries[id] = TranscriptItem(id, True, render_template("input.html", body=row["body"], **times))
+            body = _read_body(read_input, row) or Text(UNREADABLE)
+            entries[id] = TranscriptItem(id, True, storable(render_template("input.html", body=body, **times)))
         elif row["message_id"]:
             id = str(row["message_id"])
             # Retention may have taken a message's first row and left its edit.
             entry = entries.setdefault(id, TranscriptItem(id, begins=row["kind"] == "send" or from_start))
             entry.cleared = row["kind"] == "clear"
             if not entry.cleared:
-                message = read_message(row["body"])
-                entry.html = render_template("message.html", message=message, unasked=row["unasked"], **times)
+                message = _read_body(read_message, row) or Message(text=UNREADABLE)
+                entry.html = storable(render_template("message.html", message=message, unasked=row["unasked"], **times))
                 entry.approved = row["approved"]
     return list(entries.values())
+
+
+def _read_body(read: Callable[[Any], T], row: Row) -> T | None:
+    """Return a row's body, or None if it cannot be read, so that the rest of the page is still shown."""
+    try:
+        return read(row["body"])
+    except ValidationError:
+        log.error("row_unreadable", number=row["number"])
+        return None

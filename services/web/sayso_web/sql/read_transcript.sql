@@ -11,9 +11,10 @@ SELECT * FROM (
 ) AS heard
 UNION ALL
 SELECT id, verb, message_id, body, sent_at, unasked, coalesce((
-    -- A button's data begins with the id of its presentation.
+    -- A button's data begins with the id of its presentation. The body is searched as text, since `->` fails on some
+    -- JSON that Postgres stores. A quotation mark in anybody's words is escaped there, and so cannot match.
     SELECT choices -> pressed ->> 'action' = 'approve' FROM presentations
-    WHERE id = CAST(substring(body -> 'buttons' -> 0 ->> 'data' FROM '^[0-9a-f]{32}') AS uuid)
+    WHERE id = CAST(substring(body::text FROM '"data": ?"([0-9a-f]{32})') AS uuid)
         AND message_id = said.message_id
 ), false)
 FROM (
