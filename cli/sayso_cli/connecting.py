@@ -20,6 +20,7 @@ from sayso_shared.settings.groups import CoreSettings, load
 
 OLDEST_POSTGRES = 15
 WATCH_SECONDS = 2
+PASSING_ERRORS = ("08", "40", "55P03", "57P")  # A lost connection, a deadlock, a busy lock, a server that restarts.
 
 
 @contextmanager
@@ -115,4 +116,5 @@ def _explained() -> Iterator[None]:
             advice = "The embedded postgres stopped answering; try again, and if that fails, restart Sayso."
         else:
             advice = "Postgres did not answer or refused the login; check that it runs, and check SAYSO_DATABASE_URL."
-        raise (PlainError if sqlstate else TemporaryError)(advice) from None
+        may_pass = not sqlstate or sqlstate.startswith(PASSING_ERRORS)
+        raise (TemporaryError if may_pass else PlainError)(advice) from None

@@ -10,7 +10,7 @@ from sayso_cli.upgrading import upgrade_database
 from sayso_runtime import retention
 from sayso_shared.db import migrate, upgrade_backups
 from sayso_shared.db.database import Database
-from sayso_shared.errors import PlainError
+from sayso_shared.errors import PlainError, TemporaryError
 from sayso_shared.settings.groups import CoreSettings
 from tests.kit.stores import sql
 
@@ -41,6 +41,19 @@ def test_an_embedded_database_is_migrated_only_once_it_is_backed_up(database_url
     assert (version_of(database_url), stat.S_IMODE(path.stat().st_mode)) == (migrate.SCHEMA_VERSION, 0o600)
     with open_backup(path) as backup:
         assert (backup.manifest.schema_version, backup.manifest.contents().people) == ("0002", 1)
+
+
+def test_a_migration_that_fills_the_disk_says_so_and_is_not_tried_again(database_url, tmp_path):
+    fail = "CREATE OR REPLACE FUNCTION fail() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN RAISE {}; END'"
+    sql(database_url, fail.format("disk_full"))
+    sql(database_url, "CREATE EVENT TRIGGER fail ON ddl_command_start WHEN TAG IN ('GRANT') EXECUTE FUNCTION fail()")
+    with pytest.raises(PlainError, match="disk is full") as raised:
+        upgrade_database(CoreSettings(home=tmp_path), database_url)
+    assert not isinstance(raised.value, TemporaryError)
+
+    sql(database_url, fail.format("admin_shutdown"))
+    with pytest.raises(TemporaryError):
+        upgrade_database(CoreSettings(home=tmp_path), database_url)
 
 
 def test_a_copy_goes_after_30_days_by_its_name_and_other_files_stay(tmp_path):

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, NullPool, exc, text
 
 from sayso_shared.db.database import create_engine
 from sayso_shared.db.grants import grant_roles
-from sayso_shared.errors import PlainError, TemporaryError
+from sayso_shared.errors import PlainError
 
 SCHEMA_VERSION = "0003"
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -36,8 +36,6 @@ def migrate(database_url: str) -> None:
             if version < SCHEMA_VERSION:
                 upgrade(connection)
             grant_roles(connection)
-    except exc.OperationalError:
-        raise TemporaryError("Postgres did not answer or refused the login: check SAYSO_DATABASE_URL.") from None
     except exc.ProgrammingError as error:
         if getattr(error.orig, "sqlstate", None) != "42501":
             raise
