@@ -29,6 +29,18 @@ def test_an_older_export_follows_a_renamed_person_and_not_their_old_name(target,
         target.import_(export)
 
 
+def test_whoever_now_has_an_old_name_does_not_get_its_deleted_tasks(target, tmp_path):
+    ada = target.add_person("Ada")
+    target.add_task(ada, "private")
+    export = target.export(tmp_path / "export")
+    target.sql("DELETE FROM tasks")
+    give_name(target, ada, "Grace")
+    target.add_person("Ada")
+    with pytest.raises(PlainError, match=r"here: Ada\..*--merge"):
+        target.import_(export)
+    assert target.column("SELECT id FROM tasks") == []
+
+
 def test_a_people_file_with_the_old_name_adds_nobody(target):
     give_name(target, target.add_person("Ada", telegram_id=11), "Grace")
     with pytest.raises(PlainError, match="if that is the same person"), target.begin() as connection:
