@@ -177,6 +177,8 @@ class ModelSettings(SettingsGroup):
     """Other hosts for the model, voice and photos, comma separated. Plain HTTP works only for these."""
     model_extra_fields: Annotated[dict[str, Any], NoDecode, BeforeValidator(from_json)] = Field(default_factory=dict)
     """A JSON object added to each request. A null removes one of Sayso's own extra fields."""
+    encoder_folder: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
+    """A folder with the built-in interpreter's sentence encoder. Default: fetched once into your cache"""
 
     @model_validator(mode="after")
     def _provider_is_usable(self) -> Self:
