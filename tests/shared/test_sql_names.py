@@ -47,7 +47,7 @@ WHOLE = {
 # The SQL names only the fields that it needs.
 PART = {
     "accept_inputs reads body": "sayso_shared.Text",
-    "add_task() reads content": "sayso_plugins.reminder.ProposeCreate",
+    "add_task() reads content": "sayso_plugins.reminder.create.ProposeCreate",
     "add_task() reads payload": "sayso_shared.Payload",
     "add_task() unpacks task": "sayso.Todo",
     "covers_edit() builds id...": "sayso.Todo",
