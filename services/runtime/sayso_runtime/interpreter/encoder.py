@@ -1,11 +1,11 @@
 """The sentence encoder: a small pretrained model that turns a sentence into numbers which stand for its meaning."""
 
 import contextlib
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import tokenizers
 from numpy.typing import NDArray
 
@@ -26,7 +26,10 @@ class Encoder:
         tokenizer = tokenizers.Tokenizer.from_file(folder / TOKENIZER)
         tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(MOST_TOKENS)
         self._tokenizer = tokenizer.compile()
-        onnxruntime.disable_telemetry_events()
+        # Unless this is set before it is imported, onnxruntime gives the machine an id and reports to its makers.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3  # Errors only.

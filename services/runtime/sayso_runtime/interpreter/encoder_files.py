@@ -1,6 +1,7 @@
 """Finds the sentence encoder's files, and checks them. Run as a module, it fetches them into the folder given."""
 
 import hashlib
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -46,6 +47,7 @@ def find_files(folder: Path | None) -> Path:
 
 def fetch(folder: Path) -> None:
     """Download the files that the folder lacks, with progress on a terminal."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
 
     if sys.stderr.isatty():
