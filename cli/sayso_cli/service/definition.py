@@ -21,9 +21,10 @@ from sayso_shared.settings.env_file import variables_in_env_file
 RESTART_SECONDS = 5
 # Longer than `sayso up` itself waits for its services, then for other commands, then for both stores.
 STOP_SECONDS = 180
-# Besides settings: where Sayso finds its data, its cache and plugins' programs, and how uv fetches dependencies.
+# Besides settings: where Sayso finds its data, its cache and plugins' programs, and how it fetches what it needs.
 KEPT_VARIABLES = re.compile(
-    rf"(?i:SAYSO_\w+|{'|'.join(NETWORK)}|HTTP_PROXY|ALL_PROXY)|HOME|PATH|XDG_(DATA|CACHE|CONFIG)_HOME|UV_(?!RUN_)\w+",
+    rf"(?i:SAYSO_\w+|{'|'.join(NETWORK)}|HTTP_PROXY|ALL_PROXY)|HOME|PATH|XDG_(DATA|CACHE|CONFIG)_HOME|UV_(?!RUN_)\w+"
+    r"|HF_ENDPOINT|HF_HUB_\w+",
     re.ASCII,
 )
 
