@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, with_config
+from pydantic import AwareDatetime, BaseModel, ConfigDict, with_config
 
 Recovery = Literal["provider_idempotency", "correlation_lookup", "operator_reconciliation_only"]
 Operation = Literal["create", "update", "delete"]
@@ -85,6 +85,8 @@ class Preview:
 
     title: str
     lines: dict[str, str]
+    lapses_at: AwareDatetime | None = None
+    """When it should first take effect, as a reminder's ring does. If it is unapproved then, the person is told."""
 
 
 @_numbers_as_text

@@ -96,7 +96,7 @@ def _lines(lines: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
 
 
 def _preview(preview: Preview) -> Preview:
-    return Preview(_label(preview.title, 40), dict(_lines(preview.lines.items())))
+    return replace(preview, title=_label(preview.title, 40), lines=dict(_lines(preview.lines.items())))
 
 
 def _receipt(receipt: Receipt) -> Receipt:
