@@ -118,6 +118,29 @@ def test_a_lapsed_lease_behind_an_earlier_row_does_not_jam_the_chat(sayso, chat)
     assert sorted(message.text for message in chat.messages) == ["1", "2"]
 
 
+def test_answers_overtake_a_chats_unasked_messages_and_each_kind_keeps_its_order(sayso, chat):
+    rows = [("ring 1", True), ("ring 2", True), ("answer 1", False), ("ring 3", True), ("answer 2", False)]
+    queue(chat, [(text, "send", text, unasked) for text, unasked in rows])
+    assert [message.text for message in chat.messages] == ["answer 1", "answer 2", "ring 1", "ring 2", "ring 3"]
+
+
+def test_a_result_does_not_overtake_the_ring_that_it_replaces(sayso, chat):
+    queue(chat, [("a", "send", "digest", True), ("b", "send", "ring", True), ("b", "edit", "result", False)])
+    assert [message.text for message in chat.messages] == ["result", "digest"]
+
+
+def queue(chat, rows):
+    """Have these rows, each a message's name, a verb, a text and whether it is unasked, wait together and be sent."""
+    chat.sayso.sql(
+        "INSERT INTO outbox (chat_id, message_id, verb, body, unasked, due_at)"
+        " SELECT %s, md5(name)::uuid, verb, json_build_object('text', text), unasked, now()"
+        " FROM unnest(%s::text[], %s::text[], %s::text[], %s::bool[]) AS row (name, verb, text, unasked)",
+        chat.id,
+        *map(list, zip(*rows, strict=True)),
+    )
+    chat.settle()
+
+
 def test_a_stale_notice_of_blocking_drops_no_result(sayso, chat):
     preview, blocked = chat.propose(), sayso.telegram.block(chat.user_id)
     chat.deliver(blocked)

@@ -65,7 +65,7 @@ class Delivery(Lease):
     is_alert: bool
     """Whether it tells an admin of a trouble, or that one has cleared."""
     is_awaited: bool
-    """Whether the person is waiting for this message, or for one behind it."""
+    """Whether the person is waiting for this message, or for a change to it."""
     is_late: bool
     """Whether it is an edit that comes so late that it must also be sent as a new message."""
     age: datetime.timedelta

@@ -1,5 +1,6 @@
--- claim_deliveries: lease the first waiting row of each chat that has nothing in flight.
+-- claim_deliveries: lease the next waiting row of each chat that has nothing in flight.
 -- Chats where somebody waits for a reply come first. Those with only unasked messages get the room that is left.
+-- Within a chat, too, replies go before unasked messages. Each of the two kinds keeps its order.
 -- A first send that has nothing to wait for is recorded as begun here, so that it needs no statement of its own.
 -- One that began and was never settled may have been shown, so it now counts as unsure.
 WITH awaited AS (
@@ -35,9 +36,13 @@ leased AS (
             AND (SELECT count(*) FROM chosen) <= :free_slots
     WHERE due_at <= now() AND ctid = ANY (ARRAY(
         -- Ids can commit out of order, so a row whose lease has lapsed goes before any other.
+        -- A reply that changes an unasked message needs that message to have been sent.
         SELECT (
             SELECT ctid FROM outbox WHERE chat_id = chosen.chat_id AND due_at IS NOT NULL
-            ORDER BY lease_owner IS NULL, id LIMIT 1
+            ORDER BY lease_owner IS NULL, unasked AND message_id NOT IN (
+                SELECT message_id FROM outbox WHERE chat_id = chosen.chat_id AND due_at IS NOT NULL AND NOT unasked
+            ), id
+            LIMIT 1
         )
         FROM chosen
     ))
@@ -56,8 +61,17 @@ SELECT
         ORDER BY id DESC LIMIT 1
     ) END AS target,
     (
-        SELECT extract(epoch FROM now() - sent_at)::float FROM outbox
-        WHERE chat_id = leased.chat_id AND id < leased.id ORDER BY id DESC OFFSET :burst - 1 LIMIT 1
+        -- The chat's latest sends are those just before this row, and the replies that have overtaken it.
+        SELECT extract(epoch FROM now() - sent_at)::float
+        FROM (
+            (
+                SELECT sent_at FROM outbox WHERE chat_id = leased.chat_id AND id < leased.id AND sent_at IS NOT NULL
+                ORDER BY id DESC LIMIT :burst
+            )
+            UNION ALL
+            SELECT sent_at FROM outbox WHERE chat_id = leased.chat_id AND id > leased.id AND sent_at IS NOT NULL
+        ) AS latest
+        ORDER BY sent_at DESC OFFSET :burst - 1 LIMIT 1
     ) AS burst_began_seconds_ago
 FROM leased
 CROSS JOIN LATERAL (SELECT * FROM chats WHERE id = leased.chat_id LIMIT 1) AS chat
