@@ -1,11 +1,11 @@
-"""Repeats: the RRULEs that Sayso takes, their days, and their wording."""
+"""Repeats: the RRULEs that Sayso takes, their days and times, and their wording."""
 
 import calendar
 import datetime
 import heapq
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from zoneinfo import ZoneInfo
 
 from sayso.horizon import LAST_DAY
@@ -16,11 +16,15 @@ UNITS = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}
 CODES = {name[:2].upper(): name for name in WEEKDAYS}
 WORKDAYS = "MO,TU,WE,TH,FR"
 PLACES = {1: "first", 2: "second", 3: "third", 4: "fourth", -1: "last"}
+SHORTEST_MONTH = 28
+MOST_TIMES = 48
+"""The most times at which one reminder rings in a day."""
 
 _DAY = f"(?:{'|'.join(CODES)})"
 _MONTH_DAY = "(?:-1|[1-9]|[12][0-9]|3[01])"
 _IN_MONTH = (
     f"(?:;BYMONTHDAY={_MONTH_DAY}(?:,{_MONTH_DAY}){{0,9}}|;BYDAY=(?:-1|[1-4]){_DAY}"
+    f"|;BYMONTHDAY={_MONTH_DAY}(?:,{_MONTH_DAY}){{1,10}};BYSETPOS=[-0-9,]{{2,20}}"
     f"|;BYDAY=(?:{WORKDAYS}|{_DAY});BYSETPOS=(?:-1|[1-4]))"
 )
 _INTERVAL = "(?:;INTERVAL=[1-9][0-9]{0,2})?"
@@ -40,10 +44,28 @@ def normalize(rule: str) -> str:
         parts["FREQ"] = "WEEKLY"
     if "UNTIL" in parts:
         parts["UNTIL"] = datetime.date.fromisoformat(parts["UNTIL"].partition("T")[0]).strftime("%Y%m%d")
-    normal = ";".join(f"{name}={parts[name]}" for name in sorted(parts, key=ORDER.index))
+    normal = _joined_parts(parts)
     if not SUPPORTED.fullmatch(normal):
         raise ValueError
+    if _takes_last_day(parts) and parts != parts | _or_last_day(_month_days(parts, LAST_DAY)):
+        raise ValueError
     return normal
+
+
+def in_short_months(rule: str, start: datetime.date) -> str:
+    """Return the rule such that a month which lacks one of its days takes its last day instead.
+
+    A plain RRULE leaves such a month out. A yearly rule changes only if it is for 29 February.
+    """
+    parts = _parts(rule)
+    if parts["FREQ"] not in ("MONTHLY", "YEARLY") or "BYDAY" in parts or _takes_last_day(parts):
+        return rule
+    named = sorted(set(_month_days(parts, start)))
+    if -1 in named or named[-1] <= SHORTEST_MONTH:
+        return rule
+    if parts["FREQ"] == "YEARLY" and (parts.setdefault("BYMONTH", str(start.month)), named[-1]) != ("2", 29):
+        return rule
+    return _joined_parts(parts | _or_last_day(named))
 
 
 def days(rule: str | None, start: datetime.date, since: datetime.date = datetime.date.min) -> Iterator[datetime.date]:
@@ -83,9 +105,22 @@ def describe(rule: str, start: datetime.date) -> str:
     elif unit != "day":
         every += f" on the {_day_in_month(parts, start)}"
         every += f" of {MONTHS[int(parts.get('BYMONTH', start.month)) - 1]}" if unit == "year" else ""
+        if _takes_last_day(parts):
+            every += " (or the 28th in other years)" if unit == "year" else " (or the last day of a shorter month)"
     if "COUNT" in parts:
         every += ", once" if parts["COUNT"] == "1" else f", {parts['COUNT']} times"
     return every + (f", until {datetime.date.fromisoformat(parts['UNTIL'])}" if "UNTIL" in parts else "")
+
+
+def describe_times(times: Sequence[datetime.time]) -> str:
+    """Return a day's times in words, such as "at 08:00 and 20:30" or "every 2 hours from 09:00 to 17:00"."""
+    gaps = {later - earlier for earlier, later in itertools.pairwise(60 * time.hour + time.minute for time in times)}
+    if len(times) <= 3 or len(gaps) > 1:
+        return f"at {_joined([f'{time:%H:%M}' for time in times])}"
+    gap = gaps.pop()
+    step = f"{gap} minutes" if gap % 60 else f"{gap // 60} hours"
+    step = {1: "minute", 60: "hour"}.get(gap, step)
+    return f"every {step} from {times[0]:%H:%M} to {times[-1]:%H:%M}"
 
 
 def _parts(rule: str) -> dict[str, str]:
@@ -95,8 +130,31 @@ def _parts(rule: str) -> dict[str, str]:
     return parts
 
 
+def _joined_parts(parts: dict[str, str]) -> str:
+    return ";".join(f"{name}={parts[name]}" for name in sorted(parts, key=ORDER.index))
+
+
+def _or_last_day(named: list[int]) -> dict[str, str]:
+    """Return the parts of a rule for these days of the month, or for the last day of a month that lacks one."""
+    if named != sorted(set(named)) or named[0] < 1 or named[-1] <= SHORTEST_MONTH:
+        raise ValueError
+    if len(named) == 1:  # The latest of the days up to it, which is how calendar apps spell this.
+        days, places = [*range(SHORTEST_MONTH, named[0] + 1)], [-1]
+    else:  # The month's last day is among the first so many only if it stands in for another.
+        days, places = [*named, -1], [*range(1, len(named) + 1)]
+    return {"BYMONTHDAY": ",".join(map(str, days)), "BYSETPOS": ",".join(map(str, places))}
+
+
+def _takes_last_day(parts: dict[str, str]) -> bool:
+    return "BYMONTHDAY" in parts and "BYSETPOS" in parts
+
+
 def _month_days(parts: dict[str, str], start: datetime.date) -> list[int]:
-    return [int(day) for day in parts.get("BYMONTHDAY", str(start.day)).split(",")]
+    """Return the days of the month that the rule names, without those that `_or_last_day` has added."""
+    listed = [int(day) for day in parts.get("BYMONTHDAY", str(start.day)).split(",")]
+    if not _takes_last_day(parts):
+        return listed
+    return listed[-1:] if parts["BYSETPOS"] == "-1" else listed[:-1]
 
 
 def _by_days(parts: dict[str, str], start: datetime.date, first: datetime.date, last: datetime.date) -> Iterator[int]:
@@ -121,6 +179,8 @@ def _by_months(parts: dict[str, str], start: datetime.date, first: datetime.date
 
 def _days_of_month(parts: dict[str, str], start: datetime.date, year: int, month: int) -> list[int]:
     opens_on, length = calendar.monthrange(year, month)
+    if _takes_last_day(parts):
+        return sorted({min(day, length) for day in _month_days(parts, start)})
     if "BYDAY" not in parts:
         return sorted({length if day == -1 else day for day in _month_days(parts, start) if day <= length})
     place, weekdays = int(parts.get("BYSETPOS") or parts["BYDAY"][:-2]), _weekday_numbers(parts["BYDAY"])
@@ -133,7 +193,7 @@ def _weekday_numbers(codes: str) -> set[int]:
 
 
 def _day_in_month(parts: dict[str, str], start: datetime.date) -> str:
-    if "BYSETPOS" in parts:
+    if "BYDAY" in parts and "BYSETPOS" in parts:
         return f"{PLACES[int(parts['BYSETPOS'])]} {_weekdays(parts['BYDAY'])}"
     if "BYDAY" in parts:
         return f"{PLACES[int(parts['BYDAY'][:-2])]} {CODES[parts['BYDAY'][-2:]]}"
