@@ -126,7 +126,7 @@ def test_a_repeat_starts_on_the_day_named(words, start, rule):
 @pytest.mark.parametrize(
     "words",
     [
-        *["at 3pm or 4pm", "at 3 or 4", "at 9 and 5", "from 9 to 10am", "at 9am and at 5pm", "at 3pm EST"],
+        *["at 3pm or 4pm", "at 3 or 4", "from 9 to 10am", "at 3pm EST", "at 9am and 5pm EST"],
         *["3pm London time", "at 9 am pacific", "at 15:00 New York time", "at 9am UTC+2"],
     ],
 )

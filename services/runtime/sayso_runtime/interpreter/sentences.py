@@ -9,6 +9,7 @@ from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.due_dates import choose_date, read_mentions
 from sayso_runtime.interpreter.dates.repeat_limits import read_limits
 from sayso_runtime.interpreter.dates.repeat_phrases import find_repeat
+from sayso_runtime.interpreter.dates.several_times import SeveralTimes, find_several_times
 from sayso_runtime.interpreter.dates.times import (
     LENGTH,
     find_delay,
@@ -70,9 +71,11 @@ def read_sentence(text: str, background: Background) -> Sentence:
             text, schedule = _take_delay(text, schedule, background)
     if not schedule.date:
         text, schedule = _take_date(text, schedule, background)
-    if not (part or schedule.repeat) and _has_passed(schedule, background):  # "Today at 8", said at noon.
+    if not (part or schedule.repeat or schedule.later_times) and _has_passed(
+        schedule, background
+    ):  # "Today at 8", said at noon.
         schedule |= _take_time(untimed, "evening", background)[1]
-    if background.has_reminders and runs_overnight:
+    if background.has_reminders and runs_overnight and not schedule.later_times:
         schedule = _after_midnight(schedule, background)
     if notice:
         schedule = _ahead(schedule, notice, background)
@@ -101,6 +104,8 @@ def read_bare_hour(text: str, background: Background) -> Schedule | None:
 
 
 def _take_time(text: str, part: str | None, background: Background) -> tuple[str, Schedule]:
+    if background.has_reminders and len(text) <= LONGEST and (several := find_several_times(fold(text), part)):
+        return _take_several_times(text, several, background)
     times = read_times(text, part)
     spans, values = [each.span for each in times], {each.time for each in times}
     # Another zone's time is not the person's own, so it is asked for like a range.
@@ -111,6 +116,21 @@ def _take_time(text: str, part: str | None, background: Background) -> tuple[str
     if background.has_reminders and REQUEST_BEFORE.search(fold(text), max(0, spans[0][0] - 80), spans[0][0]):
         spans = spans[:1]  # The other is part of the description: "remind me at 2 about the call at 3".
     return cut(text, spans), Schedule(time=Vague.TIME)
+
+
+def _take_several_times(text: str, several: SeveralTimes, background: Background) -> tuple[str, Schedule]:
+    spans, times = several.spans, several.times
+    if zone := find_other_zone(fold(text), spans):
+        spans, times = [*spans, zone], []
+    rest = cut(text, spans)
+    if several.is_daily and not find_repeat(fold(rest)):
+        day, _ = choose_date(read_mentions(rest, background.today))
+        if not isinstance(day, date):  # The words that they imply take their place, beside any "for 3 days".
+            end = max(end for _, end in spans)
+            rest = f"{cut(text[:end], spans)} every day{text[end:]}".strip()
+    if not times:  # "Twice a day at 8" names too few.
+        return cut(rest, [each.span for each in read_times(rest, None)]), Schedule(time=Vague.TIME)
+    return rest, Schedule(time=times[0], later_times=tuple(times[1:]) or None)
 
 
 def _take_date(text: str, schedule: Schedule, background: Background) -> tuple[str, Schedule]:
@@ -137,6 +157,8 @@ def _ahead(schedule: Schedule, notice: re.Match[str], background: Background) ->
             if isinstance(day, date) and not schedule.repeat:
                 return replace(schedule, date=day - duration(notice["duration"]))
         return replace(schedule, date=Vague.DATE, repeat=schedule.repeat and Vague.REPEAT)
+    if schedule.later_times:
+        return replace(schedule, time=Vague.TIME, later_times=None)
     moment = datetime.combine(background.today, hour) - length(notice) if isinstance(hour, time) else None
     return replace(schedule, time=moment.time() if moment and moment.date() == background.today else Vague.TIME)
 

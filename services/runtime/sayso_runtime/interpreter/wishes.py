@@ -35,12 +35,16 @@ class Schedule:
     time: datetime.time | Vague | Removed | None = None
     repeat: str | Vague | Removed | None = None
     """The repeat, as an RRULE."""
+    later_times: tuple[datetime.time, ...] | None = None
+    """The times on each of its days after `time`. They come and go with it."""
 
     def __bool__(self) -> bool:
         return bool(self.date or self.time or self.repeat)
 
     def __or__(self, newer: "Schedule") -> "Schedule":
-        return Schedule(newer.date or self.date, newer.time or self.time, newer.repeat or self.repeat)
+        # Where one time replaces several, the empty tuple says that the others go.
+        later_times = (newer.later_times or (() if self.later_times else None)) if newer.time else self.later_times
+        return Schedule(newer.date or self.date, newer.time or self.time, newer.repeat or self.repeat, later_times)
 
     @property
     def rings(self) -> bool:

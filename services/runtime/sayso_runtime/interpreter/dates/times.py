@@ -46,7 +46,7 @@ _READING = re.compile(
     rf"(?:(?:a )?(?P<offset>half|quarter|{CARDINAL})(?: minutes)? (?:(?P<way>past|after|to) |(?<=half )))?"
     r"(?P<hour>[0-9]{1,2}|[a-z]+)"
     r"(?:[:.h]?(?P<minute>[0-9]{2})(?::[0-9]{2})?|[ -](?P<spoken>fifteen|thirty|forty.five))?"
-    r" ?(?:(?P<half>[ap])\.?m\.?|(?P<whole_day>uhr|hours|hrs|h)|o.?clock|in the \w+|-?ish)?"
+    r" ?(?:(?P<half>[ap])\.?m\.?|(?P<whole_day>uhr|hours|hrs|h)|o.?clock|in the \w+|at night|-?ish)?"
 )
 _AMOUNT = rf"(?:{CARDINAL}|an?)"
 _AND_A_HALF = r"[.,]5| ?½| 1/2| and a half"
@@ -104,7 +104,7 @@ def read_times(text: str, part: str | None) -> list[ClockTime]:
     times: list[ClockTime] = []
     for found in islice(clock_times(text), _MOST_TIMES):
         start, end = found.span()
-        value = _time(fold(found[0]), part)
+        value = read_time(fold(found[0]), part)
         if tail := _TAIL.match(folded, end):
             end, value = tail.end(), Vague.TIME if tail["range"] else value
         window = max(0, start - 30)
@@ -150,7 +150,8 @@ def in_part_of_day(hour: int, part: str | None) -> int:
     return hour % 12 + (0 if is_early else 12)
 
 
-def _time(words: str, part: str | None) -> time | Vague:
+def read_time(words: str, part: str | None) -> time | Vague:
+    """Return the time that these folded words name, with nothing around them."""
     if words.endswith(("noon", "midday", "midnight")) and not words.endswith("afternoon"):
         return time(0 if words.endswith("midnight") else 12)
     if not (found := _READING.fullmatch(words)):
