@@ -21,7 +21,7 @@ from sayso.manifest import Api, McpServer
 from sayso.plugin import Plugin, define_plugin
 from sayso.repeats import describe as describe_repeat
 from sayso.text import shorten
-from sayso.todos import Ring, Todo
+from sayso.todos import Ring, Todo, TodoList
 
 __all__ = [
     "Answer",
@@ -62,6 +62,7 @@ __all__ = [
     "Text",
     "Todo",
     "TodoEditor",
+    "TodoList",
     "TodoReader",
     "TryLater",
     "Unclear",

@@ -8,9 +8,9 @@ import datetime
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
-from sayso.todos import Todo
+from sayso.todos import Todo, TodoList
 
 
 class OwnTodos(Protocol):
@@ -30,10 +30,14 @@ class OwnReminders(Protocol):
 
 
 class TodoReader(Protocol):
-    """The service that reads the person's todos and reminders."""
+    """The service that reads the person's todos, reminders and lists."""
 
-    def get(self, number: int) -> Todo | None:
-        """Return the todo that has this number, or None."""
+    def get(self, number: int, *, undated: bool = False) -> Todo | None:
+        """Return the todo that has this number, or None. One that has no date is found only with `undated`."""
+        ...
+
+    def get_many(self, numbers: Sequence[int]) -> list[Todo]:
+        """Return the todos that have these numbers, dated or not, each once and in the order of the numbers."""
         ...
 
     def search(
@@ -45,12 +49,25 @@ class TodoReader(Protocol):
         done: bool | None = False,
         skip: int = 0,
         limit: int = 10,
+        undated: bool | Literal["only"] = False,
+        notes: bool = False,
+        list: str | None = None,
+        important: bool | None = None,
+        finished_from: datetime.date | None = None,
+        finished_to: datetime.date | None = None,
     ) -> tuple[list[Todo], int]:
         """Return a page of the todos that have every word, and how many there are in all.
 
-        Case, accents and the style of quotes do not count, nor do words after the twentieth. Days are those of the
-        person's own clock. The soonest come first or, if done, the last changed.
+        Case, accents and the style of quotes do not count in `words` or in the name of a `list`, nor do words after
+        the twentieth. With `notes`, a word may also stand in the todo's note. Todos that have no date are found only
+        with `undated`, and never from a `start` or up to an `end`. Days are those of the person's own clock.
+
+        The soonest come first and the undated last. If `done`, the last finished come first.
         """
+        ...
+
+    def lists(self) -> list[TodoList]:
+        """Return the person's lists, by name."""
         ...
 
 

@@ -6,7 +6,9 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from zoneinfo import ZoneInfo
 
+from sayso.horizon import FIRST_DAY, LAST_DAY
 from sayso.text import tidy
 from sayso.todos import Todo
 
@@ -41,16 +43,34 @@ def word_patterns(words: Iterable[str]) -> list[str]:
     return [f"{re.escape(word)}|{_any_spelling(plain(word) or word)}" for word in distinct]
 
 
+def list_key(name: str) -> str:
+    """Return what all spellings of a list's name have in common. A person has one list for each key."""
+    return plain(tidy(name)) or name
+
+
 def is_due_between(todo: Todo, timezone: str, start: datetime.date | None, end: datetime.date | None) -> bool:
-    """Return whether the todo is due on one of these days, for a person in this zone."""
+    """Return whether the todo is due on one of these days, for a person in this zone. With neither day, any todo is."""
     due = todo.seen_from(timezone).due
-    return (start or due) <= due <= (end or due)
+    return (start or due) <= due <= (end or due) if due else not (start or end)
 
 
-def soonest_first(todo: Todo, timezone: str) -> tuple[datetime.date, datetime.time, int]:
-    """Return the key that sorts the list of a person in this zone."""
+def soonest_first(todo: Todo, timezone: str) -> tuple[bool, datetime.date, datetime.time, int]:
+    """Return the key that sorts the todos of a person in this zone. Those that have no date come last."""
     seen = todo.seen_from(timezone)
-    return seen.due, seen.time or datetime.time.max, seen.number
+    return seen.due is None, seen.due or datetime.date.max, seen.time or datetime.time.max, seen.number
+
+
+def moments_between(
+    first: datetime.date | None, last: datetime.date | None, timezone: str
+) -> tuple[datetime.datetime, datetime.datetime]:
+    """Return the first and the last moment of these days, in this zone. A missing day leaves that end open."""
+    zone = ZoneInfo(timezone)
+    # Within the horizon, no change of zone overflows the calendar.
+    first, last = (min(max(day, FIRST_DAY), LAST_DAY) for day in (first or FIRST_DAY, last or LAST_DAY))
+    return (
+        datetime.datetime.combine(first, datetime.time.min, zone),
+        datetime.datetime.combine(last, datetime.time.max.replace(fold=1), zone),
+    )
 
 
 def _any_spelling(word: str) -> str:

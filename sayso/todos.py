@@ -10,9 +10,13 @@ from sayso import repeats
 from sayso.fields import show_day
 from sayso.horizon import LAST_DAY
 
+LONGEST_DESCRIPTION, LONGEST_NOTE, LONGEST_LIST_NAME = 500, 4000, 60
+NO_DATE = "No date"
+"""The group of the todos that have no date. It comes after those of `group_spans`."""
+
 
 def group_spans(today: datetime.date) -> dict[str, tuple[datetime.date, datetime.date]]:
-    """Return the groups of a list, in order, each with the first and last due day that it holds."""
+    """Return the groups of the dated todos, in order, each with the first and last due day that it holds."""
     day = datetime.timedelta(1)
     return {
         "Overdue": (datetime.date.min, today - day),
@@ -26,8 +30,8 @@ class Todo:
     """One of a person's todos. One that has a time is a reminder."""
 
     description: str
-    date: datetime.date
-    """The day that it was set for. For a repeat, this is the first day of the series."""
+    date: datetime.date | None
+    """The day that it was set for, or the first day of a repeat. Without one it has no time and no repeat."""
     timezone: str
     time: datetime.time | None = None
     repeat: str | None = None
@@ -44,15 +48,24 @@ class Todo:
     """The day of its last ring, until that is done."""
     snoozed_until: datetime.datetime | None = field(default=None, compare=False)
     """When it rings once more. A snooze is no change to the todo, so comparisons leave it out."""
+    list: str | None = None
+    """The name of the list that it is on. To name a list that does not exist makes it."""
+    note: str | None = None
+    """Further text, which may have several lines."""
+    important: bool = False
+    finished_at: datetime.datetime | None = field(default=None, compare=False)
+    """When it was marked as done. Sayso sets this as it stores the todo."""
 
     @property
-    def due(self) -> datetime.date:
-        """The day on which it is due, in its own `timezone`."""
+    def due(self) -> datetime.date | None:
+        """The day on which it is due, in its own `timezone`, or None if it has no date."""
         return self.rang_on or self.rings_on or self.date
 
     @property
     def when(self) -> str:
         """Its day, time and repeat in words, such as "Monday 2027-01-04 at 09:00, every Monday"."""
+        if self.date is None or self.due is None:
+            return NO_DATE
         when = show_day(self.due) + (f" at {self.time:%H:%M}" if self.time else "")
         return when + (f", {repeats.describe(self.repeat, self.date)}" if self.repeat else "")
 
@@ -61,7 +74,7 @@ class Todo:
 
         Only a single reminder can differ: it keeps its moment when its person moves, whereas a repeat follows them.
         """
-        if self.time is None or self.repeat or self.timezone == timezone:
+        if self.due is None or self.time is None or self.repeat or self.timezone == timezone:
             return self
         try:
             local = repeats.moment(self.due, self.time, self.timezone).astimezone(ZoneInfo(timezone))
@@ -74,14 +87,16 @@ class Todo:
         return replace(self, date=day, time=local.time(), timezone=timezone, rings_on=rings_on, rang_on=rang_on)
 
     def group(self, today: datetime.date) -> str:
-        """Return the key of its group in a list: "Overdue", "Today", "Later" or "Done"."""
+        """Return the key of its group in a list: "Overdue", "Today", "Later", "No date" or "Done"."""
         if self.done:
             return "Done"
+        if self.due is None:
+            return NO_DATE
         return next(name for name, (first, last) in group_spans(today).items() if first <= self.due <= last)
 
     def rings(self, after: datetime.datetime, since: datetime.date = datetime.date.min) -> Iterator[datetime.date]:
         """Yield the days from `since` on which the reminder would ring later than `after`."""
-        if self.time is None:
+        if self.date is None or self.time is None:
             return
         earliest = max(since, after.date() - datetime.timedelta(2))  # Two zones can be this many days apart.
         for day in repeats.days(self.repeat, self.date, earliest):
@@ -105,13 +120,14 @@ class Todo:
 
     def completed(self, now: datetime.datetime) -> Self:
         """Return the todo as done. Of a repeat, only the day that is due is done, unless it is the last."""
-        later = self.scheduled(now, _day_after(self.due))
-        if self.repeat and later.rings_on:
+        if self.repeat and self.due and (later := self.scheduled(now, _day_after(self.due))).rings_on:
             return replace(later, rang_on=None)
         return replace(self, done=True, rings_on=None)
 
     def reopened(self, now: datetime.datetime) -> Self:
         """Return the todo open again on the day that was due, which stays due even if its ring has since passed."""
+        if self.due is None:
+            return replace(self, done=False)
         todo = replace(self, done=False).scheduled(now, _day_after(self.due) if self.rang_on else self.due)
         return replace(todo, rang_on=self.due) if self.rings_on and todo.rings_on != self.rings_on else todo
 
@@ -119,6 +135,15 @@ class Todo:
 def _day_after(day: datetime.date) -> datetime.date:
     """Return the next day. Nothing rings beyond the horizon, so the count stops there, short of an overflow."""
     return min(day, LAST_DAY) + datetime.timedelta(1)
+
+
+@dataclass(frozen=True)
+class TodoList:
+    """One of a person's lists. It stays when its last todo has gone."""
+
+    id: str
+    name: str
+    open_count: int = 0
 
 
 @dataclass(frozen=True)

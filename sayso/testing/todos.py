@@ -6,13 +6,14 @@ Postgres can guard a write. A test runs the same cases through both.
 
 import datetime
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
-from sayso.search import is_due_between, soonest_first, word_patterns
+from sayso.search import is_due_between, list_key, moments_between, soonest_first, word_patterns
 from sayso.testing.world import World
-from sayso.todos import Todo
+from sayso.todos import Todo, TodoList
 from sayso.writes import TodoEdit, differs_only_in_rings
 
 
@@ -39,8 +40,12 @@ class TodosInMemory:
         self._shelved: dict[tuple[str, datetime.date], datetime.datetime] = {}
         """The snoozes that Done has put aside, by todo and by the day that was due."""
 
-    def get(self, number: int) -> Todo | None:
-        return next((todo for todo in self._world.todos if todo.number == number), None)
+    def get(self, number: int, *, undated: bool = False) -> Todo | None:
+        return next((todo for todo in self.get_many([number]) if todo.date or undated), None)
+
+    def get_many(self, numbers: Sequence[int]) -> list[Todo]:
+        found = {todo.number: todo for todo in self._world.todos}
+        return [found[number] for number in dict.fromkeys(numbers) if number in found]
 
     def search(
         self,
@@ -51,21 +56,40 @@ class TodosInMemory:
         done: bool | None = False,
         skip: int = 0,
         limit: int = 10,
+        undated: bool | Literal["only"] = False,
+        notes: bool = False,
+        list: str | None = None,
+        important: bool | None = None,
+        finished_from: datetime.date | None = None,
+        finished_to: datetime.date | None = None,
     ) -> tuple[list[Todo], int]:
         patterns, timezone = word_patterns(words), self._world.person.timezone
         found = [
             todo
             for todo in self._world.todos
-            if all(re.search(pattern, todo.description) for pattern in patterns)
+            if all(re.search(pattern, f"{todo.description}\n{(notes and todo.note) or ''}") for pattern in patterns)
             and is_due_between(todo, timezone, start, end)
             and done in (None, todo.done)
+            and (undated != "only" if todo.date else undated)
+            and (list is None or (todo.list and list_key(todo.list) == list_key(list)))
+            and important in (None, todo.important)
         ]
+        if finished_from or finished_to:
+            first, last = moments_between(finished_from, finished_to, timezone)
+            found = [todo for todo in found if todo.finished_at and first <= todo.finished_at <= last]
         if done:
             changed_at = {id: place for place, id in enumerate(self._changes)}
             found.sort(key=lambda todo: changed_at.get(todo.id, -1), reverse=True)
         else:
             found.sort(key=lambda todo: soonest_first(todo, timezone))
         return found[skip : skip + limit], len(found)
+
+    def lists(self) -> list[TodoList]:
+        counts = Counter(todo.list for todo in self._world.todos if not todo.done)
+        return [
+            TodoList(id, name, counts[name])
+            for name, id in sorted({(t.list, t.list) for t in self._world.todos if t.list})
+        ]
 
     def insert(self, todo: Todo) -> None:
         """Store the todo as it is, under the next number."""

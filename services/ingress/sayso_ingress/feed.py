@@ -26,6 +26,7 @@ def add_feed(app: Flask, db: Database) -> None:
         with readers, db.begin() as connection:
             person_id = find_calendar(connection, token) or abort(404, "There is no such calendar.")
             query = select_todos().where(tasks.c.assignee_id == person_id, tasks.c.status == "todo")
+            query = query.where(tasks.c.date.is_not(None))
             rows = connection.execute(query.order_by(tasks.c.number).execution_options(yield_per=CHUNK))
             for count, piece in enumerate(write_calendar(map(todo_of, rows)), 1):
                 file.write(piece)

@@ -19,7 +19,7 @@ RUNS_PLUGINS = "SELECT ON installed_plugins, plugin_attachments"
 # What shared/sayso_shared/chat/intake.py needs: store a person's input, and claim their approval.
 INTAKE = [
     PLUGINS,
-    "SELECT ON people, chats, proposal_authority, live_workers, tasks, alarms",
+    "SELECT ON people, chats, proposal_authority, live_workers, tasks, lists, alarms",
     "UPDATE (revision, needs_model, due_at, thread_id, blocked) ON chats",
     "SELECT, INSERT ON seen",
     "SELECT (chat_id, revision, sent_at), INSERT ON inputs",
@@ -81,7 +81,7 @@ GRANTS = {
     "runtime": [
         *HEALTH,
         RUNS_PLUGINS,
-        "SELECT ON people, chats, inputs, live_workers, tasks",
+        "SELECT ON people, chats, inputs, live_workers, tasks, lists",
         "UPDATE (timezone) ON people",
         "SELECT, UPDATE ON alarms, digests",
         "SELECT, INSERT, UPDATE ON calendars",
@@ -122,7 +122,7 @@ GRANTS = {
     ],
     "retention": [
         "SELECT (created_at, ctid), DELETE ON seen, codes, browsers, inputs, events, summaries, load_receipts,"
-        " context_receipts, drafts, proposals, presentations, outbox, attempts, audit",
+        " context_receipts, drafts, proposals, presentations, outbox, attempts, audit, deletions",
         "SELECT (state) ON attempts",
         "SELECT, UPDATE (clock_read_at, clock_leapt_from, clock_leapt_at) ON installation",
     ],

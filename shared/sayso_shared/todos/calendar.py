@@ -64,6 +64,8 @@ def write_calendar(todos: Iterable[Todo]) -> Iterator[bytes]:
 def _event(todo: Todo, stamp: str) -> Iterator[str]:
     """Yield the lines of a todo's event. An open repeat starts on the day that is due, since those before are over."""
     start = todo.date if todo.done else todo.due
+    if start is None:  # A calendar has no place for a todo that has no date.
+        return
     yield "BEGIN:VEVENT"
     yield f"UID:{todo.id}"
     yield f"SEQUENCE:{todo.revision - 1}"

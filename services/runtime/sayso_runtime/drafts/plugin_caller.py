@@ -2,7 +2,7 @@
 
 import contextlib
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -13,7 +13,7 @@ from sayso.calls import Context, Fields, Prepared, Question, Services
 from sayso.errors import Refused, TryLater
 from sayso.hooks import Event
 from sayso.host import TodoReader
-from sayso.todos import Ring, Todo
+from sayso.todos import Ring, Todo, TodoList
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Catalog, Contract
@@ -39,9 +39,17 @@ class TodosOnDemand:
     begin: Callable[[], contextlib.AbstractContextManager[Connection]]
     person_id: int
 
-    def get(self, number: int) -> Todo | None:
+    def get(self, number: int, *, undated: bool = False) -> Todo | None:
         with self.begin() as connection:
-            return StoredTodos(connection, self.person_id).get(number)
+            return StoredTodos(connection, self.person_id).get(number, undated=undated)
+
+    def get_many(self, numbers: Sequence[int]) -> list[Todo]:
+        with self.begin() as connection:
+            return StoredTodos(connection, self.person_id).get_many(numbers)
+
+    def lists(self) -> list[TodoList]:
+        with self.begin() as connection:
+            return StoredTodos(connection, self.person_id).lists()
 
     def search(self, **query: Any) -> tuple[list[Todo], int]:
         with self.begin() as connection:

@@ -9,7 +9,7 @@ from sayso_shared.db.tables.administration import alerts, audit, installed_plugi
 from sayso_shared.db.tables.columns import metadata
 from sayso_shared.db.tables.conversation import context_receipts, events, inputs, load_receipts, outbox, summaries
 from sayso_shared.db.tables.installation import installation
-from sayso_shared.db.tables.todos import alarms, calendars, digests, task_numbers, tasks
+from sayso_shared.db.tables.todos import alarms, calendars, deletions, digests, lists, task_numbers, tasks
 
 __all__ = [
     "alarms",
@@ -21,12 +21,14 @@ __all__ = [
     "chats",
     "codes",
     "context_receipts",
+    "deletions",
     "digests",
     "drafts",
     "events",
     "inputs",
     "installation",
     "installed_plugins",
+    "lists",
     "load_receipts",
     "metadata",
     "outbox",

@@ -1,4 +1,4 @@
-"""The tables of todos, their timers and their calendar feeds."""
+"""The tables of todos, their lists, their timers and their calendar feeds."""
 
 from sqlalchemy import (
     BigInteger,
@@ -16,8 +16,20 @@ from sqlalchemy import (
     text,
 )
 from sqlalchemy import Time as ClockTime
+from sqlalchemy.dialects.postgresql import JSONB
 
-from sayso_shared.db.tables.columns import Time, choice, metadata, person, required
+from sayso_shared.db.tables.columns import Time, choice, created_at, metadata, person, required
+
+lists = Table(
+    "lists",
+    metadata,
+    Column("id", Uuid, primary_key=True, server_default=text("gen_random_uuid()")),
+    person(),
+    required("name", Text),
+    required("key", Text),  # The name as `sayso.search.list_key` gives it.
+    UniqueConstraint("person_id", "key"),
+    CheckConstraint("char_length(name) BETWEEN 1 AND 60", name="name_length"),
+)
 
 tasks = Table(
     "tasks",
@@ -26,7 +38,7 @@ tasks = Table(
     required("number", Integer),  # Given by a trigger.
     required("revision", Integer, "1"),
     required("description", Text),
-    required("date", Date),
+    Column("date", Date),
     Column("time", ClockTime),
     Column("repeat", Text),
     *choice("status", "todo", "done", default=True),
@@ -40,11 +52,28 @@ tasks = Table(
     required("payload_hash", Text),
     required("created_at", Time, "now()"),
     required("updated_at", Time, "now()"),
+    Column("list_id", Uuid, ForeignKey("lists.id")),
+    Column("note", Text),
+    required("important", Boolean, "false"),
+    Column("finished_at", Time),
     Index(None, "assignee_id", "status", "date"),
+    Index("tasks_on_a_list", "list_id", "status", postgresql_where="list_id IS NOT NULL"),
     Index("tasks_with_a_time", "assignee_id", "status", postgresql_where="time IS NOT NULL"),
     UniqueConstraint("assignee_id", "number"),
     CheckConstraint("char_length(description) BETWEEN 1 AND 500", name="description_length"),
     CheckConstraint("repeat IS NULL OR time IS NOT NULL", name="repeat_has_a_time"),
+    CheckConstraint("date IS NOT NULL OR (time IS NULL AND repeat IS NULL)", name="time_has_a_date"),
+    CheckConstraint("char_length(note) BETWEEN 1 AND 4000", name="note_length"),
+)
+
+# Each deleted task or list as it was, for as long as its Undo button works. No service can read it.
+deletions = Table(
+    "deletions",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    required("person_id", BigInteger),
+    required("was", JSONB),
+    created_at(),
 )
 
 task_numbers = Table(

@@ -1,4 +1,4 @@
-"""Deliveries outlast outages, Postgres checks each write to a task, and a new plugin is for admins only."""
+"""Todos have lists and notes, deliveries outlast outages, and Postgres checks each write to a task."""
 
 from pathlib import Path
 
@@ -13,6 +13,7 @@ PARTS = (
     "delivery",
     "events",
     "installation",
+    "lists",
     "names",
     "plugin_users",
     "preview_hash",
