@@ -49,6 +49,8 @@ class Question:
     """The input without that field."""
     choices: dict[str, Any]
     """Values for the field, by their buttons' labels."""
+    has_reason: bool = False
+    """Whether the text says why it is asked."""
 
 
 @dataclass(frozen=True)
@@ -183,7 +185,7 @@ def _question(manifest: ActionManifest, fields: Fields, first: Unclear, *others:
     blank = {doubt.field: "" for doubt in others if isinstance(fields.get(doubt.field), str)}
     known = {name: value for name, value in (fields | blank).items() if name != first.field}
     text = first.reason if first.reason.endswith("?") else f"{first.reason} {asked}".strip()
-    return Question(first.field, text, known, first.choices)
+    return Question(first.field, text, known, first.choices, has_reason=bool(first.reason))
 
 
 def _doubt(found: Mapping[str, Any]) -> Unclear:

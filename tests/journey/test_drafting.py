@@ -11,6 +11,7 @@ from sayso_runtime.commands.listing import read_list_words
 from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.model.trial import ANYONE, NoTodos
+from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.chat.menu import examples_of
@@ -62,6 +63,35 @@ def test_a_vetoed_correction_leaves_the_preview_as_it_was():
 def test_a_plugins_own_refusal_ends_the_question():
     asked = begin("agenda", "propose_complete", {})
     assert [draft.state for draft in advance(asked, {"todo": "vet"}).drafts] == ["abandoned"]
+
+
+def question_after(words, **fields):
+    (turn := drafting()).outcome.remember(PersonSaid(words, NOW.date()))
+    turn.start("todo", "propose_create", fields)
+    return turn.outcome.replies.messages[-1].body.text, turn.outcome.replies.presentations[-1].choices
+
+
+@pytest.mark.parametrize(
+    ("words", "fields", "reason"),
+    [
+        ("see the vet", {}, "I found no exact day for it."),
+        ("see the vet on 3/6", {}, "3/6 can be read two ways: 3 June or 6 March."),
+        ("see the vet next week", {}, "Next week is more than one day."),
+        ("see the vet on 3/4/2020", {"date": "2020-04-03"}, "Friday 2020-04-03 has already passed."),
+        ("buy a 3/4 inch pipe", {"description": "Buy a 3/4 inch pipe"}, "I found no exact day for it."),
+        ("plan the weekend", {"description": "Plan the weekend"}, "I found no exact day for it."),
+    ],
+)
+def test_a_question_says_why_it_asks(words, fields, reason):
+    assert question_after(words, **{"description": "See the vet"} | fields)[0] == f"{reason} For which date?"
+
+
+@pytest.mark.parametrize(
+    ("date", "days"), [("3/6", ["2031-06-03", "2032-03-06"]), ("03/06/33", ["2033-06-03", "2033-03-06"])]
+)
+def test_both_readings_of_a_date_are_one_tap_away(date, days):
+    _, choices = question_after(f"see the vet on {date}", description="See the vet")
+    assert [choice.value for choice in choices[:2]] == days
 
 
 def test_a_question_that_comes_again_says_what_it_needs():

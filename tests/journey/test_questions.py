@@ -10,7 +10,7 @@ from tests.fakes.model_scripts import held, propose, says
 
 def test_a_missing_date_is_asked_for_and_the_answer_fills_the_draft(chat):
     question = chat.say("ring the dentist", propose(description="Ring the dentist"))
-    assert question.text == "For which date?\nRing the dentist"
+    assert question.text == "I found no exact day for it. For which date?\nRing the dentist"
     chat.tap(chat.say("the twentieth of May", propose(date="2031-05-20")), "Approve")
     assert chat.todos() == [("Ring the dentist", "2031-05-20")]
     assert (chat.current(question).buttons, len(chat.rows("drafts"))) == ({}, 1)
@@ -18,7 +18,7 @@ def test_a_missing_date_is_asked_for_and_the_answer_fills_the_draft(chat):
 
 def test_a_missing_description_is_asked_for(chat):
     question = chat.say("remind me of that in May", propose(description=None, date="2031-05-20"))
-    assert question.text.startswith("What should the todo say?")
+    assert question.text.startswith("I could not tell what it is about. What should the todo say?")
     assert "Task: The rent\nDate: Tuesday 2031-05-20" in chat.say("the rent", propose(description="The rent")).text
 
 

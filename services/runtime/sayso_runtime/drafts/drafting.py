@@ -8,7 +8,7 @@ from sayso.calls import Prepared, Question
 from sayso_runtime.drafts.closing import DISCARD, discard, withdraw
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
 from sayso_runtime.drafts.previews import find_unshowable, show_preview
-from sayso_runtime.drafts.questions import ask_date_only, ask_for_field, with_hint
+from sayso_runtime.drafts.questions import ask_date_only, ask_for_field, explain
 from sayso_runtime.turns.events import Answered, SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import AWAITING_RETRY, Draft, Turn
@@ -55,8 +55,8 @@ class Drafting:
         if isinstance(prepared, Refusal):
             self._refuse(draft, prepared, lead)
             return
-        if isinstance(prepared, Question) and prepared.field == draft.awaiting:
-            prepared = with_hint(prepared, contract, self.turn.timezone)
+        if isinstance(prepared, Question):
+            prepared = explain(prepared, self.outcome, draft, contract, self.turn.timezone)
         draft = withdraw(self.outcome, draft, "superseded", "Replaced by a newer version.")
         draft = replace(draft, revision=draft.revision + 1, state="collecting", awaiting=None)
         if isinstance(prepared, Question):

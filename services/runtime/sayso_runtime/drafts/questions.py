@@ -7,7 +7,8 @@ from sayso.actions import Preview
 from sayso.calls import Question
 from sayso.fields import show_day
 from sayso_runtime.drafts.closing import DISCARD, gist
-from sayso_runtime.turns.events import Asked, SaysoSaid
+from sayso_runtime.drafts.reasons import with_reason
+from sayso_runtime.turns.events import Asked, PersonSaid, SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft
 from sayso_shared.chat.messages import Message
@@ -31,14 +32,11 @@ def ask_for_field(outcome: TurnOutcome, draft: Draft, contract: Contract, questi
     return replace(draft, shown=outcome.show_buttons(message, [*choices, DISCARD], draft.id))
 
 
-def with_hint(question: Question, contract: Contract, timezone: str) -> Question:
-    """Return the question with what it needs spelled out. Merely repeating it would not say what was wrong."""
-    hint = ""
-    if _is_day(contract, question.field):
-        hint = "I need one exact day, such as Friday or 12 March."
-    elif question.field == "time":
-        hint = f"I need one time in {timezone}, such as 9am."
-    return replace(question, text=f"{question.text} {hint}".strip())
+def explain(question: Question, outcome: TurnOutcome, draft: Draft, contract: Contract, timezone: str) -> Question:
+    """Return the question with why it is asked of this draft."""
+    said = next((event.body for event in reversed(outcome.events) if isinstance(event.body, PersonSaid)), None)
+    is_day, again = _is_day(contract, question.field), question.field == draft.awaiting
+    return with_reason(question, said, timezone, is_day=is_day, again=again)
 
 
 def ask_date_only(outcome: TurnOutcome, draft: Draft, contract: Contract, preview: Preview) -> Draft:

@@ -83,7 +83,8 @@ class CheckedCalls(Calls):
         if asked.field not in self._actions[action].schema["properties"]:
             raise InvalidInput
         choices = {_label(label, 40): value for label, value in list(asked.choices.items())[:MOST_BUTTONS]}
-        return Question(asked.field, _label(asked.text, 500), self._fitting(action, asked.known, ASKABLE), choices)
+        known = self._fitting(action, asked.known, ASKABLE)
+        return replace(asked, text=_label(asked.text, 500), known=known, choices=choices)
 
 
 def _label(text: str, length: int = 100) -> str:
