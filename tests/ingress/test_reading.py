@@ -58,13 +58,18 @@ def test_a_rich_message_is_read_in_order_and_is_data_when_forwarded():
         {"invoice": {}},
         {"giveaway": {}},
         {"invented_next_year": {}},
-        {"video": {}, "caption": "Remind me"},
+        {"video": {}, "caption": " "},
         {"rich_message": {"blocks": [{"type": "divider"}]}},
     ],
     ids=lambda content: next(iter(content)),
 )
 def test_whatever_cannot_be_read_whole_gets_a_reply(content):
     assert read(**content).body == Unsupported("other")
+
+
+def test_a_files_caption_is_the_message_unless_it_is_forwarded():
+    assert read(video={}, caption="Remind me").body == Text("Remind me", is_caption=True)
+    assert read(document={}, caption="/done 1", forward_origin={}).body == Text("", "/done 1", is_caption=True)
 
 
 def test_a_message_over_the_limit_is_called_too_long():

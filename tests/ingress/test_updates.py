@@ -132,8 +132,16 @@ def test_stickers_and_files_get_a_fixed_reply_and_service_notices_none(chat):
     assert chat.messages == []
     assert "can't read that" in chat.say(sticker={"file_id": "x"}).text
     for _ in range(3):
-        chat.say(document={"file_id": "x"}, caption="Remind me to pay on 2031-05-20", media_group_id="77")
+        chat.say(document={"file_id": "x"}, media_group_id="77")
     assert (len(chat.messages), chat.rows("context_receipts")) == (2, [])
+
+
+def test_the_caption_under_the_last_of_several_files_is_acted_on_without_them(chat):
+    chat.say(document={"file_id": "x"}, media_group_id="78")
+    preview = chat.say(document={"file_id": "y"}, caption="Remind me to pay on 2031-05-20", media_group_id="78")
+    assert "I left it out" in chat.messages[-2].text
+    chat.tap(preview, "Approve")
+    assert chat.todos() == [("pay", "2031-05-20")]
 
 
 @pytest.mark.parametrize("origin", [{"forward_origin": {"type": "hidden_user"}}, {"via_bot": {"id": 1}}])

@@ -105,6 +105,18 @@ def test_a_failing_service_gets_a_plain_reply(sayso, chat, send, reply, cause):
     assert "canary" not in told.text + sayso.log
 
 
+def test_the_caption_of_a_photo_that_cannot_be_opened_is_one_tap_away(chat):
+    told = show(chat, None, photo(format="GIF"), caption="Remind me to pay on 2031-05-20")
+    chat.tap(told, "Use the caption alone")
+    assert ("can't open" in told.text, "Task: pay" in chat.last.text) == (True, True)
+
+
+def test_the_caption_is_the_message_where_photos_are_not_set_up(keyless_sayso):
+    chat, sizes = keyless_sayso.person(), [{"file_id": "x", "width": 1, "height": 1}]
+    preview = chat.say(photo=sizes, caption="Remind me to pay on 2031-05-20")
+    assert ("I left it out" in chat.messages[0].text, "Date: Tuesday 2031-05-20" in preview.text) == (True, True)
+
+
 def test_a_failed_download_gets_a_plain_reply(chat):
     chat.telegram.fail("download", SERVER_ERROR)
     assert "could not fetch" in speak(chat, heard("unused")).text

@@ -34,6 +34,7 @@ FAILURES = {
     "model_config_error": "The model is not set up correctly, which an admin needs to fix.",
     "turn_failed": "Something went wrong on my side, so I have not acted on that.",
 }
+FILE_LEFT_OUT = "I can't read that file, so I left it out and went by its caption."
 ASSENT = re.compile(
     r"(?i)(?:\W*\b(?:y|yes|yep|yeah|ok|okay|sure|please|approved?|confirm(?:ed)?|do it|go ahead|looks good|it)\b){1,4}"
     r"\W*|\s*👍\W*"
@@ -70,6 +71,8 @@ class MessageReader:
         texts = [(input.body, turn.local(input.sent_at)) for input in messages if isinstance(input.body, Text)]
         said = [Said(body.text, at.date(), body.excerpt, at.time(), body.reply_to) for body, at in texts]
         outcome = _begin_outcome(turn, answered, said)
+        if any(body.is_caption for body, _ in texts):
+            outcome.show(FILE_LEFT_OUT)
         outcome.unapplied = kept.unapplied_after(turn) if kept else turn.unapplied
         for_later = Kept(messages, answered, outcome.unapplied)
         if pointer := _point_to_button(turn, said):

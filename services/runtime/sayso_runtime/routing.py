@@ -85,6 +85,8 @@ class Router:
         return self._messages.understand(turn, messages[-1].revision, messages)
 
     def _read_media(self, turn: Turn, input: Input, media: Media) -> TurnOutcome:
+        if not self._media.reads(media) and (caption := media.without_file):
+            return self._messages.understand(turn, input.revision, [replace(input, body=caption)])
         if "model" in turn.paused:
             return keep_until_resumed("model", turn, Kept([input], input.revision, turn.unapplied))
         return self._media.offer_text(turn, input, media)

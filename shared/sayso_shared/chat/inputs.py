@@ -21,6 +21,8 @@ class Text:
     """Somebody else's words, forwarded or quoted."""
     reply_to: str | None = None
     """The outbox's external id of the message of ours that the person replied to."""
+    is_caption: bool = False
+    """Whether the words came with a file that Sayso cannot read."""
     kind: Literal["message"] = "message"
     needs_model: ClassVar[bool] = True
 
@@ -38,6 +40,12 @@ class Media:
     reply_to: str | None = None
     kind: Literal["media"] = "media"
     needs_model: ClassVar[bool] = True
+
+    @property
+    def without_file(self) -> Text | None:
+        """The message that is left if the file cannot be read, or None if it has no caption."""
+        text, excerpt = ("", self.caption) if self.forwarded else (self.caption, "")
+        return Text(text, excerpt, self.reply_to, is_caption=True) if self.caption.strip() else None
 
 
 @dataclass(frozen=True)

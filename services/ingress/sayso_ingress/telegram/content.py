@@ -51,18 +51,19 @@ def read_body(message: dict[str, Any], bot: Bot) -> Body | None:
     if file_id := field_text(message.get("voice") or _best_size(message.get("photo")), "file_id"):
         what: Literal["voice", "photo"] = "voice" if message.get("voice") else "photo"
         return Media(what, file_id, words_of(message), forwarded, "media_group_id" in message, reply_to)
-    text = "" if "caption" in message else words_of(message)
+    text, is_caption = words_of(message), "caption" in message
     if len(text) > LONGEST_TEXT:
         return Unsupported("long")
     if not text.strip():
         return Unsupported("other") if NOTICES.isdisjoint(message) else None
     if forwarded:
-        return Text("", excerpt=text)
+        return Text("", excerpt=text, is_caption=is_caption)
     if (command := _command(message)) and (not command[2] or bot.is_named(command[2])):
         return SlashCommand(command[1].lower(), command[3].strip())
     if reply_to:
-        return Text(text, reply_to=reply_to)
-    return Text(text, excerpt=field_text(message.get("quote"), "text") or words_of(replied)[:LONGEST_TEXT])
+        return Text(text, reply_to=reply_to, is_caption=is_caption)
+    quoted = field_text(message.get("quote"), "text") or words_of(replied)[:LONGEST_TEXT]
+    return Text(text, excerpt=quoted, is_caption=is_caption)
 
 
 def addresses_bot(message: dict[str, Any], bot: Bot) -> bool:

@@ -68,7 +68,9 @@ def read_update(update: Any, bot: Bot) -> Update | None:
                 body: Body | None = None if "location" in message else Unsupported("edit")
             else:
                 body = read_body(message, bot)
-            if "message" in update and isinstance(album := message.get("media_group_id"), str):
+            # Of several pictures the first has the caption, but of several other files any may have its own.
+            has_own_words = "caption" in message and ("document" in message or "audio" in message)
+            if "message" in update and isinstance(album := message.get("media_group_id"), str) and not has_own_words:
                 key = f"{bot.id}:{user_id}:{storable(album[:64])}"  # Its pictures get one reply between them.
             thread = message.get("message_thread_id") if message.get("is_topic_message") else None
             return Sent(key, user_id, body, _sent_at(message), thread if _is_id(thread) else None) if body else None

@@ -32,6 +32,10 @@ class MediaReader:
         if settings.vision_api_key:
             self._readers["photo"] = Vision(settings, settings.vision_api_key)
 
+    def reads(self, media: Media) -> bool:
+        """Return whether a service is set up for this kind of file."""
+        return media.what in self._readers
+
     def offer_text(self, turn: Turn, input: Input, media: Media) -> TurnOutcome:
         """Return an outcome that shows the file's text for the person to confirm, or says why there is none."""
         outcome = TurnOutcome.of(turn, input.revision)
@@ -40,7 +44,12 @@ class MediaReader:
         try:
             text = storable(self._read(media))
         except Unreadable as error:
-            outcome.show(error.advice)
+            if caption := media.without_file:  # It waits for a tap, since the person may rather send the file again.
+                kept = Kept([Input(input.revision, caption, input.sent_at)], input.revision, turn.unapplied)
+                choices = [Choice("Use the caption alone", "say", kept), Choice("Discard", "dismiss", kept)]
+                outcome.show_buttons(Message(text=error.advice), choices)
+            else:
+                outcome.show(error.advice)
             outcome.failure = f"{media.what}_unreadable"
             return outcome
         # What somebody else said, or what a caption is about, is data.
