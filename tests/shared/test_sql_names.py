@@ -32,7 +32,7 @@ WHOLE = {
     "finish_turns unpacks events": "sayso_runtime.NewEvent",
     "finish_turns unpacks outcomes": "sayso_runtime.TurnOutcome failure first",
     "finish_turns unpacks summaries": "sayso_runtime.Summary",
-    "list_todos returns": "sayso.Todo counts_as done id",
+    "list_todos returns": "sayso.Todo counts_as done finished_at id",
     "move_alarms unpacks alarms": "sayso_runtime.Moved passed_at",
     "retry_waiting builds kind...": "sayso_shared.Tap",
     "settle_deliveries unpacks results": "sayso_notifier.Settlement",

@@ -12,7 +12,7 @@ from flask import render_template
 
 from sayso.repeats import describe
 from sayso.search import soonest_first
-from sayso.todos import Todo, group_spans
+from sayso.todos import NO_DATE, Todo, group_spans
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.registry import Registry
@@ -114,7 +114,8 @@ class TodoLists:
             todos[name].append(todo)
             totals[name] += counts_as
         order = partial(soonest_first, timezone=visitor.timezone)
-        groups = [TodoGroup(name, sorted(todos[name], key=order)[:MOST_SHOWN], totals[name]) for name in spans]
+        names = [*spans, NO_DATE]
+        groups = [TodoGroup(name, sorted(todos[name], key=order)[:MOST_SHOWN], totals[name]) for name in names]
         return self._panel(visitor, [group for group in groups if group.todos])
 
     def search(self, visitor: Visitor, search: Search) -> TodoPanel:

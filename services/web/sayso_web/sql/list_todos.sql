@@ -1,7 +1,10 @@
 -- list_todos: what the overview chooses from. For each span of days, the first open todos that are due on their stored
 -- date, which an index gives in order, with their count up to a limit. Then every open todo that may be due on another
--- day (MOVES in shared/sayso_shared/todos/store.py), each of which counts as one.
-WITH chosen AS (
+-- day (MOVES in shared/sayso_shared/todos/store.py), each of which counts as one. Then the first undated ones.
+WITH undated AS MATERIALIZED (  -- So that they are found by the index on dates, and not among all by number.
+    SELECT id, number FROM tasks WHERE assignee_id = :person_id AND status = 'todo' AND date IS NULL
+),
+chosen AS (
     SELECT todo.id, CASE WHEN todo.place = 1 THEN todo.total ELSE 0 END AS counts_as
     FROM json_to_recordset(:spans) AS span (first date, last date)
     CROSS JOIN LATERAL (
@@ -22,11 +25,16 @@ WITH chosen AS (
     FROM tasks
     WHERE assignee_id = :person_id AND status = 'todo' AND time IS NOT NULL
         AND (repeat IS NOT NULL OR timezone <> :timezone)
+    UNION ALL (
+        SELECT id, CASE WHEN row_number() OVER () = 1 THEN (SELECT count(*) FROM undated) ELSE 0 END
+        FROM (SELECT id FROM undated ORDER BY number LIMIT :most_shown) AS earliest
+    )
 )
 SELECT chosen.counts_as, task.*
 FROM chosen
 CROSS JOIN LATERAL (
     SELECT description, date, time, repeat, number, revision, day AS rings_on, rang_on, snoozed_until,
+        (SELECT name FROM lists WHERE lists.id = list_id) AS list, note, important,
         CASE WHEN repeat IS NULL THEN timezone ELSE :timezone END AS timezone
     FROM tasks
     LEFT JOIN alarms ON task_id = id
