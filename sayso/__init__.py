@@ -14,7 +14,7 @@ from sayso.actions import (
     Shortcut,
 )
 from sayso.errors import NoReply, NotGranted, Refused, TryLater, Unclear, Unreachable
-from sayso.fields import Clock, Day, DueDay, Line, Repeat, Secret, Text, ask, show_day
+from sayso.fields import Clock, Day, DueDay, LaterTimes, Line, Repeat, Secret, Text, ask, show_day
 from sayso.hooks import Command, Event, Hook
 from sayso.host import Attachments, Http, Log, OwnReminders, OwnTodos, Programs, Ran, Reply, TodoEditor, TodoReader
 from sayso.manifest import Api, McpServer
@@ -36,6 +36,7 @@ __all__ = [
     "Found",
     "Hook",
     "Http",
+    "LaterTimes",
     "Line",
     "Log",
     "McpServer",

@@ -77,6 +77,12 @@ def _clock(value: Any) -> Any:
     return datetime.time(int(found[1]), int(found[2]))
 
 
+def _later_times(times: list[datetime.time]) -> list[datetime.time]:
+    if len(times) >= repeats.MOST_TIMES:
+        raise Unclear(f"I can ring up to {repeats.MOST_TIMES} times a day.")
+    return sorted(set(times))
+
+
 def _repeat(rule: str) -> str:
     try:
         rule = repeats.normalize(rule)
@@ -111,5 +117,7 @@ Clock = Annotated[
     WithJsonSchema({"type": "string"}),
 ]
 """A time of day, written HH:MM."""
+LaterTimes = Annotated[list[Clock], AfterValidator(_later_times)]
+"""A reminder's further times on each of its days. `Todo.at` takes them together with the first."""
 Repeat = Annotated[str, Field(max_length=200), AfterValidator(_repeat)]
 """An RRULE in whole days, weeks, months or years."""

@@ -57,7 +57,7 @@ def is_due_between(todo: Todo, timezone: str, start: datetime.date | None, end: 
 def soonest_first(todo: Todo, timezone: str) -> tuple[bool, datetime.date, datetime.time, int]:
     """Return the key that sorts the todos of a person in this zone. Those that have no date come last."""
     seen = todo.seen_from(timezone)
-    return seen.due is None, seen.due or datetime.date.max, seen.time or datetime.time.max, seen.number
+    return seen.due is None, seen.due or datetime.date.max, seen.due_time or datetime.time.max, seen.number
 
 
 def moments_between(

@@ -1,14 +1,16 @@
 """A stored todo, and what it becomes when it is changed. Nothing here reads or writes."""
 
 import datetime
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from sayso import repeats
-from sayso.fields import show_day
+from sayso.errors import Refused
 from sayso.horizon import LAST_DAY
+from sayso.series import MOST_EXCEPTIONS, Series, midnight
 
 LONGEST_DESCRIPTION, LONGEST_NOTE, LONGEST_LIST_NAME = 500, 4000, 60
 NO_DATE = "No date"
@@ -35,9 +37,9 @@ class Todo:
     timezone: str
     time: datetime.time | None = None
     repeat: str | None = None
-    """The RRULE by which the reminder repeats, if it does."""
+    """The RRULE by which it repeats, if it does."""
     rings_on: datetime.date | None = None
-    """The day of its next ring, if it has one."""
+    """The day of its next ring, if it has one. A repeat with no time never rings, and is due on this day."""
     done: bool = False
     id: str = ""
     number: int = 0
@@ -55,6 +57,16 @@ class Todo:
     important: bool = False
     finished_at: datetime.datetime | None = field(default=None, compare=False)
     """When it was marked as done. Sayso sets this as it stores the todo."""
+    later_times: tuple[datetime.time, ...] = ()
+    """The times after `time` at which it also rings on each of its days, in order."""
+    skipped: tuple[datetime.datetime, ...] = ()
+    """The occurrences that it leaves out. Each is a local day and time, which is midnight if it has no time."""
+    moved: tuple[datetime.datetime, ...] = ()
+    """Where those of them went that were moved."""
+    ring_time: datetime.time | None = None
+    """The time of its next ring, unless that is `time`."""
+    rang_time: datetime.time | None = None
+    """The time of its last ring, unless that is `time`."""
 
     @property
     def due(self) -> datetime.date | None:
@@ -62,19 +74,61 @@ class Todo:
         return self.rang_on or self.rings_on or self.date
 
     @property
+    def due_time(self) -> datetime.time | None:
+        """The time at which it is due on that day, if it has a time."""
+        return self.time and ((self.rang_time if self.rang_on else self.rings_on and self.ring_time) or self.time)
+
+    @property
+    def due_at(self) -> datetime.datetime | None:
+        """The occurrence that is due."""
+        return self._occurrence(self.due, self.due_time)
+
+    @property
+    def next_ring(self) -> datetime.datetime | None:
+        """The occurrence that `rings_on` stands for."""
+        return self._occurrence(self.rings_on, self.ring_time)
+
+    @property
+    def last_ring(self) -> datetime.datetime | None:
+        """The occurrence that `rang_on` stands for."""
+        return self._occurrence(self.rang_on, self.rang_time)
+
+    @property
+    def rings_at(self) -> datetime.datetime | None:
+        """The moment of its next ring, if it has one."""
+        return self.moment_of(self.next_ring) if self.time and self.next_ring else None
+
+    @property
+    def recurs(self) -> bool:
+        """Whether it has a repeat or later times, and so more than one occurrence."""
+        return bool(self.repeat or self.later_times)
+
+    @property
+    def series(self) -> Series:
+        """All of its occurrences. It must have a date."""
+        if self.date is None:
+            raise ValueError("A todo with no date does not occur.")
+        times = (self.time, *self.later_times) if self.time else ()
+        return Series(self.date, self.repeat, times, self.skipped, self.moved)
+
+    @property
     def when(self) -> str:
-        """Its day, time and repeat in words, such as "Monday 2027-01-04 at 09:00, every Monday"."""
-        if self.date is None or self.due is None:
+        """Its day, times and repeat in words, such as "Monday 2027-01-04 at 09:00, every Monday"."""
+        if (due := self.due_at) is None:
             return NO_DATE
-        when = show_day(self.due) + (f" at {self.time:%H:%M}" if self.time else "")
-        return when + (f", {repeats.describe(self.repeat, self.date)}" if self.repeat else "")
+        return self.series.describe(due) if self.recurs else self.series.name([due])
+
+    def moment_of(self, occurrence: datetime.datetime) -> datetime.datetime:
+        """Return the moment, in UTC, at which one of its occurrences comes."""
+        return repeats.moment(occurrence.date(), occurrence.time(), self.timezone)
 
     def seen_from(self, timezone: str) -> Self:
         """Return the todo with the day and time that a person in this zone reads on their own clock.
 
-        Only a single reminder can differ: it keeps its moment when its person moves, whereas a repeat follows them.
+        Only a single reminder can differ: it keeps its moment when its person moves, whereas one that recurs
+        follows them.
         """
-        if self.due is None or self.time is None or self.repeat or self.timezone == timezone:
+        if self.due is None or self.time is None or self.recurs or self.timezone == timezone:
             return self
         try:
             local = repeats.moment(self.due, self.time, self.timezone).astimezone(ZoneInfo(timezone))
@@ -94,47 +148,115 @@ class Todo:
             return NO_DATE
         return next(name for name, (first, last) in group_spans(today).items() if first <= self.due <= last)
 
+    def coming(self, now: datetime.datetime, since: datetime.date = datetime.date.min) -> Iterator[datetime.datetime]:
+        """Yield the occurrences from the day `since` on that would ring later than `now`.
+
+        Those of a repeat with no time come from today on. Any other todo with no time has none.
+        """
+        return self._coming(now, midnight(since))
+
     def rings(self, after: datetime.datetime, since: datetime.date = datetime.date.min) -> Iterator[datetime.date]:
         """Yield the days from `since` on which the reminder would ring later than `after`."""
-        if self.date is None or self.time is None:
-            return
-        earliest = max(since, after.date() - datetime.timedelta(2))  # Two zones can be this many days apart.
-        for day in repeats.days(self.repeat, self.date, earliest):
-            if repeats.moment(day, self.time, self.timezone) > after:
-                yield day
+        rings = self.coming(after, since) if self.time else ()
+        return (day for day, _ in itertools.groupby(rings, key=datetime.datetime.date))
+
+    def at(self, times: Iterable[datetime.time]) -> Self:
+        """Return the todo at these times of day, given in any order. With none, it has no time."""
+        ordered = sorted(set(times))
+        return replace(self, time=ordered[0] if ordered else None, later_times=tuple(ordered[1:]))
+
+    def with_rings(self, next_ring: datetime.datetime | None, last_ring: datetime.datetime | None) -> Self:
+        """Return the todo with these occurrences as its next and its last ring."""
+        (rings_on, ring_time), (rang_on, rang_time) = self._day_and_time(next_ring), self._day_and_time(last_ring)
+        return replace(self, rings_on=rings_on, ring_time=ring_time, rang_on=rang_on, rang_time=rang_time)
 
     def scheduled(self, now: datetime.datetime, since: datetime.date = datetime.date.min) -> Self:
         """Return the todo with its next ring worked out afresh."""
-        return replace(self, rings_on=None if self.done else next(self.rings(now, since), None))
+        return self.with_rings(None if self.done else next(self.coming(now, since), None), self.last_ring)
+
+    def unscheduled(self) -> Self:
+        """Return the todo with no next or last ring, and with nothing skipped or moved, ready for a new schedule."""
+        return replace(self.with_rings(None, None), skipped=(), moved=())
 
     def begun(self, now: datetime.datetime) -> Self:
-        """Return the todo with its series starting at its first ring from `date` on.
+        """Return the todo with a new series, which starts at its first occurrence from `date` on.
 
-        "Every other Tuesday" and "3 times" count from there.
+        "Every other Tuesday" and "3 times" count from there. A month that lacks the repeat's day takes its last one.
         """
-        parts = (self.repeat or "").split(";")
-        counting = ("COUNT", "INTERVAL") if any(part.startswith("BY") for part in parts) else ("COUNT",)
-        rule = ";".join(part for part in parts if not part.startswith(counting))
-        first = replace(self, repeat=rule or None, rings_on=None, rang_on=None).scheduled(now)
-        return replace(first, date=first.due, repeat=self.repeat)
+        counting = ("COUNT", "INTERVAL") if "BY" in (self.repeat or "") else ("COUNT",)
+        repeat = repeats.in_short_months(self.repeat, self.date) if self.repeat and self.date else self.repeat
+        rule = ";".join(part for part in (repeat or "").split(";") if not part.startswith(counting))
+        first = replace(self.unscheduled(), repeat=rule or None).scheduled(now)
+        return replace(first, date=first.due, repeat=repeat)
 
     def completed(self, now: datetime.datetime) -> Self:
-        """Return the todo as done. Of a repeat, only the day that is due is done, unless it is the last."""
-        if self.repeat and self.due and (later := self.scheduled(now, _day_after(self.due))).rings_on:
-            return replace(later, rang_on=None)
-        return replace(self, done=True, rings_on=None)
+        """Return the todo as done. If it recurs, only the occurrence that is due is done, unless it is the last."""
+        if self.recurs and (later := self._after_due(now)):
+            return self.with_rings(later, None)
+        return replace(self.with_rings(None if self.time else self.next_ring, self.last_ring), done=True)
 
     def reopened(self, now: datetime.datetime) -> Self:
-        """Return the todo open again on the day that was due, which stays due even if its ring has since passed."""
-        if self.due is None:
-            return replace(self, done=False)
-        todo = replace(self, done=False).scheduled(now, _day_after(self.due) if self.rang_on else self.due)
-        return replace(todo, rang_on=self.due) if self.rings_on and todo.rings_on != self.rings_on else todo
+        """Return the todo open again at the occurrence that was due, which stays due even if it has since passed."""
+        todo = replace(self, done=False)
+        if self.time is None or self.due_at is None:
+            return todo
+        ring = self._after_due(now) if self.rang_on else next(self._coming(now, self.due_at), None)
+        return todo.with_rings(ring, self.due_at if self.rings_on and ring != self.next_ring else self.last_ring)
 
+    def skipping(self, occurrences: Iterable[datetime.datetime], now: datetime.datetime) -> Self:
+        """Return the todo, which recurs, without these occurrences. Raise Refused if it would have none left."""
+        return self._rearranged(set(occurrences), None, now)
 
-def _day_after(day: datetime.date) -> datetime.date:
-    """Return the next day. Nothing rings beyond the horizon, so the count stops there, short of an overflow."""
-    return min(day, LAST_DAY) + datetime.timedelta(1)
+    def moving(self, occurrence: datetime.datetime, to: datetime.datetime, now: datetime.datetime) -> Self:
+        """Return the todo, which recurs, with one occurrence moved. One that moves into the past is due, unrung."""
+        return self._rearranged({occurrence}, to, now)
+
+    def _rearranged(self, gone: set[datetime.datetime], to: datetime.datetime | None, now: datetime.datetime) -> Self:
+        series, today = self.series.without(gone), midnight(self._local(now).date())
+        last = None if self.last_ring in gone else self.last_ring
+        # All that lies before `first` is over, or was done ahead of time.
+        first = self.next_ring if self.time else self.due_at
+        if first in gone and not self.time:
+            first = max(first, today)
+        if to and self.time and self.moment_of(to) <= now:
+            last = to
+        elif to and (first is None or to < first):
+            over = itertools.takewhile((first or to).__gt__, series.occurrences(to))
+            series, first = series.without(over), to
+        series = series.including(to) if to else series
+        ring = first and next(series.occurrences(first), None)
+        if (due := last or ring) is None:
+            raise Refused("That is the last time that it is due, so finish it or delete it instead.")
+        series = series.forgetting(min(due, today))
+        if len(series.skipped) + len(series.moved) > MOST_EXCEPTIONS:
+            raise Refused("Too much of it is skipped or moved already. Give it a new date or repeat instead.")
+        return replace(self, skipped=series.skipped, moved=series.moved).with_rings(ring, last)
+
+    def _coming(self, now: datetime.datetime, since: datetime.datetime) -> Iterator[datetime.datetime]:
+        if self.time:
+            for occurrence in self.series.occurrences(max(since, self._local(now))):
+                if (moment := self.moment_of(occurrence)) > now:
+                    now = moment  # Times that the clocks skip all come at one moment, and ring once.
+                    yield occurrence
+        elif self.repeat:
+            yield from self.series.occurrences(max(since, midnight(self._local(now).date())))
+
+    def _after_due(self, now: datetime.datetime) -> datetime.datetime | None:
+        """Return the first occurrence that is still to come once the one that is due is over."""
+        if self.due_at is None or self.due_at.date() > LAST_DAY:  # Nothing comes beyond the horizon.
+            return None
+        after = max(now, self.moment_of(self.due_at)) if self.time and self.due_at > self._local(now) else now
+        return next(self._coming(after, self.due_at + datetime.timedelta.resolution), None)
+
+    def _local(self, now: datetime.datetime) -> datetime.datetime:
+        return now.astimezone(ZoneInfo(self.timezone)).replace(tzinfo=None)
+
+    def _occurrence(self, day: datetime.date | None, time: datetime.time | None) -> datetime.datetime | None:
+        return day and datetime.datetime.combine(day, (time or self.time) if self.time else datetime.time.min)
+
+    def _day_and_time(self, ring: datetime.datetime | None) -> tuple[datetime.date | None, datetime.time | None]:
+        """Return an occurrence as it is stored: without its time if that is the usual one."""
+        return ring and ring.date(), ring.time() if ring and self.time and ring.time() != self.time else None
 
 
 @dataclass(frozen=True)
@@ -151,6 +273,6 @@ class Ring:
     """The ringing of a reminder, which is passed to an action whose trigger is "todo_due"."""
 
     todo: Todo
-    """The reminder. Its `due` is the day that rings."""
+    """The reminder. Its `due` and `due_time` are the day and time that ring."""
     is_late: bool
     """Whether the ring comes late, as when Sayso was not running."""

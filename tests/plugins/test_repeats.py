@@ -1,4 +1,5 @@
 import datetime
+import re
 from itertools import islice
 from zoneinfo import ZoneInfo
 
@@ -9,10 +10,14 @@ from hypothesis import strategies as st
 
 from sayso import Preview
 from sayso.horizon import LAST_DAY
-from sayso.repeats import SUPPORTED, days, describe, moment, normalize
+from sayso.repeats import SUPPORTED, days, describe, in_short_months, moment, normalize
 from sayso_shared.chat.previews import complete
 
 START = datetime.date(2031, 1, 15)  # A Wednesday.
+# Only `in_short_months` may give a rule both days of the month and their places.
+RULES = st.from_regex(SUPPORTED.pattern.replace("[0-9]{8}", "20[3-4][0-9]0[1-9]15"), fullmatch=True).filter(
+    lambda rule: not re.search("BYMONTHDAY.*BYSETPOS", rule)
+)
 
 
 @pytest.mark.parametrize(
@@ -85,11 +90,13 @@ def test_any_rule_is_refused_or_can_be_said_and_walked(frequency, parts, start):
 
 
 @given(
-    st.from_regex(SUPPORTED.pattern.replace("[0-9]{8}", "20[3-4][0-9]0[1-9]15"), fullmatch=True),
+    RULES,
+    st.booleans(),
     st.dates(datetime.date(2020, 1, 1), datetime.date(2033, 1, 1)),
     st.dates(datetime.date(2020, 1, 1), datetime.date(2040, 1, 1)),
 )
-def test_a_series_has_the_days_that_dateutil_finds_from_any_day_on(rule, start, since):
+def test_a_series_has_the_days_that_dateutil_finds_from_any_day_on(rule, is_new, start, since):
+    rule = in_short_months(rule, start) if is_new else rule
     if found := list(islice(days(rule, start), 1)):  # Where there is none, dateutil searches for a long time.
         theirs = (at.date() for at in rrulestr(rule, dtstart=datetime.datetime.combine(start, datetime.time())))
         expected = [day for day in islice((day for day in theirs if day >= since), 5) if day <= LAST_DAY]

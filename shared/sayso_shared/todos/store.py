@@ -12,11 +12,12 @@ from sayso.search import is_due_between, list_key, moments_between, soonest_firs
 from sayso.todos import Todo, TodoList
 from sayso_shared.db.tables import alarms, lists, people, tasks
 
-# A repeat follows its person to a new time zone. A single reminder keeps the moment that was approved.
-TIMEZONE = case((tasks.c.repeat.is_not(None), people.c.timezone), else_=tasks.c.timezone)
+RECURS = tasks.c.repeat.is_not(None) | (func.cardinality(tasks.c.later_times) > 0)
+# A todo that recurs follows its person to a new time zone. A single reminder keeps the moment that was approved.
+TIMEZONE = case((RECURS, people.c.timezone), else_=tasks.c.timezone)
 # Whether a todo may be due on another day than its stored date. Only `Todo` says on which, so these are read whole.
 # The web's `list_todos.sql` spells out this condition and TIMEZONE, so change it with them.
-MOVES = tasks.c.time.is_not(None) & (tasks.c.repeat.is_not(None) | (tasks.c.timezone != people.c.timezone))
+MOVES = tasks.c.repeat.is_not(None) | (tasks.c.time.is_not(None) & (RECURS | (tasks.c.timezone != people.c.timezone)))
 LIST_NAME = select(lists.c.name).where(lists.c.id == tasks.c.list_id).correlate(tasks).scalar_subquery().label("list")
 WITH_ALARMS = tasks.outerjoin(alarms, (alarms.c.task_id == tasks.c.id) & (alarms.c.person_id == tasks.c.assignee_id))
 
@@ -26,8 +27,9 @@ def select_todos() -> Select[*tuple[Any, ...]]:
     columns = tasks.c.description, tasks.c.date, TIMEZONE, tasks.c.time, tasks.c.repeat, alarms.c.day
     identity = tasks.c.id.cast(Text), tasks.c.number, tasks.c.revision
     details = LIST_NAME, tasks.c.note, tasks.c.important, tasks.c.finished_at
+    series = *tasks.c["later_times", "skipped", "moved"], alarms.c.ring_time, alarms.c.rang_time
     query: Select[*tuple[Any, ...]] = select(
-        *columns, tasks.c.status == "done", *identity, alarms.c.rang_on, alarms.c.snoozed_until, *details
+        *columns, tasks.c.status == "done", *identity, alarms.c.rang_on, alarms.c.snoozed_until, *details, *series
     )
     return query.select_from(WITH_ALARMS.join(people, people.c.id == tasks.c.assignee_id))
 

@@ -8,7 +8,7 @@ from uuid import UUID
 from sqlalchemy import Connection, Row, select, update
 
 from sayso.todos import Ring
-from sayso_runtime.timers.alarms import ALARMS, Moved, move_on, store_moved
+from sayso_runtime.timers.alarms import ALARMS, Moved, left_as_it_is, move_on, store_moved
 from sayso_runtime.timers.announcing import UNREADABLE, Announcer, with_recipient
 from sayso_shared.db.tables import alarms, people, tasks
 from sayso_shared.logs import log
@@ -54,7 +54,7 @@ def _lock_batch(connection: Connection, now: datetime.datetime) -> list[UUID]:
 
 def _look(announcer: Announcer, row: Row[*tuple[Any, ...]], now: datetime.datetime) -> tuple[Moved, bool]:
     """Ring this alarm if a ring has come. Return where the alarm now stands, and whether that ring was missed."""
-    unmoved = Moved(row.task_id, row.day, row.rang_on, row.snoozed_until, now + LOOK_AGAIN)
+    unmoved = left_as_it_is(row, now + LOOK_AGAIN)
     try:
         moved = _ring(announcer, row, now)
     except UNREADABLE as error:  # It must not hold up its batch.
@@ -71,7 +71,7 @@ def _ring(announcer: Announcer, row: Row[*tuple[Any, ...]], now: datetime.dateti
     # A missed ring is owed for as long as it has been neither done nor snoozed.
     is_owed = row.missed and row.rang_on and not row.snoozed_until
     if (moved.passed_at or is_owed) and not (todo := todo_of(row)).done:
-        rung = replace(todo, rings_on=moved.day, rang_on=moved.rang_on)
+        rung = moved.applied_to(todo)
         is_late = row.missed or now - (moved.passed_at or now) > LATE
         if not announcer.announce("todo_due", row, Ring(rung, is_late=is_late)):
             return None

@@ -2,13 +2,11 @@
 
 import datetime
 import itertools
-from dataclasses import replace
 from typing import Any
 
 import gevent
 from sqlalchemy import Connection, Row, bindparam, case, func, text, update
 
-from sayso.repeats import moment
 from sayso.todos import Todo
 from sayso_runtime.clock import ClockWatch
 from sayso_runtime.timers.alarms import ALARMS
@@ -34,6 +32,7 @@ REWIND = (
     .where(
         alarms.c.task_id == bindparam("id"),
         alarms.c.day.is_not_distinct_from(bindparam("old_day")),
+        alarms.c.ring_time.is_not_distinct_from(bindparam("old_ring_time")),
         alarms.c.rang_on.is_not_distinct_from(bindparam("old_rang_on")),
     )
     .values(snoozed_until=None, due_at=func.now())
@@ -100,8 +99,9 @@ def _change(row: Row[*tuple[Any, ...]], now: datetime.datetime) -> dict[str, Any
         right = rewound(todo, now, is_changed_ahead=row.updated_at > now + TOLERANCE)
     except UNREADABLE:  # Ringing logs the alarms that cannot be read.
         return None
-    old = {"id": row.task_id, "old_day": todo.rings_on, "old_rang_on": todo.rang_on}
-    return None if right == todo else old | {"day": right.rings_on, "rang_on": right.rang_on}
+    old = {"id": row.task_id, "old_day": todo.rings_on, "old_ring_time": todo.ring_time, "old_rang_on": todo.rang_on}
+    new = {"day": right.rings_on, "ring_time": right.ring_time, "rang_on": right.rang_on, "rang_time": right.rang_time}
+    return None if right == todo else old | new
 
 
 def rewound(todo: Todo, now: datetime.datetime, *, is_changed_ahead: bool = False) -> Todo:
@@ -109,8 +109,8 @@ def rewound(todo: Todo, now: datetime.datetime, *, is_changed_ahead: bool = Fals
 
     `is_changed_ahead` says that its last change, such as a Done, is dated in the future.
     """
-    rang_early = todo.rang_on and todo.time and moment(todo.rang_on, todo.time, todo.timezone) > now + TOLERANCE
-    right = replace(todo, rang_on=None if rang_early else todo.rang_on).scheduled(now)
+    rang_early = todo.last_ring and todo.moment_of(todo.last_ring) > now + TOLERANCE
+    right = todo.with_rings(None, None if rang_early else todo.last_ring).scheduled(now)
     if not todo.repeat:
         return right if rang_early else todo
     if not right.rings_on:
@@ -125,6 +125,7 @@ def rewound(todo: Todo, now: datetime.datetime, *, is_changed_ahead: bool = Fals
 def _skips(todo: Todo, now: datetime.datetime, span: datetime.timedelta, rings: int) -> bool:
     """Return whether the next ring is more than `span` away, and skips at least this many that are still to come."""
     next_day = todo.rings_on or datetime.date.max
-    coming = (day for day in todo.rings(now) if day != todo.rang_on)
+    days = (day for day, _ in itertools.groupby(todo.coming(now), key=datetime.datetime.date))
+    coming = (day for day in days if day != todo.rang_on)
     skipped = [day for day in itertools.islice(coming, rings) if day < next_day]
     return len(skipped) == rings and next_day > now.date() + span

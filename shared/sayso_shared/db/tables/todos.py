@@ -1,11 +1,13 @@
 """The tables of todos, their lists, their timers and their calendar feeds."""
 
 from sqlalchemy import (
+    ARRAY,
     BigInteger,
     Boolean,
     CheckConstraint,
     Column,
     Date,
+    DateTime,
     ForeignKey,
     Index,
     Integer,
@@ -56,12 +58,16 @@ tasks = Table(
     Column("note", Text),
     required("important", Boolean, "false"),
     Column("finished_at", Time),
+    required("later_times", ARRAY(ClockTime, as_tuple=True), "'{}'::time without time zone[]"),
+    # Occurrences, as their person's clock shows them.
+    required("skipped", ARRAY(DateTime, as_tuple=True), "'{}'::timestamp without time zone[]"),
+    required("moved", ARRAY(DateTime, as_tuple=True), "'{}'::timestamp without time zone[]"),
     Index(None, "assignee_id", "status", "date"),
     Index("tasks_on_a_list", "list_id", "status", postgresql_where="list_id IS NOT NULL"),
-    Index("tasks_with_a_time", "assignee_id", "status", postgresql_where="time IS NOT NULL"),
+    Index("tasks_with_an_alarm", "assignee_id", "status", postgresql_where="time IS NOT NULL OR repeat IS NOT NULL"),
     UniqueConstraint("assignee_id", "number"),
     CheckConstraint("char_length(description) BETWEEN 1 AND 500", name="description_length"),
-    CheckConstraint("repeat IS NULL OR time IS NOT NULL", name="repeat_has_a_time"),
+    CheckConstraint("later_times = '{}' OR (time < ALL (later_times)) IS TRUE", name="later_times_follow_time"),
     CheckConstraint("date IS NOT NULL OR (time IS NULL AND repeat IS NULL)", name="time_has_a_date"),
     CheckConstraint("char_length(note) BETWEEN 1 AND 4000", name="note_length"),
 )
@@ -84,6 +90,7 @@ task_numbers = Table(
 )
 
 # How far each reminder has rung. It is apart from the task, which stays as it was approved.
+# A repeat with no time has an alarm too, which never rings and only holds the day that is due.
 # Here and in `digests`, `due_at` only says when to look. Setting it to now is always safe.
 alarms = Table(
     "alarms",
@@ -92,6 +99,9 @@ alarms = Table(
     required("person_id", BigInteger, index=True),
     Column("day", Date),
     Column("rang_on", Date),  # The last ring, until it is done.
+    # The times of those two rings, unless they are at the task's `time`.
+    Column("ring_time", ClockTime),
+    Column("rang_time", ClockTime),
     Column("snoozed_until", Time),
     Column("snoozed_at", Time),  # If this lies ahead, the snooze was timed by a fast clock.
     # A snooze that Done has put aside, and the day that it was for. Undo brings it back.

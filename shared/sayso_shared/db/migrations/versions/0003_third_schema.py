@@ -18,6 +18,7 @@ PARTS = (
     "plugin_users",
     "preview_hash",
     "reminders",
+    "series",
     "task_edits",
     "troubles",
     "zones",
