@@ -60,7 +60,11 @@ class Series:
         """Return the occurrence that is due and those that follow in words."""
         if not self.rule:
             return self.name(sorted({due, *self.occurrences(due)}))
-        words = [self.name([due]) + (" (moved)" if due in self.moved else ""), repeats.describe(self.rule, self.start)]
+        return f"{self.name([due])}{' (moved)' if due in self.moved else ''}, {self.how_often(due)}"
+
+    def how_often(self, due: datetime.datetime) -> str:
+        """Return the rule, the times and the exceptions after `due` in words. A time that `due` has is left out."""
+        words = [repeats.describe(self.rule, self.start)] if self.rule else []
         if len(self.times) > 1 or (self.times and self.times[0] != due.time()):
             words.append(repeats.describe_times(self.times))
         for lead, kind in ("but not", self.skipped), ("and also", self.moved):

@@ -118,6 +118,11 @@ class Todo:
             return NO_DATE
         return self.series.describe(due) if self.recurs else self.series.name([due])
 
+    @property
+    def how_often(self) -> str:
+        """How it recurs, in words such as "every day, at 08:00 and 20:30". They are empty if it does not."""
+        return self.series.how_often(self.due_at) if self.recurs and self.due_at else ""
+
     def moment_of(self, occurrence: datetime.datetime) -> datetime.datetime:
         """Return the moment, in UTC, at which one of its occurrences comes."""
         return repeats.moment(occurrence.date(), occurrence.time(), self.timezone)

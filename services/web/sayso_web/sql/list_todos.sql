@@ -13,7 +13,7 @@ chosen AS (
             SELECT id, date, time, number
             FROM tasks
             WHERE assignee_id = :person_id AND status = 'todo' AND date BETWEEN span.first AND span.last
-                AND (time IS NULL OR (repeat IS NULL AND timezone = :timezone))
+                AND repeat IS NULL AND (time IS NULL OR (later_times = '{}' AND timezone = :timezone))
             ORDER BY date
             LIMIT :most_counted
         ) AS counted
@@ -23,8 +23,8 @@ chosen AS (
     UNION ALL
     SELECT id, 1
     FROM tasks
-    WHERE assignee_id = :person_id AND status = 'todo' AND time IS NOT NULL
-        AND (repeat IS NOT NULL OR timezone <> :timezone)
+    WHERE assignee_id = :person_id AND status = 'todo'
+        AND (repeat IS NOT NULL OR (time IS NOT NULL AND (later_times <> '{}' OR timezone <> :timezone)))
     UNION ALL (
         SELECT id, CASE WHEN row_number() OVER () = 1 THEN (SELECT count(*) FROM undated) ELSE 0 END
         FROM (SELECT id FROM undated ORDER BY number LIMIT :most_shown) AS earliest
@@ -35,7 +35,8 @@ FROM chosen
 CROSS JOIN LATERAL (
     SELECT description, date, time, repeat, number, revision, day AS rings_on, rang_on, snoozed_until,
         (SELECT name FROM lists WHERE lists.id = list_id) AS list, note, important,
-        CASE WHEN repeat IS NULL THEN timezone ELSE :timezone END AS timezone
+        later_times, skipped, moved, ring_time, rang_time,
+        CASE WHEN repeat IS NULL AND later_times = '{}' THEN timezone ELSE :timezone END AS timezone
     FROM tasks
     LEFT JOIN alarms ON task_id = id
     WHERE id = chosen.id
