@@ -78,6 +78,20 @@ class Shortcut:
     target: Any = None
 
 
+@dataclass(frozen=True)
+class Single:
+    """The proposal that one item of a batch would be alone. The item is held to that action's rules and guards."""
+
+    number: int
+    """The item's place in the batch, counted from 1."""
+    about: str
+    """The words by which a refusal names the item."""
+    plugin: str
+    action: str
+    input: dict[str, Any] | None
+    """What the guards are told. With None they are told nothing, but the person must still be allowed the action."""
+
+
 @_numbers_as_text
 @dataclass(frozen=True)
 class Preview:
@@ -155,6 +169,7 @@ class Proposal(Action):
     Define a pure `preview(self, ...) -> Preview`, and `execute(self, ...) -> Receipt`.
 
     To act on something that exists, also define a read-only `resolve(self, ...) -> Found[Its type]`.
+    A built-in one that creates several `items` also defines a pure `as_singles(self) -> Sequence[Single]`.
     A method's parameters are its request for access: Sayso passes what their annotations name.
     """
 

@@ -4,7 +4,7 @@ What goes in and comes out is plain data, apart from the host's services, so the
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, get_args, get_type_hints
@@ -12,12 +12,13 @@ from typing import Any, get_args, get_type_hints
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
-from sayso.actions import Action, Answer, Attempt, Found, Person, Preview, Receipt
+from sayso.actions import Action, Answer, Attempt, Found, Person, Preview, Receipt, Single
 from sayso.errors import InvalidInput, Refused, Unclear
 from sayso.fields import QUESTION
 from sayso.hashes import canonical
 from sayso.hooks import Event
 from sayso.manifest import ActionManifest
+from sayso.paths import field_schema
 from sayso.plugin import Plugin
 from sayso.todos import Ring
 
@@ -44,9 +45,10 @@ class Question:
     """A question to the person about a field that is missing or unclear."""
 
     field: str
+    """The field's name or, for one inside an item, its path."""
     text: str
     known: Fields
-    """The input without that field."""
+    """The input without that field. An item keeps its unclear value, so that it is asked for until it is given."""
     choices: dict[str, Any]
     """Values for the field, by their buttons' labels."""
     has_reason: bool = False
@@ -97,6 +99,11 @@ class Calls:
         """Return the preview of a proposal's content and target. Nothing is looked up."""
         preview: Preview = self._call_approved(action, "preview", stored, context, services)
         return preview
+
+    def as_singles(self, action: str, stored: Prepared, context: Context, services: Services) -> Sequence[Single]:
+        """Return what the items of a batch would be alone. Nothing is looked up."""
+        singles: Sequence[Single] = self._call_approved(action, "as_singles", stored, context, services)
+        return singles
 
     def answer(self, action: str, fields: Fields, context: Context, services: Services) -> Question | Answer | None:
         """Run a read action, or return the question that must be answered first."""
@@ -149,7 +156,7 @@ class Calls:
         try:
             return self._plugin.classes[action].model_validate_json(json.dumps(fields), context=person)
         except ValidationError as error:
-            doubts = [_doubt(found) for found in error.errors()]
+            doubts = [_doubt(found, self._actions[action]) for found in error.errors()]
         return _question(self._actions[action], fields, *doubts)
 
     def _call(
@@ -178,9 +185,9 @@ def _content(action: Action) -> Fields:
 
 
 def _question(manifest: ActionManifest, fields: Fields, first: Unclear, *others: Unclear) -> Question:
-    if first.field not in manifest.schema["properties"]:
+    if (schema := field_schema(manifest.schema, first.field)) is None:
         raise InvalidInput
-    asked = manifest.schema["properties"][first.field].get(QUESTION, f"What is the {first.field.replace('_', ' ')}?")
+    asked = schema.get(QUESTION, f"What is the {first.field.replace('_', ' ')}?")
     # The other unclear fields are left blank, and not out, so that an optional one is still asked about in its turn.
     blank = {doubt.field: "" for doubt in others if isinstance(fields.get(doubt.field), str)}
     known = {name: value for name, value in (fields | blank).items() if name != first.field}
@@ -188,9 +195,12 @@ def _question(manifest: ActionManifest, fields: Fields, first: Unclear, *others:
     return Question(first.field, text, known, first.choices, has_reason=bool(first.reason))
 
 
-def _doubt(found: Mapping[str, Any]) -> Unclear:
+def _doubt(found: Mapping[str, Any], manifest: ActionManifest) -> Unclear:
     """Turn one of pydantic's errors into an Unclear. Raise InvalidInput if no answer could mend it."""
     context, name = found.get("ctx", {}), str(found["loc"][0]) if found["loc"] else ""
+    match found["loc"]:
+        case ("items", int(index), str(inner), *_) if manifest.is_batch:
+            name = f"items.{index + 1}.{inner}"
     if found["type"] == "missing":
         return Unclear(field=name)
     if found["type"] == "string_too_long":

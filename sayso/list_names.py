@@ -9,10 +9,10 @@ from pydantic import AfterValidator
 
 from sayso.errors import Refused, Unclear
 from sayso.fields import Line
-from sayso.search import plain
+from sayso.search import list_key, plain
 from sayso.text import shorten
+from sayso.todos import LONGEST_LIST_NAME
 
-LONGEST_NAME = 60
 MOST_CHOICES = 6
 # How alike two words must be, from 0 to 1, for one to be a slip of the finger, and for Sayso to ask.
 SLIP, ALIKE = 0.9, 0.75
@@ -36,8 +36,8 @@ _AROUND = re.compile("(?i)^(?:the|my|our) | list$")
 
 
 def _not_too_long(name: str) -> str:
-    if len(list_title(name)) > LONGEST_NAME:
-        raise Unclear(f"A list's name can have up to {LONGEST_NAME} characters.")
+    if len(list_title(name)) > LONGEST_LIST_NAME:
+        raise Unclear(f"A list's name can have up to {LONGEST_LIST_NAME} characters.")
     return name
 
 
@@ -56,7 +56,7 @@ def match_list(name: str, names: Sequence[str]) -> str | None:
     Case, accents, plurals, a slip of the finger and words such as "my" and "list" do not count.
     """
     title = list_title(name)
-    same = next((each for each in names if each.lower() == title.lower()), None)
+    same = next((each for each in names if list_key(each) == list_key(title)), None)
     if same or title != name:
         return same
     words = _words(name)
@@ -101,7 +101,7 @@ def choose_list(name: str, names: Sequence[str], *, field: str, may_be_new: bool
 def _new_title(name: str) -> str:
     """Return the name for a new list, such as "Shopping" for "my shopping list"."""
     title = _AROUND.sub("", name)
-    return (title[0].title() + title[1:])[:LONGEST_NAME] if title.split()[0].islower() else title
+    return (title[0].title() + title[1:])[:LONGEST_LIST_NAME] if title.split()[0].islower() else title
 
 
 def _words(name: str) -> list[str]:

@@ -68,6 +68,11 @@ class ActionManifest:
     tool: str = ""
     """The name of that tool on its server."""
 
+    @property
+    def is_batch(self) -> bool:
+        """Whether it creates several `items`, each of which is held to the rules that it would meet alone."""
+        return "as_singles" in self.methods
+
 
 @dataclass(frozen=True)
 class Manifest:

@@ -17,7 +17,10 @@ from sayso.manifest import ActionManifest, Api, Manifest, McpServer
 
 ROLES = ("admin", "operator")
 CHANNELS = ("telegram_private", "web")
-METHODS = ("answer", "resolve", "preview", "execute", "reconcile", "transform", "guard", "observe", "install", "run")
+METHODS = (
+    *("answer", "resolve", "as_singles", "preview", "execute", "reconcile"),
+    *("transform", "guard", "observe", "install", "run"),
+)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sayso.errors import InvalidInput
+from sayso.paths import with_value
 from sayso_runtime.commands.running import Commands
+from sayso_runtime.drafts.batches import as_batch, find_batch
 from sayso_runtime.drafts.closing import cancel, discard, request_changes, withdraw
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
 from sayso_runtime.turns.lookups import find_draft, find_payload
@@ -74,7 +76,13 @@ def _apply_to_draft(drafting: Drafting, draft: Draft, tap: Tap) -> None:
             discard(outcome, draft)
         case "day" | "value":
             value = _resolve_day(tap.value, drafting.caller.person.today) if tap.action == "day" else tap.value
-            _advance_or_discard(drafting, replace(draft, fields=draft.fields | {draft.awaiting or "": value}))
+            _advance_or_discard(drafting, replace(draft, fields=with_value(draft.fields, draft.awaiting or "", value)))
+        case "no_date":
+            contract = drafting.catalog.get(draft.plugin, {}).get(draft.action)
+            if batch := contract and find_batch(drafting.catalog, contract):
+                _advance_or_discard(drafting, as_batch(draft, batch))
+            else:  # The date is asked for again.
+                _advance_or_discard(drafting, draft, NOT_ALLOWED if contract else "")
         case "date_only":
             _advance_or_discard(drafting, replace(draft, clock_time=None))
         case "approve":

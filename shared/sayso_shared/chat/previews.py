@@ -2,8 +2,10 @@
 
 import contextlib
 import datetime
+import functools
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from sayso import repeats
@@ -14,37 +16,67 @@ DISTINCTIVE = 8
 
 
 def complete(preview: Preview, fields: dict[str, Any], *, is_trusted: bool) -> Preview:
-    """Return the preview with a line for each field that it leaves out, so that a plugin cannot hide an input."""
-
-    def is_shown(part: str) -> bool:
-        # A short value turns up inside others by chance.
-        within = is_trusted or len(part) >= DISTINCTIVE
-        spellings = [part, *(_in_words(part, preview) if is_trusted else [])]
-        return any(each in line if within else each == line for line in preview.lines.values() for each in spellings)
-
+    """Return the preview with a line for each value that it leaves out, so that a plugin cannot hide an input."""
     lines = dict(preview.lines)
-    for name, value in fields.items():
-        text = value if isinstance(value, str) else canonical(value)
-        # Of an object, the keys matter as much as the values.
-        if not (is_shown(text) or ("{" not in text[:2] and all(map(is_shown, parts(value))))):
-            label = name.replace("_", " ").capitalize()
-            lines[f"{label} (exact)" if label in lines else label] = text
-    return Preview(preview.title, lines)
+    for name, value in (_unworded if is_trusted else _unshown)(preview, fields):
+        label = name.replace("_", " ").capitalize()
+        lines[f"{label} (exact)" if label in lines else label] = _as_text(value)
+    return replace(preview, lines=lines)
 
 
 def parts(value: Any) -> list[str]:
     """Return every plain value inside a JSON value, as text."""
     if isinstance(value, dict | list):
         return [part for item in (value.values() if isinstance(value, dict) else value) for part in parts(item)]
-    return [value if isinstance(value, str) else canonical(value)]
+    return [_as_text(value)]
 
 
-def _in_words(rule: str, preview: Preview) -> Iterator[str]:
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else canonical(value)
+
+
+def _unshown(preview: Preview, fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield the fields that an installed plugin's preview does not show letter for letter."""
+
+    def is_shown(part: str) -> bool:
+        # A short value turns up inside others by chance.
+        return any(part in line if len(part) >= DISTINCTIVE else part == line for line in preview.lines.values())
+
+    for name, value in fields.items():
+        text = _as_text(value)
+        # Of an object, the keys matter as much as the values.
+        if not (is_shown(text) or ("{" not in text[:2] and all(map(is_shown, parts(value))))):
+            yield name, value
+
+
+def _unworded(preview: Preview, fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield the values that a built-in plugin's preview leaves out. It may put a repeat, or a yes or no, into words."""
+    shown = "\n".join(preview.lines.values())
+
+    @functools.cache
+    def has_text(part: str) -> bool:
+        return part in shown or any(words in shown for words in _in_words(part, shown))
+
+    def is_shown(name: str, value: Any) -> bool:
+        if isinstance(value, bool) and name in " ".join([*preview.lines, shown]).lower():
+            return True
+        return all(map(has_text, parts(value)))
+
+    for name, value in fields.items():
+        if isinstance(value, list) and all(isinstance(item, dict) for item in value):
+            for number, item in enumerate(value, 1):
+                yield from ((f"{key} of {number}", each) for key, each in item.items() if not is_shown(key, each))
+        elif not is_shown(name, value):
+            yield name, value
+
+
+def _in_words(rule: str, shown: str) -> Iterator[str]:
     """Yield the wordings that say all of a repeat's rule. It may take its day from any that the preview names."""
     if not repeats.SUPPORTED.fullmatch(rule):
         return
-    for day in re.findall("[0-9]{4}-[0-9]{2}-[0-9]{2}", " ".join(preview.lines.values())):
+    for day in re.findall("[0-9]{4}-[0-9]{2}-[0-9]{2}", shown):
         with contextlib.suppress(ValueError):  # A description may hold such digits.
-            words = repeats.describe(rule, datetime.date.fromisoformat(day))
-            # The reminder plugin starts a line with these words, and so gives them a capital.
-            yield from (words, words[0].upper() + words[1:])
+            start = datetime.date.fromisoformat(day)
+            for words in (repeats.describe(each, start) for each in (rule, repeats.in_short_months(rule, start))):
+                # The reminder plugin starts a line with these words, and so gives them a capital.
+                yield from (words, words[0].upper() + words[1:])

@@ -12,6 +12,7 @@ from sayso.actions import Person, Preview
 from sayso.hashes import canonical, hash_json, hash_text
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.registry import Contract
+from sayso_shared.plugin_host.singles import BoundSingle
 
 PREVIEW_LIFE = datetime.timedelta(minutes=30)
 SHORTCUT_LIFE = datetime.timedelta(days=30)
@@ -73,6 +74,8 @@ class NewProposal:
     roles: list[str]
     is_outside: bool
     expires_at: datetime.datetime
+    single_contracts: dict[str, str] | None = None
+    """For a batch, the plugin's id for the hash of each contract that one of its items is also under."""
     preview: Preview | None = None
     """What the person saw of an action outside Sayso, for the recap if its outcome is unknown."""
 
@@ -93,11 +96,14 @@ def propose(
     shown: object,
     now: datetime.datetime,
     version: Version | None = None,
+    singles: Sequence[BoundSingle] = (),
 ) -> NewProposal:
     """Return a proposal that binds this content, target and preview. `now` is the database's time.
 
-    With no draft's `version` it is a shortcut: a button that is approved by its own tap.
+    With no draft's `version` it is a shortcut: a button that is approved by its own tap. A batch needs all the
+    authority that its `singles` would.
     """
+    contracts = dict.fromkeys([contract, *(each.contract for each in singles)])
     expires_at = now + (PREVIEW_LIFE if version else SHORTCUT_LIFE)
     payload = Payload(
         terms=contract.terms,
@@ -122,8 +128,9 @@ def propose(
         plugin=contract.plugin.manifest.id,
         action=contract.action.name,
         contract_digest=contract.hash,
-        permissions=contract.permissions,
-        roles=contract.roles,
+        permissions=list(dict.fromkeys(needed for each in contracts for needed in each.permissions)),
+        roles=[role for role in contract.roles if all(role in each.roles for each in contracts)],
         is_outside=contract.is_outside,
         expires_at=expires_at,
+        single_contracts={own.hash: own.plugin.manifest.id for _, own in singles} or None,
     )

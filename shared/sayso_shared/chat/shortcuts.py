@@ -9,7 +9,7 @@ from uuid import UUID
 from pydantic_core import to_jsonable_python
 
 from sayso.actions import Answer, Shortcut
-from sayso.calls import Context
+from sayso.calls import Context, Prepared
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Button, Message
 from sayso_shared.chat.proposals import Asker, propose
@@ -17,6 +17,7 @@ from sayso_shared.chat.replies import Choice, Replies
 from sayso_shared.ids import new_id
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.registry import Catalog
+from sayso_shared.plugin_host.singles import bind_singles
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,13 @@ class Shortcuts:
         try:
             context = Context(self.asker.person, contract.plugin.settings)
             content = contract.plugin.calls.check(action, shortcut.input, context, {})
+            if content is None:
+                return None
+            target = to_jsonable_python(shortcut.target)
+            singles = bind_singles(contract, Prepared(content, target), self.asker.person, self.catalog)
         except Exception as error:  # A bad button must not cost the message that it is on.
             log.warning("shortcut_failed", plugin=plugin, error=error)
             return None
-        if content is None:
-            return None
-        proposal = propose(
-            contract, content, to_jsonable_python(shortcut.target), self.asker, [shown, shortcut.label], self.now
-        )
+        proposal = propose(contract, content, target, self.asker, [shown, shortcut.label], self.now, singles=singles)
         self.replies.proposals.append(proposal)
         return Choice(shortcut.label, "approve", proposal.id)

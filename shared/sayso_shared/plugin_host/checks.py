@@ -20,6 +20,7 @@ WRITERS = {"OwnTodos", "OwnReminders", "TodoEditor"}
 ACCESS = {
     "answer": ANYWHERE | {"Ring", "TodoReader", "Http"},
     "resolve": ANYWHERE | {"TodoReader", "Http"},
+    "as_singles": set(),
     "preview": {"Person", "Settings", "target"},
     "execute": ANYWHERE | WRITERS | {"target", "Attempt", "Http", "Programs"},
     "reconcile": ANYWHERE | {"target", "Attempt", "Http"},
@@ -31,7 +32,7 @@ ACCESS = {
 }
 METHODS = {
     "read": {"answer"},
-    "proposal": {"resolve", "preview", "execute", "reconcile"},
+    "proposal": {"resolve", "as_singles", "preview", "execute", "reconcile"},
     "hook": {"transform", "guard", "observe", "install"},
     "command": {"run"},
 }
@@ -64,6 +65,8 @@ def manifest_faults(manifest: Manifest, *, is_installed: bool) -> Iterator[str]:
             yield f"it names the setting {name!r}, which its Settings class does not have"
     if is_installed and any(action.trigger for action in manifest.actions):
         yield "only built-in plugins can have a trigger"  # Timers fire inside a transaction, which must stay short.
+    if is_installed and any(action.is_batch for action in manifest.actions):
+        yield "only built-in plugins can define as_singles()"  # Guards must be able to trust whose event they see.
     yield from server_faults(manifest)
     for action in manifest.actions:
         own = to_use(manifest.id) if is_installed else None
@@ -154,6 +157,8 @@ def _action(action: ActionManifest, own_permission: str | None) -> Iterator[str]
         for name in wanted:
             if name not in ACCESS[method] and not (action.server and name == "Secrets"):
                 yield f"asks for {name} in {method}(), which can only be given {', '.join(sorted(ACCESS[method]))}"
+            elif name == "TodoReader" and action.is_batch:
+                continue  # A batch reads only the names of the lists, which whoever may add to them needs.
             elif not own_permission and (needed := NEEDED_FOR.get(name)) and action.permission not in needed:
                 yield f"needs the permission {needed[0]!r} to use {name}"
             elif name == "target" and "resolve" not in action.methods:

@@ -127,6 +127,7 @@ class Offer(NamedTuple):
     action: str
     description: str
     is_installed: bool
+    is_batch: bool
 
 
 Catalog = dict[str, dict[str, Contract]]
@@ -166,7 +167,7 @@ class Registry:
         plugins = [*self._built_in, *(plugin for plugin in installed if plugin.manifest.id not in taken)]
         self.plugins = [plugin for plugin in plugins if plugin.manifest.id not in self._off]
         self._offers = [
-            Offer(plugin.manifest.id, action.name, action.description, plugin.is_installed)
+            Offer(plugin.manifest.id, action.name, action.description, plugin.is_installed, action.is_batch)
             for plugin in plugins
             for action in filter(plugin.offers, plugin.manifest.actions)
             if action.effect in ("read", "proposal") and not action.hidden

@@ -1,8 +1,14 @@
 -- claim_attempts: lease attempts that are due, with what was approved and whether it still may run.
 -- Those that act outside have their own limit, so that a slow service never delays a todo.
+-- A batch also waits while the plugin of any of its items is paused.
 WITH inside AS (
     SELECT id FROM attempts WHERE due_at <= now() AND NOT is_outside
-        AND NOT EXISTS (SELECT FROM pauses WHERE name IN ('execution', 'plugin:' || plugin))
+        AND NOT EXISTS (
+            SELECT FROM pauses WHERE name IN ('execution', 'plugin:' || plugin) OR name IN (
+                SELECT 'plugin:' || single.value FROM approved_proposals, json_each_text(single_contracts) AS single
+                WHERE approved_proposals.id = attempts.proposal_id
+            )
+        )
     ORDER BY due_at LIMIT :inside_room FOR NO KEY UPDATE SKIP LOCKED
 ),
 outside AS (

@@ -19,6 +19,7 @@ from sayso_shared.chat.replies import Choice
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.registry import Catalog, Contract
+from sayso_shared.plugin_host.singles import BoundSingle
 from sayso_shared.text import storable
 
 NOT_ALLOWED = "You are not allowed to do that here. An admin can change this."
@@ -55,25 +56,31 @@ class Drafting:
         if isinstance(prepared, Refusal):
             self._refuse(draft, prepared, lead)
             return
+        singles = self.caller.check_singles(contract, prepared, self.catalog) if isinstance(prepared, Prepared) else []
+        if isinstance(singles, Refusal):
+            self._refuse(draft, singles, lead)
+            return
         if isinstance(prepared, Question):
             prepared = explain(prepared, self.outcome, draft, contract, self.turn.timezone)
         draft = withdraw(self.outcome, draft, "superseded", "Replaced by a newer version.")
         draft = replace(draft, revision=draft.revision + 1, state="collecting", awaiting=None)
         if isinstance(prepared, Question):
-            draft = ask_for_field(self.outcome, draft, contract, prepared, lead)
+            draft = ask_for_field(self.outcome, draft, contract, prepared, lead, self.catalog)
         else:
             draft, preview = replace(draft, fields=prepared.content), prepared.preview or Preview("", {})
             if draft.clock_time and contract.action.date_only:
                 draft = ask_date_only(self.outcome, draft, contract, preview)
             else:
-                draft = self._propose(draft, contract, prepared.target, preview, lead)
+                draft = self._propose(draft, contract, prepared.target, preview, singles, lead)
         self.outcome.drafts.append(draft)
 
-    def _propose(self, draft: Draft, contract: Contract, target: Any, preview: Preview, lead: str) -> Draft:
+    def _propose(
+        self, draft: Draft, contract: Contract, target: Any, preview: Preview, singles: list[BoundSingle], lead: str
+    ) -> Draft:
         """Make a proposal of the draft's next version and show its preview. Return the draft, now ready."""
         preview = complete(preview, draft.fields, is_trusted=not contract.plugin.is_installed)
         version = Version(draft.id, draft.revision, draft.version + 1)
-        proposal = propose(contract, draft.fields, target, self._asker, vars(preview), self.turn.now, version)
+        proposal = propose(contract, draft.fields, target, self._asker, vars(preview), self.turn.now, version, singles)
         self.outcome.replies.proposals.append(replace(proposal, preview=preview) if contract.is_outside else proposal)
         if lead:
             self.outcome.show(lead)
@@ -82,11 +89,13 @@ class Drafting:
 
     def _refuse(self, draft: Draft, refusal: Refusal, lead: str) -> None:
         why = storable(f"{lead} {refusal.reason}".strip())
+        message = Message(text=why, quote=refusal.about)
         if draft.shown and draft.shown.proposal_id:  # The earlier preview stays as good as it was.
-            self.outcome.show_and_remember(why)
+            self.outcome.show(message)
+            self.outcome.remember(SaysoSaid(why))
         elif refusal.is_temporary:
             draft = replace(withdraw(self.outcome, draft, "superseded", why), revision=draft.revision + 1)
-            shown = self.outcome.show_buttons(Message(text=why), [Choice("Try again", "again"), DISCARD], draft.id)
+            shown = self.outcome.show_buttons(message, [Choice("Try again", "again"), DISCARD], draft.id)
             self.outcome.remember(SaysoSaid(why), draft.id)
             self.outcome.drafts.append(replace(draft, state="collecting", awaiting=AWAITING_RETRY, shown=shown))
         else:

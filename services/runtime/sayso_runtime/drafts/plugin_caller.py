@@ -17,6 +17,7 @@ from sayso.todos import Ring, Todo, TodoList
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Catalog, Contract
+from sayso_shared.plugin_host.singles import BoundSingle, ItemRefused, bind_singles, guard_singles
 from sayso_shared.todos.store import StoredTodos
 
 
@@ -27,6 +28,8 @@ class Refusal:
     reason: str
     is_temporary: bool = False
     """Whether the same input may work later."""
+    about: str = ""
+    """The words of the item that is refused, if the action is a batch."""
 
 
 PAUSED = Refusal("An admin has paused that. Please ask again later.", is_temporary=True)
@@ -83,6 +86,18 @@ class PluginCaller:
             except Refused as veto:  # Quiet hours end, and a broken guard gets mended.
                 return Refusal(str(veto), is_temporary=True)
         return prepared
+
+    def check_singles(self, contract: Contract, prepared: Prepared, catalog: Catalog) -> list[BoundSingle] | Refusal:
+        """Return the singles of a batch, if each could go ahead alone."""
+        try:
+            singles = bind_singles(contract, prepared, self.person, catalog)
+            for single, own in singles:
+                if self.hosting.registry.is_paused(own.plugin):
+                    raise ItemRefused(single, PAUSED.reason)
+            guard_singles(self.hosting, self.person, singles)
+        except ItemRefused as refused:  # The draft is kept, so that the person can take that item out.
+            return Refusal(str(refused), is_temporary=True, about=refused.about)
+        return singles
 
     def read(self, contract: Contract, fields: Fields, ring: Ring | None = None) -> Question | Answer | Refusal | None:
         """Run a read action and return what it gives, which is None if it has nothing to show."""

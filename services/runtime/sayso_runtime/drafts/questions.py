@@ -4,32 +4,59 @@ import datetime
 from dataclasses import replace
 
 from sayso.actions import Preview
-from sayso.calls import Question
+from sayso.calls import Fields, Question
 from sayso.fields import show_day
-from sayso_runtime.drafts.closing import DISCARD, gist
+from sayso.paths import ItemPath, field_schema, items_at, read_path
+from sayso.text import shorten
+from sayso.todos import NO_DATE
+from sayso_runtime.drafts.batches import find_batch, item_fields
+from sayso_runtime.drafts.closing import DISCARD, LONGEST_GIST, gist
 from sayso_runtime.drafts.reasons import with_reason
 from sayso_runtime.turns.events import Asked, PersonSaid, SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import Choice
-from sayso_shared.plugin_host.registry import Contract
+from sayso_shared.plugin_host.registry import Catalog, Contract
+from sayso_shared.text import storable
 
 DAYS = [Choice("Today", "day", "today"), Choice("Tomorrow", "day", "tomorrow"), Choice("Next Monday", "day", "monday")]
 
 
-def ask_for_field(outcome: TurnOutcome, draft: Draft, contract: Contract, question: Question, lead: str) -> Draft:
+def ask_for_field(
+    outcome: TurnOutcome, draft: Draft, contract: Contract, question: Question, lead: str, catalog: Catalog
+) -> Draft:
     """Show a plugin's question, after the words in `lead`. Return the draft, which now awaits that field."""
-    choices = [Choice(label, "value", value) for label, value in question.choices.items()]
-    if not choices and _is_day(contract, question.field):
-        choices = DAYS
     names = contract.action.schema["properties"]
     known = {name: question.known[name] for name in names if name in question.known}
     draft = replace(draft, fields=known, awaiting=question.field)
-    has_subject = next(iter(names)) in known
-    message = Message(text=f"{lead} {question.text}".strip(), quote=gist(draft) if has_subject else "")
-    outcome.remember(Asked(question.field, question.text), draft.id)
+    choices = [Choice(label, "value", value) for label, value in question.choices.items()]
+    if _is_day(contract, question.field):
+        choices = [*(choices or DAYS), *_no_date(draft, contract, question.field, catalog)]
+    if path := read_path(question.field):
+        which, quote = _name_items(known, path, contract)
+    else:
+        which, quote = "", gist(draft) if next(iter(names)) in known else ""
+    message = Message(text=" ".join(filter(None, [lead, which, question.text])), quote=quote)
+    outcome.remember(Asked(question.field, f"{which} {question.text}".strip()), draft.id)
     return replace(draft, shown=outcome.show_buttons(message, [*choices, DISCARD], draft.id))
+
+
+def _no_date(draft: Draft, contract: Contract, field: str, catalog: Catalog) -> list[Choice]:
+    """Return the button that does without this day, if the person can have that and it would drop no time."""
+    if path := read_path(field):  # A day that was left out is asked for only where the item needs one.
+        is_optional = all(item.get(path.field) is not None for item in items_at(draft.fields, path))
+        return [Choice(NO_DATE, "value", None)] if is_optional else []
+    can_move = contract.action.date_only and not draft.clock_time and find_batch(catalog, contract)
+    return [Choice(NO_DATE, "no_date")] if can_move else []
+
+
+def _name_items(fields: Fields, path: ItemPath, batch: Contract) -> tuple[str, str]:
+    """Return the numbers of the items that a question is about, unless there is only one item, and their words."""
+    subject, numbers = next(iter(item_fields(batch))), ", ".join(map(str, path.numbers))
+    which = f"Item {numbers}:" if len(path.numbers) == 1 else f"Items {numbers}:"
+    words = [] if path.field == subject else [str(item.get(subject, "")) for item in items_at(fields, path)]
+    return which if len(fields[path.items]) > 1 else "", shorten(storable(", ".join(words)), LONGEST_GIST)
 
 
 def explain(question: Question, outcome: TurnOutcome, draft: Draft, contract: Contract, timezone: str) -> Question:
@@ -52,4 +79,4 @@ def ask_date_only(outcome: TurnOutcome, draft: Draft, contract: Contract, previe
 
 
 def _is_day(contract: Contract, field: str) -> bool:
-    return bool(contract.action.schema["properties"][field].get("format") == "date")
+    return (field_schema(contract.action.schema, field) or {}).get("format") == "date"

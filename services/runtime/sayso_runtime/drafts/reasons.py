@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 from sayso.calls import Question
+from sayso.paths import read_path
 from sayso.repeats import MONTHS
 from sayso_runtime.turns.events import PersonSaid
 from sayso_shared.chat.previews import parts
@@ -22,11 +23,12 @@ def with_reason(question: Question, said: PersonSaid | None, timezone: str, *, i
     """
     if is_day and said and not question.has_reason and (explained := _explain_day(question, said)):
         return explained
+    name = path.field if (path := read_path(question.field)) else question.field
     if is_day:
         reason, hint = "I found no exact day for it.", "I need one exact day, such as Friday or 12 March."
-    elif question.field == "time":
+    elif name == "time":
         reason, hint = "I found no exact time for it.", f"I need one time in {timezone}, such as 9am."
-    elif question.field == "description":
+    elif name == "description":
         reason, hint = "I could not tell what it is about.", ""
     else:
         return question

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from sayso_runtime.drafts.batches import fits_as_item, is_about, names_an_item, revise_items
 from sayso_runtime.drafts.clock_times import find_clock_time
 from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft
@@ -47,14 +48,29 @@ def find_revised(
             return draft
     if named and (named.is_open or named in alike):
         return named
+    if contract.action.is_batch and (draft := _find_batch_revised(drafts, alike, contract, fields)):
+        return draft
     # Something else, asked for while our question is open, must not overwrite what the draft already holds.
     if alike and alike[0] is drafts[0] and alike[0].state == "collecting" and _agrees(alike[0].fields, fields):
         return alike[0]
     return None
 
 
+def _find_batch_revised(
+    drafts: Sequence[Draft], alike: Sequence[Draft], batch: Contract, fields: dict[str, Any]
+) -> Draft | None:
+    """Return the draft that a batch's input is plainly about, although the model has named none."""
+    able = [draft for draft in drafts if draft.is_open and (draft in alike or fits_as_item(draft, batch))]
+    if names_an_item(batch, fields):
+        return next(iter(able), None)
+    asking = (draft for draft in able if draft.awaiting == AWAITING_CHANGES or (draft.awaiting and draft is drafts[0]))
+    return next((draft for draft in asking if is_about(draft, batch, fields)), None)
+
+
 def _revise(draft: Draft, contract: Contract, fields: dict[str, Any]) -> Draft:
     """Return the draft with these fields. The others keep their values, even in a move to another action."""
+    if contract.action.is_batch:
+        return revise_items(draft, contract, fields)
     kept = {name: value for name, value in draft.fields.items() if name in contract.action.schema["properties"]}
     return replace(draft, plugin=contract.plugin.manifest.id, action=contract.action.name, fields=kept | fields)
 

@@ -96,7 +96,7 @@ class ModelTurn:
             return Overtaken()
 
         situation = replace(situation, plugin=plugin.manifest.id, nonce=nonce)
-        invocation = self._invoke_action(situation, contracts, withheld)
+        invocation = self._invoke_action(situation, contracts, withheld, _has_batch(catalog))
         if invocation is None:
             return None
         contract = contracts[invocation.action]
@@ -112,7 +112,7 @@ class ModelTurn:
     ) -> dict[str, Contract] | None:
         """Make the first call. Return the chosen plugin's contracts, or None if the person already has their reply."""
         one_of_each = tuple(next(iter(contracts.values())) for contracts in catalog.values())
-        selection = self._ask(select_prompt(one_of_each, withheld), situation, Selection)
+        selection = self._ask(select_prompt(one_of_each, withheld, _has_batch(catalog)), situation, Selection)
         if selection is None:
             return None
         if selection.plugin in catalog:
@@ -123,11 +123,12 @@ class ModelTurn:
         return None
 
     def _invoke_action(
-        self, situation: Situation, contracts: dict[str, Contract], withheld: tuple[Offer, ...]
+        self, situation: Situation, contracts: dict[str, Contract], withheld: tuple[Offer, ...], has_batch: bool
     ) -> Invocation | None:
         """Make the second call. Return the invocation, or None if the person already has their reply."""
         names = tuple(dict.fromkeys(draft.name for draft in self.drafts))
-        invocation = self._ask(invoke_prompt(tuple(contracts.values()), names, withheld), situation, Invocation)
+        prompt = invoke_prompt(tuple(contracts.values()), names, withheld, has_batch)
+        invocation = self._ask(prompt, situation, Invocation)
         if invocation is None:
             return None
         if any((offer.plugin, offer.action) == (invocation.plugin, invocation.action) for offer in withheld):
@@ -157,9 +158,9 @@ class ModelTurn:
         caller = PluginCaller.of(self.hosting, self.turn, asked_at, catalog, self.todos)
         fields = _without_nulls(invocation.input, contract)
         named = next((draft for draft in self.drafts if draft.name == invocation.revises), None)
-        revised = find_revised(self.drafts, named, contract, fields)
         words = "\n".join(message.text for message in self.said)
         try:
+            revised = find_revised(self.drafts, named, contract, fields)
             start_or_revise(Drafting(self.turn, self.outcome, catalog, caller), contract, fields, revised, words)
         except InvalidInput:
             raise ModelError("model_invalid_output") from None
@@ -204,6 +205,10 @@ def _without_hidden(catalog: Catalog) -> Catalog:
         for plugin, contracts in catalog.items()
         if (visible := {name: contract for name, contract in contracts.items() if not contract.action.hidden})
     }
+
+
+def _has_batch(catalog: Catalog) -> bool:
+    return any(contract.action.is_batch for contracts in catalog.values() for contract in contracts.values())
 
 
 def _without_nulls(input: dict[str, Any], contract: Contract) -> dict[str, Any]:

@@ -29,6 +29,9 @@ pressed AS (
             -- Made by a clock that ran fast, so its expiry says nothing.
             WHEN proposal.created_at > now() + interval '1 minute' THEN 'expired'
             WHEN proposal.contract_digest NOT IN (SELECT json_array_elements_text(:contracts))
+                OR proposal.single_contracts IS NOT NULL AND EXISTS (
+                    SELECT json_object_keys(proposal.single_contracts) EXCEPT SELECT json_array_elements_text(:contracts)
+                )
                 OR proposal.payload_hash <> 'sha256:' || encode(sha256(convert_to(proposal.payload, 'UTF8')), 'hex')
                 THEN 'conflicted'
             WHEN shown.revision < sender.unapplied AND shown.draft_id IS NOT NULL THEN 'unapplied'

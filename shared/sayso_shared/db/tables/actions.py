@@ -52,6 +52,7 @@ proposals = Table(
     required("plugin", Text),
     required("action", Text),
     required("contract_digest", Text),
+    Column("single_contracts", JSON),  # Only for a batch: the plugin of each contract that an item is also under.
     required("permissions", ARRAY(Text)),
     required("roles", ARRAY(Text)),
     required("is_outside", Boolean),

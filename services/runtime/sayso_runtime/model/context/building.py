@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from sayso.fields import show_day
-from sayso.hashes import canonical, hash_text
+from sayso.hashes import hash_text
+from sayso_runtime.model.context.drafts import draft_lines
 from sayso_runtime.model.context.prompts import Prompt
 from sayso_runtime.model.context.summary import summary_text
 from sayso_runtime.model.context.wording import describe_with_fate
@@ -16,7 +17,6 @@ from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.turn import PastEvent, Turn
 
 ALGORITHM = 1
-LONGEST_SHORTENED_VALUE = 60
 LEFT_OUT = "(left out for length)"
 
 
@@ -143,8 +143,7 @@ class ContextBuilder:
         """Return the text of the latest drafts that fit, with long values shortened if need be, and their number."""
         text = ""
         for listed, draft in enumerate(drafts):
-            versions = [_draft_line(draft, draft.fields), _draft_line(draft, _shortened(draft.fields))]
-            line = next((line for line in versions if self.count(text + line) <= room), None)
+            line = next((line for line in draft_lines(draft) if self.count(text + line) <= room), None)
             if line is None:
                 return text, listed
             text += line
@@ -160,19 +159,6 @@ def _event_line(event: PastEvent, today: datetime.date) -> ContextLine:
 
 def _dated(text: str, day: datetime.date | None, today: datetime.date) -> str:
     return f"[Sent on {show_day(day)}] {text}" if day and day != today else text
-
-
-def _draft_line(draft: OpenDraft, fields: dict[str, Any]) -> str:
-    awaiting = f", awaiting {draft.awaiting}" if draft.awaiting else ""
-    return f"[Open draft {draft.name} of {draft.plugin}{awaiting}: {canonical(fields)}]\n"
-
-
-def _shortened(fields: dict[str, Any]) -> dict[str, Any]:
-    texts = {name: value if isinstance(value, str) else canonical(value) for name, value in fields.items()}
-    return {
-        name: fields[name] if len(text) <= LONGEST_SHORTENED_VALUE else text[:LONGEST_SHORTENED_VALUE] + "…"
-        for name, text in texts.items()
-    }
 
 
 def _messages(preface: str, lines: Sequence[ContextLine]) -> list[dict[str, str]]:
