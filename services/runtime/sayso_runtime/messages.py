@@ -69,7 +69,7 @@ class MessageReader:
     def understand(self, turn: Turn, answered: int, messages: list[Input], kept: Kept | None = None) -> TurnOutcome:
         """Return the outcome of these messages. `kept` is given when they come back from behind a button."""
         texts = [(input.body, turn.local(input.sent_at)) for input in messages if isinstance(input.body, Text)]
-        said = [Said(body.text, at.date(), body.excerpt, at.time(), body.reply_to) for body, at in texts]
+        said = [Said(body.text, at.date(), body.excerpt, at.time(), body.reply_to, body.sender) for body, at in texts]
         outcome = _begin_outcome(turn, answered, said)
         if any(body.is_caption for body, _ in texts):
             outcome.show(FILE_LEFT_OUT)
@@ -119,7 +119,7 @@ def _begin_outcome(turn: Turn, answered: int, said: Sequence[Said]) -> TurnOutco
     outcome = TurnOutcome.of(turn, answered)
     outcome.from_model = True
     for message in said:
-        outcome.remember(PersonSaid(message.text, message.day, message.excerpt))
+        outcome.remember(PersonSaid(message.text, message.day, message.excerpt, message.sender))
     if checkpoint := fold(turn):
         outcome.summaries.append(checkpoint)
     return outcome

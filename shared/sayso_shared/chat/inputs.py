@@ -23,6 +23,8 @@ class Text:
     """The outbox's external id of the message of ours that the person replied to."""
     is_caption: bool = False
     """Whether the words came with a file that Sayso cannot read."""
+    sender: str = ""
+    """Who wrote the excerpt, if it was forwarded."""
     kind: Literal["message"] = "message"
     needs_model: ClassVar[bool] = True
 
@@ -38,6 +40,8 @@ class Media:
     forwarded: bool = False
     in_album: bool = False
     reply_to: str | None = None
+    sender: str = ""
+    """Who it is from, if it was forwarded."""
     kind: Literal["media"] = "media"
     needs_model: ClassVar[bool] = True
 
@@ -45,7 +49,7 @@ class Media:
     def without_file(self) -> Text | None:
         """The message that is left if the file cannot be read, or None if it has no caption."""
         text, excerpt = ("", self.caption) if self.forwarded else (self.caption, "")
-        return Text(text, excerpt, self.reply_to, is_caption=True) if self.caption.strip() else None
+        return Text(text, excerpt, self.reply_to, is_caption=True, sender=self.sender) if self.caption.strip() else None
 
 
 @dataclass(frozen=True)

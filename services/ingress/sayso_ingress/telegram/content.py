@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from sayso.text import shorten
 from sayso_ingress.telegram.words import field_text, words_of
 from sayso_shared.chat.inputs import (
     LONGEST_TEXT,
@@ -17,6 +18,7 @@ from sayso_shared.chat.inputs import (
     Unsupported,
 )
 
+LONGEST_SENDER = 130
 COMMAND = re.compile(r"/([A-Za-z0-9_]+)(?:@(\w+))?(.*)", re.DOTALL)
 # Telegram's own notices in a private chat get no reply. Anything else does, even a kind that is newer than this list.
 NOTICES = {
@@ -50,20 +52,22 @@ def read_body(message: dict[str, Any], bot: Bot) -> Body | None:
             reply_to = f"{bot.id}:{message_id}"
     if file_id := field_text(message.get("voice") or _best_size(message.get("photo")), "file_id"):
         what: Literal["voice", "photo"] = "voice" if message.get("voice") else "photo"
-        return Media(what, file_id, words_of(message), forwarded, "media_group_id" in message, reply_to)
+        return Media(
+            what, file_id, words_of(message), forwarded, "media_group_id" in message, reply_to, _sender(message)
+        )
     text, is_caption = words_of(message), "caption" in message
     if len(text) > LONGEST_TEXT:
         return Unsupported("long")
     if not text.strip():
         return Unsupported("other") if NOTICES.isdisjoint(message) else None
     if forwarded:
-        return Text("", excerpt=text, is_caption=is_caption)
+        return Text("", excerpt=text, is_caption=is_caption, sender=_sender(message))
     if (command := _command(message)) and (not command[2] or bot.is_named(command[2])):
         return SlashCommand(command[1].lower(), command[3].strip())
     if reply_to:
         return Text(text, reply_to=reply_to, is_caption=is_caption)
     quoted = field_text(message.get("quote"), "text") or words_of(replied)[:LONGEST_TEXT]
-    return Text(text, excerpt=quoted, is_caption=is_caption)
+    return Text(text, excerpt=quoted, is_caption=is_caption, sender=_sender(replied))
 
 
 def addresses_bot(message: dict[str, Any], bot: Bot) -> bool:
@@ -83,6 +87,20 @@ def _command(message: dict[str, Any]) -> re.Match[str] | None:
             case {"type": "bot_command", "offset": 0}:
                 return COMMAND.fullmatch(field_text(message, "text"))
     return None
+
+
+def _sender(message: Any) -> str:
+    """Return the name of whoever first wrote a forwarded message, or "" for any other."""
+    match message:
+        case {"forward_origin": {"sender_user": user}}:
+            name = f"{field_text(user, 'first_name')} {field_text(user, 'last_name')}"
+        case {"forward_origin": {"sender_chat": chat} | {"chat": chat}}:
+            name = field_text(chat, "title")
+        case {"forward_origin": origin}:
+            name = field_text(origin, "sender_user_name")
+        case _:
+            name = ""
+    return shorten(name, LONGEST_SENDER)
 
 
 def _best_size(sizes: Any) -> Any:

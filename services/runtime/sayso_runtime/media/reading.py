@@ -55,7 +55,7 @@ class MediaReader:
         # What somebody else said, or what a caption is about, is data.
         if media.forwarded:
             text = f"{text}\n\n{media.caption}".strip()
-            body = Text("", text, media.reply_to)
+            body = Text("", text, media.reply_to, sender=media.sender)
         elif media.caption:
             body = Text(media.caption, text, media.reply_to)
         else:

@@ -44,6 +44,8 @@ class Said:
     """The time at which they sent it, by their own clock."""
     reply_to: str | None = None
     """The outbox's external id of the message from Sayso to which it replies."""
+    sender: str = ""
+    """Who wrote the excerpt, if it was forwarded."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from sayso.errors import InvalidInput
 from sayso.host import TodoReader
 from sayso_runtime.drafts.closing import discard_aloud
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
+from sayso_runtime.drafts.forwards import find_forwards, with_forwards
 from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.revising import find_revised, start_or_revise
 from sayso_runtime.model.context.building import ContextBuilder
@@ -161,6 +162,8 @@ class ModelTurn:
         words = "\n".join(message.text for message in self.said)
         try:
             revised = find_revised(self.drafts, named, contract, fields)
+            if not revised and (forwards := find_forwards(self.said, self.turn.events)):
+                contract, fields = with_forwards(catalog, contract, fields, forwards, words)
             start_or_revise(Drafting(self.turn, self.outcome, catalog, caller), contract, fields, revised, words)
         except InvalidInput:
             raise ModelError("model_invalid_output") from None

@@ -18,6 +18,8 @@ class PersonSaid:
     """The person's own day when they sent it, which their "tomorrow" counts from."""
     excerpt: str = ""
     """Somebody else's words, forwarded or quoted."""
+    sender: str = ""
+    """Who wrote the excerpt, if it was forwarded."""
     kind: Literal["person_said"] = "person_said"
 
 
