@@ -93,7 +93,8 @@ class Calls:
             stored = Prepared(*json.loads(canonical([prepared.content, prepared.target])))
             return replace(prepared, preview=self.preview(action, stored, context, services))
         except Unclear as doubt:
-            return _question(self._actions[action], fields, doubt)
+            known = {name: value for name, value in (fields | doubt.input).items() if value is not None}
+            return _question(self._actions[action], known, doubt)
 
     def preview(self, action: str, stored: Prepared, context: Context, services: Services) -> Preview:
         """Return the preview of a proposal's content and target. Nothing is looked up."""

@@ -7,11 +7,19 @@ class Unclear(ValueError):
     """Raise this to have a field asked for again: in its validator, or in `resolve` or `preview` with its name.
 
     The reason is shown before the field's question, unless it is a question itself. `choices` become buttons.
+    From `resolve`, `input` gives values that replace those of the draft while it waits. None takes one out.
     """
 
-    def __init__(self, reason: str = "", *, field: str = "", choices: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        reason: str = "",
+        *,
+        field: str = "",
+        choices: dict[str, Any] | None = None,
+        input: dict[str, Any] | None = None,
+    ) -> None:
         super().__init__(reason)
-        self.reason, self.field, self.choices = reason, field, choices or {}
+        self.reason, self.field, self.choices, self.input = reason, field, choices or {}, input or {}
 
 
 class Refused(Exception):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from sayso.todos import Todo
 from sayso_runtime.drafts.batches import fits_as_item, is_about, names_an_item, revise_items
 from sayso_runtime.drafts.clock_times import find_clock_time
 from sayso_runtime.drafts.drafting import Drafting
@@ -22,7 +23,8 @@ def start_or_revise(
     clock_time = find_clock_time(words) if contract.action.date_only else None
     if revised is None:
         # A correction that names nothing, right after an approval, was most likely meant for what was approved.
-        names_nothing = not fields.keys() & set(contract.action.schema.get("required", ()))
+        required = set(contract.action.schema.get("required", ()))
+        names_nothing = not fields.keys() & required and fields.keys() <= Todo.__dataclass_fields__.keys()
         is_afterthought = contract.action.operation == "update" and drafting.turn.latest_draft_state == "submitted"
         lead = AFTERTHOUGHT if names_nothing and is_afterthought else ""
         drafting.start(contract.plugin.manifest.id, contract.action.name, fields, clock_time, lead)
