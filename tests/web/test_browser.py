@@ -292,13 +292,10 @@ def test_on_a_phone_a_todo_is_found_changed_completed_and_reopened(page, web):
     add_todos(web, "Student loan", "2031-05-20")
     expect(todos).to_contain_text("Student loan")
     expect(todos.get_by_label("Description")).to_be_focused()
-    todos.get_by_role("button", name="Preview").click()
-    # Its date is past, so there is a preview only if the date was left out.
-    ready(page.get_by_role("button", name="Approve")).click()
-    expect(page.get_by_role("log")).to_contain_text("Todo changed")
-
-    page.get_by_role("button", name="Todos", exact=True).click()
-    expect(todos).to_contain_text("Dentist, upstairs")
+    # Its date is past, so it is saved only if the date was left out.
+    ready(button(todos, "Save")).click()
+    expect(todos).to_contain_text("Todo changed")
+    expect(todos.get_by_role("listitem").first).to_contain_text("Dentist, upstairs")
     ready(button(todos, f"Done #{PAGE + 2}")).click()
     expect(todos.get_by_role("listitem")).to_have_count(1)
     ready(button(todos, "Undo")).click()

@@ -51,7 +51,7 @@ def test_a_repeat_is_listed_once_on_its_next_day_with_its_number_time_and_rule(w
 
 def test_done_is_one_approved_attempt_whose_result_can_be_undone(sayso, web):
     add_todos(web, "Rent", DAY)
-    assert act(web, "complete").json() == {"toast": "Approved"}
+    assert act(web, "complete").json() == {"verdict": "approved", "toast": "Approved"}
     assert states(web) == [("done", 2)]
     assert sayso.sql("SELECT state FROM attempts WHERE chat_id = %s", web.id) == [("succeeded",)]
     assert act(web, "complete").status_code == 409
@@ -70,9 +70,10 @@ def test_a_finished_todo_is_found_under_done_and_can_be_reopened(web):
     assert (verbs(search(web, status="done")), verbs(search(web))) == (["reopen", "delete"], [])
     act(web, "reopen")
     assert states(web) == [("todo", 2)]
+    assert act(web, "reopen", revision=2).text == "#1 is already open."
 
 
-@pytest.mark.parametrize("other", [{"revision": 2}, {"due": "2031-05-21"}, {"number": 2}, {"verb": "reopen"}])
+@pytest.mark.parametrize("other", [{"revision": 2}, {"due": "2031-05-21"}, {"number": 2}])
 def test_a_click_on_anything_but_the_todo_as_it_stands_does_nothing(sayso, web, other):
     add_todos(web, "Rent", DAY)
     add_todos(WebChat(sayso), "Somebody else's", DAY, 2)
@@ -81,20 +82,17 @@ def test_a_click_on_anything_but_the_todo_as_it_stands_does_nothing(sayso, web, 
     assert sayso.sql("SELECT id FROM proposals WHERE chat_id = %s", web.id) == []
 
 
-@pytest.mark.parametrize(
-    ("verb", "fields", "after"), [("change", {"description": "Pay"}, [("Pay", DAY)]), ("delete", {}, [])]
-)
-def test_a_change_or_deletion_waits_for_its_preview_to_be_approved(web, verb, fields, after):
+def test_a_deletion_waits_for_its_preview_to_be_approved(web):
     add_todos(web, "Rent", DAY)
     for _ in range(2):
-        assert act(web, verb, id="retried", **fields).status_code == 204
+        assert act(web, "delete", id="retried").json()["verdict"] == "asked"
     [preview] = web.messages
     assert (preview.kind, web.todos()) == ("preview", [("Rent", DAY)])
     web.tap(preview, "Approve")
-    assert web.todos() == after
+    assert web.todos() == []
 
 
-@pytest.mark.parametrize("fields", [{}, {"description": "x" * 501}])
+@pytest.mark.parametrize("fields", [{}, {"description": "x" * 501}, {"description": " "}, {"note": "x" * 4001}])
 def test_an_empty_or_oversized_change_is_refused(web, fields):
     add_todos(web, "Rent", DAY)
     assert (act(web, "change", **fields).status_code, web.messages) == (400, [])
@@ -107,7 +105,7 @@ def test_without_a_permission_there_are_no_actions(sayso, web, permission, liste
     sayso.sql("UPDATE people SET revoked = %s WHERE id = %s", [permission], web.person_id)
     for html in (web.page()["todos"], search(web, words="#1")):
         assert (numbers(html), verbs(html)) == (listed, [])
-    assert {act(web, verb).status_code for verb in ("complete", "reopen", "change", "delete")} == {403}
+    assert {act(web, verb, note="x").status_code for verb in ("complete", "reopen", "change", "delete")} == {403}
 
 
 def test_a_search_finds_only_ones_own_todos_by_words_or_number(sayso, web):
@@ -140,7 +138,7 @@ def test_a_snooze_reaches_the_open_list(web):
         with web.sayso.engine.begin() as connection:
             snooze = "UPDATE alarms SET snoozed_until = '2031-05-20 19:15Z' WHERE person_id = %s"
             connection.exec_driver_sql(snooze, (web.person_id,))
-        assert "Snoozed until 21:15" in next(updates)["todos"]
+        assert "Snoozed until Tue 20 May 2031, 21:15" in next(updates)["todos"]
 
 
 def test_a_rings_buttons_are_spent_once_its_day_is_done_and_only_its_person_is_told(sayso, web):

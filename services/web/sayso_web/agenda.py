@@ -1,122 +1,99 @@
-"""What a person can do in their todo list. Each action is the agenda plugin's, and takes the same path as in chat."""
+"""What a person can do in their todo list. Each action is a plugin's, and takes the same path as in the chat."""
 
-import dataclasses
 import re
-from uuid import UUID
+from collections.abc import Sequence
 
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import Connection, func, select
 
-from sayso.actions import Person, Shortcut
-from sayso.todos import Todo
+from sayso.calls import Fields
+from sayso.todos import LONGEST_DESCRIPTION, LONGEST_LIST_NAME, LONGEST_NOTE, Todo
 from sayso_shared.chat.inputs import Call
-from sayso_shared.chat.intake import TOASTS, Intake
-from sayso_shared.chat.proposals import Asker
-from sayso_shared.chat.replies import QUEUE_REPLIES, Press, Replies
-from sayso_shared.chat.shortcuts import Shortcuts
-from sayso_shared.db.database import Database, as_parameter
-from sayso_shared.plugin_host.registry import Catalog, Registry
+from sayso_shared.chat.intake import Intake
+from sayso_shared.db.database import Database
+from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.text import storable
-from sayso_shared.todos.store import StoredTodos
-from sayso_web.browsers import Browsers, Visitor
-from sayso_web.forms import accept, new_form_id, note_submission, read_key
+from sayso_web.approving import Approving, Shown
+from sayso_web.browsers import Browsers
+from sayso_web.forms import read_yes_or_no
 from sayso_web.listener import Listener
 from sayso_web.todos import Search, TodoLists
 
-LONGEST_FIELD = 500
+LONGEST = {"description": LONGEST_DESCRIPTION, "date": 10, "time": 8, "list": LONGEST_LIST_NAME, "note": LONGEST_NOTE}
 LONGEST_SEARCH = 100
-LABELS = {"complete": "Done", "reopen": "Reopen"}
-CHANGED = "That todo has changed since it was shown, so nothing was done. Look again."
-TODO = "/todos/<int(max=999999999):number>"
+MOST_SELECTED = 200
+NONE = "none"  # The value with which an action takes a field off.
 
 
 def agenda_pages(db: Database, browsers: Browsers, listener: Listener, intake: Intake, registry: Registry) -> Blueprint:
-    """Return the routes of the todo list: searching it, and finishing, reopening, changing or deleting a todo."""
+    """Return the routes of the todo list: searching it, adding to it, and acting on one or several of its todos."""
     pages = Blueprint("agenda", __name__)
-    lists = TodoLists(db, registry)
-
-    def require(visitor: Visitor, action: str) -> Catalog:
-        """Return the visitor's catalog, or end the request if they may not use this action of the agenda."""
-        catalog = registry.catalog(visitor.authority)
-        if not visitor.may_read_todos or action not in catalog.get("agenda", {}):
-            abort(403, "You are not allowed to do this.")
-        return catalog
-
-    def require_as_shown(connection: Connection, visitor: Visitor, number: int, *, done: bool) -> Todo:
-        """Return the todo. A click is an approval, so it counts only for the todo exactly as it was shown."""
-        todo = StoredTodos(connection, visitor.person_id).get(number)
-        shown = request.form.get("revision"), request.form.get("due"), done
-        if todo is None or shown != (str(todo.revision), todo.seen_from(visitor.timezone).due.isoformat(), todo.done):
-            listener.announce(visitor.chat_id, only_talk=False)
-            abort(409, CHANGED)
-        return todo
+    lists, approving = TodoLists(db, registry), Approving(db, listener, intake, registry)
 
     @pages.get("/todos")
     def search() -> ResponseReturnValue:
         return {"todos": lists.search(browsers.require_visitor(), _read_search()).draw()}
 
-    @pages.post(f"{TODO}/<any(complete, reopen):verb>")
-    def press(number: int, verb: str) -> ResponseReturnValue:
-        """Make a button for this click and tap it. A repeat taps the same button, which acts only once."""
+    @pages.post("/todos/add")
+    def add() -> ResponseReturnValue:
         visitor = browsers.require_visitor()
-        catalog = require(visitor, f"propose_{verb}")
-        # The key is new each time, so that a click that found the chat busy can be tried again.
-        key = f"{read_key(visitor)}:{new_form_id()}"
-        with db.begin() as connection:
-            submission = note_submission(connection)
-            button = Press(UUID(submission.token), 0)
-            if submission.is_first:
-                todo = require_as_shown(connection, visitor, number, done=verb == "reopen")
-                _store_button(connection, visitor, catalog, todo, verb, button)
-        verdict = intake.tap(key, visitor.address, button.data)
-        listener.announce_tap(visitor.chat_id, verdict)
-        return {"toast": TOASTS[verdict]}
+        item = {name: value for name, value in _read_typed("description", "date", "list").items() if value}
+        return approving.approve(visitor, Call("lists", "propose_add", {"items": [item]}))
 
-    @pages.post(f"{TODO}/<any(change, delete):verb>")
-    def ask(number: int, verb: str) -> ResponseReturnValue:
-        """Ask for a change or a deletion.
-
-        The plugin checks the fields, and its preview or question appears in the chat.
-        """
-        visitor, action = browsers.require_visitor(), f"propose_{verb}"
-        require(visitor, action)
+    @pages.post("/todos/<numbers>/<any(complete, reopen, change, delete):verb>")
+    def act(numbers: str, verb: str) -> ResponseReturnValue:
+        """Act on the todos with these numbers, which are separated by commas."""
+        visitor, shown = browsers.require_visitor(), _read_shown(numbers)
         changes = _read_changes() if verb == "change" else {}
-        accept(db, intake, visitor, Call("agenda", action, {"todo": f"#{number}"} | changes))
-        listener.announce(visitor.chat_id)
-        return "", 204
+        named = ", ".join(f"#{todo.number}" for todo in shown)
+        call = Call("agenda", f"propose_{verb}", {"todo": named} | changes)
+        if verb == "delete" or request.form.get("note", "").strip().lower() == NONE:
+            return approving.ask(visitor, call)
+        return approving.approve(visitor, call, shown, lambda todo: _does_more_than_it_shows(changes, todo))
 
     return pages
 
 
-def _store_button(
-    connection: Connection, visitor: Visitor, catalog: Catalog, todo: Todo, verb: str, button: Press
-) -> None:
-    """Store a button whose tap approves this verb for this todo, as if a list in the chat had shown it."""
-    replies, name = Replies(), f"#{todo.number}"
-    now = connection.execute(select(func.now())).scalar_one()
-    asker = Asker(visitor.person_id, None, Person(visitor.timezone, visitor.now, list(catalog)))
-    shortcut = Shortcut(LABELS[verb], f"propose_{verb}", {"todo": name}, todo)
-    lines = [(name, todo.description), ("Due", todo.seen_from(visitor.timezone).when)]
-    Shortcuts(replies, catalog, asker, now).buttons("agenda", [shortcut], lines, None)
-    [presentation] = replies.presentations
-    replies.presentations = [dataclasses.replace(presentation, id=button.presentation_id)]
-    connection.execute(QUEUE_REPLIES, {"recipients": as_parameter([{"chat_id": visitor.chat_id, "replies": replies}])})
+def _does_more_than_it_shows(changes: Fields, todo: Todo) -> bool:
+    """Return whether a new day or time would also change a repeat, or take off a time that the form did not show."""
+    if todo.recurs:
+        return "date" in changes or "time" in changes
+    return todo.time is not None and changes.get("date") == NONE and "time" not in changes
 
 
 def _read_search() -> Search:
-    words, page = storable(request.args.get("words", "")).strip(), request.args.get("page", "1")
-    if len(words) > LONGEST_SEARCH:
+    words, list_name = (storable(request.args.get(name, "")).strip() for name in ("words", "list"))
+    page = request.args.get("page", "1")
+    if max(len(words), len(list_name)) > LONGEST_SEARCH:
         abort(400, f"A search can have up to {LONGEST_SEARCH} characters.")
     if not re.fullmatch("[1-9][0-9]{0,5}", page):
         abort(400, "That is no page of the list.")
-    return Search(words, request.args.get("status") == "done", request.args.get("group", ""), int(page))
+    return Search(words, request.args.get("status") == "done", request.args.get("group", ""), int(page), list_name)
 
 
-def _read_changes() -> dict[str, str]:
-    changes = {name: storable(request.form[name]) for name in ("description", "date", "time") if name in request.form}
-    if not changes:
-        abort(400, "Change the description, date or time first.")
-    if any(len(value) > LONGEST_FIELD for value in changes.values()):
-        abort(400, f"A todo can have up to {LONGEST_FIELD} characters.")
-    return changes
+def _read_shown(numbers: str) -> Sequence[Shown]:
+    """Return each numbered todo as the page showed it. The form gives revisions and due days in the same order."""
+    if not re.fullmatch("[0-9]{1,9}(,[0-9]{1,9})*", numbers):
+        abort(404)
+    columns = [numbers.split(","), *(request.form.get(name, "").split(",") for name in ("revision", "due"))]
+    if len(columns[0]) > MOST_SELECTED or len({len(column) for column in columns}) > 1:
+        abort(400, f"Name up to {MOST_SELECTED} todos, each with its revision and the day that is due.")
+    return [Shown(int(number), revision, due) for number, revision, due in zip(*columns, strict=True)]
+
+
+def _read_changes() -> Fields:
+    """Return the input for a change. A field that was emptied is taken off."""
+    typed = _read_typed(*LONGEST)
+    changes: Fields = {name: value if value or name == "description" else NONE for name, value in typed.items()}
+    if "important" in request.form:
+        changes["important"] = read_yes_or_no("important")
+    return changes or abort(400, "Change something first.")
+
+
+def _read_typed(*names: str) -> dict[str, str]:
+    """Return those of these fields that the form has. A list's name is put in quotes, which mean exactly that list."""
+    typed = {name: storable(request.form[name]).strip() for name in names if name in request.form}
+    for name, value in typed.items():
+        if len(value) > LONGEST[name]:
+            abort(400, f"A todo's {name} can have up to {LONGEST[name]:,} characters.")
+    return typed | ({"list": f'"{typed["list"]}"'} if typed.get("list") else {})

@@ -47,6 +47,7 @@ class Visitor:
     """The messages that they have approved, and whose results are still to come."""
     working_todos: list[int]
     """The numbers of the todos that those approvals are about to change."""
+    has_lists: bool
 
     @property
     def now(self) -> datetime.datetime:

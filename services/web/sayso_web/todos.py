@@ -10,14 +10,14 @@ from functools import partial
 
 from flask import render_template
 
-from sayso.repeats import describe
 from sayso.search import soonest_first
-from sayso.todos import NO_DATE, Todo, group_spans
+from sayso.todos import NO_DATE, Todo, TodoList, group_spans
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.todos.store import StoredTodos
 from sayso_web.browsers import Visitor
+from sayso_web.links import split_links
 
 LIST_TODOS = load_sql(__file__, "list_todos")
 
@@ -47,6 +47,7 @@ class Search:
     done: bool = False
     group: str = ""
     page: int = 1
+    list: str = ""
 
 
 @dataclass(frozen=True)
@@ -69,15 +70,30 @@ class TodoPanel:
     total: int = 0
 
     def draw(self) -> str:
-        return render_template(
-            "todos.html", **vars(self), describe=_describe_repeat, most_counted=MOST_COUNTED, per_page=PAGE
-        )
+        helpers = {"describe": _describe_repeat, "due_mark": due_mark, "split_links": split_links}
+        return render_template("todos.html", **vars(self), **helpers, most_counted=MOST_COUNTED, per_page=PAGE)
+
+
+@dataclass(frozen=True)
+class Controls:
+    """What the controls around the todo list offer."""
+
+    allowed: list[str]
+    """The names of the controls that the person may use, as `data-needs` has them in the page."""
+    lists: list[TodoList]
+    days: list[tuple[str, datetime.date]]
+    """The days to which todos can be moved with one choice, each after its label."""
+
+
+def due_mark(todo: Todo) -> str:
+    """Return what tells the occurrence that is due from a todo's others. It is empty for an undated todo."""
+    return f"{todo.due or ''}{f'T{todo.due_time}' if todo.later_times or todo.moved else ''}"
 
 
 def _describe_repeat(todo: Todo) -> str:
     """Return a todo's repeat in words. A rule that cannot be read must not take the list and the chat with it."""
     try:
-        return describe(todo.repeat or "", todo.date)
+        return todo.how_often
     except (LookupError, ValueError):
         log.error("row_unreadable", number=todo.number)
         return "its repeat cannot be read"
@@ -89,6 +105,24 @@ class TodoLists:
     def __init__(self, db: Database, registry: Registry) -> None:
         self._db = db
         self._registry = registry
+
+    def controls(self, visitor: Visitor) -> Controls:
+        catalog = self._registry.catalog(visitor.authority) if visitor.may_read_todos else {}
+        may = {
+            "read": visitor.may_read_todos,
+            "add": "propose_add" in catalog.get("lists", {}),
+            "change": "propose_change" in catalog.get("agenda", {}),
+            "lists": "lists" in catalog,
+            "times": "reminder" in catalog,
+        }
+        lists = []
+        if may["lists"] and visitor.has_lists:
+            with self._db.begin() as connection:
+                lists = StoredTodos(connection, visitor.person_id).lists()
+        today = visitor.now.date()
+        ahead = {"Today": 0, "Tomorrow": 1, "Next Monday": 7 - today.weekday()}
+        days = [(label, today + datetime.timedelta(days)) for label, days in ahead.items()]
+        return Controls([name for name in may if may[name]], lists, days)
 
     def overview(self, visitor: Visitor) -> TodoPanel:
         """Return the first open todos of each group.
@@ -130,13 +164,20 @@ class TodoLists:
         number = re.fullmatch("(#?)([0-9]{1,9})", search.words)
         with self._db.begin() as connection:
             stored = StoredTodos(connection, visitor.person_id)
-            named = stored.get(int(number[2])) if number else None
+            named = stored.get(int(number[2]), undated=True) if number else None
             named = named and named.seen_from(visitor.timezone)
             if number and number[1] and named:
                 return self._panel(visitor, [TodoGroup(NUMBERED, [named])], search)
-            skip = PAGE * (search.page - 1)
             found, total = stored.search(
-                words=search.words.split(), start=start, end=end, done=search.done, skip=skip, limit=PAGE
+                words=search.words.split(),
+                notes=True,
+                start=start,
+                end=end,
+                undated="only" if search.group == NO_DATE else True,
+                list=search.list or None,
+                done=search.done,
+                skip=PAGE * (search.page - 1),
+                limit=PAGE,
             )
         if not found and search.page > 1:  # Its last todo has left this page.
             return self.search(visitor, replace(search, page=min(search.page - 1, math.ceil(total / PAGE) or 1)))

@@ -43,10 +43,15 @@ class Tab:
         # Postgres reads its whole lock table for this, so ask only when Sayso has spoken.
         if not self._shown or page.latest.outbox != self._mark.outbox:
             state["interpreter"] = self._db.run(USES_INTERPRETER)[0]["yes"]
+        is_stale = todos_changed or state["today"] != self._shown.get("today")
+        if is_stale:
+            state["controls"] = self._lists.controls(visitor)
         update = {name: value for name, value in state.items() if self._shown.get(name) != value}
-        is_stale = todos_changed or "today" in update or (self._panel and self._panel.working != visitor.working_todos)
+        is_stale |= bool(self._panel and self._panel.working != visitor.working_todos)
         if is_stale and (panel := self._lists.overview(visitor)) != self._panel:
             update["todos"], self._panel = panel.draw(), panel
+        elif todos_changed:  # The tab may be showing a list or a search, with todos that the overview leaves out.
+            update["todos_changed"] = True
         if page.entries:
             update["entries"] = page.entries
         if page.earlier:

@@ -44,9 +44,10 @@ function show(update) {
   if ("typing" in update) byId("typing").hidden = !update.typing;
   if ("name" in update) document.querySelector(".account .name").textContent = update.name;
   if ("interpreter" in update) byId("interpreter").hidden = !update.interpreter;
+  if (update.controls) todos.showControls(update.controls);
   if ("todos" in update) todos.showOverview(update.todos);
-  // A message may be the result of a change that only a search shows.
-  if ("todos" in update || update.entries) {
+  // A change may be one that only a search or a chosen list shows.
+  if ("todos" in update || update.todos_changed || update.entries) {
     todos.refresh();
     transcript.dropSpentButtons().catch(() => {}); // The next update asks again.
   }

@@ -1,26 +1,50 @@
 // The form that changes a todo. It stands in that todo's row of the list.
 
+import { showAllowed } from "./controls.js";
+
+const TYPED = "input:not([type=checkbox]), textarea";
 export const form = document.getElementById("todo-editor").content.firstElementChild.cloneNode(true);
 const leftBehind = document.getElementById("todo-left-behind").content.firstElementChild;
 
 export const close = () => form.remove();
 
 export function open(row) {
-  const { description, date, time } = form.elements;
-  description.defaultValue = row.querySelector(".words").textContent;
-  date.defaultValue = row.dataset.due;
+  const { description, date, time, list, note, important } = form.elements;
+  description.defaultValue = row.querySelector(".description").textContent;
+  date.defaultValue = row.dataset.date;
   time.defaultValue = row.dataset.time;
-  time.required = Boolean(row.dataset.time); // A reminder keeps a time.
+  list.defaultValue = row.dataset.list;
+  note.defaultValue = row.querySelector(".note .words")?.textContent ?? "";
+  important.defaultChecked = Boolean(row.querySelector(".important"));
   form.reset();
   row.append(form);
+  showAllowed(form);
+  fitDate();
   description.focus();
 }
 
-/** Returns the fields that the person has changed, by name. */
+/** Returns the fields that the person has changed, by name. An empty one is to be taken off. */
 export function changes() {
-  const changed = [...form.querySelectorAll("input")].filter((input) => input.value !== input.defaultValue);
-  return Object.fromEntries(changed.map((input) => [input.name, input.value]));
+  const { important } = form.elements;
+  const changed = [...form.querySelectorAll(TYPED)].filter((input) => input.value !== input.defaultValue);
+  const fields = Object.fromEntries(changed.map((input) => [input.name, input.value]));
+  if (important.checked !== important.defaultChecked) fields.important = important.checked ? "yes" : "no";
+  return fields;
 }
+
+function fitDate() {
+  const { date, time, undate } = form.elements;
+  date.required = Boolean(time.value);
+  undate.disabled = !date.value;
+}
+
+form.addEventListener("input", fitDate);
+form.elements.undate.addEventListener("click", () => {
+  const { date, time } = form.elements;
+  date.value = time.value = "";
+  date.focus();
+  fitDate();
+});
 
 /** Returns the edited todo's row in a fresh list. If it has left the list, it stays on top only for what was typed. */
 function rowIn(fresh) {
