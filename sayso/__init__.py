@@ -12,11 +12,13 @@ from sayso.actions import (
     Receipt,
     Settings,
     Shortcut,
+    Single,
 )
 from sayso.errors import NoReply, NotGranted, Refused, TryLater, Unclear, Unreachable
 from sayso.fields import Clock, Day, DueDay, LaterTimes, Line, Repeat, Secret, Text, ask, show_day
 from sayso.hooks import Command, Event, Hook
 from sayso.host import Attachments, Http, Log, OwnReminders, OwnTodos, Programs, Ran, Reply, TodoEditor, TodoReader
+from sayso.list_names import ListName, choose_list, list_title, match_list, similar_lists
 from sayso.manifest import Api, McpServer
 from sayso.plugin import Plugin, define_plugin
 from sayso.repeats import describe as describe_repeat
@@ -38,6 +40,7 @@ __all__ = [
     "Http",
     "LaterTimes",
     "Line",
+    "ListName",
     "Log",
     "McpServer",
     "NoReply",
@@ -60,6 +63,7 @@ __all__ = [
     "Secret",
     "Settings",
     "Shortcut",
+    "Single",
     "Text",
     "Todo",
     "TodoEditor",
@@ -69,8 +73,12 @@ __all__ = [
     "Unclear",
     "Unreachable",
     "ask",
+    "choose_list",
     "define_plugin",
     "describe_repeat",
+    "list_title",
+    "match_list",
     "shorten",
     "show_day",
+    "similar_lists",
 ]
