@@ -37,10 +37,15 @@ class Shortcuts:
         self.replies.say(Message(answer.title, answer.text, lines, buttons=buttons, kind="answer"), id, **details)
 
     def buttons(self, plugin: str, shortcuts: Sequence[Shortcut], shown: object, closes: UUID | None) -> list[Button]:
-        """Return the shortcuts' buttons. If they close a message only one can be pressed, or else each stands alone."""
+        """Return the shortcuts' buttons. If they close a message only one can be pressed, or else each stands alone.
+
+        Beside a button that acts, one that only asks for something stands alone, so that it does not use up an Undo.
+        """
         choices = [choice for shortcut in shortcuts if (choice := self._choice(plugin, shortcut, shown))]
-        groups = [choices] if closes and choices else [[choice] for choice in choices]
-        return [button for group in groups for button in self.replies.present(group, closes)]
+        closing = ([choice for choice in choices if choice.action == "approve"] or choices) if closes else []
+        buttons = self.replies.present(closing, closes) if closing else []
+        alone = (choice for choice in choices if choice not in closing)
+        return [*buttons, *(button for choice in alone for button in self.replies.present([choice], None))]
 
     def _choice(self, plugin: str, shortcut: Shortcut, shown: object) -> Choice | None:
         other, _, action = shortcut.action.rpartition(".")
