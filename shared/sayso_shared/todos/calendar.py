@@ -8,6 +8,7 @@ import functools
 import itertools
 import secrets
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, select
@@ -16,6 +17,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sayso import repeats
 from sayso.hashes import hash_text
 from sayso.horizon import LAST_DAY
+from sayso.series import midnight
 from sayso.todos import Todo
 from sayso_shared.db.tables import calendars, people
 from sayso_shared.people.people import record
@@ -57,43 +59,64 @@ def write_calendar(todos: Iterable[Todo]) -> Iterator[bytes]:
         if todo.time and todo.timezone not in zones:
             zones.add(todo.timezone)
             yield _zone(todo.timezone, now.year)
-        yield _encode(_event(todo, stamp))
+        yield _encode(line for suffix, when in _timings(todo) for line in _event(todo, suffix, when, stamp))
     yield _encode(["END:VCALENDAR"])
 
 
-def _event(todo: Todo, stamp: str) -> Iterator[str]:
-    """Yield the lines of a todo's event. An open repeat starts on the day that is due, since those before are over."""
-    start = todo.date if todo.done else todo.due
-    if start is None:  # A calendar has no place for a todo that has no date.
-        return
+def _event(todo: Todo, suffix: str, when: Iterable[str], stamp: str) -> Iterator[str]:
     yield "BEGIN:VEVENT"
-    yield f"UID:{todo.id}"
+    yield f"UID:{todo.id}{suffix}"
     yield f"SEQUENCE:{todo.revision - 1}"
     yield f"DTSTAMP:{stamp}"
     yield f"SUMMARY:{_escape(todo.description)}"
-    if todo.time:
-        yield f"DTSTART;TZID={todo.timezone}:{_day(start)}T{todo.time:%H%M%S}"
-    else:
-        yield f"DTSTART;VALUE=DATE:{_day(start)}"
-        if start < datetime.date.max:  # Without an end, it lasts one day all the same.
-            yield f"DTEND;VALUE=DATE:{_day(start + datetime.timedelta(1))}"
-    if todo.repeat:
-        yield f"RRULE:{_rule(todo.repeat, todo, start)}"
+    yield from when
     if todo.done:
         yield "CATEGORIES:Done"
     yield "TRANSP:TRANSPARENT"  # A todo makes nobody busy.
     yield "END:VEVENT"
 
 
+def _timings(todo: Todo) -> Iterator[tuple[str, Iterable[str]]]:
+    """Yield each of a todo's events, as what its UID adds to the todo's id and the lines that say when it is.
+
+    Each time of day and each moved occurrence is an event of its own, since few calendar apps read BYHOUR or RDATE.
+    An open repeat starts with the occurrence that is due, since those before are over.
+    """
+    if todo.date is None or todo.due_at is None:  # A calendar has no place for a todo that has no date.
+        return
+    if not todo.recurs:
+        yield "", _start(todo, todo.due_at)
+        return
+    since, series = midnight(todo.date) if todo.done else todo.due_at, todo.series
+    for time in series.times or [datetime.time.min]:
+        if first := next(replace(series, times=[time], moved=()).occurrences(since), None):
+            lines = [*_start(todo, first), *([f"RRULE:{_rule(todo.repeat, todo, first.date())}"] if todo.repeat else [])]
+            lines += [f"EXDATE{_local(todo, each)}" for each in todo.skipped if each > first and each.time() == time]
+            yield f"-{time:%H%M}" if time in todo.later_times else "", lines
+    yield from ((f"-{each:%Y%m%dT%H%M}", _start(todo, each)) for each in todo.moved if each >= since)
+
+
+def _start(todo: Todo, occurrence: datetime.datetime) -> Iterator[str]:
+    yield f"DTSTART{_local(todo, occurrence)}"
+    if not todo.time and occurrence.date() < datetime.date.max:  # Without an end, it lasts one day all the same.
+        yield f"DTEND{_local(todo, occurrence + datetime.timedelta(1))}"
+
+
+def _local(todo: Todo, occurrence: datetime.datetime) -> str:
+    """Return what follows the name of a property whose value is this occurrence."""
+    day = _day(occurrence.date())
+    return f";TZID={todo.timezone}:{day}T{occurrence:%H%M%S}" if todo.time else f";VALUE=DATE:{day}"
+
+
 def _rule(repeat: str, todo: Todo, start: datetime.date) -> str:
     """Return the rule for what is left of a repeat from `start` on. Its COUNT or UNTIL, if any, comes last."""
     rule, _, count = repeat.partition(";COUNT=")
     if count:
-        over = sum(1 for _ in itertools.takewhile(lambda day: day < start, repeats.days(repeat, todo.date)))
+        over = sum(1 for _ in itertools.takewhile(lambda day: day < start, repeats.days(repeat, todo.series.start)))
         return f"{rule};COUNT={max(int(count) - over, 1)}"
     rule, _, until = repeat.partition(";UNTIL=")
-    if not until:
-        return rule
+    if not until or not todo.time:
+        return repeat
     # Ours is a local day. Beside a start with a zone, it must be a moment in UTC.
     day = min(datetime.date.fromisoformat(until), LAST_DAY)
     return f"{rule};UNTIL={_in_utc(datetime.datetime.combine(day, datetime.time.max, ZoneInfo(todo.timezone)))}"
