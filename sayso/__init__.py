@@ -22,6 +22,7 @@ from sayso.list_names import ListName, choose_list, list_title, match_list, simi
 from sayso.manifest import Api, McpServer
 from sayso.plugin import Plugin, define_plugin
 from sayso.repeats import describe as describe_repeat
+from sayso.repeats import describe_times
 from sayso.text import shorten
 from sayso.todos import Ring, Todo, TodoList
 
@@ -76,6 +77,7 @@ __all__ = [
     "choose_list",
     "define_plugin",
     "describe_repeat",
+    "describe_times",
     "list_title",
     "match_list",
     "shorten",

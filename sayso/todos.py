@@ -160,6 +160,14 @@ class Todo:
         """
         return self._coming(now, midnight(since))
 
+    def pending(self, since: datetime.date = datetime.date.min) -> Iterator[datetime.datetime]:
+        """Yield the occurrences from the day `since` on that are not yet done, starting with the one that is due."""
+        if self.due_at and self.due_at >= midnight(since):
+            yield self.due_at
+        if self.recurs and self.next_ring:
+            later = self.series.occurrences(max(self.next_ring, midnight(since)))
+            yield from (each for each in later if each != self.due_at)
+
     def rings(self, after: datetime.datetime, since: datetime.date = datetime.date.min) -> Iterator[datetime.date]:
         """Yield the days from `since` on which the reminder would ring later than `after`."""
         rings = self.coming(after, since) if self.time else ()

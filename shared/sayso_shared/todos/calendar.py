@@ -90,7 +90,10 @@ def _timings(todo: Todo) -> Iterator[tuple[str, Iterable[str]]]:
     since, series = midnight(todo.date) if todo.done else todo.due_at, todo.series
     for time in series.times or [datetime.time.min]:
         if first := next(replace(series, times=[time], moved=()).occurrences(since), None):
-            lines = [*_start(todo, first), *([f"RRULE:{_rule(todo.repeat, todo, first.date())}"] if todo.repeat else [])]
+            lines = [
+                *_start(todo, first),
+                *([f"RRULE:{_rule(todo.repeat, todo, first.date())}"] if todo.repeat else []),
+            ]
             lines += [f"EXDATE{_local(todo, each)}" for each in todo.skipped if each > first and each.time() == time]
             yield f"-{time:%H%M}" if time in todo.later_times else "", lines
     yield from ((f"-{each:%Y%m%dT%H%M}", _start(todo, each)) for each in todo.moved if each >= since)
