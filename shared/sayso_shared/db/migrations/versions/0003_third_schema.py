@@ -14,6 +14,7 @@ PARTS = (
     "events",
     "installation",
     "lists",
+    "approvals",  # It needs the columns that the part before adds.
     "names",
     "plugin_users",
     "preview_hash",
