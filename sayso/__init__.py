@@ -20,6 +20,7 @@ from sayso.hooks import Command, Event, Hook
 from sayso.host import Attachments, Http, Log, OwnReminders, OwnTodos, Programs, Ran, Reply, TodoEditor, TodoReader
 from sayso.list_names import ListName, choose_list, list_title, match_list, similar_lists
 from sayso.manifest import Api, McpServer
+from sayso.marks import describe_mark
 from sayso.plugin import Plugin, define_plugin
 from sayso.repeats import describe as describe_repeat
 from sayso.repeats import describe_times
@@ -76,6 +77,7 @@ __all__ = [
     "ask",
     "choose_list",
     "define_plugin",
+    "describe_mark",
     "describe_repeat",
     "describe_times",
     "list_title",

@@ -289,3 +289,5 @@ class Ring:
     """The reminder. Its `due` and `due_time` are the day and time that ring."""
     is_late: bool
     """Whether the ring comes late, as when Sayso was not running."""
+    is_again: bool = False
+    """Whether it repeats an important reminder's ring, which has not been answered."""

@@ -56,9 +56,12 @@ def at(chat, utc, trigger="todo_due"):
     """What this person is told if it is now this time."""
     seen = len(chat.messages)
     fire_all(chat.sayso, utc, trigger, HOSTING)
-    chat.send("/todo")  # It wakes the notifier.
-    chat.settle()
-    return chat.messages[seen:-1]
+    return told_since(chat, seen)
+
+
+def told_since(chat, seen):
+    chat.say("/todo")  # It wakes the notifier, and its answer may overtake what was waiting.
+    return [message for message in chat.messages[seen:] if "Just write" not in message.text]
 
 
 def titles(messages):
@@ -80,7 +83,8 @@ def test_a_running_sayso_rings_by_itself_once_and_not_early(chat):
     chat.sayso.sql(move, chat.person_id)
     ring = chat.telegram.wait_for_message(chat.user_id, button="Snooze")
     assert time.monotonic() - started >= 1.5
-    assert (ring.text, list(ring.buttons)) == ("Reminder\nTask: Bins out", ["Done", "Snooze 15 min"])
+    assert ring.text == "Reminder\nTask: Bins out"
+    assert list(ring.buttons) == ["Done", "Snooze 15 min", "Snooze 1 hour", "Snooze to tomorrow"]
     assert at(chat, "2031-01-01T00:00") == []
 
 
@@ -200,7 +204,7 @@ def test_rings_that_went_to_the_web_chat_instead_come_in_telegram_once_the_perso
     chat.sayso.sql("UPDATE tasks SET status = 'done' WHERE assignee_id = %s AND number = 3", chat.person_id)
     chat.deliver(chat.telegram.unblock(chat.user_id))
     rings = chat.telegram.wait_for_message(chat.user_id, "Reminder (late)")
-    assert (rings.literals[::2], web_messages(chat)) == (["Bins out", "Call"], ["Reminder"] * 3)
+    assert (rings.literals[::2], web_messages(chat)) == (["Bins out", "Call"], ["Reminder"] * 2)
     chat.settle()
     for update in (chat.telegram.block(chat.user_id), chat.telegram.unblock(chat.user_id)):
         chat.deliver(update)
@@ -412,7 +416,119 @@ def test_workers_that_race_ring_each_reminder_once_and_answers_overtake_the_ring
     gate.release()
     for person in people:
         person.settle()
-    assert [sum("copy" in message.text for message in person.messages) for person in people] == [5] * 60
+    assert [person.last.text.count("copy") for person in people] == [5] * 60
+    assert [len(person.messages) for person in people[1:]] == [1] * 59
+
+
+def change(chat, values):
+    chat.sayso.sql(f"UPDATE tasks SET {values} WHERE assignee_id = %s", chat.person_id)
+
+
+def test_a_ring_shows_the_note_and_is_snoozed_for_an_hour_or_until_its_time_tomorrow(chat):
+    for description in ("hour", "tomorrow"):
+        remind(chat, description=description, date="2031-03-23", time="09:00")
+    change(chat, "note = 'Blue bin'")
+    [rings] = at(chat, "2031-03-23T08:00")
+    assert rings.literals == ["hour", "Blue bin", "tomorrow", "Blue bin"]
+    chat.tap(rings, "Snooze 1 hour #1")
+    chat.tap(rings, "Snooze to tomorrow #2")
+    assert chat.last.text.endswith("Rings: Tomorrow at 09:00")
+    hour, tomorrow = chat.sayso.sql(
+        "SELECT round(extract(epoch FROM snoozed_until - snoozed_at) / 60) AS minutes,"
+        " (snoozed_until AT TIME ZONE 'Europe/Berlin')::text AS local"
+        " FROM alarms JOIN tasks ON id = task_id ORDER BY number"
+    )
+    assert (hour.minutes, tomorrow.local) == (60, f"{chat.day(1)} 09:00:00")
+
+
+def test_an_important_reminder_rings_again_three_times_at_most_and_afresh_on_its_next_day(chat):
+    remind(chat, **MONDAYS)
+    change(chat, "important = true")
+    times = ["24T08:00", "24T08:09", "24T08:10", "24T08:10", "24T11:00", "24T11:10", "25T12:00", "31T07:00", "31T07:10"]
+    first, again = ["Reminder"], ["Reminder (again)"]
+    rings = [titles(at(chat, f"2031-03-{time}")) for time in times]
+    assert rings == [first, [], again, [], again, again, [], first, again]
+
+
+def test_any_answer_ends_the_ringing_again(chat):
+    for description in ("done", "snoozed", "changed", "deleted", "ignored"):
+        remind(chat, description=description, **MONDAYS)
+    change(chat, "important = true")
+    [rings] = at(chat, "2031-03-24T08:00")
+    chat.tap(rings, "Done #1")
+    chat.tap(rings, "Snooze 1 hour #2")
+    chat.sayso.sql("UPDATE alarms SET snoozed_until = '2031-03-24T09:00Z' WHERE snoozed_until IS NOT NULL")
+    chat.tap(chat.ask("agenda", "propose_change", todo="3", description="reworded"), "Approve")
+    chat.tap(chat.ask("agenda", "propose_delete", todo="4"), "Approve")
+    [ring] = at(chat, "2031-03-24T08:10")
+    assert (titles([ring]), ring.literals[::2]) == (["Reminder (again)"], ["ignored"])
+
+
+def test_rings_lose_their_buttons_once_all_of_their_reminders_are_dealt_with_elsewhere(chat):
+    remind_of_three_things(chat)
+    [repeat], [both] = at(chat, "2031-03-24T08:00"), at(chat, "2031-03-25T08:00")
+    chat.tap(chat.say("/done 1"), "Approve")
+    chat.tap(chat.say("/done 2"), "Approve")
+    assert (chat.current(repeat).buttons, chat.current(both).buttons) == ({}, both.buttons)
+    chat.tap(chat.ask("agenda", "propose_delete", todo="3"), "Approve")
+    assert chat.current(both).buttons == {}
+
+
+def test_any_number_of_rings_are_one_message_from_which_each_can_be_reached(chat, monkeypatch):
+    monkeypatch.setattr("sayso_runtime.timers.reminders.LARGEST_BATCH", 20)
+    remind(chat, description="x" * 500, date="2031-03-23", time="09:00")
+    chat.sayso.sql(
+        "WITH copies AS (INSERT INTO tasks (id, number, description, note, date, time, assignee_id, created_by,"
+        " timezone, attempt_id, proposal_id, proposal_version, payload_hash)"
+        " SELECT gen_random_uuid(), n, description, description, date, time, assignee_id, created_by, timezone, id, id,"
+        " 1, '' FROM tasks, generate_series(2, 22) AS n WHERE assignee_id = %s RETURNING id, assignee_id, date)"
+        " INSERT INTO alarms (task_id, person_id, day) SELECT * FROM copies",
+        chat.person_id,
+    )
+    [rings] = at(chat, "2031-03-23T08:00")
+    assert ("And 12 more\n#11: x" in rings.text, len(rings.buttons)) == (True, 41)
+    chat.tap(chat.say("/done 11"), "Approve")
+    chat.tap(rings, "More (12)")
+    assert [label for label in chat.last.buttons if "Done" in label] == [f"Done #{n}" for n in range(12, 22)]
+    chat.tap(chat.last, "More (1)")
+    chat.tap(chat.last, "Snooze 15 min")
+    assert titles([chat.last]) == ["Reminder snoozed"]
+
+
+def lapses_at(chat, utc):
+    """What this person is told of previews if it is now this time."""
+    seen = len(chat.messages)
+    fire(chat.sayso.db, HOSTING, TIMERS["lapse"], datetime.datetime.fromisoformat(utc + "Z"))
+    return told_since(chat, seen)
+
+
+def test_only_a_preview_that_is_still_open_says_once_that_its_time_has_come(chat):
+    chat.sayso.sql("UPDATE proposals SET lapses_at = NULL")
+    fields = {"date": "2031-03-23", "time": "09:00"}
+    for label in ("Approve", "Cancel", "Discard"):
+        chat.tap(chat.ask("reminder", "propose_create", description=label, **fields), label)
+    replaced = chat.ask("reminder", "propose_create", description="Bins out", **fields)
+    chat.say(f"{chat.name} later", propose("reminder", time="10:00", description="Bins out"), reply_to=replaced)
+    chat.propose("a plain todo", "2031-03-23")
+    chat.expire_previews()
+    assert lapses_at(chat, "2031-03-23T08:59") == []
+    [notice] = lapses_at(chat, "2031-03-23T09:00")
+    assert (titles([notice]), notice.literals) == (["Not approved in time"], ["Bins out"])
+    assert lapses_at(chat, "2031-03-24T09:00") == []
+    chat.tap(notice, "Take it up again")
+    assert ("at 10:00" in chat.last.text, chat.current(notice).buttons) == (True, {})
+    chat.tap(chat.last, "Approve")
+    assert len(chat.todos()) == 2
+
+
+def test_a_running_sayso_tells_of_a_lapse_on_the_web(chat):
+    web = WebChat(chat.sayso).sign_in()
+    web.say("bins, some day", propose("reminder", description="Bins out", **MONDAYS))
+    hurry = "UPDATE proposals SET lapses_at = now() WHERE lapses_at = '2031-03-24T08:00Z' AND chat_id = %s"
+    chat.sayso.sql(hurry, web.id)
+    until(lambda: "Not approved in time" in web.settle().text)
+    web.tap(web.settle(), "Discard draft")
+    assert chat.sayso.sql("SELECT state FROM drafts WHERE chat_id = %s", web.id) == [("abandoned",)]
 
 
 def test_the_digest_lists_what_is_due_once_a_day_and_is_skipped_when_empty(chat):

@@ -1,6 +1,7 @@
-"""The message that rings, and its snooze."""
+"""The message that rings, and its snoozes."""
 
 import datetime
+from typing import Literal
 
 from sayso import (
     Answer,
@@ -21,7 +22,15 @@ from sayso import (
     ask,
 )
 
-SNOOZE_MINUTES = 15
+Snooze = Literal["in 15 minutes", "in an hour", "tomorrow"]
+LABELS: dict[Snooze, str] = {
+    "in 15 minutes": "Snooze 15 min",
+    "in an hour": "Snooze 1 hour",
+    "tomorrow": "Snooze to tomorrow",
+}
+PAUSES = {"in 15 minutes": datetime.timedelta(minutes=15), "in an hour": datetime.timedelta(hours=1)}
+# A longer note would not leave the ring one message.
+LONGEST_NOTE = 2500
 
 
 class Announce(Read):
@@ -33,17 +42,20 @@ class Announce(Read):
     def answer(self, person: Person, ring: Ring) -> Answer:
         todo, named = ring.todo, {"todo": f"#{ring.todo.number}"}
         lines = [("Task", todo.description)]
-        if ring.is_late:
+        if ring.is_late or ring.is_again:
             lines.append(("Was due", todo.seen_from(person.timezone).when))
+        if todo.note:
+            lines.append(("Note", todo.note if len(todo.note) <= LONGEST_NOTE else f"{todo.note[:LONGEST_NOTE]}…"))
         shortcuts = [
             Shortcut("Done", "agenda.propose_complete", named, todo),
-            Shortcut(f"Snooze {SNOOZE_MINUTES} min", "propose_snooze", named, todo),
+            *(Shortcut(label, "propose_snooze", named | {"rings": rings}, todo) for rings, label in LABELS.items()),
         ]
-        return Answer("Reminder (late)" if ring.is_late else "Reminder", lines, shortcuts=shortcuts, closes=True)
+        title = "Reminder (late)" if ring.is_late else "Reminder (again)" if ring.is_again else "Reminder"
+        return Answer(title, lines, shortcuts=shortcuts, closes=True)
 
 
 class ProposeSnooze(Proposal):
-    """Ring once more, a little later."""
+    """Ring once more: a little later, or tomorrow at the reminder's own time."""
 
     permission = "todo:update:self"
     success = "Reminder snoozed"
@@ -51,6 +63,7 @@ class ProposeSnooze(Proposal):
     hidden = True
 
     todo: Line = ask("Which reminder?", pattern="^#[0-9]{1,9}$")
+    rings: Snooze = "in 15 minutes"
 
     def resolve(self, todos: TodoReader) -> Found[Todo]:
         todo = todos.get(int(self.todo[1:]))
@@ -58,12 +71,21 @@ class ProposeSnooze(Proposal):
             raise Refused("That reminder is done or gone.")
         return Found(todo)
 
-    def preview(self, target: Todo) -> Preview:
-        return Preview("Snooze", {"Task": f"{self.todo} {target.description}", "Rings": f"In {SNOOZE_MINUTES} minutes"})
+    def preview(self, person: Person, target: Todo) -> Preview:
+        at = f" at {self._end(person, target, person.now):%H:%M}" if self.rings == "tomorrow" else ""
+        return Preview("Snooze", {"Task": f"{self.todo} {target.description}", "Rings": f"Again {self.rings}{at}"})
 
     def execute(self, person: Person, target: Todo, attempt: Attempt, todos: TodoEditor) -> Receipt:
-        until = attempt.started_at + datetime.timedelta(minutes=SNOOZE_MINUTES)
-        todos.snooze(target, until)
-        return Receipt(
-            {"Task": target.description, "Rings": f"At {until.astimezone(person.now.tzinfo):%H:%M}"}, target.id
-        )
+        end = self._end(person, target, attempt.started_at)
+        todos.snooze(target, end)
+        rings = f"Tomorrow at {end:%H:%M}" if self.rings == "tomorrow" else f"At {end:%H:%M}"
+        return Receipt({"Task": target.description, "Rings": rings}, target.id)
+
+    def _end(self, person: Person, todo: Todo, start: datetime.datetime) -> datetime.datetime:
+        """Return when a snooze that begins at `start` is over, on the person's clock."""
+        zone = person.now.tzinfo
+        if pause := PAUSES.get(self.rings):
+            return (start.astimezone(datetime.UTC) + pause).astimezone(zone)
+        now = start.astimezone(zone)
+        time = todo.seen_from(person.timezone).due_time or now.time()
+        return datetime.datetime.combine(now.date() + datetime.timedelta(1), time, zone)

@@ -27,6 +27,7 @@ DAYS = {
     tables.proposals: TEXT_DAYS,
     tables.presentations: TEXT_DAYS,
     tables.outbox: TEXT_DAYS,
+    tables.open_rings: TEXT_DAYS,
     tables.load_receipts: TEXT_DAYS,
     tables.context_receipts: TEXT_DAYS,
     tables.attempts: RECORD_DAYS,

@@ -10,10 +10,12 @@ from sayso_runtime.commands.running import Commands
 from sayso_runtime.drafts.batches import as_batch, find_batch
 from sayso_runtime.drafts.closing import cancel, discard, request_changes, withdraw
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
+from sayso_runtime.timers.ring_messages import show_more_rings
 from sayso_runtime.turns.lookups import find_draft, find_payload
 from sayso_runtime.turns.outcome import ClosedState, Closing
 from sayso_runtime.turns.turn import Draft
 from sayso_shared.chat.inputs import SlashCommand, Tap
+from sayso_shared.chat.intake import TOO_LATE
 from sayso_shared.db.database import Database
 
 
@@ -47,6 +49,8 @@ def apply_tap(db: Database, commands: Commands, drafting: Drafting, tap: Tap) ->
     outcome = drafting.outcome
     draft = find_draft(db, drafting.turn, tap.draft_id) if tap.draft_id else None
     if draft and draft.is_open:
+        if not draft.shown or draft.shown.message_id != tap.message_id:  # Such as the notice that its preview lapsed.
+            outcome.replies.edit(tap.message_id, None)
         _apply_to_draft(drafting, draft, tap)
         return
     outcome.replies.edit(tap.message_id, None)
@@ -55,12 +59,14 @@ def apply_tap(db: Database, commands: Commands, drafting: Drafting, tap: Tap) ->
             commands.run(drafting, SlashCommand(*tap.value))
         case "call":
             drafting.start(tap.value["plugin"], tap.value["action"], tap.value["input"])
+        case "rings":
+            show_more_rings(drafting, *tap.value)
         case "approve" if not tap.draft_id and (payload := find_payload(db, tap.value)):
             outcome.closings.append(Closing(None, tap.value, OBSTACLES[tap.obstacle or ""].state))
             outcome.show("That button is out of date, so nothing ran.")
             drafting.start(payload.terms["plugin"], payload.terms["action"], payload.content)
         case _:
-            outcome.show(GONE)
+            outcome.show(TOO_LATE if draft and draft.state == "submitted" else GONE)
 
 
 def _apply_to_draft(drafting: Drafting, draft: Draft, tap: Tap) -> None:

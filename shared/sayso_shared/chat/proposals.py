@@ -78,6 +78,8 @@ class NewProposal:
     """For a batch, the plugin's id for the hash of each contract that one of its items is also under."""
     preview: Preview | None = None
     """What the person saw of an action outside Sayso, for the recap if its outcome is unknown."""
+    lapses_at: datetime.datetime | None = None
+    """When the person is to be told that they have not approved it, if its preview asks for that."""
 
 
 class Version(NamedTuple):

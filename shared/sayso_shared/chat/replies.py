@@ -105,10 +105,12 @@ class Replies:
             for place, choice in enumerate(choices)
         ]
 
-    def offer(self, message: Message, choices: Sequence[Choice], draft_id: UUID | None = None) -> Presentation:
-        """Say something with buttons, of which one can be pressed."""
+    def offer(
+        self, message: Message, choices: Sequence[Choice], draft_id: UUID | None = None, **details: Any
+    ) -> Presentation:
+        """Say something with buttons, of which one can be pressed. `details` are further fields of Outgoing."""
         id = new_id()
-        self.say(replace(message, buttons=self.present(choices, id, draft_id)), id, draft_id=draft_id)
+        self.say(replace(message, buttons=self.present(choices, id, draft_id)), id, draft_id=draft_id, **details)
         return self.presentations[-1]
 
 

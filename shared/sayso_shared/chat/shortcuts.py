@@ -30,10 +30,15 @@ class Shortcuts:
     asker: Asker
     now: datetime.datetime
 
-    def say(self, plugin: str, answer: Answer, **details: Any) -> None:
-        """Say a plugin's answer, with its buttons. `details` are further fields of Outgoing."""
+    def say(self, plugin: str, answer: Answer, more: Choice | None = None, **details: Any) -> None:
+        """Say a plugin's answer with its buttons, and then any `more` of Sayso's own.
+
+        `details` are further fields of Outgoing.
+        """
         id, lines = new_id(), list(answer.lines)
         buttons = self.buttons(plugin, answer.shortcuts, lines, id if answer.closes else None)
+        if more:
+            buttons += self.replies.present([more], None)
         self.replies.say(Message(answer.title, answer.text, lines, buttons=buttons, kind="answer"), id, **details)
 
     def buttons(self, plugin: str, shortcuts: Sequence[Shortcut], shown: object, closes: UUID | None) -> list[Button]:

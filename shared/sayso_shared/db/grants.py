@@ -90,8 +90,9 @@ GRANTS = {
         "SELECT, INSERT, UPDATE ON summaries, drafts",
         "SELECT, INSERT, UPDATE (status) ON load_receipts",
         "SELECT, INSERT, UPDATE (state) ON proposals, presentations",
+        "UPDATE (lapses_at) ON proposals",
         "SELECT (chat_id, id, external_id, draft_id, unasked), INSERT ON outbox",
-        "INSERT ON context_receipts, codes, audit",
+        "INSERT ON context_receipts, codes, audit, open_rings",
     ],
     "executor": [
         *HEALTH,
@@ -122,7 +123,7 @@ GRANTS = {
     ],
     "retention": [
         "SELECT (created_at, ctid), DELETE ON seen, codes, browsers, inputs, events, summaries, load_receipts,"
-        " context_receipts, drafts, proposals, presentations, outbox, attempts, audit, deletions",
+        " context_receipts, drafts, proposals, presentations, outbox, open_rings, attempts, audit, deletions",
         "SELECT (state) ON attempts",
         "SELECT, UPDATE (clock_read_at, clock_leapt_from, clock_leapt_at) ON installation",
     ],

@@ -35,6 +35,11 @@ class Drafting:
         self.caller = caller
         self._asker = Asker(turn.person_id, turn.conversation_id, caller.person)
 
+    @property
+    def shortcuts(self) -> Shortcuts:
+        """The maker of the buttons under this turn's answers."""
+        return Shortcuts(self.outcome.replies, self.catalog, self._asker, self.turn.now)
+
     def start(
         self, plugin: str, action: str, fields: dict[str, Any], clock_time: str | None = None, lead: str = ""
     ) -> None:
@@ -78,10 +83,13 @@ class Drafting:
         self, draft: Draft, contract: Contract, target: Any, preview: Preview, singles: list[BoundSingle], lead: str
     ) -> Draft:
         """Make a proposal of the draft's next version and show its preview. Return the draft, now ready."""
+        lapses_at = preview.lapses_at
         preview = complete(preview, draft.fields, is_trusted=not contract.plugin.is_installed)
         version = Version(draft.id, draft.revision, draft.version + 1)
         proposal = propose(contract, draft.fields, target, self._asker, vars(preview), self.turn.now, version, singles)
-        self.outcome.replies.proposals.append(replace(proposal, preview=preview) if contract.is_outside else proposal)
+        if contract.is_outside or lapses_at:
+            proposal = replace(proposal, preview=preview if contract.is_outside else None, lapses_at=lapses_at)
+        self.outcome.replies.proposals.append(proposal)
         if lead:
             self.outcome.show(lead)
         shown = show_preview(self.outcome, draft, contract, preview, proposal.id)
@@ -106,8 +114,7 @@ class Drafting:
     def _read(self, contract: Contract, fields: dict[str, Any]) -> None:
         match self.caller.read(contract, fields):
             case Answer() as answer:
-                shortcuts = Shortcuts(self.outcome.replies, self.catalog, self._asker, self.turn.now)
-                shortcuts.say(contract.plugin.manifest.id, answer)
+                self.shortcuts.say(contract.plugin.manifest.id, answer)
                 labels = [label for label, value in answer.lines if value]
                 self.outcome.remember(Answered(contract.action.name, labels))
             case Question(text=text) if contract.action.command:  # No draft waits for the person's next message.

@@ -2,21 +2,22 @@
 
 import datetime
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, Row, Select, func, select
+from sqlalchemy import Connection, Row, Select, func, insert, select
 
 from sayso.actions import Answer, Person, Trigger
 from sayso.todos import Ring, Todo
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
+from sayso_runtime.timers.ring_messages import say_rings
 from sayso_shared.chat.proposals import Asker
 from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.db.database import as_parameter
-from sayso_shared.db.tables import chats, people
+from sayso_shared.db.tables import chats, open_rings, people
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Authority, Catalog
@@ -31,8 +32,6 @@ OPEN_CHATS = (
     .where((chats.c.channel != "web") | people.c.signed_in_at.is_not(None))
     .scalar_subquery()
 )
-# A message with more rings than this has no buttons, which would fill the screen.
-MOST_RINGS_WITH_BUTTONS = 10
 # What a timer raises if its row, its todo or its person's time zone makes no sense.
 UNREADABLE = ValueError, LookupError, OverflowError, TypeError, OSError
 
@@ -52,8 +51,8 @@ class Announcement:
     asker: Asker
     plugin: str
     answer: Answer
-    todos: list[Todo]
-    """The reminders that this announcement rings."""
+    todo: Todo | None
+    """The reminder that this announcement rings, if it is a ring."""
 
 
 class Announcer:
@@ -63,9 +62,9 @@ class Announcer:
         self._connection = connection
         self._hosting = hosting
         self._now = now
-        self._notices: defaultdict[int, Replies] = defaultdict(Replies)
-        self._on_time: list[Announcement] = []
-        self._late: defaultdict[tuple[int, str], list[Announcement]] = defaultdict(list)
+        self.notices: defaultdict[int, Replies] = defaultdict(Replies)
+        """What Sayso itself has to say, by chat."""
+        self._gathered: defaultdict[tuple[int, str, str], list[Announcement]] = defaultdict(list)
 
     def announce(self, trigger: Trigger, row: Row[*tuple[Any, ...]], ring: Ring | None = None) -> bool:
         """Run the trigger's actions for the first open chat that allows any. Return whether anything was said."""
@@ -93,36 +92,42 @@ class Announcer:
             if isinstance(answer, Refusal):
                 log.error("trigger_failed", plugin=plugin, person=row.recipient_id, code="refused")
             elif isinstance(answer, Answer):
-                gathered = self._late[chat_id, plugin] if ring and ring.is_late else self._on_time
-                gathered.append(Announcement(chat_id, catalog, asker, plugin, answer, [ring.todo] if ring else []))
+                announcement = Announcement(chat_id, catalog, asker, plugin, answer, ring.todo if ring else None)
+                self._gathered[chat_id, plugin, contract.action.name].append(announcement)
                 has_spoken = True
         return has_spoken
 
     def tell(self, row: Row[*tuple[Any, ...]], text: str) -> None:
         """Say this in the person's first open chat, if they have one, in place of what a timer could not say."""
         if row.active and (channel := next((each for each in CHANNELS if each in (row.open_chats or ())), None)):
-            self._notices[row.open_chats[channel]].say(text)
+            self.notices[row.open_chats[channel]].say(text, unasked=True)
 
     def store(self) -> None:
-        """Queue all that was said. The late rings of one chat become one message."""
-        announcements = [*map(_as_one, self._late.values()), *self._on_time]
-        said = [*((each.chat_id, self._replies(each)) for each in announcements), *self._notices.items()]
-        if recipients := [{"chat_id": chat_id, "replies": replies} for chat_id, replies in said]:
+        """Queue all that was said. The rings of one chat become one message."""
+        said = [(gathered[0].chat_id, self._replies(gathered)) for gathered in self._gathered.values()]
+        if recipients := [{"chat_id": id, "replies": replies} for id, replies in [*said, *self.notices.items()]]:
             self._connection.execute(QUEUE_REPLIES, {"recipients": as_parameter(recipients)})
+        if rings := [ring for chat_id, replies in said for ring in _open_rings(chat_id, replies)]:
+            self._connection.execute(insert(open_rings), rings)
 
-    def _replies(self, announcement: Announcement) -> Replies:
-        replies, task_ids = Replies(), [UUID(todo.id) for todo in announcement.todos]
-        shortcuts = Shortcuts(replies, announcement.catalog, announcement.asker, self._now)
-        shortcuts.say(announcement.plugin, announcement.answer, unasked=True, task_ids=task_ids or None)
-        return replies
+    def _replies(self, gathered: list[Announcement]) -> Replies:
+        first = gathered[0]
+        shortcuts = Shortcuts(Replies(), first.catalog, first.asker, self._now)
+        if rings := [(each.todo, each.answer) for each in gathered if each.todo]:
+            say_rings(shortcuts, first.plugin, rings, unasked=True, task_ids=[UUID(todo.id) for todo, _ in rings])
+        else:
+            shortcuts.say(first.plugin, first.answer, unasked=True)
+        return shortcuts.replies
 
 
-def _as_one(rings: list[Announcement]) -> Announcement:
-    """Return one announcement that lists these rings under their todos' numbers, each with buttons of its own."""
-    if len(rings) == 1:
-        return rings[0]
-    named = [(f"#{ring.todos[0].number}", ring.answer) for ring in rings]
-    lines = [line for name, answer in named for line in [(name, ""), *answer.lines]]
-    shortcuts = [replace(each, label=f"{each.label} {name}") for name, answer in named for each in answer.shortcuts]
-    answer = Answer(rings[0].answer.title, lines, shortcuts=shortcuts if len(rings) <= MOST_RINGS_WITH_BUTTONS else ())
-    return replace(rings[0], answer=answer, todos=[todo for ring in rings for todo in ring.todos])
+def _open_rings(chat_id: int, replies: Replies) -> list[dict[str, Any]]:
+    """Return a row of `open_rings` for each reminder that this message rings, if it has buttons."""
+    if not replies.presentations:
+        return []
+    last, buttons = replies.messages[-1], replies.presentations[0]
+    message = {
+        "chat_id": chat_id,
+        "message_id": last.message_id,
+        "presentation_id": buttons.id if buttons.message_id else None,
+    }
+    return [message | {"task_id": task_id} for task_id in last.task_ids or ()]

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, text
 
 from sayso_runtime.timers.announcing import Announcer
 from sayso_runtime.timers.daily_digests import send_digests
+from sayso_runtime.timers.lapses import tell_of_lapses
 from sayso_runtime.timers.reminders import ring_reminders
 from sayso_shared.db.database import Database
 from sayso_shared.plugin_host.hosting import Hosting
@@ -18,11 +19,12 @@ from sayso_shared.workers.doorbells import Doorbells
 # A function that fires one batch of due timers, and returns how many it looked at.
 Look = Callable[[Connection, Announcer, datetime.datetime], int]
 
-# What fires each trigger's timers. The timers of a plugin that is off or paused wait for it.
-TIMERS: dict[str, Look] = {"todo_due": ring_reminders, "daily": send_digests}
+# What fires each kind of timer. Those of a trigger wait while its plugins are off or paused.
+TIMERS: dict[str, Look] = {"todo_due": ring_reminders, "daily": send_digests, "lapse": tell_of_lapses}
 NEXT_DUE = text(
     "SELECT now(), ARRAY(SELECT name FROM pauses) AS paused,"
-    " (SELECT min(due_at) FROM alarms) AS todo_due, (SELECT min(due_at) FROM digests) AS daily"
+    " (SELECT min(due_at) FROM alarms) AS todo_due, (SELECT min(due_at) FROM digests) AS daily,"
+    " (SELECT min(lapses_at) FROM proposals) AS lapse"
 )
 
 
@@ -43,11 +45,11 @@ def run_forever(db: Database, hosting: Hosting, doorbells: Doorbells) -> None:
         registry = hosting.registry
         registry.paused = due["paused"]
         triggers = {each.action.trigger for each in registry.contracts.values() if not registry.is_paused(each.plugin)}
-        for trigger in TIMERS.keys() & triggers:
-            if due[trigger] and due[trigger] > due["now"]:
-                waits.append((due[trigger] - due["now"]).total_seconds())
+        for kind in TIMERS.keys() & {*triggers, "lapse"}:
+            if due[kind] and due[kind] > due["now"]:
+                waits.append((due[kind] - due["now"]).total_seconds())
             # Two batches at once, so that one is worked out while Postgres stores the other.
-            elif due[trigger] and any(Group().map(partial(fire, db, hosting, TIMERS[trigger]), [due["now"]] * 2)):
+            elif due[kind] and any(Group().map(partial(fire, db, hosting, TIMERS[kind]), [due["now"]] * 2)):
                 doorbells.send("notifier")
                 waits.append(0.001)  # Long enough for live turns to go first.
         gevent.sleep(min(waits))

@@ -7,7 +7,15 @@ from sayso_shared.db.tables.access import browsers, chats, codes, people, seen
 from sayso_shared.db.tables.actions import attempts, drafts, presentations, proposals
 from sayso_shared.db.tables.administration import alerts, audit, installed_plugins, pauses, plugin_attachments
 from sayso_shared.db.tables.columns import metadata
-from sayso_shared.db.tables.conversation import context_receipts, events, inputs, load_receipts, outbox, summaries
+from sayso_shared.db.tables.conversation import (
+    context_receipts,
+    events,
+    inputs,
+    load_receipts,
+    open_rings,
+    outbox,
+    summaries,
+)
 from sayso_shared.db.tables.installation import installation
 from sayso_shared.db.tables.todos import alarms, calendars, deletions, digests, lists, task_numbers, tasks
 
@@ -31,6 +39,7 @@ __all__ = [
     "lists",
     "load_receipts",
     "metadata",
+    "open_rings",
     "outbox",
     "pauses",
     "people",

@@ -37,7 +37,7 @@ drafts = Table(
     Index("drafts_open", "conversation_id", "updated_at", postgresql_where="state IN ('collecting', 'ready')"),
 )
 
-# A trigger keeps everything but the state from changing, and the state from changing twice.
+# A trigger keeps what a proposal binds from changing, and the state from changing twice.
 proposals = Table(
     "proposals",
     metadata,
@@ -58,7 +58,9 @@ proposals = Table(
     required("is_outside", Boolean),
     *choice("state", "presented", "superseded", "expired", "canceled", "claimed", "conflicted", default=True),
     required("expires_at", Time),
+    Column("lapses_at", Time),  # When its person is told if it is still open. None once that has been looked at.
     created_at(),
+    Index("proposals_lapsing", "lapses_at", postgresql_where="lapses_at IS NOT NULL"),
     UniqueConstraint("draft_id", "version"),
 )
 

@@ -121,3 +121,14 @@ outbox = Table(
     Index("outbox_one_send_at_a_time", "chat_id", unique=True, postgresql_where="lease_owner IS NOT NULL"),
     CheckConstraint("(due_at IS NOT NULL) = (state = 'pending')", name="pending_is_due"),
 )
+
+# The messages that ring a reminder which is still open. A trigger takes their buttons off once it no longer is.
+open_rings = Table(
+    "open_rings",
+    metadata,
+    Column("task_id", Uuid, primary_key=True),
+    Column("message_id", Uuid, primary_key=True, index=True),
+    required("chat_id", BigInteger),
+    Column("presentation_id", Uuid),  # The buttons of a message that a tap turns into its result.
+    created_at(),
+)

@@ -108,6 +108,10 @@ alarms = Table(
     Column("shelved_snooze", Time),
     Column("shelved_for", Date),
     required("missed", Boolean, "false"),  # A ring has not reached the person, and comes late when it can.
+    # When an important reminder rings again, how often it still may, and the revision of the task that rang.
+    Column("again_at", Time),
+    required("agains_left", Integer, "0"),
+    Column("rang_revision", Integer),
     Column("due_at", Time, server_default=text("now()")),
     Index("alarms_due", "due_at", postgresql_where="due_at IS NOT NULL"),
 )

@@ -19,6 +19,7 @@ PARTS = (
     "plugin_users",
     "preview_hash",
     "reminders",
+    "rings",
     "series",
     "task_edits",
     "troubles",

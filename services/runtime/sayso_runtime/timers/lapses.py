@@ -1,0 +1,45 @@
+"""Tells people of a preview whose time has come while it was still waiting for their tap."""
+
+import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, select, update
+
+from sayso_runtime.drafts.closing import DISCARD
+from sayso_runtime.timers.announcing import Announcer
+from sayso_shared.chat.messages import Message
+from sayso_shared.chat.replies import Choice
+from sayso_shared.db.tables import chats, drafts, people, proposals
+
+BATCH = 100
+TITLE = "Not approved in time"
+LAPSED = "The time in this preview has come, but you have not approved it, so nothing was saved."
+LAPSING = (
+    select(*proposals.c["id", "chat_id", "draft_id", "state"], drafts.c.shown, chats.c.address, people.c.active)
+    .join_from(proposals, chats, chats.c.id == proposals.c.chat_id)
+    .join(people, people.c.id == chats.c.person_id)
+    .outerjoin(drafts, drafts.c.id == proposals.c.draft_id)
+    # An unanswered message may be about to replace or cancel the preview.
+    .where(chats.c.answered == chats.c.revision)
+    .order_by(proposals.c.lapses_at)
+    .limit(BATCH)
+    .with_for_update(of=proposals, key_share=True, skip_locked=True)
+)
+
+
+def tell_of_lapses(connection: Connection, announcer: Announcer, now: datetime.datetime) -> int:
+    """Tell of a batch of the previews that have lapsed, once each, and return how many were looked at."""
+    rows = connection.execute(LAPSING.where(proposals.c.lapses_at <= now)).all()
+    for row in rows:
+        if row.state == "presented" and row.shown and row.active and row.address:
+            _tell(announcer, row)
+    if rows:
+        connection.execute(update(proposals).where(proposals.c.id.in_([row.id for row in rows])).values(lapses_at=None))
+    return len(rows)
+
+
+def _tell(announcer: Announcer, row: Row[*tuple[Any, ...]]) -> None:
+    about = row.shown.get("about", "") if isinstance(row.shown, dict) else ""  # A bad row must not hold up its batch.
+    message = Message(TITLE, LAPSED, quote=str(about), kind="closed")
+    choices = [Choice("Take it up again", "again"), DISCARD]
+    announcer.notices[row.chat_id].offer(message, choices, row.draft_id, unasked=True)
