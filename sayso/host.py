@@ -1,7 +1,7 @@
 """The host services: what Sayso can do for an action. A method asks for one by annotating a parameter with it.
 
-The services for todos reach only the person whom the action is for. An action makes at most one write through them,
-which is stored together with its result, or not at all.
+The services for todos reach only the person whom the action is for. An action may write up to 200 todos through
+them. Its writes are stored in order, together with its result, or none of them is.
 """
 
 import datetime
@@ -14,15 +14,22 @@ from sayso.todos import Todo, TodoList
 
 
 class OwnTodos(Protocol):
-    """The service that adds a todo for the person. It cannot list, change or delete any."""
+    """The service that adds todos for the person. It cannot list, change or delete any.
+
+    In a `Receipt`, a # followed by a new todo's id is shown as that todo's short number.
+    """
 
     def create(self, description: str, date: datetime.date) -> str:
         """Add a todo that is due on this day, and return its id."""
         ...
 
+    def add(self, todo: Todo) -> str:
+        """Add the todo, and return its id. One with a time or a repeat needs the permission to set reminders."""
+        ...
+
 
 class OwnReminders(Protocol):
-    """The service that adds a reminder for the person."""
+    """The service that adds reminders for the person."""
 
     def add(self, reminder: Todo) -> str:
         """Add the reminder, and return its id."""
@@ -72,19 +79,38 @@ class TodoReader(Protocol):
 
 
 class TodoEditor(Protocol):
-    """The service that changes or deletes one of the person's todos.
+    """The service that changes or deletes the person's todos and lists. Each must be in the proposal's target.
 
-    If the todo has changed since it was read, the action fails and nothing is written.
+    If one of them has changed since it was read, the action fails and nothing is written.
     """
 
-    def save(self, before: Todo, after: Todo) -> Todo:
-        """Replace the todo `before` with `after`, and return that with its new revision."""
+    def save(self, before: Todo, after: Todo, *, may_clear: bool = False) -> Todo:
+        """Replace the todo `before` with `after`, and return that with its new revision.
+
+        A list, note or mark that `after` lacks is taken off only with `may_clear`, and is otherwise kept.
+        """
         ...
 
     def delete(self, todo: Todo) -> None: ...
 
+    def restore(self, todo: Todo) -> None:
+        """Bring back a todo that was deleted in the last 30 days, exactly as it was."""
+        ...
+
     def snooze(self, todo: Todo, until: datetime.datetime) -> None:
         """Have the reminder ring once more at `until`, besides any rings that its repeat has."""
+        ...
+
+    def rename_list(self, list: TodoList, name: str) -> None:
+        """Give the list a name that no other list of the person has."""
+        ...
+
+    def delete_list(self, list: TodoList) -> None:
+        """Delete a list that has no open todo left. Its finished todos stay, on no list."""
+        ...
+
+    def restore_list(self, list: TodoList) -> None:
+        """Bring back a list that was deleted in the last 30 days, and put its finished todos on it again."""
         ...
 
 

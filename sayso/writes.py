@@ -1,27 +1,42 @@
-"""How a plugin's write to a todo is built and checked, for the executor and `sayso.testing` alike.
+"""How a plugin's writes to todos and lists are built and checked, for the executor and `sayso.testing` alike.
 
-Nothing here stores anything: the write is only noted, to be stored with the action's result. Plugins do not use this
-module.
+Nothing here stores anything: the writes are only noted, to be stored with the action's result. Plugins do not use
+this module.
 """
 
 import datetime
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from sayso import repeats
 from sayso.errors import Refused
 from sayso.horizon import FIRST_DAY, LAST_DAY, is_within_horizon
 from sayso.text import hidden_character
-from sayso.todos import Todo
+from sayso.todos import LONGEST_DESCRIPTION, LONGEST_LIST_NAME, LONGEST_NOTE, Todo, TodoList
 
-Verb = Literal["save", "advance", "reschedule", "snooze", "delete"]
+MOST_TODOS, MOST_LISTS = 200, 20
+"""How many todos and lists one try may write."""
+DETAILS = ("list", "note", "important")
+"""The fields that a plugin may never have heard of, and so must not take off by leaving them out."""
+
+Verb = Literal["save", "advance", "reschedule", "snooze", "delete", "restore"]
 """The kind of an edit. Three of them save the todo, and differ in what becomes of its rings:
 
-- "save" gives it a new description, and leaves the rings as they stand.
+- "save" gives it a new description, list, note or mark, and leaves the rings as they stand.
 - "advance" moves a repeat on from the day that was due.
 - "reschedule" is any other change, and replaces the rings.
 """
+
+
+@dataclass(frozen=True)
+class NewTodo:
+    """A todo to add, under this id."""
+
+    id: str
+    todo: Todo
 
 
 @dataclass(frozen=True)
@@ -32,9 +47,14 @@ class TodoEdit:
     before: Todo
     """The todo as the plugin read it."""
     after: Todo | None = None
-    """The todo as it is to be saved. A snooze and a deletion have none."""
+    """The todo as it is to be saved. Only the three verbs that save have one."""
     until: datetime.datetime | None = None
-    """The end of a snooze."""
+    """The end of a snooze that the edit sets."""
+
+    @property
+    def kept_details(self) -> list[str]:
+        """The details that it leaves as they are stored. A list, for one, may have been renamed since it was read."""
+        return [name for name in DETAILS if getattr(self.after, name, None) == getattr(self.before, name)]
 
     @property
     def rests_on_rings(self) -> bool:
@@ -47,44 +67,101 @@ class TodoEdit:
         return self.before.done == self.after.done and not differs_only_in_rings(self.before, self.after)
 
 
-class TodoWriter:
-    """The `OwnTodos`, `OwnReminders` and `TodoEditor` of one try. It notes the one write that the try may make."""
+@dataclass(frozen=True)
+class ListEdit:
+    """A change to a list."""
 
-    def __init__(self, new_id: str, timezone: str) -> None:
-        self.new_id, self._timezone = new_id, timezone
-        self.added: Todo | None = None
-        self.edit: TodoEdit | None = None
+    verb: Literal["rename_list", "delete_list", "restore_list"]
+    before: TodoList
+    name: str
+    """The name that it is to have."""
+
+
+Write = NewTodo | TodoEdit | ListEdit
+
+
+class TodoWriter:
+    """The `OwnTodos` and `TodoEditor` of one try. It notes the try's writes, in order."""
+
+    def __init__(self, attempt_id: UUID, timezone: str) -> None:
+        self._attempt_id, self._timezone = attempt_id, timezone
+        self.writes: list[Write] = []
+        self._added = 0
+        self._todo_ids: set[str] = set()
+        self._list_ids: set[str] = set()
 
     def create(self, description: str, date: datetime.date) -> str:
         return self.add(Todo(description, date, self._timezone))
 
-    def add(self, reminder: Todo) -> str:
-        self._check_is_first()
-        check_storable(reminder)
-        self.added = reminder
-        return self.new_id
+    def add(self, todo: Todo) -> str:
+        check_storable(todo)
+        # Every try gives the same ids, and the first is the attempt's own. The SQL function `add_task` does likewise.
+        id = str(UUID(int=self._attempt_id.int ^ self._added))
+        self._note(NewTodo(id, todo), id)
+        self._added += 1
+        return id
 
-    def save(self, before: Todo, after: Todo) -> Todo:
+    def save(self, before: Todo, after: Todo, *, may_clear: bool = False) -> Todo:
+        if not may_clear:
+            after = with_details(after, before, [name for name in DETAILS if not getattr(after, name)])
         # A repeat's progress keeps the revision, so that the buttons of its other rings stay good.
         if not differs_only_in_rings(before, after):
             after = replace(after, revision=before.revision + 1)
         check_storable(after, before)
-        self._note(TodoEdit(_choose_verb(before, after), before, after))
+        until = after.snoozed_until if after.snoozed_until != before.snoozed_until else None
+        self._note(TodoEdit(_choose_verb(before, after), before, after, until), before.id)
         return after
 
     def delete(self, todo: Todo) -> None:
-        self._note(TodoEdit("delete", todo))
+        self._note(TodoEdit("delete", todo), todo.id)
+
+    def restore(self, todo: Todo) -> None:
+        self._note(TodoEdit("restore", todo), todo.id)
 
     def snooze(self, todo: Todo, until: datetime.datetime) -> None:
-        self._note(TodoEdit("snooze", todo, until=until))
+        self._note(TodoEdit("snooze", todo, until=until), todo.id)
 
-    def _note(self, edit: TodoEdit) -> None:
-        self._check_is_first()
-        self.edit = edit
+    def rename_list(self, list: TodoList, name: str) -> None:
+        if not _is_line(name, LONGEST_LIST_NAME):
+            raise Refused(f"A list's name must be one line of up to {LONGEST_LIST_NAME} characters.")
+        self._note(ListEdit("rename_list", list, name), list.id)
 
-    def _check_is_first(self) -> None:
-        if self.added or self.edit:  # This is a mistake in the plugin, so it also fails the author's test.
-            raise AssertionError("One proposal makes one write.")
+    def delete_list(self, list: TodoList) -> None:
+        self._note(ListEdit("delete_list", list, list.name), list.id)
+
+    def restore_list(self, list: TodoList) -> None:
+        self._note(ListEdit("restore_list", list, list.name), list.id)
+
+    def _note(self, write: Write, id: str) -> None:
+        is_list = isinstance(write, ListEdit)
+        ids, most, kind = (self._list_ids, MOST_LISTS, "list") if is_list else (self._todo_ids, MOST_TODOS, "todo")
+        if id in ids:  # This is a mistake in the plugin, so it also fails the author's test.
+            raise AssertionError(f"One proposal writes each {kind} once.")
+        if len(ids) == most:
+            raise Refused(f"One approval can cover up to {most} {kind}s.")
+        ids.add(id)
+        self.writes.append(write)
+
+
+class ReminderWriter:
+    """The `OwnReminders` of one try."""
+
+    def __init__(self, writer: TodoWriter) -> None:
+        self._writer = writer
+
+    def add(self, reminder: Todo) -> str:
+        return self._writer.add(reminder)
+
+
+def writing_services(writer: TodoWriter) -> dict[str, object]:
+    """Return the host services that write through this writer, by their names."""
+    return {"OwnTodos": writer, "OwnReminders": ReminderWriter(writer), "TodoEditor": writer}
+
+
+def with_details(todo: Todo, source: Todo, names: Iterable[str] = DETAILS) -> Todo:
+    """Return the todo with these details of `source`."""
+    details: dict[str, Any] = {name: getattr(source, name) for name in names}
+    return replace(todo, **details)
 
 
 def differs_only_in_rings(before: Todo, after: Todo) -> bool:
@@ -105,12 +182,28 @@ def check_storable(todo: Todo, before: Todo | None = None) -> None:
         is_sound = todo.repeat is None or (todo.time is not None and repeats.normalize(todo.repeat) == todo.repeat)
     except (KeyError, ValueError, OSError):
         is_sound = False
-    if not is_sound or not 1 <= len(todo.description) <= 500 or hidden_character(todo.description):
+    has_its_date = todo.date is not None or (todo.time is None and todo.repeat is None)
+    if not (is_sound and has_its_date and _has_storable_texts(todo, before)):
         raise Refused("The plugin made a todo that cannot be stored.")
 
 
+def _has_storable_texts(todo: Todo, before: Todo | None) -> bool:
+    """Return whether its description, list and note fit, and show all that they hold. What was stored `before` does."""
+    for name, longest in (("description", LONGEST_DESCRIPTION), ("list", LONGEST_LIST_NAME), ("note", LONGEST_NOTE)):
+        text = getattr(todo, name)
+        if text is None or text == getattr(before, name, None):
+            continue
+        if not _is_line(text.replace("\n", " ") if name == "note" else text, longest):
+            return False
+    return True
+
+
+def _is_line(text: str, longest: int) -> bool:
+    return 1 <= len(text) <= longest and not hidden_character(text)
+
+
 def _choose_verb(before: Todo, after: Todo) -> Verb:
-    if differs_only_in_rings(before, after) and after.due > before.due:
-        return "advance"
-    renamed = replace(before, description=after.description, revision=after.revision)
-    return "save" if after == renamed and after.description != before.description else "reschedule"
+    if differs_only_in_rings(before, after):
+        return "advance" if before.due and after.due and after.due > before.due else "reschedule"
+    reworded = replace(with_details(before, after), description=after.description, revision=after.revision)
+    return "save" if after == reworded else "reschedule"

@@ -19,7 +19,7 @@ class ProposeCreate(Proposal):
 
     def execute(self, todos: OwnTodos) -> Receipt:
         id = todos.create(self.description, self.date)
-        return Receipt({"Task": self.description, "Date": show_day(self.date), "Id": id}, reference=id)
+        return Receipt({"Task": f"#{id} {self.description}", "Date": show_day(self.date)}, reference=id)
 
 
 plugin = define_plugin(

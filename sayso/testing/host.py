@@ -16,10 +16,10 @@ from sayso.host import Ran, Reply
 from sayso.plugin import Plugin
 from sayso.testing.crossing import CopyingService, checked
 from sayso.testing.outside import Interrupt, OutsideServices
-from sayso.testing.todos import TodosInMemory, covers_edit
+from sayso.testing.todos import TodosInMemory, covers_writes
 from sayso.testing.world import Request, World
-from sayso.todos import Todo
-from sayso.writes import TodoWriter
+from sayso.todos import Todo, TodoList
+from sayso.writes import NewTodo, TodoWriter, Write, writing_services
 
 NOW = datetime.datetime(2030, 1, 7, 9, tzinfo=datetime.UTC)
 
@@ -61,6 +61,7 @@ class Host(World):
         http: Callable[[Request], Reply] | None = None,
         programs: Callable[[list[str], str], Ran] | None = None,
         todos: Sequence[Todo] = (),
+        lists: Sequence[str] = (),
         attachments: Mapping[str, bytes] | None = None,
         timezone: str = "UTC",
         now: datetime.datetime = NOW,
@@ -71,8 +72,15 @@ class Host(World):
         self._calls, self._actions = Calls(plugin), {action.name: action for action in plugin.manifest.actions}
         self._outcomes: dict[str, Outcome] = {}
         self._todos = TodosInMemory(self)
+        for name in lists:
+            self._todos.find_or_make_list(name)
         for todo in todos:
             self._todos.insert(replace(todo, id=str(uuid.uuid4())))
+
+    @property
+    def lists(self) -> list[TodoList]:
+        """The person's lists: those that the host began with, and any that a todo has named."""
+        return self._todos.lists()
 
     def preview(self, action: str, /, **input: Any) -> Draft:
         """Return the draft that Sayso would show for this input. Fail the test if it would show none."""
@@ -129,7 +137,7 @@ class Host(World):
         return Context(self.person, self.settings | secret, **parts)
 
     def _services(self, outside: OutsideServices, writer: TodoWriter | None = None) -> Services:
-        writers = dict.fromkeys(["OwnTodos", "OwnReminders", "TodoEditor"], writer)
+        writers = writing_services(writer) if writer else {}
         others = dict.fromkeys(["Http", "Programs", "Attachments", "Log"], outside)
         return {
             name: CopyingService(name, each) for name, each in {"TodoReader": self._todos, **writers, **others}.items()
@@ -172,7 +180,7 @@ class Host(World):
         return Outcome("failed_safe", error=error)
 
     def _try_action(self, draft: Draft, outside: OutsideServices, interrupt: Interrupt | None) -> Outcome:
-        action, writer = self._actions[draft.action], TodoWriter(str(uuid.uuid4()), self.person.timezone)
+        action, writer = self._actions[draft.action], TodoWriter(uuid.uuid4(), self.person.timezone)
         if interrupt == "before" and (action.destination == HERE or recovery.is_unwatched(action)):
             raise NoReply
         context, services = self._context(attempt=draft.attempt), self._services(outside, writer)
@@ -181,14 +189,11 @@ class Host(World):
         checked(Calls.execute, receipt)
         if interrupt == "after" and not outside.effects:
             raise NoReply
-        if writer.added:
-            self._todos.add(writer.new_id, writer.added)
-        elif writer.edit:
-            if not covers_edit(draft.prepared.target, action.operation, writer.edit):
-                return _refused(Refused("The proposal's target or operation does not cover that change."))
-            if not self._todos.apply(writer.edit):
-                return _refused(Refused("The todo has changed since its preview."))
-        return Outcome("succeeded", receipt)
+        if not covers_writes(draft.prepared.target, action, writer.writes):
+            return _refused(Refused("The proposal's target, operation or services do not cover that change."))
+        if not self._todos.write(writer.writes):
+            return _refused(Refused("A todo or its list has changed since its preview."))
+        return Outcome("succeeded", _with_numbers(receipt, writer.writes, self.todos))
 
     def _look_up_outcome(self, draft: Draft, error: Exception) -> Outcome:
         for _ in recovery.lookup_seconds(self._actions[draft.action]):
@@ -201,6 +206,15 @@ class Host(World):
             except Exception as raised:
                 error = raised
         return Outcome("outcome_unknown", error=error)
+
+
+def _with_numbers(receipt: Receipt, writes: Sequence[Write], todos: Sequence[Todo]) -> Receipt:
+    """Return the receipt as it is shown, in which a # before a new todo's id has become its short number."""
+    added, lines = {write.id for write in writes if isinstance(write, NewTodo)}, receipt.lines
+    for todo in (todo for todo in todos if todo.id in added):
+        named = f"#{todo.id}", f"#{todo.number}"
+        lines = {label.replace(*named): str(value).replace(*named) for label, value in lines.items()}
+    return replace(receipt, lines=lines)
 
 
 def _refused(error: Exception) -> Outcome:

@@ -1,33 +1,52 @@
 """The stand-in for the stored todos.
 
-It does in memory what the SQL functions `add_task`, `edit_task`, `covers_edit` and `edit_alarm` do in Sayso, where only
-Postgres can guard a write. A test runs the same cases through both.
+It does in memory what the SQL function `write_tasks` does in Sayso, where only Postgres can guard a write. A test
+runs the same cases through both.
 """
 
+import copy
 import datetime
+import math
 import re
+import uuid
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
+from sayso.manifest import ActionManifest
 from sayso.search import is_due_between, list_key, moments_between, soonest_first, word_patterns
 from sayso.testing.world import World
 from sayso.todos import Todo, TodoList
-from sayso.writes import TodoEdit, differs_only_in_rings
+from sayso.writes import ListEdit, NewTodo, TodoEdit, Write, differs_only_in_rings, with_details
 
 
-def covers_edit(target: Any, operation: str, edit: TodoEdit) -> bool:
-    """Return whether a proposal with this target and this operation may make the edit."""
-    is_declared = operation == "create" or (operation == "delete") == (edit.verb == "delete")
-    return is_declared and _holds(target, edit.before)
+def covers_writes(target: Any, action: ActionManifest, writes: Sequence[Write]) -> bool:
+    """Return whether a proposal of this action, with this target, may make all of these writes."""
+    objects = list(_objects_in(target))
+    todos = [(each.get("id"), each.get("revision")) for each in objects]
+    lists = [(each.get("id"), each.get("name")) for each in objects]
+    # An installed plugin has only the permissions of the services that it asks for.
+    may_set_reminders = not action.permission.startswith("plugin:") or "OwnReminders" in action.methods["execute"]
+
+    def covers(write: Write) -> bool:
+        if isinstance(write, NewTodo):
+            return may_set_reminders or (write.todo.time is None and write.todo.repeat is None)
+        if action.operation != "create" and (action.operation == "delete") != (write.verb in ("delete", "delete_list")):
+            return False
+        if isinstance(write, ListEdit):
+            return (write.before.id, write.before.name) in lists
+        return (write.before.id, write.before.revision) in todos
+
+    return all(map(covers, writes))
 
 
-def _holds(target: Any, todo: Todo) -> bool:
-    if isinstance(target, dict):
-        is_todo = (target.get("id"), target.get("revision")) == (todo.id, todo.revision)
-        return is_todo or _holds(list(target.values()), todo)
-    return isinstance(target, list) and any(_holds(part, todo) for part in target)
+def _objects_in(value: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict):
+        yield value
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _objects_in(part)
 
 
 class TodosInMemory:
@@ -35,9 +54,13 @@ class TodosInMemory:
 
     def __init__(self, world: World) -> None:
         self._world, self._last_number = world, 0
-        self._changes: list[str] = []
-        """The id of the todo that each write has saved, oldest first."""
-        self._shelved: dict[tuple[str, datetime.date], datetime.datetime] = {}
+        self._lists: dict[str, TodoList] = {}
+        """The lists, by their keys."""
+        self._deleted: dict[str, tuple[Todo, str | None]] = {}
+        """Each deleted todo and the id of its list, by the todo's id."""
+        self._deleted_lists: dict[str, list[str]] = {}
+        """The ids of the finished todos that were on each deleted list, by the list's id."""
+        self._shelved: dict[tuple[str, datetime.date | None], datetime.datetime] = {}
         """The snoozes that Done has put aside, by todo and by the day that was due."""
 
     def get(self, number: int, *, undated: bool = False) -> Todo | None:
@@ -78,47 +101,106 @@ class TodosInMemory:
             first, last = moments_between(finished_from, finished_to, timezone)
             found = [todo for todo in found if todo.finished_at and first <= todo.finished_at <= last]
         if done:
-            changed_at = {id: place for place, id in enumerate(self._changes)}
-            found.sort(key=lambda todo: changed_at.get(todo.id, -1), reverse=True)
+            found.sort(key=lambda todo: (-todo.finished_at.timestamp() if todo.finished_at else math.inf, todo.number))
         else:
             found.sort(key=lambda todo: soonest_first(todo, timezone))
         return found[skip : skip + limit], len(found)
 
     def lists(self) -> list[TodoList]:
-        counts = Counter(todo.list for todo in self._world.todos if not todo.done)
-        return [
-            TodoList(id, name, counts[name])
-            for name, id in sorted({(t.list, t.list) for t in self._world.todos if t.list})
-        ]
+        counts = Counter(self.find_or_make_list(todo.list) for todo in self._world.todos if not todo.done)
+        return [replace(each, open_count=counts[each.name]) for _, each in sorted(self._lists.items())]
+
+    def find_or_make_list(self, name: str | None, id: str | None = None) -> str | None:
+        """Return the name as its list spells it. The list is made, with any given id, if there is none."""
+        return name and self._lists.setdefault(list_key(name), TodoList(id or str(uuid.uuid4()), name)).name
 
     def insert(self, todo: Todo) -> None:
         """Store the todo as it is, under the next number."""
         self._last_number += 1
-        self._world.todos.append(replace(todo, number=self._last_number))
-        self._changes.append(todo.id)
+        self._world.todos.append(replace(todo, number=self._last_number, list=self.find_or_make_list(todo.list)))
 
-    def add(self, id: str, todo: Todo) -> None:
-        """Store a plugin's new todo, which starts open and has not yet rung."""
-        rings_on = todo.rings_on if todo.time is not None else None
-        self.insert(replace(todo, id=id, revision=1, done=False, rings_on=rings_on, rang_on=None, snoozed_until=None))
+    def write(self, writes: Sequence[Write]) -> bool:
+        """Make all the writes, or make none and return False if a todo or list has changed since it was read."""
+        todos, rest = list(self._world.todos), {name: copy.copy(value) for name, value in vars(self).items()}
+        if all(map(self._make, writes)):
+            return True
+        vars(self).update(rest, _world=self._world)
+        self._world.todos[:] = todos
+        return False
 
-    def apply(self, edit: TodoEdit) -> bool:
-        """Make the edit, or return False if the todo has changed since it was read."""
+    def _make(self, write: Write) -> bool:
+        match write:
+            case NewTodo(id, todo):  # It starts open, and has not yet rung.
+                rings_on = todo.rings_on if todo.time is not None else None
+                fresh = replace(todo, done=False, rings_on=rings_on, rang_on=None, snoozed_until=None, finished_at=None)
+                self.insert(replace(fresh, id=id, revision=1))
+                return True
+            case ListEdit():
+                return self._restore_list(write.before) if write.verb == "restore_list" else self._edit_list(write)
+            case TodoEdit():
+                return self._restore(write.before) if write.verb == "restore" else self._edit(write)
+
+    def _edit(self, edit: TodoEdit) -> bool:
         todos = self._world.todos
-        stored = next((todo for todo in todos if differs_only_in_rings(edit.before, todo)), None)
-        if stored is None or (edit.rests_on_rings and stored != edit.before):
+        stored = next((todo for todo in todos if todo.id == edit.before.id), None)
+        if stored is None or not differs_only_in_rings(seen := with_details(edit.before, stored), stored):
+            return False
+        if edit.rests_on_rings and stored != seen:
             return False
         place = todos.index(stored)
         if edit.after:
-            rings_on, rang_on = _move_rings(stored, edit, edit.after)
-            saved = replace(edit.after, id=stored.id, number=stored.number, rings_on=rings_on, rang_on=rang_on)
-            todos[place] = replace(saved, snoozed_until=self._move_snooze(stored, edit, edit.after))
-            self._changes.append(stored.id)
+            todos[place] = self._saved(stored, edit, with_details(edit.after, stored, edit.kept_details))
         elif edit.verb == "snooze":
             todos[place] = replace(stored, snoozed_until=edit.until if stored.time else None)
         else:
-            del todos[place]
+            on = self._lists.get(list_key(stored.list or ""))
+            self._deleted[stored.id] = todos.pop(place), on.id if on else None
         return True
+
+    def _saved(self, stored: Todo, edit: TodoEdit, after: Todo) -> Todo:
+        """Return the stored todo as an edit that saves it leaves it."""
+        now, (rings_on, rang_on) = self._world.person.now, _move_rings(stored, edit, after)
+        snooze = self._move_snooze(stored, edit, after)
+        if edit.until and edit.until > now and after.time is not None and edit.verb != "save":
+            snooze = edit.until
+        finished_at = stored.finished_at if stored.done else min(after.finished_at or now, now)
+        saved = replace(after, id=stored.id, number=stored.number, rings_on=rings_on, rang_on=rang_on)
+        saved = replace(saved, snoozed_until=snooze, finished_at=finished_at if after.done else None)
+        return replace(saved, list=self.find_or_make_list(after.list))
+
+    def _restore(self, seen: Todo) -> bool:
+        todo, list_id = self._deleted.pop(seen.id, (None, None))
+        if todo is None or todo.revision != seen.revision:
+            return False
+        name = next((each.name for each in self._lists.values() if each.id == list_id), todo.list)
+        self._world.todos.append(replace(todo, list=self.find_or_make_list(name)))
+        self._world.todos.sort(key=lambda todo: todo.number)
+        return True
+
+    def _edit_list(self, edit: ListEdit) -> bool:
+        stored = self._lists.pop(list_key(edit.before.name), None)
+        if stored is None or (stored.id, stored.name) != (edit.before.id, edit.before.name):
+            return False
+        on_it = [todo for todo in self._world.todos if todo.list == stored.name]
+        if edit.verb == "rename_list":
+            if list_key(edit.name) in self._lists:
+                return False
+            self._put_on(self.find_or_make_list(edit.name, stored.id), on_it)
+            return True
+        self._deleted_lists[stored.id] = [todo.id for todo in on_it]
+        self._put_on(None, on_it)
+        return all(todo.done for todo in on_it)
+
+    def _restore_list(self, seen: TodoList) -> bool:
+        if (ids := self._deleted_lists.pop(seen.id, None)) is None:
+            return False
+        were_on_it = [todo for todo in self._world.todos if todo.id in ids and not todo.list]
+        self._put_on(self.find_or_make_list(seen.name, seen.id), were_on_it)
+        return True
+
+    def _put_on(self, name: str | None, todos: Sequence[Todo]) -> None:
+        ids = {todo.id for todo in todos}
+        self._world.todos[:] = [replace(todo, list=name) if todo.id in ids else todo for todo in self._world.todos]
 
     def _move_snooze(self, stored: Todo, edit: TodoEdit, after: Todo) -> datetime.datetime | None:
         """Return the snooze that is left after an edit. Done puts it aside, and reopening brings it back."""
@@ -148,4 +230,4 @@ def _move_rings(stored: Todo, edit: TodoEdit, after: Todo) -> tuple[datetime.dat
 
 
 def _has_rung_since(stored: Todo, before: Todo) -> bool:
-    return stored.rang_on is not None and stored.rang_on > before.due
+    return stored.rang_on is not None and before.due is not None and stored.rang_on > before.due

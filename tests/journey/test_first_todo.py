@@ -21,7 +21,7 @@ def test_approving_stores_the_todo_and_turns_the_preview_into_the_result(chat):
     assert chat.todos() == [("call Jane", "2031-05-20")]
     [result] = chat.messages
     assert result.id == preview.id
-    assert result.text.startswith("Todo created\nTask: call Jane\nDate: Tuesday 2031-05-20\nId: ")
+    assert result.text == "Todo created\nTask: #1 call Jane\nDate: Tuesday 2031-05-20"
     assert result.buttons == {}
 
 
@@ -30,7 +30,7 @@ def test_a_task_carries_its_provenance_and_is_exported(sayso, chat):
     [proposal], [attempt] = chat.rows("proposals"), chat.rows("attempts")
     tasks = map(json.loads, sayso.cli("task", "export", "--format", "jsonl").splitlines())
     [task] = [task for task in tasks if task["assignee_id"] == chat.person_id]
-    assert task["id"] in chat.last.text
+    assert task["id"] not in chat.last.text
     assert (task["description"], task["date"], task["status"]) == ("export me", "2031-05-20", "todo")
     assert (task["source"], task["created_by"]) == ("conversational-agent", chat.person_id)
     assert task["provenance"] == {

@@ -1,4 +1,4 @@
-"""`add_task` and `edit_task` write only what was approved, whatever the executor's login asks of them."""
+"""`write_tasks` writes only what was approved, whatever the executor's login asks of them."""
 
 import datetime
 import json
@@ -16,7 +16,7 @@ from pydantic_core import to_json, to_jsonable_python
 from sayso import Person, Refused, Todo
 from sayso.calls import Context, Prepared
 from sayso.writes import TodoWriter
-from sayso_executor.task_edits import to_task_edit
+from sayso_executor.task_edits import to_stored_write
 from sayso_plugins import BUILT_IN
 from sayso_shared.chat.proposals import Asker, propose
 from sayso_shared.plugin_host.registry import Registry
@@ -29,9 +29,9 @@ JANE, BOB = (Todo(name, DAY, "UTC", id=str(uuid.uuid4()), revision=1) for name i
 
 
 def written(method, *arguments):
-    writer = TodoWriter("", "UTC")
+    writer = TodoWriter(ATTEMPT, "UTC")
     getattr(writer, method)(*arguments)
-    return to_task_edit(writer.edit)
+    return to_stored_write(*writer.writes)
 
 
 def saved(**changes):
@@ -77,8 +77,8 @@ def verdict(database, action, edit, meanwhile="", target=JANE, person=ADA, **con
         database.execute(meanwhile)
         before = database.execute("TABLE tasks").fetchall()
         database.execute("SET LOCAL session_replication_role = origin; SET LOCAL ROLE sayso_executor")
-        function = "add_task" if isinstance(edit, Todo) else "edit_task"
-        [(told,)] = database.execute(f"SELECT {function}(%s, 1, %s)", [ATTEMPT, to_json(edit).decode()])
+        writes = to_json([written("add", edit) if isinstance(edit, Todo) else edit]).decode()
+        [(told,)] = database.execute("SELECT verdict FROM write_tasks(%s, 1, %s, '{}')", [ATTEMPT, writes])
         database.execute("RESET ROLE")
         assert (database.execute("TABLE tasks").fetchall() != before) == (told == "finished")
     return told
@@ -183,9 +183,9 @@ def test_whatever_the_agenda_previews_is_covered(database, data, zone, changes):
         "UPDATE tasks SET (date, time, repeat, timezone, status) = (SELECT date, time, repeat, timezone, status"
         f" FROM json_populate_record(tasks, '{stored}'))"
     )
-    reader = {"TodoReader": SimpleNamespace(get=lambda number: todo)}
+    reader = {"TodoReader": SimpleNamespace(get=lambda number, **options: todo, get_many=lambda numbers: [todo])}
     for name in ("propose_change", "propose_complete", "propose_reopen", "propose_delete"):
-        calls, writer = CATALOG["agenda"][name].plugin.calls, TodoWriter("", zone)
+        calls, writer = CATALOG["agenda"][name].plugin.calls, TodoWriter(ATTEMPT, zone)
         fields = {"todo": "1"} | (changes if name == "propose_change" else {})
         try:
             prepared = calls.prepare(name, fields, Context(person), reader)
@@ -194,6 +194,6 @@ def test_whatever_the_agenda_previews_is_covered(database, data, zone, changes):
         if isinstance(prepared, Prepared):
             calls.execute(name, prepared, Context(person), {"TodoEditor": writer})
             told = verdict(
-                database, f"agenda.{name}", to_task_edit(writer.edit), meanwhile, todo, person, **prepared.content
+                database, f"agenda.{name}", to_stored_write(*writer.writes), meanwhile, todo, person, **prepared.content
             )
             assert told == "finished"

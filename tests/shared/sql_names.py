@@ -48,7 +48,7 @@ def find_json_names(statements):
     for name, sql in statements.items():
         for source, columns in re.findall(r"jsonb?_to_record(?:set)?\((.*?)\)(?:\s+AS\s+\w*\s*\((.*?)\))?", sql, re.S):
             places[f"{name} unpacks {_last_word(source)}"] |= {each.split()[0] for each in _split(columns)}
-        for call in re.finditer(r"jsonb?_populate_record(?:set)?\(.*?, (.*?)\)", sql):
+        for call in re.finditer(r"FROM jsonb?_populate_record(?:set)?\(.*?, (.*?)\)", sql):
             query = sql[sql.rindex("SELECT", 0, call.start()) :].partition("INTO")[0]
             places[f"{name} unpacks {_last_word(call[1])}"] |= returned_columns(query)
         for holder, key in re.findall(r"(\w*)'?\s*->\s*(?='(\w+)')", _as_plain_arrows(sql)):

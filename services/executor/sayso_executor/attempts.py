@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from uuid import UUID
 
-from sayso.todos import Todo
-from sayso_executor.task_edits import TaskEdit
+from sayso_executor.task_edits import StoredWrite
 from sayso_shared.chat.replies import STORE_REPLIES, Replies
 from sayso_shared.db.database import Database, load_sql
 
@@ -69,8 +68,7 @@ class Ending:
     """Whether a dispatch mark stays. False clears it, because provably nothing changed."""
     due_in: float | None = None
     """The seconds until the next try or lookup, if there is one."""
-    task: Todo | None = None
-    edit: TaskEdit | None = None
+    writes: list[StoredWrite] | None = None
     reopened: dict[str, Any] | None = None
     """The id of the draft that is the person's again, and the message that now stands for it."""
 

@@ -1,16 +1,17 @@
 """How an attempt ends, and what the person is told. The preview turns into the result."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import replace
 from uuid import UUID
 
 from sayso.actions import Receipt
 from sayso.manifest import ActionManifest
 from sayso.recovery import lookup_seconds
-from sayso.writes import TodoWriter
+from sayso.writes import Write
 from sayso_executor.approved import Approved
-from sayso_executor.attempts import ClaimedAttempt, Ending, State
-from sayso_executor.task_edits import to_task_edit
+from sayso_executor.attempts import ClaimedAttempt, Ending, State, Verdict
+from sayso_executor.task_edits import TaskEdit, to_stored_write
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.proposals import Asker, read_payload_if_any
@@ -30,12 +31,11 @@ REASONS = {
     "not_approved": "The plugin tried to make another change than the one that you approved.",
     "kept_failing": "It kept failing on my side.",
 }
+CONFLICT_AMONG_MANY = "One of those todos, or a list, has changed since it was shown."
 
 
-def succeeded(
-    attempt: ClaimedAttempt, approved: Approved, receipt: Receipt, writer: TodoWriter | None = None
-) -> Ending:
-    """Return the ending that stores the try's write, if it made one, and shows the receipt."""
+def succeeded(attempt: ClaimedAttempt, approved: Approved, receipt: Receipt, writes: Sequence[Write] = ()) -> Ending:
+    """Return the ending that stores the try's writes, if it made any, and shows the receipt."""
     contract = approved.contract
     ending = _ending(attempt, "succeeded", {"reference": storable(receipt.reference[:200])})
     lines = [(label, storable(value)) for label, value in receipt.lines.items()]
@@ -48,9 +48,7 @@ def succeeded(
     id = attempt.message_id or new_id()
     buttons = shortcuts.buttons(contract.plugin.manifest.id, receipt.shortcuts, lines, closes=id)
     _tell(attempt, ending.replies, id, Message(contract.action.success, fields=lines, buttons=buttons, kind="result"))
-    if writer is None:
-        return ending
-    return replace(ending, task=writer.added, edit=to_task_edit(writer.edit) if writer.edit else None)
+    return replace(ending, writes=[to_stored_write(write) for write in writes]) if writes else ending
 
 
 def again(attempt: ClaimedAttempt, due_in: float | None, *, dispatched: bool) -> Ending:
@@ -95,6 +93,12 @@ def failed_safe(attempt: ClaimedAttempt, code: str, reason: str | None = None, s
     )
     shown = {"message_id": id, "presentation_id": ending.replies.presentations[0].id, "proposal_id": None}
     return replace(ending, dispatched=False, reopened={"id": attempt.draft_id, "shown": shown})
+
+
+def refused(attempt: ClaimedAttempt, tried: Ending, verdict: Verdict) -> Ending:
+    """Return the ending that takes the place of one whose writes Postgres has refused."""
+    is_one_todo = [type(write) for write in tried.writes or ()] == [TaskEdit]
+    return failed_safe(attempt, verdict, CONFLICT_AMONG_MANY if verdict == "conflict" and not is_one_todo else None)
 
 
 def _cause(code: str, status: int | None) -> dict[str, str]:

@@ -6,7 +6,7 @@ import gevent
 
 from sayso_executor.approved import read_approved
 from sayso_executor.attempts import ClaimedAttempt, Ending, State, Verdict, claim_attempts, finish_attempts
-from sayso_executor.endings import failed_safe
+from sayso_executor.endings import refused
 from sayso_executor.install_hooks import run_install_hooks
 from sayso_executor.steps import AttemptSteps
 from sayso_shared.bootstrap import Bootstrap, bootstrap
@@ -42,11 +42,11 @@ class Executor(Worker[ClaimedAttempt]):
         return 0 in self._room()
 
     def perform(self, job: ClaimedAttempt) -> Result:
-        """Take the attempt to its ending and store that. If Postgres refuses its write, fail it safely instead."""
+        """Take the attempt to its ending and store that. If Postgres refuses its writes, fail it safely instead."""
         ending = self._steps.decide_ending(job)
         verdict = self._finish_attempt.until_stored(ending)
         if verdict not in ("finished", "lease_lost"):
-            ending = failed_safe(job, verdict)
+            ending = refused(job, ending, verdict)
             verdict = self._finish_attempt.until_stored(ending)
         if ending.state != "succeeded" or verdict != "finished":
             log.warning(

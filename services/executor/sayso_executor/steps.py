@@ -10,14 +10,13 @@ import gevent
 
 from sayso import recovery
 from sayso.errors import NoReply, Refused, TryLater, Unreachable
-from sayso.writes import TodoWriter
+from sayso.writes import TodoWriter, writing_services
 from sayso_executor import endings
 from sayso_executor.approved import Approved, read_approved
 from sayso_executor.attempts import ClaimedAttempt, Ending
 from sayso_executor.dispatch import Dispatch
 from sayso_shared.db.database import Database
 from sayso_shared.logs import log
-from sayso_shared.plugin_host.checks import WRITERS
 from sayso_shared.plugin_host.hosting import Hosting
 
 EFFECT_SECONDS = 20
@@ -60,8 +59,8 @@ class AttemptSteps:
         """Check the preview and ask the guards, then run the action once."""
         contract, person = approved.contract, approved.context.person
         dispatch = Dispatch(self._db, self._hosting, attempt, contract)
-        writer = TodoWriter(str(attempt.id), person.timezone)
-        services = dispatch.services.by_name() | dict.fromkeys(WRITERS, writer)
+        writer = TodoWriter(attempt.id, person.timezone)
+        services = dispatch.services.by_name() | writing_services(writer)
         try:
             with gevent.Timeout(MCP_SECONDS if contract.action.server else EFFECT_SECONDS, TimeoutError):
                 # A shortcut has no preview, and after a dispatch it is too late to say that nothing ran.
@@ -76,7 +75,7 @@ class AttemptSteps:
             if not isinstance(error, Refused):
                 log.warning("action_raised", attempt=attempt.id, error=error)
             return _end_after_error(attempt, approved, error, dispatch)
-        return endings.succeeded(attempt, approved, receipt, writer)
+        return endings.succeeded(attempt, approved, receipt, writer.writes)
 
     def repeat_if_safe(self, attempt: ClaimedAttempt, approved: Approved | None) -> Ending:
         """Try again after a try that may have had its effect, if the action allows it. Else the outcome is unknown."""

@@ -1,10 +1,20 @@
-"""A todo's edit in the form that the SQL function `edit_task` reads."""
+"""A try's writes in the form that the SQL function `write_tasks` reads."""
 
 import datetime
 from dataclasses import dataclass
 from typing import Any
 
-from sayso.writes import TodoEdit, Verb
+from sayso.search import list_key
+from sayso.todos import Todo
+from sayso.writes import ListEdit, NewTodo, TodoEdit, Verb, Write
+
+
+@dataclass(frozen=True)
+class NewTask:
+    """A task to add. Postgres works out its id."""
+
+    task: dict[str, Any]
+    verb: str = "add"
 
 
 @dataclass(frozen=True)
@@ -15,7 +25,7 @@ class TaskEdit:
     revision: int
     verb: Verb
     task: dict[str, Any] | None = None
-    """The task's new values."""
+    """The task's new values. One that is left out stays as it is."""
     rings_on: datetime.date | None = None
     rang_on: datetime.date | None = None
     """The day of the last ring or, for "advance", the day that is now done."""
@@ -24,16 +34,47 @@ class TaskEdit:
     """The days of the next and the last ring as they were read, if it is a conflict that they have moved on."""
 
 
-def to_task_edit(edit: TodoEdit) -> TaskEdit:
-    before, after = edit.before, edit.after
+@dataclass(frozen=True)
+class StoredListEdit:
+    """An edit of the list that has this id and is still called `old_name`."""
+
+    id: str
+    old_name: str
+    verb: str
+    name: str
+    key: str
+
+
+StoredWrite = NewTask | TaskEdit | StoredListEdit
+
+
+def to_stored_write(write: Write) -> StoredWrite:
+    match write:
+        case NewTodo():
+            return NewTask(_values(write.todo))
+        case TodoEdit():
+            return _to_task_edit(write)
+        case ListEdit():
+            return StoredListEdit(write.before.id, write.before.name, write.verb, write.name, list_key(write.name))
+
+
+def _to_task_edit(edit: TodoEdit) -> TaskEdit:
+    before, after, kept = edit.before, edit.after, edit.kept_details
     if after is None:
         return TaskEdit(before.id, before.revision, edit.verb, until=edit.until)
     return TaskEdit(
         before.id,
         before.revision,
         edit.verb,
-        task=vars(after) | {"status": "done" if after.done else "todo"},
+        task={name: value for name, value in _values(after).items() if name not in kept},
         rings_on=after.rings_on,
         rang_on=before.due if edit.verb == "advance" else after.rang_on,
+        until=edit.until,
         rings_were=(before.rings_on, before.rang_on) if edit.rests_on_rings else None,
     )
+
+
+def _values(todo: Todo) -> dict[str, Any]:
+    values = vars(todo) | {"status": "done" if todo.done else "todo", "list_key": todo.list and list_key(todo.list)}
+    del values["id"]  # A new todo has none yet, and no write changes one.
+    return values

@@ -23,6 +23,7 @@ DAYS = {
     tables.inputs: TEXT_DAYS,
     tables.events: TEXT_DAYS,
     tables.summaries: TEXT_DAYS,
+    tables.deletions: TEXT_DAYS,
     tables.drafts: TEXT_DAYS,
     tables.proposals: TEXT_DAYS,
     tables.presentations: TEXT_DAYS,

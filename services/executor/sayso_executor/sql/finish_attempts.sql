@@ -1,29 +1,27 @@
--- finish_attempts: an attempt's write, final state, receipt, audit record and message, together or not at all.
--- Only the unexpired lease of this generation, for this proposal, person and payload, may finish it. `add_task` and
--- `edit_task` judge its write. An attempt that is refused stays leased, for its worker to fail safely.
+-- finish_attempts: an attempt's writes, final state, receipt, audit record and message, together or not at all.
+-- Only the unexpired lease of this generation, for this proposal, person and payload, may finish it. `write_tasks`
+-- judges its writes. An attempt that is refused stays leased, for its worker to fail safely.
 -- An ending that keeps the state only releases the attempt, for another try or another lookup.
 WITH held AS (
     SELECT ending.*, attempts.chat_id, attempts.revision, attempts.state AS old_state
     FROM json_to_recordset(:endings) AS ending (
         id uuid, lease_generation bigint, proposal_id uuid, person_id bigint, payload_hash text, state text,
-        receipt json, replies json, task json, edit json, reopened json, dispatched bool, due_in float
+        receipt json, replies json, writes jsonb, reopened json, dispatched bool, due_in float
     )
     JOIN attempts USING (id, lease_generation, proposal_id, person_id, payload_hash)
     WHERE attempts.lease_owner IS NOT NULL AND attempts.due_at > now()
     ORDER BY attempts.id
     FOR NO KEY UPDATE OF attempts
 ),
-judged AS (
-    SELECT held.*, CASE
-        WHEN task IS NOT NULL THEN add_task(id, lease_generation, task)
-        WHEN edit IS NOT NULL THEN edit_task(id, lease_generation, edit)
-        ELSE 'finished'
-    END AS verdict
-    FROM held
-    ORDER BY person_id  -- Numbering a task locks its person's counter.
+judged AS MATERIALIZED (
+    SELECT held.*, write_tasks(id, lease_generation, writes, replies) AS written
+    FROM (SELECT * FROM held ORDER BY person_id) AS held  -- Writing takes a lock on the person's todos.
 ),
 recipient AS (
-    SELECT * FROM judged WHERE verdict = 'finished'
+    SELECT id, proposal_id, person_id, chat_id, revision, state, old_state, receipt, reopened, dispatched, due_in,
+        (written).replies
+    FROM judged
+    WHERE (written).verdict = 'finished'
 ),
 finished AS (
     UPDATE attempts
@@ -51,4 +49,4 @@ audited AS (
     WHERE state <> old_state
 ),
 {store_replies}
-SELECT id, verdict FROM judged
+SELECT id, (written).verdict FROM judged

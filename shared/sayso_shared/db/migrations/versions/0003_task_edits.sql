@@ -1,62 +1,23 @@
+-- How tasks and lists are written. A service may call only `write_tasks`, at the end of this file.
 DROP FUNCTION edit_task(bigint, json), task_matches;
 
--- Whether an approved payload covers an edit, which would turn the task `before` into `after`.
--- The task must be in the payload's target, at this revision. Beyond that, an installed plugin is held only to the
--- operation that it declares, since its new values come from code that Postgres cannot run.
-CREATE FUNCTION covers_edit(payload jsonb, verb text, before tasks, after tasks) RETURNS boolean
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    content jsonb := payload -> 'content';
-    keeps_text_and_time boolean := (after.description, after.date, after.time, after.repeat)
-        IS NOT DISTINCT FROM (before.description, before.date, before.time, before.repeat)
-        AND after.timezone IN (before.timezone, payload #>> '{target,timezone}');
-    -- A single reminder is changed as its person's clock shows it. Postgres may have other zone rules than Python.
-    changes_zone boolean := before.time IS NOT NULL AND before.repeat IS NULL AND after.timezone <> before.timezone
-        AND content ?| '{date,time,repeat}';
+-- Makes whoever else would write several of this person's tasks, alarms or lists wait for this transaction.
+-- Whoever locks several people takes them in the order of their ids, so that no two wait for each other.
+CREATE FUNCTION lock_todos(person bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN coalesce(
-        jsonb_path_exists(
-            payload, '$.target.** ? (@.id == $id && @.revision == $revision)',
-            jsonb_build_object('id', before.id, 'revision', before.revision)
-        )
-        AND verb IN ('save', 'advance', 'reschedule', 'snooze', 'delete')
-        AND CASE payload #>> '{terms,operation}'
-            WHEN 'delete' THEN verb = 'delete' WHEN 'update' THEN verb <> 'delete' ELSE true
-        END
-        -- Only a repeat's progress keeps the revision. Any other change must void the task's other proposals.
-        AND (after.revision = before.revision + 1 OR after = before)
-        AND CASE concat_ws('.', payload #>> '{terms,plugin}', payload #>> '{terms,action}')
-            WHEN 'reminder.propose_snooze' THEN verb = 'snooze'
-            WHEN 'agenda.propose_complete' THEN keeps_text_and_time
-                AND (verb, after.status) IN (('reschedule', 'done'), ('advance', before.status))
-            WHEN 'agenda.propose_reopen' THEN keeps_text_and_time
-                AND (verb, after.status) = ('reschedule', 'todo')
-            WHEN 'agenda.propose_change' THEN verb <> 'snooze' AND after.status = before.status
-                AND after.description = coalesce(content ->> 'description', before.description)
-                AND after.timezone IN (before.timezone, payload #>> '{target,timezone}', payload ->> 'timezone')
-                AND CASE
-                    WHEN content ? 'time' THEN after.time IS NOT DISTINCT FROM nullif(content ->> 'time', 'none')::time
-                    WHEN changes_zone THEN after.time IS NOT NULL
-                    ELSE after.time IS NOT DISTINCT FROM before.time
-                END
-                AND after.repeat IS NOT DISTINCT FROM CASE
-                    WHEN after.time IS NOT NULL THEN nullif(coalesce(content ->> 'repeat', before.repeat), 'none')
-                END
-                AND CASE
-                    -- The day then depends on a repeat's rule, which only Python reads.
-                    WHEN coalesce(before.repeat, after.repeat) IS NOT NULL AND content ?| '{date,time,repeat}' THEN true
-                    WHEN content ? 'date' THEN after.date = (content ->> 'date')::date
-                    WHEN changes_zone THEN abs(after.date - before.date) <= 2
-                    ELSE after.date = before.date
-                END
-            ELSE true
-        END,
-        false
-    );
+    PERFORM pg_advisory_xact_lock(hashtext('sayso todos'), person::int);
+END $$;
+
+-- The id of the person's list that has this key. It is made, under this name, if there is none.
+CREATE FUNCTION find_or_make_list(person bigint, list_name text, list_key text) RETURNS uuid
+LANGUAGE plpgsql STRICT AS $$
+BEGIN
+    INSERT INTO lists (person_id, name, key) VALUES (person, list_name, list_key) ON CONFLICT DO NOTHING;
+    RETURN (SELECT id FROM lists WHERE (person_id, key) = (person, list_key));
 END $$;
 
 -- Brings a task's alarm into line with an edit that has turned the task `before` into `after`.
-CREATE FUNCTION edit_alarm(edit json, before tasks, after tasks) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION edit_alarm(edit jsonb, before tasks, after tasks) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     alarm alarms;
     next_ring date := edit ->> 'rings_on';
@@ -90,6 +51,9 @@ BEGIN
     ELSIF (last_ring = alarm.rang_on) IS NOT TRUE THEN
         alarm.snoozed_until := NULL;  -- A snooze lasts for as long as its ring stays due.
     END IF;
+    IF (edit ->> 'until')::timestamptz > now() THEN
+        alarm.snoozed_until := edit ->> 'until';  -- A change is undone, and the snooze that it ended comes back.
+    END IF;
 
     IF edit ->> 'verb' = 'advance' THEN
         -- Nor may an old Done wind a repeat back.
@@ -102,140 +66,264 @@ BEGIN
     WHERE task_id = before.id;
 END $$;
 
--- What an attempt may write by, or else why it may write nothing:
---   lease_lost    the attempt is not executing under an unexpired lease of this generation
---   changed       its payload is not the one that was approved
---   not_allowed   its person may not have it carried out, or it was not proposed with any of these permissions
-CREATE FUNCTION read_approval(
-    attempt_id uuid, generation bigint, needs_one_of text[],
-    OUT refusal text, OUT person_id bigint, OUT proposal_id uuid, OUT version int, OUT payload_hash text, OUT payload jsonb
-) LANGUAGE plpgsql AS $$
-BEGIN
-    SELECT CASE
-            WHEN proposal.state IS DISTINCT FROM 'claimed'
-                OR attempt.payload_hash <> 'sha256:' || encode(sha256(convert_to(proposal.payload, 'UTF8')), 'hex')
-                THEN 'changed'
-            WHEN NOT needs_one_of && proposal.permissions
-                OR (SELECT allowed FROM proposal_authority AS its WHERE its.proposal_id = proposal.id) IS NOT TRUE
-                THEN 'not_allowed'
-        END,
-        attempt.person_id, proposal.id, proposal.version, attempt.payload_hash, proposal.payload::jsonb
-    INTO refusal, person_id, proposal_id, version, payload_hash, payload
-    FROM attempts AS attempt
-    LEFT JOIN LATERAL (SELECT * FROM proposals WHERE id = attempt.proposal_id LIMIT 1) AS proposal ON true
-    WHERE attempt.id = attempt_id AND attempt.state = 'executing'
-        AND lease_generation = generation AND lease_owner IS NOT NULL AND due_at > now()
-    FOR NO KEY UPDATE OF attempt;
-    IF NOT FOUND THEN
-        refusal := 'lease_lost';
-    END IF;
-END $$;
-
--- The only way for a service to add a task, which takes its attempt's id. It returns a refusal as above, or:
---   not_approved  a built-in action's payload has other values
---   collision     a different task has that id
---   finished      the task is stored, now or by an earlier try
-CREATE FUNCTION add_task(attempt_id uuid, generation bigint, task json) RETURNS text
-LANGUAGE plpgsql SECURITY DEFINER AS $$
+-- Adds a task. Its id is the attempt's, with its position among the attempt's new tasks worked into the last byte.
+-- An earlier try may have stored it. The verdict is "collision" if a different task has that id.
+CREATE FUNCTION add_task(approval record, place int, task jsonb, OUT verdict text, OUT new tasks)
+LANGUAGE plpgsql AS $$
 DECLARE
-    approval record := read_approval(attempt_id, generation, '{todo:create:self,reminder:create:self}');
-    content jsonb := approval.payload -> 'content';
-    new record;
+    attempt bytea := uuid_send(approval.attempt_id);
 BEGIN
-    IF approval.refusal IS NOT NULL THEN
-        RETURN approval.refusal;
-    END IF;
-    SELECT * INTO new
-    FROM json_to_record(task) AS (description text, date date, timezone text, time time, repeat text, rings_on date);
-    IF approval.payload #>> '{terms,plugin}' IN ('todo', 'reminder') AND (
-        (new.description, new.time, new.repeat, new.timezone) IS NOT DISTINCT FROM
-            (content ->> 'description', (content ->> 'time')::time, content ->> 'repeat', approval.payload ->> 'timezone')
-        -- A repeat starts at its first ring, which only Python can work out.
-        AND (new.repeat IS NOT NULL OR new.date = (content ->> 'date')::date)
-    ) IS NOT TRUE THEN
-        RETURN 'not_approved';
+    SELECT description, date, timezone, time, repeat, note, important
+    INTO new.description, new.date, new.timezone, new.time, new.repeat, new.note, new.important
+    FROM jsonb_populate_record(NULL::tasks, task);
+    verdict := CASE
+        WHEN NOT approval.permissions && '{todo:create:self,reminder:create:self}' THEN 'not_allowed'
+        WHEN NOT covers_new_task(approval.payload, place, new, task ->> 'list') THEN 'not_approved'
+        WHEN (new.time IS NULL AND new.repeat IS NULL) OR 'reminder:create:self' = ANY (approval.permissions)
+            THEN 'finished'
+        -- Only the items of a list are a mix of todos and reminders.
+        WHEN approval.payload #>> '{terms,plugin}' = 'lists' AND may_set_reminders(approval.person_id) THEN 'finished'
+        ELSE 'not_allowed'
+    END;
+    IF verdict <> 'finished' THEN
+        RETURN;
     END IF;
 
+    new.id := encode(set_byte(attempt, 15, get_byte(attempt, 15) # place), 'hex');
     INSERT INTO tasks (
         id, attempt_id, proposal_id, proposal_version, payload_hash, assignee_id, created_by,
-        description, date, timezone, time, repeat
+        description, date, timezone, time, repeat, note, important, list_id
     )
     VALUES (
-        attempt_id, attempt_id, approval.proposal_id, approval.version, approval.payload_hash, approval.person_id,
-        approval.person_id, new.description, new.date, new.timezone, new.time, new.repeat
+        new.id, approval.attempt_id, approval.proposal_id, approval.version, approval.payload_hash, approval.person_id,
+        approval.person_id, new.description, new.date, new.timezone, new.time, new.repeat, new.note, new.important,
+        find_or_make_list(approval.person_id, task ->> 'list', task ->> 'list_key')
     )
-    ON CONFLICT (id) DO NOTHING;
+    ON CONFLICT (id) DO NOTHING
+    RETURNING number INTO new.number;
     IF NOT FOUND THEN
-        PERFORM FROM tasks
-        WHERE (id, tasks.attempt_id, description, date, assignee_id, payload_hash) = (
-            add_task.attempt_id, add_task.attempt_id, new.description, new.date, approval.person_id, approval.payload_hash
-        );
+        SELECT number INTO new.number FROM tasks
+        WHERE id = new.id AND (attempt_id, description, date, assignee_id, payload_hash) IS NOT DISTINCT FROM
+            (approval.attempt_id, new.description, new.date, approval.person_id, approval.payload_hash);
         IF NOT FOUND THEN
-            RETURN 'collision';
+            verdict := 'collision';
+            RETURN;
         END IF;
     END IF;
     IF new.time IS NOT NULL THEN
-        INSERT INTO alarms (task_id, person_id, day) VALUES (attempt_id, approval.person_id, new.rings_on)
+        INSERT INTO alarms (task_id, person_id, day) VALUES (new.id, approval.person_id, (task ->> 'rings_on')::date)
         ON CONFLICT DO NOTHING;
     END IF;
+END $$;
+
+-- Deletes a task, and keeps it with its alarm and its list for `restore_task`.
+CREATE FUNCTION delete_task(task tasks) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO deletions (id, person_id, was)
+    VALUES (task.id, task.assignee_id, jsonb_build_object(
+        'task', task,
+        'alarm', (SELECT alarms FROM alarms WHERE task_id = task.id FOR UPDATE),
+        'list', (SELECT lists FROM lists WHERE id = task.list_id)
+    ))
+    ON CONFLICT (id) DO UPDATE SET (person_id, was, created_at) = (excluded.person_id, excluded.was, now());
+    DELETE FROM tasks WHERE id = task.id;
+END $$;
+
+-- Brings a deleted task back as it was, and its list too if that has gone since.
+CREATE FUNCTION restore_task(approval record, targets jsonb, edit jsonb) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    kept jsonb := (SELECT was FROM deletions WHERE id = (edit ->> 'id')::uuid AND person_id = approval.person_id);
+    task tasks := jsonb_populate_record(NULL::tasks, kept -> 'task');
+    alarm alarms := jsonb_populate_record(NULL::alarms, nullif(kept -> 'alarm', 'null'));
+BEGIN
+    IF task.revision IS DISTINCT FROM (edit ->> 'revision')::int
+        OR EXISTS (SELECT FROM tasks WHERE id = task.id)  -- An import may have brought it back.
+        OR EXISTS (SELECT FROM tasks WHERE (assignee_id, number) = (task.assignee_id, task.number)) THEN
+        RETURN 'conflict';
+    ELSIF NOT covers_edit(approval.payload, targets, edit, task, task) THEN
+        RETURN 'not_approved';
+    END IF;
+    IF NOT EXISTS (SELECT FROM lists WHERE id = task.list_id) THEN
+        task.list_id := find_or_make_list(approval.person_id, kept #>> '{list,name}', kept #>> '{list,key}');
+    END IF;
+    INSERT INTO tasks VALUES (task.*);
+    IF alarm.task_id IS NOT NULL THEN
+        alarm.due_at := now();  -- A ring that fell while it was gone comes late.
+        INSERT INTO alarms VALUES (alarm.*);
+    END IF;
+    DELETE FROM deletions WHERE id = task.id;
     RETURN 'finished';
 END $$;
 
--- The only way to change a task. It returns a refusal as above, or:
---   conflict      the task is not this person's, or is no longer as they saw it
---   not_approved  the payload does not cover this edit
---   finished      the edit is made
-CREATE FUNCTION edit_task(attempt_id uuid, generation bigint, edit json) RETURNS text
-LANGUAGE plpgsql SECURITY DEFINER AS $$
+-- Changes, snoozes or deletes a task.
+CREATE FUNCTION edit_task(approval record, targets jsonb, edit jsonb) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
-    approval record := read_approval(attempt_id, generation, '{todo:update:self}');
     before tasks;
     after tasks;
     verb text := edit ->> 'verb';
 BEGIN
-    IF approval.refusal IS NOT NULL THEN
-        RETURN approval.refusal;
-    END IF;
-
-    SELECT * INTO before FROM tasks
-    WHERE id = (edit ->> 'id')::uuid AND assignee_id = approval.person_id AND revision = (edit ->> 'revision')::int
-    FOR UPDATE;
-    IF NOT FOUND THEN
+    SELECT * INTO before FROM tasks WHERE id = (edit ->> 'id')::uuid FOR UPDATE;
+    IF (before.assignee_id, before.revision) IS DISTINCT FROM (approval.person_id, (edit ->> 'revision')::int) THEN
         RETURN 'conflict';
     END IF;
-    IF edit ->> 'rings_were' IS NOT NULL AND (edit -> 'rings_were')::jsonb
+    IF edit ->> 'rings_were' IS NOT NULL AND edit -> 'rings_were'
         <> (SELECT jsonb_build_array(day, rang_on) FROM alarms WHERE task_id = before.id FOR UPDATE) THEN
         RETURN 'conflict';
     END IF;
 
     after := before;
     IF verb NOT IN ('delete', 'snooze') THEN
-        SELECT description, date, time, repeat, timezone, status, revision
-        INTO after.description, after.date, after.time, after.repeat, after.timezone, after.status, after.revision
-        FROM json_populate_record(before, edit -> 'task');
+        SELECT description, date, time, repeat, timezone, status, revision, note, important, finished_at
+        INTO after.description, after.date, after.time, after.repeat, after.timezone, after.status, after.revision,
+            after.note, after.important, after.finished_at
+        FROM jsonb_populate_record(before, edit -> 'task');
+        after.finished_at := CASE
+            WHEN after.status = before.status THEN before.finished_at
+            WHEN after.status = 'done' THEN least(after.finished_at, now())  -- Only an Undo gives one.
+        END;
         -- A repeat is read in its person's zone of the moment, so the zone in its row says nothing and can stay.
         IF after.revision = before.revision AND before.repeat IS NOT NULL THEN
             after.timezone := before.timezone;
         END IF;
     END IF;
-    IF NOT covers_edit(approval.payload, verb, before, after) THEN
+    IF NOT covers_edit(approval.payload, targets, edit, before, after) THEN
         RETURN 'not_approved';
+    ELSIF num_nonnulls(after.time, after.repeat) > num_nonnulls(before.time, before.repeat)
+        AND NOT may_set_reminders(approval.person_id) THEN
+        RETURN 'not_allowed';
     END IF;
 
     IF verb = 'delete' THEN
-        DELETE FROM tasks WHERE id = before.id;
+        PERFORM delete_task(before);
     ELSIF verb = 'snooze' THEN
         UPDATE alarms SET snoozed_until = (edit ->> 'until')::timestamptz, snoozed_at = now(), due_at = now()
         WHERE task_id = before.id;
     ELSE
+        IF edit -> 'task' ? 'list' THEN
+            after.list_id := find_or_make_list(approval.person_id, edit #>> '{task,list}', edit #>> '{task,list_key}');
+        END IF;
         UPDATE tasks
-        SET (description, date, time, repeat, timezone, status, revision, updated_at) = (
-            after.description, after.date, after.time, after.repeat, after.timezone, after.status, after.revision, now()
-        )
+        SET (description, date, time, repeat, timezone, status, revision, list_id, note, important, finished_at) = (
+                after.description, after.date, after.time, after.repeat, after.timezone, after.status, after.revision,
+                after.list_id, after.note, after.important, after.finished_at
+            ),
+            updated_at = now()
         WHERE id = before.id;
         IF verb <> 'save' THEN
             PERFORM edit_alarm(edit, before, after);
         END IF;
     END IF;
     RETURN 'finished';
+END $$;
+
+-- Renames, deletes or restores a list. A deleted list is kept with the ids of the finished tasks that were on it.
+CREATE FUNCTION edit_list(approval record, edit jsonb) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    list lists;
+    kept jsonb;
+BEGIN
+    IF NOT covers_list_edit(approval.payload, edit) THEN
+        RETURN 'not_approved';
+    END IF;
+    IF edit ->> 'verb' = 'restore_list' THEN
+        DELETE FROM deletions WHERE id = (edit ->> 'id')::uuid AND person_id = approval.person_id AND was ? 'task_ids'
+        RETURNING was INTO kept;
+        IF NOT FOUND THEN
+            RETURN 'conflict';
+        END IF;
+        list := jsonb_populate_record(list, kept -> 'list');
+        INSERT INTO lists VALUES (list.*) ON CONFLICT DO NOTHING;  -- A list of that name may have been made since.
+        list.id := find_or_make_list(list.person_id, list.name, list.key);
+        UPDATE tasks SET list_id = list.id
+        WHERE id = ANY (ARRAY(SELECT jsonb_array_elements_text(kept -> 'task_ids')::uuid)) AND list_id IS NULL;
+        RETURN 'finished';
+    END IF;
+
+    SELECT * INTO list FROM lists WHERE id = (edit ->> 'id')::uuid;
+    IF (list.person_id, list.name) IS DISTINCT FROM (approval.person_id, edit ->> 'old_name') THEN
+        RETURN 'conflict';
+    ELSIF edit ->> 'verb' = 'rename_list' THEN
+        IF EXISTS (SELECT FROM lists WHERE (person_id, key) = (list.person_id, edit ->> 'key') AND id <> list.id) THEN
+            RETURN 'conflict';
+        END IF;
+        UPDATE lists SET (name, key) = (edit ->> 'name', edit ->> 'key') WHERE id = list.id;
+    ELSIF EXISTS (SELECT FROM tasks WHERE list_id = list.id AND status = 'todo') THEN
+        RETURN 'conflict';
+    ELSE
+        WITH freed AS (UPDATE tasks SET list_id = NULL WHERE list_id = list.id RETURNING id)
+        INSERT INTO deletions (id, person_id, was)
+        VALUES (list.id, list.person_id, jsonb_build_object('list', list, 'task_ids', ARRAY(SELECT id FROM freed)));
+        DELETE FROM lists WHERE id = list.id;
+    END IF;
+    RETURN 'finished';
+END $$;
+
+-- Makes the writes in order, and stops at the first that is refused. A refused write has itself written nothing.
+-- In `replies`, a # before a new task's id becomes its short number, which nobody can know beforehand.
+CREATE FUNCTION make_writes(approval record, writes jsonb, OUT verdict text, INOUT replies text)
+LANGUAGE plpgsql AS $$
+DECLARE
+    write jsonb;
+    targets jsonb;
+    added record;
+    place int := 0;
+BEGIN
+    FOR step IN 0 .. jsonb_array_length(writes) - 1 LOOP
+        write := writes -> step;
+        IF write ->> 'verb' = 'add' THEN
+            added := add_task(approval, place, write -> 'task');
+            verdict := added.verdict;
+            replies := replace(replies, '#' || (added.new).id, '#' || (added.new).number);
+            place := place + 1;
+        ELSIF NOT 'todo:update:self' = ANY (approval.permissions) THEN
+            verdict := 'not_allowed';
+        ELSIF write ->> 'verb' IN ('rename_list', 'delete_list', 'restore_list') THEN
+            verdict := edit_list(approval, write);
+        ELSE
+            targets := coalesce(targets, index_targets(approval.payload));
+            verdict := CASE write ->> 'verb'
+                WHEN 'restore' THEN restore_task(approval, targets, write) ELSE edit_task(approval, targets, write)
+            END;
+        END IF;
+        EXIT WHEN verdict <> 'finished';
+    END LOOP;
+END $$;
+
+-- The only way for a service to write tasks and lists. It makes all of an attempt's writes, if it has any, or none.
+-- It returns `replies` with the new tasks' numbers, and a verdict: a refusal of `read_approval`, or
+--   not_allowed   a write needs a permission that the proposal or its person lacks
+--   not_approved  the payload does not cover a write
+--   conflict      a task or list is not this person's, or is no longer as they saw it
+--   collision     a different task has a new one's id
+--   finished      every write is made
+CREATE FUNCTION write_tasks(attempt_id uuid, generation bigint, writes jsonb, OUT verdict text, INOUT replies json)
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+DECLARE
+    approval record;
+    made record;
+BEGIN
+    IF writes IS NULL THEN
+        verdict := 'finished';
+        RETURN;
+    END IF;
+    approval := read_approval(attempt_id, generation);
+    IF approval.refusal IS NOT NULL THEN
+        verdict := approval.refusal;
+        RETURN;
+    END IF;
+    PERFORM lock_todos(approval.person_id);
+    IF jsonb_array_length(writes) = 1 THEN  -- It has nothing to take back, and so is spared a subtransaction.
+        made := make_writes(approval, writes, replies::text);
+    ELSE
+        BEGIN
+            made := make_writes(approval, writes, replies::text);
+            IF made.verdict <> 'finished' THEN
+                RAISE SQLSTATE 'SY001';
+            END IF;
+        EXCEPTION WHEN SQLSTATE 'SY001' THEN
+            NULL;  -- This attempt's writes are taken back, and those of the others in the statement stay.
+        END;
+    END IF;
+    verdict := made.verdict;
+    replies := made.replies;
 END $$;
