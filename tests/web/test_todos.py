@@ -153,6 +153,13 @@ def test_a_rings_buttons_are_spent_once_its_day_is_done_and_only_its_person_is_t
     assert (spent(web), spent(WebChat(sayso).sign_in())) == (buttons, [])
 
 
+def test_the_button_of_an_undated_todo_is_spent_only_once_that_is_done(web):
+    add_todos(web, "Piano", None, 2)
+    buttons = list(web.say("/list").buttons.values())
+    act(web, "complete", due="")
+    assert web.http.get("/chat/spent", params={"buttons": " ".join(buttons)}).json()["spent"] == buttons[:1]
+
+
 @pytest.mark.parametrize("query", [{"page": "0"}, {"page": "9" * 30}, {"words": "x" * 101}])
 def test_a_search_past_the_limits_is_refused(web, query):
     assert web.http.get("/todos", params=query).status_code == 400

@@ -107,20 +107,21 @@ def latest_inputs(db: Database, visitor: Visitor) -> list[dict[str, object]]:
 
 
 def find_spent_buttons(db: Database, visitor: Visitor, buttons: Sequence[str]) -> list[str]:
-    """Return the data of those buttons whose todo has been finished, changed or deleted since they were shown."""
+    """Return the data of those buttons of which a todo has been finished, changed or deleted since they were shown."""
     if len(buttons) > MOST_BUTTONS:
         abort(400, f"Ask about up to {MOST_BUTTONS} buttons at a time.")
     presses = [{"data": data, **press._asdict()} for data in buttons if (press := read_button_data(data))]
     rows = db.run(FIND_SPENT_BUTTONS, presses=presses, chat_id=visitor.chat_id, person_id=visitor.person_id)
-    return [row["data"] for row in rows if not _is_as_shown(row)]
+    return list(dict.fromkeys(row["data"] for row in rows if not _is_as_shown(row)))
 
 
 def _is_as_shown(row: Row) -> bool:
     if row["revision"] is None:
         return False
     shown, stored = read_todo(row["shown"]), read_todo(row)
-    # Finishing one day of a repeat leaves its revision as it is, and moves only the day that is due.
-    return stored.revision == shown.revision and stored.due <= shown.due
+    # Finishing one occurrence of a repeat leaves its revision as it is, and only moves on what is due.
+    has_moved_on = stored.due_at and shown.due_at and stored.due_at > shown.due_at
+    return stored.revision == shown.revision and not has_moved_on
 
 
 def _read_rows(db: Database, visitor: Visitor, before: Mark, after: Mark) -> tuple[list[Row], list[Row]]:

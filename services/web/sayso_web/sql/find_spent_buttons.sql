@@ -1,5 +1,5 @@
--- find_spent_buttons: of these buttons in a chat, those that act on a todo, each with the todo as it was shown and its
--- columns as they are now, which are null if it is gone. The caller compares them, since only `Todo` knows its due day.
+-- find_spent_buttons: of these buttons in a chat, a row for each todo that one acts on, with the todo as it was shown and
+-- its columns as they are now, which are null if it is gone. The caller compares them, since only `Todo` knows when it is due.
 SELECT press.data, shown.todo AS shown, stored.*
 FROM json_to_recordset(:presses) AS press (data text, presentation_id uuid, choice int)
 CROSS JOIN LATERAL (
@@ -8,13 +8,12 @@ CROSS JOIN LATERAL (
     LIMIT 1
 ) AS button
 CROSS JOIN LATERAL (
-    SELECT CAST(payload AS json) -> 'target' AS todo FROM proposals
+    SELECT jsonb_path_query(CAST(payload AS jsonb), 'strict $.target.** ? (exists(@.revision))') AS todo FROM proposals
     WHERE id = CAST(CASE WHEN meaning ->> 'action' = 'approve' THEN meaning ->> 'value' END AS uuid)
         AND plugin IN ('agenda', 'reminder')  -- Another plugin's target need not be a todo.
-    LIMIT 1
 ) AS shown
 LEFT JOIN LATERAL (
-    SELECT description, date, timezone, revision, day AS rings_on, rang_on
+    SELECT description, date, timezone, revision, time, day AS rings_on, ring_time, rang_on, rang_time
     FROM tasks
     LEFT JOIN alarms ON alarms.task_id = tasks.id
     WHERE assignee_id = :person_id AND number = CAST(todo ->> 'number' AS int)

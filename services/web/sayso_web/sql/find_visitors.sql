@@ -10,13 +10,13 @@ JOIN browsers ON browsers.hash = asked.hash AND browsers.expires_at > now()
 JOIN people ON people.id = browsers.person_id AND people.active
 JOIN chats ON chats.channel = 'web' AND chats.address = people.id::text
 CROSS JOIN LATERAL (
-    SELECT array_agg(message_id ORDER BY id) FILTER (WHERE message_id IS NOT NULL) AS messages,
+    SELECT array_agg(DISTINCT message_id) FILTER (WHERE message_id IS NOT NULL) AS messages,
         array_agg(todo ORDER BY id) FILTER (WHERE todo IS NOT NULL) AS todos
     FROM attempts
     LEFT JOIN LATERAL (
-        SELECT CAST(CAST(payload AS json) -> 'target' ->> 'number' AS int) AS todo FROM proposals
+        SELECT CAST(number AS int) AS todo
+        FROM proposals, jsonb_path_query(CAST(payload AS jsonb), 'strict $.target.**.number') AS number
         WHERE id = attempts.proposal_id AND plugin IN ('agenda', 'reminder')  -- Another's target need not be a todo.
-        LIMIT 1
     ) AS shown ON true
     WHERE due_at IS NOT NULL AND finished_at IS NULL AND person_id = people.id  -- Only `due_at` has an index.
 ) AS working
