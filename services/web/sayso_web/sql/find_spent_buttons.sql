@@ -1,5 +1,5 @@
--- find_spent_buttons: of these buttons in a chat, a row for each todo that one acts on, with the todo as it was shown and
--- its columns as they are now, which are null if it is gone. The caller compares them, since only `Todo` knows when it is due.
+-- find_spent_buttons: a row for each todo that one of these buttons acts on, with the todo as it was shown and its
+-- columns as they are now, which are null if it is gone. The caller compares them, since only `Todo` knows what is due.
 SELECT press.data, shown.todo AS shown, stored.*
 FROM json_to_recordset(:presses) AS press (data text, presentation_id uuid, choice int)
 CROSS JOIN LATERAL (
