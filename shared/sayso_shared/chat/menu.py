@@ -7,6 +7,7 @@ from sayso_shared.plugin_host.interpreted import INTERPRETED
 MENU = {
     "list": "Your open todos",
     "done": "Complete a todo, by its number or words",
+    "lists": "Your lists, or what is on one",
     "digest": "Show or change the time of your daily digest",
     "calendar": "Get a private feed for your calendar app",
     "web": "Get a link to the web chat",

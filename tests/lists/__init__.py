@@ -1,0 +1,1 @@
+"""Lists, and several todos at once."""

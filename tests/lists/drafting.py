@@ -1,0 +1,52 @@
+"""Drives the runtime's drafting as a model's second call does, with no stores."""
+
+import datetime
+from types import SimpleNamespace
+from uuid import uuid4
+
+from sayso import Person, TodoList
+from sayso_plugins import BUILT_IN
+from sayso_runtime.drafts.drafting import Drafting
+from sayso_runtime.drafts.plugin_caller import PluginCaller
+from sayso_runtime.drafts.revising import find_revised, start_or_revise
+from sayso_runtime.turns.outcome import TurnOutcome
+from sayso_shared.plugin_host.hosting import Hosting
+from sayso_shared.plugin_host.registry import Authority, Registry
+
+NOW = datetime.datetime(2030, 1, 7, 9, tzinfo=datetime.UTC)  # A Monday.
+FRIDAY = "2030-01-11"
+
+
+class Desk:
+    """One person's drafts. `lists` are the names of the lists that they have."""
+
+    def __init__(self, off=(), revoked=(), lists=()):
+        self.registry = Registry(BUILT_IN, off)
+        self.catalog = self.registry.catalog(Authority(True, "operator", "web", list(revoked)))
+        todos = SimpleNamespace(lists=lambda: [TodoList(name, name) for name in lists])
+        self._caller = PluginCaller(
+            Hosting(self.registry, None, None), Person("UTC", NOW, list(self.catalog)), todos, 1
+        )
+        self.draft = None
+
+    def call(self, action, *, words="", revises=False, **fields):
+        """Returns Sayso's last message, as one text with its buttons."""
+        plugin, _, name = action.partition(".")
+        contract, drafts = self.catalog[plugin][name], [self.draft] if self.draft else []
+        turn = SimpleNamespace(person_id=1, conversation_id=uuid4(), now=NOW, timezone="UTC", latest_draft_state=None)
+        outcome = TurnOutcome(1, 1, 1, 1, 1, 0, turn.conversation_id)
+        revised = find_revised(drafts, self.draft if revises else None, contract, fields)
+        start_or_revise(Drafting(turn, outcome, self.catalog, self._caller), contract, fields, revised, words)
+        self.draft = outcome.drafts[-1] if outcome.drafts else self.draft
+        shown = [each.body for each in outcome.replies.messages if each.verb == "send"]
+        lines = [shown[0].title, shown[0].text, *(f"{a}: {b}" for part in shown for a, b in part.fields)]
+        buttons = " ".join(f"[{button.label}]" for button in shown[-1].buttons)
+        return "\n".join(filter(None, [*lines, shown[-1].quote, buttons]))
+
+    def add(self, *items, **fields):
+        items = [{"description": item} if isinstance(item, str) else item for item in items]
+        return self.call("lists.propose_add", **({"items": items} if items else {}), **fields)
+
+    @property
+    def items(self):
+        return self.draft.fields["items"]
