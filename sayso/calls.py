@@ -18,7 +18,7 @@ from sayso.fields import QUESTION
 from sayso.hashes import canonical
 from sayso.hooks import Event
 from sayso.manifest import ActionManifest
-from sayso.paths import field_schema
+from sayso.paths import field_schema, read_path
 from sayso.plugin import Plugin
 from sayso.todos import Ring
 
@@ -192,6 +192,7 @@ def _question(manifest: ActionManifest, fields: Fields, first: Unclear, *others:
     # The other unclear fields are left blank, and not out, so that an optional one is still asked about in its turn.
     blank = {doubt.field: "" for doubt in others if isinstance(fields.get(doubt.field), str)}
     known = {name: value for name, value in (fields | blank).items() if name != first.field}
+    known = fields if read_path(first.field) else known
     text = first.reason if first.reason.endswith("?") else f"{first.reason} {asked}".strip()
     return Question(first.field, text, known, first.choices, has_reason=bool(first.reason))
 
@@ -204,7 +205,7 @@ def _doubt(found: Mapping[str, Any], manifest: ActionManifest) -> Unclear:
             name = f"items.{index + 1}.{inner}"
     if found["type"] == "missing":
         return Unclear(field=name)
-    if found["type"] == "string_too_long":
+    if found["type"] in ("string_too_long", "too_long") and isinstance(found["input"], str):
         return Unclear(f"That is longer than {context['max_length']} characters.", field=name)
     if found["type"] in ("greater_than", "greater_than_equal", "less_than", "less_than_equal"):
         return Unclear(found["msg"].replace("Input should", "That must") + ".", field=name)

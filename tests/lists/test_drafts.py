@@ -82,6 +82,8 @@ def test_fifty_one_are_refused():
         ({"date": FRIDAY, "time": "25:00"}, "time", False),
         ({"repeat": "FREQ=SECONDLY"}, "repeat", False),
         ({"note": "x" * 4001}, "note", False),
+        ({"note": "a\0b"}, "note", False),
+        ({"later_times": "?"}, "later_times", False),
         ({"list": "x" * 61}, "list", False),
     ],
 )
@@ -91,6 +93,7 @@ def test_an_unclear_value_is_asked_for_and_loses_no_item(unclear, field, offers_
     assert question.startswith("Item 2: ")
     assert "\nCall Jane\n" in question
     assert ("[No date]" in question) == offers_no_date
+    assert "\\x00" not in repr(desk.draft)
     assert desk.draft.awaiting == f"items.2.{field}"
     desk.add({"was": 1}, {"was": 2} | dict.fromkeys(unclear, "none"), {"was": 3})
     assert (desk.draft.state, desk.items) == ("ready", [{"description": "Milk"}, {"description": "Call Jane"}, RENT])

@@ -44,6 +44,8 @@ class Item(BaseModel):
         if not isinstance(item, dict):
             return item
         given = {name: "" if value == UNCLEAR else value for name, value in item.items()}
+        if given.get("later_times") == "":
+            given["later_times"] = [""]
         blank = {name for name, value in given.items() if value is False or value in (None, NONE, [])}
         blank |= {name for name in ("list", "note") if item.get(name) == ""}
         blank |= {"later_times"} if given.get("time") == NONE else set()

@@ -76,8 +76,10 @@ def unknown(attempt: ClaimedAttempt, action: ActionManifest | None, code: str, s
     return replace(ending, due_in=look_in)
 
 
-def failed_safe(attempt: ClaimedAttempt, code: str, reason: str | None = None, status: int | None = None) -> Ending:
-    """Return the ending that says that nothing was saved, and offers a fresh preview."""
+def failed_safe(
+    attempt: ClaimedAttempt, code: str, reason: str | None = None, status: int | None = None, about: str = ""
+) -> Ending:
+    """Return the ending that says that nothing was saved, and offers a fresh preview. `about` is an item to quote."""
     ending, id = _ending(attempt, "failed_safe", _cause(code, status)), attempt.message_id or new_id()
     fresh = Choice("Show a fresh preview", "again")
     if not attempt.draft_id and (payload := read_payload_if_any(attempt.payload)):
@@ -89,7 +91,7 @@ def failed_safe(attempt: ClaimedAttempt, code: str, reason: str | None = None, s
         attempt,
         ending.replies,
         id,
-        Message("Nothing was saved", storable(reason or REASONS[code]), buttons=buttons, kind="closed"),
+        Message("Nothing was saved", storable(reason or REASONS[code]), quote=about, buttons=buttons, kind="closed"),
     )
     shown = {"message_id": id, "presentation_id": ending.replies.presentations[0].id, "proposal_id": None}
     return replace(ending, dispatched=False, reopened={"id": attempt.draft_id, "shown": shown})

@@ -18,6 +18,7 @@ from sayso_executor.dispatch import Dispatch
 from sayso_shared.db.database import Database
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.hosting import Hosting
+from sayso_shared.plugin_host.singles import ItemRefused, bind_singles, guard_singles
 
 EFFECT_SECONDS = 20
 # An MCP tool has to start its server first. This limit is above the MCP client's own, and below the lease.
@@ -66,7 +67,7 @@ class AttemptSteps:
                 # A shortcut has no preview, and after a dispatch it is too late to say that nothing ran.
                 if attempt.draft_id and not attempt.dispatched_at and not approved.reads_as(attempt.preview_hash):
                     return endings.failed_safe(attempt, "changed")
-                self._hosting.guard(replace(person, now=attempt.now.astimezone(person.now.tzinfo)), approved.event())
+                self._ask_guards(attempt, approved)
                 dispatch.begin()
                 receipt = contract.plugin.calls.execute(
                     contract.action.name, approved.prepared, approved.context, services
@@ -76,6 +77,15 @@ class AttemptSteps:
                 log.warning("action_raised", attempt=attempt.id, error=error)
             return _end_after_error(attempt, approved, error, dispatch)
         return endings.succeeded(attempt, approved, receipt, writer.writes)
+
+    def _ask_guards(self, attempt: ClaimedAttempt, approved: Approved) -> None:
+        """Raise Refused if a guard now vetoes the proposal or one of its singles, or a single's action has gone."""
+        person = approved.context.person
+        now = replace(person, now=attempt.now.astimezone(person.now.tzinfo))
+        self._hosting.guard(now, approved.event())
+        if approved.contract.action.is_batch:
+            singles = bind_singles(approved.contract, approved.prepared, person, approved.registry.catalog(None))
+            guard_singles(self._hosting, now, singles)
 
     def repeat_if_safe(self, attempt: ClaimedAttempt, approved: Approved | None) -> Ending:
         """Try again after a try that may have had its effect, if the action allows it. Else the outcome is unknown."""
@@ -110,7 +120,8 @@ def _end_after_error(attempt: ClaimedAttempt, approved: Approved, error: Excepti
         case "try_again":
             return endings.again(attempt, recovery.seconds_to_next_try(attempt.tries), dispatched=is_dispatched)
         case "refused":
-            return endings.failed_safe(attempt, code, str(error), dispatch.last_status)
+            about = error.about if isinstance(error, ItemRefused) else ""
+            return endings.failed_safe(attempt, code, str(error), dispatch.last_status, about)
         case "invalid":
             return endings.failed_safe(attempt, "changed")
         case "unknown":

@@ -5,7 +5,6 @@ import datetime
 import functools
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from sayso import repeats
@@ -21,7 +20,7 @@ def complete(preview: Preview, fields: dict[str, Any], *, is_trusted: bool) -> P
     for name, value in (_unworded if is_trusted else _unshown)(preview, fields):
         label = name.replace("_", " ").capitalize()
         lines[f"{label} (exact)" if label in lines else label] = _as_text(value)
-    return replace(preview, lines=lines)
+    return Preview(preview.title, lines)  # Its hash covers only what is shown.
 
 
 def parts(value: Any) -> list[str]:
@@ -50,14 +49,17 @@ def _unshown(preview: Preview, fields: dict[str, Any]) -> Iterator[tuple[str, An
 
 
 def _unworded(preview: Preview, fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Yield the values that a built-in plugin's preview leaves out. It may put a repeat, or a yes or no, into words."""
+    """Yield the values that a built-in plugin's preview leaves out. It may put a schedule, or a yes or no, in words."""
     shown = "\n".join(preview.lines.values())
 
     @functools.cache
     def has_text(part: str) -> bool:
         return part in shown or any(words in shown for words in _in_words(part, shown))
 
-    def is_shown(name: str, value: Any) -> bool:
+    def is_shown(name: str, holder: dict[str, Any]) -> bool:
+        value = holder[name]
+        if name == "later_times" and _times_in_words(holder) in shown:
+            return True
         if isinstance(value, bool) and name in " ".join([*preview.lines, shown]).lower():
             return True
         return all(map(has_text, parts(value)))
@@ -65,9 +67,18 @@ def _unworded(preview: Preview, fields: dict[str, Any]) -> Iterator[tuple[str, A
     for name, value in fields.items():
         if isinstance(value, list) and all(isinstance(item, dict) for item in value):
             for number, item in enumerate(value, 1):
-                yield from ((f"{key} of {number}", each) for key, each in item.items() if not is_shown(key, each))
-        elif not is_shown(name, value):
+                yield from ((f"{key} of {number}", each) for key, each in item.items() if not is_shown(key, item))
+        elif not is_shown(name, fields):
             yield name, value
+
+
+def _times_in_words(fields: dict[str, Any]) -> str:
+    """Return a reminder's times as a preview words them, which may be "every 2 hours from 09:00 to 17:00"."""
+    given = [*parts(fields.get("time", [])), *parts(fields["later_times"])]
+    try:
+        return repeats.describe_times(sorted({datetime.time.fromisoformat(time) for time in given}))
+    except (ValueError, IndexError):  # It may be a word that takes them off.
+        return _as_text(fields["later_times"])
 
 
 def _in_words(rule: str, shown: str) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import datetime
 from dataclasses import replace
+from typing import Any
 
 from sayso.actions import Preview
 from sayso.calls import Fields, Question
@@ -28,7 +29,7 @@ def ask_for_field(
 ) -> Draft:
     """Show a plugin's question, after the words in `lead`. Return the draft, which now awaits that field."""
     names = contract.action.schema["properties"]
-    known = {name: question.known[name] for name in names if name in question.known}
+    known = {name: _without_unstorable(question.known[name]) for name in names if name in question.known}
     draft = replace(draft, fields=known, awaiting=question.field)
     choices = [Choice(label, "value", value) for label, value in question.choices.items()]
     if _is_day(contract, question.field):
@@ -40,6 +41,15 @@ def ask_for_field(
     message = Message(text=" ".join(filter(None, [lead, which, question.text])), quote=quote)
     outcome.remember(Asked(question.field, f"{which} {question.text}".strip()), draft.id)
     return replace(draft, shown=outcome.show_buttons(message, [*choices, DISCARD], draft.id))
+
+
+def _without_unstorable(value: Any) -> Any:
+    """Return the value with "?" for each text that Postgres cannot hold, so that an item's is asked for in its turn."""
+    if isinstance(value, dict):
+        return {name: _without_unstorable(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_without_unstorable(each) for each in value]
+    return "?" if isinstance(value, str) and storable(value) != value else value
 
 
 def _no_date(draft: Draft, contract: Contract, field: str, catalog: Catalog) -> list[Choice]:
@@ -56,7 +66,7 @@ def _name_items(fields: Fields, path: ItemPath, batch: Contract) -> tuple[str, s
     subject, numbers = next(iter(item_fields(batch))), ", ".join(map(str, path.numbers))
     which = f"Item {numbers}:" if len(path.numbers) == 1 else f"Items {numbers}:"
     words = [] if path.field == subject else [str(item.get(subject, "")) for item in items_at(fields, path)]
-    return which if len(fields[path.items]) > 1 else "", shorten(storable(", ".join(words)), LONGEST_GIST)
+    return which if len(fields[path.items]) > 1 else "", shorten(", ".join(words), LONGEST_GIST)
 
 
 def explain(question: Question, outcome: TurnOutcome, draft: Draft, contract: Contract, timezone: str) -> Question:
