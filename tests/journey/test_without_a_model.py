@@ -75,7 +75,7 @@ def test_never_mind_drops_a_draft_and_cancel_finds_a_saved_todo(person):
     person.say("Book the dentist on 20 May 2031")
     approve(person)
     preview = person.say("cancel the dentist")
-    assert "Deleted for good" in preview.text
+    assert "Deleted, with an Undo button" in preview.text
     assert "Draft discarded" in person.say("never mind").text
     person.tap(preview, "Approve")
     assert len(person.todos()) == 1

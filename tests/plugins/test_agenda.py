@@ -21,7 +21,7 @@ DONE_TODAY = replace(MONDAYS, date=RUNG.date, repeat="FREQ=DAILY", rings_on=date
 
 
 def change(todo, plugins=("reminder",), **fields):
-    context, todos = Context(Person("UTC", NOW, plugins)), SimpleNamespace(get=lambda _: todo)
+    context, todos = Context(Person("UTC", NOW, plugins)), SimpleNamespace(get_many=lambda _: [todo])
     return Calls(agenda.plugin).prepare("propose_change", {"todo": "1"} | fields, context, {"TodoReader": todos})
 
 
@@ -63,7 +63,7 @@ def test_a_repeat_or_a_time_is_changed_or_taken_off(todo, fields, due):
 @pytest.mark.parametrize(
     ("todo", "fields", "question"),
     [
-        (PLAIN, {"repeat": "FREQ=DAILY"}, "A repeat needs a time. At what time?"),
+        (PLAIN, {"later_times": ["20:00"]}, "Later times need a first one. At what time?"),
         (PLAIN, {"time": "soon"}, "At what time?"),
         (MONDAYS, {"repeat": "FREQ=HOURLY"}, "but not like that"),
         (MONDAYS, {"repeat": "FREQ=DAILY;UNTIL=20300101"}, "would never ring"),

@@ -4,11 +4,26 @@ import datetime
 from typing import Any
 
 from sayso.host import TodoReader
+from sayso.list_names import match_list
+
+KINDS: dict[str, dict[str, Any]] = {
+    "done": {"done": True},
+    "important": {"important": True},
+    "no date": {"undated": True},
+    "undated": {"undated": True},
+}
 
 
 def read_list_words(words: str, today: datetime.date, todos: TodoReader) -> dict[str, Any]:
-    """Return the input for words such as "milk", "tomorrow" or "done". "April" is a month only if no todo has it."""
-    if todos.search(words=words.split(), limit=1)[0]:
+    """Return the input for words such as "milk", "4", "shopping", "tomorrow" or "done last week".
+
+    "April" is a month only if no list and no todo has it.
+    """
+    if name := match_list(words, [each.name for each in todos.lists()]):
+        return {"list": name}
+    if kind := KINDS.get(words.lower()):
+        return kind
+    if words.lstrip("#").isdecimal() or todos.search(words=words.split(), undated=True, limit=1)[0]:
         return {"text": words}
     # With a model, nothing else needs the interpreter, whose rules take time and memory to load.
     from sayso_runtime.interpreter.drafts import as_fields

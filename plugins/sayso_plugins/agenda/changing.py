@@ -1,0 +1,146 @@
+"""Changes the words, the schedule, the list, the note or the mark of todos."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, ValidationInfo, WithJsonSchema
+
+from sayso import (
+    Clock,
+    DueDay,
+    Found,
+    LaterTimes,
+    Line,
+    ListName,
+    Person,
+    Preview,
+    Receipt,
+    Refused,
+    Repeat,
+    Text,
+    Todo,
+    TodoEditor,
+    TodoReader,
+    Unclear,
+    ask,
+    choose_list,
+    list_title,
+    show_day,
+)
+from sayso_plugins.agenda.choosing import Choosing
+from sayso_plugins.agenda.numbers import write_numbers
+from sayso_plugins.agenda.rescheduling import Rescheduling
+from sayso_plugins.agenda.targets import Selection, Step, Target, todos_of
+from sayso_plugins.agenda.undoing import undo_change
+from sayso_plugins.agenda.wording import NONE, show_due, write_preview, write_receipt
+
+TODAY = "today"
+"""What a button gives as the date if it means the day on which it is tapped."""
+
+
+def _none(value: object) -> object:
+    """Accept only the word that takes a value off."""
+    if value != NONE:  # Any other error would overrule the question that the field's own type asks.
+        raise Unclear
+    return value
+
+
+def _today(value: object, info: ValidationInfo) -> object:
+    return info.context.today.isoformat() if value == TODAY and info.context else value
+
+
+Removed = Annotated[Literal["none"], BeforeValidator(_none)]
+NewDay = Annotated[DueDay | Removed, BeforeValidator(_today), WithJsonSchema({"type": "string", "format": "date"})]
+
+
+class ProposeChange(Choosing):
+    """Change saved todos. Give only what changes. A time makes a reminder. "none" takes a value off."""
+
+    success = "Todo changed"
+
+    description: Line | None = ask("What should it say?", default=None, max_length=500)
+    date: NewDay | None = ask("For which date?", default=None)
+    time: Clock | Removed | None = ask("At what time?", default=None)
+    later_times: LaterTimes | None = ask("At which later times?", default=None)
+    repeat: Repeat | Removed | None = ask("How often should it repeat?", default=None)
+    list: ListName | None = ask("On which list?", default=None)
+    note: Text | None = ask("What should its note say?", default=None, max_length=4000)
+    important: bool | None = None
+
+    def resolve(self, person: Person, todos: TodoReader) -> Found[Target]:
+        if self.list in (None, NONE):
+            return super().resolve(person, todos)
+        # The list comes first, since which todos would change depends on it.
+        name = choose_list(self.list, [each.name for each in todos.lists()], field="list", may_be_new=True)
+        found = Choosing.resolve(self.model_copy(update={"list": name}), person, todos)
+        return Found(found.target, found.input | {"list": name})
+
+    def preview(self, person: Person, target: Target) -> Preview:
+        if ({self.time, self.repeat} - {None, NONE} or self.later_times) and "reminder" not in person.plugins:
+            raise Refused("Reminders are not available to you, so a todo holds a date only.")
+        steps, lines = self._plan(person, target)
+        lines |= {f"New {name}": NONE for name in ("date", "time", "repeat") if getattr(self, name) == NONE}
+        if self.list and any(after and after.list != before.list for before, after in steps):
+            lines["New list"] = self.list
+        if isinstance(target, Selection):
+            if self.note:
+                lines["New note"] = self.note
+            if isinstance(self.date, datetime.date) and not self.repeat and any(step.before.repeat for step in steps):
+                lines["Repeats"] = f"Only the occurrence that is due moves, to {show_day(self.date)}. The rule stays."
+        rings = [ring for before, after in steps if after and (ring := after.rings_at) and ring != before.rings_at]
+        return replace(write_preview("Change", person, target, steps, lines), lapses_at=min(rings, default=None))
+
+    def execute(self, person: Person, target: Target, todos: TodoEditor) -> Receipt:
+        steps, _ = self._plan(person, target)
+        saved = [todos.save(before, after, may_clear=True) for before, after in steps if after]
+        undo = undo_change(saved, [step.before for step in steps])
+        return write_receipt("propose_change", target, saved, undo, {"Due": show_due(person, saved[0])})
+
+    def _affects(self, person: Person, todo: Todo) -> bool:
+        try:
+            self._changed(person, todo, is_alone=False)
+        except (Unclear, Refused):
+            return False
+        return True
+
+    def _plan(self, person: Person, target: Target) -> tuple[Sequence[Step], dict[str, str]]:
+        """Return the todos that change, and lines about those that cannot. If none can, ask or refuse as for one."""
+        if self.description and len(todos_of(target)) > 1:
+            raise Refused("I can give new words to only one todo at a time.")
+        steps, obstacles = [], {}
+        for todo in todos_of(target):
+            try:
+                steps.append(Step(todo, self._changed(person, todo, is_alone=isinstance(target, Todo))))
+            except (Unclear, Refused) as obstacle:
+                obstacles[todo.number] = obstacle
+        if not steps:
+            raise min(obstacles.values(), key=lambda obstacle: isinstance(obstacle, Unchanged))
+        return steps, {"Left alone": _explain(obstacles)} if obstacles else {}
+
+    def _changed(self, person: Person, todo: Todo, *, is_alone: bool) -> Todo:
+        """Return the todo as this change would leave it, or raise why it cannot be made."""
+        after = replace(
+            Rescheduling(self.date, self.time, self.later_times, self.repeat).apply(todo, person, is_alone=is_alone),
+            description=self.description or todo.description,
+            list=None if self.list == NONE else list_title(self.list) if self.list else todo.list,
+            note=None if self.note == NONE else self.note or todo.note,
+            important=todo.important if self.important is None else self.important,
+        )
+        if after in (todo, todo.seen_from(person.timezone)):
+            raise Unchanged("That changes nothing. Tell me the new words, date, time, repeat, list, note or mark.")
+        return after
+
+
+class Unchanged(Refused):
+    """Raised when a todo is already as it was asked to be."""
+
+
+def _explain(obstacles: dict[int, Unclear | Refused]) -> str:
+    """Return a line for each reason why todos are left alone, with their numbers."""
+    numbers = defaultdict(list)
+    for number, obstacle in obstacles.items():
+        numbers["Nothing would change." if isinstance(obstacle, Unchanged) else str(obstacle)].append(number)
+    return "\n".join(f"{write_numbers(those)}: {reason}" for reason, those in numbers.items())

@@ -1,0 +1,70 @@
+"""Completes, reopens and deletes todos."""
+
+from sayso import Person, Preview, Receipt, TodoEditor
+from sayso_plugins.agenda.choosing import Choosing
+from sayso_plugins.agenda.targets import Step, Target, shortcut, todos_of
+from sayso_plugins.agenda.undoing import undo_change, undo_deletion
+from sayso_plugins.agenda.wording import show_due, write_preview, write_receipt
+
+
+class ProposeComplete(Choosing):
+    """Mark todos as done."""
+
+    success = "Todo completed"
+    command = "done"
+
+    def preview(self, person: Person, target: Target) -> Preview:
+        steps = [Step(todo, todo.completed(person.now)) for todo in todos_of(target)]
+        return write_preview("Completion", person, target, steps)
+
+    def execute(self, person: Person, target: Target, todos: TodoEditor) -> Receipt:
+        were = todos_of(target)
+        saved = [todos.save(todo, todo.completed(person.now)) for todo in were]
+        # Reopening goes back to the ring that was due, and unlike a plain reversal allows for rings since then.
+        rewound = [now.with_rings(was.next_ring, was.last_ring) for was, now in zip(were, saved, strict=True)]
+        undo = shortcut("Undo", "propose_reopen", rewound)
+        return write_receipt("propose_complete", target, saved, undo, {} if saved[0].done else {"Next": saved[0].when})
+
+
+class ProposeReopen(Choosing):
+    """Make finished todos open again."""
+
+    success = "Todo reopened"
+    among_done = True
+
+    def preview(self, person: Person, target: Target) -> Preview:
+        steps = [Step(todo, todo.reopened(person.now)) for todo in todos_of(target)]
+        return write_preview("Reopening", person, target, steps)
+
+    def execute(self, person: Person, target: Target, todos: TodoEditor) -> Receipt:
+        saved = [todos.save(todo, todo.reopened(person.now)) for todo in todos_of(target)]
+        # The Undo of a completion brings its todos here with the rings that they had before it.
+        were = [todo if todo.done and not todo.rings_at else todo.completed(person.now) for todo in todos_of(target)]
+        due = {"Due": show_due(person, saved[0])}
+        return write_receipt("propose_reopen", target, saved, undo_change(saved, were), due)
+
+
+class ProposeDelete(Choosing):
+    """Delete todos. done: choose among the finished ones."""
+
+    success = "Todo deleted"
+    operation = "delete"
+    among_done = None
+
+    done: bool | None = None
+
+    def preview(self, person: Person, target: Target) -> Preview:
+        steps = [Step(todo, None) for todo in todos_of(target)]
+        return write_preview("Deletion", person, target, steps, {"After": "Deleted, with an Undo button"})
+
+    def execute(self, target: Target, todos: TodoEditor) -> Receipt:
+        deleted = todos_of(target)
+        for todo in deleted:
+            todos.delete(todo)
+        return write_receipt("propose_delete", target, deleted, undo_deletion(deleted))
+
+    def _among_done(self) -> bool | None:
+        return self.done or None
+
+    def _choosers(self) -> list[str]:
+        return [*super()._choosers(), "done"]

@@ -1,0 +1,45 @@
+"""What the agenda's proposals are bound to: one todo, or a selection of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from sayso import Shortcut, Todo
+from sayso_plugins.agenda.numbers import write_numbers
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The todos that were chosen together, each as it was then."""
+
+    todos: list[Todo]
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The preview's lines about what was asked for and is not among them."""
+    more: int = 0
+    """How many further todos were asked for than one proposal holds."""
+    request: dict[str, Any] = field(default_factory=dict)
+    """The input that asks for those, if there are any."""
+
+
+Target = Todo | Selection
+
+
+class Step(NamedTuple):
+    """One todo before and after a proposal. It has no `after` if it is deleted."""
+
+    before: Todo
+    after: Todo | None
+
+
+def todos_of(target: Target) -> list[Todo]:
+    return [target] if isinstance(target, Todo) else target.todos
+
+
+def naming(todos: Sequence[Todo]) -> dict[str, Any]:
+    """Return the input that names exactly these todos."""
+    return {"todo": write_numbers(todo.number for todo in todos)}
+
+
+def shortcut(label: str, action: str, todos: Sequence[Todo]) -> Shortcut:
+    """Return a button that applies the action to these todos."""
+    return Shortcut(label, action, naming(todos), todos[0] if len(todos) == 1 else Selection(list(todos)))

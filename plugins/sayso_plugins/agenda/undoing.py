@@ -1,0 +1,77 @@
+"""The two proposals behind Undo. Only a result's button holds what was there before, so nothing else can ask."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sayso import Found, Line, Person, Preview, Proposal, Receipt, Refused, Shortcut, Todo, TodoEditor
+from sayso_plugins.agenda.targets import Selection, naming
+from sayso_plugins.agenda.wording import name_todos, show_due
+
+TOO_LATE = "That can no longer be undone by its button. Tell me what you would like instead."
+
+
+@dataclass(frozen=True)
+class Reversal:
+    """Some todos as a change has left them, and in the same order as they were before it."""
+
+    todos: list[Todo]
+    were: list[Todo]
+
+
+class ProposeUndo(Proposal):
+    """Put todos back as they were before a change."""
+
+    permission = "todo:update:self"
+    success = "Change undone"
+    operation = "update"
+    hidden = True
+
+    todo: Line
+
+    def resolve(self) -> Found[Reversal]:
+        raise Refused(TOO_LATE)
+
+    def preview(self, target: Reversal) -> Preview:
+        return Preview("Undo", name_todos(target.were))
+
+    def execute(self, person: Person, target: Reversal, todos: TodoEditor) -> Receipt:
+        for now, was in zip(target.todos, target.were, strict=True):
+            todos.save(now, replace(was, revision=now.revision), may_clear=True)
+        return _receipt(person, target.were)
+
+
+class ProposeRestore(Proposal):
+    """Bring deleted todos back."""
+
+    permission = "todo:update:self"
+    success = "Deletion undone"
+    operation = "update"
+    hidden = True
+
+    todo: Line
+
+    def resolve(self) -> Found[Selection]:
+        raise Refused(TOO_LATE)
+
+    def preview(self, target: Selection) -> Preview:
+        return Preview("Undo", name_todos(target.todos))
+
+    def execute(self, person: Person, target: Selection, todos: TodoEditor) -> Receipt:
+        for todo in target.todos:
+            todos.restore(todo)
+        return _receipt(person, target.todos)
+
+
+def undo_change(saved: Sequence[Todo], were: Sequence[Todo]) -> Shortcut:
+    """Return the button that turns these todos back into what they were."""
+    return Shortcut("Undo", "propose_undo", naming(saved), Reversal(list(saved), list(were)))
+
+
+def undo_deletion(deleted: Sequence[Todo]) -> Shortcut:
+    """Return the button that brings these todos back."""
+    return Shortcut("Undo", "propose_restore", naming(deleted), Selection(list(deleted)))
+
+
+def _receipt(person: Person, todos: Sequence[Todo]) -> Receipt:
+    lines = {"Due": show_due(person, todos[0])} | ({"Status": "Done"} if todos[0].done else {})
+    return Receipt(name_todos(todos, lines), todos[0].id)

@@ -1,0 +1,113 @@
+"""The lines of the agenda's previews and results."""
+
+from collections.abc import Mapping, Sequence
+from typing import Final
+
+from sayso import Person, Preview, Receipt, Shortcut, Todo, describe_mark, shorten
+from sayso_plugins.agenda.finding import MOST_TODOS
+from sayso_plugins.agenda.numbers import write_numbers
+from sayso_plugins.agenda.targets import Selection, Step, Target, naming
+
+NONE: Final = "none"
+"""The word for a value that a todo lacks, and for taking one off."""
+# Among several, a todo's words and values are cut to this length.
+BRIEF = 60
+# So many lines fit one message, into which the preview turns.
+MOST_IN_RESULT = 10
+
+
+def write_preview(
+    title: str, person: Person, target: Target, steps: Sequence[Step], lines: Mapping[str, str] | None = None
+) -> Preview:
+    """Return the preview of these steps, with further `lines` about them all."""
+    if isinstance(target, Todo):
+        return Preview(title, _in_full(person, steps[0]) | dict(lines or {}))
+    shown = {"Chosen": naming(target.todos)["todo"]}
+    shown |= {f"#{step.before.number}": _in_brief(person, step) for step in steps}
+    shown |= dict(lines or {}) | target.left_out
+    if target.more:
+        shown["Next"] = f"One preview holds up to {MOST_TODOS} todos. Its result offers the other {target.more:,}."
+    return Preview(f"{title} of {_counted(len(steps))}", shown)
+
+
+def write_receipt(
+    action: str, target: Target, todos: Sequence[Todo], undo: Shortcut, lines: Mapping[str, str] | None = None
+) -> Receipt:
+    """Return the receipt that names these todos and offers to undo. `lines` say more of a single one."""
+    shortcuts = [undo]
+    if isinstance(target, Selection) and target.more:
+        shortcuts.append(Shortcut(f"Preview the next {min(target.more, MOST_TODOS)}", action, target.request))
+    return Receipt(name_todos(todos, lines), todos[0].id, shortcuts)
+
+
+def name_todos(todos: Sequence[Todo], lines: Mapping[str, str] | None = None) -> dict[str, str]:
+    """Return the lines of a result that name these todos. `lines` say more of a single one."""
+    if len(todos) == 1:
+        return _task(todos[0]) | dict(lines or {})
+    named = {f"#{todo.number}": shorten(todo.description, BRIEF) for todo in todos[:MOST_IN_RESULT]}
+    if rest := todos[MOST_IN_RESULT:]:
+        named[f"And {len(rest)} more"] = shorten(write_numbers(todo.number for todo in rest), 1000)
+    return {"In all": _counted(len(todos))} | named
+
+
+def show_due(person: Person, todo: Todo) -> str:
+    return todo.seen_from(person.timezone).when
+
+
+def _counted(count: int) -> str:
+    return "1 todo" if count == 1 else f"{count} todos"
+
+
+def _task(todo: Todo) -> dict[str, str]:
+    return {"Task": f"#{todo.number} {todo.description}"}
+
+
+def _in_full(person: Person, step: Step) -> dict[str, str]:
+    """Return the lines that show what becomes of a single todo."""
+    before, after = step
+    lines = _task(before)
+    if after and after.description != before.description:
+        lines["New task"] = after.description
+    lines["Due"] = show_due(person, before)
+    if after is None:
+        return lines | {label: value for label, value in _details(before).items() if value != NONE}
+    if after.done != before.done:
+        return lines | {"Status": _status(after)}
+    for label, (old, new) in _differences(person, before, after).items():
+        lines |= {label: old, f"New {label.lower()}": new}
+    return lines
+
+
+def _in_brief(person: Person, step: Step) -> str:
+    """Return a todo's words, and under them what becomes of it."""
+    before, after = step
+    if after is None or after.done != before.done:
+        changes = [f"{show_due(person, before)}, {_status(after) if after else 'to be deleted'}"]
+    else:
+        changes = [
+            f"{old} → {new}" if label == "Due" else f"{label}: {shorten(old, BRIEF)} → {shorten(new, 2 * BRIEF)}"
+            for label, (old, new) in _differences(person, before, after).items()
+        ]
+    return "\n".join([shorten(before.description, BRIEF), *changes])
+
+
+def _status(after: Todo) -> str:
+    return "Todo → Done" if after.done else "Done → Todo"
+
+
+def _details(todo: Todo) -> dict[str, str]:
+    return {"List": todo.list or NONE, "Note": todo.note or NONE, "Important": "Yes" if todo.important else NONE}
+
+
+def _differences(person: Person, before: Todo, after: Todo) -> dict[str, tuple[str, str]]:
+    """Return the old and the new value of all that differs, by label."""
+    old = {"Due": show_due(person, before)} | _details(before)
+    new = {"Due": show_due(person, after)} | _details(after)
+    changed = {label: (old[label], new[label]) for label in old if old[label] != new[label]}
+    if "Due" in changed and after.time:
+        has_passed = after.rang_on and after.rang_on != before.rang_on
+        remark = ", which has passed, so it is due without ringing" if has_passed else ""
+        changed["Due"] = old["Due"], f"{new['Due']} ({after.seen_from(person.timezone).timezone}){remark}"
+    if "Important" in changed:
+        changed["Important"] = ("No", describe_mark(after)) if after.important else ("Yes", "No")
+    return changed
