@@ -14,6 +14,7 @@ from zoneinfo import ZoneInfo
 from sayso import repeats
 from sayso.errors import Refused
 from sayso.horizon import FIRST_DAY, LAST_DAY, is_within_horizon
+from sayso.series import MOST_EXCEPTIONS
 from sayso.text import hidden_character
 from sayso.todos import LONGEST_DESCRIPTION, LONGEST_LIST_NAME, LONGEST_NOTE, Todo, TodoList
 
@@ -26,7 +27,7 @@ Verb = Literal["save", "advance", "reschedule", "snooze", "delete", "restore"]
 """The kind of an edit. Three of them save the todo, and differ in what becomes of its rings:
 
 - "save" gives it a new description, list, note or mark, and leaves the rings as they stand.
-- "advance" moves a repeat on from the day that was due.
+- "advance" moves a todo that recurs on from the occurrence that was due.
 - "reschedule" is any other change, and replaces the rings.
 """
 
@@ -62,7 +63,7 @@ class TodoEdit:
 
         The revision cannot tell, because a ring does not raise it.
         """
-        if self.verb != "reschedule" or self.after is None or not self.before.repeat:
+        if self.verb != "reschedule" or self.after is None or not self.before.recurs:
             return False
         return self.before.done == self.after.done and not differs_only_in_rings(self.before, self.after)
 
@@ -104,6 +105,8 @@ class TodoWriter:
     def save(self, before: Todo, after: Todo, *, may_clear: bool = False) -> Todo:
         if not may_clear:
             after = with_details(after, before, [name for name in DETAILS if not getattr(after, name)])
+        if not after.recurs:  # A plugin that takes a repeat off may never have heard of its exceptions.
+            after = replace(after, skipped=(), moved=())
         # A repeat's progress keeps the revision, so that the buttons of its other rings stay good.
         if not differs_only_in_rings(before, after):
             after = replace(after, revision=before.revision + 1)
@@ -165,8 +168,8 @@ def with_details(todo: Todo, source: Todo, names: Iterable[str] = DETAILS) -> To
 
 
 def differs_only_in_rings(before: Todo, after: Todo) -> bool:
-    """Return whether the two are the same, apart from the days of their next and last rings."""
-    return replace(after, rings_on=None, rang_on=None) == replace(before, rings_on=None, rang_on=None)
+    """Return whether the two are the same, apart from their next and last rings."""
+    return after.with_rings(None, None) == before.with_rings(None, None)
 
 
 def check_storable(todo: Todo, before: Todo | None = None) -> None:
@@ -179,12 +182,28 @@ def check_storable(todo: Todo, before: Todo | None = None) -> None:
         raise Refused(f"A todo's date must lie in the years {FIRST_DAY.year} to {LAST_DAY.year}.")
     try:
         ZoneInfo(todo.timezone)
-        is_sound = todo.repeat is None or (todo.time is not None and repeats.normalize(todo.repeat) == todo.repeat)
+        is_sound = (todo.repeat is None or repeats.normalize(todo.repeat) == todo.repeat) and _has_sound_series(todo)
     except (KeyError, ValueError, OSError):
         is_sound = False
     has_its_date = todo.date is not None or (todo.time is None and todo.repeat is None)
     if not (is_sound and has_its_date and _has_storable_texts(todo, before)):
         raise Refused("The plugin made a todo that cannot be stored.")
+
+
+def _has_sound_series(todo: Todo) -> bool:
+    """Return whether its later times and its exceptions are in order, within their limits, and without a zone."""
+    if not (todo.later_times or todo.skipped or todo.moved):
+        return True
+    times, exceptions = todo.series.times, [*todo.skipped, *todo.moved]
+    return (
+        todo.recurs
+        and (todo.time is not None or not todo.later_times)
+        and len(times) <= repeats.MOST_TIMES
+        and len(exceptions) <= MOST_EXCEPTIONS
+        and not any(each.tzinfo for each in [*times, *exceptions])
+        and all(is_within_horizon(each.date()) for each in exceptions)
+        and all(list(each) == sorted(set(each)) for each in (times, todo.skipped, todo.moved))
+    )
 
 
 def _has_storable_texts(todo: Todo, before: Todo | None) -> bool:
@@ -204,6 +223,6 @@ def _is_line(text: str, longest: int) -> bool:
 
 def _choose_verb(before: Todo, after: Todo) -> Verb:
     if differs_only_in_rings(before, after):
-        return "advance" if before.due and after.due and after.due > before.due else "reschedule"
+        return "advance" if before.due_at and after.due_at and after.due_at > before.due_at else "reschedule"
     reworded = replace(with_details(before, after), description=after.description, revision=after.revision)
     return "save" if after == reworded else "reschedule"

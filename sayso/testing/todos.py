@@ -60,8 +60,8 @@ class TodosInMemory:
         """Each deleted todo and the id of its list, by the todo's id."""
         self._deleted_lists: dict[str, list[str]] = {}
         """The ids of the finished todos that were on each deleted list, by the list's id."""
-        self._shelved: dict[tuple[str, datetime.date | None], datetime.datetime] = {}
-        """The snoozes that Done has put aside, by todo and by the day that was due."""
+        self._shelved: dict[tuple[str, datetime.datetime | None], datetime.datetime] = {}
+        """The snoozes that Done has put aside, by todo and by the ring that was due."""
 
     def get(self, number: int, *, undated: bool = False) -> Todo | None:
         return next((todo for todo in self.get_many([number]) if todo.date or undated), None)
@@ -131,9 +131,8 @@ class TodosInMemory:
     def _make(self, write: Write) -> bool:
         match write:
             case NewTodo(id, todo):  # It starts open, and has not yet rung.
-                rings_on = todo.rings_on if todo.time is not None else None
-                fresh = replace(todo, done=False, rings_on=rings_on, rang_on=None, snoozed_until=None, finished_at=None)
-                self.insert(replace(fresh, id=id, revision=1))
+                fresh = todo.with_rings(todo.next_ring if todo.time or todo.repeat else None, None)
+                self.insert(replace(fresh, id=id, revision=1, done=False, snoozed_until=None, finished_at=None))
                 return True
             case ListEdit():
                 return self._restore_list(write.before) if write.verb == "restore_list" else self._edit_list(write)
@@ -159,12 +158,12 @@ class TodosInMemory:
 
     def _saved(self, stored: Todo, edit: TodoEdit, after: Todo) -> Todo:
         """Return the stored todo as an edit that saves it leaves it."""
-        now, (rings_on, rang_on) = self._world.person.now, _move_rings(stored, edit, after)
+        now = self._world.person.now
         snooze = self._move_snooze(stored, edit, after)
         if edit.until and edit.until > now and after.time is not None and edit.verb != "save":
             snooze = edit.until
         finished_at = stored.finished_at if stored.done else min(after.finished_at or now, now)
-        saved = replace(after, id=stored.id, number=stored.number, rings_on=rings_on, rang_on=rang_on)
+        saved = replace(after.with_rings(*_move_rings(stored, edit, after)), id=stored.id, number=stored.number)
         saved = replace(saved, snoozed_until=snooze, finished_at=finished_at if after.done else None)
         return replace(saved, list=self.find_or_make_list(after.list))
 
@@ -211,23 +210,24 @@ class TodosInMemory:
             return snooze
         if edit.verb == "advance" or after.done:
             if snooze:
-                self._shelved[stored.id, stored.due] = snooze
+                self._shelved[stored.id, stored.due_at] = snooze
             return None
         if before.done or differs_only_in_rings(before, after):
-            shelved = self._shelved.pop((stored.id, after.due), None)
+            shelved = self._shelved.pop((stored.id, after.due_at), None)
             return snooze or (shelved if shelved and shelved > self._world.person.now else None)
         return snooze if stored.rang_on and stored.rang_on == after.rang_on else None
 
 
-def _move_rings(stored: Todo, edit: TodoEdit, after: Todo) -> tuple[datetime.date | None, datetime.date | None]:
-    """Return the days of the next and the last ring after an edit. The todo may have rung since it was read."""
+def _move_rings(stored: Todo, edit: TodoEdit, after: Todo) -> tuple[datetime.datetime | None, datetime.datetime | None]:
+    """Return the next and the last ring after an edit. The todo may have rung since it was read."""
     if edit.verb == "advance":
-        rings_on = stored.rings_on and max(stored.rings_on, after.rings_on or stored.rings_on)
-        return rings_on, stored.rang_on if _has_rung_since(stored, edit.before) else None
+        is_over = stored.time and not stored.next_ring
+        ring = None if is_over else max(filter(None, (stored.next_ring, after.next_ring)), default=None)
+        return ring, stored.last_ring if _has_rung_since(stored, edit.before) else None
     if edit.verb == "save":
-        return stored.rings_on, stored.rang_on
-    return (None, None) if after.time is None else (after.rings_on, after.rang_on)
+        return stored.next_ring, stored.last_ring
+    return (after.next_ring, after.last_ring) if after.time or after.repeat else (None, None)
 
 
 def _has_rung_since(stored: Todo, before: Todo) -> bool:
-    return stored.rang_on is not None and before.due is not None and stored.rang_on > before.due
+    return stored.last_ring is not None and before.due_at is not None and stored.last_ring > before.due_at

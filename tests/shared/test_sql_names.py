@@ -51,7 +51,7 @@ PART = {
     "add_task() reads task": "sayso.Todo list_key",
     "add_task() unpacks task": "sayso.Todo",
     "covers_edit() builds description...": "sayso.Todo",
-    "covers_edit() reads content": "sayso.Todo",
+    "covers_edit() reads content": "sayso.Todo to_date to_time",
     "covers_edit() reads edit": "sayso_executor.TaskEdit",
     "covers_edit() reads payload": "sayso_shared.Payload",
     "covers_edit() reads seen": "sayso.Todo",

@@ -3,11 +3,12 @@
 from itertools import islice
 from typing import Annotated
 
-from pydantic import BeforeValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from sayso import (
     Clock,
     DueDay,
+    LaterTimes,
     Line,
     OwnReminders,
     Person,
@@ -18,13 +19,21 @@ from sayso import (
     Todo,
     Unclear,
     ask,
+    describe_mark,
     describe_repeat,
+    describe_times,
     show_day,
 )
 
+RINGS_SHOWN = 3
+
+
+def _unless_none(value: object) -> object:
+    return None if value == "none" else value
+
 
 class ProposeCreate(Proposal):
-    """Create one reminder that rings at a local time, and perhaps repeats."""
+    """Create one reminder that rings at one or more local times, and perhaps repeats."""
 
     permission = "reminder:create:self"
     success = "Reminder set"
@@ -32,29 +41,43 @@ class ProposeCreate(Proposal):
     description: Line = ask("What should I remind you of?", max_length=500, description="Without the date or time.")
     date: DueDay = ask("For which date?", description="YYYY-MM-DD. For a repeat, the day to start from.")
     time: Clock = ask("At what time?", description="HH:MM")
-    repeat: Annotated[Repeat | None, BeforeValidator(lambda rule: None if rule == "none" else rule)] = ask(
+    later_times: Annotated[LaterTimes | None, BeforeValidator(lambda times: _unless_none(times) or None)] = ask(
+        "At which other times?", default=None, description="Every further time on each of its days."
+    )
+    repeat: Annotated[Repeat | None, BeforeValidator(_unless_none)] = ask(
         "How often should it repeat?", default=None, description='An RRULE, without times. "none" removes it.'
     )
+    important: Annotated[bool | None, AfterValidator(lambda mark: mark or None)] = None
 
     def preview(self, person: Person) -> Preview:
         reminder = self._reminder(person)
-        lines = {"Task": self.description}
-        if not self.repeat:
-            return Preview("Reminder", lines | {"When": f"{reminder.when} ({person.timezone})"})
-        rule = describe_repeat(self.repeat, reminder.date)
-        lines["Repeats"] = f"{rule[0].upper()}{rule[1:]}, at {self.time:%H:%M} ({person.timezone}), from {self.date}"
-        lines["Next"] = "\n".join(f"{show_day(day)} {self.time:%H:%M}" for day in islice(reminder.rings(person.now), 3))
-        return Preview("Reminder", lines)
+        lines, times = {"Task": self.description}, describe_times(reminder.series.times)
+        if reminder.repeat:
+            rule = describe_repeat(reminder.repeat, reminder.series.start)
+            lines["Repeats"] = f"{rule[0].upper()}{rule[1:]}, {times} ({person.timezone}), from {self.date}"
+            rings = islice(reminder.coming(person.now), RINGS_SHOWN)
+            lines["Next"] = "\n".join(f"{show_day(ring.date())} {ring:%H:%M}" for ring in rings)
+        else:
+            lines["When"] = f"{reminder.when} ({person.timezone})"
+        if len(reminder.series.times) > RINGS_SHOWN or (self.later_times and reminder.ring_time and not self.repeat):
+            lines["Times"] = ", ".join(f"{time:%H:%M}" for time in reminder.series.times)
+        if reminder.important:
+            lines["Important"] = describe_mark(reminder)
+        return Preview("Reminder", lines, lapses_at=reminder.rings_at)
 
     def execute(self, person: Person, reminders: OwnReminders) -> Receipt:
         reminder = self._reminder(person)
-        return Receipt({"Task": self.description, "When": reminder.when}, reference=reminders.add(reminder))
+        id = reminders.add(reminder)
+        return Receipt({"Task": f"#{id} {self.description}", "When": reminder.when}, reference=id)
 
     def _reminder(self, person: Person) -> Todo:
         """Return the reminder that this would create, or raise Unclear if it would never ring."""
-        reminder = Todo(self.description, self.date, person.timezone, self.time, self.repeat).begun(person.now)
+        reminder = Todo(
+            self.description, self.date, person.timezone, repeat=self.repeat, important=bool(self.important)
+        )
+        reminder = reminder.at([self.time, *(self.later_times or ())]).begun(person.now)
         if reminder.rings_on:
             return reminder
         if self.repeat:
             raise Unclear("That would never ring.", field="repeat")
-        raise Unclear(f"{self.time:%H:%M} has already passed today.", field="date")
+        raise Unclear(f"{reminder.series.times[-1]:%H:%M} has already passed today.", field="date")

@@ -26,12 +26,12 @@ class TaskEdit:
     verb: Verb
     task: dict[str, Any] | None = None
     """The task's new values. One that is left out stays as it is."""
-    rings_on: datetime.date | None = None
-    rang_on: datetime.date | None = None
-    """The day of the last ring or, for "advance", the day that is now done."""
+    next_ring: datetime.datetime | None = None
+    last_ring: datetime.datetime | None = None
+    """The last ring or, for "advance", the occurrence that is now done."""
     until: datetime.datetime | None = None
-    rings_were: tuple[datetime.date | None, datetime.date | None] | None = None
-    """The days of the next and the last ring as they were read, if it is a conflict that they have moved on."""
+    rings_were: tuple[datetime.datetime | None, datetime.datetime | None] | None = None
+    """The next and the last ring as they were read, if it is a conflict that they have moved on."""
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,10 @@ def _to_task_edit(edit: TodoEdit) -> TaskEdit:
         before.revision,
         edit.verb,
         task={name: value for name, value in _values(after).items() if name not in kept},
-        rings_on=after.rings_on,
-        rang_on=before.due if edit.verb == "advance" else after.rang_on,
+        next_ring=after.next_ring,
+        last_ring=before.due_at if edit.verb == "advance" else after.last_ring,
         until=edit.until,
-        rings_were=(before.rings_on, before.rang_on) if edit.rests_on_rings else None,
+        rings_were=(before.next_ring, before.last_ring) if edit.rests_on_rings else None,
     )
 
 

@@ -104,9 +104,9 @@ alarms = Table(
     Column("rang_time", ClockTime),
     Column("snoozed_until", Time),
     Column("snoozed_at", Time),  # If this lies ahead, the snooze was timed by a fast clock.
-    # A snooze that Done has put aside, and the day that it was for. Undo brings it back.
+    # A snooze that Done has put aside, and the ring that it was for. Undo brings it back.
     Column("shelved_snooze", Time),
-    Column("shelved_for", Date),
+    Column("shelved_for", DateTime),
     required("missed", Boolean, "false"),  # A ring has not reached the person, and comes late when it can.
     # When an important reminder rings again, how often it still may, and the revision of the task that rang.
     Column("again_at", Time),

@@ -40,6 +40,31 @@ BEGIN
     RETURN btrim(name, '"“” ') IS NOT DISTINCT FROM btrim(approved, '"“” ');
 END $$;
 
+-- Whether a task's times of day are exactly the first one and the later ones, in whatever order they were approved.
+CREATE FUNCTION has_times(task tasks, first time, later jsonb) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    stored time[] := array_remove(task.time || task.later_times, NULL);
+    approved time[] := array_remove(first || translate(coalesce(later, '[]')::text, '[]', '{}')::time[], NULL);
+BEGIN
+    RETURN stored @> approved AND stored <@ approved;
+END $$;
+
+-- Whether a rule is the one that was approved, or that one respelt so that a short month takes its last day.
+-- The days that such a rule names may come from its first day, which only Python works out.
+CREATE FUNCTION is_approved_repeat(stored text, approved text) RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN stored IS NOT DISTINCT FROM approved OR (
+        stored ~ ';BYMONTHDAY=[-0-9,]+;BYSETPOS='
+        AND regexp_replace(stored, ';BY(MONTH|MONTHDAY|SETPOS)=[^;]*', '', 'g')
+            = regexp_replace(approved, ';BY(MONTH|MONTHDAY)=[^;]*', '', 'g')
+    ) IS TRUE;
+END $$;
+
+CREATE FUNCTION recurs(task tasks) RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN task.repeat IS NOT NULL OR task.later_times <> '{}';
+END $$;
+
 -- The todos in a payload's target, under "id revision". For an Undo, each is also there as it was, under its id alone.
 CREATE FUNCTION index_targets(payload jsonb) RETURNS jsonb LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
@@ -63,10 +88,12 @@ DECLARE
     item jsonb := coalesce(content -> 'items', jsonb_build_array(content)) -> place;
 BEGIN
     RETURN payload #>> '{terms,plugin}' NOT IN ('todo', 'reminder', 'lists') OR coalesce(
-        (new.description, new.time, new.repeat, new.note, new.important, new.timezone) IS NOT DISTINCT FROM (
-            item ->> 'description', (item ->> 'time')::time, item ->> 'repeat', item ->> 'note',
-            coalesce((item ->> 'important')::boolean, false), payload ->> 'timezone'
+        (new.description, new.note, new.important, new.timezone) IS NOT DISTINCT FROM (
+            item ->> 'description', item ->> 'note', coalesce((item ->> 'important')::boolean, false),
+            payload ->> 'timezone'
         )
+        AND has_times(new, (item ->> 'time')::time, nullif(item -> 'later_times', 'null'))
+        AND is_approved_repeat(new.repeat, item ->> 'repeat') AND new.skipped || new.moved = '{}'
         AND is_approved_name(list_name, coalesce(item ->> 'list', content ->> 'list'))
         -- A repeat starts at its first ring, which only Python can work out.
         AND (new.repeat IS NOT NULL OR new.date IS NOT DISTINCT FROM (item ->> 'date')::date),
@@ -78,9 +105,11 @@ END $$;
 CREATE FUNCTION is_approved_change(content jsonb, before tasks, after tasks) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    reschedules boolean := content ?| '{date,time,later_times,repeat}';
+    keeps_times boolean := (after.time, after.later_times) IS NOT DISTINCT FROM (before.time, before.later_times);
     -- A single reminder is changed as its person's clock shows it. Postgres may have other zone rules than Python.
-    changes_zone boolean := before.time IS NOT NULL AND before.repeat IS NULL AND after.timezone <> before.timezone
-        AND content ?| '{date,time,repeat}';
+    changes_zone boolean := before.time IS NOT NULL AND NOT recurs(before) AND after.timezone <> before.timezone
+        AND reschedules;
 BEGIN
     RETURN after.status = before.status
         AND after.description = coalesce(content ->> 'description', before.description)
@@ -89,16 +118,24 @@ BEGIN
             CASE WHEN content ? 'note' THEN nullif(content ->> 'note', 'none') ELSE before.note END
         AND CASE
             WHEN content ->> 'date' = 'none' THEN after.date IS NULL  -- A constraint then asks for no time or repeat.
-            WHEN content ? 'time' THEN after.time IS NOT DISTINCT FROM nullif(content ->> 'time', 'none')::time
-            WHEN changes_zone THEN after.time IS NOT NULL
-            ELSE after.time IS NOT DISTINCT FROM before.time
+            WHEN content ? 'time' THEN has_times(after, nullif(content ->> 'time', 'none')::time, content -> 'later_times')
+                -- Among several todos, only a repeat's due occurrence goes to the new day and time.
+                OR (keeps_times AND before.repeat IS NOT NULL AND content ? 'date' AND after.skipped || after.moved <> '{}')
+            -- The first time is then the one that its person sees, or the one to which its last ring was moved.
+            WHEN changes_zone OR (content ->> 'repeat' = 'none' AND before.moved <> '{}')
+                THEN (after.time IS NULL) = (before.time IS NULL)
+            WHEN content ? 'later_times' THEN has_times(after, before.time, content -> 'later_times')
+            ELSE keeps_times
         END
-        AND after.repeat IS NOT DISTINCT FROM CASE
-            WHEN after.time IS NOT NULL THEN nullif(coalesce(content ->> 'repeat', before.repeat), 'none')
-        END
+        AND is_approved_repeat(after.repeat, CASE
+            WHEN content ? 'repeat' THEN nullif(content ->> 'repeat', 'none')
+            WHEN 'none' IN (content ->> 'date', content ->> 'time') THEN NULL
+            ELSE before.repeat
+        END)
+        AND (reschedules OR (after.skipped, after.moved) = (before.skipped, before.moved))
         AND CASE
-            -- The day then depends on a repeat's rule, which only Python reads.
-            WHEN coalesce(before.repeat, after.repeat) IS NOT NULL AND content ?| '{date,time,repeat}' THEN true
+            -- The day then depends on a repeat's rule or its moved rings, which only Python reads.
+            WHEN reschedules AND (coalesce(before.repeat, after.repeat) IS NOT NULL OR before.moved <> '{}') THEN true
             WHEN content ? 'date' THEN after.date IS NOT DISTINCT FROM nullif(content ->> 'date', 'none')::date
             WHEN changes_zone THEN abs(after.date - before.date) <= 2
             ELSE after.date IS NOT DISTINCT FROM before.date
@@ -115,9 +152,13 @@ DECLARE
     seen jsonb := targets -> concat(before.id, ' ', before.revision);
     was jsonb := targets -> before.id::text;
     keeps_list boolean := (edit -> 'task' ? 'list') IS NOT TRUE;
-    keeps_values boolean := keeps_list AND after.timezone IN (before.timezone, seen ->> 'timezone')
-        AND (after.description, after.date, after.time, after.repeat, after.note, after.important) IS NOT DISTINCT FROM
-            (before.description, before.date, before.time, before.repeat, before.note, before.important);
+    keeps_words boolean := keeps_list AND (after.description, after.note, after.important)
+        IS NOT DISTINCT FROM (before.description, before.note, before.important);
+    keeps_rule boolean := keeps_words AND after.timezone IN (before.timezone, seen ->> 'timezone')
+        AND (after.date, after.time, after.later_times, after.repeat)
+            IS NOT DISTINCT FROM (before.date, before.time, before.later_times, before.repeat);
+    keeps_values boolean := keeps_rule AND (after.skipped, after.moved) = (before.skipped, before.moved);
+    reschedules boolean := verb = 'reschedule' AND after.status = before.status;
     saves boolean := verb IN ('save', 'advance', 'reschedule');
 BEGIN
     RETURN coalesce(
@@ -130,6 +171,14 @@ BEGIN
         AND (after.revision = before.revision + 1 OR (after = before AND keeps_list))
         AND CASE concat_ws('.', payload #>> '{terms,plugin}', payload #>> '{terms,action}')
             WHEN 'reminder.propose_snooze' THEN verb = 'snooze'
+            -- Which ring is meant depends on a repeat's rule, which only Python reads.
+            WHEN 'reminder.propose_skip' THEN reschedules AND keeps_rule AND after.moved <@ before.moved
+            WHEN 'reminder.propose_move_ring' THEN reschedules AND CASE
+                WHEN recurs(before) THEN keeps_rule
+                ELSE keeps_words AND NOT recurs(after) AND (after.time IS NULL) = (before.time IS NULL)
+                    AND (after.date <> (payload #>> '{content,to_date}')::date) IS NOT TRUE
+                    AND (after.time <> (payload #>> '{content,to_time}')::time) IS NOT TRUE
+            END
             WHEN 'agenda.propose_restore' THEN verb = 'restore'
             WHEN 'agenda.propose_complete' THEN keeps_values
                 AND (verb, after.status) IN (('reschedule', 'done'), ('advance', before.status))
@@ -144,6 +193,8 @@ BEGIN
                     'description', after.description, 'date', after.date, 'time', after.time, 'repeat', after.repeat,
                     'note', after.note, 'important', after.important
                 )
+                AND (was -> 'later_times', was -> 'skipped', was -> 'moved')
+                    = (to_jsonb(after.later_times), to_jsonb(after.skipped), to_jsonb(after.moved))
             ELSE payload #>> '{terms,plugin}' <> 'lists' OR verb IN ('delete', 'restore')
         END,
         false

@@ -16,13 +16,3 @@ CREATE OR REPLACE TRIGGER wake_browsers AFTER UPDATE OF rang_on, rang_time, snoo
 FOR EACH ROW
 WHEN ((OLD.rang_on, OLD.rang_time, OLD.snoozed_until) IS DISTINCT FROM (NEW.rang_on, NEW.rang_time, NEW.snoozed_until))
 EXECUTE FUNCTION wake_browsers('person_id');
-
--- Whether a rule is the one that was approved, or that one respelt so that a short month takes its last day.
--- The days that such a rule names may come from its first day, which only Python works out.
-CREATE FUNCTION is_approved_repeat(stored text, approved text) RETURNS boolean LANGUAGE sql IMMUTABLE
-RETURN stored IS NOT DISTINCT FROM approved OR coalesce(
-    stored ~ ';BYMONTHDAY=[-0-9,]+;BYSETPOS='
-    AND regexp_replace(stored, ';BY(MONTH|MONTHDAY|SETPOS)=[^;]*', '', 'g')
-        = regexp_replace(approved, ';BY(MONTH|MONTHDAY)=[^;]*', '', 'g'),
-    false
-);

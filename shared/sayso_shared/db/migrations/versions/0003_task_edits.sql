@@ -16,39 +16,55 @@ BEGIN
     RETURN (SELECT id FROM lists WHERE (person_id, key) = (person, list_key));
 END $$;
 
+-- One of a task's rings as a local day and time. An alarm holds the time only if it is not the task's own.
+CREATE FUNCTION occurrence(task tasks, day date, other_time time) RETURNS timestamp LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN day + coalesce(other_time, task.time, '00:00');
+END $$;
+
+-- The reverse: what an alarm holds as the time of this ring.
+CREATE FUNCTION other_time(task tasks, ring timestamp) RETURNS time LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN nullif(ring::time, coalesce(task.time, '00:00'));
+END $$;
+
 -- Brings a task's alarm into line with an edit that has turned the task `before` into `after`.
 CREATE FUNCTION edit_alarm(edit jsonb, before tasks, after tasks) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     alarm alarms;
-    next_ring date := edit ->> 'rings_on';
-    last_ring date := edit ->> 'rang_on';
+    next_ring timestamp := edit ->> 'next_ring';
+    last_ring timestamp := edit ->> 'last_ring';
+    stored_next timestamp;
+    stored_last timestamp;
     is_done boolean := edit ->> 'verb' = 'advance' OR after.status = 'done';
 BEGIN
-    IF after.time IS NULL THEN
+    IF after.time IS NULL AND after.repeat IS NULL THEN
         DELETE FROM alarms WHERE task_id = before.id;
         RETURN;
     END IF;
     INSERT INTO alarms (task_id, person_id) VALUES (before.id, before.assignee_id) ON CONFLICT DO NOTHING;
     SELECT * INTO alarm FROM alarms WHERE task_id = before.id FOR UPDATE;
+    stored_next := occurrence(before, alarm.day, alarm.ring_time);
+    stored_last := occurrence(before, alarm.rang_on, alarm.rang_time);
 
-    IF edit ->> 'verb' = 'advance' AND alarm.rang_on > last_ring THEN
+    IF edit ->> 'verb' = 'advance' AND stored_last > last_ring THEN
         NULL;  -- An old Done must not settle a later ring than its own.
     ELSIF is_done THEN
         IF alarm.snoozed_until IS NOT NULL THEN
             alarm.shelved_snooze := alarm.snoozed_until;
-            alarm.shelved_for := coalesce(alarm.rang_on, alarm.day, before.date);
+            alarm.shelved_for := coalesce(stored_last, stored_next, occurrence(before, before.date, NULL));
             alarm.snoozed_until := NULL;
         END IF;
     ELSIF before.status = 'done' OR after = before THEN
-        -- Reopened, or a repeat's Done is undone. The snooze comes back with its day, unless its time has passed.
-        IF alarm.shelved_for = coalesce(last_ring, next_ring, after.date) THEN
+        -- Reopened, or a repeat's Done is undone. The snooze comes back with its ring, unless its time has passed.
+        IF alarm.shelved_for = coalesce(last_ring, next_ring, occurrence(after, after.date, NULL)) THEN
             IF alarm.shelved_snooze > now() THEN
                 alarm.snoozed_until := coalesce(alarm.snoozed_until, alarm.shelved_snooze);
             END IF;
             alarm.shelved_snooze := NULL;
             alarm.shelved_for := NULL;
         END IF;
-    ELSIF (last_ring = alarm.rang_on) IS NOT TRUE THEN
+    ELSIF after.time IS NULL OR (last_ring::date = alarm.rang_on) IS NOT TRUE THEN
         alarm.snoozed_until := NULL;  -- A snooze lasts for as long as its ring stays due.
     END IF;
     IF (edit ->> 'until')::timestamptz > now() THEN
@@ -57,12 +73,14 @@ BEGIN
 
     IF edit ->> 'verb' = 'advance' THEN
         -- Nor may an old Done wind a repeat back.
-        next_ring := CASE WHEN alarm.day IS NOT NULL THEN greatest(alarm.day, next_ring) END;
-        last_ring := CASE WHEN alarm.rang_on > last_ring THEN alarm.rang_on END;
+        next_ring := CASE WHEN stored_next IS NOT NULL OR after.time IS NULL THEN greatest(stored_next, next_ring) END;
+        last_ring := CASE WHEN stored_last > last_ring THEN stored_last END;
     END IF;
     UPDATE alarms
-    SET (day, rang_on, snoozed_until, shelved_snooze, shelved_for, due_at)
-        = (next_ring, last_ring, alarm.snoozed_until, alarm.shelved_snooze, alarm.shelved_for, now())
+    SET (day, ring_time, rang_on, rang_time, snoozed_until, shelved_snooze, shelved_for, due_at) = (
+        next_ring, other_time(after, next_ring), last_ring, other_time(after, last_ring),
+        alarm.snoozed_until, alarm.shelved_snooze, alarm.shelved_for, now()
+    )
     WHERE task_id = before.id;
 END $$;
 
@@ -73,8 +91,9 @@ LANGUAGE plpgsql AS $$
 DECLARE
     attempt bytea := uuid_send(approval.attempt_id);
 BEGIN
-    SELECT description, date, timezone, time, repeat, note, important
-    INTO new.description, new.date, new.timezone, new.time, new.repeat, new.note, new.important
+    SELECT description, date, timezone, time, repeat, note, important, later_times, skipped, moved
+    INTO new.description, new.date, new.timezone, new.time, new.repeat, new.note, new.important,
+        new.later_times, new.skipped, new.moved
     FROM jsonb_populate_record(NULL::tasks, task);
     verdict := CASE
         WHEN NOT approval.permissions && '{todo:create:self,reminder:create:self}' THEN 'not_allowed'
@@ -92,12 +111,12 @@ BEGIN
     new.id := encode(set_byte(attempt, 15, get_byte(attempt, 15) # place), 'hex');
     INSERT INTO tasks (
         id, attempt_id, proposal_id, proposal_version, payload_hash, assignee_id, created_by,
-        description, date, timezone, time, repeat, note, important, list_id
+        description, date, timezone, time, repeat, note, important, later_times, skipped, moved, list_id
     )
     VALUES (
         new.id, approval.attempt_id, approval.proposal_id, approval.version, approval.payload_hash, approval.person_id,
         approval.person_id, new.description, new.date, new.timezone, new.time, new.repeat, new.note, new.important,
-        find_or_make_list(approval.person_id, task ->> 'list', task ->> 'list_key')
+        new.later_times, new.skipped, new.moved, find_or_make_list(approval.person_id, task ->> 'list', task ->> 'list_key')
     )
     ON CONFLICT (id) DO NOTHING
     RETURNING number INTO new.number;
@@ -110,8 +129,9 @@ BEGIN
             RETURN;
         END IF;
     END IF;
-    IF new.time IS NOT NULL THEN
-        INSERT INTO alarms (task_id, person_id, day) VALUES (new.id, approval.person_id, (task ->> 'rings_on')::date)
+    IF new.time IS NOT NULL OR new.repeat IS NOT NULL THEN
+        INSERT INTO alarms (task_id, person_id, day, ring_time)
+        VALUES (new.id, approval.person_id, (task ->> 'rings_on')::date, (task ->> 'ring_time')::time)
         ON CONFLICT DO NOTHING;
     END IF;
 END $$;
@@ -166,29 +186,33 @@ BEGIN
     IF (before.assignee_id, before.revision) IS DISTINCT FROM (approval.person_id, (edit ->> 'revision')::int) THEN
         RETURN 'conflict';
     END IF;
-    IF edit ->> 'rings_were' IS NOT NULL AND edit -> 'rings_were'
-        <> (SELECT jsonb_build_array(day, rang_on) FROM alarms WHERE task_id = before.id FOR UPDATE) THEN
+    IF edit ->> 'rings_were' IS NOT NULL AND edit -> 'rings_were' <> (
+        SELECT jsonb_build_array(occurrence(before, day, ring_time), occurrence(before, rang_on, rang_time))
+        FROM alarms WHERE task_id = before.id FOR UPDATE
+    ) THEN
         RETURN 'conflict';
     END IF;
 
     after := before;
     IF verb NOT IN ('delete', 'snooze') THEN
-        SELECT description, date, time, repeat, timezone, status, revision, note, important, finished_at
+        SELECT description, date, time, repeat, timezone, status, revision, note, important, finished_at,
+            later_times, skipped, moved
         INTO after.description, after.date, after.time, after.repeat, after.timezone, after.status, after.revision,
-            after.note, after.important, after.finished_at
+            after.note, after.important, after.finished_at, after.later_times, after.skipped, after.moved
         FROM jsonb_populate_record(before, edit -> 'task');
         after.finished_at := CASE
             WHEN after.status = before.status THEN before.finished_at
             WHEN after.status = 'done' THEN least(after.finished_at, now())  -- Only an Undo gives one.
         END;
-        -- A repeat is read in its person's zone of the moment, so the zone in its row says nothing and can stay.
-        IF after.revision = before.revision AND before.repeat IS NOT NULL THEN
+        -- What recurs is read in its person's zone of the moment, so the zone in its row says nothing and can stay.
+        IF after.revision = before.revision AND recurs(before) THEN
             after.timezone := before.timezone;
         END IF;
     END IF;
     IF NOT covers_edit(approval.payload, targets, edit, before, after) THEN
         RETURN 'not_approved';
-    ELSIF num_nonnulls(after.time, after.repeat) > num_nonnulls(before.time, before.repeat)
+    ELSIF num_nonnulls(after.time, after.later_times[1], after.repeat)
+        > num_nonnulls(before.time, before.later_times[1], before.repeat)
         AND NOT may_set_reminders(approval.person_id) THEN
         RETURN 'not_allowed';
     END IF;
@@ -207,6 +231,7 @@ BEGIN
                 after.description, after.date, after.time, after.repeat, after.timezone, after.status, after.revision,
                 after.list_id, after.note, after.important, after.finished_at
             ),
+            (later_times, skipped, moved) = (after.later_times, after.skipped, after.moved),
             updated_at = now()
         WHERE id = before.id;
         IF verb <> 'save' THEN
