@@ -53,10 +53,18 @@ async def in_telegram(bot: Sayso, user: int) -> Figures:
     async def list_and_done() -> None:
         await world.send(user, world.tap(user, await say("/list"), "Done"), lambda shown: shown.button("Undo"))
 
+    async def add_fifty() -> None:
+        request = world.message(user, f"Put {', '.join(errand() for _ in range(50))} on the errands list")
+        preview = await world.send(user, request, lambda shown: shown.button("Approve"))
+        await world.send(user, world.tap(user, preview, "Approve"), lambda shown: shown.button("Undo"))
+
     texts = ["/help", "/list", "/sessions", "/timezone Tokyo", "/done errand", "/followup a built plugin"]
     figures = {f"Telegram {text[:9]}, ms": await median_ms(lambda text=text: say(text)) for text in texts}
     figures["Telegram /list, then Done, ms"] = await median_ms(list_and_done)
     figures["Telegram whole journey, ms"] = await median_ms(lambda: journey(bot, user))
+    figures["Telegram batch of 50, ms"] = batch = await median_ms(add_fifty)
+    figures["Telegram batch of 50, in journeys"] = batch / figures["Telegram whole journey, ms"]
+    figures["Telegram /lists errands, ms"] = await median_ms(lambda: say("/lists errands"))
     feed = (await say("/calendar")).text.split()[-1]
     return figures | {"calendar feed, ms": await median_ms(lambda: fetch(world.http, feed))}
 

@@ -9,7 +9,8 @@ plugin = define_plugin(
     id="lists",
     version="1.0.0",
     display_name="Lists",
-    summary="Add several todos or reminders, or one with a list, note, mark or no day; manage lists.",
+    summary="Add several todos or reminders, or one with a list, note or important mark; manage lists.",
+    activation_hints=["no date", "monthly, no time"],
     examples=["Put milk, eggs and bread on the shopping list", "Call the plumber tomorrow and pay rent on Friday at 9"],
     instructions="""
         One item for each thing to do or get, in the person's own words and language, without the request.

@@ -10,8 +10,8 @@ from sayso.text import hidden_character
 from sayso.todos import LONGEST_NOTE
 from sayso_runtime.drafts.batches import find_batch, item_fields
 from sayso_runtime.drafts.clock_times import find_clock_time
-from sayso_runtime.model.provider import Said
 from sayso_runtime.turns.events import PersonSaid
+from sayso_runtime.turns.outcome import NewEvent
 from sayso_runtime.turns.turn import PastEvent
 from sayso_shared.plugin_host.registry import Catalog, Contract
 
@@ -25,8 +25,9 @@ class Forward(NamedTuple):
     """Whether it came before the messages being answered, which may then be about something else."""
 
 
-def find_forwards(said: Sequence[Said], earlier: Sequence[PastEvent]) -> list[Forward]:
-    """Return the forwards among these messages. Without any, the message before counts, if nothing came of it."""
+def find_forwards(events: Sequence[NewEvent], earlier: Sequence[PastEvent]) -> list[Forward]:
+    """Return the forwards among a turn's events. Without any, the message before counts, if nothing came of it."""
+    said = [event.body for event in events if isinstance(event.body, PersonSaid)]
     if forwards := [Forward(each.sender, each.excerpt, False) for each in said if each.sender]:
         return forwards
     last = next((event.body for event in reversed(earlier) if event.draft_id or event.body.kind == "person_said"), None)

@@ -50,8 +50,8 @@ def find_revised(
             return draft
     if named and (named.is_open or named in alike):
         return named
-    if contract.action.is_batch and (draft := _find_batch_revised(drafts, alike, contract, fields)):
-        return draft
+    if contract.action.is_batch and (meant := _find_batch_revised(drafts, alike, contract, fields)):
+        return meant
     # Something else, asked for while our question is open, must not overwrite what the draft already holds.
     if alike and alike[0] is drafts[0] and alike[0].state == "collecting" and _agrees(alike[0].fields, fields):
         return alike[0]

@@ -162,7 +162,7 @@ class ModelTurn:
         words = "\n".join(message.text for message in self.said)
         try:
             revised = find_revised(self.drafts, named, contract, fields)
-            if not revised and (forwards := find_forwards(self.said, self.turn.events)):
+            if not revised and (forwards := find_forwards(self.outcome.events, self.turn.events)):
                 contract, fields = with_forwards(catalog, contract, fields, forwards, words)
             start_or_revise(Drafting(self.turn, self.outcome, catalog, caller), contract, fields, revised, words)
         except InvalidInput:
