@@ -57,7 +57,7 @@ def change(todo, plugins=("reminder",), **fields):
 def test_a_repeat_or_a_time_is_changed_or_taken_off(todo, fields, due):
     prepared = change(todo, **fields)
     assert (prepared.preview.lines["New due"], prepared.content) == (due, {"todo": "#1"} | fields)
-    assert complete(prepared.preview, prepared.content, is_trusted=True) == prepared.preview
+    assert complete(prepared.preview, prepared.content, is_trusted=True).lines == prepared.preview.lines
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,8 @@ class ProposeUndo(Proposal):
 
     def execute(self, person: Person, target: Reversal, todos: TodoEditor) -> Receipt:
         for now, was in zip(target.todos, target.were, strict=True):
-            todos.save(now, replace(was, revision=now.revision), may_clear=True)
+            # The change may have ended a snooze, which `save` brings back only if it sees a difference.
+            todos.save(replace(now, snoozed_until=None), replace(was, revision=now.revision), may_clear=True)
         return _receipt(person, target.were)
 
 

@@ -29,9 +29,9 @@ BEGIN
     END IF;
 END $$;
 
-CREATE FUNCTION may_set_reminders(person bigint) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION has_permission(person bigint, permission text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (SELECT NOT 'reminder:create:self' = ANY (revoked) FROM people WHERE id = person);
+    RETURN (SELECT NOT permission = ANY (revoked) FROM people WHERE id = person);
 END $$;
 
 -- Whether a list's name is the approved one, which may stand in quotes.

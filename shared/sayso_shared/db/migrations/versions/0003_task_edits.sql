@@ -101,7 +101,8 @@ BEGIN
         WHEN (new.time IS NULL AND new.repeat IS NULL) OR 'reminder:create:self' = ANY (approval.permissions)
             THEN 'finished'
         -- Only the items of a list are a mix of todos and reminders.
-        WHEN approval.payload #>> '{terms,plugin}' = 'lists' AND may_set_reminders(approval.person_id) THEN 'finished'
+        WHEN approval.payload #>> '{terms,plugin}' = 'lists'
+            AND has_permission(approval.person_id, 'reminder:create:self') THEN 'finished'
         ELSE 'not_allowed'
     END;
     IF verdict <> 'finished' THEN
@@ -150,11 +151,15 @@ BEGIN
 END $$;
 
 -- Brings a deleted task back as it was, and its list too if that has gone since.
+-- That needs the permission to create such a task, or Undo would be a way round it.
 CREATE FUNCTION restore_task(approval record, targets jsonb, edit jsonb) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     kept jsonb := (SELECT was FROM deletions WHERE id = (edit ->> 'id')::uuid AND person_id = approval.person_id);
     task tasks := jsonb_populate_record(NULL::tasks, kept -> 'task');
     alarm alarms := jsonb_populate_record(NULL::alarms, nullif(kept -> 'alarm', 'null'));
+    permission text := CASE
+        WHEN task.time IS NULL AND task.repeat IS NULL THEN 'todo:create:self' ELSE 'reminder:create:self'
+    END;
 BEGIN
     IF task.revision IS DISTINCT FROM (edit ->> 'revision')::int
         OR EXISTS (SELECT FROM tasks WHERE id = task.id)  -- An import may have brought it back.
@@ -162,6 +167,8 @@ BEGIN
         RETURN 'conflict';
     ELSIF NOT covers_edit(approval.payload, targets, edit, task, task) THEN
         RETURN 'not_approved';
+    ELSIF NOT has_permission(approval.person_id, permission) THEN
+        RETURN 'not_allowed';
     END IF;
     IF NOT EXISTS (SELECT FROM lists WHERE id = task.list_id) THEN
         task.list_id := find_or_make_list(approval.person_id, kept #>> '{list,name}', kept #>> '{list,key}');
@@ -213,7 +220,7 @@ BEGIN
         RETURN 'not_approved';
     ELSIF num_nonnulls(after.time, after.later_times[1], after.repeat)
         > num_nonnulls(before.time, before.later_times[1], before.repeat)
-        AND NOT may_set_reminders(approval.person_id) THEN
+        AND NOT has_permission(approval.person_id, 'reminder:create:self') THEN
         RETURN 'not_allowed';
     END IF;
 
