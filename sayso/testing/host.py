@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
+from pydantic_core import to_jsonable_python
+
 from sayso import recovery, rules
-from sayso.actions import HERE, Answer, Attempt, Person, Receipt
+from sayso.actions import HERE, Answer, Attempt, Person, Receipt, Shortcut
 from sayso.calls import Calls, Context, Prepared, Question, Services
 from sayso.errors import NoReply, Refused
 from sayso.hooks import Event
@@ -110,6 +112,14 @@ class Host(World):
         if draft.attempt.key not in self._outcomes:
             self._outcomes[draft.attempt.key] = self._carry_out(draft, interrupt)
         return self._outcomes[draft.attempt.key]
+
+    def tap(self, shortcut: Shortcut) -> Outcome:
+        """Carry out a shortcut that has a target, such as an Undo, and return its outcome."""
+        assert shortcut.target is not None, "A shortcut with no target gets a preview, so call preview()."
+        content = self._calls.check(self._offered(shortcut.action), shortcut.input, self._context(), {})
+        assert content is not None, "The shortcut's input is not complete, so Sayso would leave the button out."
+        prepared = Prepared(content, to_jsonable_python(shortcut.target))
+        return self.approve(Draft("", {}, shortcut.action, prepared, Attempt(str(uuid.uuid4()), self.person.now)))
 
     def repeat(self, draft: Draft) -> Outcome:
         """Execute an approved draft again, as the executor does if it dies before it has stored the result."""

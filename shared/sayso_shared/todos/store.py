@@ -108,22 +108,25 @@ class StoredTodos:
         limit: int,
     ) -> tuple[list[Todo], int]:
         """Return a page of the todos that meet these conditions and are due on these days, and how many there are."""
-        matching = select_todos().add_columns(people.c.timezone.label("zone")).where(*wanted)
+        whole = select_todos().add_columns(people.c.timezone.label("zone"))
         moving = [
             row
-            for row in self.connection.execute(matching.where(MOVES))
+            for row in self.connection.execute(whole.where(*wanted, MOVES))
             if is_due_between(todo_of(row), row.zone, start, end)
         ]
         # Postgres pages the others. Any that move may come before the page, so it reads that many more.
-        fixed = matching.where(~MOVES)
+        fixed = select(tasks.c.id).join(people, people.c.id == tasks.c.assignee_id).where(*wanted, ~MOVES)
         if start or end:
             fixed = fixed.where(tasks.c.date.between(start or datetime.date.min, end or datetime.date.max))
         order = [tasks.c.finished_at.desc().nulls_last()] if done else [tasks.c.date, tasks.c.time]
         passed = max(skip - len(moving), 0)
         room = skip - passed + limit
-        rows = self.connection.execute(fixed.order_by(*order, tasks.c.number).offset(passed).limit(room)).all()
-        total = passed + len(rows)
-        if len(rows) == room or (passed and not rows):
+        # One pass over the matches sorts and counts their ids, and only those of the page are read whole.
+        counted = fixed.add_columns(func.count().over().label("total")).order_by(*order, tasks.c.number)
+        page = counted.offset(passed).limit(room).correlate(None).subquery()
+        rows = self.connection.execute(whole.add_columns(page.c.total).join(page, page.c.id == tasks.c.id)).all()
+        total = rows[0].total if rows else 0
+        if not rows and (passed or not room):
             total = self.connection.scalar(fixed.with_only_columns(func.count())) or 0
         merged = sorted([*moving, *rows], key=_last_finished_first if done else _soonest_first)
         return [todo_of(row) for row in merged[skip - passed : room]], total + len(moving)

@@ -23,8 +23,8 @@ WARNING = (
 SERVICES = {
     "OwnTodos": "Create todos for a person who approves.",
     "OwnReminders": "Create reminders for a person who approves.",
-    "TodoReader": "Read the todos of a person who uses it.",
-    "TodoEditor": "Change, complete and delete the todos of a person who approves.",
+    "TodoReader": "Read the todos, with their notes and lists, of a person who uses it.",
+    "TodoEditor": "Change, complete and delete the todos and lists of a person who approves.",
     "Attachments": "Read the files that an admin attaches to it.",
 }
 ALSO = "That includes people who may not use this plugin."
