@@ -142,7 +142,7 @@ def test_voice_and_photos_that_are_off_get_a_plain_reply(keyless_sayso):
 
 
 def test_the_doctor_reports_what_a_provider_understood(keyless_sayso, sayso):
-    assert "12 of 12 understood" in keyless_sayso.cli("doctor", "--model")
+    assert "13 of 13 understood" in keyless_sayso.cli("doctor", "--model")
     sayso.model.on("renew my passport tomorrow", propose(description="Renew my passport", date="2031-05-16"))
     sayso.model.on("screws in two weeks", fails(429))
     report = sayso.command("doctor", "--model")
