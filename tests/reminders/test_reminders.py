@@ -73,7 +73,7 @@ def test_the_preview_says_the_rule_in_words_and_the_next_three_times(chat):
         "Reminder\nTask: Bins out\nRepeats: Every Monday, at 09:00 (Europe/Berlin), from 2031-03-22\n"
         "Next: Monday 2031-03-24 09:00\nMonday 2031-03-31 09:00\nMonday 2031-04-07 09:00"
     )
-    assert chat.last.text == "Reminder set\nTask: Bins out\nWhen: Monday 2031-03-24 at 09:00, every Monday"
+    assert chat.last.text == "Reminder set\nTask: #1 Bins out\nWhen: Monday 2031-03-24 at 09:00, every Monday"
 
 
 def test_a_running_sayso_rings_by_itself_once_and_not_early(chat):
@@ -365,7 +365,7 @@ def test_a_counted_repeat_stops(chat):
 @pytest.mark.parametrize(
     ("input", "question"),
     [
-        ({"time": None}, "At what time?"),
+        ({"time": None, "repeat": None}, "At what time?"),
         ({"time": "25:00"}, "At what time?"),
         ({"repeat": "FREQ=SECONDLY"}, "but not like that"),
         ({"repeat": "FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30"}, "would never ring"),
@@ -553,3 +553,65 @@ def test_the_digest_can_be_moved_and_turned_off(chat):
     assert [len(at(chat, f"2031-05-20T{time}", "daily")) for time in ("06:00", "17:29", "17:30")] == [0, 0, 1]
     assert "is off" in chat.say("/digest off").text
     assert at(chat, "2031-05-21T17:30", "daily") == []
+
+
+TWICE = {"date": "2031-05-20", "time": "20:30", "later_times": ["08:00"], "repeat": "FREQ=DAILY"}
+
+
+def due(chat):
+    return chat.ask("agenda", "list", text="#1").text.partition("Due: ")[2]
+
+
+def test_done_settles_one_ring_of_several_a_day_and_missed_ones_come_as_one(chat):
+    remind(chat, **TWICE)
+    [morning] = at(chat, "2031-05-20T06:00")
+    chat.tap(morning, "Done")
+    assert due(chat).startswith("Tuesday 2031-05-20 at 20:30, every day, at 08:00 and 20:30")
+    assert [titles(at(chat, f"2031-05-{when}")) for when in ("20T18:29", "20T18:30", "21T19:00", "21T23:00")] == [
+        [],
+        ["Reminder"],
+        ["Reminder (late)"],
+        [],
+    ]
+
+
+def test_an_old_done_does_not_settle_the_same_days_later_ring(chat):
+    remind(chat, **TWICE | {"repeat": "none"})
+    [morning], [evening] = at(chat, "2031-05-20T06:00"), at(chat, "2031-05-20T18:30")
+    chat.tap(morning, "Done")
+    assert due(chat) == "Tuesday 2031-05-20 at 20:30"
+    chat.tap(evening, "Done")
+    assert chat.sayso.sql("SELECT status FROM tasks WHERE assignee_id = %s", chat.person_id)[0].status == "done"
+
+
+def test_a_skipped_ring_stays_silent_a_moved_one_rings_once_and_undo_takes_either_back(chat):
+    remind(chat, **TWICE)
+    before = due(chat)
+    for action, input in ("propose_skip", {}), ("propose_move_ring", {"to_time": "07:00"}):
+        chat.tap(chat.ask("reminder", action, todo="bins", **input), "Approve")
+        result = chat.last
+        assert due(chat) != before
+        chat.tap(result, "Undo")
+        assert due(chat) == before
+    chat.tap(chat.ask("reminder", "propose_move_ring", todo="1", to_time="10:00"), "Approve")
+    chat.tap(chat.ask("reminder", "propose_skip", todo="1", time="20:30"), "Approve")
+    assert [titles(at(chat, f"2031-05-{when}")) for when in ("20T07:59", "20T08:00", "21T05:59", "21T06:00")] == [
+        [],
+        ["Reminder"],
+        [],
+        ["Reminder"],
+    ]
+
+
+def test_a_repeat_with_no_time_never_rings_and_moves_on_when_it_is_done(chat):
+    remind(chat, date="2031-01-31", repeat="FREQ=MONTHLY")
+    assert at(chat, "2031-01-30T07:00", "daily") == at(chat, "2031-02-01T12:00") == []
+    [digest] = at(chat, "2031-02-02T07:00", "daily")
+    assert "Overdue" in digest.text
+    chat.tap(digest, "Done #1")
+    result = chat.last
+    assert due(chat) == "Friday 2031-02-28, every month on the 31st (or the last day of a shorter month)"
+    chat.tap(result, "Undo")
+    assert due(chat).startswith("Friday 2031-01-31, ")
+    chat.tap(chat.ask("reminder", "propose_skip", todo="1"), "Approve")
+    assert due(chat).startswith("Friday 2031-02-28, ")

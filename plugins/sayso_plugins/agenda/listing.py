@@ -125,7 +125,8 @@ def _repeats(
     coming = [(next(todo.coming(person.now, start), None), todo) for todo in earlier if todo.recurs]
     within = sorted(((at, todo) for at, todo in coming if at and at.date() <= (end or at.date())), key=lambda it: it[0])
     lines = [
-        _line(replace(todo.with_rings(None, at), repeat=None, snoozed_until=None), person) for at, todo in within[:PAGE]
+        _line(replace(todo.with_rings(None, at), repeat=None, later_times=(), snoozed_until=None), person)
+        for at, todo in within[:PAGE]
     ]
     more = [(f"and {len(within) - PAGE} more", "")] if len(within) > PAGE else []
     return [("Repeating", ""), *lines, *more] if lines else []
@@ -172,7 +173,8 @@ def _line(todo: Todo, person: Person) -> tuple[str, str]:
 def _briefly(todo: Todo, person: Person) -> tuple[str, str]:
     """Return when the todo is due or was finished, and in brackets what else there is to know of it."""
     until = _snoozed_until(todo, person)
-    remarks = {"important": todo.important, "repeats": todo.repeat, f"snoozed until {until}": until, "note": todo.note}
+    remarks = {"important": todo.important, "repeats": todo.recurs, "moved": todo.due_at in todo.moved}
+    remarks |= {f"snoozed until {until}": bool(until), "note": bool(todo.note)}
     said = ", ".join(remark for remark, holds in remarks.items() if holds)
     if todo.done and todo.finished_at:
         finished = todo.finished_at.astimezone(person.now.tzinfo).date()

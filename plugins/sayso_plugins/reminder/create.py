@@ -59,8 +59,6 @@ class ProposeCreate(Proposal):
             lines["Next"] = "\n".join(f"{show_day(ring.date())} {ring:%H:%M}" for ring in rings)
         else:
             lines["When"] = f"{reminder.when} ({person.timezone})"
-        if len(reminder.series.times) > RINGS_SHOWN or (self.later_times and reminder.ring_time and not self.repeat):
-            lines["Times"] = ", ".join(f"{time:%H:%M}" for time in reminder.series.times)
         if reminder.important:
             lines["Important"] = describe_mark(reminder)
         return Preview("Reminder", lines, lapses_at=reminder.rings_at)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from sayso.todos import Todo
-from sayso_runtime.drafts.batches import fits_as_item, is_about, names_an_item, revise_items
+from sayso_runtime.drafts.batches import find_batch, fits_as_item, is_about, names_an_item, revise_items
 from sayso_runtime.drafts.clock_times import find_clock_time
 from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft
@@ -21,7 +21,9 @@ def start_or_revise(
     """Put the fields into the `revised` draft, or into a new one. `words` is what the person wrote."""
     # Whatever the model returned, a time is never dropped in silence.
     clock_time = find_clock_time(words) if contract.action.date_only else None
-    if revised is None:
+    if revised is None and _is_repeat_with_no_time(fields, words) and (batch := find_batch(drafting.catalog, contract)):
+        drafting.start(batch.plugin.manifest.id, batch.action.name, {"items": [fields]})
+    elif revised is None:
         # A correction that names nothing, right after an approval, was most likely meant for what was approved.
         required = set(contract.action.schema.get("required", ()))
         names_nothing = not fields.keys() & required and fields.keys() <= Todo.__dataclass_fields__.keys()
@@ -56,6 +58,12 @@ def find_revised(
     if alike and alike[0] is drafts[0] and alike[0].state == "collecting" and _agrees(alike[0].fields, fields):
         return alike[0]
     return None
+
+
+def _is_repeat_with_no_time(fields: dict[str, Any], words: str) -> bool:
+    """Return whether a new todo is to repeat without ringing. Only a batch can make that, so no time is asked for."""
+    has_time = fields.get("time") is not None or fields.get("later_times")
+    return fields.get("repeat") not in (None, "", "none") and not has_time and not find_clock_time(words)
 
 
 def _find_batch_revised(
