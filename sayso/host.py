@@ -87,7 +87,7 @@ class TodoEditor(Protocol):
     def save(self, before: Todo, after: Todo, *, may_clear: bool = False) -> Todo:
         """Replace the todo `before` with `after`, and return that with its new revision.
 
-        A list, note or mark that `after` lacks is taken off only with `may_clear`, and is otherwise kept.
+        A list, note, mark or later times that `after` lacks are taken off only with `may_clear`, and are else kept.
         """
         ...
 

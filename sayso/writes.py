@@ -105,6 +105,8 @@ class TodoWriter:
     def save(self, before: Todo, after: Todo, *, may_clear: bool = False) -> Todo:
         if not may_clear:
             after = with_details(after, before, [name for name in DETAILS if not getattr(after, name)])
+            if after.time == before.time and not after.later_times:
+                after = replace(after, later_times=before.later_times)
         if not after.recurs:  # A plugin that takes a repeat off may never have heard of its exceptions.
             after = replace(after, skipped=(), moved=())
         # A repeat's progress keeps the revision, so that the buttons of its other rings stay good.

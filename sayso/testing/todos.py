@@ -60,6 +60,8 @@ class TodosInMemory:
         """Each deleted todo and the id of its list, by the todo's id."""
         self._deleted_lists: dict[str, list[str]] = {}
         """The ids of the finished todos that were on each deleted list, by the list's id."""
+        self._tries, self._finished_in = 0, dict[str, int]()
+        """How many tries have written, and which of them finished each todo. The clock may stand still in a test."""
         self._shelved: dict[tuple[str, datetime.datetime | None], datetime.datetime] = {}
         """The snoozes that Done has put aside, by todo and by the ring that was due."""
 
@@ -101,10 +103,14 @@ class TodosInMemory:
             first, last = moments_between(finished_from, finished_to, timezone)
             found = [todo for todo in found if todo.finished_at and first <= todo.finished_at <= last]
         if done:
-            found.sort(key=lambda todo: (-todo.finished_at.timestamp() if todo.finished_at else math.inf, todo.number))
+            found.sort(key=self._last_finished_first)
         else:
             found.sort(key=lambda todo: soonest_first(todo, timezone))
         return found[skip : skip + limit], len(found)
+
+    def _last_finished_first(self, todo: Todo) -> tuple[float, int, int]:
+        ago = -todo.finished_at.timestamp() if todo.finished_at else math.inf
+        return ago, -self._finished_in.get(todo.id, 0), todo.number
 
     def lists(self) -> list[TodoList]:
         counts = Counter(self.find_or_make_list(todo.list) for todo in self._world.todos if not todo.done)
@@ -122,6 +128,7 @@ class TodosInMemory:
     def write(self, writes: Sequence[Write]) -> bool:
         """Make all the writes, or make none and return False if a todo or list has changed since it was read."""
         todos, rest = list(self._world.todos), {name: copy.copy(value) for name, value in vars(self).items()}
+        self._tries += 1
         if all(map(self._make, writes)):
             return True
         vars(self).update(rest, _world=self._world)
@@ -162,6 +169,8 @@ class TodosInMemory:
         snooze = self._move_snooze(stored, edit, after)
         if edit.until and edit.until > now and after.time is not None and edit.verb != "save":
             snooze = edit.until
+        if not stored.done:
+            self._finished_in[stored.id] = self._tries
         finished_at = stored.finished_at if stored.done else min(after.finished_at or now, now)
         saved = replace(after.with_rings(*_move_rings(stored, edit, after)), id=stored.id, number=stored.number)
         saved = replace(saved, snoozed_until=snooze, finished_at=finished_at if after.done else None)

@@ -1,5 +1,6 @@
 """`sayso.testing.Host`, by itself and beside a real Sayso."""
 
+import re
 import runpy
 from string import Template
 
@@ -171,10 +172,25 @@ class Write(Base):
     "Write a todo."
     number: int
     code: str
-    def resolve(self, todos: TodoReader) -> Found[Todo | None]: return Found(todos.get(self.number))
+    def resolve(self, todos: TodoReader) -> Found[tuple[list[Todo], list[TodoList]]]:
+        return Found((todos.get_many([self.number, *range(1, 20)]), todos.lists()))
     def execute(self, target, own: OwnReminders, todos: TodoEditor) -> Receipt:
-        eval(self.code)
-        return Receipt({}, "written")
+        seen, lists = {todo.number: todo for todo in target[0]}, {each.name: each for each in target[1]}
+        made = eval(self.code, globals() | locals() | {"target": seen.get(self.number)})
+        shown = {f"#{id}": "Made" for id in made if isinstance(id, str)} if isinstance(made, list) else {}
+        return Receipt(shown, "written", [Shortcut("Undo", "undo", {}, target)])
+
+class Undo(Base):
+    "Bring back the list Work, and the todo 7."
+    def resolve(self) -> Found[tuple[list[Todo], list[TodoList]]]: raise Refused("Only by its button.")
+    def execute(self, target, todos: TodoEditor) -> Receipt:
+        todos.restore_list(next(each for each in target[1] if each.name == "Work"))
+        todos.restore(next(todo for todo in target[0] if todo.number == 7))
+        return Receipt({}, "restored")
+
+class Plain(Write):
+    "Add a todo, without the right to add a reminder."
+    def execute(self, own: OwnTodos) -> Receipt: return Receipt({}, eval(self.code))
 
 class Update(Write):
     "Write a todo, but delete none."
@@ -184,14 +200,18 @@ class Search(Read):
     "Search in several ways."
     def answer(self, todos: TodoReader) -> Answer:
         queries = [{}, {"done": True}, {"done": None, "skip": 1, "limit": 2}, {"words": ["ILK", "%"]}, {"end": DAY}]
+        queries += [{"undated": True}, {"undated": "only"}, {"undated": True, "end": DAY}, {"important": True}]
+        queries += [{"undated": True, "list": "CAFE"}, {"words": ["oat"], "notes": True, "undated": True}]
+        queries += [{"done": True, "undated": True, "finished_from": DAY.replace(year=2020)}]
         found = [todos.search(**query) for query in queries]
         numbers = [([todo.number for todo in some], total) for some, total in found]
-        stored = [" ".join(map(str, vars(replace(todo, id="")).values())) for todo in todos.search(done=None)[0]]
-        return Answer("Found", [("Numbers", str(numbers)), *(("Todo", todo) for todo in stored)])
+        stored = [replace(todo, id="", finished_at=bool(todo.finished_at)) for todo in todos.get_many([*range(20)])]
+        lines = [("Numbers", str(numbers)), ("Lists", str([(each.name, each.open_count) for each in todos.lists()]))]
+        return Answer("Found", [*lines, *(("Todo", " ".join(map(str, vars(todo).values()))) for todo in stored)])
 
 plugin = define_plugin(
     id="both", version="1.0.0", display_name="Both", summary="Cases.", instructions="Cases.", settings=Mine,
-    apis=[Api(url_setting="url")], actions=[Once, Again, Look, Unwatched, Write, Update, Search],
+    apis=[Api(url_setting="url")], actions=[Once, Again, Look, Unwatched, Write, Update, Undo, Plain, Search],
 )
 """
 # The action, its writes in one try, the service's answers (None is a lost reply), and the outcome.
@@ -223,6 +243,18 @@ WRITES = [
     (2, "todos.save(target, replace(target, time=None, repeat=None))"),
     (1, "todos.save(replace(target, revision=9), target)"),
     (1, "todos.delete(target)"),
+    (0, "[own.add(Todo('tea', None, ZONE, list='Café', note='oat')), own.add(Todo('jam', DAY, ZONE, list='cafe'))]"),
+    (0, "[own.add(Todo(name, None, ZONE, list='Work', important=True)) for name in ('plan', 'mail')]"),
+    (0, "[own.add(Todo('lost', DAY, ZONE, list='Lost')), todos.delete(replace(seen[5], revision=9))]"),
+    (0, "[own.add(Todo('many', DAY, ZONE)) for _ in range(201)]"),
+    (0, "own.add(Todo('timed', None, ZONE, NINE))"),
+    (5, "todos.save(target, Todo('green tea', None, ZONE, id=target.id, number=5))"),
+    (5, "todos.save(target, replace(target, note=None, list='Home'), may_clear=True)"),
+    (6, "[todos.rename_list(lists['Café'], 'Shop'), todos.save(target, replace(target, important=True))]"),
+    (0, "todos.rename_list(lists['Shop'], 'HOME')"),
+    (8, "todos.save(target, target.completed(NOW))"),
+    (0, "todos.delete_list(lists['Work'])"),
+    (7, "[todos.delete(target), todos.delete_list(lists['Work'])]"),
 ]
 
 
@@ -263,15 +295,30 @@ def test_tries_and_recovery_end_as_they_do_in_sayso(sayso, install, tmp_path):
 
 
 def test_todos_are_stored_and_found_as_they_are_in_sayso(chat, install, tmp_path):
+    def both(action, number, code):
+        chat.tap(chat.ask("both", action, number=number, code=code), "Approve")
+        result, outcome = chat.last, host.approve(host.preview(action, number=number, code=code))
+        assert outcome.state == chat.rows("attempts")[-1].state, code
+        assert re.findall("#.*(?=:)", result.text) == list(outcome.receipt.lines if outcome.receipt else ())
+        assert stored() == chat.ask("both", "search").literals, code
+        return result, outcome
+
+    def stored():
+        return [value for _, value in host.answer("search").lines]
+
     install("both", BOTH)
     host = Host(load(tmp_path, BOTH))
     for number, code in WRITES:
-        chat.tap(chat.ask("both", "write", number=number, code=code), "Approve")
-        outcome = host.approve(host.preview("write", number=number, code=code))
-        assert outcome.state == chat.rows("attempts")[-1].state, code
-        assert [value for _, value in host.answer("search").lines] == chat.ask("both", "search").literals, code
-    deletion = {"number": 2, "code": "todos.delete(target)"}
-    chat.tap(chat.ask("both", "update", **deletion), "Approve")
+        before = stored()
+        result, outcome = both("write", number, code)
+    assert [each.name for each in host.lists] == ["Home", "Shop"]
+
+    chat.tap(result, "Undo")
+    assert host.tap(outcome.receipt.shortcuts[0]).state == "succeeded"
+    assert stored() == chat.ask("both", "search").literals == before
+
+    assert both("update", 2, "todos.delete(target)")[1].state == "failed_safe"
     assert chat.rows("attempts")[-1].receipt == {"code": "not_approved"}
-    assert host.approve(host.preview("update", **deletion)).state == "failed_safe"
-    assert [todo.description for todo in host.todos] == ["Milk 1%", "early", "late"]
+    assert both("plain", 0, "own.add(Todo('ring', DAY, ZONE, NINE))")[1].state == "failed_safe"
+    assert chat.rows("attempts")[-1].receipt == {"code": "not_allowed"}
+    assert [todo.description for todo in host.todos] == ["Milk 1%", "early", "late", "green tea", "jam", "plan", "mail"]

@@ -65,6 +65,7 @@ def tell_of_loss(db: Database, chat_id: int) -> None:
 def _ring_again(connection: Connection, chat_id: int) -> None:
     """Drop all of the chat's waiting rings and mark their alarms as missed, so that they come again as one message."""
     task_ids = _drop(connection, outbox.c.chat_id == chat_id, outbox.c.task_ids.is_not(None))
+    connection.execute(select(func.lock_todos(chats.c.person_id)).where(chats.c.id == chat_id))
     connection.execute(update(alarms).where(alarms.c.task_id.in_(task_ids)).values(missed=True, due_at=func.now()))
 
 

@@ -111,6 +111,7 @@ GRANTS = {
         "UPDATE (blocked, untold) ON chats",
         f"SELECT, UPDATE (state, body, external_id, unsure, sending, stalled, sent_at, lost_at, {LEASE}) ON outbox",
         "INSERT (chat_id, message_id, verb, body, is_alert, unsure, due_at) ON outbox",
+        "EXECUTE ON FUNCTION lock_todos",
         "SELECT (task_id), UPDATE (missed, due_at) ON alarms",
     ],
     # Only what shared/sayso_shared/admin/queues.py needs to count waiting work.

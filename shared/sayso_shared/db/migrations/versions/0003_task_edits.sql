@@ -1,12 +1,22 @@
--- How tasks and lists are written. A service may call only `write_tasks`, at the end of this file.
+-- How tasks and lists are written. A service can write them only through `write_tasks`, at the end of this file.
 DROP FUNCTION edit_task(bigint, json), task_matches;
 
--- Makes whoever else would write several of this person's tasks, alarms or lists wait for this transaction.
--- Whoever locks several people takes them in the order of their ids, so that no two wait for each other.
-CREATE FUNCTION lock_todos(person bigint) RETURNS void LANGUAGE plpgsql AS $$
+-- Makes whoever else would write this person's tasks, alarms or lists wait for this transaction, so that no two take
+-- the same rows in different orders. The lock is the person's counter, which numbering a task takes anyway.
+-- Whoever locks several people takes them in the order of their ids. The timers need no lock, since they never wait.
+CREATE FUNCTION lock_todos(person bigint) RETURNS void LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
-    PERFORM pg_advisory_xact_lock(hashtext('sayso todos'), person::int);
+    INSERT INTO task_numbers VALUES (person, 0) ON CONFLICT (person_id) DO UPDATE SET last = 0 WHERE false;
 END $$;
+
+-- Triggers run in the order of their names, so this comes before `reschedule_person` changes all the person's alarms.
+CREATE FUNCTION lock_for_new_zone() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$
+BEGIN
+    PERFORM lock_todos(NEW.id);
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER lock_for_new_zone AFTER UPDATE OF timezone ON people FOR EACH ROW EXECUTE FUNCTION lock_for_new_zone();
 
 -- The id of the person's list that has this key. It is made, under this name, if there is none.
 CREATE FUNCTION find_or_make_list(person bigint, list_name text, list_key text) RETURNS uuid
@@ -343,7 +353,9 @@ BEGIN
         verdict := approval.refusal;
         RETURN;
     END IF;
-    PERFORM lock_todos(approval.person_id);
+    IF jsonb_array_length(writes) > 1 OR writes @> '[{"verb": "add", "task": {"list": null}}]' IS NOT TRUE THEN
+        PERFORM lock_todos(approval.person_id);  -- One new task on no list takes this lock first, by being numbered.
+    END IF;
     IF jsonb_array_length(writes) = 1 THEN  -- It has nothing to take back, and so is spared a subtransaction.
         made := make_writes(approval, writes, replies::text);
     ELSE
