@@ -35,7 +35,7 @@ from sayso_plugins.agenda.numbers import write_numbers
 from sayso_plugins.agenda.rescheduling import Rescheduling
 from sayso_plugins.agenda.targets import Selection, Step, Target, todos_of
 from sayso_plugins.agenda.undoing import undo_change
-from sayso_plugins.agenda.wording import NONE, show_due, write_preview, write_receipt
+from sayso_plugins.agenda.wording import NONE, name_as_they_stand, write_preview, write_receipt
 
 TODAY = "today"
 """What a button gives as the date if it means the day on which it is tapped."""
@@ -97,7 +97,7 @@ class ProposeChange(Choosing):
         steps, _ = self._plan(person, target)
         saved = [todos.save(before, after, may_clear=True) for before, after in steps if after]
         undo = undo_change(saved, [step.before for step in steps])
-        return write_receipt("propose_change", target, saved, undo, {"Due": show_due(person, saved[0])})
+        return write_receipt("propose_change", target, saved, undo, name_as_they_stand(person, saved))
 
     def _affects(self, person: Person, todo: Todo) -> bool:
         try:

@@ -4,7 +4,7 @@ from sayso import Person, Preview, Receipt, TodoEditor
 from sayso_plugins.agenda.choosing import Choosing
 from sayso_plugins.agenda.targets import Step, Target, shortcut, todos_of
 from sayso_plugins.agenda.undoing import undo_change, undo_deletion
-from sayso_plugins.agenda.wording import show_due, write_preview, write_receipt
+from sayso_plugins.agenda.wording import name_as_they_stand, name_todos, write_preview, write_receipt
 
 
 class ProposeComplete(Choosing):
@@ -23,7 +23,8 @@ class ProposeComplete(Choosing):
         # Reopening goes back to the ring that was due, and unlike a plain reversal allows for rings since then.
         rewound = [now.with_rings(was.next_ring, was.last_ring) for was, now in zip(were, saved, strict=True)]
         undo = shortcut("Undo", "propose_reopen", rewound)
-        return write_receipt("propose_complete", target, saved, undo, {} if saved[0].done else {"Next": saved[0].when})
+        lines = name_todos(saved, lambda todo: {} if todo.done else {"Next": todo.when})
+        return write_receipt("propose_complete", target, saved, undo, lines)
 
 
 class ProposeReopen(Choosing):
@@ -40,8 +41,8 @@ class ProposeReopen(Choosing):
         saved = [todos.save(todo, todo.reopened(person.now)) for todo in todos_of(target)]
         # The Undo of a completion brings its todos here with the rings that they had before it.
         were = [todo if todo.done and not todo.rings_at else todo.completed(person.now) for todo in todos_of(target)]
-        due = {"Due": show_due(person, saved[0])}
-        return write_receipt("propose_reopen", target, saved, undo_change(saved, were), due)
+        lines = name_as_they_stand(person, saved)
+        return write_receipt("propose_reopen", target, saved, undo_change(saved, were), lines)
 
 
 class ProposeDelete(Choosing):
@@ -61,7 +62,7 @@ class ProposeDelete(Choosing):
         deleted = todos_of(target)
         for todo in deleted:
             todos.delete(todo)
-        return write_receipt("propose_delete", target, deleted, undo_deletion(deleted))
+        return write_receipt("propose_delete", target, deleted, undo_deletion(deleted), name_todos(deleted))
 
     def _among_done(self) -> bool | None:
         return self.done or None

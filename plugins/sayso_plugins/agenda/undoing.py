@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from sayso import Found, Line, Person, Preview, Proposal, Receipt, Refused, Shortcut, Todo, TodoEditor
 from sayso_plugins.agenda.targets import Selection, naming
-from sayso_plugins.agenda.wording import name_todos, show_due
+from sayso_plugins.agenda.wording import name_as_they_stand, name_todos
 
 TOO_LATE = "That can no longer be undone by its button. Tell me what you would like instead."
 
@@ -38,7 +38,7 @@ class ProposeUndo(Proposal):
         for now, was in zip(target.todos, target.were, strict=True):
             # The change may have ended a snooze, which `save` brings back only if it sees a difference.
             todos.save(replace(now, snoozed_until=None), replace(was, revision=now.revision), may_clear=True)
-        return _receipt(person, target.were)
+        return Receipt(name_as_they_stand(person, target.were), target.were[0].id)
 
 
 class ProposeRestore(Proposal):
@@ -60,7 +60,7 @@ class ProposeRestore(Proposal):
     def execute(self, person: Person, target: Selection, todos: TodoEditor) -> Receipt:
         for todo in target.todos:
             todos.restore(todo)
-        return _receipt(person, target.todos)
+        return Receipt(name_as_they_stand(person, target.todos), target.todos[0].id)
 
 
 def undo_change(saved: Sequence[Todo], were: Sequence[Todo]) -> Shortcut:
@@ -71,8 +71,3 @@ def undo_change(saved: Sequence[Todo], were: Sequence[Todo]) -> Shortcut:
 def undo_deletion(deleted: Sequence[Todo]) -> Shortcut:
     """Return the button that brings these todos back."""
     return Shortcut("Undo", "propose_restore", naming(deleted), Selection(list(deleted)))
-
-
-def _receipt(person: Person, todos: Sequence[Todo]) -> Receipt:
-    lines = {"Due": show_due(person, todos[0])} | ({"Status": "Done"} if todos[0].done else {})
-    return Receipt(name_todos(todos, lines), todos[0].id)

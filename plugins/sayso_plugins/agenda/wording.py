@@ -1,6 +1,6 @@
 """The lines of the agenda's previews and results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Final
 
 from sayso import Person, Preview, Receipt, Shortcut, Todo, describe_mark, shorten
@@ -30,27 +30,38 @@ def write_preview(
     return Preview(f"{title} of {_counted(len(steps))}", shown)
 
 
-def write_receipt(
-    action: str, target: Target, todos: Sequence[Todo], undo: Shortcut, lines: Mapping[str, str] | None = None
-) -> Receipt:
-    """Return the receipt that names these todos and offers to undo. `lines` say more of a single one."""
+def write_receipt(action: str, target: Target, todos: Sequence[Todo], undo: Shortcut, lines: dict[str, str]) -> Receipt:
+    """Return the receipt that offers to undo, and to go on if the target could not hold all that was asked for."""
     shortcuts = [undo]
     if isinstance(target, Selection) and target.more:
         shortcuts.append(Shortcut(f"Preview the next {min(target.more, MOST_TODOS)}", action, target.request))
-    return Receipt(name_todos(todos, lines), todos[0].id, shortcuts)
+    return Receipt(lines, todos[0].id, shortcuts)
 
 
-def name_todos(todos: Sequence[Todo], lines: Mapping[str, str] | None = None) -> dict[str, str]:
-    """Return the lines of a result that name these todos. `lines` say more of a single one."""
+def name_todos(todos: Sequence[Todo], about: Callable[[Todo], dict[str, str]] = lambda _: {}) -> dict[str, str]:
+    """Return the lines of a result that name these todos. `about` gives further lines for each."""
     if len(todos) == 1:
-        return _task(todos[0]) | dict(lines or {})
-    named = {f"#{todo.number}": shorten(todo.description, BRIEF) for todo in todos[:MOST_IN_RESULT]}
+        return _task(todos[0]) | about(todos[0])
+    named = {"In all": _counted(len(todos))}
+    for todo in todos[:MOST_IN_RESULT]:
+        details = ", ".join(f"{label}: {value}" for label, value in about(todo).items())
+        named[f"#{todo.number}"] = f"{shorten(todo.description, BRIEF)}\n{shorten(details, BRIEF)}".strip()
     if rest := todos[MOST_IN_RESULT:]:
-        named[f"And {len(rest)} more"] = shorten(write_numbers(todo.number for todo in rest), 1000)
-    return {"In all": _counted(len(todos))} | named
+        named[f"And {len(rest)} more"] = shorten(write_numbers(todo.number for todo in rest), 500)
+    return named
 
 
-def show_due(person: Person, todo: Todo) -> str:
+def name_as_they_stand(person: Person, todos: Sequence[Todo]) -> dict[str, str]:
+    """Return the lines of a result that name these todos, and say where each now stands."""
+
+    def about(todo: Todo) -> dict[str, str]:
+        lines = {"Due": _due(person, todo), "List": todo.list, "Status": "Done" if todo.done else None}
+        return {label: value for label, value in lines.items() if value}
+
+    return name_todos(todos, about)
+
+
+def _due(person: Person, todo: Todo) -> str:
     return todo.seen_from(person.timezone).when
 
 
@@ -68,7 +79,7 @@ def _in_full(person: Person, step: Step) -> dict[str, str]:
     lines = _task(before)
     if after and after.description != before.description:
         lines["New task"] = after.description
-    lines["Due"] = show_due(person, before)
+    lines["Due"] = _due(person, before)
     if after is None:
         return lines | {label: value for label, value in _details(before).items() if value != NONE}
     if after.done != before.done:
@@ -82,7 +93,7 @@ def _in_brief(person: Person, step: Step) -> str:
     """Return a todo's words, and under them what becomes of it."""
     before, after = step
     if after is None or after.done != before.done:
-        changes = [f"{show_due(person, before)}, {_status(after) if after else 'to be deleted'}"]
+        changes = [f"{_due(person, before)}, {_status(after) if after else 'to be deleted'}"]
     else:
         changes = [
             f"{old} → {new}" if label == "Due" else f"{label}: {shorten(old, BRIEF)} → {shorten(new, 2 * BRIEF)}"
@@ -101,8 +112,8 @@ def _details(todo: Todo) -> dict[str, str]:
 
 def _differences(person: Person, before: Todo, after: Todo) -> dict[str, tuple[str, str]]:
     """Return the old and the new value of all that differs, by label."""
-    old = {"Due": show_due(person, before)} | _details(before)
-    new = {"Due": show_due(person, after)} | _details(after)
+    old = {"Due": _due(person, before)} | _details(before)
+    new = {"Due": _due(person, after)} | _details(after)
     changed = {label: (old[label], new[label]) for label in old if old[label] != new[label]}
     if "Due" in changed and after.time:
         has_passed = after.rang_on and after.rang_on != before.rang_on
