@@ -124,8 +124,9 @@ class Choosing(Proposal):
         if len(todos) <= MOST_TODOS:
             return Selection(todos, left_out)
         # Without those that would stay as they are, the same request reaches the next ones.
-        affected = (todo for todo in todos if self._affects(person, todo))
-        first, more = list(islice(affected, MOST_TODOS)), sum(1 for _ in affected)
+        rest = iter(todos)
+        first = list(islice((todo for todo in rest if self._affects(person, todo)), MOST_TODOS))
+        more = len(list(rest))
         request = self.model_dump(mode="json", exclude_none=True) if more else {}
         return Selection(first or todos[:MOST_TODOS], left_out, more, request)
 
