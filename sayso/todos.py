@@ -265,7 +265,8 @@ class Todo:
         return now.astimezone(ZoneInfo(self.timezone)).replace(tzinfo=None)
 
     def _occurrence(self, day: datetime.date | None, time: datetime.time | None) -> datetime.datetime | None:
-        return day and datetime.datetime.combine(day, (time or self.time) if self.time else datetime.time.min)
+        at = (time or self.time) if self.time else datetime.time.min
+        return datetime.datetime.combine(day, at) if day else None
 
     def _day_and_time(self, ring: datetime.datetime | None) -> tuple[datetime.date | None, datetime.time | None]:
         """Return an occurrence as it is stored: without its time if that is the usual one."""

@@ -202,9 +202,10 @@ def _has_sound_series(todo: Todo) -> bool:
         and (todo.time is not None or not todo.later_times)
         and len(times) <= repeats.MOST_TIMES
         and len(exceptions) <= MOST_EXCEPTIONS
-        and not any(each.tzinfo for each in [*times, *exceptions])
-        and all(is_within_horizon(each.date()) for each in exceptions)
-        and all(list(each) == sorted(set(each)) for each in (times, todo.skipped, todo.moved))
+        and not any(each.tzinfo for each in times)
+        and all(is_within_horizon(each.date()) and not each.tzinfo for each in exceptions)
+        and list(times) == sorted(set(times))
+        and list(todo.moved) == sorted(set(todo.moved))
     )
 
 

@@ -11,6 +11,7 @@ from sayso.calls import Calls, Context
 from sayso_plugins import reminder
 from sayso_shared.chat.previews import complete
 from tests.lists.drafting import Desk
+from tests.plugins.test_agenda import change
 
 NOW = datetime.datetime(2031, 3, 19, 12, tzinfo=datetime.UTC)  # A Wednesday.
 TIMES = datetime.time(8), datetime.time(20, 30)
@@ -107,3 +108,8 @@ def test_a_repeat_is_asked_for_a_time_only_if_it_needs_one(off, more, is_asked):
     fields = {"description": "Rent", "date": "2030-02-01", "repeat": "FREQ=MONTHLY"}
     shown = Desk(off).call("reminder.propose_create", **fields, **more)
     assert ("At what time?" in shown, "[Approve todo]" in shown) == (is_asked, not is_asked)
+
+
+def test_a_monthly_repeat_that_moves_to_the_31st_takes_a_short_months_last_day():
+    preview = change(replace(BINS, repeat="FREQ=MONTHLY"), date="2031-03-31").preview
+    assert preview.lines["New due"] == "Monday 2031-03-31, every month on the 31st (or the last day of a shorter month)"

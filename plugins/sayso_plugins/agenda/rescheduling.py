@@ -53,6 +53,8 @@ class Rescheduling:
         after = replace(after, date=day or after.date).scheduled(person.now, day or todo.due or person.today)
         if after.repeat and day and ("COUNT" in after.repeat or after.due != day):
             raise _how_often(after.repeat, todo.date or day, day)
+        if after.repeat and day and "BY" not in after.repeat:  # Its new day may be one that a short month lacks.
+            return after.begun(person.now)
         if after.time and not after.rings_on:
             if is_alone or is_retimed:
                 raise Unclear("That time has already passed.", field="date")
