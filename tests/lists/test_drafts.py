@@ -55,6 +55,7 @@ def test_a_schedule_is_shown_in_words_alone(schedule):
     preview = Desk().add("Milk", {"description": "Pills", **schedule})
     assert "[Approve 2 todos]" in preview
     assert " of 2: " not in preview
+    assert "date" in schedule or ", from " not in preview
 
 
 def test_fifty_long_items_are_shown_whole_and_the_model_still_sees_each():

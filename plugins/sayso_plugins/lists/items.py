@@ -63,10 +63,14 @@ class Item(BaseModel):
             item = item.model_copy(update={"time": first, "later_times": later or None})
         if item.time and not item.date:
             raise Unclear("A time needs a day.", field="date")
-        if (item.time or item.repeat) and not item.todo(person).rings_on:
-            if item.repeat:
-                raise Unclear("That would never come.", field="repeat")
+        if item.repeat and not item.todo(person).rings_on:
+            raise Unclear("That would never come.", field="repeat")
+        if item.time and not item.todo(person).rings_on:
             raise Unclear(f"{item.time:%H:%M} has already passed today.", field="date")
+        # A preview names a start only if it is not the first day, so a start that nobody gave moves there.
+        if item.repeat and not self.date:
+            moved = item.model_copy(update={"date": item.todo(person).due})
+            return moved if moved.todo(person) == item.todo(person) else item
         return item
 
     def todo(self, person: Person, shared_list: str | None = None) -> Todo:
