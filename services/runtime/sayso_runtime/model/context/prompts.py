@@ -90,7 +90,7 @@ def invoke_prompt(
             f"Loaded: {manifest.id} {manifest.version}",
             *lines,
             manifest.instructions,
-            *_not_allowed(withheld),
+            *_not_allowed([each for each in withheld if each.plugin == manifest.id]),  # The first call had the others.
         ]
     )
     offered = {action.name: action.schema["properties"] for action in actions}
