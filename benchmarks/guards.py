@@ -28,6 +28,8 @@ FINISH_ATTEMPTS = "services/executor/sayso_executor/sql/finish_attempts.sql"
 CLAIM_DELIVERIES = "services/notifier/sayso_notifier/sql/claim_deliveries.sql"
 ACCEPT = "shared/sayso_shared/chat/sql/accept_inputs.sql"
 EDITS = "shared/sayso_shared/db/migrations/versions/0003_task_edits.sql"
+APPROVALS = "shared/sayso_shared/db/migrations/versions/0003_approvals.sql"
+MANY_WRITES = "tests/promises/test_many_writes.py"
 TASK_EDITS = "tests/promises/test_task_edits.py"
 FUNCTIONS = "tests/promises/test_functions.py"
 PREVIEWS = "tests/promises/test_previews.py"
@@ -65,8 +67,8 @@ GUARDS = [
         "attempts.finished_at IS NULL",
         RACES,
     ),
-    Guard("The writer checks authority", EDITS, "= proposal.id) IS NOT TRUE", "= proposal.id) IS NULL", RACES),
-    Guard("A different task is no success", EDITS, "RETURN 'collision'", "RETURN 'finished'", RACES),
+    Guard("The writer checks authority", APPROVALS, "= proposal.id) IS NOT TRUE", "= proposal.id) IS NULL", RACES),
+    Guard("A different task is no success", EDITS, "verdict := 'collision'", "verdict := 'finished'", RACES),
     Guard(
         "The executor checks the payload's hash",
         "services/executor/sayso_executor/approved.py",
@@ -81,10 +83,22 @@ GUARDS = [
         '!= ""',
         PREVIEWS,
     ),
-    Guard("An edit needs its attempt's lease", EDITS, "lease_generation = generation AND ", "", TASK_EDITS),
+    Guard("An edit needs its attempt's lease", APPROVALS, "lease_generation = generation AND ", "", TASK_EDITS),
     Guard(
-        "An edit is the one that was approved", EDITS, "IF NOT covers_edit(", "IF false AND covers_edit(", TASK_EDITS
+        "An edit is the one that was approved",
+        EDITS,
+        "NOT covers_edit(approval.payload, targets, edit, before, after)",
+        "false",
+        TASK_EDITS,
     ),
+    Guard("A batch is all or nothing", EDITS, "RAISE SQLSTATE 'SY001'", "NULL", MANY_WRITES),
+    Guard("A batch stops at a refusal", EDITS, "EXIT WHEN verdict <> 'finished';", "", MANY_WRITES),
+    Guard("Each item of a batch has its own id", EDITS, " # place)", ")", MANY_WRITES),
+    Guard("Each item was approved", EDITS, "WHEN NOT covers_new_task(", "WHEN false AND covers_new_task(", MANY_WRITES),
+    Guard(
+        "A list's edit was approved", EDITS, "IF NOT covers_list_edit(", "IF false AND covers_list_edit(", MANY_WRITES
+    ),
+    Guard("One person's batches take turns", EDITS, "PERFORM lock_todos(approval.person_id);", "NULL;", MANY_WRITES),
     Guard(
         "Functions ignore temporary tables",
         "shared/sayso_shared/db/grants.py",
@@ -102,8 +116,8 @@ GUARDS = [
     Guard(
         "One chat has one item in a batch",
         "shared/sayso_shared/db/batching.py",
-        "self._key(entry[0])",
-        "id(entry)",
+        " or key in batch:",
+        ":",
         BATCHES,
     ),
 ]

@@ -1,7 +1,8 @@
 """Journeys and rings through two workers of each kind, while Telegram fails and processes and stores are killed.
 
-One journey in ten saves a draft in a Typefully that often fails, before or after saving. Afterwards every approval is
-checked against the tasks and drafts, every message against the answers, and every ring against what was shown.
+One journey in ten saves a draft in a Typefully that often fails, before or after saving, and one in ten adds a batch of
+todos. Afterwards every approval is checked against the tasks and drafts, every message against the answers, and every
+ring against what was shown.
 """
 
 import argparse
@@ -27,6 +28,7 @@ from benchmarks.rig.world import REQUEST, Json, Shown, World, todo_model
 from sayso_notifier.giving_up import MISSING
 
 PATIENCE = 90
+BATCH = 10
 DRAFTS = "/v2/social-sets/45/drafts"
 TYPEFULLY = {
     "SAYSO_TYPEFULLY_URL": "{world}/v2",
@@ -55,6 +57,28 @@ WHERE channel <> 'web' AND snoozed_until IS NULL
 """
 
 
+def todos_in(description: str) -> list[str]:
+    """The todos that an approved errand makes. One that starts with "post" is a draft, and with "batch" it is many."""
+    if description.startswith("batch"):
+        return [f"{description}, part {number}" for number in range(BATCH)]
+    return [] if description.startswith("post") else [description]
+
+
+def model(request: Json) -> Json:
+    """The usual model, except for errands that are a draft or a batch."""
+    answer = todo_model(request)
+    words, call = REQUEST.findall(request["messages"][-1]["content"])[-1][0], answer["content"][0]["input"]
+    if words.startswith("post"):
+        other = {"plugin": "typefully", "action": "propose_draft", "input": {"x": [words]}}
+    elif words.startswith("batch"):
+        items = [{"description": todo} for todo in todos_in(words)]
+        other = {"plugin": "lists", "action": "propose_add", "input": {"items": items, "list": "Errands"}}
+    else:
+        return answer
+    call |= {name: value for name, value in other.items() if name in call}
+    return answer
+
+
 class Person:
     """Sometimes taps twice, sometimes discards, and takes up an offer to try again."""
 
@@ -71,11 +95,11 @@ class Person:
             shown = await self.chat.wait(lambda m: self.is_news(m, description), since, PATIENCE)
             self.previews.add(shown.message_id)
             self.used |= set(shown.buttons.values())
-            if not shown.buttons:
+            if not shown.buttons or shown.button("Undo"):
                 return
             if shown.button("Approve"):
                 label = "Approve" if wanted else "Discard"
-                approved += [description] if wanted and not description.startswith("post") else []
+                approved += todos_in(description) if wanted else []
             else:
                 label = next(iter(shown.buttons))
                 self.counts[f"offers taken up: {label}"] += 1
@@ -86,7 +110,7 @@ class Person:
             self.previews.add(shown.message_id)
         if not shown.buttons and description.startswith("post"):  # Its result is an edit that does not repeat it.
             return bool(shown.text) and shown.message_id in self.previews
-        if shown.button("Approve") or not shown.buttons:
+        if shown.button("Approve") or shown.button("Undo") or not shown.buttons:
             return description in shown.text and self.used.isdisjoint(shown.buttons.values())
         return self.used.isdisjoint(shown.buttons.values())
 
@@ -107,19 +131,7 @@ class Person:
 class Typefully:
     def __init__(self, world: World, dice: random.Random) -> None:
         self.world, self.dice, self.drafts = world, dice, list[Json]()
-        world.routes[DRAFTS], world.model = self.serve, self.model
-
-    @staticmethod
-    def model(request: Json) -> Json:
-        """The usual model, except that an errand which starts with "post" is a draft."""
-        answer = todo_model(request)
-        words = REQUEST.findall(request["messages"][-1]["content"])[-1][0]
-        if words.startswith("post"):
-            call = answer["content"][0]["input"]
-            call |= {"plugin": "typefully"} | (
-                {"action": "propose_draft", "input": {"x": [words]}} if "action" in call else {}
-            )
-        return answer
+        world.routes[DRAFTS] = self.serve
 
     async def serve(self, request: web.Request) -> web.Response:
         if request.method == "GET":
@@ -205,13 +217,14 @@ async def soak(journeys: int, seed: int, kill_every: float, outage_every: float)
     remaining, unanswered = iter(range(journeys)), []
     async with running("sayso", *WORKERS, **TYPEFULLY) as bot:
         typefully = Typefully(bot.world, dice)
-        bot.world.model_delay, bot.world.telegram_delay = 0.05, 0.02
+        bot.world.model, bot.world.model_delay, bot.world.telegram_delay = model, 0.05, 0.02
 
         async def live(person: Person) -> None:
             for _ in remaining:
                 since = len(person.chat.shown)
+                description = dice.choices(["post ", "batch ", ""], [1, 1, 8])[0] + errand()
                 try:
-                    await person.journey(description := "post " * (dice.random() < 0.1) + errand(), approved)
+                    await person.journey(description, approved)
                 except TimeoutError:
                     if await person.is_told(since):
                         counts["answers never shown, and told so"] += 1
@@ -237,14 +250,17 @@ async def soak(journeys: int, seed: int, kill_every: float, outage_every: float)
         tasks = Counter(task for task in await bot.tasks() if not task.startswith("ring "))
         [(waiting,)] = bot.stores.query("SELECT count(*) FROM chats WHERE answered < revision")
         outside = typefully.check(bot)
+    batches = Counter(task.partition(",")[0] for task in tasks if task.startswith("batch"))
     return {
         "journeys": journeys,
         "seconds": time.perf_counter() - started,
-        "approved": len(set(approved)),
+        "approved todos": len(set(approved)),
+        "batches": len(batches),
         **dict(sorted(counts.items())),
         **messages,
         "LOST": len(set(approved) - tasks.keys()),
         "DOUBLED": sum(count - 1 for count in tasks.values()),
+        "PART OF A BATCH": sum(count != BATCH for count in batches.values()),
         "NEVER APPROVED": len(tasks.keys() - set(approved)),
         "UNANSWERED": len(unanswered) + waiting,
         **outside,

@@ -1,13 +1,25 @@
-"""Lists and searches for a person with many todos, and many reminders that are due at once."""
+"""Lists and searches for a person with many todos, batches, and many reminders that are due at once."""
 
 import asyncio
 import statistics
 import time
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 import uvloop
 
 from benchmarks.rig.bots import Peer, running
-from benchmarks.rig.journeys import Figures, journey, print_table
+from benchmarks.rig.journeys import Figures, errand, journey, print_table
+from benchmarks.rig.world import Json, nonce_in, reply, todo_model, tool_use
+
+# Thirty todos are on one list and the rest on another. Each has a note.
+PUT_ON_LISTS = """
+INSERT INTO lists (person_id, name, key)
+SELECT id, title, lower(title) FROM people, unnest('{Shopping,Work}'::text[]) AS title;
+UPDATE tasks SET list_id = lists.id, note = 'Ask at the desk for the parcel, and bring the slip from the post.'
+FROM lists WHERE person_id = assignee_id AND (name = 'Shopping') = (number <= 30);
+ANALYZE
+"""
 
 
 def add_todos(bot: Peer, each: int, clock: str = "NULL", repeat: str = "NULL") -> None:
@@ -34,8 +46,48 @@ async def lists(todos: int) -> Figures:
     async with running("sayso") as bot:
         [user] = await bot.link(1)
         add_todos(bot, todos)
+        bot.stores.query(PUT_ON_LISTS)
         texts = {"/list": "/list", "find one by words": "/done errand c4ca4238", "find many": "/done errand"}
+        texts |= {"/lists": "/lists", "a list": "/lists shopping", "a list of nearly all": "/lists work"}
+        texts |= {"search in notes": "/list parcel c4ca4238"}
         return {f"{name}, p50 ms": await timed(bot, user, text) for name, text in texts.items()}
+
+
+async def batches() -> Figures:
+    """Whole journeys, from the message to the result: of one todo, of 50 items, and of changes to many todos."""
+    async with running("sayso") as bot:
+        users = await bot.link(15)
+
+        async def approve(user: int, plugin: str, action: str, input: Json) -> None:
+            def model(request: Json) -> Json:
+                if request["tools"][0]["name"] == "skill_load":
+                    return reply(tool_use("skill_load", plugin=plugin))
+                call = {"plugin": plugin, "action": action, "input": input, "load_nonce": nonce_in(request)}
+                return reply(tool_use("skill_invoke", **call))
+
+            bot.world.model = model
+            preview = await bot.world.send(user, bot.world.message(user, "Go on"), lambda m: m.button("Approve"))
+            await bot.world.send(user, bot.world.tap(user, preview, "Approve"), lambda shown: shown.button("Undo"))
+            bot.world.model = todo_model
+
+        async def measure(name: str, each: Callable[[int], Awaitable[object]]) -> None:
+            cpu, times = bot.cpu_seconds(), []
+            for user in users:
+                started = time.perf_counter()
+                await each(user)
+                times.append(time.perf_counter() - started)
+            figures[f"{name}, p50 ms"] = 1000 * statistics.median(times)
+            figures[f"{name}, cpu ms"] = 1000 * (bot.cpu_seconds() - cpu) / len(users)
+
+        figures: Figures = {}
+        for _ in range(4):  # The last round counts, and the others warm up.
+            await measure("one todo", partial(journey, bot))
+            items = {"items": [{"description": errand()} for _ in range(50)], "list": "Work"}
+            await measure("add 50", partial(approve, plugin="lists", action="propose_add", input=items))
+        for count, date in ((50, "2031-05-21"), (200, "2031-05-22")):
+            change = {"todo": f"2-{count + 1}", "date": date}
+            await measure(f"change {count}", partial(approve, plugin="agenda", action="propose_change", input=change))
+        return figures
 
 
 async def rings(people: int) -> Figures:
@@ -72,6 +124,7 @@ async def rings(people: int) -> Figures:
 
 def main() -> None:
     print_table({f"{size} todos": uvloop.run(lists(size)) for size in (100, 10_000)})
+    print_table({"batches": uvloop.run(batches())})
     print_table({f"{size} due": uvloop.run(rings(size)) for size in (100, 10_000)})
 
 

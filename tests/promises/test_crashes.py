@@ -72,6 +72,24 @@ def test_the_executor_is_killed(fragile, point, commits):
     happened_once(chat)
 
 
+@pytest.mark.parametrize("commits", [False, True], ids=["and Postgres drops it", "and Postgres commits it"])
+def test_the_executor_is_killed_halfway_through_a_batch(fragile, commits):
+    chat, names = fragile.person(), [f"item {number}" for number in range(1, 51)]
+    preview = chat.ask("lists", "propose_add", items=[{"description": name} for name in names], list="Shopping")
+    with tripwire(fragile, "AFTER INSERT ON tasks FOR EACH ROW WHEN (NEW.description = 'item 25')") as wire:
+        chat.press(preview, "Approve")
+        wire.wait()
+        fragile.kill("executor")
+        if not commits:
+            wire.abort()
+        assert chat.todos() == []
+    chat.settle()
+    stored = "SELECT number, description FROM tasks JOIN lists ON lists.id = list_id WHERE person_id = %s ORDER BY 1"
+    assert [tuple(row) for row in fragile.sql(stored, chat.person_id)] == list(enumerate(names, 1))
+    assert [attempt.state for attempt in chat.rows("attempts")] == ["succeeded"]
+    assert "#50: item 50" in chat.last.text
+
+
 def test_the_notifier_is_killed_after_telegram_took_the_result(fragile):
     chat = fragile.person()
     preview = chat.propose()

@@ -5,6 +5,9 @@ There are no workers. The machine plays them one step at a time, so it can stop 
 
 import datetime
 import itertools
+import re
+import uuid
+from collections import Counter
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -22,7 +25,7 @@ from hypothesis.stateful import (
 from sqlalchemy import NullPool, make_url, text
 
 from sayso_executor.attempts import claim_attempts, finish_attempts
-from sayso_executor.endings import failed_safe
+from sayso_executor.endings import refused
 from sayso_executor.steps import AttemptSteps
 from sayso_notifier.outbox import claim_deliveries, settle_deliveries
 from sayso_plugins import BUILT_IN
@@ -51,13 +54,18 @@ RECENT = st.sampled_from([0, 0, 0, 1, 2])
 # One statement, since it runs after every step.
 STORED = """
 SELECT ARRAY(SELECT description FROM tasks WHERE assignee_id = :person),
-    ARRAY(SELECT draft_id FROM tasks JOIN proposals ON proposals.id = proposal_id WHERE assignee_id = :person),
+    ARRAY(SELECT draft_id FROM proposals WHERE id IN (SELECT proposal_id FROM tasks WHERE assignee_id = :person)),
+    ARRAY(
+        SELECT (SELECT count(*) FROM tasks WHERE assignee_id = :person AND attempt_id = attempts.id)
+            - (attempts.state = 'succeeded')::int * coalesce(json_array_length(payload::json #> '{content,items}'), 1)
+        FROM attempts JOIN proposals ON proposals.id = proposal_id WHERE person_id = :person
+    ),
     ARRAY(SELECT draft_id FROM proposals WHERE chat_id = :chat AND state = 'presented')
 """
 
 
 class Model:
-    """Takes the last message as the description, unless it asks for a failure."""
+    """Takes the last message as the description of a todo, or of each of a batch, unless it asks for a failure."""
 
     name = model = "scripted"
 
@@ -65,10 +73,13 @@ class Model:
         words = request.situation.said[-1].text
         if words.startswith("fail"):
             raise ModelError("model_unavailable")
+        call = {"plugin": "todo", "action": "propose_create", "input": {"description": words, "date": "2031-05-20"}}
+        if words.startswith("batch"):
+            items = [{"description": f"{words}{letter}", "date": "2031-05-20"} for letter in "abc"]
+            call = {"plugin": "lists", "action": "propose_add", "input": {"items": items, "list": "Work"}}
         if request.tool["name"] == SELECT_TOOL:
-            return ToolCall({"plugin": "todo"})
-        call = {"plugin": "todo", "action": "propose_create", "load_nonce": request.situation.nonce}
-        return ToolCall(call | {"input": {"description": words, "date": "2031-05-20"}})
+            return ToolCall({"plugin": call["plugin"]})
+        return ToolCall(call | {"load_nonce": request.situation.nonce})
 
 
 @dataclass
@@ -76,7 +87,7 @@ class Seen:
     """A message with buttons, as the person saw it."""
 
     id: str
-    description: str | None
+    descriptions: list[str]
     buttons: dict
     dead: bool = False
     """It must never be approved from now on."""
@@ -103,19 +114,19 @@ class Journey(RuleBasedStateMachine):
 
     # The person.
 
-    @initialize()
-    def begin_with_a_preview(self):
-        self.message("todo")
+    @initialize(kind=st.sampled_from(["todo", "batch"]))
+    def begin_with_a_preview(self, kind):
+        self.message(kind)
         self.work()
 
-    @rule(kind=st.sampled_from(["todo", "todo", "fail"]))
+    @rule(kind=st.sampled_from(["todo", "batch", "fail"]))
     def message(self, kind, reply_to=None):
         number = next(NUMBERS)
         self.sent.append(body := Text(f"{kind} {number}", reply_to=reply_to))
         arguments = f"key{number}", str(self.person), body, datetime.datetime.now(datetime.UTC)
         assert [self.intake.accept(*arguments), self.intake.accept(*arguments)] == ["accepted", "repeated"]
 
-    @rule(which=RECENT, kind=st.sampled_from(["todo", "fail"]))
+    @rule(which=RECENT, kind=st.sampled_from(["todo", "batch", "fail"]))
     def revise(self, which, kind):
         self.message(kind, reply_to=self.recent(which).id)
 
@@ -126,8 +137,8 @@ class Journey(RuleBasedStateMachine):
         waiting = {body.text for body in self.sent} - set(self.remembered())
         verdict = self.intake.tap(f"key{next(NUMBERS)}", str(self.person), data)
         if verdict == "approved":
-            assert (label, message.dead, waiting, self.allowed) == ("Approve todo", False, set(), True)
-            self.approved.append(message.description)
+            assert (label.split()[0], message.dead, waiting, self.allowed) == ("Approve", False, set(), True)
+            self.approved.append(message.descriptions)
         message.dead |= verdict in ("approved", "passed")
 
     # Time, admins and accidents.
@@ -142,6 +153,17 @@ class Journey(RuleBasedStateMachine):
     def change_permission(self):
         self.allowed = not self.allowed
         self.sql(f"UPDATE people SET revoked = '{{{'' if self.allowed else 'todo:create:self'}}}' WHERE id = :person")
+
+    @precondition(lambda self: self.attempts)
+    @rule()
+    def spoil_the_end_of_a_batch(self):
+        """Somebody else's task takes the id of the third item, so Postgres refuses a batch after two writes."""
+        id = uuid.UUID(int=self.attempts[0].id.int ^ 2)
+        self.sql(
+            "INSERT INTO tasks (id, attempt_id, proposal_id, proposal_version, payload_hash, assignee_id, created_by,"
+            f" number, description, timezone) SELECT id, id, id, 1, '', 0, 0, {next(NUMBERS)}, 'other', 'UTC'"
+            f" FROM CAST('{id}' AS uuid) AS id ON CONFLICT DO NOTHING"
+        )
 
     @precondition(lambda self: self.jobs)
     @rule(freeze=st.booleans())
@@ -207,8 +229,8 @@ class Journey(RuleBasedStateMachine):
         attempt, before = self.attempts.pop(0), self.tasks()
         ending = AttemptSteps(self.dbs["executor"], HOSTING).decide_ending(attempt)
         [verdict] = finish_attempts(self.dbs["executor"], [ending])
-        if verdict == "not_allowed":
-            finish_attempts(self.dbs["executor"], [failed_safe(attempt, verdict)])
+        if verdict in ("not_allowed", "collision"):
+            finish_attempts(self.dbs["executor"], [refused(attempt, ending, verdict)])
         assert (verdict == "lease_lost") == self.was_lost(attempt)
         assert self.tasks() == before or (self.allowed and verdict == "finished")
 
@@ -225,11 +247,11 @@ class Journey(RuleBasedStateMachine):
             message.dead |= message.id == str(delivery.message_id)
         body = delivery.body or {"fields": [], "buttons": [], "title": "", "text": ""}
         self.apologies += body["text"] == FAILURES["turn_failed"] and not body["buttons"]
-        description = dict(body["fields"]).get("Task")
-        if body["title"] == "Todo created" and delivery.verb == "edit":
-            self.results.append(description)
-        if buttons := {button["label"]: button["data"] for button in body["buttons"]}:
-            self.seen.append(Seen(str(delivery.message_id), description, buttons))
+        descriptions = re.findall(r"(?:todo|batch) \d+[abc]?", str(body["fields"]))
+        if body.get("kind") == "result":
+            self.results += descriptions if delivery.verb == "edit" else []
+        elif buttons := {button["label"]: button["data"] for button in body["buttons"]}:
+            self.seen.append(Seen(str(delivery.message_id), descriptions, buttons))
 
     @rule()
     def work(self):
@@ -245,9 +267,10 @@ class Journey(RuleBasedStateMachine):
     # The promises.
 
     @invariant()
-    def every_task_was_shown_and_approved_and_a_draft_has_one_task_and_one_live_proposal_at_most(self):
-        [(tasks, drafts_of_tasks, drafts_on_show)] = self.sql(STORED)
-        assert all(tasks.count(description) <= self.approved.count(description) for description in tasks)
+    def every_task_was_approved_and_stored_with_its_batch_and_a_draft_runs_and_shows_once_at_most(self):
+        [(tasks, drafts_of_tasks, surplus_tasks, drafts_on_show)] = self.sql(STORED)
+        assert Counter(tasks) <= Counter(itertools.chain(*self.approved))
+        assert not any(surplus_tasks)
         assert all(len(drafts) == len(set(drafts)) for drafts in (drafts_of_tasks, drafts_on_show))
 
     @invariant()
@@ -259,7 +282,8 @@ class Journey(RuleBasedStateMachine):
             self.work()
             states = [state for (state,) in self.sql("SELECT state FROM attempts WHERE chat_id = :chat")]
             assert len(states) == len(self.approved)
-            assert states.count("succeeded") == len(self.tasks()) == len(states) - states.count("failed_safe")
+            assert set(states) <= {"succeeded", "failed_safe"}
+            self.every_task_was_approved_and_stored_with_its_batch_and_a_draft_runs_and_shows_once_at_most()
             assert sorted(self.results) == self.tasks()
             # Each message was put to the model, or else the person was told that it was given up.
             heard = {row[0] for row in self.sql("SELECT body ->> 'text' FROM events WHERE chat_id = :chat")}
