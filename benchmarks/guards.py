@@ -109,8 +109,8 @@ GUARDS = [
     Guard(
         "A chat's messages leave in order",
         CLAIM_DELIVERIES,
-        "lease_owner IS NULL, id",
-        "lease_owner IS NULL, id DESC",
+        "), id\n",
+        "), id DESC\n",
         RACES,
     ),
     Guard(
