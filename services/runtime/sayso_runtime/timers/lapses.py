@@ -13,7 +13,7 @@ from sayso_shared.db.tables import chats, drafts, people, proposals
 
 BATCH = 100
 TITLE = "Not approved in time"
-LAPSED = "The time in this preview has come, but you have not approved it, so nothing was saved."
+LAPSED = "A time in this preview has come, but you have not approved it, so nothing was saved."
 LAPSING = (
     select(*proposals.c["id", "chat_id", "draft_id", "state"], drafts.c.shown, chats.c.address, people.c.active)
     .join_from(proposals, chats, chats.c.id == proposals.c.chat_id)
