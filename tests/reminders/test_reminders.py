@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from sqlalchemy.exc import DBAPIError
 
 from sayso_plugins import BUILT_IN
 from sayso_runtime.timers.ticking import TIMERS, fire
@@ -15,6 +16,7 @@ from tests.fakes import Gate
 from tests.fakes.model_scripts import propose
 from tests.fakes.telegram_faults import SERVER_ERROR, hold
 from tests.kit.installation import Installation
+from tests.kit.tripwire import trigger
 from tests.kit.waiting import until
 from tests.kit.web import WebChat
 
@@ -519,6 +521,27 @@ def test_only_a_preview_that_is_still_open_says_once_that_its_time_has_come(chat
     assert ("at 10:00" in chat.last.text, chat.current(notice).buttons) == (True, {})
     chat.tap(chat.last, "Approve")
     assert len(chat.todos()) == 2
+
+
+def test_a_batch_lapses_at_its_earliest_ring_and_a_change_at_its_new_one(chat):
+    chat.sayso.sql("UPDATE proposals SET lapses_at = NULL")
+    chat.add("Call", "2031-03-23")
+    items = [{"description": time, "date": "2031-03-23", "time": time} for time in ("11:00", "09:00")]
+    batch = chat.ask("lists", "propose_add", items=items)
+    chat.ask("agenda", "propose_change", todo="1", time="10:00")
+    [[], [of_batch], [of_change], []] = (lapses_at(chat, f"2031-03-23T{hour:02}:00") for hour in (7, 8, 9, 10))
+    assert "Call" in of_change.text
+    chat.tap(batch, "Approve")
+    chat.tap(of_batch, "Discard draft")
+    assert ("cannot be called back" in chat.last.text, len(chat.todos())) == (True, 3)
+
+
+def test_a_ring_that_comes_again_is_not_spent_by_a_transaction_that_fails(chat):
+    assert "rings again every 10 minutes" in remind(chat, important=True, **MONDAYS).text
+    at(chat, "2031-03-24T08:00")
+    with trigger(chat.sayso, "BEFORE INSERT ON open_rings FOR EACH ROW", "RAISE 'crash'"), pytest.raises(DBAPIError):
+        ring_unheard(chat, "2031-03-24T08:10")
+    assert [len(at(chat, f"2031-03-24T08:{minute}")) for minute in (10, 10, 20, 30, 40)] == [1, 0, 1, 1, 0]
 
 
 def test_a_running_sayso_tells_of_a_lapse_on_the_web(chat):
