@@ -15,7 +15,7 @@ def sql(url, statement, *parameters):
     options = "-c session_replication_role=replica"
     with psycopg.connect(url, autocommit=True, options=options, row_factory=namedtuple_row) as connection:
         cursor = connection.execute(statement, parameters or None)
-        return cursor.fetchall() if cursor.description else []
+        return cursor.fetchall() if cursor.description is not None else []
 
 
 class Databases:
