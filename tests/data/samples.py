@@ -54,7 +54,7 @@ class Store:
                 " gen_random_uuid(), 1, 'sha256:' || repeat('a', 64) FROM gen_random_uuid() AS id RETURNING id",
                 (description, date, time, repeat, person, person),
             ).scalar()
-        if time:
+        if time or repeat:
             self.sql("INSERT INTO alarms (task_id, person_id, day) VALUES (%s, %s, %s)", id, person, date)
 
     def add_plugin(self):
@@ -80,6 +80,13 @@ class Store:
         self.add_task(ada, DESCRIPTIONS[1])
         self.add_task(zoe, DESCRIPTIONS[2], time="09:00", repeat="FREQ=WEEKLY")
         self.sql("UPDATE tasks SET status = 'done', revision = 2 WHERE number = 2")
+        self.sql(
+            "INSERT INTO lists (person_id, name, key) VALUES (%s, 'Shop', 'shop'), (%s, 'Empty', 'empty')", ada, ada
+        )
+        self.sql(
+            "UPDATE tasks SET date = NULL, list_id = (SELECT id FROM lists WHERE key = 'shop'), note = E'two\\nlines',"
+            " important = true, finished_at = updated_at WHERE number = 2"
+        )
         self.sql("UPDATE people SET active = false, revoked = '{todo:create:self}' WHERE id = %s", zoe)
         self.sql("UPDATE digests SET time = CASE WHEN person_id = %s THEN time '07:30' END", ada)
         self.sql("UPDATE task_numbers SET last = 5 WHERE person_id = %s", ada)

@@ -43,6 +43,15 @@ def test_every_released_export_imports_once_and_a_dry_run_changes_nothing(target
     assert target.column("SELECT description FROM tasks ORDER BY assignee_id, number") == DESCRIPTIONS
 
 
+def test_a_done_task_of_the_first_version_was_finished_when_it_last_changed(target):
+    target.import_(SAMPLE)
+    assert target.column("SELECT finished_at = updated_at FROM tasks ORDER BY assignee_id, number") == [
+        None,
+        True,
+        None,
+    ]
+
+
 def test_people_match_by_name_and_taken_numbers_are_replaced(target):
     ada = target.add_person("ADA", timezone="UTC")
     target.add_task(ada, "mine")
@@ -131,7 +140,10 @@ def test_a_fault_that_only_the_whole_file_shows_imports_nothing(target, tmp_path
         (6, "rings_on", "9999-12-31"),
         (4, "number", 2**31),
         (4, "created_at", "2027-01-02T10:00:00"),
-        (4, "repeat", "FREQ=DAILY"),
+        (6, "date", None),
+        (4, "note", "hunter2\0"),
+        (4, "list", "hunter2" * 9),
+        (6, "later_times", ["08:00"]),
         (6, "repeat", "FREQ=hunter2"),
     ],
 )
@@ -163,7 +175,7 @@ def test_a_file_cut_anywhere_is_refused():
 
 
 def test_a_newer_export_is_refused():
-    assert "newer Sayso" in refusal(edited(1, version=2))
+    assert "newer Sayso" in refusal(edited(1, version=3))
 
 
 def test_a_file_saved_on_windows_reads_the_same():

@@ -1,5 +1,6 @@
 """Writes a portable export."""
 
+import datetime
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,28 +13,31 @@ from sayso_cli.data.files import begin_snapshot, replacing
 from sayso_cli.data.lines import FORMAT, VERSION, End, Provenance
 from sayso_cli.data.overwriting import check_overwrite, database_contents
 from sayso_cli.data.reading import read_contents
-from sayso_shared.db.tables import alarms, digests, people, task_numbers, tasks
+from sayso_shared.db.tables import alarms, digests, lists, people, task_numbers, tasks
+from sayso_shared.todos.store import LIST_NAME
 
 PEOPLE = (
     select(
         *people.c["name", "role", "timezone", "active", "revoked"],
-        func.to_char(digests.c.time, "HH24:MI").label("digest_time"),
+        digests.c.time.label("digest_time"),
         func.coalesce(task_numbers.c.last, 0).label("last_number"),
     )
     .select_from(people.outerjoin(digests).outerjoin(task_numbers))
     .order_by(people.c.id)
 )
+LISTS = select(lists.c.name, people.c.name.label("person")).join_from(lists, people).order_by(people.c.id, lists.c.key)
 _CREATORS = people.alias()
 TASKS = (
     select(
         *tasks.c["id", "number", "revision", "description", "date"],
-        func.to_char(tasks.c.time, "HH24:MI").label("time"),
-        *tasks.c["repeat", "timezone", "status", "source"],
+        *tasks.c["time", "later_times", "repeat", "skipped", "moved", "timezone"],
+        LIST_NAME,
+        *tasks.c["note", "important", "status", "source"],
         people.c.name.label("assignee"),
         _CREATORS.c.name.label("created_by"),
-        *tasks.c["created_at", "updated_at"],
+        *tasks.c["created_at", "updated_at", "finished_at"],
         alarms.c.day.label("rings_on"),
-        alarms.c.rang_on,
+        *alarms.c["ring_time", "rang_on", "rang_time"],
         # A ring that has not reached its person travels as a snooze that has just ended.
         func.coalesce(alarms.c.snoozed_until, case((alarms.c.missed, func.now()))).label("snoozed_until"),
         *(tasks.c[name] for name in Provenance.model_fields),
@@ -46,7 +50,7 @@ TASKS = (
 
 
 def write_export(connection: Connection, path: Path, progress: Progress, *, force: bool = False) -> End:
-    """Write every person and task, and return the line that counts them."""
+    """Write every person, list and task, and return the line that counts them."""
     begin_snapshot(connection)
     contents = database_contents(connection)
     if not force:
@@ -55,16 +59,44 @@ def write_export(connection: Connection, path: Path, progress: Progress, *, forc
     with replacing(path) as file:
 
         def write(line: dict[str, Any]) -> None:
-            file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
+            file.write(json_line(line))
 
         write({"format": FORMAT, "version": VERSION, "exported_at": now, "installation": contents.installation})
-        for person in _stream(connection, "person", PEOPLE):
-            write(person)
+        for kind, query in (("person", PEOPLE), ("list", LISTS)):
+            for line in _stream(connection, kind, query):
+                write(line)
         for task in progress.track(_stream(connection, "task", TASKS), end.tasks, description="Exporting"):
             task["provenance"] = {name: task.pop(name) for name in Provenance.model_fields}
             write(task)
         write({"type": "end", **end.model_dump()})
     return end
+
+
+def json_line(fields: dict[str, Any]) -> bytes:
+    return orjson.dumps(fields, written, orjson.OPT_APPEND_NEWLINE | orjson.OPT_PASSTHROUGH_DATETIME)
+
+
+def written(value: datetime.date | datetime.time) -> str:
+    """Return a day, a time or a moment as exports write it."""
+    return value.isoformat("minutes") if isinstance(value, datetime.time) else value.isoformat()
+
+
+def as_cell(value: object) -> str:
+    """Return the value of a task's field as the text of a spreadsheet's cell."""
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case bool():
+            return "true" if value else "false"
+        case list() | tuple():
+            return " ".join(
+                written(each) if isinstance(each, datetime.date | datetime.time) else str(each) for each in value
+            )
+        case datetime.time():
+            return written(value)
+    return str(value)
 
 
 def _stream(connection: Connection, kind: str, query: Select[*tuple[Any, ...]]) -> Iterator[dict[str, Any]]:

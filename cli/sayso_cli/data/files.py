@@ -1,4 +1,4 @@
-"""What exports and backups share: COPY, one snapshot, a file that is whole or absent, and a progress bar."""
+"""What exports, imports and backups share: COPY, a snapshot, locks, a file that is whole or absent, a progress bar."""
 
 import os
 import sys
@@ -11,12 +11,13 @@ from typing import IO, cast
 import psycopg
 from rich.console import Console
 from rich.progress import Progress
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection, exc, text
 
 from sayso_shared.db.tables import metadata
 from sayso_shared.errors import PlainError
 
 UNFINISHED_PREFIX = ".sayso-"
+LOCK_TRIES = 100
 # Read from the database, since an older one lacks some of this release's tables.
 TABLE_NAMES = text(
     "SELECT relname FROM pg_class WHERE relkind = 'r' AND relname <> 'alembic_version'"
@@ -45,6 +46,23 @@ def begin_snapshot(connection: Connection) -> None:
     connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
     # Before the first query, since a table that is truncated after a snapshot began looks empty to it.
     connection.exec_driver_sql(f"LOCK {tables} IN ACCESS SHARE MODE")
+
+
+def lock_tables(connection: Connection, tables: str, mode: str = "ACCESS EXCLUSIVE") -> None:
+    """Lock these tables until the commit.
+
+    Workers take tables in any order. Letting go and trying again keeps a deadlock from ending their work or ours.
+    """
+    connection.exec_driver_sql("SET LOCAL lock_timeout = '300ms'")
+    for _ in range(LOCK_TRIES):
+        try:
+            with connection.begin_nested():
+                connection.exec_driver_sql(f"LOCK {tables} IN {mode} MODE; SET LOCAL lock_timeout = 0")
+            return
+        except exc.OperationalError as error:
+            if getattr(error.orig, "sqlstate", None) not in ("55P03", "40P01"):  # A timeout, a deadlock.
+                raise
+    raise PlainError("Something long, such as a backup, is using the database; try again when it has finished.")
 
 
 @contextmanager

@@ -1,13 +1,17 @@
 """Adds a portable export to an installation. It changes no person and no task that is already here."""
 
+import functools
+import operator
 from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 from sqlalchemy import Connection, insert, text
 
-from sayso_cli.data.files import driver_of
-from sayso_cli.data.lines import PersonLine, Provenance, TaskLine
+from sayso.search import list_key
+from sayso_cli.data.files import driver_of, lock_tables
+from sayso_cli.data.lines import ListLine, PersonLine, Provenance, TaskLine
 from sayso_cli.data.reading import bad_line, read_lines
 from sayso_shared.db.database import load_sql
 from sayso_shared.db.tables import audit
@@ -19,7 +23,7 @@ STAGE, MATCH_PEOPLE, FIND_NAMESAKES, SETTLE_PEOPLE, JUDGE_TASKS, ADD_TASKS = (
     load_sql(__file__, name)
     for name in ("stage_import", "match_people", "find_namesakes", "settle_people", "judge_tasks", "add_tasks")
 )
-TASK_FIELDS = [name for name in TaskLine.model_fields if name != "provenance"]
+TASK_FIELDS = [name for name in (*TaskLine.model_fields, *Provenance.model_fields) if name != "provenance"]
 UNIQUE = {
     "name": ("imported_people", "lower(name)"),
     "id": ("imported_tasks", "id"),
@@ -46,8 +50,8 @@ def import_file(connection: Connection, file: IO[bytes], *, dry_run: bool = Fals
         _match_people(connection)
         if not merge:
             _refuse_namesakes(connection)
-        if not dry_run:  # No number may be given out between judging and adding. Reading goes on.
-            connection.exec_driver_sql("LOCK tasks IN SHARE ROW EXCLUSIVE MODE")
+        if not dry_run:
+            lock_tasks(connection)
         new_people = _add_people(connection)
         connection.execute(JUDGE_TASKS)
         verdicts = connection.execute(text("SELECT verdict, count(*), min(line) FROM judged_tasks GROUP BY 1")).all()
@@ -61,19 +65,45 @@ def import_file(connection: Connection, file: IO[bytes], *, dry_run: bool = Fals
     return Imported(new_people, people - new_people, tasks, different)
 
 
+def lock_tasks(connection: Connection) -> None:
+    """Keep anybody else from writing a task or a list, or giving out a number, until the commit. Reading goes on."""
+    lock_tables(connection, "task_numbers, lists, tasks", "EXCLUSIVE")
+
+
+def stage_tasks(connection: Connection, tasks: Iterable[tuple[int, Mapping[str, Any]]]) -> None:
+    """Load tasks, each as its line's number and all of its fields, into the temporary tables of STAGE."""
+    values = operator.itemgetter(*TASK_FIELDS)
+    columns = ", ".join(["line", "list_key", *TASK_FIELDS])
+    key_of = functools.cache(list_key)
+    with driver_of(connection).cursor().copy(f"COPY imported_tasks ({columns}) FROM STDIN") as copy:
+        for number, task in tasks:
+            copy.write_row((number, task["list"] and key_of(task["list"]), *values(task)))
+
+
+def stage_lists(connection: Connection, lists: Iterable[tuple[int, ListLine]]) -> None:
+    with driver_of(connection).cursor().copy("COPY imported_lists (line, person, name, key) FROM STDIN") as copy:
+        for number, line in lists:
+            copy.write_row((number, line.person, line.name, list_key(line.name)))
+
+
 def _stage(connection: Connection, file: IO[bytes]) -> int:
     """Load the file's lines into temporary tables, and return how many people it has."""
-    connection.execute(STAGE)
-    cursor, people = driver_of(connection).cursor(), []
-    columns = ", ".join(["line", *TASK_FIELDS, *Provenance.model_fields])
-    with cursor.copy(f"COPY imported_tasks ({columns}) FROM STDIN") as copy:
+    people, lists = [], []
+
+    def read_tasks() -> Iterator[tuple[int, dict[str, Any]]]:
         for number, line in read_lines(file):
             if isinstance(line, PersonLine):
                 people.append((number, *vars(line).values()))
+            elif isinstance(line, ListLine):
+                lists.append((number, line))
             else:
-                own = (getattr(line, name) for name in TASK_FIELDS)
-                copy.write_row((number, *own, *vars(line.provenance).values()))
-    with cursor.copy(f"COPY imported_people (line, {', '.join(PersonLine.model_fields)}) FROM STDIN") as copy:
+                yield number, vars(line) | vars(line.provenance)
+
+    connection.execute(STAGE)
+    stage_tasks(connection, read_tasks())
+    stage_lists(connection, lists)
+    columns = ", ".join(["line", *PersonLine.model_fields])
+    with driver_of(connection).cursor().copy(f"COPY imported_people ({columns}) FROM STDIN") as copy:
         for person in people:
             copy.write_row(person)
     return len(people)

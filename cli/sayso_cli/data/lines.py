@@ -10,7 +10,9 @@ from uuid import UUID
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationInfo, field_validator
 
 from sayso import repeats
+from sayso.series import MOST_EXCEPTIONS
 from sayso.text import hidden_character, tidy
+from sayso.todos import LONGEST_DESCRIPTION, LONGEST_LIST_NAME, LONGEST_NOTE
 from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import PERMISSIONS, to_use
 from sayso_shared.people.validation import check_name
@@ -18,7 +20,7 @@ from sayso_shared.people.zones import check_stored_zone, find_zone
 from sayso_shared.plugin_host.checks import NAME
 
 FORMAT = "sayso-export"
-VERSION = 1
+VERSION = 2
 DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 # Far enough from the calendar's ends for any time zone and any next day.
 FIRST_RING, LAST_RING = datetime.date(1, 1, 4), datetime.date(9999, 12, 28)
@@ -39,11 +41,16 @@ def _written(pattern: str, parse: Callable[[str], Any], expected: str) -> PlainV
     return PlainValidator(check)
 
 
-def _description(value: str) -> str:
-    text = tidy(value)
-    if not 1 <= len(text) <= 500 or hidden_character(text):
-        raise ValueError
-    return text
+def _text(longest: int, clean: Callable[[str], str]) -> PlainValidator:
+    """Return a validator of text that a preview could show once it is cleaned."""
+
+    def parse(value: str) -> str:
+        text = clean(value)
+        if not 1 <= len(text) <= longest or hidden_character(text.replace("\n", " ")):
+            raise ValueError
+        return text
+
+    return _written(".+", parse, f"1 to {longest} characters, with no control or invisible ones")
 
 
 def _moment(value: str) -> datetime.datetime:
@@ -53,7 +60,9 @@ def _moment(value: str) -> datetime.datetime:
 Name = Annotated[
     str, _written(".+", functools.lru_cache(4096)(check_name), "1 to 100 characters, with no control or invisible ones")
 ]
-Description = Annotated[str, _written(".+", _description, "1 to 500 characters, with no control or invisible ones")]
+Description = Annotated[str, _text(LONGEST_DESCRIPTION, tidy)]
+ListName = Annotated[str, _text(LONGEST_LIST_NAME, tidy)]
+Note = Annotated[str, _text(LONGEST_NOTE, str)]
 ZONE = "a time zone such as Europe/Berlin"
 # An approved moment keeps its zone, even a fixed one such as EST. A person's zone is looked up as everywhere else.
 Zone = Annotated[str, _written(".+", check_stored_zone, ZONE)]
@@ -78,6 +87,14 @@ Moment = Annotated[
     datetime.datetime,
     _written(DAY + "[T ][0-9:.]+(Z|[+-][0-9:]+)", _moment, "a moment with its offset, such as 2027-01-12T08:30:00Z"),
 ]
+Occurrence = Annotated[
+    datetime.datetime,
+    _written(
+        f"(?=19|2[01]){DAY}T[0-9:.]+", datetime.datetime.fromisoformat, "a local time, such as 2027-01-12T08:30:00"
+    ),
+]
+Occurrences = Annotated[list[Occurrence], Field(max_length=MOST_EXCEPTIONS)]
+Times = Annotated[list[Time], Field(max_length=repeats.MOST_TIMES - 1)]
 Count = Annotated[int, Field(ge=0, le=10**9)]
 Number = Annotated[int, Field(ge=1, le=10**9)]
 
@@ -100,6 +117,13 @@ class PersonLine(Line):
     last_number: Count
 
 
+class ListLine(Line):
+    """An export's line for one list, which may be empty."""
+
+    name: ListName
+    person: Name
+
+
 class Provenance(Line):
     """The approval from which a task came."""
 
@@ -117,7 +141,7 @@ class TaskLine(Line):
     revision: Number
     description: Description
     time: Time | None
-    date: Day
+    date: Day | None
     repeat: Repeat | None
     timezone: Zone
     status: Literal["todo", "done"]
@@ -130,18 +154,44 @@ class TaskLine(Line):
     rang_on: Day | None
     snoozed_until: Moment | None
     provenance: Provenance
+    # Version 1 has none of these.
+    list: ListName | None = None
+    note: Note | None = None
+    important: bool = False
+    finished_at: Moment | None = Field(
+        default_factory=lambda task: task.get("updated_at") if task.get("status") == "done" else None
+    )
+    later_times: Times = []
+    skipped: Occurrences = []
+    moved: Occurrences = []
+    ring_time: Time | None = None
+    rang_time: Time | None = None
+
+    @field_validator("date")
+    @classmethod
+    def _is_there_for_a_time(cls, day: datetime.date | None, info: ValidationInfo) -> datetime.date | None:
+        if info.data.get("time") and not day:
+            raise ValueError("should be a day, since the task has a time")
+        return day
 
     @field_validator("repeat")
     @classmethod
-    def _has_a_time(cls, repeat: str | None, info: ValidationInfo) -> str | None:
-        if repeat and not info.data.get("time"):
-            raise ValueError("should be null, since the task has no time")
+    def _has_a_date(cls, repeat: str | None, info: ValidationInfo) -> str | None:
+        if repeat and not info.data.get("date"):
+            raise ValueError("should be null, since the task has no date")
         return repeat
+
+    @field_validator("later_times")
+    @classmethod
+    def _follow_the_time(cls, later: Times, info: ValidationInfo) -> Times:
+        if later and not ((time := info.data.get("time")) and time < min(later)):
+            raise ValueError("should be after the task's time")
+        return sorted(set(later))
 
     @field_validator("date", "rings_on", "rang_on")
     @classmethod
     def _can_ring(cls, day: datetime.date | None, info: ValidationInfo) -> datetime.date | None:
-        if day and info.data.get("time") and not FIRST_RING <= day <= LAST_RING:
+        if day and (info.data.get("time") or info.data.get("repeat")) and not FIRST_RING <= day <= LAST_RING:
             raise ValueError(f"should be from {FIRST_RING} to {LAST_RING}")
         return day
 

@@ -8,7 +8,7 @@ from uuid import UUID
 import orjson
 from pydantic import ValidationError
 
-from sayso_cli.data.lines import FORMAT, VERSION, End, Line, PersonLine, TaskLine
+from sayso_cli.data.lines import FORMAT, VERSION, End, Line, ListLine, PersonLine, TaskLine
 from sayso_cli.data.overwriting import Contents
 from sayso_shared import strict_json
 from sayso_shared.errors import PlainError
@@ -24,9 +24,9 @@ def bad_line(number: int, fault: str) -> PlainError:
     return PlainError(f"Line {number}: {fault}; nothing was imported, so correct it or export again.")
 
 
-def read_lines(file: IO[bytes]) -> Iterator[tuple[int, PersonLine | TaskLine]]:
-    """Yield each person and task with its line's number. Only reaching the end shows that the file is whole."""
-    objects = _objects(file)
+def read_lines(file: IO[bytes]) -> Iterator[tuple[int, PersonLine | ListLine | TaskLine]]:
+    """Yield each person, list and task with its line's number. Only reaching the end shows that the file is whole."""
+    objects = read_objects(file)
     _check_header(*next(objects, (1, {})))
     names: set[str] = set()
     people = tasks = 0
@@ -37,11 +37,13 @@ def read_lines(file: IO[bytes]) -> Iterator[tuple[int, PersonLine | TaskLine]]:
                 names.add(person.name)
                 people += 1
                 yield number, person
+            case "list":
+                named = _checked(number, ListLine, members)
+                _check_people(number, names, person=named.person)
+                yield number, named
             case "task":
                 task = _checked(number, TaskLine, members)
-                for field in ("assignee", "created_by"):
-                    if getattr(task, field) not in names:
-                        raise bad_line(number, f"`{field}` should be the name of a person on an earlier line")
+                _check_people(number, names, assignee=task.assignee, created_by=task.created_by)
                 tasks += 1
                 yield number, task
             case "end":
@@ -51,7 +53,7 @@ def read_lines(file: IO[bytes]) -> Iterator[tuple[int, PersonLine | TaskLine]]:
                     raise bad_line(extra[0], "it comes after the end line")
                 return
             case _:
-                raise bad_line(number, "`type` should be person, task or end")
+                raise bad_line(number, "`type` should be person, list, task or end")
     raise PlainError("The file is cut short, since it has no end line; nothing was imported, so export again.")
 
 
@@ -59,7 +61,7 @@ def read_contents(path: Path) -> Contents | None:
     """Return what an export's first and last lines say that it holds, or None if the file is no whole export."""
     try:
         with path.open("rb") as file:
-            number, header = next(_objects(file), (1, {}))
+            number, header = next(read_objects(file), (1, {}))
             _check_header(number, header)
             file.seek(max(0, path.stat().st_size - LONGEST_LINE))
             last_line = file.read().rstrip().rpartition(b"\n")[2]
@@ -69,7 +71,7 @@ def read_contents(path: Path) -> Contents | None:
         return None
 
 
-def _objects(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_objects(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yield the JSON object on each line that is not blank, with the line's number."""
     for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), b""), 1):
         if len(line) > LONGEST_LINE:
@@ -94,6 +96,12 @@ def _check_header(number: int, header: dict[str, Any]) -> None:
         raise bad_line(number, "`version` should be a whole number from 1")
     if version > VERSION:
         raise PlainError("This export is from a newer Sayso; upgrade Sayso, then import it.")
+
+
+def _check_people(number: int, names: set[str], **fields: str) -> None:
+    for field, name in fields.items():
+        if name not in names:
+            raise bad_line(number, f"`{field}` should be the name of a person on an earlier line")
 
 
 def _checked(number: int, kind: type[Kind], members: dict[str, Any]) -> Kind:

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from rich.progress import Progress
-from sqlalchemy import Connection, Table, exc, exists, func, insert, select, text, update
+from sqlalchemy import Connection, Table, exists, func, insert, select, text, update
 
 from sayso_cli.data.backups import Backup
+from sayso_cli.data.files import lock_tables
 from sayso_cli.data.keys import bring_back_key, check_key, sealed_secrets, unreadable_secrets
 from sayso_cli.data.staging import STAGE, raise_id, staged, without_triggers
 from sayso_shared.db.database import load_sql
@@ -20,7 +21,6 @@ NOTE_ACCESS, LIMIT_ACCESS, CLOSE_RESTORED = (
 # These keep their rows and gain the backup's: a handled update stays handled, and what an admin paused stays paused.
 MERGED = (seen, pauses)
 ALL_TABLES = ", ".join(table.name for table in metadata.sorted_tables)
-LOCK_TRIES = 100
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def restore_backup(
         _refuse_loss(connection, force)
         early.rollback()
     with staged(connection, backup, progress) as last_ids:
-        _lock_everything(connection)
+        lock_tables(connection, ALL_TABLES)
         _refuse_loss(connection, force)
         connection.execute(NOTE_ACCESS)
         has_bot = connection.scalar(select(installation.c.has_bot))  # It tells of the ingress here, not of the data.
@@ -84,23 +84,6 @@ def restore_backup(
 def _refuse_loss(connection: Connection, force: bool) -> None:
     if not force and connection.scalar(select(exists().select_from(tasks))):
         raise PlainError("This installation has tasks, which a restore would replace; back it up, then add --force.")
-
-
-def _lock_everything(connection: Connection) -> None:
-    """Lock every table.
-
-    Workers take tables in any order. Letting go and trying again keeps a deadlock from ending the restore.
-    """
-    connection.exec_driver_sql("SET LOCAL lock_timeout = '300ms'")
-    for _ in range(LOCK_TRIES):
-        try:
-            with connection.begin_nested():
-                connection.exec_driver_sql(f"LOCK {ALL_TABLES}; SET LOCAL lock_timeout = 0")
-            return
-        except exc.OperationalError as error:
-            if getattr(error.orig, "sqlstate", None) not in ("55P03", "40P01"):  # A timeout, a deadlock.
-                raise
-    raise PlainError("Something long, such as a backup, is using the database; restore again when it has finished.")
 
 
 def _replace_tables(connection: Connection, progress: Progress) -> None:

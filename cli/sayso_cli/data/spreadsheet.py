@@ -1,19 +1,25 @@
 """Reads a list of people from a CSV file, as spreadsheets save them."""
 
-import csv
-import io
 import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from sayso_cli.data.csv_files import (
+    DELIMITERS,
+    HEADER_WITHIN_ROWS,
+    REMARK,
+    Row,
+    decode,
+    heading_key,
+    read_limited,
+    read_rows,
+)
 from sayso_shared.errors import PlainError
 from sayso_shared.people.validation import PersonDetails, check_details
 
 LARGEST_MEGABYTES = 20
-DELIMITERS = ",;\t|"
-HEADER_WITHIN_ROWS = 50
 # Each column's headings, without letter case, spaces, punctuation, or a remark in brackets.
 HEADINGS = {
     "name": re.compile("(full|display|person|persons)?names?|person"),
@@ -21,7 +27,6 @@ HEADINGS = {
     "role": re.compile("(user|sayso)?roles?"),
     "timezone": re.compile("(iana|user|local)?(timezone|tz)s?(name|id|iana)?"),
 }
-REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 # A number format may add thousands separators and zero decimals. A zero in front marks a phone number.
 WHOLE_NUMBER = re.compile(
     r"(?!0)(?P<digits>-?\d{1,20}|\d{1,3}(?P<mark>[,.'\u2019 ])\d{3}(?:(?P=mark)\d{3}){1,5})(?:[.,]00?)?", re.ASCII
@@ -30,8 +35,6 @@ ROUNDED_NUMBER = re.compile(r"\d+([.,]\d+)?e\+?\d+", re.IGNORECASE)
 # A spreadsheet drops the + from a phone number, which leaves one of these. Telegram's ids are shorter so far, but it
 # allows itself 52 bits, so they cannot be refused.
 PHONE_LIKE = range(12_000_000_000, 10**15)
-
-Row = tuple[int, list[str]]  # A line number and its cells.
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,11 @@ class PeopleFile:
 
 def read_people(path: Path) -> PeopleFile:
     """Read every person in the file, or raise a PlainError that names the first bad line."""
-    headings, rows = _find_header(_read_text(path))
-    header, keys = _columns(headings), list(map(_key, headings))
+    headings, rows = _find_header(decode(read_limited(path, LARGEST_MEGABYTES)))
+    header, keys = _columns(headings), list(map(heading_key, headings))
     entries, unread = [], set[int]()
     for line, cells in rows:
-        if not any(cells) or list(map(_key, cells)) == keys:  # Lists that are pasted together repeat the header.
+        if not any(cells) or list(map(heading_key, cells)) == keys:  # Lists that are pasted together repeat the header.
             continue
         try:
             entries.append(_read_person(header, cells))
@@ -63,57 +66,29 @@ def read_people(path: Path) -> PeopleFile:
     return PeopleFile(entries, [_label(headings, index) for index in sorted(unread)])
 
 
-def _read_text(path: Path) -> str:
-    with path.open("rb") as file:
-        content = file.read(LARGEST_MEGABYTES * 2**20 + 1)
-    if len(content) > LARGEST_MEGABYTES * 2**20:
-        raise PlainError(f"The file is over {LARGEST_MEGABYTES} MB; split it.")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeError:
-        raise PlainError('The file is not UTF-8 text; save it as "CSV UTF-8".') from None
-
-
 def _find_header(text: str) -> tuple[list[str], Iterator[Row]]:
     """Return the headings and the rows below them. Rows above them are titles.
 
     The delimiter is the one under which some early row names the required columns.
     """
     for delimiter in DELIMITERS:
-        for index, (line, cells) in enumerate(itertools.islice(_rows(text, delimiter), HEADER_WITHIN_ROWS)):
+        for index, (line, cells) in enumerate(itertools.islice(read_rows(text, delimiter), HEADER_WITHIN_ROWS)):
             header = _columns(cells)
             if "name" in header and "telegram_id" in header:
                 if twice := [column for column in header if column and header.count(column) > 1]:
                     raise PlainError(f"Line {line} has two {twice[0]} columns; remove one.")
-                # Strict, or a quotation mark that is never closed would swallow the people below it.
-                return cells, itertools.islice(_rows(text, delimiter, strict=True), index + 1, None)
+                return cells, itertools.islice(read_rows(text, delimiter, strict=True), index + 1, None)
     raise PlainError("The file needs a header row with the columns name and telegram_id.")
-
-
-def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
-    """Yield each row's cells, with the number of the line on which it starts."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, [cell.strip() for cell in cells]
-            line = reader.line_num + 1
-    except csv.Error:
-        raise PlainError(f"Line {line} has a quotation mark out of place, or a huge cell; correct it.") from None
 
 
 def _columns(cells: list[str]) -> list[str | None]:
     """Return the column that each of these headings names, or None for one that is not read."""
     columns: dict[int, str] = {}
     for column, known in HEADINGS.items():
-        exact = [index for index, cell in enumerate(cells) if _key(cell) == _key(column)]
-        alike = [index for index, cell in enumerate(cells) if known.fullmatch(_key(REMARK.sub("", cell)))]
+        exact = [index for index, cell in enumerate(cells) if heading_key(cell) == heading_key(column)]
+        alike = [index for index, cell in enumerate(cells) if known.fullmatch(heading_key(REMARK.sub("", cell)))]
         columns |= dict.fromkeys(exact or alike, column)  # Beside "Name", "Display name" is some other column.
     return [columns.get(index) for index in range(len(cells))]
-
-
-def _key(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading).lower()
 
 
 def _label(headings: list[str], index: int) -> str:

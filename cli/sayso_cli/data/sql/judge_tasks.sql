@@ -8,9 +8,11 @@ WITH judged AS (
             WHEN old.id IS NULL AND new.number <= given.last THEN 'renumbered'
             WHEN old.id IS NULL THEN 'added'
             WHEN (old.assignee_id, old.revision, old.description, old.date, old.time, old.repeat, old.timezone,
-                    old.status, old.payload_hash)
+                    old.status, old.payload_hash, old_list.key, old.note, old.important, old.later_times, old.skipped,
+                    old.moved)
                 IS NOT DISTINCT FROM (assignee.id, new.revision, new.description, new.date, new.time, new.repeat,
-                    new.timezone, new.status, new.payload_hash) THEN 'same'
+                    new.timezone, new.status, new.payload_hash, new.list_key, new.note, new.important, new.later_times,
+                    new.skipped, new.moved) THEN 'same'
             ELSE 'different'
         END AS verdict
     FROM imported_tasks AS new
@@ -18,6 +20,7 @@ WITH judged AS (
     JOIN imported_people AS creator ON creator.name = new.created_by
     LEFT JOIN task_numbers AS given ON given.person_id = assignee.id
     LEFT JOIN tasks AS old ON old.id = new.id
+    LEFT JOIN lists AS old_list ON old_list.id = old.list_id
 )
 SELECT *, CASE
     WHEN verdict = 'renumbered' THEN highest + row_number() OVER (PARTITION BY assignee_id, verdict ORDER BY number)
@@ -25,4 +28,4 @@ SELECT *, CASE
 END AS free_number
 FROM judged;
 
-ANALYZE judged_tasks
+ANALYZE judged_tasks (verdict, assignee_id, list_key)
