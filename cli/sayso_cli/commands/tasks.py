@@ -1,10 +1,11 @@
-"""`sayso task`, which exports the stored todos for other programs."""
+"""`sayso task`, which brings todos in from other programs, and exports them for others."""
 
 import codecs
 import csv
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import StrEnum, auto
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -12,21 +13,57 @@ import typer
 if TYPE_CHECKING:
     from sqlalchemy import Connection, Result, Select
 
-app = typer.Typer(help="Get at the stored todos.")
+app = typer.Typer(help="Bring todos in from another app, or take them out.")
 
 PROVENANCE = ("attempt_id", "proposal_id", "proposal_version", "payload_hash")
 # The description is first, where its quotes hold even in a spreadsheet that splits lines at semicolons.
 COLUMNS = (
     *("description", "date", "time", "repeat", "timezone", "status", "assignee", "number", "revision", "id", "source"),
     *("assignee_id", "created_by", "created_at", "updated_at", *PROVENANCE),
+    *("list", "note", "important", "finished_at", "later_times", "skipped", "moved", "rings_on"),
 )
-FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 class Format(StrEnum):
     jsonl = auto()
     csv = auto()
     ics = auto()
+
+
+class DateOrder(StrEnum):
+    day_first = "day-first"
+    month_first = "month-first"
+
+
+@app.command("import")
+def import_(
+    file: Annotated[Path, typer.Argument(metavar="FILE", exists=True, dir_okay=False, help="The file to read.")],
+    name: Annotated[str, typer.Option("--for", metavar="NAME", help="The person who gets the todos.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would come, and change nothing.")] = False,
+    dates: Annotated[DateOrder | None, typer.Option(help="How to read a date such as 03/04/2027.")] = None,
+    column: Annotated[str | None, typer.Option(metavar="HEADING", help="A spreadsheet's column of tasks.")] = None,
+    of: Annotated[str | None, typer.Option(metavar="NAME", help="Whose todos to take from Sayso's export.")] = None,
+) -> None:
+    """Give a person the todos in another app's file, all or none.
+
+    It reads Todoist's CSV files and backups, Google Takeout, TickTick's backups, iCalendar files, spreadsheets with a
+    column of tasks, and Sayso's own exports. Repeating an import adds only what is new.
+    """
+    import datetime
+    from zoneinfo import ZoneInfo
+
+    from sayso_cli.connecting import database
+    from sayso_cli.data.files import progress_bars
+    from sayso_cli.moving_in.found import Choices
+    from sayso_cli.moving_in.report import describe
+    from sayso_cli.moving_in.storing import move_in
+    from sayso_shared.people.people import find_person
+
+    with database() as connection, progress_bars() as progress:
+        person, day_first = find_person(connection, name), dates == DateOrder.day_first if dates else None
+        choices = Choices(person.name, datetime.datetime.now(ZoneInfo(person.timezone)), day_first, column, of)
+        moved = move_in(connection, file, person, choices, progress, dry_run=dry_run)
+    print("\n".join(describe(moved, dry_run=dry_run)))
 
 
 @app.command()
@@ -45,53 +82,51 @@ def export(
 
 
 def _write_jsonl(connection: "Connection") -> None:
-    import orjson
+    from sayso_cli.data.exporting import json_line
 
     for task in _tasks(connection):
         task["provenance"] = {name: task.pop(name) for name in PROVENANCE}
-        sys.stdout.buffer.write(orjson.dumps(task, option=orjson.OPT_APPEND_NEWLINE))
+        sys.stdout.buffer.write(json_line(task))
 
 
 def _write_csv(connection: "Connection") -> None:
+    from sayso_cli.data.csv_files import guard
+    from sayso_cli.data.exporting import as_cell
+
     # Without a byte order mark, Excel does not read it as UTF-8.
     writer = csv.writer(codecs.getwriter("utf-8-sig")(sys.stdout.buffer), quoting=csv.QUOTE_ALL)
     writer.writerow(COLUMNS)
-    writer.writerows(_inert(task[name] for name in COLUMNS) for task in _tasks(connection))
+    writer.writerows([guard(as_cell(task[name])) for name in COLUMNS] for task in _tasks(connection))
 
 
 def _write_ics(connection: "Connection") -> None:
-    from sayso_shared.todos.calendar import write_calendar
+    from sayso_shared.db.tables import people
+    from sayso_shared.todos.calendar import export_calendar
     from sayso_shared.todos.store import select_todos, todo_of
 
-    sys.stdout.buffer.writelines(write_calendar(map(todo_of, _stream(connection, select_todos()))))
+    rows = _stream(connection, select_todos().add_columns(people.c.name.label("assignee")))
+    sys.stdout.buffer.writelines(export_calendar((todo_of(row), row.assignee) for row in rows))
 
 
 def _tasks(connection: "Connection") -> Iterator[dict[str, Any]]:
-    """Yield each task's columns, with its assignee's name and the time zone that applies to it."""
+    """Yield each task's columns, with its assignee, its list, its next ring and the time zone that applies to it."""
     from sqlalchemy import select
 
-    from sayso_shared.db.tables import people, tasks
-    from sayso_shared.todos.store import TIMEZONE
+    from sayso_shared.db.tables import alarms, people, tasks
+    from sayso_shared.todos.store import LIST_NAME, TIMEZONE, WITH_ALARMS
 
-    stored = [column for column in tasks.c if column.name != "timezone"]
-    query = select(*stored, TIMEZONE.label("timezone"), people.c.name.label("assignee"))
-    rows = _stream(connection, query.join_from(tasks, people, people.c.id == tasks.c.assignee_id))
+    stored = [column for column in tasks.c if column.name not in ("timezone", "list_id")]
+    query = select(*stored, TIMEZONE.label("timezone"), people.c.name.label("assignee"), LIST_NAME)
+    query = query.add_columns(alarms.c.day.label("rings_on")).select_from(WITH_ALARMS)
+    rows = _stream(connection, query.join(people, people.c.id == tasks.c.assignee_id))
     names = [str(name) for name in rows.keys()]  # noqa: SIM118
     for row in rows:
-        yield dict(zip(names, row, strict=True), time=row.time and row.time.isoformat("minutes"))
+        yield dict(zip(names, row, strict=True))
 
 
 def _stream(connection: "Connection", query: "Select[Any]") -> "Result[Any]":
     from sayso_shared.db.tables import tasks
 
-    return connection.execute(query.order_by(tasks.c.created_at, tasks.c.id).execution_options(yield_per=1000))
-
-
-def _inert(cells: Iterable[object]) -> list[object]:
-    """Return the cells, with an apostrophe before any that a spreadsheet would run as a formula.
-
-    Quotation marks alone do not stop that.
-    """
-    return [
-        f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell for cell in cells
-    ]
+    return connection.execute(
+        query.order_by(tasks.c.created_at, tasks.c.number, tasks.c.id).execution_options(yield_per=1000)
+    )

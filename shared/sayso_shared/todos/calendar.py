@@ -7,7 +7,7 @@ import datetime
 import functools
 import itertools
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
@@ -51,29 +51,51 @@ def find_calendar(connection: Connection, token: str) -> int | None:
 
 
 def write_calendar(todos: Iterable[Todo]) -> Iterator[bytes]:
-    """Yield the iCalendar file of these todos, an event at a time."""
+    """Yield the iCalendar file of a feed, a todo at a time."""
+    return _write((todo, ()) for todo in todos if todo.date)
+
+
+def export_calendar(todos: Iterable[tuple[Todo, str]]) -> Iterator[bytes]:
+    """Yield the iCalendar file of these todos, each given with its person's name. Unlike a feed, it has all of each."""
+    return _write((todo, list(_details(todo, name))) for todo, name in todos)
+
+
+def _write(todos: Iterable[tuple[Todo, Sequence[str]]]) -> Iterator[bytes]:
     now = datetime.datetime.now(datetime.UTC)
     stamp, zones = _in_utc(now), set()
     yield _encode(HEAD)
-    for todo in todos:
+    for todo, details in todos:
         if todo.time and todo.timezone not in zones:
             zones.add(todo.timezone)
             yield _zone(todo.timezone, now.year)
-        yield _encode(line for suffix, when in _timings(todo) for line in _event(todo, suffix, when, stamp))
+        yield _encode(
+            line for suffix, when in _timings(todo) for line in _event(todo, suffix, [*when, *details], stamp)
+        )
     yield _encode(["END:VCALENDAR"])
 
 
-def _event(todo: Todo, suffix: str, when: Iterable[str], stamp: str) -> Iterator[str]:
-    yield "BEGIN:VEVENT"
+def _details(todo: Todo, name: str) -> Iterator[str]:
+    finished_at = _in_utc(todo.finished_at) if todo.finished_at else None
+    details = {"DESCRIPTION": todo.note, "PRIORITY": "1" if todo.important else None, "X-SAYSO-LIST": todo.list}
+    details |= {"X-SAYSO-FINISHED": finished_at, "X-SAYSO-ASSIGNEE": name}
+    return (f"{key}:{_escape(text)}" for key, text in details.items() if text)
+
+
+def _event(todo: Todo, suffix: str, lines: Iterable[str], stamp: str) -> Iterator[str]:
+    kind = "VEVENT" if todo.date else "VTODO"  # An event needs a day.
+    yield f"BEGIN:{kind}"
     yield f"UID:{todo.id}{suffix}"
     yield f"SEQUENCE:{todo.revision - 1}"
     yield f"DTSTAMP:{stamp}"
     yield f"SUMMARY:{_escape(todo.description)}"
-    yield from when
+    yield from lines
     if todo.done:
         yield "CATEGORIES:Done"
-    yield "TRANSP:TRANSPARENT"  # A todo makes nobody busy.
-    yield "END:VEVENT"
+    if todo.date:
+        yield "TRANSP:TRANSPARENT"  # A todo makes nobody busy.
+    elif todo.done:
+        yield "STATUS:COMPLETED"
+    yield f"END:{kind}"
 
 
 def _timings(todo: Todo) -> Iterator[tuple[str, Iterable[str]]]:
@@ -82,7 +104,8 @@ def _timings(todo: Todo) -> Iterator[tuple[str, Iterable[str]]]:
     Each time of day and each moved occurrence is an event of its own, since few calendar apps read BYHOUR or RDATE.
     An open repeat starts with the occurrence that is due, since those before are over.
     """
-    if todo.date is None or todo.due_at is None:  # A calendar has no place for a todo that has no date.
+    if todo.date is None or todo.due_at is None:
+        yield "", ()
         return
     if not todo.recurs:
         yield "", _start(todo, todo.due_at)
