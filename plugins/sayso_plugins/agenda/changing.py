@@ -75,6 +75,8 @@ class ProposeChange(Choosing):
             return super().resolve(person, todos)
         # The list comes first, since which todos would change depends on it.
         name = choose_list(self.list, [each.name for each in todos.lists()], field="list", may_be_new=True)
+        if name == NONE:  # A list may have that name too.
+            name = f"“{name}”"
         found = Choosing.resolve(self.model_copy(update={"list": name}), person, todos)
         return Found(found.target, found.input | {"list": name})
 
