@@ -9,6 +9,7 @@ from functools import partial
 import uvloop
 
 from benchmarks.rig.bots import Peer, running
+from benchmarks.rig.browser import Browser
 from benchmarks.rig.journeys import Figures, errand, journey, print_table
 from benchmarks.rig.world import Json, nonce_in, reply, todo_model, tool_use
 
@@ -90,6 +91,35 @@ async def batches() -> Figures:
         return figures
 
 
+async def web_lists(todos: int) -> Figures:
+    """A third of the todos have no date, a quarter have a note with a link, and half are on one list."""
+    async with running("sayso") as bot:
+        await bot.link(1)
+        add_todos(bot, todos)
+        bot.stores.query("""
+            INSERT INTO lists (person_id, name, key) SELECT id, 'Work', 'work' FROM people;
+            UPDATE tasks SET date = CASE WHEN mod(number, 3) > 0 THEN date END,
+                note = CASE WHEN mod(number, 4) = 0 THEN 'See https://example.com/' || number END,
+                list_id = (SELECT id FROM lists WHERE person_id = assignee_id AND mod(number, 2) = 0);
+            ANALYZE
+        """)
+        paths = {"overview": "/chat/updates", "one list": "/todos?list=Work", "search": "/todos?words=errand"}
+        async with Browser.signed_in(bot, 1) as [browser]:
+            return {f"web {name}, p50 ms": await fetched(browser, path) for name, path in paths.items()}
+
+
+async def fetched(browser: Browser, path: str) -> float:
+    times = []
+    for _ in range(30):
+        started = time.perf_counter()
+        async with browser.http.get(path) as response:
+            async for chunk in response.content.iter_any():
+                if chunk.endswith(b"\n"):  # A stream's first update ends so, as a whole response does.
+                    break
+        times.append(time.perf_counter() - started)
+    return 1000 * statistics.median(times)
+
+
 async def rings(people: int) -> Figures:
     """Everybody has a daily reminder for the same moment. Sends are paced, and some people keep talking."""
     async with running("sayso", SAYSO_TELEGRAM_SENDS_PER_SECOND="30", SAYSO_TIMEZONE="UTC") as bot:
@@ -125,6 +155,7 @@ async def rings(people: int) -> Figures:
 def main() -> None:
     print_table({f"{size} todos": uvloop.run(lists(size)) for size in (100, 10_000)})
     print_table({"batches": uvloop.run(batches())})
+    print_table({f"{size} todos": uvloop.run(web_lists(size)) for size in (100, 10_000)})
     print_table({f"{size} due": uvloop.run(rings(size)) for size in (100, 10_000)})
 
 
