@@ -308,6 +308,26 @@ def test_on_a_phone_a_todo_is_found_changed_completed_and_reopened(page, web):
     assert changed == [("todo", 6)]
 
 
+def test_todos_are_typed_into_a_list_and_those_that_are_still_as_selected_are_moved(page, web):
+    web.http.post("/todos/add", data={"id": "1", "description": "Milk", "list": "Shopping"})
+    todos = page.get_by_role("complementary")
+    todos.get_by_role("radio", name="Shopping").check()
+    todos.get_by_label("Add to Shopping").focus()
+    page.keyboard.type("Eggs\nBread\n")
+    expect(todos.locator(".description")).to_have_text(["Milk", "Eggs", "Bread"])
+
+    button(todos, "Select").click()
+    todos.get_by_label("Select those shown").press("Space")
+    expect(todos).to_contain_text("3 selected")
+    web.http.post("/todos/2/change", data={"id": "2", "revision": 1, "due": "", "description": "Six eggs"})
+    expect(todos).to_contain_text("2 selected")
+    todos.get_by_label("Move to", exact=True).select_option(label="A new list…")
+    todos.get_by_label("Name of the new list").fill("Bakery")
+    ready(button(todos, "Move")).press("Enter")
+    expect(todos.locator(".description")).to_have_text(["Six eggs"])
+    expect(todos.locator("#lists label")).to_have_text(["All", "Bakery2", "Shopping1"])
+
+
 def test_a_double_tap_on_the_dimmed_area_only_closes_the_drawer(page, web):
     page.set_viewport_size({"width": 800, "height": 640})
     web.propose()

@@ -113,7 +113,7 @@ class TodoLists:
             "add": "propose_add" in catalog.get("lists", {}),
             "change": "propose_change" in catalog.get("agenda", {}),
             "lists": "lists" in catalog,
-            "times": "reminder" in catalog,
+            "times": "propose_create" in catalog.get("reminder", {}),
         }
         lists = []
         if may["lists"] and visitor.has_lists:

@@ -20,7 +20,8 @@ export function open(row) {
   row.append(form);
   showAllowed(form);
   fitDate();
-  description.focus();
+  description.focus({ preventScroll: true });
+  form.scrollIntoView({ block: "nearest" });
 }
 
 /** Returns the fields that the person has changed, by name. An empty one is to be taken off. */
