@@ -63,6 +63,7 @@ def test_every_table_either_has_a_term_or_is_meant_to_stay():
         "people",
         "chats",
         "tasks",
+        "lists",
         "task_numbers",
         "alarms",
         "alerts",
