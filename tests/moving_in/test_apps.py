@@ -46,6 +46,11 @@ def test_todoists_dates_are_phrases(date, zone, when, note):
     assert (todo.when, todo.note) == (when, note)
 
 
+def test_a_name_in_a_link_is_no_label():
+    link = "[By @bo](https://example.org)"
+    assert todos(todoist({"CONTENT": link}))[0].description == link
+
+
 def test_a_zip_gives_the_todo_apps_files_and_counts_the_others():
     members = {"Büro [1].csv": todoist({}), "Takeout/Tasks/Tasks.json": google({}), "contacts.csv": "Name\nBo\n"}
     file = found(zipped(members | {"__MACOSX/._a.csv": b"\xff"}))

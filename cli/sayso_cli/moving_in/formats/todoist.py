@@ -10,7 +10,7 @@ from sayso_cli.moving_in.found import Choices, FoundFile, FoundTodo
 from sayso_cli.moving_in.tables import Table, code
 
 COLUMNS = {"type", "content", "priority", "indent"}
-LABEL = re.compile(r"(?<!\S)@(\w[^\s@]*)(?!\S)")
+LABEL = re.compile(r"(?<!\S)@(\w[^\s@\]]*)(?!\S)")
 ATTACHMENT = re.compile(r"\[\[file ?(\{[^\n]{1,2000}?\})\]\]")
 # What a backup, or a browser that saves a second copy, adds to the project's name.
 AFTER_NAME = re.compile(r"(?: \[\w+\])?(?: ?\(\d\d?\))?(?:\.\w{3})?$")
