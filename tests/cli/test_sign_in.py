@@ -42,6 +42,13 @@ def test_of_many_who_race_for_a_code_under_the_services_roles_one_wins(engine, a
     assert sorted(invites) == ["invalid"] * 5 + ["linked"]
 
 
+def test_a_code_works_for_a_transaction_that_began_before_it_was_made(engine, connection, ann):
+    connection.execute(select(func.now()))
+    with engine.begin() as later:
+        code = issue_login(later, ann)
+    assert redeem_login(connection, code) == ann
+
+
 def test_somebody_elses_account_does_not_use_up_an_invite_and_a_repeat_is_harmless(connection, ann):
     add_person(connection, "Bo", telegram_id=12)
     code = issue_invite(connection, ann)

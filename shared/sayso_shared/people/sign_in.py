@@ -89,8 +89,9 @@ def _lock(connection: Connection, kind: Kind, code: str) -> Row[int, bool] | Non
 
     Of two who race for a code, the second waits here and then sees what the first has done.
     """
+    now = func.statement_timestamp()  # The transaction may have begun before the one that made the code.
     # A code that is dated in the future was made by a wrong clock, and would stay good for too long.
-    is_open = codes.c.used_at.is_(None) & (codes.c.created_at <= func.now()) & (codes.c.expires_at > func.now())
+    is_open = codes.c.used_at.is_(None) & (codes.c.created_at <= now) & (codes.c.expires_at > now)
     return connection.execute(
         select(codes.c.person_id, is_open.label("is_open"))
         .join_from(codes, people)
