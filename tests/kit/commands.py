@@ -1,38 +1,82 @@
 """Runs `sayso` commands in forks of a process that has already imported the libraries they need.
 
-Those imports are most of what a command costs. The tests in tests/cli and tests/deploy start the real program.
+Those imports are most of what a command costs. Some tests in tests/cli and tests/deploy start the real program.
 """
 
-import multiprocessing
+import atexit
+import json
+import math
 import os
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
-from sayso_cli.main import main
+from tests.kit.waiting import until
 
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([__name__, "sayso_cli.connecting", "sayso_shared.bootstrap", "psycopg"])
+SAYSO = str(Path(sys.executable).with_name("sayso"))
+
+
+class ForkServer:
+    """A process of fork_server.py, which is started when it is first asked."""
+
+    def __init__(self, kind):
+        self._command = [sys.executable, "-P", Path(__file__).with_name("fork_server.py"), kind]
+        self._process = None
+        self._lock = threading.Lock()
+
+    def ask(self, *request):
+        with self._lock:
+            if not self._process:
+                self._process = subprocess.Popen(
+                    self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+                )
+                atexit.register(self._process.communicate)
+            print(json.dumps(request, default=str), file=self._process.stdin, flush=True)
+            return json.loads(self._process.stdout.readline())
+
+
+# `up` and `run` patch for gevent before they import, and Flower and the other commands never do.
+_FOR_SERVICES, _FOR_COMMANDS = ForkServer("services"), ForkServer("commands")
+
+
+class Command:
+    """A running command, with the methods of a `Popen`. Its streams are files, and its output is appended."""
+
+    def __init__(self, arguments, env, stdout, stderr=None, stdin=os.devnull):
+        self.args, self.returncode = [SAYSO, *map(str, arguments)], None
+        self._server = _FOR_SERVICES if arguments[0] in ("up", "run") and "flower" not in arguments else _FOR_COMMANDS
+        self.pid = self._server.ask("start", self.args, env, Path.cwd(), [stdin, stdout, stderr or stdout])
+
+    def poll(self):
+        if self.returncode is None:
+            self.returncode = self._server.ask("poll", self.pid)
+        return self.returncode
+
+    def wait(self):
+        until(lambda: self.poll() is not None, math.inf)
+        return self.returncode
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            os.kill(self.pid, number)
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
 
 
 def run_command(arguments, env, input=""):
-    """Return the `CompletedProcess` of a command. `up` and `run` must patch before they import, so not those."""
-    arguments = ["sayso", *map(str, arguments)]
+    """Return the `CompletedProcess` of a command."""
     with tempfile.TemporaryDirectory() as folder:
-        streams = stdin, stdout, stderr = [Path(folder, name) for name in ("stdin", "stdout", "stderr")]
+        stdin, stdout, stderr = (Path(folder, name) for name in ("stdin", "stdout", "stderr"))
         stdin.write_text(input)
-        process = _FORKS.Process(target=_become_command, args=[arguments, env, streams], daemon=True)
-        process.start()
-        process.join()
-        return subprocess.CompletedProcess(arguments, process.exitcode, stdout.read_text(), stderr.read_text())
-
-
-def _become_command(arguments, env, streams):
-    for number, path in enumerate(streams):
-        os.dup2(os.open(path, os.O_RDWR | os.O_CREAT), number)
-    sys.stdin = os.fdopen(0, closefd=False)  # multiprocessing has closed the one that was there.
-    sys.argv = arguments
-    os.environ.clear()
-    os.environ.update(env)
-    main()
+        command = Command(arguments, env, stdout, stderr, stdin)
+        try:
+            return subprocess.CompletedProcess(command.args, command.wait(), stdout.read_text(), stderr.read_text())
+        finally:
+            command.kill()

@@ -6,11 +6,9 @@ import os
 import re
 import signal
 import subprocess
-import sys
 import threading
 import urllib.error
 import urllib.request
-from pathlib import Path
 
 import psutil
 import psycopg
@@ -22,10 +20,10 @@ from sayso_shared.db.database import create_engine
 from sayso_shared.people.people import add_person
 from tests.fakes import FakeMedia, FakeModel, FakeTelegram
 from tests.kit.chat import Chat
-from tests.kit.commands import run_command
+from tests.kit.commands import SAYSO as SAYSO
+from tests.kit.commands import Command, run_command
 from tests.kit.waiting import free_port, until
 
-SAYSO = str(Path(sys.executable).with_name("sayso"))
 ERROR = re.compile("level=error|level=critical|Traceback")
 _TELEGRAM_IDS = itertools.count(5_000_000_001)
 
@@ -61,7 +59,7 @@ class Installation(contextlib.ExitStack):
             "log_level": "debug",
         } | settings
         self.engine = create_engine(database_url, poolclass=NullPool)
-        self.program = [SAYSO]
+        self.program = None  # What to start in place of a fork that is the `sayso` command.
         self.process = self._connection = None
         self.expected_errors, self._checked_lines = [], 0
         self._lock = threading.Lock()
@@ -78,10 +76,7 @@ class Installation(contextlib.ExitStack):
 
     def start(self, *, ready=True, **settings):
         self.settings |= settings
-        with (self.folder / "sayso.log").open("ab") as log:
-            self.process = subprocess.Popen(
-                [*self.program, "up", *self.options], env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
-            )
+        self.process = self._spawn("up", *self.options)
         if ready:
             until(lambda: self.readiness()[0] == 200 or self.process.poll() is not None, explain=self.explain)
             assert self.process.poll() is None, self.explain()
@@ -110,11 +105,17 @@ class Installation(contextlib.ExitStack):
 
     def run(self, service):
         """One more process of this kind, as `sayso run` starts it."""
-        with (self.folder / "sayso.log").open("ab") as log:
-            process = subprocess.Popen([SAYSO, "run", service], env=self.env, stdout=log, stderr=log)
+        process = self._spawn("run", service)
         self.callback(process.wait)
         self.callback(process.kill)
         return process
+
+    def _spawn(self, *arguments):
+        with (self.folder / "sayso.log").open("ab") as log:
+            if not self.program:
+                return Command(arguments, self.env, log.name)
+            command = [*self.program, *arguments]
+            return subprocess.Popen(command, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
     def wait_until_ready(self):
         until(lambda: self.readiness()[0] == 200, explain=self.explain)
