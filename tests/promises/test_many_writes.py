@@ -149,8 +149,8 @@ def test_a_batch_that_is_written_again_adds_nothing_and_its_result_has_the_short
 )
 def test_one_item_that_differs_from_the_approved_one_refuses_the_batch(ada, other):
     ending = ada.add(3, list="Work", **RINGING)
-    *first, last = ending.writes
-    assert ada.finish(replace(ending, writes=[*first, replace(last, task=last.task | other)])) == ["not_approved"]
+    ending.writes[1].task.update(other)
+    assert ada.finish(ending) == ["not_approved"]
     assert ada.stored() == []
 
 
