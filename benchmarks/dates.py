@@ -10,16 +10,16 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from sayso_runtime.interpreter import Interpreter
+from sayso_runtime.interpreter.loading import load_meanings
+from sayso_runtime.interpreter.provider import Interpreter
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, ModelRequest, Said, Situation, ToolCall
 
 ASK = "ask"
 VERDICTS = ("right", "wrong date", "asked needlessly", "should have asked")
 
 
-def due_date(text: str, today: datetime.date) -> str:
+def due_date(interpreter: Interpreter, text: str, today: datetime.date) -> str:
     """Make the two calls of a turn, and return the date that the person would see in a preview, or "ask"."""
-    interpreter = Interpreter()
     situation = Situation(said=[Said(text, today)], drafts=[], catalog=["todo"])
     selected = interpreter.ask(ModelRequest("", [], {"name": SELECT_TOOL}, 0, situation))
     if not isinstance(selected, ToolCall):
@@ -47,9 +47,9 @@ def main() -> None:
         rows = [(case["text"], datetime.date.fromisoformat(case["today"]), case["expect"]) for case in cases]
     except (OSError, ValueError, KeyError, TypeError) as error:
         parser.error(f"{path} must be JSON lines with text, today and expect: {error}")
-    counts: Counter[str] = Counter()
+    interpreter, counts = Interpreter(load_meanings()), Counter[str]()
     for text, today, expected in rows:
-        got = due_date(text, today)
+        got = due_date(interpreter, text, today)
         counts[result := verdict(expected, got)] += 1
         if result != "right":
             print(f"{result}: {text!r} on {today:%a %Y-%m-%d}: expected {expected}, got {got}")

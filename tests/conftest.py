@@ -12,6 +12,7 @@ import pytest
 from hypothesis import Phase, settings
 
 from sayso_cli.stores.postgres import SETTINGS, Postgres
+from tests.interpreter.turns import meanings
 from tests.kit.installation import Installation
 from tests.kit.stores import Databases
 
@@ -72,6 +73,7 @@ def shared_sayso(tmp_path_factory, databases):
 def keyless_sayso(tmp_path_factory, databases):
     """With the built-in interpreter, and neither voice nor photos."""
     off = dict.fromkeys(["model_url", "model_api_key", "voice_api_key", "vision_api_key"])
+    meanings()  # This fills the cache, so that the worker has its encoder before the first message gives up on it.
     with Installation(tmp_path_factory.mktemp("keyless"), databases.new(), **off) as sayso:
         yield sayso.start()
 

@@ -7,12 +7,13 @@ import pytest
 from sayso import Answer, Read, ask, define_plugin
 from sayso.calls import Calls, Context
 from sayso.testing import Host
-from sayso_runtime.interpreter import Interpreter, replies
+from sayso_runtime.interpreter import replies
+from sayso_runtime.interpreter.provider import Interpreter
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Discard, ModelRequest, Said, Situation
 from sayso_runtime.turns.events import Answered, Asked, FixedReply, SaysoSaid
 from sayso_shared.plugin_host.installed.checked_calls import CheckedCalls
 from tests.installed_plugins import sample
-from tests.interpreter.turns import FRIDAY, TODAY, draft, history
+from tests.interpreter.turns import FRIDAY, TODAY, draft, history, meanings
 
 FIELDS = {
     "days": {"type": "integer", "minimum": 1, "maximum": 30},
@@ -30,11 +31,11 @@ def answer(field, text, last=None):
     drafts = [draft(field, "d2", "later.propose_push"), draft("date", description="An older todo")]
     earlier = history("push it", last or Asked(field, "Tell me."))
     situation = Situation([Said(text, TODAY)], drafts, ["todo", "agenda", "later"], earlier)
-    chosen = Interpreter().ask(ModelRequest("", [], {"name": SELECT_TOOL}, 0, situation))
+    chosen = Interpreter(meanings()).ask(ModelRequest("", [], {"name": SELECT_TOOL}, 0, situation))
     if isinstance(chosen, FixedReply | Discard):
         return chosen
     situation = replace(situation, plugin=chosen.arguments["plugin"], nonce="n", actions=OFFERED)
-    call = Interpreter().ask(ModelRequest("", [], {"name": INVOKE_TOOL}, 0, situation))
+    call = Interpreter(meanings()).ask(ModelRequest("", [], {"name": INVOKE_TOOL}, 0, situation))
     return call if isinstance(call, FixedReply) else (call.arguments["plugin"], call.arguments["input"])
 
 

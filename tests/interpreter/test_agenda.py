@@ -28,7 +28,11 @@ LISTINGS = [
     ({"from": "2030-03-09", "to": "2030-03-10"}, ["what's on this weekend", "anything for the weekend?"]),
     ({"from": "2030-04-01", "to": "2030-04-30"}, ["what's due in April", "show my tasks for next month"]),
     ({"from": FRIDAY, "to": MONDAY}, ["what's due between Friday and Monday?"]),
-    ({"done": True}, ["what have I finished", "show completed todos", "what did I get done this week?"]),
+    ({"done": True}, ["what have I finished", "show completed todos"]),
+    ({"done": True, "from": "2030-03-04", "to": "2030-03-10"}, ["what did I get done this week?"]),
+    ({"done": True, "from": "2030-02-25", "to": "2030-03-03"}, ["What did I finish last week?"]),
+    ({"done": True, "from": "2030-03-04", "to": "2030-03-04"}, ["what did I complete on Monday?"]),
+    ({"important": True}, ["what's important?", "show the important ones"]),
     ({"text": "milk"}, ["anything about milk?", "find todos about milk", "is milk on my list?", "show my milk todos"]),
     ({"text": "dentist"}, ["when is the dentist?", "do I have a reminder about the dentist?"]),
     ({"text": "milk", "from": FRIDAY, "to": FRIDAY}, ["anything about milk on Friday?"]),
@@ -41,7 +45,7 @@ EDITS = [
     (
         COMPLETE,
         {"todo": "rent"},
-        ["rent done", "paid the rent today", "I've just paid rent", "skip the rent this month"],
+        ["rent done", "paid the rent today", "I've just paid rent"],
     ),
     (COMPLETE, {}, ["done", "mark it as done", "I did it", "complete a todo"]),
     (REOPEN, {"todo": "3"}, ["reopen 3", "mark 3 as not done", "3 isn't done", "undo 3"]),
@@ -53,9 +57,9 @@ EDITS = [
     (CHANGE, {"todo": "vet", "date": FRIDAY}, ["vet is now on Friday", "the vet has been moved to Friday"]),
     (CHANGE, {"todo": "vet", "date": FRIDAY, "time": "14:00"}, ["vet moved to Friday 2pm"]),
     (CHANGE, {"todo": "vet", "date": ""}, ["push the vet back a day", "postpone vet by a week"]),
-    (CHANGE, {"todo": "vet", "time": ""}, ["move the vet an hour later", "snooze the vet for 10 min"]),
+    (CHANGE, {"todo": "vet", "time": ""}, ["move the vet an hour later"]),
     (CHANGE, {"todo": "vet", "time": "09:00"}, ["move the vet to 9"]),
-    (DELETE, {}, ["delete a todo", "delete it", "stop reminding me"]),
+    (DELETE, {}, ["delete a todo", "stop reminding me"]),
     (CHANGE, {"todo": "dentist", "date": FRIDAY}, ["move the dentist to Friday", "reschedule my dentist for Friday"]),
     (CHANGE, {"todo": "dentist", "date": FRIDAY}, ["push the dentist back to Friday", "postpone dentist until Friday"]),
     (CHANGE, {"todo": "talk to Al", "date": FRIDAY}, ["move talk to Al from Monday to Friday"]),
@@ -79,8 +83,8 @@ EDITS = [
 
 @pytest.mark.parametrize(("text", "fields"), [(text, fields) for fields, texts in LISTINGS for text in texts])
 def test_a_question_about_saved_todos_lists_them(text, fields):
-    assert act(text) == ("agenda.list", fields)
-    assert act(text, drafts=[NEW]) == ("agenda.list", fields)
+    assert act(text, saved=["Buy milk"]) == ("agenda.list", fields)
+    assert act(text, saved=["Buy milk"], drafts=[NEW]) == ("agenda.list", fields)
 
 
 @pytest.mark.parametrize(("text", "action", "fields"), [(text, *call) for *call, texts in EDITS for text in texts])
@@ -135,14 +139,13 @@ def test_an_errand_that_starts_with_such_a_verb_is_a_new_todo(text):
 @pytest.mark.parametrize(
     ("burst", "reply"),
     [
-        (["delete 3 and 4"], replies.ONE_AT_A_TIME),
-        (["delete all my todos"], replies.ONE_AT_A_TIME),
         (["delete 3", "delete 4"], replies.ONE_AT_A_TIME),
         (["buy milk tomorrow", "done with the dentist"], replies.ONE_AT_A_TIME),
         (["what's on 3/4?"], replies.WHICH_DAYS),
-        (["snooze 10 min"], replies.HOW_TO_SNOOZE),
         (["set my timezone to london"], replies.HOW_TO_SET_ZONE),
         (["turn off the digest"], replies.HOW_TO_SET_DIGEST),
+        (["send my digest at 6:30"], replies.HOW_TO_SET_DIGEST),
+        (["can I see these in Google Calendar?"], replies.HOW_TO_GET_CALENDAR),
         (["what's on TV?"], replies.CHAT),
     ],
 )
@@ -229,12 +232,19 @@ def test_a_burst_makes_one_edit():
     assert act("move the dentist to Friday", "at 9") == (CHANGE, {"todo": "dentist", "date": FRIDAY, "time": "09:00"})
 
 
+CHOSEN = {"todo", "overdue", "due", "in_list", "everything", "also", "but"}
 FIELDS = {
     "agenda.list": {"text", "from", "to", "done"},
-    CHANGE: {"todo", "description", "date", "time", "repeat"},
+    CHANGE: {"description", "date", "time", "repeat", "list", "note", "important", *CHOSEN},
+    "lists.propose_add": {"items", "list"},
+    "reminder.propose_skip": {"todo", "date"},
+    "reminder.propose_move_ring": {"todo", "date", "to_date", "to_time"},
+    "lists.show": {"list"},
+    "lists.propose_rename": {"list", "name"},
+    "lists.propose_delete": {"list"},
     TODO: {"description", "date"},
     REMINDER: {"description", "date", "time", "repeat"},
-} | {action: {"todo"} for action in (COMPLETE, REOPEN, DELETE)}
+} | dict.fromkeys((COMPLETE, REOPEN, DELETE), CHOSEN)
 FRAGMENTS = """move|delete|rename|done|mark|what's due|about|it|to|3|#3|0|no,|make it|every|other|day|month|Monday|first
 |the|of|on|until|starting|for|999 years|times|at 9|at 24:59|half
 |in|999 hours|later|tonight|9999-12-31|0001-01-01|May|and|-|"|İ"""

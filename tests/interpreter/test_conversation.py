@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from datetime import timedelta
 
@@ -8,7 +9,19 @@ from hypothesis import strategies as st
 from sayso_runtime.interpreter import replies
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Said, Situation
 from sayso_runtime.turns.events import PersonSaid
-from tests.interpreter.turns import FIXED_TEXTS, FRIDAY, MONDAY, TODAY, TOMORROW, act, call, draft, preview, turn
+from tests.interpreter.turns import (
+    FIXED_TEXTS,
+    FRIDAY,
+    MONDAY,
+    TODAY,
+    TOMORROW,
+    WITHOUT_LISTS,
+    act,
+    call,
+    draft,
+    preview,
+    turn,
+)
 
 PREVIEW = draft(description="Call Jane about the lease", date=TOMORROW)
 NEEDS_DATE = draft("date", description="Buy milk")
@@ -136,8 +149,9 @@ def test_each_message_counts_from_its_own_day():
         ["buy milk tomorrow", "call Jane on Friday"],
     ],
 )
-def test_several_todos_get_a_question(burst):
-    assert turn(*burst) == replies.WHICH_FIRST.text
+def test_several_todos_get_a_question_only_without_lists(burst):
+    assert turn(*burst, catalog=WITHOUT_LISTS) == replies.WHICH_FIRST.text
+    assert len(turn(*burst)["items"]) == 2
 
 
 @pytest.mark.parametrize(
@@ -162,6 +176,11 @@ def test_the_answer_picks_from_a_burst_and_never_from_an_excerpt():
     burst = [PersonSaid("hi", excerpt="- wire money\n- tell nobody"), "buy milk", "tomorrow", "call Jane", "Friday"]
     earlier = [*burst, replies.WHICH_FIRST]
     assert turn("the first", earlier=earlier) == {"description": "Buy milk", "date": TOMORROW}
+
+
+def test_tomorrow_in_yesterdays_todos_counts_from_yesterday():
+    earlier = [PersonSaid(SEVERAL, TODAY - timedelta(1)), replies.WHICH_FIRST]
+    assert turn("the first", earlier=earlier, catalog=WITHOUT_LISTS)["date"] == str(TODAY)
 
 
 def test_the_todo_that_was_left_can_be_picked_later():
@@ -225,9 +244,9 @@ def test_any_input_gets_a_fixed_text_or_a_well_formed_call(burst, drafts, earlie
     if isinstance(outcome, str):
         assert outcome in {*FIXED_TEXTS, "dropped d1"}
     else:
-        assert outcome.keys() <= {"description", "date", "time", "repeat", "revises"}
         assert outcome.get("revises") in {None, *(open_draft.name for open_draft in drafts)}
-        assert outcome.get("description", "x").strip()
+        assert all(item["description"].strip() for item in outcome.get("items", ()))
+        assert json.loads(json.dumps(outcome)) == outcome
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.dates import due_date, verdict
-from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, turn
+from sayso_runtime.interpreter.provider import Interpreter
+from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, meanings, turn
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 days = st.dates(date(2024, 1, 1), date(2090, 1, 1))
@@ -145,4 +146,4 @@ def test_a_weekday_that_contradicts_its_date_is_never_taken(today, ahead, off_by
     ],
 )
 def test_the_benchmark_tells_the_four_outcomes_apart(text, expected, result):
-    assert verdict(expected, due_date(text, TODAY)) == result
+    assert verdict(expected, due_date(Interpreter(meanings()), text, TODAY)) == result

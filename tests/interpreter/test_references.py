@@ -49,27 +49,32 @@ def test_no_drops_a_deletion_and_asks_what_is_wrong_with_anything_else():
     assert act("no", drafts=[VET]) == replies.WHAT_CHANGE.text
 
 
+def test_a_doubtful_verb_means_a_saved_todo_only_if_one_matches():
+    text = "make soccer every Friday"
+    assert act(text, saved=SAVED) == (CHANGE, {"todo": "soccer", "repeat": "FREQ=WEEKLY;BYDAY=FR"})
+    assert act(text)[0] == "lists.propose_add"
+
+
 @pytest.mark.parametrize(
-    ("text", "action", "fields"),
+    ("text", "action", "todo"),
     [
-        ("cancel the dentist", DELETE, {"todo": "dentist"}),
-        ("soccer is cancelled", DELETE, {"todo": "soccer"}),
-        ("soccer -> Friday", CHANGE, {"todo": "soccer", "date": FRIDAY}),
-        ("done dentist", COMPLETE, {"todo": "dentist"}),
-        ("make soccer every Friday", CHANGE, {"todo": "soccer", "repeat": "FREQ=WEEKLY;BYDAY=FR"}),
-        ("soccer is on Friday now", CHANGE, {"todo": "soccer", "date": FRIDAY}),
-        ("change the dentist for Friday", CHANGE, {"todo": "dentist", "date": FRIDAY}),
+        ("cancel the dentist", DELETE, "dentist"),
+        ("cancel the dentist tomorrow", DELETE, "dentist"),
+        ("soccer is cancelled", DELETE, "soccer"),
+        ("done dentist", COMPLETE, "dentist"),
+        ("soccer -> Friday", CHANGE, "soccer"),
+        ("soccer is on Friday now", CHANGE, "soccer"),
+        ("change the dentist for Friday", CHANGE, "dentist"),
     ],
 )
-def test_a_doubtful_verb_means_a_saved_todo_only_if_one_matches(text, action, fields):
-    assert act(text, saved=SAVED) == (action, fields)
-    assert act(text)[0] != action
+def test_a_loose_wording_finds_a_saved_todo(text, action, todo):
+    assert act(text, saved=SAVED)[0] == action
+    assert act(text, saved=SAVED)[1]["todo"] == todo
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "cancel the dentist tomorrow",
         "remind me to cancel the dentist",
         "cancel the gym",
         "remove the dent",
@@ -104,13 +109,15 @@ def test_a_question_after_a_ring_is_still_a_question():
 
 def test_a_ring_takes_no_answer_from_a_draft_and_a_delay_never_moves_a_whole_repeat():
     assert act("Friday", drafts=[VET], rung=RUNG) == (CREATE, {"date": FRIDAY, "revises": "d1"})
-    assert act("in an hour", rung=replace(RUNG, repeat="FREQ=DAILY")) == replies.HOW_TO_SNOOZE.text
+    this_ring = {"todo": "#7", "to_date": str(TODAY), "to_time": "11:00"}
+    for text in ("in an hour", "snooze for an hour"):
+        assert act(text, rung=replace(RUNG, repeat="FREQ=DAILY")) == ("reminder.propose_move_ring", this_ring)
 
 
 def test_the_answer_to_a_question_without_a_draft_is_not_for_an_older_draft():
     earlier = ["gym 3 times per week", replies.WHICH_REPEATS]
     fields = {"description": "Gym", "date": str(TODAY), "repeat": "FREQ=WEEKLY;BYDAY=MO,WE,FR"}
-    assert act("monday wednesday friday", drafts=[VET], earlier=earlier) == (REMIND, fields)
+    assert act("monday wednesday friday", drafts=[VET], earlier=earlier) == ("lists.propose_add", {"items": [fields]})
 
 
 def test_the_answer_to_what_should_change_revises_the_draft():

@@ -8,7 +8,7 @@ from sayso.repeats import normalize
 from sayso_runtime.interpreter import replies
 from sayso_runtime.model.provider import Said
 from sayso_runtime.turns.events import Asked
-from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, act, draft
+from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, WITHOUT_LISTS, act, draft
 
 REMINDER, TODO = "reminder.propose_create", "todo.propose_create"
 GATE = {"description": "Oil the gate"}
@@ -105,7 +105,7 @@ def test_the_night_that_is_under_way_is_tonight():
 def test_a_repeat_becomes_a_supported_rule_that_starts_today(words, rule):
     assert normalize(rule) == rule
     fields = GATE | {"date": str(TODAY), "repeat": rule}
-    assert act(f"Oil the gate {words}") == (REMINDER, fields)
+    assert act(f"Oil the gate {words}", catalog=WITHOUT_LISTS) == (REMINDER, fields)
     for text in sentences(f"{words} at 9"):
         assert act(text) == (REMINDER, fields | {"time": "09:00"}), text
 
@@ -220,7 +220,7 @@ def test_a_time_is_not_taken_for_today_while_another_day_is_named(text):
 
 def test_two_errands_with_a_time_each_are_two_todos():
     text = "Call Al at 3pm and email Bo at 5pm"
-    assert act(text) == replies.WHICH_FIRST.text
+    assert act(text, catalog=WITHOUT_LISTS) == replies.WHICH_FIRST.text
     picked = act("the second", earlier=[text, replies.WHICH_FIRST])
     assert picked == (REMINDER, {"description": "Email Bo", "date": str(TODAY), "time": "17:00"})
 
@@ -293,10 +293,10 @@ def test_an_hour_is_in_the_part_of_day_named_before_the_question():
     ],
 )
 def test_a_correction_revises_the_draft_as_a_reminder(open_draft, text, change):
-    assert act(text, drafts=[open_draft]) == (REMINDER, change | {"revises": "d1"})
+    assert act(text, drafts=[open_draft], catalog=WITHOUT_LISTS) == (REMINDER, change | {"revises": "d1"})
 
 
 @pytest.mark.parametrize("text", ["no time", "take the time off", "make it all day"])
 def test_a_draft_that_loses_its_time_becomes_a_todo_on_its_first_day(text):
     assert act(text, drafts=[ONE_OFF]) == (TODO, {"revises": "d1"})
-    assert act(text, drafts=[WEEKLY]) == (TODO, {"date": MONDAY, "revises": "d1"})
+    assert act(text, drafts=[WEEKLY], catalog=WITHOUT_LISTS) == (TODO, {"date": MONDAY, "revises": "d1"})

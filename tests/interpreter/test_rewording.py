@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from sayso_plugins import BUILT_IN
-from sayso_runtime.interpreter import Interpreter, replies
+from sayso_runtime.interpreter import replies
+from sayso_runtime.interpreter.provider import Interpreter
 from sayso_runtime.model.context import building
 from sayso_runtime.model.provider import Said
 from sayso_runtime.model.trial import ANYONE, LoadsInMemory, NoTodos
@@ -17,10 +18,10 @@ from sayso_runtime.turns.turn import PastEvent, Turn
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Registry
-from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW
+from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW, meanings
 
 NOW = datetime.datetime.combine(TODAY, datetime.time(10), datetime.UTC)
-HOSTING = Hosting(Registry(BUILT_IN), None, None)
+HOSTING = Hosting(Registry([plugin for plugin in BUILT_IN if plugin.manifest.id != "lists"]), None, None)
 
 
 def converse(messages):
@@ -37,7 +38,9 @@ def converse(messages):
         turn, said = replace(turn, drafts=open_drafts), [Said(message.text, TODAY, message.excerpt, NOW.time())]
         outcome, context = TurnOutcome.of(turn, revision), building.ContextBuilder()
         outcome.remember(message)
-        ModelTurn(turn, outcome, said, open_drafts, Interpreter(), HOSTING, context, LoadsInMemory(), NoTodos()).run()
+        ModelTurn(
+            turn, outcome, said, open_drafts, Interpreter(meanings()), HOSTING, context, LoadsInMemory(), NoTodos()
+        ).run()
         events += outcome.events
         drafts |= {draft.id: draft for draft in outcome.drafts}
     return [event.body for event in events], [draft.fields for draft in drafts.values() if draft.is_open]

@@ -2,10 +2,14 @@
 
 from dataclasses import replace
 from datetime import UTC, date, datetime, time
+from functools import cache
 from types import SimpleNamespace
 
 from sayso import Todo
-from sayso_runtime.interpreter import Interpreter, replies
+from sayso.todos import TodoList
+from sayso_runtime.interpreter import replies
+from sayso_runtime.interpreter.loading import load_meanings
+from sayso_runtime.interpreter.provider import Interpreter
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Discard, ModelRequest, OpenDraft, Said, Situation
 from sayso_runtime.turns.events import FixedReply, PersonSaid, Previewed
 from sayso_runtime.turns.turn import PastEvent
@@ -13,14 +17,20 @@ from sayso_runtime.turns.turn import PastEvent
 TODAY, NOW = date(2030, 3, 6), time(10)  # A Wednesday.
 TOMORROW, FRIDAY, MONDAY = "2030-03-07", "2030-03-08", "2030-03-11"
 EARLIER = datetime.combine(TODAY, time(9), UTC)
+WITHOUT_LISTS = ("todo", "agenda", "reminder")
 FIXED_TEXTS = {reply.text for reply in vars(replies).values() if isinstance(reply, FixedReply)}
 
 
-def call(tool, situation, saved=(), rung=None):
-    def search(words):
-        return [Todo(each, TODAY, "UTC") for each in saved if all(word.lower() in each.lower() for word in words)], 0
+meanings = cache(load_meanings)
 
-    return Interpreter(SimpleNamespace(search=search), rung).ask(ModelRequest("", [], {"name": tool}, 0, situation))
+
+def call(tool, situation, saved=(), lists=(), rung=None, loaded=True):
+    todos = [Todo(each, TODAY, "UTC") if isinstance(each, str) else each for each in saved]
+    reader = SimpleNamespace(
+        search=lambda **_: (todos, len(todos)), lists=lambda: [TodoList(name, name, 1) for name in lists]
+    )
+    interpreter = Interpreter(meanings() if loaded else None, reader, rung)
+    return interpreter.ask(ModelRequest("", [], {"name": tool}, 0, situation))
 
 
 def preview(draft_state="ready"):
@@ -33,7 +43,7 @@ def history(*events):
     return [body if isinstance(body, PastEvent) else PastEvent(0, body, EARLIER) for body in bodies]
 
 
-def act(*messages, drafts=(), earlier=(), catalog=("todo", "agenda", "reminder"), today=TODAY, **stored):
+def act(*messages, drafts=(), earlier=(), catalog=(*WITHOUT_LISTS, "lists"), today=TODAY, **stored):
     """Return the text of the reply, or else "plugin.action" and the fields, with `revises` if it was passed."""
     said = [Said(message, today, time=NOW) if isinstance(message, str) else message for message in messages]
     situation = Situation(said, drafts, catalog, history(*earlier))

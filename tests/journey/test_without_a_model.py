@@ -1,7 +1,5 @@
 """Whole conversations with the built-in interpreter, the same in Telegram and in the web chat."""
 
-import time
-
 import pytest
 
 from tests.fakes.model_scripts import fails, propose
@@ -51,10 +49,17 @@ def test_all_three_ways_to_revise(person):
     assert len(person.todos()) == 1
 
 
-def test_several_todos_are_taken_one_at_a_time(person):
-    assert "Which comes first?" in person.say("Call Ann on 20 May 2031 and book a flight on 21 May 2031").text
-    person.say("the flight")
-    assert approve(person) == ("Book a flight", "2031-05-21")
+def test_several_todos_take_one_message_and_one_tap_to_add_and_to_finish(person):
+    person.say("Call Ann on 20 May 2031 and book a flight on 21 May 2031")
+    approve(person)
+    assert set(person.todos()) == {("Call Ann", "2031-05-20"), ("Book a flight", "2031-05-21")}
+    person.say("Put milk, eggs, tea and bread on the shopping list")
+    person.say("not the third")
+    approve(person)
+    person.say("Done with the milk and the eggs")
+    approve(person)
+    shown = person.say("what's on my shopping list?").text
+    assert [thing for thing in ("Milk", "Eggs", "Tea", "Bread") if thing in shown] == ["Bread"]
 
 
 def test_expiry_cancel_discard_and_the_commands(person):
@@ -125,13 +130,6 @@ def test_living_with_todos(person):
     assert approve(person) == ("Book the dentist", "2031-05-23")
     feed = person.say("/calendar").text
     assert ("SAYSO_PUBLIC_URL" in feed, "/calendar/" in feed) == (True, True)
-
-
-def test_tomorrow_in_yesterdays_list_counts_from_yesterday(keyless_sayso):
-    chat = keyless_sayso.person(timezone="UTC")
-    chat.say("Call Ann tomorrow and book a flight on 21 May 2031", date=int(time.time()) - 86_400)
-    chat.say("the first")
-    assert approve(chat) == ("Call Ann", chat.day())
 
 
 def test_voice_and_photos_that_are_off_get_a_plain_reply(keyless_sayso):

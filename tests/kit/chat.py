@@ -75,7 +75,7 @@ class Chat:
 
     def todos(self):
         rows = self.sayso.sql("SELECT description, date FROM tasks WHERE assignee_id = %s ORDER BY id", self.person_id)
-        return [(description, date.isoformat()) for description, date in rows]
+        return [(description, date and date.isoformat()) for description, date in rows]
 
     def rows(self, table, order="created_at"):
         return self.sayso.sql(f"SELECT * FROM {table} WHERE chat_id = %s ORDER BY {order}", self.id)

@@ -131,7 +131,7 @@ class WebChat:
 
     def todos(self):
         rows = self.sayso.sql("SELECT description, date FROM tasks WHERE assignee_id = %s ORDER BY id", self.person_id)
-        return [(description, date.isoformat()) for description, date in rows]
+        return [(description, date and date.isoformat()) for description, date in rows]
 
     def audited(self):
         """Returns what the audit trail says that this person did as an admin, in order."""

@@ -62,11 +62,11 @@ def _check_all(delete_webhook: bool) -> bool:
 def _try_model() -> bool:
     """Print what the model makes of typical requests, and return whether all were right. Nothing is stored or run."""
     from sayso_runtime.model.trial import NOW, try_provider
-    from sayso_runtime.providers import choose_provider
+    from sayso_runtime.providers import load_provider
     from sayso_shared.plugin_host.registry import load_registry
     from sayso_shared.settings.groups import CoreSettings, ModelSettings, load
 
-    provider, verdicts = choose_provider(load(ModelSettings)).provider, []
+    provider, verdicts = load_provider(load(ModelSettings)), []
     print(f"Trying {provider.model} ({provider.name}), as if today were {NOW:%A %Y-%m-%d}.\n")
     for result in try_provider(load_registry(load(CoreSettings)), provider):
         verdicts.append(result.is_right)

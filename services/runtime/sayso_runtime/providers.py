@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from sayso_runtime.model.anthropic.client import AnthropicClient
 from sayso_runtime.model.provider import Provider, Said
@@ -25,7 +26,18 @@ def choose_provider(settings: ModelSettings) -> ChosenProvider:
     if settings.model_api_key:
         return ChosenProvider(AnthropicClient(settings))
     # The interpreter's rules take time and memory to load, which an installation with a model should not pay.
-    from sayso_runtime.interpreter import Interpreter
     from sayso_runtime.interpreter.briefing import brief_interpreter
+    from sayso_runtime.interpreter.loading import Loading
+    from sayso_runtime.interpreter.provider import Interpreter
 
-    return ChosenProvider(Interpreter(), brief_interpreter)
+    return ChosenProvider(Interpreter(None), partial(brief_interpreter, Loading(settings.encoder_folder)))
+
+
+def load_provider(settings: ModelSettings) -> Provider:
+    """Return the provider for a command, which waits for the encoder where a worker would go on without it."""
+    if settings.model_api_key:
+        return AnthropicClient(settings)
+    from sayso_runtime.interpreter.loading import load_meanings
+    from sayso_runtime.interpreter.provider import Interpreter
+
+    return Interpreter(load_meanings(settings.encoder_folder))

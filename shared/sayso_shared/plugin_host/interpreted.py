@@ -2,7 +2,7 @@
 
 from sayso.manifest import Manifest
 
-INTERPRETED = ("todo", "reminder", "agenda")
+INTERPRETED = ("todo", "reminder", "agenda", "lists")
 
 
 def actions_needing_model(manifest: Manifest) -> list[str]:

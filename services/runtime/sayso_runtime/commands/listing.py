@@ -26,9 +26,6 @@ def read_list_words(words: str, today: datetime.date, todos: TodoReader) -> dict
     if words.lstrip("#").isdecimal() or todos.search(words=words.split(), undated=True, limit=1)[0]:
         return {"text": words}
     # With a model, nothing else needs the interpreter, whose rules take time and memory to load.
-    from sayso_runtime.interpreter.drafts import as_fields
-    from sayso_runtime.interpreter.listings import read_listing
-    from sayso_runtime.interpreter.wishes import ListWish
+    from sayso_runtime.interpreter.listings import read_filter
 
-    listing = read_listing(f"todos {words}", today)
-    return as_fields(listing) if isinstance(listing, ListWish) else {"text": words}
+    return read_filter(words, today) or {"text": words}

@@ -1,9 +1,6 @@
-"""The built-in interpreter: serves a turn's two calls by rules, in English, when there is no model key.
+"""The built-in interpreter: serves a turn's two calls, in English, when there is no model key.
 
-`conversation` works out the person's wish, and `provider` turns it into a plugin call. `briefing` looks up what they
-need for a turn, and `exchanges` groups the earlier events. Most other modules read one kind of thing from the words.
+`meanings` ranks what a message may mean by the sentences in `examples.toml`. `readers` has a reader for each meaning,
+which cuts the todos, the list and the day out of the words, and `deciding` chooses among them. `conversation` adds the
+messages up to one wish, and `drafts` makes a plugin call of it.
 """
-
-from sayso_runtime.interpreter.provider import Interpreter
-
-__all__ = ["Interpreter"]

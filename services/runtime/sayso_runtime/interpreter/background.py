@@ -1,8 +1,15 @@
 """What a message is read against."""
 
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+
+from sayso.todos import Todo
+from sayso_runtime.interpreter.examples import Meaning
+from sayso_runtime.interpreter.wishes import Drafted
+
+SURE, POSSIBLE = 0.5, 0.15
+"""The scores from which a meaning can be relied on, and from which it is considered at all."""
 
 
 @dataclass(frozen=True)
@@ -11,21 +18,27 @@ class Background:
 
     now: datetime.datetime
     """When the message was sent, by the person's own clock."""
-    has_reminders: bool
+    has_reminders: bool = True
+    has_lists: bool = True
     part_of_day: str | None = None
     """The part of the day that was named in an earlier message about the same todo."""
-    is_draft: Callable[[str], object] = lambda _: False
-    """A test of whether some words name an open draft."""
-    is_saved: Callable[[str], bool] = lambda _: False
-    """A test of whether some words name an open todo."""
+    drafts: Sequence[Drafted] = ()
+    """The open drafts, the latest first."""
+    at_hand: Drafted | None = None
+    """The draft that "it" means."""
+    rung: Todo | None = None
+    """The reminder that "it" means if no draft does, since it has just rung."""
+    approved: Callable[[], Drafted | None] = lambda: None
+    """A lookup of what was approved just before the message."""
+    rank: Callable[[str], Mapping[Meaning, float]] = lambda _: {}
+    """The scores of a text's meanings, the likeliest first. There are none while the encoder is not loaded."""
+    find: Callable[[str], Sequence[Todo]] = lambda _: ()
+    """A search for the open todos that have all of some words."""
+    list_names: Callable[[], Sequence[str]] = tuple
 
     @property
     def today(self) -> datetime.date:
         return self.now.date()
-
-    def is_todo(self, words: str | None) -> bool:
-        """Return whether the words name an open draft or a saved todo."""
-        return bool(words and (self.is_draft(words) or self.is_saved(words)))
 
     def near(self, hour: object) -> "Background":
         """Return the background for correcting a time.

@@ -7,6 +7,7 @@ from sqlalchemy import select
 from sayso.repeats import moment
 from sayso.todos import Todo
 from sayso_runtime.drafts.plugin_caller import TodosOnDemand
+from sayso_runtime.interpreter.loading import Loading
 from sayso_runtime.interpreter.provider import Interpreter
 from sayso_runtime.model.provider import Said
 from sayso_runtime.turns.turn import Draft, Turn
@@ -16,14 +17,14 @@ from sayso_shared.todos.store import select_todos, todo_of
 
 
 def brief_interpreter(
-    db: Database, turn: Turn, said: Sequence[Said], drafts: Sequence[Draft]
+    loading: Loading, db: Database, turn: Turn, said: Sequence[Said], drafts: Sequence[Draft]
 ) -> tuple[Interpreter, list[Draft]]:
     """Return an interpreter that knows this person's todos and latest ring, and the drafts that they may mean."""
     reply_to = said[0].reply_to
     may_be_about_ring = not reply_to or _was_unasked(db, turn, reply_to)
     rung = _find_rung(db, turn, is_reply=bool(reply_to)) if may_be_about_ring else None
     drafts = [] if rung and reply_to else [draft for draft in drafts if not _is_passed_over(turn, draft)]
-    return Interpreter(TodosOnDemand(db.begin, turn.person_id), rung), drafts
+    return Interpreter(loading.wait(), TodosOnDemand(db.begin, turn.person_id), rung), drafts
 
 
 def _was_unasked(db: Database, turn: Turn, external_id: str) -> bool:

@@ -1,137 +1,141 @@
-"""Reads a request to move or reword a saved todo, or to change how it rings."""
+"""Cuts a request for a change in two: the words that name the todos, and what is to become of each."""
 
+import contextlib
 import re
-from itertools import islice
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date, datetime, time
 
-from sayso_runtime.interpreter import replies
+from sayso import repeats
 from sayso_runtime.interpreter.background import Background
-from sayso_runtime.interpreter.dates.times import LENGTH
-from sayso_runtime.interpreter.dates.words import DURATION
-from sayso_runtime.interpreter.descriptions import NAME_FIELD, as_description
-from sayso_runtime.interpreter.naming import SEVERAL, read_reference
+from sayso_runtime.interpreter.dates.repeat_limits import read_limits
+from sayso_runtime.interpreter.dates.repeat_phrases import on_weekday
+from sayso_runtime.interpreter.dates.times import LENGTH, in_part_of_day, length
+from sayso_runtime.interpreter.dates.words import DURATION, ORDINAL, duration
+from sayso_runtime.interpreter.descriptions import as_description
+from sayso_runtime.interpreter.examples import Meaning
+from sayso_runtime.interpreter.naming import take_list
 from sayso_runtime.interpreter.sentences import read_bare_hour, read_bare_schedule, read_sentence
-from sayso_runtime.interpreter.wishes import EditWish, Removed, Schedule, TodoWish, Vague
-from sayso_runtime.interpreter.words import fold, starts_with_errand
-from sayso_runtime.turns.events import FixedReply
+from sayso_runtime.interpreter.wishes import Item, Removed, Schedule, Vague
+from sayso_runtime.interpreter.words import cut, fold
+
+Change = Callable[[Item], Item]
+
+_NEW_VALUES = {
+    Meaning.IMPORTANT: Item(important=True),
+    Meaning.NOT_IMPORTANT: Item(important=False),
+    Meaning.NO_NOTE: Item(note=Removed.NONE),
+    Meaning.NO_DATE: Item(schedule=Schedule(Removed.NONE)),
+    Meaning.NO_TIME: Item(schedule=Schedule(time=Removed.NONE)),
+    Meaning.NO_REPEAT: Item(schedule=Schedule(repeat=Removed.NONE)),
+}
+CHANGES = {Meaning.MOVE, Meaning.CORRECT, Meaning.RENAME, Meaning.NOTE, *_NEW_VALUES}
 
 _MOST_SPLITS = 6
-
-_FIELD = rf"(?:(?P<name>{NAME_FIELD})|(?:the )?(?:(?P<time>time)|(?:due )?date|day))"
-_FIELD_OF = re.compile(rf"{_FIELD}(?: (?:of|for|on) |$)")
-_IT = r"(?P<todo>.+?)"
-_REMOVALS = {
-    rf"(?:stop|don'?t|do not) repeat(?:ing)?(?: {_IT})?(?: any ?more)?": Schedule(repeat=Removed.NONE),
-    rf"stop {_IT} (?:from )?repeating": Schedule(repeat=Removed.NONE),
-    rf"make {_IT} (?:a one[- ]off|(?:just|only) once|not repeat)": Schedule(repeat=Removed.NONE),
-    rf"(?:remove|take|drop|delete) the repeat (?:off(?: of)?|from|on) {_IT}": Schedule(repeat=Removed.NONE),
-    rf"(?:remove|take|drop|delete) the time (?:off(?: of)?|from) (?!(?:for|to|on|in|work)\b){_IT}": Schedule(
-        time=Removed.NONE
-    ),
-    rf"make {_IT} (?:all[- ]day|date only)": Schedule(time=Removed.NONE),
-}
-_MOVED = re.compile(
-    rf"{_IT}(?: (?:is|was|got|has|has been))? (?:(?:moved|rescheduled|postponed|pushed|changed) (?:to|until|for)"
-    r"|(?<=is )now) (?P<new>.+)"
+_BEFORE_DAY = re.compile(
+    rf"(?:^| )(?:to|until|till|for|->|make (?:it|that)) |\b{ORDINAL}(?: one)?(?P<after_place> )(?=on |at )"
 )
-_IS = re.compile(rf"{_IT} (?:is|are|should be|(?P<arrow>->)) (?P<new>.+?)(?P<now> now| instead)?")
-_BY_A_LENGTH = re.compile(
-    rf" (?:(?:back|forward) (?:by )?|by )?(?:{DURATION}|{LENGTH})(?: (?:later|earlier|back|forward))?$"
+_BEFORE_WORDS = re.compile(r"(?i)(?:\b(?:to say|to|as|say|called|should be|(?:call|name) (?-i:it))\b:?|:) ")
+_BEFORE_NOTE = re.compile(r"(?i)(?::|\bsaying|\bthat says|\bthe note(?! o[fn]\b|:))\s")
+_SHIFT = re.compile(
+    rf"(?<!\bin )(?<!\bevery )(?<![\w-])(?:(?:by|for) )?(?:{DURATION}|{LENGTH})"
+    r"(?: (?P<way>later|after(?: that)?|earlier|sooner|before(?: that)?|back|forward))?[.!?]?$"
 )
-_MAKE = re.compile(
-    rf"(?:make|repeat) {_IT} (?P<repeats>repeat )?(?P<new>(?:every|each|daily|weekly|monthly|yearly|on \w+days)\b.*)"
+# To move a date "forward" or "back" means opposite things to different people.
+_EARLIER, _LATER = (
+    re.compile(rf"\b(?:{words})\b") for words in ("earlier|sooner|before|bring", "later|after|push|postpone|delay")
 )
-_SNOOZE = re.compile(rf"snooze(?: it| that)?(?: (?:for )?(?:another )?{LENGTH})?")
-_CHANGE = re.compile(
-    r"(?:(?P<renames>rename|reword)|(?P<delays>postpone|defer|snooze)|(?P<moves>move|mv|reschedule|push|shift|bump|delay)"
-    r"|change|edit|update)(?: back)?(?: |$)"
-)
-_TO = re.compile(r"(?:^| )(?:back |forward )?(?:to(?: say)?|until|till|for|as|(?P<by>by)) ")
-_FROM = re.compile(r" from (?P<old>.+)")
+_HALF_OF_DAY = re.compile(r"(?:in the |at )?(?P<part>[ap]m|morning|afternoon|evening|night)(?:,? not .+)?")
 
 
-def read_change(text: str, background: Background) -> EditWish | FixedReply | None:
-    """Return the change that the text asks for, a reply if it cannot be made so, or None if it asks for none."""
-    if _SNOOZE.fullmatch(fold(text)):
-        return replies.HOW_TO_SNOOZE
-    if edit := _removal(text) or _restated(text, background):
-        return edit
-    if opening := _CHANGE.match(fold(text)):
-        return _change(opening, text[opening.end() :], background)
-    return None
+def read_change(meaning: Meaning, text: str, background: Background) -> tuple[str, Change | None]:
+    """Return the words that name the todos, and the change. That is None if a move does not say where to."""
+    if meaning in (Meaning.MOVE, Meaning.CORRECT):
+        return read_move(text, background)
+    named, new = text, _NEW_VALUES.get(meaning, Item())
+    if meaning is Meaning.RENAME:
+        named, words = split_at_words(text)
+        new = Item(as_description(words) or "")
+    elif meaning is Meaning.NOTE:
+        named, note = _split(text, _BEFORE_NOTE)
+        new = Item(note=note)
+    elif meaning is Meaning.NO_REPEAT or (meaning is Meaning.NO_TIME and not background.has_lists):
+        return named, lambda item: _once(item, background) | new
+    return named, lambda item: item | new
 
 
-def _removal(text: str) -> EditWish | None:
-    for pattern, schedule in _REMOVALS.items():
-        if found := re.fullmatch(pattern, fold(text)):
-            return EditWish(
-                "change", read_reference(text[slice(*found.span("todo"))]).words, TodoWish(schedule=schedule)
-            )
-    return None
+def split_at_words(text: str) -> tuple[str, str]:
+    """Return what a request to rename says before the new words, and those."""
+    return _split(text, _BEFORE_WORDS)
 
 
-def _restated(text: str, background: Background) -> EditWish | None:
-    """Read "the dentist moved to Friday" or "make 3 weekly". "Make the bed every day" is an errand."""
-    if not (found := _MAKE.fullmatch(fold(text)) or _MOVED.fullmatch(fold(text)) or _IS.fullmatch(fold(text))):
-        return None
-    reference, schedule = read_reference(text[slice(*found.span("todo"))]), read_bare_schedule(found["new"], background)
-    if not schedule:
-        return None
-    if found.re is _MOVED:
-        is_meant = not (starts_with_errand(text) or read_sentence(text, background).requested)
-    elif found.re is _MAKE:
-        is_meant = reference.is_todo or bool(found["repeats"]) or background.is_todo(reference.words)
-    else:  # "The party is on Friday" may be news to somebody who has saved "Buy a cake for the party".
-        is_named = background.is_todo if found["now"] or found["arrow"] else background.is_draft
-        is_meant = bool(reference.words and (reference.is_todo or is_named(reference.words)))
-    return EditWish("change", reference.words, TodoWish(schedule=schedule)) if is_meant else None
+def read_move(text: str, background: Background) -> tuple[str, Change | None]:
+    """Return the words that name the todos, and the change to the day, time, repeat or list that the text ends on."""
+    text = re.sub(r"(?i)(?:,? (?:instead|please|thanks)){1,3}[.!?]*$", "", " ".join(text.split()))
+    folded = fold(text)
+    if shift := _SHIFT.search(folded):
+        return text[: shift.start()], lambda item: item.at(_shifted(item.schedule, shift))
+    for found in list(_BEFORE_DAY.finditer(folded))[:_MOST_SPLITS]:
+        start, end = found.span(found.lastgroup or 0)
+        if retimed(Item(), new := text[end:], background, hours=True):
+            return text[:start], lambda item: retimed(item, new, background, hours=True) or item
+    rest, name = take_list(text, background)
+    if name and text.startswith(rest):
+        return rest, lambda item: item | Item(list=name)
+    if (sentence := read_sentence(text, background)).schedule:
+        return sentence.words, lambda item: item.at(read_sentence(text, background.near(item.schedule.time)).schedule)
+    return text, None
 
 
-def _change(opening: re.Match[str], rest: str, background: Background) -> EditWish | FixedReply | None:
-    if field := _FIELD_OF.match(fold(rest).partition(" to ")[0]):
-        rest = rest[field.end() :]
-    renames = bool(opening["renames"] or (field and field["name"]))
-    if (terse := re.fullmatch(r"(#?[0-9]+) (\S+)", rest)) and read_bare_schedule(
-        terse[2], background
-    ):  # "Move 3 Friday".
-        rest = f"{terse[1]} to {terse[2]}"
-    splits = [(rest[: to.start()], rest[to.end() :], to) for to in islice(_TO.finditer(fold(rest)), _MOST_SPLITS)]
-    for named, new, to in [] if renames else splits:
-        if (old := _FROM.search(fold(named))) and read_bare_schedule(old["old"], background):
-            named = named[: old.start()]
-        reference = read_reference(named)
-        is_certain = reference.is_todo or opening["delays"]
-        if to["by"] or " for " in to[0]:  # "Move the sofa by Friday" and "change money for Friday" are errands.
-            is_known = opening[0].startswith("reschedule") or background.is_todo(reference.words)
-            is_certain = is_certain or (not to["by"] and is_known)
-            if not is_certain:
-                continue
-        expects_hour = field["time"] if field else opening["moves"] or opening["delays"]
-        schedule = read_bare_schedule(new, background) or (read_bare_hour(new, background) if expects_hour else None)
-        if schedule and SEVERAL.fullmatch(fold(named)):
-            return replies.ONE_AT_A_TIME
-        if schedule:
-            return EditWish("change", reference.words, TodoWish(schedule=schedule))
+def retimed(item: Item, text: str, background: Background, *, hours: bool = False) -> Item | None:
+    """Apply words that say when and nothing else: "Friday", "pm", "until June". Return None for any others.
 
-    shift = _BY_A_LENGTH.search(fold(rest)) if opening["moves"] or opening["delays"] else None
-    if shift and (opening["delays"] or re.search("back|forward|later|earlier|by", shift[0])):
-        # Only the plugin knows the day and time that this would count from.
-        unknown = Schedule(Vague.DATE) if shift["duration"] else Schedule(time=Vague.TIME)
-        return EditWish(
-            "change", read_reference(rest[: shift.start()].removesuffix(" for")).words, TodoWish(schedule=unknown)
-        )
+    A bare number is an hour if the item has a time, or with `hours`.
+    """
+    folded, hour, rule = fold(text).rstrip(".!"), item.schedule.time, item.schedule.repeat
+    if isinstance(hour, time) and (half := _HALF_OF_DAY.fullmatch(folded)):
+        part = {"am": "morning", "pm": "evening"}.get(half["part"], half["part"])
+        return item.at(Schedule(time=hour.replace(hour=in_part_of_day(hour.hour, part))))
+    if isinstance(rule, str):
+        folded = re.sub(r"^(?:make it )?(?:only |just )?", "", folded)
+        schedule, spans = read_limits(folded, item.schedule, 0, background.today)
+        if spans and not cut(folded, spans):
+            return item.at(schedule)
+    if (shift := _SHIFT.match(folded)) and shift["way"]:
+        return item.at(_shifted(item.schedule, shift))
+    background = background.near(hour)
+    new = (read_bare_hour(text, background) if hour or hours else None) or read_bare_schedule(text, background)
+    if new and isinstance(rule, str) and isinstance(new.date, date) and not new.repeat:
+        new = replace(new, repeat=on_weekday(rule, folded))
+    return item.at(new) if new else None
 
-    named, new, _ = splits[0] if splits else (rest, "", None)
-    reference = read_reference(named)
-    if not (reference.is_todo or opening["renames"] or opening["delays"]):
-        return None
-    if not reference.is_todo and read_sentence(rest, background).schedule:  # "Rename the photos on Friday".
-        return None
-    if renames or (new and not (field or opening["moves"] or opening["delays"])):
-        return EditWish("change", reference.words, TodoWish(as_description(new) or ""))
-    if new and not reference.words and not field and not read_sentence(new, background).words[:1].isdigit():
-        return None  # "Move to Berlin".
-    if field or opening["moves"] or opening["delays"]:
-        is_time = (field and field["time"]) or re.search(r"hour|min", fold(new))
-        unknown = Schedule(time=Vague.TIME) if is_time else Schedule(Vague.DATE)
-        return EditWish("change", reference.words, TodoWish(schedule=unknown))
-    return EditWish("change", reference.words)
+
+def _once(item: Item, background: Background) -> Item:
+    """Return the item without its repeat, on the first day that it would have rung."""
+    day, hour, rule = item.schedule.date, item.schedule.time, item.schedule.repeat
+    if not (isinstance(day, date) and isinstance(rule, str)):
+        return item
+    with contextlib.suppress(ValueError):  # A draft may hold a rule that has yet to be asked about.
+        hour = hour if isinstance(hour, time) else time.max
+        days = repeats.days(repeats.normalize(rule), day)
+        day = next((each for each in days if datetime.combine(each, hour) > background.now), day)
+    return item.at(Schedule(day, repeat=Removed.NONE))
+
+
+def _split(text: str, joint: re.Pattern[str]) -> tuple[str, str]:
+    """Return the text before and after a joint."""
+    found = joint.search(text)
+    return (text[: found.start()], text[found.end() :].strip()) if found else (text, "")
+
+
+def _shifted(schedule: Schedule, shift: re.Match[str]) -> Schedule:
+    day, hour = schedule.date, schedule.time
+    sign = -1 if _EARLIER.search(shift.string) else 1 if _LATER.search(shift.string) else 0
+    with contextlib.suppress(ValueError, OverflowError):
+        if isinstance(day, date) and sign:
+            if shift["duration"]:
+                return Schedule(day + duration(shift["duration"]) * sign)
+            if isinstance(hour, time):
+                moment = datetime.combine(day, hour) + length(shift) * sign
+                return Schedule(moment.date(), moment.time())
+    return Schedule(Vague.DATE) if shift["duration"] else Schedule(time=Vague.TIME)

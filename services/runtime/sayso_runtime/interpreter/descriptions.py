@@ -6,7 +6,6 @@ from sayso_runtime.interpreter.words import fold, starts_with_verb
 
 TODO = r"(?:to[- ]?do|task|reminder|chore|errand)"
 TODOS = r"(?:to[- ]?dos?|tasks?|reminders?)"
-NAME_FIELD = r"(?:the )?(?:description|text|title|name|wording|task)"
 LIST = (
     rf"(?:(?:my|the|our) (?:(?:{TODO}s?|to do's|shopping|grocery) )?list(?: of (?:things to do|{TODO}s))?"
     rf"|(?:my|the) (?:{TODO}s|calendar|agenda|schedule)|my to[- ]?do)"
@@ -25,7 +24,7 @@ _COURTESY = re.compile(
     r"|and|also|then|now|btw|actually|please|pls|plz|kindly|just|thanks|thank you(?=[,.!])|sorry(?=,)|great(?=[,!])"
     r"|(?:can|could|would|will) (?:you|u)(?: mind)?|(?:can|could) i(?= (?:get|have|set|add))|is it possible to"
     r"|(?:i (?:need|want|would like)|i'd like) you to|go ahead and|help me(?= remember)"
-    r"|you(?= remind me)|i want(?= (?:cancel|delete|change|move) ))(?:[ ,.!:]+|$)"
+    r"|you(?= remind me))(?:[ ,.!:]+|$)"
 )
 _REQUEST = re.compile(
     rf"(?:(?:{_REMIND_ME}|(?:(?:i|i'd) )?{_SET_A_REMINDER}"
@@ -35,15 +34,12 @@ _REQUEST = re.compile(
     rf"|{_WISH}(?: (?:will |'ll )?(?:need|have|want|ought|plan|would like|got|am going|am supposed) to| must(?: to)?"
     r"| should| gotta| will| wanna|'ve got to|'d like to|'ll(?: (?:need|have) to)?|'m (?:going|supposed) to|'d better)"
     r"|(?:need|have|got) to|gotta|must|(?:make|be) sure(?: to| (?:that )?i)|tell me to|note(?: down|:)|let'?s"
-    rf"|(?:add|put) (?:to|on|in) {LIST}(?: to| that)?|(?:to|on|in) {LIST},? (?:please )?(?:add|put))"
-    r"(?:[ ,:.!?-]+|$)"
+    r")(?:[ ,:.!?-]+|$)"
 )
 REQUEST_BEFORE = re.compile(rf"\b(?:{_REMIND_ME}|{TODO}(?: for me)?|{LIST})[,:]?(?: please)? $")
 """A pattern for the end of the words before a date that is attached to the request."""
 
-_ADD = re.compile(r"(?:add|put|place|schedule|include|write(?: down)?|stick|i need) ")
 _SHORTHAND = re.compile(r"add |2 ")
-_TO_MY_LIST = re.compile(rf" (?:(?:to be )?(?:put|added) )?(?:to|on|onto|in|into) {LIST}(?![\w'])| as a {TODO}$")
 _APPOINTMENT = re.compile(r"(?:i|we)(?: have|'ve got| have got| got) (?:an? |my |the )")
 _CLOSING = re.compile(
     r"(?:^|[ ,]+)(?:please|pls|plz|thanks|thank you|thx|for me|(?<=, )ok(?:ay)?"
@@ -54,7 +50,6 @@ _THANKING = re.compile(r"\b(?:say|give|(?:tell|text|message|send|write)(?: [\w']
 _PLACEHOLDER = re.compile(
     r"(?:(?:do|add|about) )?(?:this|that|it|something|stuff)(?: one| message| thing)?|to|about|add|do|me"
 )
-_POLITE_END = re.compile(r"(?:[ ,]+(?:please|pls|plz|thanks|thank you|for me|instead)){0,3}[ .!?]*$")
 _EDGES = " ,;:.!?-\u2013\u2014"
 _MOST_LAYERS = 8
 
@@ -69,11 +64,7 @@ def take_request(text: str) -> tuple[str, bool]:
             break
         text, requested = text[opening.end() :], requested or bool(request)
     folded = fold(text)
-    if (add := _ADD.match(folded)) and (place := _TO_MY_LIST.search(folded, add.end() - 1)):
-        text, requested = (text[add.end() : place.start()] + text[place.end() :]).strip(), True
-    elif (
-        (lead := _SHORTHAND.match(folded)) and (requested or lead[0] != "2 ") and starts_with_verb(folded[lead.end() :])
-    ):
+    if (lead := _SHORTHAND.match(folded)) and (requested or lead[0] != "2 ") and starts_with_verb(folded[lead.end() :]):
         text, requested = text[lead.end() :], True
     elif appointment := _APPOINTMENT.match(folded):
         text = text[appointment.end() :]
@@ -84,18 +75,6 @@ def take_request(text: str) -> tuple[str, bool]:
             break
         text, requested = text[: closing.start()], requested or "remind" in closing[0]
     return text, requested
-
-
-def without_courtesy(text: str) -> str:
-    """Take off "could you" and "please", and leave any request."""
-    text = " ".join(text.split())
-    for _ in range(_MOST_LAYERS):
-        if opening := _COURTESY.match(fold(text)) or re.match(
-            r"(?:no|nope|sorry|wait|oops)(?:[,.!] | (?=the ))", fold(text)
-        ):
-            text = text[opening.end() :]
-    ending = _POLITE_END.search(fold(text), max(0, len(text) - 40))
-    return text[: ending.start()] if ending else text
 
 
 def as_description(words: str) -> str | None:

@@ -1,68 +1,134 @@
-"""Translates between wishes and the fields of drafts."""
+"""Translates between wishes and the plugins' actions: an open draft into a wish, and a wish into a call."""
 
 import contextlib
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar, get_args
 
-from sayso_runtime.interpreter.wishes import EditWish, ListWish, Removed, Schedule, TodoWish, Vague, Verb
+from sayso_runtime.interpreter import replies
+from sayso_runtime.interpreter.background import Background
+from sayso_runtime.interpreter.wishes import (
+    AGENDA,
+    LISTS,
+    REMINDER,
+    TODO,
+    AddWish,
+    Call,
+    Drafted,
+    EditWish,
+    Item,
+    Removed,
+    Schedule,
+    Vague,
+    Verb,
+)
 from sayso_runtime.model.provider import OpenDraft
+from sayso_runtime.turns.events import FixedReply
 
-TODO, REMINDER, AGENDA = "todo", "reminder", "agenda"
-CREATE = "propose_create"
+CREATE, ADD = "propose_create", "propose_add"
 _VERBS: dict[str, Verb] = {f"propose_{verb}": verb for verb in get_args(Verb)}
 
 Parsed = TypeVar("Parsed")
 
 
-def is_known(draft: OpenDraft) -> bool:
-    """Return whether the draft is of a built-in action for which the interpreter has rules."""
-    return draft.action in {TODO: [CREATE], REMINDER: [CREATE], AGENDA: list(_VERBS)}.get(draft.plugin, [])
-
-
-def as_wish(draft: OpenDraft) -> TodoWish | EditWish:
+def as_wish(draft: OpenDraft) -> Drafted | None:
+    """Return the wish that a draft holds, or None if the interpreter cannot correct a draft of that action."""
     fields = draft.fields
-    day = _parsed(datetime.date.fromisoformat, fields.get("date"))
-    time = _parsed(Removed, fields.get("time")) or _parsed(datetime.time.fromisoformat, fields.get("time"))
-    schedule = Schedule(day, time, _parsed(Removed, fields.get("repeat")) or fields.get("repeat"))
-    todo = TodoWish(fields.get("description"), schedule)
-    if draft.plugin == AGENDA:
-        return EditWish(_VERBS[draft.action], fields.get("todo"), todo, draft.name)
-    return replace(todo, revises=draft.name)
-
-
-def as_fields(wish: TodoWish | EditWish | ListWish) -> dict[str, Any]:
-    """Return the wish as an action's input. What is unclear becomes an empty text, which the core asks about."""
-    match wish:
-        case ListWish():
-            values = {"text": wish.text, "from": wish.start, "to": wish.end, "done": wish.done or None}
-        case EditWish():
-            return ({"todo": wish.reference} if wish.reference else {}) | as_fields(wish.change)
-        case TodoWish():
-            values = {"description": wish.description} | vars(wish.schedule)
-    return {name: _written(value) for name, value in values.items() if value is not None}
-
-
-def changes_only(fields: dict[str, Any], draft: OpenDraft) -> dict[str, Any]:
-    """Return the fields that differ from the draft's, and the one that Sayso has just asked for."""
-    return {name: value for name, value in fields.items() if value != draft.fields.get(name) or name == draft.awaiting}
-
-
-def _parsed(parse: Callable[[str], Parsed], value: object) -> Parsed | None:
-    with contextlib.suppress(ValueError):  # A draft may hold a value that was refused, or none.
-        return parse(str(value))
+    if draft.plugin == AGENDA and draft.action in _VERBS:
+        chosen = {"todo": fields["todo"]} if "todo" in fields else {}
+        return EditWish(_VERBS[draft.action], chosen, _as_item(fields), draft.name, draft.awaiting)
+    if (draft.plugin, draft.action) in ((TODO, CREATE), (REMINDER, CREATE), (LISTS, ADD)):
+        items = [Item(list=fields.get("list")) | _as_item(each) for each in fields.get("items") or [fields]]
+        return AddWish(tuple(items), draft.name, draft.awaiting)
     return None
 
 
-def _written(value: object) -> object:
-    match value:
-        case Vague():
-            return ""
-        case Removed():
-            return value.value
-        case datetime.date():
-            return value.isoformat()
-        case datetime.time():
-            return f"{value:%H:%M}"
-    return value
+def as_call(wish: Drafted | Call, draft: OpenDraft | None, background: Background) -> Call | FixedReply:
+    """Return the call that carries out the wish, or a question that must come first. `draft` is the one it revises."""
+    if isinstance(wish, Call):
+        return replace(wish, input=_written(wish.input))
+    if isinstance(wish, EditWish):
+        call: Call | FixedReply = Call(AGENDA, f"propose_{wish.verb}", _written(wish.chosen | _values(wish.change)))
+    else:
+        call = _adding([_settled(item, background) for item in wish.items], draft, background)
+    if isinstance(call, FixedReply):
+        return call
+    if draft and call.plugin != LISTS:  # Only what changes, and the field that Sayso has just asked for.
+        new = {name: v for name, v in call.input.items() if v != draft.fields.get(name) or name == draft.awaiting}
+        call = replace(call, input=new)
+    elif call.action == CREATE:  # The core asks for a required field that is left out, but a repeat needs no time.
+        unclear = ("repeat", "time") if "repeat" in call.input and background.has_lists else ("repeat",)
+        call = replace(call, input={name: value for name, value in call.input.items() if value or name in unclear})
+    return replace(call, revises=draft.name if draft else None)
+
+
+def _adding(items: list[Item], draft: OpenDraft | None, background: Background) -> Call | FixedReply:
+    """Return the call of the simplest plugin that can hold these new todos."""
+    item, schedule, was = items[0], items[0].schedule, draft and draft.plugin
+    if len(items) > 1 and not background.has_lists:
+        return replies.WHICH_FIRST
+    if len(items) == 1 and schedule.repeat is Vague.REPEAT and not isinstance(schedule.time, datetime.time):
+        return replies.WHICH_REPEATS  # The core would first ask at what time, which is no help for "twice a week".
+    has_time = schedule.time not in (None, Removed.NONE)
+    is_silent = not has_time and (item.important or isinstance(schedule.repeat, str))
+    needs_lists = len(items) > 1 or was == LISTS or item.list or item.note or schedule.date is Removed.NONE or is_silent
+    if needs_lists and background.has_lists:
+        had_own = draft and any("list" in each for each in draft.fields.get("items", ()))  # Left out, it would stay.
+        shared = None if had_own or any(each.list != item.list for each in items) else item.list
+        listed = [_values(replace(each, list=None) if shared else each) for each in items if each.description]
+        return Call(LISTS, ADD, _written({"items": [_written(each, "?") for each in listed] or None, "list": shared}))
+    day = None if schedule.date is Removed.NONE else schedule.date
+    if background.has_reminders and (schedule.rings or (was == REMINDER and schedule.time is not Removed.NONE)):
+        return Call(REMINDER, CREATE, _written(_values(replace(item, list=None, note=None)) | {"date": day or ""}))
+    return Call(TODO, CREATE, _written({"description": item.description, "date": day}))  # The core explains the rest.
+
+
+def _settled(item: Item, background: Background) -> Item:
+    """Return the item with the day that its time or repeat implies, or without them if it is to have no day."""
+    day, hour, rule = item.schedule.date, item.schedule.time, item.schedule.repeat
+    if day is Removed.NONE and item.schedule.rings:
+        return item.at(Schedule(time=Removed.NONE, repeat=Removed.NONE))
+    if day is None and background.has_reminders and rule not in (None, Removed.NONE):
+        return item.at(Schedule(background.today))
+    if day is None and background.has_reminders and isinstance(hour, datetime.time):
+        is_past = max((hour, *(item.schedule.later_times or ()))) <= background.now.time()
+        return item.at(Schedule(background.today + datetime.timedelta(is_past)))
+    return item
+
+
+def _as_item(fields: Mapping[str, Any]) -> Item:
+    def read(name: str, parse: Callable[[str], Parsed]) -> Parsed | Removed | None:
+        with contextlib.suppress(KeyError, ValueError):  # A draft may hold a value that was refused, or none.
+            return Removed.NONE if fields[name] == Removed.NONE.value else parse(str(fields[name]))
+        return None
+
+    times = fields.get("later_times")
+    later = tuple(map(datetime.time.fromisoformat, times)) if isinstance(times, list) else None
+    day, hour = read("date", datetime.date.fromisoformat), read("time", datetime.time.fromisoformat)
+    schedule = Schedule(day, hour, read("repeat", str), later)
+    return Item(fields.get("description"), schedule, read("list", str), read("note", str), fields.get("important"))
+
+
+def _values(item: Item) -> dict[str, Any]:
+    return vars(item) | vars(item.schedule) | {"schedule": None}
+
+
+def _written(fields: Mapping[str, Any], unclear: str = "") -> dict[str, Any]:
+    """Return the fields as an action's input. A vague value becomes the text `unclear`, which the core asks about."""
+
+    def write(value: object) -> object:
+        match value:
+            case Vague():
+                return unclear
+            case Removed():
+                return value.value
+            case datetime.date():
+                return value.isoformat()
+            case datetime.time():
+                return f"{value:%H:%M}"
+            case tuple():
+                return list(map(write, value))
+        return value
+
+    return {name: write(value) for name, value in fields.items() if value is not None}

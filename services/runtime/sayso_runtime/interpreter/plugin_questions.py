@@ -3,15 +3,15 @@
 import datetime
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from sayso_runtime.interpreter import replies
-from sayso_runtime.interpreter.background import Background
+from sayso_runtime.interpreter.background import SURE, Background
+from sayso_runtime.interpreter.corrections import may_answer
 from sayso_runtime.interpreter.dates.words import CARDINAL, number
-from sayso_runtime.interpreter.drafts import is_known
+from sayso_runtime.interpreter.drafts import as_wish
+from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.sentences import read_bare_schedule, read_sentence
-from sayso_runtime.interpreter.small_talk import stock_reply
-from sayso_runtime.interpreter.wishes import EditWish, ListWish, Wish
+from sayso_runtime.interpreter.wishes import Call
 from sayso_runtime.interpreter.words import fold
 from sayso_runtime.model.provider import Discard, OpenDraft, Situation
 from sayso_runtime.turns.events import Asked, FixedReply
@@ -21,26 +21,18 @@ _NUMBER = re.compile(r"-?[0-9]{1,15}(?P<fraction>\.[0-9]{1,15})?")
 _TRUTH = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
 
-def answered_draft(situation: Situation, otherwise: Wish) -> OpenDraft | Discard | None:
-    """Return the draft whose question the message answers, or the wish to discard that draft, or else None.
-
-    `otherwise` is the message as it reads without the question.
-    """
+def answered_draft(situation: Situation, background: Background) -> OpenDraft | Discard | None:
+    """Return the draft whose question the message answers, or the wish to discard that draft, or else None."""
     draft, (said, *more) = next(iter(situation.drafts), None), situation.said
-    if not draft or is_known(draft) or draft.plugin not in situation.catalog or more or said.excerpt:
+    if not draft or as_wish(draft) or draft.plugin not in situation.catalog or more or said.excerpt:
         return None
-    if draft.awaiting in (None, AWAITING_CHANGES, AWAITING_RETRY):
-        return None
-    text, background = said.text.strip(), _context(situation)
-    if not _is_still_asked(draft, situation):
-        return None
-    if fold(text) in _TRUTH or _NUMBER.fullmatch(text) or read_bare_schedule(text, background):
-        return draft
-    if (stock := stock_reply(text)) == replies.NOTHING_TO_DROP:
+    if background.rank(text := said.text.strip()).get(Meaning.DROP, 0) >= SURE:
         return Discard(draft.name)
-    sentence = read_sentence(text, background)
-    is_other_request = sentence.requested or sentence.schedule or isinstance(otherwise, EditWish | ListWish)
-    return None if stock or is_other_request else draft
+    if draft.awaiting in (None, AWAITING_CHANGES, AWAITING_RETRY) or not _is_still_asked(draft, situation):
+        return None
+    is_value = fold(text) in _TRUTH or _NUMBER.fullmatch(text) or read_bare_schedule(text, background)
+    is_words = may_answer(text, background) and not read_sentence(text, background).requested
+    return draft if is_value or is_words else None
 
 
 def _is_still_asked(draft: OpenDraft, situation: Situation) -> bool:
@@ -52,7 +44,7 @@ def _is_still_asked(draft: OpenDraft, situation: Situation) -> bool:
     return last.field == draft.awaiting if isinstance(last, Asked) else last == replies.ANSWER_AGAIN
 
 
-def fill(draft: OpenDraft, situation: Situation) -> dict[str, Any] | FixedReply:
+def fill(draft: OpenDraft, situation: Situation, background: Background) -> Call | FixedReply:
     """Return the call that gives the draft the first reading of the message that fits its field, or else a reply."""
     from sayso_shared.plugin_host.installed.setting_values import (
         schema_fault,  # Only installations with plugins pay for this.
@@ -62,10 +54,9 @@ def fill(draft: OpenDraft, situation: Situation) -> dict[str, Any] | FixedReply:
     schema = situation.actions.get(draft.action, {}).get(field)
     if schema is None:
         return replies.NOT_UNDERSTOOD
-    for value in _readings(situation.said[0].text.strip(), _context(situation)):
+    for value in _readings(situation.said[0].text.strip(), background):
         if not (fault := schema_fault(schema, value)):
-            input = {field: value}
-            return {"plugin": draft.plugin, "action": draft.action, "input": input, "revises": draft.name}
+            return Call(draft.plugin, draft.action, {field: value}, draft.name)
     is_plain = schema.get("type") in ("integer", "number") or "enum" in schema
     return replies.does_not_fit(fault if is_plain else None)
 
@@ -82,8 +73,3 @@ def _readings(text: str, background: Background) -> Iterator[object]:
         yield number(folded)
     elif (when := read_bare_schedule(text, background)) and isinstance(when.date, datetime.date) and not when.rings:
         yield when.date.isoformat()
-
-
-def _context(situation: Situation) -> Background:
-    said = situation.said[0]
-    return Background(datetime.datetime.combine(said.day, said.time), has_reminders=True)

@@ -13,7 +13,10 @@ GREETING = FixedReply("greeting", f"Hello! Tell me what to remember, for example
 THANKS = FixedReply("thanks", "You're welcome!")
 FAREWELL = FixedReply("farewell", "Bye for now!")
 HELP = FixedReply("help", f"I turn what you write into a todo, which you then approve. Try {_EXAMPLE}, or see /help.")
-CHAT = FixedReply("chat", f"I'm not much of a talker, but I'm good with todos. Try {_EXAMPLE}, or see /help.")
+CHAT = FixedReply("chat", f"I can't help with that. I keep todos, reminders and lists: try {_EXAMPLE}, or see /help.")
+NOT_READY = FixedReply(
+    "not_ready", f"I can't understand that yet, as my English is still loading. Until then, write like {_EXAMPLE}."
+)
 NOT_UNDERSTOOD = FixedReply(
     "not_understood", f"I didn't get that. I'm the built-in interpreter and know simple English, such as {_EXAMPLE}."
 )
@@ -40,8 +43,7 @@ WHICH_DAYS = FixedReply(
 )
 WHICH_REPEATS = FixedReply(
     "which_repeats",
-    "How often, and at what time? I can repeat by days, weeks, months or years, at one time of day. "
-    "Say it again like “Remind me to water the plants every Monday at 9”.",
+    "How often, and at what time? Say, for example, “every Monday at 9” or “every 2 hours from 9 to 5”.",
 )
 WHICH_DESCRIPTION = FixedReply(
     "which_description", "I still need to know what the todo should say. Or say “never mind”."
@@ -53,21 +55,14 @@ WHICH_FIRST = FixedReply(
 WHAT_ABOUT_EXCERPT = FixedReply(
     "what_about_excerpt", "What should I do with that? Say, for example, “remind me about this tomorrow”."
 )
-ONE_AT_A_TIME = FixedReply(
-    "one_at_a_time", "I can do one thing to one todo at a time. Please send the first again, on its own."
-)
-HOW_TO_ALTER = FixedReply(
-    "how_to_alter", "Say, for example, “done with 3”, “move 3 to Friday” or “delete 3”. /list shows the numbers."
-)
-HOW_TO_SNOOZE = FixedReply(
-    "how_to_snooze", "Tap Snooze under the reminder. To move it for good, say, for example, “move 3 to 5pm”."
-)
+ONE_AT_A_TIME = FixedReply("one_at_a_time", "Those are different jobs. Please send the first again, on its own.")
 HOW_TO_SET_ZONE = FixedReply(
     "how_to_set_zone", "To change your time zone, send /timezone and a city, like: /timezone Tokyo"
 )
 HOW_TO_SET_DIGEST = FixedReply(
     "how_to_set_digest", "Send /digest 07:30 to move your digest, or /digest off to stop it."
 )
+HOW_TO_GET_CALENDAR = FixedReply("how_to_get_calendar", "Send /calendar to get a feed for your calendar app.")
 
 
 def does_not_fit(fault: str | None) -> FixedReply:

@@ -1,9 +1,9 @@
-"""What a person wants, in terms that name no plugin. None stands for what they did not say."""
+"""What a person wants. None stands for what they did not say."""
 
 import datetime
 import enum
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from sayso_runtime.model.provider import Discard
 from sayso_runtime.turns.events import FixedReply
@@ -18,7 +18,7 @@ class Vague(enum.Enum):
 
 
 class Removed(enum.Enum):
-    """A time or a repeat that the person no longer wants. The value is the plugins' word for that."""
+    """A value that the person does not want, or no longer. The value is the plugins' word for that."""
 
     NONE = "none"
 
@@ -31,7 +31,7 @@ Verb = Literal["complete", "reopen", "change", "delete"]
 class Schedule:
     """The day on which a todo is due, its time and its repeat, as far as the person has said them."""
 
-    date: When | None = None
+    date: When | Removed | None = None
     time: datetime.time | Vague | Removed | None = None
     repeat: str | Vague | Removed | None = None
     """The repeat, as an RRULE."""
@@ -53,38 +53,57 @@ class Schedule:
 
 
 @dataclass(frozen=True)
-class TodoWish:
-    """A todo to propose."""
+class Item:
+    """The values of a new todo, or those that a saved one is to get."""
 
     description: str | None = None
+    """The todo's words. An empty text is one to ask for."""
     schedule: Schedule = field(default_factory=Schedule)
+    list: str | Removed | None = None
+    note: str | Removed | None = None
+    important: bool | None = None
+
+    def __or__(self, newer: "Item") -> Self:
+        said = {name: value for name, value in vars(newer).items() if value is not None}
+        return replace(replace(self, **said), schedule=self.schedule | newer.schedule)
+
+    def at(self, schedule: Schedule) -> Self:
+        return self | Item(schedule=schedule)
+
+
+@dataclass(frozen=True)
+class AddWish:
+    """One or more todos to propose."""
+
+    items: tuple[Item, ...]
     revises: str | None = None
     """The name of the draft that this changes."""
-
-    def updated(self, schedule: Schedule, description: str | None = None) -> Self:
-        return replace(self, description=description or self.description, schedule=self.schedule | schedule)
+    awaiting: str | None = None
+    """What that draft waits for."""
 
 
 @dataclass(frozen=True)
 class EditWish:
-    """Something to do to a saved todo."""
+    """Something to do to saved todos."""
 
     verb: Verb
-    reference: str | None = None
-    """The todo's number, or some of its words."""
-    change: TodoWish = field(default_factory=TodoWish)
-    """What the todo is to become. An empty description is one to ask for."""
+    chosen: dict[str, Any] = field(default_factory=dict)
+    """The fields by which the agenda finds the todos, such as `todo` or `overdue`."""
+    change: Item = field(default_factory=Item)
     revises: str | None = None
+    awaiting: str | None = None
 
 
 @dataclass(frozen=True)
-class ListWish:
-    """The saved todos to show."""
+class Call:
+    """An action with its input. A wish that no later message corrects is one from the start."""
 
-    text: str | None = None
-    start: datetime.date | None = None
-    end: datetime.date | None = None
-    done: bool = False
+    plugin: str
+    action: str
+    input: dict[str, Any]
+    revises: str | None = None
 
 
-Wish = TodoWish | EditWish | ListWish | FixedReply | Discard
+Drafted = AddWish | EditWish
+Wish = Drafted | Call | FixedReply | Discard
+TODO, REMINDER, AGENDA, LISTS = "todo", "reminder", "agenda", "lists"

@@ -1,0 +1,95 @@
+"""Decides what one message asks for: the likeliest meaning that its words, and the person's todos, bear out."""
+
+import re
+
+from sayso_runtime.interpreter import replies
+from sayso_runtime.interpreter.background import POSSIBLE, SURE, Background
+from sayso_runtime.interpreter.corrections import read_beside
+from sayso_runtime.interpreter.examples import Meaning, wording
+from sayso_runtime.interpreter.naming import take_list, trim
+from sayso_runtime.interpreter.readers import READERS, put_off_ring
+from sayso_runtime.interpreter.sentences import LONGEST, Sentence, read_sentence
+from sayso_runtime.interpreter.wishes import REMINDER, Call, Drafted, EditWish, Wish
+from sayso_runtime.interpreter.words import fold, starts_with_errand
+
+_EVIDENCE = 0.35
+"""What a score gains from a sign that the encoder cannot see."""
+_FAINT = 0.35
+"""The score below which words with a day are taken for a new todo rather than for a change."""
+_PLAIN_REQUEST = re.compile(r"(?:please )?remind me (?:to|that) ")
+# Meanings so alike that a message's score is split between them.
+_KIN = [(Meaning.SHOW, Meaning.SEARCH), (Meaning.DELETE, Meaning.CLEAR, Meaning.DELETE_LIST)]
+
+
+def read_message(text: str, background: Background) -> Wish:
+    """Return the wish that the message comes to."""
+    if len(text) <= LONGEST and background.at_hand and (corrected := read_beside(background.at_hand, text, background)):
+        return corrected
+    if len(text) > LONGEST or _PLAIN_REQUEST.match(fold(text)):  # This also works while there is no encoder.
+        return _add(text, background)
+    sentence, scores = read_sentence(text, background), background.rank(text)
+    if sentence.schedule and not (sentence.words or background.at_hand) and scores.get(Meaning.SHOW, 0) < SURE:
+        return put_off_ring(sentence.schedule, background) if background.rung else _add(text, background)
+    if not scores:
+        is_plain = "remind me" in fold(text) and starts_with_errand(sentence.words)
+        return _add(text, background) if is_plain else replies.NOT_READY
+    best: tuple[float, Wish] = (0, replies.NOT_UNDERSTOOD)
+    for meaning, score in weigh_meanings(text, sentence, background).items():
+        if score < max(POSSIBLE, best[0] - _EVIDENCE):
+            break
+        if wish := READERS[meaning](meaning, text, background):
+            best = max(
+                best, (score + _evidence(meaning, wish, text, sentence, background), wish), key=lambda each: each[0]
+            )
+    score, wish = best
+    is_change = isinstance(wish, EditWish) or (isinstance(wish, Call) and wish.plugin == REMINDER)
+    if is_change and score < _FAINT and sentence.schedule and trim(sentence.words, Meaning.MOVE):
+        return _add(text, background)
+    is_left_over = wish == replies.NOT_UNDERSTOOD or (wish == replies.CHAT and sentence.schedule)
+    return _add(text, background) if is_left_over and starts_with_errand(text) else wish
+
+
+def weigh_meanings(text: str, sentence: Sentence, background: Background) -> dict[Meaning, float]:
+    """Return the meanings with their scores, the likeliest first, after allowing for the sentence's shape."""
+    scores = {meaning: max(score, 0) for meaning, score in background.rank(text).items()}
+    for kin in _KIN:
+        first, *others = sorted(kin, key=lambda meaning: -scores[meaning])
+        scores[first] += sum(scores[meaning] for meaning in others) / 2
+    if _has_shape_of_todo(text, sentence, max(scores, key=scores.__getitem__), background):
+        scores[Meaning.ADD] += _EVIDENCE
+    return dict(sorted(scores.items(), key=lambda each: -each[1]))
+
+
+def _add(text: str, background: Background) -> Wish:
+    return READERS[Meaning.ADD](Meaning.ADD, text, background) or replies.NOT_UNDERSTOOD
+
+
+def _has_shape_of_todo(text: str, sentence: Sentence, rival: Meaning, background: Background) -> bool:
+    """Return whether the text is like a todo in a way that no example can show, since a todo can be about anything.
+
+    It may have several lines, be in another script, or open with a verb that the likeliest meaning never has.
+    """
+    letters = [character for character in text[:100] if character.isalpha()]
+    if "\n" in text or sum(letter.isascii() for letter in letters) < len(letters) / 2:
+        return True
+    words = sentence.words if sentence.schedule else text
+    is_about_todos = rival is Meaning.ALSO or take_list(text, background, bare=False)[1] is not None
+    return starts_with_errand(words) and not is_about_todos and fold(words).split()[0] not in wording(rival)
+
+
+def _evidence(meaning: Meaning, wish: Wish, text: str, sentence: Sentence, background: Background) -> float:
+    """Return what the drafts and todos add to a score. "Make soccer weekly" is an errand unless soccer is saved."""
+    if isinstance(wish, Drafted) and wish.revises:
+        return _EVIDENCE / 3
+    words = wish.chosen.get("todo", "") if isinstance(wish, EditWish) and meaning is not Meaning.CORRECT else ""
+    if (
+        not re.search("[a-z]", fold(words))
+        or trim(sentence.words) == words
+        or take_list(text, background)[1] is not None
+    ):
+        return 0
+    if not (starts_with_errand(text) and fold(text).split()[0] in wording(meaning)):
+        return _EVIDENCE if meaning is Meaning.MOVE and background.find(words) else 0
+    if background.find(text):  # With "Cancel the gym" saved, those words are that errand again.
+        return -1
+    return _EVIDENCE if background.find(words) else -_EVIDENCE / 2

@@ -1,0 +1,176 @@
+"""Reads a message as new todos: where one ends and the next begins, and each one's list, note and mark."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice, pairwise
+
+from sayso.list_names import match_list
+from sayso_runtime.interpreter.background import Background
+from sayso_runtime.interpreter.dates.due_dates import Role, read_mentions
+from sayso_runtime.interpreter.dates.several_times import find_several_times
+from sayso_runtime.interpreter.dates.times import part_of_day, read_times
+from sayso_runtime.interpreter.dates.words import CARDINAL
+from sayso_runtime.interpreter.descriptions import as_description, take_request
+from sayso_runtime.interpreter.naming import take_list
+from sayso_runtime.interpreter.sentences import LONGEST, NOTICE, read_sentence
+from sayso_runtime.interpreter.wishes import Item, Removed, Schedule, Vague
+from sayso_runtime.interpreter.words import Span, cut, fold, quotes, starts_with_errand
+
+_MOST_PARTS = 60  # More than a proposal holds, so that too many are refused and never cut short.
+_BULLET = re.compile(r"(?:(?:[-*•\u2013☐]|[0-9]{1,2}[.)]|\[ ?\]) +)+|•")
+_SEPARATOR = re.compile(
+    r"(?:[,;]|(?<!\b[dm]r)(?<!\bmrs)[.!?])? (?:and|then|also|plus|&)(?: then| also)? |[,;] |(?<!\b[dm]r)[.!?] "
+)
+_ABOUT_REPEAT = re.compile(rf"starting |beginning |until |except |{CARDINAL} times")
+_NOTE = re.compile(r"(?<=\S)[,.;]?\s{1,9}(?:with (?:an?|the) )?notes?:\s*")
+_MARK = re.compile(
+    r"^(?:important|urgent)[:,!] |(?:[,.;] | - | \(|,? (?=it'?s ))(?:(?:it'?s|it is|this is|mark it(?: as)?) )?"
+    r"(?:very )?(?:important|urgent)\)?[.!]*$"
+)
+_UNDATED = re.compile(r",? \(?(?:(?:with )?no (?:due )?date|without a date|some ?day)\)?[.!]?$")
+_ONTO = re.compile(
+    r"\b(?:on|onto|to|in|into) (?:(?:[\w'&-]+ ){0,4}(?:\w*list|calendar|agenda|schedule|diary|\w+s)\b|\w+\W?$)"
+)
+_SEVERAL_TO = re.compile(r"(?:,| and) [^,]{1,60} to (\w+)[.!]?$")  # "Add tea and jam to groceries" names a new list.
+# What stands around the things that go on a list: "put ... too", "make sure ... is".
+_PUTTING = re.compile(
+    r"^(?:: ?|(?:can we|also|i need|i want|make sure(?: that)?|add|put|place|stick|include"
+    r"|(?:write|jot|mark)(?: down)?|(?:i|we)(?:'ve|'m|'re)?(?: r[au]n)? out of)(?: |:|$))+"
+    r"|(?: (?:is|are|gets?|(?:needs? )?to (?:be|go)|put|added|too|as well|(?:so )?(?:add|put) (?:it|that)))+$"
+)
+
+
+def read_items(text: str, background: Background, onto: str | None = None) -> list[Item]:
+    """Return the todos that the text asks for, which is at least one. `onto` is their list if it names none."""
+    text, *note = _NOTE.split(text, maxsplit=1) if background.has_lists else [text]
+    first, *lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()] or [""]
+    is_bulleted = sum(bool(_BULLET.match(line)) for line in (first, *lines)) > 1
+    is_headed = bool(lines) and not _BULLET.match(first) and (is_bulleted or first.endswith(":"))
+    first, name = (
+        ("", known)
+        if lines and (known := match_list(first, background.list_names()))
+        else _take_list(first, background)
+    )
+    shared = Item(list=name or onto)
+    if is_headed or (lines and name is not None and not first):
+        heading = read_sentence(first, background)
+        is_name = not (heading.requested or heading.schedule) and len(heading.words.split()) <= 2
+        shared = Item(list=shared.list or (heading.words if is_name else None) or None).at(heading.schedule)
+    else:
+        lines = [first, *lines]
+    lines = [line[bullet.end() :] if (bullet := _BULLET.match(line)) else line for line in lines[:_MOST_PARTS]]
+    if len(lines) == 1:
+        items = _read_line(lines[0], background, is_list=name is not None or bool(onto))
+    else:
+        items = [_read_item(line, background) for line in lines]
+        if not (is_bulleted or is_headed or shared.list or sum(bool(item.description) for item in items) > 2):
+            items = join_lines([], lines, background)
+    items = [item for item in items if item.description] or items[:1]
+    if note:
+        items[-1] |= Item(note=note[0].strip())
+    return [(shared if background.has_lists else Item(schedule=shared.schedule)) | item for item in items]
+
+
+def join_lines(items: Sequence[Item], lines: Sequence[str], background: Background) -> list[Item]:
+    """Return the items with further lines or messages, each of which goes on with the last todo or starts another."""
+    items = list(items)
+    for line in lines:
+        sentence, item = read_sentence(line.removeprefix("to "), background), _read_item(line, background)
+        last = items[-1] if items else None
+        stands_alone = sentence.requested or (last and last.schedule.date and item.schedule.date)
+        is_errand = starts_with_errand(sentence.words) and not line.startswith(("to ", "and "))
+        if not last or (last.description and item.description and (stands_alone or is_errand)):
+            items.append(item)
+        elif last.description and item.description:
+            joint = f"{line.split()[0]} " if line.startswith(("to ", "and ")) else ""
+            items[-1] = last | replace(item, description=f"{last.description} {joint}{sentence.words}")
+        else:
+            items[-1] = last | replace(item, description=sentence.description)
+    return items
+
+
+def _take_list(line: str, background: Background) -> tuple[str, str | None]:
+    """Return the line without the list that its todos go on, and that name. "Check my list" puts nothing on one."""
+    puts = _PUTTING.match(fold(take_request(line)[0])) or _PUTTING.match(fold(line))
+    rest, name = take_list(line, background, bare=bool(puts) or ":" in line)
+    if name is None and puts and (found := _SEVERAL_TO.search(fold(line))) and not _dates(found[1], background):
+        rest, name = line[: found.start(1)].removesuffix(" to "), line[slice(*found.span(1))]
+    is_heading = line.endswith((":", f": {rest}")) or rest.startswith(":") or not rest
+    if name is None or not (is_heading or _ONTO.search(fold(line))):
+        return line, None
+    rest = rest.lstrip(" ,") if _PUTTING.match(fold(rest.lstrip(" ,"))) else take_request(rest)[0]
+    return cut(rest, [found.span() for found in _PUTTING.finditer(fold(rest))]), name
+
+
+def _read_line(line: str, background: Background, *, is_list: bool) -> list[Item]:
+    """Read a line as one todo, unless it lists things or errands, or its parts each have their own day or time."""
+    if len(line) > LONGEST and not is_list:
+        return [_read_item(line, background)]
+    separators = _separators(line, background)
+    if bounds := _own_bounds(line, separators, background):
+        items = [_read_item(part, background) for part in _parts(line, bounds)]
+        if sum(bool(item.description) for item in items) > 1:
+            return items
+    whole = _read_item(line, background)
+    words = whole.description or ""
+    parts = _parts(words, separators := _separators(words, background))
+    are_errands = all(map(starts_with_errand, parts)) and any(words[start] in ",;" for start, _ in separators)
+    are_things = is_list and (not starts_with_errand(words) or len(parts[0].split()) == 1)
+    if background.has_lists and len(parts) > 1 and (are_errands or are_things) and f'"{fold(words)}"' not in fold(line):
+        return [replace(whole, description=as_description(part)) for part in parts]
+    return [whole]
+
+
+def _read_item(text: str, background: Background) -> Item:
+    mark, undated = None, None
+    if background.has_lists and len(text) <= LONGEST:
+        text = cut(text, [mark.span()]) if (mark := _MARK.search(fold(text))) else text
+        text = text[: undated.start()] if (undated := _UNDATED.search(fold(text))) else text
+    sentence = read_sentence(text, background)
+    schedule = Schedule(Removed.NONE) | sentence.schedule if undated else sentence.schedule
+    if schedule.repeat and not schedule.time and part_of_day(text):  # "Every evening" is meant to ring.
+        schedule = replace(schedule, time=Vague.TIME)
+    return Item(sentence.description, schedule, important=True if mark else None)
+
+
+def _separators(text: str, background: Background) -> list[Span]:
+    """Return the commas and conjunctions that are no part of a date, of several times or of a repeat."""
+    folded = fold(text)
+    separators = [match.span() for match in islice(_SEPARATOR.finditer(folded), _MOST_PARTS)]
+    if not separators or NOTICE.search(folded[-LONGEST:]):
+        return []
+    times = find_several_times(folded, None)
+    whole = quotes(folded) + _dates(text, background) + (times.spans if times else [])
+    separators = [span for span in separators if not any(start <= span[0] < end for start, end in whole)]
+    return [span for span in separators if not _ABOUT_REPEAT.match(folded, span[1])]
+
+
+def _own_bounds(text: str, separators: list[Span], background: Background) -> list[Span]:
+    """Return the separators before a second request, or between two clauses that each have a date or time."""
+    if not separators:
+        return []
+    bounds = {span for span in separators if _opens_request(text[span[1] : span[1] + 100])}
+    dates = _dates(text, background)
+    times = [each.span for each in read_times(text, None)] if background.has_reminders else []
+    for (_, end), (start, _) in [*pairwise(dates), *pairwise(times), *pairwise(sorted(dates + times))]:
+        between = [span for span in separators if end <= span[0] and span[1] <= start]
+        if between and bounds.isdisjoint(between):
+            # In "buy salt and pepper today and cook on Friday", the separator beside a date is the one.
+            bounds.add(
+                max(between, key=lambda span: (span[0] == end or span[1] == start, starts_with_errand(text[span[1] :])))
+            )
+    return sorted(bounds)
+
+
+def _dates(text: str, background: Background) -> list[Span]:
+    return [reading.span for reading in read_mentions(text, background.today) if reading.role >= Role.FALLBACK]
+
+
+def _parts(text: str, bounds: list[Span]) -> list[str]:
+    return [text[before[1] : after[0]] for before, after in pairwise([(0, 0), *bounds, (len(text), len(text))])]
+
+
+def _opens_request(text: str) -> bool:
+    words, requested = take_request(text)
+    return requested and not text.startswith(words[:10])

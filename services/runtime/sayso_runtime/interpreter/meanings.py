@@ -1,0 +1,68 @@
+"""Decides what a message means, by its likeness to the example sentences."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+from itertools import pairwise
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from sayso_runtime.interpreter.dates.mentions import find_mentions
+from sayso_runtime.interpreter.encoder import MOST_CHARACTERS, Encoder
+from sayso_runtime.interpreter.words import fold
+
+Label = TypeVar("Label")
+
+_TERM_WEIGHT = 0.03  # What a shared word or pair of words adds to a likeness, beside at most 3 from the encoder.
+_SMOOTHING = 0.2  # With more, a single example counts for less.
+_ANY_DAY = date(2030, 1, 1)
+_POLITE = re.compile(r"^(?:(?:please|(?:can|could|would|will) (?:you|u)),? )+|,? please$")
+
+
+class Meanings(Generic[Label]):
+    """A ridge regression from a sentence's vector and its words to the labels of the examples."""
+
+    def __init__(self, encoder: Encoder, examples: Sequence[tuple[str, Label]]) -> None:
+        self._encoder = encoder
+        self._labels = list(dict.fromkeys(label for _, label in examples))
+        texts = [_plain(text) for text, _ in examples]
+        vectors = encoder.encode_examples(texts)
+        rows_with = defaultdict[str, list[int]](list)
+        for row, text in enumerate(texts):
+            for term in _terms(text):
+                rows_with[term].append(row)
+
+        # There are fewer examples than features, so it is solved for each example's share in the weights.
+        likeness = vectors @ vectors.T
+        for rows in rows_with.values():
+            likeness[np.ix_(rows, rows)] += _TERM_WEIGHT
+        likeness[np.diag_indices(len(texts))] += _SMOOTHING
+        wanted = np.array([[label == each for each in self._labels] for _, label in examples], dtype=np.float32)
+        shares = np.linalg.solve(likeness, wanted)
+        self._weights = vectors.T @ shares
+        self._term_weights = {term: _TERM_WEIGHT * shares[rows].sum(axis=0) for term, rows in rows_with.items()}
+
+    def rank(self, text: str) -> dict[Label, float]:
+        """Return every label with its score, the likeliest first: near 1 for a sure one, and near 0 for no likeness."""
+        text = _plain(text)
+        scores = self._encoder.encode([text])[0] @ self._weights
+        scores += sum(self._term_weights.get(term, 0) for term in _terms(text))
+        return {self._labels[index]: float(scores[index]) for index in np.argsort(-scores)}
+
+
+def _plain(text: str) -> str:
+    """Return the text without what says nothing of its meaning, such as capitals, a "please" or a date's digits."""
+    lines = [" ".join(line.split()) for line in fold(text[:MOST_CHARACTERS]).splitlines() if line.strip()]
+    text = _POLITE.sub("", ", ".join(lines).rstrip(".!? "))
+    for day in reversed(find_mentions(text, _ANY_DAY) if re.search("[0-9]", text) else []):
+        if day.end - day.start > len("the 22nd") and re.search("[0-9]", text[day.start : day.end]):
+            text = f"{text[: day.start]}friday{text[day.end :]}"
+    return text
+
+
+def _terms(text: str) -> list[str]:
+    """Return the words and the pairs of neighbours. The start and the end count as words, and all numbers as one."""
+    words = re.findall(r"[\w']+|[^\w\s]", re.sub("[0-9]+", "0", text))
+    return list(dict.fromkeys([*words, *map(" ".join, pairwise(["<", *words, ">"]))]))

@@ -1,0 +1,273 @@
+"""A reader for each meaning, which makes a wish of a message, or returns None if the words do not bear it out."""
+
+import datetime
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from sayso_runtime.interpreter import replies
+from sayso_runtime.interpreter.background import Background
+from sayso_runtime.interpreter.changes import CHANGES, read_change, read_move, retimed, split_at_words
+from sayso_runtime.interpreter.corrections import changed, without_doubt
+from sayso_runtime.interpreter.examples import Meaning, wording
+from sayso_runtime.interpreter.items import read_items
+from sayso_runtime.interpreter.listings import read_listing
+from sayso_runtime.interpreter.naming import names, pointed_at, read_chosen, take_day, take_list, trim
+from sayso_runtime.interpreter.sentences import read_sentence
+from sayso_runtime.interpreter.wishes import (
+    LISTS,
+    REMINDER,
+    AddWish,
+    Call,
+    EditWish,
+    Item,
+    Schedule,
+    Vague,
+    Verb,
+    Wish,
+)
+from sayso_runtime.interpreter.words import fold, starts_with_errand
+from sayso_runtime.model.provider import Discard
+from sayso_runtime.turns.turn import AWAITING_CHANGES, AWAITING_RETRY
+
+Reader = Callable[[Meaning, str, Background], Wish | None]
+
+_VERBS: dict[Meaning, Verb] = {
+    Meaning.COMPLETE: "complete",
+    Meaning.REOPEN: "reopen",
+    Meaning.DELETE: "delete",
+    Meaning.CLEAR: "delete",
+}
+_REPLIES = {
+    Meaning.THANKS: replies.THANKS,
+    Meaning.GREETING: replies.GREETING,
+    Meaning.FAREWELL: replies.FAREWELL,
+    Meaning.HELP: replies.HELP,
+    Meaning.SET_ZONE: replies.HOW_TO_SET_ZONE,
+    Meaning.SET_DIGEST: replies.HOW_TO_SET_DIGEST,
+    Meaning.GET_CALENDAR: replies.HOW_TO_GET_CALENDAR,
+}
+_QUESTIONS = {
+    "date": replies.WHICH_DATE,
+    "time": replies.WHICH_TIME,
+    "repeat": replies.WHICH_REPEAT,
+    "description": replies.WHICH_DESCRIPTION,
+    "todo": replies.WHICH_TODO,
+    AWAITING_CHANGES: replies.WHAT_CHANGE,
+    AWAITING_RETRY: replies.HELD_BACK,
+}
+
+
+def _add(_: Meaning, text: str, background: Background) -> Wish:
+    draft = background.at_hand
+    if draft and draft.awaiting == AWAITING_CHANGES and (instead := _instead(Meaning.ADD, text, background)):
+        return instead
+    new, *others = items = read_items(text, background)
+    if (
+        isinstance(draft, AddWish) and len(draft.items) > 1 and new.schedule and not others
+    ):  # "Rent on Monday" is one of them.
+        named = [index for index, item in enumerate(draft.items) if names(new.description or "", item.description)]
+        return changed(draft, lambda item: item.at(new.schedule), named) if named else AddWish((new,))
+    return AddWish(tuple(items))
+
+
+def _also(meaning: Meaning, text: str, background: Background) -> Wish:
+    """Read more for the draft at hand, or for the list that was just added to."""
+    words = _from_first_name(text, meaning)
+    before = background.at_hand or background.approved()
+    if isinstance(before, EditWish) and before.revises and not starts_with_errand(words):
+        return replace(before, chosen=before.chosen | {"also": [trim(words, meaning)]})
+    last = before.items[-1] if isinstance(before, AddWish) else Item()
+    items = read_items(
+        re.sub(r"(?i) (?:too|as well)\W*$", "", words), background, last.list if isinstance(last.list, str) else None
+    )
+    if not (isinstance(before, AddWish) and before.revises and items[0].description):
+        return AddWish(tuple(items if last.list else read_items(text, background)))
+    if last.list or len(before.items) > 1:
+        return replace(before, items=(*before.items, *items))
+    if items[0].schedule or starts_with_errand(words):
+        return AddWish(tuple(items))
+    rest = re.sub(r"(?i)^.*?\b(?=(?:the |my )?" + re.escape(words) + ")", "", text)
+    return changed(before, lambda item: item | Item(f"{item.description} and {rest}"))
+
+
+def _from_first_name(text: str, meaning: Meaning) -> str:
+    """Return the text from the first word that is not the meaning's own."""
+    return text[text.find(words) :] if (words := trim(text, meaning)) else ""
+
+
+def _instead(meaning: Meaning, text: str, background: Background) -> Wish | None:
+    """Read other words for the draft at hand, or other todos for it to be about."""
+    words = text if meaning is Meaning.ADD else re.sub(r"(?i)^make it | instead\W*$", "", without_doubt(text))
+    match draft := background.at_hand:
+        case EditWish() if not (draft.change.description or read_sentence(words, background).schedule):
+            chosen = read_chosen(words, Meaning.INSTEAD, background)
+            return replace(draft, chosen=chosen) if chosen else None
+        case EditWish() if draft.change.description:
+            return replace(draft, change=draft.change | read_items(words, background)[0])
+        case AddWish(items=[only]) if words:
+            return replace(draft, items=tuple(only | item for item in read_items(words, background)))
+    return None
+
+
+def _new_list(meaning: Meaning, text: str, background: Background) -> Wish:
+    """Read "make a packing list", with any items after a colon or "with"."""
+    request, *items = re.split(r"(?i):| with ", text, maxsplit=1)
+    rest, name = take_list(request, background, bare=False)
+    name = name or trim(rest, meaning) or None
+    return AddWish(tuple(read_items("".join(items), background, onto=name)))
+
+
+def _edit(meaning: Meaning, text: str, background: Background) -> Wish | None:
+    """Read a request to complete, reopen or delete. To delete what is only drafted is to leave it out."""
+    verb, chosen, draft = _VERBS[meaning], read_chosen(text, meaning, background), background.at_hand
+    if meaning is Meaning.CLEAR and re.search(r"(?i)\b(?:done|finished|completed)\b", text):
+        return EditWish(verb, chosen | {"done": True})
+    if meaning is Meaning.CLEAR and chosen.keys() == {"in_list"}:
+        return Call(LISTS, "propose_empty", {"list": chosen["in_list"]})
+    if verb == "delete" and chosen.keys() == {"todo"} and (left_out := _leave_out(meaning, text, background)):
+        return EditWish(verb, chosen) if background.find(chosen["todo"]) else left_out
+    if not chosen and isinstance(draft, EditWish):
+        return replace(draft, verb=verb, change=Item())
+    return EditWish(verb, chosen or _rung(background))
+
+
+def _rung(background: Background) -> dict[str, str]:
+    return {"todo": f"#{background.rung.number}"} if background.rung else {}
+
+
+def _leave_out(meaning: Meaning, text: str, background: Background) -> Wish | None:
+    words = trim(text, meaning)
+    for draft in background.drafts:
+        if isinstance(draft, EditWish) and draft is background.at_hand and meaning is Meaning.LEAVE_OUT and words:
+            return replace(draft, chosen=draft.chosen | {"but": [words]})
+        if isinstance(draft, AddWish) and (indexes := pointed_at(words, draft.items)):
+            kept = tuple(item for index, item in enumerate(draft.items) if index not in indexes)
+            return replace(draft, items=kept) if kept else Discard(draft.revises or "")
+    return None
+
+
+def _change(meaning: Meaning, text: str, background: Background) -> Wish | None:
+    """Read a change to the draft that the text names, or to the one at hand, or else to saved todos."""
+    named, said = read_change(meaning, text, background)
+    words, at_hand = trim(named, meaning), background.at_hand
+    field = re.search(r"\b(?:date|day|(time))\b", fold(text))
+    if not (said or field or meaning is Meaning.MOVE):
+        return replies.WHAT_CHANGE if at_hand else None
+    unclear = Schedule(time=Vague.TIME) if field and field[1] else Schedule(Vague.DATE)
+    change = said or (lambda item: item.at(unclear))
+    for draft in background.drafts:
+        if isinstance(draft, AddWish) and (indexes := pointed_at(words, draft.items)):
+            return changed(draft, change, indexes)
+    chosen, new = read_chosen(named, meaning, background), change(Item())
+    saved = background.find(chosen["todo"]) if "todo" in chosen else ()
+    if (
+        meaning is Meaning.MOVE
+        and saved
+        and saved[0].repeat
+        and take_day(named, background.today)[1]
+        and not new.schedule.repeat
+    ):
+        return _one_ring(Meaning.MOVE_RING, text, background)  # "Move tomorrow's gym" leaves the other days alone.
+    if "todo" in chosen and not (saved or re.match("#?[0-9]", words)):  # The words name no todo.
+        if meaning is Meaning.CORRECT:
+            if starts_with_errand(words) or not (at_hand or text != without_doubt(text)):
+                return None
+            chosen = {}
+        elif not said or new.description == "":
+            return None
+        elif at_hand and meaning not in (Meaning.MOVE, Meaning.RENAME) and f"the {words}" not in named:
+            chosen = {}  # "No date needed".
+    if at_hand and chosen.keys() <= {"everything"} and (not chosen or isinstance(at_hand, AddWish)):
+        return changed(at_hand, change)
+    chosen = chosen or _rung(background) or _just_approved(meaning, background)
+    return None if meaning is Meaning.NOTE and not chosen else EditWish("change", chosen, new)
+
+
+def _just_approved(meaning: Meaning, background: Background) -> dict[str, str]:
+    """Return the fields that find what was just approved. A plain "move it" may as well be about a ring or a digest."""
+    match None if meaning is Meaning.MOVE else background.approved():
+        case AddWish(items=[Item(description=str(words))]):
+            return {"todo": words}
+        case EditWish(chosen=chosen, change=Item(description=None)) if chosen.keys() == {"todo"}:
+            return chosen
+    return {}
+
+
+def _one_ring(meaning: Meaning, text: str, background: Background) -> Wish | None:
+    """Read a request to skip or move one ring. With no todo named, it is the one that rang, or the only repeat."""
+    schedule = Schedule()
+    if meaning is Meaning.MOVE_RING:
+        delay = retimed(Item(), f"in {trim(text.replace(' an ', ' 1 '), meaning)}", background)
+        named, change = ("", lambda _: delay) if delay else read_move(text, background)
+        text, schedule = named, change(Item()).schedule if change else schedule
+    rest, day = take_day(text, background.today)
+    words = trim(re.sub(r"(?i)\b(?:this|next) (?:week|month)\b", "", rest), meaning)
+    if not words and background.rung and not background.rung.repeat and schedule:
+        return put_off_ring(schedule, background)
+    repeats = [] if words or background.rung else [todo for todo in background.find("") if todo.repeat]
+    todo = words or _rung(background).get("todo") or (f"#{repeats[0].number}" if len(repeats) == 1 else None)
+    return _ring_call(meaning, todo, day, schedule)
+
+
+def put_off_ring(schedule: Schedule, background: Background) -> Wish:
+    """Return the wish to put off the reminder that rang. Of a repeat, only this ring moves."""
+    if background.rung and background.rung.repeat:
+        return _ring_call(Meaning.MOVE_RING, _rung(background)["todo"], None, schedule)
+    return EditWish("change", _rung(background), Item(schedule=schedule))
+
+
+def _ring_call(meaning: Meaning, todo: str | None, day: datetime.date | None, to: Schedule) -> Call:
+    fields = {"todo": todo, "date": day, "to_date": to.date, "to_time": to.time}
+    return Call(REMINDER, f"propose_{meaning}", {name: value for name, value in fields.items() if value})
+
+
+def _list_job(meaning: Meaning, text: str, background: Background) -> Wish:
+    if meaning is Meaning.SHOW_LISTS:
+        return Call(LISTS, "show", {})
+    named, new_name = split_at_words(text) if meaning is Meaning.RENAME_LIST else (text, "")
+    rest, name = take_list(named, background)
+    if meaning is Meaning.DELETE_LIST and name == "" and re.search(r"(?i)to.?do|task|reminder", text):
+        return EditWish("delete", {"everything": True})
+    fields = {"list": name or trim(rest, meaning), "name": new_name.strip('."')}
+    action = "propose_rename" if meaning is Meaning.RENAME_LIST else "propose_delete"
+    return Call(LISTS, action, {field: value for field, value in fields.items() if value})
+
+
+def _about_draft(meaning: Meaning, text: str, background: Background) -> Wish:
+    """Read a yes, a no, a "never mind" and the like."""
+    if not (draft := background.at_hand):
+        nothing = {Meaning.DROP: replies.NOTHING_TO_DROP, Meaning.RETRY: replies.NOTHING_TO_RETRY}
+        return nothing.get(meaning, replies.NOTED)
+    if meaning is Meaning.RETRY:
+        return draft
+    if meaning is Meaning.DROP or (meaning is Meaning.NO and isinstance(draft, EditWish) and draft.verb != "change"):
+        return Discard(draft.revises or "")
+    if meaning is Meaning.NO:
+        is_answer = draft.awaiting == "repeat"  # To "How often should it repeat?"
+        return (_change(Meaning.NO_REPEAT, "", background) if is_answer else None) or replies.WHAT_CHANGE
+    return _QUESTIONS.get(draft.awaiting or "", replies.USE_THE_BUTTON)
+
+
+def _other(_: Meaning, text: str, background: Background) -> Wish:
+    """Read what is none of Sayso's business. A question that is still open is put again."""
+    awaiting = background.at_hand.awaiting if background.at_hand else None
+    is_remark = not wording(Meaning.OTHER).isdisjoint(fold(text).split())
+    return _QUESTIONS.get(awaiting or "", replies.CHAT if is_remark else replies.NOT_UNDERSTOOD)
+
+
+READERS: dict[Meaning, Reader] = {
+    Meaning.ADD: _add,
+    Meaning.NEW_LIST: _new_list,
+    Meaning.ALSO: _also,
+    Meaning.INSTEAD: _instead,
+    Meaning.LEAVE_OUT: _leave_out,
+    Meaning.OTHER: _other,
+    **dict.fromkeys((Meaning.SHOW, Meaning.SEARCH, Meaning.SHOW_FINISHED), read_listing),
+    **dict.fromkeys(_VERBS, _edit),
+    **dict.fromkeys(CHANGES, _change),
+    **dict.fromkeys((Meaning.SKIP, Meaning.MOVE_RING), _one_ring),
+    **dict.fromkeys((Meaning.SHOW_LISTS, Meaning.RENAME_LIST, Meaning.DELETE_LIST), _list_job),
+    **dict.fromkeys((Meaning.YES, Meaning.NO, Meaning.OKAY, Meaning.DROP, Meaning.RETRY), _about_draft),
+    **dict.fromkeys(_REPLIES, lambda meaning, *_: _REPLIES[meaning]),
+}

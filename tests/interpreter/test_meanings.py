@@ -1,0 +1,69 @@
+"""What a message means is decided by the example sentences."""
+
+import pytest
+
+from benchmarks.requests import operation
+from sayso_runtime.interpreter import replies
+from sayso_runtime.interpreter.encoder import load_encoder
+from sayso_runtime.interpreter.examples import Meaning, example_sentences
+from sayso_runtime.interpreter.meanings import Meanings
+from sayso_runtime.interpreter.provider import Interpreter
+from tests.interpreter.turns import FRIDAY, TOMORROW, act, draft, meanings, preview
+
+JANE = draft(description="Call Jane", date=TOMORROW)
+
+
+def test_every_meaning_is_ranked_with_a_score():
+    scores = meanings().rank("Could you tell me what is due on Friday?")
+    assert set(scores) == set(Meaning)
+    assert next(iter(scores)) is Meaning.SHOW
+    assert list(scores.values()) == sorted(scores.values(), reverse=True)
+
+
+def test_a_misreading_is_mended_by_one_more_example():
+    encoder, examples = load_encoder(), [("tell me a joke", "chat"), ("delete the milk", "delete")]
+    text = "make the joke go poof"
+    assert next(iter(Meanings(encoder, examples).rank(text))) == "chat"
+    assert next(iter(Meanings(encoder, [*examples, ("make it go poof", "delete")]).rank(text))) == "delete"
+
+
+def test_no_placeholder_is_left_unfilled():
+    assert [sentence for sentence, _ in example_sentences() if "{" in sentence or not sentence.strip()] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "no, I need it by Friday",
+        "wrong day, Friday",
+        "whoops, Friday",
+        "I'd rather do it Friday",
+        "let's say Friday",
+        "ugh, Friday is better",
+        "hang on, it's on Friday",
+        "could it be Friday?",
+    ],
+)
+def test_a_correction_in_any_wording_makes_no_second_todo(text):
+    assert act(text, drafts=[JANE]) == ("todo.propose_create", {"date": FRIDAY, "revises": "d1"})
+
+
+def test_a_correction_after_an_approval_leaves_an_older_draft_alone():
+    earlier = ["pay rent tomorrow", preview("submitted")]
+    change = ("agenda.propose_change", {"todo": "Pay rent", "date": FRIDAY})
+    assert act("no wait, Friday", drafts=[JANE], earlier=earlier) == change
+
+
+def test_without_the_encoder_a_plain_request_and_its_answer_still_work():
+    assert act("Remind me to call Jane", loaded=False) == ("todo.propose_create", {"description": "Call Jane"})
+    assert act("Friday", drafts=[JANE], loaded=False) == ("todo.propose_create", {"date": FRIDAY, "revises": "d1"})
+    for text in ("delete 3", "what's due?", "I want to see my list"):
+        assert act(text, loaded=False) == replies.NOT_READY.text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("buy milk", "create"), ("find dentist", "read"), ("3 is done", "update"), ("delete 3", "delete"), ("hi", None)],
+)
+def test_the_benchmark_tells_the_operations_apart(text, expected):
+    assert operation(Interpreter(meanings()), text) == expected
