@@ -66,7 +66,8 @@ class Somebody:
         return finish_attempts(self.executor, endings)
 
     def do(self, action, **fields):
-        assert self.finish(ending := self.approve(action, **fields)) == ["finished"]
+        ending = self.approve(action, **fields)
+        assert self.finish(ending) == ["finished"]
         return ending
 
     def add(self, count, **values):
