@@ -3,7 +3,6 @@
 import contextlib
 import json
 import socket
-import socketserver
 import ssl
 import threading
 import time
@@ -92,8 +91,8 @@ class Server:
         self._respond, self._tls = respond, tls
         self._open, self._crashes = set(), []
         self._is_up = False
-        self._listener = _Listener(0, self._serve)
-        self.port = self._listener.server_address[1]
+        self._listener = _bound(0)
+        self.port = self._listener.getsockname()[1]
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
 
     def __enter__(self):
@@ -102,23 +101,25 @@ class Server:
 
     def __exit__(self, *_):
         self.down()
-        self._listener.server_close()
+        self._listener.close()
         if self._crashes:
             raise self._crashes[0]
 
     def up(self):
         if not self._is_up:
             self._is_up = True
-            self._listener.server_activate()
-            threading.Thread(target=self._listener.serve_forever, args=[0.02], daemon=True).start()
+            self._listener.listen(1024)
+            self._accepting = threading.Thread(target=self._accept, daemon=True)
+            self._accepting.start()
 
     def down(self):
         """Drop every connection and refuse new ones, keeping the port."""
         if self._is_up:
             self._is_up = False
-            self._listener.shutdown()
-            self._listener.server_close()
-            self._listener = _Listener(self.port, self._serve)
+            socket.create_connection(("127.0.0.1", self.port)).close()  # Wakes the thread that accepts.
+            self._accepting.join()
+            self._listener.close()
+            self._listener = _bound(self.port)
             self.drop_connections()
 
     def drop_connections(self):
@@ -138,7 +139,18 @@ class Server:
         """What to show when a wait fails."""
         return ""
 
-    def _serve(self, connection, address, _listener):
+    def _accept(self):
+        while True:
+            try:
+                connection, address = self._listener.accept()
+            except ConnectionAbortedError:
+                continue
+            if not self._is_up:
+                connection.close()
+                return
+            threading.Thread(target=self._serve, args=[connection, address], daemon=True).start()
+
+    def _serve(self, connection, address):
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if self._tls:
             connection = self._tls.wrap_socket(connection, server_side=True, do_handshake_on_connect=False)
@@ -158,14 +170,12 @@ class Server:
                 connection.close()
 
 
-class _Listener(socketserver.ThreadingTCPServer):
-    allow_reuse_address = True
-    daemon_threads = True
-    request_queue_size = 1024
-
-    def __init__(self, port, serve):
-        super().__init__(("127.0.0.1", port), serve, bind_and_activate=False)
-        self.server_bind()
+def _bound(port):
+    """Return a socket that holds the port, and refuses connections until it listens."""
+    listener = socket.socket()
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    listener.bind(("127.0.0.1", port))
+    return listener
 
 
 class _Handler(BaseHTTPRequestHandler):
