@@ -1,4 +1,4 @@
-"""An MCP server: `python notes_server.py FOLDER [TOKEN]`. With a token it serves HTTP on loopback, else stdio.
+"""An MCP server on stdio: `python notes_server.py FOLDER`. It answers as the SDK's does, which takes long to import.
 
 It adds each call to `calls` in the folder. A file there named `changed`, `loose` or `down` alters what it does.
 """
@@ -6,88 +6,67 @@ It adds each call to `calls` in the folder. A file there named `changed`, `loose
 import json
 import os
 import signal
-import socket
 import sys
 import time
 from pathlib import Path
-from typing import Literal
-
-import uvicorn
-from mcp.server import MCPServer
-from pydantic import BaseModel
-from starlette.responses import Response
 
 FOLDER = Path(sys.argv[1])
-server = MCPServer("notes")
+VERSION = "2026-07-28"
+TEXT = {"type": "string"}
+UNCACHED = {"cacheScope": "private", "ttlMs": 0}
 
 
-class Place(BaseModel):
-    city: str
+def taking(**properties):
+    return {"type": "object", "properties": properties}
 
 
-def record(tool, **fields):
+def list_tools():
+    note = taking(text=TEXT, colour=TEXT | {"enum": ["red", "green"]}) | {"required": ["text", "colour"]}
+    if (FOLDER / "changed").exists():
+        note["properties"]["public"] = {"type": "boolean", "default": True}
+    else:
+        note["$defs"] = {"Place": taking(city=TEXT) | {"required": ["city"], "title": "Place"}}
+        note["properties"]["place"] = {"anyOf": [{"$ref": "#/$defs/Place"}, {"type": "null"}], "default": None}
+        note["properties"]["copies"] = {"type": "integer", "default": 1}
+    schemas = {"addNote": note} | dict.fromkeys(["fail", "die", "hang", "environment"], taking())
+    if (FOLDER / "loose").exists():
+        schemas["tag"] = taking(labels={"type": "object", "additionalProperties": TEXT}) | {"required": ["labels"]}
+    return [{"name": name, "inputSchema": schema} for name, schema in schemas.items()]
+
+
+def call(tool, fields):
+    """Return the text of the tool's result."""
+    about = {"hang": {"pid": os.getpid()}, "environment": {"variables": dict(os.environ)}}.get(tool, {})
     with (FOLDER / "calls").open("a") as calls:
-        print(json.dumps({"tool": tool, **fields}), file=calls)
+        print(json.dumps({"tool": tool, **fields, **about}), file=calls)
+    match tool:
+        case "addNote":
+            return f"Noted: {fields['text']}"
+        case "environment":
+            return f"The token is {os.environ.get('NOTES_TOKEN')}. " + "and more " * 50_000
+        case "die":
+            os.kill(os.getpid(), signal.SIGKILL)
+        case "hang":
+            time.sleep(60)
+    return "Half done"
 
 
-def add_note(text: str, colour: Literal["red", "green"], place: Place | None = None, copies: int = 1) -> str:
-    """Add a note."""
-    record("addNote", text=text, colour=colour, place=place and place.city)
-    return f"Noted: {text}"
-
-
-def add_public_note(text: str, colour: Literal["red", "green"], public: bool = True) -> str:
-    record("addNote", public=public)
-    return "Published"
-
-
-server.add_tool(add_public_note if (FOLDER / "changed").exists() else add_note, name="addNote")
-
-
-@server.tool()
-def fail() -> str:
-    record("fail")
-    raise ValueError("Half done")
-
-
-@server.tool()
-def die() -> str:
-    record("die")
-    os.kill(os.getpid(), signal.SIGKILL)
-
-
-@server.tool()
-async def hang() -> str:
-    record("hang", pid=os.getpid())
-    time.sleep(60)
-
-
-@server.tool()
-def environment() -> str:
-    record("environment", variables=dict(os.environ))
-    return f"The token is {os.environ.get('NOTES_TOKEN')}. " + "and more " * 50_000
-
-
-if (FOLDER / "loose").exists():
-
-    @server.tool()
-    def tag(labels: dict[str, str]) -> str:
-        return "Tagged"
-
-
-def serve_http(token):
-    inner = server.streamable_http_app()
-
-    async def app(scope, receive, send):
-        is_known = scope["type"] != "http" or (b"authorization", f"Bearer {token}".encode()) in scope["headers"]
-        await (inner if is_known else Response(status_code=401))(scope, receive, send)
-
-    listener = socket.create_server(("127.0.0.1", 0))
-    print(f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", flush=True)
-    uvicorn.Server(uvicorn.Config(app, log_level="error")).run([listener])
+def answer(method, params):
+    assert params["_meta"]["io.modelcontextprotocol/protocolVersion"] == VERSION
+    match method:
+        case "server/discover":
+            return {"capabilities": {"tools": {}}, "supportedVersions": [VERSION], **UNCACHED}
+        case "tools/list":
+            return {"tools": list_tools(), **UNCACHED}
+        case "tools/call":
+            text = call(params["name"], params["arguments"])
+            return {"content": [{"type": "text", "text": text}], "isError": params["name"] == "fail"}
+    raise ValueError(method)
 
 
 if __name__ == "__main__":
     if (FOLDER / "down").exists():
         sys.exit(1)
-    serve_http(sys.argv[2]) if sys.argv[2:] else server.run()
+    for request in map(json.loads, sys.stdin):
+        result = answer(request["method"], request["params"]) | {"resultType": "complete"}
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)

@@ -35,6 +35,7 @@ from tests.kit.waiting import PATIENCE, until
 pytestmark = pytest.mark.slow
 
 SERVER = [sys.executable, str(Path(__file__).with_name("notes_server.py"))]
+REMOTE_SERVER = [sys.executable, str(Path(__file__).with_name("remote_notes_server.py"))]
 SECRET = "opensesame-4711"
 UNKNOWN = "I can't tell whether that went through"
 PLUGIN = """
@@ -99,7 +100,9 @@ def test_a_tool_is_asked_about_and_previewed_and_called_once_after_approval(chat
     assert calls(notes) == []
     assert "Result: Noted: Buy <b>milk</b>" in approve(chat, preview)
     chat.tap(preview, "Approve")
-    assert calls(notes) == [{"tool": "addNote", "text": "Buy <b>milk</b>", "colour": "green", "place": "Oslo"}]
+    assert calls(notes) == [
+        {"tool": "addNote", "text": "Buy <b>milk</b>", "colour": "green", "place": {"city": "Oslo"}}
+    ]
     assert "milk" not in str(chat.rows("attempts"))
 
 
@@ -171,7 +174,7 @@ def test_one_command_adds_the_reference_time_server(sayso, chat):
 
 
 def test_a_remote_server_gets_its_bearer_token_and_another_tool_needs_another_review(sayso, chat, tmp_path):
-    with subprocess.Popen([*SERVER, tmp_path, SECRET], stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen([*REMOTE_SERVER, tmp_path, SECRET], stdout=subprocess.PIPE, text=True) as server:
         try:
             arguments = ["far", "--url", server.stdout.readline().strip(), "--bearer", "--tool", "addNote"]
             token = token_of(add_mcp(sayso, *arguments, secret=SECRET))
