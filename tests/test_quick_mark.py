@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from sayso_cli.stores import Redis
-from tests.kit.installation import SAYSO
+from tests.kit.commands import SAYSO
 
 
 def test_a_test_that_uses_a_database_through_another_fixture_is_not_quick(request, database_url):

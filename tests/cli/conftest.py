@@ -2,17 +2,14 @@ import contextlib
 import os
 import re
 import subprocess
-import sys
-from pathlib import Path
 
 import psutil
 import pytest
 from sqlalchemy import NullPool
 
 from sayso_shared.db.database import create_engine
+from tests.kit.commands import SAYSO, Command, run_command
 from tests.kit.waiting import free_port, until
-
-SAYSO = str(Path(sys.executable).with_name("sayso"))
 
 
 def is_alive(process):
@@ -34,7 +31,7 @@ class Shell(contextlib.ExitStack):
         return os.environ | {f"SAYSO_{name.upper()}": str(value) for name, value in (self.settings | settings).items()}
 
     def run(self, *arguments, **settings):
-        return subprocess.run([SAYSO, *arguments], env=self.env(**settings), capture_output=True, text=True)
+        return run_command(arguments, self.env(**settings))
 
     def output(self, *arguments, **settings):
         done = self.run(*arguments, **settings)
@@ -46,15 +43,19 @@ class Shell(contextlib.ExitStack):
         assert (done.returncode > 0, done.stdout, done.stderr.count("\n")) == (True, "", 1), done
         return done.stderr
 
-    def spawn(self, *arguments):
+    def spawn(self, *arguments, forked=True):
         with self.log.open("wb") as log:
-            process = subprocess.Popen([SAYSO, *arguments], env=self.env(), stdout=log, stderr=log)
+            if forked:
+                process = Command(arguments, self.env(), self.log)
+            else:
+                process = subprocess.Popen([SAYSO, *arguments], env=self.env(), stdout=log, stderr=log)
         self.callback(process.wait)
         self.callback(process.terminate)
         return process
 
     def up(self, *options):
-        process = self.spawn("up", *options)
+        """Start the real program, and not a fork."""
+        process = self.spawn("up", *options, forked=False)
         self.wait_for("Sayso is up")
         return process
 

@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-import subprocess
 
 import pytest
 from typer.testing import CliRunner
@@ -18,7 +17,7 @@ from tests.fakes.model_scripts import fails
 from tests.fakes.server import Server, answer
 from tests.fakes.telegram_faults import refuse
 from tests.kit.commands import run_command
-from tests.kit.installation import SAYSO, Installation
+from tests.kit.installation import Installation
 from tests.kit.stores import sql
 from tests.kit.waiting import free_port
 
@@ -36,7 +35,7 @@ def test_init_leads_to_a_linked_bot_that_the_doctor_finds_well(tmp_path, monkeyp
         sayso.telegram.api.webhook_url = "http://127.0.0.1/old"
         answers = ["not a token", "1:revoked", sayso.telegram.token, "", "Mars/Base", "Asia/Tokyo", "y"]
         env = sayso.env | {"SAYSO_TIMEZONE": "UTC"}
-        done = subprocess.run([SAYSO, "init"], env=env, input="\n".join(answers) + "\n", capture_output=True, text=True)
+        done = run_command(["init"], env, "\n".join(answers) + "\n")
         assert done.returncode == 0, done.stderr
         for said in ("must be a token", "refuses", "is @sayso_bot", "such as Europe", "Unset SAYSO_TIMEZONE"):
             assert said in done.stdout

@@ -12,7 +12,7 @@ from sqlalchemy import insert
 
 from sayso_shared.db.tables import tasks
 from sayso_shared.people.people import add_person
-from tests.cli.conftest import SAYSO
+from tests.kit.commands import SAYSO
 
 FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1"]
 TEXTS = ['say "ü", 🙂\nagain', "a;=1+1;b", "C:\\New"]

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from sayso_cli.main import app
 from sayso_cli.stores.programs import program
-from tests.kit.installation import SAYSO
+from tests.kit.commands import SAYSO, Command
 from tests.kit.stores import sql
 from tests.kit.waiting import free_port
 
@@ -61,6 +61,7 @@ class Project:
         return os.environ | given
 
     def start(self, service):
+        """As the real program, so that a service has only what it imports itself."""
         command = self.services[service]["command"]
         if service == "redis":
             command = [program(command[0]), *command[1:], "--bind", "127.0.0.1", "--port", str(self.redis_port)]
@@ -68,6 +69,14 @@ class Project:
             command = [SAYSO, *command]
         with (self.sayso.folder / "sayso.log").open("ab") as log:
             process = subprocess.Popen(command, env=self.environment(service), stdout=log, stderr=log)
+        self.sayso.callback(process.wait)
+        self.sayso.callback(process.kill)
+        return process
+
+    def fork(self, service, arguments=None):
+        """Start a `sayso` command, by default the service's own, at less cost than `start`."""
+        arguments = arguments or self.services[service]["command"]
+        process = Command(arguments, self.environment(service), self.sayso.folder / "sayso.log")
         self.sayso.callback(process.wait)
         self.sayso.callback(process.kill)
         return process
@@ -85,7 +94,7 @@ class Project:
 
     def start_health_check(self, service):
         _, _, *arguments = self.services[service]["healthcheck"]["test"]
-        return subprocess.Popen([SAYSO, *arguments], env=self.environment(service))
+        return self.fork(service, arguments)
 
     def connect(self, service):
         return psycopg.connect(self.environment(service)["SAYSO_DATABASE_URL"], autocommit=True)

@@ -77,9 +77,10 @@ def project(tmp_path_factory, env):
             project = Project(sayso, env | {f"SAYSO_{k.upper()}": str(v) for k, v in chosen.items()}, postgres)
             project.start("redis")
             project.make_owner()
-            assert project.start("migrate").wait() == 0, sayso.log
-            project.processes = [(name, project.start(name)) for name in (*SERVICES, "runtime", "flower")]
-            # Seven interpreters start at once, and readiness covers neither the web service nor Flower.
+            assert project.fork("migrate").wait() == 0, sayso.log
+            project.processes = [(name, project.start(name)) for name in (*SERVICES, "flower")]
+            project.fork("runtime")
+            # Six interpreters start at once, and readiness covers neither the web service nor Flower.
             ports = [chosen[name] for name in ("port", "web_port", "flower_port")]
             until(lambda: all(map(is_listening, ports)), 2 * PATIENCE, lambda: sayso.log)
             sayso.wait_until_ready()

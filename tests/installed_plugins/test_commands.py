@@ -9,7 +9,7 @@ import zipfile
 
 from tests.fakes.server import Server, answer
 from tests.installed_plugins import sample
-from tests.kit.installation import SAYSO
+from tests.kit.commands import SAYSO
 
 
 def installed(run):

@@ -1,14 +1,14 @@
 """The plugin guide's code and commands, as they are written there."""
 
+import os
 import re
 import shlex
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from tests.installed_plugins.conftest import wait_for_generations
-from tests.kit.installation import SAYSO
+from tests.kit.commands import run_command
 from tests.kit.plugins import write_plugin
 
 pytestmark = pytest.mark.slow
@@ -20,7 +20,7 @@ FILES = {Path(first.removeprefix("# ")): code for first, _, code in BLOCKS}
 
 
 def passes_its_tests(folder):
-    done = subprocess.run([SAYSO, "plugin", "test", folder], capture_output=True, text=True)
+    done = run_command(["plugin", "test", folder], os.environ.copy())
     assert done.returncode == 0, done.stdout + done.stderr
     return " passed" in done.stdout
 

@@ -11,7 +11,7 @@ from sayso_cli.kit.scaffolding import DEFINITION, scaffold
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed import archives
 from sayso_shared.plugin_host.installed.archives import read_archive
-from tests.kit.installation import SAYSO
+from tests.kit.commands import SAYSO
 from tests.kit.plugins import build_plugin, write_plugin
 
 NEW = Template(DEFINITION).substitute(id="hello", name="Hello")

@@ -20,7 +20,6 @@ from sayso_shared.db.database import create_engine
 from sayso_shared.people.people import add_person
 from tests.fakes import FakeMedia, FakeModel, FakeTelegram
 from tests.kit.chat import Chat
-from tests.kit.commands import SAYSO as SAYSO
 from tests.kit.commands import Command, run_command
 from tests.kit.waiting import free_port, until
 

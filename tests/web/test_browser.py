@@ -5,7 +5,6 @@ import datetime
 import json
 import os
 import re
-import subprocess
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -15,7 +14,7 @@ from sayso_shared.chat.inputs import LONGEST_TEXT
 from sayso_shared.chat.messages import Button
 from sayso_web.todos import PAGE
 from sayso_web.transcript import PAGE_ROWS
-from tests.kit.installation import SAYSO
+from tests.kit.commands import Command, run_command
 from tests.kit.waiting import free_port, until
 from tests.kit.web import WebChat
 from tests.web.rows import add_reminder, add_sent, add_todos, add_unknown_attempt, paused, ring
@@ -95,8 +94,8 @@ def web(sayso, page):
 
 @contextlib.contextmanager
 def sayso_up(env, output):
-    with output.open("w") as file:
-        process = subprocess.Popen([SAYSO, "up"], env=env, stdin=subprocess.DEVNULL, stdout=file, stderr=file)
+    output.write_text("")
+    process = Command(["up"], env, output)
     try:
         yield
     finally:
@@ -111,8 +110,9 @@ def test_a_new_installation_makes_its_first_todo_and_keeps_it(page, tmp_path):
     log, reconnecting = page.get_by_role("log"), page.get_by_text("Reconnecting")
 
     def exported():
-        lines = subprocess.check_output([SAYSO, "task", "export", "--format", "jsonl"], env=env).splitlines()
-        return [json.loads(line) for line in lines]
+        done = run_command(["task", "export", "--format", "jsonl"], env)
+        assert done.returncode == 0, done.stderr
+        return [json.loads(line) for line in done.stdout.splitlines()]
 
     with sayso_up(env, output):
         page.goto(until(lambda: re.search(r"(http\S+/login/\S+)\s", output.read_text()), 60, output.read_text)[1])
