@@ -80,6 +80,13 @@ def test_an_app_that_names_its_tasks_may_change_them_meanwhile(move_in):
     assert "0 new" in move_in(ticktick(made | {"taskId": "2", "Due Date": "2031-06-02T15:00:00+0000"}))
 
 
+def test_a_long_note_is_stored_whole_and_once(target, move_in):
+    for file in (google({"id": "a", "notes": "word " * 1000}), todoist({"DESCRIPTION": "word " * 1000})):
+        assert "the rest of a note of over 4,000 characters: 1." in move_in(file)
+        assert "0 new (0 open, 0 done), 2 already" in move_in(file + "\n")
+    assert " ".join(target.column("SELECT note FROM tasks")).count("word") == 2000
+
+
 def test_no_ring_from_the_past_is_owed(target, move_in):
     report = move_in("Task,Due,Repeat,Important\nOnce,2020-01-06 09:00,,x\nWeekly,2020-01-06 09:00,weekly,x\n")
     assert "which do not ring: 1." in report

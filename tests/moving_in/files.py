@@ -25,7 +25,7 @@ def found(content, name="file", **choices):
 
 
 def todos(content, name="file", **choices):
-    return [fitted.todo for each in found(content, name, **choices).todos if (fitted := fit(each, NOW))]
+    return [fitted.todo for each in found(content, name, **choices).todos for fitted in fit(each, NOW)]
 
 
 def refusal(content, **choices):

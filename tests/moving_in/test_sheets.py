@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from sayso.text import hidden_character
 from sayso_cli.data.csv_files import guard, unguard
+from sayso_cli.moving_in.fitting import GOES_ON
 from sayso_shared.errors import PlainError
 from tests.moving_in.files import found, google, ical, refusal, table, ticktick, todoist, todos
 
@@ -37,6 +38,7 @@ def test_columns_are_known_by_their_headings_and_others_go_into_the_note():
                 ("6/2/31", "6/25/31"),
                 ("2.6.2031", "2031-06-25 00:00:00"),
                 ("2 June 2031", '"Jun 25, 2031"'),
+                ('"Montag, 2. Juni 2031"', "Mi 25.06.2031"),
                 ("48001", "2031/06/25"),
             ]
         ),
@@ -83,10 +85,74 @@ def test_each_sheet_of_a_workbook_is_a_list():
     assert +found(content.getvalue()).left_out == {"sheets that have no column of tasks": 1}
 
 
-def test_what_is_too_long_goes_into_the_note_and_the_note_gives_way():
-    [todo] = todos(table(["Task", "List", "Notes"], {"Task": "t" * 600, "List": "l" * 70, "Notes": "n" * 5000}))
-    assert (len(todo.description), len(todo.list), len(todo.note)) == (500, 60, 4000)
-    assert todo.note.endswith(f"n…\n\nFull title: {'t' * 600}\nFull name of the list: {'l' * 70}")
+@pytest.mark.parametrize("note", ["n" * 9000, "some words " * 800, "a line\n" * 1300], ids=["solid", "words", "lines"])
+def test_what_is_too_long_goes_into_the_note_and_the_note_goes_on_in_further_todos(note):
+    row = {"Task": "t" * 600, "List": "l" * 70, "Notes": note, "Due": "2031-06-02 09:00"}
+    first, *further = parts = todos(table(list(row), row))
+    assert (len(first.description), len(first.list)) == (500, 60)
+    assert [(each.description[-16:], each.date, each.list) for each in further] == [
+        (f"… (note, part {number})", None, first.list) for number in (2, 3)
+    ]
+    assert max(len(each.note) for each in parts) <= 4000
+    kept = "".join(each.note for each in parts).replace(GOES_ON, "")
+    assert "".join(kept.split()) == "".join(
+        f"Full title: {row['Task']} Full name of the list: {row['List']} {note}".split()
+    )
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        'Salt, pepper\n\n"Dune" tickets\nEggs',
+        '"Salt, pepper"\r\n"""Dune"" tickets"\r\nEggs\r\n',
+        '- Salt, pepper\n* [ ] "Dune" tickets\n• Eggs\n',
+        'To-do list\nTask\nSalt, pepper\n"""Dune"" tickets"\nEggs',
+    ],
+)
+def test_a_plain_list_has_a_todo_on_each_line(file):
+    assert [todo.description for todo in todos(file)] == ["Salt, pepper", '"Dune" tickets', "Eggs"]
+
+
+def test_no_line_of_a_plain_list_is_lost_to_a_word_that_could_be_a_heading():
+    assert len(todos("Logo\nFont\nColour\nSlogan\nName\nPrice\n")) == 6
+
+
+def test_a_tick_beside_words_means_done():
+    assert [todo.done for todo in todos("- [x] Milk\n- [ ] Eggs\n✅ Tea")] == [True, False, True]
+    assert [todo.done for todo in todos("Task,Status\nMilk,Done ✅\nEggs,✔ Done\nTea,✔\nJam,")] == [True] * 3 + [False]
+
+
+@pytest.mark.parametrize(
+    "file",
+    ["Call mum;2.6.2031;;Bo\nPay rent;;x;Bo", "Call mum,2031-06-02,todo,Bo\nPay rent,,done,Bo"],
+)
+def test_columns_without_headings_are_known_by_what_they_hold(file):
+    assert [(todo.description, todo.when, todo.done, todo.note) for todo in todos(file)] == [
+        ("Call mum", "Monday 2031-06-02", False, "Column 4: Bo"),
+        ("Pay rent", "No date", True, "Column 4: Bo"),
+    ]
+
+
+def test_a_workbook_needs_no_headings():
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        book.add_worksheet("Shop").write_column("B2", ["Milk", "Eggs"])
+        book.add_worksheet("Home").write_row("A1", [True, "Call"])
+    assert [(todo.description, todo.list, todo.done) for todo in todos(content.getvalue())] == [
+        ("Milk", "Shop", False),
+        ("Eggs", "Shop", False),
+        ("Call", "Home", True),
+    ]
+
+
+@pytest.mark.parametrize("file", ["", "<html>\nMilk", '[\n{"a": "b"}]', "%PDF-1.7\nobj", "M\0i\0", "1,2\n3,4"])
+def test_what_is_no_list_is_refused(file):
+    assert "cannot tell where" in refusal(file)
+
+
+@pytest.mark.parametrize("header", ["Item,Description", "Task #,Task description"])
+def test_a_column_that_only_numbers_the_tasks_is_not_taken_for_them(header):
+    assert [todo.description for todo in todos(f"{header}\n1,Call\n2,Pay")] == ["Call", "Pay"]
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)

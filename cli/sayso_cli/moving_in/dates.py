@@ -18,6 +18,10 @@ NUMERIC = re.compile(
     r"(?:(?P=mark) ?(?P<year>\d{4}|\d\d)(?![\d:])|(?<=/\d)\b|(?<=/\d\d)\b|\.(?!\S))",
     re.ASCII,
 )
+PLAIN_DATE = re.compile(
+    r"\d{4}[-/]\d\d?[-/]\d\d?(?:T\S+)?|\d\d?([-/.]) ?\d\d?\1 ?(?:\d\d){1,2}"
+    r"|(?:\d\d?\.?[ -][^\W\d]{3,9}|[^\W\d]{3,9} \d\d?),?[ -]20\d\d"
+)
 CLOCK = re.compile(
     r"(?:^|,? )(?:at |@ ?)?(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d(?:\.\d+)?)? ?(?:(?P<half>[ap])\.?m\.?)?$",
     re.ASCII | re.IGNORECASE,
@@ -25,6 +29,10 @@ CLOCK = re.compile(
 OFFSET = re.compile(r"(?:GMT|UTC) ?([+-])(1?\d|0\d)(?::?([0-5]\d))?", re.ASCII | re.IGNORECASE)
 # A cell that has lost its format shows the number of days since then.
 SPREADSHEET_EPOCH, DAY_NUMBER = datetime.datetime.fromisoformat("1899-12-30"), re.compile(r"[3-6][0-9]{4}(\.[0-9]+)?")
+GERMAN_MONTHS = {"januar": "Jan", "februar": "Feb", "märz": "Mar", "mär": "Mar", "mrz": "Mar", "mai": "May"}
+GERMAN_MONTHS |= {"juni": "Jun", "juli": "Jul", "oktober": "Oct", "okt": "Oct", "dezember": "Dec", "dez": "Dec"}
+GERMAN_MONTH = re.compile(r"^(\d\d?)\. ?([^\W\d]+)\.?")
+GERMAN_WEEKDAY = re.compile(r"^(?:Mo|Di|Mi|Do|Fr|Sa|So)(?:[a-z]*tag|ttwoch|\.)?,? (?=\d\d?\.)")
 MIDNIGHT = datetime.time()
 
 
@@ -34,6 +42,11 @@ def read_moment(text: str) -> datetime.datetime | None:
         if 1 < (moment := datetime.datetime.fromisoformat(text)).year < 9999:  # Zones overflow at either end.
             return moment
     return None
+
+
+def is_plain_date(text: str) -> bool:
+    """Return whether the text is a date with its year, and perhaps a time, and nothing more."""
+    return len(text) < 50 and bool(PLAIN_DATE.fullmatch(_take_clock(text)[0]))
 
 
 def day_or_moment(moment: datetime.datetime) -> datetime.date:
@@ -85,18 +98,24 @@ class DateReader:
             return SPREADSHEET_EPOCH + datetime.timedelta(minutes=round(float(text) * 24 * 60))
         if moment := read_moment(text):
             return moment
-        words, time = _take_clock(NUMERIC.sub(self._spell_out, text))
+        words, time = self._split(text)
         day = read_moment(words)
         return datetime.datetime.combine(day, time) if day and time else day
 
     def phrase(self, text: str) -> Phrase | None:
         """Return what a text in words says, or None unless all of it is understood."""
-        words, time = _take_clock(NUMERIC.sub(self._spell_out, text))
+        words, time = self._split(text)
         phrase = read_phrase(words, self._today) if words else Phrase(self._today, is_guess=True)
         if not (phrase and time):
             return phrase
         # "At 8:00 and 20:00" has to be read whole.
         return read_phrase(text, self._today) if phrase.time else phrase._replace(time=time)
+
+    def _split(self, text: str) -> tuple[str, datetime.time | None]:
+        """Return the text's date, in a form that has one meaning and no German, and its clock time."""
+        text = GERMAN_WEEKDAY.sub("", text)
+        text = GERMAN_MONTH.sub(lambda found: f"{found[1]} {GERMAN_MONTHS.get(found[2].lower(), found[2])}", text)
+        return _take_clock(NUMERIC.sub(self._spell_out, text))
 
     def _spell_out(self, found: re.Match[str]) -> str:
         """Return a date in digits in a form that has one meaning."""

@@ -12,6 +12,7 @@ import orjson
 
 from sayso_cli.data import backups, lines
 from sayso_cli.data.csv_files import decode, heading_key, unguard
+from sayso_cli.moving_in.bare import bare_csv_table, bare_table
 from sayso_cli.moving_in.formats import google, own, sheets, ticktick, todoist
 from sayso_cli.moving_in.found import Choices, FoundFile
 from sayso_cli.moving_in.tables import Table, find_csv_table, find_table, read_workbook
@@ -23,8 +24,8 @@ IN_A_WORKBOOK = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 READ_IN_A_ZIP = (".csv", ".json", ".ics")
 APPS_COLUMNS = (todoist.COLUMNS, ticktick.COLUMNS, own.COLUMNS)
 UNKNOWN = (
-    "Sayso found no todos in this file; give it an export from Todoist, Google Tasks or TickTick, an iCalendar file, "
-    "or a spreadsheet with the heading Task above its tasks (--column names another heading)."
+    "Sayso cannot tell where this file's todos are. In a spreadsheet, write the heading Task above them, or name "
+    "their heading with --column. Sayso also reads Todoist, Google Tasks, TickTick and iCalendar files."
 )
 
 
@@ -51,6 +52,8 @@ def _read_text(name: str, content: bytes, choices: Choices, *, only_apps: bool =
     if start.startswith("{"):
         return _read_json(text, content, choices, only_apps=only_apps)
     table = find_csv_table(text, partial(_rate, choices=choices, only_apps=only_apps))
+    if not (table or only_apps or choices.column):
+        table = bare_csv_table(text)
     return _read_table(name, table, choices) if table else None
 
 
@@ -96,7 +99,10 @@ def _read_table(name: str, table: Table, choices: Choices) -> FoundFile:
 def _read_sheets(name: str, content: bytes, choices: Choices) -> FoundFile | None:
     """Read each sheet of a workbook that has tasks. If there are several, each is a list."""
     rate = partial(_rate, choices=choices)
-    tables = {sheet: find_table(rows, rate) for sheet, rows in read_workbook(content).items() if rows}
+    filled = {sheet: rows for sheet, rows in read_workbook(content).items() if rows}
+    tables = {sheet: find_table(rows, rate) for sheet, rows in filled.items()}
+    if not (any(tables.values()) or choices.column):  # Beside a sheet with headings, one without is rarely of tasks.
+        tables = {sheet: bare_table(rows) for sheet, rows in filled.items()}
     parts = {sheet: _read_table(name, table, choices) for sheet, table in tables.items() if table}
     if len(parts) > 1:
         for sheet, part in parts.items():

@@ -15,6 +15,10 @@ from sayso_cli.moving_in.found import UNREAD_DATE, UNREAD_REPEAT, FoundTodo
 LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 UNUSUAL = re.compile("[^\n -~]")
 NEEDED_OR_UNUSUAL = re.compile(f"(?P<needed>{NEEDED.pattern})|{UNUSUAL.pattern}")
+GOES_ON = "\n\nThis note goes on in the next todo."
+ROOM = LONGEST_NOTE - len(GOES_ON)
+# As much as a note holds: all that is left, or up to a line's end, or a word's, or else any character.
+PART = re.compile(rf".{{1,{ROOM}}}\Z|.{{{ROOM // 2},{ROOM}}}(?=\n)|.{{{ROOM // 2},{ROOM}}}(?= )|.{{{ROOM}}}", re.DOTALL)
 WEEK_START = re.compile(";?WKST=[A-Z]{2}")
 UNTIL_IN_UTC = re.compile("(?<=UNTIL=)[0-9]{8}T[0-9]{6}Z")
 SEVERAL_WEEKS = re.compile("INTERVAL=(?!1(;|$))")
@@ -26,35 +30,47 @@ class Fitted:
 
     todo: Todo
     found: FoundTodo
-    is_cut: bool
-    """Whether its note has lost its end, for being too long."""
+    is_continuation: bool = False
+    """Whether it only holds a further part of another todo's long note."""
 
 
-def fit(found: FoundTodo, now: datetime.datetime) -> Fitted | None:
-    """Return the todo for a person whose clock shows `now`, or None if it has no words. It adds to `found.extras`."""
+def fit(found: FoundTodo, now: datetime.datetime) -> list[Fitted]:
+    """Return the todo for a person whose clock shows `now`, and any that its note goes on in.
+
+    One that has no words gives none. This adds to `found.extras`.
+    """
     note = visible(found.note)
     title = one_line(found.title) or one_line(note.partition("\n")[0])
     if not title:
-        return None
+        return []
     found.keep("Subtask of", shorten(found.parent, LONGEST_DESCRIPTION))
     found.keep("Section", shorten(found.section, LONGEST_DESCRIPTION))
     found.keep("Full title", title if len(title) > LONGEST_DESCRIPTION else "")
     found.keep("Full name of the list", found.list_name if len(one_line(found.list_name)) > LONGEST_LIST_NAME else "")
     scheduled = _schedule(found, now)
     extras = visible("\n".join(f"{label}: {value}" for label, value in found.extras))
-    # The note gives way first, since the extras are short and say what the todo lacks.
-    fitting = _at_most(note, max(LONGEST_NOTE - len(extras) - 2, LONGEST_NOTE // 2) if extras else LONGEST_NOTE)
-    whole = f"{fitting}\n\n{extras}".strip()
-    is_cut = fitting != note or len(whole) > LONGEST_NOTE
+    whole, further = f"{note}\n\n{extras}".strip(), list[str]()
+    if len(whole) > LONGEST_NOTE:  # The extras come first then, since they say what the todo itself lacks.
+        whole, *further = filter(None, map(visible, PART.findall(f"{extras}\n\n{note}".strip())))
+        whole += GOES_ON * bool(further)
     todo = replace(
         scheduled,
         description=_at_most(title, LONGEST_DESCRIPTION),
         list=list_name(found.list_name),
-        note=_at_most(whole, LONGEST_NOTE) or None,
+        note=whole or None,
         important=found.important,
         finished_at=with_zone(found.finished_at, now) if found.done else None,
     )
-    return Fitted(todo, found, is_cut)
+    return [Fitted(todo, found), *(_continuation(todo, found, part, number) for number, part in enumerate(further, 2))]
+
+
+def _continuation(first: Todo, found: FoundTodo, part: str, number: int) -> Fitted:
+    """Return an undated todo that holds this part of the note of `first`."""
+    ending = f" (note, part {number})"
+    title = _at_most(first.description, LONGEST_DESCRIPTION - len(ending)) + ending
+    todo = Todo(title, None, first.timezone, done=first.done, list=first.list, note=part, finished_at=first.finished_at)
+    key = f"{found.key}{ending}" if found.key else None
+    return Fitted(todo, FoundTodo(title, key, part, created_at=found.created_at), is_continuation=True)
 
 
 def has_invisible(found: FoundTodo) -> bool:

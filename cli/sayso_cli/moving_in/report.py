@@ -30,8 +30,8 @@ def describe(moved: MovedIn, *, dry_run: bool) -> Iterator[str]:
     if kept := Counter(label for fitted in moved.new for label in dict(fitted.found.extras)):
         yield "Kept in the notes of this many todos:"
         yield from (f"  {shorten(one_line(label), 60)}: {count}" for label, count in kept.most_common())
-    if cut := [shorten(fitted.todo.description, 40) for fitted in moved.new if fitted.is_cut]:
-        yield f"Notes that are cut to {LONGEST_NOTE:,} characters, so keep the file: {len(cut)} ({_some(cut)})."
+    if further := sum(fitted.is_continuation for fitted in moved.new):
+        yield f"Todos that hold the rest of a note of over {LONGEST_NOTE:,} characters: {further}."
     if left_out := +moved.file.left_out:
         yield "Left out:"
         yield from (f"  {what[0].upper()}{what[1:]}: {count}" for what, count in left_out.items())

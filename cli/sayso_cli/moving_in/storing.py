@@ -62,9 +62,9 @@ def move_in(
     if len(file.todos) > MOST_TODOS:
         raise PlainError(f"The file has over {MOST_TODOS:,} todos; split it.")
     progress.update(bar, description="Preparing", total=len(file.todos))
-    fitted = (fit(each, choices.now) for each in progress.track(file.todos, task_id=bar))
-    arrivals = [arrive(each, place) for place, each in enumerate(fitted, 1) if each]
-    file.left_out["tasks that have no words"] += len(file.todos) - len(arrivals)
+    fitted = [fit(each, choices.now) for each in progress.track(file.todos, task_id=bar)]
+    arrivals = [arrive(each, place) for place, parts in enumerate(fitted, 1) for each in parts]
+    file.left_out["tasks that have no words"] += fitted.count([])
     file.left_out["invisible characters, in this many todos"] = sum(map(has_invisible, file.todos))
     progress.add_task("Importing", total=None)
     if not dry_run:

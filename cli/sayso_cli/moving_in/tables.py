@@ -11,9 +11,11 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from sayso.text import tidy
 from sayso_cli.data.csv_files import DELIMITERS, HEADER_WITHIN_ROWS, Row, heading_key, read_rows
+from sayso_cli.moving_in.dates import is_plain_date
 from sayso_shared.errors import PlainError
 
 MOST_CELLS = 5_000_000
+MOST_TITLES_OF_A_LIST = 3
 FENCE = "```"  # A table that was copied out of a chat stands between two of these.
 ZERO_DECIMALS = re.compile(r"(?<=[0-9])[.,]0+$")
 
@@ -64,20 +66,35 @@ def find_csv_table(text: str, rate: Rating) -> Table | None:
 
 
 def find_table(rows: Iterable[Row], rate: Rating) -> Table | None:
-    filled = [(line, cells) for line, cells in rows if "".join(cells) and not cells[0].startswith(FENCE)]
+    filled = filled_rows(rows)
     ratings = [rate(cells) for _, cells in filled[:HEADER_WITHIN_ROWS]]
     if not any(ratings):
         return None
     start = ratings.index(max(ratings))
-    headings = filled[start][1]
-    widths = [sum(map(bool, cells)) for _, cells in filled[: start + 1]]
-    if ratings[start] == 1 and max(widths[:-1], default=0) >= max(widths[-1], 3):
+    widths = [sum(map(bool, cells)) for _, cells in filled[:HEADER_WITHIN_ROWS]]
+    if widths[start : start + 2] == [1, 1] and ratings[start + 1]:
+        start += 1  # The title "To do" stands above the heading "Task".
+    if ratings[start] == 1 and max(widths[:start], default=0) >= max(widths[start], 3):
         return None  # It is a row with the status "todo", say, under a header that is not known.
-    if len(headings) * len(filled) > MOST_CELLS:
-        raise _too_many_cells()
-    below = ((line, cells + [""] * (len(headings) - len(cells))) for line, cells in filled[start + 1 :])
+    if ratings[start] == 1 and any(map(is_plain_date, filled[start][1])) and not rate(filled[start][1][:1]):
+        return None  # It is such a row under no header.
+    if widths[start] == 1 and start > MOST_TITLES_OF_A_LIST:
+        return None  # It is one word of a bare list.
+    headings = filled[start][1]
+    below = padded(filled[start + 1 :], len(headings))
     # Lists that are pasted together repeat the header.
     return Table(headings, [(line, cells) for line, cells in below if cells != headings], start)
+
+
+def filled_rows(rows: Iterable[Row]) -> list[Row]:
+    return [(line, cells) for line, cells in rows if "".join(cells) and not cells[0].startswith(FENCE)]
+
+
+def padded(rows: list[Row], width: int) -> list[Row]:
+    """Return the rows, with empty cells added to those that have fewer than `width`."""
+    if width * len(rows) > MOST_CELLS:
+        raise _too_many_cells()
+    return [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
 
 
 def read_workbook(content: bytes) -> dict[str, list[Row]]:

@@ -1,5 +1,6 @@
 """Reads any table that has a column of tasks. Its other columns are known by their headings, or go into the note."""
 
+import re
 from collections.abc import Collection
 
 from sayso_cli.data.csv_files import REMARK, heading_key
@@ -12,8 +13,8 @@ from sayso_shared.errors import PlainError
 HEADINGS = {
     "title": """task tasks todo todos title taskname tasktitle todoitem subject summary actionitem item items
         taskdescription action activity chore errand what content aufgabe aufgaben titel tâche tarea tarefa taak
-        name description""",
-    "date": """duedate due dueon dueby dueat datedue duedatetime deadline date when day targetdate enddate fällig
+        thingstodo todolist name description""",
+    "date": """duedate due dueon dueby dueat datedue duedatetime deadline bywhen date when day targetdate enddate fällig
         fälligam fälligkeit datum échéance fecha""",
     "time": "duetime time remindertime uhrzeit heure hora",
     "zone": "timezone tz",
@@ -32,6 +33,8 @@ OPEN = NO | {"todo", "to do", "to-do", "open", "not started", "not done", "pendi
 TOTALS = {"total", "totals", "grandtotal", "sum", "summe"}
 CANCELLED = {"cancelled", "canceled"}
 IMPORTANT = YES | {"important", "high", "highest", "urgent", "critical", "p1", "!", "*", "★", "⭐", "hoch"}
+BULLET = re.compile(r"(?:[-*•] +)?(?:(?P<ticked>\[[xX]\]|[☑☒✅✓✔]\ufe0f?) *|(?:\[ ?\]|☐) *)?(?=\S)")
+TICK = re.compile("[☑✅✓✔]\ufe0f?")
 
 
 def find_columns(headings: list[str], title: str | None) -> dict[str, int]:
@@ -50,6 +53,8 @@ def find_columns(headings: list[str], title: str | None) -> dict[str, int]:
 def read_sheet(table: Table, choices: Choices) -> FoundFile:
     found = FoundFile("a spreadsheet")
     for todo, status in read_rows(table, choices):
+        if bullet := BULLET.match(todo.title):
+            todo.title, todo.done = todo.title[bullet.end() :], todo.done or bool(bullet["ticked"])
         if status in CANCELLED:
             found.left_out["cancelled tasks"] += 1
         else:
@@ -64,6 +69,10 @@ def read_sheet(table: Table, choices: Choices) -> FoundFile:
 def read_rows(table: Table, choices: Choices, ignored: Collection[str] = ()) -> list[tuple[FoundTodo, str]]:
     """Return each row's todo, and its status in lower case. `ignored` has the keys of columns that nobody needs."""
     columns, keys = find_columns(table.headings, choices.column), table.keys
+    if not choices.column and all(code(cells[columns["title"]] or "0").isdigit() for _, cells in table.rows):
+        # Under "Item" or "Task #" the tasks may only be numbered.
+        headings = ["" if index == columns["title"] else each for index, each in enumerate(table.headings)]
+        columns = find_columns(headings, None) or columns
     others = [index for index, key in enumerate(keys) if index not in columns.values() and key not in ignored]
     dated = [columns[name] for name in ("date", "finished", "status") if name in columns]
     dates = DateReader(((line, cells[index]) for line, cells in table.rows for index in dated), choices)
@@ -102,6 +111,7 @@ def _schedule(todo: FoundTodo, row: dict[str, str], dates: DateReader) -> None:
 def _read_marks(todo: FoundTodo, row: dict[str, str], dates: DateReader) -> None:
     """Read whether the todo is done, and when, and whether it is important."""
     status, priority = code(row["status"]), code(row["important"])
+    status = TICK.sub("", status).strip() or status
     is_known = status in DONE | OPEN
     finished = row["finished"] or ("" if is_known else row["status"])  # A column "Completed" may hold the day.
     todo.finished_at = dates.moment(finished) if finished else None

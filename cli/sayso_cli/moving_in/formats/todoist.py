@@ -36,6 +36,7 @@ def read_todoist(table: Table, file_name: str, choices: Choices) -> FoundFile:
                 found.todos.append(todo)
             case "section":
                 section, above = row["content"], []
+                found.left_out["descriptions of sections"] += bool(row.get("description"))
             case "note" if above:
                 above[-1][1].keep("Comment", ATTACHMENT.sub(_describe_attachment, row["content"]))
             case "note" | "project_note":
