@@ -88,6 +88,12 @@ def test_one_errand_stays_one_todo(words):
     assert act(f"{words} tomorrow") == ("todo.propose_create", {"description": words.capitalize(), "date": TOMORROW})
 
 
+@pytest.mark.parametrize("joint", ["\n- ", ", "])
+def test_too_many_items_are_all_passed_on_for_the_plugin_to_refuse(joint):
+    things = [f"Thing{number}" for number in range(80)]
+    assert act(f"Shopping list:{joint.lstrip(',')}{joint.join(things)}")[1]["items"] == items(*things)
+
+
 def test_several_times_and_a_mark_stay_with_one_reminder():
     fields = {"description": "Take the pills", "date": TOMORROW, "time": "08:00", "later_times": ["20:30"]}
     text = "take the pills tomorrow at 8am and 8:30pm, it's important"

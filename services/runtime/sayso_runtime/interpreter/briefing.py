@@ -45,7 +45,7 @@ def _find_rung(db: Database, turn: Turn, *, is_reply: bool) -> Todo | None:
         due = [todo_of(row) for row in connection.execute(query)]
     if turn.events and not (is_reply and len(due) == 1):
         since = turn.events[-1].created_at
-        due = [todo for todo in due if todo.time and moment(todo.due, todo.time, todo.timezone) > since]
+        due = [todo for todo in due if (at := todo.due_at) and moment(at.date(), at.time(), todo.timezone) > since]
     return due[0] if len(due) == 1 else None
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from sayso.list_names import match_list
 from sayso_runtime.interpreter.background import Background
@@ -17,7 +17,6 @@ from sayso_runtime.interpreter.sentences import LONGEST, NOTICE, read_sentence
 from sayso_runtime.interpreter.wishes import Item, Removed, Schedule, Vague
 from sayso_runtime.interpreter.words import Span, cut, fold, quotes, starts_with_errand
 
-_MOST_PARTS = 60  # More than a proposal holds, so that too many are refused and never cut short.
 _BULLET = re.compile(r"(?:(?:[-*•\u2013☐]|[0-9]{1,2}[.)]|\[ ?\]) +)+|•")
 _SEPARATOR = re.compile(
     r"(?:[,;]|(?<!\b[dm]r)(?<!\bmrs)[.!?])? (?:and|then|also|plus|&)(?: then| also)? |[,;] |(?<!\b[dm]r)[.!?] "
@@ -59,7 +58,7 @@ def read_items(text: str, background: Background, onto: str | None = None) -> li
         shared = Item(list=shared.list or (heading.words if is_name else None) or None).at(heading.schedule)
     else:
         lines = [first, *lines]
-    lines = [line[bullet.end() :] if (bullet := _BULLET.match(line)) else line for line in lines[:_MOST_PARTS]]
+    lines = [line[bullet.end() :] if (bullet := _BULLET.match(line)) else line for line in lines]
     if len(lines) == 1:
         items = _read_line(lines[0], background, is_list=name is not None or bool(onto))
     else:
@@ -137,7 +136,7 @@ def _read_item(text: str, background: Background) -> Item:
 def _separators(text: str, background: Background) -> list[Span]:
     """Return the commas and conjunctions that are no part of a date, of several times or of a repeat."""
     folded = fold(text)
-    separators = [match.span() for match in islice(_SEPARATOR.finditer(folded), _MOST_PARTS)]
+    separators = [match.span() for match in _SEPARATOR.finditer(folded)]
     if not separators or NOTICE.search(folded[-LONGEST:]):
         return []
     times = find_several_times(folded, None)
