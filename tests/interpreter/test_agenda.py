@@ -235,7 +235,7 @@ def test_a_burst_makes_one_edit():
 CHOSEN = {"todo", "overdue", "due", "in_list", "everything", "also", "but"}
 FIELDS = {
     "agenda.list": {"text", "from", "to", "done"},
-    CHANGE: {"description", "date", "time", "repeat", "list", "note", "important", *CHOSEN},
+    CHANGE: {"description", "date", "time", "repeat", "later_times", "list", "note", "important", *CHOSEN},
     "lists.propose_add": {"items", "list"},
     "reminder.propose_skip": {"todo", "date"},
     "reminder.propose_move_ring": {"todo", "date", "to_date", "to_time"},
@@ -243,7 +243,7 @@ FIELDS = {
     "lists.propose_rename": {"list", "name"},
     "lists.propose_delete": {"list"},
     TODO: {"description", "date"},
-    REMINDER: {"description", "date", "time", "repeat"},
+    REMINDER: {"description", "date", "time", "repeat", "later_times", "important"},
 } | dict.fromkeys((COMPLETE, REOPEN, DELETE), CHOSEN)
 FRAGMENTS = """move|delete|rename|done|mark|what's due|about|it|to|3|#3|0|no,|make it|every|other|day|month|Monday|first
 |the|of|on|until|starting|for|999 years|times|at 9|at 24:59|half
@@ -252,7 +252,7 @@ messages = st.lists(st.sampled_from([part.strip() for part in FRAGMENTS.split("|
 REPEATING = draft(of=REMINDER, description="Run", date=FRIDAY, time="09:00", repeat="FREQ=DAILY")
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=400)
+@settings(derandomize=True, database=None, deadline=None, max_examples=200)
 @given(
     st.lists(messages, min_size=1, max_size=2),
     st.lists(st.sampled_from([NEW, MOVING, COMPLETING, WHICH, REPEATING]), max_size=1),

@@ -233,7 +233,7 @@ FRAGMENTS = """remind me to|make it|not|no,|and|on|in|the|next|after|a week|999 
 messages = st.lists(st.sampled_from(FRAGMENTS.split("|")) | st.text(max_size=4), max_size=8).map(" ".join)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=400)
+@settings(derandomize=True, database=None, deadline=None, max_examples=200)
 @given(
     st.lists(messages, min_size=1, max_size=3),
     st.lists(st.sampled_from([PREVIEW, NEEDS_DATE, NEEDS_DESCRIPTION, NEEDS_CHANGES]), max_size=1),

@@ -21,7 +21,10 @@ WITHOUT_LISTS = ("todo", "agenda", "reminder")
 FIXED_TEXTS = {reply.text for reply in vars(replies).values() if isinstance(reply, FixedReply)}
 
 
-meanings = cache(load_meanings)
+@cache
+def meanings():
+    """Return the real meanings, which rank each text only once."""
+    return SimpleNamespace(rank=cache(load_meanings().rank))
 
 
 def call(tool, situation, saved=(), lists=(), rung=None, loaded=True):
