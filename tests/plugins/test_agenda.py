@@ -35,7 +35,22 @@ def change(todo, plugins=("reminder",), **fields):
         (MONDAYS, {"repeat": "none"}, "Monday 2031-03-24 at 09:00 (UTC)"),
         (RUNG, {"repeat": "none"}, "Monday 2031-03-17 at 09:00 (UTC)"),
         (RUNG, {"repeat": "none", "date": "2031-03-25"}, "Tuesday 2031-03-25 at 09:00 (UTC)"),
-        (RUNG, {"time": "none"}, "Monday 2031-03-17"),
+        (RUNG, {"time": "none"}, "Monday 2031-03-17, every Monday"),
+        (RUNG, {"time": "none", "repeat": "none"}, "Monday 2031-03-17"),
+        (
+            MONDAYS.moving(MONDAYS.due_at, MONDAYS.due_at + datetime.timedelta(1, hours=9), NOW),
+            {"time": "none"},
+            "Tuesday 2031-03-25 (moved), every Monday",
+        ),
+        (
+            replace(
+                MONDAYS,
+                later_times=(datetime.time(20),),
+                skipped=tuple(MONDAYS.due_at + datetime.timedelta(d, hours=h) for d, h in [(7, 0), (14, 0), (14, 11)]),
+            ),
+            {"time": "none"},
+            "Monday 2031-03-24, every Monday, but not Monday 2031-04-07",
+        ),
         (
             replace(MONDAYS, rings_on=datetime.date(2031, 3, 21)),
             {"repeat": "FREQ=WEEKLY;INTERVAL=2;BYDAY=MO"},
@@ -72,6 +87,11 @@ def test_a_repeat_or_a_time_is_changed_or_taken_off(todo, fields, due):
 )
 def test_a_change_that_cannot_stand_is_asked_about(todo, fields, question):
     assert question in change(todo, **fields).text
+
+
+def test_giving_an_important_todo_a_time_says_that_it_will_ring_again():
+    assert "rings again" in change(replace(PLAIN, important=True), time="09:00").preview.lines["New important"]
+    assert "New important" not in change(replace(MONDAYS, important=True), time="10:00").preview.lines
 
 
 def test_without_reminders_a_repeat_can_only_be_taken_off():

@@ -32,7 +32,7 @@ class Rescheduling:
         day, is_retimed = self.date, bool(time) or self.later_times is not None
         if day or self.time or rule or is_retimed:  # They mean the day and time that they see.
             todo = todo.seen_from(person.timezone)
-        after = _without_repeat(todo) if self.time == NONE or self.repeat == NONE else todo
+        after = _without_repeat(todo) if self.repeat == NONE else todo
         after = _without_time(after) if self.time == NONE else after
         if not (day or is_retimed or rule):
             return after
@@ -82,7 +82,18 @@ def _without_repeat(todo: Todo) -> Todo:
 
 
 def _without_time(todo: Todo) -> Todo:
-    return replace(todo.unscheduled().at([]), date=todo.due)
+    """Return the todo with no time, due on the same day. A repeat stays, with the same days."""
+    if not (todo.time and todo.due):
+        return todo
+    after = todo.unscheduled().at([])
+    if not todo.repeat:
+        return replace(after, date=todo.due)
+    # A day is left out only if all of its rings were, and a ring that moved to another day takes that day along.
+    series = after.series
+    for day in {datetime.datetime.combine(each.date(), datetime.time.min) for each in (*todo.skipped, *todo.moved)}:
+        first = next(todo.series.occurrences(day), None)
+        series = series.including(day) if first and first.date() == day.date() else series.without([day])
+    return replace(after, rings_on=todo.due, skipped=series.skipped, moved=series.moved)
 
 
 def _with_due_moved(todo: Todo, day: datetime.date, time: datetime.time | None, person: Person) -> Todo:

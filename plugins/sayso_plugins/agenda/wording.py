@@ -121,4 +121,6 @@ def _differences(person: Person, before: Todo, after: Todo) -> dict[str, tuple[s
         changed["Due"] = old["Due"], f"{new['Due']} ({after.seen_from(person.timezone).timezone}){remark}"
     if "Important" in changed:
         changed["Important"] = ("No", describe_mark(after)) if after.important else ("Yes", "No")
+    elif after.important and after.time and not before.time:  # Only with a time does the mark make it ring again.
+        changed["Important"] = describe_mark(before), describe_mark(after)
     return changed
