@@ -59,6 +59,13 @@ def test_what_a_right_clock_explains_is_left_alone(todo):
     assert rewound(todo, NOW) == todo
 
 
+@pytest.mark.parametrize(("repeat", "next_ring"), [("FREQ=DAILY", day(401)), (None, None)])
+def test_of_several_times_a_day_the_next_to_come_is_rung_again(repeat, next_ring):
+    right = Todo("Pills", day(0), "UTC", repeat=repeat).at(map(datetime.time, (8, 14, 20))).scheduled(NOW)
+    wrong = right.with_rings(next_ring and datetime.datetime.combine(next_ring, datetime.time(20)), right.next_ring)
+    assert (rewound(wrong, NOW), right.ring_time) == (right, datetime.time(14))
+
+
 def test_days_that_were_done_under_the_wrong_clock_come_back():
     assert rewound(replace(DAILY, rings_on=day(60)), NOW, is_changed_ahead=True) == DAILY
 
