@@ -452,6 +452,17 @@ def test_an_important_reminder_rings_again_three_times_at_most_and_afresh_on_its
     assert rings == [first, [], again, [], again, again, [], first, again]
 
 
+def test_the_evenings_ring_comes_again_although_the_mornings_is_snoozed_to_tomorrow(chat):
+    remind(chat, date="2031-03-24", time="09:00", later_times=["20:00"], repeat="FREQ=DAILY", important=True)
+    [morning] = at(chat, "2031-03-24T08:00")
+    chat.tap(morning, "Snooze to tomorrow")
+    assert "Task: #1 Bins out" in chat.current(morning).text
+    chat.sayso.sql("UPDATE alarms SET snoozed_until = '2031-03-25T08:00Z'")
+    assert [titles(at(chat, f"2031-03-24T{time}")) for time in ("08:10", "19:00")] == [[], ["Reminder"]]
+    [again] = at(chat, "2031-03-24T19:10")
+    assert again.text == "Reminder (again)\nTask: Bins out\nWas due: Monday 2031-03-24 at 20:00"
+
+
 def test_any_answer_ends_the_ringing_again(chat):
     for description in ("done", "snoozed", "changed", "deleted", "ignored"):
         remind(chat, description=description, **MONDAYS)

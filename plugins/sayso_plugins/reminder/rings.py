@@ -43,7 +43,8 @@ class Announce(Read):
         todo, named = ring.todo, {"todo": f"#{ring.todo.number}"}
         lines = [("Task", todo.description)]
         if ring.is_late or ring.is_again:
-            lines.append(("Was due", todo.seen_from(person.timezone).when))
+            seen = todo.seen_from(person.timezone)
+            lines.append(("Was due", seen.series.name([seen.due_at]) if seen.due_at else seen.when))
         if todo.note:
             lines.append(("Note", todo.note if len(todo.note) <= LONGEST_NOTE else f"{todo.note[:LONGEST_NOTE]}…"))
         shortcuts = [
@@ -79,7 +80,7 @@ class ProposeSnooze(Proposal):
         end = self._end(person, target, attempt.started_at)
         todos.snooze(target, end)
         rings = f"Tomorrow at {end:%H:%M}" if self.rings == "tomorrow" else f"At {end:%H:%M}"
-        return Receipt({"Task": target.description, "Rings": rings}, target.id)
+        return Receipt({"Task": f"{self.todo} {target.description}", "Rings": rings}, target.id)
 
     def _end(self, person: Person, todo: Todo, start: datetime.datetime) -> datetime.datetime:
         """Return when a snooze that begins at `start` is over, on the person's clock."""

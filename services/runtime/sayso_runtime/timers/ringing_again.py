@@ -27,8 +27,11 @@ class Again(NamedTuple):
         return self._replace(again_at=now + PAUSE, agains_left=left) if left else type(self)()
 
     def unless_answered(self, todo: Todo) -> Self:
-        """Return this plan, or none if the ring has since been done or snoozed, or its reminder changed."""
-        is_open = todo.rang_on and not todo.done and not todo.snoozed_until and todo.revision == self.rang_revision
+        """Return this plan, or none if the ring has since been done, or its reminder changed.
+
+        A snooze ends the plan as it is stored. One that is still running was for an earlier ring, and is no answer.
+        """
+        is_open = todo.rang_on and not todo.done and todo.revision == self.rang_revision
         return self if is_open else type(self)()
 
     def is_due(self, now: datetime.datetime) -> bool:

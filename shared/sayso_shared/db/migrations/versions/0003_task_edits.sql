@@ -237,7 +237,8 @@ BEGIN
     IF verb = 'delete' THEN
         PERFORM delete_task(before);
     ELSIF verb = 'snooze' THEN
-        UPDATE alarms SET snoozed_until = (edit ->> 'until')::timestamptz, snoozed_at = now(), due_at = now()
+        UPDATE alarms
+        SET snoozed_until = (edit ->> 'until')::timestamptz, snoozed_at = now(), again_at = NULL, due_at = now()
         WHERE task_id = before.id;
     ELSE
         IF edit -> 'task' ? 'list' THEN
