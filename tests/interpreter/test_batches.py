@@ -29,6 +29,7 @@ PIANO = draft("date", description="Learn the piano")
         "add milk, eggs, and bread to my shopping list please",
         "Could you add milk and eggs and bread to our Shopping list?",
         "add milk, eggs & bread to shopping",
+        "we're out of milk, eggs and bread, add them to shopping",
         "Shopping list: milk, eggs, bread",
         "shopping: milk, eggs, bread",
         "to my shopping list add milk, eggs and bread",
