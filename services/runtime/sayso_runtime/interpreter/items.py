@@ -36,7 +36,8 @@ _SEVERAL_TO = re.compile(r"(?:,| and) [^,]{1,60} to (\w+)[.!]?$")  # "Add tea an
 _PUTTING = re.compile(
     r"^(?:: ?|(?:can we|also|i need|i want|make sure(?: that)?|add|put|place|stick|include"
     r"|(?:write|jot|mark)(?: down)?|(?:i|we)(?:'ve|'m|'re)?(?: r[au]n)? out of)(?: |:|$))+"
-    r"|(?: (?:is|are|gets?|(?:needs? )?to (?:be|go)|put|added|too|as well|(?:so |and )?(?:add|put) (?:it|that|them|those|some)))+$"
+    r"|(?: (?:is|are|gets?|(?:needs? )?to (?:be|go)|put|added|too|as well"
+    r"|(?:so |and )?(?:add|put) (?:it|that|them|those|some)))+$"
 )
 
 
