@@ -58,6 +58,7 @@ def test_an_ambiguous_date_names_its_line_and_the_way_out():
 def test_a_column_of_tasks_can_be_named_and_no_row_passes_for_the_header():
     file = "Thing,Stage,Who\nMilk,open,Bo\nEggs,todo,Cy\n"
     assert "--column" in refusal(file)
+    assert "--column" in refusal("Thing,Done\nMilk,x\n")
     assert [todo.description for todo in todos(file, column="thing")] == ["Milk", "Eggs"]
 
 
@@ -115,6 +116,7 @@ def test_a_plain_list_has_a_todo_on_each_line(file):
 
 def test_no_line_of_a_plain_list_is_lost_to_a_word_that_could_be_a_heading():
     assert len(todos("Logo\nFont\nColour\nSlogan\nName\nPrice\n")) == 6
+    assert len(todos("Task\nName\nPrice\n")) == 2
 
 
 def test_a_tick_beside_words_means_done():
@@ -124,7 +126,11 @@ def test_a_tick_beside_words_means_done():
 
 @pytest.mark.parametrize(
     "file",
-    ["Call mum;2.6.2031;;Bo\nPay rent;;x;Bo", "Call mum,2031-06-02,todo,Bo\nPay rent,,done,Bo"],
+    [
+        "Call mum, 2031-06-02, no, Bo\nPay rent,,yes,Bo",
+        "sep=;\nCall mum;2.6.2031;;Bo\nPay rent;;x;Bo",
+        "Call mum,2031-06-02,todo,Bo\nPay rent,,done,Bo",
+    ],
 )
 def test_columns_without_headings_are_known_by_what_they_hold(file):
     assert [(todo.description, todo.when, todo.done, todo.note) for todo in todos(file)] == [

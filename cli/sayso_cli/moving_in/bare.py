@@ -5,15 +5,16 @@ from contextlib import suppress
 
 from sayso_cli.data.csv_files import DELIMITERS, Row, read_rows
 from sayso_cli.moving_in.dates import is_plain_date
-from sayso_cli.moving_in.formats.sheets import DONE, OPEN
+from sayso_cli.moving_in.formats.sheets import DONE, OPEN, WANTED
 from sayso_cli.moving_in.tables import Table, code, filled_rows, padded
 from sayso_shared.errors import PlainError
 
 TASK, DUE, TIME, STATUS, OTHER = "Task", "Due", "Time", "Done", ""
 # A web page, XML, JSON or PDF by its start, and a file that is not text by its control characters.
-NO_LIST = re.compile(r'\A\s*(?:<[!?a-z]|\[\s*[{\["]|%PDF)|[\x00-\x08]', re.IGNORECASE)
+NO_LIST = re.compile(r'\A\s*(?:<[!?]|<html|\[\s*[{\["]|%PDF)|[\x00-\x08]', re.IGNORECASE)
 CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?", re.IGNORECASE)
 LETTER = re.compile(r"[^\W\d_]")
+PUNCTUATION = re.compile(r", (?!\d+[-/.]\d+[-/.]\d)")  # A comma and a space, unless a date follows.
 ROWS_JUDGED = 200
 
 
@@ -22,7 +23,7 @@ def bare_csv_table(text: str) -> Table | None:
     if NO_LIST.search(text):
         return None
     lines = [(number, line.strip(" ")) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
-    first = [line.replace(", ", " ") for _, line in lines[:ROWS_JUDGED]]  # A comma before a space is punctuation.
+    first = [PUNCTUATION.sub(" ", line) for _, line in lines[:ROWS_JUDGED]]
     splits = {each: sum(each in line for line in first) for each in DELIMITERS}
     if splits[delimiter := max(splits, key=splits.__getitem__)] > len(first) / 2:
         return bare_table(list(read_rows(text, delimiter, strict=True)))
@@ -38,17 +39,23 @@ def bare_table(rows: list[Row]) -> Table | None:
     columns = list(zip(*(cells for _, cells in rows[:ROWS_JUDGED]), strict=True))
     headings = [_heading(column) for column in columns]
     worded = [index for index, heading in enumerate(headings) if heading == TASK]
-    if not worded:
-        return None
-    # The first row with several cells may be a header in words that Sayso does not know. One with a date is not.
-    top = next((cells for _, cells in rows if sum(map(bool, cells)) > 1), [])
-    kinds = [_kind(cell) for cell in top]
-    if kinds.count(TASK) > 1 and DUE not in kinds:
+    if not worded or _may_have_header(rows, columns):
         return None
     tasks = max(worded, key=lambda index: sum(map(len, set(columns[index]))))
     for index in worded:
         headings[index] = TASK if index == tasks else OTHER
     return Table(headings, rows)
+
+
+def _may_have_header(rows: list[Row], columns: list[tuple[str, ...]]) -> bool:
+    """Return whether the first row with several cells could be a header, in words that Sayso does not know."""
+    top = next((cells for _, cells in rows if sum(map(bool, cells)) > 1), [])
+    kinds = [_kind(cell) for cell in top]
+    # "Done" is a heading, unless other rows say so too.
+    has_heading = any(
+        code(cell) in WANTED["status"] and column.count(cell) == 1 for cell, column in zip(top, columns, strict=False)
+    )
+    return DUE not in kinds and (kinds.count(TASK) > 1 or has_heading)
 
 
 def _heading(column: tuple[str, ...]) -> str:

@@ -16,7 +16,8 @@ from sayso_shared.errors import PlainError
 
 MOST_CELLS = 5_000_000
 MOST_TITLES_OF_A_LIST = 3
-FENCE = "```"  # A table that was copied out of a chat stands between two of these.
+# A table that was copied out of a chat stands between two fences, and a line may tell Excel the delimiter.
+NO_ROWS = ("```", "sep=")
 ZERO_DECIMALS = re.compile(r"(?<=[0-9])[.,]0+$")
 
 Rating = Callable[[list[str]], int]
@@ -72,7 +73,7 @@ def find_table(rows: Iterable[Row], rate: Rating) -> Table | None:
         return None
     start = ratings.index(max(ratings))
     widths = [sum(map(bool, cells)) for _, cells in filled[:HEADER_WITHIN_ROWS]]
-    if widths[start : start + 2] == [1, 1] and ratings[start + 1]:
+    if widths[start : start + 2] == [1, 1] and heading_key("".join(filled[start + 1][1])) == "task":
         start += 1  # The title "To do" stands above the heading "Task".
     if ratings[start] == 1 and max(widths[:start], default=0) >= max(widths[start], 3):
         return None  # It is a row with the status "todo", say, under a header that is not known.
@@ -87,7 +88,7 @@ def find_table(rows: Iterable[Row], rate: Rating) -> Table | None:
 
 
 def filled_rows(rows: Iterable[Row]) -> list[Row]:
-    return [(line, cells) for line, cells in rows if "".join(cells) and not cells[0].startswith(FENCE)]
+    return [(line, cells) for line, cells in rows if "".join(cells) and not cells[0].startswith(NO_ROWS)]
 
 
 def padded(rows: list[Row], width: int) -> list[Row]:
