@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 import io
+import json
 
 import pytest
 import xlsxwriter
@@ -159,6 +160,14 @@ def test_what_is_no_list_is_refused(file):
 @pytest.mark.parametrize("header", ["Item,Description", "Task #,Task description"])
 def test_a_column_that_only_numbers_the_tasks_is_not_taken_for_them(header):
     assert [todo.description for todo in todos(f"{header}\n1,Call\n2,Pay")] == ["Call", "Pay"]
+
+
+def test_a_task_of_an_older_export_was_finished_at_its_last_change():
+    task = {"description": "Call", "status": "done", "assignee": "Ann", "revision": 2, "id": "1"}
+    task["updated_at"] = "2031-01-02T10:00:00+00:00"
+    for file in (json.dumps(task), table(list(task), task)):
+        assert todos(file)[0].finished_at.isoformat() == task["updated_at"]
+    assert todos(json.dumps(task | {"finished_at": None}))[0].finished_at is None
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)

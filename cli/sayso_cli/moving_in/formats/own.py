@@ -20,7 +20,7 @@ from sayso_shared.errors import PlainError
 
 COLUMNS = {"description", "status", "assignee", "revision", "id"}
 FIELDS = [*sorted(COLUMNS), "date", "time", "repeat", "timezone", "list", "note", "important", "finished_at"]
-FIELDS += ["created_at", "later_times", "skipped", "moved", "rings_on"]
+FIELDS += ["created_at", "updated_at", "later_times", "skipped", "moved", "rings_on"]
 # What is read here and not as any spreadsheet's column, and what only means something where it was written.
 NOT_FOR_THE_NOTE = {
     *("id", "assignee", "createdat", "latertimes", "skipped", "moved", "ringson"),
@@ -42,8 +42,10 @@ def read_json_lines(content: bytes, choices: Choices) -> FoundFile:
 
 def read_tasks(tasks: list[tuple[int, dict[str, Any]]], choices: Choices, lists: Sequence[ListLine] = ()) -> FoundFile:
     """Read tasks that are given as their fields, each with the number of its line."""
-    rows = [(number, [as_cell(task.get(name)) for name in FIELDS]) for number, task in tasks]
-    return read_own(Table(FIELDS, rows), choices, lists)
+    given = COLUMNS.union(*(task for _, task in tasks))
+    names = [name for name in FIELDS if name in given]
+    rows = [(number, [as_cell(task.get(name)) for name in names]) for number, task in tasks]
+    return read_own(Table(names, rows), choices, lists)
 
 
 def read_own(table: Table, choices: Choices, lists: Sequence[ListLine] = ()) -> FoundFile:
@@ -82,6 +84,8 @@ def _read_rest(todo: FoundTodo, row: dict[str, str], dates: DateReader) -> None:
     with suppress(ValueError):
         todo.key = UUID(row["id"])
     todo.created_at = read_moment(row.get("createdat", ""))
+    if "finishedat" not in row:  # Release 0.2.0 wrote none, and `sayso import` takes the last change for it too.
+        todo.finished_at = read_moment(row.get("updatedat", ""))
     if todo.repeat and (next_ring := dates.moment(row.get("ringson", ""))):
         todo.open_from = next_ring.date()
     later_times = row.get("latertimes", "")
