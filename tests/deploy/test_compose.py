@@ -107,7 +107,7 @@ def test_every_password_is_required_and_the_guide_makes_each_once(tmp_path):
 def test_every_setting_reaches_a_service_and_all_agree_on_the_plugins(env):
     services = read_services(env | dict.fromkeys(NAMES, "set"))
     given = {name for service in services.values() for name in service["environment"] if name.startswith("SAYSO_")}
-    assert given == NAMES - {"SAYSO_HOME"}
+    assert given == NAMES - {"SAYSO_HOME", "SAYSO_ENCODER_FOLDER"}  # The image has its own of both.
     for name in ("TYPEFULLY_ACCOUNTS", "TYPEFULLY_URL", "PLUGINS_OFF", "INSTALLED_PLUGINS"):
         assert {services[service]["environment"][f"SAYSO_{name}"] for service in (*SERVICES, "admin")} == {"set"}
 
