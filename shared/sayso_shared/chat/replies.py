@@ -101,7 +101,7 @@ class Replies:
         id = new_id()
         self.presentations.append(Presentation(id, message_id, draft_id, list(choices)))
         return [
-            Button(choice.label, Press(id, place).data, primary=choice.action == "approve" and draft_id is not None)
+            _button(choice.label, Press(id, place), approves=choice.action == "approve" and draft_id is not None)
             for place, choice in enumerate(choices)
         ]
 
@@ -112,6 +112,11 @@ class Replies:
         id = new_id()
         self.say(replace(message, buttons=self.present(choices, id, draft_id)), id, draft_id=draft_id, **details)
         return self.presentations[-1]
+
+
+def _button(label: str, press: Press, *, approves: bool) -> Button:
+    """Return the button. Only one that approves a preview says "Approve", even if a todo or a list is called that."""
+    return Button(label if approves else label.replace("Approve", "approve"), press.data, primary=approves)
 
 
 def read_button_data(data: str) -> Press | None:
