@@ -4,6 +4,7 @@ CREATE TABLE lists (
     person_id bigint NOT NULL,
     name text NOT NULL,
     key text NOT NULL,
+    created_at timestamptz DEFAULT now() NOT NULL,
     CONSTRAINT lists_pkey PRIMARY KEY (id),
     CONSTRAINT lists_unique_person_id_key UNIQUE (person_id, key),
     CONSTRAINT lists_name_length CHECK (char_length(name) BETWEEN 1 AND 60),

@@ -110,9 +110,6 @@ BEGIN
         WHEN NOT covers_new_task(approval.payload, place, new, task ->> 'list') THEN 'not_approved'
         WHEN (new.time IS NULL AND new.repeat IS NULL) OR 'reminder:create:self' = ANY (approval.permissions)
             THEN 'finished'
-        -- Only the items of a list are a mix of todos and reminders.
-        WHEN approval.payload #>> '{terms,plugin}' = 'lists'
-            AND has_permission(approval.person_id, 'reminder:create:self') THEN 'finished'
         ELSE 'not_allowed'
     END;
     IF verdict <> 'finished' THEN
@@ -330,6 +327,15 @@ BEGIN
         END IF;
         EXIT WHEN verdict <> 'finished';
     END LOOP;
+    -- An Undo also takes back the lists that were made in the same transaction as its button, unless they are in use.
+    IF verdict = 'finished'
+        AND concat_ws('.', approval.payload #>> '{terms,plugin}', approval.payload #>> '{terms,action}')
+            IN ('lists.propose_take_back', 'agenda.propose_undo') THEN
+        DELETE FROM lists
+        WHERE person_id = approval.person_id
+            AND created_at = (SELECT created_at FROM proposals WHERE id = approval.proposal_id)
+            AND NOT EXISTS (SELECT FROM tasks WHERE list_id = lists.id);
+    END IF;
 END $$;
 
 -- The only way for a service to write tasks and lists. It makes all of an attempt's writes, if it has any, or none.
