@@ -112,6 +112,8 @@ class Receipt:
     reference: str
     """The id of what was made. It is kept for a year, so it must hold none of the person's words."""
     shortcuts: Sequence[Shortcut] = ()
+    title: str = ""
+    """A title to show in place of `success`, such as its plural."""
 
 
 @_numbers_as_text

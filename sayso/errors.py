@@ -1,6 +1,6 @@
 """The exceptions that a plugin raises, and those that it may have to catch."""
 
-from typing import Any
+from typing import Any, Self
 
 
 class Unclear(ValueError):
@@ -24,6 +24,13 @@ class Unclear(ValueError):
 
 class Refused(Exception):
     """Raise this to say, in words for the person, that the action cannot be done and nothing has changed."""
+
+    about = ""
+
+    def quoting(self, words: str) -> Self:
+        """Return the refusal with the person's words that it is about. Only a built-in plugin's are shown."""
+        self.about = words
+        return self
 
 
 class TryLater(Refused):

@@ -94,7 +94,7 @@ def choose_list(name: str, names: Sequence[str], *, field: str, may_be_new: bool
     if similar:
         raise Unclear("No list has that name. Which do you mean?", field=field, choices=choices)
     if not may_be_new:
-        raise Refused("You have no such list. /lists shows those that you have.")
+        raise Refused("You have no such list. /lists shows those that you have.").quoting(name)
     return title
 
 

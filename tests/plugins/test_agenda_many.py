@@ -100,7 +100,6 @@ def test_the_preview_names_each_todo_and_what_was_asked_for_in_vain(host):
     assert (draft.title, draft.lines) == (
         "Completion of 2 todos",
         {
-            "Chosen": "#1, #6",
             "#1": "Milk\nNo date, Todo → Done",
             "#6": "Bins\nMonday 2031-03-17 at 18:00, every Monday → Monday 2031-03-24 at 18:00, every Monday (UTC)",
             "Not found": "#70, caviar",

@@ -28,6 +28,7 @@ from sayso import (
     ask,
     choose_list,
     list_title,
+    shorten,
     show_day,
 )
 from sayso_plugins.agenda.choosing import Choosing
@@ -99,7 +100,16 @@ class ProposeChange(Choosing):
         steps, _ = self._plan(person, target)
         saved = [todos.save(before, after, may_clear=True) for before, after in steps if after]
         undo = undo_change(saved, [step.before for step in steps])
-        return write_receipt("propose_change", target, saved, undo, name_as_they_stand(person, saved))
+        return write_receipt("change", target, saved, undo, name_as_they_stand(person, saved) | self._details())
+
+    def _details(self) -> dict[str, str]:
+        """Return the result's lines about a new mark or note, and about a list that was taken off."""
+        lines = {
+            "List": NONE if self.list == NONE else None,
+            "Important": None if self.important is None else "Yes" if self.important else "No",
+            "Note": self.note and shorten(self.note, 200),
+        }
+        return {label: value for label, value in lines.items() if value}
 
     def _affects(self, person: Person, todo: Todo) -> bool:
         try:

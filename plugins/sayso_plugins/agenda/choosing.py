@@ -75,7 +75,10 @@ class Choosing(Proposal):
         spared = self._spared(todos, list(chosen.values()))
         kept = [todo for number, todo in chosen.items() if number not in spared]
         if not kept:
-            raise Refused("That leaves no todo." if spared else self._nothing(finder, filters, is_named=bool(names)))
+            if spared:
+                raise Refused("That leaves no todo.")
+            refusal = Refused(self._nothing(finder, filters, is_named=bool(names)))
+            raise refusal if finder.settled else refusal.quoting(shorten(_unknown(finder), 500))
 
         left_out = _left_out(finder)
         target = kept[0] if names and len(kept) == 1 and not left_out else self._select(person, kept, left_out)
@@ -115,7 +118,7 @@ class Choosing(Proposal):
                 matching = search_all(reader, words=search_words(name), done=self._among_done(), undated=True)
                 named = {todo.number for todo in matching} & {todo.number for todo in chosen}
             if not named:
-                raise Refused("One that you want left out is not among them. Give its number.")
+                raise Refused("One that you want left out is not among them. Give its number.").quoting(name)
             spared |= named
         return spared
 
@@ -153,11 +156,16 @@ class Choosing(Proposal):
         return f"You have no {'finished' if finder.among_done else 'open'} todos{' like that' if filters else ''}."
 
 
+def _unknown(finder: Finder) -> str:
+    """Return the numbers and words that no todo has."""
+    unknown = [write_numbers(finder.unknown_numbers), *(shorten(words, 60) for words in finder.unknown_words)]
+    return ", ".join(filter(None, unknown))
+
+
 def _left_out(finder: Finder) -> dict[str, str]:
     """Return the lines of a preview that name what was asked for in vain."""
-    unknown = [write_numbers(finder.unknown_numbers), *(shorten(words, 60) for words in finder.unknown_words)]
     lines = {
-        "Not found": ", ".join(filter(None, unknown)),
+        "Not found": _unknown(finder),
         f"Already {'open' if finder.among_done else 'done'}": write_numbers(finder.settled),
     }
     return {label: value for label, value in lines.items() if value}

@@ -24,7 +24,7 @@ class ProposeComplete(Choosing):
         rewound = [now.with_rings(was.next_ring, was.last_ring) for was, now in zip(were, saved, strict=True)]
         undo = shortcut("Undo", "propose_reopen", rewound)
         lines = name_todos(saved, lambda todo: {} if todo.done else {"Next": todo.when})
-        return write_receipt("propose_complete", target, saved, undo, lines)
+        return write_receipt("complete", target, saved, undo, lines)
 
 
 class ProposeReopen(Choosing):
@@ -42,7 +42,7 @@ class ProposeReopen(Choosing):
         # The Undo of a completion brings its todos here with the rings that they had before it.
         were = [todo if todo.done and not todo.rings_at else todo.completed(person.now) for todo in todos_of(target)]
         lines = name_as_they_stand(person, saved)
-        return write_receipt("propose_reopen", target, saved, undo_change(saved, were), lines)
+        return write_receipt("reopen", target, saved, undo_change(saved, were), lines)
 
 
 class ProposeDelete(Choosing):
@@ -62,7 +62,7 @@ class ProposeDelete(Choosing):
         deleted = todos_of(target)
         for todo in deleted:
             todos.delete(todo)
-        return write_receipt("propose_delete", target, deleted, undo_deletion(deleted), name_todos(deleted))
+        return write_receipt("delete", target, deleted, undo_deletion(deleted), name_todos(deleted))
 
     def _among_done(self) -> bool | None:
         return self.done or None

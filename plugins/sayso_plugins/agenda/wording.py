@@ -6,7 +6,7 @@ from typing import Final
 from sayso import Person, Preview, Receipt, Shortcut, Todo, describe_mark, shorten
 from sayso_plugins.agenda.finding import MOST_TODOS
 from sayso_plugins.agenda.numbers import write_numbers
-from sayso_plugins.agenda.targets import Selection, Step, Target, naming
+from sayso_plugins.agenda.targets import Selection, Step, Target
 
 NONE: Final = "none"
 """The word for a value that a todo lacks, and for taking one off."""
@@ -14,6 +14,12 @@ NONE: Final = "none"
 BRIEF = 60
 # So many lines fit one message, into which the preview turns.
 MOST_IN_RESULT = 10
+TITLES_FOR_MANY = {
+    "complete": "Todos completed",
+    "reopen": "Todos reopened",
+    "change": "Todos changed",
+    "delete": "Todos deleted",
+}
 
 
 def write_preview(
@@ -22,27 +28,28 @@ def write_preview(
     """Return the preview of these steps, with further `lines` about them all."""
     if isinstance(target, Todo):
         return Preview(title, _in_full(person, steps[0]) | dict(lines or {}))
-    shown = {"Chosen": naming(target.todos)["todo"]}
-    shown |= {f"#{step.before.number}": _in_brief(person, step) for step in steps}
+    shown = {f"#{step.before.number}": _in_brief(person, step) for step in steps}
     shown |= dict(lines or {}) | target.left_out
     if target.more:
         shown["Next"] = f"One preview holds up to {MOST_TODOS} todos. Its result offers the other {target.more:,}."
     return Preview(f"{title} of {_counted(len(steps))}", shown)
 
 
-def write_receipt(action: str, target: Target, todos: Sequence[Todo], undo: Shortcut, lines: dict[str, str]) -> Receipt:
+def write_receipt(verb: str, target: Target, todos: Sequence[Todo], undo: Shortcut, lines: dict[str, str]) -> Receipt:
     """Return the receipt that offers to undo, and to go on if the target could not hold all that was asked for."""
     shortcuts = [undo]
     if isinstance(target, Selection) and target.more:
-        shortcuts.append(Shortcut(f"Preview the next {min(target.more, MOST_TODOS)}", action, target.request))
-    return Receipt(lines, todos[0].id, shortcuts)
+        shortcuts.append(
+            Shortcut(f"Preview the next {min(target.more, MOST_TODOS)}", f"propose_{verb}", target.request)
+        )
+    return Receipt(lines, todos[0].id, shortcuts, TITLES_FOR_MANY[verb] if len(todos) > 1 else "")
 
 
 def name_todos(todos: Sequence[Todo], about: Callable[[Todo], dict[str, str]] = lambda _: {}) -> dict[str, str]:
     """Return the lines of a result that name these todos. `about` gives further lines for each."""
     if len(todos) == 1:
         return _task(todos[0]) | about(todos[0])
-    named = {"In all": _counted(len(todos))}
+    named = {}
     for todo in todos[:MOST_IN_RESULT]:
         details = ", ".join(f"{label}: {value}" for label, value in about(todo).items())
         named[f"#{todo.number}"] = f"{shorten(todo.description, BRIEF)}\n{shorten(details, BRIEF)}".strip()

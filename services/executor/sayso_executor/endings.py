@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from uuid import UUID
 
-from sayso.actions import Receipt
+from sayso.actions import Proposal, Receipt
 from sayso.manifest import ActionManifest
 from sayso.recovery import lookup_seconds
 from sayso.writes import Write
 from sayso_executor.approved import Approved
 from sayso_executor.attempts import ClaimedAttempt, Ending, State, Verdict
 from sayso_executor.task_edits import TaskEdit, to_stored_write
+from sayso_plugins.todo import ProposeCreate
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.proposals import Asker, read_payload_if_any
@@ -19,6 +20,7 @@ from sayso_shared.chat.recaps import recap
 from sayso_shared.chat.replies import Choice, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.ids import new_id
+from sayso_shared.plugin_host.registry import Contract
 from sayso_shared.text import storable
 
 # A result that takes longer than this may find that the person has left the chat.
@@ -47,7 +49,7 @@ def succeeded(attempt: ClaimedAttempt, approved: Approved, receipt: Receipt, wri
     shortcuts = Shortcuts(ending.replies, approved.registry.catalog(None), asker, attempt.now)
     id = attempt.message_id or new_id()
     buttons = shortcuts.buttons(contract.plugin.manifest.id, receipt.shortcuts, lines, closes=id)
-    _tell(attempt, ending.replies, id, Message(contract.action.success, fields=lines, buttons=buttons, kind="result"))
+    _tell(attempt, ending.replies, id, Message(_title(contract, receipt), fields=lines, buttons=buttons, kind="result"))
     return replace(ending, writes=[to_stored_write(write) for write in writes]) if writes else ending
 
 
@@ -101,6 +103,12 @@ def refused(attempt: ClaimedAttempt, tried: Ending, verdict: Verdict) -> Ending:
     """Return the ending that takes the place of one whose writes Postgres has refused."""
     is_one_todo = [type(write) for write in tried.writes or ()] == [TaskEdit]
     return failed_safe(attempt, verdict, CONFLICT_AMONG_MANY if verdict == "conflict" and not is_one_todo else None)
+
+
+def _title(contract: Contract, receipt: Receipt) -> str:
+    """Return the result's title. That of a plain todo is its own, so an installed plugin gets the default instead."""
+    title = receipt.title or contract.action.success
+    return Proposal.success if contract.plugin.is_installed and ProposeCreate.success in title else title
 
 
 def _cause(code: str, status: int | None) -> dict[str, str]:

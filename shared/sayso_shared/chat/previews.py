@@ -60,6 +60,8 @@ def _unworded(preview: Preview, fields: dict[str, Any]) -> Iterator[tuple[str, A
         value = holder[name]
         if name == "later_times" and _times_in_words(holder) in shown:
             return True
+        if name == "todo" and any(label.startswith("#") for label in preview.lines):  # Each has a line of its own.
+            return True
         if isinstance(value, bool) and name in " ".join([*preview.lines, shown]).lower():
             return True
         return all(map(has_text, parts(value)))

@@ -97,7 +97,7 @@ class Drafting:
 
     def _refuse(self, draft: Draft, refusal: Refusal, lead: str) -> None:
         why = storable(f"{lead} {refusal.reason}".strip())
-        message = Message(text=why, quote=refusal.about)
+        message = Message(text=why, quote=storable(refusal.about))
         if draft.shown and draft.shown.proposal_id:  # The earlier preview stays as good as it was.
             self.outcome.show(message)
             self.outcome.remember(SaysoSaid(why))
@@ -107,7 +107,8 @@ class Drafting:
             self.outcome.remember(SaysoSaid(why), draft.id)
             self.outcome.drafts.append(replace(draft, state="collecting", awaiting=AWAITING_RETRY, shown=shown))
         else:
-            self.outcome.show_and_remember(why)
+            self.outcome.show(message)
+            self.outcome.remember(SaysoSaid(why))
             if draft.revision:
                 discard(self.outcome, draft)
 

@@ -20,11 +20,16 @@ def quote_model(outcome: TurnOutcome, text: str, registry: Registry) -> None:
     text = storable(text)
     if re.fullmatch(r"\[[^\[\]]*\]", text.strip()):  # The model has imitated a bracketed event, in place of a call.
         raise ModelError("model_invalid_output")
-    words = " ".join(re.findall(r"\w+", text.casefold()))
+    words = _singular_words(text)
     # The titles come from the manifests that results are shown from, so rewording one changes both.
-    titles = (contract.action.success.casefold() for contract in registry.contracts.values())
+    titles = (_singular_words(contract.action.success) for contract in registry.contracts.values())
     if any(" " in title and title in words for title in titles):
         outcome.show_and_remember(FALSE_CLAIM)
     else:
         outcome.show(Message(quote=text, note=ONLY_CHAT))
         outcome.remember(SaysoSaid(shorten(text, LONGEST_REMEMBERED_REPLY)))
+
+
+def _singular_words(text: str) -> str:
+    """Return the words without a final s, since the result for several todos has its title in the plural."""
+    return " ".join(word.removesuffix("s") for word in re.findall(r"\w+", text.casefold()))

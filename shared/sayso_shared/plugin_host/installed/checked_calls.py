@@ -102,7 +102,7 @@ def _preview(preview: Preview) -> Preview:
 
 def _receipt(receipt: Receipt) -> Receipt:
     lines = _lines(receipt.lines.items())
-    return Receipt(dict(lines), receipt.reference, _shortcuts(receipt.shortcuts, lines))
+    return Receipt(dict(lines), receipt.reference, _shortcuts(receipt.shortcuts, lines), _label(receipt.title))
 
 
 def _shortcuts(shortcuts: Sequence[Shortcut], lines: list[tuple[str, str]]) -> list[Shortcut]:
