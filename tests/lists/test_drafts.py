@@ -174,8 +174,17 @@ def test_with_the_later_plugins_off_a_todo_is_one_dated_thing():
     question = desk.call("todo.propose_create", description="Call Jane")
     assert question.endswith("[Today] [Tomorrow] [Next Monday] [Discard draft]")
     assert "[Continue with date only]" in desk.call("todo.propose_create", words="Friday at 5pm", date=FRIDAY)
-    fields = {"description": "Call Jane"}
-    assert with_forwards(desk.catalog, todo, fields, [Forward("Jane", "Call me", False)], "") == (todo, fields)
+
+
+def test_a_plain_todo_stays_one_whatever_it_was_made_from():
+    catalog, fields = Desk().catalog, {"description": "Call Jane"}
+    todo = catalog["todo"]["propose_create"]
+    assert with_forwards(catalog, todo, fields, [Forward("Jane", "Call me", False)]) == (todo, fields)
+
+
+def test_only_a_button_that_approves_a_preview_says_so():
+    question = Desk(lists=["Approve invoices"]).add("Acme", list="invoices")
+    assert "[approve invoices]" in question
 
 
 @pytest.mark.parametrize(
@@ -190,6 +199,6 @@ def test_with_the_later_plugins_off_a_todo_is_one_dated_thing():
     ids=["held", "hidden characters", "long", "earlier", "unrelated"],
 )
 def test_a_forward_is_kept_in_the_note(forward, note):
-    catalog, fields = Desk().catalog, {"description": "Bring the cake", "date": FRIDAY}
-    _, kept = with_forwards(catalog, catalog["todo"]["propose_create"], fields, [forward], "")
+    catalog, fields = Desk().catalog, {"description": "Bring the cake", "date": FRIDAY, "time": "09:00"}
+    _, kept = with_forwards(catalog, catalog["reminder"]["propose_create"], fields, [forward])
     assert kept == ({"items": [fields | {"note": note}]} if note else fields)

@@ -66,6 +66,23 @@ def test_buttons_answer_questions_about_items_and_undo_takes_the_batch_back(chat
     assert stored(chat) == [("Milk", "Shopping"), ("Eggs", "Groceries"), ("Tea", "Groceries")]
     chat.tap(chat.last, "Undo")
     assert stored(chat) == [("Milk", "Shopping")]
+    assert "Groceries" not in chat.say("/lists").text
+
+
+def test_undo_of_a_change_removes_only_a_list_that_it_made_and_that_is_still_unused(chat):
+    approve(chat, "propose_add", items=items("Milk", "Eggs"), list="Shopping")
+    for name, is_used in [("Market", False), ("Party", True)]:
+        preview = chat.ask("agenda", "propose_change", todo="1 2", list=name, important=True)
+        assert "#1, #2" not in preview.text
+        chat.tap(preview, "Approve")
+        result = chat.last
+        assert result.text.startswith("Todos changed\n#1: Milk")
+        assert result.text.endswith("Important: Yes")
+        if is_used:
+            approve(chat, "propose_add", items=items("Cake"), list=name)
+        chat.tap(result, "Undo")
+    assert chat.say("/lists").text == "Your lists\n1 todo: Party\n2 todos: Shopping"
+    assert chat.say("/done caviar and truffles").text.endswith("\ncaviar, truffles")
 
 
 def test_a_list_is_shown_renamed_emptied_and_deleted_and_each_can_be_undone(chat):
@@ -89,10 +106,24 @@ def test_a_list_is_shown_renamed_emptied_and_deleted_and_each_can_be_undone(chat
 def test_a_forward_keeps_its_sender_through_a_question(chat):
     text = f"Could you bring a cake?\nhttps://cakes.example/{chat.name}"
     origin = {"type": "user", "sender_user": {"id": 7, "first_name": "Jane", "last_name": "Doe"}}
-    chat.model.on(chat.name, propose(description="Bring a cake"))
+    chat.model.on(chat.name, propose("lists", "propose_add", items=[{"description": "Bring a cake", "date": "?"}]))
     chat.tap(chat.say(text, forward_origin=origin), "Tomorrow")
     chat.tap(chat.last, "Approve")
     assert stored(chat, "date::text, note") == [(chat.day(1), f"Forwarded from Jane Doe\n{text}")]
+
+
+def test_somebody_who_may_add_only_reminders_can_add_several(chat):
+    chat.sayso.sql("UPDATE people SET revoked = '{todo:create:self}' WHERE id = %s", chat.person_id)
+    approve(chat, "propose_add", items=[RENT, PLUMBER | {"time": "10:00"}])
+    for other in (PLUMBER, *items("Milk")):
+        assert chat.ask("lists", "propose_add", items=[RENT, other]).text.startswith("Item 2: You are not allowed")
+    assert len(stored(chat)) == 2
+
+
+def test_somebody_who_may_not_add_reminders_gets_no_preview_of_a_new_time(chat):
+    approve(chat, "propose_add", items=[PLUMBER])
+    chat.sayso.sql("UPDATE people SET revoked = '{reminder:create:self}' WHERE id = %s", chat.person_id)
+    assert chat.ask("agenda", "propose_change", todo="1", time="09:00").text.startswith("Reminders are not available")
 
 
 def test_an_items_permission_is_checked_again_at_the_tap(chat):

@@ -25,6 +25,7 @@ from sayso_shared.ids import new_id
 from sayso_shared.people.people import add_person
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Registry
+from sayso_shared.plugin_host.singles import bind_singles
 from sayso_shared.todos.store import StoredTodos
 from tests.kit.waiting import until
 
@@ -52,7 +53,8 @@ class Somebody:
         contract, person = CATALOG[plugin][name], Person("UTC", datetime.datetime.now(datetime.UTC), list(CATALOG))
         prepared = contract.plugin.calls.prepare(name, fields, Context(person), {"TodoReader": self.todos})
         asker = Asker(self.id, None, person)
-        return self.try_(propose(contract, prepared.content, prepared.target, asker, None, person.now))
+        singles = bind_singles(contract, prepared, person, CATALOG)
+        return self.try_(propose(contract, prepared.content, prepared.target, asker, None, person.now, None, singles))
 
     def try_(self, proposal):
         self.owner.execute(insert(proposals).values(vars(proposal) | {"chat_id": self.chat_id, "state": "claimed"}))

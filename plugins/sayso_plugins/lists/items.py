@@ -90,12 +90,14 @@ class Item(BaseModel):
         return todo.begun(person.now) if self.time or self.repeat else todo
 
     def singles(self, number: int) -> Iterator[Single]:
-        """Yield what the item would be alone. One with no date can only be made here, so it has nothing to yield."""
+        """Yield what the item would be alone. A guard may count on a date or a time, so it hears of none without."""
         values = self.model_dump(mode="json", exclude_none=True, exclude={"list", "note"})
         if self.time:
             yield Single(number, self.description, "reminder", "propose_create", values)
         elif self.date:
             dated = {name: values[name] for name in ("description", "date")}
             yield Single(number, self.description, "todo", "propose_create", dated)
-            if self.repeat:  # A guard may count on a reminder's time, so it hears only of the todo.
+            if self.repeat:
                 yield Single(number, self.description, "reminder", "propose_create", None)
+        else:
+            yield Single(number, self.description, "todo", "propose_create", None)

@@ -18,7 +18,7 @@ from sayso_shared.chat.proposals import Asker
 from sayso_shared.chat.replies import QUEUE_REPLIES, Press, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.db.database import Database, as_parameter
-from sayso_shared.plugin_host.registry import Catalog, Registry
+from sayso_shared.plugin_host.registry import Catalog, Registry, plugin_ids
 from sayso_shared.todos.store import StoredTodos
 from sayso_web.browsers import Visitor
 from sayso_web.forms import accept, new_form_id, note_submission, read_key
@@ -105,7 +105,7 @@ class Approving:
 
 
 def _person(visitor: Visitor, catalog: Catalog) -> Person:
-    return Person(visitor.timezone, visitor.now, list(catalog))
+    return Person(visitor.timezone, visitor.now, plugin_ids(catalog))
 
 
 def _prepare(stored: StoredTodos, visitor: Visitor, catalog: Catalog, call: Call) -> Prepared | str:

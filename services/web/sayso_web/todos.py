@@ -110,7 +110,7 @@ class TodoLists:
         catalog = self._registry.catalog(visitor.authority) if visitor.may_read_todos else {}
         may = {
             "read": visitor.may_read_todos,
-            "add": "propose_add" in catalog.get("lists", {}),
+            "add": "propose_add" in catalog.get("lists", {}) and "todo" in catalog,
             "change": "propose_change" in catalog.get("agenda", {}),
             "lists": "lists" in catalog,
             "times": "propose_create" in catalog.get("reminder", {}),

@@ -9,6 +9,8 @@ PERMISSIONS = (
     "reminder:create:self",
     "typefully:create-saved-draft",
 )
+TO_ADD = {"todo:create:self", "reminder:create:self"}
+"""The permissions that the items of a batch may need."""
 # For each host service that reaches a person's todos, the permissions of which they need one.
 NEEDED_FOR = {
     "OwnTodos": ("todo:create:self",),

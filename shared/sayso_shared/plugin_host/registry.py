@@ -13,7 +13,7 @@ from sayso.manifest import ActionManifest, Manifest
 from sayso.plugin import CHANNELS, ROLES, Plugin
 from sayso_plugins import BUILT_IN
 from sayso_shared.errors import PlainError
-from sayso_shared.people.permissions import EVERYBODY, NEEDED_FOR, Users, to_use
+from sayso_shared.people.permissions import EVERYBODY, NEEDED_FOR, TO_ADD, Users, to_use
 from sayso_shared.plugin_host.built_in_settings import load_settings
 from sayso_shared.plugin_host.checks import faults
 from sayso_shared.plugin_host.hook_failures import HookFailures
@@ -75,8 +75,10 @@ class Contract:
         """The permissions that a person needs for the action.
 
         An installed plugin also needs those of the host services that it asks for, so that it reaches nothing of a
-        person's that the person could not reach themselves.
+        person's that the person could not reach themselves. A batch needs only those of its items.
         """
+        if self.action.is_batch:
+            return []
         if not self.plugin.is_installed:
             return [self.action.permission] if self.action.permission else []
         asked = {name for names in self.action.methods.values() for name in names}
@@ -109,7 +111,8 @@ class Contract:
     def allows(self, who: Authority) -> bool:
         """Return whether this person may use the action in this chat."""
         is_open = who.admitted and who.role in self.roles and who.channel in self.channels
-        is_revoked = not set(who.revoked).isdisjoint(self.permissions)
+        revoked = set(who.revoked)
+        is_revoked = revoked >= TO_ADD if self.action.is_batch else not revoked.isdisjoint(self.permissions)
         return is_open and not is_revoked and self.plugin.users.include(who.person_id, who.role)
 
 
@@ -132,6 +135,11 @@ class Offer(NamedTuple):
 
 Catalog = dict[str, dict[str, Contract]]
 """Contracts by plugin id and action name."""
+
+
+def plugin_ids(catalog: Catalog) -> list[str]:
+    """Return the ids of the plugins that the person can use. Snoozing and skipping alone are no use of `reminder`."""
+    return [id for id, contracts in catalog.items() if id != "reminder" or "propose_create" in contracts]
 
 
 class Registry:

@@ -9,7 +9,6 @@ from sayso.search import plain
 from sayso.text import hidden_character
 from sayso.todos import LONGEST_NOTE
 from sayso_runtime.drafts.batches import find_batch, item_fields
-from sayso_runtime.drafts.clock_times import find_clock_time
 from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.outcome import NewEvent
 from sayso_runtime.turns.turn import PastEvent
@@ -35,13 +34,13 @@ def find_forwards(events: Sequence[NewEvent], earlier: Sequence[PastEvent]) -> l
 
 
 def with_forwards(
-    catalog: Catalog, contract: Contract, fields: Fields, forwards: Sequence[Forward], words: str
+    catalog: Catalog, contract: Contract, fields: Fields, forwards: Sequence[Forward]
 ) -> tuple[Contract, Fields]:
     """Return the action and the input that keep these forwards. Only the item of a batch has a note to hold one.
 
-    `words` is what the person wrote.
+    A plain todo stays one, since its preview and its result are fixed. The catalog leads a model to the batch instead.
     """
-    if contract.action.date_only and find_clock_time(words):  # That action asks before it leaves the time out.
+    if contract.action.date_only:
         return contract, fields
     batch = contract if contract.action.is_batch else find_batch(catalog, contract)
     if not batch or "note" not in item_fields(batch):

@@ -16,7 +16,7 @@ from sayso.host import TodoReader
 from sayso.todos import Ring, Todo, TodoList
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.plugin_host.hosting import Hosting
-from sayso_shared.plugin_host.registry import Catalog, Contract
+from sayso_shared.plugin_host.registry import Catalog, Contract, plugin_ids
 from sayso_shared.plugin_host.singles import BoundSingle, ItemRefused, bind_singles, guard_singles
 from sayso_shared.todos.store import StoredTodos
 
@@ -29,7 +29,7 @@ class Refusal:
     is_temporary: bool = False
     """Whether the same input may work later."""
     about: str = ""
-    """The words of the item that is refused, if the action is a batch."""
+    """The person's words that it is about, such as a batch's item or a name that no todo has."""
 
 
 PAUSED = Refusal("An admin has paused that. Please ask again later.", is_temporary=True)
@@ -70,7 +70,7 @@ class PluginCaller:
 
     @classmethod
     def of(cls, hosting: Hosting, turn: Turn, asked_at: datetime.datetime, catalog: Catalog, todos: TodoReader) -> Self:
-        return cls(hosting, Person(turn.timezone, turn.local(asked_at), list(catalog)), todos, turn.person_id)
+        return cls(hosting, Person(turn.timezone, turn.local(asked_at), plugin_ids(catalog)), todos, turn.person_id)
 
     def prepare(self, contract: Contract, fields: Fields) -> Question | Prepared | Refusal:
         """Have the plugin prepare this input, and run the hooks that come before a preview."""
@@ -79,7 +79,7 @@ class PluginCaller:
         try:
             prepared = self._prepare_and_transform(contract, fields)
         except Refused as refused:
-            return Refusal(str(refused), is_temporary=isinstance(refused, TryLater))
+            return Refusal(str(refused), isinstance(refused, TryLater), refused.about)
         if isinstance(prepared, Prepared):
             try:
                 self.hosting.guard(self.person, _event(contract, prepared))

@@ -54,7 +54,9 @@ def understand(situation: Situation, background: Background) -> Wish:
         return replies.WHAT_ABOUT_EXCERPT if excerpt else replies.NOT_UNDERSTOOD
     excerpt = excerpt or (earlier[-1].excerpt if just_asked(replies.WHAT_ABOUT_EXCERPT, earlier) else "")
     if excerpt and isinstance(wish, AddWish) and not wish.revises:
-        return AddWish(tuple(item | Item(_described_with(excerpt, item.description)) for item in wish.items))
+        items = tuple(item | Item(_described_with(excerpt, item.description)) for item in wish.items)
+        about = situation.said if any(message.excerpt.strip() for message in situation.said) else earlier[-1].messages
+        return AddWish(items, is_forwarded=any(message.sender for message in about))
     return wish
 
 

@@ -52,6 +52,8 @@ def as_call(wish: Drafted | Call, draft: OpenDraft | None, background: Backgroun
         call: Call | FixedReply = Call(AGENDA, f"propose_{wish.verb}", _written(wish.chosen | _values(wish.change)))
     else:
         call = _adding([_settled(item, background) for item in wish.items], draft, background)
+        if wish.is_forwarded and background.has_lists and not wish.items[0].schedule.rings:
+            call = _with_room_for_note(call)
     if isinstance(call, FixedReply):
         return call
     if draft and call.plugin != LISTS:  # Only what changes, and the field that Sayso has just asked for.
@@ -82,6 +84,13 @@ def _adding(items: list[Item], draft: OpenDraft | None, background: Background) 
     if background.has_reminders and (schedule.rings or (was == REMINDER and schedule.time is not Removed.NONE)):
         return Call(REMINDER, CREATE, _written(_values(replace(item, list=None, note=None)) | {"date": day or ""}))
     return Call(TODO, CREATE, _written({"description": item.description, "date": day}))  # The core explains the rest.
+
+
+def _with_room_for_note(call: Call | FixedReply) -> Call | FixedReply:
+    """Return the call of a plain todo as that of a batch, which still asks for whatever the todo lacks."""
+    if isinstance(call, FixedReply) or call.plugin != TODO:
+        return call
+    return Call(LISTS, ADD, {"items": [{name: call.input.get(name) or "?" for name in ("description", "date")}]})
 
 
 def _settled(item: Item, background: Background) -> Item:

@@ -80,6 +80,8 @@ class AddWish:
     """The name of the draft that this changes."""
     awaiting: str | None = None
     """What that draft waits for."""
+    is_forwarded: bool = False
+    """Whether it is made from a forward whose sender is known, and so needs a note."""
 
 
 @dataclass(frozen=True)

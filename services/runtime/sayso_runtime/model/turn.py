@@ -27,7 +27,7 @@ from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.intake import TOO_LATE
 from sayso_shared.plugin_host.hosting import Hosting
-from sayso_shared.plugin_host.registry import Authority, Catalog, Contract, Offer
+from sayso_shared.plugin_host.registry import Authority, Catalog, Contract, Offer, plugin_ids
 from sayso_shared.text import storable
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
@@ -85,7 +85,7 @@ class ModelTurn:
         if "model" in self.turn.paused:
             return Paused("model")
         known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting) for d in self.drafts]
-        situation, withheld = Situation(self.said, known, list(catalog)), registry.withheld_from(catalog)
+        situation, withheld = Situation(self.said, known, plugin_ids(catalog)), registry.withheld_from(catalog)
 
         contracts = self._select_plugin(situation, catalog, withheld)
         if contracts is None:
@@ -163,7 +163,7 @@ class ModelTurn:
         try:
             revised = find_revised(self.drafts, named, contract, fields)
             if not revised and (forwards := find_forwards(self.outcome.events, self.turn.events)):
-                contract, fields = with_forwards(catalog, contract, fields, forwards, words)
+                contract, fields = with_forwards(catalog, contract, fields, forwards)
             start_or_revise(Drafting(self.turn, self.outcome, catalog, caller), contract, fields, revised, words)
         except InvalidInput:
             raise ModelError("model_invalid_output") from None
