@@ -174,6 +174,14 @@ def stored_todos(draw, zone):
     return todo.completed(NOW) if draw(st.booleans()) else todo
 
 
+def test_a_repeat_that_loses_its_time_must_keep_its_rule(database):
+    daily = replace(JANE, time=datetime.time(9), repeat="FREQ=DAILY")
+    meanwhile = "UPDATE tasks SET time = '09:00', repeat = 'FREQ=DAILY'"
+    edits = [written("save", daily, replace(daily, time=None, repeat=rule)) for rule in (daily.repeat, None)]
+    told = [verdict(database, "agenda.propose_change", edit, meanwhile, daily, time="none") for edit in edits]
+    assert told == ["finished", "not_approved"]
+
+
 @settings(max_examples=60)
 @given(st.data(), ZONES, st.fixed_dictionaries({}, optional=CHANGES))
 def test_whatever_the_agenda_previews_is_covered(database, data, zone, changes):

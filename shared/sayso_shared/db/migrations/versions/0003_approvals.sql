@@ -129,7 +129,7 @@ BEGIN
         END
         AND is_approved_repeat(after.repeat, CASE
             WHEN content ? 'repeat' THEN nullif(content ->> 'repeat', 'none')
-            WHEN 'none' IN (content ->> 'date', content ->> 'time') THEN NULL
+            WHEN content ->> 'date' = 'none' THEN NULL
             ELSE before.repeat
         END)
         AND (reschedules OR (after.skipped, after.moved) = (before.skipped, before.moved))
