@@ -23,6 +23,8 @@ def read(text):
         ("tomorrow at 9am and at 5pm", "09:00 17:00", TOMORROW, None),
         ("at 8, 12 and 4 on weekdays", "08:00 12:00 16:00", None, WEEKDAYS),
         ("every day at 07:30, noon, and 19:00", "07:30 12:00 19:00", None, DAILY),
+        ("at 8am and 8pm for 7 days", "08:00 20:00", None, DAILY + ";COUNT=7"),
+        ("at 8am and 8pm for a week", "08:00 20:00", None, DAILY + ";COUNT=7"),
         ("twice a day at 6 and 6", "06:00 18:00", None, DAILY),
         ("3 times a day at 8, 2 and 8 for 5 days", "08:00 14:00 20:00", None, DAILY + ";COUNT=5"),
         ("every 2 hours from 9 to 5", "09:00 11:00 13:00 15:00 17:00", None, DAILY),

@@ -6,7 +6,7 @@ from datetime import time, timedelta
 
 from sayso.repeats import MOST_TIMES
 from sayso_runtime.interpreter.dates.times import LENGTH, length, read_time
-from sayso_runtime.interpreter.dates.words import CARDINAL, WEEKDAY, number
+from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, WEEKDAY, number
 from sayso_runtime.interpreter.words import Span, one_of, quotes
 
 _MINUTES_IN_A_DAY = 24 * 60
@@ -34,6 +34,7 @@ _HOURS = re.compile(
     rf"|(?:from|starting(?: at| from)?) (?P<only>{_TIME})){_ENDS}"
 )
 _A_DAY = re.compile(rf"\b(?:twice|(?P<count>{CARDINAL})(?: times|x)) (?:(?:a|per|every|each) day|daily)\b")
+_FOR_DAYS = re.compile(rf",? for (?:the next )?{DURATION}(?!\w)")
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ def find_several_times(folded: str, part: str | None) -> SeveralTimes | None:
     if a_day and len(times) != number(a_day["count"] or "2"):
         times = []
     spans = [found.span() for found in (a_day, listed) if found]
-    return SeveralTimes(spans, sorted(times), is_daily=bool(a_day)) if spans else None
+    is_daily = bool(a_day or (listed and _FOR_DAYS.match(folded, listed.end())))
+    return SeveralTimes(spans, sorted(times), is_daily) if spans else None
 
 
 def _in_steps(step: re.Match[str], hours: re.Match[str], part: str | None) -> list[time]:
