@@ -100,6 +100,16 @@ def test_without_reminders_a_repeat_can_only_be_taken_off():
         change(MONDAYS, (), repeat="FREQ=DAILY")
 
 
+def test_a_preview_of_several_times_today_says_which_rings_first():
+    fields = {"description": "Pills", "date": "2031-03-19", "time": "08:00", "later_times": ["20:00"]}
+    prepared = Calls(reminder.plugin).prepare("propose_create", fields, Context(Person("UTC", NOW)), {})
+    assert complete(prepared.preview, prepared.content, is_trusted=True).lines == {
+        "Task": "Pills",
+        "When": "Wednesday 2031-03-19 at 08:00 and 20:00 (UTC)",
+        "First ring": "At 20:00, since it is too late for any earlier one",
+    }
+
+
 def test_a_new_reminders_repeat_can_be_taken_off():
     fields = {"description": "Bins", "date": "2031-03-24", "time": "09:00"}
     context = Context(Person("UTC", NOW))

@@ -58,7 +58,9 @@ class ProposeCreate(Proposal):
             rings = islice(reminder.coming(person.now), RINGS_SHOWN)
             lines["Next"] = "\n".join(f"{show_day(ring.date())} {ring:%H:%M}" for ring in rings)
         else:
-            lines["When"] = f"{reminder.when} ({person.timezone})"
+            lines["When"] = f"{show_day(self.date)} {times} ({person.timezone})"
+            if reminder.ring_time:
+                lines["First ring"] = f"At {reminder.ring_time:%H:%M}, since it is too late for any earlier one"
         if reminder.important:
             lines["Important"] = describe_mark(reminder)
         return Preview("Reminder", lines, lapses_at=reminder.rings_at)
