@@ -69,6 +69,14 @@ def test_buttons_answer_questions_about_items_and_undo_takes_the_batch_back(chat
     assert "Groceries" not in chat.say("/lists").text
 
 
+def test_undo_under_a_long_result_is_answered_where_it_was_tapped(chat):
+    result = approve(chat, "propose_add", items=items(*(f"{n} {'x' * 300}" for n in range(20))))
+    chat.tap(chat.say("/done 1"), "Approve")
+    chat.tap(result, "Undo")
+    assert chat.current(result).text.startswith("Nothing was saved")
+    assert len(stored(chat)) == 20
+
+
 def test_undo_of_a_change_removes_only_a_list_that_it_made_and_that_is_still_unused(chat):
     approve(chat, "propose_add", items=items("Milk", "Eggs"), list="Shopping")
     for name, is_used in [("Market", False), ("Party", True)]:

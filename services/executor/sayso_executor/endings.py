@@ -14,10 +14,10 @@ from sayso_executor.attempts import ClaimedAttempt, Ending, State, Verdict
 from sayso_executor.task_edits import TaskEdit, to_stored_write
 from sayso_plugins.todo import ProposeCreate
 from sayso_shared.chat.inputs import Call
-from sayso_shared.chat.messages import Message
+from sayso_shared.chat.messages import Message, split
 from sayso_shared.chat.proposals import Asker, read_payload_if_any
 from sayso_shared.chat.recaps import recap
-from sayso_shared.chat.replies import Choice, Replies
+from sayso_shared.chat.replies import Choice, Replies, see_below
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.registry import Contract
@@ -47,9 +47,14 @@ def succeeded(attempt: ClaimedAttempt, approved: Approved, receipt: Receipt, wri
         lines += [line for line in recap(attempt) if line not in lines]
     asker = Asker(attempt.person_id, None, approved.context.person)
     shortcuts = Shortcuts(ending.replies, approved.registry.catalog(None), asker, attempt.now)
+    result = Message(_title(contract, receipt), fields=lines, kind="result")
+    if attempt.message_id and len(split(result)) > 1:
+        # Its buttons must close the part that they are on, or what comes of an Undo would appear far above.
+        ending.replies.edit(attempt.message_id, see_below(result))
+        attempt = replace(attempt, message_id=None)
     id = attempt.message_id or new_id()
     buttons = shortcuts.buttons(contract.plugin.manifest.id, receipt.shortcuts, lines, closes=id)
-    _tell(attempt, ending.replies, id, Message(_title(contract, receipt), fields=lines, buttons=buttons, kind="result"))
+    _tell(attempt, ending.replies, id, replace(result, buttons=buttons))
     return replace(ending, writes=[to_stored_write(write) for write in writes]) if writes else ending
 
 

@@ -86,7 +86,7 @@ class Replies:
         With no `id` there is nothing to change, so the message is sent anew.
         """
         if id and message and len(split(message)) > 1:
-            self.edit(id, Message(message.title, "See below.", kind=message.kind))
+            self.edit(id, see_below(message))
             self.say(message)
         elif id:
             self.messages.append(Outgoing(id, "edit" if message else "clear", message, **details))
@@ -112,6 +112,11 @@ class Replies:
         id = new_id()
         self.say(replace(message, buttons=self.present(choices, id, draft_id)), id, draft_id=draft_id, **details)
         return self.presentations[-1]
+
+
+def see_below(message: Message) -> Message:
+    """Return what an earlier message turns into when this one is too long to take its place."""
+    return Message(message.title, "See below.", kind=message.kind)
 
 
 def _button(label: str, press: Press, *, approves: bool) -> Button:
