@@ -1,13 +1,17 @@
 """A batch's preview, its questions and its corrections."""
 
+import re
+
 import pytest
 
 from sayso.errors import InvalidInput
+from sayso_runtime.commands.help import write_help
 from sayso_runtime.drafts.forwards import Forward, with_forwards
 from sayso_runtime.model.context.building import Limits, estimate_tokens
 from sayso_runtime.model.context.drafts import draft_lines
 from sayso_runtime.model.context.prompts import ONE_AT_A_TIME, select_prompt
 from sayso_runtime.model.provider import OpenDraft
+from sayso_shared.chat.menu import MENU
 from tests.lists.drafting import FRIDAY, Desk
 
 FOUR = "[Request changes] [Cancel proposal] [Discard draft]"
@@ -171,6 +175,8 @@ def test_with_the_later_plugins_off_a_todo_is_one_dated_thing():
     rules = select_prompt((todo,), desk.registry.withheld_from(desk.catalog)).system
     assert ONE_AT_A_TIME in rules
     assert "propose_add" not in rules
+    commands = re.findall(r"^/(\w+)", write_help(desk.catalog, "UTC", has_model=True).text, re.MULTILINE)
+    assert set(MENU) - set(commands) == {"help", "list", "done", "lists", "digest", "calendar"}
     question = desk.call("todo.propose_create", description="Call Jane")
     assert question.endswith("[Today] [Tomorrow] [Next Monday] [Discard draft]")
     assert "[Continue with date only]" in desk.call("todo.propose_create", words="Friday at 5pm", date=FRIDAY)

@@ -1,19 +1,23 @@
 """The `/help` command."""
 
 from sayso.text import shorten
+from sayso_plugins import BUILT_IN
 from sayso_shared.chat.menu import MENU, examples_of
 from sayso_shared.chat.messages import Message
 from sayso_shared.plugin_host.registry import Catalog
 
 INTERPRETER = "No model is set up, so the built-in interpreter reads your messages: plain English, kept on this server."
+_PLUGIN_COMMANDS = {action.command for plugin in BUILT_IN for action in plugin.manifest.actions}
 
 
 def write_help(catalog: Catalog, timezone: str, *, has_model: bool) -> Message:
     """Return the help for one person, with the examples and commands of the plugins that they may use."""
     manifests = [next(iter(contracts.values())).plugin.manifest for contracts in catalog.values()]
     examples = "\n".join(f"• {each}" for manifest in manifests for each in examples_of(manifest, has_model=has_model))
-    actions = (contract.action for contracts in catalog.values() for contract in contracts.values())
-    commands = {name: purpose for name, purpose in MENU.items() if name != "help"}
+    actions = [contract.action for contracts in catalog.values() for contract in contracts.values()]
+    unusable = _PLUGIN_COMMANDS - {action.command for action in actions}
+    left_out = {"help", *unusable, *(() if may_read_todos(catalog) else ("digest", "calendar"))}
+    commands = {name: purpose for name, purpose in MENU.items() if name not in left_out}
     for action in actions:
         if action.command and action.command not in MENU:
             commands.setdefault(action.command, shorten(action.description.partition("\n")[0], 80))
@@ -24,3 +28,8 @@ def write_help(catalog: Catalog, timezone: str, *, has_model: bool) -> Message:
         f"Your time zone is {timezone}.",
     ]
     return Message("Sayso", "\n\n".join(parts), note="" if has_model else INTERPRETER)
+
+
+def may_read_todos(catalog: Catalog) -> bool:
+    contracts = (contract for actions in catalog.values() for contract in actions.values())
+    return any(contract.action.permission == "todo:read:self" for contract in contracts)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from sayso_runtime.commands.conversations import continue_conversation, show_conversations
-from sayso_runtime.commands.help import write_help
+from sayso_runtime.commands.help import may_read_todos, write_help
 from sayso_runtime.commands.listing import read_list_words
 from sayso_runtime.commands.timezone import show_or_set_timezone
 from sayso_runtime.commands.todos import issue_calendar_link, show_or_set_digest
@@ -23,7 +23,6 @@ from sayso_shared.chat.messages import Message
 from sayso_shared.db.database import Database
 from sayso_shared.ids import new_id
 from sayso_shared.people.sign_in import issue_login
-from sayso_shared.plugin_host.registry import Catalog
 
 UNKNOWN = "I don't know that command. Say it in words, like “delete 3”, or see /help."
 
@@ -66,7 +65,7 @@ class Commands:
                     link = f"{self.addresses.web}/login/{issue_login(connection, turn.person_id)}"
                 text = f"This link opens the web chat as you. It works once, for ten minutes:\n{link}"
                 outcome.show(Message(text=text, link=link))
-            case "digest" | "calendar" if not _may_read_todos(drafting.catalog):
+            case "digest" | "calendar" if not may_read_todos(drafting.catalog):
                 outcome.show(NOT_ALLOWED)
             case "digest":
                 with under_lease(self.db, turn) as connection:
@@ -79,11 +78,6 @@ class Commands:
                 drafting.start("agenda", "list", read_list_words(words, caller.person.today, caller.todos))
             case name:
                 _run_plugin_command(drafting, name, words)
-
-
-def _may_read_todos(catalog: Catalog) -> bool:
-    contracts = (contract for actions in catalog.values() for contract in actions.values())
-    return any(contract.action.permission == "todo:read:self" for contract in contracts)
 
 
 def _cancel_or_discard(turn: Turn, outcome: TurnOutcome, verb: str) -> None:
