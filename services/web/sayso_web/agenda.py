@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
@@ -38,7 +39,7 @@ def agenda_pages(db: Database, browsers: Browsers, listener: Listener, intake: I
     def add() -> ResponseReturnValue:
         visitor = browsers.require_visitor()
         item = {name: value for name, value in _read_typed("description", "date", "list").items() if value}
-        return approving.approve(visitor, Call("lists", "propose_add", {"items": [item]}))
+        return approving.approve(visitor, Call("lists", "propose_add", {"items": [item]}), has_values=True)
 
     @pages.post("/todos/<numbers>/<any(complete, reopen, change, delete):verb>")
     def act(numbers: str, verb: str) -> ResponseReturnValue:
@@ -49,7 +50,8 @@ def agenda_pages(db: Database, browsers: Browsers, listener: Listener, intake: I
         call = Call("agenda", f"propose_{verb}", {"todo": named} | changes)
         if verb == "delete" or request.form.get("note", "").strip().lower() == NONE:
             return approving.ask(visitor, call)
-        return approving.approve(visitor, call, shown, lambda todo: _does_more_than_it_shows(changes, todo))
+        needs_preview = partial(_does_more_than_it_shows, changes)
+        return approving.approve(visitor, call, shown, needs_preview, has_values=bool(changes))
 
     return pages
 

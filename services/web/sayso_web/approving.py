@@ -64,9 +64,16 @@ class Approving:
         call: Call,
         shown: Sequence[Shown] = (),
         needs_preview: Callable[[Todo], bool] = lambda _: False,
+        *,
+        has_values: bool,
     ) -> dict[str, str]:
-        """Make a button for this click and tap it. A repeat taps the same button, which acts only once."""
+        """Make a button for this click and tap it. A repeat taps the same button, which acts only once.
+
+        `has_values` says that the call holds what the person typed or chose, besides the todos that it names.
+        """
         catalog = self._require(visitor, call)
+        # This service runs no installed code, so only a preview can tell what a transform makes of the values.
+        may_be_transformed = has_values and bool(self._registry.hooks("transform"))
         # The key is new each time, so that a click that found the chat busy can be tried again.
         key = f"{read_key(visitor)}:{new_form_id()}"
         try:
@@ -81,6 +88,8 @@ class Approving:
                         raise NeedsPreview
                     if isinstance(prepared, str):
                         abort(400, prepared)
+                    if may_be_transformed:
+                        raise NeedsPreview
                     _store_button(connection, visitor, catalog, call, prepared, button)
         except NeedsPreview:
             return self.ask(visitor, call)
