@@ -18,6 +18,7 @@ from tests.kit.commands import Command, run_command
 from tests.kit.waiting import free_port, until
 from tests.kit.web import WebChat
 from tests.web.rows import add_reminder, add_sent, add_todos, add_unknown_attempt, paused, ring
+from tests.web.test_lists import click
 
 pytestmark = pytest.mark.slow
 
@@ -436,6 +437,28 @@ def test_ticking_a_todo_takes_away_its_untouched_form_and_its_buttons_in_rings_a
     ready(button(page.get_by_role("complementary"), "Done #1")).click()
     expect(page.get_by_text("Nothing is open")).to_be_visible()
     expect(page.locator(".answer [data-tap]")).to_have_count(0)
+
+
+def test_each_of_several_rings_has_its_buttons_under_it_until_it_is_answered(page, web):
+    for description in ("Bins", "Pills"):
+        add_reminder(web, description, "2031-05-20", "19:00")
+    ring(web)
+    rings = page.locator(".answer")
+    expect(rings).to_contain_text(re.compile(r"Bins\s*Done #1[^P]+tomorrow #1\s*#2\s*Task\s*Pills\s*Done #2"))
+    ready(button(rings, "Done #1")).click()
+    expect(rings.locator("[data-tap]")).to_have_text([re.compile("#2$")] * 4)
+
+
+def test_an_open_form_follows_a_change_from_elsewhere_in_the_fields_that_were_not_touched(page, web):
+    add_todos(web, "Rent", "2031-05-20")
+    todos = page.get_by_role("complementary")
+    ready(button(page, "Change #1")).click()
+    todos.get_by_label("Note").fill("By transfer")
+    click(web, "change", description="Rent for May", date="2031-05-21", important="yes")
+    expect(todos.get_by_label("Description")).to_have_value("Rent for May")
+    expect(todos.get_by_label("Date")).to_have_value("2031-05-21")
+    expect(todos.get_by_role("checkbox", name="Important")).to_be_checked()
+    expect(todos.get_by_label("Note")).to_have_value("By transfer")
 
 
 def test_the_list_changes_around_a_date_that_is_being_typed(page, web):

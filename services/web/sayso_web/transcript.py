@@ -22,6 +22,7 @@ from sayso_shared.db.database import Database, Row, load_sql
 from sayso_shared.logs import log
 from sayso_shared.text import storable
 from sayso_web.browsers import Visitor
+from sayso_web.placing import place_buttons
 
 READ_TRANSCRIPT = load_sql(__file__, "read_transcript")
 FIND_SPENT_BUTTONS = load_sql(__file__, "find_spent_buttons")
@@ -155,7 +156,8 @@ def _fold(rows: Sequence[Row], visitor: Visitor, *, from_start: bool) -> list[Tr
             entry.cleared = row["kind"] == "clear"
             if not entry.cleared:
                 message = _read_body(read_message, row) or Message(text=UNREADABLE)
-                entry.html = storable(render_template("message.html", message=message, unasked=row["unasked"], **times))
+                shown = {"message": message, "buttons": place_buttons(message), "unasked": row["unasked"]}
+                entry.html = storable(render_template("message.html", **shown, **times))
                 entry.approved = row["approved"]
     return list(entries.values())
 

@@ -8,19 +8,29 @@ const leftBehind = document.getElementById("todo-left-behind").content.firstElem
 
 export const close = () => form.remove();
 
+/** Makes the row's values the form's defaults, which a browser shows in each field that the person has not touched. */
+function follow(row) {
+  const values = {
+    description: row.querySelector(".description").textContent,
+    date: row.dataset.date,
+    time: row.dataset.time,
+    list: row.dataset.list,
+    note: row.querySelector(".note .words")?.textContent ?? "",
+  };
+  for (const input of form.querySelectorAll(TYPED)) {
+    // A field is left alone where it can be, since it may hold a date that is half typed.
+    if (input.defaultValue !== values[input.name]) input.defaultValue = values[input.name];
+  }
+  form.elements.important.defaultChecked = Boolean(row.querySelector(".important"));
+}
+
 export function open(row) {
-  const { description, date, time, list, note, important } = form.elements;
-  description.defaultValue = row.querySelector(".description").textContent;
-  date.defaultValue = row.dataset.date;
-  time.defaultValue = row.dataset.time;
-  list.defaultValue = row.dataset.list;
-  note.defaultValue = row.querySelector(".note .words")?.textContent ?? "";
-  important.defaultChecked = Boolean(row.querySelector(".important"));
+  follow(row);
   form.reset();
   row.append(form);
   showAllowed(form);
   fitDate();
-  description.focus({ preventScroll: true });
+  form.elements.description.focus({ preventScroll: true });
   form.scrollIntoView({ block: "nearest" });
 }
 
@@ -66,6 +76,8 @@ function rowIn(fresh) {
 export function drawAround(list, fresh) {
   const row = form.isConnected && rowIn(fresh);
   if (!row) return false;
+  follow(row);
+  fitDate();
   let twin = row.appendChild(document.createComment(""));
   for (let kept = form; kept !== list; kept = kept.parentNode, twin = twin.parentNode) {
     for (const { name, value } of twin.attributes ?? []) kept.setAttribute(name, value);

@@ -17,7 +17,7 @@ function draw(id) {
   template.innerHTML = html;
   const element = template.content.firstElementChild;
   element.id = id;
-  if (cleared) element.querySelector(".buttons")?.remove();
+  if (cleared) for (const buttons of element.querySelectorAll(".buttons")) buttons.remove();
   if (approved) showApproved(element);
   return element;
 }
