@@ -3,6 +3,8 @@
 import datetime
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from sayso.host import TodoReader
 from sayso.list_names import match_list
 
@@ -28,4 +30,4 @@ def read_list_words(words: str, today: datetime.date, todos: TodoReader) -> dict
     # With a model, nothing else needs the interpreter, whose rules take time and memory to load.
     from sayso_runtime.interpreter.listings import read_filter
 
-    return read_filter(words, today) or {"text": words}
+    return to_jsonable_python(read_filter(words, today)) or {"text": words}
