@@ -80,6 +80,18 @@ class Situation:
     """The actions on offer in the second call, by name, each with the schemas of its fields."""
 
 
+@dataclass
+class Usage:
+    """The tokens that one call cost, as its provider counts them. What it does not report is 0."""
+
+    input_tokens: int = 0
+    """All that was sent, whether or not it came from the provider's cache."""
+    cached_tokens: int = 0
+    """The part of the input that came from the cache."""
+    output_tokens: int = 0
+    """All that the model wrote, reasoning included."""
+
+
 @dataclass(frozen=True)
 class ModelRequest:
     """One call to a provider. A model is sent the prose, and the interpreter reads only the situation."""
@@ -90,6 +102,8 @@ class ModelRequest:
     """The one tool on offer: name, description and input_schema."""
     max_tokens: int
     situation: Situation
+    usage: Usage = field(default_factory=Usage, compare=False)
+    """Filled in by the provider, also when it raises, since an unusable response is paid for too."""
 
 
 @dataclass(frozen=True)

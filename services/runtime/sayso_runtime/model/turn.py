@@ -178,6 +178,7 @@ class ModelTurn:
             response = self.provider.ask(request)
         finally:
             context_receipt["milliseconds"] = round(1000 * (time.monotonic() - started))
+            context_receipt |= vars(request.usage)
         match response:
             case ToolCall():
                 try:

@@ -48,6 +48,7 @@ class AnthropicClient:
         status, received = self._post(orjson.dumps(body))
         match received:
             case {"type": "message"} if status == 200:
+                responses.count_tokens(received, request.usage)
                 return responses.parse(received, request.tool)
         failure = failures.classify(status, received)
         if failure.alert:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from sayso_runtime.model.provider import ModelError, ToolCall
+from sayso_runtime.model.provider import ModelError, ToolCall, Usage
 from sayso_shared import strict_json
 
 Schema = dict[str, Any]
@@ -24,6 +24,16 @@ def parse(message: dict[str, Any], tool: dict[str, Any]) -> ToolCall | str:
         case {"stop_reason": "tool_use" | "end_turn", "content": list(blocks)}:
             return _read_blocks(blocks, tool)
     raise ModelError("model_invalid_output")
+
+
+def count_tokens(message: dict[str, Any], usage: Usage) -> None:
+    """Fill in the usage. This format leaves what was read from the cache, or written to it, out of `input_tokens`."""
+    reported = message["usage"] if isinstance(message.get("usage"), dict) else {}
+    counts = {name: count for name, count in reported.items() if type(count) is int and 0 <= count < 10**8}
+    usage.cached_tokens = counts.get("cache_read_input_tokens", 0)
+    usage.input_tokens = counts.get("input_tokens", 0) + counts.get("cache_creation_input_tokens", 0)
+    usage.input_tokens += usage.cached_tokens
+    usage.output_tokens = counts.get("output_tokens", 0)
 
 
 def _read_blocks(blocks: list[Any], tool: dict[str, Any]) -> ToolCall | str:
