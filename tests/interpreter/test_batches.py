@@ -247,3 +247,47 @@ def test_without_lists_a_todo_has_only_its_words_and_its_date():
     assert act("put milk on the shopping list", catalog=["todo"]) == ("todo.propose_create", {"description": "Milk"})
     assert act("no date", drafts=[PIANO], catalog=WITHOUT_LISTS) == ("todo.propose_create", {"revises": "d1"})
     assert act("- milk\n- eggs", catalog=["todo"]) == replies.WHICH_FIRST.text
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["only the first", "just the milk", "drop the last two"], items("Milk")),
+        (["just the first two", "only milk and eggs", "skip the bread"], items("Milk", "Eggs")),
+        (["no bread, add rice", "remove the bread and add rice"], items("Milk", "Eggs", "Rice")),
+    ],
+)
+def test_a_correction_keeps_some_items_or_puts_one_in_place_of_another(texts, expected):
+    for text in texts:
+        assert act(text, drafts=[SHOPPING]) == (ADD, {"items": expected, "list": "Shopping", "revises": "d1"}), text
+
+
+def test_only_one_of_the_todos_to_complete_is_the_one_that_stays():
+    both = draft(of=COMPLETE, todo="milk and eggs")
+    assert act("just the milk", drafts=[both], saved=["Milk", "Eggs"]) == (COMPLETE, {"todo": "milk", "revises": "d1"})
+
+
+@pytest.mark.parametrize(
+    ("text", "action", "fields"),
+    [
+        ("rename Work to Office", "lists.propose_rename", {"list": "Work", "name": "Office"}),
+        ("empty shopping", "lists.propose_empty", {"list": "Shopping"}),
+        ("delete Work", "lists.propose_delete", {"list": "Work"}),
+        ("what do I still need from the shop?", "lists.show", {"list": "Shopping"}),
+        ("chuck tea and jam on the Shopping list", ADD, {"items": items("Tea", "Jam"), "list": "Shopping"}),
+        ("throw out old files on my Work list", ADD, {"items": items("Throw out old files"), "list": "Work"}),
+        ("note on the slides: use blue", CHANGE, {"todo": "slides", "note": "use blue"}),
+        ("push all the late stuff to Friday", CHANGE, {"overdue": True, "date": FRIDAY}),
+        ("someday I want to learn Italian", ADD, {"items": items("Learn Italian", date="none")}),
+        ("no gym tomorrow", "reminder.propose_skip", {"todo": "gym", "date": TOMORROW}),
+        ("cancel tomorrow's gym", "reminder.propose_skip", {"todo": "gym", "date": TOMORROW}),
+        ("no school tomorrow", "todo.propose_create", {"description": "No school", "date": TOMORROW}),
+    ],
+)
+def test_the_saved_todos_and_lists_tell_what_casual_words_mean(text, action, fields):
+    saved = ["Slides", Todo("Gym", TODAY, "UTC", time=time(7), repeat="FREQ=DAILY")]
+    assert act(text, saved=saved, lists=LISTS) == (action, fields)
+
+
+def test_without_lists_several_errands_for_one_day_are_asked_about():
+    assert act("call mum, pay rent and book the vet tomorrow", catalog=("todo",)) == replies.WHICH_FIRST.text

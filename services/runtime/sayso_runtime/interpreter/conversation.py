@@ -53,6 +53,8 @@ def understand(situation: Situation, background: Background) -> Wish:
     if wish is None:
         return replies.WHAT_ABOUT_EXCERPT if excerpt else replies.NOT_UNDERSTOOD
     excerpt = excerpt or (earlier[-1].excerpt if just_asked(replies.WHAT_ABOUT_EXCERPT, earlier) else "")
+    if excerpt and isinstance(wish, EditWish) and wish.change.list and not (wish.chosen or wish.revises):
+        wish = AddWish((wish.change,))  # In "put this on the work list", "this" is no saved todo.
     if excerpt and isinstance(wish, AddWish) and not wish.revises:
         items = tuple(item | Item(_described_with(excerpt, item.description)) for item in wish.items)
         about = situation.said if any(message.excerpt.strip() for message in situation.said) else earlier[-1].messages

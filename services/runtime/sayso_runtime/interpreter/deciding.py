@@ -81,6 +81,9 @@ def _evidence(meaning: Meaning, wish: Wish, text: str, sentence: Sentence, backg
     """Return what the drafts and todos add to a score. "Make soccer weekly" is an errand unless soccer is saved."""
     if isinstance(wish, Drafted) and wish.revises:
         return _EVIDENCE / 3
+    if isinstance(wish, Call) and wish.plugin == REMINDER and (named := wish.input.get("todo")):
+        is_repeat = any(todo.repeat for todo in background.find(named))
+        return _EVIDENCE if is_repeat and fold(named) != fold(sentence.words) else 0
     words = wish.chosen.get("todo", "") if isinstance(wish, EditWish) and meaning is not Meaning.CORRECT else ""
     if (
         not re.search("[a-z]", fold(words))
@@ -89,7 +92,7 @@ def _evidence(meaning: Meaning, wish: Wish, text: str, sentence: Sentence, backg
     ):
         return 0
     if not (starts_with_errand(text) and fold(text).split()[0] in wording(meaning)):
-        return _EVIDENCE if meaning is Meaning.MOVE and background.find(words) else 0
+        return _EVIDENCE if meaning in (Meaning.MOVE, Meaning.NOTE) and background.find(words) else 0
     if background.find(text):  # With "Cancel the gym" saved, those words are that errand again.
         return -1
     return _EVIDENCE if background.find(words) else -_EVIDENCE / 2

@@ -46,6 +46,7 @@ class Meaning(enum.StrEnum):
     INSTEAD = enum.auto()
     ALSO = enum.auto()
     LEAVE_OUT = enum.auto()
+    KEEP_ONLY = enum.auto()
     DROP = enum.auto()
     RETRY = enum.auto()
     YES = enum.auto()

@@ -27,7 +27,7 @@ _MARK = re.compile(
     r"^(?:important|urgent)[:,!] |(?:[,.;] | - | \(|,? (?=it'?s ))(?:(?:it'?s|it is|this is|mark it(?: as)?) )?"
     r"(?:very )?(?:important|urgent)\)?[.!]*$"
 )
-_UNDATED = re.compile(r",? \(?(?:(?:with )?no (?:due )?date|without a date|some ?day)\)?[.!]?$")
+_UNDATED = re.compile(r",? \(?(?:(?:with )?no (?:due )?date|without a date|some ?day)\)?[.!]?$|^some ?day[,:]? ")
 _ONTO = re.compile(
     r"\b(?:on|onto|to|in|into) (?:(?:[\w'&-]+ ){0,4}(?:\w*list|calendar|agenda|schedule|diary|\w+s)\b|\w+\W?$)"
 )
@@ -36,6 +36,7 @@ _SEVERAL_TO = re.compile(r"(?:,| and) [^,]{1,60} to (\w+)[.!]?$")  # "Add tea an
 _PUTTING = re.compile(
     r"^(?:: ?|(?:can we|also|i need|i want|make sure(?: that)?|add|put|place|stick|include"
     r"|(?:write|jot|mark)(?: down)?|(?:i|we)(?:'ve|'m|'re)?(?: r[au]n)? out of)(?: |:|$))+"
+    r"|^(?:chuck|pop|bung|shove|throw|toss|whack) (?!(?:out|away|to|in|by|over|round) )"
     r"|(?: (?:is|are|gets?|(?:needs? )?to (?:be|go)|put|added|too|as well"
     r"|(?:so |and )?(?:add|put) (?:it|that|them|those|some)))+$"
 )
@@ -116,8 +117,8 @@ def _read_line(line: str, background: Background, *, is_list: bool) -> list[Item
     words = whole.description or ""
     parts = _parts(words, separators := _separators(words, background))
     are_errands = all(map(starts_with_errand, parts)) and any(words[start] in ",;" for start, _ in separators)
-    are_things = is_list and (not starts_with_errand(words) or len(parts[0].split()) == 1)
-    if background.has_lists and len(parts) > 1 and (are_errands or are_things) and f'"{fold(words)}"' not in fold(line):
+    are_things = is_list and background.has_lists and (not starts_with_errand(words) or len(parts[0].split()) == 1)
+    if len(parts) > 1 and (are_errands or are_things) and f'"{fold(words)}"' not in fold(line):
         return [replace(whole, description=as_description(part)) for part in parts]
     return [whole]
 
@@ -126,7 +127,7 @@ def _read_item(text: str, background: Background) -> Item:
     mark, undated = None, None
     if background.has_lists and len(text) <= LONGEST:
         text = cut(text, [mark.span()]) if (mark := _MARK.search(fold(text))) else text
-        text = text[: undated.start()] if (undated := _UNDATED.search(fold(text))) else text
+        text = cut(text, [undated.span()]) if (undated := _UNDATED.search(fold(text))) else text
     sentence = read_sentence(text, background)
     schedule = Schedule(Removed.NONE) | sentence.schedule if undated else sentence.schedule
     if schedule.repeat and not schedule.time and part_of_day(text):  # "Every evening" is meant to ring.

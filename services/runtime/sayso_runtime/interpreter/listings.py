@@ -10,7 +10,7 @@ from sayso_runtime.interpreter.dates.mentions import find_mentions
 from sayso_runtime.interpreter.dates.periods import read_period
 from sayso_runtime.interpreter.dates.phrases import Form
 from sayso_runtime.interpreter.examples import Meaning
-from sayso_runtime.interpreter.naming import take_day, take_list, trim
+from sayso_runtime.interpreter.naming import list_called, take_day, take_list, trim
 from sayso_runtime.interpreter.wishes import AGENDA, LISTS, Call, Wish
 from sayso_runtime.interpreter.words import fold
 
@@ -27,13 +27,14 @@ def read_listing(meaning: Meaning, text: str, background: Background) -> Wish:
     rest, fields = _take_days(rest, today, done=meaning is Meaning.SHOW_FINISHED)
     if not fields and any(each.end == len(rest) and each.form is Form.NUMBER for each in find_mentions(rest, today)):
         return replies.WHICH_DAYS
+    words = trim(rest, meaning)[:_LONGEST_SEARCH].strip()
     if re.search(r"\b(?:important|urgent)\b", fold(rest)):
         fields["important"] = True
     elif re.search(r"\b(?:undated|(?:no|without an?) (?:due )?date)", fold(rest)):
         fields["undated"] = True
-    elif (words := trim(rest, meaning)[:_LONGEST_SEARCH].strip()) and (
-        meaning is Meaning.SEARCH or background.find(words)
-    ):
+    elif not name and (called := list_called(words, background, loosely=True)):
+        name = called
+    elif words and (meaning is Meaning.SEARCH or background.find(words)):
         fields["text"] = words
     if name and background.has_lists:
         return Call(AGENDA, "list", fields | {"list": name}) if fields else Call(LISTS, "show", {"list": name})

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from sayso.list_names import match_list
+from sayso.list_names import match_list, similar_lists
 from sayso.search import plain
 from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.mentions import find_mentions
 from sayso_runtime.interpreter.dates.phrases import Form
-from sayso_runtime.interpreter.dates.words import ORDINAL, number
+from sayso_runtime.interpreter.dates.words import CARDINAL, ORDINAL, number
 from sayso_runtime.interpreter.descriptions import TODO
 from sayso_runtime.interpreter.examples import Meaning, wording
 from sayso_runtime.interpreter.wishes import Item
@@ -37,6 +37,7 @@ _BARE_LIST = re.compile(
     rf"{_PLACE}(?P<last>(?:[\w'&-]+ ){{0,2}}?[\w'&-]+)[.!?]?$|^(?P<heading>[\w '&-]{{1,60}}):(?=\s)"
 )
 _POSITION = re.compile(rf"(?<![#\w])(?:{ORDINAL}|[0-9]{{1,2}}|last)\b")
+_RUN = re.compile(rf"(first|last) ({CARDINAL})")
 _EVERY = re.compile(r"\b(?:all (?:my|the|of|\w+s)|them all|everything|whole)\b")
 _SEPARATOR = re.compile(r" ?[,;] (?:and |or )?| (?:and|or|&) ")
 
@@ -65,17 +66,29 @@ def take_list(text: str, background: Background, *, bare: bool = True) -> tuple[
     return text, None
 
 
+def list_called(words: str, background: Background, *, loosely: bool = False) -> str | None:
+    """Return the list that the words name without the word "list", unless they name a todo."""
+    if not (words and background.has_lists) or background.find(words):
+        return None
+    similar = similar_lists(words, background.list_names()) if loosely else []
+    return match_list(words, background.list_names()) or (similar[0] if len(similar) == 1 else None)
+
+
 def read_chosen(text: str, meaning: Meaning, background: Background) -> dict[str, Any]:
     """Return the agenda's fields for the saved todos that the text names: by words or numbers, by day or by list."""
     text = re.sub(r"\n[\s*•-]*", ", ", text)
     text, *left_out = re.split(r"(?i),? (?:except(?: for)?|but not|apart from) ", text, maxsplit=1)
     is_every = meaning is Meaning.CLEAR or bool(_EVERY.search(fold(text)))
     rest, in_list = take_list(text, background, bare=is_every or bool(re.search(" (?:from|off) ", text)))
-    rest, overdue = re.subn(r"(?i)\boverdue\b", "", rest)
+    rest, overdue = re.subn(r"(?i)\b(?:overdue|past due)\b", "", rest)
     words = trim(rest, meaning)
     rest, due = take_day(rest, background.today)
     if not (due and background.find(words)):  # A day may be part of the description.
         words = trim(rest, meaning)
+    if fold(words) in ("late", "missed") and not background.find(words):
+        words, overdue = "", True
+    elif not in_list and meaning is not Meaning.REOPEN and (in_list := list_called(words, background)):
+        words = ""
     due = due if is_every or not words else None
     chosen: dict[str, Any] = {"in_list": in_list, "overdue": bool(overdue), "due": due}
     chosen["everything"] = is_every and (bool(words) or not any(chosen.values()))
@@ -110,6 +123,9 @@ def pointed_at(words: str, items: Sequence[Item]) -> set[int]:
     for part in filter(None, map(trim, _SEPARATOR.split(words))):
         if len(items) > 1 and _POSITION.fullmatch(place := fold(part)):
             indexes |= {len(items) - 1 if place == "last" else number(place) - 1} & set(range(len(items)))
+        elif run := _RUN.fullmatch(fold(part)):
+            places, count = range(len(items)), number(run[2])
+            indexes.update((places if run[1] == "first" else places[::-1])[:count])
         elif not part.isdecimal():  # A number is a saved todo's, even beside "Buy 3 apples".
             indexes |= {index for index, item in enumerate(items) if names(part, item.description)}
     return indexes

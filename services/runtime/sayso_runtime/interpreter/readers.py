@@ -12,7 +12,7 @@ from sayso_runtime.interpreter.corrections import changed, without_doubt
 from sayso_runtime.interpreter.examples import Meaning, wording
 from sayso_runtime.interpreter.items import read_items
 from sayso_runtime.interpreter.listings import read_listing
-from sayso_runtime.interpreter.naming import names, pointed_at, read_chosen, take_day, take_list, trim
+from sayso_runtime.interpreter.naming import list_called, names, pointed_at, read_chosen, take_day, take_list, trim
 from sayso_runtime.interpreter.sentences import read_sentence
 from sayso_runtime.interpreter.wishes import (
     LISTS,
@@ -78,9 +78,7 @@ def _also(meaning: Meaning, text: str, background: Background) -> Wish:
     if isinstance(before, EditWish) and before.revises and not starts_with_errand(words):
         return replace(before, chosen=before.chosen | {"also": [trim(words, meaning)]})
     last = before.items[-1] if isinstance(before, AddWish) else Item()
-    items = read_items(
-        re.sub(r"(?i) (?:too|as well)\W*$", "", words), background, last.list if isinstance(last.list, str) else None
-    )
+    items = read_items(re.sub(r"(?i) (?:too|as well)\W*$", "", words), background, _list_of(last))
     if not (isinstance(before, AddWish) and before.revises and items[0].description):
         return AddWish(tuple(items if last.list else read_items(text, background)))
     if last.list or len(before.items) > 1:
@@ -89,6 +87,10 @@ def _also(meaning: Meaning, text: str, background: Background) -> Wish:
         return AddWish(tuple(items))
     rest = re.sub(r"(?i)^.*?\b(?=(?:the |my )?" + re.escape(words) + ")", "", text)
     return changed(before, lambda item: item | Item(f"{item.description} and {rest}"))
+
+
+def _list_of(item: Item) -> str | None:
+    return item.list if isinstance(item.list, str) else None
 
 
 def _from_first_name(text: str, meaning: Meaning) -> str:
@@ -125,6 +127,10 @@ def _edit(meaning: Meaning, text: str, background: Background) -> Wish | None:
         return EditWish(verb, chosen | {"done": True})
     if meaning is Meaning.CLEAR and chosen.keys() == {"in_list"}:
         return Call(LISTS, "propose_empty", {"list": chosen["in_list"]})
+    if meaning is Meaning.DELETE and chosen.keys() == {"in_list"} and list_called(trim(text, meaning), background):
+        return Call(LISTS, "propose_delete", {"list": chosen["in_list"]})
+    if meaning is Meaning.DELETE and _names_one_ring(text, chosen, background):
+        return _ring_call(Meaning.SKIP, chosen["todo"], take_day(text, background.today)[1], Schedule())
     if verb == "delete" and chosen.keys() == {"todo"} and (left_out := _leave_out(meaning, text, background)):
         return EditWish(verb, chosen) if background.find(chosen["todo"]) else left_out
     if not chosen and isinstance(draft, EditWish):
@@ -132,17 +138,29 @@ def _edit(meaning: Meaning, text: str, background: Background) -> Wish | None:
     return EditWish(verb, chosen or _rung(background))
 
 
+def _names_one_ring(text: str, chosen: dict[str, str], background: Background) -> bool:
+    """Return whether the text names a repeat and a day, as "tomorrow's gym" does, and so leaves other days alone."""
+    saved = background.find(chosen["todo"]) if "todo" in chosen else ()
+    return bool(saved and saved[0].repeat and take_day(text, background.today)[1] and not background.find(text))
+
+
 def _rung(background: Background) -> dict[str, str]:
     return {"todo": f"#{background.rung.number}"} if background.rung else {}
 
 
 def _leave_out(meaning: Meaning, text: str, background: Background) -> Wish | None:
-    words = trim(text, meaning)
+    """Read which of a draft's todos go, or which alone stay, and any that take their place."""
+    text, *more = re.split(r"(?i),? (?:and |but )?add ", text, maxsplit=1)
+    words, keeps = trim(text, meaning), meaning is Meaning.KEEP_ONLY
     for draft in background.drafts:
+        if isinstance(draft, EditWish) and draft is background.at_hand and keeps:
+            is_saved = words and (background.find(re.split(",| and ", words)[0]) or re.match(r"#?\d+\b", words))
+            return replace(draft, chosen={"todo": words}) if is_saved else replies.WHICH_TODO
         if isinstance(draft, EditWish) and draft is background.at_hand and meaning is Meaning.LEAVE_OUT and words:
             return replace(draft, chosen=draft.chosen | {"but": [words]})
         if isinstance(draft, AddWish) and (indexes := pointed_at(words, draft.items)):
-            kept = tuple(item for index, item in enumerate(draft.items) if index not in indexes)
+            kept = tuple(item for index, item in enumerate(draft.items) if (index in indexes) == keeps)
+            kept += tuple(new for part in more for new in read_items(part, background, _list_of(draft.items[-1])))
             return replace(draft, items=kept) if kept else Discard(draft.revises or "")
     return None
 
@@ -161,14 +179,10 @@ def _change(meaning: Meaning, text: str, background: Background) -> Wish | None:
             return changed(draft, change, indexes)
     chosen, new = read_chosen(named, meaning, background), change(Item())
     saved = background.find(chosen["todo"]) if "todo" in chosen else ()
-    if (
-        meaning is Meaning.MOVE
-        and saved
-        and saved[0].repeat
-        and take_day(named, background.today)[1]
-        and not new.schedule.repeat
-    ):
-        return _one_ring(Meaning.MOVE_RING, text, background)  # "Move tomorrow's gym" leaves the other days alone.
+    if meaning is Meaning.MOVE and _names_one_ring(named, chosen, background) and not new.schedule.repeat:
+        return _one_ring(Meaning.MOVE_RING, text, background)
+    if meaning is Meaning.RENAME and chosen.keys() == {"in_list"}:
+        return _list_job(Meaning.RENAME_LIST, text, background)
     if "todo" in chosen and not (saved or re.match("#?[0-9]", words)):  # The words name no todo.
         if meaning is Meaning.CORRECT:
             if starts_with_errand(words) or not (at_hand or text != without_doubt(text)):
@@ -202,9 +216,11 @@ def _one_ring(meaning: Meaning, text: str, background: Background) -> Wish | Non
         named, change = ("", lambda _: delay) if delay else read_move(text, background)
         text, schedule = named, change(Item()).schedule if change else schedule
     rest, day = take_day(text, background.today)
-    words = trim(re.sub(r"(?i)\b(?:this|next) (?:week|month)\b", "", rest), meaning)
+    words = trim(re.sub(r"(?i)\b(?:this|next) (?:week|month)\b", "", rest), meaning, Meaning.MOVE)
     if not words and background.rung and not background.rung.repeat and schedule:
         return put_off_ring(schedule, background)
+    if meaning is Meaning.SKIP and not background.find(words) and (left_out := _leave_out(meaning, text, background)):
+        return left_out
     repeats = [] if words or background.rung else [todo for todo in background.find("") if todo.repeat]
     todo = words or _rung(background).get("todo") or (f"#{repeats[0].number}" if len(repeats) == 1 else None)
     return _ring_call(meaning, todo, day, schedule)
@@ -222,13 +238,17 @@ def _ring_call(meaning: Meaning, todo: str | None, day: datetime.date | None, to
     return Call(REMINDER, f"propose_{meaning}", {name: value for name, value in fields.items() if value})
 
 
-def _list_job(meaning: Meaning, text: str, background: Background) -> Wish:
+def _list_job(meaning: Meaning, text: str, background: Background) -> Wish | None:
     if meaning is Meaning.SHOW_LISTS:
         return Call(LISTS, "show", {})
     named, new_name = split_at_words(text) if meaning is Meaning.RENAME_LIST else (text, "")
     rest, name = take_list(named, background)
     if meaning is Meaning.DELETE_LIST and name == "" and re.search(r"(?i)to.?do|task|reminder", text):
         return EditWish("delete", {"everything": True})
+    if name and trim(rest, meaning) and re.search(" (?:on|from|off) ", named.partition(name)[0]):
+        return None  # The words are about something on the list.
+    if not (name or "list" in fold(named) or list_called(trim(rest, meaning), background)):
+        return None
     fields = {"list": name or trim(rest, meaning), "name": new_name.strip('."')}
     action = "propose_rename" if meaning is Meaning.RENAME_LIST else "propose_delete"
     return Call(LISTS, action, {field: value for field, value in fields.items() if value})
@@ -262,6 +282,7 @@ READERS: dict[Meaning, Reader] = {
     Meaning.ALSO: _also,
     Meaning.INSTEAD: _instead,
     Meaning.LEAVE_OUT: _leave_out,
+    Meaning.KEEP_ONLY: _leave_out,
     Meaning.OTHER: _other,
     **dict.fromkeys((Meaning.SHOW, Meaning.SEARCH, Meaning.SHOW_FINISHED), read_listing),
     **dict.fromkeys(_VERBS, _edit),
