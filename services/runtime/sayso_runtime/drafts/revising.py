@@ -27,7 +27,8 @@ def start_or_revise(
         # A correction that names nothing, right after an approval, was most likely meant for what was approved.
         required = set(contract.action.schema.get("required", ()))
         names_nothing = not fields.keys() & required and fields.keys() <= Todo.__dataclass_fields__.keys()
-        is_afterthought = contract.action.operation == "update" and drafting.turn.latest_draft_state == "submitted"
+        changes_todos = (contract.plugin.manifest.id, contract.action.operation) == ("agenda", "update")
+        is_afterthought = changes_todos and drafting.turn.latest_draft_state == "submitted"
         lead = AFTERTHOUGHT if names_nothing and is_afterthought else ""
         drafting.start(contract.plugin.manifest.id, contract.action.name, fields, clock_time, lead)
     elif revised.state == "submitted":
