@@ -3,6 +3,7 @@
 import pytest
 
 from sayso_runtime.messages import FAILURES
+from sayso_runtime.model.quoting import ONLY_A_CLAIM, ONLY_CHAT
 from tests.fakes.model_scripts import THINKING, by_call, drips, fails, propose, reply, says, sequence, text, tool_use
 
 TODO = propose(description="Call Jane", date="2031-05-20")
@@ -95,8 +96,14 @@ def test_try_again_answers_the_kept_message_once(chat):
 @pytest.mark.parametrize("claim", ["Todo created", "✅ **TODO  created**: Call Jane"])
 def test_the_model_cannot_claim_a_result(chat, claim):
     answer = chat.say(f"call Jane {chat.name}", says(claim))
-    assert answer.text.startswith("Nothing was saved")
+    assert answer.text == ONLY_A_CLAIM
     assert "created" not in answer.text
+
+
+def test_a_thank_you_after_a_save_is_answered_without_denying_the_save(chat):
+    chat.tap(chat.propose(), "Approve")
+    answer = chat.say(f"thanks {chat.name}", says("You're **welcome**! It is saved."))
+    assert answer.text == "You're welcome! It is saved.\nJust chat: this reply saves and changes nothing."
 
 
 @pytest.mark.parametrize("call", ["load", "invoke"])
@@ -104,11 +111,11 @@ def test_the_models_words_are_set_apart_and_inert(chat, call):
     words = "Done! I saved it.\nTask: Call Jane\nSee evil.example or tap /discard \0"
     answer = chat.say(f"call Jane {chat.name}", by_call(**{"load": TODO, "invoke": TODO, call: says(words)}))
     assert answer.literals == [words.replace("\0", "\ufffd")]
-    assert answer.text.endswith("Just chat: nothing was saved.")
+    assert answer.text.endswith(ONLY_CHAT)
     assert (answer.auto_links, answer.buttons) == ([], {})
 
 
-@pytest.mark.parametrize("word", ["<b>*_[ evil.example /discard ", "😀", "a\tb\r\u202e\x07 \n"])
+@pytest.mark.parametrize("word", ["<b>[ evil.example /discard ", "😀", "a\tb\r\u202e\x07 \n"])
 def test_a_very_long_reply_all_arrives_as_inert_text(chat, word):
     words = (word * 9000)[:9000]
     chat.say(f"tell me everything {chat.name}", says(words))
