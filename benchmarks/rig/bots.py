@@ -64,6 +64,7 @@ class Peer:
             "SAYSO_TELEGRAM_WEBHOOK_SECRET": WEBHOOK_SECRET,
             "SAYSO_TELEGRAM_SENDS_PER_SECOND": "0",
             "SAYSO_USER_MESSAGES_PER_MINUTE": "0",
+            "SAYSO_USER_TOKENS_PER_DAY": "0",
             "SAYSO_MODEL_URL": world.url,
             "SAYSO_MODEL_API_KEY": MODEL_KEY,
             "SAYSO_MODEL_ALLOWED_HOSTS": "127.0.0.1",

@@ -101,7 +101,7 @@ class Journey(RuleBasedStateMachine):
         [(self.chat,)] = self.sql("SELECT id FROM chats WHERE person_id = :person")
         silent = SimpleNamespace(send=lambda kind: None)
         self.intake = Intake(dbs["web"], silent, REGISTRY, "web", per_minute=0)
-        self.router = Router(dbs["runtime"], HOSTING, ChosenProvider(Model()), None, None)
+        self.router = Router(dbs["runtime"], HOSTING, ChosenProvider(Model()), None, None, daily_limit=0)
         self.sent, self.seen, self.approved, self.results, self.delivered = [], [], [], [], []
         self.turns, self.outcomes, self.attempts, self.deliveries = [], [], [], []
         self.lost = set()

@@ -51,7 +51,8 @@ class Runtime(Worker[Turn]):
         self.registry = boot.registry()
         self.hosting = boot.hosting(self.registry, {})
         addresses = Addresses(boot.settings.web_address, boot.settings.ingress_address)
-        self._router = Router(self.db, self.hosting, chosen, MediaReader(settings, telegram), addresses)
+        media = MediaReader(settings, telegram)
+        self._router = Router(self.db, self.hosting, chosen, media, addresses, boot.settings.user_tokens_per_day)
         self._finish_turn = Batcher(self._finish_turns, key=lambda outcome: outcome.chat_id)
 
     def claim(self) -> Sequence[Turn]:
@@ -73,6 +74,7 @@ class Runtime(Worker[Turn]):
                 outcome = self._router.route(job)
         except LeaseLost:
             return Result("lease_lost", failed=True)
+        outcome.count_calls()
         finished = self._finish_turn.until_stored(outcome)
         if finished.is_due:
             self.wake()

@@ -8,14 +8,16 @@ from sayso_runtime.drafts.plugin_caller import TodosOnDemand
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.summary import fold
 from sayso_runtime.model.load_receipts import StoredLoads
-from sayso_runtime.model.provider import ModelError, Said
+from sayso_runtime.model.provider import BUILT_IN, ModelError, Said
 from sayso_runtime.model.turn import ModelTurn, Overtaken, Paused
 from sayso_runtime.providers import ChosenProvider
+from sayso_runtime.turns.daily_limit import keep_until_reset
 from sayso_runtime.turns.events import PersonSaid, TurnFailed
 from sayso_runtime.turns.kept import Kept, keep_until_resumed
 from sayso_runtime.turns.lookups import find_replied_draft
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft, Input, Turn
+from sayso_shared.admin.token_use import is_at_limit
 from sayso_shared.chat.inputs import Text
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import Choice
@@ -44,10 +46,11 @@ ASSENT = re.compile(
 class MessageReader:
     """The reader of text messages, which has a model or the interpreter work out what they ask for."""
 
-    def __init__(self, db: Database, hosting: Hosting, chosen: ChosenProvider) -> None:
+    def __init__(self, db: Database, hosting: Hosting, chosen: ChosenProvider, daily_limit: int) -> None:
         self._db = db
         self._hosting = hosting
         self._chosen = chosen
+        self._daily_limit = 0 if chosen.provider.name == BUILT_IN else daily_limit
         self._context = ContextBuilder()
         self._loads = StoredLoads(db)
 
@@ -78,6 +81,8 @@ class MessageReader:
         if pointer := _point_to_button(turn, said):
             outcome.show_and_remember(pointer, turn.drafts[0].id)
             return outcome
+        if is_at_limit(turn.tokens_today, self._daily_limit):
+            return keep_until_reset(turn, for_later)
         if turn.tries > MOST_TRIES:
             return _offer_retry(turn, said, outcome, for_later, "turn_failed")
         try:

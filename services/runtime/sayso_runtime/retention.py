@@ -33,6 +33,7 @@ DAYS = {
     tables.context_receipts: TEXT_DAYS,
     tables.attempts: RECORD_DAYS,
     tables.audit: RECORD_DAYS,
+    tables.token_use: RECORD_DAYS,
 }
 READ_CLOCK = load_sql(__file__, "read_retention_clock")
 TAKE_LOCK = text("SELECT pg_try_advisory_xact_lock(hashtext('sayso retention'))")

@@ -12,10 +12,12 @@ from sayso_runtime.messages import FAILURES, MOST_TRIES, MessageReader
 from sayso_runtime.model.provider import BUILT_IN
 from sayso_runtime.providers import ChosenProvider
 from sayso_runtime.taps import apply_tap
+from sayso_runtime.turns.daily_limit import keep_until_reset
 from sayso_runtime.turns.kept import Kept, keep_until_resumed, read_kept
 from sayso_runtime.turns.lease import LeaseLost
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Input, Turn
+from sayso_shared.admin.token_use import is_at_limit
 from sayso_shared.chat.inputs import LONGEST_TEXT, Call, Media, SlashCommand, Tap, Text, Unsupported
 from sayso_shared.chat.messages import Message
 from sayso_shared.db.database import Database, DatabaseUnavailable
@@ -38,12 +40,19 @@ class Router:
     """The first step of every turn, which chooses the code that takes it."""
 
     def __init__(
-        self, db: Database, hosting: Hosting, chosen: ChosenProvider, media: MediaReader, addresses: Addresses
+        self,
+        db: Database,
+        hosting: Hosting,
+        chosen: ChosenProvider,
+        media: MediaReader,
+        addresses: Addresses,
+        daily_limit: int,
     ) -> None:
         self._db = db
         self._hosting = hosting
         self._media = media
-        self._messages = MessageReader(db, hosting, chosen)
+        self._daily_limit = daily_limit
+        self._messages = MessageReader(db, hosting, chosen, daily_limit)
         self._commands = Commands(db, addresses, has_model=chosen.provider.name != BUILT_IN)
 
     def route(self, turn: Turn) -> TurnOutcome:
@@ -87,8 +96,11 @@ class Router:
     def _read_media(self, turn: Turn, input: Input, media: Media) -> TurnOutcome:
         if not self._media.reads(media) and (caption := media.without_file):
             return self._messages.understand(turn, input.revision, [replace(input, body=caption)])
+        kept = Kept([input], input.revision, turn.unapplied)
         if "model" in turn.paused:
-            return keep_until_resumed("model", turn, Kept([input], input.revision, turn.unapplied))
+            return keep_until_resumed("model", turn, kept)
+        if self._media.reads(media) and is_at_limit(turn.tokens_today, self._daily_limit):
+            return keep_until_reset(turn, kept)
         return self._media.offer_text(turn, input, media)
 
     def _use_or_dismiss_kept(self, turn: Turn, input: Input, tap: Tap) -> TurnOutcome:

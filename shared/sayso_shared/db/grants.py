@@ -34,7 +34,7 @@ INTAKE = [
 ]
 # What an admin does in the console. It cannot change anybody's role, or a plugin's code or grant.
 CONSOLE = [
-    "SELECT ON audit, context_receipts, plugin_attachments",
+    "SELECT ON audit, context_receipts, plugin_attachments, token_use",
     "SELECT, UPDATE (state, receipt, due_at, lease_owner, lease_generation) ON attempts",
     "INSERT (name, role, timezone), UPDATE (name, active, revoked) ON people",
     "INSERT (person_id, channel, address), UPDATE (address) ON chats",
@@ -89,6 +89,7 @@ GRANTS = {
         "SELECT, INSERT ON events",
         "SELECT, INSERT, UPDATE ON summaries, drafts",
         "SELECT, INSERT, UPDATE (status) ON load_receipts",
+        "SELECT, INSERT, UPDATE (input_tokens, output_tokens) ON token_use",
         "SELECT, INSERT, UPDATE (state) ON proposals, presentations",
         "UPDATE (lapses_at) ON proposals",
         "SELECT (chat_id, id, external_id, draft_id, unasked), INSERT ON outbox",
@@ -124,7 +125,8 @@ GRANTS = {
     ],
     "retention": [
         "SELECT (created_at, ctid), DELETE ON seen, codes, browsers, inputs, events, summaries, load_receipts,"
-        " context_receipts, drafts, proposals, presentations, outbox, open_rings, attempts, audit, deletions",
+        " context_receipts, drafts, proposals, presentations, outbox, open_rings, attempts, audit, deletions,"
+        " token_use",
         "SELECT (state) ON attempts",
         "SELECT, UPDATE (clock_read_at, clock_leapt_from, clock_leapt_at) ON installation",
     ],

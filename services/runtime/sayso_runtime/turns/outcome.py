@@ -56,6 +56,9 @@ class TurnOutcome:
     """The safe code of what went wrong, if the turn has failed."""
     calls: list[dict[str, Any]] = field(default_factory=list)
     """The context receipt of each model call."""
+    input_tokens: int = 0
+    """With `output_tokens`, what the turn has cost. It counts towards the person's day even if the outcome is stale."""
+    output_tokens: int = 0
     events: list[NewEvent] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)
     drafts: list[Draft] = field(default_factory=list)
@@ -74,6 +77,12 @@ class TurnOutcome:
             turn.unapplied,
             turn.conversation_id,
         )
+
+    def count_calls(self) -> None:
+        """Add the tokens on the context receipts to what the turn has cost."""
+        for call in self.calls:
+            self.input_tokens += call["input_tokens"]
+            self.output_tokens += call["output_tokens"]
 
     def show(self, message: Message | str) -> None:
         """Show the person a message, which the model will not remember."""

@@ -125,6 +125,8 @@ class Turn:
     """The open drafts, the most recently touched first."""
     paused: list[str] = field(default_factory=list)
     """The names of the pauses that are in force."""
+    tokens_today: int = 0
+    """The tokens that the person has used in all their chats since the day began in UTC."""
     unreadable_drafts: list[Draft] = field(default_factory=list)
     """What is left of the open drafts that could not be read."""
 

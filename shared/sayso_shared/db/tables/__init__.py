@@ -15,6 +15,7 @@ from sayso_shared.db.tables.conversation import (
     open_rings,
     outbox,
     summaries,
+    token_use,
 )
 from sayso_shared.db.tables.installation import installation
 from sayso_shared.db.tables.todos import alarms, calendars, deletions, digests, lists, task_numbers, tasks
@@ -50,4 +51,5 @@ __all__ = [
     "summaries",
     "task_numbers",
     "tasks",
+    "token_use",
 ]

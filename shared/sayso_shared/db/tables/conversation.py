@@ -5,6 +5,7 @@ from sqlalchemy import (
     Boolean,
     CheckConstraint,
     Column,
+    Date,
     Identity,
     Index,
     Integer,
@@ -78,6 +79,17 @@ context_receipts = Table(
     required("calls", JSON),
     created_at(),
     Index("context_receipts_failed", "created_at", postgresql_where="calls -> -1 ->> 'failure' IS NOT NULL"),
+)
+
+# The tokens that each person's turns cost on each day in UTC, over all their chats.
+token_use = Table(
+    "token_use",
+    metadata,
+    Column("day", Date, primary_key=True),
+    Column("person_id", BigInteger, primary_key=True),
+    required("input_tokens", BigInteger),
+    required("output_tokens", BigInteger),
+    created_at(),
 )
 
 # Rows with one `message_id` are one message: it is sent, then perhaps edited or cleared of its buttons.

@@ -31,6 +31,10 @@ SELECT json_build_object(
         'revoked', person.revoked, 'person_id', person_id
     ),
     'paused', ARRAY(SELECT name FROM pauses),
+    'tokens_today', coalesce((
+        SELECT input_tokens + output_tokens FROM token_use
+        WHERE day = (now() AT TIME ZONE 'UTC')::date AND person_id = taken.person_id
+    ), 0),
     'summary', to_json(summary),
     'inputs', ARRAY(
         SELECT json_build_object('revision', revision, 'body', body, 'sent_at', sent_at)

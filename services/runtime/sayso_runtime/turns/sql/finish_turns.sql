@@ -11,7 +11,7 @@ WITH held AS (
     FROM json_to_recordset(:outcomes) AS outcome (
         chat_id bigint, lease_generation bigint, revision bigint, answered bigint, unapplied bigint,
         conversation_id uuid, from_model bool, consumes_load bool, calls json, events json, summaries json, drafts json,
-        closings json, replies json
+        closings json, replies json, input_tokens bigint, output_tokens bigint
     )
     JOIN chats ON chats.id = outcome.chat_id AND chats.lease_generation = outcome.lease_generation
     WHERE chats.lease_owner IS NOT NULL AND chats.due_at > now()
@@ -53,6 +53,15 @@ spent AS (
 calls AS (
     INSERT INTO context_receipts (chat_id, lease_generation, calls)
     SELECT chat_id, lease_generation, calls FROM held WHERE json_array_length(calls) > 0
+),
+-- A dropped outcome was paid for too. Two workers may each hold a chat of the same people, so they lock in one order.
+counted AS (
+    INSERT INTO token_use AS used (day, person_id, input_tokens, output_tokens)
+    SELECT (now() AT TIME ZONE 'UTC')::date, person_id, sum(input_tokens), sum(output_tokens)
+    FROM held WHERE input_tokens + output_tokens > 0 GROUP BY person_id ORDER BY person_id
+    ON CONFLICT (day, person_id) DO UPDATE
+    SET input_tokens = used.input_tokens + excluded.input_tokens,
+        output_tokens = used.output_tokens + excluded.output_tokens
 ),
 events AS (
     INSERT INTO events (chat_id, conversation_id, body, draft_id)

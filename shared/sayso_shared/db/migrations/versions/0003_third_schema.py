@@ -22,6 +22,7 @@ PARTS = (
     "rings",
     "series",
     "task_edits",
+    "token_use",
     "troubles",
     "zones",
 )
