@@ -9,7 +9,7 @@ from sayso.calls import Calls, Context
 from sayso.testing import Host
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.provider import Interpreter
-from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Discard, ModelRequest, Said, Situation
+from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, ModelRequest, Said, Situation
 from sayso_runtime.turns.events import Answered, Asked, FixedReply, SaysoSaid
 from sayso_shared.plugin_host.installed.checked_calls import CheckedCalls
 from tests.installed_plugins import sample
@@ -32,7 +32,7 @@ def answer(field, text, last=None):
     earlier = history("push it", last or Asked(field, "Tell me."))
     situation = Situation([Said(text, TODAY)], drafts, ["todo", "agenda", "later"], earlier)
     chosen = Interpreter(meanings()).ask(ModelRequest("", [], {"name": SELECT_TOOL}, 0, situation))
-    if isinstance(chosen, FixedReply | Discard):
+    if isinstance(chosen, FixedReply) or "discard" in chosen.arguments:
         return chosen
     situation = replace(situation, plugin=chosen.arguments["plugin"], nonce="n", actions=OFFERED)
     call = Interpreter(meanings()).ask(ModelRequest("", [], {"name": INVOKE_TOOL}, 0, situation))
@@ -86,7 +86,7 @@ def test_the_question_lapses_once_the_talk_has_moved_on(last):
 
 
 def test_never_mind_drops_the_draft_that_asked():
-    assert answer("who", "never mind") == Discard("d2")
+    assert answer("who", "never mind").arguments == {"discard": ["d2"]}
 
 
 def test_a_number_out_of_range_is_asked_for_again():

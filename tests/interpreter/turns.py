@@ -10,7 +10,7 @@ from sayso.todos import TodoList
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.loading import load_meanings
 from sayso_runtime.interpreter.provider import Interpreter
-from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Discard, ModelRequest, OpenDraft, Said, Situation
+from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, ModelRequest, OpenDraft, Said, Situation
 from sayso_runtime.turns.events import FixedReply, PersonSaid, Previewed
 from sayso_runtime.turns.turn import PastEvent
 
@@ -51,10 +51,10 @@ def act(*messages, drafts=(), earlier=(), catalog=(*WITHOUT_LISTS, "lists"), tod
     said = [Said(message, today, time=NOW) if isinstance(message, str) else message for message in messages]
     situation = Situation(said, drafts, catalog, history(*earlier))
     selected = call(SELECT_TOOL, situation, **stored)
-    if isinstance(selected, Discard):
-        return f"dropped {selected.draft}"
     if isinstance(selected, FixedReply):
         return selected.text
+    if discarded := selected.arguments.get("discard"):
+        return f"dropped {discarded[0]}"
     arguments = call(
         INVOKE_TOOL, replace(situation, plugin=selected.arguments["plugin"], nonce="n"), **stored
     ).arguments

@@ -18,9 +18,9 @@ from sayso_runtime.interpreter.exchanges import Exchange, group_exchanges, just_
 from sayso_runtime.interpreter.follow_ups import just_approved, pick_todo, read_how_often
 from sayso_runtime.interpreter.items import join_lines
 from sayso_runtime.interpreter.sentences import read_bare_hour
-from sayso_runtime.interpreter.wishes import AddWish, Drafted, EditWish, Item, Wish
+from sayso_runtime.interpreter.wishes import AddWish, Discard, Drafted, EditWish, Item, Wish
 from sayso_runtime.interpreter.words import fold
-from sayso_runtime.model.provider import Discard, Situation
+from sayso_runtime.model.provider import Situation
 from sayso_runtime.turns.events import Answered, FixedReply
 from sayso_runtime.turns.turn import AWAITING_CHANGES
 

@@ -11,9 +11,9 @@ from sayso_runtime.interpreter.dates.words import CARDINAL, number
 from sayso_runtime.interpreter.drafts import as_wish
 from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.sentences import read_bare_schedule, read_sentence
-from sayso_runtime.interpreter.wishes import Call
+from sayso_runtime.interpreter.wishes import Call, Discard
 from sayso_runtime.interpreter.words import fold
-from sayso_runtime.model.provider import Discard, OpenDraft, Situation
+from sayso_runtime.model.provider import OpenDraft, Situation
 from sayso_runtime.turns.events import Asked, FixedReply
 from sayso_runtime.turns.turn import AWAITING_CHANGES, AWAITING_RETRY
 

@@ -13,8 +13,8 @@ from sayso_runtime.interpreter.drafts import as_call
 from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.naming import names
 from sayso_runtime.interpreter.plugin_questions import answered_draft, fill
-from sayso_runtime.interpreter.wishes import LISTS, REMINDER, AddWish, Call
-from sayso_runtime.model.provider import Discard, ModelRequest, Situation, ToolCall
+from sayso_runtime.interpreter.wishes import LISTS, REMINDER, AddWish, Call, Discard
+from sayso_runtime.model.provider import ModelRequest, Situation, ToolCall
 from sayso_runtime.turns.events import FixedReply
 
 if TYPE_CHECKING:
@@ -42,10 +42,12 @@ class Interpreter:
         self._find = lru_cache(self._search)
         self._list_names = lru_cache(lambda: [each.name for each in todos.lists()] if todos else [])
 
-    def ask(self, request: ModelRequest) -> ToolCall | Discard | FixedReply:
+    def ask(self, request: ModelRequest) -> ToolCall | FixedReply:
         situation = request.situation
         call = self._choose(situation)
-        if not isinstance(call, Call):
+        if isinstance(call, Discard):
+            return ToolCall({"discard": [call.draft]})
+        if isinstance(call, FixedReply):
             return call
         if situation.plugin is None:
             return ToolCall({"plugin": call.plugin})

@@ -19,6 +19,7 @@ from sayso_runtime.interpreter.wishes import (
     REMINDER,
     AddWish,
     Call,
+    Discard,
     EditWish,
     Item,
     Schedule,
@@ -27,7 +28,6 @@ from sayso_runtime.interpreter.wishes import (
     Wish,
 )
 from sayso_runtime.interpreter.words import fold, starts_with_errand
-from sayso_runtime.model.provider import Discard
 from sayso_runtime.turns.turn import AWAITING_CHANGES, AWAITING_RETRY
 
 Reader = Callable[[Meaning, str, Background], Wish | None]

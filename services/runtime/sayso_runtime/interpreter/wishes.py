@@ -5,7 +5,6 @@ import enum
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
-from sayso_runtime.model.provider import Discard
 from sayso_runtime.turns.events import FixedReply
 
 
@@ -104,6 +103,14 @@ class Call:
     action: str
     input: dict[str, Any]
     revises: str | None = None
+
+
+@dataclass(frozen=True)
+class Discard:
+    """The wish to be rid of a draft."""
+
+    draft: str
+    """The draft's name."""
 
 
 Drafted = AddWish | EditWish

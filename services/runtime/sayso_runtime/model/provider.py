@@ -113,20 +113,12 @@ class ToolCall:
     arguments: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Discard:
-    """The person's wish to discard a draft. Only the built-in interpreter can return one."""
-
-    draft: str
-    """The draft's name."""
-
-
 class Provider(Protocol):
     """Whatever responds to requests: a model over HTTP, or the built-in interpreter."""
 
     name: str
     model: str
 
-    def ask(self, request: ModelRequest) -> ToolCall | Discard | FixedReply | str:
+    def ask(self, request: ModelRequest) -> ToolCall | FixedReply | str:
         """Make one call and return its response. A plain text is a model's own words. Raises ModelError."""
         ...

@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ValidationError
@@ -18,9 +18,9 @@ from sayso_runtime.drafts.forwards import find_forwards, with_forwards
 from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.revising import find_revised, start_or_revise
 from sayso_runtime.model.context.building import ContextBuilder
-from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt
+from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt, with_discard
 from sayso_runtime.model.load_receipts import Checked, Load, Loads
-from sayso_runtime.model.provider import Discard, ModelError, OpenDraft, Provider, Said, Situation, ToolCall
+from sayso_runtime.model.provider import ModelError, OpenDraft, Provider, Said, Situation, ToolCall
 from sayso_runtime.model.quoting import quote_model
 from sayso_runtime.turns.events import FixedReply, SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
@@ -49,19 +49,21 @@ class Overtaken:
 class Selection(BaseModel, strict=True, extra="forbid"):
     """The arguments of the first call's tool."""
 
-    plugin: str
+    plugin: str | None = None
+    discard: list[str] | Literal[""] | None = None
 
 
-class Invocation(Selection):
+class Invocation(BaseModel, strict=True, extra="forbid"):
     """The arguments of the second call's tool."""
 
+    plugin: str
     action: str
     input: dict[str, Any]
     load_nonce: str
     revises: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class ModelTurn:
     """The two calls about one turn's messages. Whatever they lead to is added to `outcome`."""
 
@@ -90,6 +92,9 @@ class ModelTurn:
         contracts = self._select_plugin(situation, catalog, withheld)
         if contracts is None:
             return None
+        discarded = {draft.name for draft in self.outcome.drafts}
+        self.drafts = [draft for draft in self.drafts if draft.name not in discarded]
+        situation = replace(situation, drafts=[draft for draft in situation.drafts if draft.name not in discarded])
         plugin, nonce = next(iter(contracts.values())).plugin, secrets.token_hex(8)
         if registry.is_paused(plugin):
             return Paused(f"plugin:{plugin.manifest.id}")
@@ -113,8 +118,20 @@ class ModelTurn:
     ) -> dict[str, Contract] | None:
         """Make the first call. Return the chosen plugin's contracts, or None if the person already has their reply."""
         one_of_each = tuple(next(iter(contracts.values())) for contracts in catalog.values())
-        selection = self._ask(select_prompt(one_of_each, withheld, _has_batch(catalog)), situation, Selection)
+        # Somebody else's words, forwarded with none of the person's own, cannot ask for a draft to go.
+        discardable = [draft.name for draft in self.drafts if any(message.text for message in self.said)]
+        selection = self._ask(
+            with_discard(select_prompt(one_of_each, withheld, _has_batch(catalog)), discardable), situation, Selection
+        )
         if selection is None:
+            return None
+        discarded = set(selection.discard or ())
+        if not discarded <= set(discardable):
+            raise ModelError("model_invalid_output")
+        for draft in self.drafts:
+            if draft.name in discarded:
+                self._discard_draft(draft)
+        if discarded and not selection.plugin:
             return None
         if selection.plugin in catalog:
             return catalog[selection.plugin]
@@ -185,8 +202,6 @@ class ModelTurn:
                     return arguments(**response.arguments)
                 except ValidationError:
                     raise ModelError("model_invalid_output") from None
-            case Discard(name):
-                self._discard_draft(name)
             case FixedReply():
                 self.outcome.show(response.text)
                 self.outcome.remember(response)
@@ -194,8 +209,7 @@ class ModelTurn:
                 quote_model(self.outcome, text, self.hosting.registry)
         return None
 
-    def _discard_draft(self, name: str) -> None:
-        draft = next(draft for draft in self.drafts if draft.name == name)
+    def _discard_draft(self, draft: Draft) -> None:
         if draft.is_open:
             discard_aloud(self.outcome, draft)
             self.outcome.remember(SaysoSaid("Draft discarded."), draft.id)

@@ -1,7 +1,7 @@
 """The fixed part of each request: the rules, then the catalog or one plugin's contract, and the one tool."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -95,6 +95,18 @@ def invoke_prompt(
     )
     offered = {action.name: action.schema["properties"] for action in actions}
     return Prompt(system, tool, canonical(tool), plugin, offered)
+
+
+def with_discard(prompt: Prompt, drafts: Sequence[str]) -> Prompt:
+    """Return the prompt of the first call, with a tool that can also discard these drafts, or do only that."""
+    if not drafts:
+        return prompt
+    advice = "Open drafts that the person no longer wants at all. Then give plugin only if they ask for something else."
+    discard = {"type": "array", "items": _one_of(list(drafts)), "minItems": 1, "description": advice}
+    schema = {key: value for key, value in prompt.tool["input_schema"].items() if key != "required"}
+    schema |= {"properties": schema["properties"] | {"discard": discard}, "minProperties": 1}
+    tool = prompt.tool | {"input_schema": schema}
+    return replace(prompt, tool=tool, tool_text=canonical(tool))
 
 
 def _rules(has_batch: bool) -> str:
