@@ -34,6 +34,7 @@ WHOLE = {
     "finish_turns unpacks summaries": "sayso_runtime.Summary",
     "list_todos returns": "sayso.Todo counts_as done finished_at id",
     "move_alarms unpacks alarms": "sayso_runtime.Moved passed_at",
+    "queue_onward() builds kind...": "sayso_shared.Tap",
     "retry_waiting builds kind...": "sayso_shared.Tap",
     "settle_deliveries unpacks results": "sayso_notifier.Settlement",
     "store_loads unpacks loads": "sayso_runtime.Load",

@@ -46,6 +46,7 @@ class ClaimedAttempt:
     contract_digest: str | None
     preview_hash: str | None
     preview: dict[str, Any] | None
+    onward: dict[str, Any] | None
     allowed: bool
 
 
@@ -71,6 +72,8 @@ class Ending:
     writes: list[StoredWrite] | None = None
     reopened: dict[str, Any] | None = None
     """The id of the draft that is the person's again, and the message that now stands for it."""
+    instead: Replies | None = None
+    """Given only if the job is to go on: what the person is told instead, if newer input has come."""
 
 
 def claim_attempts(

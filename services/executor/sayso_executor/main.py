@@ -73,6 +73,8 @@ class Executor(Worker[ClaimedAttempt]):
     def _finish_attempts(self, endings: Sequence[Ending]) -> list[Verdict]:
         verdicts = finish_attempts(self.db, endings)
         self.doorbells.send("notifier")
+        if any(ending.instead for ending in endings):
+            self.doorbells.send("runtime")
         trace("executed", ((ending.chat_id, ending.revision) for ending in endings))
         return verdicts
 

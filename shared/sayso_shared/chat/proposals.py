@@ -80,6 +80,8 @@ class NewProposal:
     """What the person saw of an action outside Sayso, for the recap if its outcome is unknown."""
     lapses_at: datetime.datetime | None = None
     """When the person is to be told that they have not approved it, if its preview asks for that."""
+    onward: object = None
+    """The Onward of the job that goes on once this has succeeded, if there is one."""
 
 
 class Version(NamedTuple):

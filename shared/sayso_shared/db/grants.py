@@ -101,7 +101,7 @@ GRANTS = {
         "UPDATE (hook_state, hook_owner, hook_build) ON installed_plugins",
         "SELECT ON approved_proposals, proposal_authority, live_workers",
         f"SELECT, UPDATE (state, receipt, dispatched_at, finished_at, {LEASE}) ON attempts",
-        "EXECUTE ON FUNCTION write_tasks",
+        "EXECUTE ON FUNCTION write_tasks, queue_onward",
         "SELECT (id), UPDATE (state, shown) ON drafts",
         "INSERT ON proposals, presentations, outbox, audit",
     ],

@@ -6,7 +6,7 @@ WITH held AS (
     SELECT ending.*, attempts.chat_id, attempts.revision, attempts.state AS old_state
     FROM json_to_recordset(:endings) AS ending (
         id uuid, lease_generation bigint, proposal_id uuid, person_id bigint, payload_hash text, state text,
-        receipt json, replies json, writes jsonb, reopened json, dispatched bool, due_in float
+        receipt json, replies json, writes jsonb, reopened json, dispatched bool, due_in float, instead json
     )
     JOIN attempts USING (id, lease_generation, proposal_id, person_id, payload_hash)
     WHERE attempts.lease_owner IS NOT NULL AND attempts.due_at > now()
@@ -17,36 +17,45 @@ judged AS MATERIALIZED (
     SELECT held.*, write_tasks(id, lease_generation, writes, replies) AS written
     FROM (SELECT * FROM held ORDER BY person_id) AS held  -- Writing takes a lock on the person's todos.
 ),
-recipient AS (
+ended AS (
     SELECT id, proposal_id, person_id, chat_id, revision, state, old_state, receipt, reopened, dispatched, due_in,
-        (written).replies
+        instead, (written).replies
     FROM judged
     WHERE (written).verdict = 'finished'
 ),
 finished AS (
     UPDATE attempts
-    SET state = recipient.state, lease_owner = NULL,
-        receipt = CASE WHEN recipient.state = recipient.old_state THEN attempts.receipt ELSE recipient.receipt END,
-        due_at = now() + make_interval(secs => recipient.due_in),
-        dispatched_at = CASE WHEN recipient.dispatched THEN attempts.dispatched_at END,
+    SET state = ended.state, lease_owner = NULL,
+        receipt = CASE WHEN ended.state = ended.old_state THEN attempts.receipt ELSE ended.receipt END,
+        due_at = now() + make_interval(secs => ended.due_in),
+        dispatched_at = CASE WHEN ended.dispatched THEN attempts.dispatched_at END,
         finished_at = CASE
-            WHEN recipient.state = recipient.old_state THEN attempts.finished_at ELSE now()
+            WHEN ended.state = ended.old_state THEN attempts.finished_at ELSE now()
         END
-    FROM recipient
-    WHERE attempts.id = recipient.id
+    FROM ended
+    WHERE attempts.id = ended.id
 ),
 -- Provably nothing changed, so the draft is the person's again.
 reopened AS (
     UPDATE drafts SET state = 'ready', shown = draft.shown
-    FROM recipient, json_to_record(recipient.reopened) AS draft (id uuid, shown json)
-    WHERE recipient.reopened IS NOT NULL AND drafts.id = draft.id
+    FROM ended, json_to_record(ended.reopened) AS draft (id uuid, shown json)
+    WHERE ended.reopened IS NOT NULL AND drafts.id = draft.id
 ),
 audited AS (
     INSERT INTO audit (action, person_id, details)
     SELECT 'attempt.' || state, person_id,
         json_build_object('attempt_id', id, 'proposal_id', proposal_id, 'receipt', receipt)
-    FROM recipient
+    FROM ended
     WHERE state <> old_state
+),
+-- A job with more to do goes on, unless newer input has come. The chats are locked in order, as everywhere.
+going_on AS MATERIALIZED (
+    SELECT chat_id, revision, instead, queue_onward(id) AS is_queued
+    FROM (SELECT * FROM ended WHERE instead IS NOT NULL ORDER BY chat_id) AS ended
+),
+recipient AS (
+    SELECT chat_id, revision, replies FROM ended
+    UNION ALL SELECT chat_id, revision, instead FROM going_on WHERE NOT is_queued
 ),
 {store_replies}
 SELECT id, (written).verdict FROM judged

@@ -16,6 +16,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from sayso_runtime.turns.events import Event
 from sayso_shared import strict_json
 from sayso_shared.chat.inputs import Body, Tap
+from sayso_shared.chat.onward import Onward
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.registry import Authority
@@ -89,6 +90,8 @@ class Draft:
     clock_time: str | None = None
     """A time that the person named, and has not yet agreed to leave out."""
     shown: Shown | None = None
+    onward: Onward | None = None
+    """The rest of the job, if the person asked for more than this draft does."""
 
     @property
     def is_open(self) -> bool:
@@ -176,7 +179,8 @@ def _without_unreadable_rows(turn: dict[str, Any]) -> dict[str, Any]:
         "summary": turn["summary"] if _is_readable(Summary, turn["summary"]) else None,
         "drafts": [draft for draft in turn["drafts"] if _is_readable(Draft, draft)],
         "unreadable_drafts": [
-            draft | {"fields": {}, "shown": draft["shown"] if _is_readable(Shown, draft["shown"]) else None}
+            draft
+            | {"fields": {}, "onward": None, "shown": draft["shown"] if _is_readable(Shown, draft["shown"]) else None}
             for draft in turn["drafts"]
             if not _is_readable(Draft, draft)
         ],

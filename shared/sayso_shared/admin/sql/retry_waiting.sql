@@ -14,8 +14,8 @@ pressed AS (
 passed AS (
     INSERT INTO inputs (chat_id, revision, kind, body, needs_model, sent_at)
     SELECT chat_id, latest + row_number() OVER (PARTITION BY chat_id ORDER BY revision), 'tap', json_build_object(
-        'kind', 'tap', 'action', 'say', 'value', choices -> 0 -> 'value', 'message_id', message_id, 'draft_id', NULL,
-        'obstacle', NULL
+        'kind', 'tap', 'action', choices -> 0 -> 'action', 'value', choices -> 0 -> 'value', 'message_id', message_id,
+        'draft_id', NULL, 'obstacle', NULL
     ), true, now()
     FROM pressed
 )

@@ -79,10 +79,11 @@ submitted AS (
 ),
 queued AS (
     INSERT INTO attempts (
-        id, proposal_id, payload_hash, person_id, chat_id, message_id, is_outside, plugin, action, revision, due_at
+        id, proposal_id, payload_hash, person_id, chat_id, message_id, is_outside, plugin, action, revision,
+        tapped_revision, due_at
     )
     SELECT attempt_id, proposal_id, payload_hash, person_id, chat_id, message_id, is_outside, plugin, proposed_action,
-        shown_revision, now()
+        shown_revision, revision, now()
     FROM approved
 ),
 audited AS (
@@ -97,7 +98,7 @@ passed AS (
     SELECT chat_id, revision + 1, 'tap', json_build_object(
         'kind', 'tap', 'action', action, 'value', value, 'message_id', message_id, 'draft_id', draft_id,
         'obstacle', obstacle
-    ), action = 'say', now()
+    ), action IN ('say', 'go_on'), now()
     FROM judged
     WHERE verdict = 'passed'
 ),
@@ -105,7 +106,8 @@ unblocked AS (
     UPDATE chats SET blocked = false WHERE id = ANY (ARRAY(SELECT chat_id FROM approved WHERE blocked))
 ),
 raised AS (
-    UPDATE chats SET revision = judged.revision + 1, needs_model = (action = 'say'), due_at = now(), blocked = false
+    UPDATE chats
+    SET revision = judged.revision + 1, needs_model = action IN ('say', 'go_on'), due_at = now(), blocked = false
     FROM judged
     WHERE chats.id = judged.chat_id AND verdict = 'passed'
 )

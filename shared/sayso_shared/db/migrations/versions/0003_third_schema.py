@@ -18,6 +18,7 @@ PARTS = (
     "names",
     "plugin_users",
     "preview_hash",
+    "onward",  # It adds to the view that the part before makes.
     "reminders",
     "rings",
     "series",
