@@ -8,7 +8,7 @@ from uuid import UUID
 from sayso.actions import Proposal, Receipt
 from sayso.manifest import ActionManifest
 from sayso.recovery import lookup_seconds
-from sayso.writes import Write
+from sayso.writes import ListEdit, NewTodo, Write
 from sayso_executor.approved import Approved
 from sayso_executor.attempts import ClaimedAttempt, Ending, State, Verdict
 from sayso_executor.task_edits import TaskEdit, to_stored_write
@@ -60,7 +60,7 @@ def succeeded(attempt: ClaimedAttempt, approved: Approved, receipt: Receipt, wri
         attempt = replace(attempt, message_id=None)
     id = attempt.message_id or new_id()
     buttons = shortcuts.buttons(contract.plugin.manifest.id, receipt.shortcuts, lines, closes=id)
-    _tell(attempt, ending.replies, id, replace(result, buttons=buttons))
+    _tell(attempt, ending.replies, id, replace(result, buttons=buttons), about=_todos_written(writes))
     return replace(ending, writes=[to_stored_write(write) for write in writes]) if writes else ending
 
 
@@ -119,6 +119,13 @@ def refused(attempt: ClaimedAttempt, tried: Ending, verdict: Verdict) -> Ending:
     return failed_safe(attempt, verdict, CONFLICT_AMONG_MANY if verdict == "conflict" and not is_one_todo else None)
 
 
+def _todos_written(writes: Sequence[Write]) -> list[UUID] | None:
+    todos = (
+        write if isinstance(write, NewTodo) else write.before for write in writes if not isinstance(write, ListEdit)
+    )
+    return [UUID(todo.id) for todo in todos] or None
+
+
 def _title(contract: Contract, receipt: Receipt) -> str:
     """Return the result's title. That of a plain todo is its own, so an installed plugin gets the default instead."""
     title = receipt.title or contract.action.success
@@ -138,9 +145,11 @@ def _ending(attempt: ClaimedAttempt, state: State, receipt: dict[str, str]) -> E
     return Ending(*fence, attempt.chat_id, attempt.revision, state, receipt, Replies())
 
 
-def _tell(attempt: ClaimedAttempt, replies: Replies, id: UUID, message: Message) -> None:
+def _tell(
+    attempt: ClaimedAttempt, replies: Replies, id: UUID, message: Message, about: list[UUID] | None = None
+) -> None:
     """Turn the preview into this message, or send it as a new one if there is no preview to edit."""
     if attempt.message_id:
-        replies.edit(id, message, late_at=attempt.created_at + LATE_AFTER)
+        replies.edit(id, message, late_at=attempt.created_at + LATE_AFTER, about=about)
     else:
-        replies.say(message, id)
+        replies.say(message, id, about=about)

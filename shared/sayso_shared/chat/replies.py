@@ -50,6 +50,8 @@ class Outgoing:
     """The time past which an edit is also sent as a new message, since an edit makes no sound."""
     task_ids: list[UUID] | None = None
     """The reminders that it rings, which ring again if it cannot be delivered."""
+    about: list[UUID] | None = None
+    """For a result or a ring, the ids of the todos that a reply to it is about."""
 
 
 class Press(NamedTuple):

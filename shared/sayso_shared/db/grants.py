@@ -92,7 +92,7 @@ GRANTS = {
         "SELECT, INSERT, UPDATE (input_tokens, output_tokens) ON token_use",
         "SELECT, INSERT, UPDATE (state) ON proposals, presentations",
         "UPDATE (lapses_at) ON proposals",
-        "SELECT (chat_id, id, external_id, draft_id, unasked), INSERT ON outbox",
+        "SELECT (chat_id, id, message_id, external_id, draft_id, about, unasked), INSERT ON outbox",
         "INSERT ON context_receipts, codes, audit, open_rings",
     ],
     "executor": [

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+from uuid import UUID
 
 from sayso.actions import Answer
 from sayso.text import shorten
@@ -25,7 +26,7 @@ def say_rings(shortcuts: Shortcuts, plugin: str, rings: Sequence[tuple[Todo, Ans
     if rest := [todo for todo, _ in rings[PAGE:]]:
         answer = _naming(answer, rest)
         more = Choice(f"More ({len(rest)})", "rings", [plugin, [todo.number for todo in rest]])
-    shortcuts.say(plugin, answer, more, **details)
+    shortcuts.say(plugin, answer, more, about=[UUID(todo.id) for todo, _ in rings], **details)
 
 
 def show_more_rings(drafting: Drafting, plugin: str, numbers: list[int]) -> None:

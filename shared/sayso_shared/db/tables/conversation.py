@@ -118,6 +118,8 @@ outbox = Table(
     required("stalled", Boolean, "false"),
     # The reminders that this message rings, which ring again if it cannot be delivered.
     Column("task_ids", ARRAY(Uuid)),
+    # For a result or a ring: the tasks that a reply to it is about.
+    Column("about", ARRAY(Uuid)),
     # For "clear": the external id of a copy that an unsure send may have left, as a tap on it told us.
     Column("copy_id", Text),
     *lease("outbox"),

@@ -1,5 +1,6 @@
 ALTER TABLE outbox
     ADD COLUMN task_ids UUID[],
+    ADD COLUMN about UUID[],
     ADD COLUMN copy_id TEXT,
     ADD COLUMN sending BOOLEAN DEFAULT false NOT NULL,
     ADD COLUMN stalled BOOLEAN DEFAULT false NOT NULL;
