@@ -1,5 +1,6 @@
 """Loads the sentence encoder in the background, so that a worker starts at once, and also without it."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -59,6 +60,8 @@ def load_meanings(folder: Path | None = None) -> "Meanings[Meaning]":
 
 
 def _build(folder: Path) -> "Meanings[Meaning]":
+    # Read as numpy is imported. Its threads spin while they wait, which costs more than they save on sums this small.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from sayso_runtime.interpreter.encoder import Encoder
     from sayso_runtime.interpreter.meanings import Meanings
 
