@@ -15,6 +15,7 @@ from sayso_cli.stores.postgres import SETTINGS, Postgres
 from tests.interpreter.turns import meanings
 from tests.kit.installation import Installation
 from tests.kit.stores import Databases
+from tests.kit.waiting import until
 
 pytest_plugins = ["tests.kit.quick"]
 
@@ -69,13 +70,16 @@ def shared_sayso(tmp_path_factory, databases):
         yield sayso.start()
 
 
-@pytest.fixture(scope="session")
+# Few files use it, and an idle Sayso costs CPU too.
+@pytest.fixture(scope="module")
 def keyless_sayso(tmp_path_factory, databases):
     """With the built-in interpreter, and neither voice nor photos."""
     off = dict.fromkeys(["model_url", "model_api_key", "voice_api_key", "vision_api_key"])
-    meanings()  # This fills the cache, so that the worker has its encoder before the first message gives up on it.
+    meanings()  # This fills the cache, so that the worker need not fetch its encoder.
     with Installation(tmp_path_factory.mktemp("keyless"), databases.new(), **off) as sayso:
-        yield sayso.start()
+        sayso.start()
+        until(lambda: "event=encoder_loaded" in sayso.log, explain=sayso.explain)
+        yield sayso
 
 
 @pytest.fixture
