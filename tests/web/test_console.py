@@ -51,6 +51,15 @@ def test_only_somebody_who_is_an_admin_now_is_let_in_or_shown_the_way(admin, say
     assert statuses("GET", pages) | statuses("POST", forms) == {401}
 
 
+def test_the_console_shows_who_is_at_the_daily_limit(admin, sayso):
+    chat = sayso.person()
+    chat.propose()
+    assert re.search(r"Today: 250.\s+Each person may use 2,000,000", read(admin, f"/admin/people/{chat.person_id}"))
+    sayso.sql("UPDATE token_use SET input_tokens = 10 ^ 8 WHERE person_id = %s", chat.person_id)
+    assert re.search(rf"{chat.name}\s+At the limit\s+100M input, 160 output", read(admin, "/admin"))
+    assert "They are at the daily limit" in read(admin, f"/admin/people/{chat.person_id}")
+
+
 def test_an_admin_lets_a_person_in_and_shuts_them_out_and_the_audit_trail_says_who_did(admin, sayso):
     added = post(admin, "/admin/people", name="<i>Ada</i>", role="operator", timezone="asia/tokyo")
     path = added.url.path

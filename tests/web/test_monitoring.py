@@ -19,7 +19,7 @@ from sayso_shared.settings.groups import CoreSettings, MonitoringSettings, Plugi
 from sayso_shared.workers.redis_address import RedisAddress
 from sayso_shared.workers.serving import new_app
 from sayso_web.browsers import COOKIE, Browsers
-from sayso_web.console.chart import chart_of
+from sayso_web.console.chart import chart_of, in_short, round_up
 from sayso_web.console.pages import console_pages
 from sayso_web.guards import guard
 from sayso_web.metrics import metrics_page
@@ -37,6 +37,7 @@ FROM (VALUES ('executing', NULL, '600 s'), ('queued', NULL, '1 s'), ('outcome_un
 INSERT INTO outbox (chat_id, message_id, verb, state, due_at, created_at, lost_at) VALUES
     (1, gen_random_uuid(), 'send', 'pending', now() + '1 min', now() - interval '300 s', NULL),
     (1, gen_random_uuid(), 'send', 'dropped', NULL, now() - interval '2 days', now());
+INSERT INTO people (name, timezone) SELECT 'Light ' || n, 'UTC' FROM generate_series(2, 12) AS n;
 UPDATE digests SET due_at = now() + '1 hour';
 INSERT INTO pauses (name) VALUES ('delivery');
 INSERT INTO audit (action, created_at) VALUES
@@ -44,6 +45,11 @@ INSERT INTO audit (action, created_at) VALUES
 INSERT INTO context_receipts (chat_id, lease_generation, calls) VALUES
     (1, 1, '[{"milliseconds": 100}, {"milliseconds": 200}]'),
     (1, 2, '[{"milliseconds": 900, "failure": "model_timeout"}]');
+INSERT INTO token_use (day, person_id, input_tokens, output_tokens)
+SELECT (now() AT TIME ZONE 'UTC')::date - back, person, input, output FROM (
+    VALUES (0, 1, 1900000, 100000), (1, 1, 500, 50), (7, 1, 9, 9), (1, 2, 3000000, 0)
+    UNION ALL SELECT 0, n, n, 1 FROM generate_series(2, 12) AS n
+) AS given (back, person, input, output);
 """
 
 
@@ -98,6 +104,12 @@ def test_the_metrics_count_what_waits_and_what_went_wrong(scrape):
         "recent_model_call_seconds:1.0": 0.9,
         "recent_failed_turns:model_timeout": 1,
         "dropped_messages": 1,
+        "tokens_today:input": 1_900_077,
+        "tokens_today:output": 100_011,
+        "person_tokens_today:1": 2_000_000,
+        **{f"person_tokens_today:{id}": id + 1 for id in range(4, 13)},
+        "daily_token_limit": 2_000_000,
+        "people_at_token_limit": 1,
     }
 
 
@@ -165,6 +177,28 @@ def test_status_tells_a_person_and_a_script_the_same(troubled, monkeypatch, caps
     assert all(f"{trouble['code']}: {trouble['advice']}\n" in printed for trouble in read["troubles"])
     assert re.search(r"attempts +2 +10 min\n.*0 executor.*Paused: delivery\nAttempts: 1 stuck, 1 with", printed, re.S)
     assert all(re.search(f"{attempt['id']}.* {attempt['reference']}", printed) for attempt in read["attempts"])
+
+
+def test_status_shows_the_tokens_by_day_and_by_person_and_who_is_at_the_limit(troubled, monkeypatch, capsys):
+    monkeypatch.setenv("SAYSO_DATABASE_URL", troubled)
+    status(as_json=True)
+    tokens = json.loads(capsys.readouterr().out)["tokens"]
+    assert [day["input_tokens"] for day in tokens["days"]] == [0, 0, 0, 0, 0, 3_000_500, 1_900_077]
+    ada = {"person_id": 1, "person": "Ada", "input_tokens": 1_900_500, "output_tokens": 100_050, "today": 2_000_000}
+    assert tokens["people"][0] == ada | {"at_limit": True}
+    assert (len(tokens["people"]), tokens["people_at_limit"]) == (12, 1)
+    status()
+    assert re.search(r"Ada +1,900,500 +100,050 +2,000,000 \(at the limit\)\n.*2 more", capsys.readouterr().out, re.S)
+    monkeypatch.setenv("SAYSO_USER_TOKENS_PER_DAY", "0")
+    status(days=8)
+    assert re.search(r"no daily limit.*Ada +1,900,509 +100,059 +2,000,000\n", capsys.readouterr().out, re.S)
+
+
+@pytest.mark.parametrize(
+    ("count", "top"), [(1, "2"), (125, "140"), (999_999, "1M"), (2_000_001, "2.2M"), (31_000, "40k")]
+)
+def test_the_scale_of_tokens_ends_at_a_short_round_number(count, top):
+    assert in_short(round_up(count)) == top
 
 
 def test_the_chart_has_a_bar_for_each_of_the_two_hours_when_clocks_go_back():

@@ -16,6 +16,7 @@ from werkzeug.exceptions import Unauthorized
 
 from sayso_shared.admin.health import DROPS_COUNT_FOR, POSTGRES_DOWN, Health
 from sayso_shared.admin.status import count_dropped_messages, read_activity, read_status
+from sayso_shared.admin.token_use import TokenUse, read_token_use
 from sayso_shared.admin.troubles import Code
 from sayso_shared.db.database import DatabaseUnavailable
 from sayso_shared.settings.groups import MonitoringSettings
@@ -23,6 +24,8 @@ from sayso_shared.settings.values import LOOPBACK
 from sayso_web import guards
 
 RECENT = datetime.timedelta(minutes=5)
+# Each person is a series of their own, so only the heaviest users have one.
+MOST_PEOPLE = 10
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Readings(Collector):
         with self.health.db.begin() as connection:
             now, recent = read_status(connection), read_activity(connection, RECENT)
             dropped = count_dropped_messages(connection, DROPS_COUNT_FOR)
+            tokens = read_token_use(connection, self.health.settings.user_tokens_per_day, days=1)
         waiting = {name: step.waiting for name, step in now.steps.items()}
         oldest = {name: step.oldest_seconds for name, step in now.steps.items()}
         yield _by("step", "sayso_waiting", "Unfinished work.", waiting)
@@ -57,6 +61,16 @@ class Readings(Collector):
         yield _quantiles("sayso_recent_model_call_seconds", "How long those calls took.", recent.model_seconds)
         yield _by("code", "sayso_recent_failed_turns", "Turns that failed in five minutes.", recent.failed_turns)
         yield GaugeMetricFamily("sayso_dropped_messages", "Messages that were dropped in the last day.", dropped)
+        yield from _token_metrics(tokens)
+
+
+def _token_metrics(use: TokenUse) -> Iterator[Metric]:
+    totals = {"input": use.days[-1].input_tokens, "output": use.days[-1].output_tokens}
+    heaviest = {str(each.person_id): each.today for each in use.people[:MOST_PEOPLE]}
+    yield _by("direction", "sayso_tokens_today", "Model tokens since midnight UTC.", totals)
+    yield _by("person_id", "sayso_person_tokens_today", "Those of the people who used the most.", heaviest)
+    yield GaugeMetricFamily("sayso_daily_token_limit", "What each person may use. 0 is no limit.", use.daily_limit)
+    yield GaugeMetricFamily("sayso_people_at_token_limit", "People who have reached it.", use.people_at_limit)
 
 
 def metrics_page(health: Health, settings: MonitoringSettings) -> Blueprint:

@@ -1,4 +1,4 @@
-"""The numbers behind the chart of outcomes: a bar for each of the last hours."""
+"""The numbers behind the charts: outcomes in each of the last hours, and tokens on each of the last days."""
 
 import datetime
 from collections import Counter
@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from sayso_shared.admin.status import MOST_COUNTED
 
 HOURS = 24
+DAYS = 30
+UNITS = (("B", 10**9), ("M", 10**6), ("k", 10**3))
 
 
 @dataclass(frozen=True)
@@ -34,3 +36,16 @@ def chart_of(outcomes: Mapping[datetime.datetime, Counter[str]], now: datetime.d
         top=tallest + tallest % 2,
         is_cut=sum(counts.total() for counts in outcomes.values()) >= MOST_COUNTED,
     )
+
+
+def round_up(count: int) -> int:
+    """Return a round, even number for the top of a scale that must hold this count."""
+    step: int = 2 * 10 ** max(0, len(str(count // 3)) - 1)
+    return -(-count // step) * step
+
+
+def in_short(count: int) -> str:
+    """Return a count to three figures, such as "1.25M"."""
+    rounded = float(f"{count:.3g}")
+    unit, size = next(((unit, size) for unit, size in UNITS if rounded >= size), ("", 1))
+    return f"{rounded / size:g}{unit}"

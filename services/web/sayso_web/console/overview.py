@@ -1,4 +1,4 @@
-"""The console's overview of what waits and what went wrong, and its switches."""
+"""The console's overview of what waits, what went wrong and what it costs, and its switches."""
 
 import datetime
 
@@ -8,11 +8,13 @@ from werkzeug import Response
 from sayso_shared.admin import status
 from sayso_shared.admin.health import Health
 from sayso_shared.admin.pauses import PLUGIN_SWITCH, SWITCHES, list_switches, set_paused
+from sayso_shared.admin.token_use import list_heaviest, read_token_use
 from sayso_shared.db.database import Database
-from sayso_web.console.chart import HOURS, chart_of
+from sayso_web.console.chart import DAYS, HOURS, chart_of
 from sayso_web.forms import read_yes_or_no
 
 WEEK = datetime.timedelta(days=7)
+MOST_PEOPLE = 5
 
 
 def overview_pages(db: Database, health: Health) -> Blueprint:
@@ -22,11 +24,14 @@ def overview_pages(db: Database, health: Health) -> Blueprint:
     def page() -> str:
         with db.begin() as connection:
             outcomes = status.count_outcomes(connection, datetime.timedelta(hours=HOURS), g.admin.timezone)
+            tokens = read_token_use(connection, health.settings.user_tokens_per_day, DAYS)
             readings = {
                 "status": status.read_status(connection),
                 "troubled": status.list_troubled_attempts(connection),
                 "failed_turns": status.list_failed_turns(connection, WEEK),
                 "dropped": status.list_dropped_messages(connection, WEEK),
+                "tokens": tokens,
+                "heaviest": list_heaviest(tokens, MOST_PEOPLE),
             }
         chart = chart_of(outcomes, g.admin.now)
         return render_template(

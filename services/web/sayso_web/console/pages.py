@@ -15,6 +15,7 @@ from sayso_shared.workers.serving import PLAIN_TEXT
 from sayso_web.browsers import Browsers
 from sayso_web.console.attempts import attempt_pages
 from sayso_web.console.audit import audit_pages
+from sayso_web.console.chart import in_short, round_up
 from sayso_web.console.overview import overview_pages
 from sayso_web.console.people import people_pages
 from sayso_web.console.plugins import plugin_pages
@@ -25,7 +26,8 @@ def console_pages(
     db: Database, health: Health, browsers: Browsers, settings: PluginSettings, registry: Registry
 ) -> Blueprint:
     console = Blueprint("console", __name__, url_prefix="/admin")
-    console.add_app_template_global(new_form_id)
+    for function in (new_form_id, in_short, round_up):
+        console.add_app_template_global(function)
 
     @console.before_request
     def admit() -> ResponseReturnValue | None:

@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection, select
 from werkzeug import Response
 
+from sayso_shared.admin.token_use import read_token_use
 from sayso_shared.db import tables
 from sayso_shared.db.database import Database
 from sayso_shared.errors import PlainError
@@ -14,6 +15,7 @@ from sayso_shared.people.sign_in import Kind, find_owner, issue_invite, issue_lo
 from sayso_shared.settings.groups import CoreSettings
 from sayso_shared.text import storable
 from sayso_shared.todos.store import has_words
+from sayso_web.console.chart import DAYS
 from sayso_web.console.paging import LARGEST_ID, PAGE, read_position
 from sayso_web.forms import note_submission, read_yes_or_no
 
@@ -52,7 +54,9 @@ def people_pages(db: Database, settings: CoreSettings) -> Blueprint:
         with db.begin() as connection:
             found = _find(connection, id)
             permissions = people.read_permissions(connection, found.id)
-        return render_template("console/person.html", person=found, permissions=permissions, problem=problem, **issued)
+            tokens = read_token_use(connection, settings.user_tokens_per_day, DAYS, id)
+        facts = {"person": found, "permissions": permissions, "tokens": tokens}
+        return render_template("console/person.html", **facts, problem=problem, **issued)
 
     @pages.post(f"{PERSON}/name")
     def rename(id: int) -> ResponseReturnValue:
