@@ -15,7 +15,21 @@ from sayso.actions import (
     Single,
 )
 from sayso.errors import NoReply, NotGranted, Refused, TryLater, Unclear, Unreachable
-from sayso.fields import Clock, Day, DueDay, LaterTimes, Line, Repeat, Secret, Text, ask, show_day
+from sayso.fields import (
+    UNSET,
+    Clock,
+    Day,
+    DueDay,
+    LaterTimes,
+    Line,
+    Removable,
+    Repeat,
+    Secret,
+    Text,
+    Unset,
+    ask,
+    show_day,
+)
 from sayso.hooks import Command, Event, Hook
 from sayso.host import Attachments, Http, Log, OwnReminders, OwnTodos, Programs, Ran, Reply, TodoEditor, TodoReader
 from sayso.list_names import ListName, choose_list, list_title, match_list, similar_lists
@@ -28,6 +42,7 @@ from sayso.text import shorten
 from sayso.todos import Ring, Todo, TodoList
 
 __all__ = [
+    "UNSET",
     "Answer",
     "Api",
     "Attachments",
@@ -59,6 +74,7 @@ __all__ = [
     "Read",
     "Receipt",
     "Refused",
+    "Removable",
     "Repeat",
     "Reply",
     "Ring",
@@ -74,6 +90,7 @@ __all__ = [
     "TryLater",
     "Unclear",
     "Unreachable",
+    "Unset",
     "ask",
     "choose_list",
     "define_plugin",

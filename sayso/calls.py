@@ -24,6 +24,8 @@ from sayso.todos import Ring
 
 Fields = dict[str, Any]
 """An action's input as JSON, by field name."""
+Place = Sequence[str | int]
+"""The keys and indexes that lead to a value inside an input."""
 Services = Mapping[str, object]
 """The host services that a call may use, by the name of their protocol."""
 
@@ -77,6 +79,14 @@ class Calls:
         checked = self._validate(action, fields, context.person)
         return None if isinstance(checked, Question) else _content(checked)
 
+    def find_refused(self, action: str, fields: Fields, context: Context, services: Services) -> Sequence[Place]:
+        """Return the places of the values that the action's fields refuse, or lack."""
+        try:
+            self._plugin.classes[action].model_validate_json(json.dumps(fields), context=context.person)
+        except ValidationError as error:
+            return [found["loc"] for found in error.errors()]
+        return []
+
     def prepare(self, action: str, fields: Fields, context: Context, services: Services) -> Question | Prepared:
         """Resolve and preview a proposal, or return the question that must be answered first."""
         checked = self._validate(action, fields, context.person)
@@ -93,7 +103,9 @@ class Calls:
             stored = Prepared(*json.loads(canonical([prepared.content, prepared.target])))
             return replace(prepared, preview=self.preview(action, stored, context, services))
         except Unclear as doubt:
-            known = {name: value for name, value in (fields | doubt.input).items() if value is not None}
+            unset = [name for name in self._actions[action].removable if name not in doubt.input]
+            known = fields | doubt.input
+            known = {name: value for name, value in known.items() if value is not None or name in unset}
             return _question(self._actions[action], known, doubt)
 
     def preview(self, action: str, stored: Prepared, context: Context, services: Services) -> Preview:
@@ -211,6 +223,8 @@ def _doubt(found: Mapping[str, Any], manifest: ActionManifest) -> Unclear:
         return Unclear(found["msg"].replace("Input should", "That must") + ".", field=name)
     if isinstance(doubt := context.get("error"), Unclear):
         return Unclear(doubt.reason, field=doubt.field or name, choices=doubt.choices)
+    if found["type"] in ("value_error", "assertion_error") and name:  # A rule that no schema could tell a model of.
+        return Unclear("That does not fit.", field=name)
     raise InvalidInput from None
 
 

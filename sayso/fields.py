@@ -1,10 +1,23 @@
 """Field types for an action's input. A value that is missing or unclear becomes a question to the person."""
 
 import datetime
+import enum
+import functools
+import operator
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Final, TypeVar, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, ValidationInfo, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    PlainSerializer,
+    ValidationInfo,
+    WithJsonSchema,
+)
+from pydantic_core import CoreSchema, core_schema
 
 from sayso import repeats
 from sayso.errors import Unclear
@@ -13,6 +26,37 @@ from sayso.text import hidden_character, tidy
 
 QUESTION = "x-question"
 """The key under which a field's schema holds its question."""
+REMOVABLE = "x-removable"
+"""The key that marks the schema of a `Removable` field."""
+
+T = TypeVar("T")
+
+
+class Unset(enum.Enum):
+    """The type of `UNSET`."""
+
+    UNSET = None
+
+
+UNSET: Final = Unset.UNSET
+"""The value of a `Removable` field whose stored value is to be taken off. In JSON it is null."""
+
+
+class _NullAsUnset:
+    """The annotation that reads null as UNSET. A field that is left out is not validated, and so stays None."""
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        kinds = [kind for kind in get_args(source) if kind not in (Unset, type(None))]
+        schema = core_schema.nullable_schema(handler(functools.reduce(operator.or_, kinds)))
+        as_null = core_schema.wrap_serializer_function_ser_schema(
+            lambda value, write: None if value is UNSET else write(value), schema=schema
+        )
+        return core_schema.no_info_after_validator_function(
+            lambda value: UNSET if value is None else value, schema, serialization=as_null
+        )
+
+    def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return handler(schema) | {REMOVABLE: True}
 
 
 def ask(question: str, **constraints: Any) -> Any:
@@ -121,3 +165,5 @@ LaterTimes = Annotated[list[Clock], AfterValidator(_later_times)]
 """A reminder's further times on each of its days. `Todo.at` takes them together with the first."""
 Repeat = Annotated[str, Field(max_length=200), AfterValidator(_repeat)]
 """An RRULE in whole days, weeks, months or years."""
+Removable = Annotated[T | Unset | None, _NullAsUnset()]
+"""A change to a stored value: a new value, `UNSET` to take it off, or the default None to leave it as it is."""

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from sayso.fields import REMOVABLE
+
 API_VERSION = 1
 
 
@@ -72,6 +74,11 @@ class ActionManifest:
     def is_batch(self) -> bool:
         """Whether it creates several `items`, each of which is held to the rules that it would meet alone."""
         return "as_singles" in self.methods
+
+    @property
+    def removable(self) -> list[str]:
+        """The names of the fields in which null takes a stored value off."""
+        return [name for name, schema in self.schema["properties"].items() if schema.get(REMOVABLE)]
 
 
 @dataclass(frozen=True)

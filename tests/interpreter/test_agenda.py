@@ -74,8 +74,8 @@ EDITS = [
         {"todo": "bins", "repeat": "FREQ=WEEKLY"},
         ["make the bins repeat weekly", "make the bins reminder weekly"],
     ),
-    (CHANGE, {"todo": "bins", "repeat": "none"}, ["stop repeating the bins", "make the bins a one-off"]),
-    (CHANGE, {"todo": "vet", "time": "none"}, ["take the time off the vet", "make the vet all day"]),
+    (CHANGE, {"todo": "bins", "repeat": None}, ["stop repeating the bins", "make the bins a one-off"]),
+    (CHANGE, {"todo": "vet", "time": None}, ["take the time off the vet", "make the vet all day"]),
     (CHANGE, {"todo": "3", "description": ""}, ["rename 3"]),
     (CHANGE, {"date": FRIDAY}, ["move it to Friday", "no, make it Friday", "change the date to Friday"]),
 ]
@@ -170,14 +170,14 @@ def test_what_one_call_cannot_do_gets_a_text(burst, reply):
         (MOVING, "call it Dentist", CHANGE, {"description": "Dentist"}),
         (MOVING, "no, #4", CHANGE, {"todo": "#4"}),
         (MOVING, "mark it as done instead", COMPLETE, {}),
-        (draft("repeat", of=CHANGE, todo="#3", date=FRIDAY), "just once", CHANGE, {"repeat": "none"}),
+        (draft("repeat", of=CHANGE, todo="#3", date=FRIDAY), "just once", CHANGE, {"repeat": None}),
         (
             draft(of=CHANGE, todo="#3", repeat="FREQ=DAILY"),
             "until June",
             CHANGE,
             {"repeat": "FREQ=DAILY;UNTIL=20300630"},
         ),
-        (MOVING, "no time", CHANGE, {"time": "none"}),
+        (MOVING, "no time", CHANGE, {"time": None}),
         (draft("date", of=CHANGE, todo="#3"), "8", CHANGE, {"date": FRIDAY}),
         (draft("time", of=CHANGE, todo="#3"), "8", CHANGE, {"time": "08:00"}),
         (draft("description", of=CHANGE, todo="#3"), "oat milk", CHANGE, {"description": "Oat milk"}),
@@ -264,4 +264,4 @@ def test_any_input_gets_a_fixed_text_or_a_call_that_fits_its_action(burst, draft
     else:
         action, fields = outcome
         assert fields.keys() - {"revises"} <= FIELDS[action]
-        assert fields.get("repeat", "") in ("", "none") or normalize(fields["repeat"]) == fields["repeat"]
+        assert fields.get("repeat", "") in ("", None) or normalize(fields["repeat"]) == fields["repeat"]

@@ -64,7 +64,7 @@ def test_several_things_go_on_a_list(text):
             "For Friday:\n- [ ] pack\n- [ ] print tickets on Monday",
             items("Pack", date=FRIDAY) + items("Print tickets", date=MONDAY),
         ),
-        ("learn the piano, no date", items("Learn the piano", date="none")),
+        ("learn the piano, no date", items("Learn the piano", date=None)),
         ("Important: renew the visa on Friday", items("Renew the visa", date=FRIDAY, important=True)),
         (
             "call the vet tomorrow, note: ask about\nthe pills",
@@ -130,7 +130,7 @@ def test_a_correction_gives_the_whole_new_list(texts, expected):
             ],
             [TOMORROW, FRIDAY],
         ),
-        (["no date for the first"], ["none", TOMORROW]),
+        (["no date for the first"], [None, TOMORROW]),
     ],
 )
 def test_a_new_day_goes_to_the_items_that_are_meant(texts, days):
@@ -157,7 +157,7 @@ def test_more_goes_on_the_list_that_was_just_added_to():
 @pytest.mark.parametrize(
     ("text", "values"),
     [
-        *[(text, {"date": "none"}) for text in ("no date", "No due date.", "someday", "it doesn't have a date")],
+        *[(text, {"date": None}) for text in ("no date", "No due date.", "someday", "it doesn't have a date")],
         ("it's important", {"important": True}),
         ("note: start with scales", {"note": "start with scales"}),
     ],
@@ -184,7 +184,7 @@ def test_a_todo_becomes_an_item_when_it_needs_more_than_a_date(text, values):
         (CHANGE, {"todo": "4", "list": "Work"}, ["move 4 to the Work list", "move 4 to work"]),
         (CHANGE, {"todo": "vet", "important": True}, ["mark the vet as important", "the vet is urgent"]),
         (CHANGE, {"todo": "vet", "note": "bring the card"}, ["add a note to the vet: bring the card"]),
-        (CHANGE, {"todo": "vet", "date": "none"}, ["take the date off the vet"]),
+        (CHANGE, {"todo": "vet", "date": None}, ["take the date off the vet"]),
         (
             COMPLETE,
             {"todo": "milk and the eggs"},
@@ -278,7 +278,7 @@ def test_only_one_of_the_todos_to_complete_is_the_one_that_stays():
         ("throw out old files on my Work list", ADD, {"items": items("Throw out old files"), "list": "Work"}),
         ("note on the slides: use blue", CHANGE, {"todo": "slides", "note": "use blue"}),
         ("push all the late stuff to Friday", CHANGE, {"overdue": True, "date": FRIDAY}),
-        ("someday I want to learn Italian", ADD, {"items": items("Learn Italian", date="none")}),
+        ("someday I want to learn Italian", ADD, {"items": items("Learn Italian", date=None)}),
         ("no gym tomorrow", "reminder.propose_skip", {"todo": "gym", "date": TOMORROW}),
         ("cancel tomorrow's gym", "reminder.propose_skip", {"todo": "gym", "date": TOMORROW}),
         ("no school tomorrow", "todo.propose_create", {"description": "No school", "date": TOMORROW}),

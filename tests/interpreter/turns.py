@@ -47,7 +47,10 @@ def history(*events):
 
 
 def act(*messages, drafts=(), earlier=(), catalog=(*WITHOUT_LISTS, "lists"), today=TODAY, **stored):
-    """Return the text of the reply, or else "plugin.action" and the fields, with `revises` if it was passed."""
+    """Return the text of the reply, or else "plugin.action" and the fields, with `revises` if it was passed.
+
+    A field that is unset is None.
+    """
     said = [Said(message, today, time=NOW) if isinstance(message, str) else message for message in messages]
     situation = Situation(said, drafts, catalog, history(*earlier))
     selected = call(SELECT_TOOL, situation, **stored)
@@ -59,7 +62,10 @@ def act(*messages, drafts=(), earlier=(), catalog=(*WITHOUT_LISTS, "lists"), tod
         INVOKE_TOOL, replace(situation, plugin=selected.arguments["plugin"], nonce="n"), **stored
     ).arguments
     assert arguments["plugin"] == selected.arguments["plugin"]
-    fields = arguments["input"] | {key: arguments[key] for key in arguments.keys() & {"revises"}}
+    given = arguments["input"] | dict.fromkeys(arguments.get("unset", ()))
+    for item in given.get("items", ()):
+        item |= dict.fromkeys(item.pop("unset", ()))
+    fields = given | {key: arguments[key] for key in arguments.keys() & {"revises"}}
     return f"{arguments['plugin']}.{arguments['action']}", fields
 
 

@@ -7,8 +7,10 @@ from uuid import uuid4
 from sayso import Person, TodoList
 from sayso_plugins import BUILT_IN
 from sayso_runtime.drafts.drafting import Drafting
+from sayso_runtime.drafts.habits import read_input
 from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.revising import find_revised, start_or_revise
+from sayso_runtime.drafts.unsetting import with_unset
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Authority, Registry
@@ -18,25 +20,29 @@ FRIDAY = "2030-01-11"
 
 
 class Desk:
-    """One person's drafts. `lists` are the names of the lists that they have."""
+    """One person's drafts. `lists` are the names of the lists that they have, and `saved` their todos."""
 
-    def __init__(self, off=(), revoked=(), lists=()):
+    def __init__(self, off=(), revoked=(), lists=(), saved=()):
         self.registry = Registry(BUILT_IN, off)
         self.catalog = self.registry.catalog(Authority(True, "operator", "web", list(revoked)))
         todos = SimpleNamespace(lists=lambda: [TodoList(name, name) for name in lists])
+        todos.get_many = lambda numbers: [todo for todo in saved if todo.number in numbers]
+        todos.search = lambda **_: (list(saved), len(saved))
         self._caller = PluginCaller(
             Hosting(self.registry, None, None), Person("UTC", NOW, list(self.catalog)), todos, 1
         )
         self.draft = None
 
-    def call(self, action, *, words="", revises=False, **fields):
+    def call(self, action, *, words="", revises=False, unset=(), **input):
         """Returns Sayso's last message, as one text with its buttons."""
         plugin, _, name = action.partition(".")
         contract, drafts = self.catalog[plugin][name], [self.draft] if self.draft else []
         turn = SimpleNamespace(person_id=1, conversation_id=uuid4(), now=NOW, timezone="UTC", latest_draft_state=None)
         outcome = TurnOutcome(1, 1, 1, 1, 1, 0, turn.conversation_id)
+        drafting = Drafting(turn, outcome, self.catalog, self._caller)
+        fields = read_input(drafting, contract, input)
         revised = find_revised(drafts, self.draft if revises else None, contract, fields)
-        start_or_revise(Drafting(turn, outcome, self.catalog, self._caller), contract, fields, revised, words)
+        start_or_revise(drafting, contract, with_unset(fields, input, unset, contract, revised), revised, words)
         self.draft = outcome.drafts[-1] if outcome.drafts else self.draft
         shown = [each.body for each in outcome.replies.messages if each.verb == "send"]
         lines = [shown[0].title, shown[0].text, *(f"{a}: {b}" for part in shown for a, b in part.fields)]

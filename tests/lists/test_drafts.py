@@ -100,7 +100,7 @@ def test_an_unclear_value_is_asked_for_and_loses_no_item(unclear, field, offers_
     assert ("[No date]" in question) == offers_no_date
     assert "\\x00" not in repr(desk.draft)
     assert desk.draft.awaiting == f"items.2.{field}"
-    desk.add({"was": 1}, {"was": 2} | dict.fromkeys(unclear, "none"), {"was": 3})
+    desk.add({"was": 1}, {"was": 2, "unset": list(unclear)}, {"was": 3})
     assert (desk.draft.state, desk.items) == ("ready", [{"description": "Milk"}, {"description": "Call Jane"}, RENT])
 
 
@@ -112,7 +112,7 @@ def test_a_correction_keeps_what_it_leaves_out_or_saw_shortened():
     assert desk.draft.version == 2
 
 
-@pytest.mark.parametrize("items", [[{"was": 9}], [{"was": "1"}], [{"was": 1, "tags": []}], ["Milk"], "Milk"])
+@pytest.mark.parametrize("items", [[{"was": "1"}], [{"was": 1, "tags": ["a"]}], ["Milk"], "Milk"])
 def test_a_malformed_correction_is_the_models_fault(items):
     desk = Desk()
     desk.add("Milk")

@@ -32,14 +32,14 @@ def change(todo, plugins=("reminder",), **fields):
         (MONDAYS, {"repeat": "FREQ=WEEKLY;INTERVAL=2"}, "Monday 2031-03-24 at 09:00, every 2 weeks on Monday (UTC)"),
         (RUNG, {"repeat": "FREQ=DAILY;COUNT=1"}, "Thursday 2031-03-20 at 09:00, every day, once (UTC)"),
         (PLAIN, {"repeat": "FREQ=DAILY", "time": "08:00"}, "Monday 2031-03-24 at 08:00, every day (UTC)"),
-        (MONDAYS, {"repeat": "none"}, "Monday 2031-03-24 at 09:00 (UTC)"),
-        (RUNG, {"repeat": "none"}, "Monday 2031-03-17 at 09:00 (UTC)"),
-        (RUNG, {"repeat": "none", "date": "2031-03-25"}, "Tuesday 2031-03-25 at 09:00 (UTC)"),
-        (RUNG, {"time": "none"}, "Monday 2031-03-17, every Monday"),
-        (RUNG, {"time": "none", "repeat": "none"}, "Monday 2031-03-17"),
+        (MONDAYS, {"repeat": None}, "Monday 2031-03-24 at 09:00 (UTC)"),
+        (RUNG, {"repeat": None}, "Monday 2031-03-17 at 09:00 (UTC)"),
+        (RUNG, {"repeat": None, "date": "2031-03-25"}, "Tuesday 2031-03-25 at 09:00 (UTC)"),
+        (RUNG, {"time": None}, "Monday 2031-03-17, every Monday"),
+        (RUNG, {"time": None, "repeat": None}, "Monday 2031-03-17"),
         (
             MONDAYS.moving(MONDAYS.due_at, MONDAYS.due_at + datetime.timedelta(1, hours=9), NOW),
-            {"time": "none"},
+            {"time": None},
             "Tuesday 2031-03-25 (moved), every Monday",
         ),
         (
@@ -48,7 +48,7 @@ def change(todo, plugins=("reminder",), **fields):
                 later_times=(datetime.time(20),),
                 skipped=tuple(MONDAYS.due_at + datetime.timedelta(d, hours=h) for d, h in [(7, 0), (14, 0), (14, 11)]),
             ),
-            {"time": "none"},
+            {"time": None},
             "Monday 2031-03-24, every Monday, but not Monday 2031-04-07",
         ),
         (
@@ -95,7 +95,7 @@ def test_giving_an_important_todo_a_time_says_that_it_will_ring_again():
 
 
 def test_without_reminders_a_repeat_can_only_be_taken_off():
-    assert change(MONDAYS, (), repeat="none").preview
+    assert change(MONDAYS, (), repeat=None).preview
     with pytest.raises(Refused, match="not available"):
         change(MONDAYS, (), repeat="FREQ=DAILY")
 
@@ -113,7 +113,7 @@ def test_a_preview_of_several_times_today_says_which_rings_first():
 def test_a_new_reminders_repeat_can_be_taken_off():
     fields = {"description": "Bins", "date": "2031-03-24", "time": "09:00"}
     context = Context(Person("UTC", NOW))
-    assert Calls(reminder.plugin).check("propose_create", fields | {"repeat": "none"}, context, {}) == fields
+    assert Calls(reminder.plugin).check("propose_create", fields | {"repeat": None}, context, {}) == fields
 
 
 @pytest.mark.parametrize(

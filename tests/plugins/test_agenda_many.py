@@ -176,12 +176,12 @@ CHANGES = [
     ({"todo": "1", "date": "2031-03-21"}, {"date": day(21)}),
     ({"todo": "1", "date": "2031-03-21", "time": "09:00"}, {"date": day(21), "time": NINE, "rings_on": day(21)}),
     ({"todo": "1", "repeat": "FREQ=WEEKLY;BYDAY=FR"}, {"date": day(21), "time": None, "rings_on": day(21)}),
-    ({"todo": "6", "date": "none"}, {"due": None, "time": None, "repeat": None}),
+    ({"todo": "6", "date": None}, {"due": None, "time": None, "repeat": None}),
     ({"todo": "6", "later_times": ["20:00"]}, {"time": SIX, "later_times": (datetime.time(20),)}),
     ({"todo": "6", "note": "Blue\nand green"}, {"note": "Blue\nand green", "due": day(17)}),
     ({"todo": "3", "list": "my shopping list"}, {"list": "Shopping"}),
     ({"todo": "3 4", "list": "garden", "important": True}, {"list": "Garden", "important": True}),
-    ({"todo": "2", "list": "none", "note": "none", "important": False}, {"list": None, "note": None}),
+    ({"todo": "2", "list": None, "note": None, "important": False}, {"list": None, "note": None}),
     ({"todo": "2 3", "important": False, "date": "2031-03-21"}, {"important": False, "date": day(21)}),
 ]
 

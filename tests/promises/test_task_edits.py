@@ -159,8 +159,8 @@ RULES = ["FREQ=DAILY", "FREQ=WEEKLY;BYDAY=MO", "FREQ=DAILY;COUNT=1"]
 CHANGES = {
     "description": st.just("call Eve"),
     "date": st.sampled_from([str(DAY), "2031-06-02"]),
-    "time": st.sampled_from(["00:30", "12:00", "none"]),
-    "repeat": st.sampled_from([*RULES, "none"]),
+    "time": st.sampled_from(["00:30", "12:00", None]),
+    "repeat": st.sampled_from([*RULES, None]),
 }
 
 
@@ -178,7 +178,7 @@ def test_a_repeat_that_loses_its_time_must_keep_its_rule(database):
     daily = replace(JANE, time=datetime.time(9), repeat="FREQ=DAILY")
     meanwhile = "UPDATE tasks SET time = '09:00', repeat = 'FREQ=DAILY'"
     edits = [written("save", daily, replace(daily, time=None, repeat=rule)) for rule in (daily.repeat, None)]
-    told = [verdict(database, "agenda.propose_change", edit, meanwhile, daily, time="none") for edit in edits]
+    told = [verdict(database, "agenda.propose_change", edit, meanwhile, daily, time=None) for edit in edits]
     assert told == ["finished", "not_approved"]
 
 

@@ -4,11 +4,12 @@ import datetime
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import BeforeValidator, ValidationInfo, WithJsonSchema
+from pydantic import BeforeValidator, ValidationInfo
 
 from sayso import (
+    UNSET,
     Clock,
     DueDay,
     Found,
@@ -19,6 +20,7 @@ from sayso import (
     Preview,
     Receipt,
     Refused,
+    Removable,
     Repeat,
     Text,
     Todo,
@@ -36,61 +38,52 @@ from sayso_plugins.agenda.numbers import write_numbers
 from sayso_plugins.agenda.rescheduling import Rescheduling
 from sayso_plugins.agenda.targets import Selection, Step, Target, todos_of
 from sayso_plugins.agenda.undoing import undo_change
-from sayso_plugins.agenda.wording import NONE, name_as_they_stand, write_preview, write_receipt
+from sayso_plugins.agenda.wording import NONE, name_as_they_stand, show_value, write_preview, write_receipt
 
 TODAY = "today"
 """What a button gives as the date if it means the day on which it is tapped."""
-
-
-def _none(value: object) -> object:
-    """Accept only the word that takes a value off."""
-    if value != NONE:  # Any other error would overrule the question that the field's own type asks.
-        raise Unclear
-    return value
 
 
 def _today(value: object, info: ValidationInfo) -> object:
     return info.context.today.isoformat() if value == TODAY and info.context else value
 
 
-Removed = Annotated[Literal["none"], BeforeValidator(_none)]
-NewDay = Annotated[DueDay | Removed, BeforeValidator(_today), WithJsonSchema({"type": "string", "format": "date"})]
+NewDay = Annotated[DueDay, BeforeValidator(_today)]
 
 
 class ProposeChange(Choosing):
-    """Change saved todos. Give only what changes. A time makes a reminder. "none" takes a value off."""
+    """Change saved todos. Give only what changes. A time makes a reminder."""
 
     success = "Todo changed"
 
     description: Line | None = ask("What should it say?", default=None, max_length=500)
-    date: NewDay | None = ask("For which date?", default=None)
-    time: Clock | Removed | None = ask("At what time?", default=None)
-    later_times: LaterTimes | None = ask("At which later times?", default=None)
-    repeat: Repeat | Removed | None = ask("How often should it repeat?", default=None)
-    list: ListName | None = ask("On which list?", default=None)
-    note: Text | None = ask("What should its note say?", default=None, max_length=4000)
+    date: Removable[NewDay] = ask("For which date?", default=None)
+    time: Removable[Clock] = ask("At what time?", default=None)
+    later_times: Removable[LaterTimes] = ask("At which later times?", default=None, min_length=1)
+    repeat: Removable[Repeat] = ask("How often should it repeat?", default=None)
+    list: Removable[ListName] = ask("On which list?", default=None)
+    note: Removable[Text] = ask("What should its note say?", default=None, max_length=4000)
     important: bool | None = None
 
     def resolve(self, person: Person, todos: TodoReader) -> Found[Target]:
-        if self.list in (None, NONE):
+        if not isinstance(self.list, str):
             return super().resolve(person, todos)
         # The list comes first, since which todos would change depends on it.
         name = choose_list(self.list, [each.name for each in todos.lists()], field="list", may_be_new=True)
-        if name == NONE:  # A list may have that name too.
-            name = f"“{name}”"
         found = Choosing.resolve(self.model_copy(update={"list": name}), person, todos)
         return Found(found.target, found.input | {"list": name})
 
     def preview(self, person: Person, target: Target) -> Preview:
-        if ({self.time, self.repeat} - {None, NONE} or self.later_times) and "reminder" not in person.plugins:
+        is_timed = any(value not in (None, UNSET) for value in (self.time, self.later_times, self.repeat))
+        if is_timed and "reminder" not in person.plugins:
             raise Refused("Reminders are not available to you, so a todo holds a date only.")
         steps, lines = self._plan(person, target)
-        lines |= {f"New {name}": NONE for name in ("date", "time", "repeat") if getattr(self, name) == NONE}
-        if self.list and any(after and after.list != before.list for before, after in steps):
-            lines["New list"] = self.list
+        lines |= {f"New {name.replace('_', ' ')}": NONE for name, value in self if value is UNSET}
+        if isinstance(self.list, str) and any(after and after.list != before.list for before, after in steps):
+            lines["New list"] = show_value(self.list)
         if isinstance(target, Selection):
-            if self.note:
-                lines["New note"] = self.note
+            if isinstance(self.note, str):
+                lines["New note"] = show_value(self.note)
             if isinstance(self.date, datetime.date) and not self.repeat and any(step.before.repeat for step in steps):
                 lines["Repeats"] = f"Only the occurrence that is due moves, to {show_day(self.date)}. The rule stays."
         rings = [ring for before, after in steps if after and (ring := after.rings_at) and ring != before.rings_at]
@@ -103,11 +96,11 @@ class ProposeChange(Choosing):
         return write_receipt("change", target, saved, undo, name_as_they_stand(person, saved) | self._details())
 
     def _details(self) -> dict[str, str]:
-        """Return the result's lines about a new mark or note, and about a list that was taken off."""
+        """Return the result's lines about a new mark or note, and about a list or note that was taken off."""
         lines = {
-            "List": NONE if self.list == NONE else None,
+            "List": NONE if self.list is UNSET else None,
             "Important": None if self.important is None else "Yes" if self.important else "No",
-            "Note": self.note and shorten(self.note, 200),
+            "Note": NONE if self.note is UNSET else self.note and show_value(shorten(self.note, 200)),
         }
         return {label: value for label, value in lines.items() if value}
 
@@ -134,11 +127,12 @@ class ProposeChange(Choosing):
 
     def _changed(self, person: Person, todo: Todo, *, is_alone: bool) -> Todo:
         """Return the todo as this change would leave it, or raise why it cannot be made."""
+        later_times = () if self.later_times is UNSET else self.later_times
         after = replace(
-            Rescheduling(self.date, self.time, self.later_times, self.repeat).apply(todo, person, is_alone=is_alone),
+            Rescheduling(self.date, self.time, later_times, self.repeat).apply(todo, person, is_alone=is_alone),
             description=self.description or todo.description,
-            list=None if self.list == NONE else list_title(self.list) if self.list else todo.list,
-            note=None if self.note == NONE else self.note or todo.note,
+            list=None if self.list is UNSET else list_title(self.list) if self.list else todo.list,
+            note=None if self.note is UNSET else self.note or todo.note,
             important=todo.important if self.important is None else self.important,
         )
         if after in (todo, todo.seen_from(person.timezone)):

@@ -3,20 +3,18 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
-from sayso import Person, Todo, Unclear, describe_repeat
-from sayso_plugins.agenda.wording import NONE
+from sayso import UNSET, Person, Todo, Unclear, Unset, describe_repeat
 
 
 @dataclass(frozen=True)
 class Rescheduling:
-    """A change to when todos are due. A part that is None stays as it is, and "none" takes it off."""
+    """A change to when todos are due. A part that is None stays as it is, and UNSET takes it off."""
 
-    date: datetime.date | Literal["none"] | None
-    time: datetime.time | Literal["none"] | None
+    date: datetime.date | Unset | None
+    time: datetime.time | Unset | None
     later_times: Sequence[datetime.time] | None
-    repeat: str | None
+    repeat: str | Unset | None
 
     def apply(self, todo: Todo, person: Person, *, is_alone: bool) -> Todo:
         """Return the todo with its new schedule, or raise Unclear if it cannot have that.
@@ -24,16 +22,16 @@ class Rescheduling:
         One that `is_alone` was named by itself. Then a new day moves a whole repeat, and a time that has passed is
         asked about. Among others, only the occurrence that is due moves, and a todo may keep a time that has passed.
         """
-        time, rule = None if self.time == NONE else self.time, None if self.repeat == NONE else self.repeat
-        if self.date == NONE:
+        time, rule = None if self.time is UNSET else self.time, None if self.repeat is UNSET else self.repeat
+        if self.date is UNSET:
             if time or rule or self.later_times:
                 raise Unclear("A time or a repeat needs a date.", field="date")
             return replace(_without_time(_without_repeat(todo)), date=None)
         day, is_retimed = self.date, bool(time) or self.later_times is not None
         if day or self.time or rule or is_retimed:  # They mean the day and time that they see.
             todo = todo.seen_from(person.timezone)
-        after = _without_repeat(todo) if self.repeat == NONE else todo
-        after = _without_time(after) if self.time == NONE else after
+        after = _without_repeat(todo) if self.repeat is UNSET else todo
+        after = _without_time(after) if self.time is UNSET else after
         if not (day or is_retimed or rule):
             return after
         if day and after.repeat and not (is_alone or rule or self.later_times):
@@ -119,5 +117,5 @@ def _how_often(rule: str, start: datetime.date, day: datetime.date) -> Unclear:
     """Return the question of how it should repeat, since a repeat cannot move to a day that its rule lacks."""
     moved = ";".join(part for part in rule.split(";") if not part.startswith("BY"))
     words = describe_repeat(moved, day)
-    choices = {words[0].upper() + words[1:]: moved, "Stop repeating": NONE}
+    choices = {words[0].upper() + words[1:]: moved, "Stop repeating": None}
     return Unclear(f"It now repeats {describe_repeat(rule, start)}.", field="repeat", choices=choices)

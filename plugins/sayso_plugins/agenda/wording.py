@@ -88,7 +88,7 @@ def _in_full(person: Person, step: Step) -> dict[str, str]:
         lines["New task"] = after.description
     lines["Due"] = _due(person, before)
     if after is None:
-        return lines | {label: value for label, value in _details(before).items() if value != NONE}
+        return lines | {label: value for label, value in _details(before).items() if value}
     if after.done != before.done:
         return lines | {"Status": _status(after)}
     for label, (old, new) in _differences(person, before, after).items():
@@ -113,15 +113,20 @@ def _status(after: Todo) -> str:
     return "Todo → Done" if after.done else "Done → Todo"
 
 
-def _details(todo: Todo) -> dict[str, str]:
-    return {"List": todo.list or NONE, "Note": todo.note or NONE, "Important": "Yes" if todo.important else NONE}
+def _details(todo: Todo) -> dict[str, str | None]:
+    return {"List": todo.list, "Note": todo.note, "Important": "Yes" if todo.important else None}
+
+
+def show_value(value: str | None) -> str:
+    """Return a value as a change shows it. Quotes tell the text "none" from having none."""
+    return f"“{value}”" if value == NONE else value or NONE
 
 
 def _differences(person: Person, before: Todo, after: Todo) -> dict[str, tuple[str, str]]:
     """Return the old and the new value of all that differs, by label."""
     old = {"Due": _due(person, before)} | _details(before)
     new = {"Due": _due(person, after)} | _details(after)
-    changed = {label: (old[label], new[label]) for label in old if old[label] != new[label]}
+    changed = {label: (show_value(old[label]), show_value(new[label])) for label in old if old[label] != new[label]}
     if "Due" in changed and after.time:
         has_passed = after.rang_on and after.rang_on != before.rang_on
         remark = ", which has passed, so it is due without ringing" if has_passed else ""

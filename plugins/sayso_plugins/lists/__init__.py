@@ -19,7 +19,7 @@ plugin = define_plugin(
         With a time but no date, take the next day on which the time comes. Name a list as the person did.
         Example input: {"items":[{"description":"Milk"},{"description":"Cake","date":"2030-01-15"}],"list":"shopping"}
         To correct a draft, also one of todo or reminder, give every item that stays, in order. For one that it has,
-        give only its number as "was", and what changes. "none" takes a value off.
+        give only its number as "was", and what changes.
         "Not the second, and the third on Friday": {"items":[{"was":1},{"was":3,"date":"2030-01-18"}]}
     """,
     actions=[ProposeAdd, Show, ProposeRename, ProposeEmpty, ProposeDelete, ProposeTakeBack, ProposeRestore],

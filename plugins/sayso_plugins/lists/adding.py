@@ -28,7 +28,7 @@ from sayso import (
     list_title,
     shorten,
 )
-from sayso_plugins.lists.items import NONE, UNCLEAR, Item
+from sayso_plugins.lists.items import UNCLEAR, Item
 from sayso_plugins.lists.wording import BRIEF, count
 
 MOST_ITEMS = 50
@@ -46,9 +46,7 @@ def _some_but_not_too_many(items: Any) -> Any:
 
 
 Items = Annotated[list[Item], BeforeValidator(_some_but_not_too_many)]
-SharedList = Annotated[
-    ListName | None, BeforeValidator(lambda name: None if name in (NONE, "") else "" if name == UNCLEAR else name)
-]
+SharedList = Annotated[ListName | None, BeforeValidator(lambda name: "" if name == UNCLEAR else name)]
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from sayso import (
     list_title,
 )
 
-NONE, UNCLEAR = "none", "?"
+UNCLEAR = "?"
 
 
 class Item(BaseModel):
@@ -31,7 +31,7 @@ class Item(BaseModel):
     description: Line = ask("What should it say?", max_length=500, description="Without the date, time or list.")
     date: DueDay | None = ask("For which date?", default=None, description="YYYY-MM-DD. For a repeat, its start.")
     time: Clock | None = ask("At what time?", default=None, description="HH:MM. It rings then.")
-    later_times: LaterTimes | None = ask("At which further times?", default=None)
+    later_times: LaterTimes | None = ask("At which further times?", default=None, min_length=1)
     repeat: Repeat | None = ask("How often should it repeat?", default=None, description="An RRULE, without times.")
     list: ListName | None = ask("On which list?", default=None)
     important: bool | None = None
@@ -39,19 +39,14 @@ class Item(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _without_blanks(cls, item: Any) -> Any:
-        """Leave out what says nothing, or was taken off, and make an unclear value one that is asked for."""
+    def _as_meant(cls, item: Any) -> Any:
+        """Leave out a mark that is off, and make an unclear value one that is asked for."""
         if not isinstance(item, dict):
             return item
         given = {name: "" if value == UNCLEAR else value for name, value in item.items()}
         if given.get("later_times") == "":
             given["later_times"] = [""]
-        blank = {name for name, value in given.items() if value is False or value in (None, NONE, [])}
-        blank |= {name for name in ("list", "note") if item.get(name) == ""}
-        blank |= {"later_times"} if given.get("time") == NONE else set()
-        if given.get("description") == NONE:
-            blank.remove("description")
-        return {name: value for name, value in given.items() if name not in blank or name not in cls.model_fields}
+        return given | ({"important": None} if given.get("important") is False else {})
 
     def dated(self, person: Person) -> Self:
         """Return the item with a repeat's start filled in. Raise Unclear if it lacks something, or would never come."""

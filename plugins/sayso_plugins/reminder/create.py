@@ -3,7 +3,7 @@
 from itertools import islice
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator
 
 from sayso import (
     Clock,
@@ -28,10 +28,6 @@ from sayso import (
 RINGS_SHOWN = 3
 
 
-def _unless_none(value: object) -> object:
-    return None if value == "none" else value
-
-
 class ProposeCreate(Proposal):
     """Create one reminder that rings at one or more local times, and perhaps repeats."""
 
@@ -41,12 +37,10 @@ class ProposeCreate(Proposal):
     description: Line = ask("What should I remind you of?", max_length=500, description="Without the date or time.")
     date: DueDay = ask("For which date?", description="YYYY-MM-DD. For a repeat, the day to start from.")
     time: Clock = ask("At what time?", description="HH:MM")
-    later_times: Annotated[LaterTimes | None, BeforeValidator(lambda times: _unless_none(times) or None)] = ask(
-        "At which other times?", default=None, description="Every further time on each of its days."
+    later_times: LaterTimes | None = ask(
+        "At which other times?", default=None, min_length=1, description="Every further time on each of its days."
     )
-    repeat: Annotated[Repeat | None, BeforeValidator(_unless_none)] = ask(
-        "How often should it repeat?", default=None, description='An RRULE, without times. "none" removes it.'
-    )
+    repeat: Repeat | None = ask("How often should it repeat?", default=None, description="An RRULE, without times.")
     important: Annotated[bool | None, AfterValidator(lambda mark: mark or None)] = None
 
     def preview(self, person: Person) -> Preview:

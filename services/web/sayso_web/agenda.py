@@ -23,7 +23,6 @@ from sayso_web.todos import Search, TodoLists
 LONGEST = {"description": LONGEST_DESCRIPTION, "date": 10, "time": 8, "list": LONGEST_LIST_NAME, "note": LONGEST_NOTE}
 LONGEST_SEARCH = 100
 MOST_SELECTED = 200
-NONE = "none"  # The value with which an action takes a field off.
 
 
 def agenda_pages(db: Database, browsers: Browsers, listener: Listener, intake: Intake, registry: Registry) -> Blueprint:
@@ -48,7 +47,7 @@ def agenda_pages(db: Database, browsers: Browsers, listener: Listener, intake: I
         changes = _read_changes() if verb == "change" else {}
         named = ", ".join(f"#{todo.number}" for todo in shown)
         call = Call("agenda", f"propose_{verb}", {"todo": named} | changes)
-        if verb == "delete" or request.form.get("note", "").strip().lower() == NONE:
+        if verb == "delete":
             return approving.ask(visitor, call)
         needs_preview = partial(_does_more_than_it_shows, changes)
         return approving.approve(visitor, call, shown, needs_preview, has_values=bool(changes))
@@ -60,7 +59,7 @@ def _does_more_than_it_shows(changes: Fields, todo: Todo) -> bool:
     """Return whether a new day or time would also change a repeat, or take off a time that the form did not show."""
     if todo.recurs:
         return "date" in changes or "time" in changes
-    return todo.time is not None and changes.get("date") == NONE and "time" not in changes
+    return todo.time is not None and changes.get("date", "") is None and "time" not in changes
 
 
 def _read_search() -> Search:
@@ -86,7 +85,7 @@ def _read_shown(numbers: str) -> Sequence[Shown]:
 def _read_changes() -> Fields:
     """Return the input for a change. A field that was emptied is taken off."""
     typed = _read_typed(*LONGEST)
-    changes: Fields = {name: value if value or name == "description" else NONE for name, value in typed.items()}
+    changes: Fields = {name: value if value or name == "description" else None for name, value in typed.items()}
     if "important" in request.form:
         changes["important"] = read_yes_or_no("important")
     return changes or abort(400, "Change something first.")

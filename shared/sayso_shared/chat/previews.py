@@ -19,7 +19,7 @@ def complete(preview: Preview, fields: dict[str, Any], *, is_trusted: bool) -> P
     lines = dict(preview.lines)
     for name, value in (_unworded if is_trusted else _unshown)(preview, fields):
         label = name.replace("_", " ").capitalize()
-        lines[f"{label} (exact)" if label in lines else label] = _as_text(value)
+        lines[f"{label} (exact)" if label in lines else label] = "(taken off)" if value is None else _as_text(value)
     return Preview(preview.title, lines)  # Its hash covers only what is shown.
 
 
@@ -58,6 +58,8 @@ def _unworded(preview: Preview, fields: dict[str, Any]) -> Iterator[tuple[str, A
 
     def is_shown(name: str, holder: dict[str, Any]) -> bool:
         value = holder[name]
+        if value is None:
+            return f"New {name.replace('_', ' ')}" in preview.lines
         if name == "later_times" and _times_in_words(holder) in shown:
             return True
         if name == "todo" and any(label.startswith("#") for label in preview.lines):  # Each has a line of its own.
@@ -79,7 +81,7 @@ def _times_in_words(fields: dict[str, Any]) -> str:
     given = [*parts(fields.get("time", [])), *parts(fields["later_times"])]
     try:
         return repeats.describe_times(sorted({datetime.time.fromisoformat(time) for time in given}))
-    except (ValueError, IndexError):  # It may be a word that takes them off.
+    except (ValueError, IndexError):  # The first time may be one that is taken off.
         return _as_text(fields["later_times"])
 
 

@@ -7,10 +7,25 @@ from urllib.parse import quote
 import jsonschema
 
 FORMATS = jsonschema.FormatChecker()
+# A value that breaks only these can be asked about. Anything else is the model's fault, and reaches no plugin code.
+ASKABLE = ("required", "format", "maxLength", "minLength", "maximum", "minimum", "exclusiveMaximum", "exclusiveMinimum")
 
 
 def validator_of(schema: Mapping[str, Any]) -> jsonschema.Draft202012Validator:
     return jsonschema.Draft202012Validator(schema, format_checker=FORMATS)
+
+
+def fits(schema: Mapping[str, Any], value: Any, allowed: tuple[str, ...] = ASKABLE) -> bool:
+    """Return whether the value breaks no rule of the schema but those that are `allowed`."""
+    return all(error.validator in allowed for error in validator_of(schema).iter_errors(value))
+
+
+def find_unfit(schema: Mapping[str, Any], value: Any) -> list[list[str | int]]:
+    """Return the place of each part of the value that breaks a rule, also within the branches of a choice."""
+    errors = list(validator_of(schema).iter_errors(value))
+    for error in errors:  # The list grows as it is read.
+        errors += error.context or ()
+    return [list(error.absolute_path) for error in errors]
 
 
 def _as_uri(iri: object) -> object:

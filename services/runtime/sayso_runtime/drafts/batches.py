@@ -1,11 +1,11 @@
 """The drafts of batches: how a correction changes their items, and how the draft of one todo becomes a batch."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 from sayso.calls import Fields
-from sayso.errors import InvalidInput
+from sayso.errors import InvalidInput, Refused
 from sayso_runtime.turns.turn import Draft
 from sayso_shared.plugin_host.registry import Catalog, Contract
 
@@ -42,12 +42,12 @@ def fits_as_item(draft: Draft, batch: Contract) -> bool:
 def is_about(draft: Draft, batch: Contract, fields: Fields) -> bool:
     """Return whether a batch's input speaks of what the draft holds, rather than of other things only."""
     old = [draft.fields] if fits_as_item(draft, batch) else draft.fields.get("items", [])
-    return bool(old) and ("items" not in fields or any(_pair(old, _items(fields), batch)))
+    return bool(old) and ("items" not in fields or any(_pair(old, items_of(fields), batch)))
 
 
 def names_an_item(batch: Contract, fields: Fields) -> bool:
     """Return whether a batch's input names an item by its number, which only a correction can."""
-    return batch.action.is_batch and any(item.get(WAS) for item in _items(fields))
+    return batch.action.is_batch and any(item.get(WAS) for item in items_of(fields))
 
 
 def revise_items(draft: Draft, batch: Contract, fields: Fields) -> Draft:
@@ -55,16 +55,27 @@ def revise_items(draft: Draft, batch: Contract, fields: Fields) -> Draft:
     is_moving = fits_as_item(draft, batch)
     kept = (as_batch(draft, batch) if is_moving else draft).fields
     kept = {name: value for name, value in kept.items() if name in batch.action.schema["properties"]}
-    if "items" in fields:
-        old, new = kept.get("items", []), _items(fields)
+    gone = {name: None for name in item_fields(batch) if name in fields and fields[name] is None}
+    if gone and "items" in kept:  # What is taken off the batch is taken off each item.
+        kept["items"] = [merge(item, gone) for item in kept["items"]]
+    if fields.get("items") is not None:
+        old, new = kept.get("items", []), items_of(fields)
         pairs = _pair(old, new, batch)
-        items = [_merge(before or {}, item) for before, item in zip(pairs, new, strict=True)]
+        items = [_merge_item(before or {}, item) for before, item in zip(pairs, new, strict=True)]
         # A model that gives only what changes gives only the second todo.
         fields = fields | {"items": [*old, *items] if is_moving and not any(pairs) else items}
-    return replace(draft, plugin=batch.plugin.manifest.id, action=batch.action.name, fields=kept | fields)
+    return replace(draft, plugin=batch.plugin.manifest.id, action=batch.action.name, fields=merge(kept, fields))
 
 
-def _items(fields: Fields) -> list[Fields]:
+def merge(old: Fields, new: Fields, removable: Collection[str] = ()) -> Fields:
+    """Return the old values with the new ones. None takes one out, but a `removable` field holds it for its plugin."""
+    if "time" in new and new["time"] is None:  # The later times go with the first.
+        old = {name: value for name, value in old.items() if name != "later_times"}
+    return {name: value for name, value in (old | new).items() if value is not None or name in removable}
+
+
+def items_of(fields: Fields) -> list[Fields]:
+    """Return the items of a batch's input, or raise InvalidInput if they are none."""
     items = fields.get("items", [])
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise InvalidInput
@@ -75,13 +86,15 @@ def _pair(old: Sequence[Fields], new: Sequence[Fields], batch: Contract) -> list
     """Return for each new item the old one that it stands for: by its number, or else by its first field."""
     subject = next(iter(item_fields(batch)))
     numbered = dict(enumerate(old, 1))
-    named = [item[WAS] for item in new if item.get(WAS) is not None]
-    if not all(type(number) is int and number in numbered for number in named):
+    named = [item[WAS] for item in new if item.get(WAS)]
+    if not all(type(number) is int for number in named):
         raise InvalidInput
+    if not numbered.keys() >= set(named):
+        raise Refused("The draft has no item with that number, so I have left it as it was.")
     free = [number for number in numbered if number not in named]
 
     def find(place: int, item: Fields) -> Fields | None:
-        if item.get(WAS) is not None:
+        if item.get(WAS):
             return numbered[item[WAS]]
         if item.get(subject) is None:
             found = [place] if len(old) == len(new) and place in free else []
@@ -92,10 +105,10 @@ def _pair(old: Sequence[Fields], new: Sequence[Fields], batch: Contract) -> list
     return [find(place, item) for place, item in enumerate(new, 1)]
 
 
-def _merge(old: Fields, new: Fields) -> Fields:
+def _merge_item(old: Fields, new: Fields) -> Fields:
     """Return the old item with the new values. A value that a model saw shortened, and gave back so, stays whole."""
-    given = {name: value for name, value in new.items() if name != WAS and value is not None}
-    return old | {name: value for name, value in given.items() if not _is_shortened(old.get(name), value)}
+    given = {name: value for name, value in new.items() if name != WAS and not _is_shortened(old.get(name), value)}
+    return merge(old, given)
 
 
 def _is_same(old: Any, new: Any) -> bool:

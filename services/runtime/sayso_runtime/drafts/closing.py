@@ -53,4 +53,7 @@ def gist(draft: Draft) -> str:
     """Return enough of a draft for the person to tell which one is meant."""
     if draft.shown and draft.shown.about:
         return draft.shown.about
-    return shorten(next((part for part in parts(draft.fields) if part), ""), LONGEST_GIST)
+    return shorten(
+        next((part for part in parts([each for each in draft.fields.values() if each is not None]) if part), ""),
+        LONGEST_GIST,
+    )

@@ -9,7 +9,7 @@ from typing import Any, Self
 from sqlalchemy import Connection
 
 from sayso.actions import Answer, Person
-from sayso.calls import Context, Fields, Prepared, Question, Services
+from sayso.calls import Context, Fields, Place, Prepared, Question, Services
 from sayso.errors import Refused, TryLater
 from sayso.hooks import Event
 from sayso.host import TodoReader
@@ -86,6 +86,14 @@ class PluginCaller:
             except Refused as veto:  # Quiet hours end, and a broken guard gets mended.
                 return Refusal(str(veto), is_temporary=True)
         return prepared
+
+    def find_refused(self, contract: Contract, fields: Fields) -> Sequence[Place]:
+        """Return the places of the values that the action refuses."""
+        context = Context(self.person, contract.plugin.settings)
+        try:
+            return contract.plugin.calls.find_refused(contract.action.name, fields, context, {})
+        except Refused:  # It is raised again, and shown, when the input is prepared.
+            return []
 
     def check_singles(self, contract: Contract, prepared: Prepared, catalog: Catalog) -> list[BoundSingle] | Refusal:
         """Return the singles of a batch, if each could go ahead alone."""

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from sayso.todos import Todo
-from sayso_runtime.drafts.batches import find_batch, fits_as_item, is_about, names_an_item, revise_items
+from sayso_runtime.drafts.batches import find_batch, fits_as_item, is_about, merge, names_an_item, revise_items
 from sayso_runtime.drafts.clock_times import find_clock_time
 from sayso_runtime.drafts.drafting import Drafting
+from sayso_runtime.drafts.unsetting import find_holder
 from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft
 from sayso_shared.chat.intake import TOO_LATE
 from sayso_shared.plugin_host.registry import Contract
@@ -18,7 +19,10 @@ AFTERTHOUGHT = "What you approved cannot be called back, but it can be changed."
 def start_or_revise(
     drafting: Drafting, contract: Contract, fields: dict[str, Any], revised: Draft | None, words: str
 ) -> None:
-    """Put the fields into the `revised` draft, or into a new one. `words` is what the person wrote."""
+    """Put the fields into the `revised` draft, or into a new one. None takes a value off.
+
+    `words` is what the person wrote.
+    """
     # Whatever the model returned, a time is never dropped in silence.
     clock_time = find_clock_time(words) if contract.action.date_only else None
     if revised is None and _is_repeat_with_no_time(fields, words) and (batch := find_batch(drafting.catalog, contract)):
@@ -34,8 +38,10 @@ def start_or_revise(
     elif revised.state == "submitted":
         drafting.outcome.show_and_remember(TOO_LATE)
     else:
-        draft = _revise(revised, contract, fields)
-        drafting.advance(replace(draft, clock_time=clock_time or draft.clock_time), contract)
+        gone = [name for name, value in fields.items() if value is None]
+        clock_time = None if "time" in gone else clock_time or revised.clock_time
+        draft = replace(_revise(revised, contract, fields), clock_time=clock_time)
+        drafting.advance(*find_holder(drafting.catalog, draft, contract, gone))
 
 
 def find_revised(
@@ -64,7 +70,7 @@ def find_revised(
 def _is_repeat_with_no_time(fields: dict[str, Any], words: str) -> bool:
     """Return whether a new todo is to repeat without ringing. Only a batch can make that, so no time is asked for."""
     has_time = fields.get("time") is not None or fields.get("later_times")
-    return fields.get("repeat") not in (None, "", "none") and not has_time and not find_clock_time(words)
+    return bool(fields.get("repeat")) and not has_time and not find_clock_time(words)
 
 
 def _find_batch_revised(
@@ -83,7 +89,8 @@ def _revise(draft: Draft, contract: Contract, fields: dict[str, Any]) -> Draft:
     if contract.action.is_batch:
         return revise_items(draft, contract, fields)
     kept = {name: value for name, value in draft.fields.items() if name in contract.action.schema["properties"]}
-    return replace(draft, plugin=contract.plugin.manifest.id, action=contract.action.name, fields=kept | fields)
+    fields = merge(kept, fields, contract.action.removable)
+    return replace(draft, plugin=contract.plugin.manifest.id, action=contract.action.name, fields=fields)
 
 
 def _has_same_subject(draft: Draft, contract: Contract, fields: dict[str, Any]) -> bool:

@@ -57,7 +57,7 @@ def as_call(wish: Drafted | Call, draft: OpenDraft | None, background: Backgroun
     if isinstance(call, FixedReply):
         return call
     if draft and call.plugin != LISTS:  # Only what changes, and the field that Sayso has just asked for.
-        new = {name: v for name, v in call.input.items() if v != draft.fields.get(name) or name == draft.awaiting}
+        new = {name: v for name, v in call.input.items() if v != draft.fields.get(name, ...) or name == draft.awaiting}
         call = replace(call, input=new)
     elif call.action == CREATE:  # The core asks for a required field that is left out, but a repeat needs no time.
         unclear = ("repeat", "time") if "repeat" in call.input and background.has_lists else ("repeat",)
@@ -109,7 +109,7 @@ def _settled(item: Item, background: Background) -> Item:
 def _as_item(fields: Mapping[str, Any]) -> Item:
     def read(name: str, parse: Callable[[str], Parsed]) -> Parsed | Removed | None:
         with contextlib.suppress(KeyError, ValueError):  # A draft may hold a value that was refused, or none.
-            return Removed.NONE if fields[name] == Removed.NONE.value else parse(str(fields[name]))
+            return Removed.NONE if fields[name] is None else parse(str(fields[name]))
         return None
 
     times = fields.get("later_times")
@@ -124,14 +124,17 @@ def _values(item: Item) -> dict[str, Any]:
 
 
 def _written(fields: Mapping[str, Any], unclear: str = "") -> dict[str, Any]:
-    """Return the fields as an action's input. A vague value becomes the text `unclear`, which the core asks about."""
+    """Return the fields as an action's input. A vague value becomes the text `unclear`, which the core asks about.
+
+    One that is to go becomes None.
+    """
 
     def write(value: object) -> object:
         match value:
             case Vague():
                 return unclear
-            case Removed():
-                return value.value
+            case Removed() | ():
+                return None
             case datetime.date():
                 return value.isoformat()
             case datetime.time():

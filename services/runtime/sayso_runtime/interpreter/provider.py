@@ -5,8 +5,10 @@ from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from sayso.calls import Fields
 from sayso.host import TodoReader
 from sayso.todos import Todo
+from sayso_runtime.drafts.unsetting import UNSET
 from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.conversation import understand
 from sayso_runtime.interpreter.drafts import as_call
@@ -51,7 +53,11 @@ class Interpreter:
             return call
         if situation.plugin is None:
             return ToolCall({"plugin": call.plugin})
-        arguments = vars(call) | {"load_nonce": situation.nonce}
+        input, unset = _split_unset(call.input)
+        if call.plugin == LISTS and "items" in input:
+            items = map(_split_unset, input["items"])
+            input["items"] = [item | ({UNSET: gone} if gone else {}) for item, gone in items]
+        arguments = vars(call) | {"input": input, UNSET: unset or None, "load_nonce": situation.nonce}
         return ToolCall({name: value for name, value in arguments.items() if value is not None})
 
     def _choose(self, situation: Situation) -> Call | Discard | FixedReply:
@@ -74,3 +80,9 @@ class Interpreter:
     def _search(self, words: str) -> list[Todo]:
         found = self._todos.search(words=words.split(), undated=True, limit=_MOST_FOUND)[0] if self._todos else []
         return [todo for todo in found if not words or names(words, todo.description)]
+
+
+def _split_unset(fields: Fields) -> tuple[Fields, list[str]]:
+    """Return the fields that have a value, and the names of those that are to be taken off."""
+    given = {name: value for name, value in fields.items() if value is not None}
+    return given, [name for name in fields if name not in given]

@@ -17,9 +17,9 @@ class Vague(enum.Enum):
 
 
 class Removed(enum.Enum):
-    """A value that the person does not want, or no longer. The value is the plugins' word for that."""
+    """A value that the person does not want, or no longer."""
 
-    NONE = "none"
+    NONE = enum.auto()
 
 
 When = datetime.date | Vague

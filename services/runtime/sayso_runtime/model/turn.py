@@ -10,17 +10,19 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ValidationError
 
-from sayso.errors import InvalidInput
+from sayso.errors import InvalidInput, Refused
 from sayso.host import TodoReader
 from sayso_runtime.drafts.closing import discard_aloud
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
 from sayso_runtime.drafts.forwards import find_forwards, with_forwards
+from sayso_runtime.drafts.habits import read_input
 from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.revising import find_revised, start_or_revise
+from sayso_runtime.drafts.unsetting import with_unset
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt, with_discard
 from sayso_runtime.model.load_receipts import Checked, Load, Loads
-from sayso_runtime.model.provider import ModelError, OpenDraft, Provider, Said, Situation, ToolCall
+from sayso_runtime.model.provider import BUILT_IN, ModelError, OpenDraft, Provider, Said, Situation, ToolCall
 from sayso_runtime.model.quoting import quote_model
 from sayso_runtime.turns.events import FixedReply, SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
@@ -61,6 +63,7 @@ class Invocation(BaseModel, strict=True, extra="forbid"):
     input: dict[str, Any]
     load_nonce: str
     revises: str | None = None
+    unset: list[str] | Literal[""] | None = None
 
 
 @dataclass
@@ -174,14 +177,21 @@ class ModelTurn:
         catalog, last = self.hosting.registry.catalog(authority), self.said[-1]
         asked_at = datetime.datetime.combine(last.day, last.time, ZoneInfo(self.turn.timezone))
         caller = PluginCaller.of(self.hosting, self.turn, asked_at, catalog, self.todos)
-        fields = _without_nulls(invocation.input, contract)
+        drafting = Drafting(self.turn, self.outcome, catalog, caller)
+        # The interpreter has no habits: an empty value is one that it wants asked for.
+        fields = (
+            invocation.input if self.provider.name == BUILT_IN else read_input(drafting, contract, invocation.input)
+        )
         named = next((draft for draft in self.drafts if draft.name == invocation.revises), None)
         words = "\n".join(message.text for message in self.said)
         try:
             revised = find_revised(self.drafts, named, contract, fields)
+            fields = with_unset(fields, invocation.input, invocation.unset or (), contract, revised)
             if not revised and (forwards := find_forwards(self.outcome.events, self.turn.events)):
                 contract, fields = with_forwards(catalog, contract, fields, forwards)
-            start_or_revise(Drafting(self.turn, self.outcome, catalog, caller), contract, fields, revised, words)
+            start_or_revise(drafting, contract, fields, revised, words)
+        except Refused as refused:
+            self.outcome.show_and_remember(str(refused))
         except InvalidInput:
             raise ModelError("model_invalid_output") from None
 
@@ -227,9 +237,3 @@ def _without_hidden(catalog: Catalog) -> Catalog:
 
 def _has_batch(catalog: Catalog) -> bool:
     return any(contract.action.is_batch for contracts in catalog.values() for contract in contracts.values())
-
-
-def _without_nulls(input: dict[str, Any], contract: Contract) -> dict[str, Any]:
-    """Return the input without its null fields, since models often write null for a field that they leave out."""
-    known = contract.action.schema["properties"]
-    return {name: value for name, value in input.items() if value is not None or name not in known}

@@ -5,15 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from sayso.actions import Answer, Preview, Receipt, Shortcut
-from sayso.calls import Calls, Context, Fields, Prepared, Question, Services
+from sayso.calls import Calls, Context, Fields, Place, Prepared, Question, Services
 from sayso.errors import InvalidInput
 from sayso.manifest import Manifest
 from sayso.text import shorten
-from sayso_shared.plugin_host.formats import validator_of
+from sayso_shared.plugin_host.formats import ASKABLE, find_unfit, fits
 from sayso_shared.text import storable
 
-# A value that breaks only these can be asked about. Anything else is the model's fault, and reaches no plugin code.
-ASKABLE = ("required", "format", "maxLength", "minLength", "maximum", "minimum", "exclusiveMaximum", "exclusiveMinimum")
 MOST_LINES, MOST_BUTTONS, LONGEST_VALUE = 60, 20, 20_000
 
 
@@ -28,6 +26,13 @@ class CheckedCalls(Calls):
     def check(self, action: str, fields: Fields, context: Context, services: Services) -> Fields | None:
         content: Fields | None = self._inner.check(action, self._fitting(action, fields, ASKABLE), context, {})
         return None if content is None else self._fitting(action, content)
+
+    def find_refused(self, action: str, fields: Fields, context: Context, services: Services) -> Sequence[Place]:
+        manifest = self._actions[action]
+        unfit = find_unfit(manifest.schema, fields)
+        if manifest.server or not fits(manifest.schema, fields):
+            return unfit
+        return [*unfit, *self._inner.find_refused(action, fields, context, {})]  # A validator may refuse more.
 
     def prepare(self, action: str, fields: Fields, context: Context, services: Services) -> Question | Prepared:
         granted = self._granted(action, services, "resolve", "preview")
@@ -74,8 +79,9 @@ class CheckedCalls(Calls):
 
     def _fitting(self, action: str, fields: Fields, allowed: tuple[str, ...] = ()) -> Fields:
         """Return the fields, or raise InvalidInput if they break a rule of the schema that is not `allowed`."""
-        validator = validator_of(self._actions[action].schema)
-        if any(error.validator not in allowed for error in validator.iter_errors(fields)):
+        manifest = self._actions[action]
+        given = {name: value for name, value in fields.items() if value is not None or name not in manifest.removable}
+        if not fits(manifest.schema, given, allowed):
             raise InvalidInput
         return fields
 

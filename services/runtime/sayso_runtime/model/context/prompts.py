@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
-from sayso.fields import QUESTION
+from sayso.fields import QUESTION, REMOVABLE
 from sayso.hashes import canonical
 from sayso_runtime.drafts.batches import WAS
+from sayso_runtime.drafts.habits import rules_of
+from sayso_runtime.drafts.unsetting import UNSET
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL
 from sayso_shared.plugin_host.registry import Contract, Offer, RegisteredPlugin
 
@@ -81,6 +83,10 @@ def invoke_prompt(
     if drafts:
         advice = "The open draft that the person is correcting or completing, if any. Then give only what changes."
         properties["revises"] = _one_of(list(drafts)) | {"description": advice}
+    removable = list(dict.fromkeys(name for action in actions for name in action.removable))
+    if drafts or removable:
+        saved = f", or off what is saved ({', '.join(removable)})" if removable else ""
+        properties[UNSET] = _names(f"Fields that the person wants taken off the draft{saved}. Null does not do that.")
     if any(action.is_batch for action in actions):
         fields = properties["input"]["properties"]
         fields["items"] = _items_schema(fields["items"], has_drafts=bool(drafts))
@@ -133,13 +139,20 @@ def _one_of(values: list[str]) -> dict[str, Any]:
     return {"type": "string", "enum": values}
 
 
+def _names(description: str) -> dict[str, Any]:
+    return {"type": "array", "items": {"type": "string"}, "description": description}
+
+
 def _input_schema(schemas: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """Return one schema with every action's fields. None is required, since Sayso asks for what is left out."""
+    """Return one schema with every action's fields. None is required, since Sayso asks for what is left out.
+
+    Providers refuse or garble a choice of whole inputs, so Sayso itself leaves out a field of another action.
+    """
     options: dict[str, list[dict[str, Any]]] = {}
     for schema in schemas:
         for name, field_schema in schema["properties"].items():
-            shown = {key: value for key, value in field_schema.items() if key != QUESTION}
-            if shown not in options.setdefault(name, []):
+            shown = {key: value for key, value in field_schema.items() if key not in (QUESTION, REMOVABLE)}
+            if rules_of(shown) not in map(rules_of, options.setdefault(name, [])):
                 options[name].append(shown)
     properties = {name: found[0] if len(found) == 1 else {"anyOf": found} for name, found in options.items()}
     return {"type": "object", "properties": properties, "additionalProperties": False}
@@ -148,5 +161,5 @@ def _input_schema(schemas: Sequence[dict[str, Any]]) -> dict[str, Any]:
 def _items_schema(items: dict[str, Any], *, has_drafts: bool) -> dict[str, Any]:
     """Return the schema of a batch's items, each shown as an input is. One can stand for an item of an open draft."""
     number = {"type": "integer", "description": "Its number in the draft. It keeps the values that are left out."}
-    numbered = [{"properties": {WAS: number}}] if has_drafts else []
+    numbered = [{"properties": {WAS: number, UNSET: _names("Fields to take off it.")}}] if has_drafts else []
     return items | {"items": _input_schema([*numbered, items["items"]])}

@@ -102,9 +102,11 @@ BEGIN
 END $$;
 
 -- Whether the input of `agenda.propose_change` turns the task `before` into `after`, apart from its list.
+-- A field that is null takes its value off, and one that is absent keeps it.
 CREATE FUNCTION is_approved_change(content jsonb, before tasks, after tasks) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    later_times jsonb := nullif(content -> 'later_times', 'null');
     reschedules boolean := content ?| '{date,time,later_times,repeat}';
     keeps_times boolean := (after.time, after.later_times) IS NOT DISTINCT FROM (before.time, before.later_times);
     -- A single reminder is changed as its person's clock shows it. Postgres may have other zone rules than Python.
@@ -115,28 +117,28 @@ BEGIN
         AND after.description = coalesce(content ->> 'description', before.description)
         AND after.important = coalesce((content ->> 'important')::boolean, before.important)
         AND after.note IS NOT DISTINCT FROM
-            CASE WHEN content ? 'note' THEN nullif(content ->> 'note', 'none') ELSE before.note END
+            CASE WHEN content ? 'note' THEN content ->> 'note' ELSE before.note END
         AND CASE
-            WHEN content ->> 'date' = 'none' THEN after.date IS NULL  -- A constraint then asks for no time or repeat.
-            WHEN content ? 'time' THEN has_times(after, nullif(content ->> 'time', 'none')::time, content -> 'later_times')
+            WHEN content -> 'date' = 'null' THEN after.date IS NULL  -- A constraint then asks for no time or repeat.
+            WHEN content ? 'time' THEN has_times(after, (content ->> 'time')::time, later_times)
                 -- Among several todos, only a repeat's due occurrence goes to the new day and time.
                 OR (keeps_times AND before.repeat IS NOT NULL AND content ? 'date' AND after.skipped || after.moved <> '{}')
             -- The first time is then the one that its person sees, or the one to which its last ring was moved.
-            WHEN changes_zone OR (content ->> 'repeat' = 'none' AND before.moved <> '{}')
+            WHEN changes_zone OR (content -> 'repeat' = 'null' AND before.moved <> '{}')
                 THEN (after.time IS NULL) = (before.time IS NULL)
-            WHEN content ? 'later_times' THEN has_times(after, before.time, content -> 'later_times')
+            WHEN content ? 'later_times' THEN has_times(after, before.time, later_times)
             ELSE keeps_times
         END
         AND is_approved_repeat(after.repeat, CASE
-            WHEN content ? 'repeat' THEN nullif(content ->> 'repeat', 'none')
-            WHEN content ->> 'date' = 'none' THEN NULL
+            WHEN content ? 'repeat' THEN content ->> 'repeat'
+            WHEN content -> 'date' = 'null' THEN NULL
             ELSE before.repeat
         END)
         AND (reschedules OR (after.skipped, after.moved) = (before.skipped, before.moved))
         AND CASE
             -- The day then depends on a repeat's rule or its moved rings, which only Python reads.
             WHEN reschedules AND (coalesce(before.repeat, after.repeat) IS NOT NULL OR before.moved <> '{}') THEN true
-            WHEN content ? 'date' THEN after.date IS NOT DISTINCT FROM nullif(content ->> 'date', 'none')::date
+            WHEN content ? 'date' THEN after.date IS NOT DISTINCT FROM (content ->> 'date')::date
             WHEN changes_zone THEN abs(after.date - before.date) <= 2
             ELSE after.date IS NOT DISTINCT FROM before.date
         END;
@@ -185,7 +187,10 @@ BEGIN
             WHEN 'agenda.propose_reopen' THEN keeps_values AND (verb, after.status) = ('reschedule', 'todo')
             WHEN 'agenda.propose_change' THEN saves AND is_approved_change(payload -> 'content', before, after)
                 AND after.timezone IN (before.timezone, seen ->> 'timezone', payload ->> 'timezone')
-                AND (keeps_list OR is_approved_name(coalesce(edit #>> '{task,list}', 'none'), payload #>> '{content,list}'))
+                AND (keeps_list OR (
+                    payload -> 'content' ? 'list'
+                    AND is_approved_name(edit #>> '{task,list}', payload #>> '{content,list}')
+                ))
             WHEN 'agenda.propose_undo' THEN saves AND (keeps_list OR edit #> '{task,list}' = was -> 'list')
                 AND after.timezone IN (before.timezone, was ->> 'timezone')
                 AND (after.status = 'done') = (was ->> 'done')::boolean

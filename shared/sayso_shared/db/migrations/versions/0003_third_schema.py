@@ -25,6 +25,7 @@ PARTS = (
     "task_edits",
     "token_use",
     "troubles",
+    "unsetting",
     "zones",
 )
 
