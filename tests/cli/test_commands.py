@@ -67,7 +67,7 @@ def exit_status(monkeypatch):
 
 def test_a_question_that_gets_no_answer_is_no_crash(exit_status, monkeypatch, capsys):
     monkeypatch.setattr(sys, "stdin", io.StringIO())
-    monkeypatch.setattr("sayso_cli.setup.configure_logs", lambda *_: None)
+    monkeypatch.setattr("sayso_cli.setup.steps.configure_logs", lambda *_: None)
     assert exit_status("init") == 1
     assert "not answered" in capsys.readouterr().err
 

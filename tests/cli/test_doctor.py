@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from sayso_cli.connecting import transaction
-from sayso_cli.doctor import installation, services
+from sayso_cli.doctor import installation, model_server, services
 from sayso_cli.main import app
 from sayso_shared.people.people import add_person
 from sayso_shared.settings.groups import MediaSettings, WebhookSettings
@@ -33,7 +33,7 @@ def test_init_leads_to_a_linked_bot_that_the_doctor_finds_well(tmp_path, monkeyp
     )
     with Installation(tmp_path, database_url, **unset) as sayso:
         sayso.telegram.api.webhook_url = "http://127.0.0.1/old"
-        answers = ["not a token", "1:revoked", sayso.telegram.token, "", "Mars/Base", "Asia/Tokyo", "y"]
+        answers = ["not a token", "1:revoked", sayso.telegram.token, "", "", "Mars/Base", "Asia/Tokyo", "y"]
         env = sayso.env | {"SAYSO_TIMEZONE": "UTC"}
         done = run_command(["init"], env, "\n".join(answers) + "\n")
         assert done.returncode == 0, done.stderr
@@ -94,10 +94,12 @@ def test_without_postgres_the_doctor_does_not_poll_since_our_own_ingress_may(mon
 )
 def test_the_wrong_kind_of_key(status, code, advice):
     with FakeModel() as model:
-        settings = MediaSettings(model_url=model.url, model_api_key=model.key, model_allowed_hosts="127.0.0.1")
-        assert not services.check_model(settings).is_fault
+        settings = MediaSettings(
+            model_provider="zai", model_url=model.url, model_api_key=model.key, model_allowed_hosts="127.0.0.1"
+        )
+        assert not model_server.check_model(settings).is_fault
         model.on("Hello", fails(status, {"error": {"code": code}}))
-        assert advice in services.check_model(settings).text
+        assert advice in model_server.check_model(settings).text
 
 
 def test_the_other_services(monkeypatch):

@@ -66,8 +66,9 @@ def test_a_photo_within_our_limits_is_shrunk_to_fit_the_services(media, data):
     ],
 )
 def test_an_error_is_logged_and_only_a_lasting_one_is_blamed_on_the_set_up(media, reply, told):
+    at_zai = {"model_provider": "zai", "model_url": media.url, "model_api_key": media.key, "vision_model": "any"}
     with capture_logs() as logs, pytest.raises(Unreadable, match=told):
-        read(media, Vision, photo(), reply)
+        read(media, Vision, photo(), reply, **at_zai)
     assert [entry["event"] for entry in logs] == ["media_call_failed"]
 
 
@@ -81,12 +82,12 @@ def test_text_that_was_cut_short_is_not_used_and_sending_it_again_is_not_advised
 
 
 @pytest.mark.parametrize(
-    ("model", "thinking"),
-    [("glm-4.6v", {"type": "disabled"}), ("GLM-5V-Turbo", {"type": "disabled"}), ("glm-5.3-flash", None)],
+    ("model", "thinking", "effort"),
+    [("glm-4.6v", "disabled", None), ("GLM-5V-Turbo", "disabled", None), ("glm-5.3-flash", "enabled", "low")],
 )
-def test_thinking_is_turned_off_for_zais_models_that_allow_it(monkeypatch, model, thinking):
+def test_zais_models_think_as_little_as_they_can(monkeypatch, model, thinking, effort):
     sent = {}
     monkeypatch.setattr(MediaService, "post", lambda _self, _path, json: sent.update(json))
     with pytest.raises(Unreadable):
         Vision(MediaSettings(_env_file=None, vision_model=model), SecretStr("key")).read(photo())
-    assert (sent["model"], sent.get("thinking")) == (model, thinking)
+    assert (sent["model"], sent["thinking"], sent.get("reasoning_effort")) == (model, {"type": thinking}, effort)

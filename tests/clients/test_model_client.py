@@ -1,16 +1,17 @@
 import json
 import logging
 import traceback
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from structlog.testing import capture_logs
 
-from sayso_runtime.model import failures
-from sayso_runtime.model.anthropic import responses
-from sayso_runtime.model.anthropic.client import AnthropicClient, extra_fields
 from sayso_runtime.model.provider import ModelError, ModelRequest, Situation, ToolCall
+from sayso_runtime.model.wire import failures, messages
+from sayso_runtime.model.wire.answers import read_answer
+from sayso_runtime.model.wire.client import ModelClient
 from sayso_shared.settings.groups import ModelSettings
 from tests.fakes import FakeModel
 from tests.fakes.model_scripts import THINKING, drips, fails, propose, reply, says, text, tool_use
@@ -31,7 +32,7 @@ def ask(model, script, words=WORDS, **overrides):
     values = {"model_api_key": model.key, "model_url": model.url, "model_allowed_hosts": "127.0.0.1"} | overrides
     model.on(words, script)
     request = ModelRequest("load_nonce: n1", [{"role": "user", "content": words}], TOOL, 4096, Situation([], [], []))
-    return AnthropicClient(ModelSettings(_env_file=None, **values)).ask(request)
+    return ModelClient(ModelSettings(_env_file=None, **values)).ask(request)
 
 
 @pytest.fixture
@@ -53,7 +54,7 @@ def failure(model, caplog):
 
 
 def test_the_default_provider_is_zai():
-    client = AnthropicClient(ModelSettings(_env_file=None, model_api_key="key"))
+    client = ModelClient(ModelSettings(_env_file=None, model_api_key="key"))
     assert (client.name, client.model) == ("api.z.ai", "glm-5.2")
 
 
@@ -85,7 +86,10 @@ def test_a_request_is_compact_and_holds_the_operators_fields(model):
     ],
 )
 def test_thinking_fields_follow_the_host_and_the_version(host, name, overrides, fields):
-    assert extra_fields(host, name, overrides) == fields
+    server = {"model_url": f"https://{host}", "model_allowed_hosts": host, "model_name": name}
+    client = ModelClient(ModelSettings(model_api_key="key", model_extra_fields=overrides, **server))
+    body = client.body(ModelRequest("", [], TOOL, 4096, Situation([], [], [])))
+    assert {name: body[name] for name in body.keys() & LOW_EFFORT} == fields
 
 
 @pytest.mark.parametrize(
@@ -177,7 +181,8 @@ def test_some_stop_reasons_have_their_own_code(failure, reason, code):
         ([500, 1200, 1230, 1234], 500, "model_unavailable", []),
     ],
 )
-def test_the_providers_number_decides_wherever_it_stands(failure, numbers, status, code, logged):
+def test_zais_number_decides_wherever_it_stands(failure, numbers, status, code, logged):
+    failure = partial(failure, model_provider="zai")
     for number in numbers:
         assert failure(fails(status, {"error": {"code": str(number), "message": WORDS}})) == (code, logged)
     in_message = {"type": "error", "error": {"type": "api_error", "message": f"[{numbers[0]}][{WORDS}]"}}
@@ -226,7 +231,7 @@ damaged_blocks = st.builds(lambda block, name, value: block | {name: value}, blo
 def test_a_call_comes_only_from_a_finished_reply_with_exactly_one(content, stop_reason):
     calls = [block for block in content if isinstance(block, dict) and block.get("type") == "tool_use"]
     try:
-        outcome = responses.parse(reply(content=content, stop_reason=stop_reason), TOOL)
+        outcome = read_answer(messages.read(reply(content=content, stop_reason=stop_reason)), TOOL)
     except ModelError:
         return
     assert stop_reason != "max_tokens"
@@ -237,4 +242,4 @@ def test_a_call_comes_only_from_a_finished_reply_with_exactly_one(content, stop_
 @seeded
 @given(junk)
 def test_any_error_body_gets_a_code(body):
-    assert failures.classify(429, body).code.startswith("model_")
+    assert failures.classify(429, body, "zai").code.startswith("model_")

@@ -71,7 +71,7 @@ def test_a_running_service_works_under_its_own_role(fragile):
 
 def test_only_the_runtime_can_call_the_model():
     probe = "".join(
-        f"import sys, sayso_{service}.main; print('sayso_runtime.model.anthropic.client' in sys.modules)\n"
+        f"import sys, sayso_{service}.main; print('sayso_runtime.model.wire.client' in sys.modules)\n"
         for service in ("ingress", "executor", "notifier", "web", "runtime")
     )
     loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout

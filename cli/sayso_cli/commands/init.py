@@ -11,6 +11,6 @@ def init() -> None:
 
     It asks for a bot token, a model key and a time zone, tries each, writes .env, and prints your invite.
     """
-    from sayso_cli.setup import set_up
+    from sayso_cli.setup.steps import set_up
 
     set_up()

@@ -1,6 +1,5 @@
 """Checks of the outside services. They make the smallest real call, and change nothing."""
 
-import datetime
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,28 +7,21 @@ from pydantic import SecretStr
 
 from sayso import Refused
 from sayso_cli.doctor.findings import Finding, fault
+from sayso_cli.doctor.model_server import NO_BALANCE_ADVICE
 from sayso_ingress.telegram.connection import link_code
 from sayso_ingress.telegram.webhook import PATH
 from sayso_plugins import BUILT_IN, PROBES
-from sayso_runtime.model.anthropic.client import AnthropicClient
-from sayso_runtime.model.failures import classify, reports_error
-from sayso_runtime.model.provider import SELECT_TOOL, ModelError, ModelRequest, Said, Situation
+from sayso_runtime.model.wire import chat_completions
+from sayso_runtime.model.wire.failures import NO_BALANCE, classify, reports_error
+from sayso_runtime.model.wire.quirks import quirks_of
 from sayso_shared import strict_json
 from sayso_shared.admin.troubles import ADVICE
 from sayso_shared.http import HttpClient, HttpError
 from sayso_shared.plugin_host.built_in_settings import load_secrets, load_settings
-from sayso_shared.settings.groups import MediaSettings, ModelSettings, WebhookSettings
+from sayso_shared.settings.groups import MediaSettings, WebhookSettings
 from sayso_shared.telegram.client import Telegram, TelegramError
 
 LISTEN_SECONDS = 3
-WRONG_KIND = (1113, 1309, 1311, 1313, 1314, 1315)
-WRONG_KIND_ADVICE = "z.ai finds no balance, or this is a Coding Plan key; create a Standard key, and add credit."
-MODEL_ADVICE = {
-    "model_config_error": "It refuses the request; check SAYSO_MODEL_API_KEY, SAYSO_MODEL_NAME and SAYSO_MODEL_URL.",
-    "model_rate_limited": "It is over its limit or quota; wait, or look at the provider's console.",
-    "model_timeout": "It is too slow; raise SAYSO_MODEL_TIMEOUT, or choose a faster model.",
-    "model_invalid_output": "Its answer cannot be read; check that SAYSO_MODEL_URL is a Messages API with tools.",
-}
 
 
 def check_telegram(settings: WebhookSettings, *, may_have_ingress: bool) -> Iterator[Finding]:
@@ -66,21 +58,6 @@ def _webhook(info: dict[str, Any], ours: str) -> Finding:
     return Finding("Webhook", "Telegram has it.")
 
 
-def check_model(settings: ModelSettings) -> Finding:
-    """Return whether the model takes a small request, and what to put right if it does not."""
-    if not settings.model_api_key:
-        return Finding("Model", "No key is set, so the built-in interpreter answers.")
-    client = AnthropicClient(settings)
-    tool = {"name": SELECT_TOOL, "description": "Unused.", "input_schema": {"type": "object", "properties": {}}}
-    situation = Situation([Said("Hello", datetime.date.min)], [], [])
-    try:
-        client.ask(ModelRequest("Answer in one word.", [{"role": "user", "content": "Hello"}], tool, 4096, situation))
-    except ModelError as error:
-        advice = MODEL_ADVICE.get(error.code, "It cannot be reached; check the network and SAYSO_MODEL_URL.")
-        return fault("Model", WRONG_KIND_ADVICE if error.number in WRONG_KIND else advice)
-    return Finding("Model", f"{client.model} answers. `sayso doctor --model` shows how well it understands.")
-
-
 def check_media(media: MediaSettings) -> Iterator[Finding]:
     """Yield a finding for the voice service and for the photo service, if their keys are set."""
     if media.voice_api_key:
@@ -88,16 +65,19 @@ def check_media(media: MediaSettings) -> Iterator[Finding]:
             "Voice", media.voice_url, media.voice_api_key, "GET", "/models", "SAYSO_VOICE_API_KEY", may_lack=True
         )
     if media.vision_api_key:
-        hello = {"model": media.vision_model, "max_tokens": 1, "messages": [{"role": "user", "content": "Hello"}]}
+        server, said = media.vision_server, [{"role": "user", "content": "Hello"}]
+        hello = {"model": server.model, quirks_of(server).limit_field: 16, "messages": said}
+        base, path = chat_completions.endpoint(server.url)
         advice = "SAYSO_VISION_API_KEY and SAYSO_VISION_MODEL"
         yield _probe(
             "Photos",
-            media.vision_url,
+            base,
             media.vision_api_key,
             "POST",
-            "/chat/completions",
+            path,
             advice,
             holds="choices",
+            provider=server.provider,
             json=hello,
         )
 
@@ -124,11 +104,13 @@ def _probe(
     *,
     may_lack: bool = False,
     holds: str | None = None,
+    provider: str | None = None,
     **parts: Any,
 ) -> Finding:
     """Make one request to a service and return the finding, which names `settings` if the service refuses.
 
     `may_lack` is for a route that a working server need not have. `holds` is a field that a real response fills.
+    `provider` names the model provider that runs the service, if one does.
     """
     try:
         response = HttpClient(url, {"Authorization": f"Bearer {key.get_secret_value()}"}).request(
@@ -142,8 +124,8 @@ def _probe(
         body = None
     if may_lack and response.status_code in (404, 405):
         return Finding(subject, "It answers.")
-    if (number := classify(response.status_code, body).number) in WRONG_KIND:
-        return fault(subject, WRONG_KIND_ADVICE)
+    if (number := classify(response.status_code, body, provider).number) in NO_BALANCE:
+        return fault(subject, NO_BALANCE_ADVICE)
     if not response.is_success:
         return fault(subject, f"It answers with status {response.status_code}; check {settings}.")
     if reports_error(body):

@@ -31,4 +31,4 @@ def print_model_need(*ids: str) -> None:
 def _has_model(connection: Connection) -> bool:
     """Return whether Sayso has a model. A running one is asked, since it may have other settings than this shell."""
     alive = set(connection.scalars(text("SELECT kind FROM live_workers")))
-    return "interpreter" not in alive if "runtime" in alive else load(ModelSettings).model_api_key is not None
+    return "interpreter" not in alive if "runtime" in alive else load(ModelSettings).has_model

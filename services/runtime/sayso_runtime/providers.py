@@ -1,11 +1,11 @@
-"""Chooses who understands messages: the configured model, or the built-in interpreter when there is no key."""
+"""Chooses who understands messages: the configured model, or the built-in interpreter when there is none."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from sayso_runtime.model.anthropic.client import AnthropicClient
 from sayso_runtime.model.provider import Provider, Said
+from sayso_runtime.model.wire.client import ModelClient
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.db.database import Database
 from sayso_shared.settings.groups import ModelSettings
@@ -23,8 +23,8 @@ class ChosenProvider:
 
 
 def choose_provider(settings: ModelSettings) -> ChosenProvider:
-    if settings.model_api_key:
-        return ChosenProvider(AnthropicClient(settings))
+    if settings.has_model:
+        return ChosenProvider(ModelClient(settings))
     # The interpreter's rules take time and memory to load, which an installation with a model should not pay.
     from sayso_runtime.interpreter.briefing import brief_interpreter
     from sayso_runtime.interpreter.loading import Loading
@@ -35,8 +35,8 @@ def choose_provider(settings: ModelSettings) -> ChosenProvider:
 
 def load_provider(settings: ModelSettings) -> Provider:
     """Return the provider for a command, which waits for the encoder where a worker would go on without it."""
-    if settings.model_api_key:
-        return AnthropicClient(settings)
+    if settings.has_model:
+        return ModelClient(settings)
     from sayso_runtime.interpreter.loading import load_meanings
     from sayso_runtime.interpreter.provider import Interpreter
 

@@ -13,6 +13,18 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, Setting
 
 from sayso_shared.errors import PlainError
 from sayso_shared.settings.env_file import read_env_file
+from sayso_shared.settings.model_providers import (
+    DEFAULT_PROVIDER,
+    PROVIDERS,
+    Api,
+    KnownProvider,
+    ModelServer,
+    api_name,
+    is_same_site,
+    issuer_of,
+    provider_at,
+    provider_name,
+)
 from sayso_shared.settings.values import (
     ApiKey,
     HttpUrl,
@@ -26,9 +38,8 @@ from sayso_shared.settings.values import (
     shaped,
 )
 
-ZAI_URL = "https://api.z.ai/api/anthropic"
 VOICE_URL = "https://api.groq.com/openai/v1"
-VISION_URL = "https://api.z.ai/api/paas/v4"
+VISION_URL = PROVIDERS["zai"].urls["chat-completions"]
 TELEGRAM_URL = "https://api.telegram.org"
 
 
@@ -162,15 +173,19 @@ class WebhookSettings(TelegramSettings):
 
 
 class ModelSettings(SettingsGroup):
-    """The language model. With no key and no address, the built-in interpreter answers."""
+    """The language model. With no provider, key or address, the built-in interpreter answers."""
 
+    model_provider: Annotated[str, AfterValidator(provider_name)] | None = None
+    """`zai`, `anthropic`, `openai`, `openrouter`, `gemini` or `ollama`. Default: `zai`"""
     model_api_key: ApiKey | None = None
-    """The bare key, or `{"apiKey": "..."}`."""
+    """The bare key, or `{"apiKey": "..."}`. Ollama needs none."""
     model_api_key_file: Path | None = None
     model_url: HttpUrl | None = None
-    """A server with an Anthropic-style `/v1/messages`. Default: z.ai"""
-    model_name: str = "glm-5.2"
-    """The model's name."""
+    """The address of another server. Default: the provider's"""
+    model_api: Annotated[Api, BeforeValidator(api_name)] | None = None
+    """The server's format: `messages` (Anthropic's) or `chat-completions` (OpenAI's). Default: the provider's"""
+    model_name: str | None = None
+    """The model's name. Default: the provider's, `glm-5.2` at z.ai"""
     model_timeout: float = Field(default=20, gt=0, le=240)
     """Seconds for one whole call, at most 240."""
     model_concurrency: int = Field(default=4, ge=1)
@@ -182,20 +197,55 @@ class ModelSettings(SettingsGroup):
     encoder_folder: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
     """A folder with the built-in interpreter's sentence encoder. Default: fetched once into your cache"""
 
+    @property
+    def has_model(self) -> bool:
+        """Whether a model answers, and not the built-in interpreter."""
+        return bool(self.model_api_key or not self._known.key_shape)
+
+    @property
+    def model_server(self) -> ModelServer:
+        """The model's server, with the provider's defaults for whatever is not set."""
+        api = self.model_api or self._known.api
+        url = self.model_url or self._known.urls[api]
+        return ModelServer(
+            self.model_provider or provider_at(url), api, url, self.model_name or self._known.model or ""
+        )
+
+    @property
+    def model_key(self) -> str | None:
+        """The key to send. One that is left over from another provider does not go to a local one that needs none."""
+        is_wanted = self._known.key_shape or self.model_url
+        return self.model_api_key.get_secret_value() if self.model_api_key and is_wanted else None
+
+    @property
+    def _known(self) -> KnownProvider:
+        return PROVIDERS[self.model_provider or DEFAULT_PROVIDER]
+
     @model_validator(mode="after")
     def _provider_is_usable(self) -> Self:
+        name = self.model_provider or DEFAULT_PROVIDER
         if self.model_url:
-            self.check_host("SAYSO_MODEL_URL", self.model_url, default=ZAI_URL)
-            if not self.model_api_key:
+            self.check_host("SAYSO_MODEL_URL", self.model_url, default=self._known.url)
+            if not self.has_model:
                 raise ValueError("SAYSO_MODEL_URL needs SAYSO_MODEL_API_KEY; any word does if the server checks none")
+        elif self.model_api and self.model_api not in self._known.urls:
+            raise ValueError(f"SAYSO_MODEL_API must be {self._known.api} for {self._known.title}, or be left out")
+        elif (issuer := issuer_of(self.model_key or "")) not in (None, name):
+            raise ValueError(
+                f"SAYSO_MODEL_API_KEY is not allowed to go to {self._known.title}, since it looks like another's; "
+                f"set SAYSO_MODEL_PROVIDER={issuer}, or change the key"
+            )
+        if name != DEFAULT_PROVIDER and not self.has_model:
+            raise ValueError(f"SAYSO_MODEL_PROVIDER needs SAYSO_MODEL_API_KEY for {self._known.title}")
+        if not self.model_server.model:
+            raise ValueError(f"SAYSO_MODEL_PROVIDER needs SAYSO_MODEL_NAME for {self._known.title}")
         return self
 
     def check_host(self, setting: str, url: str, default: str) -> None:
-        """Refuse an address unless it is the default host over HTTPS, or allowed, since people's words go to it."""
-        parts = urlsplit(url)
-        is_default = parts.scheme == "https" and parts.hostname == urlsplit(default).hostname
-        if not is_default and parts.hostname not in self.model_allowed_hosts:
-            raise ValueError(f"{setting} is not allowed until you add {parts.hostname} to SAYSO_MODEL_ALLOWED_HOSTS")
+        """Refuse an address unless it is the default's, the provider's or allowed, since people's words go to it."""
+        host, provider_url = urlsplit(url).hostname, self._known.url if self.model_provider else default
+        if not (is_same_site(url, default) or is_same_site(url, provider_url) or host in self.model_allowed_hosts):
+            raise ValueError(f"{setting} is not allowed until you add {host} to SAYSO_MODEL_ALLOWED_HOSTS")
 
 
 class MediaSettings(ModelSettings):
@@ -218,10 +268,33 @@ class MediaSettings(ModelSettings):
     vision_model: str = "glm-4.6v"
     """The model that reads photos."""
 
+    @property
+    def vision_server(self) -> ModelServer:
+        """The server that reads photos. On the model's own host and port, it is taken to be the same provider's."""
+        is_shared = urlsplit(self.vision_url).netloc == urlsplit(self.model_server.url).netloc
+        provider = provider_at(self.vision_url) or (self.model_provider if is_shared else None)
+        return ModelServer(provider, "chat-completions", self.vision_url, self.vision_model)
+
     @model_validator(mode="after")
     def _hosts_are_allowed(self) -> Self:
         self.check_host("SAYSO_VOICE_URL", self.voice_url, default=VOICE_URL)
         self.check_host("SAYSO_VISION_URL", self.vision_url, default=VISION_URL)
+        return self
+
+    @model_validator(mode="after")
+    def _keys_go_to_their_issuers(self) -> Self:
+        """Refuse to send a key to a service's default address if it is plainly another provider's."""
+        for service, key, url in ("voice", self.voice_api_key, VOICE_URL), ("vision", self.vision_api_key, VISION_URL):
+            if key and f"{service}_url" not in self.model_fields_set:
+                issuer = issuer_of(key.get_secret_value()) or (
+                    self.model_provider if key == self.model_api_key else None
+                )
+                if issuer not in (None, provider_at(url)):
+                    prefix = f"SAYSO_{service.upper()}"
+                    raise ValueError(
+                        f"{prefix}_API_KEY is not allowed to go to {urlsplit(url).hostname}, since it looks like "
+                        f"another's; set {prefix}_URL and {prefix}_MODEL, or change the key"
+                    )
         return self
 
 
@@ -273,14 +346,14 @@ PLAINER = {
 }
 
 
-def load(group: type[G]) -> G:
-    """Read a group from the environment, else `.env`. A PlainError names a bad setting, and does not quote it."""
+def load(group: type[G], **trying: str | None) -> G:
+    """Read a group from `trying`, else the environment, else `.env`. A PlainError names a bad setting, unquoted."""
     in_file = {name.upper(): value for name, value in read_env_file().items()}
     given: dict[str, Any] = {
         field: value for field in group.model_fields if (value := in_file.get(f"SAYSO_{field.upper()}"))
     }
     try:
-        return group(**given | EnvSettingsSource(group)())
+        return group(**given | EnvSettingsSource(group)() | trying)
     except ValidationError as error:
         first = error.errors()[0]
         reason = PLAINER.get(first["type"], first["msg"]).removeprefix("Value error, ").replace("Input should", "must")

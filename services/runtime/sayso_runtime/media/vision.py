@@ -3,13 +3,13 @@
 import base64
 import io
 import re
-from urllib.parse import urlsplit
 
 from PIL import Image
 from pydantic import SecretStr
 
 from sayso_runtime.media.service import MediaService, Unreadable
-from sayso_runtime.model.glm import ALWAYS_THINKS, NO_THINKING, glm_version
+from sayso_runtime.model.wire import chat_completions
+from sayso_runtime.model.wire.quirks import quirks_of
 from sayso_shared.chat.inputs import MOST_PIXELS, VISION_BYTES, VISION_SIDE
 from sayso_shared.http import MEGABYTE
 from sayso_shared.settings.groups import MediaSettings
@@ -28,11 +28,10 @@ class Vision:
     too_large = "That photo is over 20 megapixels or 10 MB. Please send a smaller one."
 
     def __init__(self, settings: MediaSettings, key: SecretStr) -> None:
-        self._service = MediaService("vision", settings.vision_url, key)
-        self._request: dict[str, object] = {"model": settings.vision_model, "max_tokens": 2048}
-        version = glm_version(urlsplit(settings.vision_url).hostname, settings.vision_model)
-        if version and version < ALWAYS_THINKS:  # Thinking would spend the tokens.
-            self._request |= NO_THINKING
+        server = settings.vision_server
+        base, self._path = chat_completions.endpoint(server.url)
+        self._service, quirks = MediaService("vision", base, key, server.provider), quirks_of(server)
+        self._request = {"model": server.model, quirks.limit_field: 2048} | quirks.fields
 
     def read(self, data: bytes) -> str:
         """Return the photo's text, or a description if it has none. Raises Unreadable."""
@@ -51,7 +50,7 @@ class Vision:
         url = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
         content = [{"type": "text", "text": PROMPT}, {"type": "image_url", "image_url": {"url": url}}]
         request = self._request | {"messages": [{"role": "user", "content": content}]}
-        match self._service.post("/chat/completions", json=request):
+        match self._service.post(self._path, json=request):
             case {"choices": [{"finish_reason": "stop", "message": {"content": str(text)}}, *_]}:
                 if text := ASIDES.sub("", text).strip():
                     return text

@@ -4,15 +4,15 @@ Each value is tried before it is kept, and it is safe to run again.
 """
 
 import os
-import sys
 from collections.abc import Callable
 
 import typer
 
 from sayso_cli import stores
 from sayso_cli.connecting import database
-from sayso_cli.doctor.services import check_model
 from sayso_cli.launcher.welcome import add_first_admin
+from sayso_cli.setup.model import ask_for_model
+from sayso_cli.setup.questions import keep, prompt
 from sayso_cli.upgrading import upgrade_database
 from sayso_ingress.telegram.connection import link_code
 from sayso_shared.admin.troubles import ADVICE
@@ -21,8 +21,8 @@ from sayso_shared.errors import PlainError
 from sayso_shared.logs import configure_logs
 from sayso_shared.people.people import list_people
 from sayso_shared.people.sign_in import issue_invite
-from sayso_shared.settings.env_file import read_env_file, write_to_env_file
-from sayso_shared.settings.groups import CoreSettings, ModelSettings, WebhookSettings, load
+from sayso_shared.settings.env_file import read_env_file
+from sayso_shared.settings.groups import CoreSettings, WebhookSettings, load
 from sayso_shared.telegram.client import Telegram, TelegramError
 
 
@@ -32,9 +32,7 @@ def set_up() -> None:
     read_env_file()  # A bad line would have every value refused, so it is reported before the first question.
     print("In Telegram, send /newbot to @BotFather. It answers with a token.")
     _ask("SAYSO_TELEGRAM_TOKEN", "Bot token", lambda: f"That is @{_bot_name()}.", secret=True)
-    print("\nFor a model, create a Standard (pay-as-you-go) key at z.ai, unless SAYSO_MODEL_URL names another server.")
-    print("Without a key, the built-in interpreter reads plain English.")
-    _ask("SAYSO_MODEL_API_KEY", "Model key", _try_model, secret=True)
+    ask_for_model()
     _ask(
         "SAYSO_TIMEZONE",
         f"\nTime zone (Enter for {load(CoreSettings).timezone})",
@@ -61,9 +59,7 @@ def _ask(setting: str, question: str, check: Callable[[], str], *, secret: bool 
 
     `check` tries the value, and returns a sentence about what it found.
     """
-    question += " (not shown; Enter to skip or keep)" if secret else ""
-    is_hidden = secret and sys.stdin.isatty()
-    while typed := typer.prompt(question, default="", show_default=False, hide_input=is_hidden).strip():
+    while typed := prompt(question, secret=secret):
         before, os.environ[setting] = os.environ.get(setting, ""), typed
         try:
             print(check())
@@ -71,9 +67,7 @@ def _ask(setting: str, question: str, check: Callable[[], str], *, secret: bool 
             os.environ[setting] = before
             print(error)
             continue
-        write_to_env_file(setting, typed)
-        if before not in ("", typed):
-            print(f"Unset {setting} in your environment, or that value is used instead of the one in .env.")
+        keep(setting, typed, before)
         return
 
 
@@ -84,12 +78,6 @@ def _bot_name() -> str | None:
         return Telegram(settings).call("getMe")["username"] if settings.telegram_token else None
     except TelegramError as error:
         raise PlainError(ADVICE[link_code(error)]) from None
-
-
-def _try_model() -> str:
-    if (finding := check_model(load(ModelSettings))).is_fault:
-        raise PlainError(f"Model: {finding.text}")
-    return finding.text
 
 
 def _offer_to_delete_webhook() -> None:

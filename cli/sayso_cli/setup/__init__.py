@@ -1,0 +1,1 @@
+"""`sayso init`: its steps, and the questions that it asks."""

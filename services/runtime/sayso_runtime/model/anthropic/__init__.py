@@ -1,1 +1,0 @@
-"""The wire format of Anthropic's Messages API, which z.ai and others also speak."""

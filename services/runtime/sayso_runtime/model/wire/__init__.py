@@ -1,0 +1,1 @@
+"""A model over HTTP, in either wire format: Anthropic's Messages API or OpenAI's Chat Completions."""

@@ -1,0 +1,56 @@
+"""Rewrites a tool's schema in the few keywords that every server takes. Gemini refuses others, and Ollama drops them.
+
+The result only guides the model. Its input is still validated against the action's own schema.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sayso_runtime.model.wire.answers import Schema, branches, types_of
+
+# These are said in the description instead.
+LIMITS = ("format", "pattern", "minimum", "maximum", "maxLength", "maxItems")
+
+
+def plain_schema(schema: Schema) -> Schema:
+    """Return the schema with only `type`, `description`, `properties`, `required`, `items` and an `enum` of strings."""
+    return _merged([schema])
+
+
+def _merged(schemas: Sequence[Any]) -> Schema:
+    """Return one schema for a value that may fit any of these. Of several types, text or else the first wins."""
+    choices = list(branches(schemas))
+    types = [name for choice in choices for name in types_of(choice)]
+    kind = "string" if "string" in types else next((name for name in types if name != "null"), "string")
+    fitting = [choice for choice in choices if kind in types_of(choice)]
+    notes = [choice["description"] for choice in choices if choice.get("description")]
+    if len(fitting) == 1:
+        notes += [f"({limit}: {fitting[0][limit]})" for limit in LIMITS if limit in fitting[0]]
+
+    plain: Schema = {"type": kind}
+    if values := _allowed_values(fitting):
+        if kind == "string":
+            plain["enum"] = values
+        else:
+            notes.append(f"(one of: {', '.join(map(str, values))})")
+    if kind == "array":
+        plain["items"] = _merged([choice.get("items") for choice in fitting])
+    if kind == "object":
+        plain |= _fields(fitting)
+    return plain | ({"description": " ".join(dict.fromkeys(notes))} if notes else {})
+
+
+def _allowed_values(choices: Sequence[Schema]) -> list[Any]:
+    """Return the only values that these schemas allow, or none if one of them allows any."""
+    listed = [[choice["const"]] if "const" in choice else choice.get("enum") for choice in choices]
+    values = [value for each in listed for value in each or () if isinstance(value, str | int | float)]
+    return list(dict.fromkeys(values)) if all(listed) else []
+
+
+def _fields(objects: Sequence[Schema]) -> Schema:
+    """Return the properties that any of these objects has, and as required those that all of them require."""
+    shaped = [each for each in objects if each.get("properties")]
+    names = dict.fromkeys(name for each in shaped for name in each["properties"])
+    properties = {name: _merged([each["properties"].get(name) for each in shaped]) for name in names}
+    required = [name for name in names if all(name in each.get("required", ()) for each in shaped)]
+    return {"properties": properties} | ({"required": required} if required else {})
