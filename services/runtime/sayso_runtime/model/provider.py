@@ -46,6 +46,8 @@ class Said:
     """The outbox's external id of the message from Sayso to which it replies."""
     sender: str = ""
     """Who wrote the excerpt, if it was forwarded."""
+    about: Sequence[int] = ()
+    """The numbers of the todos whose result or ring it replies to."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ class OpenDraft:
     fields: dict[str, Any]
     awaiting: str | None
     """What Sayso waits for, as in `Draft.awaiting`. A reply to the preview counts as Request changes."""
+    is_approved: bool = False
+    """Whether it is no longer open, and is here only because the person has replied to it."""
 
 
 @dataclass(frozen=True)

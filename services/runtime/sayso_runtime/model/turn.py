@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from sayso.errors import InvalidInput, Refused
 from sayso.host import TodoReader
+from sayso_runtime.commands.help import list_commands
 from sayso_runtime.drafts.closing import discard_aloud
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
 from sayso_runtime.drafts.forwards import find_forwards, with_forwards
@@ -22,6 +23,7 @@ from sayso_runtime.drafts.unsetting import with_unset
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt, with_discard
 from sayso_runtime.model.load_receipts import Checked, Load, Loads
+from sayso_runtime.model.mistakes import WRONG_PLUGIN, Mistaken
 from sayso_runtime.model.provider import BUILT_IN, ModelError, OpenDraft, Provider, Said, Situation, ToolCall
 from sayso_runtime.model.quoting import quote_model
 from sayso_runtime.turns.events import FixedReply, SaysoSaid
@@ -89,7 +91,7 @@ class ModelTurn:
             return None
         if "model" in self.turn.paused:
             return Paused("model")
-        known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting) for d in self.drafts]
+        known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting, not d.is_open) for d in self.drafts]
         situation, withheld = Situation(self.said, known, plugin_ids(catalog)), registry.withheld_from(catalog)
 
         contracts = self._select_plugin(situation, catalog, withheld)
@@ -123,14 +125,14 @@ class ModelTurn:
         one_of_each = tuple(next(iter(contracts.values())) for contracts in catalog.values())
         # Somebody else's words, forwarded with none of the person's own, cannot ask for a draft to go.
         discardable = [draft.name for draft in self.drafts if any(message.text for message in self.said)]
-        selection = self._ask(
-            with_discard(select_prompt(one_of_each, withheld, _has_batch(catalog)), discardable), situation, Selection
-        )
+        commands = tuple(list_commands(self.hosting.registry.catalog(self.turn.authority)))
+        prompt = select_prompt(one_of_each, withheld, _has_batch(catalog), commands)
+        selection = self._ask(with_discard(prompt, discardable), situation, Selection)
         if selection is None:
             return None
         discarded = set(selection.discard or ())
         if not discarded <= set(discardable):
-            raise ModelError("model_invalid_output")
+            raise Mistaken("unknown_draft")
         for draft in self.drafts:
             if draft.name in discarded:
                 self._discard_draft(draft)
@@ -139,7 +141,7 @@ class ModelTurn:
         if selection.plugin in catalog:
             return catalog[selection.plugin]
         if all(offer.plugin != selection.plugin for offer in withheld):
-            raise ModelError("model_invalid_output")
+            raise Mistaken("unknown_plugin")
         self.outcome.show_and_remember(NOT_ALLOWED)
         return None
 
@@ -155,8 +157,13 @@ class ModelTurn:
         if any((offer.plugin, offer.action) == (invocation.plugin, invocation.action) for offer in withheld):
             self.outcome.show_and_remember(NOT_ALLOWED)
             return None
-        if invocation.action not in contracts or (invocation.revises and invocation.revises not in names):
-            raise ModelError("model_invalid_output")
+        loaded = situation.plugin or ""
+        if invocation.plugin != loaded and invocation.plugin in situation.catalog:
+            raise Mistaken("wrong_plugin", loaded)
+        if invocation.action not in contracts:
+            raise Mistaken("unknown_action", loaded)
+        if invocation.revises and invocation.revises not in names:
+            raise Mistaken("unknown_draft")
         return invocation
 
     def _check_load_receipt(self, contract: Contract, invocation: Invocation) -> Checked:
@@ -165,7 +172,7 @@ class ModelTurn:
         checked = self.loads.check(replace(claimed, plugin=storable(invocation.plugin)))
         # The plugin may also have been updated between the calls.
         if checked.is_current and not (checked.matches and contract.hash in self.hosting.registry.contracts):
-            raise ModelError("model_invalid_output")
+            raise ModelError("model_invalid_output") if checked.matches else Mistaken("bad_arguments")
         return checked
 
     def _draft_action(self, contract: Contract, invocation: Invocation, authority: Authority) -> None:
@@ -193,7 +200,7 @@ class ModelTurn:
         except Refused as refused:
             self.outcome.show_and_remember(str(refused))
         except InvalidInput:
-            raise ModelError("model_invalid_output") from None
+            raise Mistaken("refused_input", invocation.plugin) from None
 
     def _ask(self, prompt: Prompt, situation: Situation, arguments: type[Arguments]) -> Arguments | None:
         """Make one call and return its tool's arguments. Any other response becomes the reply, and gives None."""
@@ -203,6 +210,8 @@ class ModelTurn:
         started = time.monotonic()
         try:
             response = self.provider.ask(request)
+        except Mistaken as error:
+            raise Mistaken(error.mistake, situation.plugin or "") from None
         finally:
             context_receipt["milliseconds"] = round(1000 * (time.monotonic() - started))
             context_receipt |= vars(request.usage)
@@ -211,10 +220,12 @@ class ModelTurn:
                 try:
                     return arguments(**response.arguments)
                 except ValidationError:
-                    raise ModelError("model_invalid_output") from None
+                    raise Mistaken("bad_arguments") from None
             case FixedReply():
                 self.outcome.show(response.text)
                 self.outcome.remember(response)
+            case str(text) if situation.plugin and WRONG_PLUGIN in text:
+                raise Mistaken("wrong_plugin", situation.plugin)
             case str(text):
                 quote_model(self.outcome, text, self.hosting.registry)
         return None

@@ -8,6 +8,17 @@ import datetime
 from dataclasses import dataclass, field
 from typing import Literal
 
+Mistake = Literal[
+    "several_calls",
+    "unknown_tool",
+    "unknown_plugin",
+    "wrong_plugin",
+    "unknown_action",
+    "unknown_draft",
+    "bad_arguments",
+    "refused_input",
+]
+
 
 @dataclass(frozen=True)
 class PersonSaid:
@@ -79,6 +90,10 @@ class Answered:
 class TurnFailed:
     """A turn that could not act on the person's messages."""
 
+    mistake: Mistake | None = None
+    """What the model did wrong, if that was the cause."""
+    plugin: str = ""
+    """The plugin that the model had loaded by then."""
     kind: Literal["failed"] = "failed"
 
 

@@ -14,7 +14,10 @@ ITEM_LENGTHS = (200, 120, 80, 60, 45, 36, 28, 24, 20, 16, 12, 8, 4)
 def draft_lines(draft: OpenDraft) -> Iterator[str]:
     """Yield ever shorter wordings of the draft. Each has all the items of a batch, by the numbers of its preview."""
     awaiting = f", awaiting {draft.awaiting}" if draft.awaiting else ""
-    return (f"[Open draft {draft.name} of {draft.plugin}{awaiting}: {text}]\n" for text in _wordings(draft.fields))
+    head = f"Open draft {draft.name} of {draft.plugin}{awaiting}"
+    if draft.is_approved:
+        head = f"They reply to {draft.name} of {draft.plugin}, which they approved. It cannot be called back"
+    return (f"[{head}: {text}]\n" for text in _wordings(draft.fields))
 
 
 def _wordings(fields: dict[str, Any]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Puts events into the words that a model reads. Nothing reads these words back."""
 
+from sayso_runtime.model.mistakes import describe_failure
 from sayso_runtime.turns.events import (
     Answered,
     Asked,
@@ -28,7 +29,7 @@ def describe(event: Event) -> str:
         case Answered(action, labels):
             return f"[Answered with {action}: {', '.join(labels) or 'nothing'}.]"
         case TurnFailed():
-            return "[That message could not be handled.]"
+            return describe_failure(event)
 
 
 def describe_with_fate(event: PastEvent) -> str:
