@@ -1,5 +1,6 @@
 """Decides which messages a turn takes, whether they need the model, and what a failed model turn becomes."""
 
+import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,6 +21,7 @@ from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft, Input, Turn
 from sayso_shared.admin.token_use import is_at_limit
 from sayso_shared.chat.inputs import Text
 from sayso_shared.chat.messages import Message
+from sayso_shared.chat.onward import Onward
 from sayso_shared.chat.replies import Choice
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.logs import log
@@ -42,6 +44,9 @@ ASSENT = re.compile(
     r"\W*|\s*👍\W*"
 )
 
+Stopped = Paused | Overtaken | str
+"""What kept a model turn from its end: a pause, newer input, or the code of a failure."""
+
 
 class MessageReader:
     """The reader of text messages, which has a model or the interpreter work out what they ask for."""
@@ -50,7 +55,8 @@ class MessageReader:
         self._db = db
         self._hosting = hosting
         self._chosen = chosen
-        self._daily_limit = 0 if chosen.provider.name == BUILT_IN else daily_limit
+        self.has_model = chosen.provider.name != BUILT_IN
+        self._daily_limit = daily_limit if self.has_model else 0
         self._context = ContextBuilder()
         self._loads = StoredLoads(db)
 
@@ -71,8 +77,8 @@ class MessageReader:
 
     def understand(self, turn: Turn, answered: int, messages: list[Input], kept: Kept | None = None) -> TurnOutcome:
         """Return the outcome of these messages. `kept` is given when they come back from behind a button."""
-        texts = [(input.body, turn.local(input.sent_at)) for input in messages if isinstance(input.body, Text)]
-        said = [Said(body.text, at.date(), body.excerpt, at.time(), body.reply_to, body.sender) for body, at in texts]
+        texts = [(input.body, input.sent_at) for input in messages if isinstance(input.body, Text)]
+        said = _as_said(turn, texts)
         outcome = _begin_outcome(turn, answered, said)
         if any(body.is_caption for body, _ in texts):
             outcome.show(FILE_LEFT_OUT)
@@ -81,32 +87,47 @@ class MessageReader:
         if pointer := _point_to_button(turn, said):
             outcome.show_and_remember(pointer, turn.drafts[0].id)
             return outcome
-        if is_at_limit(turn.tokens_today, self._daily_limit):
+        if self.is_at_limit(turn):
             return keep_until_reset(turn, for_later)
-        if turn.tries > MOST_TRIES:
-            return _offer_retry(turn, said, outcome, for_later, "turn_failed")
-        try:
-            interruption = self._run_model_turn(turn, outcome, said)
-        except ModelError as error:
-            return _offer_retry(turn, said, outcome, for_later, error.code)
-        except DatabaseUnavailable:
-            raise
-        except Exception as error:
-            log.warning("turn_raised", chat=turn.id, error=error)
-            return _offer_retry(turn, said, outcome, for_later, "turn_failed")
-        match interruption:
+        match self._try_model_turn(turn, outcome, said, Onward(texts, turn.conversation_id)):
+            case str(code):
+                return _offer_retry(turn, said, outcome, for_later, code)
             case Overtaken():
                 return replace(TurnOutcome.of(turn, turn.answered), calls=outcome.calls)
             case Paused(switch):
                 return replace(keep_until_resumed(switch, turn, for_later), calls=outcome.calls)
         return outcome
 
-    def _run_model_turn(self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said]) -> Paused | Overtaken | None:
-        provider, drafts = self._chosen.provider, self._list_drafts(turn, said[0].reply_to)
+    def go_on(self, turn: Turn, outcome: TurnOutcome, job: Onward) -> Stopped | None:
+        """Put a job's messages to the model again, and add its next step to the outcome."""
+        return self._try_model_turn(turn, outcome, _as_said(turn, job.messages), job)
+
+    def is_at_limit(self, turn: Turn) -> bool:
+        return is_at_limit(turn.tokens_today, self._daily_limit)
+
+    def _try_model_turn(self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], job: Onward) -> Stopped | None:
+        if turn.tries > MOST_TRIES:
+            return "turn_failed"
+        try:
+            return self._run_model_turn(turn, outcome, said, job)
+        except ModelError as error:
+            return error.code
+        except DatabaseUnavailable:
+            raise
+        except Exception as error:
+            log.warning("turn_raised", chat=turn.id, error=error)
+            return "turn_failed"
+
+    def _run_model_turn(
+        self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], job: Onward
+    ) -> Paused | Overtaken | None:
+        # A job's later step is a new one, and so may neither revise nor discard a draft.
+        provider, drafts = self._chosen.provider, [] if job.steps else self._list_drafts(turn, said[0].reply_to)
         if brief := self._chosen.brief:
             provider, drafts = brief(self._db, turn, said, drafts)
         todos = TodosOnDemand(self._db.begin, turn.person_id)
-        return ModelTurn(turn, outcome, said, drafts, provider, self._hosting, self._context, self._loads, todos).run()
+        parts = provider, self._hosting, self._context, self._loads, todos
+        return ModelTurn(turn, outcome, said, drafts, *parts, job=job).run()
 
     def _list_drafts(self, turn: Turn, reply_to: str | None) -> Sequence[Draft]:
         """Return the open drafts. One that the person replied to comes first, as if they had asked for changes."""
@@ -117,6 +138,18 @@ class MessageReader:
             replace(replied, awaiting=AWAITING_CHANGES),
             *(draft for draft in turn.drafts if draft.id != replied.id),
         ]
+
+
+def _as_said(turn: Turn, texts: Sequence[tuple[Text, datetime.datetime]]) -> list[Said]:
+    local = [(body, turn.local(at)) for body, at in texts]
+    return [Said(body.text, at.date(), body.excerpt, at.time(), body.reply_to, body.sender) for body, at in local]
+
+
+def note_failure(outcome: TurnOutcome, code: str) -> None:
+    """Put a turn's failure in the log, and on the context receipt of its last call."""
+    log.warning("turn_failed", chat=outcome.chat_id, code=code)
+    if outcome.calls:
+        outcome.calls[-1]["failure"] = code
 
 
 def _begin_outcome(turn: Turn, answered: int, said: Sequence[Said]) -> TurnOutcome:
@@ -132,9 +165,7 @@ def _begin_outcome(turn: Turn, answered: int, said: Sequence[Said]) -> TurnOutco
 
 def _offer_retry(turn: Turn, said: Sequence[Said], unfinished: TurnOutcome, kept: Kept, code: str) -> TurnOutcome:
     """Return an outcome that offers Try again. Of the unfinished outcome, only the context receipts are kept."""
-    log.warning("turn_failed", chat=turn.id, code=code)
-    if unfinished.calls:
-        unfinished.calls[-1]["failure"] = code
+    note_failure(unfinished, code)
     answered = unfinished.answered
     outcome = replace(_begin_outcome(turn, answered, said), calls=unfinished.calls, unapplied=answered, failure=code)
     outcome.show_buttons(Message(text=FAILURES[code]), [Choice("Try again", "say", kept)])

@@ -7,6 +7,8 @@ from sayso_runtime.commands.running import Addresses, Commands
 from sayso_runtime.drafts.closing import discard
 from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.drafts.plugin_caller import PluginCaller, TodosOnDemand
+from sayso_runtime.drafts.steps import offer_rest_of_dropped
+from sayso_runtime.going_on import go_on
 from sayso_runtime.media.reading import MediaReader
 from sayso_runtime.messages import FAILURES, MOST_TRIES, MessageReader
 from sayso_runtime.model.provider import BUILT_IN
@@ -57,6 +59,11 @@ class Router:
 
     def route(self, turn: Turn) -> TurnOutcome:
         """Hand the turn to the code for its first input, and return the outcome. Raises LeaseLost."""
+        outcome = self._hand_on(turn)
+        offer_rest_of_dropped(outcome)
+        return outcome
+
+    def _hand_on(self, turn: Turn) -> TurnOutcome:
         if not turn.inputs:  # They waited for so long that retention deleted them.
             return TurnOutcome.of(turn, turn.revision)
         first = turn.inputs[0]
@@ -79,6 +86,8 @@ class Router:
                 return self._read_media(turn, first, media)
             case Tap(action="say" | "dismiss") as tap:
                 return self._use_or_dismiss_kept(turn, first, tap)
+            case Tap(action="go_on") as tap:
+                return go_on(self._db, self._messages, turn, first, tap)
             case Unsupported("unreadable"):
                 return _fail(turn, first, UNREADABLE_INPUT)
             case Unsupported(what):

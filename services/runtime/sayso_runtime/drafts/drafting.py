@@ -9,10 +9,12 @@ from sayso_runtime.drafts.closing import DISCARD, discard, withdraw
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
 from sayso_runtime.drafts.previews import find_unshowable, show_preview
 from sayso_runtime.drafts.questions import ask_date_only, ask_for_field, explain
+from sayso_runtime.drafts.steps import NOTHING_LEFT, WILL_GO_ON, after, as_step, is_among, offer_rest, with_onward
 from sayso_runtime.turns.events import Answered, SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import AWAITING_RETRY, Draft, Turn
 from sayso_shared.chat.messages import Message
+from sayso_shared.chat.onward import Onward, Step
 from sayso_shared.chat.previews import complete
 from sayso_shared.chat.proposals import Asker, Version, propose
 from sayso_shared.chat.replies import Choice
@@ -28,7 +30,18 @@ NOT_ALLOWED = "You are not allowed to do that here. An admin can change this."
 class Drafting:
     """The starting and advancing of drafts in one turn. Input that does not fit its action raises InvalidInput."""
 
-    def __init__(self, turn: Turn, outcome: TurnOutcome, catalog: Catalog, caller: PluginCaller) -> None:
+    def __init__(
+        self,
+        turn: Turn,
+        outcome: TurnOutcome,
+        catalog: Catalog,
+        caller: PluginCaller,
+        onward: Onward | None = None,
+        taken: tuple[Step, ...] = (),
+    ) -> None:
+        """`onward` is given if the job has more to do after this turn's step. `taken` are its earlier steps."""
+        self._onward = onward
+        self._taken = taken
         self.turn = turn
         self.outcome = outcome
         self.catalog = catalog
@@ -55,8 +68,12 @@ class Drafting:
 
     def advance(self, draft: Draft, contract: Contract, lead: str = "") -> None:
         """Ask the draft's next question or show its preview, after the words in `lead`."""
+        draft = with_onward(draft, self._onward, self.outcome)
         prepared = self.caller.prepare(contract, draft.fields)
         if isinstance(prepared, Prepared):
+            if self._taken and is_among(as_step(draft.plugin, draft.action, prepared.content), self._taken):
+                self.outcome.show_and_remember(NOTHING_LEFT)
+                return
             prepared = find_unshowable(prepared.content) or prepared
         if isinstance(prepared, Refusal):
             self._refuse(draft, prepared, lead)
@@ -89,6 +106,9 @@ class Drafting:
         proposal = propose(contract, draft.fields, target, self._asker, vars(preview), self.turn.now, version, singles)
         if contract.is_outside or lapses_at:
             proposal = replace(proposal, preview=preview if contract.is_outside else None, lapses_at=lapses_at)
+        if draft.onward:
+            proposal = replace(proposal, onward=after(draft.onward, as_step(draft.plugin, draft.action, draft.fields)))
+            lead = f"{lead} {WILL_GO_ON}".strip()
         self.outcome.replies.proposals.append(proposal)
         if lead:
             self.outcome.show(lead)
@@ -111,16 +131,25 @@ class Drafting:
             self.outcome.remember(SaysoSaid(why))
             if draft.revision:
                 discard(self.outcome, draft)
+            else:
+                offer_rest(self.outcome, draft.onward, as_step(draft.plugin, draft.action, draft.fields))
 
     def _read(self, contract: Contract, fields: dict[str, Any]) -> None:
+        step = as_step(contract.plugin.manifest.id, contract.action.name, fields)
+        if is_among(step, self._taken[-1:]):  # After any other step, the same read may have a new answer.
+            self.outcome.show_and_remember(NOTHING_LEFT)
+            return
         match self.caller.read(contract, fields):
             case Answer() as answer:
-                self.shortcuts.say(contract.plugin.manifest.id, answer)
+                go_on = after(self._onward, step, self.outcome.answered).button() if self._onward else None
+                self.shortcuts.say(contract.plugin.manifest.id, answer, go_on)
                 labels = [label for label, value in answer.lines if value]
                 self.outcome.remember(Answered(contract.action.name, labels))
             case Question(text=text) if contract.action.command:  # No draft waits for the person's next message.
                 self.outcome.show_and_remember(f"{text} Write it after /{contract.action.command}.")
             case Question(text=text) | Refusal(reason=text):
                 self.outcome.show_and_remember(text)
+                offer_rest(self.outcome, self._onward, step)
             case None:
                 self.outcome.show_and_remember("There is nothing to show.")
+                offer_rest(self.outcome, self._onward, step)

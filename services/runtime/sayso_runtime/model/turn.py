@@ -19,8 +19,10 @@ from sayso_runtime.drafts.forwards import find_forwards, with_forwards
 from sayso_runtime.drafts.habits import read_input
 from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.revising import find_revised, start_or_revise
+from sayso_runtime.drafts.steps import NOTHING_LEFT
 from sayso_runtime.drafts.unsetting import with_unset
 from sayso_runtime.model.context.building import ContextBuilder
+from sayso_runtime.model.context.onward import note_going_on, says_done
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt, with_discard
 from sayso_runtime.model.load_receipts import Checked, Load, Loads
 from sayso_runtime.model.mistakes import WRONG_PLUGIN, Mistaken
@@ -30,6 +32,7 @@ from sayso_runtime.turns.events import FixedReply, SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.intake import TOO_LATE
+from sayso_shared.chat.onward import Onward, Step
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Authority, Catalog, Contract, Offer, plugin_ids
 from sayso_shared.text import storable
@@ -65,6 +68,7 @@ class Invocation(BaseModel, strict=True, extra="forbid"):
     input: dict[str, Any]
     load_nonce: str
     revises: str | None = None
+    more: bool | Literal[""] | None = None
     unset: list[str] | Literal[""] | None = None
 
 
@@ -81,6 +85,12 @@ class ModelTurn:
     context: ContextBuilder
     loads: Loads
     todos: TodoReader
+    job: Onward | None = None
+    """The request that `more` would go on with. If it has steps already, this turn is one that goes on."""
+
+    @property
+    def _taken(self) -> tuple[Step, ...]:
+        return self.job.steps if self.job else ()
 
     def run(self) -> Paused | Overtaken | None:
         """Select, invoke and draft. Return what interrupted that, if anything did. Raises ModelError."""
@@ -93,6 +103,9 @@ class ModelTurn:
             return Paused("model")
         known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting, not d.is_open) for d in self.drafts]
         situation, withheld = Situation(self.said, known, plugin_ids(catalog)), registry.withheld_from(catalog)
+        if self._taken:
+            note = Said(note_going_on(self._taken), self.said[-1].day, time=self.said[-1].time)
+            situation = replace(situation, said=[*self.said, note])
 
         contracts = self._select_plugin(situation, catalog, withheld)
         if contracts is None:
@@ -184,7 +197,8 @@ class ModelTurn:
         catalog, last = self.hosting.registry.catalog(authority), self.said[-1]
         asked_at = datetime.datetime.combine(last.day, last.time, ZoneInfo(self.turn.timezone))
         caller = PluginCaller.of(self.hosting, self.turn, asked_at, catalog, self.todos)
-        drafting = Drafting(self.turn, self.outcome, catalog, caller)
+        onward = self.job if invocation.more else None
+        drafting = Drafting(self.turn, self.outcome, catalog, caller, onward, self._taken)
         # The interpreter has no habits: an empty value is one that it wants asked for.
         fields = (
             invocation.input if self.provider.name == BUILT_IN else read_input(drafting, contract, invocation.input)
@@ -226,6 +240,8 @@ class ModelTurn:
                 self.outcome.remember(response)
             case str(text) if situation.plugin and WRONG_PLUGIN in text:
                 raise Mistaken("wrong_plugin", situation.plugin)
+            case str(text) if self._taken and says_done(text):
+                self.outcome.show_and_remember(NOTHING_LEFT)
             case str(text):
                 quote_model(self.outcome, text, self.hosting.registry)
         return None

@@ -33,6 +33,11 @@ read_kept = TypeAdapter(Kept).validate_python
 def keep_until_resumed(switch: str, turn: Turn, kept: Kept) -> TurnOutcome:
     """Return an outcome whose button is pressed when the pause ends. Meanwhile, commands and other buttons work."""
     outcome = replace(TurnOutcome.of(turn, kept.unapplied_at), unapplied=kept.unapplied_at)
-    outcome.show_buttons(Message(text=PAUSED), [Choice("Try again", "say", kept)])
-    outcome.replies.presentations[0] = replace(outcome.replies.presentations[0], waits_for=switch)
+    offer_until_resumed(switch, outcome, Choice("Try again", "say", kept))
     return outcome
+
+
+def offer_until_resumed(switch: str, outcome: TurnOutcome, again: Choice) -> None:
+    """Tell of the pause, with a button that is pressed for the person when it ends."""
+    outcome.show_buttons(Message(text=PAUSED), [again])
+    outcome.replies.presentations[-1] = replace(outcome.replies.presentations[-1], waits_for=switch)

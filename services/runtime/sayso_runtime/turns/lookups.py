@@ -2,12 +2,12 @@
 
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, ScalarSelect, select
+from sqlalchemy import ColumnElement, ScalarSelect, exists, select
 
 from sayso_runtime.turns.turn import Draft, Turn, read_draft
 from sayso_shared.chat.proposals import Payload, read_payload
 from sayso_shared.db.database import Database
-from sayso_shared.db.tables import drafts, outbox, proposals
+from sayso_shared.db.tables import drafts, inputs, outbox, proposals
 
 
 def find_draft(db: Database, turn: Turn, id: UUID | ScalarSelect[UUID] | None) -> Draft | None:
@@ -20,6 +20,13 @@ def find_payload(db: Database, proposal_id: str) -> Payload | None:
     with db.begin() as connection:
         payload = connection.scalar(select(proposals.c.payload).where(proposals.c.id == UUID(proposal_id)))
     return read_payload(payload) if payload else None
+
+
+def has_written_since(db: Database, turn: Turn, revision: int) -> bool:
+    """Return whether any input after this revision is more than a tap, such as one that pages through a list."""
+    newer = exists().where(inputs.c.chat_id == turn.id, inputs.c.revision > revision, inputs.c.kind != "tap")
+    with db.begin() as connection:
+        return bool(connection.scalar(select(newer)))
 
 
 def find_replied_draft(db: Database, turn: Turn, external_id: str) -> Draft | None:

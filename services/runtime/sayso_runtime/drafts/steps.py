@@ -1,0 +1,51 @@
+"""Keeps the rest of a job with the draft of its present step, and offers it when that step ends without an attempt."""
+
+from dataclasses import replace
+from typing import Any
+
+from sayso.hashes import canonical, hash_text
+from sayso_runtime.turns.events import Canceled
+from sayso_runtime.turns.outcome import TurnOutcome
+from sayso_runtime.turns.turn import Draft
+from sayso_shared.chat.inputs import LONGEST_TEXT
+from sayso_shared.chat.onward import Fate, Onward, Step
+
+WILL_GO_ON = "One step at a time. Once you approve this one, I will go on with the rest of your message."
+NOTHING_LEFT = "I found nothing more to do in your message."
+
+
+def as_step(plugin: str, action: str, fields: dict[str, Any], fate: Fate = "done") -> Step:
+    return Step(f"{plugin}.{action}", hash_text(canonical(fields).casefold()), fate)
+
+
+def after(onward: Onward, step: Step, since: int | None = None) -> Onward:
+    """Return the job as it will stand after this step."""
+    return replace(onward, steps=(*onward.steps, step), since=since)
+
+
+def is_among(step: Step, taken: tuple[Step, ...]) -> bool:
+    """Return whether the step repeats one of these, whatever became of that."""
+    return any(replace(step, fate=each.fate) == each for each in taken)
+
+
+def with_onward(draft: Draft, asked: Onward | None, outcome: TurnOutcome) -> Draft:
+    """Return the draft with the rest of its job. An answer or a correction may add to that, and takes nothing away."""
+    kept = draft.onward if draft.onward and draft.onward.conversation_id == outcome.conversation_id else None
+    if kept and asked and sum(len(body.text) for body, _ in kept.messages) <= LONGEST_TEXT:
+        kept = replace(kept, messages=[*kept.messages, *asked.messages])
+    return replace(draft, onward=kept or asked)
+
+
+def offer_rest(outcome: TurnOutcome, onward: Onward | None, step: Step, draft: Draft | None = None) -> None:
+    """Say that the job has stopped at this step, with a button that goes on without it."""
+    if onward:
+        rest = after(onward, replace(step, fate="left out"), outcome.answered)
+        outcome.show_buttons(rest.left_undone(), [rest.button("Go on without it")], draft.id if draft else None)
+
+
+def offer_rest_of_dropped(outcome: TurnOutcome) -> None:
+    """Offer the rest of each job whose draft this outcome cancels or discards."""
+    canceled = {event.draft_id for event in outcome.events if isinstance(event.body, Canceled)}
+    for draft in outcome.drafts:
+        if draft.onward and (draft.state == "abandoned" or draft.id in canceled):
+            offer_rest(outcome, draft.onward, as_step(draft.plugin, draft.action, draft.fields), draft)

@@ -1,0 +1,60 @@
+"""Takes the turn that goes on with a job, after an approved step has its result or the person taps Go on."""
+
+from dataclasses import replace
+
+from sayso_runtime.drafts.closing import discard
+from sayso_runtime.messages import FAILURES, MessageReader, note_failure
+from sayso_runtime.model.turn import Overtaken, Paused
+from sayso_runtime.turns.daily_limit import LIMIT_MET, word_reset
+from sayso_runtime.turns.kept import offer_until_resumed
+from sayso_runtime.turns.lookups import find_draft, has_written_since
+from sayso_runtime.turns.outcome import TurnOutcome
+from sayso_runtime.turns.turn import Input, Turn
+from sayso_shared.chat.inputs import Tap
+from sayso_shared.chat.onward import NOT_GONE_ON, Onward, read_onward
+from sayso_shared.db.database import Database
+
+WRITTEN_SINCE = "You have written since, so tell me if you still want it."
+
+
+def go_on(db: Database, reader: MessageReader, turn: Turn, input: Input, tap: Tap) -> TurnOutcome:
+    """Return the outcome of the job's next step. It corrects nothing, so even its failure holds back no preview."""
+    outcome, onward = TurnOutcome.of(turn, input.revision), read_onward(tap.value)
+    if onward is None or not reader.has_model:
+        outcome.show(onward.left_undone() if onward else NOT_GONE_ON)
+    elif _is_canceled(db, turn, input, onward):
+        outcome.show(replace(onward.left_undone(), note=WRITTEN_SINCE))
+    else:
+        outcome = _take_next_step(reader, turn, input, onward)
+        if outcome.answered < input.revision:  # It was overtaken, so the next turn will find it canceled.
+            return outcome
+        if tap.draft_id and (draft := find_draft(db, turn, tap.draft_id)) and draft.is_open:
+            discard(outcome, replace(draft, onward=None))  # The job has gone on without it.
+    outcome.replies.edit(tap.message_id, None)
+    return outcome
+
+
+def _is_canceled(db: Database, turn: Turn, input: Input, onward: Onward) -> bool:
+    is_elsewhere = turn.conversation_id != onward.conversation_id
+    return is_elsewhere or has_written_since(db, turn, onward.since or input.revision)
+
+
+def _take_next_step(reader: MessageReader, turn: Turn, input: Input, onward: Onward) -> TurnOutcome:
+    outcome = TurnOutcome.of(turn, input.revision)
+    again = replace(onward, since=input.revision).button("Try again")
+    if reader.is_at_limit(turn):
+        outcome.show_buttons(replace(onward.left_undone(), text=LIMIT_MET.format(when=word_reset(turn))), [again])
+        return outcome
+    tried = replace(TurnOutcome.of(turn, input.revision), from_model=True, calls=outcome.calls)
+    match reader.go_on(turn, tried, onward):
+        case Overtaken():
+            outcome.answered = turn.answered
+        case Paused(switch):
+            offer_until_resumed(switch, outcome, again)
+        case str(code):
+            note_failure(outcome, code)
+            outcome.failure = code
+            outcome.show_buttons(replace(onward.left_undone(), text=FAILURES[code], note=NOT_GONE_ON), [again])
+        case None:
+            return tried
+    return outcome
