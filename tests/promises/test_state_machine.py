@@ -60,7 +60,7 @@ SELECT ARRAY(SELECT description FROM tasks WHERE assignee_id = :person),
             - (attempts.state = 'succeeded')::int * coalesce(json_array_length(payload::json #> '{content,items}'), 1)
         FROM attempts JOIN proposals ON proposals.id = proposal_id WHERE person_id = :person
     ),
-    ARRAY(SELECT draft_id FROM proposals WHERE chat_id = :chat AND state = 'presented')
+    ARRAY(SELECT draft_id FROM proposals WHERE chat_id = :chat AND state = 'presented' AND draft_id IS NOT NULL)
 """
 
 
