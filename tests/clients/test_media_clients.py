@@ -12,6 +12,7 @@ from structlog.testing import capture_logs
 from sayso_runtime.media.service import MediaService, Unreadable
 from sayso_runtime.media.vision import Vision
 from sayso_runtime.media.voice import Voice
+from sayso_runtime.model.provider import Usage
 from sayso_shared.settings.groups import MediaSettings
 from tests.fakes import FakeMedia
 from tests.fakes.media import heard, photo, seen
@@ -27,7 +28,8 @@ def media():
 def read(media, reader, data, reply, **settings):
     urls = {"voice_url": media.url, "vision_url": media.url, "model_allowed_hosts": "127.0.0.1"}
     media.reply = reply
-    return reader(MediaSettings(_env_file=None, **urls, **settings), SecretStr(media.key)).read(data)
+    client = reader(MediaSettings(_env_file=None, **urls, **settings), SecretStr(media.key))
+    return client.read(data, Usage()) if reader is Vision else client.read(data)
 
 
 def box(name, content):
@@ -89,5 +91,5 @@ def test_zais_models_think_as_little_as_they_can(monkeypatch, model, thinking, e
     sent = {}
     monkeypatch.setattr(MediaService, "post", lambda _self, _path, json: sent.update(json))
     with pytest.raises(Unreadable):
-        Vision(MediaSettings(_env_file=None, vision_model=model), SecretStr("key")).read(photo())
+        Vision(MediaSettings(_env_file=None, vision_model=model), SecretStr("key")).read(photo(), Usage())
     assert (sent["model"], sent["thinking"], sent.get("reasoning_effort")) == (model, {"type": thinking}, effort)

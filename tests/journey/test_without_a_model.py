@@ -28,6 +28,14 @@ def test_numbers_and_conjunctions_in_a_description_are_just_words(keyless_sayso,
     assert approve(chat) == (todo, "2031-05-20")
 
 
+def test_the_interpreter_uses_no_tokens_and_is_never_limited(keyless_sayso):
+    chat = keyless_sayso.person()
+    keyless_sayso.sql("INSERT INTO token_use VALUES ((now() AT TIME ZONE 'UTC')::date, %s, 1e9, 0)", chat.person_id)
+    chat.propose()
+    used = keyless_sayso.sql("SELECT input_tokens, output_tokens FROM token_use WHERE person_id = %s", chat.person_id)
+    assert used == [(10**9, 0)]
+
+
 def test_a_date_button_thanks_and_a_typed_yes(person):
     person.tap(person.say("remind me to water the plants"), "Tomorrow")
     preview = person.settle()

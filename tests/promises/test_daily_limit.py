@@ -8,8 +8,12 @@ import pytest
 from sayso_runtime.turns.daily_limit import word_reset
 from sayso_shared.settings.groups import CoreSettings
 from tests.fakes import Gate
+from tests.fakes.media import photo, seen
 from tests.fakes.model_scripts import fails, held, reply, says, text
+from tests.fakes.server import answer
 from tests.journey.test_drafting import TURN
+from tests.journey.test_media import show
+from tests.kit.web import WebChat
 
 LIMIT = CoreSettings.model_fields["user_tokens_per_day"].default
 LIMIT_MET = "You have reached your daily limit"
@@ -51,6 +55,33 @@ def test_tokens_that_the_provider_does_not_report_are_estimated(chat):
     chat.say(f"{chat.name} is not counted", lambda _: reply(text("Hello there."), usage=None))
     [(call,)] = [row.calls for row in chat.rows("context_receipts")]
     assert used(chat) == (call["estimate"], 4)
+
+
+def test_a_photo_counts_as_reported_even_if_it_is_of_no_use_and_is_estimated_otherwise(chat):
+    cut_short = {"choices": [{"finish_reason": "length"}], "usage": {"prompt_tokens": 900, "completion_tokens": 2048}}
+    assert "more than I can read" in show(chat, answer(200, cut_short)).text
+    assert used(chat) == (900, 2048)
+    show(chat, seen("Buy milk."), photo(1500, 1000))
+    assert used(chat) == (900 + 2032, 2048 + 3)
+
+
+def test_at_the_limit_a_photo_is_kept_and_not_sent(sayso, chat):
+    use_up(chat)
+    sent = len(sayso.media.files)
+    notice = show(chat, seen("Buy milk."))
+    assert (notice.text.startswith(LIMIT_MET), len(sayso.media.files)) == (True, sent)
+    use_up(chat, leaving=1)
+    chat.tap(notice, "Try again")
+    assert chat.last.literals == ["Buy milk."]
+
+
+def test_what_was_used_in_telegram_counts_on_the_web_where_the_list_still_works(sayso, chat):
+    use_up(chat)
+    web = WebChat(sayso, chat.person_id).sign_in()
+    assert LIMIT_MET in web.say("Remind me to call Jane on 2031-05-20").text
+    web.http.post("/todos/add", data={"id": "1", "description": "Milk"})
+    web.settle()
+    assert chat.todos() == [("Milk", None)]
 
 
 def test_at_the_limit_a_message_is_kept_until_the_next_day_and_no_call_is_made(chat):

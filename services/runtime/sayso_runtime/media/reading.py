@@ -3,6 +3,7 @@
 from sayso_runtime.media.service import Unreadable
 from sayso_runtime.media.vision import Vision
 from sayso_runtime.media.voice import Voice
+from sayso_runtime.model.provider import Usage
 from sayso_runtime.turns.kept import Kept
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Input, Turn
@@ -41,8 +42,9 @@ class MediaReader:
         outcome = TurnOutcome.of(turn, input.revision)
         # It may be a correction, so older previews are held back until its text is used.
         outcome.unapplied = input.revision
+        usage = Usage()
         try:
-            text = storable(self._read(media))
+            text = storable(self._read(media, usage))
         except Unreadable as error:
             if caption := media.without_file:  # It waits for a tap, since the person may rather send the file again.
                 kept = Kept([Input(input.revision, caption, input.sent_at)], input.revision, turn.unapplied)
@@ -52,6 +54,8 @@ class MediaReader:
                 outcome.show(error.advice)
             outcome.failure = f"{media.what}_unreadable"
             return outcome
+        finally:
+            outcome.input_tokens, outcome.output_tokens = usage.input_tokens, usage.output_tokens
         # What somebody else said, or what a caption is about, is data.
         if media.forwarded:
             text = f"{text}\n\n{media.caption}".strip()
@@ -69,7 +73,7 @@ class MediaReader:
         outcome.show_buttons(message, [Choice("Use this text", "say", kept), Choice("Discard", "dismiss", kept)])
         return outcome
 
-    def _read(self, media: Media) -> str:
+    def _read(self, media: Media, usage: Usage) -> str:
         reader = self._readers.get(media.what)
         if reader is None or self._telegram is None:
             raise Unreadable(OFF[media.what])
@@ -79,7 +83,9 @@ class MediaReader:
             log.warning("media_download_failed", cause=error.kind)
             failed = f"I could not fetch that {reader.noun}. Please send it again."
             raise Unreadable(reader.too_large if error.kind == "too_large" else failed) from None
-        if len(text := reader.read(data)) > LONGEST_TEXT:
+        # A voice note is billed by the second, and has no tokens.
+        text = reader.read(data, usage) if isinstance(reader, Vision) else reader.read(data)
+        if len(text) > LONGEST_TEXT:
             raise Unreadable(
                 f"That {reader.noun} holds more than {LONGEST_TEXT:,} characters. Please send less at once."
             )

@@ -3,14 +3,15 @@
 import json
 
 from sayso_runtime.model.context.building import estimate_tokens
-from sayso_runtime.model.provider import BUILT_IN, Discard, ModelError, ModelRequest, Provider, ToolCall
+from sayso_runtime.model.provider import BUILT_IN, ModelError, ModelRequest, Provider, ToolCall
 from sayso_runtime.turns.events import FixedReply
+from sayso_shared.text import storable
 
 # After these failures the model has probably read the request. A refusal or an outage is not paid for.
 PAID_FAILURES = ("model_timeout", "model_invalid_output")
 
 
-def ask_and_count(provider: Provider, request: ModelRequest, estimate: int) -> ToolCall | Discard | FixedReply | str:
+def ask_and_count(provider: Provider, request: ModelRequest, estimate: int) -> ToolCall | FixedReply | str:
     """Make one call, and leave its cost in `request.usage`. `estimate` is the request's size. Raises ModelError."""
     if provider.name == BUILT_IN:
         return provider.ask(request)
@@ -23,6 +24,6 @@ def ask_and_count(provider: Provider, request: ModelRequest, estimate: int) -> T
         raise
     usage.input_tokens = usage.input_tokens or estimate
     if not usage.output_tokens:
-        written = json.dumps(response.arguments) if isinstance(response, ToolCall) else str(response)
+        written = json.dumps(response.arguments) if isinstance(response, ToolCall) else storable(str(response))
         usage.output_tokens = estimate_tokens(written)
     return response
