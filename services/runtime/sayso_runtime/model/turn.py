@@ -24,6 +24,7 @@ from sayso_runtime.drafts.unsetting import with_unset
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.onward import note_going_on, says_done
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt, with_discard
+from sayso_runtime.model.counting import ask_and_count
 from sayso_runtime.model.load_receipts import Checked, Load, Loads
 from sayso_runtime.model.mistakes import WRONG_PLUGIN, Mistaken
 from sayso_runtime.model.provider import BUILT_IN, ModelError, OpenDraft, Provider, Said, Situation, ToolCall
@@ -223,7 +224,7 @@ class ModelTurn:
         self.outcome.calls.append(context_receipt)
         started = time.monotonic()
         try:
-            response = self.provider.ask(request)
+            response = ask_and_count(self.provider, request, context_receipt["estimate"])
         except Mistaken as error:
             raise Mistaken(error.mistake, situation.plugin or "") from None
         finally:
