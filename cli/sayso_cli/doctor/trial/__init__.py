@@ -1,0 +1,1 @@
+"""`sayso doctor --model`: everyday conversations, played against the real workers and scored by their outcome."""
