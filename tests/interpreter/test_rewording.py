@@ -10,7 +10,6 @@ from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.provider import Interpreter
 from sayso_runtime.model.context import building
 from sayso_runtime.model.provider import Said
-from sayso_runtime.model.trial import ANYONE, LoadsInMemory, NoTodos
 from sayso_runtime.model.turn import ModelTurn
 from sayso_runtime.turns.events import FixedReply, PersonSaid
 from sayso_runtime.turns.outcome import TurnOutcome
@@ -19,6 +18,7 @@ from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Registry
 from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW, meanings
+from tests.kit.in_memory import ANYONE, LoadsInMemory, NoTodos
 
 NOW = datetime.datetime.combine(TODAY, datetime.time(10), datetime.UTC)
 HOSTING = Hosting(Registry([plugin for plugin in BUILT_IN if plugin.manifest.id != "lists"]), None, None)

@@ -10,7 +10,6 @@ from sayso_plugins import BUILT_IN
 from sayso_runtime.commands.listing import read_list_words
 from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.drafts.plugin_caller import PluginCaller
-from sayso_runtime.model.trial import ANYONE, NoTodos
 from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Turn
@@ -18,6 +17,7 @@ from sayso_shared.chat.menu import examples_of
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Registry
+from tests.kit.in_memory import ANYONE, NoTodos
 
 NOW = datetime.datetime(2031, 5, 14, tzinfo=datetime.UTC)
 TURN = Turn(0, 1, 1, NOW, False, 1, 0, 0, new_id(), None, None, 0, "UTC", ANYONE, None, [], [], [])

@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.fakes.model_scripts import fails, propose
 from tests.kit.web import WebChat
 
 
@@ -145,17 +144,6 @@ def test_voice_and_photos_that_are_off_get_a_plain_reply(keyless_sayso):
     assert chat.say(voice={"file_id": "x"}).text == "Voice notes are not set up here. Please type it."
     assert "not set up" in chat.say(photo=[{"file_id": "x", "width": 1, "height": 1}]).text
     assert not chat.telegram.calls_to("getFile")
-
-
-def test_the_doctor_reports_what_a_provider_understood(keyless_sayso, sayso):
-    assert "13 of 13 understood" in keyless_sayso.cli("doctor", "--model")
-    sayso.model.on("renew my passport tomorrow", propose(description="Renew my passport", date="2031-05-16"))
-    sayso.model.on("screws in two weeks", fails(429))
-    report = sayso.command("doctor", "--model")
-    assert report.returncode == 1
-    assert "WRONG I need to renew my passport tomorrow\n      preview: Renew my passport · 2031-05-16" in report.stdout
-    assert "failed: model_rate_limited" in report.stdout
-    assert sayso.sql("SELECT 1 FROM drafts WHERE fields::text LIKE '%Renew my passport%'") == []
 
 
 def test_a_reply_to_a_question_is_not_taken_for_one_to_an_old_ring(keyless_sayso):

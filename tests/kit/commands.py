@@ -38,7 +38,7 @@ class ForkServer:
             return json.loads(self._process.stdout.readline())
 
 
-# `up` and `run` patch for gevent before they import, and Flower and the other commands never do.
+# `up`, `run` and `doctor --model` patch for gevent before they import, and Flower and the other commands never do.
 _FOR_SERVICES, _FOR_COMMANDS = ForkServer("services"), ForkServer("commands")
 
 
@@ -47,7 +47,8 @@ class Command:
 
     def __init__(self, arguments, env, stdout, stderr=None, stdin=os.devnull):
         self.args, self.returncode = [SAYSO, *map(str, arguments)], None
-        self._server = _FOR_SERVICES if arguments[0] in ("up", "run") and "flower" not in arguments else _FOR_COMMANDS
+        patches = (arguments[0] in ("up", "run") and "flower" not in arguments) or "--model" in arguments
+        self._server = _FOR_SERVICES if patches else _FOR_COMMANDS
         self.pid = self._server.ask("start", self.args, env, Path.cwd(), [stdin, stdout, stderr or stdout])
 
     def poll(self):

@@ -1,5 +1,7 @@
 """`sayso doctor`, which checks an installation, or tries its model."""
 
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,22 +11,32 @@ app = typer.Typer()
 
 @app.command()
 def doctor(
-    model: Annotated[bool, typer.Option("--model", help="Instead, try a dozen typical requests on the model.")] = False,
+    model: Annotated[bool, typer.Option("--model", help="Instead, score the model on everyday conversations.")] = False,
+    conversations: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --model, play the conversations in this file.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="With --model, print JSON, with each transcript.")] = False,
     delete_webhook: Annotated[
         bool, typer.Option("--delete-webhook", help="First remove the bot's webhook, so that it can poll.")
     ] = False,
 ) -> None:
     """Check every setting and connection, and say each fix."""
+    if model:
+        from sayso_cli.launcher.patching import patch_for_imports
+
+        patch_for_imports()  # The trial runs the workers in this process.
+    elif conversations or as_json:
+        raise typer.BadParameter("--conversations and --json go with --model")
     from sayso_cli.doctor.findings import fault
     from sayso_cli.settings.checks import check_settings, misspelt_settings
     from sayso_shared.logs import configure_logs
 
     # First, since a misspelt name can be the cause of a refusal.
     for sentence in (misspelt := list(misspelt_settings())):
-        print(fault("Settings", sentence), flush=True)
+        print(fault("Settings", sentence), file=sys.stderr if as_json else sys.stdout, flush=True)
     check_settings()
     configure_logs("doctor", "error")
-    is_well = _try_model() if model else _check_all(delete_webhook)
+    is_well = _try_model(conversations, as_json) if model else _check_all(delete_webhook)
     raise typer.Exit(0 if is_well and not misspelt else 1)
 
 
@@ -59,18 +71,9 @@ def _check_all(delete_webhook: bool) -> bool:
     return not any(finding.is_fault for finding in printed)
 
 
-def _try_model() -> bool:
-    """Print what the model makes of typical requests, and return whether all were right. Nothing is stored or run."""
-    from sayso_runtime.model.trial import NOW, try_provider
-    from sayso_runtime.providers import load_provider
-    from sayso_shared.plugin_host.registry import load_registry
-    from sayso_shared.settings.groups import CoreSettings, ModelSettings, load
+def _try_model(conversations: Path | None, as_json: bool) -> bool:
+    """Print how the model does in everyday conversations, and return whether none went wrong."""
+    from sayso_cli.doctor.trial.running import run_trial
+    from sayso_shared.settings.groups import MediaSettings, load
 
-    provider, verdicts = load_provider(load(ModelSettings)), []
-    print(f"Trying {provider.model} ({provider.name}), as if today were {NOW:%A %Y-%m-%d}.\n")
-    for result in try_provider(load_registry(load(CoreSettings)), provider):
-        verdicts.append(result.is_right)
-        understood = "".join(filter(str.isprintable, result.understood))  # A model's words must not steer the terminal.
-        print(f"{'ok   ' if result.is_right else 'WRONG'} {result.said}\n      {understood} ({result.seconds:.1f} s)")
-    print(f"\n{sum(verdicts)} of {len(verdicts)} understood.")
-    return all(verdicts)
+    return run_trial(load(MediaSettings), conversations, as_json=as_json)

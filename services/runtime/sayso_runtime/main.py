@@ -10,7 +10,7 @@ from sayso_runtime import retention
 from sayso_runtime.commands.running import Addresses
 from sayso_runtime.media.reading import MediaReader
 from sayso_runtime.model.provider import BUILT_IN
-from sayso_runtime.providers import choose_provider
+from sayso_runtime.providers import ChosenProvider, choose_provider
 from sayso_runtime.routing import Router
 from sayso_runtime.timers import rewinding, ticking
 from sayso_runtime.turns.lease import LeaseLost
@@ -40,9 +40,10 @@ class Runtime(Worker[Turn]):
     table = "chats"
     job_name = "turn"
 
-    def __init__(self, boot: Bootstrap, settings: MediaSettings, telegram: Telegram | None) -> None:
+    def __init__(
+        self, boot: Bootstrap, settings: MediaSettings, chosen: ChosenProvider, telegram: Telegram | None
+    ) -> None:
         super().__init__(boot.db, boot.doorbells)
-        chosen = choose_provider(settings)
         if chosen.provider.name == BUILT_IN:
             self.known_as.append("interpreter")
         self.lease_seconds = max(LEASE_SECONDS, 2 * settings.model_timeout + 20)
@@ -118,7 +119,10 @@ def main() -> None:
     retention_db = Database(boot.database_url, "retention")
     delete_old = partial(retention.run_forever, retention_db, boot.settings.home)
     keep_running("retention", delete_old, pause=retention.EVERY_SECONDS)
-    runtime = Runtime(boot, load(MediaSettings), Telegram(telegram) if telegram.telegram_token else None)
+    settings = load(MediaSettings)
+    runtime = Runtime(
+        boot, settings, choose_provider(settings), Telegram(telegram) if telegram.telegram_token else None
+    )
     keep_running("timers", partial(ticking.run_forever, boot.db, runtime.hosting, boot.doorbells))
     keep_running("rewinding", partial(rewinding.run_forever, boot.db))
     runtime.run()

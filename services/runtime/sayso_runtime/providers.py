@@ -22,22 +22,17 @@ class ChosenProvider:
     """A function that prepares the provider, and the drafts that it may see, for one turn. A model needs none."""
 
 
-def choose_provider(settings: ModelSettings) -> ChosenProvider:
+def choose_provider(settings: ModelSettings, *, needs_encoder: bool = False) -> ChosenProvider:
+    """Return the provider. With `needs_encoder`, the interpreter waits for its encoder, or a PlainError is raised."""
     if settings.has_model:
         return ChosenProvider(ModelClient(settings))
     # The interpreter's rules take time and memory to load, which an installation with a model should not pay.
     from sayso_runtime.interpreter.briefing import brief_interpreter
+    from sayso_runtime.interpreter.encoder_files import find_files
     from sayso_runtime.interpreter.loading import Loading
     from sayso_runtime.interpreter.provider import Interpreter
 
-    return ChosenProvider(Interpreter(None), partial(brief_interpreter, Loading(settings.encoder_folder)))
-
-
-def load_provider(settings: ModelSettings) -> Provider:
-    """Return the provider for a command, which waits for the encoder where a worker would go on without it."""
-    if settings.has_model:
-        return ModelClient(settings)
-    from sayso_runtime.interpreter.loading import load_meanings
-    from sayso_runtime.interpreter.provider import Interpreter
-
-    return Interpreter(load_meanings(settings.encoder_folder))
+    loading = Loading(find_files(settings.encoder_folder) if needs_encoder else settings.encoder_folder)
+    if needs_encoder:
+        loading.wait(seconds=None)
+    return ChosenProvider(Interpreter(None), partial(brief_interpreter, loading))

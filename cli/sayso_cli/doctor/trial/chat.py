@@ -75,7 +75,9 @@ class Chat:
         )
         choices = {row.id: row.choices for row in self._read(active)}
         return [
-            LiveButton(button.label, button.data, choices[press.presentation_id][press.choice]["action"], button.primary)
+            LiveButton(
+                button.label, button.data, choices[press.presentation_id][press.choice]["action"], button.primary
+            )
             for seen in reversed(self.seen())
             for button in seen.message.buttons
             if (press := read_button_data(button.data)) and press.presentation_id in choices

@@ -10,14 +10,14 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from gevent.pool import Pool
 
-from sayso_cli.doctor.services import check_model
+from sayso_cli.doctor.model_server import check_model
 from sayso_cli.doctor.trial.chat import Chat
 from sayso_cli.doctor.trial.playing import Played, Player
 from sayso_cli.doctor.trial.sandbox import Sandbox, open_sandboxes
 from sayso_cli.doctor.trial.scripts import BUILT_IN_FILE, Script, read_scripts
 from sayso_cli.printing import print_json
 from sayso_runtime.model.provider import BUILT_IN, Provider
-from sayso_runtime.providers import load_provider
+from sayso_runtime.providers import choose_provider
 from sayso_shared.errors import PlainError
 from sayso_shared.people.zones import REGIONS, find_zone
 from sayso_shared.settings.groups import MediaSettings
@@ -33,7 +33,7 @@ def run_trial(settings: MediaSettings, path: Path | None, *, as_json: bool) -> b
     """Print how each conversation in the file went, and return whether none went wrong. Raises PlainError."""
     timezone = find_morning_zone(datetime.datetime.now(datetime.UTC))
     scripts = read_scripts(path or BUILT_IN_FILE, datetime.datetime.now(ZoneInfo(timezone)).date())
-    chosen, progress = load_provider(settings), sys.stderr if as_json else sys.stdout
+    chosen, progress = choose_provider(settings, needs_encoder=True), sys.stderr if as_json else sys.stdout
     print(_announce(chosen.provider, scripts), file=progress, flush=True)
     if (finding := check_model(settings)).is_fault:
         raise PlainError(f"The trial has not begun, because of the model. {finding.text}")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from sayso.text import shorten
 from sayso.todos import Todo
 from sayso_cli.doctor.trial.chat import Seen
-from sayso_cli.doctor.trial.scripts import NOTHING, Fact, Script, Step, Wanted
+from sayso_cli.doctor.trial.scripts import ANYTHING, NOTHING, Fact, Script, Step, Wanted
 
 Facts = dict[Fact, str]
 
@@ -50,8 +50,8 @@ def find_faults_stored(script: Script, before: Mapping[int, Todo], after: Mappin
     ]
     missing, surplus = _pair_off(script.added, new)
     if missing or surplus:
-        lacks = "; ".join(", ".join(filter(None, map(_spell, wanted.values()))) for wanted in missing)
-        has = "; ".join(", ".join(filter(None, facts.values())) for facts in surplus)
+        lacks = "; ".join(_list({fact: _spell(each) for fact, each in wanted.items()}) for wanted in missing)
+        has = "; ".join(map(_list, surplus))
         yield f"added {has or 'nothing'} instead of {lacks}" if lacks else f"added {has}, which nobody asked for"
 
 
@@ -75,11 +75,16 @@ def _facts(todo: Todo) -> Facts:
         "repeat": todo.repeat or "",
         "list": todo.list or "",
         "note": todo.note or "",
-        "important": "important" if todo.important else "",
-        "done": "done" if todo.done else "",
+        "important": "yes" if todo.important else "",
+        "done": "yes" if todo.done else "",
     }
+
+
+def _list(facts: Facts) -> str:
+    named = (value if fact == "description" else f"{fact} {value}" for fact, value in facts.items() if value)
+    return f"({', '.join(shorten(' '.join(each.split()), LONGEST_QUOTE) for each in named)})"
 
 
 def _spell(pattern: re.Pattern[str]) -> str:
     """Return a pattern as a report names it."""
-    return {NOTHING: "", ".": "set"}.get(pattern.pattern, pattern.pattern)
+    return {NOTHING: "", ANYTHING: "yes"}.get(pattern.pattern, pattern.pattern)

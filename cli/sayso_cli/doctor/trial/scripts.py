@@ -14,14 +14,14 @@ from sayso_shared.errors import PlainError
 
 BUILT_IN_FILE = Path(__file__).with_name("conversations.toml")
 DAY = re.compile(r"\{(date|weekday|day)([+-][0-9]{1,3})\}")
-NOTHING = "^$"
+ANYTHING, NOTHING = ".", "^$"
 SPELLINGS = {"date": "{0:%Y-%m-%d}", "weekday": "{0:%A}", "day": "{0.day} {0:%B}"}
 
 
 def _compile(written: object) -> re.Pattern[str]:
     """Return the pattern for a value in the file. True stands for anything, and false or "" for nothing."""
     try:
-        return re.compile("." if written is True else str(written or NOTHING), re.IGNORECASE | re.DOTALL)
+        return re.compile(ANYTHING if written is True else str(written or NOTHING), re.IGNORECASE | re.DOTALL)
     except re.error as error:
         raise ValueError(f"that is no regular expression ({error})") from None
 

@@ -29,9 +29,9 @@ class Loading:
         self._was_tried = Event()
         gevent.spawn(run_until_done, "encoder", self._load, LONGEST_PAUSE_SECONDS)
 
-    def wait(self) -> "Meanings[Meaning] | None":
-        """Return what has been loaded, or None. Only the first try is waited for, and only briefly."""
-        self._was_tried.wait(WAIT_SECONDS)
+    def wait(self, seconds: float | None = WAIT_SECONDS) -> "Meanings[Meaning] | None":
+        """Return what has been loaded, or None. Only the first try is waited for, and only for so long."""
+        self._was_tried.wait(seconds)
         return self._meanings
 
     def _load(self) -> None:
