@@ -89,6 +89,7 @@ class Store:
         )
         self.sql("UPDATE people SET active = false, revoked = '{todo:create:self}' WHERE id = %s", zoe)
         self.sql("UPDATE digests SET time = CASE WHEN person_id = %s THEN time '07:30' END", ada)
+        self.sql("INSERT INTO token_use VALUES ('2031-05-20', %s, 1200, 160)", ada)
         self.sql("UPDATE task_numbers SET last = 5 WHERE person_id = %s", ada)
         self.sql(
             "INSERT INTO events (chat_id, conversation_id, body)"
