@@ -32,7 +32,7 @@ def call(tool, situation, saved=(), lists=(), rung=None, loaded=True):
     reader = SimpleNamespace(
         search=lambda **_: (todos, len(todos)), lists=lambda: [TodoList(name, name, 1) for name in lists]
     )
-    interpreter = Interpreter(meanings() if loaded else None, reader, rung)
+    interpreter = Interpreter(meanings() if loaded else None, reader, [rung] if rung else [])
     return interpreter.ask(ModelRequest("", [], {"name": tool}, 0, situation))
 
 

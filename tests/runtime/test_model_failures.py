@@ -2,7 +2,7 @@
 
 import pytest
 
-from sayso_runtime.messages import FAILURES
+from sayso_runtime.messages import FAILURES, WRONG_TOOL
 from sayso_runtime.model.quoting import ONLY_A_CLAIM, ONLY_CHAT
 from tests.fakes.model_scripts import THINKING, by_call, drips, fails, propose, reply, says, sequence, text, tool_use
 
@@ -62,7 +62,7 @@ def test_numbers_in_what_the_model_proposes_are_taken_for_neither_dates_nor_time
         TODO.but(load_nonce="0123456789abcdef"),
         TODO.but(load_nonce="\0\ud800"),
         TODO.but(load_nonce=None),
-        TODO.but(plugin="agenda"),
+        TODO.but(plugin="unknown"),
         TODO.but(action="propose_delete_all"),
         TODO.but(revises="d99"),
         TODO.but(approved=True),
@@ -91,6 +91,41 @@ def test_try_again_answers_the_kept_message_once(chat):
     assert chat.current(failure).buttons == {}
     chat.tap(failure, "Try again")
     assert len(chat.messages) == 2
+
+
+LOAD = tool_use("skill_load", {"plugin": "reminder"})
+
+
+@pytest.mark.parametrize(
+    ("script", "advice"),
+    [
+        (lambda _: reply(LOAD, LOAD), "Make one call. Several todos go in one call of lists"),
+        (propose(plugin="canary"), "a plugin that is not offered"),
+        (TODO.but(action="canary"), "todo has no such action"),
+        (propose(description=["canary"]), "todo refused your input"),
+        (TODO.but(plugin="reminder"), "todo was the wrong plugin"),
+        (by_call(load=TODO, invoke=says("WRONG_PLUGIN")), "todo was the wrong plugin"),
+        (by_call(load=TODO, invoke=lambda _: reply(LOAD)), "todo was the wrong plugin"),
+    ],
+)
+def test_try_again_tells_the_model_its_mistake_in_none_of_its_own_words(chat, script, advice):
+    def learning(request):
+        return (TODO if advice in request.text else script)(request)
+
+    failure = chat.say(f"call Jane {chat.name}", learning)
+    assert failure.text == (WRONG_TOOL if "wrong plugin" in advice else FAILURES["model_invalid_output"])
+    chat.tap(failure, "Try again")
+    assert "Task: Call Jane" in chat.last.text
+    assert "canary" not in chat.model.requests_about(chat.name)[-1].text
+
+
+def test_the_model_knows_the_commands_that_this_person_has(chat):
+    chat.say(f"hello {chat.name}", says("Hello!"))
+    chat.sayso.sql("UPDATE people SET revoked = '{todo:read:self}' WHERE id = %s", chat.person_id)
+    chat.say(f"hello again {chat.name}", says("Hello!"))
+    before, after = (set(request.system.split()) for request in chat.model.requests_about(chat.name))
+    assert {"/timezone", "/digest", "/calendar", "/list"} <= before
+    assert after & {"/timezone", "/digest", "/calendar", "/list"} == {"/timezone"}
 
 
 @pytest.mark.parametrize("claim", ["Todo created", "✅ **TODO  created**: Call Jane"])

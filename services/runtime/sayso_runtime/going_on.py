@@ -4,14 +4,17 @@ from dataclasses import replace
 
 from sayso_runtime.drafts.closing import discard
 from sayso_runtime.messages import FAILURES, MessageReader, note_failure
+from sayso_runtime.model.mistakes import Mistaken
 from sayso_runtime.model.turn import Overtaken, Paused
 from sayso_runtime.turns.daily_limit import LIMIT_MET, word_reset
+from sayso_runtime.turns.events import TurnFailed
 from sayso_runtime.turns.kept import offer_until_resumed
 from sayso_runtime.turns.lookups import find_draft, has_written_since
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Input, Turn
 from sayso_shared.chat.inputs import Tap
 from sayso_shared.chat.onward import NOT_GONE_ON, Onward, read_onward
+from sayso_shared.chat.replies import Choice
 from sayso_shared.db.database import Database
 
 WRITTEN_SINCE = "You have written since, so tell me if you still want it."
@@ -51,10 +54,17 @@ def _take_next_step(reader: MessageReader, turn: Turn, input: Input, onward: Onw
             outcome.answered = turn.answered
         case Paused(switch):
             offer_until_resumed(switch, outcome, again)
+        case Mistaken() as error:
+            outcome.remember(TurnFailed(error.mistake, error.plugin))
+            _offer_retry(outcome, onward, again, error.code)
         case str(code):
-            note_failure(outcome, code)
-            outcome.failure = code
-            outcome.show_buttons(replace(onward.left_undone(), text=FAILURES[code], note=NOT_GONE_ON), [again])
+            _offer_retry(outcome, onward, again, code)
         case None:
             return tried
     return outcome
+
+
+def _offer_retry(outcome: TurnOutcome, onward: Onward, again: Choice, code: str) -> None:
+    note_failure(outcome, code)
+    outcome.failure = code
+    outcome.show_buttons(replace(onward.left_undone(), text=FAILURES[code], note=NOT_GONE_ON), [again])

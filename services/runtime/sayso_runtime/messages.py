@@ -9,13 +9,14 @@ from sayso_runtime.drafts.plugin_caller import TodosOnDemand
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.summary import fold
 from sayso_runtime.model.load_receipts import StoredLoads
+from sayso_runtime.model.mistakes import Mistaken
 from sayso_runtime.model.provider import BUILT_IN, ModelError, Said
 from sayso_runtime.model.turn import ModelTurn, Overtaken, Paused
 from sayso_runtime.providers import ChosenProvider
 from sayso_runtime.turns.daily_limit import keep_until_reset
 from sayso_runtime.turns.events import PersonSaid, TurnFailed
 from sayso_runtime.turns.kept import Kept, keep_until_resumed
-from sayso_runtime.turns.lookups import find_replied_draft
+from sayso_runtime.turns.lookups import find_replied_draft, find_replied_todos
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft, Input, Turn
 from sayso_shared.admin.token_use import is_at_limit
@@ -38,14 +39,15 @@ FAILURES = {
     "model_config_error": "The model is not set up correctly, which an admin needs to fix.",
     "turn_failed": "Something went wrong on my side, so I have not acted on that.",
 }
+WRONG_TOOL = "The model picked the wrong tool, so I have not acted on that. Try again has it pick another."
 FILE_LEFT_OUT = "I can't read that file, so I left it out and went by its caption."
 ASSENT = re.compile(
     r"(?i)(?:\W*\b(?:y|yes|yep|yeah|ok|okay|sure|please|approved?|confirm(?:ed)?|do it|go ahead|looks good|it)\b){1,4}"
     r"\W*|\s*👍\W*"
 )
 
-Stopped = Paused | Overtaken | str
-"""What kept a model turn from its end: a pause, newer input, or the code of a failure."""
+Stopped = Mistaken | Paused | Overtaken | str
+"""What kept a model turn from its end: its own mistake, a pause, newer input, or the code of a failure."""
 
 
 class MessageReader:
@@ -90,6 +92,8 @@ class MessageReader:
         if self.is_at_limit(turn):
             return keep_until_reset(turn, for_later)
         match self._try_model_turn(turn, outcome, said, Onward(texts, turn.conversation_id)):
+            case Mistaken() as error:
+                return _offer_retry(turn, said, outcome, for_later, error.code, TurnFailed(error.mistake, error.plugin))
             case str(code):
                 return _offer_retry(turn, said, outcome, for_later, code)
             case Overtaken():
@@ -110,6 +114,8 @@ class MessageReader:
             return "turn_failed"
         try:
             return self._run_model_turn(turn, outcome, said, job)
+        except Mistaken as error:
+            return error
         except ModelError as error:
             return error.code
         except DatabaseUnavailable:
@@ -121,13 +127,22 @@ class MessageReader:
     def _run_model_turn(
         self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], job: Onward
     ) -> Paused | Overtaken | None:
-        # A job's later step is a new one, and so may neither revise nor discard a draft.
-        provider, drafts = self._chosen.provider, [] if job.steps else self._list_drafts(turn, said[0].reply_to)
+        if about := self._list_replied_todos(turn, said[0].reply_to):
+            said = [replace(message, about=about) for message in said]
+        # Neither a reply about saved todos nor a job's later step may revise or discard a draft.
+        drafts = [] if about or job.steps else self._list_drafts(turn, said[0].reply_to)
+        provider = self._chosen.provider
         if brief := self._chosen.brief:
             provider, drafts = brief(self._db, turn, said, drafts)
         todos = TodosOnDemand(self._db.begin, turn.person_id)
         parts = provider, self._hosting, self._context, self._loads, todos
         return ModelTurn(turn, outcome, said, drafts, *parts, job=job).run()
+
+    def _list_replied_todos(self, turn: Turn, reply_to: str | None) -> list[int]:
+        """Return the numbers of the todos that a reply is about. Only `agenda` can do anything with them."""
+        if not reply_to or "agenda" not in self._hosting.registry.catalog(turn.authority):
+            return []
+        return find_replied_todos(self._db, turn, reply_to)
 
     def _list_drafts(self, turn: Turn, reply_to: str | None) -> Sequence[Draft]:
         """Return the open drafts. One that the person replied to comes first, as if they had asked for changes."""
@@ -163,13 +178,16 @@ def _begin_outcome(turn: Turn, answered: int, said: Sequence[Said]) -> TurnOutco
     return outcome
 
 
-def _offer_retry(turn: Turn, said: Sequence[Said], unfinished: TurnOutcome, kept: Kept, code: str) -> TurnOutcome:
+def _offer_retry(
+    turn: Turn, said: Sequence[Said], unfinished: TurnOutcome, kept: Kept, code: str, event: TurnFailed | None = None
+) -> TurnOutcome:
     """Return an outcome that offers Try again. Of the unfinished outcome, only the context receipts are kept."""
     note_failure(unfinished, code)
     answered = unfinished.answered
     outcome = replace(_begin_outcome(turn, answered, said), calls=unfinished.calls, unapplied=answered, failure=code)
-    outcome.show_buttons(Message(text=FAILURES[code]), [Choice("Try again", "say", kept)])
-    outcome.remember(TurnFailed())
+    text = WRONG_TOOL if event and event.mistake == "wrong_plugin" else FAILURES[code]
+    outcome.show_buttons(Message(text=text), [Choice("Try again", "say", kept)])
+    outcome.remember(event or TurnFailed())
     return outcome
 
 

@@ -26,8 +26,8 @@ class Background:
     """The open drafts, the latest first."""
     at_hand: Drafted | None = None
     """The draft that "it" means."""
-    rung: Todo | None = None
-    """The reminder that "it" means if no draft does, since it has just rung."""
+    meant: Sequence[Todo] = ()
+    """The todos that "it" means if no draft does: those of the message replied to, or the one that has just rung."""
     approved: Callable[[], Drafted | None] = lambda: None
     """A lookup of what was approved just before the message."""
     rank: Callable[[str], Mapping[Meaning, float]] = lambda _: {}

@@ -20,11 +20,13 @@ def brief_interpreter(
     loading: Loading, db: Database, turn: Turn, said: Sequence[Said], drafts: Sequence[Draft]
 ) -> tuple[Interpreter, list[Draft]]:
     """Return an interpreter that knows this person's todos and latest ring, and the drafts that they may mean."""
-    reply_to = said[0].reply_to
+    reply_to, todos = said[0].reply_to, TodosOnDemand(db.begin, turn.person_id)
+    if said[0].about:
+        return Interpreter(loading.wait(), todos, todos.get_many(said[0].about)), []
     may_be_about_ring = not reply_to or _was_unasked(db, turn, reply_to)
     rung = _find_rung(db, turn, is_reply=bool(reply_to)) if may_be_about_ring else None
     drafts = [] if rung and reply_to else [draft for draft in drafts if not _is_passed_over(turn, draft)]
-    return Interpreter(loading.wait(), TodosOnDemand(db.begin, turn.person_id), rung), drafts
+    return Interpreter(loading.wait(), todos, [rung] if rung else []), drafts
 
 
 def _was_unasked(db: Database, turn: Turn, external_id: str) -> bool:

@@ -36,7 +36,7 @@ def understand(situation: Situation, background: Background) -> Wish:
     earlier = group_exchanges(situation.earlier)
     excerpt = next((message.excerpt for message in reversed(situation.said) if message.excerpt.strip()), "")
     background = replace(background, approved=partial(just_approved, earlier, background))
-    background = replace(background, rung=None) if excerpt else _with_drafts(background, situation, earlier)
+    background = replace(background, meant=()) if excerpt else _with_drafts(background, situation, earlier)
     wish: Wish | None = None
     for message in situation.said:
         background = replace(background, now=datetime.combine(message.day, message.time))
@@ -96,7 +96,7 @@ def _with_part_of_day(background: Background, text: str, earlier: Sequence[Excha
 def _continue(wish: Drafted, text: str, background: Background) -> Wish:
     """Read a further message of a burst, as a correction of the wish, the rest of it, or another job."""
     begun = replace(wish, revises=wish.revises or _UNSENT)
-    match further := read_message(text, replace(background, drafts=[begun], at_hand=begun, rung=None)):
+    match further := read_message(text, replace(background, drafts=[begun], at_hand=begun, meant=())):
         case AddWish() | EditWish() if further.revises:
             return replace(further, revises=wish.revises)
         case Discard():

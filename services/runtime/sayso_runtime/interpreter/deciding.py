@@ -29,7 +29,7 @@ def read_message(text: str, background: Background) -> Wish:
         return _add(text, background)
     sentence, scores = read_sentence(text, background), background.rank(text)
     if sentence.schedule and not (sentence.words or background.at_hand) and scores.get(Meaning.SHOW, 0) < SURE:
-        return put_off_ring(sentence.schedule, background) if background.rung else _add(text, background)
+        return put_off_ring(sentence.schedule, background) if background.meant else _add(text, background)
     if not scores:
         is_plain = "remind me" in fold(text) and starts_with_errand(sentence.words)
         return _add(text, background) if is_plain else replies.NOT_READY

@@ -1,5 +1,6 @@
 """Serves the two requests of a turn with the call that the person's wish comes to."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
@@ -36,10 +37,10 @@ class Interpreter:
     model = "interpreter"
 
     def __init__(
-        self, meanings: "Meanings[Meaning] | None", todos: TodoReader | None = None, rung: Todo | None = None
+        self, meanings: "Meanings[Meaning] | None", todos: TodoReader | None = None, meant: Sequence[Todo] = ()
     ) -> None:
-        """Make an interpreter for one turn. `rung` is the reminder whose ring the person may be answering."""
-        self._todos, self._rung = todos, rung
+        """Make an interpreter for one turn. `meant` are the todos whose ring or result the person may be answering."""
+        self._todos, self._meant = todos, meant
         self._rank = lru_cache(lambda text: meanings.rank(text) if meanings else {})
         self._find = lru_cache(self._search)
         self._list_names = lru_cache(lambda: [each.name for each in todos.lists()] if todos else [])
@@ -63,7 +64,9 @@ class Interpreter:
     def _choose(self, situation: Situation) -> Call | Discard | FixedReply:
         said, catalog = situation.said[-1], situation.catalog
         background = Background(datetime.combine(said.day, said.time), REMINDER in catalog, LISTS in catalog)
-        background = replace(background, rung=self._rung, rank=self._rank, find=self._find, list_names=self._list_names)
+        background = replace(
+            background, meant=self._meant, rank=self._rank, find=self._find, list_names=self._list_names
+        )
         if asked := answered_draft(situation, background):
             if isinstance(asked, Discard):
                 return asked

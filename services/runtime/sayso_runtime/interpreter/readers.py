@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from sayso_plugins.agenda.numbers import write_numbers
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.changes import CHANGES, read_change, read_move, retimed, split_at_words
@@ -135,7 +136,7 @@ def _edit(meaning: Meaning, text: str, background: Background) -> Wish | None:
         return EditWish(verb, chosen) if background.find(chosen["todo"]) else left_out
     if not chosen and isinstance(draft, EditWish):
         return replace(draft, verb=verb, change=Item())
-    return EditWish(verb, chosen or _rung(background))
+    return EditWish(verb, chosen or _meant(background))
 
 
 def _names_one_ring(text: str, chosen: dict[str, str], background: Background) -> bool:
@@ -144,8 +145,12 @@ def _names_one_ring(text: str, chosen: dict[str, str], background: Background) -
     return bool(saved and saved[0].repeat and take_day(text, background.today)[1] and not background.find(text))
 
 
-def _rung(background: Background) -> dict[str, str]:
-    return {"todo": f"#{background.rung.number}"} if background.rung else {}
+def _meant(background: Background) -> dict[str, str]:
+    return {"todo": write_numbers(todo.number for todo in background.meant)} if background.meant else {}
+
+
+def _means_one_repeat(background: Background) -> bool:
+    return len(background.meant) == 1 and bool(background.meant[0].repeat)
 
 
 def _leave_out(meaning: Meaning, text: str, background: Background) -> Wish | None:
@@ -194,7 +199,7 @@ def _change(meaning: Meaning, text: str, background: Background) -> Wish | None:
             chosen = {}  # "No date needed".
     if at_hand and chosen.keys() <= {"everything"} and (not chosen or isinstance(at_hand, AddWish)):
         return changed(at_hand, change)
-    chosen = chosen or _rung(background) or _just_approved(meaning, background)
+    chosen = chosen or _meant(background) or _just_approved(meaning, background)
     return None if meaning is Meaning.NOTE and not chosen else EditWish("change", chosen, new)
 
 
@@ -217,20 +222,20 @@ def _one_ring(meaning: Meaning, text: str, background: Background) -> Wish | Non
         text, schedule = named, change(Item()).schedule if change else schedule
     rest, day = take_day(text, background.today)
     words = trim(re.sub(r"(?i)\b(?:this|next) (?:week|month)\b", "", rest), meaning, Meaning.MOVE)
-    if not words and background.rung and not background.rung.repeat and schedule:
+    if not words and background.meant and not _means_one_repeat(background) and schedule:
         return put_off_ring(schedule, background)
     if meaning is Meaning.SKIP and not background.find(words) and (left_out := _leave_out(meaning, text, background)):
         return left_out
-    repeats = [] if words or background.rung else [todo for todo in background.find("") if todo.repeat]
-    todo = words or _rung(background).get("todo") or (f"#{repeats[0].number}" if len(repeats) == 1 else None)
+    repeats = [] if words or background.meant else [todo for todo in background.find("") if todo.repeat]
+    todo = words or _meant(background).get("todo") or (f"#{repeats[0].number}" if len(repeats) == 1 else None)
     return _ring_call(meaning, todo, day, schedule)
 
 
 def put_off_ring(schedule: Schedule, background: Background) -> Wish:
-    """Return the wish to put off the reminder that rang. Of a repeat, only this ring moves."""
-    if background.rung and background.rung.repeat:
-        return _ring_call(Meaning.MOVE_RING, _rung(background)["todo"], None, schedule)
-    return EditWish("change", _rung(background), Item(schedule=schedule))
+    """Return the wish to put off the todos that are meant. Of one repeat, only this ring moves."""
+    if _means_one_repeat(background):
+        return _ring_call(Meaning.MOVE_RING, _meant(background)["todo"], None, schedule)
+    return EditWish("change", _meant(background), Item(schedule=schedule))
 
 
 def _ring_call(meaning: Meaning, todo: str | None, day: datetime.date | None, to: Schedule) -> Call:

@@ -1,13 +1,13 @@
-"""Finds the draft or proposal that a tap or a reply points to. Few turns need one, so the claim does not read it."""
+"""Finds what a tap or a reply points to. Few turns need one, so the claim does not read it."""
 
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, ScalarSelect, exists, select
+from sqlalchemy import ARRAY, ColumnElement, ScalarSelect, Uuid, any_, cast, exists, select
 
 from sayso_runtime.turns.turn import Draft, Turn, read_draft
 from sayso_shared.chat.proposals import Payload, read_payload
 from sayso_shared.db.database import Database
-from sayso_shared.db.tables import drafts, inputs, outbox, proposals
+from sayso_shared.db.tables import drafts, inputs, outbox, proposals, tasks
 
 
 def find_draft(db: Database, turn: Turn, id: UUID | ScalarSelect[UUID] | None) -> Draft | None:
@@ -34,3 +34,18 @@ def find_replied_draft(db: Database, turn: Turn, external_id: str) -> Draft | No
     about: list[ColumnElement[bool]] = [outbox.c.chat_id == turn.id, outbox.c.external_id == external_id]
     latest = select(outbox.c.draft_id).where(*about, outbox.c.draft_id.is_not(None)).order_by(outbox.c.id.desc())
     return find_draft(db, turn, latest.limit(1).scalar_subquery())
+
+
+def find_replied_todos(db: Database, turn: Turn, external_id: str) -> list[int]:
+    """Return the numbers of the todos that still exist, of those whose result or ring has this id."""
+    latest = select(outbox).where(outbox.c.chat_id == turn.id).order_by(outbox.c.id.desc()).limit(1).correlate(None)
+    message_id = latest.with_only_columns(outbox.c.message_id).where(outbox.c.external_id == external_id)
+    # A preview turns into its result by an edit, which is a later row of the same message.
+    about = latest.with_only_columns(outbox.c.about).where(
+        outbox.c.message_id == message_id.scalar_subquery(), outbox.c.about.is_not(None)
+    )
+    query = select(tasks.c.number).where(
+        tasks.c.id == any_(cast(about.scalar_subquery(), ARRAY(Uuid))), tasks.c.assignee_id == turn.person_id
+    )
+    with db.begin() as connection:
+        return sorted(connection.scalars(query))

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from sayso_runtime.model.mistakes import Mistaken
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, ModelError, ToolCall
 from sayso_shared import strict_json
 
@@ -61,6 +62,11 @@ def read_answer(answer: Answer, tool: dict[str, Any]) -> ToolCall | str:
         case [(name, sent)] if name == tool["name"]:
             if isinstance(arguments := _unquoted(sent, [tool["input_schema"]]), dict):
                 return ToolCall(arguments)
+            raise Mistaken("bad_arguments")
+        case [(name, _)]:  # To load again in the second call is to ask for another plugin.
+            raise Mistaken("wrong_plugin" if name == SELECT_TOOL else "unknown_tool")
+        case [_, _, *_]:
+            raise Mistaken("several_calls")
         case []:
             if (text := "\n".join(answer.texts).strip()) and not _LEAKED_MARKUP.search(text):
                 return text

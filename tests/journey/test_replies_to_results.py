@@ -1,0 +1,45 @@
+"""A reply to a result is about the todos that it names."""
+
+import pytest
+
+from tests.fakes.model_scripts import propose
+from tests.kit.web import WebChat
+
+
+def saved(person, words):
+    """Return the result of approving what these words ask for, as a reply refers to it."""
+    preview = person.say(words)
+    person.tap(preview, "Approve")
+    result = person.settle()
+    return result.id if isinstance(person, WebChat) else result
+
+
+def test_a_model_can_change_the_todo_and_hears_of_no_open_draft(chat):
+    chat.add("Buy milk")
+    chat.add("Call Jane")
+    script = propose("agenda", "propose_change", todo="2", date="2031-05-23")
+    chat.tap(chat.say(f"the 23rd {chat.name}", script, reply_to=chat.last), "Approve")
+    assert "Open draft" not in chat.model.requests_about(f"the 23rd {chat.name}")[0].text
+    # The second result is of the same action and todo as the change that is now asked for.
+    script = propose("agenda", "propose_change", todo="#2", date="2031-05-24")
+    chat.tap(chat.say(f"the 24th {chat.name}", script, reply_to=chat.last), "Approve")
+    assert chat.todos() == [("Buy milk", "2031-05-20"), ("Call Jane", "2031-05-24")]
+
+
+@pytest.mark.parametrize("channel", ["telegram", "web"])
+def test_without_a_model_it_means_that_todo_and_not_the_latest(keyless_sayso, channel):
+    person = keyless_sayso.person() if channel == "telegram" else WebChat(keyless_sayso).sign_in()
+    result = saved(person, "Call Jane on 20 May 2031")
+    saved(person, "Buy milk on 21 May 2031")
+    for words, expected in [("make it Friday", "Friday"), ("done", "Complete"), ("delete it", "Delete")]:
+        preview = person.say(words, reply_to=result)
+        assert ("#1 Call Jane" in preview.text, expected in preview.text, "milk" in preview.text) == (True, True, False)
+        assert preview.button("Approve")
+
+
+def test_a_reply_to_a_result_of_several_todos_is_about_them_all(keyless_sayso):
+    chat = keyless_sayso.person()
+    saved(chat, "Buy milk on 21 May 2031")
+    result = saved(chat, "Call Al on 20 May 2031 and pay rent on 22 May 2031")
+    chat.tap(chat.say("delete them", reply_to=result), "Approve")
+    assert chat.todos() == [("Buy milk", "2031-05-21")]
