@@ -107,7 +107,7 @@ def test_a_question_that_comes_again_says_what_it_needs():
         ("done", {"done": True}),
         ("all", {}),
         ("milk", {"text": "milk"}),
-        ("Friday report", {"text": "Friday report"}),
+        ("Friday report", {"text": "report", "from": "2031-05-16", "to": "2031-05-16"}),
     ],
 )
 def test_the_list_command_takes_days_as_well_as_words(words, fields):

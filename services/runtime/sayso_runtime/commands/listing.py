@@ -9,6 +9,7 @@ from sayso.host import TodoReader
 from sayso.list_names import match_list
 
 KINDS: dict[str, dict[str, Any]] = {
+    "all": {},
     "done": {"done": True},
     "important": {"important": True},
     "no date": {"undated": True},
@@ -23,8 +24,8 @@ def read_list_words(words: str, today: datetime.date, todos: TodoReader) -> dict
     """
     if name := match_list(words, [each.name for each in todos.lists()]):
         return {"list": name}
-    if kind := KINDS.get(words.lower()):
-        return kind
+    if words.lower() in KINDS:
+        return KINDS[words.lower()]
     if words.lstrip("#").isdecimal() or todos.search(words=words.split(), undated=True, limit=1)[0]:
         return {"text": words}
     # With a model, nothing else needs the interpreter, whose rules take time and memory to load.
