@@ -31,7 +31,7 @@ def test_without_a_model_it_means_that_todo_and_not_the_latest(keyless_sayso, ch
     person = keyless_sayso.person() if channel == "telegram" else WebChat(keyless_sayso).sign_in()
     result = saved(person, "Call Jane on 20 May 2031")
     saved(person, "Buy milk on 21 May 2031")
-    for words, expected in [("make it Friday", "Friday"), ("done", "Complete"), ("delete it", "Delete")]:
+    for words, expected in [("make it Friday", "Friday"), ("done", "Completion"), ("delete it", "Deletion")]:
         preview = person.say(words, reply_to=result)
         assert ("#1 Call Jane" in preview.text, expected in preview.text, "milk" in preview.text) == (True, True, False)
         assert preview.button("Approve")
