@@ -48,9 +48,9 @@ class Proposal:
         return reply(THINKING, text("I'll prepare that."), load if request.is_load else self.invocation(request))
 
 
-def propose(plugin="todo", action="propose_create", revises=None, **input):
+def propose(plugin="todo", action="propose_create", revises=None, unset=None, **input):
     """Load the plugin in the first call, and invoke the action with the right nonce in the second."""
-    return Proposal({"plugin": plugin, "action": action, "input": input, "revises": revises})
+    return Proposal({"plugin": plugin, "action": action, "input": input, "revises": revises, "unset": unset})
 
 
 def says(words):

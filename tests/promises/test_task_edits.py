@@ -182,6 +182,13 @@ def test_a_repeat_that_loses_its_time_must_keep_its_rule(database):
     assert told == ["finished", "not_approved"]
 
 
+def test_null_does_not_cover_the_word_none(database):
+    noted, meanwhile = replace(JANE, note="Soon"), "UPDATE tasks SET note = 'Soon'"
+    edit = written("save", noted, replace(noted, note="none"))
+    told = [verdict(database, "agenda.propose_change", edit, meanwhile, noted, note=note) for note in (None, "none")]
+    assert told == ["not_approved", "finished"]
+
+
 @settings(max_examples=60)
 @given(st.data(), ZONES, st.fixed_dictionaries({}, optional=CHANGES))
 def test_whatever_the_agenda_previews_is_covered(database, data, zone, changes):

@@ -71,7 +71,7 @@ def test_several_are_done_by_command_and_an_unclear_name_is_asked_about(behind):
 
 
 @pytest.mark.parametrize(
-    ("action", "input"), [("propose_delete", {}), ("propose_change", {"date": "none", "note": "none", "list": "none"})]
+    ("action", "input"), [("propose_delete", {}), ("propose_change", {"unset": ["date", "note", "list"]})]
 )
 def test_undo_brings_all_back_but_no_reminder_to_somebody_who_may_set_none(sayso, behind, action, input):
     before = rows(behind)

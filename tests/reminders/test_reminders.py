@@ -295,7 +295,7 @@ def test_a_ring_stays_due_until_it_is_done_which_does_not_cost_the_next_one(chat
 
 @pytest.mark.parametrize(
     ("action", "change", "rings"),
-    [("change", {"repeat": "none"}, 1), ("change", {"time": "10:00"}, 0), ("complete", {}, 0)],
+    [("change", {"unset": ["repeat"]}, 1), ("change", {"time": "10:00"}, 0), ("complete", {}, 0)],
 )
 def test_a_snooze_lasts_while_its_ring_stays_due(chat, action, change, rings):
     remind(chat, **MONDAYS | {"repeat": "FREQ=WEEKLY;BYDAY=MO;COUNT=1"})
@@ -329,7 +329,7 @@ def test_a_change_that_only_moves_the_zone_is_shown_and_a_repeat_can_be_moved_st
     chat.tap(chat.last, "Approve")
     assert [len(at(chat, f"2031-{day}T00:00")) for day in ("03-24", "03-28", "03-31", "04-04")] == [0, 1, 0, 1]
     for name, ending in [("repeat", "2031-04-04 at 09:00"), ("time", "2031-04-04")]:
-        chat.tap(chat.ask("agenda", "propose_change", todo="2", **{name: "none"}), "Approve")
+        chat.tap(chat.ask("agenda", "propose_change", todo="2", unset=[name]), "Approve")
         assert chat.last.text.endswith(ending)
     assert chat.sayso.sql("SELECT time, repeat FROM tasks WHERE assignee_id = %s AND number = 2", chat.person_id) == [
         (None, None)
@@ -350,7 +350,7 @@ def test_an_unreadable_alarm_holds_up_no_other(chat):
 @pytest.mark.parametrize("is_done", [False, True])
 def test_a_change_to_a_repeat_that_has_rung_since_its_preview_is_a_conflict(chat, is_done):
     remind(chat, **MONDAYS)
-    preview = chat.ask("agenda", "propose_change", todo="1", repeat="none")
+    preview = chat.ask("agenda", "propose_change", todo="1", unset=["repeat"])
     [ring] = at(chat, "2031-03-24T08:00")
     if is_done:
         chat.tap(ring, "Done")
@@ -610,7 +610,7 @@ def test_done_settles_one_ring_of_several_a_day_and_missed_ones_come_as_one(chat
 
 
 def test_an_old_done_does_not_settle_the_same_days_later_ring(chat):
-    remind(chat, **TWICE | {"repeat": "none"})
+    remind(chat, **TWICE | {"repeat": None})
     [morning], [evening] = at(chat, "2031-05-20T06:00"), at(chat, "2031-05-20T18:30")
     chat.tap(morning, "Done")
     assert due(chat) == "Tuesday 2031-05-20 at 20:30"
