@@ -83,7 +83,12 @@ def full_desk():
 def test_a_value_comes_off_a_draft_which_moves_if_it_must(action, fields, name, plugin, left, is_null):
     desk = Desk()
     desk.call(action, **fields)
-    desk.call(action, revises=True, words="not at 9am" if name == "time" else "", **({name: None} if is_null else {"unset": [name]}))
+    desk.call(
+        action,
+        revises=True,
+        words="not at 9am" if name == "time" else "",
+        **({name: None} if is_null else {"unset": [name]}),
+    )
     assert (desk.draft.plugin, desk.draft.fields, desk.draft.version) == (plugin, left, 2)
 
 

@@ -45,6 +45,14 @@ def rules_of(schema: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in schema.items() if key not in ("description", QUESTION, REMOVABLE)}
 
 
+def find_misfits(fields: Fields, old: Contract, new: Contract) -> list[str]:
+    """Return the names of a draft's fields that another action has too, but takes another kind of value for."""
+    before, after = old.action.schema["properties"], new.action.schema["properties"]
+    shared = fields.keys() & before.keys() & after.keys()
+    unlike = (name for name in shared if rules_of(before[name]) != rules_of(after[name]))
+    return [name for name in unlike if not _fits(after[name], fields[name])]
+
+
 def _without_nulls(input: Fields, contract: Contract) -> Fields:
     """Return the input without its null fields, or those of a batch's items."""
     known = contract.action.schema["properties"]

@@ -8,6 +8,7 @@ from sayso.todos import Todo
 from sayso_runtime.drafts.batches import find_batch, fits_as_item, is_about, merge, names_an_item, revise_items
 from sayso_runtime.drafts.clock_times import find_clock_time
 from sayso_runtime.drafts.drafting import Drafting
+from sayso_runtime.drafts.habits import find_misfits
 from sayso_runtime.drafts.unsetting import find_holder
 from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft
 from sayso_shared.chat.intake import TOO_LATE
@@ -40,6 +41,9 @@ def start_or_revise(
     else:
         gone = [name for name, value in fields.items() if value is None]
         clock_time = None if "time" in gone else clock_time or revised.clock_time
+        if (old := drafting.catalog.get(revised.plugin, {}).get(revised.action)) and old is not contract:
+            misfits = find_misfits(revised.fields, old, contract)
+            revised = replace(revised, fields=merge(revised.fields, dict.fromkeys(misfits), old.action.removable))
         draft = replace(_revise(revised, contract, fields), clock_time=clock_time)
         drafting.advance(*find_holder(drafting.catalog, draft, contract, gone))
 
