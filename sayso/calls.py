@@ -215,7 +215,7 @@ def _doubt(found: Mapping[str, Any], manifest: ActionManifest) -> Unclear:
     match found["loc"]:
         case ("items", int(index), str(inner), *_) if manifest.is_batch:
             name = f"items.{index + 1}.{inner}"
-    if found["type"] == "missing":
+    if found["type"] == "missing" or (found["type"] == "too_short" and found["input"] == []):
         return Unclear(field=name)
     if found["type"] in ("string_too_long", "too_long") and isinstance(found["input"], str):
         return Unclear(f"That is longer than {context['max_length']} characters.", field=name)

@@ -47,6 +47,8 @@ EMOJI = re.compile(
 )
 WIDE = re.compile("[^\0-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037]")
 
+Posts = Annotated[list[Text], Field(min_length=1, max_length=50)]
+
 
 def _read_accounts(value: Any) -> Any:
     """Return the social set ids, by name, from text such as "work=45, personal=46"."""
@@ -105,11 +107,9 @@ class ProposeDraft(Proposal):
 
     account: Line | None = ask("For which account?", default=None, max_length=100)
     title: Line | None = ask("What should its title be?", default=None, max_length=512)
-    x: list[Text] | None = ask("What should it say on X?", default=None, max_length=50, description="A thread's posts.")
-    linkedin: list[Text] | None = ask("What should it say on LinkedIn?", default=None, max_length=50)
-    posts: list[Text] | None = ask(
-        "What should it say?", default=None, max_length=50, description="If no platform is named."
-    )
+    x: Posts | None = ask("What should it say on X?", default=None, description="A thread's posts.")
+    linkedin: Posts | None = ask("What should it say on LinkedIn?", default=None)
+    posts: Posts | None = ask("What should it say?", default=None, description="If no platform is named.")
     platforms: Literal["x", "linkedin", "both"] | None = ask(
         "For which platforms?", default=None, description="For posts."
     )

@@ -27,6 +27,7 @@ class Desk:
         self.catalog = self.registry.catalog(Authority(True, "operator", "web", list(revoked)))
         todos = SimpleNamespace(lists=lambda: [TodoList(name, name) for name in lists])
         todos.get_many = lambda numbers: [todo for todo in saved if todo.number in numbers]
+        todos.get = lambda number, **_: next(iter(todos.get_many([number])), None)
         todos.search = lambda **_: (list(saved), len(saved))
         self._caller = PluginCaller(
             Hosting(self.registry, None, None), Person("UTC", NOW, list(self.catalog)), todos, 1
