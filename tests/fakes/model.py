@@ -77,7 +77,12 @@ class FakeModel(Server):
             request = ModelRequest(json.loads(incoming.body), len(incoming.body))
             broken = next((rule for rule, holds in _rules(incoming.headers, request) if not holds), None)
         except (ValueError, LookupError, TypeError, AttributeError):
-            broken = "a Messages request of plain text"
+            request, broken = None, "a Messages request of plain text"
+        outcome = self._follow_script(request, broken)
+        return answer(200, outcome) if isinstance(outcome, dict) else outcome
+
+    def _follow_script(self, request, broken):
+        """Return what the request's script makes of it, or a refusal if it broke a rule."""
         with self.changed:
             self.changed.notify_all()
             if broken:
@@ -88,8 +93,7 @@ class FakeModel(Server):
             phrases = [phrase for phrase in self._scripts if phrase in said]
             phrase = max(phrases, key=lambda each: (said.rindex(each) + len(each), len(each)), default=None)
             script = self._scripts.get(phrase, unscripted)
-        outcome = script(request)
-        return answer(200, outcome) if isinstance(outcome, dict) else outcome
+        return script(request)
 
 
 def _rules(headers, request):
@@ -99,12 +103,18 @@ def _rules(headers, request):
     yield "a model", isinstance(body.get("model"), str) and body["model"]
     yield "max_tokens", type(body.get("max_tokens")) is int and body["max_tokens"] > 0
     yield "no streaming or sampling fields", not body.keys() & {"stream", "temperature", "top_p", "top_k"}
+    yield "tool_choice auto", body.get("tool_choice", {}).get("type") == "auto"
+    yield from prompt_rules(request)
+
+
+def prompt_rules(request):
+    """Yield each rule that holds in any wire format, and whether the request keeps it."""
+    body = request.body
     yield "exactly one tool", len(body.get("tools", [])) == 1
     yield "a legal tool name", re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", request.tool_name)
     schema = request.tool["input_schema"]
     yield "an object as the tool's input", schema.get("type") == "object" and not schema.keys() & {"anyOf", "oneOf"}
     yield "a schema without $ref", '"$ref": "' not in json.dumps(schema)
-    yield "tool_choice auto", body.get("tool_choice", {}).get("type") == "auto"
     roles = [message["role"] for message in body.get("messages", [])]
     yield "messages that start and end with the user", roles and roles[0] == roles[-1] == "user"
     yield "only user and assistant messages", set(roles) <= {"user", "assistant"}

@@ -91,7 +91,7 @@ def test_what_is_just_within_the_limits_is_read(chat):
         (speak, answer(200, b"canary"), "could not transcribe"),
         (speak, heard(""), "heard nothing"),
         (speak, heard("word " * 1000), "more than 4,096 characters"),
-        (show, answer(200, {"error": {"code": "1113", "message": "canary"}}), "needs an admin's attention"),
+        (show, answer(200, {"error": {"code": 402, "message": "canary"}}), "needs an admin's attention"),
         (speak, answer(401, {"error": {"message": "canary"}}), "needs an admin's attention"),
         (speak, answer(400, {"error": {"message": "canary"}}), "could not transcribe"),
         (show, seen("canary", finish_reason="sensitive"), "could not read"),

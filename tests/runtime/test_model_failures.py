@@ -16,11 +16,11 @@ def coded(status, code):
 @pytest.mark.parametrize(
     ("script", "code"),
     [
-        (coded(429, "1302"), "model_rate_limited"),
-        (coded(429, "1113"), "model_config_error"),
-        (coded(401, "1000"), "model_config_error"),
-        (coded(400, "1301"), "model_policy_rejected"),
-        (coded(200, "1305"), "model_unavailable"),
+        (coded(429, "rate_limit_exceeded"), "model_rate_limited"),
+        (coded(429, "insufficient_quota"), "model_config_error"),
+        (coded(401, "invalid_api_key"), "model_config_error"),
+        (coded(400, "content_filter"), "model_policy_rejected"),
+        (coded(200, 502), "model_unavailable"),
         (fails(500), "model_unavailable"),
         (fails(502, b"<html>Bad gateway</html>"), "model_unavailable"),
         (drips(), "model_timeout"),
