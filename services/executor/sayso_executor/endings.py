@@ -20,6 +20,7 @@ from sayso_shared.chat.proposals import Asker, read_payload_if_any
 from sayso_shared.chat.recaps import recap
 from sayso_shared.chat.replies import Choice, Replies, see_below
 from sayso_shared.chat.shortcuts import Shortcuts
+from sayso_shared.chat.sights import source_of
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.registry import Contract
 from sayso_shared.text import storable
@@ -149,7 +150,8 @@ def _tell(
     attempt: ClaimedAttempt, replies: Replies, id: UUID, message: Message, about: list[UUID] | None = None
 ) -> None:
     """Turn the preview into this message, or send it as a new one if there is no preview to edit."""
+    source = source_of(attempt.plugin, attempt.action)
     if attempt.message_id:
-        replies.edit(id, message, late_at=attempt.created_at + LATE_AFTER, about=about)
+        replies.edit(id, message, source, late_at=attempt.created_at + LATE_AFTER, about=about)
     else:
-        replies.say(message, id, about=about)
+        replies.say(message, id, source, about=about)

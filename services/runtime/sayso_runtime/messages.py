@@ -4,10 +4,11 @@ import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from sayso_runtime.drafts.plugin_caller import TodosOnDemand
 from sayso_runtime.model.context.building import ContextBuilder
-from sayso_runtime.model.context.summary import fold
+from sayso_runtime.model.context.ranking import rank_todos
 from sayso_runtime.model.load_receipts import StoredLoads
 from sayso_runtime.model.mistakes import Mistaken
 from sayso_runtime.model.provider import BUILT_IN, ModelError, Said
@@ -16,7 +17,7 @@ from sayso_runtime.providers import ChosenProvider
 from sayso_runtime.turns.daily_limit import keep_until_reset
 from sayso_runtime.turns.events import PersonSaid, TurnFailed
 from sayso_runtime.turns.kept import Kept, keep_until_resumed
-from sayso_runtime.turns.lookups import find_replied_draft, find_replied_todos
+from sayso_runtime.turns.lookups import find_replied_draft, find_replied_sight, find_replied_todos
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft, Input, Turn
 from sayso_shared.admin.token_use import is_at_limit
@@ -134,8 +135,13 @@ class MessageReader:
         provider = self._chosen.provider
         if brief := self._chosen.brief:
             provider, drafts = brief(self._db, turn, said, drafts)
-        todos = TodosOnDemand(self._db.begin, turn.person_id)
-        parts = provider, self._hosting, self._context, self._loads, todos
+        todos, rank = TodosOnDemand(self._db.begin, turn.person_id), partial(rank_todos, self._db, turn.person_id)
+        replied = find_replied_sight(self._db, turn, said[0].reply_to) if said[0].reply_to else None
+        if replied and said[0].quote:
+            replied = replace(replied, lines=[said[0].quote])
+        if summary := self._context.fold(turn):
+            outcome.summaries.append(summary)
+        parts = provider, self._hosting, self._context, self._loads, todos, rank, replied
         return ModelTurn(turn, outcome, said, drafts, *parts, job=job).run()
 
     def _list_replied_todos(self, turn: Turn, reply_to: str | None) -> list[int]:
@@ -157,7 +163,10 @@ class MessageReader:
 
 def _as_said(turn: Turn, texts: Sequence[tuple[Text, datetime.datetime]]) -> list[Said]:
     local = [(body, turn.local(at)) for body, at in texts]
-    return [Said(body.text, at.date(), body.excerpt, at.time(), body.reply_to, body.sender) for body, at in local]
+    return [
+        Said(body.text, at.date(), body.excerpt, at.time(), body.reply_to, body.sender, quote=body.quote)
+        for body, at in local
+    ]
 
 
 def note_failure(outcome: TurnOutcome, code: str) -> None:
@@ -173,8 +182,6 @@ def _begin_outcome(turn: Turn, answered: int, said: Sequence[Said]) -> TurnOutco
     outcome.from_model = True
     for message in said:
         outcome.remember(PersonSaid(message.text, message.day, message.excerpt, message.sender))
-    if checkpoint := fold(turn):
-        outcome.summaries.append(checkpoint)
     return outcome
 
 

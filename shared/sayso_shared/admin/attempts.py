@@ -11,6 +11,7 @@ from sayso_shared.chat.messages import Message
 from sayso_shared.chat.proposals import read_payload_if_any
 from sayso_shared.chat.recaps import recap
 from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
+from sayso_shared.chat.sights import source_of
 from sayso_shared.db.database import as_parameter
 from sayso_shared.db.tables import attempts, audit, people, proposals
 from sayso_shared.errors import PlainError
@@ -87,7 +88,8 @@ def resolve_attempt(connection: Connection, id: UUID, *, happened: bool, by: int
     replies = Replies()
     recalled = select(*attempts.c["id", "created_at", "plugin", "action"], *proposals.c["payload", "preview"])
     recalled = recalled.outerjoin(proposals, proposals.c.id == attempts.c.proposal_id).where(attempts.c.id == id)
-    replies.say(Message(*SETTLED[happened], recap(connection.execute(recalled).one())))
+    attempt = connection.execute(recalled).one()
+    replies.say(Message(*SETTLED[happened], recap(attempt)), source=source_of(attempt.plugin, attempt.action))
     connection.execute(QUEUE_REPLIES, {"recipients": as_parameter([{"chat_id": settled.chat_id, "replies": replies}])})
 
 

@@ -25,6 +25,8 @@ class Text:
     """Whether the words came with a file that Sayso cannot read."""
     sender: str = ""
     """Who wrote the excerpt, if it was forwarded."""
+    quote: str = ""
+    """The part of that message of ours which they picked out."""
     kind: Literal["message"] = "message"
     needs_model: ClassVar[bool] = True
 

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from sayso_shared.chat.messages import Button, Message, Verb, split
 from sayso_shared.chat.proposals import NewProposal
+from sayso_shared.chat.sights import Sight, sight_of
 from sayso_shared.db.database import load_sql
 from sayso_shared.ids import new_id
 
@@ -50,6 +51,7 @@ class Outgoing:
     """The time past which an edit is also sent as a new message, since an edit makes no sound."""
     task_ids: list[UUID] | None = None
     """The reminders that it rings, which ring again if it cannot be delivered."""
+    sight: Sight | None = None
     about: list[UUID] | None = None
     """For a result or a ring, the ids of the todos that a reply to it is about."""
 
@@ -73,27 +75,30 @@ class Replies:
     presentations: list[Presentation] = field(default_factory=list)
     messages: list[Outgoing] = field(default_factory=list)
 
-    def say(self, message: Message | str, id: UUID | None = None, **details: Any) -> None:
+    def say(self, message: Message | str, id: UUID | None = None, source: str = "", **details: Any) -> None:
         """Add a message, in parts if it is long.
 
-        `id` names the last part, which has the buttons. `details` are further fields of Outgoing.
+        `id` names the last part, which has the buttons. With a `source`, a model may later be told of the message.
+        `details` are further fields of Outgoing.
         """
-        *first, last = split(Message(text=message) if isinstance(message, str) else message)
+        whole = Message(text=message) if isinstance(message, str) else message
+        *first, last = split(whole)
         self.messages += [Outgoing(new_id(), "send", part, **details) for part in first]
-        self.messages.append(Outgoing(id or new_id(), "send", last, **details))
+        self.messages.append(Outgoing(id or new_id(), "send", last, sight=sight_of(whole, source), **details))
 
-    def edit(self, id: UUID | None, message: Message | None, **details: Any) -> None:
+    def edit(self, id: UUID | None, message: Message | None, source: str = "", **details: Any) -> None:
         """Change an earlier message into this one, or with no `message` only take its buttons off.
 
         With no `id` there is nothing to change, so the message is sent anew.
         """
         if id and message and len(split(message)) > 1:
             self.edit(id, see_below(message))
-            self.say(message)
+            self.say(message, source=source)
         elif id:
-            self.messages.append(Outgoing(id, "edit" if message else "clear", message, **details))
+            sight = sight_of(message, source) if message else None
+            self.messages.append(Outgoing(id, "edit" if message else "clear", message, sight=sight, **details))
         elif message:
-            self.say(message)
+            self.say(message, source=source)
 
     def present(self, choices: Sequence[Choice], message_id: UUID | None, draft_id: UUID | None = None) -> list[Button]:
         """Add a presentation of these choices, and return its buttons.
@@ -110,7 +115,7 @@ class Replies:
     def offer(
         self, message: Message, choices: Sequence[Choice], draft_id: UUID | None = None, **details: Any
     ) -> Presentation:
-        """Say something with buttons, of which one can be pressed. `details` are further fields of Outgoing."""
+        """Say something with buttons, of which one can be pressed. `details` are further arguments of `say`."""
         id = new_id()
         self.say(replace(message, buttons=self.present(choices, id, draft_id)), id, draft_id=draft_id, **details)
         return self.presentations[-1]

@@ -33,7 +33,7 @@ class Shortcuts:
     def say(self, plugin: str, answer: Answer, more: Choice | None = None, **details: Any) -> None:
         """Say a plugin's answer with its buttons, and then any `more` of Sayso's own.
 
-        `details` are further fields of Outgoing.
+        `details` are further arguments of `Replies.say`.
         """
         id, lines = new_id(), list(answer.lines)
         buttons = self.buttons(plugin, answer.shortcuts, lines, id if answer.closes else None)

@@ -93,6 +93,7 @@ GRANTS = {
         "SELECT, INSERT, UPDATE (state) ON proposals, presentations",
         "UPDATE (lapses_at) ON proposals",
         "SELECT (chat_id, id, message_id, external_id, draft_id, about, unasked), INSERT ON outbox",
+        "SELECT (state, sight, conversation_id) ON outbox",
         "INSERT ON context_receipts, codes, audit, open_rings",
     ],
     "executor": [
@@ -102,6 +103,7 @@ GRANTS = {
         "SELECT ON approved_proposals, proposal_authority, live_workers",
         f"SELECT, UPDATE (state, receipt, dispatched_at, finished_at, {LEASE}) ON attempts",
         "EXECUTE ON FUNCTION write_tasks, queue_onward",
+        "SELECT (conversation_id) ON chats",
         "SELECT (id), UPDATE (state, shown) ON drafts",
         "INSERT ON proposals, presentations, outbox, audit",
     ],

@@ -64,9 +64,10 @@ def read_body(message: dict[str, Any], bot: Bot) -> Body | None:
         return Text("", excerpt=text, is_caption=is_caption, sender=_sender(message))
     if (command := _command(message)) and (not command[2] or bot.is_named(command[2])):
         return SlashCommand(command[1].lower(), command[3].strip())
+    quote = field_text(message.get("quote"), "text")[:LONGEST_TEXT]
     if reply_to:
-        return Text(text, reply_to=reply_to, is_caption=is_caption)
-    quoted = field_text(message.get("quote"), "text") or words_of(replied)[:LONGEST_TEXT]
+        return Text(text, reply_to=reply_to, is_caption=is_caption, quote=quote)
+    quoted = quote or words_of(replied)[:LONGEST_TEXT]
     return Text(text, excerpt=quoted, is_caption=is_caption, sender=_sender(replied))
 
 

@@ -20,6 +20,7 @@ from sayso_shared.chat.inputs import SlashCommand
 from sayso_shared.chat.intake import TOO_LATE
 from sayso_shared.chat.menu import MENU
 from sayso_shared.chat.messages import Message
+from sayso_shared.chat.sights import COMMAND
 from sayso_shared.db.database import Database
 from sayso_shared.ids import new_id
 from sayso_shared.people.sign_in import issue_login
@@ -46,7 +47,7 @@ class Commands:
         turn, outcome, words = drafting.turn, drafting.outcome, command.words.strip()
         match command.name:
             case "start" | "help":
-                outcome.show(write_help(drafting.catalog, turn.timezone, has_model=self.has_model))
+                outcome.show(write_help(drafting.catalog, turn.timezone, has_model=self.has_model), COMMAND)
             case "todo":
                 outcome.show("No command needed. Just write the task, like: Call Jane on Friday")
             case "cancel" | "discard":
@@ -69,7 +70,7 @@ class Commands:
                 outcome.show(NOT_ALLOWED)
             case "digest":
                 with under_lease(self.db, turn) as connection:
-                    outcome.show(show_or_set_digest(connection, turn.person_id, words))
+                    outcome.show(show_or_set_digest(connection, turn.person_id, words), COMMAND)
             case "calendar":
                 with under_lease(self.db, turn) as connection:
                     outcome.show(issue_calendar_link(connection, turn.person_id, self.addresses.ingress))

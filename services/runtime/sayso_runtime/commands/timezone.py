@@ -9,6 +9,7 @@ from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import Choice
+from sayso_shared.chat.sights import COMMAND
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import people
 from sayso_shared.people.zones import find_zone, list_meanings, suggest_zones
@@ -21,11 +22,11 @@ def show_or_set_timezone(db: Database, turn: Turn, outcome: TurnOutcome, words: 
         return
     local = f"{zone}, where it is {turn.now.astimezone(ZoneInfo(zone)):%H:%M on %A}"
     if not words:
-        outcome.show(f"Your time zone is {local}. To change it, name a city, like: /timezone Tokyo")
+        outcome.show(f"Your time zone is {local}. To change it, name a city, like: /timezone Tokyo", COMMAND)
         return
     with under_lease(db, turn) as connection:
         connection.execute(update(people).where(people.c.id == turn.person_id).values(timezone=zone))
-    outcome.show(f"Your time zone is now {local}.")
+    outcome.show(f"Your time zone is now {local}.", COMMAND)
 
 
 def _offer_zones(outcome: TurnOutcome, words: str) -> None:

@@ -20,7 +20,7 @@ def withdraw(outcome: TurnOutcome, draft: Draft, state: ClosedState, why: str) -
         return draft
     outcome.closings.append(Closing(shown.presentation_id, shown.proposal_id, state))
     closed = Message(text=why, quote=gist(draft), kind="closed")
-    outcome.replies.edit(shown.message_id, closed if shown.proposal_id else None)
+    outcome.replies.edit(shown.message_id, closed if shown.proposal_id else None, draft.source)
     return replace(draft, shown=None)
 
 

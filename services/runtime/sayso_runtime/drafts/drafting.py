@@ -10,7 +10,7 @@ from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
 from sayso_runtime.drafts.previews import find_unshowable, show_preview
 from sayso_runtime.drafts.questions import ask_date_only, ask_for_field, explain
 from sayso_runtime.drafts.steps import NOTHING_LEFT, WILL_GO_ON, after, as_step, is_among, offer_rest, with_onward
-from sayso_runtime.turns.events import Answered, SaysoSaid
+from sayso_runtime.turns.events import Answered, Refused
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import AWAITING_RETRY, Draft, Turn
 from sayso_shared.chat.messages import Message
@@ -19,6 +19,7 @@ from sayso_shared.chat.previews import complete
 from sayso_shared.chat.proposals import Asker, Version, propose
 from sayso_shared.chat.replies import Choice
 from sayso_shared.chat.shortcuts import Shortcuts
+from sayso_shared.chat.sights import source_of
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.registry import Catalog, Contract
 from sayso_shared.plugin_host.singles import BoundSingle
@@ -119,16 +120,16 @@ class Drafting:
         why = storable(f"{lead} {refusal.reason}".strip())
         message = Message(text=why, quote=storable(refusal.about))
         if draft.shown and draft.shown.proposal_id:  # The earlier preview stays as good as it was.
-            self.outcome.show(message)
-            self.outcome.remember(SaysoSaid(why))
+            self.outcome.show(message, draft.source)
+            self.outcome.remember(Refused())
         elif refusal.is_temporary:
             draft = replace(withdraw(self.outcome, draft, "superseded", why), revision=draft.revision + 1)
-            shown = self.outcome.show_buttons(message, [Choice("Try again", "again"), DISCARD], draft.id)
-            self.outcome.remember(SaysoSaid(why), draft.id)
+            shown = self.outcome.show_buttons(message, [Choice("Try again", "again"), DISCARD], draft.id, draft.source)
+            self.outcome.remember(Refused(), draft.id)
             self.outcome.drafts.append(replace(draft, state="collecting", awaiting=AWAITING_RETRY, shown=shown))
         else:
-            self.outcome.show(message)
-            self.outcome.remember(SaysoSaid(why))
+            self.outcome.show(message, draft.source)
+            self.outcome.remember(Refused())
             if draft.revision:
                 discard(self.outcome, draft)
             else:
@@ -139,16 +140,18 @@ class Drafting:
         if is_among(step, self._taken[-1:]):  # After any other step, the same read may have a new answer.
             self.outcome.show_and_remember(NOTHING_LEFT)
             return
+        source = source_of(contract.plugin.manifest.id, contract.action.name)
         match self.caller.read(contract, fields):
             case Answer() as answer:
                 go_on = after(self._onward, step, self.outcome.answered).button() if self._onward else None
-                self.shortcuts.say(contract.plugin.manifest.id, answer, go_on)
-                labels = [label for label, value in answer.lines if value]
-                self.outcome.remember(Answered(contract.action.name, labels))
+                self.shortcuts.say(contract.plugin.manifest.id, answer, go_on, source=source)
+                self.outcome.remember(Answered(contract.action.name))
             case Question(text=text) if contract.action.command:  # No draft waits for the person's next message.
-                self.outcome.show_and_remember(f"{text} Write it after /{contract.action.command}.")
+                self.outcome.show(storable(f"{text} Write it after /{contract.action.command}."), source)
+                self.outcome.remember(Refused())
             case Question(text=text) | Refusal(reason=text):
-                self.outcome.show_and_remember(text)
+                self.outcome.show(storable(text), source)
+                self.outcome.remember(Refused())
                 offer_rest(self.outcome, self._onward, step)
             case None:
                 self.outcome.show_and_remember("There is nothing to show.")

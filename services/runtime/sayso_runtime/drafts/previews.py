@@ -29,7 +29,7 @@ def show_preview(outcome: TurnOutcome, draft: Draft, contract: Contract, preview
     ]
     lines = list(preview.lines.items())
     outcome.remember(Previewed(draft.name), draft.id)
-    shown = outcome.show_buttons(Message(preview.title, fields=lines, kind="preview"), choices, draft.id)
+    shown = outcome.show_buttons(Message(preview.title, fields=lines, kind="preview"), choices, draft.id, draft.source)
     return replace(shown, proposal_id=proposal_id, about=shorten(lines[0][1] if lines else "", LONGEST_GIST))
 
 

@@ -40,7 +40,7 @@ def ask_for_field(
         which, quote = "", gist(draft) if next(iter(names)) in known else ""
     message = Message(text=" ".join(filter(None, [lead, which, question.text])), quote=quote)
     outcome.remember(Asked(question.field, f"{which} {question.text}".strip()), draft.id)
-    return replace(draft, shown=outcome.show_buttons(message, [*choices, DISCARD], draft.id))
+    return replace(draft, shown=outcome.show_buttons(message, [*choices, DISCARD], draft.id, draft.source))
 
 
 def _without_unstorable(value: Any) -> Any:
@@ -85,7 +85,7 @@ def ask_date_only(outcome: TurnOutcome, draft: Draft, contract: Contract, previe
     message = Message(text=text, fields=[("Left out", draft.clock_time or "")])
     choices = [Choice("Continue with date only", "date_only"), DISCARD]
     outcome.remember(SaysoSaid(text), draft.id)
-    return replace(draft, shown=outcome.show_buttons(message, choices, draft.id))
+    return replace(draft, shown=outcome.show_buttons(message, choices, draft.id, draft.source))
 
 
 def _is_day(contract: Contract, field: str) -> bool:

@@ -1,12 +1,13 @@
 """What the runtime asks of a model. The HTTP client and the built-in interpreter both provide it."""
 
 import datetime
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from sayso_runtime.turns.events import FixedReply
 from sayso_runtime.turns.turn import PastEvent
+from sayso_shared.chat.sights import Sight
 
 SELECT_TOOL = "skill_load"
 INVOKE_TOOL = "skill_invoke"
@@ -46,6 +47,8 @@ class Said:
     """The outbox's external id of the message from Sayso to which it replies."""
     sender: str = ""
     """Who wrote the excerpt, if it was forwarded."""
+    quote: str = ""
+    """The part of that message from Sayso which they picked out."""
     about: Sequence[int] = ()
     """The numbers of the todos whose result or ring it replies to."""
 
@@ -82,6 +85,12 @@ class Situation:
     nonce: str | None = None
     actions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """The actions on offer in the second call, by name, each with the schemas of its fields."""
+    readable: Collection[str] = ()
+    """The sources whose sights and drafts the person may read now."""
+    replied: Sight | None = None
+    """The message of Sayso's to which `said` replies, or the part of it that they quoted."""
+    saved: str = ""
+    """The person's lists and likeliest todos, in the second call to a model about saved todos."""
 
 
 @dataclass

@@ -13,6 +13,7 @@ from sayso_runtime.model.provider import ModelError
 from sayso_runtime.turns.events import SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_shared.chat.messages import Message
+from sayso_shared.chat.sights import TALK
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.text import storable
 
@@ -31,13 +32,13 @@ _GAP = r"[^\w\n]*"
 def quote_model(outcome: TurnOutcome, text: str, registry: Registry) -> None:
     """Show the text as a quotation, without any sentence that imitates a result. Raises ModelError."""
     text = storable(as_plain_text(text))
-    # A note in brackets imitates an event, in place of a call.
-    if not text or re.fullmatch(r"\[[^\[\]]*\]", text):
+    # A note in brackets or an excerpt imitates the context, in place of a call.
+    if not text or "<excerpt>" in text or re.fullmatch(r"\[[^\[\]]*\]", text):
         raise ModelError("model_invalid_output")
     # The titles come from the manifests that results are shown from, so rewording one changes both.
     text = without_results(text, {contract.action.success for contract in registry.contracts.values()})
     if text:
-        outcome.show(Message(quote=text, note=ONLY_CHAT))
+        outcome.show(Message(quote=text, note=ONLY_CHAT), TALK)
         outcome.remember(SaysoSaid(shorten(text, LONGEST_REMEMBERED_REPLY)))
     else:
         outcome.show_and_remember(ONLY_A_CLAIM)

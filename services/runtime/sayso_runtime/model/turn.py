@@ -24,6 +24,8 @@ from sayso_runtime.drafts.unsetting import with_unset
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.onward import note_going_on, says_done
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt, with_discard
+from sayso_runtime.model.context.saved import Ranking, describe_saved, needs_saved
+from sayso_runtime.model.context.sights import readable_sources
 from sayso_runtime.model.counting import ask_and_count
 from sayso_runtime.model.load_receipts import Checked, Load, Loads
 from sayso_runtime.model.mistakes import WRONG_PLUGIN, Mistaken
@@ -34,6 +36,7 @@ from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.intake import TOO_LATE
 from sayso_shared.chat.onward import Onward, Step
+from sayso_shared.chat.sights import Sight
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Authority, Catalog, Contract, Offer, plugin_ids
 from sayso_shared.text import storable
@@ -86,6 +89,8 @@ class ModelTurn:
     context: ContextBuilder
     loads: Loads
     todos: TodoReader
+    rank: Ranking = lambda _: ()
+    replied: Sight | None = None
     job: Onward | None = None
     """The request that `more` would go on with. If it has steps already, this turn is one that goes on."""
 
@@ -96,7 +101,8 @@ class ModelTurn:
     def run(self) -> Paused | Overtaken | None:
         """Select, invoke and draft. Return what interrupted that, if anything did. Raises ModelError."""
         registry = self.hosting.registry
-        catalog = _without_hidden(registry.catalog(self.turn.authority))
+        allowed = registry.catalog(self.turn.authority)
+        catalog = _without_hidden(allowed)
         if not catalog:
             self.outcome.show_and_remember(NOT_ALLOWED)
             return None
@@ -104,6 +110,7 @@ class ModelTurn:
             return Paused("model")
         known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting, not d.is_open) for d in self.drafts]
         situation, withheld = Situation(self.said, known, plugin_ids(catalog)), registry.withheld_from(catalog)
+        situation = replace(situation, readable=readable_sources(allowed), replied=self.replied)
         if self._taken:
             note = Said(note_going_on(self._taken), self.said[-1].day, time=self.said[-1].time)
             situation = replace(situation, said=[*self.said, note])
@@ -121,6 +128,8 @@ class ModelTurn:
             return Overtaken()
 
         situation = replace(situation, plugin=plugin.manifest.id, nonce=nonce)
+        if self.provider.name != BUILT_IN and needs_saved(plugin.manifest.id, catalog):
+            situation = replace(situation, saved=describe_saved(self.todos, self.rank, self.turn, situation))
         invocation = self._invoke_action(situation, contracts, withheld, _has_batch(catalog))
         if invocation is None:
             return None

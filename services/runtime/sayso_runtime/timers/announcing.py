@@ -16,6 +16,7 @@ from sayso_runtime.timers.ring_messages import say_rings
 from sayso_shared.chat.proposals import Asker
 from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
+from sayso_shared.chat.sights import source_of
 from sayso_shared.db.database import as_parameter
 from sayso_shared.db.tables import chats, open_rings, people
 from sayso_shared.logs import log
@@ -64,7 +65,7 @@ class Announcer:
         self._now = now
         self.notices: defaultdict[int, Replies] = defaultdict(Replies)
         """What Sayso itself has to say, by chat."""
-        self._gathered: defaultdict[tuple[int, str, str], list[Announcement]] = defaultdict(list)
+        self._gathered: defaultdict[tuple[int, str], list[Announcement]] = defaultdict(list)
 
     def announce(self, trigger: Trigger, row: Row[*tuple[Any, ...]], ring: Ring | None = None) -> bool:
         """Run the trigger's actions for the first open chat that allows any. Return whether anything was said."""
@@ -93,7 +94,7 @@ class Announcer:
                 log.error("trigger_failed", plugin=plugin, person=row.recipient_id, code="refused")
             elif isinstance(answer, Answer):
                 announcement = Announcement(chat_id, catalog, asker, plugin, answer, ring.todo if ring else None)
-                self._gathered[chat_id, plugin, contract.action.name].append(announcement)
+                self._gathered[chat_id, source_of(plugin, contract.action.name)].append(announcement)
                 has_spoken = True
         return has_spoken
 
@@ -104,19 +105,20 @@ class Announcer:
 
     def store(self) -> None:
         """Queue all that was said. The rings of one chat become one message."""
-        said = [(gathered[0].chat_id, self._replies(gathered)) for gathered in self._gathered.values()]
+        said = [(id, self._replies(gathered, source)) for (id, source), gathered in self._gathered.items()]
         if recipients := [{"chat_id": id, "replies": replies} for id, replies in [*said, *self.notices.items()]]:
             self._connection.execute(QUEUE_REPLIES, {"recipients": as_parameter(recipients)})
         if rings := [ring for chat_id, replies in said for ring in _open_rings(chat_id, replies)]:
             self._connection.execute(insert(open_rings), rings)
 
-    def _replies(self, gathered: list[Announcement]) -> Replies:
+    def _replies(self, gathered: list[Announcement], source: str) -> Replies:
         first = gathered[0]
         shortcuts = Shortcuts(Replies(), first.catalog, first.asker, self._now)
         if rings := [(each.todo, each.answer) for each in gathered if each.todo]:
-            say_rings(shortcuts, first.plugin, rings, unasked=True, task_ids=[UUID(todo.id) for todo, _ in rings])
+            ids = [UUID(todo.id) for todo, _ in rings]
+            say_rings(shortcuts, first.plugin, rings, source=source, unasked=True, task_ids=ids)
         else:
-            shortcuts.say(first.plugin, first.answer, unasked=True)
+            shortcuts.say(first.plugin, first.answer, source=source, unasked=True)
         return shortcuts.replies
 
 

@@ -9,13 +9,19 @@ from sayso_runtime.drafts.closing import DISCARD
 from sayso_runtime.timers.announcing import Announcer
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import Choice
+from sayso_shared.chat.sights import source_of
 from sayso_shared.db.tables import chats, drafts, people, proposals
 
 BATCH = 100
 TITLE = "Not approved in time"
 LAPSED = "A time in this preview has come, but you have not approved it, so nothing was saved."
 LAPSING = (
-    select(*proposals.c["id", "chat_id", "draft_id", "state"], drafts.c.shown, chats.c.address, people.c.active)
+    select(
+        *proposals.c["id", "chat_id", "draft_id", "state", "plugin", "action"],
+        drafts.c.shown,
+        chats.c.address,
+        people.c.active,
+    )
     .join_from(proposals, chats, chats.c.id == proposals.c.chat_id)
     .join(people, people.c.id == chats.c.person_id)
     .outerjoin(drafts, drafts.c.id == proposals.c.draft_id)
@@ -42,4 +48,5 @@ def _tell(announcer: Announcer, row: Row[*tuple[Any, ...]]) -> None:
     about = row.shown.get("about", "") if isinstance(row.shown, dict) else ""  # A bad row must not hold up its batch.
     message = Message(TITLE, LAPSED, quote=str(about), kind="closed")
     choices = [Choice("Take it up again", "again"), DISCARD]
-    announcer.notices[row.chat_id].offer(message, choices, row.draft_id, unasked=True)
+    source = source_of(row.plugin, row.action)
+    announcer.notices[row.chat_id].offer(message, choices, row.draft_id, source=source, unasked=True)

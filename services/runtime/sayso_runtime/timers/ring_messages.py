@@ -12,6 +12,7 @@ from sayso_runtime.drafts.drafting import Drafting
 from sayso_shared.chat.messages import PART_SIZE
 from sayso_shared.chat.replies import Choice
 from sayso_shared.chat.shortcuts import Shortcuts
+from sayso_shared.chat.sights import source_of
 from sayso_shared.text import utf16_length
 
 # The buttons of more rings than this would fill the screen, so those wait behind More.
@@ -21,7 +22,7 @@ ROOM_FOR_VALUES = 2000
 
 
 def say_rings(shortcuts: Shortcuts, plugin: str, rings: Sequence[tuple[Todo, Answer]], **details: Any) -> None:
-    """Say what a plugin has answered to these rings as one message. `details` are further fields of Outgoing."""
+    """Say what a plugin has answered to these rings as one message. `details` are as in `Replies.say`."""
     answer, more = rings[0][1] if len(rings) == 1 else _as_one(rings[:PAGE]), None
     if rest := [todo for todo, _ in rings[PAGE:]]:
         answer = _naming(answer, rest)
@@ -40,7 +41,7 @@ def show_more_rings(drafting: Drafting, plugin: str, numbers: list[int]) -> None
         for contract in contracts
     ]
     if rings := [(todo, answer) for todo, answer in answers if isinstance(answer, Answer)]:
-        say_rings(drafting.shortcuts, plugin, rings)
+        say_rings(drafting.shortcuts, plugin, rings, source=source_of(plugin, contracts[0].action.name))
     else:
         drafting.outcome.show("None of those reminders is waiting any more.")
 

@@ -1,6 +1,7 @@
 """The events of a conversation: what happened in it, kept as data in `events.body`.
 
 Code decides by an event's type and fields. The sentence that a model reads is made in `model/context/wording.py`.
+What a plugin had to say is no part of that sentence: the model gets it from the message's sight.
 The field names and each `kind` are stored, so a field that is added later needs a default.
 """
 
@@ -36,7 +37,7 @@ class PersonSaid:
 
 @dataclass(frozen=True)
 class SaysoSaid:
-    """Words from Sayso on which nothing later depends, such as a model's small talk or a plugin's refusal."""
+    """Words from Sayso on which nothing later depends, which are a model's small talk or a fixed sentence."""
 
     text: str
     kind: Literal["sayso_said"] = "sayso_said"
@@ -81,9 +82,14 @@ class Answered:
     """The answer of a read action."""
 
     action: str
-    labels: list[str]
-    """The labels of its lines, which let a model tell what "the second one" is. The lines' values are not kept."""
     kind: Literal["answered"] = "answered"
+
+
+@dataclass(frozen=True)
+class Refused:
+    """A plugin's or a hook's refusal of an input, or a read's question about it."""
+
+    kind: Literal["refused"] = "refused"
 
 
 @dataclass(frozen=True)
@@ -97,4 +103,4 @@ class TurnFailed:
     kind: Literal["failed"] = "failed"
 
 
-Event = PersonSaid | SaysoSaid | FixedReply | Asked | Previewed | Canceled | Answered | TurnFailed
+Event = PersonSaid | SaysoSaid | FixedReply | Asked | Previewed | Canceled | Answered | Refused | TurnFailed

@@ -2,12 +2,16 @@
 
 from uuid import UUID
 
+from pydantic import TypeAdapter
 from sqlalchemy import ARRAY, ColumnElement, ScalarSelect, Uuid, any_, cast, exists, select
 
 from sayso_runtime.turns.turn import Draft, Turn, read_draft
 from sayso_shared.chat.proposals import Payload, read_payload
+from sayso_shared.chat.sights import Sight
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import drafts, inputs, outbox, proposals, tasks
+
+_read_sight = TypeAdapter(Sight).validate_python
 
 
 def find_draft(db: Database, turn: Turn, id: UUID | ScalarSelect[UUID] | None) -> Draft | None:
@@ -49,3 +53,13 @@ def find_replied_todos(db: Database, turn: Turn, external_id: str) -> list[int]:
     )
     with db.begin() as connection:
         return sorted(connection.scalars(query))
+
+
+def find_replied_sight(db: Database, turn: Turn, external_id: str) -> Sight | None:
+    """Return what Sayso's message with this id now shows, if a model may be told of that."""
+    theirs = outbox.c.chat_id == turn.id
+    message = select(outbox.c.message_id).where(theirs, outbox.c.external_id == external_id).correlate(None)
+    query = select(outbox.c.sight).where(theirs, outbox.c.message_id.in_(message), outbox.c.sight.is_not(None))
+    with db.begin() as connection:
+        sight = connection.scalar(query.order_by(outbox.c.id.desc()).limit(1))
+    return _read_sight(sight) if sight else None

@@ -9,8 +9,8 @@ from sayso_runtime.turns.events import Event, SaysoSaid
 from sayso_runtime.turns.turn import Draft, Shown, Summary, Turn
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import STORE_REPLIES, Choice, Replies
+from sayso_shared.chat.sights import TALK
 from sayso_shared.db.database import Database, load_sql
-from sayso_shared.text import storable
 
 FINISH_TURNS = load_sql(__file__, "finish_turns", store_replies=STORE_REPLIES)
 
@@ -84,13 +84,15 @@ class TurnOutcome:
             self.input_tokens += call["input_tokens"]
             self.output_tokens += call["output_tokens"]
 
-    def show(self, message: Message | str) -> None:
-        """Show the person a message, which the model will not remember."""
-        self.replies.say(message)
+    def show(self, message: Message | str, source: str = "") -> None:
+        """Show the person a message. The model will see it too, as an excerpt, only if it has a `source`."""
+        self.replies.say(message, source=source)
 
-    def show_buttons(self, message: Message, choices: Sequence[Choice], draft_id: UUID | None = None) -> Shown:
-        """Show the person a message with buttons, which the model will not remember."""
-        presentation = self.replies.offer(message, choices, draft_id)
+    def show_buttons(
+        self, message: Message, choices: Sequence[Choice], draft_id: UUID | None = None, source: str = ""
+    ) -> Shown:
+        """Show the person a message with buttons. `source` is as in `show`."""
+        presentation = self.replies.offer(message, choices, draft_id, source=source)
         return Shown(presentation.message_id, presentation.id, None)
 
     def remember(self, event: Event, draft_id: UUID | None = None) -> None:
@@ -98,9 +100,8 @@ class TurnOutcome:
         self.events.append(NewEvent(event, draft_id))
 
     def show_and_remember(self, text: str, draft_id: UUID | None = None) -> None:
-        """Show the person a text, which the model will also remember."""
-        text = storable(text)  # It may be a plugin's refusal.
-        self.replies.say(text, draft_id=draft_id)
+        """Show the person some of Sayso's fixed words, which the model will also remember."""
+        self.replies.say(text, source=TALK, draft_id=draft_id)
         self.remember(SaysoSaid(text), draft_id)
 
 

@@ -17,12 +17,13 @@ from sayso_runtime.turns.events import Event
 from sayso_shared import strict_json
 from sayso_shared.chat.inputs import Body, Tap
 from sayso_shared.chat.onward import Onward
+from sayso_shared.chat.sights import Sight, source_of
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.registry import Authority
 
 CLAIM_TURNS = load_sql(__file__, "claim_turns")
-LIMITS = {"most_inputs": 50, "most_events": 100, "most_drafts": 8}
+LIMITS = {"most_inputs": 50, "most_events": 100, "most_messages": 30, "most_drafts": 8}
 
 DraftState = Literal["collecting", "ready", "submitted", "abandoned"]
 # The two values of `Draft.awaiting` that name no field. They are stored, and a model reads them.
@@ -51,13 +52,27 @@ class PastEvent:
 
 
 @dataclass(frozen=True)
+class PastSight:
+    """A message that the person was shown, or an edit of one, with the labels of the buttons that they tapped."""
+
+    id: int
+    message_id: UUID
+    sight: Sight
+    created_at: datetime.datetime
+    tapped: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Summary:
     """The lines that stand for a conversation's older events."""
 
     id: UUID
     through_event_id: int
     lines: list[tuple[datetime.datetime, str]]
+    """The latest of the errands."""
     created_at: datetime.datetime
+    talk: list[tuple[datetime.datetime, str]] = field(default_factory=list)
+    """What else the person said."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +107,11 @@ class Draft:
     shown: Shown | None = None
     onward: Onward | None = None
     """The rest of the job, if the person asked for more than this draft does."""
+
+    @property
+    def source(self) -> str:
+        """The source of the messages about it."""
+        return source_of(self.plugin, self.action)
 
     @property
     def is_open(self) -> bool:
@@ -132,6 +152,8 @@ class Turn:
     """The tokens that the person has used in all their chats since the day began in UTC."""
     unreadable_drafts: list[Draft] = field(default_factory=list)
     """What is left of the open drafts that could not be read."""
+    sights: list[PastSight] = field(default_factory=list)
+    """What the person has lately been shown, oldest first. It is read only for a turn that needs the model."""
 
     @property
     def latest_draft_state(self) -> DraftState | None:
@@ -144,7 +166,9 @@ class Turn:
         return moment.astimezone(ZoneInfo(self.timezone))
 
 
-_PARTS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in (Input, PastEvent, Summary, Shown, Draft)}
+_PARTS: dict[type, TypeAdapter[Any]] = {
+    kind: TypeAdapter(kind) for kind in (Input, PastEvent, PastSight, Summary, Shown, Draft)
+}
 _read_turn = TypeAdapter(Turn).validate_json
 read_draft = TypeAdapter(Draft).validate_python
 
@@ -171,11 +195,12 @@ def _read_or_salvage(text: str) -> Turn | None:
 
 
 def _without_unreadable_rows(turn: dict[str, Any]) -> dict[str, Any]:
-    """Leave out such events and summaries, and mark such inputs and drafts, of which the person must be told."""
+    """Leave out such parts of the history, and mark such inputs and drafts, of which the person must be told."""
     marked = {"body": {"kind": "unsupported", "what": "unreadable"}, "sent_at": turn["now"]}
     return turn | {
         "inputs": [input if _is_readable(Input, input) else input | marked for input in turn["inputs"]],
         "events": [event for event in turn["events"] if _is_readable(PastEvent, event)],
+        "sights": [sight for sight in turn["sights"] if _is_readable(PastSight, sight)],
         "summary": turn["summary"] if _is_readable(Summary, turn["summary"]) else None,
         "drafts": [draft for draft in turn["drafts"] if _is_readable(Draft, draft)],
         "unreadable_drafts": [

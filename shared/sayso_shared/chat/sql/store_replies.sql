@@ -19,8 +19,13 @@ presented AS (
         AS new (id uuid, message_id uuid, draft_id uuid, choices json, waits_for text)
 ),
 sent AS (
-    INSERT INTO outbox (chat_id, revision, due_at, message_id, verb, body, draft_id, unasked, late_at, about, task_ids)
-    SELECT chat_id, revision, now(), new.*
-    FROM recipient, json_to_recordset(replies -> 'messages')
-        AS new (message_id uuid, verb text, body json, draft_id uuid, unasked bool, late_at timestamptz, about uuid[], task_ids uuid[])
+    INSERT INTO outbox (
+        chat_id, revision, due_at, conversation_id, message_id, verb, body, draft_id, unasked, late_at, about, task_ids,
+        sight
+    )
+    SELECT chat_id, revision, now(), (SELECT chats.conversation_id FROM chats WHERE chats.id = recipient.chat_id), new.*
+    FROM recipient, json_to_recordset(replies -> 'messages') AS new (
+        message_id uuid, verb text, body json, draft_id uuid, unasked bool, late_at timestamptz, about uuid[],
+        task_ids uuid[], sight json
+    )
 )

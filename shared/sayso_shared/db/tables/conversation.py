@@ -50,6 +50,7 @@ summaries = Table(
     required("id", Uuid),
     required("through_event_id", BigInteger),
     required("lines", JSON),
+    required("talk", JSON, "'[]'::json"),
     created_at(),
 )
 
@@ -122,6 +123,9 @@ outbox = Table(
     Column("about", ARRAY(Uuid)),
     # For "clear": the external id of a copy that an unsure send may have left, as a tap on it told us.
     Column("copy_id", Text),
+    # What a model may be told of it, and in which conversation. Unlike the body, this holds no button's data.
+    Column("sight", JSON(none_as_null=True)),
+    Column("conversation_id", Uuid),
     *lease("outbox"),
     Column("sent_at", Time),
     # When it was dropped for good. A ring that goes back to its alarm is dropped, but not lost.

@@ -1,7 +1,10 @@
-"""Fits a conversation into a request, the same way every time, and lists what went in on a context receipt."""
+"""Fits a conversation into a request, the same way every time, and lists what went in on a context receipt.
+
+What stays the same comes first, for a provider's cache: the tool, the system text, and the conversation so far. Then
+comes a message with all that changes, such as the time and the open drafts, and last one with the person's words.
+"""
 
 import datetime
-import html
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -9,15 +12,17 @@ from typing import Any
 from sayso.fields import show_day
 from sayso.hashes import hash_text
 from sayso_runtime.model.context.drafts import draft_lines
+from sayso_runtime.model.context.excerpts import LEFT_OUT, as_excerpt, fit
 from sayso_runtime.model.context.prompts import Prompt
-from sayso_runtime.model.context.summary import summary_text
+from sayso_runtime.model.context.sights import as_one_line, describe_sights
+from sayso_runtime.model.context.summary import fold, summary_text
 from sayso_runtime.model.context.wording import describe_with_fate
 from sayso_runtime.model.provider import ModelError, ModelRequest, OpenDraft, Situation
 from sayso_runtime.turns.events import PersonSaid
-from sayso_runtime.turns.turn import PastEvent, Turn
+from sayso_runtime.turns.turn import PastEvent, Summary, Turn
+from sayso_shared.chat.sights import source_of
 
-ALGORITHM = 1
-LEFT_OUT = "(left out for length)"
+ALGORITHM = 2
 
 
 @dataclass(frozen=True)
@@ -39,17 +44,18 @@ def estimate_tokens(text: str) -> int:
 
 @dataclass(frozen=True)
 class ContextLine:
-    """An event, or an unanswered message, in the words that the model reads. Only an event has an id."""
+    """One thing that the model reads. Only an event has an id."""
 
     role: str
     text: str
-    excerpt: str
+    excerpt: str = ""
     event_id: int | None = None
+    is_note: bool = False
+    """Whether the text is Sayso's note on the excerpt, which it then comes before."""
 
     def render(self) -> str:
-        # The excerpt is escaped, so that it cannot close its own tag.
-        excerpt = f"<excerpt>{html.escape(self.excerpt, quote=False)}</excerpt>\n" if self.excerpt else ""
-        return (excerpt + self.text).strip()
+        excerpt = as_excerpt(self.excerpt) if self.excerpt else ""
+        return (f"{self.text} {excerpt}" if self.is_note else excerpt + self.text).strip()
 
 
 class ContextBuilder:
@@ -60,6 +66,10 @@ class ContextBuilder:
         self.count = count
         self._stated_limits = asdict(self.limits)
 
+    def fold(self, turn: Turn) -> Summary | None:
+        """Return the summary for later turns, if it is time for a new one."""
+        return fold(turn, self.limits.events, self.limits.summary, self.count)
+
     def build(self, turn: Turn, prompt: Prompt, situation: Situation) -> tuple[ModelRequest, dict[str, Any]]:
         """Return the request and its context receipt.
 
@@ -68,53 +78,61 @@ class ContextBuilder:
         """
         limits, count = self.limits, self.count
         today = situation.said[-1].day
-        system = f"{prompt.system}\nToday: {show_day(today)} ({turn.timezone}), {situation.said[-1].time:%H:%M}"
-        if situation.nonce:
-            system += f"\nload_nonce: {situation.nonce}"
+        present = _present(turn, situation)
         unanswered = [ContextLine("user", _dated(said.text, said.day, today), said.excerpt) for said in situation.said]
-        unanswered_size = sum(count(line.text + "\n") for line in unanswered)
-        room = limits.total - count(system) - count(prompt.tool_text) - unanswered_size
+        fixed_size = count(prompt.system) + count(prompt.tool_text)
+        unanswered_size = self._size(unanswered)
+        room = limits.total - fixed_size - self._size(present) - unanswered_size
         if room < 0:
             raise ModelError("model_config_error")
 
-        drafts, listed = self._drafts(situation.drafts, min(room, limits.drafts))
-        room -= count(drafts)
+        readable = [draft for draft in situation.drafts if source_of(draft.plugin, draft.action) in situation.readable]
+        drafts = self._drafts(readable, min(room, limits.drafts))
+        room -= sum(map(count, drafts))
         whole_summary = summary_text(turn.summary)
         summary = whole_summary if count(whole_summary) <= min(room, limits.summary) else ""
         room -= count(summary)
 
-        earlier = [_event_line(event, today) for event in turn.events]
-        lines = self._latest(earlier, limits.events - unanswered_size) + unanswered
-        lines, excerpts_size = self._with_excerpts(lines, min(room, limits.excerpts))
-        kept = self._latest(lines[: -len(unanswered)], room - excerpts_size)
-        lines = kept + lines[-len(unanswered) :]
+        earlier = _history(turn, situation, today)
+        whole = self._latest(earlier, limits.events - unanswered_size) + present + unanswered
+        lines, excerpts_size = self._with_excerpts(whole, min(room, limits.excerpts))
+        start = len(lines) - len(present) - len(unanswered)
+        kept = self._latest(lines[:start], room - excerpts_size)
+        present, unanswered = lines[start : -len(unanswered)], lines[-len(unanswered) :]
 
-        messages = _messages(summary + drafts, lines)
-        excerpts = [line.excerpt for line in lines if line.excerpt]
+        open_drafts = [ContextLine("user", draft) for draft in drafts]
+        messages = _messages(summary, [*kept, *open_drafts, *present]) + _messages("", unanswered)
+        sent = kept + present + unanswered
+        event_ids = [line.event_id for line in kept if line.event_id is not None]
         plugin = prompt.plugin
         context_receipt = {
             "algorithm": ALGORITHM,
             "conversation_id": turn.conversation_id,
             "revision": turn.revision,
             "summary": [turn.summary.id, hash_text(summary)] if turn.summary and summary else None,
-            "event_range": [kept[0].event_id, kept[-1].event_id] if kept else None,
-            "event_hashes": [hash_text(line.text) for line in lines],
-            "excerpt_hashes": [hash_text(excerpt) for excerpt in excerpts if excerpt is not LEFT_OUT],
+            "event_range": [event_ids[0], event_ids[-1]] if event_ids else None,
+            "event_hashes": [hash_text(line.text) for line in sent if not line.is_note],
+            "excerpt_hashes": [hash_text(line.excerpt) for line in sent if line.excerpt not in ("", LEFT_OUT)],
+            "draft_hashes": [hash_text(draft) for draft in drafts],
             "plugin": [plugin.manifest.id, plugin.build_digest, plugin.schema_digest] if plugin else None,
-            "estimate": count(system) + count(prompt.tool_text) + sum(count(m["content"]) for m in messages),
+            "estimate": fixed_size + sum(count(message["content"]) for message in messages),
             "limits": self._stated_limits,
             "truncated": {
-                "events": len(kept) < len(earlier),
-                "excerpts": LEFT_OUT in excerpts,
+                "events": len(kept) < len(earlier) and len(event_ids) < len(turn.events),
+                "excerpts": lines != whole,
                 "summary": summary != whole_summary,
-                "drafts": listed < len(situation.drafts),
+                "drafts": len(drafts) < len(readable),
             },
         }
-        situation = replace(situation, earlier=turn.events[len(earlier) - len(kept) :], actions=prompt.actions)
-        return ModelRequest(system, messages, prompt.tool, limits.output, situation), context_receipt
+        recent = turn.events[len(turn.events) - len(event_ids) :]
+        situation = replace(situation, earlier=recent, actions=prompt.actions)
+        return ModelRequest(prompt.system, messages, prompt.tool, limits.output, situation), context_receipt
+
+    def _size(self, lines: Sequence[ContextLine]) -> int:
+        return sum(self.count(line.text + "\n") for line in lines)
 
     def _latest(self, lines: Sequence[ContextLine], room: int) -> list[ContextLine]:
-        """Return the latest whole lines that fit, starting with one of the person's."""
+        """Return the latest whole lines that fit, starting with one on the person's side."""
         start = len(lines)
         for index in reversed(range(len(lines))):
             room -= self.count(lines[index].text + "\n")
@@ -124,30 +142,55 @@ class ContextBuilder:
                 start = index
         return list(lines[start:])
 
-    def _with_excerpts(self, lines: list[ContextLine], room: int) -> tuple[list[ContextLine], int]:
-        """Return the lines with only the latest whole excerpts that fit, and the size of all excerpts and markers."""
-        quoting = [index for index, line in enumerate(lines) if line.excerpt]
-        if not quoting:
-            return lines, 0
-        marker = self.count(ContextLine("user", "", LEFT_OUT).render() + "\n")
-        used = marker * len(quoting)
-        for index in reversed(quoting):
-            extra = self.count(replace(lines[index], text="").render() + "\n") - marker
-            if used + extra <= room:
-                used += extra
-            else:
-                lines[index] = replace(lines[index], excerpt=LEFT_OUT)
-        return lines, used
+    def _with_excerpts(self, lines: Sequence[ContextLine], room: int) -> tuple[list[ContextLine], int]:
+        """Return the lines with their excerpts cut to fit, the oldest first, and the size of those."""
+        quoting = [index for index in reversed(range(len(lines))) if lines[index].excerpt]
+        excerpts, size = fit([lines[index].excerpt for index in quoting], room, self.count)
+        fitted = list(lines)
+        for index, excerpt in zip(quoting, excerpts, strict=True):
+            if excerpt is not lines[index].excerpt:
+                fitted[index] = replace(lines[index], excerpt=excerpt)
+        return fitted, size
 
-    def _drafts(self, drafts: Sequence[OpenDraft], room: int) -> tuple[str, int]:
-        """Return the text of the latest drafts that fit, with long values shortened if need be, and their number."""
-        text = ""
-        for listed, draft in enumerate(drafts):
-            line = next((line for line in draft_lines(draft) if self.count(text + line) <= room), None)
-            if line is None:
-                return text, listed
-            text += line
-        return text, len(drafts)
+    def _drafts(self, drafts: Sequence[OpenDraft], room: int) -> list[str]:
+        """Return the wordings of the latest drafts that fit, with long values shortened if need be."""
+        wordings = []
+        for draft in drafts:
+            wording = next((line for line in draft_lines(draft) if self.count(line) <= room), None)
+            if wording is None:
+                break
+            wordings.append(wording)
+            room -= self.count(wording)
+        return wordings
+
+
+def _history(turn: Turn, situation: Situation, today: datetime.date) -> list[ContextLine]:
+    """Return the events and the sights in their order.
+
+    A sight is on the person's side, as a tool's result would be, so that the model never takes it for its own words.
+    """
+    sights = list(describe_sights(turn.sights, situation.readable, turn.now))
+    lines = []
+    for event in turn.events:
+        while sights and sights[0][0].created_at < event.created_at:
+            lines.append(_note(*sights.pop(0)[1:]))
+        lines.append(_event_line(event, today))
+    return lines + [_note(note, excerpt) for _, note, excerpt in sights]
+
+
+def _present(turn: Turn, situation: Situation) -> list[ContextLine]:
+    """Return the lines about how things stand as the person writes."""
+    last, replied = situation.said[-1], situation.replied
+    nonce = f"\nload_nonce: {situation.nonce}" if situation.nonce else ""
+    lines = [_note("[Saved now]", situation.saved)] if situation.saved else []
+    lines.append(_note(f"[Today: {show_day(last.day)} ({turn.timezone}), {last.time:%H:%M}]{nonce}", ""))
+    if replied and replied.source in situation.readable:
+        lines.append(_note("[The next message replies to]", as_one_line(replied.lines)))
+    return lines
+
+
+def _note(text: str, excerpt: str) -> ContextLine:
+    return ContextLine("user", text, excerpt, is_note=True)
 
 
 def _event_line(event: PastEvent, today: datetime.date) -> ContextLine:

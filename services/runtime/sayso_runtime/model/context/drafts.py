@@ -5,6 +5,7 @@ from typing import Any
 
 from sayso.hashes import canonical
 from sayso.text import shorten
+from sayso_runtime.model.context.excerpts import as_excerpt
 from sayso_runtime.model.provider import OpenDraft
 
 LONGEST_SHORTENED_VALUE = 60
@@ -17,7 +18,7 @@ def draft_lines(draft: OpenDraft) -> Iterator[str]:
     head = f"Open draft {draft.name} of {draft.plugin}{awaiting}"
     if draft.is_approved:
         head = f"They reply to {draft.name} of {draft.plugin}, which they approved. It cannot be called back"
-    return (f"[{head}: {text}]\n" for text in _wordings(draft.fields))
+    return (f"[{head}] {as_excerpt(text)}" for text in _wordings(draft.fields))
 
 
 def _wordings(fields: dict[str, Any]) -> Iterator[str]:

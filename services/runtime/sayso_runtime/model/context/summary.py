@@ -1,43 +1,77 @@
-"""Folds older exchanges into a summary of a few lines, so that a long conversation costs what a short one does."""
+"""Folds older exchanges into a summary, so that a long conversation costs what a short one does.
+
+An errand is an exchange that led to a plugin. What it saved can be looked up, so it is folded early, and only the
+latest few keep a line. The person's other talk is known nowhere else, so it stays for as long as there is room.
+"""
 
 import datetime
+from collections.abc import Callable, Iterator, Sequence
 
 from sayso.text import shorten
-from sayso_runtime.model.context.wording import describe
-from sayso_runtime.turns.events import PersonSaid
-from sayso_runtime.turns.turn import Summary, Turn
+from sayso_runtime.turns.events import Answered, FixedReply, PersonSaid, Previewed, Refused, SaysoSaid
+from sayso_runtime.turns.turn import LIMITS, PastEvent, Summary, Turn
 from sayso_shared.ids import new_id
 
-FOLD_ABOVE = 12
-KEEP_AT_LEAST = 6
-MOST_LINES = 8
-LONGEST_SIDE = 80
+MOST_ERRANDS = 5
+KEPT_EVENTS = 6
+# A claim must read every event that is not folded yet.
+MOST_EVENTS = LIMITS["most_events"] - 10
+ERRAND_LINES = 6
+LONGEST_ERRAND = 120
+LONGEST_TALK = 1000
+LONGEST_REPLY = 60
+
+_ENDS = {"submitted": "approved", "abandoned": "discarded", "ready": "not approved then", "collecting": "unfinished"}
+
+Line = tuple[datetime.datetime, str]
 
 
 def summary_text(summary: Summary | None) -> str:
     """Return the summary as the model reads it, or an empty text if there is none."""
-    return "".join(f"[Earlier: {line}]\n" for _, line in summary.lines) if summary else ""
+    return _text(sorted([*summary.lines, *summary.talk], key=lambda line: line[0])) if summary else ""
 
 
-def fold(turn: Turn) -> Summary | None:
-    """Return a new summary, if enough has been said since the last one. Excerpts stay out of it."""
-    events = turn.events
-    if len(events) <= FOLD_ABOVE:
-        return None
-    lines = list(turn.summary.lines) if turn.summary else []
-    asked: list[tuple[datetime.datetime, PersonSaid]] = []
+def fold(turn: Turn, events_room: int, summary_room: int, count: Callable[[str], int]) -> Summary | None:
+    """Return a new summary, if the events have grown too many. It holds nothing of an excerpt or a sight."""
+    errands, talk = (list(turn.summary.lines), list(turn.summary.talk)) if turn.summary else ([], [])
     through = None
-    for event in events[:-KEEP_AT_LEAST]:
+    for asked, result in _exchanges(turn.events[: _number_to_fold(turn.events, events_room, count)]):
+        through = result.id
+        if not (words := " ".join(said.text for _, said in asked).strip()):
+            continue
+        at, day = asked[0][0], asked[0][1].day
+        if isinstance(result.body, SaysoSaid | FixedReply) and not result.draft_id:
+            talk.append((at, f'{day} "{shorten(words, LONGEST_TALK)}" -> {shorten(result.body.text, LONGEST_REPLY)}'))
+        else:
+            end = _ENDS.get(result.draft_state or "", result.body.kind)
+            errands.append((at, f'{day} "{shorten(words, LONGEST_ERRAND)}" -> {end}'))
+    if through is None:
+        return None
+    errands = errands[-ERRAND_LINES:]
+    excess = sum(count(_text([line])) for line in errands + talk) - summary_room
+    while excess > 0:
+        excess -= count(_text([(errands or talk).pop(0)]))
+    return Summary(new_id(), through, errands, min((at for at, _ in errands + talk), default=turn.now), talk)
+
+
+def _number_to_fold(events: Sequence[PastEvent], room: int, count: Callable[[str], int]) -> int:
+    """Return how many of the oldest events to fold. It is none or many, so that most requests start as the last did."""
+    if sum(isinstance(event.body, Previewed | Answered | Refused) for event in events) > MOST_ERRANDS:
+        return max(len(events) - KEPT_EVENTS, 0)
+    size = sum(count(event.body.text) for event in events if isinstance(event.body, PersonSaid | SaysoSaid))
+    return len(events) // 2 if len(events) > MOST_EVENTS or size > room * 3 // 4 else 0
+
+
+def _exchanges(events: Sequence[PastEvent]) -> Iterator[tuple[list[tuple[datetime.datetime, PersonSaid]], PastEvent]]:
+    """Yield each event on Sayso's side, with the person's messages that came just before it."""
+    asked: list[tuple[datetime.datetime, PersonSaid]] = []
+    for event in events:
         if isinstance(event.body, PersonSaid):
             asked.append((event.created_at, event.body))
-            continue
-        if asked:
-            asked_at, first = asked[0]
-            words = shorten(" ".join(said.text for _, said in asked), LONGEST_SIDE)
-            answer = event.draft_state or shorten(describe(event.body), LONGEST_SIDE)
-            lines.append((asked_at, f'{first.day} "{words}" -> {answer}'))
-        asked, through = [], event.id
-    if through is None or not lines:
-        return None
-    lines = lines[-MOST_LINES:]
-    return Summary(new_id(), through, lines, created_at=lines[0][0])
+        else:
+            yield asked, event
+            asked = []
+
+
+def _text(lines: Sequence[Line]) -> str:
+    return "".join(f"[Earlier: {line}]\n" for _, line in lines)

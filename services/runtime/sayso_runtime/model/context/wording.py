@@ -9,6 +9,7 @@ from sayso_runtime.turns.events import (
     FixedReply,
     PersonSaid,
     Previewed,
+    Refused,
     SaysoSaid,
     TurnFailed,
 )
@@ -20,14 +21,18 @@ _FATES = {"submitted": " [The person approved it. It cannot be revised.]", "aban
 def describe(event: Event) -> str:
     """Return the words that were said in an event, or else a note in brackets about what happened."""
     match event:
-        case PersonSaid() | SaysoSaid() | FixedReply() | Asked():
+        case PersonSaid() | SaysoSaid() | FixedReply():
             return event.text
+        case Asked(field):
+            return f"[Asked for {field}.]"
         case Previewed(draft_name):
             return f"[Showed a preview of {draft_name}.]"
         case Canceled(draft_name):
             return f"[The person canceled {draft_name}. Its draft is kept.]"
-        case Answered(action, labels):
-            return f"[Answered with {action}: {', '.join(labels) or 'nothing'}.]"
+        case Answered(action):
+            return f"[Answered with {action}.]"
+        case Refused():
+            return "[The plugin did not take that input.]"
         case TurnFailed():
             return describe_failure(event)
 

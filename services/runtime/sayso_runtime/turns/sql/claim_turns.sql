@@ -50,6 +50,27 @@ SELECT json_build_object(
             ORDER BY id DESC LIMIT :most_events
         ) AS event ORDER BY id
     ),
+    -- Once events have been folded, so has all that was shown before the first one that is left.
+    'sights', ARRAY(
+        SELECT to_json(seen) FROM (
+            SELECT id, message_id, sight, created_at, ARRAY(
+                SELECT choices -> pressed ->> 'label' FROM presentations
+                WHERE id = ANY (ARRAY(SELECT CAST(json_array_elements_text(sight -> 'presentations') AS uuid)))
+                    AND pressed IS NOT NULL
+            ) AS tapped
+            FROM (
+                SELECT id, message_id, sight, created_at, conversation_id, state FROM outbox
+                WHERE chat_id = taken.id AND taken.needs_model ORDER BY id DESC LIMIT :most_messages
+            ) AS latest
+            WHERE sight IS NOT NULL AND conversation_id = taken.conversation_id AND state <> 'dropped'
+                AND created_at >= coalesce((
+                    SELECT created_at FROM events
+                    WHERE chat_id = taken.id AND conversation_id = taken.conversation_id
+                        AND id > summary.through_event_id
+                    ORDER BY id LIMIT 1
+                ), '-infinity')
+        ) AS seen ORDER BY id
+    ),
     'drafts', ARRAY(
         SELECT to_json(drafts) FROM drafts
         WHERE conversation_id = taken.conversation_id AND state IN ('collecting', 'ready')

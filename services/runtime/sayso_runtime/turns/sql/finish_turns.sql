@@ -69,13 +69,14 @@ events AS (
     FROM standing, json_to_recordset(standing.events) AS new (body json, draft_id uuid)
 ),
 summaries AS (
-    INSERT INTO summaries (conversation_id, id, through_event_id, lines, created_at)
+    INSERT INTO summaries (conversation_id, id, through_event_id, lines, created_at, talk)
     SELECT conversation_id, new.*
     FROM standing,
-        json_to_recordset(standing.summaries) AS new (id uuid, through_event_id bigint, lines json, created_at timestamptz)
+        json_to_recordset(standing.summaries)
+            AS new (id uuid, through_event_id bigint, lines json, created_at timestamptz, talk json)
     ON CONFLICT (conversation_id) DO UPDATE
-    SET (id, through_event_id, lines, created_at)
-        = (excluded.id, excluded.through_event_id, excluded.lines, excluded.created_at)
+    SET (id, through_event_id, lines, created_at, talk)
+        = (excluded.id, excluded.through_event_id, excluded.lines, excluded.created_at, excluded.talk)
 ),
 drafts AS (
     INSERT INTO drafts (

@@ -27,10 +27,10 @@ FROM (
 -- One of them follows a sentence that says what was wrong with the answer.
 WHERE body ->> 'kind' = 'sayso_said' AND right(body ->> 'text', length(reply.words)) = reply.words;
 
--- It also passes over a look at a list. The labels stay joined as one, which reads the same.
+-- It also passes over a look at a list.
 UPDATE events
 SET body = (
-    SELECT json_build_object('kind', 'answered', 'action', part[1], 'labels', ARRAY[part[2]])
+    SELECT json_build_object('kind', 'answered', 'action', part[1])
     FROM regexp_match(body ->> 'text', '^\[Answered with (\w+): (.*)\.\]$') AS part
 )
 WHERE body ->> 'kind' = 'sayso_said' AND body ->> 'text' ~ '^\[Answered with \w+: .*\.\]$';

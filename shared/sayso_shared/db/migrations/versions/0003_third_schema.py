@@ -22,6 +22,7 @@ PARTS = (
     "reminders",
     "rings",
     "series",
+    "sights",
     "task_edits",
     "token_use",
     "troubles",

@@ -1,0 +1,38 @@
+"""Finds, among more todos than a model can be shown, those that share the rarest words with a message."""
+
+import re
+
+from sqlalchemy import Float, cast, func, literal, or_, select
+
+from sayso.search import word_patterns
+from sayso_shared.db.database import Database
+from sayso_shared.db.tables import tasks
+
+MOST_STEMS = 12
+MOST_MATCHES = 10
+NEWEST = 3
+# Chinese and Japanese have no spaces, and most of their words have two characters.
+WORD = re.compile(r"(?=([\u3040-\u9fff]{2}))|([^\W\u3040-\u9fff]{3,})")
+
+
+def rank_todos(db: Database, person_id: int, words: str) -> list[int]:
+    """Return the numbers of the open todos that best match the words, and then those of the newest."""
+    is_open = tasks.c.assignee_id == person_id, tasks.c.status == "todo"
+    queries = [select(tasks.c.number).where(*is_open).order_by(tasks.c.number.desc()).limit(NEWEST)]
+    if matches := [tasks.c.description.regexp_match(pattern) for pattern in word_patterns(_stems(words))]:
+        # A stem is worth one point, which the todos that have it share. So "the" counts for next to nothing.
+        hits = [cast(cast(match, tasks.c.number.type), Float).label(f"stem_{n}") for n, match in enumerate(matches)]
+        # The offset keeps Postgres from trying each pattern once for every use of its column.
+        tried = select(tasks.c.number, *hits).where(*is_open).offset(0).subquery()
+        columns = [tried.c[hit.name] for hit in hits]
+        score = sum((hit / func.greatest(func.sum(hit).over(), 1) for hit in columns), start=literal(0.0))
+        best = select(tried.c.number).where(or_(*(hit > 0 for hit in columns)))
+        queries.insert(0, best.order_by(score.desc(), tried.c.number.desc()).limit(MOST_MATCHES))
+    with db.begin() as connection:
+        return [number for query in queries for number in connection.scalars(query)]
+
+
+def _stems(words: str) -> list[str]:
+    """Return the starts of the longest words, so that "plumbing" finds "plumber"."""
+    longest = sorted((pair or word for pair, word in WORD.findall(words.lower())), key=len, reverse=True)
+    return list(dict.fromkeys(word[: 4 if len(word) < 8 else 5] for word in longest))[:MOST_STEMS]
