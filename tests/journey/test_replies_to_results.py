@@ -1,8 +1,10 @@
-"""A reply to a result is about the todos that it names."""
+"""A reply to a result or a ring is about the todos that it names."""
 
 import pytest
 
+from sayso_shared.chat.intake import TOO_LATE
 from tests.fakes.model_scripts import propose
+from tests.kit.waiting import until
 from tests.kit.web import WebChat
 
 
@@ -19,11 +21,31 @@ def test_a_model_can_change_the_todo_and_hears_of_no_open_draft(chat):
     chat.add("Call Jane")
     script = propose("agenda", "propose_change", todo="2", date="2031-05-23")
     chat.tap(chat.say(f"the 23rd {chat.name}", script, reply_to=chat.last), "Approve")
-    assert "Open draft" not in chat.model.requests_about(f"the 23rd {chat.name}")[0].text
+    told = chat.model.requests_about(f"the 23rd {chat.name}")[0].text
+    assert ("about the saved #2," in told, "Open draft" in told) == (True, False)
     # The second result is of the same action and todo as the change that is now asked for.
     script = propose("agenda", "propose_change", todo="#2", date="2031-05-24")
     chat.tap(chat.say(f"the 24th {chat.name}", script, reply_to=chat.last), "Approve")
     assert chat.todos() == [("Buy milk", "2031-05-20"), ("Call Jane", "2031-05-24")]
+
+
+def test_without_the_agenda_the_todo_cannot_be_called_back(chat):
+    chat.sayso.sql("UPDATE people SET revoked = '{todo:read:self,todo:update:self}' WHERE id = %s", chat.person_id)
+    chat.add("Call Jane")
+    answer = chat.say(f"the 23rd {chat.name}", propose(date="2031-05-23"), reply_to=chat.last)
+    told = chat.model.requests_about(f"the 23rd {chat.name}")[0].text
+    assert (answer.text, "which they approved" in told, "Open draft" in told) == (TOO_LATE, True, False)
+
+
+def test_a_reply_to_a_ring_is_about_its_reminder_although_another_rang_later(keyless_sayso):
+    chat, rings = keyless_sayso.person(), []
+    for number, words in enumerate(["Feed the cat", "Walk the dog"], 1):
+        saved(chat, f"{words} on 20 May 2031 at 9")
+        snooze = "UPDATE alarms SET snoozed_until = now(), due_at = now() FROM tasks WHERE id = task_id"
+        keyless_sayso.sql(f"{snooze} AND person_id = %s AND number = %s", chat.person_id, number)
+        until(lambda: chat.last.text.startswith("Reminder\n"), explain=keyless_sayso.explain)
+        rings.append(chat.last)
+    assert "#1 Feed the cat" in chat.say("done", reply_to=rings[0]).text
 
 
 @pytest.mark.parametrize("channel", ["telegram", "web"])

@@ -1,7 +1,10 @@
-"""What a person can type, as `/help`, Telegram's menu and an empty web chat list it."""
+"""What a person can type, as `/help`, Telegram's menu, an empty web chat and a model's prompt list it."""
 
 from sayso.manifest import Manifest
+from sayso.text import shorten
+from sayso_plugins import BUILT_IN
 from sayso_shared.plugin_host.interpreted import INTERPRETED
+from sayso_shared.plugin_host.registry import Catalog
 
 # In the order shown, with the most used first.
 MENU = {
@@ -19,6 +22,7 @@ MENU = {
     "sessions": "List your conversations",
     "continue": "Go back to an earlier conversation",
 }
+_PLUGIN_COMMANDS = {action.command for plugin in BUILT_IN for action in plugin.manifest.actions}
 
 
 def examples_of(manifest: Manifest, *, has_model: bool) -> list[str]:
@@ -27,3 +31,20 @@ def examples_of(manifest: Manifest, *, has_model: bool) -> list[str]:
     With no model, the built-in interpreter would make a todo of another plugin's sentence.
     """
     return [each for each in manifest.examples if has_model or manifest.id in INTERPRETED or each.startswith("/")]
+
+
+def list_commands(catalog: Catalog) -> dict[str, str]:
+    """Return the commands that a person with this catalog has, each with its purpose."""
+    actions = [contract.action for contracts in catalog.values() for contract in contracts.values()]
+    unusable = _PLUGIN_COMMANDS - {action.command for action in actions}
+    left_out = {*unusable, *(() if may_read_todos(catalog) else ("digest", "calendar"))}
+    commands = {name: purpose for name, purpose in MENU.items() if name not in left_out}
+    for action in actions:
+        if action.command and action.command not in MENU:
+            commands.setdefault(action.command, shorten(action.description.partition("\n")[0], 80))
+    return commands
+
+
+def may_read_todos(catalog: Catalog) -> bool:
+    contracts = (contract for actions in catalog.values() for contract in actions.values())
+    return any(contract.action.permission == "todo:read:self" for contract in contracts)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from sayso_runtime.commands.conversations import continue_conversation, show_conversations
-from sayso_runtime.commands.help import may_read_todos, write_help
+from sayso_runtime.commands.help import write_help
 from sayso_runtime.commands.listing import read_list_words
 from sayso_runtime.commands.timezone import show_or_set_timezone
 from sayso_runtime.commands.todos import issue_calendar_link, show_or_set_digest
@@ -18,7 +18,7 @@ from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.chat.inputs import SlashCommand
 from sayso_shared.chat.intake import TOO_LATE
-from sayso_shared.chat.menu import MENU
+from sayso_shared.chat.menu import MENU, may_read_todos
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.sights import COMMAND
 from sayso_shared.db.database import Database

@@ -12,13 +12,12 @@ from pydantic import BaseModel, ValidationError
 
 from sayso.errors import InvalidInput, Refused
 from sayso.host import TodoReader
-from sayso_runtime.commands.help import list_commands
 from sayso_runtime.drafts.closing import discard_aloud
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
 from sayso_runtime.drafts.forwards import find_forwards, with_forwards
 from sayso_runtime.drafts.habits import read_input
 from sayso_runtime.drafts.plugin_caller import PluginCaller
-from sayso_runtime.drafts.revising import find_revised, start_or_revise
+from sayso_runtime.drafts.revising import AFTERTHOUGHT, find_revised, start_or_revise
 from sayso_runtime.drafts.steps import NOTHING_LEFT
 from sayso_runtime.drafts.unsetting import with_unset
 from sayso_runtime.model.context.building import ContextBuilder
@@ -35,6 +34,7 @@ from sayso_runtime.turns.events import FixedReply, SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.intake import TOO_LATE
+from sayso_shared.chat.menu import list_commands
 from sayso_shared.chat.onward import Onward, Step
 from sayso_shared.chat.sights import Sight
 from sayso_shared.plugin_host.hosting import Hosting
@@ -213,6 +213,9 @@ class ModelTurn:
         fields = (
             invocation.input if self.provider.name == BUILT_IN else read_input(drafting, contract, invocation.input)
         )
+        if last.about and _adds_nameless_todo(contract, fields):  # It was meant to correct the todo replied to.
+            self.outcome.show_and_remember(f"{AFTERTHOUGHT} Say, for example, “move #{last.about[0]} to Friday”.")
+            return
         named = next((draft for draft in self.drafts if draft.name == invocation.revises), None)
         words = "\n".join(message.text for message in self.said)
         try:
@@ -270,6 +273,11 @@ def _without_hidden(catalog: Catalog) -> Catalog:
         for plugin, contracts in catalog.items()
         if (visible := {name: contract for name, contract in contracts.items() if not contract.action.hidden})
     }
+
+
+def _adds_nameless_todo(contract: Contract, fields: dict[str, Any]) -> bool:
+    needs_description = "description" in contract.action.schema.get("required", ())
+    return needs_description and "description" not in fields and not contract.plugin.is_installed
 
 
 def _has_batch(catalog: Catalog) -> bool:

@@ -11,6 +11,7 @@ from typing import Any
 
 from sayso.fields import show_day
 from sayso.hashes import hash_text
+from sayso_plugins.agenda.numbers import write_numbers
 from sayso_runtime.model.context.drafts import draft_lines
 from sayso_runtime.model.context.excerpts import LEFT_OUT, as_excerpt, fit
 from sayso_runtime.model.context.prompts import Prompt
@@ -186,6 +187,8 @@ def _present(turn: Turn, situation: Situation) -> list[ContextLine]:
     lines.append(_note(f"[Today: {show_day(last.day)} ({turn.timezone}), {last.time:%H:%M}]{nonce}", ""))
     if replied and replied.source in situation.readable:
         lines.append(_note("[The next message replies to]", as_one_line(replied.lines)))
+    if last.about:
+        lines.append(_note(f"[The reply is about the saved {write_numbers(last.about)}, which agenda can change.]", ""))
     return lines
 
 
