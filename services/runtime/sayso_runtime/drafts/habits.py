@@ -9,7 +9,7 @@ from sayso.fields import QUESTION, REMOVABLE
 from sayso_runtime.drafts.drafting import Drafting
 from sayso_shared.plugin_host.registry import Contract
 
-EMPTY = (None, "", [], {})
+EMPTY: tuple[Any, ...] = (None, "", [], {})
 
 
 def read_input(drafting: Drafting, contract: Contract, input: Fields) -> Fields:
@@ -58,7 +58,7 @@ def _without_nulls(input: Fields, contract: Contract) -> Fields:
     known = contract.action.schema["properties"]
     fields = {name: value for name, value in input.items() if value is not None or name not in known}
     if contract.action.is_batch and isinstance(items := fields.get("items"), list):
-        places = [["items", at, name] for at, item in enumerate(items) if isinstance(item, dict) for name in item]
+        places = [("items", at, name) for at, item in enumerate(items) if isinstance(item, dict) for name in item]
         fields = _without(fields, places, (None,))
     return fields
 
