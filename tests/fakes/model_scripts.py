@@ -77,6 +77,16 @@ def sequence(*scripts):
     return lambda request: next(upcoming)(request)
 
 
+def in_steps(*scripts):
+    """One script for each step of a request that goes on, chosen by how many steps the model is told are behind it."""
+
+    def run(request):
+        taken = request.last_user_text.partition("Steps so far: ")[2]
+        return scripts[len(re.findall(r"\w+\.\w+ \(", taken))](request)
+
+    return run
+
+
 def held(gate, script):
     """Wait until the gate is released, then follow the script."""
 

@@ -8,6 +8,7 @@ import pytest
 from sayso_shared.workers.doorbells import Doorbells
 from sayso_shared.workers.redis_address import RedisAddress
 from tests.fakes import Gate
+from tests.fakes.model_scripts import in_steps, propose
 from tests.fakes.typefully import late, refuse, save_then
 from tests.kit.tripwire import trigger, tripwire
 from tests.kit.waiting import until
@@ -201,3 +202,13 @@ def test_a_stalled_service_that_fills_the_executor_does_not_delay_a_todo(sayso, 
     gate.release()
     waiting.settle()
     assert len(typefully.drafts) == 55
+
+
+def test_an_errand_stops_at_an_unknown_outcome_and_never_repeats_that_step(chat, typefully):
+    typefully.faults.append(refuse(500))
+    post = propose("notes", "blind", text="Hello")
+    chat.tap(chat.say(f"post it, and more for {chat.name}", in_steps(post.but(more=True), post)), "Approve")
+    assert (UNKNOWN in chat.messages[-2].text, len(chat.model.requests_about(chat.name))) == (True, 2)
+    chat.tap(chat.last, "Go on anyway")
+    assert "may or may not" in chat.model.requests_about(chat.name)[-1].last_user_text
+    assert (len(chat.rows("proposals")), len(typefully.posts)) == (1, 1)

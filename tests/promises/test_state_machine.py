@@ -62,15 +62,26 @@ SELECT ARRAY(SELECT description FROM tasks WHERE assignee_id = :person),
     ),
     ARRAY(SELECT draft_id FROM proposals WHERE chat_id = :chat AND state = 'presented' AND draft_id IS NOT NULL)
 """
+GONE_ON = """
+WITH gone AS (SELECT body FROM inputs WHERE chat_id = :chat AND body ->> 'action' = 'go_on')
+SELECT ARRAY(SELECT body #>> '{value,proposal_id}' FROM gone WHERE body ->> 'message_id' IS NULL),
+    ARRAY(SELECT proposal_id::text FROM attempts WHERE chat_id = :chat AND state = 'succeeded'),
+    (SELECT count(*) FROM gone WHERE body ->> 'message_id' IS NOT NULL)
+"""
 
 
 class Model:
-    """Takes the last message as the description of a todo, or of each of a batch, unless it asks for a failure."""
+    """Takes the last message as the description of a todo, or of each of a batch, unless it asks for a failure.
+
+    "more 7" takes two steps, of which the second is "rest 7".
+    """
 
     name = model = "scripted"
 
     def ask(self, request):
         words = request.situation.said[-1].text
+        if "Steps so far" in words:
+            words = request.situation.said[0].text.replace("more", "rest")
         if words.startswith("fail"):
             raise ModelError("model_unavailable")
         call = {"plugin": "todo", "action": "propose_create", "input": {"description": words, "date": "2031-05-20"}}
@@ -79,7 +90,7 @@ class Model:
             call = {"plugin": "lists", "action": "propose_add", "input": {"items": items, "list": "Work"}}
         if request.tool["name"] == SELECT_TOOL:
             return ToolCall({"plugin": call["plugin"]})
-        return ToolCall(call | {"load_nonce": request.situation.nonce})
+        return ToolCall(call | {"load_nonce": request.situation.nonce, "more": words.startswith("more")})
 
 
 @dataclass
@@ -106,7 +117,7 @@ class Journey(RuleBasedStateMachine):
         self.turns, self.outcomes, self.attempts, self.deliveries = [], [], [], []
         self.lost = set()
         """Jobs whose leases have ended while their worker lives on."""
-        self.allowed, self.apologies = True, 0
+        self.allowed, self.apologies, self.go_on_taps = True, 0, 0
 
     def sql(self, statement):
         result = self.owner.execute(text(statement), {"person": self.person, "chat": getattr(self, "chat", None)})
@@ -114,12 +125,12 @@ class Journey(RuleBasedStateMachine):
 
     # The person.
 
-    @initialize(kind=st.sampled_from(["todo", "batch"]))
+    @initialize(kind=st.sampled_from(["todo", "batch", "more"]))
     def begin_with_a_preview(self, kind):
         self.message(kind)
         self.work()
 
-    @rule(kind=st.sampled_from(["todo", "batch", "fail"]))
+    @rule(kind=st.sampled_from(["todo", "batch", "more", "fail"]))
     def message(self, kind, reply_to=None):
         number = next(NUMBERS)
         self.sent.append(body := Text(f"{kind} {number}", reply_to=reply_to))
@@ -140,6 +151,7 @@ class Journey(RuleBasedStateMachine):
             assert (label.split()[0], message.dead, waiting, self.allowed) == ("Approve", False, set(), True)
             self.approved.append(message.descriptions)
         message.dead |= verdict in ("approved", "passed")
+        self.go_on_taps += verdict == "passed" and label.startswith("Go on")
 
     # Time, admins and accidents.
 
@@ -247,7 +259,7 @@ class Journey(RuleBasedStateMachine):
             message.dead |= message.id == str(delivery.message_id)
         body = delivery.body or {"fields": [], "buttons": [], "title": "", "text": ""}
         self.apologies += body["text"] == FAILURES["turn_failed"] and not body["buttons"]
-        descriptions = re.findall(r"(?:todo|batch) \d+[abc]?", str(body["fields"]))
+        descriptions = re.findall(r"(?:todo|batch|more|rest) \d+[abc]?", str(body["fields"]))
         if body.get("kind") == "result":
             self.results += descriptions if delivery.verb == "edit" else []
         elif buttons := {button["label"]: button["data"] for button in body["buttons"]}:
@@ -272,6 +284,12 @@ class Journey(RuleBasedStateMachine):
         assert Counter(tasks) <= Counter(itertools.chain(*self.approved))
         assert not any(surplus_tasks)
         assert all(len(drafts) == len(set(drafts)) for drafts in (drafts_of_tasks, drafts_on_show))
+
+    @invariant()
+    def an_errand_goes_on_only_for_a_tap_and_once_for_each_that_succeeded(self):
+        [(by_results, results, by_buttons)] = self.sql(GONE_ON)
+        assert Counter(by_results) <= Counter(results)
+        assert by_buttons == self.go_on_taps
 
     @invariant()
     def messages_leave_in_order(self):

@@ -36,6 +36,7 @@ WHOLE = {
     "list_todos returns": "sayso.Todo counts_as done finished_at id",
     "move_alarms unpacks alarms": "sayso_runtime.Moved passed_at",
     "queue_onward() builds kind...": "sayso_shared.Tap",
+    "queue_onward() builds proposal_id...": "sayso_shared.Attempted",
     "retry_waiting builds kind...": "sayso_shared.Tap",
     "settle_deliveries unpacks results": "sayso_notifier.Settlement",
     "store_loads unpacks loads": "sayso_runtime.Load",
@@ -49,7 +50,7 @@ WHOLE = {
 # The SQL names only the fields that it needs.
 PART = {
     "accept_inputs reads body": "sayso_shared.Text",
-    "add_task() reads payload": "sayso_shared.Payload",
+    "make_writes() reads payload": "sayso_shared.Payload",
     "add_task() reads task": "sayso.Todo list_key",
     "add_task() unpacks task": "sayso.Todo",
     "claim_turns reads choices": "sayso_shared.Choice",
@@ -96,7 +97,7 @@ NO_DATACLASS = {
     "restore_task() reads kept",
     "restore_task() reads list",
     # Dicts, whose keys no renaming of a field can change.
-    "add_task() reads terms",
+    "make_writes() reads terms",
     "conversation.py reads calls",
     "covers_edit() reads terms",
     "covers_list_edit() reads content",

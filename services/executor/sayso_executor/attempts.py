@@ -46,7 +46,8 @@ class ClaimedAttempt:
     contract_digest: str | None
     preview_hash: str | None
     preview: dict[str, Any] | None
-    onward: dict[str, Any] | None
+    goes_on: bool | None
+    """Whether the proposal is a step of an errand that has more to do."""
     allowed: bool
 
 
@@ -73,7 +74,7 @@ class Ending:
     reopened: dict[str, Any] | None = None
     """The id of the draft that is the person's again, and the message that now stands for it."""
     instead: Replies | None = None
-    """Given only if the job is to go on: what the person is told instead, if newer input has come."""
+    """Given only if the errand is to go on: what the person is told instead, if newer input has come."""
 
 
 def claim_attempts(

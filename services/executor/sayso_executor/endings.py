@@ -15,7 +15,7 @@ from sayso_executor.task_edits import TaskEdit, to_stored_write
 from sayso_plugins.todo import ProposeCreate
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Message, split
-from sayso_shared.chat.onward import NOT_GONE_ON, read_onward
+from sayso_shared.chat.onward import NOT_GONE_ON, Attempted
 from sayso_shared.chat.proposals import Asker, read_payload_if_any
 from sayso_shared.chat.recaps import recap
 from sayso_shared.chat.replies import Choice, Replies, see_below
@@ -44,9 +44,10 @@ def succeeded(attempt: ClaimedAttempt, approved: Approved, receipt: Receipt, wri
     ending = _ending(attempt, "succeeded", {"reference": storable(receipt.reference[:200])})
     lines = [(label, storable(value)) for label, value in receipt.lines.items()]
     # After an unknown outcome, the person already has the button that goes on.
-    if attempt.state == "executing" and (onward := read_onward(attempt.onward)):
+    if attempt.goes_on and attempt.state == "executing":
         instead = Replies()
-        instead.offer(onward.left_undone("Something newer came first."), [onward.button()])
+        go_on = Attempted(attempt.proposal_id, "done").button()
+        instead.offer(Message(text=f"Something newer came first. {NOT_GONE_ON}"), [go_on])
         ending = replace(ending, instead=instead)
     if attempt.state == "outcome_unknown":
         # The person was told otherwise, so this must be heard. As a new message, it has to say what it is about.
@@ -87,8 +88,9 @@ def unknown(attempt: ClaimedAttempt, action: ActionManifest | None, code: str, s
     ]
     message = Message("I can't tell whether that went through", " ".join(sentences), recap(attempt), kind="closed")
     _tell(attempt, ending.replies, attempt.message_id or new_id(), message)
-    if onward := read_onward(attempt.onward):
-        ending.replies.offer(onward.left_undone(), [onward.ended("unknown").button("Go on anyway")])
+    if attempt.goes_on:
+        go_on = Attempted(attempt.proposal_id, "unknown").button("Go on anyway")
+        ending.replies.offer(Message(text=NOT_GONE_ON), [go_on])
     return replace(ending, due_in=look_in)
 
 
@@ -102,13 +104,11 @@ def failed_safe(
         fresh = replace(
             fresh, action="call", value=Call(payload.terms["plugin"], payload.terms["action"], payload.content)
         )
-    message, choices = (
-        Message("Nothing was saved", storable(reason or REASONS[code]), quote=about, kind="closed"),
-        [fresh],
-    )
-    if onward := read_onward(attempt.onward):
-        message = replace(message, fields=[("You asked", onward.quote)], note=NOT_GONE_ON)
-        choices.append(onward.ended("left out").button("Go on without it"))
+    message = Message("Nothing was saved", storable(reason or REASONS[code]), quote=about, kind="closed")
+    choices = [fresh]
+    if attempt.goes_on:
+        message = replace(message, note=NOT_GONE_ON)
+        choices.append(Attempted(attempt.proposal_id, "left out").button("Go on without it"))
     _tell(attempt, ending.replies, id, replace(message, buttons=ending.replies.present(choices, id, attempt.draft_id)))
     shown = {"message_id": id, "presentation_id": ending.replies.presentations[0].id, "proposal_id": None}
     return replace(ending, dispatched=False, reopened={"id": attempt.draft_id, "shown": shown})

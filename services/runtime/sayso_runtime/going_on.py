@@ -1,4 +1,4 @@
-"""Takes the turn that goes on with a job, after an approved step has its result or the person taps Go on."""
+"""Takes the turn that goes on with an errand, after an approved step has its result or the person taps Go on."""
 
 from dataclasses import replace
 
@@ -9,11 +9,11 @@ from sayso_runtime.model.turn import Overtaken, Paused
 from sayso_runtime.turns.daily_limit import LIMIT_MET, word_reset
 from sayso_runtime.turns.events import TurnFailed
 from sayso_runtime.turns.kept import offer_until_resumed
-from sayso_runtime.turns.lookups import find_draft, has_written_since
+from sayso_runtime.turns.lookups import find_draft, find_onward, has_written_since
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Input, Turn
 from sayso_shared.chat.inputs import Tap
-from sayso_shared.chat.onward import NOT_GONE_ON, Onward, read_onward
+from sayso_shared.chat.onward import NOT_GONE_ON, Onward
 from sayso_shared.chat.replies import Choice
 from sayso_shared.db.database import Database
 
@@ -21,8 +21,8 @@ WRITTEN_SINCE = "You have written since, so tell me if you still want it."
 
 
 def go_on(db: Database, reader: MessageReader, turn: Turn, input: Input, tap: Tap) -> TurnOutcome:
-    """Return the outcome of the job's next step. It corrects nothing, so even its failure holds back no preview."""
-    outcome, onward = TurnOutcome.of(turn, input.revision), read_onward(tap.value)
+    """Return the outcome of the errand's next step. It corrects nothing, so even its failure holds back no preview."""
+    outcome, onward = TurnOutcome.of(turn, input.revision), find_onward(db, tap.value)
     if onward is None or not reader.has_model:
         outcome.show(onward.left_undone() if onward else NOT_GONE_ON)
     elif _is_canceled(db, turn, input, onward):
@@ -32,7 +32,7 @@ def go_on(db: Database, reader: MessageReader, turn: Turn, input: Input, tap: Ta
         if outcome.answered < input.revision:  # It was overtaken, so the next turn will find it canceled.
             return outcome
         if tap.draft_id and (draft := find_draft(db, turn, tap.draft_id)) and draft.is_open:
-            discard(outcome, replace(draft, onward=None))  # The job has gone on without it.
+            discard(outcome, replace(draft, onward=None))  # The errand has gone on without it.
     outcome.replies.edit(tap.message_id, None)
     return outcome
 

@@ -1,11 +1,9 @@
-"""The rest of a job: a request that asks for more than one step, and goes on only after the person's tap."""
+"""An errand that takes more than one step, and goes on only after the person's tap."""
 
 import datetime
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Literal, Self
 from uuid import UUID
-
-from pydantic import TypeAdapter, ValidationError
 
 from sayso.text import shorten
 from sayso_shared.chat.inputs import Text
@@ -20,7 +18,7 @@ Fate = Literal["done", "left out", "unknown"]
 
 @dataclass(frozen=True)
 class Step:
-    """One action that a job has led to."""
+    """One action that an errand has led to."""
 
     action: str
     """Its plugin's id and its own name, with a dot between."""
@@ -30,7 +28,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Onward:
-    """All that a later turn needs to go on with a job."""
+    """All that a later turn needs to go on with an errand."""
 
     messages: list[tuple[Text, datetime.datetime]]
     """What the person asked for, and when they sent it."""
@@ -45,23 +43,23 @@ class Onward:
         return shorten(" ".join(body.text or body.excerpt for body, _ in self.messages), LONGEST_QUOTE)
 
     def ended(self, fate: Fate) -> Self:
-        """Return the job with this fate for its latest step."""
+        """Return the errand with this fate for its latest step."""
         return replace(self, steps=(*self.steps[:-1], replace(self.steps[-1], fate=fate)))
 
     def button(self, label: str = "Go on") -> Choice:
         return Choice(label, "go_on", self)
 
-    def left_undone(self, why: str = "") -> Message:
-        """Return the message which says that the job has stopped, after the words in `why`."""
-        return Message(text=f"{why} {NOT_GONE_ON}".strip(), quote=self.quote)
+    def left_undone(self) -> Message:
+        """Return the message which says that the errand has stopped short."""
+        return Message(text=NOT_GONE_ON, quote=self.quote)
 
 
-_read_onward = TypeAdapter(Onward).validate_python
+@dataclass(frozen=True)
+class Attempted:
+    """What stands for the Onward of a proposal in the executor, which may not read the person's messages."""
 
+    proposal_id: UUID
+    fate: Fate
 
-def read_onward(stored: Any) -> Onward | None:
-    """Return the stored job, or None if there is none or it cannot be read."""
-    try:
-        return _read_onward(stored) if stored else None
-    except ValidationError:
-        return None
+    def button(self, label: str = "Go on") -> Choice:
+        return Choice(label, "go_on", self)

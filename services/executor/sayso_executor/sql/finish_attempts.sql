@@ -48,7 +48,7 @@ audited AS (
     FROM ended
     WHERE state <> old_state
 ),
--- A job with more to do goes on, unless newer input has come. The chats are locked in order, as everywhere.
+-- An errand with more to do goes on, unless newer input has come. The chats are locked in order, as everywhere.
 going_on AS MATERIALIZED (
     SELECT chat_id, revision, instead, queue_onward(id) AS is_queued
     FROM (SELECT * FROM ended WHERE instead IS NOT NULL ORDER BY chat_id) AS ended

@@ -1,4 +1,4 @@
-"""Keeps the rest of a job with the draft of its present step, and offers it when that step ends without an attempt."""
+"""Keeps an errand with the draft of its present step, and offers the rest when that step ends without an attempt."""
 
 from dataclasses import replace
 from typing import Any
@@ -19,7 +19,7 @@ def as_step(plugin: str, action: str, fields: dict[str, Any], fate: Fate = "done
 
 
 def after(onward: Onward, step: Step, since: int | None = None) -> Onward:
-    """Return the job as it will stand after this step."""
+    """Return the errand as it will stand after this step."""
     return replace(onward, steps=(*onward.steps, step), since=since)
 
 
@@ -29,7 +29,7 @@ def is_among(step: Step, taken: tuple[Step, ...]) -> bool:
 
 
 def with_onward(draft: Draft, asked: Onward | None, outcome: TurnOutcome) -> Draft:
-    """Return the draft with the rest of its job. An answer or a correction may add to that, and takes nothing away."""
+    """Return the draft with its errand. An answer or a correction may add to that, and takes nothing away."""
     kept = draft.onward if draft.onward and draft.onward.conversation_id == outcome.conversation_id else None
     if kept and asked and sum(len(body.text) for body, _ in kept.messages) <= LONGEST_TEXT:
         kept = replace(kept, messages=[*kept.messages, *asked.messages])
@@ -37,14 +37,14 @@ def with_onward(draft: Draft, asked: Onward | None, outcome: TurnOutcome) -> Dra
 
 
 def offer_rest(outcome: TurnOutcome, onward: Onward | None, step: Step, draft: Draft | None = None) -> None:
-    """Say that the job has stopped at this step, with a button that goes on without it."""
+    """Say that the errand has stopped at this step, with a button that goes on without it."""
     if onward:
         rest = after(onward, replace(step, fate="left out"), outcome.answered)
         outcome.show_buttons(rest.left_undone(), [rest.button("Go on without it")], draft.id if draft else None)
 
 
 def offer_rest_of_dropped(outcome: TurnOutcome) -> None:
-    """Offer the rest of each job whose draft this outcome cancels or discards."""
+    """Offer the rest of each errand whose draft this outcome cancels or discards."""
     canceled = {event.draft_id for event in outcome.events if isinstance(event.body, Canceled)}
     for draft in outcome.drafts:
         if draft.onward and (draft.state == "abandoned" or draft.id in canceled):

@@ -1,17 +1,22 @@
 """Finds what a tap or a reply points to. Few turns need one, so the claim does not read it."""
 
+from typing import Any
 from uuid import UUID
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import ARRAY, ColumnElement, ScalarSelect, Uuid, any_, cast, exists, select
 
 from sayso_runtime.turns.turn import Draft, Turn, read_draft
+from sayso_shared.chat.onward import Attempted, Onward
 from sayso_shared.chat.proposals import Payload, read_payload
 from sayso_shared.chat.sights import Sight
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import drafts, inputs, outbox, proposals, tasks
 
 _read_sight = TypeAdapter(Sight).validate_python
+
+_read_onward = TypeAdapter(Onward).validate_python
+_read_attempted = TypeAdapter(Attempted).validate_python
 
 
 def find_draft(db: Database, turn: Turn, id: UUID | ScalarSelect[UUID] | None) -> Draft | None:
@@ -24,6 +29,19 @@ def find_payload(db: Database, proposal_id: str) -> Payload | None:
     with db.begin() as connection:
         payload = connection.scalar(select(proposals.c.payload).where(proposals.c.id == UUID(proposal_id)))
     return read_payload(payload) if payload else None
+
+
+def find_onward(db: Database, value: Any) -> Onward | None:
+    """Return the errand that a Go on button stands for, or None if it is gone or cannot be read."""
+    try:
+        if "proposal_id" not in value:
+            return _read_onward(value)
+        attempted = _read_attempted(value)
+        with db.begin() as connection:
+            stored = connection.scalar(select(proposals.c.onward).where(proposals.c.id == attempted.proposal_id))
+        return _read_onward(stored).ended(attempted.fate)
+    except ValidationError:
+        return None
 
 
 def has_written_since(db: Database, turn: Turn, revision: int) -> bool:

@@ -1,4 +1,4 @@
-"""What a model is told in a turn that goes on with a job."""
+"""What a model is told in a turn that goes on with an errand."""
 
 import re
 from collections.abc import Sequence
