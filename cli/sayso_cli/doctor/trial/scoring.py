@@ -42,8 +42,8 @@ def find_faults_stored(script: Script, before: Mapping[int, Todo], after: Mappin
                     right = _spell(wanted[fact]) if fact in wanted else was[fact]
                     yield f"{name} has {fact} = {value or 'none'}, not {right or 'none'}"
     # One reminder with two times is as good as two with one each.
-    new = [
-        _facts(todo) | {"time": time}
+    new: list[Facts] = [
+        {**_facts(todo), "time": time}
         for number, todo in after.items()
         if number not in before
         for time in _facts(todo)["time"].split(" ")
