@@ -29,7 +29,7 @@ lists = Table(
     person(),
     required("name", Text),
     required("key", Text),  # The name as `sayso.search.list_key` gives it.
-    created_at(),
+    required("created_at", Time, "now()"),
     UniqueConstraint("person_id", "key"),
     CheckConstraint("char_length(name) BETWEEN 1 AND 60", name="name_length"),
 )
