@@ -41,9 +41,9 @@ def test_an_upgrade_keeps_every_word_and_what_the_next_message_depends_on(databa
         PersonSaid("You're welcome!"),
         replies.THANKS,
         replies.ANSWER_AGAIN,
-        Answered("list", ["#1 09:00, #2 Fri"]),
+        Answered("list"),
         Asked("days", "How many days?"),
     ]
     assert describe(events[1]) == "[Showed a preview of d1.]"
     assert describe(events[4]).startswith("That does not fit. Please answer")
-    assert describe(events[5]) == "[Answered with list: #1 09:00, #2 Fri.]"
+    assert describe(events[5]) == "[Answered with list.]"

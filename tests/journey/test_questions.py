@@ -97,7 +97,8 @@ def test_replies_to_two_previews_in_one_burst_each_revise_their_own(chat):
 def test_a_spoken_correction_revises_the_draft_that_the_model_names(chat):
     first = chat.propose("call Jane")
     second = chat.say("no, make it Friday", propose(date="2031-05-23", revises="d1"))
-    assert '[Open draft d1 of todo: {"date":"2031-05-20","description":"call Jane"}]' in chat.model.requests[-1].text
+    draft = '[Open draft d1 of todo] <excerpt>{"date":"2031-05-20","description":"call Jane"}</excerpt>'
+    assert draft in chat.model.requests[-1].text
     chat.tap(first, "Approve")
     assert chat.todos() == []
     chat.tap(second, "Approve")
@@ -122,7 +123,7 @@ def test_tomorrow_counts_from_when_the_message_was_typed(sayso):
     preview = chat.say(
         f"pay tomorrow {chat.name}", propose(description="Pay", date="2024-03-10"), date=int(late.timestamp())
     )
-    assert all("Today: Saturday 2024-03-09 (Asia/Tokyo)" in r.system for r in chat.model.requests_about(chat.name))
+    assert all("Today: Saturday 2024-03-09 (Asia/Tokyo)" in r.text for r in chat.model.requests_about(chat.name))
     assert "Sunday 2024-03-10 (Asia/Tokyo" in preview.text
 
 

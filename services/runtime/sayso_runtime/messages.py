@@ -60,7 +60,7 @@ class MessageReader:
         self._chosen = chosen
         self.has_model = chosen.provider.name != BUILT_IN
         self._daily_limit = daily_limit if self.has_model else 0
-        self._context = ContextBuilder()
+        self._context = ContextBuilder(chosen.limits)
         self._loads = StoredLoads(db)
 
     def take_leading(self, turn: Turn) -> list[Input]:

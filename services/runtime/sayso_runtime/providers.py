@@ -1,7 +1,7 @@
 """Chooses who understands messages: the configured model, or the built-in interpreter when there is none."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from sayso_runtime.model.provider import Provider, Said
@@ -9,6 +9,7 @@ from sayso_runtime.model.wire.client import ModelClient
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.db.database import Database
 from sayso_shared.settings.groups import ModelSettings
+from sayso_shared.settings.tokens import Limits
 
 Briefing = Callable[[Database, Turn, Sequence[Said], Sequence[Draft]], tuple[Provider, Sequence[Draft]]]
 
@@ -20,12 +21,13 @@ class ChosenProvider:
     provider: Provider
     brief: Briefing | None = None
     """A function that prepares the provider, and the drafts that it may see, for one turn. A model needs none."""
+    limits: Limits = field(default_factory=Limits)
 
 
 def choose_provider(settings: ModelSettings, *, needs_encoder: bool = False) -> ChosenProvider:
     """Return the provider. With `needs_encoder`, the interpreter waits for its encoder, or a PlainError is raised."""
     if settings.has_model:
-        return ChosenProvider(ModelClient(settings))
+        return ChosenProvider(ModelClient(settings), limits=settings.token_limits)
     # The interpreter's rules take time and memory to load, which an installation with a model should not pay.
     from sayso_runtime.interpreter.briefing import brief_interpreter
     from sayso_runtime.interpreter.encoder_files import find_files

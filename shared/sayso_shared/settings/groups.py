@@ -25,6 +25,7 @@ from sayso_shared.settings.model_providers import (
     provider_at,
     provider_name,
 )
+from sayso_shared.settings.tokens import Limits
 from sayso_shared.settings.values import (
     ApiKey,
     HttpUrl,
@@ -194,8 +195,40 @@ class ModelSettings(SettingsGroup):
     """Other hosts for the model, voice and photos, comma separated. Plain HTTP works only for these."""
     model_extra_fields: Annotated[dict[str, Any], NoDecode, BeforeValidator(from_json)] = Field(default_factory=dict)
     """A JSON object added to each request. A null removes one of Sayso's own extra fields."""
+    model_input_tokens: int = Field(default=Limits.total, ge=4096)
+    """The most tokens in a request, at three bytes to a token. The four limits on its parts must fit in it."""
+    model_output_tokens: int = Field(default=Limits.output, ge=256)
+    """The most tokens in a response, reasoning included."""
+    model_history_tokens: int | None = Field(default=None, ge=256)
+    """The most tokens of recent messages in a request. Default: half of the input"""
+    model_summary_tokens: int | None = Field(default=None, ge=64)
+    """The most tokens of older messages, which are shortened. Default: an eighth of the input"""
+    model_excerpt_tokens: int | None = Field(default=None, ge=256)
+    """The most tokens of forwards, saved todos and what Sayso has shown. Default: a quarter of the input"""
+    model_draft_tokens: int | None = Field(default=None, ge=64)
+    """The most tokens of open drafts. Default: 1/32 of the input"""
     encoder_folder: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
     """A folder with the built-in interpreter's sentence encoder. Default: fetched once into your cache"""
+
+    @model_validator(mode="after")
+    def _check_token_limits(self) -> Self:
+        if (limits := self.token_limits).parts > limits.total:
+            raise ValueError(
+                f"SAYSO_MODEL_INPUT_TOKENS is {limits.total}, but the limits on history, summary, excerpts and drafts"
+                f" add up to {limits.parts}; raise it, or lower one of those"
+            )
+        return self
+
+    @property
+    def token_limits(self) -> Limits:
+        return Limits.within(
+            self.model_input_tokens,
+            self.model_output_tokens,
+            summary=self.model_summary_tokens,
+            events=self.model_history_tokens,
+            excerpts=self.model_excerpt_tokens,
+            drafts=self.model_draft_tokens,
+        )
 
     @property
     def has_model(self) -> bool:

@@ -22,20 +22,9 @@ from sayso_runtime.model.provider import ModelError, ModelRequest, OpenDraft, Si
 from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.turn import PastEvent, Summary, Turn
 from sayso_shared.chat.sights import source_of
+from sayso_shared.settings.tokens import Limits
 
 ALGORITHM = 2
-
-
-@dataclass(frozen=True)
-class Limits:
-    """The most tokens that a request, its response and each part of the request may take."""
-
-    total: int = 16_384
-    output: int = 4_096
-    summary: int = 2_048
-    events: int = 8_192
-    excerpts: int = 4_096
-    drafts: int = 512
 
 
 def estimate_tokens(text: str) -> int:
