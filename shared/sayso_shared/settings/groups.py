@@ -379,7 +379,7 @@ PLAINER = {
 }
 
 
-def load(group: type[G], **trying: str | None) -> G:
+def load(group: type[G], **trying: Any) -> G:
     """Read a group from `trying`, else the environment, else `.env`. A PlainError names a bad setting, unquoted."""
     in_file = {name.upper(): value for name, value in read_env_file().items()}
     given: dict[str, Any] = {
