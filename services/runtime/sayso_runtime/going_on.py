@@ -7,7 +7,7 @@ from sayso_runtime.messages import FAILURES, MessageReader, note_failure
 from sayso_runtime.model.mistakes import Mistaken
 from sayso_runtime.model.turn import Overtaken, Paused
 from sayso_runtime.turns.daily_limit import LIMIT_MET, word_reset
-from sayso_runtime.turns.events import TurnFailed
+from sayso_runtime.turns.events import SaysoSaid, TurnFailed
 from sayso_runtime.turns.kept import offer_until_resumed
 from sayso_runtime.turns.lookups import find_draft, find_onward, has_written_since
 from sayso_runtime.turns.outcome import TurnOutcome
@@ -27,6 +27,7 @@ def go_on(db: Database, reader: MessageReader, turn: Turn, input: Input, tap: Ta
         outcome.show(onward.left_undone() if onward else NOT_GONE_ON)
     elif _is_canceled(db, turn, input, onward):
         outcome.show(replace(onward.left_undone(), note=WRITTEN_SINCE))
+        outcome.remember(SaysoSaid(NOT_GONE_ON))
     else:
         outcome = _take_next_step(reader, turn, input, onward)
         if outcome.answered < input.revision:  # It was overtaken, so the next turn will find it canceled.

@@ -103,18 +103,18 @@ class MessageReader:
                 return replace(keep_until_resumed(switch, turn, for_later), calls=outcome.calls)
         return outcome
 
-    def go_on(self, turn: Turn, outcome: TurnOutcome, job: Onward) -> Stopped | None:
-        """Put a job's messages to the model again, and add its next step to the outcome."""
-        return self._try_model_turn(turn, outcome, _as_said(turn, job.messages), job)
+    def go_on(self, turn: Turn, outcome: TurnOutcome, errand: Onward) -> Stopped | None:
+        """Put an errand's messages to the model again, and add its next step to the outcome."""
+        return self._try_model_turn(turn, outcome, _as_said(turn, errand.messages), errand)
 
     def is_at_limit(self, turn: Turn) -> bool:
         return is_at_limit(turn.tokens_today, self._daily_limit)
 
-    def _try_model_turn(self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], job: Onward) -> Stopped | None:
+    def _try_model_turn(self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], errand: Onward) -> Stopped | None:
         if turn.tries > MOST_TRIES:
             return "turn_failed"
         try:
-            return self._run_model_turn(turn, outcome, said, job)
+            return self._run_model_turn(turn, outcome, said, errand)
         except Mistaken as error:
             return error
         except ModelError as error:
@@ -126,12 +126,12 @@ class MessageReader:
             return "turn_failed"
 
     def _run_model_turn(
-        self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], job: Onward
+        self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], errand: Onward
     ) -> Paused | Overtaken | None:
         if about := self._list_replied_todos(turn, said[0].reply_to):
             said = [replace(message, about=about) for message in said]
-        # Neither a reply about saved todos nor a job's later step may revise or discard a draft.
-        drafts = [] if about or job.steps else self._list_drafts(turn, said[0].reply_to)
+        # Neither a reply about saved todos nor an errand's later step may revise or discard a draft.
+        drafts = [] if about or errand.steps else self._list_drafts(turn, said[0].reply_to)
         provider = self._chosen.provider
         if brief := self._chosen.brief:
             provider, drafts = brief(self._db, turn, said, drafts)
@@ -142,7 +142,7 @@ class MessageReader:
         if summary := self._context.fold(turn):
             outcome.summaries.append(summary)
         parts = provider, self._hosting, self._context, self._loads, todos, rank, replied
-        return ModelTurn(turn, outcome, said, drafts, *parts, job=job).run()
+        return ModelTurn(turn, outcome, said, drafts, *parts, errand=errand).run()
 
     def _list_replied_todos(self, turn: Turn, reply_to: str | None) -> list[int]:
         """Return the numbers of the todos that a reply is about. Only `agenda` can do anything with them."""

@@ -81,7 +81,7 @@ class NewProposal:
     lapses_at: datetime.datetime | None = None
     """When the person is to be told that they have not approved it, if its preview asks for that."""
     onward: object = None
-    """The Onward of the job that goes on once this has succeeded, if there is one."""
+    """The Onward of the errand that goes on once this has succeeded, if there is one."""
 
 
 class Version(NamedTuple):

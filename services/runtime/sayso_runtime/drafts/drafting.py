@@ -40,7 +40,7 @@ class Drafting:
         onward: Onward | None = None,
         taken: tuple[Step, ...] = (),
     ) -> None:
-        """`onward` is given if the job has more to do after this turn's step. `taken` are its earlier steps."""
+        """`onward` is given if the errand has more to do after this turn's step. `taken` are its earlier steps."""
         self._onward = onward
         self._taken = taken
         self.turn = turn

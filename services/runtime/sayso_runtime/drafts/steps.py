@@ -4,18 +4,19 @@ from dataclasses import replace
 from typing import Any
 
 from sayso.hashes import canonical, hash_text
-from sayso_runtime.turns.events import Canceled
+from sayso_runtime.turns.events import Canceled, SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft
 from sayso_shared.chat.inputs import LONGEST_TEXT
-from sayso_shared.chat.onward import Fate, Onward, Step
+from sayso_shared.chat.onward import NOT_GONE_ON, Onward, Step
 
 WILL_GO_ON = "One step at a time. Once you approve this one, I will go on with the rest of your message."
 NOTHING_LEFT = "I found nothing more to do in your message."
 
 
-def as_step(plugin: str, action: str, fields: dict[str, Any], fate: Fate = "done") -> Step:
-    return Step(f"{plugin}.{action}", hash_text(canonical(fields).casefold()), fate)
+def as_step(plugin: str, action: str, fields: dict[str, Any]) -> Step:
+    """Return the step as it will be once it is done. Letter case does not tell two inputs apart."""
+    return Step(f"{plugin}.{action}", hash_text(canonical(fields).casefold()), "done")
 
 
 def after(onward: Onward, step: Step, since: int | None = None) -> Onward:
@@ -41,6 +42,7 @@ def offer_rest(outcome: TurnOutcome, onward: Onward | None, step: Step, draft: D
     if onward:
         rest = after(onward, replace(step, fate="left out"), outcome.answered)
         outcome.show_buttons(rest.left_undone(), [rest.button("Go on without it")], draft.id if draft else None)
+        outcome.remember(SaysoSaid(NOT_GONE_ON))
 
 
 def offer_rest_of_dropped(outcome: TurnOutcome) -> None:

@@ -91,12 +91,12 @@ class ModelTurn:
     todos: TodoReader
     rank: Ranking = lambda _: ()
     replied: Sight | None = None
-    job: Onward | None = None
-    """The request that `more` would go on with. If it has steps already, this turn is one that goes on."""
+    errand: Onward | None = None
+    """What `more` would go on with. If it has steps already, this turn is one that goes on."""
 
     @property
     def _taken(self) -> tuple[Step, ...]:
-        return self.job.steps if self.job else ()
+        return self.errand.steps if self.errand else ()
 
     def run(self) -> Paused | Overtaken | None:
         """Select, invoke and draft. Return what interrupted that, if anything did. Raises ModelError."""
@@ -207,7 +207,7 @@ class ModelTurn:
         catalog, last = self.hosting.registry.catalog(authority), self.said[-1]
         asked_at = datetime.datetime.combine(last.day, last.time, ZoneInfo(self.turn.timezone))
         caller = PluginCaller.of(self.hosting, self.turn, asked_at, catalog, self.todos)
-        onward = self.job if invocation.more else None
+        onward = self.errand if invocation.more else None
         drafting = Drafting(self.turn, self.outcome, catalog, caller, onward, self._taken)
         # The interpreter has no habits: an empty value is one that it wants asked for.
         fields = (

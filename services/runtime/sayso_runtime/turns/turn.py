@@ -106,7 +106,7 @@ class Draft:
     """A time that the person named, and has not yet agreed to leave out."""
     shown: Shown | None = None
     onward: Onward | None = None
-    """The rest of the job, if the person asked for more than this draft does."""
+    """The rest of the errand, if the person asked for more than this draft does."""
 
     @property
     def source(self) -> str:

@@ -32,7 +32,7 @@ drafts = Table(
     Column("awaiting", Text),
     Column("clock_time", Text),
     Column("shown", JSON(none_as_null=True)),
-    Column("onward", JSON(none_as_null=True)),  # The rest of the job that it is a step of.
+    Column("onward", JSON(none_as_null=True)),  # The rest of the errand that it is a step of.
     required("updated_at", Time, "now()"),
     created_at(),
     Index("drafts_open", "conversation_id", "updated_at", postgresql_where="state IN ('collecting', 'ready')"),
@@ -60,7 +60,7 @@ proposals = Table(
     *choice("state", "presented", "superseded", "expired", "canceled", "claimed", "conflicted", default=True),
     required("expires_at", Time),
     Column("lapses_at", Time),  # When its person is told if it is still open. None once that has been looked at.
-    Column("onward", JSON),  # The job that goes on once this has succeeded.
+    Column("onward", JSON),  # The errand that goes on once this has succeeded.
     created_at(),
     Index("proposals_lapsing", "lapses_at", postgresql_where="lapses_at IS NOT NULL"),
     UniqueConstraint("draft_id", "version"),
