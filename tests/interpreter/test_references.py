@@ -94,6 +94,7 @@ def test_a_correction_goes_to_the_draft_that_it_names(text):
     ("text", "action", "fields"),
     [
         ("done", COMPLETE, {}),
+        ("delete it", "agenda.propose_delete", {}),
         ("tomorrow", CHANGE, {"date": TOMORROW}),
         ("snooze 1 hour", CHANGE, {"date": str(TODAY), "time": "11:00"}),
         ("remind me again in 10 minutes", CHANGE, {"date": str(TODAY), "time": "10:10"}),
@@ -101,6 +102,10 @@ def test_a_correction_goes_to_the_draft_that_it_names(text):
 )
 def test_words_that_name_no_todo_mean_the_one_that_rang(text, action, fields):
     assert act(text, rung=RUNG) == (action, {"todo": "#7"} | fields)
+
+
+def test_never_mind_after_a_ring_deletes_nothing():
+    assert "left everything as it was" in act("never mind", rung=RUNG)
 
 
 def test_a_question_after_a_ring_is_still_a_question():

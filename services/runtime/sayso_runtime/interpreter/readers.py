@@ -262,6 +262,8 @@ def _list_job(meaning: Meaning, text: str, background: Background) -> Wish | Non
 def _about_draft(meaning: Meaning, text: str, background: Background) -> Wish:
     """Read a yes, a no, a "never mind" and the like."""
     if not (draft := background.at_hand):
+        if meaning is Meaning.DROP and background.meant and not trim(text, Meaning.DELETE):  # Not "never mind".
+            return EditWish("delete", _meant(background))
         nothing = {Meaning.DROP: replies.NOTHING_TO_DROP, Meaning.RETRY: replies.NOTHING_TO_RETRY}
         return nothing.get(meaning, replies.NOTED)
     if meaning is Meaning.RETRY:
