@@ -106,6 +106,11 @@ def test_a_tool_is_asked_about_and_previewed_and_called_once_after_approval(chat
     assert "milk" not in str(chat.rows("attempts"))
 
 
+def test_an_empty_value_is_left_out_only_where_the_tool_refuses_it(chat, notes):
+    approve(chat, chat.ask("notes", "add_note", text="", colour="red", place={"city": None}, copies=""))
+    assert calls(notes) == [{"tool": "addNote", "text": "", "colour": "red"}]
+
+
 def test_a_tool_whose_input_has_changed_is_not_called(chat, notes):
     preview = chat.ask("notes", "add_note", text="Private", colour="red")
     (notes / "changed").touch()

@@ -73,3 +73,5 @@ def test_an_archive_from_the_first_release_still_runs(sayso, chat, todoist):
     connect(sayso, FIRST_RELEASE, todoist)
     assert add(chat, content="Still works", date="2031-05-20").state == "succeeded"
     assert [task["content"] for task in todoist.tasks] == ["Still works"]
+    assert add(chat, content="With an empty date", date="").state == "succeeded"
+    assert "due" not in todoist.tasks[-1]

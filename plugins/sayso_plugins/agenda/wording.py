@@ -130,7 +130,7 @@ def _differences(person: Person, before: Todo, after: Todo) -> dict[str, tuple[s
     if "Due" in changed and after.time:
         has_passed = after.rang_on and after.rang_on != before.rang_on
         remark = ", which has passed, so it is due without ringing" if has_passed else ""
-        changed["Due"] = old["Due"], f"{new['Due']} ({after.seen_from(person.timezone).timezone}){remark}"
+        changed["Due"] = changed["Due"][0], f"{new['Due']} ({after.seen_from(person.timezone).timezone}){remark}"
     if "Important" in changed:
         changed["Important"] = ("No", describe_mark(after)) if after.important else ("Yes", "No")
     elif after.important and after.time and not before.time:  # Only with a time does the mark make it ring again.
