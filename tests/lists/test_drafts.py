@@ -7,11 +7,12 @@ import pytest
 from sayso.errors import InvalidInput
 from sayso_runtime.commands.help import write_help
 from sayso_runtime.drafts.forwards import Forward, with_forwards
-from sayso_runtime.model.context.building import Limits, estimate_tokens
+from sayso_runtime.model.context.building import estimate_tokens
 from sayso_runtime.model.context.drafts import draft_lines
 from sayso_runtime.model.context.prompts import ONE_AT_A_TIME, select_prompt
 from sayso_runtime.model.provider import OpenDraft
 from sayso_shared.chat.menu import MENU
+from sayso_shared.settings.tokens import Limits
 from tests.lists.drafting import FRIDAY, Desk
 
 FOUR = "[Request changes] [Cancel proposal] [Discard draft]"

@@ -13,7 +13,7 @@ from sayso_shared.db.database import Database
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Registry
 from tests.fakes import Gate
-from tests.fakes.model_scripts import propose
+from tests.fakes.model_scripts import propose, says
 from tests.fakes.telegram_faults import SERVER_ERROR, hold
 from tests.kit.installation import Installation
 from tests.kit.tripwire import trigger
@@ -266,6 +266,20 @@ def test_snooze_rings_once_more_and_spends_the_done_button(chat):
     now = datetime.datetime.now(datetime.UTC).replace(tzinfo=None)
     rings = [at(chat, (now + datetime.timedelta(minutes=minutes)).isoformat()) for minutes in (14, 15, 60)]
     assert [len(each) for each in rings] == [0, 1, 0]
+
+
+def test_the_model_sees_a_ring_its_snooze_and_the_digest(chat):
+    remind(chat, date="2031-03-23", time="09:00")
+    chat.say("/new")
+    at(chat, "2031-03-23T07:30", "daily")
+    [ring] = at(chat, "2031-03-23T08:00")
+    chat.tap(ring, "Snooze")
+    chat.say(f"what was that, {chat.name}?", says("The bins."))
+    digest, rung, snoozed = [line for line in chat.model.requests[-1].text.splitlines() if "Bins out" in line]
+    assert digest.startswith("[Shown by agenda.digest] <excerpt>Your day")
+    assert rung.startswith("[Shown by reminder.")
+    assert "Tapped: Snooze" in rung
+    assert snoozed.startswith("[Carried out by reminder.")
 
 
 def test_changed_completed_and_deleted_reminders_ring_as_they_now_stand(chat):

@@ -21,13 +21,15 @@ def describe_sights(
 ) -> Iterator[tuple[PastSight, str, str]]:
     """Yield each sight that the model may have, with its note and its excerpt."""
     latest = {past.message_id: past for past in sights}
+    results = {past.message_id for past in sights if past.sight.kind == "result"}
+    finished = [past for past in sights if past.sight.kind == "preview" and past.message_id in results]
     for past in sights:
         sight, last = past.sight, latest[past.message_id]
         if sight.source == TALK or sight.source not in readable:
             continue
         note = f"{_NOTES.get(sight.kind, 'Shown by')} {sight.source}"
-        if sight.kind == "preview" and last.sight.kind == "result" and set(sight.lines[1:]) <= set(last.sight.lines):
-            continue  # Its result says all that it did.
+        if past in finished[:-1]:  # The result alone stands for an older errand.
+            continue
         if sight.kind == "preview" and last is past and not past.tapped and past.created_at + PREVIEW_LIFE < now:
             note += ", expired"
         yield past, f"[{note}]", as_one_line([*sight.lines, *(f"Tapped: {label}" for label in past.tapped)])
