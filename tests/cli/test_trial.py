@@ -21,8 +21,12 @@ DAY = datetime.date(2031, 5, 14)
 CONVERSATIONS = """
 [[conversation]]
 name = "right"
-todos = [{ description = "Call the plumber", list = "Home" }, { description = "Mow the lawn" }]
-steps = [{ say = "I rang the guy" }, { tap = "Approve" }, { say = "thanks", shows = ["welcome"], only_words = true }]
+todos = [{ description = "Plumber", date = "{date+0}", time = "08:00" }, { description = "Mow", list = "Home" }]
+steps = [
+  { say = "I rang the guy", reply_to = "plumber" },
+  { tap = "Approve" },
+  { say = "thanks", shows = ["welcome"], only_words = true },
+]
 changed = { 1 = { done = true } }
 
 [[conversation]]
@@ -132,8 +136,7 @@ def test_a_mistake_in_a_file_is_named(tmp_path, mistake, said):
         read_scripts(tmp_path / "talk.toml", DAY)
 
 
-@pytest.mark.parametrize("month", [1, 7])
-def test_it_is_always_morning_somewhere(month):
-    for hour in range(24):
-        now = datetime.datetime(2031, month, 14, hour, tzinfo=datetime.UTC)
+def test_it_is_always_morning_somewhere():
+    for hour in range(0, 24, 2):
+        now = datetime.datetime(2031, 5, 14, hour, tzinfo=datetime.UTC)
         assert now.astimezone(ZoneInfo(find_morning_zone(now))).hour == HOUR

@@ -93,6 +93,8 @@ class Player:
         body = read_typed(step.say)
         if isinstance(body, Text):
             replied = [str(seen.id) for seen in self._chat.seen() if step.reply_to and step.reply_to.search(seen.text)]
+            if step.reply_to and not replied:
+                self._faults.append(f"showed no {step.reply_to.pattern} to reply to")
             body = replace(body, excerpt=step.forward, sender=step.sender, reply_to=replied[-1] if replied else None)
         move = f"{step.say} (forwarded: {step.forward})".lstrip() if step.forward else step.say
         self._note(move, self._chat.send(body))

@@ -26,7 +26,7 @@ from sayso_shared.settings.groups import MediaSettings
 HOUR = 10
 # Each sandbox holds up to a dozen of the embedded Postgres's 200 connections.
 MOST_AT_ONCE = 16
-TOKENS_PER_CALL = 1300
+TOKENS_PER_CALL = 1000
 
 
 def run_trial(settings: MediaSettings, path: Path | None, *, as_json: bool) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
-from sqlalchemy import insert
+from sqlalchemy import func, insert, update
 
 from sayso.search import list_key
 from sayso_cli.doctor.trial.scripts import FirstTodo
@@ -23,7 +23,7 @@ from sayso_shared.bootstrap import Bootstrap
 from sayso_shared.chat.intake import Intake
 from sayso_shared.db.database import Database, create_engine
 from sayso_shared.db.migrate import migrate
-from sayso_shared.db.tables import alarms, lists, tasks
+from sayso_shared.db.tables import alarms, lists, people, tasks
 from sayso_shared.ids import new_id
 from sayso_shared.people.people import add_person
 from sayso_shared.settings.groups import CoreSettings, MediaSettings
@@ -62,6 +62,8 @@ class Sandbox(ExitStack):
         """Add a person who has these todos, ring those that are due, and return the person's id."""
         with self.engine.begin() as connection:
             person = add_person(connection, new_id().hex, timezone=timezone)
+            # Nothing rings in a web chat that has never been opened.
+            connection.execute(update(people).where(people.c.id == person).values(signed_in_at=func.now()))
             list_ids = {list_key(todo.list): new_id() for todo in todos if todo.list}
             for key, name in {list_key(todo.list): todo.list for todo in todos if todo.list}.items():
                 connection.execute(insert(lists).values(id=list_ids[key], person_id=person, name=name, key=key))
