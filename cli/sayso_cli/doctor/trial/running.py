@@ -87,11 +87,12 @@ def _play(free: list[Sandbox], scripts: Sequence[Script], timezone: str) -> Gene
 
 
 def _announce(provider: Provider, scripts: Sequence[Script]) -> str:
+    what = "1 conversation" if len(scripts) == 1 else f"{len(scripts)} conversations"
     if provider.name == BUILT_IN:
-        return f"Trying the built-in interpreter on {len(scripts)} conversations, apart from your own data.\n"
+        return f"Trying the built-in interpreter on {what}, apart from your own data.\n"
     calls = 2 * sum(step.is_message for script in scripts for step in script.steps)
     return (
-        f"Trying {provider.model} on {len(scripts)} conversations, apart from your own data. That takes about {calls} "
+        f"Trying {provider.model} on {what}, apart from your own data. That takes about {calls} "
         f"calls and {calls * TOKENS_PER_CALL:,} tokens, besides the model's reasoning. Ctrl-C stops it.\n"
     )
 
