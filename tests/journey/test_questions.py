@@ -69,9 +69,9 @@ def test_a_clock_time_is_remembered_while_the_date_is_asked_for(chat):
 
 def test_the_model_alone_judges_whether_there_are_several_todos(chat):
     assert "Task: Buy salt and pepper" in chat.propose("Buy salt and pepper").text
-    answer = chat.say("call Ann and book a flight", says("One proposal makes one todo. Which comes first?"))
-    assert "Which comes first?" in answer.text
-    assert "which comes first" in chat.model.requests_about("book a flight")[0].system
+    answer = chat.say("call Ann and book a flight", says("Is that one todo or two?"))
+    assert "one todo or two" in answer.text
+    assert "Several todos go in one call" in chat.model.requests_about("book a flight")[0].system
 
 
 def test_a_reply_to_a_preview_revises_that_one_whatever_the_model_says(chat):

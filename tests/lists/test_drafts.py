@@ -9,7 +9,7 @@ from sayso_runtime.commands.help import write_help
 from sayso_runtime.drafts.forwards import Forward, with_forwards
 from sayso_runtime.model.context.building import estimate_tokens
 from sayso_runtime.model.context.drafts import draft_lines
-from sayso_runtime.model.context.prompts import ONE_AT_A_TIME, select_prompt
+from sayso_runtime.model.context.prompts import select_prompt
 from sayso_runtime.model.provider import OpenDraft
 from sayso_shared.chat.menu import MENU
 from sayso_shared.settings.tokens import Limits
@@ -174,7 +174,7 @@ def test_with_the_later_plugins_off_a_todo_is_one_dated_thing():
     desk = Desk(off=["reminder", "agenda", "lists"])
     todo = desk.catalog["todo"]["propose_create"]
     rules = select_prompt((todo,), desk.registry.withheld_from(desk.catalog)).system
-    assert ONE_AT_A_TIME in rules
+    assert "for several todos, say so and ask which comes first" in rules
     assert "propose_add" not in rules
     commands = re.findall(r"^/(\w+)", write_help(desk.catalog, "UTC", has_model=True).text, re.MULTILINE)
     assert set(MENU) - set(commands) == {"help", "list", "done", "lists", "digest", "calendar"}
