@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -190,6 +191,15 @@ def test_a_plain_schema_says_in_words_what_it_leaves_out():
         },
         "required": ["kind"],
     }
+
+
+def test_an_unknown_server_gets_no_limit_that_llama_cpp_cannot_count_to(server):
+    def tool(note):
+        fields = {"title": {"type": "string", "maxLength": 1999}, "note": {"anyOf": [{"type": "string"} | note]}}
+        return {"name": "skill_load", "input_schema": {"type": "object", "properties": fields}}
+
+    ask(server, says("When?"), replace(new_request(), tool=tool({"maxLength": 2000})))
+    assert server.requests[-1].tool["input_schema"] == tool({})["input_schema"]
 
 
 def test_gemini_takes_every_built_in_action_with_all_its_fields():

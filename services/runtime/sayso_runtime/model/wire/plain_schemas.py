@@ -1,4 +1,4 @@
-"""Rewrites a tool's schema in the few keywords that every server takes. Gemini refuses others, and Ollama drops them.
+"""Rewrites a tool's schema for servers that cannot take all of it.
 
 The result only guides the model. Its input is still validated against the action's own schema.
 """
@@ -10,10 +10,28 @@ from sayso_runtime.model.wire.answers import Schema, branches, types_of
 
 # These are said in the description instead.
 LIMITS = ("format", "pattern", "minimum", "maximum", "maxLength", "maxItems")
+# llama.cpp makes a grammar from the schema, and cannot if anything in it may repeat this often.
+TOO_MANY_REPEATS = 2000
+
+
+def without_long_limits(schema: Any) -> Any:
+    """Return the schema without those limits on length that llama.cpp cannot count up to."""
+    if isinstance(schema, list):
+        return [without_long_limits(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: without_long_limits(value)
+        for key, value in schema.items()
+        if not (key in ("maxLength", "maxItems") and isinstance(value, int) and value >= TOO_MANY_REPEATS)
+    }
 
 
 def plain_schema(schema: Schema) -> Schema:
-    """Return the schema with only `type`, `description`, `properties`, `required`, `items` and an `enum` of strings."""
+    """Return the schema with only `type`, `description`, `properties`, `required`, `items` and an `enum` of strings.
+
+    Gemini refuses other keywords, and Ollama drops them.
+    """
     return _merged([schema])
 
 

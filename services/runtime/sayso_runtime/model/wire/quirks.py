@@ -1,10 +1,12 @@
 """What a provider or model needs beyond its wire format. Nothing here goes to another, which may refuse it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from sayso_runtime.model.wire.plain_schemas import plain_schema
+from sayso_runtime.model.wire.answers import Schema
+from sayso_runtime.model.wire.plain_schemas import plain_schema, without_long_limits
 from sayso_shared.settings.model_providers import Api, ModelServer
 
 NO_THINKING = {"thinking": {"type": "disabled"}}
@@ -29,15 +31,12 @@ class Quirks:
     """The name of the field that limits the output."""
     cache_mark: dict[str, Any] = field(default_factory=dict)
     """What marks a text as the end of a prefix to cache, where caching is not automatic."""
-    needs_plain_schemas: bool = False
+    schema: Callable[[Schema], Schema] = dict
+    """A function that returns a tool's schema as it is sent."""
 
     def marked(self, text: str) -> str | list[dict[str, Any]]:
         """Return a text as it is sent when the next request will be the same up to its end."""
         return [{"type": "text", "text": text} | self.cache_mark] if self.cache_mark else text
-
-    def schema(self, schema: dict[str, Any]) -> dict[str, Any]:
-        """Return a tool's schema as it is sent."""
-        return plain_schema(schema) if self.needs_plain_schemas else schema
 
 
 def quirks_of(server: ModelServer) -> Quirks:
@@ -56,9 +55,11 @@ def quirks_of(server: ModelServer) -> Quirks:
         case "openrouter", _ if "anthropic/" in server.model.lower():
             return Quirks(cache_mark=CLAUDE_CACHE_MARK)
         case "ollama", "messages":
-            return Quirks(NO_THINKING, needs_plain_schemas=True)
+            return Quirks(NO_THINKING, schema=plain_schema)
         case "gemini" | "ollama", _:
-            return Quirks(needs_plain_schemas=True)
+            return Quirks(schema=plain_schema)
+        case None, _:  # It may be llama.cpp.
+            return Quirks(schema=without_long_limits)
     return Quirks()
 
 
