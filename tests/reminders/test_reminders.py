@@ -271,7 +271,8 @@ def test_snooze_rings_once_more_and_spends_the_done_button(chat):
 def test_the_model_sees_a_ring_its_snooze_and_the_digest(chat):
     remind(chat, date="2031-03-23", time="09:00")
     chat.say("/new")
-    at(chat, "2031-03-23T07:30", "daily")
+    at(chat, "2031-03-23T06:00", "daily")
+    at(chat, "2031-03-23T07:00", "daily")
     [ring] = at(chat, "2031-03-23T08:00")
     chat.tap(ring, "Snooze")
     chat.say(f"what was that, {chat.name}?", says("The bins."))

@@ -2,11 +2,12 @@
 
 import re
 
-from sqlalchemy import Float, cast, func, literal, or_, select
+from sqlalchemy import ColumnElement, Float, Integer, case, cast, func, or_, select
 
-from sayso.search import word_patterns
+from sayso.search import plain
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import tasks
+from sayso_shared.todos.store import has_words
 
 MOST_STEMS = 12
 MOST_MATCHES = 10
@@ -19,17 +20,25 @@ def rank_todos(db: Database, person_id: int, words: str) -> list[int]:
     """Return the numbers of the open todos that best match the words, and then those of the newest."""
     is_open = tasks.c.assignee_id == person_id, tasks.c.status == "todo"
     queries = [select(tasks.c.number).where(*is_open).order_by(tasks.c.number.desc()).limit(NEWEST)]
-    if matches := [tasks.c.description.regexp_match(pattern) for pattern in word_patterns(_stems(words))]:
+    if stems := _stems(words):
         # A stem is worth one point, which the todos that have it share. So "the" counts for next to nothing.
-        hits = [cast(cast(match, tasks.c.number.type), Float).label(f"stem_{n}") for n, match in enumerate(matches)]
+        hits = [cast(_has(stem), Integer).label(f"stem_{n}") for n, stem in enumerate(stems)]
         # The offset keeps Postgres from trying each pattern once for every use of its column.
         tried = select(tasks.c.number, *hits).where(*is_open).offset(0).subquery()
         columns = [tried.c[hit.name] for hit in hits]
-        score = sum((hit / func.greatest(func.sum(hit).over(), 1) for hit in columns), start=literal(0.0))
+        shares = [cast(hit, Float) / cast(func.greatest(func.sum(hit).over(), 1), Float) for hit in columns]
+        score = sum(shares[1:], start=shares[0])
         best = select(tried.c.number).where(or_(*(hit > 0 for hit in columns)))
         queries.insert(0, best.order_by(score.desc(), tried.c.number.desc()).limit(MOST_MATCHES))
     with db.begin() as connection:
         return [number for query in queries for number in connection.scalars(query)]
+
+
+def _has(stem: str) -> ColumnElement[bool]:
+    """Return the condition that a todo has this stem. In ASCII it has only one spelling, which is quicker to find."""
+    text = tasks.c.description
+    in_ascii = func.strpos(func.lower(text.collate("C")), plain(stem)) > 0
+    return case((func.octet_length(text) == func.char_length(text), in_ascii), else_=has_words(text, [stem]))
 
 
 def _stems(words: str) -> list[str]:
