@@ -57,7 +57,7 @@ def test_a_veto_or_a_pause_keeps_what_was_typed_for_another_try(obstacle):
 
 def test_a_vetoed_correction_leaves_the_preview_as_it_was():
     outcome = advance(begin("todo", "propose_create", FIELDS), {"date": "2031-05-21"}, hosting=Vetoing)
-    assert (outcome.drafts, outcome.closings, outcome.events[-1].body.text) == ([], [], "Closed.")
+    assert (outcome.drafts, outcome.closings, outcome.replies.messages[-1].body.text) == ([], [], "Closed.")
 
 
 def test_a_plugins_own_refusal_ends_the_question():
