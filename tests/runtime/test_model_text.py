@@ -62,3 +62,22 @@ def test_no_spelling_reaches_telegram_as_the_title_of_a_todo(pieces):
 )
 def test_markdown_becomes_plain_text_with_every_address_in_sight(markdown, plain):
     assert as_plain_text(markdown) == plain
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "[" * 16_000 + "*a*",
+        "*" * 4000 + "a" + "*" * 4000,
+        "~~a " * 50 + "b~~ " * 50 + "c",
+        ">" * 200 + " a",
+        "- " * 15 + "a",
+    ],
+    ids=["brackets", "emphasis", "strokes", "quotes", "lists"],
+)
+def test_markdown_past_its_limits_is_shown_as_it_was_written(markdown):
+    assert as_plain_text(markdown + "\u202e") == markdown
+
+
+def test_a_word_is_struck_through_only_once():
+    assert as_plain_text("~~a ~~b~~ c~~") == as_plain_text("~~a b c~~")

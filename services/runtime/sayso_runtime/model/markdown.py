@@ -1,9 +1,17 @@
 """Turns a model's Markdown into plain text, which can be shown inert in every channel."""
 
+from collections.abc import Sequence
+
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
-_PARSER = MarkdownIt("js-default")  # CommonMark with tables and strikethrough, and without HTML.
+MOST_BRACKETS = 500
+MOST_TOKENS = 5000
+DEEPEST = 20
+
+# CommonMark with tables and strikethrough, and without HTML. The parser drops what lies below its own limit.
+_PARSER = MarkdownIt("js-default", {"maxNesting": DEEPEST + 2})
 # These could make a link's address read backwards.
 _DIRECTION_CONTROLS = dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A)])
 _STROKE = "\u0336"
@@ -11,8 +19,20 @@ _SEPARATORS = {"root": "\n\n", "tr": " · ", **dict.fromkeys(("blockquote", "lis
 
 
 def as_plain_text(markdown: str) -> str:
-    """Return the words without their markup. Lists keep bullets and numbers, and each link shows its address."""
-    return _text(SyntaxTreeNode(_PARSER.parse(markdown))).translate(_DIRECTION_CONTROLS).strip()
+    """Return the words without their markup. Lists keep bullets and numbers, and each link shows its address.
+
+    Text keeps its markup if it has too many brackets or blocks to handle quickly, or is nested too deeply.
+    """
+    text = markdown
+    if markdown.count("[") <= MOST_BRACKETS:
+        tokens = _PARSER.parse(markdown)
+        if len(tokens) <= MOST_TOKENS and _depth(tokens) <= DEEPEST:
+            text = _text(SyntaxTreeNode(tokens))
+    return text.translate(_DIRECTION_CONTROLS).strip()
+
+
+def _depth(tokens: Sequence[Token]) -> int:
+    return max((token.level + 1 + _depth(token.children or ()) for token in tokens), default=0)
 
 
 def _text(node: SyntaxTreeNode) -> str:
@@ -34,7 +54,7 @@ def _text(node: SyntaxTreeNode) -> str:
             numbers = enumerate(parts, int(node.attrs.get("start", 1)))
             return "\n".join(_item(f"{number}.", part) for number, part in numbers)
         case "s":
-            return "".join(character + _STROKE for character in inner)
+            return "".join(character + _STROKE for character in inner.replace(_STROKE, ""))
         case "em" | "strong" if inner[:1].isdigit() and _follows_digit(node):  # As in 2*3*4.
             return f"{node.markup}{inner}{node.markup}"
     return inner
