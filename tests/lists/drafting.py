@@ -10,7 +10,7 @@ from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.drafts.habits import read_input
 from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.revising import find_revised, start_or_revise
-from sayso_runtime.drafts.unsetting import with_unset
+from sayso_runtime.drafts.unsetting import with_meant_mark, with_unset
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Authority, Registry
@@ -43,7 +43,8 @@ class Desk:
         drafting = Drafting(turn, outcome, self.catalog, self._caller)
         fields = read_input(drafting, contract, input)
         revised = find_revised(drafts, self.draft if revises else None, contract, fields)
-        start_or_revise(drafting, contract, with_unset(fields, input, unset, contract, revised), revised, words)
+        fields = with_meant_mark(with_unset(fields, input, unset, contract, revised), unset, contract, revised)
+        start_or_revise(drafting, contract, fields, revised, words)
         self.draft = outcome.drafts[-1] if outcome.drafts else self.draft
         shown = [each.body for each in outcome.replies.messages if each.verb == "send"]
         lines = [shown[0].title, shown[0].text, *(f"{a}: {b}" for part in shown for a, b in part.fields)]

@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 import random
+from dataclasses import replace
 from typing import Annotated
 
 import pytest
@@ -133,7 +134,7 @@ def test_a_habit_of_filling_in_every_field_takes_nothing_off(empty):
     for names in (["time"], ["time", "later_times", "repeat", "list", "note"]):
         desk.call(CHANGE, todo="1", date=FRIDAY, **dict.fromkeys(names, empty))
         assert desk.draft.fields == {"todo": "#1", "date": FRIDAY}
-    assert "changes nothing" in desk.call(CHANGE, todo="1", time=empty, note=empty)
+    assert "changes nothing" in desk.call(CHANGE, todo="1", description=empty, time=empty, note=empty)
 
 
 @pytest.mark.parametrize("name", ["date", "time", "list", "note"])
@@ -144,6 +145,59 @@ def test_a_value_comes_off_a_saved_todo_in_plain_sight(name):
         assert desk.draft.fields == {"todo": "#1", name: None}
         assert f"New {name}: none" in preview
         assert "null" not in preview
+
+
+def test_several_nulls_that_are_the_whole_change_all_come_off():
+    desk = full_desk()
+    desk.call(CHANGE, todo="1", time=None, note=None)
+    assert desk.draft.fields == {"todo": "#1", "time": None, "note": None}
+    desk.call(REMINDER, **WEEKLY)
+    desk.call(REMINDER, revises=True, time=None, repeat=None)
+    assert desk.draft.fields == JANE
+    desk.add(WEEKLY, WEEKLY)
+    desk.add({"was": 1, "time": None, "repeat": None}, {"was": 2})
+    assert desk.items == [JANE, WEEKLY]
+
+
+def test_a_value_that_another_item_has_is_still_a_change():
+    desk = Desk()
+    desk.add(AT_NINE, JANE)
+    desk.add({"was": 1, "time": None}, {"was": 2, "time": "09:00"})
+    assert desk.items == [AT_NINE, AT_NINE]
+
+
+def test_a_null_beside_unset_is_a_habit():
+    desk = full_desk()
+    desk.call(CHANGE, todo="1", note=None, unset=["time"])
+    assert desk.draft.fields == {"todo": "#1", "time": None}
+
+
+@pytest.mark.parametrize(
+    ("said", "changes"),
+    [
+        ({"date": FRIDAY, "important": False}, {"date": FRIDAY}),
+        ({"time": None, "important": False, "overdue": False}, {"time": None}),
+        ({"important": False}, {"important": False}),
+        ({"description": "", "date": None, "time": None, "text": None, "important": False}, {"important": False}),
+        ({"date": FRIDAY, "unset": ["important"]}, {"date": FRIDAY, "important": False}),
+    ],
+)
+def test_false_takes_a_saved_mark_off_only_as_the_one_change(said, changes):
+    desk = Desk(saved=[replace(DENTIST, important=True)])
+    desk.call(CHANGE, todo="1", **said)
+    assert desk.draft.fields == {"todo": "#1"} | changes
+
+
+def test_false_takes_a_drafts_mark_off_only_as_the_one_change():
+    desk, marked = Desk(), AT_NINE | {"important": True}
+    desk.call(REMINDER, **marked)
+    desk.call(REMINDER, revises=True, time="10:00", important=False)
+    assert desk.draft.fields == marked | {"time": "10:00"}
+    desk.add(marked, JANE)
+    desk.add({"was": 1, "important": False}, {"was": 2, "time": "09:00", "important": False})
+    assert desk.items == [marked, AT_NINE]
+    desk.add({"was": 1, "important": False}, {"was": 2})
+    assert desk.items == [AT_NINE, AT_NINE]
 
 
 def test_the_word_none_is_just_text():

@@ -1,33 +1,35 @@
 """Takes values off a draft, or off something stored. From here on, None in a field means that its value goes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 from sayso.calls import Fields
 from sayso.errors import InvalidInput
+from sayso.todos import Todo
 from sayso_runtime.drafts.batches import WAS, as_batch, find_batch, item_fields, items_of
 from sayso_runtime.turns.turn import Draft
 from sayso_shared.plugin_host.registry import Catalog, Contract
 
 UNSET = "unset"
 """The key, beside an input or inside a batch's item, under which a model names the fields to take off."""
+MARK = "important"
 
 
 def with_unset(fields: Fields, raw: Fields, named: Sequence[str], contract: Contract, revised: Draft | None) -> Fields:
     """Return the fields with None for each that is to go. `raw` is the input as it came, and `named` its `unset`."""
     action, held = contract.action, _held(raw, contract, revised)
-    null = _find_meant_null(raw, contract, held)
+    able = {*action.removable, *(name for values in held if revised for name in values)}
+    nulls = () if named else _find_meant_nulls(raw, contract, held, able)
 
     def taken_off(values: Fields, as_it_came: Fields, names: Sequence[str], able: Collection[str]) -> Fields:
-        meant = [*names, *([null] if null and null in as_it_came and as_it_came[null] is None else [])]
+        meant = [*names, *(name for name in nulls if name in as_it_came and as_it_came[name] is None)]
         # A field that is also given a new value gets that.
-        gone = [name for name in meant if name in able and (name not in values or _holds(held, name, values[name]))]
+        own = _held_by(as_it_came, held)
+        gone = [name for name in meant if name in able and (name not in values or _holds(own, name, values[name]))]
         return values | dict.fromkeys(gone)
 
-    able = set(action.removable)
     if revised:  # A null for a field that the draft lacks says nothing. In `unset`, it answers that field's question.
-        able |= {name for values in held for name in values}
         able |= {*named} & {*action.schema["properties"], *item_fields(contract)}
     if action.is_batch and "items" in fields:
         items, inner = [], item_fields(contract) if revised else ()
@@ -37,6 +39,29 @@ def with_unset(fields: Fields, raw: Fields, named: Sequence[str], contract: Cont
             items.append(taken_off(values, as_it_came, _names(item.get(UNSET)), inner))
         fields = fields | {"items": items}
     return taken_off(fields, raw, named, able)
+
+
+def with_meant_mark(fields: Fields, named: Sequence[str], contract: Contract, revised: Draft | None) -> Fields:
+    """Return the fields that `with_unset` gave, with a false mark only where the model means to take the mark off.
+
+    Many models write false for each yes or no that they leave out. Like a null, it counts only as the one change.
+    """
+    if contract.plugin.is_installed:
+        return fields
+    held = _held(fields, contract, revised)
+    if MARK in named and changes_mark(contract) and not _holds(held, MARK, True):
+        return fields | {MARK: False}
+    parts = _parts(fields, contract)
+    if _changes_nothing(parts, held, lambda name, _: name != MARK and name in Todo.__dataclass_fields__):
+        return fields
+    own, *items = ({name: part[name] for name in part if name != MARK or part[name] is not False} for part in parts)
+    return own | ({"items": items} if items else {})
+
+
+def changes_mark(contract: Contract) -> bool:
+    """Return whether the action can take the mark for important off saved todos, which it does for false."""
+    action = contract.action
+    return action.operation == "update" and MARK in action.schema["properties"] and not contract.plugin.is_installed
 
 
 def find_holder(catalog: Catalog, draft: Draft, contract: Contract, gone: Collection[str]) -> tuple[Draft, Contract]:
@@ -59,20 +84,42 @@ def _held(raw: Fields, contract: Contract, revised: Draft | None) -> list[Fields
     return [revised.fields, *(items_of(revised.fields) if contract.action.is_batch else ())]
 
 
-def _find_meant_null(raw: Fields, contract: Contract, held: Sequence[Fields]) -> str | None:
-    """Return the field whose null is all that the input changes, if there is one.
+def _find_meant_nulls(raw: Fields, contract: Contract, held: Sequence[Fields], able: set[str]) -> set[str]:
+    """Return the fields whose nulls are all that the input changes. `able` are those that have a value to lose.
 
-    Any other null may be the habit of writing one for each field that is left out, and so takes nothing off.
+    Many models write null for each field that they leave out. That habit shows in a null beside a real change,
+    in one for a field with nothing to lose, or in one for the subject among others. It takes nothing off.
     """
-    parts = [raw]
-    if contract.action.is_batch and isinstance(items := raw.get("items"), list):
-        if len(items) != max(len(held) - 1, 1):  # An item comes or goes.
-            return None
-        parts = [{name: raw[name] for name in raw if name != "items"}, *(i for i in items if isinstance(i, dict))]
-    values = [(name, value) for part in parts for name, value in part.items() if name != WAS]
-    nulls = {name for name, value in values if value is None}
-    is_only_change = len(nulls) == 1 and all(value is None or _holds(held, name, value) for name, value in values)
-    return nulls.pop() if is_only_change else None
+    parts, is_installed = _parts(raw, contract), contract.plugin.is_installed
+    nulls = {name for part in parts for name, value in part.items() if value is None and name != WAS}
+    # In a built-in action, false is the default, or else a habit.
+    is_only_change = _changes_nothing(
+        parts, held, lambda name, value: name != WAS and value is not None and (is_installed or value is not False)
+    )
+    subject = next(iter(item_fields(contract) or contract.action.schema["properties"]), None)
+    return nulls if is_only_change and nulls <= able and (len(nulls) == 1 or subject not in nulls) else set()
+
+
+def _parts(input: Fields, contract: Contract) -> list[Fields]:
+    """Return the input's own fields, and then those of each item, if it is a batch's."""
+    if not (contract.action.is_batch and isinstance(items := input.get("items"), list) and items):
+        return [input]
+    return [{name: input[name] for name in input if name != "items"}, *(i for i in items if isinstance(i, dict))]
+
+
+def _changes_nothing(parts: Sequence[Fields], held: Sequence[Fields], counts: Callable[[str, Any], bool]) -> bool:
+    """Return whether no item comes or goes, and each value that `counts` is what its own part already holds."""
+    return len(parts) in (1, max(len(held), 2)) and all(
+        value is not None and _holds(_held_by(part, held), name, value)
+        for part in parts
+        for name, value in part.items()
+        if counts(name, value)
+    )
+
+
+def _held_by(part: Fields, held: Sequence[Fields]) -> Sequence[Fields]:
+    """Return the values of the item that a part names by its number, or else all that are held."""
+    return [values for number, values in enumerate(held) if number and number == part.get(WAS)] or held
 
 
 def _holds(held: Sequence[Fields], name: str, value: Any) -> bool:

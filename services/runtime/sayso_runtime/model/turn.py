@@ -19,7 +19,7 @@ from sayso_runtime.drafts.habits import read_input
 from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.revising import AFTERTHOUGHT, find_revised, start_or_revise
 from sayso_runtime.drafts.steps import NOTHING_LEFT
-from sayso_runtime.drafts.unsetting import with_unset
+from sayso_runtime.drafts.unsetting import with_meant_mark, with_unset
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.onward import note_going_on, says_done
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt, with_discard
@@ -221,6 +221,8 @@ class ModelTurn:
         try:
             revised = find_revised(self.drafts, named, contract, fields)
             fields = with_unset(fields, invocation.input, invocation.unset or (), contract, revised)
+            if self.provider.name != BUILT_IN:
+                fields = with_meant_mark(fields, invocation.unset or (), contract, revised)
             if not revised and (forwards := find_forwards(self.outcome.events, self.turn.events)):
                 contract, fields = with_forwards(catalog, contract, fields, forwards)
             start_or_revise(drafting, contract, fields, revised, words)

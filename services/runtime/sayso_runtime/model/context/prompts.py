@@ -9,7 +9,7 @@ from sayso.fields import QUESTION, REMOVABLE
 from sayso.hashes import canonical
 from sayso_runtime.drafts.batches import WAS
 from sayso_runtime.drafts.habits import rules_of
-from sayso_runtime.drafts.unsetting import UNSET
+from sayso_runtime.drafts.unsetting import MARK, UNSET, changes_mark
 from sayso_runtime.model.mistakes import WRONG_PLUGIN
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL
 from sayso_shared.plugin_host.registry import Contract, Offer, RegisteredPlugin
@@ -26,7 +26,7 @@ ONE_AT_A_TIME = "One proposal makes one todo: for several todos, say so and ask 
 WITH_BATCHES = "Several todos go in one call."
 IF_WRONG_PLUGIN = f"If another plugin is needed, say only {WRONG_PLUGIN}."
 WITHHELD = """\
-This person is not allowed the following. If they ask for it, call nothing: say plainly that they are not allowed to, \
+The following is turned off, or not allowed to this person. If they ask for it, call nothing: say that plainly, \
 and that an admin can change this. But a task with a clock time may go to an action that takes only a date."""
 
 
@@ -95,9 +95,10 @@ def invoke_prompt(
         advice = "The open draft that the person is correcting or completing, if any. Then give only what changes."
         properties["revises"] = _one_of(list(drafts)) | {"description": advice}
     removable = list(dict.fromkeys(name for action in actions for name in action.removable))
+    removable += [MARK] if any(map(changes_mark, contracts)) else []
     if drafts or removable:
         saved = f", or off what is saved ({', '.join(removable)})" if removable else ""
-        properties[UNSET] = _names(f"Fields that the person wants taken off the draft{saved}. Null does not do that.")
+        properties[UNSET] = _names(f"Fields that the person wants taken off the draft{saved}. Null or false does not.")
     if any(action.is_batch for action in actions):
         fields = properties["input"]["properties"]
         fields["items"] = _items_schema(fields["items"], has_drafts=bool(drafts))
