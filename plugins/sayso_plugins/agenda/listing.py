@@ -50,7 +50,8 @@ class List(Read):
         if todo := self._by_number(todos):
             return _in_full(todo, person)
         query = self.model_dump(mode="json", exclude_none=True)
-        filters: dict[str, Any] = {"words": search_words(self.text or ""), "notes": True, "important": self.important}
+        filters: dict[str, Any] = {"words": search_words(self.text or ""), "notes": True}
+        filters["important"] = self.important or None  # As with the other filters, false asks for nothing.
         if self.list:
             names = [each.name for each in todos.lists()]
             filters["list"] = match_list(self.list, names)
@@ -88,7 +89,7 @@ class List(Read):
 
     def _nothing(self, person: Person) -> str:
         """Return the sentence that says that no todo was found."""
-        if self.text or self.page or self.list or self.important is not None or self.undated:
+        if self.text or self.page or self.list or self.important or self.undated:
             return "No todos match that."
         if self.done and (self.start or self.to):
             return "You finished nothing then."
