@@ -106,6 +106,11 @@ def test_a_tool_is_asked_about_and_previewed_and_called_once_after_approval(chat
     ]
     assert "milk" not in str(chat.rows("attempts"))
 
+    # After a todo, a call that names nothing is taken for a correction. A tool's call is not.
+    seen = len(chat.messages)
+    assert "What is the text?" in chat.ask("notes", "add_note").text
+    assert not any("called back" in message.text for message in chat.messages[seen:])
+
 
 def test_an_empty_value_is_left_out_only_where_the_tool_refuses_it(chat, notes):
     approve(chat, chat.ask("notes", "add_note", text="", colour="red", place={"city": None}, copies=""))
