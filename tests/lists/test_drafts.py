@@ -11,7 +11,7 @@ from sayso_runtime.model.context.building import estimate_tokens
 from sayso_runtime.model.context.drafts import draft_lines
 from sayso_runtime.model.context.prompts import select_prompt
 from sayso_runtime.model.provider import OpenDraft
-from sayso_shared.chat.menu import MENU
+from sayso_shared.chat.menu import MENU, menu_of
 from sayso_shared.settings.tokens import Limits
 from tests.lists.drafting import FRIDAY, Desk
 
@@ -151,7 +151,7 @@ def test_another_request_leaves_an_open_question_alone():
 @pytest.mark.parametrize("item", [RENT, {"description": "Pay rent", "repeat": "FREQ=MONTHLY"}])
 def test_an_item_needs_what_it_would_need_alone(limit, item):
     desk = Desk(**limit)
-    assert desk.add("Milk", item).startswith("Item 2: You are not allowed a reminder here.")
+    assert desk.add("Milk", item).startswith("Item 2: A reminder is turned off here, or you are not")
     assert "[Approve todo]" in desk.add({"was": 1})
 
 
@@ -209,3 +209,15 @@ def test_a_forward_is_kept_in_the_note(forward, note):
     catalog, fields = Desk().catalog, {"description": "Bring the cake", "date": FRIDAY, "time": "09:00"}
     _, kept = with_forwards(catalog, catalog["reminder"]["propose_create"], fields, [forward])
     assert kept == ({"items": [fields | {"note": note}]} if note else fields)
+
+
+@pytest.mark.parametrize(
+    ("off", "gone"),
+    [
+        (["lists"], {"lists"}),
+        (["agenda:telegram_private", "lists"], {"list", "done", "lists", "digest", "calendar"}),
+        (["agenda:web", "lists:operator"], set()),
+    ],
+)
+def test_telegrams_menu_has_no_command_that_is_turned_off(off, gone):
+    assert MENU.keys() - menu_of(Desk(off=off).registry, "telegram_private").keys() == gone

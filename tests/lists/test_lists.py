@@ -120,11 +120,17 @@ def test_a_forward_keeps_its_sender_through_a_question(chat):
     assert stored(chat, "date::text, note") == [(chat.day(1), f"Forwarded from Jane Doe\n{text}")]
 
 
+def test_a_false_filter_hides_no_important_todo(chat):
+    approve(chat, "propose_add", items=[{"description": "Passport", "important": True}])
+    assert "Passport" in chat.ask("agenda", "list", important=False, undated=False, done=False).text
+
+
 def test_somebody_who_may_add_only_reminders_can_add_several(chat):
     chat.sayso.sql("UPDATE people SET revoked = '{todo:create:self}' WHERE id = %s", chat.person_id)
     approve(chat, "propose_add", items=[RENT, PLUMBER | {"time": "10:00"}])
     for other in (PLUMBER, *items("Milk")):
-        assert chat.ask("lists", "propose_add", items=[RENT, other]).text.startswith("Item 2: You are not allowed")
+        refusal = chat.ask("lists", "propose_add", items=[RENT, other]).text
+        assert refusal.startswith("Item 2: A todo is turned off here, or you are not allowed one.")
     assert len(stored(chat)) == 2
 
 

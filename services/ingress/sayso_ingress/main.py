@@ -17,6 +17,7 @@ from sayso_ingress.telegram.polling import Poller
 from sayso_ingress.telegram.webhook import add_webhook
 from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.chat.intake import Intake
+from sayso_shared.chat.menu import menu_of
 from sayso_shared.settings.groups import WebhookSettings, load
 from sayso_shared.telegram.client import Telegram
 from sayso_shared.workers.loops import keep_running, run_until_done
@@ -40,10 +41,11 @@ def _connect_telegram(app: Flask, boot: Bootstrap) -> Link | None:
         return None
     telegram = Telegram(settings)
     bot = Bot(telegram.bot_id)
-    intake = Intake(boot.db, boot.doorbells, boot.registry(), CHANNEL, boot.settings.user_messages_per_minute)
+    registry = boot.registry()
+    intake = Intake(boot.db, boot.doorbells, registry, CHANNEL, boot.settings.user_messages_per_minute)
     handler = UpdateHandler(boot.db, intake)
     add_webhook(app, secret, bot, handler, BackgroundCalls(telegram))
-    connection = BotConnection(telegram, bot)
+    connection = BotConnection(telegram, bot, menu_of(registry, CHANNEL))
     if settings.public_url:
         keep_running("webhook", partial(connection.by_webhook, settings.public_url, secret))
     else:

@@ -26,7 +26,7 @@ from sayso_web.listener import Listener
 from sayso_web.todos import due_mark
 
 CHANGED = "A todo has changed since it was shown, so nothing was done. Look again."
-NOT_ALLOWED = "You are not allowed to do this."
+NOT_ALLOWED = "This is turned off, or you are not allowed to do it."
 
 
 class Shown(NamedTuple):

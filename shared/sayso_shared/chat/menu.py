@@ -1,10 +1,11 @@
 """What a person can type, as `/help`, Telegram's menu, an empty web chat and a model's prompt list it."""
 
 from sayso.manifest import Manifest
+from sayso.plugin import ROLES
 from sayso.text import shorten
 from sayso_plugins import BUILT_IN
 from sayso_shared.plugin_host.interpreted import INTERPRETED
-from sayso_shared.plugin_host.registry import Catalog
+from sayso_shared.plugin_host.registry import Authority, Catalog, Registry
 
 # In the order shown, with the most used first.
 MENU = {
@@ -43,6 +44,12 @@ def list_commands(catalog: Catalog) -> dict[str, str]:
         if action.command and action.command not in MENU:
             commands.setdefault(action.command, shorten(action.description.partition("\n")[0], 80))
     return commands
+
+
+def menu_of(registry: Registry, channel: str) -> dict[str, str]:
+    """Return the one menu that everybody in a channel sees: the built-in commands that are turned on for any role."""
+    usable = {name for role in ROLES for name in list_commands(registry.catalog(Authority(True, role, channel, [])))}
+    return {name: purpose for name, purpose in MENU.items() if name in usable}
 
 
 def may_read_todos(catalog: Catalog) -> bool:

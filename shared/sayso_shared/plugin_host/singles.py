@@ -33,7 +33,8 @@ def bind_singles(contract: Contract, prepared: Prepared, person: Person, catalog
     bound, context = [], Context(person, contract.plugin.settings)
     for single in contract.plugin.calls.as_singles(contract.action.name, prepared, context, {}):
         if not (own := catalog.get(single.plugin, {}).get(single.action)):
-            raise ItemRefused(single, f"You are not allowed a {single.plugin} here. An admin can change this.")
+            why = f"A {single.plugin} is turned off here, or you are not allowed one. An admin can change this."
+            raise ItemRefused(single, why)
         bound.append(BoundSingle(single, own))
     return bound
 

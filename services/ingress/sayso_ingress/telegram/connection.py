@@ -14,7 +14,6 @@ from sayso_ingress.telegram.updates import KINDS
 from sayso_ingress.telegram.webhook import PATH
 from sayso_shared.admin.telegram_link import LinkState
 from sayso_shared.admin.troubles import ADVICE, LinkCode
-from sayso_shared.chat.menu import MENU
 from sayso_shared.logs import log
 from sayso_shared.telegram.client import ErrorKind, Telegram, TelegramError
 
@@ -47,9 +46,10 @@ def judge_webhook(info: dict[str, Any], ours: str) -> LinkState:
 class BotConnection:
     """The way by which the bot's updates come, and what is wrong with it."""
 
-    def __init__(self, telegram: Telegram, bot: Bot) -> None:
+    def __init__(self, telegram: Telegram, bot: Bot, menu: dict[str, str]) -> None:
         self._telegram = telegram
         self._bot = bot
+        self._menu = menu
         self.link = Link()
 
     def by_webhook(self, public_url: str, secret: str) -> None:
@@ -86,7 +86,7 @@ class BotConnection:
         gevent.spawn(self._set_menu)
 
     def _set_menu(self) -> None:
-        commands = [{"command": name, "description": purpose} for name, purpose in MENU.items()]
+        commands = [{"command": name, "description": purpose} for name, purpose in self._menu.items()]
         with contextlib.suppress(TelegramError):  # The commands work without their menu.
             self._telegram.call("setMyCommands", {"commands": commands})
 

@@ -25,7 +25,7 @@ from sayso_shared.plugin_host.registry import Catalog, Contract
 from sayso_shared.plugin_host.singles import BoundSingle
 from sayso_shared.text import storable
 
-NOT_ALLOWED = "You are not allowed to do that here. An admin can change this."
+NOT_ALLOWED = "That is turned off here, or you are not allowed to do it. An admin can change this."
 
 
 class Drafting:
