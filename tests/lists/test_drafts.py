@@ -215,6 +215,7 @@ def test_a_forward_is_kept_in_the_note(forward, note):
     ("off", "gone"),
     [
         (["lists"], {"lists"}),
+        (["agenda"], {"list", "done", "digest"}),
         (["agenda:telegram_private", "lists"], {"list", "done", "lists", "digest", "calendar"}),
         (["agenda:web", "lists:operator"], set()),
     ],

@@ -38,7 +38,7 @@ def list_commands(catalog: Catalog) -> dict[str, str]:
     """Return the commands that a person with this catalog has, each with its purpose."""
     actions = [contract.action for contracts in catalog.values() for contract in contracts.values()]
     unusable = _PLUGIN_COMMANDS - {action.command for action in actions}
-    left_out = {*unusable, *(() if may_read_todos(catalog) else ("digest", "calendar"))}
+    left_out = {*unusable, *find_idle_commands(catalog)}
     commands = {name: purpose for name, purpose in MENU.items() if name not in left_out}
     for action in actions:
         if action.command and action.command not in MENU:
@@ -52,6 +52,9 @@ def menu_of(registry: Registry, channel: str) -> dict[str, str]:
     return {name: purpose for name, purpose in MENU.items() if name in usable}
 
 
-def may_read_todos(catalog: Catalog) -> bool:
+def find_idle_commands(catalog: Catalog) -> set[str]:
+    """Return those of Sayso's own commands that would do nothing for a person with this catalog."""
     contracts = (contract for actions in catalog.values() for contract in actions.values())
-    return any(contract.action.permission == "todo:read:self" for contract in contracts)
+    may_read = any(contract.action.permission == "todo:read:self" for contract in contracts)
+    works = {"calendar": may_read, "digest": "digest" in catalog.get("agenda", ())}
+    return {name for name in works if not works[name]}

@@ -18,7 +18,7 @@ from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.chat.inputs import SlashCommand
 from sayso_shared.chat.intake import TOO_LATE
-from sayso_shared.chat.menu import MENU, may_read_todos
+from sayso_shared.chat.menu import MENU, find_idle_commands
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.sights import COMMAND
 from sayso_shared.db.database import Database
@@ -66,7 +66,7 @@ class Commands:
                     link = f"{self.addresses.web}/login/{issue_login(connection, turn.person_id)}"
                 text = f"This link opens the web chat as you. It works once, for ten minutes:\n{link}"
                 outcome.show(Message(text=text, link=link))
-            case "digest" | "calendar" if not may_read_todos(drafting.catalog):
+            case name if name in find_idle_commands(drafting.catalog):
                 outcome.show(NOT_ALLOWED)
             case "digest":
                 with under_lease(self.db, turn) as connection:
