@@ -1,6 +1,8 @@
 """Sends a request to a model's server, in the format that the server speaks."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
@@ -13,6 +15,7 @@ from sayso_runtime.model.wire.quirks import Quirks, quirks_of
 from sayso_shared import strict_json
 from sayso_shared.http import MEGABYTE, HttpClient, HttpError, TimedOut, TooLarge
 from sayso_shared.logs import log
+from sayso_shared.redaction import HIDDEN
 from sayso_shared.settings.groups import ModelSettings
 from sayso_shared.settings.model_providers import Api
 
@@ -42,6 +45,8 @@ class Format(Protocol):
 FORMATS: Mapping[Api, Format] = {"messages": messages, "chat-completions": chat_completions}
 # Forcing a call is ignored by some providers and refused by others.
 TOOL_CHOICE: Mapping[Api, Any] = {"messages": {"type": "auto"}, "chat-completions": "auto"}
+# The secret in a sign-in link or a feed's address, which a person may paste, forward or keep in a todo.
+LINK_SECRET = re.compile(r"(?<=/login/)[0-9a-f]{32}\b|(?<=/calendar/)[\w-]{43}(?=\.ics)")
 
 
 class ModelClient:
@@ -73,6 +78,8 @@ class ModelClient:
 
     def body(self, request: ModelRequest) -> dict[str, Any]:
         """Return what is sent for a request. The admin's extra fields can replace all but the prompt and the tool."""
+        hidden = [each | {"content": LINK_SECRET.sub(HIDDEN, each["content"])} for each in request.messages]
+        request = replace(request, messages=hidden)
         return {self._quirks.limit_field: request.max_tokens} | self._fields | self._format.write(request, self._quirks)
 
     def _post(self, body: bytes) -> tuple[int, Any]:
