@@ -9,7 +9,7 @@ from sayso_runtime.turns.daily_limit import word_reset
 from sayso_shared.settings.groups import CoreSettings
 from tests.fakes import Gate
 from tests.fakes.media import photo, seen
-from tests.fakes.model_scripts import fails, held, reply, says, text
+from tests.fakes.model_scripts import fails, held, in_steps, propose, reply, says, text
 from tests.fakes.server import answer
 from tests.journey.test_drafting import TURN
 from tests.journey.test_media import show
@@ -128,3 +128,16 @@ def test_a_correction_that_meets_the_limit_has_the_old_preview_shown_again_for_a
 def test_the_reset_is_told_by_the_persons_own_clock(hour, timezone, words):
     now = datetime.datetime(2031, 5, 20, hour, tzinfo=datetime.UTC)
     assert word_reset(replace(TURN, now=now, timezone=timezone)) == words
+
+
+def test_an_errand_that_meets_the_limit_waits_behind_try_again_while_commands_are_used(chat):
+    first, second = (propose(description=each, date="2031-05-20") for each in ("call Jane", "pay rent"))
+    preview = chat.say(f"errand of {chat.name}.", in_steps(first.but(more=True), second))
+    use_up(chat)
+    chat.tap(preview, "Approve")
+    notice = chat.last
+    assert (notice.text.startswith(LIMIT_MET), len(chat.model.requests_about(f"errand of {chat.name}."))) == (True, 2)
+    chat.say("/list")
+    use_up(chat, leaving=1)
+    chat.tap(notice, "Try again")
+    assert "Task: pay rent" in chat.last.text

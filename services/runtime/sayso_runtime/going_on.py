@@ -45,10 +45,12 @@ def _is_canceled(db: Database, turn: Turn, input: Input, onward: Onward) -> bool
 
 def _take_next_step(reader: MessageReader, turn: Turn, input: Input, onward: Onward) -> TurnOutcome:
     outcome = TurnOutcome.of(turn, input.revision)
-    again = replace(onward, since=input.revision).button("Try again")
     if reader.is_at_limit(turn):
+        # The wait can be hours, and the person is told to use commands meanwhile, so writing does not cancel it.
+        again = replace(onward, since=None).button("Try again")
         outcome.show_buttons(replace(onward.left_undone(), text=LIMIT_MET.format(when=word_reset(turn))), [again])
         return outcome
+    again = replace(onward, since=input.revision).button("Try again")
     tried = replace(TurnOutcome.of(turn, input.revision), from_model=True, calls=outcome.calls)
     match reader.go_on(turn, tried, onward):
         case Overtaken():
