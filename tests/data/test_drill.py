@@ -10,7 +10,7 @@ import pytest
 from sayso_cli.stores import Postgres
 from sayso_shared.plugin_host.installed.installing import remove
 from tests.data.samples import Store
-from tests.fakes.model_scripts import held, says
+from tests.fakes.model_scripts import held, in_steps, propose, says
 from tests.fakes.server import Gate
 from tests.installed_plugins.conftest import install_archive, wait_for_generations
 from tests.installed_plugins.test_hooks import appending
@@ -81,7 +81,10 @@ def test_running_workers_repeat_nothing_and_rings_that_fell_due_come_as_one_mess
 def test_a_turn_in_flight_is_dropped_and_workers_load_the_restored_plugins(sayso, tmp_path):
     store, chat, gate = Store(sayso.database_url, tmp_path), sayso.person(), Gate()
     install_archive(sayso, build_plugin(tmp_path, "loud", appending("loud", "!")))
+    busy, step = sayso.person(), propose(description="pay rent", date="2031-05-20").but(more=True)
+    preview = busy.say("an errand of two steps", in_steps(step, says("DONE")))
     backup = store.backup(tmp_path / "backup")
+    busy.tap(preview, "Approve")
     with store.begin() as connection:
         remove(connection, "loud")
     wait_for_generations(sayso)
@@ -97,3 +100,6 @@ def test_a_turn_in_flight_is_dropped_and_workers_load_the_restored_plugins(sayso
     assert "a fresh answer" in chat.settle().text
     assert "Task: call Jane!\n" in chat.propose("call Jane").text
     assert len(chat.messages) == 2
+    # The errand went on after the backup, so its old button neither saves nor goes on again.
+    busy.tap(preview, "Approve")
+    assert (busy.todos(), len(sayso.model.requests_about("an errand of two steps"))) == ([], 3)
