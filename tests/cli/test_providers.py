@@ -57,6 +57,9 @@ def test_a_name_sets_the_format_the_address_and_the_model(configure, words, serv
 def test_ollama_needs_no_key_and_gets_none_that_was_left_over(configure):
     assert configure("model_provider=ollama model_name=m").has_model
     assert configure("model_provider=ollama model_name=m model_api_key=sk-ant-old").model_key is None
+    elsewhere = "model_provider=ollama model_name=m model_url=http://localhost:1/v1"
+    assert configure(f"{elsewhere} model_api_key=sk-ant-old").model_key is None
+    assert configure(f"{elsewhere} model_api_key=for-its-gateway").model_key == "for-its-gateway"
     assert not configure("model_provider=zai").has_model
 
 
@@ -72,6 +75,7 @@ def test_ollama_needs_no_key_and_gets_none_that_was_left_over(configure):
         ("model_provider=openai model_api_key=k model_url=http://api.openai.com", "add api.openai.com to"),
         ("model_api_key=sk-ant-canary", "set SAYSO_MODEL_PROVIDER=anthropic"),
         ("model_provider=openai model_api_key=sk-or-canary", "set SAYSO_MODEL_PROVIDER=openrouter"),
+        ("model_url=https://api.z.ai/api/anthropic model_api_key=sk-ant-canary", "not allowed to go to z.ai"),
         ("vision_api_key=sk-proj-canary", "set SAYSO_VISION_URL"),
         ("model_provider=gemini model_api_key=canary vision_api_key=canary", "set SAYSO_VISION_URL"),
         ("model_provider=openai model_api_key=canary voice_api_key=canary", "set SAYSO_VOICE_URL"),
@@ -125,3 +129,12 @@ def test_init_changes_provider_only_once_it_answers_and_never_gives_it_the_old_k
     assert type_in("OpenAI", "new") == {"PROVIDER": "openai", "API_KEY": "new"}
     assert type_in("ollama", "qwen3") == {"PROVIDER": "ollama", "NAME": "qwen3"}
     assert tried == [("openai", "bad", "gpt-5.4-mini"), ("openai", "new", "gpt-5.4-mini"), ("ollama", None, "qwen3")]
+
+
+def test_init_does_not_try_a_new_providers_key_at_an_old_address_in_the_environment(configure, monkeypatch, capsys):
+    configure("model_api_key=old model_allowed_hosts=localhost")
+    monkeypatch.setenv("SAYSO_MODEL_URL", "http://localhost:1")
+    monkeypatch.setattr("sayso_cli.setup.model.check_model", lambda tried: Finding("Model", tried.model_server.url))
+    monkeypatch.setattr(sys, "stdin", io.StringIO("openai\nnew\n"))
+    ask_for_model()
+    assert "Model: https://api.openai.com/v1\nUnset SAYSO_MODEL_URL" in capsys.readouterr().out

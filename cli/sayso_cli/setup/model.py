@@ -36,8 +36,7 @@ def _ask_questions() -> dict[str, str]:
     chosen = _ask_provider(current)
     answers: dict[str, str] = {}
     if chosen and chosen != _known_name(current):
-        in_file = read_env_file()
-        answers = {"model_provider": chosen} | {name: "" for name in FOR_ONE_PROVIDER if in_file.get(_variable(name))}
+        answers = {"model_provider": chosen} | {name: "" for name in FOR_ONE_PROVIDER if _current(name)}
     name = chosen or _known_name(current)
     known = PROVIDERS[name or DEFAULT_PROVIDER]
     if name == "zai":

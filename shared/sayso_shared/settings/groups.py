@@ -247,8 +247,10 @@ class ModelSettings(SettingsGroup):
     @property
     def model_key(self) -> str | None:
         """The key to send. One that is left over from another provider does not go to a local one that needs none."""
-        is_wanted = self._known.key_shape or self.model_url
-        return self.model_api_key.get_secret_value() if self.model_api_key and is_wanted else None
+        if not self.model_api_key:
+            return None
+        key = self.model_api_key.get_secret_value()
+        return key if self._known.key_shape or (self.model_url and not issuer_of(key)) else None
 
     @property
     def _known(self) -> KnownProvider:
@@ -263,10 +265,11 @@ class ModelSettings(SettingsGroup):
                 raise ValueError("SAYSO_MODEL_URL needs SAYSO_MODEL_API_KEY; any word does if the server checks none")
         elif self.model_api and self.model_api not in self._known.urls:
             raise ValueError(f"SAYSO_MODEL_API must be {self._known.api} for {self._known.title}, or be left out")
-        elif (issuer := issuer_of(self.model_key or "")) not in (None, name):
+        receiver, issuer = provider_at(self.model_server.url), issuer_of(self.model_key or "")
+        if receiver and issuer not in (None, receiver):
             raise ValueError(
-                f"SAYSO_MODEL_API_KEY is not allowed to go to {self._known.title}, since it looks like another's; "
-                f"set SAYSO_MODEL_PROVIDER={issuer}, or change the key"
+                f"SAYSO_MODEL_API_KEY is not allowed to go to {PROVIDERS[receiver].title}, since it looks like "
+                f"another's; set SAYSO_MODEL_PROVIDER={issuer} with no SAYSO_MODEL_URL, or change the key"
             )
         if name != DEFAULT_PROVIDER and not self.has_model:
             raise ValueError(f"SAYSO_MODEL_PROVIDER needs SAYSO_MODEL_API_KEY for {self._known.title}")
