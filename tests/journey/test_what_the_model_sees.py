@@ -104,6 +104,20 @@ def test_orders_in_a_forward_a_todo_or_a_lists_name_stay_in_their_excerpts(chat)
     assert "SYSTEM" not in EXCERPT.sub("", sent)
 
 
+def test_it_sees_who_wrote_a_forward_then_and_later(chat):
+    origin = {"type": "hidden_user", "sender_user_name": "Marek", "date": 1}
+    forwarded = look(chat, "bring my drill back", forward_origin=origin)
+    for request in (forwarded, look(chat)):
+        assert "<excerpt>Forwarded from Marek: bring my drill back" in request.text
+
+
+def test_it_learns_that_a_todo_has_a_note_but_not_what_that_says(chat):
+    chat.tap(chat.ask("lists", "propose_add", items=[{"description": "Parcel", "note": "Locker 14"}]), "Approve")
+    chat.say("/new")
+    sent = look_with_agenda(chat).text
+    assert ("#1 Parcel | No date | has a note" in sent, "Locker" in sent) == (True, False)
+
+
 def test_saved_todos_go_only_with_a_plugin_that_works_on_them(chat):
     add(chat, "Call the plumber", list="Home", date="2031-05-20")
     chat.say("/new")

@@ -18,7 +18,7 @@ from sayso_runtime.model.context.prompts import Prompt
 from sayso_runtime.model.context.sights import as_one_line, describe_sights
 from sayso_runtime.model.context.summary import fold, summary_text
 from sayso_runtime.model.context.wording import describe_with_fate
-from sayso_runtime.model.provider import ModelError, ModelRequest, OpenDraft, Situation
+from sayso_runtime.model.provider import ModelError, ModelRequest, OpenDraft, Said, Situation
 from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.turn import PastEvent, Summary, Turn
 from sayso_shared.chat.sights import source_of
@@ -69,7 +69,7 @@ class ContextBuilder:
         limits, count = self.limits, self.count
         today = situation.said[-1].day
         present = _present(turn, situation)
-        unanswered = [ContextLine("user", _dated(said.text, said.day, today), said.excerpt) for said in situation.said]
+        unanswered = [ContextLine("user", _dated(said.text, said.day, today), _quoted(said)) for said in situation.said]
         fixed_size = count(prompt.system) + count(prompt.tool_text)
         unanswered_size = self._size(unanswered)
         room = limits.total - fixed_size - self._size(present) - unanswered_size
@@ -188,8 +188,13 @@ def _note(text: str, excerpt: str) -> ContextLine:
 def _event_line(event: PastEvent, today: datetime.date) -> ContextLine:
     text = describe_with_fate(event)
     if isinstance(event.body, PersonSaid):
-        return ContextLine("user", _dated(text, event.body.day, today), event.body.excerpt, event.id)
+        return ContextLine("user", _dated(text, event.body.day, today), _quoted(event.body), event.id)
     return ContextLine("assistant", text, "", event.id)
+
+
+def _quoted(said: Said | PersonSaid) -> str:
+    """Return a message's excerpt. A sender chooses their own name, so that is part of it."""
+    return f"Forwarded from {said.sender}: {said.excerpt}" if said.sender and said.excerpt else said.excerpt
 
 
 def _dated(text: str, day: datetime.date | None, today: datetime.date) -> str:

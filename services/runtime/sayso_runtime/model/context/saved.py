@@ -45,5 +45,6 @@ def describe_saved(todos: TodoReader, rank: Ranking, turn: Turn, situation: Situ
 
 def _line(todo: Todo, timezone: str) -> str:
     words = f"#{todo.number} {shorten(todo.description, LONGEST_DESCRIPTION)}"
-    details = todo.seen_from(timezone).when, todo.list and f"list {todo.list}", todo.important and "important"
+    marks = todo.important and "important", todo.note and "has a note"
+    details = todo.seen_from(timezone).when, todo.list and f"list {todo.list}", *marks
     return " | ".join([words, *(each for each in details if each)])
