@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sayso_runtime.drafts.clock_times import find_clock_time
+from sayso_runtime.drafts.clock_times import find_clock_time, without_other_jobs
 
 TIMES = """at 3pm|15:30|9 a.m.|noon|at 9 o'clock|half past six|at 9|at nine|um 15 Uhr|14h30|7:45 PM|at 9.30|@ 10:05
 |by midnight|quarter to five|at half six|at 0900|8 in the evening|at six thirty"""
@@ -52,3 +52,19 @@ def test_every_minute_of_the_day_is_found(time, style):
 @pytest.mark.parametrize("hour", ["6", "18"])
 def test_an_hour_is_a_time_also_after_a_word_that_often_has_an_amount(errand, hour):
     assert find_clock_time(f"{errand} at {hour} tomorrow")
+
+
+@pytest.mark.parametrize(
+    ("text", "time"),
+    [
+        ("Call Jane and Bob on Friday, and remind me of the washing at 5pm", None),
+        ("Washing at 5 p.m. today. Call Jane on Friday", None),
+        ("Washing at 5pm, then call Jane on Friday at 3pm", "at 3pm"),
+        ("Call Jane and Bob at 3pm, and delete the milk", "at 3pm"),
+        ("Call Jane. Friday at 3pm. Also delete the milk", "at 3pm"),
+        ("Call Jane on Friday and remind me at 3pm, and delete the milk", "at 3pm"),
+        ("Phone my sister at 3pm, and delete the milk", "at 3pm"),
+    ],
+)
+def test_of_several_jobs_only_a_time_that_is_plainly_anothers_is_passed_over(text, time):
+    assert find_clock_time(without_other_jobs(text, "Call Jane and Bob")) == time

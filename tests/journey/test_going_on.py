@@ -46,6 +46,14 @@ def test_the_preview_itself_is_as_it_always_is(chat):
     assert ask(chat, FIRST).text == chat.propose().text
 
 
+def test_a_time_that_belongs_to_another_step_is_not_asked_about(chat):
+    words = f"call Jane on 20 May, and start the oven at 5pm, and pay rent for {chat.name}"
+    chat.tap(chat.say(words, in_steps(FIRST, SECOND)), "Approve")
+    chat.tap(chat.last, "Approve")
+    assert chat.todos() == BOTH
+    assert "Left out: at 5pm" in chat.say(f"call Jane at 5pm, and pay rent for {chat.name}", FIRST).text
+
+
 def test_tomorrow_still_counts_from_the_message(chat):
     first = ask(chat, FIRST, SECOND, date=int(time.time()) - 2 * 86400)
     chat.tap(first, "Approve")

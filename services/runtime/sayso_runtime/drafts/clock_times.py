@@ -57,12 +57,32 @@ _REFERENCE_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _RATIO_AFTER = re.compile(r"\s(?:scale|ratio|aspect|model|monitor|screen|display|odds|dilution|mix)\b", re.IGNORECASE)
+_ONLY_WHEN = re.compile(
+    rf"\b(?:{_DAY}|the|this|that|next|for|about|around|before|after|remind|ring|make|set|please|sharp)\b", re.IGNORECASE
+)
 _LOOK_BACK = 24
+_BETWEEN_JOBS = re.compile(r"[;\n]|(?<!\.[mM])[.!?]\s|\b(?:and|then|also)\b", re.IGNORECASE)
 
 
 def find_clock_time(text: str) -> str | None:
     """Return the first unmistakable clock time, as typed."""
     return next((match[0] for match in clock_times(text)), None)
+
+
+def without_other_jobs(text: str, subject: str) -> str:
+    """Return a message that asks for several jobs, without the clauses that are plainly not about `subject`.
+
+    Such a clause has words of its own besides a day and a time, and none of the subject's. In doubt, a clause stays.
+    """
+    own = _telling_words(subject)
+    clauses = [(clause, _telling_words(clause)) for clause in _BETWEEN_JOBS.split(text)]
+    if not any(words & own for _, words in clauses):
+        return text
+    return "\n".join(clause for clause, words in clauses if words & own or not words)
+
+
+def _telling_words(text: str) -> set[str]:
+    return set(re.findall(r"\w{3,}", _ONLY_WHEN.sub(" ", _CANDIDATE.sub(" ", text)).casefold()))
 
 
 def clock_times(text: str) -> Iterator[re.Match[str]]:

@@ -50,6 +50,11 @@ class Drafting:
         self._asker = Asker(turn.person_id, turn.conversation_id, caller.person)
 
     @property
+    def is_one_of_several(self) -> bool:
+        """Whether the errand has other steps, before or after this turn's."""
+        return bool(self._onward or self._taken)
+
+    @property
     def shortcuts(self) -> Shortcuts:
         """The maker of the buttons under this turn's answers."""
         return Shortcuts(self.outcome.replies, self.catalog, self._asker, self.turn.now)

@@ -6,7 +6,7 @@ from typing import Any
 
 from sayso.todos import Todo
 from sayso_runtime.drafts.batches import find_batch, fits_as_item, is_about, merge, names_an_item, revise_items
-from sayso_runtime.drafts.clock_times import find_clock_time
+from sayso_runtime.drafts.clock_times import find_clock_time, without_other_jobs
 from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.drafts.habits import find_misfits
 from sayso_runtime.drafts.unsetting import find_holder
@@ -24,6 +24,8 @@ def start_or_revise(
 
     `words` is what the person wrote.
     """
+    if drafting.is_one_of_several:
+        words = without_other_jobs(words, str(fields.get("description") or ""))
     # Whatever the model returned, a time is never dropped in silence.
     clock_time = find_clock_time(words) if contract.action.date_only else None
     if revised is None and _is_repeat_with_no_time(fields, words) and (batch := find_batch(drafting.catalog, contract)):
