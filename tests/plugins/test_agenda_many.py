@@ -231,6 +231,18 @@ def test_undo_is_refused_once_any_of_its_todos_has_changed(host):
         host.preview(undo.action, **undo.input)
 
 
+def test_adding_to_a_note_keeps_what_it_says(host):
+    for number in ("1", "2"):
+        draft = host.preview("propose_change", todo=number, add_to_note="Large")
+        assert "add_to_note" not in draft.prepared.content
+        host.approve(draft)
+    assert [each.note for each in host.todos[:2]] == ["Large", "Free range\nhttps://example.org/eggs\nLarge"]
+    with pytest.raises(Refused, match="notes differ"):
+        host.preview("propose_change", in_list="Shopping", add_to_note="Cheap")
+    with pytest.raises(Refused, match="at most 4,000"):
+        host.preview("propose_change", todo="2", add_to_note="x" * 3990)
+
+
 def test_the_list_shows_marks_lists_and_that_there_is_a_note(host):
     assert host.answer("list").lines[-3:] == [
         ("No date", ""),

@@ -40,6 +40,7 @@ from sayso_plugins.agenda.targets import Selection, Step, Target, todos_of
 from sayso_plugins.agenda.undoing import undo_change
 from sayso_plugins.agenda.wording import NONE, name_as_they_stand, show_value, write_preview, write_receipt
 
+LONGEST_NOTE = 4000
 TODAY = "today"
 """What a button gives as the date if it means the day on which it is tapped."""
 
@@ -62,16 +63,35 @@ class ProposeChange(Choosing):
     later_times: Removable[LaterTimes] = ask("At which later times?", default=None, min_length=1)
     repeat: Removable[Repeat] = ask("How often should it repeat?", default=None)
     list: Removable[ListName] = ask("On which list?", default=None)
-    note: Removable[Text] = ask("What should its note say?", default=None, max_length=4000)
+    note: Removable[Text] = ask("What should its note say?", default=None, max_length=LONGEST_NOTE)
+    add_to_note: Text | None = ask(
+        "What should I add to its note?",
+        default=None,
+        max_length=LONGEST_NOTE,
+        description="Keeps the note, unlike note.",
+    )
     important: bool | None = None
 
     def resolve(self, person: Person, todos: TodoReader) -> Found[Target]:
+        if self.add_to_note:
+            return self._resolve_addition(self.add_to_note, person, todos)
         if not isinstance(self.list, str):
             return super().resolve(person, todos)
         # The list comes first, since which todos would change depends on it.
         name = choose_list(self.list, [each.name for each in todos.lists()], field="list", may_be_new=True)
         found = Choosing.resolve(self.model_copy(update={"list": name}), person, todos)
         return Found(found.target, found.input | {"list": name})
+
+    def _resolve_addition(self, addition: str, person: Person, todos: TodoReader) -> Found[Target]:
+        """Find the todos, and put the whole new note in place of the addition, so that this is what is approved."""
+        found = self.model_copy(update={"note": addition, "add_to_note": None}).resolve(person, todos)
+        notes = {todo.note if self.note is None else self.note for todo in todos_of(found.target)}
+        if len(notes) > 1:
+            raise Refused("Their notes differ, so I can add to only one at a time.")
+        note = "\n".join(each for each in (*notes, addition) if isinstance(each, str))
+        if len(note) > LONGEST_NOTE:
+            raise Refused(f"A note holds at most {LONGEST_NOTE:,} characters.")
+        return Found(found.target, found.input | {"note": note, "add_to_note": None})
 
     def preview(self, person: Person, target: Target) -> Preview:
         is_timed = any(value not in (None, UNSET) for value in (self.time, self.later_times, self.repeat))
