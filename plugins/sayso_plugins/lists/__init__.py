@@ -10,7 +10,7 @@ plugin = define_plugin(
     version="1.0.0",
     display_name="Lists",
     summary="Add several todos or reminders, or one with a list, note or important mark; manage lists.",
-    activation_hints=["no date", "monthly, no time", "todo from an <excerpt>"],
+    activation_hints=["add X (no date)", "the day before <saved todo>", "monthly, no time", "todo from an <excerpt>"],
     examples=["Put milk, eggs and bread on the shopping list", "Call the plumber tomorrow and pay rent on Friday at 9"],
     instructions="""
         One item for each thing to do or get, in the person's own words and language, without the request.
