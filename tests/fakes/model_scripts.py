@@ -82,7 +82,7 @@ def in_steps(*scripts):
 
     def run(request):
         taken = request.last_user_text.partition("Steps so far: ")[2]
-        return scripts[len(re.findall(r"\w+\.\w+ \(", taken))](request)
+        return scripts[len(re.findall(r"\w+\.[\w*]+ \(", taken))](request)
 
     return run
 

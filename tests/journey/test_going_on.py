@@ -150,9 +150,11 @@ def test_a_newer_message_cancels_the_button_under_a_read(chat):
     assert (NOT_GONE_ON in chat.last.text, len(calls(chat))) == (True, 2)
 
 
-def test_the_next_step_needs_its_own_permission(chat):
-    first = ask(chat, FIRST, propose("agenda", "list"))
-    revoked = "{todo:read:self}"
+@pytest.mark.parametrize("revoked", ["{todo:read:self}", "{todo:read:self,todo:update:self}"])
+def test_the_next_step_needs_its_own_permission_and_the_rest_goes_on_without_it(chat, revoked):
+    first = ask(chat, FIRST, READ, SECOND)
     chat.sayso.sql("UPDATE people SET revoked = %s WHERE id = %s", revoked, chat.person_id)
     chat.tap(first, "Approve")
-    assert "not allowed" in chat.last.text
+    assert "not allowed" in chat.messages[-2].text
+    chat.tap(chat.last, "Go on without it")
+    assert "Task: pay rent" in chat.last.text

@@ -18,7 +18,7 @@ from sayso_runtime.drafts.forwards import find_forwards, with_forwards
 from sayso_runtime.drafts.habits import read_input
 from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.revising import AFTERTHOUGHT, find_revised, start_or_revise
-from sayso_runtime.drafts.steps import NOTHING_LEFT
+from sayso_runtime.drafts.steps import NOTHING_LEFT, as_step, offer_rest
 from sayso_runtime.drafts.unsetting import with_meant_mark, with_unset
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.onward import note_going_on, says_done
@@ -165,7 +165,8 @@ class ModelTurn:
             return catalog[selection.plugin]
         if all(offer.plugin != selection.plugin for offer in withheld):
             raise Mistaken("unknown_plugin")
-        self.outcome.show_and_remember(NOT_ALLOWED)
+        # Only the second call would say whether there is more, but an errand that is under way may well have.
+        self._deny(selection.plugin or "", "*", has_more=bool(self._taken))
         return None
 
     def _invoke_action(
@@ -178,7 +179,7 @@ class ModelTurn:
         if invocation is None:
             return None
         if any((offer.plugin, offer.action) == (invocation.plugin, invocation.action) for offer in withheld):
-            self.outcome.show_and_remember(NOT_ALLOWED)
+            self._deny(invocation.plugin, invocation.action, has_more=bool(invocation.more))
             return None
         loaded = situation.plugin or ""
         if invocation.plugin != loaded and invocation.plugin in situation.catalog:
@@ -201,7 +202,7 @@ class ModelTurn:
     def _draft_action(self, contract: Contract, invocation: Invocation, authority: Authority) -> None:
         """Start or revise a draft with the invocation's input, if the person may still use that action."""
         if not contract.allows(authority):
-            self.outcome.show_and_remember(NOT_ALLOWED)
+            self._deny(invocation.plugin, invocation.action, has_more=bool(invocation.more))
             return
         self.outcome.consumes_load = True
         catalog, last = self.hosting.registry.catalog(authority), self.said[-1]
@@ -260,6 +261,11 @@ class ModelTurn:
             case str(text):
                 quote_model(self.outcome, text, self.hosting.registry)
         return None
+
+    def _deny(self, plugin: str, action: str, *, has_more: bool) -> None:
+        """Say that the person may not take this step, and offer the rest of their errand without it."""
+        self.outcome.show_and_remember(NOT_ALLOWED)
+        offer_rest(self.outcome, self.errand if has_more else None, as_step(plugin, action, {}))
 
     def _discard_draft(self, draft: Draft) -> None:
         if draft.is_open:
