@@ -237,7 +237,7 @@ def test_adding_to_a_note_keeps_what_it_says(host):
         assert "add_to_note" not in draft.prepared.content
         host.approve(draft)
     assert [each.note for each in host.todos[:2]] == ["Large", "Free range\nhttps://example.org/eggs\nLarge"]
-    with pytest.raises(Refused, match="notes differ"):
+    with pytest.raises(Refused, match="only one todo's note"):
         host.preview("propose_change", in_list="Shopping", add_to_note="Cheap")
     with pytest.raises(Refused, match="at most 4,000"):
         host.preview("propose_change", todo="2", add_to_note="x" * 3990)

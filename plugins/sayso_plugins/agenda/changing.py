@@ -83,12 +83,13 @@ class ProposeChange(Choosing):
         return Found(found.target, found.input | {"list": name})
 
     def _resolve_addition(self, addition: str, person: Person, todos: TodoReader) -> Found[Target]:
-        """Find the todos, and put the whole new note in place of the addition, so that this is what is approved."""
+        """Find the todo, and put the whole new note in place of the addition, so that this is what is approved."""
         found = self.model_copy(update={"note": addition, "add_to_note": None}).resolve(person, todos)
-        notes = {todo.note if self.note is None else self.note for todo in todos_of(found.target)}
-        if len(notes) > 1:
-            raise Refused("Their notes differ, so I can add to only one at a time.")
-        note = "\n".join(each for each in (*notes, addition) if isinstance(each, str))
+        todo, *others = todos_of(found.target)
+        if others:
+            raise Refused("I can add to only one todo's note at a time.")
+        kept = todo.note if self.note is None else self.note
+        note = f"{kept}\n{addition}" if isinstance(kept, str) else addition
         if len(note) > LONGEST_NOTE:
             raise Refused(f"A note holds at most {LONGEST_NOTE:,} characters.")
         return Found(found.target, found.input | {"note": note, "add_to_note": None})
