@@ -29,6 +29,13 @@ def test_a_model_can_change_the_todo_and_hears_of_no_open_draft(chat):
     assert chat.todos() == [("Buy milk", "2031-05-20"), ("Call Jane", "2031-05-24")]
 
 
+@pytest.mark.parametrize("words", [{}, {"description": "call jane"}])
+def test_a_model_that_corrects_by_adding_again_makes_no_second_todo(chat, words):
+    chat.add("Call Jane")
+    answer = chat.say(f"the 23rd {chat.name}", propose(date="2031-05-23", **words), reply_to=chat.last)
+    assert ("move #1" in answer.text, answer.buttons) == (True, {})
+
+
 def test_without_the_agenda_the_todo_cannot_be_called_back(chat):
     chat.sayso.sql("UPDATE people SET revoked = '{todo:read:self,todo:update:self}' WHERE id = %s", chat.person_id)
     chat.add("Call Jane")

@@ -57,7 +57,8 @@ class Somebody:
         return self.try_(propose(contract, prepared.content, prepared.target, asker, None, person.now, None, singles))
 
     def try_(self, proposal):
-        self.owner.execute(insert(proposals).values(vars(proposal) | {"chat_id": self.chat_id, "state": "claimed"}))
+        given = {name: value for name, value in vars(proposal).items() if value is not None}  # Or it is JSON's null.
+        self.owner.execute(insert(proposals).values(given | {"chat_id": self.chat_id, "state": "claimed"}))
         mine = {"person_id": self.id, "chat_id": self.chat_id, "due_at": text("now()")}
         attempt = {"id": new_id(), "proposal_id": proposal.id, "payload_hash": proposal.payload_hash}
         self.owner.execute(insert(attempts).values(mine | attempt))

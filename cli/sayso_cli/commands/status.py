@@ -17,7 +17,7 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     days: Annotated[int, typer.Option(min=1, max=365, help="How many days of tokens to show.")] = 7,
 ) -> None:
-    """Show what is wrong, the waiting work, the workers and the tokens used."""
+    """Show troubles, waiting work, workers and tokens used."""
     from sayso_cli.connecting import database
     from sayso_cli.printing import print_json, print_table
     from sayso_cli.troubles import find_troubles, print_troubles

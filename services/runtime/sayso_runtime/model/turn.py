@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from sayso.errors import InvalidInput, Refused
 from sayso.host import TodoReader
+from sayso.todos import Todo
 from sayso_runtime.drafts.closing import discard_aloud
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
 from sayso_runtime.drafts.forwards import find_forwards, with_forwards
@@ -214,7 +215,7 @@ class ModelTurn:
         fields = (
             invocation.input if self.provider.name == BUILT_IN else read_input(drafting, contract, invocation.input)
         )
-        if last.about and _adds_nameless_todo(contract, fields):  # It was meant to correct the todo replied to.
+        if last.about and _adds_again(contract, fields, self.todos.get_many(last.about)):
             self.outcome.show_and_remember(f"{AFTERTHOUGHT} Say, for example, “move #{last.about[0]} to Friday”.")
             return
         named = next((draft for draft in self.drafts if draft.name == invocation.revises), None)
@@ -283,9 +284,11 @@ def _without_hidden(catalog: Catalog) -> Catalog:
     }
 
 
-def _adds_nameless_todo(contract: Contract, fields: dict[str, Any]) -> bool:
-    needs_description = "description" in contract.action.schema.get("required", ())
-    return needs_description and "description" not in fields and not contract.plugin.is_installed
+def _adds_again(contract: Contract, fields: dict[str, Any], replied_to: Sequence[Todo]) -> bool:
+    """Return whether a new todo has no words but those of one replied to, and so was meant to correct that one."""
+    if contract.plugin.is_installed or "description" not in contract.action.schema.get("required", ()):
+        return False
+    return str(fields.get("description", "")).casefold() in {"", *(todo.description.casefold() for todo in replied_to)}
 
 
 def _has_batch(catalog: Catalog) -> bool:
