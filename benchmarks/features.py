@@ -111,13 +111,8 @@ async def measure(people: int, todos_each: int) -> Figures:
         bot.stores.query(Path(__file__).with_name("features.sql").read_text())
         await bot.cli("plugin", "new", "followup")
         archive = (await bot.cli("plugin", "build", "followup")).splitlines()[-1]
-        await bot.cli(
-            "plugin",
-            "install",
-            archive,
-            "--token",
-            json.loads(await bot.cli("plugin", "review", archive, "--json"))["token"],
-        )
+        token = json.loads(await bot.cli("plugin", "review", archive, "--everybody", "--json"))["token"]
+        await bot.cli("plugin", "install", archive, "--everybody", "--token", token)
         figures = await in_telegram(bot, user) | await on_the_web(bot)
         return figures | await asyncio.to_thread(on_the_command_line, bot) | await asyncio.to_thread(retention, bot)
 
