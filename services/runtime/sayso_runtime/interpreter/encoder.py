@@ -1,21 +1,22 @@
 """The sentence encoder: a small pretrained model that turns a sentence into numbers which stand for its meaning."""
 
-import contextlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import tokenizers
+from gevent.threadpool import ThreadPool
 from numpy.typing import NDArray
 
-from sayso.hashes import hash_json
-from sayso_runtime.interpreter.encoder_files import HASHES, MODEL, TOKENIZER, cache_folder, find_files
+from sayso_runtime.interpreter.encoder_files import MODEL, TOKENIZER, find_files
 
 Vectors = NDArray[np.float32]
 # What a message means shows in its opening, and the time to encode grows with its length.
 MOST_TOKENS = 48
 MOST_CHARACTERS = 400
+_WIDTH = 3 * 384
+_MOST_THREADS, _SHARE = 4, 32  # A share is how many examples a thread takes at once.
 
 
 class Encoder:
@@ -44,17 +45,18 @@ class Encoder:
         return np.stack([self._encode_one(text) for text in texts])
 
     def encode_examples(self, texts: Sequence[str]) -> Vectors:
-        """Return what `encode` does, by way of the cache, since a thousand sentences take seconds at every start."""
-        # This file's source is part of the key, as it decides what a row holds.
-        path = cache_folder() / f"examples-{hash_json([HASHES, Path(__file__).read_text(), *texts])[-16:]}.npy"
-        with contextlib.suppress(OSError, ValueError, EOFError):  # It is missing, or another worker is writing it.
-            rows: Vectors = np.load(path)
-            return rows
-        rows = self.encode(texts)
-        with contextlib.suppress(OSError):  # A container's disk may be read-only.
-            path.parent.mkdir(parents=True, exist_ok=True)
-            np.save(path, rows)
-        return rows
+        """Return what `encode` does, on several cores, since thousands of sentences take seconds."""
+        vectors = np.empty((len(texts), _WIDTH), dtype=np.float32)
+
+        def fill(start: int) -> None:
+            vectors[start : start + _SHARE] = self.encode(texts[start : start + _SHARE])
+
+        threads = ThreadPool(min(os.cpu_count() or 1, _MOST_THREADS))
+        try:
+            threads.map(fill, range(0, len(texts), _SHARE))
+        finally:
+            threads.kill()
+        return vectors
 
     def _encode_one(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(text[:MOST_CHARACTERS]).ids], dtype=np.int64)

@@ -64,5 +64,6 @@ def _build(folder: Path) -> "Meanings[Meaning]":
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from sayso_runtime.interpreter.encoder import Encoder
     from sayso_runtime.interpreter.meanings import Meanings
+    from sayso_runtime.interpreter.weights import WeightCache
 
-    return Meanings(Encoder(folder), example_sentences())
+    return Meanings(Encoder(folder), example_sentences(), WeightCache(folder))

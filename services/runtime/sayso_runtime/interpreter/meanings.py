@@ -10,13 +10,12 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from sayso_runtime.interpreter.dates.mentions import find_mentions
-from sayso_runtime.interpreter.encoder import MOST_CHARACTERS, Encoder
+from sayso_runtime.interpreter.encoder import MOST_CHARACTERS, Encoder, Vectors
+from sayso_runtime.interpreter.weights import WeightCache, fit_weights
 from sayso_runtime.interpreter.words import fold
 
 Label = TypeVar("Label")
 
-_TERM_WEIGHT = 0.03  # What a shared word or pair of words adds to a likeness, beside at most 3 from the encoder.
-_SMOOTHING = 0.2  # With more, a single example counts for less.
 _ANY_DAY = date(2030, 1, 1)
 _POLITE = re.compile(r"^(?:(?:please|(?:can|could|would|will) (?:you|u)),? )+|,? please$")
 
@@ -24,25 +23,24 @@ _POLITE = re.compile(r"^(?:(?:please|(?:can|could|would|will) (?:you|u)),? )+|,?
 class Meanings(Generic[Label]):
     """A ridge regression from a sentence's vector and its words to the labels of the examples."""
 
-    def __init__(self, encoder: Encoder, examples: Sequence[tuple[str, Label]]) -> None:
+    def __init__(
+        self, encoder: Encoder, examples: Sequence[tuple[str, Label]], cache: WeightCache | None = None
+    ) -> None:
         self._encoder = encoder
         self._labels = list(dict.fromkeys(label for _, label in examples))
         texts = [_plain(text) for text, _ in examples]
-        vectors = encoder.encode_examples(texts)
         rows_with = defaultdict[str, list[int]](list)
         for row, text in enumerate(texts):
             for term in _terms(text):
                 rows_with[term].append(row)
+        wanted = np.eye(len(self._labels), dtype=np.float32)[[self._labels.index(label) for _, label in examples]]
 
-        # There are fewer examples than features, so it is solved for each example's share in the weights.
-        likeness = vectors @ vectors.T
-        for rows in rows_with.values():
-            likeness[np.ix_(rows, rows)] += _TERM_WEIGHT
-        likeness[np.diag_indices(len(texts))] += _SMOOTHING
-        wanted = np.array([[label == each for each in self._labels] for _, label in examples], dtype=np.float32)
-        shares = np.linalg.solve(likeness, wanted)
-        self._weights = vectors.T @ shares
-        self._term_weights = {term: _TERM_WEIGHT * shares[rows].sum(axis=0) for term, rows in rows_with.items()}
+        def fit() -> Vectors:
+            return fit_weights(encoder.encode_examples(texts), list(rows_with.values()), wanted)
+
+        weights = cache.get([texts, list(rows_with), wanted.argmax(axis=1).tolist()], fit) if cache else fit()
+        self._weights = weights[: -len(rows_with)]
+        self._term_weights = dict(zip(rows_with, weights[-len(rows_with) :], strict=True))
 
     def rank(self, text: str) -> dict[Label, float]:
         """Return every label with its score, the likeliest first: near 1 for a sure one, and near 0 for no likeness."""

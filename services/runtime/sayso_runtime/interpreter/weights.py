@@ -1,0 +1,91 @@
+"""The weights that lead from a sentence to its meaning: how they are fitted to the examples, and kept for next time."""
+
+import contextlib
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from sayso.hashes import hash_json
+from sayso_runtime.interpreter import encoder
+from sayso_runtime.interpreter.encoder import Vectors
+from sayso_runtime.interpreter.encoder_files import HASHES, cache_folder
+
+_TERM_WEIGHT = 0.03  # What a shared word or pair of words adds to a likeness, beside at most 3 from the encoder.
+_SMOOTHING = 0.2  # With more, a single example counts for less.
+_BLOCK = 128
+MOST_CACHED = 8  # Installations of several releases may share one cache.
+
+
+def fit_weights(vectors: Vectors, terms: Sequence[list[int]], wanted: Vectors) -> Vectors:
+    """Return a ridge regression's weights: a row for each column of the vectors, and then one for each term.
+
+    A term is given as the rows of the examples that have it, in order.
+    """
+    # There are fewer examples than features, so it is solved for each example's share in the weights.
+    shares = _solve([_likeness(vectors, terms, start) for start in range(0, len(vectors), _BLOCK)], wanted)
+    return np.vstack([vectors.T @ shares, *(_TERM_WEIGHT * shares[rows].sum(axis=0) for rows in terms)])
+
+
+def _likeness(vectors: Vectors, terms: Sequence[list[int]], start: int) -> Vectors:
+    """Return how like each example of one block is to each example from that block on."""
+    strip = vectors[start : start + _BLOCK] @ vectors[start:].T
+    for rows in terms:
+        if rows[0] < start + _BLOCK and rows[-1] >= start:
+            later = np.array([row - start for row in rows if row >= start])
+            strip[later[later < _BLOCK, None], later] += _TERM_WEIGHT
+    strip[np.diag_indices(len(strip))] += _SMOOTHING
+    return strip
+
+
+def _solve(strips: Sequence[Vectors], wanted: Vectors) -> Vectors:
+    """Solve a symmetric system, given as the strips of its upper half, by Cholesky's method in place.
+
+    numpy's own solver takes ten times the memory, since it makes whole copies in double precision.
+    """
+    parts, inverses = np.split(wanted.copy(), range(_BLOCK, len(wanted), _BLOCK)), []
+    for index, strip in enumerate(strips):
+        inverses.append(inverse := np.linalg.inv(np.linalg.cholesky(strip[:, : len(strip)])))
+        strip[:], parts[index] = inverse @ strip, inverse @ parts[index]
+        for below, part in zip(strips[index + 1 :], parts[index + 1 :], strict=True):
+            rest = strip[:, -below.shape[1] :]
+            below -= rest[:, :_BLOCK].T @ rest
+            part -= rest[:, :_BLOCK].T @ parts[index]
+    solved = wanted[:0]
+    for strip, inverse, part in zip(strips[::-1], inverses[::-1], parts[::-1], strict=True):
+        solved = np.vstack([inverse.T @ (part - strip[:, len(strip) :] @ solved), solved])
+    return solved
+
+
+@dataclass(frozen=True)
+class WeightCache:
+    """Weights on disk, since fitting takes seconds. They are written to the cache, and also read beside the encoder."""
+
+    encoder_folder: Path
+
+    def get(self, examples: object, fit: Callable[[], Vectors]) -> Vectors:
+        """Return the weights that were kept for these examples, or else fit and keep them."""
+        code = [Path(file).read_text(encoding="utf-8") for file in (__file__, encoder.__file__)]
+        name = f"weights-{hash_json([HASHES, code, examples])[-16:]}.npy"
+        for folder in (self.encoder_folder, cache_folder()):
+            with contextlib.suppress(OSError, ValueError, EOFError):  # It is missing, or was cut short.
+                weights: Vectors = np.load(folder / name)
+                return weights
+        weights = fit()
+        with contextlib.suppress(OSError):  # A container's disk may be read-only.
+            _keep(cache_folder() / name, weights)
+        return weights
+
+
+def _keep(path: Path, weights: Vectors) -> None:
+    """Write the file, whole or not at all, and delete all but the newest of its kind."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with (partial := path.with_suffix(f".{os.getpid()}")).open("wb") as file:
+        np.save(file, weights)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+    for stale in sorted(path.parent.glob("weights-*"), key=os.path.getmtime)[:-MOST_CACHED]:
+        stale.unlink()
