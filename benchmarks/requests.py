@@ -9,33 +9,22 @@ import datetime
 import json
 import statistics
 import time
-from dataclasses import replace
 from pathlib import Path
 
 from sayso_plugins import BUILT_IN
+from sayso_runtime.dry_turns import DryTurns
 from sayso_runtime.interpreter.loading import load_meanings
 from sayso_runtime.interpreter.provider import Interpreter
-from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, ModelRequest, Said, Situation, ToolCall
+from sayso_runtime.providers import ChosenProvider
+from sayso_shared.plugin_host.registry import Registry
 
-OPERATIONS = {
-    (plugin.manifest.id, action.name): "read" if action.effect == "read" else action.operation
-    for plugin in BUILT_IN
-    for action in plugin.manifest.actions
-}
-CATALOG = ["todo", "reminder", "agenda", "lists"]
+REGISTRY = Registry(BUILT_IN, off=["typefully"])
+NOW = datetime.datetime(2030, 3, 6, 10, tzinfo=datetime.UTC)
 
 
 def operation(interpreter: Interpreter, text: str) -> str | None:
-    """Make the two calls of a turn, and return the operation of the action that is called, if one is."""
-    situation = Situation([Said(text, datetime.date(2030, 3, 6), time=datetime.time(10))], [], CATALOG)
-    selected = interpreter.ask(ModelRequest("", [], {"name": SELECT_TOOL}, 0, situation))
-    if not isinstance(selected, ToolCall):
-        return None
-    situation = replace(situation, plugin=selected.arguments["plugin"], nonce="nonce")
-    invoked = interpreter.ask(ModelRequest("", [], {"name": INVOKE_TOOL}, 0, situation))
-    return (
-        OPERATIONS[invoked.arguments["plugin"], invoked.arguments["action"]] if isinstance(invoked, ToolCall) else None
-    )
+    """Return the operation that `sayso understand` would print."""
+    return DryTurns(ChosenProvider(interpreter), REGISTRY, "UTC").understand(text, NOW).operation
 
 
 def main() -> None:

@@ -11,7 +11,20 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from sayso_cli.commands import always_on, attempts, data, doctor, init, pauses, plugins, services, status, tasks, users
+from sayso_cli.commands import (
+    always_on,
+    attempts,
+    data,
+    doctor,
+    init,
+    pauses,
+    plugins,
+    services,
+    status,
+    tasks,
+    understand,
+    users,
+)
 from sayso_shared.errors import PlainError
 
 
@@ -42,6 +55,7 @@ app = typer.Typer(
 app.add_typer(services.app)
 app.add_typer(init.app)
 app.add_typer(doctor.app)
+app.add_typer(understand.app)
 app.add_typer(status.app)
 app.add_typer(pauses.app)
 app.add_typer(data.app)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from sayso_plugins import BUILT_IN
+from sayso_runtime.dry_turns import NEW_PERSON, LoadsInMemory, NoTodos
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.provider import Interpreter
 from sayso_runtime.model.context import building
@@ -18,7 +19,6 @@ from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Registry
 from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW, meanings
-from tests.kit.in_memory import ANYONE, LoadsInMemory, NoTodos
 
 NOW = datetime.datetime.combine(TODAY, datetime.time(10), datetime.UTC)
 HOSTING = Hosting(Registry([plugin for plugin in BUILT_IN if plugin.manifest.id != "lists"]), None, None)
@@ -34,7 +34,7 @@ def converse(messages):
             for id, event in enumerate(events)
         ]
         open_drafts = [draft for draft in reversed(drafts.values()) if draft.is_open]
-        turn = Turn(0, 1, 1, NOW, True, revision, 0, 0, new_id(), None, None, 0, "UTC", ANYONE, None, [], past, [])
+        turn = Turn(0, 1, 1, NOW, True, revision, 0, 0, new_id(), None, None, 0, "UTC", NEW_PERSON, None, [], past, [])
         turn, said = replace(turn, drafts=open_drafts), [Said(message.text, TODAY, message.excerpt, NOW.time())]
         outcome, context = TurnOutcome.of(turn, revision), building.ContextBuilder()
         outcome.remember(message)

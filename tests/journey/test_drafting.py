@@ -10,6 +10,7 @@ from sayso_plugins import BUILT_IN
 from sayso_runtime.commands.listing import read_list_words
 from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.drafts.plugin_caller import PluginCaller
+from sayso_runtime.dry_turns import NEW_PERSON, NoTodos
 from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Turn
@@ -17,10 +18,9 @@ from sayso_shared.chat.menu import examples_of
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Registry
-from tests.kit.in_memory import ANYONE, NoTodos
 
 NOW = datetime.datetime(2031, 5, 14, tzinfo=datetime.UTC)
-TURN = Turn(0, 1, 1, NOW, False, 1, 0, 0, new_id(), None, None, 0, "UTC", ANYONE, None, [], [], [])
+TURN = Turn(0, 1, 1, NOW, False, 1, 0, 0, new_id(), None, None, 0, "UTC", NEW_PERSON, None, [], [], [])
 FIELDS = {"description": "See the vet", "date": "2031-05-20"}
 
 
@@ -31,7 +31,7 @@ class Vetoing(Hosting):
 
 def drafting(hosting=Hosting, paused=()):
     registry = Registry(BUILT_IN)
-    registry.paused, catalog = paused, registry.catalog(ANYONE)
+    registry.paused, catalog = paused, registry.catalog(NEW_PERSON)
     caller = PluginCaller.of(hosting(registry, None, None), TURN, NOW, catalog, NoTodos())
     return Drafting(TURN, TurnOutcome.of(TURN, 1), catalog, caller)
 
@@ -115,7 +115,7 @@ def test_the_list_command_takes_days_as_well_as_words(words, fields):
 
 
 def test_without_a_model_only_examples_that_will_be_understood_are_given():
-    ours = Registry(BUILT_IN).catalog(ANYONE)["todo"]["propose_create"].plugin.manifest
+    ours = Registry(BUILT_IN).catalog(NEW_PERSON)["todo"]["propose_create"].plugin.manifest
     theirs = replace(ours, id="board", examples=["Add a card", "/card Buy milk"])
     assert examples_of(ours, has_model=False) == ours.examples
     assert examples_of(theirs, has_model=False) == ["/card Buy milk"]

@@ -38,7 +38,7 @@ class ForkServer:
             return json.loads(self._process.stdout.readline())
 
 
-# `up`, `run` and `doctor --model` patch for gevent before they import, and Flower and the other commands never do.
+# `up`, `run`, `understand` and `doctor --model` patch for gevent before they import. Flower and the rest never do.
 _FOR_SERVICES, _FOR_COMMANDS = ForkServer("services"), ForkServer("commands")
 
 
@@ -47,7 +47,7 @@ class Command:
 
     def __init__(self, arguments, env, stdout, stderr=None, stdin=os.devnull):
         self.args, self.returncode = [SAYSO, *map(str, arguments)], None
-        patches = (arguments[0] in ("up", "run") and "flower" not in arguments) or "--model" in arguments
+        patches = (arguments[0] in ("up", "run", "understand") and "flower" not in arguments) or "--model" in arguments
         self._server = _FOR_SERVICES if patches else _FOR_COMMANDS
         self.pid = self._server.ask("start", self.args, env, Path.cwd(), [stdin, stdout, stderr or stdout])
 
@@ -75,7 +75,7 @@ def run_command(arguments, env, input=""):
     """Return the `CompletedProcess` of a command."""
     with tempfile.TemporaryDirectory() as folder:
         stdin, stdout, stderr = (Path(folder, name) for name in ("stdin", "stdout", "stderr"))
-        stdin.write_text(input)
+        stdin.write_text(input, errors="surrogateescape")
         command = Command(arguments, env, stdout, stderr, stdin)
         try:
             return subprocess.CompletedProcess(command.args, command.wait(), stdout.read_text(), stderr.read_text())

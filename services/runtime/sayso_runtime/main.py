@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import gevent
+from sqlalchemy import Connection
 
 from sayso_runtime import retention
 from sayso_runtime.commands.running import Addresses
@@ -16,6 +17,7 @@ from sayso_runtime.timers import rewinding, ticking
 from sayso_runtime.turns.lease import LeaseLost
 from sayso_runtime.turns.outcome import Finished, TurnOutcome, finish_turns
 from sayso_runtime.turns.turn import Turn, claim_turns
+from sayso_shared.admin.encoder_state import show_encoder_state
 from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.db.batching import LARGEST_BATCH, Batcher
 from sayso_shared.db.database import Database
@@ -46,6 +48,7 @@ class Runtime(Worker[Turn]):
         super().__init__(boot.db, boot.doorbells)
         if chosen.provider.name == BUILT_IN:
             self.known_as.append("interpreter")
+        self._lacks_encoder = chosen.lacks_encoder
         self.lease_seconds = max(LEASE_SECONDS, 2 * settings.model_timeout + 20)
         self._model_turns = settings.model_concurrency
         self._telegram = telegram
@@ -64,6 +67,10 @@ class Runtime(Worker[Turn]):
         if len(turns) >= LARGEST_BATCH:
             self.wake()
         return turns
+
+    def sweep(self, session: Connection) -> float:
+        show_encoder_state(session, is_missing=self._lacks_encoder())
+        return super().sweep(session)
 
     def is_full(self) -> bool:
         return 0 in self._room()

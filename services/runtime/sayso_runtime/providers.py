@@ -22,6 +22,7 @@ class ChosenProvider:
     brief: Briefing | None = None
     """A function that prepares the provider, and the drafts that it may see, for one turn. A model needs none."""
     limits: Limits = field(default_factory=Limits)
+    lacks_encoder: Callable[[], bool] = lambda: False
 
 
 def choose_provider(settings: ModelSettings, *, needs_encoder: bool = False) -> ChosenProvider:
@@ -30,11 +31,11 @@ def choose_provider(settings: ModelSettings, *, needs_encoder: bool = False) -> 
         return ChosenProvider(ModelClient(settings), limits=settings.token_limits)
     # The interpreter's rules take time and memory to load, which an installation with a model should not pay.
     from sayso_runtime.interpreter.briefing import brief_interpreter
-    from sayso_runtime.interpreter.encoder_files import find_files
-    from sayso_runtime.interpreter.loading import Loading
+    from sayso_runtime.interpreter.loading import Loading, load_meanings
     from sayso_runtime.interpreter.provider import Interpreter
 
-    loading = Loading(find_files(settings.encoder_folder) if needs_encoder else settings.encoder_folder)
-    if needs_encoder:
-        loading.wait(seconds=None)
-    return ChosenProvider(Interpreter(None), partial(brief_interpreter, loading))
+    loaded = load_meanings(settings.encoder_folder) if needs_encoder else None
+    loading = Loading(settings.encoder_folder, loaded)
+    return ChosenProvider(
+        Interpreter(loaded), partial(brief_interpreter, loading), lacks_encoder=lambda: loading.has_failed
+    )

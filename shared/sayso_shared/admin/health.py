@@ -15,6 +15,7 @@ from sqlalchemy import Connection, exc, func, select, text
 
 from sayso_plugins import BUILT_IN
 from sayso_shared.admin import status
+from sayso_shared.admin.encoder_state import is_encoder_missing
 from sayso_shared.admin.telegram_link import LinkState, read_link_states
 from sayso_shared.admin.troubles import Trouble, trouble
 from sayso_shared.db.database import Database, DatabaseUnavailable
@@ -43,6 +44,7 @@ def find_troubles(connection: Connection | None, redis: RedisAddress, settings: 
     if connection:
         found += [
             *find_model_troubles(connection),
+            *_find_encoder_troubles(connection),
             *_find_delivery_troubles(connection),
             *find_unknown_outcomes(connection),
             *_find_waiting_troubles(connection, settings),
@@ -148,6 +150,11 @@ def find_link_outage(state: LinkState) -> Iterator[Trouble]:
     # A proxy may send nothing to an unready ingress, and then Telegram's posts could never stop failing.
     if state != "connected" and state != "telegram_webhook_failing":
         yield trouble(state, "telegram")
+
+
+def _find_encoder_troubles(connection: Connection) -> Iterator[Trouble]:
+    if is_encoder_missing(connection):
+        yield trouble("no_encoder", "interpreter")
 
 
 def _find_delivery_troubles(connection: Connection) -> Iterator[Trouble]:

@@ -27,6 +27,7 @@ Code = Literal[
     "sends_stalled",
     "model_refused",
     "model_failing",
+    "no_encoder",
     "unknown_outcomes",
     "stuck_attempts",
     "waiting_too_long",
@@ -56,6 +57,10 @@ ADVICE: dict[Code, str] = {
         "then send the bot a message."
     ),
     "model_failing": "The model has failed several turns in a row; `sayso doctor` says why.",
+    "no_encoder": (
+        "The sentence encoder could not be loaded, so little but commands and “Remind me to ...” is understood; "
+        "Sayso keeps trying, and the runtime's log says what to put right."
+    ),
     "unknown_outcomes": "The outcome of {count} is unknown; check the outside service, and resolve it in the console.",
     "stuck_attempts": "Five minutes have not been enough to finish {count}; see the executor's log.",
     "waiting_too_long": "Work has waited in {subject} for over two minutes; see the workers' logs, or add a worker.",

@@ -1,6 +1,7 @@
 """Loads the sentence encoder in the background, so that a worker starts at once, and also without it."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,16 +24,24 @@ FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 5, 600
 class Loading:
     """The loading of the encoder and its examples. It starts at once, and is tried until it succeeds."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, loaded: "Meanings[Meaning] | None" = None) -> None:
         self._folder = folder
-        self._meanings: Meanings[Meaning] | None = None
+        self._meanings: Meanings[Meaning] | None = loaded
         self._was_tried = Event()
-        gevent.spawn(run_until_done, "encoder", self._load, LONGEST_PAUSE_SECONDS)
+        if loaded:
+            self._was_tried.set()
+        else:
+            gevent.spawn(run_until_done, "encoder", self._load, LONGEST_PAUSE_SECONDS)
 
-    def wait(self, seconds: float | None = WAIT_SECONDS) -> "Meanings[Meaning] | None":
+    def wait(self) -> "Meanings[Meaning] | None":
         """Return what has been loaded, or None. Only the first try is waited for, and only for so long."""
-        self._was_tried.wait(seconds)
+        self._was_tried.wait(WAIT_SECONDS)
         return self._meanings
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether the first try is over, and none has succeeded yet."""
+        return self._was_tried.is_set() and not self._meanings
 
     def _load(self) -> None:
         try:
@@ -46,7 +55,7 @@ class Loading:
         pause = FIRST_PAUSE_SECONDS
         while True:
             try:
-                return find_files(self._folder)
+                return _find_runnable(self._folder)
             except PlainError as error:
                 log.warning("encoder_unavailable", advice=str(error), again_in_seconds=pause)
             self._was_tried.set()
@@ -56,7 +65,17 @@ class Loading:
 
 def load_meanings(folder: Path | None = None) -> "Meanings[Meaning]":
     """Return the meanings, however long the encoder takes to fetch and load. Raises PlainError if it cannot be had."""
-    return _build(find_files(folder))
+    return _build(_find_runnable(folder))
+
+
+def _find_runnable(folder: Path | None) -> Path:
+    """Return the encoder's folder. Nothing is fetched for a machine that could not run it."""
+    if not find_spec("onnxruntime"):
+        raise PlainError(
+            "The sentence encoder needs onnxruntime, which is not installed; "
+            "on an Intel Mac, install Sayso with Python 3.13 or older, or else set SAYSO_MODEL_API_KEY."
+        )
+    return find_files(folder)
 
 
 def _build(folder: Path) -> "Meanings[Meaning]":
