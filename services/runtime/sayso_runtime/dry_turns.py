@@ -121,7 +121,8 @@ class DryTurns:
         dry.run()
         if dry.understood:
             return dry.understood
-        reply = " ".join(each.body.text for each in outcome.replies.messages if each.body)
+        shown = [each.body for each in outcome.replies.messages if each.body]
+        reply = " ".join(words for message in shown for words in (message.text, message.quote) if words)
         asked = next((each.body.name for each in outcome.events if isinstance(each.body, FixedReply)), "")
         plugin, action = _MEANT_BY_QUESTION.get(asked, ("", ""))
         contract = self._hosting.registry.catalog(NEW_PERSON).get(plugin, {}).get(action)
