@@ -1,6 +1,6 @@
 """gevent's patches, in two steps, so that a launcher can import the services and still see its children exit."""
 
-from gevent import config, monkey
+from gevent import config, events, monkey
 
 
 def patch_for_imports() -> None:
@@ -9,6 +9,8 @@ def patch_for_imports() -> None:
     Call it before importing ssl, psycopg or redis, which choose how to wait as they are imported.
     """
     config.track_greenlet_tree = False  # A debugging aid, which copies the stack at every spawn.
+    # Sayso needs no gevent plugin, and each patch would read every package's metadata twice to look for one.
+    events.notify_and_call_entry_points = events.notify
     monkey.patch_all(os=False, signal=False, subprocess=False)
 
 
