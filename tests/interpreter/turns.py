@@ -24,7 +24,8 @@ FIXED_TEXTS = {reply.text for reply in vars(replies).values() if isinstance(repl
 @cache
 def meanings():
     """Return the real meanings, which rank each text only once."""
-    return SimpleNamespace(rank=cache(load_meanings().rank))
+    loaded = load_meanings()
+    return SimpleNamespace(rank=cache(loaded.rank), likeness=loaded.likeness)
 
 
 def call(tool, situation, saved=(), lists=(), rung=None, loaded=True):
@@ -46,13 +47,13 @@ def history(*events):
     return [body if isinstance(body, PastEvent) else PastEvent(0, body, EARLIER) for body in bodies]
 
 
-def act(*messages, drafts=(), earlier=(), catalog=(*WITHOUT_LISTS, "lists"), today=TODAY, **stored):
+def act(*messages, drafts=(), earlier=(), catalog=(*WITHOUT_LISTS, "lists"), today=TODAY, plugins=(), **stored):
     """Return the text of the reply, or else "plugin.action" and the fields, with `revises` if it was passed.
 
     A field that is unset is None.
     """
     said = [Said(message, today, time=NOW) if isinstance(message, str) else message for message in messages]
-    situation = Situation(said, drafts, catalog, history(*earlier))
+    situation = Situation(said, drafts, catalog, history(*earlier), manifests=plugins)
     selected = call(SELECT_TOOL, situation, **stored)
     if isinstance(selected, FixedReply):
         return selected.text

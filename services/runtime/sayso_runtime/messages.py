@@ -81,18 +81,18 @@ class MessageReader:
     def understand(self, turn: Turn, answered: int, messages: list[Input], kept: Kept | None = None) -> TurnOutcome:
         """Return the outcome of these messages. `kept` is given when they come back from behind a button."""
         texts = [(input.body, input.sent_at) for input in messages if isinstance(input.body, Text)]
-        said = _as_said(turn, texts)
+        said = [replace(each, meaning=kept.meaning) if kept else each for each in _as_said(turn, texts)]
         outcome = _begin_outcome(turn, answered, said)
         if any(body.is_caption for body, _ in texts):
             outcome.show(FILE_LEFT_OUT)
         outcome.unapplied = kept.unapplied_after(turn) if kept else turn.unapplied
-        for_later = Kept(messages, answered, outcome.unapplied)
+        for_later = Kept(messages, answered, outcome.unapplied, said[-1].meaning)
         if pointer := _point_to_button(turn, said):
             outcome.show_and_remember(pointer, turn.drafts[0].id)
             return outcome
         if self.is_at_limit(turn):
             return keep_until_reset(turn, for_later)
-        match self._try_model_turn(turn, outcome, said, Onward(texts, turn.conversation_id)):
+        match self._try_model_turn(turn, outcome, said, Onward(texts, turn.conversation_id), for_later):
             case Mistaken() as error:
                 return _offer_retry(turn, said, outcome, for_later, error.code, TurnFailed(error.mistake, error.plugin))
             case str(code):
@@ -110,11 +110,11 @@ class MessageReader:
     def is_at_limit(self, turn: Turn) -> bool:
         return is_at_limit(turn.tokens_today, self._daily_limit)
 
-    def _try_model_turn(self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], errand: Onward) -> Stopped | None:
+    def _try_model_turn(self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], errand: Onward, kept: Kept | None = None) -> Stopped | None:
         if turn.tries > MOST_TRIES:
             return "turn_failed"
         try:
-            return self._run_model_turn(turn, outcome, said, errand)
+            return self._run_model_turn(turn, outcome, said, errand, kept)
         except Mistaken as error:
             return error
         except ModelError as error:
@@ -126,7 +126,7 @@ class MessageReader:
             return "turn_failed"
 
     def _run_model_turn(
-        self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], errand: Onward
+        self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], errand: Onward, kept: Kept | None
     ) -> Paused | Overtaken | None:
         if about := self._list_replied_todos(turn, said[0].reply_to):
             said = [replace(message, about=about) for message in said]
@@ -142,7 +142,7 @@ class MessageReader:
         if summary := self._context.fold(turn):
             outcome.summaries.append(summary)
         parts = provider, self._hosting, self._context, self._loads, todos, rank, replied
-        return ModelTurn(turn, outcome, said, drafts, *parts, errand=errand).run()
+        return ModelTurn(turn, outcome, said, drafts, *parts, errand=errand, kept=kept).run()
 
     def _list_replied_todos(self, turn: Turn, reply_to: str | None) -> list[int]:
         """Return the numbers of the todos that a reply is about. Only `agenda` can do anything with them."""

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from sayso.manifest import Manifest
 from sayso.todos import Todo
 from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.wishes import Drafted
@@ -35,6 +36,14 @@ class Background:
     find: Callable[[str], Sequence[Todo]] = lambda _: ()
     """A search for the open todos that have all of some words."""
     list_names: Callable[[], Sequence[str]] = tuple
+    plugins: Sequence[Manifest] = ()
+    """The plugins that the person may use, other than those that the example sentences are about."""
+    likeness: Callable[[str, str], float] = lambda *_: 0
+    """How alike two texts are in meaning, up to 1."""
+    may_ask: bool = False
+    """Whether the message stands alone, so that the person can be asked what it means."""
+    picked: str = ""
+    """Their answer to that: a meaning, or "plugin:" and an id."""
 
     @property
     def today(self) -> datetime.date:

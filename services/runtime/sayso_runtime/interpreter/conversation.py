@@ -35,8 +35,10 @@ def understand(situation: Situation, background: Background) -> Wish:
     """Return the one wish that the unanswered messages add up to."""
     earlier = group_exchanges(situation.earlier)
     excerpt = next((message.excerpt for message in reversed(situation.said) if message.excerpt.strip()), "")
-    background = replace(background, approved=partial(just_approved, earlier, background))
+    background = replace(background, approved=partial(just_approved, earlier, replace(background, picked="")))
     background = replace(background, meant=()) if excerpt else _with_drafts(background, situation, earlier)
+    is_alone = len(situation.said) == 1 and not (excerpt or _SECOND_CHANGE.search(situation.said[0].text))
+    background = replace(background, may_ask=is_alone)
     wish: Wish | None = None
     for message in situation.said:
         background = replace(background, now=datetime.combine(message.day, message.time))

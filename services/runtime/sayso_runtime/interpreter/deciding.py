@@ -1,52 +1,95 @@
 """Decides what one message asks for: the likeliest meaning that its words, and the person's todos, bear out."""
 
 import re
+from collections.abc import Mapping
 
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import POSSIBLE, SURE, Background
 from sayso_runtime.interpreter.corrections import read_beside
 from sayso_runtime.interpreter.examples import Meaning, wording
 from sayso_runtime.interpreter.naming import take_list, trim
+from sayso_runtime.interpreter.plugin_requests import read_request, weigh_plugin
 from sayso_runtime.interpreter.readers import READERS, put_off_ring
 from sayso_runtime.interpreter.sentences import LONGEST, Sentence, read_sentence
 from sayso_runtime.interpreter.wishes import REMINDER, Call, Drafted, EditWish, Wish
 from sayso_runtime.interpreter.words import fold, starts_with_errand
+from sayso_runtime.model.provider import ReplyWithChoices
+from sayso_shared.chat.replies import Choice
 
 _EVIDENCE = 0.35
 """What a score gains from a sign that the encoder cannot see."""
 _FAINT = 0.35
 """The score below which words with a day are taken for a new todo rather than for a change."""
+_CLOSE = 0.12
+"""The lead below which the likeliest meaning is in doubt."""
+_LABELS = {
+    Meaning.ADD: "Add a todo",
+    Meaning.SHOW: "Show my todos",
+    Meaning.SEARCH: "Search my todos",
+    Meaning.SHOW_FINISHED: "Show what is done",
+    Meaning.COMPLETE: "Complete a todo",
+    Meaning.DELETE: "Delete a todo",
+    Meaning.CLEAR: "Delete todos",
+    Meaning.DELETE_LIST: "Delete a list",
+    Meaning.MOVE: "Move a todo",
+    Meaning.CORRECT: "Change the last one",
+    Meaning.OTHER: "Something else",
+}
+"""The meanings that are asked about, with their buttons' labels."""
 _PLAIN_REQUEST = re.compile(r"(?:please )?remind me (?:to|that) ")
 # Meanings so alike that a message's score is split between them.
 _KIN = [(Meaning.SHOW, Meaning.SEARCH), (Meaning.DELETE, Meaning.CLEAR, Meaning.DELETE_LIST)]
 
 
 def read_message(text: str, background: Background) -> Wish:
-    """Return the wish that the message comes to."""
+    """Return the wish that the message comes to, or the question of what it means."""
+    plugins = {f"plugin:{plugin.id}": plugin for plugin in background.plugins}
+    if background.picked in plugins:
+        return read_request(plugins[background.picked], text, background)
+    if picked := next((each for each in READERS if each == background.picked), None):
+        return READERS[picked](picked, text, background) or replies.NOT_UNDERSTOOD
     if len(text) <= LONGEST and background.at_hand and (corrected := read_beside(background.at_hand, text, background)):
         return corrected
-    if len(text) > LONGEST or _PLAIN_REQUEST.match(fold(text)):  # This also works while there is no encoder.
+    if _PLAIN_REQUEST.match(fold(text)):  # This also works while there is no encoder.
         return _add(text, background)
+    wish = _add(text, background) if len(text) > LONGEST else _read_by_meaning(text, background)
+    weights = {name: weigh_plugin(plugin, text, wish, background) for name, plugin in plugins.items()}
+    if (name := max(weights, key=weights.__getitem__, default="")) and weights[name] >= 1:
+        return read_request(plugins[name], text, background)
+    if name and weights[name] >= SURE and background.may_ask:
+        return _ask({Meaning.ADD: _LABELS[Meaning.ADD], name: f"Use {plugins[name].display_name}"})
+    return wish
+
+
+def _read_by_meaning(text: str, background: Background) -> Wish:
     sentence, scores = read_sentence(text, background), background.rank(text)
     if sentence.schedule and not (sentence.words or background.at_hand) and scores.get(Meaning.SHOW, 0) < SURE:
         return put_off_ring(sentence.schedule, background) if background.meant else _add(text, background)
     if not scores:
         is_plain = "remind me" in fold(text) and starts_with_errand(sentence.words)
         return _add(text, background) if is_plain else replies.NOT_READY
-    best: tuple[float, Wish] = (0, replies.NOT_UNDERSTOOD)
+    readings: list[tuple[float, Meaning, Wish]] = []
     for meaning, score in weigh_meanings(text, sentence, background).items():
-        if score < max(POSSIBLE, best[0] - _EVIDENCE):
+        if score < max(POSSIBLE, readings[0][0] - _EVIDENCE if readings else 0):
             break
         if wish := READERS[meaning](meaning, text, background):
-            best = max(
-                best, (score + _evidence(meaning, wish, text, sentence, background), wish), key=lambda each: each[0]
-            )
-    score, wish = best
+            readings.append((score + _evidence(meaning, wish, text, sentence, background), meaning, wish))
+            readings.sort(key=lambda each: -each[0])
+    score, meaning, wish = next((each for each in readings if each[0] > 0), (0, Meaning.OTHER, replies.NOT_UNDERSTOOD))
     is_change = isinstance(wish, EditWish) or (isinstance(wish, Call) and wish.plugin == REMINDER)
     if is_change and score < _FAINT and sentence.schedule and trim(sentence.words, Meaning.MOVE):
         return _add(text, background)
+    if background.may_ask and meaning is Meaning.ADD and not sentence.requested:
+        rivals = [each for near, each, _ in readings[1:] if near > score - _CLOSE and _LABELS.get(each)]
+        if rivals:
+            return _ask({each: _LABELS[each] for each in (meaning, rivals[0])})
     is_left_over = wish == replies.NOT_UNDERSTOOD or (wish == replies.CHAT and sentence.schedule)
     return _add(text, background) if is_left_over and starts_with_errand(text) else wish
+
+
+def _ask(labels: Mapping[str, str]) -> ReplyWithChoices:
+    choices = [Choice(label, "say", str(meaning)) for meaning, label in labels.items()]
+    return ReplyWithChoices(replies.WHICH_MEANING.name, replies.WHICH_MEANING.text, choices=choices)
 
 
 def weigh_meanings(text: str, sentence: Sentence, background: Background) -> dict[Meaning, float]:

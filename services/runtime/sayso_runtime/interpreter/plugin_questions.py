@@ -10,29 +10,45 @@ from sayso_runtime.interpreter.corrections import may_answer
 from sayso_runtime.interpreter.dates.words import CARDINAL, number
 from sayso_runtime.interpreter.drafts import as_wish
 from sayso_runtime.interpreter.examples import Meaning
+from sayso_runtime.interpreter.plugin_requests import find_day_field
 from sayso_runtime.interpreter.sentences import read_bare_schedule, read_sentence
 from sayso_runtime.interpreter.wishes import Call, Discard
 from sayso_runtime.interpreter.words import fold
 from sayso_runtime.model.provider import OpenDraft, Situation
-from sayso_runtime.turns.events import Asked, FixedReply
+from sayso_runtime.turns.events import Asked, FixedReply, Previewed
 from sayso_runtime.turns.turn import AWAITING_CHANGES, AWAITING_RETRY
 
 _NUMBER = re.compile(r"-?[0-9]{1,15}(?P<fraction>\.[0-9]{1,15})?")
 _TRUTH = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
 
-def answered_draft(situation: Situation, background: Background) -> OpenDraft | Discard | None:
-    """Return the draft whose question the message answers, or the wish to discard that draft, or else None."""
+def answered_draft(situation: Situation, background: Background) -> OpenDraft | Call | Discard | FixedReply | None:
+    """Return the draft whose question the message answers, or the wish to redate or discard it, or else None."""
     draft, (said, *more) = next(iter(situation.drafts), None), situation.said
     if not draft or as_wish(draft) or draft.plugin not in situation.catalog or more or said.excerpt:
         return None
     if background.rank(text := said.text.strip()).get(Meaning.DROP, 0) >= SURE:
         return Discard(draft.name)
-    if draft.awaiting in (None, AWAITING_CHANGES, AWAITING_RETRY) or not _is_still_asked(draft, situation):
+    if draft.awaiting in (None, AWAITING_CHANGES):
+        return _redated(draft, text, situation, background)
+    if draft.awaiting == AWAITING_RETRY or not _is_still_asked(draft, situation):
         return None
     is_value = fold(text) in _TRUTH or _NUMBER.fullmatch(text) or read_bare_schedule(text, background)
     is_words = may_answer(text, background) and not read_sentence(text, background).requested
     return draft if is_value or is_words else None
+
+
+def _redated(draft: OpenDraft, text: str, situation: Situation, background: Background) -> Call | FixedReply | None:
+    """Read "no, Friday" under a plugin's preview."""
+    is_latest = draft.awaiting or (situation.earlier and situation.earlier[-1].body == Previewed(draft.name))
+    if not is_latest or not (read_bare_schedule(text, background) or background.rank(text).get(Meaning.CORRECT, 0) >= SURE):
+        return None
+    actions = (action for plugin in background.plugins if plugin.id == draft.plugin for action in plugin.actions)
+    field = next((find_day_field(action) for action in actions if action.name == draft.action), None)
+    when = read_sentence(text, background).schedule
+    if field and isinstance(when.date, datetime.date) and not when.rings:
+        return Call(draft.plugin, draft.action, {field: when.date.isoformat()}, draft.name)
+    return replies.SAY_IT_WHOLE
 
 
 def _is_still_asked(draft: OpenDraft, situation: Situation) -> bool:
@@ -64,6 +80,7 @@ def fill(draft: OpenDraft, situation: Situation, background: Background) -> Call
 def _readings(text: str, background: Background) -> Iterator[object]:
     """Yield each value that the text may mean. The words come first, so that a text field gets them as they are."""
     yield text
+    yield [text]
     yield (folded := fold(text))
     if folded in _TRUTH:
         yield _TRUTH[folded]

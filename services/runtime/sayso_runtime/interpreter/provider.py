@@ -16,7 +16,7 @@ from sayso_runtime.interpreter.drafts import as_call
 from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.naming import names
 from sayso_runtime.interpreter.plugin_questions import answered_draft, fill
-from sayso_runtime.interpreter.wishes import LISTS, REMINDER, AddWish, Call, Discard
+from sayso_runtime.interpreter.wishes import AGENDA, LISTS, REMINDER, TODO, AddWish, Call, Discard
 from sayso_runtime.model.provider import ModelRequest, Situation, ToolCall
 from sayso_runtime.turns.events import FixedReply
 
@@ -42,6 +42,7 @@ class Interpreter:
         """Make an interpreter for one turn. `meant` are the todos whose ring or result the person may be answering."""
         self._todos, self._meant = todos, meant
         self._rank = lru_cache(lambda text: meanings.rank(text) if meanings else {})
+        self._likeness = lambda one, other: meanings.likeness(one, other) if meanings else 0
         self._find = lru_cache(self._search)
         self._list_names = lru_cache(lambda: [each.name for each in todos.lists()] if todos else [])
 
@@ -67,8 +68,10 @@ class Interpreter:
         background = replace(
             background, meant=self._meant, rank=self._rank, find=self._find, list_names=self._list_names
         )
-        if asked := answered_draft(situation, background):
-            if isinstance(asked, Discard):
+        plugins = [each for each in situation.manifests if each.id not in (TODO, REMINDER, AGENDA, LISTS)]
+        background = replace(background, plugins=plugins, likeness=self._likeness, picked=said.meaning)
+        if not said.meaning and (asked := answered_draft(situation, background)):
+            if isinstance(asked, Discard | Call | FixedReply):
                 return asked
             return fill(asked, situation, background) if situation.plugin else Call(asked.plugin, asked.action, {})
         wish = understand(situation, background)

@@ -29,7 +29,10 @@ from sayso_runtime.interpreter.wishes import (
     Wish,
 )
 from sayso_runtime.interpreter.words import fold, starts_with_errand
+from sayso_runtime.model.provider import ReplyWithChoices
 from sayso_runtime.turns.turn import AWAITING_CHANGES, AWAITING_RETRY
+from sayso_shared.chat.replies import Choice
+from sayso_shared.people.zones import find_zone
 
 Reader = Callable[[Meaning, str, Background], Wish | None]
 
@@ -44,9 +47,11 @@ _REPLIES = {
     Meaning.GREETING: replies.GREETING,
     Meaning.FAREWELL: replies.FAREWELL,
     Meaning.HELP: replies.HELP,
-    Meaning.SET_ZONE: replies.HOW_TO_SET_ZONE,
-    Meaning.SET_DIGEST: replies.HOW_TO_SET_DIGEST,
-    Meaning.GET_CALENDAR: replies.HOW_TO_GET_CALENDAR,
+}
+_COMMANDS = {
+    Meaning.SET_ZONE: ("timezone", replies.HOW_TO_SET_ZONE),
+    Meaning.SET_DIGEST: ("digest", replies.HOW_TO_SET_DIGEST),
+    Meaning.GET_CALENDAR: ("calendar", replies.HOW_TO_GET_CALENDAR),
 }
 _QUESTIONS = {
     "date": replies.WHICH_DATE,
@@ -276,6 +281,21 @@ def _about_draft(meaning: Meaning, text: str, background: Background) -> Wish:
     return _QUESTIONS.get(draft.awaiting or "", replies.USE_THE_BUTTON)
 
 
+def _command(meaning: Meaning, text: str, background: Background) -> Wish:
+    """Read a command's job. A command has no preview, so its button shows exactly what would run."""
+    (name, how_to), words = _COMMANDS[meaning], None
+    if meaning is Meaning.SET_ZONE:
+        words = find_zone(place) if (place := trim(text, meaning)) else None
+    elif meaning is Meaning.SET_DIGEST:
+        hour = read_sentence(re.sub(r"(?i) to (?=[0-9])", " at ", text), background).schedule.time
+        is_off = re.search(r"(?i)\b(?:off|stop|no more)\b", text)
+        words = f"{hour:%H:%M}" if isinstance(hour, datetime.time) else "off" if is_off else None
+    if not words:
+        return how_to
+    button = Choice(f"/{name} {words}", "command", [name, words])
+    return ReplyWithChoices(how_to.name, f"Tap the button, or send /{name} {words}", choices=[button])
+
+
 def _other(_: Meaning, text: str, background: Background) -> Wish:
     """Read what is none of Sayso's business. A question that is still open is put again."""
     awaiting = background.at_hand.awaiting if background.at_hand else None
@@ -297,5 +317,6 @@ READERS: dict[Meaning, Reader] = {
     **dict.fromkeys((Meaning.SKIP, Meaning.MOVE_RING), _one_ring),
     **dict.fromkeys((Meaning.SHOW_LISTS, Meaning.RENAME_LIST, Meaning.DELETE_LIST), _list_job),
     **dict.fromkeys((Meaning.YES, Meaning.NO, Meaning.OKAY, Meaning.DROP, Meaning.RETRY), _about_draft),
+    **dict.fromkeys(_COMMANDS, _command),
     **dict.fromkeys(_REPLIES, lambda meaning, *_: _REPLIES[meaning]),
 }

@@ -5,6 +5,7 @@ Each name is stored with the conversation and must stay. Each text may be reword
 
 from dataclasses import replace
 
+from sayso.manifest import Manifest
 from sayso_runtime.turns.events import FixedReply
 
 _EXAMPLE = "“Remind me to water the plants on Friday”"
@@ -55,6 +56,8 @@ WHICH_FIRST = FixedReply(
 WHAT_ABOUT_EXCERPT = FixedReply(
     "what_about_excerpt", "What should I do with that? Say, for example, “remind me about this tomorrow”."
 )
+SAY_IT_WHOLE = FixedReply("say_it_whole", "To change that, tap Request changes and send the whole request again.")
+WHICH_MEANING = FixedReply("which_meaning", "I'm not sure what you mean. Pick one, or say it in other words.")
 ONE_AT_A_TIME = FixedReply("one_at_a_time", "Those are different jobs. Please send the first again, on its own.")
 HOW_TO_SET_ZONE = FixedReply(
     "how_to_set_zone", "To change your time zone, send /timezone and a city, like: /timezone Tokyo"
@@ -63,6 +66,10 @@ HOW_TO_SET_DIGEST = FixedReply(
     "how_to_set_digest", "Send /digest 07:30 to move your digest, or /digest off to stop it."
 )
 HOW_TO_GET_CALENDAR = FixedReply("how_to_get_calendar", "Send /calendar to get a feed for your calendar app.")
+
+
+def cannot_do(plugin: Manifest) -> FixedReply:
+    return FixedReply("cannot_do", f"I can't do that with {plugin.display_name}. What I can do: {plugin.summary}")
 
 
 def does_not_fit(fault: str | None) -> FixedReply:

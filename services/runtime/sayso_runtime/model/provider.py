@@ -5,8 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from sayso.manifest import Manifest
 from sayso_runtime.turns.events import FixedReply
 from sayso_runtime.turns.turn import PastEvent
+from sayso_shared.chat.replies import Choice
 from sayso_shared.chat.sights import Sight
 
 SELECT_TOOL = "skill_load"
@@ -51,6 +53,8 @@ class Said:
     """The part of that message from Sayso which they picked out."""
     about: Sequence[int] = ()
     """The numbers of the todos whose result or ring it replies to."""
+    meaning: str = ""
+    """What the person has picked, when the interpreter asked what it means."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,8 @@ class Situation:
     """The message of Sayso's to which `said` replies, or the part of it that they quoted."""
     saved: str = ""
     """The person's lists and likeliest todos, in the second call to a model about saved todos."""
+    manifests: Sequence[Manifest] = ()
+    """The manifests of the catalog's plugins, each with only the actions that this person may ask for."""
 
 
 @dataclass
@@ -124,6 +130,13 @@ class ToolCall:
     """A call of the request's tool. The arguments have not been validated."""
 
     arguments: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ReplyWithChoices(FixedReply):
+    """A reply with buttons. The value of a "say" button is the meaning in which the message is then read again."""
+
+    choices: Sequence[Choice] = ()
 
 
 class Provider(Protocol):

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from sayso.errors import InvalidInput, Refused
 from sayso.host import TodoReader
 from sayso.todos import Todo
+from sayso.manifest import Manifest
 from sayso_runtime.drafts.closing import discard_aloud
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
 from sayso_runtime.drafts.forwards import find_forwards, with_forwards
@@ -29,13 +30,15 @@ from sayso_runtime.model.context.sights import readable_sources
 from sayso_runtime.model.counting import ask_and_count
 from sayso_runtime.model.load_receipts import Checked, Load, Loads
 from sayso_runtime.model.mistakes import WRONG_PLUGIN, Mistaken
-from sayso_runtime.model.provider import BUILT_IN, ModelError, OpenDraft, Provider, Said, Situation, ToolCall
+from sayso_runtime.model.provider import BUILT_IN, ModelError, OpenDraft, Provider, ReplyWithChoices, Said, Situation, ToolCall
 from sayso_runtime.model.quoting import quote_model
 from sayso_runtime.turns.events import FixedReply, SaysoSaid
+from sayso_runtime.turns.kept import Kept
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.intake import TOO_LATE
 from sayso_shared.chat.menu import list_commands
+from sayso_shared.chat.messages import Message
 from sayso_shared.chat.onward import Onward, Step
 from sayso_shared.chat.sights import Sight
 from sayso_shared.plugin_host.hosting import Hosting
@@ -94,6 +97,8 @@ class ModelTurn:
     replied: Sight | None = None
     errand: Onward | None = None
     """What `more` would go on with. If it has steps already, this turn is one that goes on."""
+    kept: Kept | None = None
+    """The messages, as a button would keep them."""
 
     @property
     def _taken(self) -> tuple[Step, ...]:
@@ -112,6 +117,8 @@ class ModelTurn:
         known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting, not d.is_open) for d in self.drafts]
         situation, withheld = Situation(self.said, known, plugin_ids(catalog)), registry.withheld_from(catalog)
         situation = replace(situation, readable=readable_sources(allowed), replied=self.replied)
+        if self.provider.name == BUILT_IN:
+            situation = replace(situation, manifests=[_manifest_of(contracts) for contracts in catalog.values()])
         if self._taken:
             note = Said(note_going_on(self._taken), self.said[-1].day, time=self.said[-1].time)
             situation = replace(situation, said=[*self.said, note])
@@ -252,6 +259,13 @@ class ModelTurn:
                     return arguments(**response.arguments)
                 except ValidationError:
                     raise Mistaken("bad_arguments") from None
+            case ReplyWithChoices() if kept := self.kept:
+                choices = [
+                    replace(each, value=replace(kept, meaning=each.value)) if each.action == "say" else each
+                    for each in response.choices
+                ]
+                self.outcome.show_buttons(Message(text=response.text), choices)
+                self.outcome.remember(FixedReply(response.name, response.text))
             case FixedReply():
                 self.outcome.show(response.text)
                 self.outcome.remember(response)
@@ -289,6 +303,11 @@ def _adds_again(contract: Contract, fields: dict[str, Any], replied_to: Sequence
     if contract.plugin.is_installed or "description" not in contract.action.schema.get("required", ()):
         return False
     return str(fields.get("description", "")).casefold() in {"", *(todo.description.casefold() for todo in replied_to)}
+
+
+def _manifest_of(contracts: dict[str, Contract]) -> Manifest:
+    """Return their plugin's manifest, with only these actions."""
+    return replace(next(iter(contracts.values())).plugin.manifest, actions=[each.action for each in contracts.values()])
 
 
 def _has_batch(catalog: Catalog) -> bool:

@@ -21,6 +21,8 @@ class Kept:
     """The revision of the last input that the turn which kept them answered."""
     unapplied_before: int
     """The chat's `unapplied` without them."""
+    meaning: str = ""
+    """The meaning that the button gives them, if it answers the interpreter's question of what they mean."""
 
     def unapplied_after(self, turn: Turn) -> int:
         """Return the chat's `unapplied` once these messages are dealt with and no longer hold back older previews."""
