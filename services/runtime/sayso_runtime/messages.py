@@ -110,7 +110,9 @@ class MessageReader:
     def is_at_limit(self, turn: Turn) -> bool:
         return is_at_limit(turn.tokens_today, self._daily_limit)
 
-    def _try_model_turn(self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], errand: Onward, kept: Kept | None = None) -> Stopped | None:
+    def _try_model_turn(
+        self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], errand: Onward, kept: Kept | None = None
+    ) -> Stopped | None:
         if turn.tries > MOST_TRIES:
             return "turn_failed"
         try:

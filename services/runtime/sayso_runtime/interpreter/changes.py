@@ -57,7 +57,7 @@ def read_change(meaning: Meaning, text: str, background: Background) -> tuple[st
         named, words = split_at_words(text)
         new = Item(as_description(words) or "")
     elif meaning is Meaning.NOTE:
-        named, note = _split(text, _BEFORE_NOTE)
+        named, note = _split(text, _BEFORE_NOTE if _BEFORE_NOTE.search(text) else re.compile(r"(?<!\bto) that "))
         new = Item(note=note)
     elif meaning is Meaning.NO_REPEAT or (meaning is Meaning.NO_TIME and not background.has_lists):
         return named, lambda item: _once(item, background) | new

@@ -20,7 +20,7 @@ _EVIDENCE = 0.35
 """What a score gains from a sign that the encoder cannot see."""
 _FAINT = 0.35
 """The score below which words with a day are taken for a new todo rather than for a change."""
-_CLOSE = 0.12
+_CLOSE = 0.08
 """The lead below which the likeliest meaning is in doubt."""
 _LABELS = {
     Meaning.ADD: "Add a todo",
@@ -81,6 +81,8 @@ def _read_by_meaning(text: str, background: Background) -> Wish:
         return _add(text, background)
     if background.may_ask and meaning is Meaning.ADD and not sentence.requested:
         rivals = [each for near, each, _ in readings[1:] if near > score - _CLOSE and _LABELS.get(each)]
+        if background.at_hand and sentence.schedule and scores[Meaning.CORRECT] > 2 * POSSIBLE:
+            rivals = [Meaning.CORRECT]
         if rivals:
             return _ask({each: _LABELS[each] for each in (meaning, rivals[0])})
     is_left_over = wish == replies.NOT_UNDERSTOOD or (wish == replies.CHAT and sentence.schedule)
@@ -116,7 +118,11 @@ def _has_shape_of_todo(text: str, sentence: Sentence, rival: Meaning, background
     if "\n" in text or sum(letter.isascii() for letter in letters) < len(letters) / 2:
         return True
     words = sentence.words if sentence.schedule else text
-    is_about_todos = rival is Meaning.ALSO or take_list(text, background, bare=False)[1] is not None
+    is_about_todos = (
+        rival is Meaning.ALSO
+        or (rival is Meaning.INSTEAD and background.at_hand)
+        or take_list(text, background, bare=False)[1] is not None
+    )
     return starts_with_errand(words) and not is_about_todos and fold(words).split()[0] not in wording(rival)
 
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
+from functools import lru_cache
 from itertools import pairwise
 from typing import Generic, TypeVar
 
@@ -27,6 +28,8 @@ class Meanings(Generic[Label]):
         self, encoder: Encoder, examples: Sequence[tuple[str, Label]], cache: WeightCache | None = None
     ) -> None:
         self._encoder = encoder
+        # A row's first third is what its text is about. A plugin's sentences are needed at every message.
+        self._subject = lru_cache(2048)(lambda text: np.split(encoder.encode([_plain(text)])[0], 3)[0])
         self._labels = list(dict.fromkeys(label for _, label in examples))
         texts = [_plain(text) for text, _ in examples]
         rows_with = defaultdict[str, list[int]](list)
@@ -41,6 +44,10 @@ class Meanings(Generic[Label]):
         weights = cache.get([texts, list(rows_with), wanted.argmax(axis=1).tolist()], fit) if cache else fit()
         self._weights = weights[: -len(rows_with)]
         self._term_weights = dict(zip(rows_with, weights[-len(rows_with) :], strict=True))
+
+    def likeness(self, one: str, other: str) -> float:
+        """Return how alike two texts are in what they are about, up to 1."""
+        return float(self._subject(one[:MOST_CHARACTERS]) @ self._subject(other[:MOST_CHARACTERS]))
 
     def rank(self, text: str) -> dict[Label, float]:
         """Return every label with its score, the likeliest first: near 1 for a sure one, and near 0 for no likeness."""

@@ -41,7 +41,9 @@ def answered_draft(situation: Situation, background: Background) -> OpenDraft | 
 def _redated(draft: OpenDraft, text: str, situation: Situation, background: Background) -> Call | FixedReply | None:
     """Read "no, Friday" under a plugin's preview."""
     is_latest = draft.awaiting or (situation.earlier and situation.earlier[-1].body == Previewed(draft.name))
-    if not is_latest or not (read_bare_schedule(text, background) or background.rank(text).get(Meaning.CORRECT, 0) >= SURE):
+    if not is_latest or not (
+        read_bare_schedule(text, background) or background.rank(text).get(Meaning.CORRECT, 0) >= SURE
+    ):
         return None
     actions = (action for plugin in background.plugins if plugin.id == draft.plugin for action in plugin.actions)
     field = next((find_day_field(action) for action in actions if action.name == draft.action), None)

@@ -9,6 +9,7 @@ from sayso.manifest import ActionManifest, Manifest
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import SURE, Background
 from sayso_runtime.interpreter.examples import Meaning
+from sayso_runtime.interpreter.naming import trim
 from sayso_runtime.interpreter.sentences import read_sentence
 from sayso_runtime.interpreter.wishes import AddWish, Call, Wish
 from sayso_runtime.interpreter.words import fold
@@ -36,7 +37,7 @@ def weigh_plugin(plugin: Manifest, text: str, rival: Wish, background: Backgroun
         return 2 + likeness
     if opening >= _SAME or (is_unclaimed and (is_mentioned or likeness >= _ALIKE)):
         return 1 + likeness
-    is_possible = is_mentioned or min(opening, likeness) >= _ALIKE
+    is_possible = is_mentioned or (likeness >= _ALIKE and opening >= _RELATED)
     return SURE + likeness / 2 if is_possible and isinstance(rival, AddWish) and not rival.revises else 0
 
 
@@ -57,7 +58,7 @@ def read_request(plugin: Manifest, text: str, background: Background) -> Wish:
     if content:  # "A post for X: ..." names its field, or one of a field's values.
         targets = required[:1] or [name for name in texts if _mentions(request, name)]
     else:
-        content, targets = _after_opening(plugin, action, rest), required[:1]
+        content, targets = _after_opening(plugin, action, rest) if required else "", required[:1]
     for name, schema in schemas.items():
         named = [each for each in schema.get("enum", ()) if _mentions(request.removesuffix(content), str(each))]
         fields |= {name: named[0]} if len(named) == 1 else {}
@@ -117,7 +118,7 @@ def _after_opening(plugin: Manifest, action: ActionManifest, request: str) -> st
     """Return what follows a hint, or the verb in "add milk". If neither opens the request, nothing is safe to take."""
     verbs = ("add", "put") if action.operation == "create" and not action.server else ()
     opening = next((each for each in (*_openings(plugin), *verbs) if fold(request).startswith(f"{fold(each)} ")), None)
-    return request[len(opening) :].strip() if opening else ""
+    return request[len(opening) :].strip() if opening and trim(request[len(opening) :]) else ""
 
 
 def _without_null(schema: Mapping[str, Any]) -> Mapping[str, Any]:

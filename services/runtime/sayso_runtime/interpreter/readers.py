@@ -177,6 +177,8 @@ def _leave_out(meaning: Meaning, text: str, background: Background) -> Wish | No
 
 def _change(meaning: Meaning, text: str, background: Background) -> Wish | None:
     """Read a change to the draft that the text names, or to the one at hand, or else to saved todos."""
+    if meaning is Meaning.CORRECT:
+        text = _without_old_day(text, background)
     named, said = read_change(meaning, text, background)
     words, at_hand = trim(named, meaning), background.at_hand
     field = re.search(r"\b(?:date|day|(time))\b", fold(text))
@@ -184,10 +186,12 @@ def _change(meaning: Meaning, text: str, background: Background) -> Wish | None:
         return replies.WHAT_CHANGE if at_hand else None
     unclear = Schedule(time=Vague.TIME) if field and field[1] else Schedule(Vague.DATE)
     change = said or (lambda item: item.at(unclear))
-    for draft in background.drafts:
-        if isinstance(draft, AddWish) and (indexes := pointed_at(words, draft.items)):
-            return changed(draft, change, indexes)
     chosen, new = read_chosen(named, meaning, background), change(Item())
+    for draft in background.drafts:
+        if isinstance(draft, AddWish) and (
+            indexes := pointed_at(words, draft.items) or pointed_at(chosen.get("todo", ""), draft.items)
+        ):
+            return changed(draft, change, indexes)
     saved = background.find(chosen["todo"]) if "todo" in chosen else ()
     if meaning is Meaning.MOVE and _names_one_ring(named, chosen, background) and not new.schedule.repeat:
         return _one_ring(Meaning.MOVE_RING, text, background)
@@ -195,7 +199,10 @@ def _change(meaning: Meaning, text: str, background: Background) -> Wish | None:
         return _list_job(Meaning.RENAME_LIST, text, background)
     if "todo" in chosen and not (saved or re.match("#?[0-9]", words)):  # The words name no todo.
         if meaning is Meaning.CORRECT:
-            if starts_with_errand(words) or not (at_hand or text != without_doubt(text)):
+            is_meant = background.picked or next(iter(background.rank(text))) is meaning
+            if (starts_with_errand(words) and not (at_hand and is_meant)) or not (
+                at_hand or text != without_doubt(text)
+            ):
                 return None
             chosen = {}
         elif not said or new.description == "":
@@ -206,6 +213,14 @@ def _change(meaning: Meaning, text: str, background: Background) -> Wish | None:
         return changed(at_hand, change)
     chosen = chosen or _meant(background) or _just_approved(meaning, background)
     return None if meaning is Meaning.NOTE and not chosen else EditWish("change", chosen, new)
+
+
+def _without_old_day(text: str, background: Background) -> str:
+    """Return "I can't tomorrow, do Friday" without the day that the draft has already."""
+    rest, day = take_day(text, background.today)
+    items = background.at_hand.items if isinstance(background.at_hand, AddWish) else ()
+    is_old = day and any(item.schedule.date == day for item in items)
+    return rest if is_old and take_day(rest, background.today)[1] else text
 
 
 def _just_approved(meaning: Meaning, background: Background) -> dict[str, str]:
@@ -220,17 +235,20 @@ def _just_approved(meaning: Meaning, background: Background) -> dict[str, str]:
 
 def _one_ring(meaning: Meaning, text: str, background: Background) -> Wish | None:
     """Read a request to skip or move one ring. With no todo named, it is the one that rang, or the only repeat."""
-    schedule = Schedule()
+    schedule, (rest, own_day) = Schedule(), take_day(text, background.today)
+    text, own_day = (rest, own_day) if fold(rest).count("'s") < fold(text).count("'s") else (text, None)  # "Monday's".
     if meaning is Meaning.MOVE_RING:
         delay = retimed(Item(), f"in {trim(text.replace(' an ', ' 1 '), meaning)}", background)
         named, change = ("", lambda _: delay) if delay else read_move(text, background)
         text, schedule = named, change(Item()).schedule if change else schedule
-    rest, day = take_day(text, background.today)
+    rest, day = (text, own_day) if own_day else take_day(text, background.today)
     words = trim(re.sub(r"(?i)\b(?:this|next) (?:week|month)\b", "", rest), meaning, Meaning.MOVE)
     if not words and background.meant and not _means_one_repeat(background) and schedule:
         return put_off_ring(schedule, background)
     if meaning is Meaning.SKIP and not background.find(words) and (left_out := _leave_out(meaning, text, background)):
         return left_out
+    if schedule and words and (saved := background.find(words)) and not any(todo.repeat for todo in saved):
+        return EditWish("change", {"todo": words}, Item(schedule=schedule))
     repeats = [] if words or background.meant else [todo for todo in background.find("") if todo.repeat]
     todo = words or _meant(background).get("todo") or (f"#{repeats[0].number}" if len(repeats) == 1 else None)
     return _ring_call(meaning, todo, day, schedule)

@@ -12,8 +12,8 @@ from pydantic import BaseModel, ValidationError
 
 from sayso.errors import InvalidInput, Refused
 from sayso.host import TodoReader
-from sayso.todos import Todo
 from sayso.manifest import Manifest
+from sayso.todos import Todo
 from sayso_runtime.drafts.closing import discard_aloud
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
 from sayso_runtime.drafts.forwards import find_forwards, with_forwards
@@ -30,7 +30,16 @@ from sayso_runtime.model.context.sights import readable_sources
 from sayso_runtime.model.counting import ask_and_count
 from sayso_runtime.model.load_receipts import Checked, Load, Loads
 from sayso_runtime.model.mistakes import WRONG_PLUGIN, Mistaken
-from sayso_runtime.model.provider import BUILT_IN, ModelError, OpenDraft, Provider, ReplyWithChoices, Said, Situation, ToolCall
+from sayso_runtime.model.provider import (
+    BUILT_IN,
+    ModelError,
+    OpenDraft,
+    Provider,
+    ReplyWithChoices,
+    Said,
+    Situation,
+    ToolCall,
+)
 from sayso_runtime.model.quoting import quote_model
 from sayso_runtime.turns.events import FixedReply, SaysoSaid
 from sayso_runtime.turns.kept import Kept
