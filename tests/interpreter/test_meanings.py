@@ -3,12 +3,13 @@
 import pytest
 
 from benchmarks.requests import operation
+from sayso import Todo
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.encoder import load_encoder
 from sayso_runtime.interpreter.examples import Meaning, example_sentences
 from sayso_runtime.interpreter.meanings import Meanings
 from sayso_runtime.interpreter.provider import Interpreter
-from tests.interpreter.turns import FRIDAY, TOMORROW, act, draft, meanings, preview
+from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW, act, draft, meanings, preview
 
 JANE = draft(description="Call Jane", date=TOMORROW)
 
@@ -42,10 +43,27 @@ def test_no_placeholder_is_left_unfilled():
         "ugh, Friday is better",
         "hang on, it's on Friday",
         "could it be Friday?",
+        "I can't tomorrow, do Friday",
+        "change of plan: Friday",
+        "leave it till Friday",
+        "oh wait she's away, Friday",
+        "should've said Friday",
     ],
 )
 def test_a_correction_in_any_wording_makes_no_second_todo(text):
     assert act(text, drafts=[JANE]) == ("todo.propose_create", {"date": FRIDAY, "revises": "d1"})
+
+
+def test_a_correction_may_open_like_an_errand_or_give_a_reason():
+    assert act("call Work Office instead", drafts=[JANE])[1] == {"description": "Call Work Office", "revises": "d1"}
+    assert act("never mind, Sam already did", drafts=[JANE]) == "dropped d1"
+    assert act("add to the slides that Al is out", saved=["Print slides"])[1] == {"todo": "slides", "note": "Al is out"}
+
+
+def test_a_moved_ring_keeps_its_day():
+    gym = Todo("Gym", TODAY, "UTC", repeat="FREQ=DAILY")
+    moved = {"todo": "gym", "date": TOMORROW, "to_time": "09:00"}
+    assert act("do tomorrow's gym at 9 instead", saved=[gym]) == ("reminder.propose_move_ring", moved)
 
 
 def test_a_correction_after_an_approval_leaves_an_older_draft_alone():

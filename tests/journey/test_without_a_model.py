@@ -83,6 +83,17 @@ def test_expiry_cancel_discard_and_the_commands(person):
     assert ("Call Jane" in person.settle().text, person.todos()) == (True, [])
 
 
+def test_a_tap_settles_a_doubt_once_and_runs_a_commands_job(person):
+    question = person.say("draft a LinkedIn post saying we are hiring")
+    person.tap(question, "Use Typefully")
+    answer = person.settle()
+    assert "Discard draft" in answer.buttons
+    person.tap(question, "Add a todo")
+    assert person.settle().text == answer.text
+    person.tap(person.say("send my digest at 7am"), "/digest 07:00")
+    assert "comes at 07:00" in person.settle().text
+
+
 def test_never_mind_drops_a_draft_and_cancel_finds_a_saved_todo(person):
     person.say("Book the dentist on 20 May 2031")
     approve(person)

@@ -1,7 +1,6 @@
 """Decides what one message asks for: the likeliest meaning that its words, and the person's todos, bear out."""
 
 import re
-from collections.abc import Mapping
 
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import POSSIBLE, SURE, Background
@@ -11,7 +10,7 @@ from sayso_runtime.interpreter.naming import take_list, trim
 from sayso_runtime.interpreter.plugin_requests import read_request, weigh_plugin
 from sayso_runtime.interpreter.readers import READERS, put_off_ring
 from sayso_runtime.interpreter.sentences import LONGEST, Sentence, read_sentence
-from sayso_runtime.interpreter.wishes import REMINDER, Call, Drafted, EditWish, Wish
+from sayso_runtime.interpreter.wishes import REMINDER, AddWish, Call, Drafted, EditWish, Wish
 from sayso_runtime.interpreter.words import fold, starts_with_errand
 from sayso_runtime.model.provider import ReplyWithChoices
 from sayso_shared.chat.replies import Choice
@@ -21,9 +20,8 @@ _EVIDENCE = 0.35
 _FAINT = 0.35
 """The score below which words with a day are taken for a new todo rather than for a change."""
 _CLOSE = 0.08
-"""The lead below which the likeliest meaning is in doubt."""
-_LABELS = {
-    Meaning.ADD: "Add a todo",
+"""The lead below which a new todo is in doubt."""
+_RIVALS = {
     Meaning.SHOW: "Show my todos",
     Meaning.SEARCH: "Search my todos",
     Meaning.SHOW_FINISHED: "Show what is done",
@@ -31,11 +29,9 @@ _LABELS = {
     Meaning.DELETE: "Delete a todo",
     Meaning.CLEAR: "Delete todos",
     Meaning.DELETE_LIST: "Delete a list",
-    Meaning.MOVE: "Move a todo",
-    Meaning.CORRECT: "Change the last one",
     Meaning.OTHER: "Something else",
 }
-"""The meanings that are asked about, with their buttons' labels."""
+"""The meanings that put a new todo in doubt, with their buttons' labels."""
 _PLAIN_REQUEST = re.compile(r"(?:please )?remind me (?:to|that) ")
 # Meanings so alike that a message's score is split between them.
 _KIN = [(Meaning.SHOW, Meaning.SEARCH), (Meaning.DELETE, Meaning.CLEAR, Meaning.DELETE_LIST)]
@@ -57,7 +53,7 @@ def read_message(text: str, background: Background) -> Wish:
     if (name := max(weights, key=weights.__getitem__, default="")) and weights[name] >= 1:
         return read_request(plugins[name], text, background)
     if name and weights[name] >= SURE and background.may_ask:
-        return _ask({Meaning.ADD: _LABELS[Meaning.ADD], name: f"Use {plugins[name].display_name}"})
+        return _ask(name, f"Use {plugins[name].display_name}")
     return wish
 
 
@@ -79,18 +75,20 @@ def _read_by_meaning(text: str, background: Background) -> Wish:
     is_change = isinstance(wish, EditWish) or (isinstance(wish, Call) and wish.plugin == REMINDER)
     if is_change and score < _FAINT and sentence.schedule and trim(sentence.words, Meaning.MOVE):
         return _add(text, background)
-    if background.may_ask and meaning is Meaning.ADD and not sentence.requested:
-        rivals = [each for near, each, _ in readings[1:] if near > score - _CLOSE and _LABELS.get(each)]
+    is_new = meaning is Meaning.ADD and isinstance(wish, AddWish) and not wish.revises
+    if background.may_ask and is_new and not sentence.requested and not _is_in_other_script(text):
+        rivals = [each for near, each, _ in readings[1:] if near > score - _CLOSE and each in _RIVALS]
         if background.at_hand and sentence.schedule and scores[Meaning.CORRECT] > 2 * POSSIBLE:
-            rivals = [Meaning.CORRECT]
+            return _ask(Meaning.CORRECT, "Change the draft")
         if rivals:
-            return _ask({each: _LABELS[each] for each in (meaning, rivals[0])})
+            return _ask(rivals[0], _RIVALS[rivals[0]])
     is_left_over = wish == replies.NOT_UNDERSTOOD or (wish == replies.CHAT and sentence.schedule)
     return _add(text, background) if is_left_over and starts_with_errand(text) else wish
 
 
-def _ask(labels: Mapping[str, str]) -> ReplyWithChoices:
-    choices = [Choice(label, "say", str(meaning)) for meaning, label in labels.items()]
+def _ask(rival: str, label: str) -> ReplyWithChoices:
+    """Return the question whether a new todo is meant, or this."""
+    choices = [Choice("Add a todo", "say", str(Meaning.ADD)), Choice(label, "say", str(rival))]
     return ReplyWithChoices(replies.WHICH_MEANING.name, replies.WHICH_MEANING.text, choices=choices)
 
 
@@ -114,16 +112,20 @@ def _has_shape_of_todo(text: str, sentence: Sentence, rival: Meaning, background
 
     It may have several lines, be in another script, or open with a verb that the likeliest meaning never has.
     """
-    letters = [character for character in text[:100] if character.isalpha()]
-    if "\n" in text or sum(letter.isascii() for letter in letters) < len(letters) / 2:
+    if "\n" in text or _is_in_other_script(text):
         return True
     words = sentence.words if sentence.schedule else text
     is_about_todos = (
         rival is Meaning.ALSO
-        or (rival is Meaning.INSTEAD and background.at_hand)
+        or (rival in (Meaning.INSTEAD, Meaning.CORRECT) and background.at_hand)
         or take_list(text, background, bare=False)[1] is not None
     )
     return starts_with_errand(words) and not is_about_todos and fold(words).split()[0] not in wording(rival)
+
+
+def _is_in_other_script(text: str) -> bool:
+    letters = [character for character in text[:100] if character.isalpha()]
+    return sum(letter.isascii() for letter in letters) < len(letters) / 2
 
 
 def _evidence(meaning: Meaning, wish: Wish, text: str, sentence: Sentence, background: Background) -> float:

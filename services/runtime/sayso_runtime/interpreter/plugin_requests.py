@@ -47,7 +47,7 @@ def read_request(plugin: Manifest, text: str, background: Background) -> Wish:
     address = _address(plugin, request)
     rest = f"{request[: address.start()]} {request[address.end() :]}".strip() if address else request
     only_creates = all(action.operation == "create" and not action.server for action in plugin.actions)
-    is_other_job = address and any(background.rank(rest).get(each, 0) >= SURE for each in _NO_CREATION)
+    is_other_job = address and any(background.rank(request).get(each, 0) >= SURE for each in _NO_CREATION)
     if only_creates and is_other_job and _opening_likeness(plugin, request, background) < _SAME:
         return replies.cannot_do(plugin)
     action = max(plugin.actions, key=lambda each: background.likeness(rest or text, _purpose(each)))

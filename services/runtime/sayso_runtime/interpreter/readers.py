@@ -305,7 +305,8 @@ def _command(meaning: Meaning, text: str, background: Background) -> Wish:
     if meaning is Meaning.SET_ZONE:
         words = find_zone(place) if (place := trim(text, meaning)) else None
     elif meaning is Meaning.SET_DIGEST:
-        hour = read_sentence(re.sub(r"(?i) to (?=[0-9])", " at ", text), background).schedule.time
+        morning = replace(background, part_of_day="morning")
+        hour = read_sentence(re.sub(r"(?i) to (?=[0-9])", " at ", text), morning).schedule.time
         is_off = re.search(r"(?i)\b(?:off|stop|no more)\b", text)
         words = f"{hour:%H:%M}" if isinstance(hour, datetime.time) else "off" if is_off else None
     if not words:

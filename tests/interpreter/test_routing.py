@@ -1,0 +1,80 @@
+"""A message reaches a plugin by its manifest, a command's job by a button, and a doubt becomes a question."""
+
+from dataclasses import replace
+
+import pytest
+
+from examples.todoist import plugin as todoist
+from sayso_plugins.typefully import plugin as typefully
+from sayso_runtime.interpreter import replies
+from sayso_runtime.model.provider import SELECT_TOOL, Said, Situation
+from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW, act, call, draft, preview
+
+PLUGINS = [todoist.manifest, typefully.manifest]
+TASK, POST = "todoist.propose_task", "typefully.propose_draft"
+
+
+def buttons(text):
+    reply = call(SELECT_TOOL, Situation([Said(text, TODAY)], [], ["todo", "reminder", "agenda"], manifests=PLUGINS))
+    return {choice.label: choice.value for choice in reply.choices}
+
+
+@pytest.mark.parametrize(
+    ("text", "action", "fields"),
+    [
+        ("Add to Todoist: renew the passport", TASK, {"content": "Renew the passport"}),
+        ("put call Bob tomorrow in todoist", TASK, {"content": "Call Bob", "date": TOMORROW}),
+        ("Todoist: pay rent Friday at 5pm", TASK, {"content": "pay rent Friday at 5pm", "date": FRIDAY}),
+        ("add a task to Todoist", TASK, {}),
+        ("Draft a post for X: we open on Monday", POST, {"platforms": "x", "x": ["we open on Monday"]}),
+        ("draft a post for X about our launch", POST, {"platforms": "x"}),
+    ],
+)
+def test_a_plugin_gets_its_request_with_what_is_plainly_given(text, action, fields):
+    assert act(text, plugins=PLUGINS) == (action, fields)
+    assert act(text)[0] != action
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "renew the passport on Friday",
+        "remind me to draft a post for X",
+        "add to my list: milk",
+        "buy thread",
+        "post the letter",
+        "draft the contract tomorrow",
+    ],
+)
+def test_a_plugin_takes_no_ordinary_todo(text):
+    assert act(text, plugins=PLUGINS)[0] == "todo.propose_create"
+
+
+@pytest.mark.parametrize("text", ["delete milk from Todoist", "what's in Todoist?"])
+def test_what_a_plugin_cannot_do_is_said_with_what_it_can(text):
+    assert todoist.manifest.summary in act(text, plugins=PLUGINS)
+
+
+def test_a_plugins_draft_takes_a_new_day():
+    held = {"drafts": [draft(of=TASK, content="Pay")], "earlier": ["Todoist: pay", preview()], "plugins": PLUGINS}
+    assert act("no, Friday", catalog=["todo", "todoist"], **held) == (TASK, {"date": FRIDAY, "revises": "d1"})
+    assert act("no, Friday at 5pm", catalog=["todo", "todoist"], **held) == replies.SAY_IT_WHOLE.text
+
+
+def test_each_button_of_a_doubt_goes_on_with_its_meaning():
+    said = Said("draft a LinkedIn post saying we are hiring", TODAY)
+    done = {label: act(replace(said, meaning=value), plugins=PLUGINS)[0] for label, value in buttons(said.text).items()}
+    assert done == {"Add a todo": "todo.propose_create", "Use Typefully": POST}
+
+
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        ("send my digest at 6:30", ["digest", "06:30"]),
+        ("send my digest at 7pm", ["digest", "19:00"]),
+        ("turn off the digest", ["digest", "off"]),
+        ("set my timezone to london", ["timezone", "Europe/London"]),
+    ],
+)
+def test_a_commands_job_is_one_tap_away(text, command):
+    assert buttons(text) == {"/" + " ".join(command): command}
