@@ -3,8 +3,7 @@ RUN pip install --no-cache-dir uv
 WORKDIR /source
 COPY . .
 RUN uv venv /opt/sayso && uv pip install --python /opt/sayso --no-cache --compile-bytecode .
-# This fetches the sentence encoder into /opt/sayso/encoder, and fits the interpreter's weights beside it.
-RUN XDG_CACHE_HOME=/opt /opt/sayso/bin/sayso understand < /dev/null
+RUN /opt/sayso/bin/python -P -m sayso_runtime.interpreter.encoder_files /opt/sayso/encoder
 
 FROM python:3.11-slim
 RUN useradd --create-home --uid 10001 sayso

@@ -13,7 +13,6 @@ import pytest
 from sayso_runtime.interpreter import loading, replies
 from sayso_runtime.interpreter.encoder_files import HASHES, MODEL, NAME, REVISION, TOKENIZER, cache_folder, find_files
 from sayso_shared.errors import PlainError, TemporaryError
-from tests.interpreter.turns import meanings
 from tests.kit.installation import Installation
 from tests.kit.waiting import until
 
@@ -93,13 +92,9 @@ def test_nothing_is_fetched_without_onnxruntime(hub, monkeypatch):
     assert hub.fetched == []
 
 
-def test_sayso_works_on_without_the_encoder_and_gets_it_later(original, tmp_path, database_url, request):
-    meanings()
+def test_sayso_works_on_without_the_encoder_and_gets_it_later(tmp_path, database_url, request):
     with Installation(tmp_path, database_url, model_url=None, model_api_key=None) as sayso:
         hub = request.getfixturevalue("hub")  # Only now, since the stores' programs are in the real cache.
-        cache_folder().mkdir(parents=True)
-        for weights in original.glob("weights-*.npy"):  # Fitting them would take seconds.
-            shutil.copy(weights, cache_folder())
         model = hub.files.pop(MODEL)
         hub.is_open.clear()
         chat = sayso.start().person()

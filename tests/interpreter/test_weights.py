@@ -4,17 +4,19 @@ import numpy as np
 import pytest
 
 from sayso_runtime.interpreter import weights
-from sayso_runtime.interpreter.encoder_files import cache_folder
-from sayso_runtime.interpreter.weights import MOST_CACHED, WeightCache, fit_weights
+from sayso_runtime.interpreter.encoder import Encoder, load_encoder
+from sayso_runtime.interpreter.examples import example_sentences
+from sayso_runtime.interpreter.meanings import Meanings
+from sayso_runtime.interpreter.weights import PACKAGED, WeightCache, fit_weights
 
 ONES, ZEROS = np.ones((3, 2), np.float32), np.zeros((3, 2), np.float32)
 
 
-@pytest.fixture
-def cache(tmp_path, monkeypatch):
-    for name in ("HOME", "XDG_CACHE_HOME"):
-        monkeypatch.setenv(name, str(tmp_path))
-    return WeightCache(tmp_path / "named")
+def test_the_packaged_weights_are_those_of_the_examples(tmp_path, monkeypatch):
+    advice = "Run `uv run python -m sayso_runtime.interpreter.refit`, so that a first start need not fit them."
+    monkeypatch.setattr(Encoder, "encode_examples", lambda *_: pytest.fail(advice))
+    Meanings(load_encoder(), example_sentences(), WeightCache(tmp_path))
+    assert len(list(PACKAGED.iterdir())) == 1
 
 
 @pytest.mark.parametrize("count", [1, 128, 300])
@@ -32,21 +34,17 @@ def test_the_weights_are_those_that_a_plain_solver_finds(count):
 
 
 @pytest.mark.parametrize("kept_bytes", [0, 20, -1])
-def test_a_file_that_was_cut_short_is_fitted_again(cache, kept_bytes):
+def test_a_file_that_was_cut_short_is_fitted_again(tmp_path, kept_bytes):
+    cache = WeightCache(tmp_path)
     cache.get("examples", lambda: ZEROS)
-    [path] = cache_folder().iterdir()
+    [path] = tmp_path.iterdir()
     path.write_bytes(path.read_bytes()[:kept_bytes])
     assert cache.get("examples", lambda: ONES).all()
     assert cache.get("examples", lambda: ZEROS).all()
 
 
-def test_stale_files_do_not_pile_up(cache):
-    for number in range(MOST_CACHED + 2):
+def test_stale_files_do_not_pile_up(tmp_path):
+    cache = WeightCache(tmp_path, most_files=2)
+    for number in range(4):
         assert (cache.get(number, lambda number=number: number * ONES) == number).all()
-    assert len(list(cache_folder().iterdir())) == MOST_CACHED
-
-
-def test_weights_beside_a_named_encoder_are_used(cache):
-    cache.get("examples", lambda: ONES)
-    cache_folder().rename(cache.encoder_folder)
-    assert cache.get("examples", lambda: ZEROS).all()
+    assert len(list(tmp_path.iterdir())) == 2
