@@ -16,7 +16,7 @@ FAREWELL = FixedReply("farewell", "Bye for now!")
 HELP = FixedReply("help", f"I turn what you write into a todo, which you then approve. Try {_EXAMPLE}, or see /help.")
 CHAT = FixedReply("chat", f"I can't help with that. I keep todos, reminders and lists: try {_EXAMPLE}, or see /help.")
 NOT_READY = FixedReply(
-    "not_ready", f"I can't understand that yet, as my English is still loading. Until then, write like {_EXAMPLE}."
+    "not_ready", f"I can't understand that yet, as my English has not loaded. Until it has, write like {_EXAMPLE}."
 )
 NOT_UNDERSTOOD = FixedReply(
     "not_understood", f"I didn't get that. I'm the built-in interpreter and know simple English, such as {_EXAMPLE}."
