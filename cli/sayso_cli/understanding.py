@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import signal
 import sys
 from collections.abc import Iterator
 
@@ -28,6 +29,7 @@ def understand_lines(*, as_json: bool) -> bool:
     settings, model = load(CoreSettings), load(ModelSettings)
     configure_logs("understand", "error")
     turns = DryTurns(choose_provider(model, needs_encoder=True), _read_registry(settings), settings.timezone)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Nothing is left to tidy, and gevent would log Ctrl-C as an error.
 
     def understand(text: str) -> tuple[str, Understood]:
         return text, turns.understand(text, datetime.datetime.now(datetime.UTC))
