@@ -13,7 +13,7 @@ from sayso_shared.errors import PlainError
 # What people call a zone, beyond its names in the time zone database. These win over that database, in which EST is a
 # fixed offset without summer time. A name that is listed under several zones is ambiguous.
 ALSO_CALLED = {
-    "Africa/Johannesburg": "cape town, durban, pretoria",
+    "Africa/Johannesburg": "cape town, durban, pretoria, sast",
     "America/Argentina/Cordoba": "cordoba",
     "America/Argentina/San_Juan": "san juan",
     "America/Chicago": "austin, dallas, houston, minneapolis, nashville, new orleans, central time, cst, cdt, cst6cdt",
@@ -26,18 +26,24 @@ ALSO_CALLED = {
     ),
     "America/Phoenix": "arizona, mst",
     "America/Puerto_Rico": "san juan",
-    "America/Sao_Paulo": "rio, rio de janeiro, brasilia",
+    "America/Sao_Paulo": "rio, rio de janeiro, brasilia, brt",
     "America/Toronto": "ottawa, quebec",
     "America/Vancouver": "victoria",
     "Asia/Dubai": "abu dhabi",
     "Asia/Ho_Chi_Minh": "hanoi",
+    "Asia/Hong_Kong": "hkt",
     "Asia/Jerusalem": "ist",
     "Asia/Karachi": "islamabad, lahore",
     "Asia/Kolkata": "india, delhi, new delhi, mumbai, bangalore, bengaluru, chennai, hyderabad, pune, ist",
+    "Asia/Seoul": "korea, kst",
     "Asia/Shanghai": "china, beijing, shenzhen, guangzhou, cst",
+    "Asia/Singapore": "sgt",
     "Asia/Tokyo": "osaka, kyoto, jst",
     "Atlantic/Reykjavik": "iceland",
+    "Australia/Brisbane": "aest",
     "Australia/Melbourne": "victoria",
+    "Australia/Perth": "awst",
+    "Australia/Sydney": "aest, aedt",
     "Europe/Amsterdam": "rotterdam, the hague",
     "Europe/Berlin": "germany, munich, munchen, hamburg, frankfurt, cologne, koln, stuttgart, cet, cest",
     "Europe/Dublin": "ist",
@@ -45,11 +51,12 @@ ALSO_CALLED = {
     "Europe/Lisbon": "porto",
     "Europe/London": "uk, manchester, edinburgh, glasgow, bst",
     "Europe/Madrid": "barcelona, seville, cordoba",
+    "Europe/Moscow": "msk",
     "Europe/Paris": "france, lyon, marseille",
     "Europe/Rome": "italy, milan, naples",
     "Europe/Warsaw": "krakow",
     "Europe/Zurich": "geneva, bern, basel",
-    "Pacific/Auckland": "new zealand, wellington",
+    "Pacific/Auckland": "new zealand, wellington, nzst, nzdt",
 }
 # The regions whose zones are named after cities, unlike US/Eastern or Brazil/West.
 REGIONS = ("Africa/", "America/", "Antarctica/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/")

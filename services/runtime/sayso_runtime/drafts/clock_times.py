@@ -16,6 +16,7 @@ _CANDIDATE = re.compile(
     (?:(?P<plain>
         {_DIAL}(?:[:.]?{_MINUTE}(?::{_MINUTE})?|[ -]{_MINUTE_WORDS})?\s?(?:[ap]\.m\b\.?|[ap]m)
       | {_HOUR}:{_MINUTE}\s?[ap]m
+      | {_DIAL}\s(?(lead)|(?!1[0-2]|0[1-9])){_MINUTE}\s?(?:[ap]\.m\b\.?|[ap]m)
       | (?:{_DIAL}|{_HOUR})\s?o['\u2019\ ]?clock
       | {_DIAL}(?:[:.]{_MINUTE})?\sin\sthe\s(?:morning|afternoon|evening)
       | (?:half\spast|{_PART_OF_HOUR}(?:\sminutes)?\spast|(?:a\s)?quarter\s(?:to|after))\s{_DIAL}(?:\s?[ap]m)?
@@ -25,6 +26,7 @@ _CANDIDATE = re.compile(
     | (?P<named>(?:12\s)?(?:noon|midday|midnight) | {_DIAL}\s?-?ish)
     | (?(lead)(?P<number>
         (?:half|{_PART_OF_HOUR}\sto)\s{_DIAL} | {_DIAL}[ -]{_MINUTE_WORDS} | 0[0-9]{_MINUTE}
+      | {_HOUR}\s(?:00|15|30|45)
       | (?:1[0-9]|2[0-3])(?:00|15|30|45) | [5-9](?:15|30|45)
       | {_HOUR}{_MINUTE}\s?(?:hours|hrs|h) | {_HOUR}(?:\.{_MINUTE}|h(?:{_MINUTE})?)? | {_DIAL})(?:\s?-?ish)?|(?!)))
     (?![\w%°/]|[:.,][0-9])""",
@@ -37,7 +39,7 @@ _DAY = (
 _ENDS_PHRASE = re.compile(
     rf"\s?(?:$|[^\w\s$€£%°-]|-\s)|\n|\s(?:{_DAY}|on|this|next|every|to(?!\s[0-9])|and|with|for|about|at|in|sharp|please"
     r"|that|so|then|if|remind|i|or|instead|call|take|pay|buy|send|clean|pick|get|go|check|feed|email|make|put|meet"
-    r"|each|once|twice|everyday|daily|(?:bi)?(?:week|month)ly|\w{3,6}days|until|till|starting|from|except)\b",
+    r"|each|once|twice|everyday|daily|(?:bi)?(?:week|month)ly|\w{3,6}days|until|till|starting|from|except|unless|only)\b",
     re.IGNORECASE,
 )
 _TIME_BEFORE = re.compile(rf"\b(?:{_DAY}|from|until|till|before|after|around)\s$", re.IGNORECASE)
@@ -55,6 +57,9 @@ _REFERENCE_BEFORE = re.compile(
     r"|(?<!call\s)(?<!meet\s)(?<!with\s)(?:matthew|mark|luke|john|james|peter|daniel|timothy|samuel|joshua))"
     r"(?:\s(?:of|is|was|to))?:?\s$",
     re.IGNORECASE,
+)
+_TITLE = re.compile(
+    r"\b(?i:(?:re)?watch|see|rent|stream|read|play|buy|download) [0-9:]+ (?:to )?[A-Z](?!\w*day|om)[a-z]"
 )
 _RATIO_AFTER = re.compile(r"\s(?:scale|ratio|aspect|model|monitor|screen|display|odds|dilution|mix)\b", re.IGNORECASE)
 _ONLY_WHEN = re.compile(
@@ -107,6 +112,8 @@ def _is_time(match: re.Match[str]) -> bool:
         return False
     if match["lead"] or follows(_TIME_BEFORE):
         return True
+    if _TITLE.search(text, max(0, start - 10), end + 14):  # "Watch 3:10 to Yuma".
+        return False
     if match["named"]:
         return bool(_ENDS_PHRASE.match(text, end))
     looks_planned = int(match["minute"]) % 5 == 0 or len(match["colon"]) >= len("00:00")

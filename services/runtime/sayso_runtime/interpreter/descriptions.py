@@ -39,6 +39,7 @@ _REQUEST = re.compile(
 REQUEST_BEFORE = re.compile(rf"\b(?:{_REMIND_ME}|{TODO}(?: for me)?|{LIST})[,:]?(?: please)? $")
 """A pattern for the end of the words before a date that is attached to the request."""
 
+_SYMBOLS = re.compile(r"[^\w\"'$€£#@(]*")
 _SHORTHAND = re.compile(r"add |2 ")
 _APPOINTMENT = re.compile(r"(?:i|we)(?: have|'ve got| have got| got) (?:an? |my |the )")
 _CLOSING = re.compile(
@@ -49,6 +50,7 @@ _CLOSING = re.compile(
 _THANKING = re.compile(r"\b(?:say|give|(?:tell|text|message|send|write)(?: [\w']+){1,2}) (?:thanks|thank you)$")
 _PLACEHOLDER = re.compile(
     r"(?:(?:do|add|about) )?(?:this|that|it|something|stuff)(?: one| message| thing)?|to|about|add|do|me"
+    r"|(?:(?:about|of) (?:this|that|it) )?(?:on the (?:day|date)|(?:nearer|closer to) the (?:time|day)|when it'?s due)"
 )
 _EDGES = " ,;:.!?-\u2013\u2014"
 _MOST_LAYERS = 8
@@ -59,8 +61,9 @@ def take_request(text: str) -> tuple[str, bool]:
     text, requested = text.lstrip(" ,;:"), False
     for _ in range(_MOST_LAYERS):  # "Hi, could you please remind me that I need to..."
         folded = fold(text[:120])
-        request = _REQUEST.match(folded)
-        if not (opening := request or _COURTESY.match(folded)):
+        start = symbols.end() if (symbols := _SYMBOLS.match(folded)) else 0  # An emoji hides no request.
+        request = _REQUEST.match(folded, start)
+        if not (opening := request or _COURTESY.match(folded, start)):
             break
         text, requested = text[opening.end() :], requested or bool(request)
     folded = fold(text)

@@ -65,6 +65,12 @@ def as_call(wish: Drafted | Call, draft: OpenDraft | None, background: Backgroun
     return replace(call, revises=draft.name if draft else None)
 
 
+def remark_on(wish: Drafted | Call) -> str:
+    """Return what the person must be told about how the wish's days and times were read."""
+    items = wish.items if isinstance(wish, AddWish) else [wish.change] if isinstance(wish, EditWish) else []
+    return " ".join(dict.fromkeys(item.schedule.remark for item in items if item.schedule.remark))
+
+
 def _adding(items: list[Item], draft: OpenDraft | None, background: Background) -> Call | FixedReply:
     """Return the call of the simplest plugin that can hold these new todos."""
     item, schedule, was = items[0], items[0].schedule, draft and draft.plugin
@@ -120,7 +126,7 @@ def _as_item(fields: Mapping[str, Any]) -> Item:
 
 
 def _values(item: Item) -> dict[str, Any]:
-    return vars(item) | vars(item.schedule) | {"schedule": None}
+    return vars(item) | vars(item.schedule) | {"schedule": None, "remark": None}
 
 
 def _written(fields: Mapping[str, Any], unclear: str = "") -> dict[str, Any]:

@@ -21,7 +21,7 @@ _BULLET = re.compile(r"(?:(?:[-*•\u2013☐]|[0-9]{1,2}[.)]|\[ ?\]) +)+|•")
 _SEPARATOR = re.compile(
     r"(?:[,;]|(?<!\b[dm]r)(?<!\bmrs)[.!?])? (?:and|then|also|plus|&)(?: then| also)? |[,;] |(?<!\b[dm]r)[.!?] "
 )
-_ABOUT_REPEAT = re.compile(rf"starting |beginning |until |except |{CARDINAL} times")
+_ABOUT_REPEAT = re.compile(rf"a half|again |every \w+ after|starting |beginning |until |except |{CARDINAL} times")
 _NOTE = re.compile(r"(?<=\S)[,.;]?\s{1,9}(?:with (?:an?|the) )?notes?:\s*")
 _MARK = re.compile(
     r"^(?:important|urgent)[:,!] |(?:[,.;] | - | \(|,? (?=it'?s ))(?:(?:it'?s|it is|this is|mark it(?: as)?) )?"
@@ -29,15 +29,15 @@ _MARK = re.compile(
 )
 _UNDATED = re.compile(r",? \(?(?:(?:with )?no (?:due )?date|without a date|some ?day)\)?[.!]?$|^some ?day[,:]? ")
 _ONTO = re.compile(
-    r"\b(?:on|onto|to|in|into) (?:(?:[\w'&-]+ ){0,4}(?:\w*list|calendar|agenda|schedule|diary|\w+s)\b|\w+\W?$)"
+    r"\b(?:on|onto|to|in|into|for(?= .*list)) (?:(?:[\w'&-]+ ){0,4}(?:\w*list|calendar|agenda|schedule|diary|\w+s)\b|\w+\W?$)"
 )
 _SEVERAL_TO = re.compile(r"(?:,| and) [^,]{1,60} to (\w+)[.!]?$")  # "Add tea and jam to groceries" names a new list.
 # What stands around the things that go on a list: "put ... too", "make sure ... is".
 _PUTTING = re.compile(
-    r"^(?:: ?|(?:can we|also|i need|i want|make sure(?: that)?|add|put|place|stick|include"
+    r"^(?:: ?|(?:can we|also|(?:i|we) (?:need|want)|make sure(?: that)?|add|put|place|stick|include"
     r"|(?:write|jot|mark)(?: down)?|(?:i|we)(?:'ve|'m|'re)?(?: r[au]n)? out of)(?: |:|$))+"
-    r"|^(?:chuck|pop|bung|shove|throw|toss|whack) (?!(?:out|away|to|in|by|over|round) )"
-    r"|(?: (?:is|are|gets?|(?:needs? )?to (?:be|go)|put|added|too|as well"
+    r"|^(?:chuck|pop|bung|shove|throw|toss|whack|get(?! (?:the|my|back|up|rid) )) (?!(?:out|away|to|in|by|over|round) )"
+    r"|(?: (?:is|are|gets?|(?:needs? )?to (?:be|go)|put|added|for|too|as well"
     r"|(?:so |and )?(?:add|put) (?:it|that|them|those|some)))+$"
 )
 
@@ -113,7 +113,7 @@ def _read_line(line: str, background: Background, *, is_list: bool) -> list[Item
         items = [_read_item(part, background) for part in _parts(line, bounds)]
         if sum(bool(item.description) for item in items) > 1:
             return items
-    whole = _read_item(line, background)
+    whole = _read_item(line, background, is_whole=not background.at_hand)
     words = whole.description or ""
     parts = _parts(words, separators := _separators(words, background))
     are_errands = all(map(starts_with_errand, parts)) and any(words[start] in ",;" for start, _ in separators)
@@ -123,12 +123,12 @@ def _read_line(line: str, background: Background, *, is_list: bool) -> list[Item
     return [whole]
 
 
-def _read_item(text: str, background: Background) -> Item:
+def _read_item(text: str, background: Background, *, is_whole: bool = False) -> Item:
     mark, undated = None, None
     if background.has_lists and len(text) <= LONGEST:
         text = cut(text, [mark.span()]) if (mark := _MARK.search(fold(text))) else text
         text = cut(text, [undated.span()]) if (undated := _UNDATED.search(fold(text))) else text
-    sentence = read_sentence(text, background)
+    sentence = read_sentence(text, background, is_whole=is_whole)
     schedule = Schedule(Removed.NONE) | sentence.schedule if undated else sentence.schedule
     if schedule.repeat and not schedule.time and part_of_day(text):  # "Every evening" is meant to ring.
         schedule = replace(schedule, time=Vague.TIME)

@@ -7,13 +7,14 @@ from datetime import date, datetime, time, timedelta
 
 from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.due_dates import choose_date, read_mentions
+from sayso_runtime.interpreter.dates.leftovers import find_leftover, is_foreign
+from sayso_runtime.interpreter.dates.other_zones import NamedZone, find_named_zone, on_own_clock
 from sayso_runtime.interpreter.dates.repeat_limits import read_limits
 from sayso_runtime.interpreter.dates.repeat_phrases import find_repeat
 from sayso_runtime.interpreter.dates.several_times import SeveralTimes, find_several_times
 from sayso_runtime.interpreter.dates.times import (
     LENGTH,
     find_delay,
-    find_other_zone,
     implied_part,
     length,
     part_of_day,
@@ -39,7 +40,9 @@ _HOUR = re.compile(
 _BEFOREHAND = r"(?:before(?:hand)?|earlier|early|ahead|in advance)"
 NOTICE = re.compile(rf"[,.]? (?:and )?remind me (?:{LENGTH}|{DURATION}) {_BEFOREHAND}(?: please)?[.!]?$")
 _OFFSET = re.compile(rf"\b{LENGTH} (?:{_BEFOREHAND}|after)\b")
-_DAWN = time(6)
+_BARE_HOUR = re.compile(r"\bat (?:[01]?[0-9]|2[0-3])(?= )")
+_PART_OF_REPEAT = re.compile(r"(?:on )?the (?:second|third)$|(?<=and ).")
+_DAWN, _NOON = time(6), time(12)
 
 
 @dataclass(frozen=True)
@@ -57,12 +60,14 @@ class Sentence:
         return as_description(self.words)
 
 
-def read_sentence(text: str, background: Background) -> Sentence:
+def read_sentence(text: str, background: Background, *, is_whole: bool = False) -> Sentence:
+    """Read a message. It `is_whole` if no draft, heading or saved todo can supply a day that it lacks."""
     text = " ".join(text.split())
     part = part_of_day(text) or background.part_of_day
     runs_overnight = part == "night" or "midnight" in fold(text)
     notice = NOTICE.search(fold(text)) if background.has_reminders and len(text) <= LONGEST else None
     text = text[: notice.start()] if notice else text
+    text, zone = _take_zone(text, part, background)
     untimed, (text, schedule) = text, _take_time(text, part or implied_part(text), background)
     if background.has_reminders and len(text) <= LONGEST:
         text, repeat = _take_repeat(text, background.today)
@@ -71,17 +76,19 @@ def read_sentence(text: str, background: Background) -> Sentence:
             text, schedule = _take_delay(text, schedule, background)
     if not schedule.date:
         text, schedule = _take_date(text, schedule, background)
-    if not (part or schedule.repeat or schedule.later_times) and _has_passed(
-        schedule, background
-    ):  # "Today at 8", said at noon.
-        schedule |= _take_time(untimed, "evening", background)[1]
+    if background.has_reminders and len(untimed) <= LONGEST and (schedule or take_request(text)[1]):
+        text, schedule = _ask_about_unread(untimed, text, schedule, background)
+    if not (part or zone or schedule.repeat or schedule.later_times):
+        schedule = _later_today(untimed, schedule, background, is_whole=is_whole)
     if background.has_reminders and runs_overnight and not schedule.later_times:
         schedule = _after_midnight(schedule, background)
     if notice:
         schedule = _ahead(schedule, notice, background)
-    elif schedule.time and _OFFSET.search(fold(text[:LONGEST])):
+    elif schedule.time and _OFFSET.search(fold(untimed[:LONGEST])):
         schedule = replace(schedule, time=Vague.TIME)
     words, requested = take_request(text)
+    if zone:
+        schedule = on_own_clock(schedule, zone, background, is_whole=is_whole)
     return Sentence(words, schedule, requested or bool(notice))
 
 
@@ -103,14 +110,38 @@ def read_bare_hour(text: str, background: Background) -> Schedule | None:
     return read_bare_schedule("at " + re.sub(r"(?<=[0-9]) ?(?=[0-9]{2}$)", ":", hour[1]), background) if hour else None
 
 
+def _ask_about_unread(text: str, rest: str, schedule: Schedule, background: Background) -> tuple[str, Schedule]:
+    """Make vague whatever the words that were not read may change, and say which they are."""
+    if isinstance(schedule.time, time) and not (schedule.date or schedule.repeat):
+        words = take_request(rest)[0]
+        if is_foreign(text, words, background.knows_word):
+            is_plain = schedule.time >= time(13) and f"{schedule.time:%H}" in text
+            remark = f"I read only English, so I can't tell whether “{words}” says when."
+            return rest, Schedule(Vague.DATE, schedule.time if is_plain else Vague.TIME, remark=remark)
+    left = find_leftover(text, rest, repeats=bool(schedule.repeat))
+    if not left or (left.about is schedule.date and not schedule.repeat):  # The day is asked for anyway.
+        return rest, schedule
+    if left.about is Vague.TIME:
+        schedule = replace(schedule, time=Vague.TIME, later_times=None)
+    elif left.about is Vague.REPEAT or schedule.repeat:
+        schedule = replace(schedule, date=None, repeat=Vague.REPEAT)
+    else:
+        schedule = replace(schedule, date=Vague.DATE)
+    return left.rest, replace(schedule, remark=f"I couldn't work out “{left.words}”.")
+
+
+def _take_zone(text: str, part: str | None, background: Background) -> tuple[str, NamedZone | None]:
+    times = [each.span for each in read_times(text, part)] if len(text) <= LONGEST else []
+    times += [found.span() for found in _BARE_HOUR.finditer(fold(text[:LONGEST]))]  # "At 9 SGT".
+    zone = find_named_zone(text, times, background) if times else None
+    return (cut(text, zone.spans), zone) if zone else (text, None)
+
+
 def _take_time(text: str, part: str | None, background: Background) -> tuple[str, Schedule]:
     if background.has_reminders and len(text) <= LONGEST and (several := find_several_times(fold(text), part)):
         return _take_several_times(text, several, background)
     times = read_times(text, part)
     spans, values = [each.span for each in times], {each.time for each in times}
-    # Another zone's time is not the person's own, so it is asked for like a range.
-    if times and len(text) <= LONGEST and (zone := find_other_zone(fold(text), spans)):
-        return cut(text, [*spans, zone]), Schedule(time=Vague.TIME)
     if len(values) <= 1:
         return cut(text, spans), Schedule(time=next(iter(values), None))
     if background.has_reminders and REQUEST_BEFORE.search(fold(text), max(0, spans[0][0] - 80), spans[0][0]):
@@ -120,8 +151,6 @@ def _take_time(text: str, part: str | None, background: Background) -> tuple[str
 
 def _take_several_times(text: str, several: SeveralTimes, background: Background) -> tuple[str, Schedule]:
     spans, times = several.spans, several.times
-    if zone := find_other_zone(fold(text), spans):
-        spans, times = [*spans, zone], []
     rest = cut(text, spans)
     if several.is_daily and not find_repeat(fold(rest)):
         day, _ = choose_date(read_mentions(rest, background.today))
@@ -136,17 +165,27 @@ def _take_several_times(text: str, several: SeveralTimes, background: Background
 def _take_date(text: str, schedule: Schedule, background: Background) -> tuple[str, Schedule]:
     readings = read_mentions(text, background.today)
     day, spans = choose_date(readings)
+    folded = fold(text)
+    named = " ".join(folded[start:end] for start, end in spans)
+    is_no_start = day is Vague.DATE or any(_PART_OF_REPEAT.match(folded, *span) for span in spans)
+    if (schedule.repeat and is_no_start) or (background.has_reminders and named.startswith(("every ", "each "))):
+        # "Every Monday in March" names no first day. The words stay, for the question to name them.
+        return text, schedule if named.startswith(("last ", "the ")) else replace(schedule, repeat=Vague.REPEAT)
     # A time with no day means the next such moment, which "Thursday yoga at 6" does not.
     if day is None and schedule.time and not schedule.repeat and background.has_reminders:
-        named = {reading.when for reading in readings if isinstance(reading.when, date)}
-        day = Vague.DATE if named - {background.today} else None
+        days = {reading.when for reading in readings if isinstance(reading.when, date)}
+        day = Vague.DATE if days - {background.today} else None
     return cut(text, spans), replace(schedule, date=day)
 
 
-def _has_passed(schedule: Schedule, background: Background) -> bool:
-    return (
-        schedule.date == background.today and isinstance(schedule.time, time) and schedule.time < background.now.time()
-    )
+def _later_today(text: str, schedule: Schedule, background: Background, *, is_whole: bool) -> Schedule:
+    """Move an hour that has passed to the evening: "today at 8" said at noon, or "at 11" said in the afternoon."""
+    now = background.now.time()
+    if not isinstance(schedule.time, time) or schedule.time >= now:
+        return schedule
+    evening = _take_time(text, "evening", background)[1]
+    is_next = is_whole and not schedule.date and isinstance(evening.time, time) and _NOON <= now < evening.time
+    return schedule | evening if schedule.date == background.today or (is_next and not implied_part(text)) else schedule
 
 
 def _ahead(schedule: Schedule, notice: re.Match[str], background: Background) -> Schedule:
@@ -167,7 +206,8 @@ def _take_repeat(text: str, today: date) -> tuple[str, Schedule]:
     if not (found := find_repeat(folded := fold(text))):
         return text, Schedule()
     spans, rule = found
-    schedule, limits = read_limits(folded, Schedule(repeat=rule), spans[-1][1], today)
+    start = today + timedelta(1) if "COUNT" in str(rule) else None  # Today is not one of "the next 4 Saturdays".
+    schedule, limits = read_limits(folded, Schedule(start, repeat=rule), spans[-1][1], today)
     return cut(text, spans + limits), schedule
 
 

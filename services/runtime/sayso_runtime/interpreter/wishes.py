@@ -36,6 +36,8 @@ class Schedule:
     """The repeat, as an RRULE."""
     later_times: tuple[datetime.time, ...] | None = None
     """The times on each of its days after `time`. They come and go with it."""
+    remark: str | None = field(default=None, compare=False)
+    """What to tell the person about how their words were read."""
 
     def __bool__(self) -> bool:
         return bool(self.date or self.time or self.repeat)
@@ -43,7 +45,8 @@ class Schedule:
     def __or__(self, newer: "Schedule") -> "Schedule":
         # Where one time replaces several, the empty tuple says that the others go.
         later_times = (newer.later_times or (() if self.later_times else None)) if newer.time else self.later_times
-        return Schedule(newer.date or self.date, newer.time or self.time, newer.repeat or self.repeat, later_times)
+        day, hour, rule = newer.date or self.date, newer.time or self.time, newer.repeat or self.repeat
+        return Schedule(day, hour, rule, later_times, newer.remark or self.remark)
 
     @property
     def rings(self) -> bool:

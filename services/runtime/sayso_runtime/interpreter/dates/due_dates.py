@@ -114,7 +114,8 @@ def _role(folded: str, mention: Mention, lead: str | None, start: int) -> Role:
     words, after = folded[mention.start : mention.end], folded[mention.end : mention.end + 60]
     requested = bool(REQUEST_BEFORE.search(before))
     opens = requested or not before.strip(" (")
-    noun_follows = bool(_NOUN_FOLLOWS.match(after)) and not (opens and starts_with_errand(after.lstrip()))
+    opens_clause = opens or before.endswith((", ", "; ", ". ", " and ", " then "))
+    noun_follows = bool(_NOUN_FOLLOWS.match(after)) and not (opens_clause and starts_with_errand(after.lstrip()))
 
     if lead == "topic" or _POSSESSIVE.match(after) or (not lead and _DESCRIBED.search(before)):
         return Role.TOPIC

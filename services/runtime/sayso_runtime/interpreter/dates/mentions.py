@@ -31,7 +31,8 @@ _DAY_PART_BEFORE = re.compile(r"\b(?:the (?:morning|afternoon|evening|night) of|
 _APPOSITION = re.compile(r"\.?,? \(?(?:on |by )?")
 _ALTERNATIVE = r"(?: ?[-/&] ?|,? (?:to|through|thru|until|till|or|and|or maybe) (?:on )?)"
 _CHOICE = re.compile(_ALTERNATIVE)
-_NUMBER_BEFORE = re.compile(rf"\b(?:the )?(?:{ORDINAL}|{CARDINAL}|this|next){_ALTERNATIVE}$")
+_NUMBER_BEFORE = re.compile(rf"(?<![\w.:/#-])(?:the )?(?:{ORDINAL}|(?P<count>{CARDINAL})|this|next){_ALTERNATIVE}$")
+_OPENS_WITH_NUMBER = re.compile(rf"(?:the )?(?:{ORDINAL}|{CARDINAL})(?![0-9])")
 _NUMBER_AFTER = re.compile(
     rf"{_ALTERNATIVE}(?:the )?(?:{ORDINAL}|{CARDINAL}|so|later|next|(?:day|week) after)\b(?! \w)"
 )
@@ -81,7 +82,8 @@ def _phrases(folded: str, today: date) -> Iterator[Mention]:
             continue
         match, phrase = max(matches, key=lambda found: (found[0].end(), -found[1].form.value))
         end = match.end()
-        if not _GLUED_ON.match(folded, end):
+        is_owned = folded.endswith(("'s ", "s' "), 0, start) and re.fullmatch(ORDINAL, match[0])  # "My sister's 30th".
+        if not (is_owned or _GLUED_ON.match(folded, end)):
             yield Mention(start, end, phrase.resolve(match, today), phrase.form)
 
 
@@ -126,7 +128,8 @@ def _widen(folded: str, mention: Mention) -> Mention:
         mention = Mention(offset.start(), mention.end, _shift(mention.when, offset), Form.PLAIN)
     if week := _WEEK_AFTER.match(folded, mention.end):  # British "Friday week", or "Easter week".
         mention = replace(mention, end=week.end(), when=Vague.DATE)
-    if other := before(_NUMBER_BEFORE):
+    # "5 - 7 March" is a range, but "chapter 5 - Friday" is none.
+    if (other := before(_NUMBER_BEFORE)) and (not other["count"] or _OPENS_WITH_NUMBER.match(folded, mention.start)):
         mention = replace(mention, start=other.start(), when=Vague.DATE)
     if other := _NUMBER_AFTER.match(folded, mention.end):
         mention = replace(mention, end=other.end(), when=Vague.DATE)

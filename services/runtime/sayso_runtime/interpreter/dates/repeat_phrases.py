@@ -46,6 +46,8 @@ _PHRASES = [
         rf"(?:on |at )?{_WHICH_DAYS},? (?:of |in )?{_HOW_OFTEN}",
         rf"{_EVERY}{_WHICH_DAYS}",
         rf"(?:on |at )?(?={_DAY_NAME}(?:s|{_PART}s)\b(?<=[ydgnt]s)){_WEEKDAYS}",
+        rf"(?:(?:(?:on|for|each of) )?(?:the )?(?:next|coming)|for|on|(?=\w+ \w+ in a row)) ?(?P<times>{CARDINAL}) (?={_DAY_NAME}{_PART}s){_WEEKDAYS}"
+        r"(?: in a row)?",
         rf"(?:on )?(?:the )?(?P<place>{ORDINAL}|last) (?P<kind>{WEEKDAY}) (?P<of_month>of the month)",
     )
 ]
@@ -100,6 +102,10 @@ def _rule(said: dict[str, str | None]) -> str | Vague:
         frequency = implied
     # "Every second Tuesday" is fortnightly to some and monthly to others.
     is_two_way = said.get("place") and not (unit or said.get("of_month") or said.get("month"))
+    if times := said.get("times"):  # "The next 4 Saturdays". Of several days, or of weekends, it may count weeks.
+        if not number(times) or not re.fullmatch(rf"(?:{WEEKDAY}|{_WORKDAY})s?", said["weekdays"] or ""):
+            return Vague.REPEAT
+        parts += f";COUNT={number(times)}"
     if is_two_way or implied not in ("", frequency) or not 0 < interval < 1000:
         return Vague.REPEAT
     return f"FREQ={frequency}{f';INTERVAL={interval}' if interval > 1 else ''}{parts}"

@@ -1,16 +1,16 @@
 """Reads the time of day from a sentence: "at half past six", "in 20 minutes"."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import time, timedelta
 from itertools import islice
 
+from dateutil.relativedelta import relativedelta
+
 from sayso_runtime.drafts.clock_times import clock_times
-from sayso_runtime.interpreter.dates.words import CARDINAL, number
+from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, duration, number
 from sayso_runtime.interpreter.wishes import Vague
-from sayso_runtime.interpreter.words import DETERMINER, Span, fold
-from sayso_shared.people.zones import list_meanings
+from sayso_runtime.interpreter.words import DETERMINER, Span, fold, quotes
 
 _MOST_TIMES = 12
 _PART = r"(?:morning|afternoon|evening|night)"
@@ -23,14 +23,11 @@ _TAIL = re.compile(
     rf"|(?P<range>(?:,? (?:and|or|to|until|till) |-){CARDINAL})"
     r"(?=$|[,;!?]|\.$| (?:to|on|every|each|daily|tomorrow)\b))?\b"
 )
-_ZONE = re.compile(
-    r" \(?(?:(?:utc|gmt)(?: ?[+-][0-9:]{1,5})?|ces?t|bst|ist|jst|ae[sd]t|[ecmp][sd]t|[ecp]t|pacific|eastern)"
-    r"(?: time)?\b\)?"
-)
-_PLACE_TIME = re.compile(r"(?:\b(?P<first>\w+) )?\b(?P<last>\w+) time\b")
+# "In 1:30" is a length, of hours or of minutes, but "check in 1:30" is a time.
+_LENGTH_AS_TIME = re.compile(r"(?<!check )(?<!clock )(?<!log )(?<!sign )(?<!dial )\b(?:with)?in [0-9]+:[0-9:]+$")
 _OCCASION = re.compile(
     r"\b(?:(?P<waking>wake|get up|(?:^|set (?:\w+ )?)alarm|breakfast|sunrise)"
-    r"|(?P<dining>dinner|supper|drinks|pub|party|movie|film|cinema|concert|to bed|bedtime))\b"
+    r"|(?P<dining>dinner|supper|drinks|pub|party|movie|film|cinema|concert)|(?P<night>to (?:bed|sleep)|bedtime))\b"
 )
 _ONLY_MENTIONS = re.compile(
     r"\b(?:book|buy|order|plan|prep|prepare|reserve|defrost|cancel|confirm|call|ring|email|text|for(?! d)|about)\b"
@@ -45,7 +42,7 @@ _READING = re.compile(
     rf"(?:(?:at|by|um|à|@) ?(?:about |around )?)?"
     rf"(?:(?:a )?(?P<offset>half|quarter|{CARDINAL})(?: minutes)? (?:(?P<way>past|after|to) |(?<=half )))?"
     r"(?P<hour>[0-9]{1,2}|[a-z]+)"
-    r"(?:[:.h]?(?P<minute>[0-9]{2})(?::[0-9]{2})?|[ -](?P<spoken>fifteen|thirty|forty.five))?"
+    r"(?:[:.h ]?(?P<minute>[0-9]{2})(?::[0-9]{2})?|[ -](?P<spoken>fifteen|thirty|forty.five))?"
     r" ?(?:(?P<half>[ap])\.?m\.?|(?P<whole_day>uhr|hours|hrs|h)|o.?clock|in the \w+|at night|-?ish)?"
 )
 _AMOUNT = rf"(?:{CARDINAL}|an?)"
@@ -62,7 +59,7 @@ _VAGUE = (
     r" ?(?:seconds?|secs?|minutes?|mins?|hours?|hrs?)"
 )
 _DELAY = re.compile(
-    rf"\b(?:(?P<lead>in )(?:about |around )?)?(?:{LENGTH}|(?P<vague>{_VAGUE}))"
+    rf"\b(?:(?P<lead>in )(?:about |around )?)?(?:{DURATION},? (?:and )?)?(?:{LENGTH}|(?P<vague>{_VAGUE}))"
     r"(?:'?s? time| (?P<from_now>from now))?(?![\w'-])"
 )
 
@@ -89,21 +86,17 @@ def implied_part(text: str) -> str | None:
     return found.lastgroup if found and not _ONLY_MENTIONS.search(folded, 0, found.start()) else None
 
 
-def find_other_zone(folded: str, times: Sequence[Span]) -> Span | None:
-    """Return where the text says that its times are not on the person's own clock: "3pm EST", "London time"."""
-    for found in _PLACE_TIME.finditer(folded):
-        for start in (found.start(), found.start("last")):
-            if list_meanings(folded[start : found.end("last")]) or list_meanings(folded[start : found.end()]):
-                return start, found.end()
-    return next((zone.span() for _, end in times if (zone := _ZONE.match(folded, end))), None)
-
-
 def read_times(text: str, part: str | None) -> list[ClockTime]:
     """Return the clock times in the text, except any that names a thing: "the 9:15 train"."""
     folded = fold(text)
     times: list[ClockTime] = []
     for found in islice(clock_times(text), _MOST_TIMES):
         start, end = found.span()
+        if any(first < start < last for first, last in quotes(folded)):
+            continue
+        if as_length := _LENGTH_AS_TIME.search(folded, max(0, start - 7), end):
+            times.append(ClockTime(as_length.span(), Vague.TIME))
+            continue
         value = read_time(fold(found[0]), part)
         if tail := _TAIL.match(folded, end):
             end, value = tail.end(), Vague.TIME if tail["range"] else value
@@ -117,12 +110,13 @@ def read_times(text: str, part: str | None) -> list[ClockTime]:
     return times
 
 
-def find_delay(text: str) -> tuple[Span, timedelta | None] | None:
+def find_delay(text: str) -> tuple[Span, relativedelta | None] | None:
     """Return where the text says "in 20 minutes", and how long that is, unless it is vague or one of several."""
     delays = [found for found in _DELAY.finditer(fold(text)) if found["lead"] or found["from_now"]]
     if not delays:
         return None
-    return delays[0].span(), None if delays[0]["vague"] or len(delays) > 1 else length(delays[0])
+    first, *others = delays
+    return first.span(), None if first["vague"] or others else duration(first["duration"] or "") + length(first)
 
 
 def length(found: re.Match[str]) -> timedelta:
