@@ -1,0 +1,166 @@
+import random
+from datetime import date, datetime, time
+
+import pytest
+
+from sayso_runtime.interpreter.background import Background
+from sayso_runtime.interpreter.items import read_items
+from sayso_runtime.interpreter.wishes import Schedule, Vague
+from sayso_runtime.model.provider import INVOKE_TOOL, Said, Situation
+from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW, WITHOUT_LISTS, call, draft, turn
+
+AFTERNOON = Background(datetime.combine(TODAY, time(16, 53)), timezone="Europe/Berlin")
+THURSDAY = date.fromisoformat(TOMORROW)
+
+
+def read(words):
+    (item,) = read_items(f"Remind me to {words}", AFTERNOON)
+    return item
+
+
+def asks(schedule):
+    return any(isinstance(value, Vague) for value in (schedule.date, schedule.time, schedule.repeat))
+
+
+@pytest.mark.parametrize(
+    ("words", "about", "named"),
+    [
+        ("on the second last Friday of each month at 9am", Vague.REPEAT, "on the second"),
+        ("every first and third Monday at 9am", Vague.REPEAT, "every first and third"),
+        ("3 days before the end of every month at 9am", Vague.REPEAT, "3 days before"),
+        ("every Monday in March at 9", Vague.REPEAT, "in March"),
+        ("on alternate Mondays at 9", Vague.REPEAT, "on alternate"),
+        ("tomorrow at seven twenty", Vague.TIME, "at seven twenty"),
+        ("in 1 hour and 30 seconds", Vague.TIME, "and 30 seconds"),
+        ("in 3 hours and 2 days", Vague.DATE, "and 2 days"),
+    ],
+)
+def test_words_that_were_not_read_are_named_and_asked_about(words, about, named):
+    item = read(f"pay {words}")
+    assert item.description == "Pay"
+    assert about in (item.schedule.date, item.schedule.time, item.schedule.repeat)
+    assert f"“{named}”" in item.schedule.remark
+
+
+@pytest.mark.parametrize(
+    ("words", "schedule"),
+    [
+        ("water the next 4 Saturdays at 9am", Schedule(THURSDAY, time(9), "FREQ=WEEKLY;BYDAY=SA;COUNT=4")),
+        ("stir in 2 days and 3 hours", Schedule(date(2030, 3, 8), time(19, 53))),
+        ("stir in 1:30", Schedule(time=Vague.TIME)),
+        ("leave tomorrow at 7 30 pm", Schedule(THURSDAY, time(19, 30))),
+        ("leave March 7 10 pm", Schedule(THURSDAY, time(22))),
+        ("go to bed at 11", Schedule(time=time(23))),
+        ("stir at 11", Schedule(time=time(23))),
+        ("get up at 7", Schedule(time=time(7))),
+    ],
+)
+def test_a_schedule_is_read_in_full(words, schedule):
+    assert read(words).schedule == schedule
+
+
+def test_an_hour_for_a_draft_of_another_day_does_not_move_to_the_evening():
+    open_draft = draft(of="reminder.propose_create", description="Stir", date=FRIDAY, time="08:00")
+    assert turn(Said("make it 9", TODAY, time=time(16)), drafts=[open_draft])["time"] == "09:00"
+
+
+@pytest.mark.parametrize(
+    ("words", "day", "hour"),
+    [
+        ("tomorrow at 9am SGT", 7, time(2)),
+        ("tomorrow at 9 Tokyo time", 7, time(1)),
+        ("tomorrow 9am UTC+5:30", 7, time(4, 30)),
+        ("tomorrow at 11pm (PT)", 8, time(8)),
+        ("on 12 March at 9am EST", 12, time(14)),  # New York's summer time has begun, and Berlin's has not.
+        ("at 2pm New York time", 6, time(20)),
+        ("every Monday at 9am London time", 7, time(10)),
+    ],
+)
+def test_a_named_zone_is_converted(words, day, hour):
+    item = read(f"join {words}")
+    assert (item.description, item.schedule.date, item.schedule.time) == ("Join", date(2030, 3, day), hour)
+    assert f"{hour:%H:%M} on your clock" in item.schedule.remark
+
+
+@pytest.mark.parametrize(
+    "words", ["tomorrow 9am IST", "tomorrow 9am their time", "tomorrow 9am WAT", "every Monday at 9am EST"]
+)
+def test_a_zone_that_is_ambiguous_or_drifts_is_asked_about(words):
+    schedule = read(f"join {words}").schedule
+    assert schedule.time is Vague.TIME
+    assert words.split("9am ")[1] in schedule.remark
+
+
+def test_the_call_carries_both_times():
+    said = Said("Remind me to join tomorrow at 9am SGT", TODAY, timezone="Europe/Berlin")
+    invoked = call(INVOKE_TOOL, Situation([said], [], WITHOUT_LISTS, plugin="reminder", nonce="n"))
+    assert invoked.arguments["input"] == {"description": "Join", "date": TOMORROW, "time": "02:00"}
+    assert invoked.remark == "09:00 SGT is 02:00 on your clock."
+
+
+ERRANDS = [
+    *["Plan my sister's 30th", "Watch 3:10 to Yuma", "Ship 2.4.1", "Read chapter 3", "Run for 30 minutes", "Call May"],
+    *["Type up notes and minutes", "Buy a 3 day pass", "Book a table for 4", "Check every window", "Buy gochujang"],
+]
+
+
+@pytest.mark.parametrize("errand", ERRANDS)
+@pytest.mark.parametrize("when", ["on Friday", "- 2030-03-24", "tomorrow at 6pm", "every Monday at 9"])
+def test_a_number_or_a_name_stays_whole_and_brings_no_question(errand, when):
+    item = read(f"{errand} {when}")
+    assert item.description == errand
+    assert item.schedule == read(f"pay {when}").schedule
+
+
+@pytest.mark.parametrize("text", ["llamar a mamá mañana 18:00", "Zahnarzt morgen 18:00", "позвонить маме завтра 18:00"])
+def test_the_day_is_not_guessed_from_a_time_in_another_language(text):
+    assert turn(text) == {"description": text[0].upper() + text[1:-6], "time": "18:00"}
+
+
+@pytest.mark.parametrize("text", ["call Siobhan Nkemelu 18:00", "gochujang at 6pm", "pilates 18:00"])
+def test_an_english_request_may_name_foreign_things(text):
+    assert turn(text)["date"] == TODAY.isoformat()
+
+
+@pytest.mark.parametrize(
+    ("text", "descriptions"),
+    [
+        ("⏰ remind me to stretch tomorrow", ["Stretch"]),
+        ("🎂 cake tomorrow", ["🎂 cake"]),
+        ("Tomorrow ring Al, Friday pay rent", ["Ring Al", "Pay rent"]),
+        ("we need tea, jam and foil for the shopping list", ["Tea", "Jam", "Foil"]),
+        ("get tea and jam on the shopping list", ["Tea", "Jam"]),
+    ],
+)
+def test_each_todo_is_cut_out_of_its_request(text, descriptions):
+    fields = turn(text)
+    assert [item["description"] for item in fields.get("items", [fields])] == descriptions
+
+
+def test_on_the_day_is_no_description():
+    assert turn(Said("remind me on the day", TODAY, "Dinner is booked")) == {"description": "Dinner is booked"}
+
+
+def test_no_word_about_when_is_dropped_in_silence():
+    """A further word changes the schedule or brings a question, and never only the description."""
+    pick = random.Random(19).choice
+    for _ in range(300):
+        count, nth = pick(["2", "3", "four", "10"]), pick(["second", "third", "2nd"])
+        day, unit = pick(["Monday", "Friday", "Saturday"]), pick(["days", "weeks", "hours", "minutes"])
+        hour = pick(["at 9am", "at 18:30", "at 7pm"])
+        before, further, after = pick(
+            [
+                ("on the", nth, f"last {day} of each month {hour}"),
+                ("every", f"first and {nth}", f"{day} {hour}"),
+                ("", f"{count} {unit} {pick(['before', 'after'])}", f"the end of every month {hour}"),
+                (pick(["on", "for"]), f"the next {count}", f"{day}s {hour}"),
+                (f"every {day} {hour}", pick(["in June", "next month", f"for {count} weeks", "except in May"]), ""),
+                (f"in 5 {pick(['days', 'hours'])}", f"{pick(['and', 'plus'])} {count} {unit}", ""),
+                (f"on {day} at 7", pick(["15", "20", "thirty", "45"]), pick(["", "am", "pm"])),
+                (f"on {day} {hour}", pick(["SGT", "IST", "UTC-4", "Lima time", "their time"]), ""),
+            ]
+        )
+        errand = pick(["pay", "call Al", "water the roses"])
+        text = f"{errand} {before} {further} {after}"
+        whole, half = read(text).schedule, read(f"{errand} {before} {after}").schedule
+        assert asks(whole) or whole != half, text
