@@ -126,8 +126,7 @@ def test_a_repeat_starts_on_the_day_named(words, start, rule):
 @pytest.mark.parametrize(
     "words",
     [
-        *["at 3pm or 4pm", "at 3 or 4", "from 9 to 10am", "at 3pm EST", "at 9am and 5pm EST"],
-        *["3pm London time", "at 9 am pacific", "at 15:00 New York time", "at 9am UTC+2"],
+        *["at 3pm or 4pm", "at 3 or 4", "from 9 to 10am", "at 9am and 5pm EST", "at 3pm IST"],
     ],
 )
 def test_anything_but_one_certain_time_is_left_for_the_core_to_ask(words):

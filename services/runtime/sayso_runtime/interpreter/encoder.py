@@ -58,6 +58,11 @@ class Encoder:
             threads.kill()
         return vectors
 
+    def knows_word(self, word: str) -> bool:
+        """Return whether the word, or its singular, is common enough in English to be one token."""
+        # The tokenizer puts a token of its own at either end.
+        return any(len(self._tokenizer.encode(each).ids) == 3 for each in (word, word.removesuffix("s")))
+
     def _encode_one(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(text[:MOST_CHARACTERS]).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
