@@ -36,7 +36,8 @@ _SEVERAL_TO = re.compile(r"(?:,| and) [^,]{1,60} to (\w+)[.!]?$")  # "Add tea an
 _PUTTING = re.compile(
     r"^(?:: ?|(?:can we|also|(?:i|we) (?:need|want)|make sure(?: that)?|add|put|place|stick|include"
     r"|(?:write|jot|mark)(?: down)?|(?:i|we)(?:'ve|'m|'re)?(?: r[au]n)? out of)(?: |:|$))+"
-    r"|^(?:chuck|pop|bung|shove|throw|toss|whack|get(?! (?:the|my|back|up|rid) )) (?!(?:out|away|to|in|by|over|round) )"
+    r"|^(?:chuck|pop|bung|shove|throw|toss|whack|get(?! (?:the|my|back|up|rid) )) "
+    r"(?!(?:out|away|to|in|by|over|round) )"
     r"|(?: (?:is|are|gets?|(?:needs? )?to (?:be|go)|put|added|for|too|as well"
     r"|(?:so |and )?(?:add|put) (?:it|that|them|those|some)))+$"
 )

@@ -115,7 +115,7 @@ def _ask_about_unread(text: str, rest: str, schedule: Schedule, background: Back
     if isinstance(schedule.time, time) and not (schedule.date or schedule.repeat):
         words = take_request(rest)[0]
         if is_foreign(text, words, background.knows_word):
-            is_plain = schedule.time >= time(13) and f"{schedule.time:%H}" in text
+            is_plain = len({_take_time(text, half, background)[1].time for half in ("morning", "evening")}) == 1
             remark = f"I read only English, so I can't tell whether “{words}” says when."
             return rest, Schedule(Vague.DATE, schedule.time if is_plain else Vague.TIME, remark=remark)
     left = find_leftover(text, rest, repeats=bool(schedule.repeat))

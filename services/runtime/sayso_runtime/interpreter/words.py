@@ -47,6 +47,8 @@ def _append(kept: str, piece: str) -> str:
 
 
 DETERMINER = one_of("the a an my your his her our their its some these those")
+OWNER = re.compile(r"(?:'s|s'|\b(?:my|your|his|her|our|their)) $")
+"""A pattern for the end of the words before something that belongs to somebody."""
 
 # These verbs only serve to tell a bare errand ("Buy milk") from chat. With a date or "remind me to", any words will do.
 _ERRAND_VERBS = """

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 from sayso_runtime.interpreter.dates.words import CARDINAL, MONTH, ORDINAL, WEEKDAY
 from sayso_runtime.interpreter.wishes import Vague
-from sayso_runtime.interpreter.words import cut, fold, one_of, quotes, starts_with_errand
+from sayso_runtime.interpreter.words import OWNER, cut, fold, one_of, quotes, starts_with_errand
 
 _TOKEN = re.compile(r"\w+(?:[':.,/-]\w+)*|\S")
 _READ = "\0"
@@ -47,7 +47,8 @@ _SIGN = re.compile(
 )
 # Beside a repeat, which a single word can change, less is needed.
 _SIGN_BESIDE_REPEAT = re.compile(
-    rf"^(?!for (?:the )?(?:{MONTH}|{_DAY_UNIT})|(?:and|and then|until)$).*\b(?:{_CALENDAR}|{_OFTEN}|{_JOINT}|half|odd|even)\b"
+    rf"^(?!for (?:the )?(?:{MONTH}|{_DAY_UNIT})|(?:and|and then|until)$)"
+    rf".*\b(?:{_CALENDAR}|{_OFTEN}|{_JOINT}|half|odd|even)\b"
 )
 _OFFSET = re.compile(
     r"\b(?:minute|min|hour|hr|(?:week|work)?day|night|week|month)s? (?:before|after|prior|earlier|early|later)\b"
@@ -57,7 +58,6 @@ _LEADS_ON = re.compile(
 )
 _GOES_ON = re.compile(rf"(?:[0-5][05]|[01][0-9][0-5][05]|2[0-3][0-5][05]|{_NUMBER} times|at {_NUMBER})$")
 _OBJECT = re.compile(rf"(?:the|last) (?:{_DAY_UNIT}|weekend)|{MONTH}")  # "Plan the week every Sunday".
-_OWNER = re.compile(r"(?:'s|s'|\b(?:my|your|his|her|our|their)) $")
 _IN_ENGLISH = re.compile(r"\b(?:at|the|with|my|and)\b")
 
 
@@ -90,7 +90,7 @@ def find_leftover(text: str, rest: str, *, repeats: bool) -> Leftover | None:
         return None
     words = " … ".join(marked[start:end] for start, end in spans)
     is_repeat = re.search(rf"\b(?:{_OFTEN}|times|twice|semi|{WEEKDAY}s)\b", fold(words))
-    is_time = re.search(rf"\b(?:{_CLOCK}|{_CLOCK_UNIT})\b", fold(words)) or not (
+    is_time = re.search(rf"\b(?:{_CLOCK}|{_CLOCK_UNIT})\b|^at [0-9]", fold(words)) or not (
         repeats or re.search(rf"\b{_CALENDAR}\b", fold(words))
     )
     for start, end in reversed(spans):
@@ -100,12 +100,12 @@ def find_leftover(text: str, rest: str, *, repeats: bool) -> Leftover | None:
 
 
 def is_foreign(text: str, rest: str, knows_word: Callable[[str], bool]) -> bool:
-    """Return whether nothing in the text is plainly English, and half of the words in `rest` are not."""
+    """Return whether nothing in the text is plainly English, and most of the words in `rest` are not."""
     if starts_with_errand(rest) or _IN_ENGLISH.search(fold(text)):
         return False
     words = re.findall(r"[^\W\d]{3,}|(?![\0-\u024f])[^\W\d]+", rest)
     strange = [word for word in words if not (word.isascii() and (len(words) == 1 or knows_word(word)))]
-    return 2 * len(strange) >= len(words) > 0
+    return 2 * len(strange) > len(words)
 
 
 def _mark_read(text: str, rest: str) -> str:
@@ -125,7 +125,7 @@ def _unread(run: re.Match[str], *, repeats: bool) -> tuple[int, int] | None:
     words, is_before_read = folded[start:end], folded.startswith(f" {_READ}", end)
     if _OFFSET.search(words):
         return start, end
-    if _OWNER.search(folded, max(0, start - 10), start) or _OBJECT.fullmatch(words):
+    if OWNER.search(folded, max(0, start - 10), start) or _OBJECT.fullmatch(words):
         return None
     if is_before_read and (_LEADS_ON.search(words) or (repeats and _SIGN_BESIDE_REPEAT.match(words))):
         return start, end

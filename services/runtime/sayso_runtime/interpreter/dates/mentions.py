@@ -10,6 +10,7 @@ from dateutil.relativedelta import relativedelta
 from sayso_runtime.interpreter.dates.phrases import PHRASES, Form
 from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, ORDINAL, WEEKDAY, duration, named_weekday
 from sayso_runtime.interpreter.wishes import Vague, When
+from sayso_runtime.interpreter.words import OWNER
 
 MAX_WORDS = 120
 """The most words from which a day is read. It is more than a description can hold, and it bounds the work."""
@@ -82,7 +83,7 @@ def _phrases(folded: str, today: date) -> Iterator[Mention]:
             continue
         match, phrase = max(matches, key=lambda found: (found[0].end(), -found[1].form.value))
         end = match.end()
-        is_owned = folded.endswith(("'s ", "s' "), 0, start) and re.fullmatch(ORDINAL, match[0])  # "My sister's 30th".
+        is_owned = OWNER.search(folded, max(0, start - 8), start) and re.fullmatch(ORDINAL, match[0])  # "Al's 30th".
         if not (is_owned or _GLUED_ON.match(folded, end)):
             yield Mention(start, end, phrase.resolve(match, today), phrase.form)
 

@@ -46,8 +46,8 @@ _PHRASES = [
         rf"(?:on |at )?{_WHICH_DAYS},? (?:of |in )?{_HOW_OFTEN}",
         rf"{_EVERY}{_WHICH_DAYS}",
         rf"(?:on |at )?(?={_DAY_NAME}(?:s|{_PART}s)\b(?<=[ydgnt]s)){_WEEKDAYS}",
-        rf"(?:(?:(?:on|for|each of) )?(?:the )?(?:next|coming)|for|on|(?=\w+ \w+ in a row)) ?(?P<times>{CARDINAL}) (?={_DAY_NAME}{_PART}s){_WEEKDAYS}"
-        r"(?: in a row)?",
+        rf"(?:(?:(?:on|for|each of) )?(?:the )?(?:next|coming)|for|on|(?=\w+ \w+ in a row)) ?(?P<times>{CARDINAL}) "
+        rf"(?={_DAY_NAME}{_PART}s){_WEEKDAYS}(?: in a row)?",
         rf"(?:on )?(?:the )?(?P<place>{ORDINAL}|last) (?P<kind>{WEEKDAY}) (?P<of_month>of the month)",
     )
 ]
