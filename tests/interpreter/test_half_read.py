@@ -92,8 +92,10 @@ def test_a_zone_that_is_ambiguous_or_drifts_is_asked_about(words):
 
 
 def test_the_call_carries_both_times():
-    said = Said("Remind me to join tomorrow at 9am SGT", TODAY, timezone="Europe/Berlin")
-    invoked = call(INVOKE_TOOL, Situation([said], [], WITHOUT_LISTS, plugin="reminder", nonce="n"))
+    said = Said("Remind me to join tomorrow at 9am SGT", TODAY)
+    invoked = call(
+        INVOKE_TOOL, Situation([said], [], WITHOUT_LISTS, plugin="reminder", nonce="n", timezone="Europe/Berlin")
+    )
     assert invoked.arguments["input"] == {"description": "Join", "date": TOMORROW, "time": "02:00"}
     assert invoked.remark == "09:00 SGT is 02:00 on your clock."
 

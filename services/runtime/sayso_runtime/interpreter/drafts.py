@@ -54,20 +54,21 @@ def as_call(wish: Drafted | Call, draft: OpenDraft | None, background: Backgroun
         call = _adding([_settled(item, background) for item in wish.items], draft, background)
         if wish.is_forwarded and background.has_lists and not wish.items[0].schedule.rings:
             call = _with_room_for_note(call)
+    remark = _remark_on(wish)
     if isinstance(call, FixedReply):
-        return call
+        return replace(call, text=f"{remark} {call.text}".lstrip()) if call == replies.WHICH_REPEATS else call
     if draft and call.plugin != LISTS:  # Only what changes, and the field that Sayso has just asked for.
         new = {name: v for name, v in call.input.items() if v != draft.fields.get(name, ...) or name == draft.awaiting}
         call = replace(call, input=new)
     elif call.action == CREATE:  # The core asks for a required field that is left out, but a repeat needs no time.
         unclear = ("repeat", "time") if "repeat" in call.input and background.has_lists else ("repeat",)
         call = replace(call, input={name: value for name, value in call.input.items() if value or name in unclear})
-    return replace(call, revises=draft.name if draft else None)
+    return replace(call, revises=draft.name if draft else None, remark=remark)
 
 
-def remark_on(wish: Drafted | Call) -> str:
+def _remark_on(wish: Drafted) -> str:
     """Return what the person must be told about how the wish's days and times were read."""
-    items = wish.items if isinstance(wish, AddWish) else [wish.change] if isinstance(wish, EditWish) else []
+    items = wish.items if isinstance(wish, AddWish) else [wish.change]
     return " ".join(dict.fromkeys(item.schedule.remark for item in items if item.schedule.remark))
 
 

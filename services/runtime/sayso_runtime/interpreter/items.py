@@ -29,7 +29,8 @@ _MARK = re.compile(
 )
 _UNDATED = re.compile(r",? \(?(?:(?:with )?no (?:due )?date|without a date|some ?day)\)?[.!]?$|^some ?day[,:]? ")
 _ONTO = re.compile(
-    r"\b(?:on|onto|to|in|into|for(?= .*list)) (?:(?:[\w'&-]+ ){0,4}(?:\w*list|calendar|agenda|schedule|diary|\w+s)\b|\w+\W?$)"
+    r"\b(?:on|onto|to|in|into|for(?= .*list)) "
+    r"(?:(?:[\w'&-]+ ){0,4}(?:\w*list|calendar|agenda|schedule|diary|\w+s)\b|\w+\W?$)"
 )
 _SEVERAL_TO = re.compile(r"(?:,| and) [^,]{1,60} to (\w+)[.!]?$")  # "Add tea and jam to groceries" names a new list.
 # What stands around the things that go on a list: "put ... too", "make sure ... is".

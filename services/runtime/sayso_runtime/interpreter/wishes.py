@@ -106,6 +106,8 @@ class Call:
     action: str
     input: dict[str, Any]
     revises: str | None = None
+    remark: str = ""
+    """What to tell the person first, about how their words were read."""
 
 
 @dataclass(frozen=True)
