@@ -25,7 +25,7 @@ FIXED_TEXTS = {reply.text for reply in vars(replies).values() if isinstance(repl
 def meanings():
     """Return the real meanings, which rank each text only once."""
     loaded = load_meanings()
-    return SimpleNamespace(rank=cache(loaded.rank), likeness=loaded.likeness)
+    return SimpleNamespace(rank=cache(loaded.rank), likeness=loaded.likeness, knows_word=loaded.knows_word)
 
 
 def call(tool, situation, saved=(), lists=(), rung=None, loaded=True):

@@ -21,6 +21,7 @@ class Background:
     """When the message was sent, by the person's own clock."""
     has_reminders: bool = True
     has_lists: bool = True
+    timezone: str = "UTC"
     part_of_day: str | None = None
     """The part of the day that was named in an earlier message about the same todo."""
     drafts: Sequence[Drafted] = ()
@@ -33,6 +34,8 @@ class Background:
     """A lookup of what was approved just before the message."""
     rank: Callable[[str], Mapping[Meaning, float]] = lambda _: {}
     """The scores of a text's meanings, the likeliest first. There are none while the encoder is not loaded."""
+    knows_word: Callable[[str], bool] = lambda _: True
+    """Whether a word is common in English. All are while the encoder is not loaded."""
     find: Callable[[str], Sequence[Todo]] = lambda _: ()
     """A search for the open todos that have all of some words."""
     list_names: Callable[[], Sequence[str]] = tuple

@@ -28,6 +28,7 @@ class Meanings(Generic[Label]):
         self, encoder: Encoder, examples: Sequence[tuple[str, Label]], cache: WeightCache | None = None
     ) -> None:
         self._encoder = encoder
+        self.knows_word = encoder.knows_word
         # A row's first third is what its text is about. A plugin's sentences are needed at every message.
         self._subject = lru_cache(2048)(lambda text: np.split(encoder.encode([_plain(text)])[0], 3)[0])
         self._labels = list(dict.fromkeys(label for _, label in examples))

@@ -43,6 +43,7 @@ class Interpreter:
         self._todos, self._meant = todos, meant
         self._rank = lru_cache(lambda text: meanings.rank(text) if meanings else {})
         self._likeness = lambda one, other: meanings.likeness(one, other) if meanings else 0
+        self._knows_word = lambda word: meanings.knows_word(word) if meanings else True
         self._find = lru_cache(self._search)
         self._list_names = lru_cache(lambda: [each.name for each in todos.lists()] if todos else [])
 
@@ -60,7 +61,8 @@ class Interpreter:
             items = map(_split_unset, input["items"])
             input["items"] = [item | ({UNSET: gone} if gone else {}) for item, gone in items]
         arguments = vars(call) | {"input": input, UNSET: unset or None, "load_nonce": situation.nonce}
-        return ToolCall({name: value for name, value in arguments.items() if value is not None})
+        remark = arguments.pop("remark")
+        return ToolCall({name: value for name, value in arguments.items() if value is not None}, remark)
 
     def _choose(self, situation: Situation) -> Call | Discard | FixedReply:
         said, catalog = situation.said[-1], situation.catalog
@@ -68,6 +70,7 @@ class Interpreter:
         background = replace(
             background, meant=self._meant, rank=self._rank, find=self._find, list_names=self._list_names
         )
+        background = replace(background, timezone=situation.timezone, knows_word=self._knows_word)
         plugins = [each for each in situation.manifests if each.id not in (TODO, REMINDER, AGENDA, LISTS)]
         background = replace(background, plugins=plugins, likeness=self._likeness, picked=said.meaning)
         if not said.meaning and (asked := answered_draft(situation, background)):

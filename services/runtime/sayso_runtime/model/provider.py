@@ -95,6 +95,7 @@ class Situation:
     """The message of Sayso's to which `said` replies, or the part of it that they quoted."""
     saved: str = ""
     """The person's lists and likeliest todos, in the second call to a model about saved todos."""
+    timezone: str = "UTC"
     manifests: Sequence[Manifest] = ()
     """The manifests of the catalog's plugins, each with only the actions that this person may ask for."""
 
@@ -130,6 +131,8 @@ class ToolCall:
     """A call of the request's tool. The arguments have not been validated."""
 
     arguments: dict[str, Any]
+    remark: str = ""
+    """What the built-in interpreter has to say first, about how it read the message."""
 
 
 @dataclass(frozen=True)

@@ -126,6 +126,7 @@ class ModelTurn:
         known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting, not d.is_open) for d in self.drafts]
         situation, withheld = Situation(self.said, known, plugin_ids(catalog)), registry.withheld_from(catalog)
         situation = replace(situation, readable=readable_sources(allowed), replied=self.replied)
+        situation = replace(situation, timezone=self.turn.timezone)
         if self.provider.name == BUILT_IN:
             situation = replace(situation, manifests=[_manifest_of(contracts) for contracts in catalog.values()])
         if self._taken:
@@ -264,6 +265,8 @@ class ModelTurn:
             context_receipt |= vars(request.usage)
         match response:
             case ToolCall():
+                if response.remark:
+                    self.outcome.show(response.remark)
                 try:
                     return arguments(**response.arguments)
                 except ValidationError:
