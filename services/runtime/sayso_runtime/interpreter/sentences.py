@@ -119,7 +119,9 @@ def _ask_about_unread(text: str, rest: str, schedule: Schedule, background: Back
             remark = f"I read only English, so I can't tell whether “{words}” says when."
             return rest, Schedule(Vague.DATE, schedule.time if is_plain else Vague.TIME, remark=remark)
     left = find_leftover(text, rest, repeats=bool(schedule.repeat))
-    if not left or (left.about is schedule.date and not schedule.repeat):  # The day is asked for anyway.
+    if not left or (
+        left.about is Vague.DATE and schedule in (Schedule(), Schedule(Vague.DATE, schedule.time))
+    ):  # The day is asked for anyway.
         return rest, schedule
     if left.about is Vague.TIME:
         schedule = replace(schedule, time=Vague.TIME, later_times=None)

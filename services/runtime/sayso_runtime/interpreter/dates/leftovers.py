@@ -47,8 +47,8 @@ _SIGN = re.compile(
 )
 # Beside a repeat, which a single word can change, less is needed.
 _SIGN_BESIDE_REPEAT = re.compile(
-    rf"^(?!for (?:the )?(?:{MONTH}|{_DAY_UNIT})|(?:and|and then|until)$)"
-    rf".*\b(?:{_CALENDAR}|{_OFTEN}|{_JOINT}|half|odd|even)\b"
+    rf"^(?!for (?:the )?(?:{MONTH}|{_DAY_UNIT})|until$)"
+    rf".*\b(?:{_CALENDAR}|{_OFTEN}|(?!and|or){_JOINT}|half|odd|even)\b"
 )
 _OFFSET = re.compile(
     r"\b(?:minute|min|hour|hr|(?:week|work)?day|night|week|month)s? (?:before|after|prior|earlier|early|later)\b"
@@ -57,6 +57,7 @@ _LEADS_ON = re.compile(
     rf"\b(?:{_CLOCK}|{ORDINAL}) (?:{_JOINT}|to)(?: the)?$|\b(?:half|quarter|{_NUMBER}) (?:past|till?)$|^twice$"
 )
 _GOES_ON = re.compile(rf"(?:[0-5][05]|[01][0-9][0-5][05]|2[0-3][0-5][05]|{_NUMBER} times|at {_NUMBER})$")
+_AMOUNT = re.compile(r"\b[0-9]+ ?[a-z]+ $")  # "Run 5 km in 30 minutes".
 _OBJECT = re.compile(rf"(?:the|last) (?:{_DAY_UNIT}|weekend)|{MONTH}")  # "Plan the week every Sunday".
 _IN_ENGLISH = re.compile(r"\b(?:at|the|with|my|and)\b")
 
@@ -123,9 +124,11 @@ def _unread(run: re.Match[str], *, repeats: bool) -> tuple[int, int] | None:
     folded, (start, end) = run.string, run.span()
     start += len(opening[0]) if (opening := _OPENING.match(run[0])) else 0
     words, is_before_read = folded[start:end], folded.startswith(f" {_READ}", end)
-    if _OFFSET.search(words):
+    if _OFFSET.search(words) and (repeats or _SIGN.search(f"{words} ") or not _NOUN.match(folded, end)):
         return start, end
-    if OWNER.search(folded, max(0, start - 10), start) or _OBJECT.fullmatch(words):
+    if OWNER.search(before := folded[max(0, start - 20) : start]) or _OBJECT.fullmatch(words):
+        return None
+    if words.startswith("in ") and _AMOUNT.search(before):
         return None
     if is_before_read and (_LEADS_ON.search(words) or (repeats and _SIGN_BESIDE_REPEAT.match(words))):
         return start, end

@@ -32,7 +32,7 @@ _DAY_PART_BEFORE = re.compile(r"\b(?:the (?:morning|afternoon|evening|night) of|
 _APPOSITION = re.compile(r"\.?,? \(?(?:on |by )?")
 _ALTERNATIVE = r"(?: ?[-/&] ?|,? (?:to|through|thru|until|till|or|and|or maybe) (?:on )?)"
 _CHOICE = re.compile(_ALTERNATIVE)
-_NUMBER_BEFORE = re.compile(rf"(?<![\w.:/#-])(?:the )?(?:{ORDINAL}|(?P<count>{CARDINAL})|this|next){_ALTERNATIVE}$")
+_NUMBER_BEFORE = re.compile(rf"(?<![\w.:/#-])(?:the )?(?:{ORDINAL}|{CARDINAL}|this|next){_ALTERNATIVE}$")
 _OPENS_WITH_NUMBER = re.compile(rf"(?:the )?(?:{ORDINAL}|{CARDINAL})(?![0-9])")
 _NUMBER_AFTER = re.compile(
     rf"{_ALTERNATIVE}(?:the )?(?:{ORDINAL}|{CARDINAL}|so|later|next|(?:day|week) after)\b(?! \w)"
@@ -101,7 +101,7 @@ def _join(folded: str, first: Mention, second: Mention) -> Mention | None:
         return both(real.when, real.form) if _APPOSITION.fullmatch(gap) else None
     if _SECOND_THOUGHT.fullmatch(gap):
         return both(second.when)
-    if _CHOICE.fullmatch(gap):
+    if _CHOICE.fullmatch(gap) and not (first.form is Form.NAME and gap == " - "):  # "Call May - Friday".
         return both(first.when if first.when == second.when else Vague.DATE, Form.NOUN)
     if not _APPOSITION.fullmatch(gap):
         return None
@@ -130,7 +130,8 @@ def _widen(folded: str, mention: Mention) -> Mention:
     if week := _WEEK_AFTER.match(folded, mention.end):  # British "Friday week", or "Easter week".
         mention = replace(mention, end=week.end(), when=Vague.DATE)
     # "5 - 7 March" is a range, but "chapter 5 - Friday" is none.
-    if (other := before(_NUMBER_BEFORE)) and (not other["count"] or _OPENS_WITH_NUMBER.match(folded, mention.start)):
+    is_set_off = folded.endswith(" - ", 0, mention.start) and not _OPENS_WITH_NUMBER.match(folded, mention.start)
+    if not is_set_off and (other := before(_NUMBER_BEFORE)):
         mention = replace(mention, start=other.start(), when=Vague.DATE)
     if other := _NUMBER_AFTER.match(folded, mention.end):
         mention = replace(mention, end=other.end(), when=Vague.DATE)
