@@ -46,7 +46,8 @@ FORMATS: Mapping[Api, Format] = {"messages": messages, "chat-completions": chat_
 # Forcing a call is ignored by some providers and refused by others.
 TOOL_CHOICE: Mapping[Api, Any] = {"messages": {"type": "auto"}, "chat-completions": "auto"}
 # The secret in a sign-in link or a feed's address, which a person may paste, forward or keep in a todo.
-LINK_SECRET = re.compile(r"(?<=/login/)[0-9a-f]{32}\b|(?<=/calendar/)[\w-]{43}(?=\.ics)")
+# A pattern that starts with a fixed character is searched for many times faster than one that starts by looking back.
+LINK_SECRET = re.compile(r"/(?:(?<=/login/)[0-9a-f]{32}\b|(?<=/calendar/)[\w-]{43}(?=\.ics))")
 
 
 class ModelClient:
@@ -78,7 +79,7 @@ class ModelClient:
 
     def body(self, request: ModelRequest) -> dict[str, Any]:
         """Return what is sent for a request. The admin's extra fields can replace all but the prompt and the tool."""
-        hidden = [each | {"content": LINK_SECRET.sub(HIDDEN, each["content"])} for each in request.messages]
+        hidden = [each | {"content": LINK_SECRET.sub(f"/{HIDDEN}", each["content"])} for each in request.messages]
         request = replace(request, messages=hidden)
         return {self._quirks.limit_field: request.max_tokens} | self._fields | self._format.write(request, self._quirks)
 
