@@ -23,7 +23,9 @@ class HttpClient:
         self._url = functools.lru_cache(maxsize=64)(lambda path: httpx.URL(base_url + path))
         self._headers = httpx.Headers({"User-Agent": "sayso", "Accept-Encoding": "identity"})
         self._headers.update(headers)
-        self._transport = Transport(httpx.URL(base_url))
+        origin = httpx.URL(base_url)
+        self._head = [(b"Host", origin.netloc), *self._headers.raw]
+        self._transport = Transport(origin)
         # With no `auth`, httpx would put a login from the address in the place of our Authorization header.
         self._client = _CookielessClient(transport=self._transport, auth=httpx.Auth(), trust_env=False)
 
@@ -32,12 +34,8 @@ class HttpClient:
 
         `parts` are those of `httpx.Request`: `headers`, `params`, `content`, `json`, `data` and `files`.
         """
-        headers, bounds = self._headers, {"seconds": timeout, "limit": limit}
         try:
-            if extra := parts.pop("headers", None):
-                headers = headers.copy()
-                headers.update(extra)
-            request = httpx.Request(method, self._url(path), headers=headers, extensions=bounds, **parts)
+            request = self._build(method, self._url(path), {"seconds": timeout, "limit": limit}, parts)
         except (httpx.InvalidURL, UnicodeError):
             raise NotSent("malformed request") from None
         try:
@@ -48,6 +46,15 @@ class HttpClient:
     def reconnect(self) -> None:
         """Give up every open connection, so that the next request opens a fresh one. Calls in flight finish."""
         self._transport.close()
+
+    def _build(self, method: str, url: httpx.URL, bounds: dict[str, float], parts: dict[str, Any]) -> httpx.Request:
+        if len(parts) == 1 and isinstance(body := parts.get("content"), bytes):
+            # Every call of a journey is such a one, and httpx is slow to work out these two headers.
+            head = [*self._head, (b"Content-Length", b"%d" % len(body))]
+            return httpx.Request(method, url, headers=head, stream=httpx.ByteStream(body), extensions=bounds)
+        headers = self._headers.copy()
+        headers.update(parts.pop("headers", None))
+        return httpx.Request(method, url, headers=headers, extensions=bounds, **parts)
 
 
 class _NoCookies(httpx.Cookies):

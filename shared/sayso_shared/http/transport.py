@@ -101,6 +101,21 @@ class _CappedResponse(HTTPSocketPoolResponse):
             raise TooLarge("reply over the limit")
 
 
+class _WholeResponse(httpx.Response):
+    """A response whose body has arrived. httpx would pass that through its decoders and chunkers to read it."""
+
+    def __init__(self, status: int, headers: list[tuple[bytes, bytes]], body: bytes) -> None:
+        super().__init__(status, headers=headers, stream=httpx.ByteStream(body))
+        self._body = body
+
+    @property
+    def content(self) -> bytes:
+        return self._body
+
+    def read(self) -> bytes:
+        return self._body
+
+
 def _exchange(
     pool: ConnectionPool, connection: gevent.socket.socket, message: bytes, method: str, limit: int
 ) -> httpx.Response:
@@ -118,7 +133,7 @@ def _exchange(
     if response.get("content-encoding", "identity") != "identity":
         raise NoResponse("compressed reply")  # We asked for none, and its real size is unknown.
     headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in response.items()]
-    return httpx.Response(response.status_code, headers=headers, content=body)
+    return _WholeResponse(response.status_code, headers, body)
 
 
 def _on_the_wire(request: httpx.Request) -> bytes:
