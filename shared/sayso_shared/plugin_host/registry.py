@@ -1,7 +1,7 @@
 """The plugins that this Sayso runs, and who may use which of their actions."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -182,6 +182,8 @@ class Registry:
         ]
         self.contracts: dict[str, Contract] = {}
         """The contract of each action that is offered, by its hash."""
+        self._listed_people = {id for plugin in self.plugins for id in plugin.users.ids}
+        self._catalogs: dict[Hashable, Catalog] = {}
         self._hooks: list[RegisteredHook] = []
         for plugin in self.plugins:
             manifest = plugin.manifest
@@ -197,13 +199,22 @@ class Registry:
     def catalog(self, who: Authority | None) -> Catalog:
         """Return the actions that this person may use, or with None those that anybody may.
 
-        Nothing else can be offered to the model, or loaded by name.
+        Nothing else can be offered to the model, or loaded by name. People of the same standing share one catalog,
+        so a caller must not change it.
         """
-        catalog: Catalog = {}
-        for contract in self.contracts.values():
-            if who is None or contract.allows(who):
-                catalog.setdefault(contract.plugin.manifest.id, {})[contract.action.name] = contract
-        return catalog
+        standing = who and self._standing(who)
+        if standing not in self._catalogs:
+            catalog: Catalog = {}
+            for contract in self.contracts.values():
+                if who is None or contract.allows(who):
+                    catalog.setdefault(contract.plugin.manifest.id, {})[contract.action.name] = contract
+            self._catalogs[standing] = catalog
+        return self._catalogs[standing]
+
+    def _standing(self, who: Authority) -> Hashable:
+        """Return all that `Contract.allows` asks about a person. Their id counts only if a plugin lists it."""
+        listed = who.person_id if who.person_id in self._listed_people else None
+        return who.admitted, who.role, who.channel, frozenset(who.revoked), listed
 
     def withheld_from(self, catalog: Catalog) -> tuple[Offer, ...]:
         """Return the actions that a permission, a role, a channel or a setting keeps out of this catalog."""
