@@ -22,7 +22,7 @@ from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.revising import AFTERTHOUGHT, find_revised, start_or_revise
 from sayso_runtime.drafts.steps import NOTHING_LEFT, as_step, offer_rest
 from sayso_runtime.drafts.unsetting import with_meant_mark, with_unset
-from sayso_runtime.model.context.building import ContextBuilder
+from sayso_runtime.model.context.building import ContextBuilder, Transcript, transcribe
 from sayso_runtime.model.context.onward import note_going_on, says_done
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt, with_discard
 from sayso_runtime.model.context.saved import Ranking, describe_saved, needs_saved
@@ -133,7 +133,8 @@ class ModelTurn:
             note = Said(note_going_on(self._taken), self.said[-1].day, time=self.said[-1].time)
             situation = replace(situation, said=[*self.said, note])
 
-        contracts = self._select_plugin(situation, catalog, withheld)
+        transcript = transcribe(self.turn, situation)
+        contracts = self._select_plugin(transcript, situation, catalog, withheld)
         if contracts is None:
             return None
         discarded = {draft.name for draft in self.outcome.drafts}
@@ -148,7 +149,7 @@ class ModelTurn:
         situation = replace(situation, plugin=plugin.manifest.id, nonce=nonce)
         if self.provider.name != BUILT_IN and needs_saved(plugin.manifest.id, catalog):
             situation = replace(situation, saved=describe_saved(self.todos, self.rank, self.turn, situation))
-        invocation = self._invoke_action(situation, contracts, withheld, _has_batch(catalog))
+        invocation = self._invoke_action(transcript, situation, contracts, withheld, _has_batch(catalog))
         if invocation is None:
             return None
         contract = contracts[invocation.action]
@@ -160,7 +161,7 @@ class ModelTurn:
         return None
 
     def _select_plugin(
-        self, situation: Situation, catalog: Catalog, withheld: tuple[Offer, ...]
+        self, transcript: Transcript, situation: Situation, catalog: Catalog, withheld: tuple[Offer, ...]
     ) -> dict[str, Contract] | None:
         """Make the first call. Return the chosen plugin's contracts, or None if the person already has their reply."""
         one_of_each = tuple(next(iter(contracts.values())) for contracts in catalog.values())
@@ -168,7 +169,7 @@ class ModelTurn:
         discardable = [draft.name for draft in self.drafts if any(message.text for message in self.said)]
         commands = tuple(list_commands(self.hosting.registry.catalog(self.turn.authority)))
         prompt = select_prompt(one_of_each, withheld, _has_batch(catalog), commands)
-        selection = self._ask(with_discard(prompt, discardable), situation, Selection)
+        selection = self._ask(transcript, with_discard(prompt, discardable), situation, Selection)
         if selection is None:
             return None
         discarded = set(selection.discard or ())
@@ -188,12 +189,17 @@ class ModelTurn:
         return None
 
     def _invoke_action(
-        self, situation: Situation, contracts: dict[str, Contract], withheld: tuple[Offer, ...], has_batch: bool
+        self,
+        transcript: Transcript,
+        situation: Situation,
+        contracts: dict[str, Contract],
+        withheld: tuple[Offer, ...],
+        has_batch: bool,
     ) -> Invocation | None:
         """Make the second call. Return the invocation, or None if the person already has their reply."""
         names = tuple(dict.fromkeys(draft.name for draft in self.drafts))
         prompt = invoke_prompt(tuple(contracts.values()), names, withheld, has_batch)
-        invocation = self._ask(prompt, situation, Invocation)
+        invocation = self._ask(transcript, prompt, situation, Invocation)
         if invocation is None:
             return None
         if any((offer.plugin, offer.action) == (invocation.plugin, invocation.action) for offer in withheld):
@@ -250,9 +256,11 @@ class ModelTurn:
         except InvalidInput:
             raise Mistaken("refused_input", invocation.plugin) from None
 
-    def _ask(self, prompt: Prompt, situation: Situation, arguments: type[Arguments]) -> Arguments | None:
+    def _ask(
+        self, transcript: Transcript, prompt: Prompt, situation: Situation, arguments: type[Arguments]
+    ) -> Arguments | None:
         """Make one call and return its tool's arguments. Any other response becomes the reply, and gives None."""
-        request, context_receipt = self.context.build(self.turn, prompt, situation)
+        request, context_receipt = self.context.build(transcript, prompt, situation)
         context_receipt |= {"provider": self.provider.name, "model": self.provider.model}
         self.outcome.calls.append(context_receipt)
         started = time.monotonic()

@@ -32,9 +32,9 @@ def estimate_tokens(text: str) -> int:
     return -(-len(text.encode()) // 3)
 
 
-@dataclass(frozen=True)
+@dataclass
 class ContextLine:
-    """One thing that the model reads. Only an event has an id."""
+    """One thing that the model reads, with its hashes for the context receipt. Only an event has an id."""
 
     role: str
     text: str
@@ -43,9 +43,22 @@ class ContextLine:
     is_note: bool = False
     """Whether the text is Sayso's note on the excerpt, which it then comes before."""
 
-    def render(self) -> str:
+    def __post_init__(self) -> None:
         excerpt = as_excerpt(self.excerpt) if self.excerpt else ""
-        return (f"{self.text} {excerpt}" if self.is_note else excerpt + self.text).strip()
+        self.rendered = (f"{self.text} {excerpt}" if self.is_note else excerpt + self.text).strip()
+        self.text_hash = None if self.is_note else hash_text(self.text)
+        self.excerpt_hash = None if self.excerpt in ("", LEFT_OUT) else hash_text(self.excerpt)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """A turn's conversation in the model's words. It is the same for both calls."""
+
+    turn: Turn
+    summary: str
+    earlier: list[ContextLine]
+    """The events and the sights, oldest first."""
+    unanswered: list[ContextLine]
 
 
 class ContextBuilder:
@@ -60,16 +73,17 @@ class ContextBuilder:
         """Return the summary for later turns, if it is time for a new one."""
         return fold(turn, self.limits.events, self.limits.summary, self.count)
 
-    def build(self, turn: Turn, prompt: Prompt, situation: Situation) -> tuple[ModelRequest, dict[str, Any]]:
+    def build(
+        self, transcript: Transcript, prompt: Prompt, situation: Situation
+    ) -> tuple[ModelRequest, dict[str, Any]]:
         """Return the request and its context receipt.
 
         Unanswered messages always go in whole. The room that is left goes to open drafts, then the summary, excerpts
         and earlier events, each within its limit.
         """
         limits, count = self.limits, self.count
-        today = situation.said[-1].day
+        turn, earlier, unanswered = transcript.turn, transcript.earlier, transcript.unanswered
         present = _present(turn, situation)
-        unanswered = [ContextLine("user", _dated(said.text, said.day, today), _quoted(said)) for said in situation.said]
         fixed_size = count(prompt.system) + count(prompt.tool_text)
         unanswered_size = self._size(unanswered)
         room = limits.total - fixed_size - self._size(present) - unanswered_size
@@ -79,11 +93,9 @@ class ContextBuilder:
         readable = [draft for draft in situation.drafts if source_of(draft.plugin, draft.action) in situation.readable]
         drafts = self._drafts(readable, min(room, limits.drafts))
         room -= sum(map(count, drafts))
-        whole_summary = summary_text(turn.summary)
-        summary = whole_summary if count(whole_summary) <= min(room, limits.summary) else ""
+        summary = transcript.summary if count(transcript.summary) <= min(room, limits.summary) else ""
         room -= count(summary)
 
-        earlier = _history(turn, situation, today)
         whole = self._latest(earlier, limits.events - unanswered_size) + present + unanswered
         lines, excerpts_size = self._with_excerpts(whole, min(room, limits.excerpts))
         start = len(lines) - len(present) - len(unanswered)
@@ -101,8 +113,8 @@ class ContextBuilder:
             "revision": turn.revision,
             "summary": [turn.summary.id, hash_text(summary)] if turn.summary and summary else None,
             "event_range": [event_ids[0], event_ids[-1]] if event_ids else None,
-            "event_hashes": [hash_text(line.text) for line in sent if not line.is_note],
-            "excerpt_hashes": [hash_text(line.excerpt) for line in sent if line.excerpt not in ("", LEFT_OUT)],
+            "event_hashes": [line.text_hash for line in sent if line.text_hash],
+            "excerpt_hashes": [line.excerpt_hash for line in sent if line.excerpt_hash],
             "draft_hashes": [hash_text(draft) for draft in drafts],
             "plugin": [plugin.manifest.id, plugin.build_digest, plugin.schema_digest] if plugin else None,
             "estimate": fixed_size + sum(count(message["content"]) for message in messages),
@@ -110,7 +122,7 @@ class ContextBuilder:
             "truncated": {
                 "events": len(kept) < len(earlier) and len(event_ids) < len(turn.events),
                 "excerpts": lines != whole,
-                "summary": summary != whole_summary,
+                "summary": summary != transcript.summary,
                 "drafts": len(drafts) < len(readable),
             },
         }
@@ -152,6 +164,13 @@ class ContextBuilder:
             wordings.append(wording)
             room -= self.count(wording)
         return wordings
+
+
+def transcribe(turn: Turn, situation: Situation) -> Transcript:
+    """Return the conversation up to the messages in the situation, with only the sights that are readable in it."""
+    today = situation.said[-1].day
+    unanswered = [ContextLine("user", _dated(said.text, said.day, today), _quoted(said)) for said in situation.said]
+    return Transcript(turn, summary_text(turn.summary), _history(turn, situation, today), unanswered)
 
 
 def _history(turn: Turn, situation: Situation, today: datetime.date) -> list[ContextLine]:
@@ -209,7 +228,7 @@ def _messages(preface: str, lines: Sequence[ContextLine]) -> list[dict[str, str]
     messages: list[dict[str, str]] = []
     for line in lines:
         if messages and messages[-1]["role"] == line.role:
-            messages[-1]["content"] += "\n" + line.render()
+            messages[-1]["content"] += "\n" + line.rendered
         else:
-            messages.append({"role": line.role, "content": ("" if messages else preface) + line.render()})
+            messages.append({"role": line.role, "content": ("" if messages else preface) + line.rendered})
     return messages

@@ -22,14 +22,14 @@ def describe_sights(
     """Yield each sight that the model may have, with its note and its excerpt."""
     latest = {past.message_id: past for past in sights}
     results = {past.message_id for past in sights if past.sight.kind == "result"}
-    finished = [past for past in sights if past.sight.kind == "preview" and past.message_id in results]
+    older = [past.id for past in sights if past.sight.kind == "preview" and past.message_id in results][:-1]
     for past in sights:
         sight, last = past.sight, latest[past.message_id]
         if sight.source == TALK or sight.source not in readable:
             continue
-        note = f"{_NOTES.get(sight.kind, 'Shown by')} {sight.source}"
-        if past in finished[:-1]:  # The result alone stands for an older errand.
+        if past.id in older:  # The result alone stands for an older errand.
             continue
+        note = f"{_NOTES.get(sight.kind, 'Shown by')} {sight.source}"
         if sight.kind == "preview" and last is past and not past.tapped and past.created_at + PREVIEW_LIFE < now:
             note += ", expired"
         yield past, f"[{note}]", as_one_line([*sight.lines, *(f"Tapped: {label}" for label in past.tapped)])
