@@ -1,9 +1,10 @@
 """Finds the stretches of a sentence that speak of a day, and joins those that belong together."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 
 from dateutil.relativedelta import relativedelta
 
@@ -53,7 +54,8 @@ class Mention:
     form: Form
 
 
-def find_mentions(folded: str, today: date) -> list[Mention]:
+@lru_cache(32)  # One turn asks about the same words a dozen times.
+def find_mentions(folded: str, today: date) -> Sequence[Mention]:
     mentions: list[Mention] = []
     for mention in _phrases(folded, today):
         if mentions and (joined := _join(folded, mentions[-1], mention)):
@@ -66,7 +68,7 @@ def find_mentions(folded: str, today: date) -> list[Mention]:
         while widened and widened[-1].end > mention.start:  # "The Monday" of "the Monday after Easter".
             mention = replace(mention, start=min(mention.start, widened.pop().start))
         widened.append(mention)
-    return widened
+    return tuple(widened)
 
 
 def _phrases(folded: str, today: date) -> Iterator[Mention]:
