@@ -9,7 +9,7 @@ import typer
 
 from sayso_shared.errors import PlainError
 
-app = typer.Typer(help="See approved actions, and settle those whose outcome is unknown.")
+app = typer.Typer(help="See approved actions, and settle unknown outcomes.")
 
 Id = Annotated[UUID, typer.Argument(help="From `sayso attempt list`.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
