@@ -9,6 +9,7 @@ from sayso_shared.db.database import Database
 from sayso_shared.db.tables import tasks
 from sayso_shared.todos.store import has_words
 
+STEM_LENGTH = 4
 MOST_STEMS = 12
 MOST_MATCHES = 10
 NEWEST = 3
@@ -44,4 +45,4 @@ def _has(stem: str) -> ColumnElement[bool]:
 def _stems(words: str) -> list[str]:
     """Return the starts of the longest words, so that "plumbing" finds "plumber"."""
     longest = sorted((pair or word for pair, word in WORD.findall(words.lower())), key=len, reverse=True)
-    return list(dict.fromkeys(word[: 4 if len(word) < 8 else 5] for word in longest))[:MOST_STEMS]
+    return list(dict.fromkeys(word[:STEM_LENGTH] for word in longest))[:MOST_STEMS]
