@@ -118,6 +118,13 @@ def test_it_learns_that_a_todo_has_a_note_but_not_what_that_says(chat):
     assert ("#1 Parcel | No date | has a note" in sent, "Locker" in sent) == (True, False)
 
 
+def test_it_is_told_which_plugin_corrects_a_draft_only_while_one_is_open(chat):
+    chat.say("/new")
+    assert "draft" not in look(chat).tool["description"]
+    chat.propose()
+    assert "load its plugin, unless they add something that only another" in look(chat).tool["description"]
+
+
 def test_saved_todos_go_only_with_a_plugin_that_works_on_them(chat):
     add(chat, "Call the plumber", list="Home", date="2031-05-20")
     chat.say("/new")
@@ -128,12 +135,12 @@ def test_saved_todos_go_only_with_a_plugin_that_works_on_them(chat):
 
 def test_among_many_todos_it_gets_the_likeliest(chat):
     soon = (datetime.date.fromisoformat(chat.day()) + datetime.timedelta(1)).isoformat()
-    add(chat, "Call the plumbér", "Far off", "Named by number")
+    add(chat, "Call the plumbér", "Far off", "Named by number", "Buy a bike lock")
     for batch in range(3):
         add(chat, *(f"Sort the box {batch}{letter}" for letter in "abcdefghijklmno"), date=soon)
     add(chat, "The newest")
     chat.say("/new")
-    saved = look_with_agenda(chat, "the plumbing is done, and 3 too").text.partition("[Saved now]")[2]
-    assert "Open todos, 30 of 49" in saved
-    found = [name in saved for name in ("plumbér", "Named by number", "The newest", "box 0a", "Far off")]
-    assert found == [True, True, True, True, False]
+    saved = look_with_agenda(chat, "plumbing and bikeshed are done, and 3 too").text.partition("[Saved now]")[2]
+    assert "Open todos, 30 of 50" in saved
+    found = [name in saved for name in ("plumbér", "bike lock", "Named by number", "The newest", "box 0a", "Far off")]
+    assert found == [True, True, True, True, True, False]

@@ -168,7 +168,7 @@ class ModelTurn:
         # Somebody else's words, forwarded with none of the person's own, cannot ask for a draft to go.
         discardable = [draft.name for draft in self.drafts if any(message.text for message in self.said)]
         commands = tuple(list_commands(self.hosting.registry.catalog(self.turn.authority)))
-        prompt = select_prompt(one_of_each, withheld, _has_batch(catalog), commands)
+        prompt = select_prompt(one_of_each, withheld, _has_batch(catalog), commands, has_drafts=bool(self.drafts))
         selection = self._ask(transcript, with_discard(prompt, discardable), situation, Selection)
         if selection is None:
             return None
