@@ -30,6 +30,7 @@ def asks(schedule):
         ("3 days before the end of every month at 9am", Vague.REPEAT, "3 days before"),
         ("every Monday in March at 9", Vague.REPEAT, "in March"),
         ("on alternate Mondays at 9", Vague.REPEAT, "on alternate"),
+        ("in 1:30", Vague.TIME, "in 1:30"),
         ("tomorrow at seven twenty", Vague.TIME, "at seven twenty"),
         ("in 1 hour and 30 seconds", Vague.TIME, "and 30 seconds"),
         ("in 3 hours and 2 days", Vague.DATE, "and 2 days"),
@@ -47,7 +48,7 @@ def test_words_that_were_not_read_are_named_and_asked_about(words, about, named)
     [
         ("water the next 4 Saturdays at 9am", Schedule(THURSDAY, time(9), "FREQ=WEEKLY;BYDAY=SA;COUNT=4")),
         ("stir in 2 days and 3 hours", Schedule(date(2030, 3, 8), time(19, 53))),
-        ("stir in 1:30", Schedule(time=Vague.TIME)),
+        ("stir in 1:30", Schedule(TODAY, Vague.TIME)),
         ("leave tomorrow at 7 30 pm", Schedule(THURSDAY, time(19, 30))),
         ("leave March 7 10 pm", Schedule(THURSDAY, time(22))),
         ("go to bed at 11", Schedule(time=time(23))),
@@ -89,6 +90,15 @@ def test_a_zone_that_is_ambiguous_or_drifts_is_asked_about(words):
     schedule = read(f"join {words}").schedule
     assert schedule.time is Vague.TIME
     assert words.split("9am ")[1] in schedule.remark
+
+
+@pytest.mark.parametrize("day", ["0001-01-01", "9999-12-31"])
+def test_a_day_at_the_calendars_edge_is_not_converted(day):
+    assert read(f"join {day} at 1am UTC+14").schedule.time is Vague.TIME
+
+
+def test_a_date_in_figures_among_foreign_words_comes_with_a_remark():
+    assert "only English" in read("платить каждый месяц 15.03.2030").schedule.remark
 
 
 def test_the_call_carries_both_times():

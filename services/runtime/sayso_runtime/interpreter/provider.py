@@ -61,8 +61,8 @@ class Interpreter:
             items = map(_split_unset, input["items"])
             input["items"] = [item | ({UNSET: gone} if gone else {}) for item, gone in items]
         arguments = vars(call) | {"input": input, UNSET: unset or None, "load_nonce": situation.nonce}
-        remark = arguments.pop("remark")
-        return ToolCall({name: value for name, value in arguments.items() if value is not None}, remark)
+        del arguments["remark"]
+        return ToolCall({name: value for name, value in arguments.items() if value is not None}, call.remark)
 
     def _choose(self, situation: Situation) -> Call | Discard | FixedReply:
         said, catalog = situation.said[-1], situation.catalog

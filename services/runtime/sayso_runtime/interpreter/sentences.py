@@ -112,19 +112,23 @@ def read_bare_hour(text: str, background: Background) -> Schedule | None:
 
 def _ask_about_unread(text: str, rest: str, schedule: Schedule, background: Background) -> tuple[str, Schedule]:
     """Make vague whatever the words that were not read may change, and say which they are."""
-    if isinstance(schedule.time, time) and not (schedule.date or schedule.repeat):
-        words = take_request(rest)[0]
-        if is_foreign(text, words, background.knows_word):
-            is_plain = len({_take_time(text, half, background)[1].time for half in ("morning", "evening")}) == 1
-            remark = f"I read only English, so I can't tell whether “{words}” says when."
-            return rest, Schedule(Vague.DATE, schedule.time if is_plain else Vague.TIME, remark=remark)
+    is_in_figures = re.sub(r"(?i)[^a-z]", "", text) == re.sub(r"(?i)[^a-z]", "", rest)
+    is_bare_time = isinstance(schedule.time, time) and not (schedule.date or schedule.repeat)
+    if (is_bare_time or (is_in_figures and schedule)) and is_foreign(
+        text, words := take_request(rest)[0], background.knows_word
+    ):
+        halves = {_take_time(text, half, background)[1].time for half in ("morning", "evening")}
+        hour = schedule.time if len(halves) == 1 else Vague.TIME
+        remark = f"I read only English, so I can't tell whether “{words}” says when."
+        return rest, replace(schedule, date=schedule.date or Vague.DATE, time=hour, remark=remark)
     left = find_leftover(text, rest, repeats=bool(schedule.repeat))
     if not left or (
         left.about is Vague.DATE and schedule in (Schedule(), Schedule(Vague.DATE, schedule.time))
     ):  # The day is asked for anyway.
         return rest, schedule
     if left.about is Vague.TIME:
-        schedule = replace(schedule, time=Vague.TIME, later_times=None)
+        is_delay = fold(left.words).startswith(("in ", "within ", "after ")) and not (schedule.date or schedule.repeat)
+        schedule = Schedule(background.today if is_delay else schedule.date, Vague.TIME, schedule.repeat)
     elif left.about is Vague.REPEAT or schedule.repeat:
         schedule = replace(schedule, date=None, repeat=Vague.REPEAT)
     else:

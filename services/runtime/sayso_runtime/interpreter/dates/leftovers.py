@@ -43,7 +43,8 @@ _SIGN = re.compile(
     rf"\b(?:{_OFTEN} |(?:{_NUMBER} times|twice) an? |semi-|[0-9]{{1,2}} ?pm\b)"
     # "Check in for 2 nights" and "run for 30 minutes" say how long the errand takes.
     rf"|^(?=.*?\b(?:{_CLOCK}|{_COUNT} {_DAY_UNIT})\b){_LEAD} (?!(?:\S+ )?for )"
-    rf"|^at (?:{_NUMBER} {_NUMBER}|[0-9]{{1,2}}[:,.][0-9]+|half|(?:a )?quarter)\b|^in [1-9][05]$"
+    rf"|^at (?:{_NUMBER} {_NUMBER}|[0-9]{{1,2}}[:,.][0-9]+|half|(?:a )?quarter)\b"
+    r"|^(?:with)?in (?:[1-9][05]|[0-9]+:[0-9]+)$"
 )
 # Beside a repeat, which a single word can change, less is needed.
 _SIGN_BESIDE_REPEAT = re.compile(

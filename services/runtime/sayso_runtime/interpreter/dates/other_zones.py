@@ -79,7 +79,7 @@ def on_own_clock(schedule: Schedule, zone: NamedZone, background: Background, *,
         return schedule
     if not zone.meanings:
         return ask(f"I can't tell whose clock “{zone.words}” means.")
-    has_day = isinstance(day, date) and day.year < date.max.year
+    has_day = isinstance(day, date) and date.min.year < day.year < date.max.year
     if not isinstance(hour, time) or schedule.later_times or not (has_day or (is_whole and day is None)):
         return ask(f"I can convert from {zone.words} only one time on a known day.")
     now = background.now.replace(tzinfo=own)

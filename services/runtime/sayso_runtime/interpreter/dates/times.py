@@ -92,10 +92,8 @@ def read_times(text: str, part: str | None) -> list[ClockTime]:
     times: list[ClockTime] = []
     for found in islice(clock_times(text), _MOST_TIMES):
         start, end = found.span()
-        if any(first < start < last for first, last in quotes(folded)):
-            continue
-        if as_length := _LENGTH_AS_TIME.search(folded, max(0, start - 7), end):
-            times.append(ClockTime(as_length.span(), Vague.TIME))
+        is_quoted = any(first < start < last for first, last in quotes(folded))
+        if is_quoted or _LENGTH_AS_TIME.search(folded, max(0, start - 7), end):
             continue
         value = read_time(fold(found[0]), part)
         if tail := _TAIL.match(folded, end):
