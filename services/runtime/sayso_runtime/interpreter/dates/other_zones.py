@@ -32,7 +32,7 @@ class NamedZone:
     spans: list[Span]
     """What the description does not need."""
     words: str
-    meanings: list[tzinfo]
+    meanings: Sequence[tzinfo]
     """The zones that they can mean. There are none if they are unknown."""
 
 
