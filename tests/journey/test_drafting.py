@@ -14,7 +14,6 @@ from sayso_runtime.dry_turns import NEW_PERSON, NoTodos
 from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Turn
-from sayso_shared.chat.menu import examples_of
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Registry
@@ -112,11 +111,3 @@ def test_a_question_that_comes_again_says_what_it_needs():
 )
 def test_the_list_command_takes_days_as_well_as_words(words, fields):
     assert read_list_words(words, NOW.date(), NoTodos()) == fields
-
-
-def test_without_a_model_only_examples_that_will_be_understood_are_given():
-    ours = Registry(BUILT_IN).catalog(NEW_PERSON)["todo"]["propose_create"].plugin.manifest
-    theirs = replace(ours, id="board", examples=["Add a card", "/card Buy milk"])
-    assert examples_of(ours, has_model=False) == ours.examples
-    assert examples_of(theirs, has_model=False) == ["/card Buy milk"]
-    assert examples_of(theirs, has_model=True) == theirs.examples

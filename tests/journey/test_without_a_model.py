@@ -84,6 +84,7 @@ def test_expiry_cancel_discard_and_the_commands(person):
 
 
 def test_a_tap_settles_a_doubt_once_and_runs_a_commands_job(person):
+    person.sayso.sql("UPDATE people SET role = 'admin' WHERE id = %s", person.person_id)
     question = person.say("draft a LinkedIn post saying we are hiring")
     person.tap(question, "Use Typefully")
     answer = person.settle()

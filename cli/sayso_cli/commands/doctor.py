@@ -45,7 +45,7 @@ def _check_all(delete_webhook: bool) -> bool:
     import contextlib
     import itertools
 
-    from sayso_cli.doctor import installation, model_server, plugins, services
+    from sayso_cli.doctor import installation, model_server, services
     from sayso_shared.plugin_host.registry import load_registry
     from sayso_shared.settings.groups import CoreSettings, MediaSettings, WebhookSettings, load
     from sayso_shared.telegram.client import Telegram, TelegramError
@@ -61,7 +61,6 @@ def _check_all(delete_webhook: bool) -> bool:
         report.findings,
         services.check_telegram(telegram, may_have_ingress=report.may_have_ingress),
         map(model_server.check_model, [media]),
-        plugins.check_model_need(settings) if report.has_database else (),
         services.check_media(media),
         services.check_built_in_plugins(),
     ):

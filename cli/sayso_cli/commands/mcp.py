@@ -50,7 +50,6 @@ def add_mcp(
     from sayso.manifest import McpServer
     from sayso_cli.connecting import database
     from sayso_cli.kit.building import check_id, signing_key
-    from sayso_cli.plugins.model_need import print_model_need
     from sayso_shared.plugin_host.installed import installing
     from sayso_shared.plugin_host.installed.archives import read_archive, write_archive
     from sayso_shared.plugin_host.installed.configuring import configure
@@ -84,7 +83,6 @@ def add_mcp(
     if present and (names or everybody):
         print("An update keeps who may use it, whatever --user and --everybody say.")
     print_users(id)
-    print_model_need(id)
 
 
 def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str]) -> "Manifest":

@@ -44,7 +44,6 @@ def review(file: File, names: Names = None, everybody: Everybody = False, as_jso
 @app.command()
 def install(file: File, names: Names = None, everybody: Everybody = False, token: Token = None) -> None:
     """Install a plugin, once you accept its review. Only admins may use it, unless you say who else."""
-    from sayso_cli.plugins.model_need import print_model_need
     from sayso_shared.plugin_host.installed import installing
 
     require_installed_plugins()
@@ -57,7 +56,6 @@ def install(file: File, names: Names = None, everybody: Everybody = False, token
     print(f"Installed {archive.manifest.id} {archive.manifest.version}.")
     print_users(archive.manifest.id)
     _print_missing(archive.manifest.id)
-    print_model_need(archive.manifest.id)
 
 
 @app.command()
@@ -66,7 +64,6 @@ def update(file: File, token: Token = None) -> None:
 
     You are asked only if it wants more access, or has another signer, or is in another folder.
     """
-    from sayso_cli.plugins.model_need import print_model_need
     from sayso_shared.plugin_host.installed import installing
 
     settings = require_installed_plugins()
@@ -78,7 +75,6 @@ def update(file: File, token: Token = None) -> None:
     if lost:
         print(f"These settings no longer fit, or would go to another address, and were dropped: {', '.join(lost)}.")
     _print_missing(archive.manifest.id)
-    print_model_need(archive.manifest.id)
 
 
 @app.command()
@@ -96,7 +92,6 @@ def remove(id: Id) -> None:
 def list_(as_json: AsJson = False) -> None:
     """List the built-in and installed plugins."""
     from sayso_cli.connecting import database
-    from sayso_cli.plugins.model_need import print_model_need
     from sayso_cli.printing import print_json, print_table
     from sayso_shared.plugin_host.installed.installing import list_plugins
 
@@ -115,7 +110,6 @@ def list_(as_json: AsJson = False) -> None:
         for p in listed
     ]
     print_table(rows, ["id", "version", "kind", "install_hook", "missing_settings"], "There are no plugins.")
-    print_model_need(*(plugin.id for plugin in listed))
 
 
 @app.command()

@@ -7,7 +7,6 @@ from flask.typing import ResponseReturnValue
 
 from sayso_shared.chat.inputs import LONGEST_TEXT, SlashCommand, Text, read_typed
 from sayso_shared.chat.intake import TOASTS, Intake
-from sayso_shared.chat.menu import examples_of
 from sayso_shared.db.database import Database
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.text import storable
@@ -16,7 +15,6 @@ from sayso_web.browsers import Browsers, Visitor
 from sayso_web.forms import accept, read_id, read_key
 from sayso_web.listener import Listener
 from sayso_web.transcript import Mark, find_spent_buttons, read_page
-from sayso_web.updates import USES_INTERPRETER
 
 TOO_LONG = f"A message can have up to {LONGEST_TEXT:,} characters. Shorten this one and send it again."
 MOST_EXAMPLES = 4
@@ -30,7 +28,7 @@ def chat_pages(db: Database, browsers: Browsers, listener: Listener, intake: Int
     def page() -> ResponseReturnValue:
         if not (visitor := browsers.visitor()):
             return render_template("signed_out.html"), 401
-        examples = _examples(registry, visitor, has_model=not db.run(USES_INTERPRETER)[0]["yes"])
+        examples = _examples(registry, visitor)
         return render_template("chat.html", visitor=visitor, examples=examples)
 
     @pages.get("/chat/earlier")
@@ -73,9 +71,9 @@ def _read_body() -> Text | SlashCommand:
     return dataclasses.replace(body, reply_to=read_id("reply_to")) if isinstance(body, Text) else body
 
 
-def _examples(registry: Registry, visitor: Visitor, *, has_model: bool) -> list[str]:
+def _examples(registry: Registry, visitor: Visitor) -> list[str]:
     """Return example messages from the plugins that this person may use: each one's first, then each one's second."""
     catalog = registry.catalog(visitor.authority)
     manifests = [next(iter(contracts.values())).plugin.manifest for contracts in catalog.values()]
-    ranked = [pair for manifest in manifests for pair in enumerate(examples_of(manifest, has_model=has_model))]
+    ranked = [pair for manifest in manifests for pair in enumerate(manifest.examples)]
     return [example for _, example in sorted(ranked, key=lambda pair: pair[0])[:MOST_EXAMPLES]]

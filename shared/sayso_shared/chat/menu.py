@@ -1,10 +1,8 @@
 """What a person can type, as `/help`, Telegram's menu, an empty web chat and a model's prompt list it."""
 
-from sayso.manifest import Manifest
 from sayso.plugin import ROLES
 from sayso.text import shorten
 from sayso_plugins import BUILT_IN
-from sayso_shared.plugin_host.interpreted import INTERPRETED
 from sayso_shared.plugin_host.registry import Authority, Catalog, Registry
 
 # In the order shown, with the most used first.
@@ -24,14 +22,6 @@ MENU = {
     "continue": "Go back to an earlier conversation",
 }
 _PLUGIN_COMMANDS = {action.command for plugin in BUILT_IN for action in plugin.manifest.actions}
-
-
-def examples_of(manifest: Manifest, *, has_model: bool) -> list[str]:
-    """Return those of a plugin's examples that will be understood.
-
-    With no model, the built-in interpreter would make a todo of another plugin's sentence.
-    """
-    return [each for each in manifest.examples if has_model or manifest.id in INTERPRETED or each.startswith("/")]
 
 
 def list_commands(catalog: Catalog) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """The `/help` command."""
 
-from sayso_shared.chat.menu import examples_of, list_commands
+from sayso_shared.chat.menu import list_commands
 from sayso_shared.chat.messages import Message
 from sayso_shared.plugin_host.registry import Catalog
 
@@ -10,7 +10,7 @@ INTERPRETER = "No model is set up, so the built-in interpreter reads your messag
 def write_help(catalog: Catalog, timezone: str, *, has_model: bool) -> Message:
     """Return the help for one person, with the examples and commands of the plugins that they may use."""
     manifests = [next(iter(contracts.values())).plugin.manifest for contracts in catalog.values()]
-    examples = "\n".join(f"• {each}" for manifest in manifests for each in examples_of(manifest, has_model=has_model))
+    examples = "\n".join(f"• {each}" for manifest in manifests for each in manifest.examples)
     parts = [
         "Tell me what you want. I show an exact preview, and act only when you tap its button.",
         f"Try:\n{examples}" if examples else "You have no permissions here yet. An admin can give you some.",

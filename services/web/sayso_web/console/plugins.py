@@ -18,7 +18,6 @@ from sayso_shared.settings.groups import PluginSettings
 from sayso_shared.text import storable
 from sayso_web.console.typed_secrets import TypedSecrets
 from sayso_web.forms import note_submission
-from sayso_web.updates import USES_INTERPRETER
 
 
 def plugin_pages(db: Database, settings: PluginSettings, registry: Registry) -> Blueprint:
@@ -37,7 +36,6 @@ def plugin_pages(db: Database, settings: PluginSettings, registry: Registry) -> 
             paused=paused,
             on=on,
             allows_installed=settings.installed_plugins,
-            lacks_model=db.run(USES_INTERPRETER)[0]["yes"],
         )
 
     @pages.get("/plugins/<id>")

@@ -19,7 +19,6 @@ from sayso_shared.plugin_host.installed.own_checks import refusal, refused_setti
 from sayso_shared.plugin_host.installed.reviews import Review, access_of, review
 from sayso_shared.plugin_host.installed.secret_checks import holds_secret, refuse_overlaps
 from sayso_shared.plugin_host.installed.secrets import read_secrets, seal
-from sayso_shared.plugin_host.interpreted import actions_needing_model
 from sayso_shared.settings.groups import PluginSettings
 
 Stored = Row[*tuple[Any, ...]]
@@ -42,8 +41,6 @@ class Listed:
     built_in: bool
     hook_state: str
     missing_settings: list[str]
-    needs_model_for: list[str]
-    """The names of its actions that nobody can ask for unless a model is set up."""
     signer: str | None = None
     source: str | None = None
     is_readable: ClassVar[bool] = True
@@ -144,19 +141,16 @@ def retry_install(connection: Connection, id: str) -> None:
 def list_plugins(connection: Connection) -> list[Listed]:
     """Return every plugin, in the order in which they win a clash of names."""
     built_in = (plugin.manifest for plugin in BUILT_IN)
-    listed = [Listed(each.id, each.version, True, "none", [], actions_needing_model(each)) for each in built_in]
+    listed = [Listed(each.id, each.version, True, "none", []) for each in built_in]
     columns = plugins.c["id", "manifest", "settings", "secret_names", "hook_state", "signer", "source"]
     for row in connection.execute(select(*columns).order_by(plugins.c.position)):
         try:
             manifest = read_manifest(row.manifest)
         except ValueError:
-            listed.append(UnreadablePlugin(row.id, "unreadable", False, row.hook_state, [], [], row.signer, row.source))
+            listed.append(UnreadablePlugin(row.id, "unreadable", False, row.hook_state, [], row.signer, row.source))
         else:
             missing = setting_values.missing(manifest, row.settings, row.secret_names)
-            needing = actions_needing_model(manifest)
-            listed.append(
-                Listed(row.id, manifest.version, False, row.hook_state, missing, needing, row.signer, row.source)
-            )
+            listed.append(Listed(row.id, manifest.version, False, row.hook_state, missing, row.signer, row.source))
     return listed
 
 
