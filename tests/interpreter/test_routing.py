@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from examples.todoist import plugin as todoist
+from sayso.manifest import Manifest
 from sayso_plugins.typefully import plugin as typefully
 from sayso_runtime.interpreter import replies
 from sayso_runtime.model.provider import SELECT_TOOL, Said, Situation
@@ -78,3 +79,18 @@ def test_each_button_of_a_doubt_goes_on_with_its_meaning():
 )
 def test_a_commands_job_is_one_tap_away(text, command):
     assert buttons(text) == {"/" + " ".join(command): command}
+
+
+def test_an_mcp_servers_tool_is_chosen_by_its_description():
+    def tool(name, description):
+        schema = {"properties": {"text": {"type": "string"}}, "required": ["text"]}
+        return replace(todoist.manifest.actions[0], name=name, description=description, schema=schema, server="tracker")
+
+    tools = [tool("create_issue", "Open a new issue."), tool("search_issues", "Find issues by their words.")]
+    server = Manifest("tracker", "1.0.0", "Tracker", "Tools: create issue, search issues.", [], [], "", [], [], tools)
+    assert act("ask tracker to file a new issue: no login", plugins=[server]) == (
+        "tracker.create_issue",
+        {"text": "no login"},
+    )
+    assert act("look for issues in tracker: login", plugins=[server]) == ("tracker.search_issues", {"text": "login"})
+    assert act("charge my fitness tracker", plugins=[server])[0] != "tracker.create_issue"

@@ -84,12 +84,12 @@ def test_expiry_cancel_discard_and_the_commands(person):
 
 
 def test_a_tap_settles_a_doubt_once_and_runs_a_commands_job(person):
-    person.sayso.sql("UPDATE people SET role = 'admin' WHERE id = %s", person.person_id)
-    question = person.say("draft a LinkedIn post saying we are hiring")
-    person.tap(question, "Use Typefully")
-    answer = person.settle()
-    assert "Discard draft" in answer.buttons
+    question = person.say("print my list")
+    assert list(question.buttons) == ["Add a todo", "Show my todos"]
     person.tap(question, "Add a todo")
+    answer = person.settle()
+    assert "For which date?" in answer.text
+    person.tap(question, "Show my todos")
     assert person.settle().text == answer.text
     person.tap(person.say("send my digest at 7am"), "/digest 07:00")
     assert "comes at 07:00" in person.settle().text

@@ -23,7 +23,6 @@ class Report(NamedTuple):
     """The findings about Sayso's own parts, and what the other checks need to know of them."""
 
     findings: list[Finding]
-    has_database: bool = False
     may_have_ingress: bool = True
     """False only if Postgres says that no ingress with a bot is alive on any machine."""
 
@@ -39,7 +38,7 @@ def check_installation() -> Report:
         return Report([fault("Postgres", str(error))])
     codes = {trouble.code for trouble in troubles}
     findings = [*(well for well, code in WELL if code not in codes), *map(_as_finding, troubles)]
-    return Report(findings, has_database=True, may_have_ingress=has_ingress)
+    return Report(findings, may_have_ingress=has_ingress)
 
 
 def _as_finding(trouble: Trouble) -> Finding:
