@@ -37,6 +37,17 @@ def test_it_sees_a_preview_and_its_result(chat):
     assert re.search(r"\[Carried out by todo.propose_create\] <excerpt>Todo created \|.*call Jane", look(chat).text)
 
 
+def test_only_the_version_that_was_approved_is_called_so(chat):
+    second = chat.say(f"the 23rd {chat.name}", propose(date="2031-05-23"), reply_to=chat.propose())
+    chat.tap(second, "Approve")
+    before, after = look(chat).text.split(f"the 23rd {chat.name}")
+    assert ("approved it" in before, "Replaced by a newer version" in after, "approved it" in after) == (
+        False,
+        True,
+        True,
+    )
+
+
 @pytest.mark.parametrize(("button", "fate"), [("Cancel", "Canceled."), ("Discard", "Discarded.")])
 def test_it_sees_that_a_preview_was_turned_down(chat, button, fate):
     chat.tap(chat.propose(), button)

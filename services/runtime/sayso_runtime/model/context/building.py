@@ -17,7 +17,7 @@ from sayso_runtime.model.context.excerpts import LEFT_OUT, as_excerpt, fit
 from sayso_runtime.model.context.prompts import Prompt
 from sayso_runtime.model.context.sights import as_one_line, describe_sights
 from sayso_runtime.model.context.summary import fold, summary_text
-from sayso_runtime.model.context.wording import describe_with_fate
+from sayso_runtime.model.context.wording import describe, describe_with_fate
 from sayso_runtime.model.provider import ModelError, ModelRequest, OpenDraft, Said, Situation
 from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.turn import PastEvent, Summary, Turn
@@ -179,11 +179,14 @@ def _history(turn: Turn, situation: Situation, today: datetime.date) -> list[Con
     A sight is on the person's side, as a tool's result would be, so that the model never takes it for its own words.
     """
     sights = list(describe_sights(turn.sights, situation.readable, turn.now))
+    last_of_draft = {event.draft_id: event for event in turn.events}
     lines = []
     for event in turn.events:
         while sights and sights[0][0].created_at < event.created_at:
             lines.append(_note(*sights.pop(0)[1:]))
-        lines.append(_event_line(event, today))
+        # A draft's fate is not that of its earlier previews, which were replaced.
+        text = describe_with_fate(event) if last_of_draft[event.draft_id] is event else describe(event.body)
+        lines.append(_event_line(event, text, today))
     return lines + [_note(note, excerpt) for _, note, excerpt in sights]
 
 
@@ -204,8 +207,7 @@ def _note(text: str, excerpt: str) -> ContextLine:
     return ContextLine("user", text, excerpt, is_note=True)
 
 
-def _event_line(event: PastEvent, today: datetime.date) -> ContextLine:
-    text = describe_with_fate(event)
+def _event_line(event: PastEvent, text: str, today: datetime.date) -> ContextLine:
     if isinstance(event.body, PersonSaid):
         return ContextLine("user", _dated(text, event.body.day, today), _quoted(event.body), event.id)
     return ContextLine("assistant", text, "", event.id)
