@@ -32,10 +32,7 @@ def sayso_with_plugins(tmp_path_factory, databases):
 def sayso(sayso_with_plugins):
     sayso = sayso_with_plugins
     yield sayso
-    with sayso.engine.begin() as connection:
-        for row in sayso.sql("SELECT id FROM installed_plugins"):
-            installing.remove(connection, row.id)
-    wait_for_generations(sayso)
+    remove_plugins(sayso)
     sayso.telegram.clear_faults()
     sayso.check()
 
@@ -90,6 +87,14 @@ def install_archive(sayso, path, users=EVERYBODY, **settings):
         installing.install(connection, archive, source, review(connection, archive, source, users).token, users)
         if settings:
             configure(connection, plugin_settings(sayso), archive.manifest.id, settings)
+    wait_for_generations(sayso)
+
+
+def remove_plugins(sayso, but=None):
+    with sayso.engine.begin() as connection:
+        for row in sayso.sql("SELECT id FROM installed_plugins"):
+            if row.id != but:
+                installing.remove(connection, row.id)
     wait_for_generations(sayso)
 
 

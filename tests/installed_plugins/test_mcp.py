@@ -24,12 +24,11 @@ from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.checks import manifest_faults
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.mcp import calls as mcp_calls
-from sayso_shared.plugin_host.mcp import client as mcp_client
 from sayso_shared.plugin_host.mcp.calls import with_servers
 from sayso_shared.plugin_host.mcp.requests import NETWORK, McpConnection
 from sayso_shared.plugin_host.mcp.schemas import CannotFreeze, freeze_schema
 from tests.fakes.model_scripts import says
-from tests.installed_plugins.conftest import install_archive, reconfigure, wait_for_generations
+from tests.installed_plugins.conftest import install_archive, reconfigure, remove_plugins, wait_for_generations
 from tests.kit.plugins import build_plugin
 from tests.kit.waiting import PATIENCE, until
 
@@ -60,10 +59,24 @@ def built(tmp_path_factory):
     return SimpleNamespace(folder=folder, archive=archive, manifest=read_archive(archive.read_bytes()).manifest)
 
 
+@pytest.fixture(scope="module")
+def sayso_with_notes(sayso_with_plugins, built):
+    """The plugin stays for the whole file, since each installation starts new MCP clients, at a second each."""
+    install_archive(sayso_with_plugins, built.archive, token=SECRET)
+    yield sayso_with_plugins
+    remove_plugins(sayso_with_plugins)
+
+
+@pytest.fixture
+def sayso(sayso_with_notes):
+    yield sayso_with_notes
+    remove_plugins(sayso_with_notes, but="notes")
+    sayso_with_notes.check()
+
+
 @pytest.fixture
 def notes(sayso, built):
-    """The server's folder, once its plugin is installed."""
-    install_archive(sayso, built.archive, token=SECRET)
+    """The server's folder."""
     yield built.folder
     for path in built.folder.iterdir():
         path.unlink()
@@ -172,10 +185,11 @@ def test_a_local_server_gets_only_its_own_secret_and_its_result_is_bounded(sayso
     assert SECRET not in sayso.log
 
 
-def test_a_setting_gates_a_server_even_after_the_preview(sayso, chat, notes):
+def test_a_setting_gates_a_server_even_after_the_preview(sayso, chat, notes, request):
     preview = chat.ask("notes", "add_note", text="Too late", colour="red")
     assert "Keeps notes." in repr(sayso.model.requests[-2])
     reconfigure(sayso, "notes", enabled=False)
+    request.addfinalizer(lambda: reconfigure(sayso, "notes", enabled=True))
     chat.tap(preview, "Approve")
     assert calls(notes) == []
     assert "succeeded" not in [attempt.state for attempt in chat.rows("attempts")]
@@ -187,7 +201,7 @@ def test_one_command_adds_the_reference_time_server(sayso, chat):
     command = ["--", sys.executable, "-m", "mcp_server_time"]
     review = add_mcp(sayso, "time", "--everybody", *command)
     assert "Use the tool convert_time of time::server" in review.stdout
-    assert sayso.sql("SELECT id FROM installed_plugins") == []
+    assert sayso.sql("SELECT id FROM installed_plugins") == [("notes",)]
     assert add_mcp(sayso, "time", "--everybody", "--token", token_of(review), *command).returncode == 0
     preview = chat.ask("time", "convert_time", source_timezone="UTC", time="12:00", target_timezone="Asia/Tokyo")
     assert "T21:00:00+09:00" in approve(chat, preview)
@@ -255,6 +269,8 @@ def test_a_server_that_fails_to_list_is_quoted_unless_it_had_a_secret(built, com
 
 def call_once(monkeypatch, start_seconds, start):
     """The time that is left to a tool, by the client's own deadline, when its server starts like this."""
+    from sayso_shared.plugin_host.mcp import client as mcp_client  # At the top, every runner would pay its second.
+
     schema = {"type": "object", "properties": {}}
 
     async def call_tool(name, fields):
