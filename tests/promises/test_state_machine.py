@@ -22,7 +22,7 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
-from sqlalchemy import NullPool, make_url, text
+from sqlalchemy import NullPool, make_url
 
 from sayso_executor.attempts import claim_attempts, finish_attempts
 from sayso_executor.endings import refused
@@ -37,7 +37,8 @@ from sayso_runtime.turns.outcome import finish_turns
 from sayso_runtime.turns.turn import claim_turns
 from sayso_shared.chat.inputs import Text
 from sayso_shared.chat.intake import Intake
-from sayso_shared.db.database import Database, create_engine, load_sql
+from sayso_shared.chat.onward import NOT_GONE_ON
+from sayso_shared.db.database import INDEX_PLANS, Database, create_engine, load_sql
 from sayso_shared.people.people import add_person
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Registry
@@ -53,19 +54,19 @@ RECENT = st.sampled_from([0, 0, 0, 1, 2])
 
 # One statement, since it runs after every step.
 STORED = """
-SELECT ARRAY(SELECT description FROM tasks WHERE assignee_id = :person),
-    ARRAY(SELECT draft_id FROM proposals WHERE id IN (SELECT proposal_id FROM tasks WHERE assignee_id = :person)),
+SELECT ARRAY(SELECT description FROM tasks WHERE assignee_id = %(person)s),
+    ARRAY(SELECT draft_id FROM proposals WHERE id IN (SELECT proposal_id FROM tasks WHERE assignee_id = %(person)s)),
     ARRAY(
-        SELECT (SELECT count(*) FROM tasks WHERE assignee_id = :person AND attempt_id = attempts.id)
+        SELECT (SELECT count(*) FROM tasks WHERE assignee_id = %(person)s AND attempt_id = attempts.id)
             - (attempts.state = 'succeeded')::int * coalesce(json_array_length(payload::json #> '{content,items}'), 1)
-        FROM attempts JOIN proposals ON proposals.id = proposal_id WHERE person_id = :person
+        FROM attempts JOIN proposals ON proposals.id = proposal_id WHERE person_id = %(person)s
     ),
-    ARRAY(SELECT draft_id FROM proposals WHERE chat_id = :chat AND state = 'presented' AND draft_id IS NOT NULL)
+    ARRAY(SELECT draft_id FROM proposals WHERE chat_id = %(chat)s AND state = 'presented' AND draft_id IS NOT NULL)
 """
 GONE_ON = """
-WITH gone AS (SELECT body FROM inputs WHERE chat_id = :chat AND body ->> 'action' = 'go_on')
+WITH gone AS (SELECT body FROM inputs WHERE chat_id = %(chat)s AND body ->> 'action' = 'go_on')
 SELECT ARRAY(SELECT body #>> '{value,proposal_id}' FROM gone WHERE body ->> 'message_id' IS NULL),
-    ARRAY(SELECT proposal_id::text FROM attempts WHERE chat_id = :chat AND state = 'succeeded'),
+    ARRAY(SELECT proposal_id::text FROM attempts WHERE chat_id = %(chat)s AND state = 'succeeded'),
     (SELECT count(*) FROM gone WHERE body ->> 'message_id' IS NOT NULL)
 """
 
@@ -100,6 +101,8 @@ class Seen:
     id: str
     descriptions: list[str]
     buttons: dict
+    retries_a_step: bool
+    """The model failed at an errand's next step, so its one button goes on with the errand."""
     dead: bool = False
     """It must never be approved from now on."""
 
@@ -107,9 +110,9 @@ class Seen:
 class Journey(RuleBasedStateMachine):
     def __init__(self, owner, dbs):
         super().__init__()
-        self.owner, self.dbs = owner, dbs
+        self.owner, self.dbs = owner.connection.driver_connection, dbs
         self.person = add_person(owner, f"person{next(NUMBERS)}", timezone="UTC")
-        [(self.chat,)] = self.sql("SELECT id FROM chats WHERE person_id = :person")
+        [(self.chat,)] = self.sql("SELECT id FROM chats WHERE person_id = %(person)s")
         silent = SimpleNamespace(send=lambda kind: None)
         self.intake = Intake(dbs["web"], silent, REGISTRY, "web", per_minute=0)
         self.router = Router(dbs["runtime"], HOSTING, ChosenProvider(Model()), None, None, daily_limit=0)
@@ -120,8 +123,8 @@ class Journey(RuleBasedStateMachine):
         self.allowed, self.apologies, self.go_on_taps = True, 0, 0
 
     def sql(self, statement):
-        result = self.owner.execute(text(statement), {"person": self.person, "chat": getattr(self, "chat", None)})
-        return result.all() if result.returns_rows else []
+        cursor = self.owner.execute(statement, {"person": self.person, "chat": getattr(self, "chat", None)})
+        return cursor.fetchall() if cursor.rownumber is not None else []
 
     # The person.
 
@@ -151,20 +154,22 @@ class Journey(RuleBasedStateMachine):
             assert (label.split()[0], message.dead, waiting, self.allowed) == ("Approve", False, set(), True)
             self.approved.append(message.descriptions)
         message.dead |= verdict in ("approved", "passed")
-        self.go_on_taps += verdict == "passed" and label.startswith("Go on")
+        self.go_on_taps += verdict == "passed" and (label.startswith("Go on") or message.retries_a_step)
 
     # Time, admins and accidents.
 
     @rule()
     def expire(self):
-        self.sql("UPDATE proposals SET expires_at = now() WHERE chat_id = :chat")
+        self.sql("UPDATE proposals SET expires_at = now() WHERE chat_id = %(chat)s")
         for message in self.seen:
             message.dead = True
 
     @rule()
     def change_permission(self):
         self.allowed = not self.allowed
-        self.sql(f"UPDATE people SET revoked = '{{{'' if self.allowed else 'todo:create:self'}}}' WHERE id = :person")
+        self.sql(
+            f"UPDATE people SET revoked = '{{{'' if self.allowed else 'todo:create:self'}}}' WHERE id = %(person)s"
+        )
 
     @precondition(lambda self: self.attempts)
     @rule()
@@ -233,7 +238,7 @@ class Journey(RuleBasedStateMachine):
         [finished] = finish_turns(self.dbs["runtime"], [outcome])
         assert not (self.was_lost(turn) and finished.stored)
         if finished.stored and outcome.from_model:
-            assert [(turn.revision,)] == self.sql("SELECT revision FROM chats WHERE id = :chat")
+            assert [(turn.revision,)] == self.sql("SELECT revision FROM chats WHERE id = %(chat)s")
 
     @precondition(lambda self: self.attempts)
     @rule()
@@ -263,7 +268,8 @@ class Journey(RuleBasedStateMachine):
         if body.get("kind") == "result":
             self.results += descriptions if delivery.verb == "edit" else []
         elif buttons := {button["label"]: button["data"] for button in body["buttons"]}:
-            self.seen.append(Seen(str(delivery.message_id), descriptions, buttons))
+            retries_a_step = body["text"] in FAILURES.values() and body.get("note") == NOT_GONE_ON
+            self.seen.append(Seen(str(delivery.message_id), descriptions, buttons, retries_a_step))
 
     @rule()
     def work(self):
@@ -298,31 +304,31 @@ class Journey(RuleBasedStateMachine):
     def teardown(self):
         try:
             self.work()
-            states = [state for (state,) in self.sql("SELECT state FROM attempts WHERE chat_id = :chat")]
+            states = [state for (state,) in self.sql("SELECT state FROM attempts WHERE chat_id = %(chat)s")]
             assert len(states) == len(self.approved)
             assert set(states) <= {"succeeded", "failed_safe"}
             self.every_task_was_approved_and_stored_with_its_batch_and_a_draft_runs_and_shows_once_at_most()
             assert sorted(self.results) == self.tasks()
             # Each message was put to the model, or else the person was told that it was given up.
-            heard = {row[0] for row in self.sql("SELECT body ->> 'text' FROM events WHERE chat_id = :chat")}
+            heard = {row[0] for row in self.sql("SELECT body ->> 'text' FROM events WHERE chat_id = %(chat)s")}
             assert len({body.text for body in self.sent} - heard) <= self.apologies
-            assert self.sql("SELECT revision - answered FROM chats WHERE id = :chat") == [(0,)]
+            assert self.sql("SELECT revision - answered FROM chats WHERE id = %(chat)s") == [(0,)]
         finally:  # A failed example must leave no work for the next.
             for table in ("attempts", "outbox", "presentations", "proposals"):
                 self.sql(f"DELETE FROM {table}")
-            self.sql("UPDATE chats SET answered = revision, due_at = NULL, lease_owner = NULL WHERE id = :chat")
+            self.sql("UPDATE chats SET answered = revision, due_at = NULL, lease_owner = NULL WHERE id = %(chat)s")
 
     def recent(self, which):
         return self.seen[-1 - which % len(self.seen)]
 
     def tasks(self):
-        return sorted(row[0] for row in self.sql("SELECT description FROM tasks WHERE assignee_id = :person"))
+        return sorted(row[0] for row in self.sql("SELECT description FROM tasks WHERE assignee_id = %(person)s"))
 
     def remembered(self):
         """The messages whose turn has been stored."""
         rows = self.sql(
             "SELECT body ->> 'text' FROM inputs JOIN chats ON chats.id = chat_id"
-            " WHERE chat_id = :chat AND inputs.revision <= answered AND kind = 'message'"
+            " WHERE chat_id = %(chat)s AND inputs.revision <= answered AND kind = 'message'"
         )
         return [row[0] for row in rows]
 
@@ -332,9 +338,11 @@ def test_the_promises_hold_in_any_order_of_events(database_url):
     name = make_url(database_url).database
     sql(database_url, f"ALTER DATABASE {name} SET synchronous_commit = off")  # Postgres itself never crashes here.
     dbs = {service: Database(database_url, service) for service in ("web", *TABLES)}
-    session = {"session_replication_role": "replica"}
-    with create_engine(database_url, session, poolclass=NullPool, isolation_level="AUTOCOMMIT").connect() as owner:
-        owner.execute(text("SELECT pg_sleep_until(pg_postmaster_start_time() + interval '2 seconds')"))
+    sql(database_url, "SELECT pg_sleep_until(pg_postmaster_start_time() + interval '2 seconds')")
+    # Planning the invariants' statements anew after every step would cost more than the steps do.
+    session = {"session_replication_role": "replica"} | INDEX_PLANS
+    engine = create_engine(database_url, session, prepare=True, poolclass=NullPool, isolation_level="AUTOCOMMIT")
+    with engine.connect() as owner:
         budget = settings(max_examples=150, stateful_step_count=40, suppress_health_check=list(HealthCheck))
         run_state_machine_as_test(lambda: Journey(owner, dbs), settings=budget)
     for db in dbs.values():
