@@ -7,8 +7,25 @@ from playwright.sync_api import expect, sync_playwright
 from tests.kit.waiting import PATIENCE
 from tests.kit.web import WebChat
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-OPTIONS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# The headless shell is first, since it has no window to keep up.
+BROWSERS = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+)
+# Each of these spares work that no test looks at.
+OPTIONS = [
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-site-isolation-trials",
+    "--disable-audio-output",
+]
 
 
 @pytest.fixture
@@ -32,7 +49,8 @@ def tab():
         give_up("Browser tests need Chromium or Chrome on PATH.")
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=OPTIONS).new_context().new_page()
+        browser = playwright.chromium.launch(executable_path=program, args=OPTIONS)
+        yield browser.new_context(reduced_motion="reduce").new_page()
 
 
 @pytest.fixture

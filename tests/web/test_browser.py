@@ -56,11 +56,6 @@ def middle(control):
     return place["x"] + place["width"] / 2, place["y"] + place["height"] / 2
 
 
-def open_drawer(page):
-    button(page, "Todos").click()
-    page.evaluate("drawer.getAnimations().forEach((animation) => animation.finish())")
-
-
 @contextlib.contextmanager
 def stopped_clock(page):
     page.clock.pause_at(page.evaluate("Date.now() / 1000") + 5)
@@ -334,7 +329,7 @@ def test_a_double_tap_on_the_dimmed_area_only_closes_the_drawer(page, web):
     web.propose()
     approve = page.get_by_role("button", name="Approve")
     x, y = middle(ready(approve))
-    open_drawer(page)
+    button(page, "Todos").click()
     with stopped_clock(page):
         touch = page.context.new_cdp_session(page)
         for _ in range(2):
@@ -421,7 +416,7 @@ def test_a_ring_that_is_out_of_sight_is_marked_heard_and_notified(page, web):
     until(lambda: set(page.evaluate("alerts")) == {"tone", "Reminder: Bins"})
 
     page.set_viewport_size(PHONE)
-    open_drawer(page)
+    button(page, "Todos").click()
     add_sent(web, unasked=True, kind="answer", title="Reminder", fields=[("Task", "Rent")])
     button(page.get_by_role("dialog"), "Reminder: Rent").click()
     expect(page.get_by_role("dialog")).to_be_hidden()
