@@ -37,6 +37,10 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: "tab" not in item.fixturenames)
 
 
+def pytest_collection_finish():
+    gc.freeze()  # What has been imported lives to the end, so no later collection need visit it.
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _no_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

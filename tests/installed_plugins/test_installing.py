@@ -283,6 +283,7 @@ def test_an_install_hook_runs_once_and_a_failed_one_only_when_retried(sayso, ins
 
 def test_a_hook_whose_worker_dies_is_failed_by_one_that_is_already_running(sayso, archive):
     with sayso.engine.connect() as worker:
+        worker.detach()  # From the pool, so that closing it ends its session.
         worker.execute(TAKE_LOCK, {"kind": "executor", "worker": 7})
         with sayso.engine.begin() as connection:
             accept(connection, archive(hooks="[SetUp]"))

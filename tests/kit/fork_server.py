@@ -13,8 +13,10 @@ from sayso_cli.launcher.patching import patch_for_imports
 from sayso_cli.main import main
 
 SERVICES = [f"sayso_{name}.main" for name in ("ingress", "runtime", "executor", "notifier", "web")]
+# What Celery imports only once a service has started.
+CELERY = ["kombu.transport.redis", "celery.app.amqp", "celery.app.control", "celery.worker.consumer"]
 IMPORTS = {
-    "services": ["sayso_cli.launcher.starting", "alembic.command", *SERVICES],
+    "services": ["sayso_cli.launcher.starting", "alembic.command", *SERVICES, *CELERY],
     "commands": [
         "alembic.command",
         "sayso_cli.connecting",

@@ -13,7 +13,6 @@ import urllib.request
 import psutil
 import psycopg
 from psycopg.rows import namedtuple_row
-from sqlalchemy import NullPool
 
 from sayso_cli.stores import Redis
 from sayso_shared.db.database import create_engine
@@ -57,12 +56,13 @@ class Installation(contextlib.ExitStack):
             "vision_api_key": self.media.key,
             "log_level": "debug",
         } | settings
-        self.engine = create_engine(database_url, poolclass=NullPool)
+        self.engine = create_engine(database_url, pool_size=1, pool_pre_ping=True)
         self.program = None  # What to start in place of a fork that is the `sayso` command.
         self.process = self._connection = None
         self.expected_errors, self._checked_lines = [], 0
         self._lock = threading.Lock()
         self.callback(lambda: self._connection and self._connection.close())
+        self.callback(self.engine.dispose)
         self.callback(self.stop)
 
     @property
