@@ -12,4 +12,4 @@ def storable(text: str) -> str:
 
 def utf16_length(text: str) -> int:
     """Return the text's length in UTF-16 units, in which Telegram states its limits."""
-    return len(text.encode("utf-16-le")) // 2
+    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2

@@ -124,9 +124,10 @@ class ModelTurn:
         if "model" in self.turn.paused:
             return Paused("model")
         known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting, not d.is_open) for d in self.drafts]
-        situation, withheld = Situation(self.said, known, plugin_ids(catalog)), registry.withheld_from(catalog)
-        situation = replace(situation, readable=readable_sources(allowed), replied=self.replied)
-        situation = replace(situation, timezone=self.turn.timezone)
+        readable, withheld = readable_sources(allowed), registry.withheld_from(catalog)
+        situation = Situation(
+            self.said, known, plugin_ids(catalog), readable=readable, replied=self.replied, timezone=self.turn.timezone
+        )
         if self.provider.name == BUILT_IN:
             situation = replace(situation, manifests=[_manifest_of(contracts) for contracts in catalog.values()])
         if self._taken:
@@ -137,9 +138,9 @@ class ModelTurn:
         contracts = self._select_plugin(transcript, situation, catalog, withheld)
         if contracts is None:
             return None
-        discarded = {draft.name for draft in self.outcome.drafts}
-        self.drafts = [draft for draft in self.drafts if draft.name not in discarded]
-        situation = replace(situation, drafts=[draft for draft in situation.drafts if draft.name not in discarded])
+        if discarded := {draft.name for draft in self.outcome.drafts}:
+            self.drafts = [draft for draft in self.drafts if draft.name not in discarded]
+            situation = replace(situation, drafts=[draft for draft in situation.drafts if draft.name not in discarded])
         plugin, nonce = next(iter(contracts.values())).plugin, secrets.token_hex(8)
         if registry.is_paused(plugin):
             return Paused(f"plugin:{plugin.manifest.id}")
