@@ -94,3 +94,7 @@ def test_an_mcp_servers_tool_is_chosen_by_its_description():
     )
     assert act("look for issues in tracker: login", plugins=[server]) == ("tracker.search_issues", {"text": "login"})
     assert act("charge my fitness tracker", plugins=[server])[0] != "tracker.create_issue"
+
+
+def test_an_unknown_word_with_a_time_is_a_reminder():
+    assert act("standup 9:30")[0] == "reminder.propose_create"

@@ -73,7 +73,8 @@ def _read_by_meaning(text: str, background: Background) -> Wish:
             readings.sort(key=lambda each: -each[0])
     score, meaning, wish = next((each for each in readings if each[0] > 0), (0, Meaning.OTHER, replies.NOT_UNDERSTOOD))
     is_change = isinstance(wish, EditWish) or (isinstance(wish, Call) and wish.plugin == REMINDER)
-    if is_change and score < _FAINT and sentence.schedule and trim(sentence.words, Meaning.MOVE):
+    is_timed_look = meaning is Meaning.SHOW and sentence.schedule.time  # A listing takes no time: "standup 9:30".
+    if (is_change or is_timed_look) and score < _FAINT and sentence.schedule and trim(sentence.words, Meaning.MOVE):
         return _add(text, background)
     is_new = meaning is Meaning.ADD and isinstance(wish, AddWish) and not wish.revises
     if background.may_ask and is_new and not sentence.requested and not _is_in_other_script(text):
