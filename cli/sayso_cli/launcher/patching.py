@@ -10,7 +10,7 @@ def patch_for_imports() -> None:
     """
     config.track_greenlet_tree = False  # A debugging aid, which copies the stack at every spawn.
     # Sayso needs no gevent plugin, and each patch would read every package's metadata twice to look for one.
-    events.notify_and_call_entry_points = events.notify
+    events.notify_and_call_entry_points = events.notify  # type: ignore[attr-defined]
     monkey.patch_all(os=False, signal=False, subprocess=False)
 
 
