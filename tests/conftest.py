@@ -10,6 +10,7 @@ from unittest import mock
 
 import pytest
 from hypothesis import Phase, settings
+from xdist.scheduler import LoadFileScheduling
 
 from sayso_cli.stores.postgres import SETTINGS, Postgres
 from tests.interpreter.turns import meanings
@@ -35,6 +36,18 @@ def pytest_configure():
 def pytest_collection_modifyitems(items):
     """Start the browser's long file first. At the end, it would keep one runner busy while the others stood idle."""
     items.sort(key=lambda item: "tab" not in item.fixturenames)
+
+
+class Scheduling(LoadFileScheduling):
+    """Gives each file to one runner, and likewise the whole of a small folder whose Sayso is costly to start."""
+
+    def _split_scope(self, nodeid):
+        folder = "tests/outside_effects/"
+        return folder if nodeid.startswith(folder) else super()._split_scope(nodeid)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return Scheduling(config, log) if config.option.dist == "loadfile" else None
 
 
 def pytest_collection_finish():
