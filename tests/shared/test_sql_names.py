@@ -106,6 +106,7 @@ NO_DATACLASS = {
     "covers_new_task() reads terms",
     "finish_attempts unpacks reopened",
     "list_todos unpacks spans",
+    "open_rings unpacks rings",
     "queue_replies unpacks recipients",
     "read_model_calls reads call",
     "status.py reads calls",

@@ -46,13 +46,14 @@ class Shortcuts:
 
         Beside a button that acts, one that only asks for something stands alone, so that it does not use up an Undo.
         """
-        choices = [choice for shortcut in shortcuts if (choice := self._choice(plugin, shortcut, shown))]
+        targets: dict[int, Any] = {}  # As JSON, by identity, since several buttons often have the same one.
+        choices = [choice for shortcut in shortcuts if (choice := self._choice(plugin, shortcut, shown, targets))]
         closing = ([choice for choice in choices if choice.action == "approve"] or choices) if closes else []
         buttons = self.replies.present(closing, closes) if closing else []
         alone = (choice for choice in choices if choice not in closing)
         return [*buttons, *(button for choice in alone for button in self.replies.present([choice], None))]
 
-    def _choice(self, plugin: str, shortcut: Shortcut, shown: object) -> Choice | None:
+    def _choice(self, plugin: str, shortcut: Shortcut, shown: object, targets: dict[int, Any]) -> Choice | None:
         other, _, action = shortcut.action.rpartition(".")
         contract = self.catalog.get(other or plugin, {}).get(action)
         if contract is None:
@@ -65,7 +66,8 @@ class Shortcuts:
             content = contract.plugin.calls.check(action, shortcut.input, context, {})
             if content is None:
                 return None
-            target = to_jsonable_python(shortcut.target)
+            if (target := targets.get(id(shortcut.target))) is None:
+                target = targets[id(shortcut.target)] = to_jsonable_python(shortcut.target)
             singles = bind_singles(contract, Prepared(content, target), self.asker.person, self.catalog)
         except Exception as error:  # A bad button must not cost the message that it is on.
             log.warning("shortcut_failed", plugin=plugin, error=error)

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, Row, Select, func, insert, select
+from sqlalchemy import Connection, Row, Select, func, select
 
 from sayso.actions import Answer, Person, Trigger
 from sayso.todos import Ring, Todo
@@ -17,13 +17,14 @@ from sayso_shared.chat.proposals import Asker
 from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.chat.sights import source_of
-from sayso_shared.db.database import as_parameter
-from sayso_shared.db.tables import chats, open_rings, people
+from sayso_shared.db.database import as_parameter, load_sql
+from sayso_shared.db.tables import chats, people
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Authority, Catalog
 from sayso_shared.todos.store import StoredTodos
 
+OPEN_RINGS = load_sql(__file__, "open_rings")
 # Telegram comes first, since a browser may be closed.
 CHANNELS = "telegram_private", "web"
 # The ids, by channel, of the chats where a person can be reached. Not everybody has ever opened their web chat.
@@ -109,7 +110,7 @@ class Announcer:
         if recipients := [{"chat_id": id, "replies": replies} for id, replies in [*said, *self.notices.items()]]:
             self._connection.execute(QUEUE_REPLIES, {"recipients": as_parameter(recipients)})
         if rings := [ring for chat_id, replies in said for ring in _open_rings(chat_id, replies)]:
-            self._connection.execute(insert(open_rings), rings)
+            self._connection.execute(OPEN_RINGS, {"rings": as_parameter(rings)})
 
     def _replies(self, gathered: list[Announcement], source: str) -> Replies:
         first = gathered[0]
