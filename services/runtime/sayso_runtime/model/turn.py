@@ -22,7 +22,7 @@ from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.revising import AFTERTHOUGHT, find_revised, start_or_revise
 from sayso_runtime.drafts.steps import NOTHING_LEFT, as_step, offer_rest
 from sayso_runtime.drafts.unsetting import with_meant_mark, with_unset
-from sayso_runtime.model.context.building import ContextBuilder, Transcript, transcribe
+from sayso_runtime.model.context.building import ContextBuilder, WordedConversation, word_conversation
 from sayso_runtime.model.context.onward import note_going_on, says_done
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt, with_discard
 from sayso_runtime.model.context.saved import Ranking, describe_saved, needs_saved
@@ -134,8 +134,8 @@ class ModelTurn:
             note = Said(note_going_on(self._taken), self.said[-1].day, time=self.said[-1].time)
             situation = replace(situation, said=[*self.said, note])
 
-        transcript = transcribe(self.turn, situation)
-        contracts = self._select_plugin(transcript, situation, catalog, withheld)
+        worded = word_conversation(self.turn, situation)
+        contracts = self._select_plugin(worded, situation, catalog, withheld)
         if contracts is None:
             return None
         if discarded := {draft.name for draft in self.outcome.drafts}:
@@ -150,7 +150,7 @@ class ModelTurn:
         situation = replace(situation, plugin=plugin.manifest.id, nonce=nonce)
         if self.provider.name != BUILT_IN and needs_saved(plugin.manifest.id, catalog):
             situation = replace(situation, saved=describe_saved(self.todos, self.rank, self.turn, situation))
-        invocation = self._invoke_action(transcript, situation, contracts, withheld, _has_batch(catalog))
+        invocation = self._invoke_action(worded, situation, contracts, withheld, _has_batch(catalog))
         if invocation is None:
             return None
         contract = contracts[invocation.action]
@@ -162,7 +162,7 @@ class ModelTurn:
         return None
 
     def _select_plugin(
-        self, transcript: Transcript, situation: Situation, catalog: Catalog, withheld: tuple[Offer, ...]
+        self, worded: WordedConversation, situation: Situation, catalog: Catalog, withheld: tuple[Offer, ...]
     ) -> dict[str, Contract] | None:
         """Make the first call. Return the chosen plugin's contracts, or None if the person already has their reply."""
         one_of_each = tuple(next(iter(contracts.values())) for contracts in catalog.values())
@@ -170,7 +170,7 @@ class ModelTurn:
         discardable = [draft.name for draft in self.drafts if any(message.text for message in self.said)]
         commands = tuple(list_commands(self.hosting.registry.catalog(self.turn.authority)))
         prompt = select_prompt(one_of_each, withheld, _has_batch(catalog), commands, has_drafts=bool(self.drafts))
-        selection = self._ask(transcript, with_discard(prompt, discardable), situation, Selection)
+        selection = self._ask(worded, with_discard(prompt, discardable), situation, Selection)
         if selection is None:
             return None
         discarded = set(selection.discard or ())
@@ -191,7 +191,7 @@ class ModelTurn:
 
     def _invoke_action(
         self,
-        transcript: Transcript,
+        worded: WordedConversation,
         situation: Situation,
         contracts: dict[str, Contract],
         withheld: tuple[Offer, ...],
@@ -200,7 +200,7 @@ class ModelTurn:
         """Make the second call. Return the invocation, or None if the person already has their reply."""
         names = tuple(dict.fromkeys(draft.name for draft in self.drafts))
         prompt = invoke_prompt(tuple(contracts.values()), names, withheld, has_batch)
-        invocation = self._ask(transcript, prompt, situation, Invocation)
+        invocation = self._ask(worded, prompt, situation, Invocation)
         if invocation is None:
             return None
         if any((offer.plugin, offer.action) == (invocation.plugin, invocation.action) for offer in withheld):
@@ -258,10 +258,10 @@ class ModelTurn:
             raise Mistaken("refused_input", invocation.plugin) from None
 
     def _ask(
-        self, transcript: Transcript, prompt: Prompt, situation: Situation, arguments: type[Arguments]
+        self, worded: WordedConversation, prompt: Prompt, situation: Situation, arguments: type[Arguments]
     ) -> Arguments | None:
         """Make one call and return its tool's arguments. Any other response becomes the reply, and gives None."""
-        request, context_receipt = self.context.build(transcript, prompt, situation)
+        request, context_receipt = self.context.build(worded, prompt, situation)
         context_receipt |= {"provider": self.provider.name, "model": self.provider.model}
         self.outcome.calls.append(context_receipt)
         started = time.monotonic()

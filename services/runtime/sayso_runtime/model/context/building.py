@@ -51,7 +51,7 @@ class ContextLine:
 
 
 @dataclass(frozen=True)
-class Transcript:
+class WordedConversation:
     """A turn's conversation in the model's words. It is the same for both calls."""
 
     turn: Turn
@@ -74,7 +74,7 @@ class ContextBuilder:
         return fold(turn, self.limits.events, self.limits.summary, self.count)
 
     def build(
-        self, transcript: Transcript, prompt: Prompt, situation: Situation
+        self, worded: WordedConversation, prompt: Prompt, situation: Situation
     ) -> tuple[ModelRequest, dict[str, Any]]:
         """Return the request and its context receipt.
 
@@ -82,7 +82,7 @@ class ContextBuilder:
         and earlier events, each within its limit.
         """
         limits, count = self.limits, self.count
-        turn, earlier, unanswered = transcript.turn, transcript.earlier, transcript.unanswered
+        turn, earlier, unanswered = worded.turn, worded.earlier, worded.unanswered
         present = _present(turn, situation)
         fixed_size = count(prompt.system) + count(prompt.tool_text)
         unanswered_size = self._size(unanswered)
@@ -93,7 +93,7 @@ class ContextBuilder:
         readable = [draft for draft in situation.drafts if source_of(draft.plugin, draft.action) in situation.readable]
         drafts = self._drafts(readable, min(room, limits.drafts))
         room -= sum(map(count, drafts))
-        summary = transcript.summary if count(transcript.summary) <= min(room, limits.summary) else ""
+        summary = worded.summary if count(worded.summary) <= min(room, limits.summary) else ""
         room -= count(summary)
 
         whole = self._latest(earlier, limits.events - unanswered_size) + present + unanswered
@@ -122,7 +122,7 @@ class ContextBuilder:
             "truncated": {
                 "events": len(kept) < len(earlier) and len(event_ids) < len(turn.events),
                 "excerpts": lines != whole,
-                "summary": summary != transcript.summary,
+                "summary": summary != worded.summary,
                 "drafts": len(drafts) < len(readable),
             },
         }
@@ -166,11 +166,11 @@ class ContextBuilder:
         return wordings
 
 
-def transcribe(turn: Turn, situation: Situation) -> Transcript:
+def word_conversation(turn: Turn, situation: Situation) -> WordedConversation:
     """Return the conversation up to the messages in the situation, with only the sights that are readable in it."""
     today = situation.said[-1].day
     unanswered = [ContextLine("user", _dated(said.text, said.day, today), _quoted(said)) for said in situation.said]
-    return Transcript(turn, summary_text(turn.summary), _history(turn, situation, today), unanswered)
+    return WordedConversation(turn, summary_text(turn.summary), _history(turn, situation, today), unanswered)
 
 
 def _history(turn: Turn, situation: Situation, today: datetime.date) -> list[ContextLine]:
