@@ -18,7 +18,8 @@ from sayso_shared.errors import PlainError
 from sayso_shared.logs import configure_logs
 from sayso_shared.plugin_host.installed.generations import Generations
 from sayso_shared.plugin_host.registry import Registry, load_registry
-from sayso_shared.settings.groups import CoreSettings, ModelSettings, load
+from sayso_shared.settings.groups import CoreSettings, load
+from sayso_shared.settings.model_groups import ModelSettings
 
 LONGEST_QUOTE = 80
 

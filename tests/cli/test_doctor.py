@@ -11,7 +11,8 @@ from sayso_cli.connecting import transaction
 from sayso_cli.doctor import installation, model_server, services
 from sayso_cli.main import app
 from sayso_shared.people.people import add_person
-from sayso_shared.settings.groups import MediaSettings, WebhookSettings
+from sayso_shared.settings.groups import WebhookSettings
+from sayso_shared.settings.model_groups import MediaSettings
 from tests.fakes import FakeModel, FakeTelegram
 from tests.fakes.model_scripts import fails
 from tests.fakes.server import Server, answer

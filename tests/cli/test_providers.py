@@ -11,7 +11,8 @@ from sayso_cli.doctor.model_server import check_model
 from sayso_cli.setup.model import ask_for_model
 from sayso_shared.errors import PlainError
 from sayso_shared.settings.env_file import read_env_file
-from sayso_shared.settings.groups import MediaSettings, ModelSettings, load
+from sayso_shared.settings.groups import load
+from sayso_shared.settings.model_groups import MediaSettings, ModelSettings
 from sayso_shared.settings.model_providers import ModelServer
 from tests.fakes import FakeChatModel, FakeModel
 

@@ -14,7 +14,7 @@ from sayso_runtime.model.wire import chat_completions
 from sayso_runtime.model.wire.answers import read_answer
 from sayso_runtime.model.wire.client import ModelClient
 from sayso_runtime.model.wire.plain_schemas import plain_schema
-from sayso_shared.settings.groups import ModelSettings
+from sayso_shared.settings.model_groups import ModelSettings
 from tests.fakes import FakeChatModel
 from tests.fakes.chat_model import completion, function_call, gemini_takes
 from tests.fakes.model_scripts import fails, reply, says, text

@@ -13,7 +13,7 @@ from sayso_runtime.media.service import MediaService, Unreadable
 from sayso_runtime.media.vision import Vision
 from sayso_runtime.media.voice import Voice
 from sayso_runtime.model.provider import Usage
-from sayso_shared.settings.groups import MediaSettings
+from sayso_shared.settings.model_groups import MediaSettings
 from tests.fakes import FakeMedia
 from tests.fakes.media import heard, photo, seen
 from tests.fakes.server import answer

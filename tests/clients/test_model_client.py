@@ -12,7 +12,7 @@ from sayso_runtime.model.provider import ModelError, ModelRequest, Situation, To
 from sayso_runtime.model.wire import failures, messages
 from sayso_runtime.model.wire.answers import read_answer
 from sayso_runtime.model.wire.client import ModelClient
-from sayso_shared.settings.groups import ModelSettings
+from sayso_shared.settings.model_groups import ModelSettings
 from tests.fakes import FakeModel
 from tests.fakes.model_scripts import THINKING, drips, fails, propose, reply, says, text, tool_use
 

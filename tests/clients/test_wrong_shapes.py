@@ -3,7 +3,7 @@
 import pytest
 
 from sayso_cli.doctor import services
-from sayso_shared.settings.groups import MediaSettings
+from sayso_shared.settings.model_groups import MediaSettings
 from sayso_shared.telegram.client import TelegramError
 from tests.fakes.media import seen
 from tests.fakes.server import Server, answer

@@ -19,7 +19,7 @@ from sayso_runtime.model.provider import ModelError, OpenDraft, Said, Situation
 from sayso_runtime.turns.events import PersonSaid, Previewed, SaysoSaid
 from sayso_runtime.turns.turn import PastEvent, Summary, Turn
 from sayso_shared.plugin_host.registry import Authority, Registry
-from sayso_shared.settings.groups import ModelSettings
+from sayso_shared.settings.model_groups import ModelSettings
 from sayso_shared.settings.tokens import Limits
 
 NOW = datetime.datetime(2027, 1, 4, 12, tzinfo=datetime.UTC)

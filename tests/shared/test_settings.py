@@ -6,7 +6,8 @@ import pytest
 
 from sayso_cli.settings.page import settings_page
 from sayso_shared.errors import PlainError
-from sayso_shared.settings.groups import CoreSettings, MediaSettings, ModelSettings, WebhookSettings, load
+from sayso_shared.settings.groups import CoreSettings, WebhookSettings, load
+from sayso_shared.settings.model_groups import MediaSettings, ModelSettings
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,8 @@ def _check_all(delete_webhook: bool) -> bool:
 
     from sayso_cli.doctor import installation, model_server, services
     from sayso_shared.plugin_host.registry import load_registry
-    from sayso_shared.settings.groups import CoreSettings, MediaSettings, WebhookSettings, load
+    from sayso_shared.settings.groups import CoreSettings, WebhookSettings, load
+    from sayso_shared.settings.model_groups import MediaSettings
     from sayso_shared.telegram.client import Telegram, TelegramError
 
     settings, media, telegram = load(CoreSettings), load(MediaSettings), load(WebhookSettings)
@@ -73,6 +74,7 @@ def _check_all(delete_webhook: bool) -> bool:
 def _try_model(conversations: Path | None, as_json: bool) -> bool:
     """Print how the model does in everyday conversations, and return whether none went wrong."""
     from sayso_cli.doctor.trial.running import run_trial
-    from sayso_shared.settings.groups import MediaSettings, load
+    from sayso_shared.settings.groups import load
+    from sayso_shared.settings.model_groups import MediaSettings
 
     return run_trial(load(MediaSettings), conversations, as_json=as_json)

@@ -9,7 +9,7 @@ from sayso_runtime.model.wire import chat_completions, messages
 from sayso_runtime.model.wire.client import ModelClient
 from sayso_runtime.model.wire.failures import NO_BALANCE
 from sayso_shared.redaction import redact
-from sayso_shared.settings.groups import ModelSettings
+from sayso_shared.settings.model_groups import ModelSettings
 from sayso_shared.settings.model_providers import PROVIDERS, Api
 
 NO_BALANCE_ADVICE = "z.ai finds no balance, or this is a Coding Plan key; create a Standard key, and add credit."

@@ -18,7 +18,8 @@ from sayso_shared import strict_json
 from sayso_shared.admin.troubles import ADVICE
 from sayso_shared.http import HttpClient, HttpError
 from sayso_shared.plugin_host.built_in_settings import load_secrets, load_settings
-from sayso_shared.settings.groups import MediaSettings, WebhookSettings
+from sayso_shared.settings.groups import WebhookSettings
+from sayso_shared.settings.model_groups import MediaSettings
 from sayso_shared.telegram.client import Telegram, TelegramError
 
 LISTEN_SECONDS = 3

@@ -7,9 +7,18 @@ from collections.abc import Iterator
 
 from sayso_shared.plugin_host.built_in_settings import built_in_groups, load_all_secrets
 from sayso_shared.plugin_host.registry import load_registry
+from sayso_shared.settings import groups, model_groups
 from sayso_shared.settings.env_file import read_env_file
-from sayso_shared.settings.groups import GROUPS, CoreSettings, load
+from sayso_shared.settings.groups import CoreSettings, SettingsGroup, load
 from sayso_shared.workers.redis_address import RedisAddress
+
+GROUPS = [
+    group
+    for module in (groups, model_groups)
+    for group in vars(module).values()
+    if isinstance(group, type) and issubclass(group, SettingsGroup) and group is not SettingsGroup
+]
+"""Every group of Sayso's own. Those of the built-in plugins are made from the plugins' own settings models."""
 
 
 def checked_settings() -> CoreSettings:

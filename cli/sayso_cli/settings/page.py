@@ -5,8 +5,9 @@ import inspect
 import itertools
 from collections.abc import Iterator
 
+from sayso_cli.settings.checks import GROUPS
 from sayso_shared.plugin_host.built_in_settings import built_in_groups
-from sayso_shared.settings import groups as settings
+from sayso_shared.settings.groups import CoreSettings, SettingsGroup
 
 OPENING = """\
 # Settings
@@ -19,7 +20,7 @@ environment only.
 Each line of `.env` is `NAME=value` or a `#` comment, in UTF-8. Any other line stops the start, which gives its number.
 `${OTHER}` in a value stands for that variable, which must be set. Within single quotes it stays as it is written.
 
-This page is generated from `shared/sayso_shared/settings/groups.py` and the built-in plugins' settings models, by
+This page is generated from `shared/sayso_shared/settings/` and the built-in plugins' settings models, by
 `python -m sayso_cli.settings.page`.
 """
 
@@ -27,9 +28,10 @@ This page is generated from `shared/sayso_shared/settings/groups.py` and the bui
 def settings_page() -> str:
     """Return the page: a section for each group of Sayso's own, then one for each built-in plugin with settings."""
     sections, listed = [OPENING], set[str]()
-    for node in ast.parse(inspect.getsource(settings)).body:
+    for group in GROUPS:
+        [node] = ast.parse(inspect.getsource(group)).body
         if isinstance(node, ast.ClassDef) and (meanings := dict(_docstrings(node, listed))):
-            sections.append(_section(getattr(settings, node.name), meanings))
+            sections.append(_section(group, meanings))
     for group in built_in_groups():
         meanings = {name: field.description for name, field in group.model_fields.items() if field.description}
         sections.append(_section(group, meanings))
@@ -47,8 +49,8 @@ def _docstrings(group: ast.ClassDef, listed: set[str]) -> Iterator[tuple[str, st
                 raise ValueError(f"The setting {name} needs a docstring.")
 
 
-def _section(group: type[settings.SettingsGroup], meanings: dict[str, str]) -> str:
-    title = "General" if group is settings.CoreSettings else group.__name__.removesuffix("Settings")
+def _section(group: type[SettingsGroup], meanings: dict[str, str]) -> str:
+    title = "General" if group is CoreSettings else group.__name__.removesuffix("Settings")
     lines = [f"## {title}", "", inspect.getdoc(group) or "", "", "| Setting | Meaning | Default |", "|---|---|---|"]
     for name, text in meanings.items():
         meaning, _, stated = text.partition(" Default: ")

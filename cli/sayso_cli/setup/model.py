@@ -6,7 +6,8 @@ from sayso_cli.doctor.model_server import check_model
 from sayso_cli.setup.questions import keep, prompt
 from sayso_shared.errors import PlainError
 from sayso_shared.settings.env_file import read_env_file
-from sayso_shared.settings.groups import ModelSettings, load
+from sayso_shared.settings.groups import load
+from sayso_shared.settings.model_groups import ModelSettings
 from sayso_shared.settings.model_providers import DEFAULT_PROVIDER, PROVIDERS, provider_name
 
 # What was set for one provider is wrong for the next, which must above all not get the old key.

@@ -22,7 +22,8 @@ from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.db.batching import LARGEST_BATCH, Batcher
 from sayso_shared.db.database import Database
 from sayso_shared.logs import correlation_id, trace
-from sayso_shared.settings.groups import MediaSettings, TelegramSettings, load
+from sayso_shared.settings.groups import TelegramSettings, load
+from sayso_shared.settings.model_groups import MediaSettings
 from sayso_shared.telegram.client import Telegram, TelegramError
 from sayso_shared.telegram.typing_action import typing_action
 from sayso_shared.workers.celery_tasks import Result

@@ -8,7 +8,7 @@ from sayso_runtime.model.provider import Provider, Said
 from sayso_runtime.model.wire.client import ModelClient
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.db.database import Database
-from sayso_shared.settings.groups import ModelSettings
+from sayso_shared.settings.model_groups import ModelSettings
 from sayso_shared.settings.tokens import Limits
 
 Briefing = Callable[[Database, Turn, Sequence[Said], Sequence[Draft]], tuple[Provider, Sequence[Draft]]]

@@ -20,7 +20,7 @@ from sayso_runtime.model.provider import BUILT_IN, Provider
 from sayso_runtime.providers import choose_provider
 from sayso_shared.errors import PlainError
 from sayso_shared.people.zones import REGIONS, find_zone
-from sayso_shared.settings.groups import MediaSettings
+from sayso_shared.settings.model_groups import MediaSettings
 
 # The hour on the person's clock, so that "at 8am" has passed and "at 8pm" has not, whenever the trial is run.
 HOUR = 10

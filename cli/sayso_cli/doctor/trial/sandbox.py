@@ -26,7 +26,8 @@ from sayso_shared.db.migrate import migrate
 from sayso_shared.db.tables import alarms, lists, people, tasks
 from sayso_shared.ids import new_id
 from sayso_shared.people.people import add_person
-from sayso_shared.settings.groups import CoreSettings, MediaSettings
+from sayso_shared.settings.groups import CoreSettings
+from sayso_shared.settings.model_groups import MediaSettings
 from sayso_shared.workers.doorbells import Doorbells, Kind
 from sayso_shared.workers.redis_address import RedisAddress
 from sayso_shared.workers.worker import Worker

@@ -11,7 +11,7 @@ from sayso_shared.chat.inputs import LONGEST_TEXT, Media, Text
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import Choice
 from sayso_shared.logs import log
-from sayso_shared.settings.groups import MediaSettings
+from sayso_shared.settings.model_groups import MediaSettings
 from sayso_shared.telegram.client import Telegram, TelegramError
 from sayso_shared.text import storable
 

@@ -15,7 +15,7 @@ from sayso_runtime.model.wire import chat_completions
 from sayso_runtime.model.wire.quirks import quirks_of
 from sayso_shared.chat.inputs import MOST_PIXELS, VISION_BYTES, VISION_SIDE
 from sayso_shared.http import MEGABYTE
-from sayso_shared.settings.groups import MediaSettings
+from sayso_shared.settings.model_groups import MediaSettings
 from sayso_shared.text import storable
 
 PROMPT = "Copy out any text in the picture, and nothing else. If it has none, describe it in one sentence."

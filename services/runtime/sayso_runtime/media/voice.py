@@ -8,7 +8,7 @@ from tinytag import TinyTag, TinyTagException
 
 from sayso_runtime.media.service import MediaService, Unreadable
 from sayso_shared.http import MEGABYTE
-from sayso_shared.settings.groups import MediaSettings
+from sayso_shared.settings.model_groups import MediaSettings
 
 LONGEST_SECONDS = 300
 # The extension and media type for a file's leading bytes.

@@ -16,7 +16,7 @@ from sayso_shared import strict_json
 from sayso_shared.http import MEGABYTE, HttpClient, HttpError, TimedOut, TooLarge
 from sayso_shared.logs import log
 from sayso_shared.redaction import HIDDEN
-from sayso_shared.settings.groups import ModelSettings
+from sayso_shared.settings.model_groups import ModelSettings
 from sayso_shared.settings.model_providers import Api
 
 
