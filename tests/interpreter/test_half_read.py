@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from datetime import date, datetime, time
 
 import pytest
@@ -31,6 +32,9 @@ def asks(schedule):
         ("every Monday in March at 9", Vague.REPEAT, "in March"),
         ("on alternate Mondays at 9", Vague.REPEAT, "on alternate"),
         ("in 1:30", Vague.TIME, "in 1:30"),
+        ("in 1h30", Vague.TIME, "in 1h30"),
+        ("tomorrow at 14:00Z", Vague.TIME, "at 14:00Z"),
+        ("in an hour and a quarter", Vague.TIME, "and a quarter"),
         ("tomorrow at seven twenty", Vague.TIME, "at seven twenty"),
         ("in 1 hour and 30 seconds", Vague.TIME, "and 30 seconds"),
         ("in 3 hours and 2 days", Vague.DATE, "and 2 days"),
@@ -58,6 +62,14 @@ def test_words_that_were_not_read_are_named_and_asked_about(words, about, named)
 )
 def test_a_schedule_is_read_in_full(words, schedule):
     assert read(words).schedule == schedule
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["on payday", "on her birthday", "next term", "in week 12", "all week", "every payday", "2x a week", "imorgon"],
+)
+def test_a_time_on_a_day_that_is_not_known_is_not_put_on_today(words):
+    assert asks(read(f"call Al {words} at 6pm").schedule)
 
 
 def test_an_hour_for_a_draft_of_another_day_does_not_move_to_the_evening():
@@ -97,6 +109,11 @@ def test_a_day_at_the_calendars_edge_is_not_converted(day):
     assert read(f"join {day} at 1am UTC+14").schedule.time is Vague.TIME
 
 
+def test_english_shorthand_is_not_foreign():
+    background = replace(AFTERNOON, knows_word=lambda _: False)
+    assert read_items("physio appt 18:00", background)[0].schedule == Schedule(time=time(18))
+
+
 def test_a_date_in_figures_among_foreign_words_comes_with_a_remark():
     assert "only English" in read("платить каждый месяц 15.03.2030").schedule.remark
 
@@ -113,6 +130,7 @@ def test_the_call_carries_both_times():
 ERRANDS = [
     *["Plan my sister's 30th", "Watch 3:10 to Yuma", "Ship 2.4.1", "Read chapter 3", "Run for 30 minutes", "Call May"],
     *["Type up notes and minutes", "Buy a 3 day pass", "Book a table for 4", "Check every window", "Buy gochujang"],
+    *["Plan the week", "Sign every birthday card", "Work on the holiday rota"],
 ]
 
 

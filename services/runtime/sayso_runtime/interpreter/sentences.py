@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 
 from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.due_dates import choose_date, read_mentions
-from sayso_runtime.interpreter.dates.leftovers import find_leftover, is_foreign
+from sayso_runtime.interpreter.dates.leftovers import find_leftover, find_unknown_day, is_foreign
 from sayso_runtime.interpreter.dates.other_zones import NamedZone, find_named_zone, on_own_clock
 from sayso_runtime.interpreter.dates.repeat_limits import read_limits
 from sayso_runtime.interpreter.dates.repeat_phrases import find_repeat
@@ -122,9 +122,10 @@ def _ask_about_unread(text: str, rest: str, schedule: Schedule, background: Back
         remark = f"I read only English, so I can't tell whether “{words}” says when."
         return rest, replace(schedule, date=schedule.date or Vague.DATE, time=hour, remark=remark)
     left = find_leftover(text, rest, repeats=bool(schedule.repeat))
-    if not left or (
-        left.about is Vague.DATE and schedule in (Schedule(), Schedule(Vague.DATE, schedule.time))
-    ):  # The day is asked for anyway.
+    if not left and is_bare_time and (day := find_unknown_day(rest)):
+        return rest, replace(schedule, date=Vague.DATE, remark=f"I couldn't work out “{day}”.")
+    asks_for_day = schedule in (Schedule(), Schedule(Vague.DATE, schedule.time))
+    if not left or (left.about is Vague.DATE and asks_for_day):
         return rest, schedule
     if left.about is Vague.TIME:
         is_delay = fold(left.words).startswith(("in ", "within ", "after ")) and not (schedule.date or schedule.repeat)

@@ -21,7 +21,7 @@ _CLOCK_UNIT, _DAY_UNIT = (
 )
 _CLOCK = (
     rf"(?:{_COUNT} ?{_CLOCK_UNIT}|{_NUMBER} ?(?:[ap]\.?m|o'clock|second)|[0-9]{{1,2}}[phd]"
-    r"|at (?:dawn|dusk|sunrise|sunset|lunchtime|bedtime))"
+    r"|[0-9]h[0-9]{2}|[0-9]{2}:[0-9]{2}z|at (?:dawn|dusk|sunrise|sunset|lunchtime|bedtime))"
 )
 _CALENDAR = (
     rf"(?:{_DAY_UNIT}|(?:{WEEKDAY}|weeknight|weekend|holiday|night)s?|{MONTH}|spring|summer|autumn|winter"
@@ -57,10 +57,15 @@ _OFFSET = re.compile(
 _LEADS_ON = re.compile(
     rf"\b(?:{_CLOCK}|{ORDINAL}) (?:{_JOINT}|to)(?: the)?$|\b(?:half|quarter|{_NUMBER}) (?:past|till?)$|^twice$"
 )
-_GOES_ON = re.compile(rf"(?:[0-5][05]|[01][0-9][0-5][05]|2[0-3][0-5][05]|{_NUMBER} times|at {_NUMBER})$")
+_GOES_ON = re.compile(rf"(?:(?:[01][0-9]|2[0-3])?[0-5][05]|{_NUMBER} times|at {_NUMBER}|and a (?:half|quarter))$")
 _AMOUNT = re.compile(r"\b[0-9]+ ?[a-z]+ $")  # "Run 5 km in 30 minutes".
 _OBJECT = re.compile(rf"(?:the|last) (?:{_DAY_UNIT}|weekend)|{MONTH}")  # "Plan the week every Sunday".
-_IN_ENGLISH = re.compile(r"\b(?:at|the|with|my|and)\b")
+_IN_ENGLISH = re.compile(r"\b(?:at|the|with|my|and|appt|mtg)\b")
+_FOREIGN_TOMORROW = re.compile(r"\b(?:(?:i|über)?morg[eo]n|demain|domani|ma[ñn]ana|amanhã|jutro|huomenna)\b")
+_UNKNOWN_DAY = re.compile(
+    r"\b(?:(?:on|next|all|most|evry) (?:[\w']+ ){0,3}?(?:\w*day|week|term|anniversary)s?|(?:in week|wk) [0-9]+)"
+    r"(?= (?:to|about|that)\b|[,.!]|$)"
+)
 
 
 @dataclass(frozen=True)
@@ -101,8 +106,16 @@ def find_leftover(text: str, rest: str, *, repeats: bool) -> Leftover | None:
     return Leftover(words, Vague.REPEAT if is_repeat else Vague.TIME if is_time else Vague.DATE, rest)
 
 
+def find_unknown_day(rest: str) -> str | None:
+    """Return the words for a day that only the person can date: "on payday", "next term"."""
+    found = _UNKNOWN_DAY.search(fold(rest))
+    return rest[found.start() : found.end()] if found else None
+
+
 def is_foreign(text: str, rest: str, knows_word: Callable[[str], bool]) -> bool:
-    """Return whether nothing in the text is plainly English, and most of the words in `rest` are not."""
+    """Return whether `rest` has a foreign "tomorrow", or mostly strange words in a text with nothing plainly English."""
+    if _FOREIGN_TOMORROW.search(fold(rest)):
+        return True
     if starts_with_errand(rest) or _IN_ENGLISH.search(fold(text)):
         return False
     words = re.findall(r"[^\W\d]{3,}|(?![\0-\u024f])[^\W\d]+", rest)

@@ -22,7 +22,7 @@ _GLUED_ON = re.compile(r"[/@%°]|\.\w|[:,][0-9]{2}(?![0-9]{2})")
 
 _OFFSET_BEFORE = re.compile(
     rf"\b(?:in )?(?:{DURATION}|(?P<unit>day|week)|(?:the )?(?:first )?(?P<weekday>{WEEKDAY}))"
-    r" (?P<direction>after|from|before|prior to|(?<=week )on|(?<=weeks )on) $"
+    r" (?P<direction>after|from|before|prior to|(?<=week )(?<!the week )on|(?<=weeks )on) $"
 )
 _WHOLE_PERIOD = re.compile(r"(?:in )?the (?:week|month|year)|week (?:after|before)")
 _WEEK_AFTER = re.compile(r" week\b")

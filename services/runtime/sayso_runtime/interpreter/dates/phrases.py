@@ -150,7 +150,7 @@ def _last_weekday(match: re.Match[str], today: date) -> When:
     Form.PLAIN,
     rf"(?P<which>next|nxt) {_WEEKDAY}",
     rf"{_WEEKDAY},? (?:(?:of|in) )?{_WHICH} week",
-    rf"{_WHICH} week(?:'s|,)? (?:on )?{_WEEKDAY}",
+    rf"(?!the week){_WHICH} week(?:'s|,)? (?:on )?{_WEEKDAY}",
 )
 def _weekday_of_week(match: re.Match[str], today: date) -> When:
     return _in_week(match["weekday"], today, _STEPS.get(match["which"].replace("nxt", "next"), 0))

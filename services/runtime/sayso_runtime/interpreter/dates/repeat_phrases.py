@@ -28,12 +28,15 @@ _WHICH_DAYS = (
     rf"(?: (?:of |in )?(?P<month>{MONTH})\b| (?P<of_month>(?:of|in) (?:the|a) month))?"
     rf"|(?P<month_first>{MONTH}) (?:the )?(?P<day>{ORDINAL}|[0-9]{{1,2}})|{_WEEKDAYS})"
 )
+_CARRIES_ON = one_of("to that about and but at on in for with from until till starting beginning except please instead")
 _UNSUPPORTED = (
     rf"(?:every|each) (?:other |{CARDINAL} ?|half(?: an)? )?(?:hour|hr|minute|min|second(?! \w))s?"
     r"|every (?:few|couple(?: of)?) \w+|every (?:now and (?:then|again)|so often)"
     rf"|every {CARDINAL}(?: or | to |-){CARDINAL} \w+"
-    rf"|every (?:{MONTH}|spring|summer|autumn|fall|winter|easter|christmas|thanksgiving)"
-    rf"|(?:twice|(?:{CARDINAL}|several|a few) times) (?:(?:a|an|per|every|each) (?:hour|{one_of(_UNITS)})|daily|weekly)"
+    rf"|every (?:{MONTH}|spring|summer|autumn|fall|winter|easter|christmas|thanksgiving|term|semester|season)"
+    rf"|(?:every|each) (?!{_DAY_NAME})(?:\w+(?:day|time)|(?:school|pay|bin) (?:day|night))(?! (?!{_CARRIES_ON}\b)\w)"
+    rf"|(?:twice|(?:{CARDINAL}|several|a few)(?: times|x))"
+    rf" (?:(?:a|an|per|every|each) (?:hour|{one_of(_UNITS)})|daily|weekly)"
     rf"|(?:on )?(?:the )?(?:{ORDINAL}|last){_AND}(?:{ORDINAL}|last) {WEEKDAY}s? of (?:the|every|each) month"
     r"|(?P<adverb>hourly|bi-?(?:weekly|monthly))"
 )
@@ -54,7 +57,6 @@ _PHRASES = [
 _DESCRIBED = re.compile(rf"\b(?:{DETERMINER}|about) $")
 _COUNTED = re.compile(rf"(?:\bin {CARDINAL} {_DAY_NAME}s|{CARDINAL} {_DAY_NAME}s(?= from (?:now|today)\b))")
 _MAY_DESCRIBE = re.compile(rf"(?:ly|everyday|{ORDINAL}|last)$|^{_DAY_NAME}s$")
-_CARRIES_ON = one_of("to that about and but at on in for with from until till starting beginning except please instead")
 _NOUN_FOLLOWS = re.compile(rf" (?!(?:{_CARRIES_ON}|remind|i|{CARDINAL} times)\b)\w")
 
 
