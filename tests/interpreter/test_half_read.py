@@ -32,6 +32,10 @@ def asks(schedule):
         ("every Monday in March at 9", Vague.REPEAT, "in March"),
         ("on alternate Mondays at 9", Vague.REPEAT, "on alternate"),
         ("in 1:30", Vague.TIME, "in 1:30"),
+        ("every few days", Vague.REPEAT, "every few days"),
+        ("in a few minutes", Vague.TIME, "in a few minutes"),
+        ("tomorrow at nine oh five", Vague.TIME, "at nine oh five"),
+        ("in 2 months less a day", Vague.DATE, "less a day"),
         ("in 1h30", Vague.TIME, "in 1h30"),
         ("tomorrow at 14:00Z", Vague.TIME, "at 14:00Z"),
         ("in an hour and a quarter", Vague.TIME, "and a quarter"),
@@ -55,6 +59,7 @@ def test_words_that_were_not_read_are_named_and_asked_about(words, about, named)
         ("stir in 1:30", Schedule(TODAY, Vague.TIME)),
         ("leave tomorrow at 7 30 pm", Schedule(THURSDAY, time(19, 30))),
         ("leave March 7 10 pm", Schedule(THURSDAY, time(22))),
+        ("pay tomorrow at 24:00", Schedule(date(2030, 3, 8), time(0))),
         ("go to bed at 11", Schedule(time=time(23))),
         ("stir at 11", Schedule(time=time(23))),
         ("get up at 7", Schedule(time=time(7))),
@@ -70,6 +75,17 @@ def test_a_schedule_is_read_in_full(words, schedule):
 )
 def test_a_time_on_a_day_that_is_not_known_is_not_put_on_today(words):
     assert asks(read(f"call Al {words} at 6pm").schedule)
+
+
+@pytest.mark.parametrize(
+    "days", ["the first and the third Monday", "the 2nd or 4th Tuesday", "the 15th or the next working day"]
+)
+def test_two_days_of_a_month_are_not_cut_to_one(days):
+    assert read(f"pay every month on {days} at 9am").schedule.repeat is Vague.REPEAT
+
+
+def test_a_week_tomorrow_is_not_tomorrow():
+    assert read("call Al a week tomorrow").schedule.date is Vague.DATE
 
 
 def test_an_hour_for_a_draft_of_another_day_does_not_move_to_the_evening():

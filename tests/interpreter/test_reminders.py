@@ -138,7 +138,7 @@ def test_anything_but_one_certain_time_is_left_for_the_core_to_ask(words):
     [
         "every 2 hours",
         "twice a week",
-        "every few days",
+        "every so often",
         "biweekly",
         "every second Tuesday",
         "every day except Sunday",

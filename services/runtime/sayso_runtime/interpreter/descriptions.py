@@ -5,8 +5,7 @@ import re
 from sayso_runtime.interpreter.words import fold, starts_with_verb
 
 TODO = r"(?:to[- ]?do|task|reminder|chore|errand)"
-TODOS = r"(?:to[- ]?dos?|tasks?|reminders?)"
-LIST = (
+_LIST = (
     rf"(?:(?:my|the|our) (?:(?:{TODO}s?|to do's|shopping|grocery) )?list(?: of (?:things to do|{TODO}s))?"
     rf"|(?:my|the) (?:{TODO}s|calendar|agenda|schedule)|my to[- ]?do)"
 )
@@ -36,7 +35,7 @@ _REQUEST = re.compile(
     r"|(?:need|have|got) to|gotta|must|(?:make|be) sure(?: to| (?:that )?i)|tell me to|note(?: down|:)|let'?s"
     r")(?:[ ,:.!?-]+|$)"
 )
-REQUEST_BEFORE = re.compile(rf"\b(?:{_REMIND_ME}|{TODO}(?: for me)?|{LIST})[,:]?(?: please)? $")
+REQUEST_BEFORE = re.compile(rf"\b(?:{_REMIND_ME}|{TODO}(?: for me)?|{_LIST})[,:]?(?: please)? $")
 """A pattern for the end of the words before a date that is attached to the request."""
 
 _SYMBOLS = re.compile(r"[^\w\"'$€£#@(]*")

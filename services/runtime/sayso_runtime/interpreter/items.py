@@ -50,11 +50,8 @@ def read_items(text: str, background: Background, onto: str | None = None) -> li
     first, *lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()] or [""]
     is_bulleted = sum(bool(_BULLET.match(line)) for line in (first, *lines)) > 1
     is_headed = bool(lines) and not _BULLET.match(first) and (is_bulleted or first.endswith(":"))
-    first, name = (
-        ("", known)
-        if lines and (known := match_list(first, background.list_names()))
-        else _take_list(first, background)
-    )
+    known = match_list(first, background.list_names()) if lines else None
+    first, name = ("", known) if known else _take_list(first, background)
     shared = Item(list=name or onto)
     if is_headed or (lines and name is not None and not first):
         heading = read_sentence(first, background)

@@ -8,18 +8,11 @@ from datetime import date, datetime, time, timedelta
 from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.due_dates import choose_date, read_mentions
 from sayso_runtime.interpreter.dates.leftovers import find_leftover, find_unknown_day, is_foreign
-from sayso_runtime.interpreter.dates.other_zones import NamedZone, find_named_zone, on_own_clock
+from sayso_runtime.interpreter.dates.other_zones import find_named_zone, on_own_clock
 from sayso_runtime.interpreter.dates.repeat_limits import read_limits
 from sayso_runtime.interpreter.dates.repeat_phrases import find_repeat
 from sayso_runtime.interpreter.dates.several_times import SeveralTimes, find_several_times
-from sayso_runtime.interpreter.dates.times import (
-    LENGTH,
-    find_delay,
-    implied_part,
-    length,
-    part_of_day,
-    read_times,
-)
+from sayso_runtime.interpreter.dates.times import LENGTH, find_delay, implied_part, length, part_of_day, read_times
 from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, duration
 from sayso_runtime.interpreter.descriptions import REQUEST_BEFORE, as_description, take_request
 from sayso_runtime.interpreter.wishes import Schedule, Vague
@@ -33,15 +26,14 @@ _FILLER = one_of(
     repeat only just"""
 )
 _ONLY_FILLER = re.compile(rf"(?:{_FILLER}\b[ ,]*)*")
-_LEAD_IN = re.compile(r"(?:(?:how|what) about|let'?s (?:say|go with)|maybe|to) ")
+_LEAD_IN = r"(?:(?:(?:how|what) about|let['\u2019]?s (?:say|go with)|maybe|to) )"
 _HOUR = re.compile(
-    rf"(?:at |around |about )?((?:half )?{CARDINAL}(?:[:.]?[0-9]{{2}}| {CARDINAL})?)(?:,? please)?[.!?]?"
+    rf"{_LEAD_IN}?(?:at |around |about )?((?:half )?{CARDINAL}(?:[:.]?[0-9]{{2}}| {CARDINAL})?)(?:,? please)?[.!?]?"
 )
 _BEFOREHAND = r"(?:before(?:hand)?|earlier|early|ahead|in advance)"
 NOTICE = re.compile(rf"[,.]? (?:and )?remind me (?:{LENGTH}|{DURATION}) {_BEFOREHAND}(?: please)?[.!]?$")
 _OFFSET = re.compile(rf"\b{LENGTH} (?:{_BEFOREHAND}|after)\b")
-_BARE_HOUR = re.compile(r"\bat (?:[01]?[0-9]|2[0-3])(?= )")
-_PART_OF_REPEAT = re.compile(r"(?:on )?the (?:second|third)$|(?<=and ).")
+_PART_OF_REPEAT = re.compile(r"(?:on )?the (?:second|third)$|(?<=and ).|(?<= or ).")
 _DAWN, _NOON = time(6), time(12)
 
 
@@ -63,20 +55,23 @@ class Sentence:
 def read_sentence(text: str, background: Background, *, is_whole: bool = False) -> Sentence:
     """Read a message. It `is_whole` if no draft, heading or saved todo can supply a day that it lacks."""
     text = " ".join(text.split())
+    if len(text) > LONGEST:  # No description is this long, so the reading only has to be quick.
+        background = replace(background, has_reminders=False)
     part = part_of_day(text) or background.part_of_day
-    runs_overnight = part == "night" or "midnight" in fold(text)
-    notice = NOTICE.search(fold(text)) if background.has_reminders and len(text) <= LONGEST else None
+    runs_overnight = part == "night" or re.search("midnight|24:00", fold(text))
+    notice = NOTICE.search(fold(text)) if background.has_reminders else None
     text = text[: notice.start()] if notice else text
-    text, zone = _take_zone(text, part, background)
+    zone = find_named_zone(text, background) if len(text) <= LONGEST else None
+    text = cut(text, zone.spans) if zone else text
     untimed, (text, schedule) = text, _take_time(text, part or implied_part(text), background)
-    if background.has_reminders and len(text) <= LONGEST:
+    if background.has_reminders:
         text, repeat = _take_repeat(text, background.today)
         schedule |= repeat
         if not repeat:
             text, schedule = _take_delay(text, schedule, background)
     if not schedule.date:
         text, schedule = _take_date(text, schedule, background)
-    if background.has_reminders and len(untimed) <= LONGEST and (schedule or take_request(text)[1]):
+    if background.has_reminders and (schedule or take_request(text)[1]):
         text, schedule = _ask_about_unread(untimed, text, schedule, background)
     if not (part or zone or schedule.repeat or schedule.later_times):
         schedule = _later_today(untimed, schedule, background, is_whole=is_whole)
@@ -96,16 +91,12 @@ def read_bare_schedule(text: str, background: Background) -> Schedule | None:
     """Read a message that says when and nothing else: "how about Friday?"."""
     if len(text) > LONGEST:
         return None
-    if lead_in := _LEAD_IN.match(fold(text)):
-        text = text[lead_in.end() :]
-    sentence = read_sentence(text, background)
+    sentence = read_sentence(re.sub(f"(?i)^{_LEAD_IN}", "", text), background)
     return sentence.schedule if sentence.schedule and _ONLY_FILLER.fullmatch(fold(sentence.words)) else None
 
 
 def read_bare_hour(text: str, background: Background) -> Schedule | None:
     """Read a number where a time is expected: "9", "930", "nine thirty"."""
-    if lead_in := _LEAD_IN.match(fold(text)):
-        text = text[lead_in.end() :]
     hour = _HOUR.fullmatch(fold(text))
     return read_bare_schedule("at " + re.sub(r"(?<=[0-9]) ?(?=[0-9]{2}$)", ":", hour[1]), background) if hour else None
 
@@ -114,9 +105,8 @@ def _ask_about_unread(text: str, rest: str, schedule: Schedule, background: Back
     """Make vague whatever the words that were not read may change, and say which they are."""
     is_in_figures = re.sub(r"(?i)[^a-z]", "", text) == re.sub(r"(?i)[^a-z]", "", rest)
     is_bare_time = isinstance(schedule.time, time) and not (schedule.date or schedule.repeat)
-    if (is_bare_time or (is_in_figures and schedule)) and is_foreign(
-        text, words := take_request(rest)[0], background.knows_word
-    ):
+    words = take_request(rest)[0]
+    if (is_bare_time or (is_in_figures and schedule)) and is_foreign(text, words, background.knows_word):
         halves = {_take_time(text, half, background)[1].time for half in ("morning", "evening")}
         hour = schedule.time if len(halves) == 1 else Vague.TIME
         remark = f"I read only English, so I can't tell whether “{words}” says when."
@@ -137,15 +127,8 @@ def _ask_about_unread(text: str, rest: str, schedule: Schedule, background: Back
     return left.rest, replace(schedule, remark=f"I couldn't work out “{left.words}”.")
 
 
-def _take_zone(text: str, part: str | None, background: Background) -> tuple[str, NamedZone | None]:
-    times = [each.span for each in read_times(text, part)] if len(text) <= LONGEST else []
-    times += [found.span() for found in _BARE_HOUR.finditer(fold(text[:LONGEST]))]  # "At 9 SGT".
-    zone = find_named_zone(text, times, background) if times else None
-    return (cut(text, zone.spans), zone) if zone else (text, None)
-
-
 def _take_time(text: str, part: str | None, background: Background) -> tuple[str, Schedule]:
-    if background.has_reminders and len(text) <= LONGEST and (several := find_several_times(fold(text), part)):
+    if background.has_reminders and (several := find_several_times(fold(text), part)):
         return _take_several_times(text, several, background)
     times = read_times(text, part)
     spans, values = [each.span for each in times], {each.time for each in times}
@@ -237,8 +220,5 @@ def _after_midnight(schedule: Schedule, background: Background) -> Schedule:
     day, hour = schedule.date, schedule.time
     if not (isinstance(day, date) and isinstance(hour, time)) or hour >= _DAWN or schedule.repeat or day == date.max:
         return schedule
-    return (
-        schedule
-        if day == background.today and background.now.time() < hour
-        else replace(schedule, date=day + timedelta(1))
-    )
+    is_under_way = day == background.today and background.now.time() < hour
+    return schedule if is_under_way else replace(schedule, date=day + timedelta(1))

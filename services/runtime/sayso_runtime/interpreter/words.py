@@ -27,6 +27,10 @@ def quotes(folded: str) -> list[Span]:
     return [quote.span() for quote in re.finditer(r'"[^"]*"', folded)]
 
 
+def is_quoted(folded: str, position: int) -> bool:
+    return any(start < position < end for start, end in quotes(folded))
+
+
 def cut(text: str, spans: Iterable[Span]) -> str:
     """Take the spans out, along with the commas and brackets that set them off."""
     kept, position = "", 0

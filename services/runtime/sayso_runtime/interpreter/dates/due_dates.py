@@ -8,9 +8,10 @@ from datetime import date
 
 from sayso_runtime.interpreter.dates.mentions import Mention, find_mentions
 from sayso_runtime.interpreter.dates.phrases import Form
+from sayso_runtime.interpreter.dates.words import CARRIES_ON
 from sayso_runtime.interpreter.descriptions import REQUEST_BEFORE
 from sayso_runtime.interpreter.wishes import Vague, When
-from sayso_runtime.interpreter.words import DETERMINER, Span, cut, fold, one_of, quotes, starts_with_errand
+from sayso_runtime.interpreter.words import DETERMINER, Span, cut, fold, is_quoted, one_of, starts_with_errand
 
 
 class Role(enum.IntEnum):
@@ -55,12 +56,7 @@ _LABEL = one_of(
 _DESCRIBED = re.compile(rf"(?:\b(?:{DETERMINER}|last|next)[ ]|\w-)$")
 _LABELLED = re.compile(rf"\b{_LABEL}\.? $")
 _POSSESSIVE = re.compile(r"'s\b|-\w")
-_FUNCTION_WORD = one_of(
-    """to that about and but or so at on in by for with from if when because since before after as re regarding
-    please pls thanks thank i we you it is would will works then instead not too also remind add set put don't ok
-    though"""
-)
-_NOUN_FOLLOWS = re.compile(rf" (?!{_FUNCTION_WORD}\b)[a-z0-9]|\"")
+_NOUN_FOLLOWS = re.compile(rf" (?!{CARRIES_ON}\b)[a-z0-9]|\"")
 _COUNTED = one_of(
     """times x people guests minutes mins hours days weeks months years miles km kg dollars euros percent more new
     things items copies of"""
@@ -68,7 +64,9 @@ _COUNTED = one_of(
 _COUNT_FOLLOWS = re.compile(rf" {_COUNTED}\b")
 _PAST_TENSE = one_of("got sent bought took left met made had did came wrote lent gave said saw spoke was were lost")
 _HAPPENED = re.compile(rf"\b(?:i|we|he|she|they|you|that|which) (?:\w+[^e]ed|{_PAST_TENSE})(?: (?!to )\w+)? $")
-_OFFSET = re.compile(r"\b(?:day|week|month|night)s? (?:before|after|prior|earlier|ahead|early|in advance)\b")
+_OFFSET = re.compile(
+    r"\b(?:day|week|month|night)s? (?:before|after|prior|earlier|(?<!the week )ahead|early|in advance)\b"
+)
 _SUN = re.compile(r"\b(?:in|no|more|get|avoid|enjoy|morning|evening|i|we|he|she|they|you) $")
 # The last word of "turn the heating on" or "stop by" is no preposition when the date needs none.
 _PARTICLE = re.compile(r"\b(?:(?:turn|switch|put|try) [\w ]{1,30} on|(?:stop|drop|swing|come|pass) by) $")
@@ -77,11 +75,10 @@ _PARTICLE = re.compile(r"\b(?:(?:turn|switch|put|try) [\w ]{1,30} on|(?:stop|dro
 def read_mentions(text: str, today: date) -> list[Reading]:
     """Return each mention of a day in the text, with its role."""
     folded = fold(text)
-    quoted = quotes(folded)
     mentions = find_mentions(folded, today)
     if mentions and _OFFSET.search(cut(folded, [(mention.start, mention.end) for mention in mentions])):
         return []  # "Two days before the party on Friday" is due on no day that it names.
-    return [_read(folded, each) for each in mentions if not any(start < each.start < end for start, end in quoted)]
+    return [_read(folded, each) for each in mentions if not is_quoted(folded, each.start)]
 
 
 def choose_date(readings: Sequence[Reading]) -> tuple[When | None, list[Span]]:

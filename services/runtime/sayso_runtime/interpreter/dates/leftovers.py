@@ -7,14 +7,14 @@ from difflib import SequenceMatcher
 
 from sayso_runtime.interpreter.dates.words import CARDINAL, MONTH, ORDINAL, WEEKDAY
 from sayso_runtime.interpreter.wishes import Vague
-from sayso_runtime.interpreter.words import OWNER, cut, fold, one_of, quotes, starts_with_errand
+from sayso_runtime.interpreter.words import OWNER, cut, fold, is_quoted, one_of, starts_with_errand
 
 _TOKEN = re.compile(r"\w+(?:[':.,/-]\w+)*|\S")
 _READ = "\0"
 """What stands in the text for each word that the grammar has read."""
 
-_NUMBER = rf"(?:{CARDINAL}|fifty|[0-9]{{1,4}}(?:[:.,/-][0-9]{{1,2}})?)"
-_COUNT = rf"(?:{_NUMBER}|an?|half|few|next|other|odd|even)"
+_NUMBER = rf"(?:{CARDINAL}|fifty|[0-9]?[¼-¾]|[0-9]{{1,4}}(?:[:.,/-][0-9]{{1,2}})?)"
+_COUNT = rf"(?:{_NUMBER}|an?|half|few|couple(?: of)?|next|other|odd|even)"
 _CLOCK_UNIT, _DAY_UNIT = (
     r"(?:(?:hour|hr|minute|min|sec)s?|seconds)",
     r"(?:(?:week|work)?day|week|fortnight|month|year)s?",
@@ -28,11 +28,11 @@ _CALENDAR = (
     rf"|(?:{ORDINAL}-(?:to-)?)?last|{ORDINAL}|penultimate|times|twice|thrice|x[0-9]+|semi-\w+ly)"
 )
 _OFTEN = one_of("every each alternate alternating except excluding unless skipping")
-_JOINT = one_of("and or but plus before after past prior until till from within starting ending")
+_JOINT = one_of("and or but plus minus less before after past prior until till from within starting ending")
 _LEAD = rf"(?:{_OFTEN}|{_JOINT}|{one_of('at on in by during through then only not')})"
 _GLUE = one_of(
-    """the a an of to next this other odd even half quarter few couple more end start middle business working bank
-    public full whole row again about around earlier later early"""
+    """the a an of to next this other odd even half quarter quarters few couple more end start middle business
+    working bank public full whole row again about around earlier later early now oh time"""
 )
 _WORD = rf"(?:{_CLOCK}|{_CLOCK_UNIT}|{_CALENDAR}|{_NUMBER}|{_LEAD}|{_GLUE}|for)(?![\w'/-]|[.:,]\w)"
 _RUN = re.compile(rf"(?<![\w'/.:#$€£@-]){_WORD}(?: {_WORD})*")
@@ -40,10 +40,10 @@ _OPENING = re.compile(r"(?:(?:to|about|for(?= (?:at|on|in) )) )*")
 _CLOSING = re.compile(r"(?: (?:to|and|then|about|for|the|an?|at|on|in))*$")
 _NOUN = re.compile(r" (?!(?:please|remind|i|so|if|that|with)\b)\w")
 _SIGN = re.compile(
-    rf"\b(?:{_OFTEN} |(?:{_NUMBER} times|twice) an? |semi-|[0-9]{{1,2}} ?pm\b)"
+    rf"\b(?:{_OFTEN} |(?:{_NUMBER} times|twice) an? |semi-|[0-9]{{1,2}} ?pm\b|{_CLOCK} from now)"
     # "Check in for 2 nights" and "run for 30 minutes" say how long the errand takes.
     rf"|^(?=.*?\b(?:{_CLOCK}|{_COUNT} {_DAY_UNIT})\b){_LEAD} (?!(?:\S+ )?for )"
-    rf"|^at (?:{_NUMBER} {_NUMBER}|[0-9]{{1,2}}[:,.][0-9]+|half|(?:a )?quarter)\b"
+    rf"|^at (?:{_NUMBER} (?:oh )?{_NUMBER}|[0-9]{{1,2}}[:,.][0-9]+|half|(?:a )?quarter)\b"
     r"|^(?:with)?in (?:[1-9][05]|[0-9]+:[0-9]+)$"
 )
 # Beside a repeat, which a single word can change, less is needed.
@@ -63,7 +63,7 @@ _OBJECT = re.compile(rf"(?:the|last) (?:{_DAY_UNIT}|weekend)|{MONTH}")  # "Plan 
 _IN_ENGLISH = re.compile(r"\b(?:at|the|with|my|and|appt|mtg)\b")
 _FOREIGN_TOMORROW = re.compile(r"\b(?:(?:i|über)?morg[eo]n|demain|domani|ma[ñn]ana|amanhã|jutro|huomenna)\b")
 _UNKNOWN_DAY = re.compile(
-    r"\b(?:(?:on|next|all|most|evry) (?:[\w']+ ){0,3}?(?:\w*day|week|term|anniversary)s?|(?:in week|wk) [0-9]+)"
+    r"\b(?:(?:on|next|all(?! day)|most|evry) (?:[\w']+ ){0,3}?(?:\w*day|week|term|anniversary)s?|(?:in week|wk) [0-9]+)"
     r"(?= (?:to|about|that)\b|[,.!]|$)"
 )
 
@@ -87,11 +87,11 @@ def find_leftover(text: str, rest: str, *, repeats: bool) -> Leftover | None:
     if not _RUN.search(fold(rest)):
         return None
     marked = _mark_read(text, rest)
-    folded, quoted = fold(marked), quotes(fold(marked))
+    folded = fold(marked)
     spans = [
         span
         for run in _RUN.finditer(folded)
-        if not any(start < run.start() < end for start, end in quoted) and (span := _unread(run, repeats=repeats))
+        if not is_quoted(folded, run.start()) and (span := _unread(run, repeats=repeats))
     ]
     if not spans:
         return None
@@ -100,9 +100,7 @@ def find_leftover(text: str, rest: str, *, repeats: bool) -> Leftover | None:
     is_time = re.search(rf"\b(?:{_CLOCK}|{_CLOCK_UNIT})\b|^at [0-9]", fold(words)) or not (
         repeats or re.search(rf"\b{_CALENDAR}\b", fold(words))
     )
-    for start, end in reversed(spans):
-        marked = marked[:start] + _READ + marked[end:]
-    rest = cut(marked, [found.span() for found in re.finditer(_READ, marked)])
+    rest = cut(marked, spans + [found.span() for found in re.finditer(_READ, marked)])
     return Leftover(words, Vague.REPEAT if is_repeat else Vague.TIME if is_time else Vague.DATE, rest)
 
 
@@ -113,7 +111,7 @@ def find_unknown_day(rest: str) -> str | None:
 
 
 def is_foreign(text: str, rest: str, knows_word: Callable[[str], bool]) -> bool:
-    """Return whether `rest` has a foreign "tomorrow", or mostly strange words in a text with nothing plainly English."""
+    """Return whether `rest` has a foreign "tomorrow", or mostly strange words and nothing plainly English."""
     if _FOREIGN_TOMORROW.search(fold(rest)):
         return True
     if starts_with_errand(rest) or _IN_ENGLISH.search(fold(text)):
@@ -142,7 +140,7 @@ def _unread(run: re.Match[str], *, repeats: bool) -> tuple[int, int] | None:
         return start, end
     if OWNER.search(before := folded[max(0, start - 20) : start]) or _OBJECT.fullmatch(words):
         return None
-    if words.startswith("in ") and _AMOUNT.search(before):
+    if words.startswith("in ") and _READ in folded and _AMOUNT.search(before):
         return None
     if is_before_read and (_LEADS_ON.search(words) or (repeats and _SIGN_BESIDE_REPEAT.match(words))):
         return start, end

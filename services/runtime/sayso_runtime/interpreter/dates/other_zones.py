@@ -7,12 +7,14 @@ from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from sayso_runtime.interpreter.background import Background
+from sayso_runtime.interpreter.dates.times import read_times
 from sayso_runtime.interpreter.dates.words import WEEKDAY
 from sayso_runtime.interpreter.wishes import Schedule, Vague
 from sayso_runtime.interpreter.words import Span, fold
 from sayso_shared.people.zones import list_meanings
 
 _OFFSET = re.compile(r"(?:utc|gmt)? ?(?P<sign>[+\u2212-]) ?(?P<hours>0?[0-9]|1[0-4])(?::?(?P<minutes>[0-5][0-9]))?")
+_BARE_HOUR = re.compile(r"\bat (?:[01]?[0-9]|2[0-3])(?= )")  # "At 9 SGT".
 _AFTER_TIME = re.compile(
     rf"(?: (?:on )?(?:today|tomorrow|{WEEKDAY}))?(?P<gap>,? \(?)(?P<place>in )?"
     r"(?P<name>(?:utc|gmt) ?[+\u2212-] ?[0-9]+(?:[:.][0-9]+)?|[+-][0-9]{2}:?[0-9]{2}"
@@ -36,9 +38,12 @@ class NamedZone:
     """The zones that they can mean. There are none if they are unknown."""
 
 
-def find_named_zone(text: str, times: Sequence[Span], background: Background) -> NamedZone | None:
-    """Return the zone of "3pm EST", "9:00 UTC+2" or "London time". `times` are where the text names its times."""
-    folded, ends = fold(text), [end for _, end in times]
+def find_named_zone(text: str, background: Background) -> NamedZone | None:
+    """Return the zone of "3pm EST", "9:00 UTC+2" or "London time"."""
+    folded = fold(text)
+    ends = [each.span[1] for each in read_times(text, None)] + [found.end() for found in _BARE_HOUR.finditer(folded)]
+    if not ends:
+        return None
     for found in _NAMED_TIME.finditer(folded):
         for start in (found.start(), found.start("last")):
             name, is_beside = folded[start : found.end("last")], len(folded[:start].rstrip(" ,(")) in ends
@@ -53,15 +58,13 @@ def find_named_zone(text: str, times: Sequence[Span], background: Background) ->
             is_code = bool(meanings) and (len(name) in (3, 4) or "/" in name) and not name.istitle()
             if not (is_code or ((meanings or _ABBREVIATION.fullmatch(name)) and _ENDS.match(folded, end))):
                 continue
-            if (
-                after["place"] and not is_code
-            ):  # "At 9 in Tokyo" may say only where, which matters if its clocks differ.
+            if after["place"] and not is_code:
+                # "At 9 in Tokyo" may say only where, which matters if its clocks differ.
                 here = background.now.replace(tzinfo=ZoneInfo(background.timezone))
                 differs = any(here.astimezone(zone).utcoffset() != here.utcoffset() for zone in meanings)
                 return NamedZone([], f"in {name}", []) if differs else None
-            return NamedZone(
-                [(after.start("gap"), end + folded.startswith(")", end))] if meanings else [], name, meanings
-            )
+            span = (after.start("gap"), end + folded.startswith(")", end))
+            return NamedZone([span] if meanings else [], name, meanings)
     return None
 
 

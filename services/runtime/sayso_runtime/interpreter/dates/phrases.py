@@ -297,7 +297,7 @@ _EDGE = r"(?:(?:the )?(?:start|beginning|middle|end|rest|(?:\w{3,6} )?(?:half|we
     r"(?:in |within |over |for )?(?:the (?:next|coming) |a )?(?:few|couple(?: of)?|several) (?:day|week|month|year)s",
     rf"(?:within|(?:in |within |over |for )?(?:the )?next|in (?:about|around)) {DURATION}",
     rf"in {CARDINAL}(?: or | to |-){DURATION}",
-    rf"in {DURATION} (?:or (?:so|two)|and a half)",
+    rf"in {DURATION} (?:or (?:so|two)|and a half)|(?<!for )(?:a|{CARDINAL}) weeks? (?:today|tomorrow)",
     rf"(?:every|each) (?:other |{CARDINAL} |{ORDINAL} )?(?:{WEEKDAY}|{_PERIOD}|(?:week)?day|morning|evening|night)s?",
     rf"(?:once|twice|{CARDINAL} times) (?:a|per) (?:day|week|month|year)",
     rf"{WEEKDAY}(?<=day)s|(?:the )?following {WEEKDAY}|the next {WEEKDAY}|next next {WEEKDAY}",
@@ -308,6 +308,6 @@ _EDGE = r"(?:(?:the )?(?:start|beginning|middle|end|rest|(?:\w{3,6} )?(?:half|we
     r"daily|weekly|monthly|yearly|annually|everyday|weekdays|weekends|(?:that|the same|the next|the following) day",
 )
 @phrase(Form.NAME, rf"{MONTH}{_YEAR}|the weekend|(?:cyber|ash|palm|shrove|maundy|holy|whit|super) {WEEKDAY}")
-@phrase(Form.FILLER, r"then|later(?: on)?|soon|asap|some ?(?:time|day)|one day|eventually|at some point|whenever")
+@phrase(Form.FILLER, r"then|later(?: on)?|soon|asap|some ?(?:time|day)|eventually|at some point|whenever")
 def _no_single_day(match: re.Match[str], today: date) -> When:
     return Vague.DATE

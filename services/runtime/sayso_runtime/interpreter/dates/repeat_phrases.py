@@ -2,9 +2,18 @@
 
 import re
 
-from sayso_runtime.interpreter.dates.words import CARDINAL, MONTH, ORDINAL, WEEKDAY, month_number, named_weekday, number
+from sayso_runtime.interpreter.dates.words import (
+    CARDINAL,
+    CARRIES_ON,
+    MONTH,
+    ORDINAL,
+    WEEKDAY,
+    month_number,
+    named_weekday,
+    number,
+)
 from sayso_runtime.interpreter.wishes import Vague
-from sayso_runtime.interpreter.words import DETERMINER, Span, one_of, quotes
+from sayso_runtime.interpreter.words import DETERMINER, Span, is_quoted, one_of
 
 _CODES = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"]
 _UNITS = {"week": ("WEEKLY", 1), "fortnight": ("WEEKLY", 2), "month": ("MONTHLY", 1), "quarter": ("MONTHLY", 3)}
@@ -28,16 +37,15 @@ _WHICH_DAYS = (
     rf"(?: (?:of |in )?(?P<month>{MONTH})\b| (?P<of_month>(?:of|in) (?:the|a) month))?"
     rf"|(?P<month_first>{MONTH}) (?:the )?(?P<day>{ORDINAL}|[0-9]{{1,2}})|{_WEEKDAYS})"
 )
-_CARRIES_ON = one_of("to that about and but at on in for with from until till starting beginning except please instead")
 _UNSUPPORTED = (
     rf"(?:every|each) (?:other |{CARDINAL} ?|half(?: an)? )?(?:hour|hr|minute|min|second(?! \w))s?"
-    r"|every (?:few|couple(?: of)?) \w+|every (?:now and (?:then|again)|so often)"
-    rf"|every {CARDINAL}(?: or | to |-){CARDINAL} \w+"
+    r"|every (?:now and (?:then|again)|so often)"
     rf"|every (?:{MONTH}|spring|summer|autumn|fall|winter|easter|christmas|thanksgiving|term|semester|season)"
-    rf"|(?:every|each) (?!{_DAY_NAME})(?:\w+(?:day|time)|(?:school|pay|bin) (?:day|night))(?! (?!{_CARRIES_ON}\b)\w)"
+    rf"|(?:every|each) (?!{_DAY_NAME})(?:\w+(?:day|time)|(?:school|pay|bin) (?:day|night))(?! (?!{CARRIES_ON}\b)\w)"
     rf"|(?:twice|(?:{CARDINAL}|several|a few)(?: times|x))"
     rf" (?:(?:a|an|per|every|each) (?:hour|{one_of(_UNITS)})|daily|weekly)"
-    rf"|(?:on )?(?:the )?(?:{ORDINAL}|last){_AND}(?:{ORDINAL}|last) {WEEKDAY}s? of (?:the|every|each) month"
+    rf"|(?<!every )(?:on )?(?:the )?(?:{ORDINAL}|last)(?:{_AND}| or )(?:the )?(?:{ORDINAL}|last) {WEEKDAY}s?"
+    r"(?: of (?:the|every|each) month)?"
     r"|(?P<adverb>hourly|bi-?(?:weekly|monthly))"
 )
 _PHRASES = [
@@ -57,7 +65,7 @@ _PHRASES = [
 _DESCRIBED = re.compile(rf"\b(?:{DETERMINER}|about) $")
 _COUNTED = re.compile(rf"(?:\bin {CARDINAL} {_DAY_NAME}s|{CARDINAL} {_DAY_NAME}s(?= from (?:now|today)\b))")
 _MAY_DESCRIBE = re.compile(rf"(?:ly|everyday|{ORDINAL}|last)$|^{_DAY_NAME}s$")
-_NOUN_FOLLOWS = re.compile(rf" (?!(?:{_CARRIES_ON}|remind|i|{CARDINAL} times)\b)\w")
+_NOUN_FOLLOWS = re.compile(rf" (?!(?:{CARRIES_ON}|{CARDINAL} times)\b)\w")
 
 
 def find_repeat(folded: str) -> tuple[list[Span], str | Vague] | None:
@@ -85,7 +93,7 @@ def _is_repeat(match: re.Match[str]) -> bool:
     It does not in "the weekly report", "every second window", "in three working days" or a quotation.
     """
     folded, (start, end) = match.string, match.span()
-    if _DESCRIBED.search(folded, max(0, start - 10), start) or any(a < start < b for a, b in quotes(folded)):
+    if _DESCRIBED.search(folded, max(0, start - 10), start) or is_quoted(folded, start):
         return False
     if any(counted.start() < start < counted.end() for counted in _COUNTED.finditer(folded)):
         return False

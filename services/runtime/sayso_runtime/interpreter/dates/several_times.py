@@ -6,8 +6,8 @@ from datetime import time, timedelta
 
 from sayso.repeats import MOST_TIMES
 from sayso_runtime.interpreter.dates.times import LENGTH, length, read_time
-from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, WEEKDAY, number
-from sayso_runtime.interpreter.words import Span, one_of, quotes
+from sayso_runtime.interpreter.dates.words import CARDINAL, CARRIES_ON, DURATION, WEEKDAY, number
+from sayso_runtime.interpreter.words import Span, is_quoted, one_of
 
 _MINUTES_IN_A_DAY = 24 * 60
 _DIAL = one_of("one two three four five six seven eight nine ten eleven twelve")
@@ -15,12 +15,9 @@ _TIME = (
     rf"(?:noon|midday|midnight|(?:(?:half|quarter) past )?(?:2[0-3]|[01]?[0-9]|{_DIAL})(?:[:.][0-5][0-9])?"
     r"(?: ?[ap](?:\.m\.|m)| o'?clock)?(?: in the (?:morning|afternoon|evening)| at night)?)(?![\w%/]|[:.][0-9])"
 )
-_CARRIES_ON = one_of(
-    """to on every each daily today tonight tomorrow this next for from until till starting and that about please
-    remind i twice weekdays"""
-)
+_WHEN = one_of("every each daily today tonight tomorrow this next twice weekdays")
 # A bare number before other words counts things: "at 9 and 5 apples".
-_ENDS = rf"(?:(?<=[ap]m)|(?<=:[0-9]{{2}})|(?=$|[,;.!?)]| (?:{_CARRIES_ON}|{WEEKDAY}s?)\b))"
+_ENDS = rf"(?:(?<=[ap]m)|(?<=:[0-9]{{2}})|(?=$|[,;.!?)]| (?:{CARRIES_ON}|{_WHEN}|{WEEKDAY}s?)\b))"
 _LIST = re.compile(
     rf"(?<![\w:.])(?<!between )(?:at |(?=[0-9:.]{{1,5}} ?[ap]\.?m|[0-9]{{1,2}}:[0-9]{{2}},))"
     rf"{_TIME}(?:, (?:at )?{_TIME}){{0,{MOST_TIMES}}},? (?:and|&) (?:(?:again |then )?at )?{_TIME}{_ENDS}"
@@ -50,11 +47,10 @@ class SeveralTimes:
 
 def find_several_times(folded: str, part: str | None) -> SeveralTimes | None:
     """Return the times, if the text names several for one errand. `part` is the part of the day that it names."""
-    quoted = quotes(folded)
 
     def find(pattern: re.Pattern[str]) -> re.Match[str] | None:
         found = pattern.search(folded)
-        return None if found and any(start < found.start() < end for start, end in quoted) else found
+        return None if found and is_quoted(folded, found.start()) else found
 
     if (step := find(_STEP)) and (hours := find(_HOURS)):
         return SeveralTimes([step.span(), hours.span()], _in_steps(step, hours, part), is_daily=True)

@@ -10,9 +10,11 @@ from dateutil.relativedelta import relativedelta
 from sayso_runtime.drafts.clock_times import clock_times
 from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, duration, number
 from sayso_runtime.interpreter.wishes import Vague
-from sayso_runtime.interpreter.words import DETERMINER, Span, fold, quotes
+from sayso_runtime.interpreter.words import DETERMINER, Span, fold, is_quoted
 
 _MOST_TIMES = 12
+_EARLIEST_HOUR = {"morning": 0, "waking": 4, "dining": 11, "afternoon": 12, "evening": 12, "night": 18}
+"""For each part of the day, the first of the twelve hours that a bare hour can mean."""
 _PART = r"(?:morning|afternoon|evening|night)"
 _LEAD = re.compile(
     r"\b(?:(?P<range>(?:from |between |at )?[0-9]{1,2}(?::[0-9]{2})? ?(?:-|to|and|or) ?)"
@@ -52,14 +54,8 @@ LENGTH = (
     rf"|(?:(?P<hours>{_AMOUNT})(?P<half_before>{_AND_A_HALF})? ?(?:hours?|hrs?|h)(?P<half_after> and a half)?)?"
     rf"(?:(?(hours)(?: and | )?)(?P<minutes>{_AMOUNT}) ?(?:minutes?|mins?|(?<=[0-9])m)|(?(hours)|(?!))))"
 )
-_ANY_NUMBER = r"[0-9]{1,5}(?:[.,][0-9]{1,3})?|(?:[0-9]{1,3} ?)?(?:[¼-¾⅐-⅞]|[0-9]/[0-9])"
-# A length that is plainly meant but not read, so that the time is asked for.
-_VAGUE = (
-    rf"(?:a (?:few|couple(?: of)?)|three quarters|{_ANY_NUMBER})(?: of an| an)?"
-    r" ?(?:seconds?|secs?|minutes?|mins?|hours?|hrs?)"
-)
 _DELAY = re.compile(
-    rf"\b(?:(?P<lead>in )(?:about |around )?)?(?:{DURATION},? (?:and )?)?(?:{LENGTH}|(?P<vague>{_VAGUE}))"
+    rf"\b(?:(?P<lead>in )(?:about |around )?)?(?:{DURATION},? (?:and )?)?{LENGTH}"
     r"(?:'?s? time| (?P<from_now>from now))?(?![\w'-])"
 )
 
@@ -92,8 +88,7 @@ def read_times(text: str, part: str | None) -> list[ClockTime]:
     times: list[ClockTime] = []
     for found in islice(clock_times(text), _MOST_TIMES):
         start, end = found.span()
-        is_quoted = any(first < start < last for first, last in quotes(folded))
-        if is_quoted or _LENGTH_AS_TIME.search(folded, max(0, start - 7), end):
+        if is_quoted(folded, start) or _LENGTH_AS_TIME.search(folded, max(0, start - 7), end):
             continue
         value = read_time(fold(found[0]), part)
         if tail := _TAIL.match(folded, end):
@@ -109,12 +104,12 @@ def read_times(text: str, part: str | None) -> list[ClockTime]:
 
 
 def find_delay(text: str) -> tuple[Span, relativedelta | None] | None:
-    """Return where the text says "in 20 minutes", and how long that is, unless it is vague or one of several."""
+    """Return where the text says "in 20 minutes", and how long that is, unless it is one of several."""
     delays = [found for found in _DELAY.finditer(fold(text)) if found["lead"] or found["from_now"]]
     if not delays:
         return None
     first, *others = delays
-    return first.span(), None if first["vague"] or others else duration(first["duration"] or "") + length(first)
+    return first.span(), None if others else duration(first["duration"] or "") + length(first)
 
 
 def length(found: re.Match[str]) -> timedelta:
@@ -126,20 +121,8 @@ def length(found: re.Match[str]) -> timedelta:
 
 def in_part_of_day(hour: int, part: str | None) -> int:
     """Return the hour out of 24 for one out of 12. With no part of the day named, 7 to 11 are in the morning."""
-    match part:
-        case "morning":
-            is_early = True
-        case "afternoon" | "evening":
-            is_early = False
-        case "waking":
-            is_early = 4 <= hour <= 11
-        case "dining":
-            is_early = hour == 11
-        case "night":
-            is_early = hour % 12 < 6
-        case _:
-            is_early = 7 <= hour <= 11
-    return hour % 12 + (0 if is_early else 12)
+    earliest = _EARLIEST_HOUR.get(part or "", 7)
+    return (earliest + (hour - earliest) % 12) % 24
 
 
 def read_time(words: str, part: str | None) -> time | Vague:

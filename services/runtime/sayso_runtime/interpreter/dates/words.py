@@ -34,6 +34,12 @@ CARDINAL = rf"(?:[0-9]{{1,3}}|(?:(?:twenty|thirty|forty)[ -])?{one_of(_CARDINALS
 ORDINAL = rf"(?:[0-9]{{1,2}}(?:st|nd|rd|th)|(?:(?:twenty|thirty)[ -])?{one_of(_ORDINALS)}|thirtieth)"
 _DURATION_PART = rf"({CARDINAL}|an?|the) ?(day|week|wk|fortnight|month|year)s?"
 DURATION = rf"(?P<duration>{_DURATION_PART}(?:,? (?:and )?{_DURATION_PART})?)"
+CARRIES_ON = one_of(
+    """to that about and but or so at on in by for with from until till starting beginning except if when because since
+    before after as re regarding please pls thanks thank i we you it is would will works then instead not too also
+    remind add set put don't ok though"""
+)
+"""A pattern for a word that carries the sentence on after a date. Any other may be a noun that the date describes."""
 
 
 def number(words: str) -> int:
