@@ -84,6 +84,10 @@ def test_two_days_of_a_month_are_not_cut_to_one(days):
     assert read(f"pay every month on {days} at 9am").schedule.repeat is Vague.REPEAT
 
 
+def test_every_before_a_thing_is_no_repeat():
+    assert read("add every birthday to the wall chart tomorrow").schedule == Schedule(THURSDAY)
+
+
 def test_a_week_tomorrow_is_not_tomorrow():
     assert read("call Al a week tomorrow").schedule.date is Vague.DATE
 

@@ -41,7 +41,7 @@ _UNSUPPORTED = (
     rf"(?:every|each) (?:other |{CARDINAL} ?|half(?: an)? )?(?:hour|hr|minute|min|second(?! \w))s?"
     r"|every (?:now and (?:then|again)|so often)"
     rf"|every (?:{MONTH}|spring|summer|autumn|fall|winter|easter|christmas|thanksgiving|term|semester|season)"
-    rf"|(?:every|each) (?!{_DAY_NAME})(?:\w+(?:day|time)|(?:school|pay|bin) (?:day|night))(?! (?!{CARRIES_ON}\b)\w)"
+    rf"|(?:every|each) (?:(?:school|pay|bin|wk) ?(?:day|night)|(?:lunch|tea|bed|meal)time)"
     rf"|(?:twice|(?:{CARDINAL}|several|a few)(?: times|x))"
     rf" (?:(?:a|an|per|every|each) (?:hour|{one_of(_UNITS)})|daily|weekly)"
     rf"|(?<!every )(?:on )?(?:the )?(?:{ORDINAL}|last)(?:{_AND}| or )(?:the )?(?:{ORDINAL}|last) {WEEKDAY}s?"
