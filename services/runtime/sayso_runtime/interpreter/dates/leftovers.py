@@ -63,8 +63,8 @@ _OBJECT = re.compile(rf"(?:the|last) (?:{_DAY_UNIT}|weekend)|{MONTH}")  # "Plan 
 _IN_ENGLISH = re.compile(r"\b(?:at|the|with|my|and|appt|mtg)\b")
 _FOREIGN_TOMORROW = re.compile(r"\b(?:(?:i|über)?morg[eo]n|demain|domani|ma[ñn]ana|amanhã|jutro|huomenna)\b")
 _UNKNOWN_DAY = re.compile(
-    r"\b(?:(?:on|next|all(?! day)|most|each|eve?ry) (?:[\w']+ ){0,3}?(?:\w*day|week|term|anniversary)s?|(?:in week|wk) [0-9]+)"
-    r"(?= (?:to|about|that)\b|[,.!]|$)"
+    r"\b(?:(?:on|next|all(?! day)|most|each|eve?ry) (?:[\w']+ ){0,3}?(?:\w*day|week|term|anniversary)s?"
+    r"|(?:in week|wk) [0-9]+)(?= (?:to|about|that)\b|[,.!]|$)"
 )
 
 
