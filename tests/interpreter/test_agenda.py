@@ -216,7 +216,8 @@ def test_what_about_a_day_lists_it_unless_a_draft_is_open():
         (["remind me to call Jane tomorrow"], "oops make that Friday", "Call Jane"),
         (["remind me to call Jane", "tomorrow"], "no, make it Friday", "Call Jane"),
         (["move 3 to Monday"], "no wait Friday", "3"),
-        (["call Jane tomorrow", "not Jane, John"], "no, make it Friday", None),
+        (["call Jane tomorrow", "not Jane, John"], "no, make it Friday", "Call John"),
+        (["call Jane tomorrow", "whoops, Monday", "I'd rather do it Sunday"], "no wait, Friday", "Call Jane"),
         (["call Jane tomorrow", "call it Monday report"], "no, make it Friday", None),
         (["call Jane tomorrow"], "move it to Friday", None),
     ],
@@ -243,7 +244,8 @@ FIELDS = {
     "lists.propose_delete": {"list"},
     TODO: {"description", "date"},
     REMINDER: {"description", "date", "time", "repeat", "later_times", "important"},
-} | dict.fromkeys((COMPLETE, REOPEN, DELETE), CHOSEN)
+    DELETE: CHOSEN | {"done"},
+} | dict.fromkeys((COMPLETE, REOPEN), CHOSEN)
 FRAGMENTS = """move|delete|rename|done|mark|what's due|about|it|to|3|#3|0|no,|make it|every|other|day|month|Monday|first
 |the|of|on|until|starting|for|999 years|times|at 9|at 24:59|half
 |in|999 hours|later|tonight|9999-12-31|0001-01-01|May|and|-|"|İ"""

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import Background
-from sayso_runtime.interpreter.corrections import without_doubt
 from sayso_runtime.interpreter.deciding import read_message
 from sayso_runtime.interpreter.exchanges import Exchange, just_asked
 from sayso_runtime.interpreter.items import read_items
@@ -43,15 +43,20 @@ def read_how_often(text: str, earlier: Sequence[Exchange], background: Backgroun
 
 
 def just_approved(earlier: Sequence[Exchange], background: Background) -> Drafted | None:
-    """Return what the latest exchanges asked for, if it was approved and no correction may have changed its words."""
+    """Return what was approved in the latest exchange, by reading the request and each of its corrections again."""
     if not earlier or earlier[-1].draft_state != "submitted":
         return None
     draft_id = earlier[-1].results[-1].draft_id
-    about = [each for each in earlier if each.results and each.results[-1].draft_id == draft_id]
-    if about[0].excerpt or not all(read_bare_schedule(without_doubt(each.words), background) for each in about[1:]):
+    first, *later = (each for each in earlier if each.results and each.results[-1].draft_id == draft_id)
+    before = partial(just_approved, earlier[: earlier.index(first)], background)
+    wish = read_message(first.words, replace(background, approved=before))
+    for correction in later:
+        if isinstance(wish, Drafted):
+            draft = replace(wish, revises=str(draft_id))
+            wish = read_message(correction.words, replace(background, drafts=[draft], at_hand=draft))
+    if first.excerpt or not isinstance(wish, Drafted) or (later and not wish.revises):
         return None
-    wish = read_message(about[0].words, background)
-    return wish if isinstance(wish, Drafted) else None
+    return replace(wish, revises=None)
 
 
 def _items_in(exchange: Exchange, background: Background) -> list[Item]:
