@@ -235,7 +235,7 @@ plugin = define_plugin(
     version="1.0.0",
     display_name="Typefully",
     summary="Save a draft post for X or LinkedIn. It never publishes.",
-    activation_hints=["draft a post", "thread"],
+    activation_hints=["draft a post", "write a tweet", "thread"],
     examples=["Draft a post for X: we ship on Friday"],
     instructions="""
         Use the person's text exactly, or write it if they ask you to.

@@ -28,6 +28,8 @@ def buttons(text):
         ("Todoist: pay rent Friday at 5pm", TASK, {"content": "pay rent Friday at 5pm", "date": FRIDAY}),
         ("add a task to Todoist", TASK, {}),
         ("Draft a post for X: we open on Monday", POST, {"platforms": "x", "x": ["we open on Monday"]}),
+        ("write a tweet: hello", POST, {"posts": ["hello"]}),
+        ("draft a post: we are hiring", POST, {"posts": ["we are hiring"]}),
         ("draft a post for X about our launch", POST, {"platforms": "x"}),
     ],
 )
@@ -43,6 +45,8 @@ def test_a_plugin_gets_its_request_with_what_is_plainly_given(text, action, fiel
         "remind me to draft a post for X",
         "add to my list: milk",
         "buy thread",
+        "write a letter to Ann",
+        "write a report: sales",
         "post the letter",
         "draft the contract tomorrow",
     ],

@@ -57,6 +57,7 @@ def read_request(plugin: Manifest, text: str, background: Background) -> Wish:
     fields: dict[str, Any] = {}
     if content:  # "A post for X: ..." names its field, or one of a field's values.
         targets = required[:1] or [name for name in texts if _mentions(request, name)]
+        targets = targets or _likest(request, texts, background)
     else:
         content, targets = _after_opening(plugin, action, rest) if required else "", required[:1]
     for name, schema in schemas.items():
@@ -83,6 +84,12 @@ def _split(text: str) -> tuple[str, str]:
     """Return the request and the content that is set off from it, as in "Add to Todoist: buy milk"."""
     request, *content = _BEFORE_CONTENT.split(text, maxsplit=1)
     return request, "".join(content).strip()
+
+
+def _likest(request: str, fields: list[str], background: Background) -> list[str]:
+    """Return the one field whose name is most like the request, as "posts" is like "write a tweet", or none."""
+    related = [name for name in fields if background.likeness(request, name) >= _RELATED]
+    return sorted(related, key=lambda name: background.likeness(request, name))[-1:]
 
 
 def _purpose(action: ActionManifest) -> str:
