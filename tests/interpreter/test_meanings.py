@@ -1,5 +1,7 @@
 """What a message means is decided by the example sentences."""
 
+from dataclasses import replace
+
 import pytest
 
 from benchmarks.requests import operation
@@ -9,7 +11,7 @@ from sayso_runtime.interpreter.encoder import load_encoder
 from sayso_runtime.interpreter.examples import Meaning, example_sentences
 from sayso_runtime.interpreter.meanings import Meanings
 from sayso_runtime.interpreter.provider import Interpreter
-from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW, act, draft, meanings, preview
+from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW, act, draft, meanings, preview, turn
 
 JANE = draft(description="Call Jane", date=TOMORROW)
 
@@ -70,6 +72,19 @@ def test_a_correction_after_an_approval_leaves_an_older_draft_alone():
     earlier = ["pay rent tomorrow", preview("submitted")]
     change = ("agenda.propose_change", {"todo": "Pay rent", "date": FRIDAY})
     assert act("no wait, Friday", drafts=[JANE], earlier=earlier) == change
+
+
+def test_a_second_afterthought_is_about_the_same_todo():
+    added, moved = (replace(preview("submitted"), draft_id=number) for number in (1, 2))
+    earlier = ["pay rent tomorrow", added, "no wait, Monday", moved]
+    assert turn("ah sorry, Friday actually", earlier=earlier) == {"todo": "Pay rent", "date": FRIDAY}
+
+
+@pytest.mark.parametrize(
+    "text", ["is tea on my shopping list? if not, add it", "we are low on tea, please add that to the shopping list"]
+)
+def test_a_roundabout_request_adds_only_its_item(text):
+    assert act(text) == act("add tea to my shopping list")
 
 
 def test_without_the_encoder_a_plain_request_and_its_answer_still_work():

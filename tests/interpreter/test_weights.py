@@ -19,9 +19,8 @@ def test_the_packaged_weights_are_those_of_the_examples(tmp_path, monkeypatch):
     assert len(list(PACKAGED.iterdir())) == 1
 
 
-@pytest.mark.parametrize("count", [1, 128, 300])
-def test_the_weights_are_those_that_a_plain_solver_finds(count):
-    chance = np.random.default_rng(count)
+def test_the_weights_are_those_that_solving_for_each_feature_gives():
+    count, chance = 300, np.random.default_rng(0)
     vectors, wanted = (chance.random((count, width), np.float32) - 0.5 for width in (20, 3))
     has = chance.random((count, 30)) < 0.1
     has[-1] = True

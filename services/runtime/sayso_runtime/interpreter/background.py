@@ -52,6 +52,10 @@ class Background:
     def today(self) -> datetime.date:
         return self.now.date()
 
+    def likeliest(self, text: str) -> tuple[Meaning, float]:
+        """Return the text's likeliest meaning, with its score."""
+        return next(iter(self.rank(text).items()), (Meaning.OTHER, 0))
+
     def near(self, hour: object) -> "Background":
         """Return the background for correcting a time.
 

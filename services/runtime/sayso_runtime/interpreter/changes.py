@@ -71,7 +71,7 @@ def split_at_words(text: str) -> tuple[str, str]:
 
 def read_move(text: str, background: Background) -> tuple[str, Change | None]:
     """Return the words that name the todos, and the change to the day, time, repeat or list that the text ends on."""
-    text = re.sub(r"(?i)(?:,? (?:instead|please|thanks)){1,3}[.!?]*$", "", " ".join(text.split()))
+    text = re.sub(r"(?i)(?:,? (?:instead|please|thanks|actually|then)){1,3}[.!?]*$", "", " ".join(text.split()))
     folded = fold(text)
     if shift := _SHIFT.search(folded):
         return text[: shift.start()], lambda item: item.at(_shifted(item.schedule, shift))

@@ -114,7 +114,7 @@ def _continue(wish: Drafted, text: str, background: Background) -> Wish:
 
 def _is_fragment(text: str, background: Background) -> bool:
     """Return whether the text is like "Jane" after "remind me to call": it has no clear meaning of its own."""
-    meaning, score = next(iter(background.rank(text).items()), (Meaning.OTHER, 0))
+    meaning, score = background.likeliest(text)
     return score < SURE or (meaning is Meaning.OTHER and len(text.split()) <= 2)
 
 

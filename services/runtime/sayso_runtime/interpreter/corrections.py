@@ -72,7 +72,7 @@ def may_answer(text: str, background: Background) -> bool:
     sentence = read_sentence(text, background)
     if sentence.schedule and (sentence.requested or starts_with_errand(sentence.words)):
         return False
-    meaning, score = next(iter(background.rank(text).items()), (Meaning.OTHER, 0))
+    meaning, score = background.likeliest(text)
     # Words such as "oat milk" have none of a meaning's own wording, whatever they are like.
     return meaning in _ANY_WORDS or score < SURE or trim(text, meaning) == text
 

@@ -19,7 +19,7 @@ _EVIDENCE = 0.35
 """What a score gains from a sign that the encoder cannot see."""
 _FAINT = 0.35
 """The score below which words with a day are taken for a new todo rather than for a change."""
-_CLOSE = 0.08
+_CLOSE = 0.04
 """The lead below which a new todo is in doubt."""
 _RIVALS = {
     Meaning.SHOW: "Show my todos",
@@ -34,7 +34,11 @@ _RIVALS = {
 """The meanings that put a new todo in doubt, with their buttons' labels."""
 _PLAIN_REQUEST = re.compile(r"(?:please )?remind me (?:to|that) ")
 # Meanings so alike that a message's score is split between them.
-_KIN = [(Meaning.SHOW, Meaning.SEARCH), (Meaning.DELETE, Meaning.CLEAR, Meaning.DELETE_LIST)]
+_KIN = [
+    (Meaning.ADD, Meaning.ENSURE),
+    (Meaning.SHOW, Meaning.SEARCH),
+    (Meaning.DELETE, Meaning.CLEAR, Meaning.DELETE_LIST),
+]
 
 
 def read_message(text: str, background: Background) -> Wish:
@@ -137,11 +141,8 @@ def _evidence(meaning: Meaning, wish: Wish, text: str, sentence: Sentence, backg
         is_repeat = any(todo.repeat for todo in background.find(named))
         return _EVIDENCE if is_repeat and fold(named) != fold(sentence.words) else 0
     words = wish.chosen.get("todo", "") if isinstance(wish, EditWish) and meaning is not Meaning.CORRECT else ""
-    if (
-        not re.search("[a-z]", fold(words))
-        or trim(sentence.words) == words
-        or take_list(text, background)[1] is not None
-    ):
+    names_list = take_list(text, background)[1] is not None
+    if names_list or not re.search("[a-z]", fold(words)) or trim(sentence.words) == words:
         return 0
     if not (starts_with_errand(text) and fold(text).split()[0] in wording(meaning)):
         return _EVIDENCE if meaning in (Meaning.MOVE, Meaning.NOTE) and background.find(words) else 0

@@ -18,6 +18,7 @@ class Meaning(enum.StrEnum):
     """What a person means by a message. Each value heads its examples."""
 
     ADD = enum.auto()
+    ENSURE = enum.auto()
     NEW_LIST = enum.auto()
     SHOW = enum.auto()
     SEARCH = enum.auto()

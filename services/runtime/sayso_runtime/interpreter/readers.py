@@ -69,12 +69,19 @@ def _add(_: Meaning, text: str, background: Background) -> Wish:
     if draft and draft.awaiting == AWAITING_CHANGES and (instead := _instead(Meaning.ADD, text, background)):
         return instead
     new, *others = items = read_items(text, background)
-    if (
-        isinstance(draft, AddWish) and len(draft.items) > 1 and new.schedule and not others
-    ):  # "Rent on Monday" is one of them.
+    if isinstance(draft, AddWish) and len(draft.items) > 1 and new.schedule and not others:
+        # "Rent on Monday" may be one of the draft's todos.
         named = [index for index, item in enumerate(draft.items) if names(new.description or "", item.description)]
         return changed(draft, lambda item: item.at(new.schedule), named) if named else AddWish((new,))
     return AddWish(tuple(items))
+
+
+def _ensure(meaning: Meaning, text: str, background: Background) -> Wish | None:
+    """Read a roundabout way to add, such as "Is tea on my shopping list? If not, add it"."""
+    rest, name = take_list(text, background)
+    if name is None and "add" not in fold(text).split():  # Trimming "make sure I don't nap" would reverse it.
+        return _add(meaning, text, background)
+    return AddWish(tuple(read_items(words, background, onto=name))) if (words := trim(rest, meaning)) else None
 
 
 def _also(meaning: Meaning, text: str, background: Background) -> Wish:
@@ -199,10 +206,9 @@ def _change(meaning: Meaning, text: str, background: Background) -> Wish | None:
         return _list_job(Meaning.RENAME_LIST, text, background)
     if "todo" in chosen and not (saved or re.match("#?[0-9]", words)):  # The words name no todo.
         if meaning is Meaning.CORRECT:
-            is_meant = background.picked or next(iter(background.rank(text))) is meaning
-            if (starts_with_errand(words) and not (at_hand and is_meant)) or not (
-                at_hand or text != without_doubt(text)
-            ):
+            is_meant = background.picked or background.likeliest(text)[0] is meaning
+            has_subject = at_hand or text != without_doubt(text) or (is_meant and background.approved())
+            if not has_subject or (starts_with_errand(words) and not (at_hand and is_meant)):
                 return None
             chosen = {}
         elif not said or new.description == "":
@@ -324,6 +330,7 @@ def _other(_: Meaning, text: str, background: Background) -> Wish:
 
 READERS: dict[Meaning, Reader] = {
     Meaning.ADD: _add,
+    Meaning.ENSURE: _ensure,
     Meaning.NEW_LIST: _new_list,
     Meaning.ALSO: _also,
     Meaning.INSTEAD: _instead,

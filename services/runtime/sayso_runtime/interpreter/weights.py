@@ -16,48 +16,21 @@ from sayso_runtime.interpreter.encoder_files import HASHES
 
 _TERM_WEIGHT = 0.03  # What a shared word or pair of words adds to a likeness, beside at most 3 from the encoder.
 _SMOOTHING = 0.2  # With more, a single example counts for less.
-_BLOCK = 128
 PACKAGED = Path(__file__).with_name("fitted")
 
 
 def fit_weights(vectors: Vectors, terms: Sequence[list[int]], wanted: Vectors) -> Vectors:
     """Return a ridge regression's weights: a row for each column of the vectors, and then one for each term.
 
-    A term is given as the rows of the examples that have it, in order.
+    A term is given as the rows of the examples that have it.
     """
-    # There are fewer examples than features, so it is solved for each example's share in the weights.
-    shares = _solve([_likeness(vectors, terms, start) for start in range(0, len(vectors), _BLOCK)], wanted)
-    return np.vstack([vectors.T @ shares, *(_TERM_WEIGHT * shares[rows].sum(axis=0) for rows in terms)])
-
-
-def _likeness(vectors: Vectors, terms: Sequence[list[int]], start: int) -> Vectors:
-    """Return how like each example of one block is to each example from that block on."""
-    strip = vectors[start : start + _BLOCK] @ vectors[start:].T
+    likeness = vectors @ vectors.T
     for rows in terms:
-        if rows[0] < start + _BLOCK and rows[-1] >= start:
-            later = np.array([row - start for row in rows if row >= start])
-            strip[later[later < _BLOCK, None], later] += _TERM_WEIGHT
-    strip[np.diag_indices(len(strip))] += _SMOOTHING
-    return strip
-
-
-def _solve(strips: Sequence[Vectors], wanted: Vectors) -> Vectors:
-    """Solve a symmetric system, given as the strips of its upper half, by Cholesky's method in place.
-
-    numpy's own solver takes ten times the memory, since it makes whole copies in double precision.
-    """
-    parts, inverses = np.split(wanted.copy(), range(_BLOCK, len(wanted), _BLOCK)), []
-    for index, strip in enumerate(strips):
-        inverses.append(inverse := np.linalg.inv(np.linalg.cholesky(strip[:, : len(strip)])))
-        strip[:], parts[index] = inverse @ strip, inverse @ parts[index]
-        for below, part in zip(strips[index + 1 :], parts[index + 1 :], strict=True):
-            rest = strip[:, -below.shape[1] :]
-            below -= rest[:, :_BLOCK].T @ rest
-            part -= rest[:, :_BLOCK].T @ parts[index]
-    solved = wanted[:0]
-    for strip, inverse, part in zip(strips[::-1], inverses[::-1], parts[::-1], strict=True):
-        solved = np.vstack([inverse.T @ (part - strip[:, len(strip) :] @ solved), solved])
-    return solved
+        likeness[np.ix_(rows, rows)] += _TERM_WEIGHT
+    likeness[np.diag_indices(len(likeness))] += _SMOOTHING
+    # There are fewer examples than features, so it is solved for each example's share in the weights.
+    shares = np.linalg.solve(likeness, wanted)
+    return np.vstack([vectors.T @ shares, *(_TERM_WEIGHT * shares[rows].sum(axis=0) for rows in terms)])
 
 
 @dataclass(frozen=True)
