@@ -5,7 +5,7 @@ import socket
 from typing import Any, ClassVar
 
 import gevent
-from flask import Flask, request
+from flask import Flask, Response, request
 from gevent.event import Event
 from gevent.pywsgi import WSGIHandler, WSGIServer
 from werkzeug.exceptions import HTTPException
@@ -23,21 +23,20 @@ PLAIN_TEXT = {"Content-Type": "text/plain; charset=utf-8"}
 def new_app(name: str, **options: Any) -> Flask:
     """Return an app whose failures give a plain response, and log neither the path nor the body."""
     app = Flask(name, **options)
-
-    @app.errorhandler(DatabaseUnavailable)
-    def unavailable(error: DatabaseUnavailable) -> tuple[str, int, dict[str, str]]:
-        if isinstance(error, IntakePaused):
-            return "An admin has paused Sayso. Try again later.", 503, PLAIN_TEXT
-        return "Sayso cannot reach its database. Try again in a moment.", 503, PLAIN_TEXT
-
-    @app.errorhandler(Exception)
-    def failed(error: Exception) -> tuple[str, int, dict[str, str]]:
-        if isinstance(error, HTTPException):
-            return error.description or error.name, error.code or 500, dict(error.get_headers()) | PLAIN_TEXT
-        log.error("request_failed", endpoint=request.endpoint, error=error)
-        return "Something went wrong on our side.", 500, PLAIN_TEXT
-
+    app.register_error_handler(Exception, lambda error: explain_failure(error, request.endpoint))
     return app
+
+
+def explain_failure(error: Exception, endpoint: str | None) -> Response:
+    """Return the plain response to a request that has failed, and log a failure that is our own."""
+    if isinstance(error, IntakePaused):
+        return Response("An admin has paused Sayso. Try again later.", 503, PLAIN_TEXT)
+    if isinstance(error, DatabaseUnavailable):
+        return Response("Sayso cannot reach its database. Try again in a moment.", 503, PLAIN_TEXT)
+    if isinstance(error, HTTPException):
+        return Response(error.description or error.name, error.code or 500, dict(error.get_headers()) | PLAIN_TEXT)
+    log.error("request_failed", endpoint=endpoint, error=error)
+    return Response("Something went wrong on our side.", 500, PLAIN_TEXT)
 
 
 class ConnectionHandler(WSGIHandler):

@@ -1,9 +1,13 @@
 """The route that Telegram posts updates to."""
 
 import hmac
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 import orjson
-from flask import Flask, Response, abort, request
+from flask import Flask
+from werkzeug import Request
+from werkzeug.exceptions import abort
 
 from sayso_ingress.telegram.calls import BackgroundCalls
 from sayso_ingress.telegram.content import Bot
@@ -11,33 +15,51 @@ from sayso_ingress.telegram.handling import UpdateHandler
 from sayso_ingress.telegram.updates import Update, read_update
 from sayso_shared import strict_json
 from sayso_shared.logs import log
+from sayso_shared.workers.serving import explain_failure
 
 PATH = "/telegram/webhook"
 LARGEST_UPDATE = 1024 * 1024
 
 
 def add_webhook(app: Flask, secret: str, bot: Bot, handler: UpdateHandler, calls: BackgroundCalls) -> None:
-    """Add the route that takes Telegram's updates, from a caller that has this secret."""
+    """Have the app take Telegram's updates, from a caller that has this secret.
 
-    @app.post(PATH, endpoint="webhook")
-    def receive_update() -> Response:
-        _require_secret(secret)
-        update = _read_request(bot)
+    They are taken ahead of Flask's routing and contexts, which would cost more than an update's own handling.
+    """
+    other_routes = app.wsgi_app
+
+    def receive_update(request: Request) -> bytes:
+        _require_telegram(request, secret)
+        update = _read_request(request, bot)
         call = handler.handle(update) if update else None
         if call and call["method"] == "sendMessage":
             calls.send(call)
             call = None
         # Telegram carries out a call that it finds in our response, which saves a request.
-        return Response(orjson.dumps(call or {}), content_type="application/json")
+        return orjson.dumps(call or {})
+
+    def with_webhook(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if environ["PATH_INFO"] != PATH:
+            return other_routes(environ, start_response)
+        try:
+            body = receive_update(Request(environ))
+        except Exception as error:
+            return explain_failure(error, "webhook")(environ, start_response)
+        start_response("200 OK", [("Content-Type", "application/json"), ("Content-Length", str(len(body)))])
+        return [body]
+
+    app.wsgi_app = with_webhook  # type: ignore[method-assign]
 
 
-def _require_secret(secret: str) -> None:
+def _require_telegram(request: Request, secret: str) -> None:
+    if request.method != "POST":
+        abort(405, ["POST"])
     given = request.environ.get("HTTP_X_TELEGRAM_BOT_API_SECRET_TOKEN", "")
     if not hmac.compare_digest(given.encode(), secret.encode()):
         abort(403, "The secret token is missing or wrong.")
 
 
-def _read_request(bot: Bot) -> Update | None:
+def _read_request(request: Request, bot: Bot) -> Update | None:
     """Return the update in the request's body, or None if it is unreadable or of no use."""
     # One byte more, since a body without a stated length is cut at the limit and not refused.
     request.max_content_length = LARGEST_UPDATE + 1
