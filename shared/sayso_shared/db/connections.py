@@ -52,7 +52,8 @@ def connect(url: str, session: Mapping[str, str], *, prepare: bool) -> psycopg.C
     settings = {"timezone": "UTC", **session}
     connection.execute(
         "SELECT set_config(name, value, false) FROM unnest(%s::text[], %s::text[]) AS setting (name, value)"
-        " WHERE current_setting(name, true) IS NOT NULL",  # Older servers lack some.
+        " WHERE current_setting(name, true) IS NOT NULL"  # Older servers lack some.
+        " AND (value <> 'lz4' OR EXISTS (SELECT FROM pg_settings WHERE 'lz4' = ANY (enumvals)))",  # So do some builds.
         [list(settings), list(settings.values())],
     )
     return connection

@@ -25,6 +25,8 @@ INDEX_PLANS = {
 }
 # A client that freezes while a large result is on its way keeps its statement's locks. Either setting ends that.
 STUCK = {"transaction_timeout": "15s", "tcp_user_timeout": "15s"}
+# A turn stores a few kilobytes of JSON, which Postgres's own method is slow to compress.
+COMPRESSION = {"default_toast_compression": "lz4"}
 # The last connection used goes first, since it has the statements prepared. In autocommit there is nothing to reset.
 STATEMENT_POOL = {"pool_size": 4, "max_overflow": 0, "pool_use_lifo": True, "pool_reset_on_return": None}
 
@@ -77,7 +79,7 @@ class Database:
         }
         self._outage = Outage("postgres")
         self._plain = create_engine(url, session, pool_size=2, max_overflow=3, pool_pre_ping=True)
-        tuned = session | INDEX_PLANS | STUCK
+        tuned = session | INDEX_PLANS | STUCK | COMPRESSION
         self._held = create_engine(url, tuned, prepare=True, poolclass=NullPool, isolation_level="AUTOCOMMIT")
         self._statements = create_engine(url, tuned, prepare=True, isolation_level="AUTOCOMMIT", **STATEMENT_POOL)
 
