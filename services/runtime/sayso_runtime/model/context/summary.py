@@ -12,8 +12,8 @@ from sayso_runtime.turns.events import Answered, FixedReply, PersonSaid, Preview
 from sayso_runtime.turns.turn import LIMITS, PastEvent, Summary, Turn
 from sayso_shared.ids import new_id
 
-MOST_ERRANDS = 4
-KEPT_EVENTS = 6
+MOST_ERRANDS = 3
+KEPT_EVENTS = 4
 # A claim must read every event that is not folded yet.
 MOST_EVENTS = LIMITS["most_events"] - 10
 ERRAND_LINES = 6
