@@ -84,7 +84,7 @@ def test_expiry_cancel_discard_and_the_commands(person):
 
 
 def test_a_tap_settles_a_doubt_once_and_runs_a_commands_job(person):
-    question = person.say("print my list")
+    question = person.say("send my schedule")
     assert list(question.buttons) == ["Add a todo", "Show my todos"]
     person.tap(question, "Add a todo")
     answer = person.settle()

@@ -38,7 +38,7 @@ _WORD = rf"(?:{_CLOCK}|{_CLOCK_UNIT}|{_CALENDAR}|{_NUMBER}|{_LEAD}|{_GLUE}|for)(
 _RUN = re.compile(rf"(?<![\w'/.:#$€£@-]){_WORD}(?: {_WORD})*")
 _OPENING = re.compile(r"(?:(?:to|about|for(?= (?:at|on|in) )) )*")
 _CLOSING = re.compile(r"(?: (?:to|and|then|about|for|the|an?|at|on|in))*$")
-_NOUN = re.compile(r" (?!(?:please|remind|i|so|if|that|with)\b)\w")
+_NOUN = re.compile(r" (?!(?:please|remind|i|so|if|that|with)\b)[\w%°$€£\u3300-\u33ff]")  # Or a unit's sign.
 _SIGN = re.compile(
     rf"\b(?:{_OFTEN} |(?:{_NUMBER} times|twice) an? |semi-|[0-9]{{1,2}} ?pm\b|{_CLOCK} from now)"
     # "Check in for 2 nights" and "run for 30 minutes" say how long the errand takes.
