@@ -99,7 +99,7 @@ def on_the_command_line(bot: Sayso) -> Figures:
 def retention(bot: Sayso) -> Figures:
     bot.stores.query("UPDATE events SET created_at = now() - interval '31 days'")
     db, started = Database(bot.stores.database_url, "retention"), time.perf_counter()
-    delete_old(db)
+    delete_old(db, Path(bot.stores.folder))
     db.close()
     return {"retention of every event, ms": 1000 * (time.perf_counter() - started)}
 
@@ -118,7 +118,7 @@ async def measure(people: int, todos_each: int) -> Figures:
 
 
 def main() -> None:
-    sizes = {"10 x 30": (10, 30), "100 x 200": (100, 200), "1,000 x 200": (1000, 200)}
+    sizes = {"10 x 30": (10, 30), "1,000 x 200": (1000, 200)}
     print_table({name: uvloop.run(measure(*size)) for name, size in sizes.items()})
 
 
