@@ -8,7 +8,7 @@ from sayso_shared.db.database import create_engine
 from sayso_shared.db.grants import grant_roles
 from sayso_shared.errors import PlainError
 
-SCHEMA_VERSION = "0003"
+SCHEMA_VERSION = "0004"
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 

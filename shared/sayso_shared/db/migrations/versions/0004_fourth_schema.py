@@ -1,0 +1,15 @@
+"""People have their own accounts for plugins."""
+
+from pathlib import Path
+
+from alembic import op
+
+revision = "0004"
+down_revision = "0003"
+
+PARTS: tuple[str, ...] = ()
+
+
+def upgrade() -> None:
+    for part in PARTS:
+        op.get_bind().exec_driver_sql(Path(__file__).with_name(f"0004_{part}.sql").read_text(encoding="utf-8"))
