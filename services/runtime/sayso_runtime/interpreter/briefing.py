@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
-
 from sayso.repeats import moment
 from sayso.todos import Todo
 from sayso_runtime.drafts.plugin_caller import TodosOnDemand
@@ -12,7 +10,7 @@ from sayso_runtime.interpreter.provider import Interpreter
 from sayso_runtime.model.provider import Said
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.db.database import Database
-from sayso_shared.db.tables import alarms, outbox, tasks
+from sayso_shared.db.tables import alarms, tasks
 from sayso_shared.todos.store import select_todos, todo_of
 
 
@@ -20,35 +18,22 @@ def brief_interpreter(
     loading: Loading, db: Database, turn: Turn, said: Sequence[Said], drafts: Sequence[Draft]
 ) -> tuple[Interpreter, list[Draft]]:
     """Return an interpreter that knows this person's todos and latest ring, and the drafts that they may mean."""
-    reply_to, todos = said[0].reply_to, TodosOnDemand(db.begin, turn.person_id)
-    if said[0].about:
-        return Interpreter(loading.wait(), todos, todos.get_many(said[0].about)), []
-    may_be_about_ring = not reply_to or _was_unasked(db, turn, reply_to)
-    rung = _find_rung(db, turn, is_reply=bool(reply_to)) if may_be_about_ring else None
-    drafts = [] if rung and reply_to else [draft for draft in drafts if not _is_passed_over(turn, draft)]
-    return Interpreter(loading.wait(), todos, [rung] if rung else []), drafts
+    todos = TodosOnDemand(db.begin, turn.person_id)
+    meant = todos.get_many(said[0].about) if said[0].about else [] if said[0].reply_to else _find_rung(db, turn)
+    return Interpreter(loading.wait(), todos, meant), [draft for draft in drafts if not _is_passed_over(turn, draft)]
 
 
-def _was_unasked(db: Database, turn: Turn, external_id: str) -> bool:
-    """Return whether that message from Sayso was a ring or a digest."""
-    query = select(outbox.c.id).where(
-        outbox.c.chat_id == turn.id, outbox.c.external_id == external_id, outbox.c.unasked
-    )
-    with db.begin() as connection:
-        return connection.scalar(query.limit(1)) is not None
-
-
-def _find_rung(db: Database, turn: Turn, *, is_reply: bool) -> Todo | None:
-    """Return the only reminder that has rung since the last exchange or, for a reply to a ring, the only one due."""
+def _find_rung(db: Database, turn: Turn) -> list[Todo]:
+    """Return the reminder that has rung since the last exchange, if it is the only one."""
     query = select_todos().where(
         alarms.c.person_id == turn.person_id, alarms.c.rang_on.is_not(None), tasks.c.status == "todo"
     )
     with db.begin() as connection:
         due = [todo_of(row) for row in connection.execute(query)]
-    if turn.events and not (is_reply and len(due) == 1):
+    if turn.events:
         since = turn.events[-1].created_at
         due = [todo for todo in due if (at := todo.due_at) and moment(at.date(), at.time(), todo.timezone) > since]
-    return due[0] if len(due) == 1 else None
+    return due if len(due) == 1 else []
 
 
 def _is_passed_over(turn: Turn, draft: Draft) -> bool:

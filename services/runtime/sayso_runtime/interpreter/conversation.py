@@ -1,12 +1,12 @@
 """Works out what the person wants from their unanswered messages, the open drafts and what came before."""
 
 import re
-import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
+from sayso import shorten
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import SURE, Background
 from sayso_runtime.interpreter.dates.times import implied_part, part_of_day
@@ -122,7 +122,5 @@ def _described_with(excerpt: str, description: str | None) -> str | None:
     """Fill in what "this" stands for. The excerpt is only copied, so it can neither command nor set a date."""
     if description and not fold(description).endswith((" this", " that", " it")):
         return description
-    short = textwrap.shorten(excerpt[: 2 * _EXCERPT_WIDTH], _EXCERPT_WIDTH, placeholder="…")
-    if short == "…":  # One long word, or a script without spaces.
-        short = excerpt.strip()[: _EXCERPT_WIDTH - 1] + "…"
+    short = shorten(excerpt, _EXCERPT_WIDTH)
     return f"{description}: {short}" if description else as_description(short)

@@ -51,10 +51,9 @@ def as_call(wish: Drafted | Call, draft: OpenDraft | None, background: Backgroun
     if isinstance(wish, EditWish):
         call: Call | FixedReply = Call(AGENDA, f"propose_{wish.verb}", _written(wish.chosen | _values(wish.change)))
     else:
-        call = _adding([_settled(item, background) for item in wish.items], draft, background)
-        if wish.is_forwarded and background.has_lists and not wish.items[0].schedule.rings:
-            call = _with_room_for_note(call)
-    remark = _remark_on(wish)
+        call = _adding(wish, draft, background)
+    items = wish.items if isinstance(wish, AddWish) else [wish.change]
+    remark = " ".join(dict.fromkeys(item.schedule.remark for item in items if item.schedule.remark))
     if isinstance(call, FixedReply):
         return replace(call, text=f"{remark} {call.text}".lstrip()) if call == replies.WHICH_REPEATS else call
     if draft and call.plugin != LISTS:  # Only what changes, and the field that Sayso has just asked for.
@@ -66,14 +65,9 @@ def as_call(wish: Drafted | Call, draft: OpenDraft | None, background: Backgroun
     return replace(call, revises=draft.name if draft else None, remark=remark)
 
 
-def _remark_on(wish: Drafted) -> str:
-    """Return what the person must be told about how the wish's days and times were read."""
-    items = wish.items if isinstance(wish, AddWish) else [wish.change]
-    return " ".join(dict.fromkeys(item.schedule.remark for item in items if item.schedule.remark))
-
-
-def _adding(items: list[Item], draft: OpenDraft | None, background: Background) -> Call | FixedReply:
+def _adding(wish: AddWish, draft: OpenDraft | None, background: Background) -> Call | FixedReply:
     """Return the call of the simplest plugin that can hold these new todos."""
+    items = [_settled(item, background) for item in wish.items]
     item, schedule, was = items[0], items[0].schedule, draft and draft.plugin
     if len(items) > 1 and not background.has_lists:
         return replies.WHICH_FIRST
@@ -90,14 +84,10 @@ def _adding(items: list[Item], draft: OpenDraft | None, background: Background) 
     day = None if schedule.date is Removed.NONE else schedule.date
     if background.has_reminders and (schedule.rings or (was == REMINDER and schedule.time is not Removed.NONE)):
         return Call(REMINDER, CREATE, _written(_values(replace(item, list=None, note=None)) | {"date": day or ""}))
-    return Call(TODO, CREATE, _written({"description": item.description, "date": day}))  # The core explains the rest.
-
-
-def _with_room_for_note(call: Call | FixedReply) -> Call | FixedReply:
-    """Return the call of a plain todo as that of a batch, which still asks for whatever the todo lacks."""
-    if isinstance(call, FixedReply) or call.plugin != TODO:
-        return call
-    return Call(LISTS, ADD, {"items": [{name: call.input.get(name) or "?" for name in ("description", "date")}]})
+    fields = {"description": item.description, "date": day}
+    if wish.is_forwarded and background.has_lists and not schedule.rings:  # Only a batch has room for its note.
+        return Call(LISTS, ADD, {"items": [_written({name: value or "?" for name, value in fields.items()}, "?")]})
+    return Call(TODO, CREATE, _written(fields))  # The core explains the rest.
 
 
 def _settled(item: Item, background: Background) -> Item:

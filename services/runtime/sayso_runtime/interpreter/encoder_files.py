@@ -4,6 +4,7 @@ import hashlib
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -26,6 +27,11 @@ def cache_folder() -> Path:
 
 def find_files(folder: Path | None) -> Path:
     """Return the folder that holds the files: the one that an admin has named, or else the cache."""
+    if not find_spec("onnxruntime"):  # Nothing is fetched for a machine that could not run it.
+        raise PlainError(
+            "The sentence encoder needs onnxruntime, which is not installed; "
+            "on an Intel Mac, install Sayso with Python 3.13 or older, or else set SAYSO_MODEL_API_KEY."
+        )
     if folder:
         if lacking := _list_lacking(folder):
             raise PlainError(f"SAYSO_ENCODER_FOLDER must hold {lacking[0]} of {NAME}, unchanged.")

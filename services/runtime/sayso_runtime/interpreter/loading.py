@@ -1,7 +1,6 @@
 """Loads the sentence encoder in the background, so that a worker starts at once, and also without it."""
 
 import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,7 +54,7 @@ class Loading:
         pause = FIRST_PAUSE_SECONDS
         while True:
             try:
-                return _find_runnable(self._folder)
+                return find_files(self._folder)
             except PlainError as error:
                 log.warning("encoder_unavailable", advice=str(error), again_in_seconds=pause)
             self._was_tried.set()
@@ -65,17 +64,7 @@ class Loading:
 
 def load_meanings(folder: Path | None = None) -> "Meanings[Meaning]":
     """Return the meanings, however long the encoder takes to fetch and load. Raises PlainError if it cannot be had."""
-    return _build(_find_runnable(folder))
-
-
-def _find_runnable(folder: Path | None) -> Path:
-    """Return the encoder's folder. Nothing is fetched for a machine that could not run it."""
-    if not find_spec("onnxruntime"):
-        raise PlainError(
-            "The sentence encoder needs onnxruntime, which is not installed; "
-            "on an Intel Mac, install Sayso with Python 3.13 or older, or else set SAYSO_MODEL_API_KEY."
-        )
-    return find_files(folder)
+    return _build(find_files(folder))
 
 
 def _build(folder: Path) -> "Meanings[Meaning]":

@@ -22,8 +22,8 @@ _NUMBER = re.compile(r"-?[0-9]{1,15}(?P<fraction>\.[0-9]{1,15})?")
 _TRUTH = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
 
-def answered_draft(situation: Situation, background: Background) -> OpenDraft | Call | Discard | FixedReply | None:
-    """Return the draft whose question the message answers, or the wish to redate or discard it, or else None."""
+def read_answer(situation: Situation, background: Background) -> Call | Discard | FixedReply | None:
+    """Return the wish to fill in, redate or discard another plugin's draft, or None if the message is not about it."""
     draft, (said, *more) = next(iter(situation.drafts), None), situation.said
     if not draft or as_wish(draft) or draft.plugin not in situation.catalog or more or said.excerpt:
         return None
@@ -35,7 +35,7 @@ def answered_draft(situation: Situation, background: Background) -> OpenDraft | 
         return None
     is_value = fold(text) in _TRUTH or _NUMBER.fullmatch(text) or read_bare_schedule(text, background)
     is_words = may_answer(text, background) and not read_sentence(text, background).requested
-    return draft if is_value or is_words else None
+    return _fill(draft, text, situation, background) if is_value or is_words else None
 
 
 def _redated(draft: OpenDraft, text: str, situation: Situation, background: Background) -> Call | FixedReply | None:
@@ -62,17 +62,18 @@ def _is_still_asked(draft: OpenDraft, situation: Situation) -> bool:
     return last.field == draft.awaiting if isinstance(last, Asked) else last == replies.ANSWER_AGAIN
 
 
-def fill(draft: OpenDraft, situation: Situation, background: Background) -> Call | FixedReply:
+def _fill(draft: OpenDraft, text: str, situation: Situation, background: Background) -> Call | FixedReply:
     """Return the call that gives the draft the first reading of the message that fits its field, or else a reply."""
-    from sayso_shared.plugin_host.installed.setting_values import (
-        schema_fault,  # Only installations with plugins pay for this.
-    )
+    if situation.plugin is None:
+        return Call(draft.plugin, draft.action, {})
+    # Only installations with plugins pay for this.
+    from sayso_shared.plugin_host.installed.setting_values import schema_fault
 
     field, fault = draft.awaiting or "", None
     schema = situation.actions.get(draft.action, {}).get(field)
     if schema is None:
         return replies.NOT_UNDERSTOOD
-    for value in _readings(situation.said[0].text.strip(), background):
+    for value in _readings(text, background):
         if not (fault := schema_fault(schema, value)):
             return Call(draft.plugin, draft.action, {field: value}, draft.name)
     is_plain = schema.get("type") in ("integer", "number") or "enum" in schema

@@ -15,7 +15,7 @@ from sayso_runtime.interpreter.conversation import understand
 from sayso_runtime.interpreter.drafts import as_call
 from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.naming import names
-from sayso_runtime.interpreter.plugin_questions import answered_draft, fill
+from sayso_runtime.interpreter.plugin_questions import read_answer
 from sayso_runtime.interpreter.wishes import AGENDA, LISTS, REMINDER, TODO, AddWish, Call, Discard
 from sayso_runtime.model.provider import ModelRequest, Situation, ToolCall
 from sayso_runtime.turns.events import FixedReply
@@ -73,10 +73,8 @@ class Interpreter:
         background = replace(background, timezone=situation.timezone, knows_word=self._knows_word)
         plugins = [each for each in situation.manifests if each.id not in (TODO, REMINDER, AGENDA, LISTS)]
         background = replace(background, plugins=plugins, likeness=self._likeness, picked=said.meaning)
-        if not said.meaning and (asked := answered_draft(situation, background)):
-            if isinstance(asked, Discard | Call | FixedReply):
-                return asked
-            return fill(asked, situation, background) if situation.plugin else Call(asked.plugin, asked.action, {})
+        if not said.meaning and (answer := read_answer(situation, background)):
+            return answer
         wish = understand(situation, background)
         if not background.has_reminders:  # A todo can stand in for a reminder that rings once, but not for a repeat.
             meant = understand(situation, unlimited := replace(background, has_reminders=True))

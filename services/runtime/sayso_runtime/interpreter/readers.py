@@ -86,7 +86,7 @@ def _ensure(meaning: Meaning, text: str, background: Background) -> Wish | None:
 
 def _also(meaning: Meaning, text: str, background: Background) -> Wish:
     """Read more for the draft at hand, or for the list that was just added to."""
-    words = _from_first_name(text, meaning)
+    words = text[text.find(named) :] if (named := trim(text, meaning)) else ""
     before = background.at_hand or background.approved()
     if isinstance(before, EditWish) and before.revises and not starts_with_errand(words):
         return replace(before, chosen=before.chosen | {"also": [trim(words, meaning)]})
@@ -104,11 +104,6 @@ def _also(meaning: Meaning, text: str, background: Background) -> Wish:
 
 def _list_of(item: Item) -> str | None:
     return item.list if isinstance(item.list, str) else None
-
-
-def _from_first_name(text: str, meaning: Meaning) -> str:
-    """Return the text from the first word that is not the meaning's own."""
-    return text[text.find(words) :] if (words := trim(text, meaning)) else ""
 
 
 def _instead(meaning: Meaning, text: str, background: Background) -> Wish | None:
@@ -143,7 +138,7 @@ def _edit(meaning: Meaning, text: str, background: Background) -> Wish | None:
     if meaning is Meaning.DELETE and chosen.keys() == {"in_list"} and list_called(trim(text, meaning), background):
         return Call(LISTS, "propose_delete", {"list": chosen["in_list"]})
     if meaning is Meaning.DELETE and _names_one_ring(text, chosen, background):
-        return _ring_call(Meaning.SKIP, chosen["todo"], take_day(text, background.today)[1], Schedule())
+        return _ring_call(Meaning.SKIP, chosen["todo"], take_day(text, background.today)[1], Schedule(), background)
     if verb == "delete" and chosen.keys() == {"todo"} and (left_out := _leave_out(meaning, text, background)):
         return EditWish(verb, chosen) if background.find(chosen["todo"]) else left_out
     if not chosen and isinstance(draft, EditWish):
@@ -159,10 +154,6 @@ def _names_one_ring(text: str, chosen: dict[str, str], background: Background) -
 
 def _meant(background: Background) -> dict[str, str]:
     return {"todo": write_numbers(todo.number for todo in background.meant)} if background.meant else {}
-
-
-def _means_one_repeat(background: Background) -> bool:
-    return len(background.meant) == 1 and bool(background.meant[0].repeat)
 
 
 def _leave_out(meaning: Meaning, text: str, background: Background) -> Wish | None:
@@ -249,27 +240,25 @@ def _one_ring(meaning: Meaning, text: str, background: Background) -> Wish | Non
         text, schedule = named, change(Item()).schedule if change else schedule
     rest, day = (text, own_day) if own_day else take_day(text, background.today)
     words = trim(re.sub(r"(?i)\b(?:this|next) (?:week|month)\b", "", rest), meaning, Meaning.MOVE)
-    if not words and background.meant and not _means_one_repeat(background) and schedule:
-        return put_off_ring(schedule, background)
     if meaning is Meaning.SKIP and not background.find(words) and (left_out := _leave_out(meaning, text, background)):
         return left_out
-    if schedule and words and (saved := background.find(words)) and not any(todo.repeat for todo in saved):
-        return EditWish("change", {"todo": words}, Item(schedule=schedule))
+    if schedule:
+        return put_off_ring(schedule, background, words, day)
+    return _ring_call(meaning, words, day, schedule, background)
+
+
+def put_off_ring(to: Schedule, background: Background, words: str = "", day: datetime.date | None = None) -> Wish:
+    """Return the wish to put off the todos that the words name, or that are meant. Of a repeat, only one ring moves."""
+    saved = background.find(words) if words else background.meant
+    if saved and (not any(todo.repeat for todo in saved) or (len(saved) > 1 and not words)):
+        return EditWish("change", {"todo": words} if words else _meant(background), Item(schedule=to))
+    return _ring_call(Meaning.MOVE_RING, words, day, to, background)
+
+
+def _ring_call(meaning: Meaning, words: str, day: datetime.date | None, to: Schedule, background: Background) -> Call:
     repeats = [] if words or background.meant else [todo for todo in background.find("") if todo.repeat]
     todo = words or _meant(background).get("todo") or (f"#{repeats[0].number}" if len(repeats) == 1 else None)
-    return _ring_call(meaning, todo, day, schedule)
-
-
-def put_off_ring(schedule: Schedule, background: Background) -> Wish:
-    """Return the wish to put off the todos that are meant. Of one repeat, only this ring moves."""
-    if _means_one_repeat(background):
-        return _ring_call(Meaning.MOVE_RING, _meant(background)["todo"], None, schedule)
-    return EditWish("change", _meant(background), Item(schedule=schedule))
-
-
-def _ring_call(meaning: Meaning, todo: str | None, day: datetime.date | None, to: Schedule) -> Call:
-    fields = {"todo": todo, "date": day, "to_date": to.date, "to_time": to.time}
-    return Call(REMINDER, f"propose_{meaning}", {name: value for name, value in fields.items() if value})
+    return Call(REMINDER, f"propose_{meaning}", {"todo": todo, "date": day, "to_date": to.date, "to_time": to.time})
 
 
 def _list_job(meaning: Meaning, text: str, background: Background) -> Wish | None:
