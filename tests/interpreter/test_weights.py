@@ -1,4 +1,4 @@
-"""The interpreter's weights are those of a ridge regression, and their cache can do no harm."""
+"""The interpreter's weights are those of a ridge regression, and come with the package."""
 
 import numpy as np
 import pytest
@@ -12,10 +12,10 @@ from sayso_runtime.interpreter.weights import PACKAGED, WeightCache, fit_weights
 ONES, ZEROS = np.ones((3, 2), np.float32), np.zeros((3, 2), np.float32)
 
 
-def test_the_packaged_weights_are_those_of_the_examples(tmp_path, monkeypatch):
-    advice = "Run `uv run python -m sayso_runtime.interpreter.refit`, so that a first start need not fit them."
+def test_the_packaged_weights_are_those_of_the_examples(monkeypatch):
+    advice = "Run `uv run python -m sayso_runtime.interpreter.refit`, so that a start need not fit them."
     monkeypatch.setattr(Encoder, "encode_examples", lambda *_: pytest.fail(advice))
-    Meanings(load_encoder(), example_sentences(), WeightCache(tmp_path))
+    Meanings(load_encoder(), example_sentences(), WeightCache())
     assert len(list(PACKAGED.iterdir())) == 1
 
 
@@ -32,18 +32,11 @@ def test_the_weights_are_those_that_solving_for_each_feature_gives():
     assert fit_weights(vectors, terms, wanted) == pytest.approx(expected, abs=1e-3)
 
 
-@pytest.mark.parametrize("kept_bytes", [0, 20, -1])
-def test_a_file_that_was_cut_short_is_fitted_again(tmp_path, kept_bytes):
-    cache = WeightCache(tmp_path)
-    cache.get("examples", lambda: ZEROS)
-    [path] = tmp_path.iterdir()
-    path.write_bytes(path.read_bytes()[:kept_bytes])
-    assert cache.get("examples", lambda: ONES).all()
-    assert cache.get("examples", lambda: ZEROS).all()
-
-
-def test_stale_files_do_not_pile_up(tmp_path):
-    cache = WeightCache(tmp_path, most_files=2)
-    for number in range(4):
-        assert (cache.get(number, lambda number=number: number * ONES) == number).all()
-    assert len(list(tmp_path.iterdir())) == 2
+def test_only_a_refit_replaces_the_packaged_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(weights, "PACKAGED", tmp_path)
+    WeightCache(renews=True).get("old", lambda: ZEROS)
+    assert WeightCache().get("new", lambda: ONES).all()
+    assert not WeightCache().get("old", lambda: ONES).any()
+    WeightCache(renews=True).get("new", lambda: ONES)
+    assert WeightCache().get("new", lambda: ZEROS).all()
+    assert len(list(tmp_path.iterdir())) == 1

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import gevent
 from gevent.event import Event
 
-from sayso_runtime.interpreter.encoder_files import cache_folder, find_files
+from sayso_runtime.interpreter.encoder_files import find_files
 from sayso_runtime.interpreter.examples import Meaning, example_sentences
 from sayso_shared.errors import PlainError
 from sayso_shared.logs import log
@@ -74,4 +74,4 @@ def _build(folder: Path) -> "Meanings[Meaning]":
     from sayso_runtime.interpreter.meanings import Meanings
     from sayso_runtime.interpreter.weights import WeightCache
 
-    return Meanings(Encoder(folder), example_sentences(), WeightCache(cache_folder()))
+    return Meanings(Encoder(folder), example_sentences(), WeightCache())

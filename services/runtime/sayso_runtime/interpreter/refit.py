@@ -3,7 +3,7 @@
 from sayso_runtime.interpreter.encoder import load_encoder
 from sayso_runtime.interpreter.examples import example_sentences
 from sayso_runtime.interpreter.meanings import Meanings
-from sayso_runtime.interpreter.weights import PACKAGED, WeightCache
+from sayso_runtime.interpreter.weights import WeightCache
 
 if __name__ == "__main__":
-    Meanings(load_encoder(), example_sentences(), WeightCache(PACKAGED, most_files=1))
+    Meanings(load_encoder(), example_sentences(), WeightCache(renews=True))

@@ -1,13 +1,10 @@
 """The weights that lead from a sentence to its meaning: how they are fitted to the examples, and kept for next time."""
 
-import contextlib
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sayso.hashes import hash_json
 from sayso_runtime.interpreter import encoder
@@ -35,31 +32,19 @@ def fit_weights(vectors: Vectors, terms: Sequence[list[int]], wanted: Vectors) -
 
 @dataclass(frozen=True)
 class WeightCache:
-    """Weights on disk, since fitting takes seconds. Those of the examples as released come with the package."""
+    """The weights that come with the package, since fitting takes seconds."""
 
-    folder: Path
-    most_files: int = 8
-    """Several checkouts may share one folder, each with examples of its own."""
+    renews: bool = False
+    """Whether weights that had to be fitted take their place."""
 
     def get(self, examples: object, fit: Callable[[], Vectors]) -> Vectors:
-        """Return the weights that were kept for these examples, or else fit and keep them."""
+        """Return the packaged weights if they are those of these examples, or else fit some."""
         code = [Path(file).read_text(encoding="utf-8") for file in (__file__, encoder.__file__)]
-        name = f"weights-{hash_json([HASHES, code, examples])[-16:]}.npy"
-        for folder in (PACKAGED, self.folder):
-            with contextlib.suppress(OSError, ValueError, EOFError):  # It is missing, or was cut short.
-                return np.asarray(np.load(folder / name), dtype=np.float32)
-        weights = fit().astype(np.float16)  # It halves the file, and moves a score by less than a thousandth.
-        with contextlib.suppress(OSError):  # A container's disk may be read-only.
-            self._keep(name, weights)
-        return weights.astype(np.float32)
-
-    def _keep(self, name: str, weights: NDArray[np.float16]) -> None:
-        """Write the file, whole or not at all, and delete all but the newest of its kind."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with (partial := self.folder / f"{name}.{os.getpid()}").open("wb") as file:
-            np.save(file, weights)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(self.folder / name)
-        for stale in sorted(self.folder.glob("weights-*"), key=os.path.getmtime)[: -self.most_files]:
-            stale.unlink()
+        path = PACKAGED / f"weights-{hash_json([HASHES, code, examples])[-16:]}.npy"
+        # Half precision halves the file, and moves a score by less than a thousandth.
+        weights = np.load(path) if path.exists() else fit().astype(np.float16)
+        if self.renews:
+            for stale in PACKAGED.iterdir():
+                stale.unlink()
+            np.save(path, weights)
+        return np.asarray(weights, dtype=np.float32)
