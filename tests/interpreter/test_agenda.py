@@ -21,7 +21,10 @@ LISTINGS = [
     ({}, ["what's due?", "my reminders", "todos", "what's left?", "show me everything"]),
     ({"to": "2030-03-10"}, ["what's due this week?", "anything due by Sunday?", "what's due before Monday"]),
     ({"to": str(TODAY)}, ["what's on today?", "what do I need to do today", "today's todos"]),
-    ({"to": "2030-03-05"}, ["what's overdue", "show overdue tasks", "anything overdue?"]),
+    (
+        {"to": "2030-03-05"},
+        ["what's overdue", "show overdue tasks", "anything overdue?", "anything past due?", "what's late?"],
+    ),
     ({"to": "2030-03-13"}, ["what's due in the next 7 days"]),
     ({"from": FRIDAY, "to": FRIDAY}, ["what's on Friday", "do I have anything on Friday?", "my todos for 8 March"]),
     ({"from": MONDAY, "to": "2030-03-17"}, ["what's on next week?", "what have I got next week"]),

@@ -104,6 +104,16 @@ def test_words_that_name_no_todo_mean_the_one_that_rang(text, action, fields):
     assert act(text, rung=RUNG) == (action, {"todo": "#7"} | fields)
 
 
+def test_a_named_todo_is_snoozed_from_now():
+    fields = {"todo": "bank", "date": str(TODAY), "time": "11:00"}
+    assert act("snooze the bank for an hour", saved=[RUNG]) == (CHANGE, fields)
+    assert act("snooze 7 for an hour")[1] == {"todo": "7", "to_date": str(TODAY), "to_time": "11:00"}
+
+
+def test_a_shortened_is_does_not_stay_in_a_name():
+    assert act("the meeting's now at 4", saved=["Team meeting"]) == (CHANGE, {"todo": "meeting", "time": "16:00"})
+
+
 def test_never_mind_after_a_ring_deletes_nothing():
     assert "left everything as it was" in act("never mind", rung=RUNG)
 

@@ -10,7 +10,7 @@ from sayso_runtime.interpreter.dates.mentions import find_mentions
 from sayso_runtime.interpreter.dates.periods import read_period
 from sayso_runtime.interpreter.dates.phrases import Form
 from sayso_runtime.interpreter.examples import Meaning
-from sayso_runtime.interpreter.naming import list_called, take_day, take_list, trim
+from sayso_runtime.interpreter.naming import OVERDUE, list_called, means_overdue, take_day, take_list, trim
 from sayso_runtime.interpreter.wishes import AGENDA, LISTS, Call, Wish
 from sayso_runtime.interpreter.words import fold
 
@@ -32,6 +32,8 @@ def read_listing(meaning: Meaning, text: str, background: Background) -> Wish:
         fields["important"] = True
     elif re.search(r"\b(?:undated|(?:no|without an?) (?:due )?date)", fold(rest)):
         fields["undated"] = True
+    elif not fields and means_overdue(words, background):
+        fields["to"] = today - timedelta(1)
     elif not name and (called := list_called(words, background, loosely=True)):
         name = called
     elif words and (meaning is Meaning.SEARCH or background.find(words)):
@@ -51,8 +53,8 @@ def read_filter(words: str, today: date) -> dict[str, Any]:
 def _take_days(text: str, today: date, *, done: bool) -> tuple[str, dict[str, Any]]:
     """Return the text without the days that it asks about, and the fields for those."""
     words, fields = text.split(), dict[str, Any](done=True) if done else {}
-    if not done and "overdue" in fold(text):
-        return re.sub("(?i)overdue", "", text), {"to": today - timedelta(1)}
+    if not done and OVERDUE.search(text):
+        return OVERDUE.sub("", text), {"to": today - timedelta(1)}
     for start in range(max(0, len(words) - _LONGEST_PERIOD), len(words)):
         days = re.sub(r"'s \w+$", "", fold(" ".join(words[start:])))  # "This week's agenda".
         if period := _period(days, today):

@@ -39,6 +39,7 @@ _BARE_LIST = re.compile(
 _POSITION = re.compile(rf"(?<![#\w])(?:{ORDINAL}|[0-9]{{1,2}}|last)\b")
 _RUN = re.compile(rf"(first|last) ({CARDINAL})")
 _EVERY = re.compile(r"\b(?:all (?:my|the|of|\w+s)|them all|everything|whole)\b")
+OVERDUE = re.compile(r"(?i)\b(?:overdue|past due)\b")
 _SEPARATOR = re.compile(r" ?[,;] (?:and |or )?| (?:and|or|&) ")
 
 
@@ -80,12 +81,14 @@ def read_chosen(text: str, meaning: Meaning, background: Background) -> dict[str
     text, *left_out = re.split(r"(?i),? (?:except(?: for)?|but not|apart from) ", text, maxsplit=1)
     is_every = meaning is Meaning.CLEAR or bool(_EVERY.search(fold(text)))
     rest, in_list = take_list(text, background, bare=is_every or bool(re.search(" (?:from|off) ", text)))
-    rest, overdue = re.subn(r"(?i)\b(?:overdue|past due)\b", "", rest)
+    rest, overdue = OVERDUE.subn("", rest)
     words = trim(rest, meaning)
     rest, due = take_day(rest, background.today)
     if not (due and background.find(words)):  # A day may be part of the description.
         words = trim(rest, meaning)
-    if fold(words) in ("late", "missed") and not background.find(words):
+    if not background.find(words):  # "The meeting's now at 4".
+        words = re.sub("['\u2019]s$", "", words)
+    if means_overdue(words, background):
         words, overdue = "", True
     elif not in_list and meaning is not Meaning.REOPEN and (in_list := list_called(words, background)):
         words = ""
@@ -94,6 +97,11 @@ def read_chosen(text: str, meaning: Meaning, background: Background) -> dict[str
     chosen["everything"] = is_every and (bool(words) or not any(chosen.values()))
     chosen |= {"todo": words, "but": [trim(each) for each in left_out]}
     return {name: value for name, value in chosen.items() if value}
+
+
+def means_overdue(words: str, background: Background) -> bool:
+    """Return whether the words are another way to say overdue, and name no todo."""
+    return fold(words) in ("late", "missed") and not background.find(words)
 
 
 def take_day(text: str, today: date) -> tuple[str, date | None]:

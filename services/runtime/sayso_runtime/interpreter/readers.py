@@ -235,8 +235,10 @@ def _one_ring(meaning: Meaning, text: str, background: Background) -> Wish | Non
     schedule, (rest, own_day) = Schedule(), take_day(text, background.today)
     text, own_day = (rest, own_day) if fold(rest).count("'s") < fold(text).count("'s") else (text, None)  # "Monday's".
     if meaning is Meaning.MOVE_RING:
-        delay = retimed(Item(), f"in {trim(text.replace(' an ', ' 1 '), meaning)}", background)
-        named, change = ("", lambda _: delay) if delay else read_move(text, background)
+        snoozed = re.fullmatch(r"(?i)(.*\bsnooze .+) (?:for|by) (.+)", text)
+        named, how_long = snoozed.groups() if snoozed else ("", text)
+        delay = retimed(Item(), f"in {trim(f' {how_long}'.replace(' an ', ' 1 '), meaning)}", background)
+        named, change = (named, lambda _: delay) if delay else read_move(text, background)
         text, schedule = named, change(Item()).schedule if change else schedule
     rest, day = (text, own_day) if own_day else take_day(text, background.today)
     words = trim(re.sub(r"(?i)\b(?:this|next) (?:week|month)\b", "", rest), meaning, Meaning.MOVE)
