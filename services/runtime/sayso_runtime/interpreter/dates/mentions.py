@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 
-from dateutil.relativedelta import relativedelta
+from dateutil.relativedelta import relativedelta, weekday
 
-from sayso_runtime.interpreter.dates.phrases import PHRASES, Form
-from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, ORDINAL, WEEKDAY, duration, named_weekday
+from sayso_runtime.interpreter.dates.phrases import Form, read_phrase
+from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, ORDINAL, WEEKDAY, duration, number
 from sayso_runtime.interpreter.wishes import Vague, When
 from sayso_runtime.interpreter.words import OWNER
 
@@ -78,16 +78,11 @@ def _phrases(folded: str, today: date) -> Iterator[Mention]:
         return
     end = 0
     for start in starts:
-        if start < end:
-            continue
-        matches = [(match, phrase) for phrase in PHRASES if (match := phrase.pattern.match(folded, start))]
-        if not matches:
-            continue
-        match, phrase = max(matches, key=lambda found: (found[0].end(), -found[1].form.value))
-        end = match.end()
-        is_owned = OWNER.search(folded, max(0, start - 8), start) and re.fullmatch(ORDINAL, match[0])  # "Al's 30th".
-        if not (is_owned or _GLUED_ON.match(folded, end)):
-            yield Mention(start, end, phrase.resolve(match, today), phrase.form)
+        if start >= end and (phrase := read_phrase(folded, start, today)):
+            end = phrase[0]
+            is_owned = OWNER.search(folded, max(0, start - 8), start) and re.fullmatch(ORDINAL, folded[start:end])
+            if not (is_owned or _GLUED_ON.match(folded, end)):  # "Al's 30th".
+                yield Mention(start, *phrase)
 
 
 def _join(folded: str, first: Mention, second: Mention) -> Mention | None:
@@ -107,9 +102,9 @@ def _join(folded: str, first: Mention, second: Mention) -> Mention | None:
         return both(first.when if first.when == second.when else Vague.DATE, Form.NOUN)
     if not _APPOSITION.fullmatch(gap):
         return None
-    for weekday, other in ((first, second), (second, first)):
-        if name := _BARE_WEEKDAY.fullmatch(folded, weekday.start, weekday.end):
-            if isinstance(other.when, date) and other.when.weekday() == named_weekday(name[0]).weekday:
+    for bare, other in ((first, second), (second, first)):
+        if name := _BARE_WEEKDAY.fullmatch(folded, bare.start, bare.end):
+            if isinstance(other.when, date) and other.when.weekday() == number(name[0]):
                 return both(other.when)
             if folded.endswith(("for ", "about "), 0, first.start):  # "A table for Friday tomorrow".
                 return None
@@ -149,7 +144,7 @@ def _shift(anchor: When, offset: re.Match[str]) -> When:
         return Vague.DATE
     sign = -1 if offset["direction"] in ("before", "prior to") else 1
     if offset["weekday"]:
-        step = relativedelta(days=sign, weekday=named_weekday(offset["weekday"])(sign))
+        step = relativedelta(days=sign, weekday=weekday(number(offset["weekday"]), sign))
     else:
         step = duration(offset["duration"] or f"a {offset['unit']}") * sign
     try:

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 
 from sayso_runtime.interpreter.dates.mentions import find_mentions
-from sayso_runtime.interpreter.dates.words import DURATION, MONTH, duration, month_number
+from sayso_runtime.interpreter.dates.words import DURATION, MONTH, duration, number
 
 _CALENDAR = re.compile(r"(?:the end of )?(?:the )?(?:(?P<which>this|next|last) )?(?P<unit>week ?end|week|month|year)")
 _NAMED_MONTH = re.compile(rf"(?:this )?(?P<month>{MONTH})(?: (?P<year>20[0-9]{{2}}))?")
@@ -18,7 +18,7 @@ def read_period(folded: str, today: date) -> tuple[date, date] | None:
     if found := _CALENDAR.fullmatch(folded):
         return _calendar_period(found["unit"], {"next": 1, "last": -1}.get(found["which"], 0), today)
     if found := _NAMED_MONTH.fullmatch(folded):
-        month = month_number(found["month"])
+        month = number(found["month"])
         first = date(int(found["year"] or today.year + (month < today.month)), month, 1)
         return first, first + relativedelta(day=31)
     if found := _AHEAD.fullmatch(folded):

@@ -2,20 +2,12 @@
 
 import re
 
-from sayso_runtime.interpreter.dates.words import (
-    CARDINAL,
-    CARRIES_ON,
-    MONTH,
-    ORDINAL,
-    WEEKDAY,
-    month_number,
-    named_weekday,
-    number,
-)
+from dateutil.relativedelta import weekday
+
+from sayso_runtime.interpreter.dates.words import CARDINAL, CARRIES_ON, MONTH, ORDINAL, WEEKDAY, number
 from sayso_runtime.interpreter.wishes import Vague
 from sayso_runtime.interpreter.words import DETERMINER, Span, is_quoted, one_of
 
-_CODES = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"]
 _UNITS = {"week": ("WEEKLY", 1), "fortnight": ("WEEKLY", 2), "month": ("MONTHLY", 1), "quarter": ("MONTHLY", 3)}
 _UNITS |= dict.fromkeys(("day", "morning", "afternoon", "evening", "night"), ("DAILY", 1)) | {"year": ("YEARLY", 1)}
 _ADVERBS = {f"{unit}ly": unit for unit in ("night", "week", "fortnight", "month", "quarter", "year")}
@@ -139,7 +131,7 @@ def _which_days(said: dict[str, str | None]) -> tuple[str, str] | None:
     else:
         return "", ""
     month = said.get("month") or said.get("month_first")
-    return ("YEARLY", f";BYMONTH={month_number(month)}{parts}") if month else ("MONTHLY", parts)
+    return ("YEARLY", f";BYMONTH={number(month)}{parts}") if month else ("MONTHLY", parts)
 
 
 def _codes(words: str) -> str:
@@ -148,7 +140,7 @@ def _codes(words: str) -> str:
         if not re.fullmatch(WEEKDAY, name):
             days += [5, 6] if name == "weekend" else range(5)
         elif through:
-            days += [(days[-1] + step) % 7 for step in range((named_weekday(name).weekday - days[-1]) % 7 + 1)]
+            days += [(days[-1] + step) % 7 for step in range((number(name) - days[-1]) % 7 + 1)]
         else:
-            days.append(named_weekday(name).weekday)
-    return ",".join(_CODES[day] for day in sorted(set(days)))
+            days.append(number(name))
+    return ",".join(str(weekday(day)) for day in sorted(set(days)))

@@ -4,7 +4,7 @@ import re
 import string
 
 from dateutil.parser import parserinfo
-from dateutil.relativedelta import relativedelta, weekday
+from dateutil.relativedelta import relativedelta
 
 from sayso_runtime.interpreter.words import one_of
 
@@ -27,6 +27,9 @@ _ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth 
     fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
 _NUMBERS = {word: number for words in (_CARDINALS, _ORDINALS) for number, word in enumerate(words.split(), 1)}
 _NUMBERS |= {"a": 1, "an": 1, "the": 1, "thirty": 30, "thirtieth": 30, "forty": 40, "sixty": 60, "ninety": 90}
+_NUMBERS |= _MONTHS | _WEEKDAYS
+_UNITS = {"day": relativedelta(days=1), "fortnight": relativedelta(weeks=2), "month": relativedelta(months=1)}
+_UNITS |= {"week": relativedelta(weeks=1), "wk": relativedelta(weeks=1), "year": relativedelta(years=1)}
 
 MONTH = one_of(_MONTHS)
 WEEKDAY = one_of(_WEEKDAYS)
@@ -43,7 +46,7 @@ CARRIES_ON = one_of(
 
 
 def number(words: str) -> int:
-    """Return the number in "12", "12th", "twelve" or "twenty-first"."""
+    """Return the number of "12", "12th" or "twenty-first", of a month (from 1) or of a weekday (from 0)."""
     if words[0].isdigit():
         return int(words.rstrip(string.ascii_lowercase))
     return sum(_NUMBERS[word] for word in re.split("[ -]", words))
@@ -51,14 +54,4 @@ def number(words: str) -> int:
 
 def duration(words: str) -> relativedelta:
     """Return the length of time in words such as "2 weeks"."""
-    units = {"day": relativedelta(days=1), "fortnight": relativedelta(weeks=2), "month": relativedelta(months=1)}
-    units |= {"week": relativedelta(weeks=1), "wk": relativedelta(weeks=1), "year": relativedelta(years=1)}
-    return sum((units[unit] * number(count) for count, unit in re.findall(_DURATION_PART, words)), relativedelta())
-
-
-def named_weekday(name: str) -> weekday:
-    return weekday(_WEEKDAYS[name])
-
-
-def month_number(name: str) -> int:
-    return _MONTHS[name]
+    return sum((_UNITS[unit] * number(count) for count, unit in re.findall(_DURATION_PART, words)), relativedelta())
