@@ -214,3 +214,32 @@ def test_no_word_about_when_is_dropped_in_silence():
         text = f"{errand} {before} {further} {after}"
         whole, half = read(text).schedule, read(f"{errand} {before} {after}").schedule
         assert asks(whole) or whole != half, text
+
+
+@pytest.mark.parametrize(
+    "title", ["28 Days Later", "28 weeks later", "The Day After Tomorrow", "Around the World in 80 Days"]
+)
+def test_a_title_keeps_its_words_about_when(title):
+    item = read(f"watch {title} on Friday at 8pm")
+    assert (item.description, item.schedule) == (f"Watch {title}", Schedule(date.fromisoformat(FRIDAY), time(20)))
+
+
+def test_a_day_with_capitals_is_no_part_of_a_title():
+    assert read("Watch Match Point Tomorrow at 8pm").schedule == Schedule(THURSDAY, time(20))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Meeting Freitag 10:00",
+        "Party am 3. August um 8 Uhr abends",
+        "Miete zahlen 15.03.2030 jeden Monat",
+        "restaurant samedi 20h30",
+        "concert le 5 à 9h du soir",
+    ],
+)
+def test_german_or_french_words_about_when_are_asked_about(text):
+    item = read(text)
+    assert item.schedule.date is Vague.DATE
+    assert item.schedule.time in (None, Vague.TIME, time(20, 30))
+    assert "only English" in item.schedule.remark

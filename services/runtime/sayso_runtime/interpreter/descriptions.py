@@ -2,7 +2,7 @@
 
 import re
 
-from sayso_runtime.interpreter.words import fold, starts_with_verb
+from sayso_runtime.interpreter.words import fold, one_of
 
 TODO = r"(?:to[- ]?do|task|reminder|chore|errand)"
 _LIST = (
@@ -39,7 +39,9 @@ REQUEST_BEFORE = re.compile(rf"\b(?:{_REMIND_ME}|{TODO}(?: for me)?|{_LIST})[,:]
 """A pattern for the end of the words before a date that is attached to the request."""
 
 _SYMBOLS = re.compile(r"[^\w\"'$€£#@(]*")
-_SHORTHAND = re.compile(r"add |2 ")
+# Most verbs can also be a noun, as in "add water".
+_ONLY_A_VERB = one_of("ask buy call collect pay pick remind renew send submit take tell write")
+_SHORTHAND = re.compile(rf"(?:add|2) (?={_ONLY_A_VERB} (?!to ))")
 _APPOINTMENT = re.compile(r"(?:i|we)(?: have|'ve got| have got| got) (?:an? |my |the )")
 _CLOSING = re.compile(
     r"(?:^|[ ,]+)(?:please|pls|plz|thanks|thank you|thx|for me|(?<=, )ok(?:ay)?"
@@ -66,7 +68,7 @@ def take_request(text: str) -> tuple[str, bool]:
             break
         text, requested = text[opening.end() :], requested or bool(request)
     folded = fold(text)
-    if (lead := _SHORTHAND.match(folded)) and (requested or lead[0] != "2 ") and starts_with_verb(folded[lead.end() :]):
+    if (lead := _SHORTHAND.match(folded)) and (requested or lead[0] != "2 "):
         text, requested = text[lead.end() :], True
     elif appointment := _APPOINTMENT.match(folded):
         text = text[appointment.end() :]

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from sayso.list_names import match_list
 from sayso_runtime.interpreter.background import Background
-from sayso_runtime.interpreter.dates.due_dates import Role, read_mentions
+from sayso_runtime.interpreter.dates.due_dates import find_dates
 from sayso_runtime.interpreter.dates.several_times import find_several_times
 from sayso_runtime.interpreter.dates.times import part_of_day, read_times
 from sayso_runtime.interpreter.dates.words import CARDINAL
@@ -15,7 +15,7 @@ from sayso_runtime.interpreter.descriptions import as_description, take_request
 from sayso_runtime.interpreter.naming import take_list
 from sayso_runtime.interpreter.sentences import LONGEST, NOTICE, read_sentence
 from sayso_runtime.interpreter.wishes import Item, Removed, Schedule, Vague
-from sayso_runtime.interpreter.words import Span, cut, fold, quotes, starts_with_errand
+from sayso_runtime.interpreter.words import Span, cut, fold, hide_names, starts_with_errand
 
 _BULLET = re.compile(r"(?:(?:[-*•\u2013☐]|[0-9]{1,2}[.)]|\[ ?\]) +)+|•")
 _SEPARATOR = re.compile(
@@ -94,7 +94,12 @@ def _take_list(line: str, background: Background) -> tuple[str, str | None]:
     """Return the line without the list that its todos go on, and that name. "Check my list" puts nothing on one."""
     puts = _PUTTING.match(fold(take_request(line)[0])) or _PUTTING.match(fold(line))
     rest, name = take_list(line, background, bare=bool(puts) or ":" in line)
-    if name is None and puts and (found := _SEVERAL_TO.search(fold(line))) and not _dates(found[1], background):
+    if (
+        name is None
+        and puts
+        and (found := _SEVERAL_TO.search(fold(line)))
+        and not find_dates(found[1], background.today)
+    ):
         rest, name = line[: found.start(1)].removesuffix(" to "), line[slice(*found.span(1))]
     is_heading = line.endswith((":", f": {rest}")) or rest.startswith(":") or not rest
     if name is None or not (is_heading or _ONTO.search(fold(line))):
@@ -136,12 +141,11 @@ def _read_item(text: str, background: Background, *, is_whole: bool = False) -> 
 
 def _separators(text: str, background: Background) -> list[Span]:
     """Return the commas and conjunctions that are no part of a date, of several times or of a repeat."""
-    folded = fold(text)
+    folded = hide_names(text)
     separators = [match.span() for match in _SEPARATOR.finditer(folded)]
     if not separators or NOTICE.search(folded[-LONGEST:]):
         return []
-    times = find_several_times(folded, None)
-    whole = quotes(folded) + _dates(text, background) + (times.spans if times else [])
+    whole = find_dates(text, background.today) + [found.span() for found in find_several_times(folded).values()]
     separators = [span for span in separators if not any(start <= span[0] < end for start, end in whole)]
     return [span for span in separators if not _ABOUT_REPEAT.match(folded, span[1])]
 
@@ -151,8 +155,8 @@ def _own_bounds(text: str, separators: list[Span], background: Background) -> li
     if not separators:
         return []
     bounds = {span for span in separators if _opens_request(text[span[1] : span[1] + 100])}
-    dates = _dates(text, background)
-    times = [each.span for each in read_times(text, None)] if background.has_reminders else []
+    dates = find_dates(text, background.today)
+    times = list(read_times(text, None)) if background.has_reminders else []
     for (_, end), (start, _) in [*pairwise(dates), *pairwise(times), *pairwise(sorted(dates + times))]:
         between = [span for span in separators if end <= span[0] and span[1] <= start]
         if between and bounds.isdisjoint(between):
@@ -161,10 +165,6 @@ def _own_bounds(text: str, separators: list[Span], background: Background) -> li
                 max(between, key=lambda span: (span[0] == end or span[1] == start, starts_with_errand(text[span[1] :])))
             )
     return sorted(bounds)
-
-
-def _dates(text: str, background: Background) -> list[Span]:
-    return [reading.span for reading in read_mentions(text, background.today) if reading.role >= Role.FALLBACK]
 
 
 def _parts(text: str, bounds: list[Span]) -> list[str]:

@@ -6,17 +6,25 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
 from sayso_runtime.interpreter.background import Background
-from sayso_runtime.interpreter.dates.due_dates import choose_date, read_mentions
-from sayso_runtime.interpreter.dates.leftovers import find_leftover, find_unknown_day, is_foreign
+from sayso_runtime.interpreter.dates.due_dates import take_date
+from sayso_runtime.interpreter.dates.leftovers import ask_about_unread
 from sayso_runtime.interpreter.dates.other_zones import find_named_zone, on_own_clock
-from sayso_runtime.interpreter.dates.repeat_limits import read_limits
-from sayso_runtime.interpreter.dates.repeat_phrases import find_repeat
-from sayso_runtime.interpreter.dates.several_times import SeveralTimes, find_several_times
-from sayso_runtime.interpreter.dates.times import LENGTH, find_delay, implied_part, length, part_of_day, read_times
+from sayso_runtime.interpreter.dates.reading import Reading
+from sayso_runtime.interpreter.dates.repeat_phrases import take_repeat
+from sayso_runtime.interpreter.dates.several_times import take_several_times
+from sayso_runtime.interpreter.dates.times import (
+    LENGTH,
+    implied_part,
+    length,
+    part_of_day,
+    read_times,
+    take_delay,
+    take_time,
+)
 from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, duration
-from sayso_runtime.interpreter.descriptions import REQUEST_BEFORE, as_description, take_request
+from sayso_runtime.interpreter.descriptions import as_description, take_request
 from sayso_runtime.interpreter.wishes import Schedule, Vague
-from sayso_runtime.interpreter.words import cut, fold, one_of
+from sayso_runtime.interpreter.words import cut, fold, hide_names, one_of
 
 LONGEST = 600
 """The longest sentence that is read: a description's 500 characters, and the words around them."""
@@ -33,7 +41,6 @@ _HOUR = re.compile(
 _BEFOREHAND = r"(?:before(?:hand)?|earlier|early|ahead|in advance)"
 NOTICE = re.compile(rf"[,.]? (?:and )?remind me (?:{LENGTH}|{DURATION}) {_BEFOREHAND}(?: please)?[.!]?$")
 _OFFSET = re.compile(rf"\b{LENGTH} (?:{_BEFOREHAND}|after)\b")
-_PART_OF_REPEAT = re.compile(r"(?:on )?the (?:second|third)$|(?<=and ).|(?<= or ).")
 _DAWN, _NOON = time(6), time(12)
 
 
@@ -63,25 +70,17 @@ def read_sentence(text: str, background: Background, *, is_whole: bool = False) 
     text = text[: notice.start()] if notice else text
     zone = find_named_zone(text, background) if len(text) <= LONGEST else None
     text = cut(text, zone.spans) if zone else text
-    untimed, (text, schedule) = text, _take_time(text, part or implied_part(text), background)
-    if background.has_reminders:
-        text, repeat = _take_repeat(text, background.today)
-        schedule |= repeat
-        if not repeat:
-            text, schedule = _take_delay(text, schedule, background)
-    if not schedule.date:
-        text, schedule = _take_date(text, schedule, background)
-    if background.has_reminders and (schedule or take_request(text)[1]):
-        text, schedule = _ask_about_unread(untimed, text, schedule, background)
+    reading = _read_schedule(text, part or implied_part(text), background)
+    schedule = reading.schedule
     if not (part or zone or schedule.repeat or schedule.later_times):
-        schedule = _later_today(untimed, schedule, background, is_whole=is_whole)
+        schedule = _later_today(text, schedule, background, is_whole=is_whole)
     if background.has_reminders and runs_overnight and not schedule.later_times:
         schedule = _after_midnight(schedule, background)
     if notice:
         schedule = _ahead(schedule, notice, background)
-    elif schedule.time and _OFFSET.search(fold(untimed[:LONGEST])):
+    elif schedule.time and _OFFSET.search(hide_names(text[:LONGEST])):
         schedule = replace(schedule, time=Vague.TIME)
-    words, requested = take_request(text)
+    words, requested = take_request(reading.text)
     if zone:
         schedule = on_own_clock(schedule, zone, background, is_whole=is_whole)
     return Sentence(words, schedule, requested or bool(notice))
@@ -101,71 +100,22 @@ def read_bare_hour(text: str, background: Background) -> Schedule | None:
     return read_bare_schedule("at " + re.sub(r"(?<=[0-9]) ?(?=[0-9]{2}$)", ":", hour[1]), background) if hour else None
 
 
-def _ask_about_unread(text: str, rest: str, schedule: Schedule, background: Background) -> tuple[str, Schedule]:
-    """Make vague whatever the words that were not read may change, and say which they are."""
-    is_in_figures = re.sub(r"(?i)[^a-z]", "", text) == re.sub(r"(?i)[^a-z]", "", rest)
-    is_bare_time = isinstance(schedule.time, time) and not (schedule.date or schedule.repeat)
-    words = take_request(rest)[0]
-    if (is_bare_time or (is_in_figures and schedule)) and is_foreign(text, words, background.knows_word):
-        halves = {_take_time(text, half, background)[1].time for half in ("morning", "evening")}
-        hour = schedule.time if len(halves) == 1 else Vague.TIME
-        remark = f"I read only English, so I can't tell whether “{words}” says when."
-        return rest, replace(schedule, date=schedule.date or Vague.DATE, time=hour, remark=remark)
-    left = find_leftover(text, rest, repeats=bool(schedule.repeat))
-    if not left and is_bare_time and (day := find_unknown_day(rest)):
-        return rest, replace(schedule, date=Vague.DATE, remark=f"I couldn't work out “{day}”.")
-    asks_for_day = schedule in (Schedule(), Schedule(Vague.DATE, schedule.time))
-    if not left or (left.about is Vague.DATE and asks_for_day):
-        return rest, schedule
-    if left.about is Vague.TIME:
-        is_delay = fold(left.words).startswith(("in ", "within ", "after ")) and not (schedule.date or schedule.repeat)
-        schedule = Schedule(background.today if is_delay else schedule.date, Vague.TIME, schedule.repeat)
-    elif left.about is Vague.REPEAT or schedule.repeat:
-        schedule = replace(schedule, date=None, repeat=Vague.REPEAT)
-    else:
-        schedule = replace(schedule, date=Vague.DATE)
-    return left.rest, replace(schedule, remark=f"I couldn't work out “{left.words}”.")
-
-
-def _take_time(text: str, part: str | None, background: Background) -> tuple[str, Schedule]:
-    if background.has_reminders and (several := find_several_times(fold(text), part)):
-        return _take_several_times(text, several, background)
-    times = read_times(text, part)
-    spans, values = [each.span for each in times], {each.time for each in times}
-    if len(values) <= 1:
-        return cut(text, spans), Schedule(time=next(iter(values), None))
-    if background.has_reminders and REQUEST_BEFORE.search(fold(text), max(0, spans[0][0] - 80), spans[0][0]):
-        spans = spans[:1]  # The other is part of the description: "remind me at 2 about the call at 3".
-    return cut(text, spans), Schedule(time=Vague.TIME)
-
-
-def _take_several_times(text: str, several: SeveralTimes, background: Background) -> tuple[str, Schedule]:
-    spans, times = several.spans, several.times
-    rest = cut(text, spans)
-    if several.is_daily and not find_repeat(fold(rest)):
-        day, _ = choose_date(read_mentions(rest, background.today))
-        if not isinstance(day, date):  # The words that they imply take their place, beside any "for 3 days".
-            end = max(end for _, end in spans)
-            rest = f"{cut(text[:end], spans)} every day{text[end:]}".strip()
-    if not times:  # "Twice a day at 8" names too few.
-        return cut(rest, [each.span for each in read_times(rest, None)]), Schedule(time=Vague.TIME)
-    return rest, Schedule(time=times[0], later_times=tuple(times[1:]) or None)
-
-
-def _take_date(text: str, schedule: Schedule, background: Background) -> tuple[str, Schedule]:
-    readings = read_mentions(text, background.today)
-    day, spans = choose_date(readings)
-    folded = fold(text)
-    named = " ".join(folded[start:end] for start, end in spans)
-    is_no_start = day is Vague.DATE or any(_PART_OF_REPEAT.match(folded, *span) for span in spans)
-    if (schedule.repeat and is_no_start) or (background.has_reminders and named.startswith(("every ", "each "))):
-        # "Every Monday in March" names no first day. The words stay, for the question to name them.
-        return text, schedule if named.startswith(("last ", "the ")) else replace(schedule, repeat=Vague.REPEAT)
-    # A time with no day means the next such moment, which "Thursday yoga at 6" does not.
-    if day is None and schedule.time and not schedule.repeat and background.has_reminders:
-        days = {reading.when for reading in readings if isinstance(reading.when, date)}
-        day = Vague.DATE if days - {background.today} else None
-    return cut(text, spans), replace(schedule, date=day)
+def _read_schedule(text: str, part: str | None, background: Background) -> Reading:
+    """Take out the times, the repeat or delay, and the day, in that order, since each may have words of the next."""
+    reading, rings = Reading(text, background), background.has_reminders
+    if rings:
+        take_several_times(reading, part)
+    if not reading.schedule.time:
+        take_time(reading, part)
+    if rings:
+        take_repeat(reading)
+    if rings and not reading.schedule.repeat:
+        take_delay(reading)
+    if not reading.schedule.date:
+        take_date(reading)
+    if rings and (reading.schedule or take_request(reading.text)[1]):
+        ask_about_unread(reading, text)
+    return reading
 
 
 def _later_today(text: str, schedule: Schedule, background: Background, *, is_whole: bool) -> Schedule:
@@ -173,9 +123,10 @@ def _later_today(text: str, schedule: Schedule, background: Background, *, is_wh
     now = background.now.time()
     if not isinstance(schedule.time, time) or schedule.time >= now:
         return schedule
-    evening = _take_time(text, "evening", background)[1]
-    is_next = is_whole and not schedule.date and isinstance(evening.time, time) and _NOON <= now < evening.time
-    return schedule | evening if schedule.date == background.today or (is_next and not implied_part(text)) else schedule
+    evening = next(iter(read_times(text, "evening").values()), None)
+    is_next = is_whole and not schedule.date and isinstance(evening, time) and _NOON <= now < evening
+    moves = schedule.date == background.today or (is_next and not implied_part(text))
+    return replace(schedule, time=evening) if evening and moves else schedule
 
 
 def _ahead(schedule: Schedule, notice: re.Match[str], background: Background) -> Schedule:
@@ -190,29 +141,6 @@ def _ahead(schedule: Schedule, notice: re.Match[str], background: Background) ->
         return replace(schedule, time=Vague.TIME, later_times=None)
     moment = datetime.combine(background.today, hour) - length(notice) if isinstance(hour, time) else None
     return replace(schedule, time=moment.time() if moment and moment.date() == background.today else Vague.TIME)
-
-
-def _take_repeat(text: str, today: date) -> tuple[str, Schedule]:
-    if not (found := find_repeat(folded := fold(text))):
-        return text, Schedule()
-    spans, rule = found
-    start = today + timedelta(1) if "COUNT" in str(rule) else None  # Today is not one of "the next 4 Saturdays".
-    schedule, limits = read_limits(folded, Schedule(start, repeat=rule), spans[-1][1], today)
-    return cut(text, spans + limits), schedule
-
-
-def _take_delay(text: str, schedule: Schedule, background: Background) -> tuple[str, Schedule]:
-    if not (found := find_delay(text)):
-        return text, schedule
-    span, delay = found
-    rest = cut(text, [span])
-    day, spans = choose_date(read_mentions(rest, background.today))
-    if day not in (None, background.today):  # "Run 5 km in 30 minutes on Friday".
-        return text, schedule
-    if delay is None or schedule.time:
-        return cut(rest, spans), Schedule(background.today, Vague.TIME)
-    moment = background.now + delay + timedelta(seconds=59)  # Rounded up, so that it never rings early.
-    return cut(rest, spans), Schedule(moment.date(), time(moment.hour, moment.minute))
 
 
 def _after_midnight(schedule: Schedule, background: Background) -> Schedule:

@@ -3,6 +3,9 @@
 import re
 import string
 from collections.abc import Iterable
+from itertools import chain
+
+from dateutil.parser import parserinfo
 
 Span = tuple[int, int]
 
@@ -22,13 +25,20 @@ def one_of(words: str | Iterable[str]) -> str:
     return f"(?:{'|'.join(sorted(listed, key=len, reverse=True))})"
 
 
-def quotes(folded: str) -> list[Span]:
-    """Return where the text is in quotation marks."""
-    return [quote.span() for quote in re.finditer(r'"[^"]*"', folded)]
+# Days and months have capitals anyway, and people also give them to the words that lead up to one.
+_CALENDAR_NAME = one_of(chain(*parserinfo.WEEKDAYS, *parserinfo.MONTHS))
+_NO_TITLE = rf"(?i:{_CALENDAR_NAME}s?|to(?:day|night|morrow)|next|this|every|each|daily|weekly|on|at|in|by)\b"
+_TITLE_WORD = rf"(?:(?<=After )|(?!{_NO_TITLE}))[A-Z][a-z][\w']*"
+_TITLE = re.compile(
+    r"\b(?P<verb>(?i:(?:re)?(?:watch|read)|stream|(?<!pay )rent|play|download) )(?P<name>[0-9]+ [dwy]\w+s later"
+    rf"|(?:[0-9]+|{_TITLE_WORD})(?:(?: (?:of|the|in|a|[0-9]+)){{0,3}} {_TITLE_WORD})+)"
+)
 
 
-def is_quoted(folded: str, position: int) -> bool:
-    return any(start < position < end for start, end in quotes(folded))
+def hide_names(text: str) -> str:
+    """Fold the text, and blot out its quotations and titles, whose words say nothing about when."""
+    text = _TITLE.sub(lambda title: title["verb"] + "x" * len(title["name"]), text)
+    return re.sub(r'"([^"]*)"', lambda quote: f'"{"x" * len(quote[1])}"', fold(text))
 
 
 def cut(text: str, spans: Iterable[Span]) -> str:
@@ -73,16 +83,6 @@ _ERRAND = re.compile(
     rf"|(?!{one_of('i you we he she they it that this what such not no for in on at to of with from about is was')} )"
     r"(?!(?:and|or|but|just|all|quite|have|love|like|hate) )[a-z-]{3,20} (?:the|my|our) \w"
 )
-
-
-# Few of those cannot also be a noun, as in "add water".
-_ONLY_A_VERB = re.compile(
-    rf"{one_of('ask buy call collect pay pick remind renew send submit take tell write')} (?!to )"
-)
-
-
-def starts_with_verb(folded: str) -> bool:
-    return bool(_ONLY_A_VERB.match(folded))
 
 
 def starts_with_errand(text: str) -> bool:

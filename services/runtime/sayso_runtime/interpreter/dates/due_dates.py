@@ -2,20 +2,19 @@
 
 import enum
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 
-from sayso_runtime.interpreter.dates.mentions import Mention, find_mentions
+from sayso_runtime.interpreter.dates.mentions import AS_TITLE, Mention, find_mentions
 from sayso_runtime.interpreter.dates.phrases import Form
+from sayso_runtime.interpreter.dates.reading import Reading
 from sayso_runtime.interpreter.dates.words import CARRIES_ON
 from sayso_runtime.interpreter.descriptions import REQUEST_BEFORE
 from sayso_runtime.interpreter.wishes import Vague, When
-from sayso_runtime.interpreter.words import DETERMINER, Span, cut, fold, is_quoted, one_of, starts_with_errand
+from sayso_runtime.interpreter.words import DETERMINER, Span, cut, hide_names, one_of, starts_with_errand
 
 
-class Role(enum.IntEnum):
-    """What a mention does in its sentence. The highest role present gives the date."""
+class Role(enum.Enum):
+    """What a mention does in its sentence. Of these roles, the last one present gives the date."""
 
     TOPIC = enum.auto()
     """Part of the description: "the Monday report"."""
@@ -26,16 +25,6 @@ class Role(enum.IntEnum):
     DUE = enum.auto()
     REQUESTED = enum.auto()
     """A day that is attached to the request itself: "remind me on Monday to"."""
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A mention of a day, with the role that it has in its sentence."""
-
-    span: Span
-    """Where the mention stands in the text, with its preposition."""
-    when: When
-    role: Role
 
 
 _LEAD = re.compile(
@@ -63,47 +52,64 @@ _COUNTED = one_of(
 )
 _COUNT_FOLLOWS = re.compile(rf" {_COUNTED}\b")
 _PAST_TENSE = one_of("got sent bought took left met made had did came wrote lent gave said saw spoke was were lost")
+# "Pay the bill that I got on Monday".
 _HAPPENED = re.compile(rf"\b(?:i|we|he|she|they|you|that|which) (?:\w+[^e]ed|{_PAST_TENSE})(?: (?!to )\w+)? $")
 _OFFSET = re.compile(
     r"\b(?:day|week|month|night)s? (?:before|after|prior|earlier|(?<!the week )ahead|early|in advance)\b"
 )
+_ONE_OF_SEVERAL = re.compile(r"the [a-z -]+|(?:the )?[0-9](?:st|nd|rd|th)")  # "The second".
 _SUN = re.compile(r"\b(?:in|no|more|get|avoid|enjoy|morning|evening|i|we|he|she|they|you) $")
 # The last word of "turn the heating on" or "stop by" is no preposition when the date needs none.
 _PARTICLE = re.compile(r"\b(?:(?:turn|switch|put|try) [\w ]{1,30} on|(?:stop|drop|swing|come|pass) by) $")
+_PART_OF_REPEAT = re.compile(r"(?:on )?the (?:second|third)$|(?<=and ).|(?<= or ).")
 
 
-def read_mentions(text: str, today: date) -> list[Reading]:
-    """Return each mention of a day in the text, with its role."""
-    folded = fold(text)
+def take_date(reading: Reading) -> None:
+    """Take out the due date, which for a repeat is its first day."""
+    folded, schedule, background = reading.folded, reading.schedule, reading.background
+    day, spans = choose_date(reading.text, background.today)
+    named = " ".join(folded[start:end] for start, end in spans)
+    is_no_start = day is Vague.DATE or any(_PART_OF_REPEAT.match(folded, *span) for span in spans)
+    if (schedule.repeat and is_no_start) or (background.has_reminders and named.startswith(("every ", "each "))):
+        # "Every Monday in March" names no first day. The words stay, for the question to name them.
+        return reading.take(repeat=schedule.repeat if named.startswith(("last ", "the ")) else Vague.REPEAT)
+    # A time with no day means the next such moment, which "Thursday yoga at 6" does not.
+    if day is None and schedule.time and not schedule.repeat and background.has_reminders:
+        days = set(_by_role(reading.text, background.today)[Role.TOPIC].values())
+        day = Vague.DATE if days - {background.today, Vague.DATE} else None
+    return reading.take(spans, date=day)
+
+
+def find_dates(text: str, today: date) -> list[Span]:
+    """Return where the text names a day that may be due."""
+    roles = _by_role(text, today)
+    return sorted(roles[Role.REQUESTED] | roles[Role.DUE] | roles[Role.FALLBACK])
+
+
+def choose_date(text: str, today: date) -> tuple[When | None, list[Span]]:
+    """Return the due date, and the spans that the description does not need."""
+    roles = _by_role(text, today)
+    chosen, ruled_out = roles[Role.REQUESTED] or roles[Role.DUE] or roles[Role.FALLBACK], roles[Role.RULED_OUT]
+    if len(days := set(chosen.values())) > 1:
+        return Vague.DATE, []  # One of them probably belongs to the description.
+    return next(iter(days), Vague.DATE if ruled_out else None), [*chosen, *ruled_out]
+
+
+def _by_role(text: str, today: date) -> dict[Role, dict[Span, When]]:
+    """Return the days that have each role, by where they stand with their prepositions."""
+    folded, roles = hide_names(text), {role: dict[Span, When]() for role in Role}
     mentions = find_mentions(folded, today)
     if mentions and _OFFSET.search(cut(folded, [(mention.start, mention.end) for mention in mentions])):
-        return []  # "Two days before the party on Friday" is due on no day that it names.
-    return [_read(folded, each) for each in mentions if not is_quoted(folded, each.start)]
-
-
-def choose_date(readings: Sequence[Reading]) -> tuple[When | None, list[Span]]:
-    """Return the due date, and the spans that the description does not need."""
-    best = max((reading.role for reading in readings), default=Role.TOPIC)
-    if best is Role.TOPIC:
-        return None, []
-    chosen = [reading for reading in readings if reading.role is best]
-    ruled_out = [reading.span for reading in readings if reading.role is Role.RULED_OUT]
-    if best is Role.RULED_OUT:
-        return Vague.DATE, ruled_out
-    if len({reading.when for reading in chosen}) > 1:
-        return Vague.DATE, []  # One of them probably belongs to the description.
-    return chosen[0].when, [reading.span for reading in chosen] + ruled_out
-
-
-def _read(folded: str, mention: Mention) -> Reading:
-    lead = _LEAD.search(folded, max(0, mention.start - 40), mention.start)
-    start = lead.start() if lead else mention.start
-    kind = lead.lastgroup if lead else None
-    role = _role(folded, mention, kind, start)
-    needs_no_lead = folded.startswith(("to", "this ", "next ", "in "), mention.start)
-    if needs_no_lead and _PARTICLE.search(folded, max(0, start - 40), mention.start):
-        start = mention.start
-    return Reading((start, mention.end), Vague.DATE if kind == "bound" else mention.when, role)
+        return roles  # "Two days before the party on Friday" is due on no day that it names.
+    for mention in mentions:
+        lead = _LEAD.search(folded, max(0, mention.start - 40), mention.start)
+        start, kind = (lead.start(), lead.lastgroup) if lead else (mention.start, None)
+        role = _role(folded, mention, kind, start)
+        needs_no_lead = folded.startswith(("to", "this ", "next ", "in "), mention.start)
+        if needs_no_lead and _PARTICLE.search(folded, max(0, start - 40), mention.start):
+            start = mention.start
+        roles[role][start, mention.end] = Vague.DATE if kind == "bound" else mention.when
+    return roles
 
 
 def _role(folded: str, mention: Mention, lead: str | None, start: int) -> Role:
@@ -114,34 +120,24 @@ def _role(folded: str, mention: Mention, lead: str | None, start: int) -> Role:
     opens_clause = opens or before.endswith((", ", "; ", ". ", " and ", " then "))
     noun_follows = bool(_NOUN_FOLLOWS.match(after)) and not (opens_clause and starts_with_errand(after.lstrip()))
 
-    if lead == "topic" or _POSSESSIVE.match(after) or (not lead and _DESCRIBED.search(before)):
+    needs_more = {
+        Form.PLAIN: False,
+        Form.NOUN: noun_follows and (words.startswith("the ") or not (lead == "due" or requested)),
+        Form.NUMBER: noun_follows or (_ONE_OF_SEVERAL.fullmatch(words) and not lead and not opens),
+        Form.NAME: noun_follows or not (lead in ("due", "ruled_out") or (opens and not after.strip(" .!?"))),
+        Form.FILLER: not lead and after.strip(" .!?") and not requested,
+    }
+    is_short_weekday = words.startswith(("sat", "sun")) and not (lead or noun_follows or _SUN.search(before))
+    if (
+        (needs_more[mention.form] and not is_short_weekday)  # "Call Gran sat".
+        or lead == "topic"
+        or _POSSESSIVE.match(after)
+        or (not lead and (_DESCRIBED.search(before) or (words[0].isdigit() and _LABELLED.search(before))))
+        or (_HAPPENED.search(before) and (mention.form is not Form.PLAIN or words == "yesterday"))
+        or (words[-1].isdigit() and _COUNT_FOLLOWS.match(after))  # "Call May 3 times".
+    ):
         return Role.TOPIC
-    if _HAPPENED.search(before) and (mention.form is not Form.PLAIN or words == "yesterday"):
-        return Role.TOPIC  # "Pay the bill that I got on Monday".
-    if words[0].isdigit() and not lead and _LABELLED.search(before):
-        return Role.TOPIC
-    if words[-1].isdigit() and _COUNT_FOLLOWS.match(after):  # "Call May 3 times".
-        return Role.TOPIC
-    match mention.form:
-        case Form.FILLER if not lead and after.strip(" .!?") and not requested:
-            return Role.TOPIC
-        case Form.FILLER:
-            return Role.FALLBACK
-        case Form.NAME if words.startswith(("sat", "sun")) and not (lead or noun_follows or _SUN.search(before)):
-            pass  # "Call Gran sat".
-        case Form.NAME if noun_follows or not (lead in ("due", "ruled_out") or (opens and not after.strip(" .!?"))):
-            return Role.TOPIC
-        case Form.NUMBER if noun_follows or (_is_bare_ordinal(words) and not lead and not opens):
-            return Role.TOPIC
-        case Form.NOUN if noun_follows and (words.startswith("the ") or not (lead == "due" or requested)):
-            return Role.TOPIC
-    if lead == "ruled_out":
-        return Role.RULED_OUT
-    if requested:
-        return Role.REQUESTED
-    return Role.FALLBACK if lead == "purpose" else Role.DUE
-
-
-def _is_bare_ordinal(words: str) -> bool:
-    """Return whether the words may as well mean one of several things, as "the second" may."""
-    return bool(re.fullmatch(r"the [a-z -]+|(?:the )?[0-9](?:st|nd|rd|th)", words))
+    may_be_title = not lead and isinstance(mention.when, date) and AS_TITLE.search(before)
+    if mention.form is Form.FILLER or (lead == "purpose" and not requested) or may_be_title:
+        return Role.FALLBACK
+    return Role.RULED_OUT if lead == "ruled_out" else Role.REQUESTED if requested else Role.DUE

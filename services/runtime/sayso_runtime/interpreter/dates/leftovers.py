@@ -1,13 +1,14 @@
 """Finds words about when that the grammar left unread, so that half a schedule is never previewed as the whole."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from datetime import time
 from difflib import SequenceMatcher
 
+from sayso_runtime.interpreter.dates.reading import Reading
 from sayso_runtime.interpreter.dates.words import CARDINAL, MONTH, ORDINAL, WEEKDAY
-from sayso_runtime.interpreter.wishes import Vague
-from sayso_runtime.interpreter.words import OWNER, cut, fold, is_quoted, one_of, starts_with_errand
+from sayso_runtime.interpreter.descriptions import take_request
+from sayso_runtime.interpreter.wishes import Schedule, Vague
+from sayso_runtime.interpreter.words import OWNER, fold, hide_names, one_of, starts_with_errand
 
 _TOKEN = re.compile(r"\w+(?:[':.,/-]\w+)*|\S")
 _READ = "\0"
@@ -60,65 +61,73 @@ _LEADS_ON = re.compile(
 _GOES_ON = re.compile(rf"(?:(?:[01][0-9]|2[0-3])?[0-5][05]|{_NUMBER} times|at {_NUMBER}|and a (?:half|quarter))$")
 _AMOUNT = re.compile(r"\b[0-9]+ ?[a-z]+ $")  # "Run 5 km in 30 minutes".
 _OBJECT = re.compile(rf"(?:the|last) (?:{_DAY_UNIT}|weekend)|{MONTH}")  # "Plan the week every Sunday".
+_ABOUT_REPEAT = re.compile(rf"\b(?:{_OFTEN}|times|twice|semi|{WEEKDAY}s)\b")
+_ABOUT_TIME = re.compile(rf"\b(?:{_CLOCK}|{_CLOCK_UNIT})\b|^at [0-9]")
+_HALF_OF_DAY = re.compile(r"[0-9] ?[ap]\.?m\b(?! [0-9])|\b0[0-9]:")
 _IN_ENGLISH = re.compile(r"\b(?:at|the|with|my|and|appt|mtg)\b")
-_FOREIGN_TOMORROW = re.compile(r"\b(?:(?:i|über)?morg[eo]n|demain|domani|ma[ñn]ana|amanhã|jutro|huomenna)\b")
+_ENGLISH_WHEN = re.compile(r"\b(?:\w+day|tomorrow|tonight|every|daily|weekly|next|on|by)\b")
+_FOREIGN_WORDS = one_of(
+    """morgen imorgen imorgon morgon übermorgen domani mañana manana amanhã jutro huomenna
+    heute montag dienstag mittwoch donnerstag freitag samstag sonnabend sonntag woche wochen monat jahr täglich
+    wöchentlich monatlich jede jeden jedes nächste nächsten abend nachmittag früh januar februar märz
+    oktober dezember demain aujourd'hui lundi mardi mercredi jeudi vendredi samedi dimanche semaine mois jours chaque
+    tous toutes prochain prochaine soir matin janvier février juin juillet août septembre octobre décembre"""
+)
+_FOREIGN_WHEN = re.compile(rf"\b(?:{_FOREIGN_WORDS}s?\b(?! gras)|(?<![0-9i] )(?:am|le|zum) [0-9])")
 _UNKNOWN_DAY = re.compile(
     r"\b(?:(?:on|next|all(?! day)|most|each|eve?ry) (?:[\w']+ ){0,3}?(?:\w*day|week|term|anniversary)s?"
     r"|(?:in week|wk) [0-9]+)(?= (?:to|about|that)\b|[,.!]|$)"
 )
 
 
-@dataclass(frozen=True)
-class Leftover:
-    """Words about when that were not read."""
+def ask_about_unread(reading: Reading, text: str) -> None:
+    """Make vague whatever the words that were not read may change, and say which they are. `text` is the whole."""
+    schedule, words = reading.schedule, take_request(reading.text)[0]
+    is_bare_time = isinstance(schedule.time, time) and not (schedule.date or schedule.repeat)
+    is_in_figures = schedule and re.sub(r"(?i)[^a-z]", "", text) == re.sub(r"(?i)[^a-z]", "", reading.text)
+    says_when = _FOREIGN_WHEN.search(hide_names(text).lower()) and not _ENGLISH_WHEN.search(fold(text))
+    if says_when or ((is_bare_time or is_in_figures) and _is_foreign(text, words, reading)):
+        # The words may also say which half of the day it is.
+        is_sure = not isinstance(schedule.time, time) or schedule.time.hour > 12 or _HALF_OF_DAY.search(fold(text))
+        reading.take(date=Vague.DATE, time=schedule.time if is_sure else Vague.TIME)
+        reading.take(remark=f"I read only English, so I can't tell whether “{words}” says when.")
+    elif not _take_leftover(reading, text) and is_bare_time and (day := _UNKNOWN_DAY.search(reading.folded)):
+        reading.take(date=Vague.DATE, remark=f"I couldn't work out “{reading.text[day.start() : day.end()]}”.")
 
-    words: str
-    about: Vague
-    rest: str
-    """What is left of the sentence without them."""
 
-
-def find_leftover(text: str, rest: str, *, repeats: bool) -> Leftover | None:
-    """Return the words about when in `rest`, which is what the grammar has left of the text.
+def _take_leftover(reading: Reading, text: str) -> bool:
+    """Take out the words about when that the grammar has left, and return whether there were any.
 
     They are a run of the words that schedules are made of, which opens as a schedule does ("on the second") or leads
     on to what was read ("3 days before"). A run that a noun follows or somebody owns is a name: "my sister's 30th".
     """
-    if not _RUN.search(fold(rest)):
-        return None
-    marked = _mark_read(text, rest)
-    folded = fold(marked)
-    spans = [
-        span
-        for run in _RUN.finditer(folded)
-        if not is_quoted(folded, run.start()) and (span := _unread(run, repeats=repeats))
-    ]
-    if not spans:
-        return None
-    words = " … ".join(marked[start:end] for start, end in spans)
-    is_repeat = re.search(rf"\b(?:{_OFTEN}|times|twice|semi|{WEEKDAY}s)\b", fold(words))
-    is_time = re.search(rf"\b(?:{_CLOCK}|{_CLOCK_UNIT})\b|^at [0-9]", fold(words)) or not (
-        repeats or re.search(rf"\b{_CALENDAR}\b", fold(words))
-    )
-    rest = cut(marked, spans + [found.span() for found in re.finditer(_READ, marked)])
-    return Leftover(words, Vague.REPEAT if is_repeat else Vague.TIME if is_time else Vague.DATE, rest)
-
-
-def find_unknown_day(rest: str) -> str | None:
-    """Return the words for a day that only the person can date: "on payday", "next term"."""
-    found = _UNKNOWN_DAY.search(fold(rest))
-    return rest[found.start() : found.end()] if found else None
-
-
-def is_foreign(text: str, rest: str, knows_word: Callable[[str], bool]) -> bool:
-    """Return whether `rest` has a foreign "tomorrow", or mostly strange words and nothing plainly English."""
-    if _FOREIGN_TOMORROW.search(fold(rest)):
+    if not _RUN.search(reading.folded):
+        return False
+    schedule, marked = reading.schedule, _mark_read(text, reading.text)
+    spans = [span for run in _RUN.finditer(hide_names(marked)) if (span := _unread(run, repeats=bool(schedule.repeat)))]
+    if not (words := " … ".join(marked[start:end] for start, end in spans)):
+        return False
+    if _ABOUT_REPEAT.search(said := fold(words)) or (schedule.repeat and not _ABOUT_TIME.search(said)):
+        reading.take(date=None, repeat=Vague.REPEAT)
+    elif _ABOUT_TIME.search(said) or not re.search(rf"\b{_CALENDAR}\b", said):
+        is_delay = said.startswith(("in ", "within ", "after ")) and not (schedule.date or schedule.repeat)
+        reading.take(date=reading.background.today if is_delay else schedule.date, time=Vague.TIME, later_times=None)
+    elif schedule in (Schedule(), Schedule(Vague.DATE, schedule.time)):  # The day is asked for anyway.
         return True
+    else:
+        reading.take(date=Vague.DATE)
+    reading.text = marked
+    reading.take(spans + [read.span() for read in re.finditer(_READ, marked)], remark=f"I couldn't work out “{words}”.")
+    return True
+
+
+def _is_foreign(text: str, rest: str, reading: Reading) -> bool:
+    """Return whether `rest` has mostly strange words, and the text nothing plainly English."""
     if starts_with_errand(rest) or _IN_ENGLISH.search(fold(text)):
         return False
     words = re.findall(r"[^\W\d]{3,}|(?![\0-\u024f])[^\W\d]+", rest)
-    strange = [word for word in words if not (word.isascii() and (len(words) == 1 or knows_word(word)))]
-    return 2 * len(strange) > len(words)
+    known = [word for word in words if word.isascii() and (len(words) == 1 or reading.background.knows_word(word))]
+    return 2 * len(known) < len(words)
 
 
 def _mark_read(text: str, rest: str) -> str:

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
+from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta, weekday
 
 from sayso_runtime.interpreter.dates.phrases import Form, read_phrase
-from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, ORDINAL, WEEKDAY, duration, number
+from sayso_runtime.interpreter.dates.words import CARDINAL, DAY_PART, DURATION, ORDINAL, WEEKDAY, duration, number
 from sayso_runtime.interpreter.wishes import Vague, When
 from sayso_runtime.interpreter.words import OWNER
 
@@ -25,27 +25,30 @@ _OFFSET_BEFORE = re.compile(
     r" (?P<direction>after|from|before|prior to|(?<=week )(?<!the week )on|(?<=weeks )on) $"
 )
 _WHOLE_PERIOD = re.compile(r"(?:in )?the (?:week|month|year)|week (?:after|before)")
-_WEEK_AFTER = re.compile(r" week\b")
-_DAY_PART_AFTER = re.compile(
-    r",? (?:(?:in the |at )?(?:early |late )?(?:morning|afternoon|evening|night)|first thing|at the latest)\b"
-)
-_DAY_PART_BEFORE = re.compile(r"\b(?:the (?:morning|afternoon|evening|night) of|first thing|early|late) $")
 _APPOSITION = re.compile(r"\.?,? \(?(?:on |by )?")
 _ALTERNATIVE = r"(?: ?[-/&] ?|,? (?:to|through|thru|until|till|or|and|or maybe) (?:on )?)"
 _CHOICE = re.compile(_ALTERNATIVE)
-_NUMBER_BEFORE = re.compile(rf"(?<![\w.:/#-])(?:the )?(?:{ORDINAL}|{CARDINAL}|this|next){_ALTERNATIVE}$")
-_OPENS_WITH_NUMBER = re.compile(rf"(?:the )?(?:{ORDINAL}|{CARDINAL})(?![0-9])")
-_NUMBER_AFTER = re.compile(
-    rf"{_ALTERNATIVE}(?:the )?(?:{ORDINAL}|{CARDINAL}|so|later|next|(?:day|week) after)\b(?! \w)"
-)
+_NUMBER = rf"(?:the )?(?:{ORDINAL}|{CARDINAL})"
+_NEIGHBOURS = [
+    (re.compile(pattern), blurs)
+    for pattern, blurs in (
+        (r" week\b", True),  # British "Friday week", or "Easter week".
+        (rf"(?<![\w.:/#-])(?:{_NUMBER}|(?:the )?(?:this|next)){_ALTERNATIVE}$", True),
+        (rf"{_ALTERNATIVE}(?:{_NUMBER}|(?:the )?(?:so|later|next|(?:day|week) after))\b(?! \w)", True),
+        (rf"\b(?:the {DAY_PART} of|first thing|early|late) $", False),
+        (rf",? (?:(?:in the |at )?(?:early |late )?{DAY_PART}|first thing|at the latest)\b", False),
+    )
+]
+"""Words before a day (if the pattern ends in $) or after it, and whether they blur it."""
 _SECOND_THOUGHT = re.compile(
     r"[ ,.-]{1,5}(?:(?:no|wait|sorry|actually|i mean|or rather|make (?:it|that))[ ,]{1,2}){1,3}(?:on )?"
 )
 _BARE_WEEKDAY = re.compile(WEEKDAY)
+AS_TITLE = re.compile(r"\b(?:(?:re)?watch|stream|see) $")
+"""A pattern for the end of the words before a day that may be a title: "watch Friday the 13th"."""
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     """A stretch of a sentence that speaks of a day, and the day that it names."""
 
     start: int
@@ -66,7 +69,7 @@ def find_mentions(folded: str, today: date) -> Sequence[Mention]:
     for mention in mentions:
         mention = _widen(folded, mention)
         while widened and widened[-1].end > mention.start:  # "The Monday" of "the Monday after Easter".
-            mention = replace(mention, start=min(mention.start, widened.pop().start))
+            mention = mention._replace(start=min(mention.start, widened.pop().start))
         widened.append(mention)
     return tuple(widened)
 
@@ -108,9 +111,9 @@ def _join(folded: str, first: Mention, second: Mention) -> Mention | None:
                 return both(other.when)
             if folded.endswith(("for ", "about "), 0, first.start):  # "A table for Friday tomorrow".
                 return None
-            if first.form is Form.NAME and not isinstance(first.when, date):  # "Call May on Monday".
-                return None
-            return both(Vague.DATE)
+            is_name = first.form is Form.NAME and not isinstance(first.when, date)  # "Call May on Monday".
+            is_title = "on" in gap and AS_TITLE.search(folded, 0, first.start)
+            return None if is_name or is_title else both(Vague.DATE)
     return both(first.when) if first.when == second.when else None
 
 
@@ -118,25 +121,16 @@ def _widen(folded: str, mention: Mention) -> Mention:
     """Take in the words that shift the day ("two days before"), blur it ("5 to") or name a part of it."""
     if mention.form is Form.FILLER:
         return mention
-
-    def before(pattern: re.Pattern[str]) -> re.Match[str] | None:
-        return pattern.search(folded, max(0, mention.start - 50), mention.start)
-
-    if offset := before(_OFFSET_BEFORE):
-        mention = Mention(offset.start(), mention.end, _shift(mention.when, offset), Form.PLAIN)
-    if week := _WEEK_AFTER.match(folded, mention.end):  # British "Friday week", or "Easter week".
-        mention = replace(mention, end=week.end(), when=Vague.DATE)
-    # "5 - 7 March" is a range, but "chapter 5 - Friday" is none.
-    is_set_off = folded.endswith(" - ", 0, mention.start) and not _OPENS_WITH_NUMBER.match(folded, mention.start)
-    if not is_set_off and (other := before(_NUMBER_BEFORE)):
-        mention = replace(mention, start=other.start(), when=Vague.DATE)
-    if other := _NUMBER_AFTER.match(folded, mention.end):
-        mention = replace(mention, end=other.end(), when=Vague.DATE)
-    if part := before(_DAY_PART_BEFORE):
-        mention = replace(mention, start=part.start())
-    if part := _DAY_PART_AFTER.match(folded, mention.end):
-        mention = replace(mention, end=part.end())
-    return mention
+    start, end, when, form = mention
+    if offset := _OFFSET_BEFORE.search(folded, max(0, start - 50), start):
+        start, when, form = offset.start(), _shift(when, offset), Form.PLAIN
+    for pattern, blurs in _NEIGHBOURS:
+        is_before = pattern.pattern.endswith("$")
+        found = pattern.search(folded, max(0, start - 50), start) if is_before else pattern.match(folded, end)
+        # "5 - 7 March" is a range, but "chapter 5 - Friday" is none.
+        if found and not (found[0].endswith(" - ") and not re.match(rf"{_NUMBER}(?![0-9])", folded[start:])):
+            start, end, when = min(start, found.start()), max(end, found.end()), Vague.DATE if blurs else when
+    return Mention(start, end, when, form)
 
 
 def _shift(anchor: When, offset: re.Match[str]) -> When:

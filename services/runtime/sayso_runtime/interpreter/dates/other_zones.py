@@ -10,7 +10,7 @@ from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.times import read_times
 from sayso_runtime.interpreter.dates.words import WEEKDAY
 from sayso_runtime.interpreter.wishes import Schedule, Vague
-from sayso_runtime.interpreter.words import Span, fold
+from sayso_runtime.interpreter.words import Span, hide_names
 from sayso_shared.people.zones import list_meanings
 
 _OFFSET = re.compile(r"(?:utc|gmt)? ?(?P<sign>[+\u2212-]) ?(?P<hours>0?[0-9]|1[0-4])(?::?(?P<minutes>[0-5][0-9]))?")
@@ -40,8 +40,8 @@ class NamedZone:
 
 def find_named_zone(text: str, background: Background) -> NamedZone | None:
     """Return the zone of "3pm EST", "9:00 UTC+2" or "London time"."""
-    folded = fold(text)
-    ends = [each.span[1] for each in read_times(text, None)] + [found.end() for found in _BARE_HOUR.finditer(folded)]
+    folded = hide_names(text)
+    ends = [end for _, end in read_times(text, None)] + [found.end() for found in _BARE_HOUR.finditer(folded)]
     if not ends:
         return None
     for found in _NAMED_TIME.finditer(folded):

@@ -1,12 +1,15 @@
 """The ways of saying how often in English, each with its RRULE."""
 
 import re
+from datetime import timedelta
 
 from dateutil.relativedelta import weekday
 
-from sayso_runtime.interpreter.dates.words import CARDINAL, CARRIES_ON, MONTH, ORDINAL, WEEKDAY, number
-from sayso_runtime.interpreter.wishes import Vague
-from sayso_runtime.interpreter.words import DETERMINER, Span, is_quoted, one_of
+from sayso_runtime.interpreter.dates.reading import Reading
+from sayso_runtime.interpreter.dates.repeat_limits import read_limits
+from sayso_runtime.interpreter.dates.words import CARDINAL, CARRIES_ON, DAY_PART, MONTH, ORDINAL, WEEKDAY, number
+from sayso_runtime.interpreter.wishes import Schedule, Vague
+from sayso_runtime.interpreter.words import DETERMINER, one_of
 
 _UNITS = {"week": ("WEEKLY", 1), "fortnight": ("WEEKLY", 2), "month": ("MONTHLY", 1), "quarter": ("MONTHLY", 3)}
 _UNITS |= dict.fromkeys(("day", "morning", "afternoon", "evening", "night"), ("DAILY", 1)) | {"year": ("YEARLY", 1)}
@@ -20,7 +23,7 @@ _WORKDAY = r"(?:week|work|working|business) ?day"
 _DAY_NAME = rf"(?:{WEEKDAY}|{_WORKDAY}|weekend)"
 _AND = r"(?:,? and |, ?| ?[&/] ?)"
 _THROUGH = r"(?: ?- ?| (?:to|through|thru) )"
-_PART = r"(?: (?:morning|afternoon|evening|night)s?)?"
+_PART = rf"(?: {DAY_PART}s?)?"
 _WEEKDAYS = rf"(?P<weekdays>{_DAY_NAME}s?(?:(?:{_AND}|{_THROUGH}| )(?:every |on )?{_DAY_NAME}s?){{0,6}}){_PART}"
 _MONTH_DAY = rf"(?:{ORDINAL}|last)(?: day)?"
 _WHICH_DAYS = (
@@ -60,17 +63,25 @@ _MAY_DESCRIBE = re.compile(rf"(?:ly|everyday|{ORDINAL}|last)$|^{_DAY_NAME}s$")
 _NOUN_FOLLOWS = re.compile(rf" (?!(?:{CARRIES_ON}|{CARDINAL} times)\b)\w")
 
 
-def find_repeat(folded: str) -> tuple[list[Span], str | Vague] | None:
-    """Return where the text says how often, and the rule, which is vague if unsupported or one of several."""
+def find_repeats(folded: str) -> list[re.Match[str]]:
+    """Return where the text says how often, by the longest phrases that do not overlap."""
     found = [match for phrase in _PHRASES for match in phrase.finditer(folded) if _is_repeat(match)]
     chosen: list[re.Match[str]] = []
     for match in sorted(found, key=lambda match: (match.start(), -match.end())):
         if not chosen or match.start() >= chosen[-1].end():
             chosen.append(match)
-    if not chosen:
-        return None
-    rules = {Vague.REPEAT if match.re is _PHRASES[0] else _rule(match.groupdict()) for match in chosen}
-    return [match.span() for match in chosen], rules.pop() if len(rules) == 1 else Vague.REPEAT
+    return chosen
+
+
+def take_repeat(reading: Reading) -> None:
+    """Take out the repeat, with its start and end. It is vague if no rule can hold it, or if it is one of several."""
+    if not (found := find_repeats(reading.folded)):
+        return
+    rules = {Vague.REPEAT if match.re is _PHRASES[0] else _rule(match.groupdict()) for match in found}
+    rule, today = rules.pop() if len(rules) == 1 else Vague.REPEAT, reading.background.today
+    start = today + timedelta(1) if "COUNT" in str(rule) else None  # Today is not one of "the next 4 Saturdays".
+    repeat, limits = read_limits(reading.folded, Schedule(start, repeat=rule), found[-1].end(), today)
+    reading.take([match.span() for match in found] + limits, date=repeat.date, repeat=repeat.repeat)
 
 
 def on_weekday(rule: str, folded: str) -> str:
@@ -80,12 +91,9 @@ def on_weekday(rule: str, folded: str) -> str:
 
 
 def _is_repeat(match: re.Match[str]) -> bool:
-    """Return whether a match says how often.
-
-    It does not in "the weekly report", "every second window", "in three working days" or a quotation.
-    """
+    """Return whether a match says how often, as none does in "the weekly report" or "in three working days"."""
     folded, (start, end) = match.string, match.span()
-    if _DESCRIBED.search(folded, max(0, start - 10), start) or is_quoted(folded, start):
+    if _DESCRIBED.search(folded, max(0, start - 10), start):
         return False
     if any(counted.start() < start < counted.end() for counted in _COUNTED.finditer(folded)):
         return False

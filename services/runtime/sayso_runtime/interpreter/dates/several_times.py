@@ -1,13 +1,16 @@
 """Reads several times on one day: "at 8am and 8:30pm", "every 2 hours from 9 to 5", "twice a day"."""
 
 import re
-from dataclasses import dataclass
-from datetime import time, timedelta
+from datetime import date, time, timedelta
 
 from sayso.repeats import MOST_TIMES
-from sayso_runtime.interpreter.dates.times import LENGTH, length, read_time
+from sayso_runtime.interpreter.dates.due_dates import choose_date
+from sayso_runtime.interpreter.dates.reading import Reading
+from sayso_runtime.interpreter.dates.repeat_phrases import find_repeats
+from sayso_runtime.interpreter.dates.times import LENGTH, length, read_time, read_times
 from sayso_runtime.interpreter.dates.words import CARDINAL, CARRIES_ON, DURATION, WEEKDAY, number
-from sayso_runtime.interpreter.words import Span, is_quoted, one_of
+from sayso_runtime.interpreter.wishes import Vague
+from sayso_runtime.interpreter.words import cut, one_of
 
 _MINUTES_IN_A_DAY = 24 * 60
 _DIAL = one_of("one two three four five six seven eight nine ten eleven twelve")
@@ -34,33 +37,31 @@ _A_DAY = re.compile(rf"\b(?:twice|(?P<count>{CARDINAL})(?: times|x)) (?:(?:a|per
 _FOR_DAYS = re.compile(rf",? for (?:the next )?{DURATION}(?!\w)")
 
 
-@dataclass(frozen=True)
-class SeveralTimes:
-    """The times of one day that a sentence names."""
-
-    spans: list[Span]
-    times: list[time]
-    """The times in order, or none if they are not certain."""
-    is_daily: bool = False
-    """Whether the words also mean every day, unless the sentence names other days."""
+def find_several_times(folded: str) -> dict[re.Pattern[str], re.Match[str]]:
+    """Return the words that name several times: a step with its hours, or else a count, a list or both."""
+    if (step := _STEP.search(folded)) and (hours := _HOURS.search(folded)):
+        return {_STEP: step, _HOURS: hours}
+    return {pattern: found for pattern in (_A_DAY, _LIST) if (found := pattern.search(folded))}
 
 
-def find_several_times(folded: str, part: str | None) -> SeveralTimes | None:
-    """Return the times, if the text names several for one errand. `part` is the part of the day that it names."""
-
-    def find(pattern: re.Pattern[str]) -> re.Match[str] | None:
-        found = pattern.search(folded)
-        return None if found and is_quoted(folded, found.start()) else found
-
-    if (step := find(_STEP)) and (hours := find(_HOURS)):
-        return SeveralTimes([step.span(), hours.span()], _in_steps(step, hours, part), is_daily=True)
-    listed, a_day = find(_LIST), find(_A_DAY)
-    times = _in_order(re.findall(_TIME, listed[0]), part) if listed else []
-    if a_day and len(times) != number(a_day["count"] or "2"):
-        times = []
-    spans = [found.span() for found in (a_day, listed) if found]
-    is_daily = bool(a_day or (listed and _FOR_DAYS.match(folded, listed.end())))
-    return SeveralTimes(spans, sorted(times), is_daily) if spans else None
+def take_several_times(reading: Reading, part: str | None) -> None:
+    """Take out the times, if the text names several for one errand. `part` is the part of the day that is meant."""
+    if not (found := find_several_times(reading.folded)):
+        return
+    step, a_day, listed = found.get(_STEP), found.get(_A_DAY), found.get(_LIST)
+    times = sorted(_in_order(re.findall(_TIME, listed[0]), part)) if listed else []
+    times = _in_steps(step, found[_HOURS], part) if step else times
+    text, spans = reading.text, [each.span() for each in found.values()]
+    is_daily = step or a_day or (listed and _FOR_DAYS.match(reading.folded, listed.end()))
+    reading.take(spans, time=Vague.TIME)
+    day, _ = choose_date(reading.text, reading.background.today)
+    if is_daily and not find_repeats(reading.folded) and not isinstance(day, date):
+        end = max(end for _, end in spans)  # The words that they imply take their place, beside any "for 3 days".
+        reading.text = f"{cut(text[:end], spans)} every day{text[end:]}".strip()
+    if times and not (a_day and len(times) != number(a_day["count"] or "2")):
+        reading.take(time=times[0], later_times=tuple(times[1:]) or None)
+    else:  # "Twice a day at 8" names too few.
+        reading.take(read_times(reading.text, None))
 
 
 def _in_steps(step: re.Match[str], hours: re.Match[str], part: str | None) -> list[time]:

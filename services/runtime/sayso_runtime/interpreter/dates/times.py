@@ -1,27 +1,26 @@
 """Reads the time of day from a sentence: "at half past six", "in 20 minutes"."""
 
 import re
-from dataclasses import dataclass
 from datetime import time, timedelta
 from itertools import islice
 
-from dateutil.relativedelta import relativedelta
-
 from sayso_runtime.drafts.clock_times import clock_times
-from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, duration, number
-from sayso_runtime.interpreter.wishes import Vague
-from sayso_runtime.interpreter.words import DETERMINER, Span, fold, is_quoted
+from sayso_runtime.interpreter.dates.due_dates import choose_date
+from sayso_runtime.interpreter.dates.reading import Reading
+from sayso_runtime.interpreter.dates.words import CARDINAL, DAY_PART, DURATION, duration, number
+from sayso_runtime.interpreter.descriptions import REQUEST_BEFORE
+from sayso_runtime.interpreter.wishes import Schedule, Vague
+from sayso_runtime.interpreter.words import DETERMINER, Span, cut, fold, hide_names
 
 _MOST_TIMES = 12
 _EARLIEST_HOUR = {"morning": 0, "waking": 4, "dining": 11, "afternoon": 12, "evening": 12, "night": 18}
 """For each part of the day, the first of the twelve hours that a bare hour can mean."""
-_PART = r"(?:morning|afternoon|evening|night)"
 _LEAD = re.compile(
     r"\b(?:(?P<range>(?:from |between |at )?[0-9]{1,2}(?::[0-9]{2})? ?(?:-|to|and|or) ?)"
-    rf"|(?:from|between|until|till|before|after|around|for|in the {_PART}) )$"
+    rf"|(?:from|between|until|till|before|after|around|for|in the {DAY_PART}) )$"
 )
 _TAIL = re.compile(
-    rf"(?: (?:sharp|in the {_PART}|at night)"
+    rf"(?: (?:sharp|in the {DAY_PART}|at night)"
     rf"|(?P<range>(?:,? (?:and|or|to|until|till) |-){CARDINAL})"
     r"(?=$|[,;!?]|\.$| (?:to|on|every|each|daily|tomorrow)\b))?\b"
 )
@@ -38,7 +37,7 @@ _ONLY_MENTIONS = re.compile(
 _RANGE = re.compile(r" ?(?:-|to|and|or|until|till|,) ?")
 _DESCRIBES = re.compile(rf"\b(?:{DETERMINER}|to) $")
 _PART_OF_DAY = re.compile(
-    rf"\b(?:(?:this|tomorrow|every|each|the|at|\w*days?) (?:early |late )?({_PART})s?(?!-)|to(night)|(night)ly)\b"
+    rf"\b(?:(?:this|tomorrow|every|each|the|at|\w*days?) (?:early |late )?({DAY_PART})s?(?!-)|to(night)|(night)ly)\b"
 )
 _READING = re.compile(
     rf"(?:(?:at|by|um|à|@) ?(?:about |around )?)?"
@@ -60,18 +59,9 @@ _DELAY = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class ClockTime:
-    """A time of day that a sentence names."""
-
-    span: Span
-    """Where the time stands in the text, with its preposition."""
-    time: time | Vague
-
-
 def part_of_day(text: str) -> str | None:
     """Return the part of the day that the text names, as "tonight" does, if it names one."""
-    parts = {found[found.lastindex or 0] for found in _PART_OF_DAY.finditer(fold(text))}
+    parts = {found[found.lastindex or 0] for found in _PART_OF_DAY.finditer(hide_names(text))}
     return parts.pop() if len(parts) == 1 else None
 
 
@@ -82,34 +72,50 @@ def implied_part(text: str) -> str | None:
     return found.lastgroup if found and not _ONLY_MENTIONS.search(folded, 0, found.start()) else None
 
 
-def read_times(text: str, part: str | None) -> list[ClockTime]:
-    """Return the clock times in the text, except any that names a thing: "the 9:15 train"."""
-    folded = fold(text)
-    times: list[ClockTime] = []
+def read_times(text: str, part: str | None) -> dict[Span, time | Vague]:
+    """Return the clock times by where they stand with their prepositions, except one such as "the 9:15 train"."""
+    folded, times = hide_names(text), dict[Span, time | Vague]()
     for found in islice(clock_times(text), _MOST_TIMES):
         start, end = found.span()
-        if is_quoted(folded, start) or _LENGTH_AS_TIME.search(folded, max(0, start - 7), end):
+        if folded[start:end] != fold(found[0]) or _LENGTH_AS_TIME.search(folded, max(0, start - 7), end):
             continue
-        value = read_time(fold(found[0]), part)
+        value = read_time(folded[start:end], part)
         if tail := _TAIL.match(folded, end):
             end, value = tail.end(), Vague.TIME if tail["range"] else value
         window = max(0, start - 30)
-        if times and (start < times[-1].span[1] or _RANGE.fullmatch(folded, times[-1].span[1], start)):
-            times[-1] = ClockTime((times[-1].span[0], end), Vague.TIME)
+        if times and (start < max(times)[1] or _RANGE.fullmatch(folded, max(times)[1], start)):
+            (start, _), _ = times.popitem()
+            times[start, end] = Vague.TIME
         elif lead := _LEAD.search(folded, window, start):
-            times.append(ClockTime((lead.start(), end), Vague.TIME if lead["range"] else value))
+            times[lead.start(), end] = Vague.TIME if lead["range"] else value
         elif not _DESCRIBES.search(folded, window, start):
-            times.append(ClockTime((start, end), value))
+            times[start, end] = value
     return times
 
 
-def find_delay(text: str) -> tuple[Span, relativedelta | None] | None:
-    """Return where the text says "in 20 minutes", and how long that is, unless it is one of several."""
-    delays = [found for found in _DELAY.finditer(fold(text)) if found["lead"] or found["from_now"]]
-    if not delays:
-        return None
-    first, *others = delays
-    return first.span(), None if others else duration(first["duration"] or "") + length(first)
+def take_time(reading: Reading, part: str | None) -> None:
+    """Take out the clock time, which is vague if there are several. `part` is the part of the day that is meant."""
+    times = read_times(reading.text, part)
+    spans, values = list(times), set(times.values())
+    if len(values) > 1 and reading.background.has_reminders and REQUEST_BEFORE.search(reading.folded, 0, spans[0][0]):
+        spans = spans[:1]  # The other is part of the description: "remind me at 2 about the call at 3".
+    reading.take(spans, time=Vague.TIME if len(values) > 1 else next(iter(values), None))
+
+
+def take_delay(reading: Reading) -> None:
+    """Take out "in 20 minutes". Beside another delay or a time, the time is vague."""
+    if not (delays := [found for found in _DELAY.finditer(reading.folded) if found["lead"] or found["from_now"]]):
+        return
+    now, delay = reading.background.now, delays[0]
+    day, spans = choose_date(rest := cut(reading.text, [delay.span()]), now.date())
+    if day in (None, now.date()):  # Not so in "run 5 km in 30 minutes on Friday".
+        # It is rounded up, so that it never rings early.
+        moment = now + duration(delay["duration"] or "") + length(delay) + timedelta(seconds=59)
+        is_vague = len(delays) > 1 or reading.schedule.time
+        when = (
+            Schedule(now.date(), Vague.TIME) if is_vague else Schedule(moment.date(), time(moment.hour, moment.minute))
+        )
+        reading.text, reading.schedule = cut(rest, spans), when
 
 
 def length(found: re.Match[str]) -> timedelta:
