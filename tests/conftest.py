@@ -69,7 +69,8 @@ def _no_settings(tmp_path_factory):
 def databases(tmp_path_factory):
     postgres = Postgres(tmp_path_factory.mktemp("stores"))
     # No test crashes this server, so it need not wait for the disk. Those that crash one start their own.
-    with mock.patch.dict(SETTINGS, fsync="off", full_page_writes="off"):
+    # Autovacuum would keep visiting each of the hundreds of databases that tests leave behind.
+    with mock.patch.dict(SETTINGS, fsync="off", full_page_writes="off", autovacuum="off"):
         postgres.start()
     with postgres:
         yield Databases(postgres.url)

@@ -19,6 +19,21 @@ from sayso_shared.settings.groups import PluginSettings
 from tests.kit.installation import Installation
 from tests.kit.plugins import build_plugin
 from tests.kit.waiting import until
+from tests.kit.warm_python import WarmPython
+
+
+@pytest.fixture(scope="package", autouse=True)
+def warm_python():
+    with WarmPython() as python, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "executable", str(python.path))
+        yield python
+
+
+@pytest.fixture
+def real_python(warm_python):
+    """For a test of the process itself. The plugin's processes start as in production, and not as forks."""
+    with warm_python.turned_off():
+        yield
 
 
 @pytest.fixture(scope="package")

@@ -61,7 +61,6 @@ def built(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def sayso_with_notes(sayso_with_plugins, built):
-    """The plugin stays for the whole file, since each installation starts new MCP clients, at a second each."""
     install_archive(sayso_with_plugins, built.archive, token=SECRET)
     yield sayso_with_plugins
     remove_plugins(sayso_with_plugins)
@@ -165,7 +164,9 @@ def test_an_error_or_a_crash_after_the_call_is_sent_is_an_unknown_outcome(chat, 
     assert calls(notes) == [{"tool": tool}]
 
 
+@pytest.mark.usefixtures("real_python")
 def test_a_stuck_server_ends_when_its_executor_is_killed(sayso, chat, notes):
+    reconfigure(sayso, "notes", enabled=True)  # So that the client is a new one.
     chat.press(chat.ask("notes", "hang"), "Approve")
     [call] = until(lambda: calls(notes), explain=sayso.explain)
     server = psutil.Process(call["pid"])
@@ -228,6 +229,7 @@ def test_a_remote_server_gets_its_bearer_token_and_another_tool_needs_another_re
     assert [call["tool"] for call in calls(tmp_path)] == ["addNote", "die"]
 
 
+@pytest.mark.usefixtures("real_python")
 def test_a_server_is_reached_through_the_proxy_and_a_local_one_is_told_of_it(built, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as proxy, ThreadPoolExecutor() as pool:
         address = f"127.0.0.1:{proxy.getsockname()[1]}"

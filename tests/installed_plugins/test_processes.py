@@ -111,10 +111,12 @@ def probe(chat, install, service):
     return run
 
 
+@pytest.mark.usefixtures("real_python")
 def test_every_child_orders_a_set_alike_so_that_a_preview_reads_the_same_in_the_executor(probe):
     assert probe("sys.flags.hash_randomization") == "0"
 
 
+@pytest.mark.usefixtures("real_python")
 def test_the_child_is_warm_and_has_no_environment_secret_or_core_module(probe):
     assert probe("os.getpid()") == probe("os.getpid()")
     assert probe("sorted(os.environ.keys() - {'LC_CTYPE'})") == "[]"
@@ -187,6 +189,7 @@ def test_input_that_breaks_the_manifests_schema_reaches_no_plugin_code(chat, pro
     assert chat.ask("probe", "try", **input).text == FAILURES["model_invalid_output"]
 
 
+@pytest.mark.usefixtures("real_python")
 def test_a_plugin_that_crashes_eats_memory_or_floods_harms_nothing_else(sayso, chat, probe):
     workers = sayso.pids("runtime")
     for accident in (
@@ -219,6 +222,7 @@ def calls(probes):
     return lambda code: probes.answer("try", {"code": code}, context, {}).lines[0][1]
 
 
+@pytest.mark.usefixtures("real_python")
 def test_a_hang_ends_at_our_deadline_and_its_late_reply_reaches_no_later_call(calls, monkeypatch):
     pid = int(calls("os.getpid()"))
     with monkeypatch.context() as patch:
@@ -252,6 +256,7 @@ def test_an_idle_plugin_gives_up_its_folder_and_gets_another(calls, monkeypatch)
     assert calls("os.listdir()") == "['probe.py']"
 
 
+@pytest.mark.usefixtures("real_python")
 def test_a_stuck_plugin_ends_when_its_worker_is_killed(tmp_path):
     (tmp_path / "stuck.py").write_text("import time; time.sleep(60)")
     code = "from sayso_shared.plugin_host.children import *\nchild = Child(Path.cwd(), 'stuck', MEMORY)\ninput('\\n')"

@@ -49,7 +49,8 @@ class Command:
         self.args, self.returncode = [SAYSO, *map(str, arguments)], None
         patches = (arguments[0] in ("up", "run", "understand") and "flower" not in arguments) or "--model" in arguments
         self._server = _FOR_SERVICES if patches else _FOR_COMMANDS
-        self.pid = self._server.ask("start", self.args, env, Path.cwd(), [stdin, stdout, stderr or stdout])
+        streams = [stdin, stdout, stderr or stdout]
+        self.pid = self._server.ask("start", self.args, env, Path.cwd(), streams, sys.executable)
 
     def poll(self):
         if self.returncode is None:

@@ -28,7 +28,7 @@ IMPORTS = {
 }
 
 
-def start(arguments, env, cwd, streams):
+def start(arguments, env, cwd, streams, python):
     """Return the id of a process that runs the command, with its standard streams on these three files."""
     if pid := os.fork():
         return pid
@@ -40,7 +40,7 @@ def start(arguments, env, cwd, streams):
         os.chdir(cwd)
         os.environ.clear()
         os.environ.update(env)
-        sys.argv = arguments
+        sys.argv, sys.executable = arguments, python
         main()
     except SystemExit as ended:
         sys.stdout.flush()
