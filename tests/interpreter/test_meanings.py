@@ -7,11 +7,14 @@ import pytest
 from benchmarks.requests import operation
 from sayso import Todo
 from sayso_runtime.interpreter import replies
+from sayso_runtime.interpreter.background import Background
+from sayso_runtime.interpreter.deciding import read_message
 from sayso_runtime.interpreter.encoder import load_encoder
 from sayso_runtime.interpreter.examples import Meaning, example_sentences
 from sayso_runtime.interpreter.meanings import Meanings
 from sayso_runtime.interpreter.provider import Interpreter
-from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW, act, draft, meanings, preview, turn
+from sayso_runtime.model.provider import Said
+from tests.interpreter.turns import EARLIER, FRIDAY, NOW, TODAY, TOMORROW, act, draft, meanings, preview, turn
 
 JANE = draft(description="Call Jane", date=TOMORROW)
 
@@ -60,6 +63,33 @@ def test_a_correction_may_open_like_an_errand_or_give_a_reason():
     assert act("call Work Office instead", drafts=[JANE])[1] == {"description": "Call Work Office", "revises": "d1"}
     assert act("never mind, Sam already did", drafts=[JANE]) == "dropped d1"
     assert act("add to the slides that Al is out", saved=["Print slides"])[1] == {"todo": "slides", "note": "Al is out"}
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "second", "labels"),
+    [
+        ("3 off", "complete", "delete", ["Complete a todo", "Delete a todo"]),
+        ("3 urgent", "important", "not_important", ["Mark as important", "Mark as not important"]),
+        ("my calendar", "show", "get_calendar", ["Show my todos", "Get a calendar feed"]),
+        ("my calendar", "show", "other", ["Show my todos", "Something else"]),
+        ("cheers", "thanks", "farewell", []),
+        ("milk", "add", "important", []),  # No saved todo could be marked.
+    ],
+)
+def test_two_close_meanings_are_offered_if_their_outcomes_differ(text, first, second, labels):
+    def read(lead):
+        scores = {Meaning(first): 0.5 + lead, Meaning(second): 0.5}
+        scores |= {meaning: 0 for meaning in Meaning if meaning not in scores}
+        background = Background(EARLIER.replace(tzinfo=None), rank=lambda _: scores, may_ask=True)
+        return [choice.label for choice in getattr(read_message(text, background), "choices", ())]
+
+    assert (read(lead=0.01), read(lead=0.2)) == (labels, [])
+
+
+def test_a_tap_after_an_approval_leaves_an_older_draft_alone():
+    earlier = ["pay rent tomorrow", preview("submitted"), "no wait, Friday", replies.WHICH_MEANING]
+    tapped = Said("no wait, Friday", TODAY, time=NOW, meaning="correct")
+    assert turn(tapped, drafts=[JANE], earlier=earlier) == {"todo": "Pay rent", "date": FRIDAY}
 
 
 def test_a_moved_ring_keeps_its_day():

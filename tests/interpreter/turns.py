@@ -70,6 +70,12 @@ def act(*messages, drafts=(), earlier=(), catalog=(*WITHOUT_LISTS, "lists"), tod
     return f"{arguments['plugin']}.{arguments['action']}", fields
 
 
+def offered(text):
+    """Return the labels of the buttons with which a new person is asked what they mean."""
+    reply = call(SELECT_TOOL, Situation([Said(text, TODAY, time=NOW)], (), (*WITHOUT_LISTS, "lists"), []))
+    return [choice.label for choice in getattr(reply, "choices", ())]
+
+
 def turn(*messages, **others):
     """Return what `act` does, without the action's name."""
     outcome = act(*messages, **others)

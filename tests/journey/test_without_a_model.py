@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.interpreter.turns import offered
 from tests.kit.web import WebChat
 
 
@@ -84,8 +85,10 @@ def test_expiry_cancel_discard_and_the_commands(person):
 
 
 def test_a_tap_settles_a_doubt_once_and_runs_a_commands_job(person):
-    question = person.say("send my schedule")
-    assert list(question.buttons) == ["Add a todo", "Show my todos"]
+    # Which words are in doubt shifts with every new example, so any of many will do.
+    verbs = "send post copy save fix write prepare plan share update review file bring fetch draft".split()  # noqa: SIM905
+    texts = (f"{verb} {noun}" for verb in verbs for noun in ("my schedule", "the agenda", "my plans", "the chores"))
+    question = person.say(next(text for text in texts if set(offered(text)) == {"Add a todo", "Show my todos"}))
     person.tap(question, "Add a todo")
     answer = person.settle()
     assert "For which date?" in answer.text

@@ -5,7 +5,7 @@ import re
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import POSSIBLE, SURE, Background
 from sayso_runtime.interpreter.corrections import read_beside
-from sayso_runtime.interpreter.examples import Meaning, wording
+from sayso_runtime.interpreter.examples import Meaning, button_label, wording
 from sayso_runtime.interpreter.naming import take_list, trim
 from sayso_runtime.interpreter.plugin_requests import read_request, weigh_plugin
 from sayso_runtime.interpreter.readers import READERS, put_off_ring
@@ -13,6 +13,7 @@ from sayso_runtime.interpreter.sentences import LONGEST, Sentence, read_sentence
 from sayso_runtime.interpreter.wishes import REMINDER, AddWish, Call, Drafted, EditWish, Wish
 from sayso_runtime.interpreter.words import fold, starts_with_errand
 from sayso_runtime.model.provider import ReplyWithChoices
+from sayso_runtime.turns.events import FixedReply
 from sayso_shared.chat.replies import Choice
 
 _EVIDENCE = 0.35
@@ -20,18 +21,7 @@ _EVIDENCE = 0.35
 _FAINT = 0.35
 """The score below which words with a day are taken for a new todo rather than for a change."""
 _CLOSE = 0.04
-"""The lead below which a new todo is in doubt."""
-_RIVALS = {
-    Meaning.SHOW: "Show my todos",
-    Meaning.SEARCH: "Search my todos",
-    Meaning.SHOW_FINISHED: "Show what is done",
-    Meaning.COMPLETE: "Complete a todo",
-    Meaning.DELETE: "Delete a todo",
-    Meaning.CLEAR: "Delete todos",
-    Meaning.DELETE_LIST: "Delete a list",
-    Meaning.OTHER: "Something else",
-}
-"""The meanings that put a new todo in doubt, with their buttons' labels."""
+"""The lead below which the likeliest meaning is in doubt."""
 _PLAIN_REQUEST = re.compile(r"(?:please )?remind me (?:to|that) ")
 # Meanings so alike that a message's score is split between them.
 _KIN = [
@@ -57,7 +47,7 @@ def read_message(text: str, background: Background) -> Wish:
     if (name := max(weights, key=weights.__getitem__, default="")) and weights[name] >= 1:
         return read_request(plugins[name], text, background)
     if name and weights[name] >= SURE and background.may_ask:
-        return _ask(name, f"Use {plugins[name].display_name}")
+        return _ask(Meaning.ADD, name, f"Use {plugins[name].display_name}")
     return wish
 
 
@@ -81,19 +71,32 @@ def _read_by_meaning(text: str, background: Background) -> Wish:
     if (is_change or is_timed_look) and score < _FAINT and sentence.schedule and trim(sentence.words, Meaning.MOVE):
         return _add(text, background)
     is_new = meaning is Meaning.ADD and isinstance(wish, AddWish) and not wish.revises
-    if background.may_ask and is_new and not sentence.requested and not _is_in_other_script(text):
-        rivals = [each for near, each, _ in readings[1:] if near > score - _CLOSE and each in _RIVALS]
-        if background.at_hand and sentence.schedule and scores[Meaning.CORRECT] > 2 * POSSIBLE:
-            return _ask(Meaning.CORRECT, "Change the draft")
-        if rivals:
-            return _ask(rivals[0], _RIVALS[rivals[0]])
-    is_left_over = wish == replies.NOT_UNDERSTOOD or (wish == replies.CHAT and sentence.schedule)
-    return _add(text, background) if is_left_over and starts_with_errand(text) else wish
+    if background.may_ask and not (is_new and (sentence.requested or _is_in_other_script(text))):
+        if is_new and background.at_hand and sentence.schedule and scores[Meaning.CORRECT] > 2 * POSSIBLE:
+            return _ask(meaning, Meaning.CORRECT, "Change the draft")
+        for near, rival, other in readings[1:]:
+            if (
+                near > score - _CLOSE
+                and button_label(rival) != button_label(meaning)
+                and _is_worth_asking(wish, other, background)
+            ):
+                return _ask(meaning, rival, button_label(rival))
+    is_unknown = wish == replies.NOT_UNDERSTOOD
+    is_errand = starts_with_errand(text) and (is_unknown or (wish == replies.CHAT and sentence.schedule))
+    return _add(text, background) if is_errand or (is_unknown and sentence.schedule.time) else wish
 
 
-def _ask(rival: str, label: str) -> ReplyWithChoices:
-    """Return the question whether a new todo is meant, or this."""
-    choices = [Choice("Add a todo", "say", str(Meaning.ADD)), Choice(label, "say", str(rival))]
+def _is_worth_asking(wish: Wish, other: Wish, background: Background) -> bool:
+    """Return whether the other wish would do something else. Two remarks do nothing, nor does a change to no todo."""
+    if isinstance(other, EditWish) and other.verb == "change" and not other.revises:
+        words = other.chosen.get("todo", "")
+        return other != wish and bool(re.match("#?[0-9]", words) or background.find(words))
+    return other != wish and not (type(wish) is type(other) is FixedReply)
+
+
+def _ask(likeliest: Meaning, rival: str, label: str) -> ReplyWithChoices:
+    """Return the question which of the two is meant. The rival is a meaning or a plugin, and has this label."""
+    choices = [Choice(button_label(likeliest), "say", str(likeliest)), Choice(label, "say", str(rival))]
     return ReplyWithChoices(replies.WHICH_MEANING.name, replies.WHICH_MEANING.text, choices=choices)
 
 
@@ -142,10 +145,12 @@ def _evidence(meaning: Meaning, wish: Wish, text: str, sentence: Sentence, backg
         return _EVIDENCE if is_repeat and fold(named) != fold(sentence.words) else 0
     words = wish.chosen.get("todo", "") if isinstance(wish, EditWish) and meaning is not Meaning.CORRECT else ""
     names_list = take_list(text, background)[1] is not None
-    if names_list or not re.search("[a-z]", fold(words)) or trim(sentence.words) == words:
+    if names_list or not re.search("[a-z]", fold(words)):
         return 0
+    if trim(sentence.words) == words:  # No word of the message asks for this, which is too little to delete on.
+        return -_EVIDENCE if meaning in (Meaning.DELETE, Meaning.CLEAR) else 0
     if not (starts_with_errand(text) and fold(text).split()[0] in wording(meaning)):
-        return _EVIDENCE if meaning in (Meaning.MOVE, Meaning.NOTE) and background.find(words) else 0
+        return _EVIDENCE if meaning in (Meaning.MOVE, Meaning.NOTE, Meaning.COMPLETE) and background.find(words) else 0
     if background.find(text):  # With "Cancel the gym" saved, those words are that errand again.
         return -1
     return _EVIDENCE if background.find(words) else -_EVIDENCE / 2

@@ -75,6 +75,11 @@ def wording(meaning: Meaning) -> frozenset[str]:
     return frozenset(re.findall(r"[a-z][a-z'-]*|->", fold(_PLACEHOLDER.sub(" ", " ".join(_lines(meaning))))))
 
 
+def button_label(meaning: Meaning) -> str:
+    """Return what the button for this meaning says. Meanings with much the same outcome share one."""
+    return next((label for label, its in _read_file()["buttons"].items() if meaning in its.split()), "Something else")
+
+
 def _lines(meaning: Meaning) -> list[str]:
     return _read_file()["meanings"][meaning].splitlines()
 
