@@ -33,7 +33,8 @@ _SECOND_CHANGE = re.compile(r",? and (?=(?:make|change|move|call|rename) it )")
 
 def understand(situation: Situation, background: Background) -> Wish:
     """Return the one wish that the unanswered messages add up to."""
-    earlier = group_exchanges(situation.earlier)
+    # A message whose meaning was asked for has changed nothing, and is read again as if it came now.
+    earlier = [each for each in group_exchanges(situation.earlier) if not each.has_reply(replies.WHICH_MEANING)]
     excerpt = next((message.excerpt for message in reversed(situation.said) if message.excerpt.strip()), "")
     background = replace(background, approved=partial(just_approved, earlier, replace(background, picked="")))
     background = replace(background, meant=()) if excerpt else _with_drafts(background, situation, earlier)

@@ -70,6 +70,10 @@ def _read_by_meaning(text: str, background: Background) -> Wish:
     is_timed_look = meaning is Meaning.SHOW and sentence.schedule.time  # A listing takes no time: "standup 9:30".
     if (is_change or is_timed_look) and score < _FAINT and sentence.schedule and trim(sentence.words, Meaning.MOVE):
         return _add(text, background)
+    if wish == replies.NOT_UNDERSTOOD and (starts_with_errand(text) or sentence.schedule.time):
+        return _add(text, background)
+    if wish == replies.CHAT and starts_with_errand(text) and sentence.schedule:
+        return _add(text, background)
     is_new = meaning is Meaning.ADD and isinstance(wish, AddWish) and not wish.revises
     if background.may_ask and not (is_new and (sentence.requested or _is_in_other_script(text))):
         if is_new and background.at_hand and sentence.schedule and scores[Meaning.CORRECT] > 2 * POSSIBLE:
@@ -81,9 +85,7 @@ def _read_by_meaning(text: str, background: Background) -> Wish:
                 and _is_worth_asking(wish, other, background)
             ):
                 return _ask(meaning, rival, button_label(rival))
-    is_unknown = wish == replies.NOT_UNDERSTOOD
-    is_errand = starts_with_errand(text) and (is_unknown or (wish == replies.CHAT and sentence.schedule))
-    return _add(text, background) if is_errand or (is_unknown and sentence.schedule.time) else wish
+    return wish
 
 
 def _is_worth_asking(wish: Wish, other: Wish, background: Background) -> bool:
