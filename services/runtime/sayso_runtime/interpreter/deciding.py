@@ -79,6 +79,8 @@ def _read_by_meaning(text: str, background: Background) -> Wish:
         if is_new and background.at_hand and sentence.schedule and scores[Meaning.CORRECT] > 2 * POSSIBLE:
             return _ask(meaning, Meaning.CORRECT, "Change the draft")
         for near, rival, other in readings[1:]:
+            if sentence.schedule.time and (rival is Meaning.SHOW or other == replies.NOT_UNDERSTOOD):
+                continue  # As above, either would be a new todo.
             if (
                 near > score - _CLOSE
                 and button_label(rival) != button_label(meaning)
