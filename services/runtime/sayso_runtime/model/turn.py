@@ -13,15 +13,11 @@ from pydantic import BaseModel, ValidationError
 from sayso.errors import InvalidInput, Refused
 from sayso.host import TodoReader
 from sayso.manifest import Manifest
-from sayso.todos import Todo
 from sayso_runtime.drafts.closing import discard_aloud
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
-from sayso_runtime.drafts.forwards import find_forwards, with_forwards
-from sayso_runtime.drafts.habits import read_input
 from sayso_runtime.drafts.plugin_caller import PluginCaller
-from sayso_runtime.drafts.revising import AFTERTHOUGHT, find_revised, start_or_revise
+from sayso_runtime.drafts.shaping import Given, draft_input
 from sayso_runtime.drafts.steps import NOTHING_LEFT, as_step, offer_rest
-from sayso_runtime.drafts.unsetting import with_meant_mark, with_unset
 from sayso_runtime.model.context.building import ContextBuilder, WordedConversation, word_conversation
 from sayso_runtime.model.context.onward import note_going_on, says_done
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt, with_discard
@@ -235,23 +231,11 @@ class ModelTurn:
         caller = PluginCaller.of(self.hosting, self.turn, asked_at, catalog, self.todos)
         onward = self.errand if invocation.more else None
         drafting = Drafting(self.turn, self.outcome, catalog, caller, onward, self._taken)
-        # The interpreter has no habits: an empty value is one that it wants asked for.
-        fields = (
-            invocation.input if self.provider.name == BUILT_IN else read_input(drafting, contract, invocation.input)
-        )
-        if last.about and _adds_again(contract, fields, self.todos.get_many(last.about)):
-            self.outcome.show_and_remember(f"{AFTERTHOUGHT} Say, for example, “move #{last.about[0]} to Friday”.")
-            return
-        named = next((draft for draft in self.drafts if draft.name == invocation.revises), None)
+        given = Given(invocation.input, invocation.unset or (), invocation.revises, self.provider.name != BUILT_IN)
         words = "\n".join(message.text for message in self.said)
+        about = self.todos.get_many(last.about) if last.about else ()
         try:
-            revised = find_revised(self.drafts, named, contract, fields)
-            fields = with_unset(fields, invocation.input, invocation.unset or (), contract, revised)
-            if self.provider.name != BUILT_IN:
-                fields = with_meant_mark(fields, invocation.unset or (), contract, revised)
-            if not revised and (forwards := find_forwards(self.outcome.events, self.turn.events)):
-                contract, fields = with_forwards(catalog, contract, fields, forwards)
-            start_or_revise(drafting, contract, fields, revised, words)
+            draft_input(drafting, contract, given, self.drafts, words, about)
         except Refused as refused:
             self.outcome.show_and_remember(str(refused))
         except InvalidInput:
@@ -317,13 +301,6 @@ def _without_hidden(catalog: Catalog) -> Catalog:
         for plugin, contracts in catalog.items()
         if (visible := {name: contract for name, contract in contracts.items() if not contract.action.hidden})
     }
-
-
-def _adds_again(contract: Contract, fields: dict[str, Any], replied_to: Sequence[Todo]) -> bool:
-    """Return whether a new todo has no words but those of one replied to, and so was meant to correct that one."""
-    if contract.plugin.is_installed or "description" not in contract.action.schema.get("required", ()):
-        return False
-    return str(fields.get("description", "")).casefold() in {"", *(todo.description.casefold() for todo in replied_to)}
 
 
 def _manifest_of(contracts: dict[str, Contract]) -> Manifest:
