@@ -66,31 +66,35 @@ def _read_by_meaning(text: str, background: Background) -> Wish:
             readings.append((score + _evidence(meaning, wish, text, sentence, background), meaning, wish))
             readings.sort(key=lambda each: -each[0])
     score, meaning, wish = next((each for each in readings if each[0] > 0), (0, Meaning.OTHER, replies.NOT_UNDERSTOOD))
-    is_change = isinstance(wish, EditWish) or (isinstance(wish, Call) and wish.plugin == REMINDER)
-    is_timed_look = meaning is Meaning.SHOW and sentence.schedule.time  # A listing takes no time: "standup 9:30".
-    if (is_change or is_timed_look) and score < _FAINT and sentence.schedule and trim(sentence.words, Meaning.MOVE):
-        return _add(text, background)
-    if wish == replies.NOT_UNDERSTOOD and (starts_with_errand(text) or sentence.schedule.time):
-        return _add(text, background)
-    if wish == replies.CHAT and starts_with_errand(text) and sentence.schedule:
+    if _is_todo_after_all(score, meaning, wish, text, sentence):
         return _add(text, background)
     is_new = meaning is Meaning.ADD and isinstance(wish, AddWish) and not wish.revises
-    if background.may_ask and not (is_new and (sentence.requested or _is_in_other_script(text))):
-        if is_new and background.at_hand and sentence.schedule and scores[Meaning.CORRECT] > 2 * POSSIBLE:
-            return _ask(meaning, Meaning.CORRECT, "Change the draft")
-        for near, rival, other in readings[1:]:
-            if sentence.schedule.time and (rival is Meaning.SHOW or other == replies.NOT_UNDERSTOOD):
-                continue  # As above, either would be a new todo.
-            if (
-                near > score - _CLOSE
-                and button_label(rival) != button_label(meaning)
-                and _is_worth_asking(wish, other, background)
-            ):
-                return _ask(meaning, rival, button_label(rival))
+    if not background.may_ask or (is_new and (sentence.requested or _is_in_other_script(text))):
+        return wish
+    if is_new and background.at_hand and sentence.schedule and scores[Meaning.CORRECT] > 2 * POSSIBLE:
+        return _ask(meaning, Meaning.CORRECT, "Change the draft")
+    for near, rival, other in readings[1:]:
+        is_close = near > score - _CLOSE and button_label(rival) != button_label(meaning)
+        if (
+            is_close
+            and _differs(wish, other, background)
+            and not _is_todo_after_all(near, rival, other, text, sentence)
+        ):
+            return _ask(meaning, rival, button_label(rival))
     return wish
 
 
-def _is_worth_asking(wish: Wish, other: Wish, background: Background) -> bool:
+def _is_todo_after_all(score: float, meaning: Meaning, wish: Wish, text: str, sentence: Sentence) -> bool:
+    """Return whether a reading is so poor that a day, a time or a verb makes a new todo likelier."""
+    if wish == replies.NOT_UNDERSTOOD:
+        return bool(starts_with_errand(text) or sentence.schedule.time)
+    is_change = isinstance(wish, EditWish) or (isinstance(wish, Call) and wish.plugin == REMINDER)
+    is_timed_look = meaning is Meaning.SHOW and sentence.schedule.time  # A listing takes no time: "standup 9:30".
+    is_faint = (is_change or is_timed_look) and score < _FAINT and trim(sentence.words, Meaning.MOVE)
+    return bool(sentence.schedule and (is_faint or (wish == replies.CHAT and starts_with_errand(text))))
+
+
+def _differs(wish: Wish, other: Wish, background: Background) -> bool:
     """Return whether the other wish would do something else. Two remarks do nothing, nor does a change to no todo."""
     if isinstance(other, EditWish) and other.verb == "change" and not other.revises:
         words = other.chosen.get("todo", "")
