@@ -34,8 +34,13 @@ def pytest_configure():
 
 
 def pytest_collection_modifyitems(items):
-    """Start the browser's long file first. At the end, it would keep one runner busy while the others stood idle."""
-    items.sort(key=lambda item: "tab" not in item.fixturenames)
+    """Put the files that share a long-lived Sayso last, since it costs CPU from its start until the run's end.
+
+    The browser's long file leads them. At the end, it would keep one runner busy while the others stood idle.
+    """
+    sharing = {item.path for item in items if {"shared_sayso", "breakable_sayso"} & {*item.fixturenames}}
+    browsing = {item.path for item in items if "tab" in item.fixturenames}
+    items.sort(key=lambda item: (item.path in sharing, item.path not in browsing))
 
 
 class Scheduling(LoadFileScheduling):

@@ -3,7 +3,7 @@ import csv
 import datetime
 import io
 import json
-import subprocess
+import os
 import uuid
 
 import pytest
@@ -12,14 +12,14 @@ from sqlalchemy import insert
 
 from sayso_shared.db.tables import tasks
 from sayso_shared.people.people import add_person
-from tests.kit.commands import SAYSO
+from tests.kit.commands import Command
 
 FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1"]
 TEXTS = ['say "ü", 🙂\nagain', "a;=1+1;b", "C:\\New"]
 
 
 @pytest.fixture
-def export(shell, engine, database_url):
+def export(shell, engine, database_url, tmp_path):
     """Gives the bytes of an export that has one reminder, and then finished todos with awkward words."""
     with engine.begin() as connection:
         person = add_person(connection, "=Ann", timezone="Asia/Tokyo")
@@ -31,7 +31,13 @@ def export(shell, engine, database_url):
             rest = {"date": datetime.date(2031, 5, 20), "timezone": "UTC", "proposal_version": 1, "payload_hash": ""}
             connection.execute(insert(tasks).values(assignee_id=person, created_by=person, **ids | rest | task))
     env = shell.env(database_url=database_url) | {"PYTHONIOENCODING": "ascii"}
-    return lambda format: subprocess.check_output([SAYSO, "task", "export", "--format", format], env=env)
+
+    def export(format):
+        output = tmp_path / f"export.{format}"
+        assert Command(["task", "export", "--format", format], env, output, os.devnull).wait() == 0
+        return output.read_bytes()
+
+    return export
 
 
 def test_json_lines_hold_the_exact_words_and_a_repeat_in_its_persons_zone(export):

@@ -9,7 +9,7 @@ import zipfile
 
 from tests.fakes.server import Server, answer
 from tests.installed_plugins import sample
-from tests.kit.commands import SAYSO
+from tests.kit.commands import Command
 
 
 def installed(run):
@@ -61,12 +61,14 @@ def test_a_changed_or_misnamed_archive_is_refused_before_any_of_its_code_runs(ru
 
 
 def test_in_a_terminal_install_shows_the_review_and_asks(sayso, run, tmp_path):
-    command = [SAYSO, "plugin", "install", sample.built(tmp_path)]
+    command = ["plugin", "install", sample.built(tmp_path)]
     keyboard, terminal = pty.openpty()
     with os.fdopen(keyboard, "wb"), os.fdopen(terminal, "rb"):
         for typed, ids in ((b"\n", []), (b"y\n", ["sample"])):
             os.write(keyboard, typed)
-            said = subprocess.run(command, env=sayso.env, stdin=terminal, capture_output=True, text=True).stdout
+            (output := tmp_path / "output").write_text("")
+            Command(command, sayso.env, output, os.devnull, stdin=os.ttyname(terminal)).wait()
+            said = output.read_text()
             assert said.index("Create todos") < said.index("Allow this? [y/N]")
             assert list(installed(run)) == ids
 

@@ -40,6 +40,7 @@ def start(arguments, env, cwd, streams, python):
         os.chdir(cwd)
         os.environ.clear()
         os.environ.update(env)
+        sys.stdout.reconfigure(encoding=env.get("PYTHONIOENCODING"))
         sys.argv, sys.executable = arguments, python
         main()
     except SystemExit as ended:

@@ -9,6 +9,7 @@ import subprocess
 import threading
 import urllib.error
 import urllib.request
+from multiprocessing.connection import wait
 
 import psutil
 import psycopg
@@ -147,11 +148,10 @@ class Installation(contextlib.ExitStack):
     def sql(self, statement, *parameters):
         """Run one statement as the database's owner, past its triggers, and return its rows."""
         with self._lock:
-            if self._connection:
-                try:
-                    self._connection.execute("")
-                except psycopg.OperationalError:  # Postgres has restarted.
-                    self._connection = None
+            # An idle connection has something to read only if Postgres has ended it.
+            if self._connection and (self._connection.closed or wait([self._connection], timeout=0)):
+                self._connection.close()
+                self._connection = None
             self._connection = self._connection or psycopg.connect(
                 self.database_url,
                 autocommit=True,
