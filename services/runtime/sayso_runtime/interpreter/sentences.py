@@ -4,6 +4,7 @@ import contextlib
 import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 
 from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.due_dates import take_date
@@ -62,8 +63,14 @@ class Sentence:
 def read_sentence(text: str, background: Background, *, is_whole: bool = False) -> Sentence:
     """Read a message. It `is_whole` if no draft, heading or saved todo can supply a day that it lacks."""
     text = " ".join(text.split())
-    if len(text) > LONGEST:  # No description is this long, so the reading only has to be quick.
-        background = replace(background, has_reminders=False)
+    rings = background.has_reminders and len(text) <= LONGEST  # No description is longer, so only speed matters.
+    zone, part, knows_word = background.timezone, background.part_of_day, background.knows_word
+    needed = Background(background.now, rings, timezone=zone, part_of_day=part, knows_word=knows_word)
+    return _read(text, needed, is_whole=is_whole)
+
+
+@lru_cache(32)  # Each meaning that is tried reads the same words again.
+def _read(text: str, background: Background, *, is_whole: bool) -> Sentence:
     part = part_of_day(text) or background.part_of_day
     runs_overnight = part == "night" or re.search("midnight|24:00", fold(text))
     notice = NOTICE.search(fold(text)) if background.has_reminders else None

@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain
 
 from dateutil.parser import parserinfo
@@ -35,6 +36,7 @@ _TITLE = re.compile(
 )
 
 
+@lru_cache(32)
 def hide_names(text: str) -> str:
     """Fold the text, and blot out its quotations and titles, whose words say nothing about when."""
     text = _TITLE.sub(lambda title: title["verb"] + "x" * len(title["name"]), text)

@@ -2,7 +2,9 @@
 
 import enum
 import re
+from collections.abc import Mapping
 from datetime import date
+from functools import lru_cache
 
 from sayso_runtime.interpreter.dates.mentions import AS_TITLE, Mention, find_mentions
 from sayso_runtime.interpreter.dates.phrases import Form
@@ -83,7 +85,7 @@ def take_date(reading: Reading) -> None:
 def find_dates(text: str, today: date) -> list[Span]:
     """Return where the text names a day that may be due."""
     roles = _by_role(text, today)
-    return sorted(roles[Role.REQUESTED] | roles[Role.DUE] | roles[Role.FALLBACK])
+    return sorted([*roles[Role.REQUESTED], *roles[Role.DUE], *roles[Role.FALLBACK]])
 
 
 def choose_date(text: str, today: date) -> tuple[When | None, list[Span]]:
@@ -95,7 +97,8 @@ def choose_date(text: str, today: date) -> tuple[When | None, list[Span]]:
     return next(iter(days), Vague.DATE if ruled_out else None), [*chosen, *ruled_out]
 
 
-def _by_role(text: str, today: date) -> dict[Role, dict[Span, When]]:
+@lru_cache(32)
+def _by_role(text: str, today: date) -> Mapping[Role, Mapping[Span, When]]:
     """Return the days that have each role, by where they stand with their prepositions."""
     folded, roles = hide_names(text), {role: dict[Span, When]() for role in Role}
     mentions = find_mentions(folded, today)

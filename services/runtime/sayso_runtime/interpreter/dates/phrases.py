@@ -202,9 +202,7 @@ _PHRASES = [(form, re.compile(rf"(?:{pattern})(?!\w)"), resolver) for form, patt
 
 def read_phrase(folded: str, start: int, today: date) -> tuple[int, When, Form] | None:
     """Return the end, the day and the form of the longest phrase at `start`, if one starts there."""
-    matches = [
-        (match, form, resolver) for form, pattern, resolver in _PHRASES if (match := pattern.match(folded, start))
-    ]
+    matches = [(match, form, resolver) for form, each, resolver in _PHRASES if (match := each.match(folded, start))]
     if not matches:
         return None
     match, form, resolver = max(matches, key=lambda found: (found[0].end(), -found[1].value))

@@ -30,11 +30,13 @@ def read_limits(folded: str, repeat: Schedule, beside: int, today: date) -> tupl
     spans: list[Span] = []
     start, ends = repeat.date, list[str | None]()
     for bound in list(_BOUND.finditer(folded))[:_MOST_LIMITS]:
-        counted_from = start if isinstance(start, date) and not bound["start"] else today
-        if not (period := _period_at(folded, bound.end(), today, counted_from)):
+        rest = _BOUND.split(folded[bound.end() :], maxsplit=1)[0].rstrip()
+        if not (words := next((rest[: each.end] for each in find_mentions(rest, today) if each.start == 0), "")):
             continue
-        end, days = period
-        spans.append((bound.start(), end))
+        spans.append((bound.start(), bound.end() + len(words)))
+        days = read_period(words, today)
+        if days and isinstance(start, date) and not bound["start"] and days[1] < start:
+            days = read_period(words, start)  # In "from Monday until Friday", it is the Friday after that Monday.
         if bound["start"]:
             start = max(days[0], today) if days else Vague.DATE
         else:
@@ -51,18 +53,6 @@ def read_limits(folded: str, repeat: Schedule, beside: int, today: date) -> tupl
     elif ends and isinstance(rule, str):
         rule = f"{_END.sub('', rule)}{ends[0]}"
     return Schedule(start, repeat=rule), spans
-
-
-def _period_at(folded: str, start: int, today: date, since: date) -> tuple[int, tuple[date, date] | None] | None:
-    """Return where the date at `start` ends, and its first and last day if they are certain."""
-    rest = _BOUND.split(folded[start:], maxsplit=1)[0].rstrip()
-    mention = next((each for each in find_mentions(rest, today) if each.start == 0), None)
-    if not mention:
-        return None
-    days = read_period(rest[: mention.end], today)
-    if days and days[1] < since:  # In "from Monday until Friday", it is the Friday after that Monday.
-        days = read_period(rest[: mention.end], since)
-    return start + mention.end, days
 
 
 def _length(found: re.Match[str], start: date, rule: object) -> str | None:

@@ -54,7 +54,7 @@ _PHRASES = [
         rf"(?:on |at )?(?={_DAY_NAME}(?:s|{_PART}s)\b(?<=[ydgnt]s)){_WEEKDAYS}",
         rf"(?:(?:(?:on|for|each of) )?(?:the )?(?:next|coming)|for|on|(?=\w+ \w+ in a row)) ?(?P<times>{CARDINAL}) "
         rf"(?={_DAY_NAME}{_PART}s){_WEEKDAYS}(?: in a row)?",
-        rf"(?:on )?(?:the )?(?P<place>{ORDINAL}|last) (?P<kind>{WEEKDAY}) (?P<of_month>of the month)",
+        rf"(?:on )?(?:the )?(?P<place>{ORDINAL}|last) (?P<kind>{WEEKDAY}|{_WORKDAY}) (?P<of_month>of the month)",
     )
 ]
 _DESCRIBED = re.compile(rf"\b(?:{DETERMINER}|about) $")
