@@ -217,7 +217,7 @@ def test_no_word_about_when_is_dropped_in_silence():
 
 
 @pytest.mark.parametrize(
-    "title", ["28 Days Later", "28 weeks later", "The Day After Tomorrow", "Around the World in 80 Days"]
+    "title", ["28 Days Later", "28 weeks later", "The Day After Tomorrow", "Two Weeks in Another Town"]
 )
 def test_a_title_keeps_its_words_about_when(title):
     item = read(f"watch {title} on Friday at 8pm")
@@ -226,6 +226,8 @@ def test_a_title_keeps_its_words_about_when(title):
 
 def test_a_day_with_capitals_is_no_part_of_a_title():
     assert read("Watch Match Point Tomorrow at 8pm").schedule == Schedule(THURSDAY, time(20))
+    assert read("watch Match Point in 2 Hours").schedule == Schedule(TODAY, time(18, 53))
+    assert asks(read("play Chess Twice a Week at 6pm").schedule)
 
 
 @pytest.mark.parametrize(
@@ -235,6 +237,8 @@ def test_a_day_with_capitals_is_no_part_of_a_title():
         "Party am 3. August um 8 Uhr abends",
         "Miete zahlen 15.03.2030 jeden Monat",
         "restaurant samedi 20h30",
+        "Kino Sa 20:30",
+        "Pizza 5 mai 20:30",
         "concert le 5 à 9h du soir",
     ],
 )

@@ -28,11 +28,12 @@ def one_of(words: str | Iterable[str]) -> str:
 
 # Days and months have capitals anyway, and people also give them to the words that lead up to one.
 _CALENDAR_NAME = one_of(chain(*parserinfo.WEEKDAYS, *parserinfo.MONTHS))
-_NO_TITLE = rf"(?i:{_CALENDAR_NAME}s?|to(?:day|night|morrow)|next|this|every|each|daily|weekly|on|at|in|by)\b"
+_LEADS = one_of("today tonight tomorrow next this every each once twice daily weekly on at in by for from until")
+_NO_TITLE = rf"(?i:{_CALENDAR_NAME}s?|{_LEADS})\b"
 _TITLE_WORD = rf"(?:(?<=After )|(?!{_NO_TITLE}))[A-Z][a-z][\w']*"
 _TITLE = re.compile(
     r"\b(?P<verb>(?i:(?:re)?(?:watch|read)|stream|(?<!pay )rent|play|download) )(?P<name>[0-9]+ [dwy]\w+s later"
-    rf"|(?:[0-9]+|{_TITLE_WORD})(?:(?: (?:of|the|in|a|[0-9]+)){{0,3}} {_TITLE_WORD})+)"
+    rf"|(?:[0-9]+|{_TITLE_WORD})(?:(?: (?:of|the|in|a)){{0,2}} {_TITLE_WORD})+)"
 )
 
 

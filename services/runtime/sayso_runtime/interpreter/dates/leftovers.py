@@ -74,6 +74,8 @@ _FOREIGN_WORDS = one_of(
     tous toutes prochain prochaine soir matin janvier février juin juillet août septembre octobre décembre"""
 )
 _FOREIGN_WHEN = re.compile(rf"\b(?:{_FOREIGN_WORDS}s?\b(?! gras)|(?<![0-9i] )(?:am|le|zum) [0-9])")
+# These are English words or names too, so they count only where nothing is plainly English.
+_MAYBE_FOREIGN_DAY = re.compile(r"\b(?:mo|di|mi|do|fr|sa|so)\.? [0-9]+:|[0-9]\.? (?:mars|avril|mai|ju[nl]i|novembre)\b")
 _UNKNOWN_DAY = re.compile(
     r"\b(?:(?:on|next|all(?! day)|most|each|eve?ry) (?:[\w']+ ){0,3}?(?:\w*day|week|term|anniversary)s?"
     r"|(?:in week|wk) [0-9]+)(?= (?:to|about|that)\b|[,.!]|$)"
@@ -122,12 +124,12 @@ def _take_leftover(reading: Reading, text: str) -> bool:
 
 
 def _is_foreign(text: str, rest: str, reading: Reading) -> bool:
-    """Return whether `rest` has mostly strange words, and the text nothing plainly English."""
+    """Return whether `rest` has mostly strange words or a foreign day, and the text nothing plainly English."""
     if starts_with_errand(rest) or _IN_ENGLISH.search(fold(text)):
         return False
     words = re.findall(r"[^\W\d]{3,}|(?![\0-\u024f])[^\W\d]+", rest)
     known = [word for word in words if word.isascii() and (len(words) == 1 or reading.background.knows_word(word))]
-    return 2 * len(known) < len(words)
+    return 2 * len(known) < len(words) or bool(_MAYBE_FOREIGN_DAY.search(fold(text)))
 
 
 def _mark_read(text: str, rest: str) -> str:
