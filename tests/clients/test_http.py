@@ -228,15 +228,11 @@ def test_an_early_refusal_of_an_upload_is_read():
         assert post(client, content=bytes(20_000_000)).status_code == 413
 
 
-def test_a_redirect_is_returned_and_not_followed(serve):
-    server = serve(lambda _: answer(307, b"", {"Location": "/elsewhere"}))
+@pytest.mark.parametrize("location", ["/elsewhere", "http://a:b/"])
+def test_a_redirect_is_returned_and_not_followed(serve, location):
+    server = serve(lambda _: answer(307, b"", {"Location": location}))
     assert post(HttpClient(server.url)).status_code == 307
     assert len(server.seen) == 1
-
-
-def test_a_redirect_that_cannot_be_read_is_no_reply(serve):
-    with pytest.raises(NoResponse):
-        post(HttpClient(serve(lambda _: answer(307, b"", {"Location": "http://a:b/"})).url))
 
 
 @pytest.mark.parametrize("stall", [Incoming.hang, lambda _: drip(), lambda _: drip(OK + b"X-Slow: a")])
