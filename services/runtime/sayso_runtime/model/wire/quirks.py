@@ -3,7 +3,10 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
+
+import orjson
 
 from sayso_runtime.model.wire.answers import Schema
 from sayso_runtime.model.wire.plain_schemas import plain_schema, without_long_limits
@@ -31,8 +34,12 @@ class Quirks:
     """The name of the field that limits the output."""
     cache_mark: dict[str, Any] = field(default_factory=dict)
     """What marks a text as the end of a prefix to cache, where caching is not automatic."""
-    schema: Callable[[Schema], Schema] = dict
-    """A function that returns a tool's schema as it is sent."""
+    rewrite: Callable[[Schema], Schema] | None = None
+    """A function that makes a tool's schema into one that the server can take."""
+
+    def schema(self, schema: Schema) -> Schema:
+        """Return a tool's schema as it is sent. Requests share it, so a caller must not change it."""
+        return _rewritten(self.rewrite, orjson.dumps(schema)) if self.rewrite else schema
 
     def marked(self, text: str) -> str | list[dict[str, Any]]:
         """Return a text as it is sent when the next request will be the same up to its end."""
@@ -55,12 +62,17 @@ def quirks_of(server: ModelServer) -> Quirks:
         case "openrouter", _ if "anthropic/" in server.model.lower():
             return Quirks(cache_mark=CLAUDE_CACHE_MARK)
         case "ollama", "messages":
-            return Quirks(NO_THINKING, schema=plain_schema)
+            return Quirks(NO_THINKING, rewrite=plain_schema)
         case "gemini" | "ollama", _:
-            return Quirks(schema=plain_schema)
+            return Quirks(rewrite=plain_schema)
         case None, _:  # It may be llama.cpp.
-            return Quirks(schema=without_long_limits)
+            return Quirks(rewrite=without_long_limits)
     return Quirks()
+
+
+@lru_cache(maxsize=256)
+def _rewritten(rewrite: Callable[[Schema], Schema], schema: bytes) -> Schema:
+    return rewrite(orjson.loads(schema))
 
 
 def _version(family: str, model: str) -> tuple[int, ...]:
