@@ -96,4 +96,4 @@ def correlation_id(chat_id: int, revision: int) -> str:
 def trace(event: str, inputs: Iterable[tuple[int, int]]) -> None:
     """Log one line for a batch of inputs, each given as its chat's id and its revision."""
     if ids := ",".join(correlation_id(chat_id, revision) for chat_id, revision in inputs if revision):
-        gevent.spawn_raw(lambda: log.info(event, ids=ids))  # After the doorbell has gone out.
+        gevent.get_hub().loop.run_callback(lambda: log.info(event, ids=ids))  # After the doorbell has gone out.

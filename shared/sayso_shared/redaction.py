@@ -42,6 +42,8 @@ SECRET_SHAPE = re.compile(
     | (?<=/login/)[\w-]+ | (?<=/calendar/)[\w-]+ | (?<=start=)[\w-]+ | (?<=[?&]code=)[^\s&]+
     """
 )
+# Nearly all that is logged: one short word, or correlation ids. Neither can hold one of those shapes, or a label.
+HARMLESS = re.compile(r"[a-z_]{1,19}|(m[0-9]++_[0-9]++,?)++")
 # A name and what joins it to its value, as in a query string, a header, JSON, a repr or a command line.
 LABEL = re.compile(
     r"""(?x)
@@ -88,6 +90,8 @@ def _redact_named(name: str, value: Any) -> Any:
 
 
 def _redact_text(text: str) -> str:
+    if HARMLESS.fullmatch(text):
+        return text
     text, kept, position = SECRET_SHAPE.sub(HIDDEN, text), [], 0
     for label in LABEL.finditer(text):
         if label.start() >= position and _is_private(label["name"], is_count=bool(COUNT.match(text, label.end()))):

@@ -52,11 +52,9 @@ class Services:
 
     def __init__(self, hosting: "Hosting", plugin: RegisteredPlugin, before_write: Callable[[], None] | None) -> None:
         self._hosting, self._plugin, self._before_write = hosting, plugin, before_write
+        self.secrets = lambda: hosting.secrets(plugin)  # With a method, `http` and this would hold each other.
         self.http = PluginHttp(plugin.manifest.apis, plugin.settings, self.secrets, before_write)
         self.programs_run = 0
-
-    def secrets(self) -> Mapping[str, Any]:
-        return self._hosting.secrets(self._plugin)
 
     def run(self, argv: list[str], input: str = "") -> Ran:
         if not (self._before_write and argv and argv[0] in self._plugin.manifest.programs):

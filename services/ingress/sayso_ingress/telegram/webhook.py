@@ -42,7 +42,7 @@ def add_webhook(app: Flask, secret: str, bot: Bot, handler: UpdateHandler, calls
         if environ["PATH_INFO"] != PATH:
             return other_routes(environ, start_response)
         try:
-            body = receive_update(Request(environ))
+            body = receive_update(Request(environ, populate_request=False))  # Or each would hold the other.
         except Exception as error:
             return explain_failure(error, "webhook")(environ, start_response)
         start_response("200 OK", [("Content-Type", "application/json"), ("Content-Length", str(len(body)))])

@@ -92,6 +92,8 @@ def _find_meant_nulls(raw: Fields, contract: Contract, held: Sequence[Fields], a
     """
     parts, is_installed = _parts(raw, contract), contract.plugin.is_installed
     nulls = {name for part in parts for name, value in part.items() if value is None and name != WAS}
+    if not nulls:
+        return nulls
     # In a built-in action, false is the default, or else a habit.
     is_only_change = _changes_nothing(
         parts, held, lambda name, value: name != WAS and value is not None and (is_installed or value is not False)
