@@ -1,7 +1,7 @@
 """The plugins that this Sayso runs, and who may use which of their actions."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -137,6 +137,14 @@ Catalog = dict[str, dict[str, Contract]]
 """Contracts by plugin id and action name."""
 
 
+def catalog_of(contracts: Iterable[Contract]) -> Catalog:
+    """Return a catalog of these contracts, in their order."""
+    catalog: Catalog = {}
+    for contract in contracts:
+        catalog.setdefault(contract.plugin.manifest.id, {})[contract.action.name] = contract
+    return catalog
+
+
 def plugin_ids(catalog: Catalog) -> list[str]:
     """Return the ids of the plugins that the person can use. Snoozing and skipping alone are no use of `reminder`."""
     return [id for id, contracts in catalog.items() if id != "reminder" or "propose_create" in contracts]
@@ -204,11 +212,8 @@ class Registry:
         """
         standing = who and self._standing(who)
         if standing not in self._catalogs:
-            catalog: Catalog = {}
-            for contract in self.contracts.values():
-                if who is None or contract.allows(who):
-                    catalog.setdefault(contract.plugin.manifest.id, {})[contract.action.name] = contract
-            self._catalogs[standing] = catalog
+            allowed = (contract for contract in self.contracts.values() if who is None or contract.allows(who))
+            self._catalogs[standing] = catalog_of(allowed)
         return self._catalogs[standing]
 
     def _standing(self, who: Authority) -> Hashable:

@@ -22,10 +22,10 @@ from sayso_runtime.model.context.building import ContextBuilder, WordedConversat
 from sayso_runtime.model.context.onward import note_going_on, says_done
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt, with_discard
 from sayso_runtime.model.context.saved import Ranking, describe_saved, needs_saved
-from sayso_runtime.model.context.sights import readable_sources
 from sayso_runtime.model.counting import ask_and_count
 from sayso_runtime.model.load_receipts import Checked, Load, Loads
 from sayso_runtime.model.mistakes import WRONG_PLUGIN, Mistaken
+from sayso_runtime.model.offered import Offered, offered_to
 from sayso_runtime.model.provider import (
     BUILT_IN,
     ModelError,
@@ -42,12 +42,11 @@ from sayso_runtime.turns.kept import Kept
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.intake import TOO_LATE
-from sayso_shared.chat.menu import list_commands
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.onward import Onward, Step
 from sayso_shared.chat.sights import Sight
 from sayso_shared.plugin_host.hosting import Hosting
-from sayso_shared.plugin_host.registry import Authority, Catalog, Contract, Offer, plugin_ids
+from sayso_shared.plugin_host.registry import Authority, Contract, plugin_ids
 from sayso_shared.text import storable
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
@@ -112,17 +111,21 @@ class ModelTurn:
     def run(self) -> Paused | Overtaken | None:
         """Select, invoke and draft. Return what interrupted that, if anything did. Raises ModelError."""
         registry = self.hosting.registry
-        allowed = registry.catalog(self.turn.authority)
-        catalog = _without_hidden(allowed)
+        offered = offered_to(self.turn.authority, registry)
+        catalog = offered.catalog
         if not catalog:
             self.outcome.show_and_remember(NOT_ALLOWED)
             return None
         if "model" in self.turn.paused:
             return Paused("model")
         known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting, not d.is_open) for d in self.drafts]
-        readable, withheld = readable_sources(allowed), registry.withheld_from(catalog)
         situation = Situation(
-            self.said, known, plugin_ids(catalog), readable=readable, replied=self.replied, timezone=self.turn.timezone
+            self.said,
+            known,
+            plugin_ids(catalog),
+            readable=offered.readable,
+            replied=self.replied,
+            timezone=self.turn.timezone,
         )
         if self.provider.name == BUILT_IN:
             situation = replace(situation, manifests=[_manifest_of(contracts) for contracts in catalog.values()])
@@ -131,7 +134,7 @@ class ModelTurn:
             situation = replace(situation, said=[*self.said, note])
 
         worded = word_conversation(self.turn, situation)
-        contracts = self._select_plugin(worded, situation, catalog, withheld)
+        contracts = self._select_plugin(worded, situation, offered)
         if contracts is None:
             return None
         if discarded := {draft.name for draft in self.outcome.drafts}:
@@ -146,7 +149,7 @@ class ModelTurn:
         situation = replace(situation, plugin=plugin.manifest.id, nonce=nonce)
         if self.provider.name != BUILT_IN and needs_saved(plugin.manifest.id, catalog):
             situation = replace(situation, saved=describe_saved(self.todos, self.rank, self.turn, situation))
-        invocation = self._invoke_action(worded, situation, contracts, withheld, _has_batch(catalog))
+        invocation = self._invoke_action(worded, situation, contracts, offered)
         if invocation is None:
             return None
         contract = contracts[invocation.action]
@@ -158,14 +161,14 @@ class ModelTurn:
         return None
 
     def _select_plugin(
-        self, worded: WordedConversation, situation: Situation, catalog: Catalog, withheld: tuple[Offer, ...]
+        self, worded: WordedConversation, situation: Situation, offered: Offered
     ) -> dict[str, Contract] | None:
         """Make the first call. Return the chosen plugin's contracts, or None if the person already has their reply."""
+        catalog, withheld = offered.catalog, offered.withheld
         one_of_each = tuple(next(iter(contracts.values())) for contracts in catalog.values())
         # Somebody else's words, forwarded with none of the person's own, cannot ask for a draft to go.
         discardable = [draft.name for draft in self.drafts if any(message.text for message in self.said)]
-        commands = tuple(list_commands(self.hosting.registry.catalog(self.turn.authority)))
-        prompt = select_prompt(one_of_each, withheld, _has_batch(catalog), commands, has_drafts=bool(self.drafts))
+        prompt = select_prompt(one_of_each, withheld, offered.has_batch, offered.commands, has_drafts=bool(self.drafts))
         selection = self._ask(worded, with_discard(prompt, discardable), situation, Selection)
         if selection is None:
             return None
@@ -186,20 +189,15 @@ class ModelTurn:
         return None
 
     def _invoke_action(
-        self,
-        worded: WordedConversation,
-        situation: Situation,
-        contracts: dict[str, Contract],
-        withheld: tuple[Offer, ...],
-        has_batch: bool,
+        self, worded: WordedConversation, situation: Situation, contracts: dict[str, Contract], offered: Offered
     ) -> Invocation | None:
         """Make the second call. Return the invocation, or None if the person already has their reply."""
         names = tuple(dict.fromkeys(draft.name for draft in self.drafts))
-        prompt = invoke_prompt(tuple(contracts.values()), names, withheld, has_batch)
+        prompt = invoke_prompt(tuple(contracts.values()), names, offered.withheld, offered.has_batch)
         invocation = self._ask(worded, prompt, situation, Invocation)
         if invocation is None:
             return None
-        if any((offer.plugin, offer.action) == (invocation.plugin, invocation.action) for offer in withheld):
+        if any((offer.plugin, offer.action) == (invocation.plugin, invocation.action) for offer in offered.withheld):
             self._deny(invocation.plugin, invocation.action, has_more=bool(invocation.more))
             return None
         loaded = situation.plugin or ""
@@ -295,18 +293,6 @@ class ModelTurn:
             self.outcome.show_and_remember(TOO_LATE, draft.id)
 
 
-def _without_hidden(catalog: Catalog) -> Catalog:
-    return {
-        plugin: visible
-        for plugin, contracts in catalog.items()
-        if (visible := {name: contract for name, contract in contracts.items() if not contract.action.hidden})
-    }
-
-
 def _manifest_of(contracts: dict[str, Contract]) -> Manifest:
     """Return their plugin's manifest, with only these actions."""
     return replace(next(iter(contracts.values())).plugin.manifest, actions=[each.action for each in contracts.values()])
-
-
-def _has_batch(catalog: Catalog) -> bool:
-    return any(contract.action.is_batch for contracts in catalog.values() for contract in contracts.values())
