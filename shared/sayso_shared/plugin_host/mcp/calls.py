@@ -10,11 +10,9 @@ from typing import Any, cast
 from sayso.actions import Preview, Receipt
 from sayso.calls import Context, Fields, Prepared, Question, Services
 from sayso.errors import InvalidInput, Refused, Unreachable
-from sayso.hashes import canonical
-from sayso.manifest import ActionManifest, Manifest
-from sayso.text import shorten
+from sayso.manifest import Manifest
 from sayso_shared.plugin_host.children import Children
-from sayso_shared.plugin_host.formats import validator_of
+from sayso_shared.plugin_host.mcp.inputs import find_question, preview_of
 from sayso_shared.plugin_host.mcp.requests import CLIENT, UNREACHED, McpCall, McpConnection
 
 START_SECONDS, TOOL_SECONDS = 14, 14
@@ -66,19 +64,19 @@ class Tools:
         self._client = client
 
     def check(self, action: str, fields: Fields, context: Context, services: Services) -> Fields | None:
-        return None if _question(self.actions[action].schema, fields) else fields
+        return None if find_question(self.actions[action].schema, fields) else fields
 
     def prepare(self, action: str, fields: Fields, context: Context, services: Services) -> Question | Prepared:
         tool = self.actions[action]
-        return _question(tool.schema, fields) or Prepared(fields, None, _preview(tool, fields))
+        return find_question(tool.schema, fields) or Prepared(fields, None, preview_of(tool, fields))
 
     def preview(self, action: str, stored: Prepared, context: Context, services: Services) -> Preview:
-        return _preview(self.actions[action], stored.content)
+        return preview_of(self.actions[action], stored.content)
 
     def execute(self, action: str, approved: Prepared, context: Context, services: Services) -> Receipt:
         tool = self.actions[action]
         server = self._servers[tool.server]
-        if _question(tool.schema, approved.content):
+        if find_question(tool.schema, approved.content):
             raise InvalidInput
         secret = ""
         if server.secret:
@@ -109,35 +107,3 @@ class Sending:
 
     def info(self, event: str, details: dict[str, Any] | None = None) -> None:
         self.has_begun = True
-
-
-def _question(schema: dict[str, Any], fields: Fields) -> Question | None:
-    """Return a question about the first field that is missing or does not fit, or None if all is well."""
-    validator = validator_of(schema)
-    if not (errors := list(validator.iter_errors(fields))):
-        return None
-    unfit = [str(error.path[0]) for error in errors if error.path]
-    if not (unclear := unfit + [name for name in schema.get("required", []) if name not in fields]):
-        raise InvalidInput
-    name, field = unclear[0], schema["properties"][unclear[0]]
-    text = f"{'That does not fit. ' if unfit else ''}What is the {name.replace('_', ' ')}?"
-    if field.get("description"):
-        text += f" ({shorten(field['description'], 200)})"
-    values = field.get("enum", [True, False] if field.get("type") == "boolean" else [])
-    known = {key: value for key, value in fields.items() if key != name}
-    return Question(name, text, known, {_shown(value): value for value in values})
-
-
-def _preview(tool: ActionManifest, fields: Fields) -> Preview:
-    lines = {"MCP tool": f"{tool.tool} on {tool.destination}"}
-    for name, field in tool.schema["properties"].items():
-        label = f"{name} (field)" if name in lines else name
-        if name in fields:
-            lines[label] = _shown(fields[name])
-        elif field.get("default") is not None:
-            lines[f"{label} (default)"] = _shown(field["default"])
-    return Preview(tool.name.replace("_", " ").capitalize(), lines)
-
-
-def _shown(value: Any) -> str:
-    return value if isinstance(value, str) and value.strip() else canonical(value)
