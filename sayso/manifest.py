@@ -42,6 +42,12 @@ class McpServer:
     secret_variable: str = ""
     requires: str = ""
     """The name of a setting without which the server's tools are absent."""
+    no_approval: list[str] = field(default_factory=list)
+    """The names of the tools that only read, and so may run with no approval. The admin is asked about each."""
+    instructions: str = ""
+    """What the server says about using its tools. A build fills this in."""
+    said_to_read: list[str] = field(default_factory=list)
+    """The tools that call themselves read-only and closed to the outside world. A build fills this in, as advice."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,11 @@ class ActionManifest:
     def is_batch(self) -> bool:
         """Whether it creates several `items`, each of which is held to the rules that it would meet alone."""
         return "as_singles" in self.methods
+
+    @property
+    def is_read_tool(self) -> bool:
+        """Whether it is a tool that its server's `no_approval` names: a proposal that can also be run as a read."""
+        return bool(self.server) and "answer" in self.methods
 
     @property
     def removable(self) -> list[str]:
