@@ -1,6 +1,7 @@
 """The public plugin API. A plugin imports these names and nothing else of Sayso's."""
 
 from sayso.actions import (
+    Account,
     Answer,
     Attempt,
     Found,
@@ -43,6 +44,7 @@ from sayso.todos import Ring, Todo, TodoList
 
 __all__ = [
     "UNSET",
+    "Account",
     "Answer",
     "Api",
     "Attachments",

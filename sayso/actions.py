@@ -28,6 +28,10 @@ class Person:
     """The moment when they asked, on their own clock."""
     plugins: Sequence[str] = ()
     """The ids of the plugins that this person may use. Empty during `execute`."""
+    id: int = 0
+    """A number that is theirs for good, in every channel. It is 0 where a call is for nobody."""
+    name: str = ""
+    """Their name in Sayso, which an admin can change."""
 
     @property
     def today(self) -> datetime.date:
@@ -134,6 +138,15 @@ class Answer:
 
 class Settings(BaseModel):
     """A plugin's settings, which an admin gives. A method asks for them by annotating a parameter with its subclass."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+
+class Account(BaseModel):
+    """A plugin's settings and secrets that each person gives for themselves, on a web page.
+
+    A method asks for them by annotating a parameter with its subclass.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 

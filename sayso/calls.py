@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, get_args, get_type_hints
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from sayso.actions import Action, Answer, Attempt, Found, Person, Preview, Receipt, Single
@@ -40,6 +40,8 @@ class Context:
     ring: Ring | None = None
     attempt: Attempt | None = None
     event: Event | None = None
+    account: dict[str, Any] = field(default_factory=dict)
+    """The person's own settings for the plugin, in which each secret is blank."""
 
 
 @dataclass(frozen=True)
@@ -148,13 +150,11 @@ class Calls:
 
         A setting that is missing is not refused, since it may be given later.
         """
-        try:
-            if self._plugin.settings:
-                self._plugin.settings.model_validate(values)
-        except ValidationError as error:
-            found = (each for each in error.errors() if each["type"] != "missing")
-            return {str((*each["loc"], "")[0]): each["msg"].removeprefix("Value error, ") for each in found}
-        return {}
+        return _refused_values(self._plugin.settings, values)
+
+    def check_account(self, values: Fields, services: Services) -> dict[str, str]:
+        """Return the same as `check_settings` does, for the settings of a person's account."""
+        return _refused_values(self._plugin.account, values)
 
     def _call_approved(self, action: str, method: str, approved: Prepared, context: Context, services: Services) -> Any:
         checked = self._validate(action, approved.content, person=None)
@@ -190,7 +190,25 @@ class Calls:
                 place = error.errors()[0]["loc"]
                 which = f"the setting {place[0]}" if place else "the settings"
                 raise Refused(f"An admin needs to correct {which} of the plugin {self._plugin.manifest.id}.") from None
+        if self._plugin.account and "Account" in self._actions[action].methods[method]:
+            try:
+                offered["Account"] = self._plugin.account.model_validate(context.account)
+            except ValidationError:
+                name = self._plugin.manifest.display_name
+                raise Refused(
+                    f"Your settings for {name} no longer fit. Correct them under Accounts on the web."
+                ) from None
         return getattr(checked, method)(*(offered[name] for name in self._actions[action].methods[method]))
+
+
+def _refused_values(model: type[BaseModel] | None, values: Fields) -> dict[str, str]:
+    try:
+        if model:
+            model.model_validate(values)
+    except ValidationError as error:
+        found = (each for each in error.errors() if each["type"] != "missing")
+        return {str((*each["loc"], "")[0]): each["msg"].removeprefix("Value error, ") for each in found}
+    return {}
 
 
 def _content(action: Action) -> Fields:

@@ -16,7 +16,7 @@ class Api:
     url: str = ""
     url_setting: str = ""
     secret: str = ""
-    """The name of the setting that the host adds to each request, in `header`, after `prefix`."""
+    """The name of a secret, the admin's or the person's, that the host adds to each request in `header`."""
     header: str = "Authorization"
     prefix: str = "Bearer "
 
@@ -38,7 +38,7 @@ class McpServer:
     tools: list[str] = field(default_factory=list)
     """The names of the allowed tools. If empty, all that the server has when the plugin is built are allowed."""
     secret: str = ""
-    """The name of a secret setting. A remote server gets it as a bearer token, a local one in `secret_variable`."""
+    """The name of a secret, the admin's or the person's. It goes as a bearer token, or in `secret_variable`."""
     secret_variable: str = ""
     requires: str = ""
     """The name of a setting without which the server's tools are absent."""
@@ -111,3 +111,5 @@ class Manifest:
     programs: list[str] = field(default_factory=list)
     mcp_servers: list[McpServer] = field(default_factory=list)
     api_version: int = API_VERSION
+    account_schema: dict[str, Any] | None = None
+    """The schema of the settings and secrets that each person gives for themselves."""

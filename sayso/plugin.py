@@ -10,7 +10,7 @@ from typing import Any, get_type_hints
 
 from pydantic import BaseModel
 
-from sayso.actions import Action, Proposal, Settings
+from sayso.actions import Account, Action, Proposal, Settings
 from sayso.hashes import build_digest, schema_digest
 from sayso.hooks import Command, Hook
 from sayso.manifest import ActionManifest, Api, Manifest, McpServer
@@ -33,6 +33,7 @@ class Plugin:
     source: Path
     classes: dict[str, type[Action]]
     settings: type[Settings] | None
+    account: type[Account] | None = None
 
 
 def define_plugin(
@@ -46,6 +47,7 @@ def define_plugin(
     activation_hints: Sequence[str] = (),
     examples: Sequence[str] = (),
     settings: type[Settings] | None = None,
+    account: type[Account] | None = None,
     apis: Sequence[Api] = (),
     hooks: Sequence[type[Hook]] = (),
     commands: Sequence[type[Command]] = (),
@@ -69,6 +71,8 @@ def define_plugin(
         raise TypeError('Write apis=[Api("https://...")].')
     if settings and not (isinstance(settings, type) and issubclass(settings, Settings)):
         raise TypeError("Write class YourSettings(Settings), and pass settings=YourSettings.")
+    if account and not (isinstance(account, type) and issubclass(account, Account)):
+        raise TypeError("Write class YourAccount(Account), and pass account=YourAccount.")
     actions = [*actions, *hooks, *commands]
     manifest = Manifest(
         id=id,
@@ -82,6 +86,7 @@ def define_plugin(
         channels=list(channels),
         actions=[_describe(action) for action in actions],
         settings_schema=_schema(settings) if settings else None,
+        account_schema=_schema(account) if account else None,
         apis=list(apis),
         programs=list(programs),
         mcp_servers=list(mcp_servers),
@@ -89,7 +94,7 @@ def define_plugin(
     module = Path(sys._getframe(1).f_code.co_filename)
     source = module.parent if module.name == "__init__.py" else module
     classes = {described.name: action for described, action in zip(manifest.actions, actions, strict=True)}
-    return Plugin(manifest, schema_digest(manifest), build_digest(manifest, source), source, classes, settings)
+    return Plugin(manifest, schema_digest(manifest), build_digest(manifest, source), source, classes, settings, account)
 
 
 def _describe(action: type[Action]) -> ActionManifest:
@@ -134,6 +139,8 @@ def _access(method: Any) -> list[str]:
 def _access_name(parameter: str, hint: Any) -> str:
     if isinstance(hint, type) and issubclass(hint, Settings):
         return "Settings"
+    if isinstance(hint, type) and issubclass(hint, Account):
+        return "Account"
     return parameter if parameter == "target" else getattr(hint, "__name__", parameter)
 
 

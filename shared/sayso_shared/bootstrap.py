@@ -11,6 +11,7 @@ from sayso_shared.logs import configure_logs
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.installed.generations import Generations
 from sayso_shared.plugin_host.installed.secrets import read_secrets
+from sayso_shared.plugin_host.open_account import Accounts, OpenAccount
 from sayso_shared.plugin_host.registry import RegisteredPlugin, Registry, load_registry
 from sayso_shared.settings.groups import CoreSettings, PluginSettings, load
 from sayso_shared.workers.doorbells import Doorbells
@@ -48,7 +49,14 @@ class Bootstrap:
             with self.db.begin() as connection:
                 return read_secrets(connection, settings, plugin.manifest.id)
 
-        return Hosting(registry, self.db.begin, secrets)
+        def account(plugin: RegisteredPlugin, person_id: int) -> OpenAccount:
+            # Imported here so that only installations with such a plugin pay for it.
+            from sayso_shared.plugin_host.installed.accounts import read_account
+
+            with self.db.begin() as connection:
+                return read_account(connection, settings, plugin, person_id)
+
+        return Hosting(registry, self.db.begin, secrets, Accounts(account, settings.web_address))
 
 
 def bootstrap(service: str) -> Bootstrap:

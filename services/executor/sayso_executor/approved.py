@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo
 
 from sayso import actions
+from sayso.accounts import without_secrets
 from sayso.calls import Context, Prepared
 from sayso.errors import Unclear
 from sayso.hashes import hash_json, hash_text
@@ -27,12 +28,15 @@ class Approved:
     context: Context
     plugins: Sequence[str]
     """The ids of the plugins that the person could use when the preview was drawn."""
+    secrets_revision: str = ""
+    """That of the secrets which the person's account had then."""
 
     def reads_as(self, preview_hash: str | None) -> bool:
         """Return whether the preview, if drawn again as of the moment when it was asked for, has this hash."""
         plugin, person = self.contract.plugin, replace(self.context.person, plugins=self.plugins)
+        context = Context(person, plugin.settings, account=self.context.account)
         try:
-            drawn = plugin.calls.preview(self.contract.action.name, self.prepared, Context(person, plugin.settings), {})
+            drawn = plugin.calls.preview(self.contract.action.name, self.prepared, context, {})
         except Unclear:
             return False
         return (
@@ -52,6 +56,12 @@ def read_approved(registry: Registry, attempt: ClaimedAttempt) -> Approved | Non
     if not (payload := read_payload_if_any(attempt.payload)) or not is_known_zone(payload.timezone):
         return None
     asked_at = datetime.datetime.fromisoformat(payload.asked_at) if payload.asked_at else attempt.created_at
-    person = actions.Person(payload.timezone, asked_at.astimezone(ZoneInfo(payload.timezone)))
-    context = Context(person, contract.plugin.settings, attempt=actions.Attempt(str(attempt.id), attempt.created_at))
-    return Approved(registry, contract, Prepared(payload.content, payload.target), context, payload.plugins)
+    now = asked_at.astimezone(ZoneInfo(payload.timezone))
+    context = Context(
+        actions.Person(payload.timezone, now, id=payload.person_id, name=payload.name),
+        contract.plugin.settings,
+        attempt=actions.Attempt(str(attempt.id), attempt.created_at),
+        account=without_secrets(contract.plugin.manifest.account_schema, payload.account or {}),
+    )
+    prepared = Prepared(payload.content, payload.target)
+    return Approved(registry, contract, prepared, context, payload.plugins, payload.secrets_revision)

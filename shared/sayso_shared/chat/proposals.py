@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from sayso.actions import Person, Preview
 from sayso.hashes import canonical, hash_json, hash_text
 from sayso_shared.ids import new_id
+from sayso_shared.plugin_host.open_account import NO_ACCOUNT, OpenAccount
 from sayso_shared.plugin_host.registry import Contract
 from sayso_shared.plugin_host.singles import BoundSingle
 
@@ -44,6 +45,12 @@ class Payload:
     expires_at: str
     plugins: Sequence[str] = ()
     """The ids of the plugins that the person could use, on which the preview may depend."""
+    name: str = ""
+    """The person's name when they asked."""
+    account: dict[str, Any] | None = None
+    """The settings of the person's account, with which the preview was drawn and the action will run."""
+    secrets_revision: str = ""
+    """That of the account's secrets. With other secrets, the action could reach somebody else's things."""
 
 
 read_payload = TypeAdapter(Payload).validate_json
@@ -101,6 +108,7 @@ def propose(
     now: datetime.datetime,
     version: Version | None = None,
     singles: Sequence[BoundSingle] = (),
+    account: OpenAccount = NO_ACCOUNT,
 ) -> NewProposal:
     """Return a proposal that binds this content, target and preview. `now` is the database's time.
 
@@ -120,6 +128,9 @@ def propose(
         draft_revision=version.draft_revision if version else 0,
         expires_at=expires_at.isoformat(),
         plugins=asker.person.plugins if version else (),
+        name=asker.person.name,
+        account=account.settings or None,
+        secrets_revision=account.secrets_revision,
     )
     text = canonical(vars(payload))
     return NewProposal(

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from pydantic_core import to_jsonable_python
 
+from sayso.accounts import uses_account
 from sayso.actions import Answer, Shortcut
 from sayso.calls import Context, Prepared
 from sayso_shared.chat.inputs import Call
@@ -59,7 +60,9 @@ class Shortcuts:
         if contract is None:
             return None
         # With no target, nothing exact was shown. So the press only asks, and a proposal gets its preview.
-        if contract.action.effect == "read" or shortcut.target is None or contract.is_outside:
+        # Nor was the account shown, which may be another by the time of the press.
+        needs_preview = shortcut.target is None or uses_account(contract.plugin.manifest, contract.action)
+        if contract.action.effect == "read" or needs_preview or contract.is_outside:
             return Choice(shortcut.label, "call", Call(other or plugin, action, shortcut.input))
         try:
             context = Context(self.asker.person, contract.plugin.settings)

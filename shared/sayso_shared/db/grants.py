@@ -15,7 +15,7 @@ PLUGINS = (
     "SELECT (id, position, generation, manifest, schema_digest, build_digest, settings, secret_names,"
     " for_everybody, user_ids) ON installed_plugins"
 )
-RUNS_PLUGINS = "SELECT ON installed_plugins, plugin_attachments"
+RUNS_PLUGINS = "SELECT ON installed_plugins, plugin_attachments, plugin_accounts"
 # What shared/sayso_shared/chat/intake.py needs: store a person's input, and claim their approval.
 INTAKE = [
     PLUGINS,
@@ -77,6 +77,7 @@ GRANTS = {
         "INSERT ON proposals, presentations, outbox",
         "SELECT, INSERT, DELETE ON browsers",
         "UPDATE (signed_in_at) ON people",
+        "SELECT, INSERT, UPDATE (settings, secrets), DELETE ON plugin_accounts",
     ],
     "runtime": [
         *HEALTH,
@@ -100,6 +101,7 @@ GRANTS = {
         *HEALTH,
         RUNS_PLUGINS,
         "UPDATE (hook_state, hook_owner, hook_build) ON installed_plugins",
+        "INSERT (plugin_id, person_id), UPDATE (settings) ON plugin_accounts",
         "SELECT ON approved_proposals, proposal_authority, live_workers",
         f"SELECT, UPDATE (state, receipt, dispatched_at, finished_at, {LEASE}) ON attempts",
         "EXECUTE ON FUNCTION write_tasks, queue_onward",

@@ -10,6 +10,7 @@ import orjson
 from gevent import subprocess
 from sqlalchemy import Connection, select
 
+from sayso.accounts import uses_account
 from sayso.actions import Person
 from sayso.calls import Context, Fields
 from sayso.errors import NoReply, NotGranted, Refused
@@ -20,7 +21,8 @@ from sayso.rules import MAY_WRITE
 from sayso_shared.db.tables import plugin_attachments
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.http import PluginHttp
-from sayso_shared.plugin_host.registry import RegisteredHook, RegisteredPlugin, Registry
+from sayso_shared.plugin_host.open_account import NO_ACCOUNT, Accounts, OpenAccount
+from sayso_shared.plugin_host.registry import Contract, RegisteredHook, RegisteredPlugin, Registry
 from sayso_shared.redaction import redact
 
 LOG_BYTES_A_MINUTE = 16_384
@@ -50,9 +52,16 @@ class PluginLog:
 class Services:
     """One call's `Http`, `Programs`, `Attachments` and `Secrets`. Without `before_write` they only read."""
 
-    def __init__(self, hosting: "Hosting", plugin: RegisteredPlugin, before_write: Callable[[], None] | None) -> None:
+    def __init__(
+        self,
+        hosting: "Hosting",
+        plugin: RegisteredPlugin,
+        before_write: Callable[[], None] | None,
+        account: OpenAccount,
+    ) -> None:
         self._hosting, self._plugin, self._before_write = hosting, plugin, before_write
-        self.secrets = lambda: hosting.secrets(plugin)  # With a method, `http` and this would hold each other.
+        # With a method, `http` and this would hold each other.
+        self.secrets = lambda: {**hosting.secrets(plugin), **account.secrets}
         self.http = PluginHttp(plugin.manifest.apis, plugin.settings, self.secrets, before_write)
         self.programs_run = 0
 
@@ -93,16 +102,33 @@ class Hosting:
     """Gives plugins their host services, and calls their hooks and commands."""
 
     def __init__(
-        self, registry: Registry, begin: Callable[[], contextlib.AbstractContextManager[Connection]], secrets: Secrets
+        self,
+        registry: Registry,
+        begin: Callable[[], contextlib.AbstractContextManager[Connection]],
+        secrets: Secrets,
+        accounts: Accounts | None = None,
     ) -> None:
         self.registry, self.begin, self.secrets = registry, begin, secrets
+        self.accounts = accounts
+        """People's accounts, or None where nothing is run for a person."""
         self._logs: dict[str, PluginLog] = {}
 
     def log_of(self, plugin: str) -> PluginLog:
         return self._logs.setdefault(plugin, PluginLog(plugin))
 
-    def services(self, plugin: RegisteredPlugin, before_write: Callable[[], None] | None = None) -> Services:
-        return Services(self, plugin, before_write)
+    def services(
+        self,
+        plugin: RegisteredPlugin,
+        before_write: Callable[[], None] | None = None,
+        account: OpenAccount = NO_ACCOUNT,
+    ) -> Services:
+        return Services(self, plugin, before_write, account)
+
+    def account(self, contract: Contract, person_id: int) -> OpenAccount:
+        """Return the person's account for this action's plugin. Nothing is read unless the action uses it."""
+        if self.accounts and uses_account(contract.plugin.manifest, contract.action):
+            return self.accounts.read(contract.plugin, person_id)
+        return NO_ACCOUNT
 
     def call(
         self,

@@ -5,7 +5,14 @@ Records that retention deletes on their own schedules have no foreign keys betwe
 
 from sayso_shared.db.tables.access import browsers, chats, codes, people, seen
 from sayso_shared.db.tables.actions import attempts, drafts, presentations, proposals
-from sayso_shared.db.tables.administration import alerts, audit, installed_plugins, pauses, plugin_attachments
+from sayso_shared.db.tables.administration import (
+    alerts,
+    audit,
+    installed_plugins,
+    pauses,
+    plugin_accounts,
+    plugin_attachments,
+)
 from sayso_shared.db.tables.columns import metadata
 from sayso_shared.db.tables.conversation import (
     context_receipts,
@@ -44,6 +51,7 @@ __all__ = [
     "outbox",
     "pauses",
     "people",
+    "plugin_accounts",
     "plugin_attachments",
     "presentations",
     "proposals",

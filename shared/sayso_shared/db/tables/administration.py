@@ -52,6 +52,16 @@ plugin_attachments = Table(
     required("content", LargeBinary),
 )
 
+# What each person has given a plugin for themselves.
+plugin_accounts = Table(
+    "plugin_accounts",
+    metadata,
+    Column("plugin_id", Text, ForeignKey("installed_plugins.id", ondelete="CASCADE"), primary_key=True),
+    Column("person_id", BigInteger, ForeignKey("people.id", ondelete="CASCADE"), primary_key=True),
+    required("settings", JSON, "'{}'::json"),  # Without their defaults, and without the secret ones.
+    Column("secrets", Text),
+)
+
 # The switches that are paused.
 pauses = Table("pauses", metadata, Column("name", Text, primary_key=True), required("created_at", Time, "now()"))
 

@@ -94,12 +94,12 @@ def update(
     given = {name: value for name, value in stored.settings.items() if (name, value) not in old_defaults.items()}
     # An older build could have a Secret inside a setting, whose value must not pass to one that is shown.
     plain = {name: value for name, value in given.items() if not holds_secret(setting_values.declared(old).get(name))}
-    kept = _accepted(archive, _fitting(new, plain, secret=False))
+    kept = _accepted(archive, setting_values.fitting(new, plain, secret=False))
     values = setting_values.with_defaults(new, kept)
     refuse_overlaps(new, values)
     secrets = {
         name: value
-        for name, value in _fitting(new, read_secrets(connection, settings, new.id), secret=True).items()
+        for name, value in setting_values.fitting(new, read_secrets(connection, settings, new.id), secret=True).items()
         if not setting_values.has_moved(
             setting_values.destinations(old, stored.settings, name), setting_values.destinations(new, values, name)
         )
@@ -213,13 +213,3 @@ def _accepted(archive: Archive, given: dict[str, Any]) -> dict[str, Any]:
             raise refusal(archive.manifest.id, refused)
         given = {name: value for name, value in given.items() if name not in refused}
     return given
-
-
-def _fitting(manifest: Manifest, values: dict[str, Any], *, secret: bool) -> dict[str, Any]:
-    """Return the values that fit the manifest's secret, or else its plain, settings.
-
-    The two kinds are kept apart so that a secret is never carried over to a setting that the plugin could read.
-    """
-    secrets = setting_values.secret_names(manifest)
-    names = secrets if secret else setting_values.declared(manifest).keys() - secrets
-    return {n: value for n, value in values.items() if n in names and not setting_values.fault(manifest, n, value)}

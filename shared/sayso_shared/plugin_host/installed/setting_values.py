@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -29,6 +30,11 @@ RULES = {
     "exclusiveMaximum": "must be less than {}",
     "maxLength": "must have at most {} characters",
 }
+
+
+def of_account(manifest: Manifest) -> Manifest:
+    """Return the manifest with a person's account in place of its settings, so that the same rules apply to that."""
+    return replace(manifest, settings_schema=manifest.account_schema)
 
 
 def declared(manifest: Manifest) -> dict[str, dict[str, Any]]:
@@ -97,6 +103,16 @@ def fault(manifest: Manifest, name: str, value: Any) -> str | None:
     if value and any(api.url_setting == name for api in manifest.apis):
         return _address_fault(str(value))
     return None
+
+
+def fitting(manifest: Manifest, values: Values, *, secret: bool) -> dict[str, Any]:
+    """Return the values that fit the manifest's secret, or else its plain, settings.
+
+    The two kinds are kept apart so that a secret is never carried over to a setting that the plugin could read.
+    """
+    secrets = secret_names(manifest)
+    names = secrets if secret else declared(manifest).keys() - secrets
+    return {n: value for n, value in values.items() if n in names and not fault(manifest, n, value)}
 
 
 def check_addresses(manifest: Manifest, settings: Values) -> None:
