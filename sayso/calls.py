@@ -195,9 +195,7 @@ class Calls:
                 offered["Account"] = self._plugin.account.model_validate(context.account)
             except ValidationError:
                 name = self._plugin.manifest.display_name
-                raise Refused(
-                    f"Your settings for {name} no longer fit. Correct them under Accounts on the web."
-                ) from None
+                raise Refused(f"Correct your settings for {name}, under Accounts in the web chat.") from None
         return getattr(checked, method)(*(offered[name] for name in self._actions[action].methods[method]))
 
 
