@@ -2,6 +2,7 @@
 
 import getpass
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,6 +33,9 @@ def add_mcp(
     url: Annotated[str, typer.Option(help="A remote server's address.")] = "",
     tool: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Allow this tool. With none named, all are allowed.")
+    ] = None,
+    no_approval: Annotated[
+        list[str] | None, typer.Option(metavar="TOOL", help="This tool only reads, so run it with no tap.")
     ] = None,
     secret_variable: Annotated[
         str, typer.Option(metavar="VAR", help="Ask for a secret, which a local server gets in this variable.")
@@ -67,6 +71,7 @@ def add_mcp(
         raise PlainError(f"{id} is a plugin that was installed from an archive; choose another id.")
     secrets = {SECRET: _read_secret()} if bearer or secret_variable else {}
     server = McpServer(SERVER, _anchored(command or []), url, tool or [], SECRET if secrets else "", secret_variable)
+    server = replace(server, no_approval=sorted(set(no_approval or ())))
     manifest = _manifest(id, server, summary, secrets)
     archive = read_archive(write_archive(manifest, {}, signing_key(settings.home / KEY_NAME)))
 
@@ -87,8 +92,6 @@ def add_mcp(
 
 def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str]) -> "Manifest":
     """Return the manifest of a plugin that offers this server's tools, as the server lists them now."""
-    from dataclasses import replace
-
     from sayso.manifest import Manifest
     from sayso.plugin import CHANNELS, ROLES
     from sayso.text import shorten

@@ -56,4 +56,6 @@ def print_review(reviewed: "Review") -> None:
         print(f"\nNew since {reviewed.installed_version}:", *reviewed.wider, sep="\n  - ")
     elif reviewed.installed_version:
         print(f"\nThat is no more than {reviewed.installed_version} was granted.")
+    for suggestion in reviewed.suggestions:
+        print(f"\n{suggestion}")
     print(f"\nWho may use it: {reviewed.users}.\n\n{reviewed.warning}\n\nToken: {reviewed.token}")

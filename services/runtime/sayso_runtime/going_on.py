@@ -23,8 +23,8 @@ WRITTEN_SINCE = "You have written since, so tell me if you still want it."
 def go_on(db: Database, reader: MessageReader, turn: Turn, input: Input, tap: Tap) -> TurnOutcome:
     """Return the outcome of the errand's next step. It corrects nothing, so even its failure holds back no preview."""
     outcome, onward = TurnOutcome.of(turn, input.revision), find_onward(db, tap.value)
-    if onward is None or not reader.has_model:
-        outcome.show(onward.left_undone() if onward else NOT_GONE_ON)
+    if onward is None:
+        outcome.show(NOT_GONE_ON)
     elif _is_canceled(db, turn, input, onward):
         outcome.show(replace(onward.left_undone(), note=WRITTEN_SINCE))
         outcome.remember(SaysoSaid(NOT_GONE_ON))

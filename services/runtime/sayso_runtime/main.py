@@ -34,6 +34,8 @@ from sayso_shared.workers.worker import LEASE_SECONDS, Worker
 QUICK_TURNS = 20
 # Telegram shows "typing" for five seconds. The ingress starts it.
 TYPING_SECONDS = 4.5
+# How long an MCP server may take to start and to answer a read, after both model calls.
+READ_SECONDS = 55
 
 
 class Runtime(Worker[Turn]):
@@ -50,7 +52,8 @@ class Runtime(Worker[Turn]):
         if chosen.provider.name == BUILT_IN:
             self.known_as.append("interpreter")
         self._lacks_encoder = chosen.lacks_encoder
-        self.lease_seconds = max(LEASE_SECONDS, 2 * settings.model_timeout + 20)
+        reading = READ_SECONDS if boot.settings.installed_plugins else 0
+        self.lease_seconds = max(LEASE_SECONDS, 2 * settings.model_timeout + 20 + reading)
         self._model_turns = settings.model_concurrency
         self._telegram = telegram
         self.registry = boot.registry()

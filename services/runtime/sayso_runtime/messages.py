@@ -58,8 +58,7 @@ class MessageReader:
         self._db = db
         self._hosting = hosting
         self._chosen = chosen
-        self.has_model = chosen.provider.name != BUILT_IN
-        self._daily_limit = daily_limit if self.has_model else 0
+        self._daily_limit = 0 if chosen.provider.name == BUILT_IN else daily_limit
         self._context = ContextBuilder(chosen.limits)
         self._loads = StoredLoads(db)
 
@@ -155,7 +154,7 @@ class MessageReader:
     def _list_drafts(self, turn: Turn, reply_to: str | None) -> Sequence[Draft]:
         """Return the open drafts. One that the person replied to comes first, as if they had asked for changes."""
         replied = find_replied_draft(self._db, turn, reply_to) if reply_to else None
-        if replied is None or replied.state == "abandoned":
+        if replied is None or replied.state in ("abandoned", "answered"):
             return turn.drafts
         return [
             replace(replied, awaiting=AWAITING_CHANGES),

@@ -26,6 +26,7 @@ from sayso_shared.plugin_host.singles import BoundSingle
 from sayso_shared.text import storable
 
 NOT_ALLOWED = "That is turned off here, or you are not allowed to do it. An admin can change this."
+CHECK_THE_READ = "This only reads, but our conversation holds text from elsewhere, so check what it would send."
 
 
 class Drafting:
@@ -39,8 +40,14 @@ class Drafting:
         caller: PluginCaller,
         onward: Onward | None = None,
         taken: tuple[Step, ...] = (),
+        *,
+        has_foreign_text: bool | None = None,
     ) -> None:
-        """`onward` is given if the errand has more to do after this turn's step. `taken` are its earlier steps."""
+        """`onward` is given if the errand has more to do after this turn's step. `taken` are its earlier steps.
+
+        `has_foreign_text` says that of the model's context, and is None in a turn that has no such context.
+        """
+        self._has_foreign_text = has_foreign_text
         self._onward = onward
         self._taken = taken
         self.turn = turn
@@ -67,23 +74,36 @@ class Drafting:
         if contract is None:
             self.outcome.show_and_remember(NOT_ALLOWED)
         elif contract.action.effect == "read":
-            self._read(contract, fields)
+            self._read(contract, fields, self._onward)
         else:
-            draft = Draft(new_id(), f"d{self.outcome.answered}", plugin, action, fields, clock_time=clock_time)
+            # Without a context the fields come from a button, which does not show them and may be any plugin's.
+            name, is_foreign = f"d{self.outcome.answered}", self._has_foreign_text is not False
+            draft = Draft(new_id(), name, plugin, action, fields, clock_time=clock_time, has_foreign_text=is_foreign)
             self.advance(draft, contract, lead)
 
     def advance(self, draft: Draft, contract: Contract, lead: str = "") -> None:
-        """Ask the draft's next question or show its preview, after the words in `lead`."""
+        """Ask the draft's next question or show its preview, after the words in `lead`.
+
+        A tool that needs no approval is run instead, unless foreign text may have shaped its input.
+        """
         draft = with_onward(draft, self._onward, self.outcome)
+        if self._has_foreign_text:
+            draft = replace(draft, has_foreign_text=True)
+        is_read = contract.action.is_read_tool
         prepared = self.caller.prepare(contract, draft.fields)
         if isinstance(prepared, Prepared):
-            if self._taken and is_among(as_step(draft.plugin, draft.action, prepared.content), self._taken):
+            if self._is_repeat(contract, prepared.content):
                 self.outcome.show_and_remember(NOTHING_LEFT)
                 return
             prepared = find_unshowable(prepared.content) or prepared
         if isinstance(prepared, Refusal):
             self._refuse(draft, prepared, lead)
             return
+        if is_read and isinstance(prepared, Prepared):
+            if not (draft.has_foreign_text or draft.version):  # What has had a preview never runs without one.
+                self._answer(draft, contract, prepared.content)
+                return
+            lead = lead or ("" if draft.version else CHECK_THE_READ)
         singles = self.caller.check_singles(contract, prepared, self.catalog) if isinstance(prepared, Prepared) else []
         if isinstance(singles, Refusal):
             self._refuse(draft, singles, lead)
@@ -140,15 +160,27 @@ class Drafting:
             else:
                 offer_rest(self.outcome, draft.onward, as_step(draft.plugin, draft.action, draft.fields))
 
-    def _read(self, contract: Contract, fields: dict[str, Any]) -> None:
+    def _is_repeat(self, contract: Contract, fields: dict[str, Any]) -> bool:
+        """Return whether the errand has taken this step. After any other step, a read may have a new answer."""
+        taken = self._taken[-1:] if contract.action.effect == "read" or contract.action.is_read_tool else self._taken
+        return bool(taken) and is_among(as_step(contract.plugin.manifest.id, contract.action.name, fields), taken)
+
+    def _answer(self, draft: Draft, contract: Contract, fields: dict[str, Any]) -> None:
+        """Run a tool as a read. Its draft is stored only if a question has stored it before."""
+        if draft.revision:
+            asked = withdraw(self.outcome, draft, "superseded", "")
+            self.outcome.drafts.append(replace(asked, fields=fields, state="answered", awaiting=None, onward=None))
+        self._read(contract, fields, draft.onward)
+
+    def _read(self, contract: Contract, fields: dict[str, Any], onward: Onward | None) -> None:
         step = as_step(contract.plugin.manifest.id, contract.action.name, fields)
-        if is_among(step, self._taken[-1:]):  # After any other step, the same read may have a new answer.
+        if self._is_repeat(contract, fields):
             self.outcome.show_and_remember(NOTHING_LEFT)
             return
         source = source_of(contract.plugin.manifest.id, contract.action.name)
         match self.caller.read(contract, fields):
             case Answer() as answer:
-                go_on = after(self._onward, step, self.outcome.answered).button() if self._onward else None
+                go_on = after(onward, step, self.outcome.answered).button() if onward else None
                 self.shortcuts.say(contract.plugin.manifest.id, answer, go_on, source=source)
                 self.outcome.remember(Answered(contract.action.name))
             case Question(text=text) if contract.action.command:  # No draft waits for the person's next message.
@@ -157,7 +189,7 @@ class Drafting:
             case Question(text=text) | Refusal(reason=text):
                 self.outcome.show(storable(text), source)
                 self.outcome.remember(Refused())
-                offer_rest(self.outcome, self._onward, step)
+                offer_rest(self.outcome, onward, step)
             case None:
                 self.outcome.show_and_remember("There is nothing to show.")
-                offer_rest(self.outcome, self._onward, step)
+                offer_rest(self.outcome, onward, step)

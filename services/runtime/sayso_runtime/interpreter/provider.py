@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING
 
 from sayso.calls import Fields
 from sayso.host import TodoReader
+from sayso.manifest import Manifest
 from sayso.todos import Todo
 from sayso_runtime.drafts.unsetting import UNSET
 from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.conversation import understand
 from sayso_runtime.interpreter.drafts import as_call
+from sayso_runtime.interpreter.errands import split_steps
 from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.naming import names
 from sayso_runtime.interpreter.plugin_questions import read_answer
 from sayso_runtime.interpreter.wishes import AGENDA, LISTS, REMINDER, TODO, AddWish, Call, Discard
 from sayso_runtime.model.provider import ModelRequest, Situation, ToolCall
 from sayso_runtime.turns.events import FixedReply
+from sayso_shared.chat.onward import NOT_GONE_ON
 
 if TYPE_CHECKING:
     from sayso_runtime.interpreter.meanings import Meanings
@@ -49,6 +52,12 @@ class Interpreter:
 
     def ask(self, request: ModelRequest) -> ToolCall | FixedReply:
         situation = request.situation
+        taken, plugins = situation.steps_taken, _other_plugins(situation)
+        steps = split_steps(situation.said[0].text, plugins) if taken or len(situation.said) == 1 else []
+        if taken and taken >= len(steps):  # A model began this errand.
+            return FixedReply("not_gone_on", NOT_GONE_ON)
+        if len(steps) > 1:
+            situation = replace(situation, said=[replace(situation.said[0], text=steps[taken])])
         call = self._choose(situation)
         if isinstance(call, Discard):
             return ToolCall({"discard": [call.draft]})
@@ -61,6 +70,7 @@ class Interpreter:
             items = map(_split_unset, input["items"])
             input["items"] = [item | ({UNSET: gone} if gone else {}) for item, gone in items]
         arguments = vars(call) | {"input": input, UNSET: unset or None, "load_nonce": situation.nonce}
+        arguments["more"] = taken + 1 < len(steps) or None
         del arguments["remark"]
         return ToolCall({name: value for name, value in arguments.items() if value is not None}, call.remark)
 
@@ -71,8 +81,9 @@ class Interpreter:
             background, meant=self._meant, rank=self._rank, find=self._find, list_names=self._list_names
         )
         background = replace(background, timezone=situation.timezone, knows_word=self._knows_word)
-        plugins = [each for each in situation.manifests if each.id not in (TODO, REMINDER, AGENDA, LISTS)]
-        background = replace(background, plugins=plugins, likeness=self._likeness, picked=said.meaning)
+        background = replace(
+            background, plugins=_other_plugins(situation), likeness=self._likeness, picked=said.meaning
+        )
         if not said.meaning and (answer := read_answer(situation, background)):
             return answer
         wish = understand(situation, background)
@@ -87,6 +98,11 @@ class Interpreter:
     def _search(self, words: str) -> list[Todo]:
         found = self._todos.search(words=words.split(), undated=True, limit=_MOST_FOUND)[0] if self._todos else []
         return [todo for todo in found if not words or names(words, todo.description)]
+
+
+def _other_plugins(situation: Situation) -> list[Manifest]:
+    """Return the plugins that the interpreter has no examples of."""
+    return [each for each in situation.manifests if each.id not in (TODO, REMINDER, AGENDA, LISTS)]
 
 
 def _split_unset(fields: Fields) -> tuple[Fields, list[str]]:

@@ -29,7 +29,7 @@ _SENTENCE = re.compile(rf".*?(?:[.!{_QUESTION_MARKS}](?:\s+|\Z)|\n+|\Z)")
 _GAP = r"[^\w\n]*"
 
 
-def quote_model(outcome: TurnOutcome, text: str, registry: Registry) -> None:
+def quote_model(outcome: TurnOutcome, text: str, registry: Registry, origins: Iterable[str] = ()) -> None:
     """Show the text as a quotation, without any sentence that imitates a result. Raises ModelError."""
     text = storable(as_plain_text(text))
     # A note in brackets or an excerpt imitates the context, in place of a call.
@@ -39,7 +39,7 @@ def quote_model(outcome: TurnOutcome, text: str, registry: Registry) -> None:
     text = without_results(text, {contract.action.success for contract in registry.contracts.values()})
     if text:
         outcome.show(Message(quote=text, note=ONLY_CHAT), TALK)
-        outcome.remember(SaysoSaid(shorten(text, LONGEST_REMEMBERED_REPLY)))
+        outcome.remember(SaysoSaid(shorten(text, LONGEST_REMEMBERED_REPLY), tuple(sorted(origins))))
     else:
         outcome.show_and_remember(ONLY_A_CLAIM)
 

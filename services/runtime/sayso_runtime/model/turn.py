@@ -20,6 +20,7 @@ from sayso_runtime.drafts.shaping import Given, draft_input
 from sayso_runtime.drafts.steps import NOTHING_LEFT, as_step, offer_rest
 from sayso_runtime.model.context.building import ContextBuilder, WordedConversation, word_conversation
 from sayso_runtime.model.context.onward import note_going_on, says_done
+from sayso_runtime.model.context.origins import find_origins, holds_foreign_text
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt, with_discard
 from sayso_runtime.model.context.saved import Ranking, describe_saved, needs_saved
 from sayso_runtime.model.counting import ask_and_count
@@ -131,7 +132,7 @@ class ModelTurn:
             situation = replace(situation, manifests=[_manifest_of(contracts) for contracts in catalog.values()])
         if self._taken:
             note = Said(note_going_on(self._taken), self.said[-1].day, time=self.said[-1].time)
-            situation = replace(situation, said=[*self.said, note])
+            situation = replace(situation, said=[*self.said, note], steps_taken=len(self._taken))
 
         worded = word_conversation(self.turn, situation)
         contracts = self._select_plugin(worded, situation, offered)
@@ -157,7 +158,7 @@ class ModelTurn:
         if not checked.is_current:
             return Overtaken()
 
-        self._draft_action(contract, invocation, checked.authority)
+        self._draft_action(contract, invocation, checked.authority, situation)
         return None
 
     def _select_plugin(
@@ -218,7 +219,9 @@ class ModelTurn:
             raise ModelError("model_invalid_output") if checked.matches else Mistaken("bad_arguments")
         return checked
 
-    def _draft_action(self, contract: Contract, invocation: Invocation, authority: Authority) -> None:
+    def _draft_action(
+        self, contract: Contract, invocation: Invocation, authority: Authority, situation: Situation
+    ) -> None:
         """Start or revise a draft with the invocation's input, if the person may still use that action."""
         if not contract.allows(authority):
             self._deny(invocation.plugin, invocation.action, has_more=bool(invocation.more))
@@ -228,7 +231,9 @@ class ModelTurn:
         asked_at = datetime.datetime.combine(last.day, last.time, ZoneInfo(self.turn.timezone))
         caller = PluginCaller.of(self.hosting, self.turn, asked_at, catalog, self.todos)
         onward = self.errand if invocation.more else None
-        drafting = Drafting(self.turn, self.outcome, catalog, caller, onward, self._taken)
+        manifest = contract.plugin.manifest
+        is_foreign = bool(manifest.mcp_servers) and holds_foreign_text(self._origins(situation), manifest.id)
+        drafting = Drafting(self.turn, self.outcome, catalog, caller, onward, self._taken, has_foreign_text=is_foreign)
         given = Given(invocation.input, invocation.unset or (), invocation.revises, self.provider.name != BUILT_IN)
         words = "\n".join(message.text for message in self.said)
         about = self.todos.get_many(last.about) if last.about else ()
@@ -277,8 +282,11 @@ class ModelTurn:
             case str(text) if self._taken and says_done(text):
                 self.outcome.show_and_remember(NOTHING_LEFT)
             case str(text):
-                quote_model(self.outcome, text, self.hosting.registry)
+                quote_model(self.outcome, text, self.hosting.registry, self._origins(situation))
         return None
+
+    def _origins(self, situation: Situation) -> set[str]:
+        return find_origins(self.turn, situation, self.drafts, self._taken)
 
     def _deny(self, plugin: str, action: str, *, has_more: bool) -> None:
         """Say that the person may not take this step, and offer the rest of their errand without it."""

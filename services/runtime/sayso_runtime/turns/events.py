@@ -40,6 +40,8 @@ class SaysoSaid:
     """Words from Sayso on which nothing later depends, which are a model's small talk or a fixed sentence."""
 
     text: str
+    origins: tuple[str, ...] = ()
+    """For a model's words, whose text its context held, which they may repeat."""
     kind: Literal["sayso_said"] = "sayso_said"
 
 

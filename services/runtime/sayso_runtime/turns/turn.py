@@ -25,7 +25,7 @@ from sayso_shared.plugin_host.registry import Authority
 CLAIM_TURNS = load_sql(__file__, "claim_turns")
 LIMITS = {"most_inputs": 50, "most_events": 100, "most_messages": 30, "most_drafts": 8}
 
-DraftState = Literal["collecting", "ready", "submitted", "abandoned"]
+DraftState = Literal["collecting", "ready", "submitted", "abandoned", "answered"]
 # The two values of `Draft.awaiting` that name no field. They are stored, and a model reads them.
 AWAITING_CHANGES = "changes"
 AWAITING_RETRY = "another try"
@@ -107,6 +107,8 @@ class Draft:
     shown: Shown | None = None
     onward: Onward | None = None
     """The rest of the errand, if the person asked for more than this draft does."""
+    has_foreign_text: bool = False
+    """Whether others' words or another plugin's may have shaped it. Only an MCP server's tools heed it."""
 
     @property
     def source(self) -> str:

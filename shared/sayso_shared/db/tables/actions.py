@@ -26,13 +26,14 @@ drafts = Table(
     required("plugin", Text),
     required("action", Text),
     required("fields", JSON),
-    *choice("state", "collecting", "ready", "submitted", "abandoned"),
+    *choice("state", "collecting", "ready", "submitted", "abandoned", "answered"),
     required("revision", Integer),
     required("version", Integer),
     Column("awaiting", Text),
     Column("clock_time", Text),
     Column("shown", JSON(none_as_null=True)),
     Column("onward", JSON(none_as_null=True)),  # The rest of the errand that it is a step of.
+    required("has_foreign_text", Boolean, "false"),  # Whether others' words may have shaped its fields.
     required("updated_at", Time, "now()"),
     created_at(),
     Index("drafts_open", "conversation_id", "updated_at", postgresql_where="state IN ('collecting', 'ready')"),

@@ -67,6 +67,7 @@ class Review:
     installed_version: str | None
     wider: list[str]
     """What the present grant does not cover. An update needs the token only if there is something."""
+    suggestions: list[str]
     warning: str
     token: str
 
@@ -104,6 +105,7 @@ def review(connection: Connection, archive: Archive, source: str, users: Users =
         users=describe_users(connection, manifest.id, users),
         installed_version=present.manifest["version"] if present else None,
         wider=wider,
+        suggestions=suggest_reads(manifest),
         warning=WARNING,
         token=hash_json(terms)[-32:],
     )
@@ -115,6 +117,19 @@ def access_of(manifest: Manifest) -> dict[str, str]:
     Any change to a piece's facts makes it a new piece, so a change that may or may not be wider is asked about.
     """
     return {hash_json(facts): visible(words) for facts, words in _access(manifest)}
+
+
+def suggest_reads(manifest: Manifest) -> list[str]:
+    """Return advice on the tools that could do without approval, if the admin believes their server."""
+    return [
+        visible(
+            f"{manifest.id}::{server.name} says that these tools only read, and reach nothing outside it: "
+            f"{', '.join(tools)}. Sayso cannot check that, so each needs approval until you name it with "
+            "add-mcp --no-approval TOOL, or a plugin does in no_approval."
+        )
+        for server in manifest.mcp_servers
+        if (tools := [tool for tool in server.said_to_read if tool not in server.no_approval])
+    ]
 
 
 def visible(text: str) -> str:
@@ -173,7 +188,13 @@ def _server(manifest: Manifest, server: McpServer) -> Granted:
     if server.secret:
         given = f"in {server.secret_variable}" if server.command else "as a bearer token"
         yield ["secret", place, server.secret, given], f"Have the secret {server.secret} given to {name}, {given}."
+    if server.instructions:
+        words = f"Show the model what {name} says about its tools: {server.instructions}"
+        yield ["instructions", place, server.instructions], words
     for action in manifest.actions:
         if action.server == server.name:
             words = f"Use the tool {action.tool} of {name}, with its present input, after a person approves."
             yield ["tool", place, action.tool, action.schema], words
+            if action.tool in server.no_approval:
+                words = f"Also use the tool {action.tool} of {name} with no approval, trusting that it only reads."
+                yield ["read", place, action.tool, action.schema], words

@@ -41,7 +41,9 @@ def fold(turn: Turn, events_room: int, summary_room: int, count: Callable[[str],
             continue
         at, day = asked[0][0], asked[0][1].day
         if isinstance(result.body, SaysoSaid | FixedReply) and not result.draft_id:
-            talk.append((at, f'{day} "{shorten(words, LONGEST_TALK)}" -> {shorten(result.body.text, LONGEST_REPLY)}'))
+            may_quote = isinstance(result.body, SaysoSaid) and result.body.origins
+            reply = "replied" if may_quote else shorten(result.body.text, LONGEST_REPLY)
+            talk.append((at, f'{day} "{shorten(words, LONGEST_TALK)}" -> {reply}'))
         else:
             end = _ENDS.get(result.draft_state or "", result.body.kind)
             errands.append((at, f'{day} "{shorten(words, LONGEST_ERRAND)}" -> {end}'))

@@ -81,18 +81,19 @@ summaries AS (
 drafts AS (
     INSERT INTO drafts (
         chat_id, conversation_id, id, name, plugin, action, fields, state, revision, version, awaiting, clock_time, shown,
-        onward
+        onward, has_foreign_text
     )
     SELECT chat_id, conversation_id, new.*
     FROM standing, json_to_recordset(standing.drafts) AS new (
         id uuid, name text, plugin text, action text, fields json, state text, revision int, version int, awaiting text,
-        clock_time text, shown json, onward json
+        clock_time text, shown json, onward json, has_foreign_text bool
     )
     ON CONFLICT (id) DO UPDATE
     SET (conversation_id, plugin, action, fields, state, revision, version, awaiting, clock_time, shown, onward,
-        updated_at) = (
+        has_foreign_text, updated_at) = (
         excluded.conversation_id, excluded.plugin, excluded.action, excluded.fields, excluded.state, excluded.revision,
-        excluded.version, excluded.awaiting, excluded.clock_time, excluded.shown, excluded.onward, now()
+        excluded.version, excluded.awaiting, excluded.clock_time, excluded.shown, excluded.onward,
+        excluded.has_foreign_text, now()
     )
 ),
 closing AS (
