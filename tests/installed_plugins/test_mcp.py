@@ -21,7 +21,7 @@ from sayso.calls import Prepared
 from sayso.manifest import McpServer
 from sayso_cli.kit.mcp_tools import freeze_tools
 from sayso_shared.errors import PlainError
-from sayso_shared.plugin_host.checks import manifest_faults
+from sayso_shared.plugin_host.adapters import manifest_faults
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.mcp import calls as mcp_calls
 from sayso_shared.plugin_host.mcp.calls import with_servers

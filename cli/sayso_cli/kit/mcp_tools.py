@@ -16,7 +16,7 @@ from sayso.manifest import ActionManifest, Manifest, McpServer
 from sayso.text import shorten
 from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import to_use
-from sayso_shared.plugin_host.checks import TOOL_METHODS, server_faults
+from sayso_shared.plugin_host.adapters.mcp_servers import TOOL_METHODS, server_faults
 from sayso_shared.plugin_host.installed.reviews import visible
 from sayso_shared.plugin_host.mcp.requests import CLIENT, McpConnection
 from sayso_shared.plugin_host.mcp.schemas import LONGEST_DESCRIPTION, CannotFreeze, freeze_schema

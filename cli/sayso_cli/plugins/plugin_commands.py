@@ -16,13 +16,14 @@ from sayso.wire import Failed
 from sayso_cli.connecting import database
 from sayso_shared.errors import PlainError
 from sayso_shared.logs import configure_logs
+from sayso_shared.plugin_host.adapters.commands import declared
 from sayso_shared.plugin_host.children import ChildTimedOut
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.installed.generations import Generations
 from sayso_shared.plugin_host.installed.reviews import visible
 from sayso_shared.plugin_host.installed.secrets import read_secrets
 from sayso_shared.plugin_host.installed.setting_values import from_text, schema_fault
-from sayso_shared.plugin_host.registry import RegisteredHook, RegisteredPlugin, load_registry
+from sayso_shared.plugin_host.registry import RegisteredPlugin, load_registry
 from sayso_shared.settings.groups import PluginSettings
 
 COMMAND = "the command"  # Where the parser puts the chosen command. No field can have this name.
@@ -61,7 +62,7 @@ def run(settings: PluginSettings, id: str, arguments: list[str]) -> bool:
 
 def parse(manifest: Manifest, arguments: list[str]) -> tuple[ActionManifest, dict[str, Any]]:
     """Return the command that the arguments name, and its fields. If they ask for help, print that and exit."""
-    commands = [action for action in manifest.actions if action.effect == "command"]
+    commands = declared(manifest)
     if not commands:
         raise PlainError(f"The plugin {manifest.id} has no commands.")
     parser = Parser(prog=f"sayso {manifest.id}", description=visible(manifest.summary), allow_abbrev=False)
@@ -107,12 +108,10 @@ def _add_option(parser: Parser, name: str, schema: dict[str, Any], required: boo
 def _run(hosting: Hosting, plugin: RegisteredPlugin, arguments: list[str], zone: ZoneInfo) -> None:
     id = plugin.manifest.id
     command, fields = parse(plugin.manifest, arguments)
-    if RegisteredHook(plugin, command) not in hosting.registry.hooks("run"):
+    if not (registered := hosting.registry.commands.get((id, command.name))):
         raise PlainError(f"That command needs the setting {command.requires}; see `sayso plugin configure {id}`.")
     try:
-        said = hosting.call(
-            RegisteredHook(plugin, command), "run", Person(zone.key, datetime.datetime.now(zone)), fields=fields
-        )
+        said = hosting.call(registered, "run", Person(zone.key, datetime.datetime.now(zone)), fields=fields)
     except PlainError:
         raise
     except (Refused, NotGranted) as refusal:

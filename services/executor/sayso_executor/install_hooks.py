@@ -10,6 +10,7 @@ from sayso.actions import Person
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.db.tables import pauses
 from sayso_shared.logs import log
+from sayso_shared.plugin_host.adapters.settings import available
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import RegisteredHook, RegisteredPlugin
 
@@ -51,9 +52,7 @@ def _run_pending(hosting: Hosting, worker: int) -> bool:
         states = dict(connection.execute(unsettled).all())
     look_again = "running" in states.values()
     for plugin in hosting.registry.plugins:
-        actions = [
-            action for action in plugin.manifest.actions if "install" in action.methods and plugin.offers(action)
-        ]
+        actions = [action for action in available(plugin) if "install" in action.methods]
         if actions and states.get(plugin.manifest.id) == "pending":
             look_again = True
             if _claim(hosting, worker, plugin):

@@ -24,7 +24,7 @@ from sayso.hashes import hash_bytes, hash_json, schema_digest
 from sayso.manifest import API_VERSION, Manifest
 from sayso_plugins import BUILT_IN
 from sayso_shared.errors import PlainError
-from sayso_shared.plugin_host.checks import manifest_faults
+from sayso_shared.plugin_host.adapters import manifest_faults
 
 FORMAT = 1
 MB = 1024 * 1024

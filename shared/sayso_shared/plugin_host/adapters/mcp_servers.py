@@ -1,0 +1,48 @@
+"""The adapter for MCP servers. A build freezes each allowed tool as an action, which is registered like any other."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from sayso.manifest import Manifest
+from sayso_shared.plugin_host.checks import NAME
+from sayso_shared.settings.values import LOOPBACK
+
+TOOL_METHODS = {"preview": [], "execute": ["Secrets"]}
+"""The methods of an action that is an MCP server's tool. The host's own code is behind both."""
+
+
+def server_faults(manifest: Manifest) -> Iterator[str]:
+    """Yield each fault in the plugin's MCP servers, and in the actions that are their tools."""
+    servers = {server.name: server for server in manifest.mcp_servers}
+    if len(servers) < len(manifest.mcp_servers):
+        yield "two of its MCP servers have the same name"
+    settings = (manifest.settings_schema or {}).get("properties", {})
+    for name, server in servers.items():
+        its = f"its MCP server {name!r}"
+        if not NAME.fullmatch(name):
+            yield f"{its} needs a name of up to 32 lowercase letters, digits or _, starting with a letter"
+        if bool(server.command) == bool(server.url):
+            yield f"{its} needs either a command or a url"
+        if server.url and not _is_private_in_transit(server.url):
+            yield f"{its} needs a url that starts with https:// (or http:// on this machine) and holds no password"
+        if server.command and server.secret and not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", server.secret_variable):
+            yield f"{its} needs the name of an environment variable as its secret_variable"
+        for setting in filter(None, (server.secret, server.requires)):
+            if setting not in settings:
+                yield f"{its} names the setting {setting!r}, which its Settings class does not have"
+    for action in manifest.actions:
+        # Anything else could get a tool called without approval, or twice.
+        fixed = "proposal", TOOL_METHODS, "operator_reconciliation_only", f"{manifest.id}::{action.server}"
+        stated = action.effect, action.methods, action.recovery, action.destination
+        if action.server and (action.server not in servers or stated != fixed):
+            yield f"its action {action.name} is not a tool of one of its MCP servers, as a build writes it"
+
+
+def _is_private_in_transit(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    is_here = parts.scheme == "http" and parts.hostname in LOOPBACK
+    return bool(parts.hostname) and "@" not in parts.netloc and (parts.scheme == "https" or is_here)

@@ -1,0 +1,121 @@
+"""A registered plugin, the contract of one of its actions, and who may use it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from sayso.actions import HERE
+from sayso.calls import Calls
+from sayso.hashes import api_digest, hash_json
+from sayso.manifest import ActionManifest, Manifest
+from sayso_shared.people.permissions import EVERYBODY, NEEDED_FOR, TO_ADD, Users, to_use
+from sayso_shared.plugin_host.hook_failures import HookFailures
+
+
+@dataclass(frozen=True)
+class Authority:
+    """A person's standing in one chat."""
+
+    admitted: bool
+    """Whether the person is active, and still linked to that chat."""
+    role: str
+    channel: str
+    revoked: list[str]
+    person_id: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class RegisteredPlugin:
+    """All that the core knows of a plugin, built in or installed: a manifest, and a way to call it."""
+
+    manifest: Manifest
+    schema_digest: str
+    build_digest: str
+    calls: Calls
+    settings: dict[str, Any]
+    """The plugin's settings, in which each secret is blank or left out."""
+    secret_names: Collection[str] = ()
+    """The names of the secrets that an admin has given."""
+    is_installed: bool = False
+    users: Users = EVERYBODY
+    hook_failures: dict[tuple[str, ...], HookFailures] = field(default_factory=lambda: defaultdict(HookFailures))
+    """The failures of each hook for each action. They are kept here so that any change to the plugin forgets them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Contract:
+    """One action of one build of a plugin, under the policy that settings leave it. A proposal is bound to one."""
+
+    plugin: RegisteredPlugin
+    action: ActionManifest
+    roles: list[str]
+    channels: list[str]
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether the action has its effect outside Sayso."""
+        return self.action.destination != HERE
+
+    @cached_property
+    def permissions(self) -> list[str]:
+        """The permissions that a person needs for the action.
+
+        An installed plugin also needs those of the host services that it asks for, so that it reaches nothing of a
+        person's that the person could not reach themselves. A batch needs only those of its items.
+        """
+        if self.action.is_batch:
+            return []
+        if not self.plugin.is_installed:
+            return [self.action.permission] if self.action.permission else []
+        asked = {name for names in self.action.methods.values() for name in names}
+        return [to_use(self.plugin.manifest.id), *sorted(NEEDED_FOR[name][0] for name in asked & NEEDED_FOR.keys())]
+
+    @cached_property
+    def terms(self) -> dict[str, str]:
+        """The facts that an approval is bound to. A change to any of them makes this another contract."""
+        addresses = [api.address(self.plugin.settings) for api in self.plugin.manifest.apis]
+        return {
+            "plugin": self.plugin.manifest.id,
+            "build_digest": self.plugin.build_digest,
+            "schema_digest": self.plugin.schema_digest,
+            # The host's field types, such as `Line`, are no part of a plugin's build.
+            "api_digest": api_digest(),
+            "policy_digest": hash_json([self.roles, self.channels, self.permissions]),
+            # What a plugin does with its input can depend on these.
+            "settings_digest": hash_json(self.plugin.settings),
+            "action": self.action.name,
+            "operation": self.action.operation,
+            "effect": self.action.effect,
+            "destination": " ".join([self.action.destination, *addresses]),
+            "permission": self.action.permission,
+        }
+
+    @cached_property
+    def hash(self) -> str:
+        return hash_json(self.terms)
+
+    def allows(self, who: Authority) -> bool:
+        """Return whether this person may use the action in this chat."""
+        is_open = who.admitted and who.role in self.roles and who.channel in self.channels
+        revoked = set(who.revoked)
+        is_revoked = revoked >= TO_ADD if self.action.is_batch else not revoked.isdisjoint(self.permissions)
+        return is_open and not is_revoked and self.plugin.users.include(who.person_id, who.role)
+
+
+Catalog = dict[str, dict[str, Contract]]
+"""Contracts by plugin id and action name."""
+
+
+def catalog_of(contracts: Iterable[Contract]) -> Catalog:
+    """Return a catalog of these contracts, in their order."""
+    catalog: Catalog = {}
+    for contract in contracts:
+        catalog.setdefault(contract.plugin.manifest.id, {})[contract.action.name] = contract
+    return catalog
+
+
+def plugin_ids(catalog: Catalog) -> list[str]:
+    """Return the ids of the plugins that the person can use. Snoozing and skipping alone are no use of `reminder`."""
+    return [id for id, contracts in catalog.items() if id != "reminder" or "propose_create" in contracts]
