@@ -2,6 +2,9 @@
 
 from typing import Any, Self
 
+LONGEST_DELAY = 365 * 86_400
+"""The seconds that any longer delay counts as."""
+
 
 class Unclear(ValueError):
     """Raise this to have a field asked for again: in its validator, or in `resolve` or `preview` with its name.
@@ -34,7 +37,17 @@ class Refused(Exception):
 
 
 class TryLater(Refused):
-    """Raise this when nothing has changed and the same call may work in a moment. The fifth is a refusal."""
+    """Raise this when nothing has changed and the same call may work in a moment. The fifth is a refusal.
+
+    The next try waits for `seconds`, or for the last response's `Retry-After` if that is longer. A wait that would
+    end more than four minutes after the approval is a refusal too, which tells the person when to ask again.
+    """
+
+    seconds: float = 0
+
+    def __init__(self, *reason: object, seconds: float | None = None) -> None:
+        super().__init__(*reason)
+        self.seconds = min(max(0, float(seconds or 0)), LONGEST_DELAY)
 
 
 class Unreachable(TryLater):

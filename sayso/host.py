@@ -6,10 +6,12 @@ them. Its writes are stored in order, together with its result, or none of them 
 
 import datetime
 import json
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from sayso.errors import LONGEST_DELAY
 from sayso.todos import Todo, TodoList
 
 
@@ -120,12 +122,36 @@ class Reply:
 
     status: int
     text: str
+    headers: dict[str, str] = field(default_factory=dict, hash=False)
+    """The headers by their names in lower case. Any that could give the secret away is left out."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "headers", {name.lower(): value for name, value in self.headers.items()})
+
+    @property
+    def retry_after(self) -> float | None:
+        """The seconds that `Retry-After` asks to wait, as a number or as a date, or None if it names neither."""
+        asked = self.headers.get("retry-after", "").strip()
+        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", asked):
+            return min(float(asked), LONGEST_DELAY)
+        if not (then := _read_date(asked)):
+            return None
+        now = _read_date(self.headers.get("date", "")) or datetime.datetime.now(datetime.UTC)
+        return max((then - now).total_seconds(), 0)
 
     def json(self) -> Any:
         """Return the parsed body. Raise ValueError unless the status is 2xx and the body is JSON."""
         if not 200 <= self.status < 300:
             raise ValueError(f"The reply's status is {self.status}.")
         return json.loads(self.text)
+
+
+def _read_date(text: str) -> datetime.datetime | None:
+    """Return the moment that a header names, or None."""
+    try:
+        return datetime.datetime.strptime(text, "%a, %d %b %Y %H:%M:%S GMT").replace(tzinfo=datetime.UTC)
+    except ValueError:
+        return None
 
 
 class Http(Protocol):
@@ -142,10 +168,12 @@ class Http(Protocol):
         json: Any = None,
         form: dict[str, str] | None = None,
         params: dict[str, Any] | None = None,
+        headers: dict[str, str] | None = None,
     ) -> Reply:
         """Send a request and return its response, or raise Unreachable, NoReply or NotGranted.
 
-        `url` is a path under the plugin's first api, or a full address under any of them.
+        `url` is a path under the plugin's first api, or a full address under any of them. `headers` cannot set the
+        secret's header, nor one that frames or reroutes the request, such as `Host`.
         """
         ...
 

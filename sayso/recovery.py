@@ -5,6 +5,7 @@ From then on nothing is provably safe, so only the action's recovery mode applie
 """
 
 import datetime
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -15,6 +16,10 @@ from sayso.manifest import ActionManifest
 MOST_TRIES = 5
 REPEAT_WITHIN = datetime.timedelta(minutes=10)
 """How long a service can be trusted to remember an idempotency key."""
+WAIT_WITHIN = datetime.timedelta(minutes=4)
+"""How long after its approval an attempt may wait for a service. A minute later, admins would be told it is stuck."""
+SHORT_DELAY = 10
+"""The seconds that an attempt may always wait, without a word to the person."""
 LOOKUP_SECONDS = (5, 30, 300)
 """When `reconcile` is called, counted from the moment when the outcome became unknown."""
 
@@ -54,21 +59,50 @@ def is_dispatched_after(
     return not is_own_word or len(effects) > 1 or None in effects
 
 
-def decide_after_error(action: ActionManifest, error: Exception, tries: int, *, is_dispatched: bool) -> AfterError:
-    """Return what follows when the try with this number has raised this error."""
+def asked_delay(error: Exception, retry_after: float | None) -> float:
+    """Return the seconds that the plugin, or the service in its last response, wants to pass before another try."""
+    return max(error.seconds if isinstance(error, TryLater) else 0, retry_after or 0)
+
+
+def decide_after_error(
+    action: ActionManifest,
+    error: Exception,
+    tries: int,
+    *,
+    is_dispatched: bool,
+    delay: float = 0,
+    since_approval: datetime.timedelta = datetime.timedelta(),
+) -> AfterError:
+    """Return what follows when the try with this number has raised this error. No try comes sooner than `delay`."""
+    may_wait = delay <= max(SHORT_DELAY, (WAIT_WITHIN - since_approval).total_seconds())
     if is_dispatched:
-        return "try_again" if may_repeat(action, tries + 1) else "unknown"
+        return "try_again" if may_wait and may_repeat(action, tries + 1) else "unknown"
     if isinstance(error, InvalidInput):
         return "invalid"
+    if not may_wait:
+        return "refused"
     if isinstance(error, TryLater) and may_try(tries + 1):
         return "try_again"
     # An unexpected error has no words for the person. It is tried again until `may_try` ends the attempt.
     return "refused" if isinstance(error, Refused) else "try_again"
 
 
-def seconds_to_next_try(tries: int) -> float:
-    """Return how long to wait after the try with this number."""
-    return 0.5 * 2.0 ** (tries - 1)
+def seconds_to_next_try(tries: int, delay: float = 0) -> float:
+    """Return how long to wait after the try with this number, which is at least the delay that was asked for."""
+    return max(0.5 * 2.0 ** (tries - 1), delay)
+
+
+def word_refusal(error: Exception, delay: float) -> str:
+    """Return the reason that the person is given, with when to ask again if the service has named a time."""
+    reason = str(error) if isinstance(error, Refused) else "The service is busy."
+    return f"{reason} Please ask again in {word_delay(delay)}.".strip() if delay > SHORT_DELAY else reason
+
+
+def word_delay(seconds: float) -> str:
+    """Return a delay of several seconds or more in words, rounded up."""
+    units = (("days", 86_400), ("hours", 3600), ("minutes", 60))
+    unit, size = next(((unit, size) for unit, size in units if seconds >= 2 * size), ("seconds", 1))
+    return f"{math.ceil(seconds / size)} {unit}"
 
 
 def lookup_seconds(action: ActionManifest) -> Sequence[int]:

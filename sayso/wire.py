@@ -52,8 +52,7 @@ class Wire:
         while "to" in (message := self.read()):
             self.answer(message, serve)
         if "error" in message:
-            error = KNOWN_ERRORS.get(str(message["error"]))
-            raise error(str(message.get("reason", ""))[:500]) if error else Failed(str(message["error"])[:200])
+            raise _read_error(message)
         try:
             return load(method, "return", message.get("result"))
         except ValidationError:
@@ -68,6 +67,8 @@ class Wire:
         except Exception as error:
             name = next((kind.__name__ for kind in type(error).__mro__ if kind in KNOWN_ERRORS.values()), None)
             reply = {"error": name, "reason": str(error)} if name else {"error": self._describe(error)}
+            if isinstance(error, errors.TryLater):
+                reply["seconds"] = error.seconds
         self._write(reply)
 
     def read(self) -> dict[str, Any]:
@@ -93,6 +94,16 @@ class Wire:
             self._outgoing.flush()
         except OSError:
             raise Broken from None
+
+
+def _read_error(message: Mapping[str, Any]) -> Exception:
+    """Return the error that the other side has sent."""
+    if not (kind := KNOWN_ERRORS.get(str(message["error"]))):
+        return Failed(str(message["error"])[:200])
+    reason, seconds = str(message.get("reason", ""))[:500], message.get("seconds")
+    if issubclass(kind, errors.TryLater) and isinstance(seconds, int | float):
+        return kind(reason, seconds=seconds)
+    return kind(reason)
 
 
 def arguments_of(method: Callable[..., Any], *values: Any, **named: Any) -> dict[str, Any]:

@@ -38,10 +38,10 @@ class ProposeTask(sayso.Proposal):
         temp_id = str(uuid.uuid5(uuid.UUID(attempt.key), "task"))
         command = {"type": "item_add", "uuid": attempt.key, "temp_id": temp_id, "args": task}
         reply = http.request("POST", "/sync", form={"commands": json.dumps([command])})
-        _check(reply.status)
+        _check(reply.status, reply.retry_after)
         # A 200 says nothing of our command. Anything but its "ok" or a clear refusal leaves the outcome open.
         if (status := reply.json()["sync_status"][attempt.key]) != "ok":
-            _check(status["http_code"])
+            _check(status["http_code"], (status.get("error_extra") or {}).get("retry_after"))
             raise sayso.NoReply
         # A replay may leave the id out.
         return Receipt(self._lines(), str(reply.json().get("temp_id_mapping", {}).get(temp_id, attempt.marker)))
@@ -50,9 +50,9 @@ class ProposeTask(sayso.Proposal):
         return {"Task": self.content} | ({"Due": show_day(self.date)} if self.date else {})
 
 
-def _check(status: int) -> None:
+def _check(status: int, retry_after: float | None) -> None:
     if status == 429:
-        raise sayso.TryLater("Todoist is over its limit just now.")
+        raise sayso.TryLater("Todoist is over its limit just now.", seconds=retry_after)
     if status in (401, 403):
         raise sayso.Refused("Todoist does not allow this with its token. An admin needs to look at it.")
     if status in (400, 404):

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import time
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from sayso import (
     Proposal,
     Receipt,
     Refused,
+    Reply,
     Secret,
     Settings,
     Text,
@@ -147,7 +149,7 @@ class ProposeDraft(Proposal):
         body = {"platforms": platforms, "scratchpad_text": f"ref {attempt.marker}", "share": False}
         reply = http.request("POST", _drafts(target), json=body | ({"draft_title": self.title} if self.title else {}))
         if reply.status == 429:
-            raise TryLater("Typefully is over its limit just now.")
+            raise TryLater("Typefully is over its limit just now.", seconds=_seconds_to_reset(reply))
         if reply.status in REFUSALS:
             raise Refused(REFUSALS[reply.status])
         return self._receipt(target, reply.json())
@@ -199,6 +201,16 @@ def _check(platform: str, posts: list[str], field: str) -> None:
                 f"Post {number} counts {length} characters, and {NAMES[platform]} takes {LIMITS[platform]}.",
                 field=field,
             )
+
+
+def _seconds_to_reset(reply: Reply) -> float:
+    """Return how long it is until each of Typefully's limits that is used up begins again."""
+    resets = [
+        reply.headers.get(f"x-ratelimit-{limit}-reset", "")
+        for limit in ("user", "socialset")
+        if reply.headers.get(f"x-ratelimit-{limit}-remaining") == "0"
+    ]
+    return max((float(reset) - time.time() for reset in resets if reset.isdecimal()), default=0)
 
 
 def _drafts(account: Account) -> str:

@@ -72,6 +72,8 @@ class Host(World):
         values = plugin.settings.model_validate(settings or {}).model_dump(mode="json") if plugin.settings else {}
         super().__init__(plugin, person, values, http, programs, attachments or {})
         self._calls, self._actions = Calls(plugin), {action.name: action for action in plugin.manifest.actions}
+        self.waits: list[float] = []
+        """The seconds that Sayso would have waited before each further try."""
         self._outcomes: dict[str, Outcome] = {}
         self._todos = TodosInMemory(self)
         for name in lists:
@@ -166,7 +168,7 @@ class Host(World):
 
     def _carry_out(self, draft: Draft, interrupt: Interrupt | None, is_dispatched: bool = False) -> Outcome:
         """Try the action until it has an outcome, as the executor does, but without waiting between tries."""
-        action, tries = self._actions[draft.action], 1
+        action, tries, waited = self._actions[draft.action], 1, datetime.timedelta()
         while recovery.may_try(tries):
             outside = OutsideServices(self, may_write=action.destination != HERE, interrupt=interrupt)
             try:
@@ -178,11 +180,16 @@ class Host(World):
             is_dispatched = recovery.is_dispatched_after(
                 error, outside.effects, was_dispatched=is_dispatched, ran_unwatched=recovery.is_unwatched(action)
             )
-            match recovery.decide_after_error(action, error, tries, is_dispatched=is_dispatched):
+            delay = recovery.asked_delay(error, outside.retry_after)
+            match recovery.decide_after_error(
+                action, error, tries, is_dispatched=is_dispatched, delay=delay, since_approval=waited
+            ):
                 case "try_again":
+                    self.waits.append(recovery.seconds_to_next_try(tries, delay))
+                    waited += datetime.timedelta(seconds=self.waits[-1])
                     tries, interrupt = tries + 1, None
                 case "refused":
-                    return _refused(error)
+                    return _refused(error, delay)
                 case "invalid":
                     break
                 case "unknown":
@@ -227,5 +234,5 @@ def _with_numbers(receipt: Receipt, writes: Sequence[Write], todos: Sequence[Tod
     return replace(receipt, lines=lines)
 
 
-def _refused(error: Exception) -> Outcome:
-    return Outcome("failed_safe", reason=str(error), error=error)
+def _refused(error: Exception, delay: float = 0) -> Outcome:
+    return Outcome("failed_safe", reason=recovery.word_refusal(error, delay), error=error)

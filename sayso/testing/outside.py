@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Literal, TypeVar
 
 from sayso.errors import NoReply, NotGranted, Unreachable
+from sayso.headers import reply_headers, request_headers
 from sayso.host import Ran, Reply
 from sayso.rules import WRITES, granted_api
 from sayso.testing.world import Request, World
@@ -14,9 +16,9 @@ Interrupt = Literal["before", "after"]
 Result = TypeVar("Result", Reply, Ran)
 
 
-def reply(body: Any = None, status: int = 200) -> Reply:
+def reply(body: Any = None, status: int = 200, headers: dict[str, str] | None = None) -> Reply:
     """Return a response with this body as JSON, for an `http` function to give back."""
-    return Reply(status, json.dumps(body))
+    return Reply(status, json.dumps(body), headers or {})
 
 
 class OutsideServices:
@@ -26,11 +28,16 @@ class OutsideServices:
         self._world, self._may_write, self._interrupt = world, may_write, interrupt
         self.effects: list[int | None] = []
         """The status of each write so far, or None for one that got no response."""
+        self.retry_after: float | None = None
+        """The seconds that the last response asked to wait."""
 
-    def request(self, method: str, url: str, *, json: Any = None, form: Any = None, params: Any = None) -> Reply:
+    def request(
+        self, method: str, url: str, *, json: Any = None, form: Any = None, params: Any = None, headers: Any = None
+    ) -> Reply:
         world = self._world
         base, api = granted_api(world.plugin.manifest.apis, world.settings, method, url, may_write=self._may_write)
-        headers = {api.header: api.prefix + world.settings[api.secret]} if api.secret else {}
+        secret = world.settings[api.secret] if api.secret else ""
+        headers = request_headers(api, secret, headers)
         request = Request(method, base + url.removeprefix(base), headers, json, form, params)
 
         def send() -> Reply:
@@ -38,7 +45,10 @@ class OutsideServices:
             world.requests.append(request)
             return world.http(request)
 
-        return self._write(send) if method in WRITES else send()
+        response = self._write(send) if method in WRITES else send()
+        response = replace(response, headers=reply_headers(api, secret, response.headers))
+        self.retry_after = response.retry_after
+        return response
 
     def run(self, argv: list[str], input: str = "") -> Ran:
         if not (self._may_write and argv and argv[0] in self._world.plugin.manifest.programs):

@@ -14,9 +14,11 @@ MOST_POSTS = {"x": 50, "linkedin": 1}
 LISTED = ("id", "status", "created_at", "draft_title")
 
 
-def refuse(status):
+def refuse(status, headers=None):
     """Fail before saving."""
-    return lambda save, request: answer(status, {"error": {"code": "FAULT", "message": "Typefully's own words."}})
+    return lambda save, request: answer(
+        status, {"error": {"code": "FAULT", "message": "Typefully's own words."}}, headers
+    )
 
 
 def save_then(status=None):

@@ -1,6 +1,7 @@
 """Whatever the service or the executor does, there is no second effect and no false "nothing was saved"."""
 
 import json
+import time
 
 import gevent
 import pytest
@@ -61,6 +62,26 @@ def test_throttling_is_tried_again_up_to_five_times(chat, typefully, mode, throt
     typefully.faults += [refuse(429)] * throttles
     chat.press(preview(chat, mode), "Approve")
     assert (hurried(chat), len(typefully.drafts), len(typefully.posts)) == (state, drafts, min(throttles + 1, 5))
+
+
+def test_a_service_that_names_a_delay_is_left_alone_for_that_long(chat, typefully):
+    def seconds_to_next_try():
+        waiting = "SELECT extract(epoch FROM due_at - now()) FROM attempts WHERE chat_id = %s AND lease_owner IS NULL"
+        return chat.sayso.sql(waiting, chat.id)[0][0]
+
+    # This plugin raises a plain TryLater, so it is the host that reads the header.
+    typefully.faults.append(refuse(429, {"Retry-After": 60}))
+    chat.press(chat.ask("notes", "blind", text="Hello"), "Approve")
+    until(lambda: "I will try again in 60 seconds" in chat.last.text, explain=chat.sayso.explain)
+    assert (30 < seconds_to_next_try() <= 60, len(typefully.posts)) == (True, 1)
+    assert (hurried(chat), len(typefully.drafts)) == ("succeeded", 1)
+    assert chat.last.text.startswith("Note saved")
+
+    in_an_hour = {"X-RateLimit-SocialSet-Remaining": 0, "X-RateLimit-SocialSet-Reset": int(time.time()) + 3600}
+    typefully.faults.append(refuse(429, in_an_hour))
+    chat.tap(chat.ask("typefully", "propose_draft", account="work", x=["Hello"]), "Approve")
+    assert "over its limit just now. Please ask again in 60 minutes." in chat.last.text
+    assert (chat.rows("attempts")[-1].state, len(typefully.posts)) == ("failed_safe", 3)
 
 
 @every_mode

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from sayso.actions import Proposal, Receipt
 from sayso.manifest import ActionManifest
-from sayso.recovery import lookup_seconds
+from sayso.recovery import lookup_seconds, word_delay
 from sayso.writes import ListEdit, NewTodo, Write
 from sayso_executor.approved import Approved
 from sayso_executor.attempts import ClaimedAttempt, Ending, State, Verdict
@@ -72,6 +72,17 @@ def again(attempt: ClaimedAttempt, due_in: float | None, *, dispatched: bool) ->
     With no `due_in`, an unknown outcome now waits for an admin.
     """
     return replace(_ending(attempt, attempt.state, {}), due_in=due_in, dispatched=dispatched)
+
+
+def waiting(attempt: ClaimedAttempt, delay: float, *, dispatched: bool) -> Ending:
+    """Return the ending that leaves the attempt for a much later try, and has its preview say so meanwhile."""
+    ending = again(attempt, delay, dispatched=dispatched)
+    if attempt.message_id:
+        text = f"The service is busy, so I will try again in {word_delay(delay)}. There is no need to ask again."
+        message = Message("Approved, and waiting", text, recap(attempt), kind="closed")
+        # It must stay one message, since the result takes its place.
+        ending.replies.edit(attempt.message_id, replace(message, fields=[]) if len(split(message)) > 1 else message)
+    return ending
 
 
 def unknown(attempt: ClaimedAttempt, action: ActionManifest | None, code: str, status: int | None = None) -> Ending:

@@ -116,12 +116,18 @@ class AttemptSteps:
 def _end_after_error(attempt: ClaimedAttempt, approved: Approved, error: Exception, dispatch: Dispatch) -> Ending:
     action, is_dispatched = approved.contract.action, dispatch.is_dispatched_after(error)
     code = next(code for kind, code in CODES.items() if isinstance(error, kind))
-    match recovery.decide_after_error(action, error, attempt.tries, is_dispatched=is_dispatched):
+    delay = recovery.asked_delay(error, dispatch.services.http.retry_after)
+    since_approval = _time_since(attempt, attempt.created_at)
+    match recovery.decide_after_error(
+        action, error, attempt.tries, is_dispatched=is_dispatched, delay=delay, since_approval=since_approval
+    ):
+        case "try_again" if delay > recovery.SHORT_DELAY and recovery.may_try(attempt.tries + 1):
+            return endings.waiting(attempt, delay, dispatched=is_dispatched)
         case "try_again":
-            return endings.again(attempt, recovery.seconds_to_next_try(attempt.tries), dispatched=is_dispatched)
+            return endings.again(attempt, recovery.seconds_to_next_try(attempt.tries, delay), dispatched=is_dispatched)
         case "refused":
             about = error.about if isinstance(error, ItemRefused) else ""
-            return endings.failed_safe(attempt, code, str(error), dispatch.last_status, about)
+            return endings.failed_safe(attempt, code, recovery.word_refusal(error, delay), dispatch.last_status, about)
         case "invalid":
             return endings.failed_safe(attempt, "changed")
         case "unknown":

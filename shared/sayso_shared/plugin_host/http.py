@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from sayso import errors
+from sayso.headers import reply_headers, request_headers
 from sayso.host import Reply
 from sayso.manifest import Api
 from sayso.rules import WRITES, granted_api
@@ -30,6 +31,8 @@ class PluginHttp:
         self._before_write = before_write
         self.writes: list[int | None] = []
         """The status of each write that may have left, or None if no reply came."""
+        self.retry_after: float | None = None
+        """The seconds that the last response asked to wait."""
 
     def request(
         self,
@@ -39,9 +42,11 @@ class PluginHttp:
         json: Any = None,
         form: dict[str, str] | None = None,
         params: dict[str, Any] | None = None,
+        headers: dict[str, str] | None = None,
     ) -> Reply:
         base, api = granted_api(self._apis, self._settings, method, url, may_write=bool(self._before_write))
-        headers = {api.header: api.prefix + str(self._secrets().get(api.secret, ""))} if api.secret else None
+        secret = str(self._secrets().get(api.secret, "")) if api.secret else ""
+        headers = request_headers(api, secret, headers)
         if method in WRITES and self._before_write:
             self._before_write()
             self.writes.append(None)
@@ -56,4 +61,6 @@ class PluginHttp:
             raise errors.NoReply from None
         if method in WRITES:
             self.writes[-1] = response.status_code
-        return Reply(response.status_code, response.text)
+        reply = Reply(response.status_code, response.text, reply_headers(api, secret, response.headers))
+        self.retry_after = reply.retry_after
+        return reply
