@@ -2,14 +2,18 @@
 
 from pathlib import Path
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, select, union_all, update
 
 from sayso_shared.db.tables import installed_plugins as plugins
+from sayso_shared.db.tables import plugin_accounts as accounts
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed.secrets import find_key, keep_key, key_path, seal, unseal
 from sayso_shared.settings.groups import PluginSettings
 
 LONGEST_KEY_FILE = 4096
+
+Sealed = list[tuple[str, str]]
+"""Encrypted secrets, an admin's or a person's, each after the id of its plugin."""
 
 
 def read_key_file(path: Path) -> str:
@@ -17,21 +21,21 @@ def read_key_file(path: Path) -> str:
         return file.read(LONGEST_KEY_FILE).strip()
 
 
-def sealed_secrets(connection: Connection) -> dict[str, str]:
-    """Return the encrypted secrets of each plugin that has any."""
-    query = select(plugins.c.id, plugins.c.secrets).where(plugins.c.secrets.is_not(None)).order_by(plugins.c.id)
-    return {id: sealed for id, sealed in connection.execute(query) if sealed}
+def sealed_secrets(connection: Connection) -> Sealed:
+    query = union_all(select(plugins.c["id", "secrets"]), select(accounts.c["plugin_id", "secrets"]))
+    return [(id, sealed) for id, sealed in connection.execute(query) if sealed]
 
 
-def unreadable_secrets(settings: PluginSettings, secrets: dict[str, str]) -> list[str]:
+def unreadable_secrets(settings: PluginSettings, secrets: Sealed) -> list[str]:
     """Return the plugins whose secrets this installation's key does not open."""
     key = find_key(settings)
-    return [id for id, sealed in secrets.items() if unseal(key, sealed) is None]
+    return sorted({id for id, sealed in secrets if unseal(key, sealed) is None})
 
 
-def is_lost_key(settings: PluginSettings, key: str | None, secrets: dict[str, str]) -> bool:
+def is_lost_key(settings: PluginSettings, key: str | None, secrets: Sealed) -> bool:
     """Return whether this key opens secrets that the installation's own does not."""
-    return any(unseal(key, secrets[id]) is not None for id in unreadable_secrets(settings, secrets))
+    own = find_key(settings)
+    return any(unseal(own, sealed) is None and unseal(key, sealed) is not None for _, sealed in secrets)
 
 
 def describe_key(settings: PluginSettings, unreadable: list[str]) -> str:
@@ -40,14 +44,15 @@ def describe_key(settings: PluginSettings, unreadable: list[str]) -> str:
     if unreadable:
         return (
             f"The secrets of {', '.join(unreadable)} are kept, but their key is not in {place}. "
-            "Put it there, restore with `--key FILE`, or give them again with `sayso plugin configure`."
+            "Put it there, restore with `--key FILE`, or give them again with `sayso plugin configure`. "
+            "People are asked for their own again."
         )
     return f"The key to plugins' secrets is in {place}. Sayso puts it in no backup, so keep a copy somewhere else."
 
 
-def check_key(key: str, secrets: dict[str, str]) -> None:
+def check_key(key: str, secrets: Sealed) -> None:
     """Raise a PlainError if there are secrets, and this key opens none of them."""
-    if secrets and all(unseal(key, sealed) is None for sealed in secrets.values()):
+    if secrets and all(unseal(key, sealed) is None for _, sealed in secrets):
         raise PlainError("That key opens none of the backup's secrets, so nothing was changed; try another --key.")
 
 
@@ -56,8 +61,10 @@ def bring_back_key(connection: Connection, settings: PluginSettings, key: str) -
 
     An installation with no key takes this one. One that has a key keeps it, since its own backups need it.
     """
-    for id, sealed in sealed_secrets(connection).items():
+    for id, sealed in sealed_secrets(connection):
         if (values := unseal(key, sealed)) is not None:
             if find_key(settings) is None:
                 keep_key(settings, key)
-            connection.execute(update(plugins).where(plugins.c.id == id).values(secrets=seal(settings, values)))
+            for table, plugin_id in ((plugins, plugins.c.id), (accounts, accounts.c.plugin_id)):
+                holding = update(table).where(plugin_id == id, table.c.secrets == sealed)
+                connection.execute(holding.values(secrets=seal(settings, values)))

@@ -16,7 +16,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
 
 import sayso
-from sayso.actions import HERE, Action, Answer, Found, Preview, Proposal, Receipt, Settings
+from sayso.actions import HERE, Action, Answer, Found, Preview, Proposal, Receipt
 from sayso.fields import Secret
 from sayso.host import Http, Programs
 from sayso.manifest import Manifest
@@ -70,7 +70,9 @@ def in_plugin(plugin: Plugin, folder: str) -> Iterator[str]:
         yield from (f"{action.__name__}{mistake}" for mistake in _in_action(action))
         yield from _unprotected_secrets(action, [])
     if plugin.settings:
-        yield from _in_settings(plugin.settings, manifest)
+        yield from _in_settings(plugin.settings, manifest.settings_schema or {})
+    if plugin.account:
+        yield from _in_settings(plugin.account, manifest.account_schema or {})
     for described in manifest.actions:
         if not plugin.settings and any("Settings" in wanted for wanted in described.methods.values()):
             yield "a method asks for settings, but the plugin has none: pass settings=YourSettings to define_plugin"
@@ -142,8 +144,8 @@ def _in_method(name: str, method: Any) -> Iterator[str]:
             yield f"has the wrong return type: write `-> {expected.__name__}`, and return one"
 
 
-def _in_settings(settings: type[Settings], manifest: Manifest) -> Iterator[str]:
-    properties = (manifest.settings_schema or {})["properties"]
+def _in_settings(settings: type[BaseModel], settings_schema: dict[str, Any]) -> Iterator[str]:
+    properties = settings_schema["properties"]
     for name, schema in properties.items():
         if schema.get("writeOnly") and schema.get("default") != "":
             yield f'{settings.__name__}.{name} is a secret, which the plugin never sees: write `{name}: Secret = ""`'

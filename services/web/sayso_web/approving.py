@@ -114,7 +114,7 @@ class Approving:
 
 
 def _person(visitor: Visitor, catalog: Catalog) -> Person:
-    return Person(visitor.timezone, visitor.now, plugin_ids(catalog))
+    return Person(visitor.timezone, visitor.now, plugin_ids(catalog), visitor.person_id, visitor.name)
 
 
 def _prepare(stored: StoredTodos, visitor: Visitor, catalog: Catalog, call: Call) -> Prepared | str:

@@ -7,6 +7,7 @@ from sayso_shared.chat.intake import Intake
 from sayso_shared.settings.groups import MonitoringSettings, PluginSettings, load
 from sayso_shared.workers.loops import keep_running
 from sayso_shared.workers.serving import new_app, serve
+from sayso_web.accounts import account_pages
 from sayso_web.agenda import agenda_pages
 from sayso_web.alerting import watch_notifier
 from sayso_web.browsers import Browsers, bind_forms
@@ -24,7 +25,7 @@ from sayso_web.updates import update_stream
 def main() -> None:
     boot = bootstrap("web")
     settings, db = boot.settings, boot.db
-    registry = boot.registry()
+    registry, plugin_settings = boot.registry(), load(PluginSettings)
     intake = Intake(db, boot.doorbells, registry, "web", settings.user_messages_per_minute)
     browsers = Browsers(db, secure=settings.web_address.lower().startswith("https:"))
     stopping = Event()
@@ -40,7 +41,8 @@ def main() -> None:
     app.register_blueprint(chat_pages(db, browsers, listener, intake, registry))
     app.register_blueprint(agenda_pages(db, browsers, listener, intake, registry))
     app.register_blueprint(update_stream(db, browsers, listener, TodoLists(db, registry), stopping))
-    app.register_blueprint(console_pages(db, boot.health, browsers, load(PluginSettings), registry))
+    app.register_blueprint(account_pages(db, browsers, plugin_settings, registry))
+    app.register_blueprint(console_pages(db, boot.health, browsers, plugin_settings, registry))
     app.register_blueprint(metrics_page(boot.health, load(MonitoringSettings)))
 
     keep_running("listener", listener.run)

@@ -40,7 +40,11 @@ UNREADABLE = ValueError, LookupError, OverflowError, TypeError, OSError
 
 def with_recipient(query: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
     """Return the query, which must join `people`, with the columns that `announce` needs."""
-    person = people.c.id.label("recipient_id"), people.c.timezone.label("zone"), *people.c["active", "role", "revoked"]
+    person = (
+        people.c.id.label("recipient_id"),
+        people.c.timezone.label("zone"),
+        *people.c["name", "active", "role", "revoked"],
+    )
     return query.add_columns(*person, OPEN_CHATS.label("open_chats"))
 
 
@@ -81,7 +85,7 @@ class Announcer:
                 break
         else:
             return False
-        person = Person(row.zone, self._now.astimezone(ZoneInfo(row.zone)), list(catalog))
+        person = Person(row.zone, self._now.astimezone(ZoneInfo(row.zone)), list(catalog), row.recipient_id, row.name)
         caller = PluginCaller(self._hosting, person, StoredTodos(self._connection, row.recipient_id), row.recipient_id)
         chat_id, asker, has_spoken = row.open_chats[channel], Asker(row.recipient_id, None, person), False
         for contract in contracts:

@@ -1,4 +1,4 @@
-"""Keeps the secrets that an admin has typed into a settings form while they correct another field.
+"""Keeps the secrets that somebody has typed into a settings form while they correct another field.
 
 The refused form carries them encrypted, under a key that follows from the browser's cookie and the form's address. So
 the page does not show them, nothing is stored, and they are of no use in another browser or for another plugin.
@@ -24,7 +24,7 @@ class TypedSecrets:
     texts: dict[str, str]
     """What was typed, by the setting's name."""
     are_some_lost: bool
-    """Whether the form carried secrets that cannot be read, since the admin has signed in again."""
+    """Whether the form carried secrets that cannot be read, since the person has signed in again."""
 
     @classmethod
     def read(cls, settings: Sequence[Setting]) -> Self:
@@ -37,7 +37,7 @@ class TypedSecrets:
         return cls({name: text for name, text in texts.items() if text}, are_some_lost=carried is None)
 
     def check_none_lost(self) -> None:
-        """Raise a PlainError if saving would leave out a secret that the admin believes the form to have."""
+        """Raise a PlainError if saving would leave out a secret that the person believes the form to have."""
         if self.are_some_lost:
             raise PlainError("Nothing was changed, since you have signed in again; type the secrets once more.")
 
