@@ -3,11 +3,12 @@
 import contextlib
 import datetime
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from sqlalchemy import Connection
 
+from sayso.accounts import find_lacking, without_secrets
 from sayso.actions import Answer, Person
 from sayso.calls import Context, Fields, Place, Prepared, Question, Services
 from sayso.errors import Refused, TryLater
@@ -16,6 +17,7 @@ from sayso.host import TodoReader
 from sayso.todos import Ring, Todo, TodoList
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.plugin_host.hosting import Hosting
+from sayso_shared.plugin_host.open_account import OpenAccount
 from sayso_shared.plugin_host.registry import Catalog, Contract, plugin_ids
 from sayso_shared.plugin_host.singles import BoundSingle, ItemRefused, bind_singles, guard_singles
 from sayso_shared.todos.store import StoredTodos
@@ -30,6 +32,8 @@ class Refusal:
     """Whether the same input may work later."""
     about: str = ""
     """The person's words that it is about, such as a batch's item or a name that no todo has."""
+    link: str = ""
+    """The address of Sayso's own with which the reason ends, if it has one."""
 
 
 PAUSED = Refusal("An admin has paused that. Please ask again later.", is_temporary=True)
@@ -67,15 +71,25 @@ class PluginCaller:
     person: Person
     todos: TodoReader
     person_id: int
+    _accounts: dict[Contract, OpenAccount] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, hosting: Hosting, turn: Turn, asked_at: datetime.datetime, catalog: Catalog, todos: TodoReader) -> Self:
-        return cls(hosting, Person(turn.timezone, turn.local(asked_at), plugin_ids(catalog)), todos, turn.person_id)
+        person = Person(turn.timezone, turn.local(asked_at), plugin_ids(catalog), turn.person_id, turn.name)
+        return cls(hosting, person, todos, turn.person_id)
+
+    def account(self, contract: Contract) -> OpenAccount:
+        """Return the person's account for this action. It is read once, so that a proposal binds what was previewed."""
+        if contract not in self._accounts:
+            self._accounts[contract] = self.hosting.account(contract, self.person_id)
+        return self._accounts[contract]
 
     def prepare(self, contract: Contract, fields: Fields) -> Question | Prepared | Refusal:
         """Have the plugin prepare this input, and run the hooks that come before a preview."""
         if self.hosting.registry.is_paused(contract.plugin):
             return PAUSED
+        if refusal := self._ask_for_account(contract):
+            return refusal
         try:
             prepared = self._prepare_and_transform(contract, fields)
         except Refused as refused:
@@ -111,7 +125,9 @@ class PluginCaller:
         """Run a read action and return what it gives, which is None if it has nothing to show."""
         if self.hosting.registry.is_paused(contract.plugin):
             return PAUSED
-        context = Context(self.person, contract.plugin.settings, ring)
+        if refusal := self._ask_for_account(contract):
+            return refusal
+        context = self._context(contract, ring)
         try:
             return contract.plugin.calls.answer(contract.action.name, fields, context, self._services(contract))
         except Refused as refused:
@@ -119,7 +135,7 @@ class PluginCaller:
 
     def _prepare_and_transform(self, contract: Contract, fields: Fields) -> Question | Prepared:
         def prepare(input: Fields) -> Question | Prepared:
-            context = Context(self.person, contract.plugin.settings)
+            context = self._context(contract)
             return contract.plugin.calls.prepare(contract.action.name, input, context, self._services(contract))
 
         def accepts(input: Fields) -> bool:
@@ -130,8 +146,27 @@ class PluginCaller:
         transformed = self.hosting.transform(self.person, _event(contract, prepared), self.person_id, accepts)
         return prepared if transformed == prepared.content else prepare(transformed)
 
+    def _ask_for_account(self, contract: Contract) -> Refusal | None:
+        """Return a refusal that leads to the person's page, if the action needs something that they have not given."""
+        manifest, accounts = contract.plugin.manifest, self.hosting.accounts
+        if not (manifest.account_schema and accounts):
+            return None
+        if not (lacking := find_lacking(manifest, contract.action, self.account(contract).given)):
+            return None
+        needs, link = " and ".join(name.replace("_", " ") for name in lacking), accounts.page(manifest.id)
+        reason = f"That needs your own {needs}. Never write a secret in this chat; fill in this page instead:\n{link}"
+        return Refusal(reason, is_temporary=True, link=link)
+
+    def _context(self, contract: Contract, ring: Ring | None = None) -> Context:
+        plugin = contract.plugin
+        if not plugin.manifest.account_schema:
+            return Context(self.person, plugin.settings, ring)
+        account = without_secrets(plugin.manifest.account_schema, self.account(contract).settings)
+        return Context(self.person, plugin.settings, ring, account=account)
+
     def _services(self, contract: Contract) -> Services:
-        return self.hosting.services(contract.plugin).by_name() | {"TodoReader": self.todos}
+        services = self.hosting.services(contract.plugin, account=self.account(contract))
+        return services.by_name() | {"TodoReader": self.todos}
 
 
 def _event(contract: Contract, prepared: Prepared) -> Event:

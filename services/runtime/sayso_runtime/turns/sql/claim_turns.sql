@@ -25,7 +25,7 @@ SELECT json_build_object(
     'id', taken.id, 'lease_generation', taken.lease_generation + 1, 'tries', taken.tries + 1, 'now', now(),
     'needs_model', needs_model, 'revision', revision, 'answered', answered, 'unapplied', unapplied,
     'conversation_id', taken.conversation_id, 'address', address, 'thread_id', thread_id,
-    'person_id', person_id, 'timezone', person.timezone,
+    'person_id', person_id, 'name', person.name, 'timezone', person.timezone,
     'authority', json_build_object(
         'admitted', person.active AND address IS NOT NULL, 'role', person.role, 'channel', channel,
         'revoked', person.revoked, 'person_id', person_id
