@@ -8,7 +8,7 @@ import pytest
 
 from sayso import Account, Api, Event, Hook, Http, McpServer, Secret, Settings, define_plugin
 from sayso_shared.people.permissions import ADMINS
-from sayso_shared.plugin_host.checks import manifest_faults
+from sayso_shared.plugin_host.adapters import manifest_faults
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.installed.reviews import access_of
 from sayso_shared.plugin_host.installed.secret_checks import secret_faults

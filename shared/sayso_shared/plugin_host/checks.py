@@ -14,12 +14,12 @@ MOST_HINTS, LONGEST_HINT, LONGEST_SUMMARY = 8, 60, 200
 ANYWHERE = {"Person", "Settings", "Log", "Attachments"}
 WRITERS = {"OwnTodos", "OwnReminders", "TodoEditor"}
 ACCESS = {
-    "answer": ANYWHERE | {"Ring", "TodoReader", "Http"},
-    "resolve": ANYWHERE | {"TodoReader", "Http"},
+    "answer": ANYWHERE | {"Account", "Ring", "TodoReader", "Http"},
+    "resolve": ANYWHERE | {"Account", "TodoReader", "Http"},
     "as_singles": set(),
-    "preview": {"Person", "Settings", "target"},
-    "execute": ANYWHERE | WRITERS | {"target", "Attempt", "Http", "Programs"},
-    "reconcile": ANYWHERE | {"target", "Attempt", "Http"},
+    "preview": {"Person", "Settings", "Account", "target"},
+    "execute": ANYWHERE | WRITERS | {"Account", "target", "Attempt", "Http", "Programs"},
+    "reconcile": ANYWHERE | {"Account", "target", "Attempt", "Http"},
     "transform": ANYWHERE | {"Event"},
     "guard": ANYWHERE | {"Event", "Http"},
     "observe": ANYWHERE | {"Event", "Http", "Programs"},

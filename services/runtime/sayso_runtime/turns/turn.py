@@ -148,6 +148,8 @@ class Turn:
     events: list[PastEvent]
     drafts: list[Draft]
     """The open drafts, the most recently touched first."""
+    name: str = ""
+    """The person's name."""
     paused: list[str] = field(default_factory=list)
     """The names of the pauses that are in force."""
     tokens_today: int = 0

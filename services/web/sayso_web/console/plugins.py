@@ -1,6 +1,5 @@
 """The console's list of plugins, and a form for each installed one's settings. Installing stays on the command line."""
 
-
 from flask import Blueprint, g, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 

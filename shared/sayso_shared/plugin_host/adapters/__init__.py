@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from sayso.hashes import build_digest, schema_digest
 from sayso.manifest import Manifest
 from sayso.plugin import Plugin
-from sayso_shared.plugin_host.adapters import actions, commands, hooks, mcp_servers, settings
+from sayso_shared.plugin_host.adapters import accounts, actions, commands, hooks, mcp_servers, settings
 from sayso_shared.plugin_host.checks import identity_faults
 
 
@@ -30,6 +30,7 @@ def faults(plugin: Plugin) -> Iterator[str]:
 def manifest_faults(manifest: Manifest, *, is_installed: bool) -> Iterator[str]:
     """Yield each reason why a plugin with this manifest cannot be used."""
     yield from identity_faults(manifest)
+    yield from accounts.faults(manifest, is_installed=is_installed)
     yield from settings.faults(manifest)
     yield from mcp_servers.server_faults(manifest)
     for adapter in (actions, hooks, commands):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
+from sayso.accounts import account_fields
 from sayso.manifest import Manifest
 from sayso_shared.plugin_host.checks import NAME
 from sayso_shared.settings.values import LOOPBACK
@@ -28,7 +29,8 @@ def server_faults(manifest: Manifest) -> Iterator[str]:
             yield f"{its} needs a url that starts with https:// (or http:// on this machine) and holds no password"
         if server.command and server.secret and not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", server.secret_variable):
             yield f"{its} needs the name of an environment variable as its secret_variable"
-        for setting in filter(None, (server.secret, server.requires)):
+        admins_secret = "" if server.secret in account_fields(manifest) else server.secret
+        for setting in filter(None, (admins_secret, server.requires)):
             if setting not in settings:
                 yield f"{its} names the setting {setting!r}, which its Settings class does not have"
     for action in manifest.actions:

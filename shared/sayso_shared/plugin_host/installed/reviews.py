@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 
 from sqlalchemy import Connection, select
 
+from sayso.accounts import account_fields
 from sayso.hashes import hash_json
 from sayso.manifest import ActionManifest, Api, Manifest, McpServer
 from sayso_shared.db.tables import installed_plugins as plugins
@@ -140,6 +141,9 @@ def visible(text: str) -> str:
 def _access(manifest: Manifest) -> Granted:
     for action in manifest.actions:
         yield from _action(action)
+    if own := account_fields(manifest):
+        asked = {name: bool(schema.get("writeOnly")) for name, schema in own.items()}
+        yield ["account", asked], f"Ask each person for their own {', '.join(own)}, on a web page."
     for api in manifest.apis:
         yield from _api(manifest, api)
     for program in manifest.programs:
@@ -175,7 +179,15 @@ def _api(manifest: Manifest, api: Api) -> Granted:
         where = f"the address in the setting {api.url_setting}" + (f" (by default {address})" if address else "")
     yield ["address", api.url_setting, address], f"Call {where}."
     if api.secret:
-        yield ["secret", address, asdict(api)], f"Have the secret {api.secret} sent to {where}, as {api.header}."
+        kind, secret = _secret(manifest, api.secret)
+        yield [kind, address, asdict(api)], f"Have {secret} sent to {where}, as {api.header}."
+
+
+def _secret(manifest: Manifest, name: str) -> tuple[str, str]:
+    """Return the kind of a secret, which is one of its facts, and the words for it."""
+    if name in account_fields(manifest):
+        return "own secret", f"each person's own secret {name}"
+    return "secret", f"the secret {name}"
 
 
 def _server(manifest: Manifest, server: McpServer) -> Granted:
@@ -187,7 +199,8 @@ def _server(manifest: Manifest, server: McpServer) -> Granted:
         yield ["remote server", place], f"Call the MCP server {name} at {server.url}."
     if server.secret:
         given = f"in {server.secret_variable}" if server.command else "as a bearer token"
-        yield ["secret", place, server.secret, given], f"Have the secret {server.secret} given to {name}, {given}."
+        kind, secret = _secret(manifest, server.secret)
+        yield [kind, place, server.secret, given], f"Have {secret} given to {name}, {given}."
     if server.instructions:
         words = f"Show the model what {name} says about its tools: {server.instructions}"
         yield ["instructions", place, server.instructions], words

@@ -98,7 +98,8 @@ def fault(manifest: Manifest, name: str, value: Any) -> str | None:
         return found
     if name in secret_names(manifest) and value == "":
         return "must not be empty"
-    if any(api.secret == name for api in manifest.apis) and not (str(value).isascii() and str(value).isprintable()):
+    in_headers = {*(api.secret for api in manifest.apis), *(each.secret for each in manifest.mcp_servers if each.url)}
+    if name in in_headers and not (str(value).isascii() and str(value).isprintable()):
         return "must be one line of ASCII, since it is sent in a header"
     if value and any(api.url_setting == name for api in manifest.apis):
         return _address_fault(str(value))

@@ -1,4 +1,4 @@
-"""What must hold of the account that a plugin declares."""
+"""The adapter for the account that a plugin asks of each person. It is read for each call, and never registered."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ FIELD_NAME = re.compile("[A-Za-z][A-Za-z0-9_]{0,63}")
 MOST_FIELDS = 20
 
 
-def account_faults(manifest: Manifest, *, is_installed: bool) -> Iterator[str]:
+def faults(manifest: Manifest, *, is_installed: bool) -> Iterator[str]:
     """Yield each fault in the plugin's account, and in how its actions and addresses use that."""
     own, admins = account_fields(manifest), (manifest.settings_schema or {}).get("properties", {})
     if manifest.account_schema is None:
