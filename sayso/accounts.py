@@ -5,6 +5,8 @@ from typing import Any
 
 from sayso.manifest import ActionManifest, Manifest
 
+ACCOUNT_CHANGED = "Your account has changed since that preview, so I did not go ahead."
+
 
 def account_fields(manifest: Manifest) -> dict[str, dict[str, Any]]:
     """Return the schema of each setting and secret that a person gives for themselves, by name."""

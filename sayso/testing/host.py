@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from pydantic_core import to_jsonable_python
 
 from sayso import recovery, rules
+from sayso.accounts import ACCOUNT_CHANGED, account_fields, find_lacking, uses_account, without_secrets
 from sayso.actions import HERE, Answer, Attempt, Person, Receipt, Shortcut
 from sayso.calls import Calls, Context, Prepared, Question, Services
 from sayso.errors import NoReply, Refused
@@ -35,6 +36,8 @@ class Draft:
     action: str
     prepared: Prepared
     attempt: Attempt
+    account: dict[str, Any] = field(default_factory=dict, repr=False)
+    """The person's account as it was when the preview was drawn."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Host(World):
         plugin: Plugin,
         *,
         settings: Mapping[str, Any] | None = None,
+        account: Mapping[str, Any] | None = None,
         http: Callable[[Request], Reply] | None = None,
         programs: Callable[[list[str], str], Ran] | None = None,
         todos: Sequence[Todo] = (),
@@ -68,9 +72,11 @@ class Host(World):
         timezone: str = "UTC",
         now: datetime.datetime = NOW,
     ) -> None:
-        person = Person(timezone, now.astimezone(ZoneInfo(timezone)), [plugin.manifest.id])
+        person = Person(timezone, now.astimezone(ZoneInfo(timezone)), [plugin.manifest.id], id=1, name="Ada")
         values = plugin.settings.model_validate(settings or {}).model_dump(mode="json") if plugin.settings else {}
         super().__init__(plugin, person, values, http, programs, attachments or {})
+        if plugin.account and account is not None:
+            self.account = plugin.account.model_validate(account).model_dump(mode="json")
         self._calls, self._actions = Calls(plugin), {action.name: action for action in plugin.manifest.actions}
         self.waits: list[float] = []
         """The seconds that Sayso would have waited before each further try."""
@@ -92,7 +98,9 @@ class Host(World):
         assert isinstance(found, Prepared), f"Sayso would show no preview, but this: {found}"
         assert found.preview, "preview() must return a Preview."
         attempt = Attempt(str(uuid.uuid4()), self.person.now)
-        return Draft(found.preview.title, found.preview.lines, action, replace(found, preview=None), attempt)
+        return Draft(
+            found.preview.title, found.preview.lines, action, replace(found, preview=None), attempt, dict(self.account)
+        )
 
     def question(self, action: str, /, **input: Any) -> Question:
         """Return the question that Sayso would ask about this input. Fail the test if it would ask none."""
@@ -118,7 +126,9 @@ class Host(World):
     def tap(self, shortcut: Shortcut) -> Outcome:
         """Carry out a shortcut that has a target, such as an Undo, and return its outcome."""
         assert shortcut.target is not None, "A shortcut with no target gets a preview, so call preview()."
-        content = self._calls.check(self._offered(shortcut.action), shortcut.input, self._context(), {})
+        action = self._actions[self._offered(shortcut.action)]
+        assert not uses_account(self.plugin.manifest, action), "With an account it gets a preview, so call preview()."
+        content = self._calls.check(action.name, shortcut.input, self._context(), {})
         assert content is not None, "The shortcut's input is not complete, so Sayso would leave the button out."
         prepared = Prepared(content, to_jsonable_python(shortcut.target))
         return self.approve(Draft("", {}, shortcut.action, prepared, Attempt(str(uuid.uuid4()), self.person.now)))
@@ -141,12 +151,16 @@ class Host(World):
         assert name in self._actions, f"The plugin has no {name!r}, only {', '.join(self._actions)}."
         needed = self._actions[name].requires
         assert not needed or self.settings.get(needed), f"{name} is absent without the setting {needed!r}."
+        given = [name for name, value in self.account.items() if value != ""]
+        lacking = find_lacking(self.plugin.manifest, self._actions[name], given)
+        assert not lacking, f"Sayso would ask the person for their {', '.join(lacking)}; pass account= to Host."
         return name
 
-    def _context(self, **parts: Any) -> Context:
-        schemas = (self.plugin.manifest.settings_schema or {}).get("properties", {})
-        secret = {name: "" for name, schema in schemas.items() if schema.get("writeOnly")}
-        return Context(self.person, self.settings | secret, **parts)
+    def _context(self, draft: Draft | None = None, event: Event | None = None) -> Context:
+        manifest = self.plugin.manifest
+        settings = without_secrets(manifest.settings_schema, self.settings)
+        account = without_secrets(manifest.account_schema, draft.account if draft else self.account)
+        return Context(self.person, settings, attempt=draft.attempt if draft else None, event=event, account=account)
 
     def _services(self, outside: OutsideServices, writer: TodoWriter | None = None) -> Services:
         writers = writing_services(writer) if writer else {}
@@ -169,6 +183,10 @@ class Host(World):
     def _carry_out(self, draft: Draft, interrupt: Interrupt | None, is_dispatched: bool = False) -> Outcome:
         """Try the action until it has an outcome, as the executor does, but without waiting between tries."""
         action, tries, waited = self._actions[draft.action], 1, datetime.timedelta()
+        secrets = [name for name, field in account_fields(self.plugin.manifest).items() if field.get("writeOnly")]
+        has_other_secrets = any(self.account.get(name) != draft.account.get(name) for name in secrets)
+        if has_other_secrets and uses_account(self.plugin.manifest, action):
+            return Outcome("outcome_unknown") if is_dispatched else _refused(Refused(ACCOUNT_CHANGED))
         while recovery.may_try(tries):
             outside = OutsideServices(self, may_write=action.destination != HERE, interrupt=interrupt)
             try:
@@ -200,7 +218,7 @@ class Host(World):
         action, writer = self._actions[draft.action], TodoWriter(uuid.uuid4(), self.person.timezone)
         if interrupt == "before" and (action.destination == HERE or recovery.is_unwatched(action)):
             raise NoReply
-        context, services = self._context(attempt=draft.attempt), self._services(outside, writer)
+        context, services = self._context(draft), self._services(outside, writer)
         receipt = self._calls.execute(action.name, draft.prepared, context, services)
         assert isinstance(receipt, Receipt), "execute() must return a Receipt."
         checked(Calls.execute, receipt)
@@ -214,7 +232,7 @@ class Host(World):
 
     def _look_up_outcome(self, draft: Draft, error: Exception) -> Outcome:
         for _ in recovery.lookup_seconds(self._actions[draft.action]):
-            context, services = self._context(attempt=draft.attempt), self._services(OutsideServices(self))
+            context, services = self._context(draft), self._services(OutsideServices(self))
             try:
                 if found := self._calls.reconcile(draft.action, draft.prepared, context, services):
                     return Outcome("succeeded", checked(Calls.reconcile, found))

@@ -36,7 +36,7 @@ class OutsideServices:
     ) -> Reply:
         world = self._world
         base, api = granted_api(world.plugin.manifest.apis, world.settings, method, url, may_write=self._may_write)
-        secret = world.settings[api.secret] if api.secret else ""
+        secret = (world.settings | world.account)[api.secret] if api.secret else ""
         headers = request_headers(api, secret, headers)
         request = Request(method, base + url.removeprefix(base), headers, json, form, params)
 

@@ -35,6 +35,8 @@ class World:
     programs: Callable[[list[str], str], Ran] | None
     """The function that plays the plugin's programs."""
     attachments: Mapping[str, bytes]
+    account: dict[str, Any] = field(default_factory=dict)
+    """The person's own settings for the plugin, with the secret ones."""
     todos: list[Todo] = field(default_factory=list)
     """The person's stored todos."""
     requests: list[Request] = field(default_factory=list)

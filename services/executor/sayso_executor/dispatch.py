@@ -4,6 +4,7 @@ from sayso import recovery
 from sayso_executor.attempts import ClaimedAttempt, mark_dispatched
 from sayso_shared.db.database import Database
 from sayso_shared.plugin_host.hosting import Hosting
+from sayso_shared.plugin_host.open_account import OpenAccount
 from sayso_shared.plugin_host.registry import Contract
 
 
@@ -14,11 +15,13 @@ class NotDispatched(Exception):
 class Dispatch:
     """The host services of one try, which commit the dispatch mark before anything is sent outside."""
 
-    def __init__(self, db: Database, hosting: Hosting, attempt: ClaimedAttempt, contract: Contract) -> None:
+    def __init__(
+        self, db: Database, hosting: Hosting, attempt: ClaimedAttempt, contract: Contract, account: OpenAccount
+    ) -> None:
         self._db, self._attempt = db, attempt
         self._is_marked = False
         self._is_unwatched = recovery.is_unwatched(contract.action)
-        self.services = hosting.services(contract.plugin, self._mark if contract.is_outside else None)
+        self.services = hosting.services(contract.plugin, self._mark if contract.is_outside else None, account)
 
     def begin(self) -> None:
         """Mark an unwatched action just before it runs. Any other is marked by its first write through the host."""

@@ -9,6 +9,7 @@ from dataclasses import replace
 import gevent
 
 from sayso import recovery
+from sayso.accounts import ACCOUNT_CHANGED
 from sayso.errors import NoReply, Refused, TryLater, Unreachable
 from sayso.writes import TodoWriter, writing_services
 from sayso_executor import endings
@@ -59,7 +60,12 @@ class AttemptSteps:
     def try_action(self, attempt: ClaimedAttempt, approved: Approved) -> Ending:
         """Check the preview and ask the guards, then run the action once."""
         contract, person = approved.contract, approved.context.person
-        dispatch = Dispatch(self._db, self._hosting, attempt, contract)
+        account = self._hosting.account(contract, attempt.person_id)
+        if account.secrets_revision != approved.secrets_revision:
+            if attempt.dispatched_at:  # Under another account, even the same key could have the effect twice.
+                return endings.unknown(attempt, contract.action, "interrupted")
+            return endings.failed_safe(attempt, "changed", ACCOUNT_CHANGED)
+        dispatch = Dispatch(self._db, self._hosting, attempt, contract, account)
         writer = TodoWriter(attempt.id, person.timezone)
         services = dispatch.services.by_name() | writing_services(writer)
         try:
@@ -102,7 +108,8 @@ class AttemptSteps:
         """Ask the plugin to find the effect. To find it is a success, whereas not to find it proves nothing."""
         if approved:
             plugin, action = approved.contract.plugin, approved.contract.action.name
-            services = self._hosting.services(plugin).by_name()
+            account = self._hosting.account(approved.contract, attempt.person_id)
+            services = self._hosting.services(plugin, account=account).by_name()
             try:
                 with gevent.Timeout(EFFECT_SECONDS, TimeoutError):
                     if receipt := plugin.calls.reconcile(action, approved.prepared, approved.context, services):

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, delete, func, insert, select
 
 from sayso.manifest import Manifest
 from sayso_plugins import BUILT_IN
-from sayso_shared.db.tables import audit
+from sayso_shared.db.tables import audit, plugin_accounts
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import ADMINS, Users
@@ -105,6 +105,8 @@ def update(
         )
     }
     change(connection, new.id, settings=values, **sealed(settings, secrets), **_build(archive, source))
+    if not new.account_schema:  # No page would be left on which people could remove theirs.
+        connection.execute(delete(plugin_accounts).where(plugin_accounts.c.plugin_id == new.id))
     # A hook that has not started follows the new version.
     unstarted = plugins.c.id == new.id, plugins.c.hook_state.in_(["none", "pending"])
     connection.execute(sqlalchemy.update(plugins).where(*unstarted).values(hook_state=_first_hook_state(new)))
