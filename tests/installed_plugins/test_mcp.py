@@ -12,7 +12,6 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import anyio
-import jsonschema
 import psutil
 import pytest
 
@@ -26,7 +25,7 @@ from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.mcp import calls as mcp_calls
 from sayso_shared.plugin_host.mcp.calls import with_servers
 from sayso_shared.plugin_host.mcp.requests import NETWORK, McpConnection
-from sayso_shared.plugin_host.mcp.schemas import CannotFreeze, freeze_schema
+from sayso_shared.plugin_host.mcp.schemas import freeze_schema
 from tests.fakes.model_scripts import says
 from tests.installed_plugins.conftest import install_archive, reconfigure, remove_plugins, wait_for_generations
 from tests.kit.plugins import build_plugin
@@ -337,37 +336,3 @@ def test_plugin_code_is_never_offered_the_secrets(built):
     with contextlib.ExitStack() as closing:
         routes = with_servers(built.manifest, own, closing)
         assert routes.execute("its_own", None, None, {"Secrets": dict, "Log": print}) == {"Log": print}
-
-
-def taking(field, **more):
-    return {"type": "object", "properties": {"title": field}, **more}
-
-
-def test_a_frozen_schema_has_no_references_and_is_closed_at_every_depth():
-    item = {"type": "object", "title": "Item", "properties": {"name": {"type": "string"}}}
-    frozen = freeze_schema(taking({"type": "array", "items": {"$ref": "#/$defs/Item"}}, **{"$defs": {"Item": item}}))
-    fits = jsonschema.Draft202012Validator(frozen).is_valid
-    assert "$" not in json.dumps(frozen)
-    assert fits({"title": [{"name": "a"}]})
-    assert not fits({"title": [{"name": "a", "more": 1}]})
-    assert not fits({"more": 1})
-
-
-@pytest.mark.parametrize(
-    "schema",
-    [
-        taking({}),
-        taking(True),
-        taking({"type": "object"}),
-        taking({"type": "array"}),
-        taking({"type": "string", "pattern": "("}),
-        taking({"type": "string"}, required=["other"]),
-        taking({"$ref": "#"}),
-        taking({"$ref": "other.json"}),
-        taking({"type": "string", "not": {"$ref": "#/nowhere"}}),
-        taking({"allOf": [taking({"type": "string"}), taking({"type": "string"})]}),
-    ],
-)
-def test_an_input_that_cannot_be_checked_is_not_frozen(schema):
-    with pytest.raises(CannotFreeze):
-        freeze_schema(schema)

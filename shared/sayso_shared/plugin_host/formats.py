@@ -1,23 +1,94 @@
-"""Validators that check a schema's formats, which `jsonschema` ignores unless it is told."""
+"""Validators that check a schema's formats, which `jsonschema` ignores unless it is told, and read its patterns."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 from urllib.parse import quote
 
 import jsonschema
+from jsonschema.protocols import Validator
+
+from sayso_shared.plugin_host.patterns import for_python
 
 FORMATS = jsonschema.FormatChecker()
 # A value that breaks only these can be asked about. Anything else is the model's fault, and reaches no plugin code.
-ASKABLE = ("required", "format", "maxLength", "minLength", "maximum", "minimum", "exclusiveMaximum", "exclusiveMinimum")
+ASKABLE = (
+    "required",
+    "format",
+    "maxLength",
+    "minLength",
+    "maximum",
+    "minimum",
+    "exclusiveMaximum",
+    "exclusiveMinimum",
+    "dependentRequired",
+)
+
+Standard = jsonschema.Draft202012Validator
+Errors = Iterable[jsonschema.ValidationError]
 
 
-def validator_of(schema: Mapping[str, Any]) -> jsonschema.Draft202012Validator:
-    return jsonschema.Draft202012Validator(schema, format_checker=FORMATS)
+def _pattern(validator: Validator, pattern: str, value: Any, schema: Any) -> Errors:
+    if isinstance(value, str) and not re.search(for_python(pattern, value), value):
+        yield jsonschema.ValidationError(f"{value!r} does not match {pattern!r}")
+
+
+def _with_key_patterns(keyword: str) -> Callable[[Validator, Any, Any, Any], Errors]:
+    """Return the standard check of a keyword that matches an object's keys against `patternProperties`."""
+
+    def check(validator: Validator, rule: Any, value: Any, schema: Any) -> Errors:
+        if isinstance(value, dict) and "patternProperties" in schema:
+            # The comment keeps two patterns apart that come to the same for these keys.
+            numbered = enumerate(schema["patternProperties"].items())
+            patterns = {f"{for_python(each, ''.join(value))}(?#{number})": inner for number, (each, inner) in numbered}
+            schema = schema | {"patternProperties": patterns}
+        errors: Errors = Standard.VALIDATORS[keyword](validator, schema[keyword], value, schema)
+        return errors
+
+    return check
+
+
+_KEY_RULES = ("patternProperties", "additionalProperties", "unevaluatedProperties")
+_Validator = jsonschema.validators.extend(  # type: ignore[no-untyped-call]
+    Standard, {"pattern": _pattern} | {keyword: _with_key_patterns(keyword) for keyword in _KEY_RULES}
+)
+
+
+def validator_of(schema: Mapping[str, Any]) -> Validator:
+    validator: Validator = _Validator(schema, format_checker=FORMATS)
+    return validator
+
+
+def check_json_schema(schema: dict[str, Any]) -> None:
+    """Raise `jsonschema.SchemaError` unless this is a schema that `validator_of` can use."""
+    Standard.check_schema(schema, format_checker=FORMATS)
+
+
+def find_errors(schema: Mapping[str, Any], value: Any) -> list[jsonschema.ValidationError]:
+    """Return the rules that the value breaks. If it is an object with a choice of shapes, those of the nearest."""
+    return _nearest(validator_of(schema).iter_errors(value))
+
+
+def _nearest(errors: Errors) -> list[jsonschema.ValidationError]:
+    found = []
+    for error in errors:
+        if error.context and isinstance(error.instance, dict) and not error.absolute_path:
+            options: dict[str | int, list[jsonschema.ValidationError]] = {}
+            for inner in error.context:
+                options.setdefault(inner.schema_path[0] if inner.schema_path else -1, []).append(inner)
+            found += min(map(_nearest, options.values()), key=_distance)
+        else:
+            found.append(error)
+    return found
+
+
+def _distance(errors: list[jsonschema.ValidationError]) -> tuple[int, int]:
+    return sum(error.validator not in ASKABLE for error in errors), len(errors)
 
 
 def fits(schema: Mapping[str, Any], value: Any, allowed: tuple[str, ...] = ASKABLE) -> bool:
     """Return whether the value breaks no rule of the schema but those that are `allowed`."""
-    return all(error.validator in allowed for error in validator_of(schema).iter_errors(value))
+    return all(error.validator in allowed for error in find_errors(schema, value))
 
 
 def find_unfit(schema: Mapping[str, Any], value: Any) -> list[list[str | int]]:
@@ -38,6 +109,11 @@ def _as_uri(iri: object) -> object:
 # The package that jsonschema would use for these two builds a parser as it is imported, in 20 MB and half a second.
 FORMATS.checks("iri")(lambda value: FORMATS.conforms(_as_uri(value), "uri"))
 FORMATS.checks("iri-reference")(lambda value: FORMATS.conforms(_as_uri(value), "uri-reference"))
+
+
+@FORMATS.checks("regex", raises=(re.error, OverflowError, RecursionError))
+def _is_pattern(value: object) -> bool:
+    return not isinstance(value, str) or bool(re.compile(for_python(value, "")))
 
 
 @FORMATS.checks("time")

@@ -95,7 +95,7 @@ class Drafting:
             if self._is_repeat(contract, prepared.content):
                 self.outcome.show_and_remember(NOTHING_LEFT)
                 return
-            prepared = find_unshowable(prepared.content) or prepared
+            prepared = find_unshowable(prepared.content, contract) or prepared
         if isinstance(prepared, Refusal):
             self._refuse(draft, prepared, lead)
             return

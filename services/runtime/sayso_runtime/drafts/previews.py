@@ -33,9 +33,13 @@ def show_preview(outcome: TurnOutcome, draft: Draft, contract: Contract, preview
     return replace(shown, proposal_id=proposal_id, about=shorten(lines[0][1] if lines else "", LONGEST_GIST))
 
 
-def find_unshowable(content: dict[str, Any]) -> Refusal | None:
-    """Return a refusal if the content has a hidden character. Nothing else checks fields of a plain type for one."""
+def find_unshowable(content: dict[str, Any], contract: Contract) -> Refusal | None:
+    """Return a refusal if the content has a hidden character. Nothing else checks fields of a plain type for one.
+
+    An MCP tool may be given tabs, as a file's text has them, and its preview marks each.
+    """
+    tab = " " if contract.action.server else "\t"
     for part in parts(content):
-        if hidden := hidden_character(part.replace("\n", " ")):
+        if hidden := hidden_character(part.replace("\n", " ").replace("\t", tab)):
             return Refusal(f"That has {hidden}, which a preview cannot show.")
     return None

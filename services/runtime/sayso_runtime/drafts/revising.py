@@ -95,7 +95,8 @@ def _revise(draft: Draft, contract: Contract, fields: dict[str, Any]) -> Draft:
     if contract.action.is_batch:
         return revise_items(draft, contract, fields)
     kept = {name: value for name, value in draft.fields.items() if name in contract.action.schema["properties"]}
-    fields = merge(kept, fields, contract.action.removable)
+    # To an MCP tool, None is a value. What was to go has already gone from the draft.
+    fields = kept | fields if contract.action.server else merge(kept, fields, contract.action.removable)
     return replace(draft, plugin=contract.plugin.manifest.id, action=contract.action.name, fields=fields)
 
 

@@ -9,7 +9,7 @@ from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.drafts.forwards import find_forwards, with_forwards
 from sayso_runtime.drafts.habits import read_input
 from sayso_runtime.drafts.revising import AFTERTHOUGHT, find_revised, start_or_revise
-from sayso_runtime.drafts.unsetting import with_meant_mark, with_unset
+from sayso_runtime.drafts.unsetting import with_meant_mark, with_tool_nulls, with_unset
 from sayso_runtime.turns.turn import Draft
 from sayso_shared.plugin_host.registry import Contract
 
@@ -41,6 +41,8 @@ def draft_input(
     fields = with_unset(fields, given.input, given.unset, contract, revised)
     if given.has_habits:
         fields = with_meant_mark(fields, given.unset, contract, revised)
+    if contract.action.server:
+        fields, revised = with_tool_nulls(fields, given.input, given.unset, contract, revised)
     if not revised and (forwards := find_forwards(drafting.outcome.events, drafting.turn.events)):
         contract, fields = with_forwards(drafting.catalog, contract, fields, forwards)
     start_or_revise(drafting, contract, fields, revised, words)

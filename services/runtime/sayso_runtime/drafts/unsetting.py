@@ -1,4 +1,7 @@
-"""Takes values off a draft, or off something stored. From here on, None in a field means that its value goes."""
+"""Takes values off a draft, or off something stored. From here on, None in a field means that its value goes.
+
+Only to an MCP tool is None a value, which is sent as null.
+"""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -56,6 +59,27 @@ def with_meant_mark(fields: Fields, named: Sequence[str], contract: Contract, re
         return fields
     own, *items = ({name: part[name] for name in part if name != MARK or part[name] is not False} for part in parts)
     return own | ({"items": items} if items else {})
+
+
+def with_tool_nulls(
+    fields: Fields, raw: Fields, named: Sequence[str], contract: Contract, revised: Draft | None
+) -> tuple[Fields, Draft | None]:
+    """Return an MCP tool's fields with None only where it is to be sent null, and the draft without what is to go.
+
+    `fields` are what `with_unset` gave. A null is sent if the tool takes it, unless it is a model's habit. That shows
+    in a null for a field that takes none, or in one that would replace a draft's value beside another change.
+    """
+    from sayso_shared.plugin_host.formats import fits  # It is slow to import, and seldom needed.
+
+    schema, held = contract.action.schema, revised.fields if revised else {}
+    nulls = [name for name, value in raw.items() if value is None and name not in named]
+    taken = [name for name in nulls if name in schema["properties"] and fits(schema["properties"][name], None, ())]
+    gone = {name for name, value in fields.items() if value is None}
+    needed = schema.get("required", ())
+    sent = [name for name in taken if name in gone or (name not in held and (taken == nulls or name in needed))]
+    if revised:
+        revised = replace(revised, fields={name: value for name, value in held.items() if name not in gone})
+    return {name: value for name, value in fields.items() if name not in gone} | dict.fromkeys(sent), revised
 
 
 def changes_mark(contract: Contract) -> bool:

@@ -25,6 +25,7 @@ from sayso.manifest import API_VERSION, Manifest
 from sayso_plugins import BUILT_IN
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.adapters import manifest_faults
+from sayso_shared.plugin_host.formats import check_json_schema
 
 FORMAT = 1
 MB = 1024 * 1024
@@ -226,7 +227,7 @@ def _schema_fault(schema: dict[str, Any]) -> str | None:
     if _has_reference(schema):
         return "has a $ref, and must be written out in full"
     try:
-        jsonschema.Draft202012Validator.check_schema(schema)
+        check_json_schema(schema)
     except (jsonschema.SchemaError, RecursionError, OverflowError) as error:
         return f"is not valid JSON Schema, at {getattr(error, 'json_path', '$')[:100]!r}"
     return None if "properties" in schema else "has no properties"

@@ -43,10 +43,12 @@ class CheckedCalls(Calls):
             return self._question(action, found)
         if found.preview is None:
             raise InvalidInput
-        return replace(found, content=self._fitting(action, found.content), preview=_preview(found.preview))
+        return replace(
+            found, content=self._fitting(action, found.content), preview=self._preview(action, found.preview)
+        )
 
     def preview(self, action: str, stored: Prepared, context: Context, services: Services) -> Preview:
-        return _preview(self._inner.preview(action, stored, context, {}))
+        return self._preview(action, self._inner.preview(action, stored, context, {}))
 
     def answer(self, action: str, fields: Fields, context: Context, services: Services) -> Question | Answer | None:
         granted = self._granted(action, services, "answer")
@@ -84,6 +86,10 @@ class CheckedCalls(Calls):
         if not fits(manifest.schema, given, allowed):
             raise InvalidInput
         return fields
+
+    def _preview(self, action: str, preview: Preview) -> Preview:
+        """Return the preview, cut to size. That of an MCP tool is the host's own, and must show its input whole."""
+        return preview if self._actions[action].server else _preview(preview)
 
     def _question(self, action: str, asked: Question) -> Question:
         if asked.field not in self._actions[action].schema["properties"]:

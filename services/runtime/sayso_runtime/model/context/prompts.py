@@ -13,6 +13,7 @@ from sayso_runtime.drafts.unsetting import MARK, UNSET, changes_mark
 from sayso_runtime.model.context.excerpts import as_excerpt
 from sayso_runtime.model.mistakes import WRONG_PLUGIN
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL
+from sayso_shared.plugin_host.patterns import with_patterns_in_words
 from sayso_shared.plugin_host.registry import Contract, Offer, RegisteredPlugin
 
 RULES = """\
@@ -90,7 +91,7 @@ def invoke_prompt(
     properties = {
         "plugin": _one_of([manifest.id]),
         "action": _one_of([action.name for action in actions]),
-        "input": _input_schema([action.schema for action in actions]),
+        "input": _input_schema([with_patterns_in_words(action.schema) for action in actions]),
         "load_nonce": {"type": "string"},
     }
     tool = _tool(INVOKE_TOOL, "Call one action. Copy load_nonce exactly.", properties)

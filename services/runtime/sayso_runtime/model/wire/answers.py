@@ -86,12 +86,19 @@ def _unquoted(value: Any, schemas: Iterable[Any]) -> Any:
                 if isinstance(decoded, dict | list):
                     value = decoded
     if isinstance(value, dict):
-        return {
-            key: _unquoted(item, [c.get("properties", {}).get(key) for c in choices]) for key, item in value.items()
-        }
+        return {key: _unquoted(item, [_under(each, key) for each in choices]) for key, item in value.items()}
     if isinstance(value, list):
-        return [_unquoted(item, [choice.get("items") for choice in choices]) for item in value]
+        return [_unquoted(item, [_at(each, index) for each in choices]) for index, item in enumerate(value)]
     return value
+
+
+def _under(schema: Schema, key: str) -> Any:
+    return schema.get("properties", {}).get(key, schema.get("additionalProperties"))
+
+
+def _at(schema: Schema, index: int) -> Any:
+    places = schema.get("prefixItems", ())
+    return places[index] if index < len(places) else schema.get("items")
 
 
 def branches(schemas: Iterable[Any]) -> Iterator[Schema]:

@@ -6,6 +6,7 @@ The result only guides the model. Its input is still validated against the actio
 from collections.abc import Sequence
 from typing import Any
 
+from sayso.hashes import canonical
 from sayso_runtime.model.wire.answers import Schema, branches, types_of
 
 # These are said in the description instead.
@@ -45,6 +46,11 @@ def _merged(schemas: Sequence[Any]) -> Schema:
     if len(fitting) == 1:
         notes += [f"({limit}: {fitting[0][limit]})" for limit in LIMITS if limit in fitting[0]]
 
+    if any(map(_has_no_plain_form, fitting)):  # It is decoded when the answer is read.
+        shapes = (canonical({key: each[key] for key in each if key != "description"}) for each in fitting)
+        notes.append(f"(JSON, written as text, that fits {' or '.join(shapes)})")
+        return {"type": "string", "description": " ".join(dict.fromkeys(notes))}
+
     plain: Schema = {"type": kind}
     if values := _allowed_values(fitting):
         if kind == "string":
@@ -56,6 +62,14 @@ def _merged(schemas: Sequence[Any]) -> Schema:
     if kind == "object":
         plain |= _fields(fitting)
     return plain | ({"description": " ".join(dict.fromkeys(notes))} if notes else {})
+
+
+def _has_no_plain_form(schema: Schema) -> bool:
+    """Return whether it is a tuple, or an object that names no keys and takes any, which Gemini refuses."""
+    takes_keys = schema.get("additionalProperties") is not False or "patternProperties" in schema
+    return "prefixItems" in schema or (
+        {*types_of(schema)} - {"null"} == {"object"} and takes_keys and not schema.get("properties")
+    )
 
 
 def _allowed_values(choices: Sequence[Schema]) -> list[Any]:

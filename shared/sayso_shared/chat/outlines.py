@@ -1,0 +1,32 @@
+"""Writes a JSON value for a person to read, with a line for each value inside it."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from sayso.hashes import canonical
+
+
+def outline(value: Any) -> str:
+    """Return the value as indented lines, as YAML has them. Texts are quoted, so that none can pass for a line."""
+    return "\n".join(_lines(value))
+
+
+def _lines(value: Any) -> Iterator[str]:
+    if not _has_parts(value):
+        yield canonical(value)
+    elif isinstance(value, list):
+        for item in value:
+            yield from (("  " if number else "- ") + line for number, line in enumerate(_lines(item)))
+    else:
+        for key, item in sorted(value.items()):  # The same value must give the same text, however it was stored.
+            name = key if re.fullmatch(r"\w+(?:[ .-]\w+)*", key) else canonical(key)
+            if _has_parts(item):
+                yield f"{name}:"
+                yield from (f"  {line}" for line in _lines(item))
+            else:
+                yield f"{name}: {canonical(item)}"
+
+
+def _has_parts(value: Any) -> bool:
+    return isinstance(value, dict | list) and bool(value)
