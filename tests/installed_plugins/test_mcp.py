@@ -246,13 +246,6 @@ def test_a_server_is_reached_through_the_proxy_and_a_local_one_is_told_of_it(bui
     assert asked.startswith(f"CONNECT {address} ".encode())
 
 
-def test_one_tool_that_cannot_be_closed_fails_the_build_and_is_named(built, tmp_path):
-    (tmp_path / "loose").touch()
-    manifest = replace(built.manifest, mcp_servers=[McpServer("desk", [*SERVER, str(tmp_path)])])
-    with pytest.raises(PlainError, match=r"The tool 'tag' .* does not name in 'labels'.* --tool NAME"):
-        freeze_tools(manifest)
-
-
 @pytest.mark.parametrize(
     ("command", "secret", "ending"),
     [

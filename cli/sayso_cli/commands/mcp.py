@@ -34,6 +34,9 @@ def add_mcp(
     tool: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Allow this tool. With none named, all are allowed.")
     ] = None,
+    excepted: Annotated[
+        list[str] | None, typer.Option("--except", metavar="NAME", help="Allow every tool but this one.")
+    ] = None,
     no_approval: Annotated[
         list[str] | None, typer.Option(metavar="TOOL", help="This tool only reads, so run it with no tap.")
     ] = None,
@@ -62,6 +65,8 @@ def add_mcp(
         raise PlainError("Give either --url URL, or -- followed by the command that starts the server.")
     if (url and secret_variable) or (command and bearer):
         raise PlainError("Use --bearer with --url, and --secret-variable with a command.")
+    if tool and excepted:
+        raise PlainError("Give either --tool for each tool to allow, or --except for each to leave out.")
     settings = require_installed_plugins()
     check_id(id, has_code=False)
     with database() as connection:
@@ -72,7 +77,7 @@ def add_mcp(
     secrets = {SECRET: _read_secret()} if bearer or secret_variable else {}
     server = McpServer(SERVER, _anchored(command or []), url, tool or [], SECRET if secrets else "", secret_variable)
     server = replace(server, no_approval=sorted(set(no_approval or ())))
-    manifest = _manifest(id, server, summary, secrets)
+    manifest = _manifest(id, server, summary, secrets, excepted or [])
     archive = read_archive(write_archive(manifest, {}, signing_key(settings.home / KEY_NAME)))
 
     def store(connection: "Connection", token: str | None) -> str:
@@ -90,7 +95,7 @@ def add_mcp(
     print_users(id)
 
 
-def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str]) -> "Manifest":
+def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str], excepted: list[str]) -> "Manifest":
     """Return the manifest of a plugin that offers this server's tools, as the server lists them now."""
     from sayso.manifest import Manifest
     from sayso.plugin import CHANNELS, ROLES
@@ -113,7 +118,7 @@ def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str
         settings_schema={"type": "object", "properties": properties, "additionalProperties": False},
         mcp_servers=[server],
     )
-    frozen = freeze_tools(declared, secrets)
+    frozen = freeze_tools(declared, secrets, excepted)
     tools = ", ".join(action.name.replace("_", " ") for action in frozen.actions)
     return replace(frozen, summary=summary or shorten(f"Tools: {tools}.", LONGEST_SUMMARY))
 

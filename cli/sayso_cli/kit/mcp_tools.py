@@ -28,11 +28,13 @@ LISTING_SECONDS = 90
 INSTRUCTIONS = "Each action is a tool of another program. Give only the fields that the person's request calls for."
 
 
-def freeze_tools(manifest: Manifest, secrets: Mapping[str, str] | None = None) -> Manifest:
+def freeze_tools(
+    manifest: Manifest, secrets: Mapping[str, str] | None = None, excepted: Collection[str] = ()
+) -> Manifest:
     """Return the manifest with an action for each allowed tool, as its server describes it now.
 
-    A server that lists its tools only for a secret gets it from `secrets`, or else from SAYSO_MCP_<SETTING>. Any
-    failure is a PlainError.
+    A server that lists its tools only for a secret gets it from `secrets`, or else from SAYSO_MCP_<SETTING>. The
+    `excepted` tools are left out. So is one that cannot be used, which is named on stderr. Any failure is a PlainError.
     """
     if not manifest.mcp_servers:
         return manifest
@@ -41,7 +43,7 @@ def freeze_tools(manifest: Manifest, secrets: Mapping[str, str] | None = None) -
     actions = [action for action in manifest.actions if not action.server]
     for server in manifest.mcp_servers:
         secret = (secrets or {}).get(server.secret) or os.environ.get(f"SAYSO_MCP_{server.secret.upper()}", "")
-        for tool, (description, schema) in _allowed_tools(manifest.id, server, secret).items():
+        for tool, (description, schema) in _allowed_tools(manifest.id, server, secret, excepted).items():
             name = _action_name(tool, [action.name for action in actions])
             actions.append(_action(manifest.id, server, name, tool, description, schema))
     return replace(manifest, actions=actions, instructions=manifest.instructions or INSTRUCTIONS)
@@ -73,31 +75,37 @@ def _listed_tools(server: McpServer, its_name: str, secret: str) -> dict[str, An
     raise PlainError(f"{its_name} did not list its tools. Check {advice}.{last}")
 
 
-def _allowed_tools(id: str, server: McpServer, secret: str) -> dict[str, Any]:
+def _allowed_tools(id: str, server: McpServer, secret: str, excepted: Collection[str]) -> dict[str, Any]:
+    """Return the description and the frozen schema of each tool that is allowed and can be used."""
     its_name = f"The MCP server {id}::{server.name}"
     tools = _listed_tools(server, its_name, secret)
-    if unknown := [tool for tool in server.tools if tool not in tools]:
+    if unknown := [tool for tool in (*server.tools, *excepted) if tool not in tools]:
         raise PlainError(f"{its_name} has no tool {unknown[0]!r}. It has {sorted(tools)}.")
-    allowed = {tool: tools[tool] for tool in sorted(server.tools or tools)}
+    allowed = {}
+    for tool in sorted({*(server.tools or tools)} - {*excepted}):
+        description, schema = tools[tool]
+        try:
+            allowed[tool] = description, freeze_schema(schema)
+        except CannotFreeze as reason:
+            if server.tools:  # It was asked for by name.
+                raise PlainError(
+                    f"{its_name} has a tool {tool!r}, but it cannot be used: its input {reason}."
+                ) from None
+            print(f"Skipped the tool {tool!r} of {id}::{server.name}: its input {reason}.", file=sys.stderr)
     if not 0 < len(allowed) <= MOST_TOOLS:
-        raise PlainError(f"{its_name} has {len(allowed)} tools; allow from 1 to {MOST_TOOLS}.")
+        raise PlainError(
+            f"{its_name} has {len(allowed)} tools that are allowed and can be used; allow from 1 to {MOST_TOOLS}."
+        )
     return allowed
 
 
 def _action(id: str, server: McpServer, name: str, tool: str, description: str, schema: Any) -> ActionManifest:
-    try:
-        frozen = freeze_schema(schema)
-    except CannotFreeze as reason:
-        raise PlainError(
-            f"The tool {tool!r} of the MCP server {id}::{server.name} cannot be used: its input {reason}. To leave it "
-            "out, name the tools that you want: with --tool NAME, or in a plugin with McpServer(tools=[...])."
-        ) from None
     return ActionManifest(
         name=name,
         description=shorten(storable(description), LONGEST_DESCRIPTION) or f"Call {name}.",
         effect="proposal",
         permission=to_use(id),
-        schema=frozen,
+        schema=schema,
         methods=TOOL_METHODS,
         requires=server.requires,
         success="Done",

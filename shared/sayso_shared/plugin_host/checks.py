@@ -64,7 +64,7 @@ def class_faults(manifest: Manifest, action: ActionManifest, methods: set[str], 
         yield "needs a class name of up to 32 ASCII letters and digits"
     if not action.description and action.effect != "hook":
         yield "needs a docstring, which tells the model what it does"
-    if action.schema.get("type") != "object" or not is_closed(action.schema):
+    if action.schema.get("type") != "object" or not (_names_its_fields if action.server else is_closed)(action.schema):
         yield "has an open schema: give every value a type, and every nested model extra='forbid'"
     if own_permission and action.permission not in ("", own_permission):
         yield f"must have permission = {own_permission!r}"
@@ -85,6 +85,13 @@ def class_faults(manifest: Manifest, action: ActionManifest, methods: set[str], 
                 yield "needs resolve() to have a target"
             elif name == "Ring" and action.trigger != "todo_due":
                 yield "needs trigger = 'todo_due' to be given a Ring"
+
+
+def _names_its_fields(schema: dict[str, Any]) -> bool:
+    """Return whether an input takes only named fields. An MCP tool's may hold anything, as the host previews it."""
+    fields = schema.get("properties", {}).values()
+    is_shut = schema.get("additionalProperties") is False and "patternProperties" not in schema
+    return is_shut and all(isinstance(field, dict) for field in fields)
 
 
 def is_closed(schema: Any) -> bool:
