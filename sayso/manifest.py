@@ -113,3 +113,5 @@ class Manifest:
     api_version: int = API_VERSION
     account_schema: dict[str, Any] | None = None
     """The schema of the settings and secrets that each person gives for themselves."""
+    stale_on: list[str] = field(default_factory=list)
+    """The events after which the plugin's open previews can no longer be approved."""

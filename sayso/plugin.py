@@ -14,6 +14,7 @@ from sayso.actions import Account, Action, Proposal, Settings
 from sayso.hashes import build_digest, schema_digest
 from sayso.hooks import Command, Hook
 from sayso.manifest import ActionManifest, Api, Manifest, McpServer
+from sayso.stale import StaleEvent
 
 ROLES = ("admin", "operator")
 CHANNELS = ("telegram_private", "web")
@@ -53,6 +54,7 @@ def define_plugin(
     commands: Sequence[type[Command]] = (),
     programs: Sequence[str] = (),
     mcp_servers: Sequence[McpServer] = (),
+    stale_on: Sequence[StaleEvent] = (),
     roles: Sequence[str] = ROLES,
     channels: Sequence[str] = CHANNELS,
 ) -> Plugin:
@@ -61,7 +63,7 @@ def define_plugin(
     The model chooses a plugin by its summary and hints, and only then reads its instructions. `/help` lists examples.
     """
     lists = {"activation_hints": activation_hints, "examples": examples, "programs": programs}
-    for name, value in (lists | {"roles": roles, "channels": channels}).items():
+    for name, value in (lists | {"stale_on": stale_on, "roles": roles, "channels": channels}).items():
         if isinstance(value, str):  # It would pass for a list of its letters.
             raise TypeError(f'{name} is a list, so write {name}=["..."].')
     for name, classes_given in {"actions": actions, "hooks": hooks, "commands": commands}.items():
@@ -90,6 +92,7 @@ def define_plugin(
         apis=list(apis),
         programs=list(programs),
         mcp_servers=list(mcp_servers),
+        stale_on=list(stale_on),
     )
     module = Path(sys._getframe(1).f_code.co_filename)
     source = module.parent if module.name == "__init__.py" else module

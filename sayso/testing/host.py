@@ -17,6 +17,7 @@ from sayso.errors import NoReply, Refused
 from sayso.hooks import Event
 from sayso.host import Ran, Reply
 from sayso.plugin import Plugin
+from sayso.stale import REASONS
 from sayso.testing.crossing import CopyingService, checked
 from sayso.testing.outside import Interrupt, OutsideServices
 from sayso.testing.todos import TodosInMemory, covers_writes
@@ -38,6 +39,8 @@ class Draft:
     attempt: Attempt
     account: dict[str, Any] = field(default_factory=dict, repr=False)
     """The person's account as it was when the preview was drawn."""
+    baseline: dict[str, Any] = field(default_factory=dict, repr=False)
+    """For each event in the plugin's `stale_on`, the value that the event would change."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +102,13 @@ class Host(World):
         assert found.preview, "preview() must return a Preview."
         attempt = Attempt(str(uuid.uuid4()), self.person.now)
         return Draft(
-            found.preview.title, found.preview.lines, action, replace(found, preview=None), attempt, dict(self.account)
+            found.preview.title,
+            found.preview.lines,
+            action,
+            replace(found, preview=None),
+            attempt,
+            dict(self.account),
+            self._baseline(),
         )
 
     def question(self, action: str, /, **input: Any) -> Question:
@@ -117,10 +126,11 @@ class Host(World):
     def approve(self, draft: Draft, *, interrupt: Interrupt | None = None) -> Outcome:
         """Carry the draft out, with any further tries and lookups, and return its outcome.
 
-        `interrupt` cuts the first try off, before or after its effect. A second approval runs nothing.
+        `interrupt` cuts the first try off, before or after its effect. A second approval runs nothing, and nor
+        does that of a draft that has gone stale.
         """
         if draft.attempt.key not in self._outcomes:
-            self._outcomes[draft.attempt.key] = self._carry_out(draft, interrupt)
+            self._outcomes[draft.attempt.key] = self._refuse_if_stale(draft) or self._carry_out(draft, interrupt)
         return self._outcomes[draft.attempt.key]
 
     def tap(self, shortcut: Shortcut) -> Outcome:
@@ -128,6 +138,7 @@ class Host(World):
         assert shortcut.target is not None, "A shortcut with no target gets a preview, so call preview()."
         action = self._actions[self._offered(shortcut.action)]
         assert not uses_account(self.plugin.manifest, action), "With an account it gets a preview, so call preview()."
+        assert not self.plugin.manifest.stale_on, "With stale_on it gets a preview, so call preview()."
         content = self._calls.check(action.name, shortcut.input, self._context(), {})
         assert content is not None, "The shortcut's input is not complete, so Sayso would leave the button out."
         prepared = Prepared(content, to_jsonable_python(shortcut.target))
@@ -146,6 +157,22 @@ class Host(World):
     def command(self, name: str, /, **options: Any) -> Any:
         """Run one of the plugin's commands, and return what it would print."""
         return self._other(name, "run", options)
+
+    def _baseline(self) -> dict[str, Any]:
+        present = {
+            "settings": dict(self.settings),
+            "account": dict(self.account),
+            "timezone": self.person.timezone,
+            "success": sum(outcome.state != "failed_safe" for outcome in self._outcomes.values()),
+        }
+        return {event: present[event] for event in self.plugin.manifest.stale_on}
+
+    def _refuse_if_stale(self, draft: Draft) -> Outcome | None:
+        present = self._baseline()
+        for event, reason in sorted(REASONS.items()):
+            if draft.baseline.get(event) != present.get(event):
+                return Outcome("failed_safe", reason=reason)
+        return None
 
     def _offered(self, name: str) -> str:
         assert name in self._actions, f"The plugin has no {name!r}, only {', '.join(self._actions)}."

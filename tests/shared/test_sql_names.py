@@ -83,6 +83,9 @@ PART = {
     "take_taps reads choices": "sayso_shared.Choice",
 }
 NO_DATACLASS = {
+    "current_baseline() builds settings...",
+    "find_staleness() reads baseline",
+    "find_staleness() reads present",
     # Audit details and receipts, which are shown as they are.
     "close_restored builds attempt_id...",
     "close_restored builds code...",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sayso.errors import InvalidInput
 from sayso.paths import with_value
+from sayso.stale import REASONS
 from sayso_runtime.commands.running import Commands
 from sayso_runtime.drafts.batches import as_batch, find_batch
 from sayso_runtime.drafts.closing import cancel, discard, request_changes, withdraw
@@ -31,16 +32,16 @@ class Obstacle(NamedTuple):
 
 
 GONE = "That draft is gone. Tell me again what you would like."
-OBSTACLES = {
+OUT_OF_DATE = "Out of date. Nothing was saved."
+OBSTACLES: dict[str, Obstacle] = {
     "expired": Obstacle(
         "expired", "Expired. Nothing was saved.", "That preview was over 30 minutes old, so nothing ran."
     ),
-    "conflicted": Obstacle(
-        "conflicted", "Out of date. Nothing was saved.", "Sayso has changed since that preview, so nothing ran."
-    ),
+    "conflicted": Obstacle("conflicted", OUT_OF_DATE, "Sayso has changed since that preview, so nothing ran."),
     "unapplied": Obstacle(
         "superseded", "Shown again below.", "Your last message was not applied, so nothing ran. Check this again."
     ),
+    **{staleness: Obstacle("conflicted", OUT_OF_DATE, reason) for staleness, reason in REASONS.items()},
 }
 
 

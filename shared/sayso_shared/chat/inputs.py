@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 from uuid import UUID
 
+from sayso.stale import Staleness
+
 LONGEST_TEXT = 4096
 MOST_PIXELS = 20_000_000
 # z.ai takes 6,000 pixels a side and 5 MB, perhaps counted after base64.
@@ -92,7 +94,7 @@ class Tap:
     value: Any
     message_id: UUID | None
     draft_id: UUID | None
-    obstacle: Literal["expired", "conflicted", "unapplied"] | None
+    obstacle: Literal["expired", "conflicted", "unapplied"] | Staleness | None
     """The reason why nothing was run, if the button was Approve."""
     kind: Literal["tap"] = "tap"
 

@@ -89,6 +89,8 @@ class NewProposal:
     """When the person is to be told that they have not approved it, if its preview asks for that."""
     onward: object = None
     """The Onward of the errand that goes on once this has succeeded, if there is one."""
+    baseline: dict[str, Any] | None = None
+    """For each event that makes its preview stale, the value that the event would change."""
 
 
 class Version(NamedTuple):

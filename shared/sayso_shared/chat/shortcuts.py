@@ -62,7 +62,8 @@ class Shortcuts:
         # With no target, nothing exact was shown. So the press only asks, and a proposal gets its preview.
         # Nor was the account shown, which may be another by the time of the press.
         needs_preview = shortcut.target is None or uses_account(contract.plugin.manifest, contract.action)
-        if contract.action.effect == "read" or needs_preview or contract.is_outside:
+        can_go_stale = bool(contract.plugin.manifest.stale_on)  # Only a preview has a baseline to tell that by.
+        if contract.action.effect == "read" or needs_preview or can_go_stale or contract.is_outside:
             return Choice(shortcut.label, "call", Call(other or plugin, action, shortcut.input))
         try:
             context = Context(self.asker.person, contract.plugin.settings)

@@ -5,6 +5,7 @@ from typing import Any
 
 from sayso.actions import Answer, Preview
 from sayso.calls import Prepared, Question
+from sayso_runtime.drafts.baselines import read_baseline
 from sayso_runtime.drafts.closing import DISCARD, discard, withdraw
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
 from sayso_runtime.drafts.previews import find_unshowable, show_preview
@@ -90,6 +91,7 @@ class Drafting:
         if self._has_foreign_text:
             draft = replace(draft, has_foreign_text=True)
         is_read = contract.action.is_read_tool
+        baseline = read_baseline(self.caller, contract)
         prepared = self.caller.prepare(contract, draft.fields)
         if isinstance(prepared, Prepared):
             if self._is_repeat(contract, prepared.content):
@@ -119,11 +121,18 @@ class Drafting:
             if draft.clock_time and contract.action.date_only:
                 draft = ask_date_only(self.outcome, draft, contract, preview)
             else:
-                draft = self._propose(draft, contract, prepared.target, preview, singles, lead)
+                draft = self._propose(draft, contract, prepared.target, preview, singles, lead, baseline)
         self.outcome.drafts.append(draft)
 
     def _propose(
-        self, draft: Draft, contract: Contract, target: Any, preview: Preview, singles: list[BoundSingle], lead: str
+        self,
+        draft: Draft,
+        contract: Contract,
+        target: Any,
+        preview: Preview,
+        singles: list[BoundSingle],
+        lead: str,
+        baseline: dict[str, Any] | None,
     ) -> Draft:
         """Make a proposal of the draft's next version and show its preview. Return the draft, now ready."""
         lapses_at = preview.lapses_at
@@ -132,6 +141,8 @@ class Drafting:
         proposal = propose(contract, draft.fields, target, self._asker, vars(preview), self.turn.now, version, singles)
         if contract.is_outside or lapses_at:
             proposal = replace(proposal, preview=preview if contract.is_outside else None, lapses_at=lapses_at)
+        if baseline:
+            proposal = replace(proposal, baseline=baseline)
         if draft.onward:
             proposal = replace(proposal, onward=after(draft.onward, as_step(draft.plugin, draft.action, draft.fields)))
             lead = f"{lead} {WILL_GO_ON}".strip()

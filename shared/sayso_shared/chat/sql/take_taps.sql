@@ -35,6 +35,7 @@ pressed AS (
                 OR proposal.payload_hash <> 'sha256:' || encode(sha256(convert_to(proposal.payload, 'UTF8')), 'hex')
                 THEN 'conflicted'
             WHEN shown.revision < sender.unapplied AND shown.draft_id IS NOT NULL THEN 'unapplied'
+            WHEN proposal.baseline IS NOT NULL THEN find_staleness(proposal.baseline, proposal.plugin, sender.person_id)
         END AS obstacle
     FROM sender
     LEFT JOIN LATERAL (

@@ -12,7 +12,7 @@ from sqlalchemy import (
     UniqueConstraint,
     Uuid,
 )
-from sqlalchemy.dialects.postgresql import ARRAY, JSON
+from sqlalchemy.dialects.postgresql import ARRAY, JSON, JSONB
 
 from sayso_shared.db.tables.columns import Time, choice, created_at, lease, metadata, required
 
@@ -62,8 +62,10 @@ proposals = Table(
     required("expires_at", Time),
     Column("lapses_at", Time),  # When its person is told if it is still open. None once that has been looked at.
     Column("onward", JSON),  # The errand that goes on once this has succeeded.
+    Column("baseline", JSONB),  # Only for a plugin that names events which make its previews stale.
     created_at(),
     Index("proposals_lapsing", "lapses_at", postgresql_where="lapses_at IS NOT NULL"),
+    Index("proposals_with_baseline", "chat_id", "plugin", postgresql_where="baseline IS NOT NULL"),
     UniqueConstraint("draft_id", "version"),
 )
 

@@ -5,6 +5,7 @@ from typing import NamedTuple, get_args
 
 from sayso.actions import HERE, Recovery, Trigger
 from sayso.manifest import ActionManifest, Manifest
+from sayso.stale import StaleEvent
 from sayso_shared.people.permissions import to_use
 from sayso_shared.plugin_host.adapters.settings import available
 from sayso_shared.plugin_host.checks import WRITERS, class_faults
@@ -54,6 +55,11 @@ def faults(manifest: Manifest, *, is_installed: bool) -> Iterator[str]:
         yield "only built-in plugins can have a trigger"  # Timers fire inside a transaction, which must stay short.
     if is_installed and any(action.is_batch for action in manifest.actions):
         yield "only built-in plugins can define as_singles()"  # Guards must be able to trust whose event they see.
+    for event in manifest.stale_on:
+        if event not in get_args(StaleEvent):
+            yield f"its stale_on has {event!r}, which is not one of {', '.join(get_args(StaleEvent))}"
+    if "account" in manifest.stale_on and not manifest.account_schema:
+        yield "its stale_on has 'account', but it defines no account"
     for action in manifest.actions:
         if action.effect in METHODS:
             yield from (f"its action {action.name} {fault}" for fault in _action_faults(manifest, action, is_installed))
