@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from sayso_shared.errors import PlainError
-from sayso_shared.plugin_host.installed.secrets import find_key, key_path
+from sayso_shared.plugin_host.installed.secrets import find_key, key_path, unseal
 from tests.data.samples import SECRETS, Store
 
 
@@ -57,3 +57,15 @@ def test_an_older_backup_is_not_replaced_while_it_holds_the_only_key(source, old
     with pytest.raises(PlainError, match="holds the key"):
         Store(source.url, tmp_path / "new home").backup(older_backup)
     assert json.loads(members(source.backup(older_backup))["manifest.json"])["secret_key"] is None
+
+
+def test_peoples_own_secrets_need_the_key_too_and_follow_it(source, target, tmp_path):
+    source.add_plugin()
+    source.sql(
+        "INSERT INTO plugin_accounts SELECT id, %s, '{}', secrets FROM installed_plugins", source.add_person("Bo")
+    )
+    source.sql("UPDATE installed_plugins SET secrets = NULL")
+    backup, keyed = source.backup(tmp_path / "backup"), Store(target.url, target.settings.home, secret_key="k" * 32)
+    assert keyed.restore(backup, force=True).unreadable_secrets == ["notes"]
+    assert keyed.restore(backup, force=True, key=find_key(source.settings)).unreadable_secrets == []
+    assert [unseal("k" * 32, row.secrets) for row in keyed.sql("SELECT secrets FROM plugin_accounts")] == [SECRETS]

@@ -1,0 +1,195 @@
+"""Each person's own settings and secrets for a plugin."""
+
+import html
+import re
+from dataclasses import replace
+
+import pytest
+
+from sayso import Account, Api, Event, Hook, Http, McpServer, Secret, Settings, define_plugin
+from sayso_shared.people.permissions import ADMINS
+from sayso_shared.plugin_host.adapters import manifest_faults
+from sayso_shared.plugin_host.installed.archives import read_archive
+from sayso_shared.plugin_host.installed.reviews import access_of
+from sayso_shared.plugin_host.installed.secret_checks import secret_faults
+from tests.fakes.todoist import FakeTodoist
+from tests.installed_plugins.conftest import install_archive, reconfigure
+from tests.kit.plugins import build_plugin
+from tests.kit.web import WebChat
+
+PAGE = "/accounts/mine"
+PLUGIN = """
+import json, pydantic
+from sayso import *
+
+class Options(Settings):
+    url: str = "https://tasks.example"
+
+class Own(Account):
+    token: Secret = ""
+    home_project: str
+
+    @pydantic.field_validator("home_project")
+    @classmethod
+    def short(cls, value):
+        if " " in value:
+            raise ValueError("An id has no spaces.")
+        return value
+
+class Who(Read):
+    "Says who asks."
+    def answer(self, person: Person, own: Own) -> Answer:
+        return Answer("You", [("Are", f"{person.id} {person.name} {own.home_project} [{own.token}]")])
+
+class Add(Proposal):
+    "Adds a task."
+    permission = "plugin:mine:use"
+    destination = "Todoist"
+    recovery = "provider_idempotency"
+
+    def preview(self, person: Person, own: Own) -> Preview:
+        return Preview("Add", {"For": f"{person.id} {person.name}", "Project": own.home_project})
+
+    def execute(self, person: Person, own: Own, http: Http, attempt: Attempt) -> Receipt:
+        task = {"content": f"{person.id} {person.name}[{own.token}]", "project_id": own.home_project}
+        command = {"type": "item_add", "uuid": attempt.key, "temp_id": attempt.marker, "args": task}
+        if http.request("POST", "/sync", form={"commands": json.dumps([command])}).status != 200:
+            raise Refused("Not your token.")
+        return Receipt({}, "1")
+
+plugin = define_plugin(
+    id="mine", version="1.0.0", display_name="Mine", summary="Tasks.", instructions="Do.", actions=[Who, Add],
+    settings=Options, account=Own, apis=[Api(url_setting="url", secret="token")],
+)
+"""
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    return build_plugin(tmp_path_factory.mktemp("mine"), "mine", PLUGIN)
+
+
+def save(browser, form=None, **values):
+    """Post the form as a browser would, and return the page that follows."""
+    hidden = re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', (form or browser.http.get(PAGE)).text)
+    fields = {name: html.unescape(value) for name, value in hidden}
+    fields |= {f"setting:{name}": value for name, value in values.items()}
+    return browser.http.post(PAGE, data=fields, follow_redirects=True)
+
+
+def test_a_person_gives_their_own_account_and_what_runs_is_what_was_shown(sayso, chat, archive):
+    with FakeTodoist() as todoist:
+        install_archive(sayso, archive, url=f"{todoist.url}/api/v1")
+        asked = chat.ask("mine", "add")
+        assert "your own token and home project" in asked.text
+        assert asked.text.endswith(sayso.web_url + PAGE)
+
+        browser = WebChat(sayso, chat.person_id).sign_in()
+        assert 'href="/accounts"' in browser.http.get("/").text
+        assert "Not set up" in browser.http.get("/accounts").text
+        refused = save(browser, token=todoist.token, home_project="6 Work")
+        assert (refused.status_code, "An id has no spaces" in refused.text) == (400, True)
+        saved = save(browser, refused, home_project="6Work")  # The token need not be typed again.
+        assert "That is all it needs" in saved.text
+        assert f"sent only to {todoist.url}/api/v1" in saved.text
+
+        chat.tap(asked, "Try again")
+        preview = chat.last
+        save(browser, home_project="6Gone")
+        chat.tap(preview, "Approve")
+        [task] = todoist.tasks
+        assert (task["content"], task["project_id"]) == (f"{chat.person_id} {chat.name}[]", "6Work")
+        assert f"{chat.person_id} {chat.name} 6Gone []" in chat.ask("mine", "who").text
+
+        # Another token may be another account, in which the preview means something else.
+        preview = chat.ask("mine", "add")
+        save(browser, token="somebody-elses")
+        chat.tap(preview, "Approve")
+        assert "Your account has changed" in chat.current(preview).text
+        assert (len(todoist.commands), todoist.violations) == (1, [])
+
+    stored = str([sayso.sql(f"SELECT * FROM {table}") for table in ("plugin_accounts", "audit", "proposals", "seen")])
+    assert todoist.token not in stored + refused.text + saved.text + sayso.log
+
+    # A secret opens for nobody else, even if its row is copied.
+    other = sayso.person()
+    assert "your own home project" in other.ask("mine", "who").text
+    sayso.sql("INSERT INTO plugin_accounts SELECT 'mine', %s, settings, secrets FROM plugin_accounts", other.person_id)
+    assert "your own token." in other.ask("mine", "add").text
+
+    # Nor does it follow the admin to another address, not even from a form that was open meanwhile.
+    form = browser.http.get(PAGE)
+    reconfigure(sayso, "mine", url="https://elsewhere.example")
+    assert "your own token." in chat.ask("mine", "add").text
+    assert "another place" in save(browser, form, token="for-the-old-place").text
+
+    assert "Removed" in browser.http.post(f"{PAGE}/forget", follow_redirects=True).text
+    assert sayso.sql("SELECT person_id FROM plugin_accounts") == [(other.person_id,)]
+
+
+def test_the_page_is_for_those_who_may_use_the_plugin_and_stores_only_what_fits(sayso, archive):
+    install_archive(sayso, archive, ADMINS)
+    browser = WebChat(sayso)
+    assert browser.http.get(PAGE).status_code == browser.http.post(PAGE).status_code == 401
+    browser.sign_in()
+    assert browser.http.get(PAGE).status_code == save(browser, token="abc").status_code == 404
+    assert 'href="/accounts"' not in browser.http.get("/").text
+
+    sayso.sql("UPDATE people SET role = 'admin' WHERE id = %s", browser.person_id)
+    assert "one line of ASCII" in save(browser, token="a\r\nX-Other: b").text
+    assert "at most 4000" in save(browser, home_project="x" * 4001).text
+    assert save(browser, url="https://elsewhere.example").status_code == 200
+    assert sayso.sql("SELECT * FROM plugin_accounts") == []
+
+    save(browser, token="abc")
+    sayso.sql("UPDATE people SET role = 'operator' WHERE id = %s", browser.person_id)
+    assert "Remove this account" in browser.http.get(PAGE).text
+    assert save(browser, token="abcd").status_code == 404
+
+
+def test_the_review_says_whose_secret_goes_where(archive):
+    manifest = read_archive(archive.read_bytes()).manifest
+    access = access_of(manifest)
+    assert "Ask each person for their own token, home_project, on a web page." in access.values()
+    assert any(words.startswith("Have each person's own secret token sent to") for words in access.values())
+    # To make it the admin's secret, which everybody would then act with, is new access.
+    assert access_of(replace(manifest, account_schema=None)).keys() - access.keys()
+
+
+class Admins(Settings):
+    key: Secret = ""
+
+
+class Own(Account):
+    token: Secret = ""
+    place: str = ""
+
+
+class Clashing(Account):
+    key: Secret = ""
+
+
+class Calling(Hook):
+    def observe(self, event: Event, http: Http) -> None: ...
+
+
+class Reading(Hook):
+    def observe(self, event: Event, own: Own) -> None: ...
+
+
+@pytest.mark.parametrize(
+    ("parts", "fault"),
+    [
+        ({"apis": [Api(url_setting="place", secret="key")]}, "'place' is an address, which only an admin may give"),
+        ({"apis": [Api("https://a.example", secret="place")]}, "'place' is sent as a secret"),
+        ({"mcp_servers": [McpServer("s", url="https://a.example", secret="place")]}, "'place' is sent as a secret"),
+        ({"account": Clashing}, "'key' is both in its settings and in its account"),
+        ({"hooks": [Calling], "apis": [Api("https://a.example", secret="token")]}, "can use neither an account"),
+        ({"hooks": [Reading]}, "can use neither an account"),
+        ({"hooks": [Reading], "account": None}, "pass account=YourAccount"),
+    ],
+)
+def test_a_definition_that_could_send_a_secret_astray_is_refused(parts, fault):
+    described = {"id": "a", "version": "1.0.0", "display_name": "A", "summary": "A."}
+    manifest = define_plugin(**described, **{"settings": Admins, "account": Own} | parts).manifest
+    assert fault in " ".join([*manifest_faults(manifest, is_installed=True), *secret_faults(manifest, {})])
