@@ -12,6 +12,7 @@ from sayso_shared.plugin_host.adapters import manifest_faults
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.installed.reviews import access_of
 from sayso_shared.plugin_host.installed.secret_checks import secret_faults
+from tests.fakes.model_scripts import propose
 from tests.fakes.todoist import FakeTodoist
 from tests.installed_plugins.conftest import install_archive, reconfigure
 from tests.kit.plugins import build_plugin
@@ -19,7 +20,7 @@ from tests.kit.web import WebChat
 
 PAGE = "/accounts/mine"
 PLUGIN = """
-import json, pydantic
+import json, uuid, pydantic
 from sayso import *
 
 class Options(Settings):
@@ -52,7 +53,7 @@ class Add(Proposal):
 
     def execute(self, person: Person, own: Own, http: Http, attempt: Attempt) -> Receipt:
         task = {"content": f"{person.id} {person.name}[{own.token}]", "project_id": own.home_project}
-        command = {"type": "item_add", "uuid": attempt.key, "temp_id": attempt.marker, "args": task}
+        command = {"type": "item_add", "uuid": attempt.key, "temp_id": str(uuid.uuid4()), "args": task}
         if http.request("POST", "/sync", form={"commands": json.dumps([command])}).status != 200:
             raise Refused("Not your token.")
         return Receipt({}, "1")
@@ -86,6 +87,8 @@ def test_a_person_gives_their_own_account_and_what_runs_is_what_was_shown(sayso,
 
         browser = WebChat(sayso, chat.person_id).sign_in()
         assert 'href="/accounts"' in browser.http.get("/").text
+        listed = browser.say("who am I?", propose("mine", "who"))
+        assert f'href="{sayso.web_url}{PAGE}"' in listed.html
         assert "Not set up" in browser.http.get("/accounts").text
         refused = save(browser, token=todoist.token, home_project="6 Work")
         assert (refused.status_code, "An id has no spaces" in refused.text) == (400, True)

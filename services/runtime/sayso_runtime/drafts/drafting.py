@@ -138,7 +138,8 @@ class Drafting:
         lapses_at = preview.lapses_at
         preview = complete(preview, draft.fields, is_trusted=not contract.plugin.is_installed)
         version = Version(draft.id, draft.revision, draft.version + 1)
-        proposal = propose(contract, draft.fields, target, self._asker, vars(preview), self.turn.now, version, singles)
+        account, now = self.caller.account(contract), self.turn.now
+        proposal = propose(contract, draft.fields, target, self._asker, vars(preview), now, version, singles, account)
         if contract.is_outside or lapses_at:
             proposal = replace(proposal, preview=preview if contract.is_outside else None, lapses_at=lapses_at)
         if baseline:
@@ -154,7 +155,7 @@ class Drafting:
 
     def _refuse(self, draft: Draft, refusal: Refusal, lead: str) -> None:
         why = storable(f"{lead} {refusal.reason}".strip())
-        message = Message(text=why, quote=storable(refusal.about))
+        message = Message(text=why, quote=storable(refusal.about), link=refusal.link)
         if draft.shown and draft.shown.proposal_id:  # The earlier preview stays as good as it was.
             self.outcome.show(message, draft.source)
             self.outcome.remember(Refused())
@@ -197,8 +198,9 @@ class Drafting:
             case Question(text=text) if contract.action.command:  # No draft waits for the person's next message.
                 self.outcome.show(storable(f"{text} Write it after /{contract.action.command}."), source)
                 self.outcome.remember(Refused())
-            case Question(text=text) | Refusal(reason=text):
-                self.outcome.show(storable(text), source)
+            case Question(text=text) | Refusal(reason=text) as unanswered:
+                link = unanswered.link if isinstance(unanswered, Refusal) else ""
+                self.outcome.show(Message(text=storable(text), link=link), source)
                 self.outcome.remember(Refused())
                 offer_rest(self.outcome, onward, step)
             case None:
