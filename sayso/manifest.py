@@ -48,6 +48,8 @@ class McpServer:
     """What the server says about using its tools. A build fills this in."""
     said_to_read: list[str] = field(default_factory=list)
     """The tools that call themselves read-only and closed to the outside world. A build fills this in, as advice."""
+    timeouts: dict[str, int] = field(default_factory=dict)
+    """The seconds that each slow tool may take, by its name. The most is 40, and any other tool has 14."""
 
 
 @dataclass(frozen=True)

@@ -11,21 +11,16 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
-import anyio
 import psutil
 import pytest
 
-from sayso import Unreachable
-from sayso.calls import Prepared
 from sayso.manifest import McpServer
 from sayso_cli.kit.mcp_tools import freeze_tools
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.adapters import manifest_faults
 from sayso_shared.plugin_host.installed.archives import read_archive
-from sayso_shared.plugin_host.mcp import calls as mcp_calls
 from sayso_shared.plugin_host.mcp.calls import with_servers
 from sayso_shared.plugin_host.mcp.requests import NETWORK, McpConnection
-from sayso_shared.plugin_host.mcp.schemas import freeze_schema
 from tests.fakes.model_scripts import says
 from tests.installed_plugins.conftest import install_archive, reconfigure, remove_plugins, wait_for_generations
 from tests.kit.plugins import build_plugin
@@ -158,7 +153,10 @@ def test_a_server_that_does_not_start_is_tried_again(sayso, chat, notes):
 
 @pytest.mark.parametrize("tool", ["fail", "die"])
 def test_an_error_or_a_crash_after_the_call_is_sent_is_an_unknown_outcome(chat, notes, tool):
-    assert UNKNOWN in approve(chat, chat.ask("notes", tool))
+    result = approve(chat, chat.ask("notes", tool))
+    assert UNKNOWN in result
+    assert ("Half done" in result) == (tool == "fail")
+    assert "Half done" not in str(chat.rows("attempts")) + chat.sayso.log
     assert [attempt.state for attempt in chat.rows("attempts")] == ["outcome_unknown"]
     assert calls(notes) == [{"tool": tool}]
 
@@ -198,8 +196,10 @@ def test_a_setting_gates_a_server_even_after_the_preview(sayso, chat, notes, req
 
 
 def test_one_command_adds_the_reference_time_server(sayso, chat):
-    command = ["--", sys.executable, "-m", "mcp_server_time"]
+    command = ["--timeout", "convert_time=40", "--", sys.executable, "-m", "mcp_server_time"]
+    assert "1 to 40 seconds" in add_mcp(sayso, "time", "--timeout", "get_current_time=41", *command).stderr
     review = add_mcp(sayso, "time", "--everybody", *command)
+    assert "Wait up to 40 seconds for the tool convert_time" in review.stdout
     assert "Use the tool convert_time of time::server" in review.stdout
     assert sayso.sql("SELECT id FROM installed_plugins") == [("notes",)]
     assert add_mcp(sayso, "time", "--everybody", "--token", token_of(review), *command).returncode == 0
@@ -238,12 +238,15 @@ def test_a_server_is_reached_through_the_proxy_and_a_local_one_is_told_of_it(bui
             monkeypatch.setenv(name, value)
         assert McpConnection.to(built.manifest.mcp_servers[0], "").environment["https_proxy"] == f"http://{address}"
         remote = replace(built.manifest, actions=[], mcp_servers=[McpServer("far", url=f"https://{address}/mcp")])
-        listing = pool.submit(freeze_tools, remote)
-        with proxy.accept()[0] as caller:
-            asked = caller.recv(100)
-        proxy.close()
-        assert isinstance(listing.exception(), PlainError)
-    assert asked.startswith(f"CONNECT {address} ".encode())
+
+        def refuse():
+            with proxy, proxy.accept()[0] as caller:
+                return caller.recv(100)
+
+        asked = pool.submit(refuse)
+        with pytest.raises(PlainError):
+            freeze_tools(remote)
+    assert asked.result().startswith(f"CONNECT {address} ".encode())
 
 
 @pytest.mark.parametrize(
@@ -259,44 +262,6 @@ def test_a_server_that_fails_to_list_is_quoted_unless_it_had_a_secret(built, com
     with pytest.raises(PlainError) as error:
         freeze_tools(replace(built.manifest, mcp_servers=[server]), {"token": secret})
     assert str(error.value).endswith(ending)
-
-
-def call_once(monkeypatch, start_seconds, start):
-    """The time that is left to a tool, by the client's own deadline, when its server starts like this."""
-    from sayso_shared.plugin_host.mcp import client as mcp_client  # At the top, every runner would pay its second.
-
-    schema = {"type": "object", "properties": {}}
-
-    async def call_tool(name, fields):
-        return SimpleNamespace(is_error=False, left=anyio.current_effective_deadline() - anyio.current_time())
-
-    async def tools(client):
-        await start()
-        return {"tool": SimpleNamespace(input_schema=schema)}
-
-    client = SimpleNamespace(session=SimpleNamespace(call_tool=call_tool))
-    monkeypatch.setattr(mcp_client, "_session", lambda _: contextlib.nullcontext(client))
-    monkeypatch.setattr(mcp_client, "_tools", tools)
-    call = mcp_calls.McpCall(None, "tool", freeze_schema(schema), start_seconds, 1000)
-    return anyio.run(mcp_client._call_once, call, {}, mcp_calls.Sending()).left
-
-
-def test_a_tools_time_begins_when_its_server_has_started(monkeypatch):
-    assert call_once(monkeypatch, 60, anyio.lowlevel.checkpoint) > 900
-    with pytest.raises(Unreachable, match="took too long to start"):
-        call_once(monkeypatch, 0, anyio.sleep_forever)
-
-
-@pytest.mark.parametrize(("has_sent", "raised"), [(False, Unreachable), (True, TimeoutError)])
-def test_a_client_that_is_cut_off_has_changed_nothing_unless_it_had_begun_to_send(built, has_sent, raised):
-    def execute(action, approved, context, services):
-        if has_sent:
-            services["Log"].info("sending")
-        raise TimeoutError
-
-    tools = mcp_calls.Tools(built.manifest, SimpleNamespace(execute=execute))
-    with pytest.raises(raised):
-        tools.execute("fail", Prepared({}, None), None, {"Secrets": lambda: {"token": SECRET}})
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """`sayso plugin add-mcp`: an MCP server as a plugin that has no code of its own."""
 
 import getpass
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -40,6 +41,10 @@ def add_mcp(
     no_approval: Annotated[
         list[str] | None, typer.Option(metavar="TOOL", help="This tool only reads, so run it with no tap.")
     ] = None,
+    timeout: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TOOL=SECONDS", help="Give a slow tool up to 40 seconds, in place of 14."),
+    ] = None,
     secret_variable: Annotated[
         str, typer.Option(metavar="VAR", help="Ask for a secret, which a local server gets in this variable.")
     ] = "",
@@ -67,6 +72,7 @@ def add_mcp(
         raise PlainError("Use --bearer with --url, and --secret-variable with a command.")
     if tool and excepted:
         raise PlainError("Give either --tool for each tool to allow, or --except for each to leave out.")
+    timeouts = dict(sorted(map(_read_timeout, timeout or ())))
     settings = require_installed_plugins()
     check_id(id, has_code=False)
     with database() as connection:
@@ -76,7 +82,7 @@ def add_mcp(
         raise PlainError(f"{id} is a plugin that was installed from an archive; choose another id.")
     secrets = {SECRET: _read_secret()} if bearer or secret_variable else {}
     server = McpServer(SERVER, _anchored(command or []), url, tool or [], SECRET if secrets else "", secret_variable)
-    server = replace(server, no_approval=sorted(set(no_approval or ())))
+    server = replace(server, no_approval=sorted(set(no_approval or ())), timeouts=timeouts)
     manifest = _manifest(id, server, summary, secrets, excepted or [])
     archive = read_archive(write_archive(manifest, {}, signing_key(settings.home / KEY_NAME)))
 
@@ -121,6 +127,12 @@ def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str
     frozen = freeze_tools(declared, secrets, excepted)
     tools = ", ".join(action.name.replace("_", " ") for action in frozen.actions)
     return replace(frozen, summary=summary or shorten(f"Tools: {tools}.", LONGEST_SUMMARY))
+
+
+def _read_timeout(option: str) -> tuple[str, int]:
+    if not (found := re.fullmatch("(.+)=([0-9]{1,9})", option)):
+        raise PlainError(f"--timeout has {option!r}; write a tool's name and whole seconds, such as search=30.")
+    return found[1], int(found[2])
 
 
 def _anchored(command: list[str]) -> list[str]:

@@ -1,30 +1,24 @@
 """Lists the tools of a plugin's MCP servers when it is built, and makes a proposal of each."""
 
 import itertools
-import json
 import os
 import re
-import shutil
-import subprocess
 import sys
-import tempfile
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from sayso.manifest import ActionManifest, Manifest, McpServer
 from sayso.text import shorten
+from sayso_cli.kit.mcp_listing import read_listing
 from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import to_use
 from sayso_shared.plugin_host.adapters.mcp_servers import TOOL_METHODS, server_faults
-from sayso_shared.plugin_host.installed.reviews import visible
-from sayso_shared.plugin_host.mcp.requests import CLIENT, McpConnection
+from sayso_shared.plugin_host.mcp.requests import Listing
 from sayso_shared.plugin_host.mcp.schemas import LONGEST_DESCRIPTION, CannotFreeze, freeze_schema
 from sayso_shared.text import storable
 
 MOST_TOOLS = 100
-LISTING_SECONDS = 90
-"""How long a server has to list its tools. It is long because a server's first start may download it."""
 INSTRUCTIONS = "Each action is a tool of another program. Give only the fields that the person's request calls for."
 
 
@@ -43,49 +37,26 @@ def freeze_tools(
     actions = [action for action in manifest.actions if not action.server]
     for server in manifest.mcp_servers:
         secret = (secrets or {}).get(server.secret) or os.environ.get(f"SAYSO_MCP_{server.secret.upper()}", "")
-        for tool, (description, schema) in _allowed_tools(manifest.id, server, secret, excepted).items():
+        listing = read_listing(server, _name_of(manifest.id, server), secret)
+        for tool, (description, schema) in _allowed_tools(manifest.id, server, listing, excepted).items():
             name = _action_name(tool, [action.name for action in actions])
             actions.append(_action(manifest.id, server, name, tool, description, schema))
     return replace(manifest, actions=actions, instructions=manifest.instructions or INSTRUCTIONS)
 
 
-def _listed_tools(server: McpServer, its_name: str, secret: str) -> dict[str, Any]:
-    """Return each tool's description and schema by its name, as a child process gets them from the server."""
-    if server.command and not shutil.which(server.command[0]):
-        raise PlainError(f"{its_name} cannot start: there is no program {server.command[0]!r}; check its path.")
-    with tempfile.TemporaryFile() as stderr:  # A pipe would stay open for as long as anything that the server started.
-        listing = subprocess.run(
-            [sys.executable, "-I", "-B", "-m", CLIENT, str(LISTING_SECONDS)],
-            input=json.dumps(asdict(McpConnection.to(server, secret))).encode(),
-            env={},
-            stdout=subprocess.PIPE,
-            stderr=stderr,
-        )
-        stderr.seek(max(stderr.tell() - 4096, 0))
-        printed = stderr.read().decode(errors="replace")
-    if not listing.returncode:
-        tools: dict[str, Any] = json.loads(listing.stdout)
-        return tools
-    advice = "its address" if server.url else "that its command runs from any folder, with little but PATH and HOME set"
-    if server.secret:
-        advice += ", and its secret" + ("" if secret else f" (give it in SAYSO_MCP_{server.secret.upper()})")
-    # A server that was given a secret may print it, in any form.
-    said = [] if secret or server.url else printed.strip().splitlines()
-    last = f" It last printed: {visible(shorten(said[-1], 300))}" if said else ""
-    raise PlainError(f"{its_name} did not list its tools. Check {advice}.{last}")
+def _name_of(id: str, server: McpServer) -> str:
+    return f"The MCP server {id}::{server.name}"
 
 
-def _allowed_tools(id: str, server: McpServer, secret: str, excepted: Collection[str]) -> dict[str, Any]:
+def _allowed_tools(id: str, server: McpServer, listing: Listing, excepted: Collection[str]) -> dict[str, Any]:
     """Return the description and the frozen schema of each tool that is allowed and can be used."""
-    its_name = f"The MCP server {id}::{server.name}"
-    tools = _listed_tools(server, its_name, secret)
-    if unknown := [tool for tool in (*server.tools, *excepted) if tool not in tools]:
+    its_name, tools = _name_of(id, server), listing.tools
+    if unknown := [tool for tool in (*server.tools, *excepted, *server.timeouts) if tool not in tools]:
         raise PlainError(f"{its_name} has no tool {unknown[0]!r}. It has {sorted(tools)}.")
     allowed = {}
     for tool in sorted({*(server.tools or tools)} - {*excepted}):
-        description, schema = tools[tool]
         try:
-            allowed[tool] = description, freeze_schema(schema)
+            allowed[tool] = tools[tool].description, freeze_schema(tools[tool].schema)
         except CannotFreeze as reason:
             if server.tools:  # It was asked for by name.
                 raise PlainError(

@@ -85,19 +85,29 @@ def waiting(attempt: ClaimedAttempt, delay: float, *, dispatched: bool) -> Endin
     return ending
 
 
-def unknown(attempt: ClaimedAttempt, action: ActionManifest | None, code: str, status: int | None = None) -> Ending:
-    """Return the ending that says that the outcome is unknown, and plans its first lookup if the action has any."""
+def unknown(
+    attempt: ClaimedAttempt, action: ActionManifest | None, code: str, status: int | None = None, words: str = ""
+) -> Ending:
+    """Return the ending that says that the outcome is unknown, and plans its first lookup if the action has any.
+
+    `words` are those with which the service reported an error.
+    """
     look_in = min(lookup_seconds(action), default=None) if action else None
     ending = _ending(attempt, "outcome_unknown", _cause(code, status))
     service = action.destination if action else "the service"
+    cause = f"I got no clear answer from {service}"
+    if words:
+        cause = f"I got the error below from {service}. Part of the work may have been done"
     sentences = [
-        f"I got no clear answer from {service}, and I will not risk doing it twice.",
+        f"{cause}, and I will not risk doing it twice.",
         action.check if action and action.check else "Please check there before you ask again.",
         "I will look for it myself for five minutes, and tell you if I find it."
         if look_in
         else "An admin can settle it.",
     ]
-    message = Message("I can't tell whether that went through", " ".join(sentences), recap(attempt), kind="closed")
+    message = Message(
+        "I can't tell whether that went through", " ".join(sentences), recap(attempt), words, kind="closed"
+    )
     _tell(attempt, ending.replies, attempt.message_id or new_id(), message)
     if attempt.goes_on:
         go_on = Attempted(attempt.proposal_id, "unknown").button("Go on anyway")
@@ -108,7 +118,7 @@ def unknown(attempt: ClaimedAttempt, action: ActionManifest | None, code: str, s
 def failed_safe(
     attempt: ClaimedAttempt, code: str, reason: str | None = None, status: int | None = None, about: str = ""
 ) -> Ending:
-    """Return the ending that says that nothing was saved, and offers a fresh preview. `about` is an item to quote."""
+    """Return the ending that says that nothing was saved, and offers a fresh preview. `about` is quoted below it."""
     ending, id = _ending(attempt, "failed_safe", _cause(code, status)), attempt.message_id or new_id()
     fresh = Choice("Show a fresh preview", "again")
     if not attempt.draft_id and (payload := read_payload_if_any(attempt.payload)):

@@ -19,16 +19,18 @@ from sayso_executor.dispatch import Dispatch
 from sayso_shared.db.database import Database
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.hosting import Hosting
+from sayso_shared.plugin_host.mcp.errors import ToolFailed, ToolRefused
 from sayso_shared.plugin_host.singles import ItemRefused, bind_singles, guard_singles
 
 EFFECT_SECONDS = 20
 # An MCP tool has to start its server first. This limit is above the MCP client's own, and below the lease.
-MCP_SECONDS = 50
+MCP_SECONDS = 57
 # The code that is kept for an error. The first class that fits counts.
 CODES = {
     Unreachable: "unreachable",
     TryLater: "busy",
     Refused: "refused",
+    ToolFailed: "tool_error",
     NoReply: "no_response",
     TimeoutError: "timed_out",
     Exception: "plugin_error",
@@ -133,12 +135,13 @@ def _end_after_error(attempt: ClaimedAttempt, approved: Approved, error: Excepti
         case "try_again":
             return endings.again(attempt, recovery.seconds_to_next_try(attempt.tries, delay), dispatched=is_dispatched)
         case "refused":
-            about = error.about if isinstance(error, ItemRefused) else ""
+            about = error.about if isinstance(error, ItemRefused | ToolRefused) else ""
             return endings.failed_safe(attempt, code, recovery.word_refusal(error, delay), dispatch.last_status, about)
         case "invalid":
             return endings.failed_safe(attempt, "changed")
         case "unknown":
-            return endings.unknown(attempt, action, code, dispatch.last_status)
+            words = error.words if isinstance(error, ToolFailed) else ""
+            return endings.unknown(attempt, action, code, dispatch.last_status, words)
 
 
 def _time_since(attempt: ClaimedAttempt, then: datetime.datetime | None) -> datetime.timedelta:

@@ -6,6 +6,7 @@ REASONS = {
     "refused": "The plugin, its service or a guard refused it.",
     "unreachable": "The service could not be reached.",
     "busy": "The service or the plugin was too busy to take it.",
+    "tool_error": "The tool reported an error, which the person was shown. It may have done part of its work.",
     "no_response": "The request was sent, and no response came.",
     "timed_out": "The action ran out of time.",
     "plugin_error": "The plugin failed after it may have acted.",

@@ -17,7 +17,6 @@ HERE, PYTHON = Path(__file__).parent, sys.executable
 CHILD, ISOLATED = ["-s", "-P", "-B"], ["-I", "-B"]
 # Python's flags, the module that it runs, and any other that its arguments name. The first that fits is taken.
 COMMANDS = [
-    (CHILD, ["sayso.child", CLIENT]),
     (CHILD, ["sayso.child"]),
     (ISOLATED, ["sayso_cli.kit.describing"]),
     (ISOLATED, [CLIENT]),

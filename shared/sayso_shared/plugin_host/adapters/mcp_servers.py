@@ -11,6 +11,8 @@ from sayso_shared.settings.values import LOOPBACK
 
 TOOL_METHODS = {"preview": [], "execute": ["Secrets"]}
 """The methods of an action that is an MCP server's tool. The host's own code is behind both."""
+LONGEST_TIMEOUT = 40
+"""The most seconds that a tool can be given. With its server's start, that still fits in an attempt's lease."""
 
 
 def server_faults(manifest: Manifest) -> Iterator[str]:
@@ -29,6 +31,9 @@ def server_faults(manifest: Manifest) -> Iterator[str]:
             yield f"{its} needs a url that starts with https:// (or http:// on this machine) and holds no password"
         if server.command and server.secret and not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", server.secret_variable):
             yield f"{its} needs the name of an environment variable as its secret_variable"
+        for tool, seconds in server.timeouts.items():
+            if not 1 <= seconds <= LONGEST_TIMEOUT:
+                yield f"{its} needs a timeout of 1 to {LONGEST_TIMEOUT} seconds for {tool!r}"
         admins_secret = "" if server.secret in account_fields(manifest) else server.secret
         for setting in filter(None, (admins_secret, server.requires)):
             if setting not in settings:

@@ -208,6 +208,9 @@ def _server(manifest: Manifest, server: McpServer) -> Granted:
         if action.server == server.name:
             words = f"Use the tool {action.tool} of {name}, with its present input, after a person approves."
             yield ["tool", place, action.tool, action.schema], words
+            if seconds := server.timeouts.get(action.tool):
+                words = f"Wait up to {seconds} seconds for the tool {action.tool} of {name}."
+                yield ["timeout", place, action.tool, seconds], words
             if action.tool in server.no_approval:
                 words = f"Also use the tool {action.tool} of {name} with no approval, trusting that it only reads."
                 yield ["read", place, action.tool, action.schema], words

@@ -1,141 +1,130 @@
-"""The MCP client. It is asyncio, so it runs only in a child process, where no plugin code is imported.
+"""The MCP client. It is asyncio, so it runs as a process of its own, in which no plugin code is imported.
 
-Each call has a session of its own, so no server outlives a call or carries one person's state to the next.
-Run as a module, it reads an `McpConnection` and prints that server's tools.
+It holds one session with one server, and serves the host's requests on its standard streams. When its input ends, even
+because the host was killed, it cancels any call, stops the server and exits.
 """
 
+import asyncio
 import contextlib
 import json
 import logging
-import os
-import resource
 import sys
-from collections.abc import AsyncIterator, Iterator
-from typing import Any, cast
+from dataclasses import asdict, replace
+from typing import Any
 
 import anyio
-from mcp import Client, StdioServerParameters, stdio_client
-from mcp.client.oauth import BearerAuth
-from mcp.types import CallToolResult, TextContent, Tool
+from mcp import Client
+from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
+from mcp.types import METHOD_NOT_FOUND
 from pydantic import TypeAdapter
 
-from sayso.actions import Receipt
-from sayso.calls import Context, Fields, Prepared, Services
-from sayso.errors import NoReply, Refused, Unreachable
-from sayso.host import Log
-from sayso.text import shorten
-from sayso_shared.plugin_host.mcp.requests import UNREACHED, McpCall, McpConnection
-from sayso_shared.plugin_host.mcp.schemas import CannotFreeze, freeze_schema
-from sayso_shared.plugin_host.scratch import scratch_folder
+from sayso_shared.plugin_host.mcp.connecting import HttpStatus, connect
+from sayso_shared.plugin_host.mcp.listing import list_tools
+from sayso_shared.plugin_host.mcp.requests import (
+    CallTool,
+    CheckTool,
+    ListedTool,
+    Listing,
+    ListTools,
+    McpConnection,
+    Reply,
+    Request,
+)
+from sayso_shared.plugin_host.mcp.results import LONGEST_ERROR, LONGEST_RESULT, cut, text_of, without_secret
+from sayso_shared.plugin_host.mcp.schemas import is_unchanged
 
-MEMORY = 1024 * 1024 * 1024
-LONGEST_RESULT = 3000
-TOO_SLOW = "That tool's server took too long to start, so I did not call it. An admin needs to look at it."
-CHANGED = "That tool has changed since it was reviewed, so I did not call it. An admin needs to review it again."
+LONGEST_REQUEST = 16 * 1024 * 1024
+NO_WORDS = "Server returned an error response"
+"""What the SDK puts in place of a server's words when an HTTP error has none."""
 
-
-class ToolCalls:
-    """The one call that the host makes to this process: to run an approved tool."""
-
-    def execute(self, action: str, approved: Prepared, context: Context, services: Services) -> Receipt:
-        call = TypeAdapter(McpCall).validate_python(approved.target)
-        connection, tool = call.connection, call.tool
-        result = anyio.run(_call_once, call, approved.content, cast(Log, services["Log"]))
-        text = _text(result)
-        if connection.secret:
-            text = text.replace(connection.secret, "[secret]")
-        shown = text if len(text) <= LONGEST_RESULT else text[: LONGEST_RESULT - 1] + "…"
-        return Receipt({"Tool": shorten(tool, 100), "Result": shown or "(empty)"}, reference=action)
+read_request: TypeAdapter[Request] = TypeAdapter(Request)
 
 
-async def _call_once(call: McpCall, fields: Fields, host: Log) -> CallToolResult:
-    """Call the tool if its schema is still the reviewed one. Refused is raised only if nothing was sent."""
-    is_unchanged, result = None, None
-    # How far it got decides the outcome. What was raised does not, least of all while the session closes.
-    with contextlib.suppress(Exception), anyio.move_on_after(call.start_seconds) as scope:
-        async with _session(call.connection) as client:
-            tools = await _tools(client)
-            scope.deadline = anyio.current_time() + call.tool_seconds
-            await anyio.lowlevel.checkpoint()  # If the start's time had run out already, it ends here.
-            if is_unchanged := _has_schema(tools.get(call.tool), call.frozen_schema):
-                host.info("sending")
-                result = await client.session.call_tool(call.tool, fields)  # The client's own method may send it again.
-    if is_unchanged is None:
-        raise Unreachable(TOO_SLOW if scope.cancel_called else UNREACHED)
-    if not is_unchanged:
-        raise Refused(CHANGED)
-    if result is None or result.is_error:  # A tool can fail halfway.
-        raise NoReply
-    return result
+class Server:
+    """The one server that this process talks to."""
+
+    def __init__(self, connection: McpConnection) -> None:
+        self._connection = connection
+        self._status = HttpStatus()
+        self._unchanged: set[str] = set()
+        """The schemas that have passed the check. To find one here is far quicker than to freeze it again."""
+
+    async def serve(self, requests: asyncio.Queue[Request]) -> None:
+        """Connect, and reply to each request. A failure to connect is the reply to the first."""
+        async with contextlib.AsyncExitStack() as stack:
+            try:
+                client = await stack.enter_async_context(connect(self._connection, self._status))
+            except Exception as error:
+                return self._send(self._failure(error))
+            while True:
+                self._send(await self._reply(client, await requests.get()))
+
+    async def _reply(self, client: Client, request: Request) -> Reply:
+        self._status.failure = None
+        try:
+            match request:
+                case ListTools():
+                    return Reply("done", listing=await self._listing(client))
+                case CheckTool():
+                    tool = (await list_tools(client)).get(request.tool)
+                    return Reply("done" if tool and self._has_schema(tool, request.frozen_schema) else "changed")
+                case CallTool():
+                    return await self._call(client, request)
+        except Exception as error:
+            return self._failure(error)
+
+    async def _call(self, client: Client, call: CallTool) -> Reply:
+        # The client's own `call_tool` may send a call again. The session's does not, and cancels one that is late.
+        result = await client.session.call_tool(call.tool, call.fields, read_timeout_seconds=call.seconds)
+        return Reply("error" if result.is_error else "done", text_of(result))
+
+    async def _listing(self, client: Client) -> Listing:
+        secret = self._connection.secret
+        tools = {
+            name: replace(tool, description=without_secret(tool.description, secret))
+            for name, tool in (await list_tools(client)).items()
+        }
+        return Listing(tools, without_secret(client.instructions or "", secret))
+
+    def _has_schema(self, tool: ListedTool, frozen: dict[str, Any]) -> bool:
+        seen = json.dumps([tool.schema, frozen])
+        if seen not in self._unchanged and is_unchanged(tool.schema, frozen):
+            self._unchanged.add(seen)
+        return seen in self._unchanged
+
+    def _failure(self, error: BaseException) -> Reply:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        status = self._status.failure
+        if isinstance(error, RequestTimeoutError):
+            return Reply("late")
+        if isinstance(error, ConnectionClosedError) or not isinstance(error, MCPError):
+            return Reply("lost")
+        is_refused = status in (401, 403) or error.code == METHOD_NOT_FOUND
+        return Reply("refused" if is_refused else "error", "" if error.message == NO_WORDS else error.message, status)
+
+    def _send(self, reply: Reply) -> None:
+        text = without_secret(reply.text, self._connection.secret)
+        shown = replace(reply, text=cut(text, LONGEST_RESULT if reply.outcome == "done" else LONGEST_ERROR))
+        with contextlib.suppress(BrokenPipeError):
+            print(json.dumps(asdict(shown)), flush=True)
 
 
-@contextlib.asynccontextmanager
-async def _session(connection: McpConnection) -> AsyncIterator[Client]:
-    os.environ.update(connection.network)  # The HTTP library reads them there, and this process starts with none.
-    async with contextlib.AsyncExitStack() as stack:
-        server: Any = connection.url
-        if connection.command:
-            program, *arguments = connection.command
-            folder = stack.enter_context(scratch_folder("mcp", {}))
-            local = StdioServerParameters(command=program, args=arguments, env=connection.environment, cwd=folder)
-            # Its stderr is that of this process, which the executor discards.
-            server = contextlib.nullcontext(await stack.enter_async_context(stdio_client(local)))
-        stack.enter_context(_limited_memory())
-        auth = BearerAuth(connection.secret) if connection.url and connection.secret else None
-        yield await stack.enter_async_context(Client(server, auth=auth, cache=None, validate_tool_results=False))
+async def main() -> None:
+    lines = asyncio.StreamReader(LONGEST_REQUEST)
+    await asyncio.get_running_loop().connect_read_pipe(lambda: asyncio.StreamReaderProtocol(lines), sys.stdin)
+    server = Server(McpConnection(**json.loads(await lines.readline())))
+    requests: asyncio.Queue[Request] = asyncio.Queue()
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(server.serve, requests)
+        async for line in lines:
+            requests.put_nowait(read_request.validate_python(json.loads(line)))
+        tasks.cancel_scope.cancel()
 
-
-@contextlib.contextmanager
-def _limited_memory() -> Iterator[None]:
-    """Limit this process's memory.
-
-    Enter it only once the server has started, which would inherit the limit. Node cannot start under one.
-    """
-    before = resource.getrlimit(resource.RLIMIT_DATA)
-    with contextlib.suppress(ValueError):  # A lower limit is in force already.
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_DATA, before)
-
-
-async def _tools(client: Client) -> dict[str, Tool]:
-    tools: dict[str, Tool] = {}
-    cursor = None
-    while True:
-        page = await client.list_tools(cursor=cursor)
-        tools |= {tool.name: tool for tool in page.tools}
-        if not (cursor := page.next_cursor):
-            return tools
-
-
-def _has_schema(tool: Tool | None, frozen: dict[str, Any]) -> bool:
-    try:
-        return tool is not None and freeze_schema(tool.input_schema) == frozen
-    except CannotFreeze:
-        return False
-
-
-def _text(result: CallToolResult) -> str:
-    if not result.content and result.structured_content is not None:
-        return json.dumps(result.structured_content, ensure_ascii=False)
-    parts = (part.text if isinstance(part, TextContent) else f"({part.type}, not shown)" for part in result.content)
-    return "\n".join(parts).strip()
-
-
-async def _print_tools(connection: McpConnection, seconds: float) -> None:
-    with anyio.fail_after(seconds):
-        async with _session(connection) as client:
-            tools = await _tools(client)
-    print(json.dumps({name: [tool.description or "", tool.input_schema] for name, tool in tools.items()}))
-
-
-calls = ToolCalls()
 
 if __name__ == "__main__":
     logging.disable()
     try:
-        anyio.run(_print_tools, McpConnection(**json.load(sys.stdin)), float(sys.argv[1]))
+        anyio.run(main)
     except Exception:
         sys.exit(1)  # In silence, so that the last line on stderr is the server's.

@@ -1,15 +1,18 @@
-"""What the host hands to the MCP client. It is apart so that the client loads none of the host's libraries."""
+"""What the host and the MCP client say to each other, each as one line of JSON.
+
+The first line is an `McpConnection`. Each later one is a request, which gets one `Reply`. This module is apart so that
+neither side loads the other's libraries.
+"""
 
 import os
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from sayso.manifest import McpServer
 
 CLIENT = "sayso_shared.plugin_host.mcp.client"
 NETWORK = ("HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
 """The variables, in either letter case, without which nothing may be reachable from behind a company's proxy."""
-UNREACHED = "I could not reach that tool's server. An admin needs to look at it."
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,11 +36,63 @@ class McpConnection:
 
 
 @dataclass(frozen=True, repr=False)
-class McpCall:
-    """One call of a tool, which the client gets as an action's target."""
+class ListTools:
+    """A request for the server's `Listing`."""
 
-    connection: McpConnection
+    kind: Literal["list"] = "list"
+
+
+@dataclass(frozen=True, repr=False)
+class CheckTool:
+    """A request to check that the server is there, and that a tool's input is still the reviewed one."""
+
     tool: str
     frozen_schema: dict[str, Any]
-    start_seconds: float
-    tool_seconds: float
+    kind: Literal["check"] = "check"
+
+
+@dataclass(frozen=True, repr=False)
+class CallTool:
+    """A request to call a tool. No other request can have an effect."""
+
+    tool: str
+    fields: dict[str, Any]
+    seconds: float
+    kind: Literal["call"] = "call"
+
+
+Request = ListTools | CheckTool | CallTool
+
+
+@dataclass(frozen=True)
+class ListedTool:
+    """A tool as its server describes it."""
+
+    description: str
+    schema: dict[str, Any]
+    annotations: dict[str, Any]
+    """The server's claims about the tool, by the protocol's names, such as `readOnlyHint`."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A server's tools by their names, and what it says about using them."""
+
+    tools: dict[str, ListedTool] = field(default_factory=dict)
+    instructions: str = ""
+
+
+@dataclass(frozen=True, repr=False)
+class Reply:
+    """What came of a request.
+
+    `refused` means that the server did not take it up, and `error` that it did and reported a failure. `late` and
+    `lost` mean that no answer came: the time ran out, or the connection ended.
+    """
+
+    outcome: Literal["done", "changed", "refused", "error", "late", "lost"]
+    text: str = ""
+    """A tool's result, or the server's words about a failure."""
+    status: int | None = None
+    """The HTTP status, if it was that of a failure."""
+    listing: Listing = field(default_factory=Listing)

@@ -1,0 +1,76 @@
+"""Calls an MCP tool once, for a write or a read, and decides what each kind of failure means."""
+
+from sayso.calls import Fields
+from sayso.errors import NoReply, Refused, Unreachable
+from sayso.manifest import ActionManifest, McpServer
+from sayso_shared.logs import log
+from sayso_shared.plugin_host.mcp.errors import ToolFailed, ToolRefused
+from sayso_shared.plugin_host.mcp.requests import CallTool, CheckTool, McpConnection, Reply
+from sayso_shared.plugin_host.mcp.warm import NotSent, WarmServers
+from sayso_shared.text import storable
+
+TOOL_SECONDS = 14
+"""The time allowed for a tool that its server's `timeouts` does not name."""
+UNREACHED = "I could not reach that tool's server{status}. An admin needs to look at it."
+TOO_SLOW = "That tool's server took too long to start, so I did not call it. An admin needs to look at it."
+CHANGED = "That tool has changed since it was reviewed, so I did not call it. An admin needs to review it again."
+REFUSALS = {
+    401: "That tool's server answered 401 (Unauthorized). Its token is missing, wrong or expired.",
+    403: "That tool's server answered 403 (Forbidden). Its token may not allow this.",
+}
+UNSUPPORTED = "That tool's server does not know this call. An admin needs to look at it."
+
+
+def call_tool(
+    servers: WarmServers, server: McpServer, secret: str, person_id: int, tool: ActionManifest, fields: Fields
+) -> str:
+    """Return the text of the tool's result.
+
+    Raises Refused if nothing can have changed, as with any failure of a read. Any other error leaves that unknown.
+    """
+    seconds = server.timeouts.get(tool.tool, TOOL_SECONDS)
+    check, call = CheckTool(tool.tool, tool.schema), CallTool(tool.tool, fields, seconds)
+    try:
+        reply = servers.call((server.name, person_id), McpConnection.to(server, secret), check, call)
+    except NotSent as unsent:
+        _log(tool, "check", unsent.reply)
+        raise _why_not_sent(unsent.reply) from None
+    if reply.outcome == "done":
+        return storable(reply.text)
+    _log(tool, "call", reply)
+    raise _why_failed(reply, seconds, is_read=tool.is_read_tool)
+
+
+def _why_not_sent(reply: Reply) -> Refused:
+    match reply.outcome:
+        case "changed":
+            return Refused(CHANGED)
+        case "refused":
+            return _refusal(reply)
+        case "late":
+            return Unreachable(TOO_SLOW)
+        case _:
+            return Unreachable(UNREACHED.format(status=f", which answered {reply.status}" if reply.status else ""))
+
+
+def _why_failed(reply: Reply, seconds: int, *, is_read: bool) -> Exception:
+    match reply.outcome:
+        case "refused":
+            return _refusal(reply)
+        case "error":
+            words = storable(f"HTTP {reply.status} {reply.text}".strip() if reply.status else reply.text)
+            return ToolRefused("That tool reported an error.").quoting(words) if is_read else ToolFailed(words)
+        case "late":
+            return ToolRefused(f"That tool did not answer within {seconds} seconds.") if is_read else TimeoutError()
+        case _:
+            return ToolRefused("That tool's server gave no answer that I could read.") if is_read else NoReply()
+
+
+def _refusal(reply: Reply) -> Refused:
+    return ToolRefused(REFUSALS.get(reply.status or 0, UNSUPPORTED)).quoting(storable(reply.text))
+
+
+def _log(tool: ActionManifest, step: str, reply: Reply) -> None:
+    """Log a failure without the server's words, which may repeat the person's."""
+    about = {"server": tool.destination, "action": tool.name, "step": step}
+    log.warning("tool_failed", **about, cause=reply.outcome, status=reply.status)

@@ -1,0 +1,63 @@
+"""The host's end of a session with an MCP server, which a client process holds."""
+
+import contextlib
+import json
+import os
+import signal
+import sys
+from dataclasses import asdict
+from typing import IO, cast
+
+import gevent
+from gevent import subprocess
+from pydantic import TypeAdapter
+
+from sayso_shared.plugin_host.mcp.requests import CLIENT, McpConnection, Reply, Request
+
+STOP_SECONDS = 10
+"""How long a client has to stop its server, which it asks first, then interrupts, and at last kills."""
+
+read_reply = TypeAdapter(Reply).validate_python
+
+
+class Session:
+    """One client process, which starts or connects to its server at once, and keeps to it until it is stopped."""
+
+    def __init__(self, connection: McpConnection, stderr: IO[bytes] | int = subprocess.DEVNULL) -> None:
+        """Start the client. What a local server prints goes to `stderr`."""
+        self.connection = connection
+        # In a group of its own, a terminal's Ctrl-C cannot end it before it has stopped its server.
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-B", "-m", CLIENT],
+            env={},
+            cwd="/",
+            process_group=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+        )
+        self._input, self._output = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
+        self._unsent: list[McpConnection | Request] = [connection]
+
+    def ask(self, request: Request, seconds: float) -> Reply:
+        """Return the reply to the request. After one that is `late` or `lost`, the session can only be stopped."""
+        lines, self._unsent = [json.dumps(asdict(each)) + "\n" for each in (*self._unsent, request)], []
+        with gevent.Timeout(max(seconds, 0), False):
+            try:
+                self._input.write("".join(lines).encode())
+                self._input.flush()
+                return read_reply(json.loads(self._output.readline()))
+            except (OSError, ValueError):
+                return Reply("lost")
+        return Reply("late")
+
+    def stop(self) -> None:
+        """Have the client stop its server, and wait until both have ended."""
+        with gevent.Timeout(STOP_SECONDS, False):
+            for pipe in (self._input, self._output):
+                with contextlib.suppress(OSError):
+                    pipe.close()
+            self._process.wait()
+        if self._process.poll() is None:
+            os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()

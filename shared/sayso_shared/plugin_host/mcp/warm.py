@@ -1,0 +1,119 @@
+"""Keeps a plugin's MCP servers running between calls, each for one person."""
+
+import time
+
+import gevent
+from gevent.lock import BoundedSemaphore
+
+from sayso.errors import TryLater
+from sayso_shared.plugin_host.mcp.requests import CallTool, CheckTool, McpConnection, Reply
+from sayso_shared.plugin_host.mcp.sessions import Session
+
+MOST_SESSIONS = 8
+IDLE_SECONDS = 300
+START_SECONDS = 14
+"""The time allowed for all that comes before a call: to wait for a place, start the server and list its tools."""
+WARM_SECONDS = 4
+"""The part of that time in which a warm server must list its tools, or be replaced."""
+CANCEL_SECONDS = 1
+"""How long the client has to report that a call is late, and then the server to act on the cancellation."""
+
+Owner = tuple[str, int]
+"""A server's name, and the id of the person whom a session with it is for."""
+
+
+class NotSent(Exception):
+    """Raised when a call was never sent. `reply` is what came of the check before it."""
+
+    def __init__(self, reply: Reply) -> None:
+        super().__init__()
+        self.reply = reply
+
+
+class WarmServers:
+    """The sessions of one generation of a plugin. None ever serves a second person, or outlasts a change of secret."""
+
+    def __init__(self) -> None:
+        self._idle: dict[Owner, tuple[Session, gevent.Greenlet[..., None]]] = {}
+        """Each waiting session with the timer that will stop it, the least recently used first."""
+        self._places = BoundedSemaphore(MOST_SESSIONS)
+        """One is held for each session, from before its start until it has stopped."""
+        self._waiting = 0
+        self._is_closed = False
+
+    def call(self, owner: Owner, connection: McpConnection, check: CheckTool, call: CallTool) -> Reply:
+        """Call a tool once and return the reply, or raise NotSent if the check that comes first does not pass."""
+        session = self._checked_session(owner, connection, check)
+        reply = Reply("lost")
+        try:
+            reply = session.ask(call, call.seconds + CANCEL_SECONDS)
+        finally:
+            if reply.outcome in ("late", "lost"):
+                self._stop(session, after=CANCEL_SECONDS if reply.outcome == "late" else 0)
+            else:
+                self._keep(owner, session)
+        return reply
+
+    def close(self) -> None:
+        """Stop the idle sessions now, and each of the others when its call has ended."""
+        self._is_closed = True
+        for owner in list(self._idle):
+            self._stop_idle(owner)
+
+    def _checked_session(self, owner: Owner, connection: McpConnection, check: CheckTool) -> Session:
+        """Return a session whose server has just listed the tool unchanged. A warm one that fails to is replaced."""
+        deadline = time.monotonic() + START_SECONDS
+        if owner in self._idle and self._idle[owner][0].connection != connection:
+            self._stop_idle(owner)
+        if owner in self._idle:
+            session = self._take_idle(owner)
+            if self._check(session, check, WARM_SECONDS).outcome == "done":
+                return session
+        session = self._start(connection, deadline - time.monotonic())
+        if (reply := self._check(session, check, deadline - time.monotonic())).outcome != "done":
+            raise NotSent(reply)
+        return session
+
+    def _check(self, session: Session, check: CheckTool, seconds: float) -> Reply:
+        """Return the reply to the check, and stop the session unless it has passed."""
+        reply = Reply("lost")
+        try:
+            reply = session.ask(check, seconds)
+        finally:
+            if reply.outcome != "done":
+                self._stop(session)
+        return reply
+
+    def _start(self, connection: McpConnection, seconds: float) -> Session:
+        if self._places.locked() and self._idle:
+            self._stop_idle(next(iter(self._idle)))
+        self._waiting += 1
+        try:
+            if not self._places.acquire(timeout=max(seconds, 0)):
+                raise TryLater("That tool's server is busy just now.")
+        finally:
+            self._waiting -= 1
+        try:
+            return Session(connection)
+        except BaseException:
+            self._places.release()
+            raise
+
+    def _keep(self, owner: Owner, session: Session) -> None:
+        # Somebody who waits for a place gets this one. The id 0 is nobody's, so it could be anybody's.
+        if self._is_closed or self._waiting or owner in self._idle or not owner[1]:
+            self._stop(session)
+        else:
+            self._idle[owner] = session, gevent.spawn_later(IDLE_SECONDS, self._stop_idle, owner)
+
+    def _take_idle(self, owner: Owner) -> Session:
+        session, timer = self._idle.pop(owner)
+        timer.kill(block=False)
+        return session
+
+    def _stop_idle(self, owner: Owner) -> None:
+        self._stop(self._take_idle(owner))
+
+    def _stop(self, session: Session, after: float = 0) -> None:
+        """Stop the session in the background, since a stuck server takes seconds over it."""
+        gevent.spawn_later(after, session.stop).link(lambda _: self._places.release())
