@@ -5,17 +5,19 @@ import runpy
 from dataclasses import replace
 
 import pytest
-from sqlalchemy import insert
+from sqlalchemy import func, insert, select
 
 from sayso import Reply
 from sayso.stale import REASONS
 from sayso.testing import Host
 from sayso_shared.db.tables import plugin_accounts
 from sayso_shared.plugin_host.adapters import manifest_faults
+from tests.fakes.model_scripts import in_steps, propose
 from tests.fakes.server import Gate, Server, answer
 from tests.installed_plugins.conftest import reconfigure
 from tests.kit.plugins import write_plugin
 from tests.kit.waiting import until
+from tests.kit.web import WebChat
 
 INVOICES = """
 from sayso import *
@@ -47,9 +49,28 @@ class Issue(Proposal):
         http.request("POST", "/invoices", json={"number": target})
         return Receipt({"Number": str(target)}, str(target))
 
+class Void(Proposal):
+    "Void an invoice."
+    permission = "plugin:invoices:use"
+
+    def resolve(self) -> Found[int]:
+        return Found(1)
+
+    def preview(self, target: int) -> Preview:
+        return Preview("Void", {"Number": str(target)})
+
+    def execute(self) -> Receipt:
+        return Receipt({}, "1")
+
+class Show(Read):
+    "Show the first invoice."
+
+    def answer(self) -> Answer:
+        return Answer("Invoices", [("Number", "1")], shortcuts=[Shortcut("Void", "void", target=1)])
+
 plugin = define_plugin(
     id="invoices", version="1.0.0", display_name="Invoices", summary="Issues invoices.", instructions="Issue them.",
-    actions=[Issue], settings=Shop, account=Own, apis=[Api(url_setting="url", secret="token")],
+    actions=[Issue, Void, Show], settings=Shop, account=Own, apis=[Api(url_setting="url", secret="token")],
     stale_on=["settings", "account", "timezone", "success"],
 )
 """
@@ -106,6 +127,41 @@ def test_after_an_event_a_tap_runs_nothing_says_why_and_shows_a_fresh_preview(sa
         other.tap(preview("Cy", other), "Approve")
         assert chat.tap(second, "Approve") == "Approved"
         assert len(issued) == 3
+
+
+def test_an_errand_goes_on_and_a_persons_two_chats_cannot_both_use_one_number(sayso, chat, install):
+    issued = []
+
+    def serve(request):
+        if request.method == "POST":
+            issued.append(json.loads(request.body)["number"])
+        return answer(200, len(issued) + 1)
+
+    def issue(customer):
+        return propose("invoices", "issue", customer=customer)
+
+    with Server(serve) as server:
+        install("invoices", INVOICES, url=server.url, token="first")
+        web = WebChat(sayso, chat.person_id).sign_in()
+        on_the_web = web.say(f"bill Cy for {chat.name}", issue("Cy"))
+        first = chat.say(f"bill Ann and Ben for {chat.name}", in_steps(issue("Ann").but(more=True), issue("Ben")))
+        chat.tap(first, "Approve")
+        chat.tap(chat.last, "Approve")
+        assert issued == [1, 2]
+
+        web.tap(on_the_web, "Approve")
+        assert REASONS["success"] in web.messages[-2].text
+        with sayso.engine.begin() as other_tap:
+            other_tap.execute(
+                select(func.find_staleness(func.jsonb_build_object("success", 0), "invoices", chat.person_id))
+            )
+            web.tap(web.messages[-1], "Approve")
+        assert REASONS["running"] in web.messages[-2].text
+        web.tap(web.messages[-1], "Approve")
+        assert issued == [1, 2, 3]
+
+        chat.tap(chat.ask("invoices", "show"), "Void")  # A button that would act at once gets a preview.
+        assert chat.last.button("Approve void")
 
 
 @pytest.fixture

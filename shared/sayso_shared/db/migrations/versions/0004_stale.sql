@@ -30,8 +30,13 @@ $$;
 CREATE FUNCTION find_staleness(baseline jsonb, of_plugin text, of_person bigint) RETURNS text
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
-    present jsonb := current_baseline(of_plugin, of_person);
+    present jsonb;
 BEGIN
+    -- A tap in the person's other chat may be queuing an attempt that cannot be seen yet. To wait for it could deadlock.
+    IF baseline ? 'success' AND NOT pg_try_advisory_xact_lock(hashtext('sayso tap ' || of_plugin || ' ' || of_person)) THEN
+        RETURN 'running';
+    END IF;
+    present := current_baseline(of_plugin, of_person);
     IF baseline ? 'success' AND present -> 'running' = 'true' THEN
         RETURN 'running';
     END IF;
