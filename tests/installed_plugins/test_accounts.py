@@ -2,11 +2,15 @@
 
 import html
 import re
+import runpy
+import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from sayso import Account, Api, Event, Hook, Http, McpServer, Secret, Settings, define_plugin
+from sayso.testing import Host, reply
 from sayso_shared.people.permissions import ADMINS
 from sayso_shared.plugin_host.adapters import manifest_faults
 from sayso_shared.plugin_host.installed.archives import read_archive
@@ -14,10 +18,12 @@ from sayso_shared.plugin_host.installed.reviews import access_of
 from sayso_shared.plugin_host.installed.secret_checks import secret_faults
 from tests.fakes.model_scripts import propose
 from tests.fakes.todoist import FakeTodoist
-from tests.installed_plugins.conftest import install_archive, reconfigure
+from tests.installed_plugins.conftest import install_archive, reconfigure, wait_for_generations
+from tests.installed_plugins.test_mcp import REMOTE_SERVER, SECRET, approve
 from tests.kit.plugins import build_plugin
 from tests.kit.web import WebChat
 
+MANUAL = Path(__file__).parents[2] / "docs" / "accounts.md"
 PAGE = "/accounts/mine"
 PLUGIN = """
 import json, uuid, pydantic
@@ -70,12 +76,12 @@ def archive(tmp_path_factory):
     return build_plugin(tmp_path_factory.mktemp("mine"), "mine", PLUGIN)
 
 
-def save(browser, form=None, **values):
+def save(browser, form=None, page=PAGE, **values):
     """Post the form as a browser would, and return the page that follows."""
-    hidden = re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', (form or browser.http.get(PAGE)).text)
+    hidden = re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', (form or browser.http.get(page)).text)
     fields = {name: html.unescape(value) for name, value in hidden}
     fields |= {f"setting:{name}": value for name, value in values.items()}
-    return browser.http.post(PAGE, data=fields, follow_redirects=True)
+    return browser.http.post(page, data=fields, follow_redirects=True)
 
 
 def test_a_person_gives_their_own_account_and_what_runs_is_what_was_shown(sayso, chat, archive):
@@ -148,6 +154,42 @@ def test_the_page_is_for_those_who_may_use_the_plugin_and_stores_only_what_fits(
     sayso.sql("UPDATE people SET role = 'operator' WHERE id = %s", browser.person_id)
     assert "Remove this account" in browser.http.get(PAGE).text
     assert save(browser, token="abcd").status_code == 404
+
+
+def test_an_mcp_server_gets_the_secret_of_whoever_asks_and_never_the_one_that_listed_it(sayso, chat, run, tmp_path):
+    def add(*options):
+        review = run(*arguments, *options, stdin=SECRET, fails=True)
+        run(*arguments, *options, "--token", re.search(r"Token: (\w+)", review)[1], stdin=SECRET)
+        wait_for_generations(sayso)
+        return review
+
+    def note(chat):
+        return chat.ask("far", "add_note", text="Hi", colour="red")
+
+    with subprocess.Popen([*REMOTE_SERVER, tmp_path, SECRET], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            arguments = ["plugin", "add-mcp", "far", "--url", server.stdout.readline().strip(), "--bearer"]
+            assert "each person's own secret" in add("--own-secret", "--everybody")
+            assert sayso.sql("SELECT secrets FROM installed_plugins") == [(None,)]
+            save(WebChat(sayso, chat.person_id).sign_in(), page="/accounts/far", secret=SECRET)
+            assert "Noted: Hi" in approve(chat, note(chat))
+            assert "your own secret" in note(sayso.person()).text
+
+            assert "Have the secret secret given" in add().partition("New since")[2]
+            assert sayso.sql("SELECT * FROM plugin_accounts") == []
+        finally:
+            server.kill()
+
+
+def test_the_example_in_the_manual_runs_in_the_stand_in(tmp_path):
+    path = tmp_path / "tickets.py"
+    path.write_text(re.search("```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1])
+    plugin = runpy.run_path(path)["plugin"]
+    host = Host(plugin, account={"token": "abc", "team": "core"}, http=lambda _: reply([{"id": 7, "title": "Fix"}]))
+    assert host.answer("list_mine").lines == [("#7", "Fix")]
+    assert (host.requests[0].headers["Authorization"], host.requests[0].params["team"]) == ("Bearer abc", "core")
+    with pytest.raises(AssertionError, match="ask the person for their token, team"):
+        Host(plugin).answer("list_mine")
 
 
 def test_the_review_says_whose_secret_goes_where(archive):

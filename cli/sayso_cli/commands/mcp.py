@@ -49,6 +49,9 @@ def add_mcp(
         str, typer.Option(metavar="VAR", help="Ask for a secret, which a local server gets in this variable.")
     ] = "",
     bearer: Annotated[bool, typer.Option("--bearer", help="Ask for a remote server's bearer token.")] = False,
+    own_secret: Annotated[
+        bool, typer.Option("--own-secret", help="Each person gives that secret for themselves, on the web.")
+    ] = False,
     summary: Annotated[str, typer.Option(help="What it is for. The model chooses it by this.")] = "",
     names: Names = None,
     everybody: Everybody = False,
@@ -70,6 +73,8 @@ def add_mcp(
         raise PlainError("Give either --url URL, or -- followed by the command that starts the server.")
     if (url and secret_variable) or (command and bearer):
         raise PlainError("Use --bearer with --url, and --secret-variable with a command.")
+    if own_secret and not (bearer or secret_variable):
+        raise PlainError("Say how the server gets each person's secret: add --bearer or --secret-variable VAR.")
     if tool and excepted:
         raise PlainError("Give either --tool for each tool to allow, or --except for each to leave out.")
     timeouts = dict(sorted(map(_read_timeout, timeout or ())))
@@ -80,10 +85,12 @@ def add_mcp(
         users = find_users(connection, names, everybody)
     if present and present.source != SOURCE:
         raise PlainError(f"{id} is a plugin that was installed from an archive; choose another id.")
-    secrets = {SECRET: _read_secret()} if bearer or secret_variable else {}
+    secrets = {SECRET: _read_secret(only_to_list=own_secret)} if bearer or secret_variable else {}
     server = McpServer(SERVER, _anchored(command or []), url, tool or [], SECRET if secrets else "", secret_variable)
     server = replace(server, no_approval=sorted(set(no_approval or ())), timeouts=timeouts)
     manifest = _manifest(id, server, summary, secrets, excepted or [])
+    if own_secret:
+        manifest, secrets = replace(manifest, settings_schema=None, account_schema=manifest.settings_schema), {}
     archive = read_archive(write_archive(manifest, {}, signing_key(settings.home / KEY_NAME)))
 
     def store(connection: "Connection", token: str | None) -> str:
@@ -99,6 +106,8 @@ def add_mcp(
     if present and (names or everybody):
         print("An update keeps who may use it, whatever --user and --everybody say.")
     print_users(id)
+    if own_secret:
+        print(f"Each of them gives their own secret at {settings.web_address}/accounts/{id}")
 
 
 def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str], excepted: list[str]) -> "Manifest":
@@ -143,8 +152,9 @@ def _anchored(command: list[str]) -> list[str]:
     return [str(Path(command[0]).absolute()), *command[1:]] if command and "/" in command[0] else command
 
 
-def _read_secret() -> str:
-    secret = (getpass.getpass("The server's secret: ") if sys.stdin.isatty() else sys.stdin.readline()).strip()
-    if not secret:
+def _read_secret(*, only_to_list: bool) -> str:
+    prompt = "A secret to list the tools with, if the server needs one: " if only_to_list else "The server's secret: "
+    secret = (getpass.getpass(prompt) if sys.stdin.isatty() else sys.stdin.readline()).strip()
+    if not (secret or only_to_list):
         raise PlainError("The secret is empty; type it when asked, or pipe it to this command.")
     return secret
