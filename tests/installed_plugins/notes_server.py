@@ -29,8 +29,11 @@ def list_tools():
         note["properties"]["place"] = {"anyOf": [{"$ref": "#/$defs/Place"}, {"type": "null"}], "default": None}
         note["properties"]["copies"] = {"type": "integer", "default": 1}
     schemas = {"addNote": note} | dict.fromkeys(["fail", "die", "hang", "environment"], taking())
+    name, owner = TEXT | {"pattern": r"^\p{L}+$"}, {"type": ["string", "null"]}
+    page = taking(name=name, body=TEXT, owner=owner, labels={"type": "object"}) | {"required": ["name"]}
+    schemas["file"] = {"oneOf": [page, taking(url=TEXT) | {"required": ["url"]}]}
     if (FOLDER / "loose").exists():
-        schemas["tag"] = taking(labels={"type": "object", "additionalProperties": TEXT}) | {"required": ["labels"]}
+        schemas["tree"] = taking(branch={"$ref": "#"})
     return [{"name": name, "inputSchema": schema} for name, schema in schemas.items()]
 
 

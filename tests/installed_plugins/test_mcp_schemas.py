@@ -132,7 +132,7 @@ def test_a_free_form_value_is_outlined_and_a_tab_is_marked():
     fields = {"page": {"title": [{"text": "a\nb: c", "n": 1}], "x: y": {}}, "any": "5", "code": "⇥\tb"}
     assert prepare(tool_taking(taking(page=FREE, any={}, code=TEXT)), fields) == {
         "MCP tool": "do on ",
-        "page": 'title:\n  - n: 1\n    text: "a\\nb: c"\n"x: y": {}',
+        "page": '(2 fields)\n  title:\n    - n: 1\n      text: "a\\nb: c"\n  "x: y": {}',
         "any": '"5"',
         "code": "⇥[tab 1]b",
         "Tabs": "Each [tab 1] is a tab.",

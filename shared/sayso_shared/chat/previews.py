@@ -11,7 +11,7 @@ from typing import Any
 from sayso import repeats
 from sayso.actions import Preview
 from sayso.hashes import canonical
-from sayso_shared.chat.outlines import outline
+from sayso_shared.plugin_host.mcp.outlines import outline
 
 DISTINCTIVE = 8
 

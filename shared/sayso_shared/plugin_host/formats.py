@@ -70,13 +70,14 @@ def find_errors(schema: Mapping[str, Any], value: Any) -> list[jsonschema.Valida
 
 
 def _nearest(errors: Errors) -> list[jsonschema.ValidationError]:
-    found = []
+    found: list[jsonschema.ValidationError] = []
     for error in errors:
         if error.context and isinstance(error.instance, dict) and not error.absolute_path:
             options: dict[str | int, list[jsonschema.ValidationError]] = {}
             for inner in error.context:
                 options.setdefault(inner.schema_path[0] if inner.schema_path else -1, []).append(inner)
-            found += min(map(_nearest, options.values()), key=_distance)
+            nearest = min(map(_nearest, options.values()), key=_distance)
+            found += nearest
         else:
             found.append(error)
     return found

@@ -1,5 +1,6 @@
 """Reads a message as the answer to another plugin's question. Only the second call shows what its field takes."""
 
+import contextlib
 import datetime
 import re
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from sayso_runtime.interpreter.words import fold
 from sayso_runtime.model.provider import OpenDraft, Situation
 from sayso_runtime.turns.events import Asked, FixedReply, Previewed
 from sayso_runtime.turns.turn import AWAITING_CHANGES, AWAITING_RETRY
+from sayso_shared import strict_json
 
 _NUMBER = re.compile(r"-?[0-9]{1,15}(?P<fraction>\.[0-9]{1,15})?")
 _TRUTH = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
@@ -35,7 +37,7 @@ def read_answer(situation: Situation, background: Background) -> Call | Discard 
         return None
     is_value = fold(text) in _TRUTH or _NUMBER.fullmatch(text) or read_bare_schedule(text, background)
     is_words = may_answer(text, background) and not read_sentence(text, background).requested
-    return _fill(draft, text, situation, background) if is_value or is_words else None
+    return _fill(draft, text, situation, background) if is_value or is_words or _read_json(text) else None
 
 
 def _redated(draft: OpenDraft, text: str, situation: Situation, background: Background) -> Call | FixedReply | None:
@@ -80,9 +82,18 @@ def _fill(draft: OpenDraft, text: str, situation: Situation, background: Backgro
     return replies.does_not_fit(fault if is_plain else None)
 
 
+def _read_json(text: str) -> list[object]:
+    """Return the object or the list that the text spells in JSON, as its one reading, or else no reading."""
+    with contextlib.suppress(ValueError):
+        if text.startswith(("{", "[")):
+            return [strict_json.loads(text)]
+    return []
+
+
 def _readings(text: str, background: Background) -> Iterator[object]:
     """Yield each value that the text may mean. The words come first, so that a text field gets them as they are."""
     yield text
+    yield from _read_json(text)
     yield [text]
     yield (folded := fold(text))
     if folded in _TRUTH:

@@ -13,9 +13,9 @@ from sayso.errors import InvalidInput, Refused
 from sayso.hashes import canonical
 from sayso.manifest import ActionManifest
 from sayso.text import hidden_character, shorten
-from sayso_shared.chat.outlines import outline
 from sayso_shared.plugin_host.checks import is_closed
 from sayso_shared.plugin_host.formats import find_errors
+from sayso_shared.plugin_host.mcp.outlines import outline
 
 DEEPEST, MOST_VALUES, LONGEST_INPUT = 16, 2000, 100_000
 LONGEST_LABEL, LONGEST_DEFAULT = 100, 20_000

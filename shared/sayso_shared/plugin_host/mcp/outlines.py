@@ -6,10 +6,17 @@ from typing import Any
 
 from sayso.hashes import canonical
 
+ONE_LINE = 40
+"""The length of JSON that is as easy to read as its outline."""
+
 
 def outline(value: Any) -> str:
     """Return the value as indented lines, as YAML has them. Texts are quoted, so that none can pass for a line."""
-    return "\n".join(_lines(value))
+    if not _has_parts(value) or len(canonical(value)) <= ONE_LINE:
+        return canonical(value)
+    # The first line stands beside a label, where it could not line up with the others.
+    count = f"{len(value)} {'item' if isinstance(value, list) else 'field'}{'s' * (len(value) > 1)}"
+    return "\n  ".join([f"({count})", *_lines(value)])
 
 
 def _lines(value: Any) -> Iterator[str]:
