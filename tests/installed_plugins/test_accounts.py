@@ -175,7 +175,7 @@ def test_an_mcp_server_gets_the_secret_of_whoever_asks_and_never_the_one_that_li
             assert "Noted: Hi" in approve(chat, note(chat))
             assert "your own secret" in note(sayso.person()).text
 
-            assert "Have the secret secret given" in add().partition("New since")[2]
+            assert "everybody's will be deleted" in add()
             assert sayso.sql("SELECT * FROM plugin_accounts") == []
         finally:
             server.kill()

@@ -61,7 +61,12 @@ def account_pages(db: Database, browsers: Browsers, settings: PluginSettings, re
         lacking = {name for action in manifest.actions for name in find_lacking(manifest, action, account.given)}
         return [
             Setting(
-                name, schema, account.settings.get(name), "writeOnly" in schema, name in account.given, name in lacking
+                name,
+                schema,
+                account.settings.get(name),
+                bool(schema.get("writeOnly")),
+                name in account.given,
+                name in lacking,
             )
             for name, schema in account_fields(manifest).items()
         ]

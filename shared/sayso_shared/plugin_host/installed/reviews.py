@@ -89,6 +89,8 @@ def review(connection: Connection, archive: Archive, source: str, users: Users =
     if present := connection.execute(select(*columns).where(plugins.c.id == manifest.id)).first():
         users = read_users(connection)[manifest.id]
         wider = [words for key, words in access.items() if key not in present.granted]
+        if present.manifest.get("account_schema") and not manifest.account_schema:
+            wider.append("It no longer asks people for their own accounts, so everybody's will be deleted.")
         if present.signer != archive.signer:
             wider.append(f"It has another signer. The installed version was signed by {present.signer}.")
         if present.source != source:
