@@ -22,6 +22,8 @@ FIELDS = {
     "date": {"type": "string", "format": "date"},
     "level": {"type": "string", "enum": ["low", "high"]},
     "urgent": {"type": "boolean"},
+    "labels": {"type": "object"},
+    "sizes": {"type": "array"},
 }
 OFFERED = {"propose_push": FIELDS}
 
@@ -50,6 +52,9 @@ def answer(field, text, last=None):
         ("date", "on Friday", FRIDAY),
         ("level", "High", "high"),
         ("urgent", "no", False),
+        ("labels", '{"due": {"day": null}}', {"due": {"day": None}}),
+        ("sizes", '[1, "two"]', [1, "two"]),
+        ("who", "[1]", "[1]"),
     ],
 )
 def test_an_answer_is_read_as_its_field_takes_it(field, text, value):
@@ -63,6 +68,7 @@ def test_an_answer_is_read_as_its_field_takes_it(field, text, value):
         ("days", "2.5", "must be a whole number"),
         ("amount", "0", "must be more than 0"),
         ("amount", "1,500", "must be a number"),
+        ("labels", "red", "does not fit"),
         ("date", "every Friday", "does not fit"),
         ("date", "Friday at 5pm", "does not fit"),
     ],
