@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sqlalchemy import Connection, select, union_all, update
+from sqlalchemy import Connection, inspect, select, update
 
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.db.tables import plugin_accounts as accounts
@@ -22,8 +22,11 @@ def read_key_file(path: Path) -> str:
 
 
 def sealed_secrets(connection: Connection) -> Sealed:
-    query = union_all(select(plugins.c["id", "secrets"]), select(accounts.c["plugin_id", "secrets"]))
-    return [(id, sealed) for id, sealed in connection.execute(query) if sealed]
+    """Return every admin's and person's secrets, also from a database that is too old to have accounts."""
+    rows = [*connection.execute(select(plugins.c.id, plugins.c.secrets))]
+    if inspect(connection).has_table(accounts.name):
+        rows += connection.execute(select(accounts.c.plugin_id, accounts.c.secrets))
+    return [(id, sealed) for id, sealed in rows if sealed]
 
 
 def unreadable_secrets(settings: PluginSettings, secrets: Sealed) -> list[str]:
