@@ -32,7 +32,20 @@ from sayso.fields import (
     show_day,
 )
 from sayso.hooks import Command, Event, Hook
-from sayso.host import Attachments, Http, Log, OwnReminders, OwnTodos, Programs, Ran, Reply, TodoEditor, TodoReader
+from sayso.host import (
+    AccountEditor,
+    Attachments,
+    Http,
+    Log,
+    OwnAttachments,
+    OwnReminders,
+    OwnTodos,
+    Programs,
+    Ran,
+    Reply,
+    TodoEditor,
+    TodoReader,
+)
 from sayso.list_names import ListName, choose_list, list_title, match_list, similar_lists
 from sayso.manifest import Api, McpServer
 from sayso.marks import describe_mark
@@ -45,6 +58,7 @@ from sayso.todos import Ring, Todo, TodoList
 __all__ = [
     "UNSET",
     "Account",
+    "AccountEditor",
     "Answer",
     "Api",
     "Attachments",
@@ -65,6 +79,7 @@ __all__ = [
     "NoReply",
     "NotGranted",
     "Operation",
+    "OwnAttachments",
     "OwnReminders",
     "OwnTodos",
     "Person",

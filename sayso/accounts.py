@@ -14,8 +14,11 @@ def account_fields(manifest: Manifest) -> dict[str, dict[str, Any]]:
 
 
 def uses_account(manifest: Manifest, action: ActionManifest) -> bool:
-    """Return whether the action reads the person's account, or has one of its secrets sent."""
-    return bool(manifest.account_schema and (_asks_for(action, "Account") or _sent_secrets(manifest, action)))
+    """Return whether the action reads or writes the person's account, or has one of its secrets sent."""
+    return bool(
+        manifest.account_schema
+        and (_asks_for(action, "Account") or _asks_for(action, "AccountEditor") or _sent_secrets(manifest, action))
+    )
 
 
 def find_lacking(manifest: Manifest, action: ActionManifest, given: Collection[str]) -> list[str]:

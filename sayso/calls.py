@@ -7,16 +7,18 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, get_args, get_type_hints
+from typing import Any, cast, get_args, get_type_hints
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
+from sayso.account_writes import ValidatingEditor
 from sayso.actions import Action, Answer, Attempt, Found, Person, Preview, Receipt, Single
 from sayso.errors import InvalidInput, Refused, Unclear
 from sayso.fields import QUESTION
 from sayso.hashes import canonical
 from sayso.hooks import Event
+from sayso.host import AccountEditor
 from sayso.manifest import ActionManifest
 from sayso.paths import field_schema, read_path
 from sayso.plugin import Plugin
@@ -196,6 +198,11 @@ class Calls:
             except ValidationError:
                 name = self._plugin.manifest.display_name
                 raise Refused(f"Correct your settings for {name}, under Accounts in the web chat.") from None
+        if self._plugin.account and "AccountEditor" in self._actions[action].methods[method]:
+            editor = cast(AccountEditor, services["AccountEditor"])
+            offered["AccountEditor"] = ValidatingEditor(
+                editor, self._actions[action], self._plugin.account, context.account
+            )
         return getattr(checked, method)(*(offered[name] for name in self._actions[action].methods[method]))
 
 

@@ -196,10 +196,30 @@ class Programs(Protocol):
 
 
 class Attachments(Protocol):
-    """The service that reads the files that an admin has stored for this plugin."""
+    """The service that reads the files that an admin has given the plugin, or that it has stored for the person."""
 
     def read(self, name: str) -> bytes:
         """Return the content of the file with this name, or raise NotGranted."""
+        ...
+
+
+class OwnAttachments(Protocol):
+    """The service that keeps up to ten files of 1 MB for the person. They are stored together with the result."""
+
+    def store(self, name: str, content: bytes) -> None:
+        """Keep a file, in place of any of that name. A name has up to 64 letters, digits, dots, dashes or _."""
+        ...
+
+    def delete(self, name: str) -> None:
+        """Delete the person's file of that name, if there is one."""
+        ...
+
+
+class AccountEditor(Protocol):
+    """The service that changes the person's own settings for the plugin. They are stored together with the result."""
+
+    def save(self, values: dict[str, Any]) -> None:
+        """Set these fields of the plugin's `Account`, given as JSON. None takes a value off. No secret can be set."""
         ...
 
 
@@ -216,5 +236,8 @@ class Log(Protocol):
 
 SERVICES: dict[str, type] = {
     service.__name__: service
-    for service in (OwnTodos, OwnReminders, TodoReader, TodoEditor, Http, Programs, Attachments, Log)
+    for service in (
+        *(OwnTodos, OwnReminders, TodoReader, TodoEditor),
+        *(Http, Programs, Attachments, OwnAttachments, AccountEditor, Log),
+    )
 }

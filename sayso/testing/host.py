@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from pydantic_core import to_jsonable_python
 
 from sayso import recovery, rules
+from sayso.account_writes import AccountWriter, AccountWrites, account_services
 from sayso.accounts import ACCOUNT_CHANGED, account_fields, find_lacking, uses_account, without_secrets
 from sayso.actions import HERE, Answer, Attempt, Person, Receipt, Shortcut
 from sayso.calls import Calls, Context, Prepared, Question, Services
@@ -189,11 +190,11 @@ class Host(World):
         account = without_secrets(manifest.account_schema, draft.account if draft else self.account)
         return Context(self.person, settings, attempt=draft.attempt if draft else None, event=event, account=account)
 
-    def _services(self, outside: OutsideServices, writer: TodoWriter | None = None) -> Services:
-        writers = writing_services(writer) if writer else {}
+    def _services(self, outside: OutsideServices, writers: Services | None = None) -> Services:
         others = dict.fromkeys(["Http", "Programs", "Attachments", "Log"], outside)
         return {
-            name: CopyingService(name, each) for name, each in {"TodoReader": self._todos, **writers, **others}.items()
+            name: CopyingService(name, each)
+            for name, each in {"TodoReader": self._todos, **(writers or {}), **others}.items()
         }
 
     def _start(self, action: str, input: dict[str, Any]) -> Any:
@@ -245,7 +246,9 @@ class Host(World):
         action, writer = self._actions[draft.action], TodoWriter(uuid.uuid4(), self.person.timezone)
         if interrupt == "before" and (action.destination == HERE or recovery.is_unwatched(action)):
             raise NoReply
-        context, services = self._context(draft), self._services(outside, writer)
+        account_writer = AccountWriter(self.plugin.manifest, action, lambda: (self.attachments, self.own_attachments))
+        writers = writing_services(writer) | account_services(account_writer)
+        context, services = self._context(draft), self._services(outside, writers)
         receipt = self._calls.execute(action.name, draft.prepared, context, services)
         assert isinstance(receipt, Receipt), "execute() must return a Receipt."
         checked(Calls.execute, receipt)
@@ -255,7 +258,13 @@ class Host(World):
             return _refused(Refused("The proposal's target, operation or services do not cover that change."))
         if not self._todos.write(writer.writes):
             return _refused(Refused("A todo or its list has changed since its preview."))
+        self._store(account_writer.writes)
         return Outcome("succeeded", _with_numbers(receipt, writer.writes, self.todos))
+
+    def _store(self, writes: AccountWrites) -> None:
+        self.account = {name: value for name, value in (self.account | writes.settings).items() if value is not None}
+        files = self.own_attachments | writes.attachments
+        self.own_attachments = {name: content for name, content in files.items() if content is not None}
 
     def _look_up_outcome(self, draft: Draft, error: Exception) -> Outcome:
         for _ in recovery.lookup_seconds(self._actions[draft.action]):

@@ -58,9 +58,10 @@ class OutsideServices:
         return self._write(lambda: programs(argv, input))
 
     def read(self, name: str) -> bytes:
-        if name not in self._world.attachments:
+        files = {**self._world.own_attachments, **self._world.attachments}
+        if name not in files:
             raise NotGranted("There is no such attachment.")
-        return self._world.attachments[name]
+        return files[name]
 
     def info(self, event: str, details: dict[str, Any] | None = None) -> None:
         self._world.logged.append((event, details or {}))

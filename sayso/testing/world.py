@@ -37,6 +37,8 @@ class World:
     attachments: Mapping[str, bytes]
     account: dict[str, Any] = field(default_factory=dict)
     """The person's own settings for the plugin, with the secret ones."""
+    own_attachments: dict[str, bytes] = field(default_factory=dict, kw_only=True)
+    """The files that the plugin has stored for the person."""
     todos: list[Todo] = field(default_factory=list)
     """The person's stored todos."""
     requests: list[Request] = field(default_factory=list)

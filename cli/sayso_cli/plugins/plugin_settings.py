@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from sayso.account_writes import LARGEST_ATTACHMENT
 from sayso_cli.printing import print_table
 from sayso_shared.errors import PlainError
-from sayso_shared.plugin_host.installed.configuring import LARGEST_ATTACHMENT, Configuration, Setting
+from sayso_shared.plugin_host.installed.configuring import Configuration, Setting
 from sayso_shared.plugin_host.installed.reviews import visible
 from sayso_shared.plugin_host.installed.setting_values import from_text
 

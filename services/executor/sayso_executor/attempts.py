@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from uuid import UUID
 
+from sayso.account_writes import AccountWrites
 from sayso_executor.task_edits import StoredWrite
 from sayso_shared.chat.replies import STORE_REPLIES, Replies
 from sayso_shared.db.database import Database, load_sql
@@ -75,6 +76,8 @@ class Ending:
     """The id of the draft that is the person's again, and the message that now stands for it."""
     instead: Replies | None = None
     """Given only if the errand is to go on: what the person is told instead, if newer input has come."""
+    account_writes: AccountWrites | None = None
+    """The person's new settings and files. An ending that has them is stored by `finish_with_account_writes`."""
 
 
 def claim_attempts(

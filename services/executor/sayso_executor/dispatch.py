@@ -21,7 +21,8 @@ class Dispatch:
         self._db, self._attempt = db, attempt
         self._is_marked = False
         self._is_unwatched = recovery.is_unwatched(contract.action)
-        self.services = hosting.services(contract.plugin, self._mark if contract.is_outside else None, account)
+        before_write = self._mark if contract.is_outside else None
+        self.services = hosting.services(contract.plugin, before_write, account, attempt.person_id)
 
     def begin(self) -> None:
         """Mark an unwatched action just before it runs. Any other is marked by its first write through the host."""

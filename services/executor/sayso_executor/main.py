@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import gevent
 
+from sayso_executor.account_writes import finish_with_account_writes
 from sayso_executor.approved import read_approved
 from sayso_executor.attempts import ClaimedAttempt, Ending, State, Verdict, claim_attempts, finish_attempts
 from sayso_executor.endings import refused
@@ -31,6 +32,7 @@ class Executor(Worker[ClaimedAttempt]):
         self._hosting = boot.hosting(boot.registry(lambda: run_install_hooks(self._hosting, self.id)), secrets)
         self._steps = AttemptSteps(self.db, self._hosting)
         self._finish_attempt = Batcher(self._finish_attempts, key=lambda ending: ending.id)
+        self._finish_account_attempt = Batcher(self._finish_account_attempts, key=lambda ending: ending.id)
 
     def claim(self) -> Sequence[ClaimedAttempt]:
         attempts = claim_attempts(self.db, self.id, *self._room(), self.lease_seconds)
@@ -44,7 +46,7 @@ class Executor(Worker[ClaimedAttempt]):
     def perform(self, job: ClaimedAttempt) -> Result:
         """Take the attempt to its ending and store that. If Postgres refuses its writes, fail it safely instead."""
         ending = self._steps.decide_ending(job)
-        verdict = self._finish_attempt.until_stored(ending)
+        verdict = (self._finish_account_attempt if ending.account_writes else self._finish_attempt).until_stored(ending)
         if verdict not in ("finished", "lease_lost"):
             ending = refused(job, ending, verdict)
             verdict = self._finish_attempt.until_stored(ending)
@@ -72,11 +74,20 @@ class Executor(Worker[ClaimedAttempt]):
 
     def _finish_attempts(self, endings: Sequence[Ending]) -> list[Verdict]:
         verdicts = finish_attempts(self.db, endings)
+        self._announce(endings)
+        return verdicts
+
+    def _finish_account_attempts(self, endings: Sequence[Ending]) -> list[Verdict]:
+        verdicts = finish_with_account_writes(self.db, endings)
+        self._announce(endings)
+        return verdicts
+
+    def _announce(self, endings: Sequence[Ending]) -> None:
+        """Wake the workers for which these stored endings have left something to do."""
         self.doorbells.send("notifier")
         if any(ending.instead for ending in endings):
             self.doorbells.send("runtime")
         trace("executed", ((ending.chat_id, ending.revision) for ending in endings))
-        return verdicts
 
 
 def result_of(before: State, ending: Ending, verdict: Verdict) -> Result:

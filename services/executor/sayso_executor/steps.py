@@ -9,10 +9,12 @@ from dataclasses import replace
 import gevent
 
 from sayso import recovery
+from sayso.account_writes import account_services
 from sayso.accounts import ACCOUNT_CHANGED
 from sayso.errors import NoReply, Refused, TryLater, Unreachable
 from sayso.writes import TodoWriter, writing_services
 from sayso_executor import endings
+from sayso_executor.account_writes import account_writer
 from sayso_executor.approved import Approved, read_approved
 from sayso_executor.attempts import ClaimedAttempt, Ending
 from sayso_executor.dispatch import Dispatch
@@ -70,6 +72,8 @@ class AttemptSteps:
         dispatch = Dispatch(self._db, self._hosting, attempt, contract, account)
         writer = TodoWriter(attempt.id, person.timezone)
         services = dispatch.services.by_name() | writing_services(writer)
+        if own := account_writer(self._db, contract, attempt.person_id):
+            services |= account_services(own)
         try:
             with gevent.Timeout(MCP_SECONDS if contract.action.server else EFFECT_SECONDS, TimeoutError):
                 # A shortcut has no preview, and after a dispatch it is too late to say that nothing ran.
@@ -84,7 +88,8 @@ class AttemptSteps:
             if not isinstance(error, Refused):
                 log.warning("action_raised", attempt=attempt.id, error=error)
             return _end_after_error(attempt, approved, error, dispatch)
-        return endings.succeeded(attempt, approved, receipt, writer.writes)
+        ending = endings.succeeded(attempt, approved, receipt, writer.writes)
+        return replace(ending, account_writes=own.writes) if own else ending
 
     def _ask_guards(self, attempt: ClaimedAttempt, approved: Approved) -> None:
         """Raise Refused if a guard now vetoes the proposal or one of its singles, or a single's action has gone."""
@@ -111,7 +116,7 @@ class AttemptSteps:
         if approved:
             plugin, action = approved.contract.plugin, approved.contract.action.name
             account = self._hosting.account(approved.contract, attempt.person_id)
-            services = self._hosting.services(plugin, account=account).by_name()
+            services = self._hosting.services(plugin, account=account, person_id=attempt.person_id).by_name()
             try:
                 with gevent.Timeout(EFFECT_SECONDS, TimeoutError):
                     if receipt := plugin.calls.reconcile(action, approved.prepared, approved.context, services):

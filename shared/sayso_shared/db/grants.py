@@ -15,7 +15,7 @@ PLUGINS = (
     "SELECT (id, position, generation, manifest, schema_digest, build_digest, settings, secret_names,"
     " for_everybody, user_ids) ON installed_plugins"
 )
-RUNS_PLUGINS = "SELECT ON installed_plugins, plugin_attachments, plugin_accounts"
+RUNS_PLUGINS = "SELECT ON installed_plugins, plugin_attachments, plugin_accounts, own_attachments"
 # What shared/sayso_shared/chat/intake.py needs: store a person's input, and claim their approval.
 INTAKE = [
     PLUGINS,
@@ -79,6 +79,7 @@ GRANTS = {
         "SELECT, INSERT, DELETE ON browsers",
         "UPDATE (signed_in_at) ON people",
         "SELECT, INSERT, UPDATE (settings, secrets), DELETE ON plugin_accounts",
+        "SELECT, DELETE ON own_attachments",
     ],
     "runtime": [
         *HEALTH,
@@ -104,6 +105,7 @@ GRANTS = {
         RUNS_PLUGINS,
         "UPDATE (hook_state, hook_owner, hook_build) ON installed_plugins",
         "INSERT (plugin_id, person_id), UPDATE (settings) ON plugin_accounts",
+        "INSERT, UPDATE (content), DELETE ON own_attachments",
         "SELECT ON approved_proposals, proposal_authority, live_workers",
         f"SELECT, UPDATE (state, receipt, dispatched_at, finished_at, {LEASE}) ON attempts",
         "EXECUTE ON FUNCTION write_tasks, queue_onward",

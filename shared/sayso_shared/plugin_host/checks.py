@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from sayso.account_writes import ACCOUNT_WRITERS
 from sayso.manifest import ActionManifest, Manifest
 from sayso.plugin import CHANNELS, ROLES
 from sayso_shared.people.permissions import NEEDED_FOR, PERMISSIONS, to_use
@@ -18,7 +19,7 @@ ACCESS = {
     "resolve": ANYWHERE | {"Account", "TodoReader", "Http"},
     "as_singles": set(),
     "preview": {"Person", "Settings", "Account", "target"},
-    "execute": ANYWHERE | WRITERS | {"Account", "target", "Attempt", "Http", "Programs"},
+    "execute": ANYWHERE | WRITERS | ACCOUNT_WRITERS | {"Account", "target", "Attempt", "Http", "Programs"},
     "reconcile": ANYWHERE | {"Account", "target", "Attempt", "Http"},
     "transform": ANYWHERE | {"Event"},
     "guard": ANYWHERE | {"Event", "Http"},

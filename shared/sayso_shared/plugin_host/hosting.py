@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, cast
 
 import orjson
 from gevent import subprocess
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from sayso.accounts import uses_account
 from sayso.actions import Person
@@ -18,8 +18,8 @@ from sayso.hashes import hash_json
 from sayso.hooks import Event
 from sayso.host import Ran
 from sayso.rules import MAY_WRITE
-from sayso_shared.db.tables import plugin_attachments
 from sayso_shared.logs import log
+from sayso_shared.plugin_host.attachments import read_attachment
 from sayso_shared.plugin_host.http import PluginHttp
 from sayso_shared.plugin_host.open_account import NO_ACCOUNT, Accounts, OpenAccount
 from sayso_shared.plugin_host.registry import Contract, RegisteredHook, RegisteredPlugin, Registry
@@ -58,7 +58,9 @@ class Services:
         plugin: RegisteredPlugin,
         before_write: Callable[[], None] | None,
         account: OpenAccount,
+        person_id: int,
     ) -> None:
+        self._person_id = person_id
         self._hosting, self._plugin, self._before_write = hosting, plugin, before_write
         # With a method, `http` and this would hold each other.
         self.secrets = lambda: {**hosting.secrets(plugin), **account.secrets}
@@ -85,9 +87,8 @@ class Services:
         return Ran(program.returncode, output.decode(errors="replace"))
 
     def read(self, name: str) -> bytes:
-        theirs = plugin_attachments.c.plugin_id == self._plugin.manifest.id, plugin_attachments.c.name == name
         with self._hosting.begin() as connection:
-            content: bytes | None = connection.scalar(select(plugin_attachments.c.content).where(*theirs))
+            content = read_attachment(connection, self._plugin.manifest.id, self._person_id, name)
         if content is None:
             raise NotGranted("There is no such attachment.")
         return content
@@ -121,8 +122,10 @@ class Hosting:
         plugin: RegisteredPlugin,
         before_write: Callable[[], None] | None = None,
         account: OpenAccount = NO_ACCOUNT,
+        person_id: int = 0,
     ) -> Services:
-        return Services(self, plugin, before_write, account)
+        """Return the services of one call. One that is for nobody, such as a hook's, reads nobody's own files."""
+        return Services(self, plugin, before_write, account, person_id)
 
     def account(self, contract: Contract, person_id: int) -> OpenAccount:
         """Return the person's account for this action's plugin. Nothing is read unless the action uses it."""

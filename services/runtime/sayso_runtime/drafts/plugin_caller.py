@@ -165,7 +165,7 @@ class PluginCaller:
         return Context(self.person, plugin.settings, ring, account=account)
 
     def _services(self, contract: Contract) -> Services:
-        services = self.hosting.services(contract.plugin, account=self.account(contract))
+        services = self.hosting.services(contract.plugin, account=self.account(contract), person_id=self.person_id)
         return services.by_name() | {"TodoReader": self.todos}
 
 

@@ -62,6 +62,16 @@ plugin_accounts = Table(
     Column("secrets", Text),
 )
 
+# Files that a plugin has stored for one person.
+own_attachments = Table(
+    "own_attachments",
+    metadata,
+    Column("plugin_id", Text, ForeignKey("installed_plugins.id", ondelete="CASCADE"), primary_key=True),
+    Column("person_id", BigInteger, ForeignKey("people.id", ondelete="CASCADE"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    required("content", LargeBinary),
+)
+
 # The switches that are paused.
 pauses = Table("pauses", metadata, Column("name", Text, primary_key=True), required("created_at", Time, "now()"))
 

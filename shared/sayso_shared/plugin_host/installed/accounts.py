@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 from sqlalchemy.dialects import postgresql
 
+from sayso.account_writes import LONGEST_VALUE
 from sayso.hashes import hash_text
 from sayso.manifest import Manifest
 from sayso_shared.db.tables import audit
@@ -21,8 +22,6 @@ from sayso_shared.plugin_host.installed.setting_values import Values, of_account
 from sayso_shared.plugin_host.open_account import OpenAccount
 from sayso_shared.plugin_host.registry import RegisteredPlugin
 from sayso_shared.settings.groups import PluginSettings
-
-LONGEST_VALUE = 4000
 
 
 def read_account(

@@ -1,17 +1,18 @@
 """An installed plugin's settings and attachments. Every change is audited, in the caller's transaction."""
 
 import contextlib
-import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
+from sayso.account_writes import ATTACHMENT_NAME, LARGEST_ATTACHMENT
 from sayso.manifest import Manifest
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.db.tables import plugin_attachments as attached
 from sayso_shared.errors import PlainError
+from sayso_shared.plugin_host.attachments import admin_sizes
 from sayso_shared.plugin_host.installed import setting_values
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.installed.generations import Begin, read_manifest
@@ -21,9 +22,6 @@ from sayso_shared.plugin_host.installed.secret_checks import holds_secret, refus
 from sayso_shared.plugin_host.installed.secrets import read_secrets
 from sayso_shared.plugin_host.installed.setting_values import Values
 from sayso_shared.settings.groups import PluginSettings
-
-LARGEST_ATTACHMENT = 1024 * 1024
-ATTACHMENT_NAME = re.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ def configuration(connection: Connection, id: str) -> Configuration:
         Setting(name, schema, shown.get(name), name in secret, name in present, name in missing)
         for name, schema in setting_values.declared(manifest).items()
     ]
-    return Configuration(settings, _attachment_sizes(connection, id))
+    return Configuration(settings, admin_sizes(connection, id))
 
 
 @contextlib.contextmanager
@@ -100,7 +98,7 @@ def configure(
     stored, attachments = locked(connection, id), attachments or {}
     manifest, plain = read_manifest(stored.manifest), _plain_after(stored, values, unset)
     _check_attachments(attachments)
-    sizes = _attachment_sizes(connection, id)
+    sizes = admin_sizes(connection, id)
     known = {*setting_values.declared(manifest), *sizes}
     for name in unset:
         if name not in known:
@@ -151,8 +149,3 @@ def _check_attachments(attachments: Mapping[str, bytes]) -> None:
             raise PlainError("An attachment's name must be up to 64 letters, digits, dots, dashes or _.")
         if len(content) > LARGEST_ATTACHMENT:
             raise PlainError(f"The attachment {name} must be at most 1 MB.")
-
-
-def _attachment_sizes(connection: Connection, id: str) -> dict[str, int]:
-    sizes = select(attached.c.name, func.length(attached.c.content)).where(attached.c.plugin_id == id)
-    return dict(connection.execute(sizes.order_by(attached.c.name)).all())

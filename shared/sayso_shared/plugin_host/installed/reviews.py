@@ -27,6 +27,8 @@ SERVICES = {
     "TodoReader": "Read the todos, with their notes and lists, of a person who uses it.",
     "TodoEditor": "Change, complete and delete the todos and lists of a person who approves.",
     "Attachments": "Read the files that an admin attaches to it.",
+    "OwnAttachments": "Keep up to ten files of 1 MB for a person who approves, and read them again for that person.",
+    "AccountEditor": "Change the settings that a person who approves has for it, but not their secrets.",
 }
 ALSO = "That includes people who may not use this plugin."
 HOOKS = {
