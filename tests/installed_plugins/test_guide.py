@@ -33,6 +33,7 @@ def test_each_plugin_in_the_guide_passes_its_tests(tmp_path, id):
 
 def test_the_todoist_example_passes_its_tests():
     assert passes_its_tests(ROOT / "examples" / "todoist")
+    assert passes_its_tests(ROOT / "examples" / "github")
 
 
 def test_the_guides_commands_lead_from_nothing_to_an_approved_action(sayso, tmp_path, monkeypatch):

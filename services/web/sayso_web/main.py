@@ -16,6 +16,7 @@ from sayso_web.console.pages import console_pages
 from sayso_web.guards import guard
 from sayso_web.listener import Listener
 from sayso_web.metrics import metrics_page
+from sayso_web.own_files import own_file_pages
 from sayso_web.problems import as_page
 from sayso_web.sign_in import sign_in_pages
 from sayso_web.todos import TodoLists
@@ -42,6 +43,7 @@ def main() -> None:
     app.register_blueprint(agenda_pages(db, browsers, listener, intake, registry))
     app.register_blueprint(update_stream(db, browsers, listener, TodoLists(db, registry), stopping))
     app.register_blueprint(account_pages(db, browsers, plugin_settings, registry))
+    app.register_blueprint(own_file_pages(db, browsers, registry))
     app.register_blueprint(console_pages(db, boot.health, browsers, plugin_settings, registry))
     app.register_blueprint(metrics_page(boot.health, load(MonitoringSettings)))
 

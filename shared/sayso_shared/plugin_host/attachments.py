@@ -27,13 +27,13 @@ def read_own(connection: Connection, plugin_id: str, person_id: int, name: str) 
 def admin_sizes(connection: Connection, plugin_id: str) -> dict[str, int]:
     """Return the size in bytes of each file that an admin has given the plugin, by its name."""
     query = select(admins.c.name, func.length(admins.c.content)).where(admins.c.plugin_id == plugin_id)
-    return dict(connection.execute(query.order_by(admins.c.name)).tuples().all())
+    return dict(connection.execute(query.order_by(admins.c.name)).all())
 
 
 def own_sizes(connection: Connection, plugin_id: str, person_id: int) -> dict[str, int]:
     """Return the size in bytes of each file that the plugin has stored for this person, by its name."""
     query = select(own.c.name, func.length(own.c.content)).where(_theirs(plugin_id, person_id))
-    return dict(connection.execute(query.order_by(own.c.name)).tuples().all())
+    return dict(connection.execute(query.order_by(own.c.name)).all())
 
 
 def write_own(connection: Connection, plugin_id: str, person_id: int, files: Mapping[str, bytes | None]) -> None:

@@ -14,7 +14,10 @@ def faults(manifest: Manifest, *, is_installed: bool) -> Iterator[str]:
     """Yield each fault in the plugin's account, and in how its actions and addresses use that."""
     own, admins = account_fields(manifest), (manifest.settings_schema or {}).get("properties", {})
     if manifest.account_schema is None:
-        if any("Account" in asked for action in manifest.actions for asked in action.methods.values()):
+        asked = {name for action in manifest.actions for names in action.methods.values() for name in names}
+        if "OwnAttachments" in asked and not is_installed:
+            yield "only installed plugins can store files"
+        if asked & {"Account", "AccountEditor"}:
             yield "a method asks for an account, but the plugin has none: pass account=YourAccount to define_plugin"
         return
     if not is_installed:

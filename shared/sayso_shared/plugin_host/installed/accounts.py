@@ -16,6 +16,7 @@ from sayso.manifest import Manifest
 from sayso_shared.db.tables import audit
 from sayso_shared.db.tables import plugin_accounts as accounts
 from sayso_shared.errors import PlainError
+from sayso_shared.plugin_host.attachments import own_sizes, write_own
 from sayso_shared.plugin_host.installed import setting_values
 from sayso_shared.plugin_host.installed.secrets import find_key, seal, unseal
 from sayso_shared.plugin_host.installed.setting_values import Values, of_account
@@ -75,7 +76,8 @@ def save_account(
 
 
 def forget_account(connection: Connection, manifest: Manifest, person_id: int) -> None:
-    """Delete all that the person has given this plugin."""
+    """Delete all that the person has given this plugin, and the files that it has stored for them."""
+    write_own(connection, manifest.id, person_id, dict.fromkeys(own_sizes(connection, manifest.id, person_id)))
     if connection.execute(delete(accounts).where(_is(manifest, person_id))).rowcount:
         _record(connection, "account.forgotten", manifest, person_id)
 
