@@ -27,7 +27,7 @@ WHOLE = {
     "clear_copies unpacks copies": "sayso_shared.TappedCopy",
     "find_spent_buttons unpacks presses": "sayso_shared.Press data",
     "find_visitors returns": "sayso_web.Visitor hash",
-    "finish_attempts unpacks endings": "sayso_executor.Ending chat_id revision",
+    "finish_attempts unpacks endings": "sayso_executor.Ending chat_id revision account_writes",
     "finish_turns unpacks closings": "sayso_runtime.Closing",
     "finish_turns unpacks drafts": "sayso_runtime.Draft",
     "finish_turns unpacks events": "sayso_runtime.NewEvent",
