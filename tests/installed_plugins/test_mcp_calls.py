@@ -4,6 +4,7 @@ import contextlib
 import json
 import sys
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -175,6 +176,7 @@ def test_a_warm_server_stops_to_make_room_and_when_idle_and_with_its_generation(
     with monkeypatch.context() as patch:
         patch.setattr(warm, "IDLE_SECONDS", 0)
         wait_for_end(call(local, "count", person=3).split()[1])
+    wait_for_end(call(replace(local, keep_warm=False), "count").split()[1])
     _, last = call(local, "count").split()
     servers.close()
     wait_for_end(last)

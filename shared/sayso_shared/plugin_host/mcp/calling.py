@@ -30,8 +30,9 @@ def call_tool(
     """
     seconds = server.timeouts.get(tool.tool, TOOL_SECONDS)
     check, call = CheckTool(tool.tool, tool.schema), CallTool(tool.tool, fields, seconds)
+    owner = (server.name, person_id) if server.keep_warm and person_id else None
     try:
-        reply = servers.call((server.name, person_id), McpConnection.to(server, secret), check, call)
+        reply = servers.call(owner, McpConnection.to(server, secret), check, call)
     except NotSent as unsent:
         _log(tool, "check", unsent.reply)
         raise _why_not_sent(unsent.reply) from None

@@ -41,14 +41,17 @@ class WarmServers:
         self._waiting = 0
         self._is_closed = False
 
-    def call(self, owner: Owner, connection: McpConnection, check: CheckTool, call: CallTool) -> Reply:
-        """Call a tool once and return the reply, or raise NotSent if the check that comes first does not pass."""
+    def call(self, owner: Owner | None, connection: McpConnection, check: CheckTool, call: CallTool) -> Reply:
+        """Call a tool once and return the reply, or raise NotSent if the check that comes first does not pass.
+
+        With no owner, the call has a session of its own.
+        """
         session = self._checked_session(owner, connection, check)
         reply = Reply("lost")
         try:
             reply = session.ask(call, call.seconds + CANCEL_SECONDS)
         finally:
-            if reply.outcome in ("late", "lost"):
+            if owner is None or reply.outcome in ("late", "lost"):
                 self._stop(session, after=CANCEL_SECONDS if reply.outcome == "late" else 0)
             else:
                 self._keep(owner, session)
@@ -60,7 +63,7 @@ class WarmServers:
         for owner in list(self._idle):
             self._stop_idle(owner)
 
-    def _checked_session(self, owner: Owner, connection: McpConnection, check: CheckTool) -> Session:
+    def _checked_session(self, owner: Owner | None, connection: McpConnection, check: CheckTool) -> Session:
         """Return a session whose server has just listed the tool unchanged. A warm one that fails to is replaced."""
         deadline = time.monotonic() + START_SECONDS
         if owner in self._idle and self._idle[owner][0].connection != connection:
@@ -100,8 +103,7 @@ class WarmServers:
             raise
 
     def _keep(self, owner: Owner, session: Session) -> None:
-        # Somebody who waits for a place gets this one. The id 0 is nobody's, so it could be anybody's.
-        if self._is_closed or self._waiting or owner in self._idle or not owner[1]:
+        if self._is_closed or self._waiting or owner in self._idle:  # Whoever waits gets this place.
             self._stop(session)
         else:
             self._idle[owner] = session, gevent.spawn_later(IDLE_SECONDS, self._stop_idle, owner)
