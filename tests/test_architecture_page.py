@@ -32,7 +32,7 @@ def rows_with(column):
 def defined_in(path):
     """Return the names of a module's functions, and of its methods both with and without their class."""
     nodes = list(ast.walk(ast.parse(path.read_text())))
-    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+    functions = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
     classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
     methods = {f"{owner.name}.{each.name}" for owner in classes for each in functions if each in owner.body}
     return methods | {each.name for each in functions}
