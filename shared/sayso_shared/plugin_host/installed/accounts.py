@@ -30,7 +30,7 @@ def read_account(
 ) -> OpenAccount:
     """Return the person's account, which has only the defaults if they have given nothing."""
     manifest = plugin.manifest
-    row = connection.execute(select(accounts.c["settings", "secrets"]).where(_is(manifest, person_id))).first()
+    row = connection.execute(select(*accounts.c["settings", "secrets"]).where(_is(manifest, person_id))).first()
     given, sealed = row or ({}, None)
     own = of_account(manifest)
     plain = setting_values.with_defaults(own, setting_values.fitting(own, given, secret=False))
