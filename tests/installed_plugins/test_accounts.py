@@ -171,9 +171,9 @@ def test_an_mcp_server_gets_the_secret_of_whoever_asks_and_never_the_one_that_li
             arguments = ["plugin", "add-mcp", "far", "--url", server.stdout.readline().strip(), "--bearer"]
             assert "each person's own secret" in add("--own-secret", "--everybody")
             assert sayso.sql("SELECT secrets FROM installed_plugins") == [(None,)]
-            save(WebChat(sayso, chat.person_id).sign_in(), page="/accounts/far", secret=SECRET)
+            save(WebChat(sayso, chat.person_id).sign_in(), page="/accounts/far", token=SECRET)
             assert "Noted: Hi" in approve(chat, note(chat))
-            assert "your own secret" in note(sayso.person()).text
+            assert "your own token" in note(sayso.person()).text
 
             assert "everybody's will be deleted" in add()
             assert sayso.sql("SELECT * FROM plugin_accounts") == []

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 SOURCE = "sayso plugin add-mcp"
-SERVER, SECRET = "server", "secret"
+SERVER, SECRET, OWN_SECRET = "server", "secret", "token"
 
 
 @app.command("add-mcp")
@@ -86,8 +86,9 @@ def add_mcp(
         users = find_users(connection, names, everybody)
     if present and present.source != SOURCE:
         raise PlainError(f"{id} is a plugin that was installed from an archive; choose another id.")
-    secrets = {SECRET: _read_secret(only_to_list=own_secret)} if bearer or secret_variable else {}
-    server = McpServer(SERVER, _anchored(command or []), url, tool or [], SECRET if secrets else "", secret_variable)
+    name = OWN_SECRET if own_secret else SECRET
+    secrets = {name: _read_secret(only_to_list=own_secret)} if bearer or secret_variable else {}
+    server = McpServer(SERVER, _anchored(command or []), url, tool or [], name if secrets else "", secret_variable)
     server = replace(server, no_approval=sorted(set(no_approval or ())), timeouts=timeouts, keep_warm=not no_keep_warm)
     manifest = _manifest(id, server, summary, secrets, excepted or [])
     if own_secret:
