@@ -92,6 +92,7 @@ def test_a_command_needs_its_entity_at_the_start_whatever_else_is_there():
     assert read(text="/help me", entities=[bold, command]).body == SlashCommand("help", "me")
     assert read(text="/help me", entities=[bold]).body == Text("/help me")
     assert read(text="/help@other", entities=[command]).body == Text("/help@other")
+    assert read(text="/home/ann", entities=[command]).body == Text("/home/ann")
 
 
 def test_a_thread_counts_only_in_a_topic():

@@ -8,7 +8,8 @@ from examples.todoist import plugin as todoist
 from sayso.manifest import Manifest
 from sayso_plugins.typefully import plugin as typefully
 from sayso_runtime.interpreter import replies
-from sayso_runtime.model.provider import SELECT_TOOL, Said, Situation
+from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Said, Situation
+from sayso_shared.chat.onward import NOT_GONE_ON
 from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW, act, call, draft, preview
 
 PLUGINS = [todoist.manifest, typefully.manifest]
@@ -98,6 +99,17 @@ def test_an_mcp_servers_tool_is_chosen_by_its_description():
     )
     assert act("look for issues in tracker: login", plugins=[server]) == ("tracker.search_issues", {"text": "login"})
     assert act("charge my fitness tracker", plugins=[server])[0] != "tracker.create_issue"
+
+
+def test_a_step_that_names_its_plugin_follows_the_one_before():
+    def step(taken, text="Add to Todoist: eat, then ask Bob to call, then ask Todoist to add a task: sleep"):
+        known = {"manifests": PLUGINS, "plugin": "todoist", "nonce": "n", "steps_taken": taken}
+        return call(INVOKE_TOOL, Situation([Said(text, TODAY)], [], ["todo", "todoist"], **known))
+
+    first, second = step(0).arguments, step(1).arguments
+    assert ([*first["input"].values()], first["more"]) == (["Eat, then ask Bob to call"], True)
+    assert ([*second["input"].values()], "more" in second) == (["Sleep"], False)
+    assert step(1, "Add to Todoist: eat, and then sleep").text == NOT_GONE_ON
 
 
 def test_an_unknown_word_with_a_time_is_a_reminder():

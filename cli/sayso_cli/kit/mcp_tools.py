@@ -13,7 +13,7 @@ from sayso.text import shorten
 from sayso_cli.kit.mcp_listing import read_listing
 from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import to_use
-from sayso_shared.plugin_host.adapters.mcp_servers import TOOL_METHODS, server_faults
+from sayso_shared.plugin_host.adapters.mcp_servers import LONGEST_INSTRUCTIONS, server_faults, tool_methods
 from sayso_shared.plugin_host.mcp.requests import Listing
 from sayso_shared.plugin_host.mcp.schemas import LONGEST_DESCRIPTION, CannotFreeze, freeze_schema
 from sayso_shared.text import storable
@@ -35,13 +35,16 @@ def freeze_tools(
     if fault := next(server_faults(manifest), None):
         raise PlainError(f"The plugin {manifest.id!r} cannot be built: {fault}.")
     actions = [action for action in manifest.actions if not action.server]
+    servers = []
     for server in manifest.mcp_servers:
         secret = (secrets or {}).get(server.secret) or os.environ.get(f"SAYSO_MCP_{server.secret.upper()}", "")
         listing = read_listing(server, _name_of(manifest.id, server), secret)
-        for tool, (description, schema) in _allowed_tools(manifest.id, server, listing, excepted).items():
+        allowed = _allowed_tools(manifest.id, server, listing, excepted)
+        servers.append(_as_listed(server, listing, allowed))
+        for tool, (description, schema) in allowed.items():
             name = _action_name(tool, [action.name for action in actions])
             actions.append(_action(manifest.id, server, name, tool, description, schema))
-    return replace(manifest, actions=actions, instructions=manifest.instructions or INSTRUCTIONS)
+    return replace(manifest, actions=actions, mcp_servers=servers, instructions=manifest.instructions or INSTRUCTIONS)
 
 
 def _name_of(id: str, server: McpServer) -> str:
@@ -51,7 +54,9 @@ def _name_of(id: str, server: McpServer) -> str:
 def _allowed_tools(id: str, server: McpServer, listing: Listing, excepted: Collection[str]) -> dict[str, Any]:
     """Return the description and the frozen schema of each tool that is allowed and can be used."""
     its_name, tools = _name_of(id, server), listing.tools
-    if unknown := [tool for tool in (*server.tools, *excepted, *server.timeouts) if tool not in tools]:
+    if unknown := [
+        tool for tool in (*server.tools, *excepted, *server.timeouts, *server.no_approval) if tool not in tools
+    ]:
         raise PlainError(f"{its_name} has no tool {unknown[0]!r}. It has {sorted(tools)}.")
     allowed = {}
     for tool in sorted({*(server.tools or tools)} - {*excepted}):
@@ -67,7 +72,17 @@ def _allowed_tools(id: str, server: McpServer, listing: Listing, excepted: Colle
         raise PlainError(
             f"{its_name} has {len(allowed)} tools that are allowed and can be used; allow from 1 to {MOST_TOOLS}."
         )
+    if left_out := [tool for tool in server.no_approval if tool not in allowed]:
+        raise PlainError(f"{its_name} cannot run {left_out[0]!r} with no approval, since that tool is left out.")
     return allowed
+
+
+def _as_listed(server: McpServer, listing: Listing, allowed: Collection[str]) -> McpServer:
+    """Return the server with what it says of itself. By the protocol, a tool is open to the world unless it says no."""
+    hints = {tool: listing.tools[tool].annotations for tool in allowed}
+    reads = [tool for tool, said in hints.items() if said.get("readOnlyHint") and said.get("openWorldHint") is False]
+    instructions = shorten(storable(listing.instructions), LONGEST_INSTRUCTIONS)
+    return replace(server, instructions=instructions, said_to_read=reads)
 
 
 def _action(id: str, server: McpServer, name: str, tool: str, description: str, schema: Any) -> ActionManifest:
@@ -77,7 +92,7 @@ def _action(id: str, server: McpServer, name: str, tool: str, description: str, 
         effect="proposal",
         permission=to_use(id),
         schema=schema,
-        methods=TOOL_METHODS,
+        methods=tool_methods(server, tool),
         requires=server.requires,
         success="Done",
         operation="update",

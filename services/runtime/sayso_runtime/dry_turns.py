@@ -8,7 +8,7 @@ from sayso.todos import Todo, TodoList
 from sayso_runtime.messages import FAILURES
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.load_receipts import Checked, Load
-from sayso_runtime.model.provider import ModelError, Said
+from sayso_runtime.model.provider import ModelError, Said, Situation
 from sayso_runtime.model.turn import Invocation, ModelTurn
 from sayso_runtime.providers import ChosenProvider
 from sayso_runtime.routing import UNSUPPORTED
@@ -85,7 +85,9 @@ class _DryTurn(ModelTurn):
 
     understood: Understood | None = field(default=None, init=False)
 
-    def _draft_action(self, contract: Contract, invocation: Invocation, authority: Authority) -> None:
+    def _draft_action(
+        self, contract: Contract, invocation: Invocation, authority: Authority, situation: Situation
+    ) -> None:
         self.understood = Understood.of(contract, invocation.input)
 
 

@@ -19,7 +19,8 @@ from sayso_shared.chat.inputs import (
 )
 
 LONGEST_SENDER = 130
-COMMAND = re.compile(r"/([A-Za-z0-9_]+)(?:@(\w+))?(.*)", re.DOTALL)
+# A file's path, such as /home/ann, is no command.
+COMMAND = re.compile(r"/([A-Za-z0-9_]++)(?!/)(?:@(\w+))?(.*)", re.DOTALL)
 # Telegram's own notices in a private chat get no reply. Anything else does, even a kind that is newer than this list.
 NOTICES = {
     *("pinned_message", "message_auto_delete_timer_changed", "chat_background_set", "proximity_alert_triggered"),

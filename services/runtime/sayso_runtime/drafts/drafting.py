@@ -103,7 +103,7 @@ class Drafting:
             return
         if is_read and isinstance(prepared, Prepared):
             if not (draft.has_foreign_text or draft.version):  # What has had a preview never runs without one.
-                self._answer(draft, contract, prepared.content)
+                self._answer(draft, contract, prepared)
                 return
             lead = lead or ("" if draft.version else CHECK_THE_READ)
         singles = self.caller.check_singles(contract, prepared, self.catalog) if isinstance(prepared, Prepared) else []
@@ -177,14 +177,18 @@ class Drafting:
         taken = self._taken[-1:] if contract.action.effect == "read" or contract.action.is_read_tool else self._taken
         return bool(taken) and is_among(as_step(contract.plugin.manifest.id, contract.action.name, fields), taken)
 
-    def _answer(self, draft: Draft, contract: Contract, fields: dict[str, Any]) -> None:
+    def _answer(self, draft: Draft, contract: Contract, prepared: Prepared) -> None:
         """Run a tool as a read. Its draft is stored only if a question has stored it before."""
+        fields = prepared.content
         if draft.revision:
             asked = withdraw(self.outcome, draft, "superseded", "")
             self.outcome.drafts.append(replace(asked, fields=fields, state="answered", awaiting=None, onward=None))
-        self._read(contract, fields, draft.onward)
+        self._read(contract, fields, draft.onward, prepared.preview)
 
-    def _read(self, contract: Contract, fields: dict[str, Any], onward: Onward | None) -> None:
+    def _read(
+        self, contract: Contract, fields: dict[str, Any], onward: Onward | None, sent: Preview | None = None
+    ) -> None:
+        """Show a read's answer. If it fails, the person still sees what was `sent`."""
         step = as_step(contract.plugin.manifest.id, contract.action.name, fields)
         if self._is_repeat(contract, fields):
             self.outcome.show_and_remember(NOTHING_LEFT)
@@ -199,8 +203,12 @@ class Drafting:
                 self.outcome.show(storable(f"{text} Write it after /{contract.action.command}."), source)
                 self.outcome.remember(Refused())
             case Question(text=text) | Refusal(reason=text) as unanswered:
-                link = unanswered.link if isinstance(unanswered, Refusal) else ""
-                self.outcome.show(Message(text=storable(text), link=link), source)
+                message = Message(text=storable(text))
+                if isinstance(unanswered, Refusal):
+                    message = replace(message, link=unanswered.link)
+                    if sent:
+                        message = replace(message, fields=list(sent.lines.items()), quote=unanswered.about)
+                self.outcome.show(message, source)
                 self.outcome.remember(Refused())
                 offer_rest(self.outcome, onward, step)
             case None:

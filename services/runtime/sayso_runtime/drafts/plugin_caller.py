@@ -131,7 +131,7 @@ class PluginCaller:
         try:
             return contract.plugin.calls.answer(contract.action.name, fields, context, self._services(contract))
         except Refused as refused:
-            return Refusal(str(refused), is_temporary=isinstance(refused, TryLater))
+            return Refusal(str(refused), isinstance(refused, TryLater), refused.about)
 
     def _prepare_and_transform(self, contract: Contract, fields: Fields) -> Question | Prepared:
         def prepare(input: Fields) -> Question | Prepared:

@@ -68,7 +68,8 @@ def faults(manifest: Manifest, *, is_installed: bool) -> Iterator[str]:
 def _action_faults(manifest: Manifest, action: ActionManifest, is_installed: bool) -> Iterator[str]:
     if action.effect == "read" and set(action.methods) != {"answer"}:
         yield "is a read, so it must define answer() and execute nothing"
-    yield from class_faults(manifest, action, METHODS[action.effect], is_installed)
+    methods = METHODS[action.effect] | (METHODS["read"] if action.is_read_tool else set())
+    yield from class_faults(manifest, action, methods, is_installed)
     if action.trigger not in (None, *get_args(Trigger)):
         yield f"names the unknown trigger {action.trigger!r}"
     if action.effect != "proposal":

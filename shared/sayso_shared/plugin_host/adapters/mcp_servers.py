@@ -5,14 +5,19 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from sayso.accounts import account_fields
-from sayso.manifest import Manifest
+from sayso.manifest import Manifest, McpServer
 from sayso_shared.plugin_host.checks import NAME
 from sayso_shared.settings.values import LOOPBACK
 
-TOOL_METHODS = {"preview": [], "execute": ["Secrets"]}
-"""The methods of an action that is an MCP server's tool. The host's own code is behind both."""
+LONGEST_INSTRUCTIONS = 2000
 LONGEST_TIMEOUT = 40
 """The most seconds that a tool can be given. With its server's start, that still fits in an attempt's lease."""
+
+
+def tool_methods(server: McpServer, tool: str) -> dict[str, list[str]]:
+    """Return the methods of the action that is this tool. The host's own code is behind them all."""
+    methods = {"preview": [], "execute": ["Secrets"]}
+    return methods | {"answer": ["Secrets"]} if tool in server.no_approval else methods
 
 
 def server_faults(manifest: Manifest) -> Iterator[str]:
@@ -25,6 +30,8 @@ def server_faults(manifest: Manifest) -> Iterator[str]:
         its = f"its MCP server {name!r}"
         if not NAME.fullmatch(name):
             yield f"{its} needs a name of up to 32 lowercase letters, digits or _, starting with a letter"
+        if len(server.instructions) > LONGEST_INSTRUCTIONS:
+            yield f"{its} may have at most {LONGEST_INSTRUCTIONS} characters of instructions"
         if bool(server.command) == bool(server.url):
             yield f"{its} needs either a command or a url"
         if server.url and not _is_private_in_transit(server.url):
@@ -40,9 +47,10 @@ def server_faults(manifest: Manifest) -> Iterator[str]:
                 yield f"{its} names the setting {setting!r}, which its Settings class does not have"
     for action in manifest.actions:
         # Anything else could get a tool called without approval, or twice.
-        fixed = "proposal", TOOL_METHODS, "operator_reconciliation_only", f"{manifest.id}::{action.server}"
+        methods = tool_methods(servers[action.server], action.tool) if action.server in servers else None
+        fixed = "proposal", methods, "operator_reconciliation_only", f"{manifest.id}::{action.server}"
         stated = action.effect, action.methods, action.recovery, action.destination
-        if action.server and (action.server not in servers or stated != fixed):
+        if action.server and stated != fixed:
             yield f"its action {action.name} is not a tool of one of its MCP servers, as a build writes it"
 
 

@@ -56,11 +56,14 @@ class Tools:
 
     def answer(self, action: str, fields: Fields, context: Context, services: Services) -> Answer:
         shown = preview_of(self.actions[action], fields)
-        return Answer(shown.title, [*shown.lines.items(), ("Result", self._call(action, fields, context, services))])
+        return Answer(shown.title, _with_result(shown.lines, self._call(action, fields, context, services)))
 
     def execute(self, action: str, approved: Prepared, context: Context, services: Services) -> Receipt:
         result = self._call(action, approved.content, context, services)
-        return Receipt({"Tool": shorten(self.actions[action].tool, 100), "Result": result}, reference=action)
+        tool = self.actions[action]
+        # A read's result shows its arguments, whether or not it had a preview.
+        lines = preview_of(tool, approved.content).lines if tool.is_read_tool else {"Tool": shorten(tool.tool, 100)}
+        return Receipt(dict(_with_result(lines, result)), reference=action)
 
     def _call(self, action: str, fields: Fields, context: Context, services: Services) -> str:
         tool = self.actions[action]
@@ -74,3 +77,11 @@ class Tools:
             if not secret:
                 raise Refused("That tool's secret is missing or cannot be read. An admin needs to give it again.")
         return call_tool(self._warm, server, secret, context.person.id, tool, fields) or "(empty)"
+
+
+def _with_result(lines: Mapping[str, str], result: str) -> list[tuple[str, str]]:
+    """Return the lines and then the result, which no field's name can pass for."""
+    return [
+        *((f"{name} (field)" if name == "Result" else name, text) for name, text in lines.items()),
+        ("Result", result),
+    ]

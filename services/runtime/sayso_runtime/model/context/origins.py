@@ -30,7 +30,8 @@ def holds_foreign_text(origins: set[str], plugin: str) -> bool:
 
 def _origins(turn: Turn, situation: Situation, drafts: Sequence[Draft], taken: Sequence[Step]) -> Iterator[str]:
     events = [event.body for event in turn.events]
-    if any(said.excerpt for said in [*situation.said, *(each for each in events if isinstance(each, PersonSaid))]):
+    earlier = (event for event in events if isinstance(event, PersonSaid))
+    if any(said.excerpt for said in situation.said) or any(said.excerpt for said in earlier):
         yield SOMEBODY_ELSE
     yield from (origin for event in events if isinstance(event, SaysoSaid) for origin in event.origins)
     sources = {past.sight.source for past in turn.sights} - {TALK}  # The events stand for those.
