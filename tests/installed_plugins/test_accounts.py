@@ -17,7 +17,7 @@ from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.installed.reviews import access_of
 from sayso_shared.plugin_host.installed.secret_checks import secret_faults
 from tests.fakes.model_scripts import propose
-from tests.fakes.todoist import FakeTodoist
+from tests.fakes.todoist import FakeTodoist, drop
 from tests.installed_plugins.conftest import install_archive, reconfigure, wait_for_generations
 from tests.installed_plugins.test_mcp import REMOTE_SERVER, SECRET, approve
 from tests.kit.plugins import build_plugin
@@ -115,7 +115,18 @@ def test_a_person_gives_their_own_account_and_what_runs_is_what_was_shown(sayso,
         save(browser, token="somebody-elses")
         chat.tap(preview, "Approve")
         assert "Your account has changed" in chat.current(preview).text
-        assert (len(todoist.commands), todoist.violations) == (1, [])
+        assert len(todoist.commands) == 1
+
+        # Nor is a request that got no answer repeated with another token, which would not know its key.
+        def replace_token_and_drop(act):
+            save(browser, token="somebody-elses")
+            return drop(acts_first=True)(act)
+
+        save(browser, token=todoist.token)
+        todoist.faults.append(replace_token_and_drop)
+        chat.tap(chat.ask("mine", "add"), "Approve")
+        assert (chat.rows("attempts")[-1].state, todoist.violations) == ("outcome_unknown", [])
+        assert chat.rows("attempts")[-1].tries == 2
 
     stored = str([sayso.sql(f"SELECT * FROM {table}") for table in ("plugin_accounts", "audit", "proposals", "seen")])
     assert todoist.token not in stored + refused.text + saved.text + sayso.log
