@@ -108,6 +108,8 @@ def test_foreign_text_counts_for_as_long_as_a_draft_or_a_models_reply_may_hold_i
     chat.say(f"Read something, {chat.name}", propose("shelf", "read_text"), **FORWARDED)
     age("person_said")
     assert is_preview(chat.ask("shelf", "read_text", name="plan"))
+    chat.tap(chat.last, "Discard draft")
+    assert is_preview(chat.ask("shelf", "read_text", name="plan"))
 
     chat.say("/new")
     chat.say(f"The code is 4711, {chat.name}", says("Eve says that it is 4711."), **FORWARDED)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from sayso.text import shorten
-from sayso_runtime.turns.events import Canceled
+from sayso_runtime.turns.events import SOMEBODY_ELSE, Canceled, SaysoSaid
 from sayso_runtime.turns.outcome import ClosedState, Closing, TurnOutcome
 from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft
 from sayso_shared.chat.messages import Message
@@ -41,6 +41,8 @@ def discard(outcome: TurnOutcome, draft: Draft) -> None:
     """Cancel the draft's proposal, and abandon the draft."""
     draft = withdraw(outcome, draft, "canceled", "Discarded. Nothing was saved.")
     outcome.drafts.append(replace(draft, state="abandoned", awaiting=None))
+    if draft.has_foreign_text:  # The model still sees its preview, which nobody has vouched for.
+        outcome.remember(SaysoSaid("Draft discarded.", (SOMEBODY_ELSE,)), draft.id)
 
 
 def discard_aloud(outcome: TurnOutcome, draft: Draft) -> None:

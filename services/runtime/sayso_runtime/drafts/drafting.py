@@ -78,7 +78,8 @@ class Drafting:
             self._read(contract, fields, self._onward)
         else:
             # Without a context the fields come from a button, which does not show them and may be any plugin's.
-            name, is_foreign = f"d{self.outcome.answered}", self._has_foreign_text is not False
+            is_foreign = self._has_foreign_text is None and bool(contract.action.server)
+            name = f"d{self.outcome.answered}"
             draft = Draft(new_id(), name, plugin, action, fields, clock_time=clock_time, has_foreign_text=is_foreign)
             self.advance(draft, contract, lead)
 

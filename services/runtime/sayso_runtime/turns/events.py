@@ -9,6 +9,9 @@ import datetime
 from dataclasses import dataclass, field
 from typing import Literal
 
+SOMEBODY_ELSE = "somebody else"
+"""The origin of text that is no plugin's. No plugin can have this id."""
+
 Mistake = Literal[
     "several_calls",
     "unknown_tool",
@@ -41,7 +44,7 @@ class SaysoSaid:
 
     text: str
     origins: tuple[str, ...] = ()
-    """For a model's words, whose text its context held, which they may repeat."""
+    """Whose text these words, or the draft that they end, may repeat: plugins' ids, or SOMEBODY_ELSE."""
     kind: Literal["sayso_said"] = "sayso_said"
 
 

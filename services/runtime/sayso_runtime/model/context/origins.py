@@ -6,13 +6,10 @@ Such text can steer the model, and a read's input can carry it away. So a read t
 from collections.abc import Iterator, Sequence
 
 from sayso_runtime.model.provider import Situation
-from sayso_runtime.turns.events import PersonSaid, SaysoSaid
+from sayso_runtime.turns.events import SOMEBODY_ELSE, PersonSaid, SaysoSaid
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.onward import Step
 from sayso_shared.chat.sights import COMMAND, TALK
-
-SOMEBODY_ELSE = "somebody else"
-"""The origin of text that is no plugin's. No plugin can have this id."""
 
 
 def find_origins(turn: Turn, situation: Situation, drafts: Sequence[Draft], taken: Sequence[Step]) -> set[str]:
