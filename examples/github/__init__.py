@@ -25,7 +25,7 @@ MARKED = {"Also": "A hidden reference code"}
 def _as_repository(text: str) -> str:
     name = text.removeprefix("https://").removeprefix("github.com/").rstrip("/")
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,39}/(?!\.\.?$)[A-Za-z0-9_.-]{1,100}", name):
-        raise Unclear("A repository is written as owner/name.")
+        raise Unclear("That is not the name of a repository.")
     return name
 
 
@@ -48,16 +48,16 @@ class Posting(sayso.Proposal):
     destination = "GitHub"
     recovery = "correlation_lookup"
 
-    repository: Repository | None = ask("In which repository?", default=None, description="As owner/name.")
+    repository: Repository | None = ask("In which repository, as owner/name?", default=None)
 
     def _choose_repository(self, account: GitHubAccount) -> str:
         if not (repository := self.repository or account.repository):
-            raise Unclear("In which repository? Write it as owner/name.", field="repository")
+            raise Unclear(field="repository")
         return repository
 
 
 class ProposeIssue(Posting):
-    """Open a new issue."""
+    """Create or open a new GitHub issue, or file a bug."""
 
     success = "Issue opened"
     check = "Look at the repository's newest issues before you ask again."
@@ -70,8 +70,9 @@ class ProposeIssue(Posting):
         return Found(_login(http), {"repository": repository})
 
     def preview(self, target: str) -> Preview:
-        lines = {"Repository": str(self.repository), "Title": self.title} | ({"Body": self.body} if self.body else {})
-        return Preview("GitHub issue", lines | {"As": target} | _mentions(self.title, self.body or "") | MARKED)
+        lines = {"Title": self.title} | ({"Body": self.body} if self.body else {})
+        where = {"Repository": str(self.repository), "As": target}
+        return Preview("GitHub issue", lines | where | _mentions(self.title, self.body or "") | MARKED)
 
     def execute(self, attempt: Attempt, http: Http) -> Receipt:
         issue = {"title": self.title, "body": _marked(self.body or "", attempt)}
@@ -88,7 +89,7 @@ class ProposeIssue(Posting):
 
 
 class ProposeComment(Posting):
-    """Comment on an issue or a pull request."""
+    """Comment on or reply to a GitHub issue. A pull request counts as one."""
 
     success = "Comment added"
     check = "Look at the issue's last comments before you ask again."
@@ -102,8 +103,9 @@ class ProposeComment(Posting):
         return Found({"login": _login(http), "title": issue["title"]}, {"repository": repository})
 
     def preview(self, target: dict[str, str]) -> Preview:
-        lines = {"Issue": f"{self.repository}#{self.number}", "Its title": target["title"], "Comment": self.body}
-        return Preview("GitHub comment", lines | {"As": target["login"]} | _mentions(self.body) | MARKED)
+        lines = {"Comment": self.body, "On": target["title"], "Number": str(self.number)}
+        where = {"Repository": str(self.repository), "As": target["login"]}
+        return Preview("GitHub comment", lines | where | _mentions(self.body) | MARKED)
 
     def execute(self, attempt: Attempt, http: Http) -> Receipt:
         return self._receipt(api.call(http, "POST", self._path(), json={"body": _marked(self.body, attempt)}).json())
@@ -120,7 +122,7 @@ class ProposeComment(Posting):
 
 
 class ListMine(sayso.Read):
-    """List or show my open issues: those assigned to the person, or those that they created."""
+    """Show my GitHub issues. It lists the open ones that are assigned to the person, or that they created."""
 
     command = "issues"
 
@@ -137,12 +139,12 @@ class ListMine(sayso.Read):
 
 
 class ProposeDefault(sayso.Proposal):
-    """Set the default repository, which is used when the person names none."""
+    """Set the default GitHub repository. It is used when the person names none."""
 
     permission = "plugin:github:use"
     success = "Default repository set"
 
-    repository: Repository = ask("Which repository?", description="As owner/name.")
+    repository: Repository = ask("Which repository, as owner/name?")
 
     def preview(self) -> Preview:
         return Preview("Default GitHub repository", {"Repository": self.repository})
@@ -182,7 +184,11 @@ plugin = sayso.define_plugin(
     display_name="GitHub",
     summary="Open a GitHub issue, comment on one, or list the person's own.",
     activation_hints=["GitHub", "open an issue", "comment on issue", "my issues"],
-    examples=["Open a GitHub issue: the export is empty", "Show my GitHub issues"],
+    examples=[
+        "Open a GitHub issue: the export is empty",
+        "Show my GitHub issues",
+        "Set my default GitHub repository: acme/site",
+    ],
     instructions="Use the person's words exactly. Leave out a repository that they did not name or point to.",
     settings=GitHubSettings,
     account=GitHubAccount,

@@ -51,7 +51,7 @@ def test_two_people_open_comment_on_and_list_issues_as_themselves(sayso, tmp_pat
         assert issue["body"] == f"@bob, <b>look</b>\n\n<!-- ref {ada.rows('attempts')[-1].id.hex[-16:]} -->"
 
         # The default is Ada's alone. Bob's comment loses its reply, and is found on the second page.
-        assert "In which repository?" in bob.ask("github", "propose_comment", number=1, body="Seen").text
+        assert "In which repository" in bob.ask("github", "propose_comment", number=1, body="Seen").text
         assert "no such" in bob.ask("github", "propose_comment", repository=REPOSITORY, number=9, body="Seen").text
         github.comments += [issue | {"issue": 1}] * 2
         github.faults.append(act_and_drop)
