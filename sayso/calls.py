@@ -14,6 +14,7 @@ from pydantic_core import to_jsonable_python
 
 from sayso.account_writes import ValidatingEditor
 from sayso.actions import Action, Answer, Attempt, Found, Person, Preview, Receipt, Single
+from sayso.defaults import find_blanks
 from sayso.errors import InvalidInput, Refused, Unclear
 from sayso.fields import QUESTION
 from sayso.hashes import canonical
@@ -162,7 +163,7 @@ class Calls:
         checked = self._validate(action, approved.content, person=None)
         # Reading the content back must not alter it, or what runs would not be what was shown.
         if isinstance(checked, Question) or _content(checked) != approved.content:
-            raise InvalidInput
+            raise InvalidInput("A default or a validator changes or refuses the input when it is read back.")
         return self._call(
             checked, action, method, context, services, _target_type(type(checked)).validate_python(approved.target)
         )
@@ -217,7 +218,7 @@ def _refused_values(model: type[BaseModel] | None, values: Fields) -> dict[str, 
 
 
 def _content(action: Action) -> Fields:
-    return action.model_dump(mode="json", exclude_none=True)
+    return action.model_dump(mode="json", exclude_none=True, exclude=find_blanks(action) or None)
 
 
 def _question(manifest: ActionManifest, fields: Fields, first: Unclear, *others: Unclear) -> Question:

@@ -58,6 +58,10 @@ class NoReply(Exception):
     """Raised by `Http` when the request may have been carried out. Let it pass, and the recovery mode takes over."""
 
 
+class ReplyTooLarge(NoReply):
+    """Raised by `Http` when the response is over the limit. Asking again would not help."""
+
+
 class NotGranted(Exception):
     """Raised by a host service when the plugin, or the person, may not do what was asked."""
 

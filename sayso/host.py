@@ -191,7 +191,10 @@ class Programs(Protocol):
     """The service that runs the plugin's `programs`."""
 
     def run(self, argv: list[str], input: str = "") -> Ran:
-        """Run `argv[0]`, which is one of the plugin's `programs`, with no shell and an empty environment."""
+        """Run `argv[0]`, which is one of the plugin's `programs`, with no shell, and only PATH in its environment.
+
+        Raise Unreachable if it is not installed, or cannot be started.
+        """
         ...
 
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from sayso.actions import HERE
-from sayso.errors import InvalidInput, Refused, TryLater, Unreachable
+from sayso.errors import InvalidInput, Refused, ReplyTooLarge, TryLater, Unreachable
 from sayso.manifest import ActionManifest
 
 MOST_TRIES = 5
@@ -79,7 +79,7 @@ def decide_after_error(
         return "try_again" if may_wait and may_repeat(action, tries + 1) else "unknown"
     if isinstance(error, InvalidInput):
         return "invalid"
-    if not may_wait:
+    if not may_wait or isinstance(error, ReplyTooLarge):
         return "refused"
     if isinstance(error, TryLater) and may_try(tries + 1):
         return "try_again"
@@ -94,7 +94,7 @@ def seconds_to_next_try(tries: int, delay: float = 0) -> float:
 
 def word_refusal(error: Exception, delay: float) -> str:
     """Return the reason that the person is given, with when to ask again if the service has named a time."""
-    reason = str(error) if isinstance(error, Refused) else "The service is busy."
+    reason = str(error) if isinstance(error, Refused | ReplyTooLarge) else "The service is busy."
     return f"{reason} Please ask again in {word_delay(delay)}.".strip() if delay > SHORT_DELAY else reason
 
 

@@ -9,6 +9,8 @@ from sayso.manifest import Api
 
 READS = ("GET", "HEAD")
 WRITES = ("POST", "PUT", "PATCH", "DELETE")
+LARGEST_REPLY = 8 * 1024 * 1024
+TOO_LARGE = "The service's reply is larger than 8 MB, which is more than I can read. Try asking for less."
 MAY_WRITE = ("observe", "install", "run")
 """The methods of hooks and commands that do not come before an approval."""
 

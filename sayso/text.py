@@ -45,6 +45,11 @@ def shorten(text: str, length: int) -> str:
     return line if len(line) <= length else line[: length - 1] + "…"
 
 
+def cut(text: str, length: int) -> str:
+    """Return the start of the text, with a note of how much is left out."""
+    return text if len(text) <= length else f"{text[:length]}… ({len(text) - length:,} more characters)"
+
+
 def hidden_character(text: str) -> str | None:
     """Return a description of the first character that a person could not see in a preview, or None."""
     if text.isascii() and text.isprintable():

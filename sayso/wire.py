@@ -20,7 +20,7 @@ PROTOCOL = 1
 LONGEST_LINE = 4 * 1024 * 1024
 KNOWN_ERRORS: dict[str, type[Exception]] = {
     name: getattr(errors, name)
-    for name in ("Refused", "TryLater", "Unreachable", "NoReply", "NotGranted", "InvalidInput")
+    for name in ("Refused", "TryLater", "Unreachable", "NoReply", "ReplyTooLarge", "NotGranted", "InvalidInput")
 }
 
 
@@ -38,6 +38,8 @@ class Wire:
     def __init__(self, incoming: BinaryIO, outgoing: BinaryIO, code: Path | None = None) -> None:
         """Wrap two streams. An error is reported with the last line that it passed in the folder `code`."""
         self._incoming, self._outgoing, self._code = incoming, outgoing, code
+        # Only a child has code. What the host sends it is bounded already, and as JSON may be several times longer.
+        self._longest_line = -1 if code else LONGEST_LINE
 
     def call(
         self, name: str, method: Callable[..., Any], arguments: Mapping[str, Any], serve: Callable[[Any], Any]
@@ -74,7 +76,7 @@ class Wire:
     def read(self) -> dict[str, Any]:
         """Return the next message, or raise Broken."""
         try:
-            message = json.loads(self._incoming.readline(LONGEST_LINE))
+            message = json.loads(self._incoming.readline(self._longest_line))
         except (OSError, ValueError, RecursionError):
             raise Broken from None
         if not isinstance(message, dict):

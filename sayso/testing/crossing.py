@@ -3,13 +3,14 @@
 One that could not fails here, in the author's test.
 """
 
+import json
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
 from sayso.host import SERVICES
-from sayso.wire import arguments_of, load
+from sayso.wire import LONGEST_LINE, arguments_of, load
 
 T = TypeVar("T")
 
@@ -41,6 +42,8 @@ def checked(method: Callable[..., Any], result: T) -> T:
 
 def _crossed(method: Callable[..., Any], name: str, value: Any, complaint: str) -> Any:
     try:
-        return load(method, name, to_jsonable_python(value, bytes_mode="base64"))
+        plain = to_jsonable_python(value, bytes_mode="base64")
+        assert len(json.dumps(plain)) < LONGEST_LINE, f"{complaint}: it is over {LONGEST_LINE // 2**20} MB as JSON."
+        return load(method, name, plain)
     except ValueError as error:
         raise AssertionError(f"{complaint}: {error}") from None

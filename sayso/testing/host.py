@@ -4,7 +4,7 @@ import datetime
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 from zoneinfo import ZoneInfo
 
 from pydantic_core import to_jsonable_python
@@ -12,12 +12,13 @@ from pydantic_core import to_jsonable_python
 from sayso import recovery, rules
 from sayso.account_writes import AccountWriter, AccountWrites, account_services
 from sayso.accounts import ACCOUNT_CHANGED, account_fields, find_lacking, uses_account, without_secrets
-from sayso.actions import HERE, Answer, Attempt, Person, Receipt, Shortcut
+from sayso.actions import HERE, Answer, Attempt, Person, Preview, Receipt, Shortcut
 from sayso.calls import Calls, Context, Prepared, Question, Services
 from sayso.errors import NoReply, Refused
 from sayso.hooks import Event
 from sayso.host import Ran, Reply
 from sayso.plugin import Plugin
+from sayso.sizes import cut_answer, cut_preview, cut_question, cut_receipt
 from sayso.stale import REASONS
 from sayso.testing.crossing import CopyingService, checked
 from sayso.testing.outside import Interrupt, OutsideServices
@@ -27,6 +28,8 @@ from sayso.todos import Todo, TodoList
 from sayso.writes import NewTodo, TodoWriter, Write, writing_services
 
 NOW = datetime.datetime(2030, 1, 7, 9, tzinfo=datetime.UTC)
+
+Shown = TypeVar("Shown", Answer, Preview, Question, Receipt)
 
 
 @dataclass(frozen=True)
@@ -101,10 +104,12 @@ class Host(World):
         found = self._start(action, input)
         assert isinstance(found, Prepared), f"Sayso would show no preview, but this: {found}"
         assert found.preview, "preview() must return a Preview."
-        attempt = Attempt(str(uuid.uuid4()), self.person.now)
+        again = checked(Calls.preview, self._calls.preview(action, found, self._context(), {}))
+        assert again == found.preview, "preview() reads differently each time, so Sayso would not run what is approved."
+        attempt, shown = Attempt(str(uuid.uuid4()), self.person.now), self._shown(cut_preview, found.preview)
         return Draft(
-            found.preview.title,
-            found.preview.lines,
+            shown.title,
+            shown.lines,
             action,
             replace(found, preview=None),
             attempt,
@@ -116,13 +121,13 @@ class Host(World):
         """Return the question that Sayso would ask about this input. Fail the test if it would ask none."""
         found = self._start(action, input)
         assert isinstance(found, Question), f"Sayso would ask nothing, but show this: {found}"
-        return found
+        return self._shown(cut_question, found)
 
     def answer(self, action: str, /, **input: Any) -> Answer | None:
         """Run a read action and return its answer. Fail the test if Sayso would ask or preview instead."""
         found = self._start(action, input)
         assert found is None or isinstance(found, Answer), f"Sayso would give no answer, but this: {found}"
-        return found
+        return found and self._shown(cut_answer, found)
 
     def approve(self, draft: Draft, *, interrupt: Interrupt | None = None) -> Outcome:
         """Carry the draft out, with any further tries and lookups, and return its outcome.
@@ -158,6 +163,13 @@ class Host(World):
     def command(self, name: str, /, **options: Any) -> Any:
         """Run one of the plugin's commands, and return what it would print."""
         return self._other(name, "run", options)
+
+    def _shown(self, cut: Callable[[Shown], Shown], result: Shown) -> Shown:
+        """Return the result as Sayso shows it. A built-in plugin, known by its core permissions, is not cut."""
+        own = "", f"plugin:{self.plugin.manifest.id}:use"
+        shown = cut(result) if all(action.permission in own for action in self._actions.values()) else result
+        # What needed no cut stays equal to what the plugin made, tuples included.
+        return result if to_jsonable_python(shown) == to_jsonable_python(result) else shown
 
     def _baseline(self) -> dict[str, Any]:
         present = {
@@ -251,7 +263,7 @@ class Host(World):
         context, services = self._context(draft), self._services(outside, writers)
         receipt = self._calls.execute(action.name, draft.prepared, context, services)
         assert isinstance(receipt, Receipt), "execute() must return a Receipt."
-        checked(Calls.execute, receipt)
+        receipt = self._shown(cut_receipt, checked(Calls.execute, receipt))
         if interrupt == "after" and not outside.effects:
             raise NoReply
         if not covers_writes(draft.prepared.target, action, writer.writes):
@@ -271,7 +283,7 @@ class Host(World):
             context, services = self._context(draft), self._services(OutsideServices(self))
             try:
                 if found := self._calls.reconcile(draft.action, draft.prepared, context, services):
-                    return Outcome("succeeded", checked(Calls.reconcile, found))
+                    return Outcome("succeeded", self._shown(cut_receipt, checked(Calls.reconcile, found)))
             except AssertionError:
                 raise
             except Exception as raised:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Literal, TypeVar
 
-from sayso.errors import NoReply, NotGranted, Unreachable
+from sayso.errors import NoReply, NotGranted, ReplyTooLarge, Unreachable
 from sayso.headers import reply_headers, request_headers
 from sayso.host import Ran, Reply
-from sayso.rules import WRITES, granted_api
+from sayso.rules import LARGEST_REPLY, TOO_LARGE, WRITES, granted_api
 from sayso.testing.world import Request, World
 
 Interrupt = Literal["before", "after"]
@@ -43,7 +43,10 @@ class OutsideServices:
         def send() -> Reply:
             assert world.http, "Pass http= to Host, to play the service."
             world.requests.append(request)
-            return world.http(request)
+            response = world.http(request)
+            if len(response.text.encode()) > LARGEST_REPLY:
+                raise ReplyTooLarge(TOO_LARGE)
+            return response
 
         response = self._write(send) if method in WRITES else send()
         response = replace(response, headers=reply_headers(api, secret, response.headers))

@@ -25,6 +25,7 @@ MISTAKES = {
     "check the spelling of a class attribute": ("permission =", "permision ="),
     "use str, int": (WHO, "    who: type(ask)"),
     "extra='forbid'": (WHO, "    who: dict"),
+    "refuses its own default, 0": (WHO, '    who: int = ask("How many?", default=0, ge=1)'),
     "is async: write a plain `def`": ("def execute", "async def execute"),
     "write `-> Preview`": ("-> Preview", "-> str"),
     "needs `self`": ("preview(self)", "preview()"),
@@ -96,11 +97,15 @@ def test_new_writes_nothing_under_an_id_that_cannot_be_used(tmp_path, id):
 
 def test_a_build_is_repeatable_and_ships_vendored_code_but_no_tests_or_secrets(tmp_path):
     files = {"__init__.py": f"import extra\n{NEW}", "vendor/extra.py": "", "test_it.py": "", ".env": "TOKEN=1"}
+    files |= dict.fromkeys(["vendor/fast/_speedups.abi3.so", "vendor/bin/extra", "vendor/typing_extensions.py"], "")
     folder = write_plugin(tmp_path, "hello", files)
     first, second = (building.build(folder, folder / "key", folder / "dist").read_bytes() for _ in range(2))
     assert first == second
     assert read_archive(first).files.keys() == {"hello/__init__.py", "extra.py"}
     assert (folder / "key").stat().st_mode & 0o777 == 0o600
+    (folder / "__init__.py").write_text(f"import fast._speedups\n{NEW}")
+    with pytest.raises(PlainError, match="the compiled code of fast is left out"):
+        building.check(folder)
 
 
 @pytest.mark.slow

@@ -67,7 +67,7 @@ def test_a_change_to_a_field_type_changes_every_contract_but_moving_its_file_doe
     def contracts(name, change):
         package = shutil.copytree(Path(sayso.__file__).parent, tmp_path / name)
         change(package / "fields.py")
-        monkeypatch.setattr(registry, "api_digest", lambda: api_digest(package))
+        monkeypatch.setattr("sayso_shared.plugin_host.contracts.api_digest", lambda: api_digest(package))
         return registry.Registry(BUILT_IN).contracts.keys()
 
     original = registry.Registry(BUILT_IN).contracts.keys()

@@ -28,14 +28,18 @@ def new(id: Annotated[str, typer.Argument(help="Lowercase letters, digits and _.
 def run_tests(folder: Folder = Path()) -> None:
     """Check a plugin's definition, then run its tests."""
     from sayso_cli.kit.building import VENDOR, check
+    from sayso_shared.plugin_host.scratch import scratch_folder
 
-    manifest, _ = check(folder := folder.resolve())
+    manifest, files = check(folder := folder.resolve())
     print(f"The definition of {manifest.id} {manifest.version} is sound.", flush=True)
     pytest = [sys.executable, "-P", "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", f"--ignore={VENDOR}"]
     # Whatever project the folder lies in, its pytest settings are not the plugin's.
     alone = ["-c", os.devnull, "--rootdir=.", "--confcutdir=."]
-    env = os.environ | {"PYTHONPATH": str(folder / VENDOR)}
-    status = subprocess.run([*pytest, *alone, "."], cwd=folder, env=env).returncode
+    # The tests get the vendored packages as they are shipped, without their compiled code.
+    vendored = {name: content for name, content in files.items() if not name.startswith(f"{manifest.id}/")}
+    with scratch_folder("test", vendored) as packages:
+        env = os.environ | {"PYTHONPATH": str(packages)}
+        status = subprocess.run([*pytest, *alone, "."], cwd=folder, env=env).returncode
     if status == NO_TESTS:
         print(f"It has no tests; write them in test_{manifest.id}.py.", file=sys.stderr)
     raise typer.Exit(status)
@@ -56,4 +60,6 @@ def build(
     path = building.build(folder, key, out or folder / "dist")
     if is_first:
         print(f"Created your signing key, {key}. Keep it: an update under another key needs a new review.")
+    if compiled := building.find_compiled(folder):
+        print(f"Left out the compiled code of {', '.join(compiled)}. `sayso plugin test` runs without it too.")
     print(path)

@@ -49,10 +49,12 @@ def find_users(connection: "Connection", names: list[str] | None, everybody: boo
 def print_users(id: str) -> None:
     """Print who may use an installed plugin, and how to let somebody else."""
     from sayso_cli.connecting import database
-    from sayso_shared.people.plugin_users import describe_users, read_users
+    from sayso_shared.people.plugin_users import HOOKS_STAY, describe_users, find_hooked, read_users
 
     with database() as connection:
         present = read_users(connection)[id]
         print(f"Who may use it: {describe_users(connection, id, present)}.")
+        if to_use(id) in find_hooked(connection):
+            print(HOOKS_STAY)
     if not present.everybody:
         print(f"To let others: `sayso user grant NAME {to_use(id)}`, or `sayso plugin users {id} --everybody`.")

@@ -62,7 +62,7 @@ def install(file: File, names: Names = None, everybody: Everybody = False, token
 def update(file: File, token: Token = None) -> None:
     """Replace a plugin with another version.
 
-    You are asked only if it wants more access, or has another signer, or is in another folder.
+    You are asked only if it wants more access, is older, has another signer, or is in another folder.
     """
     from sayso_shared.plugin_host.installed import installing
 

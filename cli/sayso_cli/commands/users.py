@@ -187,10 +187,14 @@ def _set_active(name: str, active: bool) -> None:
 
 def _set_permission(name: str, permission: str, granted: bool) -> None:
     from sayso_shared.people.people import set_permission
+    from sayso_shared.people.plugin_users import HOOKS_STAY, find_hooked
 
     with _person(name) as (connection, person):
         changed = set_permission(connection, person.id, permission, granted)
+        is_hooked = permission in find_hooked(connection)
     print(f"{person.name} {'now' if changed else 'already'} {'has' if granted else 'lacks'} {permission}.")
+    if is_hooked and not granted:
+        print(HOOKS_STAY)
 
 
 @contextmanager

@@ -28,6 +28,14 @@ VENDOR = "vendor"
 FOR_THE_AUTHOR = ("tests", "test_*.py", "*_test.py", "conftest.py", "dist", "*.zip", "*.pem")
 
 
+def find_compiled(folder: Path) -> list[str]:
+    """Return the vendored packages whose compiled files are not shipped."""
+    vendor = folder / VENDOR
+    paths = _walk(folder, vendor) if vendor.is_dir() else ()
+    names = (path.relative_to(vendor).parts[0] for path in paths if archives.COMPILED.search(path.name))
+    return sorted({name.partition(".")[0] for name in names if not _is_needless(name)})
+
+
 def build(folder: Path, key_path: Path, out_dir: Path) -> Path:
     """Write the plugin's signed archive and return its path, or raise a PlainError and write none.
 
@@ -55,7 +63,12 @@ def check(folder: Path, key_path: Path | None = None) -> tuple[Manifest, dict[st
         raise PlainError(f"{folder} has no __init__.py; name a plugin's folder, or run `sayso plugin new ID`.")
     check_id(folder.name)
     files = _files(folder, key_path and key_path.resolve())
-    manifest = _load(folder.name, files)
+    described = _describe(folder.name, files)
+    if described["mistakes"] and (compiled := find_compiled(folder)):
+        advice = "if the import needs that, use a pure-Python package"
+        described["mistakes"].append(f"the compiled code of {', '.join(compiled)} is left out: {advice}")
+    _refuse(folder.name, described["mistakes"])
+    manifest = TypeAdapter(Manifest).validate_python(described["manifest"])
     _refuse(folder.name, secret_faults(manifest, with_defaults(manifest, {})))
     if not manifest.mcp_servers:  # Otherwise it is complete, and checked, only once it has their tools.
         _refuse(folder.name, archives.plugin_faults(manifest, files))
@@ -89,14 +102,22 @@ def _files(folder: Path, key_path: Path | None) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     room = archives.LARGEST_UNPACKED
     for path in _walk(folder, folder):
-        if path == key_path:
+        root = folder / VENDOR if path.is_relative_to(folder / VENDOR) else folder.parent
+        name = path.relative_to(root)
+        # Many packages bring compiled code only to be faster. One that needs it fails when the plugin is imported.
+        is_left_out = root != folder.parent and (archives.COMPILED.search(path.name) or _is_needless(name.parts[0]))
+        if path == key_path or is_left_out:
             continue
         if (room := room - path.stat().st_size) < 0 or len(files) == archives.MOST_FILES:
             limits = f"{archives.MOST_FILES} files or {archives.LARGEST_UNPACKED // archives.MB} MB"
             _refuse(folder.name, [f"it has more than {limits}, so move out what it does not need"])
-        root = folder / VENDOR if path.is_relative_to(folder / VENDOR) else folder.parent
-        files[path.relative_to(root).as_posix()] = path.read_bytes()
+        files[name.as_posix()] = path.read_bytes()
     return files
+
+
+def _is_needless(vendored: str) -> bool:
+    """Return whether this entry of the vendor folder is the installer's scripts, or a package that Sayso provides."""
+    return vendored.removesuffix(".py") in {"bin", "typing_inspection", *archives.PROVIDED} - sys.stdlib_module_names
 
 
 def _walk(top: Path, folder: Path) -> Iterator[Path]:
@@ -108,12 +129,6 @@ def _walk(top: Path, folder: Path) -> Iterator[Path]:
         if path.is_symlink() or not (path.is_dir() or path.is_file()):
             _refuse(top.name, [f"{path.relative_to(top)} is a link or a special file, so put a copy in its place"])
         yield from _walk(top, path) if path.is_dir() else [path]
-
-
-def _load(id: str, files: Mapping[str, bytes]) -> Manifest:
-    described = _describe(id, files)
-    _refuse(id, described["mistakes"])
-    return TypeAdapter(Manifest).validate_python(described["manifest"])
 
 
 def _describe(id: str, files: Mapping[str, bytes]) -> Any:

@@ -17,6 +17,7 @@ from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
 
 import sayso
 from sayso.actions import HERE, Action, Answer, Found, Preview, Proposal, Receipt
+from sayso.defaults import EMPTY, refused_defaults
 from sayso.fields import Secret
 from sayso.host import Http, Programs
 from sayso.manifest import Manifest
@@ -69,6 +70,8 @@ def in_plugin(plugin: Plugin, folder: str) -> Iterator[str]:
     for action in plugin.classes.values():
         yield from (f"{action.__name__}{mistake}" for mistake in _in_action(action))
         yield from _unprotected_secrets(action, [])
+        if issubclass(action, Proposal):
+            yield from _unfit_defaults(action, set())
     if plugin.settings:
         yield from _in_settings(plugin.settings, manifest.settings_schema or {})
     if plugin.account:
@@ -115,6 +118,20 @@ def _in_action(action: type[Action]) -> Iterator[str]:
     for name in METHODS:
         if callable(method := getattr(action, name, None)):
             yield from (f".{name}() {mistake}" for mistake in _in_method(name, method))
+
+
+def _unfit_defaults(hint: Any, seen: set[type]) -> Iterator[str]:
+    """Yield a mistake for each default, in this type or inside it, with which no proposal could be read back."""
+    inside = list(get_args(hint))
+    if isinstance(hint, type) and issubclass(hint, BaseModel) and hint not in seen:
+        seen.add(hint)
+        inside = [field.annotation for field in hint.model_fields.values()]
+        for name, default in refused_defaults(hint).items():
+            if default not in EMPTY:
+                advice = "give one that fits, or add `| None` to its type and make the default None"
+                yield f"{hint.__name__}.{name} refuses its own default, {default!r}: {advice}"
+    for each in inside:
+        yield from _unfit_defaults(each, seen)
 
 
 def _acts_outside(action: type[Proposal]) -> bool:

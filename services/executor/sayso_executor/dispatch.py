@@ -32,7 +32,7 @@ class Dispatch:
     def is_dispatched_after(self, error: Exception) -> bool:
         """Return whether this try, which raised this error, or any before it may have had an effect."""
         # A program that was started counts as a write that got a response, whatever its status.
-        effects = self.services.http.writes + [0 for _ in range(self.services.programs_run)]
+        effects = self.services.http.writes + [0 for _ in range(self.services.programs.started)]
         return recovery.is_dispatched_after(
             error,
             effects,

@@ -1,16 +1,28 @@
 """Reads, extends and describes the set of people who may use each installed plugin."""
 
-from sqlalchemy import BigInteger, Connection, func, literal, select, update
+from sqlalchemy import BigInteger, Connection, func, literal, or_, select, update
+from sqlalchemy.dialects.postgresql import JSONB
 
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.db.tables import people
 from sayso_shared.people.permissions import Users, to_use
+
+HOOKS_STAY = "Its hooks still see the proposals of people who may not use it. Only removing the plugin stops them."
 
 
 def read_users(connection: Connection) -> dict[str, Users]:
     """Return the users of every installed plugin, by its id."""
     rows = connection.execute(select(*plugins.c["id", "for_everybody", "user_ids"]).order_by(plugins.c.position))
     return {row.id: Users(row.for_everybody, frozenset(row.user_ids)) for row in rows}
+
+
+def find_hooked(connection: Connection) -> set[str]:
+    """Return the permission to use each plugin that has a transform, guard or observer, which runs for everybody."""
+    has_hook = (
+        plugins.c.manifest.cast(JSONB).contains({"actions": [{"methods": {method: []}}]})
+        for method in ("transform", "guard", "observe")
+    )
+    return set(map(to_use, connection.scalars(select(plugins.c.id).where(or_(*has_hook)))))
 
 
 def add_user(connection: Connection, plugin_id: str, person_id: int) -> bool:

@@ -4,10 +4,9 @@ import contextlib
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, BinaryIO, cast
+from typing import Any
 
 import orjson
-from gevent import subprocess
 from sqlalchemy import Connection
 
 from sayso.accounts import uses_account
@@ -16,17 +15,16 @@ from sayso.calls import Context, Fields
 from sayso.errors import NoReply, NotGranted, Refused
 from sayso.hashes import hash_json
 from sayso.hooks import Event
-from sayso.host import Ran
 from sayso.rules import MAY_WRITE
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.attachments import read_attachment
 from sayso_shared.plugin_host.http import PluginHttp
 from sayso_shared.plugin_host.open_account import NO_ACCOUNT, Accounts, OpenAccount
+from sayso_shared.plugin_host.programs import PluginPrograms
 from sayso_shared.plugin_host.registry import Contract, RegisteredHook, RegisteredPlugin, Registry
 from sayso_shared.redaction import redact
 
 LOG_BYTES_A_MINUTE = 16_384
-LARGEST_OUTPUT = 1024 * 1024
 BROKEN_GUARD = "A check that has to pass is not working, so I cannot go ahead. An admin needs to look at it."
 
 Secrets = Callable[[RegisteredPlugin], Mapping[str, Any]]
@@ -61,30 +59,11 @@ class Services:
         person_id: int,
     ) -> None:
         self._person_id = person_id
-        self._hosting, self._plugin, self._before_write = hosting, plugin, before_write
+        self._hosting, self._plugin = hosting, plugin
         # With a method, `http` and this would hold each other.
         self.secrets = lambda: {**hosting.secrets(plugin), **account.secrets}
         self.http = PluginHttp(plugin.manifest.apis, plugin.settings, self.secrets, before_write)
-        self.programs_run = 0
-
-    def run(self, argv: list[str], input: str = "") -> Ran:
-        if not (self._before_write and argv and argv[0] in self._plugin.manifest.programs):
-            raise NotGranted("That program is not granted here.")
-        self._before_write()
-        self.programs_run += 1
-        with subprocess.Popen(
-            argv, env={}, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        ) as program:
-            try:
-                stdin, stdout = cast(BinaryIO, program.stdin), cast(BinaryIO, program.stdout)
-                with contextlib.suppress(BrokenPipeError), stdin:
-                    stdin.write(input.encode())
-                output = stdout.read(LARGEST_OUTPUT)
-                if len(output) < LARGEST_OUTPUT:
-                    program.wait()
-            finally:
-                program.kill()
-        return Ran(program.returncode, output.decode(errors="replace"))
+        self.programs = PluginPrograms(plugin.manifest.programs, before_write)
 
     def read(self, name: str) -> bytes:
         with self._hosting.begin() as connection:
@@ -96,7 +75,7 @@ class Services:
     def by_name(self) -> dict[str, object]:
         """Return the services by their names. `Secrets` is for the host's own MCP client: no plugin can ask for it."""
         logs = self._hosting.log_of(self._plugin.manifest.id)
-        return {"Http": self.http, "Programs": self, "Attachments": self, "Log": logs, "Secrets": self.secrets}
+        return {"Http": self.http, "Programs": self.programs, "Attachments": self, "Log": logs, "Secrets": self.secrets}
 
 
 class Hosting:

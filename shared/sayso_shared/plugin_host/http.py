@@ -8,7 +8,7 @@ from sayso import errors
 from sayso.headers import reply_headers, request_headers
 from sayso.host import Reply
 from sayso.manifest import Api
-from sayso.rules import WRITES, granted_api
+from sayso.rules import LARGEST_REPLY, TOO_LARGE, WRITES, granted_api
 from sayso_shared import http
 
 CALL_SECONDS = 17  # Some services give a request fifteen, and an effect may take twenty.
@@ -52,11 +52,15 @@ class PluginHttp:
             self.writes.append(None)
         try:
             parts = {"headers": headers, "json": json, "data": form, "params": params}
-            response = client_for(base).request(method, url.removeprefix(base), timeout=CALL_SECONDS, **parts)
+            response = client_for(base).request(
+                method, url.removeprefix(base), timeout=CALL_SECONDS, limit=LARGEST_REPLY, **parts
+            )
         except http.NotSent:
             if method in WRITES:
                 self.writes.pop()
             raise errors.Unreachable("The service could not be reached.") from None
+        except http.TooLarge:
+            raise errors.ReplyTooLarge(TOO_LARGE) from None
         except http.NoResponse:
             raise errors.NoReply from None
         if method in WRITES:

@@ -11,13 +11,14 @@ from sqlalchemy import Connection
 from sayso.accounts import find_lacking, without_secrets
 from sayso.actions import Answer, Person
 from sayso.calls import Context, Fields, Place, Prepared, Question, Services
-from sayso.errors import Refused, TryLater
+from sayso.errors import NoReply, Refused, ReplyTooLarge, TryLater
 from sayso.hooks import Event
 from sayso.host import TodoReader
 from sayso.todos import Ring, Todo, TodoList
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.open_account import OpenAccount
+from sayso_shared.plugin_host.programs import MISSING, lacks_programs
 from sayso_shared.plugin_host.registry import Catalog, Contract, plugin_ids
 from sayso_shared.plugin_host.singles import BoundSingle, ItemRefused, bind_singles, guard_singles
 from sayso_shared.todos.store import StoredTodos
@@ -90,10 +91,14 @@ class PluginCaller:
             return PAUSED
         if refusal := self._ask_for_account(contract):
             return refusal
+        if lacks_programs(contract.plugin.manifest, contract.action):
+            return Refusal(MISSING, is_temporary=True)
         try:
             prepared = self._prepare_and_transform(contract, fields)
         except Refused as refused:
             return Refusal(str(refused), isinstance(refused, TryLater), refused.about)
+        except NoReply as error:
+            return _unanswered(error)
         if isinstance(prepared, Prepared):
             try:
                 self.hosting.guard(self.person, _event(contract, prepared))
@@ -132,6 +137,8 @@ class PluginCaller:
             return contract.plugin.calls.answer(contract.action.name, fields, context, self._services(contract))
         except Refused as refused:
             return Refusal(str(refused), isinstance(refused, TryLater), refused.about)
+        except NoReply as error:
+            return _unanswered(error)
 
     def _prepare_and_transform(self, contract: Contract, fields: Fields) -> Question | Prepared:
         def prepare(input: Fields) -> Question | Prepared:
@@ -167,6 +174,13 @@ class PluginCaller:
     def _services(self, contract: Contract) -> Services:
         services = self.hosting.services(contract.plugin, account=self.account(contract), person_id=self.person_id)
         return services.by_name() | {"TodoReader": self.todos}
+
+
+def _unanswered(error: NoReply) -> Refusal:
+    """Return the refusal for a request that got no usable response. Before an approval, it can have changed nothing."""
+    if isinstance(error, ReplyTooLarge):
+        return Refusal(str(error))
+    return Refusal("The service gave no answer that I could read.", is_temporary=True)
 
 
 def _event(contract: Contract, prepared: Prepared) -> Event:

@@ -11,6 +11,7 @@ from sayso_shared.db.database import Database
 from sayso_shared.errors import PlainError
 from sayso_shared.people import people
 from sayso_shared.people.people import StoredPerson
+from sayso_shared.people.plugin_users import HOOKS_STAY, find_hooked
 from sayso_shared.people.sign_in import Kind, find_owner, issue_invite, issue_login
 from sayso_shared.settings.groups import CoreSettings
 from sayso_shared.text import storable
@@ -54,8 +55,9 @@ def people_pages(db: Database, settings: CoreSettings) -> Blueprint:
         with db.begin() as connection:
             found = _find(connection, id)
             permissions = people.read_permissions(connection, found.id)
+            notes = dict.fromkeys(find_hooked(connection), HOOKS_STAY)
             tokens = read_token_use(connection, settings.user_tokens_per_day, DAYS, id)
-        facts = {"person": found, "permissions": permissions, "tokens": tokens}
+        facts = {"person": found, "permissions": permissions, "notes": notes, "tokens": tokens}
         return render_template("console/person.html", **facts, problem=problem, **issued)
 
     @pages.post(f"{PERSON}/name")

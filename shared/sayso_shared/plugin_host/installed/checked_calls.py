@@ -1,18 +1,21 @@
 """Calls to an installed plugin, which is trusted with neither its input's schema nor the size of what it says."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from sayso.actions import Answer, Preview, Receipt, Shortcut
 from sayso.calls import Calls, Context, Fields, Place, Prepared, Question, Services
 from sayso.errors import InvalidInput
 from sayso.manifest import Manifest
-from sayso.text import shorten
+from sayso.sizes import cut_answer, cut_preview, cut_question, cut_receipt
 from sayso_shared.plugin_host.formats import ASKABLE, find_unfit, fits
 from sayso_shared.text import storable
 
-MOST_LINES, MOST_BUTTONS, LONGEST_VALUE = 60, 20, 20_000
+WORDS = ("title", "text", "lines", "choices", "shortcuts", "label")
+"""The fields of a result that the person reads."""
+
+T = TypeVar("T")
 
 
 class CheckedCalls(Calls):
@@ -57,17 +60,15 @@ class CheckedCalls(Calls):
         )
         if not isinstance(found, Answer):
             return found and self._question(action, found)
-        lines = _lines(found.lines)
-        return Answer(
-            _label(found.title), lines, _label(found.text, 500), _shortcuts(found.shortcuts, lines), found.closes
-        )
+        return _storable(cut_answer(found))
 
     def execute(self, action: str, approved: Prepared, context: Context, services: Services) -> Receipt:
-        return _receipt(self._inner.execute(action, approved, context, self._granted(action, services, "execute")))
+        receipt = self._inner.execute(action, approved, context, self._granted(action, services, "execute"))
+        return _storable(cut_receipt(receipt))
 
     def reconcile(self, action: str, approved: Prepared, context: Context, services: Services) -> Receipt | None:
         found = self._inner.reconcile(action, approved, context, self._granted(action, services, "reconcile"))
-        return _receipt(found) if found else None
+        return _storable(cut_receipt(found)) if found else None
 
     def other(self, action: str, method: str, fields: Fields, context: Context, services: Services) -> Any:
         return self._inner.other(
@@ -89,45 +90,27 @@ class CheckedCalls(Calls):
 
     def _preview(self, action: str, preview: Preview) -> Preview:
         """Return the preview, cut to size. That of an MCP tool is the host's own, and must show its input whole."""
-        return preview if self._actions[action].server else _preview(preview)
+        return preview if self._actions[action].server else _storable(cut_preview(preview))
 
     def _question(self, action: str, asked: Question) -> Question:
         if asked.field not in self._actions[action].schema["properties"]:
             raise InvalidInput
-        choices = {_label(label, 40): value for label, value in list(asked.choices.items())[:MOST_BUTTONS]}
-        known = self._fitting(action, asked.known, ASKABLE)
-        return replace(asked, text=_label(asked.text, 500), known=known, choices=choices)
+        return _storable(cut_question(replace(asked, known=self._fitting(action, asked.known, ASKABLE))))
 
 
-def _label(text: str, length: int = 100) -> str:
-    return shorten(storable(text), length)
+def _storable(shown: T) -> T:
+    """Return a result whose words for the person hold nothing that Postgres would refuse."""
+    return cast(T, _mend(shown))
 
 
-def _lines(lines: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Return the lines, cut to size. An input that this cuts from a preview gets a line of its own from the host."""
-    return [(_label(label), storable(value[:LONGEST_VALUE])) for label, value in list(lines)[:MOST_LINES]]
-
-
-def _preview(preview: Preview) -> Preview:
-    return replace(preview, title=_label(preview.title, 40), lines=dict(_lines(preview.lines.items())))
-
-
-def _receipt(receipt: Receipt) -> Receipt:
-    lines = _lines(receipt.lines.items())
-    return Receipt(dict(lines), receipt.reference, _shortcuts(receipt.shortcuts, lines), _label(receipt.title))
-
-
-def _shortcuts(shortcuts: Sequence[Shortcut], lines: list[tuple[str, str]]) -> list[Shortcut]:
-    """Return the shortcuts, cut to size, and without a target unless a tap may approve them at once.
-
-    A tap approves only the plugin's own action, on input that the message shows. Any other gets a preview.
-    """
-    shown = "\n".join(f"{label} {value}" for label, value in lines)
-
-    def may_approve(shortcut: Shortcut) -> bool:
-        return "." not in shortcut.action and all(str(value) in shown for value in shortcut.input.values())
-
-    return [
-        replace(each, label=_label(each.label, 40), target=each.target if may_approve(each) else None)
-        for each in shortcuts[:MOST_BUTTONS]
-    ]
+def _mend(shown: Any) -> Any:
+    match shown:
+        case str():
+            return storable(shown)
+        case dict():
+            return {storable(label): _mend(value) for label, value in shown.items()}
+        case list() | tuple():
+            return type(shown)(map(_mend, shown))
+        case Answer() | Preview() | Question() | Receipt() | Shortcut():
+            return replace(shown, **{name: _mend(value) for name, value in vars(shown).items() if name in WORDS})
+    return shown

@@ -16,6 +16,7 @@ from sayso_shared.people.plugin_users import describe_users, read_users
 from sayso_shared.plugin_host.installed.archives import Archive
 from sayso_shared.plugin_host.installed.secret_checks import secret_faults
 from sayso_shared.plugin_host.installed.setting_values import check_addresses, with_defaults
+from sayso_shared.plugin_host.programs import find_program
 
 WARNING = (
     "This is not a sandbox. The plugin's code runs as Sayso's own user, and can do whatever that user can. "
@@ -93,6 +94,8 @@ def review(connection: Connection, archive: Archive, source: str, users: Users =
         wider = [words for key, words in access.items() if key not in present.granted]
         if present.manifest.get("account_schema") and not manifest.account_schema:
             wider.append("It no longer asks people for their own accounts, so everybody's will be deleted.")
+        if _numbers(manifest.version) < _numbers(present.manifest["version"]):
+            wider.append(f"It is a downgrade. The installed version is {present.manifest['version']}.")
         if present.signer != archive.signer:
             wider.append(f"It has another signer. The installed version was signed by {present.signer}.")
         if present.source != source:
@@ -110,7 +113,7 @@ def review(connection: Connection, archive: Archive, source: str, users: Users =
         users=describe_users(connection, manifest.id, users),
         installed_version=present.manifest["version"] if present else None,
         wider=wider,
-        suggestions=suggest_reads(manifest),
+        suggestions=[*suggest_reads(manifest), *_missing_programs(manifest)],
         warning=WARNING,
         token=hash_json(terms)[-32:],
     )
@@ -140,6 +143,18 @@ def suggest_reads(manifest: Manifest) -> list[str]:
 def visible(text: str) -> str:
     """Return the text with unprintable characters escaped, so that it cannot add a line or move a cursor."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in version.split(".")]
+
+
+def _missing_programs(manifest: Manifest) -> list[str]:
+    return [
+        visible(f"The program {program} is not on this machine, or not on PATH. What needs it will be refused.")
+        for program in manifest.programs
+        if not find_program(program)
+    ]
 
 
 def _access(manifest: Manifest) -> Granted:

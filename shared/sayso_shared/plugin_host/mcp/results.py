@@ -23,11 +23,6 @@ def without_secret(text: str, secret: str) -> str:
     return text
 
 
-def cut(text: str, length: int) -> str:
-    """Return the start of the text, with a note of how much is left out."""
-    return text if len(text) <= length else f"{text[:length]}… ({len(text) - length:,} more characters)"
-
-
 def _part_text(part: ContentBlock) -> str:
     match part:
         case TextContent():
