@@ -3,6 +3,7 @@
 import datetime
 import json
 import re
+import time
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from tests.fakes.server import HangUp, Server, answer
@@ -37,6 +38,7 @@ class FakeGitHub(Server):
     def __init__(self):
         super().__init__(self._respond_to)
         self.issues, self.comments, self.posts, self.faults, self.violations = [], [], [], [], []
+        self.is_used_up = False
 
     def add(self, login, title, body=None, assignee=None, **more):
         number = len(self.issues) + 1
@@ -52,6 +54,9 @@ class FakeGitHub(Server):
         sent = request.headers.get_all("Authorization")
         if not (login := next((name for name, token in TOKENS.items() if sent == [f"Bearer {token}"]), None)):
             return answer(401, {"message": "Bad credentials"})
+        if self.is_used_up:
+            limits = {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": int(time.time()) + 1800}
+            return answer(403, {"message": "API rate limit exceeded."}, limits)
         url = urlsplit(request.path)
         try:
             assert request.headers["User-Agent"]

@@ -74,6 +74,7 @@ def test_every_table_either_has_a_term_or_is_meant_to_stay():
         "installed_plugins",
         "plugin_attachments",
         "own_attachments",
+        "plugin_accounts",
     }
 
 

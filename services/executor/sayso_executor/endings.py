@@ -80,8 +80,9 @@ def waiting(attempt: ClaimedAttempt, delay: float, *, dispatched: bool) -> Endin
     if attempt.message_id:
         text = f"The service is busy, so I will try again in {word_delay(delay)}. There is no need to ask again."
         message = Message("Approved, and waiting", text, recap(attempt), kind="closed")
-        # It must stay one message, since the result takes its place.
-        ending.replies.edit(attempt.message_id, replace(message, fields=[]) if len(split(message)) > 1 else message)
+        if len(split(message)) > 1:  # It must stay one message, since the result takes its place.
+            message = replace(message, fields=[])
+        ending.replies.edit(attempt.message_id, message, source_of(attempt.plugin, attempt.action))
     return ending
 
 

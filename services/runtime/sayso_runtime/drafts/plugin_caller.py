@@ -14,6 +14,7 @@ from sayso.calls import Context, Fields, Place, Prepared, Question, Services
 from sayso.errors import NoReply, Refused, ReplyTooLarge, TryLater
 from sayso.hooks import Event
 from sayso.host import TodoReader
+from sayso.recovery import asked_delay, word_refusal
 from sayso.todos import Ring, Todo, TodoList
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.plugin_host.hosting import Hosting
@@ -96,7 +97,7 @@ class PluginCaller:
         try:
             prepared = self._prepare_and_transform(contract, fields)
         except Refused as refused:
-            return Refusal(str(refused), isinstance(refused, TryLater), refused.about)
+            return _as_refusal(refused)
         except NoReply as error:
             return _unanswered(error)
         if isinstance(prepared, Prepared):
@@ -136,7 +137,7 @@ class PluginCaller:
         try:
             return contract.plugin.calls.answer(contract.action.name, fields, context, self._services(contract))
         except Refused as refused:
-            return Refusal(str(refused), isinstance(refused, TryLater), refused.about)
+            return _as_refusal(refused)
         except NoReply as error:
             return _unanswered(error)
 
@@ -181,6 +182,11 @@ def _unanswered(error: NoReply) -> Refusal:
     if isinstance(error, ReplyTooLarge):
         return Refusal(str(error))
     return Refusal("The service gave no answer that I could read.", is_temporary=True)
+
+
+def _as_refusal(refused: Refused) -> Refusal:
+    """Return a plugin's refusal as the person is told it, with when to ask again if it names a delay."""
+    return Refusal(word_refusal(refused, asked_delay(refused, None)), isinstance(refused, TryLater), refused.about)
 
 
 def _event(contract: Contract, prepared: Prepared) -> Event:
