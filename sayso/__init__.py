@@ -15,7 +15,7 @@ from sayso.actions import (
     Shortcut,
     Single,
 )
-from sayso.errors import NoReply, NotGranted, Refused, TryLater, Unclear, Unreachable
+from sayso.errors import Canceled, NoReply, NotGranted, Refused, TryLater, Unclear, Unreachable
 from sayso.fields import (
     UNSET,
     Clock,
@@ -63,6 +63,7 @@ __all__ = [
     "Api",
     "Attachments",
     "Attempt",
+    "Canceled",
     "Clock",
     "Command",
     "Day",

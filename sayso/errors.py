@@ -68,3 +68,10 @@ class NotGranted(Exception):
 
 class InvalidInput(Exception):
     """Raised when the input breaks the schema in a way that no answer from the person could mend."""
+
+
+class Canceled(BaseException):
+    """Raised in an installed plugin's running method when the host stops waiting for it.
+
+    The method has a second to tidy up, without host services. `except Exception` does not catch this.
+    """

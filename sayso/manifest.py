@@ -119,3 +119,5 @@ class Manifest:
     """The schema of the settings and secrets that each person gives for themselves."""
     stale_on: list[str] = field(default_factory=list)
     """The events after which the plugin's open previews can no longer be approved."""
+    lowest_sayso: str = ""
+    """The oldest release that the plugin works with. If empty, it is the one that builds the archive."""

@@ -55,6 +55,7 @@ def define_plugin(
     programs: Sequence[str] = (),
     mcp_servers: Sequence[McpServer] = (),
     stale_on: Sequence[StaleEvent] = (),
+    lowest_sayso: str = "",
     roles: Sequence[str] = ROLES,
     channels: Sequence[str] = CHANNELS,
 ) -> Plugin:
@@ -75,6 +76,8 @@ def define_plugin(
         raise TypeError("Write class YourSettings(Settings), and pass settings=YourSettings.")
     if account and not (isinstance(account, type) and issubclass(account, Account)):
         raise TypeError("Write class YourAccount(Account), and pass account=YourAccount.")
+    if not (isinstance(lowest_sayso, str) and re.fullmatch(r"([0-9]{1,4}(\.[0-9]{1,4}){1,2})?", lowest_sayso)):
+        raise TypeError('lowest_sayso names a release, so write it as lowest_sayso="0.3" or "0.3.1".')
     actions = [*actions, *hooks, *commands]
     manifest = Manifest(
         id=id,
@@ -93,6 +96,7 @@ def define_plugin(
         programs=list(programs),
         mcp_servers=list(mcp_servers),
         stale_on=list(stale_on),
+        lowest_sayso=lowest_sayso,
     )
     module = Path(sys._getframe(1).f_code.co_filename)
     source = module.parent if module.name == "__init__.py" else module

@@ -1,6 +1,7 @@
 """Method calls across a pipe, typed by their annotations. The host calls `Calls`, and the child calls host services.
 
-Each message is one line of JSON. While one side waits for its result, it serves the other's calls.
+Each message is one line of JSON. The first is the child's echo of the protocol version that the host chose.
+While one side waits for its result, it serves the other's calls.
 """
 
 import inspect
@@ -48,7 +49,7 @@ class Wire:
 
         `method` gives the types, and `serve` handles any request that comes meanwhile.
         """
-        self._write(
+        self.write(
             {"to": name, "method": method.__name__, "arguments": to_jsonable_python(arguments, bytes_mode="base64")}
         )
         while "to" in (message := self.read()):
@@ -71,12 +72,14 @@ class Wire:
             reply = {"error": name, "reason": str(error)} if name else {"error": self._describe(error)}
             if isinstance(error, errors.TryLater):
                 reply["seconds"] = error.seconds
-        self._write(reply)
+        self.write(reply)
 
     def read(self) -> dict[str, Any]:
         """Return the next message, or raise Broken."""
         try:
             message = json.loads(self._incoming.readline(self._longest_line))
+        except TimeoutError:  # The caller's deadline, which is also an OSError.
+            raise
         except (OSError, ValueError, RecursionError):
             raise Broken from None
         if not isinstance(message, dict):
@@ -90,10 +93,13 @@ class Wire:
                 place = f" at {path.relative_to(self._code)}:{line}"
         return (str(error) if isinstance(error, Failed) else type(error).__name__) + place
 
-    def _write(self, message: Mapping[str, Any]) -> None:
+    def write(self, message: Mapping[str, Any]) -> None:
+        """Send one message, or raise Broken."""
         try:
             self._outgoing.write(json.dumps(message).encode() + b"\n")
             self._outgoing.flush()
+        except TimeoutError:
+            raise
         except OSError:
             raise Broken from None
 

@@ -9,6 +9,7 @@ import tracemalloc
 import warnings
 import zipfile
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 from random import Random
 
@@ -75,6 +76,15 @@ def test_the_same_input_gives_the_same_bytes_and_any_edit_another_build_digest()
     assert len({read_archive(data).build_digest for data in builds}) == 3
 
 
+def test_an_archive_states_its_lowest_sayso_and_only_the_fields_that_it_uses():
+    def stated(data):
+        return json.loads(zipfile.ZipFile(io.BytesIO(data)).read("manifest.json"))
+
+    plain, newer = stated(GOOD), stated(with_manifest(lowest_sayso="0.1.5", stale_on=["settings"]))
+    assert (plain["lowest_sayso"], newer["lowest_sayso"]) == (version("sayso").rpartition(".")[0], "0.1.5")
+    assert newer["manifest"].keys() - plain["manifest"].keys() == {"lowest_sayso", "stale_on"}
+
+
 WRITTEN = json.loads(MEMBERS["manifest.json"])["manifest"]
 BAD = {
     "not a ZIP": lambda: b"hello",
@@ -105,6 +115,9 @@ BAD = {
     "does not match its manifest and signer": lambda: zipped({"manifest.json": MEMBERS["manifest.json"] + b" "}),
     "version 2 of the format": lambda: resigned(format=2),
     "version 2 of the plugin API": lambda: with_manifest(api_version=2),
+    "needs Sayso 10.2.0 or later": lambda: with_manifest(lowest_sayso="10.2"),
+    "needs Sayso 99.0.1 or later": lambda: resigned(lowest_sayso="99.0.1", manifest=WRITTEN | {"powers": ["all"]}),
+    "json is malformed": lambda: resigned(lowest_sayso=3),
     "needs a newer Sayso, at 'manifest.powers'": lambda: resigned(manifest=WRITTEN | {"powers": ["all"]}),
     "is malformed": lambda: zipped({"manifest.json": b"[" * 50_000}),
     "digests do not match": lambda: resigned(schema_digest="sha256:" + "0" * 64),

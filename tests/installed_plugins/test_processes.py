@@ -5,18 +5,23 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import gevent
 import psutil
 import pytest
 
-from sayso import Person
+from sayso import Person, TryLater
 from sayso.calls import Context
+from sayso.wire import Broken
 from sayso_runtime.messages import FAILURES
-from sayso_shared.plugin_host import children
+from sayso_shared.plugin_host import children, memory
+from sayso_shared.plugin_host.installed.late_replies import UntilReplaced
 from sayso_shared.plugin_host.scratch import scratch_folder
 from tests.fakes.server import Server, answer
+from tests.installed_plugins.conftest import reconfigure
 from tests.kit.waiting import until
 
 PROBE = '''
@@ -26,6 +31,19 @@ from sayso import *
 class ProbeSettings(Settings):
     url: str = ""
     key: Secret = ""
+
+def hang(path, log, is_stubborn=False):
+    try:
+        open(path, "w").close()
+        time.sleep(60)
+    except Canceled:
+        try:
+            log.info("too late")
+        except NotGranted:
+            with open(path, "w") as file:
+                file.write(str(os.getpid()))
+        time.sleep(60 * is_stubborn)
+        return "late"
 
 class Try(Read):
     """Evaluate an expression."""
@@ -241,6 +259,67 @@ def test_a_stop_from_above_is_no_timeout_and_a_hang_does_not_block_the_next_call
     assert isinstance(hanging.value, gevent.GreenletExit)
 
 
+@pytest.mark.usefixtures("real_python")
+@pytest.mark.parametrize(("stop", "is_stubborn"), [(TimeoutError, False), (gevent.GreenletExit, True)])
+def test_a_cancellation_reaches_the_method_before_the_kill_and_no_host_service_answers_it(
+    calls, tmp_path, stop, is_stubborn
+):
+    note = tmp_path / "note"
+
+    def call():
+        with pytest.raises(stop):
+            calls(f"hang({str(note)!r}, log, {is_stubborn})")
+
+    hanging = gevent.spawn(call)
+    until(lambda: gevent.sleep(0.001) or note.exists())
+    hanging.kill(stop)
+    hanging.get()
+    pid = int(note.read_text())
+    until(lambda: not psutil.pid_exists(pid) or psutil.Process(pid).status() == "zombie")
+
+
+def test_a_child_that_does_not_echo_the_protocol_is_sent_nothing(calls, monkeypatch):
+    monkeypatch.setattr(children, "PROTOCOL", 2)
+    with pytest.raises(Broken, match="did not echo protocol 2"):
+        calls("1")
+
+
+@pytest.mark.usefixtures("real_python")
+def test_the_monitor_counts_what_a_child_has_started_and_spares_the_other_children(calls, monkeypatch):
+    monkeypatch.setattr(memory, "MEMORY", 120 * 2**20)
+    monkeypatch.setattr(memory, "LOOK_SECONDS", 0.05)
+    eater = "import time; held = b'x' * 100 * 2**20; time.sleep(60)"
+    modest = gevent.spawn(calls, "os.getpid()")
+    with pytest.raises(Broken, match="too much memory"):
+        calls(f"os.spawnl(os.P_WAIT, sys.executable, sys.executable, '-c', {eater!r})")
+    assert calls("os.getpid()") == modest.get()
+
+
+def test_an_answer_that_comes_after_its_plugin_has_changed_is_refused(sayso, chat, install):
+    asked, changed = threading.Event(), threading.Event()
+    with Server(lambda _: asked.set() or (changed.wait() and answer(200, "old"))) as slow, ThreadPoolExecutor() as pool:
+        install("probe", PROBE, url=slow.url, key="key")
+        reply = pool.submit(chat.ask, "probe", "try", code="http.request('GET', '/').json()")
+        try:
+            until(asked.is_set)
+            reconfigure(sayso, "probe", key="another")
+        finally:
+            changed.set()
+        assert reply.result().text == "That plugin has just been changed or removed. Please ask again."
+    assert chat.ask("probe", "try", code="1 + 1").literals == ["2"]
+
+
+def test_a_replaced_generation_cannot_pass_a_guard_but_still_reports_what_it_has_done():
+    class Old:
+        def __getattr__(self, name):
+            return lambda *_: replies.replace() or "done"
+
+    replies = UntilReplaced(Old())
+    with pytest.raises(TryLater):
+        replies.other("hook", "guard")
+    assert (replies.execute("action"), replies.other("hook", "install")) == ("done", "done")
+
+
 def test_a_plugins_folder_lasts_until_its_last_call_has_ended(probes, calls):
     folder = Path(calls("os.getcwd()").strip("'"))
     running = gevent.spawn(calls, "os.listdir()")
@@ -259,7 +338,7 @@ def test_an_idle_plugin_gives_up_its_folder_and_gets_another(calls, monkeypatch)
 @pytest.mark.usefixtures("real_python")
 def test_a_stuck_plugin_ends_when_its_worker_is_killed(tmp_path):
     (tmp_path / "stuck.py").write_text("import time; time.sleep(60)")
-    code = "from sayso_shared.plugin_host.children import *\nchild = Child(Path.cwd(), 'stuck', MEMORY)\ninput('\\n')"
+    code = "from sayso_shared.plugin_host.children import *\nchild = Child(Path.cwd(), 'stuck')\ninput('\\n')"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path, **pipes) as worker:
         worker.stdout.readline()

@@ -4,6 +4,7 @@ This is not a sandbox: a child runs as Sayso's own user. It keeps an accident in
 """
 
 import contextlib
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -19,15 +20,17 @@ from sayso.errors import NotGranted, TryLater
 from sayso.host import SERVICES
 from sayso.wire import KNOWN_ERRORS, PROTOCOL, Broken, Failed, Wire, arguments_of, load_arguments
 from sayso_shared.logs import log
+from sayso_shared.plugin_host.memory import MEMORY, MemoryMonitor
 from sayso_shared.tether import Tether
 
 MOST_CHILDREN = 4
-MEMORY = 512 * 1024 * 1024
 IDLE_SECONDS = 300
 SECONDS = 8
 LONG_SECONDS = 20
 """The deadline of the calls that may wait for another service."""
 LONG_CALLS = ("execute", "reconcile", "observe", "install", "run")
+CANCEL_SECONDS = 1
+"""How long a canceled method has to tidy up before its process is killed."""
 
 
 class ChildTimedOut(TimeoutError):
@@ -37,55 +40,84 @@ class ChildTimedOut(TimeoutError):
 class Child:
     """One process that runs a plugin's code, and the wire over which it is called."""
 
-    def __init__(self, folder: Path, module: str, memory: int, parting: signal.Signals = signal.SIGKILL) -> None:
+    def __init__(self, folder: Path, module: str) -> None:
         # These flags isolate Python as -I does, but -I would ignore the seed.
         # With one seed, a set in a preview has the same order in every child.
         python, env = [sys.executable, "-s", "-P", "-B"], {"PYTHONHASHSEED": "0"}
-        command = [*python, "-m", "sayso.child", str(PROTOCOL), str(memory), str(folder), module]
+        command = [*python, "-m", "sayso.child", str(PROTOCOL), str(MEMORY), str(folder), module]
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        self._tether = Tether(parting)  # A plugin that is stuck would not notice that its worker has been killed.
+        self._tether = Tether()  # A plugin that is stuck would not notice that its worker has been killed.
         try:
             self._process = subprocess.Popen(command, env=env, cwd=folder, process_group=self._tether.group, **pipes)
         except BaseException:
             self._tether.close()
             raise
-        self.wire = Wire(cast(BinaryIO, self._process.stdout), cast(BinaryIO, self._process.stdin))
+        self.pid = self._process.pid
+        self._wire = Wire(cast(BinaryIO, self._process.stdout), cast(BinaryIO, self._process.stdin))
+        self._has_echoed = self._is_too_large = False
         self.reaper: gevent.Greenlet[..., None] | None = None
 
     @property
     def is_alive(self) -> bool:
-        return self._process.poll() is None
+        return self._process.poll() is None and not self._is_too_large
+
+    def call(self, method: Callable[..., Any], arguments: dict[str, Any], services: Services) -> Any:
+        """Return the result of a method of `Calls`. Nothing is sent until the child has echoed the protocol."""
+        try:
+            if not self._has_echoed:
+                self._read_echo()
+            return self._wire.call("calls", method, arguments, lambda request: _serve(services, request))
+        except Broken:
+            if self._is_too_large:
+                raise Broken("it used too much memory") from None
+            raise
+
+    def stop_for_memory(self) -> None:
+        """Kill the process at once, since it would go on growing while it tidied up."""
+        self._is_too_large = True
+        self._signal(signal.SIGKILL)
+
+    def cancel(self) -> None:
+        """Have `Canceled` raised in the running method, and give that a moment to end. No host service answers it."""
+        self._signal(signal.SIGINT)
+        self._close_pipes()
+        with gevent.Timeout(CANCEL_SECONDS, False):
+            self._process.wait()
 
     def kill(self) -> None:
         """Kill the process, together with whatever it has started."""
         try:
             self._tether.close()
         finally:
-            for pipe in (self._process.stdin, self._process.stdout):
-                with contextlib.suppress(OSError):
-                    cast(IO[bytes], pipe).close()
+            self._close_pipes()
+
+    def _read_echo(self) -> None:
+        with contextlib.suppress(Broken):  # A child that lacks the version ends instead.
+            self._has_echoed = self._wire.read() == {"protocol": PROTOCOL}
+        if not self._has_echoed:
+            raise Broken(f"it did not echo protocol {PROTOCOL}")
+
+    def _signal(self, number: signal.Signals) -> None:
+        # macOS answers "not permitted" for a group whose members have all exited.
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._tether.group, number)
+
+    def _close_pipes(self) -> None:
+        for pipe in (self._process.stdin, self._process.stdout):
+            with contextlib.suppress(OSError):
+                cast(IO[bytes], pipe).close()
 
 
 class Children:
     """A pool of child processes that has the methods of `Calls`, and runs each call in one of them.
 
-    Each generation of a plugin has its own pool, so nothing here can touch a newer generation.
-
-    `module` has a `plugin`, or else its own `calls`. `folder` is entered for as long as any child lives. A child gets
-    the signal `parting` if this process is killed. Failures are logged under `plugin`, which defaults to `module`.
+    Each generation of a plugin has its own pool and memory monitor, so nothing here can touch a newer generation.
     """
 
-    def __init__(
-        self,
-        folder: Callable[[], contextlib.AbstractContextManager[Path]],
-        module: str,
-        memory: int = MEMORY,
-        long_seconds: float = LONG_SECONDS,
-        parting: signal.Signals = signal.SIGKILL,
-        plugin: str = "",
-    ) -> None:
-        self._open_folder, self._module, self._memory = folder, module, memory
-        self._long_seconds, self._parting, self._plugin = long_seconds, parting, plugin or module
+    def __init__(self, folder: Callable[[], contextlib.AbstractContextManager[Path]], plugin: str) -> None:
+        """Run the plugin with this id from `folder`, which is entered for as long as any child lives."""
+        self._open_folder, self._plugin = folder, plugin
+        self._monitor = MemoryMonitor(is_busy=lambda: self._living > len(self._idle))
         self._folder: Path | None = None
         self._closing_folder = contextlib.ExitStack()
         self._opening = BoundedSemaphore()
@@ -112,10 +144,10 @@ class Children:
         room = self._observing if name == "observe" else self._room
         if not room.acquire(timeout=SECONDS):
             raise TryLater("That plugin is busy just now.")
-        deadline = gevent.Timeout.start_new(self._long_seconds if name in LONG_CALLS else SECONDS)
+        deadline = gevent.Timeout.start_new(LONG_SECONDS if name in LONG_CALLS else SECONDS)
         try:
-            with self._borrow() as child:
-                return child.wire.call("calls", method, arguments, lambda request: _serve(services, request))
+            with self._borrow() as child, contextlib.closing(deadline):  # It must not cut a cancellation short.
+                return child.call(method, arguments, services)
         except gevent.Timeout as expired:
             if expired is not deadline:
                 raise
@@ -144,9 +176,11 @@ class Children:
         try:
             yield child
             is_sound = True
-        except Exception as error:
+        except BaseException as error:
             # A child that was cut off could still send its late reply, and one that raised may be in any state.
             is_sound = type(error) in KNOWN_ERRORS.values()
+            if not is_sound and not isinstance(error, Failed):  # Its method may still be running.
+                child.cancel()
             raise
         finally:
             if is_sound and not self._closed:
@@ -160,10 +194,12 @@ class Children:
         try:
             with self._opening:
                 self._folder = self._folder or self._closing_folder.enter_context(self._open_folder())
-            return Child(self._folder, self._module, self._memory, self._parting)
+            child = Child(self._folder, self._plugin)
         except BaseException:
             self._leave_folder()
             raise
+        self._monitor.watch(child.pid, child.stop_for_memory)
+        return child
 
     def _end_if_idle(self, child: Child) -> None:
         if child in self._idle:
@@ -171,6 +207,7 @@ class Children:
             self._end(child)
 
     def _end(self, child: Child) -> None:
+        self._monitor.forget(child.pid)
         try:
             child.kill()
         finally:

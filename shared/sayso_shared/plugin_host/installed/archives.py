@@ -11,14 +11,15 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import PurePosixPath
 from typing import Any
 
 import jsonschema
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from sayso.hashes import hash_bytes, hash_json, schema_digest
 from sayso.manifest import API_VERSION, Manifest
@@ -63,6 +64,7 @@ class Signed(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     format: int
+    lowest_sayso: str = ""
     signer: str
     schema_digest: str
     build_digest: str
@@ -77,8 +79,12 @@ class Unfit(Exception):
 def write_archive(manifest: Manifest, files: Mapping[str, bytes], key: Ed25519PrivateKey) -> bytes:
     """Return a signed archive, without checking the plugin. The same arguments give the same bytes."""
     hashes = {name: hash_bytes(files[name]) for name in sorted(files)}
-    built = {"manifest": asdict(manifest), "files": hashes}
-    head = {"format": FORMAT, "signer": key.public_key().public_bytes_raw().hex()}
+    # Defaults are left out, so that a field which a plugin does not use changes no digest and puts off no older host.
+    stated = TypeAdapter(Manifest).dump_python(manifest, exclude_defaults=True, warnings=False)
+    built = {"manifest": stated | {"api_version": manifest.api_version}, "files": hashes}
+    # No manifest shows which parts of the API the code uses, so only the author can vouch for an older release.
+    lowest = manifest.lowest_sayso or "{}.{}".format(*_release(version("sayso")))
+    head = {"format": FORMAT, "lowest_sayso": lowest, "signer": key.public_key().public_bytes_raw().hex()}
     digests = {"schema_digest": schema_digest(manifest), "build_digest": hash_json(built)}
     signed = json.dumps(head | digests | built, indent=1).encode()  # Unsorted, since the order of fields matters.
     members = {MANIFEST: signed, SIGNATURE: key.sign(signed).hex().encode()} | {CODE + n: files[n] for n in hashes}
@@ -181,6 +187,7 @@ def _read_manifest(members: Mapping[str, bytes]) -> Signed:
         _check_version("format", raw["format"], FORMAT)
         signer = Ed25519PublicKey.from_public_bytes(bytes.fromhex(raw["signer"]))
         _check_signature(signer, members[SIGNATURE], text)
+        _check_release(raw.get("lowest_sayso", "0.0"))
         _check_version("plugin API", raw["manifest"]["api_version"], API_VERSION)
         signed = Signed.model_validate_json(text)
         # Over the manifest as it was written, so that a field added by a later release leaves the hash alone.
@@ -202,6 +209,18 @@ def _check_version(what: str, stated: int, known: int) -> None:
         raise Unfit(f"it needs version {stated} of the {what} and this Sayso has {known}, so update Sayso")
     if stated < 1:
         raise ValueError
+
+
+def _check_release(lowest: str) -> None:
+    if (needed := _release(lowest)) > _release(here := version("sayso")):
+        raise Unfit("it needs Sayso {}.{}.{} or later and this is {}, so update Sayso".format(*needed, here))
+
+
+def _release(name: str) -> tuple[int, ...]:
+    """Return the three numbers of a release, or raise ValueError. One in the making counts as what it will be."""
+    if not (found := re.match(r"([0-9]{1,4})\.([0-9]{1,4})(?:\.([0-9]{1,4}))?", name)):
+        raise ValueError
+    return tuple(map(int, found.groups("0")))
 
 
 def _check_signature(signer: Ed25519PublicKey, signature: bytes, text: bytes) -> None:

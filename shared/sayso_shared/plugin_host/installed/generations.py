@@ -36,6 +36,7 @@ class Generation:
         # These are imported here so that only installations with plugins pay for them.
         from sayso_shared.plugin_host.children import Children
         from sayso_shared.plugin_host.installed.checked_calls import CheckedCalls
+        from sayso_shared.plugin_host.installed.late_replies import UntilReplaced
         from sayso_shared.plugin_host.mcp.calls import with_servers
 
         self.number: UUID = row.generation
@@ -43,7 +44,8 @@ class Generation:
         self._closing = contextlib.ExitStack()
         manifest, children = read_manifest(row.manifest), Children(self._unpacked, row.id)
         self._closing.callback(children.close)
-        calls = CheckedCalls(manifest, with_servers(manifest, children, self._closing))
+        self._replies = UntilReplaced(with_servers(manifest, children, self._closing))
+        calls = CheckedCalls(manifest, self._replies)
         settings = row.settings | dict.fromkeys(row.secret_names, "")
         users = Users(row.for_everybody, frozenset(row.user_ids))
         self.plugin = RegisteredPlugin(
@@ -57,17 +59,23 @@ class Generation:
             users=users,
         )
 
+    def retire(self) -> None:
+        """Close this generation because the plugin has changed or gone, and refuse its late replies."""
+        self._replies.replace()
+        self.close()
+
     def close(self) -> None:
         self._closing.close()
 
     def _unpacked(self) -> contextlib.AbstractContextManager[Path]:
         from sayso_shared.plugin_host.installed.archives import read_archive
+        from sayso_shared.plugin_host.installed.late_replies import REPLACED
 
         same = installed_plugins.c.id == self._id, installed_plugins.c.build_digest == self._build_digest
         with self._begin() as connection:
             data = connection.scalar(select(installed_plugins.c.archive).where(*same))
         if data is None:
-            raise TryLater("That plugin has just been updated or removed. Please ask again.")
+            raise TryLater(REPLACED)
         return scratch_folder(self._id, read_archive(data).files)
 
 
@@ -107,7 +115,7 @@ class Generations:
         self._registry.lacks_a_guard = lacks_a_guard
         self._registry.install([generation.plugin for generation in self._current.values()])
         for old in before.values():
-            old.close()
+            old.retire()
 
     def close(self) -> None:
         """End every child process."""
