@@ -116,7 +116,13 @@ def _read_error(message: Mapping[str, Any]) -> Exception:
 
 def arguments_of(method: Callable[..., Any], *values: Any, **named: Any) -> dict[str, Any]:
     """Return the arguments of a call to this method by name, without `self`."""
-    return dict(list(inspect.signature(method).bind(None, *values, **named).arguments.items())[1:])
+    signature = inspect.signature(method)
+    arguments = dict(list(signature.bind(None, *values, **named).arguments.items())[1:])
+    for name, value in arguments.items():
+        # Bytes cross as base64, so a text in their place would be decoded into something else.
+        if signature.parameters[name].annotation is bytes and not isinstance(value, bytes):
+            raise TypeError(f"{method.__name__}() takes bytes as its {name}, so encode() a text.")
+    return arguments
 
 
 def load_arguments(method: Callable[..., Any], arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from sayso import NotGranted
+from sayso import NotGranted, OwnAttachments
 from sayso.account_writes import AccountWriter
 from sayso.testing import Host, reply
+from sayso.wire import arguments_of
 from sayso_shared.plugin_host.adapters import manifest_faults
 from sayso_shared.plugin_host.installed.reviews import access_of
 from tests.installed_plugins.conftest import reconfigure, remove_plugins
@@ -122,6 +123,11 @@ def test_no_address_secret_or_unfit_value_is_written(plugin, input):
     host = Host(plugin)
     assert host.approve(host.preview("keep", **{"name": "a"} | input)).state == "failed_safe"
     assert (host.account, host.own_attachments, host.settings["url"]) == ({}, {}, "https://keeper.example")
+
+
+def test_a_text_is_not_mistaken_for_a_files_bytes():
+    with pytest.raises(TypeError, match="takes bytes"):
+        arguments_of(OwnAttachments.store, "a.txt", "text")
 
 
 def test_the_host_does_not_rely_on_the_plugins_own_process(plugin):
