@@ -143,7 +143,7 @@ def test_an_update_asks_about_what_is_wider_or_unknown(connection, archive, upda
 
 def test_equal_or_narrower_access_passes_silently_and_narrows_the_grant(connection, archive, update):
     accept(connection, archive())
-    update(archive(version="1.0.1"), HERE)
+    update(archive(greeting="Hi"), HERE)
     update(archive(actions="[Greet]", roles="['admin']"), HERE)
     assert review(connection, archive(), HERE).wider == [
         "Create todos for a person who approves.",

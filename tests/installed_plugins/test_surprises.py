@@ -28,6 +28,8 @@ from sayso_shared.plugin_host.programs import PluginPrograms
 from sayso_shared.settings.groups import PluginSettings
 from tests.fakes.server import Server, answer
 from tests.installed_plugins import sample
+from tests.installed_plugins.conftest import reconfigure
+from tests.kit.web import WebChat
 
 SOURCE = '''
 from sayso import *
@@ -55,12 +57,22 @@ class ProposeRun(Proposal):
         http.request("GET", f"/{self.size}")
         return Receipt({"Output": programs.run([PROGRAM], self.body).output}, "ran")
 
+class ProposeSend(Proposal):
+    """Send nothing."""
+    permission = "plugin:odd:use"
+    destination = "the service"
+    recovery = "operator_reconciliation_only"
+    def preview(self) -> Preview:
+        return Preview("Send", {})
+    def execute(self, http: Http) -> Receipt:
+        return Receipt({}, http.request("POST", "/0").text)
+
 class Watch(Hook):
     def observe(self, event: Event) -> None: ...
 
 plugin = define_plugin(
     id="odd", version="1.0.0", display_name="Odd", summary="Odd.", instructions="Odd.", settings=Where,
-    apis=[Api(url_setting="url")], programs=[PROGRAM], actions=[Fetch, ProposeRun], hooks=[Watch],
+    apis=[Api(url_setting="url")], programs=[PROGRAM], actions=[Fetch, ProposeRun, ProposeSend], hooks=[Watch],
 )
 '''
 
@@ -87,6 +99,8 @@ def test_defaults_large_replies_missing_programs_and_hooks_surprise_nobody(sayso
         assert "larger than 8 MB" in chat.last.text
         assert [(row.state, row.tries) for row in chat.rows("attempts")][-1] == ("failed_safe", 1)
 
+    reconfigure(sayso, "odd", unset=["url"])
+    assert chat.ask("odd", "propose_send").text.startswith("An admin needs to give this plugin the address")
     program.unlink()
     assert chat.ask("odd", "propose_run").text.startswith("An admin needs to install a program")
     assert f"The program {program} is not on this machine" in run("plugin", "review", path)
@@ -95,6 +109,9 @@ def test_defaults_large_replies_missing_programs_and_hooks_surprise_nobody(sayso
     assert "hooks still see" in run("user", "revoke", name, "plugin:odd:use")
     assert "hooks" not in run("user", "grant", name, "plugin:odd:use")
     assert "hooks still see" in run("plugin", "users", "odd", "--no-everybody")
+    admin = WebChat(sayso).sign_in()
+    sayso.sql("UPDATE people SET role = 'admin' WHERE id = %s", admin.person_id)
+    assert "hooks still see" in admin.http.get(f"/admin/people/{chat.person_id}").text
 
 
 def test_an_older_version_is_asked_about(connection, tmp_path):

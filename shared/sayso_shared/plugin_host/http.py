@@ -5,15 +5,23 @@ from functools import lru_cache
 from typing import Any
 
 from sayso import errors
+from sayso.actions import HERE
 from sayso.headers import reply_headers, request_headers
 from sayso.host import Reply
-from sayso.manifest import Api
+from sayso.manifest import ActionManifest, Api, Manifest
 from sayso.rules import LARGEST_REPLY, TOO_LARGE, WRITES, granted_api
 from sayso_shared import http
 
 CALL_SECONDS = 17  # Some services give a request fifteen, and an effect may take twenty.
 
 client_for = lru_cache(maxsize=64)(http.HttpClient)
+
+
+def lacks_address(manifest: Manifest, action: ActionManifest, settings: Mapping[str, Any]) -> bool:
+    """Return whether the action acts outside Sayso through `Http` alone, and has no address to send to."""
+    asked = action.methods.get("execute", ())
+    sends = action.destination != HERE and "Http" in asked and "Programs" not in asked
+    return sends and not any(api.address(settings) for api in manifest.apis)
 
 
 class PluginHttp:

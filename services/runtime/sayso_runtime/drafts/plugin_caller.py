@@ -18,6 +18,7 @@ from sayso.recovery import asked_delay, word_refusal
 from sayso.todos import Ring, Todo, TodoList
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.plugin_host.hosting import Hosting
+from sayso_shared.plugin_host.http import lacks_address
 from sayso_shared.plugin_host.open_account import OpenAccount
 from sayso_shared.plugin_host.programs import MISSING, lacks_programs
 from sayso_shared.plugin_host.registry import Catalog, Contract, plugin_ids
@@ -39,6 +40,7 @@ class Refusal:
 
 
 PAUSED = Refusal("An admin has paused that. Please ask again later.", is_temporary=True)
+NO_ADDRESS = Refusal("An admin needs to give this plugin the address of its service.", is_temporary=True)
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,8 @@ class PluginCaller:
             return refusal
         if lacks_programs(contract.plugin.manifest, contract.action):
             return Refusal(MISSING, is_temporary=True)
+        if lacks_address(contract.plugin.manifest, contract.action, contract.plugin.settings):
+            return NO_ADDRESS
         try:
             prepared = self._prepare_and_transform(contract, fields)
         except Refused as refused:
