@@ -17,10 +17,11 @@ from sayso.errors import Refused, Unreachable
 from sayso.manifest import McpServer
 from sayso_cli.kit.mcp_listing import read_listing
 from sayso_shared.errors import PlainError
-from sayso_shared.plugin_host.mcp import warm
+from sayso_shared.plugin_host.mcp import sessions, warm
 from sayso_shared.plugin_host.mcp.calling import call_tool
 from sayso_shared.plugin_host.mcp.errors import ToolFailed, ToolRefused
 from sayso_shared.plugin_host.mcp.schemas import freeze_schema
+from sayso_shared.plugin_host.memory import MemoryMonitor
 from tests.installed_plugins.moody_server import NOTHING, Moody
 from tests.kit.waiting import PATIENCE
 
@@ -61,7 +62,7 @@ def remote(tmp_path):
 
 @pytest.fixture
 def servers():
-    with contextlib.closing(warm.WarmServers()) as servers:
+    with contextlib.closing(warm.WarmServers(MemoryMonitor())) as servers:
         yield servers
     wait_for(lambda: servers._places.counter == servers._places._initial_value)
 
@@ -180,3 +181,12 @@ def test_a_warm_server_stops_to_make_room_and_when_idle_and_with_its_generation(
     _, last = call(local, "count").split()
     servers.close()
     wait_for_end(last)
+
+
+@pytest.mark.usefixtures("real_python")
+def test_the_generations_monitor_ends_a_client_that_holds_too_much(call, local, tmp_path, monkeypatch):
+    monkeypatch.setattr(sessions, "CLIENT_MEMORY", 1)
+    monkeypatch.setattr("sayso_shared.plugin_host.memory.LOOK_SECONDS", 0)
+    with pytest.raises(Unreachable):
+        call(local, "count")
+    assert not (tmp_path / "heard").exists()

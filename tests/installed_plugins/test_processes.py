@@ -286,7 +286,7 @@ def test_a_child_that_does_not_echo_the_protocol_is_sent_nothing(calls, monkeypa
 
 @pytest.mark.usefixtures("real_python")
 def test_the_monitor_counts_what_a_child_has_started_and_spares_the_other_children(calls, monkeypatch):
-    monkeypatch.setattr(memory, "MEMORY", 120 * 2**20)
+    monkeypatch.setattr(children, "Limit", lambda _, *rest, **named: memory.Limit(120 * 2**20, *rest, **named))
     monkeypatch.setattr(memory, "LOOK_SECONDS", 0.05)
     eater = "import time; held = b'x' * 100 * 2**20; time.sleep(60)"
     modest = gevent.spawn(calls, "os.getpid()")

@@ -10,6 +10,7 @@ from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed.reviews import visible
 from sayso_shared.plugin_host.mcp.requests import Listing, ListTools, McpConnection
 from sayso_shared.plugin_host.mcp.sessions import Session
+from sayso_shared.plugin_host.memory import MemoryMonitor
 
 LISTING_SECONDS = 90
 """How long a server has to list its tools. It is long because a server's first start may download it."""
@@ -21,7 +22,7 @@ def read_listing(server: McpServer, its_name: str, secret: str) -> Listing:
     if server.command and not shutil.which(server.command[0]):
         raise PlainError(f"{its_name} cannot start: there is no program {server.command[0]!r}; check its path.")
     with tempfile.TemporaryFile() as stderr:  # A pipe would stay open for as long as anything that the server started.
-        session = Session(McpConnection.to(server, secret), stderr)
+        session = Session(McpConnection.to(server, secret), MemoryMonitor(), stderr)
         try:
             reply = session.ask(ListTools(), LISTING_SECONDS)
         finally:

@@ -20,10 +20,12 @@ from sayso.errors import NotGranted, TryLater
 from sayso.host import SERVICES
 from sayso.wire import KNOWN_ERRORS, PROTOCOL, Broken, Failed, Wire, arguments_of, load_arguments
 from sayso_shared.logs import log
-from sayso_shared.plugin_host.memory import MEMORY, MemoryMonitor
+from sayso_shared.plugin_host.memory import Limit, MemoryMonitor
 from sayso_shared.tether import Tether
 
 MOST_CHILDREN = 4
+MEMORY = 512 * 1024 * 1024
+"""The bytes that one child may hold, together with the processes that it has started."""
 IDLE_SECONDS = 300
 SECONDS = 8
 LONG_SECONDS = 20
@@ -114,10 +116,15 @@ class Children:
     Each generation of a plugin has its own pool and memory monitor, so nothing here can touch a newer generation.
     """
 
-    def __init__(self, folder: Callable[[], contextlib.AbstractContextManager[Path]], plugin: str) -> None:
+    def __init__(
+        self,
+        folder: Callable[[], contextlib.AbstractContextManager[Path]],
+        plugin: str,
+        monitor: MemoryMonitor | None = None,
+    ) -> None:
         """Run the plugin with this id from `folder`, which is entered for as long as any child lives."""
         self._open_folder, self._plugin = folder, plugin
-        self._monitor = MemoryMonitor(is_busy=lambda: self._living > len(self._idle))
+        self._monitor = monitor or MemoryMonitor()
         self._folder: Path | None = None
         self._closing_folder = contextlib.ExitStack()
         self._opening = BoundedSemaphore()
@@ -146,7 +153,8 @@ class Children:
             raise TryLater("That plugin is busy just now.")
         deadline = gevent.Timeout.start_new(LONG_SECONDS if name in LONG_CALLS else SECONDS)
         try:
-            with self._borrow() as child, contextlib.closing(deadline):  # It must not cut a cancellation short.
+            # The deadline is closed first, so that it cannot cut a cancellation short.
+            with self._monitor.closely(), self._borrow() as child, contextlib.closing(deadline):
                 return child.call(method, arguments, services)
         except gevent.Timeout as expired:
             if expired is not deadline:
@@ -198,7 +206,7 @@ class Children:
         except BaseException:
             self._leave_folder()
             raise
-        self._monitor.watch(child.pid, child.stop_for_memory)
+        self._monitor.watch(child.pid, Limit(MEMORY, child.stop_for_memory, counts_descendants=True))
         return child
 
     def _end_if_idle(self, child: Child) -> None:

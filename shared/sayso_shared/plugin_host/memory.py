@@ -2,50 +2,65 @@
 
 import contextlib
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import gevent
 import psutil
 
-MEMORY = 512 * 1024 * 1024
-"""The bytes that one child may hold, together with the processes that it has started."""
 LOOK_SECONDS = 0.25
 LOOKS_WHILE_IDLE = 20
 """One look in this many is taken while no call runs, since each goes through all of the machine's processes."""
 
 
-class MemoryMonitor:
-    """One loop that measures all of a generation's children, and runs only while there are any."""
+@dataclass(frozen=True)
+class Limit:
+    """The resident bytes that a process may hold, and what is done when it holds more."""
 
-    def __init__(self, is_busy: Callable[[], bool]) -> None:
-        self._is_busy = is_busy
-        self._watched: dict[int, Callable[[], None]] = {}
+    most: int
+    on_excess: Callable[[], None]
+    """It is called once, and must not wait."""
+    counts_descendants: bool
+
+    def is_exceeded_by(self, pid: int) -> bool:
+        held = 0
+        with contextlib.suppress(psutil.Error):  # Any process may end meanwhile.
+            parent = psutil.Process(pid)
+            for process in (parent, *(parent.children(recursive=True) if self.counts_descendants else ())):
+                with contextlib.suppress(psutil.Error):
+                    held += process.memory_info().rss
+        return held > self.most
+
+
+class MemoryMonitor:
+    """One loop that measures a generation's children and MCP clients, and runs only while there are any."""
+
+    def __init__(self) -> None:
+        self._limits: dict[int, Limit] = {}
+        self._calls = 0
         self._loop: gevent.Greenlet[..., None] | None = None
 
-    def watch(self, pid: int, on_excess: Callable[[], None]) -> None:
-        """Call `on_excess`, which must not wait, if this process is ever over the limit."""
-        self._watched[pid] = on_excess
+    def watch(self, pid: int, limit: Limit) -> None:
+        self._limits[pid] = limit
         self._loop = self._loop or gevent.spawn(self._run)  # A greenlet that has ended is false.
 
     def forget(self, pid: int) -> None:
-        self._watched.pop(pid, None)
+        self._limits.pop(pid, None)
+
+    @contextlib.contextmanager
+    def closely(self) -> Iterator[None]:
+        """Take every look for as long as a call runs."""
+        self._calls += 1
+        try:
+            yield
+        finally:
+            self._calls -= 1
 
     def _run(self) -> None:
         for look in itertools.count(1):
             gevent.sleep(LOOK_SECONDS)
-            if not self._watched:
+            if not self._limits:
                 return
-            if self._is_busy() or look % LOOKS_WHILE_IDLE == 0:
-                for pid in [pid for pid in self._watched if _held_by(pid) > MEMORY]:
-                    self._watched.pop(pid)()
-
-
-def _held_by(pid: int) -> int:
-    """Return the resident bytes of a process and of its descendants, any of which may end meanwhile."""
-    held = 0
-    with contextlib.suppress(psutil.Error):
-        parent = psutil.Process(pid)
-        for process in (parent, *parent.children(recursive=True)):
-            with contextlib.suppress(psutil.Error):
-                held += process.memory_info().rss
-    return held
+            if self._calls or look % LOOKS_WHILE_IDLE == 0:
+                for pid in [pid for pid, limit in self._limits.items() if limit.is_exceeded_by(pid)]:
+                    self._limits.pop(pid).on_excess()

@@ -38,13 +38,15 @@ class Generation:
         from sayso_shared.plugin_host.installed.checked_calls import CheckedCalls
         from sayso_shared.plugin_host.installed.late_replies import UntilReplaced
         from sayso_shared.plugin_host.mcp.calls import with_servers
+        from sayso_shared.plugin_host.memory import MemoryMonitor
 
         self.number: UUID = row.generation
         self._id, self._begin, self._build_digest = row.id, begin, row.build_digest
         self._closing = contextlib.ExitStack()
-        manifest, children = read_manifest(row.manifest), Children(self._unpacked, row.id)
+        manifest, monitor = read_manifest(row.manifest), MemoryMonitor()
+        children = Children(self._unpacked, row.id, monitor)
         self._closing.callback(children.close)
-        self._replies = UntilReplaced(with_servers(manifest, children, self._closing))
+        self._replies = UntilReplaced(with_servers(manifest, children, self._closing, monitor))
         calls = CheckedCalls(manifest, self._replies)
         settings = row.settings | dict.fromkeys(row.secret_names, "")
         users = Users(row.for_everybody, frozenset(row.user_ids))

@@ -12,11 +12,12 @@ from sayso.text import shorten
 from sayso_shared.plugin_host.mcp.calling import call_tool
 from sayso_shared.plugin_host.mcp.inputs import find_question, preview_of
 from sayso_shared.plugin_host.mcp.warm import WarmServers
+from sayso_shared.plugin_host.memory import MemoryMonitor
 
 
-def with_servers(manifest: Manifest, own: Any, closing: contextlib.ExitStack) -> Any:
+def with_servers(manifest: Manifest, own: Any, closing: contextlib.ExitStack, monitor: MemoryMonitor) -> Any:
     """Return an object with the methods of `Calls`, which serves MCP tools itself and leaves the rest to `own`."""
-    return Routes(Tools(manifest, closing.enter_context(contextlib.closing(WarmServers()))), own)
+    return Routes(Tools(manifest, closing.enter_context(contextlib.closing(WarmServers(monitor)))), own)
 
 
 class Routes:

@@ -11,10 +11,8 @@ from mcp import Client, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from sayso_shared.plugin_host.mcp.listing import shield_tools
-from sayso_shared.plugin_host.mcp.requests import McpConnection
+from sayso_shared.plugin_host.mcp.requests import CLIENT_MEMORY, McpConnection
 from sayso_shared.plugin_host.scratch import scratch_folder
-
-MEMORY = 1024 * 1024 * 1024
 
 
 class HttpStatus:
@@ -60,7 +58,7 @@ def _limited_memory() -> Iterator[None]:
     """
     before = resource.getrlimit(resource.RLIMIT_DATA)
     with contextlib.suppress(ValueError):  # A lower limit is in force already.
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, before[1]))
+        resource.setrlimit(resource.RLIMIT_DATA, (CLIENT_MEMORY, before[1]))
     try:
         yield
     finally:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from sayso.manifest import McpServer
 
+CLIENT_MEMORY = 1024 * 1024 * 1024
 CLIENT = "sayso_shared.plugin_host.mcp.client"
 NETWORK = ("HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
 """The variables, in either letter case, without which nothing may be reachable from behind a company's proxy."""

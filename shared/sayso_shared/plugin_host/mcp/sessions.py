@@ -12,7 +12,8 @@ import gevent
 from gevent import subprocess
 from pydantic import TypeAdapter
 
-from sayso_shared.plugin_host.mcp.requests import CLIENT, McpConnection, Reply, Request
+from sayso_shared.plugin_host.mcp.requests import CLIENT, CLIENT_MEMORY, McpConnection, Reply, Request
+from sayso_shared.plugin_host.memory import Limit, MemoryMonitor
 
 STOP_SECONDS = 10
 """How long a client has to stop its server, which it asks first, then interrupts, and at last kills."""
@@ -23,9 +24,11 @@ read_reply = TypeAdapter(Reply).validate_python
 class Session:
     """One client process, which starts or connects to its server at once, and keeps to it until it is stopped."""
 
-    def __init__(self, connection: McpConnection, stderr: IO[bytes] | int = subprocess.DEVNULL) -> None:
+    def __init__(
+        self, connection: McpConnection, monitor: MemoryMonitor, stderr: IO[bytes] | int = subprocess.DEVNULL
+    ) -> None:
         """Start the client. What a local server prints goes to `stderr`."""
-        self.connection = connection
+        self.connection, self._monitor = connection, monitor
         # In a group of its own, a terminal's Ctrl-C cannot end it before it has stopped its server.
         self._process = subprocess.Popen(
             [sys.executable, "-I", "-B", "-m", CLIENT],
@@ -38,11 +41,13 @@ class Session:
         )
         self._input, self._output = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
         self._unsent: list[McpConnection | Request] = [connection]
+        # A local server is the admin's own program, and may be a whole browser, so it is not counted.
+        monitor.watch(self._process.pid, Limit(CLIENT_MEMORY, self._process.kill, counts_descendants=False))
 
     def ask(self, request: Request, seconds: float) -> Reply:
         """Return the reply to the request. After one that is `late` or `lost`, the session can only be stopped."""
         lines, self._unsent = [json.dumps(asdict(each)) + "\n" for each in (*self._unsent, request)], []
-        with gevent.Timeout(max(seconds, 0), False):
+        with self._monitor.closely(), gevent.Timeout(max(seconds, 0), False):
             try:
                 self._input.write("".join(lines).encode())
                 self._input.flush()
@@ -53,6 +58,7 @@ class Session:
 
     def stop(self) -> None:
         """Have the client stop its server, and wait until both have ended."""
+        self._monitor.forget(self._process.pid)
         with gevent.Timeout(STOP_SECONDS, False):
             for pipe in (self._input, self._output):
                 with contextlib.suppress(OSError):

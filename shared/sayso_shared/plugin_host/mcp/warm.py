@@ -8,6 +8,7 @@ from gevent.lock import BoundedSemaphore
 from sayso.errors import TryLater
 from sayso_shared.plugin_host.mcp.requests import CallTool, CheckTool, McpConnection, Reply
 from sayso_shared.plugin_host.mcp.sessions import Session
+from sayso_shared.plugin_host.memory import MemoryMonitor
 
 MOST_SESSIONS = 8
 IDLE_SECONDS = 300
@@ -33,7 +34,8 @@ class NotSent(Exception):
 class WarmServers:
     """The sessions of one generation of a plugin. None ever serves a second person, or outlasts a change of secret."""
 
-    def __init__(self) -> None:
+    def __init__(self, monitor: MemoryMonitor) -> None:
+        self._monitor = monitor
         self._idle: dict[Owner, tuple[Session, gevent.Greenlet[..., None]]] = {}
         """Each waiting session with the timer that will stop it, the least recently used first."""
         self._places = BoundedSemaphore(MOST_SESSIONS)
@@ -97,7 +99,7 @@ class WarmServers:
         finally:
             self._waiting -= 1
         try:
-            return Session(connection)
+            return Session(connection, self._monitor)
         except BaseException:
             self._places.release()
             raise
