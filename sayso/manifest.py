@@ -50,8 +50,6 @@ class McpServer:
     """The tools that call themselves read-only and closed to the outside world. A build fills this in, as advice."""
     timeouts: dict[str, int] = field(default_factory=dict)
     """The seconds that each slow tool may take, by its name. The most is 40, and any other tool has 14."""
-    keep_warm: bool = True
-    """Whether it stays running between a person's calls. Turn that off if two copies of it cannot run at once."""
 
 
 @dataclass(frozen=True)

@@ -313,5 +313,5 @@ def test_a_hand_made_tool_is_refused(built, change):
 def test_plugin_code_is_never_offered_the_secrets(built):
     own = SimpleNamespace(execute=lambda action, approved, context, services: services)
     with contextlib.ExitStack() as closing:
-        routes = with_servers(built.manifest, own, closing, MemoryMonitor())
+        routes = with_servers(built.manifest, own, closing, MemoryMonitor(), None)
         assert routes.execute("its_own", None, None, {"Secrets": dict, "Log": print}) == {"Log": print}

@@ -4,7 +4,6 @@ import contextlib
 import json
 import sys
 import threading
-from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,7 +12,7 @@ import gevent
 import psutil
 import pytest
 
-from sayso.errors import Refused, Unreachable
+from sayso.errors import Refused, TryLater, Unreachable
 from sayso.manifest import McpServer
 from sayso_cli.kit.mcp_listing import read_listing
 from sayso_shared.errors import PlainError
@@ -21,12 +20,14 @@ from sayso_shared.plugin_host.mcp import sessions, warm
 from sayso_shared.plugin_host.mcp.calling import call_tool
 from sayso_shared.plugin_host.mcp.errors import ToolFailed, ToolRefused
 from sayso_shared.plugin_host.mcp.schemas import freeze_schema
+from sayso_shared.plugin_host.mcp.sole_copy import SoleCopy
 from sayso_shared.plugin_host.memory import MemoryMonitor
 from tests.installed_plugins.moody_server import NOTHING, Moody
 from tests.kit.waiting import PATIENCE
 
 pytestmark = pytest.mark.slow
 
+LOCKS = "FROM pg_locks JOIN pg_database ON oid = database WHERE locktype = 'advisory' AND datname = current_database()"
 MOODY = [sys.executable, "-IS", str(Path(__file__).with_name("moody_server.py"))]
 
 
@@ -61,19 +62,27 @@ def remote(tmp_path):
 
 
 @pytest.fixture
-def servers():
-    with contextlib.closing(warm.WarmServers(MemoryMonitor())) as servers:
-        yield servers
-    wait_for(lambda: servers._places.counter == servers._places._initial_value)
+def workers(idle_database):
+    """The warm servers of two workers, which have only Postgres in common."""
+    workers = [warm.WarmServers(MemoryMonitor(), idle_database.begin) for _ in range(2)]
+    yield workers
+    for servers in workers:
+        servers.close()
+    wait_for(lambda: all(each._places.counter == each._places._initial_value for each in workers))
 
 
 @pytest.fixture
-def call(servers):
-    def call(server, name, person=1, secret="right", is_read=False):
+def servers(workers):
+    return workers[0]
+
+
+@pytest.fixture
+def call(workers):
+    def call(server, name, person=1, secret="right", is_read=False, worker=0):
         tool = SimpleNamespace(
             name=name, tool=name, schema=freeze_schema(NOTHING), destination="", is_read_tool=is_read
         )
-        return call_tool(servers, server, secret, person, tool, {})
+        return call_tool(workers[worker], server, secret, person, tool, {})
 
     return call
 
@@ -152,7 +161,6 @@ def test_a_server_that_never_starts_is_sent_nothing(call, monkeypatch):
 
 def test_a_warm_server_serves_one_person_with_one_secret_and_is_checked_before_each_call(call, local, tmp_path):
     _, first = call(local, "count").split()
-    assert call(local, "count", person=2).startswith("1 ")
     assert call(local, "count") == f"2 {first}"
 
     count, second = call(local, "count", secret="another").split()
@@ -165,7 +173,31 @@ def test_a_warm_server_serves_one_person_with_one_secret_and_is_checked_before_e
     (tmp_path / "changed").touch()
     with pytest.raises(Refused, match="has changed"):
         call(local, "count", secret="another")
-    assert len(heard(tmp_path, "tools/call")) == 5
+    assert len(heard(tmp_path, "tools/call")) == 4
+
+
+def test_a_copy_of_a_local_server_has_ended_before_the_next_starts(call, local, tmp_path, idle_database, monkeypatch):
+    def take_turn(person, worker):
+        count, pid = call(local, "count", person, worker=worker).split()
+        assert {each["pid"] for each in heard(tmp_path, "tools/list") if psutil.pid_exists(each["pid"])} == {int(pid)}
+        return count, pid
+
+    # Whether the other copy is idle or in use, and another worker's or another person's.
+    assert take_turn(1, 0)[0] == "1"
+    turns = gevent.joinall([gevent.spawn(take_turn, 1, 1), gevent.spawn(take_turn, 2, 1)], raise_error=True)
+    assert [turn.value[0] for turn in turns] == ["1", "1"]
+
+    with idle_database.begin() as connection:  # A copy does not outlive its lock.
+        connection.exec_driver_sql(f"SELECT pg_terminate_backend(pid) {LOCKS}")
+    wait_for_end(turns[-1].value[1])
+
+    monkeypatch.setattr(warm, "START_SECONDS", 0)
+    with (
+        contextlib.closing(SoleCopy(idle_database.begin, local.command, PATIENCE)),
+        pytest.raises(TryLater, match="busy"),
+    ):
+        call(local, "count")
+    assert len(heard(tmp_path, "tools/call")) == 3
 
 
 def test_a_warm_server_stops_to_make_room_and_when_idle_and_with_its_generation(servers, call, local, monkeypatch):
@@ -177,7 +209,6 @@ def test_a_warm_server_stops_to_make_room_and_when_idle_and_with_its_generation(
     with monkeypatch.context() as patch:
         patch.setattr(warm, "IDLE_SECONDS", 0)
         wait_for_end(call(local, "count", person=3).split()[1])
-    wait_for_end(call(replace(local, keep_warm=False), "count").split()[1])
     _, last = call(local, "count").split()
     servers.close()
     wait_for_end(last)

@@ -45,7 +45,6 @@ def add_mcp(
         list[str] | None,
         typer.Option(metavar="TOOL=SECONDS", help="Give a slow tool up to 40 seconds, in place of 14."),
     ] = None,
-    no_keep_warm: Annotated[bool, typer.Option("--no-keep-warm", help="Stop the server after each call.")] = False,
     secret_variable: Annotated[
         str, typer.Option(metavar="VAR", help="Ask for a secret, which a local server gets in this variable.")
     ] = "",
@@ -89,7 +88,7 @@ def add_mcp(
     name = OWN_SECRET if own_secret else SECRET
     secrets = {name: _read_secret(only_to_list=own_secret)} if bearer or secret_variable else {}
     server = McpServer(SERVER, _anchored(command or []), url, tool or [], name if secrets else "", secret_variable)
-    server = replace(server, no_approval=sorted(set(no_approval or ())), timeouts=timeouts, keep_warm=not no_keep_warm)
+    server = replace(server, no_approval=sorted(set(no_approval or ())), timeouts=timeouts)
     manifest = _manifest(id, server, summary, secrets, excepted or [])
     if own_secret:
         manifest, secrets = replace(manifest, settings_schema=None, account_schema=manifest.settings_schema), {}

@@ -1,7 +1,7 @@
 """A service's way into Postgres: SQLAlchemy for everyday work, and tuned connections for the journey's transitions."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, cast
 
@@ -29,6 +29,9 @@ STUCK = {"transaction_timeout": "15s", "tcp_user_timeout": "15s"}
 COMPRESSION = {"default_toast_compression": "lz4"}
 # The last connection used goes first, since it has the statements prepared. In autocommit there is nothing to reset.
 STATEMENT_POOL = {"pool_size": 4, "max_overflow": 0, "pool_use_lifo": True, "pool_reset_on_return": None}
+
+Begin = Callable[[], contextlib.AbstractContextManager[Connection]]
+"""A function that opens a transaction, such as `Database.begin`."""
 
 
 class DatabaseUnavailable(Exception):

@@ -9,13 +9,14 @@ from sqlalchemy import Connection, delete, insert, select
 
 from sayso.account_writes import ATTACHMENT_NAME, LARGEST_ATTACHMENT
 from sayso.manifest import Manifest
+from sayso_shared.db.database import Begin
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.db.tables import plugin_attachments as attached
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.attachments import admin_sizes
 from sayso_shared.plugin_host.installed import setting_values
 from sayso_shared.plugin_host.installed.archives import read_archive
-from sayso_shared.plugin_host.installed.generations import Begin, read_manifest
+from sayso_shared.plugin_host.installed.generations import read_manifest
 from sayso_shared.plugin_host.installed.installing import Stored, change, locked, record, sealed
 from sayso_shared.plugin_host.installed.own_checks import refusal, refused_settings
 from sayso_shared.plugin_host.installed.secret_checks import holds_secret, refuse_overlaps

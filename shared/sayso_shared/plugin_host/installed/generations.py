@@ -10,11 +10,11 @@ from uuid import UUID
 import gevent
 from gevent.event import Event
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Row, select
 
 from sayso.errors import TryLater
 from sayso.manifest import Manifest
-from sayso_shared.db.database import Database
+from sayso_shared.db.database import Begin, Database
 from sayso_shared.db.tables import installed_plugins
 from sayso_shared.logs import log
 from sayso_shared.people.permissions import Users
@@ -24,7 +24,6 @@ from sayso_shared.workers.loops import keep_running, run_until_done
 
 CHANNEL = "sayso_plugins"
 """The Postgres channel that a trigger notifies whenever `installed_plugins` changes."""
-Begin = Callable[[], contextlib.AbstractContextManager[Connection]]
 
 read_manifest = TypeAdapter(Manifest).validate_python
 
@@ -46,7 +45,7 @@ class Generation:
         manifest, monitor = read_manifest(row.manifest), MemoryMonitor()
         children = Children(self._unpacked, row.id, monitor)
         self._closing.callback(children.close)
-        self._replies = UntilReplaced(with_servers(manifest, children, self._closing, monitor))
+        self._replies = UntilReplaced(with_servers(manifest, children, self._closing, monitor, begin))
         calls = CheckedCalls(manifest, self._replies)
         settings = row.settings | dict.fromkeys(row.secret_names, "")
         users = Users(row.for_everybody, frozenset(row.user_ids))

@@ -30,7 +30,7 @@ def call_tool(
     """
     seconds = server.timeouts.get(tool.tool, TOOL_SECONDS)
     check, call = CheckTool(tool.tool, tool.schema), CallTool(tool.tool, fields, seconds)
-    owner = (server.name, person_id) if server.keep_warm and person_id else None
+    owner = (server.name, person_id) if person_id else None
     try:
         reply = servers.call(owner, McpConnection.to(server, secret), check, call)
     except NotSent as unsent:

@@ -1,13 +1,16 @@
 """Keeps a plugin's MCP servers running between calls, each for one person."""
 
+import contextlib
 import time
 
 import gevent
 from gevent.lock import BoundedSemaphore
 
 from sayso.errors import TryLater
+from sayso_shared.db.database import Begin
 from sayso_shared.plugin_host.mcp.requests import CallTool, CheckTool, McpConnection, Reply
 from sayso_shared.plugin_host.mcp.sessions import Session
+from sayso_shared.plugin_host.mcp.sole_copy import BUSY, SoleCopy
 from sayso_shared.plugin_host.memory import MemoryMonitor
 
 MOST_SESSIONS = 8
@@ -16,6 +19,8 @@ START_SECONDS = 14
 """The time allowed for all that comes before a call: to wait for a place, start the server and list its tools."""
 WARM_SECONDS = 4
 """The part of that time in which a warm server must list its tools, or be replaced."""
+LAUNCH_SECONDS = 4
+"""The part of that time which is never spent on waiting for another copy of a local server to stop."""
 CANCEL_SECONDS = 1
 """How long the client has to report that a call is late, and then the server to act on the cancellation."""
 
@@ -34,12 +39,16 @@ class NotSent(Exception):
 class WarmServers:
     """The sessions of one generation of a plugin. None ever serves a second person, or outlasts a change of secret."""
 
-    def __init__(self, monitor: MemoryMonitor) -> None:
-        self._monitor = monitor
+    def __init__(self, monitor: MemoryMonitor, begin: Begin) -> None:
+        self._monitor, self._begin = monitor, begin
         self._idle: dict[Owner, tuple[Session, gevent.Greenlet[..., None]]] = {}
         """Each waiting session with the timer that will stop it, the least recently used first."""
         self._places = BoundedSemaphore(MOST_SESSIONS)
         """One is held for each session, from before its start until it has stopped."""
+        self._held: dict[Session, contextlib.ExitStack] = {}
+        """What each session gives back once it has stopped."""
+        self._wanted: set[Session] = set()
+        """The sessions that must stop so that another copy of their server can start."""
         self._waiting = 0
         self._is_closed = False
 
@@ -74,7 +83,7 @@ class WarmServers:
             session = self._take_idle(owner)
             if self._check(session, check, WARM_SECONDS).outcome == "done":
                 return session
-        session = self._start(connection, deadline - time.monotonic())
+        session = self._start(connection, deadline)
         if (reply := self._check(session, check, deadline - time.monotonic())).outcome != "done":
             raise NotSent(reply)
         return session
@@ -89,23 +98,37 @@ class WarmServers:
                 self._stop(session)
         return reply
 
-    def _start(self, connection: McpConnection, seconds: float) -> Session:
+    def _start(self, connection: McpConnection, deadline: float) -> Session:
         if self._places.locked() and self._idle:
             self._stop_idle(next(iter(self._idle)))
         self._waiting += 1
         try:
-            if not self._places.acquire(timeout=max(seconds, 0)):
-                raise TryLater("That tool's server is busy just now.")
+            if not self._places.acquire(timeout=max(deadline - time.monotonic(), 0)):
+                raise TryLater(BUSY)
         finally:
             self._waiting -= 1
-        try:
-            return Session(connection, self._monitor)
-        except BaseException:
-            self._places.release()
-            raise
+        with contextlib.ExitStack() as held:
+            held.callback(self._places.release)
+            if connection.command:
+                right = SoleCopy(self._begin, connection.command, deadline - time.monotonic() - LAUNCH_SECONDS)
+                held.callback(right.close)
+            session = Session(connection, self._monitor)
+            held.callback(self._wanted.discard, session)
+            if connection.command:
+                held.callback(gevent.spawn(self._make_way, session, right).kill)
+            self._held[session] = held.pop_all()
+        return session
+
+    def _make_way(self, session: Session, right: SoleCopy) -> None:
+        """Once another copy is to start, stop this one: at once if it is idle, and otherwise after its call."""
+        right.wait_until_wanted()
+        self._wanted.add(session)
+        for owner in [owner for owner, (idle, _) in self._idle.items() if idle is session]:
+            self._stop_idle(owner)
 
     def _keep(self, owner: Owner, session: Session) -> None:
-        if self._is_closed or self._waiting or owner in self._idle:  # Whoever waits gets this place.
+        # Whoever waits gets this place.
+        if self._is_closed or self._waiting or owner in self._idle or session in self._wanted:
             self._stop(session)
         else:
             self._idle[owner] = session, gevent.spawn_later(IDLE_SECONDS, self._stop_idle, owner)
@@ -120,4 +143,4 @@ class WarmServers:
 
     def _stop(self, session: Session, after: float = 0) -> None:
         """Stop the session in the background, since a stuck server takes seconds over it."""
-        gevent.spawn_later(after, session.stop).link(lambda _: self._places.release())
+        gevent.spawn_later(after, session.stop).link(lambda _: self._held.pop(session).close())
