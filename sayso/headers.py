@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from sayso.echoes import without_secret
 from sayso.errors import NotGranted
 from sayso.manifest import Api
 
@@ -34,7 +35,7 @@ def reply_headers(api: Api, secret: str, received: Mapping[str, str]) -> dict[st
     return {
         name: value
         for name, value in received.items()
-        if _folded(name) not in withheld and not (secret and secret in value)
+        if _folded(name) not in withheld and without_secret(value, secret) == value
     }
 
 

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, Literal, TypeVar
 
+from sayso.echoes import reply_text
 from sayso.errors import NoReply, NotGranted, ReplyTooLarge, Unreachable
 from sayso.headers import reply_headers, request_headers
 from sayso.host import Ran, Reply
@@ -49,7 +49,9 @@ class OutsideServices:
             return response
 
         response = self._write(send) if method in WRITES else send()
-        response = replace(response, headers=reply_headers(api, secret, response.headers))
+        response = Reply(
+            response.status, reply_text(response.text, secret), reply_headers(api, secret, response.headers)
+        )
         self.retry_after = response.retry_after
         return response
 

@@ -6,6 +6,7 @@ import pytest
 
 from sayso import Api, Http, NotGranted, Preview, Proposal, Receipt, Reply, Secret, Settings, TryLater, define_plugin
 from sayso.calls import Calls
+from sayso.echoes import reply_text
 from sayso.errors import LONGEST_DELAY
 from sayso.headers import reply_headers, request_headers
 from sayso.testing import Host, reply
@@ -53,6 +54,12 @@ def test_headers_go_both_ways_and_the_secret_only_one():
     assert host.requests[0].headers == {"Accept": "text/plain", "X-Api-Key": "s3cret"}
     assert outcome.receipt.lines == {"etag": "7"}
     assert reply_headers(Api("https://example.com"), "", echoes) == echoes
+
+
+@pytest.mark.parametrize("echo", ["a/b+c&d=ef", r"a\/b+c&d=ef", "a/b+c&amp;d=ef", "a%2Fb%2Bc%26d%3Def"])
+def test_a_body_loses_the_secret_unless_that_is_short_enough_to_be_there_by_chance(echo):
+    assert reply_text(f"bad key {echo}!", "a/b+c&d=ef") == "bad key [secret]!"
+    assert reply_text('{"page_token": 1}', "token") == '{"page_token": 1}'
 
 
 @pytest.mark.parametrize(

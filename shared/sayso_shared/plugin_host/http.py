@@ -6,6 +6,7 @@ from typing import Any
 
 from sayso import errors
 from sayso.actions import HERE
+from sayso.echoes import reply_text
 from sayso.headers import reply_headers, request_headers
 from sayso.host import Reply
 from sayso.manifest import ActionManifest, Api, Manifest
@@ -73,6 +74,7 @@ class PluginHttp:
             raise errors.NoReply from None
         if method in WRITES:
             self.writes[-1] = response.status_code
-        reply = Reply(response.status_code, response.text, reply_headers(api, secret, response.headers))
+        text = reply_text(response.text, secret)
+        reply = Reply(response.status_code, text, reply_headers(api, secret, response.headers))
         self.retry_after = reply.retry_after
         return reply

@@ -18,6 +18,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeou
 from mcp.types import METHOD_NOT_FOUND
 from pydantic import TypeAdapter
 
+from sayso.echoes import without_secret
 from sayso.text import cut
 from sayso_shared.plugin_host.mcp.connecting import HttpStatus, connect
 from sayso_shared.plugin_host.mcp.listing import list_tools
@@ -31,7 +32,7 @@ from sayso_shared.plugin_host.mcp.requests import (
     Reply,
     Request,
 )
-from sayso_shared.plugin_host.mcp.results import LONGEST_ERROR, LONGEST_RESULT, text_of, without_secret
+from sayso_shared.plugin_host.mcp.results import LONGEST_ERROR, LONGEST_RESULT, text_of
 from sayso_shared.plugin_host.mcp.schemas import is_unchanged
 
 LONGEST_REQUEST = 16 * 1024 * 1024

@@ -16,13 +16,6 @@ def text_of(result: CallToolResult) -> str:
     return "\n".join(texts).strip()
 
 
-def without_secret(text: str, secret: str) -> str:
-    """Return the text without the secret, as it is or as JSON writes it."""
-    for form in (json.dumps(secret)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1], secret) if secret else ():
-        text = text.replace(form, "[secret]")
-    return text
-
-
 def _part_text(part: ContentBlock) -> str:
     match part:
         case TextContent():
