@@ -21,6 +21,7 @@ ATTACHMENT_NAME = re.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 LARGEST_ATTACHMENT = 1024 * 1024
 MOST_OWN_ATTACHMENTS = 10
 LONGEST_VALUE = 4000
+TOO_MANY_FILES = f"A plugin can keep at most {MOST_OWN_ATTACHMENTS} files for you."
 ACCOUNT_WRITERS = {"AccountEditor", "OwnAttachments"}
 
 
@@ -29,8 +30,15 @@ class AccountWrites:
     """The new settings and files of one person for one plugin, by name. None takes one away."""
 
     manifest: Manifest
+    follows_effect: bool
+    """Whether they come with an effect outside Sayso, which cannot be taken back."""
     settings: dict[str, Any] = field(default_factory=dict)
     attachments: dict[str, bytes | None] = field(default_factory=dict)
+
+    def has_room(self, stored: Collection[str], *added: str) -> bool:
+        """Return whether these writes, and files with the `added` names, fit beside the person's `stored` files."""
+        after = {name for name in {*stored, *self.attachments} if self.attachments.get(name, b"") is not None}
+        return len({*after, *added}) <= max(MOST_OWN_ATTACHMENTS, len(stored))
 
 
 class AccountWriter:
@@ -45,7 +53,7 @@ class AccountWriter:
     ) -> None:
         """`stored_names` returns the names of the admin's files and of the person's. `find_fault` judges a value."""
         self._action, self._stored_names, self._find_fault = action, stored_names, find_fault
-        self.writes = AccountWrites(manifest)
+        self.writes = AccountWrites(manifest, follows_effect=action.destination != HERE)
 
     def save(self, values: dict[str, Any]) -> None:
         # An address that receives a secret is always the admin's setting, and so has no place here.
@@ -67,11 +75,9 @@ class AccountWriter:
         admins, own = self._stored_names()
         if name in admins:
             raise _refusal(self._action, "An admin's file already has that name.")
-        noted = self.writes.attachments
-        others = {each for each in {*own, *noted} - {name} if noted.get(each, b"") is not None}
-        if len(others) >= MOST_OWN_ATTACHMENTS:
-            raise _refusal(self._action, f"A plugin can keep at most {MOST_OWN_ATTACHMENTS} files for you.")
-        noted[name] = content
+        if not self.writes.has_room(own, name):
+            raise _refusal(self._action, TOO_MANY_FILES)
+        self.writes.attachments[name] = content
 
     def delete(self, name: str) -> None:
         self.writes.attachments.pop(name, None)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from sayso.account_writes import ACCOUNT_WRITERS, AccountWriter, AccountWrites
 from sayso_executor.attempts import FINISH_ATTEMPTS, Ending, Verdict
@@ -48,12 +48,25 @@ def _finish(db: Database, ending: Ending) -> Verdict:
         is_installed = writes and connection.scalar(
             select(plugins.c.id).where(plugins.c.id == writes.manifest.id).with_for_update(read=True, key_share=True)
         )
+        if writes and not _has_room(connection, writes, ending.person_id):
+            return "too_many_files"
         endings = as_parameter([replace(ending, account_writes=None)])
         row = connection.execute(FINISH_ATTEMPTS, {"endings": endings}).first()
         verdict: Verdict = row.verdict if row else "lease_lost"
         if verdict == "finished" and writes and is_installed:
             _store(connection, writes, ending.person_id)
     return verdict
+
+
+def _has_room(connection: Connection, writes: AccountWrites, person_id: int) -> bool:
+    """Count the person's files again, since another attempt may have stored some during this try.
+
+    After an effect outside Sayso it is too late to refuse, and a file too many is better than a lost one.
+    """
+    if writes.follows_effect or not writes.attachments:
+        return True
+    connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(f"sayso files of {person_id}"))))
+    return writes.has_room(attachments.own_sizes(connection, writes.manifest.id, person_id))
 
 
 def _store(connection: Connection, writes: AccountWrites, person_id: int) -> None:

@@ -16,7 +16,9 @@ MARK_DISPATCHED = load_sql(__file__, "mark_dispatched")
 FINISH_ATTEMPTS = load_sql(__file__, "finish_attempts", store_replies=STORE_REPLIES)
 
 State = Literal["executing", "succeeded", "failed_safe", "outcome_unknown"]
-Verdict = Literal["finished", "lease_lost", "not_allowed", "changed", "collision", "conflict", "not_approved"]
+Verdict = Literal[
+    "finished", "lease_lost", "not_allowed", "changed", "collision", "conflict", "not_approved", "too_many_files"
+]
 """What Postgres says to an ending: that it is stored, or why it is not."""
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from uuid import UUID
 
+from sayso.account_writes import TOO_MANY_FILES
 from sayso.actions import Proposal, Receipt
 from sayso.manifest import ActionManifest
 from sayso.recovery import lookup_seconds, word_delay
@@ -33,6 +34,7 @@ REASONS = {
     "collision": "Something else is already stored under the same id.",
     "conflict": "That todo has changed since it was shown.",
     "not_approved": "The plugin tried to make another change than the one that you approved.",
+    "too_many_files": TOO_MANY_FILES,
     "kept_failing": "It kept failing on my side.",
 }
 CONFLICT_AMONG_MANY = "One of those todos, or a list, has changed since it was shown."
