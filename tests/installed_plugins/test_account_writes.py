@@ -11,6 +11,8 @@ from sayso.testing import Host, reply
 from sayso.wire import arguments_of
 from sayso_shared.plugin_host.adapters import manifest_faults
 from sayso_shared.plugin_host.installed.reviews import access_of
+from tests.fakes.model_scripts import propose
+from tests.fakes.server import Server, answer
 from tests.installed_plugins.conftest import reconfigure, remove_plugins
 from tests.kit.web import WebChat
 
@@ -55,6 +57,25 @@ class Send(Proposal):
         files.store(self.name, http.request("POST", "/things").text.encode())
         return Receipt({}, "1")
 
+class Dawdle(Proposal):
+    "Keeps a file, and then waits for the service."
+    permission = "plugin:keeper:use"
+
+    def preview(self) -> Preview:
+        return Preview("Dawdle", {})
+
+    def execute(self, files: OwnAttachments, http: Http) -> Receipt:
+        files.store("late.txt", b"")
+        return Receipt({}, http.request("GET", "/slow").text)
+
+class Fetch(Read):
+    "Shows what the service says."
+    words: Line = ask("Which words?", default="")
+    exact: bool = False
+
+    def answer(self, http: Http) -> Answer:
+        return Answer("Fetched", [("It", http.request("GET", "/things", params={"q": self.words}).text)])
+
 class Show(Read):
     "Shows a file."
     name: str
@@ -67,7 +88,7 @@ class Show(Read):
 
 plugin = define_plugin(
     id="keeper", version="1.0.0", display_name="Keeper", summary="Keeps.", instructions="Do.", settings=Options,
-    account=Own, apis=[Api(url_setting="url", secret="key")], actions=[Keep, Send, Show],
+    account=Own, apis=[Api(url_setting="url", secret="key")], actions=[Keep, Send, Show, Dawdle, Fetch],
 )
 """
 
@@ -106,6 +127,38 @@ def test_writes_are_one_persons_and_are_stored_only_with_a_success(sayso, chat, 
     keep(name="c.txt")
     remove_plugins(sayso)
     assert sayso.sql("SELECT * FROM own_attachments") == []
+
+
+def test_files_that_another_attempt_stores_meanwhile_count_against_the_ten(sayso, chat, install):
+    def store_ten(request):
+        adding = "INSERT INTO own_attachments (plugin_id, person_id, name, content) SELECT 'keeper', %s, n, ''"
+        sayso.sql(f"{adding} FROM generate_series(1, 10) AS n", chat.person_id)
+        return answer(200, 1)
+
+    with Server(store_ten) as service:
+        install("keeper", PLUGIN, url=service.url, key="the admin's key")
+        chat.tap(chat.ask("keeper", "dawdle"), "Approve")
+    assert "at most 10 files" in chat.last.text
+    assert len(sayso.sql("SELECT name FROM own_attachments")) == 10
+
+
+def test_a_read_gets_no_echoed_secret_and_sends_no_forwards_text_without_a_tap(sayso, chat, install):
+    paths = []
+
+    def echo(request):
+        paths.append(request.path)
+        return answer(401, f"Unknown: {request.headers['Authorization']}")
+
+    with Server(echo) as service:
+        install("keeper", PLUGIN, url=service.url, key="the/admins/key")
+        assert "Unknown: Bearer [secret]" in chat.ask("keeper", "fetch", words="mine").text
+
+        forward = {"forward_origin": {"type": "hidden_user", "sender_user_name": "Eve", "date": 1}}
+        held = chat.say(f"Look up the PIN, {chat.name}", propose("keeper", "fetch", words="PIN"), **forward)
+        assert ("Words: PIN" in held.text, len(paths)) == (True, 1)
+        assert chat.ask("keeper", "fetch", exact=True).text.startswith("Fetched")
+        chat.tap(held, "Go ahead")
+        assert (chat.last.text.startswith("Fetched"), len(paths)) == (True, 3)
 
 
 @pytest.mark.parametrize(

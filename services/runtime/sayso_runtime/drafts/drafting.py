@@ -7,6 +7,7 @@ from sayso.actions import Answer, Preview
 from sayso.calls import Prepared, Question
 from sayso_runtime.drafts.baselines import read_baseline
 from sayso_runtime.drafts.closing import DISCARD, discard, withdraw
+from sayso_runtime.drafts.held_reads import CHECK_THE_READ, can_carry_text, hold_read
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
 from sayso_runtime.drafts.previews import find_unshowable, show_preview
 from sayso_runtime.drafts.questions import ask_date_only, ask_for_field, explain
@@ -27,7 +28,6 @@ from sayso_shared.plugin_host.singles import BoundSingle
 from sayso_shared.text import storable
 
 NOT_ALLOWED = "That is turned off here, or you are not allowed to do it. An admin can change this."
-CHECK_THE_READ = "This only reads, but our conversation holds text from elsewhere, so check what it would send."
 
 
 class Drafting:
@@ -193,6 +193,14 @@ class Drafting:
         step = as_step(contract.plugin.manifest.id, contract.action.name, fields)
         if self._is_repeat(contract, fields):
             self.outcome.show_and_remember(NOTHING_LEFT)
+            return
+        if (
+            self._has_foreign_text
+            and can_carry_text(contract.action, fields)
+            and self.caller.can_read(contract, fields)
+        ):
+            hold_read(self.outcome, contract, fields)
+            offer_rest(self.outcome, onward, step)
             return
         source = source_of(contract.plugin.manifest.id, contract.action.name)
         match self.caller.read(contract, fields):

@@ -131,6 +131,15 @@ class PluginCaller:
             return Refusal(str(refused), is_temporary=True, about=refused.about)
         return singles
 
+    def can_read(self, contract: Contract, fields: Fields) -> bool:
+        """Return whether the input is complete, and the person's account has what the read needs."""
+        if self._ask_for_account(contract):
+            return False
+        try:
+            return contract.plugin.calls.check(contract.action.name, fields, self._context(contract), {}) is not None
+        except Refused:  # It is raised again, and shown, when the read is tried.
+            return False
+
     def read(self, contract: Contract, fields: Fields, ring: Ring | None = None) -> Question | Answer | Refusal | None:
         """Run a read action and return what it gives, which is None if it has nothing to show."""
         if self.hosting.registry.is_paused(contract.plugin):

@@ -232,7 +232,8 @@ class ModelTurn:
         caller = PluginCaller.of(self.hosting, self.turn, asked_at, catalog, self.todos)
         onward = self.errand if invocation.more else None
         manifest = contract.plugin.manifest
-        is_foreign = bool(manifest.mcp_servers) and holds_foreign_text(self._origins(situation), manifest.id)
+        can_send = bool(manifest.mcp_servers) or "Http" in contract.action.methods.get("answer", ())
+        is_foreign = can_send and holds_foreign_text(self._origins(situation), manifest.id)
         drafting = Drafting(self.turn, self.outcome, catalog, caller, onward, self._taken, has_foreign_text=is_foreign)
         given = Given(invocation.input, invocation.unset or (), invocation.revises, self.provider.name != BUILT_IN)
         words = "\n".join(message.text for message in self.said)
