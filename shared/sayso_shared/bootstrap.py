@@ -8,11 +8,12 @@ from sayso_shared.admin.health import Health
 from sayso_shared.db.database import Database
 from sayso_shared.errors import PlainError
 from sayso_shared.logs import configure_logs
+from sayso_shared.plugin_host.contracts import RegisteredPlugin
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.installed.generations import Generations
 from sayso_shared.plugin_host.installed.secrets import read_secrets
 from sayso_shared.plugin_host.open_account import Accounts, OpenAccount
-from sayso_shared.plugin_host.registry import RegisteredPlugin, Registry, load_registry
+from sayso_shared.plugin_host.registry import Registry, load_registry
 from sayso_shared.settings.groups import CoreSettings, PluginSettings, load
 from sayso_shared.workers.doorbells import Doorbells
 from sayso_shared.workers.redis_address import RedisAddress

@@ -5,7 +5,8 @@ import pytest
 from sayso_plugins import BUILT_IN
 from sayso_runtime.drafts.drafting import NOT_ALLOWED
 from sayso_runtime.model.context.prompts import WITHHELD
-from sayso_shared.plugin_host.registry import Authority, Registry
+from sayso_shared.plugin_host.contracts import Authority
+from sayso_shared.plugin_host.registry import Registry
 from tests.fakes.model_scripts import propose
 from tests.kit.web import WebChat
 

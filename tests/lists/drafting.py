@@ -12,8 +12,9 @@ from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.revising import find_revised, start_or_revise
 from sayso_runtime.drafts.unsetting import with_meant_mark, with_unset
 from sayso_runtime.turns.outcome import TurnOutcome
+from sayso_shared.plugin_host.contracts import Authority
 from sayso_shared.plugin_host.hosting import Hosting
-from sayso_shared.plugin_host.registry import Authority, Registry
+from sayso_shared.plugin_host.registry import Registry
 
 NOW = datetime.datetime(2030, 1, 7, 9, tzinfo=datetime.UTC)  # A Monday.
 FRIDAY = "2030-01-11"

@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field
 from sayso import UNSET, Clock, Line, Preview, Proposal, Receipt, Refused, Removable, Todo, ask, define_plugin
 from sayso.calls import Calls
 from sayso_runtime.model.context.prompts import invoke_prompt
+from sayso_shared.plugin_host.contracts import Authority, RegisteredPlugin
 from sayso_shared.plugin_host.formats import validator_of
 from sayso_shared.plugin_host.installed.checked_calls import CheckedCalls
-from sayso_shared.plugin_host.registry import Authority, RegisteredPlugin
 from tests.lists.drafting import FRIDAY, Desk
 
 TODO, REMINDER, CHANGE = "todo.propose_create", "reminder.propose_create", "agenda.propose_change"

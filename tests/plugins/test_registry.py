@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict
 from sayso import Answer, Line, OwnTodos, Preview, Proposal, Read, Receipt, define_plugin
 from sayso_plugins import BUILT_IN, todo
 from sayso_shared.errors import PlainError
-from sayso_shared.plugin_host.registry import Authority, Registry, load_registry
+from sayso_shared.plugin_host.contracts import Authority
+from sayso_shared.plugin_host.registry import Registry, load_registry
 from sayso_shared.settings.groups import CoreSettings
 
 OPERATOR = Authority(admitted=True, role="operator", channel="web", revoked=[])

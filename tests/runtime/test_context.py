@@ -18,7 +18,8 @@ from sayso_runtime.model.context.summary import summary_text
 from sayso_runtime.model.provider import ModelError, OpenDraft, Said, Situation
 from sayso_runtime.turns.events import PersonSaid, Previewed, SaysoSaid
 from sayso_runtime.turns.turn import PastEvent, Summary, Turn
-from sayso_shared.plugin_host.registry import Authority, Registry
+from sayso_shared.plugin_host.contracts import Authority
+from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.settings.model_groups import ModelSettings
 from sayso_shared.settings.tokens import Limits
 

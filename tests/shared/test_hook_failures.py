@@ -5,9 +5,10 @@ from types import SimpleNamespace
 
 from sayso import Event
 from sayso_plugins import BUILT_IN
+from sayso_shared.plugin_host.adapters.hooks import RegisteredHook
 from sayso_shared.plugin_host.children import ChildTimedOut
 from sayso_shared.plugin_host.hosting import Hosting
-from sayso_shared.plugin_host.registry import RegisteredHook, Registry
+from sayso_shared.plugin_host.registry import Registry
 
 ANN, BOB, CY = 1, 2, 3
 

@@ -18,12 +18,13 @@ from sayso_shared.errors import PlainError
 from sayso_shared.logs import configure_logs
 from sayso_shared.plugin_host.adapters.commands import declared
 from sayso_shared.plugin_host.children import ChildTimedOut
+from sayso_shared.plugin_host.contracts import RegisteredPlugin
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.installed.generations import Generations
 from sayso_shared.plugin_host.installed.reviews import visible
 from sayso_shared.plugin_host.installed.secrets import read_secrets
 from sayso_shared.plugin_host.installed.setting_values import from_text, schema_fault
-from sayso_shared.plugin_host.registry import RegisteredPlugin, load_registry
+from sayso_shared.plugin_host.registry import load_registry
 from sayso_shared.settings.groups import PluginSettings
 
 COMMAND = "the command"  # Where the parser puts the chosen command. No field can have this name.

@@ -15,7 +15,8 @@ from sayso_executor.attempts import ClaimedAttempt
 from sayso_shared.chat.previews import complete
 from sayso_shared.chat.proposals import read_payload_if_any
 from sayso_shared.people.zones import is_known_zone
-from sayso_shared.plugin_host.registry import Contract, Registry
+from sayso_shared.plugin_host.contracts import Contract
+from sayso_shared.plugin_host.registry import Registry
 
 
 @dataclass(frozen=True)

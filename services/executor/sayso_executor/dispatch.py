@@ -3,9 +3,9 @@
 from sayso import recovery
 from sayso_executor.attempts import ClaimedAttempt, mark_dispatched
 from sayso_shared.db.database import Database
+from sayso_shared.plugin_host.contracts import Contract
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.open_account import OpenAccount
-from sayso_shared.plugin_host.registry import Contract
 
 
 class NotDispatched(Exception):

@@ -23,7 +23,7 @@ from sayso_shared.chat.replies import Choice, Replies, see_below
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.chat.sights import source_of
 from sayso_shared.ids import new_id
-from sayso_shared.plugin_host.registry import Contract
+from sayso_shared.plugin_host.contracts import Contract
 from sayso_shared.text import storable
 
 # A result that takes longer than this may find that the person has left the chat.

@@ -10,9 +10,10 @@ from sayso.actions import Person
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.db.tables import pauses
 from sayso_shared.logs import log
+from sayso_shared.plugin_host.adapters.hooks import RegisteredHook
 from sayso_shared.plugin_host.adapters.settings import available
+from sayso_shared.plugin_host.contracts import RegisteredPlugin
 from sayso_shared.plugin_host.hosting import Hosting
-from sayso_shared.plugin_host.registry import RegisteredHook, RegisteredPlugin
 
 LIVE_WORKERS = select(column("id", Integer)).select_from(table("live_workers"))
 LOOK_SECONDS = 0.5

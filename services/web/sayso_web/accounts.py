@@ -13,13 +13,14 @@ from sayso.plugin import CHANNELS
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import installed_plugins
 from sayso_shared.errors import PlainError
+from sayso_shared.plugin_host.contracts import RegisteredPlugin
 from sayso_shared.plugin_host.installed import accounts
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.installed.configuring import Setting
 from sayso_shared.plugin_host.installed.installing import locked
 from sayso_shared.plugin_host.installed.own_checks import refusal, refused_settings
 from sayso_shared.plugin_host.installed.setting_values import of_account, with_defaults
-from sayso_shared.plugin_host.registry import RegisteredPlugin, Registry
+from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.settings.groups import PluginSettings
 from sayso_web.browsers import Browsers, Visitor
 from sayso_web.forms import note_submission

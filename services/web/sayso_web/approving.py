@@ -18,7 +18,8 @@ from sayso_shared.chat.proposals import Asker
 from sayso_shared.chat.replies import QUEUE_REPLIES, Press, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.db.database import Database, as_parameter
-from sayso_shared.plugin_host.registry import Catalog, Registry, plugin_ids
+from sayso_shared.plugin_host.contracts import Catalog, plugin_ids
+from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.todos.store import StoredTodos
 from sayso_web.browsers import Visitor
 from sayso_web.forms import accept, new_form_id, note_submission, read_key

@@ -20,7 +20,7 @@ from sayso_shared.db.database import Database, load_sql
 from sayso_shared.db.tables import browsers
 from sayso_shared.people.sign_in import hash_of
 from sayso_shared.people.zones import is_known_zone
-from sayso_shared.plugin_host.registry import Authority
+from sayso_shared.plugin_host.contracts import Authority
 
 FIND_VISITORS = load_sql(__file__, "find_visitors")
 

@@ -3,7 +3,8 @@
 from sayso.plugin import ROLES
 from sayso.text import shorten
 from sayso_plugins import BUILT_IN
-from sayso_shared.plugin_host.registry import Authority, Catalog, Registry
+from sayso_shared.plugin_host.contracts import Authority, Catalog
+from sayso_shared.plugin_host.registry import Registry
 
 # In the order shown, with the most used first.
 MENU = {

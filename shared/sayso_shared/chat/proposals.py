@@ -11,8 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 from sayso.actions import Person, Preview
 from sayso.hashes import canonical, hash_json, hash_text
 from sayso_shared.ids import new_id
+from sayso_shared.plugin_host.contracts import Contract
 from sayso_shared.plugin_host.open_account import NO_ACCOUNT, OpenAccount
-from sayso_shared.plugin_host.registry import Contract
 from sayso_shared.plugin_host.singles import BoundSingle
 
 PREVIEW_LIFE = datetime.timedelta(minutes=30)

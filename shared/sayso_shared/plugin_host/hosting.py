@@ -17,11 +17,13 @@ from sayso.hashes import hash_json
 from sayso.hooks import Event
 from sayso.rules import MAY_WRITE
 from sayso_shared.logs import log
+from sayso_shared.plugin_host.adapters.hooks import RegisteredHook
 from sayso_shared.plugin_host.attachments import read_attachment
+from sayso_shared.plugin_host.contracts import Contract, RegisteredPlugin
 from sayso_shared.plugin_host.http import PluginHttp
 from sayso_shared.plugin_host.open_account import NO_ACCOUNT, Accounts, OpenAccount
 from sayso_shared.plugin_host.programs import PluginPrograms
-from sayso_shared.plugin_host.registry import Contract, RegisteredHook, RegisteredPlugin, Registry
+from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.redaction import redact
 
 LOG_BYTES_A_MINUTE = 16_384

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sayso_shared.plugin_host.registry import RegisteredPlugin
+from sayso_shared.plugin_host.contracts import RegisteredPlugin
 
 
 @dataclass(frozen=True, repr=False)

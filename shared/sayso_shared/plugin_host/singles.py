@@ -7,8 +7,8 @@ from sayso.actions import Person, Single
 from sayso.calls import Context, Prepared
 from sayso.errors import Refused
 from sayso.hooks import Event
+from sayso_shared.plugin_host.contracts import Catalog, Contract
 from sayso_shared.plugin_host.hosting import Hosting
-from sayso_shared.plugin_host.registry import Catalog, Contract
 
 
 class ItemRefused(Refused):

@@ -2,7 +2,7 @@
 
 from sayso_shared.chat.menu import list_commands
 from sayso_shared.chat.messages import Message
-from sayso_shared.plugin_host.registry import Catalog
+from sayso_shared.plugin_host.contracts import Catalog
 
 INTERPRETER = "No model is set up, so the built-in interpreter reads your messages: plain English, kept on this server."
 

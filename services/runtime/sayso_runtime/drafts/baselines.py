@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import func, select
 
 from sayso_runtime.drafts.plugin_caller import PluginCaller
-from sayso_shared.plugin_host.registry import Contract
+from sayso_shared.plugin_host.contracts import Contract
 
 
 def read_baseline(caller: PluginCaller, contract: Contract) -> dict[str, Any] | None:

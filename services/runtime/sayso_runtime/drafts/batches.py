@@ -7,7 +7,7 @@ from typing import Any
 from sayso.calls import Fields
 from sayso.errors import InvalidInput, Refused
 from sayso_runtime.turns.turn import Draft
-from sayso_shared.plugin_host.registry import Catalog, Contract
+from sayso_shared.plugin_host.contracts import Catalog, Contract
 
 WAS = "was"
 """The key with which a model names an item of the draft that it corrects, by its number."""

@@ -23,7 +23,7 @@ from sayso_shared.chat.replies import Choice
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.chat.sights import source_of
 from sayso_shared.ids import new_id
-from sayso_shared.plugin_host.registry import Catalog, Contract
+from sayso_shared.plugin_host.contracts import Catalog, Contract
 from sayso_shared.plugin_host.singles import BoundSingle
 from sayso_shared.text import storable
 

@@ -12,7 +12,7 @@ from sayso_runtime.drafts.batches import find_batch, item_fields
 from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.outcome import NewEvent
 from sayso_runtime.turns.turn import PastEvent
-from sayso_shared.plugin_host.registry import Catalog, Contract
+from sayso_shared.plugin_host.contracts import Catalog, Contract
 
 
 class Forward(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 from sayso.calls import Fields, Place
 from sayso.fields import QUESTION, REMOVABLE
 from sayso_runtime.drafts.drafting import Drafting
-from sayso_shared.plugin_host.registry import Contract
+from sayso_shared.plugin_host.contracts import Contract
 
 EMPTY: tuple[Any, ...] = (None, "", [], {})
 

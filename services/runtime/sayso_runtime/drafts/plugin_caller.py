@@ -17,11 +17,11 @@ from sayso.host import TodoReader
 from sayso.recovery import asked_delay, word_refusal
 from sayso.todos import Ring, Todo, TodoList
 from sayso_runtime.turns.turn import Turn
+from sayso_shared.plugin_host.contracts import Catalog, Contract, plugin_ids
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.http import lacks_address
 from sayso_shared.plugin_host.open_account import OpenAccount
 from sayso_shared.plugin_host.programs import MISSING, lacks_programs
-from sayso_shared.plugin_host.registry import Catalog, Contract, plugin_ids
 from sayso_shared.plugin_host.singles import BoundSingle, ItemRefused, bind_singles, guard_singles
 from sayso_shared.todos.store import StoredTodos
 

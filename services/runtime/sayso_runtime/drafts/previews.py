@@ -14,7 +14,7 @@ from sayso_runtime.turns.turn import Draft, Shown
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.previews import parts
 from sayso_shared.chat.replies import Choice
-from sayso_shared.plugin_host.registry import Contract
+from sayso_shared.plugin_host.contracts import Contract
 
 
 def show_preview(outcome: TurnOutcome, draft: Draft, contract: Contract, preview: Preview, proposal_id: UUID) -> Shown:

@@ -18,7 +18,7 @@ from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import Choice
-from sayso_shared.plugin_host.registry import Catalog, Contract
+from sayso_shared.plugin_host.contracts import Catalog, Contract
 from sayso_shared.text import storable
 
 DAYS = [Choice("Today", "day", "today"), Choice("Tomorrow", "day", "tomorrow"), Choice("Next Monday", "day", "monday")]

@@ -12,7 +12,7 @@ from sayso_runtime.drafts.habits import find_misfits
 from sayso_runtime.drafts.unsetting import find_holder
 from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft
 from sayso_shared.chat.intake import TOO_LATE
-from sayso_shared.plugin_host.registry import Contract
+from sayso_shared.plugin_host.contracts import Contract
 
 AFTERTHOUGHT = "What you approved cannot be called back, but it can be changed."
 

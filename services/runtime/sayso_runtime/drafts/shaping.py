@@ -11,7 +11,7 @@ from sayso_runtime.drafts.habits import read_input
 from sayso_runtime.drafts.revising import AFTERTHOUGHT, find_revised, start_or_revise
 from sayso_runtime.drafts.unsetting import with_meant_mark, with_tool_nulls, with_unset
 from sayso_runtime.turns.turn import Draft
-from sayso_shared.plugin_host.registry import Contract
+from sayso_shared.plugin_host.contracts import Contract
 
 
 @dataclass(frozen=True)

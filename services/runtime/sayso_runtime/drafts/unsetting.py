@@ -12,7 +12,7 @@ from sayso.errors import InvalidInput
 from sayso.todos import Todo
 from sayso_runtime.drafts.batches import WAS, as_batch, find_batch, item_fields, items_of
 from sayso_runtime.turns.turn import Draft
-from sayso_shared.plugin_host.registry import Catalog, Contract
+from sayso_shared.plugin_host.contracts import Catalog, Contract
 
 UNSET = "unset"
 """The key, beside an input or inside a batch's item, under which a model names the fields to take off."""

@@ -5,7 +5,9 @@ from functools import lru_cache
 
 from sayso_runtime.model.context.sights import readable_sources
 from sayso_shared.chat.menu import list_commands
-from sayso_shared.plugin_host.registry import Authority, Catalog, Contract, Offer, Registry, catalog_of
+from sayso_shared.plugin_host.adapters.actions import Offer
+from sayso_shared.plugin_host.contracts import Authority, Catalog, Contract, catalog_of
+from sayso_shared.plugin_host.registry import Registry
 
 
 @dataclass(frozen=True)

@@ -46,8 +46,8 @@ from sayso_shared.chat.intake import TOO_LATE
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.onward import Onward, Step
 from sayso_shared.chat.sights import Sight
+from sayso_shared.plugin_host.contracts import Authority, Contract, plugin_ids
 from sayso_shared.plugin_host.hosting import Hosting
-from sayso_shared.plugin_host.registry import Authority, Contract, plugin_ids
 from sayso_shared.text import storable
 
 Arguments = TypeVar("Arguments", bound=BaseModel)

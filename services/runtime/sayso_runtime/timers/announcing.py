@@ -20,8 +20,8 @@ from sayso_shared.chat.sights import source_of
 from sayso_shared.db.database import as_parameter, load_sql
 from sayso_shared.db.tables import chats, people
 from sayso_shared.logs import log
+from sayso_shared.plugin_host.contracts import Authority, Catalog
 from sayso_shared.plugin_host.hosting import Hosting
-from sayso_shared.plugin_host.registry import Authority, Catalog
 from sayso_shared.todos.store import StoredTodos
 
 OPEN_RINGS = load_sql(__file__, "open_rings")

@@ -20,7 +20,7 @@ from sayso_shared.chat.onward import Onward
 from sayso_shared.chat.sights import Sight, source_of
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.logs import log
-from sayso_shared.plugin_host.registry import Authority
+from sayso_shared.plugin_host.contracts import Authority
 
 CLAIM_TURNS = load_sql(__file__, "claim_turns")
 LIMITS = {"most_inputs": 50, "most_events": 100, "most_messages": 30, "most_drafts": 8}

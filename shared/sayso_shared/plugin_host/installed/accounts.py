@@ -17,11 +17,11 @@ from sayso_shared.db.tables import audit
 from sayso_shared.db.tables import plugin_accounts as accounts
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.attachments import own_sizes, write_own
+from sayso_shared.plugin_host.contracts import RegisteredPlugin
 from sayso_shared.plugin_host.installed import setting_values
 from sayso_shared.plugin_host.installed.secrets import find_key, seal, unseal
 from sayso_shared.plugin_host.installed.setting_values import Values, of_account
 from sayso_shared.plugin_host.open_account import OpenAccount
-from sayso_shared.plugin_host.registry import RegisteredPlugin
 from sayso_shared.settings.groups import PluginSettings
 
 

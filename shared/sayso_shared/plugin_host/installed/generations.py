@@ -18,7 +18,8 @@ from sayso_shared.db.database import Begin, Database
 from sayso_shared.db.tables import installed_plugins
 from sayso_shared.logs import log
 from sayso_shared.people.permissions import Users
-from sayso_shared.plugin_host.registry import RegisteredPlugin, Registry
+from sayso_shared.plugin_host.contracts import RegisteredPlugin
+from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.plugin_host.scratch import scratch_folder
 from sayso_shared.workers.loops import keep_running, run_until_done
 

@@ -13,8 +13,9 @@ from sayso_runtime.drafts.unsetting import MARK, UNSET, changes_mark
 from sayso_runtime.model.context.excerpts import as_excerpt
 from sayso_runtime.model.mistakes import WRONG_PLUGIN
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL
+from sayso_shared.plugin_host.adapters.actions import Offer
+from sayso_shared.plugin_host.contracts import Contract, RegisteredPlugin
 from sayso_shared.plugin_host.patterns import with_patterns_in_words
-from sayso_shared.plugin_host.registry import Contract, Offer, RegisteredPlugin
 
 RULES = """\
 You are Sayso, a personal assistant in a chat. You only propose: the person approves an exact preview by tapping its \

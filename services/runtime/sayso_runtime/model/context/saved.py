@@ -8,7 +8,7 @@ from sayso.text import shorten
 from sayso.todos import Todo
 from sayso_runtime.model.provider import Situation
 from sayso_runtime.turns.turn import Turn
-from sayso_shared.plugin_host.registry import Catalog
+from sayso_shared.plugin_host.contracts import Catalog
 
 MOST_TODOS = 30
 MOST_NAMED = 12

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from sayso_runtime.turns.turn import PastSight
 from sayso_shared.chat.proposals import PREVIEW_LIFE
 from sayso_shared.chat.sights import COMMAND, TALK, source_of
-from sayso_shared.plugin_host.registry import Catalog
+from sayso_shared.plugin_host.contracts import Catalog
 
 _NOTES = {"preview": "Preview from", "result": "Carried out by", "closed": "Ending of"}
 
