@@ -1,5 +1,6 @@
 """`sayso plugin add-mcp`: an MCP server as a plugin that has no code of its own."""
 
+import contextlib
 import getpass
 import re
 import sys
@@ -89,7 +90,8 @@ def add_mcp(
     secrets = {name: _read_secret(only_to_list=own_secret)} if bearer or secret_variable else {}
     server = McpServer(SERVER, _anchored(command or []), url, tool or [], name if secrets else "", secret_variable)
     server = replace(server, no_approval=sorted(set(no_approval or ())), timeouts=timeouts)
-    manifest = _manifest(id, server, summary, secrets, excepted or [])
+    with _as_sole_copy(server.command):
+        manifest = _manifest(id, server, summary, secrets, excepted or [])
     if own_secret:
         manifest, secrets = replace(manifest, settings_schema=None, account_schema=manifest.settings_schema), {}
     archive = read_archive(write_archive(manifest, {}, signing_key(settings.home / KEY_NAME)))
@@ -109,6 +111,19 @@ def add_mcp(
     print_users(id)
     if own_secret:
         print(f"Each of them gives their own secret at {settings.web_address}/accounts/{id}")
+
+
+def _as_sole_copy(command: list[str]) -> contextlib.AbstractContextManager[object]:
+    """Have the workers stop their copy of a local server, and start none until the block ends."""
+    from sayso.errors import TryLater
+    from sayso_cli.connecting import database
+    from sayso_shared.plugin_host.adapters.mcp_servers import LONGEST_TIMEOUT
+    from sayso_shared.plugin_host.mcp.sole_copy import SoleCopy
+
+    try:
+        return contextlib.closing(SoleCopy(database, command, LONGEST_TIMEOUT)) if command else contextlib.nullcontext()
+    except TryLater:
+        raise PlainError("That server is busy with a call. Try again in a minute.") from None
 
 
 def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str], excepted: list[str]) -> "Manifest":

@@ -14,6 +14,7 @@ from sqlalchemy import select
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import people
 from sayso_shared.people.sign_in import LOGIN_LIFETIME, derive, find_owner, redeem_login
+from sayso_shared.plugin_host.checks import NAME
 from sayso_web.browsers import Browsers, Visitor, add_browser, find_holder
 from sayso_web.listener import Listener
 
@@ -34,14 +35,16 @@ def sign_in_pages(db: Database, browsers: Browsers, listener: Listener) -> Bluep
             owner = connection.execute(select(people.c.id, people.c.name).where(people.c.id == person_id)).first()
         if not owner:
             return _dead_link(visitor)
-        response = make_response(render_template("signing_in.html", owner=owner, signed_in=visitor))
+        page = render_template("signing_in.html", owner=owner, signed_in=visitor, plugin=_read_plugin())
+        response = make_response(page)
         browsers.set_cookie(response, TICKET, ticket, LOGIN_LIFETIME)
         return response
 
     @pages.post("/login/<code>")
     def use_link(code: str) -> ResponseReturnValue:
         visitor, cookie = browsers.visitor(), derive(_read_ticket(), code)
-        response = redirect(url_for("chat.page"), 303)
+        plugin = _read_plugin()
+        response = redirect(url_for("accounts.form", id=plugin) if plugin else url_for("chat.page"), 303)
         with db.begin() as connection:
             if person_id := redeem_login(connection, code):
                 add_browser(connection, cookie, person_id)
@@ -68,6 +71,12 @@ def sign_in_pages(db: Database, browsers: Browsers, listener: Listener) -> Bluep
 def _read_ticket() -> str:
     """Return the browser's ticket, or a new one if it has none."""
     return request.cookies.get(TICKET) or secrets.token_urlsafe(32)
+
+
+def _read_plugin() -> str:
+    """Return the id of the plugin to whose account page the link leads, or "" if it leads to the chat."""
+    id = request.args.get("account", "")
+    return id if NAME.fullmatch(id) else ""
 
 
 def _dead_link(visitor: Visitor | None) -> ResponseReturnValue:

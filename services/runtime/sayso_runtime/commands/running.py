@@ -62,10 +62,7 @@ class Commands:
             case "timezone":
                 show_or_set_timezone(self.db, turn, outcome, words)
             case "web":
-                with under_lease(self.db, turn) as connection:
-                    link = f"{self.addresses.web}/login/{issue_login(connection, turn.person_id)}"
-                text = f"This link opens the web chat as you. It works once, for ten minutes:\n{link}"
-                outcome.show(Message(text=text, link=link))
+                self._show_login(drafting, words)
             case name if name in find_idle_commands(drafting.catalog):
                 outcome.show(NOT_ALLOWED)
             case "digest":
@@ -79,6 +76,16 @@ class Commands:
                 drafting.start("agenda", "list", read_list_words(words, caller.person.today, caller.todos))
             case name:
                 _run_plugin_command(drafting, name, words)
+
+    def _show_login(self, drafting: Drafting, plugin: str) -> None:
+        """Show a sign-in link, which leads to the person's account if they named a plugin that has accounts."""
+        with under_lease(self.db, drafting.turn) as connection:
+            link = f"{self.addresses.web}/login/{issue_login(connection, drafting.turn.person_id)}"
+        page = "the web chat"
+        if any(contract.plugin.manifest.account_schema for contract in drafting.catalog.get(plugin, {}).values()):
+            page, link = "your account's page", f"{link}?account={plugin}"
+        text = f"This link opens {page} as you. It works once, for ten minutes:\n{link}"
+        drafting.outcome.show(Message(text=text, link=link))
 
 
 def _cancel_or_discard(turn: Turn, outcome: TurnOutcome, verb: str) -> None:
