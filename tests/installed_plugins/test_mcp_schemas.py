@@ -224,3 +224,12 @@ def test_a_model_is_offered_these_schemas_in_a_form_that_its_provider_takes():
         "page": {"a": "[1]"},
         "pair": ["a", 1],
     }
+
+
+def test_a_pattern_that_backtracks_without_end_counts_as_not_matched():
+    endless, texts = "^(a|a)+$", [f"{'a' * 60}!{number}" for number in range(1000)]
+    keyed = {"patternProperties": {endless: NUMBER}}
+    assert not validator_of({"contains": {"pattern": endless}}).is_valid(texts)
+    assert not validator_of(keyed | {"additionalProperties": False}).is_valid(dict.fromkeys(texts, 1))
+    in_branch = {"unevaluatedProperties": False, "allOf": [keyed]}
+    assert [validator_of(in_branch).is_valid({key: 1}) for key in (texts[0], "aa")] == [False, True]

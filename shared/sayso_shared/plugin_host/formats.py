@@ -6,9 +6,10 @@ from typing import Any
 from urllib.parse import quote
 
 import jsonschema
+import regex
 from jsonschema.protocols import Validator
 
-from sayso_shared.plugin_host.patterns import for_python
+from sayso_shared.plugin_host.patterns import Matcher, check_pattern
 
 FORMATS = jsonschema.FormatChecker()
 # A value that breaks only these can be asked about. Anything else is the model's fault, and reaches no plugin code.
@@ -28,26 +29,53 @@ Standard = jsonschema.Draft202012Validator
 Errors = Iterable[jsonschema.ValidationError]
 
 
-def _pattern(validator: Validator, pattern: str, value: Any, schema: Any) -> Errors:
-    if isinstance(value, str) and not re.search(for_python(pattern, value), value):
+class _Checker(jsonschema.FormatChecker):
+    """The formats and a matcher. The format checker is all that `jsonschema` hands on to the validator of each part."""
+
+    def __init__(self) -> None:
+        self.checkers, self.matcher = FORMATS.checkers, Matcher()
+
+
+def _pattern(validator: Any, pattern: str, value: Any, schema: Any) -> Errors:
+    if isinstance(value, str) and not validator.format_checker.matcher.matches(pattern, value):
         yield jsonschema.ValidationError(f"{value!r} does not match {pattern!r}")
 
 
 def _with_key_patterns(keyword: str) -> Callable[[Validator, Any, Any, Any], Errors]:
     """Return the standard check of a keyword that matches an object's keys against `patternProperties`."""
 
-    def check(validator: Validator, rule: Any, value: Any, schema: Any) -> Errors:
-        if isinstance(value, dict) and "patternProperties" in schema:
-            # The comment keeps two patterns apart that come to the same for these keys.
-            numbered = enumerate(schema["patternProperties"].items())
-            patterns = {f"{for_python(each, ''.join(value))}(?#{number})": inner for number, (each, inner) in numbered}
-            schema = schema | {"patternProperties": patterns}
+    def check(validator: Any, rule: Any, value: Any, schema: Any) -> Errors:
+        if isinstance(value, dict):
+            looks_into = _BRANCHES if keyword == "unevaluatedProperties" else ()
+            schema = _with_keys_matched(schema, value, validator.format_checker.matcher, looks_into)
         errors: Errors = Standard.VALIDATORS[keyword](validator, schema[keyword], value, schema)
         return errors
 
     return check
 
 
+def _with_keys_matched(schema: Any, keys: Iterable[str], matcher: Matcher, looks_into: tuple[str, ...]) -> Any:
+    """Return the schema with each pattern for keys replaced by a list of those it matches, which is safe for `re`."""
+    if isinstance(schema, list):
+        return [_with_keys_matched(each, keys, matcher, looks_into) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    changed = {
+        name: _with_keys_matched(schema[name], keys, matcher, looks_into) for name in looks_into if name in schema
+    }
+    if looks_into and "dependentSchemas" in schema:
+        dependent = schema["dependentSchemas"].items()
+        changed["dependentSchemas"] = {
+            name: _with_keys_matched(each, keys, matcher, looks_into) for name, each in dependent
+        }
+    for number, (pattern, inner) in enumerate(schema.get("patternProperties", {}).items()):
+        matched = "|".join(re.escape(key) for key in keys if matcher.matches(pattern, key)) or "(?!)"
+        # The comment keeps two patterns apart that match the same keys.
+        changed.setdefault("patternProperties", {})[rf"\A(?:{matched})\Z(?#{number})"] = inner
+    return schema | changed if changed else schema
+
+
+_BRANCHES = ("allOf", "anyOf", "oneOf", "if", "then", "else")
 _KEY_RULES = ("patternProperties", "additionalProperties", "unevaluatedProperties")
 _Validator = jsonschema.validators.extend(  # type: ignore[no-untyped-call]
     Standard, {"pattern": _pattern} | {keyword: _with_key_patterns(keyword) for keyword in _KEY_RULES}
@@ -55,7 +83,8 @@ _Validator = jsonschema.validators.extend(  # type: ignore[no-untyped-call]
 
 
 def validator_of(schema: Mapping[str, Any]) -> Validator:
-    validator: Validator = _Validator(schema, format_checker=FORMATS)
+    """Return a validator for one input, whose patterns share one allowance of time."""
+    validator: Validator = _Validator(schema, format_checker=_Checker())
     return validator
 
 
@@ -112,9 +141,11 @@ FORMATS.checks("iri")(lambda value: FORMATS.conforms(_as_uri(value), "uri"))
 FORMATS.checks("iri-reference")(lambda value: FORMATS.conforms(_as_uri(value), "uri-reference"))
 
 
-@FORMATS.checks("regex", raises=(re.error, OverflowError, RecursionError))
+@FORMATS.checks("regex", raises=(re.error, regex.error, OverflowError, RecursionError))
 def _is_pattern(value: object) -> bool:
-    return not isinstance(value, str) or bool(re.compile(for_python(value, "")))
+    if isinstance(value, str):
+        check_pattern(value)
+    return True
 
 
 @FORMATS.checks("time")

@@ -1,42 +1,60 @@
-"""Reads a schema's patterns, which are written for JavaScript, with Python's `re`."""
+"""Reads a schema's patterns, which are written for JavaScript, and matches them in a bounded time."""
 
-import functools
 import re
+import time
+from dataclasses import dataclass
 from typing import Any
 
-from pydantic_core import SchemaError, SchemaValidator, core_schema
+import regex
 
-_PART = re.compile(
-    r"(?P<before>-?)(?P<property>\\[pP]\{[\w=]+\})(?P<after>-?)"
-    r"|\\u\{(?P<code>[0-9a-fA-F]{1,6})\}|\\k<(?P<group>\w+)>|\(\?<(?=\w)|\\.|[\[\]]"
-)
-NO_CHARACTER = "\udfff"
-"""Half of a surrogate pair, which no storable text has. It keeps a set of characters from being empty."""
+MATCHING_SECONDS = 0.1
+
+_JAVASCRIPT = re.compile(r"\\u\{(?P<code>[0-9a-fA-F]{1,6})\}|\\k<(?P<group>\w+)>|\\.")
+_BEYOND_RE = re.compile(r"-?(?P<property>\\[pP]\{[\w=]+\})-?|(?P<named>\(\?<(?=\w))|\\.")
 
 
-def for_python(pattern: str, text: str) -> str:
-    r"""Return a pattern for `re` that matches in this text where the given one does. Raises `re.error`.
+@dataclass
+class Matcher:
+    """The matcher of one input's texts. They share its time, since a pattern can backtrack for hours on a short one."""
 
-    `re` knows no Unicode property such as \p{L}, so each becomes those characters of the text that have it.
+    seconds_left: float = MATCHING_SECONDS
+
+    def matches(self, pattern: str, text: str) -> bool:
+        """Return whether the pattern is found in the text before the time is used up."""
+        if self.seconds_left <= 0:
+            return False
+        compiled, started = regex.compile(_for_python(pattern)), time.thread_time()
+        try:
+            return bool(compiled.search(text, timeout=self.seconds_left))
+        except TimeoutError:
+            self.seconds_left = 0
+            return False
+        finally:
+            self.seconds_left -= time.thread_time() - started
+
+
+def check_pattern(pattern: str) -> None:
+    """Raise `re.error` or `regex.error` unless this is a pattern.
+
+    `re` is asked, since `regex` writes out every counted repeat as it compiles, which can take any amount of memory.
     """
-    in_set = False
 
-    def rewrite(part: re.Match[str]) -> str:
-        nonlocal in_set
+    def for_re(part: re.Match[str]) -> str:
         if part["property"]:
-            has_it = _property(part["property"]).isinstance_python
-            found = re.escape("".join(filter(has_it, sorted(set(text))))) + NO_CHARACTER
-            if in_set:  # A hyphen beside it must not make a range.
-                return re.escape(part["before"]) + found + re.escape(part["after"])
-            return f"{part['before']}[{found}]{part['after']}"
+            regex.compile(part["property"])
+            return "a"
+        return "(?P<" if part["named"] else part[0]
+
+    re.compile(_BEYOND_RE.sub(for_re, _for_python(pattern)))
+
+
+def _for_python(pattern: str) -> str:
+    def rewrite(part: re.Match[str]) -> str:
         if part["code"]:
             return rf"\U{part['code']:0>8}"
-        if part["group"]:
-            return f"(?P={part['group']})"
-        in_set = {"[": True, "]": False}.get(part[0], in_set)
-        return "(?P<" if part[0] == "(?<" and not in_set else part[0]
+        return f"(?P={part['group']})" if part["group"] else part[0]
 
-    return _PART.sub(rewrite, pattern)
+    return _JAVASCRIPT.sub(rewrite, pattern)
 
 
 def with_patterns_in_words(schema: Any) -> Any:
@@ -49,11 +67,3 @@ def with_patterns_in_words(schema: Any) -> Any:
     if isinstance(pattern := shown.get("pattern"), str) and re.search(r"\\[pPu]\{|\(\?<\w", pattern):
         shown["description"] = f"{shown.get('description', '')} (pattern: {shown.pop('pattern')})".lstrip()
     return shown
-
-
-@functools.lru_cache(256)
-def _property(escape: str) -> SchemaValidator:
-    try:
-        return SchemaValidator(core_schema.str_schema(pattern=escape))
-    except SchemaError:
-        raise re.error("unknown Unicode property") from None
