@@ -101,6 +101,31 @@ def test_an_mcp_servers_tool_is_chosen_by_its_description():
     assert act("charge my fitness tracker", plugins=[server])[0] != "tracker.create_issue"
 
 
+def test_a_path_in_a_request_to_an_mcp_server_goes_to_its_field():
+    def tool(name, *fields):
+        schema = {"properties": {field: {"type": "string"} for field in fields}, "required": fields}
+        return replace(todoist.manifest.actions[0], name=name, description="", schema=schema, server="files")
+
+    def ask(text):
+        return act(text, plugins=[Manifest("files", "1.0.0", "Files", "My notes.", [], [], "", [], [], tools)])
+
+    tools = [
+        tool("read_file", "path"),
+        tool("write_file", "path", "content"),
+        tool("move_file", "destination", "source"),
+    ]
+    assert (
+        ask("files: read /move/a.md")
+        == ask("Ask files to read /move/a.md.")
+        == ("files.read_file", {"path": "/move/a.md"})
+    )
+    assert ask("ask files to write /a.md: see /b") == ("files.write_file", {"path": "/a.md", "content": "see /b"})
+    assert ask("ask files to move /a to /b") == ("files.move_file", {"source": "/a", "destination": "/b"})
+    tools.append(tool("read_text_file", "path"))
+    assert ask("ask files to read the text file /a")[0] == "files.read_text_file"
+    assert ask("ask files to move to /b from /a") == ("files.move_file", {})
+
+
 def test_a_step_that_names_its_plugin_follows_the_one_before():
     def step(taken, text="Add to Todoist: eat, then ask Bob to call, then ask Todoist to add a task: sleep"):
         known = {"manifests": PLUGINS, "plugin": "todoist", "nonce": "n", "steps_taken": taken}

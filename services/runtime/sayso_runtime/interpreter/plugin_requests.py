@@ -18,6 +18,8 @@ from sayso_runtime.interpreter.words import fold
 _RELATED, _ALIKE, _SAME = 0.3, 0.55, 0.85
 _OPENING_WORDS = 4
 _BEFORE_CONTENT = re.compile(r"(?i):\s|\n| (?:saying|that says) ")
+_LOCATION = re.compile(r"(?<!\S)(?:~?/|https?://)\S*[^\s.,;:?!]")
+_LOCATION_FIELD = re.compile(r"(?i)(?:path|file|dir|directory|folder|source|destination|url|uri)$")
 _NO_CREATION = (Meaning.SHOW, Meaning.SEARCH, Meaning.COMPLETE, Meaning.DELETE, Meaning.CLEAR, Meaning.MOVE)
 
 
@@ -46,15 +48,22 @@ def read_request(plugin: Manifest, text: str, background: Background) -> Wish:
     request, content = _split(text)
     address = _address(plugin, request)
     rest = f"{request[: address.start()]} {request[address.end() :]}".strip() if address else request
+    has_tools = any(action.server for action in plugin.actions)
+    if has_tools and content and not rest:  # In "files: read /notes", the request comes after the name.
+        rest, content = _split(content)
+        request = rest
     only_creates = all(action.operation == "create" and not action.server for action in plugin.actions)
     is_other_job = address and any(background.rank(request).get(each, 0) >= SURE for each in _NO_CREATION)
     if only_creates and is_other_job and _opening_likeness(plugin, request, background) < _SAME:
         return replies.cannot_do(plugin)
-    action = max(plugin.actions, key=lambda each: background.likeness(rest or text, _purpose(each)))
+    wanted = _LOCATION.sub("", rest).strip() if has_tools else rest
+    action = max(plugin.actions, key=lambda each: _weigh_action(each, wanted or text, background))
     schemas = {name: _without_null(schema) for name, schema in action.schema["properties"].items()}
     texts = [name for name, schema in schemas.items() if _is_text(schema.get("items", schema))]
     required = [name for name in texts if name in action.schema.get("required", ())]
-    fields: dict[str, Any] = {}
+    located = _read_locations(rest, required) if action.server else {}
+    fields: dict[str, Any] = {name: [each] if "items" in schemas[name] else each for name, each in located.items()}
+    texts, required = ([name for name in names if name not in located] for names in (texts, required))
     if content:  # "A post for X: ..." names its field, or one of a field's values.
         targets = required[:1] or [name for name in texts if _mentions(request, name)]
         targets = targets or _likest(request, texts, background)
@@ -84,6 +93,22 @@ def _split(text: str) -> tuple[str, str]:
     """Return the request and the content that is set off from it, as in "Add to Todoist: buy milk"."""
     request, *content = _BEFORE_CONTENT.split(text, maxsplit=1)
     return request, "".join(content).strip()
+
+
+def _weigh_action(action: ActionManifest, request: str, background: Background) -> tuple[bool, int, float]:
+    """Return the action's rank. Among a server's tools, one whose whole name is in the request comes first."""
+    words = action.name.split("_")
+    is_named = action.server and len(words) > 1 and all(_mentions(request, word) for word in words)
+    is_current = "deprecated" not in action.description.lower()
+    return is_current, len(words) if is_named else 0, background.likeness(request, _purpose(action))
+
+
+def _read_locations(request: str, fields: list[str]) -> dict[str, str]:
+    """Return the paths and addresses in a request by field, if each has one and their order is plain."""
+    names, found = [name for name in fields if _LOCATION_FIELD.search(name)], _LOCATION.findall(request)
+    if len(found) != len(names) or " to ".join(found) not in request:
+        return {}
+    return dict(zip(sorted(names, key=lambda name: "destination" in name.lower()), found, strict=True))
 
 
 def _likest(request: str, fields: list[str], background: Background) -> list[str]:
