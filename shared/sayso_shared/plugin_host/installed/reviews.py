@@ -113,7 +113,7 @@ def review(connection: Connection, archive: Archive, source: str, users: Users =
         users=describe_users(connection, manifest.id, users),
         installed_version=present.manifest["version"] if present else None,
         wider=wider,
-        suggestions=[*suggest_reads(manifest), *_missing_programs(manifest)],
+        suggestions=[*suggest_reads(manifest), *doubt_reads(manifest), *_missing_programs(manifest)],
         warning=WARNING,
         token=hash_json(terms)[-32:],
     )
@@ -137,6 +137,18 @@ def suggest_reads(manifest: Manifest) -> list[str]:
         )
         for server in manifest.mcp_servers
         if (tools := [tool for tool in server.said_to_read if tool not in server.no_approval])
+    ]
+
+
+def doubt_reads(manifest: Manifest) -> list[str]:
+    """Return a caution about the tools that are named as reads, though not even their server says so."""
+    return [
+        visible(
+            f"Take care: {manifest.id}::{server.name} does not say that these tools only read and reach nothing "
+            f"outside it, yet they would run with no approval: {', '.join(tools)}."
+        )
+        for server in manifest.mcp_servers
+        if (tools := [tool for tool in server.no_approval if tool not in server.said_to_read])
     ]
 
 
