@@ -14,7 +14,7 @@ from sayso_runtime.model.context.summary import MOST_ERRANDS
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.adapters.mcp_servers import server_faults
 from sayso_shared.plugin_host.installed.archives import read_archive, write_archive
-from sayso_shared.plugin_host.installed.reviews import access_of, suggest_reads
+from sayso_shared.plugin_host.installed.reviews import access_of, doubt_reads, suggest_reads
 from tests.fakes.model_scripts import in_steps, propose, says
 from tests.installed_plugins.conftest import install_archive, remove_plugins
 
@@ -83,6 +83,13 @@ def test_a_job_of_three_steps_is_one_message_and_a_tap_for_each_write(chat, call
     assert len(chat.model.requests_about(f"three things for {chat.name}")) == 6
 
 
+def test_a_model_goes_on_after_a_read_at_a_tap_which_takes_the_button_off(chat):
+    steps = in_steps(READ.but(more=True), propose("shelf", "add_line", name="trip", line="Tent"))
+    answer = chat.say(f"read and then write for {chat.name}", steps)
+    chat.tap(answer, "Go on")
+    assert (chat.current(answer).buttons, "line: Tent" in chat.last.text) == ({}, True)
+
+
 def test_after_a_forward_or_another_plugins_result_a_read_gets_a_preview(chat, calls):
     preview = chat.say(f"Read paln, {chat.name}", propose("shelf", "read_text", name="paln"), **FORWARDED)
     assert is_preview(preview)
@@ -133,6 +140,8 @@ def test_the_review_names_each_read_and_suggests_only_tools_that_are_read_only_a
     (server,) = manifest.mcp_servers
     (suggestion,) = suggest_reads(manifest)
     assert ("count_texts" in suggestion, "read_text" in suggestion, "search_web" in suggestion) == (True, False, False)
+    (doubt,) = doubt_reads(replace(manifest, mcp_servers=[replace(server, no_approval=["count_texts", "add_line"])]))
+    assert doubt.endswith("no approval: add_line.")
 
     cautious = replace(manifest, mcp_servers=[replace(server, no_approval=[], instructions="Other advice.")])
     new = [words for key, words in access_of(manifest).items() if key not in access_of(cautious)]

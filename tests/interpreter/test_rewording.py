@@ -6,10 +6,11 @@ from dataclasses import replace
 import pytest
 
 from sayso_plugins import BUILT_IN
-from sayso_runtime.dry_turns import NEW_PERSON, LoadsInMemory, NoTodos
+from sayso_runtime.dry_turns import NEW_PERSON, NoTodos
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.provider import Interpreter
 from sayso_runtime.model.context import building
+from sayso_runtime.model.load_receipts import LoadsInMemory
 from sayso_runtime.model.provider import Said
 from sayso_runtime.model.turn import ModelTurn
 from sayso_runtime.turns.events import FixedReply, PersonSaid
@@ -39,7 +40,15 @@ def converse(messages):
         outcome, context = TurnOutcome.of(turn, revision), building.ContextBuilder()
         outcome.remember(message)
         ModelTurn(
-            turn, outcome, said, open_drafts, Interpreter(meanings()), HOSTING, context, LoadsInMemory(), NoTodos()
+            turn,
+            outcome,
+            said,
+            open_drafts,
+            Interpreter(meanings()),
+            HOSTING,
+            context,
+            LoadsInMemory(NEW_PERSON),
+            NoTodos(),
         ).run()
         events += outcome.events
         drafts |= {draft.id: draft for draft in outcome.drafts}

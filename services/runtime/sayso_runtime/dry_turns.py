@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 from sayso.todos import Todo, TodoList
 from sayso_runtime.messages import FAILURES
 from sayso_runtime.model.context.building import ContextBuilder
-from sayso_runtime.model.load_receipts import Checked, Load
+from sayso_runtime.model.load_receipts import LoadsInMemory
 from sayso_runtime.model.provider import ModelError, Said, Situation
 from sayso_runtime.model.turn import Invocation, ModelTurn
 from sayso_runtime.providers import ChosenProvider
@@ -47,20 +47,6 @@ class Understood:
     def of(cls, contract: Contract, input: dict[str, Any]) -> "Understood":
         operation = "read" if contract.action.effect == "read" else contract.action.operation
         return cls(contract.plugin.manifest.id, contract.action.name, input, operation)
-
-
-@dataclass
-class LoadsInMemory:
-    """One turn's load receipt, kept in memory."""
-
-    load: Load | None = None
-
-    def store(self, load: Load) -> bool:
-        self.load = load
-        return True
-
-    def check(self, load: Load) -> Checked:
-        return Checked(is_current=True, matches=load == self.load, authority=NEW_PERSON)
 
 
 class NoTodos:
@@ -119,7 +105,7 @@ class DryTurns:
         turn = Turn(0, 1, 1, now, True, 1, 0, 0, new_id(), None, None, 0, self._timezone, NEW_PERSON, None, [], [], [])
         outcome, local = TurnOutcome.of(turn, 1), turn.local(now)
         said, parts = Said(text, local.date(), time=local.time()), (self._provider, self._hosting, self._context)
-        dry = _DryTurn(turn, outcome, [said], [], *parts, LoadsInMemory(), NoTodos())
+        dry = _DryTurn(turn, outcome, [said], [], *parts, LoadsInMemory(NEW_PERSON), NoTodos())
         dry.run()
         if dry.understood:
             return dry.understood

@@ -2,14 +2,16 @@
 
 import datetime
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from sayso_runtime.drafts.plugin_caller import TodosOnDemand
+from sayso_runtime.drafts.steps import take_go_on
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.ranking import rank_todos
-from sayso_runtime.model.load_receipts import StoredLoads
+from sayso_runtime.model.load_receipts import LoadsInMemory, StoredLoads
 from sayso_runtime.model.mistakes import Mistaken
 from sayso_runtime.model.provider import BUILT_IN, ModelError, Said
 from sayso_runtime.model.turn import ModelTurn, Overtaken, Paused
@@ -31,6 +33,8 @@ from sayso_shared.plugin_host.hosting import Hosting
 
 # A turn that a crash cut short is run once more.
 MOST_TRIES = 2
+# The interpreter costs no model call, so a turn goes on after a read with no tap, while that is well within its lease.
+MOST_STEPS_AT_ONCE, GOING_ON_SECONDS = 5, 10
 FAILURES = {
     "model_timeout": "The model took too long, so I have not acted on that.",
     "model_rate_limited": "The model is over its limit just now, so I have not acted on that.",
@@ -143,7 +147,8 @@ class MessageReader:
         if summary := self._context.fold(turn):
             outcome.summaries.append(summary)
         parts = provider, self._hosting, self._context, self._loads, todos, rank, replied
-        return ModelTurn(turn, outcome, said, drafts, *parts, errand=errand, kept=kept).run()
+        step = ModelTurn(turn, outcome, said, drafts, *parts, errand=errand, kept=kept)
+        return _run_past_reads(step) if provider.name == BUILT_IN else step.run()
 
     def _list_replied_todos(self, turn: Turn, reply_to: str | None) -> list[int]:
         """Return the numbers of the todos that a reply is about. Only `agenda` can do anything with them."""
@@ -160,6 +165,18 @@ class MessageReader:
             replace(replied, awaiting=AWAITING_CHANGES),
             *(draft for draft in turn.drafts if draft.id != replied.id),
         ]
+
+
+def _run_past_reads(step: ModelTurn) -> Paused | Overtaken | None:
+    """Take this step, and the errand's next ones for as long as each is a read."""
+    deadline, stopped = time.monotonic() + GOING_ON_SECONDS, step.run()
+    for _ in range(MOST_STEPS_AT_ONCE - 1):
+        if stopped or time.monotonic() > deadline or not (rest := take_go_on(step.outcome)):
+            break
+        # A turn stores one load receipt, and its outcome stands or falls with that of the first step.
+        said, loads = _as_said(step.turn, rest.messages), LoadsInMemory(step.turn.authority)
+        stopped = replace(step, said=said, drafts=[], loads=loads, replied=None, errand=rest, kept=None).run()
+    return stopped
 
 
 def _as_said(turn: Turn, texts: Sequence[tuple[Text, datetime.datetime]]) -> list[Said]:

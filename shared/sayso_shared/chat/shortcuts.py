@@ -38,8 +38,8 @@ class Shortcuts:
         """
         id, lines = new_id(), list(answer.lines)
         buttons = self.buttons(plugin, answer.shortcuts, lines, id if answer.closes else None)
-        if more:
-            buttons += self.replies.present([more], None)
+        if more:  # Its tap takes all the message's buttons off, so it is told the message only when it is alone.
+            buttons += self.replies.present([more], None if buttons else id)
         self.replies.say(Message(answer.title, answer.text, lines, buttons=buttons, kind="answer"), id, **details)
 
     def buttons(self, plugin: str, shortcuts: Sequence[Shortcut], shown: object, closes: UUID | None) -> list[Button]:

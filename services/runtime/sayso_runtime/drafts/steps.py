@@ -37,6 +37,19 @@ def with_onward(draft: Draft, asked: Onward | None, outcome: TurnOutcome) -> Dra
     return replace(draft, onward=kept or asked)
 
 
+def take_go_on(outcome: TurnOutcome) -> Onward | None:
+    """If the outcome ends in a read's answer whose only button is Go on, take that off and return its errand."""
+    messages, presentations = outcome.replies.messages, outcome.replies.presentations
+    if not (messages and presentations and presentations[-1].message_id == messages[-1].message_id):
+        return None
+    answer, rest = messages[-1].body, presentations[-1].choices[0].value
+    if not (answer and answer.kind == "answer" and isinstance(rest, Onward)):
+        return None
+    presentations.pop()
+    messages[-1] = replace(messages[-1], body=replace(answer, buttons=[]))
+    return rest
+
+
 def offer_rest(outcome: TurnOutcome, onward: Onward | None, step: Step, draft: Draft | None = None) -> None:
     """Say that the errand has stopped at this step, with a button that goes on without it."""
     if onward:

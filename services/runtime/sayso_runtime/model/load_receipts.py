@@ -68,6 +68,21 @@ class StoredLoads:
         return self._check.until_stored(load)
 
 
+@dataclass
+class LoadsInMemory:
+    """One step's load receipt, kept in memory."""
+
+    authority: Authority
+    load: Load | None = None
+
+    def store(self, load: Load) -> bool:
+        self.load = load
+        return True
+
+    def check(self, load: Load) -> Checked:
+        return Checked(is_current=True, matches=load == self.load, authority=self.authority)
+
+
 def store_loads(db: Database, loads: Sequence[Load]) -> list[bool]:
     """Store load receipts. Return False for each turn that is overtaken, whose second call would be wasted."""
     stored = {row["chat_id"] for row in db.run(STORE_LOADS, loads=list(loads))}
