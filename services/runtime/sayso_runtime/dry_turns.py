@@ -18,8 +18,9 @@ from sayso_runtime.turns.turn import Turn
 from sayso_shared.chat.inputs import LONGEST_TEXT, SlashCommand, read_typed
 from sayso_shared.ids import new_id
 from sayso_shared.logs import log
+from sayso_shared.plugin_host.contracts import Authority, Contract
 from sayso_shared.plugin_host.hosting import Hosting
-from sayso_shared.plugin_host.registry import Authority, Contract, Registry
+from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.text import storable
 
 NEW_PERSON = Authority(admitted=True, role="operator", channel="telegram_private", revoked=[])

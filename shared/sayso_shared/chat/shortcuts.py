@@ -17,7 +17,7 @@ from sayso_shared.chat.proposals import Asker, propose
 from sayso_shared.chat.replies import Choice, Replies
 from sayso_shared.ids import new_id
 from sayso_shared.logs import log
-from sayso_shared.plugin_host.registry import Catalog
+from sayso_shared.plugin_host.contracts import Catalog
 from sayso_shared.plugin_host.singles import bind_singles
 
 

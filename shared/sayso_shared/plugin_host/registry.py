@@ -11,21 +11,8 @@ from sayso_shared.plugin_host.adapters import actions, commands, faults, hooks
 from sayso_shared.plugin_host.adapters.actions import Offer
 from sayso_shared.plugin_host.adapters.hooks import RegisteredHook
 from sayso_shared.plugin_host.built_in_settings import load_settings
-from sayso_shared.plugin_host.contracts import Authority, Catalog, Contract, RegisteredPlugin, catalog_of, plugin_ids
+from sayso_shared.plugin_host.contracts import Authority, Catalog, RegisteredPlugin, catalog_of
 from sayso_shared.settings.groups import CoreSettings
-
-__all__ = [
-    "Authority",
-    "Catalog",
-    "Contract",
-    "Offer",
-    "RegisteredHook",
-    "RegisteredPlugin",
-    "Registry",
-    "catalog_of",
-    "load_registry",
-    "plugin_ids",
-]
 
 
 class Registry:

@@ -10,7 +10,7 @@ from sayso.hashes import hash_text
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import Database, load_sql
-from sayso_shared.plugin_host.registry import Authority, RegisteredPlugin
+from sayso_shared.plugin_host.contracts import Authority, RegisteredPlugin
 
 STORE_LOADS = load_sql(__file__, "store_loads")
 CHECK_LOADS = load_sql(__file__, "check_loads")
