@@ -64,6 +64,7 @@ def test_two_people_open_comment_on_and_list_issues_as_themselves(sayso, tmp_pat
         github.add("ada", "A pull request", assignee="bob", pull_request={})
         assert re.findall(r"#\d+: (\w+)", bob.say("/issues").text) == ["Three", "Two", "One"]
         assert "There are none" in ada.ask("github", "list_mine").text
+        assert ada.say("/issues mine").text == "After /issues, write one of these: assigned, created."
         github.is_used_up = True
         assert "Please ask again in 30 minutes." in ada.say("/issues").text
     assert github.violations == []

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from sayso.manifest import ActionManifest
 from sayso_runtime.commands.conversations import continue_conversation, show_conversations
 from sayso_runtime.commands.help import write_help
 from sayso_runtime.commands.listing import read_list_words
@@ -105,11 +106,21 @@ def _run_plugin_command(drafting: Drafting, name: str, words: str) -> None:
     for plugin, contracts in drafting.catalog.items():
         for action in (contract.action for contract in contracts.values()):
             if action.command == name:
-                drafting.start(plugin, action.name, _as_first_field(action.schema, words))
+                _start_command(drafting, plugin, action, words)
                 return
     every_contract = drafting.caller.hosting.registry.contracts.values()
     exists = name in MENU or any(contract.action.command == name for contract in every_contract)
     drafting.outcome.show(NOT_ALLOWED if exists else UNKNOWN)
+
+
+def _start_command(drafting: Drafting, plugin: str, action: ActionManifest, words: str) -> None:
+    """Start the action with the words in its first field, or name the values that this field is limited to."""
+    fields = _as_first_field(action.schema, words)
+    for name, value in fields.items():
+        if (allowed := action.schema["properties"][name].get("enum")) and value not in allowed:
+            drafting.outcome.show(f"After /{action.command}, write one of these: {', '.join(map(str, allowed))}.")
+            return
+    drafting.start(plugin, action.name, fields)
 
 
 def _as_first_field(schema: dict[str, Any], words: str) -> dict[str, Any]:
