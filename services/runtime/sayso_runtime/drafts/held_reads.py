@@ -13,7 +13,10 @@ from sayso_shared.chat.previews import complete
 from sayso_shared.chat.replies import Choice
 from sayso_shared.plugin_host.contracts import Contract
 
-CHECK_THE_READ = "This only reads, but our conversation holds text from elsewhere, so check what it would send."
+CHECK_THE_READ = (
+    "This only reads, but it could pass on something else from our conversation, such as a todo or a forward. "
+    "Check what it would send, or start afresh with /new."
+)
 
 
 def can_carry_text(action: ActionManifest, fields: dict[str, Any]) -> bool:
