@@ -1,6 +1,5 @@
 """MCP servers' tools, through a running Sayso and real servers."""
 
-import contextlib
 import json
 import re
 import socket
@@ -21,7 +20,6 @@ from sayso_shared.plugin_host.adapters import manifest_faults
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.mcp.calls import with_servers
 from sayso_shared.plugin_host.mcp.requests import NETWORK, McpConnection
-from sayso_shared.plugin_host.memory import MemoryMonitor
 from tests.fakes.model_scripts import says
 from tests.installed_plugins.conftest import install_archive, reconfigure, remove_plugins, wait_for_generations
 from tests.kit.plugins import build_plugin
@@ -312,6 +310,5 @@ def test_a_hand_made_tool_is_refused(built, change):
 
 def test_plugin_code_is_never_offered_the_secrets(built):
     own = SimpleNamespace(execute=lambda action, approved, context, services: services)
-    with contextlib.ExitStack() as closing:
-        routes = with_servers(built.manifest, own, closing, MemoryMonitor(), None)
-        assert routes.execute("its_own", None, None, {"Secrets": dict, "Log": print}) == {"Log": print}
+    routes = with_servers(built.manifest, own, None)
+    assert routes.execute("its_own", None, None, {"Secrets": dict, "Log": print}) == {"Log": print}

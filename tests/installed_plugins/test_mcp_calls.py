@@ -4,6 +4,7 @@ import contextlib
 import json
 import sys
 import threading
+import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -63,8 +64,9 @@ def remote(tmp_path):
 
 @pytest.fixture
 def workers(idle_database):
-    """The warm servers of two workers, which have only Postgres in common."""
-    workers = [warm.WarmServers(MemoryMonitor(), idle_database.begin) for _ in range(2)]
+    """The warm servers of two workers."""
+    generation = uuid.uuid4()
+    workers = [warm.WarmServers(generation, MemoryMonitor(), idle_database.begin) for _ in range(2)]
     yield workers
     for servers in workers:
         servers.close()
@@ -146,9 +148,10 @@ def test_401_and_403_are_refusals_that_say_so_and_another_status_is_not(call, re
 
 
 def test_a_late_call_is_cancelled_and_its_server_stopped(call, local, tmp_path):
+    call(local, "count")
     with pytest.raises(TimeoutError):
-        call(local, "hang")
-    [sent] = heard(tmp_path, "tools/call")
+        call(local, "hang", worker=1)
+    [_, sent] = heard(tmp_path, "tools/call")
     wait_for_end(sent["pid"])
     assert [each["params"]["requestId"] for each in heard(tmp_path, "notifications/cancelled")] == [sent["id"]]
 
@@ -161,9 +164,9 @@ def test_a_server_that_never_starts_is_sent_nothing(call, monkeypatch):
 
 def test_a_warm_server_serves_one_person_with_one_secret_and_is_checked_before_each_call(call, local, tmp_path):
     _, first = call(local, "count").split()
-    assert call(local, "count") == f"2 {first}"
+    assert [call(local, "count", worker=worker) for worker in (1, 0, 1)] == [f"{n} {first}" for n in (2, 3, 4)]
 
-    count, second = call(local, "count", secret="another").split()
+    count, second = call(local, "count", secret="another", worker=1).split()
     assert count == "1"
     wait_for_end(first)
 
@@ -173,7 +176,7 @@ def test_a_warm_server_serves_one_person_with_one_secret_and_is_checked_before_e
     (tmp_path / "changed").touch()
     with pytest.raises(Refused, match="has changed"):
         call(local, "count", secret="another")
-    assert len(heard(tmp_path, "tools/call")) == 4
+    assert len(heard(tmp_path, "tools/call")) == 6
 
 
 def test_a_copy_of_a_local_server_has_ended_before_the_next_starts(call, local, tmp_path, idle_database, monkeypatch):
@@ -184,7 +187,7 @@ def test_a_copy_of_a_local_server_has_ended_before_the_next_starts(call, local, 
 
     # Whether the other copy is idle or in use, and another worker's or another person's.
     assert take_turn(1, 0)[0] == "1"
-    turns = gevent.joinall([gevent.spawn(take_turn, 1, 1), gevent.spawn(take_turn, 2, 1)], raise_error=True)
+    turns = gevent.joinall([gevent.spawn(take_turn, 2, 1), gevent.spawn(take_turn, 3, 1)], raise_error=True)
     assert [turn.value[0] for turn in turns] == ["1", "1"]
 
     with idle_database.begin() as connection:  # A copy does not outlive its lock.

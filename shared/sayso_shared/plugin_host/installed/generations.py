@@ -38,6 +38,7 @@ class Generation:
         from sayso_shared.plugin_host.installed.checked_calls import CheckedCalls
         from sayso_shared.plugin_host.installed.late_replies import UntilReplaced
         from sayso_shared.plugin_host.mcp.calls import with_servers
+        from sayso_shared.plugin_host.mcp.warm import WarmServers
         from sayso_shared.plugin_host.memory import MemoryMonitor
 
         self.number: UUID = row.generation
@@ -46,7 +47,9 @@ class Generation:
         manifest, monitor = read_manifest(row.manifest), MemoryMonitor()
         children = Children(self._unpacked, row.id, monitor)
         self._closing.callback(children.close)
-        self._replies = UntilReplaced(with_servers(manifest, children, self._closing, monitor, begin))
+        servers = WarmServers(self.number, monitor, begin)
+        self._closing.callback(servers.close)
+        self._replies = UntilReplaced(with_servers(manifest, children, servers))
         calls = CheckedCalls(manifest, self._replies)
         settings = row.settings | dict.fromkeys(row.secret_names, "")
         users = Users(row.for_everybody, frozenset(row.user_ids))

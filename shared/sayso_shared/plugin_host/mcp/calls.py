@@ -9,18 +9,14 @@ from sayso.calls import Context, Fields, Prepared, Question, Services
 from sayso.errors import InvalidInput, Refused
 from sayso.manifest import Manifest
 from sayso.text import shorten
-from sayso_shared.db.database import Begin
 from sayso_shared.plugin_host.mcp.calling import call_tool
 from sayso_shared.plugin_host.mcp.inputs import find_question, preview_of
 from sayso_shared.plugin_host.mcp.warm import WarmServers
-from sayso_shared.plugin_host.memory import MemoryMonitor
 
 
-def with_servers(
-    manifest: Manifest, own: Any, closing: contextlib.ExitStack, monitor: MemoryMonitor, begin: Begin
-) -> Any:
+def with_servers(manifest: Manifest, own: Any, servers: WarmServers) -> Any:
     """Return an object with the methods of `Calls`, which serves MCP tools itself and leaves the rest to `own`."""
-    return Routes(Tools(manifest, closing.enter_context(contextlib.closing(WarmServers(monitor, begin)))), own)
+    return Routes(Tools(manifest, servers), own)
 
 
 class Routes:

@@ -21,14 +21,44 @@ STOP_SECONDS = 10
 read_reply = TypeAdapter(Reply).validate_python
 
 
-class Session:
+class Pipes:
+    """The two pipes to a client process."""
+
+    def __init__(self, input: IO[bytes], output: IO[bytes], *first: McpConnection) -> None:
+        """`first` is sent ahead of the first request."""
+        self._input, self._output = input, output
+        self._unsent: list[McpConnection | Request] = [*first]
+
+    @property
+    def descriptors(self) -> list[int]:
+        return [self._input.fileno(), self._output.fileno()]
+
+    def ask(self, request: Request, seconds: float) -> Reply:
+        """Return the reply to the request. After one that is `late` or `lost`, the session can only be stopped."""
+        lines, self._unsent = [json.dumps(asdict(each)) + "\n" for each in (*self._unsent, request)], []
+        with gevent.Timeout(max(seconds, 0), False):
+            try:
+                self._input.write("".join(lines).encode())
+                self._input.flush()
+                return read_reply(json.loads(self._output.readline()))
+            except (OSError, ValueError):
+                return Reply("lost")
+        return Reply("late")
+
+    def close(self) -> None:
+        for pipe in (self._input, self._output):
+            with contextlib.suppress(OSError):
+                pipe.close()
+
+
+class Session(Pipes):
     """One client process, which starts or connects to its server at once, and keeps to it until it is stopped."""
 
     def __init__(
         self, connection: McpConnection, monitor: MemoryMonitor, stderr: IO[bytes] | int = subprocess.DEVNULL
     ) -> None:
         """Start the client. What a local server prints goes to `stderr`."""
-        self.connection, self._monitor = connection, monitor
+        self.connection, self.monitor = connection, monitor
         # In a group of its own, a terminal's Ctrl-C cannot end it before it has stopped its server.
         self._process = subprocess.Popen(
             [sys.executable, "-I", "-B", "-m", CLIENT],
@@ -39,30 +69,19 @@ class Session:
             stdout=subprocess.PIPE,
             stderr=stderr,
         )
-        self._input, self._output = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
-        self._unsent: list[McpConnection | Request] = [connection]
+        super().__init__(cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout), connection)
         # A local server is the admin's own program, and may be a whole browser, so it is not counted.
         monitor.watch(self._process.pid, Limit(CLIENT_MEMORY, self._process.kill, counts_descendants=False))
 
     def ask(self, request: Request, seconds: float) -> Reply:
-        """Return the reply to the request. After one that is `late` or `lost`, the session can only be stopped."""
-        lines, self._unsent = [json.dumps(asdict(each)) + "\n" for each in (*self._unsent, request)], []
-        with self._monitor.closely(), gevent.Timeout(max(seconds, 0), False):
-            try:
-                self._input.write("".join(lines).encode())
-                self._input.flush()
-                return read_reply(json.loads(self._output.readline()))
-            except (OSError, ValueError):
-                return Reply("lost")
-        return Reply("late")
+        with self.monitor.closely():
+            return super().ask(request, seconds)
 
     def stop(self) -> None:
         """Have the client stop its server, and wait until both have ended."""
-        self._monitor.forget(self._process.pid)
+        self.monitor.forget(self._process.pid)
         with gevent.Timeout(STOP_SECONDS, False):
-            for pipe in (self._input, self._output):
-                with contextlib.suppress(OSError):
-                    pipe.close()
+            self.close()
             self._process.wait()
         if self._process.poll() is None:
             os.killpg(self._process.pid, signal.SIGKILL)

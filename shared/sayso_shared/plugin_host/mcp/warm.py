@@ -2,12 +2,16 @@
 
 import contextlib
 import time
+from dataclasses import asdict
+from uuid import UUID
 
 import gevent
 from gevent.lock import BoundedSemaphore
 
 from sayso.errors import TryLater
+from sayso.hashes import hash_json
 from sayso_shared.db.database import Begin
+from sayso_shared.plugin_host.mcp.loans import Loan, borrow, lending
 from sayso_shared.plugin_host.mcp.requests import CallTool, CheckTool, McpConnection, Reply
 from sayso_shared.plugin_host.mcp.sessions import Session
 from sayso_shared.plugin_host.mcp.sole_copy import BUSY, SoleCopy
@@ -39,8 +43,8 @@ class NotSent(Exception):
 class WarmServers:
     """The sessions of one generation of a plugin. None ever serves a second person, or outlasts a change of secret."""
 
-    def __init__(self, monitor: MemoryMonitor, begin: Begin) -> None:
-        self._monitor, self._begin = monitor, begin
+    def __init__(self, generation: UUID, monitor: MemoryMonitor, begin: Begin) -> None:
+        self._generation, self._monitor, self._begin = generation, monitor, begin
         self._idle: dict[Owner, tuple[Session, gevent.Greenlet[..., None]]] = {}
         """Each waiting session with the timer that will stop it, the least recently used first."""
         self._places = BoundedSemaphore(MOST_SESSIONS)
@@ -57,7 +61,12 @@ class WarmServers:
 
         With no owner, the call has a session of its own.
         """
-        session = self._checked_session(owner, connection, check)
+        deadline = time.monotonic() + START_SECONDS
+        may_borrow = connection.command and owner not in self._idle
+        loan = borrow(self._key(owner, connection)) if owner and may_borrow else None
+        if loan and (reply := _call_on_loan(loan, check, call)):
+            return reply
+        session = self._checked_session(owner, connection, check, deadline)
         reply = Reply("lost")
         try:
             reply = session.ask(call, call.seconds + CANCEL_SECONDS)
@@ -74,16 +83,17 @@ class WarmServers:
         for owner in list(self._idle):
             self._stop_idle(owner)
 
-    def _checked_session(self, owner: Owner | None, connection: McpConnection, check: CheckTool) -> Session:
+    def _checked_session(
+        self, owner: Owner | None, connection: McpConnection, check: CheckTool, deadline: float
+    ) -> Session:
         """Return a session whose server has just listed the tool unchanged. A warm one that fails to is replaced."""
-        deadline = time.monotonic() + START_SECONDS
         if owner in self._idle and self._idle[owner][0].connection != connection:
             self._stop_idle(owner)
         if owner in self._idle:
             session = self._take_idle(owner)
             if self._check(session, check, WARM_SECONDS).outcome == "done":
                 return session
-        session = self._start(connection, deadline)
+        session = self._start(owner, connection, deadline)
         if (reply := self._check(session, check, deadline - time.monotonic())).outcome != "done":
             raise NotSent(reply)
         return session
@@ -98,7 +108,7 @@ class WarmServers:
                 self._stop(session)
         return reply
 
-    def _start(self, connection: McpConnection, deadline: float) -> Session:
+    def _start(self, owner: Owner | None, connection: McpConnection, deadline: float) -> Session:
         if self._places.locked() and self._idle:
             self._stop_idle(next(iter(self._idle)))
         self._waiting += 1
@@ -116,8 +126,26 @@ class WarmServers:
             held.callback(self._wanted.discard, session)
             if connection.command:
                 held.callback(gevent.spawn(self._make_way, session, right).kill)
+                if owner:
+                    held.enter_context(self._lending(owner, session))
             self._held[session] = held.pop_all()
         return session
+
+    def _key(self, owner: Owner, connection: McpConnection) -> str:
+        """Return what only a call for the same generation, server, person and secret can know."""
+        return hash_json([str(self._generation), owner, asdict(connection)])
+
+    def _lending(self, owner: Owner, session: Session) -> contextlib.AbstractContextManager[None]:
+        def take() -> bool:
+            return owner in self._idle and self._idle[owner][0] is session and bool(self._take_idle(owner))
+
+        def put_back(is_in_order: bool) -> None:
+            if is_in_order:
+                self._keep(owner, session)
+            else:
+                self._stop(session)
+
+        return lending(self._key(owner, session.connection), session, take, put_back)
 
     def _make_way(self, session: Session, right: SoleCopy) -> None:
         """Once another copy is to start, stop this one: at once if it is idle, and otherwise after its call."""
@@ -144,3 +172,17 @@ class WarmServers:
     def _stop(self, session: Session, after: float = 0) -> None:
         """Stop the session in the background, since a stuck server takes seconds over it."""
         gevent.spawn_later(after, session.stop).link(lambda _: self._held.pop(session).close())
+
+
+def _call_on_loan(loan: Loan, check: CheckTool, call: CallTool) -> Reply | None:
+    """Return the call's reply, or None if the check did not pass and nothing was sent."""
+    reply = None
+    try:
+        if loan.ask(check, WARM_SECONDS).outcome == "done":
+            reply = loan.ask(call, call.seconds + CANCEL_SECONDS)
+    finally:
+        if reply and reply.outcome == "late":
+            gevent.spawn_later(CANCEL_SECONDS, loan.end, is_in_order=False)
+        else:
+            loan.end(is_in_order=reply is not None and reply.outcome != "lost")
+    return reply
