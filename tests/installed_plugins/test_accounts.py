@@ -76,6 +76,12 @@ def archive(tmp_path_factory):
     return build_plugin(tmp_path_factory.mktemp("mine"), "mine", PLUGIN)
 
 
+def refusal(chat, plugin, action, **input):
+    """Ask for something that needs an account, and return the message that comes before the offer to sign in."""
+    assert chat.ask(plugin, action, **input).button("Get a sign-in link")
+    return chat.messages[-2]
+
+
 def save(browser, form=None, page=PAGE, **values):
     """Post the form as a browser would, and return the page that follows."""
     hidden = re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', (form or browser.http.get(page)).text)
@@ -87,14 +93,20 @@ def save(browser, form=None, page=PAGE, **values):
 def test_a_person_gives_their_own_account_and_what_runs_is_what_was_shown(sayso, chat, archive):
     with FakeTodoist() as todoist:
         install_archive(sayso, archive, url=f"{todoist.url}/api/v1")
-        asked = chat.ask("mine", "add")
+        asked = refusal(chat, "mine", "add")
         assert "your own token and home project" in asked.text
         assert asked.text.endswith(sayso.web_url + PAGE)
 
-        browser = WebChat(sayso, chat.person_id).sign_in()
+        chat.tap(chat.last, "Get a sign-in link")
+        browser, link = WebChat(sayso, chat.person_id), chat.last.text.split()[-1]
+        assert "Open your account" in browser.http.get(link).text
+        assert browser.http.post(link).headers["Location"] == PAGE
+        elsewhere = WebChat(sayso, chat.person_id)
+        assert elsewhere.http.post(f"{elsewhere.link()}?account=../console").headers["Location"] == "/"
         assert 'href="/accounts"' in browser.http.get("/").text
         listed = browser.say("who am I?", propose("mine", "who"))
         assert f'href="{sayso.web_url}{PAGE}"' in listed.html
+        assert "Get a sign-in link" not in listed.html
         assert "Not set up" in browser.http.get("/accounts").text
         refused = save(browser, token=todoist.token, home_project="6 Work")
         assert (refused.status_code, "An id has no spaces" in refused.text) == (400, True)
@@ -109,6 +121,8 @@ def test_a_person_gives_their_own_account_and_what_runs_is_what_was_shown(sayso,
         [task] = todoist.tasks
         assert (task["content"], task["project_id"]) == (f"{chat.person_id} {chat.name}[]", "6Work")
         assert f"{chat.person_id} {chat.name} 6Gone []" in chat.ask("mine", "who").text
+
+        assert not any("/login/" in request.text for request in sayso.model.requests)
 
         # Another token may be another account, in which the preview means something else.
         preview = chat.ask("mine", "add")
@@ -133,14 +147,14 @@ def test_a_person_gives_their_own_account_and_what_runs_is_what_was_shown(sayso,
 
     # A secret opens for nobody else, even if its row is copied.
     other = sayso.person()
-    assert "your own home project" in other.ask("mine", "who").text
+    assert "your own home project" in refusal(other, "mine", "who").text
     sayso.sql("INSERT INTO plugin_accounts SELECT 'mine', %s, settings, secrets FROM plugin_accounts", other.person_id)
-    assert "your own token." in other.ask("mine", "add").text
+    assert "your own token." in refusal(other, "mine", "add").text
 
     # Nor does it follow the admin to another address, not even from a form that was open meanwhile.
     form = browser.http.get(PAGE)
     reconfigure(sayso, "mine", url="https://elsewhere.example")
-    assert "your own token." in chat.ask("mine", "add").text
+    assert "your own token." in refusal(chat, "mine", "add").text
     assert "another place" in save(browser, form, token="for-the-old-place").text
 
     assert "Removed" in browser.http.post(f"{PAGE}/forget", follow_redirects=True).text
@@ -184,7 +198,7 @@ def test_an_mcp_server_gets_the_secret_of_whoever_asks_and_never_the_one_that_li
             assert sayso.sql("SELECT secrets FROM installed_plugins") == [(None,)]
             save(WebChat(sayso, chat.person_id).sign_in(), page="/accounts/far", token=SECRET)
             assert "Noted: Hi" in approve(chat, note(chat))
-            assert "your own token" in note(sayso.person()).text
+            assert "your own token" in refusal(sayso.person(), "far", "add_note", text="Hi", colour="red").text
 
             assert "everybody's will be deleted" in add()
             assert sayso.sql("SELECT * FROM plugin_accounts") == []

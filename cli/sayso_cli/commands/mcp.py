@@ -4,6 +4,7 @@ import contextlib
 import getpass
 import re
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -113,17 +114,22 @@ def add_mcp(
         print(f"Each of them gives their own secret at {settings.web_address}/accounts/{id}")
 
 
-def _as_sole_copy(command: list[str]) -> contextlib.AbstractContextManager[object]:
+@contextlib.contextmanager
+def _as_sole_copy(command: list[str]) -> Iterator[None]:
     """Have the workers stop their copy of a local server, and start none until the block ends."""
     from sayso.errors import TryLater
     from sayso_cli.connecting import database
     from sayso_shared.plugin_host.adapters.mcp_servers import LONGEST_TIMEOUT
     from sayso_shared.plugin_host.mcp.sole_copy import SoleCopy
 
-    try:
-        return contextlib.closing(SoleCopy(database, command, LONGEST_TIMEOUT)) if command else contextlib.nullcontext()
-    except TryLater:
-        raise PlainError("That server is busy with a call. Try again in a minute.") from None
+    with contextlib.ExitStack() as stack:
+        if command:
+            connection = stack.enter_context(database())  # An embedded Postgres may run only while this is open.
+            try:
+                stack.callback(SoleCopy(lambda: contextlib.nullcontext(connection), command, LONGEST_TIMEOUT).close)
+            except TryLater:
+                raise PlainError("That server is busy with a call. Try again in a minute.") from None
+        yield
 
 
 def _manifest(id: str, server: "McpServer", summary: str, secrets: dict[str, str], excepted: list[str]) -> "Manifest":

@@ -101,6 +101,7 @@ class Drafting:
             prepared = find_unshowable(prepared.content, contract) or prepared
         if isinstance(prepared, Refusal):
             self._refuse(draft, prepared, lead)
+            self._offer_sign_in(contract, prepared)
             return
         if is_read and isinstance(prepared, Prepared):
             if not (draft.has_foreign_text or draft.version):  # What has had a preview never runs without one.
@@ -173,6 +174,12 @@ class Drafting:
             else:
                 offer_rest(self.outcome, draft.onward, as_step(draft.plugin, draft.action, draft.fields))
 
+    def _offer_sign_in(self, contract: Contract, refusal: Refusal) -> None:
+        """Follow a link to an account's page with a way to sign in. The model sees the refusal, so it holds no code."""
+        if refusal.link and self.turn.authority.channel != "web":
+            sign_in = Choice("Get a sign-in link", "command", ["web", contract.plugin.manifest.id])
+            self.outcome.show_buttons(Message(text="Not signed in on the web?"), [sign_in])
+
     def _is_repeat(self, contract: Contract, fields: dict[str, Any]) -> bool:
         """Return whether the errand has taken this step. After any other step, a read may have a new answer."""
         taken = self._taken[-1:] if contract.action.effect == "read" or contract.action.is_read_tool else self._taken
@@ -219,6 +226,8 @@ class Drafting:
                         message = replace(message, fields=list(sent.lines.items()), quote=unanswered.about)
                 self.outcome.show(message, source)
                 self.outcome.remember(Refused())
+                if isinstance(unanswered, Refusal):
+                    self._offer_sign_in(contract, unanswered)
                 offer_rest(self.outcome, onward, step)
             case None:
                 self.outcome.show_and_remember("There is nothing to show.")
