@@ -1,0 +1,2 @@
+-- A list may be shared with other people.
+SELECT;

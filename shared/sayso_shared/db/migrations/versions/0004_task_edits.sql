@@ -1,0 +1,287 @@
+-- How tasks and lists are written, now that a list may have members. A service can write them only through
+-- `write_tasks`, at the end of this file.
+
+-- Adds a task. Its id is the attempt's, with its position among the attempt's new tasks worked into the last byte.
+-- An earlier try may have stored it. The verdict is "collision" if a different task has that id.
+CREATE OR REPLACE FUNCTION add_task(approval record, place int, task jsonb, OUT verdict text, OUT new tasks)
+LANGUAGE plpgsql AS $$
+DECLARE
+    attempt bytea := uuid_send(approval.attempt_id);
+BEGIN
+    SELECT description, date, timezone, time, repeat, note, important, later_times, skipped, moved
+    INTO new.description, new.date, new.timezone, new.time, new.repeat, new.note, new.important,
+        new.later_times, new.skipped, new.moved
+    FROM jsonb_populate_record(NULL::tasks, task);
+    verdict := CASE
+        WHEN NOT approval.permissions && '{todo:create:self,reminder:create:self}' THEN 'not_allowed'
+        WHEN NOT covers_new_task(approval.payload, place, new, task ->> 'list') THEN 'not_approved'
+        WHEN (new.time IS NULL AND new.repeat IS NULL) OR 'reminder:create:self' = ANY (approval.permissions)
+            THEN 'finished'
+        ELSE 'not_allowed'
+    END;
+    IF verdict <> 'finished' THEN
+        RETURN;
+    END IF;
+
+    new.id := encode(set_byte(attempt, 15, get_byte(attempt, 15) # place), 'hex');
+    INSERT INTO tasks (
+        id, attempt_id, proposal_id, proposal_version, payload_hash, assignee_id, created_by,
+        description, date, timezone, time, repeat, note, important, later_times, skipped, moved, list_id
+    )
+    VALUES (
+        new.id, approval.attempt_id, approval.proposal_id, approval.version, approval.payload_hash, approval.person_id,
+        approval.person_id, new.description, new.date, new.timezone, new.time, new.repeat, new.note, new.important,
+        new.later_times, new.skipped, new.moved, find_or_make_list(approval.person_id, task ->> 'list', task ->> 'list_key')
+    )
+    ON CONFLICT (id) DO NOTHING
+    RETURNING number INTO new.number;
+    IF NOT FOUND THEN
+        SELECT number INTO new.number FROM tasks
+        WHERE id = new.id AND (attempt_id, description, date, assignee_id, payload_hash) IS NOT DISTINCT FROM
+            (approval.attempt_id, new.description, new.date, approval.person_id, approval.payload_hash);
+        IF NOT FOUND THEN
+            verdict := 'collision';
+            RETURN;
+        END IF;
+    END IF;
+    IF new.time IS NOT NULL OR new.repeat IS NOT NULL THEN
+        INSERT INTO alarms (task_id, person_id, day, ring_time)
+        VALUES (new.id, approval.person_id, (task ->> 'rings_on')::date, (task ->> 'ring_time')::time)
+        ON CONFLICT DO NOTHING;
+    END IF;
+END $$;
+
+-- Deletes a task, and keeps it with its alarm and its list for `restore_task`.
+CREATE OR REPLACE FUNCTION delete_task(task tasks) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO deletions (id, person_id, was)
+    VALUES (task.id, task.assignee_id, jsonb_build_object(
+        'task', task,
+        'alarm', (SELECT alarms FROM alarms WHERE task_id = task.id FOR UPDATE),
+        'list', (SELECT lists FROM lists WHERE id = task.list_id)
+    ))
+    ON CONFLICT (id) DO UPDATE SET (person_id, was, created_at) = (excluded.person_id, excluded.was, now());
+    DELETE FROM tasks WHERE id = task.id;
+END $$;
+
+-- Brings a deleted task back as it was, and its list too if that has gone since.
+-- That needs the permission to create such a task, or Undo would be a way round it.
+CREATE OR REPLACE FUNCTION restore_task(approval record, targets jsonb, edit jsonb) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    kept jsonb := (SELECT was FROM deletions WHERE id = (edit ->> 'id')::uuid AND person_id = approval.person_id);
+    task tasks := jsonb_populate_record(NULL::tasks, kept -> 'task');
+    alarm alarms := jsonb_populate_record(NULL::alarms, nullif(kept -> 'alarm', 'null'));
+    permission text := CASE
+        WHEN task.time IS NULL AND task.repeat IS NULL THEN 'todo:create:self' ELSE 'reminder:create:self'
+    END;
+BEGIN
+    IF task.revision IS DISTINCT FROM (edit ->> 'revision')::int
+        OR EXISTS (SELECT FROM tasks WHERE id = task.id)  -- An import may have brought it back.
+        OR EXISTS (SELECT FROM tasks WHERE (assignee_id, number) = (task.assignee_id, task.number)) THEN
+        RETURN 'conflict';
+    ELSIF NOT covers_edit(approval.payload, targets, edit, task, task) THEN
+        RETURN 'not_approved';
+    ELSIF NOT has_permission(approval.person_id, permission) THEN
+        RETURN 'not_allowed';
+    END IF;
+    IF NOT EXISTS (SELECT FROM lists WHERE id = task.list_id) THEN
+        task.list_id := find_or_make_list(approval.person_id, kept #>> '{list,name}', kept #>> '{list,key}');
+    END IF;
+    INSERT INTO tasks VALUES (task.*);
+    IF alarm.task_id IS NOT NULL THEN
+        alarm.due_at := now();  -- A ring that fell while it was gone comes late.
+        INSERT INTO alarms VALUES (alarm.*);
+    END IF;
+    DELETE FROM deletions WHERE id = task.id;
+    RETURN 'finished';
+END $$;
+
+-- Changes, snoozes or deletes a task.
+CREATE OR REPLACE FUNCTION edit_task(approval record, targets jsonb, edit jsonb) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    before tasks;
+    after tasks;
+    verb text := edit ->> 'verb';
+BEGIN
+    SELECT * INTO before FROM tasks WHERE id = (edit ->> 'id')::uuid FOR UPDATE;
+    IF (before.assignee_id, before.revision) IS DISTINCT FROM (approval.person_id, (edit ->> 'revision')::int) THEN
+        RETURN 'conflict';
+    END IF;
+    IF edit ->> 'rings_were' IS NOT NULL AND edit -> 'rings_were' <> (
+        SELECT jsonb_build_array(occurrence(before, day, ring_time), occurrence(before, rang_on, rang_time))
+        FROM alarms WHERE task_id = before.id FOR UPDATE
+    ) THEN
+        RETURN 'conflict';
+    END IF;
+
+    after := before;
+    IF verb NOT IN ('delete', 'snooze') THEN
+        SELECT description, date, time, repeat, timezone, status, revision, note, important, finished_at,
+            later_times, skipped, moved
+        INTO after.description, after.date, after.time, after.repeat, after.timezone, after.status, after.revision,
+            after.note, after.important, after.finished_at, after.later_times, after.skipped, after.moved
+        FROM jsonb_populate_record(before, edit -> 'task');
+        after.finished_at := CASE
+            WHEN after.status = before.status THEN before.finished_at
+            WHEN after.status = 'done' THEN least(after.finished_at, now())  -- Only an Undo gives one.
+        END;
+        -- What recurs is read in its person's zone of the moment, so the zone in its row says nothing and can stay.
+        IF after.revision = before.revision AND recurs(before) THEN
+            after.timezone := before.timezone;
+        END IF;
+    END IF;
+    IF NOT covers_edit(approval.payload, targets, edit, before, after) THEN
+        RETURN 'not_approved';
+    ELSIF num_nonnulls(after.time, after.later_times[1], after.repeat)
+        > num_nonnulls(before.time, before.later_times[1], before.repeat)
+        AND NOT has_permission(approval.person_id, 'reminder:create:self') THEN
+        RETURN 'not_allowed';
+    END IF;
+
+    IF verb = 'delete' THEN
+        PERFORM delete_task(before);
+    ELSIF verb = 'snooze' THEN
+        UPDATE alarms
+        SET snoozed_until = (edit ->> 'until')::timestamptz, snoozed_at = now(), again_at = NULL, due_at = now()
+        WHERE task_id = before.id;
+    ELSE
+        IF edit -> 'task' ? 'list' THEN
+            after.list_id := find_or_make_list(approval.person_id, edit #>> '{task,list}', edit #>> '{task,list_key}');
+        END IF;
+        UPDATE tasks
+        SET (description, date, time, repeat, timezone, status, revision, list_id, note, important, finished_at) = (
+                after.description, after.date, after.time, after.repeat, after.timezone, after.status, after.revision,
+                after.list_id, after.note, after.important, after.finished_at
+            ),
+            (later_times, skipped, moved) = (after.later_times, after.skipped, after.moved),
+            updated_at = now()
+        WHERE id = before.id;
+        IF verb <> 'save' THEN
+            PERFORM edit_alarm(edit, before, after);
+        END IF;
+    END IF;
+    RETURN 'finished';
+END $$;
+
+-- Renames, deletes or restores a list. A deleted list is kept with the ids of the finished tasks that were on it.
+CREATE OR REPLACE FUNCTION edit_list(approval record, edit jsonb) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    list lists;
+    kept jsonb;
+BEGIN
+    IF NOT covers_list_edit(approval.payload, edit) THEN
+        RETURN 'not_approved';
+    END IF;
+    IF edit ->> 'verb' = 'restore_list' THEN
+        DELETE FROM deletions WHERE id = (edit ->> 'id')::uuid AND person_id = approval.person_id AND was ? 'task_ids'
+        RETURNING was INTO kept;
+        IF NOT FOUND THEN
+            RETURN 'conflict';
+        END IF;
+        list := jsonb_populate_record(list, kept -> 'list');
+        INSERT INTO lists VALUES (list.*) ON CONFLICT DO NOTHING;  -- A list of that name may have been made since.
+        list.id := find_or_make_list(list.person_id, list.name, list.key);
+        UPDATE tasks SET list_id = list.id
+        WHERE id = ANY (ARRAY(SELECT jsonb_array_elements_text(kept -> 'task_ids')::uuid)) AND list_id IS NULL;
+        RETURN 'finished';
+    END IF;
+
+    SELECT * INTO list FROM lists WHERE id = (edit ->> 'id')::uuid;
+    IF (list.person_id, list.name) IS DISTINCT FROM (approval.person_id, edit ->> 'old_name') THEN
+        RETURN 'conflict';
+    ELSIF edit ->> 'verb' = 'rename_list' THEN
+        IF EXISTS (SELECT FROM lists WHERE (person_id, key) = (list.person_id, edit ->> 'key') AND id <> list.id) THEN
+            RETURN 'conflict';
+        END IF;
+        UPDATE lists SET (name, key) = (edit ->> 'name', edit ->> 'key') WHERE id = list.id;
+    ELSIF EXISTS (SELECT FROM tasks WHERE list_id = list.id AND status = 'todo') THEN
+        RETURN 'conflict';
+    ELSE
+        WITH freed AS (UPDATE tasks SET list_id = NULL WHERE list_id = list.id RETURNING id)
+        INSERT INTO deletions (id, person_id, was)
+        VALUES (list.id, list.person_id, jsonb_build_object('list', list, 'task_ids', ARRAY(SELECT id FROM freed)));
+        DELETE FROM lists WHERE id = list.id;
+    END IF;
+    RETURN 'finished';
+END $$;
+
+-- Makes the writes in order, and stops at the first that is refused. A refused write has itself written nothing.
+-- In `replies`, a # before a new task's id becomes its short number, which nobody can know beforehand.
+CREATE OR REPLACE FUNCTION make_writes(approval record, writes jsonb, OUT verdict text, INOUT replies text)
+LANGUAGE plpgsql AS $$
+DECLARE
+    write jsonb;
+    targets jsonb;
+    added record;
+    place int := 0;
+BEGIN
+    FOR step IN 0 .. jsonb_array_length(writes) - 1 LOOP
+        write := writes -> step;
+        IF write ->> 'verb' = 'add' THEN
+            added := add_task(approval, place, write -> 'task');
+            verdict := added.verdict;
+            replies := replace(replies, '#' || (added.new).id, '#' || (added.new).number);
+            place := place + 1;
+        ELSIF NOT 'todo:update:self' = ANY (approval.permissions) THEN
+            verdict := 'not_allowed';
+        ELSIF write ->> 'verb' IN ('rename_list', 'delete_list', 'restore_list') THEN
+            verdict := edit_list(approval, write);
+        ELSE
+            targets := coalesce(targets, index_targets(approval.payload));
+            verdict := CASE write ->> 'verb'
+                WHEN 'restore' THEN restore_task(approval, targets, write) ELSE edit_task(approval, targets, write)
+            END;
+        END IF;
+        EXIT WHEN verdict <> 'finished';
+    END LOOP;
+    -- An Undo also takes back the lists that were made in the same transaction as its button, unless they are in use.
+    IF verdict = 'finished'
+        AND concat_ws('.', approval.payload #>> '{terms,plugin}', approval.payload #>> '{terms,action}')
+            IN ('lists.propose_take_back', 'agenda.propose_undo') THEN
+        DELETE FROM lists
+        WHERE person_id = approval.person_id
+            AND created_at = (SELECT created_at FROM proposals WHERE id = approval.proposal_id)
+            AND NOT EXISTS (SELECT FROM tasks WHERE list_id = lists.id);
+    END IF;
+END $$;
+
+-- The only way for a service to write tasks and lists. It makes all of an attempt's writes, if it has any, or none.
+-- It returns `replies` with the new tasks' numbers, and a verdict: a refusal of `read_approval`, or
+--   not_allowed   a write needs a permission that the proposal or its person lacks
+--   not_approved  the payload does not cover a write
+--   conflict      a task or list is not this person's, or is no longer as they saw it
+--   collision     a different task has a new one's id
+--   finished      every write is made
+CREATE OR REPLACE FUNCTION write_tasks(attempt_id uuid, generation bigint, writes jsonb, OUT verdict text, INOUT replies json)
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+DECLARE
+    approval record;
+    made record;
+BEGIN
+    IF writes IS NULL THEN
+        verdict := 'finished';
+        RETURN;
+    END IF;
+    approval := read_approval(attempt_id, generation);
+    IF approval.refusal IS NOT NULL THEN
+        verdict := approval.refusal;
+        RETURN;
+    END IF;
+    IF jsonb_array_length(writes) > 1 OR writes @> '[{"verb": "add", "task": {"list": null}}]' IS NOT TRUE THEN
+        PERFORM lock_todos(approval.person_id);  -- One new task on no list takes this lock first, by being numbered.
+    END IF;
+    IF jsonb_array_length(writes) = 1 THEN  -- It has nothing to take back, and so is spared a subtransaction.
+        made := make_writes(approval, writes, replies::text);
+    ELSE
+        BEGIN
+            made := make_writes(approval, writes, replies::text);
+            IF made.verdict <> 'finished' THEN
+                RAISE SQLSTATE 'SY001';
+            END IF;
+        EXCEPTION WHEN SQLSTATE 'SY001' THEN
+            NULL;  -- This attempt's writes are taken back, and those of the others in the statement stay.
+        END;
+    END IF;
+    verdict := made.verdict;
+    replies := made.replies;
+END $$;
