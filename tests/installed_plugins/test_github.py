@@ -33,7 +33,8 @@ def test_two_people_open_comment_on_and_list_issues_as_themselves(sayso, tmp_pat
     ada, bob = sayso.person(), sayso.person()
     with FakeGitHub() as github:
         install_archive(sayso, build(EXAMPLE, tmp_path / "key.pem", tmp_path), url=github.url)
-        assert ada.ask("github", "list_mine").text.endswith("/accounts/github")
+        assert ada.ask("github", "list_mine").button("Get a sign-in link")
+        assert ada.messages[-2].text.endswith("/accounts/github")
         give_token(ada, TOKENS["ada"])
         give_token(bob, TOKENS["bob"])
 
