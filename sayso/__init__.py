@@ -52,6 +52,7 @@ from sayso.marks import describe_mark
 from sayso.plugin import Plugin, define_plugin
 from sayso.repeats import describe as describe_repeat
 from sayso.repeats import describe_times
+from sayso.team import HandedOver, HandOvers, Requests, Team, Teammate, choose_person
 from sayso.text import shorten
 from sayso.todos import Ring, Todo, TodoList
 
@@ -70,6 +71,8 @@ __all__ = [
     "DueDay",
     "Event",
     "Found",
+    "HandOvers",
+    "HandedOver",
     "Hook",
     "Http",
     "LaterTimes",
@@ -95,11 +98,14 @@ __all__ = [
     "Removable",
     "Repeat",
     "Reply",
+    "Requests",
     "Ring",
     "Secret",
     "Settings",
     "Shortcut",
     "Single",
+    "Team",
+    "Teammate",
     "Text",
     "Todo",
     "TodoEditor",
@@ -111,6 +117,7 @@ __all__ = [
     "Unset",
     "ask",
     "choose_list",
+    "choose_person",
     "define_plugin",
     "describe_mark",
     "describe_repeat",

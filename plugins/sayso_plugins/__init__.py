@@ -1,8 +1,8 @@
 """The built-in plugins. They use the public API and nothing else."""
 
-from sayso_plugins import agenda, lists, reminder, todo, typefully
+from sayso_plugins import agenda, lists, reminder, team, todo, typefully
 
-BUILT_IN = [todo.plugin, reminder.plugin, agenda.plugin, lists.plugin, typefully.plugin]
+BUILT_IN = [todo.plugin, reminder.plugin, agenda.plugin, lists.plugin, team.plugin, typefully.plugin]
 
 PROBES = {typefully.plugin.manifest.id: typefully.probes}
 """How `sayso doctor` tries a plugin's API, by plugin id.

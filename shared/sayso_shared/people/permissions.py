@@ -8,6 +8,9 @@ PERMISSIONS = (
     "todo:update:self",
     "reminder:create:self",
     "typefully:create-saved-draft",
+    "todo:hand-over",
+    "list:share",
+    "approval:give",
 )
 TO_ADD = {"todo:create:self", "reminder:create:self"}
 """The permissions that the items of a batch may need."""
@@ -15,9 +18,11 @@ TO_ADD = {"todo:create:self", "reminder:create:self"}
 NEEDED_FOR = {
     "OwnTodos": ("todo:create:self",),
     "OwnReminders": ("reminder:create:self",),
-    "TodoReader": ("todo:read:self", "todo:update:self"),
+    "TodoReader": ("todo:read:self", "todo:update:self", "todo:hand-over", "list:share"),
     "TodoEditor": ("todo:update:self",),
 }
+ALSO_NEEDS = {("team", "propose_give"): "todo:update:self"}
+"""The second permission of a built-in action that has one, by plugin and action."""
 
 
 def to_use(plugin_id: str) -> str:

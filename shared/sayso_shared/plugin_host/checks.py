@@ -27,6 +27,8 @@ ACCESS = {
     "install": ANYWHERE - {"Person"} | {"Http", "Programs"},
     "run": ANYWHERE - {"Person"} | {"Http", "Programs"},
 }
+BUILT_IN_ACCESS = {"answer": {"Team"}, "resolve": {"Team"}, "execute": {"Requests", "HandOvers"}}
+"""What only a built-in plugin may also ask for, since it reaches other people than the one whom a call is for."""
 
 
 def identity_faults(manifest: Manifest) -> Iterator[str]:
@@ -76,8 +78,9 @@ def class_faults(manifest: Manifest, action: ActionManifest, methods: set[str], 
         return
     for method, wanted in action.methods.items():
         for name in wanted:
-            if name not in ACCESS[method] and not (action.server and name == "Secrets"):
-                yield f"asks for {name} in {method}(), which can only be given {', '.join(sorted(ACCESS[method]))}"
+            given = ACCESS[method] if is_installed else ACCESS[method] | BUILT_IN_ACCESS.get(method, set())
+            if name not in given and not (action.server and name == "Secrets"):
+                yield f"asks for {name} in {method}(), which can only be given {', '.join(sorted(given))}"
             elif name == "TodoReader" and action.is_batch:
                 continue  # A batch reads only the names of the lists, which whoever may add to them needs.
             elif not own_permission and (needed := NEEDED_FOR.get(name)) and action.permission not in needed:

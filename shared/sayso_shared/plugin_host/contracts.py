@@ -10,7 +10,7 @@ from sayso.actions import HERE
 from sayso.calls import Calls
 from sayso.hashes import api_digest, hash_json
 from sayso.manifest import ActionManifest, Manifest
-from sayso_shared.people.permissions import EVERYBODY, NEEDED_FOR, TO_ADD, Users, to_use
+from sayso_shared.people.permissions import ALSO_NEEDS, EVERYBODY, NEEDED_FOR, TO_ADD, Users, to_use
 from sayso_shared.plugin_host.hook_failures import HookFailures
 
 
@@ -24,6 +24,8 @@ class Authority:
     channel: str
     revoked: list[str]
     person_id: int | None = None
+    is_alone: bool = False
+    """Whether nobody else is active here. Only a turn works this out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,8 @@ class Contract:
         if self.action.is_batch:
             return []
         if not self.plugin.is_installed:
-            return [self.action.permission] if self.action.permission else []
+            also = ALSO_NEEDS.get((self.plugin.manifest.id, self.action.name))
+            return [needed for needed in (self.action.permission, also) if needed]
         asked = {name for names in self.action.methods.values() for name in names}
         return [to_use(self.plugin.manifest.id), *sorted(NEEDED_FOR[name][0] for name in asked & NEEDED_FOR.keys())]
 
@@ -101,7 +104,13 @@ class Contract:
         is_open = who.admitted and who.role in self.roles and who.channel in self.channels
         revoked = set(who.revoked)
         is_revoked = revoked >= TO_ADD if self.action.is_batch else not revoked.isdisjoint(self.permissions)
-        return is_open and not is_revoked and self.plugin.users.include(who.person_id, who.role)
+        is_user = self.plugin.users.include(who.person_id, who.role)
+        return is_open and not is_revoked and is_user and is_of_use(self.plugin.manifest.id, is_alone=who.is_alone)
+
+
+def is_of_use(plugin: str, *, is_alone: bool) -> bool:
+    """Return whether the plugin could do anything for a person. One that could not would only lengthen prompts."""
+    return not (is_alone and plugin == "team")
 
 
 Catalog = dict[str, dict[str, Contract]]

@@ -70,7 +70,7 @@ class Registry:
     def _standing(self, who: Authority) -> Hashable:
         """Return all that `Contract.allows` asks about a person. Their id counts only if a plugin lists it."""
         listed = who.person_id if who.person_id in self._listed_people else None
-        return who.admitted, who.role, who.channel, frozenset(who.revoked), listed
+        return who.admitted, who.role, who.channel, frozenset(who.revoked), listed, who.is_alone
 
     def withheld_from(self, catalog: Catalog) -> tuple[Offer, ...]:
         """Return the actions that a permission, a role, a channel or a setting keeps out of this catalog."""

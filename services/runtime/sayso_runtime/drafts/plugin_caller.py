@@ -17,6 +17,7 @@ from sayso.host import TodoReader
 from sayso.recovery import asked_delay, word_refusal
 from sayso.todos import Ring, Todo, TodoList
 from sayso_runtime.turns.turn import Turn
+from sayso_shared.people.team import StoredTeam
 from sayso_shared.plugin_host.contracts import Catalog, Contract, plugin_ids
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.http import lacks_address
@@ -187,7 +188,7 @@ class PluginCaller:
 
     def _services(self, contract: Contract) -> Services:
         services = self.hosting.services(contract.plugin, account=self.account(contract), person_id=self.person_id)
-        return services.by_name() | {"TodoReader": self.todos}
+        return services.by_name() | {"TodoReader": self.todos, "Team": StoredTeam(self.hosting.begin, self.person_id)}
 
 
 def _unanswered(error: NoReply) -> Refusal:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from sayso_runtime.model.context.sights import readable_sources
 from sayso_shared.chat.menu import list_commands
 from sayso_shared.plugin_host.adapters.actions import Offer
-from sayso_shared.plugin_host.contracts import Authority, Catalog, Contract, catalog_of
+from sayso_shared.plugin_host.contracts import Authority, Catalog, Contract, catalog_of, is_of_use
 from sayso_shared.plugin_host.registry import Registry
 
 
@@ -25,18 +25,17 @@ class Offered:
 
 def offered_to(who: Authority, registry: Registry) -> Offered:
     """Return what a model is offered for this person."""
-    return _offered(
-        tuple(each for contracts in registry.catalog(who).values() for each in contracts.values()), registry
-    )
+    allowed = tuple(each for contracts in registry.catalog(who).values() for each in contracts.values())
+    return _offered(allowed, registry, who.is_alone)
 
 
 @lru_cache(maxsize=256)  # Any change of plugins makes new contracts, so no entry goes stale.
-def _offered(contracts: tuple[Contract, ...], registry: Registry) -> Offered:
+def _offered(contracts: tuple[Contract, ...], registry: Registry, is_alone: bool) -> Offered:
     visible = [contract for contract in contracts if not contract.action.hidden]
     allowed, catalog = catalog_of(contracts), catalog_of(visible)
     return Offered(
         catalog,
-        withheld=registry.withheld_from(catalog),
+        withheld=tuple(each for each in registry.withheld_from(catalog) if is_of_use(each.plugin, is_alone=is_alone)),
         readable=readable_sources(allowed),
         commands=tuple(list_commands(allowed)),
         has_batch=any(contract.action.is_batch for contract in visible),

@@ -28,7 +28,8 @@ SELECT json_build_object(
     'person_id', person_id, 'name', person.name, 'timezone', person.timezone,
     'authority', json_build_object(
         'admitted', person.active AND address IS NOT NULL, 'role', person.role, 'channel', channel,
-        'revoked', person.revoked, 'person_id', person_id
+        'revoked', person.revoked, 'person_id', person_id,
+        'is_alone', NOT EXISTS (SELECT FROM people WHERE active AND id <> taken.person_id)
     ),
     'paused', ARRAY(SELECT name FROM pauses),
     'tokens_today', coalesce((
