@@ -27,7 +27,7 @@ FINISH_TURNS = "services/runtime/sayso_runtime/turns/sql/finish_turns.sql"
 FINISH_ATTEMPTS = "services/executor/sayso_executor/sql/finish_attempts.sql"
 CLAIM_DELIVERIES = "services/notifier/sayso_notifier/sql/claim_deliveries.sql"
 ACCEPT = "shared/sayso_shared/chat/sql/accept_inputs.sql"
-EDITS = "shared/sayso_shared/db/migrations/versions/0003_task_edits.sql"
+EDITS = "shared/sayso_shared/db/migrations/versions/0004_task_edits.sql"
 APPROVALS = "shared/sayso_shared/db/migrations/versions/0003_approvals.sql"
 MANY_WRITES = "tests/promises/test_many_writes.py"
 TASK_EDITS = "tests/promises/test_task_edits.py"
@@ -98,7 +98,13 @@ GUARDS = [
     Guard(
         "A list's edit was approved", EDITS, "IF NOT covers_list_edit(", "IF false AND covers_list_edit(", MANY_WRITES
     ),
-    Guard("One person's batches take turns", EDITS, "PERFORM lock_todos(approval.person_id);", "NULL;", MANY_WRITES),
+    Guard(
+        "One person's batches take turns",
+        EDITS,
+        "PERFORM lock_writers(ARRAY[approval.person_id], writes);",
+        "NULL;",
+        MANY_WRITES,
+    ),
     Guard(
         "Functions ignore temporary tables",
         "shared/sayso_shared/db/grants.py",

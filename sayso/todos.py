@@ -67,6 +67,8 @@ class Todo:
     """The time of its next ring, unless that is `time`."""
     rang_time: datetime.time | None = None
     """The time of its last ring, unless that is `time`."""
+    added_by: str | None = field(default=None, compare=False)
+    """The name of whoever added it to a shared list, if that was somebody else. It rings only for them."""
 
     @property
     def due(self) -> datetime.date | None:
@@ -274,12 +276,24 @@ class Todo:
 
 
 @dataclass(frozen=True)
+class Member:
+    """Somebody who is on a shared list."""
+
+    id: int
+    name: str
+
+
+@dataclass(frozen=True)
 class TodoList:
     """One of a person's lists. It stays when its last todo has gone."""
 
     id: str
     name: str
     open_count: int = 0
+    creator: str | None = None
+    """The name of whoever made it, if that was somebody else. Only they rename, empty, delete or share it."""
+    members: tuple[Member, ...] = ()
+    """Everybody else who is on it, by name. Its creator is among them."""
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,7 @@ def _tasks(connection: "Connection") -> Iterator[dict[str, Any]]:
     from sayso_shared.db.tables import alarms, people, tasks
     from sayso_shared.todos.store import LIST_NAME, TIMEZONE, WITH_ALARMS
 
-    stored = [column for column in tasks.c if column.name not in ("timezone", "list_id")]
+    stored = [column for column in tasks.c if column.name not in ("timezone", "list_id", "left_by")]
     query = select(*stored, TIMEZONE.label("timezone"), people.c.name.label("assignee"), LIST_NAME)
     query = query.add_columns(alarms.c.day.label("rings_on")).select_from(WITH_ALARMS)
     rows = _stream(connection, query.join(people, people.c.id == tasks.c.assignee_id))

@@ -7,9 +7,9 @@ from flask import Flask, Response, abort
 from gevent.lock import Semaphore
 
 from sayso_shared.db.database import Database
-from sayso_shared.db.tables import tasks
+from sayso_shared.db.tables import visible_tasks
 from sayso_shared.todos.calendar import find_calendar, write_calendar
-from sayso_shared.todos.store import select_todos, todo_of
+from sayso_shared.todos.store import select_visible, todo_of
 
 CHUNK = 200
 HEADERS = {"Cache-Control": "private, no-store", "X-Content-Type-Options": "nosniff", "X-Robots-Tag": "noindex"}
@@ -25,9 +25,9 @@ def add_feed(app: Flask, db: Database) -> None:
         file = io.BytesIO()
         with readers, db.begin() as connection:
             person_id = find_calendar(connection, token) or abort(404, "There is no such calendar.")
-            query = select_todos().where(tasks.c.assignee_id == person_id, tasks.c.status == "todo")
-            query = query.where(tasks.c.date.is_not(None))
-            rows = connection.execute(query.order_by(tasks.c.number).execution_options(yield_per=CHUNK))
+            query = select_visible(person_id).where(visible_tasks.c.status == "todo")
+            query = query.where(visible_tasks.c.date.is_not(None)).order_by(visible_tasks.c.number)
+            rows = connection.execute(query.execution_options(yield_per=CHUNK))
             for count, piece in enumerate(write_calendar(map(todo_of, rows)), 1):
                 file.write(piece)
                 if count % CHUNK == 0:

@@ -16,6 +16,7 @@ PLUGINS = (
     " for_everybody, user_ids) ON installed_plugins"
 )
 RUNS_PLUGINS = "SELECT ON installed_plugins, plugin_attachments, plugin_accounts, own_attachments"
+READS_TODOS = "SELECT ON visible_tasks, visible_lists, list_members"
 # What shared/sayso_shared/chat/intake.py needs: store a person's input, and claim their approval.
 INTAKE = [
     PLUGINS,
@@ -64,6 +65,7 @@ GRANTS = {
         *HEALTH,
         *ALERTS,
         *INTAKE,
+        READS_TODOS,
         "INSERT ON chats",
         "SELECT ON calendars",
         "UPDATE (created_at) ON seen",
@@ -74,6 +76,7 @@ GRANTS = {
         *ALERTS,
         *INTAKE,
         *CONSOLE,
+        READS_TODOS,
         "SELECT ON inputs, outbox",
         "INSERT ON proposals, presentations, outbox",
         "SELECT, INSERT, DELETE ON browsers",
@@ -85,6 +88,7 @@ GRANTS = {
         *HEALTH,
         RUNS_PLUGINS,
         "SELECT ON people, chats, inputs, live_workers, tasks, lists",
+        READS_TODOS,
         "UPDATE (timezone) ON people",
         "SELECT, UPDATE ON alarms, digests",
         "SELECT, INSERT, UPDATE ON calendars",
@@ -108,7 +112,7 @@ GRANTS = {
         "INSERT, UPDATE (content), DELETE ON own_attachments",
         "SELECT ON approved_proposals, proposal_authority, live_workers",
         f"SELECT, UPDATE (state, receipt, dispatched_at, finished_at, {LEASE}) ON attempts",
-        "EXECUTE ON FUNCTION write_tasks, queue_onward",
+        "EXECUTE ON FUNCTION write_tasks, lock_writers, queue_onward",
         "SELECT (conversation_id) ON chats",
         "SELECT (id), UPDATE (state, shown) ON drafts",
         "INSERT ON proposals, presentations, outbox, audit",

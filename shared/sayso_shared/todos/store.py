@@ -1,4 +1,4 @@
-"""Reads one person's todos."""
+"""Reads the todos that one person may see: their own, and the items of the lists that they share."""
 
 import datetime
 import math
@@ -6,36 +6,65 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, case, func, select, true
+from sqlalchemy import ColumnElement, Connection, Row, Select, Table, Text, and_, any_, case, func, select, true
 
 from sayso.search import is_due_between, list_key, moments_between, soonest_first, word_patterns
-from sayso.todos import Todo, TodoList
-from sayso_shared.db.tables import alarms, lists, people, tasks
+from sayso.todos import Member, Todo, TodoList
+from sayso_shared.db.tables import alarms, lists, people, tasks, visible_lists, visible_tasks
 
-RECURS = tasks.c.repeat.is_not(None) | (func.cardinality(tasks.c.later_times) > 0)
-# A todo that recurs follows its person to a new time zone. A single reminder keeps the moment that was approved.
-TIMEZONE = case((RECURS, people.c.timezone), else_=tasks.c.timezone)
-# Whether a todo may be due on another day than its stored date. Only `Todo` says on which, so these are read whole.
-# The web's `list_todos.sql` spells out this condition and TIMEZONE, so change it with them.
-MOVES = tasks.c.repeat.is_not(None) | (tasks.c.time.is_not(None) & (RECURS | (tasks.c.timezone != people.c.timezone)))
+Query = Select[*tuple[Any, ...]]
+
+
+def _recurs(source: Table) -> ColumnElement[bool]:
+    return source.c.repeat.is_not(None) | (func.cardinality(source.c.later_times) > 0)
+
+
+def _timezone(source: Table, of_assignee: ColumnElement[str]) -> ColumnElement[str]:
+    """Return a todo's zone. One that recurs follows its assignee. A single reminder keeps the approved moment."""
+    return case((_recurs(source), of_assignee), else_=source.c.timezone)
+
+
+def _of_person(column: str, person_id: ColumnElement[int] | int) -> ColumnElement[str]:
+    somebody = people.alias()
+    return select(somebody.c[column]).where(somebody.c.id == person_id).correlate_except(somebody).scalar_subquery()
+
+
+def _select_from(source: Table, reader: ColumnElement[int], zone: ColumnElement[str]) -> Query:
+    """Return a Todo's fields in order, as this reader sees them. `zone` is the assignee's."""
+    task = source.c
+    named = select(visible_lists.c.name).where(visible_lists.c.id == task.list_id, visible_lists.c.person_id == reader)
+    list_name = case((task.list_id.is_not(None), named.correlate_except(visible_lists).scalar_subquery()))
+    adder = func.coalesce(task.left_by, task.assignee_id)
+    return select(
+        *(task.description, task.date, _timezone(source, zone), task.time, task.repeat, alarms.c.day),
+        *(task.status == "done", task.id.cast(Text), task.number, task.revision),
+        *(alarms.c.rang_on, alarms.c.snoozed_until, list_name.label("list")),
+        *task["note", "important", "finished_at", "later_times", "skipped", "moved"],
+        *(alarms.c.ring_time, alarms.c.rang_time, case((adder != reader, _of_person("name", adder))).label("added_by")),
+    )
+
+
+TIMEZONE = _timezone(tasks, people.c.timezone)
 LIST_NAME = select(lists.c.name).where(lists.c.id == tasks.c.list_id).correlate(tasks).scalar_subquery().label("list")
 WITH_ALARMS = tasks.outerjoin(alarms, (alarms.c.task_id == tasks.c.id) & (alarms.c.person_id == tasks.c.assignee_id))
+VISIBLE = _select_from(
+    visible_tasks, visible_tasks.c.person_id, _of_person("timezone", visible_tasks.c.assignee_id)
+).select_from(visible_tasks.outerjoin(alarms, alarms.c.task_id == visible_tasks.c.id))
 
 
-def select_todos() -> Select[*tuple[Any, ...]]:
-    """Return a query for todos, whose rows start with a Todo's fields in order."""
-    columns = tasks.c.description, tasks.c.date, TIMEZONE, tasks.c.time, tasks.c.repeat, alarms.c.day
-    identity = tasks.c.id.cast(Text), tasks.c.number, tasks.c.revision
-    details = LIST_NAME, tasks.c.note, tasks.c.important, tasks.c.finished_at
-    series = *tasks.c["later_times", "skipped", "moved"], alarms.c.ring_time, alarms.c.rang_time
-    query: Select[*tuple[Any, ...]] = select(
-        *columns, tasks.c.status == "done", *identity, alarms.c.rang_on, alarms.c.snoozed_until, *details, *series
-    )
+def select_todos() -> Query:
+    """Return a query for everybody's todos, each as its assignee sees it. Rows start with a Todo's fields in order."""
+    query = _select_from(tasks, tasks.c.assignee_id, people.c.timezone)
     return query.select_from(WITH_ALARMS.join(people, people.c.id == tasks.c.assignee_id))
 
 
+def select_visible(person_id: int) -> Query:
+    """Return such a query for all that one person may see. Narrow it by the columns of `visible_tasks`."""
+    return VISIBLE.where(visible_tasks.c.person_id == person_id)
+
+
 def todo_of(row: Row[*tuple[Any, ...]]) -> Todo:
-    """Return the todo in a row of `select_todos`."""
+    """Return the todo in a row of `select_todos` or `select_visible`."""
     return Todo(*row[: len(Todo.__dataclass_fields__)])
 
 
@@ -56,7 +85,7 @@ class StoredTodos:
 
     def get_many(self, numbers: Sequence[int]) -> list[Todo]:
         wanted = [number for number in dict.fromkeys(numbers) if 0 < number < 2**31]
-        query = select_todos().where(tasks.c.assignee_id == self.person_id, tasks.c.number.in_(wanted))
+        query = select_visible(self.person_id).where(visible_tasks.c.number.in_(wanted))
         found = {row.number: todo_of(row) for row in self.connection.execute(query)}
         return [found[number] for number in wanted if number in found]
 
@@ -76,27 +105,40 @@ class StoredTodos:
         finished_from: datetime.date | None = None,
         finished_to: datetime.date | None = None,
     ) -> tuple[list[Todo], int]:
-        text = func.concat_ws("\n", tasks.c.description, tasks.c.note) if notes else tasks.c.description
-        wanted = [tasks.c.assignee_id == self.person_id, has_words(text, words)]
+        task = visible_tasks.c
+        text = func.concat_ws("\n", task.description, task.note) if notes else task.description
+        wanted = [task.person_id == self.person_id, has_words(text, words)]
         if done is not None:
-            wanted.append(tasks.c.status == ("done" if done else "todo"))
+            wanted.append(task.status == ("done" if done else "todo"))
         if undated is not True:
-            wanted.append(tasks.c.date.is_(None) if undated else tasks.c.date.is_not(None))
+            wanted.append(task.date.is_(None) if undated else task.date.is_not(None))
         if list is not None:
-            named = select(lists.c.id).where(lists.c.person_id == self.person_id, lists.c.key == list_key(list))
-            wanted.append(tasks.c.list_id == named.scalar_subquery())
+            theirs = select(visible_lists.c.id).where(visible_lists.c.person_id == self.person_id)
+            named = theirs.where(visible_lists.c.key == list_key(list))
+            wanted.append(task.list_id == named.scalar_subquery())
         if important is not None:
-            wanted.append(tasks.c.important == important)
+            wanted.append(task.important == important)
         if finished_from or finished_to:
             zone = self.connection.execute(select(people.c.timezone).where(people.c.id == self.person_id)).scalar_one()
-            wanted.append(tasks.c.finished_at.between(*moments_between(finished_from, finished_to, zone)))
+            wanted.append(task.finished_at.between(*moments_between(finished_from, finished_to, zone)))
         return self._page(wanted, start, end, bool(done), skip, limit)
 
     def lists(self) -> list[TodoList]:
-        open_count = select(func.count()).where(tasks.c.list_id == lists.c.id, tasks.c.status == "todo")
-        query = select(lists.c.id.cast(Text), lists.c.name, open_count.scalar_subquery())
-        rows = self.connection.execute(query.where(lists.c.person_id == self.person_id))
-        return sorted((TodoList(*row) for row in rows), key=lambda each: list_key(each.name))
+        theirs, others = visible_lists, visible_lists.alias()
+        open_count = select(func.count()).where(tasks.c.list_id == theirs.c.id, tasks.c.status == "todo")
+        member = func.json_build_array(others.c.person_id, _of_person("name", others.c.person_id))
+        members = select(func.json_agg(member)).where(others.c.id == theirs.c.id, others.c.person_id != self.person_id)
+        creator = case((theirs.c.creator_id != self.person_id, _of_person("name", theirs.c.creator_id)))
+        query = select(
+            theirs.c.id.cast(Text), theirs.c.name, open_count.scalar_subquery(), creator, members.scalar_subquery()
+        )
+        found = (
+            TodoList(id, name, count, creator, _by_name(members or ()))
+            for id, name, count, creator, members in self.connection.execute(
+                query.where(theirs.c.person_id == self.person_id)
+            )
+        )
+        return sorted(found, key=lambda each: list_key(each.name))
 
     def _page(
         self,
@@ -108,28 +150,38 @@ class StoredTodos:
         limit: int,
     ) -> tuple[list[Todo], int]:
         """Return a page of the todos that meet these conditions and are due on these days, and how many there are."""
-        whole = select_todos().add_columns(people.c.timezone.label("zone"))
+        task, zone = visible_tasks.c, _of_person("timezone", self.person_id)
+        # Whether a todo may be due on another day than its stored date. Only `Todo` says on which, so these are read
+        # whole. The web's `list_todos.sql` spells out this condition and `_timezone`, so change it with them.
+        moves = task.repeat.is_not(None) | (task.time.is_not(None) & (_recurs(visible_tasks) | (task.timezone != zone)))
+        whole = select_visible(self.person_id).add_columns(zone.label("zone"))
         moving = [
             row
-            for row in self.connection.execute(whole.where(*wanted, MOVES))
+            for row in self.connection.execute(whole.where(*wanted, moves))
             if is_due_between(todo_of(row), row.zone, start, end)
         ]
         # Postgres pages the others. Any that move may come before the page, so it reads that many more.
-        fixed = select(tasks.c.id).join(people, people.c.id == tasks.c.assignee_id).where(*wanted, ~MOVES)
+        fixed = select(task.number).where(*wanted, ~moves)
         if start or end:
-            fixed = fixed.where(tasks.c.date.between(start or datetime.date.min, end or datetime.date.max))
-        order = [tasks.c.finished_at.desc().nulls_last()] if done else [tasks.c.date, tasks.c.time]
+            fixed = fixed.where(task.date.between(start or datetime.date.min, end or datetime.date.max))
+        order = [task.finished_at.desc().nulls_last()] if done else [task.date, task.time]
         passed = max(skip - len(moving), 0)
         room = skip - passed + limit
-        # One pass over the matches sorts and counts their ids, and only those of the page are read whole.
-        counted = fixed.add_columns(func.count().over().label("total")).order_by(*order, tasks.c.number)
-        page = counted.offset(passed).limit(room).correlate(None).subquery()
-        rows = self.connection.execute(whole.add_columns(page.c.total).join(page, page.c.id == tasks.c.id)).all()
+        # One pass over the matches sorts and counts their numbers, and only those of the page are read whole.
+        counted = fixed.add_columns(func.count().over().label("total")).order_by(*order, task.number)
+        page = counted.offset(passed).limit(room).correlate(None).cte()
+        on_page = task.number == any_(func.array(select(page.c.number).scalar_subquery()))
+        whole = whole.add_columns(select(page.c.total).limit(1).scalar_subquery().label("total"))
+        rows = self.connection.execute(whole.where(on_page)).all()
         total = rows[0].total if rows else 0
         if not rows and (passed or not room):
             total = self.connection.scalar(fixed.with_only_columns(func.count())) or 0
         merged = sorted([*moving, *rows], key=_last_finished_first if done else _soonest_first)
         return [todo_of(row) for row in merged[skip - passed : room]], total + len(moving)
+
+
+def _by_name(members: Iterable[tuple[int, str]]) -> tuple[Member, ...]:
+    return tuple(sorted((Member(*each) for each in members), key=lambda member: member.name.casefold()))
 
 
 def _soonest_first(row: Row[*tuple[Any, ...]]) -> tuple[Any, ...]:

@@ -13,9 +13,20 @@ WITH held AS (
     ORDER BY attempts.id
     FOR NO KEY UPDATE OF attempts
 ),
+-- Writing takes a lock on the person's todos, in the order of people's ids. Anything but one new task on no list may
+-- concern other people too, and then all the locks are taken before the first write, to keep that order.
+locked AS MATERIALIZED (
+    SELECT lock_writers(array_agg(person_id), jsonb_path_query_array(jsonb_agg(writes), '$[*][*]'))
+    FROM held
+    WHERE writes IS NOT NULL AND (SELECT count(*) > 1 AND bool_or(
+        jsonb_array_length(writes) > 1 OR NOT writes @> '[{{"verb": "add", "task": {{"list": null}}}}]'
+    ) FROM held)
+    HAVING count(*) > 0
+),
 judged AS MATERIALIZED (
     SELECT held.*, write_tasks(id, lease_generation, writes, replies) AS written
-    FROM (SELECT * FROM held ORDER BY person_id) AS held  -- Writing takes a lock on the person's todos.
+    FROM (SELECT * FROM held ORDER BY person_id) AS held
+    WHERE (SELECT count(*) FROM locked) >= 0
 ),
 ended AS (
     SELECT id, proposal_id, person_id, chat_id, revision, state, old_state, receipt, reopened, dispatched, due_in,

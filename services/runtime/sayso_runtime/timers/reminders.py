@@ -86,7 +86,8 @@ def _ring(announcer: Announcer, row: Row[*tuple[Any, ...]], now: datetime.dateti
     again = _again(row).unless_answered(todo)
     # A missed ring is owed for as long as it has been neither done nor snoozed.
     is_new = moved.passed_at or (row.missed and row.rang_on and not row.snoozed_until)
-    if (is_new or again.is_due(now)) and not todo.done:
+    # What somebody left on a shared list rings for nobody, and only moves on.
+    if (is_new or again.is_due(now)) and not todo.done and not todo.added_by:
         is_late = row.missed or now - (moved.passed_at or now) > LATE
         if not announcer.announce("todo_due", row, Ring(moved.applied_to(todo), is_late, is_again=not is_new)):
             return None

@@ -11,7 +11,7 @@ from sayso_shared.chat.onward import Attempted, Onward
 from sayso_shared.chat.proposals import Payload, read_payload
 from sayso_shared.chat.sights import Sight
 from sayso_shared.db.database import Database
-from sayso_shared.db.tables import drafts, inputs, outbox, proposals, tasks
+from sayso_shared.db.tables import drafts, inputs, outbox, proposals, visible_tasks
 
 _read_sight = TypeAdapter(Sight).validate_python
 
@@ -66,8 +66,9 @@ def find_replied_todos(db: Database, turn: Turn, external_id: str) -> list[int]:
     about = latest.with_only_columns(outbox.c.about).where(
         outbox.c.message_id == message_id.scalar_subquery(), outbox.c.about.is_not(None)
     )
-    query = select(tasks.c.number).where(
-        tasks.c.id == any_(cast(about.scalar_subquery(), ARRAY(Uuid))), tasks.c.assignee_id == turn.person_id
+    query = select(visible_tasks.c.number).where(
+        visible_tasks.c.id == any_(cast(about.scalar_subquery(), ARRAY(Uuid))),
+        visible_tasks.c.person_id == turn.person_id,
     )
     with db.begin() as connection:
         return sorted(connection.scalars(query))

@@ -14,8 +14,8 @@ CROSS JOIN LATERAL (
 ) AS shown
 LEFT JOIN LATERAL (
     SELECT description, date, timezone, revision, time, day AS rings_on, ring_time, rang_on, rang_time
-    FROM tasks
-    LEFT JOIN alarms ON alarms.task_id = tasks.id
-    WHERE assignee_id = :person_id AND number = CAST(todo ->> 'number' AS int)
+    FROM visible_tasks
+    LEFT JOIN alarms ON alarms.task_id = visible_tasks.id
+    WHERE visible_tasks.person_id = :person_id AND number = CAST(todo ->> 'number' AS int)
     LIMIT 1
 ) AS stored ON true

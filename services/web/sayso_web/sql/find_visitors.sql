@@ -3,7 +3,7 @@ SELECT
     browsers.hash, people.id AS person_id, people.name, people.role, people.revoked, people.timezone,
     chats.id AS chat_id, chats.address, chats.revision > chats.answered AS unanswered,
     coalesce(working.messages, '{}') AS working_messages, coalesce(working.todos, '{}') AS working_todos,
-    EXISTS (SELECT FROM lists WHERE person_id = people.id) AS has_lists
+    EXISTS (SELECT FROM visible_lists WHERE person_id = people.id) AS has_lists
 FROM json_array_elements_text(:hashes) AS asked (hash)
 JOIN browsers ON browsers.hash = asked.hash AND browsers.expires_at > now()
     AND browsers.created_at < now() + interval '1 day'  -- One from a clock that ran fast would last too long.

@@ -26,7 +26,19 @@ from sayso_shared.db.tables.conversation import (
     token_use,
 )
 from sayso_shared.db.tables.installation import installation
-from sayso_shared.db.tables.todos import alarms, calendars, deletions, digests, lists, task_numbers, tasks
+from sayso_shared.db.tables.todos import (
+    alarms,
+    calendars,
+    deletions,
+    digests,
+    list_members,
+    lists,
+    member_numbers,
+    task_numbers,
+    tasks,
+    visible_lists,
+    visible_tasks,
+)
 
 __all__ = [
     "alarms",
@@ -45,8 +57,10 @@ __all__ = [
     "inputs",
     "installation",
     "installed_plugins",
+    "list_members",
     "lists",
     "load_receipts",
+    "member_numbers",
     "metadata",
     "open_rings",
     "outbox",
@@ -62,4 +76,6 @@ __all__ = [
     "task_numbers",
     "tasks",
     "token_use",
+    "visible_lists",
+    "visible_tasks",
 ]

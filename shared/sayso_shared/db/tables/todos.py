@@ -11,6 +11,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    MetaData,
     Table,
     Text,
     UniqueConstraint,
@@ -32,6 +33,20 @@ lists = Table(
     required("created_at", Time, "now()"),
     UniqueConstraint("person_id", "key"),
     CheckConstraint("char_length(name) BETWEEN 1 AND 60", name="name_length"),
+)
+
+# Everybody on a list apart from its creator, with the name by which they know it. That differs from the list's own if
+# they see another list of that name. Only the SQL functions `join_list` and `leave_list` add and remove rows.
+list_members = Table(
+    "list_members",
+    metadata,
+    Column("list_id", Uuid, ForeignKey("lists.id"), primary_key=True),
+    Column("person_id", BigInteger, ForeignKey("people.id"), primary_key=True),
+    required("name", Text),
+    required("key", Text),
+    required("created_at", Time, "now()"),
+    required("named_at", Time, "now()"),
+    UniqueConstraint("person_id", "key"),
 )
 
 tasks = Table(
@@ -63,6 +78,8 @@ tasks = Table(
     # Occurrences, as their person's clock shows them.
     required("skipped", ARRAY(DateTime, as_tuple=True), "'{}'::timestamp without time zone[]"),
     required("moved", ARRAY(DateTime, as_tuple=True), "'{}'::timestamp without time zone[]"),
+    # Who added it to a shared list and has since left. It has passed to the list's creator, and does not ring.
+    Column("left_by", BigInteger, ForeignKey("people.id")),
     Index(None, "assignee_id", "status", "date"),
     Index("tasks_on_a_list", "list_id", "status", postgresql_where="list_id IS NOT NULL"),
     Index("tasks_with_an_alarm", "assignee_id", "status", postgresql_where="time IS NOT NULL OR repeat IS NOT NULL"),
@@ -73,7 +90,39 @@ tasks = Table(
     CheckConstraint("char_length(note) BETWEEN 1 AND 4000", name="note_length"),
 )
 
-# Each deleted task or list as it was, for as long as its Undo button works. No service can read it.
+# A person's short number for an item that somebody else added to one of their lists. Triggers keep these rows.
+member_numbers = Table(
+    "member_numbers",
+    metadata,
+    Column("task_id", Uuid, ForeignKey("tasks.id", ondelete="CASCADE"), primary_key=True),
+    Column("person_id", BigInteger, ForeignKey("people.id"), primary_key=True),
+    required("number", Integer),
+    UniqueConstraint("person_id", "number"),
+)
+
+# The two views that say what each person may see, under their own names and numbers.
+visible_lists = Table(
+    "visible_lists",
+    MetaData(),
+    Column("creator_id", BigInteger),
+    *(Column(column.name, column.type) for column in lists.c["person_id", "id", "name", "key"]),
+)
+visible_tasks = Table(
+    "visible_tasks",
+    MetaData(),
+    Column("person_id", BigInteger),
+    *(
+        Column(column.name, column.type)
+        for column in (
+            *tasks.c["number", "id", "revision", "description", "date", "time", "repeat", "status", "timezone"],
+            *tasks.c["assignee_id", "created_by", "left_by", "list_id", "note", "important", "finished_at"],
+            *tasks.c["later_times", "skipped", "moved"],
+        )
+    ),
+)
+
+# Each deleted task or list as it was, for as long as its Undo button works, and each name that a member has lost for
+# a shared list. No service can read it.
 deletions = Table(
     "deletions",
     metadata,
@@ -81,6 +130,7 @@ deletions = Table(
     required("person_id", BigInteger),
     required("was", JSONB),
     created_at(),
+    Index("deletions_of_a_name", "person_id", "created_at", postgresql_where="was ? 'lost_key'"),
 )
 
 task_numbers = Table(

@@ -1,6 +1,29 @@
 -- How tasks and lists are written, now that a list may have members. A service can write them only through
 -- `write_tasks`, at the end of this file.
 
+-- Whether a list's key has come to mean another list to this person since their preview, or none, through sharing.
+-- Otherwise a private todo could land on a list that they have joined meanwhile.
+CREATE FUNCTION has_changed_meaning(approval record, list_key text) RETURNS boolean LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    shown_at timestamptz := (SELECT created_at FROM proposals WHERE id = approval.proposal_id);
+BEGIN
+    RETURN EXISTS (SELECT FROM list_members WHERE (person_id, key) = (approval.person_id, list_key) AND named_at > shown_at)
+        OR EXISTS (
+            SELECT FROM deletions
+            WHERE person_id = approval.person_id AND created_at > shown_at AND was ? 'lost_key'
+                AND was ->> 'lost_key' = list_key
+        );
+END $$;
+
+-- The id of the list that a person knows by this key, which may be somebody else's. It is made if there is none.
+CREATE FUNCTION choose_list(person bigint, list_name text, list_key text) RETURNS uuid LANGUAGE plpgsql STRICT AS $$
+BEGIN
+    RETURN coalesce(
+        (SELECT id FROM visible_lists WHERE (person_id, key) = (person, list_key)),
+        find_or_make_list(person, list_name, list_key)
+    );
+END $$;
+
 -- Adds a task. Its id is the attempt's, with its position among the attempt's new tasks worked into the last byte.
 -- An earlier try may have stored it. The verdict is "collision" if a different task has that id.
 CREATE OR REPLACE FUNCTION add_task(approval record, place int, task jsonb, OUT verdict text, OUT new tasks)
@@ -21,6 +44,9 @@ BEGIN
     END;
     IF verdict <> 'finished' THEN
         RETURN;
+    ELSIF task ->> 'list' IS NOT NULL AND has_changed_meaning(approval, task ->> 'list_key') THEN
+        verdict := 'list_changed';
+        RETURN;
     END IF;
 
     new.id := encode(set_byte(attempt, 15, get_byte(attempt, 15) # place), 'hex');
@@ -31,7 +57,7 @@ BEGIN
     VALUES (
         new.id, approval.attempt_id, approval.proposal_id, approval.version, approval.payload_hash, approval.person_id,
         approval.person_id, new.description, new.date, new.timezone, new.time, new.repeat, new.note, new.important,
-        new.later_times, new.skipped, new.moved, find_or_make_list(approval.person_id, task ->> 'list', task ->> 'list_key')
+        new.later_times, new.skipped, new.moved, choose_list(approval.person_id, task ->> 'list', task ->> 'list_key')
     )
     ON CONFLICT (id) DO NOTHING
     RETURNING number INTO new.number;
@@ -51,14 +77,16 @@ BEGIN
     END IF;
 END $$;
 
--- Deletes a task, and keeps it with its alarm and its list for `restore_task`.
-CREATE OR REPLACE FUNCTION delete_task(task tasks) RETURNS void LANGUAGE plpgsql AS $$
+-- Deletes a task, and keeps it with its alarm, its list and its numbers, for this person to restore.
+DROP FUNCTION delete_task;
+CREATE FUNCTION delete_task(task tasks, person bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO deletions (id, person_id, was)
-    VALUES (task.id, task.assignee_id, jsonb_build_object(
+    VALUES (task.id, person, jsonb_build_object(
         'task', task,
         'alarm', (SELECT alarms FROM alarms WHERE task_id = task.id FOR UPDATE),
-        'list', (SELECT lists FROM lists WHERE id = task.list_id)
+        'list', (SELECT lists FROM lists WHERE id = task.list_id),
+        'numbers', (SELECT jsonb_object_agg(person_id, number) FROM member_numbers WHERE task_id = task.id)
     ))
     ON CONFLICT (id) DO UPDATE SET (person_id, was, created_at) = (excluded.person_id, excluded.was, now());
     DELETE FROM tasks WHERE id = task.id;
@@ -71,6 +99,8 @@ DECLARE
     kept jsonb := (SELECT was FROM deletions WHERE id = (edit ->> 'id')::uuid AND person_id = approval.person_id);
     task tasks := jsonb_populate_record(NULL::tasks, kept -> 'task');
     alarm alarms := jsonb_populate_record(NULL::alarms, nullif(kept -> 'alarm', 'null'));
+    creator bigint := kept #>> '{list,person_id}';
+    on_list bigint[] := ARRAY(SELECT person_id FROM visible_lists WHERE id = task.list_id);
     permission text := CASE
         WHEN task.time IS NULL AND task.repeat IS NULL THEN 'todo:create:self' ELSE 'reminder:create:self'
     END;
@@ -79,21 +109,47 @@ BEGIN
         OR EXISTS (SELECT FROM tasks WHERE id = task.id)  -- An import may have brought it back.
         OR EXISTS (SELECT FROM tasks WHERE (assignee_id, number) = (task.assignee_id, task.number)) THEN
         RETURN 'conflict';
+    ELSIF creator <> approval.person_id AND approval.person_id <> ALL (on_list) THEN
+        RETURN 'conflict';  -- They are no longer on its list.
     ELSIF NOT covers_edit(approval.payload, targets, edit, task, task) THEN
         RETURN 'not_approved';
     ELSIF NOT has_permission(approval.person_id, permission) THEN
         RETURN 'not_allowed';
     END IF;
-    IF NOT EXISTS (SELECT FROM lists WHERE id = task.list_id) THEN
+    IF on_list = '{}' THEN
         task.list_id := find_or_make_list(approval.person_id, kept #>> '{list,name}', kept #>> '{list,key}');
+        IF EXISTS (SELECT FROM list_members WHERE list_id = task.list_id) THEN
+            RETURN 'list_changed';  -- A shared list has taken the name, and its members never saw this task.
+        END IF;
+    END IF;
+    IF task.assignee_id <> ALL (on_list || approval.person_id) THEN  -- Whoever added it has left, as in `leave_list`.
+        task.left_by := task.assignee_id;
+        task.assignee_id := creator;
+        task.created_by := creator;
+        task.number := kept -> 'numbers' ->> creator::text;
+        alarm.person_id := creator;
     END IF;
     INSERT INTO tasks VALUES (task.*);
+    UPDATE member_numbers SET number = coalesce((kept -> 'numbers' ->> person_id::text)::int, number) WHERE task_id = task.id;
     IF alarm.task_id IS NOT NULL THEN
         alarm.due_at := now();  -- A ring that fell while it was gone comes late.
         INSERT INTO alarms VALUES (alarm.*);
     END IF;
     DELETE FROM deletions WHERE id = task.id;
     RETURN 'finished';
+END $$;
+
+-- Whether somebody on a shared list may make this edit of an item that another person added. Only its adder snoozes
+-- it or takes it off the list. Only the creator deletes several at once, since that would empty the list.
+CREATE FUNCTION may_edit_for_another(approval record, targets jsonb, edit jsonb, task tasks) RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN CASE edit ->> 'verb'
+        WHEN 'snooze' THEN false
+        WHEN 'delete' THEN approval.person_id = (SELECT person_id FROM lists WHERE id = task.list_id)
+            OR (approval.payload #>> '{terms,plugin}' <> 'lists' AND (SELECT count(*) FROM jsonb_object_keys(targets)) = 1)
+        ELSE NOT edit -> 'task' ? 'list'
+    END;
 END $$;
 
 -- Changes, snoozes or deletes a task.
@@ -104,7 +160,15 @@ DECLARE
     verb text := edit ->> 'verb';
 BEGIN
     SELECT * INTO before FROM tasks WHERE id = (edit ->> 'id')::uuid FOR UPDATE;
-    IF (before.assignee_id, before.revision) IS DISTINCT FROM (approval.person_id, (edit ->> 'revision')::int) THEN
+    IF before.revision IS DISTINCT FROM (edit ->> 'revision')::int
+        OR NOT EXISTS (SELECT FROM visible_tasks WHERE (id, person_id) = (before.id, approval.person_id)) THEN
+        RETURN 'conflict';
+    END IF;
+    -- A repeat's Done keeps the revision, so only its alarm tells that another member was first.
+    IF verb = 'advance' AND EXISTS (SELECT FROM member_numbers WHERE task_id = before.id) AND (
+        SELECT coalesce(occurrence(before, rang_on, rang_time), occurrence(before, day, ring_time))
+        FROM alarms WHERE task_id = before.id FOR UPDATE
+    ) > (edit ->> 'last_ring')::timestamp THEN
         RETURN 'conflict';
     END IF;
     IF edit ->> 'rings_were' IS NOT NULL AND edit -> 'rings_were' <> (
@@ -136,24 +200,32 @@ BEGIN
         > num_nonnulls(before.time, before.later_times[1], before.repeat)
         AND NOT has_permission(approval.person_id, 'reminder:create:self') THEN
         RETURN 'not_allowed';
+    ELSIF before.assignee_id <> approval.person_id AND NOT may_edit_for_another(approval, targets, edit, before) THEN
+        RETURN 'not_theirs';
+    ELSIF has_changed_meaning(approval, CASE WHEN edit -> 'task' ? 'list' THEN edit #>> '{task,list_key}' END) THEN
+        RETURN 'list_changed';
     END IF;
 
     IF verb = 'delete' THEN
-        PERFORM delete_task(before);
+        PERFORM delete_task(before, approval.person_id);
     ELSIF verb = 'snooze' THEN
         UPDATE alarms
         SET snoozed_until = (edit ->> 'until')::timestamptz, snoozed_at = now(), again_at = NULL, due_at = now()
         WHERE task_id = before.id;
     ELSE
         IF edit -> 'task' ? 'list' THEN
-            after.list_id := find_or_make_list(approval.person_id, edit #>> '{task,list}', edit #>> '{task,list_key}');
+            after.list_id := choose_list(approval.person_id, edit #>> '{task,list}', edit #>> '{task,list_key}');
+        END IF;
+        IF before.assignee_id = approval.person_id AND after.time IS NOT NULL
+            AND (after.date, after.time) IS DISTINCT FROM (before.date, before.time) THEN
+            after.left_by := NULL;  -- To set a time for what a leaver added is to take it over, so it rings again.
         END IF;
         UPDATE tasks
         SET (description, date, time, repeat, timezone, status, revision, list_id, note, important, finished_at) = (
                 after.description, after.date, after.time, after.repeat, after.timezone, after.status, after.revision,
                 after.list_id, after.note, after.important, after.finished_at
             ),
-            (later_times, skipped, moved) = (after.later_times, after.skipped, after.moved),
+            (later_times, skipped, moved, left_by) = (after.later_times, after.skipped, after.moved, after.left_by),
             updated_at = now()
         WHERE id = before.id;
         IF verb <> 'save' THEN
@@ -163,26 +235,40 @@ BEGIN
     RETURN 'finished';
 END $$;
 
--- Renames, deletes or restores a list. A deleted list is kept with the ids of the finished tasks that were on it.
+-- Renames, deletes or restores a list, for its creator. A deleted list is kept with its members, and with the ids of
+-- the finished tasks that were on it.
 CREATE OR REPLACE FUNCTION edit_list(approval record, edit jsonb) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     list lists;
     kept jsonb;
+    deleted_at timestamptz;
 BEGIN
     IF NOT covers_list_edit(approval.payload, edit) THEN
         RETURN 'not_approved';
     END IF;
     IF edit ->> 'verb' = 'restore_list' THEN
-        DELETE FROM deletions WHERE id = (edit ->> 'id')::uuid AND person_id = approval.person_id AND was ? 'task_ids'
-        RETURNING was INTO kept;
+        SELECT was, created_at INTO kept, deleted_at FROM deletions
+        WHERE id = (edit ->> 'id')::uuid AND person_id = approval.person_id AND was ? 'task_ids';
         IF NOT FOUND THEN
             RETURN 'conflict';
         END IF;
         list := jsonb_populate_record(list, kept -> 'list');
-        INSERT INTO lists VALUES (list.*) ON CONFLICT DO NOTHING;  -- A list of that name may have been made since.
+        -- A list of that name may have been made since. The two become one, unless either has members.
+        IF EXISTS (
+            SELECT FROM lists
+            WHERE (person_id, key) = (list.person_id, list.key)
+                AND (kept -> 'members' <> '[]' OR EXISTS (SELECT FROM list_members WHERE list_id = lists.id))
+        ) THEN
+            RETURN 'list_changed';
+        END IF;
+        DELETE FROM deletions WHERE id = list.id;
+        INSERT INTO lists VALUES (list.*) ON CONFLICT DO NOTHING;
         list.id := find_or_make_list(list.person_id, list.name, list.key);
+        PERFORM join_list(list.id, member::bigint) FROM jsonb_array_elements(kept -> 'members') AS member;
         UPDATE tasks SET list_id = list.id
-        WHERE id = ANY (ARRAY(SELECT jsonb_array_elements_text(kept -> 'task_ids')::uuid)) AND list_id IS NULL;
+        WHERE id = ANY (ARRAY(SELECT jsonb_array_elements_text(kept -> 'task_ids')::uuid)) AND list_id IS NULL
+            -- What a member has changed in private since then stays private.
+            AND (assignee_id = list.person_id OR updated_at <= deleted_at);
         RETURN 'finished';
     END IF;
 
@@ -190,16 +276,19 @@ BEGIN
     IF (list.person_id, list.name) IS DISTINCT FROM (approval.person_id, edit ->> 'old_name') THEN
         RETURN 'conflict';
     ELSIF edit ->> 'verb' = 'rename_list' THEN
-        IF EXISTS (SELECT FROM lists WHERE (person_id, key) = (list.person_id, edit ->> 'key') AND id <> list.id) THEN
+        IF EXISTS (SELECT FROM visible_lists WHERE (person_id, key) = (list.person_id, edit ->> 'key') AND id <> list.id) THEN
             RETURN 'conflict';
         END IF;
         UPDATE lists SET (name, key) = (edit ->> 'name', edit ->> 'key') WHERE id = list.id;
     ELSIF EXISTS (SELECT FROM tasks WHERE list_id = list.id AND status = 'todo') THEN
         RETURN 'conflict';
     ELSE
-        WITH freed AS (UPDATE tasks SET list_id = NULL WHERE list_id = list.id RETURNING id)
+        WITH freed AS (UPDATE tasks SET list_id = NULL WHERE list_id = list.id RETURNING id),
+        parted AS (DELETE FROM list_members WHERE list_id = list.id RETURNING person_id)
         INSERT INTO deletions (id, person_id, was)
-        VALUES (list.id, list.person_id, jsonb_build_object('list', list, 'task_ids', ARRAY(SELECT id FROM freed)));
+        VALUES (list.id, list.person_id, jsonb_build_object(
+            'list', list, 'task_ids', ARRAY(SELECT id FROM freed), 'members', ARRAY(SELECT person_id FROM parted)
+        ));
         DELETE FROM lists WHERE id = list.id;
     END IF;
     RETURN 'finished';
@@ -241,7 +330,8 @@ BEGIN
         DELETE FROM lists
         WHERE person_id = approval.person_id
             AND created_at = (SELECT created_at FROM proposals WHERE id = approval.proposal_id)
-            AND NOT EXISTS (SELECT FROM tasks WHERE list_id = lists.id);
+            AND NOT EXISTS (SELECT FROM tasks WHERE list_id = lists.id)
+            AND NOT EXISTS (SELECT FROM list_members WHERE list_id = lists.id);
     END IF;
 END $$;
 
@@ -250,6 +340,8 @@ END $$;
 --   not_allowed   a write needs a permission that the proposal or its person lacks
 --   not_approved  the payload does not cover a write
 --   conflict      a task or list is not this person's, or is no longer as they saw it
+--   not_theirs    only whoever added an item, or its list's creator, may do that to it
+--   list_changed  a list's name no longer means the list that it meant in the preview
 --   collision     a different task has a new one's id
 --   finished      every write is made
 CREATE OR REPLACE FUNCTION write_tasks(attempt_id uuid, generation bigint, writes jsonb, OUT verdict text, INOUT replies json)
@@ -268,7 +360,8 @@ BEGIN
         RETURN;
     END IF;
     IF jsonb_array_length(writes) > 1 OR writes @> '[{"verb": "add", "task": {"list": null}}]' IS NOT TRUE THEN
-        PERFORM lock_todos(approval.person_id);  -- One new task on no list takes this lock first, by being numbered.
+        -- One new task on no list needs only its person's lock, and takes that first by being numbered.
+        PERFORM lock_writers(ARRAY[approval.person_id], writes);
     END IF;
     IF jsonb_array_length(writes) = 1 THEN  -- It has nothing to take back, and so is spared a subtransaction.
         made := make_writes(approval, writes, replies::text);
