@@ -17,7 +17,16 @@ FINISH_ATTEMPTS = load_sql(__file__, "finish_attempts", store_replies=STORE_REPL
 
 State = Literal["executing", "succeeded", "failed_safe", "outcome_unknown"]
 Verdict = Literal[
-    "finished", "lease_lost", "not_allowed", "changed", "collision", "conflict", "not_approved", "too_many_files"
+    "finished",
+    "lease_lost",
+    "not_allowed",
+    "changed",
+    "collision",
+    "conflict",
+    "not_approved",
+    "too_many_files",
+    "too_many_requests",
+    "no_receiver",
 ]
 """What Postgres says to an ending: that it is stored, or why it is not."""
 
@@ -52,6 +61,8 @@ class ClaimedAttempt:
     goes_on: bool | None
     """Whether the proposal is a step of an errand that has more to do."""
     allowed: bool
+    request_id: UUID | None = None
+    """The request that the person has accepted, if the proposal is their copy of one."""
 
 
 @dataclass(frozen=True)

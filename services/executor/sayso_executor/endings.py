@@ -11,6 +11,7 @@ from sayso.manifest import ActionManifest
 from sayso.recovery import lookup_seconds, word_delay
 from sayso.writes import ListEdit, NewTodo, Write
 from sayso_executor.approved import Approved
+from sayso_executor.asking import Ask
 from sayso_executor.attempts import ClaimedAttempt, Ending, State, Verdict
 from sayso_executor.task_edits import TaskEdit, to_stored_write
 from sayso_plugins.todo import ProposeCreate
@@ -24,6 +25,7 @@ from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.chat.sights import source_of
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.contracts import Contract
+from sayso_shared.requests.names import TOO_MANY, withdraw_choice
 from sayso_shared.text import storable
 
 # A result that takes longer than this may find that the person has left the chat.
@@ -35,12 +37,16 @@ REASONS = {
     "conflict": "That todo has changed since it was shown.",
     "not_approved": "The plugin tried to make another change than the one that you approved.",
     "too_many_files": TOO_MANY_FILES,
+    "too_many_requests": TOO_MANY,
+    "no_receiver": "That person is no longer here.",
     "kept_failing": "It kept failing on my side.",
 }
 CONFLICT_AMONG_MANY = "One of those todos, or a list, has changed since it was shown."
 
 
-def succeeded(attempt: ClaimedAttempt, approved: Approved, receipt: Receipt, writes: Sequence[Write] = ()) -> Ending:
+def succeeded(
+    attempt: ClaimedAttempt, approved: Approved, receipt: Receipt, writes: Sequence[Write] = (), ask: Ask | None = None
+) -> Ending:
     """Return the ending that stores the try's writes, if it made any, and shows the receipt."""
     contract = approved.contract
     ending = _ending(attempt, "succeeded", {"reference": storable(receipt.reference[:200])})
@@ -64,8 +70,12 @@ def succeeded(attempt: ClaimedAttempt, approved: Approved, receipt: Receipt, wri
         attempt = replace(attempt, message_id=None)
     id = attempt.message_id or new_id()
     buttons = shortcuts.buttons(contract.plugin.manifest.id, receipt.shortcuts, lines, closes=id)
+    stored = [to_stored_write(write) for write in writes]
+    if ask:
+        stored.append(replace(ask, message_id=id))
+        buttons += ending.replies.present([withdraw_choice(attempt.id)], id)
     _tell(attempt, ending.replies, id, replace(result, buttons=buttons), about=_todos_written(writes))
-    return replace(ending, writes=[to_stored_write(write) for write in writes]) if writes else ending
+    return replace(ending, writes=stored) if stored else ending
 
 
 def again(attempt: ClaimedAttempt, due_in: float | None, *, dispatched: bool) -> Ending:
@@ -129,6 +139,9 @@ def failed_safe(
             fresh, action="call", value=Call(payload.terms["plugin"], payload.terms["action"], payload.content)
         )
     message = Message("Nothing was saved", storable(reason or REASONS[code]), quote=about, kind="closed")
+    if attempt.request_id:  # The request is used up, and only its sender can ask again.
+        _tell(attempt, ending.replies, id, message)
+        return replace(ending, dispatched=False)
     choices = [fresh]
     if attempt.goes_on:
         message = replace(message, note=NOT_GONE_ON)

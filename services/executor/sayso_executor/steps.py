@@ -16,6 +16,7 @@ from sayso.writes import TodoWriter, writing_services
 from sayso_executor import endings
 from sayso_executor.account_writes import account_writer
 from sayso_executor.approved import Approved, read_approved
+from sayso_executor.asking import RequestWriter
 from sayso_executor.attempts import ClaimedAttempt, Ending
 from sayso_executor.dispatch import Dispatch
 from sayso_shared.db.database import Database
@@ -70,14 +71,15 @@ class AttemptSteps:
                 return endings.unknown(attempt, contract.action, "interrupted")
             return endings.failed_safe(attempt, "changed", ACCOUNT_CHANGED)
         dispatch = Dispatch(self._db, self._hosting, attempt, contract, account)
-        writer = TodoWriter(attempt.id, person.timezone)
-        services = dispatch.services.by_name() | writing_services(writer)
+        writer, requests = TodoWriter(attempt.id, person.timezone), RequestWriter(attempt.id)
+        services = dispatch.services.by_name() | writing_services(writer) | {"Requests": requests}
         if own := account_writer(self._db, contract, attempt.person_id):
             services |= account_services(own)
         try:
             with gevent.Timeout(MCP_SECONDS if contract.action.server else EFFECT_SECONDS, TimeoutError):
                 # A shortcut has no preview, and after a dispatch it is too late to say that nothing ran.
-                if attempt.draft_id and not attempt.dispatched_at and not approved.reads_as(attempt.preview_hash):
+                has_preview = attempt.draft_id or attempt.request_id
+                if has_preview and not attempt.dispatched_at and not approved.reads_as(attempt.preview_hash):
                     return endings.failed_safe(attempt, "changed")
                 self._ask_guards(attempt, approved)
                 dispatch.begin()
@@ -88,7 +90,7 @@ class AttemptSteps:
             if not isinstance(error, Refused):
                 log.warning("action_raised", attempt=attempt.id, error=error)
             return _end_after_error(attempt, approved, error, dispatch)
-        ending = endings.succeeded(attempt, approved, receipt, writer.writes)
+        ending = endings.succeeded(attempt, approved, receipt, writer.writes, requests.asked)
         return replace(ending, account_writes=own.writes) if own else ending
 
     def _ask_guards(self, attempt: ClaimedAttempt, approved: Approved) -> None:

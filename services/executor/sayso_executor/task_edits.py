@@ -7,6 +7,7 @@ from typing import Any
 from sayso.search import list_key
 from sayso.todos import Todo
 from sayso.writes import ListEdit, NewTodo, TodoEdit, Verb, Write
+from sayso_executor.asking import Ask
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class StoredListEdit:
     key: str
 
 
-StoredWrite = NewTask | TaskEdit | StoredListEdit
+StoredWrite = NewTask | TaskEdit | StoredListEdit | Ask
 
 
 def to_stored_write(write: Write) -> StoredWrite:

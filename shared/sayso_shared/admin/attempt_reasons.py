@@ -17,6 +17,8 @@ REASONS = {
     "conflict": "The todo changed after the preview was shown.",
     "collision": "Another todo is stored under the same id.",
     "not_approved": "The plugin tried to make another change than the approved one.",
+    "too_many_requests": "The person already had as many open requests as one sender may.",
+    "no_receiver": "The person who was to be asked had been disabled.",
     "restored": "It was unfinished in the backup that was restored.",
     "happened": "An admin found that it happened.",
     "did_not_happen": "An admin found that it did not happen.",

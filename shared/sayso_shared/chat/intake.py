@@ -24,11 +24,13 @@ Verdict = Literal["accepted", "repeated", "limited", "stranger"]
 AttemptState = Literal["queued", "executing", "succeeded", "failed_safe", "outcome_unknown", "manually_resolved"]
 # A tap is "passed" when it becomes an input for the runtime. A repeated Approve is judged by the state of its attempt.
 TapVerdict = (
-    Literal["approved", "passed", "busy", "repeated", "closed", "forbidden", "too_late", "unknown"] | AttemptState
+    Literal["approved", "passed", "busy", "repeated", "closed", "forbidden", "too_late", "ended", "unknown"]
+    | AttemptState
 )
 
 TOO_FAST = "That is more messages than I take in a minute, so I skipped the latest. Wait a minute and send it again."
 TOO_LATE = "That was already approved, and submitted work cannot be called back."
+REQUEST_ENDED = "That request has already ended, so this changed nothing."
 NOT_YOURS = "This button is no longer available."
 # What the person is told at once, by the tap's verdict.
 TOASTS: dict[TapVerdict, str] = {
@@ -39,6 +41,7 @@ TOASTS: dict[TapVerdict, str] = {
     "closed": "These buttons are no longer active.",
     "forbidden": "You are no longer allowed to do this. Nothing was saved.",
     "too_late": TOO_LATE,
+    "ended": REQUEST_ENDED,
     "unknown": NOT_YOURS,
     "queued": "Already approved. I am working on it.",
     "executing": "Already approved. I am working on it.",

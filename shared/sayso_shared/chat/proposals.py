@@ -91,6 +91,8 @@ class NewProposal:
     """The Onward of the errand that goes on once this has succeeded, if there is one."""
     baseline: dict[str, Any] | None = None
     """For each event that makes its preview stale, the value that the event would change."""
+    request_id: UUID | None = None
+    """The request of which it is a receiver's copy."""
 
 
 class Version(NamedTuple):
@@ -99,6 +101,13 @@ class Version(NamedTuple):
     draft_id: UUID
     draft_revision: int
     number: int
+
+
+class OpenRequest(NamedTuple):
+    """The request that a proposal answers, and for as long as which it lives."""
+
+    id: UUID
+    expires_at: datetime.datetime
 
 
 def propose(
@@ -111,25 +120,27 @@ def propose(
     version: Version | None = None,
     singles: Sequence[BoundSingle] = (),
     account: OpenAccount = NO_ACCOUNT,
+    request: OpenRequest | None = None,
 ) -> NewProposal:
     """Return a proposal that binds this content, target and preview. `now` is the database's time.
 
-    With no draft's `version` it is a shortcut: a button that is approved by its own tap. A batch needs all the
-    authority that its `singles` would.
+    With neither a draft's `version` nor a `request` it is a shortcut: a button that is approved by its own tap.
+    A batch needs all the authority that its `singles` would.
     """
     contracts = dict.fromkeys([contract, *(each.contract for each in singles)])
-    expires_at = now + (PREVIEW_LIFE if version else SHORTCUT_LIFE)
+    expires_at = request.expires_at if request else now + (PREVIEW_LIFE if version else SHORTCUT_LIFE)
+    has_preview = version or request
     payload = Payload(
         terms=contract.terms,
         content=content,
         target=target,
         person_id=asker.person_id,
         timezone=asker.person.timezone,
-        asked_at=asker.person.now.isoformat() if version else None,
+        asked_at=asker.person.now.isoformat() if has_preview else None,
         conversation_id=str(asker.conversation_id) if asker.conversation_id else None,
         draft_revision=version.draft_revision if version else 0,
         expires_at=expires_at.isoformat(),
-        plugins=asker.person.plugins if version else (),
+        plugins=asker.person.plugins if has_preview else (),
         name=asker.person.name,
         account=account.settings or None,
         secrets_revision=account.secrets_revision,
@@ -150,4 +161,5 @@ def propose(
         is_outside=contract.is_outside,
         expires_at=expires_at,
         single_contracts={own.hash: own.plugin.manifest.id for _, own in singles} or None,
+        request_id=request.id if request else None,
     )

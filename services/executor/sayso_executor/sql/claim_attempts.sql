@@ -27,7 +27,7 @@ leased AS (
 )
 SELECT leased.*, ARRAY(SELECT name FROM pauses) AS paused,
     proposal.draft_id, proposal.payload, proposal.contract_digest, proposal.preview_hash, proposal.preview,
-    proposal.goes_on,
+    proposal.goes_on, proposal.request_id,
     coalesce((SELECT allowed FROM proposal_authority WHERE proposal_id = leased.proposal_id), false) AS allowed
 FROM leased
 LEFT JOIN LATERAL (SELECT * FROM approved_proposals WHERE id = leased.proposal_id LIMIT 1) AS proposal ON true

@@ -1,6 +1,6 @@
 -- take_taps: close each tapped presentation, once, for the person it was shown to.
 -- An Approve that meets no obstacle also claims the proposal and queues its attempt. Any other press becomes an input
--- for the runtime.
+-- for the runtime. Accept is an Approve of a request's copy, which must also be the request's first decision.
 -- Locking the chat orders the tap against messages and turns; locking the presentation reads its latest state.
 WITH sender AS (
     SELECT tap.*, chats.id AS chat_id, chats.person_id, chats.revision, chats.answered, chats.unapplied,
@@ -22,7 +22,7 @@ pressed AS (
         shown.choices -> shown.pressed ->> 'action' AS pressed_action,
         shown.choices -> choice ->> 'action' AS action, shown.choices -> choice -> 'value' AS value,
         proposal.id AS proposal_id, proposal.payload_hash, proposal.is_outside, proposal.plugin,
-        proposal.action AS proposed_action, shown.revision AS shown_revision,
+        proposal.action AS proposed_action, proposal.request_id, shown.revision AS shown_revision,
         CASE
             WHEN shown.choices -> choice ->> 'action' <> 'approve' THEN NULL
             WHEN proposal.state IS DISTINCT FROM 'presented' OR proposal.expires_at <= now() THEN 'expired'
@@ -57,6 +57,7 @@ judged AS (
         WHEN state <> 'active' THEN 'closed'
         WHEN revision > answered OR key NOT IN (SELECT key FROM fresh) THEN 'busy'
         WHEN action <> 'approve' OR obstacle IS NOT NULL THEN 'passed'
+        WHEN request_id IS NOT NULL THEN accept_request(proposal_id, person_id)
         WHEN (SELECT allowed FROM proposal_authority WHERE proposal_id = pressed.proposal_id) THEN 'approved'
         ELSE 'forbidden'
     END AS verdict

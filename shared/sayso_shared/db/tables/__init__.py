@@ -26,6 +26,7 @@ from sayso_shared.db.tables.conversation import (
     token_use,
 )
 from sayso_shared.db.tables.installation import installation
+from sayso_shared.db.tables.requests import request_copies, requests
 from sayso_shared.db.tables.todos import (
     alarms,
     calendars,
@@ -71,6 +72,8 @@ __all__ = [
     "plugin_attachments",
     "presentations",
     "proposals",
+    "request_copies",
+    "requests",
     "seen",
     "summaries",
     "task_numbers",

@@ -13,7 +13,7 @@ from sqlalchemy import (
     Uuid,
     func,
 )
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.dialects.postgresql import ARRAY, JSON
 
 from sayso_shared.db.tables.columns import Time, choice, created_at, lease, metadata, person, required
 
@@ -53,6 +53,8 @@ chats = Table(
     # The last input whose turn failed. It may have been a correction, so older previews must be shown again.
     required("unapplied", BigInteger, "0"),
     required("needs_model", Boolean, "true"),
+    # Which input, if it is a message, gives the reason for declining which request.
+    Column("awaited_reason", JSON(none_as_null=True)),
     *lease("chats"),
     UniqueConstraint("channel", "address"),
     Index("chats_one_for_each_channel", "person_id", "channel", unique=True, postgresql_where="address IS NOT NULL"),

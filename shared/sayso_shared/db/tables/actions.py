@@ -45,7 +45,7 @@ proposals = Table(
     metadata,
     Column("id", Uuid, primary_key=True),
     required("chat_id", BigInteger),
-    Column("draft_id", Uuid),  # None for a shortcut.
+    Column("draft_id", Uuid),  # None for a shortcut, or a copy of a request.
     required("version", Integer),
     required("payload", Text),
     required("payload_hash", Text),
@@ -63,6 +63,7 @@ proposals = Table(
     Column("lapses_at", Time),  # When its person is told if it is still open. None once that has been looked at.
     Column("onward", JSON),  # The errand that goes on once this has succeeded.
     Column("baseline", JSONB),  # Only for a plugin that names events which make its previews stale.
+    Column("request_id", Uuid),  # Only for a receiver's copy of a request.
     created_at(),
     Index("proposals_lapsing", "lapses_at", postgresql_where="lapses_at IS NOT NULL"),
     Index("proposals_with_baseline", "chat_id", "plugin", postgresql_where="baseline IS NOT NULL"),

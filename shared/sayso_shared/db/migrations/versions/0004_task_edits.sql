@@ -311,6 +311,8 @@ BEGIN
             verdict := added.verdict;
             replies := replace(replies, '#' || (added.new).id, '#' || (added.new).number);
             place := place + 1;
+        ELSIF write ->> 'verb' = 'ask' THEN
+            verdict := make_ask(approval, write);
         ELSIF NOT 'todo:update:self' = ANY (approval.permissions) THEN
             verdict := 'not_allowed';
         ELSIF write ->> 'verb' IN ('rename_list', 'delete_list', 'restore_list') THEN

@@ -1,0 +1,51 @@
+"""The tables of what one person asks of another."""
+
+from sqlalchemy import BigInteger, CheckConstraint, Column, ForeignKey, Index, Table, Text, UniqueConstraint, Uuid, text
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+
+from sayso_shared.db.tables.columns import Time, choice, created_at, metadata, required
+
+# Triggers keep what is asked from changing, and the state from changing twice.
+requests = Table(
+    "requests",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    *choice("kind", "hand_over", "share", "approval"),
+    # Where it comes from: the person, the proposal that they approved, and their message that has Withdraw.
+    Column("sender_id", BigInteger),
+    Column("proposal_id", Uuid),
+    Column("chat_id", BigInteger),
+    Column("message_id", Uuid),
+    required("receiver_ids", ARRAY(BigInteger)),
+    # What a receiver's tap carries out.
+    required("plugin", Text),
+    required("action", Text),
+    required("content", JSONB),
+    Column("target", JSONB(none_as_null=True)),
+    required("gist", Text),  # Enough of it for a person to tell which request is meant.
+    *choice("state", "open", "accepted", "declined", "withdrawn", "expired", "void", default=True),
+    Column("decided_by", BigInteger),
+    Column("reason", Text),  # The words of whoever declined it.
+    Column("accepted_proposal_id", Uuid),  # The proposal whose attempt carries it out.
+    Column("told", Text),  # What its people were last told.
+    Column("due_at", Time, server_default=text("now()")),  # When to look for more to tell. None once all is told.
+    required("expires_at", Time, "now() + interval '7 days'"),
+    Column("closed_at", Time),
+    created_at(),
+    Index("requests_due", "due_at", postgresql_where="due_at IS NOT NULL"),
+    Index("requests_open", "sender_id", postgresql_where="state = 'open'"),
+    CheckConstraint("(state = 'accepted') = (accepted_proposal_id IS NOT NULL)", name="accepted_by_a_tap"),
+    CheckConstraint("sender_id <> ALL (receiver_ids)", name="sender_is_no_receiver"),
+    UniqueConstraint("proposal_id", "kind"),
+)
+
+# The messages that show a request with buttons. Each is changed to say how the request ended.
+request_copies = Table(
+    "request_copies",
+    metadata,
+    Column("request_id", Uuid, ForeignKey("requests.id", ondelete="CASCADE"), primary_key=True),
+    Column("message_id", Uuid, primary_key=True),
+    required("chat_id", BigInteger),
+    required("presentation_id", Uuid),
+    Column("proposal_id", Uuid),  # None for the sender's own message.
+)

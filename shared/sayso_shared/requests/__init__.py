@@ -1,0 +1,1 @@
+"""Requests: what somebody else asks, which waits for a person's tap."""

@@ -1,0 +1,22 @@
+"""The names, limits and buttons of requests that several services share."""
+
+from typing import Literal
+from uuid import UUID
+
+from sayso_shared.chat.replies import Choice
+
+Kind = Literal["hand_over", "share", "approval"]
+State = Literal["open", "accepted", "declined", "withdrawn", "expired", "void"]
+
+LONGEST_GIST = 200
+# The SQL function `has_room_to_ask` holds the limit.
+TOO_MANY = "You have 20 requests that are still waiting, which is the most. Withdraw one in /inbox first."
+
+
+def withdraw_choice(request_id: UUID, label: str = "Withdraw") -> Choice:
+    """Return the button with which a sender takes their request back."""
+    return Choice(label, "withdraw", request_id)
+
+
+def decline_choice(request_id: UUID, label: str = "Decline") -> Choice:
+    return Choice(label, "decline", request_id)
