@@ -3,7 +3,7 @@
 import datetime
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -20,7 +20,7 @@ from sayso_shared.chat.sights import source_of
 from sayso_shared.db.database import as_parameter, load_sql
 from sayso_shared.db.tables import chats, people
 from sayso_shared.logs import log
-from sayso_shared.plugin_host.contracts import Authority, Catalog
+from sayso_shared.plugin_host.contracts import Authority, Catalog, Contract
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.todos.store import StoredTodos
 
@@ -61,6 +61,14 @@ class Announcement:
     """The reminder that this announcement rings, if it is a ring."""
 
 
+class Outlet(NamedTuple):
+    """The chat in which a trigger speaks to a person, with their catalog there and the trigger's actions in it."""
+
+    chat_id: int
+    catalog: Catalog
+    contracts: list[Contract]
+
+
 class Announcer:
     """The announcements of one batch of timers, gathered until `store` queues them."""
 
@@ -72,8 +80,8 @@ class Announcer:
         """What Sayso itself has to say, by chat."""
         self._gathered: defaultdict[tuple[int, str], list[Announcement]] = defaultdict(list)
 
-    def announce(self, trigger: Trigger, row: Row[*tuple[Any, ...]], ring: Ring | None = None) -> bool:
-        """Run the trigger's actions for the first open chat that allows any. Return whether anything was said."""
+    def find_outlet(self, trigger: Trigger, row: Row[*tuple[Any, ...]]) -> Outlet | None:
+        """Return the person's first open chat that allows any of the trigger's actions."""
         for channel in (each for each in CHANNELS if each in (row.open_chats or ())):
             catalog = self._hosting.registry.catalog(
                 Authority(row.active, row.role, channel, row.revoked, row.recipient_id)
@@ -82,12 +90,17 @@ class Announcer:
                 each for actions in catalog.values() for each in actions.values() if each.action.trigger == trigger
             ]
             if contracts:
-                break
-        else:
+                return Outlet(row.open_chats[channel], catalog, contracts)
+        return None
+
+    def announce(self, trigger: Trigger, row: Row[*tuple[Any, ...]], ring: Ring | None = None) -> bool:
+        """Run the trigger's actions for the first open chat that allows any. Return whether anything was said."""
+        if not (outlet := self.find_outlet(trigger, row)):
             return False
+        chat_id, catalog, contracts = outlet
         person = Person(row.zone, self._now.astimezone(ZoneInfo(row.zone)), list(catalog), row.recipient_id, row.name)
         caller = PluginCaller(self._hosting, person, StoredTodos(self._connection, row.recipient_id), row.recipient_id)
-        chat_id, asker, has_spoken = row.open_chats[channel], Asker(row.recipient_id, None, person), False
+        asker, has_spoken = Asker(row.recipient_id, None, person), False
         for contract in contracts:
             plugin = contract.plugin.manifest.id
             try:
