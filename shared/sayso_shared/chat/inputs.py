@@ -97,9 +97,11 @@ class Tap:
     obstacle: Literal["expired", "conflicted", "unapplied"] | Staleness | None
     """The reason why nothing was run, if the button was Approve."""
     kind: Literal["tap"] = "tap"
+    needs_model: ClassVar[bool] = False
+    """This holds for a button of the web page's own. For a presentation's, `take_taps` decides."""
 
 
-Body = Text | Media | SlashCommand | Call | Unsupported
+Body = Text | Media | SlashCommand | Call | Unsupported | Tap
 
 
 def read_typed(text: str) -> Text | SlashCommand:

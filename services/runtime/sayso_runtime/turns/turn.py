@@ -15,7 +15,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from sayso_runtime.turns.events import Event
 from sayso_shared import strict_json
-from sayso_shared.chat.inputs import Body, Tap
+from sayso_shared.chat.inputs import Body
 from sayso_shared.chat.onward import Onward
 from sayso_shared.chat.sights import Sight, source_of
 from sayso_shared.db.database import Database, load_sql
@@ -36,7 +36,7 @@ class Input:
     """A message, command or tap that has not been answered yet."""
 
     revision: int
-    body: Annotated[Body | Tap, Field(discriminator="kind")]
+    body: Annotated[Body, Field(discriminator="kind")]
     sent_at: datetime.datetime
 
 
