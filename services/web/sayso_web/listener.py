@@ -2,7 +2,8 @@
 
 Like a doorbell, a notification says only "look at this chat".
 
-Its payload is the chat's id, followed by ` talk` if the person's todos and standing are as they were.
+Its payload is the chat's id, alone if the person's todos or standing have changed. It is followed by ` inbox` if their
+requests have, and by ` talk` if only the chat has.
 """
 
 import contextlib
@@ -17,6 +18,8 @@ from sayso_shared.db.database import Database, DatabaseUnavailable
 
 NOTIFY = text("SELECT pg_notify('sayso_web', :payload)")
 USUAL_RESULT_SECONDS = 0.5
+# The parts of a page that are read again only when they may have changed.
+PARTS = "todos", "inbox"
 
 
 class Watch:
@@ -24,16 +27,16 @@ class Watch:
 
     def __init__(self) -> None:
         self.woken = Event()
-        self._todos_changed = True
+        self._changed = set(PARTS)
 
-    def wake(self, *, only_talk: bool) -> None:
-        self._todos_changed |= not only_talk
+    def wake(self, *parts: str) -> None:
+        self._changed.update(parts)
         self.woken.set()
 
-    def take(self) -> bool:
-        """Return whether the todos may have changed, and start watching afresh. Call it before reading the chat."""
+    def take(self) -> set[str]:
+        """Return the parts that may have changed, and start watching afresh. Call it before reading the chat."""
         self.woken.clear()
-        changed, self._todos_changed = self._todos_changed, False
+        changed, self._changed = self._changed, set()
         return changed
 
 
@@ -83,8 +86,9 @@ class Listener:
     def _wake(self, payload: str) -> None:
         chat_id, _, what = payload.partition(" ")
         for watch in self._watches.get(chat_id, ()):
-            watch.wake(only_talk=what == "talk")
+            watch.wake(what or "todos")
 
     def _wake_all(self) -> None:
-        for chat_id in self._watches:
-            self._wake(chat_id)
+        for watches in self._watches.values():
+            for watch in watches:
+                watch.wake(*PARTS)

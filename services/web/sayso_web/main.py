@@ -14,6 +14,7 @@ from sayso_web.browsers import Browsers, bind_forms
 from sayso_web.chat import chat_pages
 from sayso_web.console.pages import console_pages
 from sayso_web.guards import guard
+from sayso_web.inbox import inbox_pages
 from sayso_web.listener import Listener
 from sayso_web.metrics import metrics_page
 from sayso_web.own_files import own_file_pages
@@ -41,6 +42,7 @@ def main() -> None:
     app.register_blueprint(sign_in_pages(db, browsers, listener))
     app.register_blueprint(chat_pages(db, browsers, listener, intake, registry))
     app.register_blueprint(agenda_pages(db, browsers, listener, intake, registry))
+    app.register_blueprint(inbox_pages(db, browsers, listener, intake))
     app.register_blueprint(update_stream(db, browsers, listener, TodoLists(db, registry), stopping))
     app.register_blueprint(account_pages(db, browsers, plugin_settings, registry))
     app.register_blueprint(own_file_pages(db, browsers, registry))

@@ -12,6 +12,7 @@ from sqlalchemy import text
 
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_web.browsers import Browsers, Visitor
+from sayso_web.inbox import draw_inbox
 from sayso_web.listener import Listener
 from sayso_web.todos import TodoLists, TodoPanel
 from sayso_web.transcript import START, Mark, read_page
@@ -33,7 +34,7 @@ class Tab:
         self._mark = mark
         self._shown: dict[str, Any] = {}
 
-    def update(self, visitor: Visitor, *, todos_changed: bool) -> dict[str, Any]:
+    def update(self, visitor: Visitor, changed: set[str]) -> dict[str, Any]:
         """Return what has changed since the last update, which is empty if nothing has."""
         page = read_page(self._db, visitor, after=self._mark)
         state = self._shown | {"mark": str(page.latest), "typing": visitor.unanswered, "today": visitor.now.date()}
@@ -43,14 +44,16 @@ class Tab:
         # Postgres reads its whole lock table for this, so ask only when Sayso has spoken.
         if not self._shown or page.latest.outbox != self._mark.outbox:
             state["interpreter"] = self._db.run(USES_INTERPRETER)[0]["yes"]
-        is_stale = todos_changed or state["today"] != self._shown.get("today")
+        if "inbox" in changed:
+            state["inbox"] = draw_inbox(self._db, visitor)
+        is_stale = "todos" in changed or state["today"] != self._shown.get("today")
         if is_stale:
             state["controls"] = self._lists.controls(visitor)
         update = {name: value for name, value in state.items() if self._shown.get(name) != value}
         is_stale |= bool(self._panel and self._panel.working != visitor.working_todos)
         if is_stale and (panel := self._lists.overview(visitor)) != self._panel:
             update["todos"], self._panel = panel.draw(), panel
-        elif todos_changed:  # The tab may be showing a list or a search, with todos that the overview leaves out.
+        elif "todos" in changed:  # The tab may be showing a list or a search, with todos that the overview leaves out.
             update["todos_changed"] = True
         if page.entries:
             update["entries"] = page.entries
@@ -69,11 +72,11 @@ def update_stream(db: Database, browsers: Browsers, listener: Listener, lists: T
         # Whatever ends the stream, the browser asks again and is told why by the status.
         with listener.watch(chat_id) as watch, contextlib.suppress(DatabaseUnavailable):
             while not stopping.is_set():
-                todos_changed = watch.take()
+                changed = watch.take()
                 if not (visitor := browsers.visitor()):
                     return
                 today = visitor.now.date()
-                if update := tab.update(visitor, todos_changed=todos_changed):
+                if update := tab.update(visitor, changed):
                     yield b"data: " + orjson.dumps(update) + b"\n\n"
                 # Midnight moves todos between groups.
                 wakers = [watch.woken, stopping]

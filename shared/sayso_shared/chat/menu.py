@@ -11,6 +11,7 @@ MENU = {
     "list": "Your open todos",
     "done": "Complete a todo, by its number or words",
     "lists": "Your lists, or what is on one",
+    "inbox": "Requests that wait for you, and those that you sent",
     "digest": "Show or change the time of your daily digest",
     "calendar": "Get a private feed for your calendar app",
     "web": "Get a link to the web chat",

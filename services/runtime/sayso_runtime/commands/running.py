@@ -9,6 +9,7 @@ import orjson
 from sayso.manifest import ActionManifest
 from sayso_runtime.commands.conversations import continue_conversation, show_conversations
 from sayso_runtime.commands.help import write_help
+from sayso_runtime.commands.inbox import show_inbox
 from sayso_runtime.commands.listing import read_list_words
 from sayso_runtime.commands.timezone import show_or_set_timezone
 from sayso_runtime.commands.todos import issue_calendar_link, show_or_set_digest
@@ -62,6 +63,8 @@ class Commands:
                 continue_conversation(self.db, turn, outcome, words)
             case "timezone":
                 show_or_set_timezone(self.db, turn, outcome, words)
+            case "inbox":
+                show_inbox(self.db, turn, outcome, words)
             case "web":
                 self._show_login(drafting, words)
             case name if name in find_idle_commands(drafting.catalog):

@@ -26,7 +26,7 @@ def show_or_set_digest(connection: Connection, person_id: int, words: str) -> st
         connection.execute(update(digests).where(theirs).values(time=time, day=None, due_at=func.now()))
     if time is None:
         return "Your digest is off. To turn it on, give a time, like /digest 07:30."
-    return f"Your digest comes at {time:%H:%M}, on days when something is due. /digest off stops it."
+    return f"Your digest comes at {time:%H:%M}, on days when something is due or waits for you. /digest off stops it."
 
 
 def issue_calendar_link(connection: Connection, person_id: int, address: str) -> Message:

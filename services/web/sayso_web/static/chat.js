@@ -2,6 +2,7 @@
 
 import * as composer from "./composer.js";
 import * as drawer from "./drawer.js";
+import * as inbox from "./inbox.js";
 import * as marker from "./marker.js";
 import { ring } from "./ringing.js";
 import { explain, newId, post, updates } from "./server.js";
@@ -44,6 +45,7 @@ function show(update) {
   if ("typing" in update) byId("typing").hidden = !update.typing;
   if ("name" in update) document.querySelector(".account .name").textContent = update.name;
   if ("interpreter" in update) byId("interpreter").hidden = !update.interpreter;
+  if (update.inbox) inbox.show(update.inbox);
   if (update.controls) todos.showControls(update.controls);
   if ("todos" in update) todos.showOverview(update.todos);
   // A change may be one that only a search or a chosen list shows.

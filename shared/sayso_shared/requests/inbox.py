@@ -1,0 +1,65 @@
+"""Reads a person's inbox: the open requests that wait for them, and those that they have sent."""
+
+import datetime
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+from uuid import UUID
+
+from sqlalchemy import Connection, any_, case, func, literal, select
+from sqlalchemy.dialects.postgresql import aggregate_order_by
+
+from sayso_shared.db.tables import people, requests
+from sayso_shared.requests.names import Kind
+
+NOUNS: dict[Kind, str] = {"hand_over": "Hand-over", "share": "Shared list", "approval": "Approval"}
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One open request, as its sender's or a receiver's inbox lists it."""
+
+    id: UUID
+    kind: Kind
+    gist: str
+    is_sent: bool
+    others: str
+    """The name of its sender or, for the sender, those of its receivers."""
+    expires_at: datetime.datetime
+
+    @property
+    def noun(self) -> str:
+        return NOUNS[self.kind]
+
+    @property
+    def heading(self) -> str:
+        return "Sent by you" if self.is_sent else "Waiting for you"
+
+    @property
+    def direction(self) -> str:
+        return "to" if self.is_sent else "from"
+
+    @property
+    def verb(self) -> Literal["open", "withdraw"]:
+        """What its button does. Deciding takes the whole preview, so a receiver can only open it."""
+        return "withdraw" if self.is_sent else "open"
+
+
+class Inbox(NamedTuple):
+    """A person's open requests, the oldest first."""
+
+    waiting: list[Listed]
+    sent: list[Listed]
+
+
+def read_inbox(connection: Connection, person_id: int) -> Inbox:
+    is_sent = requests.c.sender_id.is_not_distinct_from(person_id)
+    is_other = case((is_sent, people.c.id == any_(requests.c.receiver_ids)), else_=people.c.id == requests.c.sender_id)
+    names = select(func.string_agg(people.c.name, aggregate_order_by(literal(", "), people.c.name))).where(is_other)
+    query = (
+        select(*requests.c["id", "kind", "gist"], is_sent, names.scalar_subquery(), requests.c.expires_at)
+        .where(requests.c.state == "open", requests.c.expires_at > func.now())
+        .where(is_sent | (any_(requests.c.receiver_ids) == person_id))
+        .order_by(requests.c.created_at, requests.c.id)
+    )
+    listed = [Listed(*row) for row in connection.execute(query)]
+    return Inbox([each for each in listed if not each.is_sent], [each for each in listed if each.is_sent])
