@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import gevent
+from gevent.event import Event
 from sqlalchemy import Connection
 
 from sayso_runtime import retention
@@ -12,6 +13,7 @@ from sayso_runtime.commands.running import Addresses
 from sayso_runtime.media.reading import MediaReader
 from sayso_runtime.model.provider import BUILT_IN
 from sayso_runtime.providers import ChosenProvider, choose_provider
+from sayso_runtime.requests import telling
 from sayso_runtime.routing import Router
 from sayso_runtime.timers import rewinding, ticking
 from sayso_runtime.turns.lease import LeaseLost
@@ -136,4 +138,7 @@ def main() -> None:
     )
     keep_running("timers", partial(ticking.run_forever, boot.db, runtime.hosting, boot.doorbells))
     keep_running("rewinding", partial(rewinding.run_forever, boot.db))
+    request_changed = Event()
+    keep_running("request_changes", partial(telling.watch, boot.db, request_changed))
+    keep_running("requests", partial(telling.run_forever, boot.db, runtime.registry, boot.doorbells, request_changed))
     runtime.run()

@@ -13,6 +13,7 @@ from sayso_runtime.media.reading import MediaReader
 from sayso_runtime.messages import FAILURES, MOST_TRIES, MessageReader
 from sayso_runtime.model.provider import BUILT_IN
 from sayso_runtime.providers import ChosenProvider
+from sayso_runtime.requests.reasons import take_reason
 from sayso_runtime.taps import apply_tap
 from sayso_runtime.turns.daily_limit import keep_until_reset
 from sayso_runtime.turns.kept import Kept, keep_until_resumed, read_kept
@@ -79,6 +80,8 @@ class Router:
                 log.error("zone_unreadable", person=turn.person_id)
                 return _fail(turn, first, UNKNOWN_ZONE)
             turn = replace(turn, timezone="UTC")
+        if turn.awaited_reason and (outcome := take_reason(self._db, turn, first)):
+            return outcome
         match first.body:
             case Text():
                 return self._understand_messages(turn)

@@ -3,6 +3,7 @@
 import datetime
 from dataclasses import replace
 from typing import NamedTuple
+from uuid import UUID
 
 from sayso.errors import InvalidInput
 from sayso.paths import with_value
@@ -11,8 +12,10 @@ from sayso_runtime.commands.running import Commands
 from sayso_runtime.drafts.batches import as_batch, find_batch
 from sayso_runtime.drafts.closing import cancel, discard, request_changes, withdraw
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
+from sayso_runtime.requests.deciding import decline, replace_stale_copy, show_request, withdraw_request
+from sayso_runtime.requests.reasons import NONE_GIVEN, ask_for_reason
 from sayso_runtime.timers.ring_messages import show_more_rings
-from sayso_runtime.turns.lookups import find_draft, find_payload
+from sayso_runtime.turns.lookups import find_answered_request, find_draft, find_payload
 from sayso_runtime.turns.outcome import ClosedState, Closing
 from sayso_runtime.turns.turn import Draft
 from sayso_shared.chat.inputs import SlashCommand, Tap
@@ -48,6 +51,8 @@ OBSTACLES: dict[str, Obstacle] = {
 def apply_tap(db: Database, commands: Commands, drafting: Drafting, tap: Tap) -> None:
     """Do what the tapped button stands for. Raises InvalidInput if its action has since changed its fields."""
     outcome = drafting.outcome
+    if not tap.draft_id and _apply_to_request(db, drafting, tap):
+        return
     draft = find_draft(db, drafting.turn, tap.draft_id) if tap.draft_id else None
     if draft and draft.is_open:
         if not draft.shown or draft.shown.message_id != tap.message_id:  # Such as the notice that its preview lapsed.
@@ -62,12 +67,32 @@ def apply_tap(db: Database, commands: Commands, drafting: Drafting, tap: Tap) ->
             drafting.start(tap.value["plugin"], tap.value["action"], tap.value["input"])
         case "rings":
             show_more_rings(drafting, *tap.value)
+        case "reason":
+            ask_for_reason(db, drafting.turn, outcome, UUID(tap.value))
+        case "no_reason":
+            outcome.show(NONE_GIVEN)
         case "approve" if not tap.draft_id and (payload := find_payload(db, tap.value)):
             outcome.closings.append(Closing(None, tap.value, OBSTACLES[tap.obstacle or ""].state))
             outcome.show("That button is out of date, so nothing ran.")
             drafting.start(payload.terms["plugin"], payload.terms["action"], payload.content)
         case _:
             outcome.show(TOO_LATE if draft and draft.state == "submitted" else GONE)
+
+
+def _apply_to_request(db: Database, drafting: Drafting, tap: Tap) -> bool:
+    """Apply a tap on a request, which looks after its own messages' buttons. Return False for any other tap."""
+    match tap.action:
+        case "open":
+            show_request(db, drafting, UUID(tap.value))
+        case "decline":
+            decline(db, drafting, UUID(tap.value))
+        case "withdraw":
+            withdraw_request(db, drafting, UUID(tap.value))
+        case "approve" if request_id := find_answered_request(db, tap.value):
+            replace_stale_copy(db, drafting, request_id, OBSTACLES[tap.obstacle or ""].lead)
+        case _:
+            return False
+    return True
 
 
 def _apply_to_draft(drafting: Drafting, draft: Draft, tap: Tap) -> None:

@@ -100,15 +100,24 @@ class Replies:
         elif message:
             self.say(message, source=source)
 
-    def present(self, choices: Sequence[Choice], message_id: UUID | None, draft_id: UUID | None = None) -> list[Button]:
+    def present(
+        self,
+        choices: Sequence[Choice],
+        message_id: UUID | None,
+        draft_id: UUID | None = None,
+        *,
+        is_preview: bool = False,
+    ) -> list[Button]:
         """Add a presentation of these choices, and return its buttons.
 
         A button carries only its presentation's id and its place in it. What it means stays in the database.
+        `is_preview` marks the buttons of a preview that has no draft.
         """
         id = new_id()
         self.presentations.append(Presentation(id, message_id, draft_id, list(choices)))
+        is_preview = is_preview or draft_id is not None
         return [
-            _button(choice.label, Press(id, place), approves=choice.action == "approve" and draft_id is not None)
+            _button(choice.label, Press(id, place), approves=choice.action == "approve" and is_preview)
             for place, choice in enumerate(choices)
         ]
 

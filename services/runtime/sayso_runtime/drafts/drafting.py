@@ -5,6 +5,7 @@ from typing import Any
 
 from sayso.actions import Answer, Preview
 from sayso.calls import Prepared, Question
+from sayso_runtime.drafts.asking import find_no_room
 from sayso_runtime.drafts.baselines import read_baseline
 from sayso_runtime.drafts.closing import DISCARD, discard, withdraw
 from sayso_runtime.drafts.held_reads import CHECK_THE_READ, can_carry_text, hold_read
@@ -98,7 +99,7 @@ class Drafting:
             if self._is_repeat(contract, prepared.content):
                 self.outcome.show_and_remember(NOTHING_LEFT)
                 return
-            prepared = find_unshowable(prepared.content, contract) or prepared
+            prepared = find_unshowable(prepared.content, contract) or find_no_room(self.caller, contract) or prepared
         if isinstance(prepared, Refusal):
             self._refuse(draft, prepared, lead)
             self._offer_sign_in(contract, prepared)

@@ -31,6 +31,15 @@ def find_payload(db: Database, proposal_id: str) -> Payload | None:
     return read_payload(payload) if payload else None
 
 
+def find_answered_request(db: Database, proposal_id: str) -> UUID | None:
+    """Return the id of the request that this proposal is a copy of, if it is one."""
+    with db.begin() as connection:
+        request_id: UUID | None = connection.scalar(
+            select(proposals.c.request_id).where(proposals.c.id == UUID(proposal_id))
+        )
+    return request_id
+
+
 def find_onward(db: Database, value: Any) -> Onward | None:
     """Return the errand that a Go on button stands for, or None if it is gone or cannot be read."""
     try:

@@ -121,6 +121,18 @@ class Draft:
 
 
 @dataclass(frozen=True)
+class AwaitedReason:
+    """The reason for declining a request, which the person has offered to give."""
+
+    request_id: UUID
+    revision: int
+    """The revision of the one input that can give it."""
+    until: datetime.datetime
+    message_id: UUID
+    """The message that asks for it."""
+
+
+@dataclass(frozen=True)
 class Turn:
     """A leased chat, as `claim_turns` read it: its unanswered inputs, its recent events and its open drafts."""
 
@@ -158,6 +170,7 @@ class Turn:
     """What is left of the open drafts that could not be read."""
     sights: list[PastSight] = field(default_factory=list)
     """What the person has lately been shown, oldest first. It is read only for a turn that needs the model."""
+    awaited_reason: AwaitedReason | None = None
 
     @property
     def latest_draft_state(self) -> DraftState | None:

@@ -36,7 +36,7 @@ SELECT json_build_object(
         SELECT input_tokens + output_tokens FROM token_use
         WHERE day = (now() AT TIME ZONE 'UTC')::date AND person_id = taken.person_id
     ), 0),
-    'summary', to_json(summary),
+    'summary', to_json(summary), 'awaited_reason', awaited_reason,
     'inputs', ARRAY(
         SELECT json_build_object('revision', revision, 'body', body, 'sent_at', sent_at)
         FROM inputs WHERE chat_id = taken.id AND revision > taken.answered ORDER BY revision LIMIT :most_inputs

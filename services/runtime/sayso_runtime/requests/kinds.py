@@ -1,0 +1,35 @@
+"""What differs between the kinds of request."""
+
+import datetime
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from sayso_runtime.requests.drawing import Drawn, Receiver, draw_asked
+from sayso_runtime.requests.stored import Request
+from sayso_shared.plugin_host.registry import Registry
+
+
+@dataclass(frozen=True)
+class RequestKind:
+    """How one kind of request is shown, and what is said of it."""
+
+    draw: Callable[[Connection, Registry, Request, Receiver, datetime.datetime], Drawn | None]
+    """Returns a receiver's copy, or None if they cannot be asked in that chat."""
+    accept_label: str
+    accepted_title: str
+    success_text: str
+    """What the sender is told once it has been carried out."""
+    is_redrawn: bool = True
+    """Whether a copy that has gone stale is drawn afresh. Otherwise the request is void."""
+    waiting_title: str = ""
+    """The title that the sender's preview takes while it waits, if no attempt has turned that into a result."""
+
+
+KINDS: dict[str, RequestKind] = {
+    "hand_over": RequestKind(
+        draw_asked, "Accept", "Request accepted", "It is on their list now. I will tell you when it is done."
+    ),
+    "share": RequestKind(draw_asked, "Accept", "Request accepted", "You now share this list."),
+}

@@ -1,0 +1,80 @@
+"""Reads and closes requests."""
+
+import datetime
+from dataclasses import dataclass, fields
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, Text, Uuid, any_, column, func, select, table, update
+
+from sayso_shared.db.tables import people, requests
+from sayso_shared.requests.names import Kind, State
+
+OUTCOMES = table("request_outcomes", column("request_id", Uuid), column("outcome", Text))
+
+
+@dataclass(frozen=True)
+class Request:
+    """A row of `requests`, with its people's names and how far it has come."""
+
+    id: UUID
+    kind: Kind
+    sender_id: int | None
+    proposal_id: UUID | None
+    chat_id: int | None
+    message_id: UUID | None
+    receiver_ids: list[int]
+    plugin: str
+    action: str
+    content: dict[str, Any]
+    target: Any
+    gist: str
+    state: State
+    decided_by: int | None
+    reason: str | None
+    accepted_proposal_id: UUID | None
+    told: str | None
+    expires_at: datetime.datetime
+    closed_at: datetime.datetime | None
+    sender: str
+    receivers: list[str]
+    decider: str | None
+    outcome: str
+    """Its state or, once its attempt has ended, that attempt's."""
+
+
+def lock_requests(connection: Connection, which: ColumnElement[bool], *, batch: int | None = None) -> list[Request]:
+    """Lock and return these requests. A `batch` has those that are due first, and none that another has locked."""
+    ids = select(requests.c.id).where(which).order_by(requests.c.due_at).limit(batch)
+    locked = connection.scalars(ids.with_for_update(key_share=True, skip_locked=bool(batch))).all()
+    # Read after the lock, so that the names and the outcome belong to the latest state.
+    return [Request(**row._asdict()) for row in connection.execute(READ.where(requests.c.id.in_(locked)))]
+
+
+def lock_request(connection: Connection, id: UUID) -> Request | None:
+    """Lock and return the request, or None if retention has deleted it."""
+    return next(iter(lock_requests(connection, requests.c.id == id)), None)
+
+
+def change_request(connection: Connection, request: Request, **values: Any) -> Request:
+    """Change a locked request, and return it as it now is. A trigger audits its closing."""
+    connection.execute(update(requests).where(requests.c.id == request.id).values(values))
+    return Request(**connection.execute(READ.where(requests.c.id == request.id)).one()._asdict())
+
+
+def _name_of(person_id: ColumnElement[int]) -> ColumnElement[str]:
+    return select(people.c.name).where(people.c.id == person_id).scalar_subquery()
+
+
+READ = select(
+    *(requests.c[field.name] for field in fields(Request) if field.name in requests.c),
+    _name_of(requests.c.sender_id).label("sender"),
+    func.array(
+        select(people.c.name)
+        .where(people.c.id == any_(requests.c.receiver_ids))
+        .order_by(people.c.name)
+        .scalar_subquery()
+    ).label("receivers"),
+    _name_of(requests.c.decided_by).label("decider"),
+    select(OUTCOMES.c.outcome).where(OUTCOMES.c.request_id == requests.c.id).scalar_subquery().label("outcome"),
+)

@@ -1,0 +1,93 @@
+"""Tells the people of a request what they have not yet been told. Like a ring, this needs no turn."""
+
+import datetime
+
+from gevent.event import Event
+from sqlalchemy import select, text, update
+
+from sayso_runtime.requests.copies import Copies
+from sayso_runtime.requests.kinds import KINDS
+from sayso_runtime.requests.stored import Request, change_request, lock_requests
+from sayso_runtime.requests.teller import Teller
+from sayso_runtime.requests.wording import describe_end
+from sayso_shared.db.database import Database
+from sayso_shared.db.tables import chats, people, requests
+from sayso_shared.plugin_host.registry import Registry
+from sayso_shared.workers.doorbells import Doorbells
+from sayso_shared.workers.worker import SWEEP_SECONDS
+
+BATCH = 20
+NEXT_DUE = text("SELECT now(), min(due_at) AS due_at FROM requests")
+# A finished attempt wakes nobody here, which would cost every journey. So it is looked for, ever less often.
+SOONEST, LATEST = datetime.timedelta(seconds=0.03), datetime.timedelta(seconds=30)
+UNSETTLED = "accepted", "outcome_unknown"
+
+
+def run_forever(db: Database, registry: Registry, doorbells: Doorbells, changed: Event) -> None:
+    """Tell of the requests that are due. Look again once one has changed or is due, and at least once a second."""
+    while True:
+        changed.clear()
+        [found] = db.run(NEXT_DUE)
+        wait = (found["due_at"] - found["now"]).total_seconds() if found["due_at"] else SWEEP_SECONDS
+        if wait <= 0 and tell_of_requests(db, registry, found["now"]):
+            doorbells.send("notifier")
+        changed.wait(min(wait if wait > 0 else SOONEST.total_seconds(), SWEEP_SECONDS))
+
+
+def watch(db: Database, changed: Event) -> None:
+    """Set `changed` whenever Postgres says that a request has opened or closed."""
+    for _ in db.listen("sayso_requests"):
+        changed.set()
+
+
+def tell_of_requests(db: Database, registry: Registry, now: datetime.datetime) -> int:
+    """Tell of a batch of the requests that are due, in one transaction, and return how many were looked at."""
+    with db.begin() as connection:
+        teller, due = (
+            Teller(connection, registry, now),
+            lock_requests(connection, requests.c.due_at <= now, batch=BATCH),
+        )
+        for request in due:
+            tell(teller, request)
+        teller.store()
+    return len(due)
+
+
+def tell(teller: Teller, request: Request) -> None:
+    """Say what is new about a locked request, and record in the same transaction that it has been said."""
+    if request.state == "open" and request.expires_at <= teller.now:
+        request = change_request(teller.connection, request, state="expired")
+    if request.state == "open" and request.told is None:
+        copies = Copies(teller, request)
+        if not copies.send_to_receivers():
+            request = change_request(teller.connection, request, state="void")
+        elif KINDS[request.kind].waiting_title:
+            copies.show_waiting()
+    news = f"{request.outcome} with a reason" if request.reason else request.outcome
+    if request.state != "open" and news != request.told:
+        Copies(teller, request).show_end()
+        _tell_sender(teller, request)
+    told = {"told": news, "due_at": _next_look(request, teller.now)}
+    teller.connection.execute(update(requests).where(requests.c.id == request.id).values(told))
+
+
+def _tell_sender(teller: Teller, request: Request) -> None:
+    """Send the sender the end as a new message, since an edit makes no sound.
+
+    An accepted request has not ended before its attempt has, and an attempt of their own tells them itself.
+    """
+    is_own_attempt = request.state == "accepted" and request.accepted_proposal_id == request.proposal_id
+    if request.outcome == "accepted" or is_own_attempt:
+        return
+    reachable = select(chats.c.id).join(people).where(people.c.active, chats.c.address.is_not(None), ~chats.c.blocked)
+    asked_in_first = reachable.where(people.c.id == request.sender_id).order_by(chats.c.id != request.chat_id)
+    if chat_id := teller.connection.scalar(asked_in_first.limit(1)):
+        teller.replies[chat_id].say(describe_end(request, to_sender=True), unasked=request.state != "withdrawn")
+
+
+def _next_look(request: Request, now: datetime.datetime) -> datetime.datetime | None:
+    if request.state == "open":
+        return request.expires_at
+    if request.outcome in UNSETTLED:
+        return now + min(max((now - (request.closed_at or now)) / 4, SOONEST), LATEST)
+    return None

@@ -1,0 +1,50 @@
+"""What the people of a request are told of it. Sender and receivers get the same account of its end."""
+
+from sayso_runtime.requests.kinds import KINDS
+from sayso_runtime.requests.stored import Request
+from sayso_shared.chat.messages import Message
+
+MOST_NAMES = 5
+# The title and the text for each outcome. An accepted request takes its title from its kind.
+ENDS = {
+    "accepted": ("", "It has yet to be carried out."),
+    "succeeded": ("", ""),
+    "failed_safe": ("Request not carried out", "It got its yes, but could not be carried out. Nothing was saved."),
+    "outcome_unknown": ("", "I can't tell whether it went through."),
+    "manually_resolved": ("", "An admin has settled whether it went through."),
+    "declined": ("Request declined", "Nothing was saved."),
+    "withdrawn": ("Request withdrawn", "Nothing was saved."),
+    "expired": ("Request expired", "It was not answered in time. Nothing was saved."),
+    "void": (
+        "Request closed",
+        "It cannot be carried out, because of a permission, a setting or a change in Sayso. Nothing was saved.",
+    ),
+}
+
+
+def describe_end(request: Request, *, to_sender: bool) -> Message:
+    """Return the message that says how a request has ended, with any reason as the words of whoever gave it."""
+    kind, (title, text) = KINDS[request.kind], ENDS[request.outcome]
+    if to_sender and request.outcome == "succeeded":
+        text = kind.success_text
+    fields = [("Request", request.gist)]
+    if not to_sender:
+        fields.append(("From", request.sender))
+    if request.decider and request.decided_by != request.sender_id:
+        fields.append(("Answered by", request.decider))
+    elif to_sender:
+        fields.append(("To", _name_receivers(request)))
+    if request.reason:
+        fields.append(("Reason given", ""))
+    return Message(title or kind.accepted_title, text, fields, request.reason or "", kind="closed")
+
+
+def describe_waiting(request: Request) -> Message:
+    """Return what the sender's preview turns into while the request waits."""
+    fields = [("Request", request.gist), ("To", _name_receivers(request))]
+    return Message(KINDS[request.kind].waiting_title, "Nothing is saved or sent until then.", fields, kind="closed")
+
+
+def _name_receivers(request: Request) -> str:
+    more = len(request.receivers) - MOST_NAMES
+    return ", ".join(request.receivers[:MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
