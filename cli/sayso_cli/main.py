@@ -13,6 +13,7 @@ from typer.core import TyperGroup
 
 from sayso_cli.commands import (
     always_on,
+    approvals,
     attempts,
     data,
     doctor,
@@ -61,6 +62,7 @@ app.add_typer(pauses.app)
 app.add_typer(data.app)
 app.add_typer(always_on.app, name="service")
 app.add_typer(users.app, name="user")
+app.add_typer(approvals.app, name="approval")
 app.add_typer(attempts.app, name="attempt")
 app.add_typer(tasks.app, name="task")
 app.add_typer(plugins.app, name="plugin")

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from sayso_shared.admin.health import Health
+from sayso_shared.approvals.following import follow_rules
 from sayso_shared.db.database import Database
 from sayso_shared.errors import PlainError
 from sayso_shared.logs import configure_logs
@@ -28,14 +30,17 @@ class Bootstrap:
     redis: RedisAddress
     db: Database
     doorbells: Doorbells
+    follow_rules: Callable[[Registry], None] = lambda _: None
+    """Keeps a registry in step with the approval rules, of which a throwaway Sayso has none."""
 
     @property
     def health(self) -> Health:
         return Health(self.db, self.redis, self.settings)
 
     def registry(self, on_change: Callable[[], object] = lambda: None) -> Registry:
-        """Return the registry. If installed plugins are allowed, it follows their changes from now on."""
+        """Return the registry, which from now on follows the approval rules, and installed plugins if allowed."""
         registry = load_registry(self.settings)
+        self.follow_rules(registry)
         if self.settings.installed_plugins:
             Generations(registry, self.db.begin).follow(self.db, on_change)
         return registry
@@ -68,4 +73,9 @@ def bootstrap(service: str) -> Bootstrap:
         raise PlainError("Set SAYSO_DATABASE_URL and SAYSO_REDIS_URL, or use `sayso up`.")
     database_url = settings.database_url.get_secret_value()
     redis = RedisAddress.parse(settings.redis_url.get_secret_value())
-    return Bootstrap(settings, database_url, redis, Database(database_url, service), Doorbells(redis))
+    db = Database(database_url, service)
+    # A worker can do nothing without Postgres, whereas these two have to say that it is down.
+    patience = 2 if service in ("ingress", "web") else None
+    return Bootstrap(
+        settings, database_url, redis, db, Doorbells(redis), partial(follow_rules, db=db, patience=patience)
+    )

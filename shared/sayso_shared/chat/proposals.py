@@ -84,7 +84,10 @@ class NewProposal:
     single_contracts: dict[str, str] | None = None
     """For a batch, the plugin's id for the hash of each contract that one of its items is also under."""
     preview: Preview | None = None
-    """What the person saw of an action outside Sayso, for the recap if its outcome is unknown."""
+    """What the person saw of an action outside Sayso, for the recap if its outcome is unknown.
+
+    Under an approval rule every proposal keeps it, since the approver must be shown the same.
+    """
     lapses_at: datetime.datetime | None = None
     """When the person is to be told that they have not approved it, if its preview asks for that."""
     onward: object = None

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
@@ -13,12 +13,13 @@ from sayso.actions import Answer, Shortcut
 from sayso.calls import Context, Prepared
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Button, Message
+from sayso_shared.chat.previews import complete
 from sayso_shared.chat.proposals import Asker, propose
 from sayso_shared.chat.replies import Choice, Replies
 from sayso_shared.ids import new_id
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.contracts import Catalog
-from sayso_shared.plugin_host.singles import bind_singles
+from sayso_shared.plugin_host.singles import bind_singles, needs_second_approval
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,14 @@ class Shortcuts:
                 return None
             if (target := targets.get(id(shortcut.target))) is None:
                 target = targets[id(shortcut.target)] = to_jsonable_python(shortcut.target)
-            singles = bind_singles(contract, Prepared(content, target), self.asker.person, self.catalog)
+            prepared, preview = Prepared(content, target), None
+            singles = bind_singles(contract, prepared, self.asker.person, self.catalog)
+            if needs_second_approval(contract, singles):  # The approver does not see the message that the button is on.
+                drawn = contract.plugin.calls.preview(action, prepared, context, {})
+                preview = complete(drawn, content, is_trusted=not contract.plugin.is_installed)
         except Exception as error:  # A bad button must not cost the message that it is on.
             log.warning("shortcut_failed", plugin=plugin, error=error)
             return None
         proposal = propose(contract, content, target, self.asker, [shown, shortcut.label], self.now, singles=singles)
-        self.replies.proposals.append(proposal)
+        self.replies.proposals.append(replace(proposal, preview=preview) if preview else proposal)
         return Choice(shortcut.label, "approve", proposal.id)

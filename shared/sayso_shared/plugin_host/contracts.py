@@ -1,7 +1,7 @@
 """A registered plugin, the contract of one of its actions, and who may use it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ from sayso.calls import Calls
 from sayso.hashes import api_digest, hash_json
 from sayso.manifest import ActionManifest, Manifest
 from sayso_shared.people.permissions import ALSO_NEEDS, EVERYBODY, NEEDED_FOR, TO_ADD, Users, to_use
+from sayso_shared.plugin_host.approval_rules import ApprovalRule
 from sayso_shared.plugin_host.hook_failures import HookFailures
 
 
@@ -54,6 +55,7 @@ class Contract:
     action: ActionManifest
     roles: list[str]
     channels: list[str]
+    all_rules: Sequence[ApprovalRule] = ()
 
     @property
     def is_outside(self) -> bool:
@@ -76,6 +78,12 @@ class Contract:
         return [to_use(self.plugin.manifest.id), *sorted(NEEDED_FOR[name][0] for name in asked & NEEDED_FOR.keys())]
 
     @cached_property
+    def rules(self) -> list[ApprovalRule]:
+        """The rules under which a proposal of the action needs a second approval."""
+        which = self.plugin.manifest.id, self.action.name, self.permissions
+        return [rule for rule in self.all_rules if self.action.effect == "proposal" and rule.covers(*which)]
+
+    @cached_property
     def terms(self) -> dict[str, str]:
         """The facts that an approval is bound to. A change to any of them makes this another contract."""
         addresses = [api.address(self.plugin.settings) for api in self.plugin.manifest.apis]
@@ -85,7 +93,7 @@ class Contract:
             "schema_digest": self.plugin.schema_digest,
             # The host's field types, such as `Line`, are no part of a plugin's build.
             "api_digest": api_digest(),
-            "policy_digest": hash_json([self.roles, self.channels, self.permissions]),
+            "policy_digest": hash_json([self.roles, self.channels, self.permissions, *map(list, self.rules)]),
             # What a plugin does with its input can depend on these.
             "settings_digest": hash_json(self.plugin.settings),
             "action": self.action.name,

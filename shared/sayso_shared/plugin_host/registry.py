@@ -10,6 +10,7 @@ from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.adapters import actions, commands, faults, hooks
 from sayso_shared.plugin_host.adapters.actions import Offer
 from sayso_shared.plugin_host.adapters.hooks import RegisteredHook
+from sayso_shared.plugin_host.approval_rules import ApprovalRule
 from sayso_shared.plugin_host.built_in_settings import load_settings
 from sayso_shared.plugin_host.contracts import Authority, Catalog, RegisteredPlugin, catalog_of
 from sayso_shared.settings.groups import CoreSettings
@@ -40,14 +41,22 @@ class Registry:
             )
             for p in plugins
         ]
+        self._rules: Sequence[ApprovalRule] = []
         self.install([])
+
+    def apply_rules(self, rules: Sequence[ApprovalRule]) -> None:
+        """Replace the approval rules, and with them the contract of each action that they cover."""
+        if rules != self._rules:
+            self._rules = rules
+            self.install(self._installed)
 
     def install(self, installed: Sequence[RegisteredPlugin]) -> None:
         """Replace the installed plugins. On a clash of ids or commands, whichever comes first wins."""
+        self._installed = installed
         taken = {plugin.manifest.id for plugin in self._built_in}
         plugins = [*self._built_in, *(plugin for plugin in installed if plugin.manifest.id not in taken)]
         self.plugins = [plugin for plugin in plugins if plugin.manifest.id not in self._off]
-        self.contracts = actions.register(self.plugins, self._off)
+        self.contracts = actions.register(self.plugins, self._off, self._rules)
         """The contract of each action that is offered, by its hash."""
         self.commands = commands.register(self.plugins)
         self._hooks = hooks.register(self.plugins)

@@ -13,6 +13,7 @@ from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.settings.groups import PluginSettings
 from sayso_shared.workers.serving import PLAIN_TEXT
 from sayso_web.browsers import Browsers
+from sayso_web.console.approvals import approval_pages
 from sayso_web.console.attempts import attempt_pages
 from sayso_web.console.audit import audit_pages
 from sayso_web.console.chart import in_short, round_up
@@ -58,6 +59,7 @@ def console_pages(
         attempt_pages(db),
         people_pages(db, settings),
         plugin_pages(db, settings, registry),
+        approval_pages(db),
         audit_pages(db),
     ):
         console.register_blueprint(pages)

@@ -5,7 +5,7 @@ import { explain, newId, post } from "./server.js";
 import { toast } from "./toast.js";
 
 export const notice = document.getElementById("todo-toast");
-const TAKEN = ["asked", "approved", "queued", "executing", "succeeded"];
+const TAKEN = ["asked", "approved", "referred", "awaited", "queued", "executing", "succeeded"];
 const unsettled = new Map(); // The id of each request that may have been taken. Sent again, it counts once.
 
 /** Returns what binds a request to the todo in this row as it is shown now. */

@@ -1,6 +1,7 @@
 -- take_taps: close each tapped presentation, once, for the person it was shown to.
 -- An Approve that meets no obstacle also claims the proposal and queues its attempt. Any other press becomes an input
 -- for the runtime. Accept is an Approve of a request's copy, which must also be the request's first decision.
+-- Under an approval rule the proposer's Approve is 'referred', and the approver's is 'seconded' and queues the attempt.
 -- Locking the chat orders the tap against messages and turns; locking the presentation reads its latest state.
 WITH sender AS (
     SELECT tap.*, chats.id AS chat_id, chats.person_id, chats.revision, chats.answered, chats.unapplied,
@@ -57,7 +58,8 @@ judged AS (
         WHEN state <> 'active' THEN 'closed'
         WHEN revision > answered OR key NOT IN (SELECT key FROM fresh) THEN 'busy'
         WHEN action <> 'approve' OR obstacle IS NOT NULL THEN 'passed'
-        WHEN request_id IS NOT NULL THEN accept_request(proposal_id, person_id)
+        WHEN request_id IS NOT NULL OR EXISTS (SELECT FROM approval_rules)
+            THEN take_joint_approval(proposal_id, message_id, attempt_id)
         WHEN (SELECT allowed FROM proposal_authority WHERE proposal_id = pressed.proposal_id) THEN 'approved'
         ELSE 'forbidden'
     END AS verdict
@@ -68,10 +70,10 @@ closed AS (
     SET state = CASE WHEN obstacle IS NULL THEN 'consumed' WHEN obstacle = 'expired' THEN 'expired' ELSE 'revoked' END,
         pressed = CASE WHEN obstacle IS NULL THEN choice END
     FROM judged
-    WHERE presentations.id = judged.presentation_id AND verdict IN ('approved', 'passed')
+    WHERE presentations.id = judged.presentation_id AND verdict IN ('approved', 'referred', 'seconded', 'passed')
 ),
 approved AS (
-    SELECT * FROM judged WHERE verdict = 'approved'
+    SELECT * FROM judged WHERE verdict IN ('approved', 'referred', 'seconded')
 ),
 claimed AS (
     UPDATE proposals SET state = 'claimed' WHERE id = ANY (ARRAY(SELECT proposal_id FROM approved))
@@ -87,6 +89,7 @@ queued AS (
     SELECT attempt_id, proposal_id, payload_hash, person_id, chat_id, message_id, is_outside, plugin, proposed_action,
         shown_revision, revision, now()
     FROM approved
+    WHERE verdict = 'approved'
 ),
 audited AS (
     INSERT INTO audit (action, person_id, details)
@@ -94,6 +97,7 @@ audited AS (
         'proposal_id', proposal_id, 'attempt_id', attempt_id, 'payload_hash', payload_hash, 'channel', channel
     )
     FROM approved
+    WHERE verdict = 'approved'
 ),
 passed AS (
     INSERT INTO inputs (chat_id, revision, kind, body, needs_model, sent_at)
@@ -115,12 +119,12 @@ raised AS (
 )
 SELECT key, CASE
     WHEN verdict = 'submitted' THEN coalesce(
-        (SELECT state FROM attempts WHERE proposal_id = judged.proposal_id), 'queued'
+        (SELECT state FROM attempts WHERE proposal_id = judged.proposal_id), recall_joint_approval(proposal_id), 'queued'
     )
     ELSE verdict
 END AS verdict, chat_id, CASE WHEN verdict = 'passed' THEN revision + 1 ELSE shown_revision END AS revision,
     -- The message, if its buttons are now closed and an unsure send may have left a second copy of it.
-    CASE WHEN verdict NOT IN ('unknown', 'busy', 'forbidden') THEN (
+    CASE WHEN verdict NOT IN ('unknown', 'busy', 'forbidden', 'no_approver', 'too_many_requests') THEN (
         SELECT message_id FROM outbox
         WHERE chat_id = judged.chat_id AND message_id = judged.message_id
             AND (unsure > 0 OR sending AND created_at < now() - interval '1 second')

@@ -7,6 +7,7 @@ from sayso_shared.db.tables.access import browsers, chats, codes, people, seen
 from sayso_shared.db.tables.actions import attempts, drafts, presentations, proposals
 from sayso_shared.db.tables.administration import (
     alerts,
+    approval_rules,
     audit,
     installed_plugins,
     own_attachments,
@@ -44,6 +45,7 @@ from sayso_shared.db.tables.todos import (
 __all__ = [
     "alarms",
     "alerts",
+    "approval_rules",
     "attempts",
     "audit",
     "browsers",

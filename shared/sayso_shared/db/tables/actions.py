@@ -49,7 +49,7 @@ proposals = Table(
     required("version", Integer),
     required("payload", Text),
     required("payload_hash", Text),
-    Column("preview", JSON),  # Only for an action outside Sayso, whose outcome may be unknown.
+    Column("preview", JSON),  # Only for an action outside Sayso, or one that needs a second approval.
     required("preview_hash", Text),
     required("plugin", Text),
     required("action", Text),

@@ -72,6 +72,17 @@ own_attachments = Table(
     required("content", LargeBinary),
 )
 
+# What needs a second approval, and from whom. A target is a plugin's id, alone or with a dot and an action.
+approval_rules = Table(
+    "approval_rules",
+    metadata,
+    Column("target", Text, primary_key=True),
+    required("permissions", ARRAY(Text)),  # Any proposal that needs one of these is covered too.
+    required("approver_ids", ARRAY(BigInteger)),
+    required("from_admins", Boolean),
+    required("revision", Uuid, "gen_random_uuid()"),  # New at every change, and part of the policy digest.
+)
+
 # The switches that are paused.
 pauses = Table("pauses", metadata, Column("name", Text, primary_key=True), required("created_at", Time, "now()"))
 

@@ -30,6 +30,7 @@ requests = Table(
     Column("told", Text),  # What its people were last told.
     Column("due_at", Time, server_default=text("now()")),  # When to look for more to tell. None once all is told.
     required("expires_at", Time, "now() + interval '7 days'"),
+    Column("tapped_revision", BigInteger),  # For an approval, that of its sender's chat when they approved.
     Column("closed_at", Time),
     created_at(),
     Index("requests_due", "due_at", postgresql_where="due_at IS NOT NULL"),

@@ -1,6 +1,6 @@
 """The adapter for reads and proposals, each of which enters the registry as a contract."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, get_args
 
 from sayso.actions import HERE, Recovery, Trigger
@@ -8,6 +8,7 @@ from sayso.manifest import ActionManifest, Manifest
 from sayso.stale import StaleEvent
 from sayso_shared.people.permissions import to_use
 from sayso_shared.plugin_host.adapters.settings import available
+from sayso_shared.plugin_host.approval_rules import ApprovalRule
 from sayso_shared.plugin_host.checks import WRITERS, class_faults
 from sayso_shared.plugin_host.contracts import Contract, RegisteredPlugin
 
@@ -25,7 +26,9 @@ class Offer(NamedTuple):
     is_batch: bool
 
 
-def register(plugins: Iterable[RegisteredPlugin], off: Collection[str]) -> dict[str, Contract]:
+def register(
+    plugins: Iterable[RegisteredPlugin], off: Collection[str], rules: Sequence[ApprovalRule]
+) -> dict[str, Contract]:
     """Return each action's contract by its hash, without the roles and channels that `off` takes from its plugin."""
     contracts = {}
     for plugin in plugins:
@@ -34,7 +37,7 @@ def register(plugins: Iterable[RegisteredPlugin], off: Collection[str]) -> dict[
         channels = sorted(channel for channel in manifest.channels if f"{manifest.id}:{channel}" not in off)
         for action in available(plugin):
             if action.effect in METHODS:
-                contract = Contract(plugin, action, roles, channels)
+                contract = Contract(plugin, action, roles, channels, rules)
                 contracts[contract.hash] = contract
     return contracts
 

@@ -7,7 +7,17 @@ from alembic import op
 revision = "0004"
 down_revision = "0003"
 
-PARTS: tuple[str, ...] = ("accounts", "reads", "stale", "own_attachments", "members", "task_edits", "requests")
+PARTS: tuple[str, ...] = (
+    "accounts",
+    "reads",
+    "stale",
+    "own_attachments",
+    "members",
+    "task_edits",
+    "requests",
+    "approval_rules",
+    "second_approvals",
+)
 
 
 def upgrade() -> None:

@@ -1,0 +1,1 @@
+"""The rules under which an action needs a second person's approval."""

@@ -1,0 +1,155 @@
+"""Sets, lists and removes approval rules, for the command line and the console. `by` is the admin in the console."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy.dialects import postgresql
+
+from sayso.manifest import ActionManifest
+from sayso_plugins import BUILT_IN
+from sayso_shared.db.tables import approval_rules as rules
+from sayso_shared.db.tables import audit, installed_plugins, people
+from sayso_shared.errors import PlainError
+from sayso_shared.people.people import find_person
+from sayso_shared.plugin_host.installed.generations import read_manifest
+from sayso_shared.text import storable
+
+ADMIN = "admin"
+"""The word that stands for every admin, in place of an approver's name."""
+TO_APPROVE = "approval:give"
+ADMINS_CAN = "An admin can sign in as anybody, and can remove a rule, so no rule holds an admin back."
+# What a rule that covers each of these permissions holds back, in words.
+COVERED = {
+    "todo:create:self": "every new todo",
+    "reminder:create:self": "every new reminder",
+    "todo:update:self": "every change to a todo, reminder or list, also ticking, snoozing, deleting and Undo",
+}
+
+
+@dataclass(frozen=True)
+class ListedRule:
+    """A rule as an admin sees it."""
+
+    target: str
+    permissions: list[str]
+    approvers: list[str]
+    """The names that the rule gives, among which ADMIN may be."""
+    able: list[str]
+    """The names of those who can approve at present."""
+
+    @property
+    def covers(self) -> str:
+        whole = self.target if "." in self.target else f"every action of {self.target} that needs approval"
+        return "; ".join([whole, *(COVERED[each] for each in self.permissions if each in COVERED)])
+
+    @property
+    def warning(self) -> str:
+        """Says whose proposals nobody can approve, if there are any."""
+        if not self.able:
+            return "Nobody can approve at present, so all that it covers is refused."
+        if len(self.able) == 1:
+            return f"Only {self.able[0]} can approve, so what it covers is refused when {self.able[0]} proposes it."
+        return ""
+
+
+def list_rules(connection: Connection) -> list[ListedRule]:
+    """Return every rule, in the order of their targets."""
+    is_named = people.c.id == func.any(rules.c.approver_ids)
+    is_able = (is_named | (rules.c.from_admins & (people.c.role == "admin"))) & people.c.active
+    names = select(people.c.name).order_by(people.c.name)
+    named, able = (
+        func.array(names.where(which).scalar_subquery())
+        for which in (is_named, is_able & ~people.c.revoked.contains([TO_APPROVE]))
+    )
+    rows = connection.execute(select(rules, named.label("named"), able.label("able")).order_by(rules.c.target))
+    return [
+        ListedRule(row.target, row.permissions, [ADMIN, *row.named] if row.from_admins else row.named, row.able)
+        for row in rows
+    ]
+
+
+def list_targets(connection: Connection) -> dict[str, list[str]]:
+    """Return all that a rule can be about, each with the permissions that such a rule covers.
+
+    An installed plugin's actions all share one permission, so its rules go by name alone. A hidden action, such as
+    an Undo, does not widen the rule for its whole plugin.
+    """
+    manifests = [(plugin.manifest, True) for plugin in BUILT_IN]
+    for stored in connection.scalars(select(installed_plugins.c.manifest).order_by(installed_plugins.c.position)):
+        try:
+            manifests.append((read_manifest(stored), False))
+        except ValueError:  # No service can load it either.
+            continue
+    targets: dict[str, list[str]] = {}
+    for manifest, is_built_in in manifests:
+        if proposals := [action for action in manifest.actions if action.effect == "proposal"]:
+            offered = [action for action in proposals if not action.hidden]
+            targets[manifest.id] = _permissions(offered) if is_built_in else []
+            for action in proposals:
+                targets[f"{manifest.id}.{action.name}"] = _permissions([action]) if is_built_in else []
+    return targets
+
+
+def require_approval(connection: Connection, target: str, approvers: list[str], by: int | None = None) -> bool:
+    """Make a rule for the target, or add these approvers to the one that it has. Return whether that is a change."""
+    targets = list_targets(connection)
+    if target not in targets:
+        plugin = target.partition(".")[0]
+        near = [each for each in targets if each.partition(".")[0] == plugin]
+        known = near or [each for each in targets if "." not in each]
+        raise PlainError(f"There is nothing to approve under {target!r}; use one of {', '.join(known)}.")
+    ids, from_admins = _find_approvers(connection, approvers)
+    old_ids, old_from_admins = _lock_approvers(connection, target)
+    ids, from_admins = ids | old_ids, from_admins or old_from_admins
+    if (ids, from_admins) == (old_ids, old_from_admins):
+        return False
+    values = {"permissions": targets[target], "approver_ids": sorted(ids), "from_admins": from_admins}
+    _store(connection, target, values)
+    _record(connection, "approval_rule.set", target, by, **values)
+    return True
+
+
+def remove_approval(connection: Connection, target: str, approvers: list[str], by: int | None = None) -> None:
+    """Take these approvers off the target's rule, or with none remove the rule. Raise a PlainError if there is none."""
+    old_ids, old_from_admins = _lock_approvers(connection, target)
+    if not (old_ids or old_from_admins):
+        raise PlainError(f"There is no rule for {target!r}; `sayso approval list` shows the rules.")
+    if not approvers:
+        connection.execute(delete(rules).where(rules.c.target == target))
+        _record(connection, "approval_rule.removed", target, by)
+        return
+    ids, from_admins = _find_approvers(connection, approvers)
+    if not ids <= old_ids or from_admins > old_from_admins:
+        raise PlainError(f"The rule for {target} does not name {' and '.join(approvers)}, so nothing was changed.")
+    values = {"approver_ids": sorted(old_ids - ids), "from_admins": old_from_admins and not from_admins}
+    if not any(values.values()):
+        raise PlainError(f"That would leave {target} with no approver; name another first, or remove the whole rule.")
+    connection.execute(rules.update().where(rules.c.target == target).values(**values, revision=func.gen_random_uuid()))
+    _record(connection, "approval_rule.set", target, by, **values)
+
+
+def _permissions(actions: list[ActionManifest]) -> list[str]:
+    return sorted({action.permission for action in actions})
+
+
+def _find_approvers(connection: Connection, names: list[str]) -> tuple[set[int], bool]:
+    """Return the ids of the people with these names, and whether ADMIN is among the names."""
+    ids = {find_person(connection, name).id for name in names if name.lower() != ADMIN}
+    return ids, any(name.lower() == ADMIN for name in names)
+
+
+def _lock_approvers(connection: Connection, target: str) -> tuple[set[int], bool]:
+    """Return the approvers of the target's rule, as `_find_approvers` does. The lock needs no row to exist."""
+    connection.execute(select(func.pg_advisory_xact_lock(func.hashtext("sayso approval rules"))))
+    rule = connection.execute(select(rules).where(rules.c.target == storable(target))).first()
+    return (set(rule.approver_ids), rule.from_admins) if rule else (set(), False)
+
+
+def _store(connection: Connection, target: str, values: dict[str, object]) -> None:
+    adding = postgresql.insert(rules).values(target=target, **values)
+    revised = values | {"revision": func.gen_random_uuid()}
+    connection.execute(adding.on_conflict_do_update(index_elements=[rules.c.target], set_=revised))
+
+
+def _record(connection: Connection, action: str, target: str, by: int | None, **details: object) -> None:
+    connection.execute(insert(audit).inline().values(action=action, details={"target": target, "by": by, **details}))
