@@ -52,9 +52,9 @@ from sayso.marks import describe_mark
 from sayso.plugin import Plugin, define_plugin
 from sayso.repeats import describe as describe_repeat
 from sayso.repeats import describe_times
-from sayso.team import HandedOver, HandOvers, Requests, Team, Teammate, choose_person
+from sayso.team import HandedOver, HandOvers, ListMembers, Requests, Team, Teammate, choose_person
 from sayso.text import shorten
-from sayso.todos import Ring, Todo, TodoList
+from sayso.todos import Member, Ring, Todo, TodoList
 
 __all__ = [
     "UNSET",
@@ -77,9 +77,11 @@ __all__ = [
     "Http",
     "LaterTimes",
     "Line",
+    "ListMembers",
     "ListName",
     "Log",
     "McpServer",
+    "Member",
     "NoReply",
     "NotGranted",
     "Operation",

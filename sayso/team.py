@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from sayso.errors import Refused, Unclear
 from sayso.search import plain
 from sayso.text import shorten
-from sayso.todos import Todo
+from sayso.todos import Member, Todo, TodoList
 
 MOST_CHOICES = 6
 ALIKE = 0.75
@@ -65,6 +65,21 @@ class HandOvers(Protocol):
         ...
 
 
+class ListMembers(Protocol):
+    """The service that changes who is on a shared list. The list must be in the proposal's target."""
+
+    def join(self, list: TodoList) -> None:
+        """Put the person on the list, which they have been offered and have accepted."""
+        ...
+
+    def remove(self, list: TodoList, members: Sequence[Member]) -> None:
+        """Take these people off the list. Its creator may name anybody, and a member only themselves."""
+        ...
+
+
+Named = TypeVar("Named", Teammate, Member)
+
+
 def match_people(words: str, names: Sequence[str]) -> list[str]:
     """Return the names that fit best: as a whole, or else by whole words, by their beginnings, or but for a slip."""
     if words in names:
@@ -80,7 +95,7 @@ def match_people(words: str, names: Sequence[str]) -> list[str]:
     return []
 
 
-def choose_person(words: str, people: Sequence[Teammate], *, field: str) -> Teammate:
+def choose_person(words: str, people: Sequence[Named], *, field: str, where: str = "here") -> Named:
     """Return the one of these people who is meant. Raise Unclear about `field` if none or several of them fit."""
     by_name = {each.name: each for each in people}
     if not by_name:
@@ -91,7 +106,7 @@ def choose_person(words: str, people: Sequence[Teammate], *, field: str) -> Team
     if len(found) == 1:
         return by_name[found[0]]
     if not found:
-        raise Unclear("Nobody else here has that name.", field=field, choices=_choices(list(by_name)))
+        raise Unclear(f"Nobody else {where} has that name.", field=field, choices=_choices(list(by_name)))
     advice = " Tap one, or give more of the name." if len(found) > MOST_CHOICES else ""
     raise Unclear(f"{len(found)} people fit that name.{advice} Which one?", field=field, choices=_choices(found))
 

@@ -295,6 +295,16 @@ class TodoList:
     members: tuple[Member, ...] = ()
     """Everybody else who is on it, by name. Its creator is among them."""
 
+    @property
+    def shared_with(self) -> str:
+        """The names of its other members, which are empty unless it is shared."""
+        return ", ".join(member.name for member in self.members)
+
+    @property
+    def label(self) -> str:
+        """Its name and who else sees it, such as "Shopping (shared with Ben)"."""
+        return f"{self.name} (shared with {self.shared_with})" if self.members else self.name
+
 
 @dataclass(frozen=True)
 class Ring:

@@ -36,7 +36,7 @@ from sayso import (
 from sayso_plugins.agenda.choosing import Choosing
 from sayso_plugins.agenda.numbers import write_numbers
 from sayso_plugins.agenda.rescheduling import Rescheduling
-from sayso_plugins.agenda.targets import Selection, Step, Target, todos_of
+from sayso_plugins.agenda.targets import Selection, Step, Target, is_single, todos_of
 from sayso_plugins.agenda.undoing import undo_change
 from sayso_plugins.agenda.wording import NONE, name_as_they_stand, show_value, write_preview, write_receipt
 
@@ -78,9 +78,13 @@ class ProposeChange(Choosing):
         if not isinstance(self.list, str):
             return super().resolve(person, todos)
         # The list comes first, since which todos would change depends on it.
-        name = choose_list(self.list, [each.name for each in todos.lists()], field="list", may_be_new=True)
+        lists = todos.lists()
+        name = choose_list(self.list, [each.name for each in lists], field="list", may_be_new=True)
         found = Choosing.resolve(self.model_copy(update={"list": name}), person, todos)
-        return Found(found.target, found.input | {"list": name})
+        target = found.target
+        if shared := [each for each in lists if each.members and each.name == list_title(name)]:
+            target = replace(Selection([target]) if isinstance(target, Todo) else target, shared=shared)
+        return Found(target, found.input | {"list": name})
 
     def _resolve_addition(self, addition: str, person: Person, todos: TodoReader) -> Found[Target]:
         """Find the todo, and put the whole new note in place of the addition, so that this is what is approved."""
@@ -102,7 +106,9 @@ class ProposeChange(Choosing):
         lines |= {f"New {name.replace('_', ' ')}": NONE for name, value in self if value is UNSET}
         if isinstance(self.list, str) and any(after and after.list != before.list for before, after in steps):
             lines["New list"] = show_value(self.list)
-        if isinstance(target, Selection):
+        if isinstance(target, Selection) and target.shared:
+            lines["Shared with"] = target.shared[0].shared_with
+        if not is_single(target):
             if isinstance(self.note, str):
                 lines["New note"] = show_value(self.note)
             if isinstance(self.date, datetime.date) and not self.repeat and any(step.before.repeat for step in steps):
@@ -139,7 +145,7 @@ class ProposeChange(Choosing):
         steps, obstacles = [], {}
         for todo in todos_of(target):
             try:
-                steps.append(Step(todo, self._changed(person, todo, is_alone=isinstance(target, Todo))))
+                steps.append(Step(todo, self._changed(person, todo, is_alone=is_single(target))))
             except (Unclear, Refused) as obstacle:
                 obstacles[todo.number] = obstacle
         if not steps:
@@ -156,6 +162,8 @@ class ProposeChange(Choosing):
             note=None if self.note is UNSET else self.note or todo.note,
             important=todo.important if self.important is None else self.important,
         )
+        if todo.added_by and after.list != todo.list:
+            raise Refused("Only whoever added an item can take it off a shared list.")
         if after in (todo, todo.seen_from(person.timezone)):
             raise Unchanged("That changes nothing. Tell me the new words, date, time, repeat, list, note or mark.")
         return after

@@ -153,6 +153,7 @@ def _in_full(todo: Todo, person: Person) -> Answer:
         "Snoozed until": _snoozed_until(todo, person),
         "Finished": todo.finished_at and f"{todo.finished_at.astimezone(person.now.tzinfo):%Y-%m-%d %H:%M}",
         "List": todo.list,
+        "Added by": todo.added_by,
         "Important": "Yes" if todo.important else None,
         "Note": todo.note,
     }
@@ -168,7 +169,8 @@ def _button(todo: Todo) -> Shortcut:
 def _line(todo: Todo, person: Person) -> tuple[str, str]:
     """Return a todo's line in a list. Its list's name is the person's own words, so that goes into the value."""
     label = " ".join(filter(None, [f"#{todo.number}", *_briefly(todo.seen_from(person.timezone), person)]))
-    return label, shorten(todo.description, 200) + (f" [{todo.list}]" if todo.list else "")
+    added = f", added by {todo.added_by}" if todo.added_by else ""
+    return label, shorten(todo.description, 200) + (f" [{todo.list}{added}]" if todo.list else "")
 
 
 def _briefly(todo: Todo, person: Person) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sayso import Shortcut, Todo
+from sayso import Shortcut, Todo, TodoList
 from sayso_plugins.agenda.numbers import write_numbers
 
 
@@ -19,6 +19,8 @@ class Selection:
     """How many further todos were asked for than one proposal holds."""
     request: dict[str, Any] = field(default_factory=dict)
     """The input that asks for those, if there are any."""
+    shared: list[TodoList] = field(default_factory=list)
+    """The list to which they would move, if other people would see them there."""
 
 
 Target = Todo | Selection
@@ -33,6 +35,11 @@ class Step(NamedTuple):
 
 def todos_of(target: Target) -> list[Todo]:
     return [target] if isinstance(target, Todo) else target.todos
+
+
+def is_single(target: Target) -> bool:
+    """Return whether it is one todo that is shown in full, as is one that moves to a shared list."""
+    return isinstance(target, Todo) or bool(target.shared and len(target.todos) == 1 and not target.left_out)
 
 
 def naming(todos: Sequence[Todo]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Final
 from sayso import Person, Preview, Receipt, Shortcut, Todo, describe_mark, shorten
 from sayso_plugins.agenda.finding import MOST_TODOS
 from sayso_plugins.agenda.numbers import write_numbers
-from sayso_plugins.agenda.targets import Selection, Step, Target
+from sayso_plugins.agenda.targets import Selection, Step, Target, is_single
 
 NONE: Final = "none"
 """The word for a value that a todo lacks, and for taking one off."""
@@ -26,7 +26,7 @@ def write_preview(
     title: str, person: Person, target: Target, steps: Sequence[Step], lines: Mapping[str, str] | None = None
 ) -> Preview:
     """Return the preview of these steps, with further `lines` about them all."""
-    if isinstance(target, Todo):
+    if isinstance(target, Todo) or is_single(target):
         return Preview(title, _in_full(person, steps[0]) | dict(lines or {}))
     shown = {f"#{step.before.number}": _in_brief(person, step) for step in steps}
     shown |= dict(lines or {}) | target.left_out
@@ -87,6 +87,8 @@ def _in_full(person: Person, step: Step) -> dict[str, str]:
     if after and after.description != before.description:
         lines["New task"] = after.description
     lines["Due"] = _due(person, before)
+    if before.added_by:
+        lines["Added by"] = before.added_by
     if after is None:
         return lines | {label: value for label, value in _details(before).items() if value}
     if after.done != before.done:
@@ -106,7 +108,8 @@ def _in_brief(person: Person, step: Step) -> str:
             f"{old} → {new}" if label == "Due" else f"{label}: {shorten(old, BRIEF)} → {shorten(new, 2 * BRIEF)}"
             for label, (old, new) in _differences(person, before, after).items()
         ]
-    return "\n".join([shorten(before.description, BRIEF), *changes])
+    added = f" (added by {before.added_by})" if before.added_by else ""
+    return "\n".join([shorten(before.description, BRIEF) + added, *changes])
 
 
 def _status(after: Todo) -> str:

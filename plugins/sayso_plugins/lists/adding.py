@@ -2,7 +2,7 @@
 
 import builtins
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -20,6 +20,7 @@ from sayso import (
     Single,
     Todo,
     TodoEditor,
+    TodoList,
     TodoReader,
     Unclear,
     ask,
@@ -50,10 +51,13 @@ SharedList = Annotated[ListName | None, BeforeValidator(lambda name: "" if name 
 
 
 @dataclass(frozen=True)
-class NewLists:
-    """The names of the lists that a batch would make."""
+class NamedLists:
+    """The lists of a batch about which its preview has more to say than their names."""
 
     new_lists: list[str]
+    """The names of those that it would make."""
+    shared: list[TodoList] = field(default_factory=list)
+    """Those on which other people would see its items."""
 
 
 class ProposeAdd(Proposal):
@@ -65,24 +69,27 @@ class ProposeAdd(Proposal):
     items: Items = ask("What should I add?")
     list: SharedList = ask("On which list?", default=None, description="For the items that name none.")
 
-    def resolve(self, person: Person, todos: TodoReader) -> Found[NewLists]:
+    def resolve(self, person: Person, todos: TodoReader) -> Found[NamedLists]:
         items = [_dated(item, number, person) for number, item in enumerate(self.items, 1)]
         fields = self._list_fields()
-        old = [each.name for each in todos.lists()] if fields else []
+        lists = todos.lists() if fields else []
+        old = [each.name for each in lists]
         new: builtins.list[str] = []
         chosen: dict[str | None, str] = {}
-        for name, field in fields.items():
-            chosen[name] = choose_list(name, [*old, *new], field=field, may_be_new=True)
+        for name, asked in fields.items():
+            chosen[name] = choose_list(name, [*old, *new], field=asked, may_be_new=True)
             if (title := list_title(chosen[name])) not in (*old, *new):
                 new.append(title)
         items = [item.model_copy(update={"list": chosen.get(item.list)}) for item in items]
         shared = chosen.get(self.list) if any(not item.list for item in items) else None
-        return Found(NewLists(new), {"items": items, "list": shared})
+        named = set(map(list_title, chosen.values()))
+        target = NamedLists(new, [each for each in lists if each.members and each.name in named])
+        return Found(target, {"items": items, "list": shared})
 
     def as_singles(self) -> Sequence[Single]:
         return [single for number, item in enumerate(self.items, 1) for single in item.singles(number)]
 
-    def preview(self, person: Person, target: NewLists) -> Preview:
+    def preview(self, person: Person, target: NamedLists) -> Preview:
         todos = [item.todo(person, self.list) for item in self.items]
         details = [_details(item, todo, target) for item, todo in zip(self.items, todos, strict=True)]
         if len(todos) == 1:
@@ -152,7 +159,7 @@ def _dated(item: Item, number: int, person: Person) -> Item:
         raise Unclear(doubt.reason, field=f"items.{number}.{doubt.field}") from None
 
 
-def _details(item: Item, todo: Todo, target: NewLists) -> dict[str, str]:
+def _details(item: Item, todo: Todo, target: NamedLists) -> dict[str, str]:
     """Return all that the item holds besides its words. The note comes last, so its lines cannot pass for others."""
     details = {}
     if item.date:
@@ -168,8 +175,11 @@ def _details(item: Item, todo: Todo, target: NewLists) -> dict[str, str]:
     return details | ({"Note": item.note} if item.note else {})
 
 
-def _list(name: str, target: NewLists) -> str:
-    return f"{name} (new list)" if list_title(name) in target.new_lists else name
+def _list(name: str, target: NamedLists) -> str:
+    title = list_title(name)
+    if title in target.new_lists:
+        return f"{name} (new list)"
+    return next((f"{name} (shared with {each.shared_with})" for each in target.shared if each.name == title), name)
 
 
 def _briefly(todo: Todo, *, with_list: bool) -> str:

@@ -48,7 +48,11 @@ class AboutList(Proposal):
 
     def _find(self, lists: Sequence[TodoList]) -> TodoList:
         name = choose_list(self.list, [each.name for each in lists], field="list")
-        return next(each for each in lists if each.name == name)
+        found = next(each for each in lists if each.name == name)
+        if found.creator:
+            refusal = Refused("Only whoever made a shared list can rename, empty or delete it. You can leave it.")
+            raise refusal.quoting(f"{found.name}, made by {found.creator}")
+        return found
 
     def _find_with_todos(self, todos: TodoReader) -> ListAndTodos:
         found = self._find(todos.lists())
@@ -116,6 +120,7 @@ class ProposeDelete(AboutList):
 
     def preview(self, target: ListAndTodos) -> Preview:
         after = f"The list is deleted, with {count(len(target.todos))}" if target.todos else "The list is deleted"
+        after += ", for everybody on it" if target.list.members else ""
         return Preview("Deletion", _lines(target) | {"After": after})
 
     def execute(self, target: ListAndTodos, todos: TodoEditor) -> Receipt:
@@ -147,7 +152,8 @@ class ProposeRestore(AboutList):
 
 
 def _lines(target: ListAndTodos) -> dict[str, str]:
-    return {"List": target.list.name} | {f"#{todo.number}": shorten(todo.description, BRIEF) for todo in target.todos}
+    lines = {"List": target.list.name} | ({"Shared with": target.list.shared_with} if target.list.members else {})
+    return lines | {f"#{todo.number}": shorten(todo.description, BRIEF) for todo in target.todos}
 
 
 def _left(target: ListAndTodos) -> dict[str, str]:

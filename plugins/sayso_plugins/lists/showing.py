@@ -46,7 +46,8 @@ class Show(Read):
             return Answer("Your lists", _counts(offered), text, _openers(offered))
         found, total = todos.search(list=name, undated=True, skip=skip, limit=PAGE)
         title = f"Your list ({skip + 1}-{skip + len(found)} of {total})" if found and total > PAGE else "Your list"
-        lines = [("List", name), *((f"#{todo.number}", _line(todo.seen_from(person.timezone))) for todo in found)]
+        lines = [("List", lists[names.index(name)].label)]
+        lines += [(f"#{todo.number}", _line(todo.seen_from(person.timezone))) for todo in found]
         done = [Shortcut(f"Done #{t.number}", "agenda.propose_complete", {"todo": f"#{t.number}"}, t) for t in found]
         return Answer(title, lines, "" if total else "Nothing is open on it.", [*done, *self._more(total)])
 
@@ -56,7 +57,7 @@ class Show(Read):
 
 
 def _counts(lists: Sequence[TodoList]) -> list[tuple[str, str]]:
-    return [(count(each.open_count) if each.open_count else "Empty", each.name) for each in lists]
+    return [(count(each.open_count) if each.open_count else "Empty", each.label) for each in lists]
 
 
 def _openers(lists: Sequence[TodoList]) -> list[Shortcut]:
@@ -65,4 +66,5 @@ def _openers(lists: Sequence[TodoList]) -> list[Shortcut]:
 
 def _line(todo: Todo) -> str:
     details = [todo.date and todo.when, todo.important and "Important", todo.note and shorten(todo.note, BRIEF)]
-    return "\n".join([shorten(todo.description, BRIEF), *(detail for detail in details if detail)])
+    words = shorten(todo.description, BRIEF) + (f" (added by {todo.added_by})" if todo.added_by else "")
+    return "\n".join([words, *(detail for detail in details if detail)])

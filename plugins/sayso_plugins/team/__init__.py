@@ -2,6 +2,8 @@
 
 from sayso import define_plugin
 from sayso_plugins.team.handing_over import ProposeGive, ProposeHandOver
+from sayso_plugins.team.members import Members, ProposeLeave, ProposeRemove
+from sayso_plugins.team.sharing import ProposeJoin, ProposeShare
 from sayso_plugins.team.taking_over import ProposeTakeReminder, ProposeTakeTodo
 from sayso_plugins.team.waiting import Waiting
 
@@ -9,8 +11,8 @@ plugin = define_plugin(
     id="team",
     version="1.0.0",
     display_name="Team",
-    summary="Hand a todo or reminder over to another person here, or list what others still have to do for you.",
-    activation_hints=["ask <person> to", "remind <person> to", "give 3 to", "what am I waiting for"],
+    summary="Hand a todo over to another person here, list what you wait for, and share or leave lists.",
+    activation_hints=["ask <person> to", "remind <person> to", "give 3 to", "what am I waiting for", "share a list"],
     examples=["What am I waiting for?"],
     instructions="""
         person: the name as it was written. Sayso finds the person, and asks if several fit.
@@ -18,5 +20,8 @@ plugin = define_plugin(
         Leave out a date or time that is not given. Dates are YYYY-MM-DD, times HH:MM, and a repeat is an RRULE.
         Examples: {"person":"Ben","description":"Upload the episode","date":"2030-01-18"} {"person":"Ben","todo":"3"}
     """,
-    actions=[ProposeHandOver, ProposeGive, Waiting, ProposeTakeTodo, ProposeTakeReminder],
+    actions=[
+        *(ProposeHandOver, ProposeGive, Waiting, ProposeTakeTodo, ProposeTakeReminder),
+        *(ProposeShare, ProposeLeave, ProposeRemove, Members, ProposeJoin),
+    ],
 )

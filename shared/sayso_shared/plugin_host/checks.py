@@ -27,7 +27,7 @@ ACCESS = {
     "install": ANYWHERE - {"Person"} | {"Http", "Programs"},
     "run": ANYWHERE - {"Person"} | {"Http", "Programs"},
 }
-BUILT_IN_ACCESS = {"answer": {"Team"}, "resolve": {"Team"}, "execute": {"Requests", "HandOvers"}}
+BUILT_IN_ACCESS = {"answer": {"Team"}, "resolve": {"Team"}, "execute": {"Requests", "HandOvers", "ListMembers"}}
 """What only a built-in plugin may also ask for, since it reaches other people than the one whom a call is for."""
 
 

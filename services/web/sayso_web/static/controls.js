@@ -3,6 +3,7 @@
 const panel = document.getElementById("todos");
 const chooser = document.getElementById("lists");
 const choice = document.getElementById("list-choice").content.firstElementChild;
+const sharing = document.getElementById("shared-with");
 let allowed = [];
 
 /** Returns the name of the list that is shown, which is empty for all todos. */
@@ -12,8 +13,20 @@ export function showAllowed(within) {
   for (const control of within.querySelectorAll("[data-needs]")) control.hidden = !allowed.includes(control.dataset.needs);
 }
 
-function drawChoice({ name, open_count }) {
+/** Returns a list's name, and who else sees what is put on it. */
+export const listLabel = ({ name, members }) => (members.length ? `${name} (shared with ${names(members)})` : name);
+
+const names = (members) => members.map(({ name }) => name).join(", ");
+
+function showSharing() {
+  sharing.textContent = chooser.querySelector(":checked").parentElement.title;
+  sharing.hidden = !sharing.textContent;
+}
+
+function drawChoice({ name, open_count, members }) {
   const label = choice.cloneNode(true);
+  if (members.length) label.title = `Shared with ${names(members)}`;
+  else label.querySelector(".icon").remove();
   label.querySelector("input").value = name;
   label.querySelector("bdi").textContent = name || "All";
   label.querySelector(".count").textContent = open_count || "";
@@ -24,11 +37,15 @@ export function show(controls) {
   ({ allowed } = controls);
   showAllowed(panel);
   const [chosen, hadFocus] = [chosenList(), chooser.contains(document.activeElement)];
-  chooser.replaceChildren(...[{ name: "" }, ...controls.lists].map(drawChoice));
+  chooser.replaceChildren(...[{ name: "", members: [] }, ...controls.lists].map(drawChoice));
   chooser.hidden = !controls.lists.length;
   const inputs = [...chooser.querySelectorAll("input")];
   const kept = inputs.find((input) => input.value === chosen) ?? inputs[0];
   kept.checked = true;
   if (hadFocus) kept.focus({ preventScroll: true });
-  document.getElementById("list-names").replaceChildren(...controls.lists.map(({ name }) => new Option(name)));
+  showSharing();
+  const options = controls.lists.map((list) => new Option(listLabel(list), list.name));
+  document.getElementById("list-names").replaceChildren(...options);
 }
+
+chooser.addEventListener("input", showSharing);

@@ -1,6 +1,7 @@
 // Selecting several todos, to tick them or move them at once. Only todos that are on show can be selected.
 
 import { asShown, send } from "./acting.js";
+import { listLabel } from "./controls.js";
 
 const list = document.getElementById("todo-list");
 const toggle = document.getElementById("select");
@@ -44,7 +45,7 @@ export function offer({ days, lists, allowed }) {
     option("No date", { date: "" }),
   );
   document.getElementById("move-lists").replaceChildren(
-    ...lists.map(({ name }) => option(name, { list: name })),
+    ...lists.map((list) => option(listLabel(list), { list: list.name })),
     new Option("A new list…", "list"),
     option("No list", { list: "" }),
   );

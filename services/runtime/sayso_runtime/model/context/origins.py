@@ -36,6 +36,8 @@ def _origins(turn: Turn, situation: Situation, drafts: Sequence[Draft], taken: S
     for source in sources.intersection(situation.readable) - {COMMAND}:
         # A reply can be to a model's words of any age, whose origins are no longer known.
         yield SOMEBODY_ELSE if source == TALK else _plugin_of(source)
+    if situation.saved:  # A todo may be another member's, or one that was handed over.
+        yield SOMEBODY_ELSE
     for draft in drafts:
         yield SOMEBODY_ELSE if draft.has_foreign_text else draft.plugin
     yield from (_plugin_of(step.action) for step in taken)

@@ -37,7 +37,7 @@ def describe_saved(todos: TodoReader, rank: Ranking, turn: Turn, situation: Situ
         numbers = [*list(dict.fromkeys(map(int, named)))[:MOST_NAMED], *rank(words)]
         likely = [todo for todo in todos.get_many(numbers) if not todo.done]
         found = list({todo.number: todo for todo in [*likely, *found]}.values())[:MOST_TODOS]
-    names = [each.name for each in todos.lists()]
+    names = [each.name + (" (shared)" if each.members else "") for each in todos.lists()]
     more = f" and {len(names) - MOST_LISTS} more" if len(names) > MOST_LISTS else ""
     lists = f"Lists: {'; '.join(names[:MOST_LISTS]) or 'none'}{more}"
     return "\n".join([lists, f"Open todos, {len(found)} of {total}:", *(_line(todo, turn.timezone) for todo in found)])
@@ -45,6 +45,6 @@ def describe_saved(todos: TodoReader, rank: Ranking, turn: Turn, situation: Situ
 
 def _line(todo: Todo, timezone: str) -> str:
     words = f"#{todo.number} {shorten(todo.description, LONGEST_DESCRIPTION)}"
-    marks = todo.important and "important", todo.note and "has a note"
+    marks = todo.important and "important", todo.note and "has a note", todo.added_by and f"added by {todo.added_by}"
     details = todo.seen_from(timezone).when, todo.list and f"list {todo.list}", *marks
     return " | ".join([words, *(each for each in details if each)])
