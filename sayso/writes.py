@@ -41,6 +41,11 @@ class NewTodo:
 
 
 @dataclass(frozen=True)
+class TakenTodo(NewTodo):
+    """A todo that the person has accepted from another. If its sender has it saved, it moves and keeps its id."""
+
+
+@dataclass(frozen=True)
 class TodoEdit:
     """A change to a todo that exists."""
 
@@ -82,7 +87,7 @@ Write = NewTodo | TodoEdit | ListEdit
 
 
 class TodoWriter:
-    """The `OwnTodos` and `TodoEditor` of one try. It notes the try's writes, in order."""
+    """The `OwnTodos`, `TodoEditor` and `HandOvers` of one try. It notes the try's writes, in order."""
 
     def __init__(self, attempt_id: UUID, timezone: str) -> None:
         self._attempt_id, self._timezone = attempt_id, timezone
@@ -100,6 +105,12 @@ class TodoWriter:
         id = str(UUID(int=self._attempt_id.int ^ self._added))
         self._note(NewTodo(id, todo), id)
         self._added += 1
+        return id
+
+    def take(self, todo: Todo) -> str:
+        check_storable(todo, todo if todo.id else None)
+        id = todo.id or str(self._attempt_id)
+        self._note(TakenTodo(id, todo), id)
         return id
 
     def save(self, before: Todo, after: Todo, *, may_clear: bool = False) -> Todo:
@@ -160,7 +171,7 @@ class ReminderWriter:
 
 def writing_services(writer: TodoWriter) -> dict[str, object]:
     """Return the host services that write through this writer, by their names."""
-    return {"OwnTodos": writer, "OwnReminders": ReminderWriter(writer), "TodoEditor": writer}
+    return {"OwnTodos": writer, "OwnReminders": ReminderWriter(writer), "TodoEditor": writer, "HandOvers": writer}
 
 
 def with_details(todo: Todo, source: Todo, names: Iterable[str] = DETAILS) -> Todo:

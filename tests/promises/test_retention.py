@@ -66,6 +66,7 @@ def test_every_table_either_has_a_term_or_is_meant_to_stay():
         "lists",
         "task_numbers",
         "alarms",
+        "hand_overs",
         "alerts",
         "digests",
         "calendars",

@@ -89,6 +89,14 @@ PART = {
     "retry_waiting reads choices": "sayso_shared.Choice",
     "strip_buttons builds buttons...": "sayso_shared.Message",
     "take_taps reads choices": "sayso_shared.Choice",
+    "is_as_offered() reads offered": "sayso.Todo",
+    "move_task() reads given": "sayso.Todo",
+    "take_task() reads given": "sayso.Todo",
+    "take_task() reads offered": "sayso.Todo",
+    "take_task() reads payload": "sayso_shared.Payload",
+    "take_task() reads target": "sayso_plugins.HandOver",
+    "void_offers() reads target": "sayso_plugins.HandOver",
+    "void_offers() reads todo": "sayso.Todo",
 }
 NO_DATACLASS = {
     "current_baseline() builds settings...",

@@ -138,7 +138,7 @@ class Choosing(Proposal):
         doubt, *later = finder.doubts
         numbers = write_numbers([*finder.found, *finder.settled, *finder.unknown_numbers])
         others = [name for name in (numbers, *(each.name for each in later), *finder.unknown_words) if name]
-        choices = {f"#{todo.number} {shorten(todo.description, 30)}": f"#{todo.number}" for todo in doubt.matches}
+        choices = as_choices(doubt.matches)
         reason = f"{doubt.total} todos match{' one of those names, and I have kept the rest' if others else ''}."
         advice = " Tap it, or give more of its words." if doubt.total > MOST_CHOICES else ""
         known = dict.fromkeys(self._choosers()) | {"also": others or None, "but": self.but}
@@ -154,6 +154,11 @@ class Choosing(Proposal):
         if self.overdue and not self.due and len(filters) == 1 and not finder.among_done:
             return "Nothing is overdue."
         return f"You have no {'finished' if finder.among_done else 'open'} todos{' like that' if filters else ''}."
+
+
+def as_choices(todos: list[Todo]) -> dict[str, str]:
+    """Return the buttons by which a person picks one of these todos."""
+    return {f"#{todo.number} {shorten(todo.description, 30)}": f"#{todo.number}" for todo in todos[:MOST_CHOICES]}
 
 
 def _unknown(finder: Finder) -> str:

@@ -14,15 +14,17 @@ class HandOver:
     receiver: Teammate
     todo: Todo
     """The todo as the sender has it or, with no id, as they have described it."""
+    is_on_a_list: bool = False
+    """Whether it leaves one of the sender's lists, whose name the receiver is not to learn."""
 
     def as_received(self, timezone: str, now: datetime.datetime) -> Todo:
-        """Return the todo that a receiver in this zone would get now. It is on none of the sender's lists.
+        """Return the todo that a receiver in this zone would get now.
 
         Days and times are read on the receiver's clock, except that a saved single reminder keeps its moment.
         """
         if not self.todo.id:
             return replace(self.todo, timezone=timezone).begun(now)
-        todo = replace(self.todo.seen_from(timezone), timezone=timezone, list=None, snoozed_until=None)
+        todo = replace(self.todo.seen_from(timezone), timezone=timezone, snoozed_until=None)
         return todo.with_rings(None, None).scheduled(now, since=todo.due or datetime.date.min)
 
 

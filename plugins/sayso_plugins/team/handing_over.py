@@ -26,7 +26,7 @@ from sayso import (
     shorten,
     show_day,
 )
-from sayso_plugins.agenda.choosing import WHICH, Name
+from sayso_plugins.agenda.choosing import WHICH, Name, as_choices
 from sayso_plugins.agenda.finding import Finder
 from sayso_plugins.team.hand_overs import HandOver, describe
 
@@ -91,9 +91,10 @@ class ProposeGive(Handing):
 
     def resolve(self, person: Person, team: Team, todos: TodoReader) -> Found[HandOver]:
         todo = self._find(todos)
+        if todo.added_by:
+            raise Refused(f"Somebody else added #{todo.number}, so it is not yours to give.")
         receiver = choose_person(self.person, team.others(), field="person")
-        # The receiver is not to learn the name of the sender's list.
-        target = HandOver(_as_sender(person), receiver, replace(todo, list=None))
+        target = HandOver(_as_sender(person), receiver, replace(todo, list=None), is_on_a_list=bool(todo.list))
         return Found(target, {"todo": f"#{todo.number}", "person": receiver.name})
 
     def _find(self, todos: TodoReader) -> Todo:
@@ -105,8 +106,7 @@ class ProposeGive(Handing):
                 raise Refused(f"#{finder.settled[0]} is already done.")
             raise Refused("I found no such todo. /list shows the open ones.").quoting(shorten(self.todo, 500))
         if len(matches) > 1 or finder.settled or finder.unknown_numbers or finder.unknown_words:
-            choices = {f"#{todo.number} {shorten(todo.description, 30)}": f"#{todo.number}" for todo in matches[:6]}
-            raise Unclear("One request holds one todo. Which one?", field="todo", choices=choices)
+            raise Unclear("One request holds one todo. Which one?", field="todo", choices=as_choices(matches))
         return matches[0]
 
 
@@ -119,4 +119,6 @@ def _name(todo: Todo) -> str:
 
 
 def _status(hand_over: HandOver) -> str:
+    if hand_over.is_on_a_list:
+        return "It stays yours until they accept, and then leaves its list"
     return "It stays yours until they accept" if hand_over.todo.id else "It goes on their list if they accept"

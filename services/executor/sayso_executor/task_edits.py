@@ -6,7 +6,7 @@ from typing import Any
 
 from sayso.search import list_key
 from sayso.todos import Todo
-from sayso.writes import ListEdit, NewTodo, TodoEdit, Verb, Write
+from sayso.writes import ListEdit, NewTodo, TakenTodo, TodoEdit, Verb, Write
 from sayso_executor.asking import Ask
 
 
@@ -16,6 +16,15 @@ class NewTask:
 
     task: dict[str, Any]
     verb: str = "add"
+
+
+@dataclass(frozen=True)
+class TakenTask:
+    """A task that is handed over. `id` has its sender's todos locked, if they have it saved."""
+
+    id: str
+    task: dict[str, Any]
+    verb: str = "take"
 
 
 @dataclass(frozen=True)
@@ -46,11 +55,13 @@ class StoredListEdit:
     key: str
 
 
-StoredWrite = NewTask | TaskEdit | StoredListEdit | Ask
+StoredWrite = NewTask | TakenTask | TaskEdit | StoredListEdit | Ask
 
 
 def to_stored_write(write: Write) -> StoredWrite:
     match write:
+        case TakenTodo():
+            return TakenTask(write.id, _values(write.todo))
         case NewTodo():
             return NewTask(_values(write.todo))
         case TodoEdit():

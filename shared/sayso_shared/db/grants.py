@@ -93,6 +93,7 @@ GRANTS = {
         READS_TODOS,
         "UPDATE (timezone) ON people",
         "SELECT, UPDATE ON alarms, digests",
+        "SELECT, UPDATE (told, due_at), DELETE ON hand_overs",
         "SELECT, INSERT, UPDATE ON calendars",
         f"UPDATE (conversation_id, answered, unapplied, needs_model, {LEASE}) ON chats",
         "SELECT, INSERT ON events",

@@ -1,13 +1,18 @@
 """Reads who else is here, and what a person has handed over to them."""
 
 import contextlib
+import datetime
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, select
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, any_, func, select
 
 from sayso.team import HandedOver, Teammate
-from sayso_shared.db.tables import people
+from sayso.todos import Todo
+from sayso_shared.db.tables import hand_overs, people, requests
+
+_read_todo = TypeAdapter(Todo).validate_python
 
 
 def find_others(connection: Connection, person_id: int) -> list[Teammate]:
@@ -28,4 +33,23 @@ class StoredTeam:
             return find_others(connection, self.person_id)
 
     def handed_over(self) -> list[HandedOver]:
-        raise NotImplementedError
+        asked = (
+            select(people.c.name, requests.c.target["todo"])
+            .join_from(requests, people, people.c.id == any_(requests.c.receiver_ids))
+            .where(requests.c.sender_id == self.person_id, requests.c.kind == "hand_over", requests.c.state == "open")
+            .order_by(requests.c.created_at)
+        )
+        accepted = (
+            select(people.c.name, *hand_overs.c["description", "date"])
+            .join_from(hand_overs, people, people.c.id == hand_overs.c.receiver_id)
+            .where(hand_overs.c.sender_id == self.person_id, hand_overs.c.state == "todo")
+            .order_by(hand_overs.c.task_id)
+        )
+        with self.begin() as connection:
+            waiting = [HandedOver(name, words, date, True) for name, words, date in connection.execute(accepted)]
+            waiting += [_as_asked(name, _read_todo(todo)) for name, todo in connection.execute(asked)]
+        return sorted(waiting, key=lambda each: each.date or datetime.date.max)
+
+
+def _as_asked(receiver: str, todo: Todo) -> HandedOver:
+    return HandedOver(receiver, todo.description, None if todo.recurs else todo.date, is_accepted=False)

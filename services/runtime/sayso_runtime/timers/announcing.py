@@ -13,6 +13,7 @@ from sayso.actions import Answer, Person, Trigger
 from sayso.todos import Ring, Todo
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
 from sayso_runtime.timers.ring_messages import say_rings
+from sayso_shared.chat.messages import Message
 from sayso_shared.chat.proposals import Asker
 from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
@@ -116,10 +117,10 @@ class Announcer:
                 has_spoken = True
         return has_spoken
 
-    def tell(self, row: Row[*tuple[Any, ...]], text: str) -> None:
-        """Say this in the person's first open chat, if they have one, in place of what a timer could not say."""
+    def tell(self, row: Row[*tuple[Any, ...]], message: Message | str, source: str = "") -> None:
+        """Say this in the person's first open chat, if they have one."""
         if row.active and (channel := next((each for each in CHANNELS if each in (row.open_chats or ())), None)):
-            self.notices[row.open_chats[channel]].say(text, unasked=True)
+            self.notices[row.open_chats[channel]].say(message, source=source, unasked=True)
 
     def store(self) -> None:
         """Queue all that was said. The rings of one chat become one message."""

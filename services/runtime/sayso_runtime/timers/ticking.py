@@ -10,6 +10,7 @@ from sqlalchemy import Connection, text
 
 from sayso_runtime.timers.announcing import Announcer
 from sayso_runtime.timers.daily_digests import send_digests
+from sayso_runtime.timers.hand_overs import tell_of_hand_overs
 from sayso_runtime.timers.lapses import tell_of_lapses
 from sayso_runtime.timers.reminders import ring_reminders
 from sayso_shared.db.database import Database
@@ -20,11 +21,16 @@ from sayso_shared.workers.doorbells import Doorbells
 Look = Callable[[Connection, Announcer, datetime.datetime], int]
 
 # What fires each kind of timer. Those of a trigger wait while its plugins are off or paused.
-TIMERS: dict[str, Look] = {"todo_due": ring_reminders, "daily": send_digests, "lapse": tell_of_lapses}
+TIMERS: dict[str, Look] = {
+    "todo_due": ring_reminders,
+    "daily": send_digests,
+    "lapse": tell_of_lapses,
+    "hand_over": tell_of_hand_overs,
+}
 NEXT_DUE = text(
     "SELECT now(), ARRAY(SELECT name FROM pauses) AS paused,"
     " (SELECT min(due_at) FROM alarms) AS todo_due, (SELECT min(due_at) FROM digests) AS daily,"
-    " (SELECT min(lapses_at) FROM proposals) AS lapse"
+    " (SELECT min(lapses_at) FROM proposals) AS lapse, (SELECT min(due_at) FROM hand_overs) AS hand_over"
 )
 
 
@@ -45,7 +51,7 @@ def run_forever(db: Database, hosting: Hosting, doorbells: Doorbells) -> None:
         registry = hosting.registry
         registry.paused = due["paused"]
         triggers = {each.action.trigger for each in registry.contracts.values() if not registry.is_paused(each.plugin)}
-        for kind in TIMERS.keys() & {*triggers, "lapse"}:
+        for kind in TIMERS.keys() & {*triggers, "lapse", "hand_over"}:
             if due[kind] and due[kind] > due["now"]:
                 waits.append((due[kind] - due["now"]).total_seconds())
             # Two batches at once, so that one is worked out while Postgres stores the other.

@@ -26,6 +26,7 @@ from sayso_shared.db.tables.conversation import (
     summaries,
     token_use,
 )
+from sayso_shared.db.tables.hand_overs import hand_overs
 from sayso_shared.db.tables.installation import installation
 from sayso_shared.db.tables.requests import request_copies, requests
 from sayso_shared.db.tables.todos import (
@@ -57,6 +58,7 @@ __all__ = [
     "digests",
     "drafts",
     "events",
+    "hand_overs",
     "inputs",
     "installation",
     "installed_plugins",

@@ -311,6 +311,10 @@ BEGIN
             verdict := added.verdict;
             replies := replace(replies, '#' || (added.new).id, '#' || (added.new).number);
             place := place + 1;
+        ELSIF write ->> 'verb' = 'take' THEN
+            added := take_task(approval, write -> 'task');
+            verdict := added.verdict;
+            replies := replace(replies, '#' || (added.new).id, '#' || (added.new).number);
         ELSIF write ->> 'verb' = 'ask' THEN
             verdict := make_ask(approval, write);
         ELSIF NOT 'todo:update:self' = ANY (approval.permissions) THEN

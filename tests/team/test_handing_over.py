@@ -1,0 +1,101 @@
+"""One person hands a todo over to another, who accepts it, and the sender hears when it is done."""
+
+from tests.kit.waiting import until
+from tests.kit.web import WebChat
+
+DAY = "2031-05-23"
+
+
+def hears(chat, *words):
+    """Returns the latest message that has all these words, once there is one."""
+
+    def find():
+        return next((each for each in reversed(chat.messages) if all(word in each.text for word in words)), None)
+
+    return until(find, explain=chat.sayso.explain)
+
+
+def hand(sender, name, action="propose_hand_over", **input):
+    preview = sender.ask("team", action, person=name, **input)
+    sender.tap(preview, "Approve")
+    return preview
+
+
+def do(chat, action, **input):
+    preview = chat.ask("agenda", action, **input)
+    chat.tap(preview, "Approve")
+    return chat.current(preview)
+
+
+def task_of(chat):
+    [task] = chat.sayso.sql("SELECT * FROM tasks WHERE assignee_id = %s", chat.person_id)
+    return task
+
+
+def test_only_accept_makes_the_todo_and_its_sender_follows_it_to_the_end(sayso):
+    ann, ben = sayso.person(), sayso.person(timezone="Asia/Tokyo")
+    preview = hand(ann, ben.name.upper(), description="Upload the episode", date=DAY)
+    assert f"Assignee: {ben.name}" in preview.text
+    offer = hears(ben, "Upload the episode", ann.name, f"Friday {DAY} (Asia/Tokyo")
+    assert ann.todos() == ben.todos() == []
+    assert f"Asked: {ben.name}: Upload the episode" in ann.ask("team", "waiting").text
+
+    ben.tap(offer, "Accept")
+    ben.tap(offer, "Accept")
+    task = task_of(ben)
+    assert (task.created_by, task.timezone, str(task.date), ann.todos()) == (ann.person_id, "Asia/Tokyo", DAY, [])
+    assert "#1 Upload the episode" in ben.current(offer).text
+
+    do(ben, "propose_change", todo="1", description="A private grumble")
+    assert f"Accepted: {ben.name}: Upload the episode" in ann.ask("team", "waiting").text
+    result = do(ben, "propose_complete", todo="1")
+    hears(ann, "handed over is done", "Upload the episode", ben.name)
+    assert "not waiting" in ann.ask("team", "waiting").text
+    ben.tap(result, "Undo")
+    hears(ann, "open again")
+    result = do(ben, "propose_delete", todo="1")
+    hears(ann, "was deleted")
+    ben.tap(result, "Undo")
+    assert "Upload the episode" in ann.ask("team", "waiting").text
+    assert not any("grumble" in each.text for each in ann.messages)
+
+
+def test_a_saved_reminder_moves_once_with_its_moment_and_without_its_list(sayso):
+    ann, cleo, ben = sayso.person(), sayso.person(), WebChat(sayso, timezone="Asia/Tokyo").sign_in()
+    item = {"description": "Call the studio", "date": DAY, "time": "20:00", "note": "Ask for Jo"}
+    ann.tap(ann.ask("lists", "propose_add", items=[item], list="Secrets"), "Approve")
+    before = task_of(ann)
+    hand(ann, cleo.name, "propose_give", todo="studio")
+    other = hears(cleo, "Call the studio")
+    hand(ann, sayso.sql("SELECT name FROM people WHERE id = %s", ben.person_id)[0].name, "propose_give", todo="1")
+    offer = hears(ben, "Call the studio", "2031-05-24 at 03:00", "Ask for Jo")
+    assert task_of(ann) == before
+
+    ben.tap(offer, "Accept")
+    cleo.tap(other, "Accept")
+    task = task_of(ben)
+    assert (task.id, task.created_by, task.list_id, task.note) == (before.id, ann.person_id, None, "Ask for Jo")
+    assert ann.todos() == cleo.todos() == []
+    [alarm] = sayso.sql("SELECT * FROM alarms WHERE task_id = %s", task.id)
+    assert (alarm.person_id, str(alarm.day), str(task.time)) == (ben.person_id, "2031-05-24", "03:00:00")
+    assert not any("Secrets" in each.text for each in ben.messages)
+
+
+def test_a_change_ends_the_offer_and_a_new_repeat_follows_the_receivers_clock(sayso):
+    ann, ben = sayso.person(), sayso.person(timezone="America/New_York")
+    ann.add("book the room")
+    hand(ann, ben.name, "propose_give", todo="1")
+    offer = hears(ben, "ook the room")
+    do(ann, "propose_change", todo="1", date=DAY)
+    until(lambda: not ben.current(offer).buttons, explain=sayso.explain)
+    ben.tap(offer, "Accept")
+    assert (len(ann.todos()), ben.todos()) == (1, [])
+
+    preview = hand(ann, ben.name, description="Post it", date=DAY, time="09:00", repeat="FREQ=WEEKLY;BYDAY=MO")
+    assert "Your time: Monday 2031-05-26 at 15:00" in preview.text
+    ben.tap(hears(ben, "Post it", "every Monday"), "Accept")
+    task = task_of(ben)
+    assert (str(task.date), str(task.time), task.timezone) == ("2031-05-26", "09:00:00", "America/New_York")
+
+    sayso.sql("UPDATE people SET revoked = '{todo:update:self}' WHERE id = %s", ann.person_id)
+    assert "not allowed" in ann.ask("team", "propose_give", person=ben.name, todo="1").text
