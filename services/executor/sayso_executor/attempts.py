@@ -24,6 +24,8 @@ Verdict = Literal[
     "collision",
     "conflict",
     "not_approved",
+    "not_theirs",
+    "list_changed",
     "too_many_files",
     "too_many_requests",
     "no_receiver",

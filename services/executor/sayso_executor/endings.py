@@ -36,6 +36,11 @@ REASONS = {
     "collision": "Something else is already stored under the same id.",
     "conflict": "That todo has changed since it was shown.",
     "not_approved": "The plugin tried to make another change than the one that you approved.",
+    "not_theirs": (
+        "Only whoever added an item can snooze it or take it off a shared list, "
+        "and only the list's creator can delete several of other people's items at once."
+    ),
+    "list_changed": "That list has been shared, renamed or left since this was shown.",
     "too_many_files": TOO_MANY_FILES,
     "too_many_requests": TOO_MANY,
     "no_receiver": "That person is no longer here.",

@@ -15,6 +15,8 @@ REASONS = {
     "not_allowed": "The person was disabled or unlinked, or lost the permission, before it ran.",
     "changed": "The plugin, its settings or Sayso changed after the preview was shown.",
     "conflict": "The todo changed after the preview was shown.",
+    "not_theirs": "Only whoever added the item, or the creator of its list, may do that.",
+    "list_changed": "The list was shared, renamed or left after the preview was shown.",
     "collision": "Another todo is stored under the same id.",
     "not_approved": "The plugin tried to make another change than the approved one.",
     "too_many_requests": "The person already had as many open requests as one sender may.",

@@ -6,7 +6,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Table, Text, and_, any_, case, func, select, true
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    Table,
+    Text,
+    and_,
+    any_,
+    bindparam,
+    case,
+    func,
+    select,
+    true,
+)
 
 from sayso.search import is_due_between, list_key, moments_between, soonest_first, word_patterns
 from sayso.todos import Member, Todo, TodoList
@@ -24,7 +39,7 @@ def _timezone(source: Table, of_assignee: ColumnElement[str]) -> ColumnElement[s
     return case((_recurs(source), of_assignee), else_=source.c.timezone)
 
 
-def _of_person(column: str, person_id: ColumnElement[int] | int) -> ColumnElement[str]:
+def _of_person(column: str, person_id: ColumnElement[int]) -> ColumnElement[str]:
     somebody = people.alias()
     return select(somebody.c[column]).where(somebody.c.id == person_id).correlate_except(somebody).scalar_subquery()
 
@@ -44,12 +59,33 @@ def _select_from(source: Table, reader: ColumnElement[int], zone: ColumnElement[
     )
 
 
+def _select_lists(reader: ColumnElement[int]) -> Query:
+    """Return the fields of each TodoList that this reader sees, with its members as pairs of an id and a name."""
+    theirs, others = visible_lists.c, visible_lists.alias().c
+    open_count = select(func.count()).where(tasks.c.list_id == theirs.id, tasks.c.status == "todo").scalar_subquery()
+    creator = case((theirs.creator_id != reader, _of_person("name", theirs.creator_id)))
+    member = func.json_build_array(others.person_id, _of_person("name", others.person_id))
+    members = select(func.json_agg(member)).where(others.id == theirs.id, others.person_id != reader)
+    query: Query = select(theirs.id.cast(Text), theirs.name, open_count, creator, members.scalar_subquery())
+    return query.where(theirs.person_id == reader)
+
+
 TIMEZONE = _timezone(tasks, people.c.timezone)
 LIST_NAME = select(lists.c.name).where(lists.c.id == tasks.c.list_id).correlate(tasks).scalar_subquery().label("list")
 WITH_ALARMS = tasks.outerjoin(alarms, (alarms.c.task_id == tasks.c.id) & (alarms.c.person_id == tasks.c.assignee_id))
 VISIBLE = _select_from(
     visible_tasks, visible_tasks.c.person_id, _of_person("timezone", visible_tasks.c.assignee_id)
 ).select_from(visible_tasks.outerjoin(alarms, alarms.c.task_id == visible_tasks.c.id))
+# These are built once, since that takes longer than Postgres does to answer them.
+READER = bindparam("reader", type_=BigInteger)
+READERS_ZONE = _of_person("timezone", READER)
+WITH_ZONE = VISIBLE.add_columns(READERS_ZONE.label("zone"))
+LISTS = _select_lists(READER)
+# Whether a todo may be due on another day than its stored date. Only `Todo` says on which, so these are read whole.
+# The web's `list_todos.sql` spells out this condition and `_timezone`, so change it with them.
+MOVES = visible_tasks.c.repeat.is_not(None) | (
+    visible_tasks.c.time.is_not(None) & (_recurs(visible_tasks) | (visible_tasks.c.timezone != READERS_ZONE))
+)
 
 
 def select_todos() -> Query:
@@ -124,19 +160,9 @@ class StoredTodos:
         return self._page(wanted, start, end, bool(done), skip, limit)
 
     def lists(self) -> list[TodoList]:
-        theirs, others = visible_lists, visible_lists.alias()
-        open_count = select(func.count()).where(tasks.c.list_id == theirs.c.id, tasks.c.status == "todo")
-        member = func.json_build_array(others.c.person_id, _of_person("name", others.c.person_id))
-        members = select(func.json_agg(member)).where(others.c.id == theirs.c.id, others.c.person_id != self.person_id)
-        creator = case((theirs.c.creator_id != self.person_id, _of_person("name", theirs.c.creator_id)))
-        query = select(
-            theirs.c.id.cast(Text), theirs.c.name, open_count.scalar_subquery(), creator, members.scalar_subquery()
-        )
+        rows = self.connection.execute(LISTS, {READER.key: self.person_id})
         found = (
-            TodoList(id, name, count, creator, _by_name(members or ()))
-            for id, name, count, creator, members in self.connection.execute(
-                query.where(theirs.c.person_id == self.person_id)
-            )
+            TodoList(id, name, count, creator, _by_name(rest or ())) for id, name, count, creator, rest in rows
         )
         return sorted(found, key=lambda each: list_key(each.name))
 
@@ -150,18 +176,14 @@ class StoredTodos:
         limit: int,
     ) -> tuple[list[Todo], int]:
         """Return a page of the todos that meet these conditions and are due on these days, and how many there are."""
-        task, zone = visible_tasks.c, _of_person("timezone", self.person_id)
-        # Whether a todo may be due on another day than its stored date. Only `Todo` says on which, so these are read
-        # whole. The web's `list_todos.sql` spells out this condition and `_timezone`, so change it with them.
-        moves = task.repeat.is_not(None) | (task.time.is_not(None) & (_recurs(visible_tasks) | (task.timezone != zone)))
-        whole = select_visible(self.person_id).add_columns(zone.label("zone"))
+        task, reader = visible_tasks.c, {READER.key: self.person_id}
         moving = [
             row
-            for row in self.connection.execute(whole.where(*wanted, moves))
+            for row in self.connection.execute(WITH_ZONE.where(*wanted, MOVES), reader)
             if is_due_between(todo_of(row), row.zone, start, end)
         ]
         # Postgres pages the others. Any that move may come before the page, so it reads that many more.
-        fixed = select(task.number).where(*wanted, ~moves)
+        fixed = select(task.number).where(*wanted, ~MOVES)
         if start or end:
             fixed = fixed.where(task.date.between(start or datetime.date.min, end or datetime.date.max))
         order = [task.finished_at.desc().nulls_last()] if done else [task.date, task.time]
@@ -171,11 +193,11 @@ class StoredTodos:
         counted = fixed.add_columns(func.count().over().label("total")).order_by(*order, task.number)
         page = counted.offset(passed).limit(room).correlate(None).cte()
         on_page = task.number == any_(func.array(select(page.c.number).scalar_subquery()))
-        whole = whole.add_columns(select(page.c.total).limit(1).scalar_subquery().label("total"))
-        rows = self.connection.execute(whole.where(on_page)).all()
+        whole = WITH_ZONE.add_columns(select(page.c.total).limit(1).scalar_subquery().label("total"))
+        rows = self.connection.execute(whole.where(task.person_id == READER, on_page), reader).all()
         total = rows[0].total if rows else 0
         if not rows and (passed or not room):
-            total = self.connection.scalar(fixed.with_only_columns(func.count())) or 0
+            total = self.connection.scalar(fixed.with_only_columns(func.count()), reader) or 0
         merged = sorted([*moving, *rows], key=_last_finished_first if done else _soonest_first)
         return [todo_of(row) for row in merged[skip - passed : room]], total + len(moving)
 

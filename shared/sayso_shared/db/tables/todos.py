@@ -97,7 +97,9 @@ member_numbers = Table(
     Column("task_id", Uuid, ForeignKey("tasks.id", ondelete="CASCADE"), primary_key=True),
     Column("person_id", BigInteger, ForeignKey("people.id"), primary_key=True),
     required("number", Integer),
+    required("status", Text),  # The task's, so that years of ticked items do not slow the reading of open ones.
     UniqueConstraint("person_id", "number"),
+    Index(None, "person_id", "status"),
 )
 
 # The two views that say what each person may see, under their own names and numbers.

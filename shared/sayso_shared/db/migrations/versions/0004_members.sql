@@ -16,11 +16,13 @@ CREATE TABLE member_numbers (
     task_id uuid NOT NULL,
     person_id bigint NOT NULL,
     number integer NOT NULL,
+    status text NOT NULL,
     CONSTRAINT member_numbers_pkey PRIMARY KEY (task_id, person_id),
     CONSTRAINT member_numbers_unique_person_id_number UNIQUE (person_id, number),
     CONSTRAINT member_numbers_task_id_fkey FOREIGN KEY (task_id) REFERENCES tasks (id) ON DELETE CASCADE,
     CONSTRAINT member_numbers_person_id_fkey FOREIGN KEY (person_id) REFERENCES people (id)
 );
+CREATE INDEX member_numbers_by_person_id_status ON member_numbers (person_id, status);
 
 ALTER TABLE tasks ADD left_by bigint CONSTRAINT tasks_left_by_fkey REFERENCES people (id);
 
@@ -37,9 +39,9 @@ SELECT assignee_id AS person_id, number, id, revision, description, date, time, 
     left_by, timezone, list_id, note, important, finished_at, later_times, skipped, moved
 FROM tasks
 UNION ALL
-SELECT person_id, member_numbers.number, id, revision, description, date, time, repeat, status, assignee_id, created_by,
-    left_by, timezone, list_id, note, important, finished_at, later_times, skipped, moved
-FROM member_numbers
+SELECT person_id, theirs.number, task_id, revision, description, date, time, repeat, theirs.status, assignee_id,
+    created_by, left_by, timezone, list_id, note, important, finished_at, later_times, skipped, moved
+FROM member_numbers AS theirs
 JOIN tasks ON tasks.id = task_id;
 
 -- Locks the todos of these people and of everybody else whom these writes may concern, in the order of their ids.
@@ -91,10 +93,11 @@ DECLARE
 BEGIN
     IF TG_OP = 'UPDATE' THEN
         DELETE FROM member_numbers WHERE task_id = NEW.id AND person_id <> ALL (others);
+        UPDATE member_numbers SET status = NEW.status WHERE task_id = NEW.id;
     END IF;
     IF others <> '{}' THEN
         INSERT INTO member_numbers
-        SELECT NEW.id, person, take_numbers(person, 1) + 1 FROM unnest(others) AS person
+        SELECT NEW.id, person, take_numbers(person, 1) + 1, NEW.status FROM unnest(others) AS person
         WHERE person <> ALL (ARRAY(SELECT person_id FROM member_numbers WHERE task_id = NEW.id));
     END IF;
     RETURN NULL;
@@ -102,9 +105,11 @@ END $$;
 
 CREATE TRIGGER number_for_members_when_added AFTER INSERT ON tasks
 FOR EACH ROW WHEN (NEW.list_id IS NOT NULL) EXECUTE FUNCTION number_for_members();
-CREATE TRIGGER number_for_members_when_moved AFTER UPDATE OF list_id, assignee_id ON tasks
-FOR EACH ROW WHEN ((OLD.list_id, OLD.assignee_id) IS DISTINCT FROM (NEW.list_id, NEW.assignee_id))
-EXECUTE FUNCTION number_for_members();
+CREATE TRIGGER number_for_members_when_changed AFTER UPDATE OF list_id, assignee_id, status ON tasks
+FOR EACH ROW WHEN (
+    coalesce(OLD.list_id, NEW.list_id) IS NOT NULL
+    AND (OLD.list_id, OLD.assignee_id, OLD.status) IS DISTINCT FROM (NEW.list_id, NEW.assignee_id, NEW.status)
+) EXECUTE FUNCTION number_for_members();
 
 -- What a member calls a list: its own name, or "Shopping (shared)" if they see another Shopping.
 -- Only Python can work out a key, so a name is never cut. One that has no room for the addition gives way to "List".
@@ -173,7 +178,7 @@ BEGIN
     END IF;
     last_number := take_numbers(person, (SELECT count(*) FROM tasks WHERE list_id = list AND assignee_id <> person)::int);
     INSERT INTO member_numbers
-    SELECT id, person, last_number + row_number() OVER (ORDER BY status = 'done', created_at, number)
+    SELECT id, person, last_number + row_number() OVER (ORDER BY status = 'done', created_at, number), status
     FROM tasks
     WHERE list_id = list AND assignee_id <> person;
     RETURN true;

@@ -1,0 +1,186 @@
+"""What the members of a shared list may see and write, as Postgres enforces it whatever a plugin asks for."""
+
+import datetime
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from sayso.todos import Member, Todo, TodoList
+from tests.promises.test_many_writes import RINGING, somebody, url  # noqa: F401
+
+FIELDS = list(Todo.__dataclass_fields__)
+
+
+@pytest.fixture
+def three(somebody):  # noqa: F811
+    """Ada and Bob, who share her list Shopping with milk on it, and Cy. Each also has a private todo."""
+    people = ada, bob, _ = somebody(), somebody(), somebody()
+    for person in people:
+        add(person, f"secret of {person.id}", None)
+    add(ada, "milk")
+    assert join(bob, ada)
+    return people
+
+
+def add(person, description, list="Shopping", **values):
+    return person.do(
+        "lists.propose_add", items=[{"description": description} | values], **({"list": list} if list else {})
+    )
+
+
+def join(person, creator, name="Shopping"):
+    return person.sql(f"SELECT join_list(id, :me) FROM lists WHERE person_id = {creator.id} AND name = '{name}'")[0][0]
+
+
+def leave(person):
+    assert person.sql("SELECT leave_list(list_id, :me) FROM list_members WHERE person_id = :me") == [(True,)]
+
+
+def seen(person):
+    """Return the open and finished todos that the person sees on lists, by their numbers."""
+    todos = person.todos.search(undated=True, done=None, limit=200)[0]
+    assert [todo.description for todo in todos if "secret" in todo.description] == [f"secret of {person.id}"]
+    return {todo.number: todo.description for todo in todos if todo.list}
+
+
+def name(person):
+    return person.sql("SELECT name FROM people WHERE id = :me")[0][0]
+
+
+def test_members_add_change_and_tick_under_their_own_numbers_and_see_nothing_else(three):
+    ada, bob, cy = three
+    add(bob, "own errand", "Errands")
+    add(bob, "eggs", **RINGING)
+    assert (seen(ada), seen(bob), seen(cy)) == ({2: "milk", 3: "eggs"}, {2: "milk", 3: "own errand", 4: "eggs"}, {})
+    assert [todo.added_by for todo in ada.todos.get_many([2, 3])] == [None, name(bob)]
+    shopping = bob.todos.lists()[1]
+    assert (shopping.open_count, shopping.creator, shopping.members) == (2, name(ada), (Member(ada.id, name(ada)),))
+    assert not join(bob, ada)
+    assert not join(ada, ada)
+
+    bob.do("agenda.propose_change", todo="#2", **RINGING)
+    ringing = "SELECT description FROM alarms JOIN tasks ON id = task_id WHERE person_id = :me"
+    assert (ada.sql(ringing), bob.sql(ringing)) == ([("milk",)], [("eggs",)])
+    done = ada.do("agenda.propose_complete", todo="#3")
+    assert bob.todos.get(4).done
+    assert ada.undo(done) == ["finished"]
+
+    bob.do("agenda.propose_change", todo="#3", list="Shopping")
+    assert seen(ada)[4] == "own errand"
+    bob.do("agenda.propose_change", todo="#4", list="Errands")
+    assert seen(ada) == {2: "milk", 4: "own errand"}
+
+
+@pytest.mark.parametrize(
+    "values", [{}, {"date": "2091-05-20", "repeat": "FREQ=DAILY"}, RINGING | {"repeat": "FREQ=DAILY"}]
+)
+def test_two_who_tick_at_once_make_one_change(three, values):
+    ada, bob, _ = three
+    add(ada, "bins", **values)
+    ticks = [person.approve("agenda.propose_complete", todo="#3") for person in (ada, bob)]
+    with ThreadPoolExecutor(2) as pool:
+        assert sorted(pool.map(ada.finish, ticks)) == [["conflict"], ["finished"]]
+    bins = bob.todos.get(3, undated=True)
+    assert bins.due == datetime.date(2091, 5, 21) if values else bins.done
+
+
+def test_a_member_cannot_rename_empty_or_delete_the_list_or_take_anothers_item_away(three, monkeypatch):
+    ada, bob, _ = three
+    add(ada, "eggs", **RINGING)
+    # The plugins are told that all is Bob's own, so that only Postgres can refuse.
+    monkeypatch.setattr("sayso_shared.todos.store.todo_of", lambda row: Todo(*row[: FIELDS.index("added_by")]))
+    monkeypatch.setattr("sayso_shared.todos.store.TodoList", lambda *values: TodoList(*values[:3]))
+    before = ada.stored()
+    for action, fields, verdict in [
+        ("lists.propose_rename", {"list": "Shopping", "name": "Mine"}, "conflict"),
+        ("lists.propose_empty", {"list": "Shopping"}, "not_theirs"),
+        ("lists.propose_delete", {"list": "Shopping"}, "not_theirs"),
+        ("agenda.propose_delete", {"todo": "2-3"}, "not_theirs"),
+        ("agenda.propose_change", {"todo": "#2", "list": "Mine"}, "not_theirs"),
+        ("reminder.propose_snooze", {"todo": "#3"}, "not_theirs"),
+    ]:
+        assert bob.finish(bob.approve(action, **fields)) == [verdict], action
+    assert ada.stored() == before
+
+    add(bob, "own errand", "Errands")
+    deleted = bob.do("agenda.propose_delete", todo="#3")
+    assert (seen(ada), bob.undo(deleted)) == ({2: "milk"}, ["finished"])
+    assert (ada.stored(), seen(bob)[3]) == (before, "eggs")
+
+
+def test_leaving_ends_access_for_old_buttons_too_and_leaves_the_items(three):
+    ada, bob, _ = three
+    added, _, _ = add(bob, "eggs", **RINGING), add(bob, "tea"), add(bob, "jam")
+    deleted_by_bob, deleted_by_ada = (
+        bob.do("agenda.propose_delete", todo="#4"),
+        ada.do("agenda.propose_delete", todo="#5"),
+    )
+    ticks = [bob.approve("agenda.propose_complete", todo=todo) for todo in ("#2", "#3")]
+    adding = bob.approve("lists.propose_add", items=[{"description": "rice"}], list="Shopping")
+    leave(bob)
+    assert bob.finish(*ticks, adding) == ["conflict", "conflict", "list_changed"]
+    assert bob.undo(added) == bob.undo(deleted_by_bob) == ["conflict"]
+    assert ada.undo(deleted_by_ada) == ["finished"]
+    assert (seen(bob), bob.todos.lists(), len(bob.stored())) == ({}, [], 1)
+    assert seen(ada) == {2: "milk", 3: "eggs", 5: "jam"}
+    assert [todo.added_by for todo in ada.todos.get_many([3, 5])] == [name(bob)] * 2
+
+    ada.do("agenda.propose_change", todo="#3", time="10:00")
+    assert ada.todos.get(3).added_by is None
+    assert join(bob, ada)
+    assert seen(bob) == {6: "milk", 7: "eggs", 8: "jam"}
+
+
+def test_two_lists_of_one_name_stay_apart(three):
+    ada, bob, cy = three
+    add(cy, "soap")
+    assert join(cy, ada)
+    add(cy, "tea", "Shopping (shared)")
+    add(cy, "comb")
+    assert sorted(seen(ada).values()) == ["milk", "tea"]
+    assert join(bob, cy)
+    assert [todo.description for todo in bob.todos.search(list="shopping (SHARED)", undated=True)[0]] == [
+        "soap",
+        "comb",
+    ]
+
+    ada.do("lists.propose_rename", list="Shopping", name="Food")
+    assert [each.name for each in cy.todos.lists()] == ["Food", "Shopping"]
+    cy.sql("INSERT INTO lists (person_id, name, key) VALUES (:me, 'Food', 'food')")  # As an import does.
+    assert [each.name for each in cy.todos.lists()] == ["Food", "Food (shared)", "Shopping"]
+
+
+def test_a_todo_for_a_new_private_list_does_not_land_on_one_that_was_joined_since(three):
+    ada, _, cy = three
+    adding = cy.approve("lists.propose_add", items=[{"description": "present for Ada"}], list="Shopping")
+    moving = cy.approve("agenda.propose_change", todo="#1", list="Shopping")
+    assert join(cy, ada)
+    assert cy.finish(adding, moving) == ["list_changed"] * 2
+    assert seen(ada) == {2: "milk"}
+
+
+def test_the_undo_of_a_lists_deletion_brings_back_its_members_but_nothing_private(three):
+    ada, bob, _ = three
+    for item in ("eggs", "tea", "jam"):
+        add(bob, item)
+    bob.do("agenda.propose_complete", todo="4-5")
+    deleted = ada.do("lists.propose_delete", list="Shopping")
+    assert (seen(ada), seen(bob), bob.todos.lists()) == ({}, {}, [])
+    bob.do("agenda.propose_reopen", todo="#5")
+    assert ada.undo(deleted) == ["finished"]
+    assert seen(bob) == {2: "milk", 3: "eggs", 4: "tea"}
+    assert sorted(seen(ada).values()) == ["eggs", "milk", "tea"]
+
+
+def test_batches_of_members_and_others_never_deadlock(three, somebody):  # noqa: F811
+    ada, bob, cy = three
+    dan, chance = somebody(), random.Random(1)
+    assert join(dan, ada)
+    for _ in range(8):
+        # Ada's write needs Dan's lock, and Dan's needs hers. Cy's lies between them.
+        batches = [[person.add(1, list="Shopping"), cy.add(1)] for person in (ada, bob, dan)]
+        chance.shuffle(batches)
+        with ThreadPoolExecutor(3) as pool:
+            assert list(pool.map(lambda batch: ada.finish(*batch), batches)) == [["finished"] * 2] * 3
+    assert sorted(seen(ada)) == sorted(seen(bob)) == list(range(2, 27))
