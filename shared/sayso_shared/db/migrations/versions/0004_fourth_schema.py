@@ -15,6 +15,7 @@ PARTS: tuple[str, ...] = (
     "members",
     "task_edits",
     "requests",
+    "inbox",
     "hand_overs",
     "approval_rules",
     "second_approvals",
