@@ -5,6 +5,7 @@ from sqlalchemy import select
 
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import approval_rules
+from sayso_shared.logs import log
 from sayso_shared.plugin_host.approval_rules import ApprovalRule
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.workers.loops import keep_running
@@ -27,6 +28,7 @@ def follow_rules(registry: Registry, db: Database, patience: float | None) -> No
                 rows = connection.execute(query).all()
             registry.apply_rules([ApprovalRule(row.target, row.permissions, str(row.revision)) for row in rows])
             ready.set()
+            log.debug("approval_rules_loaded", count=len(rows))
 
     keep_running("approval_rules", listen)
     ready.wait(patience)

@@ -25,9 +25,10 @@ from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.chat.sights import source_of
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.contracts import Catalog, Contract
-from sayso_shared.plugin_host.singles import BoundSingle
+from sayso_shared.plugin_host.singles import BoundSingle, needs_second_approval
 from sayso_shared.text import storable
 
+SECOND_APPROVAL = "After you, a second person has to approve this."
 NOT_ALLOWED = "That is turned off here, or you are not allowed to do it. An admin can change this."
 
 
@@ -92,7 +93,7 @@ class Drafting:
         draft = with_onward(draft, self._onward, self.outcome)
         if self._has_foreign_text:
             draft = replace(draft, has_foreign_text=True)
-        is_read = contract.action.is_read_tool
+        is_read = contract.action.is_read_tool and not contract.rules
         baseline = read_baseline(self.caller, contract)
         prepared = self.caller.prepare(contract, draft.fields)
         if isinstance(prepared, Prepared):
@@ -143,8 +144,11 @@ class Drafting:
         version = Version(draft.id, draft.revision, draft.version + 1)
         account, now = self.caller.account(contract), self.turn.now
         proposal = propose(contract, draft.fields, target, self._asker, vars(preview), now, version, singles, account)
-        if contract.is_outside or lapses_at:
-            proposal = replace(proposal, preview=preview if contract.is_outside else None, lapses_at=lapses_at)
+        is_ruled = needs_second_approval(contract, singles)
+        if contract.is_outside or is_ruled:
+            proposal = replace(proposal, preview=preview)
+        if lapses_at:
+            proposal = replace(proposal, lapses_at=lapses_at)
         if baseline:
             proposal = replace(proposal, baseline=baseline)
         if draft.onward:
@@ -153,7 +157,7 @@ class Drafting:
         self.outcome.replies.proposals.append(proposal)
         if lead:
             self.outcome.show(lead)
-        shown = show_preview(self.outcome, draft, contract, preview, proposal.id)
+        shown = show_preview(self.outcome, draft, contract, preview, proposal.id, SECOND_APPROVAL if is_ruled else "")
         return replace(draft, state="ready", version=version.number, clock_time=None, shown=shown)
 
     def _refuse(self, draft: Draft, refusal: Refusal, lead: str) -> None:

@@ -17,7 +17,9 @@ from sayso_shared.chat.replies import Choice
 from sayso_shared.plugin_host.contracts import Contract
 
 
-def show_preview(outcome: TurnOutcome, draft: Draft, contract: Contract, preview: Preview, proposal_id: UUID) -> Shown:
+def show_preview(
+    outcome: TurnOutcome, draft: Draft, contract: Contract, preview: Preview, proposal_id: UUID, note: str
+) -> Shown:
     """Show the preview with its four buttons, and return what the draft keeps of that message."""
     # A title that starts with an outside service's name keeps its capital.
     is_named = contract.is_outside and preview.title.startswith(contract.action.destination)
@@ -29,7 +31,9 @@ def show_preview(outcome: TurnOutcome, draft: Draft, contract: Contract, preview
     ]
     lines = list(preview.lines.items())
     outcome.remember(Previewed(draft.name), draft.id)
-    shown = outcome.show_buttons(Message(preview.title, fields=lines, kind="preview"), choices, draft.id, draft.source)
+    shown = outcome.show_buttons(
+        Message(preview.title, fields=lines, note=note, kind="preview"), choices, draft.id, draft.source
+    )
     return replace(shown, proposal_id=proposal_id, about=shorten(lines[0][1] if lines else "", LONGEST_GIST))
 
 

@@ -46,4 +46,6 @@ def draw_asked(
     preview = complete(drawn, asked.content, is_trusted=not contract.plugin.is_installed)
     answers = OpenRequest(request.id, request.expires_at)
     proposal = propose(contract, asked.content, asked.target, receiver.asker, vars(preview), now, request=answers)
+    if contract.rules:  # Its Accept then sends this preview on to an approver.
+        proposal = replace(proposal, preview=preview)
     return Drawn(replace(proposal, baseline={"timezone": person.timezone}), preview)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from sayso_runtime.requests.approvals import draw_approval
 from sayso_runtime.requests.drawing import Drawn, Receiver, draw_asked
 from sayso_runtime.requests.stored import Request
 from sayso_shared.plugin_host.registry import Registry
@@ -32,4 +33,12 @@ KINDS: dict[str, RequestKind] = {
         draw_asked, "Accept", "Request accepted", "It is on their list now. I will tell you when it is done."
     ),
     "share": RequestKind(draw_asked, "Accept", "Request accepted", "You now share this list."),
+    "approval": RequestKind(
+        draw_approval,
+        "Approve",
+        "Request approved",
+        "It has been carried out.",
+        is_redrawn=False,
+        waiting_title="Waiting for a second approval",
+    ),
 }
