@@ -161,9 +161,7 @@ class StoredTodos:
 
     def lists(self) -> list[TodoList]:
         rows = self.connection.execute(LISTS, {READER.key: self.person_id})
-        found = (
-            TodoList(id, name, count, creator, _by_name(rest or ())) for id, name, count, creator, rest in rows
-        )
+        found = (TodoList(id, name, count, creator, _by_name(rest or ())) for id, name, count, creator, rest in rows)
         return sorted(found, key=lambda each: list_key(each.name))
 
     def _page(

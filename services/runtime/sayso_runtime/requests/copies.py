@@ -109,8 +109,8 @@ class Copies:
         if drawn is None:
             return False
         fields = list(drawn.preview.lines.items())
-        if ("From", request.sender) not in fields:
-            fields.insert(0, ("From", request.sender))
+        if ("From", request.sender) not in fields:  # Another "From" may be the action's own, as an email's is.
+            fields.insert(0, ("Asked by", request.sender))
         replies = self._teller.replies[row.id]
         replies.proposals.append(drawn.proposal)
         choices = [Choice(kind.accept_label, "approve", drawn.proposal.id), decline_choice(request.id)]

@@ -1,4 +1,4 @@
-"""Reads and closes requests."""
+"""Reads and changes requests."""
 
 import datetime
 from dataclasses import dataclass, fields
@@ -43,23 +43,21 @@ class Request:
     """Its state or, once its attempt has ended, that attempt's."""
 
 
-def lock_requests(connection: Connection, which: ColumnElement[bool], *, batch: int | None = None) -> list[Request]:
-    """Lock and return these requests. A `batch` has those that are due first, and none that another has locked."""
-    ids = select(requests.c.id).where(which).order_by(requests.c.due_at).limit(batch)
-    locked = connection.scalars(ids.with_for_update(key_share=True, skip_locked=bool(batch))).all()
-    # Read after the lock, so that the names and the outcome belong to the latest state.
-    return [Request(**row._asdict()) for row in connection.execute(READ.where(requests.c.id.in_(locked)))]
+def read_request(connection: Connection, id: UUID) -> Request:
+    return Request(**connection.execute(READ.where(requests.c.id == id)).one()._asdict())
 
 
 def lock_request(connection: Connection, id: UUID) -> Request | None:
-    """Lock and return the request, or None if retention has deleted it."""
-    return next(iter(lock_requests(connection, requests.c.id == id)), None)
+    """Lock and return the request, or None if there is none."""
+    exists = connection.scalar(select(requests.c.id).where(requests.c.id == id).with_for_update(key_share=True))
+    # Read after the lock, so that the names and the outcome belong to the latest state.
+    return read_request(connection, id) if exists else None
 
 
 def change_request(connection: Connection, request: Request, **values: Any) -> Request:
     """Change a locked request, and return it as it now is. A trigger audits its closing."""
     connection.execute(update(requests).where(requests.c.id == request.id).values(values))
-    return Request(**connection.execute(READ.where(requests.c.id == request.id)).one()._asdict())
+    return read_request(connection, request.id)
 
 
 def _name_of(person_id: ColumnElement[int]) -> ColumnElement[str]:

@@ -7,16 +7,18 @@ from sqlalchemy import select, text, update
 
 from sayso_runtime.requests.copies import Copies
 from sayso_runtime.requests.kinds import KINDS
-from sayso_runtime.requests.stored import Request, change_request, lock_requests
+from sayso_runtime.requests.stored import Request, change_request, read_request
 from sayso_runtime.requests.teller import Teller
 from sayso_runtime.requests.wording import describe_end
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import chats, people, requests
+from sayso_shared.logs import log
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.workers.doorbells import Doorbells
 from sayso_shared.workers.worker import SWEEP_SECONDS
 
-BATCH = 20
+BATCH = 10
+FIRST_DUE = select(requests.c.id).order_by(requests.c.due_at).limit(1).with_for_update(key_share=True, skip_locked=True)
 NEXT_DUE = text("SELECT now(), min(due_at) AS due_at FROM requests")
 # A finished attempt wakes nobody here, which would cost every journey. So it is looked for, ever less often.
 SOONEST, LATEST = datetime.timedelta(seconds=0.03), datetime.timedelta(seconds=30)
@@ -31,7 +33,8 @@ def run_forever(db: Database, registry: Registry, doorbells: Doorbells, changed:
         wait = (found["due_at"] - found["now"]).total_seconds() if found["due_at"] else SWEEP_SECONDS
         if wait <= 0 and tell_of_requests(db, registry, found["now"]):
             doorbells.send("notifier")
-        changed.wait(min(wait if wait > 0 else SOONEST.total_seconds(), SWEEP_SECONDS))
+        else:  # A request that is due and was not taken is another worker's.
+            changed.wait(min(wait if wait > 0 else SOONEST.total_seconds(), SWEEP_SECONDS))
 
 
 def watch(db: Database, changed: Event) -> None:
@@ -41,16 +44,25 @@ def watch(db: Database, changed: Event) -> None:
 
 
 def tell_of_requests(db: Database, registry: Registry, now: datetime.datetime) -> int:
-    """Tell of a batch of the requests that are due, in one transaction, and return how many were looked at."""
-    with db.begin() as connection:
-        teller, due = (
-            Teller(connection, registry, now),
-            lock_requests(connection, requests.c.due_at <= now, batch=BATCH),
-        )
-        for request in due:
-            tell(teller, request)
-        teller.store()
-    return len(due)
+    """Tell of a batch of the requests that are due, and return how many were looked at.
+
+    Each has a transaction of its own, so that a tap waits for one request only, and a bad one fails alone.
+    """
+    for count in range(BATCH):
+        with db.begin() as connection:
+            if not (id := connection.scalar(FIRST_DUE.where(requests.c.due_at <= now))):
+                return count
+            try:
+                with connection.begin_nested():
+                    teller = Teller(connection, registry, now)
+                    tell(teller, read_request(connection, id))
+                    teller.store()
+            except Exception as error:
+                if connection.invalidated:
+                    raise
+                log.error("request_not_told", request=id, error=error)
+                connection.execute(update(requests).where(requests.c.id == id).values(due_at=now + LATEST))
+    return BATCH
 
 
 def tell(teller: Teller, request: Request) -> None:
