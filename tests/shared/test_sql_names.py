@@ -109,6 +109,8 @@ NO_DATACLASS = {
     "finish_turns builds proposal_id...",
     "note_closed_request() builds request_id...",
     "open_request() builds request_id...",
+    "refer_proposal() builds proposal_id...",
+    "second_proposal() builds by...",
     "take_taps builds proposal_id...",
     # What a deletion keeps, which only SQL writes and reads.
     "delete_task() builds task...",
@@ -121,6 +123,9 @@ NO_DATACLASS = {
     "restore_task() reads list",
     # Dicts, whose keys no renaming of a field can change.
     "make_writes() reads terms",
+    "refer_proposal() builds kind...",
+    "refer_proposal() reads jsonb",
+    "refer_proposal() reads preview",
     "conversation.py reads calls",
     "covers_edit() reads terms",
     "covers_list_edit() reads content",
