@@ -147,6 +147,15 @@ class Todo:
         rings_on, rang_on = self.rings_on and day, self.rang_on and day
         return replace(self, date=day, time=local.time(), timezone=timezone, rings_on=rings_on, rang_on=rang_on)
 
+    def other_clock(self, timezone: str) -> str | None:
+        """Return the zone of its times, if that is not this one. Another member's repeat stays on their clock."""
+        return self.timezone if self.added_by and self.time and self.recurs and self.timezone != timezone else None
+
+    def when_for(self, timezone: str) -> str:
+        """Return `when` as a person in this zone should read it."""
+        when, clock = self.seen_from(timezone).when, self.other_clock(timezone)
+        return f"{when} ({clock})" if clock else when
+
     def group(self, today: datetime.date) -> str:
         """Return the key of its group in a list: "Overdue", "Today", "Later", "No date" or "Done"."""
         if self.done:

@@ -4,6 +4,7 @@ import datetime
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 from sqlalchemy.exc import DBAPIError
 
@@ -12,6 +13,7 @@ from sayso_runtime.timers.ticking import TIMERS, fire
 from sayso_shared.db.database import Database
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Registry
+from sayso_shared.todos.calendar import issue_calendar
 from tests.fakes import Gate
 from tests.fakes.model_scripts import propose, says
 from tests.fakes.telegram_faults import SERVER_ERROR, hold
@@ -664,3 +666,55 @@ def test_a_repeat_with_no_time_never_rings_and_moves_on_when_it_is_done(chat):
     assert due(chat).startswith("Friday 2031-01-31, ")
     chat.tap(chat.ask("reminder", "propose_skip", todo="1"), "Approve")
     assert due(chat).startswith("Friday 2031-02-28, ")
+
+
+def test_a_shared_item_is_seen_by_all_and_rings_for_its_adder_until_they_leave(chat):
+    sayso, ada, bob = chat.sayso, chat, chat.sayso.person(timezone="Asia/Tokyo")
+    web = WebChat(sayso, bob.person_id).sign_in()
+    with sayso.engine.begin() as connection:
+        feed = f"{sayso.url}/calendar/{issue_calendar(connection, bob.person_id)}.ics"
+
+    def add(person, description, **values):
+        item = {"description": description, "date": "2031-03-23"} | values
+        person.tap(person.ask("lists", "propose_add", items=[item], list="Home"), "Approve")
+
+    def membership(function):
+        with sayso.engine.begin() as connection:
+            call = f"SELECT {function}(id, %s) FROM lists WHERE person_id = %s"
+            connection.exec_driver_sql(call, (bob.person_id, ada.person_id))
+
+    def views():
+        listed = bob.say("/list").text
+        bob.say("/new")
+        bob.ask("agenda", "propose_complete", todo="#99")
+        return [listed, httpx.get(feed).text, web.page()["todos"], bob.model.requests[-1].text]
+
+    ada.add("private errand", "2031-03-23")
+    add(ada, "bins out", time="09:00")
+    membership("join_list")
+    add(bob, "water the ferns", time="20:00", repeat="FREQ=DAILY")
+    assert [("bins out" in view, "private errand" in view) for view in views()] == [(True, False)] * 4
+    assert "17:00" in bob.say("/lists home").text
+    assert "every day (Asia/Tokyo)" in ada.say("/lists home").text
+    assert at(bob, "2031-03-22T22:59", "daily") == []
+    [digest] = at(bob, "2031-03-22T23:00", "daily")
+    assert ("bins out" in digest.text, "private errand" in digest.text) == (True, False)
+
+    # A repeat stays on its adder's clock, whoever changes it.
+    preview = ada.ask("agenda", "propose_change", todo="#3", time="21:00")
+    assert "21:00, every day (Asia/Tokyo)" in preview.text
+    ada.tap(preview, "Approve")
+    seen = len(ada.messages)
+    [ring] = at(bob, "2031-03-23T12:00")
+    assert "water the ferns" in ring.text
+    assert [
+        ("bins out" in each.text, "ferns" in each.text) for each in told_since(ada, seen) if "Reminder" in each.text
+    ] == [(True, False)]
+
+    membership("leave_list")
+    assert not any("bins out" in view or "ferns" in view for view in views())
+    bob.tap(ring, "Done")
+    assert "Todo completed" not in bob.current(ring).text
+    seen = len(ada.messages)
+    assert at(bob, "2031-03-25T12:00") == told_since(ada, seen) == []
+    assert f"water the ferns (added by {bob.name})" in ada.say("/lists home").text

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator, ValidationInfo
 
@@ -155,8 +156,13 @@ class ProposeChange(Choosing):
     def _changed(self, person: Person, todo: Todo, *, is_alone: bool) -> Todo:
         """Return the todo as this change would leave it, or raise why it cannot be made."""
         later_times = () if self.later_times is UNSET else self.later_times
+        rescheduling = Rescheduling(self.date, self.time, later_times, self.repeat)
+        after = rescheduling.apply(todo, person, is_alone=is_alone)
+        if todo.added_by and after.time and after.recurs:  # It rings on the clock of whoever added it.
+            adder = replace(person, timezone=todo.timezone, now=person.now.astimezone(ZoneInfo(todo.timezone)))
+            after = rescheduling.apply(todo, adder, is_alone=is_alone)
         after = replace(
-            Rescheduling(self.date, self.time, later_times, self.repeat).apply(todo, person, is_alone=is_alone),
+            after,
             description=self.description or todo.description,
             list=None if self.list is UNSET else list_title(self.list) if self.list else todo.list,
             note=None if self.note is UNSET else self.note or todo.note,

@@ -149,7 +149,7 @@ def _in_full(todo: Todo, person: Person) -> Answer:
     """Return the answer that shows all of one todo."""
     lines = {
         f"#{todo.number}": todo.description,
-        "Due": todo.seen_from(person.timezone).when,
+        "Due": todo.when_for(person.timezone),
         "Snoozed until": _snoozed_until(todo, person),
         "Finished": todo.finished_at and f"{todo.finished_at.astimezone(person.now.tzinfo):%Y-%m-%d %H:%M}",
         "List": todo.list,
@@ -178,6 +178,8 @@ def _briefly(todo: Todo, person: Person) -> tuple[str, str]:
     until = _snoozed_until(todo, person)
     remarks = {"important": todo.important, "repeats": todo.recurs, "moved": todo.due_at in todo.moved}
     remarks |= {f"snoozed until {until}": bool(until), "note": bool(todo.note)}
+    if clock := todo.other_clock(person.timezone):
+        remarks[f"{clock} time"] = True
     said = ", ".join(remark for remark, holds in remarks.items() if holds)
     if todo.done and todo.finished_at:
         finished = todo.finished_at.astimezone(person.now.tzinfo).date()

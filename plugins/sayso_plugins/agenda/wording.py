@@ -69,7 +69,7 @@ def name_as_they_stand(person: Person, todos: Sequence[Todo]) -> dict[str, str]:
 
 
 def _due(person: Person, todo: Todo) -> str:
-    return todo.seen_from(person.timezone).when
+    return todo.when_for(person.timezone)
 
 
 def _counted(count: int) -> str:
@@ -133,7 +133,8 @@ def _differences(person: Person, before: Todo, after: Todo) -> dict[str, tuple[s
     if "Due" in changed and after.time:
         has_passed = after.rang_on and after.rang_on != before.rang_on
         remark = ", which has passed, so it is due without ringing" if has_passed else ""
-        changed["Due"] = changed["Due"][0], f"{new['Due']} ({after.seen_from(person.timezone).timezone}){remark}"
+        seen = after.seen_from(person.timezone)
+        changed["Due"] = changed["Due"][0], f"{seen.when} ({seen.timezone}){remark}"
     if "Important" in changed:
         changed["Important"] = ("No", describe_mark(after)) if after.important else ("Yes", "No")
     elif after.important and after.time and not before.time:  # Only with a time does the mark make it ring again.

@@ -47,7 +47,7 @@ class Show(Read):
         found, total = todos.search(list=name, undated=True, skip=skip, limit=PAGE)
         title = f"Your list ({skip + 1}-{skip + len(found)} of {total})" if found and total > PAGE else "Your list"
         lines = [("List", lists[names.index(name)].label)]
-        lines += [(f"#{todo.number}", _line(todo.seen_from(person.timezone))) for todo in found]
+        lines += [(f"#{todo.number}", _line(todo, person)) for todo in found]
         done = [Shortcut(f"Done #{t.number}", "agenda.propose_complete", {"todo": f"#{t.number}"}, t) for t in found]
         return Answer(title, lines, "" if total else "Nothing is open on it.", [*done, *self._more(total)])
 
@@ -64,7 +64,8 @@ def _openers(lists: Sequence[TodoList]) -> list[Shortcut]:
     return [Shortcut(shorten(each.name, 30), "show", {"list": each.name}) for each in lists]
 
 
-def _line(todo: Todo) -> str:
-    details = [todo.date and todo.when, todo.important and "Important", todo.note and shorten(todo.note, BRIEF)]
+def _line(todo: Todo, person: Person) -> str:
+    when = todo.date and todo.when_for(person.timezone)
+    details = [when, todo.important and "Important", todo.note and shorten(todo.note, BRIEF)]
     words = shorten(todo.description, BRIEF) + (f" (added by {todo.added_by})" if todo.added_by else "")
     return "\n".join([words, *(detail for detail in details if detail)])

@@ -46,5 +46,5 @@ def describe_saved(todos: TodoReader, rank: Ranking, turn: Turn, situation: Situ
 def _line(todo: Todo, timezone: str) -> str:
     words = f"#{todo.number} {shorten(todo.description, LONGEST_DESCRIPTION)}"
     marks = todo.important and "important", todo.note and "has a note", todo.added_by and f"added by {todo.added_by}"
-    details = todo.seen_from(timezone).when, todo.list and f"list {todo.list}", *marks
+    details = todo.when_for(timezone), todo.list and f"list {todo.list}", *marks
     return " | ".join([words, *(each for each in details if each)])
