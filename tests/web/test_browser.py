@@ -17,6 +17,7 @@ from sayso_web.transcript import PAGE_ROWS
 from tests.kit.commands import Command, run_command
 from tests.kit.waiting import free_port, until
 from tests.kit.web import WebChat
+from tests.team.test_inbox import hand
 from tests.web.rows import add_reminder, add_sent, add_todos, add_unknown_attempt, paused, ring
 from tests.web.test_lists import click
 
@@ -512,3 +513,16 @@ def test_on_a_phone_an_admin_resolves_an_attempt_and_pauses_a_plugin(sayso, page
     ready(page.get_by_role("button", name="Pause plugin:todo")).click()
     ready(page.get_by_role("button", name="Resume plugin:todo")).click()
     expect(page.get_by_role("button", name="Pause plugin:todo")).to_be_visible()
+
+
+def test_the_inbox_counts_a_request_and_opens_it_in_the_chat(sayso, chat, page):
+    receiver = sayso.person()
+    WebChat(sayso, receiver.person_id).open_in(page)
+    hand(chat, receiver, "Upload the episode")
+    page.get_by_text("1 waits for you").click()
+    ready(button(page, "Open")).click()
+    expect(page.get_by_text("Shown again below.")).to_be_visible()
+    expect(page.locator("#inbox-list")).to_be_hidden()
+    ready(button(page, "Accept")).click()
+    expect(page.locator("#inbox")).to_be_hidden()
+    expect(page.locator("#todo-list")).to_contain_text("Upload the episode")

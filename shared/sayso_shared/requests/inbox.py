@@ -11,7 +11,7 @@ from sqlalchemy.dialects.postgresql import aggregate_order_by
 from sayso_shared.db.tables import people, requests
 from sayso_shared.requests.names import Kind
 
-NOUNS: dict[Kind, str] = {"hand_over": "Hand-over", "share": "Shared list", "approval": "Approval"}
+NOUNS: dict[Kind, str] = {"hand_over": "Hand-over", "share": "List invitation", "approval": "Approval request"}
 
 
 @dataclass(frozen=True)

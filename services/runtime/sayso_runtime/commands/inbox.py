@@ -12,7 +12,8 @@ from sayso_shared.db.database import Database
 from sayso_shared.requests.inbox import Listed, read_inbox
 
 PAGE = 10
-LONGEST_NAMES = 80
+# With these, a full page of plain text fits one Telegram message.
+LONGEST_GIST, LONGEST_NAMES = 120, 80
 EMPTY = "No request waits for you, and none of yours is open."
 
 
@@ -42,7 +43,7 @@ def write_inbox(replies: Replies, listed: list[Listed], timezone: str, page: int
             fields.append((request.heading, ""))
         until = request.expires_at.astimezone(ZoneInfo(timezone))
         about = f"{request.direction} {shorten(request.others, LONGEST_NAMES)}, until {until:%a} {until.day} {until:%b}"
-        fields.append((f"{number}. {request.noun}", f"{request.gist} ({about})"))
+        fields.append((f"{number}. {request.noun}", f"{shorten(request.gist, LONGEST_GIST)} ({about})"))
         choices.append(Choice(f"{request.verb.capitalize()} {number}", request.verb, request.id))
     if skip + PAGE < len(listed):
         choices.append(Choice("More", "command", ["inbox", str(page + 1)]))
