@@ -30,6 +30,7 @@ ACCEPT = "shared/sayso_shared/chat/sql/accept_inputs.sql"
 EDITS = "shared/sayso_shared/db/migrations/versions/0004_task_edits.sql"
 APPROVALS = "shared/sayso_shared/db/migrations/versions/0003_approvals.sql"
 MANY_WRITES = "tests/promises/test_many_writes.py"
+MEMBERS = "tests/promises/test_members.py"
 TASK_EDITS = "tests/promises/test_task_edits.py"
 FUNCTIONS = "tests/promises/test_functions.py"
 PREVIEWS = "tests/promises/test_previews.py"
@@ -104,6 +105,14 @@ GUARDS = [
         "PERFORM lock_writers(ARRAY[approval.person_id], writes);",
         "NULL;",
         MANY_WRITES,
+    ),
+    Guard("Sharers are locked in order", FINISH_ATTEMPTS, "(SELECT count(*) FROM locked) >= 0", "true", MEMBERS),
+    Guard(
+        "An edit needs access",
+        EDITS,
+        "OR NOT EXISTS (SELECT FROM visible_tasks",
+        "OR false AND EXISTS (SELECT FROM visible_tasks",
+        MEMBERS,
     ),
     Guard(
         "Functions ignore temporary tables",

@@ -1,13 +1,14 @@
 """What the members of a shared list may see and write, as Postgres enforces it whatever a plugin asks for."""
 
 import datetime
-import random
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 
 from sayso.todos import Member, Todo, TodoList
-from tests.promises.test_many_writes import RINGING, somebody, url  # noqa: F401
+from tests.kit.waiting import until
+from tests.promises.test_many_writes import RINGING, WAITING, somebody, url  # noqa: F401
 
 FIELDS = list(Todo.__dataclass_fields__)
 
@@ -173,14 +174,15 @@ def test_the_undo_of_a_lists_deletion_brings_back_its_members_but_nothing_privat
     assert sorted(seen(ada).values()) == ["eggs", "milk", "tea"]
 
 
-def test_batches_of_members_and_others_never_deadlock(three, somebody):  # noqa: F811
-    ada, bob, cy = three
-    dan, chance = somebody(), random.Random(1)
+def test_a_batch_locks_people_in_order_though_a_list_has_members_far_apart(three, somebody, url):  # noqa: F811
+    ada, _, cy = three
+    dan = somebody()
     assert join(dan, ada)
-    for _ in range(8):
-        # Ada's write needs Dan's lock, and Dan's needs hers. Cy's lies between them.
-        batches = [[person.add(1, list="Shopping"), cy.add(1)] for person in (ada, bob, dan)]
-        chance.shuffle(batches)
-        with ThreadPoolExecutor(3) as pool:
-            assert list(pool.map(lambda batch: ada.finish(*batch), batches)) == [["finished"] * 2] * 3
-    assert sorted(seen(ada)) == sorted(seen(bob)) == list(range(2, 27))
+    batch = ada.add(1, list="Shopping"), cy.add(1)
+    with ThreadPoolExecutor(1) as pool, psycopg.connect(url) as other_batch:
+        other_batch.execute("SELECT lock_todos(%s)", [cy.id])
+        finishing = pool.submit(ada.finish, *batch)
+        until(lambda: ada.sql(WAITING) == [(1,)])
+        # Ada's write needs Dan's lock. To hold it while waiting for Cy's would deadlock with this.
+        other_batch.execute("SELECT FROM task_numbers WHERE person_id = %s FOR UPDATE NOWAIT", [dan.id])
+    assert finishing.result() == ["finished"] * 2
