@@ -48,6 +48,10 @@ def import_(
     print(f"Tasks: {tasks['added'] + tasks['renumbered']} new, {tasks['same'] + tasks['different']} already here.")
     if tasks["renumbered"]:
         print(f"New tasks that get another number, since theirs is taken: {tasks['renumbered']}.")
+    if imported.members[True]:
+        print(f"Members who are put on a shared list: {imported.members[True]}.")
+    if imported.members[False]:
+        print(f"Members who are not added, since their list is here already: {imported.members[False]}.")
     if line := imported.first_different_line:
         print(f"Tasks that differ here and stay as they are: {tasks['different']} (the first is on line {line}).")
 

@@ -21,6 +21,7 @@ COLUMNS = (
     *("description", "date", "time", "repeat", "timezone", "status", "assignee", "number", "revision", "id", "source"),
     *("assignee_id", "created_by", "created_at", "updated_at", *PROVENANCE),
     *("list", "note", "important", "finished_at", "later_times", "skipped", "moved", "rings_on"),
+    *("created_by_name", "list_creator"),
 )
 
 
@@ -109,15 +110,17 @@ def _write_ics(connection: "Connection") -> None:
 
 
 def _tasks(connection: "Connection") -> Iterator[dict[str, Any]]:
-    """Yield each task's columns, with its assignee, its list, its next ring and the time zone that applies to it."""
+    """Yield each task's columns, with its people, its list, its next ring and the time zone that applies to it."""
     from sqlalchemy import select
 
+    from sayso_cli.data.exporting import LIST_CREATOR, name_of
     from sayso_shared.db.tables import alarms, people, tasks
     from sayso_shared.todos.store import LIST_NAME, TIMEZONE, WITH_ALARMS
 
     stored = [column for column in tasks.c if column.name not in ("timezone", "list_id", "left_by")]
     query = select(*stored, TIMEZONE.label("timezone"), people.c.name.label("assignee"), LIST_NAME)
     query = query.add_columns(alarms.c.day.label("rings_on")).select_from(WITH_ALARMS)
+    query = query.add_columns(name_of(tasks.c.created_by).label("created_by_name"), LIST_CREATOR)
     rows = _stream(connection, query.join(people, people.c.id == tasks.c.assignee_id))
     names = [str(name) for name in rows.keys()]  # noqa: SIM118
     for row in rows:

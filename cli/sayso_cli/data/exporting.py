@@ -7,15 +7,29 @@ from typing import Any
 
 import orjson
 from rich.progress import Progress
-from sqlalchemy import Connection, Select, case, func, select
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, Select, case, func, select
 
 from sayso_cli.data.files import begin_snapshot, replacing
 from sayso_cli.data.lines import FORMAT, VERSION, End, Provenance
 from sayso_cli.data.overwriting import check_overwrite, database_contents
 from sayso_cli.data.reading import read_contents
-from sayso_shared.db.tables import alarms, digests, lists, people, task_numbers, tasks
+from sayso_shared.db.tables import alarms, digests, list_members, lists, member_numbers, people, task_numbers, tasks
 from sayso_shared.todos.store import LIST_NAME
 
+
+def name_of(person_id: ColumnElement[Any]) -> ScalarSelect[str]:
+    named = people.alias()
+    return select(named.c.name).where(named.c.id == person_id).correlate_except(named).scalar_subquery()
+
+
+# Whose list a task is on, if that is not its own person's.
+LIST_CREATOR = (
+    select(name_of(lists.c.person_id))
+    .where(lists.c.id == tasks.c.list_id, lists.c.person_id != tasks.c.assignee_id)
+    .correlate(tasks)
+    .scalar_subquery()
+    .label("list_creator")
+)
 PEOPLE = (
     select(
         *people.c["name", "role", "timezone", "active", "revoked"],
@@ -26,6 +40,18 @@ PEOPLE = (
     .order_by(people.c.id)
 )
 LISTS = select(lists.c.name, people.c.name.label("person")).join_from(lists, people).order_by(people.c.id, lists.c.key)
+MEMBERS = (
+    select(
+        lists.c.name.label("list"),
+        name_of(lists.c.person_id).label("list_creator"),
+        name_of(list_members.c.person_id).label("person"),
+    )
+    .join_from(list_members, lists)
+    .order_by(lists.c.person_id, lists.c.key, list_members.c.person_id)
+)
+MEMBER_NUMBERS = select(
+    member_numbers.c.task_id.label("task"), name_of(member_numbers.c.person_id).label("person"), member_numbers.c.number
+).order_by(member_numbers.c.person_id, member_numbers.c.number)
 _CREATORS = people.alias()
 TASKS = (
     select(
@@ -40,6 +66,8 @@ TASKS = (
         *alarms.c["ring_time", "rang_on", "rang_time"],
         # A ring that has not reached its person travels as a snooze that has just ended.
         func.coalesce(alarms.c.snoozed_until, case((alarms.c.missed, func.now()))).label("snoozed_until"),
+        LIST_CREATOR,
+        name_of(tasks.c.left_by).label("left_by"),
         *(tasks.c[name] for name in Provenance.model_fields),
     )
     .select_from(tasks.outerjoin(alarms))
@@ -50,7 +78,7 @@ TASKS = (
 
 
 def write_export(connection: Connection, path: Path, progress: Progress, *, force: bool = False) -> End:
-    """Write every person, list and task, and return the line that counts them."""
+    """Write every person, list, member and task, and return the line that counts them."""
     begin_snapshot(connection)
     contents = database_contents(connection)
     if not force:
@@ -62,12 +90,14 @@ def write_export(connection: Connection, path: Path, progress: Progress, *, forc
             file.write(json_line(line))
 
         write({"format": FORMAT, "version": VERSION, "exported_at": now, "installation": contents.installation})
-        for kind, query in (("person", PEOPLE), ("list", LISTS)):
+        for kind, query in (("person", PEOPLE), ("list", LISTS), ("member", MEMBERS)):
             for line in _stream(connection, kind, query):
                 write(line)
         for task in progress.track(_stream(connection, "task", TASKS), end.tasks, description="Exporting"):
             task["provenance"] = {name: task.pop(name) for name in Provenance.model_fields}
             write(task)
+        for line in _stream(connection, "member_number", MEMBER_NUMBERS):
+            write(line)
         write({"type": "end", **end.model_dump()})
     return end
 

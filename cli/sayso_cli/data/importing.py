@@ -11,7 +11,7 @@ from sqlalchemy import Connection, insert, text
 
 from sayso.search import list_key
 from sayso_cli.data.files import driver_of, lock_tables
-from sayso_cli.data.lines import ListLine, PersonLine, Provenance, TaskLine
+from sayso_cli.data.lines import ListLine, MemberLine, MemberNumberLine, PersonLine, Provenance, TaskLine
 from sayso_cli.data.reading import bad_line, read_lines
 from sayso_shared.db.database import load_sql
 from sayso_shared.db.tables import audit
@@ -23,6 +23,7 @@ STAGE, MATCH_PEOPLE, FIND_NAMESAKES, SETTLE_PEOPLE, JUDGE_TASKS, ADD_TASKS = (
     load_sql(__file__, name)
     for name in ("stage_import", "match_people", "find_namesakes", "settle_people", "judge_tasks", "add_tasks")
 )
+JUDGE_MEMBERS, PLACE_TASKS = (load_sql(__file__, name) for name in ("judge_members", "place_tasks"))
 TASK_FIELDS = [name for name in (*TaskLine.model_fields, *Provenance.model_fields) if name != "provenance"]
 UNIQUE = {
     "name": ("imported_people", "lower(name)"),
@@ -40,6 +41,8 @@ class Imported:
     tasks: Counter[str]
     """The number of tasks with each verdict: added, renumbered, same or different."""
     first_different_line: int | None
+    members: Counter[bool]
+    """How many of the file's members are put on their list (True), and how many are left off it (False)."""
 
 
 def import_file(connection: Connection, file: IO[bytes], *, dry_run: bool = False, merge: bool = False) -> Imported:
@@ -48,6 +51,7 @@ def import_file(connection: Connection, file: IO[bytes], *, dry_run: bool = Fals
         people = _stage(connection, file)
         _refuse_doubles(connection)
         _match_people(connection)
+        connection.execute(JUDGE_MEMBERS)
         if not merge:
             _refuse_namesakes(connection)
         if not dry_run:
@@ -56,13 +60,14 @@ def import_file(connection: Connection, file: IO[bytes], *, dry_run: bool = Fals
         connection.execute(JUDGE_TASKS)
         verdicts = connection.execute(text("SELECT verdict, count(*), min(line) FROM judged_tasks GROUP BY 1")).all()
         tasks = Counter({verdict: count for verdict, count, _ in verdicts})
+        members = Counter(connection.scalars(text("SELECT joins FROM imported_members WHERE NOT is_here")))
         if dry_run:
             changes.rollback()
         else:
-            connection.execute(ADD_TASKS)
+            add_tasks(connection)
             connection.execute(insert(audit).values(action="data.imported", details={"people": new_people, **tasks}))
     different = next((line for verdict, _, line in verdicts if verdict == "different"), None)
-    return Imported(new_people, people - new_people, tasks, different)
+    return Imported(new_people, people - new_people, tasks, different, members)
 
 
 def lock_tasks(connection: Connection) -> None:
@@ -70,25 +75,34 @@ def lock_tasks(connection: Connection) -> None:
     lock_tables(connection, "task_numbers, lists, tasks", "EXCLUSIVE")
 
 
+def add_tasks(connection: Connection) -> None:
+    """Store what JUDGE_TASKS has found to be new."""
+    connection.execute(PLACE_TASKS)
+    connection.execute(ADD_TASKS)
+
+
 def stage_tasks(connection: Connection, tasks: Iterable[tuple[int, Mapping[str, Any]]]) -> None:
     """Load tasks, each as its line's number and all of its fields, into the temporary tables of STAGE."""
     values = operator.itemgetter(*TASK_FIELDS)
-    columns = ", ".join(["line", "list_key", *TASK_FIELDS])
     key_of = functools.cache(list_key)
-    with driver_of(connection).cursor().copy(f"COPY imported_tasks ({columns}) FROM STDIN") as copy:
-        for number, task in tasks:
-            copy.write_row((number, task["list"] and key_of(task["list"]), *values(task)))
+    rows = ((number, task["list"] and key_of(task["list"]), *values(task)) for number, task in tasks)
+    _copy(connection, "imported_tasks", ["line", "list_key", *TASK_FIELDS], rows)
 
 
 def stage_lists(connection: Connection, lists: Iterable[tuple[int, ListLine]]) -> None:
-    with driver_of(connection).cursor().copy("COPY imported_lists (line, person, name, key) FROM STDIN") as copy:
-        for number, line in lists:
-            copy.write_row((number, line.person, line.name, list_key(line.name)))
+    rows = ((number, line.person, line.name, list_key(line.name)) for number, line in lists)
+    _copy(connection, "imported_lists", ["line", "person", "name", "key"], rows)
+
+
+def _copy(connection: Connection, table: str, columns: list[str], rows: Iterable[tuple[Any, ...]]) -> None:
+    with driver_of(connection).cursor().copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
 
 
 def _stage(connection: Connection, file: IO[bytes]) -> int:
     """Load the file's lines into temporary tables, and return how many people it has."""
-    people, lists = [], []
+    people, lists, members, numbers = [], [], [], []
 
     def read_tasks() -> Iterator[tuple[int, dict[str, Any]]]:
         for number, line in read_lines(file):
@@ -96,16 +110,19 @@ def _stage(connection: Connection, file: IO[bytes]) -> int:
                 people.append((number, *vars(line).values()))
             elif isinstance(line, ListLine):
                 lists.append((number, line))
-            else:
+            elif isinstance(line, MemberLine):
+                members.append((line.list_creator, list_key(line.list), line.person))
+            elif isinstance(line, MemberNumberLine):
+                numbers.append((line.task, line.person, line.number))
+            elif isinstance(line, TaskLine):
                 yield number, vars(line) | vars(line.provenance)
 
     connection.execute(STAGE)
     stage_tasks(connection, read_tasks())
     stage_lists(connection, lists)
-    columns = ", ".join(["line", *PersonLine.model_fields])
-    with driver_of(connection).cursor().copy(f"COPY imported_people ({columns}) FROM STDIN") as copy:
-        for person in people:
-            copy.write_row(person)
+    _copy(connection, "imported_people", ["line", *PersonLine.model_fields], people)
+    _copy(connection, "imported_members", ["list_creator", "list_key", "person"], members)
+    _copy(connection, "imported_numbers", ["task_id", "person", "number"], numbers)
     return len(people)
 
 
@@ -129,7 +146,7 @@ def _match_people(connection: Connection) -> None:
 
 
 def _refuse_namesakes(connection: Connection) -> None:
-    """Raise a PlainError if people here would gain tasks that only a name says are theirs."""
+    """Raise a PlainError if people here would gain tasks or lists that only a name says are theirs."""
     if names := connection.scalars(FIND_NAMESAKES).all():
         raise PlainError(
             f"Only a name says that tasks in the file belong to these people here: {', '.join(names)}. "

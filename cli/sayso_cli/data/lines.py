@@ -124,6 +124,22 @@ class ListLine(Line):
     person: Name
 
 
+class MemberLine(Line):
+    """An export's line for one person who is on somebody else's list."""
+
+    list: ListName
+    list_creator: Name
+    person: Name
+
+
+class MemberNumberLine(Line):
+    """An export's line for one person's short number for somebody else's item on a shared list."""
+
+    task: Id
+    person: Name
+    number: Number
+
+
 class Provenance(Line):
     """The approval from which a task came."""
 
@@ -166,6 +182,8 @@ class TaskLine(Line):
     moved: Occurrences = []
     ring_time: Time | None = None
     rang_time: Time | None = None
+    list_creator: Name | None = None
+    left_by: Name | None = None
 
     @field_validator("date")
     @classmethod

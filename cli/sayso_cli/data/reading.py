@@ -8,7 +8,17 @@ from uuid import UUID
 import orjson
 from pydantic import ValidationError
 
-from sayso_cli.data.lines import FORMAT, VERSION, End, Line, ListLine, PersonLine, TaskLine
+from sayso_cli.data.lines import (
+    FORMAT,
+    VERSION,
+    End,
+    Line,
+    ListLine,
+    MemberLine,
+    MemberNumberLine,
+    PersonLine,
+    TaskLine,
+)
 from sayso_cli.data.overwriting import Contents
 from sayso_shared import strict_json
 from sayso_shared.errors import PlainError
@@ -24,8 +34,8 @@ def bad_line(number: int, fault: str) -> PlainError:
     return PlainError(f"Line {number}: {fault}; nothing was imported, so correct it or export again.")
 
 
-def read_lines(file: IO[bytes]) -> Iterator[tuple[int, PersonLine | ListLine | TaskLine]]:
-    """Yield each person, list and task with its line's number. Only reaching the end shows that the file is whole."""
+def read_lines(file: IO[bytes]) -> Iterator[tuple[int, Line]]:
+    """Yield each line but the first and last, with its number. Only reaching the end shows that the file is whole."""
     objects = read_objects(file)
     _check_header(*next(objects, (1, {})))
     names: set[str] = set()
@@ -41,9 +51,18 @@ def read_lines(file: IO[bytes]) -> Iterator[tuple[int, PersonLine | ListLine | T
                 named = _checked(number, ListLine, members)
                 _check_people(number, names, person=named.person)
                 yield number, named
+            case "member":
+                member = _checked(number, MemberLine, members)
+                _check_people(number, names, list_creator=member.list_creator, person=member.person)
+                yield number, member
+            case "member_number":
+                numbered = _checked(number, MemberNumberLine, members)
+                _check_people(number, names, person=numbered.person)
+                yield number, numbered
             case "task":
                 task = _checked(number, TaskLine, members)
                 _check_people(number, names, assignee=task.assignee, created_by=task.created_by)
+                _check_people(number, names, list_creator=task.list_creator, left_by=task.left_by)
                 tasks += 1
                 yield number, task
             case "end":
@@ -53,7 +72,7 @@ def read_lines(file: IO[bytes]) -> Iterator[tuple[int, PersonLine | ListLine | T
                     raise bad_line(extra[0], "it comes after the end line")
                 return
             case _:
-                raise bad_line(number, "`type` should be person, list, task or end")
+                raise bad_line(number, "`type` should be person, list, member, task, member_number or end")
     raise PlainError("The file is cut short, since it has no end line; nothing was imported, so export again.")
 
 
@@ -98,9 +117,9 @@ def _check_header(number: int, header: dict[str, Any]) -> None:
         raise PlainError("This export is from a newer Sayso; upgrade Sayso, then import it.")
 
 
-def _check_people(number: int, names: set[str], **fields: str) -> None:
+def _check_people(number: int, names: set[str], **fields: str | None) -> None:
     for field, name in fields.items():
-        if name not in names:
+        if name is not None and name not in names:
             raise bad_line(number, f"`{field}` should be the name of a person on an earlier line")
 
 

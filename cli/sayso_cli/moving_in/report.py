@@ -25,6 +25,8 @@ def describe(moved: MovedIn, *, dry_run: bool) -> Iterator[str]:
     yield f"Todos for {moved.person}: {new}, {moved.known} already here."
     if moved.new_lists:
         yield f"New lists: {_some(moved.new_lists)}."
+    if moved.shared_lists:
+        yield f"Lists that are shared here, whose new todos go on a private list instead: {_some(moved.shared_lists)}."
     if passed := sum(bool(todo.time and not todo.done and not todo.rings_on) for todo in todos):
         yield f"Reminders whose time has passed, which do not ring: {passed}."
     if kept := Counter(label for fitted in moved.new for label in dict(fitted.found.extras)):

@@ -14,13 +14,13 @@ from sqlalchemy import Connection, select, text
 
 from sayso.search import list_key
 from sayso_cli.data.csv_files import read_limited
-from sayso_cli.data.importing import ADD_TASKS, JUDGE_TASKS, STAGE, lock_tasks, stage_lists, stage_tasks
+from sayso_cli.data.importing import JUDGE_TASKS, STAGE, add_tasks, lock_tasks, stage_lists, stage_tasks
 from sayso_cli.data.lines import ListLine
 from sayso_cli.moving_in.detecting import LARGEST_MEGABYTES, read_file
 from sayso_cli.moving_in.fitting import Fitted, fit, has_invisible, list_name, with_zone
 from sayso_cli.moving_in.found import Choices, FoundFile
 from sayso_cli.moving_in.recognizing import Arrival, arrive, not_here
-from sayso_shared.db.tables import lists, task_numbers
+from sayso_shared.db.tables import list_members, lists, task_numbers
 from sayso_shared.errors import PlainError
 from sayso_shared.ids import new_id
 from sayso_shared.people.people import StoredPerson, record
@@ -39,6 +39,8 @@ class MovedIn:
     new: list[Fitted]
     known: int
     new_lists: list[str]
+    shared_lists: list[str]
+    """The person's shared lists that new todos name. Those todos go on a private list beside it."""
 
 
 @contextmanager
@@ -74,10 +76,11 @@ def move_in(
     if len(new) == len(arrivals):  # Or else the file has been here, and its empty lists may have been deleted since.
         named += map(list_name, file.lists)
     new_lists = _new_lists(connection, person.id, named)
+    shared_lists = _shared_lists(connection, person.id, {each.fitted.todo.list for each in new})
     if not dry_run and (new or new_lists):
         _add(connection, person, new, new_lists, file_hash, choices.now)
         record(connection, "tasks.imported", [person.id], tasks=len(new), lists=len(new_lists))
-    return MovedIn(person.name, file, [each.fitted for each in new], len(arrivals) - len(new), new_lists)
+    return MovedIn(person.name, file, [each.fitted for each in new], len(arrivals) - len(new), new_lists, shared_lists)
 
 
 def _new_lists(connection: Connection, person_id: int, names: list[str | None]) -> list[str]:
@@ -86,6 +89,12 @@ def _new_lists(connection: Connection, person_id: int, names: list[str | None]) 
     for name in filter(None, dict.fromkeys(names)):
         by_key.setdefault(list_key(name), name)
     return [name for key, name in by_key.items() if key not in here]
+
+
+def _shared_lists(connection: Connection, person_id: int, names: set[str | None]) -> list[str]:
+    keys = {list_key(name) for name in names if name}
+    shared = select(lists).where(lists.c.person_id == person_id, lists.c.id.in_(select(list_members.c.list_id)))
+    return [each.name for each in connection.execute(shared.order_by(lists.c.key)) if each.key in keys]
 
 
 def _add(
@@ -100,7 +109,7 @@ def _add(
     numbered = enumerate(new, last + 1)
     stage_tasks(connection, ((number, _fields(each, number, now) | same) for number, each in numbered))
     connection.execute(JUDGE_TASKS)
-    connection.execute(ADD_TASKS)
+    add_tasks(connection)
 
 
 def _fields(arrival: Arrival, number: int, now: datetime) -> dict[str, Any]:
@@ -109,6 +118,8 @@ def _fields(arrival: Arrival, number: int, now: datetime) -> dict[str, Any]:
         "id": new_id(),
         "number": number,
         "revision": 1,
+        "list_creator": None,
+        "left_by": None,
         "source": SOURCE,
         "status": "done" if todo.done else "todo",
         "created_at": min(with_zone(arrival.fitted.found.created_at, now) or now, now),

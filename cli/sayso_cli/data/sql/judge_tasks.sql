@@ -2,7 +2,8 @@
 -- A person's numbers are never used twice, so a new task whose number has been given out gets the next free one.
 CREATE TEMPORARY TABLE judged_tasks ON COMMIT DROP AS
 WITH judged AS (
-    SELECT new.*, assignee.id AS assignee_id, creator.id AS creator_id,
+    SELECT new.*, assignee.id AS assignee_id, creator.id AS creator_id, leaver.id AS leaver_id,
+        coalesce(list_creator.id, assignee.id) AS list_creator_id,
         greatest(given.last, assignee.last_number, max(new.number) OVER (PARTITION BY assignee.id)) AS highest,
         CASE
             WHEN old.id IS NULL AND new.number <= given.last THEN 'renumbered'
@@ -18,6 +19,8 @@ WITH judged AS (
     FROM imported_tasks AS new
     JOIN imported_people AS assignee ON assignee.name = new.assignee
     JOIN imported_people AS creator ON creator.name = new.created_by
+    LEFT JOIN imported_people AS list_creator ON list_creator.name = new.list_creator
+    LEFT JOIN imported_people AS leaver ON leaver.name = new.left_by
     LEFT JOIN task_numbers AS given ON given.person_id = assignee.id
     LEFT JOIN tasks AS old ON old.id = new.id
     LEFT JOIN lists AS old_list ON old_list.id = old.list_id
@@ -28,4 +31,4 @@ SELECT *, CASE
 END AS free_number
 FROM judged;
 
-ANALYZE judged_tasks (verdict, assignee_id, list_key)
+ANALYZE judged_tasks (verdict, assignee_id, list_creator_id, list_key)

@@ -24,7 +24,7 @@ FIELDS += ["created_at", "updated_at", "later_times", "skipped", "moved", "rings
 # What is read here and not as any spreadsheet's column, and what only means something where it was written.
 NOT_FOR_THE_NOTE = {
     *("id", "assignee", "createdat", "latertimes", "skipped", "moved", "ringson"),
-    *("number", "revision", "source", "assigneeid", "createdby", "updatedat"),
+    *("number", "revision", "source", "assigneeid", "createdby", "updatedat", "createdbyname", "listcreator"),
     *("attemptid", "proposalid", "proposalversion", "payloadhash"),
 }
 

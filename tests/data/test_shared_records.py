@@ -1,0 +1,111 @@
+"""What exports and restores make of shared lists, handed-over todos, requests and approval rules."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from sayso_shared.errors import PlainError
+from tests.data.samples import Store
+
+SEEN = """
+SELECT people.name, number, description, list.name AS list
+FROM visible_tasks AS task
+JOIN people ON people.id = task.person_id
+LEFT JOIN visible_lists AS list ON (list.id, list.person_id) = (task.list_id, task.person_id)
+ORDER BY 1, 2
+"""
+ADA, BEN, CY = 1, 2, 3
+
+
+def seen_by(store, name):
+    return [tuple(row)[1:] for row in store.sql(SEEN) if row.name == name]
+
+
+def add_list(store, person, name="Shop"):
+    adding = "INSERT INTO lists (person_id, name, key) VALUES (%s, %s, %s) RETURNING id"
+    return store.sql(adding, person, name, name.lower())[0].id
+
+
+def add_item(store, person, description, list):
+    store.add_task(person, description)
+    store.sql("UPDATE tasks SET list_id = %s WHERE description = %s", list, description)
+
+
+@pytest.fixture
+def team(databases, tmp_path):
+    """Ada shares Shop with Ben, who has a Shop of his own. Cy was on it, and has left."""
+    store = Store(databases.new(), tmp_path / "team")
+    for name in ("Ada", "Ben", "Cy"):
+        store.add_person(name)
+    store.shop = add_list(store, ADA)
+    add_item(store, BEN, "a present", add_list(store, BEN))
+    store.sql("SELECT join_list(%s, %s) AND join_list(%s, %s)", store.shop, BEN, store.shop, CY)
+    for person, item in ((ADA, "milk"), (BEN, "eggs"), (CY, "tea")):
+        add_item(store, person, item, store.shop)
+    store.sql("SELECT leave_list(%s, %s)", store.shop, CY)
+    store.add_task(CY, "upload")
+    store.sql("UPDATE tasks SET created_by = %s WHERE description = 'upload'", ADA)
+    return store
+
+
+def test_everybody_sees_the_same_under_the_same_numbers_after_a_move(team, target, tmp_path):
+    first = team.export(tmp_path / "first")
+    assert target.import_(first, dry_run=True) == target.import_(first)
+    assert target.sql(SEEN) == team.sql(SEEN)
+    assert [number for number, _, list in seen_by(target, "Ben") if list == "Shop (shared)"] == [2, 3, 4]
+    assert target.export(tmp_path / "second").read_bytes().splitlines()[1:] == first.read_bytes().splitlines()[1:]
+    again = target.import_(first)
+    assert (again.tasks, again.members) == ({"same": 5}, {})
+
+    target.sql("DELETE FROM tasks WHERE description = 'eggs'")
+    target.import_(first)
+    assert (seen_by(target, "Ada")[-1], seen_by(target, "Ben")[-1]) == (
+        (4, "eggs", "Shop"),
+        (5, "eggs", "Shop (shared)"),
+    )
+
+    lines = [json.loads(line) for line in first.read_bytes().splitlines()]
+    first.write_text(
+        "".join(json.dumps(line | {"person": "Di"} if "list_creator" in line else line) + "\n" for line in lines)
+    )
+    with pytest.raises(PlainError, match="Line 7: `person` should be the name of a person"):
+        target.import_(first)
+
+
+def test_an_import_opens_no_list_that_is_here_and_asks_before_a_namesake_joins_one(team, target, tmp_path):
+    team.sql("DELETE FROM tasks WHERE description = 'a present'")
+    team.sql("SELECT join_list(%s, %s)", team.shop, CY)
+    team.sql("DELETE FROM tasks WHERE description = 'upload'")
+    export = team.export(tmp_path / "export")
+    target.add_person("Cy", telegram_id=11)
+    with pytest.raises(PlainError, match=r"here: Cy\..*--merge"):
+        target.import_(export)
+
+    ada = target.add_person("Ada")
+    add_item(target, ada, "a secret", add_list(target, ada))
+    assert "Members who are not added, since their list is here already: 2." in target.cli("import", export)
+    assert (seen_by(target, "Ben"), seen_by(target, "Cy")) == ([(3, "eggs", "Shop")], [])
+    assert {description for _, description, _ in seen_by(target, "Ada")} == {"a secret", "milk", "tea"}
+
+
+def test_an_older_export_undoes_no_removal_or_hand_over_and_shows_newcomers_nothing(team, tmp_path):
+    export = team.export(tmp_path / "export")
+    team.sql("DELETE FROM tasks WHERE description IN ('milk', 'a present')")
+    team.sql("SELECT leave_list(%s, %s) AND join_list(%s, %s)", team.shop, BEN, team.shop, CY)
+    team.sql("UPDATE tasks SET (assignee_id, number, revision) = (%s, 99, 2) WHERE description = 'upload'", ADA)
+    before = seen_by(team, "Cy")
+    assert team.import_(export).new_people == 0
+    assert (seen_by(team, "Ben"), seen_by(team, "Cy")) == ([(5, "a present", "Shop")], before)
+    assert ("milk", "Shop (private)") in [task[1:] for task in seen_by(team, "Ada")]
+
+    (sheet := tmp_path / "todos.csv").write_text("task,list\na ring,Shop\n")
+    assert "go on a private list instead: Shop." in team.cli("task", "import", sheet, "--for", "Ada")
+    assert (seen_by(team, "Ada")[-1][1:], seen_by(team, "Cy")) == (("a ring", "Shop (private)"), before)
+
+
+def test_a_spreadsheet_says_who_asked_and_whose_list_it_is(team):
+    rows = csv.DictReader(io.StringIO(team.cli("task", "export", "--format", "csv").removeprefix("\ufeff")))
+    people = {row["description"]: (row["assignee"], row["created_by_name"], row["list_creator"]) for row in rows}
+    assert (people["eggs"], people["upload"]) == (("Ben", "Ben", "Ada"), ("Cy", "Ada", ""))
