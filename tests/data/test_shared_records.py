@@ -23,6 +23,12 @@ def seen_by(store, name):
     return [tuple(row)[1:] for row in store.sql(SEEN) if row.name == name]
 
 
+def change(store, statement, *parameters):
+    """Unlike `Store.sql`, this runs the triggers."""
+    with store.begin() as connection:
+        connection.exec_driver_sql(statement, parameters)
+
+
 def add_list(store, person, name="Shop"):
     adding = "INSERT INTO lists (person_id, name, key) VALUES (%s, %s, %s) RETURNING id"
     return store.sql(adding, person, name, name.lower())[0].id
@@ -30,7 +36,7 @@ def add_list(store, person, name="Shop"):
 
 def add_item(store, person, description, list):
     store.add_task(person, description)
-    store.sql("UPDATE tasks SET list_id = %s WHERE description = %s", list, description)
+    change(store, "UPDATE tasks SET list_id = %s WHERE description = %s", list, description)
 
 
 @pytest.fixture
@@ -41,12 +47,12 @@ def team(databases, tmp_path):
         store.add_person(name)
     store.shop = add_list(store, ADA)
     add_item(store, BEN, "a present", add_list(store, BEN))
-    store.sql("SELECT join_list(%s, %s) AND join_list(%s, %s)", store.shop, BEN, store.shop, CY)
+    change(store, "SELECT join_list(%s, %s) AND join_list(%s, %s)", store.shop, BEN, store.shop, CY)
     for person, item in ((ADA, "milk"), (BEN, "eggs"), (CY, "tea")):
         add_item(store, person, item, store.shop)
-    store.sql("SELECT leave_list(%s, %s)", store.shop, CY)
+    change(store, "SELECT leave_list(%s, %s)", store.shop, CY)
     store.add_task(CY, "upload")
-    store.sql("UPDATE tasks SET created_by = %s WHERE description = 'upload'", ADA)
+    change(store, "UPDATE tasks SET created_by = %s WHERE description = 'upload'", ADA)
     return store
 
 
@@ -59,7 +65,7 @@ def test_everybody_sees_the_same_under_the_same_numbers_after_a_move(team, targe
     again = target.import_(first)
     assert (again.tasks, again.members) == ({"same": 5}, {})
 
-    target.sql("DELETE FROM tasks WHERE description = 'eggs'")
+    change(target, "DELETE FROM tasks WHERE description = 'eggs'")
     target.import_(first)
     assert (seen_by(target, "Ada")[-1], seen_by(target, "Ben")[-1]) == (
         (4, "eggs", "Shop"),
@@ -75,9 +81,9 @@ def test_everybody_sees_the_same_under_the_same_numbers_after_a_move(team, targe
 
 
 def test_an_import_opens_no_list_that_is_here_and_asks_before_a_namesake_joins_one(team, target, tmp_path):
-    team.sql("DELETE FROM tasks WHERE description = 'a present'")
-    team.sql("SELECT join_list(%s, %s)", team.shop, CY)
-    team.sql("DELETE FROM tasks WHERE description = 'upload'")
+    change(team, "DELETE FROM tasks WHERE description = 'a present'")
+    change(team, "SELECT join_list(%s, %s)", team.shop, CY)
+    change(team, "DELETE FROM tasks WHERE description = 'upload'")
     export = team.export(tmp_path / "export")
     target.add_person("Cy", telegram_id=11)
     with pytest.raises(PlainError, match=r"here: Cy\..*--merge"):
@@ -92,9 +98,9 @@ def test_an_import_opens_no_list_that_is_here_and_asks_before_a_namesake_joins_o
 
 def test_an_older_export_undoes_no_removal_or_hand_over_and_shows_newcomers_nothing(team, tmp_path):
     export = team.export(tmp_path / "export")
-    team.sql("DELETE FROM tasks WHERE description IN ('milk', 'a present')")
-    team.sql("SELECT leave_list(%s, %s) AND join_list(%s, %s)", team.shop, BEN, team.shop, CY)
-    team.sql("UPDATE tasks SET (assignee_id, number, revision) = (%s, 99, 2) WHERE description = 'upload'", ADA)
+    change(team, "DELETE FROM tasks WHERE description IN ('milk', 'a present')")
+    change(team, "SELECT leave_list(%s, %s) AND join_list(%s, %s)", team.shop, BEN, team.shop, CY)
+    change(team, "UPDATE tasks SET (assignee_id, number, revision) = (%s, 99, 2) WHERE description = 'upload'", ADA)
     before = seen_by(team, "Cy")
     assert team.import_(export).new_people == 0
     assert (seen_by(team, "Ben"), seen_by(team, "Cy")) == ([(5, "a present", "Shop")], before)
