@@ -53,6 +53,10 @@ def team(databases, tmp_path):
     change(store, "SELECT leave_list(%s, %s)", store.shop, CY)
     store.add_task(CY, "upload")
     change(store, "UPDATE tasks SET created_by = %s WHERE description = 'upload'", ADA)
+    store.sql(
+        "INSERT INTO hand_overs SELECT id, created_by, assignee_id, 'upload, as asked' FROM tasks WHERE assignee_id = %s",
+        CY,
+    )
     return store
 
 
@@ -62,6 +66,7 @@ def test_everybody_sees_the_same_under_the_same_numbers_after_a_move(team, targe
     assert target.sql(SEEN) == team.sql(SEEN)
     assert [number for number, _, list in seen_by(target, "Ben") if list == "Shop (shared)"] == [2, 3, 4]
     assert target.export(tmp_path / "second").read_bytes().splitlines()[1:] == first.read_bytes().splitlines()[1:]
+    assert target.sql("SELECT * FROM hand_overs") == team.sql("SELECT * FROM hand_overs")
     again = target.import_(first)
     assert (again.tasks, again.members) == ({"same": 5}, {})
 
@@ -115,3 +120,25 @@ def test_a_spreadsheet_says_who_asked_and_whose_list_it_is(team):
     rows = csv.DictReader(io.StringIO(team.cli("task", "export", "--format", "csv").removeprefix("\ufeff")))
     people = {row["description"]: (row["assignee"], row["created_by_name"], row["list_creator"]) for row in rows}
     assert (people["eggs"], people["upload"]) == (("Ben", "Ben", "Ada"), ("Cy", "Ada", ""))
+
+
+def test_a_restore_reopens_no_request_and_puts_nobody_back_on_a_list(team, target, tmp_path):
+    team.sql(
+        "INSERT INTO requests (id, kind, sender_id, receiver_ids, plugin, action, content, gist, state)"
+        " SELECT gen_random_uuid(), 'share', 1, '{3}', 'team', 'join', '{}', 'Shop', unnest('{open,declined}'::text[])"
+    )
+    backup = team.backup(tmp_path / "backup")
+    assert "must be asked again: 1." in target.cli("restore", backup)
+    assert target.sql("SELECT state, due_at FROM requests ORDER BY 1") == [("declined", None), ("void", None)]
+    assert target.sql(SEEN) == team.sql(SEEN)
+
+    change(team, "SELECT leave_list(%s, %s)", team.shop, BEN)
+    after_leaving = team.sql(SEEN)
+    team.add_person("Di")
+    for plugin, approver in (("todo", "Ben"), ("todo", "Di"), ("reminder", "Di")):
+        team.cli("approval", "require", plugin, "--from", approver)
+    assert "Approval rules, which an export does not hold: 2." in team.cli("export", tmp_path / "export")
+    team.restore(backup, force=True)
+    assert team.sql(SEEN) == after_leaving
+    rules = team.sql("SELECT target, approver_ids, from_admins FROM approval_rules ORDER BY 1")
+    assert rules == [("reminder", [], True), ("todo", [BEN], False)]

@@ -20,12 +20,15 @@ Source = Annotated[Path, typer.Argument(metavar="FILE", exists=True, dir_okay=Fa
 def export(file: Target, force: Overwrite = False) -> None:
     """Write people and tasks to a portable file."""
     from sayso_cli.connecting import database
-    from sayso_cli.data.exporting import write_export
+    from sayso_cli.data.exporting import count_left_out, write_export
     from sayso_cli.data.files import progress_bars
 
     with database() as connection, progress_bars() as progress:
         end = write_export(connection, file, progress, force=force)
+        left_out = count_left_out(connection)
     print(f"Exported to {file}. People: {end.people}. Tasks: {end.tasks}.")
+    for what, count in left_out.items():
+        print(f"{what}, which an export does not hold: {count}.")
 
 
 @app.command("import")
@@ -115,6 +118,8 @@ def restore(
         print("Access is as of the backup. If you have taken any from somebody since then, take it away again.")
     if restored.unknown_attempts:
         print(f"Attempts whose outcome is unknown: {restored.unknown_attempts}; see `sayso attempt list`.")
+    if restored.closed_requests:
+        print(f"Requests between people that were open, and must be asked again: {restored.closed_requests}.")
     for name in restored.paused:
         print(f"{name} is paused; `sayso resume {name}` ends that.")
     for id in restored.failed_hooks:

@@ -13,7 +13,19 @@ from sayso_cli.data.files import begin_snapshot, replacing
 from sayso_cli.data.lines import FORMAT, VERSION, End, Provenance
 from sayso_cli.data.overwriting import check_overwrite, database_contents
 from sayso_cli.data.reading import read_contents
-from sayso_shared.db.tables import alarms, digests, list_members, lists, member_numbers, people, task_numbers, tasks
+from sayso_shared.db.tables import (
+    alarms,
+    approval_rules,
+    digests,
+    hand_overs,
+    list_members,
+    lists,
+    member_numbers,
+    people,
+    requests,
+    task_numbers,
+    tasks,
+)
 from sayso_shared.todos.store import LIST_NAME
 
 
@@ -52,6 +64,16 @@ MEMBERS = (
 MEMBER_NUMBERS = select(
     member_numbers.c.task_id.label("task"), name_of(member_numbers.c.person_id).label("person"), member_numbers.c.number
 ).order_by(member_numbers.c.person_id, member_numbers.c.number)
+HAND_OVERS = (
+    select(
+        hand_overs.c.task_id.label("task"),
+        name_of(hand_overs.c.sender_id).label("sender"),
+        name_of(hand_overs.c.receiver_id).label("receiver"),
+        *hand_overs.c["description", "date"],
+    )
+    .where(hand_overs.c.state != "deleted")
+    .order_by(hand_overs.c.sender_id, hand_overs.c.task_id)
+)
 _CREATORS = people.alias()
 TASKS = (
     select(
@@ -96,10 +118,20 @@ def write_export(connection: Connection, path: Path, progress: Progress, *, forc
         for task in progress.track(_stream(connection, "task", TASKS), end.tasks, description="Exporting"):
             task["provenance"] = {name: task.pop(name) for name in Provenance.model_fields}
             write(task)
-        for line in _stream(connection, "member_number", MEMBER_NUMBERS):
-            write(line)
+        for kind, query in (("member_number", MEMBER_NUMBERS), ("hand_over", HAND_OVERS)):
+            for line in _stream(connection, kind, query):
+                write(line)
         write({"type": "end", **end.model_dump()})
     return end
+
+
+def count_left_out(connection: Connection) -> dict[str, int]:
+    """Return how many there are of each thing that somebody who moves by an export has to make again."""
+    counts = {
+        "Open requests between people": select(func.count()).where(requests.c.state == "open"),
+        "Approval rules": select(func.count()).select_from(approval_rules),
+    }
+    return {what: count for what, query in counts.items() if (count := connection.scalar(query))}
 
 
 def json_line(fields: dict[str, Any]) -> bytes:

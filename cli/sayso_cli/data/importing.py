@@ -11,7 +11,7 @@ from sqlalchemy import Connection, insert, text
 
 from sayso.search import list_key
 from sayso_cli.data.files import driver_of, lock_tables
-from sayso_cli.data.lines import ListLine, MemberLine, MemberNumberLine, PersonLine, Provenance, TaskLine
+from sayso_cli.data.lines import HandOverLine, ListLine, MemberLine, MemberNumberLine, PersonLine, Provenance, TaskLine
 from sayso_cli.data.reading import bad_line, read_lines
 from sayso_shared.db.database import load_sql
 from sayso_shared.db.tables import audit
@@ -102,7 +102,7 @@ def _copy(connection: Connection, table: str, columns: list[str], rows: Iterable
 
 def _stage(connection: Connection, file: IO[bytes]) -> int:
     """Load the file's lines into temporary tables, and return how many people it has."""
-    people, lists, members, numbers = [], [], [], []
+    people, lists, members, numbers, hand_overs = [], [], [], [], []
 
     def read_tasks() -> Iterator[tuple[int, dict[str, Any]]]:
         for number, line in read_lines(file):
@@ -114,6 +114,8 @@ def _stage(connection: Connection, file: IO[bytes]) -> int:
                 members.append((line.list_creator, list_key(line.list), line.person))
             elif isinstance(line, MemberNumberLine):
                 numbers.append((line.task, line.person, line.number))
+            elif isinstance(line, HandOverLine):
+                hand_overs.append(tuple(vars(line).values()))
             elif isinstance(line, TaskLine):
                 yield number, vars(line) | vars(line.provenance)
 
@@ -123,6 +125,7 @@ def _stage(connection: Connection, file: IO[bytes]) -> int:
     _copy(connection, "imported_people", ["line", *PersonLine.model_fields], people)
     _copy(connection, "imported_members", ["list_creator", "list_key", "person"], members)
     _copy(connection, "imported_numbers", ["task_id", "person", "number"], numbers)
+    _copy(connection, "imported_hand_overs", list(HandOverLine.model_fields), hand_overs)
     return len(people)
 
 

@@ -140,6 +140,16 @@ class MemberNumberLine(Line):
     number: Number
 
 
+class HandOverLine(Line):
+    """An export's line for a task that was handed over, as its sender knows it."""
+
+    task: Id
+    sender: Name
+    receiver: Name
+    description: Description
+    date: Day | None
+
+
 class Provenance(Line):
     """The approval from which a task came."""
 

@@ -12,6 +12,7 @@ from sayso_cli.data.lines import (
     FORMAT,
     VERSION,
     End,
+    HandOverLine,
     Line,
     ListLine,
     MemberLine,
@@ -65,6 +66,10 @@ def read_lines(file: IO[bytes]) -> Iterator[tuple[int, Line]]:
                 _check_people(number, names, list_creator=task.list_creator, left_by=task.left_by)
                 tasks += 1
                 yield number, task
+            case "hand_over":
+                handed = _checked(number, HandOverLine, members)
+                _check_people(number, names, sender=handed.sender, receiver=handed.receiver)
+                yield number, handed
             case "end":
                 if _checked(number, End, members) != End(people=people, tasks=tasks):
                     raise bad_line(number, f"the counts differ from the {people} people and {tasks} tasks above")
@@ -72,7 +77,7 @@ def read_lines(file: IO[bytes]) -> Iterator[tuple[int, Line]]:
                     raise bad_line(extra[0], "it comes after the end line")
                 return
             case _:
-                raise bad_line(number, "`type` should be person, list, member, task, member_number or end")
+                raise bad_line(number, "`type` should be person, list, member, task, member_number, hand_over or end")
     raise PlainError("The file is cut short, since it has no end line; nothing was imported, so export again.")
 
 

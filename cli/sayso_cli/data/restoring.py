@@ -11,7 +11,17 @@ from sayso_cli.data.keys import bring_back_key, check_key, sealed_secrets, unrea
 from sayso_cli.data.staging import STAGE, raise_id, staged, without_triggers
 from sayso_shared.db.database import load_sql
 from sayso_shared.db.migrate import take_migration_lock
-from sayso_shared.db.tables import attempts, audit, installation, installed_plugins, metadata, pauses, seen, tasks
+from sayso_shared.db.tables import (
+    attempts,
+    audit,
+    installation,
+    installed_plugins,
+    metadata,
+    pauses,
+    requests,
+    seen,
+    tasks,
+)
 from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import PluginSettings
 
@@ -28,6 +38,7 @@ class Restored:
     """What an admin needs to know after a restore."""
 
     unknown_attempts: int
+    closed_requests: int
     paused: list[str]
     failed_hooks: list[str]
     unreadable_secrets: list[str]
@@ -60,6 +71,7 @@ def restore_backup(
         for table, column, last in last_ids:
             raise_id(connection, table, column, last)
     connection.exec_driver_sql(f"ANALYZE {ALL_TABLES}")
+    open_requests = connection.execute(select(func.count()).where(requests.c.state == "open")).scalar_one()
     connection.execute(LIMIT_ACCESS)
     connection.execute(CLOSE_RESTORED)
     if key is not None:
@@ -73,6 +85,7 @@ def restore_backup(
     secrets = sealed_secrets(connection)
     return Restored(
         connection.execute(select(func.count()).where(attempts.c.state == "outcome_unknown")).scalar_one(),
+        open_requests,
         list(connection.scalars(select(pauses.c.name).order_by(pauses.c.name))),
         list(connection.scalars(select(installed_plugins.c.id).where(installed_plugins.c.hook_state == "failed"))),
         unreadable_secrets(settings, secrets),

@@ -22,6 +22,15 @@ JOIN imported_people AS person ON person.name = member.person
 JOIN lists ON (lists.person_id, lists.key) = (creator.id, member.list_key)
 WHERE joins;
 
+-- These come before their tasks, whose trigger would otherwise show a sender what the receiver has changed since.
+INSERT INTO hand_overs (task_id, sender_id, receiver_id, description, date, state, told)
+SELECT task.id, sender.id, receiver.id, new.description, new.date, task.status, task.status
+FROM imported_hand_overs AS new
+JOIN judged_tasks AS task ON task.id = new.task AND verdict IN ('added', 'renumbered')
+JOIN imported_people AS sender ON sender.name = new.sender
+JOIN imported_people AS receiver ON receiver.name = new.receiver
+ON CONFLICT DO NOTHING;
+
 -- The triggers would raise a counter and wake a browser for every row. One row's updates in one transaction take
 -- quadratic time.
 ALTER TABLE tasks DISABLE TRIGGER number_task, DISABLE TRIGGER wake_browsers, DISABLE TRIGGER number_for_members_when_added;

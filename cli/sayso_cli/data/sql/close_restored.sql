@@ -36,6 +36,11 @@ INSERT INTO audit (action, person_id, details)
 SELECT 'attempt.' || state, person_id, json_build_object('attempt_id', id, 'proposal_id', proposal_id, 'receipt', receipt)
 FROM ended;
 
+-- Nobody is told of a request's end. They may have heard it already, and what it asked may have been carried out.
+UPDATE requests SET state = 'void' WHERE state = 'open';
+UPDATE requests SET due_at = NULL WHERE due_at IS NOT NULL;
+UPDATE hand_overs SET told = state WHERE told <> state;
+
 -- No further lookups.
 UPDATE attempts SET due_at = NULL, lease_owner = NULL WHERE due_at IS NOT NULL OR lease_owner IS NOT NULL;
 

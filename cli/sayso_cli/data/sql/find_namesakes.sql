@@ -5,6 +5,8 @@ WITH gaining (name) AS (
     WHERE NOT EXISTS (SELECT FROM tasks WHERE id = new.id)
     UNION
     SELECT unnest(ARRAY[list_creator, person]) FROM imported_members WHERE joins
+    UNION
+    SELECT sender FROM imported_hand_overs WHERE NOT EXISTS (SELECT FROM tasks WHERE id = task)
 ),
 known (name, id) AS (
     SELECT assignee, assignee_id FROM imported_tasks JOIN tasks USING (id)

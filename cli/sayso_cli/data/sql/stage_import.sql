@@ -12,6 +12,10 @@ CREATE TEMPORARY TABLE imported_members (
 
 CREATE TEMPORARY TABLE imported_numbers (task_id uuid, person text, number int) ON COMMIT DROP;
 
+CREATE TEMPORARY TABLE imported_hand_overs (
+    task uuid, sender text, receiver text, description text, date date
+) ON COMMIT DROP;
+
 CREATE TEMPORARY TABLE imported_tasks (
     line bigint, id uuid, number int, revision int, description text, time time, date date, repeat text, timezone text,
     status text, source text, assignee text, created_by text, created_at timestamptz, updated_at timestamptz,

@@ -1,0 +1,19 @@
+-- Voids the open requests that a person's loss of access leaves with no sender who may ask, or no receiver who can
+-- answer. Their taps would be refused anyway, but the others would wait for days, and enabling would reopen them.
+CREATE FUNCTION void_stranded_requests() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$
+DECLARE
+    person bigint := to_jsonb(NEW) ->> TG_ARGV[0];
+BEGIN
+    UPDATE requests SET state = 'void'
+    WHERE state = 'open' AND CASE
+        WHEN sender_id = person THEN NOT may_still_ask(id)
+        WHEN person = ANY (receiver_ids) THEN NOT EXISTS (SELECT FROM people WHERE id = ANY (receiver_ids) AND active)
+    END;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER void_stranded_requests AFTER UPDATE OF active, role, revoked ON people
+FOR EACH ROW EXECUTE FUNCTION void_stranded_requests('id');
+
+CREATE TRIGGER void_stranded_requests AFTER UPDATE OF address ON chats
+FOR EACH ROW WHEN (NEW.address IS NULL) EXECUTE FUNCTION void_stranded_requests('person_id');
