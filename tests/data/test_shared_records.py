@@ -53,10 +53,7 @@ def team(databases, tmp_path):
     change(store, "SELECT leave_list(%s, %s)", store.shop, CY)
     store.add_task(CY, "upload")
     change(store, "UPDATE tasks SET created_by = %s WHERE description = 'upload'", ADA)
-    store.sql(
-        "INSERT INTO hand_overs SELECT id, created_by, assignee_id, 'upload, as asked' FROM tasks WHERE assignee_id = %s",
-        CY,
-    )
+    store.sql("INSERT INTO hand_overs SELECT id, %s, %s, 'as asked' FROM tasks WHERE description = 'upload'", ADA, CY)
     return store
 
 

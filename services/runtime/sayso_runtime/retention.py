@@ -26,6 +26,7 @@ DAYS = {
     tables.deletions: TEXT_DAYS,
     tables.drafts: TEXT_DAYS,
     tables.proposals: TEXT_DAYS,
+    tables.requests: TEXT_DAYS,  # Its copies go with it.
     tables.presentations: TEXT_DAYS,
     tables.outbox: TEXT_DAYS,
     tables.open_rings: TEXT_DAYS,

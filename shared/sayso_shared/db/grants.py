@@ -145,7 +145,7 @@ GRANTS = {
     "retention": [
         "SELECT (created_at, ctid), DELETE ON seen, codes, browsers, inputs, events, summaries, load_receipts,"
         " context_receipts, drafts, proposals, presentations, outbox, open_rings, attempts, audit, deletions,"
-        " token_use",
+        " token_use, requests",
         "SELECT (state) ON attempts",
         "SELECT, UPDATE (clock_read_at, clock_leapt_from, clock_leapt_at) ON installation",
     ],
