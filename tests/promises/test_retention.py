@@ -69,6 +69,7 @@ def test_every_table_either_has_a_term_or_is_meant_to_stay():
         "hand_overs",
         "list_members",
         "member_numbers",
+        "departures",
         "request_copies",
         "approval_rules",
         "alerts",

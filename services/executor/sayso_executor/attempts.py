@@ -26,6 +26,8 @@ Verdict = Literal[
     "not_approved",
     "not_theirs",
     "list_changed",
+    "list_gone",
+    "already_done",
     "too_many_files",
     "too_many_requests",
     "no_receiver",

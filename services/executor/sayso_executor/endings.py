@@ -41,6 +41,8 @@ REASONS = {
         "and only the list's creator can delete several of other people's items at once."
     ),
     "list_changed": "That list has been shared, renamed or left since this was shown.",
+    "list_gone": "That list has been deleted.",
+    "already_done": "That todo is already done: another tick on the shared list came before yours.",
     "too_many_files": TOO_MANY_FILES,
     "too_many_requests": TOO_MANY,
     "no_receiver": "That person is no longer here.",
@@ -144,7 +146,8 @@ def failed_safe(
             fresh, action="call", value=Call(payload.terms["plugin"], payload.terms["action"], payload.content)
         )
     message = Message("Nothing was saved", storable(reason or REASONS[code]), quote=about, kind="closed")
-    if attempt.request_id:  # The request is used up, and only its sender can ask again.
+    # A request is used up, and only its sender can ask again. What is already done needs no fresh preview either.
+    if attempt.request_id or (code == "already_done" and not attempt.goes_on):
         _tell(attempt, ending.replies, id, message)
         return replace(ending, dispatched=False)
     choices = [fresh]
@@ -159,6 +162,8 @@ def failed_safe(
 def refused(attempt: ClaimedAttempt, tried: Ending, verdict: Verdict) -> Ending:
     """Return the ending that takes the place of one whose writes Postgres has refused."""
     is_one_todo = [type(write) for write in tried.writes or ()] == [TaskEdit]
+    if verdict == "already_done" and not is_one_todo:  # The others are still to be ticked.
+        verdict = "conflict"
     return failed_safe(attempt, verdict, CONFLICT_AMONG_MANY if verdict == "conflict" and not is_one_todo else None)
 
 

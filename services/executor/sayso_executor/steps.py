@@ -19,6 +19,7 @@ from sayso_executor.approved import Approved, read_approved
 from sayso_executor.asking import RequestWriter
 from sayso_executor.attempts import ClaimedAttempt, Ending
 from sayso_executor.dispatch import Dispatch
+from sayso_executor.membership import MembersWriter
 from sayso_shared.db.database import Database
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.hosting import Hosting
@@ -72,7 +73,9 @@ class AttemptSteps:
             return endings.failed_safe(attempt, "changed", ACCOUNT_CHANGED)
         dispatch = Dispatch(self._db, self._hosting, attempt, contract, account)
         writer, requests = TodoWriter(attempt.id, person.timezone), RequestWriter(attempt.id)
-        services = dispatch.services.by_name() | writing_services(writer) | {"Requests": requests}
+        members = MembersWriter(person.name)
+        services = dispatch.services.by_name() | writing_services(writer)
+        services |= {"Requests": requests, "ListMembers": members}
         if own := account_writer(self._db, contract, attempt.person_id):
             services |= account_services(own)
         try:
@@ -91,6 +94,8 @@ class AttemptSteps:
                 log.warning("action_raised", attempt=attempt.id, error=error)
             return _end_after_error(attempt, approved, error, dispatch)
         ending = endings.succeeded(attempt, approved, receipt, writer.writes, requests.asked)
+        if members.writes:
+            ending = replace(ending, writes=[*(ending.writes or ()), *members.writes])
         return replace(ending, account_writes=own.writes) if own else ending
 
     def _ask_guards(self, attempt: ClaimedAttempt, approved: Approved) -> None:

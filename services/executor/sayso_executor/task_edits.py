@@ -8,6 +8,7 @@ from sayso.search import list_key
 from sayso.todos import Todo
 from sayso.writes import ListEdit, NewTodo, TakenTodo, TodoEdit, Verb, Write
 from sayso_executor.asking import Ask
+from sayso_executor.membership import MembersEdit
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class StoredListEdit:
     key: str
 
 
-StoredWrite = NewTask | TakenTask | TaskEdit | StoredListEdit | Ask
+StoredWrite = NewTask | TakenTask | TaskEdit | StoredListEdit | Ask | MembersEdit
 
 
 def to_stored_write(write: Write) -> StoredWrite:

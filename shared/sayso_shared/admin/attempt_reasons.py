@@ -20,6 +20,8 @@ REASONS = {
     "collision": "Another todo is stored under the same id.",
     "not_approved": "The plugin tried to make another change than the approved one.",
     "too_many_requests": "The person already had as many open requests as one sender may.",
+    "list_gone": "The list that was to be joined or left had been deleted.",
+    "already_done": "The item of a shared list had already been ticked.",
     "no_receiver": "The person who was to be asked had been disabled.",
     "restored": "It was unfinished in the backup that was restored.",
     "happened": "An admin found that it happened.",

@@ -46,7 +46,8 @@ def menu_of(registry: Registry, channel: str) -> dict[str, str]:
 
 def find_idle_commands(catalog: Catalog) -> set[str]:
     """Return those of Sayso's own commands that would do nothing for a person with this catalog."""
-    contracts = (contract for actions in catalog.values() for contract in actions.values())
+    # The team plugin reads only who is on a list, so it is no reason to offer a feed of todos.
+    contracts = (contract for plugin in catalog if plugin != "team" for contract in catalog[plugin].values())
     may_read = any(contract.action.permission == "todo:read:self" for contract in contracts)
     works = {"calendar": may_read, "digest": "digest" in catalog.get("agenda", ())}
     return {name for name in works if not works[name]}

@@ -97,6 +97,7 @@ GRANTS = {
         "SELECT, INSERT, UPDATE ON calendars",
         f"UPDATE (conversation_id, answered, unapplied, needs_model, {LEASE}) ON chats",
         "SELECT, INSERT ON events",
+        "SELECT ON departures",
         "SELECT, INSERT, UPDATE ON summaries, drafts",
         "SELECT, INSERT, UPDATE (status) ON load_receipts",
         "SELECT, INSERT, UPDATE (input_tokens, output_tokens) ON token_use",

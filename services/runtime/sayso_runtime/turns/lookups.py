@@ -11,7 +11,7 @@ from sayso_shared.chat.onward import Attempted, Onward
 from sayso_shared.chat.proposals import Payload, read_payload
 from sayso_shared.chat.sights import Sight
 from sayso_shared.db.database import Database
-from sayso_shared.db.tables import drafts, inputs, outbox, proposals, visible_tasks
+from sayso_shared.db.tables import departures, drafts, inputs, outbox, proposals, visible_tasks
 
 _read_sight = TypeAdapter(Sight).validate_python
 
@@ -87,7 +87,10 @@ def find_replied_sight(db: Database, turn: Turn, external_id: str) -> Sight | No
     """Return what Sayso's message with this id now shows, if a model may be told of that."""
     theirs = outbox.c.chat_id == turn.id
     message = select(outbox.c.message_id).where(theirs, outbox.c.external_id == external_id).correlate(None)
-    query = select(outbox.c.sight).where(theirs, outbox.c.message_id.in_(message), outbox.c.sight.is_not(None))
+    is_forgotten = exists().where(departures.c.person_id == turn.person_id, departures.c.left_at >= outbox.c.created_at)
+    query = select(outbox.c.sight).where(
+        theirs, outbox.c.message_id.in_(message), outbox.c.sight.is_not(None), ~is_forgotten
+    )
     with db.begin() as connection:
         sight = connection.scalar(query.order_by(outbox.c.id.desc()).limit(1))
     return _read_sight(sight) if sight else None

@@ -18,6 +18,7 @@ from sayso_shared.db.tables.administration import (
 from sayso_shared.db.tables.columns import metadata
 from sayso_shared.db.tables.conversation import (
     context_receipts,
+    departures,
     events,
     inputs,
     load_receipts,
@@ -55,6 +56,7 @@ __all__ = [
     "codes",
     "context_receipts",
     "deletions",
+    "departures",
     "digests",
     "drafts",
     "events",

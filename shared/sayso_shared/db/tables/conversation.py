@@ -6,6 +6,7 @@ from sqlalchemy import (
     CheckConstraint,
     Column,
     Date,
+    ForeignKey,
     Identity,
     Index,
     Integer,
@@ -52,6 +53,14 @@ summaries = Table(
     required("lines", JSON),
     required("talk", JSON, "'[]'::json"),
     created_at(),
+)
+
+# When each person last lost a shared list. A model is told nothing that they were shown before then.
+departures = Table(
+    "departures",
+    metadata,
+    Column("person_id", BigInteger, ForeignKey("people.id"), primary_key=True),
+    required("left_at", Time),
 )
 
 # A turn is known by its chat and the generation of its lease.

@@ -48,6 +48,8 @@ SELECT json_build_object(
             FROM events
             WHERE chat_id = taken.id AND conversation_id = taken.conversation_id
                 AND id > coalesce(summary.through_event_id, 0)
+                -- Words that have origins may repeat a list that the person has since lost.
+                AND (created_at <= departure.left_at AND json_array_length(body -> 'origins') > 0) IS NOT TRUE
             ORDER BY id DESC LIMIT :most_events
         ) AS event ORDER BY id
     ),
@@ -64,6 +66,7 @@ SELECT json_build_object(
                 WHERE chat_id = taken.id AND taken.needs_model ORDER BY id DESC LIMIT :most_messages
             ) AS latest
             WHERE sight IS NOT NULL AND conversation_id = taken.conversation_id AND state <> 'dropped'
+                AND (created_at <= departure.left_at) IS NOT TRUE
                 AND created_at >= coalesce((
                     SELECT created_at FROM events
                     WHERE chat_id = taken.id AND conversation_id = taken.conversation_id
@@ -81,4 +84,5 @@ SELECT json_build_object(
 )::text AS turn
 FROM taken
 CROSS JOIN LATERAL (SELECT * FROM people WHERE id = taken.person_id LIMIT 1) AS person
+LEFT JOIN LATERAL (SELECT left_at FROM departures WHERE person_id = taken.person_id LIMIT 1) AS departure ON true
 LEFT JOIN LATERAL (SELECT * FROM summaries WHERE conversation_id = taken.conversation_id LIMIT 1) AS summary ON true

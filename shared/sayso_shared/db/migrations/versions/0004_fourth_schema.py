@@ -19,6 +19,7 @@ PARTS: tuple[str, ...] = (
     "hand_overs",
     "approval_rules",
     "second_approvals",
+    "sharing",
 )
 
 

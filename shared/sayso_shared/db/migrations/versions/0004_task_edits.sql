@@ -160,16 +160,21 @@ DECLARE
     verb text := edit ->> 'verb';
 BEGIN
     SELECT * INTO before FROM tasks WHERE id = (edit ->> 'id')::uuid FOR UPDATE;
-    IF before.revision IS DISTINCT FROM (edit ->> 'revision')::int
-        OR NOT EXISTS (SELECT FROM visible_tasks WHERE (id, person_id) = (before.id, approval.person_id)) THEN
+    IF NOT EXISTS (SELECT FROM visible_tasks WHERE (id, person_id) = (before.id, approval.person_id)) THEN
         RETURN 'conflict';
+    ELSIF before.revision IS DISTINCT FROM (edit ->> 'revision')::int THEN
+        RETURN CASE
+            WHEN (before.status, edit #>> '{task,status}') = ('done', 'done') AND edit #>> '{task,finished_at}' IS NULL
+                AND EXISTS (SELECT FROM member_numbers WHERE task_id = before.id) THEN 'already_done'
+            ELSE 'conflict'
+        END;
     END IF;
     -- A repeat's Done keeps the revision, so only its alarm tells that another member was first.
     IF verb = 'advance' AND EXISTS (SELECT FROM member_numbers WHERE task_id = before.id) AND (
         SELECT coalesce(occurrence(before, rang_on, rang_time), occurrence(before, day, ring_time))
         FROM alarms WHERE task_id = before.id FOR UPDATE
     ) > (edit ->> 'last_ring')::timestamp THEN
-        RETURN 'conflict';
+        RETURN 'already_done';
     END IF;
     IF edit ->> 'rings_were' IS NOT NULL AND edit -> 'rings_were' <> (
         SELECT jsonb_build_array(occurrence(before, day, ring_time), occurrence(before, rang_on, rang_time))
@@ -317,6 +322,10 @@ BEGIN
             replies := replace(replies, '#' || (added.new).id, '#' || (added.new).number);
         ELSIF write ->> 'verb' = 'ask' THEN
             verdict := make_ask(approval, write);
+        ELSIF write ->> 'verb' = 'accept_list' THEN
+            verdict := accept_list(approval, write);
+        ELSIF write ->> 'verb' = 'remove_members' THEN
+            verdict := remove_members(approval, write);
         ELSIF NOT 'todo:update:self' = ANY (approval.permissions) THEN
             verdict := 'not_allowed';
         ELSIF write ->> 'verb' IN ('rename_list', 'delete_list', 'restore_list') THEN
@@ -346,6 +355,8 @@ END $$;
 --   not_allowed   a write needs a permission that the proposal or its person lacks
 --   not_approved  the payload does not cover a write
 --   conflict      a task or list is not this person's, or is no longer as they saw it
+--   already_done  another tick of a shared list's item came first
+--   list_gone     a list to join or leave has been deleted
 --   not_theirs    only whoever added an item, or its list's creator, may do that to it
 --   list_changed  a list's name no longer means the list that it meant in the preview
 --   collision     a different task has a new one's id

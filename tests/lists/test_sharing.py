@@ -1,0 +1,95 @@
+"""A shared list as its people meet it: asking, joining, working on it together and leaving."""
+
+from tests.fakes.model_scripts import by_call, propose, says
+from tests.kit.waiting import until
+from tests.kit.web import WebChat
+
+
+def approve(chat, plugin, action, **input):
+    """Returns the preview."""
+    preview = chat.ask(plugin, action, **input)
+    chat.tap(preview, "Approve")
+    return preview
+
+
+def add(chat, *descriptions, list="Shopping"):
+    return approve(chat, "lists", "propose_add", items=[{"description": each} for each in descriptions], list=list)
+
+
+def offer(creator, receiver, name):
+    """Returns the receiver's copy of the request."""
+    approve(creator, "team", "propose_share", list="shopping", person=name)
+    return until(lambda: next((each for each in receiver.messages if each.button("Accept")), None))
+
+
+def test_two_people_work_on_a_list_until_one_is_removed(sayso):
+    ann, ben = sayso.person(), sayso.person()
+    add(ann, "Saffron", "Eggs")
+    add(ann, "Diary", list="Private")
+    request = offer(ann, ben, ben.name)
+    assert f"Made by: {ann.name}" in request.text
+    assert "Saffron" not in request.text
+    assert "no lists" in ben.ask("lists", "show").text
+    ben.tap(request, "Accept")
+    until(lambda: sayso.sql("SELECT 1 FROM requests WHERE sender_id = %s AND told = 'succeeded'", ann.person_id))
+    ann.settle()
+
+    heard = len(ann.messages)
+    assert f"Shopping (shared with {ann.name})" in add(ben, "Tea").text
+    bens = ben.ask("lists", "show", list="shopping")
+    assert f"#1: Saffron (added by {ann.name})" in bens.text
+    assert len(ann.messages) == heard
+    anns = ann.ask("lists", "show", list="shopping")
+    ben.tap(bens, "Done #2")
+    ann.tap(anns, "Done #2")
+    assert "already done" in ann.last.text
+    assert not ann.last.buttons
+
+    moving = ann.ask("agenda", "propose_change", todo="Diary", list="shopping")
+    assert f"Shared with: {ben.name}" in moving.text
+    add(ann, "Rice")
+    for plugin, action, input in [
+        ("lists", "propose_empty", {"list": "shopping"}),
+        ("team", "propose_share", {"list": "shopping", "person": ann.name}),
+        ("team", "propose_remove", {"list": "shopping"}),
+        ("agenda", "propose_delete", {"in_list": "shopping"}),
+        ("agenda", "propose_change", {"todo": "Saffron", "list": "Mine"}),
+    ]:
+        assert ben.ask(plugin, action, **input).text.startswith("Only whoever")
+
+    # The model repeats what it was told of the list, and is later told its own words again.
+    ben.say("what is dear?", by_call(load=propose("agenda", "list"), invoke=says("Saffron is dear.")))
+    ann.tap(ann.ask("team", "members", list="shopping"), f"Remove {ben.name}")
+    ann.tap(ann.last, "Approve")
+    assert ben.settle().text.startswith("Sharing ended")
+    ben.say(f"and now, {ben.name}?", propose("agenda", "list"), reply_to=bens)
+    requests = sayso.model.requests_about(f"and now, {ben.name}?")
+    assert ["Saffron" in request.text for request in requests] == [False, False]
+    ben.tap(bens, "Done #1")
+    assert "Nothing was saved" in ben.last.text
+    left = ann.ask("lists", "show", list="shopping").text
+    assert "Saffron" in left
+    assert f"Tea (added by {ben.name})" in left
+
+
+def test_an_open_page_follows_a_shared_list_until_its_person_leaves(sayso, chat):
+    web = WebChat(sayso, name=f"guest{chat.person_id}").sign_in()
+    add(chat, "Saffron")
+    web.tap(offer(chat, web, f"guest{chat.person_id}"), "Accept")
+    with web.updates() as updates:
+        assert next(updates)["controls"]["lists"][0]["members"] == [{"id": chat.person_id, "name": chat.name}]
+        add(chat, "Eggs")
+        assert f"Added by <bdi>{chat.name}" in next(
+            each["todos"] for each in updates if "Eggs" in each.get("todos", "")
+        )
+        web.tap(web.say(f"leave it, {web.person_id}", propose("team", "propose_leave", list="shopping")), "Approve")
+        assert "Nothing is open" in next(each["todos"] for each in updates if "todos" in each)
+
+
+def test_a_request_ends_with_its_list(sayso, chat):
+    ben = sayso.person()
+    add(chat, "Saffron")
+    request = offer(chat, ben, ben.name)
+    approve(chat, "lists", "propose_delete", list="shopping")
+    until(lambda: not ben.current(request).buttons)
+    assert sayso.sql("SELECT state FROM requests WHERE sender_id = %s", chat.person_id)[0].state == "void"
