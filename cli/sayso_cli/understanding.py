@@ -4,7 +4,7 @@ import datetime
 import json
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import gevent
 from gevent.pool import Pool
@@ -24,12 +24,12 @@ from sayso_shared.settings.model_groups import ModelSettings
 LONGEST_QUOTE = 80
 
 
-def understand_lines(*, as_json: bool) -> bool:
+def understand_lines(others: Sequence[str], *, as_json: bool) -> bool:
     """Print one line for each line of stdin, in order and as soon as it is known. Return whether no turn failed."""
     warn_of_misspelt_settings()
     settings, model = load(CoreSettings), load(ModelSettings)
     configure_logs("understand", "error")
-    turns = DryTurns(choose_provider(model, needs_encoder=True), _read_registry(settings), settings.timezone)
+    turns = DryTurns(choose_provider(model, needs_encoder=True), _read_registry(settings), settings.timezone, others)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Nothing is left to tidy, and gevent would log Ctrl-C as an error.
 
     def understand(text: str) -> tuple[str, Understood]:

@@ -8,7 +8,13 @@ app = typer.Typer()
 
 
 @app.command()
-def understand(as_json: Annotated[bool, typer.Option("--json", help="Print JSON lines.")] = False) -> None:
+def understand(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON lines.")] = False,
+    others: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="NAME", help="Suppose that this person is here too. Can be repeated."),
+    ] = None,
+) -> None:
     """Say what Sayso would do with each line of stdin.
 
     Each line is read as a new person's first message, by whichever model is set. Nothing is stored.
@@ -18,4 +24,4 @@ def understand(as_json: Annotated[bool, typer.Option("--json", help="Print JSON 
     patch_for_imports()  # A model is asked about several lines at once.
     from sayso_cli.understanding import understand_lines
 
-    raise typer.Exit(0 if understand_lines(as_json=as_json) else 1)
+    raise typer.Exit(0 if understand_lines(others or [], as_json=as_json) else 1)

@@ -1,14 +1,17 @@
 """Dry turns: what a new person's Sayso would do with a message. They make the two calls, and run and store nothing."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
+from sayso.team import Teammate
 from sayso.todos import Todo, TodoList
 from sayso_runtime.messages import FAILURES
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.load_receipts import LoadsInMemory
 from sayso_runtime.model.provider import ModelError, Said, Situation
+from sayso_runtime.model.teammates import Roster
 from sayso_runtime.model.turn import Invocation, ModelTurn
 from sayso_runtime.providers import ChosenProvider
 from sayso_runtime.routing import UNSUPPORTED
@@ -79,12 +82,13 @@ class _DryTurn(ModelTurn):
 
 
 class DryTurns:
-    """Takes each message as the first of a new person in this time zone."""
+    """Takes each message as the first of a new person in this time zone, who is alone unless there are `others`."""
 
-    def __init__(self, chosen: ChosenProvider, registry: Registry, timezone: str) -> None:
+    def __init__(self, chosen: ChosenProvider, registry: Registry, timezone: str, others: Sequence[str] = ()) -> None:
         self._provider, self._context = chosen.provider, ContextBuilder(chosen.limits)
         self._hosting = Hosting(registry, _no_database, lambda _: {})
-        self._timezone = timezone
+        self._timezone, self._authority = timezone, replace(NEW_PERSON, is_alone=not others)
+        self._roster = Roster([Teammate(id, name, timezone) for id, name in enumerate(others, 1)])
 
     def understand(self, text: str, now: datetime.datetime) -> Understood:
         """Return what the message comes to, if it is sent at this moment. A failure is returned too."""
@@ -103,10 +107,13 @@ class DryTurns:
             return Understood(reply=FAILURES["turn_failed"], failure="turn_failed")
 
     def _take(self, text: str, now: datetime.datetime) -> Understood:
-        turn = Turn(0, 1, 1, now, True, 1, 0, 0, new_id(), None, None, 0, self._timezone, NEW_PERSON, None, [], [], [])
+        who = self._authority
+        turn = Turn(0, 1, 1, now, True, 1, 0, 0, new_id(), None, None, 0, self._timezone, who, None, [], [], [])
         outcome, local = TurnOutcome.of(turn, 1), turn.local(now)
         said, parts = Said(text, local.date(), time=local.time()), (self._provider, self._hosting, self._context)
-        dry = _DryTurn(turn, outcome, [said], [], *parts, LoadsInMemory(NEW_PERSON), NoTodos())
+        dry = _DryTurn(
+            turn, outcome, [said], [], *parts, LoadsInMemory(who), NoTodos(), teammates=self._roster.find(text)
+        )
         dry.run()
         if dry.understood:
             return dry.understood
@@ -114,7 +121,7 @@ class DryTurns:
         reply = " ".join(words for message in shown for words in (message.text, message.quote) if words)
         asked = next((each.body.name for each in outcome.events if isinstance(each.body, FixedReply)), "")
         plugin, action = _MEANT_BY_QUESTION.get(asked, ("", ""))
-        contract = self._hosting.registry.catalog(NEW_PERSON).get(plugin, {}).get(action)
+        contract = self._hosting.registry.catalog(who).get(plugin, {}).get(action)
         return replace(Understood.of(contract, {}) if contract else Understood(), reply=reply)
 
 

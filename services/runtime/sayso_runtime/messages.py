@@ -14,6 +14,7 @@ from sayso_runtime.model.context.ranking import rank_todos
 from sayso_runtime.model.load_receipts import LoadsInMemory, StoredLoads
 from sayso_runtime.model.mistakes import Mistaken
 from sayso_runtime.model.provider import BUILT_IN, ModelError, Said
+from sayso_runtime.model.teammates import StoredRoster
 from sayso_runtime.model.turn import ModelTurn, Overtaken, Paused
 from sayso_runtime.providers import ChosenProvider
 from sayso_runtime.turns.daily_limit import keep_until_reset
@@ -65,6 +66,8 @@ class MessageReader:
         self._daily_limit = 0 if chosen.provider.name == BUILT_IN else daily_limit
         self._context = ContextBuilder(chosen.limits)
         self._loads = StoredLoads(db)
+        # A model can guess at a name that is too new to be known, and the interpreter cannot.
+        self._roster = StoredRoster(db, kept_seconds=0) if chosen.provider.name == BUILT_IN else StoredRoster(db)
 
     def take_leading(self, turn: Turn) -> list[Input]:
         """Return as many of the chat's first messages as one request holds. The rest wait for the next turn."""
@@ -148,6 +151,8 @@ class MessageReader:
             outcome.summaries.append(summary)
         parts = provider, self._hosting, self._context, self._loads, todos, rank, replied
         step = ModelTurn(turn, outcome, said, drafts, *parts, errand=errand, kept=kept)
+        if not turn.authority.is_alone:
+            step.teammates = self._roster.find("\n".join(message.text for message in said), turn.person_id)
         return _run_past_reads(step) if provider.name == BUILT_IN else step.run()
 
     def _list_replied_todos(self, turn: Turn, reply_to: str | None) -> list[int]:

@@ -39,6 +39,8 @@ class Background:
     find: Callable[[str], Sequence[Todo]] = lambda _: ()
     """A search for the open todos that have all of some words."""
     list_names: Callable[[], Sequence[str]] = tuple
+    teammates: Sequence[str] = ()
+    """The words of the messages that name other people here."""
     plugins: Sequence[Manifest] = ()
     """The plugins that the person may use, other than those that the example sentences are about."""
     likeness: Callable[[str, str], float] = lambda *_: 0

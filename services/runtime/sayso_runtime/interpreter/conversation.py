@@ -61,7 +61,7 @@ def understand(situation: Situation, background: Background) -> Wish:
     if excerpt and isinstance(wish, AddWish) and not wish.revises:
         items = tuple(item | Item(_described_with(excerpt, item.description)) for item in wish.items)
         about = situation.said if any(message.excerpt.strip() for message in situation.said) else earlier[-1].messages
-        return AddWish(items, is_forwarded=any(message.sender for message in about))
+        return replace(wish, items=items, is_forwarded=any(message.sender for message in about))
     return wish
 
 

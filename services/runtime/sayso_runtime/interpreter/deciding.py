@@ -10,6 +10,7 @@ from sayso_runtime.interpreter.naming import take_list, trim
 from sayso_runtime.interpreter.plugin_requests import read_request, weigh_plugin
 from sayso_runtime.interpreter.readers import READERS, put_off_ring
 from sayso_runtime.interpreter.sentences import LONGEST, Sentence, read_sentence
+from sayso_runtime.interpreter.team import read_team
 from sayso_runtime.interpreter.wishes import REMINDER, AddWish, Call, Drafted, EditWish, Wish
 from sayso_runtime.interpreter.words import fold, starts_with_errand
 from sayso_runtime.model.provider import ReplyWithChoices
@@ -42,6 +43,8 @@ def read_message(text: str, background: Background) -> Wish:
         return corrected
     if _PLAIN_REQUEST.match(fold(text)):  # This also works while there is no encoder.
         return _add(text, background)
+    if len(text) <= LONGEST and (asked := read_team(text, background)):
+        return asked
     wish = _add(text, background) if len(text) > LONGEST else _read_by_meaning(text, background)
     weights = {name: weigh_plugin(plugin, text, wish, background) for name, plugin in plugins.items()}
     if (name := max(weights, key=weights.__getitem__, default="")) and weights[name] >= 1:
@@ -110,7 +113,7 @@ def _ask(likeliest: Meaning, rival: str, label: str) -> ReplyWithChoices:
 
 def weigh_meanings(text: str, sentence: Sentence, background: Background) -> dict[Meaning, float]:
     """Return the meanings with their scores, the likeliest first, after allowing for the sentence's shape."""
-    scores = {meaning: max(score, 0) for meaning, score in background.rank(text).items()}
+    scores = {meaning: max(score, 0) for meaning, score in background.rank(text).items() if meaning in READERS}
     for kin in _KIN:
         first, *others = sorted(kin, key=lambda meaning: -scores[meaning])
         scores[first] += sum(scores[meaning] for meaning in others) / 2

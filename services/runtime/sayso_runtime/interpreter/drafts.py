@@ -12,6 +12,7 @@ from sayso_runtime.interpreter.wishes import (
     AGENDA,
     LISTS,
     REMINDER,
+    TEAM,
     TODO,
     AddWish,
     Call,
@@ -26,7 +27,7 @@ from sayso_runtime.interpreter.wishes import (
 from sayso_runtime.model.provider import OpenDraft
 from sayso_runtime.turns.events import FixedReply
 
-CREATE, ADD = "propose_create", "propose_add"
+CREATE, ADD, HAND_OVER = "propose_create", "propose_add", "propose_hand_over"
 _VERBS: dict[str, Verb] = {f"propose_{verb}": verb for verb in get_args(Verb)}
 
 Parsed = TypeVar("Parsed")
@@ -38,9 +39,9 @@ def as_wish(draft: OpenDraft) -> Drafted | None:
     if draft.plugin == AGENDA and draft.action in _VERBS:
         chosen = {"todo": fields["todo"]} if "todo" in fields else {}
         return EditWish(_VERBS[draft.action], chosen, _as_item(fields), draft.name, draft.awaiting)
-    if (draft.plugin, draft.action) in ((TODO, CREATE), (REMINDER, CREATE), (LISTS, ADD)):
+    if (draft.plugin, draft.action) in ((TODO, CREATE), (REMINDER, CREATE), (LISTS, ADD), (TEAM, HAND_OVER)):
         items = [Item(list=fields.get("list")) | _as_item(each) for each in fields.get("items") or [fields]]
-        return AddWish(tuple(items), draft.name, draft.awaiting)
+        return AddWish(tuple(items), draft.name, draft.awaiting, person=fields.get("person"))
     return None
 
 
@@ -69,6 +70,9 @@ def _adding(wish: AddWish, draft: OpenDraft | None, background: Background) -> C
     """Return the call of the simplest plugin that can hold these new todos."""
     items = [_settled(item, background) for item in wish.items]
     item, schedule, was = items[0], items[0].schedule, draft and draft.plugin
+    if wish.person:
+        given = _values(Item(item.description, schedule)) | {"person": wish.person}
+        return replies.ONE_AT_A_TIME if items[1:] else Call(TEAM, HAND_OVER, _written(given))
     if len(items) > 1 and not background.has_lists:
         return replies.WHICH_FIRST
     if len(items) == 1 and schedule.repeat is Vague.REPEAT and not isinstance(schedule.time, datetime.time):

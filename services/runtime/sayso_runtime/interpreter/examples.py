@@ -62,6 +62,17 @@ class Meaning(enum.StrEnum):
     SET_DIGEST = enum.auto()
     GET_CALENDAR = enum.auto()
     OTHER = enum.auto()
+    # These are about the other people here.
+    HAND_OVER = enum.auto()
+    WAITING = enum.auto()
+    SHARE = enum.auto()
+    UNSHARE = enum.auto()
+    MEMBERS = enum.auto()
+    INBOX = enum.auto()
+    MENTION = enum.auto()  # It names one of them, but asks nothing of them.
+
+
+TEAM_MEANINGS = [*Meaning][[*Meaning].index(Meaning.HAND_OVER) :]
 
 
 def example_sentences() -> list[tuple[str, Meaning]]:
@@ -85,6 +96,8 @@ def _lines(meaning: Meaning) -> list[str]:
 
 
 def _filled(line: str) -> list[str]:
+    if either := re.search(r"\(([^()]*\|[^()]*)\)", line):
+        return [each for words in either[1].split("|") for each in _filled(line.replace(either[0], words, 1))]
     fillers, chance = _read_file()["fillers"], random.Random(line)
 
     def pick(placeholder: re.Match[str]) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 
 from sayso_runtime.interpreter.dates.mentions import find_mentions
 from sayso_runtime.interpreter.encoder import MOST_CHARACTERS, Encoder, Vectors
+from sayso_runtime.interpreter.examples import TEAM_MEANINGS
 from sayso_runtime.interpreter.weights import WeightCache, fit_weights
 from sayso_runtime.interpreter.words import fold
 
@@ -40,7 +41,13 @@ class Meanings(Generic[Label]):
         wanted = np.eye(len(self._labels), dtype=np.float32)[[self._labels.index(label) for _, label in examples]]
 
         def fit() -> Vectors:
-            return fit_weights(encoder.encode_examples(texts), list(rows_with.values()), wanted)
+            vectors, terms = encoder.encode_examples(texts), list(rows_with.values())
+            weights = fit_weights(vectors, terms, wanted)
+            if own := next((row for row, (_, label) in enumerate(examples) if label in TEAM_MEANINGS), 0):
+                # The team's examples come last. The other meanings are fitted without them, and so never suffer by them.
+                alone = fit_weights(vectors[:own], [[row for row in rows if row < own] for rows in terms], wanted[:own])
+                weights = np.where(wanted[:own].any(axis=0), alone, weights)
+            return weights
 
         weights = cache.get([texts, list(rows_with), wanted.argmax(axis=1).tolist()], fit) if cache else fit()
         self._weights = weights[: -len(rows_with)]

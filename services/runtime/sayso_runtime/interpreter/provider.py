@@ -18,7 +18,8 @@ from sayso_runtime.interpreter.errands import split_steps
 from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.naming import names
 from sayso_runtime.interpreter.plugin_questions import read_answer
-from sayso_runtime.interpreter.wishes import AGENDA, LISTS, REMINDER, TODO, AddWish, Call, Discard
+from sayso_runtime.interpreter.replies import NO_TEAM
+from sayso_runtime.interpreter.wishes import AGENDA, LISTS, REMINDER, TEAM, TODO, AddWish, Call, Discard
 from sayso_runtime.model.provider import ModelRequest, Situation, ToolCall
 from sayso_runtime.turns.events import FixedReply
 from sayso_shared.chat.onward import NOT_GONE_ON
@@ -84,6 +85,7 @@ class Interpreter:
         background = replace(
             background, plugins=_other_plugins(situation), likeness=self._likeness, picked=said.meaning
         )
+        background = replace(background, teammates=situation.teammates)
         if not said.meaning and (answer := read_answer(situation, background)):
             return answer
         wish = understand(situation, background)
@@ -93,6 +95,8 @@ class Interpreter:
                 wish, background = meant, unlimited
         if isinstance(wish, Discard | FixedReply):
             return wish
+        if isinstance(wish, Call) and wish.plugin == TEAM and TEAM not in catalog:
+            return NO_TEAM
         return as_call(wish, next((each for each in situation.drafts if each.name == wish.revises), None), background)
 
     def _search(self, words: str) -> list[Todo]:
@@ -102,7 +106,7 @@ class Interpreter:
 
 def _other_plugins(situation: Situation) -> list[Manifest]:
     """Return the plugins that the interpreter has no examples of."""
-    return [each for each in situation.manifests if each.id not in (TODO, REMINDER, AGENDA, LISTS)]
+    return [each for each in situation.manifests if each.id not in (TODO, REMINDER, AGENDA, LISTS, TEAM)]
 
 
 def _split_unset(fields: Fields) -> tuple[Fields, list[str]]:

@@ -84,6 +84,8 @@ class AddWish:
     """What that draft waits for."""
     is_forwarded: bool = False
     """Whether it is made from a forward whose sender is known, and so needs a note."""
+    person: str | None = None
+    """Who is to do it, if that is somebody else."""
 
 
 @dataclass(frozen=True)
@@ -120,4 +122,4 @@ class Discard:
 
 Drafted = AddWish | EditWish
 Wish = Drafted | Call | FixedReply | Discard
-TODO, REMINDER, AGENDA, LISTS = "todo", "reminder", "agenda", "lists"
+TODO, REMINDER, AGENDA, LISTS, TEAM = "todo", "reminder", "agenda", "lists", "team"

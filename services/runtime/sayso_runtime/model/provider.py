@@ -98,6 +98,8 @@ class Situation:
     timezone: str = "UTC"
     manifests: Sequence[Manifest] = ()
     """The manifests of the catalog's plugins, each with only the actions that this person may ask for."""
+    teammates: Sequence[str] = ()
+    """The words of `said` that name other people here."""
     steps_taken: int = 0
     """How many steps of an errand are behind it, if `said` is its request again."""
 

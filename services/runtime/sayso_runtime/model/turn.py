@@ -104,6 +104,8 @@ class ModelTurn:
     """What `more` would go on with. If it has steps already, this turn is one that goes on."""
     kept: Kept | None = None
     """The messages, as a button would keep them."""
+    teammates: Sequence[str] = ()
+    """The words of the messages that name other people here."""
 
     @property
     def _taken(self) -> tuple[Step, ...]:
@@ -127,6 +129,7 @@ class ModelTurn:
             readable=offered.readable,
             replied=self.replied,
             timezone=self.turn.timezone,
+            teammates=self.teammates,
         )
         if self.provider.name == BUILT_IN:
             situation = replace(situation, manifests=[_manifest_of(contracts) for contracts in catalog.values()])

@@ -196,6 +196,9 @@ def _present(turn: Turn, situation: Situation) -> list[ContextLine]:
     nonce = f"\nload_nonce: {situation.nonce}" if situation.nonce else ""
     lines = [_note("[Saved now]", situation.saved)] if situation.saved else []
     lines.append(_note(f"[Today: {show_day(last.day)} ({turn.timezone}), {last.time:%H:%M}]{nonce}", ""))
+    if situation.teammates and "team" in situation.catalog:
+        # These are the person's own words, so no other person's text comes in with them.
+        lines.append(_note(f"[Other people here, whom team can ask: {', '.join(situation.teammates)}]", ""))
     if replied and replied.source in situation.readable:
         lines.append(_note("[The next message replies to]", as_one_line(replied.lines)))
     if last.about:

@@ -14,7 +14,7 @@ MOST_TODOS = 30
 MOST_NAMED = 12
 MOST_LISTS = 40
 LONGEST_DESCRIPTION = 100
-ABOUT_SAVED_TODOS = "agenda", "lists"
+ABOUT_SAVED_TODOS = "agenda", "lists", "team"
 
 Ranking = Callable[[str], Sequence[int]]
 """A function that returns the numbers of the open todos that some words may mean, the likeliest first."""

@@ -1,0 +1,61 @@
+"""Finds the words of a message that name other people here. They tell "ask Ben to" from "ask the plumber to"."""
+
+import re
+import time
+from collections.abc import Sequence
+from itertools import groupby
+
+from sayso.search import plain
+from sayso.team import Teammate
+from sayso_shared.db.database import Database
+from sayso_shared.people.team import find_others
+
+# Reading the people for every message would cost each journey a statement. Plugins look a name up afresh.
+KEPT_SECONDS = 5
+MOST_NAMED = 8
+_SHORTEST_BEGINNING = 3
+_NOBODY = 0
+_WORD = re.compile(r"[^\s.,:;!?@\"\u201c\u201d()/_-]+")
+
+
+class Roster:
+    """Some people, by the words that they can be called by."""
+
+    def __init__(self, people: Sequence[Teammate] = ()) -> None:
+        self.ids = {each.id for each in people}
+        self._by_word: dict[str, set[int]] = {}
+        self._by_beginning: dict[str, set[int]] = {}
+        for person in people:
+            for word in _WORD.findall(plain(person.name)):
+                self._by_word.setdefault(word, set()).add(person.id)
+                for end in range(_SHORTEST_BEGINNING, len(word)):
+                    self._by_beginning.setdefault(word[:end], set()).add(person.id)
+
+    def find(self, text: str, writer_id: int = _NOBODY) -> list[str]:
+        """Return the names of people other than the writer, as the text spells them. "Ben Okri" is one name."""
+        names = []
+        for called, run in groupby(_WORD.finditer(text), lambda word: self._called(word) - {writer_id}):
+            words = list(run)
+            names += [text[words[0].start() : words[-1].end()]] if called else []
+        return list(dict.fromkeys(names))[:MOST_NAMED]
+
+    def _called(self, word: re.Match[str]) -> set[int]:
+        """Return whom the word may mean. A beginning needs its capital, so that "the car" means no Theo or Carla."""
+        whole = self._by_word.get(plain(word[0]), set())
+        return whole or (self._by_beginning.get(plain(word[0]), set()) if word[0].istitle() else set())
+
+
+class StoredRoster:
+    """The active people, as they were a moment ago."""
+
+    def __init__(self, db: Database, kept_seconds: float = KEPT_SECONDS) -> None:
+        self._db, self._kept_seconds = db, kept_seconds
+        self._roster, self._read_at = Roster(), 0.0
+
+    def find(self, text: str, writer_id: int) -> list[str]:
+        """Return what `Roster.find` does."""
+        if writer_id not in self._roster.ids or time.monotonic() - self._read_at >= self._kept_seconds:
+            self._read_at = time.monotonic()
+            with self._db.begin() as connection:
+                self._roster = Roster(find_others(connection, _NOBODY))
+        return self._roster.find(text, writer_id)
