@@ -24,10 +24,11 @@ def test_the_interpreter_answers_every_line_in_order_with_no_database(tmp_path):
         "x" * 1_000_000: None,
         "what's due tomorrow?": "read",
         "/help": None,
+        "give 3 to Ben": "update",
         "Remind me to pay the caf\udce9\rbill": "create",
     }
     env = os.environ | {"SAYSO_HOME": str(tmp_path / "home"), "SAYSO_INSTALLED_PLUGINS": "true"}
-    done = run_command(["understand", "--json"], env, "\ufeff" + "\r\n".join(operations))
+    done = run_command(["understand", "--json", "--with", "Ben Okri"], env, "\ufeff" + "\r\n".join(operations))
     assert (done.returncode, done.stderr) == (0, "")
     rows = [json.loads(line) for line in done.stdout.splitlines()]
     assert [row["operation"] for row in rows] == list(operations.values())

@@ -5,12 +5,13 @@ from datetime import UTC, date, datetime, time
 from functools import cache
 from types import SimpleNamespace
 
-from sayso import Todo
+from sayso import Teammate, Todo
 from sayso.todos import TodoList
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.loading import load_meanings
 from sayso_runtime.interpreter.provider import Interpreter
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, ModelRequest, OpenDraft, Said, Situation
+from sayso_runtime.model.teammates import Roster
 from sayso_runtime.turns.events import FixedReply, PersonSaid, Previewed
 from sayso_runtime.turns.turn import PastEvent
 
@@ -47,13 +48,18 @@ def history(*events):
     return [body if isinstance(body, PastEvent) else PastEvent(0, body, EARLIER) for body in bodies]
 
 
-def act(*messages, drafts=(), earlier=(), catalog=(*WITHOUT_LISTS, "lists"), today=TODAY, plugins=(), **stored):
+def act(
+    *messages, drafts=(), earlier=(), catalog=(*WITHOUT_LISTS, "lists"), today=TODAY, plugins=(), others=(), **stored
+):
     """Return the text of the reply, or else "plugin.action" and the fields, with `revises` if it was passed.
 
     A field that is unset is None.
     """
     said = [Said(message, today, time=NOW) if isinstance(message, str) else message for message in messages]
-    situation = Situation(said, drafts, catalog, history(*earlier), manifests=plugins)
+    named = Roster([Teammate(id, name, "UTC") for id, name in enumerate(others, 1)]).find(
+        "\n".join(s.text for s in said)
+    )
+    situation = Situation(said, drafts, catalog, history(*earlier), manifests=plugins, teammates=named)
     selected = call(SELECT_TOOL, situation, **stored)
     if isinstance(selected, FixedReply):
         return selected.text

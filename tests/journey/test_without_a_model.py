@@ -4,6 +4,7 @@ import pytest
 
 from tests.interpreter.turns import offered
 from tests.kit.web import WebChat
+from tests.requests.test_requests import settle
 
 
 @pytest.fixture(params=["telegram", "web"])
@@ -167,3 +168,12 @@ def test_a_reply_to_a_question_is_not_taken_for_one_to_an_old_ring(keyless_sayso
     keyless_sayso.sql("UPDATE alarms SET rang_on = current_date - 3, day = NULL WHERE person_id = %s", chat.person_id)
     chat.tap(chat.say("Call Jane on 21 May 2031"), "Request changes")
     assert "Task: Call Jane\nDate: Friday 2031-05-23" in chat.say("23 May 2031", reply_to=chat.last).text
+
+
+def test_a_todo_is_handed_to_somebody_who_has_just_come(keyless_sayso):
+    ann = keyless_sayso.person()
+    assert "Assignee: You" in ann.say("water the ferns tomorrow").text
+    ben = keyless_sayso.person()
+    ann.tap(ann.say(f"give it to {ben.name}"), "Approve")
+    ben.tap(settle(ann, ben)[1], "Accept")
+    assert (ann.todos(), ben.todos()) == ([], [("Water the ferns", ann.day(1))])

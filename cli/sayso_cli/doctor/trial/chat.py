@@ -46,9 +46,9 @@ class Seen:
 class Chat:
     """A new person's chat. Sending and tapping return once Sayso has done all that follows from them."""
 
-    def __init__(self, sandbox: Sandbox, timezone: str, todos: Sequence[FirstTodo]) -> None:
+    def __init__(self, sandbox: Sandbox, name: str, timezone: str, todos: Sequence[FirstTodo] = ()) -> None:
         self._sandbox = sandbox
-        self._person_id = sandbox.add_person(timezone, todos)
+        self._person_id = sandbox.add_person(name, timezone, todos)
         [(self._id, self._address)] = self._read(
             select(chats.c.id, chats.c.address).where(chats.c.person_id == self._person_id, chats.c.channel == "web")
         )

@@ -1,12 +1,12 @@
 """Plays the person's part of one conversation, and scores it."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from sayso_cli.doctor.trial.chat import Chat, LiveButton
-from sayso_cli.doctor.trial.scoring import find_faults_shown, find_faults_stored
+from sayso_cli.doctor.trial.scoring import find_faults_handed, find_faults_shown, find_faults_stored
 from sayso_cli.doctor.trial.scripts import Script, Step
 from sayso_shared.chat.inputs import Text, read_typed
 from sayso_shared.errors import PlainError
@@ -34,10 +34,14 @@ class Played:
 
 
 class Player:
-    """A patient person who follows a script. They try again, answer what it foresees, and approve every preview."""
+    """A patient person who follows a script. They try again, answer what it foresees, and approve every preview.
 
-    def __init__(self, chat: Chat, script: Script) -> None:
+    The others accept at once whatever they are asked.
+    """
+
+    def __init__(self, chat: Chat, others: Sequence[Chat], script: Script) -> None:
         self._chat = chat
+        self._others = others
         self._script = script
         self._transcript = [seen.text for seen in chat.seen()]
         self._seen = len(self._transcript)
@@ -56,6 +60,9 @@ class Player:
             if not self._tap_extra(lambda button: button.is_approve):
                 break
         self._faults += find_faults_stored(self._script, before, self._chat.todos())
+        self._faults += find_faults_handed(
+            self._script, [todo for each in self._others for todo in each.todos().values()]
+        )
         calls = self._chat.calls()
         tokens_in, tokens_out = (sum(call.get(name, 0) for call in calls) for name in ("input_tokens", "output_tokens"))
         seconds = round(time.monotonic() - started, 1)
@@ -116,6 +123,9 @@ class Player:
         """Record a move and its replies. If it failed, press Try again once."""
         if "model_config_error" in failures:
             raise PlainError(REFUSED)
+        for other in self._others:
+            if accept := next(filter(_labelled("Accept"), other.buttons()), None):
+                other.tap(accept)
         replies = self._chat.seen()[self._seen :]
         self._transcript += [f"> {move}", *(seen.text for seen in replies)]
         self._seen += len(replies)

@@ -27,6 +27,7 @@ HOUR = 10
 # Each sandbox holds up to a dozen of the embedded Postgres's 200 connections.
 MOST_AT_ONCE = 16
 TOKENS_PER_CALL = 1000
+PLAYER = "Trialist"
 
 
 def run_trial(settings: MediaSettings, path: Path | None, *, as_json: bool) -> bool:
@@ -68,7 +69,9 @@ def _play(free: list[Sandbox], scripts: Sequence[Script], timezone: str) -> Gene
     def play(script: Script) -> Played | Exception:
         sandbox = free.pop()
         try:
-            return Player(Chat(sandbox, timezone, script.todos), script).play()
+            sandbox.clear()
+            others = [Chat(sandbox, name, timezone) for name in script.others]
+            return Player(Chat(sandbox, PLAYER, timezone, script.todos), others, script).play()
         except Exception as error:  # Or gevent would print its traceback.
             return error
         finally:

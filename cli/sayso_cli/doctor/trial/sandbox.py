@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
-from sqlalchemy import func, insert, update
+from sqlalchemy import Text, func, insert, update
 
 from sayso.search import list_key
 from sayso_cli.doctor.trial.scripts import FirstTodo
@@ -17,6 +17,7 @@ from sayso_executor.main import Executor
 from sayso_notifier.main import Notifier
 from sayso_runtime.main import Runtime
 from sayso_runtime.providers import ChosenProvider
+from sayso_runtime.requests.telling import tell_of_requests
 from sayso_runtime.timers.reminders import ring_reminders
 from sayso_runtime.timers.ticking import fire
 from sayso_shared.bootstrap import Bootstrap
@@ -59,15 +60,21 @@ class Sandbox(ExitStack):
         self._runtime = Runtime(boot("runtime"), settings, chosen, telegram=None)
         self._workers: list[Worker[Any]] = [self._runtime, Executor(boot("executor"), {}), Notifier(boot("notifier"))]
 
-    def add_person(self, timezone: str, todos: Sequence[FirstTodo]) -> int:
+    def clear(self) -> None:
+        """Disable the people of earlier conversations, and free their names."""
+        with self.engine.begin() as connection:
+            gone = {"active": False, "name": func.gen_random_uuid().cast(Text)}
+            connection.execute(update(people).where(people.c.active).values(gone))
+
+    def add_person(self, name: str, timezone: str, todos: Sequence[FirstTodo]) -> int:
         """Add a person who has these todos, ring those that are due, and return the person's id."""
         with self.engine.begin() as connection:
-            person = add_person(connection, new_id().hex, timezone=timezone)
+            person = add_person(connection, name, timezone=timezone)
             # Nothing rings in a web chat that has never been opened.
             connection.execute(update(people).where(people.c.id == person).values(signed_in_at=func.now()))
             list_ids = {list_key(todo.list): new_id() for todo in todos if todo.list}
-            for key, name in {list_key(todo.list): todo.list for todo in todos if todo.list}.items():
-                connection.execute(insert(lists).values(id=list_ids[key], person_id=person, name=name, key=key))
+            for key, title in {list_key(todo.list): todo.list for todo in todos if todo.list}.items():
+                connection.execute(insert(lists).values(id=list_ids[key], person_id=person, name=title, key=key))
             for todo in todos:
                 id, list_id = new_id(), list_ids[list_key(todo.list)] if todo.list else None
                 whose = {"assignee_id": person, "created_by": person, "timezone": timezone, "list_id": list_id}
@@ -82,10 +89,15 @@ class Sandbox(ExitStack):
     def work(self) -> list[str]:
         """Run the workers until none has anything left to do, and return the codes of the jobs that failed."""
         failures = []
-        while jobs := [(worker, job) for worker in self._workers for job in worker.claim()]:
+        while (jobs := [(worker, job) for worker in self._workers for job in worker.claim()]) or self._tell():
             results = [worker.perform(job) for worker, job in jobs]
             failures += [result.code for result in results if result.failed]
         return failures
+
+    def _tell(self) -> int:
+        """Tell of the requests that are due, and return how many there were."""
+        runtime = self._runtime
+        return tell_of_requests(runtime.db, runtime.hosting.registry, datetime.datetime.now(datetime.UTC))
 
 
 @contextmanager

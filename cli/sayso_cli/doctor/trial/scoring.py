@@ -41,14 +41,18 @@ def find_faults_stored(script: Script, before: Mapping[int, Todo], after: Mappin
                 if not (wanted[fact].search(value) if fact in wanted else value == was[fact]):
                     right = _spell(wanted[fact]) if fact in wanted else was[fact]
                     yield f"{name} has {fact} = {value or 'none'}, not {right or 'none'}"
+    yield from _find_faults_added(script.added, [todo for number, todo in after.items() if number not in before])
+
+
+def find_faults_handed(script: Script, theirs: Sequence[Todo]) -> Iterator[str]:
+    """Yield each way in which the other people's todos at the end are not what the script asks for."""
+    return (f"for the others, {fault}" for fault in _find_faults_added(script.theirs, theirs))
+
+
+def _find_faults_added(added: Sequence[Wanted], todos: Sequence[Todo]) -> Iterator[str]:
     # One reminder with two times is as good as two with one each.
-    new: list[Facts] = [
-        {**_facts(todo), "time": time}
-        for number, todo in after.items()
-        if number not in before
-        for time in _facts(todo)["time"].split(" ")
-    ]
-    missing, surplus = _pair_off(script.added, new)
+    new: list[Facts] = [{**_facts(todo), "time": time} for todo in todos for time in _facts(todo)["time"].split(" ")]
+    missing, surplus = _pair_off(added, new)
     if missing or surplus:
         lacks = "; ".join(_list({fact: _spell(each) for fact, each in wanted.items()}) for wanted in missing)
         has = "; ".join(map(_list, surplus))

@@ -84,8 +84,10 @@ class Script(Part):
 
     name: str
     todos: list[FirstTodo] = []
+    others: list[str] = []
     steps: list[Step] = Field(min_length=1)
     added: list[Wanted] = []
+    theirs: list[Wanted] = []
     changed: dict[int, Wanted] = {}
     deleted: list[int] = []
 

@@ -44,7 +44,7 @@ class Meanings(Generic[Label]):
             vectors, terms = encoder.encode_examples(texts), list(rows_with.values())
             weights = fit_weights(vectors, terms, wanted)
             if own := next((row for row, (_, label) in enumerate(examples) if label in TEAM_MEANINGS), 0):
-                # The team's examples come last. The other meanings are fitted without them, and so never suffer by them.
+                # The team's examples come last. The other meanings are fitted without them, to lose nothing.
                 alone = fit_weights(vectors[:own], [[row for row in rows if row < own] for rows in terms], wanted[:own])
                 weights = np.where(wanted[:own].any(axis=0), alone, weights)
             return weights

@@ -1,0 +1,113 @@
+"""Requests to other people, in words."""
+
+from functools import partial
+
+import pytest
+
+from sayso import Teammate, Todo
+from sayso_runtime.interpreter import replies
+from sayso_runtime.model.provider import Said
+from sayso_runtime.model.teammates import Roster
+from tests.interpreter.turns import FRIDAY, NOW, TODAY, TOMORROW, WITHOUT_LISTS, act, draft
+
+HAND_OVER = "team.propose_hand_over"
+UPLOAD = draft(of=HAND_OVER, description="Upload the episode", person="Ben Okri", date=TOMORROW)
+
+say = partial(
+    act,
+    catalog=(*WITHOUT_LISTS, "lists", "team"),
+    others=["Ben Okri", "Priya", "Samantha", "Mark", "José"],
+    saved=["Pay the invoice"],
+    lists=["Shopping"],
+)
+
+
+def test_only_the_names_of_other_people_are_found():
+    roster = Roster([Teammate(id, name, "UTC") for id, name in enumerate(["Ann", "Theo Carr", "José"], 1)])
+    assert roster.find("Ann: ask theo carr, or @jose, to wash the car and Theo's bike", 1) == ["theo carr", "jose"]
+
+
+@pytest.mark.parametrize(
+    ("text", "person", "fields"),
+    [
+        ("Ask Ben to upload it all by Friday", "Ben", {"description": "Upload it all", "date": FRIDAY}),
+        ("tomorrow remind jose to call Priya", "jose", {"description": "Call Priya", "date": TOMORROW}),
+        ("remind Ben Okri on Friday at 9 to pay", "Ben Okri", {"description": "Pay", "date": FRIDAY, "time": "09:00"}),
+        ("Sam needs to sign the lease", "Sam", {"description": "Sign the lease"}),
+        ("ask Mark not to lock the door", "Mark", {"description": "Not to lock the door"}),
+        ("assign edit the trailer to Priya", "Priya", {"description": "Edit the trailer"}),
+    ],
+)
+def test_a_new_todo_is_handed_over(text, person, fields):
+    assert say(text) == (HAND_OVER, fields | {"person": person})
+
+
+@pytest.mark.parametrize(
+    ("text", "action", "fields"),
+    [
+        ("give 3 to Ben", "propose_give", {"todo": "3", "person": "Ben"}),
+        ("give 3 to Bem", "propose_give", {"todo": "3", "person": "Bem"}),
+        ("hand the invoice over to Priya", "propose_give", {"todo": "invoice", "person": "Priya"}),
+        ("what am I waiting for?", "waiting", {}),
+        ("Share the shopping list with Ben", "propose_share", {"list": "shopping", "person": "Ben"}),
+        ("take Ben off the shopping list", "propose_remove", {"list": "shopping", "person": "Ben"}),
+        ("stop sharing the shopping list", "propose_remove", {"list": "shopping"}),
+        ("leave the shopping list", "propose_leave", {"list": "shopping"}),
+        ("who can see the shopping list?", "members", {"list": "shopping"}),
+    ],
+)
+def test_the_teams_other_actions(text, action, fields):
+    assert say(text) == (f"team.{action}", fields)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Remind me to ask Ben to upload the episode",
+        "I need to ask Ben to upload the episode",
+        "ask the plumber to fix the tap",
+        "ask Tom to call Ben",
+        "ask Ben's mum to babysit",
+        "give Ben his keys back",
+        "send the invoice to Ben tomorrow",
+        "mark 3 as done",
+        "add Priya to the guest list",
+        "who is on the guest list?",
+        "take the milk off the shopping list",
+    ],
+)
+def test_what_asks_nothing_of_anybody_is_read_as_if_one_were_alone(text):
+    assert say(text) == say(text, others=[], catalog=(*WITHOUT_LISTS, "lists"))
+    assert not say(text)[0].startswith("team")
+
+
+@pytest.mark.parametrize(
+    ("text", "change"),
+    [
+        ("no, Friday", {"date": FRIDAY}),
+        ("at 5pm", {"time": "17:00"}),
+        ("no, Priya", {"person": "Priya"}),
+        ("ask Priya instead", {"person": "Priya"}),
+        ("Priya, not Ben", {"person": "Priya"}),
+    ],
+)
+def test_a_hand_over_is_corrected_like_any_todo(text, change):
+    assert say(text, drafts=[UPLOAD]) == (HAND_OVER, change | {"revises": "d1"})
+
+
+def test_it_is_the_draft_or_else_the_todo_that_rang():
+    own = draft(description="Mop", date=FRIDAY)
+    assert say("give it to Ben", drafts=[own]) == (HAND_OVER, {"person": "Ben", "revises": "d1"})
+    rung = Todo("Mop", TODAY, "UTC", number=4)
+    assert say("give it to Ben", rung=rung) == ("team.propose_give", {"todo": "#4", "person": "Ben"})
+
+
+def test_a_forward_asks_nothing_of_anybody():
+    assert say(Said("", TODAY, "ask Ben to pay Eve", NOW)) == replies.WHAT_ABOUT_EXCERPT.text
+
+
+def test_what_cannot_be_asked_is_explained():
+    assert say("ask Ben and Priya to vote") == replies.ONE_PERSON.text
+    assert say("ask Ben to mop today and cook on Friday") == replies.ONE_AT_A_TIME.text
+    assert say("any requests for me?") == replies.HOW_TO_SEE_INBOX.text
+    assert act("share the shopping list with Ben") == replies.NO_TEAM.text
