@@ -24,7 +24,11 @@ say = partial(
 
 def test_only_the_names_of_other_people_are_found():
     roster = Roster([Teammate(id, name, "UTC") for id, name in enumerate(["Ann", "Theo Carr", "José"], 1)])
-    assert roster.find("Ann: ask theo carr, or @jose, to wash the car and Theo's bike", 1) == ["theo carr", "jose"]
+    assert roster.find("Ann: ask theo carr, or @jose, to wash the car and Theo's bike", 1) == [
+        "theo carr",
+        "jose",
+        "Theo",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -35,6 +39,7 @@ def test_only_the_names_of_other_people_are_found():
         ("remind Ben Okri on Friday at 9 to pay", "Ben Okri", {"description": "Pay", "date": FRIDAY, "time": "09:00"}),
         ("Sam needs to sign the lease", "Sam", {"description": "Sign the lease"}),
         ("ask Mark not to lock the door", "Mark", {"description": "Not to lock the door"}),
+        ("put mow the lawn on Ben's list", "Ben", {"description": "Mow the lawn"}),
         ("assign edit the trailer to Priya", "Priya", {"description": "Edit the trailer"}),
     ],
 )
@@ -53,7 +58,7 @@ def test_a_new_todo_is_handed_over(text, person, fields):
         ("take Ben off the shopping list", "propose_remove", {"list": "shopping", "person": "Ben"}),
         ("stop sharing the shopping list", "propose_remove", {"list": "shopping"}),
         ("leave the shopping list", "propose_leave", {"list": "shopping"}),
-        ("who can see the shopping list?", "members", {"list": "shopping"}),
+        ("who is on the shopping list?", "members", {"list": "shopping"}),
     ],
 )
 def test_the_teams_other_actions(text, action, fields):
@@ -70,6 +75,7 @@ def test_the_teams_other_actions(text, action, fields):
         "ask Ben's mum to babysit",
         "give Ben his keys back",
         "send the invoice to Ben tomorrow",
+        "take Ben to the dentist on Friday",
         "mark 3 as done",
         "add Priya to the guest list",
         "who is on the guest list?",

@@ -56,9 +56,8 @@ def act(
     A field that is unset is None.
     """
     said = [Said(message, today, time=NOW) if isinstance(message, str) else message for message in messages]
-    named = Roster([Teammate(id, name, "UTC") for id, name in enumerate(others, 1)]).find(
-        "\n".join(s.text for s in said)
-    )
+    roster = Roster([Teammate(id, name, "UTC") for id, name in enumerate(others, 1)])
+    named = roster.find("\n".join(message.text for message in said))
     situation = Situation(said, drafts, catalog, history(*earlier), manifests=plugins, teammates=named)
     selected = call(SELECT_TOOL, situation, **stored)
     if isinstance(selected, FixedReply):

@@ -11,14 +11,20 @@ plugin = define_plugin(
     id="team",
     version="1.0.0",
     display_name="Team",
-    summary="Hand a todo over to another person here, list what you wait for, and share or leave lists.",
+    summary=(
+        "Hand a todo over to another person here, list what you wait for, and share or leave lists. "
+        "To ask an outsider, or 'remind me to ask', is one's own todo."
+    ),
     activation_hints=["ask <person> to", "remind <person> to", "give 3 to", "what am I waiting for", "share a list"],
-    examples=["What am I waiting for?"],
+    examples=["Ask Ben to upload the episode by Friday", "Share the shopping list with Ben", "What am I waiting for?"],
     instructions="""
         person: the name as it was written. Sayso finds the person, and asks if several fit.
         Keep the person's own words and language, without the request ("ask Ben to").
+        propose_hand_over is for something new, and propose_give for a saved todo. Each asks one person.
+        Do not convert a time: it is read on the other person's clock.
         Leave out a date or time that is not given. Dates are YYYY-MM-DD, times HH:MM, and a repeat is an RRULE.
         Examples: {"person":"Ben","description":"Upload the episode","date":"2030-01-18"} {"person":"Ben","todo":"3"}
+        {"list":"Shopping","person":"Ben"}
     """,
     actions=[
         *(ProposeHandOver, ProposeGive, Waiting, ProposeTakeTodo, ProposeTakeReminder),

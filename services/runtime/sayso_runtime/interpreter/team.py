@@ -10,17 +10,21 @@ from sayso_runtime.interpreter.items import read_items
 from sayso_runtime.interpreter.naming import list_called, take_list, trim
 from sayso_runtime.interpreter.sentences import read_sentence
 from sayso_runtime.interpreter.wishes import TEAM, AddWish, Call, Wish
-from sayso_runtime.interpreter.words import starts_with_errand
+from sayso_runtime.interpreter.words import one_of, starts_with_errand
 
 _LIKELY = 0.35  # The score that is enough beside a name.
 # Only a person can stand here, so the plugin gets even an unknown name, and says who there is.
 _ANYBODY = re.compile(r"(?i)(?:^(?:give|assign|hand|delegate) #?\d+(?: over)? to|shar(?:e|ing) .* with) (\w+)\W*$")
-_JOINT = re.compile(r"(?i)^\W*(?:(?:if|whether|that|s?he|they|you|can|could|will|should|must|please|needs|has|to) )*")
+_OWN_ERRAND = re.compile(r"(?i)(?:give|send|pass|take) Zed(?! a (?:t[ao]|rem))|Zed (?:how|what|when|where|why|is)\b")
+_LEADS = one_of("if whether that she he they you can could will should must please needs has to")
+_JOINT = re.compile(rf"(?i)^(?: an? \w+(?=:| to ))?\W*(?:{_LEADS} )*")
 
 
 def read_team(text: str, background: Background) -> Wish | None:
     """Return None if the message asks nothing of anybody here. Each name in it is tried as the examples' Zed."""
     anyone = "|".join(map(re.escape, background.teammates or _ANYBODY.findall(text))) or "(?!)"
+    text = re.sub(rf",? ?\b(?:not|instead of) (?:{anyone})\b,?", "", text)
+    text = re.sub(rf"(?i)^(?:put|add) (.+) (?:on|to) ({anyone})['\u2019]s (?:to-?do )?list", r"ask \2 to \1", text)
     found = list(re.finditer(rf"@?\b({anyone})(?P<more> (?:and|&) (?:{anyone}))?(?![\w'\u2019])", text))[:4]
     ranks = {name: background.rank(text.replace(name[0], "Zed") if name else text) for name in found or [None]}
     readings = [(scores.get(each, 0), each, name) for name, scores in ranks.items() for each in TEAM_MEANINGS[:-1]]
@@ -43,7 +47,7 @@ def read_team(text: str, background: Background) -> Wish | None:
 def _about_list(meaning: Meaning, text: str, name: str | None, background: Background) -> Call | None:
     rest, named = take_list(text, background)
     left = trim(rest, meaning)
-    if (named := list_called(left, background) if named is None else named) is None:
+    if (named := list_called(left, background) if named is None else named) is None and not re.search("lists", text):
         return None
     if meaning is Meaning.UNSHARE and ((left and rest != text) or (name and background.find(name))):
         return None  # What is to go is an item.
@@ -67,6 +71,6 @@ def _hand_over(before: str, name: str, after: str, background: Background) -> Wi
         return Call(TEAM, "propose_give", {"todo": words, "person": name}, remark=replies.KEEPS_DAY if when else "")
     if first and not last and (assigned := re.search(r"(?i)\b(?:assign|delegate|hand over) (.+) to $", before)):
         asked = assigned[1]
-    elif first or (head.requested and head.words) or re.search(r"(?i)\b(?:give|send|pass) $", before):
+    elif first or (head.requested and head.words) or _OWN_ERRAND.search(f"{before}Zed{after}"):
         return None  # "I need to ask Ben to come" and "give Ben his keys" are the person's own errands.
     return AddWish(tuple(each.at(when | each.schedule) for each in read_items(asked, plain)), person=name)

@@ -15,7 +15,7 @@ KEPT_SECONDS = 5
 MOST_NAMED = 8
 _SHORTEST_BEGINNING = 3
 _NOBODY = 0
-_WORD = re.compile(r"[^\s.,:;!?@\"\u201c\u201d()/_-]+")
+_WORD = re.compile(r"(?!(?<=['\u2019])s\b)[^\s.,:;!?@'\"\u2019\u201c\u201d()/_-]+")
 
 
 class Roster:
