@@ -59,14 +59,14 @@ WHERE verdict IN ('added', 'renumbered') AND (time IS NOT NULL OR repeat IS NOT 
 
 -- A member keeps their number for an item unless they have used that number here. Then they get the next free one.
 CREATE TEMPORARY TABLE owed_numbers ON COMMIT DROP AS
-SELECT task.id AS task_id, seen.person_id, task.line
+SELECT task.id AS task_id, seen.person_id, task.status, task.line
 FROM judged_tasks AS task
 JOIN lists ON (lists.person_id, lists.key) = (task.list_creator_id, task.list_key)
 JOIN visible_lists AS seen ON seen.id = lists.id AND seen.person_id <> task.assignee_id
 WHERE verdict IN ('added', 'renumbered');
 
-INSERT INTO member_numbers (task_id, person_id, number)
-SELECT task_id, owed.person_id, new.number
+INSERT INTO member_numbers (task_id, person_id, status, number)
+SELECT task_id, owed.person_id, status, new.number
 FROM imported_numbers AS new
 JOIN imported_people AS person ON person.name = new.person
 JOIN owed_numbers AS owed USING (task_id)
@@ -89,8 +89,8 @@ ON CONFLICT (person_id) DO UPDATE SET last = greatest(task_numbers.last, exclude
 WITH taken AS MATERIALIZED (
     SELECT person_id, take_numbers(person_id, count(*)::int) AS last FROM owed_numbers GROUP BY person_id
 )
-INSERT INTO member_numbers (task_id, person_id, number)
-SELECT task_id, person_id, last + row_number() OVER (PARTITION BY person_id ORDER BY line)
+INSERT INTO member_numbers (task_id, person_id, status, number)
+SELECT task_id, person_id, status, last + row_number() OVER (PARTITION BY person_id ORDER BY line)
 FROM owed_numbers JOIN taken USING (person_id);
 
 ANALYZE tasks (assignee_id, status, date, time, repeat, list_id), lists, alarms
