@@ -20,6 +20,7 @@ PARTS: tuple[str, ...] = (
     "approval_rules",
     "second_approvals",
     "sharing",
+    "lost_access",
 )
 
 
