@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from typing import Any, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 from sayso.errors import Refused, Unclear
 from sayso.search import plain
@@ -34,7 +34,8 @@ class HandedOver:
     receiver: str
     description: str
     date: datetime.date | None
-    is_accepted: bool
+    state: Literal["asked", "accepted", "stranded"]
+    """It is "stranded" if its receiver has been disabled since they accepted."""
 
 
 class Team(Protocol):

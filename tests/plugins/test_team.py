@@ -10,7 +10,9 @@ from sayso.actions import Answer, Read
 from sayso.calls import Calls, Context
 from sayso.team import match_people
 from sayso_plugins import BUILT_IN, team
+from sayso_plugins.team.hand_overs import HandOver
 from sayso_runtime.model.offered import offered_to
+from sayso_shared.chat.previews import complete
 from sayso_shared.plugin_host.adapters import actions
 from sayso_shared.plugin_host.contracts import Authority
 from sayso_shared.plugin_host.registry import Registry
@@ -55,6 +57,23 @@ def test_what_is_unclear_about_a_new_todo_is_asked():
     assert asked(person="Ann", time="10:00").field == "date"
     assert "already passed in Asia/Tokyo" in asked(person="Ann", date="2030-01-07", time="10:00").text
     assert asked(person="Ann").preview.lines["Date"] == "No date"
+
+
+def test_a_time_is_on_the_receivers_clock_unless_it_is_relative():
+    fields = {"description": "Go live", "person": "Ann", "date": "2030-01-07", "time": "20:00"}
+    assert prepare("propose_hand_over", **fields).preview.lines["Your time"] == "Monday 2030-01-07 at 11:00 (UTC)"
+    prepared = prepare("propose_hand_over", **fields, relative=True)
+    assert prepared.preview.lines["When"] == "Tuesday 2030-01-08 at 05:00 (Asia/Tokyo)"
+    assert complete(prepared.preview, prepared.content, is_trusted=True) == prepared.preview
+
+
+def test_a_given_repeat_keeps_what_is_due_and_does_not_ring_for_what_is_done():
+    day, ann = NOW.date(), Teammate(2, "Ann", "Pacific/Honolulu")
+    pills = Todo("Pills", day, "UTC", repeat="FREQ=DAILY", id="a").at([datetime.time(8), datetime.time(20)])
+    morning, evening = (datetime.datetime.combine(day, time) for time in pills.series.times)
+    for rang in (None, morning):
+        received = HandOver(ann, ann, pills.with_rings(evening, rang)).as_received(ann.timezone, NOW)
+        assert (received.next_ring, received.last_ring) == (evening, rang)
 
 
 def test_only_one_open_todo_of_ones_own_can_be_given():

@@ -2,6 +2,7 @@
 
 from tests.kit.waiting import until
 from tests.kit.web import WebChat
+from tests.requests.test_requests import ALL_TOLD
 
 DAY = "2031-05-23"
 
@@ -15,14 +16,21 @@ def hears(chat, *words):
     return until(find, explain=chat.sayso.explain)
 
 
+def ask(chat, plugin, action, **input):
+    """Returns the answer, which no news of an earlier request can follow."""
+    until(lambda: chat.sayso.sql(ALL_TOLD, chat.person_id)[0][0], explain=chat.sayso.explain)
+    chat.settle()
+    return chat.ask(plugin, action, **input)
+
+
 def hand(sender, name, action="propose_hand_over", **input):
-    preview = sender.ask("team", action, person=name, **input)
+    preview = ask(sender, "team", action, person=name, **input)
     sender.tap(preview, "Approve")
     return preview
 
 
 def do(chat, action, **input):
-    preview = chat.ask("agenda", action, **input)
+    preview = ask(chat, "agenda", action, **input)
     chat.tap(preview, "Approve")
     return chat.current(preview)
 
@@ -38,7 +46,7 @@ def test_only_accept_makes_the_todo_and_its_sender_follows_it_to_the_end(sayso):
     assert f"Assignee: {ben.name}" in preview.text
     offer = hears(ben, "Upload the episode", ann.name, f"Friday {DAY} (Asia/Tokyo")
     assert ann.todos() == ben.todos() == []
-    assert f"Asked: {ben.name}: Upload the episode" in ann.ask("team", "waiting").text
+    assert f"Asked: {ben.name}: Upload the episode" in ask(ann, "team", "waiting").text
 
     ben.tap(offer, "Accept")
     ben.tap(offer, "Accept")
@@ -47,16 +55,18 @@ def test_only_accept_makes_the_todo_and_its_sender_follows_it_to_the_end(sayso):
     assert "#1 Upload the episode" in ben.current(offer).text
 
     do(ben, "propose_change", todo="1", description="A private grumble")
-    assert f"Accepted: {ben.name}: Upload the episode" in ann.ask("team", "waiting").text
+    assert f"Accepted: {ben.name}: Upload the episode" in ask(ann, "team", "waiting").text
     result = do(ben, "propose_complete", todo="1")
     hears(ann, "handed over is done", "Upload the episode", ben.name)
-    assert "not waiting" in ann.ask("team", "waiting").text
+    assert "not waiting" in ask(ann, "team", "waiting").text
     ben.tap(result, "Undo")
     hears(ann, "open again")
     result = do(ben, "propose_delete", todo="1")
     hears(ann, "was deleted")
     ben.tap(result, "Undo")
-    assert "Upload the episode" in ann.ask("team", "waiting").text
+    until(lambda: "open again" in ann.last.text, explain=sayso.explain)
+    sayso.sql("UPDATE people SET active = false WHERE id = %s", ben.person_id)
+    assert f"No longer here: {ben.name}: Upload the episode" in ask(ann, "team", "waiting").text
     assert not any("grumble" in each.text for each in ann.messages)
 
 
@@ -98,4 +108,4 @@ def test_a_change_ends_the_offer_and_a_new_repeat_follows_the_receivers_clock(sa
     assert (str(task.date), str(task.time), task.timezone) == ("2031-05-26", "09:00:00", "America/New_York")
 
     sayso.sql("UPDATE people SET revoked = '{todo:update:self}' WHERE id = %s", ann.person_id)
-    assert "not allowed" in ann.ask("team", "propose_give", person=ben.name, todo="1").text
+    assert "not allowed" in ask(ann, "team", "propose_give", person=ben.name, todo="1").text

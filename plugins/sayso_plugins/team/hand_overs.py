@@ -25,7 +25,11 @@ class HandOver:
         if not self.todo.id:
             return replace(self.todo, timezone=timezone).begun(now)
         todo = replace(self.todo.seen_from(timezone), timezone=timezone, snoozed_until=None)
-        return todo.with_rings(None, None).scheduled(now, since=todo.due or datetime.date.min)
+        if not (todo.time and (first := todo.next_ring)):
+            return todo
+        # What was done ahead of time stays done, and a ring that is waiting for Done stays due.
+        rings = (each for each in todo.coming(now, first.date()) if each >= first)
+        return todo.with_rings(next(rings, None), todo.last_ring)
 
 
 def describe(todo: Todo) -> dict[str, str]:

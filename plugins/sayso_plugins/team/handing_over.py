@@ -3,6 +3,8 @@
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
+from pydantic import Field
+
 from sayso import (
     Clock,
     DueDay,
@@ -43,7 +45,7 @@ class Handing(Proposal):
         lines = {"Task": _name(target.todo)} | describe(todo)
         if todo.rings_at and receiver.timezone != person.timezone:
             here = todo.rings_at.astimezone(ZoneInfo(person.timezone))
-            lines["Your time"] = f"{show_day(here.date())} at {here:%H:%M} ({person.timezone})"
+            lines[self._own_time_label()] = f"{show_day(here.date())} at {here:%H:%M} ({person.timezone})"
         return Preview("Hand over", lines | {"Assignee": receiver.name, "Status": _status(target)})
 
     def execute(self, target: HandOver, requests: Requests) -> Receipt:
@@ -51,6 +53,9 @@ class Handing(Proposal):
         action = "propose_take_reminder" if todo.time or todo.repeat else "propose_take_todo"
         id = requests.ask("hand_over", target.receiver.id, action, {"description": todo.description}, target)
         return Receipt({"Task": _name(todo), "Assignee": target.receiver.name, "Status": _status(target)}, id)
+
+    def _own_time_label(self) -> str:
+        return "Your time"
 
 
 class ProposeHandOver(Handing):
@@ -62,6 +67,7 @@ class ProposeHandOver(Handing):
     time: Clock | None = ask("At what time?", default=None, description="HH:MM")
     later_times: LaterTimes | None = ask("At which other times?", default=None, min_length=1)
     repeat: Repeat | None = ask("How often should it repeat?", default=None, description="An RRULE, without times.")
+    relative: bool | None = Field(default=None, description='True for a time such as "in 20 minutes".')
 
     def resolve(self, person: Person, team: Team) -> Found[HandOver]:
         receiver = choose_person(self.person, team.others(), field="person")
@@ -74,11 +80,18 @@ class ProposeHandOver(Handing):
             raise Unclear(field="date")
         date = self.date or (person.today if self.repeat else None)
         todo = Todo(self.description, date, receiver.timezone, repeat=self.repeat).at(times)
+        is_relative = bool(self.relative and todo.time and not todo.recurs and receiver.timezone != person.timezone)
+        if is_relative:  # It was worked out on the sender's clock, and means a moment.
+            todo = replace(todo, timezone=person.timezone).seen_from(receiver.timezone)
         if (times or self.repeat) and not todo.begun(person.now).rings_on:
             if self.repeat:
                 raise Unclear("That would never come.", field="repeat")
-            raise Unclear(f"{max(times):%H:%M} has already passed in {receiver.timezone}.", field="date")
-        return Found(HandOver(_as_sender(person), receiver, todo), {"person": receiver.name})
+            raise Unclear(f"{todo.series.times[-1]:%H:%M} has already passed in {receiver.timezone}.", field="date")
+        exact = {"person": receiver.name, "relative": is_relative or None}
+        return Found(HandOver(_as_sender(person), receiver, todo), exact)
+
+    def _own_time_label(self) -> str:
+        return "Relative to your time" if self.relative else "Your time"
 
 
 class ProposeGive(Handing):

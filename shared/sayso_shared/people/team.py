@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, any_, func, select
+from sqlalchemy import Connection, any_, case, func, select
 
 from sayso.team import HandedOver, Teammate
 from sayso.todos import Todo
-from sayso_shared.db.tables import hand_overs, people, requests
+from sayso_shared.db.tables import hand_overs, people, request_outcomes, requests
 
 _read_todo = TypeAdapter(Todo).validate_python
 
@@ -36,20 +36,26 @@ class StoredTeam:
         asked = (
             select(people.c.name, requests.c.target["todo"])
             .join_from(requests, people, people.c.id == any_(requests.c.receiver_ids))
-            .where(requests.c.sender_id == self.person_id, requests.c.kind == "hand_over", requests.c.state == "open")
+            .join(request_outcomes, request_outcomes.c.request_id == requests.c.id)
+            .where(requests.c.sender_id == self.person_id, requests.c.kind == "hand_over")
+            .where(request_outcomes.c.outcome.in_(["open", "accepted"]))  # An Accept may wait for a second approval.
             .order_by(requests.c.created_at)
         )
         accepted = (
-            select(people.c.name, *hand_overs.c["description", "date"])
+            select(
+                people.c.name,
+                *hand_overs.c["description", "date"],
+                case((people.c.active, "accepted"), else_="stranded"),
+            )
             .join_from(hand_overs, people, people.c.id == hand_overs.c.receiver_id)
             .where(hand_overs.c.sender_id == self.person_id, hand_overs.c.state == "todo")
             .order_by(hand_overs.c.task_id)
         )
         with self.begin() as connection:
-            waiting = [HandedOver(name, words, date, True) for name, words, date in connection.execute(accepted)]
+            waiting = [HandedOver(*row) for row in connection.execute(accepted)]
             waiting += [_as_asked(name, _read_todo(todo)) for name, todo in connection.execute(asked)]
         return sorted(waiting, key=lambda each: each.date or datetime.date.max)
 
 
 def _as_asked(receiver: str, todo: Todo) -> HandedOver:
-    return HandedOver(receiver, todo.description, None if todo.recurs else todo.date, is_accepted=False)
+    return HandedOver(receiver, todo.description, None if todo.recurs else todo.date, "asked")

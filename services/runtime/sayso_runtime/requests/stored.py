@@ -5,12 +5,10 @@ from dataclasses import dataclass, fields
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, Text, Uuid, any_, column, func, select, table, update
+from sqlalchemy import ColumnElement, Connection, any_, func, select, update
 
-from sayso_shared.db.tables import people, requests
+from sayso_shared.db.tables import people, request_outcomes, requests
 from sayso_shared.requests.names import Kind, State
-
-OUTCOMES = table("request_outcomes", column("request_id", Uuid), column("outcome", Text))
 
 
 @dataclass(frozen=True)
@@ -74,5 +72,8 @@ READ = select(
         .scalar_subquery()
     ).label("receivers"),
     _name_of(requests.c.decided_by).label("decider"),
-    select(OUTCOMES.c.outcome).where(OUTCOMES.c.request_id == requests.c.id).scalar_subquery().label("outcome"),
+    select(request_outcomes.c.outcome)
+    .where(request_outcomes.c.request_id == requests.c.id)
+    .scalar_subquery()
+    .label("outcome"),
 )

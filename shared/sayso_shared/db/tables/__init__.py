@@ -29,7 +29,7 @@ from sayso_shared.db.tables.conversation import (
 )
 from sayso_shared.db.tables.hand_overs import hand_overs
 from sayso_shared.db.tables.installation import installation
-from sayso_shared.db.tables.requests import request_copies, requests
+from sayso_shared.db.tables.requests import request_copies, request_outcomes, requests
 from sayso_shared.db.tables.todos import (
     alarms,
     calendars,
@@ -79,6 +79,7 @@ __all__ = [
     "presentations",
     "proposals",
     "request_copies",
+    "request_outcomes",
     "requests",
     "seen",
     "summaries",

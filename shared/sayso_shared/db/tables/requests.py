@@ -1,6 +1,18 @@
 """The tables of what one person asks of another."""
 
-from sqlalchemy import BigInteger, CheckConstraint, Column, ForeignKey, Index, Table, Text, UniqueConstraint, Uuid, text
+from sqlalchemy import (
+    BigInteger,
+    CheckConstraint,
+    Column,
+    ForeignKey,
+    Index,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    Uuid,
+    text,
+)
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from sayso_shared.db.tables.columns import Time, choice, created_at, metadata, required
@@ -50,3 +62,6 @@ request_copies = Table(
     required("presentation_id", Uuid),
     Column("proposal_id", Uuid),  # None for the sender's own message.
 )
+
+# The view of how far each request has come: its state or, once its attempt has ended, that attempt's.
+request_outcomes = Table("request_outcomes", MetaData(), Column("request_id", Uuid), Column("outcome", Text))

@@ -81,7 +81,7 @@ BEGIN
     );
 END $$;
 
--- Moves a sender's task to its receiver, under a new number and off its list. Its rings start afresh.
+-- Moves a sender's task to its receiver, under a new number and off its list. A snooze does not go with it.
 CREATE FUNCTION move_task(task tasks, receiver bigint, given jsonb) RETURNS tasks LANGUAGE plpgsql AS $$
 DECLARE
     new tasks := jsonb_populate_record(task, given);
@@ -97,8 +97,11 @@ BEGIN
     WHERE id = task.id
     RETURNING * INTO new;
     IF new.time IS NOT NULL OR new.repeat IS NOT NULL THEN
-        INSERT INTO alarms (task_id, person_id, day, ring_time)
-        VALUES (new.id, receiver, (given ->> 'rings_on')::date, (given ->> 'ring_time')::time);
+        INSERT INTO alarms (task_id, person_id, day, ring_time, rang_on, rang_time)
+        VALUES (
+            new.id, receiver, (given ->> 'rings_on')::date, (given ->> 'ring_time')::time,
+            (given ->> 'rang_on')::date, (given ->> 'rang_time')::time
+        );
     END IF;
     -- Whoever has it back waits for it no longer, and whoever gives it again waits afresh.
     DELETE FROM hand_overs WHERE task_id = task.id AND sender_id IN (receiver, task.assignee_id);
