@@ -17,6 +17,7 @@ from sayso_shared.plugin_host.installed.archives import read_archive, write_arch
 from sayso_shared.plugin_host.installed.reviews import access_of, doubt_reads, suggest_reads
 from tests.fakes.model_scripts import in_steps, propose, says
 from tests.installed_plugins.conftest import install_archive, remove_plugins
+from tests.kit.rules import hears, refer
 
 pytestmark = pytest.mark.slow
 
@@ -149,3 +150,14 @@ def test_the_review_names_each_read_and_suggests_only_tools_that_are_read_only_a
     assert "read_text is not a tool" in next(server_faults(cautious))
     with pytest.raises(PlainError, match="'read_txet'"):
         _manifest("shelf", replace(server, no_approval=["read_txet"]), "", {}, [])
+
+
+def test_a_read_under_an_approval_rule_waits_for_both_approvals(sayso, chat, calls, require):
+    approver = sayso.person()
+    require("shelf.read_text", approver.name)
+    refer(chat, chat.ask("shelf", "read_text", name="plan"))
+    copy = hears(approver, "MCP tool: read_text", "Approve")
+    assert calls() == []
+    approver.tap(copy, "Approve")
+    hears(chat, "Paint the fence")
+    assert "Paint the fence" not in hears(approver, "Request approved").text

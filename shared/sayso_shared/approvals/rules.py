@@ -20,8 +20,8 @@ TO_APPROVE = "approval:give"
 ADMINS_CAN = "An admin can sign in as anybody, and can remove a rule, so no rule holds an admin back."
 # What a rule that covers each of these permissions holds back, in words.
 COVERED = {
-    "todo:create:self": "every new todo",
-    "reminder:create:self": "every new reminder",
+    "todo:create:self": "every new todo, however it is added",
+    "reminder:create:self": "every new reminder, also a todo that is given a time",
     "todo:update:self": "every change to a todo, reminder or list, also ticking, snoozing, deleting and Undo",
 }
 
@@ -39,8 +39,8 @@ class ListedRule:
 
     @property
     def covers(self) -> str:
-        whole = self.target if "." in self.target else f"every action of {self.target} that needs approval"
-        return "; ".join([whole, *(COVERED[each] for each in self.permissions if each in COVERED)])
+        whole = self.target if "." in self.target else f"all that {self.target} proposes"
+        return ", and ".join([whole, *(COVERED[each] for each in self.permissions if each in COVERED)])
 
     @property
     def warning(self) -> str:
@@ -129,7 +129,8 @@ def remove_approval(connection: Connection, target: str, approvers: list[str], b
 
 
 def _permissions(actions: list[ActionManifest]) -> list[str]:
-    return sorted({action.permission for action in actions})
+    """Return the permissions of these actions. That to read, which leaving a list needs, stands for no effect."""
+    return sorted({action.permission for action in actions} - {"todo:read:self"})
 
 
 def _find_approvers(connection: Connection, names: list[str]) -> tuple[set[int], bool]:

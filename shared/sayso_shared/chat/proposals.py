@@ -9,10 +9,12 @@ from uuid import UUID
 from pydantic import TypeAdapter, ValidationError
 
 from sayso.actions import Person, Preview
+from sayso.calls import Prepared
 from sayso.hashes import canonical, hash_json, hash_text
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.contracts import Contract
 from sayso_shared.plugin_host.open_account import NO_ACCOUNT, OpenAccount
+from sayso_shared.plugin_host.second_approvals import find_ruled_permissions
 from sayso_shared.plugin_host.singles import BoundSingle
 
 PREVIEW_LIFE = datetime.timedelta(minutes=30)
@@ -149,6 +151,9 @@ def propose(
         secrets_revision=account.secrets_revision,
     )
     text = canonical(vars(payload))
+    permissions = [needed for each in contracts for needed in each.permissions]
+    if contract.all_rules:
+        permissions += find_ruled_permissions(contract, Prepared(content, target))
     return NewProposal(
         id=new_id(),
         draft_id=version.draft_id if version else None,
@@ -159,7 +164,7 @@ def propose(
         plugin=contract.plugin.manifest.id,
         action=contract.action.name,
         contract_digest=contract.hash,
-        permissions=list(dict.fromkeys(needed for each in contracts for needed in each.permissions)),
+        permissions=list(dict.fromkeys(permissions)),
         roles=[role for role in contract.roles if all(role in each.roles for each in contracts)],
         is_outside=contract.is_outside,
         expires_at=expires_at,

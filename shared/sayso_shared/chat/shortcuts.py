@@ -19,7 +19,8 @@ from sayso_shared.chat.replies import Choice, Replies
 from sayso_shared.ids import new_id
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.contracts import Catalog
-from sayso_shared.plugin_host.singles import bind_singles, needs_second_approval
+from sayso_shared.plugin_host.second_approvals import needs_second_approval
+from sayso_shared.plugin_host.singles import bind_singles
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Shortcuts:
                 target = targets[id(shortcut.target)] = to_jsonable_python(shortcut.target)
             prepared, preview = Prepared(content, target), None
             singles = bind_singles(contract, prepared, self.asker.person, self.catalog)
-            if needs_second_approval(contract, singles):  # The approver does not see the message that the button is on.
+            if needs_second_approval(contract, prepared, singles):  # The approver does not see the button's message.
                 drawn = contract.plugin.calls.preview(action, prepared, context, {})
                 preview = complete(drawn, content, is_trusted=not contract.plugin.is_installed)
         except Exception as error:  # A bad button must not cost the message that it is on.

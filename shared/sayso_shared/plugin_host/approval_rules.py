@@ -14,5 +14,5 @@ class ApprovalRule(NamedTuple):
     revision: str
 
     def covers(self, plugin: str, action: str, permissions: Collection[str]) -> bool:
-        """Return whether a proposal of this action is under the rule. The SQL function `rule_covers` says the same."""
+        """Return whether a proposal of this action is under the rule. At a tap, `rule_covers` in SQL decides."""
         return self.target in (plugin, f"{plugin}.{action}") or not set(permissions).isdisjoint(self.permissions)

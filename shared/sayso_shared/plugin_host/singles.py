@@ -39,11 +39,6 @@ def bind_singles(contract: Contract, prepared: Prepared, person: Person, catalog
     return bound
 
 
-def needs_second_approval(contract: Contract, singles: Sequence[BoundSingle]) -> bool:
-    """Return whether a rule covers the proposal, or any item of it."""
-    return bool(contract.rules) or any(own.rules for _, own in singles)
-
-
 def guard_singles(hosting: Hosting, person: Person, singles: Sequence[BoundSingle]) -> None:
     """Ask the guards about each single, and raise ItemRefused for the first that one refuses."""
     for single, _ in singles:

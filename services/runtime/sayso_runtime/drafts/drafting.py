@@ -25,7 +25,8 @@ from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.chat.sights import source_of
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.contracts import Catalog, Contract
-from sayso_shared.plugin_host.singles import BoundSingle, needs_second_approval
+from sayso_shared.plugin_host.second_approvals import needs_second_approval
+from sayso_shared.plugin_host.singles import BoundSingle
 from sayso_shared.text import storable
 
 SECOND_APPROVAL = "After you, a second person has to approve this."
@@ -144,7 +145,7 @@ class Drafting:
         version = Version(draft.id, draft.revision, draft.version + 1)
         account, now = self.caller.account(contract), self.turn.now
         proposal = propose(contract, draft.fields, target, self._asker, vars(preview), now, version, singles, account)
-        is_ruled = needs_second_approval(contract, singles)
+        is_ruled = needs_second_approval(contract, Prepared(draft.fields, target), singles)
         if contract.is_outside or is_ruled:
             proposal = replace(proposal, preview=preview)
         if lapses_at:

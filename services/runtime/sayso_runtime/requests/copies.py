@@ -117,7 +117,8 @@ class Copies:
         id = new_id()
         buttons = replies.present(choices, id, is_preview=True)
         # With no source, the sender's words never reach a model as part of this message.
-        replies.say(Message(drawn.preview.title, fields=fields, buttons=buttons, kind="preview"), id, unasked=unasked)
+        copy = Message(drawn.preview.title, fields=fields, note=kind.note, buttons=buttons, kind="preview")
+        replies.say(copy, id, unasked=unasked)
         self._keep(row.id, replies.presentations[-1], drawn.proposal.id)
         return True
 

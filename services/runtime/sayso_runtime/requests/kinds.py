@@ -26,6 +26,8 @@ class RequestKind:
     """Whether a copy that has gone stale is drawn afresh. Otherwise the request is void."""
     waiting_title: str = ""
     """The title that the sender's preview takes while it waits, if no attempt has turned that into a result."""
+    note: str = ""
+    """What stands under a receiver's copy."""
 
 
 KINDS: dict[str, RequestKind] = {
@@ -40,5 +42,6 @@ KINDS: dict[str, RequestKind] = {
         "It has been carried out.",
         is_redrawn=False,
         waiting_title="Waiting for a second approval",
+        note="This is the preview that they approved, so “you” in it means them. It runs only if you approve it too.",
     ),
 }

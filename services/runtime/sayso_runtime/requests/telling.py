@@ -10,8 +10,10 @@ from sayso_runtime.requests.kinds import KINDS
 from sayso_runtime.requests.stored import Request, change_request, read_request
 from sayso_runtime.requests.teller import Teller
 from sayso_runtime.requests.wording import describe_end
+from sayso_shared.chat.messages import Message
+from sayso_shared.chat.onward import NOT_GONE_ON, Attempted
 from sayso_shared.db.database import Database
-from sayso_shared.db.tables import chats, people, requests
+from sayso_shared.db.tables import chats, people, proposals, requests
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.workers.doorbells import Doorbells
@@ -95,6 +97,16 @@ def _tell_sender(teller: Teller, request: Request) -> None:
     asked_in_first = reachable.where(people.c.id == request.sender_id).order_by(chats.c.id != request.chat_id)
     if chat_id := teller.connection.scalar(asked_in_first.limit(1)):
         teller.replies[chat_id].say(describe_end(request, to_sender=True), unasked=request.state != "withdrawn")
+        if chat_id == request.chat_id and request.told in (None, "open"):
+            _offer_rest(teller, request, chat_id)
+
+
+def _offer_rest(teller: Teller, request: Request, chat_id: int) -> None:
+    """Offer to go on with an errand whose step has had no attempt, since its second approval was not given."""
+    goes_on = select(proposals.c.id).where(proposals.c.id == request.proposal_id, proposals.c.onward.is_not(None))
+    if request.kind == "approval" and (proposal_id := teller.connection.scalar(goes_on)):
+        go_on = Attempted(proposal_id, "left out").button("Go on without it")
+        teller.replies[chat_id].offer(Message(text=NOT_GONE_ON), [go_on], unasked=True)
 
 
 def _next_look(request: Request, now: datetime.datetime) -> datetime.datetime | None:

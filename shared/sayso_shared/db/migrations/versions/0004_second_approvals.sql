@@ -3,8 +3,10 @@
 -- For an approval, the revision of its sender's chat when they approved.
 ALTER TABLE requests ADD COLUMN tapped_revision BIGINT;
 
+-- A rule for the whole of `team` has had its say when a request was sent, so it does not hold back the Accept as well.
 CREATE FUNCTION rule_covers(rule approval_rules, proposal proposals) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT rule.target IN (proposal.plugin, proposal.plugin || '.' || proposal.action)
+            AND (rule.target <> 'team' OR proposal.request_id IS NULL)
         OR rule.permissions && proposal.permissions
 $$;
 
@@ -24,6 +26,14 @@ BEGIN
             AND (SELECT bool_and(id = ANY (approver_ids) OR (from_admins AND role = 'admin')) FROM unnest(rules))
         ORDER BY id
     );
+END $$;
+
+-- Whether an approved edit may use a permission that its action does not need, as when it gives a todo a time.
+-- If a rule covers that permission, the proposal must have named it, and so have had its second approval.
+CREATE FUNCTION may_also(person bigint, approved text[], permission text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN has_permission(person, permission)
+        AND (permission = ANY (approved) OR NOT EXISTS (SELECT FROM approval_rules WHERE permission = ANY (permissions)));
 END $$;
 
 -- Whether a proposal needs no second approval, or has one from somebody who could still give it.
@@ -65,9 +75,10 @@ BEGIN
     PERFORM open_request(request, proposal.id, message, jsonb_build_object(
         'kind', 'approval', 'receiver_ids', approvers, 'plugin', proposal.plugin, 'action', proposal.action,
         'content', proposal.payload::jsonb -> 'content',
-        'gist', left(concat_ws(
-            ': ', proposal.preview ->> 'title', (SELECT value FROM json_each_text(proposal.preview -> 'lines') LIMIT 1)
-        ), 200)
+        'gist', left(concat_ws(': ', proposal.preview ->> 'title', coalesce(
+            (SELECT gist FROM requests WHERE id = proposal.request_id),
+            (SELECT value FROM json_each_text(proposal.preview -> 'lines') LIMIT 1)
+        )), 200)
     ));
     UPDATE requests SET tapped_revision = chat.revision WHERE id = request;
     INSERT INTO audit (action, person_id, details)

@@ -113,7 +113,7 @@ BEGIN
         RETURN 'conflict';  -- They are no longer on its list.
     ELSIF NOT covers_edit(approval.payload, targets, edit, task, task) THEN
         RETURN 'not_approved';
-    ELSIF NOT has_permission(approval.person_id, permission) THEN
+    ELSIF NOT may_also(approval.person_id, approval.permissions, permission) THEN
         RETURN 'not_allowed';
     END IF;
     IF on_list = '{}' THEN
@@ -203,7 +203,7 @@ BEGIN
         RETURN 'not_approved';
     ELSIF num_nonnulls(after.time, after.later_times[1], after.repeat)
         > num_nonnulls(before.time, before.later_times[1], before.repeat)
-        AND NOT has_permission(approval.person_id, 'reminder:create:self') THEN
+        AND NOT may_also(approval.person_id, approval.permissions, 'reminder:create:self') THEN
         RETURN 'not_allowed';
     ELSIF before.assignee_id <> approval.person_id AND NOT may_edit_for_another(approval, targets, edit, before) THEN
         RETURN 'not_theirs';

@@ -1,0 +1,176 @@
+"""Under a rule, only a second person's Approve of the same preview runs it."""
+
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+
+from sqlalchemy import update
+
+from sayso_shared.admin.pauses import set_paused
+from sayso_shared.db.tables import people
+from tests.fakes.model_scripts import in_steps, propose
+from tests.kit.rules import hears, refer
+from tests.kit.waiting import until
+from tests.kit.web import Shown, WebChat
+
+
+def attempts(chat):
+    return [row.state for row in chat.sayso.sql("SELECT state FROM attempts WHERE person_id = %s", chat.person_id)]
+
+
+def test_the_first_of_several_approvers_decides_and_never_the_proposer(sayso, require):
+    ann, bob, cat = sayso.person("admin"), sayso.person("admin"), WebChat(sayso, name="Approving Cat").sign_in()
+    before_the_rule = ann.propose("book the hall")
+    require("todo", "admin", "Approving Cat")
+    ann.tap(before_the_rule, "Approve")
+    preview = hears(ann, "a second person has to approve", "Approve")
+    refer(ann, preview)
+    bobs, cats = (hears(each, "book the hall", "Approve") for each in (bob, cat))
+    assert ann.name in bobs.text
+    assert set(preview.text.splitlines()[:-1]) <= {*bobs.text.splitlines(), ""}
+    assert "waiting for a second approval" in ann.tap(preview, "Approve")
+    assert (attempts(ann), [each for each in ann.messages if each.button("Approve")]) == ([], [])
+
+    with ThreadPoolExecutor() as pool:
+        toasts = list(pool.map(lambda pair: pair[0].tap(pair[1], "Approve"), [(bob, bobs), (cat, cats)]))
+    assert toasts.count("Approved") == 1
+    hears(ann, "Todo created")
+    for each in (bob, cat):
+        assert not hears(each, "Request approved").button("Approve")
+    assert (ann.todos(), bob.todos(), cat.todos()) == ([("book the hall", "2031-05-20")], [], [])
+    [given] = sayso.sql("SELECT details FROM audit WHERE action = 'approval.given' AND person_id = %s", ann.person_id)
+    assert given.details["by"] == [bob, cat][toasts.index("Approved")].person_id
+
+    refer(ann, ann.propose("hire a band"))
+    bobs, cats = (hears(each, "hire a band", "Approve") for each in (bob, cat))
+    cat.tap(cats, "Decline")
+    bob.tap(bobs, "Approve")
+    hears(ann, "Request declined")
+    assert attempts(ann) == ["succeeded"]
+
+
+def test_no_batch_button_or_page_gets_round_a_rule(sayso, require):
+    ann, bob = WebChat(sayso).sign_in(), sayso.person()
+    ann.tap(ann.propose("water the plants"), "Approve")
+    require("todo.propose_create", bob.name)
+    require("agenda.propose_delete", bob.name)
+
+    items = [{"description": "eggs"}, {"description": "flour"}]
+    refer(ann, ann.say("eggs and flour", propose("lists", "propose_add", items=items)))
+    bob.tap(hears(bob, "flour", "Approve"), "Approve")
+    added = hears(ann, "flour", "Undo")
+    assert ann.tap(added, "Undo") == "Sent for a second approval"
+    undo = hears(bob, "flour", "Approve")
+    assert len(ann.todos()) == 3
+    bob.tap(undo, "Approve")
+    until(lambda: len(ann.todos()) == 1)
+
+    form = {"id": uuid.uuid4().hex, "description": "from the page"}
+    assert [ann.http.post("/todos/add", data=form).json()["verdict"] for _ in "12"] == ["referred", "awaited"]
+    copy = hears(bob, "from the page", "Approve")
+    ann.tap(hears(ann, "from the page", "Withdraw"), "Withdraw")
+    bob.tap(copy, "Approve")
+    assert len(ann.todos()) == 1
+
+    assert "nobody else can give it" in bob.tap(bob.propose("approve my own"), "Approve")
+    assert attempts(bob) == []
+
+
+def test_a_todo_that_is_handed_over_waits_for_its_second_approval_too(sayso, require):
+    ann, bob, cat = sayso.person(), sayso.person(), sayso.person()
+    require("todo", cat.name)
+    asking = ann.ask("team", "propose_hand_over", person=bob.name, description="mix the tape", date="2031-05-20")
+    ann.tap(asking, "Approve")
+    assert bob.tap(hears(bob, "mix the tape", "Accept"), "Accept") == "Sent for a second approval"
+    copy = hears(cat, "mix the tape", "Approve")
+    assert bob.todos() == []
+    cat.tap(copy, "Approve")
+    hears(ann, "Request accepted")
+    assert bob.todos() == [("mix the tape", "2031-05-20")]
+
+
+def test_a_change_of_rule_or_authority_voids_both_approvals(sayso, require):
+    ann, bob, cat = sayso.person(), sayso.person(), sayso.person()
+    require("todo", bob.name)
+    refer(ann, ann.propose("one"))
+    copy = hears(bob, "one", "Approve")
+    require("todo", cat.name)
+    bob.tap(copy, "Approve")
+    for each in (ann, bob):
+        hears(each, "Request closed")
+
+    refer(ann, ann.propose("of another build"))
+    copy = hears(bob, "of another build", "Approve")
+    sayso.sql("UPDATE proposals SET contract_digest = 'older' WHERE chat_id = %s", bob.id)
+    bob.tap(copy, "Approve")
+    until(lambda: [row.state for row in ann.rows("requests")] == ["void", "void"])
+    assert attempts(ann) == []
+
+    refer(ann, ann.propose("revoked before the effect"))
+    copy = hears(bob, "revoked before the effect", "Approve")
+    with sayso.engine.begin() as connection:
+        set_paused(connection, "execution", True)
+    try:
+        bob.tap(copy, "Approve")
+        sayso.sql("UPDATE people SET revoked = '{approval:give}' WHERE id = %s", bob.person_id)
+    finally:
+        with sayso.engine.begin() as connection:
+            set_paused(connection, "execution", False)
+    hears(bob, "Request not carried out")
+
+    refer(ann, ann.propose("no approver left"))
+    with sayso.engine.begin() as connection:
+        connection.execute(update(people).where(people.c.id == cat.person_id).values(revoked=["approval:give"]))
+    assert (ann.rows("requests")[-1].state, attempts(ann), ann.todos()) == ("void", ["failed_safe"], [])
+
+
+def test_an_admin_manages_rules_by_command_and_in_the_console(sayso, require):
+    admin, bob = WebChat(sayso).sign_in(), sayso.person()
+    assert admin.http.get("/admin/approvals").status_code == 403
+    sayso.sql("UPDATE people SET role = 'admin' WHERE id = %s", admin.person_id)
+
+    def post(verb, **fields):
+        form = {"id": uuid.uuid4().hex} | fields
+        return Shown(admin.http.post(f"/admin/approvals/{verb}", data=form, follow_redirects=True).text).text
+
+    said = sayso.cli("approval", "require", "todo", "--from", bob.name)
+    assert all(words in said for words in ("every new todo", f"Only {bob.name} can", "sign in as anybody"))
+    assert "use one of todo, todo.propose_create" in post("require", target="todo.nothing", approver="admin")
+    assert "Nobody is named" in post("require", target="todo", approver="No Such Person")
+    assert "no approver" in post("remove", target="todo", approver=bob.name)
+    assert "any admin" in post("require", target="todo", approver="admin")
+    assert bob.name not in post("remove", target="todo", approver=bob.name)
+    assert "todo needs a second approval from admin." in sayso.cli("approval", "list")
+    assert admin.audited() == ["approval_rule.set"] * 2
+    assert "removed" in sayso.cli("approval", "remove", "todo")
+    assert "no rule" in post("remove", target="todo")
+
+
+def test_an_edit_that_makes_a_reminder_or_brings_a_todo_back_is_under_the_rule_for_adding_one(sayso, require):
+    ann, bob = sayso.person(), sayso.person()
+    ann.add("feed the cat")
+    drawn_before_the_rule = ann.ask("agenda", "propose_change", todo="#1", time="09:00")
+    require("reminder.propose_create", bob.name)
+    require("todo", bob.name)
+    ann.tap(drawn_before_the_rule, "Approve")
+    ann.tap(hears(ann, "Nothing was saved", "fresh preview"), "fresh preview")
+    ann.tap(refer(ann, ann.last), "Withdraw")
+
+    assert ann.tap(ann.ask("agenda", "propose_change", todo="#1", description="feed the dog"), "Approve") == "Approved"
+    ann.tap(ann.ask("agenda", "propose_delete", todo="#1"), "Approve")
+    assert (ann.tap(ann.last, "Undo"), ann.todos()) == ("Sent for a second approval", [])
+    bob.tap(hears(bob, "feed the dog", "Approve"), "Approve")
+    hears(ann, "Deletion undone")
+    assert ann.todos() == [("feed the dog", "2031-05-20")]
+
+
+def test_an_errand_goes_on_after_the_second_approval_and_offers_to_after_a_decline(sayso, require):
+    ann, bob = sayso.person(), sayso.person()
+    require("todo", bob.name)
+    one, two, three = (propose(description=f"step {word}", date="2031-05-20") for word in ("one", "two", "three"))
+    refer(ann, ann.say(f"three things for {ann.name}.", in_steps(one.but(more=True), two.but(more=True), three)))
+    bob.tap(hears(bob, "step one", "Approve"), "Approve")
+    refer(ann, hears(ann, "step two", "Approve"))
+    bob.tap(hears(bob, "step two", "Approve"), "Decline")
+    ann.tap(hears(ann, "not gone on", "Go on without it"), "Go on without it")
+    hears(ann, "step three", "Approve")
+    assert ann.todos() == [("step one", "2031-05-20")]
