@@ -63,7 +63,5 @@ def _give(db: Database, turn: Turn, outcome: TurnOutcome, request_id: UUID, reas
         # The same words again are a turn that is being run once more.
         is_first = func.coalesce(requests.c.reason, reason) == reason
         with db.begin() as connection:
-            given = connection.execute(
-                update(requests).where(*theirs, is_first).values(reason=reason, due_at=func.now())
-            )
+            given = connection.execute(update(requests).where(*theirs, is_first).values(reason=reason))
         outcome.show("I have passed your reason on." if given.rowcount else "That request already has its reason.")

@@ -1,5 +1,7 @@
 """What the people of a request are told of it. Sender and receivers get the same account of its end."""
 
+from dataclasses import replace
+
 from sayso_runtime.requests.kinds import KINDS
 from sayso_runtime.requests.stored import Request
 from sayso_shared.chat.messages import Message
@@ -36,7 +38,8 @@ def describe_end(request: Request, *, to_sender: bool) -> Message:
         fields.append(("To", _name_receivers(request)))
     if request.reason:
         fields.append(("Reason given", ""))
-    return Message(title or kind.accepted_title, text, fields, request.reason or "", kind="closed")
+    message = Message(title or kind.accepted_title, text, fields, request.reason or "", kind="closed")
+    return replace(message, kind="result") if request.outcome == "succeeded" else message
 
 
 def describe_waiting(request: Request) -> Message:

@@ -72,6 +72,15 @@ END $$;
 CREATE TRIGGER note_closed_request BEFORE UPDATE OF state ON requests
 FOR EACH ROW WHEN (NEW.state <> 'open') EXECUTE FUNCTION note_closed_request();
 
+CREATE FUNCTION note_reason() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.due_at := now();
+    NOTIFY sayso_requests;
+    RETURN NEW;
+END $$;
+
+CREATE TRIGGER note_reason BEFORE UPDATE OF reason ON requests FOR EACH ROW EXECUTE FUNCTION note_reason();
+
 -- How far each request has come: its state or, once its attempt has ended, that attempt's.
 -- An accepted request has no attempt while it waits for a second approval, and fails safely if that is not given.
 CREATE VIEW request_outcomes AS
