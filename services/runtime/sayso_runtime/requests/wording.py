@@ -19,7 +19,7 @@ ENDS = {
     "expired": ("Request expired", "It was not answered in time. Nothing was saved."),
     "void": (
         "Request closed",
-        "It cannot be carried out, because of a permission, a setting or a change in Sayso. Nothing was saved.",
+        "What it was about, somebody's access or a setting no longer allows it. Nothing was saved.",
     ),
 }
 
