@@ -23,7 +23,7 @@ _JOINT = re.compile(rf"(?i)^(?: an? \w+(?=:| to ))?\W*(?:{_LEADS} )*")
 def read_team(text: str, background: Background) -> Wish | None:
     """Return None if the message asks nothing of anybody here. Each name in it is tried as the examples' Zed."""
     anyone = "|".join(map(re.escape, background.teammates or _ANYBODY.findall(text))) or "(?!)"
-    text = re.sub(rf",? ?\b(?:not|instead of) (?:{anyone})\b,?", "", text)
+    text = re.sub(rf"^not (?:{anyone}),|(?:, not| instead of) (?:{anyone})\W*$", "", text)
     text = re.sub(rf"(?i)^(?:put|add) (.+) (?:on|to) ({anyone})['\u2019]s (?:to-?do )?list", r"ask \2 to \1", text)
     found = list(re.finditer(rf"@?\b({anyone})(?P<more> (?:and|&) (?:{anyone}))?(?![\w'\u2019])", text))[:4]
     ranks = {name: background.rank(text.replace(name[0], "Zed") if name else text) for name in found or [None]}
@@ -33,7 +33,11 @@ def read_team(text: str, background: Background) -> Wish | None:
     if name and isinstance(draft := background.at_hand, AddWish) and draft.person and not trim(before + after):
         return replace(draft, person=name[1])
     needed = max(_LIKELY, ranks[name].get(Meaning.MENTION, 0) if name else min(SURE, background.likeliest(text)[1]))
-    if score < needed or (name and name[0] == name[1] and not before and _JOINT.sub("", after) == after[1:]):
+    if (
+        score < needed
+        or "remind me" in before.lower()
+        or (name and name[0] == name[1] and not before and _JOINT.sub("", after) == after[1:])
+    ):
         return None  # In "mark 3 as done", a name is the verb.
     if meaning in (Meaning.WAITING, Meaning.INBOX):
         return Call(TEAM, "waiting", {}) if meaning is Meaning.WAITING else replies.HOW_TO_SEE_INBOX
