@@ -101,6 +101,22 @@ def test_a_hand_over_is_corrected_like_any_todo(text, change):
     assert say(text, drafts=[UPLOAD]) == (HAND_OVER, change | {"revises": "d1"})
 
 
+def test_any_request_can_go_to_somebody_else_and_none_becomes_ones_own():
+    give = draft(of="team.propose_give", todo="#1", person="Ben Okri")
+    assert say("no, to Priya", drafts=[give, UPLOAD]) == ("team.propose_give", {"person": "Priya", "revises": "d1"})
+    unnamed = draft("person", of=HAND_OVER, description="Mop")
+    assert say("Okri", drafts=[unnamed]) == (HAND_OVER, {"person": "Okri", "revises": "d1"})
+    assert say("Friday", drafts=[unnamed]) == (HAND_OVER, {"date": FRIDAY, "revises": "d1"})
+
+
+def test_a_time_that_was_worked_out_is_not_read_on_the_receivers_clock():
+    assert say("remind Ben to mop in 20 minutes")[1]["relative"]
+    assert say("remind Ben to mop tomorrow at 3pm Tokyo time")[1]["relative"]
+    soon = draft(of=HAND_OVER, description="Mop", person="Ben", date=TOMORROW, time="10:20", relative=True)
+    assert say("at 5pm", drafts=[soon])[1] == {"time": "17:00", "relative": False, "revises": "d1"}
+    assert say("no, Friday", drafts=[soon])[1] == {"date": FRIDAY, "revises": "d1"}
+
+
 def test_it_is_the_draft_or_else_the_todo_that_rang():
     own = draft(description="Mop", date=FRIDAY)
     assert say("give it to Ben", drafts=[own]) == (HAND_OVER, {"person": "Ben", "revises": "d1"})

@@ -41,7 +41,8 @@ def as_wish(draft: OpenDraft) -> Drafted | None:
         return EditWish(_VERBS[draft.action], chosen, _as_item(fields), draft.name, draft.awaiting)
     if (draft.plugin, draft.action) in ((TODO, CREATE), (REMINDER, CREATE), (LISTS, ADD), (TEAM, HAND_OVER)):
         items = [Item(list=fields.get("list")) | _as_item(each) for each in fields.get("items") or [fields]]
-        return AddWish(tuple(items), draft.name, draft.awaiting, person=fields.get("person"))
+        person = fields.get("person", "") if draft.plugin == TEAM else None
+        return AddWish(tuple(items), draft.name, draft.awaiting, person=person)
     return None
 
 
@@ -70,8 +71,9 @@ def _adding(wish: AddWish, draft: OpenDraft | None, background: Background) -> C
     """Return the call of the simplest plugin that can hold these new todos."""
     items = [_settled(item, background) for item in wish.items]
     item, schedule, was = items[0], items[0].schedule, draft and draft.plugin
-    if wish.person:
-        given = _values(Item(item.description, schedule)) | {"person": wish.person}
+    if wish.person is not None:
+        relative = schedule.relative or (False if draft and draft.fields.get("relative") else None)
+        given = _values(Item(item.description, schedule)) | {"person": wish.person or None, "relative": relative}
         return replies.ONE_AT_A_TIME if items[1:] else Call(TEAM, HAND_OVER, _written(given))
     if len(items) > 1 and not background.has_lists:
         return replies.WHICH_FIRST
@@ -116,12 +118,12 @@ def _as_item(fields: Mapping[str, Any]) -> Item:
     times = fields.get("later_times")
     later = tuple(map(datetime.time.fromisoformat, times)) if isinstance(times, list) else None
     day, hour = read("date", datetime.date.fromisoformat), read("time", datetime.time.fromisoformat)
-    schedule = Schedule(day, hour, read("repeat", str), later)
+    schedule = Schedule(day, hour, read("repeat", str), later, relative=fields.get("relative"))
     return Item(fields.get("description"), schedule, read("list", str), read("note", str), fields.get("important"))
 
 
 def _values(item: Item) -> dict[str, Any]:
-    return vars(item) | vars(item.schedule) | {"schedule": None, "remark": None}
+    return vars(item) | vars(item.schedule) | {"schedule": None, "remark": None, "relative": None}
 
 
 def _written(fields: Mapping[str, Any], unclear: str = "") -> dict[str, Any]:

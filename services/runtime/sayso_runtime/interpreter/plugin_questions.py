@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import SURE, Background
-from sayso_runtime.interpreter.corrections import may_answer
+from sayso_runtime.interpreter.corrections import may_answer, without_doubt
 from sayso_runtime.interpreter.dates.words import CARDINAL, number
 from sayso_runtime.interpreter.drafts import as_wish
 from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.plugin_requests import find_day_field
 from sayso_runtime.interpreter.sentences import read_bare_schedule, read_sentence
-from sayso_runtime.interpreter.wishes import Call, Discard
+from sayso_runtime.interpreter.wishes import TEAM, Call, Discard
 from sayso_runtime.interpreter.words import fold
 from sayso_runtime.model.provider import OpenDraft, Situation
 from sayso_runtime.turns.events import Asked, FixedReply, Previewed
@@ -21,12 +21,16 @@ from sayso_runtime.turns.turn import AWAITING_CHANGES, AWAITING_RETRY
 from sayso_shared import strict_json
 
 _NUMBER = re.compile(r"-?[0-9]{1,15}(?P<fraction>\.[0-9]{1,15})?")
+_AROUND_NAME = re.compile(r"(?i)^(?:not \w+, )?(?:to |with )?|(?:,? not| instead of) \w+\W*$| instead\W*$")
 _TRUTH = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
 
 def read_answer(situation: Situation, background: Background) -> Call | Discard | FixedReply | None:
     """Return the wish to fill in, redate or discard another plugin's draft, or None if the message is not about it."""
     draft, (said, *more) = next(iter(situation.drafts), None), situation.said
+    name = _AROUND_NAME.sub("", without_doubt(said.text)).strip(" .!")
+    if draft and draft.plugin == TEAM and name in situation.teammates and not more:
+        return Call(TEAM, draft.action, {"person": name}, draft.name)
     if not draft or as_wish(draft) or draft.plugin not in situation.catalog or more or said.excerpt:
         return None
     if background.rank(text := said.text.strip()).get(Meaning.DROP, 0) >= SURE:

@@ -23,15 +23,12 @@ _JOINT = re.compile(rf"(?i)^(?: an? \w+(?=:| to ))?\W*(?:{_LEADS} )*")
 def read_team(text: str, background: Background) -> Wish | None:
     """Return None if the message asks nothing of anybody here. Each name in it is tried as the examples' Zed."""
     anyone = "|".join(map(re.escape, background.teammates or _ANYBODY.findall(text))) or "(?!)"
-    text = re.sub(rf"^not (?:{anyone}),|(?:, not| instead of) (?:{anyone})\W*$", "", text)
     text = re.sub(rf"(?i)^(?:put|add) (.+) (?:on|to) ({anyone})['\u2019]s (?:to-?do )?list", r"ask \2 to \1", text)
     found = list(re.finditer(rf"@?\b({anyone})(?P<more> (?:and|&) (?:{anyone}))?(?![\w'\u2019])", text))[:4]
     ranks = {name: background.rank(text.replace(name[0], "Zed") if name else text) for name in found or [None]}
     readings = [(scores.get(each, 0), each, name) for name, scores in ranks.items() for each in TEAM_MEANINGS[:-1]]
     score, meaning, name = max(readings, key=lambda each: each[0])
     before, after = (text[: name.start()], text[name.end() :]) if name else (text, "")
-    if name and isinstance(draft := background.at_hand, AddWish) and draft.person and not trim(before + after):
-        return replace(draft, person=name[1])
     needed = max(_LIKELY, ranks[name].get(Meaning.MENTION, 0) if name else min(SURE, background.likeliest(text)[1]))
     if (
         score < needed
@@ -51,7 +48,9 @@ def read_team(text: str, background: Background) -> Wish | None:
 def _about_list(meaning: Meaning, text: str, name: str | None, background: Background) -> Call | None:
     rest, named = take_list(text, background)
     left = trim(rest, meaning)
-    if (named := list_called(left, background) if named is None else named) is None and not re.search("lists", text):
+    if (named := list_called(left, background) if named is None else named) is None and not re.search(
+        "lists|shar.* it ", text
+    ):
         return None
     if meaning is Meaning.UNSHARE and ((left and rest != text) or (name and background.find(name))):
         return None  # What is to go is an item.

@@ -38,6 +38,8 @@ class Schedule:
     """The times on each of its days after `time`. They come and go with it."""
     remark: str | None = field(default=None, compare=False)
     """What to tell the person about how their words were read."""
+    relative: bool | None = field(default=None, compare=False)
+    """Whether the time was worked out on the person's clock, as "in an hour" is."""
 
     def __bool__(self) -> bool:
         return bool(self.date or self.time or self.repeat)
@@ -46,7 +48,9 @@ class Schedule:
         # Where one time replaces several, the empty tuple says that the others go.
         later_times = (newer.later_times or (() if self.later_times else None)) if newer.time else self.later_times
         day, hour, rule = newer.date or self.date, newer.time or self.time, newer.repeat or self.repeat
-        return Schedule(day, hour, rule, later_times, newer.remark or self.remark)
+        return Schedule(
+            day, hour, rule, later_times, newer.remark or self.remark, (newer if newer.time else self).relative
+        )
 
     @property
     def rings(self) -> bool:

@@ -97,7 +97,7 @@ def on_own_clock(schedule: Schedule, zone: NamedZone, background: Background, *,
             return ask(f"{there:%H:%M} {zone.words} falls on another day for you, at {here:%H:%M}.")
     shown = "%H:%M" if here.date() == there.date() else "%A %H:%M"
     remark = f"{there:{shown}} {zone.words} is {here:{shown}} on your clock."
-    return replace(schedule, date=here.date(), time=here.time(), remark=remark)
+    return replace(schedule, date=here.date(), time=here.time(), remark=remark, relative=True)
 
 
 def _moment(day: date | None, hour: time, zone: tzinfo, now: datetime) -> datetime:

@@ -1,6 +1,7 @@
 """Reads the time of day from a sentence: "at half past six", "in 20 minutes"."""
 
 import re
+from dataclasses import replace
 from datetime import time, timedelta
 from itertools import islice
 
@@ -115,7 +116,7 @@ def take_delay(reading: Reading) -> None:
         when = (
             Schedule(now.date(), Vague.TIME) if is_vague else Schedule(moment.date(), time(moment.hour, moment.minute))
         )
-        reading.text, reading.schedule = cut(rest, spans), when
+        reading.text, reading.schedule = cut(rest, spans), replace(when, relative=True)
 
 
 def length(found: re.Match[str]) -> timedelta:
