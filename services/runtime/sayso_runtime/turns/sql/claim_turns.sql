@@ -49,7 +49,8 @@ SELECT json_build_object(
             WHERE chat_id = taken.id AND conversation_id = taken.conversation_id
                 AND id > coalesce(summary.through_event_id, 0)
                 -- Words that have origins may repeat a list that the person has since lost.
-                AND (created_at <= departure.left_at AND json_array_length(body -> 'origins') > 0) IS NOT TRUE
+                -- The body is searched as text, since `->` fails on some JSON that Postgres stores.
+                AND (created_at <= departure.left_at AND CAST(body AS text) ~ '"origins": ?\["') IS NOT TRUE
             ORDER BY id DESC LIMIT :most_events
         ) AS event ORDER BY id
     ),
