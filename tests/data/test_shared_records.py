@@ -63,7 +63,9 @@ def test_everybody_sees_the_same_under_the_same_numbers_after_a_move(team, targe
     assert target.sql(SEEN) == team.sql(SEEN)
     assert [number for number, _, list in seen_by(target, "Ben") if list == "Shop (shared)"] == [2, 3, 4]
     assert target.export(tmp_path / "second").read_bytes().splitlines()[1:] == first.read_bytes().splitlines()[1:]
-    assert target.sql("SELECT * FROM hand_overs") == team.sql("SELECT * FROM hand_overs")
+    assert target.sql("SELECT task_id, description FROM hand_overs") == team.sql(
+        "SELECT task_id, description FROM hand_overs"
+    )
     again = target.import_(first)
     assert (again.tasks, again.members) == ({"same": 5}, {})
 

@@ -11,6 +11,7 @@ from sayso_shared.db.tables import metadata
 from tests.fakes.model_scripts import fails, propose
 from tests.kit.stores import sql
 from tests.kit.waiting import until
+from tests.requests.test_requests import ask
 
 
 def age(sayso, days):
@@ -35,11 +36,12 @@ def test_text_goes_after_30_days_records_after_365_and_tasks_stay(fragile, delet
         chat.tap(chat.propose(f"canary {number}"), "Approve")
     chat.say("canary question", propose(description="canary draft"))
     chat.say("canary failure", fails(500))
+    ask(chat, fragile.person(), "canary request")
     preview = chat.propose("canary preview")
     fragile.sql(
         """UPDATE outbox SET body = '{"text": "canary, as the web chat keeps it"}' WHERE chat_id = %s""", chat.id
     )
-    copies = {"inputs", "events", "summaries", "drafts", "proposals", "presentations", "outbox"}
+    copies = {"inputs", "events", "summaries", "drafts", "proposals", "presentations", "outbox", "requests"}
 
     age(fragile, 29)
     delete_old()
@@ -47,7 +49,8 @@ def test_text_goes_after_30_days_records_after_365_and_tasks_stay(fragile, delet
     age(fragile, 2)
     delete_old()
     assert holding(fragile, "canary") == {"tasks"}
-    assert len(chat.rows("attempts")) == 8
+    assert len(chat.rows("attempts")) == 9
+    assert fragile.sql("SELECT * FROM request_copies") == []
 
     assert chat.tap(preview, "Approve") == "This button is no longer available."
     chat.add("back again")
