@@ -1,8 +1,9 @@
 """Journeys and rings through two workers of each kind, while Telegram fails and processes and stores are killed.
 
 One journey in ten saves a draft in a Typefully that often fails, before or after saving, and one in ten adds a batch of
-todos. Afterwards every approval is checked against the tasks and drafts, every message against the answers, and every
-ring against what was shown.
+todos. Meanwhile five teams hand todos over, share lists and give second approvals. Afterwards every approval is checked
+against the tasks and drafts, every message against the answers, every ring against what was shown, and what each
+request's people were told against its effect.
 """
 
 import argparse
@@ -21,10 +22,11 @@ from collections import Counter
 import uvloop
 from aiohttp import web
 
-from benchmarks.rig.bots import Peer, family, running
+from benchmarks.rig.bots import Peer, Sayso, family, running
 from benchmarks.rig.journeys import errand, print_table
 from benchmarks.rig.outages import OUTAGES
-from benchmarks.rig.world import REQUEST, Json, Shown, World, todo_model
+from benchmarks.rig.teams import Team, check_teams, request_call
+from benchmarks.rig.world import REQUEST, Json, Shown, World, nonce_in, reply, text_of, todo_model, tool_use
 from sayso_notifier.giving_up import MISSING
 
 PATIENCE = 90
@@ -65,7 +67,11 @@ def todos_in(description: str) -> list[str]:
 
 
 def model(request: Json) -> Json:
-    """The usual model, except for errands that are a draft or a batch."""
+    """The usual model, except for errands that are a draft, a batch or a request to another person."""
+    if asked := request_call(text_of(request["messages"][-1]["content"])):
+        if request["tools"][0]["name"] == "skill_load":
+            return reply(tool_use("skill_load", plugin=asked["plugin"]))
+        return reply(tool_use("skill_invoke", **asked, load_nonce=nonce_in(request)))
     answer = todo_model(request)
     words, call = REQUEST.findall(request["messages"][-1]["content"])[-1][0], answer["content"][0]["input"]
     if words.startswith("post"):
@@ -193,6 +199,22 @@ async def count_messages(bot: Peer, listeners: list[Person]) -> dict[str, float]
     }
 
 
+async def form_teams(bot: Peer, users: list[int], dice: random.Random) -> list[Team]:
+    """Makes two pairs that hand over and two that share. The last two users approve the reminders of the one before."""
+    assert isinstance(bot, Sayso)
+    for approver in users[9:]:
+        await bot.cli("approval", "require", "reminder", "--from", f"person{approver}")
+    groups = [users[0:2], users[2:4], users[4:6], users[6:8], users[8:]]
+    kinds = "hand_over", "hand_over", "share", "share", "approval"
+    return [Team(bot, kind, each[0], each[1:], dice, PATIENCE) for kind, each in zip(kinds, groups, strict=True)]
+
+
+async def find_warned(bot: Peer, people: list[Person]) -> set[int]:
+    """Returns those who lost a message to an outage, and are told so."""
+    lost = bot.stores.query("SELECT address FROM chats JOIN outbox ON chat_id = chats.id WHERE lost_at IS NOT NULL")
+    return {each.user for each in people if (str(each.user),) in lost and await each.is_told(0)}
+
+
 async def wreak_havoc(bot: Peer, dice: random.Random, counts: Counter[str], every: float) -> None:
     while every:
         await asyncio.sleep(dice.uniform(0, 2 * every))
@@ -233,12 +255,21 @@ async def soak(journeys: int, seed: int, kill_every: float, outage_every: float)
                     last = [(shown.message_id, shown.text) for shown in person.chat.shown[-4:]]
                     print(f"No answer to {description!r}. The chat ends with {last}", file=sys.stderr)
 
-        everybody = [Person(bot, user, dice, counts) for user in await bot.link(60)]
-        people, listeners = everybody[:50], everybody[50:]
+        async def work_together(team: Team) -> None:
+            while not journeying.done():
+                try:
+                    await team.ask()
+                except TimeoutError:
+                    counts["requests that stalled"] += 1
+
+        everybody = [Person(bot, user, dice, counts) for user in await bot.link(71)]
+        people, listeners, teammates = everybody[:50], everybody[50:60], everybody[60:]
+        teams = await form_teams(bot, [each.user for each in teammates], dice)
         bot.stores.query(SET_RINGS.format(count=journeys // 4, users=[each.user for each in listeners]))
         havoc = asyncio.ensure_future(wreak_havoc(bot, random.Random(seed), counts, kill_every))
         outages = asyncio.ensure_future(break_telegram(bot.world, random.Random(seed), counts, outage_every))
-        await asyncio.gather(*map(live, people))
+        journeying = asyncio.gather(*map(live, people))
+        await asyncio.gather(journeying, *map(work_together, teams))
         havoc.cancel()
         outages.cancel()
         await asyncio.sleep(8)  # Time for the last lookups, and for whatever would be done twice.
@@ -247,9 +278,10 @@ async def soak(journeys: int, seed: int, kill_every: float, outage_every: float)
             while bot.stores.query(IS_WAITING):
                 await asyncio.sleep(0.5)
         messages = await count_messages(bot, listeners)
-        tasks = Counter(task for task in await bot.tasks() if not task.startswith("ring "))
+        tasks = Counter(task for task in await bot.tasks() if not task.startswith(("ring ", "joint ")))
         [(waiting,)] = bot.stores.query("SELECT count(*) FROM chats WHERE answered < revision")
         outside = typefully.check(bot)
+        requests = check_teams(bot, teams, await find_warned(bot, teammates))
     batches = Counter(task.partition(",")[0] for task in tasks if task.startswith("batch"))
     return {
         "journeys": journeys,
@@ -264,6 +296,7 @@ async def soak(journeys: int, seed: int, kill_every: float, outage_every: float)
         "NEVER APPROVED": len(tasks.keys() - set(approved)),
         "UNANSWERED": len(unanswered) + waiting,
         **outside,
+        **requests,
     }
 
 
