@@ -1,10 +1,16 @@
 """One person hands a todo over to another, who accepts it, and the sender hears when it is done."""
 
+import json
+
 from tests.kit.waiting import until
 from tests.kit.web import WebChat
 from tests.requests.test_requests import ALL_TOLD
 
 DAY = "2031-05-23"
+TAKE = """
+SELECT (take_task(approval, %s)).verdict
+FROM (SELECT %s AS person_id, id AS proposal_id, payload::jsonb FROM proposals WHERE id = %s) AS approval
+"""
 
 
 def hears(chat, *words):
@@ -109,3 +115,21 @@ def test_a_change_ends_the_offer_and_a_new_repeat_follows_the_receivers_clock(sa
 
     sayso.sql("UPDATE people SET revoked = '{todo:update:self}' WHERE id = %s", ann.person_id)
     assert "not allowed" in ask(ann, "team", "propose_give", person=ben.name, todo="1").text
+
+
+def test_postgres_takes_only_the_todo_that_was_offered_and_accepted(sayso):
+    ann, ben = sayso.person(), sayso.person()
+    hand(ann, ben.name, description="Mix it", date=DAY)
+    offer = hears(ben, "Mix it")
+    copy = next(each for each in ben.rows("proposals") if each.request_id)
+    todo = json.loads(copy.payload)["target"]["todo"]
+    del todo["id"]
+
+    def take(**changes):
+        return sayso.sql(TAKE, json.dumps(todo | changes), ben.person_id, copy.id)[0][0]
+
+    assert take() == "not_approved"
+    ben.tap(offer, "Accept")
+    for change in ({"description": "Other"}, {"date": "2031-05-24"}, {"time": "09:00"}, {"list": "New"}):
+        assert take(**change) == "not_approved"
+    assert ben.todos() == [("Mix it", DAY)]
