@@ -64,7 +64,8 @@ def test_a_time_is_on_the_receivers_clock_unless_it_is_relative():
     assert prepare("propose_hand_over", **fields).preview.lines["Your time"] == "Monday 2030-01-07 at 11:00 (UTC)"
     prepared = prepare("propose_hand_over", **fields, relative=True)
     assert prepared.preview.lines["When"] == "Tuesday 2030-01-08 at 05:00 (Asia/Tokyo)"
-    assert complete(prepared.preview, prepared.content, is_trusted=True) == prepared.preview
+    for each in (prepared, prepare("propose_hand_over", **fields, repeat="FREQ=WEEKLY;BYDAY=FR")):
+        assert complete(each.preview, each.content, is_trusted=True) == each.preview
 
 
 def test_a_given_repeat_keeps_what_is_due_and_does_not_ring_for_what_is_done():

@@ -13,7 +13,7 @@ from sayso.writes import ListEdit, NewTodo, Write
 from sayso_executor.approved import Approved
 from sayso_executor.asking import Ask
 from sayso_executor.attempts import ClaimedAttempt, Ending, State, Verdict
-from sayso_executor.task_edits import TaskEdit, to_stored_write
+from sayso_executor.task_edits import TakenTask, TaskEdit, to_stored_write
 from sayso_plugins.todo import ProposeCreate
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Message, split
@@ -161,7 +161,7 @@ def failed_safe(
 
 def refused(attempt: ClaimedAttempt, tried: Ending, verdict: Verdict) -> Ending:
     """Return the ending that takes the place of one whose writes Postgres has refused."""
-    is_one_todo = [type(write) for write in tried.writes or ()] == [TaskEdit]
+    is_one_todo = [type(write) for write in tried.writes or ()] in ([TaskEdit], [TakenTask])
     if verdict == "already_done" and not is_one_todo:  # The others are still to be ticked.
         verdict = "conflict"
     return failed_safe(attempt, verdict, CONFLICT_AMONG_MANY if verdict == "conflict" and not is_one_todo else None)
