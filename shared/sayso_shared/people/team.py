@@ -44,7 +44,8 @@ class StoredTeam:
         accepted = (
             select(
                 people.c.name,
-                *hand_overs.c["description", "date"],
+                hand_overs.c.description,
+                hand_overs.c.date,
                 case((people.c.active, "accepted"), else_="stranded"),
             )
             .join_from(hand_overs, people, people.c.id == hand_overs.c.receiver_id)
