@@ -56,10 +56,10 @@ def read_inbox(connection: Connection, person_id: int) -> Inbox:
     is_other = case((is_sent, people.c.id == any_(requests.c.receiver_ids)), else_=people.c.id == requests.c.sender_id)
     names = select(func.string_agg(people.c.name, aggregate_order_by(literal(", "), people.c.name))).where(is_other)
     query = (
-        select(*requests.c["id", "kind", "gist"], is_sent, names.scalar_subquery(), requests.c.expires_at)
+        select(*requests.c["id", "kind", "gist", "expires_at"], is_sent.label("is_sent"), names.label("others"))
         .where(requests.c.state == "open", requests.c.expires_at > func.now())
         .where(is_sent | (any_(requests.c.receiver_ids) == person_id))
         .order_by(requests.c.created_at, requests.c.id)
     )
-    listed = [Listed(*row) for row in connection.execute(query)]
+    listed = [Listed(**row._asdict()) for row in connection.execute(query)]
     return Inbox([each for each in listed if not each.is_sent], [each for each in listed if each.is_sent])
