@@ -77,7 +77,12 @@ BEGIN
         'content', proposal.payload::jsonb -> 'content',
         'gist', left(concat_ws(': ', proposal.preview ->> 'title', coalesce(
             (SELECT gist FROM requests WHERE id = proposal.request_id),
-            (SELECT value FROM json_each_text(proposal.preview -> 'lines') LIMIT 1)
+            -- A todo's first line names it, whereas an outside action's may be only its account.
+            (
+                SELECT string_agg(replace(value, E'\n', ' '), ', ' ORDER BY place)
+                FROM json_each_text(proposal.preview -> 'lines') WITH ORDINALITY AS line (label, value, place)
+                WHERE place <= CASE WHEN proposal.is_outside THEN 2 ELSE 1 END
+            )
         )), 200)
     ));
     UPDATE requests SET tapped_revision = chat.revision WHERE id = request;
