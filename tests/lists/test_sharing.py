@@ -22,6 +22,11 @@ def offer(creator, receiver, name):
     return until(lambda: next((each for each in receiver.messages if each.button("Accept")), None))
 
 
+def accept(creator, receiver, request):
+    receiver.tap(request, "Accept")
+    until(lambda: "You now share this list" in creator.last.text)
+
+
 def test_two_people_work_on_a_list_until_one_is_removed(sayso):
     ann, ben = sayso.person(), sayso.person()
     add(ann, "Saffron", "Eggs")
@@ -30,9 +35,7 @@ def test_two_people_work_on_a_list_until_one_is_removed(sayso):
     assert f"Made by: {ann.name}" in request.text
     assert "Saffron" not in request.text
     assert "no lists" in ben.ask("lists", "show").text
-    ben.tap(request, "Accept")
-    until(lambda: sayso.sql("SELECT 1 FROM requests WHERE sender_id = %s AND told = 'succeeded'", ann.person_id))
-    ann.settle()
+    accept(ann, ben, request)
 
     heard = len(ann.messages)
     assert f"Shopping (shared with {ann.name})" in add(ben, "Tea").text
@@ -59,31 +62,37 @@ def test_two_people_work_on_a_list_until_one_is_removed(sayso):
 
     # The model repeats what it was told of the list, and is later told its own words again.
     ben.say("what is dear?", by_call(load=propose("agenda", "list"), invoke=says("Saffron is dear.")))
+    approve(ann, "agenda", "propose_change", todo="Rice", note="Not with Saffron")
+    noting = ben.ask("agenda", "propose_change", todo="Rice", add_to_note="Basmati")
     ann.tap(ann.ask("team", "members", list="shopping"), f"Remove {ben.name}")
     ann.tap(ann.last, "Approve")
     assert ben.settle().text.startswith("Sharing ended")
-    ben.say(f"and now, {ben.name}?", propose("agenda", "list"), reply_to=bens)
+    for shown in (bens, noting):
+        ben.say(f"and now, {ben.name}?", propose("agenda", "list"), reply_to=shown)
     requests = sayso.model.requests_about(f"and now, {ben.name}?")
-    assert ["Saffron" in request.text for request in requests] == [False, False]
+    assert ["Saffron" in request.text for request in requests] == [False] * 4
     ben.tap(bens, "Done #1")
     assert "Nothing was saved" in ben.last.text
     left = ann.ask("lists", "show", list="shopping").text
     assert "Saffron" in left
     assert f"Tea (added by {ben.name})" in left
+    assert ann.ask("agenda", "propose_change", todo="Tea", list="Private").button("Approve")
 
 
 def test_an_open_page_follows_a_shared_list_until_its_person_leaves(sayso, chat):
     web = WebChat(sayso, name=f"guest{chat.person_id}").sign_in()
     add(chat, "Saffron")
-    web.tap(offer(chat, web, f"guest{chat.person_id}"), "Accept")
+    own = propose("lists", "propose_add", items=[{"description": "Soap"}], list="Shopping")
+    web.tap(web.say(f"soap, {web.person_id}", own), "Approve")
+    accept(chat, web, offer(chat, web, f"guest{chat.person_id}"))
     with web.updates() as updates:
-        assert next(updates)["controls"]["lists"][0]["members"] == [{"id": chat.person_id, "name": chat.name}]
+        assert next(updates)["controls"]["lists"][1]["members"] == [{"id": chat.person_id, "name": chat.name}]
         add(chat, "Eggs")
         assert f"Added by <bdi>{chat.name}" in next(
             each["todos"] for each in updates if "Eggs" in each.get("todos", "")
         )
         web.tap(web.say(f"leave it, {web.person_id}", propose("team", "propose_leave", list="shopping")), "Approve")
-        assert "Nothing is open" in next(each["todos"] for each in updates if "todos" in each)
+        assert "Eggs" not in next(each["todos"] for each in updates if "todos" in each)
 
 
 def test_a_request_ends_with_its_list(sayso, chat):

@@ -67,7 +67,7 @@ def full_desk():
     desk = Desk(lists=["Health"], saved=[DENTIST])
     calls = CheckedCalls(TRIPS.manifest, Calls(TRIPS))
     desk.registry.install([RegisteredPlugin(TRIPS.manifest, "", "", calls, {}, is_installed=True)])
-    desk.catalog = desk.registry.catalog(Authority(True, "operator", "web", []))
+    desk.catalog = desk.registry.catalog(Authority(True, "operator", "web", [], is_alone=True))
     return desk
 
 

@@ -37,6 +37,7 @@ from sayso import (
 from sayso_plugins.agenda.choosing import Choosing
 from sayso_plugins.agenda.numbers import write_numbers
 from sayso_plugins.agenda.rescheduling import Rescheduling
+from sayso_plugins.agenda.sharing import check_move
 from sayso_plugins.agenda.targets import Selection, Step, Target, is_single, todos_of
 from sayso_plugins.agenda.undoing import undo_change
 from sayso_plugins.agenda.wording import NONE, name_as_they_stand, show_value, write_preview, write_receipt
@@ -77,12 +78,16 @@ class ProposeChange(Choosing):
         if self.add_to_note:
             return self._resolve_addition(self.add_to_note, person, todos)
         if not isinstance(self.list, str):
-            return super().resolve(person, todos)
+            found = super().resolve(person, todos)
+            if self.list is UNSET:
+                check_move(todos_of(found.target), None, todos)
+            return found
         # The list comes first, since which todos would change depends on it.
         lists = todos.lists()
         name = choose_list(self.list, [each.name for each in lists], field="list", may_be_new=True)
         found = Choosing.resolve(self.model_copy(update={"list": name}), person, todos)
         target = found.target
+        check_move(todos_of(target), list_title(name), todos)
         if shared := [each for each in lists if each.members and each.name == list_title(name)]:
             target = replace(Selection([target]) if isinstance(target, Todo) else target, shared=shared)
         return Found(target, found.input | {"list": name})
@@ -168,8 +173,6 @@ class ProposeChange(Choosing):
             note=None if self.note is UNSET else self.note or todo.note,
             important=todo.important if self.important is None else self.important,
         )
-        if todo.added_by and after.list != todo.list:
-            raise Refused("Only whoever added an item can take it off a shared list.")
         if after in (todo, todo.seen_from(person.timezone)):
             raise Unchanged("That changes nothing. Tell me the new words, date, time, repeat, list, note or mark.")
         return after

@@ -1,8 +1,8 @@
 """Completes, reopens and deletes todos."""
 
-from sayso import Found, Person, Preview, Receipt, Refused, TodoEditor, TodoReader, shorten
+from sayso import Found, Person, Preview, Receipt, TodoEditor, TodoReader
 from sayso_plugins.agenda.choosing import Choosing
-from sayso_plugins.agenda.numbers import write_numbers
+from sayso_plugins.agenda.sharing import check_deletion
 from sayso_plugins.agenda.targets import Step, Target, shortcut, todos_of
 from sayso_plugins.agenda.undoing import undo_change, undo_deletion
 from sayso_plugins.agenda.wording import name_as_they_stand, name_todos, write_preview, write_receipt
@@ -57,12 +57,7 @@ class ProposeDelete(Choosing):
 
     def resolve(self, person: Person, todos: TodoReader) -> Found[Target]:
         found = super().resolve(person, todos)
-        chosen = todos_of(found.target)
-        if len(chosen) > 1 and any(todo.added_by for todo in chosen):
-            joined = {each.name for each in todos.lists() if each.creator}
-            if others := [todo.number for todo in chosen if todo.added_by and todo.list in joined]:
-                reason = "Only whoever made a shared list can empty it. Delete what others added one at a time."
-                raise Refused(reason).quoting(shorten(write_numbers(others), 500))
+        check_deletion(todos_of(found.target), todos)
         return found
 
     def preview(self, person: Person, target: Target) -> Preview:

@@ -21,6 +21,7 @@ from sayso import (
     ask,
     choose_person,
     shorten,
+    similar_lists,
 )
 from sayso_plugins.team.sharing import find_list, require_creator
 
@@ -51,7 +52,7 @@ class Members(Read):
             lines = [("List", each.label) for each in shared]
             openers = [Shortcut(shorten(each.name, 30), "members", {"list": each.name}) for each in shared]
             return Answer("Your shared lists", lines, shortcuts=openers[:MOST_BUTTONS])
-        found = find_list(self.list, todos)
+        found = _find_shared(self.list, todos)
         if not found.members:
             return Answer("", text=NOT_SHARED)
         lines = [("List", found.name), ("Made by", found.creator or "You"), ("On it", f"You, {found.shared_with}")]
@@ -74,14 +75,14 @@ class ProposeLeave(Proposal):
     list: ListName = ask("Which list?")
 
     def resolve(self, person: Person, todos: TodoReader) -> Found[Departure]:
-        found = find_list(self.list, todos)
+        found = _find_shared(self.list, todos)
         if not found.creator:
             raise Refused("That is your own list, so you cannot leave it. You can stop sharing it, or delete it.")
         return Found(Departure(found, (Member(person.id, person.name),)), {"list": found.name})
 
     def preview(self, target: Departure) -> Preview:
         after = "You no longer see this list. What you added stays on it, and stops ringing"
-        return Preview("Leave a list", {"List": self.list, "Made by": target.list.creator or "", "After": after})
+        return Preview("Leaving", {"List": self.list, "Made by": target.list.creator or "", "After": after})
 
     def execute(self, target: Departure, members: ListMembers) -> Receipt:
         members.remove(target.list, target.leaving)
@@ -110,7 +111,7 @@ class ProposeRemove(Proposal):
 
     def preview(self, target: Departure) -> Preview:
         after = "They no longer see this list. What they added stays on it"
-        return Preview("Stop sharing", self._lines(target) | {"After": after})
+        return Preview("End of sharing", self._lines(target) | {"After": after})
 
     def execute(self, target: Departure, members: ListMembers) -> Receipt:
         members.remove(target.list, target.leaving)
@@ -118,3 +119,12 @@ class ProposeRemove(Proposal):
 
     def _lines(self, target: Departure) -> dict[str, str]:
         return {"List": self.list, "With": ", ".join(each.name for each in target.leaving)}
+
+
+def _find_shared(name: str, todos: TodoReader) -> TodoList:
+    """Return the list that is meant. If "Shopping" is private, a question about sharing means "Shopping (shared)"."""
+    found = find_list(name, todos)
+    if found.members:
+        return found
+    namesakes = [each for each in todos.lists() if each.creator and similar_lists(found.name, [each.name])]
+    return namesakes[0] if len(namesakes) == 1 else found

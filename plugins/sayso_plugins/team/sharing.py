@@ -66,7 +66,7 @@ class ProposeShare(Proposal):
 
     def preview(self, target: Share) -> Preview:
         after = "Once they accept, they see everything on this list, open or done, and can add, tick and change items"
-        return Preview("Share a list", {"List": self.list, "With": self.person} | _others(target) | {"After": after})
+        return Preview("Sharing", {"List": self.list, "With": self.person} | _others(target) | {"After": after})
 
     def execute(self, target: Share, requests: Requests) -> Receipt:
         id = requests.ask("share", target.receiver.id, "propose_join", {"list": self.list}, target)

@@ -64,7 +64,9 @@ def find_replied_draft(db: Database, turn: Turn, external_id: str) -> Draft | No
     """Return the draft that Sayso's message with this id was about."""
     about: list[ColumnElement[bool]] = [outbox.c.chat_id == turn.id, outbox.c.external_id == external_id]
     latest = select(outbox.c.draft_id).where(*about, outbox.c.draft_id.is_not(None)).order_by(outbox.c.id.desc())
-    return find_draft(db, turn, latest.limit(1).scalar_subquery())
+    is_forgotten = (drafts.c.plugin == "agenda") & _has_lost_a_list_since(turn, drafts.c.updated_at)
+    kept = select(drafts.c.id).where(drafts.c.id == latest.limit(1).scalar_subquery(), ~is_forgotten).correlate(None)
+    return find_draft(db, turn, kept.scalar_subquery())
 
 
 def find_replied_todos(db: Database, turn: Turn, external_id: str) -> list[int]:
@@ -87,10 +89,15 @@ def find_replied_sight(db: Database, turn: Turn, external_id: str) -> Sight | No
     """Return what Sayso's message with this id now shows, if a model may be told of that."""
     theirs = outbox.c.chat_id == turn.id
     message = select(outbox.c.message_id).where(theirs, outbox.c.external_id == external_id).correlate(None)
-    is_forgotten = exists().where(departures.c.person_id == turn.person_id, departures.c.left_at >= outbox.c.created_at)
+    is_forgotten = _has_lost_a_list_since(turn, outbox.c.created_at)
     query = select(outbox.c.sight).where(
         theirs, outbox.c.message_id.in_(message), outbox.c.sight.is_not(None), ~is_forgotten
     )
     with db.begin() as connection:
         sight = connection.scalar(query.order_by(outbox.c.id.desc()).limit(1))
     return _read_sight(sight) if sight else None
+
+
+def _has_lost_a_list_since(turn: Turn, moment: ColumnElement[Any]) -> ColumnElement[bool]:
+    """Return the condition under which, as in `claim_turns`, something from this moment is kept from a model."""
+    return exists().where(departures.c.person_id == turn.person_id, departures.c.left_at >= moment)

@@ -80,6 +80,7 @@ SELECT json_build_object(
         SELECT to_json(drafts) FROM drafts
         WHERE conversation_id = taken.conversation_id AND state IN ('collecting', 'ready')
             AND updated_at > now() - interval '1 day'
+            AND (plugin = 'agenda' AND updated_at <= departure.left_at) IS NOT TRUE  -- It may hold an item's note.
         ORDER BY updated_at DESC LIMIT :most_drafts
     )
 )::text AS turn
