@@ -312,7 +312,11 @@ class TodoList:
     @property
     def label(self) -> str:
         """Its name and who else sees it, such as "Shopping (shared with Ben)"."""
-        return f"{self.name} (shared with {self.shared_with})" if self.members else self.name
+        if not self.members:
+            return self.name
+        if self.name.endswith("(shared)"):  # A member's name for it, beside a namesake.
+            return f"{self.name}, with {self.shared_with}"
+        return f"{self.name} (shared with {self.shared_with})"
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def test_two_who_tick_at_once_make_one_change(three, values):
     add(ada, "bins", **values)
     ticks = [person.approve("agenda.propose_complete", todo="#3") for person in (ada, bob)]
     with ThreadPoolExecutor(2) as pool:
-        assert sorted(pool.map(ada.finish, ticks)) == [["conflict"], ["finished"]]
+        assert sorted(pool.map(ada.finish, ticks)) == [["already_done"], ["finished"]]
     bins = bob.todos.get(3, undated=True)
     assert bins.due == datetime.date(2091, 5, 21) if values else bins.done
 
@@ -108,6 +108,14 @@ def test_a_member_cannot_rename_empty_or_delete_the_list_or_take_anothers_item_a
     deleted = bob.do("agenda.propose_delete", todo="#3")
     assert (seen(ada), bob.undo(deleted)) == ({2: "milk"}, ["finished"])
     assert (ada.stored(), seen(bob)[3]) == (before, "eggs")
+
+
+def test_a_repeat_is_not_set_in_another_zone_than_it_would_ring_in(three):
+    ada, bob, _ = three
+    ada.sql("UPDATE people SET timezone = 'Asia/Tokyo' WHERE id = :me")
+    assert bob.finish(bob.approve("agenda.propose_change", todo="#2", repeat="FREQ=DAILY", **RINGING)) == [
+        "other_clock"
+    ]
 
 
 def test_leaving_ends_access_for_old_buttons_too_and_leaves_the_items(three):

@@ -25,6 +25,7 @@ Verdict = Literal[
     "conflict",
     "not_approved",
     "not_theirs",
+    "other_clock",
     "list_changed",
     "list_gone",
     "already_done",

@@ -40,6 +40,7 @@ REASONS = {
         "Only whoever added an item can snooze it or take it off a shared list, "
         "and only the list's creator can delete several of other people's items at once."
     ),
+    "other_clock": "Whoever added that item is in another time zone, so ask them to make it repeat.",
     "list_changed": "That list has been shared, renamed or left since this was shown.",
     "list_gone": "That list has been deleted.",
     "already_done": "That todo is already done: another tick on the shared list came before yours.",

@@ -16,6 +16,7 @@ REASONS = {
     "changed": "The plugin, its settings or Sayso changed after the preview was shown.",
     "conflict": "The todo changed after the preview was shown.",
     "not_theirs": "Only whoever added the item, or the creator of its list, may do that.",
+    "other_clock": "The repeat would have rung in another time zone than the preview named.",
     "list_changed": "The list was shared, renamed or left after the preview was shown.",
     "collision": "Another todo is stored under the same id.",
     "not_approved": "The plugin tried to make another change than the approved one.",

@@ -207,6 +207,10 @@ BEGIN
         RETURN 'not_allowed';
     ELSIF before.assignee_id <> approval.person_id AND NOT may_edit_for_another(approval, targets, edit, before) THEN
         RETURN 'not_theirs';
+    ELSIF before.assignee_id <> approval.person_id AND recurs(after) AND after.time IS NOT NULL
+        AND (after.time, after.later_times, after.repeat) IS DISTINCT FROM (before.time, before.later_times, before.repeat)
+        AND after.timezone <> (SELECT timezone FROM people WHERE id = before.assignee_id) THEN
+        RETURN 'other_clock';
     ELSIF has_changed_meaning(approval, CASE WHEN edit -> 'task' ? 'list' THEN edit #>> '{task,list_key}' END) THEN
         RETURN 'list_changed';
     END IF;
@@ -358,6 +362,7 @@ END $$;
 --   already_done  another tick of a shared list's item came first
 --   list_gone     a list to join or leave has been deleted
 --   not_theirs    only whoever added an item, or its list's creator, may do that to it
+--   other_clock   a repeat would ring in its adder's zone, which is not the one in the preview
 --   list_changed  a list's name no longer means the list that it meant in the preview
 --   collision     a different task has a new one's id
 --   finished      every write is made
