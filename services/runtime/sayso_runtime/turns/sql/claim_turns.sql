@@ -29,7 +29,7 @@ SELECT json_build_object(
     'authority', json_build_object(
         'admitted', person.active AND address IS NOT NULL, 'role', person.role, 'channel', channel,
         'revoked', person.revoked, 'person_id', person_id,
-        'is_alone', NOT EXISTS (SELECT FROM people WHERE active AND id <> taken.person_id)
+        'is_alone', (SELECT id FROM people WHERE active ORDER BY id OFFSET 1 LIMIT 1) IS NULL
     ),
     'paused', ARRAY(SELECT name FROM pauses),
     'tokens_today', coalesce((
