@@ -42,6 +42,6 @@ KINDS: dict[str, RequestKind] = {
         "It has been carried out.",
         is_redrawn=False,
         waiting_title="Waiting for a second approval",
-        note="This is the preview that they approved, so “you” in it means them. It runs only if you approve it too.",
+        note="They have approved this preview, in which “You” means them. It runs only with a second approval.",
     ),
 }
