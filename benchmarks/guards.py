@@ -110,8 +110,8 @@ GUARDS = [
     Guard(
         "An edit needs access",
         EDITS,
-        "OR NOT EXISTS (SELECT FROM visible_tasks",
-        "OR false AND EXISTS (SELECT FROM visible_tasks",
+        "IF NOT EXISTS (SELECT FROM visible_tasks",
+        "IF false AND EXISTS (SELECT FROM visible_tasks",
         MEMBERS,
     ),
     Guard(
