@@ -55,7 +55,7 @@ IS_WAITING = "SELECT 1 FROM outbox WHERE state = 'pending' UNION SELECT 1 FROM a
 RUNG = """
 SELECT address::bigint, description
 FROM alarms JOIN tasks ON tasks.id = task_id JOIN chats USING (person_id)
-WHERE channel <> 'web' AND snoozed_until IS NULL
+WHERE channel <> 'web' AND snoozed_until IS NULL AND description LIKE 'ring %'
 """
 
 
@@ -260,7 +260,9 @@ async def soak(journeys: int, seed: int, kill_every: float, outage_every: float)
                 try:
                     await team.ask()
                 except TimeoutError:
-                    counts["requests that stalled"] += 1
+                    team.stalls += 1
+                    last = [[each.text for each in bot.world.chats[user].shown[-3:]] for user in team.people]
+                    print(f"A {team.kind} stalled. The chats end with {last}", file=sys.stderr)
 
         everybody = [Person(bot, user, dice, counts) for user in await bot.link(71)]
         people, listeners, teammates = everybody[:50], everybody[50:60], everybody[60:]

@@ -50,12 +50,18 @@ class Team:
     receivers: list[int]
     dice: random.Random
     patience: float
+    stalls: int = 0
+    """How often somebody waited in vain for a message."""
     answers: dict[str, str] = field(default_factory=dict)
     """What was tapped for each request that reached its receivers."""
 
+    @property
+    def people(self) -> list[int]:
+        return [self.sender, *self.receivers]
+
     async def ask(self) -> None:
         world, words = self.bot.world, f"joint {errand()}"
-        since = {user: len(world.chats[user].shown) for user in (self.sender, *self.receivers)}
+        since = {user: len(world.chats[user].shown) for user in self.people}
 
         async def shown_with(user: int, label: str) -> Shown:
             return await world.chats[user].wait(
@@ -66,7 +72,7 @@ class Team:
             await self._add_list(words)
         await world.deliver(world.message(self.sender, f"Request {self.kind} of person{self.receivers[0]}: {words}."))
         yes = "Approve" if self.kind == "approval" else "Accept"
-        await self._tap([(self.sender, await shown_with(self.sender, "Approve"), "Approve")])
+        await self._tap([(self.sender, await self._preview(words, since[self.sender]), "Approve")])
         withdraw = self.sender, await shown_with(self.sender, "Withdraw"), "Withdraw"
         copies = [(user, await shown_with(user, yes)) for user in self.receivers]
         yeses, noes = ([(*copy, label) for copy in copies] for label in (yes, "Decline"))
@@ -76,6 +82,20 @@ class Team:
         await world.chats[self.sender].wait(
             lambda shown: words in shown.text and says_it_happened(shown) is not None, since[self.sender], self.patience
         )
+
+    async def _preview(self, words: str, since: int) -> Shown:
+        """Wait for the sender's preview, and take up any offer to try again."""
+        world, chat = self.bot.world, self.bot.world.chats[self.sender]
+        while True:
+            shown = await chat.wait(
+                lambda shown: shown.button("Try again") or (words in shown.text and shown.button("Approve")),
+                since,
+                self.patience,
+            )
+            if shown.button("Approve"):
+                return shown
+            since = chat.shown.index(shown, since) + 1
+            await world.deliver(world.tap(self.sender, shown, "Try again"), self.patience)
 
     async def _add_list(self, name: str) -> None:
         async with asyncio.timeout(self.patience):
@@ -109,7 +129,7 @@ def check_teams(bot: Peer, teams: list[Team], warned: set[int]) -> dict[str, flo
         (user, team.accounts(user, words), words in effects)
         for team in teams
         for words in team.answers
-        for user in (team.sender, *team.receivers)
+        for user in team.people
     ]
     ends = bot.stores.query("SELECT kind, state, count(*) FROM requests GROUP BY 1, 2 ORDER BY 1, 2")
     races = Counter(words in effects for words, answer in answers.items() if answer == "race")
@@ -117,6 +137,7 @@ def check_teams(bot: Peer, teams: list[Team], warned: set[int]) -> dict[str, flo
         **{f"requests: {kind} {state}": count for kind, state, count in ends},
         "races won by the yes": races[True],
         "races won by Withdraw": races[False],
+        "REQUESTS STALLED IN SILENCE": sum(team.stalls for team in teams if warned.isdisjoint(team.people)),
         "REQUESTS DOUBLED": effects.total() - len(effects),
         "REQUESTS LOST": sum(answer == "yes" and words not in effects for words, answer in answers.items()),
         "DONE WITHOUT A YES": sum(answers.get(words, "no") == "no" for words in effects),
