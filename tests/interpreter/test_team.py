@@ -40,6 +40,8 @@ def test_only_the_names_of_other_people_are_found():
         ("Sam needs to sign the lease", "Sam", {"description": "Sign the lease"}),
         ("ask Mark not to lock the door", "Mark", {"description": "Not to lock the door"}),
         ("put mow the lawn on Ben's list", "Ben", {"description": "Mow the lawn"}),
+        ("Ask Pryia to mop", "Pryia", {"description": "Mop"}),
+        ("ask sam to mop", "sam", {"description": "Mop"}),
         ("assign edit the trailer to Priya", "Priya", {"description": "Edit the trailer"}),
     ],
 )
@@ -57,6 +59,7 @@ def test_a_new_todo_is_handed_over(text, person, fields):
         ("Share the shopping list with Ben", "propose_share", {"list": "shopping", "person": "Ben"}),
         ("take Ben off the shopping list", "propose_remove", {"list": "shopping", "person": "Ben"}),
         ("stop sharing the shopping list", "propose_remove", {"list": "shopping"}),
+        ("Ben no longer needs the shopping list", "propose_remove", {"list": "shopping", "person": "Ben"}),
         ("leave the shopping list", "propose_leave", {"list": "shopping"}),
         ("who is on the shopping list?", "members", {"list": "shopping"}),
     ],

@@ -69,7 +69,7 @@ class Meaning(enum.StrEnum):
     UNSHARE = enum.auto()
     MEMBERS = enum.auto()
     INBOX = enum.auto()
-    MENTION = enum.auto()  # It names one of them, but asks nothing of them.
+    MENTION = enum.auto()  # It names one of them, but asks nothing of them. It stays last.
 
 
 TEAM_MEANINGS = [*Meaning][[*Meaning].index(Meaning.HAND_OVER) :]

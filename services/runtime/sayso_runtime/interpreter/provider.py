@@ -82,10 +82,8 @@ class Interpreter:
             background, meant=self._meant, rank=self._rank, find=self._find, list_names=self._list_names
         )
         background = replace(background, timezone=situation.timezone, knows_word=self._knows_word)
-        background = replace(
-            background, plugins=_other_plugins(situation), likeness=self._likeness, picked=said.meaning
-        )
-        background = replace(background, teammates=situation.teammates)
+        background = replace(background, plugins=_other_plugins(situation), likeness=self._likeness)
+        background = replace(background, picked=said.meaning, teammates=situation.teammates)
         if not said.meaning and (answer := read_answer(situation, background)):
             return answer
         wish = understand(situation, background)

@@ -15,6 +15,7 @@ KEPT_SECONDS = 5
 MOST_NAMED = 8
 _SHORTEST_BEGINNING = 3
 _NOBODY = 0
+_ASKING = "ask ", "Ask ", "tell ", "Tell ", "remind ", "Remind "
 _WORD = re.compile(r"(?!(?<=['\u2019])s\b)[^\s.,:;!?@'\"\u2019\u201c\u201d()/_-]+")
 
 
@@ -24,12 +25,12 @@ class Roster:
     def __init__(self, people: Sequence[Teammate] = ()) -> None:
         self.ids = {each.id for each in people}
         self._by_word: dict[str, set[int]] = {}
-        self._by_beginning: dict[str, set[int]] = {}
+        self._by_variant: dict[str, set[int]] = {}
         for person in people:
             for word in _WORD.findall(plain(person.name)):
                 self._by_word.setdefault(word, set()).add(person.id)
-                for end in range(_SHORTEST_BEGINNING, len(word)):
-                    self._by_beginning.setdefault(word[:end], set()).add(person.id)
+                for variant in _variants(word):
+                    self._by_variant.setdefault(variant, set()).add(person.id)
 
     def find(self, text: str, writer_id: int = _NOBODY) -> list[str]:
         """Return the names of people other than the writer, as the text spells them. "Ben Okri" is one name."""
@@ -40,9 +41,17 @@ class Roster:
         return list(dict.fromkeys(names))[:MOST_NAMED]
 
     def _called(self, word: re.Match[str]) -> set[int]:
-        """Return whom the word may mean. A beginning needs its capital, so that "the car" means no Theo or Carla."""
+        """Return whom the word may mean. A variant must look like a name, so that "the car" means no Theo or Carla."""
+        start, end = word.span()
+        is_asked = word.string.endswith(_ASKING, 0, start) and word.string.startswith(" to ", end)
         whole = self._by_word.get(plain(word[0]), set())
-        return whole or (self._by_beginning.get(plain(word[0]), set()) if word[0].istitle() else set())
+        return whole or (self._by_variant.get(plain(word[0]), set()) if is_asked or word[0].istitle() else set())
+
+
+def _variants(name: str) -> list[str]:
+    """Return a name's beginnings, and it with two letters swapped. Any other letter may well make another name."""
+    swapped = [f"{name[:at]}{name[at + 1]}{name[at]}{name[at + 2 :]}" for at in range(1, len(name) - 1)]
+    return [*(name[:end] for end in range(_SHORTEST_BEGINNING, len(name))), *(swapped if len(name) > 3 else ())]
 
 
 class StoredRoster:
