@@ -12,7 +12,7 @@ UPDATE chats SET untold = true
 WHERE answered < revision
    OR id IN (SELECT chat_id FROM outbox WHERE state = 'pending' AND task_ids IS NULL AND verb <> 'clear' AND NOT is_alert);
 
-UPDATE chats SET answered = revision, due_at = NULL, lease_owner = NULL, tries = 0;
+UPDATE chats SET answered = revision, due_at = NULL, lease_owner = NULL, tries = 0, awaited_reason = NULL;
 UPDATE outbox
 SET state = 'dropped', body = NULL, due_at = NULL, lease_owner = NULL,
     lost_at = CASE WHEN task_ids IS NULL AND verb <> 'clear' AND NOT is_alert THEN now() END
