@@ -96,17 +96,23 @@ def test_a_change_of_rule_or_authority_voids_both_approvals(sayso, require):
     require("todo", cat.name)
     bob.tap(copy, "Approve")
     for each in (ann, bob):
-        hears(each, "Request closed")
+        assert "changed the approval rules" in hears(each, "Request closed").text
 
     refer(ann, ann.propose("of another build"))
     copy = hears(bob, "of another build", "Approve")
     sayso.sql("UPDATE proposals SET contract_digest = 'older' WHERE chat_id = %s", bob.id)
     bob.tap(copy, "Approve")
     until(lambda: [row.state for row in ann.rows("requests")] == ["void", "void"])
+    hears(ann, "The plugin or a setting has changed")
     assert attempts(ann) == []
 
     refer(ann, ann.propose("revoked before the effect"))
-    copy = hears(bob, "revoked before the effect", "Approve")
+    copy, cats = (hears(each, "revoked before the effect", "Approve") for each in (bob, cat))
+    sayso.sql("UPDATE people SET revoked = '{approval:give}' WHERE id = %s", cat.person_id)
+    cat.tap(cats, "Decline")
+    hears(cat, "no longer an approver")
+    assert "revoked before the effect" not in cat.say("/inbox").text
+    sayso.sql("UPDATE people SET revoked = '{}' WHERE id = %s", cat.person_id)
     with sayso.engine.begin() as connection:
         set_paused(connection, "execution", True)
     try:
@@ -121,6 +127,7 @@ def test_a_change_of_rule_or_authority_voids_both_approvals(sayso, require):
     with sayso.engine.begin() as connection:
         connection.execute(update(people).where(people.c.id == cat.person_id).values(revoked=["approval:give"]))
     assert (ann.rows("requests")[-1].state, attempts(ann), ann.todos()) == ("void", ["failed_safe"], [])
+    hears(ann, "Nobody it was meant for can answer it")
 
 
 def test_an_admin_manages_rules_by_command_and_in_the_console(sayso, require):
@@ -134,6 +141,9 @@ def test_an_admin_manages_rules_by_command_and_in_the_console(sayso, require):
 
     said = sayso.cli("approval", "require", "todo", "--from", bob.name)
     assert all(words in said for words in ("every new todo", f"Only {bob.name} can", "sign in as anybody"))
+    said = sayso.cli("approval", "require", "lists.propose_add", "--from", "admin")
+    assert "shares no approver with the rule for todo," in said
+    sayso.cli("approval", "remove", "lists.propose_add")
     assert "use one of todo, todo.propose_create" in post("require", target="todo.nothing", approver="admin")
     assert "Nobody is named" in post("require", target="todo", approver="No Such Person")
     assert "no approver" in post("remove", target="todo", approver=bob.name)

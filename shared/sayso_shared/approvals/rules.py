@@ -1,6 +1,6 @@
 """Sets, lists and removes approval rules, for the command line and the console. `by` is the admin in the console."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection, delete, func, insert, select
 from sqlalchemy.dialects import postgresql
@@ -36,6 +36,8 @@ class ListedRule:
     """The names that the rule gives, among which ADMIN may be."""
     able: list[str]
     """The names of those who can approve at present."""
+    clashes: list[str] = field(default_factory=list)
+    """The targets of the rules that cover some of the same proposals, and share no able approver with this one."""
 
     @property
     def covers(self) -> str:
@@ -47,9 +49,20 @@ class ListedRule:
         """Says whose proposals nobody can approve, if there are any."""
         if not self.able:
             return "Nobody can approve at present, so all that it covers is refused."
+        if self.clashes:
+            return (
+                f"It shares no approver with the rule for {' or '.join(self.clashes)}, so what both cover is refused."
+                " Name somebody in both."
+            )
         if len(self.able) == 1:
             return f"Only {self.able[0]} can approve, so what it covers is refused when {self.able[0]} proposes it."
         return ""
+
+    def clashes_with(self, other: "ListedRule") -> bool:
+        """Return whether some proposal is under both rules, and each has approvers but nobody satisfies both."""
+        is_nested = self.target.partition(".")[0] == other.target or other.target.partition(".")[0] == self.target
+        overlaps = is_nested or not set(self.permissions).isdisjoint(other.permissions)
+        return overlaps and bool(self.able and other.able) and set(self.able).isdisjoint(other.able)
 
 
 def list_rules(connection: Connection) -> list[ListedRule]:
@@ -62,10 +75,11 @@ def list_rules(connection: Connection) -> list[ListedRule]:
         for which in (is_named, is_able & ~people.c.revoked.contains([TO_APPROVE]))
     )
     rows = connection.execute(select(rules, named.label("named"), able.label("able")).order_by(rules.c.target))
-    return [
+    listed = [
         ListedRule(row.target, row.permissions, [ADMIN, *row.named] if row.from_admins else row.named, row.able)
         for row in rows
     ]
+    return [replace(rule, clashes=[each.target for each in listed if rule.clashes_with(each)]) for rule in listed]
 
 
 def list_targets(connection: Connection) -> dict[str, list[str]]:

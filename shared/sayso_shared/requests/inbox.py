@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 from uuid import UUID
 
-from sqlalchemy import Connection, any_, case, func, literal, select
+from sqlalchemy import Boolean, Connection, any_, case, func, literal, select
 from sqlalchemy.dialects.postgresql import aggregate_order_by
 
 from sayso_shared.db.tables import people, requests
@@ -53,12 +53,13 @@ class Inbox(NamedTuple):
 
 def read_inbox(connection: Connection, person_id: int) -> Inbox:
     is_sent = requests.c.sender_id.is_not_distinct_from(person_id)
+    is_receiver = any_(requests.c.receiver_ids) == person_id
     is_other = case((is_sent, people.c.id == any_(requests.c.receiver_ids)), else_=people.c.id == requests.c.sender_id)
     names = select(func.string_agg(people.c.name, aggregate_order_by(literal(", "), people.c.name))).where(is_other)
     query = (
         select(*requests.c["id", "kind", "gist", "expires_at"], is_sent.label("is_sent"), names.label("others"))
         .where(requests.c.state == "open", requests.c.expires_at > func.now())
-        .where(is_sent | (any_(requests.c.receiver_ids) == person_id))
+        .where(is_sent | (is_receiver & func.may_decide(requests.c.id, person_id, type_=Boolean)))
         .order_by(requests.c.created_at, requests.c.id)
     )
     listed = [Listed(**row._asdict()) for row in connection.execute(query)]

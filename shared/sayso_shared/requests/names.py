@@ -7,6 +7,10 @@ from sayso_shared.chat.replies import Choice
 
 Kind = Literal["hand_over", "share", "approval"]
 State = Literal["open", "accepted", "declined", "withdrawn", "expired", "void"]
+Cause = Literal[
+    "no_sender", "no_receiver", "rule_changed", "outdated", "changed", "todo_changed", "list_gone", "members_changed"
+]
+"""Why a request is void."""
 
 LONGEST_GIST = 200
 # The SQL function `has_room_to_ask` holds the limit.

@@ -8,11 +8,14 @@ from uuid import UUID
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
 from sayso_runtime.requests.copies import Copies
 from sayso_runtime.requests.kinds import KINDS
-from sayso_runtime.requests.stored import Request, change_request, lock_request
+from sayso_runtime.requests.stored import Request, change_request, lock_request, may_decide
 from sayso_runtime.requests.teller import Teller
 from sayso_runtime.requests.telling import tell
 from sayso_shared.chat.intake import REQUEST_ENDED
 from sayso_shared.db.database import Database
+from sayso_shared.requests.names import Cause, State
+
+NO_SAY = "You are no longer an approver for that request, so this changed nothing."
 
 
 class Held(NamedTuple):
@@ -21,17 +24,19 @@ class Held(NamedTuple):
     teller: Teller
     request: Request
 
-    def close(self, state: str, by: int | None = None) -> None:
+    def close(self, state: State, by: int | None = None, cause: Cause | None = None) -> None:
         """Close the request, and tell its people so in the same transaction."""
-        closed = change_request(self.teller.connection, self.request, state=state, decided_by=by)
+        closed = change_request(self.teller.connection, self.request, state=state, decided_by=by, cause=cause)
         tell(self.teller, closed)
 
 
 def decline(db: Database, drafting: Drafting, request_id: UUID) -> None:
     """Decline a request for its receiver, unless another decision came first."""
     with _hold(db, drafting, request_id) as held:
-        if held:
+        if held and may_decide(held.teller.connection, held.request, drafting.turn.person_id):
             held.close("declined", drafting.turn.person_id)
+        elif held:
+            drafting.outcome.show(NO_SAY)
 
 
 def withdraw_request(db: Database, drafting: Drafting, request_id: UUID) -> None:
@@ -55,8 +60,9 @@ def replace_stale_copy(db: Database, drafting: Drafting, request_id: UUID, lead:
     with _hold(db, drafting, request_id) as held:
         if held:
             held.teller.replies[drafting.turn.id].say(lead)
-            if not (KINDS[held.request.kind].is_redrawn and Copies(*held).send_again(drafting.turn.id)):
-                held.close("void")
+            is_redrawn = KINDS[held.request.kind].is_redrawn
+            if not (is_redrawn and Copies(*held).send_again(drafting.turn.id)):
+                held.close("void", cause="no_receiver" if is_redrawn else "outdated")
 
 
 @contextlib.contextmanager

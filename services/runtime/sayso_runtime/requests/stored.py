@@ -8,7 +8,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, any_, func, select, update
 
 from sayso_shared.db.tables import people, request_outcomes, requests
-from sayso_shared.requests.names import Kind, State
+from sayso_shared.requests.names import Cause, Kind, State
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Request:
     state: State
     decided_by: int | None
     reason: str | None
+    cause: Cause | None
     accepted_proposal_id: UUID | None
     told: str | None
     expires_at: datetime.datetime
@@ -50,6 +51,11 @@ def lock_request(connection: Connection, id: UUID) -> Request | None:
     exists = connection.scalar(select(requests.c.id).where(requests.c.id == id).with_for_update(key_share=True))
     # Read after the lock, so that the names and the outcome belong to the latest state.
     return read_request(connection, id) if exists else None
+
+
+def may_decide(connection: Connection, request: Request, person_id: int) -> bool:
+    """Return whether this receiver still has a say, which an approver can lose while a request waits."""
+    return bool(connection.scalar(select(func.may_decide(request.id, person_id))))
 
 
 def change_request(connection: Connection, request: Request, **values: Any) -> Request:

@@ -74,7 +74,7 @@ def tell(teller: Teller, request: Request) -> None:
     if request.state == "open" and request.told is None:
         copies = Copies(teller, request)
         if not copies.send_to_receivers():
-            request = change_request(teller.connection, request, state="void")
+            request = change_request(teller.connection, request, state="void", cause="no_receiver")
         elif KINDS[request.kind].waiting_title:
             copies.show_waiting()
     news = f"{request.outcome} with a reason" if request.reason else request.outcome

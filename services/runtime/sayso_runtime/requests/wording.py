@@ -5,6 +5,7 @@ from dataclasses import replace
 from sayso_runtime.requests.kinds import KINDS
 from sayso_runtime.requests.stored import Request
 from sayso_shared.chat.messages import Message
+from sayso_shared.requests.names import Cause
 
 MOST_NAMES = 5
 # The title and the text for each outcome. An accepted request takes its title from its kind.
@@ -17,10 +18,17 @@ ENDS = {
     "declined": ("Request declined", "Nothing was saved."),
     "withdrawn": ("Request withdrawn", "Nothing was saved."),
     "expired": ("Request expired", "It was not answered in time. Nothing was saved."),
-    "void": (
-        "Request closed",
-        "What it was about, somebody's access or a setting no longer allows it. Nothing was saved.",
-    ),
+    "void": ("Request closed", "Nothing was saved."),
+}
+CAUSES: dict[Cause, str] = {
+    "no_sender": "The person who asked is no longer allowed to.",
+    "no_receiver": "Nobody it was meant for can answer it.",
+    "rule_changed": "An admin has changed the approval rules, so it has to be asked for again.",
+    "outdated": "The plugin or a setting has changed since its preview, so it has to be asked for again.",
+    "changed": "What its preview showed has changed, so it has to be asked for again.",
+    "todo_changed": "The todo has been changed, finished, deleted or given to somebody since.",
+    "list_gone": "The list has been deleted.",
+    "members_changed": "The person who was asked has joined or left the list since.",
 }
 
 
@@ -29,6 +37,8 @@ def describe_end(request: Request, *, to_sender: bool) -> Message:
     kind, (title, text) = KINDS[request.kind], ENDS[request.outcome]
     if to_sender and request.outcome == "succeeded":
         text = kind.success_text
+    elif request.cause:
+        text = f"{CAUSES[request.cause]} {text}"
     fields = [("Request", request.gist)]
     if not to_sender:
         fields.append(("From", request.sender))

@@ -38,6 +38,7 @@ requests = Table(
     *choice("state", "open", "accepted", "declined", "withdrawn", "expired", "void", default=True),
     Column("decided_by", BigInteger),
     Column("reason", Text),  # The words of whoever declined it.
+    Column("cause", Text),  # Why it is void.
     Column("accepted_proposal_id", Uuid),  # The proposal whose attempt carries it out.
     Column("told", Text),  # What its people were last told.
     Column("due_at", Time, server_default=text("now()")),  # When to look for more to tell. None once all is told.

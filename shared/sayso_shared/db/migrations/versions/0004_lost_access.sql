@@ -4,7 +4,7 @@ CREATE FUNCTION void_stranded_requests() RETURNS trigger LANGUAGE plpgsql SECURI
 DECLARE
     person bigint := to_jsonb(NEW) ->> TG_ARGV[0];
 BEGIN
-    UPDATE requests SET state = 'void'
+    UPDATE requests SET state = 'void', cause = CASE WHEN sender_id = person THEN 'no_sender' ELSE 'no_receiver' END
     WHERE state = 'open' AND CASE
         WHEN sender_id = person THEN NOT may_still_ask(id)
         WHEN person = ANY (receiver_ids) THEN NOT EXISTS (SELECT FROM people WHERE id = ANY (receiver_ids) AND active)

@@ -15,6 +15,7 @@ CREATE TABLE requests (
     state TEXT DEFAULT 'open' NOT NULL,
     decided_by BIGINT,
     reason TEXT,
+    cause TEXT,
     accepted_proposal_id UUID,
     told TEXT,
     due_at TIMESTAMP WITH TIME ZONE DEFAULT now(),
@@ -63,7 +64,7 @@ BEGIN
     INSERT INTO audit (action, person_id, details)
     VALUES ('request.' || NEW.state, coalesce(NEW.decided_by, NEW.sender_id), json_strip_nulls(json_build_object(
         'request_id', NEW.id, 'kind', NEW.kind, 'sender_id', NEW.sender_id, 'decided_by', NEW.decided_by,
-        'proposal_id', coalesce(NEW.accepted_proposal_id, NEW.proposal_id)
+        'cause', NEW.cause, 'proposal_id', coalesce(NEW.accepted_proposal_id, NEW.proposal_id)
     )));
     NOTIFY sayso_requests;
     RETURN NEW;
@@ -197,7 +198,7 @@ BEGIN
     IF request.state IS DISTINCT FROM 'open' OR request.expires_at <= now() THEN
         RETURN 'ended';
     ELSIF NOT may_still_ask(request.id) THEN
-        UPDATE requests SET state = 'void' WHERE id = request.id;
+        UPDATE requests SET state = 'void', cause = 'no_sender' WHERE id = request.id;
         RETURN 'ended';
     ELSIF (SELECT allowed FROM own_authority WHERE proposal_id = copy) IS NOT TRUE THEN
         RETURN 'forbidden';

@@ -28,6 +28,16 @@ BEGIN
     );
 END $$;
 
+-- Whether a request is this person's to decide. An approver who has lost that right can neither give nor decline it.
+CREATE FUNCTION may_decide(request uuid, person bigint) RETURNS boolean LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM requests
+        WHERE id = request AND person = ANY (receiver_ids)
+            AND (kind <> 'approval' OR person = ANY (find_approvers(proposal_id)))
+    );
+END $$;
+
 -- Whether an approved edit may use a permission that its action does not need, as when it gives a todo a time.
 -- If a rule covers that permission, the proposal must have named it, and so have had its second approval.
 CREATE FUNCTION may_also(person bigint, approved text[], permission text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
@@ -104,9 +114,9 @@ BEGIN
         OR proposal.baseline IS NOT NULL
             AND find_staleness(proposal.baseline, proposal.plugin, request.sender_id) IS NOT NULL
     THEN
-        UPDATE requests SET state = 'void' WHERE id = request.id AND state = 'open';
+        UPDATE requests SET state = 'void', cause = 'changed' WHERE id = request.id AND state = 'open';
         RETURN 'ended';
-    ELSIF request.state = 'open' AND (chat.person_id = ANY (find_approvers(proposal.id))) IS NOT TRUE THEN
+    ELSIF request.state = 'open' AND NOT may_decide(request.id, chat.person_id) THEN
         RETURN 'forbidden';
     END IF;
     verdict := accept_request(copy.id, chat.person_id);
@@ -136,13 +146,15 @@ DECLARE
     proposal proposals := (SELECT proposals FROM proposals WHERE id = proposed);
     chat chats := (SELECT chats FROM chats WHERE id = proposal.chat_id);
     request requests := (SELECT requests FROM requests WHERE id = proposal.request_id);
-    approvers bigint[];
+    approvers bigint[] := find_approvers(proposed);
 BEGIN
-    IF request.kind = 'approval' THEN
-        RETURN second_proposal(proposal, chat, request, next_id);
+    -- A batch of taps comes in the order of its chats, so two batches could lock two requests in opposite orders.
+    -- They take turns instead. Each has locked all its chats by now.
+    IF request.id IS NOT NULL OR approvers IS NOT NULL THEN
+        PERFORM pg_advisory_xact_lock(hashtext('sayso taps on requests'));
     END IF;
-    approvers := find_approvers(proposed);
     RETURN CASE
+        WHEN request.kind = 'approval' THEN second_proposal(proposal, chat, request, next_id)
         WHEN approvers IS NOT NULL THEN refer_proposal(proposal, chat, message, next_id, approvers)
         WHEN proposal.request_id IS NOT NULL THEN accept_request(proposed, chat.person_id)
         WHEN (SELECT allowed FROM own_authority WHERE proposal_id = proposed) THEN 'approved'
@@ -168,7 +180,7 @@ END $$;
 -- A change of a rule voids the approvals that wait under it, or would from now on.
 CREATE FUNCTION void_ruled_requests() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
-    UPDATE requests SET state = 'void'
+    UPDATE requests SET state = 'void', cause = 'rule_changed'
     FROM proposals AS proposal
     WHERE requests.state = 'open' AND kind = 'approval' AND proposal.id = requests.proposal_id
         AND (rule_covers(OLD, proposal) OR rule_covers(NEW, proposal));
@@ -181,7 +193,7 @@ FOR EACH ROW EXECUTE FUNCTION void_ruled_requests();
 -- An approval that none of its receivers can give any more would only wait to expire.
 CREATE FUNCTION void_unapprovable_requests() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
-    UPDATE requests SET state = 'void'
+    UPDATE requests SET state = 'void', cause = 'no_receiver'
     WHERE state = 'open' AND kind = 'approval' AND NEW.id = ANY (receiver_ids)
         AND (receiver_ids && find_approvers(proposal_id)) IS NOT TRUE;
     RETURN NULL;

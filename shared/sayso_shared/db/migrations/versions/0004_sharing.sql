@@ -46,7 +46,7 @@ CREATE FUNCTION void_shares() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER 
 DECLARE
     changed json := to_json(coalesce(NEW, OLD));
 BEGIN
-    UPDATE requests SET state = 'void'
+    UPDATE requests SET state = 'void', cause = CASE TG_TABLE_NAME WHEN 'lists' THEN 'list_gone' ELSE 'members_changed' END
     WHERE state = 'open' AND kind = 'share' AND target #>> '{list,id}' = changed ->> TG_ARGV[0]
         AND (TG_TABLE_NAME = 'lists' OR (changed ->> 'person_id')::bigint = ANY (receiver_ids));
     RETURN NULL;
