@@ -6,6 +6,7 @@ from sayso_runtime.commands.inbox import EMPTY, PAGE
 from tests.fakes.model_scripts import says
 from tests.kit.waiting import until
 from tests.kit.web import Shown, WebChat
+from tests.requests.test_requests import settle
 
 COPY_REQUEST = """
 INSERT INTO requests (id, kind, sender_id, receiver_ids, plugin, action, content, gist, told, due_at)
@@ -18,8 +19,7 @@ DIGEST_NOW = "UPDATE digests SET time = '00:00', day = current_date - 1, due_at 
 def hand(sender, receiver, description):
     """Returns the receiver's copy."""
     sender.tap(sender.ask("team", "propose_hand_over", person=receiver.name, description=description), "Approve")
-    until(lambda: receiver.last and description in receiver.last.text, explain=sender.sayso.explain)
-    return receiver.last
+    return settle(sender, receiver)[1]
 
 
 def test_the_inbox_opens_and_withdraws_and_leaves_a_draft_alone(sayso):
@@ -44,6 +44,7 @@ def test_the_inbox_opens_and_withdraws_and_leaves_a_draft_alone(sayso):
     ben.tap(inbox, "Withdraw 2")
     ben.tap(draft, "Approve")
     assert [description for description, _ in ben.todos()] == ["Upload the episode", "water the ferns"]
+    settle(ann, ben)
     assert ann.say("/inbox").text == ben.say("/inbox").text == EMPTY
 
 
@@ -84,6 +85,7 @@ def test_the_web_page_follows_the_inbox_and_acts_only_for_its_people(sayso):
         assert strangers.page()["inbox"]["list"] == ""
 
         [request] = sayso.sql("SELECT id FROM requests WHERE sender_id = %s", ann.person_id)
+        bens.settle()
         for web, verb in (strangers, "open"), (strangers, "withdraw"), (bens, "withdraw"), (anns, "open"):
             assert "ended" in click(web, verb).text
         assert click(bens, "open").button("Accept")
