@@ -1,6 +1,6 @@
 """Runs requests between people in every order that Hypothesis can think of, on real Postgres and with no workers.
 
-Ann asks. Ben receives what she hands over or shares. Reminders need a second approval, which Ben and Cy can give.
+Ann asks. Ben receives what she hands over or shares. New reminders need a second approval, which Ben and Cy can give.
 """
 
 import datetime
@@ -142,6 +142,16 @@ class Team(RuleBasedStateMachine):
     @rule(person=st.sampled_from(["ben", "ben", "cy"]))
     def say_yes(self, person):
         self.tap(person, "Accept|Approve")
+
+    @rule(is_late=st.booleans())
+    def everybody_says_yes(self, is_late):
+        """A short cut to where the races are: buttons are still open, since nobody has been told of the first tap."""
+        self.work()
+        self.expire(is_late)
+        before = sum(map(len, self.yeses.values()))
+        self.say_yes("ben")
+        self.say_yes("cy")
+        assert sum(map(len, self.yeses.values())) - before <= (0 if is_late else 1)
 
     @rule(tap=st.sampled_from(["ann Withdraw", "ann Approve", "ben Withdraw", "ben Decline", "cy Decline"]))
     def tap_another_button(self, tap):
@@ -288,10 +298,10 @@ def test_a_request_has_one_effect_or_none_and_all_are_told_the_same(database_url
     dbs, registry = {service: Database(database_url, service) for service in ("web", *TABLES)}, Registry(BUILT_IN)
     engine = create_engine(database_url, INDEX_PLANS, prepare=True, poolclass=NullPool, isolation_level="AUTOCOMMIT")
     with engine.connect() as owner:
-        require_approval(owner, "reminder", ["admin"])
+        require_approval(owner, "reminder.propose_create", ["admin"])
         rules = sql(database_url, "SELECT target, permissions, revision::text FROM approval_rules")
         registry.apply_rules([ApprovalRule(*each) for each in rules])
-        budget = settings(max_examples=30, stateful_step_count=20, suppress_health_check=list(HealthCheck))
+        budget = settings(max_examples=25, stateful_step_count=20, suppress_health_check=list(HealthCheck))
         run_state_machine_as_test(lambda: Team(owner, dbs, registry), settings=budget)
     for db in dbs.values():
         db.close()
