@@ -69,6 +69,8 @@ class Todo:
     """The time of its last ring, unless that is `time`."""
     added_by: str | None = field(default=None, compare=False)
     """The name of whoever added it to a shared list, if that was somebody else. It rings only for them."""
+    adders_timezone: str | None = field(default=None, compare=False)
+    """The zone in which such an item would ring if it were made to recur."""
 
     @property
     def due(self) -> datetime.date | None:

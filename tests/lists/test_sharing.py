@@ -62,11 +62,13 @@ def test_two_people_work_on_a_list_until_one_is_removed(sayso):
 
     # The model repeats what it was told of the list, and is later told its own words again.
     ben.say("what is dear?", by_call(load=propose("agenda", "list"), invoke=says("Saffron is dear.")))
-    approve(ann, "agenda", "propose_change", todo="Rice", note="Not with Saffron")
+    own = approve(ann, "agenda", "propose_change", todo="Rice", note="Not with Saffron")
+    assert f"Shared with: {ben.name}" in own.text
     noting = ben.ask("agenda", "propose_change", todo="Rice", add_to_note="Basmati")
     ann.tap(ann.ask("team", "members", list="shopping"), f"Remove {ben.name}")
     ann.tap(ann.last, "Approve")
     assert ben.settle().text.startswith("Sharing ended")
+    ben.tap(noting, "Request changes")
     for shown in (bens, noting):
         ben.say(f"and now, {ben.name}?", propose("agenda", "list"), reply_to=shown)
     requests = sayso.model.requests_about(f"and now, {ben.name}?")
@@ -93,6 +95,27 @@ def test_an_open_page_follows_a_shared_list_until_its_person_leaves(sayso, chat)
         )
         web.tap(web.say(f"leave it, {web.person_id}", propose("team", "propose_leave", list="shopping")), "Approve")
         assert "Eggs" not in next(each["todos"] for each in updates if "todos" in each)
+    assert f"Member: guest{chat.person_id}" in chat.settle().text
+
+
+def test_an_old_undo_shows_a_member_nothing_and_they_hear_that_a_list_is_deleted_or_back(sayso, chat):
+    ben = sayso.person()
+    add(chat, "Ben's cake", "Ben's card", "Ben's wrapping")
+    tidied = [
+        approve(chat, "agenda", "propose_delete", todo="cake"),
+        approve(chat, "agenda", "propose_change", todo="card", list="Private"),
+        approve(chat, "agenda", "propose_change", todo="wrapping", description="Paper"),
+    ]
+    accept(chat, ben, offer(chat, ben, ben.name))
+    for result in tidied:
+        chat.tap(chat.current(result), "Undo")
+    assert "Ben's" not in ben.ask("lists", "show", list="shopping").text
+
+    approve(chat, "lists", "propose_delete", list="shopping")
+    assert ben.settle().text.startswith("Shared list deleted")
+    chat.tap(chat.last, "Undo")
+    assert ben.settle().text.startswith("Shared list restored")
+    assert "Paper" in ben.ask("lists", "show", list="shopping").text
 
 
 def test_a_request_ends_with_its_list(sayso, chat):
@@ -102,3 +125,15 @@ def test_a_request_ends_with_its_list(sayso, chat):
     approve(chat, "lists", "propose_delete", list="shopping")
     until(lambda: not ben.current(request).buttons)
     assert sayso.sql("SELECT state FROM requests WHERE sender_id = %s", chat.person_id)[0].state == "void"
+
+
+def test_the_only_active_person_can_leave_a_disabled_creators_list(sayso, chat):
+    ben = sayso.person()
+    add(chat, "Saffron")
+    sayso.sql("SELECT join_list(id, %s) FROM lists WHERE person_id = %s", ben.person_id, chat.person_id)
+    others = sayso.sql("UPDATE people SET active = false WHERE active AND id <> %s RETURNING id", ben.person_id)
+    try:
+        approve(ben, "team", "propose_leave", list="shopping")
+    finally:
+        sayso.sql("UPDATE people SET active = true WHERE id = ANY (%s)", [each.id for each in others])
+    assert ben.last.text.startswith("List left")

@@ -110,12 +110,25 @@ def test_a_member_cannot_rename_empty_or_delete_the_list_or_take_anothers_item_a
     assert (ada.stored(), seen(bob)[3]) == (before, "eggs")
 
 
-def test_a_repeat_is_not_set_in_another_zone_than_it_would_ring_in(three):
+def test_a_repeat_is_set_in_the_zone_that_it_would_ring_in(three):
     ada, bob, _ = three
+    before_she_moved = bob.approve("agenda.propose_change", todo="#2", repeat="FREQ=DAILY", **RINGING)
     ada.sql("UPDATE people SET timezone = 'Asia/Tokyo' WHERE id = :me")
-    assert bob.finish(bob.approve("agenda.propose_change", todo="#2", repeat="FREQ=DAILY", **RINGING)) == [
-        "other_clock"
-    ]
+    assert bob.finish(before_she_moved) == ["other_clock"]
+    bob.do("agenda.propose_change", todo="#2", repeat="FREQ=DAILY", **RINGING)
+    assert bob.todos.get(2).timezone == "Asia/Tokyo"
+
+
+def test_a_preview_from_before_a_list_was_joined_or_renamed_puts_nothing_on_it(three):
+    ada, _, cy = three
+    adding, noting = ada.add(1, list="Shopping"), ada.approve("agenda.propose_change", todo="#2", note="Not for Cy")
+    assert join(cy, ada)
+    assert ada.finish(adding, noting) == ["list_changed"] * 2
+
+    adding = ada.add(1, list="Presents")
+    ada.do("lists.propose_rename", list="Shopping", name="Presents")
+    assert ada.finish(adding) == ["list_changed"]
+    assert seen(cy) == {2: "milk"}
 
 
 def test_leaving_ends_access_for_old_buttons_too_and_leaves_the_items(three):

@@ -33,7 +33,7 @@ WHOLE = {
     "finish_turns unpacks events": "sayso_runtime.NewEvent",
     "finish_turns unpacks outcomes": "sayso_runtime.TurnOutcome failure first",
     "finish_turns unpacks summaries": "sayso_runtime.Summary",
-    "list_todos returns": "sayso.Todo counts_as done finished_at id",
+    "list_todos returns": "sayso.Todo adders_timezone counts_as done finished_at id",
     "move_alarms unpacks alarms": "sayso_runtime.Moved passed_at",
     "queue_onward() builds kind...": "sayso_shared.Tap",
     "queue_onward() builds proposal_id...": "sayso_shared.Attempted",

@@ -17,6 +17,7 @@ from sayso_web.transcript import PAGE_ROWS
 from tests.kit.commands import Command, run_command
 from tests.kit.waiting import free_port, until
 from tests.kit.web import WebChat
+from tests.lists.test_sharing import add
 from tests.team.test_inbox import hand
 from tests.web.rows import add_reminder, add_sent, add_todos, add_unknown_attempt, paused, ring
 from tests.web.test_lists import click
@@ -526,3 +527,17 @@ def test_the_inbox_counts_a_request_and_opens_it_in_the_chat(sayso, chat, page):
     ready(button(page, "Accept")).click()
     expect(page.locator("#inbox")).to_be_hidden()
     expect(page.locator("#todo-list")).to_contain_text("Upload the episode")
+
+
+def test_the_editor_says_who_else_will_see_a_todo(sayso, chat, page):
+    web = WebChat(sayso).sign_in()
+    add(chat, "Saffron")
+    sayso.sql("SELECT join_list(id, %s) FROM lists WHERE person_id = %s", web.person_id, chat.person_id)
+    web.open_in(page)
+    ready(button(page, "Change #1")).click()
+    readers = page.locator(".editor .shared-with")
+    expect(readers).to_have_text(f"Shared with {chat.name}")
+    page.locator(".editor [name=list]").fill("Private")
+    expect(readers).to_be_hidden()
+    page.locator(".editor [name=list]").fill("shopping")
+    expect(readers).to_be_visible()

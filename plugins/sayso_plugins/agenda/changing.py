@@ -37,8 +37,8 @@ from sayso import (
 from sayso_plugins.agenda.choosing import Choosing
 from sayso_plugins.agenda.numbers import write_numbers
 from sayso_plugins.agenda.rescheduling import Rescheduling
-from sayso_plugins.agenda.sharing import check_move
-from sayso_plugins.agenda.targets import Selection, Step, Target, is_single, todos_of
+from sayso_plugins.agenda.sharing import check_move, name_other_readers, with_shared_lists
+from sayso_plugins.agenda.targets import Step, Target, is_single, todos_of
 from sayso_plugins.agenda.undoing import undo_change
 from sayso_plugins.agenda.wording import NONE, name_as_they_stand, show_value, write_preview, write_receipt
 
@@ -81,16 +81,15 @@ class ProposeChange(Choosing):
             found = super().resolve(person, todos)
             if self.list is UNSET:
                 check_move(todos_of(found.target), None, todos)
-            return found
+                return found
+            names = {todo.list for todo in todos_of(found.target) if todo.list}
+            return Found(with_shared_lists(found.target, names, todos.lists() if names else ()), found.input)
         # The list comes first, since which todos would change depends on it.
         lists = todos.lists()
         name = choose_list(self.list, [each.name for each in lists], field="list", may_be_new=True)
         found = Choosing.resolve(self.model_copy(update={"list": name}), person, todos)
-        target = found.target
-        check_move(todos_of(target), list_title(name), todos)
-        if shared := [each for each in lists if each.members and each.name == list_title(name)]:
-            target = replace(Selection([target]) if isinstance(target, Todo) else target, shared=shared)
-        return Found(target, found.input | {"list": name})
+        check_move(todos_of(found.target), list_title(name), todos)
+        return Found(with_shared_lists(found.target, {list_title(name)}, lists), found.input | {"list": name})
 
     def _resolve_addition(self, addition: str, person: Person, todos: TodoReader) -> Found[Target]:
         """Find the todo, and put the whole new note in place of the addition, so that this is what is approved."""
@@ -112,8 +111,7 @@ class ProposeChange(Choosing):
         lines |= {f"New {name.replace('_', ' ')}": NONE for name, value in self if value is UNSET}
         if isinstance(self.list, str) and any(after and after.list != before.list for before, after in steps):
             lines["New list"] = show_value(self.list)
-        if isinstance(target, Selection) and target.shared:
-            lines["Shared with"] = target.shared[0].shared_with
+        lines |= name_other_readers(target)
         if not is_single(target):
             if isinstance(self.note, str):
                 lines["New note"] = show_value(self.note)
@@ -163,8 +161,8 @@ class ProposeChange(Choosing):
         later_times = () if self.later_times is UNSET else self.later_times
         rescheduling = Rescheduling(self.date, self.time, later_times, self.repeat)
         after = rescheduling.apply(todo, person, is_alone=is_alone)
-        if todo.added_by and after.time and after.recurs:  # It rings on the clock of whoever added it.
-            adder = replace(person, timezone=todo.timezone, now=person.now.astimezone(ZoneInfo(todo.timezone)))
+        if (zone := todo.adders_timezone) and after.time and after.recurs:  # It rings on the clock of whoever added it.
+            adder = replace(person, timezone=zone, now=person.now.astimezone(ZoneInfo(zone)))
             after = rescheduling.apply(todo, adder, is_alone=is_alone)
         after = replace(
             after,

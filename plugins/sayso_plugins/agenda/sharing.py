@@ -1,9 +1,28 @@
-"""Refuses, before any preview, what Postgres would not let a person do to other people's items on a shared list."""
+"""What a shared list means for a proposal: who else will see a change, and what Postgres would refuse a member."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from sayso import Refused, Todo, TodoList, TodoReader, shorten
 from sayso_plugins.agenda.numbers import write_numbers
+from sayso_plugins.agenda.targets import Selection, Target
+
+
+def with_shared_lists(target: Target, names: Collection[str], lists: Sequence[TodoList]) -> Target:
+    """Return the target with those of the named lists that other people see, so that its preview can say so."""
+    shared = [each for each in lists if each.members and each.name in names]
+    if not shared:
+        return target
+    return replace(Selection([target]) if isinstance(target, Todo) else target, shared=shared)
+
+
+def name_other_readers(target: Target) -> dict[str, str]:
+    """Return the line of a preview that says who else will see the change, if anybody will."""
+    if isinstance(target, Todo) or not target.shared:
+        return {}
+    if len({todo.list for todo in target.todos}) == 1:
+        return {"Shared with": target.shared[0].shared_with}
+    return {"Shared with": "\n".join(f"{each.shared_with} (on {each.name})" for each in target.shared)}
 
 
 def check_deletion(chosen: Sequence[Todo], todos: TodoReader) -> None:

@@ -20,7 +20,7 @@ class Selection:
     request: dict[str, Any] = field(default_factory=dict)
     """The input that asks for those, if there are any."""
     shared: list[TodoList] = field(default_factory=list)
-    """The list to which they would move, if other people would see them there."""
+    """The lists on which other people would see them after a change."""
 
 
 Target = Todo | Selection
@@ -38,7 +38,7 @@ def todos_of(target: Target) -> list[Todo]:
 
 
 def is_single(target: Target) -> bool:
-    """Return whether it is one todo that is shown in full, as is one that moves to a shared list."""
+    """Return whether it is one todo that is shown in full, as is one that is changed on a shared list."""
     return isinstance(target, Todo) or bool(target.shared and len(target.todos) == 1 and not target.left_out)
 
 

@@ -40,8 +40,8 @@ REASONS = {
         "Only whoever added an item can snooze it or take it off a shared list, "
         "and only the list's creator can delete several of other people's items at once."
     ),
-    "other_clock": "Whoever added that item is in another time zone, so ask them to make it repeat.",
-    "list_changed": "That list has been shared, renamed or left since this was shown.",
+    "other_clock": "That would ring on the clock of whoever added it, which is not the one that was shown.",
+    "list_changed": "That list has been joined, renamed or left since this was shown.",
     "list_gone": "That list has been deleted.",
     "already_done": "That todo is already done: another tick on the shared list came before yours.",
     "too_many_files": TOO_MANY_FILES,

@@ -1,13 +1,17 @@
-"""The writes that put a person on a shared list, or take people off it."""
+"""The writes that put a person on a shared list, or take people off it, and what the others are told."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from sayso.todos import Member, TodoList
+from sayso.writes import ListEdit
 from sayso_shared.chat.messages import Message
 
 REMOVED = "You are no longer on this list. What you added stays on it, and no longer rings."
+LEFT = "A member has left your list. What they added stays on it, and no longer rings."
+DELETED = "Whoever made this list has deleted it, with all its open items."
+RESTORED = "Whoever made this list has brought it back, and you are on it again."
 
 
 @dataclass(frozen=True)
@@ -18,7 +22,7 @@ class MembersEdit:
     id: str
     member_ids: Sequence[int] = ()
     notice: Message | None = None
-    """What those are told who did not leave by themselves."""
+    """What those who are removed are told, or the creator if a member leaves."""
 
 
 class MembersWriter:
@@ -32,5 +36,19 @@ class MembersWriter:
         self.writes.append(MembersEdit("accept_list", list.id))
 
     def remove(self, list: TodoList, members: Sequence[Member]) -> None:
-        notice = Message("Sharing ended", REMOVED, [("List", list.name), ("Made by", self._person_name)])
+        if list.creator:
+            notice = Message("List left", LEFT, [("List", list.name), ("Member", self._person_name)])
+        else:
+            notice = Message("Sharing ended", REMOVED, [("List", list.name), ("Made by", self._person_name)])
         self.writes.append(MembersEdit("remove_members", list.id, [member.id for member in members], notice))
+
+
+def notice_of(edit: ListEdit) -> Message | None:
+    """Return what a list's members, if it has any, are told of this edit by its creator."""
+    match edit.verb:
+        case "delete_list":
+            return Message("Shared list deleted", DELETED, [("List", edit.name)])
+        case "restore_list":
+            return Message("Shared list restored", RESTORED, [("List", edit.name)])
+        case "rename_list":
+            return None

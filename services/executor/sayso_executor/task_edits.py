@@ -8,7 +8,8 @@ from sayso.search import list_key
 from sayso.todos import Todo
 from sayso.writes import ListEdit, NewTodo, TakenTodo, TodoEdit, Verb, Write
 from sayso_executor.asking import Ask
-from sayso_executor.membership import MembersEdit
+from sayso_executor.membership import MembersEdit, notice_of
+from sayso_shared.chat.messages import Message
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class StoredListEdit:
     verb: str
     name: str
     key: str
+    notice: Message | None
+    """What its members are told."""
 
 
 StoredWrite = NewTask | TakenTask | TaskEdit | StoredListEdit | Ask | MembersEdit
@@ -68,7 +71,8 @@ def to_stored_write(write: Write) -> StoredWrite:
         case TodoEdit():
             return _to_task_edit(write)
         case ListEdit():
-            return StoredListEdit(write.before.id, write.before.name, write.verb, write.name, list_key(write.name))
+            was = write.before
+            return StoredListEdit(was.id, was.name, write.verb, write.name, list_key(write.name), notice_of(write))
 
 
 def _to_task_edit(edit: TodoEdit) -> TaskEdit:

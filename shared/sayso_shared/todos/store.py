@@ -56,6 +56,7 @@ def _select_from(source: Table, reader: ColumnElement[int], zone: ColumnElement[
         *(alarms.c.rang_on, alarms.c.snoozed_until, list_name.label("list")),
         *task["note", "important", "finished_at", "later_times", "skipped", "moved"],
         *(alarms.c.ring_time, alarms.c.rang_time, case((adder != reader, _of_person("name", adder))).label("added_by")),
+        case((adder != reader, zone)).label("adders_timezone"),
     )
 
 

@@ -64,7 +64,7 @@ def find_replied_draft(db: Database, turn: Turn, external_id: str) -> Draft | No
     """Return the draft that Sayso's message with this id was about."""
     about: list[ColumnElement[bool]] = [outbox.c.chat_id == turn.id, outbox.c.external_id == external_id]
     latest = select(outbox.c.draft_id).where(*about, outbox.c.draft_id.is_not(None)).order_by(outbox.c.id.desc())
-    is_forgotten = (drafts.c.plugin == "agenda") & _has_lost_a_list_since(turn, drafts.c.updated_at)
+    is_forgotten = (drafts.c.plugin == "agenda") & _has_lost_a_list_since(turn, drafts.c.created_at)
     kept = select(drafts.c.id).where(drafts.c.id == latest.limit(1).scalar_subquery(), ~is_forgotten).correlate(None)
     return find_draft(db, turn, kept.scalar_subquery())
 

@@ -5,6 +5,7 @@ const chooser = document.getElementById("lists");
 const choice = document.getElementById("list-choice").content.firstElementChild;
 const sharing = document.getElementById("shared-with");
 let allowed = [];
+let lists = [];
 
 /** Returns the name of the list that is shown, which is empty for all todos. */
 export const chosenList = () => chooser.querySelector(":checked")?.value ?? "";
@@ -18,14 +19,25 @@ export const listLabel = ({ name, members }) => (members.length ? `${name} (shar
 
 const names = (members) => members.map(({ name }) => name).join(", ");
 
-function showSharing() {
-  sharing.textContent = chooser.querySelector(":checked").parentElement.title;
-  sharing.hidden = !sharing.textContent;
+const sharedWith = (members) => (members?.length ? `Shared with ${names(members)}` : "");
+
+/** Makes a line say who else sees the list of this name, or hides it if nobody does. */
+function showMembers(line, name) {
+  const list = lists.find((each) => !each.name.localeCompare(name.trim(), "en", { sensitivity: "base" }));
+  line.textContent = sharedWith(list?.members);
+  line.hidden = !line.textContent;
+}
+
+/** Says who else sees the list that is shown, and the one to which the open editor would save. */
+export function showSharing() {
+  showMembers(sharing, chosenList());
+  const editor = panel.querySelector(".editor");
+  if (editor) showMembers(editor.querySelector(".shared-with"), editor.elements.list.value);
 }
 
 function drawChoice({ name, open_count, members }) {
   const label = choice.cloneNode(true);
-  if (members.length) label.title = `Shared with ${names(members)}`;
+  if (members.length) label.title = sharedWith(members);
   else label.querySelector(".icon").remove();
   label.querySelector("input").value = name;
   label.querySelector("bdi").textContent = name || "All";
@@ -34,7 +46,7 @@ function drawChoice({ name, open_count, members }) {
 }
 
 export function show(controls) {
-  ({ allowed } = controls);
+  ({ allowed, lists } = controls);
   showAllowed(panel);
   const [chosen, hadFocus] = [chosenList(), chooser.contains(document.activeElement)];
   chooser.replaceChildren(...[{ name: "", members: [] }, ...controls.lists].map(drawChoice));

@@ -1,6 +1,6 @@
 // The form that changes a todo. It stands in that todo's row of the list.
 
-import { showAllowed } from "./controls.js";
+import { showAllowed, showSharing } from "./controls.js";
 
 const TYPED = "input:not([type=checkbox]), textarea";
 export const form = document.getElementById("todo-editor").content.firstElementChild.cloneNode(true);
@@ -29,6 +29,7 @@ export function open(row) {
   form.reset();
   row.append(form);
   showAllowed(form);
+  showSharing();
   fitDate();
   form.elements.description.focus({ preventScroll: true });
   form.scrollIntoView({ block: "nearest" });
@@ -50,6 +51,7 @@ function fitDate() {
 }
 
 form.addEventListener("input", fitDate);
+form.elements.list.addEventListener("input", showSharing);
 form.elements.undate.addEventListener("click", () => {
   const { date, time } = form.elements;
   date.value = time.value = "";
@@ -78,6 +80,7 @@ export function drawAround(list, fresh) {
   if (!row) return false;
   follow(row);
   fitDate();
+  showSharing();
   let twin = row.appendChild(document.createComment(""));
   for (let kept = form; kept !== list; kept = kept.parentNode, twin = twin.parentNode) {
     for (const { name, value } of twin.attributes ?? []) kept.setAttribute(name, value);

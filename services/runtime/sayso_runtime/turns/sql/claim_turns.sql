@@ -30,6 +30,8 @@ SELECT json_build_object(
         'admitted', person.active AND address IS NOT NULL, 'role', person.role, 'channel', channel,
         'revoked', person.revoked, 'person_id', person_id,
         'is_alone', (SELECT id FROM people WHERE active ORDER BY id OFFSET 1 LIMIT 1) IS NULL
+            -- Somebody who shares a list with a disabled person must still be able to leave it, or to remove them.
+            AND NOT EXISTS (SELECT FROM list_members)
     ),
     'paused', ARRAY(SELECT name FROM pauses),
     'tokens_today', coalesce((
@@ -80,7 +82,8 @@ SELECT json_build_object(
         SELECT to_json(drafts) FROM drafts
         WHERE conversation_id = taken.conversation_id AND state IN ('collecting', 'ready')
             AND updated_at > now() - interval '1 day'
-            AND (plugin = 'agenda' AND updated_at <= departure.left_at) IS NOT TRUE  -- It may hold an item's note.
+            -- It may hold the note of a lost list's item, however lately a tap has touched it.
+            AND (plugin = 'agenda' AND created_at <= departure.left_at) IS NOT TRUE
         ORDER BY updated_at DESC LIMIT :most_drafts
     )
 )::text AS turn

@@ -13,7 +13,17 @@ BEGIN
     RETURN 'finished';
 END $$;
 
+-- Sends a notice to each of a person's chats, unless they are disabled.
+CREATE FUNCTION tell_person(person bigint, notice jsonb) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO outbox (chat_id, message_id, verb, body, unasked, due_at)
+    SELECT id, gen_random_uuid(), 'send', notice::json, true, now()
+    FROM chats
+    WHERE person_id = person AND address IS NOT NULL AND (SELECT active FROM people WHERE id = person);
+END $$;
+
 -- Takes the approved members off a list. Its creator may take anybody off, and a member only themselves.
+-- The notice goes to whoever is removed, or to the creator if a member leaves.
 CREATE FUNCTION remove_members(approval record, write jsonb) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     list uuid := write ->> 'id';
@@ -31,10 +41,8 @@ BEGIN
         RETURN 'not_allowed';
     END IF;
     FOREACH member IN ARRAY leaving LOOP
-        IF leave_list(list, member) AND member <> approval.person_id THEN
-            INSERT INTO outbox (chat_id, message_id, verb, body, unasked, due_at)
-            SELECT id, gen_random_uuid(), 'send', (write -> 'notice')::json, true, now()
-            FROM chats WHERE person_id = member AND address IS NOT NULL;
+        IF leave_list(list, member) THEN
+            PERFORM tell_person(CASE member WHEN approval.person_id THEN creator ELSE member END, write -> 'notice');
         END IF;
     END LOOP;
     RETURN 'finished';

@@ -2,17 +2,27 @@
 -- `write_tasks`, at the end of this file.
 
 -- Whether a list's key has come to mean another list to this person since their preview, or none, through sharing.
--- Otherwise a private todo could land on a list that they have joined meanwhile.
+-- Otherwise a private todo could land on a list that was joined meanwhile, or on a shared one that took the name.
 CREATE FUNCTION has_changed_meaning(approval record, list_key text) RETURNS boolean LANGUAGE plpgsql STRICT AS $$
 DECLARE
     shown_at timestamptz := (SELECT created_at FROM proposals WHERE id = approval.proposal_id);
+    list uuid := (SELECT id FROM visible_lists WHERE (person_id, key) = (approval.person_id, list_key));
 BEGIN
-    RETURN EXISTS (SELECT FROM list_members WHERE (person_id, key) = (approval.person_id, list_key) AND named_at > shown_at)
+    RETURN EXISTS (SELECT FROM list_members WHERE list_id = list AND named_at > shown_at)
         OR EXISTS (
             SELECT FROM deletions
             WHERE person_id = approval.person_id AND created_at > shown_at AND was ? 'lost_key'
                 AND was ->> 'lost_key' = list_key
         );
+END $$;
+
+-- Whether somebody has joined a list since the preview or the button was shown. Otherwise an old Undo could show them
+-- the very thing that was taken off the list before it was shared.
+CREATE FUNCTION has_new_member(approval record, list uuid) RETURNS boolean LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    shown_at timestamptz := (SELECT created_at FROM proposals WHERE id = approval.proposal_id);
+BEGIN
+    RETURN EXISTS (SELECT FROM list_members WHERE list_id = list AND created_at > shown_at);
 END $$;
 
 -- The id of the list that a person knows by this key, which may be somebody else's. It is made if there is none.
@@ -115,6 +125,8 @@ BEGIN
         RETURN 'not_approved';
     ELSIF NOT may_also(approval.person_id, approval.permissions, permission) THEN
         RETURN 'not_allowed';
+    ELSIF has_new_member(approval, task.list_id) THEN
+        RETURN 'list_changed';
     END IF;
     IF on_list = '{}' THEN
         task.list_id := find_or_make_list(approval.person_id, kept #>> '{list,name}', kept #>> '{list,key}');
@@ -158,6 +170,7 @@ DECLARE
     before tasks;
     after tasks;
     verb text := edit ->> 'verb';
+    payload jsonb := approval.payload;
 BEGIN
     SELECT * INTO before FROM tasks WHERE id = (edit ->> 'id')::uuid FOR UPDATE;
     IF NOT EXISTS (SELECT FROM visible_tasks WHERE (id, person_id) = (before.id, approval.person_id)) THEN
@@ -199,7 +212,16 @@ BEGIN
             after.timezone := before.timezone;
         END IF;
     END IF;
-    IF NOT covers_edit(approval.payload, targets, edit, before, after) THEN
+    -- A repeat rings on the clock of whoever added it, so that is the zone in which another member sets one.
+    IF before.assignee_id <> approval.person_id AND recurs(after) AND after.time IS NOT NULL
+        AND (after.time, after.later_times, after.repeat) IS DISTINCT FROM (before.time, before.later_times, before.repeat)
+    THEN
+        IF after.timezone <> (SELECT timezone FROM people WHERE id = before.assignee_id) THEN
+            RETURN 'other_clock';
+        END IF;
+        payload := jsonb_set(payload, '{timezone}', to_jsonb(after.timezone));
+    END IF;
+    IF NOT covers_edit(payload, targets, edit, before, after) THEN
         RETURN 'not_approved';
     ELSIF num_nonnulls(after.time, after.later_times[1], after.repeat)
         > num_nonnulls(before.time, before.later_times[1], before.repeat)
@@ -207,11 +229,10 @@ BEGIN
         RETURN 'not_allowed';
     ELSIF before.assignee_id <> approval.person_id AND NOT may_edit_for_another(approval, targets, edit, before) THEN
         RETURN 'not_theirs';
-    ELSIF before.assignee_id <> approval.person_id AND recurs(after) AND after.time IS NOT NULL
-        AND (after.time, after.later_times, after.repeat) IS DISTINCT FROM (before.time, before.later_times, before.repeat)
-        AND after.timezone <> (SELECT timezone FROM people WHERE id = before.assignee_id) THEN
-        RETURN 'other_clock';
     ELSIF has_changed_meaning(approval, CASE WHEN edit -> 'task' ? 'list' THEN edit #>> '{task,list_key}' END) THEN
+        RETURN 'list_changed';
+    ELSIF (after.description, after.note) IS DISTINCT FROM (before.description, before.note)
+        AND NOT edit -> 'task' ? 'list' AND has_new_member(approval, before.list_id) THEN
         RETURN 'list_changed';
     END IF;
 
@@ -274,6 +295,9 @@ BEGIN
         INSERT INTO lists VALUES (list.*) ON CONFLICT DO NOTHING;
         list.id := find_or_make_list(list.person_id, list.name, list.key);
         PERFORM join_list(list.id, member::bigint) FROM jsonb_array_elements(kept -> 'members') AS member;
+        -- They are not new to the list, so the rest of this Undo may bring its items back.
+        UPDATE list_members SET (created_at, named_at) = (deleted_at, deleted_at) WHERE list_id = list.id;
+        PERFORM tell_person(person_id, edit -> 'notice') FROM list_members WHERE list_id = list.id;
         UPDATE tasks SET list_id = list.id
         WHERE id = ANY (ARRAY(SELECT jsonb_array_elements_text(kept -> 'task_ids')::uuid)) AND list_id IS NULL
             -- What a member has changed in private since then stays private.
@@ -292,6 +316,7 @@ BEGIN
     ELSIF EXISTS (SELECT FROM tasks WHERE list_id = list.id AND status = 'todo') THEN
         RETURN 'conflict';
     ELSE
+        PERFORM tell_person(person_id, edit -> 'notice') FROM list_members WHERE list_id = list.id;
         WITH freed AS (UPDATE tasks SET list_id = NULL WHERE list_id = list.id RETURNING id),
         parted AS (DELETE FROM list_members WHERE list_id = list.id RETURNING person_id)
         INSERT INTO deletions (id, person_id, was)
@@ -363,7 +388,7 @@ END $$;
 --   list_gone     a list to join or leave has been deleted
 --   not_theirs    only whoever added an item, or its list's creator, may do that to it
 --   other_clock   a repeat would ring in its adder's zone, which is not the one in the preview
---   list_changed  a list's name no longer means the list that it meant in the preview
+--   list_changed  a list has new members since the preview, or its name no longer means the list that it meant
 --   collision     a different task has a new one's id
 --   finished      every write is made
 CREATE OR REPLACE FUNCTION write_tasks(attempt_id uuid, generation bigint, writes jsonb, OUT verdict text, INOUT replies json)
