@@ -1,14 +1,15 @@
 """Requests to other people, in words."""
 
+from dataclasses import replace
 from functools import partial
 
 import pytest
 
 from sayso import Teammate, Todo
 from sayso_runtime.interpreter import replies
-from sayso_runtime.model.provider import Said
+from sayso_runtime.model.provider import INVOKE_TOOL, Said, Situation
 from sayso_runtime.model.teammates import Roster
-from tests.interpreter.turns import FRIDAY, NOW, TODAY, TOMORROW, WITHOUT_LISTS, act, draft
+from tests.interpreter.turns import FRIDAY, NOW, TODAY, TOMORROW, WITHOUT_LISTS, act, call, draft
 
 HAND_OVER = "team.propose_hand_over"
 UPLOAD = draft(of=HAND_OVER, description="Upload the episode", person="Ben Okri", date=TOMORROW)
@@ -133,6 +134,35 @@ def test_a_forward_asks_nothing_of_anybody():
 
 def test_what_cannot_be_asked_is_explained():
     assert say("ask Ben and Priya to vote") == replies.ONE_PERSON.text
-    assert say("ask Ben to mop today and cook on Friday") == replies.ONE_AT_A_TIME.text
+    assert say("cancel my request to Priya") == say("accept") == replies.HOW_TO_SEE_INBOX.text
+    assert say("decline the wedding invitation") != replies.HOW_TO_SEE_INBOX.text
     assert say("any requests for me?") == replies.HOW_TO_SEE_INBOX.text
     assert act("share the shopping list with Ben") == replies.NO_TEAM.text
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "todos"),
+    [
+        (
+            "ask Ben to book the room, print the flyers and order pizza",
+            "description",
+            ["Book the room", "Print the flyers", "Order pizza"],
+        ),
+        ("ask Ben to mop today and cook on Friday", "description", ["Mop", "Cook"]),
+        ("ask Ben to cut the intro and then tell Ben to mix it", "description", ["Cut the intro", "Mix it"]),
+        ("give 4, 2 and 7 to Ben", "todo", ["4", "2", "7"]),
+    ],
+)
+def test_several_todos_are_handed_over_in_turn(text, field, todos):
+    said = [Said(text, TODAY, time=NOW)]
+    situation = Situation(said, (), (*WITHOUT_LISTS, "team"), [], plugin="team", teammates=["Ben"])
+    steps = [call(INVOKE_TOOL, replace(situation, steps_taken=taken)).arguments for taken in range(len(todos))]
+    assert [(step["input"]["person"], step["input"][field]) for step in steps] == [("Ben", todo) for todo in todos]
+    assert [step.get("more") for step in steps] == [*[True] * (len(todos) - 1), None]
+
+
+def test_a_time_in_a_named_zone_is_not_read_on_the_receivers_clock():
+    assert say("ask Ben to post it on Friday at 3pm UTC")[1]["relative"]  # That is the sender's own zone.
+    said = [Said("ask Ben to post it daily at 3pm New York time", TODAY, time=NOW)]
+    situation = Situation(said, (), (*WITHOUT_LISTS, "team"), [], plugin="team", teammates=["Ben"])
+    assert replies.ON_THEIR_CLOCK in str(call(INVOKE_TOOL, situation))

@@ -56,6 +56,8 @@ def as_call(wish: Drafted | Call, draft: OpenDraft | None, background: Backgroun
         call = _adding(wish, draft, background)
     items = wish.items if isinstance(wish, AddWish) else [wish.change]
     remark = " ".join(dict.fromkeys(item.schedule.remark for item in items if item.schedule.remark))
+    if isinstance(wish, AddWish) and wish.person is not None:  # The answer will be read on the receiver's clock.
+        remark = remark.replace(replies.ON_YOUR_CLOCK, replies.ON_THEIR_CLOCK)
     if isinstance(call, FixedReply):
         return replace(call, text=f"{remark} {call.text}".lstrip()) if call == replies.WHICH_REPEATS else call
     if draft and call.plugin != LISTS:  # Only what changes, and the field that Sayso has just asked for.
@@ -74,7 +76,7 @@ def _adding(wish: AddWish, draft: OpenDraft | None, background: Background) -> C
     if wish.person is not None:
         relative = schedule.relative or (False if draft and draft.fields.get("relative") else None)
         given = _values(Item(item.description, schedule)) | {"person": wish.person or None, "relative": relative}
-        return replies.ONE_AT_A_TIME if items[1:] else Call(TEAM, HAND_OVER, _written(given))
+        return replies.ONE_TODO if items[1:] else Call(TEAM, HAND_OVER, _written(given))
     if len(items) > 1 and not background.has_lists:
         return replies.WHICH_FIRST
     if len(items) == 1 and schedule.repeat is Vague.REPEAT and not isinstance(schedule.time, datetime.time):

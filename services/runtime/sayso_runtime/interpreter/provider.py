@@ -14,11 +14,11 @@ from sayso_runtime.drafts.unsetting import UNSET
 from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.conversation import understand
 from sayso_runtime.interpreter.drafts import as_call
-from sayso_runtime.interpreter.errands import split_steps
+from sayso_runtime.interpreter.errands import split_hand_overs, split_steps
 from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.naming import names
 from sayso_runtime.interpreter.plugin_questions import read_answer
-from sayso_runtime.interpreter.replies import NO_TEAM
+from sayso_runtime.interpreter.replies import NO_TEAM, ONE_TODO
 from sayso_runtime.interpreter.wishes import AGENDA, LISTS, REMINDER, TEAM, TODO, AddWish, Call, Discard
 from sayso_runtime.model.provider import ModelRequest, Situation, ToolCall
 from sayso_runtime.turns.events import FixedReply
@@ -53,13 +53,10 @@ class Interpreter:
 
     def ask(self, request: ModelRequest) -> ToolCall | FixedReply:
         situation = request.situation
-        taken, plugins = situation.steps_taken, _other_plugins(situation)
-        steps = split_steps(situation.said[0].text, plugins) if taken or len(situation.said) == 1 else []
-        if taken and taken >= len(steps):  # A model began this errand.
+        taken, steps = situation.steps_taken, self._find_steps(situation)
+        if taken >= len(steps):  # A model began this errand.
             return FixedReply("not_gone_on", NOT_GONE_ON)
-        if len(steps) > 1:
-            situation = replace(situation, said=[replace(situation.said[0], text=steps[taken])])
-        call = self._choose(situation)
+        call = steps[taken]
         if isinstance(call, Discard):
             return ToolCall({"discard": [call.draft]})
         if isinstance(call, FixedReply):
@@ -75,7 +72,16 @@ class Interpreter:
         del arguments["remark"]
         return ToolCall({name: value for name, value in arguments.items() if value is not None}, call.remark)
 
-    def _choose(self, situation: Situation) -> Call | Discard | FixedReply:
+    def _find_steps(self, situation: Situation) -> list[Call | Discard | FixedReply]:
+        """Return each step of the errand. Only a single message can have several, since going on reads no other."""
+        first, *later = situation.said
+        if later and not situation.steps_taken:
+            steps = self._choose(situation)
+            return [ONE_TODO] if steps[1:] else steps
+        texts = split_steps(first.text, _other_plugins(situation), situation.teammates)
+        return [step for text in texts for step in self._choose(replace(situation, said=[replace(first, text=text)]))]
+
+    def _choose(self, situation: Situation) -> list[Call | Discard | FixedReply]:
         said, catalog = situation.said[-1], situation.catalog
         background = Background(datetime.combine(said.day, said.time), REMINDER in catalog, LISTS in catalog)
         background = replace(
@@ -85,17 +91,18 @@ class Interpreter:
         background = replace(background, plugins=_other_plugins(situation), likeness=self._likeness)
         background = replace(background, picked=said.meaning, teammates=situation.teammates)
         if not said.meaning and (answer := read_answer(situation, background)):
-            return answer
+            return [answer]
         wish = understand(situation, background)
         if not background.has_reminders:  # A todo can stand in for a reminder that rings once, but not for a repeat.
             meant = understand(situation, unlimited := replace(background, has_reminders=True))
             if isinstance(meant, AddWish) and any(isinstance(item.schedule.repeat, str) for item in meant.items):
                 wish, background = meant, unlimited
         if isinstance(wish, Discard | FixedReply):
-            return wish
+            return [wish]
         if isinstance(wish, Call) and wish.plugin == TEAM and TEAM not in catalog:
-            return NO_TEAM
-        return as_call(wish, next((each for each in situation.drafts if each.name == wish.revises), None), background)
+            return [NO_TEAM]
+        draft = next((each for each in situation.drafts if each.name == wish.revises), None)
+        return [as_call(each, draft, background) for each in ([wish] if draft else split_hand_overs(wish))]
 
     def _search(self, words: str) -> list[Todo]:
         found = self._todos.search(words=words.split(), undated=True, limit=_MOST_FOUND)[0] if self._todos else []

@@ -60,8 +60,15 @@ SAY_IT_WHOLE = FixedReply("say_it_whole", "To change that, tap Request changes a
 WHICH_MEANING = FixedReply("which_meaning", "I'm not sure what you mean. Pick one, or say it in other words.")
 ONE_AT_A_TIME = FixedReply("one_at_a_time", "Those are different jobs. Please send the first again, on its own.")
 NO_TEAM = FixedReply("no_team", "Nobody else is here, or you may not work with them. An admin can change that.")
+ONE_TODO = FixedReply(
+    "one_todo",
+    "A request holds one todo. Name the person and all the todos in one message, and I will take each in turn.",
+)
 ONE_PERSON = FixedReply("one_person", "A request goes to one person. Please say it again for each of them.")
-HOW_TO_SEE_INBOX = FixedReply("how_to_see_inbox", "Send /inbox to see the requests that wait for your answer.")
+HOW_TO_SEE_INBOX = FixedReply(
+    "how_to_see_inbox", "Send /inbox to see the open requests. Only their buttons accept, decline or withdraw them."
+)
+ON_YOUR_CLOCK, ON_THEIR_CLOCK = "I need the time on your clock.", "I need the time on their clock."
 KEEPS_DAY = "A todo that you give away keeps its day. To give it another, move it first."
 HOW_TO_SET_ZONE = FixedReply(
     "how_to_set_zone", "To change your time zone, send /timezone and a city, like: /timezone Tokyo"

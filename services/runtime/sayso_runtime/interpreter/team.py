@@ -16,12 +16,15 @@ _LIKELY, _SURE = 0.33, 0.4  # The scores that are enough with a name, and withou
 # Only a person can stand here, so the plugin gets even an unknown name, and says who there is.
 _ANYBODY = re.compile(r"(?i)(?:^(?:give|assign|hand) #?\d+(?: over)? to|shar\w+ .* with) (?!every|any|all\b)(\w+)\W*$")
 _OWN_ERRAND = re.compile(r"(?i)(?:give|send|pass|take) Zed(?! a (?:t[ao]|rem))|Zed (?:how|what|when|where|why|is)\b")
+_DECISION = re.compile(r"(?i)(?:I )?(?:accept|decline)(?: it| (?:the|this|that) request)?\W*")
 _LEADS = "if|whether|that|she|he|they|you|can|could|will|should|must|please|needs|has|to"
 _JOINT = re.compile(rf"(?i)^(?: an? \w+(?=:| to ))?\W*(?:(?:{_LEADS}) )*")  # What leads from a name to the todo.
 
 
 def read_team(text: str, background: Background) -> Wish | None:
     """Return None if the message asks nothing of anybody here. Each name in it is tried as the examples' Zed."""
+    if _DECISION.fullmatch(text) and not background.at_hand:
+        return replies.HOW_TO_SEE_INBOX
     anyone = "|".join(map(re.escape, background.teammates or _ANYBODY.findall(text))) or "(?!)"
     text = re.sub(rf"(?i)^(?:put|add) (.+) (?:on|to) ({anyone})['\u2019]s (?:to-?do )?list", r"ask \2 to \1", text)
     found = [*re.finditer(rf"@?\b({anyone})(?P<more> (?:and|&) (?:{anyone}))?(?![\w'\u2019])", text)][:4] or (None,)

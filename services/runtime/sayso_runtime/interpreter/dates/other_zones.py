@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.times import read_times
 from sayso_runtime.interpreter.dates.words import WEEKDAY
+from sayso_runtime.interpreter.replies import ON_YOUR_CLOCK
 from sayso_runtime.interpreter.wishes import Schedule, Vague
 from sayso_runtime.interpreter.words import Span, hide_names
 from sayso_shared.people.zones import list_meanings
@@ -75,11 +76,11 @@ def on_own_clock(schedule: Schedule, zone: NamedZone, background: Background, *,
     """
 
     def ask(reason: str) -> Schedule:
-        return replace(schedule, time=Vague.TIME, later_times=None, remark=f"{reason} I need the time on your clock.")
+        return replace(schedule, time=Vague.TIME, later_times=None, remark=f"{reason} {ON_YOUR_CLOCK}")
 
     own, day, hour = ZoneInfo(background.timezone), schedule.date, schedule.time
     if own in zone.meanings:
-        return schedule
+        return replace(schedule, relative=True)
     if not zone.meanings:
         return ask(f"I can't tell whose clock “{zone.words}” means.")
     has_day = isinstance(day, date) and date.min.year < day.year < date.max.year
