@@ -34,8 +34,7 @@ class HandedOver:
     receiver: str
     description: str
     date: datetime.date | None
-    state: Literal["asked", "accepted", "stranded"]
-    """It is "stranded" if its receiver has been disabled since they accepted."""
+    state: Literal["asked", "accepted"]
 
 
 class Team(Protocol):
@@ -43,6 +42,10 @@ class Team(Protocol):
 
     def others(self) -> list[Teammate]:
         """Return the other active people, by name."""
+        ...
+
+    def has_permission(self, teammate: Teammate, permission: str) -> bool:
+        """Return whether they have it now. That spares a request in vain, and their Accept checks it again."""
         ...
 
     def handed_over(self) -> list[HandedOver]:

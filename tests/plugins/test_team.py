@@ -24,7 +24,7 @@ NOW = datetime.datetime(2030, 1, 7, 9, tzinfo=datetime.UTC)
 def prepare(action, *saved, **fields):
     others = [Teammate(id, name, "Asia/Tokyo") for id, name in enumerate(NAMES, 2)]
     services = {
-        "Team": SimpleNamespace(others=lambda: others),
+        "Team": SimpleNamespace(others=lambda: others, has_permission=lambda *_: True),
         "TodoReader": SimpleNamespace(get_many=lambda numbers: [todo for todo in saved if todo.number in numbers]),
     }
     return Calls(team.plugin).prepare(action, fields, Context(Person("UTC", NOW, ["reminder"], 1, "Ben")), services)
@@ -64,6 +64,8 @@ def test_a_time_is_on_the_receivers_clock_unless_it_is_relative():
     assert prepare("propose_hand_over", **fields).preview.lines["Your time"] == "Monday 2030-01-07 at 11:00 (UTC)"
     prepared = prepare("propose_hand_over", **fields, relative=True)
     assert prepared.preview.lines["When"] == "Tuesday 2030-01-08 at 05:00 (Asia/Tokyo)"
+    with pytest.raises(Refused, match="with the time in Asia/Tokyo"):
+        prepare("propose_hand_over", **fields, relative=True, repeat="FREQ=DAILY")
     for each in (prepared, prepare("propose_hand_over", **fields, repeat="FREQ=WEEKLY;BYDAY=FR")):
         assert complete(each.preview, each.content, is_trusted=True) == each.preview
 

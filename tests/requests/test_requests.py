@@ -100,7 +100,9 @@ def test_an_accept_in_one_channel_closes_the_other_and_both_hear_of_it(sayso, pa
     sent, copy = ask(ann, ben)
     assert ben.todos() == []
     web = WebChat(sayso, ben.person_id).sign_in()
-    web.tap(web.wait_for("upload the episode"), "Accept")
+    assert not any(each.button("Accept") for each in web.messages)  # It came once, in Telegram.
+    web.tap(web.say("/inbox"), "Open 1")
+    web.tap(web.wait_for("Todo for you"), "Accept")
 
     told, _ = settle(ann, ben)
     assert "Request accepted" in told.text
@@ -152,9 +154,11 @@ def test_a_stale_copy_is_drawn_afresh(sayso, pair):
 def test_each_ones_authority_is_checked_at_the_tap(sayso, pair):
     ann, ben = pair
     _, copy = ask(ann, ben)
+    second = preview(ann, ben, "a second one")
     sayso.sql(REVOKE, ["todo:create:self"], ben.person_id)
     assert "no longer allowed" in ben.tap(copy, "Accept")
-    assert "Request closed" in ask(ann, ben, "a second one")[0].text  # He cannot be asked.
+    ann.tap(second, "Approve")
+    assert "Request closed" in settle(ann, ben)[0].text  # He can no longer be asked.
 
     sayso.sql(REVOKE, [], ben.person_id)
     sayso.sql(REVOKE, ["todo:hand-over"], ann.person_id)

@@ -2,6 +2,7 @@
 
 import json
 
+from sayso_shared.people.people import set_active
 from tests.kit.waiting import until
 from tests.kit.web import WebChat
 from tests.requests.test_requests import ALL_TOLD
@@ -71,8 +72,14 @@ def test_only_accept_makes_the_todo_and_its_sender_follows_it_to_the_end(sayso):
     hears(ann, "was deleted")
     ben.tap(result, "Undo")
     until(lambda: "open again" in ann.last.text, explain=sayso.explain)
-    sayso.sql("UPDATE people SET active = false WHERE id = %s", ben.person_id)
-    assert f"No longer here: {ben.name}: Upload the episode" in ask(ann, "team", "waiting").text
+    with sayso.engine.begin() as connection:
+        set_active(connection, ben.person_id, False)
+    hears(ann, "left undone", "no longer here", "Upload the episode")
+    assert "not waiting" in ask(ann, "team", "waiting").text
+    with sayso.engine.begin() as connection:
+        set_active(connection, ben.person_id, True)
+    until(lambda: "open again" in ann.last.text, explain=sayso.explain)
+    assert f"Accepted: {ben.name}: Upload the episode" in ask(ann, "team", "waiting").text
     assert not any("grumble" in each.text for each in ann.messages)
 
 
@@ -113,6 +120,9 @@ def test_a_change_ends_the_offer_and_a_new_repeat_follows_the_receivers_clock(sa
     task = task_of(ben)
     assert (str(task.date), str(task.time), task.timezone) == ("2031-05-26", "09:00:00", "America/New_York")
 
+    sayso.sql("UPDATE people SET revoked = '{todo:create:self}' WHERE id = %s", ben.person_id)
+    assert "may not add todos" in ask(ann, "team", "propose_give", person=ben.name, todo="1").text
+    assert "may not add todos" in ask(ann, "team", "propose_hand_over", person=ben.name, description="Mop").text
     sayso.sql("UPDATE people SET revoked = '{todo:update:self}' WHERE id = %s", ann.person_id)
     assert "not allowed" in ask(ann, "team", "propose_give", person=ben.name, todo="1").text
 

@@ -20,8 +20,10 @@ plugin = define_plugin(
     instructions="""
         person: the name as it was written. Sayso finds the person, and asks if several fit.
         Keep the person's own words and language, without the request ("ask Ben to").
-        propose_hand_over is for something new, and propose_give for a saved todo. Each asks one person.
-        Do not convert a time: it is read on the other person's clock.
+        propose_hand_over is for something new, and propose_give for a saved todo.
+        Each asks one person for one todo. For several, do the first with more: true.
+        Do not convert a plain time: it is read on the other person's clock.
+        Put "in 20 minutes" or "3pm EST" on the writer's clock, with relative: true.
         Leave out a date or time that is not given. Dates are YYYY-MM-DD, times HH:MM, and a repeat is an RRULE.
         Examples: {"person":"Ben","description":"Upload the episode","date":"2030-01-18"} {"person":"Ben","todo":"3"}
         {"list":"Shopping","person":"Ben"}

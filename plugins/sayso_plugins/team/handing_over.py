@@ -31,6 +31,7 @@ from sayso import (
 from sayso_plugins.agenda.choosing import WHICH, Name, as_choices
 from sayso_plugins.agenda.finding import Finder
 from sayso_plugins.team.hand_overs import HandOver, describe
+from sayso_plugins.team.taking_over import ProposeTakeReminder, ProposeTakeTodo
 
 WHO = "Who should do it?"
 
@@ -52,7 +53,7 @@ class Handing(Proposal):
 
     def execute(self, target: HandOver, requests: Requests) -> Receipt:
         todo = target.todo
-        action = "propose_take_reminder" if todo.time or todo.repeat else "propose_take_todo"
+        action = "propose_take_reminder" if _is_reminder(todo) else "propose_take_todo"
         id = requests.ask("hand_over", target.receiver.id, action, {"description": todo.description}, target)
         return Receipt({"Task": _name(todo), "Assignee": target.receiver.name, "Status": _status(target)}, id)
 
@@ -69,7 +70,7 @@ class ProposeHandOver(Handing):
     time: Clock | None = ask("At what time?", default=None, description="HH:MM")
     later_times: LaterTimes | None = ask("At which other times?", default=None, min_length=1)
     repeat: Repeat | None = ask("How often should it repeat?", default=None, description="An RRULE, without times.")
-    relative: bool | None = Field(default=None, description='True for a time such as "in 20 minutes".')
+    relative: bool | None = Field(default=None, description="True for a time that is on the writer's clock.")
 
     def resolve(self, person: Person, team: Team) -> Found[HandOver]:
         receiver = choose_person(self.person, team.others(), field="person")
@@ -82,13 +83,16 @@ class ProposeHandOver(Handing):
             raise Unclear(field="date")
         date = self.date or (person.today if self.repeat else None)
         todo = Todo(self.description, date, receiver.timezone, repeat=self.repeat).at(times)
-        is_relative = bool(self.relative and todo.time and not todo.recurs and receiver.timezone != person.timezone)
+        is_relative = bool(self.relative and todo.time and receiver.timezone != person.timezone)
+        if is_relative and todo.recurs:  # The two clocks need not stay the same distance apart.
+            raise Refused(f"A repeat follows their clock. Please say it again with the time in {receiver.timezone}.")
         if is_relative:  # It was worked out on the sender's clock, and means a moment.
             todo = replace(todo, timezone=person.timezone).seen_from(receiver.timezone)
         if (times or self.repeat) and not todo.begun(person.now).rings_on:
             if self.repeat:
                 raise Unclear("That would never come.", field="repeat")
             raise Unclear(f"{todo.series.times[-1]:%H:%M} has already passed in {receiver.timezone}.", field="date")
+        _require_able(team, receiver, todo)
         exact = {"person": receiver.name, "relative": is_relative or None}
         return Found(HandOver(_as_sender(person), receiver, todo), exact)
 
@@ -109,6 +113,7 @@ class ProposeGive(Handing):
         if todo.added_by:
             raise Refused(f"Somebody else added #{todo.number}, so it is not yours to give.")
         receiver = choose_person(self.person, team.others(), field="person")
+        _require_able(team, receiver, todo)
         target = HandOver(_as_sender(person), receiver, replace(todo, list=None), is_on_a_list=bool(todo.list))
         return Found(target, {"todo": f"#{todo.number}", "person": receiver.name})
 
@@ -123,6 +128,18 @@ class ProposeGive(Handing):
         if len(matches) > 1 or finder.settled or finder.unknown_numbers or finder.unknown_words:
             raise Unclear("One request holds one todo. Which one?", field="todo", choices=as_choices(matches))
         return matches[0]
+
+
+def _is_reminder(todo: Todo) -> bool:
+    return bool(todo.time or todo.repeat)
+
+
+def _require_able(team: Team, receiver: Teammate, todo: Todo) -> None:
+    """Raise Refused if the receiver could not accept this todo."""
+    taking, what = (ProposeTakeReminder, "reminders") if _is_reminder(todo) else (ProposeTakeTodo, "todos")
+    if not team.has_permission(receiver, taking.permission):
+        reason = f"That person may not add {what}, so they could not accept this. An admin can change that."
+        raise Refused(reason).quoting(receiver.name)
 
 
 def _as_sender(person: Person) -> Teammate:

@@ -60,6 +60,9 @@ class ProposeShare(Proposal):
         receiver = choose_person(self.person, team.others(), field="person")
         if any(member.id == receiver.id for member in found.members):
             raise Refused("That person is on the list already.").quoting(receiver.name)
+        if not team.has_permission(receiver, ProposeJoin.permission):
+            reason = "That person may not read lists, so they could not accept this. An admin can change that."
+            raise Refused(reason).quoting(receiver.name)
         # Nothing of what is on the list goes into the request, not even how much.
         target = Share(Teammate(person.id, person.name, person.timezone), receiver, replace(found, open_count=0))
         return Found(target, {"list": found.name, "person": receiver.name})

@@ -8,7 +8,6 @@ from sayso import Answer, HandedOver, Person, Read, Shortcut, Team, shorten, sho
 
 TITLE = "Waiting for"
 PAGE = 15
-LABELS = {"asked": "Asked", "accepted": "Accepted", "stranded": "No longer here"}
 
 
 class Waiting(Read):
@@ -24,7 +23,7 @@ class Waiting(Read):
             return Answer(TITLE, text="You are not waiting for anything that you have handed over.")
         page = min(self.page, (len(waiting) - 1) // PAGE + 1)
         shown, rest = waiting[(page - 1) * PAGE : page * PAGE], waiting[page * PAGE :]
-        lines = [(LABELS[each.state], _line(each, person.today)) for each in shown]
+        lines = [(each.state.capitalize(), _line(each, person.today)) for each in shown]
         more = [Shortcut(f"Show {min(len(rest), PAGE)} more", "waiting", {"page": page + 1})] if rest else []
         return Answer(TITLE, lines, shortcuts=more)
 

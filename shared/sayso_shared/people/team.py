@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, any_, case, func, select
+from sqlalchemy import Connection, any_, func, select
 
 from sayso.team import HandedOver, Teammate
 from sayso.todos import Todo
@@ -32,6 +32,11 @@ class StoredTeam:
         with self.begin() as connection:
             return find_others(connection, self.person_id)
 
+    def has_permission(self, teammate: Teammate, permission: str) -> bool:
+        with self.begin() as connection:
+            revoked = connection.execute(select(people.c.revoked).where(people.c.id == teammate.id)).scalar_one()
+        return permission not in revoked
+
     def handed_over(self) -> list[HandedOver]:
         asked = (
             select(people.c.name, requests.c.target["todo"])
@@ -42,18 +47,13 @@ class StoredTeam:
             .order_by(requests.c.created_at)
         )
         accepted = (
-            select(
-                people.c.name,
-                hand_overs.c.description,
-                hand_overs.c.date,
-                case((people.c.active, "accepted"), else_="stranded"),
-            )
+            select(people.c.name, hand_overs.c.description, hand_overs.c.date)
             .join_from(hand_overs, people, people.c.id == hand_overs.c.receiver_id)
             .where(hand_overs.c.sender_id == self.person_id, hand_overs.c.state == "todo")
             .order_by(hand_overs.c.task_id)
         )
         with self.begin() as connection:
-            waiting = [HandedOver(*row) for row in connection.execute(accepted)]
+            waiting = [HandedOver(name, task, date, "accepted") for name, task, date in connection.execute(accepted)]
             waiting += [_as_asked(name, _read_todo(todo)) for name, todo in connection.execute(asked)]
         return sorted(waiting, key=lambda each: each.date or datetime.date.max)
 

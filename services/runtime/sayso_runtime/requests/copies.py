@@ -18,6 +18,7 @@ from sayso_runtime.requests.kinds import KINDS
 from sayso_runtime.requests.stored import Request
 from sayso_runtime.requests.teller import Teller
 from sayso_runtime.requests.wording import describe_end, describe_waiting
+from sayso_runtime.timers.announcing import CHANNELS
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.proposals import Asker
 from sayso_shared.chat.replies import Choice, Presentation
@@ -44,9 +45,13 @@ class Copies:
         self._request = request
 
     def send_to_receivers(self) -> bool:
-        """Send a copy to each chat of each receiver who may accept it there. Return whether there was any."""
+        """Send each receiver one copy, in the first chat where they may accept it. Return whether anybody got one."""
         rows = self._connection.execute(RECEIVERS.where(people.c.id.in_(self._request.receiver_ids))).all()
-        return sum(self._send(row, unasked=True) for row in rows) > 0
+        reached: set[int] = set()
+        for row in sorted(rows, key=lambda row: CHANNELS.index(row.channel)):
+            if row.person_id not in reached and self._send(row, unasked=True):
+                reached.add(row.person_id)
+        return bool(reached)
 
     def send_again(self, chat_id: int) -> bool:
         """Send a fresh copy to this chat in place of its earlier ones. Return whether it could be drawn."""

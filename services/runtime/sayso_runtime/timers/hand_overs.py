@@ -1,4 +1,4 @@
-"""Tells the sender of a handed-over todo when it is done, open again or deleted."""
+"""Tells the sender of a handed-over todo when it is done, open again, deleted or stranded."""
 
 import datetime
 
@@ -15,7 +15,9 @@ TITLES = {
     "done": "What you handed over is done",
     "todo": "What you handed over is open again",
     "deleted": "What you handed over was deleted",
+    "stranded": "What you handed over is left undone",
 }
+STRANDED = "Whoever has it is no longer here. Ask somebody else if it still matters."
 _RECEIVERS = people.alias()
 DUE = with_recipient(
     select(*hand_overs.c["task_id", "description", "state", "told"], _RECEIVERS.c.name.label("receiver"))
@@ -36,8 +38,9 @@ def tell_of_hand_overs(connection: Connection, announcer: Announcer, now: dateti
             connection.execute(delete(hand_overs).where(*its_row))
             continue
         if row.state != row.told and {row.state, row.told} != {"done", "deleted"}:  # Tidying up is no news.
-            lines = [("Task", row.description), ("Assignee", row.receiver)]
-            announcer.tell(row, Message(TITLES[row.state], fields=lines, kind="answer"), source_of("team", "waiting"))
+            lines = [("Task", row.description), ("Handed to", row.receiver)]  # They may have handed it on.
+            news = Message(TITLES[row.state], STRANDED if row.state == "stranded" else "", lines, kind="answer")
+            announcer.tell(row, news, source_of("team", "waiting"))
         due_at = now + SHORTCUT_LIFE if row.state == "deleted" else None
         connection.execute(update(hand_overs).where(*its_row).values(told=row.state, due_at=due_at))
     return len(rows)

@@ -14,7 +14,7 @@ hand_overs = Table(
     person("receiver_id"),
     required("description", Text),
     Column("date", Date),
-    *choice("state", "todo", "done", "deleted", default=True),
+    *choice("state", "todo", "done", "deleted", "stranded", default=True),
     required("told", Text, "'todo'"),  # The state that the sender last heard of.
     Column("due_at", Time),
     PrimaryKeyConstraint("task_id", "sender_id"),

@@ -9,19 +9,28 @@ CREATE TABLE hand_overs (
     told TEXT DEFAULT 'todo' NOT NULL,
     due_at TIMESTAMP WITH TIME ZONE,
     CONSTRAINT hand_overs_pkey PRIMARY KEY (task_id, sender_id),
-    CONSTRAINT hand_overs_known_state CHECK (state IN ('todo', 'done', 'deleted')),
+    CONSTRAINT hand_overs_known_state CHECK (state IN ('todo', 'done', 'deleted', 'stranded')),
     CONSTRAINT hand_overs_sender_id_fkey FOREIGN KEY(sender_id) REFERENCES people (id),
     CONSTRAINT hand_overs_receiver_id_fkey FOREIGN KEY(receiver_id) REFERENCES people (id)
 );
 CREATE INDEX hand_overs_by_sender_id ON hand_overs (sender_id);
 CREATE INDEX hand_overs_due ON hand_overs (due_at) WHERE due_at IS NOT NULL;
 
+-- What a task's senders may know of it. An open one is stranded while the person who has it is disabled.
+CREATE FUNCTION hand_over_state(task tasks) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT CASE
+        WHEN task.id IS NULL THEN 'deleted'
+        WHEN task.status = 'todo' AND NOT (SELECT active FROM people WHERE id = task.assignee_id) THEN 'stranded'
+        ELSE task.status
+    END
+$$;
+
 -- Records that a task's creator waits for it, unless that is known. One that recurs has no one day to be done by.
 CREATE FUNCTION note_hand_over(task tasks) RETURNS void LANGUAGE sql AS $$
     INSERT INTO hand_overs (task_id, sender_id, receiver_id, description, date, state, told)
     VALUES (
         task.id, task.created_by, task.assignee_id, task.description, CASE WHEN NOT recurs(task) THEN task.date END,
-        task.status, task.status
+        hand_over_state(task), hand_over_state(task)
     )
     ON CONFLICT DO NOTHING
 $$;
@@ -32,8 +41,8 @@ BEGIN
     IF TG_OP = 'INSERT' THEN
         PERFORM note_hand_over(NEW);
     END IF;
-    UPDATE hand_overs SET state = coalesce(NEW.status, 'deleted'), due_at = now()
-    WHERE task_id = coalesce(NEW.id, OLD.id) AND state <> coalesce(NEW.status, 'deleted');
+    UPDATE hand_overs SET state = hand_over_state(NEW), due_at = now()
+    WHERE task_id = coalesce(NEW.id, OLD.id) AND state <> hand_over_state(NEW);
     RETURN NULL;
 END $$;
 
@@ -42,11 +51,23 @@ FOR EACH ROW WHEN (NEW.created_by <> NEW.assignee_id) EXECUTE FUNCTION follow_ha
 CREATE TRIGGER follow_hand_over AFTER UPDATE OF status OR DELETE ON tasks
 FOR EACH ROW EXECUTE FUNCTION follow_hand_over();
 
+-- Has the senders of a person's tasks told that those are stranded, or open again.
+CREATE FUNCTION follow_assignee() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$
+BEGIN
+    UPDATE hand_overs SET state = hand_over_state(tasks), due_at = now()
+    FROM tasks
+    WHERE tasks.id = hand_overs.task_id AND tasks.assignee_id = NEW.id AND hand_overs.state IN ('todo', 'stranded');
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER follow_assignee AFTER UPDATE OF active ON people
+FOR EACH ROW WHEN (OLD.active <> NEW.active) EXECUTE FUNCTION follow_assignee();
+
 -- Voids the open offers of a task that is no longer as they show it. To wait for one that is being decided could
 -- deadlock, and `take_task` refuses it anyway.
 CREATE FUNCTION void_offers() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
-    UPDATE requests SET state = 'void'
+    UPDATE requests SET state = 'void', cause = 'todo_changed'
     WHERE id = ANY (ARRAY(
         SELECT id FROM requests
         WHERE sender_id = OLD.assignee_id AND state = 'open' AND kind = 'hand_over'
