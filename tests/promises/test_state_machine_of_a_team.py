@@ -114,8 +114,8 @@ class Team(RuleBasedStateMachine):
 
     # The people.
 
-    @initialize(kind=KINDS, is_told=st.booleans())
-    def ask(self, kind, is_told):
+    @initialize(kind=KINDS, then=st.sampled_from(["nothing", "telling", "yeses", "late yeses"]))
+    def ask(self, kind, then):
         words, ben = f"errand {self.number}", f"ben{self.number}"
         self.kinds[words], self.yeses[words] = kind, set()
         todo, ring = {"description": words, "date": "2031-05-20"}, {"time": "09:00"}
@@ -136,8 +136,10 @@ class Team(RuleBasedStateMachine):
         self.work()
         self.tap("ann", "Approve")
         assert self.yeses[words] == {"ann"}
-        if is_told:
+        if then == "telling":
             self.work()
+        elif then != "nothing":
+            self.everybody_says_yes(is_late=then == "late yeses")
 
     @rule(person=st.sampled_from(["ben", "ben", "cy"]))
     def say_yes(self, person):
@@ -301,7 +303,7 @@ def test_a_request_has_one_effect_or_none_and_all_are_told_the_same(database_url
         require_approval(owner, "reminder.propose_create", ["admin"])
         rules = sql(database_url, "SELECT target, permissions, revision::text FROM approval_rules")
         registry.apply_rules([ApprovalRule(*each) for each in rules])
-        budget = settings(max_examples=25, stateful_step_count=20, suppress_health_check=list(HealthCheck))
+        budget = settings(max_examples=30, stateful_step_count=20, suppress_health_check=list(HealthCheck))
         run_state_machine_as_test(lambda: Team(owner, dbs, registry), settings=budget)
     for db in dbs.values():
         db.close()
