@@ -305,6 +305,8 @@ class TodoList:
     """The name of whoever made it, if that was somebody else. Only they rename, empty, delete or share it."""
     members: tuple[Member, ...] = ()
     """Everybody else who is on it, by name. Its creator is among them."""
+    invited: tuple[str, ...] = ()
+    """The names of those who have been asked to join it, and have not yet answered."""
 
     @property
     def shared_with(self) -> str:
@@ -312,13 +314,20 @@ class TodoList:
         return ", ".join(member.name for member in self.members)
 
     @property
+    def readers(self) -> str:
+        """Who else would see something that is put on it now, such as "Ben, Cleo once they accept"."""
+        return ", ".join(
+            [*(each.name for each in self.members), *(f"{name} once they accept" for name in self.invited)]
+        )
+
+    @property
     def label(self) -> str:
         """Its name and who else sees it, such as "Shopping (shared with Ben)"."""
-        if not self.members:
+        if not self.readers:
             return self.name
         if self.name.endswith("(shared)"):  # A member's name for it, beside a namesake.
-            return f"{self.name}, with {self.shared_with}"
-        return f"{self.name} (shared with {self.shared_with})"
+            return f"{self.name}, with {self.readers}"
+        return f"{self.name} (shared with {self.readers})"
 
 
 @dataclass(frozen=True)

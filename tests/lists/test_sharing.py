@@ -122,6 +122,7 @@ def test_a_request_ends_with_its_list(sayso, chat):
     ben = sayso.person()
     add(chat, "Saffron")
     request = offer(chat, ben, ben.name)
+    assert f"Shopping (shared with {ben.name} once they accept)" in add(chat, "Eggs").text
     approve(chat, "lists", "propose_delete", list="shopping")
     until(lambda: not ben.current(request).buttons)
     assert sayso.sql("SELECT state FROM requests WHERE sender_id = %s", chat.person_id)[0].state == "void"

@@ -10,7 +10,7 @@ from sayso_plugins.agenda.targets import Selection, Target
 
 def with_shared_lists(target: Target, names: Collection[str], lists: Sequence[TodoList]) -> Target:
     """Return the target with those of the named lists that other people see, so that its preview can say so."""
-    shared = [each for each in lists if each.members and each.name in names]
+    shared = [each for each in lists if each.readers and each.name in names]
     if not shared:
         return target
     return replace(Selection([target]) if isinstance(target, Todo) else target, shared=shared)
@@ -21,8 +21,8 @@ def name_other_readers(target: Target) -> dict[str, str]:
     if isinstance(target, Todo) or not target.shared:
         return {}
     if len({todo.list for todo in target.todos}) == 1:
-        return {"Shared with": target.shared[0].shared_with}
-    return {"Shared with": "\n".join(f"{each.shared_with} (on {each.name})" for each in target.shared)}
+        return {"Shared with": target.shared[0].readers}
+    return {"Shared with": "\n".join(f"{each.readers} (on {each.name})" for each in target.shared)}
 
 
 def check_deletion(chosen: Sequence[Todo], todos: TodoReader) -> None:

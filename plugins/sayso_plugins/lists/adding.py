@@ -83,7 +83,7 @@ class ProposeAdd(Proposal):
         items = [item.model_copy(update={"list": chosen.get(item.list)}) for item in items]
         shared = chosen.get(self.list) if any(not item.list for item in items) else None
         named = set(map(list_title, chosen.values()))
-        target = NamedLists(new, [each for each in lists if each.members and each.name in named])
+        target = NamedLists(new, [each for each in lists if each.readers and each.name in named])
         return Found(target, {"items": items, "list": shared})
 
     def as_singles(self) -> Sequence[Single]:
@@ -179,7 +179,7 @@ def _list(name: str, target: NamedLists) -> str:
     title = list_title(name)
     if title in target.new_lists:
         return f"{name} (new list)"
-    return next((f"{name} (shared with {each.shared_with})" for each in target.shared if each.name == title), name)
+    return next((f"{name} (shared with {each.readers})" for each in target.shared if each.name == title), name)
 
 
 def _briefly(todo: Todo, *, with_list: bool) -> str:

@@ -15,16 +15,17 @@ export function showAllowed(within) {
 }
 
 /** Returns a list's name, and who else sees what is put on it. */
-export const listLabel = ({ name, members }) => (members.length ? `${name} (shared with ${names(members)})` : name);
+export const listLabel = (list) => (readers(list) ? `${list.name} (shared with ${readers(list)})` : list.name);
 
-const names = (members) => members.map(({ name }) => name).join(", ");
+const readers = ({ members = [], invited = [] } = {}) =>
+  [...members.map(({ name }) => name), ...invited.map((name) => `${name} once they accept`)].join(", ");
 
-const sharedWith = (members) => (members?.length ? `Shared with ${names(members)}` : "");
+const sharedWith = (list) => readers(list) && `Shared with ${readers(list)}`;
 
 /** Makes a line say who else sees the list of this name, or hides it if nobody does. */
 function showMembers(line, name) {
   const list = lists.find((each) => !each.name.localeCompare(name.trim(), "en", { sensitivity: "base" }));
-  line.textContent = sharedWith(list?.members);
+  line.textContent = sharedWith(list);
   line.hidden = !line.textContent;
 }
 
@@ -35,9 +36,10 @@ export function showSharing() {
   if (editor) showMembers(editor.querySelector(".shared-with"), editor.elements.list.value);
 }
 
-function drawChoice({ name, open_count, members }) {
+function drawChoice(list) {
+  const { name, open_count } = list;
   const label = choice.cloneNode(true);
-  if (members.length) label.title = sharedWith(members);
+  if (readers(list)) label.title = sharedWith(list);
   else label.querySelector(".icon").remove();
   label.querySelector("input").value = name;
   label.querySelector("bdi").textContent = name || "All";
@@ -49,7 +51,7 @@ export function show(controls) {
   ({ allowed, lists } = controls);
   showAllowed(panel);
   const [chosen, hadFocus] = [chosenList(), chooser.contains(document.activeElement)];
-  chooser.replaceChildren(...[{ name: "", members: [] }, ...controls.lists].map(drawChoice));
+  chooser.replaceChildren(...[{ name: "" }, ...controls.lists].map(drawChoice));
   chooser.hidden = !controls.lists.length;
   const inputs = [...chooser.querySelectorAll("input")];
   const kept = inputs.find((input) => input.value === chosen) ?? inputs[0];
