@@ -166,3 +166,8 @@ def test_a_time_in_a_named_zone_is_not_read_on_the_receivers_clock():
     said = [Said("ask Ben to post it daily at 3pm New York time", TODAY, time=NOW)]
     situation = Situation(said, (), (*WITHOUT_LISTS, "team"), [], plugin="team", teammates=["Ben"])
     assert replies.ON_THEIR_CLOCK in str(call(INVOKE_TOOL, situation))
+
+
+def test_the_whole_request_may_be_said_again_when_asked_which_todo():
+    asking = {"drafts": [draft("todo", of="team.propose_give", person="Ben")], "earlier": [replies.ANSWER_AGAIN]}
+    assert say("give 1 to Ben", **asking) == ("team.propose_give", {"todo": "1", "person": "Ben"})

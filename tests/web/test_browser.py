@@ -521,8 +521,8 @@ def test_the_inbox_counts_a_request_and_opens_it_in_the_chat(sayso, chat, page):
     WebChat(sayso, receiver.person_id).open_in(page)
     hand(chat, receiver, "Upload the episode")
     page.get_by_text("1 waits for you").click()
+    expect(button(page, "Accept")).to_have_count(0)  # The request came in Telegram.
     ready(button(page, "Open")).click()
-    expect(page.get_by_text("Shown again below.")).to_be_visible()
     expect(page.locator("#inbox-list")).to_be_hidden()
     ready(button(page, "Accept")).click()
     expect(page.locator("#inbox")).to_be_hidden()

@@ -31,6 +31,8 @@ def read_answer(situation: Situation, background: Background) -> Call | Discard 
     name = _AROUND_NAME.sub("", without_doubt(said.text)).strip(" .!")
     if draft and draft.plugin == TEAM and name in situation.teammates and not more:
         return Call(TEAM, draft.action, {"person": name}, draft.name)
+    if draft and draft.plugin == TEAM and situation.teammates and draft.awaiting == "todo":
+        return None  # "Give 1 to Ben" says it all again, and is no todo's name.
     if not draft or as_wish(draft) or draft.plugin not in situation.catalog or more or said.excerpt:
         return None
     if background.rank(text := said.text.strip()).get(Meaning.DROP, 0) >= SURE:
