@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from sayso_shared.admin.health import Health
@@ -17,6 +17,7 @@ from sayso_shared.plugin_host.installed.secrets import read_secrets
 from sayso_shared.plugin_host.open_account import Accounts, OpenAccount
 from sayso_shared.plugin_host.registry import Registry, load_registry
 from sayso_shared.settings.groups import CoreSettings, PluginSettings, load
+from sayso_shared.workers.changes import Changes
 from sayso_shared.workers.doorbells import Doorbells
 from sayso_shared.workers.redis_address import RedisAddress
 
@@ -30,19 +31,24 @@ class Bootstrap:
     redis: RedisAddress
     db: Database
     doorbells: Doorbells
-    follow_rules: Callable[[Registry], None] = lambda _: None
+    follow_rules: Callable[[Registry, Changes], None] | None = None
     """Keeps a registry in step with the approval rules, of which a throwaway Sayso has none."""
 
     @property
     def health(self) -> Health:
         return Health(self.db, self.redis, self.settings)
 
+    @cached_property
+    def changes(self) -> Changes:
+        return Changes(self.db)
+
     def registry(self, on_change: Callable[[], object] = lambda: None) -> Registry:
         """Return the registry, which from now on follows the approval rules, and installed plugins if allowed."""
         registry = load_registry(self.settings)
-        self.follow_rules(registry)
+        if self.follow_rules:
+            self.follow_rules(registry, self.changes)
         if self.settings.installed_plugins:
-            Generations(registry, self.db.begin).follow(self.db, on_change)
+            Generations(registry, self.db.begin).follow(self.changes, on_change)
         return registry
 
     def hosting(self, registry: Registry, built_in_secrets: Mapping[str, dict[str, str]]) -> Hosting:

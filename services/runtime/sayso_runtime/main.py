@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import gevent
-from gevent.event import Event
 from sqlalchemy import Connection
 
 from sayso_runtime import retention
@@ -138,7 +137,6 @@ def main() -> None:
     )
     keep_running("timers", partial(ticking.run_forever, boot.db, runtime.hosting, boot.doorbells))
     keep_running("rewinding", partial(rewinding.run_forever, boot.db))
-    request_changed = Event()
-    keep_running("request_changes", partial(telling.watch, boot.db, request_changed))
+    request_changed = boot.changes.watch("sayso_requests")
     keep_running("requests", partial(telling.run_forever, boot.db, runtime.registry, boot.doorbells, request_changed))
     runtime.run()

@@ -50,11 +50,11 @@ class Listener:
     def run(self) -> None:
         """Wake tabs as notifications come, until the connection is lost."""
         try:
-            for payload in self._db.listen("sayso_web"):
-                if payload is None:
+            for notification in self._db.listen("sayso_web"):
+                if notification is None:
                     self._wake_all()
                 else:
-                    self._wake(payload)
+                    self._wake(notification.payload)
         finally:
             self._wake_all()  # Tabs meet the outage themselves, so their pages can say so.
 

@@ -8,13 +8,11 @@ from sayso_shared.db.tables import approval_rules
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.approval_rules import ApprovalRule
 from sayso_shared.plugin_host.registry import Registry
+from sayso_shared.workers.changes import Changes
 from sayso_shared.workers.loops import keep_running
 
-CHANNEL = "sayso_approval_rules"
-"""The Postgres channel that a trigger notifies whenever `approval_rules` changes."""
 
-
-def follow_rules(registry: Registry, db: Database, patience: float | None) -> None:
+def follow_rules(registry: Registry, changes: Changes, db: Database, patience: float | None) -> None:
     """Read the rules now, and again whenever they change.
 
     This returns once they are read, or after `patience` seconds. Until they are, what they cover seems out of date.
@@ -23,7 +21,7 @@ def follow_rules(registry: Registry, db: Database, patience: float | None) -> No
     query = select(*approval_rules.c["target", "permissions", "revision"]).order_by(approval_rules.c.target)
 
     def listen() -> None:
-        for _ in db.listen(CHANNEL):
+        for _ in changes.follow("sayso_approval_rules"):
             with db.begin() as connection:
                 rows = connection.execute(query).all()
             registry.apply_rules([ApprovalRule(row.target, row.permissions, str(row.revision)) for row in rows])

@@ -98,16 +98,16 @@ class Database:
         with self._watch(), self._held.connect() as connection:
             yield connection
 
-    def listen(self, channel: str) -> Iterator[str | None]:
-        """Yield each notification's payload, after a first None that stands for whatever was missed before."""
+    def listen(self, *channels: str) -> Iterator[psycopg.Notify | None]:
+        """Yield each notification, after a first None that stands for whatever was missed before."""
         with self.hold() as session:
             driver = cast(psycopg.Connection, session.connection.dbapi_connection)
             try:
-                driver.execute(f"LISTEN {channel}".encode())
+                driver.execute("; ".join(f"LISTEN {channel}" for channel in channels).encode())
                 yield None
                 while True:
                     # Collected first, since the connection is locked while `notifies` runs.
-                    yield from [notification.payload for notification in driver.notifies(stop_after=1)]
+                    yield from list(driver.notifies(stop_after=1))
             finally:
                 session.invalidate()
 

@@ -39,12 +39,6 @@ def run_forever(db: Database, registry: Registry, doorbells: Doorbells, changed:
             changed.wait(min(wait if wait > 0 else SOONEST.total_seconds(), SWEEP_SECONDS))
 
 
-def watch(db: Database, changed: Event) -> None:
-    """Set `changed` whenever Postgres says that a request has opened or closed."""
-    for _ in db.listen("sayso_requests"):
-        changed.set()
-
-
 def tell_of_requests(db: Database, registry: Registry, now: datetime.datetime) -> int:
     """Tell of a batch of the requests that are due, and return how many were looked at.
 

@@ -14,17 +14,15 @@ from sqlalchemy import Row, select
 
 from sayso.errors import TryLater
 from sayso.manifest import Manifest
-from sayso_shared.db.database import Begin, Database
+from sayso_shared.db.database import Begin
 from sayso_shared.db.tables import installed_plugins
 from sayso_shared.logs import log
 from sayso_shared.people.permissions import Users
 from sayso_shared.plugin_host.contracts import RegisteredPlugin
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.plugin_host.scratch import scratch_folder
+from sayso_shared.workers.changes import Changes
 from sayso_shared.workers.loops import keep_running, run_until_done
-
-CHANNEL = "sayso_plugins"
-"""The Postgres channel that a trigger notifies whenever `installed_plugins` changes."""
 
 read_manifest = TypeAdapter(Manifest).validate_python
 
@@ -127,7 +125,7 @@ class Generations:
         for generation in self._current.values():
             generation.close()
 
-    def follow(self, db: Database, on_change: Callable[[], object] = lambda: None) -> None:
+    def follow(self, changes: Changes, on_change: Callable[[], object] = lambda: None) -> None:
         """Refresh now, and from now on whenever a plugin changes.
 
         This returns only once the registry is complete, since without its guards and contracts a service would act
@@ -136,7 +134,7 @@ class Generations:
         ready = Event()
 
         def listen() -> None:
-            for _ in db.listen(CHANNEL):
+            for _ in changes.follow("sayso_plugins"):
                 self.refresh()
                 ready.set()
                 numbers = ",".join(str(each.number) for each in self._current.values())
