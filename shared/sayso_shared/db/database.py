@@ -103,7 +103,8 @@ class Database:
         with self.hold() as session:
             driver = cast(psycopg.Connection, session.connection.dbapi_connection)
             try:
-                driver.execute("; ".join(f"LISTEN {channel}" for channel in channels).encode())
+                for channel in channels:
+                    driver.execute(f"LISTEN {channel}".encode())
                 yield None
                 while True:
                     # Collected first, since the connection is locked while `notifies` runs.
