@@ -87,6 +87,15 @@ def test_a_todo_that_is_handed_over_waits_for_its_second_approval_too(sayso, req
     hears(ann, "Request accepted")
     assert bob.todos() == [("mix the tape", "2031-05-20")]
 
+    for words in ("cut the intro", "write the notes"):
+        ann.tap(ann.ask("team", "propose_hand_over", person=bob.name, description=words), "Approve")
+        bob.tap(hears(bob, words, "Accept"), "Accept")
+    cat.tap(hears(cat, "cut the intro", "Approve"), "Decline")
+    hears(ann, "got no second approval")
+    with sayso.engine.begin() as connection:
+        connection.execute(update(people).where(people.c.id == ann.person_id).values(active=False))
+    hears(bob, "The person who asked is no longer allowed to")
+
 
 def test_a_change_of_rule_or_authority_voids_both_approvals(sayso, require):
     ann, bob, cat = sayso.person(), sayso.person(), sayso.person()

@@ -13,6 +13,7 @@ ENDS = {
     "accepted": ("", "It has yet to be carried out."),
     "succeeded": ("", ""),
     "failed_safe": ("Request not carried out", "It got its yes, but could not be carried out. Nothing was saved."),
+    "not_seconded": ("Request not carried out", "It was accepted, but got no second approval. Nothing was saved."),
     "outcome_unknown": ("", "I can't tell whether it went through."),
     "manually_resolved": ("", "An admin has settled whether it went through."),
     "declined": ("Request declined", "Nothing was saved."),

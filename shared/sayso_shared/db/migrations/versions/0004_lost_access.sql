@@ -9,6 +9,9 @@ BEGIN
         WHEN sender_id = person THEN NOT may_still_ask(id)
         WHEN person = ANY (receiver_ids) THEN NOT EXISTS (SELECT FROM people WHERE id = ANY (receiver_ids) AND active)
     END;
+    -- What they asked may have been accepted already, and now wait for a second approval.
+    UPDATE requests SET state = 'void', cause = 'no_sender'
+    WHERE state = 'open' AND kind = 'approval' AND NOT may_still_ask(id);
     RETURN NULL;
 END $$;
 

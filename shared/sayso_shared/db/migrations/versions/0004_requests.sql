@@ -83,12 +83,12 @@ END $$;
 CREATE TRIGGER note_reason BEFORE UPDATE OF reason ON requests FOR EACH ROW EXECUTE FUNCTION note_reason();
 
 -- How far each request has come: its state or, once its attempt has ended, that attempt's.
--- An accepted request has no attempt while it waits for a second approval, and fails safely if that is not given.
+-- An accepted request has no attempt while it waits for a second approval, and gets none if that is not given.
 CREATE VIEW request_outcomes AS
 SELECT id AS request_id, CASE WHEN state <> 'accepted' THEN state ELSE coalesce(
     (SELECT state FROM attempts WHERE proposal_id = requests.accepted_proposal_id AND finished_at IS NOT NULL),
     (
-        SELECT 'failed_safe' FROM requests AS second
+        SELECT 'not_seconded' FROM requests AS second
         WHERE second.proposal_id = requests.accepted_proposal_id AND second.kind = 'approval'
             AND second.state NOT IN ('open', 'accepted')
     ),
@@ -112,11 +112,12 @@ FROM proposals
 JOIN chats ON chats.id = proposals.chat_id
 JOIN people ON people.id = chats.person_id;
 
--- Whether a request's sender may still ask what they approved.
+-- Whether a request's sender may still ask what they approved. If that was an Accept, so must whoever asked them.
 CREATE FUNCTION may_still_ask(request uuid) RETURNS boolean LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
 BEGIN
     RETURN (
-        SELECT allowed FROM own_authority WHERE proposal_id = (SELECT proposal_id FROM requests WHERE id = request)
+        SELECT allowed AND (request_id IS NULL OR may_still_ask(request_id)) FROM own_authority
+        WHERE proposal_id = (SELECT proposal_id FROM requests WHERE id = request)
     ) IS TRUE;
 END $$;
 
