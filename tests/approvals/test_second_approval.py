@@ -41,6 +41,7 @@ def test_the_first_of_several_approvers_decides_and_never_the_proposer(sayso, re
     assert given.details["by"] == [bob, cat][toasts.index("Approved")].person_id
 
     refer(ann, ann.propose("hire a band"))
+    assert "can be withdrawn in /inbox" in ann.say("/cancel").text
     bobs, cats = (hears(each, "hire a band", "Approve") for each in (bob, cat))
     cat.tap(cats, "Decline")
     bob.tap(bobs, "Approve")

@@ -26,6 +26,7 @@ from sayso_shared.chat.sights import COMMAND
 from sayso_shared.db.database import Database
 from sayso_shared.ids import new_id
 from sayso_shared.people.sign_in import issue_login
+from sayso_shared.requests.inbox import read_inbox
 
 UNKNOWN = "I don't know that command. Say it in words, like “delete 3”, or see /help."
 
@@ -53,7 +54,7 @@ class Commands:
             case "todo":
                 outcome.show("No command needed. Just write the task, like: Call Jane on Friday")
             case "cancel" | "discard":
-                _cancel_or_discard(turn, outcome, command.name)
+                _cancel_or_discard(self.db, turn, outcome, command.name)
             case "new":
                 outcome.conversation_id = new_id()
                 outcome.show("New conversation. /sessions lists the earlier ones.")
@@ -92,10 +93,14 @@ class Commands:
         drafting.outcome.show(Message(text=text, link=link))
 
 
-def _cancel_or_discard(turn: Turn, outcome: TurnOutcome, verb: str) -> None:
+def _cancel_or_discard(db: Database, turn: Turn, outcome: TurnOutcome, verb: str) -> None:
     draft = next((draft for draft in turn.drafts if draft.shown or draft.awaiting or verb == "discard"), None)
     if turn.latest_draft_state == "submitted":
-        outcome.show(TOO_LATE + (" An earlier draft still has its own buttons." if draft and draft.shown else ""))
+        with db.begin() as connection:
+            has_sent = bool(read_inbox(connection, turn.person_id).sent)
+        earlier = " An earlier draft still has its own buttons." if draft and draft.shown else ""
+        waiting = " But a request that still waits for somebody can be withdrawn in /inbox." if has_sent else ""
+        outcome.show(TOO_LATE + waiting + earlier)
     elif draft is None:
         outcome.show(f"There is nothing to {verb}.")
     elif verb == "cancel":
