@@ -8,7 +8,8 @@ import gevent
 from flask import Flask, Response, request
 from gevent.event import Event
 from gevent.pywsgi import WSGIHandler, WSGIServer
-from werkzeug.exceptions import HTTPException
+from werkzeug import Request
+from werkzeug.exceptions import HTTPException, abort
 
 from sayso_shared.db.database import DatabaseUnavailable, IntakePaused
 from sayso_shared.errors import PlainError
@@ -37,6 +38,15 @@ def explain_failure(error: Exception, endpoint: str | None) -> Response:
         return Response(error.description or error.name, error.code or 500, dict(error.get_headers()) | PLAIN_TEXT)
     log.error("request_failed", endpoint=endpoint, error=error)
     return Response("Something went wrong on our side.", 500, PLAIN_TEXT)
+
+
+def read_body(request: Request, largest: int) -> bytes:
+    """Return a request's body, or refuse one of more than `largest` bytes with 413."""
+    # One byte more, since a body without a stated length is cut at the limit and not refused.
+    request.max_content_length = largest + 1
+    if len(body := request.get_data()) > largest:
+        abort(413)
+    return body
 
 
 class ConnectionHandler(WSGIHandler):

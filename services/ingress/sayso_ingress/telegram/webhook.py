@@ -15,7 +15,7 @@ from sayso_ingress.telegram.handling import UpdateHandler
 from sayso_ingress.telegram.updates import Update, read_update
 from sayso_shared import strict_json
 from sayso_shared.logs import log
-from sayso_shared.workers.serving import explain_failure
+from sayso_shared.workers.serving import explain_failure, read_body
 
 PATH = "/telegram/webhook"
 LARGEST_UPDATE = 1024 * 1024
@@ -61,10 +61,7 @@ def _require_telegram(request: Request, secret: str) -> None:
 
 def _read_request(request: Request, bot: Bot) -> Update | None:
     """Return the update in the request's body, or None if it is unreadable or of no use."""
-    # One byte more, since a body without a stated length is cut at the limit and not refused.
-    request.max_content_length = LARGEST_UPDATE + 1
-    if len(body := request.get_data()) > LARGEST_UPDATE:
-        abort(413)
+    body = read_body(request, LARGEST_UPDATE)
     try:
         return read_update(strict_json.salvage(body), bot)
     except ValueError:
