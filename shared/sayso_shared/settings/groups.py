@@ -87,6 +87,8 @@ class CoreSettings(SettingsGroup):
     """Where Telegram and calendar apps reach the ingress. Set: webhook. Unset: long polling."""
     user_messages_per_minute: int = Field(default=30, ge=0)
     """The most messages that one person may send in a minute. 0 is no limit."""
+    agent_requests_per_minute: int = Field(default=60, ge=0)
+    """The most new requests, reads included, that one agent may make in a minute. 0 is no limit."""
     user_tokens_per_day: int = Field(default=2_000_000, ge=0)
     """The most model tokens, input and output together, that one person may use in a day. 0 is no limit."""
     installed_plugins: bool = False
