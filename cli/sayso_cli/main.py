@@ -18,6 +18,7 @@ from sayso_cli.commands import (
     data,
     doctor,
     init,
+    mcp_server,
     pauses,
     plugins,
     services,
@@ -60,6 +61,7 @@ app.add_typer(understand.app)
 app.add_typer(status.app)
 app.add_typer(pauses.app)
 app.add_typer(data.app)
+app.add_typer(mcp_server.app)
 app.add_typer(always_on.app, name="service")
 app.add_typer(users.app, name="user")
 app.add_typer(approvals.app, name="approval")

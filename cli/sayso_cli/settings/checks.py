@@ -51,6 +51,8 @@ def misspelt_settings() -> Iterator[str]:
     for name in sorted(name for name, value in given.items() if value and name.upper() not in known):
         if name.upper().startswith("SAYSO_MCP_"):  # Secrets for `sayso plugin` to show an MCP server.
             continue
+        if name in ("SAYSO_AGENT_URL", "SAYSO_AGENT_TOKEN"):  # An agent's, which only `sayso mcp` reads.
+            continue
         if close := difflib.get_close_matches(name.upper(), known, n=1, cutoff=0.9):
             yield f"{name} is not a setting; did you mean {close[0]}?"
         elif name.upper().startswith("SAYSO_"):

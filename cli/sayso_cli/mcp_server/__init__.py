@@ -1,0 +1,1 @@
+"""`sayso mcp`: the agents' HTTP API as an MCP server. It stores nothing, and needs no database or settings."""
