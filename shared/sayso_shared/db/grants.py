@@ -72,6 +72,8 @@ GRANTS = {
         "SELECT ON calendars",
         "UPDATE (created_at) ON seen",
         "UPDATE (has_bot) ON installation",
+        "SELECT ON agents, standings",
+        "EXECUTE ON FUNCTION submit, withdraw_submission",
     ],
     "web": [
         *HEALTH,
@@ -86,6 +88,7 @@ GRANTS = {
         "UPDATE (signed_in_at) ON people",
         "SELECT, INSERT, UPDATE (settings, secrets), DELETE ON plugin_accounts",
         "SELECT, DELETE ON own_attachments",
+        "SELECT, INSERT, UPDATE (removed_at) ON agents",
     ],
     "runtime": [
         *HEALTH,
@@ -106,6 +109,9 @@ GRANTS = {
         "UPDATE (lapses_at) ON proposals",
         "SELECT, UPDATE (state, decided_by, reason, cause, told, due_at) ON requests",
         "SELECT, INSERT, DELETE ON request_copies",
+        "INSERT (id, kind, agent_id, receiver_ids, plugin, action, content, target, gist, expires_at) ON requests",
+        "SELECT, UPDATE (removed_at) ON agents",
+        "SELECT, UPDATE (state, refusal, result, due_at) ON submissions",
         "UPDATE (awaited_reason) ON chats",
         "SELECT ON request_outcomes",
         "EXECUTE ON FUNCTION current_baseline, has_room_to_ask, may_still_ask, find_approvers, may_decide",
@@ -122,6 +128,7 @@ GRANTS = {
         "SELECT ON approved_proposals, proposal_authority, live_workers",
         f"SELECT, UPDATE (state, receipt, dispatched_at, finished_at, {LEASE}) ON attempts",
         "EXECUTE ON FUNCTION may_still_ask, has_every_approval, write_tasks, lock_writers, queue_onward",
+        "EXECUTE ON FUNCTION report_attempt",
         "SELECT (conversation_id) ON chats",
         "SELECT (id), UPDATE (state, shown) ON drafts",
         "INSERT ON proposals, presentations, outbox, audit",
@@ -147,7 +154,7 @@ GRANTS = {
     "retention": [
         "SELECT (created_at, ctid), DELETE ON seen, codes, browsers, inputs, events, summaries, load_receipts,"
         " context_receipts, drafts, proposals, presentations, outbox, open_rings, attempts, audit, deletions,"
-        " token_use, requests",
+        " token_use, requests, submissions",
         "SELECT (state) ON attempts",
         "SELECT, UPDATE (clock_read_at, clock_leapt_from, clock_leapt_at) ON installation",
     ],

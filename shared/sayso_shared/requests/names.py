@@ -5,7 +5,7 @@ from uuid import UUID
 
 from sayso_shared.chat.replies import Choice
 
-Kind = Literal["hand_over", "share", "approval"]
+Kind = Literal["hand_over", "share", "approval", "agent"]
 State = Literal["open", "accepted", "declined", "withdrawn", "expired", "void"]
 Cause = Literal[
     "no_sender", "no_receiver", "rule_changed", "outdated", "changed", "todo_changed", "list_gone", "members_changed"

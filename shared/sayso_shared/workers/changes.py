@@ -9,7 +9,7 @@ from gevent.event import Event
 from sayso_shared.db.database import Database
 from sayso_shared.workers.loops import keep_running
 
-Topic = Literal["sayso_plugins", "sayso_approval_rules", "sayso_requests", "sayso_agents"]
+Topic = Literal["sayso_plugins", "sayso_approval_rules", "sayso_requests", "sayso_agents", "sayso_submissions"]
 """A Postgres channel, which a trigger notifies when the records that it is named after change."""
 
 

@@ -15,6 +15,7 @@ from sayso_shared.db.tables.administration import (
     plugin_accounts,
     plugin_attachments,
 )
+from sayso_shared.db.tables.agents import agents, standings, submissions
 from sayso_shared.db.tables.columns import metadata
 from sayso_shared.db.tables.conversation import (
     context_receipts,
@@ -45,6 +46,7 @@ from sayso_shared.db.tables.todos import (
 )
 
 __all__ = [
+    "agents",
     "alarms",
     "alerts",
     "approval_rules",
@@ -82,6 +84,8 @@ __all__ = [
     "request_outcomes",
     "requests",
     "seen",
+    "standings",
+    "submissions",
     "summaries",
     "task_numbers",
     "tasks",

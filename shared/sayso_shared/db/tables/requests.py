@@ -22,7 +22,7 @@ requests = Table(
     "requests",
     metadata,
     Column("id", Uuid, primary_key=True),
-    *choice("kind", "hand_over", "share", "approval"),
+    *choice("kind", "hand_over", "share", "approval", "agent"),
     # Where it comes from: the person, the proposal that they approved, and their message that has Withdraw.
     Column("sender_id", BigInteger),
     Column("proposal_id", Uuid),
@@ -46,6 +46,8 @@ requests = Table(
     Column("tapped_revision", BigInteger),  # For an approval, that of its sender's chat when they approved.
     Column("closed_at", Time),
     created_at(),
+    Column("agent_id", BigInteger),  # The agent that asks, in place of a sender. Its second approval has both.
+    Index("requests_open_of_agent", "agent_id", postgresql_where="state = 'open'"),
     Index("requests_due", "due_at", postgresql_where="due_at IS NOT NULL"),
     Index("requests_open", "sender_id", postgresql_where="state = 'open'"),
     CheckConstraint("(state = 'accepted') = (accepted_proposal_id IS NOT NULL)", name="accepted_by_a_tap"),

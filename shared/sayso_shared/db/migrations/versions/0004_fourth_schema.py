@@ -21,6 +21,7 @@ PARTS: tuple[str, ...] = (
     "second_approvals",
     "sharing",
     "lost_access",
+    "agents",
 )
 
 
