@@ -24,7 +24,18 @@ State = Literal[
     "pending", "declined", "expired", "withdrawn", "executing", "succeeded", "failed_safe", "outcome_unknown"
 ]
 Code = Literal[
-    "removed", "not_allowed", "key_reused", "rate_limited", "too_many_open", "invalid_input", "refused", "try_later"
+    "unauthorized",
+    "not_found",
+    "too_many_calls",
+    "busy",
+    "removed",
+    "not_allowed",
+    "key_reused",
+    "rate_limited",
+    "too_many_open",
+    "invalid_input",
+    "refused",
+    "try_later",
 ]
 """Why a call is rejected. The runtime gives the last three, after it has asked the plugin."""
 

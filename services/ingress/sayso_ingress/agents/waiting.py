@@ -1,0 +1,40 @@
+"""Waits for a request to settle, without holding a connection to Postgres."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from uuid import UUID
+
+import gevent
+from gevent.event import Event
+
+from sayso_shared.agents.submissions import Standing
+from sayso_shared.db.database import DatabaseUnavailable
+from sayso_shared.workers.changes import Changes
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """The waits of one process, which all end when it is stopping."""
+
+    changes: Changes
+    stopping: Event
+
+    def wait(self, id: UUID, read: Callable[[], Standing], seconds: float, *, for_check: float = 0) -> Standing:
+        """Return a request's standing once it is settled, or after `seconds`.
+
+        While the runtime has yet to check it, wait up to `for_check` seconds if that is longer.
+        """
+        started = time.monotonic()
+        with self.changes.watch_record("sayso_agents", str(id)) as changed:
+            standing = read()
+            while not (standing.is_settled or self.stopping.is_set()):
+                patience = seconds if standing.is_checked else max(seconds, for_check)
+                left = started + patience - time.monotonic()
+                if left <= 0 or changed not in gevent.wait([changed, self.stopping], left, count=1):
+                    break
+                changed.clear()
+                with contextlib.suppress(DatabaseUnavailable):  # Its return counts as a change.
+                    standing = read()
+        return standing
