@@ -1,9 +1,9 @@
 """Journeys and rings through two workers of each kind, while Telegram fails and processes and stores are killed.
 
 One journey in ten saves a draft in a Typefully that often fails, before or after saving, and one in ten adds a batch of
-todos. Meanwhile five teams hand todos over, share lists and give second approvals. Afterwards every approval is checked
-against the tasks and drafts, every message against the answers, every ring against what was shown, and what each
-request's people were told against its effect.
+todos. Meanwhile five teams hand todos over, share lists and give second approvals, and four agents ask for todos.
+Afterwards every approval is checked against the tasks and drafts, every message against the answers, every ring against
+what was shown, and what each request's people and agent were told against its effect.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from collections import Counter
 import uvloop
 from aiohttp import web
 
+from benchmarks.rig.agents import PREFIX, Agent, add_agents, check_agents
 from benchmarks.rig.bots import Peer, Sayso, family, running
 from benchmarks.rig.journeys import errand, print_table
 from benchmarks.rig.outages import OUTAGES
@@ -264,14 +265,24 @@ async def soak(journeys: int, seed: int, kill_every: float, outage_every: float)
                     last = [[each.text for each in bot.world.chats[user].shown[-3:]] for user in team.people]
                     print(f"A {team.kind} stalled. The chats end with {last}", file=sys.stderr)
 
-        everybody = [Person(bot, user, dice, counts) for user in await bot.link(71)]
-        people, listeners, teammates = everybody[:50], everybody[50:60], everybody[60:]
+        async def work_alone(agent: Agent) -> None:
+            while not journeying.done():
+                try:
+                    await agent.ask()
+                except TimeoutError:
+                    agent.stalls += 1
+                    last = [each.text for each in bot.world.chats[agent.user].shown[-3:]]
+                    print(f"An agent stalled. Its person's chat ends with {last}", file=sys.stderr)
+
+        everybody = [Person(bot, user, dice, counts) for user in await bot.link(75)]
+        people, listeners, teammates, owners = everybody[:50], everybody[50:60], everybody[60:71], everybody[71:]
+        agents = await add_agents(bot, [each.user for each in owners], dice, PATIENCE)
         teams = await form_teams(bot, [each.user for each in teammates], dice)
         bot.stores.query(SET_RINGS.format(count=journeys // 4, users=[each.user for each in listeners]))
         havoc = asyncio.ensure_future(wreak_havoc(bot, random.Random(seed), counts, kill_every))
         outages = asyncio.ensure_future(break_telegram(bot.world, random.Random(seed), counts, outage_every))
         journeying = asyncio.gather(*map(live, people))
-        await asyncio.gather(journeying, *map(work_together, teams))
+        await asyncio.gather(journeying, *map(work_together, teams), *map(work_alone, agents))
         havoc.cancel()
         outages.cancel()
         await asyncio.sleep(8)  # Time for the last lookups, and for whatever would be done twice.
@@ -280,10 +291,11 @@ async def soak(journeys: int, seed: int, kill_every: float, outage_every: float)
             while bot.stores.query(IS_WAITING):
                 await asyncio.sleep(0.5)
         messages = await count_messages(bot, listeners)
-        tasks = Counter(task for task in await bot.tasks() if not task.startswith(("ring ", "joint ")))
+        tasks = Counter(task for task in await bot.tasks() if not task.startswith(("ring ", "joint ", PREFIX)))
         [(waiting,)] = bot.stores.query("SELECT count(*) FROM chats WHERE answered < revision")
         outside = typefully.check(bot)
         requests = check_teams(bot, teams, await find_warned(bot, teammates))
+        requests |= check_agents(bot, agents, await find_warned(bot, owners))
     batches = Counter(task.partition(",")[0] for task in tasks if task.startswith("batch"))
     return {
         "journeys": journeys,

@@ -12,6 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 from sayso_cli.commands import (
+    agents,
     always_on,
     approvals,
     attempts,
@@ -65,6 +66,7 @@ app.add_typer(mcp_server.app)
 app.add_typer(always_on.app, name="service")
 app.add_typer(users.app, name="user")
 app.add_typer(approvals.app, name="approval")
+app.add_typer(agents.app, name="agent")
 app.add_typer(attempts.app, name="attempt")
 app.add_typer(tasks.app, name="task")
 app.add_typer(plugins.app, name="plugin")

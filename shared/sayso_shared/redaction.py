@@ -30,7 +30,7 @@ WORD_BREAK = re.compile(r"[^A-Za-z]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]
 SECRET_SHAPE = re.compile(
     r"""(?x)
       (?<!\d)\d{5,}(:|%3[Aa])[\w-]{20,}                 # a bot token
-    | (?<![A-Za-z])(gsk_|sk[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|whsec_|AIza)[\w-]{20,}
+    | (?<![A-Za-z])(sayso_agent_|gsk_|sk[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|whsec_|AIza)[\w-]{20,}
     | \b(AKIA|ASIA)[A-Z0-9]{16}\b                       # a key of Amazon's
     | \b[0-9a-f]{32}\.[A-Za-z0-9]{16}\b                 # a key of z.ai's
     | eyJ[\w-]{10,}[\w.-]*                              # a JWT

@@ -141,3 +141,30 @@ def test_a_restore_reopens_no_request_and_puts_nobody_back_on_a_list(team, targe
     assert team.sql(SEEN) == after_leaving
     rules = team.sql("SELECT target, approver_ids, from_admins FROM approval_rules ORDER BY 1")
     assert rules == [("reminder", [], True), ("todo", [BEN], False)]
+
+
+def test_a_restore_keeps_tokens_but_no_removed_one_and_tells_no_agent_that_nothing_was_done(team, target, tmp_path):
+    team.sql(
+        "INSERT INTO agents (name, person_id, token_hash, allowed)"
+        " SELECT name, 1, 'hash of ' || name, '{todo}' FROM unnest('{kept,stopped}'::text[]) AS name"
+    )
+    team.sql(
+        "INSERT INTO submissions (id, agent_id, call_hash, plugin, action, input, reason, is_read, state)"
+        " SELECT gen_random_uuid(), 1, '', 'todo', 'propose_create', '{}', '', false,"
+        " unnest('{submitted,opened}'::text[])"
+    )
+    team.sql(
+        "INSERT INTO requests (id, kind, agent_id, receiver_ids, plugin, action, content, gist)"
+        " SELECT id, 'agent', 1, '{1}', plugin, action, '{}', '' FROM submissions WHERE state = 'opened'"
+    )
+    present = "SELECT token_hash FROM agents WHERE removed_at IS NULL ORDER BY id"
+    backup = team.backup(tmp_path / "backup")
+    target.restore(backup)
+    assert target.sql(present) == [("hash of kept",), ("hash of stopped",)]
+
+    change(team, "UPDATE agents SET removed_at = now() WHERE name = 'stopped'")
+    team.restore(backup, force=True)
+    assert team.sql(present) == [("hash of kept",)]
+    assert team.sql("SELECT state FROM standings") == [("outcome_unknown",)] * 2
+    assert "Agents, which an export does not hold: 1." in team.cli("export", tmp_path / "export")
+    assert "kept" not in (tmp_path / "export").read_text()

@@ -119,7 +119,7 @@ def restore(
     if restored.unknown_attempts:
         print(f"Attempts whose outcome is unknown: {restored.unknown_attempts}; see `sayso attempt list`.")
     if restored.closed_requests:
-        print(f"Requests between people that were open, and must be asked again: {restored.closed_requests}.")
+        print(f"Requests that were open, and must be asked again: {restored.closed_requests}.")
     for name in restored.paused:
         print(f"{name} is paused; `sayso resume {name}` ends that.")
     for id in restored.failed_hooks:

@@ -14,6 +14,7 @@ from sayso_cli.data.lines import FORMAT, VERSION, End, Provenance
 from sayso_cli.data.overwriting import check_overwrite, database_contents
 from sayso_cli.data.reading import read_contents
 from sayso_shared.db.tables import (
+    agents,
     alarms,
     approval_rules,
     digests,
@@ -128,7 +129,8 @@ def write_export(connection: Connection, path: Path, progress: Progress, *, forc
 def count_left_out(connection: Connection) -> dict[str, int]:
     """Return how many there are of each thing that somebody who moves by an export has to make again."""
     counts = {
-        "Open requests between people": select(func.count()).where(requests.c.state == "open"),
+        "Open requests": select(func.count()).where(requests.c.state == "open"),
+        "Agents": select(func.count()).where(agents.c.removed_at.is_(None)),
         "Approval rules": select(func.count()).select_from(approval_rules),
     }
     return {what: count for what, query in counts.items() if (count := connection.scalar(query))}

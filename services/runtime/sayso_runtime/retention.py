@@ -26,6 +26,7 @@ DAYS = {
     tables.deletions: TEXT_DAYS,
     tables.drafts: TEXT_DAYS,
     tables.proposals: TEXT_DAYS,
+    tables.submissions: TEXT_DAYS,  # Before the requests, from which their states are worked out.
     tables.requests: TEXT_DAYS,  # Its copies go with it.
     tables.presentations: TEXT_DAYS,
     tables.outbox: TEXT_DAYS,

@@ -9,6 +9,7 @@ from sayso_shared.workers.loops import keep_running
 from sayso_shared.workers.serving import new_app, serve
 from sayso_web.accounts import account_pages
 from sayso_web.agenda import agenda_pages
+from sayso_web.agents import own_agent_pages
 from sayso_web.alerting import watch_notifier
 from sayso_web.browsers import Browsers, bind_forms
 from sayso_web.chat import chat_pages
@@ -46,6 +47,7 @@ def main() -> None:
     app.register_blueprint(update_stream(db, browsers, listener, TodoLists(db, registry), stopping))
     app.register_blueprint(account_pages(db, browsers, plugin_settings, registry))
     app.register_blueprint(own_file_pages(db, browsers, registry))
+    app.register_blueprint(own_agent_pages(db, browsers))
     app.register_blueprint(console_pages(db, boot.health, browsers, plugin_settings, registry))
     app.register_blueprint(metrics_page(boot.health, load(MonitoringSettings)))
 

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, Text, and_, delete, exc, func, insert, literal, select, update
 from sqlalchemy.dialects import postgresql
 
-from sayso_shared.db.tables import audit, browsers, calendars, chats, codes, people
+from sayso_shared.db.tables import agents, audit, browsers, calendars, chats, codes, people
 from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import PERMISSIONS, to_use
 from sayso_shared.people.plugin_users import add_user, read_users
@@ -130,12 +130,24 @@ def unlink(connection: Connection, person_id: int, by: int | None = None) -> boo
 def set_active(connection: Connection, person_id: int, active: bool, by: int | None = None) -> bool:
     """Enable or disable a person, and return whether that is a change.
 
-    Disabling also ends the person's open links and browser sign-ins.
+    Disabling also ends the person's open links and browser sign-ins, and removes their agents.
     """
     if not active:
         _sign_out(connection, person_id)
     action = "person.enabled" if active else "person.disabled"
-    return _change(connection, person_id, people.c.active != active, {"active": active}, action, by=by)
+    changed = _change(connection, person_id, people.c.active != active, {"active": active}, action, by=by)
+    if not active:  # After the change, which waits for any agent that is just being added.
+        remove_agents(connection, agents.c.person_id == person_id, by=by)
+    return changed
+
+
+def remove_agents(connection: Connection, which: ColumnElement[bool], by: int | None = None) -> bool:
+    """End these agents' tokens, and return whether there were any. A trigger closes all that they have open."""
+    removing = update(agents).where(which, agents.c.removed_at.is_(None)).values(removed_at=func.now())
+    removed = connection.execute(removing.returning(agents.c.id, agents.c.person_id)).all()
+    for id, person_id in removed:
+        record(connection, "agent.removed", [person_id], agent_id=id, by=by)
+    return bool(removed)
 
 
 def read_permissions(connection: Connection, person_id: int) -> dict[str, bool]:

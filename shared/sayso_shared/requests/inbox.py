@@ -8,10 +8,15 @@ from uuid import UUID
 from sqlalchemy import Boolean, Connection, any_, case, func, literal, select
 from sqlalchemy.dialects.postgresql import aggregate_order_by
 
-from sayso_shared.db.tables import people, requests
+from sayso_shared.db.tables import agents, people, requests
 from sayso_shared.requests.names import Kind
 
-NOUNS: dict[Kind, str] = {"hand_over": "Hand-over", "share": "List invitation", "approval": "Approval request"}
+NOUNS: dict[Kind, str] = {
+    "hand_over": "Hand-over",
+    "share": "List invitation",
+    "approval": "Approval request",
+    "agent": "Agent's request",
+}
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Listed:
     gist: str
     is_sent: bool
     others: str
-    """The name of its sender or, for the sender, those of its receivers."""
+    """The name of the person or agent that sent it or, for the sender, those of its receivers."""
     expires_at: datetime.datetime
 
     @property
@@ -56,8 +61,10 @@ def read_inbox(connection: Connection, person_id: int) -> Inbox:
     is_receiver = any_(requests.c.receiver_ids) == person_id
     is_other = case((is_sent, people.c.id == any_(requests.c.receiver_ids)), else_=people.c.id == requests.c.sender_id)
     names = select(func.string_agg(people.c.name, aggregate_order_by(literal(", "), people.c.name))).where(is_other)
+    agent = select(agents.c.name).where(agents.c.id == requests.c.agent_id).scalar_subquery()
+    others = case((requests.c.kind == "agent", agent), else_=names.scalar_subquery())
     query = (
-        select(*requests.c["id", "kind", "gist", "expires_at"], is_sent.label("is_sent"), names.label("others"))
+        select(*requests.c["id", "kind", "gist", "expires_at"], is_sent.label("is_sent"), others.label("others"))
         .where(requests.c.state == "open", requests.c.expires_at > func.now())
         .where(is_sent | (is_receiver & func.may_decide(requests.c.id, person_id, type_=Boolean)))
         .order_by(requests.c.created_at, requests.c.id)

@@ -37,9 +37,12 @@ SELECT 'attempt.' || state, person_id, json_build_object('attempt_id', id, 'prop
 FROM ended;
 
 -- Nobody is told of a request's end. They may have heard it already, and what it asked may have been carried out.
-UPDATE requests SET state = 'void' WHERE state = 'open';
+UPDATE requests SET state = 'void', cause = 'restored' WHERE state = 'open';
 UPDATE requests SET due_at = NULL WHERE due_at IS NOT NULL;
 UPDATE hand_overs SET told = state WHERE told <> state;
+
+-- A write that counts as opened and has no request is of unknown outcome to its agent.
+UPDATE submissions SET state = CASE WHEN is_read THEN 'withdrawn' ELSE 'opened' END WHERE state = 'submitted';
 
 -- No further lookups.
 UPDATE attempts SET due_at = NULL, lease_owner = NULL WHERE due_at IS NOT NULL OR lease_owner IS NOT NULL;

@@ -15,6 +15,10 @@ WHERE was.id = person_id AND channel = 'telegram_private' AND chats.address IS D
 
 DELETE FROM calendars USING access_before AS was WHERE was.id = person_id AND hash IS DISTINCT FROM was.calendar;
 
+UPDATE agents SET removed_at = now()
+WHERE removed_at IS NULL AND person_id IN (SELECT id FROM access_before)
+    AND token_hash NOT IN (SELECT token_hash FROM agents_before);
+
 SELECT leave_list(list_id, person_id)
 FROM (
     SELECT list_id, person_id FROM list_members WHERE person_id IN (SELECT id FROM access_before)

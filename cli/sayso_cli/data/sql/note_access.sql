@@ -7,6 +7,8 @@ LEFT JOIN calendars ON calendars.person_id = people.id;
 
 CREATE TEMPORARY TABLE members_before ON COMMIT DROP AS SELECT list_id, person_id FROM list_members;
 
+CREATE TEMPORARY TABLE agents_before ON COMMIT DROP AS SELECT token_hash FROM agents WHERE removed_at IS NULL;
+
 CREATE TEMPORARY TABLE rules_before ON COMMIT DROP AS SELECT * FROM approval_rules;
 
 CREATE TEMPORARY TABLE restricted_before ON COMMIT DROP AS

@@ -13,6 +13,7 @@ from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.settings.groups import PluginSettings
 from sayso_shared.workers.serving import PLAIN_TEXT
 from sayso_web.browsers import Browsers
+from sayso_web.console.agents import agent_pages
 from sayso_web.console.approvals import approval_pages
 from sayso_web.console.attempts import attempt_pages
 from sayso_web.console.audit import audit_pages
@@ -60,6 +61,7 @@ def console_pages(
         people_pages(db, settings),
         plugin_pages(db, settings, registry),
         approval_pages(db),
+        agent_pages(db, registry),
         audit_pages(db),
     ):
         console.register_blueprint(pages)
