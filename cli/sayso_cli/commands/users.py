@@ -155,7 +155,7 @@ def unlink(name: Name) -> None:
 
 @app.command()
 def disable(name: Name) -> None:
-    """Shut a person out, at once. Their todos stay."""
+    """Shut a person out, at once, and remove their agents. Their todos stay."""
     _set_active(name, False)
 
 
