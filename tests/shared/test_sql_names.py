@@ -17,6 +17,7 @@ WHOLE = {
     "check_loads unpacks loads": "sayso_runtime.Load",
     "claim_attempts returns": "sayso_executor.ClaimedAttempt",
     "claim_deliveries returns": "sayso_notifier.Delivery claimed_at",
+    "claim_submissions returns": "sayso_runtime.Submission",
     "claim_turns builds admitted...": "sayso_shared.Authority",
     "claim_turns builds id...": "sayso_runtime.Turn unreadable_drafts",
     "claim_turns builds revision...": "sayso_runtime.Input",

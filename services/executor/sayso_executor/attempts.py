@@ -94,6 +94,8 @@ class Ending:
     """The id of the draft that is the person's again, and the message that now stands for it."""
     instead: Replies | None = None
     """Given only if the errand is to go on: what the person is told instead, if newer input has come."""
+    result: dict[str, Any] | None = None
+    """Given only if the attempt answers a request: what an agent that made the request is told."""
     account_writes: AccountWrites | None = None
     """The person's new settings and files. An ending that has them is stored by `finish_with_account_writes`."""
 

@@ -15,6 +15,7 @@ from sayso_executor.asking import Ask
 from sayso_executor.attempts import ClaimedAttempt, Ending, State, Verdict
 from sayso_executor.task_edits import TakenTask, TaskEdit, to_stored_write
 from sayso_plugins.todo import ProposeCreate
+from sayso_shared.agents.submissions import as_result
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Message, split
 from sayso_shared.chat.onward import NOT_GONE_ON, Attempted
@@ -22,7 +23,7 @@ from sayso_shared.chat.proposals import Asker, read_payload_if_any
 from sayso_shared.chat.recaps import recap
 from sayso_shared.chat.replies import Choice, Replies, see_below
 from sayso_shared.chat.shortcuts import Shortcuts
-from sayso_shared.chat.sights import source_of
+from sayso_shared.chat.sights import source_of_attempt
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.contracts import Contract
 from sayso_shared.requests.names import TOO_MANY, withdraw_choice
@@ -72,6 +73,7 @@ def succeeded(
     asker = Asker(attempt.person_id, None, approved.context.person)
     shortcuts = Shortcuts(ending.replies, approved.registry.catalog(None), asker, attempt.now)
     result = Message(_title(contract, receipt), fields=lines, kind="result")
+    ending = _with_result(attempt, ending, result)
     if attempt.message_id and len(split(result)) > 1:
         # Its buttons must close the part that they are on, or what comes of an Undo would appear far above.
         ending.replies.edit(attempt.message_id, see_below(result))
@@ -102,7 +104,9 @@ def waiting(attempt: ClaimedAttempt, delay: float, *, dispatched: bool) -> Endin
         message = Message("Approved, and waiting", text, recap(attempt), kind="closed")
         if len(split(message)) > 1:  # It must stay one message, since the result takes its place.
             message = replace(message, fields=[])
-        ending.replies.edit(attempt.message_id, message, source_of(attempt.plugin, attempt.action))
+        ending.replies.edit(
+            attempt.message_id, message, source_of_attempt(attempt.plugin, attempt.action, attempt.request_id)
+        )
     return ending
 
 
@@ -133,7 +137,7 @@ def unknown(
     if attempt.goes_on:
         go_on = Attempted(attempt.proposal_id, "unknown").button("Go on anyway")
         ending.replies.offer(Message(text=NOT_GONE_ON), [go_on])
-    return replace(ending, due_in=look_in)
+    return replace(_with_result(attempt, ending, message), due_in=look_in)
 
 
 def failed_safe(
@@ -150,7 +154,7 @@ def failed_safe(
     # A request is used up, and only its sender can ask again. What is already done needs no fresh preview either.
     if attempt.request_id or (code == "already_done" and not attempt.goes_on):
         _tell(attempt, ending.replies, id, message)
-        return replace(ending, dispatched=False)
+        return replace(_with_result(attempt, ending, message), dispatched=False)
     choices = [fresh]
     if attempt.goes_on:
         message = replace(message, note=NOT_GONE_ON)
@@ -166,6 +170,13 @@ def refused(attempt: ClaimedAttempt, tried: Ending, verdict: Verdict) -> Ending:
     if verdict == "already_done" and not is_one_todo:  # The others are still to be ticked.
         verdict = "conflict"
     return failed_safe(attempt, verdict, CONFLICT_AMONG_MANY if verdict == "conflict" and not is_one_todo else None)
+
+
+def _with_result(attempt: ClaimedAttempt, ending: Ending, told: Message) -> Ending:
+    """Return the ending with what its person is told, if an agent may be waiting for that."""
+    if not attempt.request_id:
+        return ending
+    return replace(ending, result=as_result(ending.state, told.title, f"{told.text} {told.quote}".strip(), told.fields))
 
 
 def _todos_written(writes: Sequence[Write]) -> list[UUID] | None:
@@ -198,7 +209,7 @@ def _tell(
     attempt: ClaimedAttempt, replies: Replies, id: UUID, message: Message, about: list[UUID] | None = None
 ) -> None:
     """Turn the preview into this message, or send it as a new one if there is no preview to edit."""
-    source = source_of(attempt.plugin, attempt.action)
+    source = source_of_attempt(attempt.plugin, attempt.action, attempt.request_id)
     if attempt.message_id:
         replies.edit(id, message, source, late_at=attempt.created_at + LATE_AFTER, about=about)
     else:

@@ -8,6 +8,7 @@ import gevent
 from sqlalchemy import Connection
 
 from sayso_runtime import retention
+from sayso_runtime.agents import claiming
 from sayso_runtime.commands.running import Addresses
 from sayso_runtime.media.reading import MediaReader
 from sayso_runtime.model.provider import BUILT_IN
@@ -139,4 +140,6 @@ def main() -> None:
     keep_running("rewinding", partial(rewinding.run_forever, boot.db))
     request_changed = boot.changes.watch("sayso_requests")
     keep_running("requests", partial(telling.run_forever, boot.db, runtime.registry, boot.doorbells, request_changed))
+    submitted = boot.changes.watch("sayso_submissions")
+    keep_running("submissions", partial(claiming.run_forever, boot.db, runtime.hosting, boot.doorbells, submitted))
     runtime.run()

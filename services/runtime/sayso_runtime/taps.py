@@ -8,6 +8,7 @@ from uuid import UUID
 from sayso.errors import InvalidInput
 from sayso.paths import with_value
 from sayso.stale import REASONS
+from sayso_runtime.agents.stopping import stop_agent
 from sayso_runtime.commands.running import Commands
 from sayso_runtime.drafts.batches import as_batch, find_batch
 from sayso_runtime.drafts.closing import cancel, discard, request_changes, withdraw
@@ -88,6 +89,8 @@ def _apply_to_request(db: Database, drafting: Drafting, tap: Tap) -> bool:
             decline(db, drafting, UUID(tap.value))
         case "withdraw":
             withdraw_request(db, drafting, UUID(tap.value))
+        case "stop_agent":
+            stop_agent(db, drafting, tap)
         case "approve" if request_id := find_answered_request(db, tap.value):
             replace_stale_copy(db, drafting, request_id, OBSTACLES[tap.obstacle or ""].lead)
         case _:

@@ -11,7 +11,7 @@ from sayso_shared.chat.messages import Message
 from sayso_shared.chat.proposals import read_payload_if_any
 from sayso_shared.chat.recaps import recap
 from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
-from sayso_shared.chat.sights import source_of
+from sayso_shared.chat.sights import source_of_attempt
 from sayso_shared.db.database import as_parameter
 from sayso_shared.db.tables import attempts, audit, people, proposals
 from sayso_shared.errors import PlainError
@@ -86,10 +86,13 @@ def resolve_attempt(connection: Connection, id: UUID, *, happened: bool, by: int
         insert(audit).inline().values(action="attempt.manually_resolved", person_id=settled.person_id, details=details)
     )
     replies = Replies()
-    recalled = select(*attempts.c["id", "created_at", "plugin", "action"], *proposals.c["payload", "preview"])
+    recalled = select(
+        *attempts.c["id", "created_at", "plugin", "action"], *proposals.c["payload", "preview", "request_id"]
+    )
     recalled = recalled.outerjoin(proposals, proposals.c.id == attempts.c.proposal_id).where(attempts.c.id == id)
     attempt = connection.execute(recalled).one()
-    replies.say(Message(*SETTLED[happened], recap(attempt)), source=source_of(attempt.plugin, attempt.action))
+    source = source_of_attempt(attempt.plugin, attempt.action, attempt.request_id)
+    replies.say(Message(*SETTLED[happened], recap(attempt)), source=source)
     connection.execute(QUEUE_REPLIES, {"recipients": as_parameter([{"chat_id": settled.chat_id, "replies": replies}])})
 
 

@@ -1,6 +1,7 @@
 """What an agent can do: submit a call, read how far it has come, and withdraw it. None of it runs a plugin."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 from uuid import UUID
@@ -12,6 +13,7 @@ from sayso_shared.agents.agents import Agent, is_read
 from sayso_shared.db.database import Database, IntakePaused
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.registry import Registry
+from sayso_shared.text import storable
 
 SUBMIT = text("SELECT * FROM submit(CAST(:sent AS json), :is_allowed, :merges, :per_minute)")
 WITHDRAW = text("SELECT withdraw_submission(:agent_id, :id)")
@@ -144,6 +146,12 @@ def submit(
     raise Rejected(row["verdict"], message, retry_after=retry_after)
 
 
+def as_result(state: str, title: str, text: str, lines: Sequence[tuple[str, str]]) -> dict[str, Any]:
+    """Return an answer, or what an attempt in this state has told its person, as a submission keeps it."""
+    stored = [[storable(label), storable(value)] for label, value in lines]
+    return {"state": state, "title": storable(title), "text": storable(text), "lines": stored}
+
+
 def withdraw(db: Database, agent: Agent, id: UUID) -> None:
     """Withdraw the agent's submission if it is pending. Its standing tells whether that was in time."""
     db.run(WITHDRAW, agent_id=agent.id, id=id)
@@ -167,4 +175,5 @@ def read_standing(db: Database, agent: Agent, id: UUID) -> Standing | None:
         message = f"{message} The person was told: {told['text']}"
     # An admin's finding can overrule what the attempt itself reported.
     result = told if told and told.pop("state") == state == "succeeded" else None
-    return Standing(**row | {"refusal": refusal, "result": result}, message=message)
+    row.update(refusal=refusal, result=result, message=message)
+    return Standing(**row)

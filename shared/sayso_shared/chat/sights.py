@@ -4,6 +4,7 @@ Only a message that is sent with a source has a sight. So an alert, a sign-in li
 """
 
 from dataclasses import dataclass, field
+from uuid import UUID
 
 from sayso.text import shorten
 from sayso_shared.chat.messages import Message
@@ -31,6 +32,14 @@ class Sight:
 
 def source_of(plugin: str, action: str | None) -> str:
     return f"{plugin}.{action}"
+
+
+def source_of_attempt(plugin: str, action: str | None, request_id: UUID | None) -> str:
+    """Return the source of what an attempt tells its person, or none if a model would mistake whose words it has.
+
+    A person's request is carried out by `team`, whose text is foreign to every other plugin. An agent's may be by any.
+    """
+    return "" if request_id and plugin != "team" else source_of(plugin, action)
 
 
 def sight_of(message: Message, source: str) -> Sight | None:

@@ -109,7 +109,8 @@ GRANTS = {
         "UPDATE (lapses_at) ON proposals",
         "SELECT, UPDATE (state, decided_by, reason, cause, told, due_at) ON requests",
         "SELECT, INSERT, DELETE ON request_copies",
-        "INSERT (id, kind, agent_id, receiver_ids, plugin, action, content, target, gist, expires_at) ON requests",
+        "INSERT (id, kind, agent_id, receiver_ids, plugin, action, content, target, gist, told, due_at, expires_at)"
+        " ON requests",
         "SELECT, UPDATE (removed_at) ON agents",
         "SELECT, UPDATE (state, refusal, result, due_at) ON submissions",
         "UPDATE (awaited_reason) ON chats",

@@ -7,6 +7,7 @@ from sayso.actions import Answer, Preview
 from sayso.calls import Prepared, Question
 from sayso_runtime.drafts.asking import find_no_room
 from sayso_runtime.drafts.baselines import read_baseline
+from sayso_runtime.drafts.binding import bind
 from sayso_runtime.drafts.closing import DISCARD, discard, withdraw
 from sayso_runtime.drafts.held_reads import CHECK_THE_READ, can_carry_text, hold_read
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
@@ -18,18 +19,15 @@ from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import AWAITING_RETRY, Draft, Turn
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.onward import Onward, Step
-from sayso_shared.chat.previews import complete
-from sayso_shared.chat.proposals import Asker, Version, propose
+from sayso_shared.chat.proposals import Asker, Version
 from sayso_shared.chat.replies import Choice
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.chat.sights import source_of
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.contracts import Catalog, Contract
-from sayso_shared.plugin_host.second_approvals import needs_second_approval
 from sayso_shared.plugin_host.singles import BoundSingle
 from sayso_shared.text import storable
 
-SECOND_APPROVAL = "After you, a second person has to approve this."
 NOT_ALLOWED = "That is turned off here, or you are not allowed to do it. An admin can change this."
 
 
@@ -126,39 +124,32 @@ class Drafting:
             if draft.clock_time and contract.action.date_only:
                 draft = ask_date_only(self.outcome, draft, contract, preview)
             else:
-                draft = self._propose(draft, contract, prepared.target, preview, singles, lead, baseline)
+                draft = self._propose(draft, contract, prepared, singles, lead, baseline)
         self.outcome.drafts.append(draft)
 
     def _propose(
         self,
         draft: Draft,
         contract: Contract,
-        target: Any,
-        preview: Preview,
+        prepared: Prepared,
         singles: list[BoundSingle],
         lead: str,
         baseline: dict[str, Any] | None,
     ) -> Draft:
         """Make a proposal of the draft's next version and show its preview. Return the draft, now ready."""
-        lapses_at = preview.lapses_at
-        preview = complete(preview, draft.fields, is_trusted=not contract.plugin.is_installed)
-        version = Version(draft.id, draft.revision, draft.version + 1)
-        account, now = self.caller.account(contract), self.turn.now
-        proposal = propose(contract, draft.fields, target, self._asker, vars(preview), now, version, singles, account)
-        is_ruled = needs_second_approval(contract, Prepared(draft.fields, target), singles)
-        if contract.is_outside or is_ruled:
-            proposal = replace(proposal, preview=preview)
-        if lapses_at:
-            proposal = replace(proposal, lapses_at=lapses_at)
-        if baseline:
-            proposal = replace(proposal, baseline=baseline)
+        version, now = Version(draft.id, draft.revision, draft.version + 1), self.turn.now
+        proposal, preview, note = bind(
+            self.caller, contract, prepared, singles, baseline, self._asker, now, version=version
+        )
+        if prepared.preview and prepared.preview.lapses_at:
+            proposal = replace(proposal, lapses_at=prepared.preview.lapses_at)
         if draft.onward:
             proposal = replace(proposal, onward=after(draft.onward, as_step(draft.plugin, draft.action, draft.fields)))
             lead = f"{lead} {WILL_GO_ON}".strip()
         self.outcome.replies.proposals.append(proposal)
         if lead:
             self.outcome.show(lead)
-        shown = show_preview(self.outcome, draft, contract, preview, proposal.id, SECOND_APPROVAL if is_ruled else "")
+        shown = show_preview(self.outcome, draft, contract, preview, proposal.id, note)
         return replace(draft, state="ready", version=version.number, clock_time=None, shown=shown)
 
     def _refuse(self, draft: Draft, refusal: Refusal, lead: str) -> None:

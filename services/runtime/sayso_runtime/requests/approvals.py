@@ -6,7 +6,8 @@ from sqlalchemy import Connection, any_, func, literal, select
 
 from sayso.actions import Preview
 from sayso.plugin import ROLES
-from sayso_runtime.requests.drawing import Drawn, Receiver
+from sayso_runtime.drafts.binding import Bound
+from sayso_runtime.requests.receivers import Receiver
 from sayso_runtime.requests.stored import Request
 from sayso_shared.approvals.rules import TO_APPROVE
 from sayso_shared.chat.proposals import NewProposal
@@ -19,7 +20,7 @@ SAME = proposals.c["payload", "payload_hash", "preview_hash", "plugin", "action"
 
 def draw_approval(
     connection: Connection, _registry: Registry, request: Request, receiver: Receiver, _now: datetime.datetime
-) -> Drawn | None:
+) -> Bound | None:
     """Return the approver's copy, or None if they may no longer approve it.
 
     It is under the proposer's contract, so it goes out of date when that does. It never runs: its tap queues the
@@ -40,4 +41,4 @@ def draw_approval(
         request_id=request.id,
         **{column.name: row._mapping[column] for column in SAME},
     )
-    return Drawn(copy, Preview(**row.preview))
+    return Bound(copy, Preview(**row.preview))

@@ -7,33 +7,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 from uuid import UUID
-from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, Row, delete, insert, select, update
 from sqlalchemy.exc import DBAPIError
 
-from sayso.actions import Person
-from sayso_runtime.requests.drawing import Receiver
+from sayso_runtime.drafts.binding import Bound
 from sayso_runtime.requests.kinds import KINDS
+from sayso_runtime.requests.receivers import Receiver, read_receivers
 from sayso_runtime.requests.stored import Request
 from sayso_runtime.requests.teller import Teller
-from sayso_runtime.requests.wording import describe_end, describe_waiting
-from sayso_runtime.timers.announcing import CHANNELS
+from sayso_runtime.requests.wording import describe_copy, describe_end, describe_waiting
 from sayso_shared.chat.messages import Message
-from sayso_shared.chat.proposals import Asker
 from sayso_shared.chat.replies import Choice, Presentation
-from sayso_shared.db.tables import chats, people, presentations, proposals, request_copies
+from sayso_shared.db.tables import chats, presentations, proposals, request_copies
 from sayso_shared.ids import new_id
 from sayso_shared.logs import log
-from sayso_shared.plugin_host.contracts import Authority, plugin_ids
 from sayso_shared.requests.names import decline_choice, withdraw_choice
-
-RECEIVERS = (
-    select(*chats.c["id", "channel", "person_id"], *people.c["name", "timezone", "role", "revoked"])
-    .join_from(chats, people)
-    .where(people.c.active, chats.c.address.is_not(None), ~chats.c.blocked)
-    .order_by(chats.c.id)
-)
 
 
 class Copies:
@@ -46,18 +35,17 @@ class Copies:
 
     def send_to_receivers(self) -> bool:
         """Send each receiver one copy, in the first chat where they may accept it. Return whether anybody got one."""
-        rows = self._connection.execute(RECEIVERS.where(people.c.id.in_(self._request.receiver_ids))).all()
         reached: set[int] = set()
-        for row in sorted(rows, key=lambda row: CHANNELS.index(row.channel)):
-            if row.person_id not in reached and self._send(row, unasked=True):
-                reached.add(row.person_id)
+        for receiver in self._receivers():
+            if receiver.asker.person_id not in reached and self._send(receiver, unasked=True):
+                reached.add(receiver.asker.person_id)
         return bool(reached)
 
     def send_again(self, chat_id: int) -> bool:
         """Send a fresh copy to this chat in place of its earlier ones. Return whether it could be drawn."""
         earlier = self._read(request_copies.c.chat_id == chat_id)
-        row = self._connection.execute(RECEIVERS.where(chats.c.id == chat_id)).first()
-        if not (row and self._send(row, unasked=False)):
+        receiver = next((each for each in self._receivers() if each.chat_id == chat_id), None)
+        if not (receiver and self._send(receiver, unasked=False)):
             return False
         self._revoke(earlier)
         for copy in earlier:
@@ -68,6 +56,16 @@ class Copies:
             delete(request_copies).where(request_copies.c.request_id == self._request.id, is_earlier)
         )
         return True
+
+    def show(self, chat_id: int, bound: Bound, *, unasked: bool) -> None:
+        """Send this chat a copy that has been drawn."""
+        request, replies, id = self._request, self._teller.replies[chat_id], new_id()
+        replies.proposals.append(bound.proposal)
+        accept = Choice(KINDS[request.kind].accept_label, "approve", bound.proposal.id)
+        buttons = replies.present([accept, decline_choice(request.id), *self._stop_choices()], id, is_preview=True)
+        # With no source, the sender's words never reach a model as part of this message.
+        replies.say(replace(describe_copy(request, bound), buttons=buttons), id, unasked=unasked)
+        self._keep(chat_id, replies.presentations[-1], bound.proposal.id)
 
     def show_waiting(self) -> None:
         """Turn the sender's preview into a message that says whom it waits for, and has Withdraw."""
@@ -90,42 +88,36 @@ class Copies:
                 continue
             replies = self._teller.replies[copy.chat_id]
             message = describe_end(request, to_sender=copy.proposal_id is None)
+            # An agent that withdraws at once must not take with it the button that stops it.
+            choices = self._stop_choices() if request.cause != "no_sender" else []
             if request.state == "declined" and not request.reason and copy.person_id == request.decided_by:
-                choice = Choice("Give a reason", "reason", request.id)
-                message = replace(message, buttons=replies.present([choice], copy.message_id))
+                choices.insert(0, Choice("Give a reason", "reason", request.id))
+            if choices:
+                message = replace(message, buttons=replies.present(choices, copy.message_id))
             replies.edit(copy.message_id, message)
         is_a_copy = any(copy.message_id == request.message_id for copy in copies)
         if request.chat_id and request.told in (None, "open") and not is_a_copy:
             self._teller.replies[request.chat_id].edit(request.message_id, None)  # Takes Withdraw off.
 
-    def _send(self, row: Row[*tuple[Any, ...]], *, unasked: bool) -> bool:
+    def _receivers(self) -> list[Receiver]:
+        return read_receivers(self._connection, self._teller.registry, self._teller.now, self._request.receiver_ids)
+
+    def _stop_choices(self) -> list[Choice]:
+        request = self._request
+        return [Choice("Stop this agent", "stop_agent", request.agent_id)] if request.kind == "agent" else []
+
+    def _send(self, receiver: Receiver, *, unasked: bool) -> bool:
         request, registry, now = self._request, self._teller.registry, self._teller.now
-        kind, authority = KINDS[request.kind], Authority(True, row.role, row.channel, row.revoked, row.person_id)
         try:
-            plugins = plugin_ids(registry.catalog(authority))
-            person = Person(row.timezone, now.astimezone(ZoneInfo(row.timezone)), plugins, row.person_id, row.name)
-            receiver = Receiver(row.id, authority, Asker(row.person_id, None, person))
-            drawn = kind.draw(self._connection, registry, request, receiver, now)
+            bound = KINDS[request.kind].draw(self._connection, registry, request, receiver, now)
         except DBAPIError:
             raise
         except Exception as error:  # One bad request must not hold up everybody's.
             log.error("request_not_drawn", request=request.id, error=error)
             return False
-        if drawn is None:
-            return False
-        fields = list(drawn.preview.lines.items())
-        if ("From", request.sender) not in fields:  # Another "From" may be the action's own, as an email's is.
-            fields.insert(0, ("Asked by", request.sender))
-        replies = self._teller.replies[row.id]
-        replies.proposals.append(drawn.proposal)
-        choices = [Choice(kind.accept_label, "approve", drawn.proposal.id), decline_choice(request.id)]
-        id = new_id()
-        buttons = replies.present(choices, id, is_preview=True)
-        # With no source, the sender's words never reach a model as part of this message.
-        copy = Message(drawn.preview.title, fields=fields, note=kind.note, buttons=buttons, kind="preview")
-        replies.say(copy, id, unasked=unasked)
-        self._keep(row.id, replies.presentations[-1], drawn.proposal.id)
-        return True
+        if bound:
+            self.show(receiver.chat_id, bound, unasked=unasked)
+        return bound is not None
 
     def _keep(self, chat_id: int, shown: Presentation, proposal_id: UUID | None) -> None:
         copy = {"chat_id": chat_id, "message_id": shown.message_id, "presentation_id": shown.id}

@@ -3,38 +3,22 @@
 import datetime
 import json
 from dataclasses import replace
-from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from sayso.actions import Preview
 from sayso.calls import Context, Prepared
 from sayso.hashes import canonical
+from sayso_runtime.drafts.binding import Bound
+from sayso_runtime.requests.receivers import Receiver
 from sayso_runtime.requests.stored import Request
 from sayso_shared.chat.previews import complete
-from sayso_shared.chat.proposals import Asker, NewProposal, OpenRequest, propose
-from sayso_shared.plugin_host.contracts import Authority
+from sayso_shared.chat.proposals import OpenRequest, propose
 from sayso_shared.plugin_host.registry import Registry
-
-
-class Receiver(NamedTuple):
-    """One of a request's receivers, in one of their chats."""
-
-    chat_id: int
-    authority: Authority
-    asker: Asker
-
-
-class Drawn(NamedTuple):
-    """A copy of a request: a proposal of the receiver's that carries the request's id, and its preview."""
-
-    proposal: NewProposal
-    preview: Preview
 
 
 def draw_asked(
     _connection: Connection, registry: Registry, request: Request, receiver: Receiver, now: datetime.datetime
-) -> Drawn | None:
+) -> Bound | None:
     """Return a copy that runs the asked action as the receiver's own, or None if they may not use that action."""
     contract = registry.catalog(receiver.authority).get(request.plugin, {}).get(request.action)
     if contract is None:
@@ -48,4 +32,4 @@ def draw_asked(
     proposal = propose(contract, asked.content, asked.target, receiver.asker, vars(preview), now, request=answers)
     if contract.rules:  # Its Accept then sends this preview on to an approver.
         proposal = replace(proposal, preview=preview)
-    return Drawn(replace(proposal, baseline={"timezone": person.timezone}), preview)
+    return Bound(replace(proposal, baseline={"timezone": person.timezone}), preview)

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from sayso_runtime.drafts.binding import Bound
+from sayso_runtime.requests.agent_copies import draw_again
 from sayso_runtime.requests.approvals import draw_approval
-from sayso_runtime.requests.drawing import Drawn, Receiver, draw_asked
+from sayso_runtime.requests.drawing import draw_asked
+from sayso_runtime.requests.receivers import Receiver
 from sayso_runtime.requests.stored import Request
 from sayso_shared.plugin_host.registry import Registry
 
@@ -16,7 +19,7 @@ from sayso_shared.plugin_host.registry import Registry
 class RequestKind:
     """How one kind of request is shown, and what is said of it."""
 
-    draw: Callable[[Connection, Registry, Request, Receiver, datetime.datetime], Drawn | None]
+    draw: Callable[[Connection, Registry, Request, Receiver, datetime.datetime], Bound | None]
     """Returns a receiver's copy, or None if they cannot be asked in that chat."""
     accept_label: str
     accepted_title: str
@@ -43,5 +46,13 @@ KINDS: dict[str, RequestKind] = {
         is_redrawn=False,
         waiting_title="Waiting for a second approval",
         note="They have approved this preview, in which “You” means them. It runs only with a second approval.",
+    ),
+    "agent": RequestKind(
+        draw_again,
+        "Approve",
+        "Request approved",
+        "",
+        is_redrawn=False,
+        note="An outside agent asks for this. If you approve, Sayso does it once, and tells the agent the result.",
     ),
 }

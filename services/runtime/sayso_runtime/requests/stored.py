@@ -7,7 +7,7 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, Connection, any_, func, select, update
 
-from sayso_shared.db.tables import people, request_outcomes, requests
+from sayso_shared.db.tables import agents, people, request_outcomes, requests, submissions
 from sayso_shared.requests.names import Cause, Kind, State
 
 
@@ -35,6 +35,10 @@ class Request:
     told: str | None
     expires_at: datetime.datetime
     closed_at: datetime.datetime | None
+    agent_id: int | None
+    agent: str | None
+    """The name of the agent that asks, or for whose request this is the second approval."""
+    agents_reason: str | None
     sender: str
     receivers: list[str]
     decider: str | None
@@ -70,7 +74,9 @@ def _name_of(person_id: ColumnElement[int]) -> ColumnElement[str]:
 
 READ = select(
     *(requests.c[field.name] for field in fields(Request) if field.name in requests.c),
-    _name_of(requests.c.sender_id).label("sender"),
+    select(agents.c.name).where(agents.c.id == requests.c.agent_id).scalar_subquery().label("agent"),
+    select(submissions.c.reason).where(submissions.c.id == requests.c.id).scalar_subquery().label("agents_reason"),
+    func.coalesce(_name_of(requests.c.sender_id), "").label("sender"),
     func.array(
         select(people.c.name)
         .where(people.c.id == any_(requests.c.receiver_ids))

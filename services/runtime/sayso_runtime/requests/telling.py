@@ -83,9 +83,10 @@ def _tell_sender(teller: Teller, request: Request) -> None:
     """Send the sender the end as a new message, since an edit makes no sound.
 
     An accepted request has not ended before its attempt has, and an attempt of their own tells them itself.
+    An agent reads its standing instead.
     """
     is_own_attempt = request.state == "accepted" and request.accepted_proposal_id == request.proposal_id
-    if request.outcome == "accepted" or is_own_attempt:
+    if request.outcome == "accepted" or is_own_attempt or request.kind == "agent":
         return
     reachable = select(chats.c.id).join(people).where(people.c.active, chats.c.address.is_not(None), ~chats.c.blocked)
     asked_in_first = reachable.where(people.c.id == request.sender_id).order_by(chats.c.id != request.chat_id)

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from sayso_runtime.drafts.binding import Bound
 from sayso_runtime.requests.kinds import KINDS
 from sayso_runtime.requests.stored import Request
 from sayso_shared.chat.messages import Message
 from sayso_shared.requests.names import Cause
 
 MOST_NAMES = 5
+AGENT_LABEL = "Asked by agent"
 # The title and the text for each outcome. An accepted request takes its title from its kind.
 ENDS = {
     "accepted": ("", "It has yet to be carried out."),
@@ -33,16 +35,35 @@ CAUSES: dict[Cause, str] = {
 }
 
 
+def describe_copy(request: Request, bound: Bound) -> Message:
+    """Return a receiver's copy: who asks, the preview, and apart from that an agent's reason."""
+    fields = list(bound.preview.lines.items())
+    if request.agent:
+        fields.insert(0, (AGENT_LABEL, request.agent))
+    # Another "From" may be the action's own, as an email's is.
+    if request.sender and ("From", request.sender) not in fields:
+        fields.insert(0, ("Asked by", request.sender))
+    # On one line, so that it cannot pass for more of the preview.
+    if reason := " ".join((request.agents_reason or "").split()):
+        fields.append(("The agent's reason, in its own words", ""))
+    note = f"{KINDS[request.kind].note} {bound.note}".strip()
+    return Message(bound.preview.title, fields=fields, quote=reason, note=note, kind="preview")
+
+
 def describe_end(request: Request, *, to_sender: bool) -> Message:
     """Return the message that says how a request has ended, with any reason as the words of whoever gave it."""
     kind, (title, text) = KINDS[request.kind], ENDS[request.outcome]
     if to_sender and request.outcome == "succeeded":
         text = kind.success_text
+    elif request.cause == "no_sender" and request.agent:
+        text = f"The agent has been stopped, or may no longer ask for this. {text}"
     elif request.cause:
         text = f"{CAUSES[request.cause]} {text}"
     fields = [("Request", request.gist)]
-    if not to_sender:
+    if request.sender and not to_sender:
         fields.append(("From", request.sender))
+    if request.agent:
+        fields.append((AGENT_LABEL, request.agent))
     if request.decider and request.decided_by != request.sender_id:
         fields.append(("Answered by", request.decider))
     elif to_sender:

@@ -207,8 +207,11 @@ BEGIN
     RETURN EXISTS (
         SELECT FROM requests
         WHERE id = request
-            AND (kind = 'agent' OR (SELECT allowed FROM own_authority WHERE proposal_id = requests.proposal_id))
-            AND (agent_id IS NULL OR (
+            AND (kind = 'agent' OR (
+                SELECT allowed AND (request_id IS NULL OR may_still_ask(request_id))
+                FROM own_authority WHERE proposal_id = requests.proposal_id
+            ))
+            AND (kind <> 'agent' OR (
                 SELECT removed_at IS NULL AND allowed && ARRAY[plugin, plugin || '.' || action]
                 FROM agents WHERE id = agent_id
             ))

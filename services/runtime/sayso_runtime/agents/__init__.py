@@ -1,0 +1,1 @@
+"""What outside agents have submitted: the runtime refuses it, answers it, or shows it to their person."""

@@ -1,0 +1,42 @@
+"""Words a plugin's doubt or refusal for an agent, with the field that it is about."""
+
+from sayso.calls import Fields, Question
+from sayso.text import shorten
+from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
+from sayso_shared.agents.submissions import VERDICTS, Rejected
+from sayso_shared.plugin_host.contracts import Contract
+from sayso_shared.plugin_host.formats import find_errors
+from sayso_shared.text import storable
+
+LONGEST_FIELD = 100
+RETRY_SECONDS = 30
+NOT_ALLOWED = Rejected("not_allowed", VERDICTS["not_allowed"][0])
+UNREACHED = Rejected("refused", "This agent's person cannot be reached in a chat where they may use that action.")
+
+
+def reject(doubt: Question | Refusal) -> Rejected:
+    if isinstance(doubt, Question):
+        return _about(doubt.field, f"is missing or does not fit. {doubt.text}")
+    message = storable(f"{doubt.reason} ({doubt.about})" if doubt.about else doubt.reason)
+    if doubt.is_temporary:
+        return Rejected("try_later", message, retry_after=RETRY_SECONDS)
+    return Rejected("refused", message)
+
+
+def name_unfit_field(caller: PluginCaller, contract: Contract, fields: Fields) -> Rejected:
+    """Return the rejection of an input that raised InvalidInput, which does not itself say where the fault is."""
+    schema = contract.action.schema
+    if unknown := [name for name in fields if name not in schema.get("properties", {})]:
+        return _about(unknown[0], "is not one that this action has.")
+    places = [list(error.absolute_path) for error in find_errors(schema, fields)]
+    if not (any(places) or contract.action.server):  # A plugin's own class can be stricter than its schema.
+        places = [list(place) for place in caller.find_refused(contract, fields)]
+    place = next(filter(None, places), ["input"])
+    # Items are counted from 1, as in a plugin's own questions.
+    path = ".".join(str(step + 1 if isinstance(step, int) else step) for step in place)
+    return _about(path, "does not fit the action's schema.")
+
+
+def _about(field: str, fault: str) -> Rejected:
+    field = shorten(field, LONGEST_FIELD)
+    return Rejected("invalid_input", storable(f"The field “{field}” {fault}"), field)

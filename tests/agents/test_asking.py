@@ -1,0 +1,181 @@
+"""What comes of an agent's call: a rejection, an answer, or a preview that only its person's tap carries out."""
+
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+
+from sayso_shared.agents.agents import hash_token, new_token
+from tests.kit.rules import hears, refer
+from tests.kit.waiting import PATIENCE
+
+ADD = "INSERT INTO agents (name, person_id, token_hash, allowed) VALUES (%s, %s, %s, %s) RETURNING id"
+AGE = "UPDATE attempts SET finished_at = now() - interval '121 seconds' WHERE person_id = %s"
+NUMBERS = itertools.count(1)
+
+
+class Agent:
+    def __init__(self, client, chat, allowed):
+        self.name, self.chat, self._client, token = f"asker{next(NUMBERS)}", chat, client, new_token()
+        [[self.id]] = chat.sayso.sql(ADD, self.name, chat.person_id, hash_token(token), list(allowed))
+        self._headers = {"Authorization": f"Bearer {token}"}
+
+    def send(self, method, path="", **more):
+        return self._client.request(method, f"/api/v1/requests{path}", headers=self._headers, **more)
+
+    def ask(self, target, input, **more):
+        plugin, action = target.split(".")
+        return self.send("POST", json={"plugin": plugin, "action": action, "input": input, **more}).json()
+
+    def add(self, description, **more):
+        return self.ask("todo.propose_create", {"description": description, "date": "2031-05-20"}, **more)
+
+    def show(self, description, **more):
+        """Returns the request and its preview."""
+        return self.add(description, **more), hears(self.chat, description, "Approve")
+
+    def read(self, asked, wait=0):
+        return self.send("GET", f"/{asked['id']}", params={"wait": wait}).json()
+
+    def end(self, asked):
+        return self.read(asked, wait=int(PATIENCE))
+
+
+@pytest.fixture
+def agent_of(sayso):
+    with httpx.Client(base_url=sayso.url, timeout=2 * PATIENCE, verify=False) as client:
+        yield lambda chat, *allowed: Agent(client, chat, allowed)
+
+
+def test_a_write_waits_for_the_tap_and_is_done_once_with_no_turn(chat, agent_of):
+    agent, own = agent_of(chat, "todo", "agenda.list"), chat.propose("call Jane")
+    before = len(chat.model.requests), chat.sayso.sql("SELECT revision FROM chats WHERE person_id = %s", chat.person_id)
+    with ThreadPoolExecutor(4) as pool:
+        sent = list(pool.map(lambda n: agent.add("ship it", reason=f"CI is\ngreen {n}", merge=True), range(4)))
+    assert len({each["id"] for each in sent}) == 1
+    assert sorted(each["replayed"] for each in sent) == [False, True, True, True]
+    preview = hears(chat, "ship it", "Approve")
+    assert f"Asked by agent: {agent.name}" in preview.text
+    assert "The agent's reason, in its own words\nCI is green" in preview.text
+    assert (sent[0]["state"], chat.todos()) == ("pending", [])
+
+    chat.tap(preview, "Approve")
+    chat.tap(preview, "Approve")
+    done = agent.end(sent[0])
+    assert done["state"] == "succeeded"
+    assert "ship it" in str(done["result"]["lines"])
+    assert agent.add("ship it", merge=True) == done | {"replayed": True}
+    assert agent.send("DELETE", f"/{done['id']}").json()["state"] == "succeeded"
+    assert len(chat.todos()) == 1
+    reads = [agent.ask("agenda.list", {}, merge=True) for _ in range(2)]
+    assert reads[0]["id"] != reads[1]["id"]
+    assert "ship it" in str(reads[0]["result"])
+    after = len(chat.model.requests), chat.sayso.sql("SELECT revision FROM chats WHERE person_id = %s", chat.person_id)
+    assert after == before
+    assert not any("ship it" in str(sight) for sight in chat.sayso.sql("SELECT sight FROM outbox"))
+
+    chat.sayso.sql(AGE, chat.person_id)
+    assert agent.add("ship it", merge=True)["id"] != done["id"]
+    chat.tap(own, "Approve")
+    assert len(chat.todos()) == 2
+
+
+def test_bad_input_is_named_and_never_troubles_the_person(chat, agent_of):
+    agent, good = agent_of(chat, "todo", "team", "agenda.list"), {"description": "a", "date": "2031-05-20"}
+    for field, input, reason in [
+        ("description", {"date": "2031-05-20"}, ""),
+        ("description", good | {"description": 5}, ""),
+        ("description", good | {"description": "a\u202eb"}, ""),
+        ("date", good | {"date": "soon"}, ""),
+        ("colour", good | {"colour": "red"}, ""),
+        ("reason", good, "a\u202eb"),
+    ]:
+        assert agent.ask("todo.propose_create", input, reason=reason).get("field") == field, input
+    assert agent.ask("agenda.list", {"colour": "red"})["field"] == "colour"
+    for target in ("agenda.propose_delete", "team.propose_take_todo", "nothing.at_all"):
+        assert agent.ask(target, {})["error"] == "not_allowed"
+    chat.sayso.sql("UPDATE people SET revoked = '{todo:create:self}' WHERE id = %s", chat.person_id)
+    assert agent.add("a")["error"] == "not_allowed"
+    assert chat.rows("outbox") == []
+
+
+def test_each_way_of_ending_reaches_the_agent_and_does_nothing(chat, agent_of):
+    agent = agent_of(chat, "todo")
+    asked, preview = agent.show("first")
+    chat.tap(preview, "Decline")
+    assert agent.end(asked)["state"] == "declined"
+    chat.tap(hears(chat, "Request declined", "Give a reason"), "Give a reason")
+    chat.say("not on a Friday")
+    assert agent.read(asked)["reason"] == "not on a Friday"
+
+    asked, preview = agent.show("second")
+    chat.sayso.sql("UPDATE requests SET expires_at = now(), due_at = now() WHERE id = %s", asked["id"])
+    chat.sayso.sql("NOTIFY sayso_requests")
+    assert agent.end(asked)["state"] == "expired"
+
+    asked, preview = agent.show("third")
+    assert agent_of(chat, "todo").send("DELETE", f"/{asked['id']}").status_code == 404
+    assert agent.send("DELETE", f"/{asked['id']}").json()["state"] == "withdrawn"
+    chat.tap(preview, "Approve")
+
+    asked, preview = agent.show("fourth")
+    chat.tap(hears(chat, "Request withdrawn", "Stop this agent"), "Stop this agent")
+    hears(chat, "The agent has been stopped")
+    chat.tap(preview, "Approve")
+    assert agent.send("GET", f"/{asked['id']}").status_code == 401
+    assert chat.todos() == []
+
+
+def test_a_preview_from_the_inbox_is_the_same_and_authority_is_checked_again(chat, agent_of):
+    agent = agent_of(chat, "todo")
+    asked, first = agent.show("again", reason="why not")
+    chat.tap(chat.say("/inbox"), "Open")
+    second = hears(chat, "again", "Approve")
+    assert (second.text, chat.current(first).button("Approve")) == (first.text, None)
+    chat.tap(second, "Approve")
+    assert agent.end(asked)["state"] == "succeeded"
+
+    asked, preview = agent.show("off the list")
+    chat.sayso.sql("UPDATE agents SET allowed = '{agenda}' WHERE id = %s", agent.id)
+    chat.tap(preview, "Approve")
+    assert agent.end(asked)["state"] == "withdrawn"
+    assert len(chat.todos()) == 1
+
+
+def test_an_agent_has_at_most_twenty_open_even_in_a_race(chat, agent_of):
+    agent = agent_of(chat, "todo", "agenda.list")
+    with ThreadPoolExecutor(4) as pool:
+        sent = list(pool.map(lambda n: agent.add(f"todo {n}"), range(23)))
+    assert [each["error"] for each in sent if "error" in each] == ["too_many_open"] * 3
+    assert agent.add("todo 0", merge=True)["replayed"]
+    assert agent.ask("agenda.list", {})["state"] == "succeeded"
+    agent.send("DELETE", f"/{sent[0]['id']}")
+    assert agent.add("one more")["state"] == "pending"
+
+
+def test_rules_for_a_second_approval_apply(sayso, chat, agent_of, require):
+    boss, agent = sayso.person(), agent_of(chat, "team")
+    require("team", boss.name)
+
+    def ask(description):
+        asked = agent.ask(
+            "team.propose_hand_over", {"person": boss.name, "description": description, "date": "2031-05-20"}
+        )
+        preview = hears(chat, description, "Approve")
+        assert "a second person has to approve" in preview.text
+        refer(chat, preview)
+        assert agent.read(asked)["state"] == "pending"
+        return asked, hears(boss, description, "Approve")
+
+    asked, copy = ask("taken back")
+    assert f"Asked by agent: {agent.name}" in copy.text
+    assert not copy.button("Stop")
+    assert agent.send("DELETE", f"/{asked['id']}").json()["state"] == "withdrawn"
+    asked, copy = ask("turned down")
+    boss.tap(copy, "Decline")
+    assert agent.end(asked)["state"] == "declined"
+    asked, copy = ask("let through")
+    boss.tap(copy, "Approve")
+    assert agent.end(asked)["state"] == "succeeded"
+    assert len(chat.rows("attempts")) == 1
