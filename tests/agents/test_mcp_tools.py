@@ -7,10 +7,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from mcp import Client, MCPError
 
+from sayso_cli.commands.mcp_server import mcp
 from sayso_cli.mcp_server import api
 from sayso_cli.mcp_server.api import Action, Api
 from sayso_cli.mcp_server.server import build_server
 from sayso_cli.mcp_server.tools import describe_tool, name_tool, split_reason
+from sayso_shared.errors import PlainError
 
 NAMES = st.builds(str.__add__, st.sampled_from(["a", "a" * 29]), st.text("a_", max_size=3))
 
@@ -92,3 +94,10 @@ def test_what_cannot_be_done_is_said_in_words():
     bad_id, paused, limited, silent = through(responses, use, wait=0.2)
     assert (bad_id["field"], paused["error"], silent["error"]) == ("id", "paused", "unreachable")
     assert limited["message"] == "Too many. Try again in 7 seconds."
+
+
+@pytest.mark.parametrize("url", ["localhost:8480", "http://", "http://ann:secret@localhost", "http://localhost:99999"])
+def test_a_bad_address_is_named_and_not_quoted(url, monkeypatch):
+    monkeypatch.setenv("SAYSO_AGENT_URL", url)
+    with pytest.raises(PlainError, match=r"^Set SAYSO_AGENT_URL to Sayso's address, such as http://127.0.0.1:8480.$"):
+        mcp()
