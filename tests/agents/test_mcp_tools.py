@@ -82,18 +82,20 @@ def test_what_cannot_be_done_is_said_in_words():
     async def use(client):
         with pytest.raises(MCPError, match="SAYSO_AGENT_URL"):
             await client.list_tools()
-        results = [await client.call_tool("wait_for_request", {"id": id}) for id in ("../actions", "r1", "r1", "r1")]
+        results = [await client.call_tool("wait_for_request", {"id": id}) for id in ["../actions", *["r1"] * 4]]
         assert all(result.is_error for result in results)
         return [result.structured_content for result in results]
 
     responses = [
         httpx2.Response(200, text="<html>"),
         httpx2.Response(503, json={"error": "paused", "message": "Paused."}),
+        httpx2.Response(503, json={"error": "try_later", "message": "The plugin is busy."}),
         httpx2.Response(429, json={"error": "too_many", "message": "Too many."}, headers={"Retry-After": "7"}),
     ]
-    bad_id, paused, limited, silent = through(responses, use, wait=0.2)
+    bad_id, paused, busy, limited, silent = through(responses, use, wait=0.2)
     assert (bad_id["field"], paused["error"], silent["error"]) == ("id", "paused", "unreachable")
-    assert limited["message"] == "Too many. Try again in 7 seconds."
+    assert busy["message"] == "The plugin is busy."
+    assert limited["message"] == "Too many. Wait 7 seconds before you try again."
 
 
 @pytest.mark.parametrize("url", ["localhost:8480", "http://", "http://ann:secret@localhost", "http://localhost:99999"])

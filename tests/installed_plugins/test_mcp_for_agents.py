@@ -89,5 +89,7 @@ def test_a_call_that_is_resent_across_a_crash_is_made_once(sayso, chat, http_url
     assert httpx2.post(http_url, json={}).status_code == 401
     from_a_page = {"Authorization": f"Bearer {token}", "Origin": "https://elsewhere.example"}
     for version in ("2025-11-25", "2026-07-28"):
-        assert httpx2.post(http_url, json={}, headers=from_a_page | {"MCP-Protocol-Version": version}).status_code == 403
+        assert (
+            httpx2.post(http_url, json={}, headers=from_a_page | {"MCP-Protocol-Version": version}).status_code == 403
+        )
     sayso.wait_until_ready()

@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 RETRY_SECONDS = 0.5
 LONGEST_WAIT = 60
+# A pause lasts too long to be waited out, and each try at a plugin that is busy would count against the agent's limit.
+PASSED_ON = ("paused", "try_later")
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -103,8 +105,8 @@ class Api:
 
 
 def _is_outage(response: httpx2.Response) -> bool:
-    """Whether Sayso, or a proxy in front of it, says that it is down. A pause lasts too long to be waited out."""
-    return response.status_code in (502, 503, 504) and _read_refusal(response).error != "paused"
+    """Whether Sayso, or a proxy in front of it, says that it is down."""
+    return response.status_code in (502, 503, 504) and _read_refusal(response).error not in PASSED_ON
 
 
 def _read(model: type[Model], response: httpx2.Response) -> Model:
@@ -115,7 +117,7 @@ def _read(model: type[Model], response: httpx2.Response) -> Model:
         pass
     refusal = _read_refusal(response)
     delay = response.headers.get("Retry-After")
-    advice = f" Try again in {delay} seconds." if delay and response.status_code == 429 else ""
+    advice = f" Wait {delay} seconds before you try again." if delay else ""
     raise Refused(refusal.error, refusal.message + advice, refusal.field)
 
 
