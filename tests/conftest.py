@@ -18,7 +18,7 @@ from tests.kit.installation import Installation
 from tests.kit.stores import Databases
 from tests.kit.waiting import until
 
-pytest_plugins = ["tests.kit.quick", "tests.kit.rules"]
+pytest_plugins = ["tests.kit.quick", "tests.kit.rules", "tests.kit.asking"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("unshrunk", settings.get_profile("seeded"), phases=[Phase.generate])

@@ -1,51 +1,10 @@
 """What comes of an agent's call: a rejection, an answer, or a preview that only its person's tap carries out."""
 
-import itertools
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
-import pytest
-
-from sayso_shared.agents.agents import hash_token, new_token
 from tests.kit.rules import hears, refer
-from tests.kit.waiting import PATIENCE
 
-ADD = "INSERT INTO agents (name, person_id, token_hash, allowed) VALUES (%s, %s, %s, %s) RETURNING id"
 AGE = "UPDATE attempts SET finished_at = now() - interval '121 seconds' WHERE person_id = %s"
-NUMBERS = itertools.count(1)
-
-
-class Agent:
-    def __init__(self, client, chat, allowed):
-        self.name, self.chat, self._client, token = f"asker{next(NUMBERS)}", chat, client, new_token()
-        [[self.id]] = chat.sayso.sql(ADD, self.name, chat.person_id, hash_token(token), list(allowed))
-        self._headers = {"Authorization": f"Bearer {token}"}
-
-    def send(self, method, path="", **more):
-        return self._client.request(method, f"/api/v1/requests{path}", headers=self._headers, **more)
-
-    def ask(self, target, input, **more):
-        plugin, action = target.split(".")
-        return self.send("POST", json={"plugin": plugin, "action": action, "input": input, **more}).json()
-
-    def add(self, description, **more):
-        return self.ask("todo.propose_create", {"description": description, "date": "2031-05-20"}, **more)
-
-    def show(self, description, **more):
-        """Returns the request and its preview."""
-        return self.add(description, **more), hears(self.chat, description, "Approve")
-
-    def read(self, asked, wait=0):
-        return self.send("GET", f"/{asked['id']}", params={"wait": wait}).json()
-
-    def end(self, asked):
-        return self.read(asked, wait=int(PATIENCE))
-
-
-@pytest.fixture
-def agent_of(sayso):
-    with httpx.Client(base_url=sayso.url, timeout=2 * PATIENCE, verify=False) as client:
-        yield lambda chat, *allowed: Agent(client, chat, allowed)
 
 
 def test_a_write_waits_for_the_tap_and_is_done_once_with_no_turn(chat, agent_of):
@@ -64,7 +23,7 @@ def test_a_write_waits_for_the_tap_and_is_done_once_with_no_turn(chat, agent_of)
     chat.tap(preview, "Approve")
     done = agent.end(sent[0])
     assert done["state"] == "succeeded"
-    assert "ship it" in str(done["result"]["lines"])
+    assert ["Task", "#1 ship it"] in done["result"]["lines"]
     assert agent.add("ship it", merge=True) == done | {"replayed": True}
     assert agent.send("DELETE", f"/{done['id']}").json()["state"] == "succeeded"
     assert len(chat.todos()) == 1

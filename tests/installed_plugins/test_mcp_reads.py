@@ -11,6 +11,7 @@ from sayso_cli.commands.mcp import _manifest
 from sayso_cli.kit.building import signing_key
 from sayso_runtime.drafts.held_reads import CHECK_THE_READ
 from sayso_runtime.model.context.summary import MOST_ERRANDS
+from sayso_shared.admin.attempts import resolve_attempt
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.adapters.mcp_servers import server_faults
 from sayso_shared.plugin_host.installed.archives import read_archive, write_archive
@@ -161,3 +162,24 @@ def test_a_read_under_an_approval_rule_waits_for_both_approvals(sayso, chat, cal
     approver.tap(copy, "Approve")
     hears(chat, "Paint the fence")
     assert "Paint the fence" not in hears(approver, "Request approved").text
+
+
+def test_an_agent_reads_at_once_and_writes_only_on_the_tap(sayso, chat, calls, agent_of):
+    agent = agent_of(chat, "shelf")
+    assert ["Result", "Paint the fence"] in agent.ask("shelf.read_text", {"name": "plan"})["result"]["lines"]
+    assert "No such text" in agent.ask("shelf.read_text", {"name": "paln"})["message"]
+    for field, input in [("name", {}), ("name", {"name": 5}), ("mode", {"name": "plan", "mode": "x"})]:
+        assert agent.ask("shelf.read_text", input)["field"] == field
+    asked = agent.ask("shelf.add_line", {"name": "log", "line": "one\ttwo"})
+    assert calls() == ["read_text"] * 2
+    chat.tap(hears(chat, "one⇥two", "Approve"), "Approve")
+    assert ["Result", "one\ttwo"] in agent.end(asked)["result"]["lines"]
+
+    asked = agent.ask("shelf.count_texts", {})  # The server reports an error, after which nobody can tell.
+    chat.tap(hears(chat, "count_texts", "Approve"), "Approve")
+    unknown = agent.end(asked)
+    assert (unknown["state"], "No such text" in unknown["message"]) == ("outcome_unknown", True)
+    with sayso.engine.begin() as connection:
+        resolve_attempt(connection, chat.rows("attempts")[-1].id, happened=False)
+    assert agent.read(asked)["state"] == "failed_safe"
+    assert calls() == ["read_text", "read_text", "add_line", "count_texts"]

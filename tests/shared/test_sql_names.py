@@ -72,6 +72,7 @@ PART = {
     "edit_task() reads task": "sayso.Todo list_key status",
     "edit_task() reads edit": "sayso_executor.TaskEdit",
     "edit_task() unpacks task": "sayso.Todo status",
+    "finish_attempts reads replies": "sayso_executor.RepliesWithResult",
     "find_spent_buttons reads meaning": "sayso_shared.Choice",
     "find_spent_buttons reads todo": "sayso.Todo",
     "index_targets() reads todo": "sayso.Todo",

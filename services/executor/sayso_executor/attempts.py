@@ -70,6 +70,16 @@ class ClaimedAttempt:
     """The request that the person has accepted, if the proposal is their copy of one."""
 
 
+@dataclass(kw_only=True)
+class RepliesWithResult(Replies):
+    """The replies of an attempt that answers a request, with what an agent that made the request is told.
+
+    The result travels with them because Postgres writes each new todo's number into them.
+    """
+
+    result: dict[str, Any]
+
+
 @dataclass(frozen=True)
 class Ending:
     """What a claim of an attempt stores: its outcome and the reply, or only when it is due again."""
@@ -94,8 +104,8 @@ class Ending:
     """The id of the draft that is the person's again, and the message that now stands for it."""
     instead: Replies | None = None
     """Given only if the errand is to go on: what the person is told instead, if newer input has come."""
-    result: dict[str, Any] | None = None
-    """Given only if the attempt answers a request: what an agent that made the request is told."""
+    is_reported: bool = False
+    """Whether its replies are RepliesWithResult."""
     account_writes: AccountWrites | None = None
     """The person's new settings and files. An ending that has them is stored by `finish_with_account_writes`."""
 

@@ -12,7 +12,7 @@ from sayso.recovery import lookup_seconds, word_delay
 from sayso.writes import ListEdit, NewTodo, Write
 from sayso_executor.approved import Approved
 from sayso_executor.asking import Ask
-from sayso_executor.attempts import ClaimedAttempt, Ending, State, Verdict
+from sayso_executor.attempts import ClaimedAttempt, Ending, RepliesWithResult, State, Verdict
 from sayso_executor.task_edits import TakenTask, TaskEdit, to_stored_write
 from sayso_plugins.todo import ProposeCreate
 from sayso_shared.agents.submissions import as_result
@@ -176,7 +176,8 @@ def _with_result(attempt: ClaimedAttempt, ending: Ending, told: Message) -> Endi
     """Return the ending with what its person is told, if an agent may be waiting for that."""
     if not attempt.request_id:
         return ending
-    return replace(ending, result=as_result(ending.state, told.title, f"{told.text} {told.quote}".strip(), told.fields))
+    result = as_result(ending.state, told.title, f"{told.text} {told.quote}".strip(), told.fields)
+    return replace(ending, replies=RepliesWithResult(**vars(ending.replies), result=result), is_reported=True)
 
 
 def _todos_written(writes: Sequence[Write]) -> list[UUID] | None:

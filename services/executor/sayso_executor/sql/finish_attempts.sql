@@ -6,7 +6,7 @@ WITH held AS (
     SELECT ending.*, attempts.chat_id, attempts.revision, attempts.state AS old_state
     FROM json_to_recordset(:endings) AS ending (
         id uuid, lease_generation bigint, proposal_id uuid, person_id bigint, payload_hash text, state text,
-        receipt json, replies json, writes jsonb, reopened json, dispatched bool, due_in float, instead json, result json
+        receipt json, replies json, writes jsonb, reopened json, dispatched bool, due_in float, instead json, is_reported bool
     )
     JOIN attempts USING (id, lease_generation, proposal_id, person_id, payload_hash)
     WHERE attempts.lease_owner IS NOT NULL AND attempts.due_at > now()
@@ -70,5 +70,7 @@ recipient AS (
 ),
 {store_replies}
 SELECT id, (written).verdict,
-    CASE WHEN result IS NOT NULL AND (written).verdict = 'finished' THEN report_attempt(proposal_id, result) END AS reported
+    CASE
+        WHEN is_reported AND (written).verdict = 'finished' THEN report_attempt(proposal_id, (written).replies -> 'result')
+    END AS reported
 FROM judged
