@@ -23,7 +23,7 @@ from sayso_shared.plugin_host.installed.setting_values import of_account, with_d
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.settings.groups import PluginSettings
 from sayso_web.browsers import Browsers, Visitor
-from sayso_web.forms import note_submission
+from sayso_web.forms import note_posting
 from sayso_web.settings_form import as_text, read_changes
 from sayso_web.typed_secrets import TypedSecrets
 
@@ -126,7 +126,7 @@ def account_pages(db: Database, browsers: Browsers, settings: PluginSettings, re
             check_with_plugin(plugin, present, values, unset)
             with db.begin() as connection:
                 locked(connection, id)  # So that the plugin is not removed meanwhile.
-                if (values or unset) and note_submission(connection).is_first:
+                if (values or unset) and note_posting(connection).is_first:
                     accounts.save_account(connection, settings, plugin, g.visitor.person_id, values, unset)
         except PlainError as problem:
             return form(id, problem, secrets), 400
@@ -136,7 +136,7 @@ def account_pages(db: Database, browsers: Browsers, settings: PluginSettings, re
     def forget(id: str) -> ResponseReturnValue:
         if plugin := their_plugins().get(id):
             with db.begin() as connection:
-                if note_submission(connection).is_first:
+                if note_posting(connection).is_first:
                     accounts.forget_account(connection, plugin.manifest, g.visitor.person_id)
         return redirect(url_for(".page", done="forgotten"), 303)
 

@@ -9,9 +9,7 @@ from sayso_shared.db.database import Database
 from sayso_shared.db.tables import agents
 from sayso_shared.people.people import remove_agents
 from sayso_web.browsers import Browsers, Visitor
-from sayso_web.console.paging import LARGEST_ID
-
-STOP = f"/agents/<int(max={LARGEST_ID}):id>/stop"
+from sayso_web.console.agents import STOP
 
 
 def own_agent_pages(db: Database, browsers: Browsers) -> Blueprint:

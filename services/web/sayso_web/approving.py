@@ -22,7 +22,7 @@ from sayso_shared.plugin_host.contracts import Catalog, plugin_ids
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.todos.store import StoredTodos
 from sayso_web.browsers import Visitor
-from sayso_web.forms import accept, new_form_id, note_submission, read_key
+from sayso_web.forms import accept, new_form_id, note_posting, read_key
 from sayso_web.listener import Listener
 from sayso_web.todos import due_mark
 
@@ -79,9 +79,9 @@ class Approving:
         key = f"{read_key(visitor)}:{new_form_id()}"
         try:
             with self._db.begin() as connection:
-                submission = note_submission(connection)
-                button = Press(UUID(submission.token), 0)
-                if submission.is_first:
+                posting = note_posting(connection)
+                button = Press(UUID(posting.token), 0)
+                if posting.is_first:
                     stored = StoredTodos(connection, visitor.person_id)
                     prepared = _prepare(stored, visitor, catalog, call)
                     # Checked after the plugin has read them, so that no change can come between the two.

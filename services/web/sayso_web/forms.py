@@ -18,7 +18,7 @@ from sayso_web.transcript import latest_inputs
 
 
 @dataclasses.dataclass(frozen=True)
-class Submission:
+class Posting:
     """One posting of a form whose work must be done only once, however often the browser repeats it."""
 
     token: str
@@ -30,7 +30,7 @@ def new_form_id() -> str:
     return secrets.token_hex(16)
 
 
-def note_submission(connection: Connection) -> Submission:
+def note_posting(connection: Connection) -> Posting:
     """Record the current request, in the transaction that does its work. A repeat waits here for that one's end.
 
     A repeat has the same person, address and fields. A form that has no `id` among them is new each time.
@@ -39,7 +39,7 @@ def note_submission(connection: Connection) -> Submission:
     form = derive(id, repr((g.visitor.person_id, request.path, sorted(request.form.items()))))
     noting = insert(seen).values(key=f"form:{hash_of(form)}").on_conflict_do_nothing()
     token = derive(request.cookies[COOKIE], form)
-    return Submission(token, is_first=connection.scalar(noting.returning(seen.c.key)) is not None)
+    return Posting(token, is_first=connection.scalar(noting.returning(seen.c.key)) is not None)
 
 
 def accept(db: Database, intake: Intake, visitor: Visitor, body: Body) -> None:

@@ -8,7 +8,7 @@ from sayso_shared.db.database import Database
 from sayso_shared.plugin_host import attachments
 from sayso_shared.plugin_host.registry import Registry
 from sayso_web.browsers import Browsers, Visitor
-from sayso_web.forms import note_submission
+from sayso_web.forms import note_posting
 
 NO_SUCH_FILE = "You have no such file."
 
@@ -55,7 +55,7 @@ def own_file_pages(db: Database, browsers: Browsers, registry: Registry) -> Blue
     def delete(id: str, name: str) -> ResponseReturnValue:
         check_names(id, name)
         with db.begin() as connection:
-            if note_submission(connection).is_first:
+            if note_posting(connection).is_first:
                 attachments.write_own(connection, id, g.visitor.person_id, {name: None})
         return redirect(url_for("accounts.page", done="deleted"), 303)
 

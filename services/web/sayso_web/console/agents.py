@@ -9,9 +9,10 @@ from sayso_shared.db.tables import agents
 from sayso_shared.errors import PlainError
 from sayso_shared.people.people import find_person, remove_agents
 from sayso_shared.plugin_host.registry import Registry
-from sayso_web.agents import STOP
-from sayso_web.forms import note_submission
+from sayso_web.console.paging import LARGEST_ID
+from sayso_web.forms import note_posting
 
+STOP = f"/agents/<int(max={LARGEST_ID}):id>/stop"
 REPEATED = (
     "That agent was added before, and its token is not shown again. If you lack it, stop the agent and add it anew."
 )
@@ -33,7 +34,7 @@ def agent_pages(db: Database, registry: Registry) -> Blueprint:
         name, person, allowed = (request.form[field] for field in ("name", "person", "allowed"))
         try:
             with db.begin() as connection:
-                if not note_submission(connection).is_first:
+                if not note_posting(connection).is_first:
                     raise PlainError(REPEATED)
                 found = find_person(connection, person)
                 added = add_agent(connection, registry, name, found, [allowed], by=g.admin.person_id)

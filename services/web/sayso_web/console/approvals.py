@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from sayso_shared.approvals.rules import ADMINS_CAN, list_rules, list_targets, remove_approval, require_approval
 from sayso_shared.db.database import Database
 from sayso_shared.errors import PlainError
-from sayso_web.forms import note_submission
+from sayso_web.forms import note_posting
 
 
 def approval_pages(db: Database) -> Blueprint:
@@ -25,7 +25,7 @@ def approval_pages(db: Database) -> Blueprint:
         target = request.form["target"]
         try:
             with db.begin() as connection:
-                if not note_submission(connection).is_first:  # A repeat must not undo a later change.
+                if not note_posting(connection).is_first:  # A repeat must not undo a later change.
                     return redirect(url_for(".page"), 303)
                 if verb == "require":
                     require_approval(connection, target, [request.form["approver"].strip()], by=g.admin.person_id)

@@ -18,7 +18,7 @@ from sayso_shared.text import storable
 from sayso_shared.todos.store import has_words
 from sayso_web.console.chart import DAYS
 from sayso_web.console.paging import LARGEST_ID, PAGE, read_position
-from sayso_web.forms import note_submission, read_yes_or_no
+from sayso_web.forms import note_posting, read_yes_or_no
 
 PERSON = f"/people/<int(max={LARGEST_ID}):id>"
 
@@ -42,7 +42,7 @@ def people_pages(db: Database, settings: CoreSettings) -> Blueprint:
         name, role, timezone = (request.form[field].strip() for field in ("name", "role", "timezone"))
         try:
             with db.begin() as connection:
-                if note_submission(connection).is_first:
+                if note_posting(connection).is_first:
                     id = people.add_person(connection, name, role=role, timezone=timezone, by=g.admin.person_id)
                 else:
                     id = people.find_person(connection, name).id
@@ -64,7 +64,7 @@ def people_pages(db: Database, settings: CoreSettings) -> Blueprint:
     def rename(id: int) -> ResponseReturnValue:
         try:
             with db.begin() as connection:
-                if note_submission(connection).is_first:  # A repeat must not undo a later rename.
+                if note_posting(connection).is_first:  # A repeat must not undo a later rename.
                     people.rename(connection, _find(connection, id).id, request.form["name"], by=g.admin.person_id)
         except PlainError as problem:
             return person(id, problem), 400
@@ -110,13 +110,13 @@ def people_pages(db: Database, settings: CoreSettings) -> Blueprint:
 
 def _issue_once(connection: Connection, kind: Kind, person_id: int) -> str:
     """Return a new code, or the same one again if the form is repeated."""
-    submission = note_submission(connection)
-    if submission.is_first:
+    posting = note_posting(connection)
+    if posting.is_first:
         issue = issue_login if kind == "login" else issue_invite
-        issue(connection, person_id, by=g.admin.person_id, code=submission.token)
-    elif not find_owner(connection, kind, submission.token):
+        issue(connection, person_id, by=g.admin.person_id, code=posting.token)
+    elif not find_owner(connection, kind, posting.token):
         raise PlainError("What this form made is used or has expired; make another on the person's page.")
-    return submission.token
+    return posting.token
 
 
 def _find(connection: Connection, id: int) -> StoredPerson:

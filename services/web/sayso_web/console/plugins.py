@@ -11,7 +11,7 @@ from sayso_shared.plugin_host.installed.installing import list_plugins
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.settings.groups import PluginSettings
 from sayso_shared.text import storable
-from sayso_web.forms import note_submission
+from sayso_web.forms import note_posting
 from sayso_web.settings_form import as_text, read_changes
 from sayso_web.typed_secrets import TypedSecrets
 
@@ -53,7 +53,7 @@ def plugin_pages(db: Database, settings: PluginSettings, registry: Registry) -> 
         try:
             secrets.check_none_lost()
             with validated(db.begin, id, values, unset) as connection:
-                if (values or unset) and note_submission(connection).is_first:
+                if (values or unset) and note_posting(connection).is_first:
                     configure(connection, settings, id, values, unset, by=g.admin.person_id)
         except PlainError as problem:
             return form(id, problem, secrets), 400

@@ -58,11 +58,14 @@ FOR EACH ROW WHEN (OLD.state <> 'open') EXECUTE FUNCTION refuse_change();
 
 -- Whatever closes a request has only to set its state. This records that, and has the runtime tell its people.
 CREATE FUNCTION note_closed_request() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$
+DECLARE
+    -- An agent's request has no sender, and concerns the one person whom it asks.
+    person bigint := coalesce(NEW.decided_by, NEW.sender_id, NEW.receiver_ids[1]);
 BEGIN
     NEW.closed_at := now();
     NEW.due_at := now();
     INSERT INTO audit (action, person_id, details)
-    VALUES ('request.' || NEW.state, coalesce(NEW.decided_by, NEW.sender_id), json_strip_nulls(json_build_object(
+    VALUES ('request.' || NEW.state, person, json_strip_nulls(json_build_object(
         'request_id', NEW.id, 'kind', NEW.kind, 'sender_id', NEW.sender_id, 'decided_by', NEW.decided_by,
         'cause', NEW.cause, 'proposal_id', coalesce(NEW.accepted_proposal_id, NEW.proposal_id)
     )));
