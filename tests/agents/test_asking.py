@@ -2,7 +2,9 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from sayso_shared.people.people import set_active
 from tests.kit.rules import hears, refer
+from tests.team.test_inbox import DIGEST_NOW
 
 AGE = "UPDATE attempts SET finished_at = now() - interval '121 seconds' WHERE person_id = %s"
 
@@ -138,3 +140,18 @@ def test_rules_for_a_second_approval_apply(sayso, chat, agent_of, require):
     boss.tap(copy, "Approve")
     assert agent.end(asked)["state"] == "succeeded"
     assert len(chat.rows("attempts")) == 1
+
+
+def test_the_digest_names_the_agent_and_disabling_its_person_ends_it_for_good(sayso, chat, agent_of):
+    agent = agent_of(chat, "todo")
+    asked, preview = agent.show("water the plants")
+    sayso.sql(DIGEST_NOW, [chat.person_id])
+    assert f"Agent's request: Todo: water the plants (from {agent.name}," in hears(chat, "Your inbox").text
+
+    for active in (False, True):
+        with sayso.engine.begin() as connection:
+            set_active(connection, chat.person_id, active)
+    chat.tap(preview, "Approve")
+    assert chat.todos() == []
+    assert agent.send("GET", f"/{asked['id']}").status_code == 401
+    assert ("request.void",) in sayso.sql("SELECT action FROM audit WHERE person_id = %s", chat.person_id)

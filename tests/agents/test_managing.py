@@ -5,11 +5,7 @@ import re
 import uuid
 
 from sayso_shared.agents.agents import hash_token
-from sayso_shared.people.people import set_active
 from sayso_shared.redaction import redact
-from tests.agents.test_asking import agent_of  # noqa: F401
-from tests.kit.rules import hears
-from tests.team.test_inbox import DIGEST_NOW
 from tests.kit.web import Shown, WebChat
 
 PRESENT = "SELECT name FROM agents WHERE person_id = %s AND removed_at IS NULL ORDER BY id"
@@ -83,18 +79,3 @@ def test_a_person_stops_only_their_own_agents_and_an_admin_anybodys(sayso):
     post(admin, f"/admin/people/{ann.person_id}/active", active="no")
     assert sayso.sql(PRESENT, ann.person_id) == []
     assert "is disabled" in add(first)
-
-
-def test_the_digest_names_the_agent_and_disabling_its_person_ends_it_for_good(sayso, chat, agent_of):
-    agent = agent_of(chat, "todo")
-    asked, preview = agent.show("water the plants")
-    sayso.sql(DIGEST_NOW, [chat.person_id])
-    assert f"Agent's request: Todo: water the plants (from {agent.name}," in hears(chat, "Your inbox").text
-
-    for active in (False, True):
-        with sayso.engine.begin() as connection:
-            set_active(connection, chat.person_id, active)
-    chat.tap(preview, "Approve")
-    assert chat.todos() == []
-    assert agent.send("GET", f"/{asked['id']}").status_code == 401
-    assert ("request.void",) in sayso.sql("SELECT action FROM audit WHERE person_id = %s", chat.person_id)
