@@ -28,6 +28,7 @@ class Agent:
     patience: float
     stalls: int = 0
     """How often the agent or its person waited in vain."""
+    second_taps: int = 0
     splits: int = 0
     """How often the copies of one call became more than one request."""
     answers: dict[str, str] = field(default_factory=dict)
@@ -54,11 +55,16 @@ class Agent:
         self.states[words], *_ = await asyncio.gather(self._wait_for_end(path), tapping, *withdrawing)
 
     async def _tap(self, preview: Shown, label: str) -> None:
+        """Tap several times at once, and again only if Sayso asks for that because an earlier turn is unfinished."""
         world = self.bot.world
-        await asyncio.sleep(self.dice.uniform(0, 0.2))
-        await asyncio.gather(
-            *(world.deliver(world.tap(self.user, preview, label), self.patience) for _ in range(COPIES))
-        )
+        async with asyncio.timeout(self.patience):
+            while True:
+                await asyncio.sleep(self.dice.uniform(0, 0.2))
+                taps = [world.tap(self.user, preview, label) for _ in range(COPIES)]
+                await asyncio.gather(*(world.deliver(tap, self.patience) for tap in taps))
+                if not all("tap again" in world.toasts.get(tap["callback_query"]["id"], "") for tap in taps):
+                    return
+                self.second_taps += 1
 
     async def _withdraw(self, path: str) -> None:
         await asyncio.sleep(self.dice.uniform(0, 0.2))
@@ -99,6 +105,7 @@ def check_agents(bot: Peer, agents: list[Agent], warned: set[int]) -> dict[str, 
     states = {words: state for agent in agents for words, state in agent.states.items()}
     return {
         **Counter(f"agents' requests: {state}" for state in sorted(states.values())),
+        "taps that Sayso asked for again": sum(agent.second_taps for agent in agents),
         "AGENTS STALLED IN SILENCE": sum(agent.stalls for agent in agents if agent.user not in warned),
         "AGENTS' CALLS DOUBLED": effects.total() - len(effects) + sum(agent.splits for agent in agents),
         "AGENTS' CALLS LOST": sum(answer == "yes" and words not in effects for words, answer in answers.items()),
