@@ -9,7 +9,7 @@ from mcp import Client, MCPError
 
 from sayso_cli.commands.mcp_server import mcp
 from sayso_cli.mcp_server import api
-from sayso_cli.mcp_server.api import Action, Api
+from sayso_cli.mcp_server.api import Action, Api, Refused
 from sayso_cli.mcp_server.server import build_server
 from sayso_cli.mcp_server.tools import describe_tool, name_tool, split_reason
 from sayso_shared.errors import PlainError
@@ -52,8 +52,11 @@ def test_the_reason_is_kept_apart_from_the_input_unless_the_action_has_such_a_fi
     arguments = {"reason": "its own", "sayso_reason": "why"}
     assert split_reason(action(reason={}), arguments) == ({"reason": "its own"}, "why")
     owning = action(sayso_reason={"type": "integer"})
-    assert split_reason(owning, arguments) == (arguments, None)
+    assert split_reason(owning, arguments) == (arguments, "")
     assert describe_tool(owning).input_schema == owning.input_schema
+    with pytest.raises(Refused) as raised:
+        split_reason(action(), {"sayso_reason": "x" * 501})
+    assert raised.value.refusal.field == "sayso_reason"
 
 
 def test_an_outage_is_waited_out_and_the_id_outlasts_it(monkeypatch):

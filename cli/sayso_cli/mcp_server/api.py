@@ -79,11 +79,10 @@ class Api:
     async def list_actions(self) -> list[Action]:
         return _read(Actions, await self._send("GET", "actions")).actions
 
-    async def submit(self, action: Action, input: dict[str, Any], reason: object) -> AgentRequest:
+    async def submit(self, action: Action, input: dict[str, Any], reason: str) -> AgentRequest:
         """Return the request for this input. With `merge`, Sayso takes a repeated write for the same request."""
         body = {"plugin": action.plugin, "action": action.action, "input": input, "merge": True}
-        content = json.dumps(body | {"reason": reason} if reason else body)
-        return _read(AgentRequest, await self._send("POST", "requests", content))
+        return _read(AgentRequest, await self._send("POST", "requests", json.dumps(body | {"reason": reason})))
 
     async def fetch(self, id: str, *, wait: bool = False) -> AgentRequest:
         return _read(AgentRequest, await self._send("GET", f"requests/{id}?wait={LONGEST_WAIT if wait else 0}"))

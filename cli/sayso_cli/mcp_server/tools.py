@@ -5,11 +5,15 @@ from typing import Any
 
 from mcp.types import Tool, ToolAnnotations
 
-from sayso_cli.mcp_server.api import Action
+from sayso_cli.mcp_server.api import Action, Refused
 
 LONGEST_NAME = 64  # The protocol allows 128, but models' providers refuse more than this.
-REASON = "sayso_reason"
-_REASON_SCHEMA = {"type": "string", "maxLength": 500, "description": "Why you ask, in a sentence for the person."}
+REASON, LONGEST_REASON = "sayso_reason", 500
+_REASON_SCHEMA = {
+    "type": "string",
+    "maxLength": LONGEST_REASON,
+    "description": "Why you ask, in a sentence for the person.",
+}
 _ID_SCHEMA = {
     "type": "object",
     "properties": {"id": {"type": "string", "description": "The request's id, from an earlier reply."}},
@@ -53,7 +57,12 @@ def describe_tool(action: Action) -> Tool:
     )
 
 
-def split_reason(action: Action, arguments: dict[str, Any]) -> tuple[dict[str, Any], object]:
+def split_reason(action: Action, arguments: dict[str, Any]) -> tuple[dict[str, Any], str]:
     """Return the action's input, and the agent's reason. An action that has a field of that name keeps it."""
+    if REASON in action.input_schema.get("properties", {}):
+        return arguments, ""
     input = dict(arguments)
-    return input, None if REASON in action.input_schema.get("properties", {}) else input.pop(REASON, None)
+    reason = input.pop(REASON, None) or ""
+    if not isinstance(reason, str) or len(reason) > LONGEST_REASON:  # The API would name it `reason`, its own word.
+        raise Refused("invalid_input", f"{REASON} must be a text of at most {LONGEST_REASON} characters.", REASON)
+    return input, reason
