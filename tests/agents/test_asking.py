@@ -54,6 +54,7 @@ def test_bad_input_is_named_and_never_troubles_the_person(chat, agent_of):
     ]:
         assert agent.ask("todo.propose_create", input, reason=reason).get("field") == field, input
     assert agent.ask("agenda.list", {"colour": "red"})["field"] == "colour"
+    assert "64 bits" in agent.ask("agenda.list", {"page": 2**70})["message"]
     for target in ("agenda.propose_delete", "team.propose_take_todo", "nothing.at_all"):
         assert agent.ask(target, {})["error"] == "not_allowed"
     chat.sayso.sql("UPDATE people SET revoked = '{todo:create:self}' WHERE id = %s", chat.person_id)
@@ -69,6 +70,14 @@ def test_each_way_of_ending_reaches_the_agent_and_does_nothing(chat, agent_of):
     chat.tap(hears(chat, "Request declined", "Give a reason"), "Give a reason")
     chat.say("not on a Friday")
     assert agent.read(asked)["reason"] == "not on a Friday"
+
+    asked, preview = agent.show("explained")
+    chat.tap(preview, "Say why not")
+    assert "writing their reason" in agent.read(asked)["message"]
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(agent.end, asked)
+        chat.say("ask Ben first")
+        assert (waiting.result()["state"], waiting.result()["reason"]) == ("declined", "ask Ben first")
 
     asked, preview = agent.show("second")
     chat.sayso.sql("UPDATE requests SET expires_at = now(), due_at = now() WHERE id = %s", asked["id"])
@@ -89,13 +98,20 @@ def test_each_way_of_ending_reaches_the_agent_and_does_nothing(chat, agent_of):
 
 
 def test_a_preview_from_the_inbox_is_the_same_and_authority_is_checked_again(chat, agent_of):
-    agent = agent_of(chat, "todo")
+    agent = agent_of(chat, "todo", "agenda")
     asked, first = agent.show("again", reason="why not")
     chat.tap(chat.say("/inbox"), "Open")
     second = hears(chat, "again", "Approve")
     assert (second.text, chat.current(first).button("Approve")) == (first.text, None)
     chat.tap(second, "Approve")
     assert agent.end(asked)["state"] == "succeeded"
+
+    asked = agent.ask("agenda.propose_delete", {"todo": "1"})
+    preview = hears(chat, "#1 again", "Approve")
+    chat.tap(chat.ask("agenda", "propose_change", todo="1", description="changed"), "Approve")
+    chat.tap(preview, "Approve")
+    failed = agent.end(asked)
+    assert (failed["state"], "has changed" in failed["message"], "result" in failed) == ("failed_safe", True, False)
 
     asked, preview = agent.show("off the list")
     chat.sayso.sql("UPDATE agents SET allowed = '{agenda}' WHERE id = %s", agent.id)

@@ -69,7 +69,8 @@ def apply_tap(db: Database, commands: Commands, drafting: Drafting, tap: Tap) ->
         case "rings":
             show_more_rings(drafting, *tap.value)
         case "reason":
-            ask_for_reason(db, drafting.turn, outcome, UUID(tap.value))
+            with db.begin() as connection:
+                ask_for_reason(connection, drafting.turn, outcome, UUID(tap.value))
         case "no_reason":
             outcome.show(NONE_GIVEN)
         case "approve" if not tap.draft_id and (payload := find_payload(db, tap.value)):
@@ -85,8 +86,8 @@ def _apply_to_request(db: Database, drafting: Drafting, tap: Tap) -> bool:
     match tap.action:
         case "open":
             show_request(db, drafting, UUID(tap.value))
-        case "decline":
-            decline(db, drafting, UUID(tap.value))
+        case "decline" | "say_why_not":
+            decline(db, drafting, UUID(tap.value), asks_why=tap.action == "say_why_not")
         case "withdraw":
             withdraw_request(db, drafting, UUID(tap.value))
         case "stop_agent":

@@ -18,7 +18,7 @@ from sayso_shared.text import storable
 SUBMIT = text("SELECT * FROM submit(CAST(:sent AS json), :is_allowed, :merges, :per_minute)")
 WITHDRAW = text("SELECT withdraw_submission(:agent_id, :id)")
 READ_STANDING = text(
-    "SELECT id, plugin, action, state, is_read, is_checked, refusal, result, reason, cause"
+    "SELECT id, plugin, action, state, is_read, is_checked, refusal, result, reason, awaits_reason, cause"
     " FROM standings WHERE id = :id AND agent_id = :agent_id"
 )
 
@@ -106,11 +106,13 @@ class Standing:
     """Once it has succeeded, the `title`, `text` and `lines` of its answer or its receipt."""
     reason: str | None
     """The words of whoever declined it, which may come a little after the state."""
+    awaits_reason: bool
+    """Whether they are writing those words now."""
     message: str
 
     @property
     def is_settled(self) -> bool:
-        return self.state not in ("pending", "executing")
+        return self.state not in ("pending", "executing") and not self.awaits_reason
 
 
 def submit(
@@ -169,6 +171,8 @@ def read_standing(db: Database, agent: Agent, id: UUID) -> Standing | None:
         message = refusal.message
     elif not row["is_checked"]:
         message = UNCHECKED
+    elif row["awaits_reason"]:
+        message = f"{message} They are writing their reason, which another wait will return."
     elif state == "failed_safe" and cause:
         message = UNREACHED if cause == "no_receiver" else OUTDATED
     elif told and told["state"] == state and state != "succeeded":

@@ -4,6 +4,7 @@ The steps are those of a draft, except that the agent is told of a doubt where a
 """
 
 import datetime
+import json
 from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
@@ -12,7 +13,7 @@ from sayso.actions import Answer
 from sayso.calls import Fields, Prepared, Question
 from sayso.errors import InvalidInput
 from sayso.text import hidden_character
-from sayso_runtime.agents.rejections import NOT_ALLOWED, UNREACHED, name_unfit_field, reject
+from sayso_runtime.agents.rejections import NOT_ALLOWED, UNREACHED, find_huge_number, name_unfit_field, reject
 from sayso_runtime.drafts.asking import find_no_room
 from sayso_runtime.drafts.baselines import read_baseline
 from sayso_runtime.drafts.binding import Bound, bind
@@ -37,7 +38,8 @@ class Submission:
     agent_id: int
     plugin: str
     action: str
-    input: Fields
+    input: str
+    """Its JSON, unread, since the driver would round a very large number."""
     reason: str
     now: datetime.datetime
 
@@ -67,12 +69,15 @@ def check(db: Database, hosting: Hosting, submission: Submission) -> Rejected | 
     if not (receiver := next((chat for chat in chats if contract.allows(chat.authority)), None)):
         return UNREACHED
     caller = PluginCaller(hosting, receiver.asker.person, TodosOnDemand(db.begin, agent.person_id), agent.person_id)
+    fields = json.loads(submission.input)
+    if rejected := find_huge_number(fields):
+        return rejected
     try:
         if is_read(contract):
-            return _read(caller, contract, submission.input)
-        return _propose(caller, contract, catalog, submission, receiver)
+            return _read(caller, contract, fields)
+        return _propose(caller, contract, fields, catalog, submission, receiver)
     except InvalidInput:
-        return name_unfit_field(caller, contract, submission.input)
+        return name_unfit_field(caller, contract, fields)
 
 
 def _read(caller: PluginCaller, contract: Contract, fields: Fields) -> Rejected | Read:
@@ -87,12 +92,17 @@ def _read(caller: PluginCaller, contract: Contract, fields: Fields) -> Rejected 
 
 
 def _propose(
-    caller: PluginCaller, contract: Contract, catalog: Catalog, submission: Submission, receiver: Receiver
+    caller: PluginCaller,
+    contract: Contract,
+    fields: Fields,
+    catalog: Catalog,
+    submission: Submission,
+    receiver: Receiver,
 ) -> Rejected | Proposed:
     if hidden := hidden_character(" ".join(submission.reason.split())):
         return Rejected("invalid_input", f"The reason has {hidden}, which a preview cannot show.", "reason")
     baseline = read_baseline(caller, contract)
-    if isinstance(prepared := _prepare(caller, contract, submission.input), Rejected):
+    if isinstance(prepared := _prepare(caller, contract, fields), Rejected):
         return prepared
     # With the agent's own catalog, so that a batch holds no item that it could not ask for alone.
     singles = find_no_room(caller, contract) or caller.check_singles(contract, prepared, catalog)

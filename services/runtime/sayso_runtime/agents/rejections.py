@@ -1,5 +1,7 @@
 """Words a plugin's doubt or refusal for an agent, with the field that it is about."""
 
+import orjson
+
 from sayso.calls import Fields, Question
 from sayso.text import shorten
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
@@ -21,6 +23,16 @@ def reject(doubt: Question | Refusal) -> Rejected:
     if doubt.is_temporary:
         return Rejected("try_later", message, retry_after=RETRY_SECONDS)
     return Rejected("refused", message)
+
+
+def find_huge_number(fields: Fields) -> Rejected | None:
+    """Return the rejection of an input with a whole number that could not be stored exactly."""
+    for name, value in fields.items():
+        try:
+            orjson.dumps(value)
+        except orjson.JSONEncodeError:
+            return _about(name, "has a number of more than 64 bits.")
+    return None
 
 
 def name_unfit_field(caller: PluginCaller, contract: Contract, fields: Fields) -> Rejected:

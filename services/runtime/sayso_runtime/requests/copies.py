@@ -61,8 +61,10 @@ class Copies:
         """Send this chat a copy that has been drawn."""
         request, replies, id = self._request, self._teller.replies[chat_id], new_id()
         replies.proposals.append(bound.proposal)
-        accept = Choice(KINDS[request.kind].accept_label, "approve", bound.proposal.id)
-        buttons = replies.present([accept, decline_choice(request.id), *self._stop_choices()], id, is_preview=True)
+        choices = [Choice(KINDS[request.kind].accept_label, "approve", bound.proposal.id), decline_choice(request.id)]
+        if request.agent:  # A waiting agent hears of a plain Decline before any reason could be written.
+            choices.append(Choice("Say why not", "say_why_not", request.id))
+        buttons = replies.present([*choices, *self._stop_choices()], id, is_preview=True)
         # With no source, the sender's words never reach a model as part of this message.
         replies.say(replace(describe_copy(request, bound), buttons=buttons), id, unasked=unasked)
         self._keep(chat_id, replies.presentations[-1], bound.proposal.id)

@@ -8,6 +8,7 @@ from uuid import UUID
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
 from sayso_runtime.requests.copies import Copies
 from sayso_runtime.requests.kinds import KINDS
+from sayso_runtime.requests.reasons import ask_for_reason
 from sayso_runtime.requests.stored import Request, change_request, lock_request, may_decide
 from sayso_runtime.requests.teller import Teller
 from sayso_runtime.requests.telling import tell
@@ -30,11 +31,13 @@ class Held(NamedTuple):
         tell(self.teller, closed)
 
 
-def decline(db: Database, drafting: Drafting, request_id: UUID) -> None:
+def decline(db: Database, drafting: Drafting, request_id: UUID, *, asks_why: bool = False) -> None:
     """Decline a request for its receiver, unless another decision came first."""
     with _hold(db, drafting, request_id) as held:
         if held and may_decide(held.teller.connection, held.request, drafting.turn.person_id):
             held.close("declined", drafting.turn.person_id)
+            if asks_why:  # In the same transaction, so that a waiting agent stays for the reason.
+                ask_for_reason(held.teller.connection, drafting.turn, drafting.outcome, request_id)
         elif held:
             drafting.outcome.show(NO_SAY)
 

@@ -111,6 +111,12 @@ SELECT
             THEN CASE attempts.receipt ->> 'finding' WHEN 'happened' THEN 'succeeded' ELSE 'failed_safe' END
         ELSE coalesce(attempts.state, 'outcome_unknown')
     END AS state,
+    -- Whether whoever declined it has just been asked for their reason, and has yet to write anything.
+    latest.reason IS NULL AND EXISTS (
+        SELECT FROM chats
+        WHERE person_id = latest.decided_by AND address IS NOT NULL AND awaited_reason ->> 'request_id' = latest.id::text
+            AND (awaited_reason ->> 'revision')::bigint > answered AND latest.closed_at > now() - interval '2 minutes'
+    ) AS awaits_reason,
     latest.reason, latest.cause, coalesce(attempts.finished_at, latest.closed_at, checked_at) AS settled_at
 FROM submissions
 LEFT JOIN requests AS own ON own.id = submissions.id
@@ -151,7 +157,7 @@ BEGIN
         WHEN earlier.id IS NOT NULL THEN 'replayed'
         WHEN NOT is_allowed THEN 'not_allowed'
         WHEN EXISTS (SELECT FROM pauses WHERE name = 'intake') THEN 'paused'
-        WHEN per_minute <= (
+        WHEN nullif(per_minute, 0) <= (
             SELECT count(*) FROM submissions WHERE agent_id = new.agent_id AND created_at > now() - interval '1 minute'
         ) THEN 'rate_limited'
         WHEN 20 <= (
