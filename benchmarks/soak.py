@@ -52,7 +52,9 @@ WITH made AS (
 INSERT INTO alarms (task_id, person_id, day, rang_on, snoozed_until)
 SELECT id, assignee_id, date, current_date, now() + n * interval '0.2 seconds' FROM made
 """
-IS_WAITING = "SELECT 1 FROM outbox WHERE state = 'pending' UNION SELECT 1 FROM alarms WHERE missed"
+IS_WAITING = """
+SELECT 1 FROM outbox WHERE state = 'pending' UNION SELECT 1 FROM alarms WHERE missed OR snoozed_until IS NOT NULL
+"""
 RUNG = """
 SELECT address::bigint, description
 FROM alarms JOIN tasks ON tasks.id = task_id JOIN chats USING (person_id)
