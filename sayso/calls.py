@@ -45,6 +45,8 @@ class Context:
     event: Event | None = None
     account: dict[str, Any] = field(default_factory=dict)
     """The person's own settings for the plugin, in which each secret is blank."""
+    is_verbatim: bool = False
+    """Whether a program reads the result, and so needs an MCP tool's text as it is, and more of it."""
 
 
 @dataclass(frozen=True)

@@ -164,14 +164,16 @@ def test_a_read_under_an_approval_rule_waits_for_both_approvals(sayso, chat, cal
     assert "Paint the fence" not in hears(approver, "Request approved").text
 
 
-def test_an_agent_reads_at_once_and_writes_only_on_the_tap(sayso, chat, calls, agent_of):
+def test_an_agent_reads_at_once_and_writes_only_on_the_tap(sayso, chat, folder, calls, agent_of):
     agent = agent_of(chat, "shelf")
-    assert ["Result", "Paint the fence"] in agent.ask("shelf.read_text", {"name": "plan"})["result"]["lines"]
+    for text in ("", "\t" + "größe = 1\n" * 9000):  # A program needs a text exactly as it is.
+        (folder / "code.txt").write_text(text)
+        assert agent.ask("shelf.read_text", {"name": "code"})["result"]["lines"][-1] == ["Result", text]
     assert "No such text" in agent.ask("shelf.read_text", {"name": "paln"})["message"]
     for field, input in [("name", {}), ("name", {"name": 5}), ("mode", {"name": "plan", "mode": "x"})]:
         assert agent.ask("shelf.read_text", input)["field"] == field
     asked = agent.ask("shelf.add_line", {"name": "log", "line": "one\ttwo"})
-    assert calls() == ["read_text"] * 2
+    assert calls() == ["read_text"] * 3
     chat.tap(hears(chat, "one⇥two", "Approve"), "Approve")
     assert ["Result", "one\ttwo"] in agent.end(asked)["result"]["lines"]
 
@@ -182,4 +184,4 @@ def test_an_agent_reads_at_once_and_writes_only_on_the_tap(sayso, chat, calls, a
     with sayso.engine.begin() as connection:
         resolve_attempt(connection, chat.rows("attempts")[-1].id, happened=False)
     assert agent.read(asked)["state"] == "failed_safe"
-    assert calls() == ["read_text", "read_text", "add_line", "count_texts"]
+    assert calls() == [*["read_text"] * 3, "add_line", "count_texts"]

@@ -85,7 +85,7 @@ def _read(caller: PluginCaller, contract: Contract, fields: Fields) -> Rejected 
         if isinstance(prepared := _prepare(caller, contract, fields), Rejected):
             return prepared
         fields = prepared.content
-    answer = caller.read(contract, fields)
+    answer = caller.read(contract, fields, is_verbatim=True)
     if isinstance(answer, Question | Refusal):
         return reject(answer)
     return Read(caller.person_id, answer or Answer("", text="There is nothing to show."))

@@ -3,7 +3,7 @@
 import contextlib
 import datetime
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from sqlalchemy import Connection
@@ -141,13 +141,15 @@ class PluginCaller:
         except Refused:  # It is raised again, and shown, when the read is tried.
             return False
 
-    def read(self, contract: Contract, fields: Fields, ring: Ring | None = None) -> Question | Answer | Refusal | None:
+    def read(
+        self, contract: Contract, fields: Fields, ring: Ring | None = None, *, is_verbatim: bool = False
+    ) -> Question | Answer | Refusal | None:
         """Run a read action and return what it gives, which is None if it has nothing to show."""
         if self.hosting.registry.is_paused(contract.plugin):
             return PAUSED
         if refusal := self._ask_for_account(contract):
             return refusal
-        context = self._context(contract, ring)
+        context = replace(self._context(contract, ring), is_verbatim=is_verbatim)
         try:
             return contract.plugin.calls.answer(contract.action.name, fields, context, self._services(contract))
         except Refused as refused:

@@ -60,7 +60,8 @@ class CheckedCalls(Calls):
         )
         if not isinstance(found, Answer):
             return found and self._question(action, found)
-        return _storable(cut_answer(found))
+        is_whole = context.is_verbatim and self._actions[action].server  # The host's own client has cut it.
+        return _storable(found if is_whole else cut_answer(found))
 
     def execute(self, action: str, approved: Prepared, context: Context, services: Services) -> Receipt:
         receipt = self._inner.execute(action, approved, context, self._granted(action, services, "execute"))

@@ -22,14 +22,21 @@ UNSUPPORTED = "That tool's server does not know this call. An admin needs to loo
 
 
 def call_tool(
-    servers: WarmServers, server: McpServer, secret: str, person_id: int, tool: ActionManifest, fields: Fields
+    servers: WarmServers,
+    server: McpServer,
+    secret: str,
+    person_id: int,
+    tool: ActionManifest,
+    fields: Fields,
+    *,
+    is_verbatim: bool = False,
 ) -> str:
     """Return the text of the tool's result.
 
     Raises Refused if nothing can have changed, as with any failure of a read. Any other error leaves that unknown.
     """
     seconds = server.timeouts.get(tool.tool, TOOL_SECONDS)
-    check, call = CheckTool(tool.tool, tool.schema), CallTool(tool.tool, fields, seconds)
+    check, call = CheckTool(tool.tool, tool.schema), CallTool(tool.tool, fields, seconds, is_verbatim)
     owner = (server.name, person_id) if person_id else None
     try:
         reply = servers.call(owner, McpConnection.to(server, secret), check, call)

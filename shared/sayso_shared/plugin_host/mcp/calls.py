@@ -76,7 +76,8 @@ class Tools:
                 secret = cast(Callable[[], Mapping[str, str]], services["Secrets"])()[server.secret]
             if not secret:
                 raise Refused("That tool's secret is missing or cannot be read. An admin needs to give it again.")
-        return call_tool(self._warm, server, secret, context.person.id, tool, fields) or "(empty)"
+        text = call_tool(self._warm, server, secret, context.person.id, tool, fields, is_verbatim=context.is_verbatim)
+        return text if text or context.is_verbatim else "(empty)"
 
 
 def _with_result(lines: Mapping[str, str], result: str) -> list[tuple[str, str]]:

@@ -32,7 +32,7 @@ from sayso_shared.plugin_host.mcp.requests import (
     Reply,
     Request,
 )
-from sayso_shared.plugin_host.mcp.results import LONGEST_ERROR, LONGEST_RESULT, text_of
+from sayso_shared.plugin_host.mcp.results import LONGEST_ERROR, LONGEST_RESULT, LONGEST_VERBATIM, text_of
 from sayso_shared.plugin_host.mcp.schemas import is_unchanged
 
 LONGEST_REQUEST = 16 * 1024 * 1024
@@ -78,7 +78,12 @@ class Server:
     async def _call(self, client: Client, call: CallTool) -> Reply:
         # The client's own `call_tool` may send a call again. The session's does not, and cancels one that is late.
         result = await client.session.call_tool(call.tool, call.fields, read_timeout_seconds=call.seconds)
-        return Reply("error" if result.is_error else "done", text_of(result))
+        text = text_of(result)
+        if result.is_error:
+            return Reply("error", text.strip())
+        if call.is_verbatim:
+            return Reply("done", cut(without_secret(text, self._connection.secret), LONGEST_VERBATIM))
+        return Reply("done", cut(without_secret(text.strip(), self._connection.secret), LONGEST_RESULT))
 
     async def _listing(self, client: Client) -> Listing:
         secret = self._connection.secret
@@ -106,10 +111,10 @@ class Server:
         return Reply("refused" if is_refused else "error", "" if error.message == NO_WORDS else error.message, status)
 
     def _send(self, reply: Reply) -> None:
-        text = without_secret(reply.text, self._connection.secret)
-        shown = replace(reply, text=cut(text, LONGEST_RESULT if reply.outcome == "done" else LONGEST_ERROR))
+        if reply.outcome != "done":  # A result has been cleaned and cut to its own size.
+            reply = replace(reply, text=cut(without_secret(reply.text, self._connection.secret), LONGEST_ERROR))
         with contextlib.suppress(BrokenPipeError):
-            print(json.dumps(asdict(shown)), flush=True)
+            print(json.dumps(asdict(reply)), flush=True)
 
 
 async def main() -> None:

@@ -59,6 +59,8 @@ class CallTool:
     tool: str
     fields: dict[str, Any]
     seconds: float
+    is_verbatim: bool = False
+    """Whether the result keeps the white space around it, and is cut only at the size of the largest input."""
     kind: Literal["call"] = "call"
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from mcp.types import CallToolResult, ContentBlock, EmbeddedResource, ResourceLink, TextContent, TextResourceContents
 
 LONGEST_RESULT, LONGEST_ERROR = 3000, 1000
+LONGEST_VERBATIM = 100_000
 
 
 def text_of(result: CallToolResult) -> str:
@@ -13,7 +14,7 @@ def text_of(result: CallToolResult) -> str:
     texts = [_part_text(part) for part in result.content]
     if result.structured_content is not None and not _repeats(result.structured_content, result.content):
         texts.append(json.dumps(result.structured_content, ensure_ascii=False))
-    return "\n".join(texts).strip()
+    return "\n".join(texts)
 
 
 def _part_text(part: ContentBlock) -> str:
