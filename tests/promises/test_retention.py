@@ -75,6 +75,7 @@ def test_every_table_either_has_a_term_or_is_meant_to_stay():
         "departures",
         "request_copies",
         "approval_rules",
+        "agents",
         "alerts",
         "digests",
         "calendars",

@@ -115,6 +115,7 @@ def test_a_new_installation_makes_its_first_todo_and_keeps_it(page, tmp_path):
     with sayso_up(env, output):
         page.goto(until(lambda: re.search(r"(http\S+/login/\S+)\s", output.read_text()), 60, output.read_text)[1])
         button(page, "Open the chat").click()
+        page.wait_for_url(re.compile(r":\d+/$"))  # Until the chat's script has loaded, Enter only starts a new line.
         say(page, "I need to renew my passport tomorrow")
         ready(page.get_by_role("button", name="Approve")).click()
         expect(log).to_contain_text("Todo created")
