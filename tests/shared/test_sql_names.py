@@ -106,6 +106,9 @@ PART = {
     "remove_members() reads payload": "sayso_shared.Payload",
     "remove_members() reads target": "sayso_plugins.Departure",
     "remove_members() reads list": "sayso.TodoList",
+    "is_unannounced() reads payload": "sayso_shared.Payload",
+    "has_unnamed_readers() reads target": "sayso_plugins.Share",
+    "has_unnamed_readers() reads list": "sayso.TodoList",
     "void_shares() reads target": "sayso_plugins.Share",
     "void_shares() reads list": "sayso.TodoList",
 }
@@ -149,6 +152,7 @@ NO_DATACLASS = {
     "make_ask() builds receiver_ids...",
     "make_ask() reads target",
     "make_ask() reads terms",
+    "is_unannounced() reads terms",
     "may_edit_for_another() reads terms",
     "open_rings unpacks rings",
     "queue_replies unpacks recipients",

@@ -27,6 +27,7 @@ Verdict = Literal[
     "not_theirs",
     "other_clock",
     "list_changed",
+    "not_announced",
     "list_gone",
     "already_done",
     "too_many_files",

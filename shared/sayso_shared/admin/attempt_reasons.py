@@ -18,6 +18,7 @@ REASONS = {
     "not_theirs": "Only whoever added the item, or the creator of its list, may do that.",
     "other_clock": "The repeat would have rung in another time zone than the preview named.",
     "list_changed": "The list was shared, renamed or left after the preview was shown.",
+    "not_announced": "The plugin wrote to a shared list, and its preview had not said who would see that.",
     "collision": "Another todo is stored under the same id.",
     "not_approved": "The plugin tried to make another change than the approved one.",
     "too_many_requests": "The person already had as many open requests as one sender may.",

@@ -53,6 +53,8 @@ class Payload:
     """The settings of the person's account, with which the preview was drawn and the action will run."""
     secrets_revision: str = ""
     """That of the account's secrets. With other secrets, the action could reach somebody else's things."""
+    announced_lists: Sequence[str] = ()
+    """The ids of the shared lists to which an installed plugin may write, since its preview named their readers."""
 
 
 read_payload = TypeAdapter(Payload).validate_json
@@ -126,6 +128,7 @@ def propose(
     singles: Sequence[BoundSingle] = (),
     account: OpenAccount = NO_ACCOUNT,
     request: OpenRequest | None = None,
+    announced_lists: Sequence[str] = (),
 ) -> NewProposal:
     """Return a proposal that binds this content, target and preview. `now` is the database's time.
 
@@ -149,6 +152,7 @@ def propose(
         name=asker.person.name,
         account=account.settings or None,
         secrets_revision=account.secrets_revision,
+        announced_lists=announced_lists,
     )
     text = canonical(vars(payload))
     permissions = [needed for each in contracts for needed in each.permissions]

@@ -14,6 +14,7 @@ PERMISSIONS = (
 )
 TO_ADD = {"todo:create:self", "reminder:create:self"}
 """The permissions that the items of a batch may need."""
+TO_WRITE = TO_ADD | {"todo:update:self"}
 # For each host service that reaches a person's todos, the permissions of which they need one.
 NEEDED_FOR = {
     "OwnTodos": ("todo:create:self",),

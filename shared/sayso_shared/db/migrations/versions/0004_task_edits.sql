@@ -6,7 +6,7 @@
 CREATE FUNCTION has_changed_meaning(approval record, list_key text) RETURNS boolean LANGUAGE plpgsql STRICT AS $$
 DECLARE
     shown_at timestamptz := (SELECT created_at FROM proposals WHERE id = approval.proposal_id);
-    list uuid := (SELECT id FROM visible_lists WHERE (person_id, key) = (approval.person_id, list_key));
+    list uuid := find_list(approval.person_id, list_key);
 BEGIN
     RETURN EXISTS (SELECT FROM list_members WHERE list_id = list AND named_at > shown_at)
         OR EXISTS (
@@ -25,13 +25,36 @@ BEGIN
     RETURN EXISTS (SELECT FROM list_members WHERE list_id = list AND created_at > shown_at);
 END $$;
 
+-- Whether an installed plugin would show something on a list to people of whom its preview said nothing. They are its
+-- members, and whoever has been asked to join it. The previews of built-in actions always name them.
+CREATE FUNCTION has_unnamed_readers(approval record, list uuid) RETURNS boolean LANGUAGE plpgsql STRICT AS $$
+BEGIN
+    RETURN is_unannounced(approval, list) AND (
+        EXISTS (SELECT FROM list_members WHERE list_id = list)
+        OR EXISTS (
+            SELECT FROM requests
+            WHERE (sender_id, state, kind) = (approval.person_id, 'open', 'share') AND target #>> '{list,id}' = list::text
+        )
+    );
+END $$;
+
+-- Whether the proposal is an installed plugin's, and its preview did not say who sees this list.
+CREATE FUNCTION is_unannounced(approval record, list uuid) RETURNS boolean LANGUAGE plpgsql STRICT AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM installed_plugins WHERE id = approval.payload #>> '{terms,plugin}')
+        AND (approval.payload -> 'announced_lists' ? list::text) IS NOT TRUE;
+END $$;
+
+-- The id of the list that a person knows by this key, or null if there is none.
+CREATE FUNCTION find_list(person bigint, list_key text) RETURNS uuid LANGUAGE plpgsql STRICT AS $$
+BEGIN
+    RETURN (SELECT id FROM visible_lists WHERE (person_id, key) = (person, list_key));
+END $$;
+
 -- The id of the list that a person knows by this key, which may be somebody else's. It is made if there is none.
 CREATE FUNCTION choose_list(person bigint, list_name text, list_key text) RETURNS uuid LANGUAGE plpgsql STRICT AS $$
 BEGIN
-    RETURN coalesce(
-        (SELECT id FROM visible_lists WHERE (person_id, key) = (person, list_key)),
-        find_or_make_list(person, list_name, list_key)
-    );
+    RETURN coalesce(find_list(person, list_key), find_or_make_list(person, list_name, list_key));
 END $$;
 
 -- Adds a task. Its id is the attempt's, with its position among the attempt's new tasks worked into the last byte.
@@ -56,6 +79,9 @@ BEGIN
         RETURN;
     ELSIF task ->> 'list' IS NOT NULL AND has_changed_meaning(approval, task ->> 'list_key') THEN
         verdict := 'list_changed';
+        RETURN;
+    ELSIF has_unnamed_readers(approval, find_list(approval.person_id, task ->> 'list_key')) THEN
+        verdict := 'not_announced';
         RETURN;
     END IF;
 
@@ -127,6 +153,10 @@ BEGIN
         RETURN 'not_allowed';
     ELSIF has_new_member(approval, task.list_id) THEN
         RETURN 'list_changed';
+    ELSIF has_unnamed_readers(
+        approval, CASE WHEN on_list = '{}' THEN find_list(approval.person_id, kept #>> '{list,key}') ELSE task.list_id END
+    ) THEN
+        RETURN 'not_announced';
     END IF;
     IF on_list = '{}' THEN
         task.list_id := find_or_make_list(approval.person_id, kept #>> '{list,name}', kept #>> '{list,key}');
@@ -234,6 +264,11 @@ BEGIN
     ELSIF (after.description, after.note) IS DISTINCT FROM (before.description, before.note)
         AND NOT edit -> 'task' ? 'list' AND has_new_member(approval, before.list_id) THEN
         RETURN 'list_changed';
+    ELSIF has_unnamed_readers(approval, CASE
+        WHEN edit -> 'task' ? 'list' THEN find_list(approval.person_id, edit #>> '{task,list_key}')
+        WHEN (after.description, after.note) IS DISTINCT FROM (before.description, before.note) THEN before.list_id
+    END) THEN
+        RETURN 'not_announced';
     END IF;
 
     IF verb = 'delete' THEN
@@ -290,6 +325,9 @@ BEGIN
                 AND (kept -> 'members' <> '[]' OR EXISTS (SELECT FROM list_members WHERE list_id = lists.id))
         ) THEN
             RETURN 'list_changed';
+        ELSIF (kept -> 'members' <> '[]' AND is_unannounced(approval, list.id))
+            OR has_unnamed_readers(approval, find_list(list.person_id, list.key)) THEN
+            RETURN 'not_announced';
         END IF;
         DELETE FROM deletions WHERE id = list.id;
         INSERT INTO lists VALUES (list.*) ON CONFLICT DO NOTHING;
@@ -311,6 +349,8 @@ BEGIN
     ELSIF edit ->> 'verb' = 'rename_list' THEN
         IF EXISTS (SELECT FROM visible_lists WHERE (person_id, key) = (list.person_id, edit ->> 'key') AND id <> list.id) THEN
             RETURN 'conflict';
+        ELSIF has_unnamed_readers(approval, list.id) THEN
+            RETURN 'not_announced';
         END IF;
         UPDATE lists SET (name, key) = (edit ->> 'name', edit ->> 'key') WHERE id = list.id;
     ELSIF EXISTS (SELECT FROM tasks WHERE list_id = list.id AND status = 'todo') THEN
@@ -389,6 +429,7 @@ END $$;
 --   not_theirs    only whoever added an item, or its list's creator, may do that to it
 --   other_clock   a repeat would ring in its adder's zone, which is not the one in the preview
 --   list_changed  a list has new members since the preview, or its name no longer means the list that it meant
+--   not_announced an installed plugin's write would be seen by people whom its preview did not name
 --   collision     a different task has a new one's id
 --   finished      every write is made
 CREATE OR REPLACE FUNCTION write_tasks(attempt_id uuid, generation bigint, writes jsonb, OUT verdict text, INOUT replies json)
