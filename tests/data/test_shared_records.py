@@ -157,14 +157,24 @@ def test_a_restore_keeps_tokens_but_no_removed_one_and_tells_no_agent_that_nothi
         "INSERT INTO requests (id, kind, agent_id, receiver_ids, plugin, action, content, gist)"
         " SELECT id, 'agent', 1, '{1}', plugin, action, '{}', '' FROM submissions WHERE state = 'opened'"
     )
+    team.sql(  # The second approval of a third, whose approver is disabled after the backup.
+        "WITH asked AS ("
+        " INSERT INTO submissions (id, agent_id, call_hash, plugin, action, input, reason, is_read, state)"
+        " VALUES (gen_random_uuid(), 1, '', 'todo', 'propose_create', '{}', '', false, 'opened') RETURNING id)"
+        " INSERT INTO requests"
+        " (id, kind, agent_id, receiver_ids, plugin, action, content, gist, state, accepted_proposal_id, proposal_id)"
+        " SELECT id, 'agent', 1, ARRAY[1], '', '', jsonb '{}', '', 'accepted', id, NULL FROM asked"
+        " UNION ALL SELECT gen_random_uuid(), 'approval', 1, ARRAY[2], '', '', '{}', '', 'open', NULL, id FROM asked"
+    )
     present = "SELECT token_hash FROM agents WHERE removed_at IS NULL ORDER BY id"
     backup = team.backup(tmp_path / "backup")
     target.restore(backup)
     assert target.sql(present) == [("hash of kept",), ("hash of stopped",)]
 
     change(team, "UPDATE agents SET removed_at = now() WHERE name = 'stopped'")
+    change(team, "UPDATE people SET active = false WHERE id = %s", BEN)
     team.restore(backup, force=True)
     assert team.sql(present) == [("hash of kept",)]
-    assert team.sql("SELECT state FROM standings") == [("outcome_unknown",)] * 2
+    assert team.sql("SELECT state FROM standings") == [("outcome_unknown",)] * 3
     assert "Agents, which an export does not hold: 1." in team.cli("export", tmp_path / "export")
     assert "kept" not in (tmp_path / "export").read_text()

@@ -71,7 +71,9 @@ def restore_backup(
         for table, column, last in last_ids:
             raise_id(connection, table, column, last)
     connection.exec_driver_sql(f"ANALYZE {ALL_TABLES}")
-    open_requests = connection.execute(select(func.count()).where(requests.c.state == "open")).scalar_one()
+    # Before access is limited, which would close some for another cause, and so tell an agent that nothing was done.
+    closing = update(requests).where(requests.c.state == "open").values(state="void", cause="restored")
+    open_requests = connection.execute(closing).rowcount
     connection.execute(LIMIT_ACCESS)
     connection.execute(CLOSE_RESTORED)
     if key is not None:

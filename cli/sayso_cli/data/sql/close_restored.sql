@@ -37,7 +37,6 @@ SELECT 'attempt.' || state, person_id, json_build_object('attempt_id', id, 'prop
 FROM ended;
 
 -- Nobody is told of a request's end. They may have heard it already, and what it asked may have been carried out.
-UPDATE requests SET state = 'void', cause = 'restored' WHERE state = 'open';
 UPDATE requests SET due_at = NULL WHERE due_at IS NOT NULL;
 UPDATE hand_overs SET told = state WHERE told <> state;
 
