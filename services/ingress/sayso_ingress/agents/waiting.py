@@ -1,6 +1,5 @@
 """Waits for a request to settle, without holding a connection to Postgres."""
 
-import contextlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +11,8 @@ from gevent.event import Event
 from sayso_shared.agents.submissions import Standing
 from sayso_shared.db.database import DatabaseUnavailable
 from sayso_shared.workers.changes import Changes
+
+LOOK_AGAIN_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,18 @@ class Waiting:
         """
         started = time.monotonic()
         with self.changes.watch_record("sayso_agents", str(id)) as changed:
-            standing = read()
+            standing, is_stale = read(), False
             while not (standing.is_settled or self.stopping.is_set()):
                 patience = seconds if standing.is_checked else max(seconds, for_check)
-                left = started + patience - time.monotonic()
-                if left <= 0 or changed not in gevent.wait([changed, self.stopping], left, count=1):
+                if (left := started + patience - time.monotonic()) <= 0:
                     break
-                changed.clear()
-                with contextlib.suppress(DatabaseUnavailable):  # Its return counts as a change.
-                    standing = read()
+                # Nothing announces that a person has given no reason after all, or that a read would now succeed.
+                must_look = standing.awaits_reason or is_stale
+                gevent.wait([changed, self.stopping], min(left, LOOK_AGAIN_SECONDS) if must_look else left, count=1)
+                if changed.is_set() or must_look:
+                    changed.clear()
+                    try:
+                        standing, is_stale = read(), False
+                    except DatabaseUnavailable:
+                        is_stale = True
         return standing
