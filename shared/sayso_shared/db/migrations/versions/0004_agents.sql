@@ -208,13 +208,14 @@ CREATE TRIGGER close_removed_agent AFTER UPDATE OF removed_at ON agents
 FOR EACH ROW WHEN (OLD.removed_at IS NULL AND NEW.removed_at IS NOT NULL) EXECUTE FUNCTION close_removed_agent();
 
 -- Whether a request's sender may still ask it: a person what they approved, and an agent what is on its list.
+-- What an agent has had sent on to a teammate has been carried out, and from then on is its person's alone.
 CREATE OR REPLACE FUNCTION may_still_ask(request uuid) RETURNS boolean LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
 BEGIN
     RETURN EXISTS (
         SELECT FROM requests
         WHERE id = request
             AND (kind = 'agent' OR (
-                SELECT allowed AND (request_id IS NULL OR may_still_ask(request_id))
+                SELECT allowed AND (request_id IS NULL OR kind <> 'approval' OR may_still_ask(request_id))
                 FROM own_authority WHERE proposal_id = requests.proposal_id
             ))
             AND (kind <> 'agent' OR (
