@@ -171,3 +171,41 @@ def test_the_digest_names_the_agent_and_disabling_its_person_ends_it_for_good(sa
     assert chat.todos() == []
     assert agent.send("GET", f"/{asked['id']}").status_code == 401
     assert ("request.void",) in sayso.sql("SELECT action FROM audit WHERE person_id = %s", chat.person_id)
+
+
+def test_a_refusal_tells_nothing_of_todos_to_an_agent_that_may_not_read_them(chat, agent_of):
+    for description in ("see the doctor", "pay the doctor"):
+        chat.add(description)
+    writer, reader = agent_of(chat, "agenda.propose_reopen", "agenda.propose_delete"), agent_of(chat, "agenda")
+    guesses = [("propose_delete", "doctor"), ("propose_delete", "lawyer"), ("propose_reopen", "#1")]
+
+    def hear(agent):
+        return {str(agent.ask(f"agenda.{action}", {"todo": words})) for action, words in guesses}
+
+    [told] = hear(writer)
+    assert "may not read" in told
+    assert len(hear(reader)) == 3
+    assert writer.ask("agenda.propose_delete", {})["field"] == "todo"
+    assert writer.ask("agenda.propose_delete", {"todo": "#1"})["state"] == "pending"
+
+
+def test_a_wait_ends_when_the_person_gives_no_reason_after_all(chat, agent_of):
+    agent = agent_of(chat, "todo")
+    asked, preview = agent.show("unexplained")
+    chat.tap(preview, "Say why not")
+    question = hears(chat, "What is your reason?", "Give no reason")
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(agent.end, asked)
+        assert "writing their reason" in agent.read(asked, wait=0.1)["message"]
+        chat.tap(question, "Give no reason")
+        assert waiting.result()["message"] == "A person has declined it. Nothing was done."
+
+
+def test_a_hand_over_that_has_been_sent_is_its_persons_and_outlasts_the_agent(sayso, chat, agent_of):
+    ben, agent = sayso.person(), agent_of(chat, "team")
+    asked = agent.ask("team.propose_hand_over", {"person": ben.name, "description": "post it", "date": "2031-05-20"})
+    chat.tap(hears(chat, "post it", "Approve"), "Approve")
+    assert agent.end(asked)["state"] == "succeeded"
+    sayso.sql("UPDATE agents SET removed_at = now() WHERE id = %s", agent.id)
+    ben.tap(hears(ben, "post it", "Accept"), "Accept")
+    assert len(ben.todos()) == 1

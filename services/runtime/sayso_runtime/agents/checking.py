@@ -4,7 +4,6 @@ The steps are those of a draft, except that the agent is told of a doubt where a
 """
 
 import datetime
-import json
 from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
@@ -13,7 +12,8 @@ from sayso.actions import Answer
 from sayso.calls import Fields, Prepared, Question
 from sayso.errors import InvalidInput
 from sayso.text import hidden_character
-from sayso_runtime.agents.rejections import NOT_ALLOWED, UNREACHED, find_huge_number, name_unfit_field, reject
+from sayso_runtime.agents.rejections import NOT_ALLOWED, UNREACHED, WITHHELD, name_unfit_field, reject
+from sayso_runtime.agents.watched_todos import WatchedTodos
 from sayso_runtime.drafts.asking import find_no_room
 from sayso_runtime.drafts.baselines import read_baseline
 from sayso_runtime.drafts.binding import Bound, bind
@@ -38,8 +38,7 @@ class Submission:
     agent_id: int
     plugin: str
     action: str
-    input: str
-    """Its JSON, unread, since the driver would round a very large number."""
+    input: Fields
     reason: str
     now: datetime.datetime
 
@@ -68,16 +67,18 @@ def check(db: Database, hosting: Hosting, submission: Submission) -> Rejected | 
         chats = read_receivers(connection, hosting.registry, submission.now, person_ids=[agent.person_id])
     if not (receiver := next((chat for chat in chats if contract.allows(chat.authority)), None)):
         return UNREACHED
-    caller = PluginCaller(hosting, receiver.asker.person, TodosOnDemand(db.begin, agent.person_id), agent.person_id)
-    fields = json.loads(submission.input)
-    if rejected := find_huge_number(fields):
-        return rejected
+    todos = WatchedTodos(TodosOnDemand(db.begin, agent.person_id))
+    caller = PluginCaller(hosting, receiver.asker.person, todos, agent.person_id)
     try:
         if is_read(contract):
-            return _read(caller, contract, fields)
-        return _propose(caller, contract, fields, catalog, submission, receiver)
+            return _read(caller, contract, submission.input)
+        outcome = _propose(caller, contract, catalog, submission, receiver)
     except InvalidInput:
-        return name_unfit_field(caller, contract, fields)
+        outcome = name_unfit_field(caller, contract, submission.input)
+    # The person never sees a rejection, so "2 todos match" would let an agent spell out their todos unnoticed.
+    if isinstance(outcome, Rejected) and todos.were_read and "list" not in catalog.get("agenda", {}):
+        return WITHHELD
+    return outcome
 
 
 def _read(caller: PluginCaller, contract: Contract, fields: Fields) -> Rejected | Read:
@@ -92,17 +93,12 @@ def _read(caller: PluginCaller, contract: Contract, fields: Fields) -> Rejected 
 
 
 def _propose(
-    caller: PluginCaller,
-    contract: Contract,
-    fields: Fields,
-    catalog: Catalog,
-    submission: Submission,
-    receiver: Receiver,
+    caller: PluginCaller, contract: Contract, catalog: Catalog, submission: Submission, receiver: Receiver
 ) -> Rejected | Proposed:
     if hidden := hidden_character(" ".join(submission.reason.split())):
         return Rejected("invalid_input", f"The reason has {hidden}, which a preview cannot show.", "reason")
     baseline = read_baseline(caller, contract)
-    if isinstance(prepared := _prepare(caller, contract, fields), Rejected):
+    if isinstance(prepared := _prepare(caller, contract, submission.input), Rejected):
         return prepared
     # With the agent's own catalog, so that a batch holds no item that it could not ask for alone.
     singles = find_no_room(caller, contract) or caller.check_singles(contract, prepared, catalog)

@@ -1,7 +1,5 @@
 """Words a plugin's doubt or refusal for an agent, with the field that it is about."""
 
-import orjson
-
 from sayso.calls import Fields, Question
 from sayso.text import shorten
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
@@ -14,6 +12,11 @@ LONGEST_FIELD = 100
 RETRY_SECONDS = 30
 NOT_ALLOWED = Rejected("not_allowed", VERDICTS["not_allowed"][0])
 UNREACHED = Rejected("refused", "This agent's person cannot be reached in a chat where they may use that action.")
+WITHHELD = Rejected(
+    "refused",
+    "That cannot be proposed as it is. The reason could tell of the person's todos, which this agent may not read."
+    " Name each todo by its number, or ask to have agenda.list allowed.",
+)
 
 
 def reject(doubt: Question | Refusal) -> Rejected:
@@ -23,16 +26,6 @@ def reject(doubt: Question | Refusal) -> Rejected:
     if doubt.is_temporary:
         return Rejected("try_later", message, retry_after=RETRY_SECONDS)
     return Rejected("refused", message)
-
-
-def find_huge_number(fields: Fields) -> Rejected | None:
-    """Return the rejection of an input with a whole number that could not be stored exactly."""
-    for name, value in fields.items():
-        try:
-            orjson.dumps(value)
-        except orjson.JSONEncodeError:
-            return _about(name, "has a number of more than 64 bits.")
-    return None
 
 
 def name_unfit_field(caller: PluginCaller, contract: Contract, fields: Fields) -> Rejected:

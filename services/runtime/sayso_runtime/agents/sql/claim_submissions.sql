@@ -13,4 +13,4 @@ WHERE id = ANY (ARRAY(
     WHERE state = 'submitted' AND due_at <= now() AND id <> ALL (CAST(:running AS uuid[]))
     ORDER BY due_at LIMIT :room FOR NO KEY UPDATE SKIP LOCKED
 ))
-RETURNING id, agent_id, plugin, action, CAST(input AS text) AS input, reason, now() AS now
+RETURNING id, agent_id, plugin, action, input, reason, now() AS now
