@@ -49,7 +49,7 @@ def accept_together(world, *messages):
 
 
 def test_a_statement_waits_for_a_connection_only_so_long_and_one_that_is_cut_off_frees_its_place(world, monkeypatch):
-    monkeypatch.setitem(database.STATEMENT_POOL, "pool_timeout", 0.01)
+    monkeypatch.setattr("sayso_shared.db.statements.POOL_SECONDS", 0.01)
     web = database.Database(world.url, "web")
     web.run(text("SELECT 1"))
     stuck = [gevent.spawn(web.run, text("SELECT pg_sleep(10)")) for _ in range(4)]

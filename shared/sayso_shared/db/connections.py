@@ -1,26 +1,19 @@
-"""Connections to Postgres, and the quick way to run the journey's statements on them."""
+"""Connections to Postgres."""
 
-import contextlib
-import functools
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any
 
 import gevent
 import orjson
 import psycopg
-from psycopg.pq import Ping, TransactionStatus
-from psycopg.rows import dict_row
+from psycopg.pq import Ping
 from psycopg.types.json import set_json_loads
-from sqlalchemy import Engine, TextClause
-from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 from sayso_shared import strict_json
 
 # A server that vanishes without closing its sockets must become an error, not a wait of many minutes.
 PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
 PING_SECONDS = 4
-
-Row = dict[str, Any]
 
 
 class GreenConnection(psycopg.Connection):
@@ -36,7 +29,7 @@ class GreenConnection(psycopg.Connection):
         try:
             events = next(gen)
             while True:
-                with contextlib.closing(hub.loop.io(self.pgconn.socket, events)) as watcher:
+                with hub.loop.io(self.pgconn.socket, events) as watcher:
                     hub.wait(watcher)
                 events = gen.send(events)
         except StopIteration as done:
@@ -70,28 +63,3 @@ def _read_json(data: bytes | str) -> Any:
 def ping(url: str) -> Ping:
     """Return whether the server takes connections, refuses them for now, or does not respond. It does not log in."""
     return Ping(psycopg.pq.PGconn.ping(psycopg.conninfo.make_conninfo(url, connect_timeout=PING_SECONDS).encode()))
-
-
-def run_statement(engine: Engine, statement: TextClause, values: Mapping[str, Any]) -> list[Row]:
-    """Return the rows of one statement, run on the driver itself. SQLAlchemy's results would slow each step."""
-    sql, names = _numbered(statement)
-    with contextlib.closing(engine.raw_connection()) as pooled:
-        connection = cast(psycopg.Connection, pooled.driver_connection)
-        try:
-            if sql not in pooled.info:  # A cursor remembers how to convert its statement's values.
-                pooled.info[sql] = psycopg.RawCursor(connection, row_factory=dict_row)
-            rows: list[Row] = pooled.info[sql].execute(sql, [values[name] for name in names]).fetchall()
-            return rows
-        finally:
-            if connection.pgconn.transaction_status != TransactionStatus.IDLE:  # Broken, or cut off by a deadline.
-                pooled.invalidate()
-
-
-@functools.cache
-def _numbered(statement: TextClause) -> tuple[bytes, list[str]]:
-    """Return a statement with `$1`, `$2`... for its named parameters, and their names in that order.
-
-    psycopg would parse a long statement's named parameters again at every call.
-    """
-    compiled = statement.compile(dialect=PGDialect_psycopg(paramstyle="numeric_dollar"))  # type: ignore[no-untyped-call]
-    return str(compiled).encode(), compiled.positiontup or []

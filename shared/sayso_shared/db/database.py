@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,8 +11,9 @@ import psycopg
 import sqlalchemy
 from sqlalchemy import Connection, Engine, NullPool, TextClause, exc
 
-from sayso_shared.db.connections import Row as Row
-from sayso_shared.db.connections import connect, run_statement
+from sayso_shared.db.connections import connect
+from sayso_shared.db.statements import PoolExhausted, StatementPool
+from sayso_shared.db.statements import Row as Row
 from sayso_shared.logs import Outage
 
 # A plan that is prepared while a table is tiny would stay a full scan as it grows, so leave the planner only indexes.
@@ -27,8 +29,7 @@ INDEX_PLANS = {
 STUCK = {"transaction_timeout": "15s", "tcp_user_timeout": "15s"}
 # A turn stores a few kilobytes of JSON, which Postgres's own method is slow to compress.
 COMPRESSION = {"default_toast_compression": "lz4"}
-# The last connection used goes first, since it has the statements prepared. In autocommit there is nothing to reset.
-STATEMENT_POOL = {"pool_size": 4, "max_overflow": 0, "pool_use_lifo": True, "pool_reset_on_return": None}
+OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError, psycopg.OperationalError, PoolExhausted)
 
 Begin = Callable[[], contextlib.AbstractContextManager[Connection]]
 """A function that opens a transaction, such as `Database.begin`."""
@@ -84,7 +85,7 @@ class Database:
         self._plain = create_engine(url, session, pool_size=2, max_overflow=3, pool_pre_ping=True)
         tuned = session | INDEX_PLANS | STUCK | COMPRESSION
         self._held = create_engine(url, tuned, prepare=True, poolclass=NullPool, isolation_level="AUTOCOMMIT")
-        self._statements = create_engine(url, tuned, prepare=True, isolation_level="AUTOCOMMIT", **STATEMENT_POOL)
+        self._statements = StatementPool(partial(connect, url, tuned, prepare=True))
 
     @contextlib.contextmanager
     def begin(self) -> Iterator[Connection]:
@@ -117,22 +118,22 @@ class Database:
         values = {name: as_parameter(value) for name, value in parameters.items()}
         with self._watch():
             try:
-                return run_statement(self._statements, statement, values)
+                return self._statements.run(statement, values)
             except psycopg.OperationalError:
                 # Cheaper than a ping before every statement: after a restart the pool's connections are dead.
-                self._statements.dispose()
-                return run_statement(self._statements, statement, values)
+                self._statements.close_idle()
+                return self._statements.run(statement, values)
 
     def close(self) -> None:
         self._plain.dispose()
-        self._statements.dispose()
+        self._statements.close_idle()
 
     @contextlib.contextmanager
     def _watch(self) -> Iterator[None]:
         """Turn a lost connection into DatabaseUnavailable, and log when an outage begins and ends."""
         try:
             yield
-        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError, psycopg.OperationalError) as error:
+        except OUTAGES as error:
             self._outage.begin(error)
             raise DatabaseUnavailable from None
         self._outage.end()
