@@ -1,13 +1,15 @@
 """Celery messages that only say "look". Work is a row in Postgres, so a lost or repeated one costs only time."""
 
+import base64
+import functools
 import os
-import secrets
 from collections.abc import Callable
 from typing import Any, Literal
 
 import gevent
+import orjson
 from celery import Celery
-from kombu import Producer
+from redis import ConnectionError as RedisConnectionError
 
 from sayso_shared.logs import Outage
 from sayso_shared.workers.redis_address import RedisAddress
@@ -15,6 +17,7 @@ from sayso_shared.workers.redis_address import RedisAddress
 Kind = Literal["runtime", "executor", "notifier"]
 KINDS: tuple[Kind, ...] = ("runtime", "executor", "notifier")
 TIMEOUTS = {"socket_connect_timeout": 2, "socket_timeout": 5}
+SEND_SECONDS = 2
 # A Celery task's body: its arguments, its keyword arguments and what follows it.
 NO_ARGUMENTS = b"[[],{},{}]"
 
@@ -24,7 +27,7 @@ class Doorbells:
 
     def __init__(self, redis: RedisAddress) -> None:
         self.app = celery_app(redis)
-        self._producer: Producer | None = None
+        self._connection = redis.new_connection(SEND_SECONDS)
         self._outage = Outage("redis")
         self._wanted: dict[Kind, int] = {}
         self._publishing = False
@@ -54,15 +57,15 @@ class Doorbells:
             self._publishing = False
 
     def _publish_one(self, kind: Kind, passes: int) -> None:
-        """Publish the Celery task with kombu. `send_task` takes several times as long, four times in a journey."""
-        if self._producer is None:
-            # Once it is made, the channel's Redis client connects again by itself.
-            connection = self.app.connection_for_write().ensure_connection(max_retries=0)
-            self._producer = Producer(connection.channel())
-        headers = {"lang": "py", "task": f"{kind}.look", "id": secrets.token_hex(16), "passes": passes}
-        self._producer.publish(
-            NO_ARGUMENTS, kind, content_type="application/json", content_encoding="utf-8", headers=headers
-        )
+        try:
+            self._push(kind, passes)
+        except RedisConnectionError:  # Redis may have closed the connection while it was idle.
+            self._push(kind, passes)
+
+    def _push(self, kind: Kind, passes: int) -> None:
+        """Put the Celery message on its queue. redis-py connects as needed, and disconnects after a failure."""
+        self._connection.send_command("LPUSH", kind, _celery_message(kind, passes))
+        self._connection.read_response()
 
     def listen(self, kind: Kind, hostname: str, on_doorbell: Callable[[int], None]) -> Any:
         """Return the Celery worker for this kind's queue, not yet started."""
@@ -93,6 +96,22 @@ class Doorbells:
             without_gossip=True,
             without_mingle=True,
         )
+
+
+@functools.cache
+def _celery_message(kind: Kind, passes: int) -> bytes:
+    """Return a doorbell as Celery keeps it in Redis. `send_task` or kombu would write each anew, at more cost."""
+    name = f"{kind}.look"
+    delivery = {"delivery_tag": name, "delivery_info": {"exchange": "", "routing_key": kind}}
+    return orjson.dumps(
+        {
+            "body": base64.b64encode(NO_ARGUMENTS).decode(),
+            "content-type": "application/json",
+            "content-encoding": "utf-8",
+            "headers": {"lang": "py", "task": name, "id": name, "passes": passes},
+            "properties": {"body_encoding": "base64", **delivery},
+        }
+    )
 
 
 def celery_app(redis: RedisAddress) -> Celery:

@@ -60,6 +60,10 @@ class RedisAddress:
         options |= {"unix_socket_path": self.path, "ssl": bool(self.tls)}
         return options | {"socket_timeout": seconds, "socket_connect_timeout": seconds, "retry": None}
 
+    def new_connection(self, seconds: float) -> Any:
+        """Return a bare connection, not yet open. A client's pool and retries cost more than a command itself."""
+        return redis.Redis(**self.client_options(seconds)).connection_pool.make_connection()
+
     def responds(self, seconds: float) -> bool:
         """Return whether Redis takes the login and responds within that time."""
         try:
