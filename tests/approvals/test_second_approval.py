@@ -23,9 +23,9 @@ def test_the_first_of_several_approvers_decides_and_never_the_proposer(sayso, re
     require("todo", "admin", "Approving Cat")
     ann.tap(before_the_rule, "Approve")
     preview = hears(ann, "a second person has to approve", "Approve")
-    refer(ann, preview)
+    assert "take it back with Withdraw" in refer(ann, preview).text
     bobs, cats = (hears(each, "book the hall", "Approve") for each in (bob, cat))
-    assert ann.name in bobs.text
+    assert f"Asked by: {ann.name}\n“You” here means: {ann.name}" in bobs.text
     assert set(preview.text.splitlines()[:-1]) <= {*bobs.text.splitlines(), ""}
     assert "waiting for a second approval" in ann.tap(preview, "Approve")
     assert (attempts(ann), [each for each in ann.messages if each.button("Approve")]) == ([], [])

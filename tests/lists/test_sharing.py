@@ -32,7 +32,8 @@ def test_two_people_work_on_a_list_until_one_is_removed(sayso):
     add(ann, "Saffron", "Eggs")
     add(ann, "Diary", list="Private")
     request = offer(ann, ben, ben.name)
-    assert f"Made by: {ann.name}" in request.text
+    assert f"From: {ann.name}" in request.text
+    assert request.text.count(ann.name) == 1
     assert "Saffron" not in request.text
     assert "no lists" in ben.ask("lists", "show").text
     accept(ann, ben, request)

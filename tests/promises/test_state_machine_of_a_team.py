@@ -164,7 +164,7 @@ class Team(RuleBasedStateMachine):
             for label, data in message.buttons.items():
                 if message.person == person and re.search(labels, label):
                     verdict = self.intake.tap(f"key{next(NUMBERS)}", str(self.ids[person]), data)
-                    if verdict in ("approved", "referred", "seconded"):
+                    if verdict in ("approved", "accepted", "referred", "seconded"):
                         assert person not in self.yeses[message.errand] | self.disabled
                         self.yeses[message.errand].add(person)
 

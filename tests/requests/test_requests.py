@@ -86,6 +86,18 @@ def test_a_decline_tells_the_sender_and_leaves_the_receivers_draft_alone(pair):
     assert audit == [("request.opened", ann.person_id), ("request.declined", ben.person_id)]
 
 
+def test_a_typed_yes_is_pointed_to_the_buttons_while_the_request_is_the_latest_thing(pair):
+    ann, ben = pair
+    ben.add("call Jane")
+    sent, _ = ask(ann, ben)
+    assert "take it back with Withdraw" in sent.text
+    calls = len(ben.model.requests)
+    assert all("tap one of its buttons" in ben.say(words).text for words in ("yes", "Accept!"))
+    assert (len(ben.model.requests), ann.rows("requests")[0].state) == (calls, "open")
+    ben.propose("call Joe")
+    assert "tap Approve under the preview" in ben.say("yes").text
+
+
 def test_only_the_next_message_after_the_tap_is_a_reason(pair):
     ann, ben = pair
     ben.tap(ask(ann, ben)[1], "Decline")
@@ -174,7 +186,7 @@ def test_the_senders_authority_is_checked_again_before_the_effect(sayso, pair):
         accept = ThreadPoolExecutor(1).submit(ben.tap, copy, "Accept")
         wire.wait()
         sayso.sql(REVOKE, ["todo:hand-over"], ann.person_id)
-    assert accept.result() == "Approved"
+    assert accept.result() == "Accepted"
     told, result = settle(ann, ben)
     assert "Nothing was saved" in told.text
     assert "Nothing was saved" in result.text

@@ -45,7 +45,7 @@ class Handing(Proposal):
         receiver, todo = target.receiver, target.as_received(target.receiver.timezone, person.now)
         lines = {"Task": _name(target.todo)} | describe(todo)
         if todo.repeat and target.todo.date and target.todo.date != todo.date:
-            lines["Repeats from"] = show_day(target.todo.date)
+            lines["Repeat counted from"] = show_day(target.todo.date)
         if todo.rings_at and receiver.timezone != person.timezone:
             here = todo.rings_at.astimezone(ZoneInfo(person.timezone))
             lines[self._own_time_label()] = f"{show_day(here.date())} at {here:%H:%M} ({person.timezone})"

@@ -90,7 +90,7 @@ class ProposeJoin(Proposal):
 
     def preview(self, target: Share) -> Preview:
         after = "You can see, add, tick and change its items. Everybody on it sees what you put there"
-        lines = {"List": self.list, "Made by": target.sender.name} | _others(target) | {"After": after}
+        lines = {"From": target.sender.name, "List": self.list} | _others(target) | {"After": after}
         return Preview("Shared list", lines)
 
     def execute(self, target: Share, members: ListMembers) -> Receipt:

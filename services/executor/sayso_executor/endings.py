@@ -26,7 +26,7 @@ from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.chat.sights import source_of_attempt
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.contracts import Contract
-from sayso_shared.requests.names import TOO_MANY, withdraw_choice
+from sayso_shared.requests.names import HOW_TO_WITHDRAW, TOO_MANY, withdraw_choice
 from sayso_shared.text import storable
 
 # A result that takes longer than this may find that the person has left the chat.
@@ -73,7 +73,7 @@ def succeeded(
         lines += [line for line in recap(attempt) if line not in lines]
     asker = Asker(attempt.person_id, None, approved.context.person)
     shortcuts = Shortcuts(ending.replies, approved.registry.catalog(None), asker, attempt.now)
-    result = Message(_title(contract, receipt), fields=lines, kind="result")
+    result = Message(_title(contract, receipt), fields=lines, note=HOW_TO_WITHDRAW if ask else "", kind="result")
     ending = _with_result(attempt, ending, result)
     if attempt.message_id and len(split(result)) > 1:
         # Its buttons must close the part that they are on, or what comes of an Undo would appear far above.

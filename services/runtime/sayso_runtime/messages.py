@@ -20,7 +20,7 @@ from sayso_runtime.providers import ChosenProvider
 from sayso_runtime.turns.daily_limit import keep_until_reset
 from sayso_runtime.turns.events import PersonSaid, TurnFailed
 from sayso_runtime.turns.kept import Kept, keep_until_resumed
-from sayso_runtime.turns.lookups import find_replied_draft, find_replied_sight, find_replied_todos
+from sayso_runtime.turns.lookups import find_replied_draft, find_replied_sight, find_replied_todos, has_fresh_request
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft, Input, Turn
 from sayso_shared.admin.token_use import is_at_limit
@@ -47,9 +47,12 @@ FAILURES = {
 }
 WRONG_TOOL = "The model picked the wrong tool, so I have not acted on that. Try again has it pick another."
 FILE_LEFT_OUT = "I can't read that file, so I left it out and went by its caption."
+USE_REQUESTS_BUTTONS = (
+    "To answer the request, tap one of its buttons. /inbox shows it again. I never act on a typed yes."
+)
 ASSENT = re.compile(
-    r"(?i)(?:\W*\b(?:y|yes|yep|yeah|ok|okay|sure|please|approved?|confirm(?:ed)?|do it|go ahead|looks good|it)\b){1,4}"
-    r"\W*|\s*👍\W*"
+    r"(?i)(?:\W*\b(?:y|yes|yep|yeah|ok|okay|sure|please|approved?|accept|confirm(?:ed)?|do it|go ahead|looks good|it)"
+    r"\b){1,4}\W*|\s*👍\W*"
 )
 
 Stopped = Mistaken | Paused | Overtaken | str
@@ -96,6 +99,10 @@ class MessageReader:
         if pointer := _point_to_button(turn, said):
             outcome.show_and_remember(pointer, turn.drafts[0].id)
             return outcome
+        # A yes that answers a question of Sayso's own is left to that question.
+        if _is_assent(said) and not any(draft.awaiting for draft in turn.drafts) and has_fresh_request(self._db, turn):
+            outcome.show(USE_REQUESTS_BUTTONS)
+            return replace(outcome, events=[])  # No model knows of the request, so none could make sense of this.
         if self.is_at_limit(turn):
             return keep_until_reset(turn, for_later)
         match self._try_model_turn(turn, outcome, said, Onward(texts, turn.conversation_id), for_later):
@@ -221,12 +228,16 @@ def _offer_retry(
     return outcome
 
 
+def _is_assent(said: Sequence[Said]) -> bool:
+    return all(ASSENT.fullmatch(message.text) and not message.excerpt for message in said)
+
+
 def _point_to_button(turn: Turn, said: Sequence[Said]) -> str | None:
     """Return the reply to a typed yes, which never approves, or None if the words may be about something else."""
     draft = turn.drafts[0] if turn.drafts else None
     if not draft or not draft.shown or draft.awaiting:
         return None
-    if not all(ASSENT.fullmatch(message.text) and not message.excerpt for message in said):
+    if not _is_assent(said):
         return None
     if turn.events and turn.events[-1].draft_id != draft.id and "approve" not in said[-1].text.lower():
         return None

@@ -80,7 +80,7 @@ class Listener:
         """Wake the chat's tabs if a tap has left them waiting for a reply or a result."""
         if verdict == "passed":
             self.announce(chat_id)
-        elif verdict == "approved":  # Not at once, since that would only hold up a result that comes in time.
+        elif verdict in ("approved", "accepted"):  # Not at once, which would hold up a result that comes in time.
             gevent.spawn_later(USUAL_RESULT_SECONDS, self.announce, chat_id)
 
     def _wake(self, payload: str) -> None:

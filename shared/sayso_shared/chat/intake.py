@@ -25,6 +25,7 @@ AttemptState = Literal["queued", "executing", "succeeded", "failed_safe", "outco
 # A tap is "passed" when it becomes an input for the runtime. A repeated Approve is judged by the state of its attempt.
 TapVerdict = (
     Literal["approved", "passed", "busy", "repeated", "closed", "forbidden", "too_late", "ended", "unknown"]
+    | Literal["accepted"]  # The same as "approved", by a button that says Accept.
     | Literal["referred", "seconded", "awaited", "no_approver", "too_many_requests"]  # Under an approval rule.
     | AttemptState
 )
@@ -36,6 +37,7 @@ NOT_YOURS = "This button is no longer available."
 # What the person is told at once, by the tap's verdict.
 TOASTS: dict[TapVerdict, str] = {
     "approved": "Approved",
+    "accepted": "Accepted",
     "referred": "Sent for a second approval",
     "seconded": "Approved",
     "awaited": "Already approved by you, and waiting for a second approval.",
@@ -131,7 +133,9 @@ class Intake:
     def _take_taps(self, taps: Sequence[NewTap]) -> list[TapVerdict]:
         """Return each tap's verdict. A stranger, or someone with another's button, learns nothing: it is "unknown"."""
         rows = self._db.run(TAKE_TAPS, taps=list(taps), contracts=list(self._registry.contracts))
-        verdicts = self._hand_on(rows, {"approved": "executor", "seconded": "executor", "passed": "runtime"})
+        verdicts = self._hand_on(
+            rows, {"approved": "executor", "accepted": "executor", "seconded": "executor", "passed": "runtime"}
+        )
         self._clear_copies(taps, rows)
         return [verdicts.get(tap.key, "unknown") for tap in taps]
 

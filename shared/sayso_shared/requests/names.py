@@ -15,6 +15,7 @@ Cause = Literal[
 LONGEST_GIST = 200
 # The SQL function `has_room_to_ask` holds the limit.
 TOO_MANY = "You have 20 requests that are still waiting, which is the most. Withdraw one in /inbox first."
+HOW_TO_WITHDRAW = "While it waits, you can take it back with Withdraw, here or in /inbox."
 
 
 def withdraw_choice(request_id: UUID, label: str = "Withdraw") -> Choice:

@@ -31,6 +31,10 @@ class RequestKind:
     """The title that the sender's preview takes while it waits, if no attempt has turned that into a result."""
     note: str = ""
     """What stands under a receiver's copy."""
+    sender_label: str = "From"
+    """The label of the sender's name, in a receiver's copy and in what it turns into."""
+    shows_senders_preview: bool = False
+    """Whether a copy was drawn for the sender, so that its "You" is not the receiver."""
 
 
 KINDS: dict[str, RequestKind] = {
@@ -45,7 +49,9 @@ KINDS: dict[str, RequestKind] = {
         "It has been carried out.",
         is_redrawn=False,
         waiting_title="Waiting for a second approval",
-        note="They have approved this preview, in which “You” means them. It runs only with a second approval.",
+        note="Whoever asked has approved this preview. It runs only with a second approval.",
+        sender_label="Asked by",  # "From" may be the action's own line, as an email's is.
+        shows_senders_preview=True,
     ),
     "agent": RequestKind(
         draw_again,

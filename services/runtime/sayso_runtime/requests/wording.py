@@ -1,15 +1,17 @@
 """What the people of a request are told of it. Sender and receivers get the same account of its end."""
 
+import re
 from dataclasses import replace
 
 from sayso_runtime.drafts.binding import Bound
 from sayso_runtime.requests.kinds import KINDS
 from sayso_runtime.requests.stored import Request
 from sayso_shared.chat.messages import Message
-from sayso_shared.requests.names import Cause
+from sayso_shared.requests.names import HOW_TO_WITHDRAW, Cause
 
 MOST_NAMES = 5
 AGENT_LABEL = "Asked by agent"
+SECOND_PERSON = re.compile(r"\b(?:You|[Yy]ours?)\b")
 # The title and the text for each outcome. An accepted request takes its title from its kind.
 ENDS = {
     "accepted": ("", "It has yet to be carried out."),
@@ -37,16 +39,17 @@ CAUSES: dict[Cause, str] = {
 
 def describe_copy(request: Request, bound: Bound) -> Message:
     """Return a receiver's copy: who asks, the preview, and apart from that an agent's reason."""
-    fields = list(bound.preview.lines.items())
+    kind, fields = KINDS[request.kind], list(bound.preview.lines.items())
+    if request.sender and kind.shows_senders_preview and any(SECOND_PERSON.search(" ".join(line)) for line in fields):
+        fields.insert(0, ("“You” here means", request.sender))
     if request.agent:
         fields.insert(0, (AGENT_LABEL, request.agent))
-    # Another "From" may be the action's own, as an email's is.
-    if request.sender and ("From", request.sender) not in fields:
-        fields.insert(0, ("Asked by", request.sender))
+    if request.sender and (kind.sender_label, request.sender) not in fields:
+        fields.insert(0, (kind.sender_label, request.sender))
     # On one line, so that it cannot pass for more of the preview.
     if reason := " ".join((request.agents_reason or "").split()):
         fields.append(("The agent's reason, in its own words", ""))
-    note = f"{KINDS[request.kind].note} {bound.note}".strip()
+    note = f"{kind.note} {bound.note}".strip()
     return Message(bound.preview.title, fields=fields, quote=reason, note=note, kind="preview")
 
 
@@ -61,7 +64,7 @@ def describe_end(request: Request, *, to_sender: bool) -> Message:
         text = f"{CAUSES[request.cause]} {text}"
     fields = [("Request", request.gist)]
     if request.sender and not to_sender:
-        fields.append(("From", request.sender))
+        fields.append((kind.sender_label, request.sender))
     if request.agent:
         fields.append((AGENT_LABEL, request.agent))
     if request.decider and request.decided_by != request.sender_id:
@@ -77,7 +80,8 @@ def describe_end(request: Request, *, to_sender: bool) -> Message:
 def describe_waiting(request: Request) -> Message:
     """Return what the sender's preview turns into while the request waits."""
     fields = [("Request", request.gist), ("To", _name_receivers(request))]
-    return Message(KINDS[request.kind].waiting_title, "Nothing is saved or sent until then.", fields, kind="closed")
+    title, text = KINDS[request.kind].waiting_title, "Nothing is saved or sent until then."
+    return Message(title, text, fields, note=HOW_TO_WITHDRAW, kind="closed")
 
 
 def _name_receivers(request: Request) -> str:

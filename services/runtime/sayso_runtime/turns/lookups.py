@@ -11,7 +11,16 @@ from sayso_shared.chat.onward import Attempted, Onward
 from sayso_shared.chat.proposals import Payload, read_payload
 from sayso_shared.chat.sights import Sight
 from sayso_shared.db.database import Database
-from sayso_shared.db.tables import departures, drafts, inputs, outbox, proposals, visible_tasks
+from sayso_shared.db.tables import (
+    departures,
+    drafts,
+    inputs,
+    outbox,
+    presentations,
+    proposals,
+    request_copies,
+    visible_tasks,
+)
 
 _read_sight = TypeAdapter(Sight).validate_python
 
@@ -38,6 +47,18 @@ def find_answered_request(db: Database, proposal_id: str) -> UUID | None:
             select(proposals.c.request_id).where(proposals.c.id == UUID(proposal_id))
         )
     return request_id
+
+
+def has_fresh_request(db: Database, turn: Turn) -> bool:
+    """Return whether a request that the person can answer has been shown here since the conversation last moved."""
+    shown = presentations.c
+    fresh = exists().where(
+        *(request_copies.c.chat_id == turn.id, request_copies.c.proposal_id.is_not(None)),
+        *(shown.id == request_copies.c.presentation_id, shown.state == "active"),
+        *(shown.created_at > event.created_at for event in turn.events[-1:]),
+    )
+    with db.begin() as connection:
+        return bool(connection.scalar(select(fresh)))
 
 
 def find_onward(db: Database, value: Any) -> Onward | None:

@@ -12,7 +12,7 @@ import * as transcript from "./transcript.js";
 import * as unread from "./unread.js";
 
 const LONGEST_PAUSE_MS = 4000;
-const WORKING = ["approved", "queued", "executing"];
+const WORKING = ["approved", "accepted", "queued", "executing"];
 const byId = (id) => document.getElementById(id);
 
 let mark = null;

@@ -22,6 +22,7 @@ pressed AS (
         sender.*, shown.state, shown.pressed, shown.message_id, shown.draft_id,
         shown.choices -> shown.pressed ->> 'action' AS pressed_action,
         shown.choices -> choice ->> 'action' AS action, shown.choices -> choice -> 'value' AS value,
+        shown.choices -> choice ->> 'label' AS label,
         proposal.id AS proposal_id, proposal.payload_hash, proposal.is_outside, proposal.plugin,
         proposal.action AS proposed_action, proposal.request_id, shown.revision AS shown_revision,
         CASE
@@ -121,6 +122,7 @@ SELECT key, CASE
     WHEN verdict = 'submitted' THEN coalesce(
         (SELECT state FROM attempts WHERE proposal_id = judged.proposal_id), recall_joint_approval(proposal_id), 'queued'
     )
+    WHEN verdict = 'approved' AND label = 'Accept' THEN 'accepted'
     ELSE verdict
 END AS verdict, chat_id, CASE WHEN verdict = 'passed' THEN revision + 1 ELSE shown_revision END AS revision,
     -- The message, if its buttons are now closed and an unsure send may have left a second copy of it.
