@@ -81,11 +81,21 @@ def test_an_outage_is_waited_out_and_the_id_outlasts_it(monkeypatch):
     assert "wait_for_request" in result.content[0].text
 
 
+def test_a_wait_on_a_declined_request_gets_the_reason_that_is_being_written():
+    declined = {"id": "r1", "state": "declined"}
+
+    async def use(client):
+        return await client.call_tool("wait_for_request", {"id": "r1"})
+
+    responses = [httpx2.Response(200, json=body) for body in (declined, declined | {"reason": "Wrong folder"})]
+    assert through(responses, use).structured_content["reason"] == "Wrong folder"
+
+
 def test_what_cannot_be_done_is_said_in_words():
     async def use(client):
         with pytest.raises(MCPError, match="SAYSO_AGENT_URL"):
             await client.list_tools()
-        results = [await client.call_tool("wait_for_request", {"id": id}) for id in ["../actions", *["r1"] * 4]]
+        results = [await client.call_tool("wait_for_request", {"id": id}) for id in ["../actions", *["r1"] * 5]]
         assert all(result.is_error for result in results)
         return [result.structured_content for result in results]
 
@@ -94,8 +104,10 @@ def test_what_cannot_be_done_is_said_in_words():
         httpx2.Response(503, json={"error": "paused", "message": "Paused."}),
         httpx2.Response(503, json={"error": "try_later", "message": "The plugin is busy."}),
         httpx2.Response(429, json={"error": "too_many", "message": "Too many."}, headers={"Retry-After": "7"}),
+        httpx2.ConnectError("[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed"),
     ]
-    bad_id, paused, busy, limited, silent = through(responses, use, wait=0.2)
+    bad_id, paused, busy, limited, untrusted, silent = through(responses, use, wait=0.2)
+    assert "SSL_CERT_FILE" in untrusted["message"]
     assert (bad_id["field"], paused["error"], silent["error"]) == ("id", "paused", "unreachable")
     assert busy["message"] == "The plugin is busy."
     assert limited["message"] == "Too many. Wait 7 seconds before you try again."

@@ -12,6 +12,10 @@ RETRY_SECONDS = 0.5
 LONGEST_WAIT = 60
 # A pause lasts too long to be waited out, and each try at a plugin that is busy would count against the agent's limit.
 PASSED_ON = ("paused", "try_later")
+UNTRUSTED = (
+    "The certificate at SAYSO_AGENT_URL is not trusted, so nothing was sent. Check its name and its dates. "
+    "For a private authority, set SSL_CERT_FILE beside SAYSO_AGENT_URL."
+)
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -95,8 +99,9 @@ class Api:
         while True:
             try:
                 response = await self.http.request(method, path, content=content, headers=headers)
-            except httpx2.TransportError:
-                pass
+            except httpx2.TransportError as error:
+                if "CERTIFICATE_VERIFY_FAILED" in str(error):  # No wait would mend that.
+                    raise Refused("untrusted", UNTRUSTED) from None
             else:
                 if not _is_outage(response):
                     return response

@@ -9,8 +9,8 @@ from sayso_cli.mcp_server.api import AgentRequest, Refusal
 
 KEEP_WAITING = "Call wait_for_request with this id, and do not ask again."
 REPLAYED = (
-    "You have made this same call before, so this is that request and not a new one. "
-    "The same call counts as new from two minutes after this one is settled."
+    "You have made this same call before, so this is that request, and it is not carried out again. "
+    "Once it is settled, the same call counts as new after two minutes, or after you have asked for another write."
 )
 
 

@@ -22,7 +22,7 @@ INSTRUCTIONS = (
     "These tools act through Sayso. A read answers at once. For any other, a person sees the exact call, and Sayso "
     "carries it out once if they approve. While a reply's state is pending or executing, call wait_for_request."
 )
-UNREACHABLE = "Sayso did not answer. Check that it is running, and that SAYSO_AGENT_URL is its address."
+UNREACHABLE = "Sayso did not answer in time. Check that it is running, and that SAYSO_AGENT_URL is its address."
 
 Context = ServerRequestContext[Any]
 
@@ -35,7 +35,7 @@ def build_server(api_for: Callable[[Context], Api], wait: float) -> Server[Any]:
             with anyio.fail_after(LISTING_SECONDS):
                 actions = await api_for(context).list_actions()
         except TimeoutError:
-            raise MCPError(INTERNAL_ERROR, UNREACHABLE) from None
+            raise MCPError(INTERNAL_ERROR, f"{UNREACHABLE} Then connect again.") from None
         except Refused as refused:
             raise MCPError(INTERNAL_ERROR, refused.refusal.message) from None
         return ListToolsResult(tools=[*map(describe_tool, actions), WAIT, WITHDRAW])
@@ -63,14 +63,15 @@ async def _call(api: Api, name: str, arguments: dict[str, Any], wait: float) -> 
         if name == WITHDRAW.name:
             return report_request(await api.withdraw(_read_id(arguments)), wanted="withdrawn")
         request = await (api.fetch(_read_id(arguments)) if name == WAIT.name else _submit(api, name, arguments))
-        while request.is_open:
+        may_change = request.is_open or request.state == "declined"  # The person may be writing their reason.
+        while may_change:
             earliest_retry = anyio.current_time() + RETRY_SECONDS
             latest = await api.fetch(request.id, wait=True)
             request = latest.model_copy(update={"replayed": request.replayed})
-            if request.is_open:
+            if may_change := request.is_open:
                 await anyio.sleep_until(earliest_retry)
     if request is None:
-        advice = "The call may have arrived. Send exactly the same one again, and Sayso takes both for one request."
+        advice = "The call may have arrived. Send exactly the same one again, and a write is not made twice."
         return report_refusal(Refusal(error="unreachable", message=f"{UNREACHABLE} {advice}"))
     return report_request(request)
 

@@ -23,7 +23,7 @@ _ID_SCHEMA = {
 WAIT = Tool(
     name="wait_for_request",
     description="Wait for a request that is still pending or executing, and return its state and any result. "
-    "If it is still open after about 45 seconds, call this again.",
+    "If it is still open when this returns, call this again.",
     input_schema=_ID_SCHEMA,
     annotations=ToolAnnotations(read_only_hint=True),
 )
