@@ -30,7 +30,9 @@ def taking(*required, **properties):
 
 
 def tool_taking(schema):
-    return ActionManifest("do", "Do.", "proposal", "", freeze_schema(schema), {}, server="desk", tool="do")
+    return ActionManifest(
+        "do", "Do.", "proposal", "", freeze_schema(schema), {}, destination="desk", server="desk", tool="do"
+    )
 
 
 def prepare(tool, fields):
@@ -131,12 +133,38 @@ def test_a_choice_of_whole_inputs_is_asked_about_by_the_nearest():
 def test_a_free_form_value_is_outlined_and_a_tab_is_marked():
     fields = {"page": {"title": [{"text": "a\nb: c", "n": 1}], "x: y": {}}, "any": "5", "code": "⇥\tb"}
     assert prepare(tool_taking(taking(page=FREE, any={}, code=TEXT)), fields) == {
-        "MCP tool": "do on ",
+        "MCP tool": "do on desk",
         "page": '(2 fields)\n  title:\n    - n: 1\n      text: "a\\nb: c"\n  "x: y": {}',
         "any": '"5"',
         "code": "⇥[tab 1]b",
         "Tabs": "Each [tab 1] is a tab.",
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "notes"),
+    [
+        ("a b\n\n  c", "a b\n\n  c", []),
+        ("  a b \n", "␣␣a b␣↵", ["Each ↵ is a line break.", "Each ␣ is a space."]),
+        ("a\r\nb\r\n", "a␍\nb␍↵", ["Each ↵ is a line break.", "Each ␍ is a carriage return."]),
+        ("↵\n", "↵[line break 1]", ["Each [line break 1] is a line break."]),
+        ("// a\u2028b()", "// a[U+2028]b()", ["Each [U+2028] is a line separator."]),
+    ],
+)
+def test_white_space_that_could_not_be_seen_is_marked(text, shown, notes):
+    assert [*prepare(tool_taking(taking(it=TEXT)), {"it": text}).values()] == ["do on desk", shown, *notes]
+
+
+def test_a_value_of_a_fixed_shape_is_outlined_too_with_a_line_for_each_line_of_a_long_text():
+    edits = {"type": "array", "items": taking(old=TEXT, new=TEXT)}
+    given = [{"old": "pass", "new": 'for host in hosts:\n    push(host, "main")\n'}]
+    assert prepare(tool_taking(taking(edits=edits)), {"edits": given})["edits"].splitlines() == [
+        "(1 item)",
+        "  - new:",
+        r'      "for host in hosts:\n"',
+        r'      "    push(host, \"main\")\n"',
+        '    old: "pass"',
+    ]
 
 
 @pytest.mark.parametrize(

@@ -18,3 +18,10 @@ def test_every_part_fits_and_together_they_hold_everything_with_the_buttons_last
     held = "".join(part.text + "".join(value for _, value in part.fields) + part.quote for part in parts)
     assert held == text + "".join(values) + quote
     assert [part.buttons for part in parts] == [*[[]] * (len(parts) - 1), buttons]
+
+
+def test_a_file_that_is_shown_in_parts_keeps_the_indentation_of_each_line():
+    rows = [f"        call({number}, now)" for number in range(400)]
+    parts = split(Message(fields=[("content", "\n".join(rows))]))
+    assert len(parts) > 1
+    assert [row for part in parts for row in render(part)["text"].removeprefix("content: ").splitlines()] == rows

@@ -77,6 +77,8 @@ def _cut(text: str) -> list[str]:
         piece = text[start : start + PART_SIZE].encode("utf-16-le")[: 2 * PART_SIZE].decode("utf-16-le", "ignore")
         if start + len(piece) == len(text):
             return [*pieces, piece]
-        piece = piece[: piece.rfind(" ", len(piece) // 2) + 1] or piece
+        # At the end of a line if there is one, so that the next line's indentation stays whole.
+        half = len(piece) // 2
+        piece = piece[: piece.rfind("\n", half) + 1 or piece.rfind(" ", half) + 1] or piece
         pieces.append(piece)
         start += len(piece)

@@ -3,7 +3,6 @@
 import contextlib
 import datetime
 import functools
-import itertools
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from sayso import repeats
 from sayso.actions import Preview
 from sayso.hashes import canonical
+from sayso_shared.chat.blanks import mark_blanks
 from sayso_shared.plugin_host.mcp.outlines import outline
 
 DISTINCTIVE = 8
@@ -22,17 +22,7 @@ def complete(preview: Preview, fields: dict[str, Any], *, is_trusted: bool) -> P
     for name, value in (_unworded if is_trusted else _unshown)(preview, fields):
         label = name.replace("_", " ").capitalize()
         lines[f"{label} (exact)" if label in lines else label] = "(taken off)" if value is None else _as_text(value)
-    return Preview(preview.title, lines if is_trusted else _with_tabs_shown(lines))  # Its hash covers what is shown.
-
-
-def _with_tabs_shown(lines: dict[str, str]) -> dict[str, str]:
-    """Return the lines with a mark for each tab, which Telegram would show as a space, and a line that says so."""
-    if "\t" not in (shown := "\n".join(lines.values())):
-        return lines
-    marks = itertools.chain("⇥", (f"[tab {number}]" for number in itertools.count(1)))
-    mark = next(mark for mark in marks if mark not in shown)
-    label = next(label for count in itertools.count() if (label := "Tabs" + " (note)" * count) not in lines)
-    return {name: text.replace("\t", mark) for name, text in lines.items()} | {label: f"Each {mark} is a tab."}
+    return Preview(preview.title, lines if is_trusted else mark_blanks(lines))  # Its hash covers what is shown.
 
 
 def parts(value: Any) -> list[str]:

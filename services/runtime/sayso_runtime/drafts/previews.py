@@ -40,10 +40,10 @@ def show_preview(
 def find_unshowable(content: dict[str, Any], contract: Contract) -> Refusal | None:
     """Return a refusal if the content has a hidden character. Nothing else checks fields of a plain type for one.
 
-    An MCP tool may be given tabs, as a file's text has them, and its preview marks each.
+    An MCP tool may be given tabs and carriage returns, as a file's text has them, and its preview marks each.
     """
-    tab = " " if contract.action.server else "\t"
+    allowed = dict.fromkeys(map(ord, "\n\t\r" if contract.action.server else "\n"), " ")
     for part in parts(content):
-        if hidden := hidden_character(part.replace("\n", " ").replace("\t", tab)):
+        if hidden := hidden_character(part.translate(allowed)):
             return Refusal(f"That has {hidden}, which a preview cannot show.")
     return None

@@ -53,7 +53,7 @@ def preview_of(tool: ActionManifest, fields: Fields) -> Preview:
 
     for name, field in tool.schema["properties"].items():
         if name in fields:
-            add(name, _plain(fields[name]) if is_closed(field) else _free(fields[name]))
+            add(name, _show(fields[name], field))
         elif field.get("default") is not None:
             add(f"{name} (default)", _plain(field["default"])[:LONGEST_DEFAULT])
     return Preview(tool.name.replace("_", " ").capitalize(), lines)
@@ -104,11 +104,12 @@ def _plain(value: Any) -> str:
     return value if isinstance(value, str) and value.strip() not in ("", "null") else canonical(value)
 
 
-def _free(value: Any) -> str:
-    """Return a value whose shape the schema leaves open, so that its keys and its type can be read too."""
+def _show(value: Any, field: Any) -> str:
+    """Return a field's value so that its keys can be read too, and its type where the schema leaves that open."""
     if not isinstance(value, str):
         return outline(value)
-    with contextlib.suppress(ValueError, RecursionError):
-        json.loads(value)
-        return outline(value)  # In quotes, since the text 5 is not the number.
+    if not is_closed(field):
+        with contextlib.suppress(ValueError, RecursionError):
+            json.loads(value)
+            return outline(value)  # In quotes, since the text 5 is not the number.
     return _plain(value)

@@ -20,7 +20,9 @@ def outline(value: Any) -> str:
 
 
 def _lines(value: Any) -> Iterator[str]:
-    if not _has_parts(value):
+    if rows := _rows(value):
+        yield from map(canonical, rows)
+    elif not _has_parts(value):
         yield canonical(value)
     elif isinstance(value, list):
         for item in value:
@@ -28,11 +30,17 @@ def _lines(value: Any) -> Iterator[str]:
     else:
         for key, item in sorted(value.items()):  # The same value must give the same text, however it was stored.
             name = key if re.fullmatch(r"\w+(?:[ .-]\w+)*", key) else canonical(key)
-            if _has_parts(item):
+            if _has_parts(item) or _rows(item):
                 yield f"{name}:"
                 yield from (f"  {line}" for line in _lines(item))
             else:
                 yield f"{name}: {canonical(item)}"
+
+
+def _rows(value: Any) -> list[str]:
+    """Return the lines of a long text that has several, each with its line break. Anything else has none."""
+    is_long = isinstance(value, str) and len(value) > ONE_LINE and "\n" in value[:-1]
+    return re.findall(r".*\n|.+", value) if is_long else []
 
 
 def _has_parts(value: Any) -> bool:

@@ -22,7 +22,7 @@ def render(message: Message) -> dict[str, Any]:
     lines += [
         [(f"{label}: ", None), _literal(value)] if value else [(label, "bold")] for label, value in message.fields
     ]
-    lines += [[_literal(message.quote)], [(message.note, "italic")]]
+    lines += [[_literal(message.quote.lstrip())], [(message.note, "italic")]]
     text, offset, entities = "", 0, []
     for line in lines:
         if not line[0][0]:
@@ -49,4 +49,5 @@ def render(message: Message) -> dict[str, Any]:
 
 
 def _literal(text: str) -> tuple[str, str]:
-    return text.translate(AS_TELEGRAM_SHOWS).strip(), "code"
+    # A further part of a long value may begin with a line's indentation.
+    return text.translate(AS_TELEGRAM_SHOWS).rstrip(), "code"
