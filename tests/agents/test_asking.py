@@ -42,6 +42,23 @@ def test_a_write_waits_for_the_tap_and_is_done_once_with_no_turn(chat, agent_of)
     assert len(chat.todos()) == 2
 
 
+def test_the_same_write_is_new_once_the_agent_has_gone_on_to_another_or_taken_it_back(chat, agent_of):
+    agent = agent_of(chat, "todo", "agenda.list")
+    first, preview = agent.show("open the valve", merge=True)
+    agent.add("sent beside it", merge=True)
+    chat.tap(preview, "Approve")
+    assert agent.end(first)["state"] == agent.ask("agenda.list", {})["state"] == "succeeded"
+    assert agent.add("open the valve", merge=True)["id"] == first["id"]
+
+    agent.add("close the valve", merge=True)
+    again = agent.add("open the valve", merge=True)
+    assert (again["state"], again["replayed"]) == ("pending", False)
+    assert agent.add("open the valve", merge=True)["id"] == again["id"]
+
+    agent.send("DELETE", f"/{again['id']}")
+    assert agent.add("open the valve", merge=True)["state"] == "pending"
+
+
 def test_bad_input_is_named_and_never_troubles_the_person(chat, agent_of):
     agent, good = agent_of(chat, "todo", "team", "agenda.list"), {"description": "a", "date": "2031-05-20"}
     for field, input, reason in [

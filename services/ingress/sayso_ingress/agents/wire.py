@@ -54,7 +54,10 @@ class NewRequest(Body):
     reason: str | None = Field(None, max_length=500)
     """Why the agent asks. The person sees this as the agent's own words."""
     merge: bool = False
-    """Whether an identical write is the same request while that is open, and for two minutes afterwards."""
+    """Whether an identical write is the same request while that is open, and for two minutes afterwards.
+
+    Those minutes end early if the agent withdraws it, or sends another write.
+    """
 
 
 class Request(Reply):

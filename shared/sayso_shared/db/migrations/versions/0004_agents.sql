@@ -144,10 +144,17 @@ BEGIN
     ELSIF new.key_hash IS NOT NULL THEN
         SELECT * INTO earlier FROM submissions WHERE agent_id = new.agent_id AND key_hash = new.key_hash;
     ELSIF merges AND NOT new.is_read THEN
+        -- An agent that has withdrawn a write, or has gone on to another since its end, means the same call anew.
         SELECT * INTO earlier FROM submissions
         WHERE agent_id = new.agent_id AND call_hash = new.call_hash AND NOT is_read AND state <> 'refused' AND EXISTS (
             SELECT FROM standings
-            WHERE id = submissions.id AND (state IN ('pending', 'executing') OR settled_at > now() - interval '2 minutes')
+            WHERE id = submissions.id AND (state IN ('pending', 'executing') OR (
+                state <> 'withdrawn' AND settled_at > now() - interval '2 minutes' AND NOT EXISTS (
+                    SELECT FROM submissions AS later
+                    WHERE later.agent_id = new.agent_id AND later.created_at > standings.settled_at
+                        AND NOT later.is_read AND later.state <> 'refused'
+                )
+            ))
         )
         ORDER BY created_at DESC LIMIT 1;
     END IF;
