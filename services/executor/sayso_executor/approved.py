@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from sayso import actions
@@ -17,9 +17,10 @@ from sayso_shared.chat.proposals import read_payload_if_any
 from sayso_shared.people.zones import is_known_zone
 from sayso_shared.plugin_host.contracts import Contract
 from sayso_shared.plugin_host.registry import Registry
+from sayso_shared.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Approved:
     """What the person approved: one action of one build, with its input and its context."""
 

@@ -1,7 +1,6 @@
 """A try's writes in the form that the SQL function `write_tasks` reads."""
 
 import datetime
-from dataclasses import dataclass
 from typing import Any
 
 from sayso.search import list_key
@@ -10,9 +9,10 @@ from sayso.writes import ListEdit, NewTodo, TakenTodo, TodoEdit, Verb, Write
 from sayso_executor.asking import Ask
 from sayso_executor.membership import MembersEdit, notice_of
 from sayso_shared.chat.messages import Message
+from sayso_shared.records import record
 
 
-@dataclass(frozen=True)
+@record
 class NewTask:
     """A task to add. Postgres works out its id."""
 
@@ -20,7 +20,7 @@ class NewTask:
     verb: str = "add"
 
 
-@dataclass(frozen=True)
+@record
 class TakenTask:
     """A task that is handed over. `id` has its sender's todos locked, if they have it saved."""
 
@@ -29,7 +29,7 @@ class TakenTask:
     verb: str = "take"
 
 
-@dataclass(frozen=True)
+@record
 class TaskEdit:
     """An edit of the task that has this id and is still at this revision."""
 
@@ -46,7 +46,7 @@ class TaskEdit:
     """The next and the last ring as they were read, if it is a conflict that they have moved on."""
 
 
-@dataclass(frozen=True)
+@record
 class StoredListEdit:
     """An edit of the list that has this id and is still called `old_name`."""
 

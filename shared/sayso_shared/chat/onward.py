@@ -1,7 +1,7 @@
 """An errand that takes more than one step, and goes on only after the person's tap."""
 
 import datetime
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, Self
 from uuid import UUID
 
@@ -9,6 +9,7 @@ from sayso.text import shorten
 from sayso_shared.chat.inputs import Text
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import Choice
+from sayso_shared.records import record
 
 LONGEST_QUOTE = 300
 NOT_GONE_ON = "I have not gone on with the rest of your message."
@@ -16,7 +17,7 @@ NOT_GONE_ON = "I have not gone on with the rest of your message."
 Fate = Literal["done", "left out", "unknown"]
 
 
-@dataclass(frozen=True)
+@record
 class Step:
     """One action that an errand has led to."""
 
@@ -26,7 +27,7 @@ class Step:
     fate: Fate
 
 
-@dataclass(frozen=True)
+@record
 class Onward:
     """All that a later turn needs to go on with an errand."""
 
@@ -54,7 +55,7 @@ class Onward:
         return Message(text=NOT_GONE_ON, quote=self.quote)
 
 
-@dataclass(frozen=True)
+@record
 class Attempted:
     """What stands for the Onward of a proposal in the executor, which may not read the person's messages."""
 

@@ -11,12 +11,13 @@ from sayso_shared.chat.proposals import NewProposal
 from sayso_shared.chat.sights import Sight, sight_of
 from sayso_shared.db.database import load_sql
 from sayso_shared.ids import new_id
+from sayso_shared.records import record
 
 STORE_REPLIES = load_sql(__file__, "store_replies").text
 QUEUE_REPLIES = load_sql(__file__, "queue_replies", store_replies=STORE_REPLIES)
 
 
-@dataclass(frozen=True)
+@record
 class Choice:
     """What a button will mean when it is pressed. For "approve", the value is the proposal's id."""
 
@@ -25,7 +26,7 @@ class Choice:
     value: Any = None
 
 
-@dataclass(frozen=True)
+@record
 class Presentation:
     """A set of buttons, of which one can be pressed once."""
 
@@ -37,7 +38,7 @@ class Presentation:
     waits_for: str | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Outgoing:
     """A row for the outbox: a message to send, or a change to one that was sent."""
 

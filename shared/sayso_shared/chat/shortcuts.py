@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -21,9 +21,10 @@ from sayso_shared.logs import log
 from sayso_shared.plugin_host.contracts import Catalog
 from sayso_shared.plugin_host.second_approvals import needs_second_approval
 from sayso_shared.plugin_host.singles import bind_singles
+from sayso_shared.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Shortcuts:
     """The maker of one person's shortcut buttons. It adds what they stand for to `replies`."""
 

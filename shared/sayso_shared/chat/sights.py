@@ -3,11 +3,12 @@
 Only a message that is sent with a source has a sight. So an alert, a sign-in link or a feed's address never has one.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from uuid import UUID
 
 from sayso.text import shorten
 from sayso_shared.chat.messages import Message
+from sayso_shared.records import record
 
 LONGEST_SIGHT = 12_000
 # The two sources that are no action, and that anybody may read.
@@ -17,7 +18,7 @@ TALK = "talk"
 """Words that the conversation's events hold too. Their sight serves only a reply to them."""
 
 
-@dataclass(frozen=True)
+@record
 class Sight:
     """The content of one message, or of one edit of it."""
 

@@ -3,7 +3,7 @@
 import contextlib
 import datetime
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, Self
 
 from sqlalchemy import Connection
@@ -24,10 +24,11 @@ from sayso_shared.plugin_host.http import lacks_address
 from sayso_shared.plugin_host.open_account import OpenAccount
 from sayso_shared.plugin_host.programs import MISSING, lacks_programs
 from sayso_shared.plugin_host.singles import BoundSingle, ItemRefused, bind_singles, guard_singles
+from sayso_shared.records import record
 from sayso_shared.todos.store import StoredTodos
 
 
-@dataclass(frozen=True)
+@record
 class Refusal:
     """Why an action cannot go ahead, in words for the person."""
 
@@ -44,7 +45,7 @@ PAUSED = Refusal("An admin has paused that. Please ask again later.", is_tempora
 NO_ADDRESS = Refusal("An admin needs to give this plugin the address of its service.", is_temporary=True)
 
 
-@dataclass(frozen=True)
+@record
 class TodosOnDemand:
     """A `TodoReader` that holds no connection while the plugin's own code runs."""
 
@@ -68,7 +69,7 @@ class TodosOnDemand:
             return StoredTodos(connection, self.person_id).search(**query)
 
 
-@dataclass(frozen=True)
+@record
 class PluginCaller:
     """The caller of plugins on one person's behalf."""
 

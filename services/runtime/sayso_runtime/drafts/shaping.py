@@ -1,7 +1,6 @@
 """Shapes the input that a model or the interpreter gave an action, and puts it into a new draft or an open one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sayso.calls import Fields
 from sayso.todos import Todo
@@ -12,9 +11,10 @@ from sayso_runtime.drafts.revising import AFTERTHOUGHT, find_revised, start_or_r
 from sayso_runtime.drafts.unsetting import with_meant_mark, with_tool_nulls, with_unset
 from sayso_runtime.turns.turn import Draft
 from sayso_shared.plugin_host.contracts import Contract
+from sayso_shared.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Given:
     """What the second call gave an action."""
 

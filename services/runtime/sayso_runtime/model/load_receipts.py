@@ -11,12 +11,13 @@ from sayso_runtime.turns.turn import Turn
 from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.plugin_host.contracts import Authority, RegisteredPlugin
+from sayso_shared.records import record
 
 STORE_LOADS = load_sql(__file__, "store_loads")
 CHECK_LOADS = load_sql(__file__, "check_loads")
 
 
-@dataclass(frozen=True)
+@record
 class Load:
     """What a load receipt records: which turn loaded which build of a plugin, under which nonce."""
 

@@ -10,6 +10,7 @@ from sayso_runtime.turns.events import FixedReply
 from sayso_runtime.turns.turn import PastEvent
 from sayso_shared.chat.replies import Choice
 from sayso_shared.chat.sights import Sight
+from sayso_shared.records import record
 
 SELECT_TOOL = "skill_load"
 INVOKE_TOOL = "skill_invoke"
@@ -33,7 +34,7 @@ class ModelError(Exception):
         self.code, self.number = code, number
 
 
-@dataclass(frozen=True)
+@record
 class Said:
     """One message from the person."""
 
@@ -57,7 +58,7 @@ class Said:
     """What the person has picked, when the interpreter asked what it means."""
 
 
-@dataclass(frozen=True)
+@record
 class OpenDraft:
     """A draft as the model may know it."""
 
@@ -72,7 +73,7 @@ class OpenDraft:
     """Whether it is no longer open, and is here only because the person has replied to it."""
 
 
-@dataclass(frozen=True)
+@record
 class Situation:
     """The facts behind a request's prose, for a provider that works by rules."""
 
@@ -116,7 +117,7 @@ class Usage:
     """All that the model wrote, reasoning included."""
 
 
-@dataclass(frozen=True)
+@record
 class ModelRequest:
     """One call to a provider. A model is sent the prose, and the interpreter reads only the situation."""
 
@@ -130,7 +131,7 @@ class ModelRequest:
     """Filled in by the provider, also when it raises, since an unusable response is paid for too."""
 
 
-@dataclass(frozen=True)
+@record
 class ToolCall:
     """A call of the request's tool. The arguments have not been validated."""
 
@@ -139,7 +140,7 @@ class ToolCall:
     """What the built-in interpreter has to say first, about how it read the message."""
 
 
-@dataclass(frozen=True)
+@record
 class ReplyWithChoices(FixedReply):
     """A reply with buttons. The value of a "say" button is the meaning in which the message is then read again."""
 

@@ -48,12 +48,13 @@ from sayso_shared.chat.onward import Onward, Step
 from sayso_shared.chat.sights import Sight
 from sayso_shared.plugin_host.contracts import Authority, Contract, plugin_ids
 from sayso_shared.plugin_host.hosting import Hosting
+from sayso_shared.records import record
 from sayso_shared.text import storable
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
 
 
-@dataclass(frozen=True)
+@record
 class Paused:
     """The turn stopped because an admin has paused something that it needs."""
 
@@ -61,7 +62,7 @@ class Paused:
     """The name of that pause."""
 
 
-@dataclass(frozen=True)
+@record
 class Overtaken:
     """The turn stopped because a newer input has come, or its lease has ended."""
 

@@ -6,8 +6,10 @@ The field names and each `kind` are stored, so a field that is added later needs
 """
 
 import datetime
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
+
+from sayso_shared.records import record
 
 SOMEBODY_ELSE = "somebody else"
 """The origin of text that is no plugin's. No plugin can have this id."""
@@ -24,7 +26,7 @@ Mistake = Literal[
 ]
 
 
-@dataclass(frozen=True)
+@record
 class PersonSaid:
     """A message from the person. Every other event is on Sayso's side of the conversation."""
 
@@ -38,7 +40,7 @@ class PersonSaid:
     kind: Literal["person_said"] = "person_said"
 
 
-@dataclass(frozen=True)
+@record
 class SaysoSaid:
     """Words from Sayso on which nothing later depends, which are a model's small talk or a fixed sentence."""
 
@@ -48,7 +50,7 @@ class SaysoSaid:
     kind: Literal["sayso_said"] = "sayso_said"
 
 
-@dataclass(frozen=True)
+@record
 class FixedReply:
     """One of the built-in interpreter's replies. Two with the same name are equal, however they are worded."""
 
@@ -57,7 +59,7 @@ class FixedReply:
     kind: Literal["fixed_reply"] = "fixed_reply"
 
 
-@dataclass(frozen=True)
+@record
 class Asked:
     """A question about one field of a draft."""
 
@@ -66,7 +68,7 @@ class Asked:
     kind: Literal["asked"] = "asked"
 
 
-@dataclass(frozen=True)
+@record
 class Previewed:
     """A preview of a draft, shown for approval."""
 
@@ -74,7 +76,7 @@ class Previewed:
     kind: Literal["previewed"] = "previewed"
 
 
-@dataclass(frozen=True)
+@record
 class Canceled:
     """A tap on Cancel proposal, which keeps the draft."""
 
@@ -82,7 +84,7 @@ class Canceled:
     kind: Literal["canceled"] = "canceled"
 
 
-@dataclass(frozen=True)
+@record
 class Answered:
     """The answer of a read action."""
 
@@ -90,14 +92,14 @@ class Answered:
     kind: Literal["answered"] = "answered"
 
 
-@dataclass(frozen=True)
+@record
 class Refused:
     """A plugin's or a hook's refusal of an input, or a read's question about it."""
 
     kind: Literal["refused"] = "refused"
 
 
-@dataclass(frozen=True)
+@record
 class TurnFailed:
     """A turn that could not act on the person's messages."""
 

@@ -1,6 +1,6 @@
 """Messages that are kept behind a button, so that a failure or a pause loses nothing that the person wrote."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pydantic import TypeAdapter
 
@@ -8,11 +8,12 @@ from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Input, Turn
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import Choice
+from sayso_shared.records import record
 
 PAUSED = "An admin has paused me. I have kept your message, and will answer it when they resume."
 
 
-@dataclass(frozen=True)
+@record
 class Kept:
     """Messages that wait behind a button: Try again, or Use this text."""
 

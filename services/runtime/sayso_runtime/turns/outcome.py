@@ -11,13 +11,14 @@ from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import STORE_REPLIES, Choice, Replies
 from sayso_shared.chat.sights import TALK
 from sayso_shared.db.database import Database, load_sql
+from sayso_shared.records import record
 
 FINISH_TURNS = load_sql(__file__, "finish_turns", store_replies=STORE_REPLIES)
 
 ClosedState = Literal["superseded", "expired", "canceled", "conflicted"]
 
 
-@dataclass(frozen=True)
+@record
 class NewEvent:
     """An event to add to the conversation, and the draft that it is about, if any."""
 
@@ -25,7 +26,7 @@ class NewEvent:
     draft_id: UUID | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Closing:
     """A set of buttons to revoke, and a proposal to close in this state."""
 

@@ -6,7 +6,7 @@ While a chat has unanswered inputs nothing in it can be approved, so the turn al
 import contextlib
 import datetime
 import json
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Annotated, Any, Literal
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -21,6 +21,7 @@ from sayso_shared.chat.sights import Sight, source_of
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.contracts import Authority
+from sayso_shared.records import record
 
 CLAIM_TURNS = load_sql(__file__, "claim_turns")
 LIMITS = {"most_inputs": 50, "most_events": 100, "most_messages": 30, "most_drafts": 8}
@@ -31,7 +32,7 @@ AWAITING_CHANGES = "changes"
 AWAITING_RETRY = "another try"
 
 
-@dataclass(frozen=True)
+@record
 class Input:
     """A message, command or tap that has not been answered yet."""
 
@@ -40,7 +41,7 @@ class Input:
     sent_at: datetime.datetime
 
 
-@dataclass(frozen=True)
+@record
 class PastEvent:
     """An event from an earlier turn, with the present state of the draft that it is about, if any."""
 
@@ -51,7 +52,7 @@ class PastEvent:
     draft_state: DraftState | None = None
 
 
-@dataclass(frozen=True)
+@record
 class PastSight:
     """A message that the person was shown, or an edit of one, with the labels of the buttons that they tapped."""
 
@@ -62,7 +63,7 @@ class PastSight:
     tapped: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@record
 class Summary:
     """The lines that stand for a conversation's older events."""
 
@@ -75,7 +76,7 @@ class Summary:
     """What else the person said."""
 
 
-@dataclass(frozen=True)
+@record
 class Shown:
     """A message from Sayso that has buttons."""
 
@@ -86,7 +87,7 @@ class Shown:
     """Enough of a preview for the person to tell which one it was."""
 
 
-@dataclass(frozen=True)
+@record
 class Draft:
     """An action's input while it is being completed or corrected."""
 
@@ -120,7 +121,7 @@ class Draft:
         return self.state in ("collecting", "ready")
 
 
-@dataclass(frozen=True)
+@record
 class AwaitedReason:
     """The reason for declining a request, which the person has offered to give."""
 
@@ -132,7 +133,7 @@ class AwaitedReason:
     """The message that asks for it."""
 
 
-@dataclass(frozen=True)
+@record
 class Turn:
     """A leased chat, as `claim_turns` read it: its unanswered inputs, its recent events and its open drafts."""
 

@@ -22,6 +22,7 @@ from sayso_runtime.model.provider import ModelError, ModelRequest, OpenDraft, Sa
 from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.turn import PastEvent, Summary, Turn
 from sayso_shared.chat.sights import source_of
+from sayso_shared.records import record
 from sayso_shared.settings.tokens import Limits
 
 ALGORITHM = 2
@@ -50,7 +51,7 @@ class ContextLine:
         self.excerpt_hash = None if self.excerpt in ("", LEFT_OUT) else hash_text(self.excerpt)
 
 
-@dataclass(frozen=True)
+@record
 class WordedConversation:
     """A turn's conversation in the model's words. It is the same for both calls."""
 
