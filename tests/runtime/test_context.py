@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from sayso.hashes import hash_text
 from sayso_plugins import todo
-from sayso_runtime.model.context.building import ContextBuilder, estimate_tokens, word_conversation
+from sayso_runtime.model.context.building import ContextBuilder, estimate_tokens
 from sayso_runtime.model.context.excerpts import CUT, LEFT_OUT, as_excerpt, fit
 from sayso_runtime.model.context.prompts import invoke_prompt, select_prompt
 from sayso_runtime.model.context.summary import summary_text
@@ -38,7 +38,12 @@ def build(texts=(), excerpts=(), summary="", drafts=(), said="latest", prompt=SE
     turn = replace(TURN, events=events, summary=Summary(UUID(int=2), 0, [(NOW, summary)], NOW) if summary else None)
     open_drafts = [OpenDraft(f"d{n}", "todo", "propose_create", {"description": d}, None) for n, d in enumerate(drafts)]
     situation = Situation([Said(said, NOW.date())], open_drafts, ["todo"], readable=["todo.propose_create"])
-    return ContextBuilder(Limits(**limits), count).build(word_conversation(turn, situation), prompt, situation)
+    return build_for(turn, situation, prompt, count, **limits)
+
+
+def build_for(turn, situation, prompt=SELECT, count=estimate_tokens, **limits):
+    builder = ContextBuilder(Limits(**limits), count)
+    return builder.build(builder.word(turn, situation), prompt, situation)
 
 
 def contents(request):
@@ -104,16 +109,14 @@ def test_a_summary_over_its_limit_is_left_out():
     assert "s" * 20 in contents(build(summary="s" * 20)[0])[0]
     turn = replace(TURN, summary=Summary(UUID(int=2), 0, [(NOW, "s" * 20)], NOW))
     situation = Situation([Said("latest", NOW.date())], [], ["todo"])
-    request, receipt = ContextBuilder(Limits(summary=5)).build(word_conversation(turn, situation), SELECT, situation)
+    request, receipt = build_for(turn, situation, summary=5)
     assert contents(request) == ["latest"]
     assert (receipt["summary"], receipt["truncated"]["summary"]) == (None, True)
 
 
 def test_the_oldest_excerpts_are_cut_to_fit():
     situation = Situation([Said("", NOW.date(), "o" * 100), Said("", NOW.date(), "n" * 100)], [], ["todo"])
-    request, receipt = ContextBuilder(Limits(excerpts=200), len).build(
-        word_conversation(TURN, situation), SELECT, situation
-    )
+    request, receipt = build_for(TURN, situation, count=len, excerpts=200)
     sent = ["o" * 26 + CUT, "n" * 100]
     assert contents(request) == ["".join(map(as_excerpt, sent)).strip()]
     assert (receipt["excerpt_hashes"], receipt["truncated"]["excerpts"]) == ([*map(hash_text, sent)], True)
@@ -209,7 +212,7 @@ def converse(exchanges):
 
 def sent(turn):
     situation = Situation([Said("latest", NOW.date())], [], [])
-    return str(ContextBuilder().build(word_conversation(turn, situation), SELECT, situation)[0].messages)
+    return str(build_for(turn, situation)[0].messages)
 
 
 FACT = "By the way, " + "and this is a long story, " * 10 + "my sister is called Ines"

@@ -10,6 +10,7 @@ from sayso.account_writes import AccountWrites
 from sayso_executor.task_edits import StoredWrite
 from sayso_shared.chat.replies import STORE_REPLIES, Replies
 from sayso_shared.db.database import Database, load_sql
+from sayso_shared.records import record
 
 CLAIM_ATTEMPTS = load_sql(__file__, "claim_attempts")
 MARK_DISPATCHED = load_sql(__file__, "mark_dispatched")
@@ -37,7 +38,7 @@ Verdict = Literal[
 """What Postgres says to an ending: that it is stored, or why it is not."""
 
 
-@dataclass(frozen=True)
+@record
 class ClaimedAttempt:
     """An attempt that this worker has leased. Its proposal's fields are None if retention has removed that."""
 
@@ -81,7 +82,7 @@ class RepliesWithResult(Replies):
     result: dict[str, Any]
 
 
-@dataclass(frozen=True)
+@record
 class Ending:
     """What a claim of an attempt stores: its outcome and the reply, or only when it is due again."""
 

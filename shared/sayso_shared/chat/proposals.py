@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -16,6 +15,7 @@ from sayso_shared.plugin_host.contracts import Contract
 from sayso_shared.plugin_host.open_account import NO_ACCOUNT, OpenAccount
 from sayso_shared.plugin_host.second_approvals import find_ruled_permissions
 from sayso_shared.plugin_host.singles import BoundSingle
+from sayso_shared.records import record
 
 PREVIEW_LIFE = datetime.timedelta(minutes=30)
 SHORTCUT_LIFE = datetime.timedelta(days=30)
@@ -29,7 +29,7 @@ class Asker(NamedTuple):
     person: Person
 
 
-@dataclass(frozen=True)
+@record
 class Payload:
     """All that an approval covers. It is stored as canonical JSON, and bound by its hash."""
 
@@ -68,7 +68,7 @@ def read_payload_if_any(text: str | None) -> Payload | None:
         return None
 
 
-@dataclass(frozen=True)
+@record
 class NewProposal:
     """A row for `proposals` that is yet to be stored."""
 

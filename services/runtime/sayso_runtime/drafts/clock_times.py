@@ -12,6 +12,7 @@ _PART_OF_HOUR = r"(?:(?:a\s)?quarter|five|ten|twenty(?:[- ]five)?|5|10|20|25)"
 # A `plain` form is a time wherever it stands. Each of the others is one only in the right company.
 _CANDIDATE = re.compile(
     rf"""(?<![\w:./$€£#])
+    (?=[0-9@à]|{_DIAL}|a[t\s]|by|um|half|quarter|twenty|noon|mid)  # How they all start, so other words fail at once.
     (?:(?P<lead>(?:at|by|um|à)\s(?:about\s|around\s)?|@\s?))?
     (?:(?P<plain>
         {_DIAL}(?:[:.]?{_MINUTE}(?::{_MINUTE})?|[ -]{_MINUTE_WORDS})?\s?(?:[ap]\.m\b\.?|[ap]m)

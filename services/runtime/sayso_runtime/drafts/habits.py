@@ -26,13 +26,14 @@ def _without_strays(input: Fields, contract: Contract, offered: Iterable[Contrac
 
     The tool has one schema for all the `offered` actions, since providers refuse or garble a choice of schemas.
     """
-    own, others = contract.action.schema["properties"], [each.action.schema["properties"] for each in offered]
+    own = contract.action.schema["properties"]
+    others = [each.action.schema["properties"] for each in offered if each is not contract]
 
     def is_stray(name: str, value: Any) -> bool:
         theirs = [other[name] for other in others if name in other]
         if name not in own:
             return bool(theirs)
-        rivals = [schema for schema in theirs if rules_of(schema) != rules_of(own[name])]
+        rivals = (schema for schema in theirs if rules_of(schema) != rules_of(own[name]))
         return any(_fits(rival, value) for rival in rivals) and not _fits(own[name], value)
 
     strays = [name for name, value in input.items() if is_stray(name, value)]

@@ -31,6 +31,8 @@ def is_among(step: Step, taken: tuple[Step, ...]) -> bool:
 
 def with_onward(draft: Draft, asked: Onward | None, outcome: TurnOutcome) -> Draft:
     """Return the draft with its errand. An answer or a correction may add to that, and takes nothing away."""
+    if not (draft.onward or asked):
+        return draft
     kept = draft.onward if draft.onward and draft.onward.conversation_id == outcome.conversation_id else None
     if kept and asked and sum(len(body.text) for body, _ in kept.messages) <= LONGEST_TEXT:
         kept = replace(kept, messages=[*kept.messages, *asked.messages])

@@ -21,6 +21,8 @@ MARK = "important"
 
 def with_unset(fields: Fields, raw: Fields, named: Sequence[str], contract: Contract, revised: Draft | None) -> Fields:
     """Return the fields with None for each that is to go. `raw` is the input as it came, and `named` its `unset`."""
+    if not (named or contract.action.is_batch or None in raw.values()):
+        return fields
     action, held = contract.action, _held(raw, contract, revised)
     able = {*action.removable, *(name for values in held if revised for name in values)}
     nulls = () if named else _find_meant_nulls(raw, contract, held, able)
@@ -49,7 +51,7 @@ def with_meant_mark(fields: Fields, named: Sequence[str], contract: Contract, re
 
     Many models write false for each yes or no that they leave out. Like a null, it counts only as the one change.
     """
-    if contract.plugin.is_installed:
+    if contract.plugin.is_installed or not (MARK in named or MARK in fields or contract.action.is_batch):
         return fields
     held = _held(fields, contract, revised)
     if MARK in named and changes_mark(contract) and not _holds(held, MARK, True):

@@ -23,17 +23,20 @@ class Roster:
     """Some people, by the words that they can be called by."""
 
     def __init__(self, people: Sequence[Teammate] = ()) -> None:
+        self.people = people
         self.ids = {each.id for each in people}
         self._by_word: dict[str, set[int]] = {}
         self._by_variant: dict[str, set[int]] = {}
         for person in people:
             for word in _WORD.findall(plain(person.name)):
                 self._by_word.setdefault(word, set()).add(person.id)
-                for variant in _variants(word):
+                for variant in (word, *_variants(word)):
                     self._by_variant.setdefault(variant, set()).add(person.id)
 
     def find(self, text: str, writer_id: int = _NOBODY) -> list[str]:
         """Return the names of people other than the writer, as the text spells them. "Ben Okri" is one name."""
+        if self._by_variant.keys().isdisjoint(map(plain, _WORD.findall(text))):  # Most messages name nobody.
+            return []
         names = []
         for called, run in groupby(_WORD.finditer(text), lambda word: self._called(word) - {writer_id}):
             words = list(run)
@@ -66,5 +69,7 @@ class StoredRoster:
         if writer_id not in self._roster.ids or time.monotonic() - self._read_at >= self._kept_seconds:
             self._read_at = time.monotonic()
             with self._db.begin() as connection:
-                self._roster = Roster(find_others(connection, _NOBODY))
+                people = find_others(connection, _NOBODY)
+            if people != self._roster.people:
+                self._roster = Roster(people)
         return self._roster.find(text, writer_id)

@@ -18,7 +18,7 @@ from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
 from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.shaping import Given, draft_input
 from sayso_runtime.drafts.steps import NOTHING_LEFT, as_step, offer_rest
-from sayso_runtime.model.context.building import ContextBuilder, WordedConversation, word_conversation
+from sayso_runtime.model.context.building import ContextBuilder, WordedConversation
 from sayso_runtime.model.context.onward import note_going_on, says_done
 from sayso_runtime.model.context.origins import find_origins, holds_foreign_text
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt, with_discard
@@ -138,7 +138,7 @@ class ModelTurn:
             note = Said(note_going_on(self._taken), self.said[-1].day, time=self.said[-1].time)
             situation = replace(situation, said=[*self.said, note], steps_taken=len(self._taken))
 
-        worded = word_conversation(self.turn, situation)
+        worded = self.context.word(self.turn, situation)
         contracts = self._select_plugin(worded, situation, offered)
         if contracts is None:
             return None

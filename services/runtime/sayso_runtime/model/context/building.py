@@ -45,8 +45,8 @@ class ContextLine:
     """Whether the text is Sayso's note on the excerpt, which it then comes before."""
 
     def __post_init__(self) -> None:
-        excerpt = as_excerpt(self.excerpt) if self.excerpt else ""
-        self.rendered = (f"{self.text} {excerpt}" if self.is_note else excerpt + self.text).strip()
+        self.tagged = as_excerpt(self.excerpt) if self.excerpt else ""
+        self.rendered = (f"{self.text} {self.tagged}" if self.is_note else self.tagged + self.text).strip()
         self.text_hash = None if self.is_note else hash_text(self.text)
         self.excerpt_hash = None if self.excerpt in ("", LEFT_OUT) else hash_text(self.excerpt)
 
@@ -59,7 +59,11 @@ class WordedConversation:
     summary: str
     earlier: list[ContextLine]
     """The events and the sights, oldest first."""
+    latest: list[ContextLine]
+    """Those of them that are within the limit for events."""
+    latest_size: int
     unanswered: list[ContextLine]
+    unanswered_size: int
 
 
 class ContextBuilder:
@@ -74,6 +78,14 @@ class ContextBuilder:
         """Return the summary for later turns, if it is time for a new one."""
         return fold(turn, self.limits.events, self.limits.summary, self.count)
 
+    def word(self, turn: Turn, situation: Situation) -> WordedConversation:
+        """Return the conversation up to the messages in the situation, with only the sights that are readable in it."""
+        today = situation.said[-1].day
+        unanswered = [ContextLine("user", _dated(said.text, said.day, today), _quoted(said)) for said in situation.said]
+        earlier, unanswered_size = _history(turn, situation, today), self._size(unanswered)
+        latest, size = self._latest(earlier, self.limits.events - unanswered_size)
+        return WordedConversation(turn, summary_text(turn.summary), earlier, latest, size, unanswered, unanswered_size)
+
     def build(
         self, worded: WordedConversation, prompt: Prompt, situation: Situation
     ) -> tuple[ModelRequest, dict[str, Any]]:
@@ -86,8 +98,7 @@ class ContextBuilder:
         turn, earlier, unanswered = worded.turn, worded.earlier, worded.unanswered
         present = _present(turn, situation)
         fixed_size = count(prompt.system) + count(prompt.tool_text)
-        unanswered_size = self._size(unanswered)
-        room = limits.total - fixed_size - self._size(present) - unanswered_size
+        room = limits.total - fixed_size - self._size(present) - worded.unanswered_size
         if room < 0:
             raise ModelError("model_config_error")
 
@@ -97,11 +108,13 @@ class ContextBuilder:
         summary = worded.summary if count(worded.summary) <= min(room, limits.summary) else ""
         room -= count(summary)
 
-        whole = self._latest(earlier, limits.events - unanswered_size) + present + unanswered
+        whole = worded.latest + present + unanswered
         lines, excerpts_size = self._with_excerpts(whole, min(room, limits.excerpts))
-        start = len(lines) - len(present) - len(unanswered)
-        kept = self._latest(lines[:start], room - excerpts_size)
-        present, unanswered = lines[start : -len(unanswered)], lines[-len(unanswered) :]
+        room -= excerpts_size
+        start = len(worded.latest)
+        kept, present, unanswered = lines[:start], lines[start : -len(unanswered)], lines[-len(unanswered) :]
+        if worded.latest_size > room:
+            kept, _ = self._latest(kept, room)
 
         open_drafts = [ContextLine("user", draft) for draft in drafts]
         messages = _messages(summary, [*kept, *open_drafts, *present]) + _messages("", unanswered)
@@ -134,19 +147,21 @@ class ContextBuilder:
     def _size(self, lines: Sequence[ContextLine]) -> int:
         return sum(self.count(line.text + "\n") for line in lines)
 
-    def _latest(self, lines: Sequence[ContextLine], room: int) -> list[ContextLine]:
-        """Return the latest whole lines that fit, starting with one on the person's side."""
-        start = len(lines)
+    def _latest(self, lines: Sequence[ContextLine], room: int) -> tuple[list[ContextLine], int]:
+        """Return the latest whole lines that fit, starting with one on the person's side, and their size."""
+        start, size, so_far = len(lines), 0, 0
         for index in reversed(range(len(lines))):
-            room -= self.count(lines[index].text + "\n")
-            if room < 0:
+            so_far += self.count(lines[index].text + "\n")
+            if so_far > room:
                 break
             if lines[index].role == "user":
-                start = index
-        return list(lines[start:])
+                start, size = index, so_far
+        return list(lines[start:]), size
 
-    def _with_excerpts(self, lines: Sequence[ContextLine], room: int) -> tuple[list[ContextLine], int]:
+    def _with_excerpts(self, lines: list[ContextLine], room: int) -> tuple[list[ContextLine], int]:
         """Return the lines with their excerpts cut to fit, the oldest first, and the size of those."""
+        if (size := sum([self.count(line.tagged) for line in lines if line.tagged])) <= room:
+            return lines, size
         quoting = [index for index in reversed(range(len(lines))) if lines[index].excerpt]
         excerpts, size = fit([lines[index].excerpt for index in quoting], room, self.count)
         fitted = list(lines)
@@ -165,13 +180,6 @@ class ContextBuilder:
             wordings.append(wording)
             room -= self.count(wording)
         return wordings
-
-
-def word_conversation(turn: Turn, situation: Situation) -> WordedConversation:
-    """Return the conversation up to the messages in the situation, with only the sights that are readable in it."""
-    today = situation.said[-1].day
-    unanswered = [ContextLine("user", _dated(said.text, said.day, today), _quoted(said)) for said in situation.said]
-    return WordedConversation(turn, summary_text(turn.summary), _history(turn, situation, today), unanswered)
 
 
 def _history(turn: Turn, situation: Situation, today: datetime.date) -> list[ContextLine]:

@@ -19,8 +19,6 @@ def as_excerpt(text: str) -> str:
 def fit(texts: Sequence[str], room: int, count: Callable[[str], int]) -> tuple[list[str], int]:
     """Return the texts, which come in order of importance, cut so that they fit as excerpts, and their size."""
     sizes = [count(as_excerpt(text)) for text in texts]
-    if sum(sizes) <= room:
-        return list(texts), sum(sizes)
     shares = [min(size, count(as_excerpt(LEFT_OUT))) for size in sizes]
     spare = room - sum(shares)
     for most in (LEAST_SHARE, room):

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -50,10 +50,10 @@ def check_finished(reason: Any, *finished: str) -> None:
         raise ModelError("model_invalid_output")
 
 
-def token_counts(reported: Any) -> Counter[str]:
+def token_counts(reported: Any) -> defaultdict[str, int]:
     """Return the counts in a part of a response's usage. Any may be missing or senseless, and is then 0."""
     counts = reported.items() if isinstance(reported, dict) else ()
-    return Counter({name: count for name, count in counts if type(count) is int and 0 <= count <= _MOST_TOKENS})
+    return defaultdict(int, {name: n for name, n in counts if type(n) is int and 0 <= n <= _MOST_TOKENS})
 
 
 def read_answer(answer: Answer, tool: dict[str, Any]) -> ToolCall | str:
@@ -75,8 +75,8 @@ def read_answer(answer: Answer, tool: dict[str, Any]) -> ToolCall | str:
 
 def _unquoted(value: Any, schemas: Iterable[Any]) -> Any:
     """Decode, once, each string that stands where the schema wants an object or an array. Repair nothing else."""
-    choices = list(branches(schemas))
-    if not choices:
+    may_hold_more = isinstance(value, dict | list) or (isinstance(value, str) and ("{" in value or "[" in value))
+    if not (may_hold_more and (choices := list(branches(schemas)))):
         return value
     if isinstance(value, str):
         types = {name for choice in choices for name in types_of(choice)}
@@ -86,9 +86,9 @@ def _unquoted(value: Any, schemas: Iterable[Any]) -> Any:
                 if isinstance(decoded, dict | list):
                     value = decoded
     if isinstance(value, dict):
-        return {key: _unquoted(item, [_under(each, key) for each in choices]) for key, item in value.items()}
+        return {key: _unquoted(item, (_under(each, key) for each in choices)) for key, item in value.items()}
     if isinstance(value, list):
-        return [_unquoted(item, [_at(each, index) for each in choices]) for index, item in enumerate(value)]
+        return [_unquoted(item, (_at(each, index) for each in choices)) for index, item in enumerate(value)]
     return value
 
 
