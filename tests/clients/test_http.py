@@ -130,6 +130,14 @@ def test_a_reply_to_head_is_whole_without_its_body(serve):
     assert (reply.status_code, reply.headers["content-length"], reply.content) == (200, "99", b"")
 
 
+@pytest.mark.parametrize("body", [b"fine", b"fine and more"])
+def test_a_body_after_the_reply_to_head_is_dropped_with_its_connection(serve, body):
+    server = serve(lambda _: [OK + b"Content-Length: 4\r\n\r\n" + body])
+    client = HttpClient(server.url)
+    assert [client.request("HEAD", "/file", timeout=5).content for _ in range(2)] == [b"", b""]
+    assert server.connections == 2
+
+
 def test_an_interim_reply_is_not_the_answer(serve):
     server = serve(lambda _: [b"HTTP/1.1 103 Early Hints\r\n\r\n", *answer(201, b"made")])
     reply = post(HttpClient(server.url))

@@ -25,7 +25,7 @@ class GreenConnection(psycopg.Connection):
     def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
         if timeout is not None:
             return super().wait(gen, interval, timeout)
-        hub = gevent.get_hub()
+        hub: Any = gevent.get_hub()
         try:
             events = next(gen)
             while True:
