@@ -1,10 +1,13 @@
 """Reads JSON from people and models so that it has one meaning and a bounded cost."""
 
+import contextlib
 import json
 import math
 import re
 from collections.abc import Iterator
 from typing import Any
+
+import orjson
 
 MAX_DEPTH = 32
 
@@ -33,6 +36,9 @@ def salvage(data: bytes) -> Any:
     Bytes that are not UTF-8 become U+FFFD, and whatever is nested deeper than MAX_DEPTH becomes null. What is still not
     JSON raises a ValueError.
     """
+    if data.count(b"[") + data.count(b"{") <= MAX_DEPTH:
+        with contextlib.suppress(orjson.JSONDecodeError):  # Nearly always, there is nothing to salvage.
+            return orjson.loads(data)
     text = data.decode(errors="replace")
     edges = [0, *_too_deep(text), len(text)]
     return json.loads("null".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=False)))

@@ -60,3 +60,38 @@ def test_the_open_file_limit_is_raised_and_idle_connections_beyond_it_keep_nobod
         visitor = held.enter_context(contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=20)))
         visitor.request("GET", "/")
         assert visitor.getresponse().read() == b"%d" % HARD_LIMIT
+
+
+def exchange(port, sent):
+    with socket.create_connection(("127.0.0.1", port), timeout=20) as connection:
+        connection.sendall(sent)
+        response = http.client.HTTPResponse(connection)
+        response.begin()
+        return response.status, response.read()
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        b"content-LENGTH:\t4 \r\nX-Name: Zo\xc3\xab\r\nX-Empty:\r\n\r\nbody",
+        b"Content-Length: 4\n\nbody",
+        b"Content-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nbody\r\n0\r\n\r\n",
+    ],
+)
+def test_headers_are_read_however_they_are_spelled(port, rest):
+    assert exchange(port, b"POST / HTTP/1.1\r\n" + rest) == (200, b"body")
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        b"Content-Length: 0\r\nContent-Length: 4\r\n",
+        b"Content-Length : 4\r\n",
+        b"No colon\r\n",
+        b"X-Folded: a\r\n b\r\n",
+        b"X-Split: a\rContent-Length: 4\r\n",
+        b"X-Many: a\r\n" * 101,
+    ],
+)
+def test_headers_that_could_be_read_in_two_ways_or_never_end_are_refused(port, headers):
+    assert exchange(port, b"POST / HTTP/1.1\r\n" + headers + b"\r\n") == (400, b"")

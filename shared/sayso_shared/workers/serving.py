@@ -3,18 +3,20 @@
 import contextlib
 import socket
 from typing import Any, ClassVar
+from wsgiref.types import WSGIEnvironment
 
 import gevent
 from flask import Flask, Response, request
 from gevent.event import Event
 from gevent.pywsgi import WSGIHandler, WSGIServer
-from werkzeug import Request
-from werkzeug.exceptions import HTTPException, abort
+from werkzeug.exceptions import ClientDisconnected, HTTPException, abort
+from werkzeug.wsgi import get_content_length
 
 from sayso_shared.db.database import DatabaseUnavailable, IntakePaused
 from sayso_shared.errors import PlainError
 from sayso_shared.logs import log
 from sayso_shared.workers.open_files import most_open_files
+from sayso_shared.workers.request_head import RequestHead
 from sayso_shared.workers.signals import GRACE_SECONDS, on_stop
 
 SILENCE_SECONDS = 75
@@ -40,11 +42,18 @@ def explain_failure(error: Exception, endpoint: str | None) -> Response:
     return Response("Something went wrong on our side.", 500, PLAIN_TEXT)
 
 
-def read_body(request: Request, largest: int) -> bytes:
+def read_body(environ: WSGIEnvironment, largest: int) -> bytes:
     """Return a request's body, or refuse one of more than `largest` bytes with 413."""
-    # One byte more, since a body without a stated length is cut at the limit and not refused.
-    request.max_content_length = largest + 1
-    if len(body := request.get_data()) > largest:
+    length = get_content_length(environ)
+    if length is not None and length > largest:
+        abort(413)
+    if length is None and not environ.get("wsgi.input_terminated"):  # Nothing would say where it ends.
+        return b""
+    try:
+        body: bytes = environ["wsgi.input"].read(largest + 1 if length is None else length)
+    except OSError:
+        raise ClientDisconnected from None
+    if len(body) > largest:
         abort(413)
     return body
 
@@ -52,6 +61,7 @@ def read_body(request: Request, largest: int) -> bytes:
 class ConnectionHandler(WSGIHandler):
     """One connection. When it takes the server's last place, it frees that of one which waits for its client."""
 
+    MessageClass = RequestHead  # type: ignore[assignment]
     responding: ClassVar[set["ConnectionHandler"]] = set()
     connected: ClassVar[dict["ConnectionHandler", None]] = {}  # An ordered set, the least recently served first.
 
@@ -80,6 +90,16 @@ class ConnectionHandler(WSGIHandler):
             return super().read_request(raw_requestline)
         except OSError:  # The headers were cut short, for which gevent would print a traceback.
             return False
+
+    def _write_with_headers(self: Any, data: bytes) -> None:
+        """Send the head and the body in one write. With gevent's two, the client is woken for half a response."""
+        if self.provided_content_length is None:
+            super()._write_with_headers(data)  # type: ignore[misc]
+            return
+        self.headers_sent = True
+        self.finalize_headers()
+        head = [b"HTTP/1.1 %b" % self.status, *map(b": ".join, self.response_headers)]
+        self._sendall(b"\r\n".join([*head, b"", data]))
 
     def _awaits_client(self) -> bool:
         """Return whether a request, or the rest of its body, is still to be read."""

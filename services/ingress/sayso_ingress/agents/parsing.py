@@ -40,7 +40,7 @@ def read_key() -> str | None:
 
 def read_new_request() -> NewRequest:
     try:
-        body = strict_json.loads(read_body(request, LARGEST_BODY))
+        body = strict_json.loads(read_body(request.environ, LARGEST_BODY))
     except ValueError as error:
         raise _invalid(f"The body is {error}.") from None
     if not isinstance(body, dict):

@@ -6,7 +6,6 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 import orjson
 from flask import Flask
-from werkzeug import Request
 from werkzeug.exceptions import abort
 
 from sayso_ingress.telegram.calls import BackgroundCalls
@@ -28,9 +27,9 @@ def add_webhook(app: Flask, secret: str, bot: Bot, handler: UpdateHandler, calls
     """
     other_routes = app.wsgi_app
 
-    def receive_update(request: Request) -> bytes:
-        _require_telegram(request, secret)
-        update = _read_request(request, bot)
+    def receive_update(environ: WSGIEnvironment) -> bytes:
+        _require_telegram(environ, secret)
+        update = _read_request(environ, bot)
         call = handler.handle(update) if update else None
         if call and call["method"] == "sendMessage":
             calls.send(call)
@@ -42,7 +41,7 @@ def add_webhook(app: Flask, secret: str, bot: Bot, handler: UpdateHandler, calls
         if environ["PATH_INFO"] != PATH:
             return other_routes(environ, start_response)
         try:
-            body = receive_update(Request(environ, populate_request=False))  # Or each would hold the other.
+            body = receive_update(environ)
         except Exception as error:
             return explain_failure(error, "webhook")(environ, start_response)
         start_response("200 OK", [("Content-Type", "application/json"), ("Content-Length", str(len(body)))])
@@ -51,17 +50,17 @@ def add_webhook(app: Flask, secret: str, bot: Bot, handler: UpdateHandler, calls
     app.wsgi_app = with_webhook  # type: ignore[method-assign]
 
 
-def _require_telegram(request: Request, secret: str) -> None:
-    if request.method != "POST":
+def _require_telegram(environ: WSGIEnvironment, secret: str) -> None:
+    if environ["REQUEST_METHOD"] != "POST":
         abort(405, ["POST"])
-    given = request.environ.get("HTTP_X_TELEGRAM_BOT_API_SECRET_TOKEN", "")
+    given = environ.get("HTTP_X_TELEGRAM_BOT_API_SECRET_TOKEN", "")
     if not hmac.compare_digest(given.encode(), secret.encode()):
         abort(403, "The secret token is missing or wrong.")
 
 
-def _read_request(request: Request, bot: Bot) -> Update | None:
+def _read_request(environ: WSGIEnvironment, bot: Bot) -> Update | None:
     """Return the update in the request's body, or None if it is unreadable or of no use."""
-    body = read_body(request, LARGEST_UPDATE)
+    body = read_body(environ, LARGEST_UPDATE)
     try:
         return read_update(strict_json.salvage(body), bot)
     except ValueError:
