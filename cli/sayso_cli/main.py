@@ -3,6 +3,8 @@
 Commands import what they need when they run. That keeps `--help` quick, and lets `up` patch for gevent first.
 """
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -89,6 +91,9 @@ def _options(
 
 def main() -> NoReturn:
     """Run the command line, and exit. Every failure is printed as a sentence, never as a traceback."""
+    # Imports make many objects and little garbage. Searching them, as they load and at exit, is a fifth of a command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack the letters of somebody's name.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that unfinished files are removed.

@@ -11,7 +11,7 @@ from sayso_cli.commands.mcp import _manifest
 from sayso_cli.kit.building import signing_key
 from sayso_runtime.drafts.held_reads import CHECK_THE_READ
 from sayso_runtime.model.context.summary import MOST_ERRANDS
-from sayso_shared.admin.attempts import resolve_attempt
+from sayso_shared.admin.settling import resolve_attempt
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.adapters.mcp_servers import server_faults
 from sayso_shared.plugin_host.installed.archives import read_archive, write_archive

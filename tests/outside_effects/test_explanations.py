@@ -2,7 +2,8 @@
 
 import pytest
 
-from sayso_shared.admin.attempts import list_attempts, resolve_attempt
+from sayso_shared.admin.attempts import list_attempts
+from sayso_shared.admin.settling import resolve_attempt
 from sayso_shared.db.tables import attempts
 from tests.fakes.model_scripts import propose
 from tests.fakes.typefully import refuse, save_then

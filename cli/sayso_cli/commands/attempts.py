@@ -85,7 +85,7 @@ def resolve(
 ) -> None:
     """Record what became of an attempt whose outcome is unknown. Its person is told, and nothing is run again."""
     from sayso_cli.connecting import database
-    from sayso_shared.admin.attempts import resolve_attempt
+    from sayso_shared.admin.settling import resolve_attempt
 
     if happened is None:  # Typer's own refusal would name only the first of the two.
         raise PlainError("Say what you found in the outside service: add --happened or --did-not-happen.")

@@ -1,14 +1,16 @@
 """Holds each item of a batch to the rules that it would meet alone: those of the action that would make it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sayso.actions import Person, Single
 from sayso.calls import Context, Prepared
 from sayso.errors import Refused
 from sayso.hooks import Event
 from sayso_shared.plugin_host.contracts import Catalog, Contract
-from sayso_shared.plugin_host.hosting import Hosting
+
+if TYPE_CHECKING:
+    from sayso_shared.plugin_host.hosting import Hosting
 
 
 class ItemRefused(Refused):
@@ -39,7 +41,7 @@ def bind_singles(contract: Contract, prepared: Prepared, person: Person, catalog
     return bound
 
 
-def guard_singles(hosting: Hosting, person: Person, singles: Sequence[BoundSingle]) -> None:
+def guard_singles(hosting: "Hosting", person: Person, singles: Sequence[BoundSingle]) -> None:
     """Ask the guards about each single, and raise ItemRefused for the first that one refuses."""
     for single, _ in singles:
         if single.input is None:

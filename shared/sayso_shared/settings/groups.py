@@ -40,6 +40,7 @@ class SettingsGroup(BaseSettings):
         extra="ignore",
         hide_input_in_errors=True,
         protected_namespaces=(),
+        defer_build=True,  # A command loads one or two of the groups.
     )
 
     @model_validator(mode="before")

@@ -7,7 +7,8 @@ from flask import Blueprint, abort, g, redirect, render_template, request, url_f
 from werkzeug import Response
 
 from sayso_shared.admin.attempt_search import matches
-from sayso_shared.admin.attempts import is_earlier_than, list_attempts, resolve_attempt
+from sayso_shared.admin.attempts import is_earlier_than, list_attempts
+from sayso_shared.admin.settling import resolve_attempt
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import attempts
 from sayso_web.console.paging import PAGE
