@@ -12,6 +12,13 @@ BEGIN
     -- What they asked may have been accepted already, and now wait for a second approval.
     UPDATE requests SET state = 'void', cause = 'no_sender'
     WHERE state = 'open' AND kind = 'approval' AND NOT may_still_ask(id);
+    -- An agent's request has one receiver, who may have lost the right to what it asks.
+    UPDATE requests SET state = 'void', cause = 'no_receiver'
+    WHERE state = 'open' AND kind = 'agent' AND person = ANY (receiver_ids) AND EXISTS (
+        SELECT FROM request_copies AS copy JOIN proposals ON proposals.id = copy.proposal_id, people
+        WHERE copy.request_id = requests.id AND people.id = person AND active
+            AND (role <> ALL (roles) OR permissions && revoked)
+    );
     RETURN NULL;
 END $$;
 
