@@ -216,13 +216,3 @@ def test_a_wait_ends_when_the_person_gives_no_reason_after_all(chat, agent_of):
         assert "writing their reason" in agent.read(asked, wait=0.1)["message"]
         chat.tap(question, "Give no reason")
         assert waiting.result()["message"] == "A person has declined it. Nothing was done."
-
-
-def test_a_hand_over_that_has_been_sent_is_its_persons_and_outlasts_the_agent(sayso, chat, agent_of):
-    ben, agent = sayso.person(), agent_of(chat, "team")
-    asked = agent.ask("team.propose_hand_over", {"person": ben.name, "description": "post it", "date": "2031-05-20"})
-    chat.tap(hears(chat, "post it", "Approve"), "Approve")
-    assert agent.end(asked)["state"] == "succeeded"
-    sayso.sql("UPDATE agents SET removed_at = now() WHERE id = %s", agent.id)
-    ben.tap(hears(ben, "post it", "Accept"), "Accept")
-    assert len(ben.todos()) == 1

@@ -1,4 +1,8 @@
-"""What becomes of an agent's open requests when its person loses a permission."""
+"""What becomes of what an agent has asked when it is removed, or its person loses a permission."""
+
+from sayso_shared.db.tables import agents
+from sayso_shared.people.people import remove_agents
+from tests.kit.rules import hears
 
 
 def test_a_request_that_its_person_may_no_longer_approve_ends_for_good(sayso, chat, agent_of):
@@ -15,3 +19,14 @@ def test_a_request_that_its_person_may_no_longer_approve_ends_for_good(sayso, ch
     revoke()
     chat.tap(preview, "Approve")
     assert chat.todos() == []
+
+
+def test_a_hand_over_that_has_been_sent_is_its_persons_and_outlasts_the_agent(sayso, chat, agent_of):
+    ben, agent = sayso.person(), agent_of(chat, "team")
+    asked = agent.ask("team.propose_hand_over", {"person": ben.name, "description": "post it", "date": "2031-05-20"})
+    chat.tap(hears(chat, "post it", "Approve"), "Approve")
+    assert agent.end(asked)["state"] == "succeeded"
+    with sayso.engine.begin() as connection:
+        remove_agents(connection, agents.c.id == agent.id)
+    ben.tap(hears(ben, "post it", "Accept"), "Accept")
+    assert len(ben.todos()) == 1
