@@ -126,7 +126,7 @@ def test_a_free_form_value_a_null_and_a_tab_reach_the_tool_as_they_were_shown(ch
     given = {"body": "all:\r\n\tmake\n", "owner": None, "labels": {"due": {"day": None}, "seen": []}}
     assert "What is the name?" in chat.ask("notes", "file", **given).text
     preview = chat.ask("notes", "file", name="Zoë")
-    for line in ("all:␍\n⇥make↵", "Each ⇥ is a tab.", "owner: null", 'labels: {"due":{"day":null},"seen":[]}'):
+    for line in ("all:[CR]\n⇥make↵", "Each ⇥ is a tab.", "owner: null", 'labels: {"due":{"day":null},"seen":[]}'):
         assert line in preview.text
     approve(chat, preview)
     assert calls(notes) == [{"tool": "file", "name": "Zoë", **given}]

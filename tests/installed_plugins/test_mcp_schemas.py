@@ -146,7 +146,7 @@ def test_a_free_form_value_is_outlined_and_a_tab_is_marked():
     [
         ("a b\n\n  c", "a b\n\n  c", []),
         ("  a b \n", "␣␣a b␣↵", ["Each ↵ is a line break.", "Each ␣ is a space."]),
-        ("a\r\nb\r\n", "a␍\nb␍↵", ["Each ↵ is a line break.", "Each ␍ is a carriage return."]),
+        ("a\r\nb\r\n", "a[CR]\nb[CR]↵", ["Each ↵ is a line break.", "Each [CR] is a carriage return."]),
         ("↵\n", "↵[line break 1]", ["Each [line break 1] is a line break."]),
         ("// a\u2028b()", "// a[U+2028]b()", ["Each [U+2028] is a line separator."]),
     ],

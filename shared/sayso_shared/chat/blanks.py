@@ -6,7 +6,7 @@ import unicodedata
 
 # All that is at either end of a value, and anywhere else what Telegram would drop or show as a space.
 UNSEEN = re.compile(r"\A\s+|(?<!\s)\s+\Z|[\t\r\u2028\u2029]")
-MARKS = {"\t": ("⇥", "tab"), "\r": ("␍", "carriage return"), "\n": ("↵", "line break"), " ": ("␣", "space")}
+MARKS = {"\t": ("⇥", "tab"), "\r": ("[CR]", "carriage return"), "\n": ("↵", "line break"), " ": ("␣", "space")}
 
 
 def mark_blanks(lines: dict[str, str]) -> dict[str, str]:
