@@ -5,7 +5,7 @@ import json
 from sayso_shared.db import migrate
 from sayso_shared.people.people import add_person, read_permissions, set_permission
 from sayso_shared.people.permissions import ADMINS, EVERYBODY, Users
-from sayso_shared.people.plugin_users import read_users
+from sayso_shared.people.plugin_users import add_user, read_users
 from sayso_shared.plugin_host.installed import installing
 from sayso_shared.plugin_host.installed.reviews import review
 from tests.data.samples import Store
@@ -117,3 +117,20 @@ def test_a_plugin_from_before_schema_0003_stays_for_everybody(connection):
     )
     migrate.upgrade(connection, "head")
     assert read_users(connection) == {"sample": EVERYBODY}
+
+
+def test_an_agents_request_ends_when_its_person_loses_the_plugin(sayso, run, tmp_path, agent_of):
+    install_archive(sayso, sample.built(tmp_path))
+    operator, demoted, named = sayso.person(), sayso.person("admin"), sayso.person()
+    agents = [agent_of(chat, "sample") for chat in (operator, demoted, named)]
+    asked = [agent.ask("sample.propose_note", {"text": "hello"}) for agent in agents]
+
+    def states_after(*command):
+        run(*command)
+        return [agent.read(request)["state"] for agent, request in zip(agents, asked, strict=True)]
+
+    with sayso.engine.begin() as connection:
+        add_user(connection, "sample", named.person_id)
+    assert states_after("plugin", "users", "sample", "--no-everybody") == ["failed_safe", "pending", "pending"]
+    assert states_after("user", "change", demoted.name, "--role", "operator") == [*["failed_safe"] * 2, "pending"]
+    assert states_after("plugin", "remove", "sample") == ["failed_safe"] * 3
