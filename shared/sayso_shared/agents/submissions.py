@@ -38,8 +38,9 @@ Code = Literal[
     "invalid_input",
     "refused",
     "try_later",
+    "internal",
 ]
-"""Why a call is rejected. The runtime gives the last three, after it has asked the plugin."""
+"""Why a call is rejected. The runtime gives the last four, after it has asked the plugin."""
 
 # The words for each verdict of the SQL function `submit`, and the seconds after which it is worth asking again.
 VERDICTS: dict[Code, tuple[str, int | None]] = {

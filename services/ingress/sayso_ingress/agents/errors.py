@@ -19,6 +19,7 @@ STATUSES = {
     "rate_limited": 429,
     "too_many_open": 429,
     "too_many_calls": 429,
+    "internal": 500,
     "busy": 503,
     "try_later": 503,
 }

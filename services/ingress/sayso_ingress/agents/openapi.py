@@ -18,6 +18,7 @@ ERRORS = {
     413: f"The body is larger than {LARGEST_BODY // 1024} KiB.",
     422: "A field is bad or missing. The person has not been troubled.",
     429: "The agent is over a limit.",
+    500: "Sayso, a plugin or a guard has failed.",
     503: "Sayso is paused or busy, or cannot reach its database.",
 }
 RETRY_AFTER = {"Retry-After": {"description": "Seconds to wait before trying again.", "schema": {"type": "integer"}}}
@@ -92,7 +93,7 @@ def _responses(model: type[BaseModel], successes: dict[int, str], *errors: int) 
     responses: Json = {
         str(status): {"description": text, "content": _content(model)} for status, text in successes.items()
     }
-    for status in sorted([401, 429, 503, *errors]):
+    for status in sorted([401, 429, 500, 503, *errors]):
         headers = {"headers": RETRY_AFTER} if status in (429, 503) else {}
         responses[str(status)] = {"description": ERRORS[status], "content": _content(Error), **headers}
     return responses

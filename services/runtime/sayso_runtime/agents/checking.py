@@ -12,7 +12,7 @@ from sayso.actions import Answer
 from sayso.calls import Fields, Prepared, Question
 from sayso.errors import InvalidInput
 from sayso.text import hidden_character
-from sayso_runtime.agents.rejections import NOT_ALLOWED, UNREACHED, WITHHELD, name_unfit_field, reject
+from sayso_runtime.agents.rejections import NOT_ALLOWED, UNREACHED, WITHHELD, name_unfit_field, refuse, reject
 from sayso_runtime.agents.watched_todos import WatchedTodos
 from sayso_runtime.drafts.asking import find_no_room
 from sayso_runtime.drafts.baselines import read_baseline
@@ -103,7 +103,7 @@ def _propose(
     # With the agent's own catalog, so that a batch holds no item that it could not ask for alone.
     singles = find_no_room(caller, contract) or caller.check_singles(contract, prepared, catalog)
     if isinstance(singles, Refusal):
-        return Rejected("refused", singles.reason)
+        return refuse(singles.reason)
     request = OpenRequest(submission.id, _expiry(prepared, submission.now))
     bound = bind(caller, contract, prepared, singles, baseline, receiver.asker, submission.now, request=request)
     return Proposed(receiver, prepared, bound)

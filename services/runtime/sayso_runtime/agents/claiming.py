@@ -18,7 +18,7 @@ CLAIM_SUBMISSIONS = load_sql(__file__, "claim_submissions")
 # More than one agent can have waiting, so that its slow reads leave room for the others.
 AT_ONCE = 50
 LEASE_SECONDS = 5
-FAILED = Rejected("refused", "That failed on Sayso's side, and nothing was done. An admin can look at its log.")
+FAILED = Rejected("internal", "That failed on Sayso's side, and nothing was done. An admin can look at its log.")
 
 
 def run_forever(db: Database, hosting: Hosting, doorbells: Doorbells, submitted: Event) -> None:

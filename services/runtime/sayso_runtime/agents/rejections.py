@@ -6,6 +6,7 @@ from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
 from sayso_shared.agents.submissions import VERDICTS, Rejected
 from sayso_shared.plugin_host.contracts import Contract
 from sayso_shared.plugin_host.formats import find_errors
+from sayso_shared.plugin_host.hosting import BROKEN_GUARD
 from sayso_shared.text import storable
 
 LONGEST_FIELD = 100
@@ -23,9 +24,14 @@ def reject(doubt: Question | Refusal) -> Rejected:
     if isinstance(doubt, Question):
         return _about(doubt.field, f"is missing or does not fit. {doubt.text}")
     message = storable(f"{doubt.reason} ({doubt.about})" if doubt.about else doubt.reason)
-    if doubt.is_temporary:
+    if doubt.is_temporary and not doubt.is_veto:
         return Rejected("try_later", message, retry_after=RETRY_SECONDS)
-    return Rejected("refused", message)
+    return refuse(message)
+
+
+def refuse(reason: str) -> Rejected:
+    """Return the rejection for this reason. A guard that does not work is a fault of Sayso's, not of the input."""
+    return Rejected("internal" if reason.endswith(BROKEN_GUARD) else "refused", reason)
 
 
 def name_unfit_field(caller: PluginCaller, contract: Contract, fields: Fields) -> Rejected:

@@ -39,6 +39,8 @@ class Refusal:
     """The person's words that it is about, such as a batch's item or a name that no todo has."""
     link: str = ""
     """The address of Sayso's own with which the reason ends, if it has one."""
+    is_veto: bool = False
+    """Whether a guard has refused the input, or has failed to judge it."""
 
 
 PAUSED = Refusal("An admin has paused that. Please ask again later.", is_temporary=True)
@@ -110,7 +112,7 @@ class PluginCaller:
             try:
                 self.hosting.guard(self.person, _event(contract, prepared))
             except Refused as veto:  # Quiet hours end, and a broken guard gets mended.
-                return Refusal(str(veto), is_temporary=True)
+                return Refusal(str(veto), is_temporary=True, is_veto=True)
         return prepared
 
     def find_refused(self, contract: Contract, fields: Fields) -> Sequence[Place]:
