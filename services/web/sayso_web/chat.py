@@ -14,7 +14,7 @@ from sayso_shared.workers.serving import PLAIN_TEXT
 from sayso_web.browsers import Browsers, Visitor
 from sayso_web.forms import accept, read_id, read_key
 from sayso_web.listener import Listener
-from sayso_web.transcript import Mark, find_spent_buttons, read_page
+from sayso_web.transcript import Mark, Transcripts, find_spent_buttons
 
 TOO_LONG = f"A message can have up to {LONGEST_TEXT:,} characters. Shorten this one and send it again."
 MOST_EXAMPLES = 4
@@ -23,6 +23,7 @@ MOST_EXAMPLES = 4
 def chat_pages(db: Database, browsers: Browsers, listener: Listener, intake: Intake, registry: Registry) -> Blueprint:
     """Return the routes of the chat: its page, its earlier messages, and sending a message or a tap."""
     pages = Blueprint("chat", __name__)
+    transcripts = Transcripts(db)
 
     @pages.get("/")
     def page() -> ResponseReturnValue:
@@ -33,7 +34,7 @@ def chat_pages(db: Database, browsers: Browsers, listener: Listener, intake: Int
 
     @pages.get("/chat/earlier")
     def earlier() -> ResponseReturnValue:
-        page = read_page(db, browsers.require_visitor(), before=Mark.read(request.args.get("before", "")))
+        page = transcripts.page(browsers.require_visitor(), before=Mark.read(request.args.get("before", "")))
         return {"entries": page.entries, "earlier": page.earlier and str(page.earlier)}
 
     @pages.get("/chat/spent")

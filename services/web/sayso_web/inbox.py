@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from flask import Blueprint, get_template_attribute
+from flask import Blueprint
 from flask.typing import ResponseReturnValue
 
 from sayso_shared.chat.inputs import Tap
@@ -10,6 +10,7 @@ from sayso_shared.chat.intake import Intake
 from sayso_shared.db.database import Database
 from sayso_shared.requests.inbox import read_inbox
 from sayso_web.browsers import Browsers, Visitor
+from sayso_web.drawing import macro
 from sayso_web.forms import accept
 from sayso_web.listener import Listener
 
@@ -18,7 +19,7 @@ def draw_inbox(db: Database, visitor: Visitor) -> dict[str, str]:
     """Return the HTML of the inbox's counts and of its list, which is empty if no request is open."""
     with db.begin() as connection:
         waiting, sent = read_inbox(connection, visitor.person_id)
-    counts, group = (get_template_attribute("inbox.html", name) for name in ("counts", "group"))
+    counts, group = (macro("inbox.html", name) for name in ("counts", "group"))
     groups = "".join(group(requests, visitor.now) for requests in (waiting, sent))
     return {"counts": str(counts(waiting, sent)).strip(), "list": groups.strip()}
 

@@ -7,16 +7,17 @@ requests have, and by ` talk` if only the chat has.
 """
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import gevent
 from gevent.event import Event
 from sqlalchemy import text
 
 from sayso_shared.chat.intake import TapVerdict
+from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import Database, DatabaseUnavailable
 
-NOTIFY = text("SELECT pg_notify('sayso_web', :payload)")
+NOTIFY = text("SELECT pg_notify('sayso_web', payload) FROM json_array_elements_text(:payloads) AS payload")
 USUAL_RESULT_SECONDS = 0.5
 # The parts of a page that are read again only when they may have changed.
 PARTS = "todos", "inbox"
@@ -46,17 +47,18 @@ class Listener:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._watches: dict[str, set[Watch]] = {}
+        self._notify = Batcher(self._notify_all, key=lambda payload: payload)
 
     def run(self) -> None:
         """Wake tabs as notifications come, until the connection is lost."""
         try:
             for notification in self._db.listen("sayso_web"):
                 if notification is None:
-                    self._wake_all()
+                    self.wake_all()
                 else:
                     self._wake(notification.payload)
         finally:
-            self._wake_all()  # Tabs meet the outage themselves, so their pages can say so.
+            self.wake_all()  # Tabs meet the outage themselves, so their pages can say so.
 
     @contextlib.contextmanager
     def watch(self, chat_id: int) -> Iterator[Watch]:
@@ -74,21 +76,32 @@ class Listener:
     def announce(self, chat_id: int, *, only_talk: bool = True) -> None:
         """Wake the chat's tabs in every web process. After an outage they all wake anyway."""
         with contextlib.suppress(DatabaseUnavailable):
-            self._db.run(NOTIFY, payload=f"{chat_id} talk" if only_talk else str(chat_id))
+            self._notify(f"{chat_id} talk" if only_talk else str(chat_id))
 
     def announce_tap(self, chat_id: int, verdict: TapVerdict) -> None:
         """Wake the chat's tabs if a tap has left them waiting for a reply or a result."""
         if verdict == "passed":
             self.announce(chat_id)
-        elif verdict in ("approved", "accepted"):  # Not at once, which would hold up a result that comes in time.
-            gevent.spawn_later(USUAL_RESULT_SECONDS, self.announce, chat_id)
+        elif verdict in ("approved", "accepted"):
+            gevent.spawn(self._announce_if_slow, chat_id)
+
+    def wake_all(self) -> None:
+        for watches in self._watches.values():
+            for watch in watches:
+                watch.wake(*PARTS)
+
+    def _announce_if_slow(self, chat_id: int) -> None:
+        """Wake the chat's tabs after a while, unless something else has, as a result that comes in time does."""
+        with self.watch(chat_id) as watch:
+            is_woken = watch.woken.wait(USUAL_RESULT_SECONDS)
+        if not is_woken:
+            self.announce(chat_id)
+
+    def _notify_all(self, payloads: Sequence[str]) -> list[None]:
+        self._db.run(NOTIFY, payloads=list(payloads))
+        return [None] * len(payloads)
 
     def _wake(self, payload: str) -> None:
         chat_id, _, what = payload.partition(" ")
         for watch in self._watches.get(chat_id, ()):
             watch.wake(what or "todos")
-
-    def _wake_all(self) -> None:
-        for watches in self._watches.values():
-            for watch in watches:
-                watch.wake(*PARTS)

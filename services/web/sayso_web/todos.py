@@ -5,18 +5,22 @@ import itertools
 import math
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from flask import render_template
+from markupsafe import Markup
 
 from sayso.search import soonest_first
 from sayso.todos import NO_DATE, Todo, TodoList, group_spans
-from sayso_shared.db.database import Database, load_sql
+from sayso_shared.db.batching import Batcher
+from sayso_shared.db.database import Database, Row, load_sql
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.registry import Registry
+from sayso_shared.records import record
 from sayso_shared.todos.store import StoredTodos
 from sayso_web.browsers import Visitor
+from sayso_web.drawing import macro
 from sayso_web.links import split_links
 
 LIST_TODOS = load_sql(__file__, "list_todos")
@@ -50,6 +54,38 @@ class Search:
     list: str = ""
 
 
+@record
+class AskedOverview:
+    """What `list_todos` needs to know of one person."""
+
+    person_id: int
+    timezone: str
+    spans: list[tuple[datetime.date, datetime.date]]
+    """The first and the last day of each group."""
+
+
+@record
+class TodoRow:
+    """Everything that one row of the list shows, so that a row which equals the last one need not be drawn again."""
+
+    todo: Todo
+    added_by: str | None
+    """Kept apart, like `snoozed_until`, because two todos that differ only in these compare as equal."""
+    snoozed_until: datetime.datetime | None
+    is_working: bool
+    timezone: str
+    today: datetime.date
+    actions: list[str]
+    searched_list: str | None
+
+    def draw(self) -> Markup:
+        return macro("todo_row.html", "item")(self, _describe_repeat, due_mark, split_links)
+
+
+DrawnRows = dict[int, tuple[TodoRow, Markup]]
+"""Rows with their HTML, by their todos' numbers."""
+
+
 @dataclass(frozen=True)
 class TodoPanel:
     """Everything that the todo list shows, so that a panel which equals the last one need not be drawn again."""
@@ -69,9 +105,24 @@ class TodoPanel:
     search: Search | None = None
     total: int = 0
 
-    def draw(self) -> str:
-        helpers = {"describe": _describe_repeat, "due_mark": due_mark, "split_links": split_links}
-        return render_template("todos.html", **vars(self), **helpers, most_counted=MOST_COUNTED, per_page=PAGE)
+    def draw_rows(self, before: DrawnRows) -> DrawnRows:
+        """Return the panel's rows, of which only those are drawn that differ from the ones drawn before."""
+        drawn, alike = {}, (self.timezone, self.today, self.actions, self.search.list if self.search else None)
+        for group in self.groups or ():
+            for todo in group.todos:
+                row = TodoRow(todo, todo.added_by, self.snoozes.get(todo.number), todo.number in self.working, *alike)
+                last = before.get(todo.number)
+                drawn[todo.number] = last if last and last[0] == row else (row, row.draw())
+        return drawn
+
+    def draw(self, rows: DrawnRows | None = None) -> str:
+        """Return the panel's HTML, around these rows if they have been drawn already."""
+        drawn = rows or self.draw_rows({})
+
+        def rows_of(group: TodoGroup) -> Markup:
+            return Markup("\n".join(drawn[todo.number][1] for todo in group.todos))
+
+        return str(macro("todos.html", "todo_list")(self, rows_of, MOST_COUNTED, PAGE))
 
 
 @dataclass(frozen=True)
@@ -105,6 +156,7 @@ class TodoLists:
     def __init__(self, db: Database, registry: Registry) -> None:
         self._db = db
         self._registry = registry
+        self._list = Batcher(self._list_todos, key=lambda asked: asked.person_id)
 
     def controls(self, visitor: Visitor) -> Controls:
         catalog = self._registry.catalog(visitor.authority) if visitor.may_read_todos else {}
@@ -133,14 +185,7 @@ class TodoLists:
             return self._panel(visitor, None)
         today = visitor.now.date()
         spans = group_spans(today)
-        rows = self._db.run(
-            LIST_TODOS,
-            person_id=visitor.person_id,
-            timezone=visitor.timezone,
-            spans=[{"first": first, "last": last} for first, last in spans.values()],
-            most_shown=MOST_SHOWN,
-            most_counted=MOST_COUNTED,
-        )
+        rows = self._list(AskedOverview(visitor.person_id, visitor.timezone, list(spans.values())))
         todos, totals = defaultdict[str, list[Todo]](list), Counter[str]()
         for row in rows:
             counts_as, todo = row.pop("counts_as"), Todo(**row).seen_from(visitor.timezone)
@@ -185,6 +230,14 @@ class TodoLists:
         grouped = itertools.groupby((todo for todo in seen if todo != named), key=lambda todo: todo.group(today))
         groups = [TodoGroup(NUMBERED, [named])] if named and search.page == 1 else []
         return self._panel(visitor, groups + [TodoGroup(name, list(todos)) for name, todos in grouped], search, total)
+
+    def _list_todos(self, overviews: Sequence[AskedOverview]) -> list[list[Row]]:
+        found: dict[int, list[Row]] = {asked.person_id: [] for asked in overviews}
+        for row in self._db.run(
+            LIST_TODOS, overviews=list(overviews), most_shown=MOST_SHOWN, most_counted=MOST_COUNTED
+        ):
+            found[row.pop("reader_id")].append(row)
+        return list(found.values())
 
     def _panel(
         self, visitor: Visitor, groups: list[TodoGroup] | None, search: Search | None = None, total: int = 0

@@ -9,22 +9,26 @@ import heapq
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Self, TypeVar
 
-from flask import abort, render_template
+from flask import abort
 from pydantic import TypeAdapter, ValidationError
 
 from sayso.todos import Todo
 from sayso_shared.chat.inputs import SlashCommand, Text
 from sayso_shared.chat.messages import Message, read_message
 from sayso_shared.chat.replies import read_button_data
+from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import Database, Row, load_sql
 from sayso_shared.logs import log
+from sayso_shared.records import record
 from sayso_shared.text import storable
 from sayso_web.browsers import Visitor
+from sayso_web.drawing import macro
 from sayso_web.placing import place_buttons
 
-READ_TRANSCRIPT = load_sql(__file__, "read_transcript")
+READ_TRANSCRIPTS = load_sql(__file__, "read_transcripts")
 FIND_SPENT_BUTTONS = load_sql(__file__, "find_spent_buttons")
 
 read_todo = TypeAdapter(Todo).validate_python
@@ -74,7 +78,7 @@ class TranscriptItem:
     """Whether one of its buttons has been approved, and the result is still to come."""
 
 
-@dataclass(frozen=True)
+@record
 class Page:
     """A stretch of a transcript, oldest first."""
 
@@ -85,26 +89,51 @@ class Page:
     """Where this page ends, from which later news is read."""
 
 
-def read_page(db: Database, visitor: Visitor, *, before: Mark = END, after: Mark = START) -> Page:
-    """Return the last page of the transcript between two marks."""
-    heard, said = _read_rows(db, visitor, before, after)
-    rows = list(heapq.merge(heard, said, key=lambda row: row["at"], reverse=True))[:PAGE_ROWS]
-    earlier = Mark(
-        min((row["number"] for row in rows if not row["message_id"]), default=before.inputs),
-        min((row["number"] for row in rows if row["message_id"]), default=before.outbox),
-    )
-    latest = Mark(
-        max((row["number"] for row in heard), default=after.inputs),
-        max(((row["at"] - EPOCH) // MICROSECOND for row in said), default=after.outbox),
-    )
-    has_more = len(heard) + len(said) > PAGE_ROWS
-    entries = _fold(rows[::-1], visitor, from_start=after == START and not has_more)
-    return Page(entries, earlier if has_more else None, latest)
+@record
+class Window:
+    """The part of a chat's transcript that `read_transcripts` is asked for."""
+
+    chat_id: int
+    before_revision: int
+    before_id: int
+    after_revision: int
+    after_time: datetime.datetime
+
+    @classmethod
+    def between(cls, chat_id: int, before: Mark, after: Mark) -> Self:
+        return cls(chat_id, before.inputs, before.outbox, after.inputs, EPOCH + after.outbox * MICROSECOND)
+
+
+class Transcripts:
+    """Reads pages of transcripts. Tabs that are woken together share one statement."""
+
+    def __init__(self, db: Database) -> None:
+        self._read = Batcher(partial(_read_windows, db), key=lambda window: window.chat_id)
+
+    def page(self, visitor: Visitor, *, before: Mark = END, after: Mark = START) -> Page:
+        """Return the last page of the transcript between two marks."""
+        found = self._read(Window.between(visitor.chat_id, before, after))
+        if not found:
+            return Page([], None, after)
+        heard, said = [row for row in found if not row["message_id"]], [row for row in found if row["message_id"]]
+        rows = list(heapq.merge(heard, said, key=lambda row: row["at"], reverse=True))[:PAGE_ROWS]
+        latest = Mark(
+            max((row["number"] for row in heard), default=after.inputs),
+            max(((row["at"] - EPOCH) // MICROSECOND for row in said), default=after.outbox),
+        )
+        if len(found) <= PAGE_ROWS:
+            return Page(_fold(rows[::-1], visitor, from_start=after == START), None, latest)
+        earlier = Mark(
+            min((row["number"] for row in rows if not row["message_id"]), default=before.inputs),
+            min((row["number"] for row in rows if row["message_id"]), default=before.outbox),
+        )
+        return Page(_fold(rows[::-1], visitor, from_start=False), earlier, latest)
 
 
 def latest_inputs(db: Database, visitor: Visitor) -> list[dict[str, object]]:
     """Return the bodies of the chat's latest inputs, newest first."""
-    return [row["body"] for row in _read_rows(db, visitor, END._replace(outbox=0), START)[0]]
+    [rows] = _read_windows(db, [Window.between(visitor.chat_id, END._replace(outbox=0), START)])
+    return [row["body"] for row in rows]
 
 
 def find_spent_buttons(db: Database, visitor: Visitor, buttons: Sequence[str]) -> list[str]:
@@ -125,18 +154,12 @@ def _is_as_shown(row: Row) -> bool:
     return stored.revision == shown.revision and not has_moved_on
 
 
-def _read_rows(db: Database, visitor: Visitor, before: Mark, after: Mark) -> tuple[list[Row], list[Row]]:
-    """Return the person's inputs and Sayso's messages between two marks, each newest first."""
-    rows = db.run(
-        READ_TRANSCRIPT,
-        chat_id=visitor.chat_id,
-        before_revision=before.inputs,
-        before_id=before.outbox,
-        after_revision=after.inputs,
-        after_time=EPOCH + after.outbox * MICROSECOND,
-        size=PAGE_ROWS + 1,
-    )
-    return [row for row in rows if not row["message_id"]], [row for row in rows if row["message_id"]]
+def _read_windows(db: Database, windows: Sequence[Window]) -> list[list[Row]]:
+    """Return the inputs and Sayso's messages in each window, newest first. No two windows may be of one chat."""
+    found: dict[int, list[Row]] = {window.chat_id: [] for window in windows}
+    for row in db.run(READ_TRANSCRIPTS, windows=list(windows), size=PAGE_ROWS + 1):
+        found[row["chat_id"]].append(row)
+    return list(found.values())
 
 
 def _fold(rows: Sequence[Row], visitor: Visitor, *, from_start: bool) -> list[TranscriptItem]:
@@ -144,11 +167,12 @@ def _fold(rows: Sequence[Row], visitor: Visitor, *, from_start: bool) -> list[Tr
     entries: dict[str, TranscriptItem] = {}
     now = visitor.now
     for row in rows:
-        times = {"at": row["at"].astimezone(now.tzinfo), "today": now.date()}
+        at, today = row["at"].astimezone(now.tzinfo), now.date()
         if row["kind"] in ("message", "command"):
             id = f"input-{row['number']}"
             body = _read_body(read_input, row) or Text(UNREADABLE)
-            entries[id] = TranscriptItem(id, True, storable(render_template("input.html", body=body, **times)))
+            html = macro("input.html", "entry")(body, at, today)
+            entries[id] = TranscriptItem(id, True, storable(str(html)))
         elif row["message_id"]:
             id = str(row["message_id"])
             # Retention may have taken a message's first row and left its edit.
@@ -156,8 +180,8 @@ def _fold(rows: Sequence[Row], visitor: Visitor, *, from_start: bool) -> list[Tr
             entry.cleared = row["kind"] == "clear"
             if not entry.cleared:
                 message = _read_body(read_message, row) or Message(text=UNREADABLE)
-                shown = {"message": message, "buttons": place_buttons(message), "unasked": row["unasked"]}
-                entry.html = storable(render_template("message.html", **shown, **times))
+                html = macro("message.html", "entry")(message, place_buttons(message), row["unasked"], at, today)
+                entry.html = storable(str(html))
                 entry.approved = row["approved"]
     return list(entries.values())
 

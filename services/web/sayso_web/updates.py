@@ -1,21 +1,21 @@
 """The stream of server-sent events that keeps an open page current. While nothing happens, it asks Postgres nothing."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-import gevent
 import orjson
 from flask import Blueprint, Response, request, stream_with_context
 from gevent.event import Event
 from sqlalchemy import text
 
+from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_web.browsers import Browsers, Visitor
 from sayso_web.inbox import draw_inbox
 from sayso_web.listener import Listener
-from sayso_web.todos import TodoLists, TodoPanel
-from sayso_web.transcript import START, Mark, read_page
+from sayso_web.todos import DrawnRows, TodoLists, TodoPanel
+from sayso_web.transcript import START, Mark, Transcripts
 
 USES_INTERPRETER = text("SELECT EXISTS (SELECT FROM live_workers WHERE kind = 'interpreter') AS yes")
 
@@ -27,23 +27,33 @@ HEARTBEAT = b":\n\n"
 class Tab:
     """What one open page has been sent, so that each update holds only what changed."""
 
-    def __init__(self, db: Database, lists: TodoLists, mark: Mark) -> None:
+    def __init__(
+        self,
+        db: Database,
+        transcripts: Transcripts,
+        lists: TodoLists,
+        uses_interpreter: Callable[["Tab"], bool],
+        mark: Mark,
+    ) -> None:
         self._db = db
+        self._transcripts = transcripts
         self._lists = lists
+        self._uses_interpreter = uses_interpreter
+        self._rows: DrawnRows = {}
         self._panel: TodoPanel | None = None
         self._mark = mark
         self._shown: dict[str, Any] = {}
 
     def update(self, visitor: Visitor, changed: set[str]) -> dict[str, Any]:
         """Return what has changed since the last update, which is empty if nothing has."""
-        page = read_page(self._db, visitor, after=self._mark)
+        page = self._transcripts.page(visitor, after=self._mark)
         state = self._shown | {"mark": str(page.latest), "typing": visitor.unanswered, "today": visitor.now.date()}
         state["name"] = visitor.name
         # The page was read after the visitor, so it may already hold a message's result.
         state["working"] = sorted(set(map(str, visitor.working_messages)) - {entry.id for entry in page.entries})
         # Postgres reads its whole lock table for this, so ask only when Sayso has spoken.
         if not self._shown or page.latest.outbox != self._mark.outbox:
-            state["interpreter"] = self._db.run(USES_INTERPRETER)[0]["yes"]
+            state["interpreter"] = self._uses_interpreter(self)
         if "inbox" in changed:
             state["inbox"] = draw_inbox(self._db, visitor)
         is_stale = "todos" in changed or state["today"] != self._shown.get("today")
@@ -52,7 +62,8 @@ class Tab:
         update = {name: value for name, value in state.items() if self._shown.get(name) != value}
         is_stale |= bool(self._panel and self._panel.working != visitor.working_todos)
         if is_stale and (panel := self._lists.overview(visitor)) != self._panel:
-            update["todos"], self._panel = panel.draw(), panel
+            self._panel, self._rows = panel, panel.draw_rows(self._rows)
+            update["todos"] = panel.draw(self._rows)
         elif "todos" in changed:  # The tab may be showing a list or a search, with todos that the overview leaves out.
             update["todos_changed"] = True
         if page.entries:
@@ -68,6 +79,12 @@ def update_stream(db: Database, browsers: Browsers, listener: Listener, lists: T
     """Return the route that streams a chat's updates to a tab."""
     pages = Blueprint("updates", __name__)
 
+    def ask_about_interpreter(tabs: Sequence[Tab]) -> list[bool]:
+        return [db.run(USES_INTERPRETER)[0]["yes"]] * len(tabs)
+
+    transcripts, uses_interpreter = Transcripts(db), Batcher(ask_about_interpreter, key=id)
+    stopping.rawlink(lambda _stopping: listener.wake_all())
+
     def events(chat_id: int, tab: Tab) -> Iterator[bytes]:
         # Whatever ends the stream, the browser asks again and is told why by the status.
         with listener.watch(chat_id) as watch, contextlib.suppress(DatabaseUnavailable):
@@ -79,14 +96,13 @@ def update_stream(db: Database, browsers: Browsers, listener: Listener, lists: T
                 if update := tab.update(visitor, changed):
                     yield b"data: " + orjson.dumps(update) + b"\n\n"
                 # Midnight moves todos between groups.
-                wakers = [watch.woken, stopping]
-                while not gevent.wait(wakers, HEARTBEAT_SECONDS, count=1) and visitor.now.date() == today:
+                while not watch.woken.wait(HEARTBEAT_SECONDS) and visitor.now.date() == today:
                     yield HEARTBEAT
 
     @pages.get("/chat/updates")
     def stream() -> Response:
         visitor = browsers.require_visitor()
-        tab = Tab(db, lists, Mark.read(request.args.get("after", str(START))))
+        tab = Tab(db, transcripts, lists, uses_interpreter, Mark.read(request.args.get("after", str(START))))
         # gevent would end a streamed response to HEAD with a chunk, which corrupts the connection.
         body = stream_with_context(events(visitor.chat_id, tab)) if request.method == "GET" else b""
         return Response(body, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
