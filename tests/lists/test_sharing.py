@@ -65,6 +65,7 @@ def test_two_people_work_on_a_list_until_one_is_removed(sayso):
     ben.say("what is dear?", by_call(load=propose("agenda", "list"), invoke=says("Saffron is dear.")))
     own = approve(ann, "agenda", "propose_change", todo="Rice", note="Not with Saffron")
     assert f"Shared with: {ben.name}" in own.text
+    assert f"Shared with: {ben.name}" in ann.ask("agenda", "propose_delete", todo="Rice").text
     noting = ben.ask("agenda", "propose_change", todo="Rice", add_to_note="Basmati")
     ann.tap(ann.ask("team", "members", list="shopping"), f"Remove {ben.name}")
     ann.tap(ann.last, "Approve")

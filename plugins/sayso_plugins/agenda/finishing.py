@@ -2,7 +2,7 @@
 
 from sayso import Found, Person, Preview, Receipt, TodoEditor, TodoReader
 from sayso_plugins.agenda.choosing import Choosing
-from sayso_plugins.agenda.sharing import check_deletion
+from sayso_plugins.agenda.sharing import check_deletion, name_other_readers, with_shared_lists
 from sayso_plugins.agenda.targets import Step, Target, shortcut, todos_of
 from sayso_plugins.agenda.undoing import undo_change, undo_deletion
 from sayso_plugins.agenda.wording import name_as_they_stand, name_todos, write_preview, write_receipt
@@ -57,12 +57,15 @@ class ProposeDelete(Choosing):
 
     def resolve(self, person: Person, todos: TodoReader) -> Found[Target]:
         found = super().resolve(person, todos)
-        check_deletion(todos_of(found.target), todos)
-        return found
+        chosen = todos_of(found.target)
+        check_deletion(chosen, todos)
+        names = {todo.list for todo in chosen if todo.list}
+        return Found(with_shared_lists(found.target, names, todos.lists() if names else ()), found.input)
 
     def preview(self, person: Person, target: Target) -> Preview:
         steps = [Step(todo, None) for todo in todos_of(target)]
-        return write_preview("Deletion", person, target, steps, {"After": "Deleted, with an Undo button"})
+        lines = name_other_readers(target) | {"After": "Deleted, with an Undo button"}
+        return write_preview("Deletion", person, target, steps, lines)
 
     def execute(self, target: Target, todos: TodoEditor) -> Receipt:
         deleted = todos_of(target)

@@ -37,6 +37,10 @@ def todos_of(target: Target) -> list[Todo]:
     return [target] if isinstance(target, Todo) else target.todos
 
 
+def as_target(todos: Sequence[Todo]) -> Target:
+    return todos[0] if len(todos) == 1 else Selection(list(todos))
+
+
 def is_single(target: Target) -> bool:
     """Return whether it is one todo that is shown in full, as is one that is changed on a shared list."""
     return isinstance(target, Todo) or bool(target.shared and len(target.todos) == 1 and not target.left_out)
@@ -49,4 +53,4 @@ def naming(todos: Sequence[Todo]) -> dict[str, Any]:
 
 def shortcut(label: str, action: str, todos: Sequence[Todo]) -> Shortcut:
     """Return a button that applies the action to these todos."""
-    return Shortcut(label, action, naming(todos), todos[0] if len(todos) == 1 else Selection(list(todos)))
+    return Shortcut(label, action, naming(todos), as_target(todos))

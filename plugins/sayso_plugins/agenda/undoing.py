@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sayso import Found, Line, Person, Preview, Proposal, Receipt, Refused, Shortcut, Todo, TodoEditor
-from sayso_plugins.agenda.targets import Selection, naming
-from sayso_plugins.agenda.wording import name_as_they_stand, name_todos
+from sayso_plugins.agenda.targets import Selection, Step, as_target, naming
+from sayso_plugins.agenda.wording import name_as_they_stand, write_preview, write_restoring
 
 TOO_LATE = "That can no longer be undone by its button. Tell me what you would like instead."
 
@@ -31,8 +31,9 @@ class ProposeUndo(Proposal):
     def resolve(self) -> Found[Reversal]:
         raise Refused(TOO_LATE)
 
-    def preview(self, target: Reversal) -> Preview:
-        return Preview("Undo", name_todos(target.were))
+    def preview(self, person: Person, target: Reversal) -> Preview:
+        steps = [Step(now, was) for now, was in zip(target.todos, target.were, strict=True)]
+        return write_preview("Change", person, as_target(target.todos), steps)
 
     def execute(self, person: Person, target: Reversal, todos: TodoEditor) -> Receipt:
         for now, was in zip(target.todos, target.were, strict=True):
@@ -54,8 +55,8 @@ class ProposeRestore(Proposal):
     def resolve(self) -> Found[Selection]:
         raise Refused(TOO_LATE)
 
-    def preview(self, target: Selection) -> Preview:
-        return Preview("Undo", name_todos(target.todos))
+    def preview(self, person: Person, target: Selection) -> Preview:
+        return write_restoring(person, target.todos)
 
     def execute(self, person: Person, target: Selection, todos: TodoEditor) -> Receipt:
         for todo in target.todos:

@@ -35,6 +35,16 @@ def write_preview(
     return Preview(f"{title} of {_counted(len(steps))}", shown)
 
 
+def write_restoring(person: Person, todos: Sequence[Todo]) -> Preview:
+    """Return the preview of bringing these deleted todos back."""
+    if len(todos) == 1:
+        title, lines = "Restoring", _in_full(person, Step(todos[0], None))
+    else:
+        title = f"Restoring of {_counted(len(todos))}"
+        lines = {f"#{todo.number}": f"{shorten(todo.description, BRIEF)}\n{_due(person, todo)}" for todo in todos}
+    return Preview(title, lines | {"After": "No longer deleted"})
+
+
 def write_receipt(verb: str, target: Target, todos: Sequence[Todo], undo: Shortcut, lines: dict[str, str]) -> Receipt:
     """Return the receipt that offers to undo, and to go on if the target could not hold all that was asked for."""
     shortcuts = [undo]

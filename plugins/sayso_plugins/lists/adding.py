@@ -143,7 +143,8 @@ class ProposeTakeBack(Proposal):
         raise Refused("That can no longer be undone in one go. Tell me which todos to delete.")
 
     def preview(self, target: Added) -> Preview:
-        return Preview("Deletion", {"Todos": "\n".join(todo.description for todo in target.todos)})
+        lines = {str(number): todo.description for number, todo in enumerate(target.todos, 1)}
+        return Preview(f"Deletion of {count(len(lines))}", lines)
 
     def execute(self, target: Added, todos: TodoEditor) -> Receipt:
         for todo in target.todos:
