@@ -56,7 +56,8 @@ def test_no_batch_button_or_page_gets_round_a_rule(sayso, require):
     require("agenda.propose_delete", bob.name)
 
     items = [{"description": "eggs"}, {"description": "flour"}]
-    refer(ann, ann.say("eggs and flour", propose("lists", "propose_add", items=items)))
+    waiting = refer(ann, ann.say("eggs and flour", propose("lists", "propose_add", items=items)))
+    assert "2 todos: eggs, flour" in waiting.text
     bob.tap(hears(bob, "flour", "Approve"), "Approve")
     added = hears(ann, "flour", "Undo")
     assert ann.tap(added, "Undo") == "Sent for a second approval"
@@ -83,6 +84,7 @@ def test_a_todo_that_is_handed_over_waits_for_its_second_approval_too(sayso, req
     ann.tap(asking, "Approve")
     assert bob.tap(hears(bob, "mix the tape", "Accept"), "Accept") == "Sent for a second approval"
     copy = hears(cat, "mix the tape", "Approve")
+    assert "Hand-over: mix the tape" in cat.say("/inbox").text
     assert bob.todos() == []
     cat.tap(copy, "Approve")
     hears(ann, "Request accepted")
@@ -113,7 +115,7 @@ def test_a_change_of_rule_or_authority_voids_both_approvals(sayso, require):
     sayso.sql("UPDATE proposals SET contract_digest = 'older' WHERE chat_id = %s", bob.id)
     bob.tap(copy, "Approve")
     until(lambda: [row.state for row in ann.rows("requests")] == ["void", "void"])
-    hears(ann, "The plugin or a setting has changed")
+    hears(ann, "A plugin, a setting or an approval rule has changed")
     assert attempts(ann) == []
 
     refer(ann, ann.propose("revoked before the effect"))
@@ -178,9 +180,36 @@ def test_an_edit_that_makes_a_reminder_or_brings_a_todo_back_is_under_the_rule_f
     assert ann.tap(ann.ask("agenda", "propose_change", todo="#1", description="feed the dog"), "Approve") == "Approved"
     ann.tap(ann.ask("agenda", "propose_delete", todo="#1"), "Approve")
     assert (ann.tap(ann.last, "Undo"), ann.todos()) == ("Sent for a second approval", [])
-    bob.tap(hears(bob, "feed the dog", "Approve"), "Approve")
+    bob.tap(hears(bob, "feed the dog\nDue: Tuesday 2031-05-20\nAfter: No longer deleted", "Approve"), "Approve")
     hears(ann, "Deletion undone")
     assert ann.todos() == [("feed the dog", "2031-05-20")]
+
+
+def test_an_approver_sees_what_an_undo_would_change(sayso, require):
+    ann, bob = sayso.person(), sayso.person()
+    ann.add("feed the cat")
+    require("agenda", bob.name)
+    refer(ann, ann.ask("agenda", "propose_change", todo="#1", description="feed the dog", note="Twice"))
+    bob.tap(hears(bob, "feed the dog", "Approve"), "Approve")
+    ann.tap(hears(ann, "Todo changed", "Undo"), "Undo")
+    copy = hears(bob, "Task: #1 feed the dog\nNew task: feed the cat", "Approve")
+    assert "Note: Twice\nNew note: none" in copy.text
+
+
+def test_a_reminder_whose_time_comes_does_not_wait_for_its_approver_in_silence(sayso, require, agent_of):
+    ann, bob = sayso.person(), sayso.person()
+    require("reminder", bob.name)
+    refer(ann, ann.ask("reminder", "propose_create", description="stir", date="2031-05-20", time="09:00"))
+    sayso.sql("UPDATE proposals SET lapses_at = now() WHERE chat_id = %s", ann.id)
+    assert hears(ann, "nobody has given it its second approval").literals == ["Reminder: stir"]
+
+    agent_of(ann, "reminder").ask(
+        "reminder.propose_create", {"description": "sip", "date": ann.day(2), "time": "09:00"}
+    )
+    ann.tap(hears(ann, "sip", "Approve"), "Approve")
+    hears(ann, "Request: Reminder: sip\n", "Withdraw")
+    agents, seconds = sayso.sql("SELECT expires_at FROM requests WHERE gist = 'Reminder: sip'")
+    assert agents == seconds
 
 
 def test_an_errand_goes_on_after_the_second_approval_and_offers_to_after_a_decline(sayso, require):

@@ -142,7 +142,7 @@ NO_DATACLASS = {
     "make_writes() reads terms",
     "refer_proposal() builds kind...",
     "refer_proposal() reads jsonb",
-    "refer_proposal() reads preview",
+    "gist_of() reads preview",
     "conversation.py reads calls",
     "covers_edit() reads terms",
     "covers_list_edit() reads content",

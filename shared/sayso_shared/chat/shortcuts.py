@@ -75,7 +75,7 @@ class Shortcuts:
                 return None
             if (target := targets.get(id(shortcut.target))) is None:
                 target = targets[id(shortcut.target)] = to_jsonable_python(shortcut.target)
-            prepared, preview = Prepared(content, target), None
+            prepared, drawn, preview = Prepared(content, target), None, None
             singles = bind_singles(contract, prepared, self.asker.person, self.catalog)
             if needs_second_approval(contract, prepared, singles):  # The approver does not see the button's message.
                 drawn = contract.plugin.calls.preview(action, prepared, context, {})
@@ -84,5 +84,7 @@ class Shortcuts:
             log.warning("shortcut_failed", plugin=plugin, error=error)
             return None
         proposal = propose(contract, content, target, self.asker, [shown, shortcut.label], self.now, singles=singles)
-        self.replies.proposals.append(replace(proposal, preview=preview) if preview else proposal)
+        if drawn:
+            proposal = replace(proposal, preview=preview, lapses_at=drawn.lapses_at)
+        self.replies.proposals.append(proposal)
         return Choice(shortcut.label, "approve", proposal.id)

@@ -115,7 +115,7 @@ GRANTS = {
         "SELECT, UPDATE (state, refusal, result, due_at) ON submissions",
         "UPDATE (awaited_reason) ON chats",
         "SELECT ON request_outcomes",
-        "EXECUTE ON FUNCTION current_baseline, has_room_to_ask, may_still_ask, find_approvers, may_decide",
+        "EXECUTE ON FUNCTION current_baseline, has_room_to_ask, may_still_ask, find_approvers, may_decide, gist_of",
         "SELECT (chat_id, id, message_id, external_id, draft_id, about, unasked), INSERT ON outbox",
         "SELECT (state, sight, conversation_id) ON outbox",
         "INSERT ON context_receipts, codes, audit, open_rings",

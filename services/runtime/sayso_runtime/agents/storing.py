@@ -3,9 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import Connection, insert, update
+from sqlalchemy import JSON, Connection, cast, func, insert, update
 
-from sayso.text import shorten
 from sayso_runtime.agents.checking import Proposed, Read, Submission
 from sayso_runtime.requests.copies import Copies
 from sayso_runtime.requests.stored import read_request
@@ -14,7 +13,6 @@ from sayso_shared.agents.submissions import Rejected, as_result
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import audit, requests, submissions
 from sayso_shared.plugin_host.registry import Registry
-from sayso_shared.requests.names import LONGEST_GIST
 
 
 def store(db: Database, registry: Registry, submission: Submission, outcome: Rejected | Read | Proposed) -> bool:
@@ -44,8 +42,7 @@ def _close(connection: Connection, submission: Submission, **values: Any) -> boo
 def _open(teller: Teller, submission: Submission, proposed: Proposed) -> None:
     receiver, prepared, bound = proposed
     person_id, expires_at = receiver.asker.person_id, bound.proposal.expires_at
-    # A todo's first line names it, whereas an outside action's may be only its account.
-    about = list(bound.preview.lines.values())[: 2 if bound.proposal.is_outside else 1]
+    shown = cast({"title": bound.preview.title, "lines": bound.preview.lines}, JSON)
     opened = {
         "id": submission.id,
         "kind": "agent",
@@ -55,12 +52,12 @@ def _open(teller: Teller, submission: Submission, proposed: Proposed) -> None:
         "action": submission.action,
         "content": prepared.content,
         "target": prepared.target,
-        "gist": shorten(f"{bound.preview.title}: {', '.join(about)}", LONGEST_GIST),
+        "gist": func.gist_of(shown, bound.proposal.is_outside),
         "told": "open",
         "due_at": expires_at,
         "expires_at": expires_at,
     }
-    teller.connection.execute(insert(requests), opened)
+    teller.connection.execute(insert(requests).values(opened))
     _record(teller.connection, "request.opened", person_id, submission, kind="agent")
     Copies(teller, read_request(teller.connection, submission.id)).show(receiver.chat_id, bound, unasked=True)
     teller.store()

@@ -16,7 +16,7 @@ SECOND_PERSON = re.compile(r"\b(?:You|[Yy]ours?)\b")
 ENDS = {
     "accepted": ("", "It has yet to be carried out."),
     "succeeded": ("", ""),
-    "failed_safe": ("Request not carried out", "It got its yes, but could not be carried out. Nothing was saved."),
+    "failed_safe": ("Request not carried out", "It was agreed to, but could not be carried out. Nothing was saved."),
     "not_seconded": ("Request not carried out", "It was accepted, but got no second approval. Nothing was saved."),
     "outcome_unknown": ("", "I can't tell whether it went through."),
     "manually_resolved": ("", "An admin has settled whether it went through."),
@@ -29,7 +29,7 @@ CAUSES: dict[Cause, str] = {
     "no_sender": "The person who asked is no longer allowed to.",
     "no_receiver": "Nobody it was meant for can answer it.",
     "rule_changed": "An admin has changed the approval rules, so it has to be asked for again.",
-    "outdated": "The plugin or a setting has changed since its preview, so it has to be asked for again.",
+    "outdated": "A plugin, a setting or an approval rule has changed since, so it has to be asked for again.",
     "changed": "What its preview showed has changed, so it has to be asked for again.",
     "todo_changed": "The todo has been changed, finished, deleted or given to somebody since.",
     "list_gone": "The list has been deleted.",

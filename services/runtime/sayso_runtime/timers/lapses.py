@@ -1,4 +1,4 @@
-"""Tells people of a preview whose time has come while it was still waiting for their tap."""
+"""Tells people of a preview whose time has come while it was still waiting for their tap, or for an approver's."""
 
 import datetime
 from typing import Any
@@ -10,15 +10,23 @@ from sayso_runtime.timers.announcing import Announcer
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import Choice
 from sayso_shared.chat.sights import source_of
-from sayso_shared.db.tables import chats, drafts, people, proposals
+from sayso_shared.db.tables import chats, drafts, people, proposals, requests
 
 BATCH = 100
 TITLE = "Not approved in time"
 LAPSED = "A time in this preview has come, but you have not approved it, so nothing was saved."
+UNSECONDED = (
+    "A time in this request has come, but nobody has given it its second approval, so nothing was saved."
+    " It still waits, unless you withdraw it in /inbox."
+)
+AWAITED = select(requests.c.gist).where(
+    requests.c.proposal_id == proposals.c.id, requests.c.kind == "approval", requests.c.state == "open"
+)
 LAPSING = (
     select(
         *proposals.c["id", "chat_id", "draft_id", "state", "plugin", "action"],
         drafts.c.shown,
+        AWAITED.scalar_subquery().label("awaited"),
         chats.c.address,
         people.c.active,
     )
@@ -37,7 +45,12 @@ def tell_of_lapses(connection: Connection, announcer: Announcer, now: datetime.d
     """Tell of a batch of the previews that have lapsed, once each, and return how many were looked at."""
     rows = connection.execute(LAPSING.where(proposals.c.lapses_at <= now)).all()
     for row in rows:
-        if row.state == "presented" and row.shown and row.active and row.address:
+        if not (row.active and row.address):
+            continue
+        if row.awaited:
+            message = Message(TITLE, UNSECONDED, quote=row.awaited, kind="closed")
+            announcer.notices[row.chat_id].say(message, source=source_of(row.plugin, row.action), unasked=True)
+        elif row.state == "presented" and row.shown:
             _tell(announcer, row)
     if rows:
         connection.execute(update(proposals).where(proposals.c.id.in_([row.id for row in rows])).values(lapses_at=None))

@@ -71,11 +71,17 @@ CREATE TRIGGER agent_id_is_immutable BEFORE UPDATE OF agent_id ON requests
 FOR EACH ROW EXECUTE FUNCTION refuse_change();
 
 -- The second approval of what an agent asked is that agent's too: it counts as open, and ends with the agent.
+-- It also expires when the agent's request would have, except that the approver has at least a preview's time.
 CREATE FUNCTION inherit_agent() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    NEW.agent_id := (
-        SELECT agent_id FROM requests WHERE id = (SELECT request_id FROM proposals WHERE id = NEW.proposal_id)
+DECLARE
+    asked requests := (
+        SELECT requests FROM requests WHERE id = (SELECT request_id FROM proposals WHERE id = NEW.proposal_id)
     );
+BEGIN
+    IF asked.agent_id IS NOT NULL THEN
+        NEW.agent_id := asked.agent_id;
+        NEW.expires_at := greatest(asked.expires_at, now() + interval '30 minutes');
+    END IF;
     RETURN NEW;
 END $$;
 

@@ -63,6 +63,25 @@ SELECT proposal_id, allowed AND (request_id IS NULL OR may_still_ask(request_id)
     AND (NOT EXISTS (SELECT FROM approval_rules) OR has_every_approval(proposal_id)) AS allowed
 FROM own_authority;
 
+-- Enough of a preview to tell its request from others. A todo's first line names it, whereas an outside action's may be
+-- only its account. Of several todos, each has a numbered line that begins with its words.
+CREATE FUNCTION gist_of(preview json, is_outside boolean) RETURNS text LANGUAGE sql IMMUTABLE AS $$
+    WITH lines AS (
+        SELECT value, place, label ~ '^#?[0-9]+$' AS is_numbered
+        FROM json_each_text(preview -> 'lines') WITH ORDINALITY AS line (label, value, place)
+    ),
+    gist AS (
+        SELECT concat_ws(': ', preview ->> 'title', CASE
+            WHEN bool_or(is_numbered AND place = 1)
+                THEN string_agg(split_part(value, E'\n', 1), ', ' ORDER BY place) FILTER (WHERE is_numbered)
+            ELSE string_agg(replace(value, E'\n', ' '), ', ' ORDER BY place)
+                FILTER (WHERE place <= CASE WHEN is_outside THEN 2 ELSE 1 END)
+        END) AS words
+        FROM lines
+    )
+    SELECT CASE WHEN char_length(words) > 200 THEN left(words, 199) || '…' ELSE words END FROM gist
+$$;
+
 -- Takes the proposer's own Approve under a rule, and returns the tap's verdict. A refusal changes nothing.
 CREATE FUNCTION refer_proposal(proposal proposals, chat chats, message uuid, request uuid, approvers bigint[])
 RETURNS text LANGUAGE plpgsql AS $$
@@ -85,15 +104,11 @@ BEGIN
     PERFORM open_request(request, proposal.id, message, jsonb_build_object(
         'kind', 'approval', 'receiver_ids', approvers, 'plugin', proposal.plugin, 'action', proposal.action,
         'content', proposal.payload::jsonb -> 'content',
-        'gist', left(concat_ws(': ', proposal.preview ->> 'title', coalesce(
-            (SELECT gist FROM requests WHERE id = proposal.request_id),
-            -- A todo's first line names it, whereas an outside action's may be only its account.
-            (
-                SELECT string_agg(replace(value, E'\n', ' '), ', ' ORDER BY place)
-                FROM json_each_text(proposal.preview -> 'lines') WITH ORDINALITY AS line (label, value, place)
-                WHERE place <= CASE WHEN proposal.is_outside THEN 2 ELSE 1 END
-            )
-        )), 200)
+        'gist', coalesce(
+            -- A hand-over's own title says "for you", which an approver would take to mean themselves.
+            (SELECT 'Hand-over: ' || gist FROM requests WHERE id = proposal.request_id AND kind = 'hand_over'),
+            gist_of(proposal.preview, proposal.is_outside)
+        )
     ));
     UPDATE requests SET tapped_revision = chat.revision WHERE id = request;
     INSERT INTO audit (action, person_id, details)
