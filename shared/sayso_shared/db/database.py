@@ -14,7 +14,6 @@ from sqlalchemy import Connection, Engine, NullPool, TextClause, exc
 from sayso_shared.db.connections import connect
 from sayso_shared.db.statements import PoolExhausted, StatementPool
 from sayso_shared.db.statements import Row as Row
-from sayso_shared.logs import Outage
 
 # A plan that is prepared while a table is tiny would stay a full scan as it grows, so leave the planner only indexes.
 INDEX_PLANS = {
@@ -75,6 +74,8 @@ class Database:
     """One service's way into Postgres, under that service's role."""
 
     def __init__(self, url: str, service: str) -> None:
+        from sayso_shared.logs import Outage  # Commands use this module too, and have no log to load.
+
         # A frozen process must not hold row locks for long.
         session = {
             "role": f"sayso_{service}",
