@@ -32,6 +32,11 @@ def rewritten(path, member, change):
     return path
 
 
+def first_in_place_of_last(rows):
+    first, *others = rows.splitlines(keepends=True)
+    return b"".join([first, *others[:-1], first])
+
+
 def with_manifest(path, **fields):
     return rewritten(path, "manifest.json", lambda content: json.dumps(json.loads(content) | fields))
 
@@ -101,6 +106,8 @@ def test_a_refused_restore_changes_nothing(target, tmp_path):
         (RELEASED / "export-1.jsonl", "not a Sayso backup"),
         (rewritten(tmp_path / "short", "tables/events.tsv", lambda rows: rows.partition(b"\n")[2]), "damaged"),
         (rewritten(tmp_path / "wrong", "tables/tasks.tsv", lambda rows: rows.replace(b"done", b"gone")), "damaged"),
+        (rewritten(tmp_path / "twice", "tables/tasks.tsv", first_in_place_of_last), "damaged"),
+        (rewritten(tmp_path / "orphans", "tables/people.tsv", lambda rows: b"9" + rows), "damaged"),
         (with_manifest(tmp_path / "empty", tables=[]), "damaged"),
         (with_manifest(tmp_path / "schema", schema_version="9999"), "newer Sayso"),
         (with_manifest(tmp_path / "format", version=2), "newer Sayso"),
@@ -165,6 +172,24 @@ def test_plugins_come_back_and_run_no_hook(source, target, tmp_path):
 
 def test_a_restore_into_an_empty_installation_says_that_access_is_as_of_the_backup(target):
     assert "Access is as of the backup" in target.cli("restore", SAMPLE)
+
+
+def test_a_restore_leaves_every_index_and_key_as_it_was_and_an_admins_own_too(target):
+    target.sql("CREATE INDEX theirs ON tasks (note) WHERE note LIKE '%%x'")
+    target.sql("CREATE VIEW their_report AS SELECT name FROM people GROUP BY id")
+    target.sql("ALTER TABLE tasks REPLICA IDENTITY USING INDEX tasks_unique_assignee_id_number")
+    target.sql("COMMENT ON INDEX tasks_on_a_list IS 'theirs'; COMMENT ON CONSTRAINT events_pkey ON events IS 'too'")
+    schema = """
+        SELECT concat(pg_get_indexdef(indexrelid), indisreplident, obj_description(oid)) FROM pg_index
+        JOIN pg_class ON oid = indrelid AND relnamespace = 'public'::regnamespace
+        UNION ALL
+        SELECT concat(conname, pg_get_constraintdef(oid), obj_description(oid))
+        FROM pg_constraint WHERE connamespace = 'public'::regnamespace
+        ORDER BY 1
+    """
+    before = target.column(schema)
+    target.restore(RELEASED / f"backup-{migrate.SCHEMA_VERSION}.zip")
+    assert target.column(schema) == before
 
 
 def test_a_backup_carries_tables_and_columns_that_this_release_lacks_and_still_restores(source, target, tmp_path):

@@ -21,7 +21,7 @@ from rich.progress import Progress
 from sqlalchemy import Connection, func, inspect, select, text
 from sqlalchemy.engine.interfaces import ReflectedColumn
 
-from sayso_cli.data.files import begin_snapshot, driver_of, replacing, table_names
+from sayso_cli.data.files import CHUNK, begin_snapshot, driver_of, replacing, table_names
 from sayso_cli.data.keys import is_lost_key, sealed_secrets
 from sayso_cli.data.overwriting import Contents, check_overwrite, database_contents, older_identity
 from sayso_shared.db.migrate import SCHEMA_VERSION, schema_version
@@ -32,7 +32,6 @@ FORMAT = "sayso-backup"
 VERSION = 1
 MANIFEST = "manifest.json"
 LARGEST_MANIFEST = 2**20
-CHUNK = 2**18
 # So that a server's own settings make no difference to the file.
 COPY_SETTINGS = "SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL client_encoding = 'UTF8'"
 LAST_ID = text("SELECT coalesce(pg_sequence_last_value(pg_get_serial_sequence(quote_ident(:table), :column)), 0)")
@@ -62,6 +61,9 @@ class BackupManifest(BaseModel):
     """The saved tables, each after those that it refers to."""
     secret_key: str | None = None
     """The key to plugins' secrets, which only backups made by 0.2.0 and earlier hold."""
+
+    def filled_tables(self) -> set[str]:
+        return {table.name for table in self.tables if table.rows}
 
     def contents(self) -> Contents:
         rows = {table.name: table.rows for table in self.tables}

@@ -1,5 +1,6 @@
 """What exports, imports and backups share: COPY, a snapshot, locks, a file that is whole or absent, a progress bar."""
 
+import io
 import os
 import sys
 import tempfile
@@ -18,6 +19,7 @@ from sayso_shared.errors import PlainError
 
 UNFINISHED_PREFIX = ".sayso-"
 LOCK_TRIES = 100
+CHUNK = 2**18
 # Read from the database, since an older one lacks some of this release's tables.
 TABLE_NAMES = text(
     "SELECT relname FROM pg_class WHERE relkind = 'r' AND relname <> 'alembic_version'"
@@ -83,6 +85,13 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         Path(name).replace(target)
     finally:
         Path(name).unlink(missing_ok=True)
+
+
+@contextmanager
+def reading(path: Path, progress: Progress, description: str) -> Iterator[IO[bytes]]:
+    """Yield a file whose progress bar moves once for each chunk. Moving it for each line would be slow."""
+    with progress.open(path, "rb", description=description) as file:
+        yield io.BufferedReader(cast(io.RawIOBase, file), CHUNK)
 
 
 def progress_bars() -> Progress:

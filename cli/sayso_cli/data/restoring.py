@@ -7,6 +7,7 @@ from sqlalchemy import Connection, Table, exists, func, insert, select, text, up
 
 from sayso_cli.data.backups import Backup
 from sayso_cli.data.files import lock_tables
+from sayso_cli.data.indexes import add_indexes, drop_indexes
 from sayso_cli.data.keys import bring_back_key, check_key, sealed_secrets, unreadable_secrets
 from sayso_cli.data.staging import STAGE, raise_id, staged, without_triggers
 from sayso_shared.db.database import load_sql
@@ -66,7 +67,7 @@ def restore_backup(
         _refuse_loss(connection, force)
         connection.execute(NOTE_ACCESS)
         has_bot = connection.scalar(select(installation.c.has_bot))  # It tells of the ingress here, not of the data.
-        _replace_tables(connection, progress)
+        _replace_tables(connection, backup.manifest.filled_tables(), progress)
         connection.execute(update(installation).values(has_bot=has_bot))
         for table, column, last in last_ids:
             raise_id(connection, table, column, last)
@@ -101,13 +102,17 @@ def _refuse_loss(connection: Connection, force: bool) -> None:
         raise PlainError("This installation has tasks, which a restore would replace; back it up, then add --force.")
 
 
-def _replace_tables(connection: Connection, progress: Progress) -> None:
+def _replace_tables(connection: Connection, filled: set[str], progress: Progress) -> None:
     tables = metadata.sorted_tables
     copies = [_copy_statement(connection, table) for table in tables]
-    connection.exec_driver_sql(f"TRUNCATE {', '.join(table.name for table in tables if table not in MERGED)}")
+    replaced = [table.name for table in tables if table not in MERGED]
+    indexes = drop_indexes(connection, [name for name in replaced if name in filled])
+    connection.exec_driver_sql(f"TRUNCATE {', '.join(replaced)}")
     with without_triggers(connection, [table.name for table in tables]):
         for copy in progress.track(copies, description="Replacing the data"):
             connection.exec_driver_sql(copy)
+    progress.add_task("Building indexes", total=None)
+    add_indexes(connection, indexes)
 
 
 def _copy_statement(connection: Connection, table: Table) -> str:

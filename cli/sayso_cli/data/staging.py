@@ -14,6 +14,7 @@ from sqlalchemy import Connection, text
 
 from sayso_cli.data.backups import COPY_SETTINGS, DAMAGED, Backup, last_id
 from sayso_cli.data.files import driver_of, table_names
+from sayso_cli.data.indexes import add_indexes, drop_indexes
 from sayso_shared.db import migrate
 from sayso_shared.db.tables import metadata
 from sayso_shared.errors import PlainError
@@ -34,8 +35,17 @@ def staged(connection: Connection, backup: Backup, progress: Progress) -> Iterat
         migrate.upgrade(connection, backup.manifest.schema_version)
     except CommandError:
         raise PlainError(DAMAGED) from None
-    _load(connection, backup, progress)
-    migrate.upgrade(connection, "head")
+    filled = [name for name in table_names(connection) if name in backup.manifest.filled_tables()]
+    indexes = drop_indexes(connection, filled)
+    if backup.manifest.schema_version < migrate.SCHEMA_VERSION:
+        _load(connection, backup, progress)
+        add_indexes(connection, indexes)
+        migrate.upgrade(connection, "head")
+    else:
+        # Only migrations need the stage's keys, since the live tables check their own. With no keys it needs no log.
+        for name in filled:
+            connection.exec_driver_sql(f"ALTER TABLE {name} SET UNLOGGED")
+        _load(connection, backup, progress)
     identities = [(table.name, each.name) for table in metadata.sorted_tables for each in table.c if each.identity]
     ids = [(table, column, last_id(connection, table, column)) for table, column in identities]
     connection.execute(text("SELECT set_config('search_path', :path, true)"), {"path": live_path})
