@@ -164,6 +164,11 @@ def test_a_secret_passes_for_no_hash_and_no_permission(secret):
     assert "hunter2" not in str(said)
 
 
+def test_a_field_that_comes_twice_is_refused():
+    content = SAMPLE.read_bytes().replace(b'"revision":', b'"revision":1,"revision":', 1)
+    assert "Line 4: it is cut short, or is not exactly one object" in refusal(content)
+
+
 def test_an_unknown_field_is_refused_without_its_name():
     assert "hunter2" not in refusal(edited(4, hunter2=1))
 

@@ -39,12 +39,12 @@ def import_(
 ) -> None:
     """Add the people and tasks of an export, all or none."""
     from sayso_cli.connecting import database
-    from sayso_cli.data.files import progress_bars
+    from sayso_cli.data.files import progress_bars, reading
     from sayso_cli.data.importing import import_file
 
-    with database() as connection, progress_bars() as progress, progress.open(file, "rb", description="Checking") as f:
+    with database() as connection, progress_bars() as progress, reading(file, progress, "Checking") as opened:
         progress.add_task("Importing", total=None)
-        imported = import_file(connection, f, dry_run=dry_run, merge=merge)
+        imported = import_file(connection, opened, dry_run=dry_run, merge=merge)
     tasks = imported.tasks
     print("This was a dry run, and nothing was changed." if dry_run else "Imported.")
     print(f"People: {imported.new_people} new, {imported.known_people} already here.")

@@ -1,6 +1,7 @@
 """Adds a portable export to an installation. It changes no person and no task that is already here."""
 
 import functools
+import itertools
 import operator
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -24,7 +25,8 @@ STAGE, MATCH_PEOPLE, FIND_NAMESAKES, SETTLE_PEOPLE, JUDGE_TASKS, ADD_TASKS = (
     for name in ("stage_import", "match_people", "find_namesakes", "settle_people", "judge_tasks", "add_tasks")
 )
 JUDGE_MEMBERS, PLACE_TASKS = (load_sql(__file__, name) for name in ("judge_members", "place_tasks"))
-TASK_FIELDS = [name for name in (*TaskLine.model_fields, *Provenance.model_fields) if name != "provenance"]
+ARRAYS = ["later_times", "skipped", "moved"]
+SCALARS = [name for name in (*TaskLine.model_fields, *Provenance.model_fields) if name not in ("provenance", *ARRAYS)]
 UNIQUE = {
     "name": ("imported_people", "lower(name)"),
     "id": ("imported_tasks", "id"),
@@ -83,10 +85,14 @@ def add_tasks(connection: Connection) -> None:
 
 def stage_tasks(connection: Connection, tasks: Iterable[tuple[int, Mapping[str, Any]]]) -> None:
     """Load tasks, each as its line's number and all of its fields, into the temporary tables of STAGE."""
-    values = operator.itemgetter(*TASK_FIELDS)
+    scalars, arrays = operator.itemgetter(*SCALARS), operator.itemgetter(*ARRAYS)
     key_of = functools.cache(list_key)
-    rows = ((number, task["list"] and key_of(task["list"]), *values(task)) for number, task in tasks)
-    _copy(connection, "imported_tasks", ["line", "list_key", *TASK_FIELDS], rows)
+
+    def row(number: int, task: Mapping[str, Any]) -> tuple[Any, ...]:
+        written = [list(each) if each else "{}" for each in arrays(task)]  # psycopg is slow to write an empty one.
+        return number, task["list"] and key_of(task["list"]), *scalars(task), *written
+
+    _copy(connection, "imported_tasks", ["line", "list_key", *SCALARS, *ARRAYS], itertools.starmap(row, tasks))
 
 
 def stage_lists(connection: Connection, lists: Iterable[tuple[int, ListLine]]) -> None:
@@ -106,7 +112,9 @@ def _stage(connection: Connection, file: IO[bytes]) -> int:
 
     def read_tasks() -> Iterator[tuple[int, dict[str, Any]]]:
         for number, line in read_lines(file):
-            if isinstance(line, PersonLine):
+            if isinstance(line, TaskLine):
+                yield number, vars(line) | vars(line.provenance)
+            elif isinstance(line, PersonLine):
                 people.append((number, *vars(line).values()))
             elif isinstance(line, ListLine):
                 lists.append((number, line))
@@ -116,8 +124,6 @@ def _stage(connection: Connection, file: IO[bytes]) -> int:
                 numbers.append((line.task, line.person, line.number))
             elif isinstance(line, HandOverLine):
                 hand_overs.append(tuple(vars(line).values()))
-            elif isinstance(line, TaskLine):
-                yield number, vars(line) | vars(line.provenance)
 
     connection.execute(STAGE)
     stage_tasks(connection, read_tasks())

@@ -2,12 +2,11 @@
 
 import datetime
 import functools
-import re
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
-from uuid import UUID
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationInfo, field_validator
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, model_validator
+from pydantic_core import CoreSchema, core_schema
 
 from sayso import repeats
 from sayso.series import MOST_EXCEPTIONS
@@ -26,22 +25,32 @@ DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 FIRST_RING, LAST_RING = datetime.date(1, 1, 4), datetime.date(9999, 12, 28)
 
 
-def _written(pattern: str, parse: Callable[[str], Any], expected: str) -> PlainValidator:
-    """Return a validator that parses text of this pattern, and says what is `expected` of any other value."""
-    matches = re.compile(pattern, re.DOTALL).fullmatch
+def _written(pattern: str, parse: Callable[[str], Any] | None, expected: str) -> GetPydanticSchema:
+    """Return a validator of text of this pattern, which says what is `expected` of any other value.
 
-    def check(value: object) -> Any:
+    `parse` converts the text, or raises a ValueError. The rest is left to pydantic's core, for speed.
+    """
+    schema: CoreSchema = core_schema.str_schema(pattern=f"(?s)^(?:{pattern})$", strict=True)
+    if parse:
+        schema = core_schema.no_info_after_validator_function(parse, schema)
+    schema = core_schema.custom_error_schema(schema, "written", custom_error_message=f"should be {expected}")
+    return GetPydanticSchema(lambda _type, _handler: schema)
+
+
+def _recurring(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    """Return `parse` for a field whose few values come again and again, and with a PlainError as a ValueError."""
+
+    @functools.lru_cache(4096)
+    def remembered(value: str) -> Any:
         try:
-            if isinstance(value, str) and matches(value):
-                return parse(value)
-        except (ValueError, OverflowError, PlainError):
-            pass
-        raise ValueError(f"should be {expected}")
+            return parse(value)
+        except (OverflowError, PlainError):
+            raise ValueError from None
 
-    return PlainValidator(check)
+    return remembered
 
 
-def _text(longest: int, clean: Callable[[str], str]) -> PlainValidator:
+def _text(longest: int, clean: Callable[[str], str]) -> GetPydanticSchema:
     """Return a validator of text that a preview could show once it is cleaned."""
 
     def parse(value: str) -> str:
@@ -54,31 +63,32 @@ def _text(longest: int, clean: Callable[[str], str]) -> PlainValidator:
 
 
 def _moment(value: str) -> datetime.datetime:
-    return datetime.datetime.fromisoformat(value).astimezone(datetime.UTC)
+    try:
+        return datetime.datetime.fromisoformat(value).astimezone(datetime.UTC)
+    except OverflowError:
+        raise ValueError from None
 
 
-Name = Annotated[
-    str, _written(".+", functools.lru_cache(4096)(check_name), "1 to 100 characters, with no control or invisible ones")
-]
+Name = Annotated[str, _written(".+", _recurring(check_name), "1 to 100 characters, with no control or invisible ones")]
 Description = Annotated[str, _text(LONGEST_DESCRIPTION, tidy)]
 ListName = Annotated[str, _text(LONGEST_LIST_NAME, tidy)]
 Note = Annotated[str, _text(LONGEST_NOTE, str)]
 ZONE = "a time zone such as Europe/Berlin"
 # An approved moment keeps its zone, even a fixed one such as EST. A person's zone is looked up as everywhere else.
-Zone = Annotated[str, _written(".+", check_stored_zone, ZONE)]
-PersonsZone = Annotated[str, _written(".+", lambda name: find_zone(name) or check_stored_zone(name), ZONE)]
-Repeat = Annotated[str, _written(".+", repeats.normalize, "a repeat such as FREQ=WEEKLY;BYDAY=MO")]
+Zone = Annotated[str, _written(".+", _recurring(check_stored_zone), ZONE)]
+PersonsZone = Annotated[str, _written(".+", _recurring(lambda name: find_zone(name) or check_stored_zone(name)), ZONE)]
+Repeat = Annotated[str, _written(".+", _recurring(repeats.normalize), "a repeat such as FREQ=WEEKLY;BYDAY=MO")]
 # A file that another program wrote may have codes of its own, which come out again in exports. Tokens are longer.
 SHORT_CODE = "[!-~]{1,20}"
 Permission = Annotated[
     str,
-    _written("|".join([*PERMISSIONS, to_use(NAME.pattern), SHORT_CODE]), str, "a permission such as todo:read:self"),
+    _written("|".join([*PERMISSIONS, to_use(NAME.pattern), SHORT_CODE]), None, "a permission such as todo:read:self"),
 ]
 Source = Annotated[
-    str, _written(SHORT_CODE + "|[a-z]{1,15}([_.-][a-z]{1,15}){1,9}", str, "1 to 20 ASCII characters without spaces")
+    str, _written(SHORT_CODE + "|[a-z]{1,15}([_.-][a-z]{1,15}){1,9}", None, "1 to 20 ASCII characters without spaces")
 ]
-Hash = Annotated[str, _written(f"sha256:[0-9a-f]{{64}}|{SHORT_CODE}", str, "sha256: and 64 lowercase hex digits")]
-Id = Annotated[UUID, _written("[0-9a-fA-F-]{36}", UUID, "a UUID")]
+Hash = Annotated[str, _written(f"sha256:[0-9a-f]{{64}}|{SHORT_CODE}", None, "sha256: and 64 lowercase hex digits")]
+Id = Annotated[str, _written("[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}", None, "a UUID")]
 Day = Annotated[datetime.date, _written(DAY, datetime.date.fromisoformat, "a day, written YYYY-MM-DD")]
 Time = Annotated[
     datetime.time, _written("[0-9]{2}:[0-9]{2}(:[0-9.]{2,9})?", datetime.time.fromisoformat, "a time such as 08:30")
@@ -90,7 +100,9 @@ Moment = Annotated[
 Occurrence = Annotated[
     datetime.datetime,
     _written(
-        f"(?=19|2[01]){DAY}T[0-9:.]+", datetime.datetime.fromisoformat, "a local time, such as 2027-01-12T08:30:00"
+        "(19|2[01])[0-9]{2}-[0-9]{2}-[0-9]{2}T[0-9:.]+",
+        datetime.datetime.fromisoformat,
+        "a local time, such as 2027-01-12T08:30:00",
     ),
 ]
 Occurrences = Annotated[list[Occurrence], Field(max_length=MOST_EXCEPTIONS)]
@@ -195,33 +207,21 @@ class TaskLine(Line):
     list_creator: Name | None = None
     left_by: Name | None = None
 
-    @field_validator("date")
-    @classmethod
-    def _is_there_for_a_time(cls, day: datetime.date | None, info: ValidationInfo) -> datetime.date | None:
-        if info.data.get("time") and not day:
-            raise ValueError("should be a day, since the task has a time")
-        return day
-
-    @field_validator("repeat")
-    @classmethod
-    def _has_a_date(cls, repeat: str | None, info: ValidationInfo) -> str | None:
-        if repeat and not info.data.get("date"):
-            raise ValueError("should be null, since the task has no date")
-        return repeat
-
-    @field_validator("later_times")
-    @classmethod
-    def _follow_the_time(cls, later: Times, info: ValidationInfo) -> Times:
-        if later and not ((time := info.data.get("time")) and time < min(later)):
-            raise ValueError("should be after the task's time")
-        return sorted(set(later))
-
-    @field_validator("date", "rings_on", "rang_on")
-    @classmethod
-    def _can_ring(cls, day: datetime.date | None, info: ValidationInfo) -> datetime.date | None:
-        if day and (info.data.get("time") or info.data.get("repeat")) and not FIRST_RING <= day <= LAST_RING:
-            raise ValueError(f"should be from {FIRST_RING} to {LAST_RING}")
-        return day
+    @model_validator(mode="after")
+    def _check_schedule(self) -> Self:
+        if self.time and not self.date:
+            raise ValueError("`date` should be a day, since the task has a time")
+        if self.repeat and not self.date:
+            raise ValueError("`repeat` should be null, since the task has no date")
+        if self.time or self.repeat:
+            for field, day in (("date", self.date), ("rings_on", self.rings_on), ("rang_on", self.rang_on)):
+                if day and not FIRST_RING <= day <= LAST_RING:
+                    raise ValueError(f"`{field}` should be from {FIRST_RING} to {LAST_RING}")
+        if self.later_times:
+            if not (self.time and self.time < min(self.later_times)):
+                raise ValueError("`later_times` should be after the task's time")
+            self.later_times = sorted(set(self.later_times))
+        return self
 
 
 class End(Line):

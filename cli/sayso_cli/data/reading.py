@@ -100,10 +100,10 @@ def read_objects(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
     for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), b""), 1):
         if len(line) > LONGEST_LINE:
             raise bad_line(number, f"it is longer than {LONGEST_LINE} bytes")
-        if not line.strip():
+        if line.isspace():
             continue
         try:
-            members = strict_json.loads(line.decode("utf-8-sig"))
+            members = _parse(line)
         except UnicodeError:
             raise bad_line(number, "it is not UTF-8 text (a backup is read by `sayso restore`)") from None
         except ValueError:
@@ -111,6 +111,20 @@ def read_objects(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
         if not isinstance(members, dict):
             raise bad_line(number, "it is cut short, or is not exactly one object in strict JSON, with each field once")
         yield number, members
+
+
+def _parse(line: bytes) -> Any:
+    """Parse a line as strict JSON.
+
+    orjson is much quicker, but allows a field twice. A line that it would write again byte for byte has none twice.
+    """
+    if line.count(b"[") + line.count(b"{") <= strict_json.MAX_DEPTH:
+        try:
+            if orjson.dumps(value := orjson.loads(line), option=orjson.OPT_APPEND_NEWLINE) == line:
+                return value
+        except orjson.JSONDecodeError:
+            pass
+    return strict_json.loads(line.decode("utf-8-sig"))
 
 
 def _check_header(number: int, header: dict[str, Any]) -> None:
@@ -137,8 +151,10 @@ def _checked(number: int, kind: type[Kind], members: dict[str, Any]) -> Kind:
     field = ".".join(map(str, first["loc"]))
     if first["type"] == "missing":
         raise bad_line(number, f"`{field}` is missing")
+    if first["type"] == "value_error":  # It is about several fields, and names one itself.
+        raise bad_line(number, first["msg"].removeprefix("Value error, "))
     if first["type"] == "extra_forbidden" or not field:  # The field's name is the file's own text.
         raise bad_line(number, "it has a field that an export does not have")
     if first["type"] == "model_type":
         raise bad_line(number, f"`{field}` should be an object")
-    raise bad_line(number, f"`{field}` {first['msg'].removeprefix('Value error, ').removeprefix('Input ')}")
+    raise bad_line(number, f"`{field}` {first['msg'].removeprefix('Input ')}")

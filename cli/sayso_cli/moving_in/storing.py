@@ -126,6 +126,4 @@ def _fields(arrival: Arrival, number: int, now: datetime) -> dict[str, Any]:
         "attempt_id": arrival.details,
         "proposal_id": arrival.origin,
         "proposal_version": arrival.place,
-        # psycopg is slow to write an empty array.
-        **{name: list(getattr(todo, name)) or "{}" for name in ("later_times", "skipped", "moved")},
     }

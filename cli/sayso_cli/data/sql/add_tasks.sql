@@ -33,7 +33,8 @@ ON CONFLICT DO NOTHING;
 
 -- The triggers would raise a counter and wake a browser for every row. One row's updates in one transaction take
 -- quadratic time.
-ALTER TABLE tasks DISABLE TRIGGER number_task, DISABLE TRIGGER wake_browsers, DISABLE TRIGGER number_for_members_when_added;
+ALTER TABLE tasks DISABLE TRIGGER number_task, DISABLE TRIGGER number_for_members_when_added,
+    DISABLE TRIGGER wake_browsers, DISABLE TRIGGER wake_members_when_added;
 
 INSERT INTO tasks (
     id, number, revision, description, date, time, repeat, status, source, assignee_id, created_by, timezone,
@@ -42,15 +43,21 @@ INSERT INTO tasks (
 )
 SELECT id, free_number, revision, description, date, time, repeat, status, source, assignee_id, creator_id, timezone,
     attempt_id, proposal_id, proposal_version, payload_hash, created_at, updated_at, note, important, finished_at,
-    later_times, skipped, moved, leaver_id, (SELECT id FROM lists WHERE person_id = list_creator_id AND key = list_key)
+    later_times, skipped, moved, leaver_id,
+    CASE WHEN list_key IS NOT NULL THEN (SELECT id FROM lists WHERE person_id = list_creator_id AND key = list_key) END
 FROM judged_tasks
 WHERE verdict IN ('added', 'renumbered');
 
-ALTER TABLE tasks ENABLE TRIGGER number_task, ENABLE TRIGGER wake_browsers, ENABLE TRIGGER number_for_members_when_added;
+ALTER TABLE tasks ENABLE TRIGGER number_task, ENABLE TRIGGER number_for_members_when_added,
+    ENABLE TRIGGER wake_browsers, ENABLE TRIGGER wake_members_when_added;
 
--- This changes nothing, and wakes each person's open pages once.
+-- This changes nothing, and wakes the open pages of each person, and of each list's members.
 UPDATE tasks SET source = source
-WHERE id IN (SELECT DISTINCT ON (assignee_id) id FROM judged_tasks WHERE verdict IN ('added', 'renumbered'));
+WHERE id = ANY (ARRAY(
+    SELECT min(id::text)::uuid FROM judged_tasks
+    WHERE verdict IN ('added', 'renumbered')
+    GROUP BY assignee_id, list_creator_id, list_key
+));
 
 INSERT INTO alarms (task_id, person_id, day, ring_time, rang_on, rang_time, snoozed_until, due_at)
 SELECT id, assignee_id, rings_on, ring_time, rang_on, rang_time, snoozed_until, CASE WHEN time IS NOT NULL THEN now() END

@@ -4,7 +4,7 @@ CREATE TEMPORARY TABLE judged_tasks ON COMMIT DROP AS
 WITH judged AS (
     SELECT new.*, assignee.id AS assignee_id, creator.id AS creator_id, leaver.id AS leaver_id,
         coalesce(list_creator.id, assignee.id) AS list_creator_id,
-        greatest(given.last, assignee.last_number, max(new.number) OVER (PARTITION BY assignee.id)) AS highest,
+        greatest(given.last, assignee.last_number, in_file.last) AS highest,
         CASE
             WHEN old.id IS NULL AND new.number <= given.last THEN 'renumbered'
             WHEN old.id IS NULL THEN 'added'
@@ -18,6 +18,7 @@ WITH judged AS (
         END AS verdict
     FROM imported_tasks AS new
     JOIN imported_people AS assignee ON assignee.name = new.assignee
+    JOIN (SELECT assignee, max(number) AS last FROM imported_tasks GROUP BY assignee) AS in_file USING (assignee)
     JOIN imported_people AS creator ON creator.name = new.created_by
     LEFT JOIN imported_people AS list_creator ON list_creator.name = new.list_creator
     LEFT JOIN imported_people AS leaver ON leaver.name = new.left_by

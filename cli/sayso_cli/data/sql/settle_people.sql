@@ -8,4 +8,4 @@ FROM imported_people AS new JOIN people USING (name)
 WHERE new.id IS NULL AND digests.person_id = people.id;
 
 UPDATE imported_people AS new SET id = people.id FROM people WHERE new.id IS NULL AND people.name = new.name;
-ANALYZE imported_people, imported_tasks
+ANALYZE imported_people, imported_tasks (assignee, created_by, list_creator, left_by)
