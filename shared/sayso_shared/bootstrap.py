@@ -9,7 +9,6 @@ from sayso_shared.admin.health import Health
 from sayso_shared.approvals.following import follow_rules
 from sayso_shared.db.database import Database
 from sayso_shared.errors import PlainError
-from sayso_shared.logs import configure_logs
 from sayso_shared.plugin_host.contracts import RegisteredPlugin
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.installed.generations import Generations
@@ -42,9 +41,23 @@ class Bootstrap:
     def changes(self) -> Changes:
         return Changes(self.db)
 
+    @cached_property
+    def retention_db(self) -> Database:
+        """The way into Postgres under the only role that may delete old records."""
+        return Database(self.database_url, "retention")
+
+    @cached_property
+    def _registry(self) -> Registry:
+        return load_registry(self.settings)
+
+    def prepare_to_fork(self) -> None:
+        """Build now what needs no connection, so that no fork copies the shared pages that building it touches."""
+        _ = self._registry, self.retention_db
+        self.doorbells.load_worker()
+
     def registry(self, on_change: Callable[[], object] = lambda: None) -> Registry:
         """Return the registry, which from now on follows the approval rules, and installed plugins if allowed."""
-        registry = load_registry(self.settings)
+        registry = self._registry
         if self.follow_rules:
             self.follow_rules(registry, self.changes)
         if self.settings.installed_plugins:
@@ -72,9 +85,8 @@ class Bootstrap:
 
 
 def bootstrap(service: str) -> Bootstrap:
-    """Load the settings, set up the log, and return what the named service needs to start."""
+    """Load the settings, and return what the named service needs to start. Nothing is connected yet."""
     settings = load(CoreSettings)
-    configure_logs(service, settings.log_level)
     if not (settings.database_url and settings.redis_url):
         raise PlainError("Set SAYSO_DATABASE_URL and SAYSO_REDIS_URL, or use `sayso up`.")
     database_url = settings.database_url.get_secret_value()

@@ -40,9 +40,14 @@ class _Stderr:
     debug = warning = error = info
 
 
+def name_service(service: str) -> None:
+    """Put this name on every record from now on. It is all that a fork has to change."""
+    _this_process["service"] = service
+
+
 def configure_logs(service: str, level: str) -> None:
     """Send every record, ours or a library's, and every uncaught error, through redaction to stderr."""
-    _this_process["service"] = service
+    name_service(service)
     steps: list[Processor] = [
         _redact_record,  # First, since what the next steps add holds nothing to hide.
         structlog.processors.add_log_level,

@@ -93,6 +93,8 @@ def migrate() -> None:
 
 def _prepare_for_imports() -> None:
     gc.disable()  # Until the imports are done. They make little garbage, and looking for it slows the start.
+    from sayso_cli.launcher.extras import import_without_extras
     from sayso_cli.launcher.patching import patch_for_imports
 
     patch_for_imports()
+    import_without_extras()

@@ -1,5 +1,7 @@
 """gevent's patches, in two steps, so that a launcher can import the services and still see its children exit."""
 
+import importlib
+
 from gevent import config, events, monkey
 
 
@@ -12,6 +14,8 @@ def patch_for_imports() -> None:
     # Sayso needs no gevent plugin, and each patch would read every package's metadata twice to look for one.
     events.notify_and_call_entry_points = events.notify  # type: ignore[attr-defined]
     monkey.patch_all(os=False, signal=False, subprocess=False)
+    for module in ("signal", "subprocess", "resolver.thread", "threadpool"):  # Or each service would import its own.
+        importlib.import_module(f"gevent.{module}")
 
 
 def patch_for_serving() -> None:

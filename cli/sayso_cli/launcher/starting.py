@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from sqlalchemy import NullPool, exc
 
@@ -17,13 +18,17 @@ from sayso_cli.launcher.forks import MAY_PASS, NEEDS_FIXING, Fork, report
 from sayso_cli.launcher.patching import patch_for_serving
 from sayso_cli.launcher.supervisor import supervise
 from sayso_cli.launcher.welcome import add_first_admin, welcome
-from sayso_cli.settings.checks import checked_settings, warn_of_misspelt_settings
+from sayso_cli.settings.checks import GROUPS, checked_settings, warn_of_misspelt_settings
 from sayso_cli.upgrading import upgrade_database
+from sayso_shared.bootstrap import Bootstrap, bootstrap
 from sayso_shared.db.database import create_engine
 from sayso_shared.db.grants import check_membership
 from sayso_shared.errors import PlainError
-from sayso_shared.logs import configure_logs
-from sayso_shared.settings.groups import CoreSettings, load
+from sayso_shared.logs import configure_logs, name_service
+from sayso_shared.plugin_host.built_in_settings import built_in_groups
+from sayso_shared.settings.groups import CoreSettings, keep, load
+
+Main = Callable[[Bootstrap], None]
 
 
 def up(copies: Mapping[str, int], *, flower: bool = False) -> int:
@@ -47,12 +52,14 @@ def _launch(settings: CoreSettings, copies: Mapping[str, int], *, flower: bool) 
             # In a process of its own, so that it overlaps the imports, and Alembic stays out of every service's memory.
             preparing = Fork("migrate", lambda: _prepare_database(settings, urls.database))
             preparing.start()
-            services = [Fork(name, _main_of(name)) for name, count in copies.items() for _ in range(count)]
+            services = _prepare_services(settings, copies)
             if flower:
                 services.append(Fork("flower", _become_flower))
             if status := preparing.wait():
                 # A migration that fails by itself would do so again, after making yet another backup.
                 return MAY_PASS if status == MAY_PASS or status < 0 else NEEDS_FIXING
+            if sys.platform == "linux":  # On macOS, a fork can crash in libpq if its parent has connected.
+                _check_schema_if_able(urls.database)  # For what a first connection sets up, which the forks then share.
             _freeze()
             errands = [Fork("welcome", lambda: welcome(settings, urls.database))]
             return os.EX_OK if supervise(servers, services, errands) else NEEDS_FIXING
@@ -72,8 +79,31 @@ def run(service: str) -> None:
             upgrade_database(settings, urls.database)
         _freeze()
         patch_for_serving()
-        main()
+        configure_logs(service, settings.log_level)
+        main(bootstrap(service))
         _exit_on_signals()
+
+
+def _prepare_services(settings: CoreSettings, copies: Mapping[str, int]) -> list[Fork]:
+    """Return the services' processes, not yet started, with as much of their setting up done as can be done here.
+
+    Python writes to every object that it uses, to count references. So whatever a fork does for itself gives it
+    its own copy of each shared page that the work touches, which for one group of settings is 3 MB.
+    """
+    keep([*GROUPS, *built_in_groups()])
+    if settings.installed_plugins:  # Each service would otherwise import this, and jsonschema, for itself.
+        importlib.import_module("sayso_shared.plugin_host.installed.checked_calls")
+    forks = []
+    for name, count in copies.items():
+        main, boot = _main_of(name), bootstrap(name)
+        boot.prepare_to_fork()
+        forks += [Fork(name, partial(_serve, name, main, boot)) for _ in range(count)]
+    return forks
+
+
+def _serve(service: str, main: Main, boot: Bootstrap) -> None:
+    name_service(service)
+    main(boot)
 
 
 def _prepare_database(settings: CoreSettings, url: str) -> None:
@@ -97,8 +127,8 @@ def _check_schema_if_able(url: str) -> None:
         check_schema(connection)
 
 
-def _main_of(service: str) -> Callable[[], None]:
-    main: Callable[[], None] = importlib.import_module(f"sayso_{service}.main").main
+def _main_of(service: str) -> Main:
+    main: Main = importlib.import_module(f"sayso_{service}.main").main
     return main
 
 
@@ -115,6 +145,8 @@ def _freeze() -> None:
 
     Collecting writes to every object that it visits, which would copy each shared page into every fork.
     """
+    if sys.version_info < (3, 13):
+        sys._clear_type_cache()  # Likewise: a fork would write to each name that it pushed out of this cache.
     gc.freeze()
     gc.set_threshold(10_000)  # A batch in flight is thousands of objects, nearly all freed by counting.
     gc.enable()

@@ -10,7 +10,7 @@ from sayso_executor.attempts import ClaimedAttempt, Ending, State, Verdict, clai
 from sayso_executor.endings import refused
 from sayso_executor.install_hooks import run_install_hooks
 from sayso_executor.steps import AttemptSteps
-from sayso_shared.bootstrap import Bootstrap, bootstrap
+from sayso_shared.bootstrap import Bootstrap
 from sayso_shared.db.batching import Batcher
 from sayso_shared.logs import correlation_id, log, trace
 from sayso_shared.plugin_host.built_in_settings import load_all_secrets
@@ -101,5 +101,5 @@ def result_of(before: State, ending: Ending, verdict: Verdict) -> Result:
     return Result(f"{ending.state}:{ending.receipt['code']}", failed=True)
 
 
-def main() -> None:
-    Executor(bootstrap("executor"), load_all_secrets()).run()
+def main(boot: Bootstrap) -> None:
+    Executor(boot, load_all_secrets()).run()

@@ -18,7 +18,7 @@ from sayso_ingress.telegram.handling import CHANNEL, UpdateHandler
 from sayso_ingress.telegram.link_state import Link, record_bot
 from sayso_ingress.telegram.polling import Poller
 from sayso_ingress.telegram.webhook import add_webhook
-from sayso_shared.bootstrap import Bootstrap, bootstrap
+from sayso_shared.bootstrap import Bootstrap
 from sayso_shared.chat.intake import Intake
 from sayso_shared.chat.menu import menu_of
 from sayso_shared.plugin_host.registry import Registry
@@ -28,8 +28,7 @@ from sayso_shared.workers.loops import keep_running, run_until_done
 from sayso_shared.workers.serving import new_app, serve
 
 
-def main() -> None:
-    boot = bootstrap("ingress")
+def main(boot: Bootstrap) -> None:
     app = new_app(__name__, static_folder=None)
     registry, stopping = boot.registry(), Event()
     link = _connect_telegram(app, boot, registry)

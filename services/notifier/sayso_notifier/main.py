@@ -7,7 +7,7 @@ from sayso_notifier.alerting import watch_troubles
 from sayso_notifier.channels import open_channels
 from sayso_notifier.giving_up import Cause, Undeliverable, give_up, tell_of_loss
 from sayso_notifier.outbox import Delivery, Settlement, claim_deliveries, settle_deliveries
-from sayso_shared.bootstrap import Bootstrap, bootstrap
+from sayso_shared.bootstrap import Bootstrap
 from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import DatabaseUnavailable
 from sayso_shared.logs import correlation_id, log
@@ -75,8 +75,7 @@ class Notifier(Worker[Delivery]):
         return settled
 
 
-def main() -> None:
-    boot = bootstrap("notifier")
+def main(boot: Bootstrap) -> None:
     notifier = Notifier(boot)
     keep_running("alerts", watch_troubles(boot.db, boot.settings, notifier.wake).run)
     notifier.run()

@@ -20,9 +20,8 @@ from sayso_runtime.turns.lease import LeaseLost
 from sayso_runtime.turns.outcome import Finished, TurnOutcome, finish_turns
 from sayso_runtime.turns.turn import Turn, claim_turns
 from sayso_shared.admin.encoder_state import show_encoder_state
-from sayso_shared.bootstrap import Bootstrap, bootstrap
+from sayso_shared.bootstrap import Bootstrap
 from sayso_shared.db.batching import LARGEST_BATCH, Batcher
-from sayso_shared.db.database import Database
 from sayso_shared.logs import correlation_id, trace
 from sayso_shared.settings.groups import TelegramSettings, load
 from sayso_shared.settings.model_groups import MediaSettings
@@ -126,11 +125,9 @@ class Runtime(Worker[Turn]):
             yield
 
 
-def main() -> None:
-    boot = bootstrap("runtime")
+def main(boot: Bootstrap) -> None:
     telegram = load(TelegramSettings)
-    retention_db = Database(boot.database_url, "retention")
-    delete_old = partial(retention.run_forever, retention_db, boot.settings.home)
+    delete_old = partial(retention.run_forever, boot.retention_db, boot.settings.home)
     keep_running("retention", delete_old, pause=retention.EVERY_SECONDS)
     settings = load(MediaSettings)
     runtime = Runtime(

@@ -2,7 +2,7 @@
 
 from gevent.event import Event
 
-from sayso_shared.bootstrap import bootstrap
+from sayso_shared.bootstrap import Bootstrap
 from sayso_shared.chat.intake import Intake
 from sayso_shared.settings.groups import MonitoringSettings, PluginSettings, load
 from sayso_shared.workers.loops import keep_running
@@ -25,8 +25,7 @@ from sayso_web.todos import TodoLists
 from sayso_web.updates import update_stream
 
 
-def main() -> None:
-    boot = bootstrap("web")
+def main(boot: Bootstrap) -> None:
     settings, db = boot.settings, boot.db
     registry, plugin_settings = boot.registry(), load(PluginSettings)
     intake = Intake(db, boot.doorbells, registry, "web", settings.user_messages_per_minute)

@@ -2,8 +2,9 @@
 
 import hashlib
 import hmac
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar, cast
 from urllib.parse import urlsplit
 
 import platformdirs
@@ -196,8 +197,18 @@ PLAINER = {
 }
 
 
+_kept: dict[type[SettingsGroup], SettingsGroup] = {}
+
+
+def keep(groups: Iterable[type[SettingsGroup]]) -> None:
+    """Read these groups for the last time. In this process and its forks, `load` then returns what was read."""
+    _kept.update({group: load(group) for group in groups})
+
+
 def load(group: type[G], **trying: Any) -> G:
     """Read a group from `trying`, else the environment, else `.env`. A PlainError names a bad setting, unquoted."""
+    if group in _kept and not trying:
+        return cast(G, _kept[group])
     in_file = {name.upper(): value for name, value in read_env_file().items()}
     given: dict[str, Any] = {
         field: value for field in group.model_fields if (value := in_file.get(f"SAYSO_{field.upper()}"))

@@ -18,6 +18,12 @@ Kind = Literal["runtime", "executor", "notifier"]
 KINDS: tuple[Kind, ...] = ("runtime", "executor", "notifier")
 TIMEOUTS = {"socket_connect_timeout": 2, "socket_timeout": 5}
 SEND_SECONDS = 2
+WORKER_OPTIONS: dict[str, Any] = {
+    "pool_cls": "gevent",
+    "concurrency": 10,
+    "without_gossip": True,
+    "without_mingle": True,
+}
 # A Celery task's body: its arguments, its keyword arguments and what follows it.
 NO_ARGUMENTS = b"[[],{},{}]"
 
@@ -88,14 +94,11 @@ class Doorbells:
             """Do nothing: `wake_only` has already woken the worker."""
 
         self.app.set_default()  # Celery's worker looks its tasks up in the default app.
-        return self.app.WorkController(
-            hostname=hostname,
-            queues=[kind],
-            pool_cls="gevent",
-            concurrency=10,
-            without_gossip=True,
-            without_mingle=True,
-        )
+        return self.app.WorkController(hostname=hostname, queues=[kind], **WORKER_OPTIONS)
+
+    def load_worker(self) -> None:
+        """Have Celery import and set up all that its worker needs, which it does as it makes the first one."""
+        self.app.WorkController(**WORKER_OPTIONS)
 
 
 @functools.cache

@@ -5,7 +5,6 @@ from sayso.text import shorten
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
 from sayso_shared.agents.submissions import VERDICTS, Rejected
 from sayso_shared.plugin_host.contracts import Contract
-from sayso_shared.plugin_host.formats import find_errors
 from sayso_shared.plugin_host.hosting import BROKEN_GUARD
 from sayso_shared.text import storable
 
@@ -36,6 +35,8 @@ def refuse(reason: str) -> Rejected:
 
 def name_unfit_field(caller: PluginCaller, contract: Contract, fields: Fields) -> Rejected:
     """Return the rejection of an input that raised InvalidInput, which does not itself say where the fault is."""
+    from sayso_shared.plugin_host.formats import find_errors  # It is slow to import, and seldom needed.
+
     schema = contract.action.schema
     if unknown := [name for name in fields if name not in schema.get("properties", {})]:
         return _about(unknown[0], "is not one that this action has.")

@@ -1,7 +1,8 @@
 """Downloads a file, turns it into text, and offers that text. Only confirmed text enters the conversation."""
 
+from typing import TYPE_CHECKING
+
 from sayso_runtime.media.service import Unreadable
-from sayso_runtime.media.vision import Vision
 from sayso_runtime.media.voice import Voice
 from sayso_runtime.model.provider import Usage
 from sayso_runtime.turns.kept import Kept
@@ -14,6 +15,9 @@ from sayso_shared.logs import log
 from sayso_shared.settings.model_groups import MediaSettings
 from sayso_shared.telegram.client import Telegram, TelegramError
 from sayso_shared.text import storable
+
+if TYPE_CHECKING:
+    from sayso_runtime.media.vision import Vision
 
 DOWNLOAD_SECONDS = 20
 OFF = {
@@ -31,7 +35,9 @@ class MediaReader:
         if settings.voice_api_key:
             self._readers["voice"] = Voice(settings, settings.voice_api_key)
         if settings.vision_api_key:
-            self._readers["photo"] = Vision(settings, settings.vision_api_key)
+            from sayso_runtime.media import vision  # Only installations that read photos pay for Pillow.
+
+            self._readers["photo"] = vision.Vision(settings, settings.vision_api_key)
 
     def reads(self, media: Media) -> bool:
         """Return whether a service is set up for this kind of file."""
@@ -84,7 +90,7 @@ class MediaReader:
             failed = f"I could not fetch that {reader.noun}. Please send it again."
             raise Unreadable(reader.too_large if error.kind == "too_large" else failed) from None
         # A voice note is billed by the second, and has no tokens.
-        text = reader.read(data, usage) if isinstance(reader, Vision) else reader.read(data)
+        text = reader.read(data) if isinstance(reader, Voice) else reader.read(data, usage)
         if len(text) > LONGEST_TEXT:
             raise Unreadable(
                 f"That {reader.noun} holds more than {LONGEST_TEXT:,} characters. Please send less at once."

@@ -26,12 +26,12 @@ class Roster:
         self.people = people
         self.ids = {each.id for each in people}
         self._by_word: dict[str, set[int]] = {}
-        self._by_variant: dict[str, set[int]] = {}
+        self._by_variant: dict[str, list[int]] = {}  # A name has many variants, and a list is smaller than a set.
         for person in people:
             for word in _WORD.findall(plain(person.name)):
                 self._by_word.setdefault(word, set()).add(person.id)
                 for variant in (word, *_variants(word)):
-                    self._by_variant.setdefault(variant, set()).add(person.id)
+                    self._by_variant.setdefault(variant, []).append(person.id)
 
     def find(self, text: str, writer_id: int = _NOBODY) -> list[str]:
         """Return the names of people other than the writer, as the text spells them. "Ben Okri" is one name."""
@@ -48,7 +48,7 @@ class Roster:
         start, end = word.span()
         is_asked = word.string.endswith(_ASKING, 0, start) and word.string.startswith(" to ", end)
         whole = self._by_word.get(plain(word[0]), set())
-        return whole or (self._by_variant.get(plain(word[0]), set()) if is_asked or word[0].istitle() else set())
+        return whole or set(self._by_variant.get(plain(word[0]), ()) if is_asked or word[0].istitle() else ())
 
 
 def _variants(name: str) -> list[str]:

@@ -14,11 +14,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import PurePosixPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import jsonschema
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from sayso.hashes import hash_bytes, hash_json, schema_digest
@@ -26,7 +23,10 @@ from sayso.manifest import API_VERSION, Manifest
 from sayso_plugins import BUILT_IN
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.adapters import manifest_faults
-from sayso_shared.plugin_host.formats import check_json_schema
+
+# cryptography and jsonschema are imported where they are used, so that only installations with plugins pay for them.
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 FORMAT = 1
 MB = 1024 * 1024
@@ -76,7 +76,7 @@ class Unfit(Exception):
     """Raised when an archive is refused. Its message says why."""
 
 
-def write_archive(manifest: Manifest, files: Mapping[str, bytes], key: Ed25519PrivateKey) -> bytes:
+def write_archive(manifest: Manifest, files: Mapping[str, bytes], key: "Ed25519PrivateKey") -> bytes:
     """Return a signed archive, without checking the plugin. The same arguments give the same bytes."""
     hashes = {name: hash_bytes(files[name]) for name in sorted(files)}
     # Defaults are left out, so that a field which a plugin does not use changes no digest and puts off no older host.
@@ -185,7 +185,7 @@ def _read_manifest(members: Mapping[str, bytes]) -> Signed:
     try:
         raw = json.loads(text)
         _check_version("format", raw["format"], FORMAT)
-        signer = Ed25519PublicKey.from_public_bytes(bytes.fromhex(raw["signer"]))
+        signer = bytes.fromhex(raw["signer"])
         _check_signature(signer, members[SIGNATURE], text)
         _check_release(raw.get("lowest_sayso", "0.0"))
         _check_version("plugin API", raw["manifest"]["api_version"], API_VERSION)
@@ -201,7 +201,7 @@ def _read_manifest(members: Mapping[str, bytes]) -> Signed:
         raise Unfit(f"its {MANIFEST} has a NUL character")
     if computed != (signed.schema_digest, signed.build_digest):
         raise Unfit("its digests do not match its manifest")
-    return signed.model_copy(update={"signer": signer.public_bytes_raw().hex()})
+    return signed.model_copy(update={"signer": signer.hex()})
 
 
 def _check_version(what: str, stated: int, known: int) -> None:
@@ -223,9 +223,14 @@ def _release(name: str) -> tuple[int, ...]:
     return tuple(map(int, found.groups("0")))
 
 
-def _check_signature(signer: Ed25519PublicKey, signature: bytes, text: bytes) -> None:
+def _check_signature(signer: bytes, signature: bytes, text: bytes) -> None:
+    """Raise Unfit unless the signature is the signer's, or ValueError if the signer is no public key."""
+    from cryptography.exceptions import InvalidSignature
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+    key = Ed25519PublicKey.from_public_bytes(signer)
     try:
-        signer.verify(bytes.fromhex(signature.decode()), text)
+        key.verify(bytes.fromhex(signature.decode()), text)
     except (InvalidSignature, ValueError):
         raise Unfit("its signature does not match its manifest and signer") from None
 
@@ -243,11 +248,15 @@ def _listed_files(members: Mapping[str, bytes], hashes: Mapping[str, str]) -> di
 
 
 def _schema_fault(schema: dict[str, Any]) -> str | None:
+    from jsonschema import SchemaError
+
+    from sayso_shared.plugin_host.formats import check_json_schema
+
     if _has_reference(schema):
         return "has a $ref, and must be written out in full"
     try:
         check_json_schema(schema)
-    except (jsonschema.SchemaError, RecursionError, OverflowError) as error:
+    except (SchemaError, RecursionError, OverflowError) as error:
         return f"is not valid JSON Schema, at {getattr(error, 'json_path', '$')[:100]!r}"
     return None if "properties" in schema else "has no properties"
 

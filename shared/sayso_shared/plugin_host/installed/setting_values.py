@@ -11,7 +11,6 @@ from pydantic import TypeAdapter, ValidationError
 
 from sayso.manifest import Manifest
 from sayso_shared.errors import PlainError
-from sayso_shared.plugin_host.formats import validator_of
 from sayso_shared.settings.values import HttpUrl, private_enough
 from sayso_shared.text import storable
 
@@ -81,6 +80,8 @@ def from_text(schema: Values, text: str) -> Any:
 
 def schema_fault(schema: Values, value: Any) -> str | None:
     """Return why the value does not fit the schema, or None if it does."""
+    from sayso_shared.plugin_host.formats import validator_of  # Only installations with plugins pay for it.
+
     if isinstance(value, str) and storable(value) != value:
         return "must be UTF-8 text"
     validator = validator_of(schema)
