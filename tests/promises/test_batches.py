@@ -81,6 +81,23 @@ def test_a_batch_holds_one_item_for_each_key():
     assert batches == [["a1", "b1"], ["a2"], ["a3"]]
 
 
+def test_only_a_busy_process_gathers_items_that_are_about_to_come(monkeypatch):
+    for name in ("BUSY_SECONDS", "LONGEST_GATHERING"):  # However slow the machine is.
+        monkeypatch.setattr(f"sayso_shared.db.batching.{name}", 60)
+    batches = []
+    batcher = Batcher(lambda items: batches.append(items) or items, key=lambda item: item)
+
+    def soon(item):
+        for _ in range(5):
+            gevent.sleep()
+        batcher(item)
+
+    gevent.joinall([gevent.spawn(batcher, "a"), gevent.spawn(soon, "b")])
+    gevent.joinall([gevent.spawn(batcher, "c"), gevent.spawn(batcher, "d")])
+    gevent.joinall([gevent.spawn(batcher, "e"), gevent.spawn(soon, "f")])
+    assert batches == [["a"], ["b"], ["c", "d"], ["e", "f"]]
+
+
 def test_overlapping_batches_do_not_deadlock(world):
     def store(seed):
         dice = random.Random(seed)

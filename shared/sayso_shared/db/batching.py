@@ -1,7 +1,8 @@
-"""Group commit: whatever queued while the last statement ran goes into the next one. There is no timer."""
+"""Group commit: whatever queued while the last statement ran goes into the next one. A lone item never waits."""
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Hashable, Sequence
 from typing import Generic, TypeVar, cast
 
@@ -15,6 +16,28 @@ R = TypeVar("R")
 
 # Transitions join their items to each other by nested loops, which is only cheap for small batches.
 LARGEST_BATCH = 100
+# How long a process counts as busy after a statement that served several items.
+BUSY_SECONDS = 0.1
+# The longest that a busy process, which may never run out of other work, puts a statement off.
+LONGEST_GATHERING = 0.02
+
+
+class Pace:
+    """Lets a busy process gather more items for a statement, most of whose cost is the same for one as for many."""
+
+    def __init__(self) -> None:
+        self._busy_until = 0.0
+
+    def note(self, items: int) -> None:
+        """Note how many items a statement has served. More than one shows that the process is busy."""
+        if items > 1:
+            self._busy_until = time.monotonic() + BUSY_SECONDS
+
+    def gather(self) -> None:
+        """If the process is busy, let it first do whatever else it can do at once, which may bring more items."""
+        if time.monotonic() < self._busy_until:
+            with gevent.Timeout(LONGEST_GATHERING, False):
+                gevent.idle()
 
 
 class Batcher(Generic[T, R]):
@@ -29,6 +52,7 @@ class Batcher(Generic[T, R]):
         self._key = key
         self._waiting: list[tuple[Hashable, T, AsyncResult[R]]] = []
         self._draining = False
+        self._pace = Pace()
 
     def __call__(self, item: T) -> R:
         result: AsyncResult[R] = AsyncResult()
@@ -52,7 +76,10 @@ class Batcher(Generic[T, R]):
     def _drain(self) -> None:
         try:
             while self._waiting:
-                self._commit(self._take())
+                self._pace.gather()
+                batch = self._take()
+                self._commit(batch)
+                self._pace.note(len(batch))
         finally:
             self._draining = False
 

@@ -12,6 +12,7 @@ import gevent
 from gevent.event import Event
 from sqlalchemy import Connection, text
 
+from sayso_shared.db.batching import Pace
 from sayso_shared.db.database import Database, DatabaseUnavailable, as_parameter, load_sql
 from sayso_shared.logs import log
 from sayso_shared.workers.celery_tasks import CeleryTasks, Result
@@ -63,6 +64,7 @@ class Worker(ABC, Generic[Job]):
         self._celery_tasks = CeleryTasks(doorbells.app, self._hostname, f"{self.kind}.{self.job_name}")
         self._sweep_sql = load_sql(__file__, "sweep", table=self.table)
         self._awake = Event()
+        self._pace = Pace()
         self._passes: int | None = None
         self._was_full = False
         self._stopping = False
@@ -123,6 +125,7 @@ class Worker(ABC, Generic[Job]):
             if time.monotonic() >= sweep_at:
                 sweep_at = self.sweep(session) + time.monotonic()
             if self._awake.wait(max(sweep_at - time.monotonic(), 0)) and not self._stopping:
+                self._pace.gather()
                 self._awake.clear()
                 # The session's own failure, at the next sweep, is what gives up the lock.
                 with contextlib.suppress(DatabaseUnavailable):
@@ -132,7 +135,9 @@ class Worker(ABC, Generic[Job]):
         """Claim due work, and start it."""
         passes, self._passes = self._passes, None
         received = time.time()
-        for job in self.claim():
+        jobs = self.claim()
+        self._pace.note(len(jobs))
+        for job in jobs:
             self.running[gevent.spawn(self._perform, job, received)] = job
         self._was_full = self.is_full()
         # One doorbell wakes one worker. A full one passes it on, until each has had it.
