@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Generic, TypeVar, cast
 
 import gevent
-from gevent.event import AsyncResult
+from gevent.event import AsyncResult, Event
 
 from sayso_shared.db.database import DatabaseUnavailable
 
@@ -51,15 +51,14 @@ class Batcher(Generic[T, R]):
         self._transition = transition
         self._key = key
         self._waiting: list[tuple[Hashable, T, AsyncResult[R]]] = []
-        self._draining = False
+        self._arrived = Event()
         self._pace = Pace()
+        gevent.spawn_raw(self._drain_forever)  # A new greenlet for each batch would cost more than all the rest.
 
     def __call__(self, item: T) -> R:
         result: AsyncResult[R] = AsyncResult()
         self._waiting.append((self._key(item), item, result))
-        if not self._draining:
-            self._draining = True
-            gevent.spawn_raw(self._drain)
+        self._arrived.set()
         return cast(R, result.get())
 
     def until_stored(self, item: T) -> R:
@@ -73,15 +72,14 @@ class Batcher(Generic[T, R]):
             except DatabaseUnavailable:
                 gevent.sleep(0.25)
 
-    def _drain(self) -> None:
-        try:
+    def _drain_forever(self) -> None:
+        while self._arrived.wait():
             while self._waiting:
                 self._pace.gather()
                 batch = self._take()
                 self._commit(batch)
                 self._pace.note(len(batch))
-        finally:
-            self._draining = False
+            self._arrived.clear()
 
     def _take(self) -> list[tuple[T, AsyncResult[R]]]:
         """Remove the next batch from the waiting items, and return it."""
