@@ -30,7 +30,9 @@ def find_blanks(value: Any) -> dict[Any, Any]:
 
     Such a field is left out of a stored input, and so gets its default again when that is read back.
     """
-    if isinstance(value, list | tuple):
+    if isinstance(value, str):  # Most values are, and asking whether one is a model is slow.
+        return {}
+    if isinstance(value, (list, tuple)):
         return {index: blanks for index, item in enumerate(value) if (blanks := find_blanks(item))}
     if not isinstance(value, BaseModel):
         return {}

@@ -30,7 +30,7 @@ ALPHABETS = (range(0x20, 0x2200), range(0x2C00, 0x2D30), range(0xA640, 0xA800))
 def plain(text: str) -> str:
     """Return the text in lower case, without accents, and with straight quotes and dashes."""
     if text.isascii():
-        return text.lower().translate(TYPED_AS)
+        return text.lower().replace("`", "'")
     bare = re.sub(ACCENT, "", unicodedata.normalize("NFKD", text))
     return unicodedata.normalize("NFC", bare).casefold().translate(TYPED_AS)
 

@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from sayso import actions
@@ -17,7 +16,7 @@ from sayso_shared.chat.proposals import read_payload_if_any
 from sayso_shared.people.zones import is_known_zone
 from sayso_shared.plugin_host.contracts import Contract
 from sayso_shared.plugin_host.registry import Registry
-from sayso_shared.records import record
+from sayso_shared.records import record, replace
 
 
 @record

@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import replace
 from uuid import UUID
 
 from sayso.account_writes import TOO_MANY_FILES
@@ -26,6 +25,7 @@ from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.chat.sights import source_of_attempt
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.contracts import Contract
+from sayso_shared.records import replace
 from sayso_shared.requests.names import HOW_TO_WITHDRAW, TOO_MANY, withdraw_choice
 from sayso_shared.text import storable
 
@@ -85,7 +85,8 @@ def succeeded(
     if ask:
         stored.append(replace(ask, message_id=id))
         buttons += ending.replies.present([withdraw_choice(attempt.id)], id)
-    _tell(attempt, ending.replies, id, replace(result, buttons=buttons), about=_todos_written(writes))
+    told = replace(result, buttons=buttons) if buttons else result
+    _tell(attempt, ending.replies, id, told, about=_todos_written(writes))
     return replace(ending, writes=stored) if stored else ending
 
 

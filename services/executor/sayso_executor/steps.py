@@ -4,7 +4,6 @@ The rules of retry and recovery are in `sayso.recovery`. Each step returns an `E
 """
 
 import datetime
-from dataclasses import replace
 
 import gevent
 
@@ -25,6 +24,7 @@ from sayso_shared.logs import log
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.mcp.errors import ToolFailed, ToolRefused
 from sayso_shared.plugin_host.singles import ItemRefused, bind_singles, guard_singles
+from sayso_shared.records import replace
 
 EFFECT_SECONDS = 20
 # An MCP tool has to start its server first. This limit is above the MCP client's own, and below the lease.

@@ -1,11 +1,11 @@
 """What a person can send, once a channel has taken its own details off."""
 
 import re
-from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 from uuid import UUID
 
 from sayso.stale import Staleness
+from sayso_shared.records import record
 
 LONGEST_TEXT = 4096
 MOST_PIXELS = 20_000_000
@@ -14,7 +14,7 @@ VISION_SIDE, VISION_BYTES = 6000, 3_500_000
 COMMAND = re.compile(r"/([A-Za-z0-9_]{1,32})(?:\s+(.*))?", re.DOTALL)
 
 
-@dataclass(frozen=True)
+@record
 class Text:
     """A written message."""
 
@@ -33,7 +33,7 @@ class Text:
     needs_model: ClassVar[bool] = True
 
 
-@dataclass(frozen=True)
+@record
 class Media:
     """A voice note or a photo, which is still to be fetched and put into words."""
 
@@ -56,7 +56,7 @@ class Media:
         return Text(text, excerpt, self.reply_to, is_caption=True, sender=self.sender) if self.caption.strip() else None
 
 
-@dataclass(frozen=True)
+@record
 class SlashCommand:
     """A command such as `/done 3`: its name, and the words after it."""
 
@@ -66,7 +66,7 @@ class SlashCommand:
     needs_model: ClassVar[bool] = False
 
 
-@dataclass(frozen=True)
+@record
 class Call:
     """An action, asked for by a button or a form and so without the model. A proposal still gets its preview."""
 
@@ -77,7 +77,7 @@ class Call:
     needs_model: ClassVar[bool] = False
 
 
-@dataclass(frozen=True)
+@record
 class Unsupported:
     """Something that Sayso cannot take, kept so that the person is told why."""
 
@@ -86,7 +86,7 @@ class Unsupported:
     needs_model: ClassVar[bool] = False
 
 
-@dataclass(frozen=True)
+@record
 class Tap:
     """A press of a button that the runtime must handle. Its presentation is already closed, so it comes only once."""
 

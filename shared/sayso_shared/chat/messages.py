@@ -1,10 +1,11 @@
 """What Sayso says, in a form that any channel can show."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Literal
 
 from pydantic import TypeAdapter
 
+from sayso_shared.records import record
 from sayso_shared.text import utf16_length
 
 # In UTF-16 units. Telegram allows 4,096; the rest is room for a title and a note.
@@ -13,7 +14,7 @@ PART_SIZE = 3300
 Verb = Literal["send", "edit", "clear"]
 
 
-@dataclass(frozen=True)
+@record
 class Button:
     """A button as it is shown. A press sends its `data` back."""
 
@@ -22,7 +23,7 @@ class Button:
     primary: bool = False
 
 
-@dataclass(frozen=True)
+@record
 class Message:
     """One message, whose parts are shown in the order below.
 

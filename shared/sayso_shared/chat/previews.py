@@ -2,7 +2,6 @@
 
 import contextlib
 import datetime
-import functools
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -54,10 +53,12 @@ def _unshown(preview: Preview, fields: dict[str, Any]) -> Iterator[tuple[str, An
 def _unworded(preview: Preview, fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Yield the values that a built-in plugin's preview leaves out. It may put a schedule, or a yes or no, in words."""
     shown = "\n".join(preview.lines.values())
+    is_worded: dict[str, bool] = {}  # A batch's items often have the same rule, which is slow to word.
 
-    @functools.cache
     def has_text(part: str) -> bool:
-        return part in shown or any(words in shown for words in _in_words(part, shown))
+        if part not in is_worded:
+            is_worded[part] = part in shown or any(words in shown for words in _in_words(part, shown))
+        return is_worded[part]
 
     def is_shown(name: str, holder: dict[str, Any]) -> bool:
         value = holder[name]

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -11,7 +11,7 @@ from sayso_shared.chat.proposals import NewProposal
 from sayso_shared.chat.sights import Sight, sight_of
 from sayso_shared.db.database import load_sql
 from sayso_shared.ids import new_id
-from sayso_shared.records import record
+from sayso_shared.records import record, replace
 
 STORE_REPLIES = load_sql(__file__, "store_replies").text
 QUEUE_REPLIES = load_sql(__file__, "queue_replies", store_replies=STORE_REPLIES)

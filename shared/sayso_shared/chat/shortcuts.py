@@ -50,6 +50,8 @@ class Shortcuts:
 
         Beside a button that acts, one that only asks for something stands alone, so that it does not use up an Undo.
         """
+        if not shortcuts:
+            return []
         targets: dict[int, Any] = {}  # As JSON, by identity, since several buttons often have the same one.
         choices = [choice for shortcut in shortcuts if (choice := self._choice(plugin, shortcut, shown, targets))]
         closing = ([choice for choice in choices if choice.action == "approve"] or choices) if closes else []

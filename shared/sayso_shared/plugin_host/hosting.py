@@ -96,7 +96,7 @@ class Hosting:
         self._logs: dict[str, PluginLog] = {}
 
     def log_of(self, plugin: str) -> PluginLog:
-        return self._logs.setdefault(plugin, PluginLog(plugin))
+        return self._logs.get(plugin) or self._logs.setdefault(plugin, PluginLog(plugin))
 
     def services(
         self,

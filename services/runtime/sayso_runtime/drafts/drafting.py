@@ -1,6 +1,5 @@
 """Decides what an action's input leads to: a read's answer, a question, a refusal or a preview."""
 
-from dataclasses import replace
 from typing import Any
 
 from sayso.actions import Answer, Preview
@@ -26,6 +25,7 @@ from sayso_shared.chat.sights import source_of
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.contracts import Catalog, Contract
 from sayso_shared.plugin_host.singles import BoundSingle
+from sayso_shared.records import replace
 from sayso_shared.text import storable
 
 NOT_ALLOWED = "That is turned off here, or you are not allowed to do it. An admin can change this."

@@ -28,6 +28,8 @@ def _without_strays(input: Fields, contract: Contract, offered: Iterable[Contrac
     """
     own = contract.action.schema["properties"]
     others = [each.action.schema["properties"] for each in offered if each is not contract]
+    if not others:
+        return input, []
 
     def is_stray(name: str, value: Any) -> bool:
         theirs = [other[name] for other in others if name in other]

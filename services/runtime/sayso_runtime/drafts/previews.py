@@ -1,6 +1,5 @@
 """Shows a proposal's preview with its buttons, and refuses input that a preview could not show."""
 
-from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -15,6 +14,7 @@ from sayso_shared.chat.messages import Message
 from sayso_shared.chat.previews import parts
 from sayso_shared.chat.replies import Choice
 from sayso_shared.plugin_host.contracts import Contract
+from sayso_shared.records import replace
 
 
 def show_preview(

@@ -4,7 +4,7 @@ import datetime
 import secrets
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -48,7 +48,7 @@ from sayso_shared.chat.onward import Onward, Step
 from sayso_shared.chat.sights import Sight
 from sayso_shared.plugin_host.contracts import Authority, Contract, plugin_ids
 from sayso_shared.plugin_host.hosting import Hosting
-from sayso_shared.records import record
+from sayso_shared.records import record, replace
 from sayso_shared.text import storable
 
 Arguments = TypeVar("Arguments", bound=BaseModel)

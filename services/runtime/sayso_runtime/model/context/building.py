@@ -6,7 +6,7 @@ comes a message with all that changes, such as the time and the open drafts, and
 
 import datetime
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from sayso.fields import show_day
@@ -22,7 +22,7 @@ from sayso_runtime.model.provider import ModelError, ModelRequest, OpenDraft, Sa
 from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.turn import PastEvent, Summary, Turn
 from sayso_shared.chat.sights import source_of
-from sayso_shared.records import record
+from sayso_shared.records import record, replace
 from sayso_shared.settings.tokens import Limits
 
 ALGORITHM = 2
@@ -30,7 +30,7 @@ ALGORITHM = 2
 
 def estimate_tokens(text: str) -> int:
     """Return a cautious count of a text's tokens: a third of its UTF-8 bytes, rounded up."""
-    return -(-len(text.encode()) // 3)
+    return (len(text.encode()) + 2) // 3
 
 
 @dataclass
@@ -131,7 +131,7 @@ class ContextBuilder:
             "excerpt_hashes": [line.excerpt_hash for line in sent if line.excerpt_hash],
             "draft_hashes": [hash_text(draft) for draft in drafts],
             "plugin": [plugin.manifest.id, plugin.build_digest, plugin.schema_digest] if plugin else None,
-            "estimate": fixed_size + sum(count(message["content"]) for message in messages),
+            "estimate": fixed_size + sum([count(message["content"]) for message in messages]),
             "limits": self._stated_limits,
             "truncated": {
                 "events": len(kept) < len(earlier) and len(event_ids) < len(turn.events),
@@ -166,8 +166,8 @@ class ContextBuilder:
         excerpts, size = fit([lines[index].excerpt for index in quoting], room, self.count)
         fitted = list(lines)
         for index, excerpt in zip(quoting, excerpts, strict=True):
-            if excerpt is not lines[index].excerpt:
-                fitted[index] = replace(lines[index], excerpt=excerpt)
+            if excerpt is not (line := lines[index]).excerpt:
+                fitted[index] = ContextLine(line.role, line.text, excerpt, line.event_id, line.is_note)
         return fitted, size
 
     def _drafts(self, drafts: Sequence[OpenDraft], room: int) -> list[str]:

@@ -20,17 +20,17 @@ def describe_sights(
     sights: Sequence[PastSight], readable: Collection[str], now: datetime.datetime
 ) -> Iterator[tuple[PastSight, str, str]]:
     """Yield each sight that the model may have, with its note and its excerpt."""
-    latest = {past.message_id: past for past in sights}
     results = {past.message_id for past in sights if past.sight.kind == "result"}
     older = [past.id for past in sights if past.sight.kind == "preview" and past.message_id in results][:-1]
     for past in sights:
-        sight, last = past.sight, latest[past.message_id]
+        sight = past.sight
         if sight.source == TALK or sight.source not in readable:
             continue
         if past.id in older:  # The result alone stands for an older errand.
             continue
         note = f"{_NOTES.get(sight.kind, 'Shown by')} {sight.source}"
-        if sight.kind == "preview" and last is past and not past.tapped and past.created_at + PREVIEW_LIFE < now:
+        is_left = sight.kind == "preview" and not past.tapped and past.created_at + PREVIEW_LIFE < now
+        if is_left and past is next(each for each in reversed(sights) if each.message_id == past.message_id):
             note += ", expired"
         yield past, f"[{note}]", as_one_line([*sight.lines, *(f"Tapped: {label}" for label in past.tapped)])
 

@@ -33,9 +33,11 @@ def summary_text(summary: Summary | None) -> str:
 
 def fold(turn: Turn, events_room: int, summary_room: int, count: Callable[[str], int]) -> Summary | None:
     """Return a new summary, if the events have grown too many. It holds nothing of an excerpt or a sight."""
+    if not (number := _number_to_fold(turn.events, events_room, count)):
+        return None
     errands, talk = (list(turn.summary.lines), list(turn.summary.talk)) if turn.summary else ([], [])
     through = None
-    for asked, result in _exchanges(turn.events[: _number_to_fold(turn.events, events_room, count)]):
+    for asked, result in _exchanges(turn.events[:number]):
         through = result.id
         if not (words := " ".join(said.text for _, said in asked).strip()):
             continue
@@ -58,9 +60,9 @@ def fold(turn: Turn, events_room: int, summary_room: int, count: Callable[[str],
 
 def _number_to_fold(events: Sequence[PastEvent], room: int, count: Callable[[str], int]) -> int:
     """Return how many of the oldest events to fold. It is none or many, so that most requests start as the last did."""
-    if sum(isinstance(event.body, Previewed | Answered | Refused) for event in events) > MOST_ERRANDS:
+    if sum(isinstance(event.body, (Previewed, Answered, Refused)) for event in events) > MOST_ERRANDS:
         return max(len(events) - KEPT_EVENTS, 0)
-    size = sum(count(event.body.text) for event in events if isinstance(event.body, PersonSaid | SaysoSaid))
+    size = sum(count(event.body.text) for event in events if isinstance(event.body, (PersonSaid, SaysoSaid)))
     return len(events) // 2 if len(events) > MOST_EVENTS or size > room * 3 // 4 else 0
 
 

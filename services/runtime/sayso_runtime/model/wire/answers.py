@@ -75,8 +75,7 @@ def read_answer(answer: Answer, tool: dict[str, Any]) -> ToolCall | str:
 
 def _unquoted(value: Any, schemas: Iterable[Any]) -> Any:
     """Decode, once, each string that stands where the schema wants an object or an array. Repair nothing else."""
-    may_hold_more = isinstance(value, dict | list) or (isinstance(value, str) and ("{" in value or "[" in value))
-    if not (may_hold_more and (choices := list(branches(schemas)))):
+    if not (_may_hold_json(value) and (choices := list(branches(schemas)))):
         return value
     if isinstance(value, str):
         types = {name for choice in choices for name in types_of(choice)}
@@ -90,6 +89,15 @@ def _unquoted(value: Any, schemas: Iterable[Any]) -> Any:
     if isinstance(value, list):
         return [_unquoted(item, (_at(each, index) for each in choices)) for index, item in enumerate(value)]
     return value
+
+
+def _may_hold_json(value: Any) -> bool:
+    """Return whether a string in the value, at any depth, has a bracket."""
+    if isinstance(value, str):
+        return "{" in value or "[" in value
+    if isinstance(value, dict):
+        return any(map(_may_hold_json, value.values()))
+    return isinstance(value, list) and any(map(_may_hold_json, value))
 
 
 def _under(schema: Schema, key: str) -> Any:

@@ -79,8 +79,9 @@ class ModelClient:
 
     def body(self, request: ModelRequest) -> dict[str, Any]:
         """Return what is sent for a request. The admin's extra fields can replace all but the prompt and the tool."""
-        hidden = [each | {"content": LINK_SECRET.sub(f"/{HIDDEN}", each["content"])} for each in request.messages]
-        request = replace(request, messages=hidden)
+        if LINK_SECRET.search("\n".join([each["content"] for each in request.messages])):
+            hidden = [each | {"content": LINK_SECRET.sub(f"/{HIDDEN}", each["content"])} for each in request.messages]
+            request = replace(request, messages=hidden)
         return {self._quirks.limit_field: request.max_tokens} | self._fields | self._format.write(request, self._quirks)
 
     def _post(self, body: bytes) -> tuple[int, Any]:
