@@ -27,8 +27,10 @@ class Notifier(Worker[Delivery]):
         super().__init__(boot.db, boot.doorbells)
         self._channels = open_channels(self.db, count_notifiers=lambda: self.workers)
         self._settle = Batcher(self._settle_deliveries, key=lambda settlement: settlement.id)
+        self._claims_begun = 0
 
     def claim(self) -> Sequence[Delivery]:
+        self._claims_begun += 1
         capacity = self._capacity()
         room = max(capacity - len(self.running), 0)
         # Unasked messages get a small share, so that an awaited reply never queues here behind a wave of them.
@@ -70,9 +72,13 @@ class Notifier(Worker[Delivery]):
         return Result(cause, failed=True)
 
     def _settle_deliveries(self, settlements: Sequence[Settlement]) -> list[None]:
-        settled = settle_deliveries(self.db, settlements)
-        self.wake()  # Each of these chats may have another message waiting.
-        return settled
+        claims_before = self._claims_begun
+        is_more_due = settle_deliveries(self.db, settlements)
+        # A message that was queued meanwhile has a doorbell of its own. But if a claim has already answered that, here
+        # or in another notifier, it has passed over these chats, which were still leased.
+        if is_more_due or self._claims_begun != claims_before or self.workers > 1:
+            self.wake()
+        return [None] * len(settlements)
 
 
 def main(boot: Bootstrap) -> None:

@@ -137,8 +137,11 @@ def begin_sends(db: Database, leases: Sequence[Lease]) -> list[bool]:
     return [lease.id in held for lease in leases]
 
 
-def settle_deliveries(db: Database, settlements: Sequence[Settlement]) -> list[None]:
-    """Record how these tries ended. One whose delivery has passed to another worker is ignored."""
+def settle_deliveries(db: Database, settlements: Sequence[Settlement]) -> bool:
+    """Record how these tries ended, and return whether any row may be due.
+
+    A try whose delivery has passed to another worker is ignored.
+    """
     rows = db.run(SETTLE_DELIVERIES, results=list(settlements))
     trace("sent", ((row["chat_id"], row["revision"]) for row in rows))
-    return [None] * len(settlements)
+    return len(rows) < len(settlements) or any(row["is_more_due"] for row in rows)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import gevent
 import orjson
 from celery import Celery
+from gevent.event import Event
 from redis import ConnectionError as RedisConnectionError
 
 from sayso_shared.logs import Outage
@@ -36,7 +37,9 @@ class Doorbells:
         self._connection = redis.new_connection(SEND_SECONDS)
         self._outage = Outage("redis")
         self._wanted: dict[Kind, int] = {}
-        self._publishing = False
+        self._is_wanted = Event()
+        self._is_started = False
+        self._packed = functools.cache(self._pack)
 
     def send(self, kind: Kind, passes: int = 0) -> None:
         """Send a doorbell that wakes one worker of this kind. Call it after the commit.
@@ -45,12 +48,15 @@ class Doorbells:
         passed this one on.
         """
         self._wanted[kind] = min(passes, self._wanted.get(kind, passes))
-        if not self._publishing:
-            self._publishing = True
-            gevent.spawn_raw(self._publish)
+        self._is_wanted.set()
+        if not self._is_started:
+            self._is_started = True
+            gevent.spawn_raw(self._publish_forever)
 
-    def _publish(self) -> None:
-        try:
+    def _publish_forever(self) -> None:
+        """Push doorbells as they are wanted. A new greenlet for each would have to map its stack first."""
+        while self._is_wanted.wait():
+            self._is_wanted.clear()
             while self._wanted:
                 kind, passes = self._wanted.popitem()
                 try:
@@ -59,8 +65,6 @@ class Doorbells:
                     self._outage.begin(error)
                 else:
                     self._outage.end()
-        finally:
-            self._publishing = False
 
     def _publish_one(self, kind: Kind, passes: int) -> None:
         try:
@@ -70,8 +74,11 @@ class Doorbells:
 
     def _push(self, kind: Kind, passes: int) -> None:
         """Put the Celery message on its queue. redis-py connects as needed, and disconnects after a failure."""
-        self._connection.send_command("LPUSH", kind, _celery_message(kind, passes))
+        self._connection.send_packed_command(self._packed(kind, passes))
         self._connection.read_response()
+
+    def _pack(self, kind: Kind, passes: int) -> Any:
+        return self._connection.pack_command("LPUSH", kind, _celery_message(kind, passes))
 
     def listen(self, kind: Kind, hostname: str, on_doorbell: Callable[[int], None]) -> Any:
         """Return the Celery worker for this kind's queue, not yet started."""
@@ -101,7 +108,6 @@ class Doorbells:
         self.app.WorkController(**WORKER_OPTIONS)
 
 
-@functools.cache
 def _celery_message(kind: Kind, passes: int) -> bytes:
     """Return a doorbell as Celery keeps it in Redis. `send_task` or kombu would write each anew, at more cost."""
     name = f"{kind}.look"

@@ -1,5 +1,6 @@
 -- settle_deliveries: record that each delivery has arrived or must wait, if no other worker has taken it since.
 -- A finished Telegram row loses its body, which holds button tokens. A web row is announced to the web service.
+-- It also says whether any other row is due, which spares the notifier a claim that would find nothing.
 WITH settled AS (
     UPDATE outbox
     SET state = result.state,
@@ -18,5 +19,6 @@ WITH settled AS (
     WHERE (outbox.chat_id, outbox.id, outbox.lease_generation) = (result.chat_id, result.id, result.lease_generation)
     RETURNING outbox.chat_id, outbox.revision, outbox.state, result.is_web
 )
-SELECT chat_id, revision, CASE WHEN is_web THEN pg_notify('sayso_web', chat_id || ' talk') END
+SELECT chat_id, revision, CASE WHEN is_web THEN pg_notify('sayso_web', chat_id || ' talk') END,
+    (SELECT due_at FROM outbox WHERE due_at <= now() ORDER BY due_at LIMIT 1) IS NOT NULL AS is_more_due
 FROM settled WHERE state = 'sent'
