@@ -20,7 +20,7 @@ from sayso_shared.db.database import Database, DatabaseUnavailable
 NOTIFY = text("SELECT pg_notify('sayso_web', payload) FROM json_array_elements_text(:payloads) AS payload")
 USUAL_RESULT_SECONDS = 0.5
 # The parts of a page that are read again only when they may have changed.
-PARTS = "todos", "inbox"
+PARTS = "talk", "todos", "inbox"
 
 
 class Watch:

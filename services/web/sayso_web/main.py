@@ -14,6 +14,7 @@ from sayso_web.alerting import watch_notifier
 from sayso_web.browsers import Browsers, bind_forms
 from sayso_web.chat import chat_pages
 from sayso_web.console.pages import console_pages
+from sayso_web.drawing import day
 from sayso_web.guards import guard
 from sayso_web.inbox import inbox_pages
 from sayso_web.listener import Listener
@@ -35,6 +36,7 @@ def main(boot: Bootstrap) -> None:
 
     app = new_app(__name__)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.add_template_global(day)
     guard(app, settings.web_address)
     app.after_request(as_page)
     app.url_defaults(bind_forms)

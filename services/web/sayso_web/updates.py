@@ -15,7 +15,7 @@ from sayso_web.browsers import Browsers, Visitor
 from sayso_web.inbox import draw_inbox
 from sayso_web.listener import Listener
 from sayso_web.todos import DrawnRows, TodoLists, TodoPanel
-from sayso_web.transcript import START, Mark, Transcripts
+from sayso_web.transcript import START, Mark, Page, Transcripts
 
 USES_INTERPRETER = text("SELECT EXISTS (SELECT FROM live_workers WHERE kind = 'interpreter') AS yes")
 
@@ -46,7 +46,7 @@ class Tab:
 
     def update(self, visitor: Visitor, changed: set[str]) -> dict[str, Any]:
         """Return what has changed since the last update, which is empty if nothing has."""
-        page = self._transcripts.page(visitor, after=self._mark)
+        page = self._transcripts.page(visitor, after=self._mark) if "talk" in changed else Page([], None, self._mark)
         state = self._shown | {"mark": str(page.latest), "typing": visitor.unanswered, "today": visitor.now.date()}
         state["name"] = visitor.name
         # The page was read after the visitor, so it may already hold a message's result.

@@ -1,4 +1,7 @@
 -- find_visitors: the person that each cookie stands for, while it is unexpired and they are active.
+WITH unfinished AS MATERIALIZED (  -- Read once for all of them, since only `due_at` has an index.
+    SELECT id, person_id, proposal_id, message_id FROM attempts WHERE due_at IS NOT NULL AND finished_at IS NULL
+)
 SELECT
     browsers.hash, people.id AS person_id, people.name, people.role, people.revoked, people.timezone,
     chats.id AS chat_id, chats.address, chats.revision > chats.answered AS unanswered,
@@ -12,11 +15,11 @@ JOIN chats ON chats.channel = 'web' AND chats.address = people.id::text
 CROSS JOIN LATERAL (
     SELECT array_agg(DISTINCT message_id) FILTER (WHERE message_id IS NOT NULL) AS messages,
         array_agg(todo ORDER BY id) FILTER (WHERE todo IS NOT NULL) AS todos
-    FROM attempts
+    FROM unfinished
     LEFT JOIN LATERAL (
         SELECT CAST(number AS int) AS todo
         FROM proposals, jsonb_path_query(CAST(payload AS jsonb), 'strict $.target.**.number') AS number
-        WHERE id = attempts.proposal_id AND plugin IN ('agenda', 'reminder')  -- Another's target need not be a todo.
+        WHERE id = unfinished.proposal_id AND plugin IN ('agenda', 'reminder')  -- Another's target need not be a todo.
     ) AS shown ON true
-    WHERE due_at IS NOT NULL AND finished_at IS NULL AND person_id = people.id  -- Only `due_at` has an index.
+    WHERE person_id = people.id
 ) AS working
