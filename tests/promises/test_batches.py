@@ -10,6 +10,7 @@ import psycopg
 import pytest
 from sqlalchemy import NullPool, text
 
+from sayso_notifier.outbox import claim_deliveries, settle_deliveries
 from sayso_plugins import BUILT_IN
 from sayso_runtime.turns.outcome import TurnOutcome, finish_turns
 from sayso_runtime.turns.turn import claim_turns
@@ -137,3 +138,18 @@ def test_a_finish_that_waits_for_a_new_message_leaves_the_chat_due(world):
         finish = pool.submit(finish_turns, world.runtime, [TurnOutcome.of(turn, answered=1)])
         until(lambda: sql(world.url, "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'transactionid'"))
     assert finish.result() == [(True, True)]
+
+
+def test_settling_says_whether_a_message_waits_behind(world):
+    queue = (
+        "INSERT INTO outbox (chat_id, message_id, verb, body, due_at)"
+        " SELECT min(id), gen_random_uuid(), 'send', '{}', now() FROM chats"
+    )
+    for _ in range(2):
+        sql(world.url, queue)
+    notifier, answers = Database(world.url, "notifier"), []
+    for _ in range(2):
+        [delivery] = claim_deliveries(notifier, 1, 10, 10, 60)
+        answers.append(settle_deliveries(notifier, [delivery.sent("1")]))
+    notifier.close()
+    assert answers == [True, False]

@@ -3,7 +3,6 @@
 import datetime
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 from uuid import UUID
 
@@ -13,6 +12,7 @@ from sayso_shared.chat.intake import Channel
 from sayso_shared.chat.messages import Verb
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.logs import trace
+from sayso_shared.records import record
 
 CLAIM_DELIVERIES = load_sql(__file__, "claim_deliveries")
 BEGIN_SENDS = load_sql(__file__, "begin_sends")
@@ -21,7 +21,7 @@ SETTLE_DELIVERIES = load_sql(__file__, "settle_deliveries")
 BURST = 3
 
 
-@dataclass(frozen=True)
+@record
 class Lease:
     """One worker's hold on one row. It counts for nothing once another worker has claimed that row."""
 
@@ -30,7 +30,7 @@ class Lease:
     lease_generation: int
 
 
-@dataclass(frozen=True)
+@record
 class Settlement(Lease):
     """What became of a delivery that was not given up on: it has arrived, or it will be tried again."""
 
@@ -46,7 +46,7 @@ class Settlement(Lease):
     """Whether the row keeps its body, and is announced to the web service."""
 
 
-@dataclass(frozen=True)
+@record
 class Delivery(Lease):
     """A claimed row of the outbox, with all that the notifier needs to know about its chat."""
 

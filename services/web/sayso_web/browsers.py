@@ -6,7 +6,6 @@ also name the person whom it was made for, as `?visitor=ID`.
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -21,6 +20,7 @@ from sayso_shared.db.tables import browsers
 from sayso_shared.people.sign_in import hash_of
 from sayso_shared.people.zones import is_known_zone
 from sayso_shared.plugin_host.contracts import Authority
+from sayso_shared.records import record
 
 FIND_VISITORS = load_sql(__file__, "find_visitors")
 
@@ -30,7 +30,7 @@ SIGNED_OUT = "You are signed out. Open a new sign-in link to go on."
 SOMEBODY_ELSE = "Somebody else has signed in to this browser since this tab was opened. Nothing went from it to them."
 
 
-@dataclass(frozen=True)
+@record
 class Visitor:
     """The person behind a request, and their web chat."""
 

@@ -6,7 +6,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from markupsafe import Markup
@@ -32,7 +32,7 @@ PAGE = 50
 NUMBERED = "numbered"  # The group of the one todo that a search names by its number.
 
 
-@dataclass(frozen=True)
+@record
 class TodoGroup:
     """The todos under one heading of the list."""
 
@@ -43,7 +43,7 @@ class TodoGroup:
     """How many todos the group has, shown or not. Only the overview counts them."""
 
 
-@dataclass(frozen=True)
+@record
 class Search:
     """What a person has asked the list to show in place of the overview."""
 
@@ -86,7 +86,7 @@ DrawnRows = dict[int, tuple[TodoRow, Markup]]
 """Rows with their HTML, by their todos' numbers."""
 
 
-@dataclass(frozen=True)
+@record
 class TodoPanel:
     """Everything that the todo list shows, so that a panel which equals the last one need not be drawn again."""
 
@@ -125,7 +125,7 @@ class TodoPanel:
         return str(macro("todos.html", "todo_list")(self, rows_of, MOST_COUNTED, PAGE))
 
 
-@dataclass(frozen=True)
+@record
 class Controls:
     """What the controls around the todo list offer."""
 

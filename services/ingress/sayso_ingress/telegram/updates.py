@@ -1,18 +1,18 @@
 """Reads a Telegram update, trusting nothing about its shape."""
 
 import datetime
-from dataclasses import dataclass
 from typing import Any
 
 from sayso_ingress.telegram.content import Bot, addresses_bot, read_body
 from sayso_ingress.telegram.words import field_text
 from sayso_shared.chat.inputs import Body, Unsupported
+from sayso_shared.records import record
 from sayso_shared.text import storable
 
 KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
 
 
-@dataclass(frozen=True)
+@record
 class Sent:
     """A message in a private chat."""
 
@@ -23,7 +23,7 @@ class Sent:
     thread_id: int | None
 
 
-@dataclass(frozen=True)
+@record
 class Tapped:
     """A press of a button."""
 
@@ -35,7 +35,7 @@ class Tapped:
     """The external id of the message that was tapped, if Telegram names it."""
 
 
-@dataclass(frozen=True)
+@record
 class Blocked:
     """The news that a person has blocked the bot, or unblocked it."""
 
@@ -44,7 +44,7 @@ class Blocked:
     blocked: bool
 
 
-@dataclass(frozen=True)
+@record
 class Addressed:
     """A message in a group that is meant for the bot."""
 
