@@ -52,6 +52,14 @@ def test_a_done_task_of_the_first_version_was_finished_when_it_last_changed(targ
     ]
 
 
+def test_times_with_seconds_come_out_of_an_export_as_they_went_in(target, tmp_path):
+    (given := tmp_path / "given").write_bytes(edited(4, time="08:30", later_times=["08:30:15"]))
+    target.import_(given)
+    exported = target.export(tmp_path / "exported")
+    assert b'"time":"08:30","later_times":["08:30:15"]' in exported.read_bytes()
+    assert target.import_(exported).tasks == {"same": 3}
+
+
 def test_people_match_by_name_and_taken_numbers_are_replaced(target):
     ada = target.add_person("ADA", timezone="UTC")
     target.add_task(ada, "mine")

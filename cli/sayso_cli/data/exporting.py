@@ -141,8 +141,10 @@ def json_line(fields: dict[str, Any]) -> bytes:
 
 
 def written(value: datetime.date | datetime.time) -> str:
-    """Return a day, a time or a moment as exports write it."""
-    return value.isoformat("minutes") if isinstance(value, datetime.time) else value.isoformat()
+    """Return a day, a time or a moment as exports write it. A time has seconds only if an import gave it some."""
+    if isinstance(value, datetime.time) and not (value.second or value.microsecond):
+        return value.isoformat("minutes")
+    return value.isoformat()
 
 
 def as_cell(value: object) -> str:
