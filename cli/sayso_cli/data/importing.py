@@ -1,18 +1,13 @@
 """Adds a portable export to an installation. It changes no person and no task that is already here."""
 
-import functools
-import itertools
-import operator
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO
 
 from sqlalchemy import Connection, insert, text
 
-from sayso.search import list_key
-from sayso_cli.data.files import driver_of, lock_tables
-from sayso_cli.data.lines import HandOverLine, ListLine, MemberLine, MemberNumberLine, PersonLine, Provenance, TaskLine
+from sayso_cli.data.files import lock_tables
+from sayso_cli.data.imported_rows import STAGE_IMPORT, stage_lines
 from sayso_cli.data.reading import bad_line, read_lines
 from sayso_shared.db.database import load_sql
 from sayso_shared.db.tables import audit
@@ -20,13 +15,13 @@ from sayso_shared.errors import PlainError
 from sayso_shared.people.people import import_people
 from sayso_shared.people.validation import PersonDetails
 
-STAGE, MATCH_PEOPLE, FIND_NAMESAKES, SETTLE_PEOPLE, JUDGE_TASKS, ADD_TASKS = (
-    load_sql(__file__, name)
-    for name in ("stage_import", "match_people", "find_namesakes", "settle_people", "judge_tasks", "add_tasks")
-)
-JUDGE_MEMBERS, PLACE_TASKS = (load_sql(__file__, name) for name in ("judge_members", "place_tasks"))
-ARRAYS = ["later_times", "skipped", "moved"]
-SCALARS = [name for name in (*TaskLine.model_fields, *Provenance.model_fields) if name not in ("provenance", *ARRAYS)]
+MATCH_PEOPLE = load_sql(__file__, "match_people")
+JUDGE_MEMBERS = load_sql(__file__, "judge_members")
+FIND_NAMESAKES = load_sql(__file__, "find_namesakes")
+SETTLE_PEOPLE = load_sql(__file__, "settle_people")
+JUDGE_TASKS = load_sql(__file__, "judge_tasks")
+PLACE_TASKS = load_sql(__file__, "place_tasks")
+ADD_TASKS = load_sql(__file__, "add_tasks")
 UNIQUE = {
     "name": ("imported_people", "lower(name)"),
     "id": ("imported_tasks", "id"),
@@ -50,7 +45,9 @@ class Imported:
 def import_file(connection: Connection, file: IO[bytes], *, dry_run: bool = False, merge: bool = False) -> Imported:
     """Add an export's people and tasks, all or none. With `merge`, people of the same name count as the same."""
     with connection.begin_nested() as changes:
-        people = _stage(connection, file)
+        connection.execute(STAGE_IMPORT)
+        stage_lines(connection, read_lines(file))
+        people = connection.execute(text("SELECT count(*) FROM imported_people")).scalar_one()
         _refuse_doubles(connection)
         _match_people(connection)
         connection.execute(JUDGE_MEMBERS)
@@ -83,71 +80,20 @@ def add_tasks(connection: Connection) -> None:
     connection.execute(ADD_TASKS)
 
 
-def stage_tasks(connection: Connection, tasks: Iterable[tuple[int, Mapping[str, Any]]]) -> None:
-    """Load tasks, each as its line's number and all of its fields, into the temporary tables of STAGE."""
-    scalars, arrays = operator.itemgetter(*SCALARS), operator.itemgetter(*ARRAYS)
-    key_of = functools.cache(list_key)
-
-    def row(number: int, task: Mapping[str, Any]) -> tuple[Any, ...]:
-        written = [list(each) if each else "{}" for each in arrays(task)]  # psycopg is slow to write an empty one.
-        return number, task["list"] and key_of(task["list"]), *scalars(task), *written
-
-    _copy(connection, "imported_tasks", ["line", "list_key", *SCALARS, *ARRAYS], itertools.starmap(row, tasks))
-
-
-def stage_lists(connection: Connection, lists: Iterable[tuple[int, ListLine]]) -> None:
-    rows = ((number, line.person, line.name, list_key(line.name)) for number, line in lists)
-    _copy(connection, "imported_lists", ["line", "person", "name", "key"], rows)
-
-
-def _copy(connection: Connection, table: str, columns: list[str], rows: Iterable[tuple[Any, ...]]) -> None:
-    with driver_of(connection).cursor().copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN") as copy:
-        for row in rows:
-            copy.write_row(row)
-
-
-def _stage(connection: Connection, file: IO[bytes]) -> int:
-    """Load the file's lines into temporary tables, and return how many people it has."""
-    people, lists, members, numbers, hand_overs = [], [], [], [], []
-
-    def read_tasks() -> Iterator[tuple[int, dict[str, Any]]]:
-        for number, line in read_lines(file):
-            if isinstance(line, TaskLine):
-                yield number, vars(line) | vars(line.provenance)
-            elif isinstance(line, PersonLine):
-                people.append((number, *vars(line).values()))
-            elif isinstance(line, ListLine):
-                lists.append((number, line))
-            elif isinstance(line, MemberLine):
-                members.append((line.list_creator, list_key(line.list), line.person))
-            elif isinstance(line, MemberNumberLine):
-                numbers.append((line.task, line.person, line.number))
-            elif isinstance(line, HandOverLine):
-                hand_overs.append(tuple(vars(line).values()))
-
-    connection.execute(STAGE)
-    stage_tasks(connection, read_tasks())
-    stage_lists(connection, lists)
-    _copy(connection, "imported_people", ["line", *PersonLine.model_fields], people)
-    _copy(connection, "imported_members", ["list_creator", "list_key", "person"], members)
-    _copy(connection, "imported_numbers", ["task_id", "person", "number"], numbers)
-    _copy(connection, "imported_hand_overs", list(HandOverLine.model_fields), hand_overs)
-    return len(people)
-
-
 def _refuse_doubles(connection: Connection) -> None:
     """Raise a PlainError if two lines have the same name, id or number."""
     for field, (staged, key) in UNIQUE.items():
         doubles = f"SELECT min(line), max(line) FROM {staged} GROUP BY {key} HAVING count(*) > 1 ORDER BY 2 LIMIT 1"
-        for first, last in connection.exec_driver_sql(doubles):
-            raise bad_line(last, f"`{field}` is the same as on line {first}")
+        if double := connection.exec_driver_sql(doubles).first():
+            raise bad_line(double.max, f"`{field}` is the same as on line {double.min}")
 
 
 def _match_people(connection: Connection) -> None:
     """Note who each of the file's people is here, and raise a PlainError if two of them would be the same."""
     connection.execute(MATCH_PEOPLE)
     doubles = "SELECT min(line), max(line) FROM imported_people WHERE id IS NOT NULL GROUP BY id HAVING count(*) > 1"
-    for first, last in connection.exec_driver_sql(doubles):
+    if double := connection.exec_driver_sql(doubles).first():
+        first, last = double
         raise PlainError(
             f"One person here has the tasks of line {first} and the name of line {last}, or the other way round. "
             "If those are two people, change that name here or in the file."

@@ -14,7 +14,8 @@ from sqlalchemy import Connection, select, text
 
 from sayso.search import list_key
 from sayso_cli.data.csv_files import read_limited
-from sayso_cli.data.importing import JUDGE_TASKS, STAGE, add_tasks, lock_tasks, stage_lists, stage_tasks
+from sayso_cli.data.imported_rows import STAGE_IMPORT, stage_lists, stage_tasks
+from sayso_cli.data.importing import JUDGE_TASKS, add_tasks, lock_tasks
 from sayso_cli.data.lines import ListLine
 from sayso_cli.moving_in.detecting import LARGEST_MEGABYTES, read_file
 from sayso_cli.moving_in.fitting import Fitted, fit, has_invisible, list_name, with_zone
@@ -103,7 +104,7 @@ def _add(
     """Store the todos and lists as `sayso import` stores the lines of an export."""
     last = connection.scalar(select(task_numbers.c.last).where(task_numbers.c.person_id == person.id)) or 0
     same = {"assignee": person.name, "created_by": person.name, "payload_hash": file_hash, "updated_at": now}
-    connection.execute(STAGE)
+    connection.execute(STAGE_IMPORT)
     connection.execute(STAGE_PERSON, {"id": person.id, "name": person.name})
     stage_lists(connection, enumerate(ListLine(name=name, person=person.name) for name in names))
     numbered = enumerate(new, last + 1)
