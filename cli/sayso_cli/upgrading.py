@@ -31,7 +31,8 @@ def upgrade_database(settings: CoreSettings, url: str) -> None:
 def _back_up(url: str, path: Path) -> None:
     # Most starts have nothing to back up, and these would be in every service's memory.
     from sayso_cli.data.backups import write_backup
-    from sayso_cli.data.files import UNFINISHED_PREFIX, progress_bars
+    from sayso_cli.progress import progress_bars
+    from sayso_cli.whole_files import UNFINISHED_PREFIX
 
     try:
         claim_folder(path.parent)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from sayso_cli.data.files import replacing
 from sayso_cli.data.reading import read_lines
+from sayso_cli.whole_files import replacing
 from sayso_shared.errors import PlainError
 from tests.data.samples import DESCRIPTIONS, RELEASED
 

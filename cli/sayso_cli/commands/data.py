@@ -21,7 +21,7 @@ def export(file: Target, force: Overwrite = False) -> None:
     """Write people and tasks to a portable file."""
     from sayso_cli.connecting import database
     from sayso_cli.data.exporting import count_left_out, write_export
-    from sayso_cli.data.files import progress_bars
+    from sayso_cli.progress import progress_bars
 
     with database() as connection, progress_bars() as progress:
         end = write_export(connection, file, progress, force=force)
@@ -39,8 +39,8 @@ def import_(
 ) -> None:
     """Add the people and tasks of an export, all or none."""
     from sayso_cli.connecting import database
-    from sayso_cli.data.files import progress_bars, reading
     from sayso_cli.data.importing import import_file
+    from sayso_cli.progress import progress_bars, reading
 
     with database() as connection, progress_bars() as progress, reading(file, progress, "Checking") as opened:
         progress.add_task("Importing", total=None)
@@ -64,8 +64,8 @@ def backup(file: Target, force: Overwrite = False) -> None:
     """Write everything to one file, also while Sayso runs."""
     from sayso_cli.connecting import database
     from sayso_cli.data.backups import write_backup
-    from sayso_cli.data.files import progress_bars
     from sayso_cli.data.keys import describe_key, sealed_secrets, unreadable_secrets
+    from sayso_cli.progress import progress_bars
     from sayso_shared.settings.groups import PluginSettings, load
 
     settings = load(PluginSettings)
@@ -93,9 +93,9 @@ def restore(
     from sayso_cli import stores
     from sayso_cli.connecting import transaction
     from sayso_cli.data.backups import open_backup
-    from sayso_cli.data.files import progress_bars
     from sayso_cli.data.keys import describe_key, read_key_file
     from sayso_cli.data.restoring import restore_backup
+    from sayso_cli.progress import progress_bars
     from sayso_cli.upgrading import upgrade_database
     from sayso_shared.db.migrate import SCHEMA_VERSION, schema_version
     from sayso_shared.settings.groups import PluginSettings, load

@@ -39,10 +39,10 @@ def import_(
     from zoneinfo import ZoneInfo
 
     from sayso_cli.connecting import database
-    from sayso_cli.data.files import progress_bars
     from sayso_cli.moving_in.found import Choices
     from sayso_cli.moving_in.report import describe
     from sayso_cli.moving_in.storing import move_in
+    from sayso_cli.progress import progress_bars
     from sayso_shared.people.people import find_person
 
     with database() as connection, progress_bars() as progress:

@@ -21,9 +21,10 @@ from rich.progress import Progress
 from sqlalchemy import Connection, func, inspect, select, text
 from sqlalchemy.engine.interfaces import ReflectedColumn
 
-from sayso_cli.data.files import CHUNK, begin_snapshot, driver_of, replacing, table_names
 from sayso_cli.data.keys import is_lost_key, sealed_secrets
 from sayso_cli.data.overwriting import Contents, check_overwrite, database_contents, older_identity
+from sayso_cli.data.table_access import begin_snapshot, driver_of, table_names
+from sayso_cli.whole_files import replacing
 from sayso_shared.db.migrate import SCHEMA_VERSION, schema_version
 from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import PluginSettings
@@ -32,6 +33,7 @@ FORMAT = "sayso-backup"
 VERSION = 1
 MANIFEST = "manifest.json"
 LARGEST_MANIFEST = 2**20
+CHUNK = 2**18
 # So that a server's own settings make no difference to the file.
 COPY_SETTINGS = "SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL client_encoding = 'UTF8'"
 LAST_ID = text("SELECT coalesce(pg_sequence_last_value(pg_get_serial_sequence(quote_ident(:table), :column)), 0)")

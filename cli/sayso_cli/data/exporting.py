@@ -9,10 +9,11 @@ import orjson
 from rich.progress import Progress
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, Select, case, func, select
 
-from sayso_cli.data.files import begin_snapshot, replacing
 from sayso_cli.data.lines import FORMAT, VERSION, End, Provenance
 from sayso_cli.data.overwriting import check_overwrite, database_contents
 from sayso_cli.data.reading import read_contents
+from sayso_cli.data.table_access import begin_snapshot
+from sayso_cli.whole_files import replacing
 from sayso_shared.db.tables import (
     agents,
     alarms,

@@ -9,7 +9,6 @@ from typing import Any
 from sqlalchemy import Connection
 
 from sayso.search import list_key
-from sayso_cli.data.files import driver_of
 from sayso_cli.data.lines import (
     HandOverLine,
     Line,
@@ -20,6 +19,7 @@ from sayso_cli.data.lines import (
     Provenance,
     TaskLine,
 )
+from sayso_cli.data.table_access import driver_of
 from sayso_shared.db.database import load_sql
 
 STAGE_IMPORT = load_sql(__file__, "stage_import")

@@ -6,9 +6,9 @@ from typing import IO
 
 from sqlalchemy import Connection, insert, text
 
-from sayso_cli.data.files import lock_tables
 from sayso_cli.data.imported_rows import STAGE_IMPORT, stage_lines
 from sayso_cli.data.reading import bad_line, read_lines
+from sayso_cli.data.table_access import lock_tables
 from sayso_shared.db.database import load_sql
 from sayso_shared.db.tables import audit
 from sayso_shared.errors import PlainError

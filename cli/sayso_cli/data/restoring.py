@@ -6,10 +6,10 @@ from rich.progress import Progress
 from sqlalchemy import Connection, Table, exists, func, insert, select, text, update
 
 from sayso_cli.data.backups import Backup
-from sayso_cli.data.files import lock_tables
 from sayso_cli.data.indexes import add_indexes, drop_indexes
 from sayso_cli.data.keys import bring_back_key, check_key, sealed_secrets, unreadable_secrets
 from sayso_cli.data.staging import STAGE, raise_id, staged, without_triggers
+from sayso_cli.data.table_access import lock_tables
 from sayso_shared.db.database import load_sql
 from sayso_shared.db.migrate import take_migration_lock
 from sayso_shared.db.tables import (

@@ -13,8 +13,8 @@ from rich.progress import Progress
 from sqlalchemy import Connection, text
 
 from sayso_cli.data.backups import COPY_SETTINGS, DAMAGED, Backup, last_id
-from sayso_cli.data.files import driver_of, table_names
 from sayso_cli.data.indexes import add_indexes, drop_indexes
+from sayso_cli.data.table_access import driver_of, table_names
 from sayso_shared.db import migrate
 from sayso_shared.db.tables import metadata
 from sayso_shared.errors import PlainError

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from sayso_cli import stores
 from sayso_cli.connecting import transaction
-from sayso_cli.data.files import replacing
 from sayso_cli.launcher.checks import check_ports
 from sayso_cli.launcher.welcome import describe_way_in, is_listening
 from sayso_cli.service.definition import Definition, kept_variables, variables_script
@@ -17,6 +16,7 @@ from sayso_cli.service.launchd import Launchd
 from sayso_cli.service.manager import Manager
 from sayso_cli.service.systemd import Systemd
 from sayso_cli.settings.checks import checked_settings
+from sayso_cli.whole_files import replacing
 from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import CoreSettings
 

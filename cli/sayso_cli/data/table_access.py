@@ -1,25 +1,14 @@
-"""What exports, imports and backups share: COPY, a snapshot, locks, a file that is whole or absent, a progress bar."""
+"""How exports, imports and backups get at whole tables: by COPY, in a snapshot, or under a lock."""
 
-import io
-import os
-import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, cast
+from typing import cast
 
 import psycopg
-from rich.console import Console
-from rich.progress import Progress
 from sqlalchemy import Connection, exc, text
 
 from sayso_shared.db.tables import metadata
 from sayso_shared.errors import PlainError
 
-UNFINISHED_PREFIX = ".sayso-"
 LOCK_TRIES = 100
-CHUNK = 2**18
 # Read from the database, since an older one lacks some of this release's tables.
 TABLE_NAMES = text(
     "SELECT relname FROM pg_class WHERE relkind = 'r' AND relname <> 'alembic_version'"
@@ -65,34 +54,3 @@ def lock_tables(connection: Connection, tables: str, mode: str = "ACCESS EXCLUSI
             if getattr(error.orig, "sqlstate", None) not in ("55P03", "40P01"):  # A timeout, a deadlock.
                 raise
     raise PlainError("Something long, such as a backup, is using the database; try again when it has finished.")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Yield a file that only its owner can read, and that takes the path once it is whole and on the disk."""
-    target = path.resolve()
-    if not target.parent.is_dir() or (target.exists() and not target.is_file()):
-        raise PlainError(f"Sayso cannot write {path}; name an ordinary file in a folder that exists.")
-    try:
-        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=UNFINISHED_PREFIX, suffix=".partial")
-    except OSError as error:
-        raise PlainError(f"Sayso cannot write in {target.parent} ({error.strerror}); name another folder.") from None
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        Path(name).replace(target)
-    finally:
-        Path(name).unlink(missing_ok=True)
-
-
-@contextmanager
-def reading(path: Path, progress: Progress, description: str) -> Iterator[IO[bytes]]:
-    """Yield a file whose progress bar moves once for each chunk. Moving it for each line would be slow."""
-    with progress.open(path, "rb", description=description) as file:
-        yield io.BufferedReader(cast(io.RawIOBase, file), CHUNK)
-
-
-def progress_bars() -> Progress:
-    return Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
