@@ -1,11 +1,9 @@
 """Writes a portable export."""
 
-import datetime
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import orjson
 from rich.progress import Progress
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, Select, case, func, select
 
@@ -13,6 +11,7 @@ from sayso_cli.data.lines import FORMAT, VERSION, End, Provenance
 from sayso_cli.data.overwriting import check_overwrite, database_contents
 from sayso_cli.data.reading import read_contents
 from sayso_cli.data.table_access import begin_snapshot
+from sayso_cli.data.values import json_line
 from sayso_cli.whole_files import replacing
 from sayso_shared.db.tables import (
     agents,
@@ -30,8 +29,12 @@ from sayso_shared.db.tables import (
 )
 from sayso_shared.todos.store import LIST_NAME
 
+ROWS_AT_ONCE = 1000
+PROVENANCE = tuple(Provenance.model_fields)
+
 
 def name_of(person_id: ColumnElement[Any]) -> ScalarSelect[str]:
+    """Return a subquery for the name of the person with this id."""
     named = people.alias()
     return select(named.c.name).where(named.c.id == person_id).correlate_except(named).scalar_subquery()
 
@@ -92,7 +95,7 @@ TASKS = (
         func.coalesce(alarms.c.snoozed_until, case((alarms.c.missed, func.now()))).label("snoozed_until"),
         LIST_CREATOR,
         name_of(tasks.c.left_by).label("left_by"),
-        *(tasks.c[name] for name in Provenance.model_fields),
+        *(tasks.c[name] for name in PROVENANCE),
     )
     .select_from(tasks.outerjoin(alarms))
     .join(people, people.c.id == tasks.c.assignee_id)
@@ -115,14 +118,13 @@ def write_export(connection: Connection, path: Path, progress: Progress, *, forc
 
         write({"format": FORMAT, "version": VERSION, "exported_at": now, "installation": contents.installation})
         for kind, query in (("person", PEOPLE), ("list", LISTS), ("member", MEMBERS)):
-            for line in _stream(connection, kind, query):
-                write(line)
-        for task in progress.track(_stream(connection, "task", TASKS), end.tasks, description="Exporting"):
-            task["provenance"] = {name: task.pop(name) for name in Provenance.model_fields}
-            write(task)
+            for fields in stream_fields(connection, query):
+                write({"type": kind, **fields})
+        for task in progress.track(stream_fields(connection, TASKS), end.tasks, description="Exporting"):
+            write({"type": "task", **nest_provenance(task)})
         for kind, query in (("member_number", MEMBER_NUMBERS), ("hand_over", HAND_OVERS)):
-            for line in _stream(connection, kind, query):
-                write(line)
+            for fields in stream_fields(connection, query):
+                write({"type": kind, **fields})
         write({"type": "end", **end.model_dump()})
     return end
 
@@ -137,37 +139,15 @@ def count_left_out(connection: Connection) -> dict[str, int]:
     return {what: count for what, query in counts.items() if (count := connection.scalar(query))}
 
 
-def json_line(fields: dict[str, Any]) -> bytes:
-    return orjson.dumps(fields, written, orjson.OPT_APPEND_NEWLINE | orjson.OPT_PASSTHROUGH_DATETIME)
-
-
-def written(value: datetime.date | datetime.time) -> str:
-    """Return a day, a time or a moment as exports write it. A time has seconds only if an import gave it some."""
-    if isinstance(value, datetime.time) and not (value.second or value.microsecond):
-        return value.isoformat("minutes")
-    return value.isoformat()
-
-
-def as_cell(value: object) -> str:
-    """Return the value of a task's field as the text of a spreadsheet's cell."""
-    match value:
-        case str():
-            return value
-        case None:
-            return ""
-        case bool():
-            return "true" if value else "false"
-        case list() | tuple():
-            return " ".join(
-                written(each) if isinstance(each, datetime.date | datetime.time) else str(each) for each in value
-            )
-        case datetime.time():
-            return written(value)
-    return str(value)
-
-
-def _stream(connection: Connection, kind: str, query: Select[*tuple[Any, ...]]) -> Iterator[dict[str, Any]]:
-    rows = connection.execute(query.execution_options(yield_per=1000))
-    names = ["type", *map(str, rows.keys())]
+def stream_fields(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[dict[str, Any]]:
+    """Yield each row's values by their names, with only a few rows in memory at a time."""
+    rows = connection.execute(query.execution_options(yield_per=ROWS_AT_ONCE))
+    names = list(map(str, rows.keys()))  # orjson takes no subclass of str for a key.
     for row in rows:
-        yield dict(zip(names, (kind, *row), strict=True))
+        yield dict(zip(names, row, strict=True))
+
+
+def nest_provenance(task: dict[str, Any]) -> dict[str, Any]:
+    """Move a task's provenance into an object of its own, and return the task."""
+    task["provenance"] = {name: task.pop(name) for name in PROVENANCE}
+    return task

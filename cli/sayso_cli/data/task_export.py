@@ -7,17 +7,15 @@ from collections.abc import Callable
 from typing import IO, Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, Result, Select, Text, Uuid, cast, select
+from sqlalchemy import ColumnElement, Connection, Select, Text, Uuid, cast, select
 
 from sayso_cli.data.csv_files import guard
-from sayso_cli.data.exporting import LIST_CREATOR, as_cell, json_line, name_of
-from sayso_cli.data.lines import Provenance
+from sayso_cli.data.exporting import LIST_CREATOR, PROVENANCE, ROWS_AT_ONCE, name_of, nest_provenance, stream_fields
+from sayso_cli.data.values import as_cell, json_line
 from sayso_shared.db.tables import alarms, people, tasks
 from sayso_shared.todos.calendar import export_calendar
 from sayso_shared.todos.store import LIST_NAME, TIMEZONE, WITH_ALARMS, select_todos, todo_of
 
-ROWS_AT_ONCE = 1000
-PROVENANCE = tuple(Provenance.model_fields)
 # The description is first, where its quotes hold even in a spreadsheet that splits lines at semicolons.
 CSV_COLUMNS = (
     *("description", "date", "time", "repeat", "timezone", "status", "assignee", "number", "revision", "id", "source"),
@@ -42,12 +40,7 @@ TASKS = (
 
 
 def write_jsonl(connection: Connection, file: IO[bytes]) -> None:
-    rows = _oldest_first(connection, TASKS)
-    names = list(map(str, rows.keys()))
-    for row in rows:
-        task = dict(zip(names, row, strict=True))
-        task["provenance"] = {name: task.pop(name) for name in PROVENANCE}
-        file.write(json_line(task))
+    file.writelines(json_line(nest_provenance(task)) for task in stream_fields(connection, _oldest_first(TASKS)))
 
 
 def write_csv(connection: Connection, file: IO[bytes]) -> None:
@@ -58,7 +51,7 @@ def write_csv(connection: Connection, file: IO[bytes]) -> None:
     # Without a byte order mark, Excel does not read it as UTF-8.
     writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_ALL)
     writer.writerow(CSV_COLUMNS)
-    for row in _oldest_first(connection, TASKS.with_only_columns(*selected)):
+    for row in connection.execute(_oldest_first(TASKS.with_only_columns(*selected))):
         cells = list(row)
         for index, formatter in formatters:
             if (value := cells[index]) is not None:
@@ -67,7 +60,7 @@ def write_csv(connection: Connection, file: IO[bytes]) -> None:
 
 
 def write_ics(connection: Connection, file: IO[bytes]) -> None:
-    rows = _oldest_first(connection, select_todos().add_columns(people.c.name.label("assignee")))
+    rows = connection.execute(_oldest_first(select_todos().add_columns(people.c.name.label("assignee"))))
     file.writelines(export_calendar((todo_of(row), row.assignee) for row in rows))
 
 
@@ -79,6 +72,5 @@ def _formatter(column: ColumnElement[Any]) -> Callable[[Any], str] | None:
     return None if kind in (int, UUID, datetime.date, datetime.datetime) else guard
 
 
-def _oldest_first(connection: Connection, query: Select[*tuple[Any, ...]]) -> Result[*tuple[Any, ...]]:
-    ordered = query.order_by(tasks.c.created_at, tasks.c.number, tasks.c.id)
-    return connection.execute(ordered.execution_options(yield_per=ROWS_AT_ONCE))
+def _oldest_first(query: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
+    return query.order_by(tasks.c.created_at, tasks.c.number, tasks.c.id).execution_options(yield_per=ROWS_AT_ONCE)

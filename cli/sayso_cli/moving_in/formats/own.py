@@ -9,9 +9,9 @@ from typing import Any
 from uuid import UUID
 
 from sayso.text import tidy
-from sayso_cli.data.exporting import as_cell
 from sayso_cli.data.lines import ListLine, TaskLine
 from sayso_cli.data.reading import read_lines, read_objects
+from sayso_cli.data.values import as_cell
 from sayso_cli.moving_in.dates import DateReader, read_moment
 from sayso_cli.moving_in.formats.sheets import read_rows
 from sayso_cli.moving_in.found import Choices, FoundFile, FoundTodo
