@@ -9,7 +9,7 @@ from mcp import Client, MCPError
 
 from sayso_cli.commands.mcp_server import mcp
 from sayso_cli.mcp_server import api
-from sayso_cli.mcp_server.api import Action, Api, Refused
+from sayso_cli.mcp_server.api import AgentApi, ApiRefused, OfferedAction
 from sayso_cli.mcp_server.server import build_server
 from sayso_cli.mcp_server.tools import describe_tool, name_tool, split_reason
 from sayso_shared.errors import PlainError
@@ -19,7 +19,7 @@ NAMES = st.builds(str.__add__, st.sampled_from(["a", "a" * 29]), st.text("a_", m
 
 def action(plugin="files", name="write", **properties):
     schema = {"type": "object", "properties": properties}
-    return Action(plugin=plugin, action=name, description="Write.", effect="write", input_schema=schema)
+    return OfferedAction(plugin=plugin, action=name, description="Write.", effect="write", input_schema=schema)
 
 
 def through(responses, use, wait=30):
@@ -34,7 +34,7 @@ def through(responses, use, wait=30):
 
     async def run():
         http = httpx2.AsyncClient(base_url="http://sayso.test", transport=httpx2.MockTransport(respond))
-        async with Client(build_server(lambda _: Api(http, "token"), wait)) as client:
+        async with Client(build_server(lambda _: AgentApi(http, "token"), wait)) as client:
             return await use(client)
 
     return anyio.run(run)
@@ -54,7 +54,7 @@ def test_the_reason_is_kept_apart_from_the_input_unless_the_action_has_such_a_fi
     owning = action(sayso_reason={"type": "integer"})
     assert split_reason(owning, arguments) == (arguments, "")
     assert describe_tool(owning).input_schema == owning.input_schema
-    with pytest.raises(Refused) as raised:
+    with pytest.raises(ApiRefused) as raised:
         split_reason(action(), {"sayso_reason": "x" * 501})
     assert raised.value.refusal.field == "sayso_reason"
 

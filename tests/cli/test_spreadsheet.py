@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sayso_cli.data.spreadsheet import DELIMITERS, LARGEST_MEGABYTES, read_people
+from sayso_cli.data.people_files import DELIMITERS, LARGEST_MEGABYTES, read_people
 from sayso_shared.errors import PlainError
 from sayso_shared.people.validation import LARGEST_TELEGRAM_ID, PersonDetails
 

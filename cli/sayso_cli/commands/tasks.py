@@ -10,7 +10,7 @@ import typer
 app = typer.Typer(help="Bring todos in from another app, or take them out.")
 
 
-class Format(StrEnum):
+class ExportFormat(StrEnum):
     jsonl = auto()
     csv = auto()
     ics = auto()
@@ -55,14 +55,14 @@ def import_(
 @app.command()
 def export(
     format: Annotated[
-        Format, typer.Option(help="jsonl is one JSON object a line, csv is for spreadsheets, ics for calendars.")
-    ] = Format.jsonl,
+        ExportFormat, typer.Option(help="jsonl is one JSON object a line, csv is for spreadsheets, ics for calendars.")
+    ] = ExportFormat.jsonl,
 ) -> None:
     """Write every todo to stdout, oldest first."""
     from sayso_cli.connecting import database
     from sayso_cli.data.task_export import write_csv, write_ics, write_jsonl
 
-    write = {Format.jsonl: write_jsonl, Format.csv: write_csv, Format.ics: write_ics}[format]
+    write = {ExportFormat.jsonl: write_jsonl, ExportFormat.csv: write_csv, ExportFormat.ics: write_ics}[format]
     with database() as connection:
         write(connection, sys.stdout.buffer)
     sys.stdout.flush()

@@ -31,7 +31,7 @@ def add(
 ) -> None:
     """Add a person."""
     from sayso_cli.connecting import database
-    from sayso_cli.data.spreadsheet import read_telegram_id
+    from sayso_cli.data.people_files import read_telegram_id
     from sayso_shared.people.people import add_person
     from sayso_shared.people.validation import check_details
     from sayso_shared.settings.groups import CoreSettings, load
@@ -107,7 +107,7 @@ def import_(file: Annotated[Path, typer.Argument(help="A CSV file in UTF-8.")]) 
     and zone that the file gives. All rows are imported or none, and repeating an import changes nothing.
     """
     from sayso_cli.connecting import database
-    from sayso_cli.data.spreadsheet import read_people
+    from sayso_cli.data.people_files import read_people
     from sayso_shared.people.people import import_people
     from sayso_shared.settings.groups import CoreSettings, load
 

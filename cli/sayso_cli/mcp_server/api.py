@@ -20,7 +20,7 @@ UNTRUSTED = (
 Model = TypeVar("Model", bound=BaseModel)
 
 
-class Action(BaseModel):
+class OfferedAction(BaseModel):
     """Something that an agent may ask for."""
 
     plugin: str
@@ -30,8 +30,8 @@ class Action(BaseModel):
     input_schema: dict[str, Any]
 
 
-class Actions(BaseModel):
-    actions: list[Action]
+class ActionListing(BaseModel):
+    actions: list[OfferedAction]
 
 
 class AgentRequest(BaseModel):
@@ -48,7 +48,7 @@ class AgentRequest(BaseModel):
         return self.state in ("pending", "executing")
 
 
-class Refusal(BaseModel):
+class ApiRefusal(BaseModel):
     """Why something was not done, in the form of the API's errors."""
 
     error: str
@@ -56,11 +56,11 @@ class Refusal(BaseModel):
     field: str | None = None
 
 
-class Refused(Exception):
+class ApiRefused(Exception):
     """Raised when the API refuses, or when there is nothing that could be sent to it."""
 
     def __init__(self, error: str, message: str, field: str | None = None) -> None:
-        self.refusal = Refusal(error=error, message=message, field=field)
+        self.refusal = ApiRefusal(error=error, message=message, field=field)
 
 
 def connect(url: httpx2.URL) -> httpx2.AsyncClient:
@@ -74,16 +74,16 @@ def connect(url: httpx2.URL) -> httpx2.AsyncClient:
 
 
 @dataclass(frozen=True)
-class Api:
+class AgentApi:
     """The API as one agent. No method gives up by itself, so call each under a time limit."""
 
     http: httpx2.AsyncClient
     token: str
 
-    async def list_actions(self) -> list[Action]:
-        return _read(Actions, await self._send("GET", "actions")).actions
+    async def list_actions(self) -> list[OfferedAction]:
+        return _read(ActionListing, await self._send("GET", "actions")).actions
 
-    async def submit(self, action: Action, input: dict[str, Any], reason: str) -> AgentRequest:
+    async def submit(self, action: OfferedAction, input: dict[str, Any], reason: str) -> AgentRequest:
         """Return the request for this input. With `merge`, Sayso takes a repeated write for the same request."""
         body = {"plugin": action.plugin, "action": action.action, "input": input, "merge": True}
         return _read(AgentRequest, await self._send("POST", "requests", json.dumps(body | {"reason": reason})))
@@ -101,7 +101,7 @@ class Api:
                 response = await self.http.request(method, path, content=content, headers=headers)
             except httpx2.TransportError as error:
                 if "CERTIFICATE_VERIFY_FAILED" in str(error):  # No wait would mend that.
-                    raise Refused("untrusted", UNTRUSTED) from None
+                    raise ApiRefused("untrusted", UNTRUSTED) from None
             else:
                 if not _is_outage(response):
                     return response
@@ -122,14 +122,14 @@ def _read(model: type[Model], response: httpx2.Response) -> Model:
     refusal = _read_refusal(response)
     delay = response.headers.get("Retry-After")
     advice = f" Wait {delay} seconds before you try again." if delay else ""
-    raise Refused(refusal.error, refusal.message + advice, refusal.field)
+    raise ApiRefused(refusal.error, refusal.message + advice, refusal.field)
 
 
-def _read_refusal(response: httpx2.Response) -> Refusal:
+def _read_refusal(response: httpx2.Response) -> ApiRefusal:
     try:
-        return Refusal.model_validate_json(response.content)
+        return ApiRefusal.model_validate_json(response.content)
     except ValidationError:
-        return Refusal(
+        return ApiRefusal(
             error="unexpected_response",
             message=f"The response (HTTP {response.status_code}) is not one of Sayso's API. "
             "Check that SAYSO_AGENT_URL is the address of Sayso's ingress, and not of its web chat.",

@@ -5,7 +5,7 @@ from typing import Any
 
 from mcp.types import CallToolResult, TextContent
 
-from sayso_cli.mcp_server.api import AgentRequest, Refusal
+from sayso_cli.mcp_server.api import AgentRequest, ApiRefusal
 
 KEEP_WAITING = "Call wait_for_request with this id, and do not ask again."
 REPLAYED = (
@@ -24,7 +24,7 @@ def report_request(request: AgentRequest, *, wanted: str = "succeeded") -> CallT
     return _result(fields, is_error=not (request.state == wanted or is_on_its_way))
 
 
-def report_refusal(refusal: Refusal) -> CallToolResult:
+def report_refusal(refusal: ApiRefusal) -> CallToolResult:
     return _result(refusal.model_dump(exclude_none=True), is_error=True)
 
 

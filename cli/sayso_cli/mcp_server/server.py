@@ -13,7 +13,7 @@ from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 from mcp.types import INTERNAL_ERROR, CallToolRequestParams, CallToolResult, ListToolsResult
 
-from sayso_cli.mcp_server.api import RETRY_SECONDS, AgentRequest, Api, Refusal, Refused
+from sayso_cli.mcp_server.api import RETRY_SECONDS, AgentApi, AgentRequest, ApiRefusal, ApiRefused
 from sayso_cli.mcp_server.results import report_refusal, report_request
 from sayso_cli.mcp_server.tools import WAIT, WITHDRAW, describe_tool, name_tool, split_reason
 
@@ -27,7 +27,7 @@ UNREACHABLE = "Sayso did not answer in time. Check that it is running, and that 
 Context = ServerRequestContext[Any]
 
 
-def build_server(api_for: Callable[[Context], Api], wait: float) -> Server[Any]:
+def build_server(api_for: Callable[[Context], AgentApi], wait: float) -> Server[Any]:
     """Return a server that acts as the agent that `api_for` gives, and whose calls last `wait` seconds at most."""
 
     async def list_tools(context: Context, _params: object) -> ListToolsResult:
@@ -36,14 +36,14 @@ def build_server(api_for: Callable[[Context], Api], wait: float) -> Server[Any]:
                 actions = await api_for(context).list_actions()
         except TimeoutError:
             raise MCPError(INTERNAL_ERROR, f"{UNREACHABLE} Then connect again.") from None
-        except Refused as refused:
+        except ApiRefused as refused:
             raise MCPError(INTERNAL_ERROR, refused.refusal.message) from None
         return ListToolsResult(tools=[*map(describe_tool, actions), WAIT, WITHDRAW])
 
     async def call_tool(context: Context, params: CallToolRequestParams) -> CallToolResult:
         try:
             return await _call(api_for(context), params.name, params.arguments or {}, wait)
-        except Refused as refused:
+        except ApiRefused as refused:
             return report_refusal(refused.refusal)
 
     return Server(
@@ -56,7 +56,7 @@ def build_server(api_for: Callable[[Context], Api], wait: float) -> Server[Any]:
     )
 
 
-async def _call(api: Api, name: str, arguments: dict[str, Any], wait: float) -> CallToolResult:
+async def _call(api: AgentApi, name: str, arguments: dict[str, Any], wait: float) -> CallToolResult:
     """Return the request once it is settled, or as it was last seen when the time is up."""
     request = None
     with anyio.move_on_after(wait):
@@ -72,20 +72,20 @@ async def _call(api: Api, name: str, arguments: dict[str, Any], wait: float) -> 
                 await anyio.sleep_until(earliest_retry)
     if request is None:
         advice = "The call may have arrived. Send exactly the same one again, and a write is not made twice."
-        return report_refusal(Refusal(error="unreachable", message=f"{UNREACHABLE} {advice}"))
+        return report_refusal(ApiRefusal(error="unreachable", message=f"{UNREACHABLE} {advice}"))
     return report_request(request)
 
 
-async def _submit(api: Api, name: str, arguments: dict[str, Any]) -> AgentRequest:
+async def _submit(api: AgentApi, name: str, arguments: dict[str, Any]) -> AgentRequest:
     for action in await api.list_actions():
         if name_tool(action) == name:
             return await api.submit(action, *split_reason(action, arguments))
-    raise Refused("not_allowed", "This agent has no tool of that name. List the tools again.")
+    raise ApiRefused("not_allowed", "This agent has no tool of that name. List the tools again.")
 
 
 def _read_id(arguments: dict[str, Any]) -> str:
     """Return the id that a call names. It goes into a path, so it may hold nothing that could lead elsewhere."""
     id = arguments.get("id")
     if not (isinstance(id, str) and re.fullmatch("[0-9A-Za-z_-]{1,64}", id)):
-        raise Refused("invalid_input", "Give the id of a request, as an earlier reply had it.", "id")
+        raise ApiRefused("invalid_input", "Give the id of a request, as an earlier reply had it.", "id")
     return id

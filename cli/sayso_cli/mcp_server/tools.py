@@ -5,7 +5,7 @@ from typing import Any
 
 from mcp.types import Tool, ToolAnnotations
 
-from sayso_cli.mcp_server.api import Action, Refused
+from sayso_cli.mcp_server.api import ApiRefused, OfferedAction
 
 LONGEST_NAME = 64  # The protocol allows 128, but models' providers refuse more than this.
 REASON, LONGEST_REASON = "sayso_reason", 500
@@ -35,7 +35,7 @@ WITHDRAW = Tool(
 )
 
 
-def name_tool(action: Action) -> str:
+def name_tool(action: OfferedAction) -> str:
     """Return PLUGIN__ACTION. A name that is too long, or that another action could have too, ends in a hash."""
     name = f"{action.plugin}__{action.action}"
     if len(name) <= LONGEST_NAME and name.partition("__")[0] == action.plugin:
@@ -44,7 +44,7 @@ def name_tool(action: Action) -> str:
     return f"{name[: LONGEST_NAME - len(ending) - 1]}-{ending}"  # No plain name has a hyphen.
 
 
-def describe_tool(action: Action) -> Tool:
+def describe_tool(action: OfferedAction) -> Tool:
     is_read = action.effect == "read"
     schema: dict[str, Any] = action.input_schema | {"type": "object"}
     if not is_read:
@@ -57,12 +57,12 @@ def describe_tool(action: Action) -> Tool:
     )
 
 
-def split_reason(action: Action, arguments: dict[str, Any]) -> tuple[dict[str, Any], str]:
+def split_reason(action: OfferedAction, arguments: dict[str, Any]) -> tuple[dict[str, Any], str]:
     """Return the action's input, and the agent's reason. An action that has a field of that name keeps it."""
     if REASON in action.input_schema.get("properties", {}):
         return arguments, ""
     input = dict(arguments)
     reason = input.pop(REASON, None) or ""
     if not isinstance(reason, str) or len(reason) > LONGEST_REASON:  # The API would name it `reason`, its own word.
-        raise Refused("invalid_input", f"{REASON} must be a text of at most {LONGEST_REASON} characters.", REASON)
+        raise ApiRefused("invalid_input", f"{REASON} must be a text of at most {LONGEST_REASON} characters.", REASON)
     return input, reason

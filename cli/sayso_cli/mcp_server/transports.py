@@ -11,7 +11,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from sayso_cli.mcp_server.api import Api, connect
+from sayso_cli.mcp_server.api import AgentApi, connect
 from sayso_cli.mcp_server.server import Context, build_server
 
 TOKEN = "[!-~]+"  # What a header can carry. Only Sayso can tell whether it is an agent's.
@@ -20,16 +20,16 @@ LOCAL_ORIGINS = ["http://127.0.0.1:*", "http://localhost:*", "http://[::1]:*"]
 
 async def serve_stdio(url: httpx2.URL, token: str, wait: float) -> None:
     async with connect(url) as http, stdio_server() as (reading, writing):
-        server = build_server(lambda _context: Api(http, token), wait)
+        server = build_server(lambda _context: AgentApi(http, token), wait)
         await server.run(reading, writing, server.create_initialization_options())
 
 
 async def serve_http(url: httpx2.URL, listener: socket.socket, wait: float) -> None:
     async with connect(url) as http:
 
-        def api_for(context: Context) -> Api:
+        def api_for(context: Context) -> AgentApi:
             assert context.request is not None
-            return Api(http, _read_token(context.request.headers))
+            return AgentApi(http, _read_token(context.request.headers))
 
         app = build_server(api_for, wait).streamable_http_app(
             stateless_http=True,  # No session can outlive a restart, or pass from one caller to another.

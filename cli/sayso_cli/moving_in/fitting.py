@@ -39,7 +39,7 @@ def fit(found: FoundTodo, now: datetime.datetime) -> list[Fitted]:
 
     One that has no words gives none. This adds to `found.extras`.
     """
-    note = visible(found.note)
+    note = without_hidden(found.note)
     title = one_line(found.title) or one_line(note.partition("\n")[0])
     if not title:
         return []
@@ -48,10 +48,10 @@ def fit(found: FoundTodo, now: datetime.datetime) -> list[Fitted]:
     found.keep("Full title", title if len(title) > LONGEST_DESCRIPTION else "")
     found.keep("Full name of the list", found.list_name if len(one_line(found.list_name)) > LONGEST_LIST_NAME else "")
     scheduled = _schedule(found, now)
-    extras = visible("\n".join(f"{label}: {value}" for label, value in found.extras))
+    extras = without_hidden("\n".join(f"{label}: {value}" for label, value in found.extras))
     whole, further = f"{note}\n\n{extras}".strip(), list[str]()
     if len(whole) > LONGEST_NOTE:  # The extras come first then, since they say what the todo itself lacks.
-        whole, *further = filter(None, map(visible, PART.findall(f"{extras}\n\n{note}".strip())))
+        whole, *further = filter(None, map(without_hidden, PART.findall(f"{extras}\n\n{note}".strip())))
         whole += GOES_ON * bool(further)
     todo = replace(
         scheduled,
@@ -89,10 +89,10 @@ def with_zone(moment: datetime.datetime | None, now: datetime.datetime) -> datet
 def one_line(text: str) -> str:
     if text.isascii() and text.isprintable():
         return " ".join(text.split())
-    return tidy(visible(tidy(LINE_BREAK.sub(" ", text))))
+    return tidy(without_hidden(tidy(LINE_BREAK.sub(" ", text))))
 
 
-def visible(text: str) -> str:
+def without_hidden(text: str) -> str:
     """Return the text with plain line breaks, and without the characters that no preview could show."""
     text = LINE_BREAK.sub("\n", text).replace("\t", " ").strip()
     # The second pass is for a joiner that was needed only beside a character that the first has removed.
@@ -104,7 +104,7 @@ def visible(text: str) -> str:
 
 
 def _at_most(text: str, length: int) -> str:
-    return text if len(text) <= length else visible(text[: length - 1]) + "…"
+    return text if len(text) <= length else without_hidden(text[: length - 1]) + "…"
 
 
 def _schedule(found: FoundTodo, now: datetime.datetime) -> Todo:

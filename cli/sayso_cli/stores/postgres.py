@@ -12,7 +12,7 @@ from psycopg.pq import Ping
 from sayso_cli.stores.files import Lock, claim_folder
 from sayso_cli.stores.programs import program
 from sayso_cli.stores.server import Server, State
-from sayso_cli.stores.stand_in import hand_over, named_uid, unused_id
+from sayso_cli.stores.stand_in import change_owner, named_uid, unused_id
 from sayso_shared.db.connections import ping
 from sayso_shared.errors import PlainError
 
@@ -105,7 +105,7 @@ class Postgres(Server):
             return self._spawn([path, "-D", str(data), *options], lock, cwd=data)
         uid, gid = named_uid() if name == "initdb" else self.uid, self.uid
         if data.exists():
-            hand_over(data, uid, gid)
+            change_owner(data, uid, gid)
         claim_folder(data, owner=uid)
         # The stand-in may be unable to pass the folders above, such as /root. So the child enters `data` while it is
         # still root, and then names it by a link that Linux follows without looking at those folders.

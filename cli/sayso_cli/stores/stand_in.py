@@ -36,7 +36,7 @@ def named_uid() -> int:
         ) from None
 
 
-def hand_over(folder: Path, uid: int, gid: int) -> None:
+def change_owner(folder: Path, uid: int, gid: int) -> None:
     """Give a folder to this user, from initdb's user, an earlier stand-in, or root after a copy.
 
     The folder itself changes hands last, so a run that was cut off is taken up again.

@@ -7,7 +7,7 @@ from typing import Literal
 
 from sayso_cli.doctor.trial.chat import Chat, LiveButton
 from sayso_cli.doctor.trial.scoring import find_faults_handed, find_faults_shown, find_faults_stored
-from sayso_cli.doctor.trial.scripts import Script, Step
+from sayso_cli.doctor.trial.scripts import Script, ScriptStep
 from sayso_shared.chat.inputs import Text, read_typed
 from sayso_shared.errors import PlainError
 
@@ -76,7 +76,7 @@ class Player:
             return "friction", f"took {extra} more than it needs: {', '.join(self._extras)}{failed}"
         return "right", ""
 
-    def _take(self, step: Step) -> None:
+    def _take(self, step: ScriptStep) -> None:
         first = self._seen
         if step.is_message:
             self._say(step)
@@ -84,19 +84,19 @@ class Player:
             self._tap_extra(lambda button: button.action == "go_on")
         if step.if_asked and not self._is_met(step, first) and not self._tap_extra(_labelled(step.if_asked)):
             self._extras.append(f'saying "{step.if_asked}"')
-            self._say(Step(say=step.if_asked))
+            self._say(ScriptStep(say=step.if_asked))
         # A button that is not there may not have been needed. If it was, the todos will show that.
         if step.tap and (button := self._find(_labelled(step.tap))):
             self._tap(button)
         self._faults += find_faults_shown(step, self._chat.seen()[first:])
 
-    def _is_met(self, step: Step, first: int) -> bool:
+    def _is_met(self, step: ScriptStep, first: int) -> bool:
         """Return whether the step's button is there, or its message has had the reply that it needs."""
         if step.tap:
             return self._find(_labelled(step.tap)) is not None
         return not any(find_faults_shown(step, self._chat.seen()[first:]))
 
-    def _say(self, step: Step) -> None:
+    def _say(self, step: ScriptStep) -> None:
         body = read_typed(step.say)
         if isinstance(body, Text):
             replied = [str(seen.id) for seen in self._chat.seen() if step.reply_to and step.reply_to.search(seen.text)]

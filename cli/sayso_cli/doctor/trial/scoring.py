@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from sayso.text import shorten
 from sayso.todos import Todo
 from sayso_cli.doctor.trial.chat import Seen
-from sayso_cli.doctor.trial.scripts import ANYTHING, NOTHING, Fact, Script, Step, Wanted
+from sayso_cli.doctor.trial.scripts import ANYTHING, NOTHING, Fact, Script, ScriptStep, Wanted
 
 Facts = dict[Fact, str]
 
@@ -15,7 +15,7 @@ LONGEST_QUOTE = 120
 PLAIN: Wanted = dict.fromkeys(("date", "time", "repeat", "done"), re.compile(NOTHING))
 
 
-def find_faults_shown(step: Step, shown: Sequence[Seen]) -> Iterator[str]:
+def find_faults_shown(step: ScriptStep, shown: Sequence[Seen]) -> Iterator[str]:
     """Yield each way in which the replies to a step are not what it asks for."""
     text = "\n".join(seen.text for seen in shown)
     quote = shorten(" ".join(text.split()), LONGEST_QUOTE)

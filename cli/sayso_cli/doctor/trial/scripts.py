@@ -31,13 +31,13 @@ Fact = Literal["description", "date", "time", "repeat", "list", "note", "importa
 Wanted = dict[Fact, Pattern]
 
 
-class Part(BaseModel):
+class ScriptPart(BaseModel):
     """A part of the file. A misspelt key is refused, since it would be a check that cannot fail."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class FirstTodo(Part):
+class FirstTodo(ScriptPart):
     """A todo that the person has at the start."""
 
     description: str = Field(min_length=1, max_length=LONGEST_DESCRIPTION)
@@ -55,7 +55,7 @@ class FirstTodo(Part):
         return self
 
 
-class Step(Part):
+class ScriptStep(ScriptPart):
     """One message or tap of the person's, and what they must then be shown."""
 
     say: str = Field(default="", max_length=LONGEST_TEXT)
@@ -79,13 +79,13 @@ class Step(Part):
         return self
 
 
-class Script(Part):
+class Script(ScriptPart):
     """A conversation as it goes at best, and how the todos must differ at its end."""
 
     name: str
     todos: list[FirstTodo] = []
     others: list[str] = []
-    steps: list[Step] = Field(min_length=1)
+    steps: list[ScriptStep] = Field(min_length=1)
     added: list[Wanted] = []
     theirs: list[Wanted] = []
     changed: dict[int, Wanted] = {}
@@ -98,7 +98,7 @@ class Script(Part):
         return self
 
 
-class ScriptFile(Part):
+class ScriptFile(ScriptPart):
     """A whole file of conversations."""
 
     conversation: list[Script] = Field(min_length=1)

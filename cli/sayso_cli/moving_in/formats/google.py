@@ -14,7 +14,7 @@ from sayso_shared.errors import PlainError
 KIND = "tasks#taskLists"
 
 
-class Part(BaseModel, coerce_numbers_to_str=True):
+class TakeoutObject(BaseModel, coerce_numbers_to_str=True):
     """The base of the file's objects, in which a field that is null counts as missing."""
 
     @model_validator(mode="before")
@@ -23,16 +23,16 @@ class Part(BaseModel, coerce_numbers_to_str=True):
         return {name: each for name, each in fields.items() if each is not None} if isinstance(fields, dict) else fields
 
 
-class Link(Part):
+class TaskLink(TakeoutObject):
     description: str = ""
     link: str = ""
 
 
-class ScheduledTime(Part):
+class ScheduledTime(TakeoutObject):
     start: str = ""
 
 
-class Task(Part):
+class Task(TakeoutObject):
     id: str = ""
     title: str = ""
     notes: str = ""
@@ -45,21 +45,21 @@ class Task(Part):
     task_recurrence_id: str = ""
     starred: bool = False
     deleted: bool = False
-    links: list[Link] = []
+    links: list[TaskLink] = []
 
 
-class Recurrence(Part):
+class Recurrence(TakeoutObject):
     id: str = ""
     schedule: Any = None
 
 
-class TaskList(Part):
+class TaskList(TakeoutObject):
     title: str = ""
     items: list[Task] = []
     recurrences: list[Recurrence] = []
 
 
-class Takeout(Part):
+class Takeout(TakeoutObject):
     items: list[TaskList] = []
 
 

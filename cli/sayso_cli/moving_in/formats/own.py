@@ -13,7 +13,7 @@ from sayso_cli.data.lines import ListLine, TaskLine
 from sayso_cli.data.reading import read_lines, read_objects
 from sayso_cli.data.values import as_cell
 from sayso_cli.moving_in.dates import DateReader, read_moment
-from sayso_cli.moving_in.formats.sheets import read_rows
+from sayso_cli.moving_in.formats.sheets import read_todos
 from sayso_cli.moving_in.found import Choices, FoundFile, FoundTodo
 from sayso_cli.moving_in.tables import Table
 from sayso_shared.errors import PlainError
@@ -55,7 +55,7 @@ def read_own(table: Table, choices: Choices, lists: Sequence[ListLine] = ()) -> 
     found = FoundFile("an export of Sayso's", lists=[each.name for each in lists if _key(each.person) == owner])
     dates = DateReader(table.cells("date", "ringson"), choices)
     for row, (todo, _) in zip(
-        rows, read_rows(table, replace(choices, column="description"), NOT_FOR_THE_NOTE), strict=True
+        rows, read_todos(table, replace(choices, column="description"), NOT_FOR_THE_NOTE), strict=True
     ):
         if _key(row["assignee"]) in (owner, ""):
             _read_rest(todo, row, dates)

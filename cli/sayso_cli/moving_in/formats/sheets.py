@@ -52,7 +52,7 @@ def find_columns(headings: list[str], title: str | None) -> dict[str, int]:
 
 def read_sheet(table: Table, choices: Choices) -> FoundFile:
     found = FoundFile("a spreadsheet")
-    for todo, status in read_rows(table, choices):
+    for todo, status in read_todos(table, choices):
         if bullet := BULLET.match(todo.title):
             todo.title, todo.done = todo.title[bullet.end() :], todo.done or bool(bullet["ticked"])
         if status in CANCELLED:
@@ -66,7 +66,7 @@ def read_sheet(table: Table, choices: Choices) -> FoundFile:
     return found
 
 
-def read_rows(table: Table, choices: Choices, ignored: Collection[str] = ()) -> list[tuple[FoundTodo, str]]:
+def read_todos(table: Table, choices: Choices, ignored: Collection[str] = ()) -> list[tuple[FoundTodo, str]]:
     """Return each row's todo, and its status in lower case. `ignored` has the keys of columns that nobody needs."""
     columns, keys = find_columns(table.headings, choices.column), table.keys
     if not choices.column and all(code(cells[columns["title"]] or "0").isdigit() for _, cells in table.rows):
