@@ -60,7 +60,10 @@ def _check_server(url: str) -> None:
 
     It uses the bare driver, since SQLAlchemy cannot even connect to a database in SQL_ASCII.
     """
-    with suppress(psycopg.Error), psycopg.connect(url, connect_timeout=5) as connection:  # Migrating reports it.
+    with (
+        suppress(psycopg.Error),
+        psycopg.connect(url, connect_timeout=5) as connection,
+    ):  # A failure shows when migrating.
         if connection.info.server_version < OLDEST_POSTGRES * 10_000:
             raise PlainError(f"This Postgres is too old; SAYSO_DATABASE_URL needs {OLDEST_POSTGRES} or later.")
         if connection.info.parameter_status("server_encoding") != "UTF8":

@@ -41,14 +41,14 @@ def add(
         found = find_person(connection, person)
         added = add_agent(connection, registry, name, found, [*allowed, *context.args])
     # Only the token goes to stdout, so that a script can keep it.
-    lines = [
-        f"Added {added.name}, which acts for {found.name}.",
-        added.writes and f"It may ask for, with a tap each time: {', '.join(added.writes)}.",
-        added.reads and f"It may read, with no tap: {', '.join(added.reads)}.",
-        "An agent with a shell on Sayso's own account can go round Sayso, so run it as another user.",
-        "Give it this as SAYSO_AGENT_TOKEN. It is not shown again.",
-    ]
-    print(*filter(None, lines), sep="\n", file=sys.stderr, flush=True)
+    lines = [f"Added {added.name}, which acts for {found.name}."]
+    if added.writes:
+        lines.append(f"It may ask for, with a tap each time: {', '.join(added.writes)}.")
+    if added.reads:
+        lines.append(f"It may read, with no tap: {', '.join(added.reads)}.")
+    lines.append("An agent with a shell on Sayso's own account can go round Sayso, so run it as another user.")
+    lines.append("Give it this as SAYSO_AGENT_TOKEN. It is not shown again.")
+    print(*lines, sep="\n", file=sys.stderr, flush=True)
     print(added.token)
 
 

@@ -39,7 +39,7 @@ def stage_tasks(connection: Connection, tasks: Iterable[tuple[int, Mapping[str, 
     key_of = functools.cache(list_key)
 
     def row(number: int, task: Mapping[str, Any]) -> tuple[Any, ...]:
-        written = [list(each) if each else "{}" for each in arrays(task)]  # psycopg is slow to write an empty one.
+        written = [list(each) if each else "{}" for each in arrays(task)]  # psycopg is slow with empty arrays.
         return number, task["list"] and key_of(task["list"]), *scalars(task), *written
 
     _copy(connection, "imported_tasks", ["line", "list_key", *SCALARS, *ARRAYS], itertools.starmap(row, tasks))

@@ -151,9 +151,9 @@ def _checked(number: int, kind: type[Kind], members: dict[str, Any]) -> Kind:
     field = ".".join(map(str, first["loc"]))
     if first["type"] == "missing":
         raise bad_line(number, f"`{field}` is missing")
-    if first["type"] == "value_error":  # It is about several fields, and names one itself.
+    if first["type"] == "value_error":  # A check across several fields, whose message names the field.
         raise bad_line(number, first["msg"].removeprefix("Value error, "))
-    if first["type"] == "extra_forbidden" or not field:  # The field's name is the file's own text.
+    if first["type"] == "extra_forbidden" or not field:  # An unknown field's name is not quoted.
         raise bad_line(number, "it has a field that an export does not have")
     if first["type"] == "model_type":
         raise bad_line(number, f"`{field}` should be an object")

@@ -26,9 +26,9 @@ from sayso_shared.db.tables import (
 from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import PluginSettings
 
-NOTE_ACCESS, LIMIT_ACCESS, CLOSE_RESTORED = (
-    load_sql(__file__, name) for name in ("note_access", "limit_access", "close_restored")
-)
+NOTE_ACCESS = load_sql(__file__, "note_access")
+LIMIT_ACCESS = load_sql(__file__, "limit_access")
+CLOSE_RESTORED = load_sql(__file__, "close_restored")
 # These keep their rows and gain the backup's: a handled update stays handled, and what an admin paused stays paused.
 MERGED = (seen, pauses)
 ALL_TABLES = ", ".join(table.name for table in metadata.sorted_tables)
@@ -66,13 +66,15 @@ def restore_backup(
         lock_tables(connection, ALL_TABLES)
         _refuse_loss(connection, force)
         connection.execute(NOTE_ACCESS)
-        has_bot = connection.scalar(select(installation.c.has_bot))  # It tells of the ingress here, not of the data.
+        has_bot = connection.scalar(
+            select(installation.c.has_bot)
+        )  # This describes the running ingress, so it is kept.
         _replace_tables(connection, backup.manifest.filled_tables(), progress)
         connection.execute(update(installation).values(has_bot=has_bot))
         for table, column, last in last_ids:
             raise_id(connection, table, column, last)
     connection.exec_driver_sql(f"ANALYZE {ALL_TABLES}")
-    # Before access is limited, which would close some for another cause, and so tell an agent that nothing was done.
+    # Requests are closed first. Limiting access would close some under a cause that tells an agent nothing was done.
     closing = update(requests).where(requests.c.state == "open").values(state="void", cause="restored")
     open_requests = connection.execute(closing).rowcount
     connection.execute(LIMIT_ACCESS)
@@ -81,19 +83,25 @@ def restore_backup(
         check_key(key, sealed_secrets(connection))
     if old_key := key or backup.manifest.secret_key:
         bring_back_key(connection, settings, old_key)
-    # Its trigger has every worker load the plugins afresh, even if there are none now.
+    # This update's trigger makes every worker load the plugins afresh, even if there are none now.
     connection.execute(update(installed_plugins).values(generation=func.gen_random_uuid()))
     details = {"made_at": backup.manifest.made_at.isoformat()}
     connection.execute(insert(audit).values(action="data.restored", details=details))
+    return _summarize(connection, settings, open_requests)
+
+
+def _summarize(connection: Connection, settings: PluginSettings, closed_requests: int) -> Restored:
     secrets = sealed_secrets(connection)
+    unknown_attempts = select(func.count()).where(attempts.c.state == "outcome_unknown")
+    failed_hooks = select(installed_plugins.c.id).where(installed_plugins.c.hook_state == "failed")
     return Restored(
-        connection.execute(select(func.count()).where(attempts.c.state == "outcome_unknown")).scalar_one(),
-        open_requests,
-        list(connection.scalars(select(pauses.c.name).order_by(pauses.c.name))),
-        list(connection.scalars(select(installed_plugins.c.id).where(installed_plugins.c.hook_state == "failed"))),
-        unreadable_secrets(settings, secrets),
-        bool(secrets),
-        bool(connection.scalar(text("SELECT EXISTS (SELECT FROM access_before)"))),
+        unknown_attempts=connection.execute(unknown_attempts).scalar_one(),
+        closed_requests=closed_requests,
+        paused=list(connection.scalars(select(pauses.c.name).order_by(pauses.c.name))),
+        failed_hooks=list(connection.scalars(failed_hooks)),
+        unreadable_secrets=unreadable_secrets(settings, secrets),
+        has_secrets=bool(secrets),
+        knew_people=bool(connection.scalar(text("SELECT EXISTS (SELECT FROM access_before)"))),
     )
 
 

@@ -9,7 +9,7 @@ from sayso_shared.admin.telegram_link import read_link_states
 from sayso_shared.admin.troubles import Code, Trouble
 from sayso_shared.errors import PlainError, TemporaryError
 
-# What is said of a part that has none of these troubles.
+# The finding for each main part that is well, beside the code of the trouble that would mean it is not.
 WELL = [
     (Finding("Postgres", "It answers, it can write, and its schema is current."), "postgres_cannot_write"),
     (Finding("Redis", "It answers."), "redis_down"),

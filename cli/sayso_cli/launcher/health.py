@@ -29,7 +29,7 @@ def check_health(service: str) -> None:
     }
     if not (_responds(pages[service]) if service in pages else _is_working(settings, service)):
         raise PlainError(f"No {service} answers on this machine; see its log.")
-    if service != "flower":  # Its role may not read what they are worked out from.
+    if service != "flower":  # Flower's role may not read the tables from which troubles are worked out.
         _print_troubles()
 
 

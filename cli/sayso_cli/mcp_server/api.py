@@ -109,7 +109,7 @@ class AgentApi:
 
 
 def _is_outage(response: httpx2.Response) -> bool:
-    """Whether Sayso, or a proxy in front of it, says that it is down."""
+    """Return whether Sayso, or a proxy in front of it, says that it is down."""
     return response.status_code in (502, 503, 504) and _read_refusal(response).error not in PASSED_ON
 
 

@@ -52,7 +52,7 @@ def build_server(api_for: Callable[[Context], AgentApi], wait: float) -> Server[
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
-        get_tool_input_schema=lambda _name: None,  # Or the SDK lists the tools before each call, to check headers.
+        get_tool_input_schema=lambda _name: None,  # Otherwise the SDK lists the tools before each call.
     )
 
 

@@ -72,9 +72,9 @@ def _read_json(text: str, content: bytes, choices: Choices, *, only_apps: bool) 
 
 
 def _json_object(text: str) -> dict[str, Any]:
-    """Return the object that the text starts with if it is nothing more, and else an empty one."""
+    """Return the JSON object that is the whole of this text, or an empty one if the text is anything else."""
     with suppress(ValueError):
-        return dict(orjson.loads(text))  # It allows a key twice, as Takeout needs.
+        return dict(orjson.loads(text))  # Unlike strict JSON, orjson allows a key twice, which Takeout has.
     return {}
 
 
@@ -146,7 +146,7 @@ def _read_member(path: str, content: bytes, choices: Choices) -> FoundFile | Non
 
 
 def _joined(parts: list[FoundFile], others: str, total: int) -> FoundFile | None:
-    """Return the parts of a file as one, with the others of its `total` counted as left out."""
+    """Join the sheets or files that were read. The rest of the `total` count as left out, under the label `others`."""
     if not parts:
         return None
     whole = FoundFile(" and ".join(dict.fromkeys(part.kind for part in parts)))

@@ -1,4 +1,4 @@
-"""Makes a todo that Sayso can hold of one that was found. What has no place goes into its note."""
+"""Turns a todo that was found in a file into one that Sayso can hold. What has no place goes into its note."""
 
 import datetime
 import re
@@ -37,7 +37,7 @@ class Fitted:
 def fit(found: FoundTodo, now: datetime.datetime) -> list[Fitted]:
     """Return the todo for a person whose clock shows `now`, and any that its note goes on in.
 
-    One that has no words gives none. This adds to `found.extras`.
+    A todo that has no words gives an empty list. Whatever does not fit is added to `found.extras`.
     """
     note = without_hidden(found.note)
     title = one_line(found.title) or one_line(note.partition("\n")[0])
@@ -52,7 +52,8 @@ def fit(found: FoundTodo, now: datetime.datetime) -> list[Fitted]:
     whole, further = f"{note}\n\n{extras}".strip(), list[str]()
     if len(whole) > LONGEST_NOTE:  # The extras come first then, since they say what the todo itself lacks.
         whole, *further = filter(None, map(without_hidden, PART.findall(f"{extras}\n\n{note}".strip())))
-        whole += GOES_ON * bool(further)
+        if further:
+            whole += GOES_ON
     todo = replace(
         scheduled,
         description=_at_most(title, LONGEST_DESCRIPTION),
@@ -141,6 +142,7 @@ def _schedule(found: FoundTodo, now: datetime.datetime) -> Todo:
 
 
 def _supported_repeat(found: FoundTodo, now: datetime.datetime) -> str | None:
+    """Return the repeat as Sayso stores it. One that Sayso cannot follow is kept for the note instead."""
     if not found.repeat:
         return None
     rule = found.repeat.upper()
@@ -148,7 +150,8 @@ def _supported_repeat(found: FoundTodo, now: datetime.datetime) -> str | None:
         rule = WEEK_START.sub("", rule)
     if found.time and (until := UNTIL_IN_UTC.search(rule)) and (end := read_moment(until[0])):
         local = end.astimezone(found.zone or now.tzinfo)
-        rule = rule.replace(until[0], f"{local - datetime.timedelta(local.time() < found.time):%Y%m%d}")
+        last_day = local - datetime.timedelta(days=1) if local.time() < found.time else local
+        rule = rule.replace(until[0], f"{last_day:%Y%m%d}")
     try:
         return repeats.normalize(rule)
     except ValueError:

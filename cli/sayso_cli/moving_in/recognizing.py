@@ -23,13 +23,15 @@ class Arrival:
 
     fitted: Fitted
     origin: UUID
-    """What it has in a later export too, even if it was ticked or given another priority meanwhile."""
+    """An id that is the same in a later export, even if the todo was ticked or given another priority meanwhile."""
     details: UUID
-    """What tells it from others of the same origin."""
+    """An id that also covers its note and whether it is done, to tell it from others of the same origin."""
     place: int
+    """Its position among the file's todos, from 1."""
 
 
 def arrive(fitted: Fitted, place: int) -> Arrival:
+    """Return the todo with its ids. They come from its app's own key if it has one, and otherwise from its words."""
     todo, found = fitted.todo, fitted.found
     when = found.phrase or f"{found.date} {found.time}"
     words = (todo.description, todo.list or "", found.section, found.parent, when, *found.note.split())
@@ -38,12 +40,12 @@ def arrive(fitted: Fitted, place: int) -> Arrival:
 
 
 def not_here(connection: Connection, person_id: int, arrivals: list[Arrival], file_hash: str) -> list[Arrival]:
-    """Return the todos that the person does not have. Of three equal ones, two are new to somebody who has one."""
+    """Return the todos that the person does not have. If the file has one thrice and they have it once, two are new."""
     columns = tasks.c["id", "proposal_id", "attempt_id", "payload_hash", "proposal_version"]
     theirs = connection.execute(select(*columns).where(tasks.c.assignee_id == person_id)).all()
     origins = Counter([*(task.id for task in theirs), *(task.proposal_id for task in theirs)])
     details = Counter(task.attempt_id for task in theirs)
-    # Under another name the same file names another list, which gives its todos other origins.
+    # A file's name can be its list's name, so a renamed file gives other origins. Its hash and places stay the same.
     places = {task.proposal_version for task in theirs if task.payload_hash == file_hash}
 
     unmatched = []

@@ -74,7 +74,8 @@ def move_in(
         lock_tasks(connection)
     new = not_here(connection, person.id, arrivals, file_hash)
     named = [each.fitted.todo.list for each in new]
-    if len(new) == len(arrivals):  # Or else the file has been here, and its empty lists may have been deleted since.
+    # Empty lists come only with a file's first import, since the person may have deleted them before a later one.
+    if len(new) == len(arrivals):
         named += map(list_name, file.lists)
     new_lists = _new_lists(connection, person.id, named)
     shared_lists = _shared_lists(connection, person.id, {each.fitted.todo.list for each in new})

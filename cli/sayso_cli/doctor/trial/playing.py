@@ -55,7 +55,7 @@ class Player:
         started, before = time.monotonic(), self._chat.todos()
         for step in self._script.steps:
             self._take(step)
-        # So a preview that should have been dropped, or never have come, shows in what is stored.
+        # Every preview that is left is approved, so that one which should not be there shows in what is stored.
         for _ in range(MOST_EXTRA_APPROVALS):
             if not self._tap_extra(lambda button: button.is_approve):
                 break

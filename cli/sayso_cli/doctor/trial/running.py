@@ -72,7 +72,7 @@ def _play(free: list[Sandbox], scripts: Sequence[Script], timezone: str) -> Gene
             sandbox.clear()
             others = [Chat(sandbox, name, timezone) for name in script.others]
             return Player(Chat(sandbox, PLAYER, timezone, script.todos), others, script).play()
-        except Exception as error:  # Or gevent would print its traceback.
+        except Exception as error:  # Returned, since gevent prints the traceback of one that is raised.
             return error
         finally:
             free.append(sandbox)

@@ -18,6 +18,7 @@ from sayso_shared.errors import PlainError
 
 LINE_BREAK, FOLD = re.compile("\r\n?"), re.compile("\n[ \t]")
 LINE = re.compile(r'([\w.-]++)(?:;((?:"[^"]*+"|[^":]++)*+))?:(.*)', re.ASCII)
+UNBALANCED = "The iCalendar file is cut short, or has a BEGIN without its END; export it again."
 
 
 @dataclass(eq=False)
@@ -53,11 +54,10 @@ def read_calendars(text: str) -> list[Component]:
         elif len(open_ones) > 1 and open_ones[-1].kind == value.strip().upper():
             open_ones[-2].children.append(open_ones.pop())
         else:
-            break
-    else:
-        if len(open_ones) == 1:
-            return open_ones[0].children
-    raise PlainError("The iCalendar file is cut short, or has a BEGIN without its END; export it again.")
+            raise PlainError(UNBALANCED)
+    if len(open_ones) > 1:
+        raise PlainError(UNBALANCED)
+    return open_ones[0].children
 
 
 @functools.cache

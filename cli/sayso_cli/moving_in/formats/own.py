@@ -21,7 +21,7 @@ from sayso_shared.errors import PlainError
 COLUMNS = {"description", "status", "assignee", "revision", "id"}
 FIELDS = [*sorted(COLUMNS), "date", "time", "repeat", "timezone", "list", "note", "important", "finished_at"]
 FIELDS += ["created_at", "updated_at", "later_times", "skipped", "moved", "rings_on"]
-# What is read here and not as any spreadsheet's column, and what only means something where it was written.
+# Columns that stay out of the note: those that this module reads, and those that mean nothing in another installation.
 NOT_FOR_THE_NOTE = {
     *("id", "assignee", "createdat", "latertimes", "skipped", "moved", "ringson"),
     *("number", "revision", "source", "assigneeid", "createdby", "updatedat", "createdbyname", "listcreator"),

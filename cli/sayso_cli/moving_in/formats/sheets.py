@@ -115,7 +115,8 @@ def _read_marks(todo: FoundTodo, row: dict[str, str], dates: DateReader) -> None
     is_known = status in DONE | OPEN
     finished = row["finished"] or ("" if is_known else row["status"])  # A column "Completed" may hold the day.
     todo.finished_at = dates.moment(finished) if finished else None
-    todo.done = status in DONE or (bool(todo.finished_at) and finished == (row["status"] or finished))
+    has_other_status = row["status"] not in ("", finished)
+    todo.done = status in DONE or (todo.finished_at is not None and not has_other_status)
     todo.keep("Status", "" if is_known or todo.done else row["status"])
     todo.keep("Finished", "" if todo.done and todo.finished_at else row["finished"])
     todo.important = priority in IMPORTANT
