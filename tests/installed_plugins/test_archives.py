@@ -127,6 +127,7 @@ BAD = {
     "open schema": lambda: with_field({"type": "object"}),
     "not valid JSON Schema": lambda: with_field({"type": "words"}),
     "has a $ref": lambda: with_field({"type": "string", "$ref": "https://example.invalid/schema"}),
+    "its account has a $ref": lambda: with_manifest(account_schema={"properties": {"name": {"$ref": "#/name"}}}),
     "a built-in plugin's": lambda: with_manifest(id="todo"),
     "would hide the Python module json": lambda: with_manifest(id="json"),
     "copy of pydantic": lambda: with_files({"pydantic/__init__.py": b""}),

@@ -116,6 +116,8 @@ def plugin_faults(manifest: Manifest, files: Collection[str]) -> Iterator[str]:
     schemas = {f"the schema of its action {action.name!r}": action.schema for action in manifest.actions}
     if manifest.settings_schema is not None:
         schemas["the schema of its settings"] = manifest.settings_schema
+    if manifest.account_schema is not None:
+        schemas["the schema of its account"] = manifest.account_schema
     unsound = [f"{which} {fault}" for which, schema in schemas.items() if (fault := _schema_fault(schema))]
     yield from unsound or manifest_faults(manifest, is_installed=True)
     if f"{manifest.id}/__init__.py" not in files and not all(action.server for action in manifest.actions):
