@@ -11,13 +11,16 @@ import pytest
 
 from sayso import Account, Api, Event, Hook, Http, McpServer, Secret, Settings, define_plugin
 from sayso.testing import Host, reply
+from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import ADMINS
 from sayso_shared.plugin_host.adapters import manifest_faults
 from sayso_shared.plugin_host.installed.archives import read_archive
+from sayso_shared.plugin_host.installed.own_checks import refused_settings
 from sayso_shared.plugin_host.installed.reviews import access_of
 from sayso_shared.plugin_host.installed.secret_checks import secret_faults
 from tests.fakes.model_scripts import propose
 from tests.fakes.todoist import FakeTodoist, drop
+from tests.installed_plugins import sample
 from tests.installed_plugins.conftest import install_archive, reconfigure, wait_for_generations
 from tests.installed_plugins.test_mcp import REMOTE_SERVER, SECRET, approve
 from tests.kit.plugins import build_plugin
@@ -263,3 +266,13 @@ def test_a_definition_that_could_send_a_secret_astray_is_refused(parts, fault):
     described = {"id": "a", "version": "1.0.0", "display_name": "A", "summary": "A."}
     manifest = define_plugin(**described, **{"settings": Admins, "account": Own} | parts).manifest
     assert fault in " ".join([*manifest_faults(manifest, is_installed=True), *secret_faults(manifest, {})])
+
+
+def test_a_validator_of_an_account_that_crashes_is_named_by_its_place(tmp_path):
+    crashing = "class Mine(Account):\n    name: typing.Annotated[str, pydantic.AfterValidator(lambda name: {}[name])]"
+    source = sample.source(extra=f"import typing\n{crashing}").replace(
+        "settings=Options", "settings=Options, account=Mine"
+    )
+    archive = read_archive(build_plugin(tmp_path, "sample", source).read_bytes())
+    with pytest.raises(PlainError, match=r"failed with KeyError at sample/__init__\.py:"):
+        refused_settings(archive, {"name": "Ada"}, of_account=True)

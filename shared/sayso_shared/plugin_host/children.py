@@ -169,7 +169,7 @@ class Children:
             room.release()
 
     def _log(self, arguments: dict[str, Any], call: str, cause: str) -> None:
-        if call not in ("run", "check_settings"):  # The admin who started these sees the error.
+        if call not in ("run", "check_settings", "check_account"):  # Whoever started these is shown the error.
             log.warning("plugin_failed", plugin=self._plugin, action=arguments["action"], call=call, cause=cause)
 
     @contextlib.contextmanager
