@@ -5,6 +5,9 @@ from typing import Any
 
 from sayso.actions import Action
 
+MAY_WRITE = ("observe", "install", "run")
+"""The methods of hooks and commands that do not come before an approval."""
+
 
 @dataclass(frozen=True)
 class Event:

@@ -9,13 +9,13 @@ from zoneinfo import ZoneInfo
 
 from pydantic_core import to_jsonable_python
 
-from sayso import recovery, rules
+from sayso import recovery
 from sayso.account_writes import AccountWriter, AccountWrites, account_services
 from sayso.accounts import ACCOUNT_CHANGED, account_fields, find_lacking, uses_account, without_secrets
 from sayso.actions import HERE, Answer, Attempt, Person, Preview, Receipt, Shortcut
 from sayso.calls import Calls, Context, Prepared, Question, Services
 from sayso.errors import NoReply, Refused
-from sayso.hooks import Event
+from sayso.hooks import MAY_WRITE, Event
 from sayso.host import Ran, Reply
 from sayso.plugin import Plugin
 from sayso.sizes import cut_answer, cut_preview, cut_question, cut_receipt
@@ -216,7 +216,7 @@ class Host(World):
         )
 
     def _other(self, name: str, method: str, fields: dict[str, Any], event: Event | None = None) -> Any:
-        services = self._services(OutsideServices(self, may_write=method in rules.MAY_WRITE))
+        services = self._services(OutsideServices(self, may_write=method in MAY_WRITE))
         result = self._calls.other(self._offered(name), method, fields, self._context(event=event), services)
         return checked(Calls.other, result)
 

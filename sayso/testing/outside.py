@@ -4,11 +4,9 @@ import json
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
-from sayso.echoes import reply_text
 from sayso.errors import NoReply, NotGranted, ReplyTooLarge, Unreachable
-from sayso.headers import reply_headers, request_headers
 from sayso.host import Ran, Reply
-from sayso.rules import LARGEST_REPLY, TOO_LARGE, WRITES, granted_api
+from sayso.http_rules import LARGEST_REPLY, TOO_LARGE, WRITES, build_reply, granted_api, request_headers
 from sayso.testing.world import Request, World
 
 Interrupt = Literal["before", "after"]
@@ -49,9 +47,7 @@ class OutsideServices:
             return response
 
         response = self._write(send) if method in WRITES else send()
-        response = Reply(
-            response.status, reply_text(response.text, secret), reply_headers(api, secret, response.headers)
-        )
+        response = build_reply(api, secret, response.status, response.text, response.headers)
         self.retry_after = response.retry_after
         return response
 

@@ -8,7 +8,7 @@ from sayso import Api, Http, NotGranted, Preview, Proposal, Receipt, Reply, Secr
 from sayso.calls import Calls
 from sayso.echoes import reply_text
 from sayso.errors import LONGEST_DELAY
-from sayso.headers import reply_headers, request_headers
+from sayso.http_rules import reply_headers, request_headers
 from sayso.testing import Host, reply
 from sayso.wire import Wire
 

@@ -17,6 +17,7 @@ from gevent.lock import BoundedSemaphore
 
 from sayso.calls import Calls, Services
 from sayso.errors import NotGranted, TryLater
+from sayso.hooks import MAY_WRITE
 from sayso.host import SERVICES
 from sayso.wire import KNOWN_ERRORS, PROTOCOL, Broken, Failed, Wire, arguments_of, load_arguments
 from sayso_shared.logs import log
@@ -30,7 +31,7 @@ IDLE_SECONDS = 300
 SECONDS = 8
 LONG_SECONDS = 20
 """The deadline of the calls that may wait for another service."""
-LONG_CALLS = ("execute", "reconcile", "observe", "install", "run")
+LONG_CALLS = ("execute", "reconcile", *MAY_WRITE)
 CANCEL_SECONDS = 1
 """How long a canceled method has to tidy up before its process is killed."""
 

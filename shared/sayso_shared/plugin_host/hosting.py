@@ -14,8 +14,7 @@ from sayso.actions import Person
 from sayso.calls import Context, Fields
 from sayso.errors import NoReply, NotGranted, Refused
 from sayso.hashes import hash_json
-from sayso.hooks import Event
-from sayso.rules import MAY_WRITE
+from sayso.hooks import MAY_WRITE, Event
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.adapters.hooks import RegisteredHook
 from sayso_shared.plugin_host.attachments import read_attachment

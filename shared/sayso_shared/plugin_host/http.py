@@ -6,11 +6,9 @@ from typing import Any
 
 from sayso import errors
 from sayso.actions import HERE
-from sayso.echoes import reply_text
-from sayso.headers import reply_headers, request_headers
 from sayso.host import Reply
+from sayso.http_rules import LARGEST_REPLY, TOO_LARGE, WRITES, build_reply, granted_api, request_headers
 from sayso.manifest import ActionManifest, Api, Manifest
-from sayso.rules import LARGEST_REPLY, TOO_LARGE, WRITES, granted_api
 from sayso_shared import http
 
 CALL_SECONDS = 17  # Some services give a request fifteen, and an effect may take twenty.
@@ -74,7 +72,6 @@ class PluginHttp:
             raise errors.NoReply from None
         if method in WRITES:
             self.writes[-1] = response.status_code
-        text = reply_text(response.text, secret)
-        reply = Reply(response.status_code, text, reply_headers(api, secret, response.headers))
+        reply = build_reply(api, secret, response.status_code, response.text, response.headers)
         self.retry_after = reply.retry_after
         return reply

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select
 
 from sayso.accounts import account_fields
 from sayso.hashes import hash_json
+from sayso.hooks import MAY_WRITE
 from sayso.manifest import ActionManifest, Api, Manifest, McpServer
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.errors import PlainError
@@ -193,7 +194,7 @@ def _action(action: ActionManifest) -> Granted:
             yield ["hook", method], HOOKS[method]
         yield from ((["service", name], SERVICES[name]) for name in asked if name in SERVICES)
         if "Http" in asked:
-            verb = "Write to" if method in ("execute", "observe", "install", "run") else "Read from"
+            verb = "Write to" if method in ("execute", *MAY_WRITE) else "Read from"
             yield ["http", verb, WHEN[method]], f"{verb} its addresses {WHEN[method]}."
         if "Programs" in asked:
             yield ["programs", WHEN[method]], f"Run its programs {WHEN[method]}."

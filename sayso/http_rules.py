@@ -1,12 +1,19 @@
-"""The headers that a plugin may send and read, in Sayso and in `sayso.testing`. Plugins do not use this module."""
+"""What a plugin may send and read through `Http`, in Sayso and in `sayso.testing`. Plugins do not use this module."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
+from urllib.parse import unquote
 
-from sayso.echoes import without_secret
+from sayso.echoes import reply_text, without_secret
 from sayso.errors import NotGranted
+from sayso.host import Reply
 from sayso.manifest import Api
 
+READS = ("GET", "HEAD")
+WRITES = ("POST", "PUT", "PATCH", "DELETE")
+LARGEST_REPLY = 8 * 1024 * 1024
+TOO_LARGE = "The service's reply is larger than 8 MB, which is more than I can read. Try asking for less."
 MOST_HEADERS, LONGEST_HEADER = 32, 4096
 NAME, VALUE = re.compile("[A-Za-z0-9_.-]{1,100}"), re.compile("[ -~]*")
 # These frame the request, or could have a server treat it as one of another method or for another address.
@@ -14,6 +21,18 @@ RESERVED = re.compile(
     "content-length|transfer-encoding|accept-encoding|connection|keep-alive|upgrade|expect|te|trailer|proxy-.*"
     "|(x-)?host|forwarded|x-forwarded-.*|x-(original|rewrite)-ur[il]|x-(http-)?method(-override)?"
 )
+
+
+def granted_api(
+    apis: Sequence[Api], settings: Mapping[str, Any], method: str, url: str, *, may_write: bool
+) -> tuple[str, Api]:
+    """Return the address and the api that this request is for. Raise NotGranted if the plugin may not send it."""
+    by_address = {api.address(settings): api for api in apis}
+    base = next((base for base in by_address if url.startswith(("/", f"{base}/")) or url == base), None)
+    climbs = ".." in unquote(url.partition("?")[0]).split("/")
+    if not base or climbs or method not in (READS + WRITES if may_write else READS):
+        raise NotGranted("That address or method is not granted here.")
+    return base, by_address[base]
 
 
 def request_headers(api: Api, secret: str, given: Mapping[str, str] | None) -> dict[str, str]:
@@ -27,6 +46,11 @@ def request_headers(api: Api, secret: str, given: Mapping[str, str] | None) -> d
             raise NotGranted(f"A plugin cannot set the header {name}.")
     own = {name: value.strip() for name, value in given.items()}
     return own | ({api.header: api.prefix + secret} if api.secret else {})
+
+
+def build_reply(api: Api, secret: str, status: int, text: str, headers: Mapping[str, str]) -> Reply:
+    """Return a response as the plugin gets it, without anything that gives the secret away."""
+    return Reply(status, reply_text(text, secret), reply_headers(api, secret, headers))
 
 
 def reply_headers(api: Api, secret: str, received: Mapping[str, str]) -> dict[str, str]:
