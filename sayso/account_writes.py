@@ -11,7 +11,6 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from sayso.accounts import account_fields
 from sayso.actions import HERE
 from sayso.errors import NotGranted, Refused
 from sayso.host import AccountEditor
@@ -57,7 +56,7 @@ class AccountWriter:
 
     def save(self, values: dict[str, Any]) -> None:
         # An address that receives a secret is always the admin's setting, and so has no place here.
-        fields = account_fields(self.writes.manifest)
+        fields = self.writes.manifest.account_fields
         for name, value in values.items():
             if name not in fields or fields[name].get("writeOnly"):
                 raise NotGranted("A plugin can write only those settings of its Account that are not secret.")

@@ -79,6 +79,11 @@ class ActionManifest:
     """The name of that tool on its server."""
 
     @property
+    def access(self) -> set[str]:
+        """All that any of its methods asks for."""
+        return {name for names in self.methods.values() for name in names}
+
+    @property
     def is_batch(self) -> bool:
         """Whether it creates several `items`, each of which is held to the rules that it would meet alone."""
         return "as_singles" in self.methods
@@ -119,3 +124,13 @@ class Manifest:
     """The events after which the plugin's open previews can no longer be approved."""
     lowest_sayso: str = ""
     """The oldest release that the plugin works with. If empty, it is the one that builds the archive."""
+
+    @property
+    def settings_fields(self) -> dict[str, dict[str, Any]]:
+        """The schema of each setting and secret that an admin gives, by name."""
+        return dict((self.settings_schema or {}).get("properties", {}))
+
+    @property
+    def account_fields(self) -> dict[str, dict[str, Any]]:
+        """The schema of each setting and secret that a person gives for themselves, by name."""
+        return dict((self.account_schema or {}).get("properties", {}))

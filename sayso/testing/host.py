@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from sayso import recovery
 from sayso.account_writes import AccountWriter, AccountWrites, account_services
-from sayso.accounts import ACCOUNT_CHANGED, account_fields, find_lacking, uses_account, without_secrets
+from sayso.accounts import ACCOUNT_CHANGED, find_lacking, uses_account, without_secrets
 from sayso.actions import HERE, Answer, Attempt, Person, Preview, Receipt, Shortcut
 from sayso.calls import Calls, Context, Prepared, Question, Services
 from sayso.errors import NoReply, Refused
@@ -223,7 +223,7 @@ class Host(World):
     def _carry_out(self, draft: Draft, interrupt: Interrupt | None, is_dispatched: bool = False) -> Outcome:
         """Try the action until it has an outcome, as the executor does, but without waiting between tries."""
         action, tries, waited = self._actions[draft.action], 1, datetime.timedelta()
-        secrets = [name for name, field in account_fields(self.plugin.manifest).items() if field.get("writeOnly")]
+        secrets = [name for name, field in self.plugin.manifest.account_fields.items() if field.get("writeOnly")]
         has_other_secrets = any(self.account.get(name) != draft.account.get(name) for name in secrets)
         if has_other_secrets and uses_account(self.plugin.manifest, action):
             return Outcome("outcome_unknown") if is_dispatched else _refused(Refused(ACCOUNT_CHANGED))

@@ -7,7 +7,7 @@ from flask import Blueprint, abort, g, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
-from sayso.accounts import account_fields, find_lacking
+from sayso.accounts import find_lacking
 from sayso.hashes import hash_json
 from sayso.plugin import CHANNELS
 from sayso_shared.db.database import Database
@@ -69,7 +69,7 @@ def account_pages(db: Database, browsers: Browsers, settings: PluginSettings, re
                 name in account.given,
                 name in lacking,
             )
-            for name, schema in account_fields(manifest).items()
+            for name, schema in manifest.account_fields.items()
         ]
 
     def check_with_plugin(
@@ -156,9 +156,9 @@ def _places(plugin: RegisteredPlugin) -> dict[str, list[str]]:
             *sorted({api.address(plugin.settings) for api in manifest.apis if api.secret == name} - {""}),
             *(server.url or "a program on Sayso's machine" for server in manifest.mcp_servers if server.secret == name),
         ]
-        for name in account_fields(manifest)
+        for name in manifest.account_fields
     }
 
 
 def _hash_destinations(plugin: RegisteredPlugin) -> str:
-    return hash_json([accounts.destinations(plugin, name) for name in account_fields(plugin.manifest)])
+    return hash_json([accounts.destinations(plugin, name) for name in plugin.manifest.account_fields])

@@ -74,8 +74,8 @@ class Contract:
         if not self.plugin.is_installed:
             also = ALSO_NEEDS.get((self.plugin.manifest.id, self.action.name))
             return [needed for needed in (self.action.permission, also) if needed]
-        asked = {name for names in self.action.methods.values() for name in names}
-        return [to_use(self.plugin.manifest.id), *sorted(NEEDED_FOR[name][0] for name in asked & NEEDED_FOR.keys())]
+        for_services = sorted(NEEDED_FOR[name][0] for name in self.action.access & NEEDED_FOR.keys())
+        return [to_use(self.plugin.manifest.id), *for_services]
 
     @cached_property
     def rules(self) -> list[ApprovalRule]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sayso.accounts import account_fields, uses_account
+from sayso.accounts import uses_account
 from sayso.manifest import Manifest
 
 FIELD_NAME = re.compile("[A-Za-z][A-Za-z0-9_]{0,63}")
@@ -12,9 +12,9 @@ MOST_FIELDS = 20
 
 def faults(manifest: Manifest, *, is_installed: bool) -> Iterator[str]:
     """Yield each fault in the plugin's account, and in how its actions and addresses use that."""
-    own, admins = account_fields(manifest), (manifest.settings_schema or {}).get("properties", {})
+    own, admins = manifest.account_fields, manifest.settings_fields
     if manifest.account_schema is None:
-        asked = {name for action in manifest.actions for names in action.methods.values() for name in names}
+        asked = {name for action in manifest.actions for name in action.access}
         if "OwnAttachments" in asked and not is_installed:
             yield "only installed plugins can store files"
         if asked & {"Account", "AccountEditor"}:

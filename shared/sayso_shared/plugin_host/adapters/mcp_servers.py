@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from sayso.accounts import account_fields
 from sayso.manifest import Manifest, McpServer
 from sayso_shared.plugin_host.checks import NAME
 from sayso_shared.settings.values import LOOPBACK
@@ -25,7 +24,6 @@ def server_faults(manifest: Manifest) -> Iterator[str]:
     servers = {server.name: server for server in manifest.mcp_servers}
     if len(servers) < len(manifest.mcp_servers):
         yield "two of its MCP servers have the same name"
-    settings = (manifest.settings_schema or {}).get("properties", {})
     for name, server in servers.items():
         its = f"its MCP server {name!r}"
         if not NAME.fullmatch(name):
@@ -41,9 +39,9 @@ def server_faults(manifest: Manifest) -> Iterator[str]:
         for tool, seconds in server.timeouts.items():
             if not 1 <= seconds <= LONGEST_TIMEOUT:
                 yield f"{its} needs a timeout of 1 to {LONGEST_TIMEOUT} seconds for {tool!r}"
-        admins_secret = "" if server.secret in account_fields(manifest) else server.secret
+        admins_secret = "" if server.secret in manifest.account_fields else server.secret
         for setting in filter(None, (admins_secret, server.requires)):
-            if setting not in settings:
+            if setting not in manifest.settings_fields:
                 yield f"{its} names the setting {setting!r}, which its Settings class does not have"
     for action in manifest.actions:
         # Anything else could get a tool called without approval, or twice.

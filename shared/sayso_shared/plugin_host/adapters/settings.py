@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator
 
-from sayso.accounts import account_fields
 from sayso.manifest import ActionManifest, Manifest
 from sayso_shared.plugin_host.contracts import RegisteredPlugin
 
 
 def faults(manifest: Manifest) -> Iterator[str]:
     """Yield a fault for each setting that the plugin names and does not have."""
-    settings = (manifest.settings_schema or {}).get("properties", {})
     named = [
-        name for api in manifest.apis for name in (api.url_setting, api.secret) if name not in account_fields(manifest)
+        name for api in manifest.apis for name in (api.url_setting, api.secret) if name not in manifest.account_fields
     ]
     for name in filter(None, [*named, *(action.requires for action in manifest.actions)]):
-        if name not in settings:
+        if name not in manifest.settings_fields:
             yield f"it names the setting {name!r}, which its Settings class does not have"
 
 

@@ -91,7 +91,7 @@ def check_values(manifest: Manifest, values: Values) -> None:
     """Raise PlainError unless the account has a place for each value, and the value fits it."""
     own = of_account(manifest)
     for name, value in values.items():
-        if name not in setting_values.declared(own):
+        if name not in own.settings_fields:
             raise PlainError(f"An account for {manifest.id} has no such setting.")
         if len(str(value)) > LONGEST_VALUE:
             raise PlainError(f"The setting {name} must have at most {LONGEST_VALUE} characters.")

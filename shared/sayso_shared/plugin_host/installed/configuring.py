@@ -50,13 +50,13 @@ class Configuration:
 def configuration(connection: Connection, id: str) -> Configuration:
     stored = locked(connection, id)
     manifest = read_manifest(stored.manifest)
-    secret = {name for name, schema in setting_values.declared(manifest).items() if holds_secret(schema)}
+    secret = {name for name, schema in manifest.settings_fields.items() if holds_secret(schema)}
     shown = {name: value for name, value in stored.settings.items() if name not in secret}
     present = {*stored.settings, *stored.secret_names}
     missing = setting_values.missing(manifest, stored.settings, stored.secret_names)
     settings = [
         Setting(name, schema, shown.get(name), name in secret, name in present, name in missing)
-        for name, schema in setting_values.declared(manifest).items()
+        for name, schema in manifest.settings_fields.items()
     ]
     return Configuration(settings, admin_sizes(connection, id))
 
@@ -100,7 +100,7 @@ def configure(
     manifest, plain = read_manifest(stored.manifest), _plain_after(stored, values, unset)
     _check_attachments(attachments)
     sizes = admin_sizes(connection, id)
-    known = {*setting_values.declared(manifest), *sizes}
+    known = {*manifest.settings_fields, *sizes}
     for name in unset:
         if name not in known:
             raise PlainError(f"{id} has no setting or attachment {name!r}; `sayso plugin configure {id}` lists them.")
@@ -136,7 +136,7 @@ def _plain_after(stored: Stored, values: Values, unset: Collection[str]) -> dict
 
 
 def _check_values(manifest: Manifest, values: Values) -> None:
-    declared = setting_values.declared(manifest)
+    declared = manifest.settings_fields
     for name, value in values.items():
         if name not in declared:  # It is not quoted: a secret with a = in it may have been typed in its place.
             raise PlainError(f"{manifest.id} has no such setting; it has {', '.join(declared) or 'none'}.")

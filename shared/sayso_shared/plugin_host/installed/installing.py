@@ -93,7 +93,7 @@ def update(
     # A value that is only the old default makes way for the new one.
     given = {name: value for name, value in stored.settings.items() if (name, value) not in old_defaults.items()}
     # An older build could have a Secret inside a setting, whose value must not pass to one that is shown.
-    plain = {name: value for name, value in given.items() if not holds_secret(setting_values.declared(old).get(name))}
+    plain = {name: value for name, value in given.items() if not holds_secret(old.settings_fields.get(name))}
     kept = _accepted(archive, setting_values.fitting(new, plain, secret=False))
     values = setting_values.with_defaults(new, kept)
     refuse_overlaps(new, values)

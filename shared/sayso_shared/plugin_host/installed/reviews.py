@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 
 from sqlalchemy import Connection, select
 
-from sayso.accounts import account_fields
 from sayso.hashes import hash_json
 from sayso.hooks import MAY_WRITE
 from sayso.manifest import ActionManifest, Api, Manifest, McpServer
@@ -173,7 +172,7 @@ def _missing_programs(manifest: Manifest) -> list[str]:
 def _access(manifest: Manifest) -> Granted:
     for action in manifest.actions:
         yield from _action(action)
-    if own := account_fields(manifest):
+    if own := manifest.account_fields:
         asked = {name: bool(schema.get("writeOnly")) for name, schema in own.items()}
         yield ["account", asked], f"Ask each person for their own {', '.join(own)}, on a web page."
     for api in manifest.apis:
@@ -217,7 +216,7 @@ def _api(manifest: Manifest, api: Api) -> Granted:
 
 def _secret(manifest: Manifest, name: str) -> tuple[str, str]:
     """Return the kind of a secret, which is one of its facts, and the words for it."""
-    if name in account_fields(manifest):
+    if name in manifest.account_fields:
         return "own secret", f"each person's own secret {name}"
     return "secret", f"the secret {name}"
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from sayso.manifest import Api, Manifest
 from sayso_shared.errors import PlainError
-from sayso_shared.plugin_host.installed.setting_values import Values, declared, of_account, secret_names
+from sayso_shared.plugin_host.installed.setting_values import Values, of_account, secret_names
 
 DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
@@ -27,13 +27,13 @@ def secret_faults(manifest: Manifest, settings: Values) -> Iterator[str]:
 
 def _in_settings(manifest: Manifest) -> Iterator[str]:
     secrets = secret_names(manifest)
-    for name, schema in declared(manifest).items():
+    for name, schema in manifest.settings_fields.items():
         if name not in secrets and holds_secret(schema):
             yield f"its setting {name!r} has a Secret inside it, where Sayso cannot protect it"
         elif name in secrets and schema.get("default"):
             yield f"its secret {name!r} has a default, which anybody can read in the archive"
     sent = {*(api.secret for api in manifest.apis), *(server.secret for server in manifest.mcp_servers)}
-    for name in sorted(sent & declared(manifest).keys() - secrets):
+    for name in sorted(sent & manifest.settings_fields.keys() - secrets):
         yield f'its setting {name!r} is sent as a secret, so write `{name}: Secret = ""`'
     for name in sorted({api.url_setting for api in manifest.apis} & secrets):
         yield f"its setting {name!r} is an address, which is shown and so cannot be a Secret"

@@ -36,18 +36,13 @@ def of_account(manifest: Manifest) -> Manifest:
     return replace(manifest, settings_schema=manifest.account_schema)
 
 
-def declared(manifest: Manifest) -> dict[str, dict[str, Any]]:
-    """Return the schema of each of the plugin's settings, by name."""
-    return dict((manifest.settings_schema or {}).get("properties", {}))
-
-
 def secret_names(manifest: Manifest) -> set[str]:
-    return {name for name, schema in declared(manifest).items() if schema.get("writeOnly")}
+    return {name for name, schema in manifest.settings_fields.items() if schema.get("writeOnly")}
 
 
 def with_defaults(manifest: Manifest, given: Values) -> dict[str, Any]:
     """Return the given settings and the defaults of the others, without the secret ones."""
-    defaults = {name: schema["default"] for name, schema in declared(manifest).items() if "default" in schema}
+    defaults = {name: schema["default"] for name, schema in manifest.settings_fields.items() if "default" in schema}
     secret = secret_names(manifest)
     return {name: value for name, value in {**defaults, **given}.items() if name not in secret}
 
@@ -61,7 +56,7 @@ def missing(manifest: Manifest, settings: Values, given_secrets: Collection[str]
         *(server.secret for server in manifest.mcp_servers),
         *(action.requires for action in manifest.actions),
     } - set(given_secrets)
-    return [name for name in declared(manifest) if name in needed and settings.get(name) in (None, "")]
+    return [name for name in manifest.settings_fields if name in needed and settings.get(name) in (None, "")]
 
 
 def from_text(schema: Values, text: str) -> Any:
@@ -95,7 +90,7 @@ def schema_fault(schema: Values, value: Any) -> str | None:
 
 def fault(manifest: Manifest, name: str, value: Any) -> str | None:
     """Return why this declared setting cannot have this value, or None if it can."""
-    if found := schema_fault(declared(manifest)[name], value):
+    if found := schema_fault(manifest.settings_fields[name], value):
         return found
     if name in secret_names(manifest) and value == "":
         return "must not be empty"
@@ -113,7 +108,7 @@ def fitting(manifest: Manifest, values: Values, *, secret: bool) -> dict[str, An
     The two kinds are kept apart so that a secret is never carried over to a setting that the plugin could read.
     """
     secrets = secret_names(manifest)
-    names = secrets if secret else declared(manifest).keys() - secrets
+    names = secrets if secret else manifest.settings_fields.keys() - secrets
     return {n: value for n, value in values.items() if n in names and not fault(manifest, n, value)}
 
 
