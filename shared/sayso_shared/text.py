@@ -1,4 +1,4 @@
-"""Text as Postgres can store it, and as Telegram measures it."""
+"""Text as Postgres can store it, as Telegram measures it, and as a terminal can safely show it."""
 
 import re
 
@@ -13,3 +13,8 @@ def storable(text: str) -> str:
 def utf16_length(text: str) -> int:
     """Return the text's length in UTF-16 units, in which Telegram states its limits."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
+
+
+def visible(text: str) -> str:
+    """Return the text with unprintable characters escaped, so that it cannot add a line or move a cursor."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

@@ -10,7 +10,7 @@ from sayso.account_writes import AccountWriter
 from sayso.testing import Host, reply
 from sayso.wire import arguments_of
 from sayso_shared.plugin_host.adapters import manifest_faults
-from sayso_shared.plugin_host.installed.reviews import access_of
+from sayso_shared.plugin_host.installed.access import access_of
 from tests.fakes.model_scripts import propose
 from tests.fakes.server import Server, answer
 from tests.installed_plugins.conftest import reconfigure, remove_plugins

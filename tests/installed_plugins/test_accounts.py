@@ -14,9 +14,9 @@ from sayso.testing import Host, reply
 from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import ADMINS
 from sayso_shared.plugin_host.adapters import manifest_faults
+from sayso_shared.plugin_host.installed.access import access_of
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.installed.own_checks import refused_settings
-from sayso_shared.plugin_host.installed.reviews import access_of
 from sayso_shared.plugin_host.installed.secret_checks import secret_faults
 from tests.fakes.model_scripts import propose
 from tests.fakes.todoist import FakeTodoist, drop

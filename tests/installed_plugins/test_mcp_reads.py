@@ -14,8 +14,9 @@ from sayso_runtime.model.context.summary import MOST_ERRANDS
 from sayso_shared.admin.settling import resolve_attempt
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.adapters.mcp_servers import server_faults
+from sayso_shared.plugin_host.installed.access import access_of
 from sayso_shared.plugin_host.installed.archives import read_archive, write_archive
-from sayso_shared.plugin_host.installed.reviews import access_of, doubt_reads, suggest_reads
+from sayso_shared.plugin_host.installed.reviews import doubt_reads, suggest_reads
 from tests.fakes.model_scripts import in_steps, propose, says
 from tests.installed_plugins.conftest import install_archive, remove_plugins
 from tests.kit.rules import hears, refer

@@ -159,7 +159,7 @@ def _open(file: Path) -> tuple["Archive", str]:
     The source is the file's folder, so the next version's file in the same folder has the same source.
     """
     from sayso_shared.plugin_host.installed.archives import LARGEST_ARCHIVE, read_archive
-    from sayso_shared.plugin_host.installed.reviews import visible
+    from sayso_shared.text import visible
 
     if file.is_dir():
         raise PlainError(f"{file} is a folder; give the archive that `sayso plugin build {file}` writes.")

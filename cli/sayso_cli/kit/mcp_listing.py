@@ -7,10 +7,10 @@ from http import HTTPStatus
 from sayso.manifest import McpServer
 from sayso.text import shorten
 from sayso_shared.errors import PlainError
-from sayso_shared.plugin_host.installed.reviews import visible
 from sayso_shared.plugin_host.mcp.requests import Listing, ListTools, McpConnection
 from sayso_shared.plugin_host.mcp.sessions import Session
 from sayso_shared.plugin_host.memory import MemoryMonitor
+from sayso_shared.text import visible
 
 LISTING_SECONDS = 90
 """How long a server has to list its tools. It is long because a server's first start may download it."""

@@ -21,11 +21,11 @@ from sayso_shared.plugin_host.children import ChildTimedOut
 from sayso_shared.plugin_host.contracts import RegisteredPlugin
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.installed.generations import Generations
-from sayso_shared.plugin_host.installed.reviews import visible
 from sayso_shared.plugin_host.installed.secrets import read_secrets
 from sayso_shared.plugin_host.installed.setting_values import from_text, schema_fault
 from sayso_shared.plugin_host.registry import load_registry
 from sayso_shared.settings.groups import PluginSettings
+from sayso_shared.text import visible
 
 COMMAND = "the command"  # Where the parser puts the chosen command. No field can have this name.
 

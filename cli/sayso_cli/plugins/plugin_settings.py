@@ -10,8 +10,8 @@ from sayso.account_writes import LARGEST_ATTACHMENT
 from sayso_cli.printing import print_table
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed.configuring import Configuration, Setting
-from sayso_shared.plugin_host.installed.reviews import visible
 from sayso_shared.plugin_host.installed.setting_values import from_text
+from sayso_shared.text import visible
 
 
 def show(present: Configuration) -> None:

@@ -13,10 +13,11 @@ from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import ADMINS, Users
 from sayso_shared.plugin_host.installed import setting_values
+from sayso_shared.plugin_host.installed.access import access_of
 from sayso_shared.plugin_host.installed.archives import Archive
 from sayso_shared.plugin_host.installed.generations import read_manifest
 from sayso_shared.plugin_host.installed.own_checks import refusal, refused_settings
-from sayso_shared.plugin_host.installed.reviews import Review, access_of, review
+from sayso_shared.plugin_host.installed.reviews import Review, review
 from sayso_shared.plugin_host.installed.secret_checks import holds_secret, refuse_overlaps
 from sayso_shared.plugin_host.installed.secrets import read_secrets, seal
 from sayso_shared.settings.groups import PluginSettings

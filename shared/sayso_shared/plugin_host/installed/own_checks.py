@@ -6,9 +6,9 @@ from sayso.text import shorten
 from sayso.wire import Failed
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed.archives import Archive
-from sayso_shared.plugin_host.installed.reviews import visible
 from sayso_shared.plugin_host.installed.setting_values import Values
 from sayso_shared.plugin_host.scratch import scratch_folder
+from sayso_shared.text import visible
 
 
 def refused_settings(archive: Archive, plain: Values, *, of_account: bool = False) -> dict[str, str]:

@@ -1,57 +1,26 @@
 """What an admin reads before a plugin is installed. The host writes it, from the manifest alone."""
 
-import shlex
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
 from sayso.hashes import hash_json
-from sayso.hooks import MAY_WRITE
-from sayso.manifest import ActionManifest, Api, Manifest, McpServer
+from sayso.manifest import Manifest
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import ADMINS, Users
 from sayso_shared.people.plugin_users import describe_users, read_users
+from sayso_shared.plugin_host.installed.access import access_of
 from sayso_shared.plugin_host.installed.archives import Archive
 from sayso_shared.plugin_host.installed.secret_checks import secret_faults
 from sayso_shared.plugin_host.installed.setting_values import check_addresses, with_defaults
 from sayso_shared.plugin_host.programs import find_program
+from sayso_shared.text import visible
 
 WARNING = (
     "This is not a sandbox. The plugin's code runs as Sayso's own user, and can do whatever that user can. "
     "Install it only if you trust whoever signed it."
 )
-SERVICES = {
-    "OwnTodos": "Create todos for a person who approves.",
-    "OwnReminders": "Create reminders for a person who approves.",
-    "TodoReader": "Read the todos, with their notes and lists, of a person who uses it.",
-    "TodoEditor": "Change, complete and delete the todos and lists of a person who approves.",
-    "Attachments": "Read the files that an admin attaches to it.",
-    "OwnAttachments": "Keep up to ten files of 1 MB for a person who approves, and read them again for that person.",
-    "AccountEditor": "Change the settings that a person who approves has for it, but not their secrets.",
-}
-ALSO = "That includes people who may not use this plugin."
-HOOKS = {
-    "transform": f"See the input of everybody's proposals, for every plugin, and change it before the preview. {ALSO}",
-    "guard": f"See the input of everybody's proposals, for every plugin, and refuse them. {ALSO}",
-    "observe": f"See the input and the outcome of everybody's approved actions, for every plugin. {ALSO}",
-    "install": "Run its install hook, once.",
-}
-WHEN = {
-    "answer": "before any approval",
-    "resolve": "before any approval",
-    "execute": "after a person approves",
-    "reconcile": "after a person approves",
-    "guard": "about any proposal, with no approval",
-    "observe": "after any outcome, with no approval",
-    "install": "in its install hook",
-    "run": "when an admin runs one of its commands",
-}
-CHANNELS = {"telegram_private": "private Telegram chats", "web": "the web chat"}
-
-Granted = Iterator[tuple[object, str]]
-"""Each piece of access: the facts that define it, and the same in words. A grant holds hashes of the facts."""
 
 
 @dataclass(frozen=True)
@@ -119,14 +88,6 @@ def review(connection: Connection, archive: Archive, source: str, users: Users =
     )
 
 
-def access_of(manifest: Manifest) -> dict[str, str]:
-    """Return each piece of access that the plugin asks for, in words, by the hash of its facts.
-
-    Any change to a piece's facts makes it a new piece, so a change that may or may not be wider is asked about.
-    """
-    return {hash_json(facts): visible(words) for facts, words in _access(manifest)}
-
-
 def suggest_reads(manifest: Manifest) -> list[str]:
     """Return advice on the tools that could do without approval, if the admin believes their server."""
     return [
@@ -152,11 +113,6 @@ def doubt_reads(manifest: Manifest) -> list[str]:
     ]
 
 
-def visible(text: str) -> str:
-    """Return the text with unprintable characters escaped, so that it cannot add a line or move a cursor."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
-
-
 def _numbers(version: str) -> list[int]:
     return [int(number) for number in version.split(".")]
 
@@ -167,81 +123,3 @@ def _missing_programs(manifest: Manifest) -> list[str]:
         for program in manifest.programs
         if not find_program(program)
     ]
-
-
-def _access(manifest: Manifest) -> Granted:
-    for action in manifest.actions:
-        yield from _action(action)
-    if own := manifest.account_fields:
-        asked = {name: bool(schema.get("writeOnly")) for name, schema in own.items()}
-        yield ["account", asked], f"Ask each person for their own {', '.join(own)}, on a web page."
-    for api in manifest.apis:
-        yield from _api(manifest, api)
-    for program in manifest.programs:
-        yield ["program", program], f"Run the program {program}, with any arguments."
-    for server in manifest.mcp_servers:
-        yield from _server(manifest, server)
-    for role in manifest.roles:
-        yield ["role", role], f"Be used by each {role} who may use it."
-    for channel in manifest.channels:
-        yield ["channel", channel], f"Be used in {CHANNELS[channel]}."
-
-
-def _action(action: ActionManifest) -> Granted:
-    for method, asked in action.methods.items():
-        if method in HOOKS:
-            yield ["hook", method], HOOKS[method]
-        yield from ((["service", name], SERVICES[name]) for name in asked if name in SERVICES)
-        if "Http" in asked:
-            verb = "Write to" if method in ("execute", *MAY_WRITE) else "Read from"
-            yield ["http", verb, WHEN[method]], f"{verb} its addresses {WHEN[method]}."
-        if "Programs" in asked:
-            yield ["programs", WHEN[method]], f"Run its programs {WHEN[method]}."
-    if action.effect == "command":
-        yield ["command", action.name], f"Add the command {action.name.replace('_', '-')} to the command line."
-    if action.command:
-        yield ["chat command", action.command], f"Add /{action.command} to the chat."
-
-
-def _api(manifest: Manifest, api: Api) -> Granted:
-    address = api.address(with_defaults(manifest, {}))
-    where = address
-    if api.url_setting:
-        where = f"the address in the setting {api.url_setting}" + (f" (by default {address})" if address else "")
-    yield ["address", api.url_setting, address], f"Call {where}."
-    if api.secret:
-        kind, secret = _secret(manifest, api.secret)
-        yield [kind, address, asdict(api)], f"Have {secret} sent to {where}, as {api.header}."
-
-
-def _secret(manifest: Manifest, name: str) -> tuple[str, str]:
-    """Return the kind of a secret, which is one of its facts, and the words for it."""
-    if name in manifest.account_fields:
-        return "own secret", f"each person's own secret {name}"
-    return "secret", f"the secret {name}"
-
-
-def _server(manifest: Manifest, server: McpServer) -> Granted:
-    name, place = f"{manifest.id}::{server.name}", [server.name, server.command, server.url]
-    if server.command:
-        where = "on this machine, with Sayso's proxy and certificate settings"
-        yield ["server", place], f"Start the MCP server {name} {where}: {shlex.join(server.command)}"
-    if server.url:
-        yield ["remote server", place], f"Call the MCP server {name} at {server.url}."
-    if server.secret:
-        given = f"in {server.secret_variable}" if server.command else "as a bearer token"
-        kind, secret = _secret(manifest, server.secret)
-        yield [kind, place, server.secret, given], f"Have {secret} given to {name}, {given}."
-    if server.instructions:
-        words = f"Show the model what {name} says about its tools: {server.instructions}"
-        yield ["instructions", place, server.instructions], words
-    for action in manifest.actions:
-        if action.server == server.name:
-            words = f"Use the tool {action.tool} of {name}, with its present input, after a person approves."
-            yield ["tool", place, action.tool, action.schema], words
-            if seconds := server.timeouts.get(action.tool):
-                words = f"Wait up to {seconds} seconds for the tool {action.tool} of {name}."
-                yield ["timeout", place, action.tool, seconds], words
-            if action.tool in server.no_approval:
-                words = f"Also use the tool {action.tool} of {name} with no approval, trusting that it only reads."
-                yield ["read", place, action.tool, action.schema], words
