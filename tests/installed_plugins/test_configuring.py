@@ -9,6 +9,7 @@ from sqlalchemy import select
 from sayso_shared.db.tables import audit, installed_plugins
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed import configuring, installing
+from sayso_shared.plugin_host.installed.listing import list_plugins
 from sayso_shared.plugin_host.installed.reviews import review
 from sayso_shared.plugin_host.installed.secrets import read_secrets
 from sayso_shared.settings.groups import PluginSettings
@@ -82,13 +83,13 @@ def test_a_bad_value_changes_nothing_and_is_not_quoted(connection, configure, ar
 
 
 def test_a_secret_is_stored_encrypted_and_never_shown_again(connection, configure, settings):
-    assert installing.list_plugins(connection)[-1].missing_settings == ["token"]
+    assert list_plugins(connection)[-1].missing_settings == ["token"]
     configure({"token": SECRET})
     configure({"size": 2})
-    shown = configuring.configuration(connection, "sample"), installing.list_plugins(connection)
+    shown = configuring.configuration(connection, "sample"), list_plugins(connection)
     assert SECRET not in repr([tuple(row(connection)), connection.execute(select(audit)).all(), shown])
     assert read_secrets(connection, settings, "sample") == {"token": SECRET}
-    assert installing.list_plugins(connection)[-1].missing_settings == []
+    assert list_plugins(connection)[-1].missing_settings == []
 
 
 def test_a_secret_under_a_lost_key_can_be_given_again(connection, configure, tmp_path):

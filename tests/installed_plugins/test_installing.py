@@ -14,7 +14,9 @@ from sayso_shared.people.people import set_permission
 from sayso_shared.plugin_host.installed import installing
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.installed.installing import ReviewNeeded
+from sayso_shared.plugin_host.installed.listing import list_plugins
 from sayso_shared.plugin_host.installed.reviews import review
+from sayso_shared.plugin_host.installed.rows import change
 from sayso_shared.settings.groups import PluginSettings
 from sayso_shared.workers.worker import TAKE_LOCK
 from tests.fakes.server import Gate, Server, answer
@@ -159,10 +161,10 @@ def test_a_wrong_token_stops_even_an_update_that_needs_none(connection, archive,
 
 def test_a_broken_plugin_keeps_no_other_from_being_updated_and_can_be_removed(connection, archive, update):
     accept(connection, altered(archive(), id="broken"))
-    installing.change(connection, "broken", manifest={}, archive=b"")
+    change(connection, "broken", manifest={}, archive=b"")
     accept(connection, archive())
     update(archive(version="1.0.1"), HERE)
-    listed = [(each.id, each.version) for each in installing.list_plugins(connection) if not each.built_in]
+    listed = [(each.id, each.version) for each in list_plugins(connection) if not each.built_in]
     assert listed == [("broken", "unreadable"), ("sample", "1.0.1")]
     installing.remove(connection, "broken")
     assert [row.id for row in stored(connection)[0]] == ["sample"]
@@ -183,9 +185,9 @@ def test_an_update_keeps_the_hooks_state_and_only_the_build_that_failed_is_retri
     accept(connection, first)
     with pytest.raises(PlainError, match="it is pending"):
         installing.retry_install(connection, "sample")
-    installing.change(connection, "sample", hook_state="failed", hook_build=first.build_digest)
+    change(connection, "sample", hook_state="failed", hook_build=first.build_digest)
     update(archive(hooks="[SetUp]", version="1.0.1"), HERE)
-    assert installing.list_plugins(connection)[-1].hook_state == "failed"
+    assert list_plugins(connection)[-1].hook_state == "failed"
     with pytest.raises(PlainError, match="updated since"):
         installing.retry_install(connection, "sample")
 
@@ -194,7 +196,7 @@ def test_a_hook_that_has_not_started_comes_and_goes_with_an_update(connection, a
     accept(connection, archive())
     for hooks, state in (("[SetUp]", "pending"), ("[]", "none")):
         update(archive(hooks=hooks), HERE, review(connection, archive(hooks=hooks), HERE).token)
-        assert installing.list_plugins(connection)[-1].hook_state == state
+        assert list_plugins(connection)[-1].hook_state == state
 
 
 def test_of_two_installs_at_once_one_is_told_that_it_came_second(sayso, archive):
@@ -287,7 +289,7 @@ def test_a_hook_whose_worker_dies_is_failed_by_one_that_is_already_running(sayso
         worker.execute(TAKE_LOCK, {"kind": "executor", "worker": 7})
         with sayso.engine.begin() as connection:
             accept(connection, archive(hooks="[SetUp]"))
-            installing.change(connection, "sample", hook_state="running", hook_owner=7)
+            change(connection, "sample", hook_state="running", hook_owner=7)
         wait_for_generations(sayso)
         # Once this has run, the executors have dealt with the change, and left the living worker's hook alone.
         with Server(lambda _: answer(200, {})) as service, sayso.engine.connect() as connection:

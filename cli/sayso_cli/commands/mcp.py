@@ -70,6 +70,7 @@ def add_mcp(
     from sayso_shared.plugin_host.installed import installing
     from sayso_shared.plugin_host.installed.archives import read_archive, write_archive
     from sayso_shared.plugin_host.installed.configuring import configure
+    from sayso_shared.plugin_host.installed.listing import list_plugins
 
     if bool(command) == bool(url):
         raise PlainError("Give either --url URL, or -- followed by the command that starts the server.")
@@ -83,7 +84,7 @@ def add_mcp(
     settings = require_installed_plugins()
     check_id(id, has_code=False)
     with database() as connection:
-        present = next((plugin for plugin in installing.list_plugins(connection) if plugin.id == id), None)
+        present = next((plugin for plugin in list_plugins(connection) if plugin.id == id), None)
         users = find_users(connection, names, everybody)
     if present and present.source != SOURCE:
         raise PlainError(f"{id} is a plugin that was installed from an archive; choose another id.")

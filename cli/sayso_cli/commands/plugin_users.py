@@ -29,9 +29,10 @@ def users(
     """Show or change who may use a plugin. `sayso user grant` and `revoke` change it for one person."""
     from sayso_cli.connecting import database
     from sayso_shared.plugin_host.installed import installing
+    from sayso_shared.plugin_host.installed.rows import locked
 
     with database() as connection:
-        installing.locked(connection, id)
+        locked(connection, id)
         if everybody is not None:
             installing.set_for_everybody(connection, id, everybody)
     print_users(id)

@@ -93,7 +93,7 @@ def list_(as_json: AsJson = False) -> None:
     """List the built-in and installed plugins."""
     from sayso_cli.connecting import database
     from sayso_cli.printing import print_json, print_table
-    from sayso_shared.plugin_host.installed.installing import list_plugins
+    from sayso_shared.plugin_host.installed.listing import list_plugins
 
     with database() as connection:
         listed = list_plugins(connection)

@@ -17,8 +17,8 @@ from sayso_shared.plugin_host.contracts import RegisteredPlugin
 from sayso_shared.plugin_host.installed import accounts
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.installed.configuring import Setting
-from sayso_shared.plugin_host.installed.installing import locked
 from sayso_shared.plugin_host.installed.own_checks import refusal, refused_settings
+from sayso_shared.plugin_host.installed.rows import locked
 from sayso_shared.plugin_host.installed.setting_values import of_account, with_defaults
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.settings.groups import PluginSettings

@@ -7,7 +7,7 @@ from sayso_shared.admin.pauses import list_switches
 from sayso_shared.db.database import Database
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed.configuring import configuration, configure, validated
-from sayso_shared.plugin_host.installed.installing import list_plugins
+from sayso_shared.plugin_host.installed.listing import list_plugins
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.settings.groups import PluginSettings
 from sayso_shared.text import storable

@@ -17,8 +17,8 @@ from sayso_shared.plugin_host.attachments import admin_sizes
 from sayso_shared.plugin_host.installed import setting_values
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.installed.generations import read_manifest
-from sayso_shared.plugin_host.installed.installing import Stored, change, locked, record, sealed
 from sayso_shared.plugin_host.installed.own_checks import refusal, refused_settings
+from sayso_shared.plugin_host.installed.rows import Stored, change, locked, record, sealed
 from sayso_shared.plugin_host.installed.secret_checks import holds_secret, refuse_overlaps
 from sayso_shared.plugin_host.installed.secrets import read_secrets
 from sayso_shared.plugin_host.installed.setting_values import Values

@@ -1,15 +1,14 @@
 """Installing, updating and removing plugins. Every change is audited, in the caller's transaction."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, ClassVar
+from dataclasses import asdict
+from typing import Any
 
 import sqlalchemy
-from sqlalchemy import Connection, Row, delete, func, insert, select
+from sqlalchemy import Connection, delete, insert
 
 from sayso.manifest import Manifest
-from sayso_plugins import BUILT_IN
-from sayso_shared.db.tables import audit, plugin_accounts
 from sayso_shared.db.tables import installed_plugins as plugins
+from sayso_shared.db.tables import plugin_accounts
 from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import ADMINS, Users
 from sayso_shared.plugin_host.installed import setting_values
@@ -18,11 +17,10 @@ from sayso_shared.plugin_host.installed.archives import Archive
 from sayso_shared.plugin_host.installed.generations import read_manifest
 from sayso_shared.plugin_host.installed.own_checks import refusal, refused_settings
 from sayso_shared.plugin_host.installed.reviews import Review, review
+from sayso_shared.plugin_host.installed.rows import change, lock_id, locked, record, sealed
 from sayso_shared.plugin_host.installed.secret_checks import holds_secret, refuse_overlaps
-from sayso_shared.plugin_host.installed.secrets import read_secrets, seal
+from sayso_shared.plugin_host.installed.secrets import read_secrets
 from sayso_shared.settings.groups import PluginSettings
-
-Stored = Row[*tuple[Any, ...]]
 
 
 class ReviewNeeded(PlainError):
@@ -33,30 +31,10 @@ class ReviewNeeded(PlainError):
         self.review = review
 
 
-@dataclass(frozen=True)
-class Listed:
-    """A built-in or installed plugin, as the list of plugins shows it."""
-
-    id: str
-    version: str
-    built_in: bool
-    hook_state: str
-    missing_settings: list[str]
-    signer: str | None = None
-    source: str | None = None
-    is_readable: ClassVar[bool] = True
-
-
-class UnreadablePlugin(Listed):
-    """An installed plugin whose manifest cannot be read. It is still listed, so that it can be removed."""
-
-    is_readable = False
-
-
 def install(connection: Connection, archive: Archive, source: str, token: str | None, users: Users = ADMINS) -> None:
     """Install the plugin for these users, or raise ReviewNeeded unless `token` is that of its review."""
     manifest = archive.manifest
-    _lock(connection, manifest.id)
+    lock_id(connection, manifest.id)
     reviewed = review(connection, archive, source, users)
     if reviewed.installed_version:
         raise PlainError(f"{manifest.id} is already installed; use `sayso plugin update`.")
@@ -139,54 +117,6 @@ def retry_install(connection: Connection, id: str) -> None:
         raise PlainError(f"{id} has been updated since its install hook failed; remove it, and install it again.")
     change(connection, id, hook_state="pending", hook_owner=None)
     record(connection, "plugin.install_retried", id, build=stored.build_digest)
-
-
-def list_plugins(connection: Connection) -> list[Listed]:
-    """Return every plugin, in the order in which they win a clash of names."""
-    built_in = (plugin.manifest for plugin in BUILT_IN)
-    listed = [Listed(each.id, each.version, True, "none", []) for each in built_in]
-    columns = plugins.c["id", "manifest", "settings", "secret_names", "hook_state", "signer", "source"]
-    for row in connection.execute(select(*columns).order_by(plugins.c.position)):
-        try:
-            manifest = read_manifest(row.manifest)
-        except ValueError:
-            listed.append(UnreadablePlugin(row.id, "unreadable", False, row.hook_state, [], row.signer, row.source))
-        else:
-            missing = setting_values.missing(manifest, row.settings, row.secret_names)
-            listed.append(Listed(row.id, manifest.version, False, row.hook_state, missing, row.signer, row.source))
-    return listed
-
-
-def locked(connection: Connection, id: str) -> Stored:
-    """Lock and return the plugin's row, without its archive. No other admin can change it during this transaction."""
-    if any(plugin.manifest.id == id for plugin in BUILT_IN):
-        raise PlainError(f"{id} is built in; SAYSO_PLUGINS_OFF turns it off, and its settings are Sayso's own.")
-    _lock(connection, id)
-    columns = plugins.c["manifest", "build_digest", "settings", "secret_names", "hook_state", "hook_build"]
-    if stored := connection.execute(select(*columns).where(plugins.c.id == id)).first():
-        return stored
-    raise PlainError(f"No plugin {id!r} is installed; `sayso plugin list` shows those that are.")
-
-
-def change(connection: Connection, id: str, **values: Any) -> None:
-    """Change the plugin's row to a new generation, which every service takes up when the transaction commits."""
-    changing = sqlalchemy.update(plugins).where(plugins.c.id == id)
-    connection.execute(changing.values(generation=func.gen_random_uuid(), **values))
-
-
-def sealed(settings: PluginSettings, secrets: dict[str, Any]) -> dict[str, Any]:
-    """Return the values of the columns that hold these secrets."""
-    return {"secrets": seal(settings, secrets) if secrets else None, "secret_names": sorted(secrets)}
-
-
-def record(connection: Connection, action: str, id: str, **details: object) -> None:
-    """Add a line to the audit log. Its details may be hashes and the names of settings, but never their values."""
-    connection.execute(insert(audit).values(action=action, details={"plugin": id, **details}))
-
-
-def _lock(connection: Connection, id: str) -> None:
-    """Lock the plugin's id and not its row, since there is no row before the first install."""
-    connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(f"sayso plugin {id!a}"))))
 
 
 def _first_hook_state(manifest: Manifest) -> str:
