@@ -18,8 +18,8 @@ from sayso_cli.kit.mcp_tools import freeze_tools
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.adapters import manifest_faults
 from sayso_shared.plugin_host.installed.archives import read_archive
-from sayso_shared.plugin_host.mcp.calls import with_servers
 from sayso_shared.plugin_host.mcp.requests import NETWORK, McpConnection
+from sayso_shared.plugin_host.mcp.tools import Routes, Tools
 from tests.fakes.model_scripts import says
 from tests.installed_plugins.conftest import install_archive, reconfigure, remove_plugins, wait_for_generations
 from tests.kit.plugins import build_plugin
@@ -310,5 +310,5 @@ def test_a_hand_made_tool_is_refused(built, change):
 
 def test_plugin_code_is_never_offered_the_secrets(built):
     own = SimpleNamespace(execute=lambda action, approved, context, services: services)
-    routes = with_servers(built.manifest, own, None)
+    routes = Routes(Tools(built.manifest, None), own)
     assert routes.execute("its_own", None, None, {"Secrets": dict, "Log": print}) == {"Log": print}

@@ -16,9 +16,9 @@ from sayso_runtime.turns.turn import Draft
 from sayso_shared.chat.previews import complete
 from sayso_shared.plugin_host.formats import validator_of
 from sayso_shared.plugin_host.installed.checked_calls import CheckedCalls
-from sayso_shared.plugin_host.mcp.calls import Tools
 from sayso_shared.plugin_host.mcp.inputs import find_question
 from sayso_shared.plugin_host.mcp.schemas import CannotFreeze, freeze_schema, is_unchanged
+from sayso_shared.plugin_host.mcp.tools import Tools
 from sayso_shared.plugin_host.patterns import with_patterns_in_words
 
 TEXT, NUMBER, FREE = {"type": "string"}, {"type": "number"}, {"type": "object"}

@@ -35,7 +35,7 @@ class Generation:
         from sayso_shared.plugin_host.children import Children
         from sayso_shared.plugin_host.installed.checked_calls import CheckedCalls
         from sayso_shared.plugin_host.installed.late_replies import UntilReplaced
-        from sayso_shared.plugin_host.mcp.calls import with_servers
+        from sayso_shared.plugin_host.mcp.tools import Routes, Tools
         from sayso_shared.plugin_host.mcp.warm import WarmServers
         from sayso_shared.plugin_host.memory import MemoryMonitor
 
@@ -47,7 +47,7 @@ class Generation:
         self._closing.callback(children.close)
         servers = WarmServers(self.number, monitor, begin)
         self._closing.callback(servers.close)
-        self._replies = UntilReplaced(with_servers(manifest, children, servers))
+        self._replies = UntilReplaced(Routes(Tools(manifest, servers), children))
         calls = CheckedCalls(manifest, self._replies)
         settings = row.settings | dict.fromkeys(row.secret_names, "")
         users = Users(row.for_everybody, frozenset(row.user_ids))

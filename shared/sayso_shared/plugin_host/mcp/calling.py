@@ -5,8 +5,8 @@ from sayso.errors import NoReply, Refused, Unreachable
 from sayso.manifest import ActionManifest, McpServer
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.mcp.errors import ToolFailed, ToolRefused
-from sayso_shared.plugin_host.mcp.requests import CallTool, CheckTool, McpConnection, Reply
-from sayso_shared.plugin_host.mcp.warm import NotSent, WarmServers
+from sayso_shared.plugin_host.mcp.requests import CallTool, CheckTool, McpConnection, Report
+from sayso_shared.plugin_host.mcp.warm import CheckFailed, WarmServers
 from sayso_shared.text import storable
 
 TOOL_SECONDS = 14
@@ -39,34 +39,34 @@ def call_tool(
     check, call = CheckTool(tool.tool, tool.schema), CallTool(tool.tool, fields, seconds, is_verbatim)
     owner = (server.name, person_id) if person_id else None
     try:
-        reply = servers.call(owner, McpConnection.to(server, secret), check, call)
-    except NotSent as unsent:
-        _log(tool, "check", unsent.reply)
-        raise _why_not_sent(unsent.reply) from None
-    if reply.outcome == "done":
-        return storable(reply.text)
-    _log(tool, "call", reply)
-    raise _why_failed(reply, seconds, is_read=tool.is_read_tool)
+        report = servers.call(owner, McpConnection.to(server, secret), check, call)
+    except CheckFailed as failed:
+        _log(tool, "check", failed.report)
+        raise _why_not_sent(failed.report) from None
+    if report.outcome == "done":
+        return storable(report.text)
+    _log(tool, "call", report)
+    raise _why_failed(report, seconds, is_read=tool.is_read_tool)
 
 
-def _why_not_sent(reply: Reply) -> Refused:
-    match reply.outcome:
+def _why_not_sent(report: Report) -> Refused:
+    match report.outcome:
         case "changed":
             return Refused(CHANGED)
         case "refused":
-            return _refusal(reply)
+            return _refusal(report)
         case "late":
             return Unreachable(TOO_SLOW)
         case _:
-            return Unreachable(UNREACHED.format(status=f", which answered {reply.status}" if reply.status else ""))
+            return Unreachable(UNREACHED.format(status=f", which answered {report.status}" if report.status else ""))
 
 
-def _why_failed(reply: Reply, seconds: int, *, is_read: bool) -> Exception:
-    match reply.outcome:
+def _why_failed(report: Report, seconds: int, *, is_read: bool) -> Exception:
+    match report.outcome:
         case "refused":
-            return _refusal(reply)
+            return _refusal(report)
         case "error":
-            words = storable(f"HTTP {reply.status} {reply.text}".strip() if reply.status else reply.text)
+            words = storable(f"HTTP {report.status} {report.text}".strip() if report.status else report.text)
             return ToolRefused("That tool reported an error.").quoting(words) if is_read else ToolFailed(words)
         case "late":
             return ToolRefused(f"That tool did not answer within {seconds} seconds.") if is_read else TimeoutError()
@@ -74,11 +74,11 @@ def _why_failed(reply: Reply, seconds: int, *, is_read: bool) -> Exception:
             return ToolRefused("That tool's server gave no answer that I could read.") if is_read else NoReply()
 
 
-def _refusal(reply: Reply) -> Refused:
-    return ToolRefused(REFUSALS.get(reply.status or 0, UNSUPPORTED)).quoting(storable(reply.text))
+def _refusal(report: Report) -> Refused:
+    return ToolRefused(REFUSALS.get(report.status or 0, UNSUPPORTED)).quoting(storable(report.text))
 
 
-def _log(tool: ActionManifest, step: str, reply: Reply) -> None:
+def _log(tool: ActionManifest, step: str, report: Report) -> None:
     """Log a failure without the server's words, which may repeat the person's."""
     about = {"server": tool.destination, "action": tool.name, "step": step}
-    log.warning("tool_failed", **about, cause=reply.outcome, status=reply.status)
+    log.warning("tool_failed", **about, cause=report.outcome, status=report.status)

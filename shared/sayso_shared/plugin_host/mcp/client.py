@@ -29,7 +29,7 @@ from sayso_shared.plugin_host.mcp.requests import (
     Listing,
     ListTools,
     McpConnection,
-    Reply,
+    Report,
     Request,
 )
 from sayso_shared.plugin_host.mcp.results import LONGEST_ERROR, LONGEST_RESULT, LONGEST_VERBATIM, text_of
@@ -42,8 +42,8 @@ NO_WORDS = "Server returned an error response"
 read_request: TypeAdapter[Request] = TypeAdapter(Request)
 
 
-class Server:
-    """The one server that this process talks to."""
+class Relay:
+    """What passes the host's requests on to the one server that this process talks to."""
 
     def __init__(self, connection: McpConnection) -> None:
         self._connection = connection
@@ -52,38 +52,38 @@ class Server:
         """The schemas that have passed the check. To find one here is far quicker than to freeze it again."""
 
     async def serve(self, requests: asyncio.Queue[Request]) -> None:
-        """Connect, and reply to each request. A failure to connect is the reply to the first."""
+        """Connect, and respond to each request. A failure to connect is the report on the first."""
         async with contextlib.AsyncExitStack() as stack:
             try:
                 client = await stack.enter_async_context(connect(self._connection, self._status))
             except Exception as error:
                 return self._send(self._failure(error))
             while True:
-                self._send(await self._reply(client, await requests.get()))
+                self._send(await self._report(client, await requests.get()))
 
-    async def _reply(self, client: Client, request: Request) -> Reply:
+    async def _report(self, client: Client, request: Request) -> Report:
         self._status.failure = None
         try:
             match request:
                 case ListTools():
-                    return Reply("done", listing=await self._listing(client))
+                    return Report("done", listing=await self._listing(client))
                 case CheckTool():
                     tool = (await list_tools(client)).get(request.tool)
-                    return Reply("done" if tool and self._has_schema(tool, request.frozen_schema) else "changed")
+                    return Report("done" if tool and self._has_schema(tool, request.frozen_schema) else "changed")
                 case CallTool():
                     return await self._call(client, request)
         except Exception as error:
             return self._failure(error)
 
-    async def _call(self, client: Client, call: CallTool) -> Reply:
+    async def _call(self, client: Client, call: CallTool) -> Report:
         # The client's own `call_tool` may send a call again. The session's does not, and cancels one that is late.
         result = await client.session.call_tool(call.tool, call.fields, read_timeout_seconds=call.seconds)
         text = text_of(result)
         if result.is_error:
-            return Reply("error", text.strip())
+            return Report("error", text.strip())
         if call.is_verbatim:
-            return Reply("done", cut(without_secret(text, self._connection.secret), LONGEST_VERBATIM))
-        return Reply("done", cut(without_secret(text.strip(), self._connection.secret), LONGEST_RESULT))
+            return Report("done", cut(without_secret(text, self._connection.secret), LONGEST_VERBATIM))
+        return Report("done", cut(without_secret(text.strip(), self._connection.secret), LONGEST_RESULT))
 
     async def _listing(self, client: Client) -> Listing:
         secret = self._connection.secret
@@ -99,31 +99,31 @@ class Server:
             self._unchanged.add(seen)
         return seen in self._unchanged
 
-    def _failure(self, error: BaseException) -> Reply:
+    def _failure(self, error: BaseException) -> Report:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         status = self._status.failure
         if isinstance(error, RequestTimeoutError):
-            return Reply("late")
+            return Report("late")
         if isinstance(error, ConnectionClosedError) or not isinstance(error, MCPError):
-            return Reply("lost")
+            return Report("lost")
         is_refused = status in (401, 403) or error.code == METHOD_NOT_FOUND
-        return Reply("refused" if is_refused else "error", "" if error.message == NO_WORDS else error.message, status)
+        return Report("refused" if is_refused else "error", "" if error.message == NO_WORDS else error.message, status)
 
-    def _send(self, reply: Reply) -> None:
-        if reply.outcome != "done":  # A result has been cleaned and cut to its own size.
-            reply = replace(reply, text=cut(without_secret(reply.text, self._connection.secret), LONGEST_ERROR))
+    def _send(self, report: Report) -> None:
+        if report.outcome != "done":  # A result has been cleaned and cut to its own size.
+            report = replace(report, text=cut(without_secret(report.text, self._connection.secret), LONGEST_ERROR))
         with contextlib.suppress(BrokenPipeError):
-            print(json.dumps(asdict(reply)), flush=True)
+            print(json.dumps(asdict(report)), flush=True)
 
 
 async def main() -> None:
     lines = asyncio.StreamReader(LONGEST_REQUEST)
     await asyncio.get_running_loop().connect_read_pipe(lambda: asyncio.StreamReaderProtocol(lines), sys.stdin)
-    server = Server(McpConnection(**json.loads(await lines.readline())))
+    relay = Relay(McpConnection(**json.loads(await lines.readline())))
     requests: asyncio.Queue[Request] = asyncio.Queue()
     async with anyio.create_task_group() as tasks:
-        tasks.start_soon(server.serve, requests)
+        tasks.start_soon(relay.serve, requests)
         async for line in lines:
             requests.put_nowait(read_request.validate_python(json.loads(line)))
         tasks.cancel_scope.cancel()

@@ -1,6 +1,6 @@
 """What the host and the MCP client say to each other, each as one line of JSON.
 
-The first line is an `McpConnection`. Each later one is a request, which gets one `Reply`. This module is apart so that
+The first line is an `McpConnection`. Each later one is a request, which gets one `Report`. This module is apart so that
 neither side loads the other's libraries.
 """
 
@@ -86,7 +86,7 @@ class Listing:
 
 
 @dataclass(frozen=True, repr=False)
-class Reply:
+class Report:
     """What came of a request.
 
     `refused` means that the server did not take it up, and `error` that it did and reported a failure. `late` and

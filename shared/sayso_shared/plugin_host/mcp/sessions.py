@@ -12,13 +12,13 @@ import gevent
 from gevent import subprocess
 from pydantic import TypeAdapter
 
-from sayso_shared.plugin_host.mcp.requests import CLIENT, CLIENT_MEMORY, McpConnection, Reply, Request
+from sayso_shared.plugin_host.mcp.requests import CLIENT, CLIENT_MEMORY, McpConnection, Report, Request
 from sayso_shared.plugin_host.memory import Limit, MemoryMonitor
 
 STOP_SECONDS = 10
 """How long a client has to stop its server, which it asks first, then interrupts, and at last kills."""
 
-read_reply = TypeAdapter(Reply).validate_python
+read_report = TypeAdapter(Report).validate_python
 
 
 class Pipes:
@@ -33,17 +33,17 @@ class Pipes:
     def descriptors(self) -> list[int]:
         return [self._input.fileno(), self._output.fileno()]
 
-    def ask(self, request: Request, seconds: float) -> Reply:
-        """Return the reply to the request. After one that is `late` or `lost`, the session can only be stopped."""
+    def ask(self, request: Request, seconds: float) -> Report:
+        """Return the report on the request. After one that is `late` or `lost`, the session can only be stopped."""
         lines, self._unsent = [json.dumps(asdict(each)) + "\n" for each in (*self._unsent, request)], []
         with gevent.Timeout(max(seconds, 0), False):
             try:
                 self._input.write("".join(lines).encode())
                 self._input.flush()
-                return read_reply(json.loads(self._output.readline()))
+                return read_report(json.loads(self._output.readline()))
             except (OSError, ValueError):
-                return Reply("lost")
-        return Reply("late")
+                return Report("lost")
+        return Report("late")
 
     def close(self) -> None:
         for pipe in (self._input, self._output):
@@ -73,7 +73,7 @@ class Session(Pipes):
         # A local server is the admin's own program, and may be a whole browser, so it is not counted.
         monitor.watch(self._process.pid, Limit(CLIENT_MEMORY, self._process.kill, counts_descendants=False))
 
-    def ask(self, request: Request, seconds: float) -> Reply:
+    def ask(self, request: Request, seconds: float) -> Report:
         with self.monitor.closely():
             return super().ask(request, seconds)
 

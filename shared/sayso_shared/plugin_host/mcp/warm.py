@@ -12,7 +12,7 @@ from sayso.errors import TryLater
 from sayso.hashes import hash_json
 from sayso_shared.db.database import Begin
 from sayso_shared.plugin_host.mcp.loans import Loan, borrow, lending
-from sayso_shared.plugin_host.mcp.requests import CallTool, CheckTool, McpConnection, Reply
+from sayso_shared.plugin_host.mcp.requests import CallTool, CheckTool, McpConnection, Report
 from sayso_shared.plugin_host.mcp.sessions import Session
 from sayso_shared.plugin_host.mcp.sole_copy import BUSY, SoleCopy
 from sayso_shared.plugin_host.memory import MemoryMonitor
@@ -32,12 +32,12 @@ Owner = tuple[str, int]
 """A server's name, and the id of the person whom a session with it is for."""
 
 
-class NotSent(Exception):
-    """Raised when a call was never sent. `reply` is what came of the check before it."""
+class CheckFailed(Exception):
+    """Raised when the check before a call has not passed, so the call was never sent. `report` says why."""
 
-    def __init__(self, reply: Reply) -> None:
+    def __init__(self, report: Report) -> None:
         super().__init__()
-        self.reply = reply
+        self.report = report
 
 
 class WarmServers:
@@ -56,26 +56,26 @@ class WarmServers:
         self._waiting = 0
         self._is_closed = False
 
-    def call(self, owner: Owner | None, connection: McpConnection, check: CheckTool, call: CallTool) -> Reply:
-        """Call a tool once and return the reply, or raise NotSent if the check that comes first does not pass.
+    def call(self, owner: Owner | None, connection: McpConnection, check: CheckTool, call: CallTool) -> Report:
+        """Call a tool once and return the report, or raise CheckFailed if the check that comes first does not pass.
 
         With no owner, the call has a session of its own.
         """
         deadline = time.monotonic() + START_SECONDS
         may_borrow = connection.command and owner not in self._idle
         loan = borrow(self._key(owner, connection)) if owner and may_borrow else None
-        if loan and (reply := _call_on_loan(loan, check, call)):
-            return reply
+        if loan and (report := _call_on_loan(loan, check, call)):
+            return report
         session = self._checked_session(owner, connection, check, deadline)
-        reply = Reply("lost")
+        report = Report("lost")
         try:
-            reply = session.ask(call, call.seconds + CANCEL_SECONDS)
+            report = session.ask(call, call.seconds + CANCEL_SECONDS)
         finally:
-            if owner is None or reply.outcome in ("late", "lost"):
-                self._stop(session, after=CANCEL_SECONDS if reply.outcome == "late" else 0)
+            if owner is None or report.outcome in ("late", "lost"):
+                self._stop(session, after=CANCEL_SECONDS if report.outcome == "late" else 0)
             else:
                 self._keep(owner, session)
-        return reply
+        return report
 
     def close(self) -> None:
         """Stop the idle sessions now, and each of the others when its call has ended."""
@@ -94,19 +94,19 @@ class WarmServers:
             if self._check(session, check, WARM_SECONDS).outcome == "done":
                 return session
         session = self._start(owner, connection, deadline)
-        if (reply := self._check(session, check, deadline - time.monotonic())).outcome != "done":
-            raise NotSent(reply)
+        if (report := self._check(session, check, deadline - time.monotonic())).outcome != "done":
+            raise CheckFailed(report)
         return session
 
-    def _check(self, session: Session, check: CheckTool, seconds: float) -> Reply:
-        """Return the reply to the check, and stop the session unless it has passed."""
-        reply = Reply("lost")
+    def _check(self, session: Session, check: CheckTool, seconds: float) -> Report:
+        """Return the report on the check, and stop the session unless it has passed."""
+        report = Report("lost")
         try:
-            reply = session.ask(check, seconds)
+            report = session.ask(check, seconds)
         finally:
-            if reply.outcome != "done":
+            if report.outcome != "done":
                 self._stop(session)
-        return reply
+        return report
 
     def _start(self, owner: Owner | None, connection: McpConnection, deadline: float) -> Session:
         if self._places.locked() and self._idle:
@@ -174,15 +174,15 @@ class WarmServers:
         gevent.spawn_later(after, session.stop).link(lambda _: self._held.pop(session).close())
 
 
-def _call_on_loan(loan: Loan, check: CheckTool, call: CallTool) -> Reply | None:
-    """Return the call's reply, or None if the check did not pass and nothing was sent."""
-    reply = None
+def _call_on_loan(loan: Loan, check: CheckTool, call: CallTool) -> Report | None:
+    """Return the call's report, or None if the check did not pass and nothing was sent."""
+    report = None
     try:
         if loan.ask(check, WARM_SECONDS).outcome == "done":
-            reply = loan.ask(call, call.seconds + CANCEL_SECONDS)
+            report = loan.ask(call, call.seconds + CANCEL_SECONDS)
     finally:
-        if reply and reply.outcome == "late":
+        if report and report.outcome == "late":
             gevent.spawn_later(CANCEL_SECONDS, loan.end, is_in_order=False)
         else:
-            loan.end(is_in_order=reply is not None and reply.outcome != "lost")
-    return reply
+            loan.end(is_in_order=report is not None and report.outcome != "lost")
+    return report

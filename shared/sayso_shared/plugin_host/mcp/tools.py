@@ -14,13 +14,11 @@ from sayso_shared.plugin_host.mcp.inputs import find_question, preview_of
 from sayso_shared.plugin_host.mcp.warm import WarmServers
 
 
-def with_servers(manifest: Manifest, own: Any, servers: WarmServers) -> Any:
-    """Return an object with the methods of `Calls`, which serves MCP tools itself and leaves the rest to `own`."""
-    return Routes(Tools(manifest, servers), own)
-
-
 class Routes:
-    """Sends each call to the MCP tools or to the plugin's own code, which is never given `Secrets`."""
+    """A wrapper with the methods of `Calls`, which sends each call to the MCP tools or to the plugin's own code.
+
+    The plugin's own code is never given `Secrets`.
+    """
 
     def __init__(self, tools: "Tools", own: Any) -> None:
         self._tools, self._own = tools, own
