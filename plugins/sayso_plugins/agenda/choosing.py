@@ -158,7 +158,8 @@ class Choosing(Proposal):
 
 def as_choices(todos: list[Todo]) -> dict[str, str]:
     """Return the buttons by which a person picks one of these todos."""
-    return {f"#{todo.number} {shorten(todo.description, 30)}": f"#{todo.number}" for todo in todos[:MOST_CHOICES]}
+    choices = {f"#{todo.number} {shorten(todo.description, 30)}": f"#{todo.number}" for todo in todos}
+    return dict(islice(choices.items(), MOST_CHOICES))
 
 
 def _unknown(finder: Finder) -> str:

@@ -40,7 +40,12 @@ class Finder:
     unknown_numbers: list[int] = field(default_factory=list)
     unknown_words: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
-    _names: int = 0
+    _searches: int = 0
+
+    @property
+    def candidates(self) -> list[Todo]:
+        """The todos that were found, and then those that a doubt offers."""
+        return [*self.found.values(), *(todo for doubt in self.doubts for todo in doubt.matches)]
 
     def find(self, names: Iterable[str], filters: dict[str, Any]) -> None:
         """Look each name up. A name that no todo has may be several, as "milk and eggs" is.
@@ -77,8 +82,8 @@ class Finder:
 
     def _by_words(self, name: str, filters: dict[str, Any]) -> bool:
         """Return whether any todo has the name's words."""
-        self._names += 1
-        if self._names > 2 * MOST_TODOS:  # Each costs a search.
+        self._searches += 1
+        if self._searches > 2 * MOST_TODOS:
             raise Refused(TOO_MANY)
         query: dict[str, Any] = filters | {"words": search_words(name), "undated": True, "limit": MOST_CHOICES}
         matches, total = self.reader.search(done=bool(self.among_done), **query)

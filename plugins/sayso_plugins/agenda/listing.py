@@ -26,8 +26,6 @@ from sayso_plugins.agenda.finding import search_all, search_words
 from sayso_plugins.agenda.numbers import read_numbers
 from sayso_plugins.agenda.targets import shortcut
 
-# The words shown for each key of `Todo.group`.
-HEADINGS = {"Overdue": "Overdue", "Today": "Today", "Later": "Later", "No date": "No date"}
 PAGE = 10
 
 
@@ -140,7 +138,7 @@ def _listing(title: str, todos: list[Todo], person: Person, more: list[Shortcut]
         group = todo.seen_from(person.timezone).group(person.today)
         if not todo.done and group not in begun:
             begun.add(group)
-            lines.append((HEADINGS[group], ""))
+            lines.append((group, ""))
         lines.append(_line(todo, person))
     return Answer(title, lines, shortcuts=[*map(_button, todos), *more])
 

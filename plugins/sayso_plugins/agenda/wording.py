@@ -41,7 +41,8 @@ def write_restoring(person: Person, todos: Sequence[Todo]) -> Preview:
         title, lines = "Restoring", _in_full(person, Step(todos[0], None))
     else:
         title = f"Restoring of {_counted(len(todos))}"
-        lines = {f"#{todo.number}": f"{shorten(todo.description, BRIEF)}\n{_due(person, todo)}" for todo in todos}
+        zone = person.timezone
+        lines = {f"#{todo.number}": f"{shorten(todo.description, BRIEF)}\n{todo.when_for(zone)}" for todo in todos}
     return Preview(title, lines | {"After": "No longer deleted"})
 
 
@@ -72,14 +73,10 @@ def name_as_they_stand(person: Person, todos: Sequence[Todo]) -> dict[str, str]:
     """Return the lines of a result that name these todos, and say where each now stands."""
 
     def about(todo: Todo) -> dict[str, str]:
-        lines = {"Due": _due(person, todo), "List": todo.list, "Status": "Done" if todo.done else None}
+        lines = {"Due": todo.when_for(person.timezone), "List": todo.list, "Status": "Done" if todo.done else None}
         return {label: value for label, value in lines.items() if value}
 
     return name_todos(todos, about)
-
-
-def _due(person: Person, todo: Todo) -> str:
-    return todo.when_for(person.timezone)
 
 
 def _counted(count: int) -> str:
@@ -96,7 +93,7 @@ def _in_full(person: Person, step: Step) -> dict[str, str]:
     lines = _task(before)
     if after and after.description != before.description:
         lines["New task"] = after.description
-    lines["Due"] = _due(person, before)
+    lines["Due"] = before.when_for(person.timezone)
     if before.added_by:
         lines["Added by"] = before.added_by
     if after is None:
@@ -112,7 +109,7 @@ def _in_brief(person: Person, step: Step) -> str:
     """Return a todo's words, and under them what becomes of it."""
     before, after = step
     if after is None or after.done != before.done:
-        changes = [f"{_due(person, before)}, {_status(after) if after else 'to be deleted'}"]
+        changes = [f"{before.when_for(person.timezone)}, {_status(after) if after else 'to be deleted'}"]
     else:
         changes = [
             f"{old} → {new}" if label == "Due" else f"{label}: {shorten(old, BRIEF)} → {shorten(new, 2 * BRIEF)}"
@@ -137,8 +134,8 @@ def show_value(value: str | None) -> str:
 
 def _differences(person: Person, before: Todo, after: Todo) -> dict[str, tuple[str, str]]:
     """Return the old and the new value of all that differs, by label."""
-    old = {"Due": _due(person, before)} | _details(before)
-    new = {"Due": _due(person, after)} | _details(after)
+    old = {"Due": before.when_for(person.timezone)} | _details(before)
+    new = {"Due": after.when_for(person.timezone)} | _details(after)
     changed = {label: (show_value(old[label]), show_value(new[label])) for label in old if old[label] != new[label]}
     if "Due" in changed and after.time:
         has_passed = after.rang_on and after.rang_on != before.rang_on

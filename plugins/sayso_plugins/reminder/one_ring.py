@@ -19,10 +19,9 @@ from sayso import (
     TodoReader,
     Unclear,
     ask,
-    shorten,
     show_day,
 )
-from sayso_plugins.agenda.choosing import Name
+from sayso_plugins.agenda.choosing import Name, as_choices
 from sayso_plugins.agenda.finding import MOST_CHOICES, Finder
 from sayso_plugins.agenda.undoing import undo_change
 
@@ -41,12 +40,11 @@ class AboutRing(Proposal):
     def resolve(self, todos: TodoReader) -> Found[Todo]:
         finder = Finder(todos, among_done=False)
         finder.find([self.todo], {})
-        found = [*finder.found.values(), *(todo for doubt in finder.doubts for todo in doubt.matches)]
+        found = finder.candidates
         if not found:
             raise Refused("I found no such open todo. /list shows them.")
         if len(found) > 1:
-            choices = {f"#{todo.number} {shorten(todo.description, 30)}": f"#{todo.number}" for todo in found}
-            raise Unclear("Several todos match.", field="todo", choices=dict(islice(choices.items(), MOST_CHOICES)))
+            raise Unclear("Several todos match.", field="todo", choices=as_choices(found))
         if found[0].date is None:
             raise Refused(f"#{found[0].number} has no date, so it has no ring to skip or move.")
         return Found(found[0], {"todo": f"#{found[0].number}"})

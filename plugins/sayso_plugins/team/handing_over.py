@@ -120,7 +120,7 @@ class ProposeGive(Handing):
     def _find(self, todos: TodoReader) -> Todo:
         finder = Finder(todos, among_done=False)
         finder.find([self.todo], {})
-        matches = [*finder.found.values(), *(todo for doubt in finder.doubts for todo in doubt.matches)]
+        matches = finder.candidates
         if not matches:
             if finder.settled:
                 raise Refused(f"#{finder.settled[0]} is already done.")

@@ -12,7 +12,8 @@ PERMISSIONS = (
     "list:share",
     "approval:give",
 )
-TO_ADD = {"todo:create:self", "reminder:create:self"}
+TO_ADD_TODO, TO_ADD_REMINDER = "todo:create:self", "reminder:create:self"
+TO_ADD = {TO_ADD_TODO, TO_ADD_REMINDER}
 """The permissions that the items of a batch may need."""
 TO_WRITE = TO_ADD | {"todo:update:self"}
 # For each host service that reaches a person's todos, the permissions of which they need one.

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from sayso.calls import Prepared
+from sayso_shared.people.permissions import TO_ADD_REMINDER, TO_ADD_TODO
 from sayso_shared.plugin_host.contracts import Contract
 from sayso_shared.plugin_host.singles import BoundSingle
 
 TIMING = "time", "later_times", "repeat"
-TO_ADD_TODO, TO_ADD_REMINDER = "todo:create:self", "reminder:create:self"
 
 
 def needs_second_approval(contract: Contract, prepared: Prepared, singles: Sequence[BoundSingle]) -> bool:
