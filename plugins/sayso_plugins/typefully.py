@@ -90,7 +90,7 @@ def probes(settings: Mapping[str, Any]) -> Iterator[tuple[str, str, str]]:
 
 
 @dataclass(frozen=True)
-class Account:
+class SocialSet:
     """A Typefully social set, under the name that the settings give it."""
 
     name: str
@@ -116,7 +116,7 @@ class ProposeDraft(Proposal):
         "For which platforms?", default=None, description="For posts."
     )
 
-    def resolve(self, settings: TypefullySettings) -> Found[Account]:
+    def resolve(self, settings: TypefullySettings) -> Found[SocialSet]:
         wanted = (self.account or "").casefold().removeprefix("@")
         names = [name for name in settings.accounts if wanted in ("", name.casefold())]
         if len(names) != 1:
@@ -126,9 +126,9 @@ class ProposeDraft(Proposal):
         for platform, posts in threads.items():
             _check(platform, posts, field=platform if getattr(self, platform) == posts else "posts")
         exact = {"account": names[0], "x": None, "linkedin": None, "posts": None, "platforms": None, **threads}
-        return Found(Account(names[0], settings.accounts[names[0]]), exact)
+        return Found(SocialSet(names[0], settings.accounts[names[0]]), exact)
 
-    def preview(self, target: Account) -> Preview:
+    def preview(self, target: SocialSet) -> Preview:
         lines = {"Account": f"{target.name} (social set {target.social_set})"} | (
             {"Title": self.title} if self.title else {}
         )
@@ -140,7 +140,7 @@ class ProposeDraft(Proposal):
             lines | {"Saved as": "A private, unscheduled draft, with a reference code in its scratchpad"},
         )
 
-    def execute(self, target: Account, attempt: Attempt, http: Http) -> Receipt:
+    def execute(self, target: SocialSet, attempt: Attempt, http: Http) -> Receipt:
         platforms = {
             name: {"enabled": True, "posts": [{"text": post} for post in posts]}
             for name, posts in self._threads().items()
@@ -154,7 +154,7 @@ class ProposeDraft(Proposal):
             raise Refused(REFUSALS[reply.status])
         return self._receipt(target, reply.json())
 
-    def reconcile(self, target: Account, attempt: Attempt, http: Http) -> Receipt | None:
+    def reconcile(self, target: SocialSet, attempt: Attempt, http: Http) -> Receipt | None:
         # A list leaves the scratchpad out, so each recent draft has to be fetched.
         for id in _made_since(http, target, attempt.started_at - MARGIN):
             reply = http.request("GET", f"{_drafts(target)}/{id}")
@@ -176,7 +176,7 @@ class ProposeDraft(Proposal):
             raise Unclear(field="posts")
         return {platform: self.posts or threads.get(platform, other) for platform in chosen}
 
-    def _receipt(self, target: Account, draft: dict[str, Any]) -> Receipt:
+    def _receipt(self, target: SocialSet, draft: dict[str, Any]) -> Receipt:
         lines, link = {"Account": target.name}, str(draft.get("private_url"))
         if re.fullmatch(r"https://typefully\.com/[!-~]*", link):
             lines["Link"] = link
@@ -213,12 +213,12 @@ def _seconds_to_reset(reply: Reply) -> float:
     return max((float(reset) - time.time() for reset in resets if reset.isdecimal()), default=0)
 
 
-def _drafts(account: Account) -> str:
+def _drafts(account: SocialSet) -> str:
     """Return the path of the account's drafts in Typefully's API."""
     return f"/social-sets/{account.social_set}/drafts"
 
 
-def _made_since(http: Http, account: Account, since: datetime.datetime) -> Iterator[int]:
+def _made_since(http: Http, account: SocialSet, since: datetime.datetime) -> Iterator[int]:
     """Yield the ids of the account's drafts that were made since that time, newest first."""
     offset = 0
     while True:

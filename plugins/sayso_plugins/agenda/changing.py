@@ -38,7 +38,7 @@ from sayso_plugins.agenda.choosing import Choosing
 from sayso_plugins.agenda.numbers import write_numbers
 from sayso_plugins.agenda.rescheduling import Rescheduling
 from sayso_plugins.agenda.sharing import check_move, name_other_readers, with_shared_lists
-from sayso_plugins.agenda.targets import Step, Target, is_single, todos_of
+from sayso_plugins.agenda.targets import Edit, Target, is_single, todos_of
 from sayso_plugins.agenda.undoing import undo_change
 from sayso_plugins.agenda.wording import NONE, name_as_they_stand, show_value, write_preview, write_receipt
 
@@ -107,23 +107,23 @@ class ProposeChange(Choosing):
         is_timed = any(value not in (None, UNSET) for value in (self.time, self.later_times, self.repeat))
         if is_timed and "reminder" not in person.plugins:
             raise Refused("Reminders are not available to you, so a todo holds a date only.")
-        steps, lines = self._plan(person, target)
+        edits, lines = self._plan(person, target)
         lines |= {f"New {name.replace('_', ' ')}": NONE for name, value in self if value is UNSET}
-        if isinstance(self.list, str) and any(after and after.list != before.list for before, after in steps):
+        if isinstance(self.list, str) and any(after and after.list != before.list for before, after in edits):
             lines["New list"] = show_value(self.list)
         lines |= name_other_readers(target)
         if not is_single(target):
             if isinstance(self.note, str):
                 lines["New note"] = show_value(self.note)
-            if isinstance(self.date, datetime.date) and not self.repeat and any(step.before.repeat for step in steps):
+            if isinstance(self.date, datetime.date) and not self.repeat and any(edit.before.repeat for edit in edits):
                 lines["Repeats"] = f"Only the occurrence that is due moves, to {show_day(self.date)}. The rule stays."
-        rings = [ring for before, after in steps if after and (ring := after.rings_at) and ring != before.rings_at]
-        return replace(write_preview("Change", person, target, steps, lines), lapses_at=min(rings, default=None))
+        rings = [ring for before, after in edits if after and (ring := after.rings_at) and ring != before.rings_at]
+        return replace(write_preview("Change", person, target, edits, lines), lapses_at=min(rings, default=None))
 
     def execute(self, person: Person, target: Target, todos: TodoEditor) -> Receipt:
-        steps, _ = self._plan(person, target)
-        saved = [todos.save(before, after, may_clear=True) for before, after in steps if after]
-        undo = undo_change(saved, [step.before for step in steps])
+        edits, _ = self._plan(person, target)
+        saved = [todos.save(before, after, may_clear=True) for before, after in edits if after]
+        undo = undo_change(saved, [edit.before for edit in edits])
         return write_receipt("change", target, saved, undo, name_as_they_stand(person, saved) | self._details())
 
     def _details(self) -> dict[str, str]:
@@ -142,19 +142,19 @@ class ProposeChange(Choosing):
             return False
         return True
 
-    def _plan(self, person: Person, target: Target) -> tuple[Sequence[Step], dict[str, str]]:
+    def _plan(self, person: Person, target: Target) -> tuple[Sequence[Edit], dict[str, str]]:
         """Return the todos that change, and lines about those that cannot. If none can, ask or refuse as for one."""
         if self.description and len(todos_of(target)) > 1:
             raise Refused("I can give new words to only one todo at a time.")
-        steps, obstacles = [], {}
+        edits, obstacles = [], {}
         for todo in todos_of(target):
             try:
-                steps.append(Step(todo, self._changed(person, todo, is_alone=is_single(target))))
+                edits.append(Edit(todo, self._changed(person, todo, is_alone=is_single(target))))
             except (Unclear, Refused) as obstacle:
                 obstacles[todo.number] = obstacle
-        if not steps:
+        if not edits:
             raise min(obstacles.values(), key=lambda obstacle: isinstance(obstacle, Unchanged))
-        return steps, {"Left alone": _explain(obstacles)} if obstacles else {}
+        return edits, {"Left alone": _explain(obstacles)} if obstacles else {}
 
     def _changed(self, person: Person, todo: Todo, *, is_alone: bool) -> Todo:
         """Return the todo as this change would leave it, or raise why it cannot be made."""

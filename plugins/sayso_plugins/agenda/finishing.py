@@ -3,7 +3,7 @@
 from sayso import Found, Person, Preview, Receipt, TodoEditor, TodoReader
 from sayso_plugins.agenda.choosing import Choosing
 from sayso_plugins.agenda.sharing import check_deletion, name_other_readers, with_shared_lists
-from sayso_plugins.agenda.targets import Step, Target, shortcut, todos_of
+from sayso_plugins.agenda.targets import Edit, Target, shortcut, todos_of
 from sayso_plugins.agenda.undoing import undo_change, undo_deletion
 from sayso_plugins.agenda.wording import name_as_they_stand, name_todos, write_preview, write_receipt
 
@@ -15,8 +15,8 @@ class ProposeComplete(Choosing):
     command = "done"
 
     def preview(self, person: Person, target: Target) -> Preview:
-        steps = [Step(todo, todo.completed(person.now)) for todo in todos_of(target)]
-        return write_preview("Completion", person, target, steps)
+        edits = [Edit(todo, todo.completed(person.now)) for todo in todos_of(target)]
+        return write_preview("Completion", person, target, edits)
 
     def execute(self, person: Person, target: Target, todos: TodoEditor) -> Receipt:
         were = todos_of(target)
@@ -35,8 +35,8 @@ class ProposeReopen(Choosing):
     among_done = True
 
     def preview(self, person: Person, target: Target) -> Preview:
-        steps = [Step(todo, todo.reopened(person.now)) for todo in todos_of(target)]
-        return write_preview("Reopening", person, target, steps)
+        edits = [Edit(todo, todo.reopened(person.now)) for todo in todos_of(target)]
+        return write_preview("Reopening", person, target, edits)
 
     def execute(self, person: Person, target: Target, todos: TodoEditor) -> Receipt:
         saved = [todos.save(todo, todo.reopened(person.now)) for todo in todos_of(target)]
@@ -63,9 +63,9 @@ class ProposeDelete(Choosing):
         return Found(with_shared_lists(found.target, names, todos.lists() if names else ()), found.input)
 
     def preview(self, person: Person, target: Target) -> Preview:
-        steps = [Step(todo, None) for todo in todos_of(target)]
+        edits = [Edit(todo, None) for todo in todos_of(target)]
         lines = name_other_readers(target) | {"After": "Deleted, with an Undo button"}
-        return write_preview("Deletion", person, target, steps, lines)
+        return write_preview("Deletion", person, target, edits, lines)
 
     def execute(self, target: Target, todos: TodoEditor) -> Receipt:
         deleted = todos_of(target)

@@ -26,7 +26,7 @@ class Selection:
 Target = Todo | Selection
 
 
-class Step(NamedTuple):
+class Edit(NamedTuple):
     """One todo before and after a proposal. It has no `after` if it is deleted."""
 
     before: Todo

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sayso import Found, Line, Person, Preview, Proposal, Receipt, Refused, Shortcut, Todo, TodoEditor
-from sayso_plugins.agenda.targets import Selection, Step, as_target, naming
+from sayso_plugins.agenda.targets import Edit, Selection, as_target, naming
 from sayso_plugins.agenda.wording import name_as_they_stand, write_preview, write_restoring
 
 TOO_LATE = "That can no longer be undone by its button. Tell me what you would like instead."
@@ -32,8 +32,8 @@ class ProposeUndo(Proposal):
         raise Refused(TOO_LATE)
 
     def preview(self, person: Person, target: Reversal) -> Preview:
-        steps = [Step(now, was) for now, was in zip(target.todos, target.were, strict=True)]
-        return write_preview("Change", person, as_target(target.todos), steps)
+        edits = [Edit(now, was) for now, was in zip(target.todos, target.were, strict=True)]
+        return write_preview("Change", person, as_target(target.todos), edits)
 
     def execute(self, person: Person, target: Reversal, todos: TodoEditor) -> Receipt:
         for now, was in zip(target.todos, target.were, strict=True):

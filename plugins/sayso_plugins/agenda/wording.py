@@ -6,7 +6,7 @@ from typing import Final
 from sayso import Person, Preview, Receipt, Shortcut, Todo, describe_mark, shorten
 from sayso_plugins.agenda.finding import MOST_TODOS
 from sayso_plugins.agenda.numbers import write_numbers
-from sayso_plugins.agenda.targets import Selection, Step, Target, is_single
+from sayso_plugins.agenda.targets import Edit, Selection, Target, is_single
 
 NONE: Final = "none"
 """The word for a value that a todo lacks, and for taking one off."""
@@ -23,22 +23,22 @@ TITLES_FOR_MANY = {
 
 
 def write_preview(
-    title: str, person: Person, target: Target, steps: Sequence[Step], lines: Mapping[str, str] | None = None
+    title: str, person: Person, target: Target, edits: Sequence[Edit], lines: Mapping[str, str] | None = None
 ) -> Preview:
-    """Return the preview of these steps, with further `lines` about them all."""
+    """Return the preview of these edits, with further `lines` about them all."""
     if isinstance(target, Todo) or is_single(target):
-        return Preview(title, _in_full(person, steps[0]) | dict(lines or {}))
-    shown = {f"#{step.before.number}": _in_brief(person, step) for step in steps}
+        return Preview(title, _in_full(person, edits[0]) | dict(lines or {}))
+    shown = {f"#{edit.before.number}": _in_brief(person, edit) for edit in edits}
     shown |= dict(lines or {}) | target.left_out
     if target.more:
         shown["Next"] = f"One preview holds up to {MOST_TODOS} todos. Its result offers the other {target.more:,}."
-    return Preview(f"{title} of {_counted(len(steps))}", shown)
+    return Preview(f"{title} of {_counted(len(edits))}", shown)
 
 
 def write_restoring(person: Person, todos: Sequence[Todo]) -> Preview:
     """Return the preview of bringing these deleted todos back."""
     if len(todos) == 1:
-        title, lines = "Restoring", _in_full(person, Step(todos[0], None))
+        title, lines = "Restoring", _in_full(person, Edit(todos[0], None))
     else:
         title = f"Restoring of {_counted(len(todos))}"
         zone = person.timezone
@@ -87,9 +87,9 @@ def _task(todo: Todo) -> dict[str, str]:
     return {"Task": f"#{todo.number} {todo.description}"}
 
 
-def _in_full(person: Person, step: Step) -> dict[str, str]:
+def _in_full(person: Person, edit: Edit) -> dict[str, str]:
     """Return the lines that show what becomes of a single todo."""
-    before, after = step
+    before, after = edit
     lines = _task(before)
     if after and after.description != before.description:
         lines["New task"] = after.description
@@ -105,9 +105,9 @@ def _in_full(person: Person, step: Step) -> dict[str, str]:
     return lines
 
 
-def _in_brief(person: Person, step: Step) -> str:
+def _in_brief(person: Person, edit: Edit) -> str:
     """Return a todo's words, and under them what becomes of it."""
-    before, after = step
+    before, after = edit
     if after is None or after.done != before.done:
         changes = [f"{before.when_for(person.timezone)}, {_status(after) if after else 'to be deleted'}"]
     else:

@@ -47,7 +47,7 @@ def _some_but_not_too_many(items: Any) -> Any:
 
 
 Items = Annotated[list[Item], BeforeValidator(_some_but_not_too_many)]
-SharedList = Annotated[ListName | None, BeforeValidator(lambda name: "" if name == UNCLEAR else name)]
+CommonList = Annotated[ListName | None, BeforeValidator(lambda name: "" if name == UNCLEAR else name)]
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class ProposeAdd(Proposal):
     success = "Added to your todos"
 
     items: Items = ask("What should I add?")
-    list: SharedList = ask("On which list?", default=None, description="For the items that name none.")
+    list: CommonList = ask("On which list?", default=None, description="For the items that name none.")
 
     def resolve(self, person: Person, todos: TodoReader) -> Found[NamedLists]:
         items = [_dated(item, number, person) for number, item in enumerate(self.items, 1)]
@@ -81,10 +81,10 @@ class ProposeAdd(Proposal):
             if (title := list_title(chosen[name])) not in (*old, *new):
                 new.append(title)
         items = [item.model_copy(update={"list": chosen.get(item.list)}) for item in items]
-        shared = chosen.get(self.list) if any(not item.list for item in items) else None
+        common = chosen.get(self.list) if any(not item.list for item in items) else None
         named = set(map(list_title, chosen.values()))
         target = NamedLists(new, [each for each in lists if each.readers and each.name in named])
-        return Found(target, {"items": items, "list": shared})
+        return Found(target, {"items": items, "list": common})
 
     def as_singles(self) -> Sequence[Single]:
         return [single for number, item in enumerate(self.items, 1) for single in item.singles(number)]
@@ -120,8 +120,8 @@ class ProposeAdd(Proposal):
         for number, item in enumerate(self.items, 1):
             if item.list:
                 numbers.setdefault(item.list, []).append(str(number))
-        shared = {self.list: "list"} if self.list and any(not item.list for item in self.items) else {}
-        return {name: f"items.{','.join(each)}.list" for name, each in numbers.items()} | shared
+        common = {self.list: "list"} if self.list and any(not item.list for item in self.items) else {}
+        return {name: f"items.{','.join(each)}.list" for name, each in numbers.items()} | common
 
 
 @dataclass(frozen=True)

@@ -68,9 +68,9 @@ class Item(BaseModel):
             return moved if moved.todo(person) == item.todo(person) else item
         return item
 
-    def todo(self, person: Person, shared_list: str | None = None) -> Todo:
-        """Return the todo that the item makes. It goes on `shared_list` unless it names its own."""
-        name = self.list or shared_list
+    def todo(self, person: Person, common_list: str | None = None) -> Todo:
+        """Return the todo that the item makes. It goes on `common_list` unless it names its own."""
+        name = self.list or common_list
         todo = Todo(
             self.description,
             self.date,

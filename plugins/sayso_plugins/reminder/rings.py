@@ -28,9 +28,9 @@ LABELS: dict[Snooze, str] = {
     "in an hour": "Snooze 1 hour",
     "tomorrow": "Snooze to tomorrow",
 }
-PAUSES = {"in 15 minutes": datetime.timedelta(minutes=15), "in an hour": datetime.timedelta(hours=1)}
-# A longer note would not leave the ring one message.
-LONGEST_NOTE = 2500
+DELAYS = {"in 15 minutes": datetime.timedelta(minutes=15), "in an hour": datetime.timedelta(hours=1)}
+# With more of a note than this, the ring would not fit in one message.
+NOTE_IN_RING = 2500
 
 
 class Announce(Read):
@@ -46,7 +46,7 @@ class Announce(Read):
             seen = todo.seen_from(person.timezone)
             lines.append(("Was due", seen.series.name([seen.due_at]) if seen.due_at else seen.when))
         if todo.note:
-            lines.append(("Note", todo.note if len(todo.note) <= LONGEST_NOTE else f"{todo.note[:LONGEST_NOTE]}…"))
+            lines.append(("Note", todo.note if len(todo.note) <= NOTE_IN_RING else f"{todo.note[:NOTE_IN_RING]}…"))
         shortcuts = [
             Shortcut("Done", "agenda.propose_complete", named, todo),
             *(Shortcut(label, "propose_snooze", named | {"rings": rings}, todo) for rings, label in LABELS.items()),
@@ -85,8 +85,8 @@ class ProposeSnooze(Proposal):
     def _end(self, person: Person, todo: Todo, start: datetime.datetime) -> datetime.datetime:
         """Return when a snooze that begins at `start` is over, on the person's clock."""
         zone = person.now.tzinfo
-        if pause := PAUSES.get(self.rings):
-            return (start.astimezone(datetime.UTC) + pause).astimezone(zone)
+        if delay := DELAYS.get(self.rings):
+            return (start.astimezone(datetime.UTC) + delay).astimezone(zone)
         now = start.astimezone(zone)
         time = todo.seen_from(person.timezone).due_time or now.time()
         return datetime.datetime.combine(now.date() + datetime.timedelta(1), time, zone)

@@ -17,7 +17,7 @@ from sayso_shared.plugin_host.hook_failures import HookFailures
 
 @dataclass(frozen=True)
 class Authority:
-    """A person's standing in one chat."""
+    """The facts about a person and their chat that decide what they may use."""
 
     admitted: bool
     """Whether the person is active, and still linked to that chat."""

@@ -26,6 +26,6 @@ class HookFailures:
         self._latest.clear()
         self._hung.clear()
 
-    def disable_for(self, person_id: int) -> bool:
+    def is_disabled_for(self, person_id: int) -> bool:
         """Return whether the hook fails for several people, or keeps this one waiting, who may be the only one."""
         return max(len(set(self._latest.values())), len(self._hung.get(person_id, ()))) >= INPUTS_TO_DISABLE

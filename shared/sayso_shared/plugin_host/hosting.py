@@ -165,14 +165,14 @@ class Hosting:
         """Run each hook that is not disabled for this person and action, and go on past any that fails."""
         for hook in self.registry.hooks(method):
             failures = hook.plugin.hook_failures[hook.action.name, method, event.plugin, event.action]
-            if failures.disable_for(person_id):
+            if failures.is_disabled_for(person_id):
                 continue
             try:
                 run(hook)
             except Exception as error:
                 if not isinstance(error, Refused | NoReply):  # A service that is away does not make it broken.
                     failures.add(person_id, hash_json(event.input), hung=isinstance(error, TimeoutError))
-                what = "hook_disabled" if failures.disable_for(person_id) else "hook_failed"
+                what = "hook_disabled" if failures.is_disabled_for(person_id) else "hook_failed"
                 log.warning(what, plugin=hook.plugin.manifest.id, hook=hook.action.name, error=error)
             else:
                 failures.clear()

@@ -67,16 +67,16 @@ class Registry:
     def catalog(self, who: Authority | None) -> Catalog:
         """Return the actions that this person may use, or with None those that anybody may.
 
-        Nothing else can be offered to the model, or loaded by name. People of the same standing share one catalog,
+        Nothing else can be offered to the model, or loaded by name. People with the same authority share one catalog,
         so a caller must not change it.
         """
-        standing = who and self._standing(who)
-        if standing not in self._catalogs:
+        key = who and self._catalog_key(who)
+        if key not in self._catalogs:
             allowed = (contract for contract in self.contracts.values() if who is None or contract.allows(who))
-            self._catalogs[standing] = catalog_of(allowed)
-        return self._catalogs[standing]
+            self._catalogs[key] = catalog_of(allowed)
+        return self._catalogs[key]
 
-    def _standing(self, who: Authority) -> Hashable:
+    def _catalog_key(self, who: Authority) -> Hashable:
         """Return all that `Contract.allows` asks about a person. Their id counts only if a plugin lists it."""
         listed = who.person_id if who.person_id in self._listed_people else None
         return who.admitted, who.role, who.channel, frozenset(who.revoked), listed, who.is_alone
