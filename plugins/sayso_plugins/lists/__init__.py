@@ -1,9 +1,10 @@
 """Adds several todos at once, or one that `todo` and `reminder` cannot hold, and looks after the person's lists."""
 
 from sayso import define_plugin
-from sayso_plugins.lists.adding import ProposeAdd, ProposeTakeBack
+from sayso_plugins.lists.adding import ProposeAdd
 from sayso_plugins.lists.changes import ProposeDelete, ProposeEmpty, ProposeRename, ProposeRestore
 from sayso_plugins.lists.showing import Show
+from sayso_plugins.lists.taking_back import ProposeTakeBack
 
 plugin = define_plugin(
     id="lists",

@@ -1,4 +1,4 @@
-"""The proposal that adds up to 50 todos, and its Undo."""
+"""The proposal that adds up to 50 todos."""
 
 import builtins
 from collections.abc import Sequence
@@ -16,10 +16,8 @@ from sayso import (
     Proposal,
     Receipt,
     Refused,
-    Shortcut,
     Single,
     Todo,
-    TodoEditor,
     TodoList,
     TodoReader,
     Unclear,
@@ -30,6 +28,7 @@ from sayso import (
     shorten,
 )
 from sayso_plugins.lists.items import UNCLEAR, Item
+from sayso_plugins.lists.taking_back import undo_addition
 from sayso_plugins.lists.wording import BRIEF, count
 
 MOST_ITEMS = 50
@@ -111,8 +110,7 @@ class ProposeAdd(Proposal):
         lines = {f"#{todo.id}": _briefly(todo, with_list=len(lists) > 1) for todo in added}
         if len(lists) == 1 and (name := lists.pop()):
             lines["List"] = name
-        taken_back = Added([Todo(todo.description, None, todo.timezone, id=todo.id, revision=1) for todo in added])
-        return Receipt(lines, added[0].id, [Shortcut("Undo", "propose_take_back", {}, taken_back)])
+        return Receipt(lines, added[0].id, [undo_addition(added)])
 
     def _list_fields(self) -> dict[str, str]:
         """Return the field to ask about for each list that is named. One answer serves all the items that name it."""
@@ -122,35 +120,6 @@ class ProposeAdd(Proposal):
                 numbers.setdefault(item.list, []).append(str(number))
         common = {self.list: "list"} if self.list and any(not item.list for item in self.items) else {}
         return {name: f"items.{','.join(each)}.list" for name, each in numbers.items()} | common
-
-
-@dataclass(frozen=True)
-class Added:
-    """The todos that a batch has added, as far as it takes to delete them again."""
-
-    todos: list[Todo]
-
-
-class ProposeTakeBack(Proposal):
-    """Delete the todos that were just added."""
-
-    permission = "todo:update:self"
-    success = "Taken back"
-    operation = "delete"
-    hidden = True
-
-    def resolve(self) -> Found[Added]:
-        raise Refused("That can no longer be undone in one go. Tell me which todos to delete.")
-
-    def preview(self, target: Added) -> Preview:
-        lines = {str(number): todo.description for number, todo in enumerate(target.todos, 1)}
-        return Preview(f"Deletion of {count(len(lines))}", lines)
-
-    def execute(self, target: Added, todos: TodoEditor) -> Receipt:
-        for todo in target.todos:
-            todos.delete(todo)
-        deleted = "\n".join(shorten(todo.description, BRIEF) for todo in target.todos)
-        return Receipt({"Deleted": deleted}, target.todos[0].id)
 
 
 def _dated(item: Item, number: int, person: Person) -> Item:
