@@ -50,7 +50,11 @@ class AccountWriter:
         stored_names: Callable[[], tuple[Collection[str], Collection[str]]],
         find_fault: Callable[[str, Any], str | None] = lambda name, value: None,
     ) -> None:
-        """`stored_names` returns the names of the admin's files and of the person's. `find_fault` judges a value."""
+        """Make a writer that has noted nothing yet.
+
+        `stored_names` returns the names of the admin's files and of the person's. `find_fault` returns why a setting
+        cannot have a value, or None.
+        """
         self._action, self._stored_names, self._find_fault = action, stored_names, find_fault
         self.writes = AccountWrites(manifest, follows_effect=action.destination != HERE)
 

@@ -215,7 +215,7 @@ def _refused_values(model: type[BaseModel] | None, values: Fields) -> dict[str, 
             model.model_validate(values)
     except ValidationError as error:
         found = (each for each in error.errors() if each["type"] != "missing")
-        return {str((*each["loc"], "")[0]): each["msg"].removeprefix("Value error, ") for each in found}
+        return {str(each["loc"][0]) if each["loc"] else "": each["msg"].removeprefix("Value error, ") for each in found}
     return {}
 
 

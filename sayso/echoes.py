@@ -4,7 +4,7 @@ import html
 import json
 from urllib.parse import quote
 
-# A shorter one, such as a test's "token", turns up by chance, and hiding it would damage the response.
+# A shorter secret, such as a test's "token", turns up by chance, and hiding it would damage the response.
 SHORTEST_IN_A_BODY = 8
 
 

@@ -53,10 +53,10 @@ def is_dispatched_after(
         return True
     if not effects:
         return ran_unwatched and not isinstance(error, Refused | InvalidInput)
-    # A plugin's word that nothing changed counts for one write that got a response, and for no more.
-    # Unreachable is the host's word, and is about some later request.
-    is_own_word = isinstance(error, Refused) and not isinstance(error, Unreachable)
-    return not is_own_word or len(effects) > 1 or None in effects
+    # A plugin's refusal is believed only after exactly one write, which got a response.
+    # Unreachable is no such refusal: the host raises it about a later request, so it says nothing of that write.
+    is_plugins_refusal = isinstance(error, Refused) and not isinstance(error, Unreachable)
+    return not is_plugins_refusal or len(effects) > 1 or None in effects
 
 
 def asked_delay(error: Exception, retry_after: float | None) -> float:

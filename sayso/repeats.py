@@ -47,6 +47,7 @@ def normalize(rule: str) -> str:
     normal = _joined_parts(parts)
     if not SUPPORTED.fullmatch(normal):
         raise ValueError
+    # BYSETPOS with days of the month is taken only in the form that `in_short_months` writes.
     if _takes_last_day(parts) and parts != parts | _or_last_day(_month_days(parts, LAST_DAY)):
         raise ValueError
     return normal
@@ -205,7 +206,8 @@ def _weekdays(codes: str) -> str:
 
 
 def _ordinal(number: int) -> str:
-    return f"{number}{'th' if 4 <= number <= 20 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
+    suffix = "th" if 4 <= number <= 20 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{suffix}"
 
 
 def _joined(words: list[str]) -> str:

@@ -45,7 +45,7 @@ class Team(Protocol):
         ...
 
     def has_permission(self, teammate: Teammate, permission: str) -> bool:
-        """Return whether they have it now. That spares a request in vain, and their Accept checks it again."""
+        """Return whether they have it now. This only avoids a useless request: their Accept checks it again."""
         ...
 
     def handed_over(self) -> list[HandedOver]:

@@ -62,7 +62,7 @@ class Todo:
     skipped: tuple[datetime.datetime, ...] = ()
     """The occurrences that it leaves out. Each is a local day and time, which is midnight if it has no time."""
     moved: tuple[datetime.datetime, ...] = ()
-    """Where those of them went that were moved."""
+    """The occurrences that it has besides the usual ones, because one was moved there."""
     ring_time: datetime.time | None = None
     """The time of its next ring, unless that is `time`."""
     rang_time: datetime.time | None = None
@@ -80,7 +80,11 @@ class Todo:
     @property
     def due_time(self) -> datetime.time | None:
         """The time at which it is due on that day, if it has a time."""
-        return self.time and ((self.rang_time if self.rang_on else self.rings_on and self.ring_time) or self.time)
+        if self.time is None:
+            return None
+        if self.rang_on:
+            return self.rang_time or self.time
+        return self.ring_time if self.rings_on and self.ring_time else self.time
 
     @property
     def due_at(self) -> datetime.datetime | None:
@@ -247,7 +251,8 @@ class Todo:
         if to and self.time and self.moment_of(to) <= now:
             last = to
         elif to and (first is None or to < first):
-            over = itertools.takewhile((first or to).__gt__, series.occurrences(to))
+            end = first or to
+            over = itertools.takewhile(lambda each: each < end, series.occurrences(to))
             series, first = series.without(over), to
         series = series.including(to) if to else series
         ring = first and next(series.occurrences(first), None)
@@ -283,7 +288,9 @@ class Todo:
 
     def _day_and_time(self, ring: datetime.datetime | None) -> tuple[datetime.date | None, datetime.time | None]:
         """Return an occurrence as it is stored: without its time if that is the usual one."""
-        return ring and ring.date(), ring.time() if ring and self.time and ring.time() != self.time else None
+        if ring is None:
+            return None, None
+        return ring.date(), ring.time() if self.time and ring.time() != self.time else None
 
 
 @dataclass(frozen=True)

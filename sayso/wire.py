@@ -39,7 +39,7 @@ class Wire:
     def __init__(self, incoming: BinaryIO, outgoing: BinaryIO, code: Path | None = None) -> None:
         """Wrap two streams. An error is reported with the last line that it passed in the folder `code`."""
         self._incoming, self._outgoing, self._code = incoming, outgoing, code
-        # Only a child has code. What the host sends it is bounded already, and as JSON may be several times longer.
+        # A child, which alone is given `code`, reads lines of any length. The host has limited what it sends already.
         self._longest_line = -1 if code else LONGEST_LINE
 
     def call(

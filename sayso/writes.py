@@ -221,7 +221,7 @@ def _has_sound_series(todo: Todo) -> bool:
 
 
 def _has_storable_texts(todo: Todo, before: Todo | None) -> bool:
-    """Return whether its description, list and note fit, and show all that they hold. What was stored `before` does."""
+    """Return whether its description, list and note fit, and show all that they hold. Unchanged ones always pass."""
     for name, longest in (("description", LONGEST_DESCRIPTION), ("list", LONGEST_LIST_NAME), ("note", LONGEST_NOTE)):
         text = getattr(todo, name)
         if text is None or text == getattr(before, name, None):

@@ -129,9 +129,9 @@ class ProposeDraft(Proposal):
         return Found(SocialSet(names[0], settings.accounts[names[0]]), exact)
 
     def preview(self, target: SocialSet) -> Preview:
-        lines = {"Account": f"{target.name} (social set {target.social_set})"} | (
-            {"Title": self.title} if self.title else {}
-        )
+        lines = {"Account": f"{target.name} (social set {target.social_set})"}
+        if self.title:
+            lines["Title"] = self.title
         for platform, posts in self._threads().items():
             for number, post in enumerate(posts, 1):
                 lines[NAMES[platform] + (f" {number}/{len(posts)}" if len(posts) > 1 else "")] = post
@@ -167,9 +167,9 @@ class ProposeDraft(Proposal):
         threads = {platform: posts for platform in NAMES if (posts := getattr(self, platform))}
         if threads and not (self.posts or self.platforms):
             return threads
-        chosen = (
-            list(threads) if self.platforms is None else list(NAMES) if self.platforms == "both" else [self.platforms]
-        )
+        chosen = list(threads)
+        if self.platforms:
+            chosen = list(NAMES) if self.platforms == "both" else [self.platforms]
         if not chosen:
             raise Unclear(field="platforms", choices={"X": "x", "LinkedIn": "linkedin", "X and LinkedIn": "both"})
         if not (other := next(iter(threads.values()), self.posts)):

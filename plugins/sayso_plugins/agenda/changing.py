@@ -128,12 +128,16 @@ class ProposeChange(Choosing):
 
     def _details(self) -> dict[str, str]:
         """Return the result's lines about a new mark or note, and about a list or note that was taken off."""
-        lines = {
-            "List": NONE if self.list is UNSET else None,
-            "Important": None if self.important is None else "Yes" if self.important else "No",
-            "Note": NONE if self.note is UNSET else self.note and show_value(shorten(self.note, 200)),
-        }
-        return {label: value for label, value in lines.items() if value}
+        lines = {}
+        if self.list is UNSET:
+            lines["List"] = NONE
+        if self.important is not None:
+            lines["Important"] = "Yes" if self.important else "No"
+        if self.note is UNSET:
+            lines["Note"] = NONE
+        elif self.note:
+            lines["Note"] = show_value(shorten(self.note, 200))
+        return lines
 
     def _affects(self, person: Person, todo: Todo) -> bool:
         try:
@@ -153,6 +157,7 @@ class ProposeChange(Choosing):
             except (Unclear, Refused) as obstacle:
                 obstacles[todo.number] = obstacle
         if not edits:
+            # "That changes nothing" is given only if there is no other reason.
             raise min(obstacles.values(), key=lambda obstacle: isinstance(obstacle, Unchanged))
         return edits, {"Left alone": _explain(obstacles)} if obstacles else {}
 

@@ -77,7 +77,7 @@ class Choosing(Proposal):
         if not kept:
             if spared:
                 raise Refused("That leaves no todo.")
-            refusal = Refused(self._nothing(finder, filters, is_named=bool(names)))
+            refusal = Refused(self._explain_none(finder, filters, is_named=bool(names)))
             raise refusal if finder.settled else refusal.quoting(shorten(_unknown(finder), 500))
 
         left_out = _left_out(finder)
@@ -144,7 +144,7 @@ class Choosing(Proposal):
         known = dict.fromkeys(self._choosers()) | {"also": others or None, "but": self.but}
         return Unclear(f"{reason}{advice} Which one?", field="todo", choices=choices, input=known)
 
-    def _nothing(self, finder: Finder, filters: dict[str, Any], *, is_named: bool) -> str:
+    def _explain_none(self, finder: Finder, filters: dict[str, Any], *, is_named: bool) -> str:
         """Return the sentence that says why no todo was chosen."""
         if finder.settled:
             verb = "is" if len(finder.settled) == 1 else "are"
@@ -169,7 +169,7 @@ def _unknown(finder: Finder) -> str:
 
 
 def _left_out(finder: Finder) -> dict[str, str]:
-    """Return the lines of a preview that name what was asked for in vain."""
+    """Return the lines of a preview that name the todos which were not found, or need no change."""
     lines = {
         "Not found": _unknown(finder),
         f"Already {'open' if finder.among_done else 'done'}": write_numbers(finder.settled),

@@ -19,7 +19,7 @@ TOO_MANY = (
 
 @dataclass(frozen=True)
 class Doubt:
-    """A name that several todos match, with the first of them."""
+    """A name that several todos match, with the first few of them and their number."""
 
     name: str
     matches: list[Todo]

@@ -71,7 +71,7 @@ class List(Read):
             _repeats(person, todos, filters, self.start, self.to) if self.start and not (self.done or skip) else []
         )
         if not found:
-            return Answer("Your todos", repeats) if repeats else Answer("", text=self._nothing(person))
+            return Answer("Your todos", repeats) if repeats else Answer("", text=self._explain_none(person))
         if self.text and total == 1 and found[0].note and not repeats:
             return _in_full(found[0], person)
         more = [Shortcut("More", "list", query | {"page": (self.page or 1) + 1})] if skip + PAGE < total else []
@@ -85,7 +85,7 @@ class List(Read):
         spans = read_numbers(self.text or "")
         return todos.get(spans[0][0], undated=True) if sum(map(len, spans)) == 1 else None
 
-    def _nothing(self, person: Person) -> str:
+    def _explain_none(self, person: Person) -> str:
         """Return the sentence that says that no todo was found."""
         if self.text or self.page or self.list or self.important or self.undated:
             return "No todos match that."

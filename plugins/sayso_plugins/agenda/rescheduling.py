@@ -28,7 +28,7 @@ class Rescheduling:
                 raise Unclear("A time or a repeat needs a date.", field="date")
             return replace(_without_time(_without_repeat(todo)), date=None)
         day, is_retimed = self.date, bool(time) or self.later_times is not None
-        if day or self.time or rule or is_retimed:  # They mean the day and time that they see.
+        if day or self.time or rule or is_retimed:  # The person means the day and time on their own clock.
             todo = todo.seen_from(person.timezone)
         after = _without_repeat(todo) if self.repeat is UNSET else todo
         after = _without_time(after) if self.time is UNSET else after

@@ -39,7 +39,7 @@ def check_move(chosen: Sequence[Todo], to: str | None, todos: TodoReader) -> Non
 
 
 def _of_others(chosen: Sequence[Todo], todos: TodoReader) -> list[tuple[Todo, TodoList]]:
-    """Return those that are somebody else's, each with its list. What a leaver added is the list's creator's."""
+    """Return those that are somebody else's, each with its list. What a former member added counts as the creator's."""
     added = [todo for todo in chosen if todo.added_by]
     return [
         (todo, each)

@@ -42,7 +42,7 @@ def as_target(todos: Sequence[Todo]) -> Target:
 
 
 def is_single(target: Target) -> bool:
-    """Return whether it is one todo that is shown in full, as is one that is changed on a shared list."""
+    """Return whether the target is shown in full as one todo. One on a shared list comes as a selection of one."""
     return isinstance(target, Todo) or bool(target.shared and len(target.todos) == 1 and not target.left_out)
 
 

@@ -1,4 +1,4 @@
-"""The two proposals behind Undo. Only a result's button holds what was there before, so nothing else can ask."""
+"""The two proposals behind Undo. They run only from a result's button, which holds the todos as they were."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -12,7 +12,7 @@ NONE: Final = "none"
 """The word for a value that a todo lacks, and for taking one off."""
 # Among several, a todo's words and values are cut to this length.
 BRIEF = 60
-# So many lines fit one message, into which the preview turns.
+# A result replaces its preview's message, and this many lines fit in one.
 MOST_IN_RESULT = 10
 TITLES_FOR_MANY = {
     "complete": "Todos completed",

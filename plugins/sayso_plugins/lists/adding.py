@@ -51,7 +51,7 @@ CommonList = Annotated[ListName | None, BeforeValidator(lambda name: "" if name 
 
 @dataclass(frozen=True)
 class NamedLists:
-    """The lists of a batch about which its preview has more to say than their names."""
+    """The lists in a batch that its preview marks as new or as shared."""
 
     new_lists: list[str]
     """The names of those that it would make."""
@@ -92,8 +92,8 @@ class ProposeAdd(Proposal):
         todos = [item.todo(person, self.list) for item in self.items]
         details = [_details(item, todo, target) for item, todo in zip(self.items, todos, strict=True)]
         if len(todos) == 1:
-            title, lines = "Reminder" if todos[0].time else "Todo", {"Task": todos[0].description} | details[0]
-            lines = {"Task": lines["Task"], "When": todos[0].when} | lines
+            title = "Reminder" if todos[0].time else "Todo"
+            lines = {"Task": todos[0].description, "When": todos[0].when} | details[0]
         else:
             title = count(len(todos))
             lines = {

@@ -85,7 +85,7 @@ class Item(BaseModel):
         return todo.begun(person.now) if self.time or self.repeat else todo
 
     def singles(self, number: int) -> Iterator[Single]:
-        """Yield what the item would be alone. A guard may count on a date or a time, so it hears of none without."""
+        """Yield what the item would be alone. One with no date has no input for guards, which may rely on a date."""
         values = self.model_dump(mode="json", exclude_none=True, exclude={"list", "note"})
         if self.time:
             yield Single(number, self.description, "reminder", "propose_create", values)

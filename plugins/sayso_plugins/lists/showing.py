@@ -48,8 +48,9 @@ class Show(Read):
         title = f"Your list ({skip + 1}-{skip + len(found)} of {total})" if found and total > PAGE else "Your list"
         lines = [("List", lists[names.index(name)].label)]
         lines += [(f"#{todo.number}", _line(todo, person)) for todo in found]
-        done = [Shortcut(f"Done #{t.number}", "agenda.propose_complete", {"todo": f"#{t.number}"}, t) for t in found]
-        return Answer(title, lines, "" if total else "Nothing is open on it.", [*done, *self._more(total)])
+        return Answer(
+            title, lines, "" if total else "Nothing is open on it.", [*map(_done_button, found), *self._more(total)]
+        )
 
     def _more(self, total: int) -> Sequence[Shortcut]:
         page, query = self.page or 1, self.model_dump(mode="json", exclude_none=True)
@@ -62,6 +63,10 @@ def _counts(lists: Sequence[TodoList]) -> list[tuple[str, str]]:
 
 def _openers(lists: Sequence[TodoList]) -> list[Shortcut]:
     return [Shortcut(shorten(each.name, 30), "show", {"list": each.name}) for each in lists]
+
+
+def _done_button(todo: Todo) -> Shortcut:
+    return Shortcut(f"Done #{todo.number}", "agenda.propose_complete", {"todo": f"#{todo.number}"}, todo)
 
 
 def _line(todo: Todo, person: Person) -> str:

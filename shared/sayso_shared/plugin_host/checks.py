@@ -94,8 +94,8 @@ def class_faults(manifest: Manifest, action: ActionManifest, methods: set[str], 
 def _names_its_fields(schema: dict[str, Any]) -> bool:
     """Return whether an input takes only named fields. An MCP tool's may hold anything, as the host previews it."""
     fields = schema.get("properties", {}).values()
-    is_shut = schema.get("additionalProperties") is False and "patternProperties" not in schema
-    return is_shut and all(isinstance(field, dict) for field in fields)
+    refuses_others = schema.get("additionalProperties") is False and "patternProperties" not in schema
+    return refuses_others and all(isinstance(field, dict) for field in fields)
 
 
 def is_closed(schema: Any) -> bool:

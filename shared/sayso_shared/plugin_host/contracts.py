@@ -134,5 +134,5 @@ def catalog_of(contracts: Iterable[Contract]) -> Catalog:
 
 
 def plugin_ids(catalog: Catalog) -> list[str]:
-    """Return the ids of the plugins that the person can use. Snoozing and skipping alone are no use of `reminder`."""
+    """Return the ids of the plugins that the person can use. `reminder` counts only if they may set one."""
     return [id for id, contracts in catalog.items() if id != "reminder" or "propose_create" in contracts]

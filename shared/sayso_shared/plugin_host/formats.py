@@ -30,7 +30,7 @@ Errors = Iterable[jsonschema.ValidationError]
 
 
 class _Checker(jsonschema.FormatChecker):
-    """The formats and a matcher. The format checker is all that `jsonschema` hands on to the validator of each part."""
+    """A format checker that also carries the matcher, since `jsonschema` hands nothing else on to each part."""
 
     def __init__(self) -> None:
         self.checkers, self.matcher = FORMATS.checkers, Matcher()

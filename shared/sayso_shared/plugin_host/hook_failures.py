@@ -1,4 +1,4 @@
-"""Tells a hook that is broken from one that cannot handle some input."""
+"""Counts a hook's failures, to distinguish one that is broken from one that cannot handle some input."""
 
 from dataclasses import dataclass, field
 

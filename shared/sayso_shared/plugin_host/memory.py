@@ -10,7 +10,7 @@ import psutil
 
 LOOK_SECONDS = 0.25
 LOOKS_WHILE_IDLE = 20
-"""One look in this many is taken while no call runs, since each goes through all of the machine's processes."""
+"""While no call runs, only one measurement in this many is taken, since each reads all of the machine's processes."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Limit:
 
     most: int
     on_excess: Callable[[], None]
-    """It is called once, and must not wait."""
+    """The function to call, once, when it holds more. It must not block."""
     counts_descendants: bool
 
     def is_exceeded_by(self, pid: int) -> bool:
@@ -49,7 +49,7 @@ class MemoryMonitor:
 
     @contextlib.contextmanager
     def closely(self) -> Iterator[None]:
-        """Take every look for as long as a call runs."""
+        """Measure at the full rate for as long as a call runs."""
         self._calls += 1
         try:
             yield

@@ -138,7 +138,7 @@ def _plain_after(stored: Stored, values: Values, unset: Collection[str]) -> dict
 def _check_values(manifest: Manifest, values: Values) -> None:
     declared = manifest.settings_fields
     for name, value in values.items():
-        if name not in declared:  # It is not quoted: a secret with a = in it may have been typed in its place.
+        if name not in declared:  # The error leaves the name out, since it may be the start of a mistyped secret.
             raise PlainError(f"{manifest.id} has no such setting; it has {', '.join(declared) or 'none'}.")
         if fault := setting_values.fault(manifest, name, value):
             raise PlainError(f"The setting {name} {fault}.")

@@ -139,7 +139,7 @@ class Generations:
                 ready.set()
                 numbers = ",".join(str(each.number) for each in self._current.values())
                 log.info("plugins_loaded", pid=os.getpid(), generations=numbers)
-                # After this delay, the service that waited is set up.
+                # The delay lets the service, which waits below for the first refresh, finish its setup first.
                 gevent.spawn_later(0.05, run_until_done, "plugins_changed", on_change)
 
         keep_running("plugins", listen)

@@ -1,4 +1,4 @@
-"""Keeps what a replaced generation says from being taken for the word of the present one."""
+"""Refuses the results of calls that were still running when their plugin was changed or removed."""
 
 from collections.abc import Callable
 from typing import Any

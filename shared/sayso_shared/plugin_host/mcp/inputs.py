@@ -96,7 +96,9 @@ def _choices(field: Any) -> list[Any]:
         return list(field["enum"]) if "enum" in field else [field["const"]]
     if options := [_choices(option) for option in field.get("anyOf") or field.get("oneOf", ())]:
         return [value for values in options for value in values] if all(options) else []
-    return [True, False] if field.get("type") == "boolean" else [None] if field.get("type") == "null" else []
+    if field.get("type") == "boolean":
+        return [True, False]
+    return [None] if field.get("type") == "null" else []
 
 
 def _plain(value: Any) -> str:

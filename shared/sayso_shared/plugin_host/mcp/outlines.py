@@ -15,7 +15,8 @@ def outline(value: Any) -> str:
     if not _has_parts(value) or len(canonical(value)) <= ONE_LINE:
         return canonical(value)
     # The first line stands beside a label, where it could not line up with the others.
-    count = f"{len(value)} {'item' if isinstance(value, list) else 'field'}{'s' * (len(value) > 1)}"
+    noun = "item" if isinstance(value, list) else "field"
+    count = f"1 {noun}" if len(value) == 1 else f"{len(value)} {noun}s"
     return "\n  ".join([f"({count})", *_lines(value)])
 
 

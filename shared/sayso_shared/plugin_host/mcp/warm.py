@@ -155,7 +155,7 @@ class WarmServers:
             self._stop_idle(owner)
 
     def _keep(self, owner: Owner, session: Session) -> None:
-        # Whoever waits gets this place.
+        # A session is not kept while a call waits for its place, or for its server.
         if self._is_closed or self._waiting or owner in self._idle or session in self._wanted:
             self._stop(session)
         else:
