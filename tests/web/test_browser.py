@@ -15,6 +15,7 @@ from sayso_shared.chat.messages import Button
 from sayso_web.todos import PAGE
 from sayso_web.transcript import PAGE_ROWS
 from tests.kit.commands import Command, run_command
+from tests.kit.rules import hears
 from tests.kit.waiting import free_port, until
 from tests.kit.web import WebChat
 from tests.lists.test_sharing import add
@@ -542,3 +543,13 @@ def test_the_editor_says_who_else_will_see_a_todo(sayso, chat, page):
     expect(readers).to_be_hidden()
     page.locator(".editor [name=list]").fill("shopping")
     expect(readers).to_be_visible()
+
+
+def test_a_tick_whose_second_approval_was_declined_can_be_given_again(sayso, chat, page, web, require):
+    add_todos(web, "Rent", "2031-05-20")
+    require("agenda", chat.name)
+    page.reload()
+    for answer in ("Decline", "Approve"):
+        ready(button(page, "Done #1")).click()
+        chat.tap(hears(chat, "Rent", answer), answer)
+    expect(page.get_by_text("Todo completed")).to_be_visible()

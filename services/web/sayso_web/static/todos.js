@@ -5,7 +5,7 @@ import * as adding from "./adding.js";
 import * as controls from "./controls.js";
 import * as editor from "./editor.js";
 import * as selection from "./selection.js";
-import { explain, get, newId } from "./server.js";
+import { explain, get } from "./server.js";
 import { focusedControl, scrollToStart } from "./steady.js";
 import { toast } from "./toast.js";
 
@@ -111,8 +111,7 @@ list.addEventListener("click", (event) => {
   else if (page) go({ ...place, page });
   else if (verb === "change") openEditor(row);
   else if (verb === "delete") act(row, () => send(verb, [asShown(row)]));
-  // A second click on the button as it was drawn is a repeat.
-  else if (verb) act(row, () => send(verb, [asShown(row)], { id: (button.requestId ??= newId()) }));
+  else if (verb) act(row, () => send(verb, [asShown(row)], {}, button));
 });
 
 editor.form.addEventListener("submit", (event) => {
