@@ -85,9 +85,10 @@ def test_a_todo_that_is_handed_over_waits_for_its_second_approval_too(sayso, req
     assert bob.tap(hears(bob, "mix the tape", "Accept"), "Accept") == "Sent for a second approval"
     copy = hears(cat, "mix the tape", "Approve")
     assert "Hand-over: mix the tape" in cat.say("/inbox").text
+    hears(ann, "It now waits for a second approval")
     assert bob.todos() == []
     cat.tap(copy, "Approve")
-    hears(ann, "Request accepted")
+    hears(ann, "It is on their list now")
     assert bob.todos() == [("mix the tape", "2031-05-20")]
 
     for words in ("cut the intro", "write the notes"):

@@ -1,15 +1,16 @@
 """Tells the people of a request what they have not yet been told. Like a ring, this needs no turn."""
 
 import datetime
+from dataclasses import replace
 
 from gevent.event import Event
-from sqlalchemy import select, text, update
+from sqlalchemy import exists, select, text, update
 
 from sayso_runtime.requests.copies import Copies
 from sayso_runtime.requests.kinds import KINDS
 from sayso_runtime.requests.stored import Request, change_request, read_request
 from sayso_runtime.requests.teller import Teller
-from sayso_runtime.requests.wording import describe_end
+from sayso_runtime.requests.wording import AWAITS_APPROVER, describe_end
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.onward import NOT_GONE_ON, Attempted
 from sayso_shared.db.database import Database
@@ -24,6 +25,7 @@ FIRST_DUE = select(requests.c.id).order_by(requests.c.due_at).limit(1).with_for_
 NEXT_DUE = text("SELECT now(), min(due_at) AS due_at FROM requests")
 # A finished attempt wakes nobody here, which would cost every journey. So it is looked for, ever less often.
 SOONEST, LATEST = datetime.timedelta(seconds=0.03), datetime.timedelta(seconds=30)
+AWAITED = exists().where(requests.c.kind == "approval", requests.c.state == "open")
 UNSETTLED = "accepted", "outcome_unknown"
 
 
@@ -82,16 +84,21 @@ def tell(teller: Teller, request: Request) -> None:
 def _tell_sender(teller: Teller, request: Request) -> None:
     """Send the sender the end as a new message, since an edit makes no sound.
 
-    An accepted request has not ended before its attempt has, and an attempt of their own tells them itself.
-    An agent reads its standing instead.
+    An accepted request has not ended before its attempt has, which is news only if that waits for an approver.
+    An attempt of their own tells them itself, and an agent reads its standing instead.
     """
     is_own_attempt = request.state == "accepted" and request.accepted_proposal_id == request.proposal_id
-    if request.outcome == "accepted" or is_own_attempt or request.kind == "agent":
+    if is_own_attempt or request.kind == "agent":
         return
+    message = describe_end(request, to_sender=True)
+    if request.outcome == "accepted":
+        if not teller.connection.scalar(select(AWAITED.where(requests.c.proposal_id == request.accepted_proposal_id))):
+            return
+        message = replace(message, text=AWAITS_APPROVER)
     reachable = select(chats.c.id).join(people).where(people.c.active, chats.c.address.is_not(None), ~chats.c.blocked)
     asked_in_first = reachable.where(people.c.id == request.sender_id).order_by(chats.c.id != request.chat_id)
     if chat_id := teller.connection.scalar(asked_in_first.limit(1)):
-        teller.replies[chat_id].say(describe_end(request, to_sender=True), unasked=request.state != "withdrawn")
+        teller.replies[chat_id].say(message, unasked=request.state != "withdrawn")
         if chat_id == request.chat_id and request.told in (None, "open"):
             _offer_rest(teller, request, chat_id)
 

@@ -11,6 +11,7 @@ from sayso_shared.requests.names import HOW_TO_WITHDRAW, Cause
 
 MOST_NAMES = 5
 AGENT_LABEL = "Asked by agent"
+AWAITS_APPROVER = "It now waits for a second approval, and nothing is saved until then. I will tell you how that ends."
 SECOND_PERSON = re.compile(r"\b(?:You|[Yy]ours?)\b")
 # The title and the text for each outcome. An accepted request takes its title from its kind.
 ENDS = {
