@@ -63,6 +63,10 @@ def test_words_that_were_not_read_are_named_and_asked_about(words, about, named)
         ("go to bed at 11", Schedule(time=time(23))),
         ("stir at 11", Schedule(time=time(23))),
         ("get up at 7", Schedule(time=time(7))),
+        ("buy Read Every Day on Friday", Schedule(date(2030, 3, 8))),
+        ("stir every day on Friday", Schedule(repeat=Vague.REPEAT)),
+        ("buy a 10 minute timer tomorrow", Schedule(THURSDAY)),
+        ("buy tomorrow 2 apples", Schedule(THURSDAY)),
     ],
 )
 def test_a_schedule_is_read_in_full(words, schedule):
@@ -82,6 +86,20 @@ def test_a_time_on_a_day_that_is_not_known_is_not_put_on_today(words):
 )
 def test_two_days_of_a_month_are_not_cut_to_one(days):
     assert read(f"pay every month on {days} at 9am").schedule.repeat is Vague.REPEAT
+
+
+@pytest.mark.parametrize(
+    ("text", "description", "day", "hour"),
+    [
+        ("dentist tmrw 11", "Dentist", TOMORROW, "11:00"),
+        ("dinner tonight 8 with Al", "Dinner with Al", str(TODAY), "20:00"),
+        ("timer for 10 minutes", "Timer", str(TODAY), "10:10"),
+        ("set a 10 minute timer for the eggs", "Timer for the eggs", str(TODAY), "10:10"),
+        ("can you set a timer for half an hour?", "Timer", str(TODAY), "10:30"),
+    ],
+)
+def test_a_time_in_shorthand_rings(text, description, day, hour):
+    assert turn(text) == {"description": description, "date": day, "time": hour}
 
 
 def test_every_before_a_thing_is_no_repeat():

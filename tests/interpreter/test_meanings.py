@@ -9,7 +9,8 @@ from sayso import Todo
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.deciding import read_message
-from sayso_runtime.interpreter.encoder import load_encoder
+from sayso_runtime.interpreter.encoder import Encoder
+from sayso_runtime.interpreter.encoder_files import find_files
 from sayso_runtime.interpreter.examples import Meaning, example_sentences
 from sayso_runtime.interpreter.meanings import Meanings
 from sayso_runtime.interpreter.provider import Interpreter
@@ -27,7 +28,7 @@ def test_every_meaning_is_ranked_with_a_score():
 
 
 def test_a_misreading_is_mended_by_one_more_example():
-    encoder, examples = load_encoder(), [("tell me a joke", "chat"), ("delete the milk", "delete")]
+    encoder, examples = Encoder(find_files(None)), [("tell me a joke", "chat"), ("delete the milk", "delete")]
     text = "make the joke go poof"
     assert next(iter(Meanings(encoder, examples).rank(text))) == "chat"
     assert next(iter(Meanings(encoder, [*examples, ("make it go poof", "delete")]).rank(text))) == "delete"
@@ -90,6 +91,11 @@ def test_a_tap_after_an_approval_leaves_an_older_draft_alone():
     earlier = ["pay rent tomorrow", preview("submitted"), "no wait, Friday", replies.WHICH_MEANING]
     tapped = Said("no wait, Friday", TODAY, time=NOW, meaning="correct")
     assert turn(tapped, drafts=[JANE], earlier=earlier) == {"todo": "Pay rent", "date": FRIDAY}
+
+
+def test_only_the_account_here_is_no_todo():
+    assert act("delete my account") == replies.HOW_TO_LEAVE.text
+    assert turn("delete my Spotify account tomorrow") == {"description": "Delete my Spotify account", "date": TOMORROW}
 
 
 def test_a_moved_ring_keeps_its_day():

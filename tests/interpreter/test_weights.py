@@ -4,18 +4,17 @@ import numpy as np
 import pytest
 
 from sayso_runtime.interpreter import weights
-from sayso_runtime.interpreter.encoder import Encoder, load_encoder
-from sayso_runtime.interpreter.examples import example_sentences
-from sayso_runtime.interpreter.meanings import Meanings
-from sayso_runtime.interpreter.weights import PACKAGED, WeightCache, fit_weights
+from sayso_runtime.interpreter.encoder import Encoder
+from sayso_runtime.interpreter.loading import load_meanings
+from sayso_runtime.interpreter.weights import PACKAGED, fit_weights, load_weights
 
 ONES, ZEROS = np.ones((3, 2), np.float32), np.zeros((3, 2), np.float32)
 
 
 def test_the_packaged_weights_are_those_of_the_examples(monkeypatch):
     advice = "Run `uv run python -m sayso_runtime.interpreter.refit`, so that a start need not fit them."
-    monkeypatch.setattr(Encoder, "encode_examples", lambda *_: pytest.fail(advice))
-    Meanings(load_encoder(), example_sentences(), WeightCache())
+    monkeypatch.setattr(Encoder, "encode", lambda *_: pytest.fail(advice))
+    load_meanings()
     assert len(list(PACKAGED.iterdir())) == 1
 
 
@@ -34,9 +33,9 @@ def test_the_weights_are_those_that_solving_for_each_feature_gives():
 
 def test_only_a_refit_replaces_the_packaged_weights(tmp_path, monkeypatch):
     monkeypatch.setattr(weights, "PACKAGED", tmp_path)
-    WeightCache(renews=True).get("old", lambda: ZEROS)
-    assert WeightCache().get("new", lambda: ONES).all()
-    assert not WeightCache().get("old", lambda: ONES).any()
-    WeightCache(renews=True).get("new", lambda: ONES)
-    assert WeightCache().get("new", lambda: ZEROS).all()
+    load_weights("old", lambda: ZEROS, renew=True)
+    assert load_weights("new", lambda: ONES).all()
+    assert not load_weights("old", lambda: ONES).any()
+    load_weights("new", lambda: ONES, renew=True)
+    assert load_weights("new", lambda: ZEROS).all()
     assert len(list(tmp_path.iterdir())) == 1

@@ -6,17 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import tokenizers
-from gevent.threadpool import ThreadPool
 from numpy.typing import NDArray
 
-from sayso_runtime.interpreter.encoder_files import MODEL, TOKENIZER, find_files
+from sayso_runtime.interpreter.encoder_files import MODEL, TOKENIZER
 
 Vectors = NDArray[np.float32]
 # What a message means shows in its opening, and the time to encode grows with its length.
 MOST_TOKENS = 48
 MOST_CHARACTERS = 400
-_WIDTH = 3 * 384
-_MOST_THREADS, _SHARE = 4, 32  # A share is how many examples a thread takes at once.
 
 
 class Encoder:
@@ -44,20 +41,6 @@ class Encoder:
         # One at a time: a quantized model scales a batch as a whole, so a row would depend on its neighbours.
         return np.stack([self._encode_one(text) for text in texts])
 
-    def encode_examples(self, texts: Sequence[str]) -> Vectors:
-        """Return what `encode` does, on several cores, since thousands of sentences take seconds."""
-        vectors = np.empty((len(texts), _WIDTH), dtype=np.float32)
-
-        def fill(start: int) -> None:
-            vectors[start : start + _SHARE] = self.encode(texts[start : start + _SHARE])
-
-        threads = ThreadPool(min(os.cpu_count() or 1, _MOST_THREADS))
-        try:
-            threads.map(fill, range(0, len(texts), _SHARE))
-        finally:
-            threads.kill()
-        return vectors
-
     def knows_word(self, word: str) -> bool:
         """Return whether the word, or its singular, is common enough in English to be one token."""
         # The tokenizer puts a token of its own at either end.
@@ -70,8 +53,3 @@ class Encoder:
         parts = np.stack([tokens.mean(axis=0), tokens[0], tokens[1]])
         row: Vectors = (parts / np.linalg.norm(parts, axis=1, keepdims=True)).ravel()
         return row
-
-
-def load_encoder(folder: Path | None = None) -> Encoder:
-    """Return the encoder from this folder or else from the cache, into which it is fetched if need be."""
-    return Encoder(find_files(folder))

@@ -8,7 +8,7 @@ import gevent
 from gevent.event import Event
 
 from sayso_runtime.interpreter.encoder_files import find_files
-from sayso_runtime.interpreter.examples import Meaning, example_sentences
+from sayso_runtime.interpreter.examples import example_sentences
 from sayso_shared.errors import PlainError
 from sayso_shared.logs import log
 from sayso_shared.workers.loops import run_until_done
@@ -23,16 +23,16 @@ FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 5, 600
 class Loading:
     """The loading of the encoder and its examples. It starts at once, and is tried until it succeeds."""
 
-    def __init__(self, folder: Path | None, loaded: "Meanings[Meaning] | None" = None) -> None:
+    def __init__(self, folder: Path | None, loaded: "Meanings | None" = None) -> None:
         self._folder = folder
-        self._meanings: Meanings[Meaning] | None = loaded
+        self._meanings: Meanings | None = loaded
         self._was_tried = Event()
         if loaded:
             self._was_tried.set()
         else:
             gevent.spawn(run_until_done, "encoder", self._load, LONGEST_PAUSE_SECONDS)
 
-    def wait(self) -> "Meanings[Meaning] | None":
+    def wait(self) -> "Meanings | None":
         """Return what has been loaded, or None. Only the first try is waited for, and only for so long."""
         self._was_tried.wait(WAIT_SECONDS)
         return self._meanings
@@ -62,16 +62,15 @@ class Loading:
             pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
 
 
-def load_meanings(folder: Path | None = None) -> "Meanings[Meaning]":
+def load_meanings(folder: Path | None = None) -> "Meanings":
     """Return the meanings, however long the encoder takes to fetch and load. Raises PlainError if it cannot be had."""
     return _build(find_files(folder))
 
 
-def _build(folder: Path) -> "Meanings[Meaning]":
+def _build(folder: Path) -> "Meanings":
     # Read as numpy is imported. Its threads spin while they wait, which costs more than they save on sums this small.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from sayso_runtime.interpreter.encoder import Encoder
     from sayso_runtime.interpreter.meanings import Meanings
-    from sayso_runtime.interpreter.weights import WeightCache
 
-    return Meanings(Encoder(folder), example_sentences(), WeightCache())
+    return Meanings(Encoder(folder), example_sentences())

@@ -6,28 +6,22 @@ from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
 from itertools import pairwise
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from sayso_runtime.interpreter.dates.mentions import find_mentions
 from sayso_runtime.interpreter.encoder import MOST_CHARACTERS, Encoder, Vectors
-from sayso_runtime.interpreter.examples import TEAM_MEANINGS
-from sayso_runtime.interpreter.weights import WeightCache, fit_weights
-from sayso_runtime.interpreter.words import fold
-
-Label = TypeVar("Label")
+from sayso_runtime.interpreter.examples import TEAM_MEANINGS, Meaning
+from sayso_runtime.interpreter.weights import fit_weights, load_weights
+from sayso_runtime.interpreter.words import POLITE, fold
 
 _ANY_DAY = date(2030, 1, 1)
-_POLITE = re.compile(r"^(?:(?:please|(?:can|could|would|will) (?:you|u)),? )+|,? please$")
 
 
-class Meanings(Generic[Label]):
-    """A ridge regression from a sentence's vector and its words to the labels of the examples."""
+class Meanings:
+    """A ridge regression from a sentence's vector and its words to the meanings of the examples."""
 
-    def __init__(
-        self, encoder: Encoder, examples: Sequence[tuple[str, Label]], cache: WeightCache | None = None
-    ) -> None:
+    def __init__(self, encoder: Encoder, examples: Sequence[tuple[str, Meaning]], *, renew: bool = False) -> None:
         self._encoder = encoder
         self.knows_word = encoder.knows_word
         # A row's first third is what its text is about. A plugin's sentences are needed at every message.
@@ -41,7 +35,7 @@ class Meanings(Generic[Label]):
         wanted = np.eye(len(self._labels), dtype=np.float32)[[self._labels.index(label) for _, label in examples]]
 
         def fit() -> Vectors:
-            vectors, terms = encoder.encode_examples(texts), list(rows_with.values())
+            vectors, terms = encoder.encode(texts), list(rows_with.values())
             weights = fit_weights(vectors, terms, wanted)
             if own := next((row for row, (_, label) in enumerate(examples) if label in TEAM_MEANINGS), 0):
                 # The team's examples come last. The other meanings are fitted without them, to lose nothing.
@@ -49,7 +43,7 @@ class Meanings(Generic[Label]):
                 weights = np.where(wanted[:own].any(axis=0), alone, weights)
             return weights
 
-        weights = cache.get([texts, list(rows_with), wanted.argmax(axis=1).tolist()], fit) if cache else fit()
+        weights = load_weights([texts, list(rows_with), wanted.argmax(axis=1).tolist()], fit, renew=renew)
         self._weights = weights[: -len(rows_with)]
         self._term_weights = dict(zip(rows_with, weights[-len(rows_with) :], strict=True))
 
@@ -57,8 +51,8 @@ class Meanings(Generic[Label]):
         """Return how alike two texts are in what they are about, up to 1."""
         return float(self._subject(one[:MOST_CHARACTERS]) @ self._subject(other[:MOST_CHARACTERS]))
 
-    def rank(self, text: str) -> dict[Label, float]:
-        """Return every label with its score, the likeliest first: near 1 for a sure one, and near 0 for no likeness."""
+    def rank(self, text: str) -> dict[Meaning, float]:
+        """Return each meaning's score, the likeliest first: near 1 for a sure one, and near 0 for no likeness."""
         text = _plain(text)
         scores = self._encoder.encode([text])[0] @ self._weights
         scores += sum(self._term_weights.get(term, 0) for term in _terms(text))
@@ -68,7 +62,7 @@ class Meanings(Generic[Label]):
 def _plain(text: str) -> str:
     """Return the text without what says nothing of its meaning, such as capitals, a "please" or a date's digits."""
     lines = [" ".join(line.split()) for line in fold(text[:MOST_CHARACTERS]).splitlines() if line.strip()]
-    text = _POLITE.sub("", ", ".join(lines).rstrip(".!? "))
+    text = POLITE.sub("", ", ".join(lines).rstrip(".!? "))
     for day in reversed(find_mentions(text, _ANY_DAY) if re.search("[0-9]", text) else []):
         if day.end - day.start > len("the 22nd") and re.search("[0-9]", text[day.start : day.end]):
             text = f"{text[: day.start]}friday{text[day.end :]}"

@@ -12,7 +12,7 @@ from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.naming import trim
 from sayso_runtime.interpreter.sentences import read_sentence
 from sayso_runtime.interpreter.wishes import AddWish, Call, Wish
-from sayso_runtime.interpreter.words import fold
+from sayso_runtime.interpreter.words import POLITE, fold
 
 # The likenesses at which two texts are on one subject, say much the same, and are as good as equal.
 _RELATED, _ALIKE, _SAME = 0.3, 0.55, 0.85
@@ -140,7 +140,7 @@ def _openings(plugin: Manifest) -> list[str]:
 
 
 def _opening_likeness(plugin: Manifest, request: str, background: Background) -> float:
-    words, name = re.sub(r"(?i)^(?:(?:please|can you|could you),? )+", "", request).split(), plugin.display_name
+    words, name = POLITE.sub("", request).split(), plugin.display_name
     # Without its name, "Add to Todoist" is much like "add to my list".
     openings = [each for each in _openings(plugin) if _mentions(request, name) or not _mentions(each, name)]
     return max((background.likeness(" ".join(words[: len(each.split())]), each) for each in openings), default=0)

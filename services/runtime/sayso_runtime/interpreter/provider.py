@@ -15,7 +15,6 @@ from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.conversation import understand
 from sayso_runtime.interpreter.drafts import as_call
 from sayso_runtime.interpreter.errands import split_hand_overs, split_steps
-from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.naming import names
 from sayso_runtime.interpreter.plugin_questions import read_answer
 from sayso_runtime.interpreter.replies import NO_TEAM, ONE_TODO
@@ -41,7 +40,7 @@ class Interpreter:
     model = "interpreter"
 
     def __init__(
-        self, meanings: "Meanings[Meaning] | None", todos: TodoReader | None = None, meant: Sequence[Todo] = ()
+        self, meanings: "Meanings | None", todos: TodoReader | None = None, meant: Sequence[Todo] = ()
     ) -> None:
         """Make an interpreter for one turn. `meant` are the todos whose ring or result the person may be answering."""
         self._todos, self._meant = todos, meant

@@ -47,6 +47,7 @@ _REPLIES = {
     Meaning.GREETING: replies.GREETING,
     Meaning.FAREWELL: replies.FAREWELL,
     Meaning.HELP: replies.HELP,
+    Meaning.CLOSE_ACCOUNT: replies.HOW_TO_LEAVE,
 }
 _COMMANDS = {
     Meaning.SET_ZONE: ("timezone", replies.HOW_TO_SET_ZONE),

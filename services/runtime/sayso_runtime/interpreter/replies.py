@@ -70,6 +70,9 @@ HOW_TO_SEE_INBOX = FixedReply(
 )
 ON_YOUR_CLOCK, ON_THEIR_CLOCK = "I need the time on your clock.", "I need the time on their clock."
 KEEPS_DAY = "A todo that you give away keeps its day. To give it another, move it first."
+HOW_TO_LEAVE = FixedReply(
+    "how_to_leave", "An admin can disable your account. To remove your todos, say “delete everything”."
+)
 HOW_TO_SET_ZONE = FixedReply(
     "how_to_set_zone", "To change your time zone, send /timezone and a city, like: /timezone Tokyo"
 )

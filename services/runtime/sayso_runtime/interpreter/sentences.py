@@ -19,6 +19,7 @@ from sayso_runtime.interpreter.dates.times import (
     length,
     part_of_day,
     read_times,
+    spell_out,
     take_delay,
     take_time,
 )
@@ -71,6 +72,7 @@ def read_sentence(text: str, background: Background, *, is_whole: bool = False) 
 
 @lru_cache(32)  # Each meaning that is tried reads the same words again.
 def _read(text: str, background: Background, *, is_whole: bool) -> Sentence:
+    text = spell_out(text) if background.has_reminders else text
     part = part_of_day(text) or background.part_of_day
     runs_overnight = part == "night" or re.search("midnight|24:00", fold(text))
     notice = NOTICE.search(fold(text)) if background.has_reminders else None

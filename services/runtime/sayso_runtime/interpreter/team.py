@@ -15,7 +15,6 @@ from sayso_runtime.interpreter.words import starts_with_errand
 _LIKELY, _SURE = 0.33, 0.4  # The scores that are enough with a name, and without one.
 # Only a person can stand here, so the plugin gets even an unknown name, and says who there is.
 _ANYBODY = re.compile(r"(?i)(?:^(?:give|assign|hand) #?\d+(?: over)? to|shar\w+ .* with) (?!every|any|all\b)(\w+)\W*$")
-_OWN_ERRAND = re.compile(r"(?i)(?:give|send|pass|take) Zed(?! a (?:t[ao]|rem))|Zed (?:how|what|when|where|why|is)\b")
 _DECISION = re.compile(r"(?i)(?:I )?(?:accept|decline)(?: it| (?:the|this|that) request)?\W*")
 _LEADS = "if|whether|that|she|he|they|you|can|could|will|should|must|please|needs|has|to"
 _JOINT = re.compile(rf"(?i)^(?: an? \w+(?=:| to ))?\W*(?:(?:{_LEADS}) )*")  # What leads from a name to the todo.
@@ -70,6 +69,6 @@ def _hand_over(before: str, name: str, after: str, background: Background) -> Wi
         return Call(TEAM, "propose_give", {"todo": words, "person": name}, remark=replies.KEEPS_DAY if when else "")
     if first and not last and (assigned := re.search(r"(?i)\b(?:assign|delegate|hand over) (.+) to $", before)):
         asked = assigned[1]
-    elif first or (head.requested and head.words) or _OWN_ERRAND.search(f"{before}Zed{after}"):
-        return None  # "I need to ask Ben to come" and "give Ben his keys" are the person's own errands.
+    elif first or (head.requested and head.words):
+        return None  # "I need to ask Ben to come" is the person's own errand.
     return AddWish(tuple(each.at(when | each.schedule) for each in read_items(asked, plain)), person=name)

@@ -1,7 +1,6 @@
 """The weights that lead from a sentence to its meaning: how they are fitted to the examples, and kept for next time."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -30,21 +29,17 @@ def fit_weights(vectors: Vectors, terms: Sequence[list[int]], wanted: Vectors) -
     return np.vstack([vectors.T @ shares, *(_TERM_WEIGHT * shares[rows].sum(axis=0) for rows in terms)])
 
 
-@dataclass(frozen=True)
-class WeightCache:
-    """The weights that come with the package, since fitting takes seconds."""
+def load_weights(examples: object, fit: Callable[[], Vectors], *, renew: bool = False) -> Vectors:
+    """Return the packaged weights if they are those of these examples. Otherwise fit some, which takes seconds.
 
-    renews: bool = False
-    """Whether weights that had to be fitted take their place."""
-
-    def get(self, examples: object, fit: Callable[[], Vectors]) -> Vectors:
-        """Return the packaged weights if they are those of these examples, or else fit some."""
-        code = [Path(file).read_text(encoding="utf-8") for file in (__file__, encoder.__file__)]
-        path = PACKAGED / f"weights-{hash_json([HASHES, code, examples])[-16:]}.npy"
-        # Half precision halves the file, and moves a score by less than a thousandth.
-        weights = np.load(path) if path.exists() else fit().astype(np.float16)
-        if self.renews:
-            for stale in PACKAGED.iterdir():
-                stale.unlink()
-            np.save(path, weights)
-        return np.asarray(weights, dtype=np.float32)
+    With `renew`, they take the place of the packaged ones.
+    """
+    code = [Path(file).read_text(encoding="utf-8") for file in (__file__, encoder.__file__)]
+    path = PACKAGED / f"weights-{hash_json([HASHES, code, examples])[-16:]}.npy"
+    # Half precision halves the file, and moves a score by less than a thousandth.
+    weights = np.load(path) if path.exists() else fit().astype(np.float16)
+    if renew:
+        for stale in PACKAGED.iterdir():
+            stale.unlink()
+        np.save(path, weights)
+    return np.asarray(weights, dtype=np.float32)

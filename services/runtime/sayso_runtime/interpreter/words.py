@@ -35,12 +35,18 @@ _TITLE = re.compile(
     r"\b(?P<verb>(?i:(?:re)?(?:watch|read)|stream|(?<!pay )rent|play|download) )(?P<name>[0-9]+ [dwy]\w+s later"
     rf"|(?:[0-9]+|{_TITLE_WORD})(?:(?: (?:of|the|in|a)){{0,2}} {_TITLE_WORD})+)"
 )
+# Even "Every" may be part of a title, after a verb with no capital and before a day: "buy Read Every Day on Friday".
+_TITLE_BEFORE_DAY = re.compile(
+    r"\b(?P<verb>(?:buy|order|borrow|return|read|watch) )(?P<name>[A-Z][\w']+(?: [A-Z][\w']+)+)"
+    r"(?= (?:(?:on|by|next|this) \w+day|today|tomorrow)\b)"
+)
 
 
 @lru_cache(32)
 def hide_names(text: str) -> str:
     """Fold the text, and blot out its quotations and titles, whose words say nothing about when."""
-    text = _TITLE.sub(lambda title: title["verb"] + "x" * len(title["name"]), text)
+    for pattern in (_TITLE_BEFORE_DAY, _TITLE):
+        text = pattern.sub(lambda title: title["verb"] + "x" * len(title["name"]), text)
     return re.sub(r'"([^"]*)"', lambda quote: f'"{"x" * len(quote[1])}"', fold(text))
 
 
@@ -63,6 +69,7 @@ def _append(kept: str, piece: str) -> str:
     return kept + piece if not kept or piece[:1] in ",.!?:;)" else f"{kept} {piece}"
 
 
+POLITE = re.compile(r"(?i)^(?:(?:please|(?:can|could|would|will) (?:you|u)),? )+|,? please$")
 DETERMINER = one_of("the a an my your his her our their its some these those")
 OWNER = re.compile(r"(?:'s|s'|\b(?:my|your|his|her|our|their)) $")
 """A pattern for the end of the words before something that belongs to somebody."""

@@ -105,8 +105,8 @@ def _take_leftover(reading: Reading, text: str) -> bool:
     """
     if not _RUN.search(reading.folded):
         return False
-    schedule, marked = reading.schedule, _mark_read(text, reading.text)
-    spans = [span for run in _RUN.finditer(hide_names(marked)) if (span := _unread(run, repeats=bool(schedule.repeat)))]
+    schedule, (marked, folded) = reading.schedule, _mark_read(text, reading.text)
+    spans = [span for run in _RUN.finditer(folded) if (span := _unread(run, repeats=bool(schedule.repeat)))]
     if not (words := " … ".join(marked[start:end] for start, end in spans)):
         return False
     if _ABOUT_REPEAT.search(said := fold(words)) or (schedule.repeat and not _ABOUT_TIME.search(said)):
@@ -132,14 +132,14 @@ def _is_foreign(text: str, rest: str, reading: Reading) -> bool:
     return 2 * len(known) < len(words) or bool(_MAYBE_FOREIGN_DAY.search(fold(text)))
 
 
-def _mark_read(text: str, rest: str) -> str:
-    """Return the text with a mark in place of each stretch that is not in `rest`."""
-    tokens = list(_TOKEN.finditer(text))
+def _mark_read(text: str, rest: str) -> list[str]:
+    """Return the text, and the same with its names hidden, with a mark for each stretch that is not in `rest`."""
+    tokens, texts = list(_TOKEN.finditer(text)), [text, hide_names(text)]
     matcher = SequenceMatcher(None, [token[0] for token in tokens], _TOKEN.findall(rest), autojunk=False)
     for change, start, end, _, _ in reversed(matcher.get_opcodes()):
         if change != "equal" and any(token[0][0].isalnum() for token in tokens[start:end]):
-            text = text[: tokens[start].start()] + _READ + text[tokens[end - 1].end() :]
-    return text
+            texts = [each[: tokens[start].start()] + _READ + each[tokens[end - 1].end() :] for each in texts]
+    return texts
 
 
 def _unread(run: re.Match[str], *, repeats: bool) -> tuple[int, int] | None:

@@ -11,7 +11,16 @@ from dateutil.easter import easter
 from dateutil.relativedelta import TH, relativedelta, weekday
 from dateutil.rrule import DAILY, rrule
 
-from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, MONTH, ORDINAL, WEEKDAY, duration, number
+from sayso_runtime.interpreter.dates.words import (
+    CARDINAL,
+    DURATION,
+    MONTH,
+    ORDINAL,
+    TOMORROW,
+    WEEKDAY,
+    duration,
+    number,
+)
 from sayso_runtime.interpreter.wishes import Vague, When
 
 
@@ -118,7 +127,6 @@ class Said:
         return day
 
 
-_TOMORROW = r"tomm?orr?ow?|tmrw?|tmw|2morrow|2moro|tomoz|tomorrw|tomrrow|tomororw"
 _DAY = rf"(?P<day>{ORDINAL}|{CARDINAL})"
 _MONTH = rf"(?P<month>{MONTH})"
 _WEEKDAY = rf"(?P<weekday>{WEEKDAY})"
@@ -137,7 +145,7 @@ Resolver = Callable[[Said], When]
 _DAYS: list[tuple[Form, str, Resolver]] = [
     (Form.PLAIN, r"to-?day|tonight|tonite|this (?:morning|afternoon|evening)", lambda said: said.today),
     (Form.FILLER, r"(?:the )?end of (?:the )?day|eod|cob|right (?:now|away)", lambda said: said.today),
-    (Form.PLAIN, _TOMORROW, lambda said: said.today + timedelta(1)),
+    (Form.PLAIN, TOMORROW, lambda said: said.today + timedelta(1)),
     (Form.PLAIN, r"yesterday|last night", lambda said: said.today - timedelta(1)),
     # Weekdays.
     (Form.NAME, r"(?P<weekday>sat|sun)", Said.coming),

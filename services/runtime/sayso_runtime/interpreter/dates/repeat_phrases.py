@@ -108,7 +108,7 @@ def _rule(said: dict[str, str | None]) -> str | Vague:
     frequency, step = _UNITS[unit] if unit else (implied, 1)
     count = said.get("interval") or "1"
     interval = step * (2 if count == "other" else number(count))
-    if (frequency, interval, implied) == ("DAILY", 1, "WEEKLY"):  # "Every day, Monday to Friday".
+    if (frequency, interval, implied) == ("DAILY", 1, "WEEKLY") and "," in parts:  # "Every day, Monday to Friday".
         frequency = implied
     # "Every second Tuesday" is fortnightly to some and monthly to others.
     is_two_way = said.get("place") and not (unit or said.get("of_month") or said.get("month"))

@@ -8,8 +8,8 @@ from itertools import islice
 from sayso_runtime.drafts.clock_times import clock_times
 from sayso_runtime.interpreter.dates.due_dates import choose_date
 from sayso_runtime.interpreter.dates.reading import Reading
-from sayso_runtime.interpreter.dates.words import CARDINAL, DAY_PART, DURATION, duration, number
-from sayso_runtime.interpreter.descriptions import REQUEST_BEFORE
+from sayso_runtime.interpreter.dates.words import CARDINAL, DAY_PART, DURATION, TOMORROW, duration, number
+from sayso_runtime.interpreter.descriptions import REQUEST_BEFORE, take_request
 from sayso_runtime.interpreter.wishes import Schedule, Vague
 from sayso_runtime.interpreter.words import DETERMINER, Span, cut, fold, hide_names
 
@@ -58,6 +58,19 @@ _DELAY = re.compile(
     rf"\b(?:(?P<lead>in )(?:about |around )?)?(?:{DURATION},? (?:and )?)?{LENGTH}"
     r"(?:'?s? time| (?P<from_now>from now))?(?![\w'-])"
 )
+_TIMER = re.compile(
+    rf"(?:(?:set|start) )?(?:an? )??(?P<named>timer (?:for )?)?(?P<length>{LENGTH})(?(named)| timer)(?= for | to |$)"
+)
+_HOUR_AFTER_DAY = re.compile(rf"\b(?:today|tonight|{TOMORROW}) (?=(?:2[0-3]|1?[0-9])(?:[.!]?$| with | please))")
+
+
+def spell_out(text: str) -> str:
+    """Return the text with the preposition that shorthand leaves out: "timer in 10 minutes", "tomorrow at 11"."""
+    words = take_request(text)[0]
+    if timer := _TIMER.match(fold(words)):
+        return f"timer{words[timer.end() :]} in {timer['length']}"
+    day = _HOUR_AFTER_DAY.search(hide_names(text))
+    return f"{text[: day.end()]}at {text[day.end() :]}" if day and not any(clock_times(text)) else text
 
 
 def part_of_day(text: str) -> str | None:

@@ -33,6 +33,7 @@ _UNITS |= {"week": relativedelta(weeks=1), "wk": relativedelta(weeks=1), "year":
 
 MONTH = one_of(_MONTHS)
 WEEKDAY = one_of(_WEEKDAYS)
+TOMORROW = "(?:tomm?orr?ow?|tmrw?|tmw|2morrow|2moro|tomoz|tomorrw|tomrrow|tomororw)"
 DAY_PART = "(?:morning|afternoon|evening|night)"
 CARDINAL = rf"(?:[0-9]{{1,3}}|(?:(?:twenty|thirty|forty)[ -])?{one_of(_CARDINALS)}|thirty|forty|sixty|ninety)"
 ORDINAL = rf"(?:[0-9]{{1,2}}(?:st|nd|rd|th)|(?:(?:twenty|thirty)[ -])?{one_of(_ORDINALS)}|thirtieth)"
