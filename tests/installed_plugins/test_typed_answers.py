@@ -86,7 +86,7 @@ def test_another_request_is_not_taken_for_the_answer(text):
     assert answer("who", text)[0] in ("todo", "agenda")
 
 
-@pytest.mark.parametrize("last", [Answered("list"), replies.WHICH_FIRST, SaysoSaid("Why?")])
+@pytest.mark.parametrize("last", [Answered("list"), replies.WHICH_DAYS, SaysoSaid("Why?")])
 def test_the_question_lapses_once_the_talk_has_moved_on(last):
     assert answer("who", "buy milk", last)[0] == "todo"
 

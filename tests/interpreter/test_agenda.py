@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sayso import Todo
 from sayso.repeats import normalize
 from sayso_runtime.interpreter import replies
 from tests.interpreter.turns import FIXED_TEXTS, FRIDAY, MONDAY, TODAY, TOMORROW, act, draft, preview
@@ -214,21 +215,16 @@ def test_what_about_a_day_lists_it_unless_a_draft_is_open():
 
 
 @pytest.mark.parametrize(
-    ("before", "text", "todo"),
+    ("text", "chosen"),
     [
-        (["remind me to call Jane tomorrow"], "oops make that Friday", "Call Jane"),
-        (["remind me to call Jane", "tomorrow"], "no, make it Friday", "Call Jane"),
-        (["move 3 to Monday"], "no wait Friday", "3"),
-        (["call Jane tomorrow", "not Jane, John"], "no, make it Friday", "Call John"),
-        (["call Jane tomorrow", "whoops, Monday", "I'd rather do it Sunday"], "no wait, Friday", "Call Jane"),
-        (["call Jane tomorrow", "call it Monday report"], "no, make it Friday", None),
-        (["call Jane tomorrow"], "move it to Friday", None),
+        *[(text, {"todo": "#4"}) for text in ("oops make that Friday", "no wait Friday", "ah sorry, Friday actually")],
+        ("move it to Friday", {}),
     ],
 )
-def test_an_afterthought_means_the_todo_just_approved_where_that_is_certain(before, text, todo):
-    earlier = [event for said in before for event in (said, preview("submitted"))]
-    assert act(text, earlier=earlier) == (CHANGE, {"date": FRIDAY} | ({"todo": todo} if todo else {}))
-    assert act(text, earlier=[*earlier, "hi", replies.GREETING]) == (CHANGE, {"date": FRIDAY})
+def test_an_afterthought_means_the_todo_just_approved_where_that_is_certain(text, chosen):
+    earlier, approved = ["call Jane tomorrow", preview("submitted")], [Todo("Call Jane", TODAY, "UTC", number=4)]
+    assert act(text, earlier=earlier, approved=approved) == (CHANGE, {"date": FRIDAY} | chosen)
+    assert act(text, earlier=[*earlier, "hi", replies.GREETING], approved=approved) == (CHANGE, {"date": FRIDAY})
 
 
 def test_a_burst_makes_one_edit():

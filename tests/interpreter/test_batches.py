@@ -5,7 +5,6 @@ from datetime import time
 import pytest
 
 from sayso import Todo
-from sayso_runtime.interpreter import replies
 from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, WITHOUT_LISTS, act, draft, preview
 
 ADD = "lists.propose_add"
@@ -151,7 +150,8 @@ def test_a_new_list_gets_its_items_in_the_answer():
 
 def test_more_goes_on_the_list_that_was_just_added_to():
     earlier = ["put milk on the shopping list", preview("submitted")]
-    assert act("also butter", earlier=earlier) == (ADD, {"items": items("Butter"), "list": "shopping"})
+    milk = Todo("Milk", None, "UTC", list="Shopping")
+    assert act("also butter", earlier=earlier, approved=[milk]) == (ADD, {"items": items("Butter"), "list": "Shopping"})
 
 
 @pytest.mark.parametrize(
@@ -246,7 +246,6 @@ def test_a_change_to_many_can_leave_out_and_take_in(text, change):
 def test_without_lists_a_todo_has_only_its_words_and_its_date():
     assert act("put milk on the shopping list", catalog=["todo"]) == ("todo.propose_create", {"description": "Milk"})
     assert act("no date", drafts=[PIANO], catalog=WITHOUT_LISTS) == ("todo.propose_create", {"revises": "d1"})
-    assert act("- milk\n- eggs", catalog=["todo"]) == replies.WHICH_FIRST.text
 
 
 @pytest.mark.parametrize(
@@ -287,7 +286,3 @@ def test_only_one_of_the_todos_to_complete_is_the_one_that_stays():
 def test_the_saved_todos_and_lists_tell_what_casual_words_mean(text, action, fields):
     saved = ["Slides", Todo("Gym", TODAY, "UTC", time=time(7), repeat="FREQ=DAILY")]
     assert act(text, saved=saved, lists=LISTS) == (action, fields)
-
-
-def test_without_lists_several_errands_for_one_day_are_asked_about():
-    assert act("call mum, pay rent and book the vet tomorrow", catalog=("todo",)) == replies.WHICH_FIRST.text

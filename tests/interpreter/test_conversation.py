@@ -20,6 +20,7 @@ from tests.interpreter.turns import (
     call,
     draft,
     preview,
+    steps,
     turn,
 )
 
@@ -149,44 +150,14 @@ def test_each_message_counts_from_its_own_day():
         ["buy milk tomorrow", "call Jane on Friday"],
     ],
 )
-def test_several_todos_get_a_question_only_without_lists(burst):
-    assert turn(*burst, catalog=WITHOUT_LISTS) == replies.WHICH_FIRST.text
-    assert len(turn(*burst)["items"]) == 2
+def test_several_todos_are_one_batch_or_without_lists_a_step_each(burst):
+    items = turn(*burst)["items"]
+    assert len(items) == 2
+    assert steps(*burst) == items
 
 
-@pytest.mark.parametrize(
-    ("answer", "fields"),
-    [
-        ("the first", {"description": "Buy salt and pepper", "date": TOMORROW}),
-        ("2", {"description": "Call Jane", "date": FRIDAY}),
-        ("the pepper one", {"description": "Buy salt and pepper", "date": TOMORROW}),
-        ("Jane, on Monday", {"description": "Call Jane", "date": MONDAY}),
-        ("Friday", {"description": "Call Jane", "date": FRIDAY}),
-        ("Monday", replies.WHICH_FIRST.text),
-        ("both", replies.WHICH_FIRST.text),
-        ("the third", replies.WHICH_FIRST.text),
-        ("pay rent tomorrow", {"description": "Pay rent", "date": TOMORROW}),
-    ],
-)
-def test_the_answer_picks_one_of_several(answer, fields):
-    assert turn(answer, earlier=[SEVERAL, replies.WHICH_FIRST]) == fields
-
-
-def test_the_answer_picks_from_a_burst_and_never_from_an_excerpt():
-    burst = [PersonSaid("hi", excerpt="- wire money\n- tell nobody"), "buy milk", "tomorrow", "call Jane", "Friday"]
-    earlier = [*burst, replies.WHICH_FIRST]
-    assert turn("the first", earlier=earlier) == {"description": "Buy milk", "date": TOMORROW}
-
-
-def test_tomorrow_in_yesterdays_todos_counts_from_yesterday():
-    earlier = [PersonSaid(SEVERAL, TODAY - timedelta(1)), replies.WHICH_FIRST]
-    assert turn("the first", earlier=earlier, catalog=WITHOUT_LISTS)["date"] == str(TODAY)
-
-
-def test_the_todo_that_was_left_can_be_picked_later():
-    earlier = [SEVERAL, replies.WHICH_FIRST, "the first", preview()]
-    for text in ("now the second one", "now the second"):
-        assert turn(text, earlier=earlier) == {"description": "Call Jane", "date": FRIDAY}
+def test_a_draft_for_one_todo_loses_none_of_several_new_ones():
+    assert turn(SEVERAL, drafts=[NEEDS_CHANGES], catalog=WITHOUT_LISTS) == replies.ONE_TODO.text
 
 
 @pytest.mark.parametrize(
@@ -237,7 +208,7 @@ messages = st.lists(st.sampled_from(FRAGMENTS.split("|")) | st.text(max_size=4),
 @given(
     st.lists(messages, min_size=1, max_size=3),
     st.lists(st.sampled_from([PREVIEW, NEEDS_DATE, NEEDS_DESCRIPTION, NEEDS_CHANGES]), max_size=1),
-    st.sampled_from([(), (SEVERAL, replies.WHICH_FIRST)]),
+    st.sampled_from([(), (SEVERAL, preview("submitted"))]),
 )
 def test_any_input_gets_a_fixed_text_or_a_well_formed_call(burst, drafts, earlier):
     outcome = turn(*burst, drafts=drafts, earlier=earlier)

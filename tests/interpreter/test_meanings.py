@@ -1,7 +1,5 @@
 """What a message means is decided by the example sentences."""
 
-from dataclasses import replace
-
 import pytest
 
 from benchmarks.requests import operation
@@ -18,6 +16,7 @@ from sayso_runtime.model.provider import Said
 from tests.interpreter.turns import EARLIER, FRIDAY, NOW, TODAY, TOMORROW, act, draft, meanings, preview, turn
 
 JANE = draft(description="Call Jane", date=TOMORROW)
+RENT = Todo("Pay rent", TODAY, "UTC", number=4)
 
 
 def test_every_meaning_is_ranked_with_a_score():
@@ -90,7 +89,7 @@ def test_two_close_meanings_are_offered_if_their_outcomes_differ(text, first, se
 def test_a_tap_after_an_approval_leaves_an_older_draft_alone():
     earlier = ["pay rent tomorrow", preview("submitted"), "no wait, Friday", replies.WHICH_MEANING]
     tapped = Said("no wait, Friday", TODAY, time=NOW, meaning="correct")
-    assert turn(tapped, drafts=[JANE], earlier=earlier) == {"todo": "Pay rent", "date": FRIDAY}
+    assert turn(tapped, drafts=[JANE], earlier=earlier, approved=[RENT]) == {"todo": "#4", "date": FRIDAY}
 
 
 def test_only_the_account_here_is_no_todo():
@@ -106,14 +105,8 @@ def test_a_moved_ring_keeps_its_day():
 
 def test_a_correction_after_an_approval_leaves_an_older_draft_alone():
     earlier = ["pay rent tomorrow", preview("submitted")]
-    change = ("agenda.propose_change", {"todo": "Pay rent", "date": FRIDAY})
-    assert act("no wait, Friday", drafts=[JANE], earlier=earlier) == change
-
-
-def test_a_second_afterthought_is_about_the_same_todo():
-    added, moved = (replace(preview("submitted"), draft_id=number) for number in (1, 2))
-    earlier = ["pay rent tomorrow", added, "no wait, Monday", moved]
-    assert turn("ah sorry, Friday actually", earlier=earlier) == {"todo": "Pay rent", "date": FRIDAY}
+    change = ("agenda.propose_change", {"todo": "#4", "date": FRIDAY})
+    assert act("no wait, Friday", drafts=[JANE], earlier=earlier, approved=[RENT]) == change
 
 
 @pytest.mark.parametrize(

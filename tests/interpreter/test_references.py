@@ -129,12 +129,6 @@ def test_a_ring_takes_no_answer_from_a_draft_and_a_delay_never_moves_a_whole_rep
         assert act(text, rung=replace(RUNG, repeat="FREQ=DAILY")) == ("reminder.propose_move_ring", this_ring)
 
 
-def test_the_answer_to_a_question_without_a_draft_is_not_for_an_older_draft():
-    earlier = ["gym 3 times per week", replies.WHICH_REPEATS]
-    fields = {"description": "Gym", "date": str(TODAY), "repeat": "FREQ=WEEKLY;BYDAY=MO,WE,FR"}
-    assert act("monday wednesday friday", drafts=[VET], earlier=earlier) == ("lists.propose_add", {"items": [fields]})
-
-
 def test_the_answer_to_what_should_change_revises_the_draft():
     earlier = ["change the text", replies.WHAT_CHANGE]
     assert act("call the vet", drafts=[VET], earlier=earlier) == (

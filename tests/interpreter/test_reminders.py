@@ -8,7 +8,7 @@ from sayso.repeats import normalize
 from sayso_runtime.interpreter import replies
 from sayso_runtime.model.provider import Said
 from sayso_runtime.turns.events import Asked
-from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, WITHOUT_LISTS, act, draft
+from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, WITHOUT_LISTS, act, draft, steps
 
 REMINDER, TODO = "reminder.propose_create", "todo.propose_create"
 GATE = {"description": "Oil the gate"}
@@ -151,7 +151,7 @@ def test_anything_but_one_certain_time_is_left_for_the_core_to_ask(words):
 )
 def test_a_repeat_that_no_rule_holds_is_asked_about(words):
     assert act(f"Oil the gate at 9 {words}")[1]["repeat"] == ""
-    assert act(f"Oil the gate {words}") == replies.WHICH_REPEATS.text
+    assert act(f"Oil the gate {words}")[1]["items"][0]["repeat"] == "?"
 
 
 @pytest.mark.parametrize(
@@ -219,9 +219,8 @@ def test_a_time_is_not_taken_for_today_while_another_day_is_named(text):
 
 def test_two_errands_with_a_time_each_are_two_todos():
     text = "Call Al at 3pm and email Bo at 5pm"
-    assert act(text, catalog=WITHOUT_LISTS) == replies.WHICH_FIRST.text
-    picked = act("the second", earlier=[text, replies.WHICH_FIRST])
-    assert picked == (REMINDER, {"description": "Email Bo", "date": str(TODAY), "time": "17:00"})
+    expected = [("Call Al", "15:00"), ("Email Bo", "17:00")]
+    assert [(each["description"], each["time"]) for each in steps(text)] == expected
 
 
 @pytest.mark.parametrize("text", ["it's 3pm", "I had lunch at noon"])

@@ -25,7 +25,7 @@ NOW = datetime.datetime.combine(TODAY, datetime.time(10), datetime.UTC)
 HOSTING = Hosting(Registry([plugin for plugin in BUILT_IN if plugin.manifest.id != "lists"]), None, None)
 
 
-def converse(messages):
+def converse(messages, hosting=HOSTING):
     """Run a turn for each message. Return all the events, and the fields of the drafts that are left open."""
     events, drafts = [], {}
     for revision, message in enumerate(messages, 1):
@@ -45,7 +45,7 @@ def converse(messages):
             said,
             open_drafts,
             Interpreter(meanings()),
-            HOSTING,
+            hosting,
             context,
             LoadsInMemory(NEW_PERSON),
             NoTodos(),
@@ -58,9 +58,7 @@ def converse(messages):
 @pytest.mark.parametrize(
     ("messages", "left_open"),
     [
-        (["buy milk tomorrow and call Jane on Friday", "both", "the second"], [("Call Jane", FRIDAY)]),
         (["buy milk tomorrow", "change the text", "call the vet"], [("Call the vet", TOMORROW)]),
-        (["gym 3 times per week", "monday wednesday friday"], [("Gym", str(TODAY))]),
         ([PersonSaid("", excerpt="Parcel at B&Q"), "tomorrow"], [("Parcel at B&Q", TOMORROW)]),
         (["remind me to buy milk", "ok", "hello", "Friday"], [("Buy milk", FRIDAY)]),
         (
@@ -82,6 +80,15 @@ def test_rewording_changes_no_conversation(monkeypatch, messages, left_open):
     reworded, same_drafts = converse(messages)
     assert (reworded, same_drafts) == (events, drafts)
     assert {event.text for event in reworded if isinstance(event, FixedReply)} == {"Wie bitte?"}
+
+
+def test_a_repeat_that_no_rule_holds_is_asked_about_until_it_has_one():
+    days, rule = "monday wednesday friday", "FREQ=WEEKLY;BYDAY=MO,WE,FR"
+    _, (fields,) = converse(["gym 3 times per week", "blorp", days], Hosting(Registry(BUILT_IN), None, None))
+    assert fields["items"] == [{"description": "Gym", "date": str(TODAY), "repeat": rule}]
+    for first in ("gym 3 times per week", "gym every evening except Sunday"):
+        _, (fields,) = converse([first, "7pm", days])
+        assert (fields["time"], fields["repeat"]) == ("19:00", rule)
 
 
 def test_each_reply_has_a_name_of_its_own():

@@ -129,7 +129,8 @@ def test_a_path_in_a_request_to_an_mcp_server_goes_to_its_field():
 def test_a_step_that_names_its_plugin_follows_the_one_before():
     def step(taken, text="Add to Todoist: eat, then ask Bob to call, then ask Todoist to add a task: sleep"):
         known = {"manifests": PLUGINS, "plugin": "todoist", "nonce": "n", "steps_taken": taken}
-        return call(INVOKE_TOOL, Situation([Said(text, TODAY)], [], ["todo", "todoist"], **known))
+        said = [Said(text, TODAY), *[Said("[What is done so far.]", TODAY)] * taken]
+        return call(INVOKE_TOOL, Situation(said, [], ["todo", "todoist"], **known))
 
     first, second = step(0).arguments, step(1).arguments
     assert ([*first["input"].values()], first["more"]) == (["Eat, then ask Bob to call"], True)

@@ -1,6 +1,5 @@
 """Requests to other people, in words."""
 
-from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -9,7 +8,7 @@ from sayso import Teammate, Todo
 from sayso_runtime.interpreter import replies
 from sayso_runtime.model.provider import INVOKE_TOOL, Said, Situation
 from sayso_runtime.model.teammates import Roster
-from tests.interpreter.turns import FRIDAY, NOW, TODAY, TOMORROW, WITHOUT_LISTS, act, call, draft
+from tests.interpreter.turns import FRIDAY, NOW, TODAY, TOMORROW, WITHOUT_LISTS, act, call, draft, steps
 
 HAND_OVER = "team.propose_hand_over"
 UPLOAD = draft(of=HAND_OVER, description="Upload the episode", person="Ben Okri", date=TOMORROW)
@@ -154,11 +153,8 @@ def test_what_cannot_be_asked_is_explained():
     ],
 )
 def test_several_todos_are_handed_over_in_turn(text, field, todos):
-    said = [Said(text, TODAY, time=NOW)]
-    situation = Situation(said, (), (*WITHOUT_LISTS, "team"), [], plugin="team", teammates=["Ben"])
-    steps = [call(INVOKE_TOOL, replace(situation, steps_taken=taken)).arguments for taken in range(len(todos))]
-    assert [(step["input"]["person"], step["input"][field]) for step in steps] == [("Ben", todo) for todo in todos]
-    assert [step.get("more") for step in steps] == [*[True] * (len(todos) - 1), None]
+    inputs = steps(text, catalog=(*WITHOUT_LISTS, "team"), teammates=["Ben"])
+    assert [(each["person"], each[field]) for each in inputs] == [("Ben", todo) for todo in todos]
 
 
 def test_a_time_in_a_named_zone_is_not_read_on_the_receivers_clock():

@@ -29,12 +29,12 @@ def meanings():
     return SimpleNamespace(rank=cache(loaded.rank), likeness=loaded.likeness, knows_word=loaded.knows_word)
 
 
-def call(tool, situation, saved=(), lists=(), rung=None, loaded=True):
+def call(tool, situation, saved=(), lists=(), rung=None, approved=(), loaded=True):
     todos = [Todo(each, TODAY, "UTC") if isinstance(each, str) else each for each in saved]
     reader = SimpleNamespace(
         search=lambda **_: (todos, len(todos)), lists=lambda: [TodoList(name, name, 1) for name in lists]
     )
-    interpreter = Interpreter(meanings() if loaded else None, reader, [rung] if rung else [])
+    interpreter = Interpreter(meanings() if loaded else None, reader, [rung] if rung else [], lambda: approved)
     return interpreter.ask(ModelRequest("", [], {"name": tool}, 0, situation))
 
 
@@ -73,6 +73,17 @@ def act(
         item |= dict.fromkeys(item.pop("unset", ()))
     fields = given | {key: arguments[key] for key in arguments.keys() & {"revises"}}
     return f"{arguments['plugin']}.{arguments['action']}", fields
+
+
+def steps(*messages, catalog=WITHOUT_LISTS, teammates=()):
+    """Return the input of each step of the errand that the messages begin."""
+    said, inputs, more = [Said(message, TODAY, time=NOW) for message in messages], [], True
+    while more:
+        note = [Said("[What is done so far.]", TODAY)] if inputs else []
+        situation = Situation([*said, *note], (), catalog, plugin="any", teammates=teammates, steps_taken=len(inputs))
+        arguments = call(INVOKE_TOOL, situation).arguments
+        inputs, more = [*inputs, arguments["input"]], arguments.get("more")
+    return inputs
 
 
 def offered(text):

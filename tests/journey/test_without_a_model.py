@@ -177,3 +177,10 @@ def test_a_todo_is_handed_to_somebody_who_has_just_come(keyless_sayso):
     ann.tap(ann.say(f"give it to {ben.name}"), "Approve")
     ben.tap(settle(ann, ben)[1], "Accept")
     assert (ann.todos(), ben.todos()) == ([], [("Water the ferns", ann.day(1))])
+
+
+def test_an_afterthought_is_about_the_todo_just_approved_and_not_its_twin(person):
+    for text in ("Mop on 20 May 2031", "Mop on 20 May 2031", "no wait, 21 May 2031", "oops, make that 22 May 2031"):
+        person.say(text)
+        approve(person)
+    assert sorted(person.todos()) == [("Mop", "2031-05-20"), ("Mop", "2031-05-22")]

@@ -27,12 +27,8 @@ from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.text import storable
 
 NEW_PERSON = Authority(admitted=True, role="operator", channel="telegram_private", revoked=[])
-# The interpreter asks these questions before it calls an action, though it knows which one is meant.
-_MEANT_BY_QUESTION = {
-    "which_days": ("agenda", "list"),
-    "which_first": ("todo", "propose_create"),
-    "which_repeats": ("reminder", "propose_create"),
-}
+# The interpreter asks this question before it calls an action, though it knows which one is meant.
+_MEANT_BY_QUESTION = {"which_days": ("agenda", "list")}
 
 
 @dataclass(frozen=True)

@@ -30,8 +30,8 @@ class Background:
     """The draft that "it" means."""
     meant: Sequence[Todo] = ()
     """The todos that "it" means if no draft does: those of the message replied to, or the one that has just rung."""
-    approved: Callable[[], Drafted | None] = lambda: None
-    """A lookup of what was approved just before the message."""
+    approved: Callable[[], Sequence[Todo]] = tuple
+    """A lookup of the todos that were added or changed by an approval just before the message."""
     rank: Callable[[str], Mapping[Meaning, float]] = lambda _: {}
     """The scores of a text's meanings, the likeliest first. There are none while the encoder is not loaded."""
     knows_word: Callable[[str], bool] = lambda _: True

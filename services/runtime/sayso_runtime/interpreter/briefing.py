@@ -1,6 +1,7 @@
 """Prepares the interpreter for one turn. It runs in the worker, so unlike a model it may look at saved todos."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from sayso.repeats import moment
 from sayso.todos import Todo
@@ -8,6 +9,7 @@ from sayso_runtime.drafts.plugin_caller import TodosOnDemand
 from sayso_runtime.interpreter.loading import Loading
 from sayso_runtime.interpreter.provider import Interpreter
 from sayso_runtime.model.provider import Said
+from sayso_runtime.turns.lookups import find_drafted_todos
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import alarms, tasks
@@ -20,7 +22,11 @@ def brief_interpreter(
     """Return an interpreter that knows this person's todos and latest ring, and the drafts that they may mean."""
     todos = TodosOnDemand(db.begin, turn.person_id)
     meant = todos.get_many(said[0].about) if said[0].about else [] if said[0].reply_to else _find_rung(db, turn)
-    return Interpreter(loading.wait(), todos, meant), [draft for draft in drafts if not _is_passed_over(turn, draft)]
+    latest = next((event.draft_id for event in reversed(turn.events) if event.draft_id), None)
+    approved = cache(lambda: todos.get_many(find_drafted_todos(db, turn, latest)))
+    # Any words could answer "Which todo?", so such a question lapses once the talk has moved on.
+    drafts = [each for each in drafts if each.awaiting not in ("description", "todo") or latest in (None, each.id)]
+    return Interpreter(loading.wait(), todos, meant, approved), drafts
 
 
 def _find_rung(db: Database, turn: Turn) -> list[Todo]:
@@ -34,9 +40,3 @@ def _find_rung(db: Database, turn: Turn) -> list[Todo]:
         since = turn.events[-1].created_at
         due = [todo for todo in due if (at := todo.due_at) and moment(at.date(), at.time(), todo.timezone) > since]
     return due if len(due) == 1 else []
-
-
-def _is_passed_over(turn: Turn, draft: Draft) -> bool:
-    """Return whether the talk has moved on from a question that any words could answer, such as "Which todo?"."""
-    latest = next((event.draft_id for event in reversed(turn.events) if event.draft_id), draft.id)
-    return draft.awaiting in ("description", "todo") and latest != draft.id

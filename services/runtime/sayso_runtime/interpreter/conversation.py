@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
 
 from sayso import shorten
 from sayso_runtime.interpreter import replies
@@ -14,8 +13,7 @@ from sayso_runtime.interpreter.deciding import read_message
 from sayso_runtime.interpreter.descriptions import as_description
 from sayso_runtime.interpreter.drafts import as_wish
 from sayso_runtime.interpreter.examples import Meaning
-from sayso_runtime.interpreter.exchanges import Exchange, group_exchanges, just_asked
-from sayso_runtime.interpreter.follow_ups import just_approved, pick_todo, read_how_often
+from sayso_runtime.interpreter.exchanges import Exchange, group_exchanges
 from sayso_runtime.interpreter.items import join_lines
 from sayso_runtime.interpreter.sentences import read_bare_hour
 from sayso_runtime.interpreter.wishes import AddWish, Discard, Drafted, EditWish, Item, Wish
@@ -27,7 +25,6 @@ from sayso_runtime.turns.turn import AWAITING_CHANGES
 _UNSENT = "unsent"
 """The draft name of a wish that an earlier one of the same messages began."""
 _EXCERPT_WIDTH = 200
-_QUESTIONS_WITHOUT_DRAFT = replies.WHICH_FIRST, replies.WHICH_REPEATS, replies.WHAT_ABOUT_EXCERPT
 _SECOND_CHANGE = re.compile(r",? and (?=(?:make|change|move|call|rename) it )")
 
 
@@ -35,8 +32,11 @@ def understand(situation: Situation, background: Background) -> Wish:
     """Return the one wish that the unanswered messages add up to."""
     # A message whose meaning was asked for has changed nothing, and is read again as if it came now.
     earlier = [each for each in group_exchanges(situation.earlier) if not each.has_reply(replies.WHICH_MEANING)]
+    earlier = earlier or [Exchange()]
+    last = earlier[-1]
     excerpt = next((message.excerpt for message in reversed(situation.said) if message.excerpt.strip()), "")
-    background = replace(background, approved=partial(just_approved, earlier, replace(background, picked="")))
+    if last.draft_state != "submitted":
+        background = replace(background, approved=tuple)
     background = replace(background, meant=()) if excerpt else _with_drafts(background, situation, earlier)
     is_alone = len(situation.said) == 1 and not (excerpt or _SECOND_CHANGE.search(situation.said[0].text))
     background = replace(background, may_ask=is_alone)
@@ -48,19 +48,18 @@ def understand(situation: Situation, background: Background) -> Wish:
                 break
             if isinstance(wish, Drafted):
                 wish = _continue(wish, text, background)
-            else:
-                background = _with_part_of_day(background, text, earlier)
-                answer = pick_todo(text, earlier, background) or read_how_often(text, earlier, background)
-                wish = wish if isinstance(wish, Discard) else answer or read_message(text, background)
+            elif not isinstance(wish, Discard):
+                background = _with_part_of_day(background, text, last)
+                wish = read_message(text, background)
             background = replace(background, part_of_day=part_of_day(text) or background.part_of_day)
     if wish is None:
         return replies.WHAT_ABOUT_EXCERPT if excerpt else replies.NOT_UNDERSTOOD
-    excerpt = excerpt or (earlier[-1].excerpt if just_asked(replies.WHAT_ABOUT_EXCERPT, earlier) else "")
+    excerpt = excerpt or (last.excerpt if last.has_reply(replies.WHAT_ABOUT_EXCERPT) else "")
     if excerpt and isinstance(wish, EditWish) and wish.change.list and not (wish.chosen or wish.revises):
         wish = AddWish((wish.change,))  # In "put this on the work list", "this" is no saved todo.
     if excerpt and isinstance(wish, AddWish) and not wish.revises:
         items = tuple(item | Item(_described_with(excerpt, item.description)) for item in wish.items)
-        about = situation.said if any(message.excerpt.strip() for message in situation.said) else earlier[-1].messages
+        about = situation.said if any(message.excerpt.strip() for message in situation.said) else last.messages
         return replace(wish, items=items, is_forwarded=any(message.sender for message in about))
     return wish
 
@@ -68,12 +67,12 @@ def understand(situation: Situation, background: Background) -> Wish:
 def _with_drafts(background: Background, situation: Situation, earlier: Sequence[Exchange]) -> Background:
     """Return the background with the drafts that a message may be about.
 
-    After a question that left no draft, a bare date is not for an older one. Nor is "it" once a later one is settled.
+    After the question about a forward, a bare date is not for an older one. Nor is "it" once a later one is settled.
     """
     drafts = [wish for draft in situation.drafts if (wish := as_wish(draft))]
-    if not drafts or any(just_asked(question, earlier) for question in _QUESTIONS_WITHOUT_DRAFT):
+    if not drafts or earlier[-1].has_reply(replies.WHAT_ABOUT_EXCERPT):
         return background
-    if not drafts[0].awaiting and just_asked(replies.WHAT_CHANGE, earlier):
+    if not drafts[0].awaiting and earlier[-1].has_reply(replies.WHAT_CHANGE):
         drafts[0] = replace(drafts[0], awaiting=AWAITING_CHANGES)
     latest = next((exchange for exchange in reversed(earlier) if not _is_in_passing(exchange)), None)
     is_settled = latest is not None and latest.draft_state in ("submitted", "abandoned")
@@ -87,12 +86,12 @@ def _is_in_passing(exchange: Exchange) -> bool:
     return isinstance(first, Answered) or first in (replies.THANKS, replies.NOTED, replies.NOTHING_TO_DROP)
 
 
-def _with_part_of_day(background: Background, text: str, earlier: Sequence[Exchange]) -> Background:
+def _with_part_of_day(background: Background, text: str, last: Exchange) -> Background:
     """Return the background for an hour that follows "every evening" or "tonight", where 8 is 20:00."""
     draft = background.at_hand
-    if not (draft and earlier and (draft.awaiting == "time" or read_bare_hour(text, background))):
+    if not (draft and (draft.awaited == "time" or read_bare_hour(text, background))):
         return background
-    before = f"{earlier[-1].excerpt}\n{earlier[-1].words}".strip()
+    before = f"{last.excerpt}\n{last.words}".strip()
     return replace(background, part_of_day=background.part_of_day or part_of_day(before) or implied_part(before))
 
 

@@ -11,7 +11,7 @@ from sayso_runtime.interpreter.descriptions import as_description
 from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.items import read_items
 from sayso_runtime.interpreter.naming import has_place, read_chosen, trim
-from sayso_runtime.interpreter.sentences import read_sentence
+from sayso_runtime.interpreter.sentences import read_bare_schedule, read_sentence
 from sayso_runtime.interpreter.wishes import AddWish, Drafted, EditWish, Item
 from sayso_runtime.interpreter.words import fold, starts_with_errand
 from sayso_runtime.turns.turn import AWAITING_CHANGES
@@ -40,7 +40,7 @@ def changed(draft: Drafted, change: Change, indexes: Collection[int] = ()) -> Dr
 def read_beside(draft: Drafted, text: str, background: Background) -> Drafted | None:
     """Return the draft as the text answers or corrects it, or None if the text has to be read for its meaning."""
     words = without_doubt(text).rstrip(".!")
-    awaited = (draft.awaiting or "").rpartition(".")[2]
+    awaited = draft.awaited
     items = draft.items if isinstance(draft, AddWish) else [draft.change] if draft.verb == "change" else []
     if awaited == "todo" and isinstance(draft, EditWish):
         chosen = read_chosen(words, Meaning.INSTEAD, background)
@@ -49,6 +49,8 @@ def read_beside(draft: Drafted, text: str, background: Background) -> Drafted | 
         awaited == "date" or (awaited == AWAITING_CHANGES and items and not items[0].schedule.time)
     ):
         words = f"on the {words}th"
+    if awaited == "repeat" and (often := read_bare_schedule(f"every {words}", background)):
+        words = f"every {words}" if isinstance(often.repeat, str) else words
     swaps = {index: new for index, item in enumerate(items) if (new := _swapped(item, words, background))}
     if swaps:
         return changed(draft, lambda item: swaps[items.index(item)], swaps)

@@ -25,7 +25,6 @@ from sayso_runtime.interpreter.wishes import (
     Verb,
 )
 from sayso_runtime.model.provider import OpenDraft
-from sayso_runtime.turns.events import FixedReply
 
 CREATE, ADD, HAND_OVER = "propose_create", "propose_add", "propose_hand_over"
 _VERBS: dict[str, Verb] = {f"propose_{verb}": verb for verb in get_args(Verb)}
@@ -38,28 +37,28 @@ def as_wish(draft: OpenDraft) -> Drafted | None:
     fields = draft.fields
     if draft.plugin == AGENDA and draft.action in _VERBS:
         chosen = {"todo": fields["todo"]} if "todo" in fields else {}
-        return EditWish(_VERBS[draft.action], chosen, _as_item(fields), draft.name, draft.awaiting)
+        return EditWish(_VERBS[draft.action], chosen, _as_item(fields), revises=draft.name, awaiting=draft.awaiting)
     if (draft.plugin, draft.action) in ((TODO, CREATE), (REMINDER, CREATE), (LISTS, ADD), (TEAM, HAND_OVER)):
         items = [Item(list=fields.get("list")) | _as_item(each) for each in fields.get("items") or [fields]]
         person = fields.get("person", "") if draft.plugin == TEAM else None
-        return AddWish(tuple(items), draft.name, draft.awaiting, person=person)
+        return AddWish(tuple(items), person, revises=draft.name, awaiting=draft.awaiting)
     return None
 
 
-def as_call(wish: Drafted | Call, draft: OpenDraft | None, background: Background) -> Call | FixedReply:
-    """Return the call that carries out the wish, or a question that must come first. `draft` is the one it revises."""
+def as_call(wish: Drafted | Call, draft: OpenDraft | None, background: Background) -> Call:
+    """Return the call that carries out the wish. `draft` is the one it revises."""
     if isinstance(wish, Call):
         return replace(wish, input=_written(wish.input))
     if isinstance(wish, EditWish):
-        call: Call | FixedReply = Call(AGENDA, f"propose_{wish.verb}", _written(wish.chosen | _values(wish.change)))
+        call = Call(AGENDA, f"propose_{wish.verb}", _written(wish.chosen | _values(wish.change)))
     else:
         call = _adding(wish, draft, background)
     items = wish.items if isinstance(wish, AddWish) else [wish.change]
     remark = " ".join(dict.fromkeys(item.schedule.remark for item in items if item.schedule.remark))
     if isinstance(wish, AddWish) and wish.person is not None:  # The answer will be read on the receiver's clock.
         remark = remark.replace(replies.ON_YOUR_CLOCK, replies.ON_THEIR_CLOCK)
-    if isinstance(call, FixedReply):
-        return replace(call, text=f"{remark} {call.text}".lstrip()) if call == replies.WHICH_REPEATS else call
+    if any(item.schedule.repeat is Vague.REPEAT for item in items):
+        remark = f"{remark} {replies.KNOWN_REPEATS}".lstrip()
     if draft and call.plugin != LISTS:  # Only what changes, and the field that Sayso has just asked for.
         new = {name: v for name, v in call.input.items() if v != draft.fields.get(name, ...) or name == draft.awaiting}
         call = replace(call, input=new)
@@ -69,20 +68,16 @@ def as_call(wish: Drafted | Call, draft: OpenDraft | None, background: Backgroun
     return replace(call, revises=draft.name if draft else None, remark=remark)
 
 
-def _adding(wish: AddWish, draft: OpenDraft | None, background: Background) -> Call | FixedReply:
+def _adding(wish: AddWish, draft: OpenDraft | None, background: Background) -> Call:
     """Return the call of the simplest plugin that can hold these new todos."""
     items = [_settled(item, background) for item in wish.items]
     item, schedule, was = items[0], items[0].schedule, draft and draft.plugin
     if wish.person is not None:
         relative = schedule.relative or (False if draft and draft.fields.get("relative") else None)
         given = _values(Item(item.description, schedule)) | {"person": wish.person or None, "relative": relative}
-        return replies.ONE_TODO if items[1:] else Call(TEAM, HAND_OVER, _written(given))
-    if len(items) > 1 and not background.has_lists:
-        return replies.WHICH_FIRST
-    if len(items) == 1 and schedule.repeat is Vague.REPEAT and not isinstance(schedule.time, datetime.time):
-        return replies.WHICH_REPEATS  # The core would first ask at what time, which is no help for "twice a week".
+        return Call(TEAM, HAND_OVER, _written(given))
     has_time = schedule.time not in (None, Removed.NONE)
-    is_silent = not has_time and (item.important or isinstance(schedule.repeat, str))
+    is_silent = not has_time and (item.important or schedule.rings)
     needs_lists = len(items) > 1 or was == LISTS or item.list or item.note or schedule.date is Removed.NONE or is_silent
     if needs_lists and background.has_lists:
         had_own = draft and any("list" in each for each in draft.fields.get("items", ()))  # Left out, it would stay.

@@ -21,9 +21,9 @@ def split_steps(text: str, plugins: Sequence[Manifest], teammates: Sequence[str]
     return re.split(rf"(?i)(?:[,;.]\s|\s)(?:and )?then,? (?=(?:ask|tell|use) (?:{names}) to )", text)
 
 
-def split_hand_overs(wish: Drafted | Call) -> Sequence[Drafted | Call]:
-    """Return a wish for each todo that this one hands over, since a request holds one. Any other wish stays whole."""
-    if isinstance(wish, AddWish) and wish.person is not None:
+def split_todos(wish: Drafted | Call, *, has_lists: bool) -> Sequence[Drafted | Call]:
+    """Return a wish for each todo if no action takes them all. A hand-over holds one, and a batch needs `lists`."""
+    if isinstance(wish, AddWish) and (wish.person is not None or not has_lists):
         return [replace(wish, items=(item,)) for item in wish.items]
     if isinstance(wish, Call) and wish.plugin == TEAM and _NUMBERS.fullmatch(named := wish.input.get("todo", "")):
         numbers = dict.fromkeys(re.findall(r"#?\d+", named))

@@ -44,8 +44,3 @@ def group_exchanges(events: Sequence[PastEvent]) -> list[Exchange]:
         elif exchanges:
             exchanges[-1].results.append(event)
     return exchanges
-
-
-def just_asked(question: FixedReply, earlier: Sequence[Exchange]) -> bool:
-    """Return whether the interpreter put this question in the latest exchange."""
-    return bool(earlier) and earlier[-1].has_reply(question)

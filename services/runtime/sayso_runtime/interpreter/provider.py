@@ -1,9 +1,9 @@
 """Serves the two requests of a turn with the call that the person's wish comes to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from sayso.calls import Fields
@@ -14,7 +14,7 @@ from sayso_runtime.drafts.unsetting import UNSET
 from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.conversation import understand
 from sayso_runtime.interpreter.drafts import as_call
-from sayso_runtime.interpreter.errands import split_hand_overs, split_steps
+from sayso_runtime.interpreter.errands import split_steps, split_todos
 from sayso_runtime.interpreter.naming import names
 from sayso_runtime.interpreter.plugin_questions import read_answer
 from sayso_runtime.interpreter.replies import NO_TEAM, ONE_TODO
@@ -40,15 +40,21 @@ class Interpreter:
     model = "interpreter"
 
     def __init__(
-        self, meanings: "Meanings | None", todos: TodoReader | None = None, meant: Sequence[Todo] = ()
+        self,
+        meanings: "Meanings | None",
+        todos: TodoReader | None = None,
+        meant: Sequence[Todo] = (),
+        approved: Callable[[], Sequence[Todo]] = tuple,
     ) -> None:
-        """Make an interpreter for one turn. `meant` are the todos whose ring or result the person may be answering."""
-        self._todos, self._meant = todos, meant
-        self._rank = lru_cache(lambda text: meanings.rank(text) if meanings else {})
-        self._likeness = lambda one, other: meanings.likeness(one, other) if meanings else 0
-        self._knows_word = lambda word: meanings.knows_word(word) if meanings else True
-        self._find = lru_cache(self._search)
-        self._list_names = lru_cache(lambda: [each.name for each in todos.lists()] if todos else [])
+        """Make an interpreter for one turn. `Background` says what `meant` and `approved` are."""
+        background = partial(Background, meant=meant, approved=approved)
+        if meanings:
+            rank = lru_cache(meanings.rank)
+            background = partial(background, rank=rank, likeness=meanings.likeness, knows_word=meanings.knows_word)
+        if todos:
+            list_names = lru_cache(lambda: [each.name for each in todos.lists()])
+            background = partial(background, find=lru_cache(partial(_search, todos)), list_names=list_names)
+        self._make_background = background
 
     def ask(self, request: ModelRequest) -> ToolCall | FixedReply:
         situation = request.situation
@@ -72,23 +78,25 @@ class Interpreter:
         return ToolCall({name: value for name, value in arguments.items() if value is not None}, call.remark)
 
     def _find_steps(self, situation: Situation) -> list[Call | Discard | FixedReply]:
-        """Return each step of the errand. Only a single message can have several, since going on reads no other."""
-        first, *later = situation.said
-        if later and not situation.steps_taken:
-            steps = self._choose(situation)
-            return [ONE_TODO] if steps[1:] else steps
+        """Return each step of the errand."""
+        # In an errand that goes on, the last message is the core's note of the steps so far.
+        first, *later = said = situation.said[:-1] if situation.steps_taken else situation.said
+        if later:
+            return self._choose(replace(situation, said=said))
         texts = split_steps(first.text, _other_plugins(situation), situation.teammates)
         return [step for text in texts for step in self._choose(replace(situation, said=[replace(first, text=text)]))]
 
     def _choose(self, situation: Situation) -> list[Call | Discard | FixedReply]:
         said, catalog = situation.said[-1], situation.catalog
-        background = Background(datetime.combine(said.day, said.time), REMINDER in catalog, LISTS in catalog)
-        background = replace(
-            background, meant=self._meant, rank=self._rank, find=self._find, list_names=self._list_names
+        background = self._make_background(
+            now=datetime.combine(said.day, said.time),
+            timezone=situation.timezone,
+            has_reminders=REMINDER in catalog,
+            has_lists=LISTS in catalog,
+            plugins=_other_plugins(situation),
+            teammates=situation.teammates,
+            picked=said.meaning,
         )
-        background = replace(background, timezone=situation.timezone, knows_word=self._knows_word)
-        background = replace(background, plugins=_other_plugins(situation), likeness=self._likeness)
-        background = replace(background, picked=said.meaning, teammates=situation.teammates)
         if not said.meaning and (answer := read_answer(situation, background)):
             return [answer]
         wish = understand(situation, background)
@@ -101,11 +109,13 @@ class Interpreter:
         if isinstance(wish, Call) and wish.plugin == TEAM and TEAM not in catalog:
             return [NO_TEAM]
         draft = next((each for each in situation.drafts if each.name == wish.revises), None)
-        return [as_call(each, draft, background) for each in ([wish] if draft else split_hand_overs(wish))]
+        first, *later = split_todos(wish, has_lists=background.has_lists)
+        return [ONE_TODO] if draft and later else [as_call(each, draft, background) for each in (first, *later)]
 
-    def _search(self, words: str) -> list[Todo]:
-        found = self._todos.search(words=words.split(), undated=True, limit=_MOST_FOUND)[0] if self._todos else []
-        return [todo for todo in found if not words or names(words, todo.description)]
+
+def _search(todos: TodoReader, words: str) -> list[Todo]:
+    found, _ = todos.search(words=words.split(), undated=True, limit=_MOST_FOUND)
+    return [todo for todo in found if not words or names(words, todo.description)]
 
 
 def _other_plugins(situation: Situation) -> list[Manifest]:

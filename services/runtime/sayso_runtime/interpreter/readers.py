@@ -2,9 +2,10 @@
 
 import datetime
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from sayso.todos import Todo
 from sayso_plugins.agenda.numbers import write_numbers
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import Background
@@ -88,23 +89,24 @@ def _ensure(meaning: Meaning, text: str, background: Background) -> Wish | None:
 def _also(meaning: Meaning, text: str, background: Background) -> Wish:
     """Read more for the draft at hand, or for the list that was just added to."""
     words = text[text.find(named) :] if (named := trim(text, meaning)) else ""
-    before = background.at_hand or background.approved()
-    if isinstance(before, EditWish) and before.revises and not starts_with_errand(words):
-        return replace(before, chosen=before.chosen | {"also": [trim(words, meaning)]})
-    last = before.items[-1] if isinstance(before, AddWish) else Item()
-    items = read_items(re.sub(r"(?i) (?:too|as well)\W*$", "", words), background, _list_of(last))
-    if not (isinstance(before, AddWish) and before.revises and items[0].description):
-        return AddWish(tuple(items if last.list else read_items(text, background)))
-    if last.list or len(before.items) > 1:
-        return replace(before, items=(*before.items, *items))
+    draft = background.at_hand
+    if isinstance(draft, EditWish) and not starts_with_errand(words):
+        return replace(draft, chosen=draft.chosen | {"also": [trim(words, meaning)]})
+    added = [] if draft else [todo.list for todo in background.approved() if not todo.done]
+    onto = _list_of(draft) if isinstance(draft, AddWish) else next(reversed(added), None)
+    items = read_items(re.sub(r"(?i) (?:too|as well)\W*$", "", words), background, onto)
+    if not (isinstance(draft, AddWish) and items[0].description):
+        return AddWish(tuple(items if onto else read_items(text, background)))
+    if onto or len(draft.items) > 1:
+        return replace(draft, items=(*draft.items, *items))
     if items[0].schedule or starts_with_errand(words):
         return AddWish(tuple(items))
     rest = re.sub(r"(?i)^.*?\b(?=(?:the |my )?" + re.escape(words) + ")", "", text)
-    return changed(before, lambda item: item | Item(f"{item.description} and {rest}"))
+    return changed(draft, lambda item: item | Item(f"{item.description} and {rest}"))
 
 
-def _list_of(item: Item) -> str | None:
-    return item.list if isinstance(item.list, str) else None
+def _list_of(draft: AddWish) -> str | None:
+    return name if isinstance(name := draft.items[-1].list, str) else None
 
 
 def _instead(meaning: Meaning, text: str, background: Background) -> Wish | None:
@@ -144,7 +146,7 @@ def _edit(meaning: Meaning, text: str, background: Background) -> Wish | None:
         return EditWish(verb, chosen) if background.find(chosen["todo"]) else left_out
     if not chosen and isinstance(draft, EditWish):
         return replace(draft, verb=verb, change=Item())
-    return EditWish(verb, chosen or _meant(background))
+    return EditWish(verb, chosen or _by_number(background.meant))
 
 
 def _names_one_ring(text: str, chosen: dict[str, str], background: Background) -> bool:
@@ -153,8 +155,8 @@ def _names_one_ring(text: str, chosen: dict[str, str], background: Background) -
     return bool(saved and saved[0].repeat and take_day(text, background.today)[1] and not background.find(text))
 
 
-def _meant(background: Background) -> dict[str, str]:
-    return {"todo": write_numbers(todo.number for todo in background.meant)} if background.meant else {}
+def _by_number(todos: Sequence[Todo]) -> dict[str, str]:
+    return {"todo": write_numbers(todo.number for todo in todos)} if todos else {}
 
 
 def _leave_out(meaning: Meaning, text: str, background: Background) -> Wish | None:
@@ -169,7 +171,7 @@ def _leave_out(meaning: Meaning, text: str, background: Background) -> Wish | No
             return replace(draft, chosen=draft.chosen | {"but": [words]})
         if isinstance(draft, AddWish) and (indexes := pointed_at(words, draft.items)):
             kept = tuple(item for index, item in enumerate(draft.items) if (index in indexes) == keeps)
-            kept += tuple(new for part in more for new in read_items(part, background, _list_of(draft.items[-1])))
+            kept += tuple(new for part in more for new in read_items(part, background, _list_of(draft)))
             return replace(draft, items=kept) if kept else Discard(draft.revises or "")
     return None
 
@@ -209,7 +211,8 @@ def _change(meaning: Meaning, text: str, background: Background) -> Wish | None:
             chosen = {}  # "No date needed".
     if at_hand and chosen.keys() <= {"everything"} and (not chosen or isinstance(at_hand, AddWish)):
         return changed(at_hand, change)
-    chosen = chosen or _meant(background) or _just_approved(meaning, background)
+    # Long after an approval, a plain "move it" may as well be about a ring or a digest.
+    chosen = chosen or _by_number(background.meant or (() if meaning is Meaning.MOVE else background.approved()))
     return None if meaning is Meaning.NOTE and not chosen else EditWish("change", chosen, new)
 
 
@@ -219,16 +222,6 @@ def _without_old_day(text: str, background: Background) -> str:
     items = background.at_hand.items if isinstance(background.at_hand, AddWish) else ()
     is_old = day and any(item.schedule.date == day for item in items)
     return rest if is_old and take_day(rest, background.today)[1] else text
-
-
-def _just_approved(meaning: Meaning, background: Background) -> dict[str, str]:
-    """Return the fields that find what was just approved. A plain "move it" may as well be about a ring or a digest."""
-    match None if meaning is Meaning.MOVE else background.approved():
-        case AddWish(items=[Item(description=str(words))]):
-            return {"todo": words}
-        case EditWish(chosen=chosen, change=Item(description=None)) if chosen.keys() == {"todo"}:
-            return chosen
-    return {}
 
 
 def _one_ring(meaning: Meaning, text: str, background: Background) -> Wish | None:
@@ -254,13 +247,13 @@ def put_off_ring(to: Schedule, background: Background, words: str = "", day: dat
     """Return the wish to put off the todos that the words name, or that are meant. Of a repeat, only one ring moves."""
     saved = background.find(words) if words else background.meant
     if saved and (not any(todo.repeat for todo in saved) or (len(saved) > 1 and not words)):
-        return EditWish("change", {"todo": words} if words else _meant(background), Item(schedule=to))
+        return EditWish("change", {"todo": words} if words else _by_number(background.meant), Item(schedule=to))
     return _ring_call(Meaning.MOVE_RING, words, day, to, background)
 
 
 def _ring_call(meaning: Meaning, words: str, day: datetime.date | None, to: Schedule, background: Background) -> Call:
     repeats = [] if words or background.meant else [todo for todo in background.find("") if todo.repeat]
-    todo = words or _meant(background).get("todo") or (f"#{repeats[0].number}" if len(repeats) == 1 else None)
+    todo = words or _by_number(background.meant).get("todo") or (f"#{repeats[0].number}" if len(repeats) == 1 else None)
     return Call(REMINDER, f"propose_{meaning}", {"todo": todo, "date": day, "to_date": to.date, "to_time": to.time})
 
 
@@ -284,7 +277,7 @@ def _about_draft(meaning: Meaning, text: str, background: Background) -> Wish:
     """Read a yes, a no, a "never mind" and the like."""
     if not (draft := background.at_hand):
         if meaning is Meaning.DROP and background.meant and not trim(text, Meaning.DELETE):  # Not "never mind".
-            return EditWish("delete", _meant(background))
+            return EditWish("delete", _by_number(background.meant))
         nothing = {Meaning.DROP: replies.NOTHING_TO_DROP, Meaning.RETRY: replies.NOTHING_TO_RETRY}
         return nothing.get(meaning, replies.NOTED)
     if meaning is Meaning.RETRY:
@@ -292,9 +285,9 @@ def _about_draft(meaning: Meaning, text: str, background: Background) -> Wish:
     if meaning is Meaning.DROP or (meaning is Meaning.NO and isinstance(draft, EditWish) and draft.verb != "change"):
         return Discard(draft.revises or "")
     if meaning is Meaning.NO:
-        is_answer = draft.awaiting == "repeat"  # To "How often should it repeat?"
+        is_answer = draft.awaited == "repeat"  # To "How often should it repeat?"
         return (_change(Meaning.NO_REPEAT, "", background) if is_answer else None) or replies.WHAT_CHANGE
-    return _QUESTIONS.get(draft.awaiting or "", replies.USE_THE_BUTTON)
+    return _QUESTIONS.get(draft.awaited, replies.USE_THE_BUTTON)
 
 
 def _command(meaning: Meaning, text: str, background: Background) -> Wish:
@@ -315,9 +308,9 @@ def _command(meaning: Meaning, text: str, background: Background) -> Wish:
 
 def _other(_: Meaning, text: str, background: Background) -> Wish:
     """Read what is none of Sayso's business. A question that is still open is put again."""
-    awaiting = background.at_hand.awaiting if background.at_hand else None
+    awaited = background.at_hand.awaited if background.at_hand else ""
     is_remark = not wording(Meaning.OTHER).isdisjoint(fold(text).split())
-    return _QUESTIONS.get(awaiting or "", replies.CHAT if is_remark else replies.NOT_UNDERSTOOD)
+    return _QUESTIONS.get(awaited, replies.CHAT if is_remark else replies.NOT_UNDERSTOOD)
 
 
 READERS: dict[Meaning, Reader] = {

@@ -42,17 +42,11 @@ WHICH_TODO = FixedReply("which_todo", "I still need the todo's number or a few o
 WHICH_DAYS = FixedReply(
     "which_days", "For which days? Ask, for example, “what's due this week?” or “what's on 12 March?”."
 )
-WHICH_REPEATS = FixedReply(
-    "which_repeats",
-    "How often, and at what time? Say, for example, “every Monday at 9” or “every 2 hours from 9 to 5”.",
-)
+KNOWN_REPEATS = "I know repeats such as “every Monday at 9” and “every 2 hours from 9 to 5”."
 WHICH_DESCRIPTION = FixedReply(
     "which_description", "I still need to know what the todo should say. Or say “never mind”."
 )
 ANSWER_AGAIN = FixedReply("answer_again", "Please answer the question again, or say “never mind”.")
-WHICH_FIRST = FixedReply(
-    "which_first", "One proposal makes one todo. Which comes first? Say “the first”, or a word from it."
-)
 WHAT_ABOUT_EXCERPT = FixedReply(
     "what_about_excerpt", "What should I do with that? Say, for example, “remind me about this tomorrow”."
 )
@@ -60,10 +54,7 @@ SAY_IT_WHOLE = FixedReply("say_it_whole", "To change that, tap Request changes a
 WHICH_MEANING = FixedReply("which_meaning", "I'm not sure what you mean. Pick one, or say it in other words.")
 ONE_AT_A_TIME = FixedReply("one_at_a_time", "Those are different jobs. Please send the first again, on its own.")
 NO_TEAM = FixedReply("no_team", "Nobody else is here, or you may not work with them. An admin can change that.")
-ONE_TODO = FixedReply(
-    "one_todo",
-    "A request holds one todo. Name the person and all the todos in one message, and I will take each in turn.",
-)
+ONE_TODO = FixedReply("one_todo", "That draft holds one todo. Ask for them anew, and I will take each in turn.")
 ONE_PERSON = FixedReply("one_person", "A request goes to one person. Please say it again for each of them.")
 HOW_TO_SEE_INBOX = FixedReply(
     "how_to_see_inbox", "Send /inbox to see the open requests. Only their buttons accept, decline or withdraw them."

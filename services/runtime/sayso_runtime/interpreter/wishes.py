@@ -77,31 +77,40 @@ class Item:
         return self | Item(schedule=schedule)
 
 
-@dataclass(frozen=True)
-class AddWish:
-    """One or more todos to propose."""
+@dataclass(frozen=True, kw_only=True)
+class _Correctable:
+    """A wish that a later message can correct, once it is a draft."""
 
-    items: tuple[Item, ...]
     revises: str | None = None
     """The name of the draft that this changes."""
     awaiting: str | None = None
-    """What that draft waits for."""
-    is_forwarded: bool = False
-    """Whether it is made from a forward whose sender is known, and so needs a note."""
-    person: str | None = None
-    """Who is to do it, if that is somebody else."""
+    """What that draft waits for, such as "date" or "items.2.date"."""
+
+    @property
+    def awaited(self) -> str:
+        """The name of the field that it waits for, whichever item has it."""
+        return (self.awaiting or "").rpartition(".")[2]
 
 
 @dataclass(frozen=True)
-class EditWish:
+class AddWish(_Correctable):
+    """One or more todos to propose."""
+
+    items: tuple[Item, ...]
+    person: str | None = None
+    """Who is to do it, if that is somebody else."""
+    is_forwarded: bool = False
+    """Whether it is made from a forward whose sender is known, and so needs a note."""
+
+
+@dataclass(frozen=True)
+class EditWish(_Correctable):
     """Something to do to saved todos."""
 
     verb: Verb
     chosen: dict[str, Any] = field(default_factory=dict)
     """The fields by which the agenda finds the todos, such as `todo` or `overdue`."""
     change: Item = field(default_factory=Item)
-    revises: str | None = None
-    awaiting: str | None = None
 
 
 @dataclass(frozen=True)

@@ -92,12 +92,20 @@ def find_replied_draft(db: Database, turn: Turn, external_id: str) -> Draft | No
 
 def find_replied_todos(db: Database, turn: Turn, external_id: str) -> list[int]:
     """Return the numbers of the todos that still exist, of those whose result or ring has this id."""
-    latest = select(outbox).where(outbox.c.chat_id == turn.id).order_by(outbox.c.id.desc()).limit(1).correlate(None)
-    message_id = latest.with_only_columns(outbox.c.message_id).where(outbox.c.external_id == external_id)
+    return _find_shown_todos(db, turn, outbox.c.external_id == external_id)
+
+
+def find_drafted_todos(db: Database, turn: Turn, draft_id: UUID | None) -> list[int]:
+    """Return the numbers of the todos that still exist, of those in the result of this draft."""
+    return _find_shown_todos(db, turn, outbox.c.draft_id == draft_id) if draft_id else []
+
+
+def _find_shown_todos(db: Database, turn: Turn, is_message: ColumnElement[bool]) -> list[int]:
+    rows = select(outbox).where(outbox.c.chat_id == turn.id).correlate(None)
+    messages = rows.with_only_columns(outbox.c.message_id).where(is_message)
     # A preview turns into its result by an edit, which is a later row of the same message.
-    about = latest.with_only_columns(outbox.c.about).where(
-        outbox.c.message_id == message_id.scalar_subquery(), outbox.c.about.is_not(None)
-    )
+    results = rows.where(outbox.c.message_id.in_(messages), outbox.c.about.is_not(None))
+    about = results.with_only_columns(outbox.c.about).order_by(outbox.c.id.desc()).limit(1)
     query = select(visible_tasks.c.number).where(
         visible_tasks.c.id == any_(cast(about.scalar_subquery(), ARRAY(Uuid))),
         visible_tasks.c.person_id == turn.person_id,
