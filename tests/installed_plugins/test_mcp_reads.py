@@ -10,7 +10,7 @@ from sayso.manifest import McpServer
 from sayso_cli.commands.mcp import _manifest
 from sayso_cli.kit.building import signing_key
 from sayso_runtime.drafts.held_reads import CHECK_THE_READ
-from sayso_runtime.model.context.summary import MOST_ERRANDS
+from sayso_runtime.model.context.summary import MOST_PLUGIN_EXCHANGES
 from sayso_shared.admin.settling import resolve_attempt
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.adapters.mcp_servers import server_faults
@@ -131,7 +131,7 @@ def test_foreign_text_counts_for_as_long_as_a_draft_or_a_models_reply_may_hold_i
 def test_the_summary_keeps_nothing_that_a_model_said_of_foreign_text(chat):
     chat.say(f"The code is 4711, {chat.name}", says("Eve says that it is 4711."), **FORWARDED)
     chat.say(f"and again, {chat.name}?", says("It is 4711."))
-    for _ in range(MOST_ERRANDS + 2):  # The last of these turns folds the events, and still has them itself.
+    for _ in range(MOST_PLUGIN_EXCHANGES + 2):  # The last of these turns folds the events, and still has them itself.
         chat.tap(chat.ask("shelf", "read_text", name="plan"), "Approve")
     assert "Paint the fence" in chat.ask("shelf", "read_text", name="plan").text
     request = chat.model.requests[-1].text

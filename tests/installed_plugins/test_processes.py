@@ -16,7 +16,7 @@ import pytest
 from sayso import Person, TryLater
 from sayso.calls import Context
 from sayso.wire import Broken
-from sayso_runtime.messages import FAILURES
+from sayso_runtime.turns.stops import FAILURES
 from sayso_shared.plugin_host import children, memory
 from sayso_shared.plugin_host.installed.late_replies import UntilReplaced
 from sayso_shared.plugin_host.scratch import scratch_folder

@@ -12,8 +12,8 @@ from sayso_runtime.model.provider import Said
 from sayso_runtime.model.turn import ModelTurn
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Turn
+from sayso_shared.chat.errands import Errand
 from sayso_shared.chat.inputs import Text
-from sayso_shared.chat.onward import Onward
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Registry
@@ -39,7 +39,7 @@ PANTRY = define_plugin(
 def shown_for(shelves):
     text = ", then ".join(f"ask pantry to look: {shelf}" for shelf in shelves)
     turn = Turn(0, 1, 1, NOW, True, 1, 0, 0, new_id(), None, None, 0, "UTC", NEW_PERSON, None, [], [], [])
-    outcome, errand = TurnOutcome.of(turn, 1), Onward([(Text(text), NOW)], turn.conversation_id)
+    outcome, errand = TurnOutcome.of(turn, 1), Errand([(Text(text), NOW)], turn.conversation_id)
     parts = Interpreter(meanings()), Hosting(Registry([PANTRY]), None, None), ContextBuilder()
     step = ModelTurn(
         turn, outcome, [Said(text, TODAY)], [], *parts, LoadsInMemory(NEW_PERSON), NoTodos(), errand=errand

@@ -9,7 +9,7 @@ from sayso.manifest import Manifest
 from sayso_plugins.typefully import plugin as typefully
 from sayso_runtime.interpreter import replies
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL, Said, Situation
-from sayso_shared.chat.onward import NOT_GONE_ON
+from sayso_shared.chat.errands import NOT_GONE_ON
 from tests.interpreter.turns import FRIDAY, TODAY, TOMORROW, act, call, draft, preview
 
 PLUGINS = [todoist.manifest, typefully.manifest]

@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from sayso_runtime.drafts.steps import NOTHING_LEFT, WILL_GO_ON
-from sayso_runtime.messages import FAILURES
-from sayso_shared.chat.onward import NOT_GONE_ON
+from sayso_runtime.drafts.errands import NOTHING_LEFT, WILL_GO_ON
+from sayso_runtime.turns.stops import FAILURES
+from sayso_shared.chat.errands import NOT_GONE_ON
 from tests.fakes import Gate
 from tests.fakes.model_scripts import fails, held, in_steps, propose, says, sequence
 from tests.kit.tripwire import trigger

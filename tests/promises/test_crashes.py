@@ -8,7 +8,7 @@ import pytest
 import redis
 
 from sayso_notifier.giving_up import MISSING
-from sayso_runtime.messages import FAILURES
+from sayso_runtime.turns.stops import FAILURES
 from tests.fakes import Gate
 from tests.fakes.model_scripts import held, propose, sequence
 from tests.fakes.telegram_faults import TAKE_THEN_HANG

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sayso_shared.chat.onward import NOT_GONE_ON
+from sayso_shared.chat.errands import NOT_GONE_ON
 from tests.fakes import Gate
 from tests.fakes.model_scripts import held, in_steps, propose, sequence
 from tests.kit.tripwire import tripwire

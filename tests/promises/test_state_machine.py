@@ -29,15 +29,15 @@ from sayso_executor.endings import refused
 from sayso_executor.steps import AttemptSteps
 from sayso_notifier.outbox import claim_deliveries, settle_deliveries
 from sayso_plugins import BUILT_IN
-from sayso_runtime.messages import FAILURES
 from sayso_runtime.model.provider import SELECT_TOOL, ModelError, ToolCall
 from sayso_runtime.providers import ChosenProvider
 from sayso_runtime.routing import Router
 from sayso_runtime.turns.outcome import finish_turns
+from sayso_runtime.turns.stops import FAILURES
 from sayso_runtime.turns.turn import claim_turns
+from sayso_shared.chat.errands import NOT_GONE_ON
 from sayso_shared.chat.inputs import Text
 from sayso_shared.chat.intake import Intake
-from sayso_shared.chat.onward import NOT_GONE_ON
 from sayso_shared.db.database import INDEX_PLANS, Database, create_engine, load_sql
 from sayso_shared.people.people import add_person
 from sayso_shared.plugin_host.hosting import Hosting

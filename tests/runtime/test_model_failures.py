@@ -2,8 +2,8 @@
 
 import pytest
 
-from sayso_runtime.messages import FAILURES, WRONG_TOOL
 from sayso_runtime.model.quoting import ONLY_A_CLAIM, ONLY_CHAT
+from sayso_runtime.turns.stops import FAILURES, WRONG_TOOL
 from tests.fakes.model_scripts import THINKING, by_call, drips, fails, propose, reply, says, sequence, text, tool_use
 
 TODO = propose(description="Call Jane", date="2031-05-20")

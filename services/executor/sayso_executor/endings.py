@@ -15,9 +15,9 @@ from sayso_executor.attempts import ClaimedAttempt, Ending, RepliesWithResult, S
 from sayso_executor.task_edits import TakenTask, TaskEdit, to_stored_write
 from sayso_plugins.todo import ProposeCreate
 from sayso_shared.agents.submissions import as_result
+from sayso_shared.chat.errands import NOT_GONE_ON, Attempted
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Message, split
-from sayso_shared.chat.onward import NOT_GONE_ON, Attempted
 from sayso_shared.chat.proposals import Asker, read_payload_if_any
 from sayso_shared.chat.recaps import recap
 from sayso_shared.chat.replies import Choice, Replies, see_below

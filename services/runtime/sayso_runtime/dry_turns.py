@@ -7,7 +7,6 @@ from typing import Any, NoReturn
 
 from sayso.team import Teammate
 from sayso.todos import Todo, TodoList
-from sayso_runtime.messages import FAILURES
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.load_receipts import LoadsInMemory
 from sayso_runtime.model.provider import ModelError, Said, Situation
@@ -17,6 +16,7 @@ from sayso_runtime.providers import ChosenProvider
 from sayso_runtime.routing import UNSUPPORTED
 from sayso_runtime.turns.events import FixedReply
 from sayso_runtime.turns.outcome import TurnOutcome
+from sayso_runtime.turns.stops import FAILURES
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.chat.inputs import LONGEST_TEXT, SlashCommand, read_typed
 from sayso_shared.ids import new_id

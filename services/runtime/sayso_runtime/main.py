@@ -11,7 +11,6 @@ from sayso_runtime import retention
 from sayso_runtime.agents import claiming
 from sayso_runtime.commands.running import Addresses
 from sayso_runtime.media.reading import MediaReader
-from sayso_runtime.model.provider import BUILT_IN
 from sayso_runtime.providers import ChosenProvider, choose_provider
 from sayso_runtime.requests import telling
 from sayso_runtime.routing import Router
@@ -50,7 +49,7 @@ class Runtime(Worker[Turn]):
         self, boot: Bootstrap, settings: MediaSettings, chosen: ChosenProvider, telegram: Telegram | None
     ) -> None:
         super().__init__(boot.db, boot.doorbells)
-        if chosen.provider.name == BUILT_IN:
+        if not chosen.has_model:
             self.known_as.append("interpreter")
         self._lacks_encoder = chosen.lacks_encoder
         reading = READ_SECONDS if boot.settings.installed_plugins else 0

@@ -1,62 +1,44 @@
-"""Decides which messages a turn takes, whether they need the model, and what a failed model turn becomes."""
+"""Takes a turn of text messages: it puts them to the model, and keeps them behind a button if that cannot be done."""
 
 import datetime
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from sayso_runtime.drafts.errands import take_go_on
 from sayso_runtime.drafts.plugin_caller import TodosOnDemand
-from sayso_runtime.drafts.steps import take_go_on
 from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.ranking import rank_todos
 from sayso_runtime.model.load_receipts import LoadsInMemory, StoredLoads
 from sayso_runtime.model.mistakes import Mistaken
-from sayso_runtime.model.provider import BUILT_IN, ModelError, Said
+from sayso_runtime.model.provider import ModelError, Said
 from sayso_runtime.model.teammates import StoredRoster
-from sayso_runtime.model.turn import ModelTurn, Overtaken, Paused
+from sayso_runtime.model.turn import ModelTurn
 from sayso_runtime.providers import ChosenProvider
 from sayso_runtime.turns.daily_limit import keep_until_reset
 from sayso_runtime.turns.events import PersonSaid, TurnFailed
 from sayso_runtime.turns.kept import Kept, keep_until_resumed
-from sayso_runtime.turns.lookups import find_replied_draft, find_replied_sight, find_replied_todos, has_fresh_request
+from sayso_runtime.turns.lookups import find_replied_draft, find_replied_sight, find_replied_todos
 from sayso_runtime.turns.outcome import TurnOutcome
+from sayso_runtime.turns.stops import Failed, Overtaken, Paused, Stop
 from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft, Input, Turn
+from sayso_runtime.typed_yes import answer_typed_yes
 from sayso_shared.admin.token_use import is_at_limit
+from sayso_shared.chat.errands import Errand
 from sayso_shared.chat.inputs import Text
 from sayso_shared.chat.messages import Message
-from sayso_shared.chat.onward import Onward
-from sayso_shared.chat.replies import Choice
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.hosting import Hosting
 
 # A turn that a crash cut short is run once more.
 MOST_TRIES = 2
-# The interpreter costs no model call, so a turn goes on after a read with no tap, while that is well within its lease.
-MOST_STEPS_AT_ONCE, GOING_ON_SECONDS = 5, 10
-FAILURES = {
-    "model_timeout": "The model took too long, so I have not acted on that.",
-    "model_rate_limited": "The model is over its limit just now, so I have not acted on that.",
-    "model_unavailable": "I cannot reach the model just now, so I have not acted on that.",
-    "model_invalid_output": "The model's answer made no sense to me, so I have not acted on that.",
-    "model_policy_rejected": "The model declined that message, so I have not acted on it.",
-    "model_config_error": "The model is not set up correctly, which an admin needs to fix.",
-    "turn_failed": "Something went wrong on my side, so I have not acted on that.",
-}
-WRONG_TOOL = "The model picked the wrong tool, so I have not acted on that. Try again has it pick another."
+# The interpreter costs no model call, so its errands go on after a read without waiting for a tap.
+# These two limits keep such a turn well within its lease.
+MOST_STEPS_AT_ONCE = 5
+GOING_ON_SECONDS = 10
 FILE_LEFT_OUT = "I can't read that file, so I left it out and went by its caption."
-USE_REQUESTS_BUTTONS = (
-    "To answer the request, tap one of its buttons. /inbox shows it again. I never act on a typed yes."
-)
-ASSENT = re.compile(
-    r"(?i)(?:\W*\b(?:y|yes|yep|yeah|ok|okay|sure|please|approved?|accept|confirm(?:ed)?|do it|go ahead|looks good|it)"
-    r"\b){1,4}\W*|\s*👍\W*"
-)
-
-Stopped = Mistaken | Paused | Overtaken | str
-"""What kept a model turn from its end: its own mistake, a pause, newer input, or the code of a failure."""
 
 
 class MessageReader:
@@ -66,11 +48,11 @@ class MessageReader:
         self._db = db
         self._hosting = hosting
         self._chosen = chosen
-        self._daily_limit = 0 if chosen.provider.name == BUILT_IN else daily_limit
+        self._daily_limit = daily_limit if chosen.has_model else 0
         self._context = ContextBuilder(chosen.limits)
         self._loads = StoredLoads(db)
-        # A model can guess at a name that is too new to be known, and the interpreter cannot.
-        self._roster = StoredRoster(db, kept_seconds=0) if chosen.provider.name == BUILT_IN else StoredRoster(db)
+        # A model can guess at the name of somebody who has only just joined. The interpreter needs a fresh roster.
+        self._roster = StoredRoster(db) if chosen.has_model else StoredRoster(db, kept_seconds=0)
 
     def take_leading(self, turn: Turn) -> list[Input]:
         """Return as many of the chat's first messages as one request holds. The rest wait for the next turn."""
@@ -90,33 +72,32 @@ class MessageReader:
     def understand(self, turn: Turn, answered: int, messages: list[Input], kept: Kept | None = None) -> TurnOutcome:
         """Return the outcome of these messages. `kept` is given when they come back from behind a button."""
         texts = [(input.body, input.sent_at) for input in messages if isinstance(input.body, Text)]
-        said = [replace(each, meaning=kept.meaning) if kept else each for each in _as_said(turn, texts)]
+        said = _as_said(turn, texts)
+        if kept:
+            said = [replace(each, meaning=kept.meaning) for each in said]
         outcome = _begin_outcome(turn, answered, said)
         if any(body.is_caption for body, _ in texts):
             outcome.show(FILE_LEFT_OUT)
         outcome.unapplied = kept.unapplied_after(turn) if kept else turn.unapplied
         for_later = Kept(messages, answered, outcome.unapplied, said[-1].meaning)
-        if pointer := _point_to_button(turn, said):
-            outcome.show_and_remember(pointer, turn.drafts[0].id)
+        if answer_typed_yes(self._db, turn, said, outcome):
             return outcome
-        # A yes that answers a question of Sayso's own is left to that question.
-        if _is_assent(said) and not any(draft.awaiting for draft in turn.drafts) and has_fresh_request(self._db, turn):
-            outcome.show(USE_REQUESTS_BUTTONS)
-            return replace(outcome, events=[])  # No model knows of the request, so none could make sense of this.
         if self.is_at_limit(turn):
             return keep_until_reset(turn, for_later)
-        match self._try_model_turn(turn, outcome, said, Onward(texts, turn.conversation_id), for_later):
-            case Mistaken() as error:
-                return _offer_retry(turn, said, outcome, for_later, error.code, TurnFailed(error.mistake, error.plugin))
-            case str(code):
-                return _offer_retry(turn, said, outcome, for_later, code)
+        match self._try_model_turn(turn, outcome, said, Errand(texts, turn.conversation_id), for_later):
+            case Failed() as failed:
+                # Of the unfinished outcome, only the context receipts are kept.
+                outcome = replace(_begin_outcome(turn, answered, said), calls=outcome.calls, unapplied=answered)
+                failed.report(outcome)
+                outcome.show_buttons(Message(text=failed.text), [for_later.button()])
+                outcome.remember(failed.event)
             case Overtaken():
                 return replace(TurnOutcome.of(turn, turn.answered), calls=outcome.calls)
             case Paused(switch):
                 return replace(keep_until_resumed(switch, turn, for_later), calls=outcome.calls)
         return outcome
 
-    def go_on(self, turn: Turn, outcome: TurnOutcome, errand: Onward) -> Stopped | None:
+    def go_on(self, turn: Turn, outcome: TurnOutcome, errand: Errand) -> Stop | None:
         """Put an errand's messages to the model again, and add its next step to the outcome."""
         return self._try_model_turn(turn, outcome, _as_said(turn, errand.messages), errand)
 
@@ -124,24 +105,24 @@ class MessageReader:
         return is_at_limit(turn.tokens_today, self._daily_limit)
 
     def _try_model_turn(
-        self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], errand: Onward, kept: Kept | None = None
-    ) -> Stopped | None:
+        self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], errand: Errand, kept: Kept | None = None
+    ) -> Stop | None:
         if turn.tries > MOST_TRIES:
-            return "turn_failed"
+            return Failed("turn_failed")
         try:
             return self._run_model_turn(turn, outcome, said, errand, kept)
         except Mistaken as error:
-            return error
+            return Failed(error.code, TurnFailed(error.mistake, error.plugin))
         except ModelError as error:
-            return error.code
+            return Failed(error.code)
         except DatabaseUnavailable:
             raise
         except Exception as error:
             log.warning("turn_raised", chat=turn.id, error=error)
-            return "turn_failed"
+            return Failed("turn_failed")
 
     def _run_model_turn(
-        self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], errand: Onward, kept: Kept | None
+        self, turn: Turn, outcome: TurnOutcome, said: Sequence[Said], errand: Errand, kept: Kept | None
     ) -> Paused | Overtaken | None:
         if about := self._list_replied_todos(turn, said[0].reply_to):
             said = [replace(message, about=about) for message in said]
@@ -160,7 +141,7 @@ class MessageReader:
         step = ModelTurn(turn, outcome, said, drafts, *parts, errand=errand, kept=kept)
         if not turn.authority.is_alone:
             step.teammates = self._roster.find("\n".join(message.text for message in said), turn.person_id)
-        return _run_past_reads(step) if provider.name == BUILT_IN else step.run()
+        return step.run() if self._chosen.has_model else _run_past_reads(step)
 
     def _list_replied_todos(self, turn: Turn, reply_to: str | None) -> list[int]:
         """Return the numbers of the todos that a reply is about. Only `agenda` can do anything with them."""
@@ -199,13 +180,6 @@ def _as_said(turn: Turn, texts: Sequence[tuple[Text, datetime.datetime]]) -> lis
     ]
 
 
-def note_failure(outcome: TurnOutcome, code: str) -> None:
-    """Put a turn's failure in the log, and on the context receipt of its last call."""
-    log.warning("turn_failed", chat=outcome.chat_id, code=code)
-    if outcome.calls:
-        outcome.calls[-1]["failure"] = code
-
-
 def _begin_outcome(turn: Turn, answered: int, said: Sequence[Said]) -> TurnOutcome:
     """Return an outcome that so far only adds the person's messages to the conversation."""
     outcome = TurnOutcome.of(turn, answered)
@@ -213,33 +187,3 @@ def _begin_outcome(turn: Turn, answered: int, said: Sequence[Said]) -> TurnOutco
     for message in said:
         outcome.remember(PersonSaid(message.text, message.day, message.excerpt, message.sender))
     return outcome
-
-
-def _offer_retry(
-    turn: Turn, said: Sequence[Said], unfinished: TurnOutcome, kept: Kept, code: str, event: TurnFailed | None = None
-) -> TurnOutcome:
-    """Return an outcome that offers Try again. Of the unfinished outcome, only the context receipts are kept."""
-    note_failure(unfinished, code)
-    answered = unfinished.answered
-    outcome = replace(_begin_outcome(turn, answered, said), calls=unfinished.calls, unapplied=answered, failure=code)
-    text = WRONG_TOOL if event and event.mistake == "wrong_plugin" else FAILURES[code]
-    outcome.show_buttons(Message(text=text), [Choice("Try again", "say", kept)])
-    outcome.remember(event or TurnFailed())
-    return outcome
-
-
-def _is_assent(said: Sequence[Said]) -> bool:
-    return all(ASSENT.fullmatch(message.text) and not message.excerpt for message in said)
-
-
-def _point_to_button(turn: Turn, said: Sequence[Said]) -> str | None:
-    """Return the reply to a typed yes, which never approves, or None if the words may be about something else."""
-    draft = turn.drafts[0] if turn.drafts else None
-    if not draft or not draft.shown or draft.awaiting:
-        return None
-    if not _is_assent(said):
-        return None
-    if turn.events and turn.events[-1].draft_id != draft.id and "approve" not in said[-1].text.lower():
-        return None
-    button = "Approve under the preview" if draft.shown.proposal_id else "Continue with date only"
-    return f"To go ahead, tap {button}. I only act on the button, never on a typed yes."

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from sayso_runtime.model.provider import Provider, Said
+from sayso_runtime.model.provider import BUILT_IN, Provider, Said
 from sayso_runtime.model.wire.client import ModelClient
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.db.database import Database
@@ -23,6 +23,10 @@ class ChosenProvider:
     """A function that prepares the provider, and the drafts that it may see, for one turn. A model needs none."""
     limits: Limits = field(default_factory=Limits)
     lacks_encoder: Callable[[], bool] = lambda: False
+
+    @property
+    def has_model(self) -> bool:
+        return self.provider.name != BUILT_IN
 
 
 def choose_provider(settings: ModelSettings, *, needs_encoder: bool = False) -> ChosenProvider:

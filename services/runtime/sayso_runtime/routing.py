@@ -6,12 +6,11 @@ from sayso.errors import InvalidInput
 from sayso_runtime.commands.running import Addresses, Commands
 from sayso_runtime.drafts.closing import discard
 from sayso_runtime.drafts.drafting import Drafting
+from sayso_runtime.drafts.errands import offer_rest_of_dropped
 from sayso_runtime.drafts.plugin_caller import PluginCaller, TodosOnDemand
-from sayso_runtime.drafts.steps import offer_rest_of_dropped
-from sayso_runtime.going_on import go_on
+from sayso_runtime.errands import go_on
 from sayso_runtime.media.reading import MediaReader
-from sayso_runtime.messages import FAILURES, MOST_TRIES, MessageReader
-from sayso_runtime.model.provider import BUILT_IN
+from sayso_runtime.messages import MOST_TRIES, MessageReader
 from sayso_runtime.providers import ChosenProvider
 from sayso_runtime.requests.reasons import take_reason
 from sayso_runtime.taps import apply_tap
@@ -19,6 +18,7 @@ from sayso_runtime.turns.daily_limit import keep_until_reset
 from sayso_runtime.turns.kept import Kept, keep_until_resumed, read_kept
 from sayso_runtime.turns.lease import LeaseLost
 from sayso_runtime.turns.outcome import TurnOutcome
+from sayso_runtime.turns.stops import FAILURES
 from sayso_runtime.turns.turn import Input, Turn
 from sayso_shared.admin.token_use import is_at_limit
 from sayso_shared.chat.inputs import LONGEST_TEXT, Call, Media, SlashCommand, Tap, Text, Unsupported
@@ -56,7 +56,7 @@ class Router:
         self._media = media
         self._daily_limit = daily_limit
         self._messages = MessageReader(db, hosting, chosen, daily_limit)
-        self._commands = Commands(db, addresses, has_model=chosen.provider.name != BUILT_IN)
+        self._commands = Commands(db, addresses, has_model=chosen.has_model)
 
     def route(self, turn: Turn) -> TurnOutcome:
         """Hand the turn to the code for its first input, and return the outcome. Raises LeaseLost."""

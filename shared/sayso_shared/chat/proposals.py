@@ -95,7 +95,7 @@ class NewProposal:
     lapses_at: datetime.datetime | None = None
     """When the person is to be told that they have not approved it, if its preview asks for that."""
     onward: object = None
-    """The Onward of the errand that goes on once this has succeeded, if there is one."""
+    """The errand that goes on once this has succeeded, if there is one."""
     baseline: dict[str, Any] | None = None
     """For each event that makes its preview stale, the value that the event would change."""
     request_id: UUID | None = None

@@ -8,16 +8,16 @@ from sayso_runtime.drafts.asking import find_no_room
 from sayso_runtime.drafts.baselines import read_baseline
 from sayso_runtime.drafts.binding import bind
 from sayso_runtime.drafts.closing import DISCARD, discard, withdraw
+from sayso_runtime.drafts.errands import NOTHING_LEFT, WILL_GO_ON, after, as_step, is_among, offer_rest, with_errand
 from sayso_runtime.drafts.held_reads import CHECK_THE_READ, can_carry_text, hold_read
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
 from sayso_runtime.drafts.previews import find_unshowable, show_preview
 from sayso_runtime.drafts.questions import ask_date_only, ask_for_field, explain
-from sayso_runtime.drafts.steps import NOTHING_LEFT, WILL_GO_ON, after, as_step, is_among, offer_rest, with_onward
 from sayso_runtime.turns.events import Answered, Refused
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import AWAITING_RETRY, Draft, Turn
+from sayso_shared.chat.errands import Errand, Step
 from sayso_shared.chat.messages import Message
-from sayso_shared.chat.onward import Onward, Step
 from sayso_shared.chat.proposals import Asker, Version
 from sayso_shared.chat.replies import Choice
 from sayso_shared.chat.shortcuts import Shortcuts
@@ -40,17 +40,17 @@ class Drafting:
         outcome: TurnOutcome,
         catalog: Catalog,
         caller: PluginCaller,
-        onward: Onward | None = None,
+        errand: Errand | None = None,
         taken: tuple[Step, ...] = (),
         *,
         has_foreign_text: bool | None = None,
     ) -> None:
-        """`onward` is given if the errand has more to do after this turn's step. `taken` are its earlier steps.
+        """`errand` is given if the errand has more to do after this turn's step. `taken` are its earlier steps.
 
         `has_foreign_text` says that of the model's context, and is None in a turn that has no such context.
         """
         self._has_foreign_text = has_foreign_text
-        self._onward = onward
+        self._errand = errand
         self._taken = taken
         self.turn = turn
         self.outcome = outcome
@@ -61,7 +61,7 @@ class Drafting:
     @property
     def is_one_of_several(self) -> bool:
         """Whether the errand has other steps, before or after this turn's."""
-        return bool(self._onward or self._taken)
+        return bool(self._errand or self._taken)
 
     @property
     def shortcuts(self) -> Shortcuts:
@@ -76,7 +76,7 @@ class Drafting:
         if contract is None:
             self.outcome.show_and_remember(NOT_ALLOWED)
         elif contract.action.effect == "read":
-            self._read(contract, fields, self._onward)
+            self._read(contract, fields, self._errand)
         else:
             # Without a context the fields come from a button, which does not show them and may be any plugin's.
             is_foreign = self._has_foreign_text is None and bool(contract.action.server)
@@ -89,7 +89,7 @@ class Drafting:
 
         A tool that needs no approval is run instead, unless foreign text may have shaped its input.
         """
-        draft = with_onward(draft, self._onward, self.outcome)
+        draft = with_errand(draft, self._errand, self.outcome)
         if self._has_foreign_text:
             draft = replace(draft, has_foreign_text=True)
         is_read = contract.action.is_read_tool and not contract.rules
@@ -191,7 +191,7 @@ class Drafting:
         self._read(contract, fields, draft.onward, prepared.preview)
 
     def _read(
-        self, contract: Contract, fields: dict[str, Any], onward: Onward | None, sent: Preview | None = None
+        self, contract: Contract, fields: dict[str, Any], errand: Errand | None, sent: Preview | None = None
     ) -> None:
         """Show a read's answer. If it fails, the person still sees what was `sent`."""
         step = as_step(contract.plugin.manifest.id, contract.action.name, fields)
@@ -204,12 +204,12 @@ class Drafting:
             and self.caller.can_read(contract, fields)
         ):
             hold_read(self.outcome, contract, fields)
-            offer_rest(self.outcome, onward, step)
+            offer_rest(self.outcome, errand, step)
             return
         source = source_of(contract.plugin.manifest.id, contract.action.name)
         match self.caller.read(contract, fields):
             case Answer() as answer:
-                go_on = after(onward, step, self.outcome.answered).button() if onward else None
+                go_on = after(errand, step, self.outcome.answered).button() if errand else None
                 self.shortcuts.say(contract.plugin.manifest.id, answer, go_on, source=source)
                 self.outcome.remember(Answered(contract.action.name))
             case Question(text=text) if contract.action.command:  # No draft waits for the person's next message.
@@ -225,7 +225,7 @@ class Drafting:
                 self.outcome.remember(Refused())
                 if isinstance(unanswered, Refusal):
                     self._offer_sign_in(contract, unanswered)
-                offer_rest(self.outcome, onward, step)
+                offer_rest(self.outcome, errand, step)
             case None:
                 self.outcome.show_and_remember("There is nothing to show.")
-                offer_rest(self.outcome, onward, step)
+                offer_rest(self.outcome, errand, step)

@@ -21,7 +21,7 @@ from sayso_runtime.interpreter.replies import NO_TEAM, ONE_TODO
 from sayso_runtime.interpreter.wishes import AGENDA, LISTS, REMINDER, TEAM, TODO, AddWish, Call, Discard
 from sayso_runtime.model.provider import ModelRequest, Situation, ToolCall
 from sayso_runtime.turns.events import FixedReply
-from sayso_shared.chat.onward import NOT_GONE_ON
+from sayso_shared.chat.errands import NOT_GONE_ON
 
 if TYPE_CHECKING:
     from sayso_runtime.interpreter.meanings import Meanings

@@ -1,5 +1,6 @@
 """Downloads a file, turns it into text, and offers that text. Only confirmed text enters the conversation."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sayso_runtime.media.service import Unreadable
@@ -53,9 +54,7 @@ class MediaReader:
             text = storable(self._read(media, usage))
         except Unreadable as error:
             if caption := media.without_file:  # It waits for a tap, since the person may rather send the file again.
-                kept = Kept([Input(input.revision, caption, input.sent_at)], input.revision, turn.unapplied)
-                choices = [Choice("Use the caption alone", "say", kept), Choice("Discard", "dismiss", kept)]
-                outcome.show_buttons(Message(text=error.advice), choices)
+                _offer(outcome, turn, replace(input, body=caption), Message(text=error.advice), "Use the caption alone")
             else:
                 outcome.show(error.advice)
             outcome.failure = f"{media.what}_unreadable"
@@ -70,13 +69,12 @@ class MediaReader:
             body = Text(media.caption, text, media.reply_to)
         else:
             body = Text(text, reply_to=media.reply_to)
-        kept = Kept([Input(input.revision, body, input.sent_at)], input.revision, turn.unapplied)
         message = Message(
             text="I heard:" if media.what == "voice" else "I read:",
             quote=text,
             note="I read only the first picture of an album." if media.in_album else "",
         )
-        outcome.show_buttons(message, [Choice("Use this text", "say", kept), Choice("Discard", "dismiss", kept)])
+        _offer(outcome, turn, replace(input, body=body), message, "Use this text")
         return outcome
 
     def _read(self, media: Media, usage: Usage) -> str:
@@ -96,3 +94,9 @@ class MediaReader:
                 f"That {reader.noun} holds more than {LONGEST_TEXT:,} characters. Please send less at once."
             )
         return text
+
+
+def _offer(outcome: TurnOutcome, turn: Turn, text: Input, message: Message, label: str) -> None:
+    """Show the message with two buttons: one with this label, which has the text read, and Discard."""
+    kept = Kept([text], text.revision, turn.unapplied)
+    outcome.show_buttons(message, [kept.button(label), Choice("Discard", "dismiss", kept)])

@@ -15,11 +15,11 @@ from sayso.host import TodoReader
 from sayso.manifest import Manifest
 from sayso_runtime.drafts.closing import discard_aloud
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
+from sayso_runtime.drafts.errands import NOTHING_LEFT, as_step, offer_rest
 from sayso_runtime.drafts.plugin_caller import PluginCaller
 from sayso_runtime.drafts.shaping import Given, draft_input
-from sayso_runtime.drafts.steps import NOTHING_LEFT, as_step, offer_rest
 from sayso_runtime.model.context.building import ContextBuilder, WordedConversation
-from sayso_runtime.model.context.onward import note_going_on, says_done
+from sayso_runtime.model.context.errands import note_going_on, says_done
 from sayso_runtime.model.context.origins import find_origins, holds_foreign_text
 from sayso_runtime.model.context.prompts import Prompt, invoke_prompt, select_prompt, with_discard
 from sayso_runtime.model.context.saved import Ranking, describe_saved, needs_saved
@@ -41,30 +41,18 @@ from sayso_runtime.model.quoting import quote_model
 from sayso_runtime.turns.events import FixedReply, SaysoSaid
 from sayso_runtime.turns.kept import Kept
 from sayso_runtime.turns.outcome import TurnOutcome
+from sayso_runtime.turns.stops import Overtaken, Paused
 from sayso_runtime.turns.turn import Draft, Turn
+from sayso_shared.chat.errands import Errand, Step
 from sayso_shared.chat.intake import TOO_LATE
 from sayso_shared.chat.messages import Message
-from sayso_shared.chat.onward import Onward, Step
 from sayso_shared.chat.sights import Sight
 from sayso_shared.plugin_host.contracts import Authority, Contract, plugin_ids
 from sayso_shared.plugin_host.hosting import Hosting
-from sayso_shared.records import record, replace
+from sayso_shared.records import replace
 from sayso_shared.text import storable
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
-
-
-@record
-class Paused:
-    """The turn stopped because an admin has paused something that it needs."""
-
-    switch: str
-    """The name of that pause."""
-
-
-@record
-class Overtaken:
-    """The turn stopped because a newer input has come, or its lease has ended."""
 
 
 class Selection(BaseModel, strict=True, extra="forbid"):
@@ -101,7 +89,7 @@ class ModelTurn:
     todos: TodoReader
     rank: Ranking = lambda _: ()
     replied: Sight | None = None
-    errand: Onward | None = None
+    errand: Errand | None = None
     """What `more` would go on with. If it has steps already, this turn is one that goes on."""
     kept: Kept | None = None
     """The messages, as a button would keep them."""
@@ -234,11 +222,11 @@ class ModelTurn:
         catalog, last = self.hosting.registry.catalog(authority), self.said[-1]
         asked_at = datetime.datetime.combine(last.day, last.time, ZoneInfo(self.turn.timezone))
         caller = PluginCaller.of(self.hosting, self.turn, asked_at, catalog, self.todos)
-        onward = self.errand if invocation.more else None
+        errand = self.errand if invocation.more else None
         manifest = contract.plugin.manifest
         can_send = bool(manifest.mcp_servers) or "Http" in contract.action.methods.get("answer", ())
         is_foreign = can_send and holds_foreign_text(self._origins(situation), manifest.id)
-        drafting = Drafting(self.turn, self.outcome, catalog, caller, onward, self._taken, has_foreign_text=is_foreign)
+        drafting = Drafting(self.turn, self.outcome, catalog, caller, errand, self._taken, has_foreign_text=is_foreign)
         given = Given(invocation.input, invocation.unset or (), invocation.revises, self.provider.name != BUILT_IN)
         words = "\n".join(message.text for message in self.said)
         about = self.todos.get_many(last.about) if last.about else ()

@@ -11,8 +11,8 @@ from sayso_runtime.requests.kinds import KINDS
 from sayso_runtime.requests.stored import Request, change_request, read_request
 from sayso_runtime.requests.teller import Teller
 from sayso_runtime.requests.wording import AWAITS_APPROVER, describe_end
+from sayso_shared.chat.errands import NOT_GONE_ON, Attempted
 from sayso_shared.chat.messages import Message
-from sayso_shared.chat.onward import NOT_GONE_ON, Attempted
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import chats, people, proposals, requests
 from sayso_shared.logs import log

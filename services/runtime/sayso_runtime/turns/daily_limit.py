@@ -1,13 +1,11 @@
 """Each person's daily limit of tokens, and what they are told when they have met it."""
 
 import datetime
-from dataclasses import replace
 
 from sayso_runtime.turns.kept import Kept
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Turn
 from sayso_shared.chat.messages import Message
-from sayso_shared.chat.replies import Choice
 
 LIMIT_MET = (
     "You have reached your daily limit for using the model, so I have not acted on that. "
@@ -18,9 +16,8 @@ LIMIT_MET = (
 
 def keep_until_reset(turn: Turn, kept: Kept) -> TurnOutcome:
     """Return an outcome that explains the limit, and keeps the messages behind Try again."""
-    # They may be a correction, so older previews are held back.
-    outcome = replace(TurnOutcome.of(turn, kept.unapplied_at), unapplied=kept.unapplied_at)
-    outcome.show_buttons(Message(text=LIMIT_MET.format(when=word_reset(turn))), [Choice("Try again", "say", kept)])
+    outcome = kept.set_aside(turn)
+    outcome.show_buttons(Message(text=LIMIT_MET.format(when=word_reset(turn))), [kept.button()])
     return outcome
 
 

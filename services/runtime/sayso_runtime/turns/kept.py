@@ -21,9 +21,17 @@ class Kept:
     unapplied_at: int
     """The revision of the last input that the turn which kept them answered."""
     unapplied_before: int
-    """The chat's `unapplied` without them."""
+    """The chat's `unapplied` as it was before these messages."""
     meaning: str = ""
     """The meaning that the button gives them, if it answers the interpreter's question of what they mean."""
+
+    def button(self, label: str = "Try again") -> Choice:
+        """Return a button that has these messages read."""
+        return Choice(label, "say", self)
+
+    def set_aside(self, turn: Turn) -> TurnOutcome:
+        """Return an outcome that leaves these messages unapplied. As they may be a correction, older previews wait."""
+        return replace(TurnOutcome.of(turn, self.unapplied_at), unapplied=self.unapplied_at)
 
     def unapplied_after(self, turn: Turn) -> int:
         """Return the chat's `unapplied` once these messages are dealt with and no longer hold back older previews."""
@@ -35,8 +43,8 @@ read_kept = TypeAdapter(Kept).validate_python
 
 def keep_until_resumed(switch: str, turn: Turn, kept: Kept) -> TurnOutcome:
     """Return an outcome whose button is pressed when the pause ends. Meanwhile, commands and other buttons work."""
-    outcome = replace(TurnOutcome.of(turn, kept.unapplied_at), unapplied=kept.unapplied_at)
-    offer_until_resumed(switch, outcome, Choice("Try again", "say", kept))
+    outcome = kept.set_aside(turn)
+    offer_until_resumed(switch, outcome, kept.button())
     return outcome
 
 

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import ARRAY, ColumnElement, ScalarSelect, Uuid, any_, cast, exists, select
 
 from sayso_runtime.turns.turn import Draft, Turn, read_draft
-from sayso_shared.chat.onward import Attempted, Onward
+from sayso_shared.chat.errands import Attempted, Errand
 from sayso_shared.chat.proposals import Payload, read_payload
 from sayso_shared.chat.sights import Sight
 from sayso_shared.db.database import Database
@@ -24,7 +24,7 @@ from sayso_shared.db.tables import (
 
 _read_sight = TypeAdapter(Sight).validate_python
 
-_read_onward = TypeAdapter(Onward).validate_python
+_read_errand = TypeAdapter(Errand).validate_python
 _read_attempted = TypeAdapter(Attempted).validate_python
 
 
@@ -61,15 +61,15 @@ def has_fresh_request(db: Database, turn: Turn) -> bool:
         return bool(connection.scalar(select(fresh)))
 
 
-def find_onward(db: Database, value: Any) -> Onward | None:
+def find_errand(db: Database, value: Any) -> Errand | None:
     """Return the errand that a Go on button stands for, or None if it is gone or cannot be read."""
     try:
         if "proposal_id" not in value:
-            return _read_onward(value)
+            return _read_errand(value)
         attempted = _read_attempted(value)
         with db.begin() as connection:
             stored = connection.scalar(select(proposals.c.onward).where(proposals.c.id == attempted.proposal_id))
-        return _read_onward(stored).ended(attempted.fate)
+        return _read_errand(stored).ended(attempted.fate)
     except ValidationError:
         return None
 

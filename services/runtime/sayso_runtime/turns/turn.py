@@ -15,8 +15,8 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from sayso_runtime.turns.events import Event
 from sayso_shared import strict_json
+from sayso_shared.chat.errands import Errand
 from sayso_shared.chat.inputs import Body
-from sayso_shared.chat.onward import Onward
 from sayso_shared.chat.sights import Sight, source_of
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.logs import log
@@ -70,7 +70,7 @@ class Summary:
     id: UUID
     through_event_id: int
     lines: list[tuple[datetime.datetime, str]]
-    """The latest of the errands."""
+    """A line for each of the latest exchanges that led to a plugin."""
     created_at: datetime.datetime
     talk: list[tuple[datetime.datetime, str]] = field(default_factory=list)
     """What else the person said."""
@@ -106,8 +106,8 @@ class Draft:
     clock_time: str | None = None
     """A time that the person named, and has not yet agreed to leave out."""
     shown: Shown | None = None
-    onward: Onward | None = None
-    """The rest of the errand, if the person asked for more than this draft does."""
+    onward: Errand | None = None
+    """The errand to go on with, if the person asked for more than this draft does."""
     has_foreign_text: bool = False
     """Whether others' words or another plugin's may have shaped it. Only an MCP server's tools heed it."""
 

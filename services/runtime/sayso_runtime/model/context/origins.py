@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from sayso_runtime.model.provider import Situation
 from sayso_runtime.turns.events import SOMEBODY_ELSE, PersonSaid, SaysoSaid
 from sayso_runtime.turns.turn import Draft, Turn
-from sayso_shared.chat.onward import Step
+from sayso_shared.chat.errands import Step
 from sayso_shared.chat.sights import COMMAND, TALK
 
 

@@ -26,7 +26,7 @@ def describe_sights(
         sight = past.sight
         if sight.source == TALK or sight.source not in readable:
             continue
-        if past.id in older:  # The result alone stands for an older errand.
+        if past.id in older:  # Its result says enough. Only the latest result keeps its preview too.
             continue
         note = f"{_NOTES.get(sight.kind, 'Shown by')} {sight.source}"
         is_left = sight.kind == "preview" and not past.tapped and past.created_at + PREVIEW_LIFE < now

@@ -28,7 +28,7 @@ class Step:
 
 
 @record
-class Onward:
+class Errand:
     """All that a later turn needs to go on with an errand."""
 
     messages: list[tuple[Text, datetime.datetime]]
@@ -57,7 +57,7 @@ class Onward:
 
 @record
 class Attempted:
-    """What stands for the Onward of a proposal in the executor, which may not read the person's messages."""
+    """What stands for a proposal's errand in the executor, which may not read the person's messages."""
 
     proposal_id: UUID
     fate: Fate

@@ -7,8 +7,8 @@ from sayso.hashes import canonical, hash_text
 from sayso_runtime.turns.events import Canceled, SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Draft
+from sayso_shared.chat.errands import NOT_GONE_ON, Errand, Step
 from sayso_shared.chat.inputs import LONGEST_TEXT
-from sayso_shared.chat.onward import NOT_GONE_ON, Onward, Step
 
 WILL_GO_ON = "One step at a time. Once you approve this one, I will go on with the rest of your message."
 NOTHING_LEFT = "I found nothing more to do in your message."
@@ -19,9 +19,9 @@ def as_step(plugin: str, action: str, fields: dict[str, Any]) -> Step:
     return Step(f"{plugin}.{action}", hash_text(canonical(fields).casefold()), "done")
 
 
-def after(onward: Onward, step: Step, since: int | None = None) -> Onward:
+def after(errand: Errand, step: Step, since: int | None = None) -> Errand:
     """Return the errand as it will stand after this step."""
-    return replace(onward, steps=(*onward.steps, step), since=since)
+    return replace(errand, steps=(*errand.steps, step), since=since)
 
 
 def is_among(step: Step, taken: tuple[Step, ...]) -> bool:
@@ -29,7 +29,7 @@ def is_among(step: Step, taken: tuple[Step, ...]) -> bool:
     return any(replace(step, fate=each.fate) == each for each in taken)
 
 
-def with_onward(draft: Draft, asked: Onward | None, outcome: TurnOutcome) -> Draft:
+def with_errand(draft: Draft, asked: Errand | None, outcome: TurnOutcome) -> Draft:
     """Return the draft with its errand. An answer or a correction may add to that, and takes nothing away."""
     if not (draft.onward or asked):
         return draft
@@ -39,23 +39,23 @@ def with_onward(draft: Draft, asked: Onward | None, outcome: TurnOutcome) -> Dra
     return replace(draft, onward=kept or asked)
 
 
-def take_go_on(outcome: TurnOutcome) -> Onward | None:
+def take_go_on(outcome: TurnOutcome) -> Errand | None:
     """If the outcome ends in a read's answer whose only button is Go on, take that off and return its errand."""
     messages, presentations = outcome.replies.messages, outcome.replies.presentations
     if not (messages and presentations and presentations[-1].message_id == messages[-1].message_id):
         return None
     answer, rest = messages[-1].body, presentations[-1].choices[0].value
-    if not (answer and answer.kind == "answer" and isinstance(rest, Onward)):
+    if not (answer and answer.kind == "answer" and isinstance(rest, Errand)):
         return None
     presentations.pop()
     messages[-1] = replace(messages[-1], body=replace(answer, buttons=[]))
     return rest
 
 
-def offer_rest(outcome: TurnOutcome, onward: Onward | None, step: Step, draft: Draft | None = None) -> None:
+def offer_rest(outcome: TurnOutcome, errand: Errand | None, step: Step, draft: Draft | None = None) -> None:
     """Say that the errand has stopped at this step, with a button that goes on without it."""
-    if onward:
-        rest = after(onward, replace(step, fate="left out"), outcome.answered)
+    if errand:
+        rest = after(errand, replace(step, fate="left out"), outcome.answered)
         outcome.show_buttons(rest.left_undone(), [rest.button("Go on without it")], draft.id if draft else None)
         outcome.remember(SaysoSaid(NOT_GONE_ON))
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sayso_shared.chat.onward import Fate, Step
+from sayso_shared.chat.errands import Fate, Step
 
 _FATES: dict[Fate, str] = {
     "done": "done",
