@@ -26,7 +26,7 @@ def test_doorbells_reach_each_kind_of_worker_and_are_taken(fragile):
 
 def test_the_journey_goes_on_without_redis_and_doorbells_come_back(fragile):
     chat, processes = fragile.person(), fragile.pids("runtime")
-    fragile.expected_errors.extend(["pidbox.py", "consumer: Cannot connect"])  # Celery's own reports.
+    fragile.expected_errors.append("consumer: Cannot connect")  # Celery's own report.
     fragile.redis.kill()
     assert fragile.readiness() == (503, ADVICE["redis_down"] + "\n")
     chat.tap(chat.propose("without Redis"), "Approve")
@@ -35,6 +35,17 @@ def test_the_journey_goes_on_without_redis_and_doorbells_come_back(fragile):
         until(lambda: sum(client["cmd"] == "brpop" for client in queues.client_list()) == 3, explain=fragile.explain)
     chat.tap(chat.propose("with an empty Redis"), "Approve")
     assert (len(chat.todos()), fragile.pids("runtime")) == (2, processes)
+
+
+def test_workers_listen_for_flower_again_after_only_that_connection_was_cut(fragile):
+    with redis.Redis.from_url(fragile.redis.url) as queues:
+
+        def all_listen():
+            return sum(int(client["psub"]) for client in queues.client_list()) == 3
+
+        until(all_listen, explain=fragile.explain)
+        assert queues.client_kill_filter(_type="pubsub") == 3
+        until(all_listen, explain=fragile.explain)
 
 
 def test_emptying_redis_loses_no_work_that_was_rung_for(fragile):

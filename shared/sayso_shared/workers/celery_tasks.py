@@ -19,6 +19,7 @@ from celery.worker.control import control_command, inspect_command
 from kombu import Producer
 
 from sayso_shared.logs import Outage
+from sayso_shared.workers.remote_control import keep_remote_control
 
 BATCH_SECONDS = 0.5
 # Flower asks for events every five seconds at most, and does not say when it goes.
@@ -87,7 +88,8 @@ class CeleryTasks:
             self._ended.append((task, result, time.time()))
 
     def answer_flower(self) -> None:
-        """Replace those of Celery's remote commands that would tell of doorbells, or of its own idle pool."""
+        """Listen for Flower's commands, and replace the answers that would tell of doorbells or Celery's idle pool."""
+        keep_remote_control(self._app)
 
         @control_command()
         def enable_events(_state: Any) -> Any:
