@@ -25,8 +25,6 @@ from sayso_shared.settings.model_groups import MediaSettings, ModelSettings
         (CoreSettings, "SAYSO_DATABASE_URL_FILE", "missing-canary"),
         (WebhookSettings, "SAYSO_TELEGRAM_TOKEN", "canary"),
         (WebhookSettings, "SAYSO_TELEGRAM_WEBHOOK_SECRET", "canary=="),
-        (WebhookSettings, "SAYSO_PUBLIC_URL", "http://canary.example"),
-        (WebhookSettings, "SAYSO_PUBLIC_URL", "https://canary.example:8480"),
         (ModelSettings, "SAYSO_MODEL_API_KEY", '{"key": "canary"}'),
         (ModelSettings, "SAYSO_MODEL_API_KEY", "two canary"),
         (ModelSettings, "SAYSO_MODEL_URL", "https://other.example/canary"),
@@ -39,6 +37,16 @@ def test_a_bad_value_names_its_setting(monkeypatch, group, name, value):
     monkeypatch.setenv(name, value)
     with pytest.raises(PlainError, match=f"^{name} (must|needs|is not allowed) ") as refused:
         load(group)
+    assert "canary" not in str(refused.value)
+
+
+@pytest.mark.parametrize("url", ["http://canary.example", "https://canary.example:8480"])
+def test_a_public_address_that_telegram_cannot_call_is_refused_only_with_a_bot(monkeypatch, url):
+    monkeypatch.setenv("SAYSO_PUBLIC_URL", url)
+    assert load(WebhookSettings).public_url == url
+    monkeypatch.setenv("SAYSO_TELEGRAM_TOKEN", "123:ABC")
+    with pytest.raises(PlainError, match=r"^SAYSO_PUBLIC_URL must be HTTPS") as refused:
+        load(WebhookSettings)
     assert "canary" not in str(refused.value)
 
 

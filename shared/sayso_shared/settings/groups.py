@@ -142,7 +142,8 @@ class WebhookSettings(TelegramSettings):
 
     @model_validator(mode="after")
     def _telegram_can_call(self) -> Self:
-        if self.public_url and self.telegram_api_url == TELEGRAM_URL:
+        # With no bot, only calendar apps and agents use the address, and they can call any.
+        if self.telegram_token and self.public_url and self.telegram_api_url == TELEGRAM_URL:
             parts = urlsplit(self.public_url)
             if parts.scheme != "https" or parts.port not in (None, 443, 80, 88, 8443):
                 raise ValueError("SAYSO_PUBLIC_URL must be HTTPS on port 443, 80, 88 or 8443; unset it to poll instead")
