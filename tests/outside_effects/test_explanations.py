@@ -2,6 +2,8 @@
 
 import pytest
 
+from sayso_executor import endings, steps
+from sayso_shared.admin.attempt_reasons import explain
 from sayso_shared.admin.attempts import list_attempts
 from sayso_shared.admin.settling import resolve_attempt
 from sayso_shared.db.tables import attempts
@@ -27,6 +29,10 @@ def resolve(chat):
     with chat.sayso.engine.begin() as connection:
         resolve_attempt(connection, listed(chat)["id"], happened=False)
     return chat.settle()
+
+
+def test_an_admin_has_a_reason_for_every_code_that_the_executor_stores():
+    assert [code for code in (*endings.REASONS, *steps.CODES.values()) if not explain({"code": code})] == []
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ REASONS = {
     "collision": "Another todo is stored under the same id.",
     "not_approved": "The plugin tried to make another change than the approved one.",
     "too_many_requests": "The person already had as many open requests as one sender may.",
+    "too_many_files": "The plugin already kept as many files for that person as it may.",
     "list_gone": "The list that was to be joined or left had been deleted.",
     "already_done": "The item of a shared list had already been ticked.",
     "no_receiver": "The person who was to be asked had been disabled.",
