@@ -2,6 +2,7 @@
 
 import datetime
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,10 +11,13 @@ from sayso_plugins import BUILT_IN
 from sayso_runtime.commands.listing import read_list_words
 from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.drafts.plugin_caller import PluginCaller
+from sayso_runtime.drafts.shaping import Given, draft_input
 from sayso_runtime.dry_turns import NEW_PERSON, NoTodos
 from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import Turn
+from sayso_shared.chat.errands import Errand
+from sayso_shared.chat.inputs import Text
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Registry
@@ -28,11 +32,11 @@ class Vetoing(Hosting):
         raise Refused("Closed.")
 
 
-def drafting(hosting=Hosting, paused=()):
+def drafting(hosting=Hosting, paused=(), errand=None):
     registry = Registry(BUILT_IN)
     registry.paused, catalog = paused, registry.catalog(NEW_PERSON)
     caller = PluginCaller.of(hosting(registry, None, None), TURN, NOW, catalog, NoTodos())
-    return Drafting(TURN, TurnOutcome.of(TURN, 1), catalog, caller)
+    return Drafting(TURN, TurnOutcome.of(TURN, 1), catalog, caller, errand)
 
 
 def begin(plugin, action, fields, **obstacle):
@@ -57,6 +61,23 @@ def test_a_veto_or_a_pause_keeps_what_was_typed_for_another_try(obstacle):
 def test_a_vetoed_correction_leaves_the_preview_as_it_was():
     outcome = advance(begin("todo", "propose_create", FIELDS), {"date": "2031-05-21"}, hosting=Vetoing)
     assert (outcome.drafts, outcome.closings, outcome.replies.messages[-1].body.text) == ([], [], "Closed.")
+
+
+@pytest.mark.parametrize(
+    ("state", "hosting", "replied_to"),
+    [
+        ("ready", Vetoing, []),
+        ("submitted", Hosting, []),
+        ("ready", Hosting, [SimpleNamespace(description="See the vet", number=1)]),
+    ],
+    ids=["vetoed", "already approved", "already saved"],
+)
+def test_a_correction_that_is_turned_down_still_offers_the_rest_of_its_message(state, hosting, replied_to):
+    draft = replace(begin("todo", "propose_create", FIELDS), state=state)
+    turn = drafting(hosting, errand=Errand([(Text("make it the 21st, and pay rent"), NOW)], TURN.conversation_id))
+    given = Given({"date": "2031-05-21"}, (), draft.name, is_from_model=True)
+    draft_input(turn, turn.catalog["todo"]["propose_create"], given, [draft], "", replied_to)
+    assert [button.label for button in turn.outcome.replies.messages[-1].body.buttons] == ["Go on without it"]
 
 
 def test_a_plugins_own_refusal_ends_the_question():

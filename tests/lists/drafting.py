@@ -7,10 +7,8 @@ from uuid import uuid4
 from sayso import Person, TodoList
 from sayso_plugins import BUILT_IN
 from sayso_runtime.drafts.drafting import Drafting
-from sayso_runtime.drafts.habits import read_input
 from sayso_runtime.drafts.plugin_caller import PluginCaller
-from sayso_runtime.drafts.revising import find_revised, start_or_revise
-from sayso_runtime.drafts.unsetting import with_meant_mark, with_unset
+from sayso_runtime.drafts.shaping import Given, draft_input
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_shared.plugin_host.contracts import Authority
 from sayso_shared.plugin_host.hosting import Hosting
@@ -39,13 +37,13 @@ class Desk:
         """Returns Sayso's last message, as one text with its buttons."""
         plugin, _, name = action.partition(".")
         contract, drafts = self.catalog[plugin][name], [self.draft] if self.draft else []
-        turn = SimpleNamespace(person_id=1, conversation_id=uuid4(), now=NOW, timezone="UTC", latest_draft_state=None)
+        turn = SimpleNamespace(
+            person_id=1, conversation_id=uuid4(), now=NOW, timezone="UTC", latest_draft_state=None, events=[]
+        )
         outcome = TurnOutcome(1, 1, 1, 1, 1, 0, turn.conversation_id)
         drafting = Drafting(turn, outcome, self.catalog, self._caller)
-        fields = read_input(drafting, contract, input)
-        revised = find_revised(drafts, self.draft if revises else None, contract, fields)
-        fields = with_meant_mark(with_unset(fields, input, unset, contract, revised), unset, contract, revised)
-        start_or_revise(drafting, contract, fields, revised, words)
+        given = Given(input, unset, self.draft.name if revises and self.draft else None, is_from_model=True)
+        draft_input(drafting, contract, given, drafts, words, about=())
         self.draft = outcome.drafts[-1] if outcome.drafts else self.draft
         shown = [each.body for each in outcome.replies.messages if each.verb == "send"]
         lines = [shown[0].title, shown[0].text, *(f"{a}: {b}" for part in shown for a, b in part.fields)]

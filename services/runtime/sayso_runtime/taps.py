@@ -11,7 +11,7 @@ from sayso.stale import REASONS
 from sayso_runtime.agents.stopping import stop_agent
 from sayso_runtime.commands.running import Commands
 from sayso_runtime.drafts.batches import as_batch, find_batch
-from sayso_runtime.drafts.closing import cancel, discard, request_changes, withdraw
+from sayso_runtime.drafts.closing import DISCARDED, cancel, discard, request_changes, withdraw
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
 from sayso_runtime.requests.deciding import decline, replace_stale_copy, show_request, withdraw_request
 from sayso_runtime.requests.reasons import NONE_GIVEN, ask_for_reason
@@ -107,8 +107,8 @@ def _apply_to_draft(drafting: Drafting, draft: Draft, tap: Tap) -> None:
         case "cancel":
             cancel(outcome, draft)
         case "discard":
-            if not (draft.shown and draft.shown.proposal_id):  # A preview is edited to say so itself.
-                outcome.show("Draft discarded.")
+            if not draft.has_preview:  # A preview is edited to say so itself.
+                outcome.show(DISCARDED)
             discard(outcome, draft)
         case "day" | "value":
             value = _resolve_day(tap.value, drafting.caller.person.today) if tap.action == "day" else tap.value

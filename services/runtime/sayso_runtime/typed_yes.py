@@ -41,4 +41,4 @@ def _find_meant_button(turn: Turn, words: str) -> str | None:
         return None
     if turn.events and turn.events[-1].draft_id != draft.id and "approve" not in words.lower():
         return None
-    return "Approve under the preview" if draft.shown.proposal_id else "Continue with date only"
+    return "Approve under the preview" if draft.has_preview else "Continue with date only"

@@ -133,6 +133,11 @@ def catalog_of(contracts: Iterable[Contract]) -> Catalog:
     return catalog
 
 
+def contracts_in(catalog: Catalog) -> list[Contract]:
+    """Return all the catalog's contracts, in their order."""
+    return [contract for contracts in catalog.values() for contract in contracts.values()]
+
+
 def plugin_ids(catalog: Catalog) -> list[str]:
     """Return the ids of the plugins that the person can use. `reminder` counts only if they may set one."""
     return [id for id, contracts in catalog.items() if id != "reminder" or "propose_create" in contracts]

@@ -14,9 +14,8 @@ from sayso.errors import InvalidInput
 from sayso.text import hidden_character
 from sayso_runtime.agents.rejections import NOT_ALLOWED, UNREACHED, WITHHELD, name_unfit_field, refuse, reject
 from sayso_runtime.agents.watched_todos import WatchedTodos
-from sayso_runtime.drafts.asking import find_no_room
-from sayso_runtime.drafts.baselines import read_baseline
-from sayso_runtime.drafts.binding import Bound, bind
+from sayso_runtime.drafts.binding import Bound, bind, check_open_requests, read_baseline
+from sayso_runtime.drafts.drafting import NOTHING_TO_SHOW
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal, TodosOnDemand
 from sayso_runtime.drafts.previews import find_unshowable
 from sayso_runtime.requests.receivers import Receiver, read_receivers
@@ -89,7 +88,7 @@ def _read(caller: PluginCaller, contract: Contract, fields: Fields) -> Rejected 
     answer = caller.read(contract, fields, is_verbatim=True)
     if isinstance(answer, Question | Refusal):
         return reject(answer)
-    return Read(caller.person_id, answer or Answer("", text="There is nothing to show."))
+    return Read(caller.person_id, answer or Answer("", text=NOTHING_TO_SHOW))
 
 
 def _propose(
@@ -101,7 +100,7 @@ def _propose(
     if isinstance(prepared := _prepare(caller, contract, submission.input), Rejected):
         return prepared
     # With the agent's own catalog, so that a batch holds no item that it could not ask for alone.
-    singles = find_no_room(caller, contract) or caller.check_singles(contract, prepared, catalog)
+    singles = check_open_requests(caller, contract) or caller.check_singles(contract, prepared, catalog)
     if isinstance(singles, Refusal):
         return refuse(singles.reason)
     request = OpenRequest(submission.id, _expiry(prepared, submission.now))

@@ -9,7 +9,7 @@ _DIAL = r"(?:1[0-2]|0?[1-9]|one|two|three|four|five|six|seven|eight|nine|ten|ele
 _MINUTE_WORDS = r"(?:fifteen|thirty|forty[- ]five)"
 _PART_OF_HOUR = r"(?:(?:a\s)?quarter|five|ten|twenty(?:[- ]five)?|5|10|20|25)"
 
-# A `plain` form is a time wherever it stands. Each of the others is one only in the right company.
+# A `plain` form is a time wherever it stands. For the others, `_is_time` looks at the words around them.
 _CANDIDATE = re.compile(
     rf"""(?<![\w:./$€£#])
     (?=[0-9@à]|{_DIAL}|a[t\s]|by|um|half|quarter|twenty|noon|mid)  # How they all start, so other words fail at once.
@@ -80,14 +80,14 @@ def without_other_jobs(text: str, subject: str) -> str:
 
     Such a clause has words of its own besides a day and a time, and none of the subject's. In doubt, a clause stays.
     """
-    own = _telling_words(subject)
-    clauses = [(clause, _telling_words(clause)) for clause in _BETWEEN_JOBS.split(text)]
+    own = _own_words(subject)
+    clauses = [(clause, _own_words(clause)) for clause in _BETWEEN_JOBS.split(text)]
     if not any(words & own for _, words in clauses):
         return text
     return "\n".join(clause for clause, words in clauses if words & own or not words)
 
 
-def _telling_words(text: str) -> set[str]:
+def _own_words(text: str) -> set[str]:
     return set(re.findall(r"\w{3,}", _ONLY_WHEN.sub(" ", _CANDIDATE.sub(" ", text)).casefold()))
 
 

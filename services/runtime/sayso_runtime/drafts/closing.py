@@ -12,6 +12,7 @@ from sayso_shared.chat.replies import Choice
 
 LONGEST_GIST = 200
 DISCARD = Choice("Discard draft", "discard")
+DISCARDED = "Draft discarded."
 
 
 def withdraw(outcome: TurnOutcome, draft: Draft, state: ClosedState, why: str) -> Draft:
@@ -41,21 +42,19 @@ def discard(outcome: TurnOutcome, draft: Draft) -> None:
     """Cancel the draft's proposal, and abandon the draft."""
     draft = withdraw(outcome, draft, "canceled", "Discarded. Nothing was saved.")
     outcome.drafts.append(replace(draft, state="abandoned", awaiting=None))
-    if draft.has_foreign_text:  # The model still sees its preview, which nobody has vouched for.
-        outcome.remember(SaysoSaid("Draft discarded.", (SOMEBODY_ELSE,)), draft.id)
+    if draft.has_foreign_text:  # Its preview stays in the model's context, so that context still holds foreign text.
+        outcome.remember(SaysoSaid(DISCARDED, (SOMEBODY_ELSE,)), draft.id)
 
 
 def discard_aloud(outcome: TurnOutcome, draft: Draft) -> None:
     """Discard the draft and say which it was, since words and commands, unlike a button, do not show that."""
     discard(outcome, draft)
-    outcome.show(Message(text="Draft discarded.", quote=gist(draft)))
+    outcome.show(Message(text=DISCARDED, quote=gist(draft)))
 
 
 def gist(draft: Draft) -> str:
     """Return enough of a draft for the person to tell which one is meant."""
     if draft.shown and draft.shown.about:
         return draft.shown.about
-    return shorten(
-        next((part for part in parts([each for each in draft.fields.values() if each is not None]) if part), ""),
-        LONGEST_GIST,
-    )
+    values = [value for value in draft.fields.values() if value is not None]
+    return shorten(next(filter(None, parts(values)), ""), LONGEST_GIST)

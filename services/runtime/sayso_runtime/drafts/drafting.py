@@ -4,15 +4,23 @@ from typing import Any
 
 from sayso.actions import Answer, Preview
 from sayso.calls import Prepared, Question
-from sayso_runtime.drafts.asking import find_no_room
-from sayso_runtime.drafts.baselines import read_baseline
-from sayso_runtime.drafts.binding import bind
+from sayso_runtime.drafts.binding import bind, check_open_requests, read_baseline
 from sayso_runtime.drafts.closing import DISCARD, discard, withdraw
-from sayso_runtime.drafts.errands import NOTHING_LEFT, WILL_GO_ON, after, as_step, is_among, offer_rest, with_errand
+from sayso_runtime.drafts.errands import (
+    NOTHING_LEFT,
+    WILL_GO_ON,
+    after,
+    as_step,
+    is_among,
+    offer_rest,
+    step_of,
+    with_errand,
+)
+from sayso_runtime.drafts.explanations import explain
 from sayso_runtime.drafts.held_reads import CHECK_THE_READ, can_carry_text, hold_read
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
 from sayso_runtime.drafts.previews import find_unshowable, show_preview
-from sayso_runtime.drafts.questions import ask_date_only, ask_for_field, explain
+from sayso_runtime.drafts.questions import ask_date_only, ask_for_field
 from sayso_runtime.turns.events import Answered, Refused
 from sayso_runtime.turns.outcome import TurnOutcome
 from sayso_runtime.turns.turn import AWAITING_RETRY, Draft, Turn
@@ -29,10 +37,11 @@ from sayso_shared.records import replace
 from sayso_shared.text import storable
 
 NOT_ALLOWED = "That is turned off here, or you are not allowed to do it. An admin can change this."
+NOTHING_TO_SHOW = "There is nothing to show."
 
 
 class Drafting:
-    """The starting and advancing of drafts in one turn. Input that does not fit its action raises InvalidInput."""
+    """Starts and advances the drafts of one turn. Input that does not fit its action raises InvalidInput."""
 
     def __init__(
         self,
@@ -47,7 +56,7 @@ class Drafting:
     ) -> None:
         """`errand` is given if the errand has more to do after this turn's step. `taken` are its earlier steps.
 
-        `has_foreign_text` says that of the model's context, and is None in a turn that has no such context.
+        `has_foreign_text` says whether the model's context holds any. It is None in a turn without the model.
         """
         self._has_foreign_text = has_foreign_text
         self._errand = errand
@@ -78,7 +87,7 @@ class Drafting:
         elif contract.action.effect == "read":
             self._read(contract, fields, self._errand)
         else:
-            # Without a context the fields come from a button, which does not show them and may be any plugin's.
+            # Without the model, the fields may come from a button. It does not show them, and any plugin can make one.
             is_foreign = self._has_foreign_text is None and bool(contract.action.server)
             name = f"d{self.outcome.answered}"
             draft = Draft(new_id(), name, plugin, action, fields, clock_time=clock_time, has_foreign_text=is_foreign)
@@ -92,40 +101,53 @@ class Drafting:
         draft = with_errand(draft, self._errand, self.outcome)
         if self._has_foreign_text:
             draft = replace(draft, has_foreign_text=True)
-        is_read = contract.action.is_read_tool and not contract.rules
         baseline = read_baseline(self.caller, contract)
         prepared = self.caller.prepare(contract, draft.fields)
         if isinstance(prepared, Prepared):
-            if self._is_repeat(contract, prepared.content):
-                self.outcome.show_and_remember(NOTHING_LEFT)
-                return
-            prepared = find_unshowable(prepared.content, contract) or find_no_room(self.caller, contract) or prepared
-        if isinstance(prepared, Refusal):
+            self._advance_complete(draft, contract, prepared, lead, baseline)
+        elif isinstance(prepared, Refusal):
             self._refuse(draft, prepared, lead)
-            self._offer_sign_in(contract, prepared)
+        else:
+            question = explain(prepared, self.outcome, draft, contract, self.turn.timezone)
+            asking = ask_for_field(self.outcome, self._supersede(draft), contract, question, lead, self.catalog)
+            self.outcome.drafts.append(asking)
+
+    def leave_out(self, contract: Contract, why: str) -> None:
+        """Say why this turn's step is not taken, and offer the rest of its errand."""
+        self.outcome.show_and_remember(why)
+        offer_rest(self.outcome, self._errand, as_step(contract.plugin.manifest.id, contract.action.name, {}))
+
+    def _advance_complete(
+        self, draft: Draft, contract: Contract, prepared: Prepared, lead: str, baseline: dict[str, Any] | None
+    ) -> None:
+        """Advance a draft whose plugin has accepted its input."""
+        if self._is_repeat(contract, prepared.content):
+            self.outcome.show_and_remember(NOTHING_LEFT)
             return
-        if is_read and isinstance(prepared, Prepared):
-            if not (draft.has_foreign_text or draft.version):  # What has had a preview never runs without one.
-                self._answer(draft, contract, prepared)
+        if refusal := find_unshowable(prepared.content, contract) or check_open_requests(self.caller, contract):
+            self._refuse(draft, refusal, lead)
+            return
+        # A draft that has had a preview never runs without one.
+        if contract.action.is_read_tool and not contract.rules and not draft.version:
+            if not draft.has_foreign_text:
+                self._run_read_tool(draft, contract, prepared)
                 return
-            lead = lead or ("" if draft.version else CHECK_THE_READ)
-        singles = self.caller.check_singles(contract, prepared, self.catalog) if isinstance(prepared, Prepared) else []
+            lead = lead or CHECK_THE_READ
+        singles = self.caller.check_singles(contract, prepared, self.catalog)
         if isinstance(singles, Refusal):
             self._refuse(draft, singles, lead)
             return
-        if isinstance(prepared, Question):
-            prepared = explain(prepared, self.outcome, draft, contract, self.turn.timezone)
-        draft = withdraw(self.outcome, draft, "superseded", "Replaced by a newer version.")
-        draft = replace(draft, revision=draft.revision + 1, state="collecting", awaiting=None)
-        if isinstance(prepared, Question):
-            draft = ask_for_field(self.outcome, draft, contract, prepared, lead, self.catalog)
+        draft = replace(self._supersede(draft), fields=prepared.content)
+        if draft.clock_time and contract.action.date_only:
+            draft = ask_date_only(self.outcome, draft, contract, prepared.preview or Preview("", {}))
         else:
-            draft, preview = replace(draft, fields=prepared.content), prepared.preview or Preview("", {})
-            if draft.clock_time and contract.action.date_only:
-                draft = ask_date_only(self.outcome, draft, contract, preview)
-            else:
-                draft = self._propose(draft, contract, prepared, singles, lead, baseline)
+            draft = self._propose(draft, contract, prepared, singles, lead, baseline)
         self.outcome.drafts.append(draft)
+
+    def _supersede(self, draft: Draft) -> Draft:
+        """Withdraw what the draft last showed, and return its next revision."""
+        draft = withdraw(self.outcome, draft, "superseded", "Replaced by a newer version.")
+        return replace(draft, revision=draft.revision + 1, state="collecting", awaiting=None)
 
     def _propose(
         self,
@@ -144,7 +166,7 @@ class Drafting:
         if prepared.preview and prepared.preview.lapses_at:
             proposal = replace(proposal, lapses_at=prepared.preview.lapses_at)
         if draft.onward:
-            proposal = replace(proposal, onward=after(draft.onward, as_step(draft.plugin, draft.action, draft.fields)))
+            proposal = replace(proposal, onward=after(draft.onward, step_of(draft)))
             lead = f"{lead} {WILL_GO_ON}".strip()
         self.outcome.replies.proposals.append(proposal)
         if lead:
@@ -155,37 +177,48 @@ class Drafting:
     def _refuse(self, draft: Draft, refusal: Refusal, lead: str) -> None:
         why = storable(f"{lead} {refusal.reason}".strip())
         message = Message(text=why, quote=storable(refusal.about), link=refusal.link)
-        if draft.shown and draft.shown.proposal_id:  # The earlier preview stays as good as it was.
-            self.outcome.show(message, draft.source)
-            self.outcome.remember(Refused())
+        if draft.has_preview:  # That preview stays as good as it was.
+            self._show_refusal(message, draft.source)
+            offer_rest(self.outcome, self._errand, step_of(draft))
         elif refusal.is_temporary:
             draft = replace(withdraw(self.outcome, draft, "superseded", why), revision=draft.revision + 1)
             shown = self.outcome.show_buttons(message, [Choice("Try again", "again"), DISCARD], draft.id, draft.source)
             self.outcome.remember(Refused(), draft.id)
             self.outcome.drafts.append(replace(draft, state="collecting", awaiting=AWAITING_RETRY, shown=shown))
         else:
-            self.outcome.show(message, draft.source)
-            self.outcome.remember(Refused())
-            if draft.revision:
+            self._show_refusal(message, draft.source)
+            if draft.is_stored:
                 discard(self.outcome, draft)
             else:
-                offer_rest(self.outcome, draft.onward, as_step(draft.plugin, draft.action, draft.fields))
+                offer_rest(self.outcome, draft.onward, step_of(draft))
+        self._offer_sign_in(draft.plugin, refusal)
 
-    def _offer_sign_in(self, contract: Contract, refusal: Refusal) -> None:
-        """Follow a link to an account's page with a way to sign in. The model sees the refusal, so it holds no code."""
+    def _show_refusal(self, message: Message | str, source: str) -> None:
+        self.outcome.show(message, source)
+        self.outcome.remember(Refused())
+
+    def _offer_sign_in(self, plugin: str, refusal: Refusal) -> None:
+        """Follow a link to an account's page with a way to sign in.
+
+        The refusal itself cannot hold a sign-in link, since the model sees it.
+        """
         if refusal.link and self.turn.authority.channel != "web":
-            sign_in = Choice("Get a sign-in link", "command", ["web", contract.plugin.manifest.id])
+            sign_in = Choice("Get a sign-in link", "command", ["web", plugin])
             self.outcome.show_buttons(Message(text="Not signed in on the web?"), [sign_in])
 
     def _is_repeat(self, contract: Contract, fields: dict[str, Any]) -> bool:
-        """Return whether the errand has taken this step. After any other step, a read may have a new answer."""
-        taken = self._taken[-1:] if contract.action.effect == "read" or contract.action.is_read_tool else self._taken
-        return bool(taken) and is_among(as_step(contract.plugin.manifest.id, contract.action.name, fields), taken)
+        """Return whether the errand has already taken this step."""
+        if not self._taken:
+            return False
+        # After any other step, the same read may have a new answer.
+        is_read = contract.action.effect == "read" or contract.action.is_read_tool
+        step = as_step(contract.plugin.manifest.id, contract.action.name, fields)
+        return is_among(step, self._taken[-1:] if is_read else self._taken)
 
-    def _answer(self, draft: Draft, contract: Contract, prepared: Prepared) -> None:
+    def _run_read_tool(self, draft: Draft, contract: Contract, prepared: Prepared) -> None:
         """Run a tool as a read. Its draft is stored only if a question has stored it before."""
         fields = prepared.content
-        if draft.revision:
+        if draft.is_stored:
             asked = withdraw(self.outcome, draft, "superseded", "")
             self.outcome.drafts.append(replace(asked, fields=fields, state="answered", awaiting=None, onward=None))
         self._read(contract, fields, draft.onward, prepared.preview)
@@ -194,38 +227,31 @@ class Drafting:
         self, contract: Contract, fields: dict[str, Any], errand: Errand | None, sent: Preview | None = None
     ) -> None:
         """Show a read's answer. If it fails, the person still sees what was `sent`."""
-        step = as_step(contract.plugin.manifest.id, contract.action.name, fields)
         if self._is_repeat(contract, fields):
             self.outcome.show_and_remember(NOTHING_LEFT)
             return
-        if (
-            self._has_foreign_text
-            and can_carry_text(contract.action, fields)
-            and self.caller.can_read(contract, fields)
-        ):
+        plugin, action = contract.plugin.manifest.id, contract.action
+        step, source = as_step(plugin, action.name, fields), source_of(plugin, action.name)
+        if self._has_foreign_text and can_carry_text(action, fields) and self.caller.can_read(contract, fields):
             hold_read(self.outcome, contract, fields)
             offer_rest(self.outcome, errand, step)
             return
-        source = source_of(contract.plugin.manifest.id, contract.action.name)
         match self.caller.read(contract, fields):
             case Answer() as answer:
                 go_on = after(errand, step, self.outcome.answered).button() if errand else None
-                self.shortcuts.say(contract.plugin.manifest.id, answer, go_on, source=source)
-                self.outcome.remember(Answered(contract.action.name))
-            case Question(text=text) if contract.action.command:  # No draft waits for the person's next message.
-                self.outcome.show(storable(f"{text} Write it after /{contract.action.command}."), source)
-                self.outcome.remember(Refused())
-            case Question(text=text) | Refusal(reason=text) as unanswered:
-                message = Message(text=storable(text))
-                if isinstance(unanswered, Refusal):
-                    message = replace(message, link=unanswered.link)
-                    if sent:
-                        message = replace(message, fields=list(sent.lines.items()), quote=unanswered.about)
-                self.outcome.show(message, source)
-                self.outcome.remember(Refused())
-                if isinstance(unanswered, Refusal):
-                    self._offer_sign_in(contract, unanswered)
-                offer_rest(self.outcome, errand, step)
+                self.shortcuts.say(plugin, answer, go_on, source=source)
+                self.outcome.remember(Answered(action.name))
+                return
+            case Question(text=text) if action.command:  # No draft waits for the person's next message.
+                self._show_refusal(storable(f"{text} Write it after /{action.command}."), source)
+            case Question(text=text):
+                self._show_refusal(storable(text), source)
+            case Refusal() as refusal:
+                message = Message(text=storable(refusal.reason), link=refusal.link)
+                if sent:
+                    message = replace(message, fields=list(sent.lines.items()), quote=refusal.about)
+                self._show_refusal(message, source)
+                self._offer_sign_in(plugin, refusal)
             case None:
-                self.outcome.show_and_remember("There is nothing to show.")
-                offer_rest(self.outcome, errand, step)
+                self.outcome.show_and_remember(NOTHING_TO_SHOW)
+        offer_rest(self.outcome, errand, step)

@@ -19,18 +19,22 @@ def as_step(plugin: str, action: str, fields: dict[str, Any]) -> Step:
     return Step(f"{plugin}.{action}", hash_text(canonical(fields).casefold()), "done")
 
 
+def step_of(draft: Draft) -> Step:
+    return as_step(draft.plugin, draft.action, draft.fields)
+
+
 def after(errand: Errand, step: Step, since: int | None = None) -> Errand:
     """Return the errand as it will stand after this step."""
     return replace(errand, steps=(*errand.steps, step), since=since)
 
 
 def is_among(step: Step, taken: tuple[Step, ...]) -> bool:
-    """Return whether the step repeats one of these, whatever became of that."""
+    """Return whether the step repeats one of these, whatever became of that one."""
     return any(replace(step, fate=each.fate) == each for each in taken)
 
 
 def with_errand(draft: Draft, asked: Errand | None, outcome: TurnOutcome) -> Draft:
-    """Return the draft with its errand. An answer or a correction may add to that, and takes nothing away."""
+    """Return the draft with its errand. What an answer or a correction has newly `asked` for is added to that."""
     if not (draft.onward or asked):
         return draft
     kept = draft.onward if draft.onward and draft.onward.conversation_id == outcome.conversation_id else None
@@ -65,4 +69,4 @@ def offer_rest_of_dropped(outcome: TurnOutcome) -> None:
     canceled = {event.draft_id for event in outcome.events if isinstance(event.body, Canceled)}
     for draft in outcome.drafts:
         if draft.onward and (draft.state == "abandoned" or draft.id in canceled):
-            offer_rest(outcome, draft.onward, as_step(draft.plugin, draft.action, draft.fields), draft)
+            offer_rest(outcome, draft.onward, step_of(draft), draft)

@@ -8,7 +8,7 @@ from sayso.calls import Fields
 from sayso.search import plain
 from sayso.text import hidden_character
 from sayso.todos import LONGEST_NOTE
-from sayso_runtime.drafts.batches import find_batch, item_fields
+from sayso_runtime.drafts.batches import are_items, find_batch, item_fields
 from sayso_runtime.turns.events import PersonSaid
 from sayso_runtime.turns.outcome import NewEvent
 from sayso_runtime.turns.turn import PastEvent
@@ -49,7 +49,7 @@ def with_forwards(
     blank = dict.fromkeys(contract.action.schema.get("required", ()), "")
     given = fields if batch is contract else {"items": [blank | fields]}
     items = given.get("items")
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+    if not are_items(items):
         return contract, fields
     quoted: set[Forward] = set()
     noted = [_with_note(item, forwards, quoted) for item in items]
@@ -62,9 +62,9 @@ def _with_note(item: Fields, forwards: Sequence[Forward], quoted: set[Forward]) 
     forward = max(forwards, key=lambda each: _shared_words(each, description))
     if forward.is_earlier and not _shared_words(forward, description):
         return item
-    is_held = forward in quoted or _words(forward.text) <= _words(f"{description} {note}")
+    is_already_there = forward in quoted or _words(forward.text) <= _words(f"{description} {note}")
     quoted.add(forward)
-    text = _visible("\n".join([note, f"Forwarded from {forward.sender}", "" if is_held else forward.text]))
+    text = _visible("\n".join([note, f"Forwarded from {forward.sender}", "" if is_already_there else forward.text]))
     return item | {"note": text if len(text) <= LONGEST_NOTE else text[: LONGEST_NOTE - 1] + "…"}
 
 
@@ -78,8 +78,9 @@ def _words(text: str) -> set[str]:
 
 def _visible(text: str) -> str:
     """Return the text without what a preview cannot show, since the person cannot correct somebody else's words."""
-    return re.sub(
-        r"[^ \n]+",
-        lambda word: "".join(c for c in word[0] if not hidden_character(c)) if hidden_character(word[0]) else word[0],
-        text.replace("\t", " "),
-    ).strip()
+    return re.sub(r"[^ \n]+", lambda word: _visible_word(word[0]), text.replace("\t", " ")).strip()
+
+
+def _visible_word(word: str) -> str:
+    # The word is judged whole first, since a joiner is allowed inside an emoji and not by itself.
+    return "".join(each for each in word if not hidden_character(each)) if hidden_character(word) else word

@@ -80,7 +80,7 @@ def _has_empty(holder: Any) -> bool:
 
 
 def _without(holder: Any, places: Sequence[Place], unwanted: tuple[Any, ...]) -> Any:
-    """Return a JSON value without the `unwanted` values that these places lead to or through."""
+    """Return a JSON value without each `unwanted` value that is at one of these places, or on the way to one."""
     if not places or not isinstance(holder, dict | list):
         return holder
     values = holder if isinstance(holder, dict) else dict(enumerate(holder))
@@ -92,7 +92,7 @@ def _without(holder: Any, places: Sequence[Place], unwanted: tuple[Any, ...]) ->
     kept = {
         step: _without(value, inside.get(step, ()), unwanted)
         for step, value in values.items()
-        # An empty item of a list holds a place, by which a batch's correction counts.
+        # An empty item stays, since a batch's correction may match its items by their places.
         if step not in inside or value not in unwanted or (value == {} and isinstance(holder, list))
     }
     return kept if isinstance(holder, dict) else list(kept.values())

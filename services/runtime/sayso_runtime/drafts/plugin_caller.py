@@ -94,9 +94,7 @@ class PluginCaller:
 
     def prepare(self, contract: Contract, fields: Fields) -> Question | Prepared | Refusal:
         """Have the plugin prepare this input, and run the hooks that come before a preview."""
-        if self.hosting.registry.is_paused(contract.plugin):
-            return PAUSED
-        if refusal := self._ask_for_account(contract):
+        if refusal := self._check_usable(contract):
             return refusal
         if lacks_programs(contract.plugin.manifest, contract.action):
             return Refusal(MISSING, is_temporary=True)
@@ -111,7 +109,7 @@ class PluginCaller:
         if isinstance(prepared, Prepared):
             try:
                 self.hosting.guard(self.person, _event(contract, prepared))
-            except Refused as veto:  # Quiet hours end, and a broken guard gets mended.
+            except Refused as veto:  # It is temporary, since quiet hours end and a broken guard gets mended.
                 return Refusal(str(veto), is_temporary=True, is_veto=True)
         return prepared
 
@@ -148,9 +146,7 @@ class PluginCaller:
         self, contract: Contract, fields: Fields, ring: Ring | None = None, *, is_verbatim: bool = False
     ) -> Question | Answer | Refusal | None:
         """Run a read action and return what it gives, which is None if it has nothing to show."""
-        if self.hosting.registry.is_paused(contract.plugin):
-            return PAUSED
-        if refusal := self._ask_for_account(contract):
+        if refusal := self._check_usable(contract):
             return refusal
         context = replace(self._context(contract, ring), is_verbatim=is_verbatim)
         try:
@@ -172,6 +168,10 @@ class PluginCaller:
             return prepared
         transformed = self.hosting.transform(self.person, _event(contract, prepared), self.person_id, accepts)
         return prepared if transformed == prepared.content else prepare(transformed)
+
+    def _check_usable(self, contract: Contract) -> Refusal | None:
+        """Return a refusal if the plugin is paused, or the person's account lacks something."""
+        return PAUSED if self.hosting.registry.is_paused(contract.plugin) else self._ask_for_account(contract)
 
     def _ask_for_account(self, contract: Contract) -> Refusal | None:
         """Return a refusal that leads to the person's page, if the action needs something that they have not given."""

@@ -5,14 +5,22 @@ from dataclasses import replace
 from typing import Any
 
 from sayso.todos import Todo
-from sayso_runtime.drafts.batches import find_batch, fits_as_item, is_about, merge, names_an_item, revise_items
+from sayso_runtime.drafts.batches import (
+    as_batch,
+    find_batch,
+    fits_as_item,
+    is_about,
+    merge,
+    move_to,
+    names_an_item,
+    revise_items,
+)
 from sayso_runtime.drafts.clock_times import find_clock_time, without_other_jobs
 from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.drafts.habits import find_misfits
-from sayso_runtime.drafts.unsetting import find_holder
-from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft
+from sayso_runtime.turns.turn import AWAITING_CHANGES, Draft, Turn
 from sayso_shared.chat.intake import TOO_LATE
-from sayso_shared.plugin_host.contracts import Contract
+from sayso_shared.plugin_host.contracts import Catalog, Contract, contracts_in
 
 AFTERTHOUGHT = "What you approved cannot be called back, but it can be changed."
 
@@ -28,18 +36,10 @@ def start_or_revise(
         words = without_other_jobs(words, str(fields.get("description") or ""))
     # Whatever the model returned, a time is never dropped in silence.
     clock_time = find_clock_time(words) if contract.action.date_only else None
-    if revised is None and _is_repeat_with_no_time(fields, words) and (batch := find_batch(drafting.catalog, contract)):
-        drafting.start(batch.plugin.manifest.id, batch.action.name, {"items": [fields]})
-    elif revised is None:
-        # A correction that names nothing, right after an approval, was most likely meant for what was approved.
-        required = set(contract.action.schema.get("required", ()))
-        names_nothing = not fields.keys() & required and fields.keys() <= Todo.__dataclass_fields__.keys()
-        changes_todos = (contract.plugin.manifest.id, contract.action.operation) == ("agenda", "update")
-        is_afterthought = changes_todos and drafting.turn.latest_draft_state == "submitted"
-        lead = AFTERTHOUGHT if names_nothing and is_afterthought else ""
-        drafting.start(contract.plugin.manifest.id, contract.action.name, fields, clock_time, lead)
+    if revised is None:
+        _start(drafting, contract, fields, words, clock_time)
     elif revised.state == "submitted":
-        drafting.outcome.show_and_remember(TOO_LATE)
+        drafting.leave_out(contract, TOO_LATE)
     else:
         gone = [name for name, value in fields.items() if value is None]
         clock_time = None if "time" in gone else clock_time or revised.clock_time
@@ -47,7 +47,7 @@ def start_or_revise(
             misfits = find_misfits(revised.fields, old, contract)
             revised = replace(revised, fields=merge(revised.fields, dict.fromkeys(misfits), old.action.removable))
         draft = replace(_revise(revised, contract, fields), clock_time=clock_time)
-        drafting.advance(*find_holder(drafting.catalog, draft, contract, gone))
+        drafting.advance(*_move_if_needed(drafting.catalog, draft, contract, gone))
 
 
 def find_revised(
@@ -55,11 +55,14 @@ def find_revised(
 ) -> Draft | None:
     """Return the draft that these fields revise, or None for a new one.
 
-    The person's own gesture counts first, then the draft that the model `named`, then Sayso's open question.
+    A draft that the person replied to or asked to change counts first, then the one that the model `named`, then the
+    one whose question is open.
     """
     if contract.action.effect == "read":
         return None
-    alike = [d for d in drafts if (d.plugin, d.action) == (contract.plugin.manifest.id, contract.action.name)]
+    alike = [
+        each for each in drafts if (each.plugin, each.action) == (contract.plugin.manifest.id, contract.action.name)
+    ]
     for draft in alike:
         if draft.awaiting == AWAITING_CHANGES and (draft.is_open or _has_same_subject(draft, contract, fields)):
             return draft
@@ -67,10 +70,27 @@ def find_revised(
         return named
     if contract.action.is_batch and (meant := _find_batch_revised(drafts, alike, contract, fields)):
         return meant
-    # Something else, asked for while our question is open, must not overwrite what the draft already holds.
+    # Something else, asked for while Sayso's question is open, must not overwrite what the draft already holds.
     if alike and alike[0] is drafts[0] and alike[0].state == "collecting" and _agrees(alike[0].fields, fields):
         return alike[0]
     return None
+
+
+def _start(drafting: Drafting, contract: Contract, fields: dict[str, Any], words: str, clock_time: str | None) -> None:
+    if _is_repeat_with_no_time(fields, words) and (batch := find_batch(drafting.catalog, contract)):
+        drafting.start(batch.plugin.manifest.id, batch.action.name, {"items": [fields]})
+        return
+    lead = AFTERTHOUGHT if _is_afterthought(drafting.turn, contract, fields) else ""
+    drafting.start(contract.plugin.manifest.id, contract.action.name, fields, clock_time, lead)
+
+
+def _is_afterthought(turn: Turn, contract: Contract, fields: dict[str, Any]) -> bool:
+    """Return whether this is a change that names no todo, right after an approval, and so is probably about that."""
+    changes_todos = (contract.plugin.manifest.id, contract.action.operation) == ("agenda", "update")
+    if not (changes_todos and turn.latest_draft_state == "submitted"):
+        return False
+    required = contract.action.schema.get("required", ())
+    return fields.keys().isdisjoint(required) and fields.keys() <= Todo.__dataclass_fields__.keys()
 
 
 def _is_repeat_with_no_time(fields: dict[str, Any], words: str) -> bool:
@@ -83,11 +103,14 @@ def _find_batch_revised(
     drafts: Sequence[Draft], alike: Sequence[Draft], batch: Contract, fields: dict[str, Any]
 ) -> Draft | None:
     """Return the draft that a batch's input is plainly about, although the model has named none."""
-    able = [draft for draft in drafts if draft.is_open and (draft in alike or fits_as_item(draft, batch))]
+    candidates = [draft for draft in drafts if draft.is_open and (draft in alike or fits_as_item(draft, batch))]
     if names_an_item(batch, fields):
-        return next(iter(able), None)
-    asking = (draft for draft in able if draft.awaiting == AWAITING_CHANGES or (draft.awaiting and draft is drafts[0]))
-    return next((draft for draft in asking if is_about(draft, batch, fields)), None)
+        return next(iter(candidates), None)
+    for draft in candidates:
+        is_waiting = draft.awaiting == AWAITING_CHANGES or (draft.awaiting and draft is drafts[0])
+        if is_waiting and is_about(draft, batch, fields):
+            return draft
+    return None
 
 
 def _revise(draft: Draft, contract: Contract, fields: dict[str, Any]) -> Draft:
@@ -97,7 +120,24 @@ def _revise(draft: Draft, contract: Contract, fields: dict[str, Any]) -> Draft:
     kept = {name: value for name, value in draft.fields.items() if name in contract.action.schema["properties"]}
     # To an MCP tool, None is a value. What was to go has already gone from the draft.
     fields = kept | fields if contract.action.server else merge(kept, fields, contract.action.removable)
-    return replace(draft, plugin=contract.plugin.manifest.id, action=contract.action.name, fields=fields)
+    return move_to(draft, contract, fields)
+
+
+def _move_if_needed(catalog: Catalog, draft: Draft, contract: Contract, gone: Sequence[str]) -> tuple[Draft, Contract]:
+    """Move a draft that has lost a required time or date to an action that can do without it, if there is one.
+
+    So a reminder without its time becomes a todo, and a todo without its date becomes a batch of one item.
+    """
+    lost = {*gone} & {*contract.action.schema.get("required", ())}
+    if contract.plugin.is_installed or not lost or not lost <= {"date", "time"} or "time" in draft.fields:
+        return draft, contract
+    if "date" not in lost:
+        for each in contracts_in(catalog):
+            holds_all = draft.fields.keys() <= each.action.schema["properties"].keys()
+            if each.action.date_only and not each.plugin.is_installed and holds_all:
+                return move_to(draft, each, draft.fields), each
+    batch = find_batch(catalog, contract)
+    return (as_batch(draft, batch), batch) if batch else (draft, contract)
 
 
 def _has_same_subject(draft: Draft, contract: Contract, fields: dict[str, Any]) -> bool:

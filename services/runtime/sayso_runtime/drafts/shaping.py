@@ -21,8 +21,8 @@ class Given:
     input: Fields
     unset: Sequence[str]
     revises: str | None
-    has_habits: bool
-    """Whether a model gave it. The interpreter has no habits: an empty value is one that it wants asked for."""
+    is_from_model: bool
+    """Whether a model gave it. The interpreter's input is taken as it is: an empty value is one to ask for."""
 
 
 def draft_input(
@@ -32,14 +32,14 @@ def draft_input(
 
     Raises Refused or InvalidInput.
     """
-    fields = read_input(drafting, contract, given.input) if given.has_habits else given.input
+    fields = read_input(drafting, contract, given.input) if given.is_from_model else given.input
     if about and _adds_again(contract, fields, about):
-        drafting.outcome.show_and_remember(f"{AFTERTHOUGHT} Say, for example, “move #{about[0].number} to Friday”.")
+        drafting.leave_out(contract, f"{AFTERTHOUGHT} Say, for example, “move #{about[0].number} to Friday”.")
         return
     named = next((draft for draft in drafts if draft.name == given.revises), None)
     revised = find_revised(drafts, named, contract, fields)
     fields = with_unset(fields, given.input, given.unset, contract, revised)
-    if given.has_habits:
+    if given.is_from_model:
         fields = with_meant_mark(fields, given.unset, contract, revised)
     if contract.action.server:
         fields, revised = with_tool_nulls(fields, given.input, given.unset, contract, revised)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from sayso_runtime.model.context.sights import readable_sources
 from sayso_shared.chat.menu import list_commands
 from sayso_shared.plugin_host.adapters.actions import Offer
-from sayso_shared.plugin_host.contracts import Authority, Catalog, Contract, catalog_of, is_of_use
+from sayso_shared.plugin_host.contracts import Authority, Catalog, Contract, catalog_of, contracts_in, is_of_use
 from sayso_shared.plugin_host.registry import Registry
 
 
@@ -25,7 +25,7 @@ class Offered:
 
 def offered_to(who: Authority, registry: Registry) -> Offered:
     """Return what a model is offered for this person."""
-    allowed = tuple(each for contracts in registry.catalog(who).values() for each in contracts.values())
+    allowed = tuple(contracts_in(registry.catalog(who)))
     return _offered(allowed, registry, who.is_alone)
 
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from sayso.errors import InvalidInput, Refused
 from sayso.host import TodoReader
 from sayso.manifest import Manifest
-from sayso_runtime.drafts.closing import discard_aloud
+from sayso_runtime.drafts.closing import DISCARDED, discard_aloud
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
 from sayso_runtime.drafts.errands import NOTHING_LEFT, as_step, offer_rest
 from sayso_runtime.drafts.plugin_caller import PluginCaller
@@ -227,13 +227,15 @@ class ModelTurn:
         can_send = bool(manifest.mcp_servers) or "Http" in contract.action.methods.get("answer", ())
         is_foreign = can_send and holds_foreign_text(self._origins(situation), manifest.id)
         drafting = Drafting(self.turn, self.outcome, catalog, caller, errand, self._taken, has_foreign_text=is_foreign)
-        given = Given(invocation.input, invocation.unset or (), invocation.revises, self.provider.name != BUILT_IN)
+        given = Given(
+            invocation.input, invocation.unset or (), invocation.revises, is_from_model=self.provider.name != BUILT_IN
+        )
         words = "\n".join(message.text for message in self.said)
         about = self.todos.get_many(last.about) if last.about else ()
         try:
             draft_input(drafting, contract, given, self.drafts, words, about)
         except Refused as refused:
-            self.outcome.show_and_remember(str(refused))
+            drafting.leave_out(contract, str(refused))
         except InvalidInput:
             raise Mistaken("refused_input", invocation.plugin) from None
 
@@ -289,7 +291,7 @@ class ModelTurn:
     def _discard_draft(self, draft: Draft) -> None:
         if draft.is_open:
             discard_aloud(self.outcome, draft)
-            self.outcome.remember(SaysoSaid("Draft discarded."), draft.id)
+            self.outcome.remember(SaysoSaid(DISCARDED), draft.id)
         else:
             self.outcome.show_and_remember(TOO_LATE, draft.id)
 

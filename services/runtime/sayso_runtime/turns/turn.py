@@ -109,7 +109,7 @@ class Draft:
     onward: Errand | None = None
     """The errand to go on with, if the person asked for more than this draft does."""
     has_foreign_text: bool = False
-    """Whether others' words or another plugin's may have shaped it. Only an MCP server's tools heed it."""
+    """Whether foreign text may have shaped it. If so, even an MCP tool that only reads needs an approval."""
 
     @property
     def source(self) -> str:
@@ -119,6 +119,16 @@ class Draft:
     @property
     def is_open(self) -> bool:
         return self.state in ("collecting", "ready")
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether it has been shown before. A draft that is refused or answered at once is never stored."""
+        return self.revision > 0
+
+    @property
+    def has_preview(self) -> bool:
+        """Whether the message that it last showed is a preview, rather than a question."""
+        return bool(self.shown and self.shown.proposal_id)
 
 
 @record

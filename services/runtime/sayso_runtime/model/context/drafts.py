@@ -5,6 +5,7 @@ from typing import Any
 
 from sayso.hashes import canonical
 from sayso.text import shorten
+from sayso_runtime.drafts.batches import are_items
 from sayso_runtime.model.context.excerpts import as_excerpt
 from sayso_runtime.model.provider import OpenDraft
 
@@ -23,7 +24,7 @@ def draft_lines(draft: OpenDraft) -> Iterator[str]:
 
 def _wordings(fields: dict[str, Any]) -> Iterator[str]:
     items = fields.get("items")
-    if not (isinstance(items, list) and all(isinstance(item, dict) for item in items)):
+    if not are_items(items):
         yield canonical(fields)
         yield canonical(_shortened(fields))
         return

@@ -8,7 +8,7 @@ from sayso.text import shorten
 from sayso.todos import Todo
 from sayso_runtime.model.provider import Situation
 from sayso_runtime.turns.turn import Turn
-from sayso_shared.plugin_host.contracts import Catalog
+from sayso_shared.plugin_host.contracts import Catalog, contracts_in
 
 MOST_TODOS = 30
 MOST_NAMED = 12
@@ -22,8 +22,7 @@ Ranking = Callable[[str], Sequence[int]]
 
 def needs_saved(plugin: str, catalog: Catalog) -> bool:
     """Return whether this plugin works on saved todos, and the person may read those."""
-    contracts = (contract for actions in catalog.values() for contract in actions.values())
-    return plugin in ABOUT_SAVED_TODOS and any("todo:read:self" in contract.permissions for contract in contracts)
+    return plugin in ABOUT_SAVED_TODOS and any("todo:read:self" in each.permissions for each in contracts_in(catalog))
 
 
 def describe_saved(todos: TodoReader, rank: Ranking, turn: Turn, situation: Situation) -> str:

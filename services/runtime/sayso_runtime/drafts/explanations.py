@@ -5,10 +5,13 @@ import re
 from dataclasses import replace
 
 from sayso.calls import Question
-from sayso.paths import read_path
+from sayso.paths import field_schema, read_path
 from sayso.repeats import MONTHS
 from sayso_runtime.turns.events import PersonSaid
+from sayso_runtime.turns.outcome import TurnOutcome
+from sayso_runtime.turns.turn import Draft
 from sayso_shared.chat.previews import parts
+from sayso_shared.plugin_host.contracts import Contract
 
 _MONTH = "(0?[1-9]|1[0-2])"
 # Both numbers could be a month, so either could be the day.
@@ -16,15 +19,17 @@ TWO_WAY_DATE = re.compile(rf"(?<![\w/.]){_MONTH}/{_MONTH}(?:/(20[0-9]{{2}}|[0-9]
 PERIOD = re.compile(r"\b(?:this|next|the) (?:weekend|week|month|year)\b", re.IGNORECASE)
 
 
-def with_reason(question: Question, said: PersonSaid | None, timezone: str, *, is_day: bool, again: bool) -> Question:
-    """Return the question with why it is asked. `said` is the message that led to it, if one did.
+def explain(question: Question, outcome: TurnOutcome, draft: Draft, contract: Contract, timezone: str) -> Question:
+    """Return the question with why it is asked.
 
-    One that comes `again` spells out what it needs, since merely repeating it would not say what was wrong.
+    One that is asked again spells out what it needs, since merely repeating it would not say what was wrong.
     """
-    if is_day and said and not question.has_reason and (explained := _explain_day(question, said)):
+    said = next((event.body for event in reversed(outcome.events) if isinstance(event.body, PersonSaid)), None)
+    asks_for_day = is_day(contract, question.field)
+    if asks_for_day and said and not question.has_reason and (explained := _explain_day(question, said)):
         return explained
     name = path.field if (path := read_path(question.field)) else question.field
-    if is_day:
+    if asks_for_day:
         reason, hint = "I found no exact day for it.", "I need one exact day, such as Friday or 12 March."
     elif name == "time":
         reason, hint = "I found no exact time for it.", f"I need one time in {timezone}, such as 9am."
@@ -32,9 +37,13 @@ def with_reason(question: Question, said: PersonSaid | None, timezone: str, *, i
         reason, hint = "I could not tell what it is about.", ""
     else:
         return question
-    if again and hint:
+    if question.field == draft.awaiting and hint:
         return replace(question, text=f"{question.text} {hint}")
     return question if question.has_reason else replace(question, text=f"{reason} {question.text}")
+
+
+def is_day(contract: Contract, field: str) -> bool:
+    return (field_schema(contract.action.schema, field) or {}).get("format") == "date"
 
 
 def _explain_day(question: Question, said: PersonSaid) -> Question | None:
@@ -57,4 +66,4 @@ def _day(day: int, month: int, year: str | None, today: datetime.date) -> dateti
     if year:
         return datetime.date(2000 + int(year[-2:]), month, day)
     has_passed = (month, day) < (today.month, today.day)
-    return datetime.date(today.year + has_passed, month, day)
+    return datetime.date(today.year + 1 if has_passed else today.year, month, day)
