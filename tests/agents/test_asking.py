@@ -144,7 +144,12 @@ def test_an_agent_has_at_most_twenty_open_even_in_a_race(chat, agent_of):
     assert [each["error"] for each in sent if "error" in each] == ["too_many_open"] * 3
     assert agent.add("todo 0", merge=True)["replayed"]
     assert agent.ask("agenda.list", {})["state"] == "succeeded"
-    agent.send("DELETE", f"/{sent[0]['id']}")
+
+    # Withdrawing makes no room for another preview, until the withdrawn one is ten minutes old.
+    withdrawn = next(each["id"] for each in sent if "id" in each)
+    assert agent.send("DELETE", f"/{withdrawn}").json()["state"] == "withdrawn"
+    assert agent.add("one more")["error"] == "too_many_open"
+    chat.sayso.sql("UPDATE requests SET created_at = now() - interval '10 minutes' WHERE id = %s", withdrawn)
     assert agent.add("one more")["state"] == "pending"
 
 

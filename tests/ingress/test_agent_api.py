@@ -5,11 +5,13 @@ import json
 import re
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import httpx
 import pytest
 from jsonschema import Draft202012Validator
 
+from sayso_ingress.agents import refusals
 from sayso_ingress.agents.places import MOST_FOR_ONE_AGENT, Places
 from sayso_ingress.agents.wire import LARGEST_BODY
 from sayso_shared.agents.agents import hash_token, new_token
@@ -148,6 +150,25 @@ def test_past_the_rate_limit_an_agent_can_still_repeat_and_read_a_request(agent,
     assert agent.refusal("POST", "/requests", TODO, key="two") == (429, "rate_limited", None)
     assert agent("POST", "/requests", TODO, key="one")[1]["id"] == id
     assert agent("DELETE", f"/requests/{id}")[1]["state"] == "withdrawn"
+
+
+def test_refused_requests_have_a_limit_that_leaves_withdrawing_and_other_agents_alone(agent, http, chat):
+    id = agent("POST", "/requests", TODO)[1]["id"]
+    for _ in range(30):
+        assert agent.refusal("POST", "/requests", TODO | {"plugin": "team"})[0] == 403
+        assert agent.refusal("POST", "/requests", content=b"[]")[0] == 422
+    assert agent.refusal("POST", "/requests", TODO) == (429, "rate_limited", None)
+    assert 0 < int(agent.last.headers["Retry-After"]) <= 60
+    assert agent("DELETE", f"/requests/{id}")[1]["state"] == "withdrawn"
+    assert Caller(http, chat, "todo")("POST", "/requests", TODO)[0] == 201
+
+
+def test_refusals_are_forgotten_a_minute_after_the_first(monkeypatch):
+    counter = refusals.Refusals(1)
+    for now, code in [(0, "not_allowed"), (59, "rate_limited"), (60, "not_allowed"), (61, "rate_limited")]:
+        monkeypatch.setattr(refusals, "time", SimpleNamespace(monotonic=lambda now=now: now))
+        with pytest.raises(Rejected, match=code), counter.counted(7):
+            raise Rejected("not_allowed", "")
 
 
 def test_calls_in_progress_are_limited_for_each_agent_and_for_all():

@@ -48,7 +48,10 @@ VERDICTS: dict[Code, tuple[str, int | None]] = {
     "not_allowed": ("There is no such action, or this agent or its person is not allowed to use it.", None),
     "key_reused": ("That Idempotency-Key was first sent with another body.", None),
     "rate_limited": ("This agent has sent too many requests in the last minute.", 60),
-    "too_many_open": ("This agent has 20 open requests, which is the most. Wait for one, or withdraw one.", 30),
+    "too_many_open": (
+        "This agent has 20 open requests, which is the most. One that it withdraws counts until it is ten minutes old.",
+        30,
+    ),
 }
 MESSAGES: dict[State, str] = {
     "pending": "It waits for a person's approval. Nothing has been done yet.",

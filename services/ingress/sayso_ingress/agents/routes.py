@@ -13,6 +13,7 @@ from sayso_ingress.agents.errors import explain_to_agent
 from sayso_ingress.agents.openapi import describe_api
 from sayso_ingress.agents.parsing import read_key, read_new_request, read_token, read_wait
 from sayso_ingress.agents.places import Places
+from sayso_ingress.agents.refusals import Refusals
 from sayso_ingress.agents.waiting import Waiting
 from sayso_shared.agents.agents import Agent, authenticate, is_read
 from sayso_shared.agents.submissions import Call, Rejected, Standing, read_standing, submit, withdraw
@@ -34,6 +35,7 @@ class AgentApi:
         # Agents get half of the server's connections and half of those to Postgres. The rest are for Telegram.
         self._places = Places(most_open_files() // 4)
         self._statements = Semaphore(2)
+        self._refusals = Refusals(per_minute)
 
     def add_to(self, app: Flask) -> None:
         app.get(f"{wire.PREFIX}/openapi.json")(functools.cache(describe_api))
@@ -48,12 +50,13 @@ class AgentApi:
         return _respond(wire.Actions(actions=list(map(_describe, contracts))))
 
     def submit_request(self, agent: Agent) -> Response:
-        seconds, key, body = read_wait(), read_key(), read_new_request()
-        call = Call(body.plugin, body.action, body.input, body.reason or "")
-        with self._statements:
-            id, replayed = submit(
-                self._db, self._registry, agent, call, key=key, merge=body.merge, per_minute=self._per_minute
-            )
+        with self._refusals.counted(agent.id):
+            seconds, key, body = read_wait(), read_key(), read_new_request()
+            call = Call(body.plugin, body.action, body.input, body.reason or "")
+            with self._statements:
+                id, replayed = submit(
+                    self._db, self._registry, agent, call, key=key, merge=body.merge, per_minute=self._per_minute
+                )
         standing = self._waiting.wait(id, lambda: self._read(agent, id), seconds, for_check=CHECK_SECONDS)
         if standing.refusal:
             raise standing.refusal

@@ -48,6 +48,7 @@ requests = Table(
     created_at(),
     Column("agent_id", BigInteger),  # The agent that asks, in place of a sender. Its second approval has both.
     Index("requests_open_of_agent", "agent_id", postgresql_where="state = 'open'"),
+    Index("requests_withdrawn_by_agent", "agent_id", "created_at", postgresql_where="state = 'withdrawn'"),
     Index("requests_due", "due_at", postgresql_where="due_at IS NOT NULL"),
     Index("requests_open", "sender_id", postgresql_where="state = 'open'"),
     CheckConstraint("(state = 'accepted') = (accepted_proposal_id IS NOT NULL)", name="accepted_by_a_tap"),

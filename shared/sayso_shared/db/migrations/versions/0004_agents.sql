@@ -66,6 +66,7 @@ ALTER TABLE requests
     DROP CONSTRAINT requests_known_kind,
     ADD CONSTRAINT requests_known_kind CHECK (kind IN ('hand_over', 'share', 'approval', 'agent'));
 CREATE INDEX requests_open_of_agent ON requests (agent_id) WHERE state = 'open';
+CREATE INDEX requests_withdrawn_by_agent ON requests (agent_id, created_at) WHERE state = 'withdrawn';
 
 CREATE TRIGGER agent_id_is_immutable BEFORE UPDATE OF agent_id ON requests
 FOR EACH ROW EXECUTE FUNCTION refuse_change();
@@ -177,6 +178,10 @@ BEGIN
             SELECT count(*) FROM submissions WHERE state = 'submitted' AND agent_id = new.agent_id AND is_read = new.is_read
         ) + (
             SELECT count(*) FROM requests WHERE state = 'open' AND agent_id = new.agent_id AND NOT new.is_read
+        ) + (
+            -- Or an agent could put any number of previews before its person, by withdrawing each at once.
+            SELECT count(*) FROM requests WHERE state = 'withdrawn' AND agent_id = new.agent_id AND NOT new.is_read
+                AND kind = 'agent' AND created_at > now() - interval '10 minutes'
         ) THEN 'too_many_open'
         ELSE 'submitted'
     END;
