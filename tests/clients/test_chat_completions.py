@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from sayso_plugins import BUILT_IN
 from sayso_runtime.model.provider import ModelError, ModelRequest, Situation, ToolCall, Usage
 from sayso_runtime.model.wire import chat_completions
-from sayso_runtime.model.wire.answers import read_answer
 from sayso_runtime.model.wire.client import ModelClient
+from sayso_runtime.model.wire.outputs import read_output
 from sayso_runtime.model.wire.plain_schemas import plain_schema
 from sayso_shared.settings.model_groups import ModelSettings
 from tests.fakes import FakeChatModel
@@ -219,6 +219,6 @@ junk = st.recursive(
 @given(st.sampled_from(["stop", "tool_calls", "length"]), st.lists(st.just(CALL) | junk, max_size=2) | junk, junk)
 def test_a_call_comes_only_from_a_finished_response_with_exactly_one(reason, calls, content):
     with contextlib.suppress(ModelError):
-        read = read_answer(chat_completions.read(completion(reason, tool_calls=calls, content=content)), TOOL)
+        read = read_output(chat_completions.read(completion(reason, tool_calls=calls, content=content)), TOOL)
         assert reason != "length"
         assert len(calls or ()) == isinstance(read, ToolCall)

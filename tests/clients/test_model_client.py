@@ -10,8 +10,8 @@ from structlog.testing import capture_logs
 
 from sayso_runtime.model.provider import ModelError, ModelRequest, Situation, ToolCall
 from sayso_runtime.model.wire import failures, messages
-from sayso_runtime.model.wire.answers import read_answer
 from sayso_runtime.model.wire.client import ModelClient
+from sayso_runtime.model.wire.outputs import read_output
 from sayso_shared.settings.model_groups import ModelSettings
 from tests.fakes import FakeModel
 from tests.fakes.model_scripts import THINKING, drips, fails, propose, reply, says, text, tool_use
@@ -231,7 +231,7 @@ damaged_blocks = st.builds(lambda block, name, value: block | {name: value}, blo
 def test_a_call_comes_only_from_a_finished_reply_with_exactly_one(content, stop_reason):
     calls = [block for block in content if isinstance(block, dict) and block.get("type") == "tool_use"]
     try:
-        outcome = read_answer(messages.read(reply(content=content, stop_reason=stop_reason)), TOOL)
+        outcome = read_output(messages.read(reply(content=content, stop_reason=stop_reason)), TOOL)
     except ModelError:
         return
     assert stop_reason != "max_tokens"

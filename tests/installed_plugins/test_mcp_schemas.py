@@ -10,7 +10,7 @@ from sayso.calls import Question
 from sayso.errors import InvalidInput, Refused
 from sayso.manifest import ActionManifest
 from sayso_runtime.drafts.unsetting import with_tool_nulls
-from sayso_runtime.model.wire.answers import Answer, read_answer
+from sayso_runtime.model.wire.outputs import Output, read_output
 from sayso_runtime.model.wire.plain_schemas import plain_schema
 from sayso_runtime.turns.turn import Draft
 from sayso_shared.chat.previews import complete
@@ -247,8 +247,8 @@ def test_a_model_is_offered_these_schemas_in_a_form_that_its_provider_takes():
     schema = freeze_schema(taking(page=FREE, pair=pair, name=TEXT | {"pattern": r"\p{L}"}))
     assert with_patterns_in_words(schema)["properties"]["name"] == TEXT | {"description": r"(pattern: \p{L})"}
     assert {field["type"] for field in plain_schema(schema)["properties"].values()} == {"string"}
-    written = Answer([("do", {"page": '{"a": "[1]"}', "pair": '["a", 1]'})])
-    assert read_answer(written, {"name": "do", "input_schema": schema}).arguments == {
+    written = Output([("do", {"page": '{"a": "[1]"}', "pair": '["a", 1]'})])
+    assert read_output(written, {"name": "do", "input_schema": schema}).arguments == {
         "page": {"a": "[1]"},
         "pair": ["a", 1],
     }

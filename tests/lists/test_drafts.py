@@ -7,9 +7,9 @@ import pytest
 from sayso.errors import InvalidInput
 from sayso_runtime.commands.help import write_help
 from sayso_runtime.drafts.forwards import Forward, with_forwards
-from sayso_runtime.model.context.building import estimate_tokens
 from sayso_runtime.model.context.drafts import draft_lines
 from sayso_runtime.model.context.prompts import select_prompt
+from sayso_runtime.model.counting import estimate_tokens
 from sayso_runtime.model.provider import OpenDraft
 from sayso_shared.chat.menu import MENU, menu_of
 from sayso_shared.settings.tokens import Limits

@@ -12,8 +12,8 @@ from sqlalchemy import NullPool, text
 
 from sayso_notifier.outbox import claim_deliveries, settle_deliveries
 from sayso_plugins import BUILT_IN
+from sayso_runtime.turns.claiming import claim_turns
 from sayso_runtime.turns.outcome import TurnOutcome, finish_turns
-from sayso_runtime.turns.turn import claim_turns
 from sayso_shared.chat.inputs import Text
 from sayso_shared.chat.intake import ACCEPT_INPUTS, Intake, NewInput
 from sayso_shared.db import database

@@ -32,9 +32,9 @@ from sayso_plugins import BUILT_IN
 from sayso_runtime.model.provider import SELECT_TOOL, ModelError, ToolCall
 from sayso_runtime.providers import ChosenProvider
 from sayso_runtime.routing import Router
+from sayso_runtime.turns.claiming import claim_turns
 from sayso_runtime.turns.outcome import finish_turns
 from sayso_runtime.turns.stops import FAILURES
-from sayso_runtime.turns.turn import claim_turns
 from sayso_shared.chat.errands import NOT_GONE_ON
 from sayso_shared.chat.inputs import Text
 from sayso_shared.chat.intake import Intake

@@ -24,8 +24,8 @@ from sayso_runtime.model.provider import SELECT_TOOL, ToolCall
 from sayso_runtime.providers import ChosenProvider
 from sayso_runtime.requests.telling import tell_of_requests
 from sayso_runtime.routing import Router
+from sayso_runtime.turns.claiming import claim_turns
 from sayso_runtime.turns.outcome import finish_turns
-from sayso_runtime.turns.turn import claim_turns
 from sayso_shared.approvals.rules import require_approval
 from sayso_shared.chat.inputs import Text
 from sayso_shared.chat.intake import Intake

@@ -9,8 +9,7 @@ import pytest
 from sayso import Todo
 from sayso_ingress.telegram.notices import Notices
 from sayso_runtime import retention
-from sayso_runtime.clock import ClockWatch
-from sayso_runtime.timers.rewinding import rewind, rewound
+from sayso_runtime.timers.rewinding import ClockWatch, rewind, rewound
 from sayso_shared.db.database import Database
 from tests.kit.stores import sql
 from tests.kit.waiting import until

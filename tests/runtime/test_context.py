@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 
 from sayso.hashes import hash_text
 from sayso_plugins import todo
-from sayso_runtime.model.context.building import ContextBuilder, estimate_tokens
+from sayso_runtime.model.context.building import ContextBuilder
 from sayso_runtime.model.context.excerpts import CUT, LEFT_OUT, as_excerpt, fit
 from sayso_runtime.model.context.prompts import invoke_prompt, select_prompt
 from sayso_runtime.model.context.summary import summary_text
+from sayso_runtime.model.counting import estimate_tokens
 from sayso_runtime.model.provider import ModelError, OpenDraft, Said, Situation
 from sayso_runtime.turns.events import PersonSaid, Previewed, SaysoSaid
 from sayso_runtime.turns.turn import PastEvent, Summary, Turn

@@ -9,15 +9,16 @@ from sqlalchemy import Connection
 
 from sayso_runtime import retention
 from sayso_runtime.agents import claiming
-from sayso_runtime.commands.running import Addresses
+from sayso_runtime.commands.links import Addresses
 from sayso_runtime.media.reading import MediaReader
 from sayso_runtime.providers import ChosenProvider, choose_provider
 from sayso_runtime.requests import telling
 from sayso_runtime.routing import Router
 from sayso_runtime.timers import rewinding, ticking
+from sayso_runtime.turns.claiming import claim_turns
 from sayso_runtime.turns.lease import LeaseLost
 from sayso_runtime.turns.outcome import Finished, TurnOutcome, finish_turns
-from sayso_runtime.turns.turn import Turn, claim_turns
+from sayso_runtime.turns.turn import Turn
 from sayso_shared.admin.encoder_state import show_encoder_state
 from sayso_shared.bootstrap import Bootstrap
 from sayso_shared.db.batching import LARGEST_BATCH, Batcher
@@ -52,8 +53,8 @@ class Runtime(Worker[Turn]):
         if not chosen.has_model:
             self.known_as.append("interpreter")
         self._lacks_encoder = chosen.lacks_encoder
-        reading = READ_SECONDS if boot.settings.installed_plugins else 0
-        self.lease_seconds = max(LEASE_SECONDS, 2 * settings.model_timeout + 20 + reading)
+        read_seconds = READ_SECONDS if boot.settings.installed_plugins else 0
+        self.lease_seconds = max(LEASE_SECONDS, 2 * settings.model_timeout + 20 + read_seconds)
         self._model_turns = settings.model_concurrency
         self._telegram = telegram
         self.registry = boot.registry()

@@ -137,8 +137,21 @@ class MessageReader:
             replied = replace(replied, lines=[said[0].quote])
         if summary := self._context.fold(turn):
             outcome.summaries.append(summary)
-        parts = provider, self._hosting, self._context, self._loads, todos, rank, replied
-        step = ModelTurn(turn, outcome, said, drafts, *parts, errand=errand, kept=kept)
+        step = ModelTurn(
+            turn,
+            outcome,
+            said,
+            drafts,
+            provider,
+            self._hosting,
+            self._context,
+            self._loads,
+            todos,
+            rank,
+            replied,
+            errand,
+            kept,
+        )
         if not turn.authority.is_alone:
             step.teammates = self._roster.find("\n".join(message.text for message in said), turn.person_id)
         return step.run() if self._chosen.has_model else _run_past_reads(step)

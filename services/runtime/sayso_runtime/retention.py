@@ -13,7 +13,8 @@ from sayso_shared.logs import log
 
 BATCH = 1000
 EVERY_SECONDS = 600
-TEXT_DAYS, RECORD_DAYS = 30, 365
+TEXT_DAYS = 30
+RECORD_DAYS = 365
 # How many days each table's rows are kept.
 DAYS = {
     # Telegram may redeliver for a day, and may use an id again after a week.

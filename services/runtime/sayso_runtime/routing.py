@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from sayso.errors import InvalidInput
-from sayso_runtime.commands.running import Addresses, Commands
+from sayso_runtime.commands.links import Addresses
+from sayso_runtime.commands.running import Commands
 from sayso_runtime.drafts.closing import discard
 from sayso_runtime.drafts.drafting import Drafting
 from sayso_runtime.drafts.errands import offer_rest_of_dropped
@@ -75,7 +76,7 @@ class Router:
             return _fail(turn, first, FAILURES["turn_failed"])
         if turn.unreadable_drafts:
             return _discard_unreadable_drafts(turn)
-        if not is_known_zone(turn.timezone):
+        if not is_known_zone(turn.timezone):  # Only setting a new zone can go ahead.
             if not _sets_zone(first):
                 log.error("zone_unreadable", person=turn.person_id)
                 return _fail(turn, first, UNKNOWN_ZONE)
@@ -99,7 +100,7 @@ class Router:
 
     def _understand_messages(self, turn: Turn) -> TurnOutcome:
         match turn.inputs:
-            # The person took the message back before it was answered, and can mean nothing else.
+            # With no draft to cancel, the command can only take back the message before it.
             case [_, Input(body=SlashCommand(name="cancel" | "discard")) as command, *_] if not turn.latest_draft_state:
                 return _reply(turn, command, "Okay, I dropped that. Nothing was saved.")
         messages = self._messages.take_leading(turn)

@@ -1,6 +1,6 @@
 """Decides what an agent's submission leads to: a rejection, a read's answer or a preview. It stores nothing.
 
-The steps are those of a draft, except that the agent is told of a doubt where a person would be asked.
+The steps are those of a draft, except that the agent is rejected where a person would be asked a question.
 """
 
 import datetime
@@ -12,7 +12,7 @@ from sayso.actions import Answer
 from sayso.calls import Fields, Prepared, Question
 from sayso.errors import InvalidInput
 from sayso.text import hidden_character
-from sayso_runtime.agents.rejections import NOT_ALLOWED, UNREACHED, WITHHELD, name_unfit_field, refuse, reject
+from sayso_runtime.agents.rejections import NOT_ALLOWED, UNREACHED, WITHHELD, name_unfit_field, reject, reject_for_good
 from sayso_runtime.agents.watched_todos import WatchedTodos
 from sayso_runtime.drafts.binding import Bound, bind, check_open_requests, read_baseline
 from sayso_runtime.drafts.drafting import NOTHING_TO_SHOW
@@ -102,7 +102,7 @@ def _propose(
     # With the agent's own catalog, so that a batch holds no item that it could not ask for alone.
     singles = check_open_requests(caller, contract) or caller.check_singles(contract, prepared, catalog)
     if isinstance(singles, Refusal):
-        return refuse(singles.reason)
+        return reject_for_good(singles.reason)
     request = OpenRequest(submission.id, _expiry(prepared, submission.now))
     bound = bind(caller, contract, prepared, singles, baseline, receiver.asker, submission.now, request=request)
     return Proposed(receiver, prepared, bound)

@@ -15,7 +15,7 @@ from sayso_shared.workers.doorbells import Doorbells
 from sayso_shared.workers.worker import SWEEP_SECONDS
 
 CLAIM_SUBMISSIONS = load_sql(__file__, "claim_submissions")
-# More than one agent can have waiting, so that its slow reads leave room for the others.
+# This is more submissions than one agent may have waiting, so that its slow reads leave room for the others.
 AT_ONCE = 50
 LEASE_SECONDS = 5
 FAILED = Rejected("internal", "That failed on Sayso's side, and nothing was done. An admin can look at its log.")
@@ -31,7 +31,7 @@ def run_forever(db: Database, hosting: Hosting, doorbells: Doorbells, submitted:
         except DatabaseUnavailable:
             pass  # It is claimed again once its lease has run out.
         finally:
-            if len(running) == AT_ONCE:
+            if len(running) == AT_ONCE:  # There is room again for one that had to wait.
                 submitted.set()
             running.remove(submission.id)
 

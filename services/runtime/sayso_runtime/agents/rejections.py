@@ -1,4 +1,4 @@
-"""Words a plugin's doubt or refusal for an agent, with the field that it is about."""
+"""Turns a plugin's question or refusal into a rejection for an agent, which names the field that it is about."""
 
 from sayso.calls import Fields, Question
 from sayso.text import shorten
@@ -19,17 +19,17 @@ WITHHELD = Rejected(
 )
 
 
-def reject(doubt: Question | Refusal) -> Rejected:
-    if isinstance(doubt, Question):
-        return _about(doubt.field, f"is missing or does not fit. {doubt.text}")
-    message = storable(f"{doubt.reason} ({doubt.about})" if doubt.about else doubt.reason)
-    if doubt.is_temporary and not doubt.is_veto:
+def reject(obstacle: Question | Refusal) -> Rejected:
+    if isinstance(obstacle, Question):
+        return _about(obstacle.field, f"is missing or does not fit. {obstacle.text}")
+    message = storable(f"{obstacle.reason} ({obstacle.about})" if obstacle.about else obstacle.reason)
+    if obstacle.is_temporary and not obstacle.is_veto:
         return Rejected("try_later", message, retry_after=RETRY_SECONDS)
-    return refuse(message)
+    return reject_for_good(message)
 
 
-def refuse(reason: str) -> Rejected:
-    """Return the rejection for this reason. A guard that does not work is a fault of Sayso's, not of the input."""
+def reject_for_good(reason: str) -> Rejected:
+    """Return a rejection that waiting will not change. A broken guard is Sayso's fault, not the input's."""
     return Rejected("internal" if reason.endswith(BROKEN_GUARD) else "refused", reason)
 
 

@@ -30,9 +30,9 @@ def show_or_set_timezone(db: Database, turn: Turn, outcome: TurnOutcome, words: 
 
 
 def _offer_zones(outcome: TurnOutcome, words: str) -> None:
-    meanings = list_meanings(words)
-    choices = [Choice(name, "command", ["timezone", name]) for name in meanings or suggest_zones(words)]
-    if meanings:
+    candidates = list_meanings(words)
+    choices = [Choice(name, "command", ["timezone", name]) for name in candidates or suggest_zones(words)]
+    if candidates:
         outcome.show_buttons(Message(text="That can mean more than one time zone. Which is yours?"), choices)
     elif choices:
         outcome.show_buttons(Message(text="I don't know that place. Did you mean one of these?"), choices)

@@ -45,7 +45,7 @@ def ask_for_field(
 
 
 def _without_unstorable(value: Any) -> Any:
-    """Return the value with "?" for each text that Postgres cannot hold. That is refused and asked for later."""
+    """Return the value with "?" for each text that Postgres cannot hold. A batch asks for such a value later."""
     if isinstance(value, dict):
         return {name: _without_unstorable(each) for name, each in value.items()}
     if isinstance(value, list):

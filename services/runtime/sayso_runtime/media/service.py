@@ -11,7 +11,8 @@ from sayso_shared.logs import log
 
 # With the download, this stays within a turn's lease.
 CALL_SECONDS = 25
-# With these, a lasting failure is never about the file. A wrong path can come with 200, and no credit with 429.
+# A lasting failure with one of these statuses is never the file's fault, so an admin must act.
+# A wrong path can come with 200, and spent credit with 429.
 ADMINS_STATUSES = (200, 401, 402, 403, 404, 429)
 
 

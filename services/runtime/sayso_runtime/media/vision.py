@@ -9,7 +9,7 @@ from PIL import Image
 from pydantic import SecretStr
 
 from sayso_runtime.media.service import MediaService, Unreadable
-from sayso_runtime.model.context.building import estimate_tokens
+from sayso_runtime.model.counting import estimate_tokens
 from sayso_runtime.model.provider import Usage
 from sayso_runtime.model.wire import chat_completions
 from sayso_runtime.model.wire.quirks import quirks_of

@@ -34,15 +34,15 @@ class Voice:
     def read(self, data: bytes) -> str:
         """Return what is said in the recording. Raises Unreadable."""
         found = next((kind for start, kind in FORMATS.items() if re.match(start, data, re.DOTALL)), None)
-        seconds = _seconds(data) if found else None
-        if not (found and seconds):
+        if not (found and (seconds := _seconds(data))):
             raise Unreadable("I can't play that voice note. Please record it again, or type it.")
         if seconds > LONGEST_SECONDS:
             raise Unreadable(self.too_large)
         form = {"model": self._settings.voice_model, "response_format": "json"}
         if self._settings.voice_language:
             form["language"] = self._settings.voice_language
-        file = f"voice.{found[0]}", data, found[1]
+        extension, media_type = found
+        file = f"voice.{extension}", data, media_type
         match self._service.post("/audio/transcriptions", data=form, files={"file": file}):
             case {"text": str(text)} if text.strip():
                 return text.strip()

@@ -2,13 +2,17 @@
 
 import json
 
-from sayso_runtime.model.context.building import estimate_tokens
 from sayso_runtime.model.provider import BUILT_IN, ModelError, ModelRequest, Provider, ToolCall
 from sayso_runtime.turns.events import FixedReply
 from sayso_shared.text import storable
 
 # After these failures the model has probably read the request. A refusal or an outage is not paid for.
 PAID_FAILURES = ("model_timeout", "model_invalid_output")
+
+
+def estimate_tokens(text: str) -> int:
+    """Return a cautious count of a text's tokens: a third of its UTF-8 bytes, rounded up."""
+    return (len(text.encode()) + 2) // 3
 
 
 def ask_and_count(provider: Provider, request: ModelRequest, estimate: int) -> ToolCall | FixedReply | str:

@@ -44,7 +44,7 @@ class Checked(NamedTuple):
     matches: bool
     """Whether the load receipt is active, unexpired, and says the same in every part."""
     authority: Authority
-    """The person's standing as it is now."""
+    """What decides the person's permissions, as it is now."""
 
 
 class Loads(Protocol):

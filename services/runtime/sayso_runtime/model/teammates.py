@@ -39,8 +39,9 @@ class Roster:
             return []
         names = []
         for called, run in groupby(_WORD.finditer(text), lambda word: self._called(word) - {writer_id}):
-            words = list(run)
-            names += [text[words[0].start() : words[-1].end()]] if called else []
+            if called:
+                words = list(run)
+                names.append(text[words[0].start() : words[-1].end()])
         return list(dict.fromkeys(names))[:MOST_NAMED]
 
     def _called(self, word: re.Match[str]) -> set[int]:
@@ -52,7 +53,7 @@ class Roster:
 
 
 def _variants(name: str) -> list[str]:
-    """Return a name's beginnings, and it with two letters swapped. Any other letter may well make another name."""
+    """Return a name's beginnings, and its misspellings by a swap of two letters. Other changes make other names."""
     swapped = [f"{name[:at]}{name[at + 1]}{name[at]}{name[at + 2 :]}" for at in range(1, len(name) - 1)]
     return [*(name[:end] for end in range(_SHORTEST_BEGINNING, len(name))), *(swapped if len(name) > 3 else ())]
 

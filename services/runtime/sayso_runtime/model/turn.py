@@ -59,7 +59,7 @@ class Selection(BaseModel, strict=True, extra="forbid"):
     """The arguments of the first call's tool."""
 
     plugin: str | None = None
-    discard: list[str] | Literal[""] | None = None
+    discard: list[str] | Literal[""] | None = None  # Some models write "" or null for what they leave out.
 
 
 class Invocation(BaseModel, strict=True, extra="forbid"):
@@ -82,6 +82,7 @@ class ModelTurn:
     outcome: TurnOutcome
     said: Sequence[Said]
     drafts: Sequence[Draft]
+    """The drafts that the model may revise or discard."""
     provider: Provider
     hosting: Hosting
     context: ContextBuilder
@@ -89,10 +90,11 @@ class ModelTurn:
     todos: TodoReader
     rank: Ranking = lambda _: ()
     replied: Sight | None = None
+    """The message of Sayso's that `said` replies to."""
     errand: Errand | None = None
-    """What `more` would go on with. If it has steps already, this turn is one that goes on."""
+    """The errand, which is kept if the model says that there is `more`. It has steps if this is not its first turn."""
     kept: Kept | None = None
-    """The messages, as a button would keep them."""
+    """The messages as a button keeps them, for when the interpreter asks what they mean."""
     teammates: Sequence[str] = ()
     """The words of the messages that name other people here."""
 
@@ -110,27 +112,12 @@ class ModelTurn:
             return None
         if "model" in self.turn.paused:
             return Paused("model")
-        known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting, not d.is_open) for d in self.drafts]
-        situation = Situation(
-            self.said,
-            known,
-            plugin_ids(catalog),
-            readable=offered.readable,
-            replied=self.replied,
-            timezone=self.turn.timezone,
-            teammates=self.teammates,
-        )
-        if self.provider.name == BUILT_IN:
-            situation = replace(situation, manifests=[_manifest_of(contracts) for contracts in catalog.values()])
-        if self._taken:
-            note = Said(note_going_on(self._taken), self.said[-1].day, time=self.said[-1].time)
-            situation = replace(situation, said=[*self.said, note], steps_taken=len(self._taken))
-
+        situation = self._describe_situation(offered)
         worded = self.context.word(self.turn, situation)
         contracts = self._select_plugin(worded, situation, offered)
         if contracts is None:
             return None
-        if discarded := {draft.name for draft in self.outcome.drafts}:
+        if discarded := {draft.name for draft in self.outcome.drafts}:  # So far, only the first call has changed any.
             self.drafts = [draft for draft in self.drafts if draft.name not in discarded]
             situation = replace(situation, drafts=[draft for draft in situation.drafts if draft.name not in discarded])
         plugin, nonce = next(iter(contracts.values())).plugin, secrets.token_hex(8)
@@ -152,6 +139,26 @@ class ModelTurn:
 
         self._draft_action(contract, invocation, checked.authority, situation)
         return None
+
+    def _describe_situation(self, offered: Offered) -> Situation:
+        """Return the facts behind the first call."""
+        catalog = offered.catalog
+        known = [OpenDraft(d.name, d.plugin, d.action, d.fields, d.awaiting, not d.is_open) for d in self.drafts]
+        situation = Situation(
+            self.said,
+            known,
+            plugin_ids(catalog),
+            readable=offered.readable,
+            replied=self.replied,
+            timezone=self.turn.timezone,
+            teammates=self.teammates,
+        )
+        if self.provider.name == BUILT_IN:
+            situation = replace(situation, manifests=[_manifest_of(contracts) for contracts in catalog.values()])
+        if self._taken:
+            note = Said(note_going_on(self._taken), self.said[-1].day, time=self.said[-1].time)
+            situation = replace(situation, said=[*self.said, note], steps_taken=len(self._taken))
+        return situation
 
     def _select_plugin(
         self, worded: WordedConversation, situation: Situation, offered: Offered
@@ -177,7 +184,7 @@ class ModelTurn:
             return catalog[selection.plugin]
         if all(offer.plugin != selection.plugin for offer in withheld):
             raise Mistaken("unknown_plugin")
-        # Only the second call would say whether there is more, but an errand that is under way may well have.
+        # Only the second call says whether there is more. An errand that is under way is taken to have more.
         self._deny(selection.plugin or "", "*", has_more=bool(self._taken))
         return None
 
@@ -206,9 +213,10 @@ class ModelTurn:
         """Compare the invocation with what the first call loaded. This comes before any plugin code runs."""
         claimed = Load.of(self.turn, contract.plugin, storable(invocation.load_nonce))
         checked = self.loads.check(replace(claimed, plugin=storable(invocation.plugin)))
-        # The plugin may also have been updated between the calls.
-        if checked.is_current and not (checked.matches and contract.hash in self.hosting.registry.contracts):
-            raise ModelError("model_invalid_output") if checked.matches else Mistaken("bad_arguments")
+        if checked.is_current and not checked.matches:
+            raise Mistaken("bad_arguments")
+        if checked.is_current and contract.hash not in self.hosting.registry.contracts:  # The plugin has been updated.
+            raise ModelError("model_invalid_output")
         return checked
 
     def _draft_action(

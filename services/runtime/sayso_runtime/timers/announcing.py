@@ -21,7 +21,7 @@ from sayso_shared.chat.sights import source_of
 from sayso_shared.db.database import as_parameter, load_sql
 from sayso_shared.db.tables import chats, people
 from sayso_shared.logs import log
-from sayso_shared.plugin_host.contracts import Authority, Catalog, Contract
+from sayso_shared.plugin_host.contracts import Authority, Catalog, Contract, contracts_in
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.todos.store import StoredTodos
 
@@ -63,7 +63,7 @@ class Announcement:
 
 
 class Outlet(NamedTuple):
-    """The chat in which a trigger speaks to a person, with their catalog there and the trigger's actions in it."""
+    """The chat in which a timer's message reaches a person, their catalog there, and the actions that it triggers."""
 
     chat_id: int
     catalog: Catalog
@@ -83,14 +83,11 @@ class Announcer:
 
     def find_outlet(self, trigger: Trigger, row: Row[*tuple[Any, ...]]) -> Outlet | None:
         """Return the person's first open chat that allows any of the trigger's actions."""
-        for channel in (each for each in CHANNELS if each in (row.open_chats or ())):
+        for channel in _open_channels(row):
             catalog = self._hosting.registry.catalog(
                 Authority(row.active, row.role, channel, row.revoked, row.recipient_id)
             )
-            contracts = [
-                each for actions in catalog.values() for each in actions.values() if each.action.trigger == trigger
-            ]
-            if contracts:
+            if contracts := [each for each in contracts_in(catalog) if each.action.trigger == trigger]:
                 return Outlet(row.open_chats[channel], catalog, contracts)
         return None
 
@@ -119,8 +116,8 @@ class Announcer:
 
     def tell(self, row: Row[*tuple[Any, ...]], message: Message | str, source: str = "") -> None:
         """Say this in the person's first open chat, if they have one."""
-        if row.active and (channel := next((each for each in CHANNELS if each in (row.open_chats or ())), None)):
-            self.notices[row.open_chats[channel]].say(message, source=source, unasked=True)
+        if row.active and (channels := _open_channels(row)):
+            self.notices[row.open_chats[channels[0]]].say(message, source=source, unasked=True)
 
     def store(self) -> None:
         """Queue all that was said. The rings of one chat become one message."""
@@ -139,6 +136,11 @@ class Announcer:
         else:
             shortcuts.say(first.plugin, first.answer, source=source, unasked=True)
         return shortcuts.replies
+
+
+def _open_channels(row: Row[*tuple[Any, ...]]) -> list[str]:
+    """Return the channels in which the row's person can be reached, the preferred one first."""
+    return [channel for channel in CHANNELS if channel in (row.open_chats or ())]
 
 
 def _open_rings(chat_id: int, replies: Replies) -> list[dict[str, Any]]:

@@ -37,7 +37,7 @@ def tell_of_hand_overs(connection: Connection, announcer: Announcer, now: dateti
         if row.state == row.told == "deleted":  # No Undo can bring it back any more.
             connection.execute(delete(hand_overs).where(*its_row))
             continue
-        if row.state != row.told and {row.state, row.told} != {"done", "deleted"}:  # Tidying up is no news.
+        if row.state != row.told and {row.state, row.told} != {"done", "deleted"}:  # Deleting a done todo is no news.
             lines = [("Task", row.description), ("Handed to", row.receiver)]  # They may have handed it on.
             news = Message(TITLES[row.state], STRANDED if row.state == "stranded" else "", lines, kind="answer")
             announcer.tell(row, news, source_of("team", "waiting"))

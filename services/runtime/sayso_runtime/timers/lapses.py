@@ -15,18 +15,18 @@ from sayso_shared.db.tables import chats, drafts, people, proposals, requests
 BATCH = 100
 TITLE = "Not approved in time"
 LAPSED = "A time in this preview has come, but you have not approved it, so nothing was saved."
-UNSECONDED = (
+NO_SECOND_APPROVAL = (
     "A time in this request has come, but nobody has given it its second approval, so nothing was saved."
     " It still waits, unless you withdraw it in /inbox."
 )
-AWAITED = select(requests.c.gist).where(
+GIST_OF_OPEN_APPROVAL = select(requests.c.gist).where(
     requests.c.proposal_id == proposals.c.id, requests.c.kind == "approval", requests.c.state == "open"
 )
 LAPSING = (
     select(
         *proposals.c["id", "chat_id", "draft_id", "state", "plugin", "action"],
         drafts.c.shown,
-        AWAITED.scalar_subquery().label("awaited"),
+        GIST_OF_OPEN_APPROVAL.scalar_subquery().label("approval_gist"),
         chats.c.address,
         people.c.active,
     )
@@ -47,8 +47,8 @@ def tell_of_lapses(connection: Connection, announcer: Announcer, now: datetime.d
     for row in rows:
         if not (row.active and row.address):
             continue
-        if row.awaited:
-            message = Message(TITLE, UNSECONDED, quote=row.awaited, kind="closed")
+        if row.approval_gist:
+            message = Message(TITLE, NO_SECOND_APPROVAL, quote=row.approval_gist, kind="closed")
             announcer.notices[row.chat_id].say(message, source=source_of(row.plugin, row.action), unasked=True)
         elif row.state == "presented" and row.shown:
             _tell(announcer, row)

@@ -18,7 +18,7 @@ from sayso_shared.todos.store import todo_of
 BATCH = 100
 LARGEST_BATCH = 1000
 LATE = datetime.timedelta(minutes=1)
-# A missed ring is looked at as soon as its person comes back. This is for what no trigger sees, such as settings.
+# A database trigger makes a missed ring due when its person comes back. This catches the rest, such as a new setting.
 LOOK_AGAIN = datetime.timedelta(minutes=1)
 CANNOT_RING = "I could not ring reminder #{number}, since I cannot work out its time. Check /timezone, or set it anew."
 WITH_RECIPIENTS = with_recipient(ALARMS.add_columns(*alarms.c["missed", *Again._fields])).order_by(tasks.c.number)
@@ -61,7 +61,8 @@ def _lock_batch(connection: Connection, now: datetime.datetime) -> list[UUID]:
         .with_for_update(skip_locked=True)
     )
     rows = connection.execute(theirs.limit(LARGEST_BATCH)).all()
-    if len(rows) == LARGEST_BATCH:  # The last person may be cut short, and so waits for the next batch unless alone.
+    if len(rows) == LARGEST_BATCH:
+        # The limit may have cut the last person's alarms short. They wait for the next batch, unless alone here.
         last = rows[-1].person_id
         others = [row for row in rows if row.person_id != last]
         rows = others or connection.execute(theirs.where(alarms.c.person_id == last)).all()

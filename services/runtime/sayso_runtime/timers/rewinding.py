@@ -2,13 +2,13 @@
 
 import datetime
 import itertools
+import time
 from typing import Any
 
 import gevent
 from sqlalchemy import Connection, Row, bindparam, case, func, text, update
 
 from sayso.todos import Todo
-from sayso_runtime.clock import ClockWatch
 from sayso_runtime.timers.alarms import ALARMS
 from sayso_runtime.timers.announcing import UNREADABLE
 from sayso_shared.db.database import Database
@@ -22,9 +22,10 @@ DAY = datetime.timedelta(1)
 TOLERANCE = datetime.timedelta(seconds=30)
 # A move to another time zone shifts a day by less than this.
 ZONE_SLACK = 2 * DAY
-# Done may be tapped ahead of time, but not for both this long and this many rings.
-MOST_DONE_AHEAD, MOST_RINGS_DONE_AHEAD = 365 * DAY, 12
-# No digest is ever three days away, so one that is gives a wrong clock away even if nobody saw it being set.
+# Done may be tapped ahead of time. A gap that is both this long and of this many rings is put down to the clock.
+MOST_DONE_AHEAD = 365 * DAY
+MOST_RINGS_DONE_AHEAD = 12
+# No digest is ever three days away. One that is shows that the clock was fast, even if nobody saw it being set.
 READ_CLOCK = text("SELECT now(), (SELECT max(due_at) FROM digests) > now() + interval '3 days' AS was_fast")
 TAKE_LOCK = text("SELECT pg_try_advisory_xact_lock(hashtext('sayso rewinding'))")
 REWIND = (
@@ -37,6 +38,19 @@ REWIND = (
     )
     .values(snoozed_until=None, due_at=func.now())
 )
+
+
+class ClockWatch:
+    """A comparison of the database's clock with the monotonic one, from one reading to the next."""
+
+    def __init__(self) -> None:
+        self._origin: datetime.datetime | None = None
+
+    def jump(self, now: datetime.datetime) -> datetime.timedelta:
+        """Return how far the clock has been set since the last reading. It is negative if the clock went back."""
+        origin = now - datetime.timedelta(seconds=time.monotonic())
+        previous, self._origin = self._origin or origin, origin
+        return origin - previous
 
 
 def run_forever(db: Database) -> None:
@@ -86,7 +100,7 @@ def _rewind_alarms(connection: Connection, now: datetime.datetime) -> None:
     if changes := [change for row in rows if (change := _change(row, now))]:
         connection.execute(REWIND, changes)
         log.warning("alarms_rewound", count=len(changes))
-    # Where only the time to look again is wrong, a look mends it.
+    # An alarm whose only fault is a late `due_at` is made due, and the timer then works that out afresh.
     latest = func.coalesce(alarms.c.day, alarms.c.rang_on) + ZONE_SLACK
     is_too_late = alarms.c.due_at > func.greatest(latest, alarms.c.snoozed_until, now + DAY)
     connection.execute(update(alarms).where(is_too_late).values(due_at=func.now()))

@@ -23,9 +23,10 @@ ROOM_FOR_VALUES = 2000
 
 def say_rings(shortcuts: Shortcuts, plugin: str, rings: Sequence[tuple[Todo, Answer]], **details: Any) -> None:
     """Say what a plugin has answered to these rings as one message. `details` are as in `Replies.say`."""
-    answer, more = rings[0][1] if len(rings) == 1 else _as_one(rings[:PAGE]), None
+    answer = rings[0][1] if len(rings) == 1 else _as_one(rings[:PAGE])
+    more = None
     if rest := [todo for todo, _ in rings[PAGE:]]:
-        answer = _naming(answer, rest)
+        answer = _with_rest_named(answer, rest)
         more = Choice(f"More ({len(rest)})", "rings", [plugin, [todo.number for todo in rest]])
     shortcuts.say(plugin, answer, more, about=[UUID(todo.id) for todo, _ in rings], **details)
 
@@ -59,7 +60,7 @@ def _as_one(rings: Sequence[tuple[Todo, Answer]]) -> Answer:
     return Answer(rings[0][1].title if is_alike else "Reminders", lines, shortcuts=shortcuts)
 
 
-def _naming(answer: Answer, rest: Sequence[Todo]) -> Answer:
+def _with_rest_named(answer: Answer, rest: Sequence[Todo]) -> Answer:
     """Return the answer with a line for as many of these further reminders as its message has room for."""
     lines = [*answer.lines, (f"And {len(rest)} more", "")]
     room = PART_SIZE - sum(map(_size, lines))

@@ -52,10 +52,16 @@ def run_forever(db: Database, hosting: Hosting, doorbells: Doorbells) -> None:
         registry.paused = due["paused"]
         triggers = {each.action.trigger for each in registry.contracts.values() if not registry.is_paused(each.plugin)}
         for kind in TIMERS.keys() & {*triggers, "lapse", "hand_over"}:
-            if due[kind] and due[kind] > due["now"]:
+            if due[kind] is None:
+                continue
+            if due[kind] > due["now"]:
                 waits.append((due[kind] - due["now"]).total_seconds())
-            # Two batches at once, so that one is worked out while Postgres stores the other.
-            elif due[kind] and any(Group().map(partial(fire, db, hosting, TIMERS[kind]), [due["now"]] * 2)):
+            elif _fire_two_batches(db, hosting, TIMERS[kind], due["now"]):
                 doorbells.send("notifier")
                 waits.append(0.001)  # Long enough for live turns to go first.
         gevent.sleep(min(waits))
+
+
+def _fire_two_batches(db: Database, hosting: Hosting, look: Look, now: datetime.datetime) -> bool:
+    """Return whether any timer was looked at. One batch is worked out while Postgres stores the other."""
+    return any(Group().map(partial(fire, db, hosting, look), [now, now]))

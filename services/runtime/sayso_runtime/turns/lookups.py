@@ -6,7 +6,7 @@ from uuid import UUID
 from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import ARRAY, ColumnElement, ScalarSelect, Uuid, any_, cast, exists, select
 
-from sayso_runtime.turns.turn import Draft, Turn, read_draft
+from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.errands import Attempted, Errand
 from sayso_shared.chat.proposals import Payload, read_payload
 from sayso_shared.chat.sights import Sight
@@ -22,8 +22,8 @@ from sayso_shared.db.tables import (
     visible_tasks,
 )
 
+_read_draft = TypeAdapter(Draft).validate_python
 _read_sight = TypeAdapter(Sight).validate_python
-
 _read_errand = TypeAdapter(Errand).validate_python
 _read_attempted = TypeAdapter(Attempted).validate_python
 
@@ -31,7 +31,7 @@ _read_attempted = TypeAdapter(Attempted).validate_python
 def find_draft(db: Database, turn: Turn, id: UUID | ScalarSelect[UUID] | None) -> Draft | None:
     with db.begin() as connection:
         row = connection.execute(select(drafts).where(drafts.c.id == id, drafts.c.chat_id == turn.id)).first()
-    return read_draft(row._asdict()) if row else None
+    return _read_draft(row._asdict()) if row else None
 
 
 def find_payload(db: Database, proposal_id: str) -> Payload | None:
@@ -53,10 +53,13 @@ def has_fresh_request(db: Database, turn: Turn) -> bool:
     """Return whether a request that the person can answer has been shown here since the conversation last moved."""
     shown = presentations.c
     fresh = exists().where(
-        *(request_copies.c.chat_id == turn.id, request_copies.c.proposal_id.is_not(None)),
-        *(shown.id == request_copies.c.presentation_id, shown.state == "active"),
-        *(shown.created_at > event.created_at for event in turn.events[-1:]),
+        request_copies.c.chat_id == turn.id,
+        request_copies.c.proposal_id.is_not(None),
+        shown.id == request_copies.c.presentation_id,
+        shown.state == "active",
     )
+    if turn.events:
+        fresh = fresh.where(shown.created_at > turn.events[-1].created_at)
     with db.begin() as connection:
         return bool(connection.scalar(select(fresh)))
 
@@ -75,7 +78,7 @@ def find_errand(db: Database, value: Any) -> Errand | None:
 
 
 def has_written_since(db: Database, turn: Turn, revision: int) -> bool:
-    """Return whether any input after this revision is more than a tap, such as one that pages through a list."""
+    """Return whether the person has sent anything but taps since this revision. A tap may only page through a list."""
     newer = exists().where(inputs.c.chat_id == turn.id, inputs.c.revision > revision, inputs.c.kind != "tap")
     with db.begin() as connection:
         return bool(connection.scalar(select(newer)))

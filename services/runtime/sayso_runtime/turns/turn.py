@@ -3,28 +3,20 @@
 While a chat has unanswered inputs nothing in it can be approved, so the turn alone changes its drafts.
 """
 
-import contextlib
 import datetime
-import json
 from dataclasses import field
 from typing import Annotated, Any, Literal
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field
 
 from sayso_runtime.turns.events import Event
-from sayso_shared import strict_json
 from sayso_shared.chat.errands import Errand
 from sayso_shared.chat.inputs import Body
 from sayso_shared.chat.sights import Sight, source_of
-from sayso_shared.db.database import Database, load_sql
-from sayso_shared.logs import log
 from sayso_shared.plugin_host.contracts import Authority
 from sayso_shared.records import record
-
-CLAIM_TURNS = load_sql(__file__, "claim_turns")
-LIMITS = {"most_inputs": 50, "most_events": 100, "most_messages": 30, "most_drafts": 8}
 
 DraftState = Literal["collecting", "ready", "submitted", "abandoned", "answered"]
 # The two values of `Draft.awaiting` that name no field. They are stored, and a model reads them.
@@ -185,64 +177,12 @@ class Turn:
 
     @property
     def latest_draft_state(self) -> DraftState | None:
-        """The state of the draft that was last spoken of, unless it was abandoned."""
+        """The state of the draft that was last spoken of. If that ended unapproved, the latest open draft's."""
         state = next((event.draft_state for event in reversed(self.events) if event.draft_id), None)
-        return state if state in ("submitted", "ready", "collecting") else self.drafts[0].state if self.drafts else None
+        if state in ("submitted", "ready", "collecting"):
+            return state
+        return self.drafts[0].state if self.drafts else None
 
     def local(self, moment: datetime.datetime) -> datetime.datetime:
         """Return the moment in the person's time zone."""
         return moment.astimezone(ZoneInfo(self.timezone))
-
-
-_PARTS: dict[type, TypeAdapter[Any]] = {
-    kind: TypeAdapter(kind) for kind in (Input, PastEvent, PastSight, Summary, Shown, Draft)
-}
-_read_turn = TypeAdapter(Turn).validate_json
-read_draft = TypeAdapter(Draft).validate_python
-
-
-def claim_turns(db: Database, worker: int, model_room: int, quick_room: int, lease_seconds: float) -> list[Turn]:
-    """Lease due chats: up to `model_room` whose turn needs the model, and up to `quick_room` others."""
-    rows = db.run(
-        CLAIM_TURNS, worker=worker, model_room=model_room, quick_room=quick_room, lease_seconds=lease_seconds, **LIMITS
-    )
-    return [turn for row in rows if (turn := _read_or_salvage(row["turn"]))]
-
-
-def _read_or_salvage(text: str) -> Turn | None:
-    """Return the turn, without any row that cannot be read. With None, the sweep makes its chat due again."""
-    with contextlib.suppress(ValidationError):
-        return _read_turn(text)
-    try:
-        turn = _without_unreadable_rows(strict_json.salvage(text.encode()))
-        log.error("row_unreadable", chat=turn["id"])
-        return _read_turn(json.dumps(turn))
-    except ValueError as error:
-        log.error("turn_unreadable", error=error)
-        return None
-
-
-def _without_unreadable_rows(turn: dict[str, Any]) -> dict[str, Any]:
-    """Leave out such parts of the history, and mark such inputs and drafts, of which the person must be told."""
-    marked = {"body": {"kind": "unsupported", "what": "unreadable"}, "sent_at": turn["now"]}
-    return turn | {
-        "inputs": [input if _is_readable(Input, input) else input | marked for input in turn["inputs"]],
-        "events": [event for event in turn["events"] if _is_readable(PastEvent, event)],
-        "sights": [sight for sight in turn["sights"] if _is_readable(PastSight, sight)],
-        "summary": turn["summary"] if _is_readable(Summary, turn["summary"]) else None,
-        "drafts": [draft for draft in turn["drafts"] if _is_readable(Draft, draft)],
-        "unreadable_drafts": [
-            draft
-            | {"fields": {}, "onward": None, "shown": draft["shown"] if _is_readable(Shown, draft["shown"]) else None}
-            for draft in turn["drafts"]
-            if not _is_readable(Draft, draft)
-        ],
-    }
-
-
-def _is_readable(kind: type, row: Any) -> bool:
-    try:
-        _PARTS[kind].validate_json(json.dumps(row))
-    except ValidationError:
-        return False
-    return True

@@ -4,51 +4,25 @@ What stays the same comes first, for a provider's cache: the tool, the system te
 comes a message with all that changes, such as the time and the open drafts, and last one with the person's words.
 """
 
-import datetime
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
-from sayso.fields import show_day
 from sayso.hashes import hash_text
-from sayso_plugins.agenda.numbers import write_numbers
 from sayso_runtime.model.context.drafts import draft_lines
-from sayso_runtime.model.context.excerpts import LEFT_OUT, as_excerpt, fit
+from sayso_runtime.model.context.excerpts import fit
+from sayso_runtime.model.context.lines import ContextLine, as_messages, history_lines, present_lines, said_lines
 from sayso_runtime.model.context.prompts import Prompt
-from sayso_runtime.model.context.sights import as_one_line, describe_sights
 from sayso_runtime.model.context.summary import fold, summary_text
-from sayso_runtime.model.context.wording import describe, describe_with_fate
-from sayso_runtime.model.provider import ModelError, ModelRequest, OpenDraft, Said, Situation
-from sayso_runtime.turns.events import PersonSaid
-from sayso_runtime.turns.turn import PastEvent, Summary, Turn
+from sayso_runtime.model.counting import estimate_tokens
+from sayso_runtime.model.provider import ModelError, ModelRequest, OpenDraft, Situation
+from sayso_runtime.turns.turn import Summary, Turn
 from sayso_shared.chat.sights import source_of
 from sayso_shared.records import record, replace
 from sayso_shared.settings.tokens import Limits
 
+# The version of these rules, which each context receipt records.
 ALGORITHM = 2
-
-
-def estimate_tokens(text: str) -> int:
-    """Return a cautious count of a text's tokens: a third of its UTF-8 bytes, rounded up."""
-    return (len(text.encode()) + 2) // 3
-
-
-@dataclass
-class ContextLine:
-    """One thing that the model reads, with its hashes for the context receipt. Only an event has an id."""
-
-    role: str
-    text: str
-    excerpt: str = ""
-    event_id: int | None = None
-    is_note: bool = False
-    """Whether the text is Sayso's note on the excerpt, which it then comes before."""
-
-    def __post_init__(self) -> None:
-        self.tagged = as_excerpt(self.excerpt) if self.excerpt else ""
-        self.rendered = (f"{self.text} {self.tagged}" if self.is_note else self.tagged + self.text).strip()
-        self.text_hash = None if self.is_note else hash_text(self.text)
-        self.excerpt_hash = None if self.excerpt in ("", LEFT_OUT) else hash_text(self.excerpt)
 
 
 @record
@@ -81,8 +55,8 @@ class ContextBuilder:
     def word(self, turn: Turn, situation: Situation) -> WordedConversation:
         """Return the conversation up to the messages in the situation, with only the sights that are readable in it."""
         today = situation.said[-1].day
-        unanswered = [ContextLine("user", _dated(said.text, said.day, today), _quoted(said)) for said in situation.said]
-        earlier, unanswered_size = _history(turn, situation, today), self._size(unanswered)
+        unanswered = said_lines(situation.said, today)
+        earlier, unanswered_size = history_lines(turn, situation, today), self._size(unanswered)
         latest, size = self._latest(earlier, self.limits.events - unanswered_size)
         return WordedConversation(turn, summary_text(turn.summary), earlier, latest, size, unanswered, unanswered_size)
 
@@ -96,7 +70,7 @@ class ContextBuilder:
         """
         limits, count = self.limits, self.count
         turn, earlier, unanswered = worded.turn, worded.earlier, worded.unanswered
-        present = _present(turn, situation)
+        present = present_lines(turn, situation)
         fixed_size = count(prompt.system) + count(prompt.tool_text)
         room = limits.total - fixed_size - self._size(present) - worded.unanswered_size
         if room < 0:
@@ -117,7 +91,7 @@ class ContextBuilder:
             kept, _ = self._latest(kept, room)
 
         open_drafts = [ContextLine("user", draft) for draft in drafts]
-        messages = _messages(summary, [*kept, *open_drafts, *present]) + _messages("", unanswered)
+        messages = as_messages(summary, [*kept, *open_drafts, *present]) + as_messages("", unanswered)
         sent = kept + present + unanswered
         event_ids = [line.event_id for line in kept if line.event_id is not None]
         plugin = prompt.plugin
@@ -180,69 +154,3 @@ class ContextBuilder:
             wordings.append(wording)
             room -= self.count(wording)
         return wordings
-
-
-def _history(turn: Turn, situation: Situation, today: datetime.date) -> list[ContextLine]:
-    """Return the events and the sights in their order.
-
-    A sight is on the person's side, as a tool's result would be, so that the model never takes it for its own words.
-    """
-    sights = list(describe_sights(turn.sights, situation.readable, turn.now))
-    last_of_draft = {event.draft_id: event for event in turn.events}
-    lines = []
-    for event in turn.events:
-        while sights and sights[0][0].created_at < event.created_at:
-            lines.append(_note(*sights.pop(0)[1:]))
-        # A draft's fate is not that of its earlier previews, which were replaced.
-        text = describe_with_fate(event) if last_of_draft[event.draft_id] is event else describe(event.body)
-        lines.append(_event_line(event, text, today))
-    return lines + [_note(note, excerpt) for _, note, excerpt in sights]
-
-
-def _present(turn: Turn, situation: Situation) -> list[ContextLine]:
-    """Return the lines about how things stand as the person writes."""
-    last, replied = situation.said[-1], situation.replied
-    nonce = f"\nload_nonce: {situation.nonce}" if situation.nonce else ""
-    lines = [_note("[Saved now]", situation.saved)] if situation.saved else []
-    lines.append(_note(f"[Today: {show_day(last.day)} ({turn.timezone}), {last.time:%H:%M}]{nonce}", ""))
-    if situation.teammates and "team" in situation.catalog:
-        # These are the person's own words, so no other person's text comes in with them.
-        lines.append(_note(f"[Other people here, whom team can ask: {', '.join(situation.teammates)}]", ""))
-    if replied and replied.source in situation.readable:
-        lines.append(_note("[The next message replies to]", as_one_line(replied.lines)))
-    if last.about:
-        lines.append(_note(f"[The reply is about the saved {write_numbers(last.about)}, which agenda can change.]", ""))
-    return lines
-
-
-def _note(text: str, excerpt: str) -> ContextLine:
-    return ContextLine("user", text, excerpt, is_note=True)
-
-
-def _event_line(event: PastEvent, text: str, today: datetime.date) -> ContextLine:
-    if isinstance(event.body, PersonSaid):
-        return ContextLine("user", _dated(text, event.body.day, today), _quoted(event.body), event.id)
-    return ContextLine("assistant", text, "", event.id)
-
-
-def _quoted(said: Said | PersonSaid) -> str:
-    """Return a message's excerpt. A sender chooses their own name, so that is part of it."""
-    return f"Forwarded from {said.sender}: {said.excerpt}" if said.sender and said.excerpt else said.excerpt
-
-
-def _dated(text: str, day: datetime.date | None, today: datetime.date) -> str:
-    return f"[Sent on {show_day(day)}] {text}" if day and day != today else text
-
-
-def _messages(preface: str, lines: Sequence[ContextLine]) -> list[dict[str, str]]:
-    """Return the lines as messages whose roles alternate.
-
-    The preface quotes the person, so it goes in their first message and not in the system text.
-    """
-    messages: list[dict[str, str]] = []
-    for line in lines:
-        if messages and messages[-1]["role"] == line.role:
-            messages[-1]["content"] += "\n" + line.rendered
-        else:
-            messages.append({"role": line.role, "content": ("" if messages else preface) + line.rendered})
-    return messages

@@ -31,7 +31,9 @@ def _origins(turn: Turn, situation: Situation, drafts: Sequence[Draft], taken: S
     if any(said.excerpt for said in situation.said) or any(said.excerpt for said in earlier):
         yield SOMEBODY_ELSE
     yield from (origin for event in events if isinstance(event, SaysoSaid) for origin in event.origins)
-    sources = {past.sight.source for past in turn.sights} - {TALK}  # The events stand for those.
+    sources = {past.sight.source for past in turn.sights} - {
+        TALK
+    }  # A model's own words count by their events' origins.
     sources |= {situation.replied.source} if situation.replied else set()
     for source in sources.intersection(situation.readable) - {COMMAND}:
         # A reply can be to a model's words of any age, whose origins are no longer known.

@@ -96,12 +96,14 @@ def invoke_prompt(
         "load_nonce": {"type": "string"},
     }
     tool = _tool(INVOKE_TOOL, "Call one action. Copy load_nonce exactly.", properties)
+    # The arguments that are added from here on are optional.
     properties["more"] = {"type": "boolean", "description": "True if they asked for more than this call does."}
     if drafts:
         advice = "The open draft that the person is correcting or completing, if any. Then give only what changes."
         properties["revises"] = _one_of(list(drafts)) | {"description": advice}
     removable = list(dict.fromkeys(name for action in actions for name in action.removable))
-    removable += [MARK] if any(map(changes_mark, contracts)) else []
+    if any(map(changes_mark, contracts)):
+        removable.append(MARK)
     if drafts or removable:
         saved = f", or off what is saved ({', '.join(removable)})" if removable else ""
         properties[UNSET] = _names(f"Fields that the person wants taken off the draft{saved}. Null or false does not.")
@@ -125,7 +127,7 @@ def invoke_prompt(
 
 
 def with_discard(prompt: Prompt, drafts: Sequence[str]) -> Prompt:
-    """Return the prompt of the first call, with a tool that can also discard these drafts, or do only that."""
+    """Return the prompt of the first call, with a tool that can discard these drafts, with or without a plugin."""
     if not drafts:
         return prompt
     advice = "Open drafts that the person no longer wants at all. Then give plugin only if they ask for something else."

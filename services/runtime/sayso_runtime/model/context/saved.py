@@ -32,6 +32,7 @@ def describe_saved(todos: TodoReader, rank: Ranking, turn: Turn, situation: Situ
         words = " ".join(f"{said.text} {said.excerpt}" for said in situation.said)
         sights = [situation.replied, *(past.sight for past in reversed(turn.sights))]
         shown = " ".join(line for sight in sights if sight for line in sight.lines)
+        # A number that the person wrote or was shown comes before any match of words.
         named = [*re.findall(r"\b[0-9]{1,9}\b", words), *re.findall(r"#([0-9]{1,9})\b", shown)]
         numbers = [*list(dict.fromkeys(map(int, named)))[:MOST_NAMED], *rank(words)]
         likely = [todo for todo in todos.get_many(numbers) if not todo.done]

@@ -8,8 +8,9 @@ import datetime
 from collections.abc import Callable, Iterator, Sequence
 
 from sayso.text import shorten
+from sayso_runtime.turns.claiming import LIMITS
 from sayso_runtime.turns.events import Answered, FixedReply, PersonSaid, Previewed, Refused, SaysoSaid
-from sayso_runtime.turns.turn import LIMITS, PastEvent, Summary, Turn
+from sayso_runtime.turns.turn import PastEvent, Summary, Turn
 from sayso_shared.ids import new_id
 
 MOST_PLUGIN_EXCHANGES = 3

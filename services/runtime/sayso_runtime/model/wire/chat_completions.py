@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import Any
 
 from sayso_runtime.model.provider import ModelError, ModelRequest, Usage
-from sayso_runtime.model.wire.answers import Answer, check_finished, token_counts
+from sayso_runtime.model.wire.outputs import Output, check_finished, token_counts
 from sayso_runtime.model.wire.quirks import Quirks
 
 PATH = "/chat/completions"
@@ -24,11 +24,11 @@ def write(request: ModelRequest, quirks: Quirks) -> dict[str, Any]:
     function["parameters"] = quirks.schema(function.pop("input_schema"))
     system = {"role": "system", "content": quirks.marked(request.system)}
     # Some models' chat templates refuse two messages in a row from one side.
-    turns = [
+    messages = [
         {"role": role, "content": "\n\n".join(message["content"] for message in run)}
         for role, run in itertools.groupby(request.messages, itemgetter("role"))
     ]
-    return {"tools": [{"type": "function", "function": function}], "messages": [system, *turns]}
+    return {"tools": [{"type": "function", "function": function}], "messages": [system, *messages]}
 
 
 def is_response(body: Any) -> bool:
@@ -47,26 +47,26 @@ def count_tokens(response: dict[str, Any], usage: Usage) -> None:
     usage.output_tokens = max(counts["completion_tokens"], counts["total_tokens"] - usage.input_tokens)
 
 
-def read(response: dict[str, Any]) -> Answer:
+def read(response: dict[str, Any]) -> Output:
     choice = response["choices"][0]
     check_finished(choice.get("finish_reason"), "tool_calls", "stop")  # Gemini can say `stop` after a call.
     if not isinstance(message := choice.get("message"), dict):
         raise ModelError("model_invalid_output")
     if message.get("refusal"):
         raise ModelError("model_policy_rejected")
-    answer = Answer()
+    output = Output()
     for call in _listed(message.get("tool_calls")):
         match call:
             case {"function": {"name": name, "arguments": arguments}}:
-                answer.calls.append((name, arguments))
+                output.calls.append((name, arguments))
             case _:
                 raise ModelError("model_invalid_output")
     if isinstance(content := message.get("content"), str):
-        answer.texts.append(content)
+        output.texts.append(content)
     else:
         for part in _listed(content):  # Mistral's reasoning models send parts.
-            answer.add_block(part)
-    return answer
+            output.add_block(part)
+    return output
 
 
 def _listed(value: Any) -> list[Any]:

@@ -10,7 +10,7 @@ import orjson
 
 from sayso_runtime.model.provider import ModelError, ModelRequest, ToolCall, Usage
 from sayso_runtime.model.wire import chat_completions, failures, messages
-from sayso_runtime.model.wire.answers import Answer, read_answer
+from sayso_runtime.model.wire.outputs import Output, read_output
 from sayso_runtime.model.wire.quirks import Quirks, quirks_of
 from sayso_shared import strict_json
 from sayso_shared.http import MEGABYTE, HttpClient, HttpError, TimedOut, TooLarge
@@ -38,7 +38,7 @@ class Format(Protocol):
     def count_tokens(self, response: dict[str, Any], usage: Usage) -> None:
         """Fill in the usage from a response."""
 
-    def read(self, response: dict[str, Any]) -> Answer:
+    def read(self, response: dict[str, Any]) -> Output:
         """Return the calls and the text of a finished response, without its reasoning. Raises ModelError."""
 
 
@@ -69,7 +69,7 @@ class ModelClient:
         status, received = self._post(orjson.dumps(self.body(request)))
         if status == 200 and self._format.is_response(received):
             self._format.count_tokens(received, request.usage)
-            return read_answer(self._format.read(received), request.tool)
+            return read_output(self._format.read(received), request.tool)
         failure = failures.classify(status, received, self._provider)
         if failure.alert:
             log.warning(

@@ -1,4 +1,7 @@
-"""Turns a provider's refusal into a safe code. At z.ai its own number counts first, since its 429 can mean anything."""
+"""Turns a provider's refusal into a code that is safe to log.
+
+z.ai's own error number counts before the HTTP status, since its 429 can mean anything.
+"""
 
 import re
 from dataclasses import dataclass

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sayso_runtime.model.provider import ModelError, ModelRequest, Usage
-from sayso_runtime.model.wire.answers import Answer, check_finished, token_counts
+from sayso_runtime.model.wire.outputs import Output, check_finished, token_counts
 from sayso_runtime.model.wire.quirks import Quirks
 
 PATH = "/v1/messages"
@@ -19,11 +19,11 @@ def headers(key: str | None) -> dict[str, str]:
 
 def write(request: ModelRequest, quirks: Quirks) -> dict[str, Any]:
     tool = request.tool | {"input_schema": quirks.schema(request.tool["input_schema"])}
-    turns: list[dict[str, Any]] = [dict(message) for message in request.messages]
+    messages: list[dict[str, Any]] = [dict(message) for message in request.messages]
     # The history up to Sayso's last message is the same in the next request.
-    if last := next((turn for turn in reversed(turns) if turn["role"] == "assistant"), None):
+    if last := next((each for each in reversed(messages) if each["role"] == "assistant"), None):
         last["content"] = quirks.marked(last["content"])
-    return {"tools": [tool], "system": quirks.marked(request.system), "messages": turns}
+    return {"tools": [tool], "system": quirks.marked(request.system), "messages": messages}
 
 
 def is_response(body: Any) -> bool:
@@ -38,15 +38,15 @@ def count_tokens(response: dict[str, Any], usage: Usage) -> None:
     usage.output_tokens = counts["output_tokens"]
 
 
-def read(response: dict[str, Any]) -> Answer:
+def read(response: dict[str, Any]) -> Output:
     check_finished(response.get("stop_reason"), "tool_use", "end_turn")
     if not isinstance(blocks := response.get("content"), list):
         raise ModelError("model_invalid_output")
-    answer = Answer()
+    output = Output()
     for block in blocks:
         match block:
             case {"type": "tool_use", "name": name, "input": arguments}:
-                answer.calls.append((name, arguments))
+                output.calls.append((name, arguments))
             case _:
-                answer.add_block(block)
-    return answer
+                output.add_block(block)
+    return output

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sayso.hashes import canonical
-from sayso_runtime.model.wire.answers import Schema, branches, types_of
+from sayso_runtime.model.wire.outputs import Schema, branches, types_of
 
 # These are said in the description instead.
 LIMITS = ("format", "pattern", "minimum", "maximum", "maxLength", "maxItems")
@@ -46,7 +46,7 @@ def _merged(schemas: Sequence[Any]) -> Schema:
     if len(fitting) == 1:
         notes += [f"({limit}: {fitting[0][limit]})" for limit in LIMITS if limit in fitting[0]]
 
-    if any(map(_has_no_plain_form, fitting)):  # It is decoded when the answer is read.
+    if any(map(_has_no_plain_form, fitting)):  # It is decoded when the output is read.
         shapes = (canonical({key: each[key] for key in each if key != "description"}) for each in fitting)
         notes.append(f"(JSON, written as text, that fits {' or '.join(shapes)})")
         return {"type": "string", "description": " ".join(dict.fromkeys(notes))}

@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from sayso_runtime.model.wire.answers import Schema
+from sayso_runtime.model.wire.outputs import Schema
 from sayso_runtime.model.wire.plain_schemas import plain_schema, without_long_limits
 from sayso_shared.settings.model_providers import Api, ModelServer
 

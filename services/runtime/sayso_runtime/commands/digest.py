@@ -1,15 +1,11 @@
-"""The `/digest` and `/calendar` commands."""
+"""The `/digest` command."""
 
 import datetime
 import re
-from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, func, select, update
 
-from sayso_shared.chat.messages import Message
 from sayso_shared.db.tables import digests
-from sayso_shared.settings.values import LOOPBACK
-from sayso_shared.todos.calendar import issue_calendar
 
 TIME = re.compile(r"(?:at )?([0-9]{1,2})(?:[:.]([0-5][0-9]))? ?([ap]m)?")
 USUAL_TIME = datetime.time(8)
@@ -20,22 +16,13 @@ def show_or_set_digest(connection: Connection, person_id: int, words: str) -> st
     theirs, words = digests.c.person_id == person_id, words.lower()
     time = connection.scalar(select(digests.c.time).where(theirs))
     if words:
-        time = {"off": None, "on": time or USUAL_TIME}.get(words) or _read_time(words)
+        time = (time or USUAL_TIME) if words == "on" else _read_time(words)
         if time is None and words != "off":
             return "Give a time, like /digest 07:30, or turn it off with /digest off."
         connection.execute(update(digests).where(theirs).values(time=time, day=None, due_at=func.now()))
     if time is None:
         return "Your digest is off. To turn it on, give a time, like /digest 07:30."
     return f"Your digest comes at {time:%H:%M}, on days when something is due or waits for you. /digest off stops it."
-
-
-def issue_calendar_link(connection: Connection, person_id: int, address: str) -> Message:
-    link = f"{address}/calendar/{issue_calendar(connection, person_id)}.ics"
-    advice = "Subscribe to this in your calendar app. Anyone who has it can read your todos."
-    advice += " It replaces any earlier address."
-    if urlsplit(address).hostname in LOOPBACK:
-        advice += " It works only on the machine that runs Sayso, until an admin sets SAYSO_PUBLIC_URL."
-    return Message(text=f"{advice}\n{link}", link=link)
 
 
 def _read_time(words: str) -> datetime.time | None:

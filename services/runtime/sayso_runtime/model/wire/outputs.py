@@ -1,4 +1,4 @@
-"""Reads what a model answered, in either format: one call of the offered tool, or plain text, and nothing else."""
+"""Reads a model's output, in either format. It must be one call of the offered tool, or plain text."""
 
 import contextlib
 import re
@@ -22,7 +22,7 @@ _MOST_TOKENS = 10_000_000
 
 
 @dataclass
-class Answer:
+class Output:
     """What a response holds besides reasoning, as yet unchecked."""
 
     calls: list[tuple[Any, Any]] = field(default_factory=list)
@@ -56,9 +56,9 @@ def token_counts(reported: Any) -> defaultdict[str, int]:
     return defaultdict(int, {name: n for name, n in counts if type(n) is int and 0 <= n <= _MOST_TOKENS})
 
 
-def read_answer(answer: Answer, tool: dict[str, Any]) -> ToolCall | str:
+def read_output(output: Output, tool: dict[str, Any]) -> ToolCall | str:
     """Return the call, or else the text. Text beside a call is dropped. Raises ModelError."""
-    match answer.calls:
+    match output.calls:
         case [(name, sent)] if name == tool["name"]:
             if isinstance(arguments := _unquoted(sent, [tool["input_schema"]]), dict):
                 return ToolCall(arguments)
@@ -68,7 +68,7 @@ def read_answer(answer: Answer, tool: dict[str, Any]) -> ToolCall | str:
         case [_, _, *_]:
             raise Mistaken("several_calls")
         case []:
-            if (text := "\n".join(answer.texts).strip()) and not _LEAKED_MARKUP.search(text):
+            if (text := "\n".join(output.texts).strip()) and not _LEAKED_MARKUP.search(text):
                 return text
     raise ModelError("model_invalid_output")
 
