@@ -49,7 +49,8 @@ class Agent:
         path = f"/{copies[0]['id']}"
 
         preview = await chat.wait(lambda shown: words in shown.text and shown.button("Approve"), since, self.patience)
-        self.answers[words] = answer = self.dice.choices(["yes", "no", "race"], [2, 1, 2])[0]
+        may_withdraw = list(self.states.values()).count("withdrawn") < 15  # Twenty would use up the agent's places.
+        self.answers[words] = answer = self.dice.choices(["yes", "no", "race"], [2, 1, 2 if may_withdraw else 0])[0]
         tapping = self._tap(preview, "Decline" if answer == "no" else "Approve")
         withdrawing = [self._withdraw(path)] if answer == "race" else []
         self.states[words], *_ = await asyncio.gather(self._wait_for_end(path), tapping, *withdrawing)
