@@ -6,13 +6,14 @@ from typing import Any
 from urllib.parse import unquote
 
 from sayso.echoes import reply_text, without_secret
-from sayso.errors import NotGranted
+from sayso.errors import NotGranted, Unreachable
 from sayso.host import Reply
 from sayso.manifest import Api
 
 READS = ("GET", "HEAD")
 WRITES = ("POST", "PUT", "PATCH", "DELETE")
 LARGEST_REPLY = 8 * 1024 * 1024
+NO_ADDRESS = "An admin needs to give this plugin the address of its service."
 TOO_LARGE = "The service's reply is larger than 8 MB, which is more than I can read. Try asking for less."
 MOST_HEADERS, LONGEST_HEADER = 32, 4096
 NAME, VALUE = re.compile("[A-Za-z0-9_.-]{1,100}"), re.compile("[ -~]*")
@@ -26,12 +27,19 @@ RESERVED = re.compile(
 def granted_api(
     apis: Sequence[Api], settings: Mapping[str, Any], method: str, url: str, *, may_write: bool
 ) -> tuple[str, Api]:
-    """Return the address and the api that this request is for. Raise NotGranted if the plugin may not send it."""
+    """Return the address and the api that this request is for.
+
+    Raises NotGranted if the plugin may not send it, and Unreachable while it has no address at all.
+    """
     by_address = {api.address(settings): api for api in apis}
     base = next((base for base in by_address if url.startswith(("/", f"{base}/")) or url == base), None)
     climbs = ".." in unquote(url.partition("?")[0]).split("/")
-    if not base or climbs or method not in (READS + WRITES if may_write else READS):
-        raise NotGranted("That address or method is not granted here.")
+    if apis and not any(by_address):
+        raise Unreachable(NO_ADDRESS)
+    if not base or climbs:
+        raise NotGranted("That address is not under any of the plugin's apis. Give a path that starts with /.")
+    if method not in (allowed := READS + WRITES if may_write else READS):
+        raise NotGranted(f"Only {', '.join(allowed)} can be sent from here.")
     return base, by_address[base]
 
 

@@ -101,6 +101,7 @@ def test_defaults_large_replies_missing_programs_and_hooks_surprise_nobody(sayso
 
     reconfigure(sayso, "odd", unset=["url"])
     assert chat.ask("odd", "propose_send").text.startswith("An admin needs to give this plugin the address")
+    assert chat.ask("odd", "fetch", size=1).text.startswith("An admin needs to give this plugin the address")
     program.unlink()
     assert chat.ask("odd", "propose_run").text.startswith("An admin needs to install a program")
     assert f"The program {program} is not on this machine" in run("plugin", "review", path)

@@ -14,6 +14,7 @@ from sayso.calls import Context, Fields, Place, Prepared, Question, Services
 from sayso.errors import NoReply, Refused, ReplyTooLarge, TryLater
 from sayso.hooks import Event
 from sayso.host import TodoReader
+from sayso.http_rules import NO_ADDRESS
 from sayso.recovery import asked_delay, word_refusal
 from sayso.todos import Ring, Todo, TodoList
 from sayso_runtime.turns.turn import Turn
@@ -44,7 +45,6 @@ class Refusal:
 
 
 PAUSED = Refusal("An admin has paused that. Please ask again later.", is_temporary=True)
-NO_ADDRESS = Refusal("An admin needs to give this plugin the address of its service.", is_temporary=True)
 
 
 @record
@@ -99,7 +99,7 @@ class PluginCaller:
         if lacks_programs(contract.plugin.manifest, contract.action):
             return Refusal(MISSING, is_temporary=True)
         if lacks_address(contract.plugin.manifest, contract.action, contract.plugin.settings):
-            return NO_ADDRESS
+            return Refusal(NO_ADDRESS, is_temporary=True)
         try:
             prepared = self._prepare_and_transform(contract, fields)
         except Refused as refused:
@@ -180,6 +180,9 @@ class PluginCaller:
             return None
         if not (lacking := find_lacking(manifest, contract.action, self.account(contract).given)):
             return None
+        apis, settings = manifest.apis, contract.plugin.settings
+        if any(api.secret in lacking for api in apis) and not any(api.address(settings) for api in apis):
+            return Refusal(NO_ADDRESS, is_temporary=True)  # A secret given now would be dropped once there is one.
         needs, link = " and ".join(name.replace("_", " ") for name in lacking), accounts.page(manifest.id)
         reason = f"That needs your own {needs}. Never write a secret in this chat; fill in this page instead:\n{link}"
         return Refusal(reason, is_temporary=True, link=link)
