@@ -66,8 +66,6 @@ def test_a_review_lists_access_in_plain_words(connection, archive):
         f"Call {address}.",
         f"Have the secret token sent to {address}, as Authorization.",
         "Run the program /bin/date, with any arguments.",
-        "Be used by each admin who may use it.",
-        "Be used by each operator who may use it.",
         "Be used in the web chat.",
     ]
     assert "not a sandbox" in reviewed.warning

@@ -2,11 +2,12 @@
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from sayso.hashes import hash_json
 from sayso.hooks import MAY_WRITE
 from sayso.manifest import ActionManifest, Api, Manifest, McpServer
+from sayso.plugin import CHANNELS, ROLES
 from sayso_shared.plugin_host.installed.setting_values import with_defaults
 from sayso_shared.text import visible
 
@@ -48,6 +49,13 @@ def access_of(manifest: Manifest) -> dict[str, str]:
     Any change to a piece's facts makes it a new piece, so a change that may or may not be wider is asked about.
     """
     return {hash_json(facts): visible(words) for facts, words in _access(manifest)}
+
+
+def describe_access(manifest: Manifest) -> list[str]:
+    """Return the access for a review, which names roles and channels only if the plugin leaves one out."""
+    roles = [] if set(manifest.roles) == set(ROLES) else manifest.roles
+    channels = [] if set(manifest.channels) == set(CHANNELS) else manifest.channels
+    return list(access_of(replace(manifest, roles=roles, channels=channels)).values())
 
 
 def _access(manifest: Manifest) -> Pieces:

@@ -10,7 +10,7 @@ from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.errors import PlainError
 from sayso_shared.people.permissions import ADMINS, Users
 from sayso_shared.people.plugin_users import describe_users, read_users
-from sayso_shared.plugin_host.installed.access import access_of
+from sayso_shared.plugin_host.installed.access import access_of, describe_access
 from sayso_shared.plugin_host.installed.archives import Archive
 from sayso_shared.plugin_host.installed.secret_checks import secret_faults
 from sayso_shared.plugin_host.installed.setting_values import check_addresses, with_defaults
@@ -78,7 +78,7 @@ def review(connection: Connection, archive: Archive, source: str, users: Users =
         signer=archive.signer,
         source=visible(source),
         actions=[action.name for action in manifest.actions if action.effect in ("read", "proposal")],
-        access=list(access.values()),
+        access=describe_access(manifest),
         users=describe_users(connection, manifest.id, users),
         installed_version=present.manifest["version"] if present else None,
         wider=wider,
