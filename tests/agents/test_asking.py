@@ -79,6 +79,23 @@ def test_bad_input_is_named_and_never_troubles_the_person(chat, agent_of):
     assert chat.rows("outbox") == []
 
 
+def test_an_agent_with_only_lists_adds_what_its_person_may_and_is_told_how_to_mend_a_call(chat, agent_of):
+    reader, writer = agent_of(chat, "lists"), agent_of(chat, "lists.propose_add")
+
+    def add(agent, name, **item):
+        return agent.ask("lists.propose_add", {"items": [{"description": "milk"} | item], "list": name})
+
+    asked = add(writer, "Shopping")
+    chat.tap(hears(chat, "milk", "Approve"), "Approve")
+    assert writer.end(asked)["state"] == "succeeded"
+    assert add(writer, "Shopping", important="yes")["message"] == "The field “items.1.important” must be true or false."
+    assert "Shopping" not in add(writer, "groceries")["message"]
+    assert "for “Shopping”" in add(reader, "groceries")["message"]
+
+    chat.sayso.sql("UPDATE people SET revoked = '{reminder:create:self}' WHERE id = %s", chat.person_id)
+    assert add(writer, "Shopping", date="2031-05-20", time="09:00")["error"] == "refused"
+
+
 def test_each_way_of_ending_reaches_the_agent_and_does_nothing(chat, agent_of):
     agent = agent_of(chat, "todo")
     asked, preview = agent.show("first")

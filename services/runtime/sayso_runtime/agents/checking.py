@@ -70,7 +70,7 @@ def check(db: Database, hosting: Hosting, submission: Submission) -> Rejected | 
     caller = PluginCaller(hosting, receiver.asker.person, todos, agent.person_id)
     try:
         if is_read(contract):
-            return _read(caller, contract, submission.input)
+            return _read(caller, contract, catalog, submission.input)
         outcome = _propose(caller, contract, catalog, submission, receiver)
     except InvalidInput:
         outcome = name_unfit_field(caller, contract, submission.input)
@@ -80,14 +80,14 @@ def check(db: Database, hosting: Hosting, submission: Submission) -> Rejected | 
     return outcome
 
 
-def _read(caller: PluginCaller, contract: Contract, fields: Fields) -> Rejected | Read:
+def _read(caller: PluginCaller, contract: Contract, catalog: Catalog, fields: Fields) -> Rejected | Read:
     if contract.action.is_read_tool:  # Hooks have their say in a tool's call, with or without a preview.
-        if isinstance(prepared := _prepare(caller, contract, fields), Rejected):
+        if isinstance(prepared := _prepare(caller, contract, catalog, fields), Rejected):
             return prepared
         fields = prepared.content
     answer = caller.read(contract, fields, is_verbatim=True)
     if isinstance(answer, Question | Refusal):
-        return reject(answer)
+        return reject(answer, contract, catalog)
     return Read(caller.person_id, answer or Answer("", text=NOTHING_TO_SHOW))
 
 
@@ -97,10 +97,11 @@ def _propose(
     if hidden := hidden_character(" ".join(submission.reason.split())):
         return Rejected("invalid_input", f"The reason has {hidden}, which a preview cannot show.", "reason")
     baseline = read_baseline(caller, contract)
-    if isinstance(prepared := _prepare(caller, contract, submission.input), Rejected):
+    if isinstance(prepared := _prepare(caller, contract, catalog, submission.input), Rejected):
         return prepared
-    # With the agent's own catalog, so that a batch holds no item that it could not ask for alone.
-    singles = check_open_requests(caller, contract) or caller.check_singles(contract, prepared, catalog)
+    # A batch that is on the agent's list may hold any item that its person may add.
+    persons_catalog = caller.hosting.registry.catalog(receiver.authority)
+    singles = check_open_requests(caller, contract) or caller.check_singles(contract, prepared, persons_catalog)
     if isinstance(singles, Refusal):
         return reject_for_good(singles.reason)
     request = OpenRequest(submission.id, _expiry(prepared, submission.now))
@@ -108,10 +109,12 @@ def _propose(
     return Proposed(receiver, prepared, bound)
 
 
-def _prepare(caller: PluginCaller, contract: Contract, fields: Fields) -> Rejected | Prepared:
+def _prepare(caller: PluginCaller, contract: Contract, catalog: Catalog, fields: Fields) -> Rejected | Prepared:
     prepared = caller.prepare(contract, fields)
+    if isinstance(prepared, Question) and contract.action.server:
+        raise InvalidInput  # A tool's question stands for a broken rule of its schema, which tells a program more.
     if not isinstance(prepared, Prepared):
-        return reject(prepared)
+        return reject(prepared, contract, catalog)
     for name, value in prepared.content.items():
         if refusal := find_unshowable({name: value}, contract):
             return Rejected("invalid_input", refusal.reason, name)

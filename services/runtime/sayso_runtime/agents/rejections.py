@@ -1,15 +1,22 @@
 """Turns a plugin's question or refusal into a rejection for an agent, which names the field that it is about."""
 
+from collections.abc import Iterable
+from typing import Any, cast
+
 from sayso.calls import Fields, Question
+from sayso.hashes import canonical
 from sayso.text import shorten
 from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
 from sayso_shared.agents.submissions import VERDICTS, Rejected
-from sayso_shared.plugin_host.contracts import Contract
+from sayso_shared.plugin_host.contracts import Catalog, Contract
 from sayso_shared.plugin_host.hosting import BROKEN_GUARD
+from sayso_shared.plugin_host.installed.setting_values import word_rule
 from sayso_shared.text import storable
 
-LONGEST_FIELD = 100
+LONGEST_FIELD, LONGEST_RULE = 100, 300
 RETRY_SECONDS = 30
+# The choices of these plugins' questions are the person's todos and lists, which these reads would show as well.
+SHOWS_CHOICES = {"agenda": "list", "lists": "show"}
 NOT_ALLOWED = Rejected("not_allowed", VERDICTS["not_allowed"][0])
 UNREACHED = Rejected("refused", "This agent's person cannot be reached in a chat where they may use that action.")
 WITHHELD = Rejected(
@@ -19,9 +26,14 @@ WITHHELD = Rejected(
 )
 
 
-def reject(obstacle: Question | Refusal) -> Rejected:
+def reject(obstacle: Question | Refusal, contract: Contract, catalog: Catalog) -> Rejected:
+    """Return the rejection. A question comes with its choices, if the agent could read them anyway."""
     if isinstance(obstacle, Question):
-        return _about(obstacle.field, f"is missing or does not fit. {obstacle.text}")
+        text, plugin = obstacle.text, contract.plugin.manifest.id
+        if obstacle.choices and SHOWS_CHOICES.get(plugin) in catalog.get(plugin, {}):
+            choices = [f"{canonical(value)} for “{label}”" for label, value in obstacle.choices.items()]
+            text += f" Send {', or '.join(choices)}."
+        return _about(obstacle.field, f"is missing or does not fit. {text}")
     message = storable(f"{obstacle.reason} ({obstacle.about})" if obstacle.about else obstacle.reason)
     if obstacle.is_temporary and not obstacle.is_veto:
         return Rejected("try_later", message, retry_after=RETRY_SECONDS)
@@ -40,13 +52,22 @@ def name_unfit_field(caller: PluginCaller, contract: Contract, fields: Fields) -
     schema = contract.action.schema
     if unknown := [name for name in fields if name not in schema.get("properties", {})]:
         return _about(unknown[0], "is not one that this action has.")
-    places = [list(error.absolute_path) for error in find_errors(schema, fields)]
-    if not (any(places) or contract.action.server):  # A plugin's own class can be stricter than its schema.
-        places = [list(place) for place in caller.find_refused(contract, fields)]
-    place = next(filter(None, places), ["input"])
-    # Items are counted from 1, as in a plugin's own questions.
-    path = ".".join(str(step + 1 if isinstance(step, int) else step) for step in place)
-    return _about(path, "does not fit the action's schema.")
+    for error in find_errors(schema, fields):
+        rule: Any = error.validator_value
+        if error.validator == "required":
+            missing = next(name for name in rule if name not in cast(Fields, error.instance))
+            return _about(_path([*error.absolute_path, missing]), "is missing.")
+        if error.absolute_path:
+            asked = shorten(word_rule(str(error.validator), rule), LONGEST_RULE)
+            return _about(_path(error.absolute_path), f"{asked}.")
+    # A plugin's own class can be stricter than its schema.
+    places = [] if contract.action.server else caller.find_refused(contract, fields)
+    return _about(_path(next(filter(None, places), ["input"])), "does not fit the action's schema.")
+
+
+def _path(place: Iterable[str | int]) -> str:
+    """Return a place as a field's name. Items are counted from 1, as in a plugin's own questions."""
+    return ".".join(str(step + 1 if isinstance(step, int) else step) for step in place)
 
 
 def _about(field: str, fault: str) -> Rejected:

@@ -17,7 +17,8 @@ from sayso_shared.text import storable
 Values = Mapping[str, Any]
 KINDS = {
     "integer": "a whole number",
-    "number": "a number",
+    "number": "a number, such as 1200 or 12.5",
+    "string": "a text",
     "boolean": "true or false",
     "array": 'a list in JSON, such as ["a", "b"]',
 }
@@ -79,13 +80,16 @@ def schema_fault(schema: Values, value: Any) -> str | None:
 
     if isinstance(value, str) and storable(value) != value:
         return "must be UTF-8 text"
-    validator = validator_of(schema)
-    for error in validator.iter_errors(value):
-        rule, limit = str(error.validator), orjson.dumps(error.validator_value).decode()
-        if rule == "type" and (kind := KINDS.get(str(error.validator_value))):
-            return f"must be {kind}"
-        return RULES[rule].format(limit) if rule in RULES else f"must fit {rule}: {limit}"
-    return None
+    errors = validator_of(schema).iter_errors(value)
+    return next((word_rule(str(error.validator), error.validator_value) for error in errors), None)
+
+
+def word_rule(keyword: str, argument: Any) -> str:
+    """Return what one rule of a JSON Schema asks of a value, such as "must be at most 30"."""
+    if keyword == "type" and (kind := KINDS.get(str(argument))):
+        return f"must be {kind}"
+    limit = orjson.dumps(argument).decode()
+    return RULES[keyword].format(limit) if keyword in RULES else f"must fit {keyword}: {limit}"
 
 
 def fault(manifest: Manifest, name: str, value: Any) -> str | None:
