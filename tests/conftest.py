@@ -99,7 +99,7 @@ def keyless_sayso(tmp_path_factory, databases):
     """With the built-in interpreter, and neither voice nor photos."""
     off = dict.fromkeys(["model_url", "model_api_key", "voice_api_key", "vision_api_key"])
     meanings()  # This fills the cache, so that the worker need not fetch its encoder.
-    with Installation(tmp_path_factory.mktemp("keyless"), databases.new(), **off) as sayso:
+    with Installation(tmp_path_factory.mktemp("keyless"), databases.new(), installed_plugins="true", **off) as sayso:
         sayso.start()
         until(lambda: "event=encoder_loaded" in sayso.log, explain=sayso.explain)
         yield sayso

@@ -111,6 +111,19 @@ def test_after_a_forward_or_another_plugins_result_a_read_gets_a_preview(chat, c
     assert calls() == ["read_text"] * 2
 
 
+def test_with_no_model_a_read_needs_no_tap_whatever_came_before(keyless_sayso, archive, calls):
+    install_archive(keyless_sayso, archive)
+    try:
+        chat = keyless_sayso.person()
+        chat.tap(chat.propose(), "Approve")
+        chat.say("Ask shelf to read the text: secrets", **FORWARDED)
+        assert calls() == []
+        assert "Paint the fence" in chat.say("Ask shelf to read the text: plan").text
+        assert calls() == ["read_text"]
+    finally:
+        remove_plugins(keyless_sayso)
+
+
 def test_foreign_text_counts_for_as_long_as_a_draft_or_a_models_reply_may_hold_it(sayso, chat, calls):
     def age(kind):
         sayso.sql("DELETE FROM events WHERE chat_id = %s AND body ->> 'kind' = %s", chat.id, kind)
@@ -173,6 +186,8 @@ def test_an_agent_reads_at_once_and_writes_only_on_the_tap(sayso, chat, folder, 
     assert "No such text" in agent.ask("shelf.read_text", {"name": "paln"})["message"]
     for field, input in [("name", {}), ("name", {"name": 5}), ("mode", {"name": "plan", "mode": "x"})]:
         assert agent.ask("shelf.read_text", input)["field"] == field
+    assert agent.ask("shelf.add_line", {"name": "log"})["message"] == "The field “line” is missing."
+    assert agent.ask("shelf.read_text", {"name": 5})["message"] == "The field “name” must be a text."
     asked = agent.ask("shelf.add_line", {"name": "log", "line": "one\ttwo"})
     assert calls() == ["read_text"] * 3
     chat.tap(hears(chat, "one⇥two", "Approve"), "Approve")

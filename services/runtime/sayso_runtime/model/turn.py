@@ -233,7 +233,10 @@ class ModelTurn:
         errand = self.errand if invocation.more else None
         manifest = contract.plugin.manifest
         can_send = bool(manifest.mcp_servers) or "Http" in contract.action.methods.get("answer", ())
-        is_foreign = can_send and holds_foreign_text(self._origins(situation), manifest.id)
+        # The built-in interpreter gives a plugin only words of the person's own message, so nothing can steer it.
+        is_foreign = (
+            can_send and self.provider.name != BUILT_IN and holds_foreign_text(self._origins(situation), manifest.id)
+        )
         drafting = Drafting(self.turn, self.outcome, catalog, caller, errand, self._taken, has_foreign_text=is_foreign)
         given = Given(
             invocation.input, invocation.unset or (), invocation.revises, is_from_model=self.provider.name != BUILT_IN
