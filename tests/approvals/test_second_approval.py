@@ -82,7 +82,9 @@ def test_a_todo_that_is_handed_over_waits_for_its_second_approval_too(sayso, req
     require("todo", cat.name)
     asking = ann.ask("team", "propose_hand_over", person=bob.name, description="mix the tape", date="2031-05-20")
     ann.tap(asking, "Approve")
-    assert bob.tap(hears(bob, "mix the tape", "Accept"), "Accept") == "Sent for a second approval"
+    offered = hears(bob, "mix the tape", "Accept")
+    assert "a second person has to approve" in offered.text
+    assert bob.tap(offered, "Accept") == "Sent for a second approval"
     copy = hears(cat, "mix the tape", "Approve")
     assert "Hand-over: mix the tape" in cat.say("/inbox").text
     hears(ann, "It now waits for a second approval")
@@ -92,7 +94,8 @@ def test_a_todo_that_is_handed_over_waits_for_its_second_approval_too(sayso, req
     assert bob.todos() == [("mix the tape", "2031-05-20")]
 
     for words in ("cut the intro", "write the notes"):
-        ann.tap(ann.ask("team", "propose_hand_over", person=bob.name, description=words), "Approve")
+        ann.ask("team", "propose_hand_over", person=bob.name, description=words)
+        ann.tap(hears(ann, words, "Approve"), "Approve")
         bob.tap(hears(bob, words, "Accept"), "Accept")
     cat.tap(hears(cat, "cut the intro", "Approve"), "Decline")
     hears(ann, "got no second approval")
@@ -224,3 +227,38 @@ def test_an_errand_goes_on_after_the_second_approval_and_offers_to_after_a_decli
     ann.tap(hears(ann, "not gone on", "Go on without it"), "Go on without it")
     hears(ann, "step three", "Approve")
     assert ann.todos() == [("step one", "2031-05-20")]
+
+
+def test_an_approval_closes_once_its_todo_changes_and_can_be_asked_for_again(sayso, require):
+    ann, bob = sayso.person(), sayso.person()
+    ann.add("feed the cat")
+    require("agenda", bob.name)
+    listed = ann.say("/list")
+    refer(ann, ann.ask("agenda", "propose_change", todo="#1", note="Twice"))
+    refer(ann, ann.ask("agenda", "propose_change", todo="#1", description="feed the dog"))
+    bob.tap(hears(bob, "feed the dog", "Approve"), "Approve")
+    hears(bob, "A todo that it names has been changed")
+    ann.tap(hears(ann, "A todo that it names has been changed", "fresh preview"), "fresh preview")
+    assert all(words in ann.last.text for words in ("feed the dog", "Twice"))
+
+    ann.tap(listed, "Done")
+    assert [row.state for row in ann.rows("requests")] == ["void", "accepted", "void"]
+    assert not any(each.button("Approve") for each in bob.messages)
+
+
+def test_an_undo_outlives_changes_of_the_rules(sayso, require):
+    ann, bob, cat = sayso.person(), sayso.person(), sayso.person()
+    ann.add("feed the cat")
+    ann.tap(deleted := ann.ask("agenda", "propose_delete", todo="#1"), "Approve")
+    require("todo", bob.name)
+    ann.tap(ann.current(deleted), "Undo")
+    ann.tap(hears(ann, "Nothing was saved", "fresh preview"), "fresh preview")
+    require("agenda", bob.name)
+    ann.tap(hears(ann, "No longer deleted", "Approve"), "Approve")
+    refer(ann, hears(ann, "a second person has to approve", "Approve"))
+    require("agenda", cat.name)
+    ann.tap(hears(ann, "changed the approval rules", "fresh preview"), "fresh preview")
+    refer(ann, hears(ann, "No longer deleted", "Approve"))
+    bob.tap(hears(bob, "No longer deleted", "Approve"), "Approve")
+    hears(ann, "Deletion undone")
+    assert ann.todos() == [("feed the cat", "2031-05-20")]

@@ -1,6 +1,7 @@
 """A shared list as its people meet it: asking, joining, working on it together and leaving."""
 
 from tests.fakes.model_scripts import by_call, propose, says
+from tests.kit.rules import hears, refer
 from tests.kit.waiting import until
 from tests.kit.web import WebChat
 
@@ -140,3 +141,24 @@ def test_the_only_active_person_can_leave_a_disabled_creators_list(sayso, chat):
     finally:
         sayso.sql("UPDATE people SET active = true WHERE id = ANY (%s)", [each.id for each in others])
     assert ben.last.text.startswith("List left")
+
+
+def test_a_preview_that_is_shown_again_gives_a_new_member_nothing(sayso, chat, require, agent_of):
+    ben, approver = sayso.person(), sayso.person()
+    add(chat, "Ben's cake", "Eggs")
+    deleted = approve(chat, "agenda", "propose_delete", todo="cake")
+    agent_of(chat, "lists", "todo").ask(
+        "lists.propose_add", {"items": [{"description": "Ben's card"}], "list": "Shopping"}
+    )
+    hears(chat, "Ben's card", "Approve")
+    accept(chat, ben, offer(chat, ben, ben.name))
+    chat.tap(chat.say("/inbox"), "Open")
+    chat.tap(hears(chat, "Ben's card", "Approve"), "Approve")
+    hears(chat, "That list has been joined")
+
+    require("agenda", approver.name)
+    chat.tap(chat.current(deleted), "Undo")
+    refer(chat, hears(chat, "Ben's cake", "Approve"))
+    approver.tap(hears(approver, "Ben's cake", "Approve"), "Approve")
+    hears(approver, "Its list has been joined")
+    assert "Ben's" not in ben.ask("lists", "show", list="shopping").text

@@ -77,6 +77,7 @@ PART = {
     "finish_attempts reads replies": "sayso_executor.RepliesWithResult",
     "find_spent_buttons reads meaning": "sayso_shared.Choice",
     "find_spent_buttons reads todo": "sayso.Todo",
+    "find_target_ids() reads todo": "sayso.Todo",
     "index_targets() reads todo": "sayso.Todo",
     "is_approved_change() reads content": "sayso.Todo",
     "join_list() builds id...": "sayso_executor.StoredListEdit",

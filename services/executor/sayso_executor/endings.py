@@ -32,7 +32,7 @@ from sayso_shared.text import storable
 # A result that takes longer than this may find that the person has left the chat.
 LATE_AFTER = datetime.timedelta(seconds=10)
 REASONS = {
-    "not_allowed": "You are no longer allowed to do this.",
+    "not_allowed": "You are no longer allowed to do this, or it lacks a second approval that it now needs.",
     "changed": "Sayso has changed since that was shown.",
     "collision": "Something else is already stored under the same id.",
     "conflict": "That todo has changed since it was shown.",
@@ -148,7 +148,9 @@ def failed_safe(
     """Return the ending that says that nothing was saved, and offers a fresh preview. `about` is quoted below it."""
     ending, id = _ending(attempt, "failed_safe", _cause(code, status)), attempt.message_id or new_id()
     fresh = Choice("Show a fresh preview", "again")
-    if not attempt.draft_id and (payload := read_payload_if_any(attempt.payload)):
+    if not attempt.draft_id and code in ("not_allowed", "changed"):  # Its target may be as good as it was.
+        fresh = replace(fresh, action="renew", value=attempt.proposal_id)
+    elif not attempt.draft_id and (payload := read_payload_if_any(attempt.payload)):
         fresh = replace(
             fresh, action="call", value=Call(payload.terms["plugin"], payload.terms["action"], payload.content)
         )

@@ -13,10 +13,11 @@ from sayso_runtime.commands.running import Commands
 from sayso_runtime.drafts.batches import as_batch, find_batch
 from sayso_runtime.drafts.closing import DISCARDED, cancel, discard, request_changes, withdraw
 from sayso_runtime.drafts.drafting import NOT_ALLOWED, Drafting
+from sayso_runtime.drafts.renewing import GONE, renew
 from sayso_runtime.requests.deciding import decline, replace_stale_copy, show_request, withdraw_request
 from sayso_runtime.requests.reasons import NONE_GIVEN, ask_for_reason
 from sayso_runtime.timers.ring_messages import show_more_rings
-from sayso_runtime.turns.lookups import find_answered_request, find_draft, find_payload
+from sayso_runtime.turns.lookups import find_answered_request, find_draft
 from sayso_runtime.turns.outcome import ClosedState, Closing
 from sayso_runtime.turns.turn import Draft
 from sayso_shared.chat.inputs import SlashCommand, Tap
@@ -35,7 +36,6 @@ class Obstacle(NamedTuple):
     """The words that come before the new preview."""
 
 
-GONE = "That draft is gone. Tell me again what you would like."
 OUT_OF_DATE = "Out of date. Nothing was saved."
 OBSTACLES: dict[str, Obstacle] = {
     "expired": Obstacle(
@@ -66,6 +66,8 @@ def apply_tap(db: Database, commands: Commands, drafting: Drafting, tap: Tap) ->
             commands.run(drafting, SlashCommand(*tap.value))
         case "call":
             drafting.start(tap.value["plugin"], tap.value["action"], tap.value["input"])
+        case "renew":
+            renew(db, drafting, UUID(tap.value))
         case "rings":
             show_more_rings(drafting, *tap.value)
         case "reason":
@@ -73,10 +75,10 @@ def apply_tap(db: Database, commands: Commands, drafting: Drafting, tap: Tap) ->
                 ask_for_reason(connection, drafting.turn, outcome, UUID(tap.value))
         case "no_reason":
             outcome.show(NONE_GIVEN)
-        case "approve" if not tap.draft_id and (payload := find_payload(db, tap.value)):
+        case "approve" if not tap.draft_id:
             outcome.closings.append(Closing(None, tap.value, OBSTACLES[tap.obstacle or ""].state))
             outcome.show("That button is out of date, so nothing ran.")
-            drafting.start(payload.terms["plugin"], payload.terms["action"], payload.content)
+            renew(db, drafting, UUID(tap.value))
         case _:
             outcome.show(TOO_LATE if draft and draft.state == "submitted" else GONE)
 

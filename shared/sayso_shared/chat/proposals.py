@@ -100,6 +100,8 @@ class NewProposal:
     """For each event that makes its preview stale, the value that the event would change."""
     request_id: UUID | None = None
     """The request of which it is a receiver's copy."""
+    created_at: datetime.datetime | None = None
+    """That of an earlier proposal which it only shows again, so that whoever has joined a list since counts as new."""
 
 
 class Version(NamedTuple):

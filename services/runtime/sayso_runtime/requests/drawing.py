@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from sayso.calls import Context, Prepared
 from sayso.hashes import canonical
-from sayso_runtime.drafts.binding import Bound
+from sayso_runtime.drafts.binding import SECOND_APPROVAL, Bound
 from sayso_runtime.requests.receivers import Receiver
 from sayso_runtime.requests.stored import Request
 from sayso_shared.chat.previews import complete
@@ -32,4 +32,5 @@ def draw_asked(
     proposal = propose(contract, asked.content, asked.target, receiver.asker, vars(preview), now, request=answers)
     if contract.rules:  # Its Accept then sends this preview on to an approver.
         proposal = replace(proposal, preview=preview)
-    return Bound(replace(proposal, baseline={"timezone": person.timezone}), preview)
+    note = SECOND_APPROVAL if contract.rules else ""
+    return Bound(replace(proposal, baseline={"timezone": person.timezone}), preview, note)

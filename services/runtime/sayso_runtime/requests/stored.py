@@ -44,6 +44,8 @@ class Request:
     decider: str | None
     outcome: str
     """Its state or, once its attempt has ended, that attempt's."""
+    code: str | None
+    """Why its attempt did not succeed."""
 
 
 def read_request(connection: Connection, id: UUID) -> Request:
@@ -84,8 +86,8 @@ READ = select(
         .scalar_subquery()
     ).label("receivers"),
     _name_of(requests.c.decided_by).label("decider"),
-    select(request_outcomes.c.outcome)
-    .where(request_outcomes.c.request_id == requests.c.id)
-    .scalar_subquery()
-    .label("outcome"),
+    *(
+        select(column).where(request_outcomes.c.request_id == requests.c.id).scalar_subquery().label(column.name)
+        for column in request_outcomes.c["outcome", "code"]
+    ),
 )

@@ -12,7 +12,9 @@ from sayso_runtime.requests.stored import Request, change_request, read_request
 from sayso_runtime.requests.teller import Teller
 from sayso_runtime.requests.wording import AWAITS_APPROVER, describe_end
 from sayso_shared.chat.errands import NOT_GONE_ON, Attempted
+from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.messages import Message
+from sayso_shared.chat.replies import Choice
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import chats, people, proposals, requests
 from sayso_shared.logs import log
@@ -26,6 +28,7 @@ NEXT_DUE = text("SELECT now(), min(due_at) AS due_at FROM requests")
 # A finished attempt wakes nobody here, which would cost every journey. So it is looked for, ever less often.
 SOONEST, LATEST = datetime.timedelta(seconds=0.03), datetime.timedelta(seconds=30)
 AWAITED = exists().where(requests.c.kind == "approval", requests.c.state == "open")
+FRESH_PREVIEW = "Show a fresh preview"
 UNSETTLED = "accepted", "outcome_unknown"
 
 
@@ -98,9 +101,23 @@ def _tell_sender(teller: Teller, request: Request) -> None:
     reachable = select(chats.c.id).join(people).where(people.c.active, chats.c.address.is_not(None), ~chats.c.blocked)
     asked_in_first = reachable.where(people.c.id == request.sender_id).order_by(chats.c.id != request.chat_id)
     if chat_id := teller.connection.scalar(asked_in_first.limit(1)):
-        teller.replies[chat_id].say(message, unasked=request.state != "withdrawn")
+        if fresh := _find_way_to_ask_again(teller, request):
+            teller.replies[chat_id].offer(message, [fresh], unasked=True)
+        else:
+            teller.replies[chat_id].say(message, unasked=request.state != "withdrawn")
         if chat_id == request.chat_id and request.told in (None, "open"):
             _offer_rest(teller, request, chat_id)
+
+
+def _find_way_to_ask_again(teller: Teller, request: Request) -> Choice | None:
+    """Return the button for a fresh preview of the sender's own proposal, if no approver has decided on it."""
+    if request.kind != "approval" or request.state not in ("void", "expired"):
+        return None
+    if teller.connection.scalar(select(proposals.c.request_id).where(proposals.c.id == request.proposal_id)):
+        return None  # It was the answer to somebody else's request, and only they can ask again.
+    if request.cause == "todo_changed":
+        return Choice(FRESH_PREVIEW, "call", Call(request.plugin, request.action, request.content))
+    return Choice(FRESH_PREVIEW, "renew", request.proposal_id)
 
 
 def _offer_rest(teller: Teller, request: Request, chat_id: int) -> None:

@@ -32,9 +32,18 @@ CAUSES: dict[Cause, str] = {
     "rule_changed": "An admin has changed the approval rules, so it has to be asked for again.",
     "outdated": "A plugin, a setting or an approval rule has changed since, so it has to be asked for again.",
     "changed": "What its preview showed has changed, so it has to be asked for again.",
-    "todo_changed": "The todo has been changed, finished, deleted or given to somebody since.",
+    "todo_changed": "A todo that it names has been changed, finished, deleted or given to somebody since.",
     "list_gone": "The list has been deleted.",
     "members_changed": "The person who was asked has joined or left the list since.",
+}
+# Why an agreed request could not be carried out, by its attempt's code, in words that hold for everybody who is told.
+FAILURES = {
+    "conflict": "A todo or list that it names has changed since.",
+    "already_done": "Somebody else has ticked that todo first.",
+    "list_changed": "Its list has been joined, renamed or left since.",
+    "list_gone": CAUSES["list_gone"],
+    "not_allowed": "Somebody who had a say in it is no longer allowed to.",
+    "changed": CAUSES["outdated"],
 }
 
 
@@ -61,6 +70,8 @@ def describe_end(request: Request, *, to_sender: bool) -> Message:
         text = kind.success_text
     elif request.cause == "no_sender" and request.agent:
         text = f"The agent has been stopped, or may no longer ask for this. {text}"
+    elif request.outcome == "failed_safe" and request.code in FAILURES:
+        text = f"{FAILURES[request.code]} Nothing was saved."
     elif request.cause:
         text = f"{CAUSES[request.cause]} {text}"
     fields = [("Request", request.gist)]

@@ -8,7 +8,6 @@ from sqlalchemy import ARRAY, ColumnElement, ScalarSelect, Uuid, any_, cast, exi
 
 from sayso_runtime.turns.turn import Draft, Turn
 from sayso_shared.chat.errands import Attempted, Errand
-from sayso_shared.chat.proposals import Payload, read_payload
 from sayso_shared.chat.sights import Sight
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import (
@@ -32,12 +31,6 @@ def find_draft(db: Database, turn: Turn, id: UUID | ScalarSelect[UUID] | None) -
     with db.begin() as connection:
         row = connection.execute(select(drafts).where(drafts.c.id == id, drafts.c.chat_id == turn.id)).first()
     return _read_draft(row._asdict()) if row else None
-
-
-def find_payload(db: Database, proposal_id: str) -> Payload | None:
-    with db.begin() as connection:
-        payload = connection.scalar(select(proposals.c.payload).where(proposals.c.id == UUID(proposal_id)))
-    return read_payload(payload) if payload else None
 
 
 def find_answered_request(db: Database, proposal_id: str) -> UUID | None:

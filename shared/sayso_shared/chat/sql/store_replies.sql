@@ -3,13 +3,17 @@
 proposed AS (
     INSERT INTO proposals (
         chat_id, id, draft_id, version, payload, payload_hash, preview_hash, contract_digest, permissions, roles,
-        is_outside, expires_at, plugin, action, preview, single_contracts, lapses_at, onward, baseline, request_id
+        is_outside, expires_at, plugin, action, preview, single_contracts, lapses_at, onward, baseline, request_id,
+        created_at
     )
-    SELECT chat_id, new.*
+    SELECT chat_id, id, draft_id, version, payload, payload_hash, preview_hash, contract_digest, permissions, roles,
+        is_outside, expires_at, plugin, action, preview, single_contracts, lapses_at, onward, baseline, request_id,
+        coalesce(created_at, now())
     FROM recipient, json_to_recordset(replies -> 'proposals') AS new (
         id uuid, draft_id uuid, version int, payload text, payload_hash text, preview_hash text, contract_digest text,
         permissions text[], roles text[], is_outside bool, expires_at timestamptz, plugin text, action text,
-        preview json, single_contracts json, lapses_at timestamptz, onward json, baseline jsonb, request_id uuid
+        preview json, single_contracts json, lapses_at timestamptz, onward json, baseline jsonb, request_id uuid,
+        created_at timestamptz
     )
 ),
 presented AS (

@@ -33,7 +33,7 @@ requests = Table(
     required("plugin", Text),
     required("action", Text),
     required("content", JSONB),
-    Column("target", JSONB(none_as_null=True)),
+    Column("target", JSONB(none_as_null=True)),  # For an approval, only the ids of its todos.
     required("gist", Text),  # Enough of it for a person to tell which request is meant.
     *choice("state", "open", "accepted", "declined", "withdrawn", "expired", "void", default=True),
     Column("decided_by", BigInteger),
@@ -51,6 +51,12 @@ requests = Table(
     Index("requests_withdrawn_by_agent", "agent_id", "created_at", postgresql_where="state = 'withdrawn'"),
     Index("requests_due", "due_at", postgresql_where="due_at IS NOT NULL"),
     Index("requests_open", "sender_id", postgresql_where="state = 'open'"),
+    Index(
+        "requests_open_approvals",
+        "target",
+        postgresql_using="gin",
+        postgresql_where="state = 'open' AND kind = 'approval'",
+    ),
     CheckConstraint("(state = 'accepted') = (accepted_proposal_id IS NOT NULL)", name="accepted_by_a_tap"),
     CheckConstraint("sender_id <> ALL (receiver_ids)", name="sender_is_no_receiver"),
     UniqueConstraint("proposal_id", "kind"),
@@ -68,4 +74,6 @@ request_copies = Table(
 )
 
 # The view of how far each request has come: its state or, once its attempt has ended, that attempt's.
-request_outcomes = Table("request_outcomes", MetaData(), Column("request_id", Uuid), Column("outcome", Text))
+request_outcomes = Table(
+    "request_outcomes", MetaData(), Column("request_id", Uuid), Column("outcome", Text), Column("code", Text)
+)

@@ -85,7 +85,7 @@ END $$;
 
 CREATE TRIGGER note_reason BEFORE UPDATE OF reason ON requests FOR EACH ROW EXECUTE FUNCTION note_reason();
 
--- How far each request has come: its state or, once its attempt has ended, that attempt's.
+-- How far each request has come: its state or, once its attempt has ended, that attempt's, with its code.
 -- An accepted request has no attempt while it waits for a second approval, and gets none if that is not given.
 CREATE VIEW request_outcomes AS
 SELECT id AS request_id, CASE WHEN state <> 'accepted' THEN state ELSE coalesce(
@@ -96,7 +96,8 @@ SELECT id AS request_id, CASE WHEN state <> 'accepted' THEN state ELSE coalesce(
             AND second.state NOT IN ('open', 'accepted')
     ),
     'accepted'
-) END AS outcome
+) END AS outcome,
+(SELECT receipt ->> 'code' FROM attempts WHERE proposal_id = requests.accepted_proposal_id) AS code
 FROM requests;
 
 -- Whether a proposal's own person may have it carried out right now, whoever else has a say in it.

@@ -82,6 +82,26 @@ CREATE FUNCTION gist_of(preview json, is_outside boolean) RETURNS text LANGUAGE 
     SELECT CASE WHEN char_length(words) > 200 THEN left(words, 199) || '…' ELSE words END FROM gist
 $$;
 
+-- The ids of the todos that a proposal is bound to. An installed plugin's target may have other things with ids.
+CREATE FUNCTION find_target_ids(payload jsonb) RETURNS uuid[] LANGUAGE sql STABLE AS $$
+    SELECT ARRAY(
+        SELECT DISTINCT (todo ->> 'id')::uuid FROM jsonb_each(index_targets(payload)) AS targets (key, todo)
+        WHERE pg_input_is_valid(todo ->> 'id', 'uuid')
+    )
+$$;
+
+-- Whether a todo is no longer as a proposal has it, so that its write would be refused.
+CREATE FUNCTION has_changed_target(proposal proposals) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    targets jsonb := index_targets(proposal.payload::jsonb);
+    ids uuid[] := find_target_ids(proposal.payload::jsonb);
+BEGIN
+    RETURN EXISTS (SELECT FROM tasks WHERE id = ANY (ids) AND NOT targets ? concat(id, ' ', revision))
+        OR proposal.action <> 'propose_restore' AND EXISTS (
+            SELECT FROM deletions WHERE id = ANY (ids) AND NOT EXISTS (SELECT FROM tasks WHERE tasks.id = deletions.id)
+        );
+END $$;
+
 -- Takes the proposer's own Approve under a rule, and returns the tap's verdict. A refusal changes nothing.
 CREATE FUNCTION refer_proposal(proposal proposals, chat chats, message uuid, request uuid, approvers bigint[])
 RETURNS text LANGUAGE plpgsql AS $$
@@ -103,7 +123,7 @@ BEGIN
     END IF;
     PERFORM open_request(request, proposal.id, message, jsonb_build_object(
         'kind', 'approval', 'receiver_ids', approvers, 'plugin', proposal.plugin, 'action', proposal.action,
-        'content', proposal.payload::jsonb -> 'content',
+        'content', proposal.payload::jsonb -> 'content', 'target', find_target_ids(proposal.payload::jsonb),
         'gist', coalesce(
             -- A hand-over's own title says "for you", which an approver would take to mean themselves.
             (SELECT 'Hand-over: ' || gist FROM requests WHERE id = proposal.request_id AND kind = 'hand_over'),
@@ -115,6 +135,9 @@ BEGIN
     VALUES ('proposal.approved', chat.person_id, json_build_object(
         'proposal_id', proposal.id, 'request_id', request, 'payload_hash', proposal.payload_hash, 'channel', chat.channel
     ));
+    IF has_changed_target(proposal) THEN
+        UPDATE requests SET state = 'void', cause = 'todo_changed' WHERE id = request;
+    END IF;
     RETURN 'referred';
 END $$;
 
@@ -204,6 +227,25 @@ END $$;
 
 CREATE TRIGGER void_ruled_requests AFTER INSERT OR UPDATE OR DELETE ON approval_rules
 FOR EACH ROW EXECUTE FUNCTION void_ruled_requests();
+
+-- Voids the approvals that a change of their todo has overtaken, so that nobody waits days for what cannot run.
+-- An approval's target is the ids of its todos. As in `void_offers`, one that is being decided is left to its write.
+CREATE INDEX requests_open_approvals ON requests USING gin (target) WHERE state = 'open' AND kind = 'approval';
+
+CREATE FUNCTION void_overtaken_approvals() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$
+BEGIN
+    UPDATE requests SET state = 'void', cause = 'todo_changed'
+    WHERE id = ANY (ARRAY(
+        SELECT id FROM requests WHERE state = 'open' AND kind = 'approval' AND target ? OLD.id::text
+        FOR NO KEY UPDATE SKIP LOCKED
+    ));
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER void_approvals_when_changed AFTER UPDATE OF revision ON tasks
+FOR EACH ROW WHEN (OLD.revision <> NEW.revision) EXECUTE FUNCTION void_overtaken_approvals();
+CREATE TRIGGER void_approvals_when_deleted AFTER DELETE ON tasks
+FOR EACH ROW EXECUTE FUNCTION void_overtaken_approvals();
 
 -- An approval that none of its receivers can give any more would only wait to expire.
 CREATE FUNCTION void_unapprovable_requests() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$
