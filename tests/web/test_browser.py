@@ -12,8 +12,8 @@ from playwright.sync_api import expect
 
 from sayso_shared.chat.inputs import LONGEST_TEXT
 from sayso_shared.chat.messages import Button
-from sayso_web.todos import PAGE
-from sayso_web.transcript import PAGE_ROWS
+from sayso_web.chat.transcript import PAGE_ROWS
+from sayso_web.todos.panel import PAGE
 from tests.kit.commands import Command, run_command
 from tests.kit.rules import hears
 from tests.kit.waiting import free_port, until

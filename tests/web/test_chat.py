@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from sayso_shared.chat.inputs import LONGEST_TEXT
-from sayso_web.todos import MOST_COUNTED, MOST_SHOWN
-from sayso_web.transcript import PAGE_ROWS
+from sayso_web.chat.transcript import PAGE_ROWS
+from sayso_web.todos.panel import MOST_COUNTED, MOST_SHOWN
 from tests.kit.waiting import until
 from tests.kit.web import Shown, WebChat
 from tests.web.rows import add_sent, add_todos

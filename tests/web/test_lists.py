@@ -7,8 +7,8 @@ import uuid
 
 import pytest
 
-from sayso_web.links import split_links
-from sayso_web.todos import MOST_SHOWN
+from sayso_web.todos.links import split_links
+from sayso_web.todos.panel import MOST_SHOWN
 from tests.kit.web import Shown
 from tests.web.rows import add_reminder, add_sent, add_todos, paused
 from tests.web.test_repeated_forms import thrice

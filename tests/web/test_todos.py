@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 from sayso_shared.chat.messages import Button
-from sayso_web.todos import PAGE
+from sayso_web.todos.panel import PAGE
 from tests.kit.web import Shown, WebChat
 from tests.web.rows import add_reminder, add_sent, add_todos, ring
 

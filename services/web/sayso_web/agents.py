@@ -14,15 +14,12 @@ from sayso_web.console.agents import STOP
 
 def own_agent_pages(db: Database, browsers: Browsers) -> Blueprint:
     pages = Blueprint("agents", __name__)
+    pages.before_request(browsers.admit)
 
     @pages.app_template_global()
     def has_agents(visitor: Visitor) -> bool:
         with db.begin() as connection:
             return bool(connection.scalar(select(exists().where(agents.c.person_id == visitor.person_id, IS_PRESENT))))
-
-    @pages.before_request
-    def admit() -> ResponseReturnValue | None:
-        return None if browsers.visitor() else (render_template("signed_out.html", comes_back=True), 401)
 
     @pages.get("/agents")
     def page() -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from flask import abort, current_app, g, request
+from flask import abort, current_app, g, render_template, request
 from sqlalchemy import Connection, delete, func, insert, select
 from werkzeug import Response
 
@@ -85,6 +85,10 @@ class Browsers:
     def require_visitor(self) -> Visitor:
         """Return who is signed in, or end the request if nobody is."""
         return self.visitor() or abort(401, SIGNED_OUT)
+
+    def admit(self) -> tuple[str, int] | None:
+        """Return the page that says how to sign in, or None if somebody is signed in. They are then `g.visitor`."""
+        return None if self.visitor() else (render_template("signed_out.html"), 401)
 
     def sign_in(self, connection: Connection, cookie: str, response: Response) -> None:
         """Give the browser a cookie that `add_browser` has stored, and end the sign-in that it replaces."""

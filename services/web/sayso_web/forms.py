@@ -1,4 +1,4 @@
-"""What requests have in common: their fields, an id that makes a retry count once, and the way into the chat."""
+"""What forms have in common: their fields, and an id that makes a repeat count once."""
 
 import dataclasses
 import re
@@ -8,13 +8,9 @@ from flask import abort, g, request
 from sqlalchemy import Connection
 from sqlalchemy.dialects.postgresql import insert
 
-from sayso_shared.chat.inputs import Body
-from sayso_shared.chat.intake import TOO_FAST, Intake
-from sayso_shared.db.database import Database
 from sayso_shared.db.tables import seen
 from sayso_shared.people.sign_in import derive, hash_of
-from sayso_web.browsers import COOKIE, SIGNED_OUT, Visitor
-from sayso_web.transcript import latest_inputs
+from sayso_web.browsers import COOKIE
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,21 +36,6 @@ def note_posting(connection: Connection) -> Posting:
     noting = insert(seen).values(key=f"form:{hash_of(form)}").on_conflict_do_nothing()
     token = derive(request.cookies[COOKIE], form)
     return Posting(token, is_first=connection.scalar(noting.returning(seen.c.key)) is not None)
-
-
-def accept(db: Database, intake: Intake, visitor: Visitor, body: Body) -> None:
-    """Store an input in the visitor's chat, or end the request with the reason why it was not taken."""
-    verdict = intake.accept(read_key(visitor), visitor.address, body, visitor.now)
-    if verdict == "stranger":
-        abort(401, SIGNED_OUT)
-    # A skipped input uses up its key too, and the response that said so may never have arrived.
-    if verdict == "limited" or (verdict == "repeated" and dataclasses.asdict(body) not in latest_inputs(db, visitor)):
-        abort(429, TOO_FAST)
-
-
-def read_key(visitor: Visitor) -> str:
-    """Return the key under which this request counts once. The browser makes its id, and repeats it on a retry."""
-    return f"web:{visitor.person_id}:{read_id('id') or abort(400, 'The request needs an id.')}"
 
 
 def read_id(field: str) -> str | None:

@@ -7,22 +7,24 @@ from sayso_shared.chat.intake import Intake
 from sayso_shared.settings.groups import MonitoringSettings, PluginSettings, load
 from sayso_shared.workers.loops import keep_running
 from sayso_shared.workers.serving import new_app, serve
-from sayso_web.accounts import account_pages
-from sayso_web.agenda import agenda_pages
+from sayso_web.accounts.files import own_file_pages
+from sayso_web.accounts.pages import account_pages
 from sayso_web.agents import own_agent_pages
 from sayso_web.alerting import watch_notifier
 from sayso_web.browsers import Browsers, bind_forms
-from sayso_web.chat import chat_pages
+from sayso_web.chat.inbox import inbox_pages
+from sayso_web.chat.pages import chat_pages
+from sayso_web.chat.sending import Sender
 from sayso_web.console.pages import console_pages
 from sayso_web.drawing import day
 from sayso_web.guards import guard
-from sayso_web.inbox import inbox_pages
 from sayso_web.listener import Listener
 from sayso_web.metrics import metrics_page
-from sayso_web.own_files import own_file_pages
 from sayso_web.problems import as_page
 from sayso_web.sign_in import sign_in_pages
-from sayso_web.todos import TodoLists
+from sayso_web.todos.approving import Approving
+from sayso_web.todos.pages import todo_pages
+from sayso_web.todos.reading import TodoLists
 from sayso_web.updates import update_stream
 
 
@@ -33,6 +35,7 @@ def main(boot: Bootstrap) -> None:
     browsers = Browsers(db, secure=settings.web_address.lower().startswith("https:"))
     stopping = Event()
     listener = Listener(db)
+    sender, lists = Sender(db, intake, listener), TodoLists(db, registry)
 
     app = new_app(__name__)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
@@ -42,10 +45,10 @@ def main(boot: Bootstrap) -> None:
     app.url_defaults(bind_forms)
     app.add_url_rule("/healthz", "healthz", lambda: {"alive": True})
     app.register_blueprint(sign_in_pages(db, browsers, listener))
-    app.register_blueprint(chat_pages(db, browsers, listener, intake, registry))
-    app.register_blueprint(agenda_pages(db, browsers, listener, intake, registry))
-    app.register_blueprint(inbox_pages(db, browsers, listener, intake))
-    app.register_blueprint(update_stream(db, browsers, listener, TodoLists(db, registry), stopping))
+    app.register_blueprint(chat_pages(db, browsers, sender, registry))
+    app.register_blueprint(todo_pages(browsers, lists, Approving(db, listener, sender, registry)))
+    app.register_blueprint(inbox_pages(browsers, sender))
+    app.register_blueprint(update_stream(db, browsers, listener, lists, stopping))
     app.register_blueprint(account_pages(db, browsers, plugin_settings, registry))
     app.register_blueprint(own_file_pages(db, browsers, registry))
     app.register_blueprint(own_agent_pages(db, browsers))

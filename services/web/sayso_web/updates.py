@@ -12,10 +12,11 @@ from sqlalchemy import text
 from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_web.browsers import Browsers, Visitor
-from sayso_web.inbox import draw_inbox
+from sayso_web.chat.inbox import draw_inbox
+from sayso_web.chat.transcript import START, Mark, Page, Transcripts
 from sayso_web.listener import Listener
-from sayso_web.todos import DrawnRows, TodoLists, TodoPanel
-from sayso_web.transcript import START, Mark, Page, Transcripts
+from sayso_web.todos.panel import DrawnRows, TodoPanel
+from sayso_web.todos.reading import TodoLists
 
 USES_INTERPRETER = text("SELECT EXISTS (SELECT FROM live_workers WHERE kind = 'interpreter') AS yes")
 

@@ -34,9 +34,9 @@ def console_pages(
     @console.before_request
     def admit() -> ResponseReturnValue | None:
         with time_limit():
-            g.admin = browsers.visitor()
-        if g.admin is None:
-            return render_template("signed_out.html"), 401
+            if refusal := browsers.admit():
+                return refusal
+        g.admin = g.visitor
         if g.admin.role != "admin":
             abort(403, "The console is for admins.")
         return None

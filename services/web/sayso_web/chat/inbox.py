@@ -6,13 +6,11 @@ from flask import Blueprint
 from flask.typing import ResponseReturnValue
 
 from sayso_shared.chat.inputs import Tap
-from sayso_shared.chat.intake import Intake
 from sayso_shared.db.database import Database
 from sayso_shared.requests.inbox import read_inbox
 from sayso_web.browsers import Browsers, Visitor
+from sayso_web.chat.sending import Sender
 from sayso_web.drawing import macro
-from sayso_web.forms import accept
-from sayso_web.listener import Listener
 
 
 def draw_inbox(db: Database, visitor: Visitor) -> dict[str, str]:
@@ -24,15 +22,14 @@ def draw_inbox(db: Database, visitor: Visitor) -> dict[str, str]:
     return {"counts": str(counts(waiting, sent)).strip(), "list": groups.strip()}
 
 
-def inbox_pages(db: Database, browsers: Browsers, listener: Listener, intake: Intake) -> Blueprint:
+def inbox_pages(browsers: Browsers, sender: Sender) -> Blueprint:
     """Return the route that opens or withdraws a request."""
     pages = Blueprint("inbox", __name__)
 
     @pages.post("/inbox/<uuid:request_id>/<any(open, withdraw):verb>")
     def act(request_id: UUID, verb: str) -> ResponseReturnValue:
         visitor = browsers.require_visitor()
-        accept(db, intake, visitor, Tap(verb, str(request_id), message_id=None, draft_id=None, obstacle=None))
-        listener.announce(visitor.chat_id)
+        sender.send(visitor, Tap(verb, str(request_id), message_id=None, draft_id=None, obstacle=None))
         return "", 204
 
     return pages

@@ -10,25 +10,21 @@ from flask.typing import ResponseReturnValue
 from sayso.calls import Fields
 from sayso.todos import LONGEST_DESCRIPTION, LONGEST_LIST_NAME, LONGEST_NOTE, Todo
 from sayso_shared.chat.inputs import Call
-from sayso_shared.chat.intake import Intake
-from sayso_shared.db.database import Database
-from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.text import storable
-from sayso_web.approving import Approving, Shown
 from sayso_web.browsers import Browsers
 from sayso_web.forms import read_yes_or_no
-from sayso_web.listener import Listener
-from sayso_web.todos import Search, TodoLists
+from sayso_web.todos.approving import Approving, Shown
+from sayso_web.todos.panel import Search
+from sayso_web.todos.reading import TodoLists
 
 LONGEST = {"description": LONGEST_DESCRIPTION, "date": 10, "time": 8, "list": LONGEST_LIST_NAME, "note": LONGEST_NOTE}
 LONGEST_SEARCH = 100
 MOST_SELECTED = 200
 
 
-def agenda_pages(db: Database, browsers: Browsers, listener: Listener, intake: Intake, registry: Registry) -> Blueprint:
+def todo_pages(browsers: Browsers, lists: TodoLists, approving: Approving) -> Blueprint:
     """Return the routes of the todo list: searching it, adding to it, and acting on one or several of its todos."""
-    pages = Blueprint("agenda", __name__)
-    lists, approving = TodoLists(db, registry), Approving(db, listener, intake, registry)
+    pages = Blueprint("todos", __name__)
 
     @pages.get("/todos")
     def search() -> ResponseReturnValue:

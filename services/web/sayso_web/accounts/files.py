@@ -1,6 +1,6 @@
 """The files that plugins have stored for a person, which only that person can download or delete."""
 
-from flask import Blueprint, Response, abort, g, redirect, render_template, url_for
+from flask import Blueprint, Response, abort, g, redirect, url_for
 from flask.typing import ResponseReturnValue
 
 from sayso.account_writes import ATTACHMENT_NAME
@@ -15,6 +15,7 @@ NO_SUCH_FILE = "You have no such file."
 
 def own_file_pages(db: Database, browsers: Browsers, registry: Registry) -> Blueprint:
     pages = Blueprint("own_files", __name__, url_prefix="/accounts/<id>/files/<name>")
+    pages.before_request(browsers.admit)
 
     @pages.app_template_global()
     def may_have_files() -> bool:
@@ -31,10 +32,6 @@ def own_file_pages(db: Database, browsers: Browsers, registry: Registry) -> Blue
                 if plugin.is_installed
                 for name, size in attachments.own_sizes(connection, plugin.manifest.id, visitor.person_id).items()
             ]
-
-    @pages.before_request
-    def admit() -> ResponseReturnValue | None:
-        return None if browsers.visitor() else (render_template("signed_out.html", comes_back=True), 401)
 
     def check_names(*names: str) -> None:
         if not all(map(ATTACHMENT_NAME.fullmatch, names)):

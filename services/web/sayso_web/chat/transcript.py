@@ -15,30 +15,25 @@ from typing import Any, NamedTuple, Self, TypeVar
 from flask import abort
 from pydantic import TypeAdapter, ValidationError
 
-from sayso.todos import Todo
 from sayso_shared.chat.inputs import SlashCommand, Text
 from sayso_shared.chat.messages import Message, read_message
-from sayso_shared.chat.replies import read_button_data
 from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import Database, Row, load_sql
 from sayso_shared.logs import log
 from sayso_shared.records import record
 from sayso_shared.text import storable
 from sayso_web.browsers import Visitor
+from sayso_web.chat.placing import place_buttons
 from sayso_web.drawing import macro
-from sayso_web.placing import place_buttons
 
 READ_TRANSCRIPTS = load_sql(__file__, "read_transcripts")
-FIND_SPENT_BUTTONS = load_sql(__file__, "find_spent_buttons")
 
-read_todo = TypeAdapter(Todo).validate_python
 read_input: Callable[[Any], Text | SlashCommand] = TypeAdapter(Text | SlashCommand).validate_python
 
 T = TypeVar("T")
 
 UNREADABLE = "This message cannot be read."
 PAGE_ROWS = 60
-MOST_BUTTONS = 100
 EPOCH = datetime.datetime.fromtimestamp(0, datetime.UTC)
 MICROSECOND = datetime.timedelta(microseconds=1)
 
@@ -134,24 +129,6 @@ def latest_inputs(db: Database, visitor: Visitor) -> list[dict[str, object]]:
     """Return the bodies of the chat's latest inputs, newest first."""
     [rows] = _read_windows(db, [Window.between(visitor.chat_id, END._replace(outbox=0), START)])
     return [row["body"] for row in rows]
-
-
-def find_spent_buttons(db: Database, visitor: Visitor, buttons: Sequence[str]) -> list[str]:
-    """Return the data of those buttons of which a todo has been finished, changed or deleted since they were shown."""
-    if len(buttons) > MOST_BUTTONS:
-        abort(400, f"Ask about up to {MOST_BUTTONS} buttons at a time.")
-    presses = [{"data": data, **press._asdict()} for data in buttons if (press := read_button_data(data))]
-    rows = db.run(FIND_SPENT_BUTTONS, presses=presses, chat_id=visitor.chat_id, person_id=visitor.person_id)
-    return list(dict.fromkeys(row["data"] for row in rows if not _is_as_shown(row)))
-
-
-def _is_as_shown(row: Row) -> bool:
-    if row["revision"] is None:
-        return False
-    shown, stored = read_todo(row["shown"]), read_todo(row)
-    # Finishing one occurrence of a repeat leaves its revision as it is, and only moves on what is due.
-    has_moved_on = stored.due_at and shown.due_at and stored.due_at > shown.due_at
-    return stored.revision == shown.revision and not has_moved_on
 
 
 def _read_windows(db: Database, windows: Sequence[Window]) -> list[list[Row]]:

@@ -13,7 +13,6 @@ from sayso.calls import Context, Prepared, Question
 from sayso.errors import InvalidInput, Refused
 from sayso.todos import Todo
 from sayso_shared.chat.inputs import Call
-from sayso_shared.chat.intake import TOASTS, Intake
 from sayso_shared.chat.proposals import Asker
 from sayso_shared.chat.replies import QUEUE_REPLIES, Press, Replies
 from sayso_shared.chat.shortcuts import Shortcuts
@@ -22,9 +21,10 @@ from sayso_shared.plugin_host.contracts import Catalog, plugin_ids
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.todos.store import StoredTodos
 from sayso_web.browsers import Visitor
-from sayso_web.forms import accept, new_form_id, note_posting, read_key
+from sayso_web.chat.sending import Sender, read_key
+from sayso_web.forms import new_form_id, note_posting
 from sayso_web.listener import Listener
-from sayso_web.todos import due_mark
+from sayso_web.todos.panel import due_mark
 
 CHANGED = "A todo has changed since it was shown, so nothing was done. Look again."
 NOT_ALLOWED = "This is turned off, or you are not allowed to do it."
@@ -46,17 +46,16 @@ class NeedsPreview(Exception):
 class Approving:
     """The two ways from the todo list to an action. Each returns the response, and is safe to repeat."""
 
-    def __init__(self, db: Database, listener: Listener, intake: Intake, registry: Registry) -> None:
+    def __init__(self, db: Database, listener: Listener, sender: Sender, registry: Registry) -> None:
         self._db = db
         self._listener = listener
-        self._intake = intake
+        self._sender = sender
         self._registry = registry
 
     def ask(self, visitor: Visitor, call: Call) -> dict[str, str]:
         """Have the call's preview, or its question, appear in the chat."""
         self._require(visitor, call)
-        accept(self._db, self._intake, visitor, call)
-        self._listener.announce(visitor.chat_id)
+        self._sender.send(visitor, call)
         return {"verdict": "asked", "toast": ""}
 
     def approve(
@@ -94,9 +93,7 @@ class Approving:
                     _store_button(connection, visitor, catalog, call, prepared, button)
         except NeedsPreview:
             return self.ask(visitor, call)
-        verdict = self._intake.tap(key, visitor.address, button.data)
-        self._listener.announce_tap(visitor.chat_id, verdict)
-        return {"verdict": verdict, "toast": TOASTS[verdict]}
+        return self._sender.tap(visitor, key, button.data)
 
     def _require(self, visitor: Visitor, call: Call) -> Catalog:
         """Return the visitor's catalog, or end the request if they may not use this action."""

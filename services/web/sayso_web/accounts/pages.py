@@ -33,16 +33,13 @@ MOVED = "Nothing was changed, since a secret would now go to another place. Chec
 
 def account_pages(db: Database, browsers: Browsers, settings: PluginSettings, registry: Registry) -> Blueprint:
     pages = Blueprint("accounts", __name__, url_prefix="/accounts")
+    pages.before_request(browsers.admit)
 
     @pages.app_template_global()
     def may_have_accounts(visitor: Visitor) -> bool:
         return any(
             plugin.manifest.account_schema and _may_use(registry, visitor, plugin) for plugin in registry.plugins
         )
-
-    @pages.before_request
-    def admit() -> ResponseReturnValue | None:
-        return None if browsers.visitor() else (render_template("signed_out.html", comes_back=True), 401)
 
     def their_plugins() -> dict[str, RegisteredPlugin]:
         """Return the plugins with accounts that the visitor may use, or still has something stored for."""

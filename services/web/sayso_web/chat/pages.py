@@ -2,35 +2,34 @@
 
 import dataclasses
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, abort, g, render_template, request
 from flask.typing import ResponseReturnValue
 
 from sayso_shared.chat.inputs import LONGEST_TEXT, SlashCommand, Text, read_typed
-from sayso_shared.chat.intake import TOASTS, Intake
 from sayso_shared.db.database import Database
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.text import storable
 from sayso_shared.workers.serving import PLAIN_TEXT
 from sayso_web.browsers import Browsers, Visitor
-from sayso_web.forms import accept, read_id, read_key
-from sayso_web.listener import Listener
-from sayso_web.transcript import Mark, Transcripts, find_spent_buttons
+from sayso_web.chat.sending import Sender, read_key
+from sayso_web.chat.spent_buttons import find_spent_buttons
+from sayso_web.chat.transcript import Mark, Transcripts
+from sayso_web.forms import read_id
 
 TOO_LONG = f"A message can have up to {LONGEST_TEXT:,} characters. Shorten this one and send it again."
 MOST_EXAMPLES = 4
 
 
-def chat_pages(db: Database, browsers: Browsers, listener: Listener, intake: Intake, registry: Registry) -> Blueprint:
+def chat_pages(db: Database, browsers: Browsers, sender: Sender, registry: Registry) -> Blueprint:
     """Return the routes of the chat: its page, its earlier messages, and sending a message or a tap."""
     pages = Blueprint("chat", __name__)
     transcripts = Transcripts(db)
 
     @pages.get("/")
     def page() -> ResponseReturnValue:
-        if not (visitor := browsers.visitor()):
-            return render_template("signed_out.html"), 401
-        examples = _examples(registry, visitor)
-        return render_template("chat.html", visitor=visitor, examples=examples)
+        if refusal := browsers.admit():
+            return refusal
+        return render_template("chat.html", visitor=g.visitor, examples=_examples(registry, g.visitor))
 
     @pages.get("/chat/earlier")
     def earlier() -> ResponseReturnValue:
@@ -43,17 +42,13 @@ def chat_pages(db: Database, browsers: Browsers, listener: Listener, intake: Int
 
     @pages.post("/chat/messages")
     def say() -> ResponseReturnValue:
-        visitor = browsers.require_visitor()
-        accept(db, intake, visitor, _read_body())
-        listener.announce(visitor.chat_id)
+        sender.send(browsers.require_visitor(), _read_body())
         return "", 204
 
     @pages.post("/chat/taps")
     def tap() -> ResponseReturnValue:
         visitor = browsers.require_visitor()
-        verdict = intake.tap(read_key(visitor), visitor.address, request.form.get("data", ""))
-        listener.announce_tap(visitor.chat_id, verdict)
-        return {"verdict": verdict, "toast": TOASTS[verdict]}
+        return sender.tap(visitor, read_key(visitor), request.form.get("data", ""))
 
     @pages.errorhandler(413)
     def too_large(_error: Exception) -> ResponseReturnValue:

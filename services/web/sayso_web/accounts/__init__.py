@@ -1,0 +1,1 @@
+"""What a person has given to plugins, and what plugins have stored for them."""

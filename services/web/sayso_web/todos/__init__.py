@@ -1,0 +1,1 @@
+"""The todo list beside the chat: reading it, drawing it, and acting on its todos."""
