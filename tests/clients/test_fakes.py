@@ -156,6 +156,10 @@ def ask(model, words="Hello", tool="skill_load", **fields):
     return client.request("POST", "/v1/messages", json=body | fields, timeout=5)
 
 
+def said(model, *question):
+    return json.loads(ask(model, *question).content)
+
+
 @pytest.mark.parametrize(
     "mistake",
     [
@@ -180,7 +184,7 @@ def test_the_script_of_the_latest_phrase_answers_both_calls(model):
     model.on("old words", says("Old"))
     model.on("call Jane", sequence(fails(500), propose(description="Call Jane").but(plugin="other")))
     assert ask(model, "old words, call Jane").status_code == 500
-    load, invoke = (ask(model, "call Jane", tool).json()["content"][-1] for tool in ("skill_load", "skill_invoke"))
+    load, invoke = (said(model, "call Jane", tool)["content"][-1] for tool in ("skill_load", "skill_invoke"))
     assert load["input"] == {"plugin": "todo"}
     assert invoke["input"] == {
         "plugin": "other",
@@ -188,13 +192,13 @@ def test_the_script_of_the_latest_phrase_answers_both_calls(model):
         "input": {"description": "Call Jane"},
         "load_nonce": "n-1",
     }
-    assert ask(model, "call Jane, old words").json()["content"][-1]["text"] == "Old"
+    assert said(model, "call Jane, old words")["content"][-1]["text"] == "Old"
 
 
 def test_an_unscripted_model_understands_one_sentence(model):
-    call = ask(model, "Remind me to rest on 2031-05-20", "skill_invoke").json()["content"][-1]
+    call = said(model, "Remind me to rest on 2031-05-20", "skill_invoke")["content"][-1]
     assert call["input"]["input"] == {"description": "rest", "date": "2031-05-20"}
-    assert ask(model).json()["stop_reason"] == "end_turn"
+    assert said(model)["stop_reason"] == "end_turn"
 
 
 def test_a_held_model_call_does_not_hold_others(model):
