@@ -137,6 +137,14 @@ def test_a_person_is_managed_by_name(command):
         command("user", "disable", "Bo")
 
 
+@pytest.mark.parametrize("verb", [["disable"], ["change", "--role", "operator"]], ids=["disabled", "demoted"])
+def test_only_the_loss_of_the_last_admin_is_warned_of(command, verb):
+    for name in ("Ann", "Bo"):
+        command("user", "add", name, "--role", "admin")
+    said = [CliRunner().invoke(app, ["user", *verb, name]).stderr for name in ("Ann", "Bo")]
+    assert [text.startswith("No admin is left") for text in said] == [False, True]
+
+
 def test_printed_links_can_be_redeemed(command, connection, monkeypatch):
     command("user", "add", "Ann")
     [login] = re.findall(r"^http://127.0.0.1:8481/login/(\w+)$", command("user", "login", "Ann"))

@@ -60,6 +60,7 @@ def change(
     with _person(name) as (connection, person):
         renamed = new_name is not None and rename(connection, person.id, details.name)
         changed = change_person(connection, person, details)
+        _warn_if_last_admin_is_gone(connection, person)
     called = person.name if new_name is None else details.name
     if new_name is not None:
         print(f"{person.name} {'is now' if renamed else 'was already'} named {called}.")
@@ -182,7 +183,17 @@ def _set_active(name: str, active: bool) -> None:
 
     with _person(name) as (connection, person):
         changed = set_active(connection, person.id, active)
+        _warn_if_last_admin_is_gone(connection, person)
     print(f"{person.name} {'is now' if changed else 'was already'} {'enabled' if active else 'disabled'}.")
+
+
+def _warn_if_last_admin_is_gone(connection: "Connection", before: "StoredPerson") -> None:
+    """Say so if the change to this person, who is given as they were before it, has left no active admin."""
+    from sayso_shared.people.people import list_people
+
+    if before.role == "admin" and not any(each.active and each.role == "admin" for each in list_people(connection)):
+        advice = "`sayso user change NAME --role admin` makes one."
+        print(f"No admin is left to get alerts or open the console; {advice}", file=sys.stderr)
 
 
 def _set_permission(name: str, permission: str, granted: bool) -> None:
