@@ -101,6 +101,18 @@ def test_a_plugin_that_still_lacks_a_required_setting_stays_out_of_the_way(sayso
     assert chat.say("Remind me to call Bob on 2031-05-20").text == "Closed."
 
 
+def test_a_guard_whose_id_a_built_in_plugin_has_taken_refuses_until_it_is_removed(sayso, chat, install):
+    install("keeper", hook("keeper", "guard", "pass"))
+    sayso.expected_errors.append("plugin_unusable")
+    sayso.sql("UPDATE installed_plugins SET id = 'lists'")  # As release 0.2.0 allowed.
+    sayso.sql("NOTIFY sayso_plugins")
+    until(lambda: "service=runtime event=plugin_unusable" in sayso.log)
+    assert chat.say("Remind me to call Bob on 2031-05-20").text == BROKEN_GUARD
+    assert "run `sayso plugin remove lists`" in sayso.cli("plugin", "list")
+    sayso.cli("plugin", "remove", "lists")
+    assert sayso.sql("SELECT id FROM installed_plugins") == []
+
+
 def test_a_guard_that_cannot_be_loaded_refuses(sayso, chat, install):
     install("keeper", hook("keeper", "guard", "pass"))
     sayso.expected_errors.append("plugin_unusable")

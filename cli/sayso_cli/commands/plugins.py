@@ -110,6 +110,9 @@ def list_(as_json: AsJson = False) -> None:
         for p in listed
     ]
     print_table(rows, ["id", "version", "kind", "install_hook", "missing_settings"], "There are no plugins.")
+    for plugin in listed:
+        if plugin.fault:
+            print(plugin.fault)
 
 
 @app.command()

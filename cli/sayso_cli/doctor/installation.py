@@ -8,6 +8,7 @@ from sayso_cli.troubles import find_troubles
 from sayso_shared.admin.telegram_link import read_link_states
 from sayso_shared.admin.troubles import Code, Trouble
 from sayso_shared.errors import PlainError, TemporaryError
+from sayso_shared.plugin_host.installed.listing import list_plugins
 
 # The finding for each main part that is well, beside the code of the trouble that would mean it is not.
 WELL = [
@@ -32,12 +33,13 @@ def check_installation() -> Report:
     try:
         with database() as connection:
             troubles, has_ingress = find_troubles(connection), bool(read_link_states(connection))
+            unusable = [fault("Plugins", plugin.fault) for plugin in list_plugins(connection) if plugin.fault]
     except TemporaryError as error:
         return Report([*map(_as_finding, find_troubles(None)), fault("Postgres", str(error))])
     except PlainError as error:
         return Report([fault("Postgres", str(error))])
     codes = {trouble.code for trouble in troubles}
-    findings = [*(well for well, code in WELL if code not in codes), *map(_as_finding, troubles)]
+    findings = [*(well for well, code in WELL if code not in codes), *map(_as_finding, troubles), *unusable]
     return Report(findings, may_have_ingress=has_ingress)
 
 

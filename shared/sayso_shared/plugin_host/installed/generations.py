@@ -14,8 +14,10 @@ from sqlalchemy import Row, select
 
 from sayso.errors import TryLater
 from sayso.manifest import Manifest
+from sayso_plugins import BUILT_IN
 from sayso_shared.db.database import Begin
 from sayso_shared.db.tables import installed_plugins
+from sayso_shared.errors import PlainError
 from sayso_shared.logs import log
 from sayso_shared.people.permissions import Users
 from sayso_shared.plugin_host.contracts import RegisteredPlugin
@@ -25,6 +27,15 @@ from sayso_shared.workers.changes import Changes
 from sayso_shared.workers.loops import keep_running, run_until_done
 
 read_manifest = TypeAdapter(Manifest).validate_python
+
+
+def check_id(id: str) -> None:
+    """Raise a PlainError if a built-in plugin has taken this installed plugin's id since it was installed."""
+    if any(plugin.manifest.id == id for plugin in BUILT_IN):
+        raise PlainError(
+            f"The installed plugin {id} cannot run, since a built-in one now has its id; "
+            f"run `sayso plugin remove {id}`, and install it under another id."
+        )
 
 
 class Generation:
@@ -109,6 +120,7 @@ class Generations:
         lacks_a_guard = False
         for row in rows:
             try:
+                check_id(row.id)
                 is_same = row.id in before and before[row.id].number == row.generation
                 self._current[row.id] = before.pop(row.id) if is_same else Generation(row, self._begin)
             except Exception as error:  # The other plugins do not depend on this one.

@@ -6,8 +6,9 @@ from sqlalchemy import Connection, select
 
 from sayso_plugins import BUILT_IN
 from sayso_shared.db.tables import installed_plugins as plugins
+from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed import setting_values
-from sayso_shared.plugin_host.installed.generations import read_manifest
+from sayso_shared.plugin_host.installed.generations import check_id, read_manifest
 
 UNREADABLE = "unreadable"
 
@@ -25,9 +26,17 @@ class ListedPlugin:
     source: str | None = None
 
     @property
-    def is_readable(self) -> bool:
-        """Whether its manifest can be read. A plugin is listed even if not, so that it can be removed."""
-        return self.version != UNREADABLE
+    def fault(self) -> str | None:
+        """Why this plugin cannot run, and what to do about it, or None if it can."""
+        if self.built_in:
+            return None
+        try:
+            check_id(self.id)
+        except PlainError as error:
+            return str(error)
+        if self.version == UNREADABLE:
+            return f"The plugin {self.id} cannot be read; remove it, and install it again."
+        return None
 
 
 def list_plugins(connection: Connection) -> list[ListedPlugin]:

@@ -17,12 +17,12 @@ Stored = Row[*tuple[Any, ...]]
 
 def locked(connection: Connection, id: str) -> Stored:
     """Lock and return the plugin's row, without its archive. No other admin can change it during this transaction."""
-    if any(plugin.manifest.id == id for plugin in BUILT_IN):
-        raise PlainError(f"{id} is built in; SAYSO_PLUGINS_OFF turns it off, and its settings are Sayso's own.")
     lock_id(connection, id)
     columns = plugins.c["manifest", "build_digest", "settings", "secret_names", "hook_state", "hook_build"]
     if stored := connection.execute(select(*columns).where(plugins.c.id == id)).first():
         return stored
+    if any(plugin.manifest.id == id for plugin in BUILT_IN):
+        raise PlainError(f"{id} is built in; SAYSO_PLUGINS_OFF turns it off, and its settings are Sayso's own.")
     raise PlainError(f"No plugin {id!r} is installed; `sayso plugin list` shows those that are.")
 
 
