@@ -24,7 +24,7 @@ def test_tabs_that_are_woken_together_each_get_only_their_own(sayso):
         sayso.sql(
             "WITH renamed AS (UPDATE tasks SET description = description || ' again' WHERE assignee_id = ANY (%s)),"
             " resent AS (UPDATE outbox SET sent_at = now() WHERE chat_id = ANY (%s) RETURNING chat_id)"
-            " SELECT pg_notify('sayso_web', chat_id || ' talk'), pg_notify('sayso_web', chat_id::text) FROM resent",
+            " SELECT pg_notify('sayso_web', chat_id || part) FROM resent, unnest(ARRAY['', ' talk']) AS part",
             [ann.person_id, ben.person_id],
             [ann.id, ben.id],
         )
