@@ -206,6 +206,13 @@ def test_a_reminder_whose_time_comes_does_not_wait_for_its_approver_in_silence(s
     refer(ann, ann.ask("reminder", "propose_create", description="stir", date="2031-05-20", time="09:00"))
     sayso.sql("UPDATE proposals SET lapses_at = now() WHERE chat_id = %s", ann.id)
     assert hears(ann, "nobody has given it its second approval").literals == ["Reminder: stir"]
+    bob.tap(
+        bob.ask("team", "propose_hand_over", person=ann.name, description="pour", date=ann.day(2), time="09:00"),
+        "Approve",
+    )
+    ann.tap(hears(ann, "pour", "Accept"), "Accept")
+    sayso.sql("UPDATE proposals SET lapses_at = now() WHERE chat_id = %s AND lapses_at IS NOT NULL", ann.id)
+    until(lambda: any("Not approved in time" in each.text and "pour" in each.text for each in ann.messages))
 
     agent_of(ann, "reminder").ask(
         "reminder.propose_create", {"description": "sip", "date": ann.day(2), "time": "09:00"}

@@ -162,3 +162,22 @@ def test_a_preview_that_is_shown_again_gives_a_new_member_nothing(sayso, chat, r
     approver.tap(hears(approver, "Ben's cake", "Approve"), "Approve")
     hears(approver, "Its list has been joined")
     assert "Ben's" not in ben.ask("lists", "show", list="shopping").text
+
+
+def test_nobody_is_asked_for_an_item_or_a_list_that_is_no_longer_the_senders(sayso, chat):
+    ben, cleo = sayso.person(), sayso.person()
+    add(chat, "Saffron")
+    accept(chat, ben, offer(chat, ben, ben.name))
+    add(ben, "Tea", "Jam")
+    approve(ben, "team", "propose_give", todo="tea", person=cleo.name)
+    hears(cleo, "Tea", "Accept")
+    giving = ben.ask("team", "propose_give", todo="jam", person=cleo.name)
+    sharing = chat.ask("team", "propose_share", list="shopping", person=cleo.name)
+    approve(chat, "team", "propose_remove", list="shopping", person=ben.name)
+    hears(cleo, "Request closed")
+    ben.tap(giving, "Approve")
+    assert "That todo has changed" in ben.current(giving).text
+    approve(chat, "lists", "propose_delete", list="shopping")
+    chat.tap(sharing, "Approve")
+    assert "That list has been deleted" in chat.current(sharing).text
+    assert len(cleo.messages) == 1

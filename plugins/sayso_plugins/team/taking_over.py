@@ -17,7 +17,7 @@ class Taking(Proposal):
     def preview(self, person: Person, target: HandOver) -> Preview:
         todo = target.as_received(person.timezone, person.now)
         lines = {"From": target.sender.name, "Task": todo.description} | describe(todo) | {"Assignee": "You"}
-        return Preview("Reminder for you" if todo.time else "Todo for you", lines)
+        return Preview("Reminder for you" if todo.time else "Todo for you", lines, lapses_at=todo.rings_at)
 
     def execute(self, person: Person, target: HandOver, hand_overs: HandOvers) -> Receipt:
         todo = target.as_received(person.timezone, person.now)

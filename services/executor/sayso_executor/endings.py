@@ -170,7 +170,7 @@ def failed_safe(
 
 def refused(attempt: ClaimedAttempt, tried: Ending, verdict: Verdict) -> Ending:
     """Return the ending that takes the place of one whose writes Postgres has refused."""
-    is_one_todo = [type(write) for write in tried.writes or ()] in ([TaskEdit], [TakenTask])
+    is_one_todo = [type(write) for write in tried.writes or ()] in ([TaskEdit], [TakenTask], [Ask])
     if verdict == "already_done" and not is_one_todo:  # The others are still to be ticked.
         verdict = "conflict"
     return failed_safe(attempt, verdict, CONFLICT_AMONG_MANY if verdict == "conflict" and not is_one_todo else None)

@@ -31,6 +31,6 @@ def draw_asked(
     answers = OpenRequest(request.id, request.expires_at)
     proposal = propose(contract, asked.content, asked.target, receiver.asker, vars(preview), now, request=answers)
     if contract.rules:  # Its Accept then sends this preview on to an approver.
-        proposal = replace(proposal, preview=preview)
+        proposal = replace(proposal, preview=preview, lapses_at=drawn.lapses_at)
     note = SECOND_APPROVAL if contract.rules else ""
     return Bound(replace(proposal, baseline={"timezone": person.timezone}), preview, note)

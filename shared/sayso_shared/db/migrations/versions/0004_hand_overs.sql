@@ -77,8 +77,8 @@ BEGIN
     RETURN NULL;
 END $$;
 
-CREATE TRIGGER void_offers_when_changed AFTER UPDATE OF revision ON tasks
-FOR EACH ROW WHEN (OLD.revision <> NEW.revision) EXECUTE FUNCTION void_offers();
+CREATE TRIGGER void_offers_when_changed AFTER UPDATE OF revision, assignee_id ON tasks
+FOR EACH ROW WHEN (OLD.revision <> NEW.revision OR OLD.assignee_id <> NEW.assignee_id) EXECUTE FUNCTION void_offers();
 CREATE TRIGGER void_offers_when_deleted AFTER DELETE ON tasks FOR EACH ROW EXECUTE FUNCTION void_offers();
 
 -- Whether a task is the todo that was offered, as a receiver in this zone gets it.

@@ -168,7 +168,8 @@ BEGIN
 END $$;
 
 -- Makes an `ask` write, whose request takes the attempt's id. Its target must be the approved one, which names the
--- receiver, and each value of its content must stand in the approved payload.
+-- receiver, and each value of its content must stand in the approved payload. Its todo or list must still be there to
+-- offer, or the receiver would be asked for what they cannot get.
 CREATE FUNCTION make_ask(approval record, ask jsonb) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     permission text := CASE ask ->> 'kind' WHEN 'hand_over' THEN 'todo:hand-over' WHEN 'share' THEN 'list:share' END;
@@ -183,6 +184,14 @@ BEGIN
         RETURN 'not_approved';
     ELSIF NOT EXISTS (SELECT FROM people WHERE id = receiver AND active AND id <> approval.person_id) THEN
         RETURN 'no_receiver';
+    ELSIF ask #>> '{target,todo,id}' <> '' AND NOT EXISTS (
+        SELECT FROM tasks
+        WHERE id = nullif(ask #>> '{target,todo,id}', '')::uuid AND assignee_id = approval.person_id
+            AND revision = (ask #>> '{target,todo,revision}')::int
+    ) THEN
+        RETURN 'conflict';
+    ELSIF ask ->> 'kind' = 'share' AND NOT EXISTS (SELECT FROM lists WHERE id = (ask #>> '{target,list,id}')::uuid) THEN
+        RETURN 'list_gone';
     END IF;
     ask := ask || jsonb_build_object('receiver_ids', ARRAY[receiver], 'plugin', approval.payload #> '{terms,plugin}');
     RETURN CASE
