@@ -47,7 +47,8 @@ def varied(target):
 
 
 def test_a_dry_run_shows_what_would_come_and_changes_nothing(target, move_in):
-    report = move_in(todoist({"DATE": "9 Apr", "CONTENT": "Call \x1b[2J@home"}), "--dry-run")
+    report = move_in(todoist({"DATE": "9 Apr", "CONTENT": "Call \x1b[2J@home", "DESCRIPTION": "Ask"}), "--dry-run")
+    assert "Note: Ask\n" in report
     assert "-04-09; file)\n" in report
     assert ("Date guessed from: 9 Apr" in report, "\x1b" in report) == (True, False)
     assert target.sql("SELECT id FROM tasks UNION ALL SELECT id FROM lists") == []

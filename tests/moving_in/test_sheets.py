@@ -120,7 +120,12 @@ def test_no_line_of_a_plain_list_is_lost_to_a_word_that_could_be_a_heading():
     assert len(todos("Task\nName\nPrice\n")) == 2
 
 
+def test_an_empty_file_is_called_empty():
+    assert "is empty" in refusal("\r\n")
+
+
 def test_a_tick_beside_words_means_done():
+    assert [(todo.description, todo.done) for todo in todos("-\xa0[x]\xa0Milk")] == [("Milk", True)]
     assert [todo.done for todo in todos("- [x] Milk\n- [ ] Eggs\n✅ Tea")] == [True, False, True]
     assert [todo.done for todo in todos("Task,Status\nMilk,Done ✅\nEggs,✔ Done\nTea,✔\nJam,")] == [True] * 3 + [False]
 
@@ -152,7 +157,7 @@ def test_a_workbook_needs_no_headings():
     ]
 
 
-@pytest.mark.parametrize("file", ["", "<html>\nMilk", '[\n{"a": "b"}]', "%PDF-1.7\nobj", "M\0i\0", "1,2\n3,4"])
+@pytest.mark.parametrize("file", ["<html>\nMilk", '[\n{"a": "b"}]', "%PDF-1.7\nobj", "M\0i\0", "1,2\n3,4"])
 def test_what_is_no_list_is_refused(file):
     assert "cannot tell where" in refusal(file)
 

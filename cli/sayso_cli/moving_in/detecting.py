@@ -31,6 +31,8 @@ UNKNOWN = (
 
 def read_file(name: str, content: bytes, choices: Choices) -> FoundFile:
     """Return what the file holds, or raise a PlainError that says why it cannot be read."""
+    if not content.strip():
+        raise PlainError("The file is empty; export it again.")
     if content.startswith(ZIP):
         found = _read_zip(name, content, choices)
     elif content.startswith(OLD_EXCEL):

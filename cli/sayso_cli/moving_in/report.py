@@ -43,7 +43,8 @@ def _show(fitted: Fitted) -> Iterator[str]:
     todo = fitted.todo
     facts = [todo.when, todo.list, "important" if todo.important else None]
     yield f"[{'x' if todo.done else ' '}] {todo.description} ({'; '.join(filter(None, facts))})"
-    for label, value in fitted.found.extras:
+    note = [("Note", fitted.found.note)] if fitted.found.note and not fitted.is_continuation else []
+    for label, value in [*note, *fitted.found.extras]:
         yield "      " + shorten(one_line(f"{label}: {value}"[:500]), 110)
 
 

@@ -33,7 +33,7 @@ OPEN = NO | {"todo", "to do", "to-do", "open", "not started", "not done", "pendi
 TOTALS = {"total", "totals", "grandtotal", "sum", "summe"}
 CANCELLED = {"cancelled", "canceled"}
 IMPORTANT = YES | {"important", "high", "highest", "urgent", "critical", "p1", "!", "*", "★", "⭐", "hoch"}
-BULLET = re.compile(r"(?:[-*•] +)?(?:(?P<ticked>\[[xX]\]|[☑☒✅✓✔]\ufe0f?) *|(?:\[ ?\]|☐) *)?(?=\S)")
+BULLET = re.compile(r"(?:[-*•]\s+)?(?:(?P<ticked>\[[xX]\]|[☑☒✅✓✔]\ufe0f?)\s*|(?:\[\s?\]|☐)\s*)?(?=\S)")
 TICK = re.compile("[☑✅✓✔]\ufe0f?")
 
 
