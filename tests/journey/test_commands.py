@@ -97,6 +97,11 @@ def test_web_gives_a_link_whose_code_is_not_kept(sayso, chat):
     assert code not in str(chat.rows("outbox")) + str(sayso.sql("SELECT * FROM codes"))
 
 
+@pytest.mark.parametrize(("command", "setting"), [("/web", "SAYSO_WEB_URL"), ("/calendar", "SAYSO_PUBLIC_URL")])
+def test_a_link_that_a_phone_cannot_open_says_so(chat, command, setting):
+    assert f"only on the machine that runs Sayso, until an admin sets {setting}" in chat.say(command).text
+
+
 def test_a_new_conversation_starts_empty_and_an_old_one_can_be_continued(chat):
     def remembered(words):
         chat.say(f"{words} {chat.name}", says("Noted."))

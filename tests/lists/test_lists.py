@@ -45,6 +45,12 @@ def test_a_shopping_list_and_two_errands_take_one_message_and_one_tap_each(sayso
     assert "#5" in person.settle().text
 
 
+def test_a_canceled_preview_names_each_of_its_todos(chat):
+    preview = chat.ask("lists", "propose_add", items=[PLUMBER, RENT])
+    chat.tap(preview, "Cancel")
+    assert chat.current(preview).text.endswith("\nCall the plumber, Pay rent")
+
+
 def test_no_date_leads_to_a_preview_without_the_model(chat):
     question = chat.ask("todo", "propose_create", description="Learn the piano")
     calls = len(chat.rows("context_receipts"))

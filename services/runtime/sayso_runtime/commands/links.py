@@ -24,13 +24,17 @@ def issue_login_link(connection: Connection, person_id: int, address: str, catal
     page, link = "the web chat", f"{address}/login/{issue_login(connection, person_id)}"
     if any(contract.plugin.manifest.account_schema for contract in catalog.get(plugin, {}).values()):
         page, link = "your account's page", f"{link}?account={plugin}"
-    return Message(text=f"This link opens {page} as you. It works once, for ten minutes:\n{link}", link=link)
+    return _show(link, f"This link opens {page} as you. It works once, for ten minutes.", "SAYSO_WEB_URL")
 
 
 def issue_calendar_link(connection: Connection, person_id: int, address: str) -> Message:
     link = f"{address}/calendar/{issue_calendar(connection, person_id)}.ics"
     advice = "Subscribe to this in your calendar app. Anyone who has it can read your todos."
-    advice += " It replaces any earlier address."
-    if urlsplit(address).hostname in LOOPBACK:
-        advice += " It works only on the machine that runs Sayso, until an admin sets SAYSO_PUBLIC_URL."
+    return _show(link, f"{advice} It replaces any earlier address.", "SAYSO_PUBLIC_URL")
+
+
+def _show(link: str, advice: str, setting: str) -> Message:
+    """Return the message with a link. `setting` is the one that would let a phone reach it."""
+    if urlsplit(link).hostname in LOOPBACK:
+        advice += f" It opens only on the machine that runs Sayso, until an admin sets {setting}."
     return Message(text=f"{advice}\n{link}", link=link)

@@ -34,7 +34,13 @@ def show_preview(
     shown = outcome.show_buttons(
         Message(preview.title, fields=lines, note=note, kind="preview"), choices, draft.id, draft.source
     )
-    return replace(shown, proposal_id=proposal_id, about=shorten(lines[0][1] if lines else "", LONGEST_GIST))
+    return replace(shown, proposal_id=proposal_id, about=shorten(_name_subject(lines), LONGEST_GIST))
+
+
+def _name_subject(lines: list[tuple[str, str]]) -> str:
+    """Return what a preview is about: the words of each numbered item, or else its first value."""
+    items = [value.partition("\n")[0] for label, value in lines if label.removeprefix("#").isdigit()]
+    return ", ".join(items) or (lines[0][1] if lines else "")
 
 
 def find_unshowable(content: dict[str, Any], contract: Contract) -> Refusal | None:
