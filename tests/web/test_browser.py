@@ -116,7 +116,6 @@ def test_a_new_installation_makes_its_first_todo_and_keeps_it(page, tmp_path):
     with sayso_up(env, output):
         page.goto(until(lambda: re.search(r"(http\S+/login/\S+)\s", output.read_text()), 60, output.read_text)[1])
         button(page, "Open the chat").click()
-        page.wait_for_url(re.compile(r":\d+/$"))  # Until the chat's script has loaded, Enter only starts a new line.
         say(page, "I need to renew my passport tomorrow")
         ready(page.get_by_role("button", name="Approve")).click()
         expect(log).to_contain_text("Todo created")
@@ -142,6 +141,33 @@ def test_enter_sends_and_shift_enter_makes_a_new_line(page, web):
     page.keyboard.type("<b>two</b>\n")
     expect(page.locator(".mine .bubble")).to_have_js_property("innerText", "one\n<b>two</b>")
     expect(box(page)).to_have_value("")
+
+
+def test_a_message_entered_before_the_script_has_loaded_is_sent_and_an_unsent_one_is_kept(page, web):
+    box(page).fill("unsent")
+    waiting = []
+    with page.route("**/composer.js", lambda route: waiting.append(route)):
+        page.reload(wait_until="commit")
+        say(page, "early")
+        expect(button(page, "Send")).to_be_disabled()
+        until(lambda: page.evaluate("null") or waiting)[0].continue_()
+        expect(page.locator(".mine .bubble")).to_have_text("early")
+    expect(box(page)).to_have_value("unsent")
+    ready(button(page, "Send"))
+
+
+def test_an_empty_chat_offers_the_browsers_time_zone_if_its_clock_differs(page, web):
+    browser = page.context.new_cdp_session(page)
+    try:
+        for zone, offers in (("Europe/Paris", 0), ("Asia/Calcutta", 1)):
+            browser.send("Emulation.setTimezoneOverride", {"timezoneId": zone})
+            page.reload()
+            expect(page.get_by_text("What needs doing?")).to_be_visible()
+            expect(page.get_by_role("button", name="Use ")).to_have_count(offers)
+        page.get_by_role("button", name="Use Asia/").click()
+        expect(page.get_by_role("log")).to_contain_text("Your time zone is now Asia/Kolkata")
+    finally:
+        browser.detach()
 
 
 def test_refused_text_stays_in_the_box_even_through_a_reload(page, web):

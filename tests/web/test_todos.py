@@ -171,3 +171,11 @@ def test_an_answer_shows_its_headings_line_breaks_and_every_button(web):
     [answer] = web.messages
     assert '<dt class="heading">Today</dt>' in answer.html
     assert ("one\ntwo" in answer.lines, len(answer.buttons)) == (True, 11)
+
+
+def test_each_todo_of_a_list_has_its_button_on_its_own_line(web):
+    fields = [("Today", ""), ("#1 09:00", "Milk"), ("#12", "Eggs")]
+    buttons = [Button("Done #1", "a"), Button("Done #12", "b"), Button("More", "c")]
+    add_sent(web, title="Your todos", fields=fields, buttons=buttons, kind="answer")
+    [answer] = web.messages
+    assert re.findall("Milk|Eggs|More|Done #[0-9]+", answer.html) == ["Milk", "Done #1", "Eggs", "Done #12", "More"]

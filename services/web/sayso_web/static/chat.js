@@ -10,6 +10,7 @@ import { dropToasts, toast } from "./toast.js";
 import * as todos from "./todos.js";
 import * as transcript from "./transcript.js";
 import * as unread from "./unread.js";
+import * as welcome from "./welcome.js";
 
 const LONGEST_PAUSE_MS = 4000;
 const WORKING = ["approved", "accepted", "queued", "executing"];
@@ -53,8 +54,7 @@ function show(update) {
     todos.refresh();
     transcript.dropSpentButtons().catch(() => {}); // The next update asks again.
   }
-  if (transcript.isEmpty()) byId("welcome")?.removeAttribute("hidden");
-  else byId("welcome")?.remove();
+  welcome.show(transcript.isEmpty());
   if (mark && update.entries) heed(update.entries);
   const news = mark && update.entries ? update.entries.filter(({ begins }) => begins) : [];
   mark = update.mark ?? mark;
@@ -116,7 +116,6 @@ byId("scroller").addEventListener("click", (event) => {
   if (button?.matches("[data-tap]")) tap(button, byId("toast"));
   if (button?.matches("#earlier")) transcript.showEarlier().catch((error) => toast(byId("toast"), explain(error)));
   if (button?.matches(".copy")) copy(button.previousElementSibling);
-  if (button?.matches(".example")) composer.write(button.textContent);
   if (button?.matches("[data-reply]")) composer.replyTo({ id: button.closest(".entry").id, words: button.dataset.reply });
 });
 

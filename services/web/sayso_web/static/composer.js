@@ -14,7 +14,7 @@ let doubtful = null; // The last message whose outcome is unknown. Sent again, i
 const queue = []; // Sent one at a time, so that they arrive in order.
 
 const joined = (texts) => texts.filter(Boolean).join("\n");
-export const unsentText = () => joined([...queue.map(({ text }) => text), box.value]);
+const unsentText = () => joined([...queue.map(({ text }) => text), box.value]);
 
 function refresh() {
   box.style.height = "auto";
@@ -24,7 +24,7 @@ function refresh() {
   sessionStorage.setItem(storageKey, JSON.stringify({ text: unsentText(), reply, doubtful: queue[0] ?? doubtful }));
 }
 
-export function showProblem(text) {
+function showProblem(text) {
   problem.textContent = text;
   problem.hidden = !text;
 }
@@ -57,17 +57,22 @@ async function sendQueue() {
   }
 }
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  const text = box.value.trim();
-  if (!text) return;
+export function send(text) {
   const isRetry = doubtful?.text === text && doubtful.reply?.id === reply?.id;
   queue.push({ id: isRetry ? doubtful.id : newId(), text, reply });
   reply = doubtful = null;
   showProblem("");
-  write("");
+  refresh();
   scrollToStart(document.getElementById("scroller"));
   if (queue.length === 1) sendQueue();
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const text = box.value.trim();
+  if (!text) return;
+  write("");
+  send(text);
 });
 
 box.addEventListener("keydown", (event) => {
@@ -90,9 +95,12 @@ box.addEventListener("input", refresh);
 document.getElementById("stop-replying").addEventListener("click", () => replyTo(null));
 document.getElementById("sign-out").addEventListener("submit", () => sessionStorage.removeItem(storageKey));
 
+// The box takes text before this script has loaded, and Enter then only starts a new line.
 const saved = JSON.parse(sessionStorage.getItem(storageKey));
+if (box.value.endsWith("\n")) form.requestSubmit();
 if (saved) {
   ({ reply, doubtful } = saved);
-  box.value ||= saved.text;
+  box.value = joined([saved.text, box.value]);
 }
+document.getElementById("send").disabled = false; // Until now it would have reloaded the page.
 refresh();
