@@ -140,3 +140,11 @@ def test_a_step_that_names_its_plugin_follows_the_one_before():
 
 def test_an_unknown_word_with_a_time_is_a_reminder():
     assert act("standup 9:30")[0] == "reminder.propose_create"
+
+
+def test_a_question_that_names_a_plugin_with_a_read_is_not_answered_with_todos():
+    read = replace(todoist.manifest.actions[0], name="list", effect="read", description="List the person's expenses.")
+    actions = [replace(read, schema={"properties": {}})]
+    plugins = [Manifest("expenses", "1.0.0", "Expenses", "File and list expenses.", [], [], "", [], [], actions)]
+    assert act("what are my expenses?", plugins=plugins) == ("expenses.list", {})
+    assert act("what are my todos?", plugins=plugins)[0] == "agenda.list"

@@ -11,7 +11,7 @@ from sayso_runtime.interpreter.background import SURE, Background
 from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.naming import trim
 from sayso_runtime.interpreter.sentences import read_sentence
-from sayso_runtime.interpreter.wishes import AddWish, Call, Wish
+from sayso_runtime.interpreter.wishes import AGENDA, AddWish, Call, Wish
 from sayso_runtime.interpreter.words import POLITE, fold
 
 # The likenesses at which two texts are on one subject, say much the same, and are as good as equal.
@@ -35,6 +35,9 @@ def weigh_plugin(plugin: Manifest, text: str, rival: Wish, background: Backgroun
     words = (plugin.display_name, *plugin.activation_hints)
     is_mentioned = likeness >= _RELATED and any(_mentions(request, each) for each in words)
     is_unclaimed = rival in (replies.CHAT, replies.NOT_UNDERSTOOD)
+    # "What are my expenses?" has the form of a question about todos, but names a plugin that can answer it.
+    if rival == Call(AGENDA, "list", {}) and _mentions(request, plugin.display_name):
+        is_unclaimed = any(action.effect == "read" for action in plugin.actions)
     if address and (address.start() == 0 or request != text or likeness >= _RELATED):
         return 2 + likeness
     if opening >= _SAME or (is_unclaimed and (is_mentioned or likeness >= _ALIKE)):
