@@ -1,5 +1,6 @@
 """What an author meets: the build, and its errors."""
 
+import os
 import subprocess
 import sys
 from string import Template
@@ -11,7 +12,7 @@ from sayso_cli.kit.scaffolding import DEFINITION, scaffold
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed import archives
 from sayso_shared.plugin_host.installed.archives import read_archive
-from tests.kit.commands import SAYSO
+from tests.kit.commands import SAYSO, run_command
 from tests.kit.plugins import build_plugin, write_plugin
 
 NEW = Template(DEFINITION).substitute(id="hello", name="Hello")
@@ -120,3 +121,10 @@ def test_importing_sayso_pulls_in_nothing_heavier_than_pydantic():
     loaded = subprocess.check_output([sys.executable, "-I", "-c", code], text=True).split()
     others = {name.partition(".")[0] for name in loaded if not name.startswith("_")} - sys.stdlib_module_names
     assert others <= {"sayso", "pydantic", "pydantic_core", "annotated_types", "typing_extensions", "typing_inspection"}
+
+
+@pytest.mark.slow
+def test_a_build_says_that_a_chat_command_is_taken(tmp_path):
+    folder = write_plugin(tmp_path, "hello", {"__init__.py": NEW.replace('"followup"', '"list"')})
+    done = run_command(["plugin", "build", folder, "--key", tmp_path / "key"], os.environ.copy())
+    assert "/list is Sayso's own, and will not call propose_follow_up." in done.stdout

@@ -53,6 +53,8 @@ def build(
 ) -> None:
     """Write a plugin's signed archive, and print its path."""
     from sayso_cli.kit import building
+    from sayso_shared.chat.menu import MENU
+    from sayso_shared.plugin_host.installed.archives import read_archive
     from sayso_shared.settings.groups import CoreSettings, load
 
     key = key or load(CoreSettings).home / KEY_NAME
@@ -62,4 +64,7 @@ def build(
         print(f"Created your signing key, {key}. Keep it: an update under another key needs a new review.")
     if compiled := building.find_compiled(folder):
         print(f"Left out the compiled code of {', '.join(compiled)}. `sayso plugin test` runs without it too.")
+    for action in read_archive(path.read_bytes()).manifest.actions:
+        if action.command in MENU:
+            print(f"/{action.command} is Sayso's own, and will not call {action.name}. Give it another command.")
     print(path)
