@@ -6,9 +6,8 @@ from sqlalchemy import Connection, func, insert, select, update
 
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.recaps import recap
-from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
+from sayso_shared.chat.replies import Replies, queue_replies
 from sayso_shared.chat.sights import source_of_attempt
-from sayso_shared.db.database import as_parameter
 from sayso_shared.db.tables import attempts, audit, proposals
 from sayso_shared.errors import PlainError
 
@@ -55,7 +54,7 @@ def resolve_attempt(connection: Connection, id: UUID, *, happened: bool, by: int
     attempt = connection.execute(recalled).one()
     source = source_of_attempt(attempt.plugin, attempt.action, attempt.request_id)
     replies.say(Message(*SETTLED[happened], recap(attempt)), source=source)
-    connection.execute(QUEUE_REPLIES, {"recipients": as_parameter([{"chat_id": settled.chat_id, "replies": replies}])})
+    queue_replies(connection, [(settled.chat_id, replies)])
 
 
 def _require_resolved_as(connection: Connection, id: UUID, finding: str) -> None:

@@ -1,15 +1,17 @@
 """What Sayso says in one chat, with what its buttons stand for. It is gathered, and then stored in one statement."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from sqlalchemy import Connection
+
 from sayso_shared.chat.messages import Button, Message, Verb, split
 from sayso_shared.chat.proposals import NewProposal
 from sayso_shared.chat.sights import Sight, sight_of
-from sayso_shared.db.database import load_sql
+from sayso_shared.db.database import as_parameter, load_sql
 from sayso_shared.ids import new_id
 from sayso_shared.records import record, replace
 
@@ -123,12 +125,25 @@ class Replies:
         ]
 
     def offer(
-        self, message: Message, choices: Sequence[Choice], draft_id: UUID | None = None, **details: Any
+        self,
+        message: Message,
+        choices: Sequence[Choice],
+        draft_id: UUID | None = None,
+        *,
+        is_preview: bool = False,
+        **details: Any,
     ) -> Presentation:
         """Say something with buttons, of which one can be pressed. `details` are further arguments of `say`."""
         id = new_id()
-        self.say(replace(message, buttons=self.present(choices, id, draft_id)), id, draft_id=draft_id, **details)
+        buttons = self.present(choices, id, draft_id, is_preview=is_preview)
+        self.say(replace(message, buttons=buttons), id, draft_id=draft_id, **details)
         return self.presentations[-1]
+
+
+def queue_replies(connection: Connection, by_chat: Iterable[tuple[int, Replies]]) -> None:
+    """Store each chat's replies in this transaction, for a message that no turn or attempt sends."""
+    if recipients := [{"chat_id": chat_id, "replies": replies} for chat_id, replies in by_chat]:
+        connection.execute(QUEUE_REPLIES, {"recipients": as_parameter(recipients)})
 
 
 def see_below(message: Message) -> Message:

@@ -15,7 +15,6 @@ from sayso_shared.chat.proposals import SHORTCUT_LIFE, Asker, Payload, propose, 
 from sayso_shared.chat.replies import Choice
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import proposals
-from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.contracts import Contract
 from sayso_shared.plugin_host.second_approvals import needs_second_approval
 
@@ -24,10 +23,9 @@ GONE = "That draft is gone. Tell me again what you would like."
 
 def renew(db: Database, drafting: Drafting, proposal_id: UUID) -> None:
     """Ask for the proposal's action again, with the same input."""
+    query = select(*proposals.c["payload", "created_at"]).where(proposals.c.id == proposal_id)
     with db.begin() as connection:
-        row = connection.execute(
-            select(*proposals.c["payload", "created_at"]).where(proposals.c.id == proposal_id)
-        ).first()
+        row = connection.execute(query).first()
     if not (row and (payload := read_payload_if_any(row.payload))):
         drafting.outcome.show(GONE)
         return
@@ -57,8 +55,5 @@ def _show_again(drafting: Drafting, contract: Contract, payload: Payload, shown_
     proposal = propose(contract, prepared.content, prepared.target, asker, vars(preview), turn.now)
     drafting.outcome.replies.proposals.append(replace(proposal, preview=preview, created_at=shown_at))
     note = SECOND_APPROVAL if needs_second_approval(contract, prepared, ()) else ""
-    replies, id = drafting.outcome.replies, new_id()
-    buttons = replies.present([Choice("Approve", "approve", proposal.id)], id, is_preview=True)
-    replies.say(
-        Message(preview.title, fields=list(preview.lines.items()), note=note, buttons=buttons, kind="preview"), id
-    )
+    message = Message(preview.title, fields=list(preview.lines.items()), note=note, kind="preview")
+    drafting.outcome.replies.offer(message, [Choice("Approve", "approve", proposal.id)], is_preview=True)

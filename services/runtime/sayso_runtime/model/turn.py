@@ -102,6 +102,10 @@ class ModelTurn:
     def _taken(self) -> tuple[Step, ...]:
         return self.errand.steps if self.errand else ()
 
+    @property
+    def _has_model(self) -> bool:
+        return self.provider.name != BUILT_IN
+
     def run(self) -> Paused | Overtaken | None:
         """Select, invoke and draft. Return what interrupted that, if anything did. Raises ModelError."""
         registry = self.hosting.registry
@@ -127,7 +131,7 @@ class ModelTurn:
             return Overtaken()
 
         situation = replace(situation, plugin=plugin.manifest.id, nonce=nonce)
-        if self.provider.name != BUILT_IN and needs_saved(plugin.manifest.id, catalog):
+        if self._has_model and needs_saved(plugin.manifest.id, catalog):
             situation = replace(situation, saved=describe_saved(self.todos, self.rank, self.turn, situation))
         invocation = self._invoke_action(worded, situation, contracts, offered)
         if invocation is None:
@@ -153,7 +157,7 @@ class ModelTurn:
             timezone=self.turn.timezone,
             teammates=self.teammates,
         )
-        if self.provider.name == BUILT_IN:
+        if not self._has_model:
             situation = replace(situation, manifests=[_manifest_of(contracts) for contracts in catalog.values()])
         if self._taken:
             note = Said(note_going_on(self._taken), self.said[-1].day, time=self.said[-1].time)
@@ -234,13 +238,9 @@ class ModelTurn:
         manifest = contract.plugin.manifest
         can_send = bool(manifest.mcp_servers) or "Http" in contract.action.methods.get("answer", ())
         # The built-in interpreter gives a plugin only words of the person's own message, so nothing can steer it.
-        is_foreign = (
-            can_send and self.provider.name != BUILT_IN and holds_foreign_text(self._origins(situation), manifest.id)
-        )
+        is_foreign = can_send and self._has_model and holds_foreign_text(self._origins(situation), manifest.id)
         drafting = Drafting(self.turn, self.outcome, catalog, caller, errand, self._taken, has_foreign_text=is_foreign)
-        given = Given(
-            invocation.input, invocation.unset or (), invocation.revises, is_from_model=self.provider.name != BUILT_IN
-        )
+        given = Given(invocation.input, invocation.unset or (), invocation.revises, is_from_model=self._has_model)
         words = "\n".join(message.text for message in self.said)
         about = self.todos.get_many(last.about) if last.about else ()
         try:

@@ -20,7 +20,6 @@ from sayso_runtime.requests.wording import describe_copy, describe_end, describe
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.replies import Choice, Presentation
 from sayso_shared.db.tables import chats, presentations, proposals, request_copies
-from sayso_shared.ids import new_id
 from sayso_shared.logs import log
 from sayso_shared.requests.names import decline_choice, withdraw_choice
 
@@ -59,15 +58,15 @@ class Copies:
 
     def show(self, chat_id: int, bound: Bound, *, unasked: bool) -> None:
         """Send this chat a copy that has been drawn."""
-        request, replies, id = self._request, self._teller.replies[chat_id], new_id()
+        request, replies = self._request, self._teller.replies[chat_id]
         replies.proposals.append(bound.proposal)
         choices = [Choice(KINDS[request.kind].accept_label, "approve", bound.proposal.id), decline_choice(request.id)]
         if request.agent:  # A waiting agent hears of a plain Decline before any reason could be written.
             choices.append(Choice("Say why not", "say_why_not", request.id))
-        buttons = replies.present([*choices, *self._stop_choices()], id, is_preview=True)
+        choices += self._stop_choices()
         # With no source, the sender's words never reach a model as part of this message.
-        replies.say(replace(describe_copy(request, bound), buttons=buttons), id, unasked=unasked)
-        self._keep(chat_id, replies.presentations[-1], bound.proposal.id)
+        shown = replies.offer(describe_copy(request, bound), choices, is_preview=True, unasked=unasked)
+        self._keep(chat_id, shown, bound.proposal.id)
 
     def show_waiting(self) -> None:
         """Turn the sender's preview into a message that says whom it waits for, and has Withdraw."""
@@ -90,7 +89,7 @@ class Copies:
                 continue
             replies = self._teller.replies[copy.chat_id]
             message = describe_end(request, to_sender=copy.proposal_id is None)
-            # An agent that withdraws at once must not take with it the button that stops it.
+            # Stop this agent stays, or an agent could avoid it by withdrawing each request at once.
             choices = self._stop_choices() if request.cause != "no_sender" else []
             if request.state == "declined" and not request.reason and copy.person_id == request.decided_by:
                 choices.insert(0, Choice("Give a reason", "reason", request.id))

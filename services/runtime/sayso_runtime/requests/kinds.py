@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from sayso_runtime.drafts.binding import Bound
-from sayso_runtime.requests.agent_copies import draw_again
-from sayso_runtime.requests.approvals import draw_approval
-from sayso_runtime.requests.drawing import draw_asked
+from sayso_runtime.requests.drawing import draw_agents_request, draw_approval, draw_asked
 from sayso_runtime.requests.receivers import Receiver
 from sayso_runtime.requests.stored import Request
 from sayso_shared.plugin_host.registry import Registry
@@ -54,7 +52,7 @@ KINDS: dict[str, RequestKind] = {
         shows_senders_preview=True,
     ),
     "agent": RequestKind(
-        draw_again,
+        draw_agents_request,
         "Approve",
         "Request approved",
         "",

@@ -61,7 +61,7 @@ def _give(connection: Connection, turn: Turn, outcome: TurnOutcome, request_id: 
         ask_for_reason(connection, turn, outcome, request_id, f"That has {hidden}, which I cannot show. {QUESTION}")
     else:
         theirs = requests.c.id == request_id, requests.c.state == "declined", requests.c.decided_by == turn.person_id
-        # The same words again are a turn that is being run once more.
+        # A turn that is run again gives the same words again, which must still count.
         is_first = func.coalesce(requests.c.reason, reason) == reason
         given = connection.execute(update(requests).where(*theirs, is_first).values(reason=reason))
         outcome.show("I have passed your reason on." if given.rowcount else "That request already has its reason.")

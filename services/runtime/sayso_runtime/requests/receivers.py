@@ -16,10 +16,12 @@ from sayso_shared.people.zones import is_known_zone
 from sayso_shared.plugin_host.contracts import Authority, plugin_ids
 from sayso_shared.plugin_host.registry import Registry
 
+# The condition on a chat, joined with its person, that a message to it will arrive.
+IS_REACHABLE = people.c.active & chats.c.address.is_not(None) & ~chats.c.blocked
 REACHABLE = (
     select(*chats.c["id", "channel", "person_id"], *people.c["name", "timezone", "role", "revoked"])
     .join_from(chats, people)
-    .where(people.c.active, chats.c.address.is_not(None), ~chats.c.blocked)
+    .where(IS_REACHABLE)
     .order_by(chats.c.id)
 )
 

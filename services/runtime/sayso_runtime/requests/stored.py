@@ -33,6 +33,7 @@ class Request:
     cause: Cause | None
     accepted_proposal_id: UUID | None
     told: str | None
+    """The outcome that its people were last told of, or None before its copies are sent."""
     expires_at: datetime.datetime
     closed_at: datetime.datetime | None
     agent_id: int | None

@@ -1,4 +1,4 @@
-"""What one transaction needs in order to speak of requests, and what it has to say."""
+"""Gathers the messages about requests that one transaction sends."""
 
 import datetime
 from collections import defaultdict
@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
-from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
-from sayso_shared.db.database import as_parameter
+from sayso_shared.chat.replies import Replies, queue_replies
 from sayso_shared.plugin_host.registry import Registry
 
 
@@ -22,5 +21,4 @@ class Teller:
     """What is to be said, by chat."""
 
     def store(self) -> None:
-        if recipients := [{"chat_id": id, "replies": replies} for id, replies in self.replies.items()]:
-            self.connection.execute(QUEUE_REPLIES, {"recipients": as_parameter(recipients)})
+        queue_replies(self.connection, self.replies.items())

@@ -8,6 +8,7 @@ from sqlalchemy import exists, select, text, update
 
 from sayso_runtime.requests.copies import Copies
 from sayso_runtime.requests.kinds import KINDS
+from sayso_runtime.requests.receivers import IS_REACHABLE
 from sayso_runtime.requests.stored import Request, change_request, read_request
 from sayso_runtime.requests.teller import Teller
 from sayso_runtime.requests.wording import AWAITS_APPROVER, describe_end
@@ -26,8 +27,9 @@ BATCH = 10
 FIRST_DUE = select(requests.c.id).order_by(requests.c.due_at).limit(1).with_for_update(key_share=True, skip_locked=True)
 NEXT_DUE = text("SELECT now(), min(due_at) AS due_at FROM requests")
 # A finished attempt wakes nobody here, which would cost every journey. So it is looked for, ever less often.
-SOONEST, LATEST = datetime.timedelta(seconds=0.03), datetime.timedelta(seconds=30)
-AWAITED = exists().where(requests.c.kind == "approval", requests.c.state == "open")
+SOONEST = datetime.timedelta(seconds=0.03)
+LATEST = datetime.timedelta(seconds=30)
+OPEN_APPROVAL = exists().where(requests.c.kind == "approval", requests.c.state == "open")
 FRESH_PREVIEW = "Show a fresh preview"
 UNSETTLED = "accepted", "outcome_unknown"
 
@@ -38,10 +40,12 @@ def run_forever(db: Database, registry: Registry, doorbells: Doorbells, changed:
         changed.clear()
         [found] = db.run(NEXT_DUE)
         wait = (found["due_at"] - found["now"]).total_seconds() if found["due_at"] else SWEEP_SECONDS
-        if wait <= 0 and tell_of_requests(db, registry, found["now"]):
+        if wait > 0:
+            changed.wait(min(wait, SWEEP_SECONDS))
+        elif tell_of_requests(db, registry, found["now"]):
             doorbells.send("notifier")
-        else:  # A request that is due and was not taken is another worker's.
-            changed.wait(min(wait if wait > 0 else SOONEST.total_seconds(), SWEEP_SECONDS))
+        else:  # Another worker has the request that is due.
+            changed.wait(SOONEST.total_seconds())
 
 
 def tell_of_requests(db: Database, registry: Registry, now: datetime.datetime) -> int:
@@ -95,11 +99,13 @@ def _tell_sender(teller: Teller, request: Request) -> None:
         return
     message = describe_end(request, to_sender=True)
     if request.outcome == "accepted":
-        if not teller.connection.scalar(select(AWAITED.where(requests.c.proposal_id == request.accepted_proposal_id))):
+        if not teller.connection.scalar(
+            select(OPEN_APPROVAL.where(requests.c.proposal_id == request.accepted_proposal_id))
+        ):
             return
         message = replace(message, text=AWAITS_APPROVER)
-    reachable = select(chats.c.id).join(people).where(people.c.active, chats.c.address.is_not(None), ~chats.c.blocked)
-    asked_in_first = reachable.where(people.c.id == request.sender_id).order_by(chats.c.id != request.chat_id)
+    theirs = select(chats.c.id).join(people).where(people.c.id == request.sender_id, IS_REACHABLE)
+    asked_in_first = theirs.order_by(chats.c.id != request.chat_id)
     if chat_id := teller.connection.scalar(asked_in_first.limit(1)):
         if fresh := _find_way_to_ask_again(teller, request):
             teller.replies[chat_id].offer(message, [fresh], unasked=True)

@@ -37,7 +37,7 @@ CAUSES: dict[Cause, str] = {
     "members_changed": "The person who was asked has joined or left the list since.",
 }
 # Why an agreed request could not be carried out, by its attempt's code, in words that hold for everybody who is told.
-FAILURES = {
+ATTEMPT_FAILURES = {
     "conflict": "A todo or list that it names has changed since.",
     "already_done": "Somebody else has ticked that todo first.",
     "list_changed": "Its list has been joined, renamed or left since.",
@@ -70,8 +70,8 @@ def describe_end(request: Request, *, to_sender: bool) -> Message:
         text = kind.success_text
     elif request.cause == "no_sender" and request.agent:
         text = f"The agent has been stopped, or may no longer ask for this. {text}"
-    elif request.outcome == "failed_safe" and request.code in FAILURES:
-        text = f"{FAILURES[request.code]} Nothing was saved."
+    elif request.outcome == "failed_safe" and request.code in ATTEMPT_FAILURES:
+        text = f"{ATTEMPT_FAILURES[request.code]} Nothing was saved."
     elif request.cause:
         text = f"{CAUSES[request.cause]} {text}"
     fields = [("Request", request.gist)]

@@ -15,7 +15,7 @@ from sayso_runtime.drafts.plugin_caller import PluginCaller, Refusal
 from sayso_runtime.timers.ring_messages import say_rings
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.proposals import Asker
-from sayso_shared.chat.replies import QUEUE_REPLIES, Replies
+from sayso_shared.chat.replies import Replies, queue_replies
 from sayso_shared.chat.shortcuts import Shortcuts
 from sayso_shared.chat.sights import source_of
 from sayso_shared.db.database import as_parameter, load_sql
@@ -122,8 +122,7 @@ class Announcer:
     def store(self) -> None:
         """Queue all that was said. The rings of one chat become one message."""
         said = [(id, self._replies(gathered, source)) for (id, source), gathered in self._gathered.items()]
-        if recipients := [{"chat_id": id, "replies": replies} for id, replies in [*said, *self.notices.items()]]:
-            self._connection.execute(QUEUE_REPLIES, {"recipients": as_parameter(recipients)})
+        queue_replies(self._connection, [*said, *self.notices.items()])
         if rings := [ring for chat_id, replies in said for ring in _open_rings(chat_id, replies)]:
             self._connection.execute(OPEN_RINGS, {"rings": as_parameter(rings)})
 

@@ -14,9 +14,9 @@ from sayso.errors import InvalidInput, Refused
 from sayso.todos import Todo
 from sayso_shared.chat.inputs import Call
 from sayso_shared.chat.proposals import Asker
-from sayso_shared.chat.replies import QUEUE_REPLIES, Press, Replies
+from sayso_shared.chat.replies import Press, Replies, queue_replies
 from sayso_shared.chat.shortcuts import Shortcuts
-from sayso_shared.db.database import Database, as_parameter
+from sayso_shared.db.database import Database
 from sayso_shared.plugin_host.contracts import Catalog, plugin_ids
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.todos.store import StoredTodos
@@ -138,4 +138,4 @@ def _store_button(
     if not shortcuts.buttons(call.plugin, [shortcut], prepared.preview and prepared.preview.lines, None):
         abort(403, NOT_ALLOWED)
     replies.presentations = [dataclasses.replace(replies.presentations[0], id=button.presentation_id)]
-    connection.execute(QUEUE_REPLIES, {"recipients": as_parameter([{"chat_id": visitor.chat_id, "replies": replies}])})
+    queue_replies(connection, [(visitor.chat_id, replies)])
