@@ -15,7 +15,8 @@ from benchmarks.race import combine
 from benchmarks.rig.bots import Peer, megabytes, running
 from benchmarks.rig.journeys import Figures, errand, journey, keep_busy, percentile, print_table
 from benchmarks.rig.world import Json, Shown
-from sayso_shared.agents.agents import hash_token, new_token
+from sayso_shared.agents.agents import new_token
+from sayso_shared.people.sign_in import hash_secret
 from sayso_shared.workers.open_files import raise_open_file_limit
 
 PEOPLE, WAITING, TIMED, WAIT_SECONDS = 64, 1000, 100, 45
@@ -72,7 +73,7 @@ def add_agents(bot: Peer, users: list[int]) -> list[str]:
         connection.cursor().executemany(
             "INSERT INTO agents (name, person_id, token_hash, allowed) SELECT name, id, %s, '{todo}' FROM people"
             " WHERE name = %s",
-            [(hash_token(token), f"person{user}") for user, token in zip(users, tokens, strict=True)],
+            [(hash_secret(token), f"person{user}") for user, token in zip(users, tokens, strict=True)],
         )
     return tokens
 

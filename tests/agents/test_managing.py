@@ -4,7 +4,7 @@ import json
 import re
 import uuid
 
-from sayso_shared.agents.agents import hash_token
+from sayso_shared.people.sign_in import hash_secret
 from sayso_shared.redaction import redact
 from tests.kit.web import Shown, WebChat
 
@@ -21,7 +21,7 @@ def test_the_command_prints_a_token_once_and_keeps_only_its_hash(sayso):
     [token] = added.stdout.split()
     assert re.search(r"with no tap: agenda\.", added.stderr)
     assert "shell on Sayso's own account" in added.stderr
-    assert sayso.sql("SELECT token_hash FROM agents WHERE name = %s", name) == [(hash_token(token),)]
+    assert sayso.sql("SELECT token_hash FROM agents WHERE name = %s", name) == [(hash_secret(token),)]
     assert token not in str(
         sayso.sql(
             "SELECT audit::text, agents::text FROM audit JOIN agents USING (person_id) WHERE person_id = %s",

@@ -153,7 +153,7 @@ def test_printed_links_can_be_redeemed(command, connection, monkeypatch):
         monkeypatch.setenv("SAYSO_TELEGRAM_API_URL", telegram.url)
         monkeypatch.setenv("SAYSO_TELEGRAM_TOKEN", telegram.token)
         [invite] = re.findall(r"https://t.me/sayso_bot\?start=(\w+)", command("user", "invite", "Ann"))
-    assert (redeem_login(connection, login), redeem_invite(connection, invite, 77)) == (1, "linked")
+    assert (redeem_login(connection, login), redeem_invite(connection, invite, 77)) == (1, True)
 
 
 def test_an_import_says_what_it_did(command, tmp_path):

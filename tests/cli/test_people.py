@@ -3,7 +3,8 @@ from sqlalchemy import select
 
 from sayso_shared.db.tables import audit, chats
 from sayso_shared.errors import PlainError
-from sayso_shared.people.people import add_person, import_people, list_people, set_active, set_permission, unlink
+from sayso_shared.people.granting import set_permission
+from sayso_shared.people.people import add_person, import_people, list_people, set_active, unlink
 from sayso_shared.people.validation import PersonDetails
 
 

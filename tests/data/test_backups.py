@@ -12,8 +12,9 @@ from sayso_cli.main import app
 from sayso_shared.db import migrate
 from sayso_shared.db.tables import metadata
 from sayso_shared.errors import PlainError
-from sayso_shared.people.people import add_person, set_active, set_permission, unlink
-from sayso_shared.todos.calendar import issue_calendar
+from sayso_shared.people.granting import set_permission
+from sayso_shared.people.people import add_person, set_active, unlink
+from sayso_shared.todos.feeds import issue_calendar
 from tests.data.samples import DESCRIPTIONS, RELEASED, Store
 
 SAMPLE = RELEASED / "backup-0001.zip"

@@ -12,7 +12,8 @@ from sqlalchemy import NullPool
 from sayso_cli.settings.checks import setting_names
 from sayso_cli.stores import Postgres
 from sayso_shared.db.database import create_engine
-from sayso_shared.db.grants import GRANTS, set_logins
+from sayso_shared.db.grants import GRANTS
+from sayso_shared.db.logins import set_logins
 from sayso_shared.db.migrate import upgrade
 from tests.deploy.compose import GUIDE, Project, make_env, read_services, set_up_as_the_image_does
 from tests.kit.installation import Installation

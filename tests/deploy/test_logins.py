@@ -5,7 +5,8 @@ from pydantic import SecretStr
 from sqlalchemy import NullPool, text
 
 from sayso_shared.db.database import create_engine
-from sayso_shared.db.grants import check_membership, grant_roles, set_logins
+from sayso_shared.db.grants import check_membership, grant_roles
+from sayso_shared.db.logins import set_logins
 from sayso_shared.errors import PlainError
 from sayso_shared.settings.groups import MigrationSettings, load
 

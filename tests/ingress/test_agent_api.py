@@ -14,8 +14,9 @@ from jsonschema import Draft202012Validator
 from sayso_ingress.agents import refusals
 from sayso_ingress.agents.places import MOST_FOR_ONE_AGENT, Places
 from sayso_ingress.agents.wire import LARGEST_BODY
-from sayso_shared.agents.agents import hash_token, new_token
+from sayso_shared.agents.agents import new_token
 from sayso_shared.agents.submissions import Rejected
+from sayso_shared.people.sign_in import hash_secret
 from tests.kit.waiting import until
 
 TODO = {"plugin": "todo", "action": "propose_create", "input": {"description": "call Jane", "date": "2031-05-20"}}
@@ -29,7 +30,7 @@ class Caller:
         self.document = http.get("/openapi.json").json()
         [(self.id,)] = chat.sayso.sql(
             "INSERT INTO agents (name, person_id, token_hash, allowed) VALUES (%s, %s, %s, %s) RETURNING id",
-            *(f"agent{uuid.uuid4().hex[:8]}", chat.person_id, hash_token(self.token), list(allowed)),
+            *(f"agent{uuid.uuid4().hex[:8]}", chat.person_id, hash_secret(self.token), list(allowed)),
         )
 
     def __call__(self, method, path, body=None, *, key=None, **options):

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from sayso.manifest import McpServer
 from sayso_shared.db.tables import audit, installed_plugins
 from sayso_shared.errors import PlainError
-from sayso_shared.people.people import set_permission
+from sayso_shared.people.granting import set_permission
 from sayso_shared.plugin_host.installed import installing
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.installed.installing import ReviewNeeded

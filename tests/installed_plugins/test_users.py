@@ -3,7 +3,8 @@
 import json
 
 from sayso_shared.db import migrate
-from sayso_shared.people.people import add_person, read_permissions, set_permission
+from sayso_shared.people.granting import read_permissions, set_permission
+from sayso_shared.people.people import add_person
 from sayso_shared.people.permissions import ADMINS, EVERYBODY, Users
 from sayso_shared.people.plugin_users import add_user, read_users
 from sayso_shared.plugin_host.installed import installing

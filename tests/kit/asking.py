@@ -5,7 +5,8 @@ import itertools
 import httpx
 import pytest
 
-from sayso_shared.agents.agents import hash_token, new_token
+from sayso_shared.agents.agents import new_token
+from sayso_shared.people.sign_in import hash_secret
 from tests.kit.rules import hears
 from tests.kit.waiting import PATIENCE
 
@@ -16,7 +17,7 @@ NUMBERS = itertools.count(1)
 class Agent:
     def __init__(self, client, chat, allowed):
         self.name, self.chat, self._client, token = f"asker{next(NUMBERS)}", chat, client, new_token()
-        [[self.id]] = chat.sayso.sql(ADD, self.name, chat.person_id, hash_token(token), list(allowed))
+        [[self.id]] = chat.sayso.sql(ADD, self.name, chat.person_id, hash_secret(token), list(allowed))
         self._headers = {"Authorization": f"Bearer {token}"}
 
     def send(self, method, path="", **more):

@@ -2,7 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from sayso_shared.people.people import set_active, set_permission, unlink
+from sayso_shared.people.granting import set_permission
+from sayso_shared.people.people import set_active, unlink
 from tests.kit.tripwire import tripwire
 from tests.requests.test_requests import ask, preview, settle
 

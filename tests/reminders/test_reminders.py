@@ -13,7 +13,7 @@ from sayso_runtime.timers.ticking import TIMERS, fire
 from sayso_shared.db.database import Database
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.registry import Registry
-from sayso_shared.todos.calendar import issue_calendar
+from sayso_shared.todos.feeds import issue_calendar
 from tests.fakes import Gate
 from tests.fakes.model_scripts import propose, says
 from tests.fakes.telegram_faults import SERVER_ERROR, hold

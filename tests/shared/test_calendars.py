@@ -15,8 +15,10 @@ from hypothesis import strategies as st
 
 from sayso import repeats
 from sayso.todos import Todo
-from sayso_shared.people.people import set_active, set_permission, unlink
-from sayso_shared.todos.calendar import issue_calendar, write_calendar
+from sayso_shared.people.granting import set_permission
+from sayso_shared.people.people import set_active, unlink
+from sayso_shared.todos.calendar import write_calendar
+from sayso_shared.todos.feeds import issue_calendar
 from sayso_shared.todos.zone_rules import describe_zone
 from tests.web.rows import add_todos
 

@@ -12,8 +12,8 @@ from sqlalchemy import NullPool
 from sayso_ingress.telegram.connection import judge_webhook
 from sayso_ingress.telegram.link_state import Link
 from sayso_shared.admin import health
-from sayso_shared.admin.telegram_link import read_link_states, show_link_state
-from sayso_shared.admin.troubles import ADVICE, Code
+from sayso_shared.admin.shown_states import read_link_states, show_state
+from sayso_shared.admin.troubles import ADVICE, TroubleCode
 from sayso_shared.db.database import Database, create_engine
 from sayso_shared.people.people import add_person
 from sayso_shared.settings.groups import CoreSettings
@@ -123,7 +123,7 @@ def test_an_ingress_shows_its_link_to_every_process_for_as_long_as_it_lives(url,
 def test_a_failing_webhook_is_a_trouble_that_leaves_the_ingress_ready(connection, tmp_path):
     info = {"url": "ours", "pending_update_count": 3, "last_error_date": 2**40}
     assert judge_webhook(info | {"last_error_date": 1}, "ours") == "connected"
-    show_link_state(connection, judge_webhook(info, "ours"), None)
+    show_state(connection, judge_webhook(info, "ours"))
     found = health.find_troubles(connection, NO_REDIS, CoreSettings(home=tmp_path))
     assert (codes(found), codes(health.find_outages(connection, NO_REDIS))) == (["telegram_webhook_failing"], [])
 
@@ -132,4 +132,4 @@ def test_every_code_has_its_advice_and_is_in_the_manual():
     root = Path(__file__).parents[2]
     manual = set(re.findall(r"`(\w+)`", (root / "docs/monitoring.md").read_text()))
     patterns = re.findall(r'code[=!]~"(.*?)"', (root / "examples/alerts.yml").read_text())
-    assert set("|".join(patterns).split("|")) < set(get_args(Code)) == ADVICE.keys() <= manual
+    assert set("|".join(patterns).split("|")) < set(get_args(TroubleCode)) == ADVICE.keys() <= manual

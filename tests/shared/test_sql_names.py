@@ -161,7 +161,7 @@ NO_DATACLASS = {
     "open_rings unpacks rings",
     "queue_replies unpacks recipients",
     "read_model_calls reads call",
-    "status.py reads calls",
+    "activity.py reads calls",
 }
 
 STATEMENTS = find_statements()

@@ -6,8 +6,8 @@ import re
 
 import pytest
 
+from sayso_shared.admin.activity import count_outcomes
 from sayso_shared.admin.attempt_search import read_words
-from sayso_shared.admin.status import count_outcomes
 from sayso_web.console.paging import PAGE
 from tests.kit.web import Shown
 from tests.web.rows import add_unknown_attempt

@@ -78,7 +78,7 @@ def migrate() -> None:
     from sayso_cli import stores
     from sayso_cli.connecting import transaction
     from sayso_cli.upgrading import upgrade_database
-    from sayso_shared.db.grants import set_logins
+    from sayso_shared.db.logins import set_logins
     from sayso_shared.db.migrate import take_migration_lock
     from sayso_shared.settings.groups import MigrationSettings, load
 

@@ -197,7 +197,7 @@ def _warn_if_last_admin_is_gone(connection: "Connection", before: "StoredPerson"
 
 
 def _set_permission(name: str, permission: str, granted: bool) -> None:
-    from sayso_shared.people.people import set_permission
+    from sayso_shared.people.granting import set_permission
     from sayso_shared.people.plugin_users import HOOKS_STAY, find_hooked
 
     with _person(name) as (connection, person):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from sayso_cli.connecting import database
 from sayso_cli.doctor.findings import Finding, fault
 from sayso_cli.troubles import find_troubles
-from sayso_shared.admin.telegram_link import read_link_states
-from sayso_shared.admin.troubles import Code, Trouble
+from sayso_shared.admin.shown_states import read_link_states
+from sayso_shared.admin.troubles import Trouble, TroubleCode
 from sayso_shared.errors import PlainError, TemporaryError
 from sayso_shared.plugin_host.installed.listing import list_plugins
 
@@ -17,7 +17,7 @@ WELL = [
     (Finding("Workers", "One of each kind is running."), "no_worker"),
 ]
 # No admin can put these right: a dropped message is past, and anybody may block the bot. So they fail no check.
-ONLY_TOLD: set[Code] = {"messages_dropped", "people_unreachable"}
+ONLY_TOLD: set[TroubleCode] = {"messages_dropped", "people_unreachable"}
 
 
 class Report(NamedTuple):

@@ -3,9 +3,10 @@
 import socket
 import time
 
-from sqlalchemy import Connection, exists, select, text
+from sqlalchemy import Connection, exists, select
 
 from sayso_cli.connecting import transaction
+from sayso_shared.db.database import lock_until_commit
 from sayso_shared.db.tables import chats, people
 from sayso_shared.people.people import add_person, list_people
 from sayso_shared.people.sign_in import issue_login
@@ -14,7 +15,7 @@ from sayso_shared.settings.groups import CoreSettings
 
 def add_first_admin(connection: Connection, settings: CoreSettings) -> None:
     """Add a person named admin, unless the installation has people already."""
-    connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('sayso first admin'))"))
+    lock_until_commit(connection, "first admin")
     if not connection.scalar(select(exists().select_from(people))):
         add_person(connection, "admin", role="admin", timezone=settings.timezone)
 

@@ -21,10 +21,11 @@ from sayso_cli.moving_in.detecting import LARGEST_MEGABYTES, read_file
 from sayso_cli.moving_in.fitting import Fitted, fit, has_invisible, list_name, with_zone
 from sayso_cli.moving_in.found import Choices, FoundFile
 from sayso_cli.moving_in.recognizing import Arrival, arrive, not_here
+from sayso_shared.db.audit import write_audit
 from sayso_shared.db.tables import list_members, lists, task_numbers
 from sayso_shared.errors import PlainError
 from sayso_shared.ids import new_id
-from sayso_shared.people.people import StoredPerson, record
+from sayso_shared.people.people import StoredPerson
 
 MOST_TODOS = 100_000
 SOURCE = "import"
@@ -81,7 +82,7 @@ def move_in(
     shared_lists = _shared_lists(connection, person.id, {each.fitted.todo.list for each in new})
     if not dry_run and (new or new_lists):
         _add(connection, person, new, new_lists, file_hash, choices.now)
-        record(connection, "tasks.imported", [person.id], tasks=len(new), lists=len(new_lists))
+        write_audit(connection, "tasks.imported", person.id, tasks=len(new), lists=len(new_lists))
     return MovedIn(person.name, file, [each.fitted for each in new], len(arrivals) - len(new), new_lists, shared_lists)
 
 

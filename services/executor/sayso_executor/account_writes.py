@@ -7,11 +7,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from sayso.account_writes import ACCOUNT_WRITERS, AccountWriter, AccountWrites
 from sayso_executor.attempts import FINISH_ATTEMPTS, Ending, Verdict
-from sayso_shared.db.database import Database, as_parameter
+from sayso_shared.db.database import Database, as_parameter, lock_until_commit
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.plugin_host import attachments
 from sayso_shared.plugin_host.contracts import Contract
@@ -65,7 +65,7 @@ def _has_room(connection: Connection, writes: AccountWrites, person_id: int) -> 
     """
     if writes.follows_effect or not writes.attachments:
         return True
-    connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(f"sayso files of {person_id}"))))
+    lock_until_commit(connection, f"files of {person_id}")
     return writes.has_room(attachments.own_sizes(connection, writes.manifest.id, person_id))
 
 

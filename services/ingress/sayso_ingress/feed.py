@@ -8,7 +8,8 @@ from gevent.lock import Semaphore
 
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import visible_tasks
-from sayso_shared.todos.calendar import find_calendar, write_calendar
+from sayso_shared.todos.calendar import write_calendar
+from sayso_shared.todos.feeds import find_calendar
 from sayso_shared.todos.store import select_visible, todo_of
 
 CHUNK = 200

@@ -19,7 +19,7 @@ from sayso_runtime.turns.claiming import claim_turns
 from sayso_runtime.turns.lease import LeaseLost
 from sayso_runtime.turns.outcome import Finished, TurnOutcome, finish_turns
 from sayso_runtime.turns.turn import Turn
-from sayso_shared.admin.encoder_state import show_encoder_state
+from sayso_shared.admin.shown_states import show_state
 from sayso_shared.bootstrap import Bootstrap
 from sayso_shared.db.batching import LARGEST_BATCH, Batcher
 from sayso_shared.logs import correlation_id, trace
@@ -74,7 +74,7 @@ class Runtime(Worker[Turn]):
         return turns
 
     def sweep(self, session: Connection) -> float:
-        show_encoder_state(session, is_missing=self._lacks_encoder())
+        show_state(session, "no_encoder" if self._lacks_encoder() else None)
         return super().sweep(session)
 
     def is_full(self) -> bool:

@@ -17,7 +17,7 @@ from werkzeug import Response
 from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.db.tables import browsers
-from sayso_shared.people.sign_in import hash_of
+from sayso_shared.people.sign_in import hash_secret
 from sayso_shared.people.zones import is_known_zone
 from sayso_shared.plugin_host.contracts import Authority
 from sayso_shared.records import record
@@ -76,7 +76,7 @@ class Browsers:
         It is never cached, so that disabling a person takes effect at once.
         """
         cookie = request.cookies.get(COOKIE)
-        visitor = self._find(hash_of(cookie)) if cookie else None
+        visitor = self._find(hash_secret(cookie)) if cookie else None
         if visitor and request.args.get("visitor") not in (None, str(visitor.person_id)):
             abort(401, SOMEBODY_ELSE)
         g.visitor = visitor
@@ -112,18 +112,18 @@ class Browsers:
         return [Visitor(**found[each]) if each in found else None for each in hashes]
 
     def _forget(self, connection: Connection) -> None:
-        connection.execute(delete(browsers).where(browsers.c.hash == hash_of(request.cookies.get(COOKIE, ""))))
+        connection.execute(delete(browsers).where(browsers.c.hash == hash_secret(request.cookies.get(COOKIE, ""))))
 
 
 def add_browser(connection: Connection, cookie: str, person_id: int) -> None:
     """Store the hash of a cookie that signs this person in."""
-    row = {"hash": hash_of(cookie), "person_id": person_id, "expires_at": func.now() + LIFETIME}
+    row = {"hash": hash_secret(cookie), "person_id": person_id, "expires_at": func.now() + LIFETIME}
     connection.execute(insert(browsers).values(row))
 
 
 def find_holder(connection: Connection, cookie: str) -> int | None:
     """Return the id of the person whom this cookie signs in, if any."""
-    is_current = (browsers.c.hash == hash_of(cookie)) & (browsers.c.expires_at > func.now())
+    is_current = (browsers.c.hash == hash_secret(cookie)) & (browsers.c.expires_at > func.now())
     person_id: int | None = connection.scalar(select(browsers.c.person_id).where(is_current))
     return person_id
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from sqlalchemy.dialects.postgresql import insert
 
 from sayso_shared.db.tables import seen
-from sayso_shared.people.sign_in import derive, hash_of
+from sayso_shared.people.sign_in import derive, hash_secret
 from sayso_web.browsers import COOKIE
 
 
@@ -33,7 +33,7 @@ def note_posting(connection: Connection) -> Posting:
     """
     id = read_id("id") or new_form_id()
     form = derive(id, repr((g.visitor.person_id, request.path, sorted(request.form.items()))))
-    noting = insert(seen).values(key=f"form:{hash_of(form)}").on_conflict_do_nothing()
+    noting = insert(seen).values(key=f"form:{hash_secret(form)}").on_conflict_do_nothing()
     token = derive(request.cookies[COOKIE], form)
     return Posting(token, is_first=connection.scalar(noting.returning(seen.c.key)) is not None)
 

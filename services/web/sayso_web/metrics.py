@@ -14,10 +14,11 @@ from prometheus_client.registry import Collector
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
+from sayso_shared.admin.activity import count_dropped_messages, read_activity
 from sayso_shared.admin.health import DROPS_COUNT_FOR, POSTGRES_DOWN, Health
-from sayso_shared.admin.status import count_dropped_messages, read_activity, read_status
+from sayso_shared.admin.status import read_status
 from sayso_shared.admin.token_use import TokenUse, read_token_use
-from sayso_shared.admin.troubles import Code
+from sayso_shared.admin.troubles import TroubleCode
 from sayso_shared.db.database import DatabaseUnavailable
 from sayso_shared.settings.groups import MonitoringSettings
 from sayso_shared.settings.values import LOOPBACK
@@ -37,7 +38,7 @@ class Readings(Collector):
     def collect(self) -> Iterator[Metric]:
         troubles = self.health.find_troubles()
         found = {trouble.code for trouble in troubles}
-        present = {code: code in found for code in get_args(Code)}
+        present = {code: code in found for code in get_args(TroubleCode)}
         yield _by("code", "sayso_trouble", "1 while Sayso has this trouble.", present)
         if POSTGRES_DOWN not in troubles:
             with contextlib.suppress(DatabaseUnavailable):  # The troubles matter most when the rest cannot be read.

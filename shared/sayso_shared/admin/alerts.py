@@ -36,7 +36,7 @@ ADMIN_CHATS = (
 )
 TOLD = select(alerts, (alerts.c.told_at > func.now() - STREAK_ENDS_AFTER).label("is_recent"))
 
-Record = Row[*tuple[Any, ...]]
+AnyRow = Row[*tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -65,13 +65,13 @@ def find_alerts(connection: Connection, troubles: Sequence[Trouble]) -> list[Ale
     A chat that no longer gets alerts is forgotten, so that it starts afresh if it ever does again.
     """
     present = {f"{each.code}:{each.subject}": each for each in troubles if each.code in CLEARED}
-    told: dict[int, dict[str, Record]] = {}
+    told: dict[int, dict[str, AnyRow]] = {}
     for row in connection.execute(TOLD):
         told.setdefault(row.chat_id, {})[row.trouble] = row
-    owed = [each for chat in connection.execute(ADMIN_CHATS) for each in _compare(chat, present, told.pop(chat.id, {}))]
-    if told:
-        connection.execute(delete(alerts).where(alerts.c.chat_id.in_(told)))
-    return owed
+    admin_chats = connection.execute(ADMIN_CHATS).all()
+    if former := told.keys() - {chat.id for chat in admin_chats}:
+        connection.execute(delete(alerts).where(alerts.c.chat_id.in_(former)))
+    return [alert for chat in admin_chats for alert in _compare(chat, present, told.get(chat.id, {}))]
 
 
 def find_notifier_alerts(connection: Connection, channel: Channel) -> list[Alert]:
@@ -104,7 +104,7 @@ def store_alert(connection: Connection, alert: Alert, **delivery: Any) -> None:
         connection.execute(insert(outbox).inline().values(**message, is_alert=True, **delivery))
 
 
-def _compare(chat: Record, present: dict[str, Trouble], told: dict[str, Record]) -> Iterator[Alert]:
+def _compare(chat: AnyRow, present: dict[str, Trouble], told: dict[str, AnyRow]) -> Iterator[Alert]:
     """Yield an alert for each trouble that is not as this chat last heard."""
     for name in present | told:
         trouble, last = present.get(name), told.get(name)
@@ -130,7 +130,7 @@ def _compare(chat: Record, present: dict[str, Trouble], told: dict[str, Record])
         )
 
 
-def _is_news(trouble: Trouble, last: Record | None) -> bool:
+def _is_news(trouble: Trouble, last: AnyRow | None) -> bool:
     if last is None or last.is_cleared:
         return True
     return trouble.latest_at is not None and bool(trouble.latest_at > last.latest_at)

@@ -14,9 +14,8 @@ import psycopg
 from sqlalchemy import Connection, exc, func, select, text
 
 from sayso_plugins import BUILT_IN
-from sayso_shared.admin import status
-from sayso_shared.admin.encoder_state import is_encoder_missing
-from sayso_shared.admin.telegram_link import LinkState, read_link_states
+from sayso_shared.admin import activity, status
+from sayso_shared.admin.shown_states import LinkState, is_encoder_missing, read_link_states
 from sayso_shared.admin.troubles import Trouble, trouble
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.db.tables import attempts, installation
@@ -31,8 +30,8 @@ POSTGRES_SECONDS, REDIS_SECONDS = 5, 2
 # A disk is nearly full when it has less room than both of these.
 LEAST_FREE_BYTES, LEAST_FREE_SHARE = 2**30, 0.1
 
-# On a full disk, changing a row still works for a while, since its page and the log are already there. These rows do
-# not fit in this much memory, so Postgres must put them in a new file, of 140 kB, which it deletes at once.
+# This tests for a full disk, on which changing a row would still work for a while. Its rows do not fit in so little
+# memory, so Postgres must put them in a new file, of 140 kB, which it deletes at once.
 WRITE_A_FILE = "SET LOCAL work_mem = '64kB'; SELECT count(*) FROM generate_series(1, 10000)"
 CANNOT_WRITE = (psycopg.errors.DiskFull, psycopg.errors.ConfigurationLimitExceeded, psycopg.errors.IoError)
 TIMED_PLUGINS = {plugin.manifest.id for plugin in BUILT_IN if any(each.trigger for each in plugin.manifest.actions)}
@@ -67,7 +66,7 @@ def find_outages(connection: Connection | None, redis: RedisAddress) -> Iterator
 
 @dataclass(frozen=True)
 class Health:
-    """A service's way to ask those two questions, which works whether or not Postgres can be reached."""
+    """A service's way to find the troubles or the outages, whether or not Postgres can be reached."""
 
     db: Database
     redis: RedisAddress
@@ -89,7 +88,7 @@ class Health:
 
 @contextlib.contextmanager
 def time_limit() -> Iterator[None]:
-    """Raise DatabaseUnavailable if a service's quick look at Postgres takes as long as only a frozen server needs."""
+    """Raise DatabaseUnavailable if the block, which should be a quick query, takes so long that Postgres has frozen."""
     # Unlike an ordinary exception, gevent's own makes SQLAlchemy drop the connection and not wait for a rollback.
     with gevent.Timeout(POSTGRES_SECONDS) as limit:
         try:
@@ -115,7 +114,7 @@ def find_disk_troubles(settings: CoreSettings) -> Iterator[Trouble]:
 
 def find_model_troubles(connection: Connection) -> Iterator[Trouble]:
     """Yield what is wrong with the model, judged by the turns since the last one that went well."""
-    failures = status.list_latest_failures(connection)
+    failures = activity.list_latest_failures(connection)
     if "model_config_error" in failures:
         yield trouble("model_refused", "model")
     elif len(failures) >= FAILURES_IN_A_ROW:
@@ -124,14 +123,14 @@ def find_model_troubles(connection: Connection) -> Iterator[Trouble]:
 
 def find_unknown_outcomes(connection: Connection) -> Iterator[Trouble]:
     """Yield one trouble for all the attempts whose outcome is unknown, if there are any."""
-    if count := status.count_unknown_attempts(connection):
-        latest_at = connection.scalar(select(func.max(attempts.c.finished_at)).where(status.IS_UNKNOWN))
+    latest_at = connection.scalar(select(func.max(attempts.c.finished_at)).where(status.IS_UNKNOWN))
+    if latest_at and (count := status.count_unknown_attempts(connection)):
         yield trouble("unknown_outcomes", "attempts", count, latest_at)
 
 
 def find_dropped_messages(connection: Connection) -> Iterator[Trouble]:
     """Yield one trouble for all the messages that were dropped for good in the last day, if there are any."""
-    if count := status.count_dropped_messages(connection, DROPS_COUNT_FOR):
+    if count := activity.count_dropped_messages(connection, DROPS_COUNT_FOR):
         yield trouble("messages_dropped", "outbox", count)
 
 

@@ -1,11 +1,12 @@
 """The switches with which an admin stops part of Sayso at once. The statement that would do the work checks them."""
 
-from sqlalchemy import Connection, delete, insert, select
-from sqlalchemy.dialects import postgresql
+from sqlalchemy import Connection, delete, select
+from sqlalchemy.dialects.postgresql import insert
 
 from sayso_plugins import BUILT_IN
+from sayso_shared.db.audit import write_audit
 from sayso_shared.db.database import load_sql
-from sayso_shared.db.tables import audit, installed_plugins, pauses
+from sayso_shared.db.tables import installed_plugins, pauses
 from sayso_shared.errors import PlainError
 
 RETRY_WAITING = load_sql(__file__, "retry_waiting")
@@ -33,14 +34,13 @@ def set_paused(connection: Connection, name: str, paused: bool, by: int | None =
     if name not in (known := list_switches(connection)):
         raise PlainError(f"There is no such switch; use one of {', '.join(known)}.")
     change = (
-        postgresql.insert(pauses).values(name=name).on_conflict_do_nothing()
+        insert(pauses).values(name=name).on_conflict_do_nothing()
         if paused
         else delete(pauses).where(pauses.c.name == name)
     )
     if not connection.execute(change.returning(pauses.c.name)).first():
         return False
-    details = {"switch": name, "by": by}
-    connection.execute(insert(audit).inline().values(action="paused" if paused else "resumed", details=details))
+    write_audit(connection, "paused" if paused else "resumed", switch=name, by=by)
     if not paused:
         connection.execute(RETRY_WAITING, {"switch": name})
     return True

@@ -2,13 +2,14 @@
 
 from uuid import UUID
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, func, select, update
 
 from sayso_shared.chat.messages import Message
 from sayso_shared.chat.recaps import recap
 from sayso_shared.chat.replies import Replies, queue_replies
 from sayso_shared.chat.sights import source_of_attempt
-from sayso_shared.db.tables import attempts, audit, proposals
+from sayso_shared.db.audit import write_audit
+from sayso_shared.db.tables import attempts, proposals
 from sayso_shared.errors import PlainError
 
 SETTLED = {
@@ -26,7 +27,7 @@ def resolve_attempt(connection: Connection, id: UUID, *, happened: bool, by: int
     Giving the same finding again changes nothing, and giving the other one is an error.
     """
     finding = "happened" if happened else "did_not_happen"
-    # A new generation, so that a lookup in flight can no longer finish it.
+    # The lease gets a new generation, so that a lookup in flight can no longer finish the attempt.
     settle = (
         update(attempts)
         .where(attempts.c.id == id, attempts.c.state == "outcome_unknown")
@@ -42,10 +43,11 @@ def resolve_attempt(connection: Connection, id: UUID, *, happened: bool, by: int
     if settled is None:
         _require_resolved_as(connection, id, finding)
         return
-    details = {"attempt_id": str(id), "finding": finding, "by": by}
-    connection.execute(
-        insert(audit).inline().values(action="attempt.manually_resolved", person_id=settled.person_id, details=details)
-    )
+    write_audit(connection, "attempt.manually_resolved", settled.person_id, attempt_id=str(id), finding=finding, by=by)
+    _tell_person(connection, id, settled.chat_id, happened)
+
+
+def _tell_person(connection: Connection, id: UUID, chat_id: int, happened: bool) -> None:
     replies = Replies()
     recalled = select(
         *attempts.c["id", "created_at", "plugin", "action"], *proposals.c["payload", "preview", "request_id"]
@@ -54,7 +56,7 @@ def resolve_attempt(connection: Connection, id: UUID, *, happened: bool, by: int
     attempt = connection.execute(recalled).one()
     source = source_of_attempt(attempt.plugin, attempt.action, attempt.request_id)
     replies.say(Message(*SETTLED[happened], recap(attempt)), source=source)
-    queue_replies(connection, [(settled.chat_id, replies)])
+    queue_replies(connection, [(chat_id, replies)])
 
 
 def _require_resolved_as(connection: Connection, id: UUID, finding: str) -> None:

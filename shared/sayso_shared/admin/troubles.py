@@ -16,7 +16,7 @@ LinkCode = Literal[
 ]
 """What can keep Telegram's updates from an ingress that is running."""
 
-Code = Literal[
+TroubleCode = Literal[
     "postgres_down",
     "postgres_cannot_write",
     "redis_down",
@@ -36,7 +36,7 @@ Code = Literal[
     "paused",
 ]
 
-ADVICE: dict[Code, str] = {
+ADVICE: dict[TroubleCode, str] = {
     "postgres_down": "Postgres cannot be reached; see that it runs and has disk space, and check SAYSO_DATABASE_URL.",
     "postgres_cannot_write": "Postgres cannot write; free some space on its disk, or end its read-only mode.",
     "redis_down": "Redis cannot be reached; start it or `sayso up`, and check any SAYSO_REDIS_URL and certificate.",
@@ -69,7 +69,7 @@ ADVICE: dict[Code, str] = {
     "paused": "An admin has paused {subject}; `sayso resume {subject}` ends that.",
 }
 # What `{count}` counts in those sentences, in the singular and the plural.
-COUNTED: dict[Code, tuple[str, str]] = {
+COUNTED: dict[TroubleCode, tuple[str, str]] = {
     "unknown_outcomes": ("attempt", "attempts"),
     "stuck_attempts": ("attempt", "attempts"),
     "messages_dropped": ("message", "messages"),
@@ -81,7 +81,7 @@ COUNTED: dict[Code, tuple[str, str]] = {
 class Trouble:
     """Something that is wrong now. It names no person, and holds none of anybody's words."""
 
-    code: Code
+    code: TroubleCode
     subject: str
     """The part that is affected, such as "postgres", or a kind of worker, a step or a switch."""
     advice: str
@@ -92,7 +92,7 @@ class Trouble:
     """When the newest unknown outcome became unknown."""
 
 
-def trouble(code: Code, subject: str, count: int = 1, latest_at: datetime.datetime | None = None) -> Trouble:
+def trouble(code: TroubleCode, subject: str, count: int = 1, latest_at: datetime.datetime | None = None) -> Trouble:
     """Return the trouble of this code, with its sentence filled in."""
     one, many = COUNTED.get(code, ("", ""))
     advice = ADVICE[code].format(subject=subject, count=f"{count:,} {one if count == 1 else many}")

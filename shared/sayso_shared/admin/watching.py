@@ -12,9 +12,9 @@ from sayso_shared.admin.alerts import Alert
 from sayso_shared.db.database import Database
 
 LOOK_SECONDS = 3
-# So many looks in a row span nine seconds, which outlasts a start, a stop and a restart.
+# A change must be seen in this many looks in a row. They span nine seconds, which outlasts a restart.
 USUAL_LOOKS = 4
-# Past this many alerts in a streak, a trouble is said to have cleared or grown only after ten minutes.
+# A trouble that has come back more often than this is said to have cleared or grown only after ten minutes.
 PROMPT_ALERTS = 3
 SLOW_LOOKS = 600 // LOOK_SECONDS
 

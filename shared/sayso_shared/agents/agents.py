@@ -1,12 +1,12 @@
 """An agent, its token, and the actions that it may ask for."""
 
-import hashlib
 import secrets
 from dataclasses import dataclass
 
 from sqlalchemy import text
 
 from sayso_shared.db.database import Database
+from sayso_shared.people.sign_in import hash_secret
 from sayso_shared.plugin_host.contracts import Authority, Catalog, Contract, catalog_of
 from sayso_shared.plugin_host.registry import Registry
 
@@ -23,7 +23,7 @@ BY_ID = text(f"{IN_SERVICE} AND agents.id = :id")
 
 @dataclass(frozen=True)
 class Agent:
-    """An agent that has not been removed, with the standing of its person, who is active."""
+    """An agent that has not been removed, with the role, revocations and channels of its person, who is active."""
 
     id: int
     name: str
@@ -40,7 +40,7 @@ class Agent:
         return catalog_of(contract for contract in listed if any(map(contract.allows, chats)))
 
     def _lists(self, contract: Contract) -> bool:
-        """The SQL function `may_still_ask` applies the same rule, at the approval and before the effect."""
+        """Return whether the action is on its list. The SQL function `may_still_ask` applies the same rule later."""
         plugin = contract.plugin.manifest.id
         return plugin in self.allowed or f"{plugin}.{contract.action.name}" in self.allowed
 
@@ -59,13 +59,9 @@ def new_token() -> str:
     return TOKEN_PREFIX + secrets.token_urlsafe(32)
 
 
-def hash_token(token: str) -> str:
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
-
-
 def authenticate(db: Database, token: str) -> Agent | None:
     """Return the agent that holds this token, or None if there is none in service."""
-    return next((Agent(**row) for row in db.run(BY_TOKEN, token_hash=hash_token(token))), None)
+    return next((Agent(**row) for row in db.run(BY_TOKEN, token_hash=hash_secret(token))), None)
 
 
 def find_agent(db: Database, id: int) -> Agent | None:

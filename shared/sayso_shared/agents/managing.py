@@ -9,10 +9,12 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from sayso.plugin import CHANNELS
-from sayso_shared.agents.agents import hash_token, is_askable, is_read, new_token
+from sayso_shared.agents.agents import is_askable, is_read, new_token
+from sayso_shared.db.audit import write_audit
 from sayso_shared.db.tables import agents, people, requests
 from sayso_shared.errors import PlainError
-from sayso_shared.people.people import StoredPerson, record
+from sayso_shared.people.people import StoredPerson
+from sayso_shared.people.sign_in import hash_secret
 from sayso_shared.people.validation import check_name
 from sayso_shared.plugin_host.contracts import Authority, Contract
 from sayso_shared.plugin_host.registry import Registry
@@ -61,10 +63,10 @@ def add_agent(
         raise PlainError("Name at least one plugin or action that the agent may ask for.")
     actions = {name: contract for target in targets for name, contract in _find(registry, person, target).items()}
     token = new_token()
-    adding = insert(agents).values(name=name, person_id=person.id, token_hash=hash_token(token), allowed=targets)
+    adding = insert(agents).values(name=name, person_id=person.id, token_hash=hash_secret(token), allowed=targets)
     if (id := connection.scalar(adding.on_conflict_do_nothing().returning(agents.c.id))) is None:
         raise PlainError(f"An agent is already named {name}; choose another name, or remove that one first.")
-    record(connection, "agent.added", [person.id], agent_id=id, allowed=" ".join(targets), by=by)
+    write_audit(connection, "agent.added", person.id, agent_id=id, allowed=" ".join(targets), by=by)
     reads = [action for action, contract in actions.items() if is_read(contract)]
     return AddedAgent(name, token, [action for action in actions if action not in reads], reads)
 
@@ -103,7 +105,7 @@ def _find(registry: Registry, person: StoredPerson, target: str) -> dict[str, Co
     if not (named := [name for name in of_plugin if target in (name, name.partition(".")[0])]):
         known = of_plugin or sorted({name.partition(".")[0] for name in askable})
         raise PlainError(f"An agent cannot ask for {target!r}; use one of {', '.join(known)}.")
-    standings = [Authority(True, person.role, channel, person.revoked, person.id) for channel in CHANNELS]
-    if not (theirs := {name: askable[name] for name in named if any(map(askable[name].allows, standings))}):
+    authorities = [Authority(True, person.role, channel, person.revoked, person.id) for channel in CHANNELS]
+    if not (theirs := {name: askable[name] for name in named if any(map(askable[name].allows, authorities))}):
         raise PlainError(f"{person.name} may not use {target}, so their agent could not ask for it; allow that first.")
     return theirs

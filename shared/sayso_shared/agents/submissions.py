@@ -25,7 +25,7 @@ READ_STANDING = text(
 State = Literal[
     "pending", "declined", "expired", "withdrawn", "executing", "succeeded", "failed_safe", "outcome_unknown"
 ]
-Code = Literal[
+RejectionCode = Literal[
     "unauthorized",
     "not_found",
     "too_many_calls",
@@ -43,7 +43,7 @@ Code = Literal[
 """Why a call is rejected. The runtime gives the last four, after it has asked the plugin."""
 
 # The words for each verdict of the SQL function `submit`, and the seconds after which it is worth asking again.
-VERDICTS: dict[Code, tuple[str, int | None]] = {
+VERDICTS: dict[RejectionCode, tuple[str, int | None]] = {
     "removed": ("This agent has been removed.", None),
     "not_allowed": ("There is no such action, or this agent or its person is not allowed to use it.", None),
     "key_reused": ("That Idempotency-Key was first sent with another body.", None),
@@ -88,7 +88,7 @@ class Submitted(NamedTuple):
 class Rejected(Exception):
     """Raised when a call leads to nothing. The person never hears of it."""
 
-    code: Code
+    code: RejectionCode
     message: str
     field: str | None = None
     retry_after: int | None = None

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 
-from sqlalchemy import Connection, delete, func, insert, select
-from sqlalchemy.dialects import postgresql
+from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy.dialects.postgresql import insert
 
 from sayso.manifest import ActionManifest
 from sayso_plugins import BUILT_IN
+from sayso_shared.db.audit import write_audit
+from sayso_shared.db.database import lock_until_commit
 from sayso_shared.db.tables import approval_rules as rules
-from sayso_shared.db.tables import audit, installed_plugins, people
+from sayso_shared.db.tables import installed_plugins, people
 from sayso_shared.errors import PlainError
 from sayso_shared.people.people import find_person
 from sayso_shared.plugin_host.installed.generations import read_manifest
@@ -24,6 +26,10 @@ COVERED = {
     "reminder:create:self": "every new reminder, also a todo that is given a time",
     "todo:update:self": "every change to a todo, reminder or list, also ticking, snoozing, deleting and Undo",
 }
+NEW_REVISION = {"revision": func.gen_random_uuid()}
+
+Approvers = set[int | str]
+"""The ids of the people whom a rule names, and ADMIN if it names every admin."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class ListedRule:
 
     @property
     def warning(self) -> str:
-        """Says whose proposals nobody can approve, if there are any."""
+        """The sentence that says which proposals nobody can approve, or "" if there are none."""
         if not self.able:
             return "Nobody can approve at present, so all that it covers is refused."
         if self.clashes:
@@ -112,59 +118,54 @@ def require_approval(connection: Connection, target: str, approvers: list[str], 
         near = [each for each in targets if each.partition(".")[0] == plugin]
         known = near or [each for each in targets if "." not in each]
         raise PlainError(f"There is nothing to approve under {target!r}; use one of {', '.join(known)}.")
-    ids, from_admins = _find_approvers(connection, approvers)
-    old_ids, old_from_admins = _lock_approvers(connection, target)
-    ids, from_admins = ids | old_ids, from_admins or old_from_admins
-    if (ids, from_admins) == (old_ids, old_from_admins):
+    added = _find_approvers(connection, approvers)
+    before = _lock_approvers(connection, target)
+    if added <= before:
         return False
-    values = {"permissions": targets[target], "approver_ids": sorted(ids), "from_admins": from_admins}
-    _store(connection, target, values)
-    _record(connection, "approval_rule.set", target, by, **values)
+    values = {"permissions": targets[target], **_columns(before | added)}
+    adding = insert(rules).values(target=target, **values)
+    connection.execute(adding.on_conflict_do_update(index_elements=[rules.c.target], set_=values | NEW_REVISION))
+    write_audit(connection, "approval_rule.set", target=target, by=by, **values)
     return True
 
 
 def remove_approval(connection: Connection, target: str, approvers: list[str], by: int | None = None) -> None:
     """Take these approvers off the target's rule, or with none remove the rule. Raise a PlainError if there is none."""
-    old_ids, old_from_admins = _lock_approvers(connection, target)
-    if not (old_ids or old_from_admins):
+    before = _lock_approvers(connection, target)
+    if not before:
         raise PlainError(f"There is no rule for {target!r}; `sayso approval list` shows the rules.")
     if not approvers:
         connection.execute(delete(rules).where(rules.c.target == target))
-        _record(connection, "approval_rule.removed", target, by)
+        write_audit(connection, "approval_rule.removed", target=target, by=by)
         return
-    ids, from_admins = _find_approvers(connection, approvers)
-    if not ids <= old_ids or from_admins > old_from_admins:
+    removed = _find_approvers(connection, approvers)
+    if not removed <= before:
         raise PlainError(f"The rule for {target} does not name {' and '.join(approvers)}, so nothing was changed.")
-    values = {"approver_ids": sorted(old_ids - ids), "from_admins": old_from_admins and not from_admins}
-    if not any(values.values()):
+    if removed == before:
         raise PlainError(f"That would leave {target} with no approver; name another first, or remove the whole rule.")
-    connection.execute(rules.update().where(rules.c.target == target).values(**values, revision=func.gen_random_uuid()))
-    _record(connection, "approval_rule.set", target, by, **values)
+    values = _columns(before - removed)
+    connection.execute(update(rules).where(rules.c.target == target).values(values | NEW_REVISION))
+    write_audit(connection, "approval_rule.set", target=target, by=by, **values)
 
 
 def _permissions(actions: list[ActionManifest]) -> list[str]:
-    """Return the permissions of these actions. That to read, which leaving a list needs, stands for no effect."""
+    """Return the permissions of these actions, without the one to read, which stands for no effect."""
     return sorted({action.permission for action in actions} - {"todo:read:self"})
 
 
-def _find_approvers(connection: Connection, names: list[str]) -> tuple[set[int], bool]:
-    """Return the ids of the people with these names, and whether ADMIN is among the names."""
-    ids = {find_person(connection, name).id for name in names if name.lower() != ADMIN}
-    return ids, any(name.lower() == ADMIN for name in names)
+def _find_approvers(connection: Connection, names: list[str]) -> Approvers:
+    return {ADMIN if name.lower() == ADMIN else find_person(connection, name).id for name in names}
 
 
-def _lock_approvers(connection: Connection, target: str) -> tuple[set[int], bool]:
-    """Return the approvers of the target's rule, as `_find_approvers` does. The lock needs no row to exist."""
-    connection.execute(select(func.pg_advisory_xact_lock(func.hashtext("sayso approval rules"))))
+def _lock_approvers(connection: Connection, target: str) -> Approvers:
+    """Return the approvers of the target's rule. All rules share one lock, since this one may have no row yet."""
+    lock_until_commit(connection, "approval rules")
     rule = connection.execute(select(rules).where(rules.c.target == storable(target))).first()
-    return (set(rule.approver_ids), rule.from_admins) if rule else (set(), False)
+    if rule is None:
+        return set()
+    return {ADMIN, *rule.approver_ids} if rule.from_admins else set(rule.approver_ids)
 
 
-def _store(connection: Connection, target: str, values: dict[str, object]) -> None:
-    adding = postgresql.insert(rules).values(target=target, **values)
-    revised = values | {"revision": func.gen_random_uuid()}
-    connection.execute(adding.on_conflict_do_update(index_elements=[rules.c.target], set_=revised))
-
-
-def _record(connection: Connection, action: str, target: str, by: int | None, **details: object) -> None:
-    connection.execute(insert(audit).inline().values(action=action, details={"target": target, "by": by, **details}))
+def _columns(approvers: Approvers) -> dict[str, object]:
+    """Return the values of the two columns that hold these approvers."""
+    return {"approver_ids": sorted(approvers - {ADMIN}), "from_admins": ADMIN in approvers}

@@ -70,6 +70,11 @@ def load_sql(beside: str, name: str, **names: str) -> TextClause:
     return sqlalchemy.text(source.format(**names) if names else source)
 
 
+def lock_until_commit(connection: Connection, name: str) -> None:
+    """Wait until no other transaction holds the lock of this name, and hold it until this one ends."""
+    connection.execute(sqlalchemy.text("SELECT pg_advisory_xact_lock(hashtext(:name))"), {"name": f"sayso {name}"})
+
+
 class Database:
     """One service's way into Postgres, under that service's role."""
 

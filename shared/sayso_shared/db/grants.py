@@ -1,11 +1,6 @@
 """A Postgres role for each service, with only the grants that its work needs."""
 
-from collections.abc import Mapping
-from typing import cast
-
-import psycopg
-from pydantic import SecretStr
-from sqlalchemy import Connection, exc, text
+from sqlalchemy import Connection, text
 
 from sayso_shared.errors import PlainError
 
@@ -144,7 +139,7 @@ GRANTS = {
         "EXECUTE ON FUNCTION lock_todos",
         "SELECT (task_id), UPDATE (missed, due_at) ON alarms",
     ],
-    # Only what shared/sayso_shared/admin/queues.py needs to count waiting work.
+    # Only what shared/sayso_shared/admin/sql/read_waiting.sql needs to count waiting work.
     "flower": [
         "SELECT ON live_workers",
         "SELECT (id, answered, due_at, lease_owner) ON chats",
@@ -203,33 +198,3 @@ def check_membership(connection: Connection) -> None:
     query = text("SELECT role FROM unnest(CAST(:roles AS text[])) AS role WHERE NOT pg_has_role(role, 'MEMBER')")
     if lacking := connection.scalars(query, {"roles": roles}).all():
         raise PlainError(f"Have a Postgres superuser grant {', '.join(lacking)} to the user in SAYSO_DATABASE_URL.")
-
-
-def set_logins(connection: Connection, passwords: Mapping[str, SecretStr]) -> None:
-    """Give each of these services a login with this password, which can assume the service's roles and no others."""
-    for service, password in passwords.items():
-        login = f"sayso_{service}_login"
-        roles = {f"sayso_{service}", "sayso_retention"} if service == "runtime" else {f"sayso_{service}"}
-        try:
-            _set_login(connection, login, password, roles)
-        except exc.ProgrammingError as error:
-            if not isinstance(error.orig, psycopg.errors.InsufficientPrivilege):
-                raise
-            raise PlainError(
-                f"This Postgres user may not manage {login}; migrate as the user who created Sayso's roles, "
-                "or unset SAYSO_LOGIN_PASSWORDS."
-            ) from None
-
-
-def _set_login(connection: Connection, login: str, password: SecretStr, roles: set[str]) -> None:
-    # Hashed here, so that the password is in no statement that Postgres might log.
-    driver = cast(psycopg.Connection, connection.connection.driver_connection)
-    hashed = driver.pgconn.encrypt_password(password.get_secret_value().encode(), login.encode(), b"scram-sha-256")
-    verb = "ALTER" if connection.scalar(text("SELECT to_regrole(:login)"), {"login": login}) else "CREATE"
-    connection.exec_driver_sql(f"{verb} ROLE {login} LOGIN PASSWORD '{hashed.decode()}'")
-    memberships = text("SELECT roleid::regrole::text FROM pg_auth_members WHERE member = to_regrole(:login)")
-    held = set(connection.scalars(memberships, {"login": login}))
-    for role in roles - held:
-        connection.exec_driver_sql(f"GRANT {role} TO {login}")
-    for role in held - roles:
-        connection.exec_driver_sql(f"REVOKE {role} FROM {login}")

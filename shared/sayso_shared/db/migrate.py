@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+import psycopg
 from sqlalchemy import Connection, NullPool, exc, text
 
-from sayso_shared.db.database import create_engine
+from sayso_shared.db.database import create_engine, lock_until_commit
 from sayso_shared.db.grants import grant_roles
 from sayso_shared.errors import PlainError
 
@@ -22,7 +23,7 @@ def schema_version(connection: Connection) -> str | None:
 
 def take_migration_lock(connection: Connection) -> None:
     """Wait for any other migration or restore, and keep new ones out until this transaction ends."""
-    connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('sayso migrate'))"))
+    lock_until_commit(connection, "migrate")
 
 
 def migrate(database_url: str) -> None:
@@ -37,7 +38,7 @@ def migrate(database_url: str) -> None:
                 upgrade(connection)
             grant_roles(connection)
     except exc.ProgrammingError as error:
-        if getattr(error.orig, "sqlstate", None) != "42501":
+        if not isinstance(error.orig, psycopg.errors.InsufficientPrivilege):
             raise
         raise PlainError(
             "To migrate, SAYSO_DATABASE_URL needs a user who owns the database and has CREATEROLE."

@@ -1,4 +1,4 @@
-"""People, their Telegram links and their permissions.
+"""Adds and changes people, and links them to Telegram.
 
 Every change is audited, in the caller's transaction. `by` is the admin who made it, or None for the command line.
 """
@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Text, and_, delete, exc, func, insert, literal, select, update
+from sqlalchemy import ColumnElement, Connection, Text, and_, delete, exc, func, literal, select, update
 from sqlalchemy.dialects import postgresql
 
-from sayso_shared.db.tables import agents, audit, browsers, calendars, chats, codes, people
+from sayso_shared.db.audit import write_audit, write_audits
+from sayso_shared.db.database import lock_until_commit
+from sayso_shared.db.tables import agents, browsers, calendars, chats, codes, people
 from sayso_shared.errors import PlainError
-from sayso_shared.people.permissions import PERMISSIONS, to_use
-from sayso_shared.people.plugin_users import add_user, read_users
 from sayso_shared.people.validation import ROLES, PersonDetails, check_details, check_name
 
 LINKED = and_(chats.c.channel == "telegram_private", chats.c.address.is_not(None))
@@ -58,7 +58,7 @@ def import_people(connection: Connection, listed: Sequence[PersonDetails], defau
 
     A link is never moved to another account.
     """
-    connection.execute(select(func.pg_advisory_xact_lock(func.hashtext("sayso import people"))))
+    lock_until_commit(connection, "import people")
     everybody = list_people(connection)
     # Postgres decides which names are the same, since its index has the last word.
     known = dict(zip(_folded(connection, [person.name for person in everybody]), everybody, strict=True))
@@ -72,9 +72,8 @@ def import_people(connection: Connection, listed: Sequence[PersonDetails], defau
     links = [(person.id, details) for person, details in old if _needs_link(person, details)]
     _link(connection, links)
     _add(connection, new, default_timezone)
-    changed = {person.id for person, details in old if change_person(connection, person, details)} | {
-        id for id, _ in links
-    }
+    changed = {person.id for person, details in old if change_person(connection, person, details)}
+    changed |= {person_id for person_id, _ in links}
     return Counter({"added": len(new), "changed": len(changed), "unchanged": len(old) - len(changed)})
 
 
@@ -123,7 +122,7 @@ def unlink(connection: Connection, person_id: int, by: int | None = None) -> boo
     _sign_out(connection, person_id)
     theirs = update(chats).where(chats.c.person_id == person_id, LINKED).values(address=None)
     if was_linked := bool(connection.execute(theirs).rowcount):
-        record(connection, "person.unlinked", [person_id], by=by)
+        write_audit(connection, "person.unlinked", person_id, by=by)
     return was_linked
 
 
@@ -146,55 +145,8 @@ def remove_agents(connection: Connection, which: ColumnElement[bool], by: int | 
     removing = update(agents).where(which, agents.c.removed_at.is_(None)).values(removed_at=func.now())
     removed = connection.execute(removing.returning(agents.c.id, agents.c.person_id)).all()
     for id, person_id in removed:
-        record(connection, "agent.removed", [person_id], agent_id=id, by=by)
+        write_audit(connection, "agent.removed", person_id, agent_id=id, by=by)
     return bool(removed)
-
-
-def read_permissions(connection: Connection, person_id: int) -> dict[str, bool]:
-    """Return every permission, with whether the person has it. A revocation is listed even if its plugin is gone."""
-    role, revoked = connection.execute(select(people.c.role, people.c.revoked).where(people.c.id == person_id)).one()
-    of_plugins = {to_use(id): users.include(person_id, role) for id, users in read_users(connection).items()}
-    return dict.fromkeys(PERMISSIONS, True) | of_plugins | dict.fromkeys(revoked, False)
-
-
-def set_permission(
-    connection: Connection, person_id: int, permission: str, granted: bool, by: int | None = None
-) -> bool:
-    """Grant or revoke a permission, and return whether that is a change.
-
-    A grant ends with its plugin. A revocation outlasts it, so that reinstalling lets nobody back in.
-    """
-    if permission not in (known := read_permissions(connection, person_id)):
-        raise PlainError(f"The permission must be one of these: {', '.join(known)}.")
-    if changed := (_grant if granted else _revoke)(connection, person_id, permission):
-        action = "permission.granted" if granted else "permission.revoked"
-        record(connection, action, [person_id], permission=permission, by=by)
-    return changed
-
-
-def record(connection: Connection, action: str, person_ids: Sequence[int], **details: str | int | None) -> None:
-    """Audit the same action for each of these people. Details are safe codes: never a name or a Telegram id."""
-    details = {name: value for name, value in details.items() if value is not None}
-    rows = select(literal(action), _unnest(person_ids, postgresql.BIGINT), literal(details, audit.c.details.type))
-    connection.execute(insert(audit).from_select(["action", "person_id", "details"], rows))
-
-
-def _grant(connection: Connection, person_id: int, permission: str) -> bool:
-    lifting = update(people).where(people.c.id == person_id, people.c.revoked.contains([permission]))
-    remaining = func.array_remove(people.c.revoked, literal(permission, Text))
-    changed = bool(connection.execute(lifting.values(revoked=remaining)).rowcount)
-    # Only somebody who would still lack it is named, so that what an admin has as an admin ends with the role.
-    role = connection.execute(select(people.c.role).where(people.c.id == person_id)).scalar_one()
-    for plugin_id, users in read_users(connection).items():
-        if to_use(plugin_id) == permission and not users.include(person_id, role):
-            changed |= add_user(connection, plugin_id, person_id)
-    return changed
-
-
-def _revoke(connection: Connection, person_id: int, permission: str) -> bool:
-    revoking = update(people).where(people.c.id == person_id, ~people.c.revoked.contains([permission]))
-    revoked = func.array_append(people.c.revoked, literal(permission, Text))
-    return bool(connection.execute(revoking.values(revoked=revoked)).rowcount)
 
 
 def _add(
@@ -213,7 +165,7 @@ def _add(
     _open_chats(connection, "web", [(id, id) for id in ids.values()])
     for role in ROLES:
         added = [ids[details.name] for details in listed if (details.role or "operator") == role]
-        record(connection, "person.added", added, role=role, by=by)
+        write_audits(connection, "person.added", added, role=role, by=by)
     _link(connection, [(ids[details.name], details) for details in listed])
     return list(ids.values())
 
@@ -238,7 +190,7 @@ def link_accounts(connection: Connection, links: Sequence[tuple[int, int]]) -> s
     A pair is left out if either side already has a link.
     """
     linked = _open_chats(connection, "telegram_private", links)
-    record(connection, "person.linked", sorted(linked))
+    write_audits(connection, "person.linked", sorted(linked))
     return linked
 
 
@@ -270,10 +222,9 @@ def _change(
     **details: str | int | None,
 ) -> bool:
     """Update the person if `where` holds, audit that as `action`, and return whether it was done."""
-    if changed := bool(
-        connection.execute(update(people).where(people.c.id == person_id, where).values(values)).rowcount
-    ):
-        record(connection, action, [person_id], **details)
+    changing = update(people).where(people.c.id == person_id, where).values(values)
+    if changed := bool(connection.execute(changing).rowcount):
+        write_audit(connection, action, person_id, **details)
     return changed
 
 

@@ -1,4 +1,4 @@
-"""Todos as an iCalendar file, and the tokens of people's calendar feeds.
+"""Todos as an iCalendar file.
 
 A todo becomes an event, since calendar apps ignore VTODO.
 """
@@ -6,21 +6,14 @@ A todo becomes an event, since calendar apps ignore VTODO.
 import datetime
 import functools
 import itertools
-import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, select
-from sqlalchemy.dialects.postgresql import insert
-
 from sayso import repeats
-from sayso.hashes import hash_text
 from sayso.horizon import LAST_DAY
 from sayso.series import midnight
 from sayso.todos import Todo
-from sayso_shared.db.tables import calendars, people
-from sayso_shared.people.people import record
 from sayso_shared.todos.zone_rules import describe_zone
 
 HEAD = (
@@ -31,23 +24,6 @@ HEAD = (
     "REFRESH-INTERVAL;VALUE=DURATION:PT1H",
     "X-PUBLISHED-TTL:PT1H",
 )
-
-
-def issue_calendar(connection: Connection, person_id: int) -> str:
-    """Return a new token for the person's feed, which ends the one before. Only its hash is kept."""
-    token = secrets.token_urlsafe(32)
-    adding = insert(calendars).values(person_id=person_id, hash=hash_text(token))
-    connection.execute(adding.on_conflict_do_update(index_elements=["person_id"], set_={"hash": adding.excluded.hash}))
-    record(connection, "calendar.issued", [person_id])
-    return token
-
-
-def find_calendar(connection: Connection, token: str) -> int | None:
-    """Return the id of the person whose feed this is, or None unless they may read their todos right now."""
-    allowed = people.c.active, ~people.c.revoked.contains(["todo:read:self"])
-    query = select(people.c.id).join(calendars).where(calendars.c.hash == hash_text(token), *allowed)
-    person_id: int | None = connection.scalar(query)
-    return person_id
 
 
 def write_calendar(todos: Iterable[Todo]) -> Iterator[bytes]:

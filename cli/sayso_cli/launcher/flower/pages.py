@@ -10,8 +10,10 @@ from flower.views.monitor import Metrics
 from flower.views.workers import WorkerView
 from tornado.web import HTTPError, authenticated
 
-from sayso_shared.admin.queues import read_queues
+from sayso_shared.admin.status import MOST_COUNTED, READ_WAITING, count_workers
 from sayso_shared.db.database import Database, DatabaseUnavailable
+
+STEP_OF_KIND = {"runtime": "chats", "executor": "attempts", "notifier": "outbox"}
 
 
 class PostgresBroker:
@@ -29,16 +31,20 @@ class PostgresBroker:
 
     def _read(self) -> list[dict[str, Any]]:
         with self._db.begin() as connection:
-            return [
-                {
-                    "name": queue.kind,
-                    "messages": queue.waiting,
-                    "messages_unacknowledged": queue.leased,
-                    "messages_ready": queue.waiting - queue.leased,
-                    "consumers": queue.workers,
-                }
-                for queue in read_queues(connection)
-            ]
+            rows = connection.execute(READ_WAITING, {"most": MOST_COUNTED})
+            counts = {row.step: (row.waiting, row.leased) for row in rows}
+            workers = count_workers(connection)
+        return [_queue(kind, *counts.get(step, (0, 0)), workers[kind]) for kind, step in STEP_OF_KIND.items()]
+
+
+def _queue(kind: str, waiting: int, leased: int, workers: int) -> dict[str, Any]:
+    return {
+        "name": kind,
+        "messages": waiting,
+        "messages_unacknowledged": leased,
+        "messages_ready": waiting - leased,
+        "consumers": workers,
+    }
 
 
 class CountsInPostgres(BaseHandler):

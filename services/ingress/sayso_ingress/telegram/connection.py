@@ -12,7 +12,7 @@ from sayso_ingress.telegram.link_state import Link
 from sayso_ingress.telegram.polling import Poller
 from sayso_ingress.telegram.updates import KINDS
 from sayso_ingress.telegram.webhook import PATH
-from sayso_shared.admin.telegram_link import LinkState
+from sayso_shared.admin.shown_states import LinkState
 from sayso_shared.admin.troubles import ADVICE, LinkCode
 from sayso_shared.logs import log
 from sayso_shared.telegram.client import ErrorKind, Telegram, TelegramError

@@ -8,12 +8,12 @@ from gevent.event import Event
 from gevent.socket import wait_read
 from sqlalchemy import Connection, update
 
-from sayso_shared.admin.telegram_link import LinkState, show_link_state
+from sayso_shared.admin.shown_states import LinkState, show_state
 from sayso_shared.db.database import Database
 from sayso_shared.db.tables import installation
 
 # Postgres ends the session of an ingress that has frozen, so that it no longer counts as alive.
-PING_SECONDS, FROZEN_SECONDS = 2, 8
+PING_SECONDS, SILENT_SECONDS = 2, 8
 
 
 class Link:
@@ -29,14 +29,11 @@ class Link:
 
     def keep_shown(self, db: Database) -> None:
         """Show the state and each change to it, until the connection to Postgres is lost."""
-        shown: LinkState | None = None
         with db.hold() as session:
-            session.exec_driver_sql(f"SET idle_session_timeout = '{FROZEN_SECONDS}s'")
+            session.exec_driver_sql(f"SET idle_session_timeout = '{SILENT_SECONDS}s'")
             while True:
                 self._changed.clear()
-                if (state := self.state) != shown:
-                    show_link_state(session, state, shown)
-                    shown = state
+                show_state(session, self.state)
                 self._rest(session)
                 session.exec_driver_sql("SELECT")
 

@@ -10,8 +10,9 @@ from sayso_runtime.requests.copies import Copies
 from sayso_runtime.requests.stored import read_request
 from sayso_runtime.requests.teller import Teller
 from sayso_shared.agents.submissions import Rejected, as_result
+from sayso_shared.db.audit import write_audit
 from sayso_shared.db.database import Database
-from sayso_shared.db.tables import audit, requests, submissions
+from sayso_shared.db.tables import requests, submissions
 from sayso_shared.plugin_host.registry import Registry
 
 
@@ -66,4 +67,4 @@ def _open(teller: Teller, submission: Submission, proposed: Proposed) -> None:
 def _record(connection: Connection, action: str, person_id: int, submission: Submission, **more: str) -> None:
     asked = f"{submission.plugin}.{submission.action}"
     details = {"request_id": str(submission.id), "agent_id": submission.agent_id, "asked": asked, **more}
-    connection.execute(insert(audit).inline(), {"action": action, "person_id": person_id, "details": details})
+    write_audit(connection, action, person_id, **details)

@@ -9,7 +9,7 @@ from sayso_shared.chat.messages import Message
 from sayso_shared.people.sign_in import issue_login
 from sayso_shared.plugin_host.contracts import Catalog
 from sayso_shared.settings.values import LOOPBACK
-from sayso_shared.todos.calendar import issue_calendar
+from sayso_shared.todos.feeds import issue_calendar
 
 
 class Addresses(NamedTuple):

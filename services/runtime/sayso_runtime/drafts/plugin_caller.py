@@ -17,8 +17,8 @@ from sayso.host import TodoReader
 from sayso.http_rules import NO_ADDRESS
 from sayso.recovery import asked_delay, word_refusal
 from sayso.todos import Ring, Todo, TodoList
+from sayso_runtime.team import StoredTeam
 from sayso_runtime.turns.turn import Turn
-from sayso_shared.people.team import StoredTeam
 from sayso_shared.plugin_host.contracts import Catalog, Contract, plugin_ids
 from sayso_shared.plugin_host.hosting import Hosting
 from sayso_shared.plugin_host.http import lacks_address

@@ -7,8 +7,8 @@ from itertools import groupby
 
 from sayso.search import plain
 from sayso.team import Teammate
+from sayso_runtime.team import find_others
 from sayso_shared.db.database import Database
-from sayso_shared.people.team import find_others
 
 # Reading the people for every message would cost each journey a statement. Plugins look a name up afresh.
 KEPT_SECONDS = 5

@@ -5,7 +5,7 @@ import datetime
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from sayso_shared.admin import status
+from sayso_shared.admin import activity, status
 from sayso_shared.admin.health import Health
 from sayso_shared.admin.pauses import PLUGIN_SWITCH, SWITCHES, list_switches, set_paused
 from sayso_shared.admin.token_use import list_heaviest, read_token_use
@@ -23,13 +23,13 @@ def overview_pages(db: Database, health: Health) -> Blueprint:
     @pages.get("/", strict_slashes=False)
     def page() -> str:
         with db.begin() as connection:
-            outcomes = status.count_outcomes(connection, datetime.timedelta(hours=HOURS), g.admin.timezone)
+            outcomes = activity.count_outcomes(connection, datetime.timedelta(hours=HOURS), g.admin.timezone)
             tokens = read_token_use(connection, health.settings.user_tokens_per_day, DAYS)
             readings = {
                 "status": status.read_status(connection),
                 "troubled": status.list_troubled_attempts(connection),
-                "failed_turns": status.list_failed_turns(connection, WEEK),
-                "dropped": status.list_dropped_messages(connection, WEEK),
+                "failed_turns": activity.list_failed_turns(connection, WEEK),
+                "dropped": activity.list_dropped_messages(connection, WEEK),
                 "tokens": tokens,
                 "heaviest": list_heaviest(tokens, MOST_PEOPLE),
             }

@@ -9,10 +9,10 @@ from sayso_shared.admin.token_use import read_token_use
 from sayso_shared.db import tables
 from sayso_shared.db.database import Database
 from sayso_shared.errors import PlainError
-from sayso_shared.people import people
+from sayso_shared.people import granting, people
 from sayso_shared.people.people import StoredPerson
 from sayso_shared.people.plugin_users import HOOKS_STAY, find_hooked
-from sayso_shared.people.sign_in import Kind, find_owner, issue_invite, issue_login
+from sayso_shared.people.sign_in import CodeKind, find_owner, issue_invite, issue_login
 from sayso_shared.settings.groups import CoreSettings
 from sayso_shared.text import storable
 from sayso_shared.todos.store import has_words
@@ -54,7 +54,7 @@ def people_pages(db: Database, settings: CoreSettings) -> Blueprint:
     def person(id: int, problem: PlainError | None = None, **issued: str) -> str:
         with db.begin() as connection:
             found = _find(connection, id)
-            permissions = people.read_permissions(connection, found.id)
+            permissions = granting.read_permissions(connection, found.id)
             notes = dict.fromkeys(find_hooked(connection), HOOKS_STAY)
             tokens = read_token_use(connection, settings.user_tokens_per_day, DAYS, id)
         facts = {"person": found, "permissions": permissions, "notes": notes, "tokens": tokens}
@@ -102,13 +102,13 @@ def people_pages(db: Database, settings: CoreSettings) -> Blueprint:
     def set_permission(id: int) -> Response:
         permission, granted = request.form["permission"], read_yes_or_no("granted")
         with db.begin() as connection:
-            people.set_permission(connection, _find(connection, id).id, permission, granted, by=g.admin.person_id)
+            granting.set_permission(connection, _find(connection, id).id, permission, granted, by=g.admin.person_id)
         return _back_to(id, "saved")
 
     return pages
 
 
-def _issue_once(connection: Connection, kind: Kind, person_id: int) -> str:
+def _issue_once(connection: Connection, kind: CodeKind, person_id: int) -> str:
     """Return a new code, or the same one again if the form is repeated."""
     posting = note_posting(connection)
     if posting.is_first:

@@ -7,13 +7,13 @@ no pass over the stored ones: what no longer fits is left out, and its person is
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, select, update
 from sqlalchemy.dialects import postgresql
 
 from sayso.account_writes import LONGEST_VALUE
 from sayso.hashes import hash_text
 from sayso.manifest import Manifest
-from sayso_shared.db.tables import audit
+from sayso_shared.db.audit import write_audit
 from sayso_shared.db.tables import plugin_accounts as accounts
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.attachments import own_sizes, write_own
@@ -134,5 +134,4 @@ def _is(manifest: Manifest, person_id: int) -> ColumnElement[bool]:
 
 
 def _record(connection: Connection, action: str, manifest: Manifest, person_id: int, **names: list[str]) -> None:
-    details = {"plugin": manifest.id, **names}
-    connection.execute(insert(audit).values(action=action, person_id=person_id, details=details))
+    write_audit(connection, action, person_id, plugin=manifest.id, **names)

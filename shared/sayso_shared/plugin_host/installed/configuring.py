@@ -9,6 +9,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from sayso.account_writes import ATTACHMENT_NAME, LARGEST_ATTACHMENT
 from sayso.manifest import Manifest
+from sayso_shared.db.audit import write_audit
 from sayso_shared.db.database import Begin
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.db.tables import plugin_attachments as attached
@@ -18,7 +19,7 @@ from sayso_shared.plugin_host.installed import setting_values
 from sayso_shared.plugin_host.installed.archives import read_archive
 from sayso_shared.plugin_host.installed.generations import read_manifest
 from sayso_shared.plugin_host.installed.own_checks import refusal, refused_settings
-from sayso_shared.plugin_host.installed.rows import Stored, change, locked, record, sealed
+from sayso_shared.plugin_host.installed.rows import Stored, change, locked, sealed
 from sayso_shared.plugin_host.installed.secret_checks import holds_secret, refuse_overlaps
 from sayso_shared.plugin_host.installed.secrets import read_secrets
 from sayso_shared.plugin_host.installed.setting_values import Values
@@ -124,7 +125,7 @@ def configure(
         connection.execute(insert(attached).values(plugin_id=id, name=name, content=content))
     change(connection, id, settings=plain, **sealed(settings, secrets))
     details = {"set": sorted(values), "unset": sorted(unset), "attached": len(attachments)}
-    record(connection, "plugin.configured", id, **details, **({"by": by} if by else {}))
+    write_audit(connection, "plugin.configured", plugin=id, **details, by=by)
 
 
 def _plain_after(stored: Stored, values: Values, unset: Collection[str]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import sqlalchemy
 from sqlalchemy import Connection, delete, insert
 
 from sayso.manifest import Manifest
+from sayso_shared.db.audit import write_audit
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.db.tables import plugin_accounts
 from sayso_shared.errors import PlainError
@@ -17,7 +18,7 @@ from sayso_shared.plugin_host.installed.archives import Archive
 from sayso_shared.plugin_host.installed.generations import read_manifest
 from sayso_shared.plugin_host.installed.own_checks import refusal, refused_settings
 from sayso_shared.plugin_host.installed.reviews import Review, review
-from sayso_shared.plugin_host.installed.rows import change, lock_id, locked, record, sealed
+from sayso_shared.plugin_host.installed.rows import change, lock_id, locked, sealed
 from sayso_shared.plugin_host.installed.secret_checks import holds_secret, refuse_overlaps
 from sayso_shared.plugin_host.installed.secrets import read_secrets
 from sayso_shared.settings.groups import PluginSettings
@@ -51,7 +52,9 @@ def install(connection: Connection, archive: Archive, source: str, token: str | 
         )
     )
     who = {"for_everybody": users.everybody, "user_ids": sorted(users.ids)}
-    record(connection, "plugin.installed", manifest.id, build=archive.build_digest, signer=archive.signer, **who)
+    write_audit(
+        connection, "plugin.installed", plugin=manifest.id, build=archive.build_digest, signer=archive.signer, **who
+    )
 
 
 def update(
@@ -89,7 +92,7 @@ def update(
     # A hook that has not started follows the new version.
     unstarted = plugins.c.id == new.id, plugins.c.hook_state.in_(["none", "pending"])
     connection.execute(sqlalchemy.update(plugins).where(*unstarted).values(hook_state=_first_hook_state(new)))
-    record(connection, "plugin.updated", new.id, build=archive.build_digest, signer=archive.signer)
+    write_audit(connection, "plugin.updated", plugin=new.id, build=archive.build_digest, signer=archive.signer)
     return sorted({*given, *stored.secret_names} - {*kept, *secrets})
 
 
@@ -97,14 +100,14 @@ def remove(connection: Connection, id: str) -> None:
     """Remove a plugin with its settings and attachments. Todos that it made, and whatever it holds elsewhere, stay."""
     stored = locked(connection, id)
     connection.execute(delete(plugins).where(plugins.c.id == id))
-    record(connection, "plugin.removed", id, build=stored.build_digest)
+    write_audit(connection, "plugin.removed", plugin=id, build=stored.build_digest)
 
 
 def set_for_everybody(connection: Connection, id: str, for_everybody: bool) -> None:
     """Open the plugin to everybody, or leave it to admins and the people who were named."""
     locked(connection, id)
     change(connection, id, for_everybody=for_everybody)
-    record(connection, "plugin.opened" if for_everybody else "plugin.restricted", id)
+    write_audit(connection, "plugin.opened" if for_everybody else "plugin.restricted", plugin=id)
 
 
 def retry_install(connection: Connection, id: str) -> None:
@@ -116,7 +119,7 @@ def retry_install(connection: Connection, id: str) -> None:
     if stored.hook_build != stored.build_digest:
         raise PlainError(f"{id} has been updated since its install hook failed; remove it, and install it again.")
     change(connection, id, hook_state="pending", hook_owner=None)
-    record(connection, "plugin.install_retried", id, build=stored.build_digest)
+    write_audit(connection, "plugin.install_retried", plugin=id, build=stored.build_digest)
 
 
 def _first_hook_state(manifest: Manifest) -> str:

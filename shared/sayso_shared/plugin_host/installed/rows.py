@@ -3,10 +3,10 @@
 from typing import Any
 
 import sqlalchemy
-from sqlalchemy import Connection, Row, func, insert, select
+from sqlalchemy import Connection, Row, func, select
 
 from sayso_plugins import BUILT_IN
-from sayso_shared.db.tables import audit
+from sayso_shared.db.database import lock_until_commit
 from sayso_shared.db.tables import installed_plugins as plugins
 from sayso_shared.errors import PlainError
 from sayso_shared.plugin_host.installed.secrets import seal
@@ -37,11 +37,6 @@ def sealed(settings: PluginSettings, secrets: dict[str, Any]) -> dict[str, Any]:
     return {"secrets": seal(settings, secrets) if secrets else None, "secret_names": sorted(secrets)}
 
 
-def record(connection: Connection, action: str, id: str, **details: object) -> None:
-    """Add a line to the audit log. Its details may be hashes and the names of settings, but never their values."""
-    connection.execute(insert(audit).values(action=action, details={"plugin": id, **details}))
-
-
 def lock_id(connection: Connection, id: str) -> None:
     """Lock the plugin's id and not its row, since there is no row before the first install."""
-    connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(f"sayso plugin {id!a}"))))
+    lock_until_commit(connection, f"plugin {id!a}")

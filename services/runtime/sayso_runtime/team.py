@@ -1,8 +1,6 @@
 """Reads who else is here, and what a person has handed over to them."""
 
-import contextlib
 import datetime
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
@@ -10,6 +8,7 @@ from sqlalchemy import Connection, any_, func, select
 
 from sayso.team import HandedOver, Teammate
 from sayso.todos import Todo
+from sayso_shared.db.database import Begin
 from sayso_shared.db.tables import hand_overs, people, request_outcomes, requests
 
 _read_todo = TypeAdapter(Todo).validate_python
@@ -25,7 +24,7 @@ def find_others(connection: Connection, person_id: int) -> list[Teammate]:
 class StoredTeam:
     """The `Team` that plugins are given. It holds no connection while the plugin's own code runs."""
 
-    begin: Callable[[], contextlib.AbstractContextManager[Connection]]
+    begin: Begin
     person_id: int
 
     def others(self) -> list[Teammate]:
