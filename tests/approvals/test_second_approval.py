@@ -269,3 +269,21 @@ def test_an_undo_outlives_changes_of_the_rules(sayso, require):
     bob.tap(hears(bob, "No longer deleted", "Approve"), "Approve")
     hears(ann, "Deletion undone")
     assert ann.todos() == [("feed the cat", "2031-05-20")]
+
+
+def test_a_done_that_is_approved_days_later_finishes_only_the_day_that_was_shown(sayso, require):
+    ann, bob = sayso.person(), sayso.person()
+    daily = {"description": "feed the cat", "date": ann.day(), "repeat": "FREQ=DAILY"}
+    ann.tap(ann.ask("lists", "propose_add", items=[daily]), "Approve")
+    require("agenda", bob.name)
+    ann.tap(ann.say("/list"), "Done")
+    copy = hears(bob, ann.day(1), "Approve")
+    with sayso.engine.begin() as connection:
+        set_paused(connection, "execution", True)
+    try:
+        bob.tap(copy, "Approve")
+        sayso.sql("UPDATE attempts SET created_at = now() + '3 days' WHERE chat_id = %s AND state = 'queued'", ann.id)
+    finally:
+        with sayso.engine.begin() as connection:
+            set_paused(connection, "execution", False)
+    assert ann.day(1) in hears(ann, "Todo completed").text

@@ -41,7 +41,7 @@ class Payload:
     person_id: int
     timezone: str
     asked_at: str | None
-    """When the person asked, or None for a shortcut, which is asked for by its tap."""
+    """When the person asked, or None for a shortcut with no preview, which is asked for by its tap."""
     conversation_id: str | None
     draft_revision: int
     expires_at: str
@@ -131,15 +131,18 @@ def propose(
     account: OpenAccount = NO_ACCOUNT,
     request: OpenRequest | None = None,
     announced_lists: Sequence[str] = (),
+    *,
+    is_drawn: bool = False,
 ) -> NewProposal:
     """Return a proposal that binds this content, target and preview. `now` is the database's time.
 
     With neither a draft's `version` nor a `request` it is a shortcut: a button that is approved by its own tap.
+    One that `is_drawn` has a preview all the same, and so runs as of that moment, however late it is approved.
     A batch needs all the authority that its `singles` would.
     """
     contracts = dict.fromkeys([contract, *(each.contract for each in singles)])
     expires_at = request.expires_at if request else now + (PREVIEW_LIFE if version else SHORTCUT_LIFE)
-    has_preview = version or request
+    has_preview = version or request or is_drawn
     payload = Payload(
         terms=contract.terms,
         content=content,

@@ -85,7 +85,8 @@ class Shortcuts:
         except Exception as error:  # A bad button must not cost the message that it is on.
             log.warning("shortcut_failed", plugin=plugin, error=error)
             return None
-        proposal = propose(contract, content, target, self.asker, [shown, shortcut.label], self.now, singles=singles)
+        seen = [shown, shortcut.label]
+        proposal = propose(contract, content, target, self.asker, seen, self.now, singles=singles, is_drawn=bool(drawn))
         if drawn:
             proposal = replace(proposal, preview=preview, lapses_at=drawn.lapses_at)
         self.replies.proposals.append(proposal)

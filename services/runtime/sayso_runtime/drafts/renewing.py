@@ -52,7 +52,7 @@ def _show_again(drafting: Drafting, contract: Contract, payload: Payload, shown_
     drawn = plugin.calls.preview(contract.action.name, prepared, Context(person, plugin.settings), {})
     preview = complete(drawn, prepared.content, is_trusted=True)
     asker = Asker(turn.person_id, turn.conversation_id, person)
-    proposal = propose(contract, prepared.content, prepared.target, asker, vars(preview), turn.now)
+    proposal = propose(contract, prepared.content, prepared.target, asker, vars(preview), turn.now, is_drawn=True)
     drafting.outcome.replies.proposals.append(replace(proposal, preview=preview, created_at=shown_at))
     note = SECOND_APPROVAL if needs_second_approval(contract, prepared, ()) else ""
     message = Message(preview.title, fields=list(preview.lines.items()), note=note, kind="preview")

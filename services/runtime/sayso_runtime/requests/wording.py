@@ -43,7 +43,7 @@ ATTEMPT_FAILURES = {
     "list_changed": "Its list has been joined, renamed or left since.",
     "list_gone": CAUSES["list_gone"],
     "not_allowed": "Somebody who had a say in it is no longer allowed to.",
-    "changed": CAUSES["outdated"],
+    "changed": "A plugin, a setting, an account or an approval rule has changed since.",
 }
 
 
