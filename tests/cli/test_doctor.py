@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 from sayso_cli.connecting import transaction
 from sayso_cli.doctor import installation, model_server, services
 from sayso_cli.main import app
+from sayso_cli.settings.checks import misspelt_settings
 from sayso_shared.people.people import add_person
 from sayso_shared.settings.groups import WebhookSettings
 from sayso_shared.settings.model_groups import MediaSettings
@@ -145,6 +146,15 @@ def test_a_dropped_message_and_a_person_who_blocked_the_bot_are_told_but_are_no_
     assert str(dropped).startswith("FYI Outbox: Sayso dropped 1 message")
     assert str(unreachable).startswith("FYI People: The bot cannot reach 1 person")
     assert faults([dropped, unreachable]) == []
+
+
+def test_a_proxy_that_is_only_in_the_env_file_is_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text("https_proxy=http://127.0.0.1:9\nNO_PROXY=localhost\n")
+    for name in ("HTTPS_PROXY", "https_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("NO_PROXY", "localhost")
+    assert [sentence.partition(";")[0] for sentence in misspelt_settings()] == ["https_proxy has no effect in .env"]
 
 
 def test_misspelt_settings_are_named_before_the_refusal_that_they_cause(monkeypatch):

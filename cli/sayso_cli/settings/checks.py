@@ -19,6 +19,7 @@ GROUPS = [
     if isinstance(group, type) and issubclass(group, SettingsGroup) and group is not SettingsGroup
 ]
 """Every group of Sayso's own. Those of the built-in plugins are made from the plugins' own settings models."""
+ONLY_FROM_THE_ENVIRONMENT = {"HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "HF_ENDPOINT"}
 
 
 def checked_settings() -> CoreSettings:
@@ -46,14 +47,16 @@ def warn_of_misspelt_settings() -> None:
 
 def misspelt_settings() -> Iterator[str]:
     """Yield a sentence for each name that looks like a setting and is none, since it would be ignored."""
-    known = setting_names()
+    known, exported = setting_names(), {name.upper() for name in os.environ}
     given = {**read_env_file(), **os.environ}
     for name in sorted(name for name, value in given.items() if value and name.upper() not in known):
         if name.upper().startswith("SAYSO_MCP_"):  # Secrets for `sayso plugin` to show an MCP server.
             continue
         if name in ("SAYSO_AGENT_URL", "SAYSO_AGENT_TOKEN"):  # An agent's, which only `sayso mcp` reads.
             continue
-        if close := difflib.get_close_matches(name.upper(), known, n=1, cutoff=0.9):
+        if name.upper() in ONLY_FROM_THE_ENVIRONMENT - exported:
+            yield f"{name} has no effect in .env; export it in the shell that starts Sayso."
+        elif close := difflib.get_close_matches(name.upper(), known, n=1, cutoff=0.9):
             yield f"{name} is not a setting; did you mean {close[0]}?"
         elif name.upper().startswith("SAYSO_"):
             yield f"{name} is not a setting; docs/settings.md lists them."
