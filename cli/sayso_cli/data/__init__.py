@@ -1,1 +1,1 @@
-"""Portable exports and full backups. docs/backups.md describes both formats."""
+"""Portable exports and full backups. docs/exports.md and docs/backups.md describe their formats."""

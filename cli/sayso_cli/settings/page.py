@@ -7,35 +7,47 @@ from collections.abc import Iterator
 
 from sayso_cli.settings.checks import GROUPS
 from sayso_shared.plugin_host.built_in_settings import built_in_groups
-from sayso_shared.settings.groups import CoreSettings, SettingsGroup
+from sayso_shared.settings.groups import SettingsGroup
 
 OPENING = """\
 # Settings
 
-Set these in the environment, or in `.env` in the working directory. A bad value stops the start and names the setting,
-and a misspelt name is reported at the start and by `sayso doctor`. A secret also has a `_FILE` form, which names a file
-that holds it. Outgoing calls honour `HTTPS_PROXY` (an `http://` proxy), `NO_PROXY` and `SSL_CERT_FILE`, from the
-environment only.
-
-Each line of `.env` is `NAME=value` or a `#` comment, in UTF-8. Any other line stops the start, which gives its number.
-`${OTHER}` in a value stands for that variable, which must be set. Within single quotes it stays as it is written.
-
-This page is generated from `shared/sayso_shared/settings/` and the built-in plugins' settings models, by
-`python -m sayso_cli.settings.page`.
+Sayso starts with no settings at all. To change one, put it in `.env` in the folder where you run Sayso, or in the
+environment, and restart. A bad value stops the start, and Sayso names it. It also points out a misspelt name.
 """
+CLOSING = """\
+## Writing `.env`
+
+Each line is `NAME=value` or a `#` comment, in UTF-8. `${OTHER}` in a value stands for that variable, which must be set,
+except within single quotes. Each setting marked Secret also has a `_FILE` form, which names a file that holds it. The
+variables for [proxies](running.md#proxies) work only in the environment.
+
+`python -m sayso_cli.settings.page` generates this page from the settings' own descriptions.
+"""
+# The page's sections, with those that most people need first. A group that is not named here fails the page.
+TITLES = {
+    "CoreSettings": "General",
+    "TelegramSettings": "Telegram",
+    "ModelSettings": "Model",
+    "MediaSettings": "Voice notes and photos",
+    "PluginSettings": "Installed plugins",
+    "MonitoringSettings": "Monitoring",
+    "WebhookSettings": "Webhook",
+    "MigrationSettings": "Database logins",
+}
 
 
 def settings_page() -> str:
     """Return the page: a section for each group of Sayso's own, then one for each built-in plugin with settings."""
     sections, listed = [OPENING], set[str]()
-    for group in GROUPS:
+    for group in sorted(GROUPS, key=lambda group: list(TITLES).index(group.__name__)):
         [node] = ast.parse(inspect.getsource(group)).body
         if isinstance(node, ast.ClassDef) and (meanings := dict(_docstrings(node, listed))):
             sections.append(_section(group, meanings))
     for group in built_in_groups():
         meanings = {name: field.description for name, field in group.model_fields.items() if field.description}
         sections.append(_section(group, meanings))
-    return "\n".join(sections)
+    return "\n".join([*sections, CLOSING])
 
 
 def _docstrings(group: ast.ClassDef, listed: set[str]) -> Iterator[tuple[str, str]]:
@@ -50,7 +62,7 @@ def _docstrings(group: ast.ClassDef, listed: set[str]) -> Iterator[tuple[str, st
 
 
 def _section(group: type[SettingsGroup], meanings: dict[str, str]) -> str:
-    title = "General" if group is CoreSettings else group.__name__.removesuffix("Settings")
+    title = TITLES.get(group.__name__, group.__name__.removesuffix("Settings"))
     lines = [f"## {title}", "", inspect.getdoc(group) or "", "", "| Setting | Meaning | Default |", "|---|---|---|"]
     for name, text in meanings.items():
         meaning, _, stated = text.partition(" Default: ")

@@ -86,7 +86,7 @@ class CoreSettings(SettingsGroup):
     flower_port: Port = 5555
     """Flower's port."""
     public_url: HttpUrl | None = None
-    """Where Telegram and calendar apps reach the ingress. Set: webhook. Unset: long polling."""
+    """Where Telegram and calendar apps reach the ingress. Without it, Sayso polls Telegram."""
     user_messages_per_minute: int = Field(default=30, ge=0)
     """The most messages that one person may send in a minute. 0 is no limit."""
     agent_requests_per_minute: int = Field(default=60, ge=0)
