@@ -64,6 +64,11 @@ def test_words_that_were_not_read_are_named_and_asked_about(words, about, named)
         ("stir at 11", Schedule(time=time(23))),
         ("get up at 7", Schedule(time=time(7))),
         ("buy Read Every Day on Friday", Schedule(date(2030, 3, 8))),
+        ("fly on Friday at 00:10, remind me 30 minutes before", Schedule(THURSDAY, time(23, 40))),
+        ("fly at 00:10, remind me 30 minutes before", Schedule(time=Vague.TIME)),
+        ("stir every Friday night at 1", Schedule(None, time(1), Vague.REPEAT)),
+        ("stir tonight at 11 and 1", Schedule(TODAY, Vague.TIME)),
+        *((f"pay {words}", Schedule(repeat=Vague.REPEAT)) for words in ("every 0 days", "monthly on the 45th")),
         ("stir every day on Friday", Schedule(repeat=Vague.REPEAT)),
         ("buy a 10 minute timer tomorrow", Schedule(THURSDAY)),
         ("buy tomorrow 2 apples", Schedule(THURSDAY)),
@@ -92,6 +97,7 @@ def test_two_days_of_a_month_are_not_cut_to_one(days):
     ("text", "description", "day", "hour"),
     [
         ("dentist tmrw 11", "Dentist", TOMORROW, "11:00"),
+        ("remind me tmrw 11 to call Al", "Call Al", TOMORROW, "11:00"),
         ("dinner tonight 8 with Al", "Dinner with Al", str(TODAY), "20:00"),
         ("timer for 10 minutes", "Timer", str(TODAY), "10:10"),
         ("set a 10 minute timer for the eggs", "Timer for the eggs", str(TODAY), "10:10"),
@@ -100,6 +106,10 @@ def test_two_days_of_a_month_are_not_cut_to_one(days):
 )
 def test_a_time_in_shorthand_rings(text, description, day, hour):
     assert turn(text) == {"description": description, "date": day, "time": hour}
+
+
+def test_a_title_may_open_the_message():
+    assert turn("Read Every Day on Friday") == {"description": "Read Every Day", "date": FRIDAY}
 
 
 def test_every_before_a_thing_is_no_repeat():

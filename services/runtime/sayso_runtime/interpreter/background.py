@@ -1,6 +1,7 @@
 """What a message is read against."""
 
 import datetime
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -53,6 +54,10 @@ class Background:
     @property
     def today(self) -> datetime.date:
         return self.now.date()
+
+    def names_todo(self, words: str) -> bool:
+        """Return whether the words are those of an open todo, or begin with a number, which may be one's."""
+        return bool(re.match(r"#?\d+\b", words) or self.find(words))
 
     def likeliest(self, text: str) -> tuple[Meaning, float]:
         """Return the text's likeliest meaning, with its score."""

@@ -10,14 +10,14 @@ from sayso import repeats
 from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.repeat_limits import read_limits
 from sayso_runtime.interpreter.dates.repeat_phrases import on_weekday
-from sayso_runtime.interpreter.dates.times import LENGTH, in_part_of_day, length
-from sayso_runtime.interpreter.dates.words import DURATION, ORDINAL, duration
+from sayso_runtime.interpreter.dates.times import LENGTH, in_part_of_day, shifted
+from sayso_runtime.interpreter.dates.words import DURATION, ORDINAL
 from sayso_runtime.interpreter.descriptions import as_description
 from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.naming import take_list
 from sayso_runtime.interpreter.sentences import read_bare_hour, read_bare_schedule, read_sentence
-from sayso_runtime.interpreter.wishes import Item, Removed, Schedule, Vague
-from sayso_runtime.interpreter.words import cut, fold
+from sayso_runtime.interpreter.wishes import Item, Removed, Schedule
+from sayso_runtime.interpreter.words import cut, fold, split_once
 
 Change = Callable[[Item], Item]
 
@@ -35,7 +35,7 @@ _MOST_SPLITS = 6
 _BEFORE_DAY = re.compile(
     rf"(?:^| )(?:to|until|till|for|->|make (?:it|that)) |\b{ORDINAL}(?: one)?(?P<after_place> )(?=on |at )"
 )
-_BEFORE_WORDS = re.compile(r"(?i)(?:\b(?:to say|to|as|say|called|should be|(?:call|name) (?-i:it))\b:?|:) ")
+BEFORE_WORDS = re.compile(r"(?i)(?:\b(?:to say|to|as|say|called|should be|(?:call|name) (?-i:it))\b:?|:) ")
 _BEFORE_NOTE = re.compile(r"(?i)(?::|\bsaying|\bthat says|\bthe note(?! o[fn]\b|:))\s")
 _SHIFT = re.compile(
     rf"(?<!\bin )(?<!\bevery )(?<![\w-])(?:(?:by|for) )?(?:{DURATION}|{LENGTH})"
@@ -54,19 +54,14 @@ def read_change(meaning: Meaning, text: str, background: Background) -> tuple[st
         return read_move(text, background)
     named, new = text, _NEW_VALUES.get(meaning, Item())
     if meaning is Meaning.RENAME:
-        named, words = split_at_words(text)
+        named, words = split_once(BEFORE_WORDS, text)
         new = Item(as_description(words) or "")
     elif meaning is Meaning.NOTE:
-        named, note = _split(text, _BEFORE_NOTE if _BEFORE_NOTE.search(text) else re.compile(r"(?<!\bto) that "))
+        named, note = split_once(_BEFORE_NOTE if _BEFORE_NOTE.search(text) else r"(?<!\bto) that ", text)
         new = Item(note=note)
     elif meaning is Meaning.NO_REPEAT or (meaning is Meaning.NO_TIME and not background.has_lists):
         return named, lambda item: _once(item, background) | new
     return named, lambda item: item | new
-
-
-def split_at_words(text: str) -> tuple[str, str]:
-    """Return what a request to rename says before the new words, and those."""
-    return _split(text, _BEFORE_WORDS)
 
 
 def read_move(text: str, background: Background) -> tuple[str, Change | None]:
@@ -74,7 +69,7 @@ def read_move(text: str, background: Background) -> tuple[str, Change | None]:
     text = re.sub(r"(?i)(?:,? (?:instead|please|thanks|actually|then)){1,3}[.!?]*$", "", " ".join(text.split()))
     folded = fold(text)
     if shift := _SHIFT.search(folded):
-        return text[: shift.start()], lambda item: item.at(_shifted(item.schedule, shift))
+        return text[: shift.start()], lambda item: _shift(item, shift)
     for found in list(_BEFORE_DAY.finditer(folded))[:_MOST_SPLITS]:
         start, end = found.span(found.lastgroup or 0)
         if retimed(Item(), new := text[end:], background, hours=True):
@@ -102,7 +97,7 @@ def retimed(item: Item, text: str, background: Background, *, hours: bool = Fals
         if spans and not cut(folded, spans):
             return item.at(schedule)
     if (shift := _SHIFT.match(folded)) and shift["way"]:
-        return item.at(_shifted(item.schedule, shift))
+        return _shift(item, shift)
     background = background.near(hour)
     new = (read_bare_hour(text, background) if hour or hours else None) or read_bare_schedule(text, background)
     if new and isinstance(rule, str) and isinstance(new.date, date) and not new.repeat:
@@ -122,20 +117,6 @@ def _once(item: Item, background: Background) -> Item:
     return item.at(Schedule(day, repeat=Removed.NONE))
 
 
-def _split(text: str, joint: re.Pattern[str]) -> tuple[str, str]:
-    """Return the text before and after a joint."""
-    found = joint.search(text)
-    return (text[: found.start()], text[found.end() :].strip()) if found else (text, "")
-
-
-def _shifted(schedule: Schedule, shift: re.Match[str]) -> Schedule:
-    day, hour = schedule.date, schedule.time
-    sign = -1 if _EARLIER.search(shift.string) else 1 if _LATER.search(shift.string) else 0
-    with contextlib.suppress(ValueError, OverflowError):
-        if isinstance(day, date) and sign:
-            if shift["duration"]:
-                return Schedule(day + duration(shift["duration"]) * sign)
-            if isinstance(hour, time):
-                moment = datetime.combine(day, hour) + length(shift) * sign
-                return Schedule(moment.date(), moment.time())
-    return Schedule(Vague.DATE) if shift["duration"] else Schedule(time=Vague.TIME)
+def _shift(item: Item, by: re.Match[str]) -> Item:
+    sign = -1 if _EARLIER.search(by.string) else 1 if _LATER.search(by.string) else 0
+    return item.at(shifted(item.schedule, by, sign))

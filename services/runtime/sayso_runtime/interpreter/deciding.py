@@ -100,8 +100,7 @@ def _is_todo_after_all(score: float, meaning: Meaning, wish: Wish, text: str, se
 def _differs(wish: Wish, other: Wish, background: Background) -> bool:
     """Return whether the other wish would do something else. Two remarks do nothing, nor does a change to no todo."""
     if isinstance(other, EditWish) and other.verb == "change" and not other.revises:
-        words = other.chosen.get("todo", "")
-        return other != wish and bool(re.match("#?[0-9]", words) or background.find(words))
+        return other != wish and background.names_todo(other.chosen.get("todo", ""))
     return other != wish and not (type(wish) is type(other) is FixedReply)
 
 

@@ -5,10 +5,6 @@ import re
 from sayso_runtime.interpreter.words import fold, one_of
 
 TODO = r"(?:to[- ]?do|task|reminder|chore|errand)"
-_LIST = (
-    rf"(?:(?:my|the|our) (?:(?:{TODO}s?|to do's|shopping|grocery) )?list(?: of (?:things to do|{TODO}s))?"
-    rf"|(?:my|the) (?:{TODO}s|calendar|agenda|schedule)|my to[- ]?do)"
-)
 _NOT_A_TODO = r"(?:app|bot|list|system|tool|feature|template|board|chart|manager|tracker|widget)s?"
 _SET_A_REMINDER = (
     r"(?:(?:set(?: up)?|create|add|make|schedule|put(?: in)?|give|send|leave|need|want|(?:would )?like|have|get)"
@@ -23,7 +19,7 @@ _COURTESY = re.compile(
     r"|and|also|then|now|btw|actually|please|pls|plz|kindly|just|thanks|thank you(?=[,.!])|sorry(?=,)|great(?=[,!])"
     r"|(?:can|could|would|will) (?:you|u)(?: mind)?|(?:can|could) i(?= (?:get|have|set|add))|is it possible to"
     r"|(?:i (?:need|want|would like)|i'd like) you to|go ahead and|help me(?= remember)"
-    r"|you(?= remind me))(?:[ ,.!:]+|$)"
+    r"|you(?= remind me))(?:[ ,.!?:]+|$)"
 )
 _REQUEST = re.compile(
     rf"(?:(?:{_REMIND_ME}|(?:(?:i|i'd) )?{_SET_A_REMINDER}"
@@ -35,7 +31,7 @@ _REQUEST = re.compile(
     r"|(?:need|have|got) to|gotta|must|(?:make|be) sure(?: to| (?:that )?i)|tell me to|note(?: down|:)|let'?s"
     r")(?:[ ,:.!?-]+|$)"
 )
-REQUEST_BEFORE = re.compile(rf"\b(?:{_REMIND_ME}|{TODO}(?: for me)?|{_LIST})[,:]?(?: please)? $")
+REQUEST_BEFORE = re.compile(rf"\b(?:{_REMIND_ME}|{TODO}(?: for me)?)[,:]?(?: please)? $")
 """A pattern for the end of the words before a date that is attached to the request."""
 
 _SYMBOLS = re.compile(r"[^\w\"'$€£#@(]*")

@@ -57,7 +57,7 @@ def as_call(wish: Drafted | Call, draft: OpenDraft | None, background: Backgroun
     remark = " ".join(dict.fromkeys(item.schedule.remark for item in items if item.schedule.remark))
     if isinstance(wish, AddWish) and wish.person is not None:  # The answer will be read on the receiver's clock.
         remark = remark.replace(replies.ON_YOUR_CLOCK, replies.ON_THEIR_CLOCK)
-    if any(item.schedule.repeat is Vague.REPEAT for item in items):
+    if background.has_reminders and any(item.schedule.repeat is Vague.REPEAT for item in items):
         remark = f"{remark} {replies.KNOWN_REPEATS}".lstrip()
     if draft and call.plugin != LISTS:  # Only what changes, and the field that Sayso has just asked for.
         new = {name: v for name, v in call.input.items() if v != draft.fields.get(name, ...) or name == draft.awaiting}
@@ -85,7 +85,8 @@ def _adding(wish: AddWish, draft: OpenDraft | None, background: Background) -> C
         listed = [_values(replace(each, list=None) if shared else each) for each in items if each.description]
         return Call(LISTS, ADD, _written({"items": [_written(each, "?") for each in listed] or None, "list": shared}))
     day = None if schedule.date is Removed.NONE else schedule.date
-    if background.has_reminders and (schedule.rings or (was == REMINDER and schedule.time is not Removed.NONE)):
+    rings = schedule.rings or (was == REMINDER and schedule.time is not Removed.NONE)
+    if rings and (background.has_reminders or isinstance(schedule.repeat, str)):  # No todo can stand in for a repeat.
         return Call(REMINDER, CREATE, _written(_values(replace(item, list=None, note=None)) | {"date": day or ""}))
     fields = {"description": item.description, "date": day}
     if wish.is_forwarded and background.has_lists and not schedule.rings:  # Only a batch has room for its note.
@@ -98,7 +99,9 @@ def _settled(item: Item, background: Background) -> Item:
     day, hour, rule = item.schedule.date, item.schedule.time, item.schedule.repeat
     if day is Removed.NONE and item.schedule.rings:
         return item.at(Schedule(time=Removed.NONE, repeat=Removed.NONE))
-    if day is None and background.has_reminders and rule not in (None, Removed.NONE):
+    if rule is Vague.REPEAT and not background.has_reminders:
+        return replace(item, schedule=Schedule(Vague.DATE))
+    if day is None and rule not in (None, Removed.NONE):
         return item.at(Schedule(background.today))
     if day is None and background.has_reminders and isinstance(hour, datetime.time):
         is_past = max((hour, *(item.schedule.later_times or ()))) <= background.now.time()

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sayso.manifest import Manifest
+from sayso_runtime.interpreter.team import NUMBERS
 from sayso_runtime.interpreter.wishes import TEAM, AddWish, Call, Drafted
-
-_NUMBERS = re.compile(r"#?\d+(?:(?:[ ,&]|and)+#?\d+)*")
 
 
 def split_steps(text: str, plugins: Sequence[Manifest], teammates: Sequence[str] = ()) -> list[str]:
@@ -25,7 +24,7 @@ def split_todos(wish: Drafted | Call, *, has_lists: bool) -> Sequence[Drafted | 
     """Return a wish for each todo if no action takes them all. A hand-over holds one, and a batch needs `lists`."""
     if isinstance(wish, AddWish) and (wish.person is not None or not has_lists):
         return [replace(wish, items=(item,)) for item in wish.items]
-    if isinstance(wish, Call) and wish.plugin == TEAM and _NUMBERS.fullmatch(named := wish.input.get("todo", "")):
+    if isinstance(wish, Call) and wish.plugin == TEAM and NUMBERS.fullmatch(named := wish.input.get("todo", "")):
         numbers = dict.fromkeys(re.findall(r"#?\d+", named))
         return [replace(wish, input=wish.input | {"todo": number}) for number in numbers]
     return [wish]

@@ -156,7 +156,7 @@ def _own_bounds(text: str, separators: list[Span], background: Background) -> li
         return []
     bounds = {span for span in separators if _opens_request(text[span[1] : span[1] + 100])}
     dates = find_dates(text, background.today)
-    times = list(read_times(text, None)) if background.has_reminders else []
+    times = list(read_times(text, None))
     for (_, end), (start, _) in [*pairwise(dates), *pairwise(times), *pairwise(sorted(dates + times))]:
         between = [span for span in separators if end <= span[0] and span[1] <= start]
         if between and bounds.isdisjoint(between):

@@ -3,19 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import date
 from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from sayso_runtime.interpreter.dates.mentions import find_mentions
+from sayso_runtime.interpreter.dates.words import ANY_DAY
 from sayso_runtime.interpreter.encoder import MOST_CHARACTERS, Encoder, Vectors
 from sayso_runtime.interpreter.examples import TEAM_MEANINGS, Meaning
 from sayso_runtime.interpreter.weights import fit_weights, load_weights
 from sayso_runtime.interpreter.words import POLITE, fold
-
-_ANY_DAY = date(2030, 1, 1)
 
 
 class Meanings:
@@ -63,7 +61,7 @@ def _plain(text: str) -> str:
     """Return the text without what says nothing of its meaning, such as capitals, a "please" or a date's digits."""
     lines = [" ".join(line.split()) for line in fold(text[:MOST_CHARACTERS]).splitlines() if line.strip()]
     text = POLITE.sub("", ", ".join(lines).rstrip(".!? "))
-    for day in reversed(find_mentions(text, _ANY_DAY) if re.search("[0-9]", text) else []):
+    for day in reversed(find_mentions(text, ANY_DAY) if re.search("[0-9]", text) else []):
         if day.end - day.start > len("the 22nd") and re.search("[0-9]", text[day.start : day.end]):
             text = f"{text[: day.start]}friday{text[day.end :]}"
     return text

@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from sayso.manifest import ActionManifest, Manifest
@@ -12,15 +13,16 @@ from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.naming import trim
 from sayso_runtime.interpreter.sentences import read_sentence
 from sayso_runtime.interpreter.wishes import AGENDA, AddWish, Call, Wish
-from sayso_runtime.interpreter.words import POLITE, fold
+from sayso_runtime.interpreter.words import POLITE, fold, split_once
 
 # The likenesses at which two texts are on one subject, say much the same, and are as good as equal.
 _RELATED, _ALIKE, _SAME = 0.3, 0.55, 0.85
 _OPENING_WORDS = 4
-_BEFORE_CONTENT = re.compile(r"(?i):\s|\n| (?:saying|that says) ")
 _LOCATION = re.compile(r"(?<!\S)(?:~?/|https?://)\S*[^\s.,;:?!]")
 _LOCATION_FIELD = re.compile(r"(?i)(?:path|file|dir|directory|folder|source|destination|url|uri)$")
 _NO_CREATION = (Meaning.SHOW, Meaning.SEARCH, Meaning.COMPLETE, Meaning.DELETE, Meaning.CLEAR, Meaning.MOVE)
+_split = partial(split_once, r"(?i):\s|\n| (?:saying|that says) ")
+"""Parts a request from the content that is set off from it, as in "Add to Todoist: buy milk"."""
 
 
 def weigh_plugin(plugin: Manifest, text: str, rival: Wish, background: Background) -> float:
@@ -90,12 +92,6 @@ def find_day_field(action: ActionManifest) -> str | None:
     """Return the name of the action's only field that takes a day."""
     days = [name for name, each in action.schema["properties"].items() if _without_null(each).get("format") == "date"]
     return days[0] if len(days) == 1 else None
-
-
-def _split(text: str) -> tuple[str, str]:
-    """Return the request and the content that is set off from it, as in "Add to Todoist: buy milk"."""
-    request, *content = _BEFORE_CONTENT.split(text, maxsplit=1)
-    return request, "".join(content).strip()
 
 
 def _weigh_action(action: ActionManifest, request: str, background: Background) -> tuple[bool, int, float]:

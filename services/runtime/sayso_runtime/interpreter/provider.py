@@ -18,7 +18,7 @@ from sayso_runtime.interpreter.errands import split_steps, split_todos
 from sayso_runtime.interpreter.naming import names
 from sayso_runtime.interpreter.plugin_questions import read_answer
 from sayso_runtime.interpreter.replies import NO_TEAM, ONE_TODO
-from sayso_runtime.interpreter.wishes import AGENDA, LISTS, REMINDER, TEAM, TODO, AddWish, Call, Discard
+from sayso_runtime.interpreter.wishes import AGENDA, LISTS, REMINDER, TEAM, TODO, Call, Discard
 from sayso_runtime.model.provider import ModelRequest, Situation, ToolCall
 from sayso_runtime.turns.events import FixedReply
 from sayso_shared.chat.errands import NOT_GONE_ON
@@ -100,10 +100,6 @@ class Interpreter:
         if not said.meaning and (answer := read_answer(situation, background)):
             return [answer]
         wish = understand(situation, background)
-        if not background.has_reminders:  # A todo can stand in for a reminder that rings once, but not for a repeat.
-            meant = understand(situation, unlimited := replace(background, has_reminders=True))
-            if isinstance(meant, AddWish) and any(isinstance(item.schedule.repeat, str) for item in meant.items):
-                wish, background = meant, unlimited
         if isinstance(wish, Discard | FixedReply):
             return [wish]
         if isinstance(wish, Call) and wish.plugin == TEAM and TEAM not in catalog:

@@ -9,7 +9,7 @@ from sayso.todos import Todo
 from sayso_plugins.agenda.numbers import write_numbers
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import Background
-from sayso_runtime.interpreter.changes import CHANGES, read_change, read_move, retimed, split_at_words
+from sayso_runtime.interpreter.changes import BEFORE_WORDS, CHANGES, read_change, read_move, retimed
 from sayso_runtime.interpreter.corrections import changed, without_doubt
 from sayso_runtime.interpreter.examples import Meaning, wording
 from sayso_runtime.interpreter.items import read_items
@@ -29,7 +29,7 @@ from sayso_runtime.interpreter.wishes import (
     Verb,
     Wish,
 )
-from sayso_runtime.interpreter.words import fold, starts_with_errand
+from sayso_runtime.interpreter.words import fold, split_once, starts_with_errand
 from sayso_runtime.model.provider import ReplyWithChoices
 from sayso_runtime.turns.turn import AWAITING_CHANGES, AWAITING_RETRY
 from sayso_shared.chat.replies import Choice
@@ -125,10 +125,10 @@ def _instead(meaning: Meaning, text: str, background: Background) -> Wish | None
 
 def _new_list(meaning: Meaning, text: str, background: Background) -> Wish:
     """Read "make a packing list", with any items after a colon or "with"."""
-    request, *items = re.split(r"(?i):| with ", text, maxsplit=1)
+    request, items = split_once(r"(?i):| with ", text)
     rest, name = take_list(request, background, bare=False)
     name = name or trim(rest, meaning) or None
-    return AddWish(tuple(read_items("".join(items), background, onto=name)))
+    return AddWish(tuple(read_items(items, background, onto=name)))
 
 
 def _edit(meaning: Meaning, text: str, background: Background) -> Wish | None:
@@ -165,7 +165,7 @@ def _leave_out(meaning: Meaning, text: str, background: Background) -> Wish | No
     words, keeps = trim(text, meaning), meaning is Meaning.KEEP_ONLY
     for draft in background.drafts:
         if isinstance(draft, EditWish) and draft is background.at_hand and keeps:
-            is_saved = words and (background.find(re.split(",| and ", words)[0]) or re.match(r"#?\d+\b", words))
+            is_saved = words and background.names_todo(re.split(",| and ", words)[0])
             return replace(draft, chosen={"todo": words}) if is_saved else replies.WHICH_TODO
         if isinstance(draft, EditWish) and draft is background.at_hand and meaning is Meaning.LEAVE_OUT and words:
             return replace(draft, chosen=draft.chosen | {"but": [words]})
@@ -193,12 +193,11 @@ def _change(meaning: Meaning, text: str, background: Background) -> Wish | None:
             indexes := pointed_at(words, draft.items) or pointed_at(chosen.get("todo", ""), draft.items)
         ):
             return changed(draft, change, indexes)
-    saved = background.find(chosen["todo"]) if "todo" in chosen else ()
     if meaning is Meaning.MOVE and _names_one_ring(named, chosen, background) and not new.schedule.repeat:
         return _one_ring(Meaning.MOVE_RING, text, background)
     if meaning is Meaning.RENAME and chosen.keys() == {"in_list"}:
         return _list_job(Meaning.RENAME_LIST, text, background)
-    if "todo" in chosen and not (saved or re.match("#?[0-9]", words)):  # The words name no todo.
+    if "todo" in chosen and not background.names_todo(chosen["todo"]):
         if meaning is Meaning.CORRECT:
             is_meant = background.picked or background.likeliest(text)[0] is meaning
             has_subject = at_hand or text != without_doubt(text) or (is_meant and background.approved())
@@ -252,7 +251,7 @@ def put_off_ring(to: Schedule, background: Background, words: str = "", day: dat
 
 
 def _ring_call(meaning: Meaning, words: str, day: datetime.date | None, to: Schedule, background: Background) -> Call:
-    repeats = [] if words or background.meant else [todo for todo in background.find("") if todo.repeat]
+    repeats = [] if words else [todo for todo in background.find("") if todo.repeat]
     todo = words or _by_number(background.meant).get("todo") or (f"#{repeats[0].number}" if len(repeats) == 1 else None)
     return Call(REMINDER, f"propose_{meaning}", {"todo": todo, "date": day, "to_date": to.date, "to_time": to.time})
 
@@ -260,11 +259,11 @@ def _ring_call(meaning: Meaning, words: str, day: datetime.date | None, to: Sche
 def _list_job(meaning: Meaning, text: str, background: Background) -> Wish | None:
     if meaning is Meaning.SHOW_LISTS:
         return Call(LISTS, "show", {})
-    named, new_name = split_at_words(text) if meaning is Meaning.RENAME_LIST else (text, "")
+    named, new_name = split_once(BEFORE_WORDS, text) if meaning is Meaning.RENAME_LIST else (text, "")
     rest, name = take_list(named, background)
     if meaning is Meaning.DELETE_LIST and name == "" and re.search(r"(?i)to.?do|task|reminder", text):
         return EditWish("delete", {"everything": True})
-    if name and trim(rest, meaning) and re.search(" (?:on|from|off) ", named.partition(name)[0]):
+    if name and re.search(" (?:on|from|off) ", named.partition(name)[0]):
         return None  # The words are about something on the list.
     if not (name or "list" in fold(named) or list_called(trim(rest, meaning), background)):
         return None

@@ -1,9 +1,8 @@
 """Reads one message as a todo: what to do, and when."""
 
-import contextlib
 import re
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, time, timedelta
 from functools import lru_cache
 
 from sayso_runtime.interpreter.background import Background
@@ -16,14 +15,14 @@ from sayso_runtime.interpreter.dates.several_times import take_several_times
 from sayso_runtime.interpreter.dates.times import (
     LENGTH,
     implied_part,
-    length,
     part_of_day,
     read_times,
+    shifted,
     spell_out,
     take_delay,
     take_time,
 )
-from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION, duration
+from sayso_runtime.interpreter.dates.words import CARDINAL, DURATION
 from sayso_runtime.interpreter.descriptions import as_description, take_request
 from sayso_runtime.interpreter.wishes import Schedule, Vague
 from sayso_runtime.interpreter.words import cut, fold, hide_names, one_of
@@ -63,10 +62,11 @@ class Sentence:
 
 def read_sentence(text: str, background: Background, *, is_whole: bool = False) -> Sentence:
     """Read a message. It `is_whole` if no draft, heading or saved todo can supply a day that it lacks."""
-    text = " ".join(text.split())
-    rings = background.has_reminders and len(text) <= LONGEST  # No description is longer, so only speed matters.
-    zone, part, knows_word = background.timezone, background.part_of_day, background.knows_word
-    needed = Background(background.now, rings, timezone=zone, part_of_day=part, knows_word=knows_word)
+    if len(text := " ".join(text.split())) > LONGEST:
+        words, requested = take_request(text)
+        return Sentence(words, Schedule(), requested)
+    rings, zone, part = background.has_reminders, background.timezone, background.part_of_day
+    needed = Background(background.now, rings, timezone=zone, part_of_day=part, knows_word=background.knows_word)
     return _read(text, needed, is_whole=is_whole)
 
 
@@ -74,20 +74,21 @@ def read_sentence(text: str, background: Background, *, is_whole: bool = False) 
 def _read(text: str, background: Background, *, is_whole: bool) -> Sentence:
     text = spell_out(text) if background.has_reminders else text
     part = part_of_day(text) or background.part_of_day
-    runs_overnight = part == "night" or re.search("midnight|24:00", fold(text))
     notice = NOTICE.search(fold(text)) if background.has_reminders else None
     text = text[: notice.start()] if notice else text
-    zone = find_named_zone(text, background) if len(text) <= LONGEST else None
+    zone = find_named_zone(text, background)
     text = cut(text, zone.spans) if zone else text
     reading = _read_schedule(text, part or implied_part(text), background)
     schedule = reading.schedule
     if not (part or zone or schedule.repeat or schedule.later_times):
         schedule = _later_today(text, schedule, background, is_whole=is_whole)
-    if background.has_reminders and runs_overnight and not schedule.later_times:
-        schedule = _after_midnight(schedule, background)
-    if notice:
-        schedule = _ahead(schedule, notice, background)
-    elif schedule.time and _OFFSET.search(hide_names(text[:LONGEST])):
+    if background.has_reminders and (part == "night" or re.search("midnight|24:00", fold(text))):
+        schedule = _after_midnight(schedule, background, is_night=part == "night")
+    if notice and notice["duration"] and schedule.repeat:  # The rule would have to name other days.
+        schedule = replace(schedule, date=Vague.DATE, repeat=Vague.REPEAT)
+    elif notice:
+        schedule |= shifted(schedule, notice, -1)
+    elif schedule.time and _OFFSET.search(hide_names(text)):
         schedule = replace(schedule, time=Vague.TIME)
     words, requested = take_request(reading.text)
     if zone:
@@ -97,8 +98,6 @@ def _read(text: str, background: Background, *, is_whole: bool) -> Sentence:
 
 def read_bare_schedule(text: str, background: Background) -> Schedule | None:
     """Read a message that says when and nothing else: "how about Friday?"."""
-    if len(text) > LONGEST:
-        return None
     sentence = read_sentence(re.sub(f"(?i)^{_LEAD_IN}", "", text), background)
     return sentence.schedule if sentence.schedule and _ONLY_FILLER.fullmatch(fold(sentence.words)) else None
 
@@ -112,17 +111,15 @@ def read_bare_hour(text: str, background: Background) -> Schedule | None:
 def _read_schedule(text: str, part: str | None, background: Background) -> Reading:
     """Take out the times, the repeat or delay, and the day, in that order, since each may have words of the next."""
     reading, rings = Reading(text, background), background.has_reminders
-    if rings:
-        take_several_times(reading, part)
+    take_several_times(reading, part)
     if not reading.schedule.time:
         take_time(reading, part)
-    if rings:
-        take_repeat(reading)
+    take_repeat(reading)
     if rings and not reading.schedule.repeat:
         take_delay(reading)
     if not reading.schedule.date:
         take_date(reading)
-    if rings and (reading.schedule or take_request(reading.text)[1]):
+    if reading.schedule.repeat or (rings and (reading.schedule or take_request(reading.text)[1])):
         ask_about_unread(reading, text)
     return reading
 
@@ -138,24 +135,14 @@ def _later_today(text: str, schedule: Schedule, background: Background, *, is_wh
     return replace(schedule, time=evening) if evening and moves else schedule
 
 
-def _ahead(schedule: Schedule, notice: re.Match[str], background: Background) -> Schedule:
-    """Apply "remind me the day before", or "30 minutes before", which is asked about if it crosses midnight."""
-    day, hour = schedule.date, schedule.time
-    if notice["duration"]:
-        with contextlib.suppress(ValueError, OverflowError):
-            if isinstance(day, date) and not schedule.repeat:
-                return replace(schedule, date=day - duration(notice["duration"]))
-        return replace(schedule, date=Vague.DATE, repeat=schedule.repeat and Vague.REPEAT)
-    if schedule.later_times:
-        return replace(schedule, time=Vague.TIME, later_times=None)
-    moment = datetime.combine(background.today, hour) - length(notice) if isinstance(hour, time) else None
-    return replace(schedule, time=moment.time() if moment and moment.date() == background.today else Vague.TIME)
-
-
-def _after_midnight(schedule: Schedule, background: Background) -> Schedule:
+def _after_midnight(schedule: Schedule, background: Background, *, is_night: bool) -> Schedule:
     """Move the small hours of "Friday night" to Saturday, unless they are the ones under way."""
     day, hour = schedule.date, schedule.time
-    if not (isinstance(day, date) and isinstance(hour, time)) or hour >= _DAWN or schedule.repeat or day == date.max:
+    if not isinstance(hour, time) or hour >= _DAWN or schedule.later_times:
+        return schedule
+    if is_night and ";BY" in str(schedule.repeat):  # The rule would have to name other days.
+        return replace(schedule, repeat=Vague.REPEAT)
+    if schedule.repeat or not isinstance(day, date) or day == date.max:
         return schedule
     is_under_way = day == background.today and background.now.time() < hour
     return schedule if is_under_way else replace(schedule, date=day + timedelta(1))

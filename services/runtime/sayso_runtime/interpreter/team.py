@@ -15,6 +15,7 @@ from sayso_runtime.interpreter.words import starts_with_errand
 _LIKELY, _SURE = 0.33, 0.4  # The scores that are enough with a name, and without one.
 # Only a person can stand here, so the plugin gets even an unknown name, and says who there is.
 _ANYBODY = re.compile(r"(?i)(?:^(?:give|assign|hand) #?\d+(?: over)? to|shar\w+ .* with) (?!every|any|all\b)(\w+)\W*$")
+NUMBERS = re.compile(r"#?\d+(?:(?:[ ,&]|and)+#?\d+)*")
 _DECISION = re.compile(r"(?i)(?:I )?(?:accept|decline)(?: it| (?:the|this|that) request)?\W*")
 _LEADS = "if|whether|that|she|he|they|you|can|could|will|should|must|please|needs|has|to"
 _JOINT = re.compile(rf"(?i)^(?: an? \w+(?=:| to ))?\W*(?:(?:{_LEADS}) )*")  # What leads from a name to the todo.
@@ -65,7 +66,7 @@ def _hand_over(before: str, name: str, after: str, background: Background) -> Wi
         return replace(draft, person=name, items=tuple(item.at(when) for item in draft.items))
     words = words or " ".join(f"#{todo.number}" for todo in background.meant)
     is_saved = words and not when and background.find(words) and (first or not starts_with_errand(tail.words))
-    if not (first and last) and (is_saved or re.fullmatch(r"#?\d+(?:\W+(?:and )?#?\d+)*", words)):
+    if not (first and last) and (is_saved or NUMBERS.fullmatch(words)):
         return Call(TEAM, "propose_give", {"todo": words, "person": name}, remark=replies.KEEPS_DAY if when else "")
     if first and not last and (assigned := re.search(r"(?i)\b(?:assign|delegate|hand over) (.+) to $", before)):
         asked = assigned[1]

@@ -26,6 +26,12 @@ def one_of(words: str | Iterable[str]) -> str:
     return f"(?:{'|'.join(sorted(listed, key=len, reverse=True))})"
 
 
+def split_once(joint: re.Pattern[str] | str, text: str) -> tuple[str, str]:
+    """Return the text before and after the first match of a pattern. With no match, nothing comes after."""
+    before, *after = re.split(joint, text, maxsplit=1)
+    return before, "".join(after).strip()
+
+
 # Days and months have capitals anyway, and people also give them to the words that lead up to one.
 _CALENDAR_NAME = one_of(chain(*parserinfo.WEEKDAYS, *parserinfo.MONTHS))
 _LEADS = one_of("today tonight tomorrow next this every each once twice daily weekly on at in by for from until")
@@ -35,9 +41,9 @@ _TITLE = re.compile(
     r"\b(?P<verb>(?i:(?:re)?(?:watch|read)|stream|(?<!pay )rent|play|download) )(?P<name>[0-9]+ [dwy]\w+s later"
     rf"|(?:[0-9]+|{_TITLE_WORD})(?:(?: (?:of|the|in|a)){{0,2}} {_TITLE_WORD})+)"
 )
-# Even "Every" may be part of a title, after a verb with no capital and before a day: "buy Read Every Day on Friday".
+# Even "Every" may be part of a title, if a day follows: "buy Read Every Day on Friday".
 _TITLE_BEFORE_DAY = re.compile(
-    r"\b(?P<verb>(?:buy|order|borrow|return|read|watch) )(?P<name>[A-Z][\w']+(?: [A-Z][\w']+)+)"
+    r"\b(?P<verb>(?:buy|order|borrow|return|read|watch) |(?=Every Day on))(?P<name>[A-Z][\w']+(?: [A-Z][\w']+)+)"
     r"(?= (?:(?:on|by|next|this) \w+day|today|tomorrow)\b)"
 )
 

@@ -48,11 +48,6 @@ _DESCRIBED = re.compile(rf"(?:\b(?:{DETERMINER}|last|next)[ ]|\w-)$")
 _LABELLED = re.compile(rf"\b{_LABEL}\.? $")
 _POSSESSIVE = re.compile(r"'s\b|-\w")
 _NOUN_FOLLOWS = re.compile(rf" (?!{CARRIES_ON}\b)[a-z0-9]|\"")
-_COUNTED = one_of(
-    """times x people guests minutes mins hours days weeks months years miles km kg dollars euros percent more new
-    things items copies of"""
-)
-_COUNT_FOLLOWS = re.compile(rf" {_COUNTED}\b")
 _PAST_TENSE = one_of("got sent bought took left met made had did came wrote lent gave said saw spoke was were lost")
 # "Pay the bill that I got on Monday".
 _HAPPENED = re.compile(rf"\b(?:i|we|he|she|they|you|that|which) (?:\w+[^e]ed|{_PAST_TENSE})(?: (?!to )\w+)? $")
@@ -68,17 +63,17 @@ _PART_OF_REPEAT = re.compile(r"(?:on )?the (?:second|third)$|(?<=and ).|(?<= or 
 
 def take_date(reading: Reading) -> None:
     """Take out the due date, which for a repeat is its first day."""
-    folded, schedule, background = reading.folded, reading.schedule, reading.background
-    day, spans = choose_date(reading.text, background.today)
+    folded, schedule, today = reading.folded, reading.schedule, reading.background.today
+    day, spans = choose_date(reading.text, today)
     named = " ".join(folded[start:end] for start, end in spans)
     is_no_start = day is Vague.DATE or any(_PART_OF_REPEAT.match(folded, *span) for span in spans)
-    if (schedule.repeat and is_no_start) or (background.has_reminders and named.startswith(("every ", "each "))):
+    if (schedule.repeat and is_no_start) or named.startswith(("every ", "each ")):
         # "Every Monday in March" names no first day. The words stay, for the question to name them.
         return reading.take(repeat=schedule.repeat if named.startswith(("last ", "the ")) else Vague.REPEAT)
     # A time with no day means the next such moment, which "Thursday yoga at 6" does not.
-    if day is None and schedule.time and not schedule.repeat and background.has_reminders:
-        days = set(_by_role(reading.text, background.today)[Role.TOPIC].values())
-        day = Vague.DATE if days - {background.today, Vague.DATE} else None
+    if day is None and schedule.time and not schedule.repeat:
+        days = set(_by_role(reading.text, today)[Role.TOPIC].values())
+        day = Vague.DATE if days - {today, Vague.DATE} else None
     return reading.take(spans, date=day)
 
 
@@ -137,7 +132,6 @@ def _role(folded: str, mention: Mention, lead: str | None, start: int) -> Role:
         or _POSSESSIVE.match(after)
         or (not lead and (_DESCRIBED.search(before) or (words[0].isdigit() and _LABELLED.search(before))))
         or (_HAPPENED.search(before) and (mention.form is not Form.PLAIN or words == "yesterday"))
-        or (words[-1].isdigit() and _COUNT_FOLLOWS.match(after))  # "Call May 3 times".
     ):
         return Role.TOPIC
     may_be_title = not lead and isinstance(mention.when, date) and AS_TITLE.search(before)

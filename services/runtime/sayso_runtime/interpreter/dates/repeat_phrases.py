@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from dateutil.relativedelta import weekday
 
+from sayso.repeats import SUPPORTED
 from sayso_runtime.interpreter.dates.reading import Reading
 from sayso_runtime.interpreter.dates.repeat_limits import read_limits
 from sayso_runtime.interpreter.dates.words import CARDINAL, CARRIES_ON, DAY_PART, MONTH, ORDINAL, WEEKDAY, number
@@ -15,7 +16,6 @@ _UNITS = {"week": ("WEEKLY", 1), "fortnight": ("WEEKLY", 2), "month": ("MONTHLY"
 _UNITS |= dict.fromkeys(("day", "morning", "afternoon", "evening", "night"), ("DAILY", 1)) | {"year": ("YEARLY", 1)}
 _ADVERBS = {f"{unit}ly": unit for unit in ("night", "week", "fortnight", "month", "quarter", "year")}
 _ADVERBS |= {"daily": "day", "everyday": "day", "annually": "year"}
-_MOST_MONTH_DAYS = 10
 
 _EVERY = rf"(?:every|each) (?:single )?(?:(?P<interval>other|{CARDINAL}|{ORDINAL}) )??"
 _HOW_OFTEN = rf"(?:(?:(?:once )?{_EVERY}|once (?:a|per) )(?P<unit>{one_of(_UNITS)})s?|(?P<adverb>{one_of(_ADVERBS)}))"
@@ -101,9 +101,7 @@ def _is_repeat(match: re.Match[str]) -> bool:
 
 
 def _rule(said: dict[str, str | None]) -> str | Vague:
-    if (days := _which_days(said)) is None:
-        return Vague.REPEAT
-    implied, parts = days
+    implied, parts = _which_days(said)
     unit = said.get("unit") or _ADVERBS.get(said.get("adverb") or "")
     frequency, step = _UNITS[unit] if unit else (implied, 1)
     count = said.get("interval") or "1"
@@ -111,30 +109,24 @@ def _rule(said: dict[str, str | None]) -> str | Vague:
     if (frequency, interval, implied) == ("DAILY", 1, "WEEKLY") and "," in parts:  # "Every day, Monday to Friday".
         frequency = implied
     # "Every second Tuesday" is fortnightly to some and monthly to others.
-    is_two_way = said.get("place") and not (unit or said.get("of_month") or said.get("month"))
+    is_two_way = bool(said.get("place")) and not (unit or said.get("of_month") or said.get("month"))
     if times := said.get("times"):  # "The next 4 Saturdays". Of several days, or of weekends, it may count weeks.
-        if not number(times) or not re.fullmatch(rf"(?:{WEEKDAY}|{_WORKDAY})s?", said["weekdays"] or ""):
-            return Vague.REPEAT
+        is_two_way = not re.fullmatch(rf"(?:{WEEKDAY}|{_WORKDAY})s?", said["weekdays"] or "")
         parts += f";COUNT={number(times)}"
-    if is_two_way or implied not in ("", frequency) or not 0 < interval < 1000:
-        return Vague.REPEAT
-    return f"FREQ={frequency}{f';INTERVAL={interval}' if interval > 1 else ''}{parts}"
+    rule = f"FREQ={frequency}{f';INTERVAL={interval}' if interval != 1 else ''}{parts}"
+    return rule if SUPPORTED.fullmatch(rule) and implied in ("", frequency) and not is_two_way else Vague.REPEAT
 
 
-def _which_days(said: dict[str, str | None]) -> tuple[str, str] | None:
-    """Return the frequency that the named days call for and their part of the rule, or None if no rule fits."""
+def _which_days(said: dict[str, str | None]) -> tuple[str, str]:
+    """Return the frequency that the named days call for and their part of the rule."""
     if weekdays := said.get("weekdays"):
         return "WEEKLY", f";BYDAY={_codes(weekdays)}"
     if (place := said.get("place")) and (kind := said.get("kind")):
         nth, codes = -1 if place == "last" else number(place), _codes(kind)
-        if nth not in (-1, 1, 2, 3, 4):
-            return None
         parts = f";BYDAY={codes};BYSETPOS={nth}" if "," in codes else f";BYDAY={nth}{codes}"
     elif named := said.get("days") or said.get("day"):
         words = re.findall(rf"last|end|{ORDINAL}|[0-9]+", named)
         days = [-1 if word in ("last", "end") else number(word) for word in words]
-        if len(days) > _MOST_MONTH_DAYS or not all(0 < abs(day) <= 31 for day in days):
-            return None
         parts = f";BYMONTHDAY={','.join(map(str, days))}"
     else:
         return "", ""

@@ -79,7 +79,7 @@ def _in_steps(step: re.Match[str], hours: re.Match[str], part: str | None) -> li
 
 def _in_order(named: list[str], part: str | None) -> list[time]:
     """Return the times as they are named. One that lacks its half of the day is the next after the one before."""
-    for first_part in (part, "morning"):  # "At 6 and 6" cannot start in the evening.
+    for first_part in (part, part or "morning"):  # "At 6 and 6" cannot start in the evening.
         first = read_time(named[0], first_part)
         times = [first] if isinstance(first, time) else []
         for words in named[1:] if times else ():

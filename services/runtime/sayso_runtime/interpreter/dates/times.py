@@ -1,14 +1,15 @@
 """Reads the time of day from a sentence: "at half past six", "in 20 minutes"."""
 
+import contextlib
 import re
 from dataclasses import replace
-from datetime import time, timedelta
+from datetime import date, datetime, time, timedelta
 from itertools import islice
 
 from sayso_runtime.drafts.clock_times import clock_times
 from sayso_runtime.interpreter.dates.due_dates import choose_date
 from sayso_runtime.interpreter.dates.reading import Reading
-from sayso_runtime.interpreter.dates.words import CARDINAL, DAY_PART, DURATION, TOMORROW, duration, number
+from sayso_runtime.interpreter.dates.words import ANY_DAY, CARDINAL, DAY_PART, DURATION, TOMORROW, duration, number
 from sayso_runtime.interpreter.descriptions import REQUEST_BEFORE, take_request
 from sayso_runtime.interpreter.wishes import Schedule, Vague
 from sayso_runtime.interpreter.words import DETERMINER, Span, cut, fold, hide_names
@@ -61,7 +62,10 @@ _DELAY = re.compile(
 _TIMER = re.compile(
     rf"(?:(?:set|start) )?(?:an? )??(?P<named>timer (?:for )?)?(?P<length>{LENGTH})(?(named)| timer)(?= for | to |$)"
 )
-_HOUR_AFTER_DAY = re.compile(rf"\b(?:today|tonight|{TOMORROW}) (?=(?:2[0-3]|1?[0-9])(?:[.!]?$| with | please))")
+_HOUR_AFTER_DAY = re.compile(
+    rf"(?P<asked>remind me )?\b(?:today|tonight|{TOMORROW}) "
+    r"(?=(?:2[0-3]|1?[0-9])(?:[.!]?$| with | please|(?(asked) (?:to|about) [a-z]|(?!))))"
+)
 
 
 def spell_out(text: str) -> str:
@@ -111,7 +115,7 @@ def take_time(reading: Reading, part: str | None) -> None:
     """Take out the clock time, which is vague if there are several. `part` is the part of the day that is meant."""
     times = read_times(reading.text, part)
     spans, values = list(times), set(times.values())
-    if len(values) > 1 and reading.background.has_reminders and REQUEST_BEFORE.search(reading.folded, 0, spans[0][0]):
+    if len(values) > 1 and REQUEST_BEFORE.search(reading.folded, 0, spans[0][0]):
         spans = spans[:1]  # The other is part of the description: "remind me at 2 about the call at 3".
     reading.take(spans, time=Vague.TIME if len(values) > 1 else next(iter(values), None))
 
@@ -137,6 +141,24 @@ def length(found: re.Match[str]) -> timedelta:
     half = found["half_hour"] or found["half_before"] or found["half_after"]
     minutes = number(found["minutes"] or "0") + (30 if half else 15 if found["quarter"] else 0)
     return timedelta(hours=number(found["hours"] or "0"), minutes=minutes)
+
+
+def shifted(schedule: Schedule, by: re.Match[str], sign: int) -> Schedule:
+    """Return the new day or time after a shift by a DURATION or a LENGTH. `sign` is 1 for later, or 0 if unknown.
+
+    A time crosses midnight only if it has one day to take along.
+    """
+    day, hour = schedule.date, schedule.time
+    with contextlib.suppress(ValueError, OverflowError):
+        if sign and by["duration"] and isinstance(day, date):
+            return Schedule(day + duration(by["duration"]) * sign)
+        if sign and not by["duration"] and isinstance(hour, time) and not schedule.later_times:
+            moment = datetime.combine(ANY_DAY, hour) + length(by) * sign
+            if moment.date() == ANY_DAY:
+                return Schedule(time=moment.time())
+            if isinstance(day, date) and not schedule.repeat:
+                return Schedule(day + (moment.date() - ANY_DAY), moment.time())
+    return Schedule(Vague.DATE) if by["duration"] else Schedule(time=Vague.TIME)
 
 
 def in_part_of_day(hour: int, part: str | None) -> int:

@@ -2,6 +2,7 @@
 
 import re
 import string
+from datetime import date
 
 from dateutil.parser import parserinfo
 from dateutil.relativedelta import relativedelta
@@ -31,6 +32,8 @@ _NUMBERS |= _MONTHS | _WEEKDAYS
 _UNITS = {"day": relativedelta(days=1), "fortnight": relativedelta(weeks=2), "month": relativedelta(months=1)}
 _UNITS |= {"week": relativedelta(weeks=1), "wk": relativedelta(weeks=1), "year": relativedelta(years=1)}
 
+ANY_DAY = date(2030, 1, 1)
+"""A day to reckon from where it does not matter which."""
 MONTH = one_of(_MONTHS)
 WEEKDAY = one_of(_WEEKDAYS)
 TOMORROW = "(?:tomm?orr?ow?|tmrw?|tmw|2morrow|2moro|tomoz|tomorrw|tomrrow|tomororw)"
@@ -42,7 +45,7 @@ DURATION = rf"(?P<duration>{_DURATION_PART}(?:,? (?:and )?{_DURATION_PART})?)"
 CARRIES_ON = one_of(
     """to that about and but or so at on in by for with from until till starting beginning except if when because since
     before after as re regarding please pls thanks thank i we you it is would will works then instead not too also
-    remind add set put don't ok though"""
+    remind add set put don't ok though now"""
 )
 """A pattern for a word that carries the sentence on after a date. Any other may be a noun that the date describes."""
 
