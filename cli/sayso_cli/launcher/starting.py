@@ -61,8 +61,8 @@ def _launch(settings: CoreSettings, copies: Mapping[str, int], *, flower: bool) 
             if sys.platform == "linux":  # On macOS, a fork can crash in libpq if its parent has connected.
                 _check_schema_if_able(urls.database)  # For what a first connection sets up, which the forks then share.
             _freeze()
-            errands = [Fork("welcome", lambda: welcome(settings, urls.database))]
-            return os.EX_OK if supervise(servers, services, errands) else NEEDS_FIXING
+            chores = [Fork("welcome", lambda: welcome(settings, urls.database))]
+            return os.EX_OK if supervise(servers, services, chores) else NEEDS_FIXING
 
 
 def run(service: str) -> None:

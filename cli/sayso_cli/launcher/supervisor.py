@@ -75,8 +75,8 @@ class Signals:
         return set(os.read(self._read, 1024)) if readable else set()
 
 
-def supervise(stores: Sequence[Server], services: Sequence[Fork], errands: Sequence[Fork] = ()) -> bool:
-    """Keep the stores and services running, and run each errand once.
+def supervise(stores: Sequence[Server], services: Sequence[Fork], chores: Sequence[Fork] = ()) -> bool:
+    """Keep the stores and services running, and run each chore once.
 
     Return True after a stop that was asked for, and False if a service needs an admin to put something right.
     """
@@ -85,16 +85,16 @@ def supervise(stores: Sequence[Server], services: Sequence[Fork], errands: Seque
         try:
             for item in watched:
                 item.start()
-            for errand in errands:
-                errand.start()
-            return _watch(watched, errands, signals)
+            for chore in chores:
+                chore.start()
+            return _watch(watched, chores, signals)
         finally:
-            _stop([*services, *errands], signals)
+            _stop([*services, *chores], signals)
 
 
-def _watch(watched: Sequence[Watched], errands: Sequence[Fork], signals: Signals) -> bool:
+def _watch(watched: Sequence[Watched], chores: Sequence[Fork], signals: Signals) -> bool:
     while True:
-        errands = [errand for errand in errands if errand.pid]
+        chores = [chore for chore in chores if chore.pid]
         for item in watched:
             if isinstance(item.process, Server) and item.process.has_lost_socket:
                 log.warning("socket_lost", process=item.process.name)
