@@ -184,7 +184,7 @@ def test_what_one_call_cannot_do_gets_a_text(burst, reply):
         (draft("date", of=CHANGE, todo="#3"), "8", CHANGE, {"date": FRIDAY}),
         (draft("time", of=CHANGE, todo="#3"), "8", CHANGE, {"time": "08:00"}),
         (draft("description", of=CHANGE, todo="#3"), "oat milk", CHANGE, {"description": "Oat milk"}),
-        (draft("changes", of=CHANGE, todo="#3", date=FRIDAY), "Monday", CHANGE, {"date": MONDAY}),
+        (draft("a correction", of=CHANGE, todo="#3", date=FRIDAY), "Monday", CHANGE, {"date": MONDAY}),
         (NEW, "move it to Friday", TODO, {"date": FRIDAY}),
         (NEW, "push it back a week", TODO, {"date": "2030-03-14"}),
         (NEW, "move the lease to Friday", TODO, {"date": FRIDAY}),

@@ -27,7 +27,7 @@ from tests.interpreter.turns import (
 PREVIEW = draft(description="Call Jane about the lease", date=TOMORROW)
 NEEDS_DATE = draft("date", description="Buy milk")
 NEEDS_DESCRIPTION = draft("description", date=TOMORROW)
-NEEDS_CHANGES = replace(PREVIEW, awaiting="changes")
+NEEDS_CHANGES = replace(PREVIEW, awaiting="a correction")
 SEVERAL = "Buy salt and pepper tomorrow and call Jane on Friday"
 
 

@@ -268,7 +268,7 @@ def test_an_hour_is_in_the_part_of_day_named_before_the_question():
         (draft(**GATE, date=FRIDAY), "at 3pm", {"time": "15:00"}),
         (draft(**GATE, date=FRIDAY), "make it every Monday", {"repeat": "FREQ=WEEKLY;BYDAY=MO"}),
         (draft("date", **GATE), "at 9", {"date": TOMORROW, "time": "09:00"}),
-        (draft("changes", **GATE, date=FRIDAY), "in 20 minutes", {"date": str(TODAY), "time": "10:20"}),
+        (draft("a correction", **GATE, date=FRIDAY), "in 20 minutes", {"date": str(TODAY), "time": "10:20"}),
         (ONE_OFF, "no, make it Friday", {"date": FRIDAY}),
         (ONE_OFF, "10", {"time": "10:00"}),
         (draft(of=REMINDER, **GATE, date=FRIDAY, time="19:00"), "make it 8", {"time": "20:00"}),

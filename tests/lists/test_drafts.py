@@ -68,7 +68,7 @@ def test_fifty_long_items_are_shown_whole_and_the_model_still_sees_each():
     preview = desk.add(*LONG)
     assert all(item["description"] in preview and item["note"] in preview for item in LONG)
     assert "{" not in preview
-    lines = draft_lines(OpenDraft("d1", "lists", "propose_add", desk.draft.fields, "changes"))
+    lines = draft_lines(OpenDraft("d1", "lists", "propose_add", desk.draft.fields, "a correction"))
     line = next(line for line in lines if estimate_tokens(line) <= Limits().drafts)
     assert all(f"\n{n} Errand {n} " in line for n in range(1, 51))
     desk.add(*({"was": n} for n in range(1, 51) if n != 2))

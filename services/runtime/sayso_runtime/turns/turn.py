@@ -19,8 +19,8 @@ from sayso_shared.plugin_host.contracts import Authority
 from sayso_shared.records import record
 
 DraftState = Literal["collecting", "ready", "submitted", "abandoned", "answered"]
-# The two values of `Draft.awaiting` that name no field. They are stored, and a model reads them.
-AWAITING_CHANGES = "changes"
+# The two values of `Draft.awaiting` that name no field, and so have a space. They are stored, and a model reads them.
+AWAITING_CHANGES = "a correction"
 AWAITING_RETRY = "another try"
 
 

@@ -1,4 +1,4 @@
-"""People have their own accounts for plugins."""
+"""Accounts for plugins, shared lists, requests between people, second approvals and outside agents."""
 
 from pathlib import Path
 
@@ -22,6 +22,7 @@ PARTS: tuple[str, ...] = (
     "sharing",
     "lost_access",
     "agents",
+    "corrections",
 )
 
 
