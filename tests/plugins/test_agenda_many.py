@@ -133,6 +133,22 @@ def test_each_name_that_several_match_is_asked_about_and_the_others_are_kept(hos
     assert (chosen(draft), draft.lines["Not found"]) == ([1, 4, 8], "caviar")
 
 
+def test_todos_that_read_alike_are_told_apart_by_their_day_and_list():
+    host = host_of([todo("Milk"), todo("milk", list="Shopping"), todo("Milk", 21, time=NINE), todo("Oat milk", 21)])
+    choices = host.question("propose_complete", todo="milk").choices
+    assert set(choices) == {"#1 Milk", "#2 milk (Shopping)", "#3 Milk (21 Mar 09:00)", "#4 Oat milk"}
+
+
+def test_the_only_match_of_a_search_shows_how_it_repeats(host):
+    assert "every Monday" in dict(host.answer("list", text="bins").lines)["Due"]
+
+
+@pytest.mark.parametrize(("to", "ending"), [("2031-03-30", "18:00"), ("2031-03-31", "18:00 and later")])
+def test_a_repeat_that_comes_again_on_the_days_asked_for_says_so(host, to, ending):
+    lines = host.answer("list", to=to, **{"from": "2031-03-24"}).lines
+    assert list(lines) == [("Repeating", ""), (f"#6 Mon 24 Mar {ending}", "Bins")]
+
+
 def test_moving_the_overdue_to_today_suits_each_of_them(host):
     draft = host.preview("propose_change", overdue=True, also=[7], date="today")
     assert "has passed, so it is due without ringing" in draft.lines["#4"]

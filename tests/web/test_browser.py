@@ -295,6 +295,14 @@ def test_on_a_phone_the_todos_are_in_a_drawer_and_nothing_overflows(page, web):
     expect(page.get_by_text("Nothing is open")).to_be_visible()
 
 
+def test_on_a_phone_no_button_of_a_list_covers_a_todo(page, web):
+    page.set_viewport_size(PHONE)
+    fields, buttons = [("#1", "Milk " * 30), ("#2", "Eggs")], [Button("Done #1", "a"), Button("Done #2", "b")]
+    add_sent(web, title="Your list", fields=fields, buttons=buttons, kind="answer")
+    words = page.get_by_role("log").get_by_text("Milk").bounding_box()
+    assert words["x"] + words["width"] <= button(page, "Done #1").bounding_box()["x"]
+
+
 def test_signing_out_leads_to_the_page_that_explains_signing_in(page, web):
     ready(button(page, "Sign out")).click()
     expect(page.get_by_role("heading", name="Sign in with a link")).to_be_visible()

@@ -157,9 +157,17 @@ class Choosing(Proposal):
 
 
 def as_choices(todos: list[Todo]) -> dict[str, str]:
-    """Return the buttons by which a person picks one of these todos."""
-    choices = {f"#{todo.number} {shorten(todo.description, 30)}": f"#{todo.number}" for todo in todos}
-    return dict(islice(choices.items(), MOST_CHOICES))
+    """Return the buttons by which a person picks one of these todos. Those that read alike get their day and list."""
+    todos = todos[:MOST_CHOICES]
+    names = [shorten(todo.description, 30) for todo in todos]
+    read = [name.casefold() for name in names]
+    choices = {}
+    for todo, name in zip(todos, names, strict=True):
+        facts = [todo.due and f"{todo.due.day} {todo.due:%b}", todo.due_time and f"{todo.due_time:%H:%M}", todo.list]
+        if read.count(name.casefold()) > 1 and any(facts):
+            name = f"{shorten(name, 12)} ({shorten(' '.join(filter(None, facts)), 19)})"
+        choices[f"#{todo.number} {name}"] = f"#{todo.number}"
+    return choices
 
 
 def _unknown(finder: Finder) -> str:

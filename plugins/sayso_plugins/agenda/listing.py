@@ -72,7 +72,7 @@ class List(Read):
         )
         if not found:
             return Answer("Your todos", repeats) if repeats else Answer("", text=self._explain_none(person))
-        if self.text and total == 1 and found[0].note and not repeats:
+        if self.text and total == 1 and (found[0].note or found[0].recurs) and not repeats:
             return _in_full(found[0], person)
         more = [Shortcut("More", "list", query | {"page": (self.page or 1) + 1})] if skip + PAGE < total else []
         title = "Finished todos" if self.done else "Your todos"
@@ -123,12 +123,16 @@ def _repeats(
     earlier = search_all(todos, **filters, end=start - datetime.timedelta(1))
     coming = [(next(todo.coming(person.now, start), None), todo) for todo in earlier if todo.recurs]
     within = sorted(((at, todo) for at, todo in coming if at and at.date() <= (end or at.date())), key=lambda it: it[0])
-    lines = [
-        _line(replace(todo.with_rings(None, at), repeat=None, later_times=(), snoozed_until=None), person)
-        for at, todo in within[:PAGE]
-    ]
+    lines = [_repeat_line(todo, at, end, person) for at, todo in within[:PAGE]]
     more = [(f"and {len(within) - PAGE} more", "")] if len(within) > PAGE else []
     return [("Repeating", ""), *lines, *more] if lines else []
+
+
+def _repeat_line(todo: Todo, at: datetime.datetime, end: datetime.date | None, person: Person) -> tuple[str, str]:
+    """Return the line for a repeat's first time on the days asked for. It says so if there are more on those days."""
+    label, words = _line(replace(todo.with_rings(None, at), repeat=None, later_times=(), snoozed_until=None), person)
+    again = next((each for each in todo.coming(person.now, at.date()) if each > at), None)
+    return f"{label} and later" if again and again.date() <= (end or again.date()) else label, words
 
 
 def _listing(title: str, todos: list[Todo], person: Person, more: list[Shortcut]) -> Answer:
