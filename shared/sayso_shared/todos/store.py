@@ -19,6 +19,7 @@ from sqlalchemy import (
     bindparam,
     case,
     func,
+    literal_column,
     select,
     true,
 )
@@ -39,6 +40,15 @@ def _timezone(source: Table, of_assignee: ColumnElement[str]) -> ColumnElement[s
     return case((_recurs(source), of_assignee), else_=source.c.timezone)
 
 
+def _moves(source: Table, readers_zone: ColumnElement[str]) -> ColumnElement[bool]:
+    """Return the condition that a todo may be due on another day than its stored date, on the reader's clock.
+
+    Only `Todo` can say on which day, so such todos are read whole.
+    """
+    has_other_day = _recurs(source) | (source.c.timezone != readers_zone)
+    return source.c.repeat.is_not(None) | (source.c.time.is_not(None) & has_other_day)
+
+
 def _of_person(column: str, person_id: ColumnElement[int]) -> ColumnElement[str]:
     somebody = people.alias()
     return select(somebody.c[column]).where(somebody.c.id == person_id).correlate_except(somebody).scalar_subquery()
@@ -55,7 +65,11 @@ def _select_from(source: Table, reader: ColumnElement[int], zone: ColumnElement[
         *(task.status == "done", task.id.cast(Text), task.number, task.revision),
         *(alarms.c.rang_on, alarms.c.snoozed_until, list_name.label("list")),
         *task["note", "important", "finished_at", "later_times", "skipped", "moved"],
-        *(alarms.c.ring_time, alarms.c.rang_time, case((adder != reader, _of_person("name", adder))).label("added_by")),
+        *(
+            alarms.c.ring_time,
+            alarms.c.rang_time,
+            case((adder != reader, _of_person("name", adder))).label("added_by"),
+        ),
         case((adder != reader, zone)).label("adders_timezone"),
     )
 
@@ -87,11 +101,16 @@ READER = bindparam("reader", type_=BigInteger)
 READERS_ZONE = _of_person("timezone", READER)
 WITH_ZONE = VISIBLE.add_columns(READERS_ZONE.label("zone"))
 LISTS = _select_lists(READER)
-# Whether a todo may be due on another day than its stored date. Only `Todo` says on which, so these are read whole.
-# The web's `list_todos.sql` spells out this condition and `_timezone`, so change it with them.
-MOVES = visible_tasks.c.repeat.is_not(None) | (
-    visible_tasks.c.time.is_not(None) & (_recurs(visible_tasks) | (visible_tasks.c.timezone != READERS_ZONE))
-)
+MOVES = _moves(visible_tasks, READERS_ZONE)
+
+
+def rules_as_sql(readers_zone: str) -> dict[str, str]:
+    """Return `_moves` of `visible_tasks` and `_timezone` of `tasks`, for a statement that is written in SQL."""
+    rules: dict[str, ColumnElement[Any]] = {
+        "moves": _moves(visible_tasks, literal_column(readers_zone)),
+        "timezone": _timezone(tasks, literal_column("(SELECT timezone FROM people WHERE id = tasks.assignee_id)")),
+    }
+    return {name: str(rule.compile(compile_kwargs={"literal_binds": True})) for name, rule in rules.items()}
 
 
 def select_todos() -> Query:

@@ -15,11 +15,11 @@ from sayso_shared.db.batching import Batcher
 from sayso_shared.db.database import Database, Row, load_sql
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.records import record
-from sayso_shared.todos.store import StoredTodos
+from sayso_shared.todos.store import StoredTodos, rules_as_sql
 from sayso_web.browsers import Visitor
 from sayso_web.todos.panel import MOST_COUNTED, MOST_SHOWN, NUMBERED, PAGE, Search, TodoGroup, TodoPanel
 
-LIST_TODOS = load_sql(__file__, "list_todos")
+LIST_TODOS = load_sql(__file__, "list_todos", **rules_as_sql(readers_zone="asked.timezone"))
 
 
 @record

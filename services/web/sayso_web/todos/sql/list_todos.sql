@@ -1,6 +1,6 @@
 -- list_todos: what each overview chooses from. For each span of days, the first open todos that are due on their stored
 -- date, which an index gives in order, with their count up to a limit. Then every open todo that may be due on another
--- day (MOVES in shared/sayso_shared/todos/store.py), each of which counts as one. Then the first undated ones.
+-- day, each of which counts as one. Then the first undated ones. The rules in braces come from the todos' store.
 SELECT asked.person_id AS reader_id, overview.*
 FROM json_to_recordset(:overviews) AS asked (person_id bigint, timezone text, spans json)
 CROSS JOIN LATERAL (
@@ -17,7 +17,7 @@ CROSS JOIN LATERAL (
                 FROM visible_tasks
                 WHERE person_id = asked.person_id AND status = 'todo'
                     AND date BETWEEN CAST(span ->> 0 AS date) AND CAST(span ->> 1 AS date)
-                    AND repeat IS NULL AND (time IS NULL OR (later_times = '{}' AND timezone = asked.timezone))
+                    AND NOT ({moves})
                 ORDER BY date
                 LIMIT :most_counted
             ) AS counted
@@ -27,8 +27,7 @@ CROSS JOIN LATERAL (
         UNION ALL
         SELECT id, number, 1
         FROM visible_tasks
-        WHERE person_id = asked.person_id AND status = 'todo'
-            AND (repeat IS NOT NULL OR (time IS NOT NULL AND (later_times <> '{}' OR timezone <> asked.timezone)))
+        WHERE person_id = asked.person_id AND status = 'todo' AND ({moves})
         UNION ALL (
             SELECT id, number, CASE WHEN row_number() OVER () = 1 THEN (SELECT count(*) FROM undated) ELSE 0 END
             FROM (SELECT id, number FROM undated ORDER BY number LIMIT :most_shown) AS earliest
@@ -41,9 +40,7 @@ CROSS JOIN LATERAL (
             (SELECT name FROM visible_lists AS its WHERE (its.id, its.person_id) = (list_id, asked.person_id)) AS list,
             (SELECT name FROM people WHERE id = nullif(coalesce(left_by, assignee_id), asked.person_id)) AS added_by,
             note, important, later_times, skipped, moved, ring_time, rang_time,
-            CASE WHEN repeat IS NULL AND later_times = '{}' THEN timezone
-                ELSE (SELECT timezone FROM people WHERE id = assignee_id)
-            END AS timezone
+            {timezone} AS timezone
         FROM tasks
         LEFT JOIN alarms ON task_id = id
         WHERE id = chosen.id
