@@ -31,7 +31,7 @@ class Bootstrap:
     db: Database
     doorbells: Doorbells
     follow_rules: Callable[[Registry, Changes], None] | None = None
-    """Keeps a registry in step with the approval rules, of which a throwaway Sayso has none."""
+    """Keeps a registry in step with the approval rules. It is None in a trial, which has no rules."""
 
     @property
     def health(self) -> Health:
@@ -51,7 +51,7 @@ class Bootstrap:
         return load_registry(self.settings)
 
     def prepare_to_fork(self) -> None:
-        """Build now what needs no connection, so that no fork copies the shared pages that building it touches."""
+        """Build what needs no connection before the launcher forks, so that all services share that memory."""
         _ = self._registry, self.retention_db
         self.doorbells.load_worker()
 
@@ -92,8 +92,7 @@ def bootstrap(service: str) -> Bootstrap:
     database_url = settings.database_url.get_secret_value()
     redis = RedisAddress.parse(settings.redis_url.get_secret_value())
     db = Database(database_url, service)
-    # A worker can do nothing without Postgres, whereas these two have to say that it is down.
+    # A worker waits for the approval rules as long as it takes. These two must start even if Postgres is down.
     patience = 2 if service in ("ingress", "web") else None
-    return Bootstrap(
-        settings, database_url, redis, db, Doorbells(redis), partial(follow_rules, db=db, patience=patience)
-    )
+    follow = partial(follow_rules, db=db, patience=patience)
+    return Bootstrap(settings, database_url, redis, db, Doorbells(redis), follow)

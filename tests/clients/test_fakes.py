@@ -126,11 +126,11 @@ def test_a_fault_hits_only_its_chat_and_only_so_often(telegram, bot):
     telegram.fail("sendMessage", throttle(3), chat=ANN)
     telegram.fail("sendMessage", TAKE_THEN_DROP, chat=ANN)
     send(bot, chat_id=BOB)
-    for kind in ("throttled", "no_reply"):
+    for kind in ("throttled", "no_response"):
         with pytest.raises(TelegramError, match=kind):
             send(bot, kind)
     send(bot, "fine")
-    assert [message.text for message in telegram.messages(ANN)] == ["no_reply", "fine"]
+    assert [message.text for message in telegram.messages(ANN)] == ["no_response", "fine"]
 
 
 def test_a_held_send_shows_only_once_released(telegram, bot):

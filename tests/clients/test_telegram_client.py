@@ -48,8 +48,8 @@ def test_a_call_returns_its_result(bot):
         (Fault(lambda _: answer(403, f"<p>{WORDS}</p>".encode())), "unavailable"),
         (Fault(lambda _: answer(200, [WORDS])), "unavailable"),
         (Fault(lambda _: answer(200, {"ok": True})), "unavailable"),
-        (TAKE_THEN_DROP, "no_reply"),
-        (TAKE_THEN_HANG, "no_reply"),
+        (TAKE_THEN_DROP, "no_response"),
+        (TAKE_THEN_HANG, "no_response"),
     ],
 )
 def test_a_failure_is_one_call_and_a_kind_with_nothing_private(telegram, bot, caplog, fault, kind):

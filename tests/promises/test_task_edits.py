@@ -16,7 +16,7 @@ from pydantic_core import to_json, to_jsonable_python
 from sayso import Person, Refused, Todo
 from sayso.calls import Context, Prepared
 from sayso.writes import TodoWriter
-from sayso_executor.task_edits import to_stored_write
+from sayso_executor.stored_writes import to_stored_write
 from sayso_plugins import BUILT_IN
 from sayso_shared.chat.proposals import Asker, propose
 from sayso_shared.plugin_host.registry import Registry

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from sayso import Todo
-from sayso_ingress.telegram.notices import Notices
+from sayso_ingress.telegram.rations import Ration
 from sayso_runtime import retention
 from sayso_runtime.timers.rewinding import ClockWatch, rewind, rewound
 from sayso_shared.db.database import Database
@@ -132,7 +132,7 @@ def test_a_snooze_that_is_dated_ahead_lasts_its_fifteen_minutes_from_now(sayso, 
 
 def test_a_notice_that_is_dated_ahead_does_not_silence_the_next(sayso):
     db, stranger, hour = Database(sayso.database_url, "ingress"), sayso.stranger(), datetime.timedelta(hours=1)
-    assert [Notices(db, hour).is_due("ahead", stranger) for _ in range(2)] == [True, False]
+    assert [Ration(db, hour).is_due("ahead", stranger) for _ in range(2)] == [True, False]
     sayso.sql("UPDATE seen SET created_at = now() + '2 hours' WHERE key LIKE 'ahead:%'")
-    assert Notices(db, hour).is_due("ahead", stranger)
+    assert Ration(db, hour).is_due("ahead", stranger)
     db.close()

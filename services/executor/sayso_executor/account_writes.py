@@ -44,7 +44,7 @@ def finish_with_account_writes(db: Database, endings: Sequence[Ending]) -> list[
 def _finish(db: Database, ending: Ending) -> Verdict:
     writes = ending.account_writes
     with db.begin() as connection:
-        # A plugin that has been removed meanwhile would have taken these writes with it.
+        # If the plugin has been removed meanwhile, its accounts are gone, and the writes are dropped.
         is_installed = writes and connection.scalar(
             select(plugins.c.id).where(plugins.c.id == writes.manifest.id).with_for_update(read=True, key_share=True)
         )

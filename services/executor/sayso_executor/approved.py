@@ -30,7 +30,7 @@ class Approved:
     plugins: Sequence[str]
     """The ids of the plugins that the person could use when the preview was drawn."""
     secrets_revision: str = ""
-    """That of the secrets which the person's account had then."""
+    """The revision of the secrets that the person's account had then."""
 
     def reads_as(self, preview_hash: str | None) -> bool:
         """Return whether the preview, if drawn again as of the moment when it was asked for, has this hash."""
@@ -40,9 +40,8 @@ class Approved:
             drawn = plugin.calls.preview(self.contract.action.name, self.prepared, context, {})
         except Unclear:
             return False
-        return (
-            hash_json(vars(complete(drawn, self.prepared.content, is_trusted=not plugin.is_installed))) == preview_hash
-        )
+        shown = complete(drawn, self.prepared.content, is_trusted=not plugin.is_installed)
+        return hash_json(vars(shown)) == preview_hash
 
     def event(self, state: str = "") -> Event:
         """Return the proposal as a hook is told of it."""

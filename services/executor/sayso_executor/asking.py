@@ -22,7 +22,7 @@ class Ask:
     target: Any
     gist: str
     message_id: UUID | None = None
-    """The sender's result, which has Withdraw."""
+    """The message that shows the sender their result, with the Withdraw button."""
     verb: str = "ask"
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from uuid import UUID
 
 from sayso.account_writes import AccountWrites
-from sayso_executor.task_edits import StoredWrite
+from sayso_executor.stored_writes import StoredWrite
 from sayso_shared.chat.replies import STORE_REPLIES, Replies
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.records import record
@@ -105,7 +105,7 @@ class Ending:
     reopened: dict[str, Any] | None = None
     """The id of the draft that is the person's again, and the message that now stands for it."""
     instead: Replies | None = None
-    """Given only if the errand is to go on: what the person is told instead, if newer input has come."""
+    """Set if an errand is to go on. If newer input has come, it stops, and the person gets these replies too."""
     is_reported: bool = False
     """Whether its replies are RepliesWithResult."""
     account_writes: AccountWrites | None = None

@@ -25,7 +25,7 @@ class Dispatch:
         self.services = hosting.services(contract.plugin, before_write, account, attempt.person_id)
 
     def begin(self) -> None:
-        """Mark an unwatched action just before it runs. Any other is marked by its first write through the host."""
+        """Commit the mark now if the host cannot see the action's writes. Otherwise its first write does that."""
         if self._is_unwatched:
             self._mark()
 

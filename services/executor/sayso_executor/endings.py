@@ -12,7 +12,7 @@ from sayso.writes import ListEdit, NewTodo, Write
 from sayso_executor.approved import Approved
 from sayso_executor.asking import Ask
 from sayso_executor.attempts import ClaimedAttempt, Ending, RepliesWithResult, State, Verdict
-from sayso_executor.task_edits import TakenTask, TaskEdit, to_stored_write
+from sayso_executor.stored_writes import TakenTask, TaskEdit, to_stored_write
 from sayso_plugins.todo import ProposeCreate
 from sayso_shared.agents.submissions import as_result
 from sayso_shared.chat.errands import NOT_GONE_ON, Attempted
@@ -68,18 +68,18 @@ def succeeded(
         instead.offer(Message(text=f"Something newer came first. {NOT_GONE_ON}"), [go_on])
         ending = replace(ending, instead=instead)
     if attempt.state == "outcome_unknown":
-        # The person was told otherwise, so this must be heard. As a new message, it has to say what it is about.
+        # The person was told that it is unknown. An edit makes no sound, so this is a new message with a recap.
         attempt = replace(attempt, message_id=None)
         lines += [line for line in recap(attempt) if line not in lines]
-    asker = Asker(attempt.person_id, None, approved.context.person)
-    shortcuts = Shortcuts(ending.replies, approved.registry.catalog(None), asker, attempt.now)
     result = Message(_title(contract, receipt), fields=lines, note=HOW_TO_WITHDRAW if ask else "", kind="result")
-    ending = _with_result(attempt, ending, result)
+    ending = _with_report(attempt, ending, result)
     if attempt.message_id and len(split(result)) > 1:
-        # Its buttons must close the part that they are on, or what comes of an Undo would appear far above.
+        # A long result comes as new messages. Its buttons belong to the last, so that an Undo's result appears there.
         ending.replies.edit(attempt.message_id, see_below(result))
         attempt = replace(attempt, message_id=None)
     id = attempt.message_id or new_id()
+    asker = Asker(attempt.person_id, None, approved.context.person)
+    shortcuts = Shortcuts(ending.replies, approved.registry.catalog(None), asker, attempt.now)
     buttons = shortcuts.buttons(contract.plugin.manifest.id, receipt.shortcuts, lines, closes=id)
     stored = [to_stored_write(write) for write in writes]
     if ask:
@@ -139,7 +139,7 @@ def unknown(
     if attempt.goes_on:
         go_on = Attempted(attempt.proposal_id, "unknown").button("Go on anyway")
         ending.replies.offer(Message(text=NOT_GONE_ON), [go_on])
-    return replace(_with_result(attempt, ending, message), due_in=look_in)
+    return replace(_with_report(attempt, ending, message), due_in=look_in)
 
 
 def failed_safe(
@@ -158,7 +158,7 @@ def failed_safe(
     # A request is used up, and only its sender can ask again. What is already done needs no fresh preview either.
     if attempt.request_id or (code == "already_done" and not attempt.goes_on):
         _tell(attempt, ending.replies, id, message)
-        return replace(_with_result(attempt, ending, message), dispatched=False)
+        return replace(_with_report(attempt, ending, message), dispatched=False)
     choices = [fresh]
     if attempt.goes_on:
         message = replace(message, note=NOT_GONE_ON)
@@ -171,13 +171,15 @@ def failed_safe(
 def refused(attempt: ClaimedAttempt, tried: Ending, verdict: Verdict) -> Ending:
     """Return the ending that takes the place of one whose writes Postgres has refused."""
     is_one_todo = [type(write) for write in tried.writes or ()] in ([TaskEdit], [TakenTask], [Ask])
-    if verdict == "already_done" and not is_one_todo:  # The others are still to be ticked.
+    if (
+        verdict == "already_done" and not is_one_todo
+    ):  # Only one of several is done, and the others still need a preview.
         verdict = "conflict"
     return failed_safe(attempt, verdict, CONFLICT_AMONG_MANY if verdict == "conflict" and not is_one_todo else None)
 
 
-def _with_result(attempt: ClaimedAttempt, ending: Ending, told: Message) -> Ending:
-    """Return the ending with what its person is told, if an agent may be waiting for that."""
+def _with_report(attempt: ClaimedAttempt, ending: Ending, told: Message) -> Ending:
+    """Return the ending with a copy of what its person is told, if it answers a request that an agent may have made."""
     if not attempt.request_id:
         return ending
     result = as_result(ending.state, told.title, f"{told.text} {told.quote}".strip(), told.fields)
@@ -192,7 +194,7 @@ def _todos_written(writes: Sequence[Write]) -> list[UUID] | None:
 
 
 def _title(contract: Contract, receipt: Receipt) -> str:
-    """Return the result's title. That of a plain todo is its own, so an installed plugin gets the default instead."""
+    """Return the result's title. An installed plugin may not use that of a plain todo, and gets the default instead."""
     title = receipt.title or contract.action.success
     return Proposal.success if contract.plugin.is_installed and ProposeCreate.success in title else title
 
@@ -206,8 +208,8 @@ def _cause(code: str, status: int | None) -> dict[str, str]:
 
 
 def _ending(attempt: ClaimedAttempt, state: State, receipt: dict[str, str]) -> Ending:
-    fence = attempt.id, attempt.lease_generation, attempt.proposal_id, attempt.person_id, attempt.payload_hash
-    return Ending(*fence, attempt.chat_id, attempt.revision, state, receipt, Replies())
+    identity = attempt.id, attempt.lease_generation, attempt.proposal_id, attempt.person_id, attempt.payload_hash
+    return Ending(*identity, attempt.chat_id, attempt.revision, state, receipt, Replies())
 
 
 def _tell(

@@ -64,7 +64,7 @@ def _run_pending(hosting: Hosting, worker: int) -> bool:
 def _claim(hosting: Hosting, worker: int, plugin: RegisteredPlugin) -> bool:
     """Claim the plugin's install hook, and return whether that worked.
 
-    It fails until this worker counts as alive, or another would take the hook for an orphan.
+    A worker cannot claim before it counts as alive, since another would then take the hook for an orphan.
     """
     id = plugin.manifest.id
     is_due = plugins.c.id == id, plugins.c.build_digest == plugin.build_digest, plugins.c.hook_state == "pending"

@@ -76,8 +76,8 @@ class AttemptSteps:
         members = MembersWriter(person.name)
         services = dispatch.services.by_name() | writing_services(writer)
         services |= {"Requests": requests, "ListMembers": members}
-        if own := account_writer(self._db, contract, attempt.person_id):
-            services |= account_services(own)
+        if account_edits := account_writer(self._db, contract, attempt.person_id):
+            services |= account_services(account_edits)
         try:
             with gevent.Timeout(MCP_SECONDS if contract.action.server else EFFECT_SECONDS, TimeoutError):
                 # A shortcut has no preview, and after a dispatch it is too late to say that nothing ran.
@@ -96,16 +96,16 @@ class AttemptSteps:
         ending = endings.succeeded(attempt, approved, receipt, writer.writes, requests.asked)
         if members.writes:
             ending = replace(ending, writes=[*(ending.writes or ()), *members.writes])
-        return replace(ending, account_writes=own.writes) if own else ending
+        return replace(ending, account_writes=account_edits.writes) if account_edits else ending
 
     def _ask_guards(self, attempt: ClaimedAttempt, approved: Approved) -> None:
         """Raise Refused if a guard now vetoes the proposal or one of its singles, or a single's action has gone."""
         person = approved.context.person
-        now = replace(person, now=attempt.now.astimezone(person.now.tzinfo))
-        self._hosting.guard(now, approved.event())
+        person_now = replace(person, now=attempt.now.astimezone(person.now.tzinfo))
+        self._hosting.guard(person_now, approved.event())
         if approved.contract.action.is_batch:
             singles = bind_singles(approved.contract, approved.prepared, person, approved.registry.catalog(None))
-            guard_singles(self._hosting, now, singles)
+            guard_singles(self._hosting, person_now, singles)
 
     def repeat_if_safe(self, attempt: ClaimedAttempt, approved: Approved | None) -> Ending:
         """Try again after a try that may have had its effect, if the action allows it. Else the outcome is unknown."""
@@ -122,9 +122,9 @@ class AttemptSteps:
         """Ask the plugin to find the effect. To find it is a success, whereas not to find it proves nothing."""
         if approved:
             plugin, action = approved.contract.plugin, approved.contract.action.name
-            account = self._hosting.account(approved.contract, attempt.person_id)
-            services = self._hosting.services(plugin, account=account, person_id=attempt.person_id).by_name()
             try:
+                account = self._hosting.account(approved.contract, attempt.person_id)
+                services = self._hosting.services(plugin, account=account, person_id=attempt.person_id).by_name()
                 with gevent.Timeout(EFFECT_SECONDS, TimeoutError):
                     if receipt := plugin.calls.reconcile(action, approved.prepared, approved.context, services):
                         return endings.succeeded(attempt, approved, receipt)

@@ -22,7 +22,7 @@ class NewTask:
 
 @record
 class TakenTask:
-    """A task that is handed over. `id` has its sender's todos locked, if they have it saved."""
+    """A task that is handed over. If its sender has it saved under `id`, Postgres locks their todos too."""
 
     id: str
     task: dict[str, Any]
@@ -43,7 +43,7 @@ class TaskEdit:
     """The last ring or, for "advance", the occurrence that is now done."""
     until: datetime.datetime | None = None
     rings_were: tuple[datetime.datetime | None, datetime.datetime | None] | None = None
-    """The next and the last ring as they were read, if it is a conflict that they have moved on."""
+    """The next and the last ring as they were read. If they are given, the edit conflicts unless both still hold."""
 
 
 @record

@@ -1,1 +1,1 @@
-"""The ingress: stores what Telegram sends, and serves the calendar feeds and the health checks."""
+"""The ingress: stores what Telegram and agents send, and serves the calendar feeds and the health checks."""

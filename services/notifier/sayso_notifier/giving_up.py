@@ -28,7 +28,7 @@ Cause = Literal[
     "refused",  # The channel would refuse it every time.
     "raised",  # Our own code would fail on it every time.
 ]
-# After these, nothing speaks against the ring itself, and it has not been shown twice.
+# These causes lie outside the message, and it has not been shown twice. So a ring can come again later.
 RINGS_AGAIN: set[Cause] = {"blocked", "unlinked", "too_old"}
 
 
@@ -73,7 +73,7 @@ def _lose_message(connection: Connection, delivery: Delivery, cause: Cause) -> N
     """Drop one message for good, and see that the person is told: now if they can be reached, or else later."""
     connection.execute(STRIP_BUTTONS, {"chat_id": delivery.chat_id, "id": delivery.id, "note": INCOMPLETE})
     _drop(connection, outbox.c.chat_id == delivery.chat_id, outbox.c.id == delivery.id)
-    if delivery.verb == "clear":  # It had nothing to say.
+    if delivery.verb == "clear":  # It only took buttons off, so the person has missed nothing.
         return
     if delivery.is_alert:  # The notice could be dropped too, and that would raise another alert.
         return

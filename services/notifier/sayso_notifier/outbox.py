@@ -8,7 +8,7 @@ from uuid import UUID
 
 import psycopg
 
-from sayso_shared.chat.intake import Channel
+from sayso_shared.chat.intake import ChannelName
 from sayso_shared.chat.messages import Verb
 from sayso_shared.db.database import Database, load_sql
 from sayso_shared.logs import trace
@@ -84,7 +84,7 @@ class Delivery(Lease):
     """When the claim began, by `time.monotonic`."""
 
     # The chat.
-    channel: Channel
+    channel: ChannelName
     address: str | None
     """The chat's address in its channel, or None once the chat no longer belongs to the person."""
     thread_id: int | None
@@ -104,7 +104,7 @@ class Delivery(Lease):
         return Settlement(self.chat_id, self.id, self.lease_generation, "sent", self.unsure, external_id, is_web=is_web)
 
     def postponed(self, seconds: float = 0, *, unsure: bool = False, stalled: bool = False) -> Settlement:
-        """Return the settlement that asks for another try in so many seconds. `unsure` says this one may be shown."""
+        """Return the settlement that asks for another try in so many seconds. `unsure` adds one unsure send."""
         all_unsure = self.unsure + 1 if unsure else self.unsure
         return Settlement(
             self.chat_id, self.id, self.lease_generation, "pending", all_unsure, retry_in=seconds, stalled=stalled

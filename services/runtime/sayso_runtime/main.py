@@ -25,8 +25,7 @@ from sayso_shared.db.batching import LARGEST_BATCH, Batcher
 from sayso_shared.logs import correlation_id, trace
 from sayso_shared.settings.groups import TelegramSettings, load
 from sayso_shared.settings.model_groups import MediaSettings
-from sayso_shared.telegram.client import Telegram, TelegramError
-from sayso_shared.telegram.typing_action import typing_action
+from sayso_shared.telegram.client import Telegram, TelegramError, typing_action
 from sayso_shared.workers.celery_tasks import Result
 from sayso_shared.workers.loops import keep_running
 from sayso_shared.workers.worker import LEASE_SECONDS, Worker

@@ -10,7 +10,7 @@ from sqlalchemy.dialects.postgresql import distinct_on, insert
 
 from sayso_shared.admin.health import find_missing_workers
 from sayso_shared.admin.troubles import Trouble
-from sayso_shared.chat.intake import Channel
+from sayso_shared.chat.intake import ChannelName
 from sayso_shared.chat.messages import Message
 from sayso_shared.db.tables import alerts, chats, outbox, pauses, people
 from sayso_shared.ids import new_id
@@ -44,7 +44,7 @@ class Alert:
     """A message that an admin's chat is owed: a trouble has begun, has grown or has cleared."""
 
     chat_id: int
-    channel: Channel
+    channel: ChannelName
     address: str
     trouble: str
     """The trouble's code and subject, as in "no_worker:runtime"."""
@@ -74,7 +74,7 @@ def find_alerts(connection: Connection, troubles: Sequence[Trouble]) -> list[Ale
     return [alert for chat in admin_chats for alert in _compare(chat, present, told.get(chat.id, {}))]
 
 
-def find_notifier_alerts(connection: Connection, channel: Channel) -> list[Alert]:
+def find_notifier_alerts(connection: Connection, channel: ChannelName) -> list[Alert]:
     """Return this channel's alerts that no notifier is running. They alone cannot wait for a notifier to send them."""
     missing = [each for each in find_missing_workers(connection) if each.subject == "notifier"]
     if not missing or connection.scalar(select(pauses.c.name).filter_by(name="delivery")):

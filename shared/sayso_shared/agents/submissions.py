@@ -10,7 +10,7 @@ from sqlalchemy import text
 
 from sayso.hashes import hash_json, hash_text
 from sayso_shared.agents.agents import Agent, is_read
-from sayso_shared.db.database import Database, IntakePaused
+from sayso_shared.db.database import Database, IntakePaused, Row
 from sayso_shared.ids import new_id
 from sayso_shared.plugin_host.registry import Registry
 from sayso_shared.text import storable
@@ -68,7 +68,7 @@ UNREACHED = "Nobody who could approve it can be reached. Nothing was done."
 OUTDATED = "Something has changed since its preview was drawn. Nothing was done, and it can be asked for again."
 
 
-class Call(NamedTuple):
+class AgentCall(NamedTuple):
     """What an agent asks for, and why."""
 
     plugin: str
@@ -123,7 +123,7 @@ def submit(
     db: Database,
     registry: Registry,
     agent: Agent,
-    call: Call,
+    call: AgentCall,
     *,
     key: str | None = None,
     merge: bool = False,
@@ -140,7 +140,6 @@ def submit(
         "agent_id": agent.id,
         "key_hash": None if key is None else hash_text(key),
         "call_hash": hash_json([call.plugin, call.action, call.input]),
-        "reason": call.reason or "",
         "is_read": bool(contract and is_read(contract)),
     }
     [row] = db.run(SUBMIT, sent=json.dumps(sent), is_allowed=bool(contract), merges=merge, per_minute=per_minute)
@@ -168,20 +167,26 @@ def read_standing(db: Database, agent: Agent, id: UUID) -> Standing | None:
     if not (rows := db.run(READ_STANDING, agent_id=agent.id, id=id)):
         return None
     [row] = rows
-    state, told, cause = row["state"], row["result"], row.pop("cause")
-    refusal = Rejected(**row["refusal"]) if row["refusal"] else None
-    message = MESSAGES[state]
+    row["refusal"] = Rejected(**row["refusal"]) if row["refusal"] else None
+    reported, cause = row.pop("result"), row.pop("cause")
+    # An admin's finding can overrule the state that the attempt reported, and then its report no longer holds.
+    if reported and reported.pop("state") != row["state"]:
+        reported = None
+    result = reported if row["state"] == "succeeded" else None
+    return Standing(**row, result=result, message=_word_standing(row, reported, cause))
+
+
+def _word_standing(row: Row, reported: dict[str, Any] | None, cause: str | None) -> str:
+    """Return what a standing means, given what its attempt told the person, and the cause if its request is void."""
+    state, refusal = row["state"], row["refusal"]
     if refusal:
-        message = refusal.message
-    elif not row["is_checked"]:
-        message = UNCHECKED
-    elif row["awaits_reason"]:
-        message = f"{message} They are writing their reason, which another wait will return."
-    elif state == "failed_safe" and cause:
-        message = UNREACHED if cause == "no_receiver" else OUTDATED
-    elif told and told["state"] == state and state != "succeeded":
-        message = f"{message} The person was told: {told['text']}"
-    # An admin's finding can overrule what the attempt itself reported.
-    result = told if told and told.pop("state") == state == "succeeded" else None
-    row.update(refusal=refusal, result=result, message=message)
-    return Standing(**row)
+        return str(refusal.message)
+    if not row["is_checked"]:
+        return UNCHECKED
+    if row["awaits_reason"]:
+        return f"{MESSAGES[state]} They are writing their reason, which another wait will return."
+    if state == "failed_safe" and cause:
+        return UNREACHED if cause == "no_receiver" else OUTDATED
+    if reported and state != "succeeded":
+        return f"{MESSAGES[state]} The person was told: {reported['text']}"
+    return MESSAGES[state]

@@ -15,7 +15,8 @@ from sayso_shared.workers.loops import keep_running
 def follow_rules(registry: Registry, changes: Changes, db: Database, patience: float | None) -> None:
     """Read the rules now, and again whenever they change.
 
-    This returns once they are read, or after `patience` seconds. Until they are, what they cover seems out of date.
+    This returns once they are read, or after `patience` seconds. Until they are read, a preview that a rule covers
+    counts as out of date, and so cannot be approved.
     """
     ready = Event()
     query = select(*approval_rules.c["target", "permissions", "revision"]).order_by(approval_rules.c.target)

@@ -4,13 +4,13 @@ import itertools
 import re
 import unicodedata
 
-# All that is at either end of a value, and anywhere else what Telegram would drop or show as a space.
+# All white space at either end of a value, and anywhere else what Telegram would drop or show as a space.
 UNSEEN = re.compile(r"\A\s+|(?<!\s)\s+\Z|[\t\r\u2028\u2029]")
 MARKS = {"\t": ("⇥", "tab"), "\r": ("[CR]", "carriage return"), "\n": ("↵", "line break"), " ": ("␣", "space")}
 
 
 def mark_blanks(lines: dict[str, str]) -> dict[str, str]:
-    """Return the lines with a mark in place of each such character, and a further line that explains each mark."""
+    """Return the lines with a mark in place of each unseen blank, and a further line that explains each mark."""
     shown = "\n".join(lines.values())
     marks, notes = {}, dict[str, str]()
     for blank in sorted({blank for text in lines.values() for run in UNSEEN.findall(text) for blank in run}):

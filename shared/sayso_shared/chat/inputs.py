@@ -98,7 +98,7 @@ class Tap:
     """The reason why nothing was run, if the button was Approve."""
     kind: Literal["tap"] = "tap"
     needs_model: ClassVar[bool] = False
-    """This holds for a button of the web page's own. For a presentation's, `take_taps` decides."""
+    """This counts only for the web page's own buttons. For those of a presentation, `take_taps` decides."""
 
 
 Body = Text | Media | SlashCommand | Call | Unsupported | Tap

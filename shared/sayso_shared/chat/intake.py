@@ -13,14 +13,14 @@ from sayso_shared.db.database import Database, IntakePaused, Row, load_sql
 from sayso_shared.ids import new_id
 from sayso_shared.logs import trace
 from sayso_shared.plugin_host.registry import Registry
-from sayso_shared.workers.doorbells import Doorbells, Kind
+from sayso_shared.workers.doorbells import Doorbells, WorkerKind
 
 ACCEPT_INPUTS = load_sql(__file__, "accept_inputs")
 TAKE_TAPS = load_sql(__file__, "take_taps")
 CLEAR_COPIES = load_sql(__file__, "clear_copies")
 
-Channel = Literal["telegram_private", "web"]
-Verdict = Literal["accepted", "repeated", "limited", "stranger"]
+ChannelName = Literal["telegram_private", "web"]
+InputVerdict = Literal["accepted", "repeated", "limited", "stranger"]
 AttemptState = Literal["queued", "executing", "succeeded", "failed_safe", "outcome_unknown", "manually_resolved"]
 # A tap is "passed" when it becomes an input for the runtime. A repeated Approve is judged by the state of its attempt.
 TapVerdict = (
@@ -66,7 +66,7 @@ class NewInput:
 
     key: str
     """The input's identity, which is the same each time that its channel sends it."""
-    channel: Channel
+    channel: ChannelName
     address: str
     body: Body
     needs_model: bool
@@ -79,7 +79,7 @@ class NewTap:
     """A press of a button on its way into `take_taps`."""
 
     key: str
-    channel: Channel
+    channel: ChannelName
     address: str
     presentation_id: UUID
     choice: int
@@ -90,7 +90,7 @@ class NewTap:
 
 @dataclass(frozen=True)
 class TappedCopy:
-    """A tapped message that an unsure send may have shown twice."""
+    """A tapped message that an unsure send may have shown twice. `copy_id` says which of the two was tapped."""
 
     chat_id: int
     message_id: UUID
@@ -104,7 +104,7 @@ class Intake:
     """
 
     def __init__(
-        self, db: Database, doorbells: Doorbells, registry: Registry, channel: Channel, per_minute: int
+        self, db: Database, doorbells: Doorbells, registry: Registry, channel: ChannelName, per_minute: int
     ) -> None:
         self._db = db
         self._doorbells = doorbells
@@ -116,7 +116,7 @@ class Intake:
 
     def accept(
         self, key: str, address: str, body: Body, sent_at: datetime.datetime, thread_id: int | None = None
-    ) -> Verdict:
+    ) -> InputVerdict:
         """Store an input once, make its chat due, and return what became of it."""
         return self._accept(NewInput(key, self._channel, address, body, body.needs_model, sent_at, thread_id))
 
@@ -125,7 +125,7 @@ class Intake:
         press = read_button_data(data)
         return self._take(NewTap(key, self._channel, address, *press, copy_id)) if press else "unknown"
 
-    def _accept_inputs(self, inputs: Sequence[NewInput]) -> list[Verdict]:
+    def _accept_inputs(self, inputs: Sequence[NewInput]) -> list[InputVerdict]:
         rows = self._db.run(ACCEPT_INPUTS, inputs=list(inputs), per_minute=self._per_minute)
         verdicts = self._hand_on(rows, {"accepted": "runtime"})
         return [verdicts.get(new.key, "stranger") for new in inputs]
@@ -151,7 +151,7 @@ class Intake:
             self._db.run(CLEAR_COPIES, copies=copies)
             self._doorbells.send("notifier")
 
-    def _hand_on(self, rows: list[Row], next_worker: dict[str, Kind]) -> dict[str, Any]:
+    def _hand_on(self, rows: list[Row], next_worker: dict[str, WorkerKind]) -> dict[str, Any]:
         """Wake the workers that these verdicts give work to, and return the verdicts by key."""
         if any(row["verdict"] == "paused" for row in rows):
             raise IntakePaused

@@ -71,6 +71,7 @@ def split(message: Message) -> list[Message]:
 
 
 def _cut(text: str) -> list[str]:
+    """Return the text in pieces of at most PART_SIZE. Empty text is one empty piece."""
     pieces: list[str] = []
     start = 0
     while True:
@@ -78,8 +79,8 @@ def _cut(text: str) -> list[str]:
         piece = text[start : start + PART_SIZE].encode("utf-16-le")[: 2 * PART_SIZE].decode("utf-16-le", "ignore")
         if start + len(piece) == len(text):
             return [*pieces, piece]
-        # At the end of a line if there is one, so that the next line's indentation stays whole.
+        # Cut after a line if one ends in the second half, so that indentation stays whole, or else after a word.
         half = len(piece) // 2
-        piece = piece[: piece.rfind("\n", half) + 1 or piece.rfind(" ", half) + 1] or piece
-        pieces.append(piece)
-        start += len(piece)
+        end = piece.rfind("\n", half) + 1 or piece.rfind(" ", half) + 1 or len(piece)
+        pieces.append(piece[:end])
+        start += end

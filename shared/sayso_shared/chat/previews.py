@@ -12,13 +12,15 @@ from sayso.hashes import canonical
 from sayso_shared.chat.blanks import mark_blanks
 from sayso_shared.plugin_host.mcp.outlines import outline
 
-DISTINCTIVE = 8
+# A shorter value turns up inside other text by chance, so it counts as shown only if it is a whole line.
+SHORTEST_TO_FIND = 8
 
 
 def complete(preview: Preview, fields: dict[str, Any], *, is_trusted: bool) -> Preview:
     """Return the preview with a line for each value that it leaves out, so that a plugin cannot hide an input."""
     lines = dict(preview.lines)
-    for name, value in (_unworded if is_trusted else _unshown)(preview, fields):
+    left_out = _left_out_by_built_in(preview, fields) if is_trusted else _left_out_by_installed(preview, fields)
+    for name, value in left_out:
         label = name.replace("_", " ").capitalize()
         lines[f"{label} (exact)" if label in lines else label] = "(taken off)" if value is None else _as_text(value)
     return Preview(preview.title, lines if is_trusted else mark_blanks(lines))  # Its hash covers what is shown.
@@ -35,22 +37,21 @@ def _as_text(value: Any) -> str:
     return value if isinstance(value, str) else canonical(value)
 
 
-def _unshown(preview: Preview, fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _left_out_by_installed(preview: Preview, fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Yield the fields that an installed plugin's preview does not show letter for letter."""
 
     def is_shown(part: str) -> bool:
-        # A short value turns up inside others by chance.
-        return any(part in line if len(part) >= DISTINCTIVE else part == line for line in preview.lines.values())
+        return any(part in line if len(part) >= SHORTEST_TO_FIND else part == line for line in preview.lines.values())
 
     for name, value in fields.items():
         text = _as_text(value)
-        # Of an object, the keys matter as much as the values.
-        is_whole = is_shown(text) or ("{" not in text[:2] and all(map(is_shown, parts(value))))
+        has_keys = "{" in text[:2]  # An object, or a list of them. Showing its values alone would hide its keys.
+        is_whole = is_shown(text) or (not has_keys and all(map(is_shown, parts(value))))
         if not (is_whole or is_shown(outline(value))):
             yield name, value
 
 
-def _unworded(preview: Preview, fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _left_out_by_built_in(preview: Preview, fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Yield the values that a built-in plugin's preview leaves out. It may put a schedule, or a yes or no, in words."""
     shown = "\n".join(preview.lines.values())
     is_worded: dict[str, bool] = {}  # A batch's items often have the same rule, which is slow to word.

@@ -52,7 +52,7 @@ class Payload:
     account: dict[str, Any] | None = None
     """The settings of the person's account, with which the preview was drawn and the action will run."""
     secrets_revision: str = ""
-    """That of the account's secrets. With other secrets, the action could reach somebody else's things."""
+    """The revision of the account's secrets. With other secrets, the action could reach somebody else's things."""
     announced_lists: Sequence[str] = ()
     """The ids of the shared lists to which an installed plugin may write, since its preview named their readers."""
 
@@ -101,7 +101,7 @@ class NewProposal:
     request_id: UUID | None = None
     """The request of which it is a receiver's copy."""
     created_at: datetime.datetime | None = None
-    """That of an earlier proposal which it only shows again, so that whoever has joined a list since counts as new."""
+    """If it only shows an earlier proposal again, that one's time, so that a list's later members count as new."""
 
 
 class Version(NamedTuple):
@@ -113,7 +113,7 @@ class Version(NamedTuple):
 
 
 class OpenRequest(NamedTuple):
-    """The request that a proposal answers, and for as long as which it lives."""
+    """The request that a proposal answers. The two expire together."""
 
     id: UUID
     expires_at: datetime.datetime

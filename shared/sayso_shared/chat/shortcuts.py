@@ -26,7 +26,7 @@ from sayso_shared.records import record
 
 @record
 class Shortcuts:
-    """The maker of one person's shortcut buttons. It adds what they stand for to `replies`."""
+    """Makes one person's shortcut buttons, and adds what they stand for to `replies`."""
 
     replies: Replies
     catalog: Catalog
@@ -41,18 +41,19 @@ class Shortcuts:
         """
         id, lines = new_id(), list(answer.lines)
         buttons = self.buttons(plugin, answer.shortcuts, lines, id if answer.closes else None)
-        if more:  # Its tap takes all the message's buttons off, so it is told the message only when it is alone.
+        if more:  # Closing a message takes all its buttons off, so `more` closes it only if it is the only one.
             buttons += self.replies.present([more], None if buttons else id)
         self.replies.say(Message(answer.title, answer.text, lines, buttons=buttons, kind="answer"), id, **details)
 
     def buttons(self, plugin: str, shortcuts: Sequence[Shortcut], shown: object, closes: UUID | None) -> list[Button]:
-        """Return the shortcuts' buttons. If they close a message only one can be pressed, or else each stands alone.
+        """Return the shortcuts' buttons. With `closes`, the first press closes that message and uses them all up.
 
-        Beside a button that acts, one that only asks for something stands alone, so that it does not use up an Undo.
+        Without it, each can be pressed on its own. So can a button that only asks for something, beside one that acts,
+        since it must not use up an Undo.
         """
         if not shortcuts:
             return []
-        targets: dict[int, Any] = {}  # As JSON, by identity, since several buttons often have the same one.
+        targets: dict[int, Any] = {}  # Each target as JSON, by its `id()`, since buttons often share one.
         choices = [choice for shortcut in shortcuts if (choice := self._choice(plugin, shortcut, shown, targets))]
         closing = ([choice for choice in choices if choice.action == "approve"] or choices) if closes else []
         buttons = self.replies.present(closing, closes) if closing else []
@@ -64,8 +65,8 @@ class Shortcuts:
         contract = self.catalog.get(other or plugin, {}).get(action)
         if contract is None:
             return None
-        # With no target, nothing exact was shown. So the press only asks, and a proposal gets its preview.
-        # Nor was the account shown, which may be another by the time of the press.
+        # A press can approve only what its message showed exactly. That takes a target, and no account, which could be
+        # another by then. Otherwise the press only asks, and the proposal gets a preview.
         needs_preview = shortcut.target is None or uses_account(contract.plugin.manifest, contract.action)
         can_go_stale = bool(contract.plugin.manifest.stale_on)  # Only a preview has a baseline to tell that by.
         if contract.action.effect == "read" or needs_preview or can_go_stale or contract.is_outside:

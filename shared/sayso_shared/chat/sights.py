@@ -23,7 +23,7 @@ class Sight:
     """The content of one message, or of one edit of it."""
 
     source: str
-    """The action that it comes from. A person who may no longer use that has the sight kept from the model."""
+    """The action that it comes from. The model is not told the sight once the person may no longer use that."""
     kind: str
     """The kind of the message."""
     lines: list[str]
@@ -53,7 +53,7 @@ def sight_of(message: Message, source: str) -> Sight | None:
         if room > 1:
             lines.append(line if len(line) <= room else shorten(line, room))
         room -= len(line)
-    # Other buttons are the same each time, or repeat the lines.
+    # The buttons of other messages are the same each time, or repeat the lines.
     if message.buttons and message.kind in ("plain", "answer") and not message.fields:
         lines.append("Buttons: " + ", ".join(button.label for button in message.buttons))
     return Sight(source, message.kind, lines, list(dict.fromkeys(button.data[:32] for button in message.buttons)))

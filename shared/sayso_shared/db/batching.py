@@ -22,7 +22,7 @@ BUSY_SECONDS = 0.1
 LONGEST_GATHERING = 0.02
 
 
-class Pace:
+class Gatherer:
     """Lets a busy process gather more items for a statement, most of whose cost is the same for one as for many."""
 
     def __init__(self) -> None:
@@ -52,7 +52,7 @@ class Batcher(Generic[T, R]):
         self._key = key
         self._waiting: list[tuple[Hashable, T, AsyncResult[R]]] = []
         self._arrived = Event()
-        self._pace = Pace()
+        self._gatherer = Gatherer()
         gevent.spawn_raw(self._drain_forever)  # A new greenlet for each batch would cost more than all the rest.
 
     def __call__(self, item: T) -> R:
@@ -75,10 +75,10 @@ class Batcher(Generic[T, R]):
     def _drain_forever(self) -> None:
         while self._arrived.wait():
             while self._waiting:
-                self._pace.gather()
+                self._gatherer.gather()
                 batch = self._take()
                 self._commit(batch)
-                self._pace.note(len(batch))
+                self._gatherer.note(len(batch))
             self._arrived.clear()
 
     def _take(self) -> list[tuple[T, AsyncResult[R]]]:
@@ -95,7 +95,7 @@ class Batcher(Generic[T, R]):
 
     def _commit(self, batch: list[tuple[T, AsyncResult[R]]]) -> None:
         try:
-            answered = list(zip(batch, self._transition([item for item, _ in batch]), strict=True))
+            results = list(zip(batch, self._transition([item for item, _ in batch]), strict=True))
         except Exception as error:
             if len(batch) == 1 or isinstance(error, DatabaseUnavailable):
                 for _, result in batch:
@@ -104,5 +104,5 @@ class Batcher(Generic[T, R]):
                 for entry in batch:
                     self._commit([entry])
         else:
-            for (_, result), value in answered:
+            for (_, result), value in results:
                 result.set(value)

@@ -43,10 +43,11 @@ def connect(url: str, session: Mapping[str, str], *, prepare: bool) -> psycopg.C
     connection.prepare_threshold = 0 if prepare else None
     set_json_loads(_read_json, connection)
     settings = {"timezone": "UTC", **session}
+    # Older servers lack some of the settings, and some builds lack lz4. What a server lacks is left out.
     connection.execute(
         "SELECT set_config(name, value, false) FROM unnest(%s::text[], %s::text[]) AS setting (name, value)"
-        " WHERE current_setting(name, true) IS NOT NULL"  # Older servers lack some.
-        " AND (value <> 'lz4' OR EXISTS (SELECT FROM pg_settings WHERE 'lz4' = ANY (enumvals)))",  # So do some builds.
+        " WHERE current_setting(name, true) IS NOT NULL"
+        " AND (value <> 'lz4' OR EXISTS (SELECT FROM pg_settings WHERE 'lz4' = ANY (enumvals)))",
         [list(settings), list(settings.values())],
     )
     return connection

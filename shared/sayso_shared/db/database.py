@@ -25,7 +25,7 @@ INDEX_PLANS = {
     "enable_bitmapscan": "off",
 }
 # A client that freezes while a large result is on its way keeps its statement's locks. Either setting ends that.
-STUCK = {"transaction_timeout": "15s", "tcp_user_timeout": "15s"}
+FROZEN_CLIENT = {"transaction_timeout": "15s", "tcp_user_timeout": "15s"}
 # A turn stores a few kilobytes of JSON, which Postgres's own method is slow to compress.
 COMPRESSION = {"default_toast_compression": "lz4"}
 OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError, psycopg.OperationalError, PoolExhausted)
@@ -89,7 +89,7 @@ class Database:
         }
         self._outage = Outage("postgres")
         self._plain = create_engine(url, session, pool_size=2, max_overflow=3, pool_pre_ping=True)
-        tuned = session | INDEX_PLANS | STUCK | COMPRESSION
+        tuned = session | INDEX_PLANS | FROZEN_CLIENT | COMPRESSION
         self._held = create_engine(url, tuned, prepare=True, poolclass=NullPool, isolation_level="AUTOCOMMIT")
         self._statements = StatementPool(partial(connect, url, tuned, prepare=True))
 

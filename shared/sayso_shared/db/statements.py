@@ -72,7 +72,7 @@ class _Session:
         self.connection = connection
         self._converter = Transformer(connection)
         self._prepared: dict[tuple[bytes, Any], bytes] = {}
-        """Each statement's name, by its SQL and its parameters' types. A large number's is not a small one's."""
+        """Each statement's name, by its SQL and its parameters' types. A number's type depends on its size."""
         self._columns: dict[bytes, list[str]] = {}
 
     def run(self, statement: TextClause, values: Mapping[str, Any]) -> list[Row]:

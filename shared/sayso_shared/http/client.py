@@ -45,7 +45,7 @@ class HttpClient:
     def _write(self, method: str, path: str, parts: dict[str, Any]) -> bytes:
         """Return the whole request as bytes."""
         if len(parts) == 1 and isinstance(body := parts.get("content"), bytes):
-            # Every call of a journey is such a one, and differs from the last only in its body.
+            # The journey's requests all take this quick way, since each differs from the last only in its body.
             return b"%bContent-Length: %d\r\n\r\n%b" % (self._usual_head(method, path), len(body), body)
         headers = self._headers.copy()
         headers.update(parts.pop("headers", None))

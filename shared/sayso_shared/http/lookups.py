@@ -19,17 +19,17 @@ class SharingResolver(Resolver):
 
     def __init__(self) -> None:
         super().__init__()
-        self._turns: defaultdict[str, Semaphore] = defaultdict(Semaphore)
+        self._locks: defaultdict[str, Semaphore] = defaultdict(Semaphore)
         self._results: dict[str, tuple[float, Any]] = {}
 
     def getaddrinfo(self, *args: Any, **kwargs: Any) -> Any:
         question = repr((args, kwargs))
-        with self._turns[question]:
+        with self._locks[question]:
             good_until, result = self._results.get(question, (0.0, None))
             if time.monotonic() > good_until:
                 try:
                     result = super().getaddrinfo(*args, **kwargs)
-                except OSError as error:  # Or each caller in turn would wait for the same slow failure.
+                except OSError as error:  # Shared too, or each caller in turn would wait for the same slow failure.
                     result = error
                 self._results[question] = time.monotonic() + LOOKUP_SECONDS, result
         if isinstance(result, OSError):

@@ -50,19 +50,19 @@ def read_response(connection: gevent.socket.socket, method: str, limit: int) -> 
             parser.feed_data(data)
             received += len(data)
             if received > HEAD_LIMIT + (limit if parts.status else 0):
-                raise TooLarge("reply over the limit")
+                raise TooLarge("response over the limit")
     except (HttpParserError, HttpParserUpgrade):
-        if not (parts.is_bodiless and parts.is_whole):  # Some servers follow even the answer to HEAD with a body.
+        if not (parts.is_bodiless and parts.is_whole):  # Some servers follow even the response to HEAD with a body.
             raise BrokenResponse from None
         parts.keeps_alive = False
     finally:
-        parts.parser = None  # Or each would hold the other.
+        parts.parser = None  # The two refer to each other, and would wait for the garbage collector.
     if not (parts.is_whole or parts.ends_with_its_connection()):
         raise BrokenResponse
     if len(content := b"".join(parts.body)) > limit:
-        raise TooLarge("reply over the limit")
+        raise TooLarge("response over the limit")
     if any(name == b"content-encoding" and value != b"identity" for name, value in parts.headers):
-        raise NoResponse("compressed reply")  # We asked for none, and its real size is unknown.
+        raise NoResponse("compressed response")  # We asked for none, and its real size is unknown.
     return Response(parts.status, content, parts.headers), parts.keeps_alive
 
 

@@ -18,7 +18,7 @@ ErrorKind = Literal[
     "unreachable",  # Not sent.
     "throttled",  # Not carried out; wait for `retry_after` seconds.
     "unavailable",  # A server fault, or a response that is not Telegram's. The outcome is unknown.
-    "no_reply",  # Sent, then a timeout or a broken connection. The outcome is unknown.
+    "no_response",  # Sent, then a timeout or a broken connection. The outcome is unknown.
     "unauthorized",  # The token, or the API's address, is wrong.
     "blocked",  # This chat cannot be written to.
     "not_modified",  # The message already reads like that.
@@ -29,7 +29,7 @@ ErrorKind = Literal[
     "too_large",  # The file is over Telegram's limit, or ours.
     "refused",  # The same call would fail again.
 ]
-UNSURE: set[ErrorKind] = {"no_reply", "unavailable"}
+UNSURE: set[ErrorKind] = {"no_response", "unavailable"}
 """The failures after which a call may have been carried out."""
 
 _BY_DESCRIPTION: dict[tuple[int, str], ErrorKind] = {
@@ -83,7 +83,7 @@ class Telegram:
         except TooLarge:
             raise TelegramError("too_large") from None
         except (NotSent, NoResponse):
-            raise TelegramError("no_reply") from None
+            raise TelegramError("no_response") from None
         raise TelegramError("unavailable")
 
     def call(self, method: str, parameters: dict[str, Any] | None = None, *, timeout: float = 10) -> Any:
@@ -97,7 +97,7 @@ class Telegram:
         except NotSent:
             raise TelegramError("unreachable") from None
         except NoResponse:
-            raise TelegramError("no_reply") from None
+            raise TelegramError("no_response") from None
         try:
             envelope = strict_json.salvage(response.content)
         except ValueError:
@@ -108,6 +108,11 @@ class Telegram:
             case {"ok": False} if 400 <= response.status_code < 500:
                 raise _refusal(response.status_code, envelope)
         raise TelegramError("unavailable")
+
+
+def typing_action(address: str, thread_id: int | None) -> dict[str, Any]:
+    """Return the parameters of `sendChatAction` that show "typing" in this chat."""
+    return {"chat_id": int(address), "action": "typing"} | ({"message_thread_id": thread_id} if thread_id else {})
 
 
 def _is_result_of(method: str, result: Any) -> bool:

@@ -25,7 +25,7 @@ BATCH_SECONDS = 0.5
 # Flower asks for events every five seconds at most, and does not say when it goes.
 WATCH_SECONDS = 12.0
 
-Event = dict[str, Any]
+CeleryEvent = dict[str, Any]
 
 
 class Result(NamedTuple):
@@ -127,9 +127,9 @@ class CeleryTasks:
         else:
             self._outage.end()
 
-    def _take_events(self) -> list[Event]:
+    def _take_events(self) -> list[CeleryEvent]:
         ended, self._ended = self._ended, []
-        events: list[Event] = []
+        events: list[CeleryEvent] = []
         for task, result, at in ended:
             events += self._announce(task)
             # It is named again, for a Flower that has restarted since the job began.
@@ -146,7 +146,7 @@ class CeleryTasks:
             events.append(self._event("worker-heartbeat", time.time(), active=len(running), running=running))
         return events
 
-    def _announce(self, task: CeleryTask) -> list[Event]:
+    def _announce(self, task: CeleryTask) -> list[CeleryEvent]:
         """Return the events of a job's beginning, unless Flower has had them."""
         if task.is_announced:
             return []
@@ -156,5 +156,5 @@ class CeleryTasks:
             self._event("task-started", task.started, uuid=task.id),
         ]
 
-    def _event(self, type: str, at: float, **fields: Any) -> Event:
+    def _event(self, type: str, at: float, **fields: Any) -> CeleryEvent:
         return {"type": type, "hostname": self._hostname, "timestamp": at, **fields}

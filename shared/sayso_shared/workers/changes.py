@@ -53,10 +53,12 @@ class Changes:
             self._watches.remove((topic, changed))
 
     def _listen(self) -> None:
+        """Set the events that each notification concerns. The first is None, and concerns them all."""
         for notification in self._db.listen(*get_args(Topic)):
             for topic, changed in self._watches:
                 if notification is None or notification.channel == topic:
                     changed.set()
-            for record in [(notification.channel, notification.payload)] if notification else self._record_watches:
+            records = [(notification.channel, notification.payload)] if notification else list(self._record_watches)
+            for record in records:
                 for changed in self._record_watches.get(record, ()):
                     changed.set()

@@ -15,8 +15,8 @@ from redis import ConnectionError as RedisConnectionError
 from sayso_shared.logs import Outage
 from sayso_shared.workers.redis_address import RedisAddress
 
-Kind = Literal["runtime", "executor", "notifier"]
-KINDS: tuple[Kind, ...] = ("runtime", "executor", "notifier")
+WorkerKind = Literal["runtime", "executor", "notifier"]
+KINDS: tuple[WorkerKind, ...] = ("runtime", "executor", "notifier")
 TIMEOUTS = {"socket_connect_timeout": 2, "socket_timeout": 5}
 SEND_SECONDS = 2
 WORKER_OPTIONS: dict[str, Any] = {
@@ -36,12 +36,12 @@ class Doorbells:
         self.app = celery_app(redis)
         self._connection = redis.new_connection(SEND_SECONDS)
         self._outage = Outage("redis")
-        self._wanted: dict[Kind, int] = {}
+        self._wanted: dict[WorkerKind, int] = {}
         self._is_wanted = Event()
         self._is_started = False
         self._packed = functools.cache(self._pack)
 
-    def send(self, kind: Kind, passes: int = 0) -> None:
+    def send(self, kind: WorkerKind, passes: int = 0) -> None:
         """Send a doorbell that wakes one worker of this kind. Call it after the commit.
 
         It returns at once, and doorbells that pile up become one. `passes` counts the full workers that have already
@@ -54,7 +54,7 @@ class Doorbells:
             gevent.spawn_raw(self._publish_forever)
 
     def _publish_forever(self) -> None:
-        """Push doorbells as they are wanted. A new greenlet for each would have to map its stack first."""
+        """Push doorbells as they are wanted. One greenlet does it all, since starting one for each would be slower."""
         while self._is_wanted.wait():
             self._is_wanted.clear()
             while self._wanted:
@@ -66,21 +66,21 @@ class Doorbells:
                 else:
                     self._outage.end()
 
-    def _publish_one(self, kind: Kind, passes: int) -> None:
+    def _publish_one(self, kind: WorkerKind, passes: int) -> None:
         try:
             self._push(kind, passes)
         except RedisConnectionError:  # Redis may have closed the connection while it was idle.
             self._push(kind, passes)
 
-    def _push(self, kind: Kind, passes: int) -> None:
+    def _push(self, kind: WorkerKind, passes: int) -> None:
         """Put the Celery message on its queue. redis-py connects as needed, and disconnects after a failure."""
         self._connection.send_packed_command(self._packed(kind, passes))
         self._connection.read_response()
 
-    def _pack(self, kind: Kind, passes: int) -> Any:
+    def _pack(self, kind: WorkerKind, passes: int) -> Any:
         return self._connection.pack_command("LPUSH", kind, _celery_message(kind, passes))
 
-    def listen(self, kind: Kind, hostname: str, on_doorbell: Callable[[int], None]) -> Any:
+    def listen(self, kind: WorkerKind, hostname: str, on_doorbell: Callable[[int], None]) -> Any:
         """Return the Celery worker for this kind's queue, not yet started."""
 
         def wake_only(*_arguments: Any, **_options: Any) -> Callable[..., None]:
@@ -91,7 +91,7 @@ class Doorbells:
 
             def on_message(message: Any, *_rest: Any) -> None:
                 on_doorbell(message.headers.get("passes", 0))
-                gevent.sleep()  # The claim sets off first.
+                gevent.sleep()  # Lets the claim begin before the acknowledgement.
                 message.ack()
 
             return on_message
@@ -108,7 +108,7 @@ class Doorbells:
         self.app.WorkController(**WORKER_OPTIONS)
 
 
-def _celery_message(kind: Kind, passes: int) -> bytes:
+def _celery_message(kind: WorkerKind, passes: int) -> bytes:
     """Return a doorbell as Celery keeps it in Redis. `send_task` or kombu would write each anew, at more cost."""
     name = f"{kind}.look"
     delivery = {"delivery_tag": name, "delivery_info": {"exchange": "", "routing_key": kind}}
@@ -132,7 +132,7 @@ def celery_app(redis: RedisAddress) -> Celery:
     app.conf.update(
         broker_use_ssl=redis.tls or False,
         task_ignore_result=True,
-        result_backend_thread_safe=True,  # There is none, and each greenlet would make its own.
+        result_backend_thread_safe=True,  # There is no backend, but each greenlet would otherwise make one.
         worker_disable_rate_limits=True,
         worker_prefetch_multiplier=0,
         broker_connection_max_retries=None,

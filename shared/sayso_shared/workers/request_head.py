@@ -12,7 +12,7 @@ class RequestHead:
     """A request's headers, under the names by which gevent asks for them. Raises ValueError for malformed ones."""
 
     status = ""
-    """What is wrong with them."""
+    """Where gevent looks for a fault in the headers. This class raises instead, so it stays empty."""
 
     def __init__(self, stream: BufferedReader, *_unused: object) -> None:
         self.headers: list[str] = []
@@ -23,7 +23,7 @@ class RequestHead:
                 raise ValueError("malformed headers")
             self.headers.append(line)
             name, value = header[1].lower(), header[2].strip(" \t")
-            # Two lengths thus make no number, and the request is refused.
+            # Repeats are joined, so a request with two lengths has no valid one, and is refused.
             self._values[name] = f"{self._values[name]},{value}" if name in self._values else value
         self.typeheader = self._values.get("content-type")
 

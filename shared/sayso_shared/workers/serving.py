@@ -59,7 +59,7 @@ def read_body(environ: WSGIEnvironment, largest: int) -> bytes:
 
 
 class ConnectionHandler(WSGIHandler):
-    """One connection. When it takes the server's last place, it frees that of one which waits for its client."""
+    """One connection. If it fills the server, it closes the one that has waited longest for its client."""
 
     MessageClass = RequestHead  # type: ignore[assignment]
     responding: ClassVar[set["ConnectionHandler"]] = set()

@@ -12,11 +12,11 @@ import gevent
 from gevent.event import Event
 from sqlalchemy import Connection, text
 
-from sayso_shared.db.batching import Pace
+from sayso_shared.db.batching import Gatherer
 from sayso_shared.db.database import Database, DatabaseUnavailable, as_parameter, load_sql
 from sayso_shared.logs import log
 from sayso_shared.workers.celery_tasks import CeleryTasks, Result
-from sayso_shared.workers.doorbells import Doorbells, Kind
+from sayso_shared.workers.doorbells import Doorbells, WorkerKind
 from sayso_shared.workers.loops import keep_running
 from sayso_shared.workers.signals import GRACE_SECONDS, on_stop
 
@@ -24,7 +24,7 @@ SWEEP_SECONDS = 1.0
 LEASE_SECONDS = 60.0
 # A worker that is silent for this long loses its lock, and with it its leases.
 FROZEN_SECONDS = 15
-# No retry is put off for longer, so the sweep takes a later due time for the work of a clock that ran fast.
+# No retry is put off for longer than this. So a later due time was set by a fast clock, and the sweep cuts it short.
 LONGEST_WAIT = 300
 # The sweep keeps the session busy. If the worker freezes or its machine is cut off, Postgres ends it and the lock goes.
 TAKE_LOCK = text(
@@ -46,7 +46,7 @@ Job = TypeVar("Job", bound=Leased)
 class Worker(ABC, Generic[Job]):
     """A process that leases due rows of one `table`, and performs each in a greenlet of its own."""
 
-    kind: ClassVar[Kind]
+    kind: ClassVar[WorkerKind]
     table: ClassVar[str]
     job_name: ClassVar[str]
     lease_seconds = LEASE_SECONDS
@@ -64,8 +64,9 @@ class Worker(ABC, Generic[Job]):
         self._celery_tasks = CeleryTasks(doorbells.app, self._hostname, f"{self.kind}.{self.job_name}")
         self._sweep_sql = load_sql(__file__, "sweep", table=self.table)
         self._awake = Event()
-        self._pace = Pace()
+        self._gatherer = Gatherer()
         self._passes: int | None = None
+        """How many full workers have passed on the doorbell that woke this one, or None if none woke it."""
         self._was_full = False
         self._stopping = False
 
@@ -125,9 +126,9 @@ class Worker(ABC, Generic[Job]):
             if time.monotonic() >= sweep_at:
                 sweep_at = self.sweep(session) + time.monotonic()
             if self._awake.wait(max(sweep_at - time.monotonic(), 0)) and not self._stopping:
-                self._pace.gather()
+                self._gatherer.gather()
                 self._awake.clear()
-                # The session's own failure, at the next sweep, is what gives up the lock.
+                # A failed claim must not give up the lock. If Postgres is really down, the next sweep fails too.
                 with contextlib.suppress(DatabaseUnavailable):
                     self._fill()
 
@@ -136,7 +137,7 @@ class Worker(ABC, Generic[Job]):
         passes, self._passes = self._passes, None
         received = time.time()
         jobs = self.claim()
-        self._pace.note(len(jobs))
+        self._gatherer.note(len(jobs))
         for job in jobs:
             self.running[gevent.spawn(self._perform, job, received)] = job
         self._was_full = self.is_full()

@@ -29,7 +29,7 @@ from sayso_shared.ids import new_id
 from sayso_shared.people.people import add_person
 from sayso_shared.settings.groups import CoreSettings
 from sayso_shared.settings.model_groups import MediaSettings
-from sayso_shared.workers.doorbells import Doorbells, Kind
+from sayso_shared.workers.doorbells import Doorbells, WorkerKind
 from sayso_shared.workers.redis_address import RedisAddress
 from sayso_shared.workers.worker import Worker
 
@@ -37,7 +37,7 @@ from sayso_shared.workers.worker import Worker
 class NoDoorbells(Doorbells):
     """Doorbells that are never sent, since a sandbox runs its workers in turn. So it needs no Redis."""
 
-    def send(self, kind: Kind, passes: int = 0) -> None:
+    def send(self, kind: WorkerKind, passes: int = 0) -> None:
         pass
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from flower.events import Events
 from tornado.ioloop import PeriodicCallback
 
-from sayso_shared.workers.celery_tasks import Event
+from sayso_shared.workers.celery_tasks import CeleryEvent
 from sayso_shared.workers.worker import FROZEN_SECONDS
 
 APPLY_MILLISECONDS = 200
@@ -22,7 +22,7 @@ class JobEvents(Events):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)  # type: ignore[no-untyped-call]
-        self._arrived: deque[Event] = deque()
+        self._arrived: deque[CeleryEvent] = deque()
         self._running: defaultdict[str, set[str]] = defaultdict(set)
         """The ids of the tasks that have started and not ended, by worker."""
 
@@ -31,14 +31,14 @@ class JobEvents(Events):
         self.io_loop.add_callback(self.on_enable_events)
         PeriodicCallback(self.apply, APPLY_MILLISECONDS).start()
 
-    def on_event(self, event: Event) -> None:
+    def on_event(self, event: CeleryEvent) -> None:
         """Keep an event for `apply`. This runs in the receiver's thread."""
         self._arrived.append(event)
 
     def apply(self) -> None:
         """Apply the events that have arrived, and fail the tasks of any worker that has gone silent."""
-        by_task: defaultdict[str, list[Event]] = defaultdict(list)
-        of_workers: list[Event] = []
+        by_task: defaultdict[str, list[CeleryEvent]] = defaultdict(list)
+        of_workers: list[CeleryEvent] = []
         for _ in range(len(self._arrived)):
             event = self._arrived.popleft()
             (by_task[event["uuid"]] if "uuid" in event else of_workers).append(event)
@@ -49,7 +49,7 @@ class JobEvents(Events):
                 self._close_unseen(event)
         self._fail_silent_workers_tasks()
 
-    def _apply_tasks(self, histories: list[list[Event]]) -> None:
+    def _apply_tasks(self, histories: list[list[CeleryEvent]]) -> None:
         """Apply each task's events. A whole job's three become one, since Flower would store and index it thrice."""
         folded: Counter[tuple[str, str]] = Counter()
         for history in histories:
@@ -70,7 +70,7 @@ class JobEvents(Events):
                 self.state.counter[worker][type] += count
                 self.state.metrics.events.labels(worker, type, name).inc(count)
 
-    def _close_unseen(self, heartbeat: Event) -> None:
+    def _close_unseen(self, heartbeat: CeleryEvent) -> None:
         """Mark as LOST the tasks that a worker no longer has, whose ends went missing while Redis was away."""
         worker = heartbeat["hostname"]
         for id in self._running[worker].difference(heartbeat["running"]):

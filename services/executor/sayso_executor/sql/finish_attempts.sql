@@ -26,7 +26,7 @@ locked AS MATERIALIZED (
 judged AS MATERIALIZED (
     SELECT held.*, write_tasks(id, lease_generation, writes, replies) AS written
     FROM (SELECT * FROM held ORDER BY person_id) AS held
-    WHERE (SELECT count(*) FROM locked) >= 0
+    WHERE (SELECT count(*) FROM locked) >= 0  -- Always true. It makes Postgres take the locks first.
 ),
 ended AS (
     SELECT id, proposal_id, person_id, chat_id, revision, state, old_state, receipt, reopened, dispatched, due_in,

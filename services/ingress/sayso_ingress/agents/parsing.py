@@ -1,5 +1,6 @@
 """Reads the parts of an agent's call, and refuses a bad one by its name."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from flask import request
@@ -44,7 +45,7 @@ def read_new_request() -> NewRequest:
         raise _invalid(f"The body is {error}.") from None
     if not isinstance(body, dict):
         raise _invalid("The body must be a JSON object.")
-    if path := _find_unstorable(body):
+    if path := next(_find_unstorable(body, ()), None):
         # An input's fields go by their own names, as they do when the plugin refuses one.
         field = storable(".".join(path).removeprefix("input."))
         raise _invalid(f"{field} holds a NUL, half of a surrogate pair, or a whole number beyond 64 bits.", field)
@@ -56,21 +57,20 @@ def read_new_request() -> NewRequest:
         raise _invalid(f"{field}: {first['msg']}.", field) from None
 
 
-def _find_unstorable(value: Any) -> list[str] | None:
-    """Return the path of a name or a value that could not be stored as it is. Mending one would change the call."""
-    if isinstance(value, str):
-        return [] if UNSTORABLE.search(value) else None
-    if isinstance(value, int):
-        return None if value in WHOLE_NUMBERS else []
-    if isinstance(value, dict):
-        for name, member in value.items():
-            if (path := [] if UNSTORABLE.search(name) else _find_unstorable(member)) is not None:
-                return [name, *path]
-    elif isinstance(value, list):
-        for place, member in enumerate(value):
-            if (path := _find_unstorable(member)) is not None:
-                return [str(place), *path]
-    return None
+def _find_unstorable(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """Yield the path of each name or value that could not be stored as it is. Mending one would change the call."""
+    match value:
+        case str() if UNSTORABLE.search(value):
+            yield path
+        case int() if value not in WHOLE_NUMBERS:
+            yield path
+        case dict():
+            for name, member in value.items():
+                yield from _find_unstorable(name, (*path, name))
+                yield from _find_unstorable(member, (*path, name))
+        case list():
+            for place, member in enumerate(value):
+                yield from _find_unstorable(member, (*path, str(place)))
 
 
 def _invalid(message: str, field: str | None = None) -> Rejected:

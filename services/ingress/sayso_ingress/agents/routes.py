@@ -16,7 +16,7 @@ from sayso_ingress.agents.places import Places
 from sayso_ingress.agents.refusals import Refusals
 from sayso_ingress.agents.waiting import Waiting
 from sayso_shared.agents.agents import Agent, authenticate, is_read
-from sayso_shared.agents.submissions import Call, Rejected, Standing, read_standing, submit, withdraw
+from sayso_shared.agents.submissions import AgentCall, Rejected, Standing, read_standing, submit, withdraw
 from sayso_shared.db.database import Database
 from sayso_shared.plugin_host.contracts import Contract
 from sayso_shared.plugin_host.registry import Registry
@@ -52,7 +52,7 @@ class AgentApi:
     def submit_request(self, agent: Agent) -> Response:
         with self._refusals.counted(agent.id):
             seconds, key, body = read_wait(), read_key(), read_new_request()
-            call = Call(body.plugin, body.action, body.input, body.reason or "")
+            call = AgentCall(body.plugin, body.action, body.input, body.reason or "")
             with self._statements:
                 id, replayed = submit(
                     self._db, self._registry, agent, call, key=key, merge=body.merge, per_minute=self._per_minute
@@ -129,11 +129,11 @@ def _show(standing: Standing, *, replayed: bool = False) -> wire.Request:
     )
 
 
-def _respond(body: wire.Reply, status: int = 200) -> Response:
+def _respond(body: wire.ResponseBody, status: int = 200) -> Response:
     return Response(body.model_dump_json(exclude_none=True) + "\n", status, HEADERS, mimetype="application/json")
 
 
 def _explain(error: Exception) -> Response:
-    """Choose by the path, since a call that matches no route belongs to no part of the app."""
+    """Return a failure as JSON if its path is the API's. A blueprint's handler would miss paths that match no route."""
     explain = explain_to_agent if request.path.startswith(wire.PREFIX) else explain_failure
     return explain(error, request.endpoint)

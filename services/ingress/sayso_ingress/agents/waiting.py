@@ -34,7 +34,7 @@ class Waiting:
                 patience = seconds if standing.is_checked else max(seconds, for_check)
                 if (left := started + patience - time.monotonic()) <= 0:
                     break
-                # Nothing announces that a person has given no reason after all, or that a read would now succeed.
+                # No notification comes when a person gives no reason after all, or when Postgres is back.
                 must_look = standing.awaits_reason or is_stale
                 gevent.wait([changed, self.stopping], min(left, LOOK_AGAIN_SECONDS) if must_look else left, count=1)
                 if changed.is_set() or must_look:

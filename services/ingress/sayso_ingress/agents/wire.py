@@ -14,19 +14,13 @@ Wait = Annotated[float, Field(ge=0, le=LONGEST_WAIT, allow_inf_nan=False)]
 IdempotencyKey = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[ -~]*$")]
 
 
-class Body(BaseModel):
-    """A JSON object, whose fields are described by their docstrings."""
-
-    model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
-
-
-class Reply(BaseModel):
+class ResponseBody(BaseModel):
     """A JSON object that Sayso sends. A later release may add fields."""
 
     model_config = ConfigDict(use_attribute_docstrings=True)
 
 
-class Action(Reply):
+class Action(ResponseBody):
     """Something that the agent may ask for."""
 
     plugin: str
@@ -38,14 +32,16 @@ class Action(Reply):
     """The JSON Schema of the action's input."""
 
 
-class Actions(Reply):
+class Actions(ResponseBody):
     """The actions that are both on the agent's list and allowed to its person."""
 
     actions: list[Action]
 
 
-class NewRequest(Body):
+class NewRequest(BaseModel):
     """One call that the agent asks Sayso to make."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
 
     plugin: str = Field(min_length=1, max_length=200)
     action: str = Field(min_length=1, max_length=200)
@@ -60,7 +56,7 @@ class NewRequest(Body):
     """
 
 
-class Request(Reply):
+class Request(ResponseBody):
     """A request as it stands."""
 
     id: str
@@ -77,7 +73,7 @@ class Request(Reply):
     """Whether this call found an earlier request, and so made none."""
 
 
-class Error(Reply):
+class Error(ResponseBody):
     """Why a call was refused."""
 
     error: str

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from sayso_ingress.telegram.calls import notice_to
 from sayso_ingress.telegram.handling import CHANNEL
 from sayso_shared.admin.alerts import Alert, find_notifier_alerts, forget_alert, record_alert
 from sayso_shared.admin.watching import Watcher
@@ -16,10 +17,9 @@ def watch_notifier(db: Database, telegram: Telegram) -> Watcher:
         with db.begin() as connection:
             if not record_alert(connection, alert):
                 return
-        text = f"{alert.message.title}\n{alert.message.text}"
-        notice = {"chat_id": int(alert.address), "text": text, "link_preview_options": {"is_disabled": True}}
+        notice = notice_to(int(alert.address), f"{alert.message.title}\n{alert.message.text}")
         try:
-            telegram.call("sendMessage", notice)
+            telegram.call(notice.pop("method"), notice)
         except TelegramError as error:
             if error.kind not in UNSURE:
                 with db.begin() as connection:

@@ -11,8 +11,19 @@ BotCall = dict[str, Any]
 """A Bot API call's parameters, with its `method`."""
 
 
+def notice_to(address: int, text: str, thread_id: int | None = None) -> BotCall:
+    """Return the call that sends a fixed text to a chat, without going through the outbox."""
+    call = {"method": "sendMessage", "chat_id": address, "text": text, "link_preview_options": {"is_disabled": True}}
+    return call | ({"message_thread_id": thread_id} if thread_id else {})
+
+
+def toast(query_id: str, text: str) -> BotCall:
+    """Return the call that acknowledges a tap, and shows this text for a moment."""
+    return {"method": "answerCallbackQuery", "callback_query_id": query_id, "text": text}
+
+
 class BackgroundCalls:
-    """A pool that makes such calls while its caller goes on."""
+    """A pool that makes calls while its caller goes on, and ignores their failures."""
 
     def __init__(self, telegram: Telegram) -> None:
         self._telegram = telegram

@@ -20,9 +20,9 @@ from sayso_shared.chat.inputs import (
 
 LONGEST_SENDER = 130
 # A file's path, such as /home/ann, is no command.
-COMMAND = re.compile(r"/([A-Za-z0-9_]++)(?!/)(?:@(\w+))?(.*)", re.DOTALL)
-# Telegram's own notices in a private chat get no reply. Anything else does, even a kind that is newer than this list.
-NOTICES = {
+COMMAND = re.compile(r"/(?P<name>[A-Za-z0-9_]++)(?!/)(?:@(?P<bot>\w+))?(?P<words>.*)", re.DOTALL)
+# Telegram's own messages in a private chat get no reply. Anything else does, even a kind that is newer than this list.
+SERVICE_MESSAGES = {
     *("pinned_message", "message_auto_delete_timer_changed", "chat_background_set", "proximity_alert_triggered"),
     *("forum_topic_created", "forum_topic_edited", "forum_topic_closed", "forum_topic_reopened"),
     *("checklist_tasks_done", "checklist_tasks_added", "poll_option_added", "poll_option_deleted"),
@@ -45,7 +45,7 @@ class Bot:
 
 
 def read_body(message: dict[str, Any], bot: Bot) -> Body | None:
-    """Return the input that a private message holds, or None if it is one of Telegram's own notices."""
+    """Return the input that a private message holds, or None if it is one of Telegram's service messages."""
     forwarded = "forward_origin" in message or "via_bot" in message
     replied, reply_to = message.get("reply_to_message"), None
     match replied:
@@ -60,11 +60,11 @@ def read_body(message: dict[str, Any], bot: Bot) -> Body | None:
     if len(text) > LONGEST_TEXT:
         return Unsupported("long")
     if not text.strip():
-        return Unsupported("other") if NOTICES.isdisjoint(message) else None
+        return Unsupported("other") if SERVICE_MESSAGES.isdisjoint(message) else None
     if forwarded:
         return Text("", excerpt=text, is_caption=is_caption, sender=_sender(message))
-    if (command := _command(message)) and (not command[2] or bot.is_named(command[2])):
-        return SlashCommand(command[1].lower(), command[3].strip())
+    if (command := _command(message)) and _is_for(command, bot):
+        return SlashCommand(command["name"].lower(), command["words"].strip())
     quote = field_text(message.get("quote"), "text")[:LONGEST_TEXT]
     if reply_to:
         return Text(text, reply_to=reply_to, is_caption=is_caption, quote=quote)
@@ -75,7 +75,7 @@ def read_body(message: dict[str, Any], bot: Bot) -> Body | None:
 def addresses_bot(message: dict[str, Any], bot: Bot) -> bool:
     """Return whether a message in a group is meant for us."""
     if command := _command(message):
-        return not command[2] or bot.is_named(command[2])
+        return _is_for(command, bot)
     match message:
         case {"reply_to_message": {"from": {"id": bot.id}}}:
             return True
@@ -89,6 +89,11 @@ def _command(message: dict[str, Any]) -> re.Match[str] | None:
             case {"type": "bot_command", "offset": 0}:
                 return COMMAND.fullmatch(field_text(message, "text"))
     return None
+
+
+def _is_for(command: re.Match[str], bot: Bot) -> bool:
+    """Return whether a command names this bot, as in /list@name, or names none."""
+    return not command["bot"] or bot.is_named(command["bot"])
 
 
 def _sender(message: Any) -> str:
@@ -107,12 +112,17 @@ def _sender(message: Any) -> str:
 
 def _best_size(sizes: Any) -> Any:
     """Return a photo's largest size that the vision service takes, or else its smallest. They come in any order."""
-    ranked = []
+    fitting: list[dict[str, int]] = []
+    too_large: list[dict[str, int]] = []
     for size in sizes if isinstance(sizes, list) else ():
         match size:
             case {"width": int(width), "height": int(height)}:
                 stated = size.get("file_size")
                 is_light = not isinstance(stated, int) or stated <= VISION_BYTES
                 fits = is_light and max(width, height) <= VISION_SIDE and width * height <= MOST_PIXELS
-                ranked.append((width * height if fits else -width * height, size))
-    return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
+                (fitting if fits else too_large).append(size)
+    return max(fitting, key=_pixels) if fitting else min(too_large, key=_pixels, default=None)
+
+
+def _pixels(size: dict[str, int]) -> int:
+    return size["width"] * size["height"]

@@ -7,18 +7,18 @@ from dataclasses import replace
 from sqlalchemy import select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from sayso_ingress.telegram.calls import BotCall
-from sayso_ingress.telegram.notices import Notices
+from sayso_ingress.telegram.calls import BotCall, notice_to, toast
+from sayso_ingress.telegram.rations import Ration
 from sayso_ingress.telegram.updates import Addressed, Blocked, Sent, Tapped, Update
 from sayso_shared.chat.inputs import SlashCommand
-from sayso_shared.chat.intake import TOASTS, TOO_FAST, Channel, Intake
+from sayso_shared.chat.intake import TOASTS, TOO_FAST, ChannelName, Intake
 from sayso_shared.db.database import Database, DatabaseUnavailable
 from sayso_shared.db.tables import chats, seen
 from sayso_shared.logs import log
 from sayso_shared.people.sign_in import redeem_invite
-from sayso_shared.telegram.typing_action import typing_action
+from sayso_shared.telegram.client import typing_action
 
-CHANNEL: Channel = "telegram_private"
+CHANNEL: ChannelName = "telegram_private"
 STRANGER = "This is a private assistant. To use it, ask its admin for an invite link."
 BAD_INVITE = "That invite link has been used or has expired. Ask the admin for a new one."
 NOT_STORED = "I could not take that message. Please send it again."
@@ -34,15 +34,15 @@ class UpdateHandler:
         self._db = db
         self._intake = intake
         self._failures: Counter[str] = Counter()
-        self._hourly = Notices(db, datetime.timedelta(hours=1))
-        self._minutely = Notices(db, datetime.timedelta(minutes=1))
+        self._hourly = Ration(db, datetime.timedelta(hours=1))
+        self._minutely = Ration(db, datetime.timedelta(minutes=1))
 
     def handle(self, received: Update) -> BotCall | None:
         """Store an update, and return the call that acknowledges it, if any.
 
         Once this returns, the update is stored if it ever will be. If it raises, Telegram must send the update again.
         """
-        # A polled batch comes again while any of its updates fails, and those given up on must not start afresh.
+        # A polled batch comes again as long as any of its updates fails, even those that were given up on.
         if self._failures[received.key] >= MOST_TRIES:
             return None
         try:
@@ -64,7 +64,7 @@ class UpdateHandler:
             case Tapped():
                 return self._take_tap(received)
             case Addressed():
-                return _notice(self._hourly, "group", received.group_id, GROUP)
+                return _notice_if_due(self._hourly, "group", received.group_id, GROUP)
             case Blocked():
                 self._record_block(received)
                 return None
@@ -75,21 +75,21 @@ class UpdateHandler:
         if isinstance(body, SlashCommand) and body.name == "start" and body.words:
             with self._db.begin() as connection:
                 redeem_invite(connection, body.words, sent.user_id)
-            body, invited = replace(body, words=""), True  # The code is a secret.
+            body, invited = replace(body, words=""), True  # The code is a secret, so it is not stored.
         match self._intake.accept(sent.key, address, body, sent.sent_at, sent.thread_id):
             case "accepted" if body.needs_model:
                 return {"method": "sendChatAction", **typing_action(address, sent.thread_id)}
             case "limited":
-                return _notice(self._minutely, "limited", sent.user_id, TOO_FAST, sent.thread_id)
+                return _notice_if_due(self._minutely, "limited", sent.user_id, TOO_FAST, sent.thread_id)
             case "stranger" if invited:
-                return _notice(self._hourly, "bad_invite", sent.user_id, BAD_INVITE, sent.thread_id)
+                return _notice_if_due(self._hourly, "bad_invite", sent.user_id, BAD_INVITE, sent.thread_id)
             case "stranger":
-                return _notice(self._hourly, "stranger", sent.user_id, STRANGER, sent.thread_id)
+                return _notice_if_due(self._hourly, "stranger", sent.user_id, STRANGER, sent.thread_id)
         return None
 
     def _take_tap(self, tapped: Tapped) -> BotCall:
         verdict = self._intake.tap(tapped.key, str(tapped.user_id), tapped.data, tapped.copy_id)
-        return _toast(tapped.query_id, TOASTS[verdict])
+        return toast(tapped.query_id, TOASTS[verdict])
 
     def _record_block(self, change: Blocked) -> None:
         """Record, once, that a known person has blocked or unblocked the bot."""
@@ -104,20 +104,11 @@ def _ask_to_repeat(lost: Update) -> BotCall | None:
     """Return the call that tells a person that their message or tap was given up on."""
     match lost:
         case Sent():
-            return _message_to(lost.user_id, NOT_STORED, lost.thread_id)
+            return notice_to(lost.user_id, NOT_STORED, lost.thread_id)
         case Tapped():
-            return _toast(lost.query_id, TAP_NOT_STORED)
+            return toast(lost.query_id, TAP_NOT_STORED)
     return None
 
 
-def _notice(notices: Notices, kind: str, address: int, text: str, thread_id: int | None = None) -> BotCall | None:
-    return _message_to(address, text, thread_id) if notices.is_due(kind, address) else None
-
-
-def _message_to(address: int, text: str, thread_id: int | None) -> BotCall:
-    call = {"method": "sendMessage", "chat_id": address, "text": text, "link_preview_options": {"is_disabled": True}}
-    return call | ({"message_thread_id": thread_id} if thread_id else {})
-
-
-def _toast(query_id: str, text: str) -> BotCall:
-    return {"method": "answerCallbackQuery", "callback_query_id": query_id, "text": text}
+def _notice_if_due(ration: Ration, kind: str, address: int, text: str, thread_id: int | None = None) -> BotCall | None:
+    return notice_to(address, text, thread_id) if ration.is_due(kind, address) else None

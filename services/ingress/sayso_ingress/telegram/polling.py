@@ -49,30 +49,30 @@ class Poller:
 
     def _lead(self, session: Connection, report: Callable[[TelegramError | None], None]) -> None:
         """Poll until the lock is lost, and back off after each failure."""
-        wait, backoff, calm_at = 0, FIRST_BACKOFF, 0.0
+        poll_seconds, backoff, calm_at = 0, FIRST_BACKOFF, 0.0
         while True:
             session.exec_driver_sql("SELECT")  # Fails if the lock has gone with its session.
             try:
-                self._poll(wait)
+                self._poll(poll_seconds)
             except TelegramError as error:
                 report(error)
                 if error.kind == "other_poller":
                     calm_at = time.monotonic() + CONFLICT_SECONDS
                 gevent.sleep(min(error.retry_after, 60) or backoff)  # A longer silence would lose the lock.
-                wait, backoff = 0, min(2 * backoff, LONGEST_BACKOFF)
+                poll_seconds, backoff = 0, min(2 * backoff, LONGEST_BACKOFF)
             else:
                 is_calm = time.monotonic() >= calm_at
-                wait = LONG_POLL_SECONDS if is_calm else 1
+                poll_seconds = LONG_POLL_SECONDS if is_calm else 1
                 if is_calm:
                     backoff = FIRST_BACKOFF
                     report(None)
 
-    def _poll(self, wait: int) -> None:
-        """Fetch one batch of updates, store it, and have the next call confirm it."""
-        parameters: dict[str, Any] = {"timeout": wait, "allowed_updates": KINDS}
+    def _poll(self, seconds: int) -> None:
+        """Wait so many seconds for a batch of updates, store it, and have the next call confirm it."""
+        parameters: dict[str, Any] = {"timeout": seconds, "allowed_updates": KINDS}
         if self._offset is not None:
             parameters["offset"] = self._offset
-        batch = self._telegram.call("getUpdates", parameters, timeout=wait + 10)
+        batch = self._telegram.call("getUpdates", parameters, timeout=seconds + 10)
         # One person's updates are stored in order. Different people's share commits.
         by_sender: dict[int, list[Update]] = {}
         for update in filter(None, (read_update(raw, self._bot) for raw in batch)):
@@ -82,7 +82,7 @@ class Poller:
             gevent.sleep(0.5)  # The batch is not confirmed, so Telegram hands it over again.
             return
         match batch:
-            # Not the highest id seen: after a quiet week, ids start again anywhere.
+            # The last id counts, and not the highest ever seen, since ids start again anywhere after a quiet week.
             case [*_, {"update_id": int(last)}]:
                 self._offset = last + 1
 

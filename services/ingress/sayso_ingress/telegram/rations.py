@@ -1,4 +1,4 @@
-"""Rations the fixed replies to those whose messages we do not store."""
+"""Rations the fixed notices to strangers, to groups and to people who write too fast."""
 
 import datetime
 import time
@@ -14,7 +14,7 @@ MOST_A_MINUTE = 120
 CLOCK_SLACK = datetime.timedelta(minutes=1)
 
 
-class Notices:
+class Ration:
     """A ration of one notice to each address in a period, with a cap on all, so that a flood costs next to nothing."""
 
     def __init__(self, db: Database, period: datetime.timedelta) -> None:

@@ -64,14 +64,14 @@ def read_update(update: Any, bot: Bot) -> Update | None:
     match message:
         case {"chat": {"type": "private"}, "from": {"id": user_id, "is_bot": False}} if _is_id(user_id):
             if "edited_message" in update:
-                # A live location is edited every few seconds, by nobody.
+                # Telegram itself edits a live location every few seconds, and that must get no reply.
                 body: Body | None = None if "location" in message else Unsupported("edit")
             else:
                 body = read_body(message, bot)
-            # Of several pictures the first has the caption, but of several other files any may have its own.
+            # An album gets one reply, so its parts share a key. But each document or audio file may have a caption.
             has_own_words = "caption" in message and ("document" in message or "audio" in message)
             if "message" in update and isinstance(album := message.get("media_group_id"), str) and not has_own_words:
-                key = f"{bot.id}:{user_id}:{storable(album[:64])}"  # Its pictures get one reply between them.
+                key = f"{bot.id}:{user_id}:{storable(album[:64])}"
             thread = message.get("message_thread_id") if message.get("is_topic_message") else None
             return Sent(key, user_id, body, _sent_at(message), thread if _is_id(thread) else None) if body else None
         case {"chat": {"type": "group" | "supergroup", "id": group_id}} if _is_id(group_id):

@@ -6,7 +6,7 @@ from typing import Protocol
 from sayso_notifier.channels.telegram.channel import TelegramChannel
 from sayso_notifier.channels.web import WebChannel
 from sayso_notifier.outbox import Delivery, Settlement
-from sayso_shared.chat import intake
+from sayso_shared.chat.intake import ChannelName
 from sayso_shared.db.database import Database
 from sayso_shared.settings.groups import TelegramSettings, load
 
@@ -24,6 +24,6 @@ class Channel(Protocol):
         """Return how many of so many sends could begin now, without waiting."""
 
 
-def open_channels(db: Database, count_notifiers: Callable[[], int]) -> dict[intake.Channel, Channel]:
+def open_channels(db: Database, count_notifiers: Callable[[], int]) -> dict[ChannelName, Channel]:
     """Return every channel, under the name that its chats have in `chats.channel`."""
     return {"telegram_private": TelegramChannel(db, load(TelegramSettings), count_notifiers), "web": WebChannel()}

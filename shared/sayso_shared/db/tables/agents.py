@@ -39,8 +39,8 @@ submissions = Table(
     metadata,
     Column("id", Uuid, primary_key=True),
     Column("agent_id", BigInteger, ForeignKey("agents.id"), nullable=False),
-    Column("key_hash", Text),  # That of its idempotency key.
-    required("call_hash", Text),  # That of its plugin, action and input.
+    Column("key_hash", Text),  # The hash of its idempotency key.
+    required("call_hash", Text),  # The hash of its plugin, action and input.
     required("plugin", Text),
     required("action", Text),
     required("input", JSON),
@@ -49,7 +49,7 @@ submissions = Table(
     *choice("state", "submitted", "refused", "answered", "opened", "withdrawn", default=True),
     Column("refusal", JSON(none_as_null=True)),
     Column("result", JSON(none_as_null=True)),  # A read's answer, or what an attempt has told the person.
-    required("due_at", Time, "now()"),  # When a runtime may next take it. One that is at work on it puts this off.
+    required("due_at", Time, "now()"),  # When a runtime may next take it. A claim moves this to the end of its lease.
     Column("checked_at", Time),
     created_at(),
     Index("submissions_of_agent", "agent_id", "created_at"),

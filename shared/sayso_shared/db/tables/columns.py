@@ -50,7 +50,7 @@ def created_at() -> Column[Any]:
 
 
 def lease(table: str) -> tuple[Column[Any] | Index, ...]:
-    """Return the columns and the index that make a table's rows work for workers to lease.
+    """Return the columns and the index with which workers lease a table's rows.
 
     `due_at` is when a worker may next take a row. While the row is leased, that is the lease's end.
     """

@@ -116,7 +116,7 @@ outbox = Table(
     *choice("state", "pending", "sent", "dropped", default=True),
     Column("external_id", Text),
     required("unasked", Boolean, "false"),
-    # An alert's loss is no dropped message, or one alert could lead to the next for ever.
+    # A lost alert does not count as a dropped message, or one alert could lead to the next for ever.
     required("is_alert", Boolean, "false"),
     Column("late_at", Time),
     required("revision", BigInteger, "0"),

@@ -43,7 +43,7 @@ requests = Table(
     Column("told", Text),  # What its people were last told.
     Column("due_at", Time, server_default=text("now()")),  # When to look for more to tell. None once all is told.
     required("expires_at", Time, "now() + interval '7 days'"),
-    Column("tapped_revision", BigInteger),  # For an approval, that of its sender's chat when they approved.
+    Column("tapped_revision", BigInteger),  # For a second approval: the revision of its sender's chat at their tap.
     Column("closed_at", Time),
     created_at(),
     Column("agent_id", BigInteger),  # The agent that asks, in place of a sender. Its second approval has both.

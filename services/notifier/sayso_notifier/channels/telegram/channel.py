@@ -34,7 +34,7 @@ class TelegramChannel:
             return retry(delivery, NO_TOKEN_SECONDS)
         if wait := self._pace.chat_must_wait(delivery.burst_began_seconds_ago):
             return delivery.postponed(wait)
-        # A send that the claim has recorded as begun takes the slot that was free then, and yields it to nobody.
+        # If the claim has recorded the send as begun, it must go at once, even if nobody waits for it.
         self._pace.wait_for_slot(self._count_notifiers(), unasked=not (delivery.is_awaited or delivery.sending))
         return self._sender.deliver(delivery)
 

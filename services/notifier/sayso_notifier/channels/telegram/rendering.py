@@ -25,7 +25,8 @@ def render(message: Message) -> dict[str, Any]:
     lines += [[_literal(message.quote.lstrip())], [(message.note, "italic")]]
     text, offset, entities = "", 0, []
     for line in lines:
-        if not line[0][0]:
+        first_piece, _ = line[0]
+        if not first_piece:
             continue
         for piece, style in [("\n", None), *line] if text else line:
             length = utf16_length(piece)
@@ -49,5 +50,5 @@ def render(message: Message) -> dict[str, Any]:
 
 
 def _literal(text: str) -> tuple[str, str]:
-    # A further part of a long value may begin with a line's indentation.
+    # Only the end is stripped, since a later part of a long value may begin with a line's indentation.
     return text.translate(AS_TELEGRAM_SHOWS).rstrip(), "code"

@@ -1,7 +1,7 @@
 """Delivers one row to Telegram, so that it outlasts an outage and is shown at most twice.
 
-A send without a clear response is unsure: it may have been shown. Since a message gets only two of those, none is spent
-in doubt. A repeat, and any send during an outage, waits until Telegram responds to a probe.
+A send without a clear response is unsure: it may have been shown. A message gets only two of those, so a repeat, and
+any send during an outage, waits until Telegram responds to a probe.
 """
 
 import datetime
@@ -27,12 +27,12 @@ OUTAGES: set[ErrorKind] = {*UNSURE, "unreachable", "unauthorized"}
 # How long a ring and a digest stay true. An older ring is made anew, as a late one, from what is still open.
 RING_LIFE = datetime.timedelta(minutes=10)
 DIGEST_LIFE = datetime.timedelta(days=1)
-# Any other message's life. It is short of the 30 days after which retention would delete it, and tell nobody.
+# Any other message's life. It is under 30 days, after which retention would delete it without telling anybody.
 MESSAGE_LIFE = datetime.timedelta(days=28)
 
 
 class Sender:
-    """The maker of a delivery's Bot API calls. `begin_send` records that a send begins, and returns whether it may."""
+    """Makes a delivery's Bot API calls. `begin_send` records that a send begins, and returns whether it may."""
 
     def __init__(self, telegram: Telegram, begin_send: Callable[[Lease], bool]) -> None:
         self._telegram = telegram
@@ -56,7 +56,8 @@ class Sender:
     def _probe(self, delivery: Delivery) -> None:
         """Check on a fresh connection that Telegram responds for this chat, and raise TelegramError if it does not.
 
-        It shows "typing", which travels the same way as a message. `getMe` is served from the gateway's own memory.
+        It shows "typing", which travels the same way as a message. `getMe` would prove nothing, since Telegram's
+        gateway answers that by itself.
         """
         self._telegram.reconnect()
         try:
@@ -91,7 +92,7 @@ class Sender:
         try:
             self._call(method, delivery, message_id=int(message_id), **content)
         except TelegramError as error:
-            # A try this late follows a probe, so Telegram itself has just responded.
+            # After so many tries a probe has just succeeded, so the fault lies with this edit, and not with Telegram.
             keeps_failing = error.kind in UNSURE and delivery.tries >= MOST_EDIT_TRIES
             if error.kind not in ("not_modified", "not_editable", "refused") and not keeps_failing:
                 raise
