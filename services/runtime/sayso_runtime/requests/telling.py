@@ -103,7 +103,7 @@ def _tell_sender(teller: Teller, request: Request) -> None:
             select(OPEN_APPROVAL.where(requests.c.proposal_id == request.accepted_proposal_id))
         ):
             return
-        message = replace(message, text=AWAITS_APPROVER)
+        message = replace(message, title="Accepted, and waiting", text=AWAITS_APPROVER)
     theirs = select(chats.c.id).join(people).where(people.c.id == request.sender_id, IS_REACHABLE)
     asked_in_first = theirs.order_by(chats.c.id != request.chat_id)
     if chat_id := teller.connection.scalar(asked_in_first.limit(1)):
@@ -117,7 +117,7 @@ def _tell_sender(teller: Teller, request: Request) -> None:
 
 def _find_way_to_ask_again(teller: Teller, request: Request) -> Choice | None:
     """Return the button for a fresh preview of the sender's own proposal, if no approver has decided on it."""
-    if request.kind != "approval" or request.state not in ("void", "expired"):
+    if request.kind != "approval" or request.state not in ("void", "expired") or request.cause == "no_sender":
         return None
     if teller.connection.scalar(select(proposals.c.request_id).where(proposals.c.id == request.proposal_id)):
         return None  # It was the answer to somebody else's request, and only they can ask again.
