@@ -181,3 +181,13 @@ def test_nobody_is_asked_for_an_item_or_a_list_that_is_no_longer_the_senders(say
     chat.tap(sharing, "Approve")
     assert "That list has been deleted" in chat.current(sharing).text
     assert len(cleo.messages) == 1
+
+
+def test_a_preview_names_whoever_is_to_be_invited_once_an_approver_agrees(sayso, chat, require):
+    ben, approver = sayso.person(), sayso.person()
+    add(chat, "Saffron")
+    require("team.propose_share", approver.name)
+    waiting = refer(chat, chat.ask("team", "propose_share", list="shopping", person=ben.name))
+    assert f"shared with {ben.name} once they accept" in add(chat, "Cake").text
+    chat.tap(waiting, "Withdraw")
+    assert "shared" not in add(chat, "Candles").text

@@ -112,8 +112,6 @@ PART = {
     "remove_members() reads target": "sayso_plugins.Departure",
     "remove_members() reads list": "sayso.TodoList",
     "is_unannounced() reads payload": "sayso_shared.Payload",
-    "has_unnamed_readers() reads target": "sayso_plugins.Share",
-    "has_unnamed_readers() reads list": "sayso.TodoList",
     "void_shares() reads target": "sayso_plugins.Share",
     "void_shares() reads list": "sayso.TodoList",
 }

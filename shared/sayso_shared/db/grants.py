@@ -11,7 +11,7 @@ PLUGINS = (
     " for_everybody, user_ids) ON installed_plugins"
 )
 RUNS_PLUGINS = "SELECT ON installed_plugins, plugin_attachments, plugin_accounts, own_attachments"
-READS_TODOS = "SELECT ON visible_tasks, visible_lists, list_members"
+READS_TODOS = "SELECT ON visible_tasks, visible_lists, list_members, list_invitations"
 # What shared/sayso_shared/chat/intake.py needs: store a person's input, and claim their approval.
 INTAKE = [
     PLUGINS,

@@ -26,7 +26,7 @@ from sqlalchemy import (
 
 from sayso.search import is_due_between, list_key, moments_between, soonest_first, word_patterns
 from sayso.todos import Member, Todo, TodoList
-from sayso_shared.db.tables import alarms, lists, people, requests, tasks, visible_lists, visible_tasks
+from sayso_shared.db.tables import alarms, list_invitations, lists, people, tasks, visible_lists, visible_tasks
 
 Query = Select[*tuple[Any, ...]]
 
@@ -81,10 +81,9 @@ def _select_lists(reader: ColumnElement[int]) -> Query:
     creator = case((theirs.creator_id != reader, _of_person("name", theirs.creator_id)))
     member = func.json_build_array(others.person_id, _of_person("name", others.person_id))
     members = select(func.json_agg(member)).where(others.id == theirs.id, others.person_id != reader)
-    asked = requests.c
-    invited = select(func.array_agg(_of_person("name", asked.receiver_ids[1]).distinct())).where(
-        *(asked.state == "open", asked.sender_id == theirs.creator_id, asked.kind == "share"),
-        asked.target["list"]["id"].astext == theirs.id.cast(Text),
+    asked = list_invitations.c
+    invited = select(func.array_agg(_of_person("name", asked.person_id).distinct())).where(
+        asked.sender_id == theirs.creator_id, asked.list_id == theirs.id.cast(Text)
     )
     query: Query = select(theirs.id.cast(Text), theirs.name, open_count, creator)
     return query.add_columns(members.scalar_subquery(), invited.scalar_subquery()).where(theirs.person_id == reader)

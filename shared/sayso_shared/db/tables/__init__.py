@@ -30,7 +30,7 @@ from sayso_shared.db.tables.conversation import (
 )
 from sayso_shared.db.tables.hand_overs import hand_overs
 from sayso_shared.db.tables.installation import installation
-from sayso_shared.db.tables.requests import request_copies, request_outcomes, requests
+from sayso_shared.db.tables.requests import list_invitations, request_copies, request_outcomes, requests
 from sayso_shared.db.tables.todos import (
     alarms,
     calendars,
@@ -66,6 +66,7 @@ __all__ = [
     "inputs",
     "installation",
     "installed_plugins",
+    "list_invitations",
     "list_members",
     "lists",
     "load_receipts",

@@ -77,3 +77,12 @@ request_copies = Table(
 request_outcomes = Table(
     "request_outcomes", MetaData(), Column("request_id", Uuid), Column("outcome", Text), Column("code", Text)
 )
+
+# The view of who is to be on a list once they accept.
+list_invitations = Table(
+    "list_invitations",
+    MetaData(),
+    Column("sender_id", BigInteger),
+    Column("list_id", Text),
+    Column("person_id", BigInteger),
+)

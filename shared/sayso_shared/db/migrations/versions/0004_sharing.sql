@@ -1,3 +1,12 @@
+-- Whoever is to be on a list once they accept, also while the request to them still waits for its second approval.
+CREATE VIEW list_invitations AS
+SELECT sender_id, target #>> '{list,id}' AS list_id, receiver_ids[1] AS person_id
+FROM requests WHERE state = 'open' AND kind = 'share'
+UNION ALL
+SELECT sender_id, payload::jsonb #>> '{target,list,id}', (payload::jsonb #>> '{target,receiver,id}')::bigint
+FROM requests JOIN proposals ON proposals.id = requests.proposal_id
+WHERE (requests.state, kind, requests.plugin, requests.action) = ('open', 'approval', 'team', 'propose_share');
+
 -- Joins a list for the receiver of an accepted request, if whoever asked is still its creator.
 CREATE FUNCTION accept_list(approval record, write jsonb) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE

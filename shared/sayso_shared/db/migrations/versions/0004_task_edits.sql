@@ -31,10 +31,7 @@ CREATE FUNCTION has_unnamed_readers(approval record, list uuid) RETURNS boolean 
 BEGIN
     RETURN is_unannounced(approval, list) AND (
         EXISTS (SELECT FROM list_members WHERE list_id = list)
-        OR EXISTS (
-            SELECT FROM requests
-            WHERE (sender_id, state, kind) = (approval.person_id, 'open', 'share') AND target #>> '{list,id}' = list::text
-        )
+        OR EXISTS (SELECT FROM list_invitations WHERE (sender_id, list_id) = (approval.person_id, list::text))
     );
 END $$;
 
