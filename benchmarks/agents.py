@@ -71,8 +71,8 @@ def add_agents(bot: Peer, users: list[int]) -> list[str]:
     tokens = [new_token() for _ in users]
     with psycopg.connect(bot.stores.database_url) as connection:
         connection.cursor().executemany(
-            "INSERT INTO agents (name, person_id, token_hash, allowed) SELECT name, id, %s, '{todo}' FROM people"
-            " WHERE name = %s",
+            "INSERT INTO agents (name, person_id, token_hash, allowed) SELECT name, id, %s, '{todo,agenda}'"
+            " FROM people WHERE name = %s",
             [(hash_secret(token), f"person{user}") for user, token in zip(users, tokens, strict=True)],
         )
     return tokens

@@ -11,7 +11,7 @@ import uvloop
 from benchmarks.rig.bots import Peer, running
 from benchmarks.rig.browser import Browser
 from benchmarks.rig.journeys import Figures, errand, journey, print_table
-from benchmarks.rig.world import Json, nonce_in, reply, todo_model, tool_use
+from benchmarks.rig.world import Json, calling, todo_model
 
 # Thirty todos are on one list and the rest on another. Each has a note.
 PUT_ON_LISTS = """
@@ -60,13 +60,7 @@ async def batches() -> Figures:
         users = await bot.link(15)
 
         async def approve(user: int, plugin: str, action: str, input: Json) -> None:
-            def model(request: Json) -> Json:
-                if request["tools"][0]["name"] == "skill_load":
-                    return reply(tool_use("skill_load", plugin=plugin))
-                call = {"plugin": plugin, "action": action, "input": input, "load_nonce": nonce_in(request)}
-                return reply(tool_use("skill_invoke", **call))
-
-            bot.world.model = model
+            bot.world.model = calling(plugin, action, input)
             preview = await bot.world.send(user, bot.world.message(user, "Go on"), lambda m: m.button("Approve"))
             await bot.world.send(user, bot.world.tap(user, preview, "Approve"), lambda shown: shown.button("Undo"))
             bot.world.model = todo_model

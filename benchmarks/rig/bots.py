@@ -120,12 +120,12 @@ class Sayso(Peer):
         self.program = [str(Path(sys.executable).with_name("sayso"))]
         self.command = [*self.program, "up", *options]
 
-    async def cli(self, *arguments: str) -> str:
+    async def cli(self, *arguments: str, may_fail: bool = False) -> str:
         command = [*self.program, *arguments]
         done = await asyncio.to_thread(
-            subprocess.run, command, env=self.env, cwd=self.stores.folder, capture_output=True, text=True
+            subprocess.run, command, env=self.env, cwd=self.stores.folder, input="", capture_output=True, text=True
         )
-        if done.returncode:
+        if done.returncode and not may_fail:
             raise RuntimeError(f"sayso {' '.join(arguments)} failed: {done.stderr[-2000:]}")
         return done.stdout
 

@@ -34,7 +34,11 @@ class Browser:
         async with contextlib.AsyncExitStack() as stack:
             for code in codes:
                 session = aiohttp.ClientSession(
-                    url, headers={"Origin": url}, cookie_jar=aiohttp.CookieJar(unsafe=True), raise_for_status=True
+                    url,
+                    headers={"Origin": url},
+                    cookie_jar=aiohttp.CookieJar(unsafe=True),
+                    raise_for_status=True,
+                    read_bufsize=2**20,  # An update is one line, and may hold a whole list.
                 )
                 http = await stack.enter_async_context(session)
                 await http.post(f"/login/{code}", allow_redirects=False)
@@ -44,18 +48,26 @@ class Browser:
     async def journey(self, description: str) -> tuple[float, float]:
         """Seconds from message to preview, and from tap to result."""
         started = time.perf_counter()
-        await self._post("/chat/messages", text=f"Remind me to {description} on 2031-05-20")
-        preview = await self._wait("Approve", description)
+        preview = await self.say(f"Remind me to {description} on 2031-05-20", "Approve", description)
         tapped = time.perf_counter()
-        await self._post("/chat/taps", data=re.findall(r'data-tap="(\w+)"', preview)[0])
-        await self._wait("Todo created", description)
+        await self.tap(preview, "Todo created", description)
         return tapped - started, time.perf_counter() - tapped
 
-    async def _post(self, path: str, **fields: str) -> None:
+    async def say(self, text: str, *words: str) -> str:
+        """Send a message, and return the next entry that has these words."""
+        await self.post("/chat/messages", text=text)
+        return await self.wait(*words)
+
+    async def tap(self, entry: str, *words: str) -> str:
+        """Tap an entry's first button, and return the next entry that has these words."""
+        await self.post("/chat/taps", data=re.findall(r'data-tap="(\w+)"', entry)[0])
+        return await self.wait(*words)
+
+    async def post(self, path: str, **fields: str) -> None:
         async with self.http.post(path, data={"id": uuid.uuid4().hex, **fields}) as response:
             await response.read()
 
-    async def _wait(self, *words: str) -> str:
+    async def wait(self, *words: str) -> str:
         async for line in self.updates.content:
             for entry in json.loads(line[5:]).get("entries", []) if line.startswith(b"data:") else []:
                 if all(word in (entry["html"] or "") for word in words):
