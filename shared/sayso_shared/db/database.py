@@ -15,6 +15,9 @@ from sayso_shared.db.connections import connect
 from sayso_shared.db.statements import PoolExhausted, StatementPool
 from sayso_shared.db.statements import Row as Row
 
+# A service's statements touch few rows, which are in memory. By default Postgres would rather scan a table of thousands
+# than look a hundred rows up, and would compile a statement whose JSON it takes to hold many.
+FEW_ROWS = {"jit": "off", "random_page_cost": "1.1"}
 # A plan that is prepared while a table is tiny would stay a full scan as it grows, so leave the planner only indexes.
 INDEX_PLANS = {
     "jit": "off",
@@ -88,7 +91,7 @@ class Database:
             "idle_in_transaction_session_timeout": "10s",
         }
         self._outage = Outage("postgres")
-        self._plain = create_engine(url, session, pool_size=2, max_overflow=3, pool_pre_ping=True)
+        self._plain = create_engine(url, session | FEW_ROWS, pool_size=2, max_overflow=3, pool_pre_ping=True)
         tuned = session | INDEX_PLANS | FROZEN_CLIENT | COMPRESSION
         self._held = create_engine(url, tuned, prepare=True, poolclass=NullPool, isolation_level="AUTOCOMMIT")
         self._statements = StatementPool(partial(connect, url, tuned, prepare=True))

@@ -2,11 +2,23 @@
 
 import datetime
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
-from sqlalchemy import Boolean, Connection, any_, case, func, literal, select
-from sqlalchemy.dialects.postgresql import aggregate_order_by
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    ColumnElement,
+    Connection,
+    Select,
+    any_,
+    bindparam,
+    case,
+    func,
+    literal,
+    select,
+)
+from sqlalchemy.dialects.postgresql import aggregate_order_by, array
 
 from sayso_shared.db.tables import agents, people, requests
 from sayso_shared.requests.names import Kind
@@ -56,18 +68,26 @@ class Inbox(NamedTuple):
     sent: list[Listed]
 
 
-def read_inbox(connection: Connection, person_id: int) -> Inbox:
-    is_sent = requests.c.sender_id.is_not_distinct_from(person_id)
-    is_receiver = any_(requests.c.receiver_ids) == person_id
-    is_other = case((is_sent, people.c.id == any_(requests.c.receiver_ids)), else_=people.c.id == requests.c.sender_id)
-    names = select(func.string_agg(people.c.name, aggregate_order_by(literal(", "), people.c.name))).where(is_other)
-    agent = select(agents.c.name).where(agents.c.id == requests.c.agent_id).scalar_subquery()
-    others = case((requests.c.kind == "agent", agent), else_=names.scalar_subquery())
-    query = (
-        select(*requests.c["id", "kind", "gist", "expires_at"], is_sent.label("is_sent"), others.label("others"))
-        .where(requests.c.state == "open", requests.c.expires_at > func.now())
-        .where(is_sent | (is_receiver & func.may_decide(requests.c.id, person_id, type_=Boolean)))
-        .order_by(requests.c.created_at, requests.c.id)
+def _select_open(person: ColumnElement[int]) -> Select[*tuple[Any, ...]]:
+    asked = requests.c
+    is_sent = asked.sender_id.is_not_distinct_from(person)
+    other_ids = case((is_sent, asked.receiver_ids), else_=array([asked.sender_id]))
+    names = select(func.string_agg(people.c.name, aggregate_order_by(literal(", "), people.c.name)))
+    agent = select(agents.c.name).where(agents.c.id == asked.agent_id).scalar_subquery()
+    others = case((asked.kind == "agent", agent), else_=names.where(people.c.id == any_(other_ids)).scalar_subquery())
+    # Each side of the choice is written so that an index serves it.
+    is_receiver = asked.receiver_ids.op("@>", is_comparison=True)(array([person]))
+    return (
+        select(*asked["id", "kind", "gist", "expires_at"], is_sent.label("is_sent"), others.label("others"))
+        .where(asked.state == "open", asked.expires_at > func.now())
+        .where((asked.sender_id == person) | (is_receiver & func.may_decide(asked.id, person, type_=Boolean)))
+        .order_by(asked.created_at, asked.id)
     )
-    listed = [Listed(**row._asdict()) for row in connection.execute(query)]
+
+
+OPEN = _select_open(bindparam("person_id", type_=BigInteger))
+
+
+def read_inbox(connection: Connection, person_id: int) -> Inbox:
+    listed = [Listed(**row._asdict()) for row in connection.execute(OPEN, {"person_id": person_id})]
     return Inbox([each for each in listed if not each.is_sent], [each for each in listed if each.is_sent])

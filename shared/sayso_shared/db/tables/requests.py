@@ -49,6 +49,7 @@ requests = Table(
     Column("agent_id", BigInteger),  # The agent that asks, in place of a sender. Its second approval has both.
     Index("requests_open_of_agent", "agent_id", postgresql_where="state = 'open'"),
     Index("requests_withdrawn_by_agent", "agent_id", "created_at", postgresql_where="state = 'withdrawn'"),
+    Index(None, "sender_id"),
     Index("requests_due", "due_at", postgresql_where="due_at IS NOT NULL"),
     Index("requests_open", "sender_id", postgresql_where="state = 'open'"),
     Index(
@@ -56,6 +57,13 @@ requests = Table(
         "target",
         postgresql_using="gin",
         postgresql_where="state = 'open' AND kind = 'approval'",
+    ),
+    Index(
+        "requests_waiting",
+        "receiver_ids",
+        postgresql_using="gin",
+        postgresql_with={"fastupdate": "off"},  # Or each search would read all that was added since the last vacuum.
+        postgresql_where="state = 'open'",
     ),
     CheckConstraint("(state = 'accepted') = (accepted_proposal_id IS NOT NULL)", name="accepted_by_a_tap"),
     CheckConstraint("sender_id <> ALL (receiver_ids)", name="sender_is_no_receiver"),

@@ -42,7 +42,8 @@ UNION ALL
 SELECT person_id, theirs.number, task_id, revision, description, date, time, repeat, theirs.status, assignee_id,
     created_by, left_by, timezone, list_id, note, important, finished_at, later_times, skipped, moved
 FROM member_numbers AS theirs
-JOIN tasks ON tasks.id = task_id;
+-- OFFSET makes Postgres start from the person's numbers. With a plain join it may start from everybody's tasks of a day.
+CROSS JOIN LATERAL (SELECT * FROM tasks WHERE tasks.id = task_id OFFSET 0) AS tasks;
 
 -- Locks the todos of these people and of everybody else whom these writes may concern, in the order of their ids.
 -- That is whoever shares a list with them, and whoever has a task or a list that a write names by its `id`.

@@ -30,8 +30,10 @@ CREATE TABLE requests (
     CONSTRAINT requests_unique_proposal_id_kind UNIQUE (proposal_id, kind)
 );
 CREATE INDEX requests_by_created_at ON requests (created_at);
+CREATE INDEX requests_by_sender_id ON requests (sender_id);
 CREATE INDEX requests_due ON requests (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX requests_open ON requests (sender_id) WHERE state = 'open';
+CREATE INDEX requests_waiting ON requests USING gin (receiver_ids) WITH (fastupdate = off) WHERE state = 'open';
 
 CREATE TABLE request_copies (
     request_id UUID NOT NULL,
