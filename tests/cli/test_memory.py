@@ -3,7 +3,15 @@
 import subprocess
 import sys
 
-SELDOM_NEEDED = {"PIL", "alembic", "cryptography.hazmat", "jsonschema", "mcp", "numpy", "rich", "yaml"}
+SELDOM_NEEDED = {
+    "PIL",
+    "alembic",
+    "cryptography.hazmat",
+    "jsonschema",
+    "mcp",
+    "numpy",
+}
+SELDOM_NEEDED |= {"markdown_it", "regex", "rich", "yaml"}
 IMPORT_SERVICES = """
 import sys
 from sayso_cli.commands.services import _prepare_for_imports

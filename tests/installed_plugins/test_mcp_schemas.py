@@ -10,6 +10,7 @@ from sayso.calls import Question
 from sayso.errors import InvalidInput, Refused
 from sayso.manifest import ActionManifest
 from sayso_runtime.drafts.unsetting import with_tool_nulls
+from sayso_runtime.model.context.prompts import with_patterns_in_words
 from sayso_runtime.model.wire.outputs import Output, read_output
 from sayso_runtime.model.wire.plain_schemas import plain_schema
 from sayso_runtime.turns.turn import Draft
@@ -19,7 +20,6 @@ from sayso_shared.plugin_host.installed.checked_calls import CheckedCalls
 from sayso_shared.plugin_host.mcp.inputs import find_question
 from sayso_shared.plugin_host.mcp.schemas import CannotFreeze, freeze_schema, is_unchanged
 from sayso_shared.plugin_host.mcp.tools import Tools
-from sayso_shared.plugin_host.patterns import with_patterns_in_words
 
 TEXT, NUMBER, FREE = {"type": "string"}, {"type": "number"}, {"type": "object"}
 DRAFT_7 = {"$schema": "http://json-schema.org/draft-07/schema#"}

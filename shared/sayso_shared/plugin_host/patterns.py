@@ -3,7 +3,6 @@
 import re
 import time
 from dataclasses import dataclass
-from typing import Any
 
 import regex
 
@@ -55,15 +54,3 @@ def _for_python(pattern: str) -> str:
         return f"(?P={part['group']})" if part["group"] else part[0]
 
     return _JAVASCRIPT.sub(rewrite, pattern)
-
-
-def with_patterns_in_words(schema: Any) -> Any:
-    """Return the schema with each pattern that `re` cannot read moved to a description, as providers refuse those."""
-    if isinstance(schema, list):
-        return [with_patterns_in_words(each) for each in schema]
-    if not isinstance(schema, dict):
-        return schema
-    shown = {key: with_patterns_in_words(value) for key, value in schema.items()}
-    if isinstance(pattern := shown.get("pattern"), str) and re.search(r"\\[pPu]\{|\(\?<\w", pattern):
-        shown["description"] = f"{shown.get('description', '')} (pattern: {shown.pop('pattern')})".lstrip()
-    return shown

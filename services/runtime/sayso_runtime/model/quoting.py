@@ -8,7 +8,6 @@ from collections.abc import Iterable
 
 from sayso.text import shorten
 from sayso_plugins.todo import ProposeCreate
-from sayso_runtime.model.markdown import as_plain_text
 from sayso_runtime.model.provider import ModelError
 from sayso_runtime.turns.events import SaysoSaid
 from sayso_runtime.turns.outcome import TurnOutcome
@@ -31,6 +30,8 @@ _GAP = r"[^\w\n]*"
 
 def quote_model(outcome: TurnOutcome, text: str, registry: Registry, origins: Iterable[str] = ()) -> None:
     """Show the text as a quotation, without any sentence that imitates a result. Raises ModelError."""
+    from sayso_runtime.model.markdown import as_plain_text  # Its parser is large, and most turns have no prose.
+
     text = storable(as_plain_text(text))
     # A note in brackets or an excerpt imitates the context, in place of a call.
     if not text or "<excerpt>" in text or re.fullmatch(r"\[[^\[\]]*\]", text):

@@ -1,5 +1,6 @@
 """The fixed part of each request: the rules, then the catalog or one plugin's contract, and the one tool."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -15,7 +16,6 @@ from sayso_runtime.model.mistakes import WRONG_PLUGIN
 from sayso_runtime.model.provider import INVOKE_TOOL, SELECT_TOOL
 from sayso_shared.plugin_host.adapters.actions import Offer
 from sayso_shared.plugin_host.contracts import Contract, RegisteredPlugin
-from sayso_shared.plugin_host.patterns import with_patterns_in_words
 
 RULES = """\
 You are Sayso, a personal assistant in a chat. You only propose: the person approves an exact preview by tapping its \
@@ -136,6 +136,18 @@ def with_discard(prompt: Prompt, drafts: Sequence[str]) -> Prompt:
     schema |= {"properties": schema["properties"] | {"discard": discard}, "minProperties": 1}
     tool = prompt.tool | {"input_schema": schema}
     return replace(prompt, tool=tool, tool_text=canonical(tool))
+
+
+def with_patterns_in_words(schema: Any) -> Any:
+    """Return the schema with each pattern that `re` cannot read moved to a description, as providers refuse those."""
+    if isinstance(schema, list):
+        return [with_patterns_in_words(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    shown = {key: with_patterns_in_words(value) for key, value in schema.items()}
+    if isinstance(pattern := shown.get("pattern"), str) and re.search(r"\\[pPu]\{|\(\?<\w", pattern):
+        shown["description"] = f"{shown.get('description', '')} (pattern: {shown.pop('pattern')})".lstrip()
+    return shown
 
 
 def _rules(has_batch: bool) -> str:
