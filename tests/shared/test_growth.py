@@ -5,8 +5,8 @@ import contextlib
 import pytest
 from sqlalchemy import NullPool, text
 
+from sayso_runtime.team import StoredTeam
 from sayso_shared.db.database import FEW_ROWS, INDEX_PLANS, as_parameter, create_engine
-from sayso_shared.people.team import StoredTeam
 from sayso_shared.requests.inbox import read_inbox
 from sayso_web.todos.reading import LIST_TODOS
 from tests.kit.stores import sql
