@@ -88,7 +88,7 @@ GUARDS = [
     Guard(
         "An edit is the one that was approved",
         EDITS,
-        "NOT covers_edit(approval.payload, targets, edit, before, after)",
+        "NOT covers_edit(payload, targets, edit, before, after)",
         "false",
         TASK_EDITS,
     ),
