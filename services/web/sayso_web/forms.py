@@ -5,6 +5,7 @@ import re
 import secrets
 
 from flask import abort, g, request
+from markupsafe import Markup
 from sqlalchemy import Connection
 from sqlalchemy.dialects.postgresql import insert
 
@@ -24,6 +25,11 @@ class Posting:
 
 def new_form_id() -> str:
     return secrets.token_hex(16)
+
+
+def form_id_field() -> Markup:
+    """Return the hidden field by which `note_posting` knows a repeat of this drawing of a form."""
+    return Markup('<input type="hidden" name="id" value="{}">').format(new_form_id())
 
 
 def note_posting(connection: Connection) -> Posting:

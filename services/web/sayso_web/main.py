@@ -17,6 +17,7 @@ from sayso_web.chat.pages import chat_pages
 from sayso_web.chat.sending import Sender
 from sayso_web.console.pages import console_pages
 from sayso_web.drawing import day
+from sayso_web.forms import form_id_field
 from sayso_web.guards import guard
 from sayso_web.listener import Listener
 from sayso_web.metrics import metrics_page
@@ -40,6 +41,7 @@ def main(boot: Bootstrap) -> None:
     app = new_app(__name__)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.add_template_global(day)
+    app.add_template_global(form_id_field)
     guard(app, settings.web_address)
     app.after_request(as_page)
     app.url_defaults(bind_forms)

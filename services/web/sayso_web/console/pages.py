@@ -21,14 +21,14 @@ from sayso_web.console.chart import in_short, round_up
 from sayso_web.console.overview import overview_pages
 from sayso_web.console.people import people_pages
 from sayso_web.console.plugins import plugin_pages
-from sayso_web.forms import new_form_id
+from sayso_web.console.switches import switch_pages
 
 
 def console_pages(
     db: Database, health: Health, browsers: Browsers, settings: PluginSettings, registry: Registry
 ) -> Blueprint:
     console = Blueprint("console", __name__, url_prefix="/admin")
-    for function in (new_form_id, in_short, round_up):
+    for function in (in_short, round_up):
         console.add_app_template_global(function)
 
     @console.before_request
@@ -62,6 +62,7 @@ def console_pages(
         plugin_pages(db, settings, registry),
         approval_pages(db),
         agent_pages(db, registry),
+        switch_pages(db),
         audit_pages(db),
     ):
         console.register_blueprint(pages)

@@ -30,7 +30,7 @@ CHANGED = "A todo has changed since it was shown, so nothing was done. Look agai
 NOT_ALLOWED = "This is turned off, or you are not allowed to do it."
 
 
-class Shown(NamedTuple):
+class ShownTodo(NamedTuple):
     """A todo as the page showed it."""
 
     number: int
@@ -62,7 +62,7 @@ class Approving:
         self,
         visitor: Visitor,
         call: Call,
-        shown: Sequence[Shown] = (),
+        shown: Sequence[ShownTodo] = (),
         needs_preview: Callable[[Todo], bool] = lambda _: False,
         *,
         has_values: bool,
@@ -102,10 +102,10 @@ class Approving:
             abort(403, NOT_ALLOWED)
         return catalog
 
-    def _require_as_shown(self, stored: StoredTodos, visitor: Visitor, shown: Sequence[Shown]) -> list[Todo]:
+    def _require_as_shown(self, stored: StoredTodos, visitor: Visitor, shown: Sequence[ShownTodo]) -> list[Todo]:
         """Return the todos. A click is an approval, so it counts only for todos that are exactly as they were shown."""
         todos = [todo.seen_from(visitor.timezone) for todo in stored.get_many([each.number for each in shown])]
-        if [Shown(todo.number, str(todo.revision), due_mark(todo)) for todo in todos] != list(shown):
+        if [ShownTodo(todo.number, str(todo.revision), due_mark(todo)) for todo in todos] != list(shown):
             self._listener.announce(visitor.chat_id, only_talk=False)
             abort(409, CHANGED)
         return todos

@@ -13,7 +13,7 @@ from sayso_shared.chat.inputs import Call
 from sayso_shared.text import storable
 from sayso_web.browsers import Browsers
 from sayso_web.forms import read_yes_or_no
-from sayso_web.todos.approving import Approving, Shown
+from sayso_web.todos.approving import Approving, ShownTodo
 from sayso_web.todos.panel import Search
 from sayso_web.todos.reading import TodoLists
 
@@ -68,14 +68,14 @@ def _read_search() -> Search:
     return Search(words, request.args.get("status") == "done", request.args.get("group", ""), int(page), list_name)
 
 
-def _read_shown(numbers: str) -> Sequence[Shown]:
+def _read_shown(numbers: str) -> Sequence[ShownTodo]:
     """Return each numbered todo as the page showed it. The form gives revisions and due days in the same order."""
     if not re.fullmatch("[0-9]{1,9}(,[0-9]{1,9})*", numbers):
         abort(404)
     columns = [numbers.split(","), *(request.form.get(name, "").split(",") for name in ("revision", "due"))]
     if len(columns[0]) > MOST_SELECTED or len({len(column) for column in columns}) > 1:
         abort(400, f"Name up to {MOST_SELECTED} todos, each with its revision and the day that is due.")
-    return [Shown(int(number), revision, due) for number, revision, due in zip(*columns, strict=True)]
+    return [ShownTodo(int(number), revision, due) for number, revision, due in zip(*columns, strict=True)]
 
 
 def _read_changes() -> Fields:
