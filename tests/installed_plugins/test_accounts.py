@@ -209,9 +209,13 @@ def test_an_mcp_server_gets_the_secret_of_whoever_asks_and_never_the_one_that_li
             server.kill()
 
 
-def test_nobody_is_asked_for_a_secret_that_has_no_address_to_go_to(sayso, chat, install):
+def test_nobody_is_asked_for_a_secret_that_has_no_address_to_go_to(sayso, chat, install, agent_of):
     install("mine", PLUGIN.replace('"https://tasks.example"', '""'))
     assert chat.ask("mine", "add").text.startswith("An admin needs to give this plugin the address")
+
+    reconfigure(sayso, "mine", url="https://tasks.example")
+    told = agent_of(chat, "mine").ask("mine.add", {})
+    assert (told["error"], told["message"].endswith(f"fill it in at {sayso.web_url}{PAGE}")) == ("refused", True)
 
 
 def test_the_example_in_the_manual_runs_in_the_stand_in(tmp_path):

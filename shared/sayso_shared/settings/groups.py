@@ -90,7 +90,7 @@ class CoreSettings(SettingsGroup):
     user_messages_per_minute: int = Field(default=30, ge=0)
     """The most messages that one person may send in a minute. 0 is no limit."""
     agent_requests_per_minute: int = Field(default=60, ge=0)
-    """The most new requests, reads included, that one agent may make in a minute. 0 is no limit."""
+    """The most new requests, reads included, that one agent may make, or have refused, in a minute. 0 is no limit."""
     user_tokens_per_day: int = Field(default=2_000_000, ge=0)
     """The most model tokens, input and output together, that one person may use in a day. 0 is no limit."""
     installed_plugins: bool = False

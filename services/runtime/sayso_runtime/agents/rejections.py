@@ -17,6 +17,7 @@ LONGEST_FIELD, LONGEST_RULE = 100, 300
 RETRY_SECONDS = 30
 # The choices of these plugins' questions are the person's todos and lists, which these reads would show as well.
 SHOWS_CHOICES = {"agenda": "list", "lists": "show"}
+NO_ACCOUNT = "That needs your person's own account for the plugin. Ask them to fill it in at"
 NOT_ALLOWED = Rejected("not_allowed", VERDICTS["not_allowed"][0])
 UNREACHED = Rejected("refused", "This agent's person cannot be reached in a chat where they may use that action.")
 WITHHELD = Rejected(
@@ -34,6 +35,8 @@ def reject(obstacle: Question | Refusal, contract: Contract, catalog: Catalog) -
             choices = [f"{canonical(value)} for “{label}”" for label, value in obstacle.choices.items()]
             text += f" Send {', or '.join(choices)}."
         return _about(obstacle.field, f"is missing or does not fit. {text}")
+    if obstacle.link:  # The person hears nothing of this, so waiting would not mend it.
+        return Rejected("refused", f"{NO_ACCOUNT} {obstacle.link}")
     message = storable(f"{obstacle.reason} ({obstacle.about})" if obstacle.about else obstacle.reason)
     if obstacle.is_temporary and not obstacle.is_veto:
         return Rejected("try_later", message, retry_after=RETRY_SECONDS)

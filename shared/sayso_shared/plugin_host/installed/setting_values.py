@@ -28,6 +28,7 @@ RULES = {
     "maximum": "must be at most {}",
     "exclusiveMinimum": "must be more than {}",
     "exclusiveMaximum": "must be less than {}",
+    "minItems": "must have {} or more items",
     "maxLength": "must have at most {} characters",
 }
 
