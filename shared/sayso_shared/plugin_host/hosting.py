@@ -1,13 +1,11 @@
 """The host services that do not depend on which service is calling, and the calling of hooks."""
 
-import contextlib
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import orjson
-from sqlalchemy import Connection
 
 from sayso.accounts import uses_account
 from sayso.actions import Person
@@ -15,6 +13,7 @@ from sayso.calls import Context, Fields
 from sayso.errors import NoReply, NotGranted, Refused
 from sayso.hashes import hash_json
 from sayso.hooks import MAY_WRITE, Event
+from sayso_shared.db.database import Begin
 from sayso_shared.logs import log
 from sayso_shared.plugin_host.adapters.hooks import RegisteredHook
 from sayso_shared.plugin_host.attachments import read_attachment
@@ -41,7 +40,8 @@ class PluginLog:
     def info(self, event: str, details: dict[str, Any] | None = None) -> None:
         if (minute := int(time.monotonic() // 60)) != self._minute:
             self._minute, self._left = minute, LOG_BYTES_A_MINUTE
-        had_room, self._left = self._left >= 0, self._left - len(orjson.dumps([event, details])) - 100
+        had_room = self._left >= 0
+        self._left -= len(orjson.dumps([event, details])) + 100  # The rest of a line takes about that many bytes.
         if self._left >= 0:
             log.info("plugin_log", plugin=self._plugin, said=event, details=redact(details or {}))
         elif had_room:
@@ -61,7 +61,7 @@ class Services:
     ) -> None:
         self._person_id = person_id
         self._hosting, self._plugin = hosting, plugin
-        # With a method, `http` and this would hold each other.
+        # A method would make this and `http` refer to each other, and so wait for the garbage collector.
         self.secrets = lambda: {**hosting.secrets(plugin), **account.secrets}
         self.http = PluginHttp(plugin.manifest.apis, plugin.settings, self.secrets, before_write)
         self.programs = PluginPrograms(plugin.manifest.programs, before_write)
@@ -85,7 +85,7 @@ class Hosting:
     def __init__(
         self,
         registry: Registry,
-        begin: Callable[[], contextlib.AbstractContextManager[Connection]],
+        begin: Begin,
         secrets: Secrets,
         accounts: Accounts | None = None,
     ) -> None:

@@ -34,7 +34,7 @@ class Registry:
         self.lacks_a_guard = False
         """Whether an installed plugin that has a guard could not be loaded."""
         self.paused: Collection[str] = ()
-        """The switches that were off at this worker's last claim."""
+        """The switches that were paused at this worker's last claim."""
         self._built_in = [
             RegisteredPlugin(
                 p.manifest, p.schema_digest, p.build_digest, Calls(p), (settings or {}).get(p.manifest.id, {})
