@@ -54,6 +54,11 @@ def test_a_dry_run_shows_what_would_come_and_changes_nothing(target, move_in):
     assert target.sql("SELECT id FROM tasks UNION ALL SELECT id FROM lists") == []
 
 
+def test_the_report_names_the_clock_on_which_times_are_read(move_in):
+    assert "Times are on the clock of " in move_in("Task,Due\nCall,2031-05-20 09:00", "--dry-run")
+    assert "clock" not in move_in("Task,Due\nCall,2031-05-20", "--dry-run")
+
+
 def test_repeating_an_import_adds_only_what_the_file_has_gained(target, move_in):
     assert "3 new" in move_in("Task,List,Who\nMilk,Shop,\nMilk,Shop,\nCall,,Cy\n")
     target.sql("UPDATE tasks SET description = 'changed', status = 'done'; UPDATE lists SET name = 'x', key = 'x'")

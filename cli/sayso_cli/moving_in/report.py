@@ -27,6 +27,11 @@ def describe(moved: MovedIn, *, dry_run: bool) -> Iterator[str]:
         yield f"New lists: {_some(moved.new_lists)}."
     if moved.shared_lists:
         yield f"Lists that are shared here, whose new todos go on a private list instead: {_some(moved.shared_lists)}."
+    if zone := next((todo.timezone for todo in todos if todo.time), None):
+        advice = (
+            " If that is wrong, first set another with `sayso user change NAME --timezone CITY`." if dry_run else ""
+        )
+        yield f"Times are on the clock of {zone}.{advice}"
     if passed := sum(bool(todo.time and not todo.done and not todo.rings_on) for todo in todos):
         yield f"Reminders whose time has passed, which do not ring: {passed}."
     if kept := Counter(label for fitted in moved.new for label in dict(fitted.found.extras)):

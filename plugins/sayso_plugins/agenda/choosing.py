@@ -163,7 +163,8 @@ def as_choices(todos: list[Todo]) -> dict[str, str]:
     read = [name.casefold() for name in names]
     choices = {}
     for todo, name in zip(todos, names, strict=True):
-        facts = [todo.due and f"{todo.due.day} {todo.due:%b}", todo.due_time and f"{todo.due_time:%H:%M}", todo.list]
+        day = f"{todo.due.day} {todo.due:%b}" if todo.due else None
+        facts = [day, f"{todo.due_time:%H:%M}" if todo.due_time else None, todo.list]
         if read.count(name.casefold()) > 1 and any(facts):
             name = f"{shorten(name, 12)} ({shorten(' '.join(filter(None, facts)), 19)})"
         choices[f"#{todo.number} {name}"] = f"#{todo.number}"
