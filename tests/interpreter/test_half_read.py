@@ -69,6 +69,17 @@ def test_words_that_were_not_read_are_named_and_asked_about(words, about, named)
         ("stir every Friday night at 1", Schedule(None, time(1), Vague.REPEAT)),
         ("stir tonight at 11 and 1", Schedule(TODAY, Vague.TIME)),
         *((f"pay {words}", Schedule(repeat=Vague.REPEAT)) for words in ("every 0 days", "monthly on the 45th")),
+        ("watch Friday the 13th tomorrow", Schedule(THURSDAY)),
+        ("pay the week before Christmas", Schedule(Vague.DATE)),
+        ("pay the bill that I got yesterday", Schedule()),
+        ("get more sun", Schedule()),
+        ("stir at 5 to 6", Schedule(time=Vague.TIME)),
+        ("stir at 5pm in 20 minutes", Schedule(TODAY, Vague.TIME)),
+        ("call tomorrow at 9am in Tokyo", Schedule(THURSDAY, Vague.TIME)),
+        ("call every Monday at 1am UTC+14", Schedule(None, Vague.TIME, "FREQ=WEEKLY;BYDAY=MO")),
+        ("pay every month, 3 days before payday", Schedule(repeat=Vague.REPEAT)),
+        ("pay the next 4 weekends", Schedule(repeat=Vague.REPEAT)),
+        ("pay every day until June for 3 days", Schedule(repeat=Vague.REPEAT)),
         ("stir every day on Friday", Schedule(repeat=Vague.REPEAT)),
         ("buy a 10 minute timer tomorrow", Schedule(THURSDAY)),
         ("buy tomorrow 2 apples", Schedule(THURSDAY)),
@@ -110,6 +121,16 @@ def test_a_time_in_shorthand_rings(text, description, day, hour):
 
 def test_a_title_may_open_the_message():
     assert turn("Read Every Day on Friday") == {"description": "Read Every Day", "date": FRIDAY}
+
+
+def test_a_repeat_is_not_given_to_the_errand_after_it():
+    water, phone = read_items("water every day and call Al on Friday", AFTERNOON)
+    assert (water.schedule, phone.schedule) == (Schedule(repeat="FREQ=DAILY"), Schedule(date.fromisoformat(FRIDAY)))
+
+
+@pytest.mark.parametrize("words", ["delete it from", "cross it off", "remove an item from"])
+def test_one_thing_on_a_list_is_not_the_whole_list(words):
+    assert turn(f"{words} the shopping list", lists=["Shopping"]) == {}
 
 
 def test_every_before_a_thing_is_no_repeat():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from sayso import shorten
 from sayso_runtime.interpreter import replies
@@ -13,14 +14,13 @@ from sayso_runtime.interpreter.deciding import read_message
 from sayso_runtime.interpreter.descriptions import as_description
 from sayso_runtime.interpreter.drafts import as_wish
 from sayso_runtime.interpreter.examples import Meaning
-from sayso_runtime.interpreter.exchanges import Exchange, group_exchanges
 from sayso_runtime.interpreter.items import join_lines
 from sayso_runtime.interpreter.sentences import read_bare_hour
 from sayso_runtime.interpreter.wishes import AddWish, Discard, Drafted, EditWish, Item, Wish
 from sayso_runtime.interpreter.words import fold
-from sayso_runtime.model.provider import Situation
-from sayso_runtime.turns.events import Answered, FixedReply
-from sayso_runtime.turns.turn import AWAITING_CHANGES
+from sayso_runtime.model.provider import Said, Situation
+from sayso_runtime.turns.events import Answered, FixedReply, PersonSaid
+from sayso_runtime.turns.turn import AWAITING_CHANGES, PastEvent
 
 _UNSENT = "unsent"
 """The draft name of a wish that an earlier one of the same messages began."""
@@ -28,11 +28,18 @@ _EXCERPT_WIDTH = 200
 _SECOND_CHANGE = re.compile(r",? and (?=(?:make|change|move|call|rename) it )")
 
 
+class _Exchange(NamedTuple):
+    """A run of the person's messages, and what came of them."""
+
+    messages: Sequence[PersonSaid] = ()
+    results: Sequence[object] = ()
+    draft_state: str | None = None
+    """The present state of the draft that it ended on, if it ended on one."""
+
+
 def understand(situation: Situation, background: Background) -> Wish:
     """Return the one wish that the unanswered messages add up to."""
-    # A message whose meaning was asked for has changed nothing, and is read again as if it came now.
-    earlier = [each for each in group_exchanges(situation.earlier) if not each.has_reply(replies.WHICH_MEANING)]
-    earlier = earlier or [Exchange()]
+    earlier = _exchanges(situation.earlier)
     last = earlier[-1]
     excerpt = next((message.excerpt for message in reversed(situation.said) if message.excerpt.strip()), "")
     if last.draft_state != "submitted":
@@ -54,44 +61,61 @@ def understand(situation: Situation, background: Background) -> Wish:
             background = replace(background, part_of_day=part_of_day(text) or background.part_of_day)
     if wish is None:
         return replies.WHAT_ABOUT_EXCERPT if excerpt else replies.NOT_UNDERSTOOD
-    excerpt = excerpt or (last.excerpt if last.has_reply(replies.WHAT_ABOUT_EXCERPT) else "")
+    about: Sequence[Said | PersonSaid] = situation.said
+    if not excerpt and replies.WHAT_ABOUT_EXCERPT in last.results:
+        about, excerpt = last.messages, " ".join(each.excerpt for each in last.messages if each.excerpt)
     if excerpt and isinstance(wish, EditWish) and wish.change.list and not (wish.chosen or wish.revises):
         wish = AddWish((wish.change,))  # In "put this on the work list", "this" is no saved todo.
     if excerpt and isinstance(wish, AddWish) and not wish.revises:
         items = tuple(item | Item(_described_with(excerpt, item.description)) for item in wish.items)
-        about = situation.said if any(message.excerpt.strip() for message in situation.said) else last.messages
         return replace(wish, items=items, is_forwarded=any(message.sender for message in about))
     return wish
 
 
-def _with_drafts(background: Background, situation: Situation, earlier: Sequence[Exchange]) -> Background:
+def _exchanges(events: Sequence[PastEvent]) -> list[_Exchange]:
+    """Return the exchanges that the events make up, oldest first, or else an empty one.
+
+    A message whose meaning was asked for has changed nothing, and is read again as if it came now.
+    """
+    exchanges = [_Exchange()]
+    for event in events:
+        if isinstance(event.body, PersonSaid):
+            begun = () if exchanges[-1].results else exchanges.pop().messages
+            exchanges.append(_Exchange([*begun, event.body]))
+        elif exchanges[-1].messages:
+            messages, results, _ = exchanges.pop()
+            exchanges.append(_Exchange(messages, [*results, event.body], event.draft_state))
+    return [each for each in exchanges if replies.WHICH_MEANING not in each.results] or [_Exchange()]
+
+
+def _with_drafts(background: Background, situation: Situation, earlier: Sequence[_Exchange]) -> Background:
     """Return the background with the drafts that a message may be about.
 
     After the question about a forward, a bare date is not for an older one. Nor is "it" once a later one is settled.
     """
     drafts = [wish for draft in situation.drafts if (wish := as_wish(draft))]
-    if not drafts or earlier[-1].has_reply(replies.WHAT_ABOUT_EXCERPT):
+    if not drafts or replies.WHAT_ABOUT_EXCERPT in earlier[-1].results:
         return background
-    if not drafts[0].awaiting and earlier[-1].has_reply(replies.WHAT_CHANGE):
+    if not drafts[0].awaiting and replies.WHAT_CHANGE in earlier[-1].results:
         drafts[0] = replace(drafts[0], awaiting=AWAITING_CHANGES)
-    latest = next((exchange for exchange in reversed(earlier) if not _is_in_passing(exchange)), None)
-    is_settled = latest is not None and latest.draft_state in ("submitted", "abandoned")
+    latest = next((exchange for exchange in reversed(earlier) if not _is_in_passing(exchange)), _Exchange())
+    is_settled = latest.draft_state in ("submitted", "abandoned")
     invited = next((draft for draft in drafts if draft.awaiting == AWAITING_CHANGES), None)
     return replace(background, drafts=drafts, at_hand=invited or (None if is_settled else drafts[0]))
 
 
-def _is_in_passing(exchange: Exchange) -> bool:
+def _is_in_passing(exchange: _Exchange) -> bool:
     """Return whether the exchange left the subject as it was, as a look at a list or a thank-you does."""
-    first = exchange.results[0].body if exchange.results else None
+    first = next(iter(exchange.results), None)
     return isinstance(first, Answered) or first in (replies.THANKS, replies.NOTED, replies.NOTHING_TO_DROP)
 
 
-def _with_part_of_day(background: Background, text: str, last: Exchange) -> Background:
+def _with_part_of_day(background: Background, text: str, last: _Exchange) -> Background:
     """Return the background for an hour that follows "every evening" or "tonight", where 8 is 20:00."""
     draft = background.at_hand
     if not (draft and (draft.awaited == "time" or read_bare_hour(text, background))):
         return background
-    before = f"{last.excerpt}\n{last.words}".strip()
+    before = "\n".join(part for message in last.messages for part in (message.excerpt, message.text) if part)
     return replace(background, part_of_day=background.part_of_day or part_of_day(before) or implied_part(before))
 
 

@@ -53,7 +53,7 @@ def read_items(text: str, background: Background, onto: str | None = None) -> li
     known = match_list(first, background.list_names()) if lines else None
     first, name = ("", known) if known else _take_list(first, background)
     shared = Item(list=name or onto)
-    if is_headed or (lines and name is not None and not first):
+    if is_headed:
         heading = read_sentence(first, background)
         is_name = not (heading.requested or heading.schedule) and len(heading.words.split()) <= 2
         shared = Item(list=shared.list or (heading.words if is_name else None) or None).at(heading.schedule)

@@ -39,6 +39,7 @@ _BARE_LIST = re.compile(
 _POSITION = re.compile(rf"(?<![#\w])(?:{ORDINAL}|[0-9]{{1,2}}|last)\b")
 _RUN = re.compile(rf"(first|last) ({CARDINAL})")
 _EVERY = re.compile(r"\b(?:all (?:my|the|of|\w+s)|them all|everything|whole)\b")
+_ONE_OF_A_LIST = re.compile(r"(?i)\b(?:it|this|that|them|one|item|entry|something) (?:from|off|out of|on) ")
 OVERDUE = re.compile(r"(?i)\b(?:overdue|past due)\b")
 _SEPARATOR = re.compile(r" ?[,;] (?:and |or )?| (?:and|or|&) ")
 
@@ -93,6 +94,8 @@ def read_chosen(text: str, meaning: Meaning, background: Background) -> dict[str
     elif not in_list and meaning is not Meaning.REOPEN and (in_list := list_called(words, background)):
         words = ""
     due = due if is_every or not words else None
+    if not (words or is_every) and _ONE_OF_A_LIST.search(text):
+        in_list = None
     chosen: dict[str, Any] = {"in_list": in_list, "overdue": bool(overdue), "due": due}
     chosen["everything"] = is_every and (bool(words) or not any(chosen.values()))
     chosen |= {"todo": words, "but": [trim(each) for each in left_out]}

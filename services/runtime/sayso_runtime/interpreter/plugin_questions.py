@@ -3,7 +3,6 @@
 import contextlib
 import datetime
 import re
-from collections.abc import Iterator
 
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import SURE, Background
@@ -41,9 +40,9 @@ def read_answer(situation: Situation, background: Background) -> Call | Discard 
         return _redated(draft, text, situation, background)
     if draft.awaiting == AWAITING_RETRY or not _is_still_asked(draft, situation):
         return None
-    is_value = fold(text) in _TRUTH or _NUMBER.fullmatch(text) or read_bare_schedule(text, background)
+    is_value = _read_values(text, background) or read_bare_schedule(text, background)
     is_words = may_answer(text, background) and not read_sentence(text, background).requested
-    return _fill(draft, text, situation, background) if is_value or is_words or _read_json(text) else None
+    return _fill(draft, text, situation, background) if is_value or is_words else None
 
 
 def _redated(draft: OpenDraft, text: str, situation: Situation, background: Background) -> Call | FixedReply | None:
@@ -77,36 +76,28 @@ def _fill(draft: OpenDraft, text: str, situation: Situation, background: Backgro
     # Only installations with plugins pay for this.
     from sayso_shared.plugin_host.installed.setting_values import schema_fault
 
-    field, fault = draft.awaiting or "", None
+    field, values = draft.awaiting or "", _read_values(text, background)
     schema = situation.actions.get(draft.action, {}).get(field)
     if schema is None:
         return replies.NOT_UNDERSTOOD
-    for value in _readings(text, background):
-        if not (fault := schema_fault(schema, value)):
+    # The words come first, so that a text field gets them as they are.
+    for value in (text, *values, [text], fold(text)):
+        if not schema_fault(schema, value):
             return Call(draft.plugin, draft.action, {field: value}, draft.name)
     is_plain = schema.get("type") in ("integer", "number") or "enum" in schema
-    return replies.does_not_fit(fault if is_plain else None)
+    return replies.does_not_fit(schema_fault(schema, values[0] if values else text) if is_plain else None)
 
 
-def _read_json(text: str) -> list[object]:
-    """Return the object or the list that the text spells in JSON, as its one reading, or else no reading."""
-    with contextlib.suppress(ValueError):
-        if text.startswith(("{", "[")):
+def _read_values(text: str, background: Background) -> list[object]:
+    """Return the truth, the number, the day or the JSON that the text spells, as its one reading, or else none."""
+    if (folded := fold(text)) in _TRUTH:
+        return [_TRUTH[folded]]
+    if found := _NUMBER.fullmatch(text):
+        return [float(text) if found["fraction"] else int(text)]
+    if re.fullmatch(CARDINAL, folded):
+        return [number(folded)]
+    if text.startswith(("{", "[")):
+        with contextlib.suppress(ValueError):
             return [strict_json.loads(text)]
-    return []
-
-
-def _readings(text: str, background: Background) -> Iterator[object]:
-    """Yield each value that the text may mean. The words come first, so that a text field gets them as they are."""
-    yield text
-    yield from _read_json(text)
-    yield [text]
-    yield (folded := fold(text))
-    if folded in _TRUTH:
-        yield _TRUTH[folded]
-    elif found := _NUMBER.fullmatch(text):
-        yield float(text) if found["fraction"] else int(text)
-    elif re.fullmatch(CARDINAL, folded):
-        yield number(folded)
-    elif (when := read_bare_schedule(text, background)) and isinstance(when.date, datetime.date) and not when.rings:
-        yield when.date.isoformat()
+    when = read_bare_schedule(text, background)
+    return [when.date.isoformat()] if when and isinstance(when.date, datetime.date) and not when.rings else []

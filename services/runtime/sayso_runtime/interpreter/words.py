@@ -39,6 +39,7 @@ _NO_TITLE = rf"(?i:{_CALENDAR_NAME}s?|{_LEADS})\b"
 _TITLE_WORD = rf"(?:(?<=After )|(?!{_NO_TITLE}))[A-Z][a-z][\w']*"
 _TITLE = re.compile(
     r"\b(?P<verb>(?i:(?:re)?(?:watch|read)|stream|(?<!pay )rent|play|download) )(?P<name>[0-9]+ [dwy]\w+s later"
+    r"|(?i:(?<=watch )friday the 13th)"
     rf"|(?:[0-9]+|{_TITLE_WORD})(?:(?: (?:of|the|in|a)){{0,2}} {_TITLE_WORD})+)"
 )
 # Even "Every" may be part of a title, if a day follows: "buy Read Every Day on Friday".

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import date
 from functools import lru_cache
 
-from sayso_runtime.interpreter.dates.mentions import AS_TITLE, Mention, find_mentions
+from sayso_runtime.interpreter.dates.mentions import Mention, find_mentions
 from sayso_runtime.interpreter.dates.phrases import Form
 from sayso_runtime.interpreter.dates.reading import Reading
 from sayso_runtime.interpreter.dates.words import CARRIES_ON
@@ -134,7 +134,6 @@ def _role(folded: str, mention: Mention, lead: str | None, start: int) -> Role:
         or (_HAPPENED.search(before) and (mention.form is not Form.PLAIN or words == "yesterday"))
     ):
         return Role.TOPIC
-    may_be_title = not lead and isinstance(mention.when, date) and AS_TITLE.search(before)
-    if mention.form is Form.FILLER or (lead == "purpose" and not requested) or may_be_title:
+    if mention.form is Form.FILLER or (lead == "purpose" and not requested):
         return Role.FALLBACK
     return Role.RULED_OUT if lead == "ruled_out" else Role.REQUESTED if requested else Role.DUE

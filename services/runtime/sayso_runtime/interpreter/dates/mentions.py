@@ -44,8 +44,6 @@ _SECOND_THOUGHT = re.compile(
     r"[ ,.-]{1,5}(?:(?:no|wait|sorry|actually|i mean|or rather|make (?:it|that))[ ,]{1,2}){1,3}(?:on )?"
 )
 _BARE_WEEKDAY = re.compile(WEEKDAY)
-AS_TITLE = re.compile(r"\b(?:(?:re)?watch|stream|see) $")
-"""A pattern for the end of the words before a day that may be a title: "watch Friday the 13th"."""
 
 
 class Mention(NamedTuple):
@@ -112,8 +110,7 @@ def _join(folded: str, first: Mention, second: Mention) -> Mention | None:
             if folded.endswith(("for ", "about "), 0, first.start):  # "A table for Friday tomorrow".
                 return None
             is_name = first.form is Form.NAME and not isinstance(first.when, date)  # "Call May on Monday".
-            is_title = "on" in gap and AS_TITLE.search(folded, 0, first.start)
-            return None if is_name or is_title else both(Vague.DATE)
+            return None if is_name else both(Vague.DATE)
     return both(first.when) if first.when == second.when else None
 
 
