@@ -9,7 +9,7 @@ from sayso_plugins import BUILT_IN
 from sayso_runtime.dry_turns import NEW_PERSON, NoTodos
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.provider import Interpreter
-from sayso_runtime.model.context import building
+from sayso_runtime.model.context import building, lines
 from sayso_runtime.model.load_receipts import LoadsInMemory
 from sayso_runtime.model.provider import Said
 from sayso_runtime.model.turn import ModelTurn
@@ -75,7 +75,7 @@ def test_rewording_changes_no_conversation(monkeypatch, messages, left_open):
     for reply in vars(replies).values():
         if isinstance(reply, FixedReply):
             monkeypatch.setitem(vars(reply), "text", "Wie bitte?")
-    monkeypatch.setattr(building, "describe_with_fate", lambda event: "Etwas ist geschehen.")
+    monkeypatch.setattr(lines, "describe_with_fate", lambda event: "Etwas ist geschehen.")
 
     reworded, same_drafts = converse(messages)
     assert (reworded, same_drafts) == (events, drafts)
