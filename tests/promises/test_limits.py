@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sayso_ingress.telegram.notices import MOST_A_MINUTE
+from sayso_ingress.telegram.rations import MOST_A_MINUTE
 from sayso_shared.chat.intake import TOO_FAST
 from tests.fakes import Gate
 from tests.fakes.model_scripts import held, says
