@@ -119,9 +119,31 @@ def test_downloads_and_multipart_uploads_arrive_whole(serve, certificate):
     assert content in upload.body
 
 
-@pytest.mark.parametrize("framing", [b"Transfer-Encoding: chunked\r\n\r\n2\r\nfi\r\n2\r\nne\r\n0\r\n\r\n", b"\r\nfine"])
+@pytest.mark.parametrize(
+    "framing",
+    [
+        b"Transfer-Encoding: chunked\r\n\r\n2\r\nfi\r\n2\r\nne\r\n0\r\n\r\n",
+        b"Transfer-Encoding: identity\r\n\r\nfine",
+        b"\r\nfine",
+    ],
+)
 def test_a_reply_needs_no_length(serve, framing):
     assert post(HttpClient(serve(then_hang_up(OK + framing)).url)).content == b"fine"
+
+
+@pytest.mark.parametrize("encoding", [b"", b" identity ", b" Identity"])
+def test_headers_are_read_however_they_are_spelled(serve, encoding):
+    sent_back = OK + b"ETag:\t7 \t\r\nContent-Encoding:%b\r\nContent-Length: 4\r\n\r\nfine" % encoding
+    reply = post(HttpClient(serve(lambda _: [sent_back]).url))
+    assert (reply.headers["etag"], reply.text) == ("7", "fine")
+
+
+@pytest.mark.parametrize("rest", [b"Content-Length: 2\r\n\r\n{}", b"Transfer-Encoding: chunked\r\n\r\n0\r\n\r\n"])
+def test_no_content_is_a_success_even_with_a_body_after_it(serve, rest):
+    server = serve(lambda _: [b"HTTP/1.1 204 No Content\r\n" + rest])
+    client = HttpClient(server.url)
+    assert [post(client).status_code for _ in range(2)] == [204, 204]
+    assert server.connections == 2
 
 
 def test_a_reply_to_head_is_whole_without_its_body(serve):
@@ -202,6 +224,7 @@ def test_a_long_idle_connection_is_not_trusted(serve, monkeypatch):
         OK + b"Content-Le",
         OK + b"Content-Length: 10\r\n\r\nhalf",
         OK + b"Transfer-Encoding: chunked\r\n\r\n4\r\nhalf\r\n",
+        OK + b"Transfer-Encoding: Chunked \r\n\r\n4\r\nhalf\r\n",
     ],
 )
 def test_a_post_with_a_broken_reply_is_never_resent(serve, sent_back):

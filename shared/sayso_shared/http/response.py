@@ -10,6 +10,7 @@ from httptools import HttpParserError, HttpParserUpgrade, HttpResponseParser
 from sayso_shared.http.errors import NoResponse, TooLarge
 
 HEAD_LIMIT = 64 * 1024
+BODILESS_STATUSES = (204, 304)
 
 
 class BrokenResponse(ValueError):
@@ -52,7 +53,7 @@ def read_response(connection: gevent.socket.socket, method: str, limit: int) -> 
             if received > HEAD_LIMIT + (limit if parts.status else 0):
                 raise TooLarge("response over the limit")
     except (HttpParserError, HttpParserUpgrade):
-        if not (parts.is_bodiless and parts.is_whole):  # Some servers follow even the response to HEAD with a body.
+        if not (parts.is_bodiless and parts.is_whole):  # Some servers send a body even where there can be none.
             raise BrokenResponse from None
         parts.keeps_alive = False
     finally:
@@ -61,9 +62,13 @@ def read_response(connection: gevent.socket.socket, method: str, limit: int) -> 
         raise BrokenResponse
     if len(content := b"".join(parts.body)) > limit:
         raise TooLarge("response over the limit")
-    if any(name == b"content-encoding" and value != b"identity" for name, value in parts.headers):
+    if any(name == b"content-encoding" and _names_a_coding(value) for name, value in parts.headers):
         raise NoResponse("compressed response")  # We asked for none, and its real size is unknown.
     return Response(parts.status, content, parts.headers), parts.keeps_alive
+
+
+def _names_a_coding(value: bytes) -> bool:
+    return value.lower() not in (b"", b"identity")
 
 
 @dataclass
@@ -86,10 +91,11 @@ class _Parts:
 
     def on_header(self, name: bytes, value: bytes) -> None:
         if not self.status:  # Otherwise it is a trailer.
-            self.headers.append((name.lower(), value))
+            self.headers.append((name.lower(), value.rstrip(b" \t")))
 
     def on_headers_complete(self) -> None:
         if (status := self.parser.get_status_code()) >= 200:
+            self.is_bodiless |= status in BODILESS_STATUSES
             self.status, self.keeps_alive, self.is_whole = status, self.parser.should_keep_alive(), self.is_bodiless
 
     def on_body(self, data: bytes) -> None:
@@ -103,5 +109,6 @@ class _Parts:
     def ends_with_its_connection(self) -> bool:
         """Return whether the response states no end of its own."""
         return bool(self.status) and not any(
-            name in (b"content-length", b"transfer-encoding") for name, _ in self.headers
+            name == b"content-length" or (name == b"transfer-encoding" and _names_a_coding(value))
+            for name, value in self.headers
         )
