@@ -18,6 +18,7 @@ from sayso_shared.todos.feeds import issue_calendar
 from tests.data.samples import DESCRIPTIONS, RELEASED, Store
 
 SAMPLE = RELEASED / "backup-0001.zip"
+NEWEST = RELEASED / f"backup-{migrate.SCHEMA_VERSION}.zip"
 NEXT_MIGRATION = """
 from alembic import op
 revision, down_revision = "9999", "{}"
@@ -26,8 +27,8 @@ def upgrade():
 """
 
 
-def rewritten(path, member, change):
-    with zipfile.ZipFile(SAMPLE) as old, zipfile.ZipFile(path, "w") as new:
+def rewritten(path, member, change, backup=SAMPLE):
+    with zipfile.ZipFile(backup) as old, zipfile.ZipFile(path, "w") as new:
         for name in old.namelist():
             new.writestr(name, change(old.read(name)) if name == member else old.read(name))
     return path
@@ -109,6 +110,9 @@ def test_a_refused_restore_changes_nothing(target, tmp_path):
         (rewritten(tmp_path / "wrong", "tables/tasks.tsv", lambda rows: rows.replace(b"done", b"gone")), "damaged"),
         (rewritten(tmp_path / "twice", "tables/tasks.tsv", first_in_place_of_last), "damaged"),
         (rewritten(tmp_path / "orphans", "tables/people.tsv", lambda rows: b"9" + rows), "damaged"),
+        # With nothing to migrate, it is the live tables' keys that find the fault.
+        (rewritten(tmp_path / "new twice", "tables/tasks.tsv", first_in_place_of_last, NEWEST), "damaged"),
+        (rewritten(tmp_path / "new orphans", "tables/people.tsv", lambda rows: b"9" + rows, NEWEST), "damaged"),
         (with_manifest(tmp_path / "empty", tables=[]), "damaged"),
         (with_manifest(tmp_path / "schema", schema_version="9999"), "newer Sayso"),
         (with_manifest(tmp_path / "format", version=2), "newer Sayso"),
@@ -180,17 +184,34 @@ def test_a_restore_leaves_every_index_and_key_as_it_was_and_an_admins_own_too(ta
     target.sql("CREATE VIEW their_report AS SELECT name FROM people GROUP BY id")
     target.sql("ALTER TABLE tasks REPLICA IDENTITY USING INDEX tasks_unique_assignee_id_number")
     target.sql("COMMENT ON INDEX tasks_on_a_list IS 'theirs'; COMMENT ON CONSTRAINT events_pkey ON events IS 'too'")
+    target.sql("COMMENT ON CONSTRAINT alarms_task_id_fkey ON alarms IS 'theirs'")
+    target.sql("ALTER INDEX chats_pkey SET (fillfactor = 70)")
     schema = """
         SELECT concat(pg_get_indexdef(indexrelid), indisreplident, obj_description(oid)) FROM pg_index
-        JOIN pg_class ON oid = indrelid AND relnamespace = 'public'::regnamespace
+        JOIN pg_class ON oid = indexrelid AND relnamespace = 'public'::regnamespace
         UNION ALL
         SELECT concat(conname, pg_get_constraintdef(oid), obj_description(oid))
         FROM pg_constraint WHERE connamespace = 'public'::regnamespace
         ORDER BY 1
     """
     before = target.column(schema)
-    target.restore(RELEASED / f"backup-{migrate.SCHEMA_VERSION}.zip")
+    target.restore(NEWEST)
     assert target.column(schema) == before
+
+
+@pytest.mark.parametrize(
+    "making",
+    [
+        "CREATE UNIQUE INDEX theirs ON tasks (assignee_id)",
+        "CREATE TABLE desks (name text PRIMARY KEY);"
+        " ALTER TABLE people ADD CONSTRAINT theirs FOREIGN KEY (name) REFERENCES desks",
+        "ALTER TABLE tasks ADD theirs text NOT NULL",
+    ],
+)
+def test_a_backup_that_breaks_an_admins_own_constraint_is_not_called_damaged(target, making):
+    target.sql(making)
+    with pytest.raises(PlainError, match=r"do not fit `theirs` on the table \w+, which Sayso did not make"):
+        target.restore(NEWEST)
 
 
 def test_a_backup_carries_tables_and_columns_that_this_release_lacks_and_still_restores(source, target, tmp_path):

@@ -3,11 +3,9 @@
 Building an index once, and checking a foreign key by one join, is several times quicker than doing so for each row.
 """
 
-from sqlalchemy import Connection, exc
+from sqlalchemy import Connection
 
-from sayso_cli.data.backups import DAMAGED
 from sayso_shared.db.database import load_sql
-from sayso_shared.errors import PlainError
 
 LIST_INDEXES = load_sql(__file__, "list_indexes")
 
@@ -20,11 +18,8 @@ def drop_indexes(connection: Connection, tables: list[str]) -> list[str]:
 
 
 def add_indexes(connection: Connection, statements: list[str]) -> None:
-    """Put back what `drop_indexes` took. Raise a PlainError if a backup's rows break one of the keys."""
-    try:
-        _run(connection, statements)
-    except exc.IntegrityError:
-        raise PlainError(DAMAGED) from None
+    """Put back what `drop_indexes` took. This raises IntegrityError if the rows break one of the keys."""
+    _run(connection, statements)
 
 
 def _run(connection: Connection, statements: list[str]) -> None:

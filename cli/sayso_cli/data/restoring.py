@@ -1,11 +1,15 @@
 """Replaces an installation's data with a backup, in the caller's transaction, while workers may be running."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import cast
 
+import psycopg
 from rich.progress import Progress
-from sqlalchemy import Connection, Table, exists, func, insert, select, text, update
+from sqlalchemy import Connection, Table, exc, exists, func, insert, select, text, update
 
-from sayso_cli.data.backups import Backup
+from sayso_cli.data.backups import DAMAGED, Backup
 from sayso_cli.data.indexes import add_indexes, drop_indexes
 from sayso_cli.data.keys import bring_back_key, check_key, sealed_secrets, unreadable_secrets
 from sayso_cli.data.staging import STAGE, raise_id, staged, without_triggers
@@ -32,6 +36,10 @@ CLOSE_RESTORED = load_sql(__file__, "close_restored")
 # These keep their rows and gain the backup's: a handled update stays handled, and what an admin paused stays paused.
 MERGED = (seen, pauses)
 ALL_TABLES = ", ".join(table.name for table in metadata.sorted_tables)
+OUR_CONSTRAINTS = {
+    *(constraint.name for table in metadata.sorted_tables for constraint in table.constraints),
+    *(index.name for table in metadata.sorted_tables for index in table.indexes),
+}
 
 
 @dataclass(frozen=True)
@@ -69,7 +77,8 @@ def restore_backup(
         has_bot = connection.scalar(
             select(installation.c.has_bot)
         )  # This describes the running ingress, so it is kept.
-        _replace_tables(connection, backup.manifest.filled_tables(), progress)
+        with _explaining_broken_constraints():
+            _replace_tables(connection, backup.manifest.filled_tables(), progress)
         connection.execute(update(installation).values(has_bot=has_bot))
         for table, column, last in last_ids:
             raise_id(connection, table, column, last)
@@ -108,6 +117,22 @@ def _summarize(connection: Connection, settings: PluginSettings, closed_requests
 def _refuse_loss(connection: Connection, force: bool) -> None:
     if not force and connection.scalar(select(exists().select_from(tasks))):
         raise PlainError("This installation has tasks, which a restore would replace; back it up, then add --force.")
+
+
+@contextmanager
+def _explaining_broken_constraints() -> Iterator[None]:
+    """Call a backup damaged only if it breaks one of Sayso's own constraints. A sound one may break an admin's."""
+    try:
+        yield
+    except exc.IntegrityError as error:
+        broken = cast(psycopg.Error, error.orig).diag
+        if broken.constraint_name in OUR_CONSTRAINTS:
+            raise PlainError(DAMAGED) from None
+        name = broken.constraint_name or broken.column_name
+        raise PlainError(
+            f"The backup's rows do not fit `{name}` on the table {broken.table_name}, which Sayso did not make; "
+            "nothing was changed, so drop it and restore again."
+        ) from None
 
 
 def _replace_tables(connection: Connection, filled: set[str], progress: Progress) -> None:

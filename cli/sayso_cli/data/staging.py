@@ -10,7 +10,7 @@ import psycopg
 from alembic.util import CommandError
 from psycopg.sql import SQL, Identifier
 from rich.progress import Progress
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection, exc, text
 
 from sayso_cli.data.backups import COPY_SETTINGS, DAMAGED, Backup, last_id
 from sayso_cli.data.indexes import add_indexes, drop_indexes
@@ -39,7 +39,10 @@ def staged(connection: Connection, backup: Backup, progress: Progress) -> Iterat
     indexes = drop_indexes(connection, filled)
     if backup.manifest.schema_version < migrate.SCHEMA_VERSION:
         _load(connection, backup, progress)
-        add_indexes(connection, indexes)
+        try:
+            add_indexes(connection, indexes)
+        except exc.IntegrityError:
+            raise PlainError(DAMAGED) from None
         migrate.upgrade(connection, "head")
     else:
         # Only migrations need the stage's keys, since the live tables check their own. With no keys it needs no log.
