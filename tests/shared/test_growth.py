@@ -22,7 +22,8 @@ SELECT id, id, id, 1, '', 'Errand', n, current_date, who, who, 'UTC'
 FROM (SELECT gen_random_uuid() AS id, people.id AS who, n FROM people, generate_series(1, 10) AS n) AS each
 WHERE who > 1;
 INSERT INTO member_numbers
-SELECT id, assignee_id - 1, 100 + number, status FROM tasks WHERE assignee_id > 2 OR number = 1;
+SELECT id, reader, 100 * assignee_id + number, status FROM tasks, generate_series(1, 4) AS reader
+WHERE reader > 1 OR (assignee_id, number) = (2, 1);
 INSERT INTO requests (id, kind, sender_id, receiver_ids, plugin, action, content, target, gist)
 SELECT id, 'hand_over', assignee_id, ARRAY[assignee_id - 1], 'team', 'propose_accept', '{}', '{}', '' FROM tasks
 WHERE assignee_id > 2 OR number = 1;
