@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import gevent
 import psycopg
 import pytest
+from gevent.event import Event
 from sqlalchemy import NullPool, text
 
 from sayso_notifier.outbox import claim_deliveries, settle_deliveries
@@ -80,6 +81,25 @@ def test_a_batch_holds_one_item_for_each_key():
     batcher = Batcher(lambda items: batches.append(items) or items, key=lambda item: item[0])
     gevent.joinall([gevent.spawn(batcher, item) for item in ("a1", "a2", "b1", "a3")])
     assert batches == [["a1", "b1"], ["a2"], ["a3"]]
+
+
+def test_a_batch_that_runs_out_of_time_fails_its_own_items_and_no_later_one():
+    def transition(items):
+        if "slow" in items:
+            with gevent.Timeout(0):
+                Event().wait()
+        return items
+
+    def outcome(item):
+        try:
+            return batcher(item)
+        except gevent.Timeout:
+            return "timed out"
+
+    batcher = Batcher(transition, key=lambda item: item)
+    callers = [gevent.spawn(outcome, item) for item in ("slow", "beside it")]
+    assert [caller.get(timeout=5) for caller in callers] == ["timed out", "timed out"]
+    assert batcher("later") == "later"
 
 
 def test_only_a_busy_process_gathers_items_that_are_about_to_come(monkeypatch):

@@ -96,8 +96,8 @@ class Batcher(Generic[T, R]):
     def _commit(self, batch: list[tuple[T, AsyncResult[R]]]) -> None:
         try:
             results = list(zip(batch, self._transition([item for item, _ in batch]), strict=True))
-        except Exception as error:
-            if len(batch) == 1 or isinstance(error, DatabaseUnavailable):
+        except (Exception, gevent.Timeout) as error:  # If this greenlet died, every later caller would wait for ever.
+            if len(batch) == 1 or isinstance(error, DatabaseUnavailable | gevent.Timeout):
                 for _, result in batch:
                     result.set_exception(error)
             else:  # One bad item must not fail its neighbours.

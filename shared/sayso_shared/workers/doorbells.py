@@ -49,7 +49,7 @@ class Doorbells:
         """
         self._wanted[kind] = min(passes, self._wanted.get(kind, passes))
         self._is_wanted.set()
-        if not self._is_started:
+        if not self._is_started:  # Not sooner, since the launcher makes every service's doorbells before it forks.
             self._is_started = True
             gevent.spawn_raw(self._publish_forever)
 
