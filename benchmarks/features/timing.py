@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-ROUNDS = 11
+ROUNDS = 7
 
 T = TypeVar("T")
 
