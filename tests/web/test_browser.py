@@ -86,7 +86,12 @@ def clock(tab):
 @pytest.fixture
 def web(sayso, page):
     """A person whose chat is open in `page`."""
-    web = WebChat(sayso).sign_in().open_in(page)
+    web = WebChat(sayso).sign_in()
+    # With the tab's own cookies, but without loading the link's page.
+    assert (
+        page.request.post(sayso.web_url + web.link(), headers={"Origin": sayso.web_url}, max_redirects=0).status == 303
+    )
+    page.goto(sayso.web_url)
     expect(page.get_by_text("What needs doing?")).to_be_visible()
     return web
 

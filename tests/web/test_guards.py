@@ -1,8 +1,10 @@
 import re
+import shutil
 
 import httpx
 import pytest
 
+from sayso_web.assets import FOLDER, KEEP_SECONDS, assets_path
 from sayso_web.guards import LARGEST_BODY
 from tests.kit.web import Shown, WebChat
 from tests.web.rows import add_sent, add_todos
@@ -38,7 +40,8 @@ def test_a_disabled_person_is_out_at_once_even_in_an_open_tab(sayso, web):
 def test_no_page_answers_under_another_name(web, host):
     headers = {"Host": host, "Origin": f"http://{host}"}
     assert statuses(web, headers=headers) == {400}
-    assert {web.http.get(path, headers=headers).status_code for path in (web.link(), "/static/chat.js")} == {400}
+    paths = web.link(), f"{assets_path()}/chat.js"
+    assert {web.http.get(path, headers=headers).status_code for path in paths} == {400}
 
 
 @pytest.mark.parametrize("host", ["localhost:9000", "LOCALHOST", "[::1]:8481"])
@@ -89,6 +92,16 @@ def test_pages_allow_and_use_only_our_own_files(sayso, web):
         for address in set(re.findall(r'(?:src|href)="([^"#]+)', page.text)):
             assert httpx.URL(address).is_relative_url
             assert web.http.get(address).is_success
+
+
+def test_a_browser_keeps_the_scripts_until_one_of_them_changes(web, tmp_path):
+    script = f"{assets_path()}/chat.js"
+    assert script in web.http.get("/").text
+    assert web.http.get(script).headers["Cache-Control"] == f"public, max-age={KEEP_SECONDS}"
+    copy = shutil.copytree(FOLDER, tmp_path / "static")
+    assert assets_path(copy) == assets_path()
+    (copy / "composer.js").write_text("// The next release's.")
+    assert assets_path(copy) != assets_path()
 
 
 def test_markup_stays_text_wherever_it_is_shown(sayso):

@@ -11,6 +11,7 @@ from sayso_web.accounts.files import own_file_pages
 from sayso_web.accounts.pages import account_pages
 from sayso_web.agents import own_agent_pages
 from sayso_web.alerting import watch_notifier
+from sayso_web.assets import KEEP_SECONDS, assets_path
 from sayso_web.browsers import Browsers, bind_forms
 from sayso_web.chat.inbox import inbox_pages
 from sayso_web.chat.pages import chat_pages
@@ -38,7 +39,8 @@ def main(boot: Bootstrap) -> None:
     listener = Listener(db)
     sender, lists = Sender(db, intake, listener), TodoLists(db, registry)
 
-    app = new_app(__name__)
+    app = new_app(__name__, static_url_path=assets_path())
+    app.config["SEND_FILE_MAX_AGE_DEFAULT"] = KEEP_SECONDS
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.add_template_global(day)
     app.add_template_global(form_id_field)
