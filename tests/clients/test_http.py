@@ -285,8 +285,8 @@ def test_the_deadline_covers_the_handshake_and_the_upload(scheme, error):
 def test_a_pause_before_a_call_does_not_count_against_it(serve):
     client = HttpClient(serve(lambda _: time.sleep(0.01) or answer(200, b"fine")).url)
     post(client)
-    time.sleep(0.6)  # The event loop's clock stands still meanwhile, as it does at a prompt.
-    assert post(client, timeout=0.5).content == b"fine"
+    time.sleep(2.1)  # The event loop's clock stands still meanwhile, as it does at a prompt.
+    assert post(client, timeout=2).content == b"fine"
 
 
 def test_the_size_limit_is_exact(serve):

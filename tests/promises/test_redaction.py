@@ -102,7 +102,7 @@ def fail_in_every_way(sayso, chat):
 
 def test_no_secret_or_message_text_reaches_logs_redis_flower_or_records(own_sayso, tmp_path):
     with Postgres(tmp_path) as postgres:
-        sayso = own_sayso(database_url=f"{postgres.url}&password={CANARY}", model_timeout=0.5, log_level="debug")
+        sayso = own_sayso(database_url=f"{postgres.url}&password={CANARY}", model_timeout=3, log_level="debug")
         sayso.expected_errors += ["job_failed", "request_failed"]
         chat = sayso.person()
         with redis_traffic(sayso.redis.url) as traffic, flower(sayso.redis.url) as flower_page:
