@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from sqlalchemy import event
+from sqlalchemy import event, text
 
 from sayso_runtime import retention
 from sayso_shared.db.database import Database
@@ -24,7 +24,10 @@ def holding(sayso, word):
 
 
 @pytest.fixture
-def delete_old(fragile, tmp_path):
+def delete_old(fragile, tmp_path, monkeypatch):
+    # The runtime makes a pass of its own soon after it starts. Ours waits for the lock, and is never cut short.
+    waiting = retention.TAKE_LOCK.text.replace("pg_try_", "true FROM pg_")
+    monkeypatch.setattr(retention, "TAKE_LOCK", text(waiting))
     db = Database(fragile.database_url, "retention")
     yield lambda: retention.delete_old(db, tmp_path)
     db.close()
