@@ -295,6 +295,18 @@ def test_the_monitor_counts_what_a_child_has_started_and_spares_the_other_childr
     assert calls("os.getpid()") == modest.get()
 
 
+@pytest.mark.parametrize("lists_children", sorted({memory.LISTS_CHILDREN, False}))
+def test_descendants_are_found_at_any_depth_and_from_any_thread(monkeypatch, lists_children):
+    monkeypatch.setattr(memory, "LISTS_CHILDREN", lists_children)
+    shell = ["sh", "-c", "exec 3<&0; echo $$; cat <&3 & echo $!; wait"]
+    parent = f"import subprocess, threading; threading.Thread(target=subprocess.run, args=[{shell}]).start()"
+    with subprocess.Popen([sys.executable, "-c", parent], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        started = {int(process.stdout.readline()) for _ in range(2)}
+        assert memory.descendants(process.pid) == started
+        process.communicate()
+    assert memory.descendants(process.pid) == set()
+
+
 def test_an_answer_that_comes_after_its_plugin_has_changed_is_refused(sayso, chat, install):
     asked, changed = threading.Event(), threading.Event()
     with Server(lambda _: asked.set() or (changed.wait() and answer(200, "old"))) as slow, ThreadPoolExecutor() as pool:

@@ -4,13 +4,16 @@ import contextlib
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import gevent
 import psutil
 
 LOOK_SECONDS = 0.25
 LOOKS_WHILE_IDLE = 20
-"""While no call runs, only one measurement in this many is taken, since each reads all of the machine's processes."""
+"""While no call runs, only one measurement in this many is taken, since each may read the machine's every process."""
+LISTS_CHILDREN = Path("/proc/thread-self/children").exists()
+"""Whether the system lists each thread's children, as Linux mostly does. psutil reads every process to find them."""
 
 
 @dataclass(frozen=True)
@@ -24,12 +27,34 @@ class Limit:
 
     def is_exceeded_by(self, pid: int) -> bool:
         held = 0
-        with contextlib.suppress(psutil.Error):  # Any process may end meanwhile.
-            parent = psutil.Process(pid)
-            for process in (parent, *(parent.children(recursive=True) if self.counts_descendants else ())):
-                with contextlib.suppress(psutil.Error):
-                    held += process.memory_info().rss
+        for each in (pid, *(descendants(pid) if self.counts_descendants else ())):
+            with contextlib.suppress(psutil.Error):  # Any process may end meanwhile.
+                held += psutil.Process(each).memory_info().rss
         return held > self.most
+
+
+def descendants(pid: int) -> set[int]:
+    """Return the ids of the processes that this one has started, of those that they have started, and so on."""
+    found: set[int] = set()
+    if not LISTS_CHILDREN:
+        with contextlib.suppress(psutil.Error):
+            found = {process.pid for process in psutil.Process(pid).children(recursive=True)}
+        return found
+    parents = [pid]
+    while parents:
+        children = _children(parents.pop()) - found
+        found |= children
+        parents += children
+    return found
+
+
+def _children(pid: int) -> set[int]:
+    found: set[int] = set()
+    with contextlib.suppress(OSError):  # The process, or any of its threads, may end meanwhile.
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            with contextlib.suppress(OSError):
+                found.update(map(int, (thread / "children").read_bytes().split()))
+    return found
 
 
 class MemoryMonitor:
