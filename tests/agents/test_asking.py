@@ -228,6 +228,24 @@ def test_a_refusal_tells_nothing_of_todos_to_an_agent_that_may_not_read_them(cha
     assert writer.ask("agenda.propose_delete", {"todo": "#1"})["state"] == "pending"
 
 
+def test_a_refusal_tells_nothing_of_lists_to_an_agent_that_may_not_read_them(sayso, chat, agent_of):
+    ben = sayso.person()
+    ben.tap(ben.ask("lists", "propose_add", items=[{"description": "call"}], list="Divorce lawyer"), "Approve")
+    sayso.sql("SELECT join_list(id, %s) FROM lists WHERE person_id = %s", chat.person_id, ben.person_id)
+    guesses = [
+        ("lists.propose_add", {"items": [{"description": "a"}], "list": "divorce"}),
+        ("lists.propose_rename", {"list": "divorce lawyers", "name": "b"}),
+        ("lists.propose_rename", {"list": "gifts", "name": "b"}),
+        ("team.propose_share", {"list": "divorce lawyer", "person": ben.name}),
+        ("agenda.propose_complete", {"in_list": "lawyer"}),
+    ]
+    writer = agent_of(chat, *(target for target, _ in guesses))
+    [told] = {writer.ask(*guess)["message"] for guess in guesses}
+    assert "may not read" in told
+    assert "Divorce" not in agent_of(chat, "agenda").ask(*guesses[-1])["message"]
+    assert "Divorce" in agent_of(chat, "agenda", "lists.show").ask(*guesses[-1])["message"]
+
+
 def test_a_wait_ends_when_the_person_gives_no_reason_after_all(chat, agent_of):
     agent = agent_of(chat, "todo")
     asked, preview = agent.show("unexplained")

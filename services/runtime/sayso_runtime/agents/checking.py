@@ -12,7 +12,7 @@ from sayso.actions import Answer
 from sayso.calls import Fields, Prepared, Question
 from sayso.errors import InvalidInput
 from sayso.text import hidden_character
-from sayso_runtime.agents.rejections import NOT_ALLOWED, UNREACHED, WITHHELD, name_unfit_field, reject, reject_for_good
+from sayso_runtime.agents.rejections import NOT_ALLOWED, UNREACHED, name_unfit_field, reject, reject_for_good, withhold
 from sayso_runtime.agents.watched_todos import WatchedTodos
 from sayso_runtime.drafts.binding import Bound, bind, check_open_requests, read_baseline
 from sayso_runtime.drafts.drafting import NOTHING_TO_SHOW
@@ -74,10 +74,7 @@ def check(db: Database, hosting: Hosting, submission: Submission) -> Rejected | 
         outcome = _propose(caller, contract, catalog, submission, receiver)
     except InvalidInput:
         outcome = name_unfit_field(caller, contract, submission.input)
-    # The person never sees a rejection, so "2 todos match" would let an agent spell out their todos unnoticed.
-    if isinstance(outcome, Rejected) and todos.were_read and "list" not in catalog.get("agenda", {}):
-        return WITHHELD
-    return outcome
+    return withhold(outcome, contract, catalog, todos) if isinstance(outcome, Rejected) else outcome
 
 
 def _read(caller: PluginCaller, contract: Contract, catalog: Catalog, fields: Fields) -> Rejected | Read:

@@ -1,4 +1,4 @@
-"""Notes whether a plugin has looked at a person's todos, since whatever it says after that may tell of them."""
+"""Notes whether a plugin has looked at a person's todos or lists, since what it says after that may tell of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,10 +10,11 @@ from sayso.todos import Todo, TodoList
 
 @dataclass
 class WatchedTodos:
-    """A `TodoReader` that remembers being asked for a todo, whether or not it found one."""
+    """A `TodoReader` that remembers being asked for a todo or for the lists, whatever it found."""
 
     todos: TodoReader
     were_read: bool = False
+    were_lists_read: bool = False
 
     def get(self, number: int, *, undated: bool = False) -> Todo | None:
         self.were_read = True
@@ -28,4 +29,5 @@ class WatchedTodos:
         return self.todos.search(**query)
 
     def lists(self) -> list[TodoList]:
+        self.were_lists_read = True
         return self.todos.lists()
