@@ -121,6 +121,29 @@ def test_an_old_undo_shows_a_member_nothing_and_they_hear_that_a_list_is_deleted
     assert "Paper" in ben.ask("lists", "show", list="shopping").text
 
 
+def test_nothing_from_before_an_invitation_is_saved_for_its_receiver_to_see(sayso, chat, agent_of):
+    ben, agent = sayso.person(), agent_of(chat, "lists")
+    add(chat, "Ben's ring")
+    old = [approve(chat, "lists", "propose_delete", list="shopping")]
+    add(chat, "Ben's cake", "Eggs")
+    old.append(approve(chat, "agenda", "propose_delete", todo="cake"))
+
+    def ask(description, list):
+        agent.ask("lists.propose_add", {"items": [{"description": description}], "list": list})
+        return hears(chat, description, "Approve")
+
+    card = ask("Ben's card", "Shopping")
+    request = offer(chat, ben, ben.name)
+    for result in old:
+        chat.tap(chat.current(result), "Undo")
+    chat.tap(card, "Approve")
+    wrapping = ask("Ben's wrapping", "Presents")
+    approve(chat, "lists", "propose_rename", list="shopping", name="Presents")
+    chat.tap(wrapping, "Approve")
+    accept(chat, ben, request)
+    assert ben.ask("lists", "show", list="presents").text.splitlines()[2:] == [f"#1: Eggs (added by {chat.name})"]
+
+
 def test_a_request_ends_with_its_list(sayso, chat):
     ben = sayso.person()
     add(chat, "Saffron")
@@ -191,3 +214,10 @@ def test_a_preview_names_whoever_is_to_be_invited_once_an_approver_agrees(sayso,
     assert f"shared with {ben.name} once they accept" in add(chat, "Cake").text
     chat.tap(waiting, "Withdraw")
     assert "shared" not in add(chat, "Candles").text
+
+    require("team.propose_join", approver.name)
+    refer(chat, chat.ask("team", "propose_share", list="shopping", person=ben.name))
+    approver.tap(hears(approver, "Sharing", "Approve"), "Approve")
+    assert ben.tap(hears(ben, "Shared list", "Accept"), "Accept") == "Sent for a second approval"
+    hears(chat, "Accepted, and waiting")
+    assert f"shared with {ben.name} once they accept" in add(chat, "Balloons").text

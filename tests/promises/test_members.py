@@ -131,6 +131,16 @@ def test_a_preview_from_before_a_list_was_joined_or_renamed_puts_nothing_on_it(t
     assert seen(cy) == {2: "milk"}
 
 
+def test_a_creators_preview_for_a_shared_list_makes_no_private_one_once_that_has_lost_its_name(three):
+    ada, _, _ = three
+    adding = ada.add(1, list="Shopping")
+    ada.do("lists.propose_rename", list="Shopping", name="Food")
+    assert ada.finish(adding) == ["list_changed"]
+    adding = ada.add(1, list="Food")
+    ada.do("lists.propose_delete", list="Food")
+    assert (ada.finish(adding), ada.todos.lists()) == (["list_changed"], [])
+
+
 def test_leaving_ends_access_for_old_buttons_too_and_leaves_the_items(three):
     ada, bob, _ = three
     added, _, _ = add(bob, "eggs", **RINGING), add(bob, "tea"), add(bob, "jam")
@@ -186,11 +196,15 @@ def test_the_undo_of_a_lists_deletion_brings_back_its_members_but_nothing_privat
     ada, bob, _ = three
     for item in ("eggs", "tea", "jam"):
         add(bob, item)
-    bob.do("agenda.propose_complete", todo="4-5")
+    add(ada, "rice")
+    bob.do("agenda.propose_complete", todo="4-6")
     deleted = ada.do("lists.propose_delete", list="Shopping")
     assert (seen(ada), seen(bob), bob.todos.lists()) == ({}, {}, [])
     bob.do("agenda.propose_reopen", todo="#5")
+    ada.do("agenda.propose_reopen", todo="#6")
+    for_a_new_list = [(each, each.add(1, list="Shopping")) for each in (ada, bob)]
     assert ada.undo(deleted) == ["finished"]
+    assert [each.finish(adding) for each, adding in for_a_new_list] == [["list_changed"]] * 2
     assert seen(bob) == {2: "milk", 3: "eggs", 4: "tea"}
     assert sorted(seen(ada).values()) == ["eggs", "milk", "tea"]
 

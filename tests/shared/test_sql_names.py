@@ -90,7 +90,7 @@ PART = {
     "make_ask() reads payload": "sayso_shared.Payload",
     "make_ask() reads receiver": "sayso.Teammate",
     "make_ask() reads todo": "sayso.Todo",
-    "make_writes() reads write": "sayso_executor.NewTask",
+    "make_writes() reads write": "sayso_executor.NewTask id",
     "read_transcripts reads choices": "sayso_shared.Choice",
     "restore_task() reads edit": "sayso_executor.TaskEdit",
     "retry_waiting reads choices": "sayso_shared.Choice",
@@ -137,6 +137,7 @@ NO_DATACLASS = {
     "edit_list() reads was",
     "has_changed_meaning() reads was",
     "note_lost_name() builds lost_key...",
+    "note_creators_lost_names() builds lost_key...",
     "restore_task() reads kept",
     "restore_task() reads list",
     # Dicts, whose keys no renaming of a field can change.

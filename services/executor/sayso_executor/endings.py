@@ -42,7 +42,7 @@ REASONS = {
         "and only the list's creator can delete several of other people's items at once."
     ),
     "other_clock": "That would ring on the clock of whoever added it, which is not the one that was shown.",
-    "list_changed": "That list has been joined, renamed or left since this was shown.",
+    "list_changed": "That list has been joined, shared, renamed or left since this was shown.",
     "not_announced": "Other people would have seen that on a shared list, and the plugin had not shown you who.",
     "list_gone": "That list has been deleted.",
     "already_done": "That todo is already done: another tick on the shared list came before yours.",

@@ -40,7 +40,7 @@ CAUSES: dict[Cause, str] = {
 ATTEMPT_FAILURES = {
     "conflict": "A todo or list that it names has changed since.",
     "already_done": "Somebody else has ticked that todo first.",
-    "list_changed": "Its list has been joined, renamed or left since.",
+    "list_changed": "Its list has been joined, shared, renamed or left since.",
     "list_gone": CAUSES["list_gone"],
     "not_allowed": "Somebody who had a say in it is no longer allowed to.",
     "changed": "A plugin, a setting, an account or an approval rule has changed since.",

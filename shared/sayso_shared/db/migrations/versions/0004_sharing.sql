@@ -1,11 +1,11 @@
--- Whoever is to be on a list once they accept, also while the request to them still waits for its second approval.
+-- Whoever is to be on a list once they accept, also while the request to them still waits for its second approval,
+-- and while a yes to either has yet to be carried out.
 CREATE VIEW list_invitations AS
-SELECT sender_id, target #>> '{list,id}' AS list_id, receiver_ids[1] AS person_id
-FROM requests WHERE state = 'open' AND kind = 'share'
-UNION ALL
-SELECT sender_id, payload::jsonb #>> '{target,list,id}', (payload::jsonb #>> '{target,receiver,id}')::bigint
+SELECT sender_id, payload::jsonb #>> '{target,list,id}' AS list_id,
+    (payload::jsonb #>> '{target,receiver,id}')::bigint AS person_id, requests.created_at
 FROM requests JOIN proposals ON proposals.id = requests.proposal_id
-WHERE (requests.state, kind, requests.plugin, requests.action) = ('open', 'approval', 'team', 'propose_share');
+WHERE (kind = 'share' OR (kind, requests.plugin, requests.action) = ('approval', 'team', 'propose_share'))
+    AND (SELECT outcome FROM request_outcomes AS its WHERE its.request_id = requests.id) IN ('open', 'accepted');
 
 -- Joins a list for the receiver of an accepted request, if whoever asked is still its creator.
 CREATE FUNCTION accept_list(approval record, write jsonb) RETURNS text LANGUAGE plpgsql AS $$

@@ -1,6 +1,21 @@
 -- How tasks and lists are written, now that a list may have members. A service can write them only through
 -- `write_tasks`, at the end of this file.
 
+-- When each of those who have yet to join a list was asked to.
+CREATE FUNCTION find_invitation_times(list uuid) RETURNS timestamptz[] LANGUAGE plpgsql STRICT AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT created_at FROM list_invitations
+        WHERE sender_id = (SELECT person_id FROM lists WHERE id = list) AND list_id = list::text
+    );
+END $$;
+
+-- Whether a list has readers besides its creator. They are its members, and whoever has been asked to join it.
+CREATE FUNCTION has_readers(list uuid) RETURNS boolean LANGUAGE plpgsql STRICT AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM list_members WHERE list_id = list) OR find_invitation_times(list) <> '{}';
+END $$;
+
 -- Whether a list's key has come to mean another list to this person since their preview, or none, through sharing.
 -- Otherwise a private todo could land on a list that was joined meanwhile, or on a shared one that took the name.
 CREATE FUNCTION has_changed_meaning(approval record, list_key text) RETURNS boolean LANGUAGE plpgsql STRICT AS $$
@@ -9,6 +24,7 @@ DECLARE
     list uuid := find_list(approval.person_id, list_key);
 BEGIN
     RETURN EXISTS (SELECT FROM list_members WHERE list_id = list AND named_at > shown_at)
+        OR shown_at < ANY (find_invitation_times(list))
         OR EXISTS (
             SELECT FROM deletions
             WHERE person_id = approval.person_id AND created_at > shown_at AND was ? 'lost_key'
@@ -16,23 +32,21 @@ BEGIN
         );
 END $$;
 
--- Whether somebody has joined a list since the preview or the button was shown. Otherwise an old Undo could show them
--- the very thing that was taken off the list before it was shared.
-CREATE FUNCTION has_new_member(approval record, list uuid) RETURNS boolean LANGUAGE plpgsql STRICT AS $$
+-- Whether somebody has joined a list, or been asked to, since the preview or the button was shown. Otherwise an old Undo
+-- could show them the very thing that was taken off the list before it was shared.
+CREATE FUNCTION has_new_reader(approval record, list uuid) RETURNS boolean LANGUAGE plpgsql STRICT AS $$
 DECLARE
     shown_at timestamptz := (SELECT created_at FROM proposals WHERE id = approval.proposal_id);
 BEGIN
-    RETURN EXISTS (SELECT FROM list_members WHERE list_id = list AND created_at > shown_at);
+    RETURN EXISTS (SELECT FROM list_members WHERE list_id = list AND created_at > shown_at)
+        OR shown_at < ANY (find_invitation_times(list));
 END $$;
 
--- Whether an installed plugin would show something on a list to people of whom its preview said nothing. They are its
--- members, and whoever has been asked to join it. The previews of built-in actions always name them.
+-- Whether an installed plugin would show something on a list to people of whom its preview said nothing.
+-- The previews of built-in actions always name them.
 CREATE FUNCTION has_unnamed_readers(approval record, list uuid) RETURNS boolean LANGUAGE plpgsql STRICT AS $$
 BEGIN
-    RETURN is_unannounced(approval, list) AND (
-        EXISTS (SELECT FROM list_members WHERE list_id = list)
-        OR EXISTS (SELECT FROM list_invitations WHERE (sender_id, list_id) = (approval.person_id, list::text))
-    );
+    RETURN is_unannounced(approval, list) AND has_readers(list);
 END $$;
 
 -- Whether the proposal is an installed plugin's, and its preview did not say who sees this list.
@@ -148,7 +162,7 @@ BEGIN
         RETURN 'not_approved';
     ELSIF NOT may_also(approval.person_id, approval.permissions, permission) THEN
         RETURN 'not_allowed';
-    ELSIF has_new_member(approval, task.list_id) THEN
+    ELSIF has_new_reader(approval, task.list_id) THEN
         RETURN 'list_changed';
     ELSIF has_unnamed_readers(
         approval, CASE WHEN on_list = '{}' THEN find_list(approval.person_id, kept #>> '{list,key}') ELSE task.list_id END
@@ -157,8 +171,8 @@ BEGIN
     END IF;
     IF on_list = '{}' THEN
         task.list_id := find_or_make_list(approval.person_id, kept #>> '{list,name}', kept #>> '{list,key}');
-        IF EXISTS (SELECT FROM list_members WHERE list_id = task.list_id) THEN
-            RETURN 'list_changed';  -- A shared list has taken the name, and its members never saw this task.
+        IF has_readers(task.list_id) THEN
+            RETURN 'list_changed';  -- A shared list has taken the name, and its readers never saw this task.
         END IF;
     END IF;
     IF task.assignee_id <> ALL (on_list || approval.person_id) THEN  -- Whoever added it has left, as in `leave_list`.
@@ -259,7 +273,7 @@ BEGIN
     ELSIF has_changed_meaning(approval, CASE WHEN edit -> 'task' ? 'list' THEN edit #>> '{task,list_key}' END) THEN
         RETURN 'list_changed';
     ELSIF (after.description, after.note) IS DISTINCT FROM (before.description, before.note)
-        AND NOT edit -> 'task' ? 'list' AND has_new_member(approval, before.list_id) THEN
+        AND NOT edit -> 'task' ? 'list' AND has_new_reader(approval, before.list_id) THEN
         RETURN 'list_changed';
     ELSIF has_unnamed_readers(approval, CASE
         WHEN edit -> 'task' ? 'list' THEN find_list(approval.person_id, edit #>> '{task,list_key}')
@@ -297,6 +311,14 @@ BEGIN
     RETURN 'finished';
 END $$;
 
+-- Notes that these keys no longer mean to a shared list's creator what they did, as `note_lost_name` does for a member.
+CREATE FUNCTION note_creators_lost_names(list lists, keys text[]) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO deletions (id, person_id, was)
+    SELECT gen_random_uuid(), list.person_id, jsonb_build_object('lost_key', key) FROM unnest(keys) AS key
+    WHERE has_readers(list.id);
+END $$;
+
 -- Renames, deletes or restores a list, for its creator. A deleted list is kept with its members, and with the ids of
 -- the finished tasks that were on it.
 CREATE OR REPLACE FUNCTION edit_list(approval record, edit jsonb) RETURNS text LANGUAGE plpgsql AS $$
@@ -315,11 +337,10 @@ BEGIN
             RETURN 'conflict';
         END IF;
         list := jsonb_populate_record(list, kept -> 'list');
-        -- A list of that name may have been made since. The two become one, unless either has members.
+        -- A list of that name may have been made since. The two become one, unless either is shared.
         IF EXISTS (
             SELECT FROM lists
-            WHERE (person_id, key) = (list.person_id, list.key)
-                AND (kept -> 'members' <> '[]' OR EXISTS (SELECT FROM list_members WHERE list_id = lists.id))
+            WHERE (person_id, key) = (list.person_id, list.key) AND (kept -> 'members' <> '[]' OR has_readers(id))
         ) THEN
             RETURN 'list_changed';
         ELSIF (kept -> 'members' <> '[]' AND is_unannounced(approval, list.id))
@@ -330,13 +351,13 @@ BEGIN
         INSERT INTO lists VALUES (list.*) ON CONFLICT DO NOTHING;
         list.id := find_or_make_list(list.person_id, list.name, list.key);
         PERFORM join_list(list.id, member::bigint) FROM jsonb_array_elements(kept -> 'members') AS member;
-        -- They are not new to the list, so the rest of this Undo may bring its items back.
+        -- They are not new to the rest of this Undo, which brings the items back. `make_writes` sets this right after it.
         UPDATE list_members SET (created_at, named_at) = (deleted_at, deleted_at) WHERE list_id = list.id;
         PERFORM tell_person(person_id, edit -> 'notice') FROM list_members WHERE list_id = list.id;
         UPDATE tasks SET list_id = list.id
         WHERE id = ANY (ARRAY(SELECT jsonb_array_elements_text(kept -> 'task_ids')::uuid)) AND list_id IS NULL
-            -- What a member has changed in private since then stays private.
-            AND (assignee_id = list.person_id OR updated_at <= deleted_at);
+            -- What anybody has changed in private since then stays private.
+            AND (updated_at <= deleted_at OR (assignee_id = list.person_id AND kept -> 'members' = '[]'));
         RETURN 'finished';
     END IF;
 
@@ -349,10 +370,12 @@ BEGIN
         ELSIF has_unnamed_readers(approval, list.id) THEN
             RETURN 'not_announced';
         END IF;
+        PERFORM note_creators_lost_names(list, ARRAY[list.key, edit ->> 'key']);
         UPDATE lists SET (name, key) = (edit ->> 'name', edit ->> 'key') WHERE id = list.id;
     ELSIF EXISTS (SELECT FROM tasks WHERE list_id = list.id AND status = 'todo') THEN
         RETURN 'conflict';
     ELSE
+        PERFORM note_creators_lost_names(list, ARRAY[list.key]);
         PERFORM tell_person(person_id, edit -> 'notice') FROM list_members WHERE list_id = list.id;
         WITH freed AS (UPDATE tasks SET list_id = NULL WHERE list_id = list.id RETURNING id),
         parted AS (DELETE FROM list_members WHERE list_id = list.id RETURNING person_id)
@@ -374,6 +397,7 @@ DECLARE
     targets jsonb;
     added record;
     place int := 0;
+    restored uuid[];
 BEGIN
     FOR step IN 0 .. jsonb_array_length(writes) - 1 LOOP
         write := writes -> step;
@@ -396,6 +420,9 @@ BEGIN
             verdict := 'not_allowed';
         ELSIF write ->> 'verb' IN ('rename_list', 'delete_list', 'restore_list') THEN
             verdict := edit_list(approval, write);
+            IF write ->> 'verb' = 'restore_list' AND verdict = 'finished' THEN
+                restored := restored || (write ->> 'id')::uuid;
+            END IF;
         ELSE
             targets := coalesce(targets, index_targets(approval.payload));
             verdict := CASE write ->> 'verb'
@@ -404,6 +431,10 @@ BEGIN
         END IF;
         EXIT WHEN verdict <> 'finished';
     END LOOP;
+    -- A preview that was shown while a list was gone has not named its members, so to that one they are new.
+    IF restored IS NOT NULL THEN
+        UPDATE list_members SET (created_at, named_at) = (now(), now()) WHERE list_id = ANY (restored);
+    END IF;
     -- An Undo also takes back the lists that were made in the same transaction as its button, unless they are in use.
     IF verdict = 'finished'
         AND concat_ws('.', approval.payload #>> '{terms,plugin}', approval.payload #>> '{terms,action}')
@@ -425,7 +456,7 @@ END $$;
 --   list_gone     a list to join or leave has been deleted
 --   not_theirs    only whoever added an item, or its list's creator, may do that to it
 --   other_clock   a repeat would ring in its adder's zone, which is not the one in the preview
---   list_changed  a list has new members since the preview, or its name no longer means the list that it meant
+--   list_changed  a list has new readers since the preview, or its name no longer means the list that it meant
 --   not_announced an installed plugin's write would be seen by people whom its preview did not name
 --   collision     a different task has a new one's id
 --   finished      every write is made
