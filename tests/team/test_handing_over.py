@@ -127,6 +127,34 @@ def test_a_change_ends_the_offer_and_a_new_repeat_follows_the_receivers_clock(sa
     assert "not allowed" in ask(ann, "team", "propose_give", person=ben.name, todo="1").text
 
 
+def test_a_repeat_that_is_ticked_on_its_way_does_not_arrive_as_still_due(sayso, require):
+    ann, ben, approver = sayso.person(), sayso.person(), sayso.person()
+    rent = {"description": "Pay the rent", "date": DAY, "repeat": "FREQ=MONTHLY"}
+    ann.tap(ann.ask("lists", "propose_add", items=[rent]), "Approve")
+
+    def tick():
+        ann.tap(ask(ann, "agenda", "list"), "Done")
+
+    giving = ask(ann, "team", "propose_give", todo="#1", person=ben.name)
+    tick()
+    ann.tap(giving, "Approve")
+    assert "That todo has changed" in ann.current(giving).text
+
+    hand(ann, ben.name, "propose_give", todo="#1")
+    hears(ben, "2031-06-23")
+    tick()
+    hears(ben, "Request closed")
+
+    require("reminder.propose_create", approver.name)
+    hand(ann, ben.name, "propose_give", todo="#1")
+    ben.tap(hears(ben, "2031-07-23"), "Accept")
+    hears(ann, "Accepted, and waiting")
+    ann.tap(ann.say("/list"), "Done")
+    approver.tap(hears(approver, "2031-07-23"), "Approve")
+    hears(approver, "Request not carried out")
+    assert ben.todos() == []
+
+
 def test_postgres_takes_only_the_todo_that_was_offered_and_accepted(sayso):
     ann, ben = sayso.person(), sayso.person()
     hand(ann, ben.name, description="Mix it", date=DAY)

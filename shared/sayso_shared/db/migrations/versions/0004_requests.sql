@@ -189,7 +189,7 @@ BEGIN
     ELSIF ask #>> '{target,todo,id}' <> '' AND NOT EXISTS (
         SELECT FROM tasks
         WHERE id = nullif(ask #>> '{target,todo,id}', '')::uuid AND assignee_id = approval.person_id
-            AND revision = (ask #>> '{target,todo,revision}')::int
+            AND revision = (ask #>> '{target,todo,revision}')::int AND NOT has_moved_on(tasks, approval.proposal_id)
     ) THEN
         RETURN 'conflict';
     ELSIF ask ->> 'kind' = 'share' AND NOT EXISTS (SELECT FROM lists WHERE id = (ask #>> '{target,list,id}')::uuid) THEN
