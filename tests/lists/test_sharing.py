@@ -103,8 +103,9 @@ def test_an_open_page_follows_a_shared_list_until_its_person_leaves(sayso, chat)
 
 def test_an_old_undo_shows_a_member_nothing_and_they_hear_that_a_list_is_deleted_or_back(sayso, chat):
     ben = sayso.person()
-    add(chat, "Ben's cake", "Ben's card", "Ben's wrapping")
+    add(chat, "Ben's cake", "Ben's card", "Ben's wrapping", list="Ben's party")
     tidied = [
+        approve(chat, "lists", "propose_rename", list="Ben's party", name="Shopping"),
         approve(chat, "agenda", "propose_delete", todo="cake"),
         approve(chat, "agenda", "propose_change", todo="card", list="Private"),
         approve(chat, "agenda", "propose_change", todo="wrapping", description="Paper"),
@@ -138,10 +139,23 @@ def test_nothing_from_before_an_invitation_is_saved_for_its_receiver_to_see(says
         chat.tap(chat.current(result), "Undo")
     chat.tap(card, "Approve")
     wrapping = ask("Ben's wrapping", "Presents")
-    approve(chat, "lists", "propose_rename", list="shopping", name="Presents")
+    renaming = chat.ask("lists", "propose_rename", list="shopping", name="Presents")
+    assert f"Shared with: {ben.name} once they accept" in renaming.text
+    chat.tap(renaming, "Approve")
     chat.tap(wrapping, "Approve")
     accept(chat, ben, request)
     assert ben.ask("lists", "show", list="presents").text.splitlines()[2:] == [f"#1: Eggs (added by {chat.name})"]
+
+
+def test_the_undo_of_a_repeats_done_leaves_a_later_one_by_another_member(sayso, chat):
+    ben, rent = sayso.person(), {"description": "Rent", "date": "2031-05-20", "repeat": "FREQ=MONTHLY"}
+    approve(chat, "lists", "propose_add", items=[rent], list="Shopping")
+    accept(chat, ben, offer(chat, ben, ben.name))
+    may, june = (each.current(approve(each, "agenda", "propose_complete", todo="rent")) for each in (chat, ben))
+    chat.tap(may, "Undo")
+    assert "2031-07-20" in chat.ask("lists", "show", list="shopping").text
+    ben.tap(june, "Undo")
+    assert "2031-06-20" in chat.ask("lists", "show", list="shopping").text
 
 
 def test_a_request_ends_with_its_list(sayso, chat):

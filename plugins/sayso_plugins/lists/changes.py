@@ -76,8 +76,9 @@ class ProposeRename(AboutList):
             raise Unclear("Another of your lists has that name.", field="name")
         return Found(ListAndTodos(found), {"list": found.name, "name": name})
 
-    def preview(self) -> Preview:
-        return Preview("Renaming", {"List": self.list, "New name": self.name})
+    def preview(self, target: ListAndTodos) -> Preview:
+        readers = {"Shared with": target.list.readers} if target.list.readers else {}
+        return Preview("Renaming", {"List": self.list, "New name": self.name} | readers)
 
     def execute(self, target: ListAndTodos, todos: TodoEditor) -> Receipt:
         todos.rename_list(target.list, self.name)

@@ -82,14 +82,6 @@ FOR EACH ROW WHEN ((OLD.revision, OLD.assignee_id, OLD.updated_at) <> (NEW.revis
 EXECUTE FUNCTION void_offers();
 CREATE TRIGGER void_offers_when_deleted AFTER DELETE ON tasks FOR EACH ROW EXECUTE FUNCTION void_offers();
 
--- Whether a repeat has been ticked or reopened since this preview, which leaves its revision as it was. Its receiver
--- would get the occurrence that was due before. A time that is still to come was set by a wrong clock, and says nothing.
-CREATE FUNCTION has_moved_on(task tasks, proposed uuid) RETURNS boolean LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN recurs(task) AND task.updated_at <= clock_timestamp()
-        AND task.updated_at > (SELECT created_at FROM proposals WHERE id = proposed);
-END $$;
-
 -- Whether a task is the todo that was offered, as a receiver in this zone gets it.
 CREATE FUNCTION is_as_offered(offered jsonb, task tasks, zone text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 DECLARE

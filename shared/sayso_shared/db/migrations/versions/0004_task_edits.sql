@@ -56,6 +56,14 @@ BEGIN
         AND (approval.payload -> 'announced_lists' ? list::text) IS NOT TRUE;
 END $$;
 
+-- Whether a repeat has been ticked or reopened since this proposal was shown, which its revision does not tell.
+-- A time that is still to come was set by a wrong clock, and says nothing.
+CREATE FUNCTION has_moved_on(task tasks, proposed uuid) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN recurs(task) AND task.updated_at <= clock_timestamp()
+        AND task.updated_at > (SELECT created_at FROM proposals WHERE id = proposed);
+END $$;
+
 -- The id of the list that a person knows by this key, or null if there is none.
 CREATE FUNCTION find_list(person bigint, list_key text) RETURNS uuid LANGUAGE plpgsql STRICT AS $$
 BEGIN
@@ -230,6 +238,11 @@ BEGIN
     ) > (edit ->> 'last_ring')::timestamp THEN
         RETURN 'already_done';
     END IF;
+    -- Nor may the Undo of one Done take back those that other members have made since.
+    IF verb = 'reschedule' AND has_moved_on(before, approval.proposal_id)
+        AND EXISTS (SELECT FROM member_numbers WHERE task_id = before.id) THEN
+        RETURN 'conflict';
+    END IF;
     IF edit ->> 'rings_were' IS NOT NULL AND edit -> 'rings_were' <> (
         SELECT jsonb_build_array(occurrence(before, day, ring_time), occurrence(before, rang_on, rang_time))
         FROM alarms WHERE task_id = before.id FOR UPDATE
@@ -367,6 +380,8 @@ BEGIN
     ELSIF edit ->> 'verb' = 'rename_list' THEN
         IF EXISTS (SELECT FROM visible_lists WHERE (person_id, key) = (list.person_id, edit ->> 'key') AND id <> list.id) THEN
             RETURN 'conflict';
+        ELSIF has_new_reader(approval, list.id) THEN
+            RETURN 'list_changed';
         ELSIF has_unnamed_readers(approval, list.id) THEN
             RETURN 'not_announced';
         END IF;
