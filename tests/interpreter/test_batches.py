@@ -29,6 +29,7 @@ PIANO = draft("date", description="Learn the piano")
         "Could you add milk and eggs and bread to our Shopping list?",
         "add milk, eggs & bread to shopping",
         "we're out of milk, eggs and bread, add them to shopping",
+        "we've run out of milk, eggs and bread",
         "Shopping list: milk, eggs, bread",
         "shopping: milk, eggs, bread",
         "to my shopping list add milk, eggs and bread",
@@ -57,6 +58,24 @@ def test_several_things_go_on_a_list(text):
             items("Call Al", date=str(TODAY), time="15:00") + items("Gym", date=FRIDAY),
         ),
         ("call mum, pay rent and book the vet tomorrow", items("Call mum", "Pay rent", "Book the vet", date=TOMORROW)),
+        (
+            "tomorrow: post the parcel, ring the vet at 11, pick up the keys",
+            items("Post the parcel", date=TOMORROW)
+            + items("Ring the vet", date=TOMORROW, time="11:00")
+            + items("Pick up the keys", date=TOMORROW),
+        ),
+        (
+            "pack, ring the vet at 11, buy stamps",
+            items("Pack") + items("Ring the vet", date=str(TODAY), time="11:00") + items("Buy stamps"),
+        ),
+        (
+            "vet Friday at 9 and haircut at 11",
+            items("Vet", date=FRIDAY, time="09:00") + items("Haircut", date=FRIDAY, time="11:00"),
+        ),
+        (
+            "buy a card tomorrow and post it, email Sam on Friday and buy stamps",
+            items("Buy a card and post it", date=TOMORROW) + items("Email Sam", date=FRIDAY) + items("Buy stamps"),
+        ),
         ("• passport\n• charger", items("Passport", "Charger")),
         ("passport\ncharger\nsun hat", items("Passport", "Charger", "Sun hat")),
         (
@@ -107,6 +126,8 @@ def test_several_times_and_a_mark_stay_with_one_reminder():
         (["not the first or the last"], items("Eggs")),
         (["also add butter", "and butter", "butter too", "oh, add butter"], items("Milk", "Eggs", "Bread", "Butter")),
         (["change milk to oat milk", "rename the first to oat milk"], items("Oat milk", "Eggs", "Bread")),
+        (["swap the eggs for ham", "ham instead of the eggs"], items("Milk", "Ham", "Bread")),
+        (["also mac and cheese"], items("Milk", "Eggs", "Bread", "Mac and cheese")),
         (["the last one is important"], items("Milk", "Eggs") + items("Bread", important=True)),
     ],
 )
@@ -273,6 +294,7 @@ def test_only_one_of_the_todos_to_complete_is_the_one_that_stays():
         ("empty shopping", "lists.propose_empty", {"list": "Shopping"}),
         ("delete Work", "lists.propose_delete", {"list": "Work"}),
         ("what do I still need from the shop?", "lists.show", {"list": "Shopping"}),
+        ("what's left to buy?", "lists.show", {"list": "Shopping"}),
         ("chuck tea and jam on the Shopping list", ADD, {"items": items("Tea", "Jam"), "list": "Shopping"}),
         ("throw out old files on my Work list", ADD, {"items": items("Throw out old files"), "list": "Work"}),
         ("note on the slides: use blue", CHANGE, {"todo": "slides", "note": "use blue"}),

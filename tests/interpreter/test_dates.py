@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks.dates import due_date, verdict
 from sayso_runtime.interpreter.provider import Interpreter
-from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, meanings, turn
+from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, act, meanings, turn
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 days = st.dates(date(2024, 1, 1), date(2090, 1, 1))
@@ -22,7 +22,7 @@ CERTAIN = {
     "2030-03-22": ["the Friday after next", "on Friday in two weeks", "on Fri, Mar 22", "on 22-Mar-30"],
     "2030-03-31": ["by the end of the month", "on the last day of March", "on the thirty-first"],
     "2030-04-01": ["on the 1st", "on the first of next month", "on the first Monday in April", "on April 1st, 2030"],
-    "2030-04-22": ["on Easter Monday", "the Monday after Easter"],
+    "2030-04-22": ["on Easter Monday"],
     "2030-12-24": ["on Christmas Eve"],
     "2030-12-23": ["two days before Christmas", "on 2030-12-23", "on the 23rd of December"],
     "2031-01-09": ["on January 9", "on 9 Jan next year", "on Jan. 9 '31"],
@@ -34,6 +34,7 @@ UNCLEAR = {
     "two-way": ["on 3/4", "on 05/06/2031", "by 1.2.2031"],
     "impossible": ["on February 30", "on 2030-13-01", "on 31/31", "on the fifth Monday of March"],
     "contradictory": ["on Monday, March 12", "on Friday the 13th", "tomorrow, Friday"],
+    "counted": ["the Monday after Easter", "on Black Friday"],
     "competing": ["today or tomorrow", "on Monday and Tuesday", "not tomorrow", "any day but Friday"],
 }
 
@@ -147,3 +148,21 @@ def test_a_weekday_that_contradicts_its_date_is_never_taken(today, ahead, off_by
 )
 def test_the_benchmark_tells_the_four_outcomes_apart(text, expected, result):
     assert verdict(expected, due_date(Interpreter(meanings()), text, TODAY)) == result
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("gym mon wed fri at 7am", {"description": "Gym", "repeat": "FREQ=WEEKLY;BYDAY=MO,WE,FR"}),
+        ("Mum's birthday is on Friday", {"description": "Mum's birthday", "date": FRIDAY}),
+        ("remind me later to call Al on Friday", {"description": "Call Al", "date": FRIDAY}),
+        ("remind me to water every day from the shed at 7", {"repeat": "FREQ=DAILY"}),
+        ("what's due since Monday?", {"from": "2030-03-04"}),
+    ],
+)
+def test_the_words_around_a_day_are_read_with_it(text, expected):
+    assert turn(text).items() >= expected.items()
+
+
+def test_an_hour_that_runs_into_the_errand_is_asked_about():
+    assert act("tomorrow at 9 standup") == ("reminder.propose_create", {"description": "Standup", "date": TOMORROW})

@@ -139,3 +139,40 @@ def test_the_answer_to_what_should_change_revises_the_draft():
 
 def test_an_hour_keeps_the_part_of_day_just_named():
     assert act("at 7", drafts=[VET], earlier=["tomorrow evening", preview()])[1]["time"] == "19:00"
+
+
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        ("push the bank back an hour", {"todo": "bank", "time": "08:00"}),
+        ("move 7 two days later", {"todo": "7", "date": FRIDAY}),
+        ("move the bank to 6:30", {"todo": "bank", "time": "06:30"}),
+        ("move the bank to 5", {"todo": "bank", "time": "17:00"}),
+        ("push the party back an hour", {"todo": "party", "time": ""}),
+    ],
+)
+def test_a_new_time_counts_from_that_of_the_saved_todo(text, fields):
+    assert act(text, saved=[*SAVED, replace(RUNG, time=time(7))]) == (CHANGE, fields)
+
+
+def test_more_minutes_are_a_snooze():
+    assert act("give me 20 more minutes", rung=RUNG) == (CHANGE, {"todo": "#7", "date": str(TODAY), "time": "10:20"})
+
+
+@pytest.mark.parametrize("text", ["undo", "undo that"])
+def test_undo_points_to_its_button(text):
+    earlier = ["delete the bank", preview("submitted")]
+    assert act(text, earlier=earlier, approved=[RUNG]) == replies.HOW_TO_UNDO.text
+
+
+@pytest.mark.parametrize("text", ["actually it's 4", "should be 4"])
+def test_a_number_is_a_new_hour_or_a_question_but_no_new_name(text):
+    timed = draft(of=REMIND, description="Dentist", date=TOMORROW, time="15:30")
+    assert act(text, drafts=[timed]) == (REMIND, {"time": "16:00", "revises": "d1"})
+    assert isinstance(act(text, drafts=[VET]), str)
+
+
+@pytest.mark.parametrize("text", ["and Thursdays", "Thursday too", "also on Thursday"])
+def test_a_further_weekday_joins_those_of_the_draft(text):
+    weekly = draft(of=REMIND, description="Yoga", date=str(TODAY), time="19:00", repeat="FREQ=WEEKLY;BYDAY=MO")
+    assert act(text, drafts=[weekly]) == (REMIND, {"repeat": "FREQ=WEEKLY;BYDAY=MO,TH", "revises": "d1"})

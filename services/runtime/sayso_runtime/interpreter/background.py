@@ -70,4 +70,5 @@ class Background:
         """
         if self.part_of_day or not isinstance(hour, datetime.time):
             return self
-        return replace(self, part_of_day="evening" if hour.hour >= 18 else "waking" if hour.hour < 7 else None)
+        morning = "waking" if hour.hour < 7 else "early" if hour.hour < 9 else None
+        return replace(self, part_of_day="evening" if hour.hour >= 18 else morning)

@@ -11,7 +11,7 @@ from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.repeat_limits import read_limits
 from sayso_runtime.interpreter.dates.repeat_phrases import on_weekday
 from sayso_runtime.interpreter.dates.times import LENGTH, in_part_of_day, shifted
-from sayso_runtime.interpreter.dates.words import DURATION, ORDINAL
+from sayso_runtime.interpreter.dates.words import DURATION, ORDINAL, WEEKDAY
 from sayso_runtime.interpreter.descriptions import as_description
 from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.naming import take_list
@@ -41,10 +41,7 @@ _SHIFT = re.compile(
     rf"(?<!\bin )(?<!\bevery )(?<![\w-])(?:(?:by|for) )?(?:{DURATION}|{LENGTH})"
     r"(?: (?P<way>later|after(?: that)?|earlier|sooner|before(?: that)?|back|forward))?[.!?]?$"
 )
-# To move a date "forward" or "back" means opposite things to different people.
-_EARLIER, _LATER = (
-    re.compile(rf"\b(?:{words})\b") for words in ("earlier|sooner|before|bring", "later|after|push|postpone|delay")
-)
+_FURTHER_DAY = re.compile(rf"^(?:and|also) (?:on |every )?{WEEKDAY}s?$|{WEEKDAY}s? too$")
 _HALF_OF_DAY = re.compile(r"(?:in the |at )?(?P<part>[ap]m|morning|afternoon|evening|night)(?:,? not .+)?")
 
 
@@ -100,7 +97,9 @@ def retimed(item: Item, text: str, background: Background, *, hours: bool = Fals
         return _shift(item, shift)
     background = background.near(hour)
     new = (read_bare_hour(text, background) if hour or hours else None) or read_bare_schedule(text, background)
-    if new and isinstance(rule, str) and isinstance(new.date, date) and not new.repeat:
+    if new and isinstance(rule, str) and _FURTHER_DAY.search(folded):
+        new = Schedule(repeat=on_weekday(rule, folded, keeps_own=True))
+    elif new and isinstance(rule, str) and isinstance(new.date, date) and not new.repeat:
         new = replace(new, repeat=on_weekday(rule, folded))
     return item.at(new) if new else None
 
@@ -118,5 +117,6 @@ def _once(item: Item, background: Background) -> Item:
 
 
 def _shift(item: Item, by: re.Match[str]) -> Item:
-    sign = -1 if _EARLIER.search(by.string) else 1 if _LATER.search(by.string) else 0
-    return item.at(shifted(item.schedule, by, sign))
+    # To move a date "forward" or "back" means opposite things to different people.
+    way = re.findall(r"\b(?:(earlier|sooner|before|bring)|later|after|push|postpone|delay)\b", by.string)
+    return item.at(shifted(item.schedule, by, -1 if any(way) else 1 if way else 0))

@@ -14,17 +14,13 @@ from sayso_runtime.interpreter.naming import has_place, read_chosen, trim
 from sayso_runtime.interpreter.sentences import read_bare_schedule, read_sentence
 from sayso_runtime.interpreter.wishes import AddWish, Drafted, EditWish, Item
 from sayso_runtime.interpreter.words import fold, starts_with_errand
-from sayso_runtime.turns.turn import AWAITING_CHANGES
 
 _SWAPS = [
-    re.compile(pattern)
-    for pattern in (
-        r"(?:it'?s )?not (?P<old>[^,]{1,60}?)(?:,? but|,| -|(?= it'?s ))(?: it'?s)? (?P<new>.+)",
-        r"(?:change|replace|swap) (?P<old>.{1,60}?) (?:to|with|for|by) (?P<new>.+)",
-        r"(?:it'?s |make it |it should be )?(?P<new>.{1,60}?),? (?:not|instead of|rather than) (?P<old>.+)",
-    )
+    r"(?:it'?s )?not (?P<old>[^,]{1,60}?)(?:,? but|,| -|(?= it'?s ))(?: it'?s)? (?P<new>.+)",
+    r"(?:change|replace|swap|switch) (?P<old>.{1,60}?) (?:to|with|for|by) (?P<new>.+)",
+    r"(?:it'?s |make it |it should be )?(?P<new>.{1,60}?),? (?:not|instead of|rather than) (?P<old>.+)",
 ]
-_DOUBT = re.compile(r"(?:(?:no|nope|sorry|oops|wait|actually|i meant?)\b[ ,.!]*){0,4}")
+_DOUBT = re.compile(r"(?i)^(?:(?:no|nope|sorry|oops|wait|actually|i meant?)\b[ ,.!]*){0,4}")
 _ANY_WORDS = (Meaning.ADD, Meaning.ALSO, Meaning.INSTEAD, Meaning.OTHER)
 
 
@@ -45,9 +41,7 @@ def read_beside(draft: Drafted, text: str, background: Background) -> Drafted | 
     if awaited == "todo" and isinstance(draft, EditWish):
         chosen = read_chosen(words, Meaning.INSTEAD, background)
         return replace(draft, chosen=chosen) if chosen and may_answer(text, background) else None
-    if words.isdecimal() and (
-        awaited == "date" or (awaited == AWAITING_CHANGES and items and not items[0].schedule.time)
-    ):
+    if words.isdecimal() and awaited == "date":
         words = f"on the {words}th"
     if awaited == "repeat" and (often := read_bare_schedule(f"every {words}", background)):
         words = f"every {words}" if isinstance(often.repeat, str) else words
@@ -81,15 +75,16 @@ def may_answer(text: str, background: Background) -> bool:
 
 def without_doubt(text: str) -> str:
     """Return the text without an opening such as "no, sorry"."""
-    doubt = _DOUBT.match(fold(text))
-    return text[doubt.end() if doubt else 0 :]
+    return _DOUBT.sub("", text)
 
 
 def _swapped(item: Item, text: str, background: Background) -> Item | None:
     """Apply "not Jane, John" if the todo has a Jane, or "change Monday to Friday"."""
     description = item.description or ""
-    for swap in filter(None, (pattern.fullmatch(fold(text)) for pattern in _SWAPS)):
+    for swap in filter(None, (re.fullmatch(pattern, fold(text)) for pattern in _SWAPS)):
         old, new = swap["old"].strip("\"'"), text[slice(*swap.span("new"))].strip('"\u201c\u201d')
+        if old.startswith("the ") and old not in fold(description):
+            old, new = old.removeprefix("the "), new.removeprefix("the ")
         if found := re.search(rf"(?<!\w){re.escape(old)}(?!\w)", fold(description)):
             if (sentence := read_sentence(new, background)).description:
                 new, item = sentence.words, item.at(sentence.schedule)

@@ -133,11 +133,8 @@ def _has_shape_of_todo(text: str, sentence: Sentence, rival: Meaning, background
     if "\n" in text or _is_in_other_script(text):
         return True
     words = sentence.words if sentence.schedule else text
-    is_about_todos = (
-        rival is Meaning.ALSO
-        or (rival in (Meaning.INSTEAD, Meaning.CORRECT) and background.at_hand)
-        or take_list(text, background, bare=False)[1] is not None
-    )
+    is_correction = rival in (Meaning.INSTEAD, Meaning.CORRECT) and background.at_hand
+    is_about_todos = rival is Meaning.ALSO or is_correction or take_list(text, background, bare=False)[1] is not None
     return starts_with_errand(words) and not is_about_todos and fold(words).split()[0] not in wording(rival)
 
 

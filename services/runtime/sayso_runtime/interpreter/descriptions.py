@@ -25,7 +25,7 @@ _REQUEST = re.compile(
     rf"(?:(?:{_REMIND_ME}|(?:(?:i|i'd) )?{_SET_A_REMINDER}"
     r"|(?:(?:so )?i )?(?:do not|don'?t|must not|mustn't)(?: let me)? forget"
     rf"|remember|make a note|note to self|(?:(?:a )?new|another) {TODO}|reminder|{TODO}(?=:| to |$)|todo)"
-    r"(?:,? please)?(?:,? (?:to|that|about|abt|of|for|saying|called)(?![\w'-]))?"
+    r"(?:,? please| later(?= to | about ))?(?:,? (?:to|that|about|abt|of|for|saying|called)(?![\w'-]))?"
     rf"|{_WISH}(?: (?:will |'ll )?(?:need|have|want|ought|plan|would like|got|am going|am supposed) to| must(?: to)?"
     r"| should| gotta| will| wanna|'ve got to|'d like to|'ll(?: (?:need|have) to)?|'m (?:going|supposed) to|'d better)"
     r"|(?:need|have|got) to|gotta|must|(?:make|be) sure(?: to| (?:that )?i)|tell me to|note(?: down|:)|let'?s"

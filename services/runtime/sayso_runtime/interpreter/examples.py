@@ -58,6 +58,7 @@ class Meaning(enum.StrEnum):
     GREETING = enum.auto()
     FAREWELL = enum.auto()
     HELP = enum.auto()
+    UNDO = enum.auto()
     CLOSE_ACCOUNT = enum.auto()
     SET_ZONE = enum.auto()
     SET_DIGEST = enum.auto()

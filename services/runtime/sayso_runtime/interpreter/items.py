@@ -12,7 +12,7 @@ from sayso_runtime.interpreter.dates.several_times import find_several_times
 from sayso_runtime.interpreter.dates.times import part_of_day, read_times
 from sayso_runtime.interpreter.dates.words import CARDINAL
 from sayso_runtime.interpreter.descriptions import as_description, take_request
-from sayso_runtime.interpreter.naming import take_list
+from sayso_runtime.interpreter.naming import shopping_list, take_list
 from sayso_runtime.interpreter.sentences import LONGEST, NOTICE, read_sentence
 from sayso_runtime.interpreter.wishes import Item, Removed, Schedule, Vague
 from sayso_runtime.interpreter.words import Span, cut, fold, hide_names, starts_with_errand
@@ -21,7 +21,10 @@ _BULLET = re.compile(r"(?:(?:[-*•\u2013☐]|[0-9]{1,2}[.)]|\[ ?\]) +)+|•")
 _SEPARATOR = re.compile(
     r"(?:[,;]|(?<!\b[dm]r)(?<!\bmrs)[.!?])? (?:and|then|also|plus|&)(?: then| also)? |[,;] |(?<!\b[dm]r)[.!?] "
 )
+_PAIR = re.compile(r"salt and vinegar|mac(?:aroni)? and cheese|fish and chips|cheese and onion|sweet and sour")
+_OUT_OF = re.compile(r"(?:we'?re|(?:we|i)(?:'ve)? r[au]n) out of (?=[^,]+(?:,| and) )")
 _ABOUT_REPEAT = re.compile(rf"a half|again |every \w+ after|starting |beginning |until |except |{CARDINAL} times")
+_GOES_ON = re.compile(r"\w+ (?:it|them|him|her|about)\b")  # "Buy a card and post it".
 _NOTE = re.compile(r"(?<=\S)[,.;]?\s{1,9}(?:with (?:an?|the) )?notes?:\s*")
 _MARK = re.compile(
     r"^(?:important|urgent)[:,!] |(?:[,.;] | - | \(|,? (?=it'?s ))(?:(?:it'?s|it is|this is|mark it(?: as)?) )?"
@@ -94,13 +97,11 @@ def _take_list(line: str, background: Background) -> tuple[str, str | None]:
     """Return the line without the list that its todos go on, and that name. "Check my list" puts nothing on one."""
     puts = _PUTTING.match(fold(take_request(line)[0])) or _PUTTING.match(fold(line))
     rest, name = take_list(line, background, bare=bool(puts) or ":" in line)
-    if (
-        name is None
-        and puts
-        and (found := _SEVERAL_TO.search(fold(line)))
-        and not find_dates(found[1], background.today)
-    ):
+    found = _SEVERAL_TO.search(fold(line)) if name is None and puts else None
+    if found and not find_dates(found[1], background.today):
         rest, name = line[: found.start(1)].removesuffix(" to "), line[slice(*found.span(1))]
+    if name is None and (out := _OUT_OF.match(fold(line))) and not find_dates(line, background.today):
+        return (line[out.end() :], shopping_list(background) or "Shopping") if background.has_lists else (line, None)
     is_heading = line.endswith((":", f": {rest}")) or rest.startswith(":") or not rest
     if name is None or not (is_heading or _ONTO.search(fold(line))):
         return line, None
@@ -112,11 +113,15 @@ def _read_line(line: str, background: Background, *, is_list: bool) -> list[Item
     """Read a line as one todo, unless it lists things or errands, or its parts each have their own day or time."""
     if len(line) > LONGEST and not is_list:
         return [_read_item(line, background)]
-    separators = _separators(line, background)
-    if bounds := _own_bounds(line, separators, background):
+    bounds = _own_bounds(line, _separators(line, background), background)
+    following = zip(bounds, _parts(line, bounds)[1:], strict=True)  # "And remind me at 3" is no todo of its own.
+    if bounds := [span for span, part in following if read_sentence(part, background).description]:
         items = [_read_item(part, background) for part in _parts(line, bounds)]
         if sum(bool(item.description) for item in items) > 1:
-            return items
+            # The first day holds for the others if it opens the line, or as in "vet Friday at 9 and gym at 11".
+            first, is_heading = items[0].schedule, any(start == 0 for start, _ in find_dates(line, background.today))
+            day = Item(schedule=Schedule(None if first.repeat or first.relative else first.date))
+            return [day | item if is_heading or (first.time and item.schedule.time) else item for item in items]
     whole = _read_item(line, background, is_whole=not background.at_hand)
     words = whole.description or ""
     parts = _parts(words, separators := _separators(words, background))
@@ -146,6 +151,7 @@ def _separators(text: str, background: Background) -> list[Span]:
     if not separators or NOTICE.search(folded[-LONGEST:]):
         return []
     whole = find_dates(text, background.today) + [found.span() for found in find_several_times(folded).values()]
+    whole += [pair.span() for pair in _PAIR.finditer(folded)]
     separators = [span for span in separators if not any(start <= span[0] < end for start, end in whole)]
     return [span for span in separators if not _ABOUT_REPEAT.match(folded, span[1])]
 
@@ -157,13 +163,17 @@ def _own_bounds(text: str, separators: list[Span], background: Background) -> li
     bounds = {span for span in separators if _opens_request(text[span[1] : span[1] + 100])}
     dates = find_dates(text, background.today)
     times = list(read_times(text, None))
+    errands = [span for span in separators if starts_with_errand(text[span[1] :]) and not _GOES_ON.match(text, span[1])]
     for (_, end), (start, _) in [*pairwise(dates), *pairwise(times), *pairwise(sorted(dates + times))]:
         between = [span for span in separators if end <= span[0] and span[1] <= start]
+        between = [span for span in between if not _GOES_ON.match(text, span[1])] or between
         if between and bounds.isdisjoint(between):
             # In "buy salt and pepper today and cook on Friday", the separator beside a date is the one.
-            bounds.add(
-                max(between, key=lambda span: (span[0] == end or span[1] == start, starts_with_errand(text[span[1] :])))
-            )
+            bounds.add(max(between, key=lambda span: (span[0] == end or span[1] == start, span in errands)))
+    # Among several todos, or after a time amid a series, a further errand does not share that day or time.
+    ends = {end for start, end in dates + times if start}
+    if bounds or (len(errands) > 1 and any(start == end for start, _ in errands for _, end in times)):
+        bounds.update(span for span in errands if span[0] in ends or text[span[0]] in ",;")
     return sorted(bounds)
 
 

@@ -9,8 +9,9 @@ from sayso_runtime.interpreter.background import Background
 from sayso_runtime.interpreter.dates.mentions import find_mentions
 from sayso_runtime.interpreter.dates.periods import read_period
 from sayso_runtime.interpreter.dates.phrases import Form
+from sayso_runtime.interpreter.dates.words import MONTH
 from sayso_runtime.interpreter.examples import Meaning
-from sayso_runtime.interpreter.naming import OVERDUE, list_called, means_overdue, take_day, take_list, trim
+from sayso_runtime.interpreter.naming import OVERDUE, list_called, shopping_list, take_day, take_list, trim
 from sayso_runtime.interpreter.wishes import AGENDA, LISTS, Call, Wish
 from sayso_runtime.interpreter.words import fold
 
@@ -32,8 +33,8 @@ def read_listing(meaning: Meaning, text: str, background: Background) -> Wish:
         fields["important"] = True
     elif re.search(r"\b(?:undated|(?:no|without an?) (?:due )?date)", fold(rest)):
         fields["undated"] = True
-    elif not fields and means_overdue(words, background):
-        fields["to"] = today - timedelta(1)
+    elif not name and re.search(r"\bto buy$", fold(rest)):
+        name = shopping_list(background)
     elif not name and (called := list_called(words, background, loosely=True)):
         name = called
     elif words and (meaning is Meaning.SEARCH or background.find(words)):
@@ -59,8 +60,8 @@ def _take_days(text: str, today: date, *, done: bool) -> tuple[str, dict[str, An
         days = re.sub(r"'s \w+$", "", fold(" ".join(words[start:])))  # "This week's agenda".
         if period := _period(days, today):
             first, last = period
-            if done and first and first > today:  # They mean the Monday or the May that is past.
-                first, last = _period(days, today - timedelta(7 if first == last else 365)) or period
+            if first and first > today and (done or days.startswith("since ")):  # They mean the one that is past.
+                first, last = _period(days, today - timedelta(365 if re.search(MONTH, days) else 7)) or period
             elif not done and first and last and first <= today <= last:  # What is overdue is still to do today.
                 first = None
             return " ".join(words[:start]), fields | {k: day for k, day in {"from": first, "to": last}.items() if day}

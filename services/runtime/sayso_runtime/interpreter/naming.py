@@ -40,7 +40,9 @@ _POSITION = re.compile(rf"(?<![#\w])(?:{ORDINAL}|[0-9]{{1,2}}|last)\b")
 _RUN = re.compile(rf"(first|last) ({CARDINAL})")
 _EVERY = re.compile(r"\b(?:all (?:my|the|of|\w+s)|them all|everything|whole)\b")
 _ONE_OF_A_LIST = re.compile(r"(?i)\b(?:it|this|that|them|one|item|entry|something) (?:from|off|out of|on) ")
-OVERDUE = re.compile(r"(?i)\b(?:overdue|past due)\b")
+OVERDUE = re.compile(
+    r"(?i)\b(?:overdue|past due|(?:late|missed)(?= (?:stuff|ones|things|tasks|todos))|(?<=what.s )late)\b"
+)
 _SEPARATOR = re.compile(r" ?[,;] (?:and |or )?| (?:and|or|&) ")
 
 
@@ -89,9 +91,7 @@ def read_chosen(text: str, meaning: Meaning, background: Background) -> dict[str
         words = trim(rest, meaning)
     if not background.find(words):  # "The meeting's now at 4".
         words = re.sub("['\u2019]s$", "", words)
-    if means_overdue(words, background):
-        words, overdue = "", True
-    elif not in_list and meaning is not Meaning.REOPEN and (in_list := list_called(words, background)):
+    if not in_list and meaning is not Meaning.REOPEN and (in_list := list_called(words, background)):
         words = ""
     due = due if is_every or not words else None
     if not (words or is_every) and _ONE_OF_A_LIST.search(text):
@@ -102,9 +102,8 @@ def read_chosen(text: str, meaning: Meaning, background: Background) -> dict[str
     return {name: value for name, value in chosen.items() if value}
 
 
-def means_overdue(words: str, background: Background) -> bool:
-    """Return whether the words are another way to say overdue, and name no todo."""
-    return fold(words) in ("late", "missed") and not background.find(words)
+def shopping_list(background: Background) -> str | None:
+    return next((name for name in background.list_names() if re.match("shopping|grocer", fold(name))), None)
 
 
 def take_day(text: str, today: date) -> tuple[str, date | None]:

@@ -9,7 +9,7 @@ from sayso.todos import Todo
 from sayso_plugins.agenda.numbers import write_numbers
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import Background
-from sayso_runtime.interpreter.changes import BEFORE_WORDS, CHANGES, read_change, read_move, retimed
+from sayso_runtime.interpreter.changes import BEFORE_WORDS, CHANGES, Change, read_change, read_move, retimed
 from sayso_runtime.interpreter.corrections import changed, without_doubt
 from sayso_runtime.interpreter.examples import Meaning, wording
 from sayso_runtime.interpreter.items import read_items
@@ -37,6 +37,7 @@ from sayso_shared.people.zones import find_zone
 
 Reader = Callable[[Meaning, str, Background], Wish | None]
 
+_AROUND_NEW_WORDS = re.compile(r"(?i)^(?:make it|it['\u2019]?s|it is) | instead\W*$")
 _VERBS: dict[Meaning, Verb] = {
     Meaning.COMPLETE: "complete",
     Meaning.REOPEN: "reopen",
@@ -48,6 +49,7 @@ _REPLIES = {
     Meaning.GREETING: replies.GREETING,
     Meaning.FAREWELL: replies.FAREWELL,
     Meaning.HELP: replies.HELP,
+    Meaning.UNDO: replies.HOW_TO_UNDO,
     Meaning.CLOSE_ACCOUNT: replies.HOW_TO_LEAVE,
 }
 _COMMANDS = {
@@ -111,7 +113,7 @@ def _list_of(draft: AddWish) -> str | None:
 
 def _instead(meaning: Meaning, text: str, background: Background) -> Wish | None:
     """Read other words for the draft at hand, or other todos for it to be about."""
-    words = text if meaning is Meaning.ADD else re.sub(r"(?i)^make it | instead\W*$", "", without_doubt(text))
+    words = text if meaning is Meaning.ADD else _AROUND_NEW_WORDS.sub("", without_doubt(text))
     match draft := background.at_hand:
         case EditWish() if not (draft.change.description or read_sentence(words, background).schedule):
             chosen = read_chosen(words, Meaning.INSTEAD, background)
@@ -119,7 +121,8 @@ def _instead(meaning: Meaning, text: str, background: Background) -> Wish | None
         case EditWish() if draft.change.description:
             return replace(draft, change=draft.change | read_items(words, background)[0])
         case AddWish(items=[only]) if words:
-            return replace(draft, items=tuple(only | item for item in read_items(words, background)))
+            items = tuple(only | item for item in read_items(words, background))
+            return replace(draft, items=items) if any(map(str.isalpha, words)) else replies.WHAT_CHANGE
     return None
 
 
@@ -178,8 +181,6 @@ def _leave_out(meaning: Meaning, text: str, background: Background) -> Wish | No
 
 def _change(meaning: Meaning, text: str, background: Background) -> Wish | None:
     """Read a change to the draft that the text names, or to the one at hand, or else to saved todos."""
-    if meaning is Meaning.CORRECT:
-        text = _without_old_day(text, background)
     named, said = read_change(meaning, text, background)
     words, at_hand = trim(named, meaning), background.at_hand
     field = re.search(r"\b(?:date|day|(time))\b", fold(text))
@@ -212,15 +213,21 @@ def _change(meaning: Meaning, text: str, background: Background) -> Wish | None:
         return changed(at_hand, change)
     # Long after an approval, a plain "move it" may as well be about a ring or a digest.
     chosen = chosen or _by_number(background.meant or (() if meaning is Meaning.MOVE else background.approved()))
-    return None if meaning is Meaning.NOTE and not chosen else EditWish("change", chosen, new)
+    return None if meaning is Meaning.NOTE and not chosen else _change_saved(chosen, change, background)
 
 
-def _without_old_day(text: str, background: Background) -> str:
-    """Return "I can't tomorrow, do Friday" without the day that the draft has already."""
-    rest, day = take_day(text, background.today)
-    items = background.at_hand.items if isinstance(background.at_hand, AddWish) else ()
-    is_old = day and any(item.schedule.date == day for item in items)
-    return rest if is_old and take_day(rest, background.today)[1] else text
+def _change_saved(chosen: dict[str, str], change: Change, background: Background) -> EditWish:
+    """Return the change to saved todos. "An hour later" and "at 6" count from the todo's own time, if there is one."""
+    words, new = chosen.get("todo", ""), change(Item())
+    numbered = [todo for todo in background.find("") if f"#{todo.number}" in (words, f"#{words}")]
+    saved = numbered or (background.find(words) if words[:1].isalpha() and len(chosen) == 1 else [])
+    if len(saved) != 1 or not new.schedule or saved[0].later_times:
+        return EditWish("change", chosen, new)
+    todo = saved[0].seen_from(background.timezone)
+    day = todo.due if todo.due and todo.due >= background.today and not todo.repeat else None
+    after = change(Item(schedule=Schedule(day, todo.time))).schedule
+    known = Schedule(after.date if after.date != day else None, after.time if new.schedule.time else None)
+    return EditWish("change", chosen, new.at(known))
 
 
 def _one_ring(meaning: Meaning, text: str, background: Background) -> Wish | None:
@@ -283,9 +290,8 @@ def _about_draft(meaning: Meaning, text: str, background: Background) -> Wish:
         return draft
     if meaning is Meaning.DROP or (meaning is Meaning.NO and isinstance(draft, EditWish) and draft.verb != "change"):
         return Discard(draft.revises or "")
-    if meaning is Meaning.NO:
-        is_answer = draft.awaited == "repeat"  # To "How often should it repeat?"
-        return (_change(Meaning.NO_REPEAT, "", background) if is_answer else None) or replies.WHAT_CHANGE
+    if meaning is Meaning.NO and draft.awaited != "repeat":
+        return replies.WHAT_CHANGE
     return _QUESTIONS.get(draft.awaited, replies.USE_THE_BUTTON)
 
 

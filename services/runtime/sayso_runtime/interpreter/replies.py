@@ -61,6 +61,7 @@ HOW_TO_SEE_INBOX = FixedReply(
 )
 ON_YOUR_CLOCK, ON_THEIR_CLOCK = "I need the time on your clock.", "I need the time on their clock."
 KEEPS_DAY = "A todo that you give away keeps its day. To give it another, move it first."
+HOW_TO_UNDO = FixedReply("how_to_undo", "Tap Undo under the result. If it has none, say “delete” and the todo's name.")
 HOW_TO_LEAVE = FixedReply(
     "how_to_leave", "An admin can disable your account. To remove your todos, say “delete everything”."
 )

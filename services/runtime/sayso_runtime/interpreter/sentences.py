@@ -32,12 +32,13 @@ LONGEST = 600
 _FILLER = one_of(
     """let's lets say how what about maybe perhaps probably i think guess it it's its that is due do make works would
     will be fine good great ok okay then for me on the date day should try go with instead sounds better prefer
-    repeat only just"""
+    repeat only just too"""
 )
 _ONLY_FILLER = re.compile(rf"(?:{_FILLER}\b[ ,]*)*")
 _LEAD_IN = r"(?:(?:(?:how|what) about|let['\u2019]?s (?:say|go with)|maybe|to) )"
 _HOUR = re.compile(
-    rf"{_LEAD_IN}?(?:at |around |about )?((?:half )?{CARDINAL}(?:[:.]?[0-9]{{2}}| {CARDINAL})?)(?:,? please)?[.!?]?"
+    rf"(?:(?!(?:on|the|date|day|only|just|repeat) )(?:{_FILLER}|that's|at|around|to) )*"
+    rf"((?:half )?{CARDINAL}(?:[:.]?[0-9]{{2}}| {CARDINAL})?)(?:,? (?:please|actually|sorry|instead|then))?[.!?]?"
 )
 _BEFOREHAND = r"(?:before(?:hand)?|earlier|early|ahead|in advance)"
 NOTICE = re.compile(rf"[,.]? (?:and )?remind me (?:{LENGTH}|{DURATION}) {_BEFOREHAND}(?: please)?[.!]?$")
@@ -91,6 +92,8 @@ def _read(text: str, background: Background, *, is_whole: bool) -> Sentence:
     elif schedule.time and _OFFSET.search(hide_names(text)):
         schedule = replace(schedule, time=Vague.TIME)
     words, requested = take_request(reading.text)
+    if schedule and not re.search(r"\b(?:wh\w+|how|if|it)\b", fold(words)):  # "The party is on Friday".
+        words = re.sub(" (?:is|are)$", "", words)
     if zone:
         schedule = on_own_clock(schedule, zone, background, is_whole=is_whole)
     return Sentence(words, schedule, requested or bool(notice))

@@ -30,7 +30,7 @@ class Role(enum.Enum):
 
 
 _LEAD = re.compile(
-    r"\b(?:(?P<ruled_out>(?:but )?not(?: on| for)?|instead of"
+    r"\b(?:(?P<ruled_out>(?:but )?not(?: on| for)?|instead of|^(?:i|we) can'?t(?: do| make)?"
     r"|(?:rather than|other than|apart from|except|(?:any ?(?:day|time) )?but)(?: on)?)"
     r"|(?P<due>(?:(?<!is )(?<!are )due )?(?:on or before|no later than|on|by|at)"
     r"|(?<!is )(?<!are )due|deadline:?|date:)"

@@ -16,10 +16,8 @@ _READ = "\0"
 
 _NUMBER = rf"(?:{CARDINAL}|fifty|[0-9]?[¼-¾]|[0-9]{{1,4}}(?:[:.,/-][0-9]{{1,2}})?)"
 _COUNT = rf"(?:{_NUMBER}|an?|half|few|couple(?: of)?|next|other|odd|even)"
-_CLOCK_UNIT, _DAY_UNIT = (
-    r"(?:(?:hour|hr|minute|min|sec)s?|seconds)",
-    r"(?:(?:week|work)?day|week|fortnight|month|year)s?",
-)
+_CLOCK_UNIT = r"(?:(?:hour|hr|minute|min|sec)s?|seconds)"
+_DAY_UNIT = r"(?:(?:week|work)?day|week|fortnight|month|year)s?"
 _CLOCK = (
     rf"(?:{_COUNT} ?{_CLOCK_UNIT}|{_NUMBER} ?(?:[ap]\.?m|o'clock|second)|[0-9]{{1,2}}[phd]"
     r"|[0-9]h[0-9]{2}|[0-9]{2}:[0-9]{2}z|at (?:dawn|dusk|sunrise|sunset|lunchtime|bedtime))"
@@ -49,7 +47,7 @@ _SIGN = re.compile(
 )
 # Beside a repeat, which a single word can change, less is needed.
 _SIGN_BESIDE_REPEAT = re.compile(
-    rf"^(?!for (?:the )?(?:{MONTH}|{_DAY_UNIT})|until$)"
+    rf"^(?!for (?:the )?(?:{MONTH}|{_DAY_UNIT})|(?:until|from)$)"
     rf".*\b(?:{_CALENDAR}|{_OFTEN}|(?!and|or){_JOINT}|half|odd|even)\b"
 )
 _OFFSET = re.compile(
@@ -154,6 +152,8 @@ def _unread(run: re.Match[str], *, repeats: bool) -> tuple[int, int] | None:
     if words.startswith("in ") and _READ in folded and _AMOUNT.search(before):
         return None
     if is_before_read and (_LEADS_ON.search(words) or (repeats and _SIGN_BESIDE_REPEAT.match(words))):
+        return start, end
+    if before == f"{_READ} " and re.fullmatch(rf"at {CARDINAL}", words):  # "Tomorrow at 9 standup".
         return start, end
     whole = _CLOSING.sub("", words)
     is_name = (

@@ -6,8 +6,6 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from dateutil.relativedelta import relativedelta, weekday
-
 from sayso_runtime.interpreter.dates.phrases import Form, read_phrase
 from sayso_runtime.interpreter.dates.words import CARDINAL, DAY_PART, DURATION, ORDINAL, WEEKDAY, duration, number
 from sayso_runtime.interpreter.wishes import Vague, When
@@ -30,14 +28,11 @@ _ALTERNATIVE = r"(?: ?[-/&] ?|,? (?:to|through|thru|until|till|or|and|or maybe) 
 _CHOICE = re.compile(_ALTERNATIVE)
 _NUMBER = rf"(?:the )?(?:{ORDINAL}|{CARDINAL})"
 _NEIGHBOURS = [
-    (re.compile(pattern), blurs)
-    for pattern, blurs in (
-        (r" week\b", True),  # British "Friday week", or "Easter week".
-        (rf"(?<![\w.:/#-])(?:{_NUMBER}|(?:the )?(?:this|next)){_ALTERNATIVE}$", True),
-        (rf"{_ALTERNATIVE}(?:{_NUMBER}|(?:the )?(?:so|later|next|(?:day|week) after))\b(?! \w)", True),
-        (rf"\b(?:the {DAY_PART} of|first thing|early|late) $", False),
-        (rf",? (?:(?:in the |at )?(?:early |late )?{DAY_PART}|first thing|at the latest)\b", False),
-    )
+    (re.compile(r" week\b"), True),  # British "Friday week", or "Easter week".
+    (re.compile(rf"(?<![\w.:/#-])(?:{_NUMBER}|(?:the )?(?:this|next)){_ALTERNATIVE}$"), True),
+    (re.compile(rf"{_ALTERNATIVE}(?:{_NUMBER}|(?:the )?(?:so|later|next|(?:day|week) after))\b(?! \w)"), True),
+    (re.compile(rf"\b(?:the {DAY_PART} of|first thing|early|late) $"), False),
+    (re.compile(rf",? (?:(?:in the |at )?(?:early |late )?{DAY_PART}|first thing|at the latest)\b"), False),
 ]
 """Words before a day (if the pattern ends in $) or after it, and whether they blur it."""
 _SECOND_THOUGHT = re.compile(
@@ -116,8 +111,6 @@ def _join(folded: str, first: Mention, second: Mention) -> Mention | None:
 
 def _widen(folded: str, mention: Mention) -> Mention:
     """Take in the words that shift the day ("two days before"), blur it ("5 to") or name a part of it."""
-    if mention.form is Form.FILLER:
-        return mention
     start, end, when, form = mention
     if offset := _OFFSET_BEFORE.search(folded, max(0, start - 50), start):
         start, when, form = offset.start(), _shift(when, offset), Form.PLAIN
@@ -131,14 +124,10 @@ def _widen(folded: str, mention: Mention) -> Mention:
 
 
 def _shift(anchor: When, offset: re.Match[str]) -> When:
-    if not isinstance(anchor, date) or _WHOLE_PERIOD.match(offset[0]):
+    if not isinstance(anchor, date) or offset["weekday"] or _WHOLE_PERIOD.match(offset[0]):
         return Vague.DATE
     sign = -1 if offset["direction"] in ("before", "prior to") else 1
-    if offset["weekday"]:
-        step = relativedelta(days=sign, weekday=weekday(number(offset["weekday"]), sign))
-    else:
-        step = duration(offset["duration"] or f"a {offset['unit']}") * sign
     try:
-        return anchor + step
+        return anchor + duration(offset["duration"] or f"a {offset['unit']}") * sign
     except (ValueError, OverflowError):
         return Vague.DATE

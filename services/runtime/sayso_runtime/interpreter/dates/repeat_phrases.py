@@ -51,6 +51,7 @@ _PHRASES = [
         rf"{_HOW_OFTEN},? (?:on |at |from (?={WEEKDAY}{_THROUGH}{WEEKDAY}))?{_WHICH_DAYS}",
         rf"(?:on |at )?{_WHICH_DAYS},? (?:of |in )?{_HOW_OFTEN}",
         rf"{_EVERY}{_WHICH_DAYS}",
+        rf"(?<!this )(?<!next )(?:on )?(?=(?:{WEEKDAY}(?<!day)(?:{_AND}| )){{2}}{WEEKDAY}\b){_WEEKDAYS}",
         rf"(?:on |at )?(?={_DAY_NAME}(?:s|{_PART}s)\b(?<=[ydgnt]s)){_WEEKDAYS}",
         rf"(?:(?:(?:on|for|each of) )?(?:the )?(?:next|coming)|for|on|(?=\w+ \w+ in a row)) ?(?P<times>{CARDINAL}) "
         rf"(?={_DAY_NAME}{_PART}s){_WEEKDAYS}(?: in a row)?",
@@ -84,10 +85,10 @@ def take_repeat(reading: Reading) -> None:
     reading.take([match.span() for match in found] + limits, date=repeat.date, repeat=repeat.repeat)
 
 
-def on_weekday(rule: str, folded: str) -> str:
-    """Move a weekly rule to the weekday that the text names, if it names one."""
-    named = re.search(rf"\b{WEEKDAY}\b", folded)
-    return re.sub("BYDAY=[A-Z,]+", f"BYDAY={_codes(named[0])}", rule) if named and "WEEKLY" in rule else rule
+def on_weekday(rule: str, folded: str, *, keeps_own: bool = False) -> str:
+    """Move a weekly rule to the weekday that the text names, if it names one, or add that to its own."""
+    named, kept = re.search(rf"\b{WEEKDAY}(?=s?\b)", folded), r"\1," if keeps_own else ""
+    return re.sub("BYDAY=([A-Z,]+)", f"BYDAY={kept}{_codes(named[0])}", rule) if named and "WEEKLY" in rule else rule
 
 
 def _is_repeat(match: re.Match[str]) -> bool:

@@ -15,7 +15,7 @@ from sayso_runtime.interpreter.wishes import Schedule, Vague
 from sayso_runtime.interpreter.words import DETERMINER, Span, cut, fold, hide_names
 
 _MOST_TIMES = 12
-_EARLIEST_HOUR = {"morning": 0, "waking": 4, "dining": 11, "afternoon": 12, "evening": 12, "night": 18}
+_EARLIEST_HOUR = {"morning": 0, "waking": 4, "early": 6, "dining": 11, "afternoon": 12, "evening": 12, "night": 18}
 """For each part of the day, the first of the twelve hours that a bare hour can mean."""
 _LEAD = re.compile(
     r"\b(?:(?P<range>(?:from |between |at )?[0-9]{1,2}(?::[0-9]{2})? ?(?:-|to|and|or) ?)"
@@ -53,7 +53,7 @@ _AND_A_HALF = r"[.,]5| ?½| 1/2| and a half"
 LENGTH = (
     rf"(?:(?P<half_hour>(?:half|½|1/2) an hour|(?:a half|½|1/2) hour)|(?P<quarter>(?:a )?quarter of an hour)"
     rf"|(?:(?P<hours>{_AMOUNT})(?P<half_before>{_AND_A_HALF})? ?(?:hours?|hrs?|h)(?P<half_after> and a half)?)?"
-    rf"(?:(?(hours)(?: and | )?)(?P<minutes>{_AMOUNT}) ?(?:minutes?|mins?|(?<=[0-9])m)|(?(hours)|(?!))))"
+    rf"(?:(?(hours)(?: and | )?)(?P<minutes>{_AMOUNT}) ?(?:more )?(?:minutes?|mins?|(?<=[0-9])m)|(?(hours)|(?!))))"
 )
 _DELAY = re.compile(
     rf"\b(?:(?P<lead>in )(?:about |around )?)?(?:{DURATION},? (?:and )?)?{LENGTH}"
