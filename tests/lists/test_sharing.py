@@ -235,3 +235,24 @@ def test_a_preview_names_whoever_is_to_be_invited_once_an_approver_agrees(sayso,
     assert ben.tap(hears(ben, "Shared list", "Accept"), "Accept") == "Sent for a second approval"
     hears(chat, "Accepted, and waiting")
     assert f"shared with {ben.name} once they accept" in add(chat, "Balloons").text
+
+
+def test_stopping_the_sharing_lets_nobody_in_by_an_earlier_invitation(sayso, chat, require):
+    ben, cleo, dan, approver = (sayso.person() for _ in range(4))
+    add(chat, "Saffron")
+    require("team.propose_join", approver.name)
+    bens, cleos, dans = (offer(chat, each, each.name) for each in (ben, cleo, dan))
+    stopping = chat.ask("team", "propose_remove", list="shopping")
+    assert all(each.name in stopping.text for each in (ben, cleo, dan))
+    ben.tap(bens, "Accept")
+    approver.tap(hears(approver, ben.name, "Approve"), "Approve")
+    hears(chat, "You now share this list")
+    assert cleo.tap(cleos, "Accept") == "Sent for a second approval"
+    seconding = hears(approver, cleo.name, "Approve")
+
+    chat.tap(stopping, "Approve")
+    hears(dan, "The list is no longer shared")
+    dan.tap(dans, "Accept")
+    approver.tap(seconding, "Approve")
+    assert ["no lists" in each.ask("lists", "show").text for each in (ben, cleo, dan)] == [True] * 3
+    assert "shared" not in add(chat, "Candles").text

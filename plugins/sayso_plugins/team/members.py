@@ -35,6 +35,8 @@ class Departure:
 
     list: TodoList
     leaving: tuple[Member, ...]
+    everybody: bool = False
+    """Whether it also ends the list's invitations, and takes off whoever has accepted one since the preview."""
 
 
 class Members(Read):
@@ -102,10 +104,10 @@ class ProposeRemove(Proposal):
     def resolve(self, todos: TodoReader) -> Found[Departure]:
         found = find_list(self.list, todos)
         require_creator(found, "take others off it")
-        if not found.members:
+        if not self.person and found.readers:
+            return Found(Departure(found, found.members, everybody=True), {"list": found.name})
+        if not self.person or not found.members:
             raise Refused(NOT_SHARED)
-        if not self.person:
-            return Found(Departure(found, found.members), {"list": found.name})
         member = choose_person(self.person, found.members, field="person", where="on that list")
         return Found(Departure(found, (member,)), {"list": found.name, "person": member.name})
 
@@ -118,7 +120,8 @@ class ProposeRemove(Proposal):
         return Receipt(self._lines(target), target.list.id)
 
     def _lines(self, target: Departure) -> dict[str, str]:
-        return {"List": self.list, "With": ", ".join(each.name for each in target.leaving)}
+        names = ", ".join([*(each.name for each in target.leaving), *(target.list.invited if target.everybody else ())])
+        return {"List": self.list, "With": f"Everybody ({names})" if target.everybody else names}
 
 
 def _find_shared(name: str, todos: TodoReader) -> TodoList:

@@ -8,7 +8,15 @@ from sayso_shared.chat.replies import Choice
 Kind = Literal["hand_over", "share", "approval", "agent"]
 State = Literal["open", "accepted", "declined", "withdrawn", "expired", "void"]
 Cause = Literal[
-    "no_sender", "no_receiver", "rule_changed", "outdated", "changed", "todo_changed", "list_gone", "members_changed"
+    "no_sender",
+    "no_receiver",
+    "rule_changed",
+    "outdated",
+    "changed",
+    "todo_changed",
+    "list_gone",
+    "members_changed",
+    "unshared",
 ]
 """Why a request is void."""
 

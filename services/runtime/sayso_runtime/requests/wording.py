@@ -34,6 +34,7 @@ CAUSES: dict[Cause, str] = {
     "changed": "What its preview showed has changed, so it has to be asked for again.",
     "todo_changed": "A todo that it names has been changed, finished, deleted or given to somebody since.",
     "list_gone": "The list has been deleted.",
+    "unshared": "The list is no longer shared.",
     "members_changed": "The person who was asked has joined or left the list since.",
 }
 # Why an agreed request could not be carried out, by its attempt's code, in words that hold for everybody who is told.

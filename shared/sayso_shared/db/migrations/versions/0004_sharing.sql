@@ -32,6 +32,7 @@ BEGIN
 END $$;
 
 -- Takes the approved members off a list. Its creator may take anybody off, and a member only themselves.
+-- Taking everybody off also ends the invitations, and covers whoever has accepted one since the preview.
 -- The notice goes to whoever is removed, or to the creator if a member leaves.
 CREATE FUNCTION remove_members(approval record, write jsonb) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
@@ -48,6 +49,15 @@ BEGIN
     ELSIF leaving <> ARRAY[approval.person_id]
         AND (creator <> approval.person_id OR NOT 'list:share' = ANY (approval.permissions)) THEN
         RETURN 'not_allowed';
+    END IF;
+    IF approval.payload #>> '{target,everybody}' = 'true' AND creator = approval.person_id THEN
+        UPDATE requests SET state = 'void', cause = 'unshared'
+        FROM proposals
+        WHERE requests.state = 'open' AND proposals.id = requests.proposal_id
+            AND (kind = 'share' OR (kind, requests.plugin) = ('approval', 'team')
+                AND requests.action IN ('propose_share', 'propose_join'))
+            AND payload::jsonb #>> '{target,list,id}' = list::text;
+        leaving := ARRAY(SELECT person_id FROM list_members WHERE list_id = list ORDER BY person_id);
     END IF;
     FOREACH member IN ARRAY leaving LOOP
         IF leave_list(list, member) THEN
