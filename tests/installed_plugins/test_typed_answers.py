@@ -46,6 +46,7 @@ def answer(field, text, last=None):
     ("field", "text", "value"),
     [
         ("days", "2", 2),
+        ("days", "Two", 2),
         ("amount", "2.50", 2.5),
         ("who", "Jane Doe", "Jane Doe"),
         ("who", "007", "007"),

@@ -5,6 +5,7 @@ from datetime import time
 import pytest
 
 from sayso import Todo
+from sayso_runtime.interpreter import replies
 from tests.interpreter.turns import FRIDAY, MONDAY, TODAY, TOMORROW, WITHOUT_LISTS, act, draft, preview
 
 ADD = "lists.propose_add"
@@ -308,3 +309,14 @@ def test_only_one_of_the_todos_to_complete_is_the_one_that_stays():
 def test_the_saved_todos_and_lists_tell_what_casual_words_mean(text, action, fields):
     saved = ["Slides", Todo("Gym", TODAY, "UTC", time=time(7), repeat="FREQ=DAILY")]
     assert act(text, saved=saved, lists=LISTS) == (action, fields)
+
+
+@pytest.mark.parametrize("text", ["second", "the second", "third one"])
+def test_a_place_alone_changes_no_item(text):
+    shopping = draft(of=ADD, items=[{"description": each} for each in ("Milk", "Eggs", "Tea")], list="Shopping")
+    assert act(text, drafts=[shopping]) == replies.WHAT_CHANGE.text
+
+
+def test_an_errand_that_is_named_after_a_day_does_not_move_the_draft():
+    call = draft(description="Call Jane", date=TOMORROW)
+    assert act("watch Friday the 13th on Saturday", drafts=[call]) == replies.WHICH_MEANING.text

@@ -22,7 +22,7 @@ CERTAIN = {
     "2030-03-22": ["the Friday after next", "on Friday in two weeks", "on Fri, Mar 22", "on 22-Mar-30"],
     "2030-03-31": ["by the end of the month", "on the last day of March", "on the thirty-first"],
     "2030-04-01": ["on the 1st", "on the first of next month", "on the first Monday in April", "on April 1st, 2030"],
-    "2030-04-22": ["on Easter Monday"],
+    "2030-04-22": ["on Easter Monday", "the Monday after Easter"],
     "2030-12-24": ["on Christmas Eve"],
     "2030-12-23": ["two days before Christmas", "on 2030-12-23", "on the 23rd of December"],
     "2031-01-09": ["on January 9", "on 9 Jan next year", "on Jan. 9 '31"],
@@ -34,7 +34,6 @@ UNCLEAR = {
     "two-way": ["on 3/4", "on 05/06/2031", "by 1.2.2031"],
     "impossible": ["on February 30", "on 2030-13-01", "on 31/31", "on the fifth Monday of March"],
     "contradictory": ["on Monday, March 12", "on Friday the 13th", "tomorrow, Friday"],
-    "counted": ["the Monday after Easter", "on Black Friday"],
     "competing": ["today or tomorrow", "on Monday and Tuesday", "not tomorrow", "any day but Friday"],
 }
 

@@ -242,6 +242,7 @@ def test_a_burst_makes_one_reminder():
         ("time", "7:17 pm please", {"time": "19:17"}),
         ("repeat", "every other week", {"repeat": "FREQ=WEEKLY;INTERVAL=2"}),
         ("repeat", "just once", {"repeat": None}),
+        ("repeat", "no", {"repeat": None}),
         ("date", "Friday", {"date": FRIDAY}),
         ("date", "8", {"date": FRIDAY}),
         ("description", "the hinges", {"description": "The hinges"}),

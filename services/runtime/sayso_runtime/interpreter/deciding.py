@@ -5,6 +5,7 @@ import re
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import POSSIBLE, SURE, Background
 from sayso_runtime.interpreter.corrections import read_beside
+from sayso_runtime.interpreter.dates.words import ORDINAL
 from sayso_runtime.interpreter.examples import Meaning, button_label, wording
 from sayso_runtime.interpreter.naming import take_list, trim
 from sayso_runtime.interpreter.plugin_requests import read_request, weigh_plugin
@@ -24,6 +25,7 @@ _FAINT = 0.35
 _CLOSE = 0.04
 """The lead below which the likeliest meaning is in doubt."""
 _PLAIN_REQUEST = re.compile(r"(?:please )?remind me (?:to|that) ")
+_BARE_PLACE = re.compile(rf"(?:the )?{ORDINAL}(?: one)?\W*")
 # Meanings so alike that a message's score is split between them.
 _KIN = [
     (Meaning.ADD, Meaning.ENSURE),
@@ -41,6 +43,8 @@ def read_message(text: str, background: Background) -> Wish:
         return READERS[picked](picked, text, background) or replies.NOT_UNDERSTOOD
     if len(text) <= LONGEST and background.at_hand and (corrected := read_beside(background.at_hand, text, background)):
         return corrected
+    if isinstance(background.at_hand, AddWish) and _BARE_PLACE.fullmatch(fold(text)):
+        return replies.WHAT_CHANGE  # "The second one" does not say whether it should go, stay or change.
     if _PLAIN_REQUEST.match(fold(text)):  # This also works while there is no encoder.
         return _add(text, background)
     if len(text) <= LONGEST and (asked := read_team(text, background)):

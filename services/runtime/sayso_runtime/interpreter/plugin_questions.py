@@ -7,6 +7,7 @@ import re
 from sayso_runtime.interpreter import replies
 from sayso_runtime.interpreter.background import SURE, Background
 from sayso_runtime.interpreter.corrections import may_answer, without_doubt
+from sayso_runtime.interpreter.dates.words import CARDINAL, number
 from sayso_runtime.interpreter.drafts import as_wish
 from sayso_runtime.interpreter.examples import Meaning
 from sayso_runtime.interpreter.plugin_requests import find_day_field
@@ -93,6 +94,8 @@ def _read_values(text: str, background: Background) -> list[object]:
         return [_TRUTH[folded]]
     if found := _NUMBER.fullmatch(text):
         return [float(text) if found["fraction"] else int(text)]
+    if re.fullmatch(CARDINAL, folded):
+        return [number(folded)]
     if text.startswith(("{", "[")):
         with contextlib.suppress(ValueError):
             return [strict_json.loads(text)]

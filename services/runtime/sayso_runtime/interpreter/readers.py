@@ -202,7 +202,8 @@ def _change(meaning: Meaning, text: str, background: Background) -> Wish | None:
         if meaning is Meaning.CORRECT:
             is_meant = background.picked or background.likeliest(text)[0] is meaning
             has_subject = at_hand or text != without_doubt(text) or (is_meant and background.approved())
-            if not has_subject or (starts_with_errand(words) and not (at_hand and is_meant)):
+            is_about_draft = at_hand and (background.picked or (is_meant and "it" in fold(named).split()))
+            if not has_subject or (starts_with_errand(words) and not is_about_draft):
                 return None
             chosen = {}
         elif not said or new.description == "":
@@ -290,8 +291,9 @@ def _about_draft(meaning: Meaning, text: str, background: Background) -> Wish:
         return draft
     if meaning is Meaning.DROP or (meaning is Meaning.NO and isinstance(draft, EditWish) and draft.verb != "change"):
         return Discard(draft.revises or "")
-    if meaning is Meaning.NO and draft.awaited != "repeat":
-        return replies.WHAT_CHANGE
+    if meaning is Meaning.NO:
+        is_answer = draft.awaited == "repeat"  # To "How often should it repeat?"
+        return (_change(Meaning.NO_REPEAT, "", background) if is_answer else None) or replies.WHAT_CHANGE
     return _QUESTIONS.get(draft.awaited, replies.USE_THE_BUTTON)
 
 

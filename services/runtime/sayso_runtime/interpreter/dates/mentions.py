@@ -6,6 +6,8 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
+from dateutil.relativedelta import relativedelta, weekday
+
 from sayso_runtime.interpreter.dates.phrases import Form, read_phrase
 from sayso_runtime.interpreter.dates.words import CARDINAL, DAY_PART, DURATION, ORDINAL, WEEKDAY, duration, number
 from sayso_runtime.interpreter.wishes import Vague, When
@@ -124,10 +126,14 @@ def _widen(folded: str, mention: Mention) -> Mention:
 
 
 def _shift(anchor: When, offset: re.Match[str]) -> When:
-    if not isinstance(anchor, date) or offset["weekday"] or _WHOLE_PERIOD.match(offset[0]):
+    if not isinstance(anchor, date) or _WHOLE_PERIOD.match(offset[0]):
         return Vague.DATE
     sign = -1 if offset["direction"] in ("before", "prior to") else 1
+    if offset["weekday"]:
+        step = relativedelta(days=sign, weekday=weekday(number(offset["weekday"]), sign))
+    else:
+        step = duration(offset["duration"] or f"a {offset['unit']}") * sign
     try:
-        return anchor + duration(offset["duration"] or f"a {offset['unit']}") * sign
+        return anchor + step
     except (ValueError, OverflowError):
         return Vague.DATE

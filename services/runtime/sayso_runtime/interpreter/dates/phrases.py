@@ -40,6 +40,7 @@ class Form(enum.Enum):
 
 
 _STEPS = {"last": -1, "previous": -1, "next": 1, "nxt": 1, "coming": 1}
+_THANKSGIVING = relativedelta(month=11, day=1, weekday=TH(4))
 _HOLIDAYS: dict[str, Callable[[int], date]] = {
     "(?:christmas|xmas) eve": lambda year: date(year, 12, 24),
     "(?:christmas|xmas)(?: day)?": lambda year: date(year, 12, 25),
@@ -52,7 +53,8 @@ _HOLIDAYS: dict[str, Callable[[int], date]] = {
     "good friday": lambda year: easter(year) - timedelta(2),
     "easter monday": lambda year: easter(year) + timedelta(1),
     "easter(?: sunday| day)?": easter,
-    "thanksgiving(?: day)?": lambda year: date(year, 11, 1) + relativedelta(weekday=TH(4)),
+    "thanksgiving(?: day)?": lambda year: date(year, 1, 1) + _THANKSGIVING,
+    "black friday": lambda year: date(year, 1, 1) + _THANKSGIVING + timedelta(1),
 }
 
 
@@ -199,7 +201,7 @@ _NO_SINGLE_DAY = [
     (Form.NUMBER, rf"(?:(?:in )?{_EDGE}|in|during)[ -](?:{MONTH}{_YEAR}|q[1-4]|20[0-9]{{2}})"),
     (Form.NUMBER, r"daily|weekly|monthly|yearly|annually|everyday|weekdays|weekends"),
     (Form.NUMBER, r"(?:that|the same|the next|the following) day"),
-    (Form.NAME, rf"{MONTH}{_YEAR}|the weekend|(?:black|cyber|ash|palm|shrove|maundy|holy|whit|super) {WEEKDAY}"),
+    (Form.NAME, rf"{MONTH}{_YEAR}|the weekend|(?:cyber|ash|palm|shrove|maundy|holy|whit|super) {WEEKDAY}"),
     (Form.FILLER, r"then|later(?: on)?|soon|asap|some ?(?:time|day)|eventually|at some point|whenever"),
 ]
 _DAYS += [(form, pattern, lambda _: Vague.DATE) for form, pattern in _NO_SINGLE_DAY]
