@@ -320,3 +320,9 @@ def test_a_place_alone_changes_no_item(text):
 def test_an_errand_that_is_named_after_a_day_does_not_move_the_draft():
     call = draft(description="Call Jane", date=TOMORROW)
     assert act("watch Friday the 13th on Saturday", drafts=[call]) == replies.WHICH_MEANING.text
+
+
+@pytest.mark.parametrize(("usual", "moved"), [(time(7), "06:30"), (time(19), "18:30")])
+def test_one_ring_moves_to_the_hour_that_is_near_its_own(usual, moved):
+    gym = Todo("Gym", TODAY, "UTC", usual, "FREQ=DAILY")
+    assert act("move tomorrow's gym to 6:30", saved=[gym])[1]["to_time"] == moved

@@ -233,18 +233,22 @@ def _change_saved(chosen: dict[str, str], change: Change, background: Background
 
 def _one_ring(meaning: Meaning, text: str, background: Background) -> Wish | None:
     """Read a request to skip or move one ring. With no todo named, it is the one that rang, or the only repeat."""
-    schedule, (rest, own_day) = Schedule(), take_day(text, background.today)
+    rest, own_day = take_day(text, background.today)
+    change: Change | None = None
     text, own_day = (rest, own_day) if fold(rest).count("'s") < fold(text).count("'s") else (text, None)  # "Monday's".
     if meaning is Meaning.MOVE_RING:
         snoozed = re.fullmatch(r"(?i)(.*\bsnooze .+) (?:for|by) (.+)", text)
         named, how_long = snoozed.groups() if snoozed else ("", text)
         delay = retimed(Item(), f"in {trim(f' {how_long}'.replace(' an ', ' 1 '), meaning)}", background)
-        named, change = (named, lambda _: delay) if delay else read_move(text, background)
-        text, schedule = named, change(Item()).schedule if change else schedule
+        text, change = (named, lambda _: delay) if delay else read_move(text, background)
     rest, day = (text, own_day) if own_day else take_day(text, background.today)
     words = trim(re.sub(r"(?i)\b(?:this|next) (?:week|month)\b", "", rest), meaning, Meaning.MOVE)
     if meaning is Meaning.SKIP and not background.find(words) and (left_out := _leave_out(meaning, text, background)):
         return left_out
+    schedule = change(Item()).schedule if change else Schedule()
+    if change and schedule.time and len(saved := background.find(words)) == 1:  # "At 6:30" is near its own time.
+        usual = Item(schedule=Schedule(time=saved[0].seen_from(background.timezone).time))
+        schedule = replace(schedule, time=change(usual).schedule.time)
     if schedule:
         return put_off_ring(schedule, background, words, day)
     return _ring_call(meaning, words, day, schedule, background)
