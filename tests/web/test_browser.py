@@ -557,6 +557,16 @@ def test_on_a_phone_an_admin_resolves_an_attempt_and_pauses_a_plugin(sayso, page
     expect(page.get_by_role("button", name="Pause plugin:todo")).to_be_visible()
 
 
+def test_on_a_phone_a_long_name_does_not_squeeze_the_button_beside_it(sayso, page, admin, require):
+    sayso.cli("user", "add", name := f"Cleopatra Wolfeschlegelsteinhausen-Bergerdorff {admin.person_id}")
+    require("agenda", name, "admin")
+    admin.open_in(page)
+    page.set_viewport_size(PHONE)
+    page.goto(f"{sayso.web_url}/admin/approvals")
+    beside_long, beside_short = (button(page, f"Take off {each}").bounding_box() for each in (name, "admin"))
+    assert beside_long["height"] == beside_short["height"]
+
+
 def test_the_inbox_counts_a_request_and_opens_it_in_the_chat(sayso, chat, page):
     receiver = sayso.person()
     WebChat(sayso, receiver.person_id).open_in(page)
