@@ -38,7 +38,7 @@ def test_two_people_open_comment_on_and_list_issues_as_themselves(sayso, tmp_pat
         give_token(ada, TOKENS["ada"])
         give_token(bob, TOKENS["bob"])
 
-        ada.tap(ada.ask("github", "propose_default", repository=REPOSITORY), "Approve")
+        ada.tap(ada.ask("github", "propose_default", repository=REPOSITORY), "Approve default GitHub repository")
         preview = ada.ask("github", "propose_issue", title="Jörg's export is empty", body="@bob, <b>look</b>")
         assert f"Repository: {REPOSITORY}" in preview.text
         assert "As: ada\nMentions: @bob" in preview.text

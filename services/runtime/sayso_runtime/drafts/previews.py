@@ -21,10 +21,8 @@ def show_preview(
     outcome: TurnOutcome, draft: Draft, contract: Contract, preview: Preview, proposal_id: UUID, note: str
 ) -> Shown:
     """Show the preview with its four buttons, and return what the draft keeps of that message."""
-    # A title that starts with an outside service's name keeps its capital.
-    is_named = contract.is_outside and preview.title.startswith(contract.action.destination)
     choices = [
-        Choice(f"Approve {preview.title if is_named else preview.title.lower()}", "approve", proposal_id),
+        Choice(f"Approve {_within_sentence(preview.title, contract)}", "approve", proposal_id),
         Choice("Request changes", "changes"),
         Choice("Cancel proposal", "cancel"),
         DISCARD,
@@ -53,3 +51,9 @@ def find_unshowable(content: dict[str, Any], contract: Contract) -> Refusal | No
         if hidden := hidden_character(part.translate(allowed)):
             return Refusal(f"That has {hidden}, which a preview cannot show.")
     return None
+
+
+def _within_sentence(title: str, contract: Contract) -> str:
+    """Return the title without the capital that it has only as a title. Names keep theirs."""
+    is_named = contract.is_outside and title.startswith(contract.action.destination)
+    return title if is_named or not title.partition(" ")[0].istitle() else title[0].lower() + title[1:]
