@@ -51,7 +51,7 @@ class WithPlugins(TyperGroup):
 
 app = typer.Typer(
     cls=WithPlugins,
-    help="A self-hosted Telegram assistant that acts only on your say-so, and only once.",
+    help="A self-hosted assistant for Telegram and the web that acts only on your say-so, and only once.",
     context_settings={"help_option_names": ["-h", "--help"]},
     add_completion=False,
     rich_markup_mode=None,

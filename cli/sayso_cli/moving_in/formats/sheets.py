@@ -51,7 +51,7 @@ def find_columns(headings: list[str], title: str | None) -> dict[str, int]:
 
 
 def read_sheet(table: Table, choices: Choices) -> FoundFile:
-    found = FoundFile("a spreadsheet")
+    found = FoundFile("a spreadsheet or a plain list")
     for todo, status in read_todos(table, choices):
         if bullet := BULLET.match(todo.title):
             todo.title, todo.done = todo.title[bullet.end() :], todo.done or bool(bullet["ticked"])
