@@ -326,3 +326,16 @@ def test_an_errand_that_is_named_after_a_day_does_not_move_the_draft():
 def test_one_ring_moves_to_the_hour_that_is_near_its_own(usual, moved):
     gym = Todo("Gym", TODAY, "UTC", usual, "FREQ=DAILY")
     assert act("move tomorrow's gym to 6:30", saved=[gym])[1]["to_time"] == moved
+
+
+@pytest.mark.parametrize("ending", [" just this once", ", this time only"])
+def test_words_for_once_are_no_part_of_the_new_time(ending):
+    pills = Todo("Pills", TODAY, "UTC", time(20), "FREQ=DAILY")
+    moved = {"todo": "pills", "to_time": "22:00"}
+    assert act(f"Move the pills to 10pm{ending}", saved=[pills]) == ("reminder.propose_move_ring", moved)
+
+
+@pytest.mark.parametrize(("named", "action"), [("3", CHANGE), ("#3", CHANGE), ("3 and 4", CHANGE), ("1984", ADD)])
+def test_a_saved_todos_number_moves_it_to_the_list(named, action):
+    saved = [Todo("Report", TODAY, "UTC", number=3), Todo("Slides", TODAY, "UTC", number=4)]
+    assert act(f"Put {named} on the work list", saved=saved, lists=LISTS)[0] == action

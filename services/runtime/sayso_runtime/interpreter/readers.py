@@ -38,6 +38,7 @@ from sayso_shared.people.zones import find_zone
 Reader = Callable[[Meaning, str, Background], Wish | None]
 
 _AROUND_NEW_WORDS = re.compile(r"(?i)^(?:make it|it['\u2019]?s|it is) | instead\W*$")
+_THIS_ONCE = re.compile(r"(?i),? (?:just |only )?(?:(?:for )?this (?:once|time)|for once)(?: only)?\W*$")
 _VERBS: dict[Meaning, Verb] = {
     Meaning.COMPLETE: "complete",
     Meaning.REOPEN: "reopen",
@@ -73,6 +74,8 @@ def _add(_: Meaning, text: str, background: Background) -> Wish:
     if draft and draft.awaiting == AWAITING_CHANGES and (instead := _instead(Meaning.ADD, text, background)):
         return instead
     new, *others = items = read_items(text, background)
+    if isinstance(new.list, str) and (saved := _numbered([item.description or "" for item in items], background)):
+        return EditWish("change", _by_number(saved), Item(list=new.list))  # "Put 3 on the work list".
     if isinstance(draft, AddWish) and len(draft.items) > 1 and new.schedule and not others:
         # "Rent on Monday" may be one of the draft's todos.
         named = [index for index, item in enumerate(draft.items) if names(new.description or "", item.description)]
@@ -158,6 +161,15 @@ def _names_one_ring(text: str, chosen: dict[str, str], background: Background) -
     return bool(saved and saved[0].repeat and take_day(text, background.today)[1] and not background.find(text))
 
 
+def _numbered(names: Sequence[str], background: Background) -> list[Todo]:
+    """Return the saved todos that the names give by number, or none unless every name does."""
+    numbers = {name.removeprefix("#") for name in names}
+    if not all(map(str.isdecimal, numbers)):
+        return []
+    saved = [todo for todo in background.find("") if str(todo.number) in numbers]
+    return saved if len(saved) == len(numbers) else []
+
+
 def _by_number(todos: Sequence[Todo]) -> dict[str, str]:
     return {"todo": write_numbers(todo.number for todo in todos)} if todos else {}
 
@@ -220,8 +232,9 @@ def _change(meaning: Meaning, text: str, background: Background) -> Wish | None:
 def _change_saved(chosen: dict[str, str], change: Change, background: Background) -> EditWish:
     """Return the change to saved todos. "An hour later" and "at 6" count from the todo's own time, if there is one."""
     words, new = chosen.get("todo", ""), change(Item())
-    numbered = [todo for todo in background.find("") if f"#{todo.number}" in (words, f"#{words}")]
-    saved = numbered or (background.find(words) if words[:1].isalpha() and len(chosen) == 1 else [])
+    saved = _numbered([words], background) or (
+        background.find(words) if words[:1].isalpha() and len(chosen) == 1 else []
+    )
     if len(saved) != 1 or not new.schedule or saved[0].later_times:
         return EditWish("change", chosen, new)
     todo = saved[0].seen_from(background.timezone)
@@ -233,6 +246,7 @@ def _change_saved(chosen: dict[str, str], change: Change, background: Background
 
 def _one_ring(meaning: Meaning, text: str, background: Background) -> Wish | None:
     """Read a request to skip or move one ring. With no todo named, it is the one that rang, or the only repeat."""
+    text = _THIS_ONCE.sub("", text)
     rest, own_day = take_day(text, background.today)
     change: Change | None = None
     text, own_day = (rest, own_day) if fold(rest).count("'s") < fold(text).count("'s") else (text, None)  # "Monday's".
