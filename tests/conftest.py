@@ -25,6 +25,10 @@ settings.register_profile("unshrunk", settings.get_profile("seeded"), phases=[Ph
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", metavar="URL", help="a throwaway server in place of the embedded one, with -n0")
+
+
 def pytest_configure():
     """Keep bytecode even where Python is told not to write it, since the suite starts Sayso hundreds of times."""
     for package in ("cli", "plugins", "sayso", "services", "shared"):
@@ -71,7 +75,10 @@ def _no_settings(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def databases(tmp_path_factory):
+def databases(tmp_path_factory, pytestconfig):
+    if url := pytestconfig.getoption("postgres"):
+        yield Databases(url)
+        return
     postgres = Postgres(tmp_path_factory.mktemp("stores"))
     # No test crashes this server, so it need not wait for the disk. Those that crash one start their own.
     # Autovacuum would keep visiting each of the hundreds of databases that tests leave behind.

@@ -32,4 +32,4 @@ class Databases:
         return self._named(name)
 
     def _named(self, name):
-        return self._url.replace("@/postgres?", f"@/{name}?")
+        return self._url.replace("/postgres?", f"/{name}?")

@@ -144,6 +144,7 @@ NO_DATACLASS = {
     "make_writes() reads terms",
     "refer_proposal() builds kind...",
     "refer_proposal() reads jsonb",
+    "remove_members() reads jsonb",
     "gist_of() reads preview",
     "conversation.py reads calls",
     "covers_edit() reads terms",

@@ -45,13 +45,17 @@ FROM member_numbers AS theirs
 -- OFFSET makes Postgres start from the person's numbers. With a plain join it may start from everybody's tasks of a day.
 CROSS JOIN LATERAL (SELECT * FROM tasks WHERE tasks.id = task_id OFFSET 0) AS tasks;
 
+-- Whether the text can be cast to a uuid. Postgres 15 has no function that says so.
+CREATE FUNCTION is_uuid(id text) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN id ~* '^([0-9a-f]{4}(-?[0-9a-f]{4}){7}|[{][0-9a-f]{4}(-?[0-9a-f]{4}){7}[}])$';
+
 -- Locks the todos of these people and of everybody else whom these writes may concern, in the order of their ids.
 -- That is whoever shares a list with them, and whoever has a task or a list that a write names by its `id`.
 CREATE FUNCTION lock_writers(writers bigint[], writes jsonb) RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
     ids uuid[] := ARRAY(
         SELECT id::uuid FROM jsonb_array_elements_text(jsonb_path_query_array(writes, '$[*].id')) AS id
-        WHERE pg_input_is_valid(id, 'uuid')
+        WHERE is_uuid(id)
     );
     their_lists uuid[];
     concerned bigint[];

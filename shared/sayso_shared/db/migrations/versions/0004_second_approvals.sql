@@ -86,7 +86,7 @@ $$;
 CREATE FUNCTION find_target_ids(payload jsonb) RETURNS uuid[] LANGUAGE sql STABLE AS $$
     SELECT ARRAY(
         SELECT DISTINCT (todo ->> 'id')::uuid FROM jsonb_each(index_targets(payload)) AS targets (key, todo)
-        WHERE pg_input_is_valid(todo ->> 'id', 'uuid')
+        WHERE is_uuid(todo ->> 'id')
     )
 $$;
 
